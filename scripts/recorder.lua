@@ -1,0 +1,269 @@
+-- The recorder: watches someone walk, and decides where waypoints go.
+-- To change it, copy this file and name the copy in your config as `recorder.script`.
+
+local recorder = {}
+
+-- Seconds between looks at a bot.
+local INTERVAL = 0.1
+-- A walker who seems to move at this many times the class's speed has respawned or teleported.
+local LEAP = 4
+-- A corner gets a waypoint unless the graph already goes round it within this share of the time.
+local DETOUR = 1.03
+
+---@class Recording
+---@field rule fun(state: Recording, here: Vec)
+---@field class ClassInfo
+---@field spacing number How near a waypoint counts as being in the same spot.
+---@field watch Handle?
+---@field bot Bot?
+---@field paused boolean?
+---@field position Vec? The latest sample, which may be in mid-air.
+---@field last Vec? Where the walker last stood, unless the trail has broken since.
+---@field trail Vec[] Everywhere that the walker stood.
+---@field saw boolean? classic: whether any waypoint was in sight from `last`.
+---@field anchor Waypoint? corners: a waypoint that `last` can see and walk straight to.
+---@field gaps {from: integer, to: integer}[] corners: moves that no straight link repeats.
+
+---@type Recording?
+local current
+
+---@param state Recording
+---@param options table?
+---@return table
+local function for_class(state, options)
+  options = options or {}
+  options.class = state.class.name
+  return options
+end
+
+---@param state Recording
+---@param a Vec
+---@param b Vec
+---@return boolean
+local function in_reach(state, a, b)
+  return a:distance(b) <= state.class.sight
+    and level.sees(a, b, for_class(state))
+    and level.can_walk(a, b, for_class(state))
+end
+
+---@param state Recording
+---@param pos Vec
+---@return Waypoint?
+local function nearest(state, pos)
+  local id = waypoints.nearest(pos, for_class(state, { walkable = true }))
+  return id and waypoints.get(id, for_class(state))
+end
+
+---The waypoint at a spot: one that is as good as there already, or else a new one.
+---@param state Recording
+---@param pos Vec
+---@param hand boolean?
+---@return Waypoint?
+local function place(state, pos, hand)
+  local known = nearest(state, pos)
+  if known and known.pos:distance(pos) < state.spacing then
+    if hand then
+      waypoints.move(known.id, known.pos, for_class(state))
+    end
+    return known
+  end
+  local id = waypoints.add(pos, for_class(state, { hand = hand or false, link = true }))
+  waypoints.save(for_class(state, { soon = true }))
+  return id and waypoints.get(id, for_class(state))
+end
+
+---@param state Recording
+---@param from integer
+---@param to Goal
+---@return number seconds
+local function route_cost(state, from, to)
+  local route = waypoints.route(from, to, for_class(state))
+  return route and route.cost or math.huge
+end
+
+local rules = {}
+
+---A waypoint at the last good position when none is left in sight, and at the current one when
+---sight returns.
+---@param state Recording
+---@param here Vec
+function rules.classic(state, here)
+  local function sees_any()
+    return #waypoints.visible(here, for_class(state)) > 0
+  end
+  local sees = sees_any()
+  if not state.last then
+    if not sees then
+      place(state, here)
+    end
+  elseif state.saw and not sees then
+    place(state, state.last)
+  elseif sees and not state.saw then
+    place(state, here)
+  end
+  state.saw = sees_any()
+end
+
+---Makes sure that the graph can repeat the walker's move from one waypoint to the next.
+---@param state Recording
+---@param from Waypoint?
+---@param to Waypoint?
+local function follow(state, from, to)
+  if not from or not to or from.id == to.id then
+    return
+  end
+  local direct = from.pos:distance(to.pos) / state.class.speed
+  if
+    route_cost(state, from.id, to.id) > 1.3 * direct + 0.5
+    and not waypoints.link(from.id, to.id, for_class(state, { one_way = true, hand = false }))
+  then
+    table.insert(state.gaps, { from = from.id, to = to.id })
+  end
+end
+
+---Keeps a waypoint in reach behind the walker. When it is lost, the walker has turned a corner,
+---dropped or jumped; unless the graph goes that way already, the spot gets a waypoint.
+---@param state Recording
+---@param here Vec
+function rules.corners(state, here)
+  local last, anchor = state.last, state.anchor
+  if not last or not anchor or not waypoints.get(anchor.id, for_class(state)) then
+    state.anchor = nearest(state, here) or place(state, here)
+    return
+  elseif in_reach(state, anchor.pos, here) then
+    return
+  end
+
+  local known = nearest(state, here)
+  local walked = (anchor.pos:distance(last) + last:distance(here)) / state.class.speed
+  local allowance = in_reach(state, last, here) and 0 or 0.5
+  if known and route_cost(state, anchor.id, here) <= DETOUR * walked + allowance then
+    state.anchor = known
+    return
+  end
+
+  local corner = place(state, last)
+  follow(state, anchor, corner)
+  if corner and in_reach(state, corner.pos, here) then
+    state.anchor = corner
+  else
+    state.anchor = place(state, here)
+    follow(state, corner, state.anchor)
+  end
+end
+
+---Where no link could repeat a move, such as a rocket jump or a curving fall, finds a way on foot.
+---@param state Recording
+local function close_gaps(state)
+  for _, gap in ipairs(state.gaps) do
+    local exists = waypoints.get(gap.from, for_class(state)) and waypoints.get(gap.to, for_class(state))
+    if exists and route_cost(state, gap.from, gap.to) == math.huge then
+      waypoints.bridge(gap.from, gap.to, for_class(state, { limit = 4 * state.class.sight }))
+    end
+  end
+end
+
+---@param name string
+---@return Recording
+local function recording(name)
+  return current or error("recorder." .. name .. ": nothing is being recorded; call recorder.start first", 3)
+end
+
+---@param bot Bot?
+---@param options RecorderOptions?
+function recorder.start(bot, options)
+  local settings = sim.settings().recorder
+  options = options or {}
+  local rule = options.rule or settings.rule
+  if not rules[rule] then
+    error(string.format('recorder.start: option `rule` must be "corners" or "classic", but is %q', rule), 2)
+  elseif bot ~= nil and not (type(bot) == "table" and bot.position) then
+    error("recorder.start: argument `bot` must be a bot, but is " .. tostring(bot), 2)
+  end
+  recorder.stop()
+
+  local class = level.class({ class = bot and bot.class or options.class })
+  local spacing = (options.spacing or settings.spacing) * class.size
+  local state = { rule = rules[rule], class = class, spacing = spacing, bot = bot, trail = {}, gaps = {} }
+  current = state
+  if bot then
+    recorder.feed(bot:position())
+    state.watch = every(INTERVAL, function()
+      if bots.get(bot.name) ~= bot then
+        task(recorder.stop)
+      elseif bot:status() == "died" then
+        state.position = nil
+      else
+        recorder.feed(bot:position(), INTERVAL)
+      end
+    end, { background = true })
+  end
+end
+
+---@param pos Position
+---@param elapsed number?
+function recorder.feed(pos, elapsed)
+  local state = recording("feed")
+  local class, before = state.class, state.position
+  local now = vec(pos)
+  state.position = now
+  local step = before and now - before
+  local across = step and (step - class.up * step:dot(class.up)):length()
+  if state.paused or not (elapsed and across) or across > LEAP * class.speed * math.max(elapsed, INTERVAL) then
+    state.last = nil
+  end
+
+  -- A hop, or standing on someone's head, still counts as being on the floor below.
+  local here = not state.paused and level.floor(now, for_class(state, { secure = true }))
+  if here and here ~= state.last and here:distance(now) <= class.climb + class.size then
+    state.rule(state, here)
+    state.last = here
+    table.insert(state.trail, here)
+  end
+end
+
+---@param pos Position?
+---@return integer? id
+---@return string? reason
+function recorder.mark(pos)
+  local state = recording("mark")
+  local spot = pos or state.bot or state.position
+  if not spot then
+    return nil, "the walker has not been anywhere yet"
+  end
+  local floor, reason = level.floor(spot, for_class(state))
+  local waypoint = floor and place(state, floor, true)
+  return waypoint and waypoint.id, reason
+end
+
+function recorder.pause()
+  recording("pause").paused = true
+end
+
+function recorder.resume()
+  recording("resume").paused = false
+end
+
+---@return boolean? stopped
+---@return string? reason
+function recorder.stop()
+  local state = current
+  if not state then
+    return nil, "nothing is being recorded"
+  end
+  current = nil
+  if #state.trail > 0 then
+    waypoints.process(for_class(state))
+    if state.rule == rules.corners then
+      close_gaps(state)
+      waypoints.prune(for_class(state, { keep_hand = true, cover = state.trail }))
+    end
+    waypoints.save(for_class(state, { soon = true }))
+  end
+  if state.watch then
+    state.watch:cancel()
+  end
+  return true
+end
+
+return recorder

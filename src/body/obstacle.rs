@@ -1,0 +1,87 @@
+//! Why a body got no further.
+
+use crate::geometry::{Frame, Vec3, amount};
+use crate::level::Contents;
+
+use super::Class;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    Wall,
+    /// A ledge of this height.
+    Step(f64),
+    LowCeiling,
+    /// Ground that is this many degrees steep.
+    Slope(f64),
+    /// The floor falls away by this much, if there is one below.
+    Drop(Option<f64>),
+    /// The way runs along the very edge of a drop.
+    Rim,
+    Harm,
+    DeepWater,
+    /// The way ends this far below the goal; above it, if negative.
+    OtherFloor(f64),
+    NoRoom,
+}
+
+impl Obstacle {
+    pub fn from_hazards(hazards: Contents) -> Option<Self> {
+        if hazards.intersects(Contents::DEADLY) {
+            Some(Self::Harm)
+        } else {
+            hazards.contains(Contents::WATER).then_some(Self::DeepWater)
+        }
+    }
+
+    pub fn describe(self, class: &Class) -> String {
+        let name = &class.name;
+        match self {
+            Self::Wall => "a wall is in the way".into(),
+            Self::Step(height) if height <= class.climb() => {
+                format!("a step of {} is too high to walk up, and needs a jump", amount(height))
+            }
+            Self::Step(height) => format!(
+                "a step of {} is too high: a {name} steps up {} and jumps up {}",
+                amount(height),
+                amount(class.step),
+                amount(class.climb())
+            ),
+            Self::LowCeiling => {
+                format!("the ceiling is too low for a {name}, who needs {}", amount(class.height))
+            }
+            Self::Slope(degrees) => {
+                format!("a slope of {degrees:.0} degrees is too steep: a {name} manages {}", class.slope)
+            }
+            Self::Drop(Some(depth)) if depth > class.max_drop => {
+                format!(
+                    "a drop of {} is too deep: a {name} falls at most {}",
+                    amount(depth),
+                    amount(class.max_drop)
+                )
+            }
+            Self::Drop(Some(depth)) => format!("the floor drops by {}", amount(depth)),
+            Self::Drop(None) => "the floor ends".into(),
+            Self::Rim => "the way runs along the very edge of a drop".into(),
+            Self::Harm => "the ground is harmful".into(),
+            Self::DeepWater => "the water is too deep".into(),
+            Self::OtherFloor(rise) => {
+                let side = if rise > 0.0 { "above" } else { "below" };
+                format!("the goal is on another floor, {} {side}", amount(rise.abs()))
+            }
+            Self::NoRoom => format!("there is no room for a {name} to stand"),
+        }
+    }
+}
+
+/// An obstacle, and where the body stood when it met it.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop {
+    pub obstacle: Obstacle,
+    pub pos: Vec3,
+}
+
+impl Stop {
+    pub fn describe(&self, class: &Class, frame: Frame) -> String {
+        format!("at {} {}", frame.show(self.pos), self.obstacle.describe(class))
+    }
+}

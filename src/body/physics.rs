@@ -1,0 +1,186 @@
+//! Box physics on a fixed tick, with acceleration and friction as Quake has them.
+
+use std::sync::Arc;
+
+use super::{Body, Class, Intent};
+use crate::geometry::{Contact, Vec2, Vec3, across, raised};
+use crate::level::{Contents, Hull, Level};
+
+/// One class in one level.
+#[derive(Clone)]
+pub struct Physics {
+    pub level: Arc<Level>,
+    pub class: Class,
+    pub hull: Hull,
+    /// Seconds.
+    pub tick: f64,
+    /// The least upward share of a floor's normal.
+    pub min_flatness: f64,
+    /// A body below this has left the level.
+    abyss: f64,
+}
+
+impl Physics {
+    pub fn new(level: Arc<Level>, class: Class, tick: f64) -> Self {
+        let abyss = level.collision.bounds().min.z - class.size();
+        let min_flatness = class.slope.to_radians().cos() - 1e-9;
+        Self { hull: class.hull(), level, class, tick, min_flatness, abyss }
+    }
+
+    pub fn step(&self, body: &mut Body, intent: Intent) {
+        if body.grounded && intent.jump && self.class.jump > 0.0 {
+            body.grounded = false;
+            body.velocity.z = self.class.jump;
+        }
+        body.velocity = self.accelerated(body, intent).extend(body.velocity.z);
+        if !body.grounded {
+            self.fly(body);
+        } else if body.velocity != Vec3::ZERO {
+            self.walk(body);
+        }
+    }
+
+    /// The intent that brings a body nearest to the velocity `wanted` in one tick.
+    pub fn intent_for(&self, body: &Body, wanted: Vec2, jump: bool) -> Intent {
+        let grounded = body.grounded && !jump;
+        let coasting = self.coasting(body, grounded);
+        let (rate, top_speed) = self.grip(grounded);
+        let (direction, change) = (wanted - coasting).normalize_and_length();
+        if change < 1e-9 * self.class.speed {
+            return Intent { jump, ..Intent::default() };
+        }
+        let speed = (change / (rate * self.tick)).max(change + coasting.dot(direction));
+        Intent { direction, speed: speed.min(top_speed), jump }
+    }
+
+    pub fn is_dead(&self, pos: Vec3) -> bool {
+        self.is_lost(pos) || self.hazards(pos).intersects(Contents::DEADLY)
+    }
+
+    /// Whether a body has fallen out of the level.
+    pub fn is_lost(&self, pos: Vec3) -> bool {
+        pos.z < self.abyss
+    }
+
+    pub fn hazards(&self, pos: Vec3) -> Contents {
+        self.level.collision.hazards(&self.hull, pos)
+    }
+
+    /// Whether nothing opaque lies between the eyes of bodies at two positions.
+    pub fn sees(&self, a: Vec3, b: Vec3) -> bool {
+        !self.level.collision.hides(raised(a, self.hull.eye), raised(b, self.hull.eye))
+    }
+
+    /// Moves the box as far as it goes, and says what stopped it.
+    pub(super) fn push(&self, pos: Vec3, motion: Vec3) -> (Vec3, Option<Contact>) {
+        let contact = self.level.collision.sweep(&self.hull, pos, motion);
+        (pos + motion * contact.map_or(1.0, |contact| contact.fraction), contact)
+    }
+
+    pub(super) fn is_floor(&self, contact: &Contact) -> bool {
+        contact.normal.z >= self.min_flatness
+    }
+
+    /// Where the box comes to stand if it is lowered by at most `depth`.
+    pub(super) fn lowered(&self, pos: Vec3, depth: f64) -> Option<Vec3> {
+        let (end, contact) = self.push(pos, Vec3::NEG_Z * (depth + 2.0 * self.hull.skin));
+        contact.is_some_and(|contact| self.is_floor(&contact)).then_some(end)
+    }
+
+    /// How far the ground may rise or fall over a move of `distance` and still be walked.
+    pub fn give(&self, distance: f64) -> f64 {
+        let gradient = (1.0 - self.min_flatness.powi(2)).sqrt() / self.min_flatness;
+        self.class.step.max(distance * gradient)
+    }
+
+    fn grip(&self, grounded: bool) -> (f64, f64) {
+        let class = &self.class;
+        if grounded { (class.acceleration, class.speed) } else { (class.air_acceleration, class.air_speed) }
+    }
+
+    fn coasting(&self, body: &Body, grounded: bool) -> Vec2 {
+        let loss = if grounded { self.class.friction * self.tick } else { 0.0 };
+        body.velocity.truncate() * (1.0 - loss).max(0.0)
+    }
+
+    fn accelerated(&self, body: &Body, intent: Intent) -> Vec2 {
+        let coasting = self.coasting(body, body.grounded);
+        let (rate, top_speed) = self.grip(body.grounded);
+        let wished = intent.speed.min(top_speed);
+        let gain = (wished - coasting.dot(intent.direction)).clamp(0.0, rate * wished * self.tick);
+        // The games let a turn build up more speed than this. No proof should rely on that.
+        (coasting + intent.direction * gain).clamp_length_max(self.class.speed)
+    }
+
+    fn walk(&self, body: &mut Body) {
+        let start = *body;
+        if self.slide(body) {
+            self.try_step(start, body);
+        }
+        match self.lowered(body.pos, self.give(across(start.pos, body.pos))) {
+            Some(pos) => body.pos = pos,
+            None => body.grounded = false,
+        }
+        body.velocity.z = 0.0;
+    }
+
+    fn fly(&self, body: &mut Body) {
+        // Half of the pull on each side of the move makes the arc the same at any tick rate.
+        let pull = self.class.gravity * self.tick / 2.0;
+        body.velocity.z -= pull;
+        let start = *body;
+        if self.slide(body) && (self.class.steps_in_air || body.grounded) {
+            self.try_step(start, body);
+        }
+        if body.grounded {
+            // It may have touched down and slid off again within the tick.
+            let floor = self.lowered(body.pos, self.class.step);
+            body.grounded = floor.is_some();
+            body.pos = floor.unwrap_or(body.pos);
+        }
+        body.velocity.z = if body.grounded { 0.0 } else { body.velocity.z - pull };
+    }
+
+    /// Replaces the result of a blocked move with one that goes over a step, if that gets further.
+    fn try_step(&self, start: Body, body: &mut Body) {
+        let (top, _) = self.push(start.pos, Vec3::Z * (self.class.step + self.hull.skin));
+        let mut stepped = Body { pos: top, velocity: start.velocity.with_z(0.0), grounded: true };
+        self.slide(&mut stepped);
+        let further = across(start.pos, stepped.pos) > across(start.pos, body.pos) + self.hull.skin / 8.0;
+        if further && let Some(pos) = self.lowered(stepped.pos, stepped.pos.z - start.pos.z) {
+            *body = Body { pos, ..stepped };
+        }
+    }
+
+    /// Moves for one tick, sliding along what it meets. Says whether it met anything.
+    fn slide(&self, body: &mut Body) -> bool {
+        let mut time = self.tick;
+        let mut previous: Option<Vec3> = None;
+        for _ in 0..4 {
+            let (pos, contact) = self.push(body.pos, body.velocity * time);
+            body.pos = pos;
+            let Some(contact) = contact else { break };
+            time *= 1.0 - contact.fraction;
+            let mut normal = contact.normal;
+            if self.is_floor(&contact) {
+                if !body.grounded {
+                    body.grounded = true;
+                    body.velocity.z = 0.0;
+                }
+            } else if body.grounded {
+                // Walking gains no height from a steep face.
+                normal = normal.with_z(0.0).normalize_or(normal);
+            }
+            let deflected = body.velocity - normal * body.velocity.dot(normal).min(0.0);
+            body.velocity = match previous {
+                Some(other) if deflected.dot(other) < 0.0 => {
+                    let crease = other.cross(normal).normalize_or_zero();
+                    crease * body.velocity.dot(crease)
+                }
+                _ => deflected,
+            };
+            previous = Some(normal);
+        }
+        previous.is_some()
+    }
+}

@@ -1,0 +1,65 @@
+//! One short, straight step over the ground, and the name of whatever refuses it.
+
+use super::{Obstacle, Physics};
+use crate::geometry::{Vec2, Vec3, raised};
+use crate::level::Hull;
+
+impl Physics {
+    /// Walks from a standing spot to one nearby, without sliding or falling.
+    pub fn stride(&self, from: Vec3, to: Vec2) -> Result<Vec3, Obstacle> {
+        let motion = (to - from.truncate()).extend(0.0);
+        let give = self.give(motion.length());
+        let (mut ahead, mut blocked) = self.push(from, motion);
+        if blocked.is_some() {
+            (ahead, blocked) = self.push(self.push(from, Vec3::Z * (give + self.hull.skin)).0, motion);
+        }
+        if blocked.is_some() {
+            return Err(Obstacle::Wall);
+        }
+        let (feet, ground) = self.push(ahead, Vec3::NEG_Z * (ahead.z - from.z + give + 2.0 * self.hull.skin));
+        match ground {
+            None => Err(Obstacle::Drop(None)),
+            Some(ground) if !self.is_floor(&ground) => {
+                Err(Obstacle::Slope(ground.normal.z.acos().to_degrees()))
+            }
+            Some(_) => Obstacle::from_hazards(self.hazards(feet)).map_or(Ok(feet), Err),
+        }
+    }
+
+    /// Looks closer at a wall or a drop that was met on the way from `from` to `to`.
+    pub fn examine(&self, obstacle: Obstacle, from: Vec3, to: Vec2) -> Obstacle {
+        let motion = (to - from.truncate()).extend(0.0);
+        match obstacle {
+            Obstacle::Wall => self.examine_wall(from, motion),
+            Obstacle::Drop(None) => {
+                let beyond = self.push(from, motion).0;
+                let (end, floor) = self.push(beyond, Vec3::NEG_Z * self.level.collision.bounds().size().z);
+                Obstacle::from_hazards(self.hazards(end))
+                    .unwrap_or(Obstacle::Drop(floor.map(|_| from.z - end.z)))
+            }
+            other => other,
+        }
+    }
+
+    fn examine_wall(&self, from: Vec3, motion: Vec3) -> Obstacle {
+        let (foot, Some(face)) = self.push(from, motion) else { return Obstacle::Wall };
+        if face.normal.z > 0.1 && !self.is_floor(&face) {
+            return Obstacle::Slope(face.normal.z.acos().to_degrees());
+        }
+        let collision = &self.level.collision;
+        let inward = -face.normal.with_z(0.0).normalize_or_zero() * 8.0 * self.hull.skin;
+        let slab = Hull { half: self.hull.half.with_z(2.0 * self.hull.skin), ..self.hull };
+        let tallest = self.class.climb() + self.class.height;
+        let lifts = (0..=16).map(|share| tallest * f64::from(share) / 16.0 + self.hull.skin);
+        let opening = lifts
+            .take_while(|&lift| collision.sweep(&slab, foot, Vec3::Z * lift).is_none())
+            .map(|lift| raised(foot, lift))
+            .find(|&start| collision.sweep(&slab, start, inward).is_none());
+        let Some(opening) = opening else { return Obstacle::Wall };
+        let down = Vec3::NEG_Z * (opening.z - foot.z);
+        let sill = opening
+            + inward
+            + down * collision.sweep(&slab, opening + inward, down).map_or(1.0, |hit| hit.fraction);
+        if sill.z - foot.z > self.class.step { Obstacle::Step(sill.z - foot.z) } else { Obstacle::LowCeiling }
+    }
+}

@@ -1,0 +1,232 @@
+//! Steering along one straight leg.
+
+use super::{Body, Intent, Obstacle, Physics, Stop};
+use crate::geometry::{Vec2, Vec3, across};
+
+/// The share of its speed that a body may carry sideways into a leg. Proofs allow for this much.
+const SIDEWAYS_SHARE: f64 = 0.4;
+/// How far ahead on the line a body aims, in seconds of travel.
+const LOOK_AHEAD: f64 = 0.08;
+/// Seconds on the ground without getting nearer, after which a body is stuck.
+const PATIENCE: f64 = 0.2;
+
+/// How a leg is travelled. `pace` is the share of the class's speed to go at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Move {
+    Walk,
+    Drop {
+        pace: f64,
+    },
+    /// Leaves the ground `run_up` from the start of the leg.
+    Jump {
+        pace: f64,
+        run_up: f64,
+    },
+}
+
+impl Move {
+    pub const KINDS: [&str; 3] = ["walk", "drop", "jump"];
+
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Walk => "walk",
+            Self::Drop { .. } => "drop",
+            Self::Jump { .. } => "jump",
+        }
+    }
+
+    pub fn pace(self) -> f64 {
+        match self {
+            Self::Walk => 1.0,
+            Self::Drop { pace } | Self::Jump { pace, .. } => pace,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Leg {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub by: Move,
+}
+
+impl Leg {
+    pub fn heading(&self) -> Vec2 {
+        (self.to - self.from).truncate().normalize_or(Vec2::X)
+    }
+
+    /// How far along the leg a position is, as seen from above.
+    pub fn along(&self, pos: Vec3) -> f64 {
+        (pos - self.from).truncate().dot(self.heading())
+    }
+
+    /// The ways in which a body may come into the leg from the one before: at rest, at a run,
+    /// and off centre to either side while still turning.
+    pub fn entries(&self, physics: &Physics) -> impl Iterator<Item = Body> {
+        let (from, heading, speed) = (self.from, self.heading(), physics.class.speed * self.by.pace());
+        let turning = [1.0, -1.0].into_iter().map(move |side| {
+            let outward = heading.perp() * side;
+            let beside = physics.stride(from, from.truncate() + outward * reach(physics) / 2.0);
+            let pos = beside.ok().filter(|&pos| physics.check_margin(pos).is_ok());
+            let drift = if pos.is_some() { SIDEWAYS_SHARE } else { SIDEWAYS_SHARE / 2.0 };
+            (pos.unwrap_or(from), (outward * drift + heading * 0.5) * speed)
+        });
+        [(from, Vec2::ZERO), (from, heading * speed)]
+            .into_iter()
+            .chain(turning)
+            .map(|(pos, velocity)| Body { velocity: velocity.extend(0.0), ..Body::standing(pos) })
+    }
+}
+
+/// How near its end a body must come for a leg to be done, when another follows.
+fn reach(physics: &Physics) -> f64 {
+    (physics.class.width / 4.0).max(physics.class.size() / 64.0)
+}
+
+pub enum Progress {
+    Going(Intent),
+    Done,
+    /// It gets no nearer.
+    Stuck,
+    /// It landed from a fall that the leg does not allow.
+    Fell,
+}
+
+/// A body's way along one leg.
+#[derive(Clone, Debug)]
+pub struct Travel {
+    pub leg: Leg,
+    /// The speed at which to pass the end; `None` to stop there exactly.
+    exit_speed: Option<f64>,
+    jumped: bool,
+    /// The height at which the body last stood.
+    last_ground: f64,
+    airborne: bool,
+    nearest: f64,
+    stalled: f64,
+}
+
+impl Travel {
+    pub fn new(physics: &Physics, body: &Body, leg: Leg, next: Option<&Leg>) -> Self {
+        let exit_speed = next.map(|next| {
+            let turn = leg.heading().angle_to(next.heading()).abs();
+            let sideways = turn.min(std::f64::consts::FRAC_PI_2).sin();
+            physics.class.speed * next.by.pace() * (SIDEWAYS_SHARE / sideways).min(1.0)
+        });
+        let last_ground = body.pos.z;
+        Self {
+            leg,
+            exit_speed,
+            jumped: false,
+            last_ground,
+            airborne: false,
+            nearest: f64::INFINITY,
+            stalled: 0.0,
+        }
+    }
+
+    /// Call once a tick, before the body moves.
+    pub fn advance(&mut self, physics: &Physics, body: &Body) -> Progress {
+        let left = across(body.pos, self.leg.to);
+        if body.grounded {
+            let fall = if self.airborne { self.last_ground - body.pos.z } else { 0.0 };
+            (self.last_ground, self.airborne) = (body.pos.z, false);
+            let allowed = if self.leg.by == Move::Walk { 0.0 } else { physics.class.max_drop };
+            if fall > allowed.max(physics.class.step) + 2.0 * physics.hull.skin {
+                return Progress::Fell;
+            }
+            if self.is_done(physics, body, left) {
+                return Progress::Done;
+            }
+        } else {
+            self.airborne = true;
+        }
+        if self.is_stalled(physics, body, left) {
+            let near_enough = left <= reach(physics) && self.is_level(physics, body, left);
+            return if near_enough { Progress::Done } else { Progress::Stuck };
+        }
+        let jump = self.takes_off(physics, body);
+        let wanted = if body.grounded && !jump {
+            self.running_velocity(physics, body, left)
+        } else {
+            self.flying_velocity(physics, body, if jump { physics.class.jump } else { body.velocity.z })
+        };
+        Progress::Going(physics.intent_for(body, wanted, jump))
+    }
+
+    /// What holds up a body that is stuck.
+    pub fn obstacle(&self, physics: &Physics, body: &Body) -> Stop {
+        let offset = (self.leg.to - body.pos).truncate();
+        let obstacle = if offset.length() <= reach(physics) {
+            Obstacle::OtherFloor(self.leg.to.z - body.pos.z)
+        } else {
+            let ahead = body.pos.truncate() + offset.normalize() * physics.class.cell();
+            physics.examine(Obstacle::Wall, body.pos, ahead)
+        };
+        Stop { obstacle, pos: body.pos }
+    }
+
+    fn is_level(&self, physics: &Physics, body: &Body, left: f64) -> bool {
+        (body.pos.z - self.leg.to.z).abs()
+            <= physics.class.step + physics.give(left) + 2.0 * physics.hull.skin
+    }
+
+    fn is_done(&self, physics: &Physics, body: &Body, left: f64) -> bool {
+        let stride = body.velocity.length() * physics.tick;
+        let arrived = match self.exit_speed {
+            None => left.max(stride) <= physics.hull.skin,
+            // A landing is not braked for, so the body may have to slow down after it.
+            Some(speed) if self.leg.by != Move::Walk && body.velocity.length() > speed * 1.5 => false,
+            Some(_) => {
+                let passed = (self.leg.to - body.pos).truncate().dot(self.leg.heading()) <= 0.0;
+                left <= reach(physics) / 2.0 || (passed && left <= 2.0 * reach(physics) + stride)
+            }
+        };
+        arrived && self.is_level(physics, body, left)
+    }
+
+    fn is_stalled(&mut self, physics: &Physics, body: &Body, left: f64) -> bool {
+        let creep = physics.class.speed * self.leg.by.pace() * PATIENCE / 16.0;
+        if left < self.nearest - creep.min(physics.class.size() / 8.0) {
+            (self.nearest, self.stalled) = (left, 0.0);
+        } else if body.grounded || body.velocity.z.abs() <= physics.class.gravity * physics.tick {
+            // A body that is wedged between steep faces neither stands nor falls.
+            self.stalled += physics.tick;
+        } else {
+            self.nearest = left;
+        }
+        self.stalled > (PATIENCE + 1.0 / physics.class.acceleration).max(3.0 * physics.tick)
+    }
+
+    fn takes_off(&mut self, physics: &Physics, body: &Body) -> bool {
+        let Move::Jump { run_up, .. } = self.leg.by else { return false };
+        // Early by up to a tick, never late: the take-off may be at the very rim.
+        let next = self.leg.along(body.pos + body.velocity * physics.tick);
+        let now = !self.jumped && body.grounded && next >= run_up;
+        self.jumped |= now;
+        now
+    }
+
+    fn running_velocity(&self, physics: &Physics, body: &Body, left: f64) -> Vec2 {
+        let (class, leg) = (&physics.class, &self.leg);
+        let look_ahead = (body.velocity.length() * LOOK_AHEAD.max(physics.tick)).max(reach(physics));
+        let along = leg.along(body.pos).max(0.0) + look_ahead;
+        let aim = leg.from.truncate() + leg.heading() * along.min(across(leg.from, leg.to));
+        let exit_speed = self.exit_speed.unwrap_or(0.0);
+        let braking = (exit_speed.powi(2) + class.acceleration * class.speed * left).sqrt();
+        let overshoot = if self.exit_speed.is_some() { reach(physics) / 2.0 } else { 0.0 };
+        let speed = (class.speed * leg.by.pace()).min(braking).min((left + overshoot) / physics.tick);
+        (aim - body.pos.truncate()).normalize_or_zero() * speed
+    }
+
+    /// Gets over the end as soon as the air allows without flying past it.
+    fn flying_velocity(&self, physics: &Physics, body: &Body, upward: f64) -> Vec2 {
+        let class = &physics.class;
+        let offset = self.leg.to - body.pos;
+        let (direction, left) = offset.truncate().normalize_and_length();
+        let in_time =
+            class.flight_time(upward, offset.z).map_or(class.speed, |time| left / time.max(physics.tick));
+        let can_brake = (class.air_acceleration * class.air_speed * left).sqrt().min(left / physics.tick);
+        direction * in_time.max(can_brake).min(class.speed * self.leg.by.pace())
+    }
+}

@@ -1,0 +1,45 @@
+//! The command line: what can be typed, and what each command does with it.
+
+mod args;
+mod demo;
+mod record;
+mod route;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::session::{BadInput, Console};
+use args::{Cli, Command};
+
+/// How a command ended, when its input was sound.
+#[derive(Clone, Copy, PartialEq)]
+enum Answer {
+    Yes,
+    /// There is no route, or a script failed.
+    No,
+}
+
+/// Runs the `waypost` program on this process's arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Demo(args) => demo::run(&args),
+        Command::Record(args) => record::run(&args),
+        Command::Route(args) => route::run(&args),
+        Command::Run(args) => run::run(&args),
+        Command::Repl(args) => run::repl(&args),
+    };
+    match outcome {
+        Ok(Answer::Yes) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Err(BadInput(message)) => {
+            Console::default().note(&format!("error: {message}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn print(text: impl ToString) {
+    Console::default().print(&text.to_string());
+}

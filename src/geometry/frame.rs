@@ -1,0 +1,48 @@
+//! The one conversion between a level's own axes and the Z-up axes used inside.
+
+use serde::Deserialize;
+
+use super::Vec3;
+
+/// Which of a level's own axes points up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+pub enum Frame {
+    #[serde(rename = "y", alias = "Y")]
+    YUp,
+    #[serde(rename = "z", alias = "Z")]
+    ZUp,
+}
+
+impl Frame {
+    pub fn inward(self, [x, y, z]: [f64; 3]) -> Vec3 {
+        match self {
+            Self::YUp => Vec3::new(x, -z, y),
+            Self::ZUp => Vec3::new(x, y, z),
+        }
+    }
+
+    pub fn outward(self, point: Vec3) -> [f64; 3] {
+        let own = match self {
+            Self::YUp => [point.x, point.z, -point.y],
+            Self::ZUp => point.to_array(),
+        };
+        // Adding zero turns a negative zero into the one that people expect to read.
+        own.map(|coordinate| coordinate + 0.0)
+    }
+
+    /// A position as it appears in a message.
+    pub fn show(self, point: Vec3) -> String {
+        let [x, y, z] = self.outward(point).map(amount);
+        format!("({x}, {y}, {z})")
+    }
+}
+
+/// A length or a time as it appears in a message.
+pub fn amount(value: f64) -> f64 {
+    rounded(value, if value.abs() < 100.0 { 2 } else { 1 })
+}
+
+pub fn rounded(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals.max(0));
+    (value * scale).round() / scale + 0.0
+}

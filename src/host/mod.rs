@@ -1,0 +1,18 @@
+//! The loops that drive a runtime: flat out, from a walk, or from a prompt.
+
+mod input;
+mod record;
+mod repl;
+
+pub use record::{Walk, record};
+pub use repl::repl;
+
+use crate::lua::Runtime;
+
+/// Ticks as fast as the machine goes, until nothing is left to do or `seconds` have been simulated.
+pub fn run(runtime: &Runtime, seconds: Option<f64>) {
+    let last_tick = seconds.map_or(u64::MAX, |seconds| runtime.session().world.ticks_in(seconds));
+    while runtime.is_busy() && !runtime.wants_to_quit() && runtime.session().world.ticks() < last_tick {
+        runtime.tick();
+    }
+}

@@ -1,0 +1,216 @@
+//! `waypoints`: reading and changing the graph. Each call is one step of undo.
+
+use std::path::PathBuf;
+
+use mlua::{MultiValue, Result, Table};
+
+use super::Binding;
+use crate::lua::call::{Arg, Call};
+use crate::lua::values::record;
+use crate::session::progress_bar;
+use crate::waypoints::{EditError, LinkOptions, Navigator, Origin, WaypointId};
+
+pub const FUNCTIONS: &[Binding] = &[
+    ("count", count),
+    ("get", get),
+    ("all", all),
+    ("add", add),
+    ("remove", remove),
+    ("move", relocate),
+    ("tag", |call| set_tag(call, true)),
+    ("untag", |call| set_tag(call, false)),
+    ("clear", clear),
+    ("link", link),
+    ("unlink", unlink),
+    ("process", process),
+    ("bridge", bridge),
+    ("prune", prune),
+    ("undo", undo),
+    ("redo", redo),
+    ("save", save),
+    ("load", load),
+];
+
+/// Makes one step of a change, and words its refusal.
+fn edit<T>(
+    call: &Call,
+    class: usize,
+    change: impl FnOnce(&mut Navigator) -> std::result::Result<T, EditError>,
+) -> std::result::Result<T, String> {
+    let mut navigator = call.navigator(class);
+    let outcome = change(&mut navigator);
+    navigator.graph.end_step();
+    outcome.map_err(|error| error.describe(&navigator))
+}
+
+fn answer(call: &Call, outcome: std::result::Result<impl mlua::IntoLuaMulti, String>) -> Result<MultiValue> {
+    outcome.map_or_else(|why| call.none(why), |values| call.give(values))
+}
+
+fn announce(call: &Call, class: usize, id: WaypointId) -> Result<()> {
+    let pos = call.navigator(class).graph.get(id).map(|waypoint| waypoint.pos);
+    pos.map_or(Ok(()), |pos| call.context.emit(call.lua, "waypoint", (id.0, call.vector(pos)?)))
+}
+
+fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
+    let (waypoint, links) = {
+        let navigator = call.navigator(class);
+        (
+            navigator.waypoint(id).map_err(|error| call.error(error.describe(&navigator)))?.clone(),
+            navigator.graph.links_from(id),
+        )
+    };
+    let links = links.into_iter().map(|(to, link)| {
+        record!(
+            call.lua,
+            to = to.0,
+            kind = link.by.kind(),
+            cost = link.cost.seconds(),
+            forced = link.origin == Origin::Forced
+        )
+    });
+    let (links, tags) = (links.collect::<Result<Vec<_>>>()?, Vec::from_iter(waypoint.tags));
+    record!(
+        call.lua,
+        id = id.0,
+        pos = call.vector(waypoint.pos)?,
+        tags = tags,
+        hand = waypoint.by_hand,
+        links = links
+    )
+}
+
+fn count(call: &Call) -> Result<MultiValue> {
+    call.give(call.navigator(call.class(0)?).graph.len())
+}
+
+fn get(call: &Call) -> Result<MultiValue> {
+    let (id, class) = (call.arg(0, "id").id()?, call.class(1)?);
+    match edit(call, class, |navigator| navigator.waypoint(id).map(drop)) {
+        Ok(()) => call.give(waypoint_of(call, class, id)?),
+        Err(why) => call.none(why),
+    }
+}
+
+fn all(call: &Call) -> Result<MultiValue> {
+    let class = call.class(0)?;
+    let ids: Vec<_> = call.navigator(class).graph.waypoints().map(|waypoint| waypoint.id).collect();
+    call.give(ids.into_iter().map(|id| waypoint_of(call, class, id)).collect::<Result<Vec<_>>>()?)
+}
+
+fn add(call: &Call) -> Result<MultiValue> {
+    let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "hand", "link"])?);
+    let (class, by_hand, link) =
+        (options.class()?, options.flag("hand", true)?, options.flag("link", false)?);
+    let added = edit(call, class, |navigator| {
+        let id = navigator.add(pos, by_hand)?;
+        if link {
+            navigator.link_around(&[id], &mut |_, _| {});
+        }
+        Ok(id)
+    });
+    added.iter().try_for_each(|&id| announce(call, class, id))?;
+    answer(call, added.map(|id| id.0))
+}
+
+fn remove(call: &Call) -> Result<MultiValue> {
+    let class = call.class(1)?;
+    let id = call.arg(0, "id").waypoint(class)?;
+    answer(call, edit(call, class, |navigator| navigator.remove(id).map(|()| true)))
+}
+
+fn relocate(call: &Call) -> Result<MultiValue> {
+    let class = call.class(2)?;
+    let (id, pos) = (call.arg(0, "id").waypoint(class)?, call.arg(1, "pos").position()?);
+    answer(call, edit(call, class, |navigator| Ok((true, navigator.relocate(id, pos)?))))
+}
+
+fn set_tag(call: &Call, present: bool) -> Result<MultiValue> {
+    let class = call.class(2)?;
+    let (id, tag) = (call.arg(0, "id").waypoint(class)?, call.arg(1, "name").text()?);
+    answer(call, edit(call, class, |navigator| navigator.set_tag(id, &tag, present).map(|()| true)))
+}
+
+fn clear(call: &Call) -> Result<MultiValue> {
+    answer(call, edit(call, call.class(0)?, |navigator| Ok(navigator.graph.clear())))
+}
+
+fn link(call: &Call) -> Result<MultiValue> {
+    let options = call.options(2, &["class", "one_way", "force", "hand"])?;
+    let class = options.class()?;
+    let (a, b) = (call.arg(0, "a").waypoint(class)?, call.arg(1, "b").waypoint(class)?);
+    let how = LinkOptions {
+        one_way: options.flag("one_way", false)?,
+        force: options.flag("force", false)?,
+        by_hand: options.flag("hand", true)?,
+    };
+    answer(call, edit(call, class, |navigator| navigator.link(a, b, how).map(|()| true)))
+}
+
+fn unlink(call: &Call) -> Result<MultiValue> {
+    let options = call.options(2, &["class", "one_way"])?;
+    let (class, one_way) = (options.class()?, options.flag("one_way", false)?);
+    let (a, b) = (call.arg(0, "a").waypoint(class)?, call.arg(1, "b").waypoint(class)?);
+    answer(call, edit(call, class, |navigator| navigator.unlink(a, b, one_way)))
+}
+
+fn process(call: &Call) -> Result<MultiValue> {
+    answer(call, edit(call, call.class(0)?, |navigator| Ok(navigator.link_all(&mut progress_bar("linking")))))
+}
+
+fn bridge(call: &Call) -> Result<MultiValue> {
+    let options = call.options(2, &["class", "limit"])?;
+    let (class, limit) = (options.class()?, options.get("limit", Arg::amount)?.unwrap_or(f64::INFINITY));
+    let (a, b) = (call.arg(0, "from").waypoint(class)?, call.arg(1, "to").waypoint(class)?);
+    let added = edit(call, class, |navigator| navigator.bridge(a, b, limit));
+    let added = added
+        .and_then(|ids| ids.ok_or_else(|| format!("no way over the floor leads from waypoint {a} to {b}")));
+    added.iter().flatten().try_for_each(|&id| announce(call, class, id))?;
+    answer(call, added.map(|ids| ids.iter().map(|id| id.0).collect::<Vec<_>>()))
+}
+
+fn prune(call: &Call) -> Result<MultiValue> {
+    let options = call.options(0, &["class", "keep_hand", "cover"])?;
+    let (class, keep_hand) = (options.class()?, options.flag("keep_hand", false)?);
+    let cover = options.get("cover", |cover| cover.list(Arg::position))?.unwrap_or_default();
+    answer(
+        call,
+        edit(call, class, |navigator| Ok(navigator.prune(keep_hand, &cover, &mut progress_bar("pruning")))),
+    )
+}
+
+fn undo(call: &Call) -> Result<MultiValue> {
+    let undone = call.navigator(call.class(0)?).graph.undo();
+    if undone { call.give(true) } else { call.none("there is nothing to undo") }
+}
+
+fn redo(call: &Call) -> Result<MultiValue> {
+    let redone = call.navigator(call.class(0)?).graph.redo();
+    if redone { call.give(true) } else { call.none("there is nothing to redo") }
+}
+
+/// The path that a call may start with, and the index of its options.
+fn leading_path(call: &Call) -> Result<(Option<PathBuf>, usize)> {
+    let first = call.arg(0, "path");
+    Ok(if first.value.is_table() { (None, 0) } else { (first.optional(Arg::text)?.map(PathBuf::from), 1) })
+}
+
+fn save(call: &Call) -> Result<MultiValue> {
+    let (path, index) = leading_path(call)?;
+    let options = call.options(index, &["class", "soon"])?;
+    let class = options.class()?;
+    let soon = options.flag("soon", false)? && path.is_none();
+    let saved =
+        if soon { Ok(call.session().save_soon(class)) } else { call.session().save(class, path.as_deref()) };
+    // A script that ignores the result must not leave its user believing that the work is safe.
+    saved.as_ref().inspect_err(|why| call.session().console.warn(&why.0)).ok();
+    call.file_outcome(saved)
+}
+
+fn load(call: &Call) -> Result<MultiValue> {
+    let (path, index) = leading_path(call)?;
+    let class = call.class(index)?;
+    let loaded = call.session().load(class, path.as_deref());
+    call.navigator(class).graph.end_step();
+    call.file_outcome(loaded)
+}

@@ -1,0 +1,74 @@
+//! Core values in their Lua shapes.
+
+use mlua::{IntoLua, Lua, Result, Table, Value};
+
+use super::Context;
+use super::scheduler::JobId;
+use crate::bots::BotId;
+use crate::geometry::Vec3;
+use crate::report::RouteReport;
+use crate::waypoints::Route;
+
+impl Context {
+    pub(super) fn vector_of(&self, lua: &Lua, pos: Vec3) -> Result<Table> {
+        self.own_vector(lua, self.frame.outward(pos))
+    }
+
+    fn own_vector(&self, lua: &Lua, [x, y, z]: [f64; 3]) -> Result<Table> {
+        let vector = lua.create_table_from([("x", x), ("y", y), ("z", z)])?;
+        vector.set_metatable(Some(self.vector.clone()))?;
+        Ok(vector)
+    }
+
+    pub(super) fn route_of(&self, lua: &Lua, route: &Route) -> Result<Table> {
+        let report = RouteReport::new(route, self.frame);
+        let points =
+            report.points.into_iter().map(|point| self.own_vector(lua, point)).collect::<Result<Vec<_>>>()?;
+        record!(
+            lua,
+            length = report.length,
+            cost = report.cost,
+            points = points,
+            ids = report.ids,
+            kinds = report.kinds
+        )
+    }
+
+    /// `nil` for a bot that has been removed.
+    pub(super) fn bot_of(&self, id: BotId) -> Result<Value> {
+        self.bots.raw_get(id.0)
+    }
+
+    pub(super) fn handle_of(&self, lua: &Lua, job: JobId) -> Result<Table> {
+        let handle = record!(lua, id = job.0)?;
+        handle.set_metatable(Some(self.handle.clone()))?;
+        Ok(handle)
+    }
+}
+
+/// A table with named fields.
+macro_rules! record {
+    ($lua:expr, $($key:ident = $value:expr),* $(,)?) => {
+        $lua.create_table_from([$((stringify!($key), mlua::IntoLua::into_lua($value, $lua)?)),*])
+    };
+}
+pub(super) use record;
+
+pub fn from_json(lua: &Lua, value: &serde_json::Value) -> Result<Value> {
+    use serde_json::Value as Json;
+    match value {
+        Json::Null => Ok(Value::Nil),
+        Json::Bool(flag) => flag.into_lua(lua),
+        Json::Number(number) => {
+            number.as_i64().map_or_else(|| number.as_f64().into_lua(lua), |whole| whole.into_lua(lua))
+        }
+        Json::String(text) => text.as_str().into_lua(lua),
+        Json::Array(items) => {
+            items.iter().map(|item| from_json(lua, item)).collect::<Result<Vec<_>>>()?.into_lua(lua)
+        }
+        Json::Object(fields) => {
+            let fields = fields.iter().map(|(key, value)| Ok((key.as_str(), from_json(lua, value)?)));
+            lua.create_table_from(fields.collect::<Result<Vec<_>>>()?)?.into_lua(lua)
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! One storey, seen from above.
+
+use std::ops::Range;
+
+use super::scene::Scene;
+use super::{Figure, Subject, palette};
+use crate::geometry::{Aabb, Vec2, Vec3, amount};
+
+/// Waypoints and places are labelled when there are no more than this of each.
+const MOST_LABELS: usize = 80;
+/// The opacity of a route where it is on another storey.
+const ELSEWHERE: f64 = 0.25;
+
+pub struct Panel<'a> {
+    pub subject: &'a Subject<'a>,
+    pub extent: Aabb,
+    pub heights: Range<f64>,
+    /// Pixels to a unit.
+    pub scale: f64,
+    pub corner: Vec2,
+}
+
+impl Panel<'_> {
+    pub fn draw(&self, floor: &[Vec3], scene: &mut Scene) {
+        self.draw_floor(floor, scene);
+        self.draw_trail(scene);
+        self.draw_links(scene);
+        self.draw_routes(scene);
+        self.draw_waypoints(scene);
+        self.draw_places(scene);
+        self.draw_marks(scene);
+        self.draw_bots(scene);
+    }
+
+    fn pixel(&self, pos: Vec3) -> Vec2 {
+        let down = if self.subject.world.level.y_down {
+            pos.y - self.extent.min.y
+        } else {
+            self.extent.max.y - pos.y
+        };
+        self.corner + Vec2::new(pos.x - self.extent.min.x, down) * self.scale
+    }
+
+    fn holds(&self, pos: Vec3) -> bool {
+        self.heights.contains(&pos.z)
+    }
+
+    fn label(&self, pos: Vec3, offset: Vec2, text: &str, colour: super::Colour, scene: &mut Scene) {
+        const SIZE: f64 = 12.0;
+        let right = self.corner.x + self.extent.size().x * self.scale;
+        let width = text.chars().count() as f64 * SIZE * Scene::LETTER_WIDTH;
+        let mut start = self.pixel(pos) + offset;
+        if start.x + width > right {
+            start.x -= width + 2.0 * offset.x;
+        }
+        scene.text(start, text, SIZE, colour);
+    }
+
+    fn draw_floor(&self, floor: &[Vec3], scene: &mut Scene) {
+        let size = self.extent.size().truncate() * self.scale;
+        scene.tiles(vec![(self.corner, size)], palette::PANEL);
+        let own = Aabb::around(floor.iter().copied().filter(|&pos| self.holds(pos)));
+        if own.min.z <= own.max.z {
+            scene.text(
+                self.corner - Vec2::Y * 8.0,
+                &format!("height {} to {}", amount(own.min.z), amount(own.max.z)),
+                14.0,
+                palette::FAINT_INK,
+            );
+        }
+
+        // A tile is a navcell, or several where those are smaller than a pixel. It holds 0 for no
+        // floor, 1 for another storey's, and from 2 up a shade of this one's.
+        let cell = self.subject.navigator.class().cell() * self.scale;
+        let side = cell * (1.0 / cell).ceil();
+        let first = floor.first().map_or(self.corner, |&pos| self.pixel(pos));
+        let origin = first - ((first - self.corner) / cell).floor() * cell - cell / 2.0;
+        let columns = (size.x / side) as usize + 2;
+        let mut tiles = vec![0; columns * ((size.y / side) as usize + 2)];
+        let span = own.size().z.max(4.0 * self.subject.navigator.class().size());
+        for &pos in floor {
+            let shade = ((pos.z - own.min.z) / span * (palette::FLOOR_SHADES - 1) as f64).round() as usize;
+            let at = ((self.pixel(pos) - origin) / side).as_usizevec2();
+            let tile = &mut tiles[at.y * columns + at.x];
+            *tile = (*tile).max(if self.holds(pos) { shade + 2 } else { 1 });
+        }
+
+        let mut runs = vec![Vec::new(); palette::FLOOR_SHADES + 2];
+        for (y, row) in tiles.chunks(columns).enumerate() {
+            let mut x = 0;
+            for run in row.chunk_by(|a, b| a == b) {
+                let [start, end] = [(x, y), (x + run.len(), y + 1)]
+                    .map(|(x, y)| (origin + Vec2::new(x as f64, y as f64) * side).round());
+                runs[run[0]].push((start, end - start));
+                x += run.len();
+            }
+        }
+        let colours = [palette::OTHER_FLOOR].into_iter().chain((0..).map(palette::floor));
+        runs.into_iter().skip(1).zip(colours).for_each(|(tiles, colour)| scene.tiles(tiles, colour));
+    }
+
+    fn draw_trail(&self, scene: &mut Scene) {
+        // A longer stride than this is a respawn.
+        let stride = self.subject.navigator.class().speed / 2.0;
+        let joined = |a: &Vec3, b: &Vec3| self.holds(*a) && self.holds(*b) && a.distance(*b) <= stride;
+        for stretch in self.subject.trail.chunk_by(joined).filter(|stretch| stretch.len() > 1) {
+            scene.line(
+                stretch.iter().map(|&pos| self.pixel(pos)).collect::<Vec<_>>(),
+                1.0,
+                0.45,
+                palette::TRAIL,
+            );
+        }
+    }
+
+    fn draw_links(&self, scene: &mut Scene) {
+        let graph = &self.subject.navigator.graph;
+        for (from, to, link) in graph.links() {
+            let ends = [graph.pos(from), graph.pos(to)];
+            let two_way = graph.link(to, from).is_some_and(|back| back.by.kind() == link.by.kind());
+            if ends.iter().any(|&end| self.holds(end)) && (!two_way || from < to) {
+                let [start, end] = ends.map(|end| self.pixel(end));
+                let opacity = if ends.iter().all(|&end| self.holds(end)) { 0.8 } else { 0.45 };
+                scene.line([start, end], 1.3, opacity, palette::link(link.by));
+                if !two_way && self.holds(ends[0]) {
+                    scene.arrowhead(
+                        start.move_towards(end, (start.distance(end) * 0.7).min(26.0)),
+                        end - start,
+                        8.0,
+                        palette::link(link.by),
+                    );
+                }
+            }
+        }
+    }
+
+    fn draw_routes(&self, scene: &mut Scene) {
+        let followed = self.subject.world.bots().filter_map(|(_, bot)| Some(bot.route()?.0));
+        for route in self.subject.routes.iter().chain(followed) {
+            for leg in route.stages.iter().map(|stage| stage.leg) {
+                let (start, end) = (self.pixel(leg.from), self.pixel(leg.to));
+                let here = self.holds(leg.from) || self.holds(leg.to);
+                scene.line([start, end], 3.5, if here { 1.0 } else { ELSEWHERE }, palette::ROUTE);
+                if here && start.distance(end) > 30.0 {
+                    scene.arrowhead(
+                        start.midpoint(end).move_towards(end, 7.0),
+                        end - start,
+                        14.0,
+                        palette::ROUTE,
+                    );
+                }
+            }
+            let end = route.stages.last().map_or(route.start, |stage| stage.leg.to);
+            for pos in [route.start, end].into_iter().filter(|&pos| self.holds(pos)) {
+                scene.disc(self.pixel(pos), 6.0, palette::ROUTE);
+            }
+        }
+    }
+
+    fn draw_waypoints(&self, scene: &mut Scene) {
+        let graph = &self.subject.navigator.graph;
+        for waypoint in graph.waypoints().filter(|waypoint| self.holds(waypoint.pos)) {
+            scene.disc(self.pixel(waypoint.pos), 4.2, palette::PAPER);
+            scene.disc(self.pixel(waypoint.pos), 3.0, palette::INK);
+            if graph.len() <= MOST_LABELS
+                || self.subject.routes.iter().any(|route| route.ids.contains(&waypoint.id))
+            {
+                self.label(waypoint.pos, Vec2::new(6.0, -5.0), &waypoint.id.to_string(), palette::INK, scene);
+            }
+        }
+    }
+
+    fn draw_places(&self, scene: &mut Scene) {
+        let places = &self.subject.world.level.places;
+        for place in places {
+            let pos = self.subject.navigator.physics().stand(place.pos).unwrap_or(place.pos);
+            if self.holds(pos) && self.extent.contains(pos.with_z(self.extent.min.z)) {
+                scene.diamond(self.pixel(pos), 5.5, palette::PLACE);
+                if places.len() <= MOST_LABELS / 4 {
+                    self.label(pos, Vec2::new(8.0, 14.0), &place.name, palette::PLACE, scene);
+                }
+            }
+        }
+    }
+
+    fn draw_marks(&self, scene: &mut Scene) {
+        for mark in self.subject.marks {
+            let colour = mark.colour.unwrap_or(palette::MARK);
+            match &mark.figure {
+                Figure::LineTo(end) if self.holds(mark.pos) || self.holds(*end) => {
+                    scene.line([self.pixel(mark.pos), self.pixel(*end)], 3.0, 1.0, colour);
+                }
+                Figure::Point if self.holds(mark.pos) => scene.disc(self.pixel(mark.pos), 4.5, colour),
+                Figure::Text(text) if self.holds(mark.pos) => {
+                    self.label(mark.pos, Vec2::new(8.0, 4.0), text, colour, scene)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn draw_bots(&self, scene: &mut Scene) {
+        let named = self.subject.world.bots().count() <= MOST_LABELS / 4;
+        for (_, bot) in self.subject.world.bots().filter(|(_, bot)| self.holds(bot.body.pos)) {
+            let centre = self.pixel(bot.body.pos);
+            let facing = (self.pixel(bot.body.pos + bot.facing.extend(0.0)) - centre).normalize_or_zero();
+            scene.disc(centre, 9.0, palette::PAPER);
+            scene.arrowhead(centre + facing * 9.0, facing, 15.0, palette::INK);
+            if named {
+                self.label(bot.body.pos, Vec2::new(11.0, -9.0), &bot.name, palette::INK, scene);
+            }
+        }
+    }
+}

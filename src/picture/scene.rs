@@ -1,0 +1,81 @@
+//! A picture as plain shapes, in pixels, for either format to render.
+
+use crate::geometry::Vec2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Colour(pub u8, pub u8, pub u8);
+
+impl Colour {
+    /// Reads `#rrggbb`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6)?;
+        let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+        Some(Self(red, green, blue))
+    }
+}
+
+pub enum Shape {
+    /// Corner and size. They are drawn without smoothing, so that they tile.
+    Tiles(Vec<(Vec2, Vec2)>),
+    Line {
+        points: Vec<Vec2>,
+        width: f64,
+        opacity: f64,
+    },
+    Polygon(Vec<Vec2>),
+    Disc {
+        centre: Vec2,
+        radius: f64,
+    },
+    /// `start` is on the baseline.
+    Text {
+        start: Vec2,
+        text: String,
+        size: f64,
+    },
+}
+
+pub struct Scene {
+    pub size: Vec2,
+    pub shapes: Vec<(Shape, Colour)>,
+}
+
+impl Scene {
+    /// The width of a letter, as a share of the text's size. The font is monospaced.
+    pub const LETTER_WIDTH: f64 = 0.6;
+
+    pub fn new(size: Vec2) -> Self {
+        let size = size.ceil();
+        Self { size, shapes: vec![(Shape::Tiles(vec![(Vec2::ZERO, size)]), super::palette::PAPER)] }
+    }
+
+    pub fn tiles(&mut self, tiles: Vec<(Vec2, Vec2)>, colour: Colour) {
+        self.shapes.push((Shape::Tiles(tiles), colour));
+    }
+
+    pub fn line(&mut self, points: impl Into<Vec<Vec2>>, width: f64, opacity: f64, colour: Colour) {
+        self.shapes.push((Shape::Line { points: points.into(), width, opacity }, colour));
+    }
+
+    pub fn disc(&mut self, centre: Vec2, radius: f64, colour: Colour) {
+        self.shapes.push((Shape::Disc { centre, radius }, colour));
+    }
+
+    pub fn diamond(&mut self, centre: Vec2, radius: f64, colour: Colour) {
+        let corners = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|corner| centre + corner * radius);
+        self.shapes.push((Shape::Polygon(corners.into()), colour));
+    }
+
+    pub fn arrowhead(&mut self, tip: Vec2, direction: Vec2, length: f64, colour: Colour) {
+        let back = direction.normalize_or_zero() * -length;
+        self.shapes.push((
+            Shape::Polygon(vec![tip, tip + back + back.perp() * 0.4, tip + back - back.perp() * 0.4]),
+            colour,
+        ));
+    }
+
+    pub fn text(&mut self, start: Vec2, text: &str, size: f64, colour: Colour) {
+        let text = text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
+        self.shapes.push((Shape::Text { start, text, size }, colour));
+    }
+}

@@ -1,0 +1,73 @@
+//! Where results, warnings and progress go.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rustc_hash::FxHashSet;
+
+/// After this many different repeatable warnings, the rest are left out.
+const MOST_WARNINGS: usize = 100;
+/// Work that is over sooner than this shows no bar.
+const QUICK: Duration = Duration::from_millis(150);
+
+#[derive(Default)]
+pub struct Console {
+    /// Holds what is printed, when that is to be part of a JSON result.
+    pub captured: Option<Vec<String>>,
+    /// Whoever was reading stdout has gone.
+    pub closed: bool,
+    warned: FxHashSet<String>,
+}
+
+impl Console {
+    pub fn capturing() -> Self {
+        Self { captured: Some(Vec::new()), ..Self::default() }
+    }
+
+    pub fn print(&mut self, line: &str) {
+        match &mut self.captured {
+            Some(lines) => lines.push(line.into()),
+            None => self.closed |= writeln!(std::io::stdout(), "{line}").is_err(),
+        }
+    }
+
+    /// A line for stderr. There is nowhere to report a failure to write it.
+    pub fn note(&mut self, line: &str) {
+        writeln!(std::io::stderr(), "{line}").ok();
+    }
+
+    pub fn warn(&mut self, message: &str) {
+        self.note(&format!("warning: {message}"));
+    }
+
+    pub fn warn_once(&mut self, key: &str, message: impl FnOnce() -> String) {
+        if self.warned.len() < MOST_WARNINGS && self.warned.insert(key.into()) {
+            self.warn(&message());
+            if self.warned.len() == MOST_WARNINGS {
+                self.warn("further warnings of this kind are left out");
+            }
+        }
+    }
+}
+
+/// Takes the parts done and the total. It draws on stderr, if that is a terminal, until dropped.
+pub fn progress_bar(label: &'static str) -> impl FnMut(usize, usize) {
+    let started = Instant::now();
+    let mut bar = None;
+    move |done, total| {
+        if started.elapsed() >= QUICK {
+            let style = || {
+                ProgressStyle::with_template("{msg:9} {bar:40} {percent:>3}%")
+                    .unwrap_or_else(|_| ProgressStyle::default_bar())
+            };
+            let new = || {
+                ProgressBar::new(total as u64)
+                    .with_style(style())
+                    .with_message(label)
+                    .with_finish(ProgressFinish::AndClear)
+            };
+            bar.get_or_insert_with(new).set_position(done as u64);
+        }
+    }
+}

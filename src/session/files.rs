@@ -1,0 +1,36 @@
+//! Reading and writing whole files, with errors that name them.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+
+use super::BadInput;
+use crate::formats::text;
+
+pub fn read(path: &Path) -> Result<Vec<u8>, BadInput> {
+    std::fs::read(path).map_err(|error| failure(path, "read", &error))
+}
+
+pub fn read_text(path: &Path) -> Result<String, BadInput> {
+    Ok(text::decode(&read(path)?))
+}
+
+/// Makes the folder if need be. Whenever the process dies, the file is the old one or the new.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), BadInput> {
+    let attempt = || {
+        // Renaming over a symbolic link would replace the link instead of the file behind it.
+        let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        target.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        let mut file = AtomicWriteFile::open(target)?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    attempt().map_err(|error| failure(path, "write", &error))
+}
+
+pub fn failure(path: &Path, verb: &str, error: &io::Error) -> BadInput {
+    let cause =
+        if error.kind() == io::ErrorKind::NotFound { "no such file".into() } else { error.to_string() };
+    BadInput(format!("{}: cannot {verb} it: {cause}", path.display()))
+}

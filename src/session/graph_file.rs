@@ -1,0 +1,183 @@
+//! Which file holds a class's graph, and the care taken in reading and replacing it.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::{BadInput, Console, Sources, files};
+use crate::formats::config::Config;
+use crate::formats::waypoint_file::{self, WaypointFile};
+use crate::waypoints::Navigator;
+
+/// The least time between saves that can wait.
+const REST: Duration = Duration::from_millis(500);
+/// How many broken links are described.
+const LISTED: usize = 5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Use,
+    /// Add to the saved graph, and save it.
+    Extend,
+    /// Start from nothing, and save over the file.
+    Replace,
+}
+
+pub struct GraphFile {
+    pub path: PathBuf,
+    pub save_wanted: bool,
+    /// What the file held when it was found, until that is loaded.
+    content: Option<WaypointFile>,
+    existed: bool,
+    /// Why saving over it would lose someone's work.
+    foreign: Option<String>,
+    last_save: Option<Instant>,
+}
+
+impl GraphFile {
+    /// A file that exists must be a waypoint file, so that nothing else is ever overwritten.
+    pub fn at(path: PathBuf) -> Result<Self, BadInput> {
+        let parse =
+            || WaypointFile::parse(files::read_text(&path)?).map_err(|flaw| BadInput::in_file(&path, &flaw));
+        let content = path.exists().then(parse).transpose()?;
+        Ok(Self {
+            existed: content.is_some(),
+            content,
+            path,
+            save_wanted: false,
+            foreign: None,
+            last_save: None,
+        })
+    }
+
+    /// The file that was named; or the level's, unless that belongs to a class other than `class`.
+    pub fn find(sources: &Sources, class: Option<&str>) -> Result<Self, BadInput> {
+        if let Some(path) = &sources.waypoints {
+            return Self::at(path.clone());
+        }
+        let usual = Self::at(usual_path(sources))?;
+        match class {
+            Some(class)
+                if usual
+                    .content
+                    .as_ref()
+                    .map_or_else(|| usual.sibling(class).exists(), |file| file.class() != class) =>
+            {
+                Self::at(usual.sibling(class))
+            }
+            _ => Ok(usual),
+        }
+    }
+
+    pub fn for_second_class(&self, sources: &Sources, class: &str) -> Result<Self, BadInput> {
+        let main = Self::at(sources.waypoints.clone().unwrap_or_else(|| usual_path(sources)))?;
+        let is_its_own =
+            main.path != self.path && main.content.as_ref().is_some_and(|file| file.class() == class);
+        if is_its_own { Ok(main) } else { Self::at(main.sibling(class)) }
+    }
+
+    /// The class that the file names, which the config must know.
+    pub fn class(&self, config: &Config) -> Result<Option<&str>, BadInput> {
+        let Some(file) = &self.content else { return Ok(None) };
+        config.class(file.class()).map_err(|cause| BadInput::in_file(&self.path, &file.class_flaw(cause)))?;
+        Ok(Some(file.class()))
+    }
+
+    pub fn why_empty(&self) -> String {
+        let path = self.path.display();
+        if self.existed {
+            format!("{path} has no waypoints")
+        } else {
+            format!("there is no file {path}; `waypost record` makes one")
+        }
+    }
+
+    pub fn open_into(
+        &mut self,
+        navigator: &mut Navigator,
+        purpose: Purpose,
+        console: &mut Console,
+    ) -> Result<(), BadInput> {
+        if self.existed && purpose != Purpose::Replace {
+            self.load_into(navigator, console)?;
+            navigator.graph.forget_history();
+        }
+        self.content = None;
+        if purpose == Purpose::Extend { self.check_writable() } else { Ok(()) }
+    }
+
+    /// Links are proved again, and the broken ones dropped, if the level or the class has changed.
+    pub fn load_into(&mut self, navigator: &mut Navigator, console: &mut Console) -> Result<(), BadInput> {
+        let file = self
+            .content
+            .take()
+            .ok_or_else(|| files::failure(&self.path, "read", &std::io::ErrorKind::NotFound.into()))?;
+        let graph = file
+            .graph(navigator.physics().level.frame, navigator.class())
+            .map_err(|flaw| BadInput::in_file(&self.path, &flaw))?;
+        navigator.graph.replace_with(&graph);
+        let unchanged = file.has_fingerprint(navigator.fingerprint());
+        if unchanged == Some(true) {
+            return Ok(());
+        }
+        let (path, links) = (self.path.display(), navigator.graph.link_count());
+        let audit = navigator.audit();
+        if file.class() != navigator.class().name {
+            self.foreign =
+                Some(format!("it is for the class `{}`, not `{}`", file.class(), navigator.class().name));
+        } else if 2 * audit.adrift.len() > navigator.graph.len() {
+            self.foreign = Some("it seems to be another level's graph".into());
+        }
+        if unchanged.is_some() || !audit.broken.is_empty() || !audit.adrift.is_empty() {
+            let why =
+                self.foreign.as_deref().unwrap_or("it was not made for this level and class as they now are");
+            console.warn(&format!(
+                "{path}: {why}. Its links were proved again: {} of {links} are broken and left out, and {} of {} waypoints are off the floor",
+                audit.broken.len(),
+                audit.adrift.len(),
+                navigator.graph.len()
+            ));
+            audit
+                .broken
+                .iter()
+                .take(LISTED)
+                .for_each(|broken| console.note(&format!("  {}", broken.describe(navigator))));
+        }
+        Ok(())
+    }
+
+    pub fn is_rested(&self) -> bool {
+        self.last_save.is_none_or(|last| last.elapsed() >= REST)
+    }
+
+    pub fn save(&mut self, navigator: &Navigator) -> Result<(), BadInput> {
+        self.save_wanted = false;
+        self.check_writable()?;
+        let text = waypoint_file::write(
+            &navigator.graph,
+            navigator.physics().level.frame,
+            navigator.class(),
+            navigator.fingerprint(),
+        );
+        files::write(&self.path, text.as_bytes())?;
+        (self.existed, self.last_save) = (true, Some(Instant::now()));
+        Ok(())
+    }
+
+    fn check_writable(&self) -> Result<(), BadInput> {
+        let refusal = |why| {
+            format!(
+                "{}: not overwritten, since {why}. Name another file, or start again with `record --fresh`",
+                self.path.display()
+            )
+        };
+        self.foreign.as_ref().map_or(Ok(()), |why| Err(BadInput(refusal(why))))
+    }
+
+    fn sibling(&self, class: &str) -> PathBuf {
+        self.path.with_extension(format!("{}.toml", class.replace(std::path::is_separator, "_")))
+    }
+}
+
+fn usual_path(sources: &Sources) -> PathBuf {
+    Path::new("waypoints").join(sources.level.file_stem().unwrap_or_default()).with_added_extension("toml")
+}

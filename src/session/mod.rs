@@ -1,0 +1,185 @@
+//! A world together with the files that it came from. Every command starts by opening one.
+
+mod console;
+pub mod files;
+mod graph_file;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use console::{Console, progress_bar};
+pub use graph_file::Purpose;
+
+use crate::body::Physics;
+use crate::formats::config::Config;
+use crate::formats::{self, Flaw};
+use crate::geometry::{Vec3, amount};
+use crate::grid::Ground;
+use crate::level::Level;
+use crate::picture::{self, Mark, Subject};
+use crate::waypoints::{Navigator, Route};
+use crate::world::World;
+use graph_file::GraphFile;
+
+const USUAL_CONFIG: &str = "config/waypost.toml";
+
+/// Input that cannot be used, as a message that names the file, the place in it and the cause.
+#[derive(Debug)]
+pub struct BadInput(pub String);
+
+impl BadInput {
+    pub fn in_file(path: &Path, flaw: &Flaw) -> Self {
+        Self(flaw.in_file(path.display()))
+    }
+}
+
+/// What to open. Whatever is not given is the usual thing.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    pub level: PathBuf,
+    pub waypoints: Option<PathBuf>,
+    pub class: Option<String>,
+    pub config: Option<PathBuf>,
+    pub seed: u64,
+}
+
+pub struct Session {
+    pub world: World,
+    pub config: Config,
+    pub sources: Sources,
+    pub console: Console,
+    /// What scripts have drawn.
+    pub marks: Vec<Mark>,
+    /// One for each of the world's navigators.
+    graph_files: Vec<GraphFile>,
+}
+
+impl Session {
+    pub fn open(mut sources: Sources, purpose: Purpose, mut console: Console) -> Result<Self, BadInput> {
+        sources.config =
+            sources.config.or_else(|| Some(PathBuf::from(USUAL_CONFIG)).filter(|path| path.exists()));
+        let config = read_config(sources.config.as_deref())?;
+        let level = Arc::new(read_level(&sources.level, &config)?);
+        let mut file = GraphFile::find(&sources, sources.class.as_deref())?;
+        let class = match &sources.class {
+            Some(name) => name.clone(),
+            None => file.class(&config)?.unwrap_or(level.usual_class).to_owned(),
+        };
+        let mut navigator = navigator_for(&level, &config, &class)?;
+        file.open_into(&mut navigator, purpose, &mut console)?;
+        Ok(Self {
+            world: World::new(navigator, sources.seed),
+            config,
+            sources,
+            console,
+            marks: Vec::new(),
+            graph_files: vec![file],
+        })
+    }
+
+    /// The index of a class's navigator, which is set up and given its graph on first use.
+    pub fn class_index(&mut self, name: &str) -> Result<usize, BadInput> {
+        if let Some(index) = self.world.class_index(name) {
+            return Ok(index);
+        }
+        let mut navigator = navigator_for(&self.world.level, &self.config, name)?;
+        let mut file = self.graph_files[0].for_second_class(&self.sources, name)?;
+        file.open_into(&mut navigator, Purpose::Use, &mut self.console)?;
+        self.world.navigators.push(navigator);
+        self.graph_files.push(file);
+        Ok(self.graph_files.len() - 1)
+    }
+
+    pub fn graph_path(&self, class: usize) -> &Path {
+        &self.graph_files[class].path
+    }
+
+    /// Saves a class's graph to its own file, or to `path`.
+    pub fn save(&mut self, class: usize, path: Option<&Path>) -> Result<(), BadInput> {
+        let (own, navigator) = (&mut self.graph_files[class], &self.world.navigators[class]);
+        match path.filter(|&path| path != own.path) {
+            Some(path) => GraphFile::at(path.into())?.save(navigator),
+            None => own.save(navigator),
+        }
+    }
+
+    /// Asks for a save that may wait a moment, so that a run of changes is written once.
+    pub fn save_soon(&mut self, class: usize) {
+        self.graph_files[class].save_wanted = true;
+    }
+
+    /// Makes the saves that were asked for: those that are due, or all of them.
+    pub fn flush_saves(&mut self, all: bool) -> Result<(), BadInput> {
+        let mut files = self.graph_files.iter_mut().zip(&self.world.navigators);
+        files.try_for_each(|(file, navigator)| {
+            if file.save_wanted && (all || file.is_rested()) { file.save(navigator) } else { Ok(()) }
+        })
+    }
+
+    /// Replaces a class's graph with what its own file, or `path`, now holds.
+    pub fn load(&mut self, class: usize, path: Option<&Path>) -> Result<(), BadInput> {
+        let own = &mut self.graph_files[class];
+        let mut file = GraphFile::at(path.unwrap_or(&own.path).into())?;
+        file.load_into(&mut self.world.navigators[class], &mut self.console)?;
+        if file.path == own.path {
+            *own = file;
+        }
+        Ok(())
+    }
+
+    /// Says, once, why a class has no graph. Called when one is first needed.
+    pub fn warn_if_no_graph(&mut self, class: usize) {
+        if self.world.navigators[class].graph.is_empty() {
+            let why = self.graph_files[class].why_empty();
+            self.console.warn_once(&why, || format!("the graph is empty: {why}"));
+        }
+    }
+
+    pub fn warn_of_unseen_end(&mut self, pos: Vec3) {
+        let place = self.world.level.frame.show(pos);
+        self.console.warn_once(&place, || {
+            format!("no waypoint is in sight and a straight walk from {place}; using the nearest unseen one")
+        });
+    }
+
+    /// Draws a class's floors and graph, the bots and the marks, with `routes` and a walk's `trail`.
+    pub fn draw(&self, path: &Path, class: usize, routes: &[Route], trail: &[Vec3]) -> Result<(), BadInput> {
+        let format = picture::Format::of(path).map_err(BadInput)?;
+        let title = self.sources.level.file_name().unwrap_or_default().to_string_lossy();
+        let subject = Subject {
+            title: &title,
+            world: &self.world,
+            navigator: &self.world.navigators[class],
+            routes,
+            trail,
+            marks: &self.marks,
+        };
+        files::write(path, &picture::draw(&subject, format).map_err(BadInput)?)
+    }
+}
+
+fn read_config(path: Option<&Path>) -> Result<Config, BadInput> {
+    let text = path.map(files::read_text).transpose()?.unwrap_or_default();
+    Config::read(&text).map_err(|flaw| BadInput::in_file(path.unwrap_or(Path::new(USUAL_CONFIG)), &flaw))
+}
+
+fn read_level(path: &Path, config: &Config) -> Result<Level, BadInput> {
+    let companion =
+        |name: &str| files::read(&path.with_file_name("").join(name)).map_err(|BadInput(why)| why);
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    formats::read_level(&files::read(path)?, &extension, &config.level, &companion)
+        .map_err(|flaw| BadInput::in_file(path, &flaw))
+}
+
+fn navigator_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<Navigator, BadInput> {
+    let physics =
+        Physics::new(level.clone(), config.class(class).map_err(BadInput)?, 1.0 / config.sim.tick_rate);
+    let ground = Ground::new(physics).map_err(|too_large| {
+        BadInput(format!(
+            "the level spans {}, too far for the class `{class}`: check `level.scale`, or give the class a `cell` of at least {}",
+            level.show_bounds(),
+            amount(too_large.smallest_cell / config.level.scale + 0.01)
+        ))
+    })?;
+    Ok(Navigator::new(ground, config.tuning()))
+}

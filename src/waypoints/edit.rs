@@ -1,0 +1,156 @@
+//! Edits that someone asks for, checked against the ground.
+
+use super::prove::prove;
+use super::{Link, Navigator, Origin, Waypoint, WaypointId};
+use crate::body::{Class, NoFooting, Stop};
+use crate::geometry::{Vec3, rounded};
+
+#[derive(Clone, Copy, Debug)]
+pub enum EditError {
+    Unknown(WaypointId),
+    ToItself(WaypointId),
+    NoFooting(Vec3, NoFooting),
+    /// The body could not get from the first to the second.
+    Stopped(WaypointId, WaypointId, Stop),
+}
+
+impl EditError {
+    pub fn describe(self, navigator: &Navigator) -> String {
+        let frame = navigator.physics().level.frame;
+        match self {
+            Self::Unknown(id) if id.0 <= navigator.graph.last_id() && id.0 > 0 => {
+                format!("waypoint {id} no longer exists")
+            }
+            Self::Unknown(id) => format!("there is no waypoint {id}"),
+            Self::ToItself(id) => format!("waypoint {id} cannot be linked to itself"),
+            Self::NoFooting(pos, why) => format!("{} {}", frame.show(pos), why.describe(navigator.physics())),
+            Self::Stopped(from, to, stop) => {
+                format!("from waypoint {from} to {to}, {}", stop.describe(navigator.class(), frame))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LinkOptions {
+    pub one_way: bool,
+    /// Make the link even where the body cannot travel it.
+    pub force: bool,
+    pub by_hand: bool,
+}
+
+/// How many decimals of a length are kept: enough to stay well within the body's skin.
+pub(super) fn decimals(class: &Class) -> i32 {
+    3 - class.size().log10().floor() as i32
+}
+
+impl Navigator {
+    pub fn waypoint(&self, id: WaypointId) -> Result<&Waypoint, EditError> {
+        self.graph.get(id).ok_or(EditError::Unknown(id))
+    }
+
+    /// Puts a waypoint on the floor under `pos`. It has no links yet.
+    pub fn add(&mut self, pos: Vec3, by_hand: bool) -> Result<WaypointId, EditError> {
+        Ok(self.graph.add(self.site(pos)?, by_hand))
+    }
+
+    pub fn remove(&mut self, id: WaypointId) -> Result<(), EditError> {
+        self.waypoint(id)?;
+        self.graph.remove(id);
+        Ok(())
+    }
+
+    /// Moves a waypoint and proves its links again. Gives the number that were lost.
+    pub fn relocate(&mut self, id: WaypointId, pos: Vec3) -> Result<usize, EditError> {
+        let moved = Waypoint { pos: self.site(pos)?, by_hand: true, ..self.waypoint(id)?.clone() };
+        let links = self.graph.links_touching(id);
+        self.graph.put(moved);
+        let mut lost = 0;
+        for (from, to, old) in links {
+            let link = self.make_link(from, to, old.origin == Origin::Forced, old.origin).ok();
+            lost += usize::from(link.is_none());
+            self.graph.set_link(from, to, link);
+        }
+        Ok(lost)
+    }
+
+    pub fn set_tag(&mut self, id: WaypointId, tag: &str, present: bool) -> Result<(), EditError> {
+        self.amend(id, |waypoint| {
+            if present {
+                waypoint.tags.insert(tag.into())
+            } else {
+                waypoint.tags.remove(tag)
+            };
+        })
+    }
+
+    /// Makes every direction that was asked for, or none.
+    pub fn link(&mut self, a: WaypointId, b: WaypointId, options: LinkOptions) -> Result<(), EditError> {
+        let origin = if options.by_hand { Origin::Hand } else { Origin::Found };
+        let proofs = self
+            .directions(a, b, options.one_way)?
+            .into_iter()
+            .map(|(from, to)| Ok((from, to, self.make_link(from, to, options.force, origin)?)));
+        for (from, to, link) in proofs.collect::<Result<Vec<_>, _>>()? {
+            if options.by_hand {
+                self.amend(from, |waypoint| _ = waypoint.unlinked.remove(&to))?;
+                self.graph.set_link(from, to, Some(link));
+            } else if self.may_find(from, to) {
+                self.graph.set_link(from, to, Some(link));
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes links for good: only [`Self::link`] brings them back. Says whether there were any.
+    pub fn unlink(&mut self, a: WaypointId, b: WaypointId, one_way: bool) -> Result<bool, EditError> {
+        let mut any = false;
+        for (from, to) in self.directions(a, b, one_way)? {
+            any |= self.graph.link(from, to).is_some();
+            self.graph.set_link(from, to, None);
+            self.amend(from, |waypoint| _ = waypoint.unlinked.insert(to))?;
+        }
+        Ok(any)
+    }
+
+    /// The standing spot for a position, rounded as a file holds it.
+    pub(super) fn site(&self, pos: Vec3) -> Result<Vec3, EditError> {
+        let feet = self.physics().stand(pos).map_err(|why| EditError::NoFooting(pos, why))?;
+        Ok(feet.map(|coordinate| rounded(coordinate, decimals(self.class()))))
+    }
+
+    fn make_link(
+        &self,
+        from: WaypointId,
+        to: WaypointId,
+        force: bool,
+        origin: Origin,
+    ) -> Result<Link, EditError> {
+        let (start, end) = (self.graph.pos(from), self.graph.pos(to));
+        match prove(self.physics(), start, end) {
+            Ok(link) => Ok(Link { origin: if force { Origin::Forced } else { origin }, ..link }),
+            Err(_) if force => Ok(Link::walk(self.class(), start, end, Origin::Forced)),
+            Err(stop) => Err(EditError::Stopped(from, to, stop)),
+        }
+    }
+
+    fn directions(
+        &self,
+        a: WaypointId,
+        b: WaypointId,
+        one_way: bool,
+    ) -> Result<Vec<(WaypointId, WaypointId)>, EditError> {
+        self.waypoint(a).and(self.waypoint(b))?;
+        if a == b {
+            return Err(EditError::ToItself(a));
+        }
+        Ok(if one_way { vec![(a, b)] } else { vec![(a, b), (b, a)] })
+    }
+
+    fn amend(&mut self, id: WaypointId, change: impl FnOnce(&mut Waypoint)) -> Result<(), EditError> {
+        let mut waypoint = self.waypoint(id)?.clone();
+        change(&mut waypoint);
+        self.graph.put(waypoint);
+        Ok(())
+    }
+}

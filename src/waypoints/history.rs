@@ -1,0 +1,53 @@
+//! The steps that can be undone and redone.
+
+use std::collections::VecDeque;
+
+const MOST_STEPS: usize = 1000;
+
+/// Each step is a list of changes that take the subject back, to be applied last first.
+#[derive(Debug)]
+pub struct History<Change> {
+    open: Vec<Change>,
+    past: VecDeque<Vec<Change>>,
+    future: Vec<Vec<Change>>,
+}
+
+impl<Change> Default for History<Change> {
+    fn default() -> Self {
+        Self { open: Vec::new(), past: VecDeque::new(), future: Vec::new() }
+    }
+}
+
+impl<Change> History<Change> {
+    pub fn note(&mut self, inverse: Change) {
+        self.open.push(inverse);
+    }
+
+    /// Makes one step of all that was noted since the last call.
+    pub fn end_step(&mut self) {
+        if !self.open.is_empty() {
+            self.future.clear();
+            self.past.push_back(std::mem::take(&mut self.open));
+            if self.past.len() > MOST_STEPS {
+                self.past.pop_front();
+            }
+        }
+    }
+
+    /// `apply` makes a change and gives its inverse. False if there is nothing to undo.
+    pub fn undo(&mut self, apply: impl FnMut(Change) -> Change) -> bool {
+        self.end_step();
+        self.past
+            .pop_back()
+            .map(|step| self.future.push(step.into_iter().rev().map(apply).collect()))
+            .is_some()
+    }
+
+    pub fn redo(&mut self, apply: impl FnMut(Change) -> Change) -> bool {
+        self.end_step();
+        self.future
+            .pop()
+            .map(|step| self.past.push_back(step.into_iter().rev().map(apply).collect()))
+            .is_some()
+    }
+}

@@ -1,0 +1,67 @@
+//! What is kept about one direction between two waypoints.
+
+use std::ops::Add;
+
+use crate::body::{Class, Move};
+use crate::geometry::Vec3;
+
+/// A time in whole microseconds. Sums are exact, so equal routes tie however they were found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cost(pub u64);
+
+impl Cost {
+    pub const UNLIMITED: Self = Self(u64::MAX);
+
+    pub fn from_seconds(seconds: f64) -> Self {
+        Self((seconds * 1e6).round() as u64)
+    }
+
+    pub fn of_walk(class: &Class, from: Vec3, to: Vec3) -> Self {
+        Self::from_seconds(from.distance(to) / class.speed)
+    }
+
+    pub fn seconds(self) -> f64 {
+        self.0 as f64 / 1e6
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self((self.0 as f64 * factor) as u64)
+    }
+}
+
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+/// Who made a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Found and proved by Waypost, which may drop it again.
+    Found,
+    /// Asked for, and proved.
+    Hand,
+    /// Asked for, and taken on trust.
+    Forced,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Link {
+    pub by: Move,
+    pub cost: Cost,
+    pub origin: Origin,
+}
+
+impl Link {
+    /// No link is free, so that no route can hold a loop.
+    pub fn new(by: Move, cost: Cost, origin: Origin) -> Self {
+        Self { by, cost: cost.max(Cost(1)), origin }
+    }
+
+    pub fn walk(class: &Class, from: Vec3, to: Vec3, origin: Origin) -> Self {
+        Self::new(Move::Walk, Cost::of_walk(class, from, to), origin)
+    }
+}

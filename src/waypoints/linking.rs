@@ -1,0 +1,132 @@
+//! Finding links. Sight picks the pairs worth trying, shortest first, and a pair is skipped when
+//! a route already does nearly as well; the body decides the rest.
+
+use rayon::prelude::*;
+
+use super::prove::{confirm, prove};
+use super::{Avoid, Cost, EditError, Link, Navigator, Origin, Progress, WaypointId};
+use crate::body::{Leg, Move};
+use crate::geometry::{Vec3, across};
+use crate::grid::Ground;
+
+/// A drop or a jump has to save more than a walk does, since it is dearer to prove and to travel.
+const LEAP_DETOUR: f64 = 1.3;
+const LEAP_TOLL: Cost = Cost(300_000);
+/// A waypoint is tried against at most this many of its nearest neighbours in sight.
+const MOST_NEIGHBOURS: usize = 48;
+
+type Pair = (WaypointId, WaypointId);
+
+/// What proving a stored graph again has found.
+#[derive(Default)]
+pub struct Audit {
+    /// Waypoints that are no longer on a floor.
+    pub adrift: Vec<WaypointId>,
+    /// Links that were dropped, each with its reason.
+    pub broken: Vec<EditError>,
+}
+
+impl Navigator {
+    /// Links every waypoint. Gives the number of links made.
+    pub fn link_all(&mut self, progress: Progress) -> usize {
+        let ids: Vec<_> = self.graph.waypoints().map(|waypoint| waypoint.id).collect();
+        self.link_around(&ids, progress)
+    }
+
+    /// Links some waypoints to and from their neighbours. Gives the number of links made.
+    pub fn link_around(&mut self, ids: &[WaypointId], progress: Progress) -> usize {
+        let mut pairs: Vec<_> = ids.par_iter().flat_map_iter(|&id| self.pairs_in_sight(id)).collect();
+        pairs.sort_unstable();
+        pairs.dedup();
+        let before = self.graph.link_count();
+        // Proofs are made a batch at a time and accepted in order, so threads change nothing.
+        let batch = (pairs.len() / 64).clamp(1, 256);
+        for (done, pairs_now) in pairs.chunks(batch).enumerate() {
+            progress(done * batch, pairs.len());
+            let wanted: Vec<_> = pairs_now
+                .iter()
+                .filter_map(|&(walk, pair)| Some((walk, pair, self.worth(pair, walk)?)))
+                .collect();
+            let find = |&(_, (from, to), leaps): &(Cost, Pair, bool)| {
+                find_link(&self.ground, self.graph.pos(from), self.graph.pos(to), leaps)
+            };
+            let found: Vec<_> = wanted.par_iter().map(find).collect();
+            for ((walk, pair, _), link) in wanted.into_iter().zip(found) {
+                if let Some(link) = link
+                    && self.worth(pair, walk).is_some_and(|leaps| leaps || link.by == Move::Walk)
+                    && !self.leads(pair, link.cost)
+                {
+                    self.graph.set_link(pair.0, pair.1, Some(link));
+                }
+            }
+        }
+        self.graph.link_count() - before
+    }
+
+    /// Proves every link again, for a level or a class that has changed. Forced links stay.
+    pub fn audit(&mut self) -> Audit {
+        let physics = &self.ground.physics;
+        let standing =
+            |pos: Vec3| physics.stand(pos).is_ok_and(|feet| feet.distance(pos) <= physics.class.size());
+        let adrift = self
+            .graph
+            .waypoints()
+            .filter(|waypoint| !standing(waypoint.pos))
+            .map(|waypoint| waypoint.id)
+            .collect();
+        let links: Vec<_> = self.graph.links().filter(|(_, _, link)| link.origin != Origin::Forced).collect();
+        let again = |&(from, to, link): &(WaypointId, WaypointId, Link)| {
+            let (start, end) = (self.site(self.graph.pos(from))?, self.site(self.graph.pos(to))?);
+            let proof = confirm(physics, Leg { from: start, to: end, by: link.by })
+                .or_else(|_| prove(physics, start, end));
+            proof
+                .map(|new| Link { origin: link.origin, ..new })
+                .map_err(|stop| EditError::Stopped(from, to, stop))
+        };
+        let proofs: Vec<_> = links.par_iter().map(again).collect();
+        let mut audit = Audit { adrift, broken: Vec::new() };
+        for ((from, to, _), proof) in links.into_iter().zip(proofs) {
+            self.graph.set_link(from, to, proof.ok());
+            audit.broken.extend(proof.err());
+        }
+        audit
+    }
+
+    /// Whether a link may be made without being asked for.
+    pub(super) fn may_find(&self, from: WaypointId, to: WaypointId) -> bool {
+        self.graph.link(from, to).is_none()
+            && self.graph.get(from).is_some_and(|start| !start.unlinked.contains(&to))
+    }
+
+    fn pairs_in_sight(&self, id: WaypointId) -> impl Iterator<Item = (Cost, Pair)> {
+        let pos = self.graph.pos(id);
+        let others = self.visible(pos, self.class().sight).filter(move |&(other, _)| other != id);
+        others.take(MOST_NEIGHBOURS).flat_map(move |(other, there)| {
+            let walk = Cost::of_walk(self.class(), pos, there);
+            [(walk, (id, other)), (walk, (other, id))]
+        })
+    }
+
+    /// `None` if no link would be worth having; else whether even a drop or a jump would.
+    fn worth(&mut self, pair: Pair, walk: Cost) -> Option<bool> {
+        let wanted = self.may_find(pair.0, pair.1) && !self.leads(pair, walk.times(self.tuning.detour));
+        wanted.then(|| !self.leads(pair, walk.times(LEAP_DETOUR) + LEAP_TOLL))
+    }
+
+    fn leads(&mut self, (from, to): Pair, limit: Cost) -> bool {
+        self.search.connects(&self.graph, from, to, &Avoid::default(), limit)
+    }
+}
+
+/// A proof, if cheaper tests leave hope of one.
+pub(super) fn find_link(ground: &Ground, from: Vec3, to: Vec3, leaps: bool) -> Option<Link> {
+    let (physics, class) = (&ground.physics, &ground.physics.class);
+    if ground.can_walk(from, to) {
+        return confirm(physics, Leg { from, to, by: Move::Walk }).ok();
+    }
+    // A leap, with some way to run before it and after it.
+    let flight = class.flight_time(class.jump, to.z - from.z - class.step)?;
+    let in_range = across(from, to) <= class.speed * flight + 6.0 * class.size()
+        && from.z - to.z <= 2.0 * class.max_drop + class.step;
+    (leaps && in_range).then(|| prove(physics, from, to).ok())?
+}
