@@ -9,6 +9,8 @@ local INTERVAL = 0.1
 local LEAP = 4
 -- A corner gets a waypoint unless the graph already goes round it within this share of the time.
 local DETOUR = 1.03
+-- How many junctions are placed for the sake of any one waypoint.
+local JUNCTION_TRIES = 4
 
 ---@class Recording
 ---@field rule fun(state: Recording, here: Vec)
@@ -21,8 +23,9 @@ local DETOUR = 1.03
 ---@field last Vec? Where the walker last stood, unless the trail has broken since.
 ---@field trail Vec[] Everywhere that the walker stood.
 ---@field saw boolean? classic: whether any waypoint was in sight from `last`.
----@field anchor Waypoint? corners: a waypoint that `last` can see and walk straight to.
----@field gaps {from: integer, to: integer}[] corners: moves that no straight link repeats.
+---@field anchor Waypoint? The waypoint that the walker could last see and walk straight to.
+---@field junctions table<integer, integer> corners: how often each waypoint has called for one.
+---@field gaps {from: integer, to: integer, near: Vec}[] Moves that the graph may be unable to repeat.
 
 ---@type Recording?
 local current
@@ -77,7 +80,7 @@ end
 ---@param to Goal
 ---@return number seconds
 local function route_cost(state, from, to)
-  local route = waypoints.route(from, to, for_class(state))
+  local route = waypoints.route(from, to, for_class(state, { unseen = false }))
   return route and route.cost or math.huge
 end
 
@@ -102,6 +105,13 @@ function rules.classic(state, here)
     place(state, here)
   end
   state.saw = sees_any()
+
+  -- Sight is not passage, so two waypoints that the walker went between may not link.
+  local before = state.last and state.anchor
+  state.anchor = nearest(state, here) or before
+  if before and state.anchor.id ~= before.id then
+    table.insert(state.gaps, { from = before.id, to = state.anchor.id, near = here })
+  end
 end
 
 ---Makes sure that the graph can repeat the walker's move from one waypoint to the next.
@@ -117,7 +127,24 @@ local function follow(state, from, to)
     route_cost(state, from.id, to.id) > 1.3 * direct + 0.5
     and not waypoints.link(from.id, to.id, for_class(state, { one_way = true, hand = false }))
   then
-    table.insert(state.gaps, { from = from.id, to = to.id })
+    table.insert(state.gaps, { from = from.id, to = to.id, near = to.pos })
+  end
+end
+
+---Places a waypoint where the walker crosses another way that the graph cannot yet turn onto.
+---@param state Recording
+---@param anchor Waypoint
+---@param here Vec
+---@return Waypoint?
+local function junction(state, anchor, here)
+  for _, id in ipairs(waypoints.shortcuts(anchor.id, here, for_class(state))) do
+    -- A line may look walkable and yet fail its proof, all along a corridor.
+    state.junctions[id] = (state.junctions[id] or 0) + 1
+    if state.junctions[id] <= JUNCTION_TRIES then
+      local placed = place(state, here)
+      follow(state, anchor, placed)
+      return placed
+    end
   end
 end
 
@@ -131,6 +158,7 @@ function rules.corners(state, here)
     state.anchor = nearest(state, here) or place(state, here)
     return
   elseif in_reach(state, anchor.pos, here) then
+    state.anchor = junction(state, anchor, here) or anchor
     return
   end
 
@@ -155,10 +183,30 @@ end
 ---Where no link could repeat a move, such as a rocket jump or a curving fall, finds a way on foot.
 ---@param state Recording
 local function close_gaps(state)
+  local function leads(from, to)
+    return route_cost(state, from, to) < math.huge
+  end
+  local hopeless = {}
+  local function is_worth_trying(gap)
+    if not (waypoints.get(gap.from, for_class(state)) and waypoints.get(gap.to, for_class(state))) then
+      return false
+    end
+    for _, known in ipairs(hopeless) do
+      if
+        leads(known.from, gap.from)
+        and leads(gap.to, known.to)
+        and known.near:distance(gap.near) < state.class.sight
+      then
+        return false
+      end
+    end
+    return not leads(gap.from, gap.to)
+  end
+
   for _, gap in ipairs(state.gaps) do
-    local exists = waypoints.get(gap.from, for_class(state)) and waypoints.get(gap.to, for_class(state))
-    if exists and route_cost(state, gap.from, gap.to) == math.huge then
-      waypoints.bridge(gap.from, gap.to, for_class(state, { limit = 4 * state.class.sight }))
+    local options = for_class(state, { limit = 4 * state.class.sight })
+    if is_worth_trying(gap) and not waypoints.bridge(gap.from, gap.to, options) then
+      table.insert(hopeless, gap)
     end
   end
 end
@@ -184,7 +232,8 @@ function recorder.start(bot, options)
 
   local class = level.class({ class = bot and bot.class or options.class })
   local spacing = (options.spacing or settings.spacing) * class.size
-  local state = { rule = rules[rule], class = class, spacing = spacing, bot = bot, trail = {}, gaps = {} }
+  local state =
+    { rule = rules[rule], class = class, spacing = spacing, bot = bot, trail = {}, junctions = {}, gaps = {} }
   current = state
   if bot then
     recorder.feed(bot:position())
@@ -254,8 +303,8 @@ function recorder.stop()
   current = nil
   if #state.trail > 0 then
     waypoints.process(for_class(state))
+    close_gaps(state)
     if state.rule == rules.corners then
-      close_gaps(state)
       waypoints.prune(for_class(state, { keep_hand = true, cover = state.trail }))
     end
     waypoints.save(for_class(state, { soon = true }))

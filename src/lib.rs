@@ -22,3 +22,15 @@ mod report;
 mod session;
 
 pub use cli::main;
+
+#[cfg(test)]
+mod testing;
+
+/// What `benches/` needs of the internals. This is no part of the API.
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench {
+    pub use crate::geometry::Vec3;
+    pub use crate::session::{Console, Purpose, Session, Sources};
+    pub use crate::waypoints::{End, Link, Origin, RouteOptions, WaypointId};
+}

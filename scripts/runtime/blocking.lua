@@ -67,13 +67,13 @@ local function rethrow(ok, ...)
   return ...
 end
 
-_G.coroutine.resume = function(thread, ...)
+rawset(coroutine, "resume", function(thread, ...)
   return relay(thread, raw_resume(thread, ...))
-end
+end)
 
-_G.coroutine.wrap = function(action)
+rawset(coroutine, "wrap", function(action)
   local thread = create(action)
   return function(...)
     return rethrow(relay(thread, raw_resume(thread, ...)))
   end
-end
+end)

@@ -51,7 +51,7 @@ local function show(value, depth)
   end
   for _, key in ipairs(table.move(keys, 1, math.min(#keys, MOST_ITEMS - #items), 1, {})) do
     local plain = type(key) == "string" and key:match("^[%a_][%w_]*$")
-    items[#items + 1] = (plain or "[" .. show(key, DEPTH) .. "]") .. " = " .. show(rawget(value, key), depth + 1)
+    items[#items + 1] = (plain or ("[%s]"):format(show(key, DEPTH))) .. " = " .. show(rawget(value, key), depth + 1)
   end
   if rawlen(value) + #keys > #items then
     items[#items + 1] = string.format("... %d more", rawlen(value) + #keys - MOST_ITEMS)

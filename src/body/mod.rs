@@ -8,6 +8,8 @@ mod obstacle;
 mod physics;
 mod stand;
 mod stride;
+#[cfg(test)]
+mod tests;
 mod travel;
 
 pub use class::Class;

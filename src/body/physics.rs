@@ -57,6 +57,13 @@ impl Physics {
         self.is_lost(pos) || self.hazards(pos).intersects(Contents::DEADLY)
     }
 
+    /// Whether a body is falling with harm just below it. If it gets across, that is luck.
+    pub fn skims_harm(&self, body: &Body) -> bool {
+        let below = Vec3::NEG_Z * self.class.step / 2.0;
+        let deadly = |pos| self.hazards(pos).intersects(Contents::DEADLY);
+        body.velocity.z < 0.0 && deadly(body.pos + below) && deadly(self.push(body.pos, below).0)
+    }
+
     /// Whether a body has fallen out of the level.
     pub fn is_lost(&self, pos: Vec3) -> bool {
         pos.z < self.abyss
@@ -114,12 +121,13 @@ impl Physics {
 
     fn walk(&self, body: &mut Body) {
         let start = *body;
-        if self.slide(body) {
-            self.try_step(start, body);
-        }
-        match self.lowered(body.pos, self.give(across(start.pos, body.pos))) {
-            Some(pos) => body.pos = pos,
-            None => body.grounded = false,
+        if !(self.slide(body) && self.try_step(start, body)) {
+            // Keeping to the ground must not pull a body down into lava that it would have cleared.
+            let is_safe = |floor: &Vec3| floor.z >= body.pos.z - self.hull.skin || !self.is_dead(*floor);
+            match self.lowered(body.pos, self.give(across(start.pos, body.pos))).filter(is_safe) {
+                Some(pos) => body.pos = pos,
+                None => body.grounded = false,
+            }
         }
         body.velocity.z = 0.0;
     }
@@ -129,10 +137,9 @@ impl Physics {
         let pull = self.class.gravity * self.tick / 2.0;
         body.velocity.z -= pull;
         let start = *body;
-        if self.slide(body) && (self.class.steps_in_air || body.grounded) {
-            self.try_step(start, body);
-        }
-        if body.grounded {
+        let stepped =
+            self.slide(body) && (self.class.steps_in_air || body.grounded) && self.try_step(start, body);
+        if body.grounded && !stepped {
             // It may have touched down and slid off again within the tick.
             let floor = self.lowered(body.pos, self.class.step);
             body.grounded = floor.is_some();
@@ -141,15 +148,38 @@ impl Physics {
         body.velocity.z = if body.grounded { 0.0 } else { body.velocity.z - pull };
     }
 
+    /// Where the box is lifted to, by at most `height`, to make a move that is blocked. Under a
+    /// low lintel that is no higher than the sill requires.
+    pub(super) fn lifted(&self, pos: Vec3, motion: Vec3, height: f64) -> Vec3 {
+        let (top, _) = self.push(pos, Vec3::Z * (height + self.hull.skin));
+        let (collision, sole) = (&self.level.collision, self.hull.sole());
+        if self.push(top, motion).1.is_none() || collision.sweep(&sole, top, motion).is_some() {
+            return top;
+        }
+        top.lerp(pos, collision.sweep(&sole, top + motion, pos - top).map_or(1.0, |sill| sill.fraction))
+    }
+
     /// Replaces the result of a blocked move with one that goes over a step, if that gets further.
-    fn try_step(&self, start: Body, body: &mut Body) {
-        let (top, _) = self.push(start.pos, Vec3::Z * (self.class.step + self.hull.skin));
-        let mut stepped = Body { pos: top, velocity: start.velocity.with_z(0.0), grounded: true };
+    fn try_step(&self, start: Body, body: &mut Body) -> bool {
+        let velocity = start.velocity.with_z(0.0);
+        let top = self.lifted(start.pos, velocity * self.tick, self.class.step);
+        let mut stepped = Body { pos: top, velocity, grounded: true };
         self.slide(&mut stepped);
-        let further = across(start.pos, stepped.pos) > across(start.pos, body.pos) + self.hull.skin / 8.0;
-        if further && let Some(pos) = self.lowered(stepped.pos, stepped.pos.z - start.pos.z) {
+        if across(start.pos, stepped.pos) <= across(start.pos, body.pos) + self.hull.skin / 8.0 {
+            return false;
+        }
+        let depth = stepped.pos.z - start.pos.z;
+        let (pos, ground) = self.push(stepped.pos, Vec3::NEG_Z * (depth + 2.0 * self.hull.skin));
+        // A step's nose may be bevelled more steeply than a floor, with the tread just beyond.
+        let has_tread = || {
+            let beyond = self.push(stepped.pos, velocity.normalize_or_zero() * 1.5 * self.class.cell()).0;
+            self.lowered(beyond, depth).is_some()
+        };
+        let stands = ground.is_some_and(|ground| self.is_floor(&ground) || has_tread());
+        if stands {
             *body = Body { pos, ..stepped };
         }
+        stands
     }
 
     /// Moves for one tick, sliding along what it meets. Says whether it met anything.

@@ -16,6 +16,11 @@ pub enum NoFooting {
 }
 
 impl NoFooting {
+    /// A sentence about a position.
+    pub fn of(self, pos: Vec3, physics: &Physics) -> String {
+        format!("{} {}", physics.level.frame.show(pos), self.describe(physics))
+    }
+
     /// The words that follow the position in a message.
     pub fn describe(self, physics: &Physics) -> String {
         match self {
@@ -87,8 +92,8 @@ impl Physics {
         let collision = &self.level.collision;
         let core = self.hull.with_width(self.hull.half.x.max(4.0 * self.hull.skin));
         let depth = self.class.step + self.give(self.hull.half.x) + 2.0 * self.hull.skin;
-        collision.sweep(&core, feet, Vec3::NEG_Z * depth).ok_or(Obstacle::Rim)?;
-        let mut around = rings(self.hull.half.x / 2.0, &[1.0]).skip(4);
+        let sunk = collision.sweep(&core, feet, Vec3::NEG_Z * depth).ok_or(Obstacle::Rim)?.fraction * depth;
+        let mut around = rings(self.hull.half.x / 2.0, &[1.0]).skip(4).chain([Vec3::NEG_Z * sunk]);
         around.try_for_each(|offset| Obstacle::from_hazards(self.hazards(feet + offset)).map_or(Ok(()), Err))
     }
 

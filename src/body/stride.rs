@@ -2,7 +2,6 @@
 
 use super::{Obstacle, Physics};
 use crate::geometry::{Vec2, Vec3, raised};
-use crate::level::Hull;
 
 impl Physics {
     /// Walks from a standing spot to one nearby, without sliding or falling.
@@ -11,7 +10,7 @@ impl Physics {
         let give = self.give(motion.length());
         let (mut ahead, mut blocked) = self.push(from, motion);
         if blocked.is_some() {
-            (ahead, blocked) = self.push(self.push(from, Vec3::Z * (give + self.hull.skin)).0, motion);
+            (ahead, blocked) = self.push(self.lifted(from, motion, give), motion);
         }
         if blocked.is_some() {
             return Err(Obstacle::Wall);
@@ -48,18 +47,18 @@ impl Physics {
         }
         let collision = &self.level.collision;
         let inward = -face.normal.with_z(0.0).normalize_or_zero() * 8.0 * self.hull.skin;
-        let slab = Hull { half: self.hull.half.with_z(2.0 * self.hull.skin), ..self.hull };
+        let sole = self.hull.sole();
         let tallest = self.class.climb() + self.class.height;
         let lifts = (0..=16).map(|share| tallest * f64::from(share) / 16.0 + self.hull.skin);
         let opening = lifts
-            .take_while(|&lift| collision.sweep(&slab, foot, Vec3::Z * lift).is_none())
+            .take_while(|&lift| collision.sweep(&sole, foot, Vec3::Z * lift).is_none())
             .map(|lift| raised(foot, lift))
-            .find(|&start| collision.sweep(&slab, start, inward).is_none());
+            .find(|&start| collision.sweep(&sole, start, inward).is_none());
         let Some(opening) = opening else { return Obstacle::Wall };
         let down = Vec3::NEG_Z * (opening.z - foot.z);
         let sill = opening
             + inward
-            + down * collision.sweep(&slab, opening + inward, down).map_or(1.0, |hit| hit.fraction);
+            + down * collision.sweep(&sole, opening + inward, down).map_or(1.0, |hit| hit.fraction);
         if sill.z - foot.z > self.class.step { Obstacle::Step(sill.z - foot.z) } else { Obstacle::LowCeiling }
     }
 }

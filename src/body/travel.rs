@@ -67,9 +67,8 @@ impl Leg {
         let turning = [1.0, -1.0].into_iter().map(move |side| {
             let outward = heading.perp() * side;
             let beside = physics.stride(from, from.truncate() + outward * reach(physics) / 2.0);
-            let pos = beside.ok().filter(|&pos| physics.check_margin(pos).is_ok());
-            let drift = if pos.is_some() { SIDEWAYS_SHARE } else { SIDEWAYS_SHARE / 2.0 };
-            (pos.unwrap_or(from), (outward * drift + heading * 0.5) * speed)
+            let pos = beside.ok().filter(|&pos| physics.check_margin(pos).is_ok()).unwrap_or(from);
+            (pos, (outward * SIDEWAYS_SHARE + heading * (1.0 - SIDEWAYS_SHARE.powi(2)).sqrt()) * speed)
         });
         [(from, Vec2::ZERO), (from, heading * speed)]
             .into_iter()
@@ -167,8 +166,7 @@ impl Travel {
     }
 
     fn is_level(&self, physics: &Physics, body: &Body, left: f64) -> bool {
-        (body.pos.z - self.leg.to.z).abs()
-            <= physics.class.step + physics.give(left) + 2.0 * physics.hull.skin
+        (body.pos.z - self.leg.to.z).abs() <= physics.give(left) + 2.0 * physics.hull.skin
     }
 
     fn is_done(&self, physics: &Physics, body: &Body, left: f64) -> bool {

@@ -125,7 +125,9 @@ impl Journey {
         };
         // A fast body may finish several stages in one tick.
         while let Some(stage) = plan.route.stages.get(plan.stage) {
-            let next = plan.route.stages.get(plan.stage + 1).map(|next| &next.leg);
+            // After a setback it halts at each corner, and so enters each leg just as the proof did.
+            let next =
+                plan.route.stages.get(plan.stage + 1).filter(|_| self.setbacks == 0).map(|next| &next.leg);
             let travel = plan.travel.get_or_insert_with(|| Travel::new(physics, body, stage.leg, next));
             let stop = match travel.advance(physics, body) {
                 Progress::Going(intent) => return Ok(Turn::Go(intent)),
@@ -224,6 +226,10 @@ impl Journey {
         (self.plan, self.last_stop) = (None, Some(stop));
         self.setbacks += 1;
         self.options.cut = Some(false);
+        // A way onto or off the graph that keeps failing is given up for the nearest waypoints'.
+        if link.is_none() && self.setbacks > 2 {
+            self.options.ends = Some(1);
+        }
         if let Some(link) = link {
             self.failed_links.push(link);
             if self.failed_links.iter().filter(|&&failed| failed == link).count() >= TRIES_PER_LINK {

@@ -41,6 +41,7 @@ pub struct LevelSettings {
     pub up: Frame,
     #[serde(deserialize_with = "bounded::positive")]
     pub scale: f64,
+    pub game_mode: String,
     pub ignored: Vec<String>,
     pub harmful: Vec<String>,
     pub see_through: Vec<String>,

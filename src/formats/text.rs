@@ -20,6 +20,7 @@ pub fn number(word: &str) -> Result<f64, String> {
             Err(format!("`{word}` is too large; the limit is {COORDINATE_LIMIT:e}"))
         }
         Ok(_) => Err(format!("`{word}` is not a finite number")),
+        Err(_) if word.is_empty() => Err("a value is missing".into()),
         Err(_) => Err(format!("`{}` is not a number", excerpt(word))),
     }
 }

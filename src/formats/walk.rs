@@ -43,7 +43,7 @@ impl WalkReader {
     }
 
     fn parse(&mut self, line: &str) -> Result<Option<Entry>, String> {
-        let fields = split(line.split('#').next().unwrap_or_default());
+        let fields = split(without_comment(line));
         let is_number = |field: &String| field.parse::<f64>().is_ok();
         match &fields[..] {
             [] => return Ok(None),
@@ -52,7 +52,7 @@ impl WalkReader {
             [word] if word.eq_ignore_ascii_case("mark") => return Ok(Some(Entry::Mark)),
             _ => {}
         }
-        if let Some(layout) = header(&fields) {
+        if let Some(layout) = header(&fields)? {
             self.layout = Some(layout);
             return Ok(None);
         }
@@ -91,6 +91,14 @@ impl WalkReader {
     }
 }
 
+/// A spreadsheet's error, such as `#DIV/0!` or `#N/A`, is a bad value and not a comment.
+fn without_comment(line: &str) -> &str {
+    let Some((values, rest)) = line.split_once('#') else { return line };
+    let word = rest.split([' ', '\t', ',', ';']).next().unwrap_or_default();
+    let is_error = word == "N/A" || (word.ends_with(['!', '?']) && !word.contains(char::is_lowercase));
+    if is_error { line } else { values }
+}
+
 /// A time may count from any epoch, so it may be larger than a coordinate.
 fn clock(word: &str) -> Result<f64, String> {
     word.parse::<f64>().ok().filter(|time| time.is_finite()).map_or_else(|| number(word), Ok)
@@ -118,12 +126,17 @@ fn split(line: &str) -> Vec<String> {
     fields
 }
 
-fn header(fields: &[String]) -> Option<Layout> {
+fn header(fields: &[String]) -> Result<Option<Layout>, String> {
     let names: Vec<_> = fields
         .iter()
         .map(|field| field.split('(').next().unwrap_or_default().trim().to_lowercase())
         .collect();
     let find = |wanted: &[&str]| names.iter().position(|name| wanted.contains(&name.as_str()));
-    let axes = [find(&["x"])?, find(&["y"])?, find(&["z"])?];
-    Some(Layout { fields: fields.len(), time: find(&["time", "t", "seconds"]), axes })
+    match [find(&["x"]), find(&["y"]), find(&["z"])] {
+        [Some(x), Some(y), Some(z)] => {
+            Ok(Some(Layout { fields: fields.len(), time: find(&["time", "t", "seconds"]), axes: [x, y, z] }))
+        }
+        axes if axes.iter().flatten().count() == 2 => Err("the header must name all of x, y and z".into()),
+        _ => Ok(None),
+    }
 }

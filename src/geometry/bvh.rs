@@ -50,7 +50,7 @@ impl Bvh {
             .map(|item| item.grown(rounding))
             .map(|item| obvhs::aabb::Aabb::new(local(item.min), local(item.max)))
             .collect();
-        let settings = BvhBuildParams { max_prims_per_leaf: 1, ..BvhBuildParams::fast_build() };
+        let settings = BvhBuildParams { max_prims_per_leaf: 1, ..BvhBuildParams::medium_build() };
         let binary = build_bvh2(&boxes, settings, &mut Duration::default());
         Self { nodes: widen(&binary.nodes, &binary.primitive_indices), origin }
     }

@@ -30,7 +30,8 @@ pub struct Floor {
     pub z: f64,
     /// The highest that its feet can be lifted.
     pub headroom: f64,
-    /// All eight neighbours can be walked to, so the body is free anywhere in the cell.
+    /// It and its eight neighbours are all within a step of each other, and no hazard lies just
+    /// below, so the body is free anywhere in the cell.
     pub open: bool,
 }
 
@@ -179,9 +180,15 @@ impl Floors {
         let mut own = Patch { starts: vec![0], floors: Vec::new() };
         for at in (0..PATCH * PATCH).map(|index| IVec2::new(index % PATCH, index / PATCH) + 1) {
             own.floors.extend(column(at).iter().map(|floor| {
-                let leads_on =
-                    |side: &IVec2| column(at + side).iter().any(|next| self.walkable_between(floor, next));
-                Floor { open: NEIGHBOURS.iter().all(leads_on), ..*floor }
+                let beside =
+                    |side: IVec2| column(at + side).iter().find(|next| self.walkable_between(floor, next));
+                let span = NEIGHBOURS.into_iter().try_fold((floor.z, floor.z), |(low, high), side| {
+                    beside(side).map(|next| (low.min(next.z), high.max(next.z)))
+                });
+                Floor {
+                    open: floor.open && span.is_some_and(|(low, high)| high - low <= self.give),
+                    ..*floor
+                }
             }));
             own.starts.push(own.floors.len() as u32);
         }
@@ -191,14 +198,17 @@ impl Floors {
     /// Merges a column's strata, given lowest first. Each safe, flat top with room above is a floor.
     fn find_floors(&self, strata: impl Iterator<Item = Stratum>, hull: &Hull, floors: &mut Vec<Floor>) {
         let sky = Stratum { bottom: f64::INFINITY, top: f64::INFINITY, flatness: 0.0, hazard: true };
-        let (mut top, mut standable) = (f64::NEG_INFINITY, false);
+        let (mut top, mut hazard_top, mut standable) = (f64::NEG_INFINITY, f64::NEG_INFINITY, false);
         for stratum in strata.chain([sky]) {
             let flat = !stratum.hazard && stratum.flatness >= self.physics.min_flatness;
             // A hazard that is flush with a floor does not reach a body on it.
             let new_top = stratum.top - if stratum.hazard { hull.skin } else { 0.0 };
             if standable && stratum.bottom >= top - hull.skin {
-                floors.push(Floor { z: top, headroom: stratum.bottom, open: false });
+                floors.push(Floor { z: top, headroom: stratum.bottom, open: hazard_top < top - self.give });
                 standable = false;
+            }
+            if stratum.hazard {
+                hazard_top = hazard_top.max(new_top);
             }
             if new_top > top + hull.skin / 2.0 {
                 (top, standable) = (new_top, flat);

@@ -7,6 +7,8 @@ mod flood;
 mod floors;
 mod line;
 mod region;
+#[cfg(test)]
+mod tests;
 mod trail;
 
 pub use flood::{Direction, Flood, Passage};

@@ -48,6 +48,11 @@ impl Hull {
         Self { half: Vec3::new(width / 2.0, width / 2.0, self.half.z), ..self }
     }
 
+    /// Its underside alone.
+    pub fn sole(self) -> Self {
+        Self { half: self.half.with_z(2.0 * self.skin), ..self }
+    }
+
     /// The part of the body that a hazard acts on: its half size, and its centre's height.
     pub(super) fn exposed_to(&self, hazard: Contents) -> (Vec3, f64) {
         let speck = Vec3::splat(2.0 * self.skin);

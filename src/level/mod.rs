@@ -2,6 +2,8 @@
 
 mod collision;
 mod solids;
+#[cfg(test)]
+mod tests;
 mod tiles;
 
 pub use collision::{Collision, Contents, Hull, Lattice, Stratum};

@@ -36,7 +36,10 @@ impl<'a> Call<'a> {
 
     /// A table of options, which may be absent, with no keys but the `known` ones.
     pub fn options(&self, index: usize, known: &[&str]) -> Result<Options<'_>> {
-        let table = self.arg(index, "options").optional(Arg::table)?;
+        let given = self.arg(index, "options");
+        // The second result of a call in the last argument lands here, as in `get(nearest(p))`.
+        let spilled = given.value.is_boolean() || given.has_metatable(&self.context.vector);
+        let table = if spilled { None } else { given.optional(Arg::table)? };
         for (key, _) in table.iter().flat_map(|table| table.pairs::<Value, Value>()).flatten() {
             let key = key.as_string().map_or_else(|| show(&key), |key| key.to_string_lossy());
             if !known.contains(&key.as_str()) {
@@ -62,6 +65,10 @@ impl<'a> Call<'a> {
 
     pub fn give(&self, values: impl IntoLuaMulti) -> Result<MultiValue> {
         values.into_lua_multi(self.lua)
+    }
+
+    pub fn done(&self) -> Result<MultiValue> {
+        Ok(MultiValue::new())
     }
 
     /// "There is none", and why.
@@ -187,8 +194,12 @@ impl Arg<'_> {
         }
     }
 
+    fn has_metatable(&self, metatable: &Table) -> bool {
+        self.value.as_table().is_some_and(|table| table.metatable().as_ref() == Some(metatable))
+    }
+
     pub fn is_bot(&self) -> bool {
-        self.value.as_table().is_some_and(|table| table.metatable().as_ref() == Some(&self.call.context.bot))
+        self.has_metatable(&self.call.context.bot)
     }
 
     /// A bot that is still in the world.

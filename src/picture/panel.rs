@@ -26,9 +26,9 @@ impl Panel<'_> {
         self.draw_trail(scene);
         self.draw_links(scene);
         self.draw_routes(scene);
-        self.draw_waypoints(scene);
-        self.draw_places(scene);
         self.draw_marks(scene);
+        self.draw_places(scene);
+        self.draw_waypoints(scene);
         self.draw_bots(scene);
     }
 

@@ -18,25 +18,26 @@ impl Navigator {
             return Ok(None);
         };
         let last_known = self.graph.last_id();
-        let mut chain = vec![from];
-        for leg in self.ground.legs_along(start, &trail, end) {
-            chain.extend(self.waypoint_at(leg.to));
-        }
-        for pair in chain.windows(2) {
-            // A refusal leaves the gap for the links round about to close.
-            self.link(pair[0], pair[1], LinkOptions { one_way: true, force: false, by_hand: false }).ok();
+        let legs = self.ground.legs_along(start, &trail, end);
+        // Waypoints that are nearly right save adding more, but a drop may need its very spot.
+        for nearness in [0.5, 0.02].map(|share| share * self.class().size()) {
+            let corners = legs.iter().filter_map(|leg| self.waypoint_at(leg.to, nearness));
+            let chain: Vec<_> = [from].into_iter().chain(corners).chain([to]).collect();
+            let how = LinkOptions { one_way: true, force: false, by_hand: false };
+            let hops = chain.windows(2).filter(|pair| pair[0] != pair[1]);
+            if hops.filter(|pair| self.link(pair[0], pair[1], how).is_err()).count() == 0 {
+                break;
+            }
         }
         let added: Vec<_> = (last_known + 1..=self.graph.last_id()).map(WaypointId).collect();
         self.link_around(&added, &mut |_, _| {});
         Ok(Some(added))
     }
 
-    /// A waypoint that is all but at `pos`, added if there is none.
-    fn waypoint_at(&mut self, pos: Vec3) -> Option<WaypointId> {
-        let known = self
-            .graph
-            .within(pos, self.class().size() / 2.0)
-            .find(|&(_, there)| self.ground.can_walk(pos, there));
-        known.map(|(id, _)| id).or_else(|| self.add(self.physics().secured(pos), false).ok())
+    /// A waypoint within `nearness` of `pos`, added if there is none.
+    fn waypoint_at(&mut self, pos: Vec3, nearness: f64) -> Option<WaypointId> {
+        let pos = self.physics().secured(pos);
+        let known = self.graph.within(pos, nearness).find(|&(_, there)| self.ground.can_walk(pos, there));
+        known.map(|(id, _)| id).or_else(|| self.add(pos, false).ok())
     }
 }

@@ -23,7 +23,7 @@ impl EditError {
             }
             Self::Unknown(id) => format!("there is no waypoint {id}"),
             Self::ToItself(id) => format!("waypoint {id} cannot be linked to itself"),
-            Self::NoFooting(pos, why) => format!("{} {}", frame.show(pos), why.describe(navigator.physics())),
+            Self::NoFooting(pos, why) => why.of(pos, navigator.physics()),
             Self::Stopped(from, to, stop) => {
                 format!("from waypoint {from} to {to}, {}", stop.describe(navigator.class(), frame))
             }

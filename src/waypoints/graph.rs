@@ -1,6 +1,6 @@
 //! Waypoints and links, stored in petgraph and rstar. Every change can be undone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
 use petgraph::Direction::{Incoming, Outgoing};
@@ -8,6 +8,7 @@ use petgraph::stable_graph::{NodeIndex, StableDiGraph};
 use petgraph::visit::EdgeRef;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
+use rustc_hash::FxHashMap;
 
 use super::Link;
 use super::history::History;
@@ -48,7 +49,7 @@ enum Change {
 #[derive(Default)]
 struct Store {
     network: StableDiGraph<Waypoint, Link>,
-    nodes: BTreeMap<WaypointId, NodeIndex>,
+    nodes: FxHashMap<WaypointId, NodeIndex>,
     points: RTree<GeomWithData<[f64; 3], WaypointId>>,
     /// The most ground that any link has covered in a microsecond.
     top_speed: f64,
@@ -138,9 +139,16 @@ impl Graph {
         self.store.network[self.node(id)].pos
     }
 
+    /// In order.
+    pub fn ids(&self) -> Vec<WaypointId> {
+        let mut ids: Vec<_> = self.store.nodes.keys().copied().collect();
+        ids.sort_unstable();
+        ids
+    }
+
     /// In order of id.
     pub fn waypoints(&self) -> impl Iterator<Item = &Waypoint> {
-        self.store.nodes.values().map(|&node| &self.store.network[node])
+        self.ids().into_iter().map(|id| &self.store.network[self.node(id)])
     }
 
     pub fn link(&self, from: WaypointId, to: WaypointId) -> Option<&Link> {
@@ -165,10 +173,9 @@ impl Graph {
 
     /// In order of their ends' ids.
     pub fn links(&self) -> impl Iterator<Item = (WaypointId, WaypointId, Link)> {
-        self.store
-            .nodes
-            .keys()
-            .flat_map(|&from| self.links_from(from).into_iter().map(move |(to, link)| (from, to, link)))
+        self.ids()
+            .into_iter()
+            .flat_map(|from| self.links_from(from).into_iter().map(move |(to, link)| (from, to, link)))
     }
 
     /// Every waypoint with its position, nearest first; at equal distances, lowest id first.
@@ -218,9 +225,7 @@ impl Graph {
     }
 
     pub fn clear(&mut self) {
-        while let Some(&id) = self.store.nodes.keys().next_back() {
-            self.remove(id);
-        }
+        self.ids().into_iter().for_each(|id| self.remove(id));
     }
 
     pub fn set_link(&mut self, from: WaypointId, to: WaypointId, link: Option<Link>) {

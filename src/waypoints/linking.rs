@@ -29,8 +29,7 @@ pub struct Audit {
 impl Navigator {
     /// Links every waypoint. Gives the number of links made.
     pub fn link_all(&mut self, progress: Progress) -> usize {
-        let ids: Vec<_> = self.graph.waypoints().map(|waypoint| waypoint.id).collect();
-        self.link_around(&ids, progress)
+        self.link_around(&self.graph.ids(), progress)
     }
 
     /// Links some waypoints to and from their neighbours. Gives the number of links made.
@@ -92,6 +91,20 @@ impl Navigator {
         audit
     }
 
+    /// The waypoints that a body at `from` would reach much sooner by way of the standing spot
+    /// `via`, from which they are in sight and a straight walk away, than by the graph.
+    pub fn shortcuts(&mut self, from: WaypointId, via: Vec3) -> Vec<WaypointId> {
+        let approach = Cost::of_walk(self.class(), self.graph.pos(from), via);
+        let mut near: Vec<_> = self.visible(via, self.class().sight).take(MOST_NEIGHBOURS).collect();
+        near.retain(|&(to, there)| {
+            let walk = approach + Cost::of_walk(self.class(), via, there);
+            self.may_find(from, to)
+                && !self.leads((from, to), walk.times(LEAP_DETOUR) + LEAP_TOLL)
+                && self.ground.can_walk(via, there)
+        });
+        near.into_iter().map(|(id, _)| id).collect()
+    }
+
     /// Whether a link may be made without being asked for.
     pub(super) fn may_find(&self, from: WaypointId, to: WaypointId) -> bool {
         self.graph.link(from, to).is_none()
@@ -124,9 +137,11 @@ pub(super) fn find_link(ground: &Ground, from: Vec3, to: Vec3, leaps: bool) -> O
     if ground.can_walk(from, to) {
         return confirm(physics, Leg { from, to, by: Move::Walk }).ok();
     }
-    // A leap, with some way to run before it and after it.
+    // A leap has some way to run before it and after it. On the level there may be no leap at
+    // all, but a corner that the line grazes and the body slides past.
     let flight = class.flight_time(class.jump, to.z - from.z - class.step)?;
-    let in_range = across(from, to) <= class.speed * flight + 6.0 * class.size()
-        && from.z - to.z <= 2.0 * class.max_drop + class.step;
-    (leaps && in_range).then(|| prove(physics, from, to).ok())?
+    let in_range = across(from, to) <= class.speed * flight + 6.0 * class.size();
+    let level = (from.z - to.z).abs() <= class.step + physics.hull.skin;
+    (leaps && (in_range || level) && from.z - to.z <= 2.0 * class.max_drop + class.step)
+        .then(|| prove(physics, from, to).ok())?
 }

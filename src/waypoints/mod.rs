@@ -15,6 +15,8 @@ mod prove;
 mod prune;
 mod route;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub use cache::CacheStats;
 pub use edit::{EditError, LinkOptions};

@@ -117,7 +117,8 @@ fn attempt(physics: &Physics, leg: Leg, mut body: Body, keep_to_line: bool) -> T
         seconds += physics.tick;
         let stop = |obstacle| Stop { obstacle, pos: footing };
         let fall = footing.z - body.pos.z;
-        let hazard = Obstacle::from_hazards(physics.hazards(body.pos));
+        let hazard = Obstacle::from_hazards(physics.hazards(body.pos))
+            .or(physics.skims_harm(&body).then_some(Obstacle::Harm));
         if hazard.is_some() || physics.is_lost(body.pos) || (!body.grounded && fall > class.step) {
             rim.get_or_insert(footing);
         }

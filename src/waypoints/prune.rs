@@ -22,7 +22,7 @@ impl Navigator {
     ///
     /// Waypoints with tags or with links made by hand always stay.
     pub fn prune(&mut self, keep_edits: bool, cover: &[Vec3], progress: Progress) -> usize {
-        let ids: Vec<_> = self.graph.waypoints().map(|waypoint| waypoint.id).collect();
+        let ids = self.graph.ids();
         let mut spots: Vec<_> = ids.par_iter().flat_map_iter(|&id| self.probes(self.graph.pos(id))).collect();
         spots.extend(cover);
         let servers: Vec<_> = spots.par_iter().map(|&spot| self.nearest_walkable(spot, None)).collect();

@@ -30,6 +30,8 @@ pub struct RouteOptions {
     /// by ids at both ends, by `ends` of 1, or by waypoints to avoid.
     pub cut: Option<bool>,
     pub avoid: Avoid,
+    /// No falling back to a waypoint that is out of sight or not a straight walk away.
+    pub seen_ends_only: bool,
 }
 
 /// One leg of a route.
@@ -153,6 +155,7 @@ impl Navigator {
         let usual = options.ends.unwrap_or(self.tuning.ends);
         let widen =
             persist && options.ends.is_none() && usual > 1 && !(from.0.is_waypoint() && to.0.is_waypoint());
+        let persist = persist && !options.seen_ends_only;
         let mut gap = NoRoute::EmptyGraph;
         for count in [usual, usual.saturating_mul(WIDENING)].into_iter().take(1 + usize::from(widen)) {
             let entries = self.joins(from, Direction::Leaving, count, &options.avoid, persist)?;

@@ -11,6 +11,7 @@ use crate::level::Place;
 const ORIGIN_HEIGHT: f64 = 24.0;
 /// How much of a door or a lift still shows when it has moved, unless the entity says.
 const LIP: f64 = 8.0;
+const TEAM_MODES: [&str; 8] = ["as", "ca", "ctf", "dom", "ft", "kh", "ons", "tdm"];
 const SOLID_CLASSES: [&str; 11] = [
     "func_assault",
     "func_bobbing",
@@ -75,6 +76,17 @@ impl Entity {
     /// The number of its brush model, if it has one.
     pub fn model(&self) -> Option<i64> {
         self.get("model")?.strip_prefix('*')?.parse().ok()
+    }
+
+    /// Nexuiz and Xonotic keep some entities to the modes in a list, or, after a `-`, to the others.
+    pub fn is_in_mode(&self, mode: &str) -> bool {
+        let Some(filter) = self.get("gametypefilter").filter(|filter| !filter.is_empty()) else {
+            return true;
+        };
+        let teams = if TEAM_MODES.contains(&mode) { "teams" } else { "noteams" };
+        let listed =
+            filter.trim_start_matches(['+', '-']).split(',').any(|name| name == mode || name == teams);
+        listed != filter.starts_with('-')
     }
 
     pub fn role(&self) -> Role {

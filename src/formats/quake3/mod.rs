@@ -40,7 +40,7 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, Flaw> {
     let mut places = Vec::new();
     for entity in &entities {
         places.extend(entity.place()?);
-        if let Some(index) = entity.model() {
+        if let Some(index) = entity.model().filter(|_| entity.is_in_mode(&settings.game_mode)) {
             let record = lumps.get(lumps::MODELS, index)?;
             let offset = entity.rest_offset(bounds_of(record)?, &entities)?;
             solids.extend(

@@ -39,10 +39,6 @@ fn with_bot<T>(call: &Call, action: impl FnOnce(&mut Bot) -> T) -> Result<T> {
     call.session().world.bot_mut(id).map(action).ok_or_else(|| call.error("the bot has been removed"))
 }
 
-fn no_room(call: &Call, pos: Vec3, why: NoFooting, physics: &crate::body::Physics) -> String {
-    format!("{} {}", call.context.frame.show(pos), why.describe(physics))
-}
-
 fn find(call: &Call, name: &str) -> Option<BotId> {
     call.session().world.bots().find(|(_, bot)| bot.name == name).map(|(id, _)| id)
 }
@@ -61,10 +57,8 @@ fn spawn(call: &Call) -> Result<MultiValue> {
     physics.class.speed = speed.unwrap_or(physics.class.speed);
     let name = name.unwrap_or_else(|| format!("#{}", call.session().world.next_bot_id().0));
     let class = physics.class.name.clone();
-    let mut bot = match Bot::new(name.clone(), physics.clone(), pos) {
-        Ok(bot) => bot,
-        Err(why) => return call.none(no_room(call, pos, why, &physics)),
-    };
+    let mut bot =
+        Bot::new(name.clone(), physics.clone(), pos).map_err(|why| call.error(why.of(pos, &physics)))?;
     (bot.team, bot.radius) = (team.clone(), radius.unwrap_or(bot.radius));
     let id = call.session().world.spawn(bot);
     let table = record!(
@@ -104,8 +98,10 @@ fn get(call: &Call) -> Result<MultiValue> {
 fn command(call: &Call) -> Result<Wait> {
     let (id, class) = (own_id(call)?, with_bot(call, |bot| bot.physics.class.name.clone())?);
     let class = call.session().world.class_index(&class).unwrap_or(0);
-    let (goal, options) =
-        (call.arg(1, "goal"), call.options(2, &["within", "to_goal", "via", "ends", "cut", "avoid"])?);
+    let (goal, options) = (
+        call.arg(1, "goal"),
+        call.options(2, &["within", "to_goal", "via", "ends", "cut", "avoid", "unseen"])?,
+    );
     let order = Order {
         goal: if goal.is_bot() { Goal::Bot(goal.bot()?) } else { Goal::Fixed(goal.end(class)?) },
         within: options.get("within", Arg::amount)?,
@@ -177,7 +173,7 @@ fn put(
     pos: Vec3,
     how: fn(&mut Bot, Vec3) -> std::result::Result<(), NoFooting>,
 ) -> Result<MultiValue> {
-    let outcome = with_bot(call, |bot| how(bot, pos).map_err(|why| no_room(call, pos, why, &bot.physics)))?;
+    let outcome = with_bot(call, |bot| how(bot, pos).map_err(|why| why.of(pos, &bot.physics)))?;
     outcome.map_or_else(|why| call.none(why), |()| call.give(true))
 }
 

@@ -12,7 +12,7 @@ pub const FUNCTIONS: &[Binding] = &[
     ("point", |call| mark(call, Figure::Point, 1)),
     ("line", |call| mark(call, Figure::LineTo(call.arg(1, "to").position()?), 2)),
     ("text", |call| mark(call, Figure::Text(call.arg(1, "text").text()?), 2)),
-    ("clear", |call| call.give(call.session().marks.clear())),
+    ("clear", clear),
     ("picture", picture),
 ];
 
@@ -30,7 +30,12 @@ fn mark(call: &Call, figure: Figure, options: usize) -> Result<MultiValue> {
         marks.drain(..MOST_MARKS / 2);
     }
     marks.push(Mark { pos, figure, colour });
-    Ok(MultiValue::new())
+    call.done()
+}
+
+fn clear(call: &Call) -> Result<MultiValue> {
+    call.session().marks.clear();
+    call.done()
 }
 
 fn picture(call: &Call) -> Result<MultiValue> {

@@ -94,7 +94,7 @@ fn get(call: &Call) -> Result<MultiValue> {
 
 fn all(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
-    let ids: Vec<_> = call.navigator(class).graph.waypoints().map(|waypoint| waypoint.id).collect();
+    let ids = call.navigator(class).graph.ids();
     call.give(ids.into_iter().map(|id| waypoint_of(call, class, id)).collect::<Result<Vec<_>>>()?)
 }
 
@@ -132,7 +132,10 @@ fn set_tag(call: &Call, present: bool) -> Result<MultiValue> {
 }
 
 fn clear(call: &Call) -> Result<MultiValue> {
-    answer(call, edit(call, call.class(0)?, |navigator| Ok(navigator.graph.clear())))
+    let graph = &mut call.navigator(call.class(0)?).graph;
+    graph.clear();
+    graph.end_step();
+    call.done()
 }
 
 fn link(call: &Call) -> Result<MultiValue> {
@@ -199,9 +202,11 @@ fn save(call: &Call) -> Result<MultiValue> {
     let (path, index) = leading_path(call)?;
     let options = call.options(index, &["class", "soon"])?;
     let class = options.class()?;
-    let soon = options.flag("soon", false)? && path.is_none();
-    let saved =
-        if soon { Ok(call.session().save_soon(class)) } else { call.session().save(class, path.as_deref()) };
+    if options.flag("soon", false)? && path.is_none() {
+        call.session().save_soon(class);
+        return call.give(true);
+    }
+    let saved = call.session().save(class, path.as_deref());
     // A script that ignores the result must not leave its user believing that the work is safe.
     saved.as_ref().inspect_err(|why| call.session().console.warn(&why.0)).ok();
     call.file_outcome(saved)

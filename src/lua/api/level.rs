@@ -78,7 +78,7 @@ fn ray(call: &Call) -> Result<MultiValue> {
 }
 
 fn no_footing(call: &Call, class: usize, pos: Vec3, why: NoFooting) -> String {
-    format!("{} {}", call.context.frame.show(pos), why.describe(call.navigator(class).physics()))
+    why.of(pos, call.navigator(class).physics())
 }
 
 fn can_walk(call: &Call) -> Result<MultiValue> {

@@ -10,6 +10,7 @@ use crate::waypoints::{Avoid, End, RouteOptions};
 pub const FUNCTIONS: &[Binding] = &[
     ("nearest", nearest),
     ("visible", visible),
+    ("shortcuts", shortcuts),
     ("route", route),
     ("explain", explain),
     ("cache_stats", cache_stats),
@@ -29,7 +30,8 @@ pub fn route_options(options: &Options) -> Result<RouteOptions> {
             Err(name) => avoid.names.insert(name),
         };
     }
-    Ok(RouteOptions { ends: options.get("ends", Arg::count)?, cut: options.get("cut", Arg::boolean)?, avoid })
+    let (ends, cut) = (options.get("ends", Arg::count)?, options.get("cut", Arg::boolean)?);
+    Ok(RouteOptions { ends, cut, avoid, seen_ends_only: !options.flag("unseen", true)? })
 }
 
 fn nearest(call: &Call) -> Result<MultiValue> {
@@ -63,6 +65,13 @@ fn visible(call: &Call) -> Result<MultiValue> {
     call.give(ids)
 }
 
+fn shortcuts(call: &Call) -> Result<MultiValue> {
+    let class = call.class(2)?;
+    let (from, via) = (call.arg(0, "from").waypoint(class)?, call.arg(1, "via").position()?);
+    let ids = call.navigator(class).shortcuts(from, via);
+    call.give(ids.into_iter().map(|id| id.0).collect::<Vec<_>>())
+}
+
 fn question(call: &Call, options: &Options) -> Result<(usize, End, End, RouteOptions)> {
     let class = options.class()?;
     call.session().warn_if_no_graph(class);
@@ -70,7 +79,8 @@ fn question(call: &Call, options: &Options) -> Result<(usize, End, End, RouteOpt
 }
 
 fn route(call: &Call) -> Result<MultiValue> {
-    let (class, from, to, how) = question(call, &call.options(2, &["class", "ends", "cut", "avoid"])?)?;
+    let options = call.options(2, &["class", "ends", "cut", "avoid", "unseen"])?;
+    let (class, from, to, how) = question(call, &options)?;
     let found = call.navigator(class).route(from, to, &how);
     match found {
         Ok(route) => {
@@ -85,7 +95,7 @@ fn route(call: &Call) -> Result<MultiValue> {
 }
 
 fn explain(call: &Call) -> Result<MultiValue> {
-    let options = call.options(2, &["class", "ends", "cut", "avoid", "through"])?;
+    let options = call.options(2, &["class", "ends", "cut", "avoid", "unseen", "through"])?;
     let (class, from, to, how) = question(call, &options)?;
     let through = match options.get("through", |point| point.end(class))? {
         Some(End::Waypoint(id)) => Some(call.navigator(class).graph.pos(id)),
@@ -103,5 +113,6 @@ fn cache_stats(call: &Call) -> Result<MultiValue> {
 
 fn cache_limit(call: &Call) -> Result<MultiValue> {
     let (bytes, class) = (call.arg(0, "bytes").amount()?, call.class(1)?);
-    call.give(call.navigator(class).set_cache_limit(bytes as usize))
+    call.navigator(class).set_cache_limit(bytes as usize);
+    call.done()
 }

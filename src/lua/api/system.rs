@@ -24,7 +24,8 @@ fn print(call: &Call) -> Result<MultiValue> {
             .map(|text| text.to_string_lossy()),
     });
     let line = words.collect::<Result<Vec<_>>>()?.join("\t");
-    call.give(call.session().console.print(&line))
+    call.session().console.print(&line);
+    call.done()
 }
 
 fn time(call: &Call) -> Result<MultiValue> {
@@ -32,7 +33,8 @@ fn time(call: &Call) -> Result<MultiValue> {
 }
 
 fn quit(call: &Call) -> Result<MultiValue> {
-    call.give(call.context.quitting.set(true))
+    call.context.quitting.set(true);
+    call.done()
 }
 
 fn settings(call: &Call) -> Result<MultiValue> {

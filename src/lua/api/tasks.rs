@@ -31,7 +31,7 @@ pub fn block(call: &Call, wait: Wait) -> Result<MultiValue> {
     let mut scheduler = call.context.scheduler.borrow_mut();
     scheduler.current().ok_or_else(|| call.error("only a task can wait; start one with task(fn)"))?;
     scheduler.pending = Some(wait);
-    Ok(MultiValue::new())
+    call.done()
 }
 
 fn every(call: &Call) -> Result<MultiValue> {

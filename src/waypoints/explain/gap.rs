@@ -15,7 +15,7 @@ impl Navigator {
             NoRoute::EmptyGraph => "the graph is empty: it has no waypoints".into(),
             NoRoute::Unknown(id) => EditError::Unknown(id).describe(self),
             NoRoute::NoFooting(direction, pos, why) => {
-                format!("the {} {} {}", end_name(direction), self.show(pos), why.describe(self.physics()))
+                format!("the {} {}", end_name(direction), why.of(pos, self.physics()))
             }
             NoRoute::CutOff(direction, pos) => {
                 let nearest = self.graph.nearest_first(pos).next().map(|(id, there)| {

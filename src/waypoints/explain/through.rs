@@ -7,7 +7,7 @@ use crate::grid::{Direction, Flood, Passage};
 use crate::waypoints::{End, Navigator, Route, RouteOptions, Stage};
 
 /// In body widths: how near is passing a point, and how far from it a ledge is still its obstacle.
-const PASSING: f64 = 1.5;
+const PASSING: f64 = 2.5;
 const SURROUNDINGS: f64 = 12.0;
 /// The graph lacks a way when it takes this many times as long as the floor does.
 const LACKING: f64 = 1.3;
@@ -51,10 +51,12 @@ impl Navigator {
             Err(why) => return Some(format!("Why not through {name}? It {}.", why.describe(self.physics()))),
         };
         let legs = route.iter().flat_map(|route| &route.stages).map(|stage| stage.leg);
-        let miss = legs
-            .map(|leg| nearest_on_segment(leg.from, leg.to, point).distance(point))
-            .fold(f64::INFINITY, f64::min);
-        if miss <= PASSING * self.class().size() {
+        let passes = |near: &Vec3| {
+            let reached = || self.physics().stand(*near).is_ok_and(|feet| self.ground.can_walk(feet, point));
+            near.distance(point) <= PASSING * self.class().size() && reached()
+        };
+        let nearest = legs.map(|leg| nearest_on_segment(leg.from, leg.to, point)).filter(passes);
+        if let Some(miss) = nearest.map(|near| near.distance(point)).reduce(f64::min) {
             return Some(format!("The route does pass {name}, within {}.", amount(miss)));
         }
         let answer = match self.floor_seconds([start, point, goal]) {
@@ -127,7 +129,7 @@ impl Navigator {
         }
         let End::Position(point) = ends[1] else { return String::new() };
         let lack = match self.graph.nearest_first(point).next() {
-            Some((id, there)) if there.distance(point) <= 2.0 * PASSING * self.class().size() => {
+            Some((id, there)) if there.distance(point) <= PASSING * self.class().size() => {
                 format!(
                     "Waypoint {id} is there, but the graph has no waypoints or links that carry that way on."
                 )

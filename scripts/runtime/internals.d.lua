@@ -1,0 +1,13 @@
+---@meta
+-- What the host hands to each script of this folder.
+
+---@class Internals
+---@field vector table The metatable of vectors.
+---@field bot table The metatable of bots.
+---@field handle table The metatable of handles.
+---@field blame fun(message: string): string Puts the script's line in front of a message.
+---@field error_text fun(problem: any): any
+---@field find_module fun(name: string): function?, string
+---@field is_cancelled fun(): boolean Whether the running task has been ended.
+---@field caught fun(ok: boolean, ...: any): boolean, any
+---@field evaluate fun(chunk: function)

@@ -1,0 +1,98 @@
+use super::{Body, Intent, NoFooting, Physics};
+use crate::geometry::{Triangle, Vec2};
+use crate::testing::{at, block, cluttered, floor, mesh, navigator, point_within, quad};
+
+fn physics(parts: &[Vec<Triangle>]) -> Physics {
+    navigator(mesh(parts)).physics().clone()
+}
+
+/// Where a body is after pushing along x for three seconds, from (1, 10).
+fn run_east(physics: &Physics) -> Body {
+    let mut body = Body::standing(at(1.0, 10.0, 0.0));
+    for _ in 0..180 {
+        physics.step(&mut body, Intent { direction: Vec2::X, speed: 5.0, jump: false });
+    }
+    body
+}
+
+fn ledge(height: f64) -> Vec<Triangle> {
+    block(at(5.0, 0.0, 0.0), at(20.0, 20.0, height))
+}
+
+fn ramp(from: f64, to: f64, height: f64) -> Vec<Triangle> {
+    quad([at(from, 0.0, 0.0), at(to, 0.0, height), at(to, 20.0, height), at(from, 20.0, 0.0)])
+}
+
+#[test]
+fn it_accelerates_to_its_speed_and_no_further() {
+    let body = run_east(&physics(&[floor()]));
+    assert!((body.velocity.x - 5.0).abs() < 1e-9);
+    assert!((15.3..15.9).contains(&body.pos.x), "{}", body.pos);
+}
+
+#[test]
+fn it_walks_up_a_step_but_not_a_higher_one() {
+    assert!((run_east(&physics(&[floor(), ledge(0.4)])).pos.z - 0.4).abs() < 1e-6);
+    assert!(run_east(&physics(&[floor(), ledge(0.42)])).pos.distance(at(4.7, 10.0, 0.0)) < 0.01);
+}
+
+#[test]
+fn it_walks_up_a_slope_but_not_a_steeper_one() {
+    assert!(run_east(&physics(&[floor(), ramp(5.0, 20.0, 15.0)])).pos.z > 5.0);
+    assert!(run_east(&physics(&[floor(), ramp(5.0, 15.0, 15.0)])).pos.z < 0.4);
+}
+
+#[test]
+fn it_steps_over_a_sill_under_a_low_lintel() {
+    let sill = block(at(5.0, 0.0, 0.0), at(5.3, 20.0, 0.15));
+    let lintel = |bottom| block(at(5.0, 0.0, bottom), at(5.3, 20.0, 4.0));
+    assert!(run_east(&physics(&[floor(), sill.clone(), lintel(2.0)])).pos.x > 10.0);
+    assert!(run_east(&physics(&[floor(), sill, lintel(1.9)])).pos.x < 5.0);
+}
+
+#[test]
+fn it_climbs_a_step_with_a_steep_bevel() {
+    assert!(run_east(&physics(&[floor(), ramp(4.82, 5.0, 0.3), ledge(0.3)])).pos.x > 10.0);
+}
+
+#[test]
+fn a_jump_is_as_high_as_the_formula_says_at_any_tick_rate() {
+    let usual = physics(&[floor()]);
+    for tick in [1.0 / 30.0, 1.0 / 125.0] {
+        let physics = Physics::new(usual.level.clone(), usual.class.clone(), tick);
+        let (mut body, mut peak) = (Body::standing(at(5.0, 5.0, 0.0)), 0.0_f64);
+        for turn in 0..200 {
+            physics.step(&mut body, Intent { jump: turn == 0, ..Intent::default() });
+            peak = peak.max(body.pos.z);
+        }
+        assert!((peak - 4.2 * 4.2 / (2.0 * 9.81)).abs() < 0.005, "{peak}");
+        assert!(body.grounded && body.pos.z.abs() < 1e-6);
+    }
+}
+
+#[test]
+fn no_input_drives_it_into_a_solid() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..20 {
+        let physics = navigator(cluttered(&mut random)).physics().clone();
+        let mut spots = std::iter::repeat_with(|| point_within(&mut random, at(20.0, 20.0, 0.0)));
+        let mut body = Body::standing(spots.find_map(|spot| physics.stand(spot).ok()).unwrap());
+        for _ in 0..60 {
+            let direction =
+                (point_within(&mut random, at(20.0, 20.0, 0.0)) - body.pos).truncate().normalize();
+            for turn in 0..25 {
+                physics.step(&mut body, Intent { direction, speed: 5.0, jump: turn == 0 && random.bool() });
+                assert!(physics.level.collision.fits(&physics.hull, body.pos), "{body:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_spot_too_near_a_wall_moves_out_on_its_own_side() {
+    let physics = physics(&[floor(), block(at(10.0, 0.0, 0.0), at(10.05, 20.0, 3.0))]);
+    assert!((9.6..=9.702).contains(&physics.stand(at(9.99, 5.0, 0.0)).unwrap().x));
+    assert!((10.348..10.45).contains(&physics.stand(at(10.06, 5.0, 0.0)).unwrap().x));
+    assert_eq!(physics.stand(at(3.0, 3.0, 2.5)), Ok(at(3.0, 3.0, 0.0)));
+    assert_eq!(physics.stand(at(30.0, 3.0, 0.0)), Err(NoFooting::Outside));
+}

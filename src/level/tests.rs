@@ -1,0 +1,105 @@
+use parry3d::math::{Pose, Vector};
+use parry3d::query::{self, Ray, RayCast, ShapeCastOptions};
+use parry3d::shape;
+
+use super::{Contents, Hull};
+use crate::geometry::{Triangle, Vec3};
+use crate::testing::{at, drawn, mesh, point_within, quad};
+
+fn single(point: Vec3) -> Vector {
+    point.as_vec3().to_array().into()
+}
+
+fn soup(random: &mut fastrand::Rng) -> (Vec<Triangle>, Vec<shape::Triangle>) {
+    let triangles: Vec<_> = (0..200)
+        .filter_map(|_| {
+            let corner = point_within(random, Vec3::splat(20.0));
+            Triangle::new([(); 3].map(|()| corner + point_within(random, Vec3::splat(4.0))))
+        })
+        .collect();
+    let theirs = triangles.iter().map(|triangle| triangle.corners.map(single).into()).collect();
+    (triangles, theirs)
+}
+
+#[test]
+fn rays_agree_with_parry() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (ours, theirs) = soup(&mut random);
+    let level = mesh(&[ours]);
+    let mut hits = 0;
+    for round in 0..2000 {
+        let from = point_within(&mut random, Vec3::splat(24.0));
+        let to = point_within(&mut random, Vec3::splat(24.0));
+        // Rays along an axis have no extent on the others, which box tests get wrong.
+        let to = if round % 4 == 0 { from.with_x(to.x) } else { to };
+        let ray = Ray::new(single(from), single(to - from));
+        let expected =
+            theirs.iter().filter_map(|triangle| triangle.cast_local_ray(&ray, 1.0, true)).reduce(f32::min);
+        let found = level.collision.ray(from, to).map(|hit| hit.fraction);
+        assert_eq!(level.collision.hides(from, to), expected.is_some(), "{from} to {to}");
+        assert!((found.unwrap_or(2.0) - f64::from(expected.unwrap_or(2.0))).abs() < 1e-3, "{from} to {to}");
+        hits += usize::from(found.is_some());
+    }
+    assert!((300..1700).contains(&hits));
+}
+
+#[test]
+fn sweeps_agree_with_parry() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let (ours, theirs) = soup(&mut random);
+    let level = mesh(&[ours]);
+    let hull = Hull { half: at(0.3, 0.3, 0.9), eye: 1.6, skin: 1e-6, stopped_by: Contents::SOLID };
+    let cuboid = shape::Cuboid::new(single(hull.half));
+    let mut hits = 0;
+    for _ in 0..400 {
+        let feet = point_within(&mut random, Vec3::splat(22.0));
+        let motion = point_within(&mut random, Vec3::splat(10.0)) - 5.0;
+        let pose = Pose::from_translation(single(hull.centre(feet)));
+        let overlaps = |triangle: &shape::Triangle| {
+            query::distance(&pose, &cuboid, &Pose::IDENTITY, triangle).unwrap().distance < 1e-5
+        };
+        assert_eq!(level.collision.fits(&hull, feet), !theirs.iter().any(overlaps), "at {feet}");
+        if level.collision.fits(&hull, feet) {
+            let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+            let cast = |triangle: &shape::Triangle| {
+                query::cast_shapes(
+                    &pose,
+                    single(motion),
+                    &cuboid,
+                    &Pose::IDENTITY,
+                    Vector::ZERO,
+                    triangle,
+                    options,
+                )
+                .unwrap()
+            };
+            let expected = theirs.iter().filter_map(cast).map(|hit| hit.time_of_impact).fold(1.0, f32::min);
+            let found = level.collision.sweep(&hull, feet, motion).map_or(1.0, |hit| hit.fraction);
+            assert!(
+                (found - f64::from(expected)).abs() < 5e-3,
+                "{feet} by {motion}: {found} against {expected}"
+            );
+            hits += usize::from(found < 1.0);
+        }
+    }
+    assert!(hits > 50);
+}
+
+#[test]
+fn no_ray_slips_between_two_triangles() {
+    let level = mesh(&[quad([at(0.0, 0.0, 0.0), at(0.0, 3.0, 0.0), at(0.0, 3.0, 3.0), at(0.0, 0.0, 3.0)])]);
+    for step in 1..300 {
+        let on_diagonal = at(0.0, 0.01, 0.01) * f64::from(step);
+        assert!(level.collision.hides(on_diagonal - at(1.0, 0.3, 0.7), on_diagonal + at(1.0, 0.3, 0.7)));
+    }
+}
+
+#[test]
+fn sight_passes_one_corner_of_a_grid_but_not_between_two() {
+    let level = drawn(&[".@..", "@..@", "...."]);
+    assert!(level.collision.hides(at(0.5, 0.5, 0.0), at(1.5, 1.5, 0.0)));
+    assert!(!level.collision.hides(at(2.5, 1.5, 0.0), at(3.5, 2.5, 0.0)));
+    assert!(!level.collision.hides(at(2.5, 1.5, 0.0), at(3.0, 1.5, 0.0)), "a wall's face is in sight");
+    let hit = level.collision.ray(at(1.5, 1.5, 0.0), at(5.5, 1.5, 0.0)).unwrap();
+    assert!((hit.fraction - 0.375).abs() < 1e-6 && hit.normal == Vec3::NEG_X);
+}

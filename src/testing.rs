@@ -1,0 +1,63 @@
+//! Small levels for the unit tests.
+
+use std::sync::Arc;
+
+use crate::body::Physics;
+use crate::formats::config::Config;
+use crate::formats::read_level;
+use crate::geometry::{Frame, Triangle, Vec3};
+use crate::grid::Ground;
+use crate::level::{Contents, Level, Solid, Solids};
+use crate::waypoints::Navigator;
+
+pub fn at(x: f64, y: f64, z: f64) -> Vec3 {
+    Vec3::new(x, y, z)
+}
+
+pub fn quad(corners: [Vec3; 4]) -> Vec<Triangle> {
+    let [a, b, c, d] = corners;
+    [[a, b, c], [a, c, d]].into_iter().filter_map(Triangle::new).collect()
+}
+
+pub fn block(min: Vec3, max: Vec3) -> Vec<Triangle> {
+    let corner = |bits: u8| Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), max, min);
+    let faces = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
+    faces.into_iter().flat_map(|face| quad(face.map(corner))).collect()
+}
+
+/// Twenty metres square, with its top at height 0.
+pub fn floor() -> Vec<Triangle> {
+    block(at(0.0, 0.0, -1.0), at(20.0, 20.0, 0.0))
+}
+
+pub fn mesh(parts: &[Vec<Triangle>]) -> Level {
+    let solids = parts.iter().flatten().map(|&triangle| Solid::triangle(triangle, Contents::WALL)).collect();
+    let collision = Box::new(Solids::new(solids));
+    Level { collision, frame: Frame::ZUp, places: Vec::new(), usual_class: "human", y_down: false }
+}
+
+pub fn drawn(rows: &[&str]) -> Level {
+    let text =
+        format!("type octile\nheight {}\nwidth {}\nmap\n{}", rows.len(), rows[0].len(), rows.join("\n"));
+    read_level(text.as_bytes(), "map", &Config::read("").unwrap().level, &|_| unreachable!()).unwrap()
+}
+
+pub fn navigator(level: Level) -> Navigator {
+    let config = Config::read("").unwrap();
+    let class = config.class(level.usual_class).unwrap();
+    let physics = Physics::new(Arc::new(level), class, 1.0 / config.sim.tick_rate);
+    Navigator::new(Ground::new(physics).unwrap(), config.tuning())
+}
+
+pub fn point_within(random: &mut fastrand::Rng, size: Vec3) -> Vec3 {
+    at(random.f64(), random.f64(), random.f64()) * size
+}
+
+/// The floor, strewn with boxes of all heights, some of them overhead.
+pub fn cluttered(random: &mut fastrand::Rng) -> Level {
+    let boxes = (0..25).map(|index| {
+        let corner = point_within(random, at(18.0, 18.0, if index % 4 == 0 { 3.0 } else { 0.0 }));
+        block(corner, corner + point_within(random, at(3.0, 3.0, 1.2)) + 0.02)
+    });
+    mesh(&boxes.chain([floor()]).collect::<Vec<_>>())
+}

@@ -1,0 +1,202 @@
+use std::collections::BTreeMap;
+
+use petgraph::algo::dijkstra;
+use petgraph::graphmap::DiGraphMap;
+use proptest::prelude::*;
+use proptest::test_runner::{Config as Cases, RngSeed};
+
+use super::prove::prove;
+use super::{End, LinkOptions, Navigator, RouteOptions, WaypointId};
+use crate::body::Obstacle;
+use crate::formats::waypoint_file::{self, WaypointFile};
+use crate::geometry::{Triangle, Vec3};
+use crate::testing::{at, block, floor, mesh, navigator};
+
+#[derive(Clone, Debug)]
+enum Edit {
+    Add(u8, u8),
+    Remove(usize),
+    Link(usize, usize, bool, bool),
+    Unlink(usize, usize, bool),
+    Move(usize, u8, u8),
+    Process,
+    Prune,
+    Undo,
+    Redo,
+    Save,
+    Load,
+}
+
+fn edits() -> impl Strategy<Value = Vec<Edit>> {
+    let (which, coordinate) = (|| 0..64_usize, || 1..10_u8);
+    let edit = prop_oneof![
+        8 => (coordinate(), coordinate()).prop_map(|(x, y)| Edit::Add(x, y)),
+        8 => (which(), which(), any::<bool>(), any::<bool>()).prop_map(|(a, b, one_way, force)| Edit::Link(a, b, one_way, force)),
+        2 => (which(), which(), any::<bool>()).prop_map(|(a, b, one_way)| Edit::Unlink(a, b, one_way)),
+        2 => which().prop_map(Edit::Remove),
+        2 => (which(), coordinate(), coordinate()).prop_map(|(id, x, y)| Edit::Move(id, x, y)),
+        8 => prop::sample::select(vec![Edit::Process, Edit::Prune, Edit::Undo, Edit::Undo, Edit::Redo, Edit::Save, Edit::Load]),
+    ];
+    prop::collection::vec(edit, 10..45)
+}
+
+/// A wall to go round, and a platform to jump onto and drop from.
+fn yard() -> Navigator {
+    let wall = block(at(9.0, 0.0, 0.0), at(9.2, 13.0, 3.0));
+    navigator(mesh(&[floor(), wall, block(at(13.0, 3.0, 0.0), at(19.0, 9.0, 0.7))]))
+}
+
+fn text_of(navigator: &Navigator) -> String {
+    waypoint_file::write(&navigator.graph, navigator.physics().level.frame, navigator.class(), 0)
+}
+
+fn rows_of(navigator: &Navigator) -> String {
+    text_of(navigator).split_once("waypoints").unwrap().1.into()
+}
+
+/// A refusal, such as a link through the wall, is as good a step as any.
+fn apply(navigator: &mut Navigator, edit: &Edit, saved: &mut String) {
+    let ids = navigator.graph.ids();
+    let id = |index: usize| ids.get(index % ids.len().max(1)).copied().unwrap_or(WaypointId(0));
+    // A coarse lattice makes many routes tie.
+    let spot = |x: u8, y: u8| at(2.0 * f64::from(x), 2.0 * f64::from(y), 1.0);
+    match *edit {
+        Edit::Add(x, y) => _ = navigator.add(spot(x, y), true),
+        Edit::Remove(a) => _ = navigator.remove(id(a)),
+        Edit::Link(a, b, one_way, force) => {
+            _ = navigator.link(id(a), id(b), LinkOptions { one_way, force, by_hand: true })
+        }
+        Edit::Unlink(a, b, one_way) => _ = navigator.unlink(id(a), id(b), one_way),
+        Edit::Move(a, x, y) => _ = navigator.relocate(id(a), spot(x, y)),
+        Edit::Process => _ = navigator.link_all(&mut |_, _| {}),
+        Edit::Prune => _ = navigator.prune(false, &[], &mut |_, _| {}),
+        Edit::Undo => _ = navigator.graph.undo(),
+        Edit::Redo => _ = navigator.graph.redo(),
+        Edit::Save => *saved = text_of(navigator),
+        Edit::Load => {
+            let file = WaypointFile::parse(saved.clone()).unwrap();
+            navigator
+                .graph
+                .replace_with(&file.graph(navigator.physics().level.frame, navigator.class()).unwrap());
+            assert_eq!(rows_of(navigator), saved.split_once("waypoints").unwrap().1);
+        }
+    }
+    navigator.graph.end_step();
+}
+
+/// Every route between two waypoints, each checked against Dijkstra's search of a separate copy.
+fn checked_routes(navigator: &mut Navigator) -> Vec<Option<Vec<WaypointId>>> {
+    let oracle: DiGraphMap<_, _> =
+        navigator.graph.links().map(|(from, to, link)| (from, to, link.cost.seconds())).collect();
+    let mut chains = Vec::new();
+    for from in navigator.graph.ids() {
+        let costs = dijkstra(&oracle, from, None, |edge| *edge.2);
+        for to in navigator.graph.ids() {
+            let route =
+                navigator.route(End::Waypoint(from), End::Waypoint(to), &RouteOptions::default()).ok();
+            assert_eq!(route.is_some(), costs.contains_key(&to), "{from} to {to}");
+            if let Some(route) = &route {
+                assert!((route.seconds() - costs[&to]).abs() < 1e-9, "{from} to {to}");
+                assert!(route.ids.windows(2).all(|hop| oracle.contains_edge(hop[0], hop[1])));
+                assert_eq!((route.ids.first(), route.ids.last()), (Some(&from), Some(&to)));
+            }
+            chains.push(route.map(|route| route.ids));
+        }
+    }
+    chains
+}
+
+proptest! {
+    #![proptest_config(Cases { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Cases::default() })]
+
+    #[test]
+    fn through_any_edits_routes_cost_what_dijkstra_says(edits in edits()) {
+        let limits = [1 << 20, 2000, 0];
+        let mut worlds = limits.map(|limit| {
+            let mut navigator = yard();
+            navigator.set_cache_limit(limit);
+            (text_of(&navigator), navigator, limit)
+        });
+        for edit in &edits {
+            let [large, small, off] = worlds.each_mut().map(|(saved, navigator, limit)| {
+                apply(navigator, edit, saved);
+                let chains = checked_routes(navigator);
+                assert_eq!(chains, checked_routes(navigator));
+                assert!(navigator.cache_stats().bytes <= *limit);
+                chains
+            });
+            prop_assert!(large == off && small == off);
+        }
+        let hits = worlds.each_mut().map(|(_, navigator, _)| navigator.cache_stats().hits);
+        prop_assert!(hits[2] == 0 && (hits[0] > 0 || worlds[0].1.cache_stats().misses == 0));
+    }
+
+    #[test]
+    fn an_id_never_stands_for_a_second_waypoint(edits in edits()) {
+        let mut navigator = yard();
+        let (mut saved, mut spots) = (text_of(&navigator), BTreeMap::new());
+        for edit in edits.iter().filter(|edit| !matches!(edit, Edit::Move(..))) {
+            apply(&mut navigator, edit, &mut saved);
+            for waypoint in navigator.graph.waypoints() {
+                prop_assert_eq!(*spots.entry(waypoint.id).or_insert(waypoint.pos), waypoint.pos);
+            }
+        }
+    }
+
+    #[test]
+    fn undo_retraces_every_step_and_redo_repeats_it(edits in edits()) {
+        let mut navigator = yard();
+        let (mut saved, mut states) = (text_of(&navigator), vec![rows_of(&navigator)]);
+        for edit in edits.iter().filter(|edit| !matches!(edit, Edit::Undo | Edit::Redo)) {
+            let before = navigator.graph.revision();
+            apply(&mut navigator, edit, &mut saved);
+            states.extend((navigator.graph.revision() != before).then(|| rows_of(&navigator)));
+        }
+        for state in states.iter().rev().skip(1) {
+            prop_assert!(navigator.graph.undo() && rows_of(&navigator) == *state);
+        }
+        prop_assert!(!navigator.graph.undo());
+        for state in &states[1..] {
+            prop_assert!(navigator.graph.redo() && rows_of(&navigator) == *state);
+        }
+    }
+}
+
+/// The kind of link each way between (7, 10) and (15, 10), or what stops the body.
+fn kinds(parts: &[Vec<Triangle>], far_height: f64) -> [Result<&'static str, Obstacle>; 2] {
+    let (navigator, near, far) = (navigator(mesh(parts)), at(7.0, 10.0, 0.0), at(15.0, 10.0, far_height));
+    let kind = |from: Vec3, to: Vec3| {
+        prove(navigator.physics(), from, to).map(|link| link.by.kind()).map_err(|stop| stop.obstacle)
+    };
+    [kind(near, far), kind(far, near)]
+}
+
+#[test]
+fn each_direction_of_a_ledge_is_proved_on_its_own() {
+    let ledge = |height| kinds(&[floor(), block(at(11.0, 0.0, 0.0), at(20.0, 20.0, height))], height);
+    assert_eq!(ledge(0.35), [Ok("walk"), Ok("walk")]);
+    assert_eq!(ledge(0.8), [Ok("jump"), Ok("drop")]);
+    assert!(matches!(ledge(1.5), [Err(Obstacle::Step(_)), Ok("drop")]));
+    assert!(matches!(ledge(6.0), [Err(Obstacle::Wall), Err(Obstacle::Drop(Some(_)))]));
+}
+
+#[test]
+fn a_gap_is_jumped_only_if_the_body_can() {
+    let bank = |from: f64, to: f64| block(at(from, 0.0, -9.0), at(to, 20.0, 0.0));
+    assert_eq!(kinds(&[bank(0.0, 9.0), bank(12.5, 20.0)], 0.0), [Ok("jump"), Ok("jump")]);
+    assert_eq!(kinds(&[bank(0.0, 8.0), bank(14.0, 20.0)], 0.0), [Err(Obstacle::Drop(None)); 2]);
+}
+
+#[test]
+fn sight_through_a_window_is_not_passage() {
+    let [sill, lintel] =
+        [(0.0, 1.2), (2.2, 4.0)].map(|(low, high)| block(at(11.0, 0.0, low), at(11.2, 20.0, high)));
+    let mut navigator = navigator(mesh(&[floor(), sill, lintel]));
+    let [near, far] = [at(9.0, 10.0, 0.0), at(13.0, 10.0, 0.0)];
+    assert!(
+        navigator.add(near, true).is_ok()
+            && navigator.add(far, true).is_ok()
+            && navigator.physics().sees(near, far)
+    );
+    assert_eq!(navigator.link_all(&mut |_, _| {}), 0);
+}

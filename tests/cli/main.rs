@@ -1,0 +1,13 @@
+//! The program, used as its users use it: files in a folder, a command, and what comes out.
+
+mod bad_input;
+mod bots;
+mod explain;
+mod files;
+mod levels;
+mod project;
+mod quake3;
+mod real_maps;
+mod recording;
+mod routes;
+mod tasks;

@@ -1,0 +1,197 @@
+//! A folder to run the program in.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+pub const DEPOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/depot.gltf");
+
+/// Two rooms, joined round the foot of a wall.
+pub const TWO_ROOMS: &str = "
+    ....@....
+    ....@....
+    ....@....
+    ....@....
+    .........";
+
+pub struct Project {
+    folder: tempfile::TempDir,
+    pub level: String,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Outcome {
+    pub fn of(child: Child) -> Self {
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn complains(self, words: &[&str]) -> Self {
+        assert_mentions(&self.err, words);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &[&str]) -> Self {
+        assert_mentions(&self.out, words);
+        self
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, words: &[&str]) {
+    for word in words {
+        assert!(text.contains(word), "expected {word:?} in:\n{text}");
+    }
+}
+
+impl Project {
+    pub fn on(level: &str) -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), level: level.into() }
+    }
+
+    pub fn with_level(name: &str, content: impl AsRef<[u8]>) -> Self {
+        let project = Self::on(name);
+        project.write(name, content);
+        project
+    }
+
+    pub fn drawn(drawing: &str) -> Self {
+        Self::with_level("level.map", map_of(drawing))
+    }
+
+    /// Each box is a name, then x, y and z from, then to. Y is up.
+    pub fn built(boxes: &[(&str, [f64; 3], [f64; 3])]) -> Self {
+        Self::with_level("level.obj", obj_of(boxes))
+    }
+
+    /// The demo's level, with its graph.
+    pub fn depot() -> Self {
+        let project = Self::with_level("maps/depot.gltf", std::fs::read(DEPOT).unwrap());
+        project.write("waypoints/depot.toml", include_str!("../../waypoints/depot.toml"));
+        project
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `LEVEL` stands for the project's level.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_waypost"));
+        command.args(line.split_whitespace().map(|word| if word == "LEVEL" { &self.level } else { word }));
+        command
+            .current_dir(self.folder.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Outcome {
+        self.feed(line, "")
+    }
+
+    pub fn feed(&self, line: &str, input: impl AsRef<[u8]>) -> Outcome {
+        let mut child = self.command(line).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_ref()).ok();
+        Outcome::of(child)
+    }
+
+    pub fn script(&self, source: &str) -> Outcome {
+        self.write("test.lua", source).run("run LEVEL test.lua --seconds 600")
+    }
+
+    /// Runs a script whose own assertions must hold, and which must reach its last line.
+    #[track_caller]
+    pub fn check(&self, source: &str) -> Outcome {
+        self.script(&format!("{source}\nprint('the end')")).exits(0).says(&["the end"])
+    }
+}
+
+pub fn map_of(drawing: &str) -> String {
+    let rows: Vec<_> = drawing.split_whitespace().collect();
+    format!("type octile\nheight {}\nwidth {}\nmap\n{}\n", rows.len(), rows[0].len(), rows.join("\n"))
+}
+
+pub fn obj_of(boxes: &[(&str, [f64; 3], [f64; 3])]) -> String {
+    let mut text = String::new();
+    for (name, low, high) in boxes {
+        text += &format!("o {name}\n");
+        for corner in 0..8 {
+            let [x, y, z] =
+                [0, 1, 2].map(|axis| if corner >> axis & 1 == 0 { low[axis] } else { high[axis] });
+            text += &format!("v {x} {y} {z}\n");
+        }
+        text += "f -8 -7 -5 -6\nf -4 -3 -1 -2\nf -8 -7 -3 -4\nf -6 -5 -1 -2\nf -8 -6 -2 -4\nf -7 -5 -1 -3\n";
+    }
+    text
+}
+
+/// Samples half a unit apart along a line through `corners`, without times.
+pub fn walk_through(corners: &[[f64; 3]]) -> String {
+    let mut text = String::new();
+    for pair in corners.windows(2) {
+        let span = [0, 1, 2].map(|axis| pair[1][axis] - pair[0][axis]);
+        let steps = (span.iter().map(|part| part * part).sum::<f64>().sqrt() * 2.0).ceil() as u32;
+        for step in u32::from(!text.is_empty())..=steps {
+            let [x, y, z] =
+                [0, 1, 2].map(|axis| pair[0][axis] + span[axis] * f64::from(step) / f64::from(steps));
+            text += &format!("{x} {y} {z}\n");
+        }
+    }
+    text
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// A file of the real levels that are kept beside the project. Says so when a test has to be skipped.
+pub fn shared(name: &str) -> Option<String> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
+    if !path.exists() {
+        assert!(std::env::var_os("WAYPOST_NO_SKIPS").is_none(), "there is no {}", path.display());
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        // Written directly, since the harness hides what a passing test prints.
+        std::io::stderr()
+            .write_all(format!("skipped {test}: there is no ../shared/{name}\n").as_bytes())
+            .unwrap();
+        return None;
+    }
+    Some(path.to_str().unwrap().into())
+}
