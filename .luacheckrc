@@ -2,7 +2,8 @@ std = "lua54"
 max_line_length = 120
 max_comment_line_length = false
 read_globals = {
-  "bots", "draw", "emit", "every", "level", "on", "recorder", "sim", "task", "vec", "wait", "waypoints",
+  "bots", "draw", "emit", "every", "help", "level", "on", "race", "recorder", "sim", "task", "timeout",
+  "vec", "wait", "wait_for", "waypoints"
 }
 globals = { "memory" }
 -- Definitions declare globals and never use their arguments.

@@ -1,11 +1,19 @@
 //! All that is simulated: a level, a navigator for each class in use, the bots, and the clock.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+
 use crate::bots::{Bot, BotId, Goal, News, Order, Target};
+use crate::geometry::Vec3;
 use crate::level::Level;
 use crate::waypoints::Navigator;
+
+/// The bots as they were at one moment.
+pub struct Snapshot(BTreeMap<BotId, Bot>, Vec<(BotId, News)>);
 
 pub struct World {
     pub level: Arc<Level>,
@@ -14,6 +22,8 @@ pub struct World {
     pub random: fastrand::Rng,
     bots: BTreeMap<BotId, Bot>,
     bots_spawned: u64,
+    /// Where the bots are. Made when first needed after any of them has moved.
+    positions: OnceCell<RTree<GeomWithData<[f64; 3], BotId>>>,
     /// What removed bots had yet to tell.
     last_words: Vec<(BotId, News)>,
     tick_rate: f64,
@@ -29,6 +39,7 @@ impl World {
             random: fastrand::Rng::with_seed(seed),
             bots: BTreeMap::new(),
             bots_spawned: 0,
+            positions: OnceCell::new(),
             last_words: Vec::new(),
             ticks: 0,
         }
@@ -40,7 +51,11 @@ impl World {
 
     /// Simulated seconds.
     pub fn time(&self) -> f64 {
-        self.ticks as f64 / self.tick_rate
+        self.seconds_in(self.ticks)
+    }
+
+    pub fn seconds_in(&self, ticks: u64) -> f64 {
+        ticks as f64 / self.tick_rate
     }
 
     /// The fewest ticks that last `seconds`.
@@ -69,6 +84,55 @@ impl World {
         self.bots.get_mut(&id)
     }
 
+    /// The living bots within `radius` that are `wanted`, nearest first.
+    pub fn living_near(&self, pos: Vec3, radius: f64, wanted: impl Fn(BotId, &Bot) -> bool) -> Vec<BotId> {
+        let index = || {
+            RTree::bulk_load(
+                self.bots().map(|(id, bot)| GeomWithData::new(bot.body.pos.to_array(), id)).collect(),
+            )
+        };
+        let near = self.positions.get_or_init(index).locate_within_distance(pos.to_array(), radius * radius);
+        let living = near.filter(|point| {
+            self.bot(point.data).is_some_and(|bot| bot.is_alive() && wanted(point.data, bot))
+        });
+        let mut found: Vec<_> = living
+            .map(|point| (pos.distance_squared((*point.geom()).into()).to_bits(), point.data))
+            .collect();
+        found.sort_unstable();
+        found.into_iter().map(|(_, id)| id).collect()
+    }
+
+    /// To be called when a bot has been put somewhere else between ticks.
+    pub fn note_movement(&mut self) {
+        self.positions.take();
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot(self.bots.clone(), self.last_words.clone())
+    }
+
+    /// The ids of bots that were spawned since stay used.
+    pub fn restore(&mut self, Snapshot(bots, last_words): Snapshot) {
+        (self.bots, self.last_words) = (bots, last_words);
+        self.note_movement();
+    }
+
+    /// Goes on in a changed level or with changed classes. There is a navigator for each that there was.
+    pub fn refit(&mut self, navigators: Vec<Navigator>) {
+        let (time, main) = (self.time(), navigators[0].physics());
+        (self.level, self.tick_rate) = (main.level.clone(), 1.0 / main.tick);
+        self.ticks = self.ticks_in(time);
+        for bot in self.bots.values_mut() {
+            if let Some(own) =
+                navigators.iter().find(|navigator| navigator.class().name == bot.physics.class.name)
+            {
+                bot.refit(own.physics().clone());
+            }
+        }
+        self.navigators = navigators;
+        self.note_movement();
+    }
+
     pub fn next_bot_id(&self) -> BotId {
         BotId(self.bots_spawned + 1)
     }
@@ -78,6 +142,7 @@ impl World {
         let id = self.next_bot_id();
         self.bots_spawned += 1;
         self.bots.insert(id, bot);
+        self.note_movement();
         id
     }
 
@@ -103,6 +168,7 @@ impl World {
     /// Moves every bot by one tick, and gives all that they have had to tell since the last.
     pub fn tick(&mut self) -> Vec<(BotId, News)> {
         self.ticks += 1;
+        self.note_movement();
         let active = self.bots().filter(|(_, bot)| bot.is_active());
         let targets: Vec<_> = active
             .map(|(id, bot)| (id, bot.last_order().and_then(|order| self.target(id, order.goal))))

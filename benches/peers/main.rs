@@ -2,6 +2,7 @@
 //!
 //! Real levels are read from `WAYPOST_DATA`, or `../shared/data`.
 
+mod live;
 mod rays;
 mod recording;
 mod routes;
@@ -16,8 +17,13 @@ const ROUNDS: usize = 7;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 3] =
-        [("rays", rays::run), ("routes", routes::run), ("recording", recording::run)];
+    let benchmarks: [(&str, fn()); 5] = [
+        ("rays", rays::run),
+        ("routes", routes::run),
+        ("recording", recording::run),
+        ("reloading", live::reloading),
+        ("thinking", live::thinking),
+    ];
     for (_, run) in
         benchmarks.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
     {

@@ -3,17 +3,25 @@
 
 ---@type Internals
 local internals = ...
-local is_cancelled, caught = internals.is_cancelled, internals.caught
-local create, raw_resume, yield = coroutine.create, coroutine.resume, coroutine.yield
+local is_cancelled, is_doomed, caught = internals.is_cancelled, internals.is_doomed, internals.caught
+local blame, charge = internals.blame, internals.charge
+local create, resume, close = coroutine.create, coroutine.resume, coroutine.close
+local yield, isyieldable, running = coroutine.yield, coroutine.isyieldable, coroutine.running
+local pack, unpack = table.pack, table.unpack
+local error, traceback = error, debug.traceback
 
 -- Marks a yield that is meant for the scheduler.
 local BLOCKED = {}
+-- In instructions. The budget does not see a coroutine that ends within its first thousand.
+local COROUTINE_COST = 50
 
 ---@param begin function
 ---@return function
 local function blocking(begin)
   return function(...)
-    if not is_cancelled() then
+    if not isyieldable() then
+      error(blame("nothing can wait inside a function that Lua's own library calls, such as a sort's"), 0)
+    elseif not is_cancelled() then
       begin(...)
     end
     return yield(BLOCKED)
@@ -23,7 +31,7 @@ end
 ---@param ... any
 ---@return any ...
 local function stop_if_cancelled(...)
-  if is_cancelled() and coroutine.isyieldable() then
+  if is_cancelled() and isyieldable() then
     yield(BLOCKED)
   end
   return ...
@@ -39,12 +47,28 @@ local function final(action)
 end
 
 local bot, handle = internals.bot.__index, internals.handle.__index
+local active, join = handle.active, blocking(handle.join)
 _G.wait = blocking(wait)
+_G.sim.step = blocking(sim.step)
+_G.sim.quit = final(sim.quit)
 bot.move_to = blocking(bot.move_to)
 bot.behave = final(bot.behave)
+bot.think = final(bot.think)
 bot.remove = final(bot.remove)
+internals.handle.__close = handle.cancel
 handle.cancel = final(handle.cancel)
-_G.sim.quit = final(sim.quit)
+
+function handle.join(self)
+  if active(self) then
+    join(self)
+  end
+end
+
+-- The script's own coroutines, as against tasks. One that the budget stopped is false: Lua leaves
+-- its hooks off, so its `__close` handlers must never run.
+local own = setmetatable({}, { __mode = "k" })
+-- The coroutine that a thread is waiting inside.
+local inner = setmetatable({}, { __mode = "k" })
 
 ---@param thread thread
 ---@param ok boolean
@@ -52,9 +76,32 @@ _G.sim.quit = final(sim.quit)
 ---@return boolean, any ...
 local function relay(thread, ok, ...)
   if ok and ... == BLOCKED then
-    return relay(thread, raw_resume(thread, yield(BLOCKED)))
+    local outer = running()
+    inner[outer] = thread
+    local values = pack(yield(BLOCKED))
+    inner[outer] = nil
+    return relay(thread, resume(thread, unpack(values, 1, values.n)))
+  elseif not ok and is_doomed() then
+    own[thread] = false
   end
   return caught(ok, ...)
+end
+
+---@param thread thread
+---@param name string
+local function check_own(thread, name)
+  if own[thread] == nil then
+    error(blame("coroutine." .. name .. ": the argument must be a coroutine that coroutine.create made"), 0)
+  end
+end
+
+---@param action function
+---@return thread
+local function new_coroutine(action)
+  charge(COROUTINE_COST)
+  local thread = create(action)
+  own[thread] = true
+  return thread
 end
 
 ---@param ok boolean
@@ -67,13 +114,41 @@ local function rethrow(ok, ...)
   return ...
 end
 
+rawset(coroutine, "create", new_coroutine)
+
 rawset(coroutine, "resume", function(thread, ...)
-  return relay(thread, raw_resume(thread, ...))
+  check_own(thread, "resume")
+  return relay(thread, resume(thread, ...))
 end)
 
 rawset(coroutine, "wrap", function(action)
-  local thread = create(action)
+  local thread = new_coroutine(action)
   return function(...)
-    return rethrow(relay(thread, raw_resume(thread, ...)))
+    return rethrow(relay(thread, resume(thread, ...)))
   end
 end)
+
+rawset(coroutine, "close", function(thread)
+  check_own(thread, "close")
+  if own[thread] then
+    return caught(close(thread))
+  end
+  return false, "the coroutine was stopped"
+end)
+
+---@param thread thread
+function internals.close(thread)
+  if inner[thread] then
+    internals.close(inner[thread])
+  end
+  rethrow(caught(close(thread)))
+end
+
+---@param thread thread
+---@return string
+function internals.traceback(thread)
+  while inner[thread] do
+    thread = inner[thread]
+  end
+  return traceback(thread)
+end

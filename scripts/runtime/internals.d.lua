@@ -1,13 +1,40 @@
 ---@meta
--- What the host hands to each script of this folder.
+-- What the host and the scripts of this folder share.
 
+---From the host.
 ---@class Internals
 ---@field vector table The metatable of vectors.
 ---@field bot table The metatable of bots.
 ---@field handle table The metatable of handles.
+---@field route table The metatable of routes.
+---@field grants {shell: boolean, native_modules: boolean, bytecode: boolean}
+---@field globals table? Those of the load that is running.
 ---@field blame fun(message: string): string Puts the script's line in front of a message.
----@field error_text fun(problem: any): any
----@field find_module fun(name: string): function?, string
+---@field help fun(name: string?): string
+---@field write_line fun(line: string, is_note: boolean)
+---@field error_text fun(problem: any): any Stops the caller instead, if the task is doomed.
+---@field is_doomed fun(): boolean Whether the running task is over its budget or out of memory.
 ---@field is_cancelled fun(): boolean Whether the running task has been ended.
----@field caught fun(ok: boolean, ...: any): boolean, any
+---@field charge fun(instructions: number)
+---@field charge_pattern fun(subject: string, pattern: string, start: integer, scan: string)
+---@field check_path fun(path: string, write: boolean): true?, string
+---@field find_module fun(name: string, globals: table): function?, string
+---From the scripts.
+---@field prompt table The globals as the prompt has them.
+---@field finalizers_due boolean
+---@field stdout table
+---@field stderr table
+---@field loadlib function
+---@field caught fun(ok: any, ...: any): any, any
+---@field close fun(thread: thread)
+---@field complete fun(path: string): string[]
 ---@field evaluate fun(chunk: function)
+---@field finalize fun()
+---@field find_native fun(name: string): function?, string?
+---@field flush_output fun()
+---@field new_globals fun(): table
+---@field profile_text fun(): string
+---@field set_recorder fun(module: table)
+---@field show fun(value: any): string
+---@field tell_recorder fun(name: string, ...: any)
+---@field traceback fun(thread: thread): string

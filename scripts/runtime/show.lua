@@ -12,6 +12,16 @@ function internals.handle.__tostring(handle)
   return string.format("handle %d", handle.id)
 end
 
+function internals.route.__tostring(route)
+  local lines = {
+    string.format("route: %.2f long, %.2f s, by waypoints %s", route.length, route.cost, table.concat(route.ids, " ")),
+  }
+  for index, point in ipairs(route.points) do
+    lines[index + 1] = string.format("  %-5s %s", route.kinds[index - 1] or "from", point)
+  end
+  return table.concat(lines, "\n")
+end
+
 ---The keys that are not part of the list, in a fixed order.
 ---@param value table
 ---@return any[]
@@ -64,14 +74,78 @@ local function show(value, depth)
   return "{\n  " .. table.concat(items, ",\n"):gsub("\n", "\n  ") .. ",\n}"
 end
 
----Runs an entry and prints its results. A string on its own is printed bare, as text to read.
----@param chunk function
-function internals.evaluate(chunk)
-  local results = table.pack(chunk())
-  for index = 1, results.n do
-    results[index] = type(results[index]) == "string" and results[index] or show(results[index], 0)
+---@param value any
+---@return string
+function internals.show(value)
+  return show(value, 0)
+end
+
+---@param value any
+---@return string
+local function cell(value)
+  return math.type(value) == "float" and string.format("%.2f", value) or tostring(value == nil and "" or value)
+end
+
+---Has the list that a function gives print as a table.
+---@param list function
+---@param columns string[]
+---@return function
+local function tabulated(list, columns)
+  local meta = {}
+  function meta.__tostring(rows)
+    local lines = {}
+    for _, column in ipairs(columns) do
+      local cells, width = { [0] = column }, #column
+      for index, row in ipairs(rows) do
+        cells[index] = cell(row[column])
+        width = math.max(width, #cells[index])
+      end
+      for index = 0, #rows do
+        lines[index + 1] = (lines[index + 1] or "") .. cells[index] .. string.rep(" ", width + 2 - #cells[index])
+      end
+    end
+    return (table.concat(lines, "\n"):gsub(" +%f[\n%z]", ""))
   end
-  if results.n > 0 then
-    print(table.unpack(results, 1, results.n))
+  return function(...)
+    return setmetatable(list(...), meta)
   end
+end
+
+local tasks = sim.tasks
+_G.sim.tasks = tabulated(tasks, { "id", "kind", "bot", "at", "waits" })
+_G.sim.profile = tabulated(sim.profile, { "at", "turns", "total_ms", "worst_ms", "percent" })
+_G.bots.list = tabulated(function(options)
+  local lines, rows = {}, {}
+  for _, job in ipairs(tasks()) do
+    if job.bot and job.kind == "task" then
+      lines[job.bot] = job.at
+    end
+  end
+  for index, bot in ipairs(bots.all(options)) do
+    local status, reason = bot:status()
+    rows[index] =
+      { name = bot.name, team = bot.team, status = status, pos = bot:position(), at = lines[bot.name], reason = reason }
+  end
+  return rows
+end, { "name", "team", "status", "pos", "at", "reason" })
+
+local profile = sim.profile
+
+---@return string
+function internals.profile_text()
+  return tostring(profile())
+end
+
+-- Scripts get copies of these metatables. The host sets the real ones, and would not notice a `__gc`.
+for name, meta in pairs({
+  Bot = internals.bot,
+  Handle = internals.handle,
+  Route = internals.route,
+  Vec = internals.vector,
+}) do
+  local copy = { __name = name }
+  for key, value in pairs(meta) do
+    copy[key] = value
+  end
+  meta.__metatable = copy
 end

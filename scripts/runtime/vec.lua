@@ -3,7 +3,9 @@
 ---@type Internals
 local internals = ...
 local meta = internals.vector
+local getmetatable, setmetatable = debug.getmetatable, setmetatable
 local methods = {}
+meta.methods = methods
 local AXES = { "x", "y", "z" }
 
 ---@param x number

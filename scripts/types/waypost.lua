@@ -1,9 +1,14 @@
 ---@meta
--- Waypost's Lua API, for lua-language-server.
+-- Waypost's Lua API. Editors read this file, and `help` and the manual's reference are made from it.
+
+--#region Types
 
 ---@alias Position Vec|number[]|Place|Waypoint|Bot A vector, a list `{x, y, z}`, or a thing that has a position.
+
 ---@alias Goal Position|integer A position, or a waypoint's id.
+
 ---@alias Status "idle"|"moving"|"arrived"|"no_route"|"stuck"|"died"|"cancelled" How a bot's last order stands.
+
 ---@alias LinkKind "walk"|"drop"|"jump" How a link is travelled.
 
 --#region Tasks and events
@@ -35,10 +40,12 @@ function wait(seconds) end
 function every(seconds, fn, options) end
 
 ---@class EveryOptions
+---@field delay number? Seconds until the first turn, if not one interval.
 ---@field background boolean? It does not keep `waypost run` going by itself.
 
 ---Runs `fn` as a task whenever an event is emitted. Waypost emits `"waypoint"` (id, pos),
----`"arrived"` (bot), `"stuck"` (bot, reason) and `"died"` (bot, reason).
+---`"arrived"` (bot), `"stuck"` (bot, reason), `"died"` (bot, reason), `"respawned"` (bot), and
+---`"reload"` (what, path), where what is `"script"`, `"config"`, `"level"`, `"waypoints"` or `"recorder"`.
 ---```lua
 ---on("stuck", function(bot, reason) print(bot.name, reason) end)
 ---```
@@ -55,12 +62,44 @@ function on(event, fn) end
 ---@param ... any
 function emit(event, ...) end
 
----A task, a timer or a handler.
+---Blocks until an event is emitted, and gives its values. With `accept`, until that is true of them.
+---```lua
+---task(function() wait(1) emit("go", 7) end) print(wait_for("go"))
+---```
+---@param event string
+---@param accept (fun(...: any): any)?
+---@return any ...
+function wait_for(event, accept) end
+
+---Runs functions side by side, until the first of them returns; the rest are cancelled. Gives its
+---number, then its results. If every one fails, gives `nil` and a reason.
+---```lua
+---print(race(function() return bot:move_to(flag) end, function() wait_for("alarm") end))
+---```
+---@param ... function
+---@return integer? winner
+---@return any ...
+function race(...) end
+
+---Runs `fn(...)` for at most this long. Gives `true` and its results; or `false` and `"timeout"`,
+---or `"failed"` if it raised an error.
+---```lua
+---print(timeout(2, wait_for, "alarm"))
+---```
+---@param seconds number
+---@param fn function
+---@param ... any
+---@return boolean finished
+---@return any ...
+function timeout(seconds, fn, ...) end
+
+---A task, a timer or a handler. In a `<close>` variable, it is cancelled when that goes out of scope.
 ---@class Handle
 ---@field id integer Its number.
 local handle = {}
 
----Ends it, along with any move that it waits on. False if it was already over.
+---Ends it, along with any move that it waits on, and closes a task's `<close>` variables. False if it
+---was already over.
 ---```lua
 ---task(function() wait(10) end):cancel()
 ---```
@@ -74,7 +113,20 @@ function handle:cancel() end
 ---@return boolean
 function handle:active() end
 
----A table for whatever should be remembered.
+---Blocks until it is over.
+---```lua
+---task(function() wait(1) end):join()
+---```
+function handle:join() end
+
+---Prints what a function or a module does, with an example. With nothing, lists them all.
+---```lua
+---help("bot:move_to")
+---```
+---@param topic any
+function help(topic) end
+
+---A table that outlives a reload. Keep data in it; a function kept here is the old code.
 ---@type table<any, any>
 memory = {}
 
@@ -95,6 +147,49 @@ function sim.time() end
 ---every(60, sim.quit)
 ---```
 function sim.quit() end
+
+---Stops a live world's clock. It still runs while an entry at the prompt waits.
+---```lua
+---sim.pause()
+---```
+function sim.pause() end
+
+---Lets a paused world run on.
+---```lua
+---sim.resume()
+---```
+function sim.resume() end
+
+---Pauses a live world after so many more ticks, or one. Blocks until then.
+---```lua
+---sim.step(30)
+---```
+---@param ticks integer?
+function sim.step(ticks) end
+
+---Gives a live world's simulated seconds to a real one, after setting that to `factor`.
+---```lua
+---sim.speed(0.25)
+---```
+---@param factor number?
+---@return number
+function sim.speed(factor) end
+
+---Every task, timer and handler, with the line that it is at and what it waits for. Prints as a table.
+---```lua
+---print(sim.tasks())
+---```
+---@return {id: integer, kind: string, bot: string?, at: string, waits: string}[]
+function sim.tasks() end
+
+---Where real time has gone, by the line at which each task's function starts, the dearest first.
+---`percent` is of one core, were the world running in real time. Prints as a table.
+---```lua
+---print(sim.profile({ reset = true }))
+---```
+---@param options {reset: boolean?}?
+---@return {at: string, turns: integer, total_ms: number, worst_ms: number, percent: number}[]
+function sim.profile(options) end
 
 ---The settings that scripts need.
 ---```lua
@@ -125,14 +220,14 @@ function vec(x, y, z) end
 ---@operator mul(number): Vec
 ---@operator div(number): Vec
 ---@operator unm: Vec
-local vector = {}
+local vec = {}
 
 ---How long it is.
 ---```lua
 ---print(vec(3, 0, 4):length())
 ---```
 ---@return number
-function vector:length() end
+function vec:length() end
 
 ---How far it is from a position.
 ---```lua
@@ -140,14 +235,14 @@ function vector:length() end
 ---```
 ---@param other Position
 ---@return number
-function vector:distance(other) end
+function vec:distance(other) end
 
 ---The same direction, of length 1. Zero stays zero.
 ---```lua
 ---print(vec(3, 0, 4):normalized())
 ---```
 ---@return Vec
-function vector:normalized() end
+function vec:normalized() end
 
 ---The dot product.
 ---```lua
@@ -155,7 +250,7 @@ function vector:normalized() end
 ---```
 ---@param other Position
 ---@return number
-function vector:dot(other) end
+function vec:dot(other) end
 
 ---The cross product.
 ---```lua
@@ -163,7 +258,7 @@ function vector:dot(other) end
 ---```
 ---@param other Position
 ---@return Vec
-function vector:cross(other) end
+function vec:cross(other) end
 
 ---The point that is `share` of the way to another.
 ---```lua
@@ -172,7 +267,7 @@ function vector:cross(other) end
 ---@param other Position
 ---@param share number
 ---@return Vec
-function vector:lerp(other, share) end
+function vec:lerp(other, share) end
 
 ---Its three numbers.
 ---```lua
@@ -181,7 +276,7 @@ function vector:lerp(other, share) end
 ---@return number x
 ---@return number y
 ---@return number z
-function vector:unpack() end
+function vec:unpack() end
 
 --#region The level
 
@@ -669,6 +764,24 @@ function bots.spawn(pos, options) end
 ---@return Bot[]
 function bots.all(options) end
 
+---The living bots within a distance of a point, nearest first.
+---```lua
+---print(#bots.near(flag, 10, { team = "red" }))
+---```
+---@param pos Position
+---@param radius number
+---@param options {team: string?}?
+---@return Bot[]
+function bots.near(pos, radius, options) end
+
+---What each bot is doing, and the line that its task waits on. Prints as a table.
+---```lua
+---print(bots.list())
+---```
+---@param options {team: string?}?
+---@return {name: string, team: string?, status: Status, pos: Vec, at: string?, reason: string?}[]
+function bots.list(options) end
+
 ---The bot with this name.
 ---```lua
 ---print(bots.get("guard"))
@@ -684,7 +797,7 @@ function bots.get(name) end
 ---@field name string
 ---@field team string?
 ---@field class string
----@field memory table<any, any> For whatever it should remember.
+---@field memory table<any, any> For whatever it should remember. It outlives a reload, as the bot does.
 local bot = {}
 
 ---Goes to a goal, and blocks until that is over. A goal that is a bot is followed as it moves. A new
@@ -700,6 +813,7 @@ function bot:move_to(goal, options) end
 
 ---@class MoveOptions: WayOptions
 ---@field within number? How near will do.
+---@field timeout number? Seconds after which it gives up, with `"cancelled", "timeout"`.
 ---@field to_goal boolean? False ends at the goal's waypoint instead.
 ---@field via "waypoints"? Unset, a bot with no waypoints still walks a straight line.
 
@@ -748,13 +862,44 @@ function bot:velocity() end
 ---@return Vec
 function bot:facing() end
 
----Whether it sees a bot or a position, within its class's sight.
+---Turns it towards a point, until it next moves.
 ---```lua
----print(bot:sees(flag))
+---bot:face(flag)
+---```
+---@param pos Position
+function bot:face(pos) end
+
+---Whether it is alive.
+---```lua
+---print(bot:alive())
+---```
+---@return boolean
+function bot:alive() end
+
+---Whether it sees a bot or a position, within `range` or its class's sight. `fov` is the whole angle
+---in degrees, seen from above, round the way that it faces.
+---```lua
+---print(bot:sees(flag, { fov = 120 }))
 ---```
 ---@param other Position
+---@param options {fov: number?, range: number?}?
 ---@return boolean
-function bot:sees(other) end
+function bot:sees(other, options) end
+
+---The other living bots within a distance, nearest first.
+---```lua
+---print(bot:nearby(10, { enemies = true, fov = 120 })[1])
+---```
+---@param radius number
+---@param options NearbyOptions?
+---@return Bot[]
+function bot:nearby(radius, options) end
+
+---@class NearbyOptions
+---@field team string? Only those of this team.
+---@field enemies boolean? Only those not of its team; or, if false, only those of it. With no team, all are enemies.
+---@field visible boolean? Only those in sight.
+---@field fov number? Only those in sight within this angle.
 
 ---The route that it is following.
 ---```lua
@@ -779,6 +924,22 @@ function bot:explain() end
 ---@param ... any
 ---@return Handle?
 function bot:behave(fn, ...) end
+
+---Has it think at two rates, in place of its last thoughts: `quick` every 0.1 to 0.2 s, and `slow`
+---every 3 to 5 s, starting within a second. Bots' turns are spread across ticks. A turn is skipped
+---while the bot is dead or the last one still runs.
+---```lua
+---bot:think({ slow = function(self) self:head_for(flag) end })
+---```
+---@param thoughts {quick: fun(bot: Bot)?, slow: fun(bot: Bot)?}?
+function bot:think(thoughts) end
+
+---Puts it in a team, or in none.
+---```lua
+---bot:set_team("blue")
+---```
+---@param team string?
+function bot:set_team(team) end
 
 ---Puts it somewhere else. Its order goes on from there.
 ---```lua
@@ -805,7 +966,7 @@ function bot:kill(reason) end
 ---@return string? reason
 function bot:respawn(pos) end
 
----Takes it out of the world, and ends its behaviour.
+---Takes it out of the world, and ends its behaviour and its thoughts.
 ---```lua
 ---bot:remove()
 ---```

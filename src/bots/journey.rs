@@ -24,6 +24,8 @@ pub struct Order {
     pub goal: Goal,
     /// How near will do.
     pub within: Option<f64>,
+    /// Seconds after which to give up.
+    pub timeout: Option<f64>,
     /// False to end at the goal's waypoint instead.
     pub to_goal: bool,
     /// True if an empty graph means no route, even for a straight walk.
@@ -39,6 +41,7 @@ pub enum Turn {
 
 type Failure = (Status, String);
 
+#[derive(Clone)]
 struct Plan {
     route: Route,
     stage: usize,
@@ -48,8 +51,11 @@ struct Plan {
     target: Option<Vec3>,
 }
 
+#[derive(Clone)]
 pub struct Journey {
     pub order: Order,
+    /// Seconds since the order was given.
+    elapsed: f64,
     plan: Option<Plan>,
     /// The order's options, made stricter by what has gone wrong.
     options: RouteOptions,
@@ -66,6 +72,7 @@ impl Journey {
         let options = order.options.clone();
         Self {
             order,
+            elapsed: 0.0,
             plan: None,
             options,
             failed_links: Vec::new(),
@@ -102,7 +109,7 @@ impl Journey {
     }
 
     pub fn start_afresh(&mut self) {
-        *self = Self::new(self.order.clone());
+        *self = Self { elapsed: self.elapsed, ..Self::new(self.order.clone()) };
     }
 
     pub fn advance(
@@ -113,6 +120,10 @@ impl Journey {
         target: Option<Target>,
         news: &mut Vec<News>,
     ) -> Result<Turn, Failure> {
+        self.elapsed += physics.tick;
+        if self.order.timeout.is_some_and(|timeout| self.elapsed >= timeout - 1e-9) {
+            return Err((Status::Cancelled, "timeout".into()));
+        }
         self.keep_planned(physics, body, navigator, target, news)?;
         if self.is_near_enough(physics, body, target) {
             return Ok(Turn::Arrive);

@@ -52,6 +52,7 @@ pub enum News {
     UnseenEnd(Vec3),
 }
 
+#[derive(Clone)]
 pub struct Bot {
     pub name: String,
     pub team: Option<String>,
@@ -63,6 +64,7 @@ pub struct Bot {
     pub radius: f64,
     /// Where it was spawned.
     pub home: Vec3,
+    own_speed: Option<f64>,
     status: Status,
     reason: Option<String>,
     /// The latest order, which is under way while the status is `Moving`.
@@ -82,12 +84,40 @@ impl Bot {
             body,
             facing: Vec2::X,
             home: pos,
+            own_speed: None,
             status: Status::Idle,
             reason: None,
             journey: None,
             orders_given: 0,
             news: Vec::new(),
         })
+    }
+
+    /// `None` keeps its class's.
+    pub fn set_speed(&mut self, speed: Option<f64>) {
+        self.own_speed = speed;
+        self.physics.class.speed = speed.unwrap_or(self.physics.class.speed);
+    }
+
+    /// Moves it into a level or a class that has changed. If it no longer fits, it goes home; failing that, it dies.
+    pub fn refit(&mut self, physics: Physics) {
+        self.physics = physics;
+        self.set_speed(self.own_speed);
+        if let Err(why) = self.warp(self.body.pos).or_else(|_| self.warp(self.home)) {
+            self.kill(format!("the level changed, and {}", why.of(self.home, &self.physics)));
+        }
+    }
+
+    /// At any range. `fov` is the whole angle, in radians and seen from above, round the way that it faces.
+    pub fn sees(&self, pos: Vec3, fov: Option<f64>) -> bool {
+        let towards = (pos - self.body.pos).truncate().normalize_or(self.facing);
+        fov.is_none_or(|fov| towards.dot(self.facing) >= (fov / 2.0).cos() - 1e-9)
+            && self.physics.sees(self.body.pos, pos)
+    }
+
+    /// A bot with no team is everyone's enemy.
+    pub fn is_enemy_of(&self, other: &Self) -> bool {
+        self.team.is_none() || self.team != other.team
     }
 
     pub fn status(&self) -> (Status, Option<&str>) {

@@ -26,6 +26,12 @@ pub enum Command {
     /// Record a walk on a bundled level, send bots across it, and draw the result
     #[command(after_help = "Example: waypost demo --picture demo.svg")]
     Demo(DemoArgs),
+    /// Make a project that runs at once
+    #[command(after_help = "Example: waypost new my-bots")]
+    New {
+        /// The folder to make it in
+        dir: PathBuf,
+    },
     /// Place waypoints along a walk, link them and save them
     #[command(after_help = "Example: waypost record maps/depot.gltf --walk maps/depot.walk")]
     Record(RecordArgs),
@@ -143,6 +149,12 @@ pub struct RunArgs {
     /// Stop after this much simulated time [default: when no task, timer or moving bot is left]
     #[arg(long, value_name = "N", value_parser = duration, allow_negative_numbers = true)]
     pub seconds: Option<f64>,
+    /// Run in real time, reloading whatever is saved, until interrupted
+    #[arg(long)]
+    pub watch: bool,
+    /// At the end, show where the time went
+    #[arg(long)]
+    pub profile: bool,
     #[command(flatten)]
     pub output: OutputArgs,
 }

@@ -32,12 +32,12 @@ pub fn run(args: &DemoArgs) -> Result<Answer, BadInput> {
         config: Some(within(CONFIG)),
         seed: args.seed,
     };
-    let runtime = Runtime::new(world.open(Purpose::Replace, args.output.json)?)?;
+    let runtime = Runtime::new(world.open(Purpose::Replace, args.output.json)?, Some(&within(SCRIPT)))?;
 
     let trail = host::record(&runtime, &Walk { path: &within(WALK), origin_height: 0.0, rule: None })?;
     let summary = record::summary(&runtime.session(), trail.len());
     runtime.session().console.print(&summary);
-    runtime.start(&within(SCRIPT))?;
+    runtime.start()?;
     host::run(&runtime, None);
     let picture = args.output.picture.clone().unwrap_or_else(|| within("depot.png"));
     runtime.session().draw(&picture, 0, &[], &trail)?;

@@ -2,6 +2,7 @@
 
 mod args;
 mod demo;
+mod new;
 mod record;
 mod route;
 mod run;
@@ -13,6 +14,9 @@ use clap::Parser;
 use crate::session::{BadInput, Console};
 use args::{Cli, Command};
 
+/// Lua lets calls through Rust nest 200 deep, which a main thread's stack may not hold.
+const STACK_BYTES: usize = 64 << 20;
+
 /// How a command ended, when its input was sound.
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {
@@ -23,7 +27,14 @@ enum Answer {
 
 /// Runs the `waypost` program on this process's arguments.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command));
+    worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(ExitCode::from(101))
+}
+
+fn execute(command: Command) -> ExitCode {
+    let outcome = match command {
+        Command::New { dir } => new::run(&dir),
         Command::Demo(args) => demo::run(&args),
         Command::Record(args) => record::run(&args),
         Command::Route(args) => route::run(&args),

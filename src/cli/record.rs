@@ -13,8 +13,9 @@ use crate::session::{BadInput, Purpose, Session};
 pub fn run(args: &RecordArgs) -> Result<Answer, BadInput> {
     let runtime = Runtime::new(
         args.world.open(if args.fresh { Purpose::Replace } else { Purpose::Extend }, args.output.json)?,
+        args.script.as_deref(),
     )?;
-    args.script.iter().try_for_each(|script| runtime.start(script))?;
+    runtime.start()?;
     let trail = host::record(
         &runtime,
         &Walk { path: &args.walk, origin_height: args.origin_height, rule: args.rule },

@@ -9,21 +9,29 @@ use crate::lua::Runtime;
 use crate::session::{BadInput, Purpose};
 
 pub fn run(args: &RunArgs) -> Result<Answer, BadInput> {
-    let runtime = Runtime::new(args.world.open(Purpose::Use, args.output.json)?)?;
-    runtime.start(&args.script)?;
-    host::run(&runtime, args.seconds);
+    let runtime = Runtime::new(args.world.open(Purpose::Use, args.output.json)?, Some(&args.script))?;
+    if args.watch {
+        host::watch(&runtime, args.seconds)?;
+    } else {
+        runtime.start()?;
+        host::run(&runtime, args.seconds);
+    }
     runtime.finish()?;
+    if args.profile {
+        let table = runtime.profile();
+        runtime.session().console.note(&table);
+    }
     args.output.picture.iter().try_for_each(|path| runtime.session().draw(path, 0, &[], &[]))?;
     if args.output.json {
         print(outcome(&runtime));
     }
-    Ok(answer_of(&runtime))
+    // Mistakes are part of live editing.
+    Ok(if args.watch { Answer::Yes } else { answer_of(&runtime) })
 }
 
 pub fn repl(args: &ReplArgs) -> Result<Answer, BadInput> {
-    let runtime = Runtime::new(args.world.open(Purpose::Use, false)?)?;
-    args.script.iter().try_for_each(|script| runtime.start(script))?;
-    host::repl(&runtime);
+    let runtime = Runtime::new(args.world.open(Purpose::Use, false)?, args.script.as_deref())?;
+    host::repl(&runtime)?;
     runtime.finish()?;
     Ok(Answer::Yes)
 }

@@ -1,7 +1,7 @@
 //! Settings: the user's TOML laid over the built-in `config/waypost.toml`.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU16, NonZeroU64, NonZeroUsize};
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -13,7 +13,7 @@ use crate::bounded;
 use crate::geometry::Frame;
 use crate::waypoints::Tuning;
 
-const DEFAULTS: &str = include_str!("../../config/waypost.toml");
+pub const DEFAULTS: &str = include_str!("../../config/waypost.toml");
 /// The class that another starts as, unless it says otherwise.
 const BASE_CLASS: &str = "human";
 
@@ -23,6 +23,7 @@ pub struct Config {
     pub sim: SimSettings,
     pub level: LevelSettings,
     pub recorder: RecorderSettings,
+    pub scripts: ScriptSettings,
     links: LinkSettings,
     routes: RouteSettings,
     classes: BTreeMap<String, Spanned<Class>>,
@@ -55,6 +56,24 @@ pub struct RecorderSettings {
     #[serde(deserialize_with = "bounded::not_negative")]
     pub spacing: f64,
     pub script: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ScriptSettings {
+    pub budget: NonZeroU64,
+    pub memory_mb: NonZeroU16,
+    pub folders: Vec<String>,
+    pub shell: bool,
+    pub native_modules: bool,
+    pub bytecode: bool,
+}
+
+impl ScriptSettings {
+    pub fn grants_the_same_as(&self, other: &Self) -> bool {
+        let grants = |all: &Self| (all.folders.clone(), all.shell, all.native_modules, all.bytecode);
+        grants(self) == grants(other)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, clap::ValueEnum)]

@@ -44,7 +44,10 @@ impl Flaw {
             }
             _ => message
                 .replace("expected f64", "expected a number")
-                .replace("expected u32", "expected a whole number"),
+                .replace("expected u32", "expected a whole number")
+                .replace("a nonzero u64", "a whole number above 0")
+                .replace("a nonzero usize", "a whole number above 0")
+                .replace("a nonzero u16", "a whole number from 1 to 65535"),
         };
         Self::at_offset(text, error.span().map_or(0, |span| span.start), cause)
     }

@@ -1,11 +1,14 @@
-//! The loops that drive a runtime: flat out, from a walk, or from a prompt.
+//! The loops that drive a runtime: flat out, from a walk, or live.
 
+mod editor;
+mod highlight;
 mod input;
+mod live;
 mod record;
-mod repl;
+mod watcher;
 
+pub use live::{repl, watch};
 pub use record::{Walk, record};
-pub use repl::repl;
 
 use crate::lua::Runtime;
 

@@ -2,16 +2,21 @@
 
 use std::cell::RefMut;
 use std::fmt::Display;
+use std::path::PathBuf;
 
 use mlua::{Error, Function, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
 
+use super::access::Mode;
 use super::{Context, errors};
-use crate::bots::BotId;
+use crate::bots::{Bot, BotId};
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
 use crate::geometry::{Vec3, is_usable};
 use crate::session::{BadInput, Session};
 use crate::waypoints::{End, Navigator, WaypointId};
+
+/// Bytes in a name, a tag or a path. The host's copies of them are outside the scripts' memory limit.
+const LONGEST_TEXT: usize = 4096;
 
 pub struct Call<'a> {
     pub lua: &'a Lua,
@@ -28,6 +33,12 @@ impl<'a> Call<'a> {
 
     pub fn navigator(&self, class: usize) -> RefMut<'a, Navigator> {
         RefMut::map(self.session(), |session| &mut session.world.navigators[class])
+    }
+
+    /// Acts on the bot whose method this is.
+    pub fn with_bot<T>(&self, action: impl FnOnce(&mut Bot) -> T) -> Result<T> {
+        let id = self.arg(0, "self").bot()?;
+        self.session().world.bot_mut(id).map(action).ok_or_else(|| self.error("the bot has been removed"))
     }
 
     pub fn arg(&self, index: usize, name: &'static str) -> Arg<'_> {
@@ -132,7 +143,22 @@ impl Arg<'_> {
     }
 
     pub fn text(&self) -> Result<String> {
-        self.value.as_string().map(|text| text.to_string_lossy()).ok_or_else(|| self.wrong("a string"))
+        let text = self.value.as_string().ok_or_else(|| self.wrong("a string"))?;
+        let short = text.as_bytes().len() <= LONGEST_TEXT;
+        short
+            .then(|| text.to_string_lossy())
+            .ok_or_else(|| self.wrong(format!("at most {LONGEST_TEXT} bytes long")))
+    }
+
+    /// A path, or why the script may not use it.
+    pub fn path(&self, mode: Mode) -> Result<std::result::Result<PathBuf, BadInput>> {
+        let path = PathBuf::from(self.text()?);
+        // What is checked must be just what is opened.
+        self.value
+            .as_string()
+            .and_then(|text| text.to_str().ok())
+            .ok_or_else(|| self.wrong("valid UTF-8"))?;
+        Ok(self.call.context.access.check(&path, mode).map(|()| path).map_err(BadInput))
     }
 
     pub fn choice(&self, choices: &[&str]) -> Result<usize> {
@@ -194,7 +220,7 @@ impl Arg<'_> {
         }
     }
 
-    fn has_metatable(&self, metatable: &Table) -> bool {
+    pub fn has_metatable(&self, metatable: &Table) -> bool {
         self.value.as_table().is_some_and(|table| table.metatable().as_ref() == Some(metatable))
     }
 

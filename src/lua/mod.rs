@@ -1,11 +1,22 @@
-//! The Lua runtime. Each module of the API is one thin file that checks, calls and converts;
-//! [`scheduler`] runs the tasks; `scripts/runtime/` holds the parts that are best said in Lua.
+//! The Lua runtime. Each part of the API is one thin file in [`api`] that checks, calls and
+//! converts. `scripts/runtime/` holds the parts that are best said in Lua.
 
+mod access;
 mod api;
 mod call;
 mod errors;
+mod guard;
+mod loads;
+mod patterns;
+mod profile;
 mod prompt;
+mod recording;
+mod reference;
+mod reload;
 mod scheduler;
+#[cfg(test)]
+mod tests;
+mod turns;
 mod values;
 
 use std::cell::{Cell, RefCell, RefMut};
@@ -13,83 +24,144 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use mlua::{Function, Lua, ObjectLike, Table};
+use mlua::{Function, Lua, Table};
 
-pub use prompt::Entry;
+pub use prompt::is_unfinished;
+pub use reference::DEFINITIONS;
 
-use crate::formats::config::Rule;
-use crate::formats::walk;
-use crate::geometry::{Frame, Vec3};
+use crate::formats::config::ScriptSettings;
+use crate::geometry::Frame;
 use crate::grid::Spot;
-use crate::session::{BadInput, Session, files};
-use scheduler::Scheduler;
+use crate::session::{BadInput, Session};
+use guard::Cause;
+use scheduler::JobId;
 
 /// Chunks whose names start with this are Waypost's own, and are skipped when blaming a line.
 const OWN_CHUNK: &str = "=waypost:";
-const RECORDER: &str = include_str!("../../scripts/recorder.lua");
 
-/// What every binding can reach. No borrow is held while Lua code runs.
+#[derive(Clone, Copy)]
+struct Limits {
+    instructions: u64,
+    /// Bytes.
+    memory: usize,
+}
+
+impl Limits {
+    fn of(settings: &ScriptSettings) -> Self {
+        Self { instructions: settings.budget.get(), memory: usize::from(settings.memory_mb.get()) << 20 }
+    }
+
+    fn describe(self, cause: Cause) -> String {
+        match cause {
+            Cause::Instructions => format!(
+                "stopped for using its budget of {} instructions without waiting. Does a loop lack a wait()?",
+                self.instructions
+            ),
+            Cause::Time => "stopped for running too long without waiting. Does a loop lack a wait()?".into(),
+            Cause::Memory => {
+                format!("stopped for taking the scripts past their memory limit of {} MB", self.memory >> 20)
+            }
+        }
+    }
+}
+
+/// How a live world keeps time.
+#[derive(Clone, Copy)]
+struct Pace {
+    paused: bool,
+    /// A paused world still runs up to this tick.
+    run_until: u64,
+    speed: f64,
+}
+
+/// What every binding can reach. No borrow is held while a script's code runs.
 struct Context {
     session: RefCell<Session>,
-    scheduler: RefCell<Scheduler>,
+    scheduler: RefCell<scheduler::Scheduler>,
+    loads: RefCell<loads::Loads>,
+    tally: RefCell<errors::Tally>,
+    profile: RefCell<profile::Profile>,
+    access: access::Access,
+    script: Option<PathBuf>,
     frame: Frame,
-    /// The metatables of vectors, bots and handles.
+    /// What the host and the scripts of `scripts/runtime/` share.
+    internals: Table,
+    /// The metatables of vectors, bots, handles and routes.
     vector: Table,
     bot: Table,
     handle: Table,
+    route: Table,
     /// Each bot's one table, by id.
     bots: Table,
     /// Each class's reachable floor, once it has been asked for.
     reachable: RefCell<BTreeMap<usize, Rc<[Spot]>>>,
-    /// Where `require` looks first.
-    folder: RefCell<PathBuf>,
-    failed: Cell<bool>,
+    limits: Cell<Limits>,
+    /// Memory allowed above the limit, after a task was stopped at it.
+    headroom: Cell<usize>,
+    /// The task of what was last typed at the prompt.
+    entry: Cell<Option<JobId>>,
+    pace: Cell<Pace>,
+    /// Whether it runs in real time, until someone stops it.
+    live: Cell<bool>,
     quitting: Cell<bool>,
 }
 
+impl Context {
+    fn internal(&self, name: &str) -> mlua::Result<Function> {
+        self.internals.raw_get(name)
+    }
+}
+
 pub struct Runtime {
-    lua: Lua,
     context: Rc<Context>,
+    lua: Lua,
 }
 
 impl Runtime {
-    pub fn new(session: Session) -> Result<Self, BadInput> {
-        let recorder = recorder_source(&session)?;
-        Self::build(session, recorder).map_err(|error| BadInput(errors::message(&error)))
+    /// [`Self::start`] runs the script.
+    pub fn new(session: Session, script: Option<&Path>) -> Result<Self, BadInput> {
+        let runtime = Self::build(session, script).map_err(|error| BadInput(errors::message(&error)))?;
+        runtime.load_recorder()?;
+        Ok(runtime)
     }
 
-    fn build(session: Session, (name, recorder): (String, String)) -> mlua::Result<Self> {
-        let lua = Lua::new();
+    fn build(session: Session, script: Option<&Path>) -> mlua::Result<Self> {
+        // SAFETY: `scripts/runtime/sandbox.lua` takes the unsafe libraries away before any script runs.
+        let lua = unsafe { Lua::unsafe_new() };
         let context = Rc::new(Context {
             frame: session.world.level.frame,
+            access: access::Access::new(&session, script),
+            limits: Cell::new(Limits::of(&session.config.scripts)),
             session: RefCell::new(session),
+            script: script.map(Path::to_owned),
             scheduler: RefCell::default(),
+            loads: RefCell::default(),
+            tally: RefCell::default(),
+            profile: RefCell::default(),
+            internals: lua.create_table()?,
             vector: lua.create_table()?,
             bot: lua.create_table()?,
             handle: lua.create_table()?,
+            route: lua.create_table()?,
             bots: lua.create_table()?,
             reachable: RefCell::default(),
-            folder: RefCell::default(),
-            failed: Cell::new(false),
+            headroom: Cell::new(0),
+            entry: Cell::new(None),
+            pace: Cell::new(Pace { paused: false, run_until: 0, speed: 1.0 }),
+            live: Cell::new(false),
             quitting: Cell::new(false),
         });
         api::install(&lua, &context)?;
-        lua.globals().set("recorder", compile(&lua, &name, &recorder)?.call::<Table>(())?)?;
-        Ok(Self { lua, context })
+        Ok(Self { context, lua })
     }
 
     pub fn session(&self) -> RefMut<'_, Session> {
         self.context.session.borrow_mut()
     }
 
-    /// Runs a script as a task, up to its first wait. A mistake in it is reported, not returned.
-    pub fn start(&self, path: &Path) -> Result<(), BadInput> {
-        let source = files::read_text(path)?;
-        self.context.folder.replace(path.with_file_name(""));
-        let started = compile(&self.lua, &format!("@{}", path.display()), &source)
-            .and_then(|script| self.context.spawn(&self.lua, script, ()));
-        started.map(drop).unwrap_or_else(|error| self.context.report(&error));
-        Ok(())
+    /// Runs the script, if there is one, up to its first wait. A mistake in it is reported, not returned.
+    pub fn start(&self) -> Result<(), BadInput> {
+        self.context.script.iter().try_for_each(|path| self.context.load(&self.lua, path, false).map(drop))
     }
 
     /// Moves the world on by one tick, and runs whatever that wakes.
@@ -97,6 +169,17 @@ impl Runtime {
         self.context.tick(&self.lua).unwrap_or_else(|error| self.context.report(&error));
         let saved = self.session().flush_saves(false);
         saved.unwrap_or_else(|BadInput(why)| self.context.report(&mlua::Error::runtime(why)));
+    }
+
+    pub fn go_live(&self) {
+        self.context.live.set(true);
+    }
+
+    /// Simulated seconds to a real one; `None` while a live world should stand still.
+    pub fn speed(&self) -> Option<f64> {
+        let pace = self.context.pace.get();
+        let needed = self.is_answering() || self.session().world.ticks() < pace.run_until;
+        (!pace.paused || needed).then_some(pace.speed)
     }
 
     /// Whether a task, a timer or a moving bot is left.
@@ -110,62 +193,31 @@ impl Runtime {
 
     /// Whether any script has raised an error that nothing caught.
     pub fn has_failed(&self) -> bool {
-        self.context.failed.get()
+        self.context.tally.borrow().total > 0
     }
 
-    /// Starts the recorder on positions that [`Self::record`] will give it.
-    pub fn start_recording(&self, rule: Option<Rule>) -> bool {
-        self.attempt(|| {
-            let options = self.lua.create_table_from([("rule", rule.map(Rule::name))])?;
-            self.recorder()?.call_function("start", (mlua::Nil, options))
-        })
+    /// The table that `sim.profile` gives, as text.
+    pub fn profile(&self) -> String {
+        self.ask("profile_text", ()).unwrap_or_default()
     }
 
-    /// `feet` is where a sample puts the walker.
-    pub fn record(&self, entry: walk::Entry, feet: impl FnOnce([f64; 3]) -> Vec3) -> bool {
-        self.attempt(|| match entry {
-            walk::Entry::Sample { elapsed, pos } => self
-                .recorder()?
-                .call_function("feed", (self.context.vector_of(&self.lua, feet(pos))?, elapsed)),
-            walk::Entry::Pause => self.recorder()?.call_function("pause", ()),
-            walk::Entry::Resume => self.recorder()?.call_function("resume", ()),
-            walk::Entry::Mark => self.recorder()?.call_function("mark", ()),
-        })
-    }
-
-    /// Ends any recording, and makes the saves that were waiting.
+    /// Ends any recording, makes the saves that were waiting, and tells how often errors repeated.
     pub fn finish(&self) -> Result<(), BadInput> {
-        self.attempt(|| self.recorder().map_or(Ok(()), |recorder| recorder.call_function("stop", ())));
+        self.stop_recording();
+        self.ask::<()>("flush_output", ());
+        self.context.tell_counts();
         self.session().flush_saves(true)
     }
 
-    fn recorder(&self) -> mlua::Result<Table> {
-        self.lua.globals().get("recorder")
-    }
-
-    /// Reports a failure, and says whether there was none.
-    fn attempt(&self, action: impl FnOnce() -> mlua::Result<()>) -> bool {
-        action().inspect_err(|error| self.context.report(error)).is_ok()
+    /// Calls one of the runtime's own functions.
+    fn ask<T: mlua::FromLuaMulti>(&self, name: &str, args: impl mlua::IntoLuaMulti) -> Option<T> {
+        self.context.call(&self.lua, self.context.internal(name).ok()?, &scheduler::Origin::default(), args)
     }
 }
 
-/// The chunk name and the text of the recorder.
-fn recorder_source(session: &Session) -> Result<(String, String), BadInput> {
-    let script = &session.config.recorder.script;
-    match session
-        .sources
-        .config
-        .as_ref()
-        .filter(|_| !script.is_empty())
-        .map(|config| config.with_file_name("").join(script))
-    {
-        Some(path) => Ok((format!("@{}", path.display()), files::read_text(&path)?)),
-        None => Ok((format!("{OWN_CHUNK}recorder.lua"), RECORDER.into())),
-    }
-}
-
-fn compile(lua: &Lua, name: &str, source: &str) -> mlua::Result<Function> {
+fn compile(lua: &Lua, name: &str, source: &str, globals: Option<&Table>) -> mlua::Result<Function> {
     // As a comment, a `#!` line keeps the numbers of the lines below it.
     let source = source.strip_prefix("#!").map_or_else(|| source.into(), |rest| format!("--{rest}"));
-    lua.load(source).set_name(name).set_mode(mlua::chunk::ChunkMode::Text).into_function()
+    let chunk = lua.load(source).set_name(name).set_mode(mlua::chunk::ChunkMode::Text);
+    globals.into_iter().fold(chunk, |chunk, globals| chunk.set_environment(globals.clone())).into_function()
 }

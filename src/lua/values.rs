@@ -24,14 +24,16 @@ impl Context {
         let report = RouteReport::new(route, self.frame);
         let points =
             report.points.into_iter().map(|point| self.own_vector(lua, point)).collect::<Result<Vec<_>>>()?;
-        record!(
+        let table = record!(
             lua,
             length = report.length,
             cost = report.cost,
             points = points,
             ids = report.ids,
             kinds = report.kinds
-        )
+        )?;
+        table.set_metatable(Some(self.route.clone()))?;
+        Ok(table)
     }
 
     /// `nil` for a bot that has been removed.

@@ -47,6 +47,8 @@ pub struct Mark {
     pub pos: Vec3,
     pub figure: Figure,
     pub colour: Option<Colour>,
+    /// The load of the script that drew it, with which it goes.
+    pub owner: Option<u64>,
 }
 
 #[derive(Clone, Debug)]

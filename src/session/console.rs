@@ -1,6 +1,7 @@
 //! Where results, warnings and progress go.
 
 use std::io::Write;
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -17,6 +18,8 @@ pub struct Console {
     pub captured: Option<Vec<String>>,
     /// Whoever was reading stdout has gone.
     pub closed: bool,
+    /// Takes every line instead, while a prompt is on the screen that it must not break.
+    pub above_prompt: Option<Sender<String>>,
     warned: FxHashSet<String>,
 }
 
@@ -28,13 +31,17 @@ impl Console {
     pub fn print(&mut self, line: &str) {
         match &mut self.captured {
             Some(lines) => lines.push(line.into()),
+            None if self.above_prompt.is_some() => self.note(line),
             None => self.closed |= writeln!(std::io::stdout(), "{line}").is_err(),
         }
     }
 
     /// A line for stderr. There is nowhere to report a failure to write it.
     pub fn note(&mut self, line: &str) {
-        writeln!(std::io::stderr(), "{line}").ok();
+        match &self.above_prompt {
+            Some(printer) => _ = printer.send(format!("{line}\n")),
+            None => _ = writeln!(std::io::stderr(), "{line}"),
+        }
     }
 
     pub fn warn(&mut self, message: &str) {

@@ -2,11 +2,29 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::SystemTime;
 
 use atomic_write_file::AtomicWriteFile;
 
 use super::BadInput;
 use crate::formats::text;
+
+/// Enough of a file's state to tell that it has been saved since.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stamp {
+    Missing,
+    Present { modified: Option<SystemTime>, created: Option<SystemTime>, bytes: u64 },
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        path.metadata().map_or(Self::Missing, |file| Self::Present {
+            modified: file.modified().ok(),
+            created: file.created().ok(),
+            bytes: file.len(),
+        })
+    }
+}
 
 pub fn read(path: &Path) -> Result<Vec<u8>, BadInput> {
     std::fs::read(path).map_err(|error| failure(path, "read", &error))

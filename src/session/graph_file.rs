@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::{BadInput, Console, Sources, files};
 use crate::formats::config::Config;
 use crate::formats::waypoint_file::{self, WaypointFile};
-use crate::waypoints::Navigator;
+use crate::waypoints::{Audit, Graph, Navigator, merge};
 
 /// The least time between saves that can wait.
 const REST: Duration = Duration::from_millis(500);
@@ -27,7 +27,10 @@ pub struct GraphFile {
     pub save_wanted: bool,
     /// What the file held when it was found, until that is loaded.
     content: Option<WaypointFile>,
-    existed: bool,
+    /// The text that it held when it was last read or written.
+    synced: Option<String>,
+    /// The graph's revision when it was last the same as the file.
+    clean_at: u64,
     /// Why saving over it would lose someone's work.
     foreign: Option<String>,
     last_save: Option<Instant>,
@@ -36,17 +39,13 @@ pub struct GraphFile {
 impl GraphFile {
     /// A file that exists must be a waypoint file, so that nothing else is ever overwritten.
     pub fn at(path: PathBuf) -> Result<Self, BadInput> {
-        let parse =
-            || WaypointFile::parse(files::read_text(&path)?).map_err(|flaw| BadInput::in_file(&path, &flaw));
-        let content = path.exists().then(parse).transpose()?;
-        Ok(Self {
-            existed: content.is_some(),
-            content,
-            path,
-            save_wanted: false,
-            foreign: None,
-            last_save: None,
-        })
+        let synced = path.exists().then(|| files::read_text(&path)).transpose()?;
+        let content = synced
+            .clone()
+            .map(WaypointFile::parse)
+            .transpose()
+            .map_err(|flaw| BadInput::in_file(&path, &flaw))?;
+        Ok(Self { synced, clean_at: 0, content, path, save_wanted: false, foreign: None, last_save: None })
     }
 
     /// The file that was named; or the level's, unless that belongs to a class other than `class`.
@@ -84,7 +83,7 @@ impl GraphFile {
 
     pub fn why_empty(&self) -> String {
         let path = self.path.display();
-        if self.existed {
+        if self.synced.is_some() {
             format!("{path} has no waypoints")
         } else {
             format!("there is no file {path}; `waypost record` makes one")
@@ -97,7 +96,7 @@ impl GraphFile {
         purpose: Purpose,
         console: &mut Console,
     ) -> Result<(), BadInput> {
-        if self.existed && purpose != Purpose::Replace {
+        if self.synced.is_some() && purpose != Purpose::Replace {
             self.load_into(navigator, console)?;
             navigator.graph.forget_history();
         }
@@ -111,15 +110,79 @@ impl GraphFile {
             .content
             .take()
             .ok_or_else(|| files::failure(&self.path, "read", &std::io::ErrorKind::NotFound.into()))?;
-        let graph = file
-            .graph(navigator.physics().level.frame, navigator.class())
-            .map_err(|flaw| BadInput::in_file(&self.path, &flaw))?;
+        let graph = self.graph_in(&file, navigator)?;
         navigator.graph.replace_with(&graph);
+        self.prove_again(&file, navigator, console);
+        navigator.graph.end_step();
+        self.clean_at = navigator.graph.revision();
+        Ok(())
+    }
+
+    /// Takes up a change that someone else has made to the file, and keeps unsaved edits beside it.
+    pub fn sync(&mut self, navigator: &mut Navigator, console: &mut Console) -> Result<bool, BadInput> {
+        if !self.path.exists() || self.synced.as_ref() == Some(&files::read_text(&self.path)?) {
+            return Ok(false);
+        }
+        let mut latest = Self::at(self.path.clone())?;
+        match latest.content.take_if(|_| self.clean_at != navigator.graph.revision()) {
+            Some(theirs) => self.merge(&mut latest, &theirs, navigator, console)?,
+            None => latest.load_into(navigator, console)?,
+        }
+        *self = Self { save_wanted: self.save_wanted, ..latest };
+        Ok(true)
+    }
+
+    /// Fits the graph to a level or a class that has changed.
+    pub fn refit(&mut self, navigator: &mut Navigator, console: &mut Console) {
+        if let Some(file) = self.last_synced().filter(|_| self.clean_at == navigator.graph.revision()) {
+            // Links that an earlier change broke may hold again.
+            (self.content, self.foreign) = (Some(file), None);
+            self.load_into(navigator, console).unwrap_or_else(|BadInput(why)| console.warn(&why));
+        } else if !navigator.graph.is_empty() {
+            self.report(&navigator.audit(), "the level or the class has changed", navigator, console);
+            navigator.graph.end_step();
+        }
+    }
+
+    fn merge(
+        &self,
+        latest: &mut Self,
+        theirs: &WaypointFile,
+        navigator: &mut Navigator,
+        console: &mut Console,
+    ) -> Result<(), BadInput> {
+        let base =
+            self.last_synced().map(|file| self.graph_in(&file, navigator)).transpose()?.unwrap_or_default();
+        let (merged, conflicts) = merge(&base, &navigator.graph, &self.graph_in(theirs, navigator)?);
+        let (path, copy) = (self.path.display(), self.path.with_extension("theirs.toml"));
+        if conflicts > 0 {
+            files::write(&copy, latest.synced.as_deref().unwrap_or_default().as_bytes())?;
+            console.warn(&format!(
+                "{path} conflicts with unsaved edits. The edits stand, and the file is kept as {}",
+                copy.display()
+            ));
+        }
+        navigator.graph.replace_with(&merged);
+        latest.prove_again(theirs, navigator, console);
+        navigator.graph.end_step();
+        console.warn(&format!("{path} changed while there were unsaved edits. The graph now has both"));
+        Ok(())
+    }
+
+    fn last_synced(&self) -> Option<WaypointFile> {
+        WaypointFile::parse(self.synced.clone()?).ok()
+    }
+
+    fn graph_in(&self, file: &WaypointFile, navigator: &Navigator) -> Result<Graph, BadInput> {
+        file.graph(navigator.physics().level.frame, navigator.class())
+            .map_err(|flaw| BadInput::in_file(&self.path, &flaw))
+    }
+
+    fn prove_again(&mut self, file: &WaypointFile, navigator: &mut Navigator, console: &mut Console) {
         let unchanged = file.has_fingerprint(navigator.fingerprint());
         if unchanged == Some(true) {
-            return Ok(());
+            return;
         }
-        let (path, links) = (self.path.display(), navigator.graph.link_count());
         let audit = navigator.audit();
         if file.class() != navigator.class().name {
             self.foreign =
@@ -130,27 +193,33 @@ impl GraphFile {
         if unchanged.is_some() || !audit.broken.is_empty() || !audit.adrift.is_empty() {
             let why =
                 self.foreign.as_deref().unwrap_or("it was not made for this level and class as they now are");
-            console.warn(&format!(
-                "{path}: {why}. Its links were proved again: {} of {links} are broken and left out, and {} of {} waypoints are off the floor",
-                audit.broken.len(),
-                audit.adrift.len(),
-                navigator.graph.len()
-            ));
-            audit
-                .broken
-                .iter()
-                .take(LISTED)
-                .for_each(|broken| console.note(&format!("  {}", broken.describe(navigator))));
+            self.report(&audit, why, navigator, console);
         }
-        Ok(())
+    }
+
+    fn report(&self, audit: &Audit, why: &str, navigator: &Navigator, console: &mut Console) {
+        console.warn(&format!(
+            "{}: {why}. Its links were proved again: {} of {} are broken and left out, and {} of {} waypoints are off the floor",
+            self.path.display(),
+            audit.broken.len(),
+            audit.broken.len() + navigator.graph.link_count(),
+            audit.adrift.len(),
+            navigator.graph.len()
+        ));
+        audit
+            .broken
+            .iter()
+            .take(LISTED)
+            .for_each(|broken| console.note(&format!("  {}", broken.describe(navigator))));
     }
 
     pub fn is_rested(&self) -> bool {
         self.last_save.is_none_or(|last| last.elapsed() >= REST)
     }
 
-    pub fn save(&mut self, navigator: &Navigator) -> Result<(), BadInput> {
+    pub fn save(&mut self, navigator: &mut Navigator, console: &mut Console) -> Result<(), BadInput> {
         self.save_wanted = false;
+        self.sync(navigator, console)?;
         self.check_writable()?;
         let text = waypoint_file::write(
             &navigator.graph,
@@ -159,7 +228,8 @@ impl GraphFile {
             navigator.fingerprint(),
         );
         files::write(&self.path, text.as_bytes())?;
-        (self.existed, self.last_save) = (true, Some(Instant::now()));
+        (self.synced, self.clean_at, self.last_save) =
+            (Some(text), navigator.graph.revision(), Some(Instant::now()));
         Ok(())
     }
 

@@ -3,7 +3,9 @@
 mod console;
 pub mod files;
 mod graph_file;
+mod reopen;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,7 +23,7 @@ use crate::waypoints::{Navigator, Route};
 use crate::world::World;
 use graph_file::GraphFile;
 
-const USUAL_CONFIG: &str = "config/waypost.toml";
+pub const USUAL_CONFIG: &str = "config/waypost.toml";
 
 /// Input that cannot be used, as a message that names the file, the place in it and the cause.
 #[derive(Debug)]
@@ -47,6 +49,8 @@ pub struct Session {
     pub world: World,
     pub config: Config,
     pub sources: Sources,
+    /// The level's file, and those that it refers to.
+    pub level_files: Vec<PathBuf>,
     pub console: Console,
     /// What scripts have drawn.
     pub marks: Vec<Mark>,
@@ -55,11 +59,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(mut sources: Sources, purpose: Purpose, mut console: Console) -> Result<Self, BadInput> {
-        sources.config =
-            sources.config.or_else(|| Some(PathBuf::from(USUAL_CONFIG)).filter(|path| path.exists()));
-        let config = read_config(sources.config.as_deref())?;
-        let level = Arc::new(read_level(&sources.level, &config)?);
+    pub fn open(sources: Sources, purpose: Purpose, mut console: Console) -> Result<Self, BadInput> {
+        let config = read_config(&sources)?;
+        let (level, level_files) = read_level(&sources.level, &config)?;
         let mut file = GraphFile::find(&sources, sources.class.as_deref())?;
         let class = match &sources.class {
             Some(name) => name.clone(),
@@ -71,6 +73,7 @@ impl Session {
             world: World::new(navigator, sources.seed),
             config,
             sources,
+            level_files,
             console,
             marks: Vec::new(),
             graph_files: vec![file],
@@ -90,17 +93,32 @@ impl Session {
         Ok(self.graph_files.len() - 1)
     }
 
+    /// Where the config is, or would be.
+    pub fn config_path(&self) -> &Path {
+        self.sources.config.as_deref().unwrap_or(Path::new(USUAL_CONFIG))
+    }
+
+    /// A path that the config gives.
+    pub fn beside_config(&self, path: &str) -> PathBuf {
+        self.config_path().with_file_name("").join(path)
+    }
+
     pub fn graph_path(&self, class: usize) -> &Path {
         &self.graph_files[class].path
     }
 
     /// Saves a class's graph to its own file, or to `path`.
     pub fn save(&mut self, class: usize, path: Option<&Path>) -> Result<(), BadInput> {
-        let (own, navigator) = (&mut self.graph_files[class], &self.world.navigators[class]);
+        let (own, navigator) = (&mut self.graph_files[class], &mut self.world.navigators[class]);
         match path.filter(|&path| path != own.path) {
-            Some(path) => GraphFile::at(path.into())?.save(navigator),
-            None => own.save(navigator),
+            Some(path) => GraphFile::at(path.into())?.save(navigator, &mut self.console),
+            None => own.save(navigator, &mut self.console),
         }
+    }
+
+    /// Takes up what someone else has saved in a class's file. False if that is nothing new.
+    pub fn sync_graph(&mut self, class: usize) -> Result<bool, BadInput> {
+        self.graph_files[class].sync(&mut self.world.navigators[class], &mut self.console)
     }
 
     /// Asks for a save that may wait a moment, so that a run of changes is written once.
@@ -110,9 +128,9 @@ impl Session {
 
     /// Makes the saves that were asked for: those that are due, or all of them.
     pub fn flush_saves(&mut self, all: bool) -> Result<(), BadInput> {
-        let mut files = self.graph_files.iter_mut().zip(&self.world.navigators);
-        files.try_for_each(|(file, navigator)| {
-            if file.save_wanted && (all || file.is_rested()) { file.save(navigator) } else { Ok(()) }
+        let is_due = |file: &GraphFile| file.save_wanted && (all || file.is_rested());
+        (0..self.graph_files.len()).try_for_each(|class| {
+            if is_due(&self.graph_files[class]) { self.save(class, None) } else { Ok(()) }
         })
     }
 
@@ -158,17 +176,23 @@ impl Session {
     }
 }
 
-fn read_config(path: Option<&Path>) -> Result<Config, BadInput> {
+fn read_config(sources: &Sources) -> Result<Config, BadInput> {
+    let path = sources.config.as_deref().or(Some(Path::new(USUAL_CONFIG)).filter(|path| path.exists()));
     let text = path.map(files::read_text).transpose()?.unwrap_or_default();
     Config::read(&text).map_err(|flaw| BadInput::in_file(path.unwrap_or(Path::new(USUAL_CONFIG)), &flaw))
 }
 
-fn read_level(path: &Path, config: &Config) -> Result<Level, BadInput> {
-    let companion =
-        |name: &str| files::read(&path.with_file_name("").join(name)).map_err(|BadInput(why)| why);
+/// Also gives the files that it was read from.
+fn read_level(path: &Path, config: &Config) -> Result<(Arc<Level>, Vec<PathBuf>), BadInput> {
+    let read_from = RefCell::new(vec![path.to_owned()]);
+    let companion = |name: &str| {
+        let path = path.with_file_name("").join(name);
+        read_from.borrow_mut().push(path.clone());
+        files::read(&path).map_err(|BadInput(why)| why)
+    };
     let extension = path.extension().unwrap_or_default().to_string_lossy();
-    formats::read_level(&files::read(path)?, &extension, &config.level, &companion)
-        .map_err(|flaw| BadInput::in_file(path, &flaw))
+    let level = formats::read_level(&files::read(path)?, &extension, &config.level, &companion);
+    Ok((Arc::new(level.map_err(|flaw| BadInput::in_file(path, &flaw))?), read_from.take()))
 }
 
 fn navigator_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<Navigator, BadInput> {

@@ -11,6 +11,7 @@ mod graph;
 mod history;
 mod link;
 mod linking;
+mod merge;
 mod prove;
 mod prune;
 mod route;
@@ -22,6 +23,8 @@ pub use cache::CacheStats;
 pub use edit::{EditError, LinkOptions};
 pub use graph::{Graph, Waypoint, WaypointId};
 pub use link::{Cost, Link, Origin};
+pub use linking::Audit;
+pub use merge::merge;
 pub use route::{End, NoRoute, Route, RouteOptions, Stage};
 pub use search::Avoid;
 

@@ -1,8 +1,9 @@
 //! A folder to run the program in.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub const DEPOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/maps/depot.gltf");
@@ -176,7 +177,7 @@ pub fn walk_through(corners: &[[f64; 3]]) -> String {
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
     while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
+        assert!(start.elapsed() < Duration::from_secs(30), "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(5));
     }
 }
@@ -194,4 +195,69 @@ pub fn shared(name: &str) -> Option<String> {
         return None;
     }
     Some(path.to_str().unwrap().into())
+}
+
+/// The program while it runs, with what it has written so far.
+pub struct Running {
+    child: Child,
+    out: Arc<Mutex<String>>,
+    err: Arc<Mutex<String>>,
+    questions: usize,
+}
+
+pub fn gather(mut source: impl Read + Send + 'static) -> Arc<Mutex<String>> {
+    let text = Arc::new(Mutex::new(String::new()));
+    let sink = text.clone();
+    std::thread::spawn(move || {
+        let mut buffer = [0; 4096];
+        while let Ok(length @ 1..) = source.read(&mut buffer) {
+            sink.lock().unwrap().push_str(&String::from_utf8_lossy(&buffer[..length]));
+        }
+    });
+    text
+}
+
+impl Running {
+    pub fn start(project: &Project, line: &str) -> Self {
+        let mut child = project.command(line).spawn().unwrap();
+        let (out, err) = (gather(child.stdout.take().unwrap()), gather(child.stderr.take().unwrap()));
+        Self { child, out, err, questions: 0 }
+    }
+
+    pub fn out(&self) -> String {
+        self.out.lock().unwrap().clone()
+    }
+
+    pub fn err(&self) -> String {
+        self.err.lock().unwrap().clone()
+    }
+
+    /// Has the prompt work out an expression.
+    pub fn ask(&mut self, expression: &str) -> String {
+        self.questions += 1;
+        let tag = format!("answer {}\t", self.questions);
+        writeln!(self.child.stdin.as_mut().unwrap(), "print('answer {}', {expression})", self.questions)
+            .unwrap();
+        let answer = || Some(self.out().split_once(&tag)?.1.split_once('\n')?.0.to_owned());
+        wait_until(&format!("{expression} is answered"), || answer().is_some());
+        answer().unwrap()
+    }
+
+    /// Waits until stderr has had these words so many times.
+    #[track_caller]
+    pub fn notes(&self, words: &str, times: usize) {
+        wait_until(&format!("stderr has {words:?} {times} times"), || {
+            self.err().matches(words).count() >= times
+        });
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+        if std::thread::panicking() {
+            eprintln!("stdout:\n{}\nstderr:\n{}", self.out(), self.err());
+        }
+    }
 }

@@ -130,3 +130,17 @@ fn the_prompt_runs_entries_from_a_pipe() {
     let outcome = project().feed("repl LEVEL", input).exits(0).complains(&["unfinished string"]);
     assert_eq!(outcome.out, "arrived\n1\n2\n{ 1, a = vec(1, 2, 3) }\n");
 }
+
+#[test]
+fn the_prompt_shows_routes_and_help() {
+    let input = "waypoints.route(level.place('spawn_yard'), level.place('flag'))\nhelp(bots.spawn)\nhelp('move_to')\nhelp(draw)\nhelp('wiat')\nhelp()";
+    Project::depot().feed("repl LEVEL", input).exits(0).says(&[
+        "  from  vec(9, 0, 23)\n  walk  vec(",
+        "bots.spawn(pos: Position, options: SpawnOptions?) -> Bot",
+        "  within: number?  How near will do.",
+        "Example: print(bot:move_to(",
+        "  draw.clear ",
+        "did you mean `wait`?",
+        "Tasks and events\n  task  wait",
+    ]);
+}

@@ -1,6 +1,6 @@
 //! `bots`, and the methods of a bot.
 
-use mlua::{MultiValue, Result, Value};
+use mlua::{Function, MultiValue, Result, Value};
 
 use super::routes::route_options;
 use super::{Binding, tasks};
@@ -8,35 +8,35 @@ use crate::body::NoFooting;
 use crate::bots::{Bot, BotId, Goal, Order};
 use crate::geometry::Vec3;
 use crate::lua::call::{Arg, Call};
-use crate::lua::scheduler::Wait;
+use crate::lua::scheduler::{Duty, Origin, Timer, Wait};
 use crate::lua::values::record;
 
 pub const FUNCTIONS: &[Binding] = &[("spawn", spawn), ("all", all), ("get", get)];
 pub const METHODS: &[Binding] = &[
     ("move_to", move_to),
     ("head_for", head_for),
-    ("stop", |call| call.give(with_bot(call, |bot| bot.stop("it was told to stop"))?)),
+    ("stop", |call| call.give(call.with_bot(|bot| bot.stop("it was told to stop"))?)),
     ("status", status),
-    ("position", |call| call.give(call.vector(with_bot(call, |bot| bot.body.pos)?)?)),
-    ("velocity", |call| call.give(call.vector(with_bot(call, |bot| bot.body.velocity)?)?)),
-    ("facing", |call| call.give(call.vector(with_bot(call, |bot| bot.facing.extend(0.0))?)?)),
-    ("sees", sees),
+    ("face", face),
     ("route", route),
     ("explain", explain),
     ("behave", behave),
+    ("think", think),
+    ("set_team", set_team),
     ("warp", warp),
     ("kill", kill),
     ("respawn", respawn),
     ("remove", remove),
 ];
 
+/// Each rate of thought: its key, and its shortest and longest interval in seconds.
+const THOUGHTS: [(Duty, &str, f64, f64); 2] =
+    [(Duty::QuickThought, "quick", 0.1, 0.2), (Duty::SlowThought, "slow", 3.0, 5.0)];
+/// Every bot has had its first thought within this many seconds.
+const FIRST_THOUGHT: f64 = 1.0;
+
 fn own_id(call: &Call) -> Result<BotId> {
     call.arg(0, "self").bot()
-}
-
-fn with_bot<T>(call: &Call, action: impl FnOnce(&mut Bot) -> T) -> Result<T> {
-    let id = own_id(call)?;
-    call.session().world.bot_mut(id).map(action).ok_or_else(|| call.error("the bot has been removed"))
 }
 
 fn find(call: &Call, name: &str) -> Option<BotId> {
@@ -53,12 +53,12 @@ fn spawn(call: &Call) -> Result<MultiValue> {
         return call.give(call.context.bot_of(known)?);
     }
 
-    let mut physics = call.navigator(options.class()?).physics().clone();
-    physics.class.speed = speed.unwrap_or(physics.class.speed);
+    let physics = call.navigator(options.class()?).physics().clone();
     let name = name.unwrap_or_else(|| format!("#{}", call.session().world.next_bot_id().0));
     let class = physics.class.name.clone();
     let mut bot =
         Bot::new(name.clone(), physics.clone(), pos).map_err(|why| call.error(why.of(pos, &physics)))?;
+    bot.set_speed(speed);
     (bot.team, bot.radius) = (team.clone(), radius.unwrap_or(bot.radius));
     let id = call.session().world.spawn(bot);
     let table = record!(
@@ -96,19 +96,21 @@ fn get(call: &Call) -> Result<MultiValue> {
 
 /// Gives the order, and returns the wait for its end.
 fn command(call: &Call) -> Result<Wait> {
-    let (id, class) = (own_id(call)?, with_bot(call, |bot| bot.physics.class.name.clone())?);
+    let (id, class) = (own_id(call)?, call.with_bot(|bot| bot.physics.class.name.clone())?);
     let class = call.session().world.class_index(&class).unwrap_or(0);
     let (goal, options) = (
         call.arg(1, "goal"),
-        call.options(2, &["within", "to_goal", "via", "ends", "cut", "avoid", "unseen"])?,
+        call.options(2, &["within", "to_goal", "via", "ends", "cut", "avoid", "unseen", "timeout"])?,
     );
     let order = Order {
         goal: if goal.is_bot() { Goal::Bot(goal.bot()?) } else { Goal::Fixed(goal.end(class)?) },
         within: options.get("within", Arg::amount)?,
+        timeout: options.get("timeout", Arg::amount)?,
         to_goal: options.flag("to_goal", true)?,
         needs_waypoints: options.get("via", |via| via.choice(&["waypoints"]))?.is_some(),
         options: route_options(&options)?,
     };
+    call.context.loads.borrow_mut().note_order(id);
     let mut session = call.session();
     session.warn_if_no_graph(class);
     Ok(Wait::Order(id, session.world.command(id, order).unwrap_or_default()))
@@ -124,21 +126,25 @@ fn head_for(call: &Call) -> Result<MultiValue> {
 }
 
 fn status(call: &Call) -> Result<MultiValue> {
-    match with_bot(call, |bot| (bot.status().0.name(), bot.status().1.map(str::to_owned)))? {
+    match call.with_bot(|bot| (bot.status().0.name(), bot.status().1.map(str::to_owned)))? {
         (status, Some(reason)) => call.give((status, reason)),
         (status, None) => call.give(status),
     }
 }
 
-fn sees(call: &Call) -> Result<MultiValue> {
-    let pos = call.arg(1, "other").position()?;
-    call.give(with_bot(call, |bot| {
-        bot.body.pos.distance(pos) <= bot.physics.class.sight && bot.physics.sees(bot.body.pos, pos)
-    })?)
+fn face(call: &Call) -> Result<MultiValue> {
+    let pos = call.arg(1, "pos").position()?;
+    call.give(call.with_bot(|bot| bot.facing = (pos - bot.body.pos).truncate().normalize_or(bot.facing))?)
+}
+
+fn set_team(call: &Call) -> Result<MultiValue> {
+    let team = call.arg(1, "team").optional(Arg::text)?;
+    call.with_bot(|bot| bot.team.clone_from(&team))?;
+    call.give(call.arg(0, "self").table()?.raw_set("team", team)?)
 }
 
 fn route(call: &Call) -> Result<MultiValue> {
-    let Some((route, done)) = with_bot(call, |bot| bot.route().map(|(route, done)| (route.clone(), done)))?
+    let Some((route, done)) = call.with_bot(|bot| bot.route().map(|(route, done)| (route.clone(), done)))?
     else {
         return call.none("it is not following a route");
     };
@@ -153,47 +159,79 @@ fn explain(call: &Call) -> Result<MultiValue> {
     call.give(text)
 }
 
-fn end_behaviour(call: &Call, id: BotId) {
-    let last = call.context.scheduler.borrow_mut().behaviours.remove(&id);
-    last.inspect(|&task| _ = call.context.cancel(task));
+fn behave(call: &Call) -> Result<MultiValue> {
+    let (id, action, context) = (own_id(call)?, call.arg(1, "fn").optional(Arg::function)?, call.context);
+    let prepare = |action: Function| {
+        context.prepare(call.lua, action.clone(), Origin { bot: Some(id), ..context.origin_of(&action) })
+    };
+    let task = action.map(prepare).transpose()?;
+    context.assign(call.lua, id, Duty::Behaviour, task);
+    let Some(task) = task else { return call.done() };
+    context.resume(
+        call.lua,
+        task,
+        call.args.iter().take(1).chain(call.args.iter().skip(2)).cloned().collect(),
+    );
+    call.give(context.handle_of(call.lua, task)?)
 }
 
-fn behave(call: &Call) -> Result<MultiValue> {
-    let (id, action) = (own_id(call)?, call.arg(1, "fn").optional(Arg::function)?);
-    end_behaviour(call, id);
-    let Some(action) = action else { return call.give(()) };
-    let task = call.context.prepare(call.lua, action)?;
-    call.context.scheduler.borrow_mut().behaviours.insert(id, task);
-    call.context.resume(task, call.args.iter().take(1).chain(call.args.iter().skip(2)).cloned().collect());
-    call.give(call.context.handle_of(call.lua, task)?)
+fn think(call: &Call) -> Result<MultiValue> {
+    let (id, options) = (own_id(call)?, call.options(1, &["quick", "slow"])?);
+    // Multiples of these two numbers spread evenly over a square, whatever the number of bots.
+    let [pace, phase] = [0.754_877_666, 0.569_840_291].map(|step: f64| (id.0 as f64 * step).fract());
+    for (duty, key, shortest, longest) in THOUGHTS {
+        let timer = options.get(key, Arg::function)?.map(|action| {
+            let (period, origin) = (shortest + pace * (longest - shortest), call.context.origin_of(&action));
+            let timer = Timer {
+                action,
+                period,
+                due: phase * period.min(FIRST_THOUGHT),
+                background: false,
+                thinker: Some(id),
+                last_turn: None,
+            };
+            tasks::start_timer(call, timer, Origin { bot: Some(id), ..origin })
+        });
+        call.context.assign(call.lua, id, duty, timer);
+    }
+    call.done()
 }
 
 fn put(
     call: &Call,
     pos: Vec3,
     how: fn(&mut Bot, Vec3) -> std::result::Result<(), NoFooting>,
-) -> Result<MultiValue> {
-    let outcome = with_bot(call, |bot| how(bot, pos).map_err(|why| why.of(pos, &bot.physics)))?;
-    outcome.map_or_else(|why| call.none(why), |()| call.give(true))
+) -> Result<Option<String>> {
+    let refusal = call.with_bot(|bot| how(bot, pos).err().map(|why| why.of(pos, &bot.physics)))?;
+    call.session().world.note_movement();
+    Ok(refusal)
 }
 
 fn warp(call: &Call) -> Result<MultiValue> {
-    put(call, call.arg(1, "pos").position()?, Bot::warp)
+    put(call, call.arg(1, "pos").position()?, Bot::warp)?
+        .map_or_else(|| call.give(true), |why| call.none(why))
 }
 
 fn respawn(call: &Call) -> Result<MultiValue> {
     let pos = call.arg(1, "pos").optional(Arg::position)?;
-    put(call, pos.unwrap_or(with_bot(call, |bot| bot.home)?), Bot::respawn)
+    if let Some(why) = put(call, pos.unwrap_or(call.with_bot(|bot| bot.home)?), Bot::respawn)? {
+        return call.none(why);
+    }
+    call.context.emit(call.lua, "respawned", call.arg(0, "self").value)?;
+    call.give(true)
 }
 
 fn kill(call: &Call) -> Result<MultiValue> {
     let reason = call.arg(1, "reason").optional(Arg::text)?.unwrap_or_else(|| "it was killed".into());
-    call.give(with_bot(call, |bot| bot.kill(reason))?)
+    call.give(call.with_bot(|bot| bot.kill(reason))?)
 }
 
 fn remove(call: &Call) -> Result<MultiValue> {
     let id = own_id(call)?;
-    end_behaviour(call, id);
     call.session().world.remove(id);
-    call.give(call.context.bots.raw_set(id.0, Value::Nil)?)
+    call.context.bots.raw_set(id.0, Value::Nil)?;
+    for duty in [Duty::Behaviour, Duty::QuickThought, Duty::SlowThought] {
+        call.context.assign(call.lua, id, duty, None);
+    }
+    call.done()
 }

@@ -1,10 +1,9 @@
 //! `draw`: marks, and pictures to see them in.
 
-use std::path::Path;
-
 use mlua::{MultiValue, Result};
 
 use super::Binding;
+use crate::lua::access::Mode;
 use crate::lua::call::{Arg, Call};
 use crate::picture::{Colour, Figure, Mark};
 
@@ -29,7 +28,7 @@ fn mark(call: &Call, figure: Figure, options: usize) -> Result<MultiValue> {
     if marks.len() == MOST_MARKS {
         marks.drain(..MOST_MARKS / 2);
     }
-    marks.push(Mark { pos, figure, colour });
+    marks.push(Mark { pos, figure, colour, owner: call.context.scheduler.borrow().origin().owner });
     call.done()
 }
 
@@ -39,7 +38,8 @@ fn clear(call: &Call) -> Result<MultiValue> {
 }
 
 fn picture(call: &Call) -> Result<MultiValue> {
-    let (path, class) = (call.arg(0, "file").text()?, call.class(1)?);
-    let drawn = call.session().draw(Path::new(&path), class, &[], &[]);
+    let (path, class) = (call.arg(0, "file").path(Mode::Write)?, call.class(1)?);
+    let drawn = path.and_then(|path| call.session().draw(&path, class, &[], &[]));
+    drawn.as_ref().inspect_err(|why| call.session().console.warn(&why.0)).ok();
     call.file_outcome(drawn)
 }

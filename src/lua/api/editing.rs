@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use mlua::{MultiValue, Result, Table};
 
 use super::Binding;
+use crate::lua::access::Mode;
 use crate::lua::call::{Arg, Call};
 use crate::lua::values::record;
-use crate::session::progress_bar;
+use crate::session::{BadInput, progress_bar};
 use crate::waypoints::{EditError, LinkOptions, Navigator, Origin, WaypointId};
 
 pub const FUNCTIONS: &[Binding] = &[
@@ -193,29 +194,31 @@ fn redo(call: &Call) -> Result<MultiValue> {
 }
 
 /// The path that a call may start with, and the index of its options.
-fn leading_path(call: &Call) -> Result<(Option<PathBuf>, usize)> {
+fn leading_path(call: &Call, mode: Mode) -> Result<(std::result::Result<Option<PathBuf>, BadInput>, usize)> {
     let first = call.arg(0, "path");
-    Ok(if first.value.is_table() { (None, 0) } else { (first.optional(Arg::text)?.map(PathBuf::from), 1) })
+    Ok(if first.value.is_table() {
+        (Ok(None), 0)
+    } else {
+        (first.optional(|path| path.path(mode))?.transpose(), 1)
+    })
 }
 
 fn save(call: &Call) -> Result<MultiValue> {
-    let (path, index) = leading_path(call)?;
+    let (path, index) = leading_path(call, Mode::Write)?;
     let options = call.options(index, &["class", "soon"])?;
     let class = options.class()?;
-    if options.flag("soon", false)? && path.is_none() {
+    if options.flag("soon", false)? && matches!(path, Ok(None)) {
         call.session().save_soon(class);
         return call.give(true);
     }
-    let saved = call.session().save(class, path.as_deref());
+    let saved = path.and_then(|path| call.session().save(class, path.as_deref()));
     // A script that ignores the result must not leave its user believing that the work is safe.
     saved.as_ref().inspect_err(|why| call.session().console.warn(&why.0)).ok();
     call.file_outcome(saved)
 }
 
 fn load(call: &Call) -> Result<MultiValue> {
-    let (path, index) = leading_path(call)?;
+    let (path, index) = leading_path(call, Mode::Read)?;
     let class = call.class(index)?;
-    let loaded = call.session().load(class, path.as_deref());
-    call.navigator(class).graph.end_step();
-    call.file_outcome(loaded)
+    call.file_outcome(path.and_then(|path| call.session().load(class, path.as_deref())))
 }

@@ -4,20 +4,20 @@ use mlua::{MultiValue, Result};
 
 use super::Binding;
 use crate::lua::call::{Arg, Call};
-use crate::lua::scheduler::{Job, JobId, Timer, Wait};
+use crate::lua::scheduler::{JobId, Kind, Origin, Timer, Wait};
 
 pub const GLOBALS: &[Binding] =
     &[("task", task), ("wait", wait), ("every", every), ("on", on), ("emit", emit)];
-pub const HANDLE: &[Binding] = &[("cancel", cancel), ("active", active)];
-pub const INTERNALS: &[Binding] = &[("is_cancelled", is_cancelled)];
+pub const HANDLE: &[Binding] = &[("cancel", cancel), ("active", active), ("join", join)];
 
 fn rest(call: &Call) -> MultiValue {
     call.args.iter().skip(1).cloned().collect()
 }
 
 fn task(call: &Call) -> Result<MultiValue> {
-    let id = call.context.spawn(call.lua, call.arg(0, "fn").function()?, rest(call))?;
-    call.give(call.context.handle_of(call.lua, id)?)
+    let action = call.arg(0, "fn").function()?;
+    let origin = call.context.origin_of(&action);
+    call.give(call.context.handle_of(call.lua, call.context.spawn(call.lua, action, origin, rest(call))?)?)
 }
 
 fn wait(call: &Call) -> Result<MultiValue> {
@@ -36,22 +36,25 @@ pub fn block(call: &Call, wait: Wait) -> Result<MultiValue> {
 
 fn every(call: &Call) -> Result<MultiValue> {
     let (period, action) = (call.arg(0, "seconds").amount()?, call.arg(1, "fn").function()?);
-    let background = call.options(2, &["background"])?.flag("background", false)?;
-    let due = call.session().world.time() + period;
-    let wait = Wait::Tick(call.session().world.ticks_in(due));
-    add(call, Job::Timer(Timer { action, period, due, background, last_turn: None }), Some(wait))
+    let options = call.options(2, &["background", "delay"])?;
+    let (background, delay) = (options.flag("background", false)?, options.get("delay", Arg::amount)?);
+    let origin = call.context.origin_of(&action);
+    let timer =
+        Timer { action, period, due: delay.unwrap_or(period), background, thinker: None, last_turn: None };
+    call.give(call.context.handle_of(call.lua, start_timer(call, timer, origin))?)
+}
+
+/// The timer's `due` is counted from now.
+pub fn start_timer(call: &Call, mut timer: Timer, origin: Origin) -> JobId {
+    timer.due += call.session().world.time();
+    let wait = Wait::Tick(call.session().world.ticks_in(timer.due));
+    call.context.scheduler.borrow_mut().add(Kind::Timer(timer), origin, Some(wait))
 }
 
 fn on(call: &Call) -> Result<MultiValue> {
-    add(
-        call,
-        Job::Handler { event: call.arg(0, "event").text()?, action: call.arg(1, "fn").function()? },
-        None,
-    )
-}
-
-fn add(call: &Call, job: Job, wait: Option<Wait>) -> Result<MultiValue> {
-    let id = call.context.scheduler.borrow_mut().add(job, wait);
+    let (event, action) = (call.arg(0, "event").text()?, call.arg(1, "fn").function()?);
+    let origin = call.context.origin_of(&action);
+    let id = call.context.scheduler.borrow_mut().add(Kind::Handler { event, action }, origin, None);
     call.give(call.context.handle_of(call.lua, id)?)
 }
 
@@ -61,19 +64,27 @@ fn emit(call: &Call) -> Result<MultiValue> {
 
 fn own_job(call: &Call) -> Result<JobId> {
     let handle = call.arg(0, "self");
-    let id = handle.value.as_table().and_then(|table| table.raw_get("id").ok());
+    let id = handle
+        .value
+        .as_table()
+        .filter(|_| handle.has_metatable(&call.context.handle))
+        .and_then(|table| table.raw_get("id").ok());
     id.map(JobId).ok_or_else(|| handle.wrong("a handle (call it with `:`, not `.`)"))
 }
 
 fn cancel(call: &Call) -> Result<MultiValue> {
-    call.give(call.context.cancel(own_job(call)?))
+    call.give(call.context.cancel(call.lua, own_job(call)?))
 }
 
 fn active(call: &Call) -> Result<MultiValue> {
-    call.give(call.context.scheduler.borrow().is_live(own_job(call)?))
+    let id = own_job(call)?;
+    call.give(call.context.scheduler.borrow().is_live(id))
 }
 
-fn is_cancelled(call: &Call) -> Result<MultiValue> {
-    let scheduler = call.context.scheduler.borrow();
-    call.give(scheduler.current().is_some_and(|task| !scheduler.is_live(task) || call.context.quitting.get()))
+fn join(call: &Call) -> Result<MultiValue> {
+    let id = own_job(call)?;
+    if call.context.scheduler.borrow().current() == Some(id) {
+        return Err(call.error("a task cannot wait for its own end"));
+    }
+    block(call, Wait::End(id))
 }

@@ -1,0 +1,69 @@
+//! What live scripting costs: a reload, and a thousand bots' thoughts.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+const RELOADS: usize = 1000;
+const SECONDS: f64 = 60.0;
+
+fn run(script: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_waypost"));
+    command.args(["run", "maps/depot.gltf"]).arg(script).stdout(Stdio::piped()).stderr(Stdio::null());
+    command
+}
+
+/// From just before a save to the new script's first line of output.
+pub fn reloading() {
+    let folder = tempfile::tempdir().unwrap();
+    let [script, draft] = ["main.lua", "draft"].map(|name| folder.path().join(name));
+    let version = |round: usize| {
+        format!("{}\nprint('version {round}')", include_str!("../../scripts/samples/flags.lua"))
+    };
+    std::fs::write(&script, version(0)).unwrap();
+    let mut child = run(&script).arg("--watch").spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    lines.find(|line| line == "version 0").unwrap();
+
+    let (mut times, mut memory) = (Vec::new(), Vec::new());
+    for round in 1..=RELOADS {
+        std::fs::write(&draft, version(round)).unwrap();
+        let start = Instant::now();
+        std::fs::rename(&draft, &script).unwrap();
+        lines.find(|line| *line == format!("version {round}")).unwrap();
+        times.push(start.elapsed().as_secs_f64() * 1e3);
+        if [100, 500, RELOADS].contains(&round) {
+            memory.extend(resident(child.id()).map(|size| format!("{size} after {round}")));
+        }
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    times.sort_by(f64::total_cmp);
+    let (median, worst) = (times[RELOADS / 2], times[RELOADS - 1]);
+    println!(
+        "from save to new code: median {median:.0} ms, worst {worst:.0} ms; resident: {}",
+        memory.join(", ")
+    );
+}
+
+fn resident(process: u32) -> Option<String> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    Some(status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.trim().into())
+}
+
+/// All of the process's time that is not the world's own tick counts as thinking.
+pub fn thinking() {
+    let output = run(Path::new("benches/peers/thinkers.lua")).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let [total, moving, worst] =
+        text.split_whitespace().map(|word| word.parse::<f64>().unwrap()).collect::<Vec<_>>()[..]
+    else {
+        panic!("the script printed {text:?}")
+    };
+    let share = |seconds: f64| 100.0 * seconds / SECONDS;
+    println!(
+        "1,000 bots, of one core: thinking {:.1}%, moving {:.1}%; {worst} thoughts in the busiest tick",
+        share(total - moving),
+        share(moving)
+    );
+}

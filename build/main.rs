@@ -1,0 +1,23 @@
+//! Compiles Lua, so that a script does the same on every run. mlua's own build has no such option.
+
+use std::env;
+
+fn main() {
+    println!("cargo:rerun-if-changed=build");
+    let target = env::var("TARGET").unwrap_or_default();
+    let include =
+        if target.contains("msvc") { "/Ibuild /FIrepeatable.h" } else { "-include build/repeatable.h" };
+    // SAFETY: a build script has one thread.
+    unsafe { env::set_var("CFLAGS", format!("{} {include}", env::var("CFLAGS").unwrap_or_default())) };
+    let lua = lua_src::Build::new().build(lua_src::Lua54);
+
+    println!("cargo:rustc-link-search=native={}", lua.lib_dir().display());
+    // Whole, because it is mlua that needs the symbols, and mlua is linked after this crate.
+    for library in lua.libs() {
+        println!("cargo:rustc-link-lib=static:+whole-archive={library}");
+    }
+    // A native module finds Lua's functions in the program.
+    if target.contains("linux") {
+        println!("cargo:rustc-link-arg-bins=-rdynamic");
+    }
+}

@@ -1,0 +1,29 @@
+-- Whatever catches an error passes it through `error_text`. That turns Rust's errors into strings,
+-- and stops the catcher if the error is one that must end the task.
+
+---@type Internals
+local internals = ...
+local error_text, is_doomed = internals.error_text, internals.is_doomed
+local raw_pcall, raw_xpcall = pcall, xpcall
+
+---@param ok any
+---@param ... any
+---@return any ...
+local function caught(ok, ...)
+  if ok then
+    return ok, ...
+  end
+  return ok, error_text(...)
+end
+internals.caught = caught
+
+function _G.pcall(...)
+  return caught(raw_pcall(...))
+end
+
+function _G.xpcall(action, handler, ...)
+  return caught(raw_xpcall(action, function(problem)
+    -- For an error that the budget raised, a handler would run with the budget turned off.
+    return is_doomed() and problem or handler(error_text(problem))
+  end, ...))
+end

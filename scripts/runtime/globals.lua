@@ -1,0 +1,110 @@
+-- Each load of the script has globals and modules of its own, so that a broken save cannot spoil
+-- the running code, and a function that was deleted from the file is gone.
+
+---@type Internals
+local internals = ...
+local base, blame, caught, grants = _G, internals.blame, internals.caught, internals.grants
+local raw_load, open, pairs, next, select = load, io.open, pairs, next, select
+local LIBRARIES = { "coroutine", "debug", "io", "math", "os", "string", "table", "utf8" }
+
+-- Each table of globals gets these anew. The real ones must not be left within reach.
+for _, name in ipairs({ "load", "loadfile", "dofile", "require", "package" }) do
+  rawset(base, name, nil)
+end
+
+---Gives `globals` the functions that load code, which have it run in `globals` too.
+---@param globals table
+local function add_loaders(globals)
+  local loaded, preload = {}, {}
+  for _, name in ipairs(LIBRARIES) do
+    loaded[name] = base[name]
+  end
+
+  local function load(chunk, name, mode, ...)
+    local environment = select("#", ...) == 0 and globals or ...
+    return caught(raw_load(chunk, name, grants.bytecode and (mode or "bt") or "t", environment))
+  end
+
+  local function loadfile(path, ...)
+    local file <close>, reason = open(path, "rb")
+    if not file then
+      return nil, reason
+    end
+    return load(file:read("a"), "@" .. path, ...)
+  end
+
+  -- Unlike Lua's own, this looks beside the script first, and lets a module wait.
+  local loading = {}
+  local function require(name)
+    if loaded[name] ~= nil then
+      return loaded[name]
+    end
+    local chunk, path = preload[name], ":preload:"
+    if not chunk then
+      chunk, path = internals.find_module(name, globals)
+    end
+    chunk = chunk or internals.find_native(name)
+    if not chunk then
+      error(blame(string.format("require: no module `%s`; tried %s", name, path)), 0)
+    elseif loading[name] == coroutine.running() then
+      error(blame(string.format("require: the module `%s` requires itself, by way of others or not", name)), 0)
+    end
+    loading[name] = coroutine.running()
+    local _ <close> = setmetatable({}, { __close = function() loading[name] = nil end })
+    local value = chunk(name, path)
+    if value ~= nil or loaded[name] == nil then
+      loaded[name] = value == nil or value
+    end
+    return loaded[name]
+  end
+
+  globals._G, globals.load, globals.loadfile, globals.require = globals, load, loadfile, require
+  globals.package = { loaded = loaded, preload = preload, loadlib = internals.loadlib, path = "", cpath = "" }
+  function globals.dofile(path)
+    return assert(loadfile(path))()
+  end
+end
+
+-- What was set at the prompt, which every later load starts with.
+local kept = {}
+
+---@return table
+function internals.new_globals()
+  local globals = {}
+  for _, source in next, { base, kept } do
+    for name, value in next, source do
+      globals[name] = value
+    end
+  end
+  add_loaders(globals)
+  return globals
+end
+
+-- The prompt reads and sets the running load's globals.
+internals.prompt = setmetatable({}, {
+  __index = function(_, name)
+    internals.globals = internals.globals or internals.new_globals()
+    return internals.globals[name]
+  end,
+  __newindex = function(prompt, name, value)
+    if kept[name] ~= nil or prompt[name] == nil then
+      kept[name] = value
+    end
+    rawset(internals.globals, name, value)
+  end,
+})
+
+---@param module table
+function internals.set_recorder(module)
+  for name, value in pairs(module) do
+    rawset(recorder, name, value)
+  end
+end
+
+---@param name string
+---@param ... any
+function internals.tell_recorder(name, ...)
+  if recorder[name] then
+    recorder[name](...)
+  end
+end

@@ -1,0 +1,194 @@
+-- The places where Lua's own library could run without the budget seeing it, and one where its
+-- order would differ from run to run.
+
+---@type Internals
+local internals = ...
+local charge, charge_pattern = internals.charge, internals.charge_pattern
+local type, next, rawget, rawset, select, tostring = type, next, rawget, rawset, select, tostring
+local raw_setmetatable, raw_getmetatable, raw_pairs, raw_collect = setmetatable, debug.getmetatable, pairs, collectgarbage
+local gsub, sort, tointeger = string.gsub, table.sort, math.tointeger
+
+-- Work below this many steps is not worth counting.
+local TRIFLE = 100000
+
+-- The longest subject for which a pattern cannot take more than a trifle.
+local safe_length = raw_setmetatable({}, {
+  __index = function(known, pattern)
+    local choices = select(2, gsub(pattern, "[*+?-]", "")) + select(2, gsub(pattern, "%%[b1-9]", ""))
+    local length = (TRIFLE / (#pattern + 1)) ^ (1 / (choices + 1)) - 1
+    known[pattern] = #pattern < 100 and length or nil
+    return length
+  end,
+})
+local patterns_seen = 0
+
+---@param subject any
+---@param pattern any
+---@param init any
+---@param scan string
+local function check_pattern(subject, pattern, init, scan)
+  subject = type(subject) == "number" and tostring(subject) or subject
+  pattern = type(pattern) == "number" and tostring(pattern) or pattern
+  if type(subject) ~= "string" or type(pattern) ~= "string" then
+    return
+  elseif not rawget(safe_length, pattern) then
+    patterns_seen = patterns_seen + 1
+    if patterns_seen % 1000 == 0 then
+      safe_length = raw_setmetatable({}, raw_getmetatable(safe_length))
+    end
+  end
+  if #subject > safe_length[pattern] then
+    init = tointeger(init or 1) or 1
+    init = init < 0 and #subject + init + 1 or init
+    charge_pattern(subject, pattern, init > 1 and init - 1 or 0, scan)
+  end
+end
+
+---Has `before` look at the arguments of one of Lua's own functions.
+---@param library table
+---@param name string
+---@param before function
+local function guard(library, name, before)
+  local raw = library[name]
+  library[name] = function(...)
+    before(...)
+    return raw(...)
+  end
+end
+
+guard(string, "find", function(subject, pattern, init, plain)
+  check_pattern(subject, pattern, init, plain and "plain" or "first")
+end)
+guard(string, "match", function(subject, pattern, init)
+  check_pattern(subject, pattern, init, "first")
+end)
+guard(string, "gmatch", function(subject, pattern, init)
+  check_pattern(subject, pattern, init, "unanchored")
+end)
+guard(string, "gsub", function(subject, pattern)
+  check_pattern(subject, pattern, 1, "every")
+end)
+
+---@param count any
+local function charge_loop(count)
+  if type(count) == "number" and count > TRIFLE then
+    charge(count / 16)
+  end
+end
+
+guard(string, "rep", function(text, count, separator)
+  -- Any other result that is too long runs into the memory limit.
+  if text == "" and (separator or "") == "" then
+    charge_loop(tointeger(count))
+  end
+end)
+guard(table, "move", function(_, first, last)
+  charge_loop((tointeger(last) or 0) + 0.0 - (tointeger(first) or 0))
+end)
+
+local concat = table.concat
+rawset(table, "concat", function(list, separator, first, last)
+  if type(list) == "table" then
+    last = last or #list
+    charge_loop((tointeger(last) or 0) + 0.0 - (tointeger(first) or 0))
+  end
+  return concat(list, separator, first, last)
+end)
+
+-- A table can claim any length, and these loop over it.
+for name, counts in raw_pairs({ insert = 3, remove = 2, sort = 1 }) do
+  local raw = table[name]
+  table[name] = function(...)
+    local list = ...
+    if type(list) ~= "table" or select("#", ...) < counts then
+      return raw(...)
+    end
+    local length, meta = #list, raw_getmetatable(list)
+    charge_loop(tointeger(length))
+    if meta and rawget(meta, "__len") then
+      -- Its length must not be asked for again.
+      list = raw_setmetatable({}, { __index = list, __newindex = list, __len = function() return length end })
+    end
+    return raw(list, select(2, ...))
+  end
+end
+
+-- Lua runs finalizers with hooks off. So it is never shown a script's `__gc`: a sentinel that dies
+-- with the object queues it, and the real finalizer is run later, as a task.
+local sentinels, queue = raw_setmetatable({}, { __mode = "k" }), {}
+local sentinel = {}
+local start = task
+
+function sentinel.__gc(self)
+  queue[#queue + 1] = self[1]
+  internals.finalizers_due = true
+end
+
+function internals.finalize()
+  local objects = queue
+  queue, internals.finalizers_due = {}, false
+  for index = 1, #objects do
+    sentinels[objects[index]] = nil
+    local finalizer = rawget(raw_getmetatable(objects[index]) or {}, "__gc")
+    if type(finalizer) == "function" then
+      start(finalizer, objects[index])
+    end
+  end
+end
+
+function _G.setmetatable(object, meta)
+  local finalizer = nil
+  if type(meta) == "table" then
+    finalizer = rawget(meta, "__gc")
+  end
+  if finalizer == nil then
+    return raw_setmetatable(object, meta)
+  end
+  rawset(meta, "__gc", nil)
+  local _ <close> = raw_setmetatable({}, { __close = function() rawset(meta, "__gc", finalizer) end })
+  raw_setmetatable(object, meta)
+  sentinels[object] = sentinels[object] or raw_setmetatable({ object }, sentinel)
+  return object
+end
+
+---@param ... any
+---@return any ...
+local function after_collecting(...)
+  internals.finalize()
+  return ...
+end
+
+function _G.collectgarbage(...)
+  return after_collecting(raw_collect(...))
+end
+
+---@param key any
+---@return integer?
+local function id_of(key)
+  local id = type(key) == "table" and rawget(key, "id")
+  return type(id) == "number" and id or nil
+end
+
+-- A table is hashed by its address, so one that is keyed by bots is gone through in order of id.
+function _G.pairs(object)
+  local meta = raw_getmetatable(object)
+  if type(object) ~= "table" or not id_of((next(object))) or (meta and rawget(meta, "__pairs")) then
+    return raw_pairs(object)
+  end
+  local keys, index = {}, 0
+  for key in next, object do
+    if not id_of(key) then
+      return raw_pairs(object)
+    end
+    keys[#keys + 1] = key
+  end
+  sort(keys, function(a, b)
+    return id_of(a) < id_of(b)
+  end)
+  return function()
+    repeat
+      index = index + 1
+    until keys[index] == nil or rawget(object, keys[index]) ~= nil
+    return keys[index], rawget(object, keys[index] or false)
+  end, object, nil
+end

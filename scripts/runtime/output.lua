@@ -1,0 +1,59 @@
+-- `print`, `io.write` and their kin go through the host, a whole line at a time.
+
+---@type Internals
+local internals = ...
+local write_line, concat, find, sub = internals.write_line, table.concat, string.find, string.sub
+
+---@param is_note boolean
+---@return table
+local function new_stream(is_note)
+  local stream, unfinished = {}, ""
+
+  function stream.write(self, ...)
+    local text, from = unfinished .. concat({ ... }), 1
+    local stop = find(text, "\n", from, true)
+    while stop do
+      write_line(sub(text, from, stop - 1), is_note)
+      from = stop + 1
+      stop = find(text, "\n", from, true)
+    end
+    unfinished = sub(text, from)
+    return self
+  end
+
+  ---Ends the line, with whatever `write` has left unfinished in front.
+  ---@param line string?
+  function stream.end_line(line)
+    if line or unfinished ~= "" then
+      write_line(unfinished .. (line or ""), is_note)
+      unfinished = ""
+    end
+  end
+
+  -- Lines are never held back, so there is nothing for these to do.
+  function stream.flush(self)
+    return self
+  end
+  stream.setvbuf = stream.flush
+  return stream
+end
+
+local stdout, stderr = new_stream(false), new_stream(true)
+internals.stdout, internals.stderr = stdout, stderr
+
+function internals.flush_output()
+  stdout.end_line()
+  stderr.end_line()
+end
+
+function _G.print(...)
+  local words = { ... }
+  for index = 1, select("#", ...) do
+    words[index] = tostring(words[index])
+  end
+  stdout.end_line(concat(words, "\t"))
+end
+
+function _G.warn(...)
+  stderr.end_line("warning: " .. concat({ ... }))
+end

@@ -1,0 +1,87 @@
+-- What the prompt asks of Lua: running an entry, completing a name, and help.
+
+---@type Internals
+local internals = ...
+
+---Runs an entry and prints its results. A string on its own is printed bare, as text to read.
+---@param chunk function
+function internals.evaluate(chunk)
+  local results = table.pack(chunk())
+  for index = 1, results.n do
+    results[index] = type(results[index]) == "string" and results[index] or internals.show(results[index])
+  end
+  internals.flush_output()
+  if results.n > 0 then
+    print(table.unpack(results, 1, results.n))
+  end
+end
+
+---The tables in which a value's fields are found. No script's code is run to find them.
+---@param value any
+---@return table[]
+local function holders(value)
+  local found = { type(value) == "table" and value or nil }
+  local meta = getmetatable(value)
+  while type(meta) == "table" and #found < 10 do
+    local parent = rawget(meta, "methods") or rawget(meta, "__index")
+    found[#found + 1] = type(parent) == "table" and parent or nil
+    meta = type(parent) == "table" and getmetatable(parent)
+  end
+  return found
+end
+
+---@param path string
+---@return string[]
+function internals.complete(path)
+  local before, separator, start = path:match("^(.-)([.:]?)([%w_]*)$")
+  local value = internals.prompt._G
+  for key in (separator == "" and "" or before):gmatch("[%w_]+") do
+    local owners = holders(value)
+    value = nil
+    for _, holder in ipairs(owners) do
+      value = value or rawget(holder, tonumber(key) or key)
+    end
+  end
+  local names, seen = {}, {}
+  for _, holder in ipairs(holders(value)) do
+    for name, member in next, holder do
+      local fits = type(name) == "string" and name:sub(1, #start) == start and name:find("^[%a_][%w_]*$")
+      if fits and not seen[name] and (separator ~= ":" or type(member) == "function") then
+        names[#names + 1], seen[name] = name, true
+      end
+    end
+  end
+  table.sort(names)
+  return names
+end
+
+---The name under which the API knows a function, a module or an object.
+---@param value any
+---@return string?
+local function name_of(value)
+  local owners = {
+    ["bot:"] = internals.bot.__index,
+    ["handle:"] = internals.handle.__index,
+    ["vec:"] = internals.vector.methods,
+    [""] = _G,
+  }
+  for name, member in pairs(_G) do
+    owners[name .. "."] = type(member) == "table" and member ~= _G and member or nil
+  end
+  for prefix, owner in pairs(owners) do
+    for name, member in pairs(owner) do
+      if rawequal(member, value) then
+        return prefix .. name
+      end
+    end
+  end
+  local meta = getmetatable(value)
+  return type(meta) == "table" and rawget(meta, "__name") or nil
+end
+
+function _G.help(topic)
+  if topic ~= nil and type(topic) ~= "string" then
+    topic = name_of(topic) or tostring(topic)
+  end
+  print(internals.help(topic))
+end

@@ -1,0 +1,81 @@
+-- Waiting for the first of several things. All of it is made of tasks and handles.
+
+---@type Internals
+local internals = ...
+local blame, cancel = internals.blame, internals.handle.__close
+
+---@param value any
+---@param wanted string
+---@param what string
+local function expect(value, wanted, what)
+  if type(value) ~= wanted then
+    error(blame(string.format("%s must be a %s, but is %s", what, wanted, internals.show(value))), 0)
+  end
+end
+
+-- Runners are cancelled when their race ends, however it does.
+local field = {}
+
+---@param runners Handle[]
+function field.__close(runners)
+  for _, runner in ipairs(runners) do
+    cancel(runner)
+  end
+end
+
+function _G.race(...)
+  local actions = table.pack(...)
+  for index = 1, math.max(actions.n, 1) do
+    expect(actions[index], "function", "race: argument " .. index)
+  end
+  local runners <close> = setmetatable({}, field)
+  local outcome
+  for index, action in ipairs(actions) do
+    if not outcome then
+      runners[index] = task(function()
+        local results = table.pack(index, action())
+        outcome = outcome or results
+        field.__close(runners)
+      end)
+    end
+  end
+  for _, runner in ipairs(runners) do
+    runner:join()
+  end
+  if not outcome then
+    return nil, "every runner failed"
+  end
+  return table.unpack(outcome, 1, outcome.n)
+end
+
+function _G.timeout(seconds, action, ...)
+  expect(seconds, "number", "timeout: argument `seconds`")
+  expect(action, "function", "timeout: argument `fn`")
+  local args, results, late = table.pack(...), nil, false
+  local runner <close> = task(function()
+    results = table.pack(action(table.unpack(args, 1, args.n)))
+  end)
+  local _ <close> = every(math.max(seconds, 0), function()
+    late = runner:cancel() or late
+  end)
+  runner:join()
+  if not results then
+    return false, late and "timeout" or "failed"
+  end
+  return true, table.unpack(results, 1, results.n)
+end
+
+function _G.wait_for(event, accept)
+  expect(event, "string", "wait_for: argument `event`")
+  expect(accept or type, "function", "wait_for: argument `accept`")
+  local values, listener
+  listener = on(event, function(...)
+    if not values and (not accept or accept(...)) then
+      values = table.pack(...)
+      listener:cancel()
+    end
+  end)
+  local _ <close> = listener
+  listener:join()
+  return table.unpack(values, 1, values.n)
+end

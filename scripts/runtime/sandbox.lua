@@ -1,0 +1,97 @@
+-- Takes from Lua's library all that reaches outside the project, unless the config grants it.
+
+---@type Internals
+local internals = ...
+local blame, check_path, grants = internals.blame, internals.check_path, internals.grants
+local raw_io, raw_os, raw_package, raw_debug = io, os, package, debug
+local error, type = error, type
+
+---@param name string
+---@param grant string
+---@param raw function
+---@return function
+local function granted(name, grant, raw)
+  return grants[grant] and raw
+    or function()
+      error(blame(name .. " is not allowed; `scripts." .. grant .. " = true` in the config would allow it"), 0)
+    end
+end
+
+---@param path string
+---@param mode string?
+---@return file*?, string?
+local function open(path, mode)
+  local allowed, reason = check_path(path, mode ~= nil and mode ~= "r" and mode ~= "rb")
+  if not allowed then
+    return nil, reason
+  end
+  return raw_io.open(path, mode)
+end
+
+-- Or a script could give every file a finalizer of its own.
+raw_debug.getmetatable(raw_io.stdout).__metatable = false
+
+_G.io = {
+  open = open,
+  type = raw_io.type,
+  close = function(file)
+    return file:close()
+  end,
+  lines = function(path, ...)
+    local allowed, reason = check_path(path, false)
+    if not allowed then
+      error(blame(reason), 0)
+    end
+    return raw_io.lines(path, ...)
+  end,
+  write = function(...)
+    return internals.stdout:write(...)
+  end,
+  flush = internals.stdout.flush,
+  stdout = internals.stdout,
+  stderr = internals.stderr,
+  popen = granted("io.popen", "shell", raw_io.popen),
+}
+
+_G.os = {
+  clock = raw_os.clock,
+  date = raw_os.date,
+  difftime = raw_os.difftime,
+  time = raw_os.time,
+  remove = function(path)
+    local allowed, reason = check_path(path, true)
+    if not allowed then
+      return nil, reason
+    end
+    return raw_os.remove(path)
+  end,
+  rename = function(from, to)
+    local allowed, reason = check_path(from, true)
+    if allowed then
+      allowed, reason = check_path(to, true)
+    end
+    if not allowed then
+      return nil, reason
+    end
+    return raw_os.rename(from, to)
+  end,
+  exit = function()
+    error(blame("os.exit is not allowed; sim.quit() ends the run"), 0)
+  end,
+  execute = granted("os.execute", "shell", raw_os.execute),
+  getenv = granted("os.getenv", "shell", raw_os.getenv),
+}
+
+_G.debug = { traceback = raw_debug.traceback }
+rawset(string, "dump", granted("string.dump", "bytecode", string.dump))
+
+---@param name string
+---@return function?, string?
+function internals.find_native(name)
+  if grants.native_modules then
+    local loader, path = raw_package.searchers[3](name)
+    return type(loader) == "function" and loader or nil, path
+  end
+end
+
+internals.loadlib = granted("package.loadlib", "native_modules", raw_package.loadlib)

@@ -1,0 +1,100 @@
+//! What each watched file is, and what its change does.
+
+use std::path::{Path, PathBuf};
+
+use super::{Limits, Runtime};
+use crate::session::BadInput;
+use crate::session::files::Stamp;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Config,
+    Level,
+    /// Of the class with this index.
+    Graph(usize),
+    Recorder,
+    Script,
+}
+
+impl Runtime {
+    /// Every file that the running world came from, or would have come from had it been there;
+    /// with how it was when it was read, where that is known.
+    pub fn sources(&self) -> Vec<(PathBuf, Option<Stamp>)> {
+        let stamp = |path: &Path| self.context.loads.borrow().sources.get(path).copied();
+        self.parts().into_iter().map(|(path, _)| (path.clone(), stamp(&path))).collect()
+    }
+
+    /// Takes up changes to these files. One that is broken is reported, and leaves things as they were.
+    pub fn reload(&self, changed: &[PathBuf]) {
+        let mut parts: Vec<_> = self.parts().into_iter().filter(|(path, _)| changed.contains(path)).collect();
+        parts.sort_by_key(|&(_, part)| part);
+        parts.dedup_by_key(|&mut (_, part)| part);
+        for (path, part) in parts {
+            match self.reload_part(part) {
+                Ok(Some(what)) => self.announce(what, &path),
+                Ok(None) => {}
+                Err(BadInput(why)) => self
+                    .session()
+                    .console
+                    .note(&format!("error: not reloaded, so the last good version carries on: {why}")),
+            }
+        }
+    }
+
+    fn parts(&self) -> Vec<(PathBuf, Part)> {
+        let recorder = self.recorder_path().map(|path| (path, Part::Recorder));
+        let (session, loads) = (self.session(), self.context.loads.borrow());
+        let level = session.level_files.iter().map(|path| (path.clone(), Part::Level));
+        let graphs = (0..session.world.navigators.len())
+            .map(|class| (session.graph_path(class).into(), Part::Graph(class)));
+        let scripts = loads.sources.keys().map(|path| (path.clone(), Part::Script));
+        [(session.config_path().into(), Part::Config)]
+            .into_iter()
+            .chain(level)
+            .chain(graphs)
+            .chain(recorder)
+            .chain(scripts)
+            .collect()
+    }
+
+    /// The name of what was reloaded; `None` if nothing had really changed.
+    fn reload_part(&self, part: Part) -> Result<Option<&'static str>, BadInput> {
+        match part {
+            Part::Config => self.reopen().map(|()| Some("config")),
+            Part::Level => self.reopen().map(|()| Some("level")),
+            Part::Graph(class) => {
+                self.session().sync_graph(class).map(|changed| changed.then_some("waypoints"))
+            }
+            Part::Recorder => self.load_recorder().map(|()| Some("recorder")),
+            Part::Script => self.reload_script().map(|()| Some("script")),
+        }
+    }
+
+    fn reload_script(&self) -> Result<(), BadInput> {
+        self.context.tell_counts();
+
+        let Some(script) = &self.context.script else {
+            // Only the prompt has required anything. With fresh globals, it reads each module again.
+            self.context.loads.borrow_mut().sources.clear();
+            return self.context.internals.raw_remove("globals").map_err(|error| BadInput(error.to_string()));
+        };
+        let worked = self.context.load(&self.lua, script, true)?;
+        worked.then_some(()).ok_or_else(|| BadInput(format!("{} failed as above", script.display())))
+    }
+
+    fn reopen(&self) -> Result<(), BadInput> {
+        let (recorder, rate) = (self.recorder_path(), self.session().config.sim.tick_rate);
+        self.session().reopen()?;
+        let config = self.session().config.clone();
+        self.context.limits.set(Limits::of(&config.scripts));
+        self.context.reachable.borrow_mut().clear();
+        self.context.scheduler.borrow_mut().rescale(config.sim.tick_rate / rate);
+        if recorder == self.recorder_path() { Ok(()) } else { self.load_recorder() }
+    }
+
+    fn announce(&self, what: &str, path: &Path) {
+        self.session().console.note(&format!("reloaded {}", path.display()));
+        let emitted = self.context.emit(&self.lua, "reload", (what, path.display().to_string()));
+        emitted.unwrap_or_else(|error| self.context.report(&error));
+    }
+}

@@ -1,0 +1,28 @@
+use super::Runtime;
+use crate::session::{Console, Purpose, Session, Sources};
+
+#[test]
+fn a_thousand_reloads_leave_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("flags.lua");
+    std::fs::copy("scripts/samples/flags.lua", &script).unwrap();
+    let (printer, notes) = std::sync::mpsc::channel();
+    let mut console = Console::capturing();
+    console.above_prompt = Some(printer);
+    let sources = Sources { level: "maps/depot.gltf".into(), ..Sources::default() };
+    let runtime =
+        Runtime::new(Session::open(sources, Purpose::Use, console).unwrap(), Some(&script)).unwrap();
+    runtime.start().unwrap();
+
+    let after = |reloads: usize| {
+        for _ in 0..reloads {
+            runtime.reload(std::slice::from_ref(&script));
+            runtime.tick();
+        }
+        runtime.lua.gc_collect().and_then(|()| runtime.lua.gc_collect()).unwrap();
+        (runtime.context.scheduler.borrow().jobs().count(), runtime.lua.used_memory())
+    };
+    let (early, late) = (after(50), after(1000));
+    assert_eq!(notes.try_iter().filter(|note| note.starts_with("reloaded")).count(), 1050);
+    assert!(late.0 == early.0 && late.1 < early.1 + 20_000, "{early:?} grew to {late:?}");
+}
