@@ -1,31 +1,38 @@
 //! All that is simulated: a level, a navigator for each class in use, the bots, and the clock.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
-
-use rstar::RTree;
-use rstar::primitives::GeomWithData;
 
 use crate::bots::{Bot, BotId, Goal, News, Order, Target};
 use crate::geometry::Vec3;
 use crate::level::Level;
 use crate::waypoints::Navigator;
 
-/// The bots as they were at one moment.
-pub struct Snapshot(BTreeMap<BotId, Bot>, Vec<(BotId, News)>);
+/// The bots, in order of id.
+#[derive(Clone, Default)]
+pub struct Roster {
+    ids: Vec<BotId>,
+    /// Each with the index of its class's navigator.
+    bots: Vec<(Bot, usize)>,
+    /// What removed bots had yet to tell.
+    last_words: Vec<(BotId, News)>,
+}
+
+impl Roster {
+    fn slot(&self, id: BotId) -> Option<usize> {
+        self.ids.binary_search(&id).ok()
+    }
+}
 
 pub struct World {
     pub level: Arc<Level>,
     /// The first is the main class's.
     pub navigators: Vec<Navigator>,
     pub random: fastrand::Rng,
-    bots: BTreeMap<BotId, Bot>,
+    roster: Roster,
     bots_spawned: u64,
-    /// Where the bots are. Made when first needed after any of them has moved.
-    positions: OnceCell<RTree<GeomWithData<[f64; 3], BotId>>>,
-    /// What removed bots had yet to tell.
-    last_words: Vec<(BotId, News)>,
+    /// Each bot's position and slot, in order of x. Made when first needed after any has moved.
+    positions: OnceCell<Vec<(Vec3, usize)>>,
     tick_rate: f64,
     ticks: u64,
 }
@@ -37,10 +44,9 @@ impl World {
             tick_rate: 1.0 / main.physics().tick,
             navigators: vec![main],
             random: fastrand::Rng::with_seed(seed),
-            bots: BTreeMap::new(),
+            roster: Roster::default(),
             bots_spawned: 0,
             positions: OnceCell::new(),
-            last_words: Vec::new(),
             ticks: 0,
         }
     }
@@ -65,7 +71,7 @@ impl World {
 
     /// Whether any bot is moving, or has something to tell.
     pub fn is_busy(&self) -> bool {
-        !self.last_words.is_empty() || self.bots.values().any(|bot| bot.is_active() || bot.has_news())
+        !self.roster.last_words.is_empty() || self.bots().any(|(_, bot)| bot.is_active() || bot.has_news())
     }
 
     pub fn class_index(&self, name: &str) -> Option<usize> {
@@ -73,33 +79,41 @@ impl World {
     }
 
     pub fn bots(&self) -> impl Iterator<Item = (BotId, &Bot)> {
-        self.bots.iter().map(|(&id, bot)| (id, bot))
+        self.roster.ids.iter().zip(&self.roster.bots).map(|(&id, (bot, _))| (id, bot))
     }
 
     pub fn bot(&self, id: BotId) -> Option<&Bot> {
-        self.bots.get(&id)
+        Some(&self.roster.bots[self.roster.slot(id)?].0)
     }
 
     pub fn bot_mut(&mut self, id: BotId) -> Option<&mut Bot> {
-        self.bots.get_mut(&id)
+        Some(self.with_navigator(id)?.0)
     }
 
-    /// The living bots within `radius` that are `wanted`, nearest first.
-    pub fn living_near(&self, pos: Vec3, radius: f64, wanted: impl Fn(BotId, &Bot) -> bool) -> Vec<BotId> {
-        let index = || {
-            RTree::bulk_load(
-                self.bots().map(|(id, bot)| GeomWithData::new(bot.body.pos.to_array(), id)).collect(),
-            )
-        };
-        let near = self.positions.get_or_init(index).locate_within_distance(pos.to_array(), radius * radius);
-        let living = near.filter(|point| {
-            self.bot(point.data).is_some_and(|bot| bot.is_alive() && wanted(point.data, bot))
+    pub fn class_of(&self, id: BotId) -> Option<usize> {
+        Some(self.roster.bots[self.roster.slot(id)?].1)
+    }
+
+    pub fn with_navigator(&mut self, id: BotId) -> Option<(&mut Bot, &mut Navigator)> {
+        let slot = self.roster.slot(id)?;
+        let (bot, class) = &mut self.roster.bots[slot];
+        Some((bot, &mut self.navigators[*class]))
+    }
+
+    /// The living bots within `radius`, nearest first.
+    pub fn living_near(&self, pos: Vec3, radius: f64) -> impl Iterator<Item = (BotId, &Bot)> {
+        let positions = self.positions.get_or_init(|| {
+            let mut all: Vec<_> = self.bots().map(|(_, bot)| bot.body.pos).zip(0..).collect();
+            all.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
+            all
         });
-        let mut found: Vec<_> = living
-            .map(|point| (pos.distance_squared((*point.geom()).into()).to_bits(), point.data))
-            .collect();
-        found.sort_unstable();
-        found.into_iter().map(|(_, id)| id).collect()
+        let first = positions.partition_point(|(there, _)| there.x < pos.x - radius);
+        let strip = positions[first..].iter().take_while(|(there, _)| there.x <= pos.x + radius);
+        let distances = strip.map(|&(there, slot)| (there.distance_squared(pos), slot));
+        let mut near: Vec<_> = distances.filter(|&(square, _)| square <= radius * radius).collect();
+        near.sort_unstable_by_key(|&(square, slot)| (square.to_bits(), slot));
+        let bots = near.into_iter().map(|(_, slot)| (self.roster.ids[slot], &self.roster.bots[slot].0));
+        bots.filter(|(_, bot)| bot.is_alive())
     }
 
     /// To be called when a bot has been put somewhere else between ticks.
@@ -107,13 +121,13 @@ impl World {
         self.positions.take();
     }
 
-    pub fn snapshot(&self) -> Snapshot {
-        Snapshot(self.bots.clone(), self.last_words.clone())
+    pub fn snapshot(&self) -> Roster {
+        self.roster.clone()
     }
 
-    /// The ids of bots that were spawned since stay used.
-    pub fn restore(&mut self, Snapshot(bots, last_words): Snapshot) {
-        (self.bots, self.last_words) = (bots, last_words);
+    /// The ids of bots that were spawned since the snapshot stay used.
+    pub fn restore(&mut self, roster: Roster) {
+        self.roster = roster;
         self.note_movement();
     }
 
@@ -122,13 +136,7 @@ impl World {
         let (time, main) = (self.time(), navigators[0].physics());
         (self.level, self.tick_rate) = (main.level.clone(), 1.0 / main.tick);
         self.ticks = self.ticks_in(time);
-        for bot in self.bots.values_mut() {
-            if let Some(own) =
-                navigators.iter().find(|navigator| navigator.class().name == bot.physics.class.name)
-            {
-                bot.refit(own.physics().clone());
-            }
-        }
+        self.roster.bots.iter_mut().for_each(|(bot, class)| bot.refit(navigators[*class].physics().clone()));
         self.navigators = navigators;
         self.note_movement();
     }
@@ -137,57 +145,49 @@ impl World {
         BotId(self.bots_spawned + 1)
     }
 
-    /// The bot's class must have a navigator here.
-    pub fn spawn(&mut self, bot: Bot) -> BotId {
+    pub fn spawn(&mut self, bot: Bot, class: usize) -> BotId {
         let id = self.next_bot_id();
         self.bots_spawned += 1;
-        self.bots.insert(id, bot);
+        self.roster.ids.push(id);
+        self.roster.bots.push((bot, class));
         self.note_movement();
         id
     }
 
     pub fn remove(&mut self, id: BotId) {
-        if let Some(mut bot) = self.bots.remove(&id) {
-            bot.stop("it was removed");
-            self.last_words.extend(bot.take_news().into_iter().map(|news| (id, news)));
-        }
+        let Some(slot) = self.roster.slot(id) else { return };
+        self.roster.ids.remove(slot);
+        let (mut bot, _) = self.roster.bots.remove(slot);
+        bot.stop("it was removed");
+        self.roster.last_words.extend(bot.take_news().into_iter().map(|news| (id, news)));
+        self.note_movement();
     }
 
     /// Gives the order's number, as [`Bot::command`] does.
     pub fn command(&mut self, id: BotId, order: Order) -> Option<u64> {
-        let target = self.target(id, order.goal);
+        let target = self.target(self.bot(id)?, order.goal);
         let (bot, navigator) = self.with_navigator(id)?;
         Some(bot.command(order, navigator, target))
-    }
-
-    pub fn with_navigator(&mut self, id: BotId) -> Option<(&mut Bot, &mut Navigator)> {
-        let class = self.class_index(&self.bots.get(&id)?.physics.class.name)?;
-        Some((self.bots.get_mut(&id)?, &mut self.navigators[class]))
     }
 
     /// Moves every bot by one tick, and gives all that they have had to tell since the last.
     pub fn tick(&mut self) -> Vec<(BotId, News)> {
         self.ticks += 1;
         self.note_movement();
-        let active = self.bots().filter(|(_, bot)| bot.is_active());
-        let targets: Vec<_> = active
-            .map(|(id, bot)| (id, bot.last_order().and_then(|order| self.target(id, order.goal))))
-            .collect();
-        for (id, target) in targets {
-            if let Some((bot, navigator)) = self.with_navigator(id) {
-                bot.tick(navigator, target);
-            }
-        }
-        let mut news = std::mem::take(&mut self.last_words);
-        for (&id, bot) in &mut self.bots {
-            news.extend(bot.take_news().into_iter().map(|item| (id, item)));
+        let mut news = std::mem::take(&mut self.roster.last_words);
+        for slot in 0..self.roster.ids.len() {
+            let follower = &self.roster.bots[slot].0;
+            let target = follower.last_order().and_then(|order| self.target(follower, order.goal));
+            let (bot, class) = &mut self.roster.bots[slot];
+            bot.tick(&mut self.navigators[*class], target);
+            news.extend(bot.take_news().into_iter().map(|item| (self.roster.ids[slot], item)));
         }
         news
     }
 
-    fn target(&self, follower: BotId, goal: Goal) -> Option<Target> {
+    fn target(&self, follower: &Bot, goal: Goal) -> Option<Target> {
         let Goal::Bot(id) = goal else { return None };
         let followed = self.bot(id).filter(|bot| bot.is_alive())?;
-        Some(Target { pos: followed.body.pos, contact: followed.radius + self.bot(follower)?.radius })
+        Some(Target { pos: followed.body.pos, contact: followed.radius + follower.radius })
     }
 }

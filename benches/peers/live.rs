@@ -53,17 +53,21 @@ fn resident(process: u32) -> Option<String> {
 
 /// All of the process's time that is not the world's own tick counts as thinking.
 pub fn thinking() {
-    let output = run(Path::new("benches/peers/thinkers.lua")).output().unwrap();
-    let text = String::from_utf8(output.stdout).unwrap();
-    let [total, moving, worst] =
-        text.split_whitespace().map(|word| word.parse::<f64>().unwrap()).collect::<Vec<_>>()[..]
-    else {
-        panic!("the script printed {text:?}")
+    let measure = |_| -> [f64; 3] {
+        let output = run(Path::new("benches/peers/thinkers.lua")).output().unwrap();
+        let numbers = String::from_utf8(output.stdout)
+            .unwrap()
+            .split_whitespace()
+            .map(|word| word.parse().unwrap())
+            .collect::<Vec<_>>();
+        numbers.try_into().unwrap()
     };
-    let share = |seconds: f64| 100.0 * seconds / SECONDS;
+    let mut runs = [(); 5].map(measure);
+    runs.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let [best, _, (thinking, moving), _, worst] =
+        runs.map(|[total, moving, _]| (100.0 * (total - moving) / SECONDS, 100.0 * moving / SECONDS));
     println!(
-        "1,000 bots, of one core: thinking {:.1}%, moving {:.1}%; {worst} thoughts in the busiest tick",
-        share(total - moving),
-        share(moving)
+        "1,000 bots, of one core: thinking {thinking:.1}% ({:.1} to {:.1}), moving {moving:.1}%; {} thoughts in the busiest tick",
+        best.0, worst.0, runs[0][2]
     );
 }

@@ -6,7 +6,7 @@ local thoughts, busiest = 0, 0
 ---@param bot Bot
 local function look(bot)
   thoughts = thoughts + 1
-  local enemy = bot:nearby(1.5, { enemies = true, fov = 120 })[1]
+  local enemy = bot:nearby(1.5, { enemies = true, fov = 120, limit = 1 })[1]
   bot.memory.last_seen = enemy and enemy:position() or bot.memory.last_seen
 end
 

@@ -50,7 +50,11 @@ local function add_loaders(globals)
       error(blame(string.format("require: the module `%s` requires itself, by way of others or not", name)), 0)
     end
     loading[name] = coroutine.running()
-    local _ <close> = setmetatable({}, { __close = function() loading[name] = nil end })
+    local _ <close> = setmetatable({}, {
+      __close = function()
+        loading[name] = nil
+      end,
+    })
     local value = chunk(name, path)
     if value ~= nil or loaded[name] == nil then
       loaded[name] = value == nil or value

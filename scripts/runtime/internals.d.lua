@@ -9,6 +9,7 @@
 ---@field route table The metatable of routes.
 ---@field grants {shell: boolean, native_modules: boolean, bytecode: boolean}
 ---@field globals table? Those of the load that is running.
+---@field new_vector fun(x: number, y: number, z: number): Vec
 ---@field blame fun(message: string): string Puts the script's line in front of a message.
 ---@field help fun(name: string?): string
 ---@field write_line fun(line: string, is_note: boolean)

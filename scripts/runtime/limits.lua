@@ -5,7 +5,8 @@
 local internals = ...
 local charge, charge_pattern = internals.charge, internals.charge_pattern
 local type, next, rawget, rawset, select, tostring = type, next, rawget, rawset, select, tostring
-local raw_setmetatable, raw_getmetatable, raw_pairs, raw_collect = setmetatable, debug.getmetatable, pairs, collectgarbage
+local raw_setmetatable, raw_getmetatable, raw_pairs, raw_collectgarbage =
+  setmetatable, debug.getmetatable, pairs, collectgarbage
 local gsub, sort, tointeger = string.gsub, table.sort, math.tointeger
 
 -- Work below this many steps is not worth counting.
@@ -44,12 +45,21 @@ local function check_pattern(subject, pattern, init, scan)
   end
 end
 
+---One of Lua's own functions, called so that its errors still give its name.
+---@param library table
+---@param name string
+---@return function
+local function original(library, name)
+  local source = string.format("local %s = ... return function(...) return %s(...) end", name, name)
+  return assert(load(source, "=waypost:limits.lua"))(library[name])
+end
+
 ---Has `before` look at the arguments of one of Lua's own functions.
 ---@param library table
 ---@param name string
 ---@param before function
 local function guard(library, name, before)
-  local raw = library[name]
+  local raw = original(library, name)
   library[name] = function(...)
     before(...)
     return raw(...)
@@ -97,8 +107,8 @@ end)
 
 -- A table can claim any length, and these loop over it.
 for name, counts in raw_pairs({ insert = 3, remove = 2, sort = 1 }) do
-  local raw = table[name]
-  table[name] = function(...)
+  local raw = original(table, name)
+  rawset(table, name, function(...)
     local list = ...
     if type(list) ~= "table" or select("#", ...) < counts then
       return raw(...)
@@ -107,10 +117,16 @@ for name, counts in raw_pairs({ insert = 3, remove = 2, sort = 1 }) do
     charge_loop(tointeger(length))
     if meta and rawget(meta, "__len") then
       -- Its length must not be asked for again.
-      list = raw_setmetatable({}, { __index = list, __newindex = list, __len = function() return length end })
+      list = raw_setmetatable({}, {
+        __index = list,
+        __newindex = list,
+        __len = function()
+          return length
+        end,
+      })
     end
     return raw(list, select(2, ...))
-  end
+  end)
 end
 
 -- Lua runs finalizers with hooks off. So it is never shown a script's `__gc`: a sentinel that dies
@@ -145,7 +161,11 @@ function _G.setmetatable(object, meta)
     return raw_setmetatable(object, meta)
   end
   rawset(meta, "__gc", nil)
-  local _ <close> = raw_setmetatable({}, { __close = function() rawset(meta, "__gc", finalizer) end })
+  local _ <close> = raw_setmetatable({}, {
+    __close = function()
+      rawset(meta, "__gc", finalizer)
+    end,
+  })
   raw_setmetatable(object, meta)
   sentinels[object] = sentinels[object] or raw_setmetatable({ object }, sentinel)
   return object
@@ -159,7 +179,7 @@ local function after_collecting(...)
 end
 
 function _G.collectgarbage(...)
-  return after_collecting(raw_collect(...))
+  return after_collecting(raw_collectgarbage(...))
 end
 
 ---@param key any
@@ -190,5 +210,7 @@ function _G.pairs(object)
       index = index + 1
     until keys[index] == nil or rawget(object, keys[index]) ~= nil
     return keys[index], rawget(object, keys[index] or false)
-  end, object, nil
+  end,
+    object,
+    nil
 end

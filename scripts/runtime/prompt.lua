@@ -4,9 +4,9 @@
 local internals = ...
 
 ---Runs an entry and prints its results. A string on its own is printed bare, as text to read.
----@param chunk function
-function internals.evaluate(chunk)
-  local results = table.pack(chunk())
+---@param entry function
+function internals.evaluate(entry)
+  local results = table.pack(entry())
   for index = 1, results.n do
     results[index] = type(results[index]) == "string" and results[index] or internals.show(results[index])
   end
@@ -25,7 +25,7 @@ local function holders(value)
   while type(meta) == "table" and #found < 10 do
     local parent = rawget(meta, "methods") or rawget(meta, "__index")
     found[#found + 1] = type(parent) == "table" and parent or nil
-    meta = type(parent) == "table" and getmetatable(parent)
+    meta = type(parent) == "table" and getmetatable(parent) or nil
   end
   return found
 end

@@ -31,7 +31,8 @@ end
 -- Or a script could give every file a finalizer of its own.
 raw_debug.getmetatable(raw_io.stdout).__metatable = false
 
-_G.io = {
+---@type table
+local safe_io = {
   open = open,
   type = raw_io.type,
   close = function(file)
@@ -52,6 +53,8 @@ _G.io = {
   stderr = internals.stderr,
   popen = granted("io.popen", "shell", raw_io.popen),
 }
+
+_G.io = safe_io
 
 _G.os = {
   clock = raw_os.clock,

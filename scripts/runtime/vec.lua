@@ -3,18 +3,10 @@
 ---@type Internals
 local internals = ...
 local meta = internals.vector
-local getmetatable, setmetatable = debug.getmetatable, setmetatable
+local new, getmetatable = internals.new_vector, debug.getmetatable
 local methods = {}
 meta.methods = methods
 local AXES = { "x", "y", "z" }
-
----@param x number
----@param y number
----@param z number
----@return Vec
-local function new(x, y, z)
-  return setmetatable({ x = x, y = y, z = z }, meta)
-end
 
 ---The coordinates of a vector, a list of three numbers, a bot or anything with a `pos`.
 ---@param value any

@@ -1,6 +1,6 @@
 -- A guard stands at its post, chases any intruder that it sees, and goes back.
 
-local SIGHT = { enemies = true, fov = 140 }
+local SIGHT = { enemies = true, fov = 140, limit = 1 }
 local RANGE, PATIENCE = 14, 8
 
 local post = assert(level.place("flag"))

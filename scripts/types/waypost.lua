@@ -770,7 +770,7 @@ function bots.all(options) end
 ---```
 ---@param pos Position
 ---@param radius number
----@param options {team: string?}?
+---@param options {team: string?, limit: integer?}?
 ---@return Bot[]
 function bots.near(pos, radius, options) end
 
@@ -900,6 +900,7 @@ function bot:nearby(radius, options) end
 ---@field enemies boolean? Only those not of its team; or, if false, only those of it. With no team, all are enemies.
 ---@field visible boolean? Only those in sight.
 ---@field fov number? Only those in sight within this angle.
+---@field limit integer? At most this many. Sight is not tested beyond them.
 
 ---The route that it is following.
 ---```lua

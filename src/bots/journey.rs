@@ -69,7 +69,7 @@ pub struct Journey {
 
 impl Journey {
     pub fn new(order: Order) -> Self {
-        let options = order.options.clone();
+        let options = RouteOptions { skip_needless_chain: true, ..order.options.clone() };
         Self {
             order,
             elapsed: 0.0,

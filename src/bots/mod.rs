@@ -143,6 +143,14 @@ impl Bot {
         self.journey.as_ref().filter(|_| self.status == Status::Moving)?.route()
     }
 
+    /// Whether it has arrived by this very order, and has not been moved since.
+    pub fn has_done(&self, order: &Order) -> bool {
+        let is_done = |journey: &Journey| journey.order == *order && journey.route().is_some();
+        self.status == Status::Arrived
+            && matches!(order.goal, Goal::Fixed(_))
+            && self.journey.as_ref().is_some_and(is_done)
+    }
+
     /// Gives the number under which the order's end will be told. `target` is where a goal that
     /// is a bot stands. An order that is already under way goes on undisturbed.
     pub fn command(&mut self, order: Order, navigator: &mut Navigator, target: Option<Target>) -> u64 {

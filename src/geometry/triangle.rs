@@ -6,13 +6,26 @@ use super::{Aabb, Contact, Convex, Plane, Vec3};
 pub struct Triangle {
     pub corners: [Vec3; 3],
     pub normal: Vec3,
+    /// A bit for each bevel that differs from the axes and the normal.
+    bevels: u16,
 }
 
 impl Triangle {
     /// `None` if the corners enclose no area.
     pub fn new(corners: [Vec3; 3]) -> Option<Self> {
         let [a, b, c] = corners;
-        Some(Self { corners, normal: (b - a).cross(c - a).try_normalize()? })
+        let mut triangle = Self { corners, normal: (b - a).cross(c - a).try_normalize()?, bevels: 0 };
+        for index in 0..9 {
+            let is_new =
+                |bevel: Vec3| bevel.abs().max_element().max(bevel.dot(triangle.normal).abs()) < 1.0 - 1e-12;
+            triangle.bevels |= u16::from(triangle.bevel(index).try_normalize().is_some_and(is_new)) << index;
+        }
+        Some(triangle)
+    }
+
+    /// The direction across one of its three edges and one of the three axes.
+    fn bevel(&self, index: usize) -> Vec3 {
+        (self.corners[(index / 3 + 1) % 3] - self.corners[index / 3]).cross(Vec3::AXES[index % 3])
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -44,21 +57,25 @@ impl Triangle {
 impl Convex for Triangle {
     /// The separating axes of a triangle and a box, the likeliest first.
     fn all_planes(&self, mut visit: impl FnMut(Plane) -> bool) -> bool {
-        let [a, b, c] = self.corners;
-        let mut slab = |normal: Vec3| {
+        let mut normal = self.normal;
+        let (mut axes, mut bevels) = (Vec3::AXES.into_iter().rev(), self.bevels);
+        loop {
             let [a, b, c] = self.corners.map(|corner| normal.dot(corner));
-            visit(Plane { normal, distance: a.max(b).max(c) })
-                && visit(Plane { normal: -normal, distance: -a.min(b).min(c) })
-        };
-        slab(self.normal)
-            && Vec3::AXES.into_iter().all(&mut slab)
-            && [b - a, c - b, a - c].into_iter().all(|edge| {
-                Vec3::AXES.into_iter().all(|axis| {
-                    let bevel = edge.cross(axis);
-                    let square = bevel.length_squared();
-                    let repeats_an_axis = bevel.abs().max_element().powi(2) >= square * (1.0 - 1e-12);
-                    repeats_an_axis || slab(bevel / square.sqrt())
-                })
-            })
+            let (high, low) = if a < b { (b, a) } else { (a, b) };
+            let (high, low) = (if c > high { c } else { high }, if c < low { c } else { low });
+            if !(visit(Plane { normal, distance: high }) && visit(Plane { normal: -normal, distance: -low }))
+            {
+                return false;
+            }
+            normal = match axes.next() {
+                Some(axis) => axis,
+                None if bevels == 0 => return true,
+                None => {
+                    let index = bevels.trailing_zeros();
+                    bevels &= bevels - 1;
+                    self.bevel(index as usize).normalize()
+                }
+            };
+        }
     }
 }

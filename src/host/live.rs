@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::editor::Editor;
 use super::input::stdin_lines;
 use super::watcher::Watcher;
-use crate::lua::{Runtime, is_unfinished};
+use crate::lua::{Runtime, interrupt, is_unfinished};
 use crate::session::BadInput;
 
 /// A world that has fallen further behind than this slows down instead of catching up.
@@ -91,13 +91,17 @@ impl<'a> Live<'a> {
     fn start(runtime: &'a Runtime) -> Result<(Self, Sender<Event>), BadInput> {
         let (sender, events) = channel();
         let signals = sender.clone();
-        ctrlc::set_handler(move || _ = signals.send(Event::Interrupt))
-            .map_err(|error| BadInput(format!("cannot catch Ctrl-C: {error}")))?;
+        ctrlc::set_handler(move || {
+            interrupt();
+            signals.send(Event::Interrupt).ok();
+        })
+        .map_err(|error| BadInput(format!("cannot catch Ctrl-C: {error}")))?;
         let mut watcher =
             Watcher::new(sender.clone()).map_err(|error| BadInput(format!("cannot watch files: {error}")))?;
         watcher.follow(runtime.sources());
         runtime.go_live();
         runtime.start()?;
+        watcher.follow(runtime.sources());
         let (entries, next_tick) = (VecDeque::new(), Instant::now());
         Ok((
             Self {

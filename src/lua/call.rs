@@ -46,19 +46,27 @@ impl<'a> Call<'a> {
     }
 
     /// A table of options, which may be absent, with no keys but the `known` ones.
-    pub fn options(&self, index: usize, known: &[&str]) -> Result<Options<'_>> {
+    pub fn options(&self, index: usize, known: &[&'static str]) -> Result<Options<'_>> {
         let given = self.arg(index, "options");
         // The second result of a call in the last argument lands here, as in `get(nearest(p))`.
         let spilled = given.value.is_boolean() || given.has_metatable(&self.context.vector);
         let table = if spilled { None } else { given.optional(Arg::table)? };
-        for (key, _) in table.iter().flat_map(|table| table.pairs::<Value, Value>()).flatten() {
-            let key = key.as_string().map_or_else(|| show(&key), |key| key.to_string_lossy());
-            if !known.contains(&key.as_str()) {
-                return Err(self
-                    .error(format!("unknown option `{key}`; {}", suggestion(&key, known.iter().copied()))));
-            }
-        }
-        Ok(Options { call: self, table })
+        let mut given = Vec::new();
+        table.iter().try_for_each(|table| {
+            table.for_each(|key: Value, value: Value| {
+                let name = key
+                    .as_string()
+                    .and_then(|key| known.iter().find(|name| key.as_bytes() == name.as_bytes()));
+                given.push((*name.ok_or_else(|| self.unknown_option(&key, known))?, value));
+                Ok(())
+            })
+        })?;
+        Ok(Options { call: self, given })
+    }
+
+    fn unknown_option(&self, key: &Value, known: &[&str]) -> Error {
+        let key = key.as_string().map_or_else(|| show(key), |key| excerpt(&key.to_string_lossy()));
+        self.error(format!("unknown option `{key}`; {}", suggestion(&key, known.iter().copied())))
     }
 
     /// The class named by a table of options that holds nothing else.
@@ -71,7 +79,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn vector(&self, pos: Vec3) -> Result<Table> {
-        self.context.vector_of(self.lua, pos)
+        self.context.vector_of(pos)
     }
 
     pub fn give(&self, values: impl IntoLuaMulti) -> Result<MultiValue> {
@@ -95,12 +103,13 @@ impl<'a> Call<'a> {
 
 pub struct Options<'a> {
     call: &'a Call<'a>,
-    table: Option<Table>,
+    given: Vec<(&'static str, Value)>,
 }
 
 impl<'a> Options<'a> {
     pub fn get<T>(&self, name: &'static str, read: impl FnOnce(&Arg<'a>) -> Result<T>) -> Result<Option<T>> {
-        let value = self.table.as_ref().map_or(Ok(Value::Nil), |table| table.raw_get(name))?;
+        let value =
+            self.given.iter().find(|(key, _)| *key == name).map_or(Value::Nil, |(_, value)| value.clone());
         Arg { call: self.call, role: "option", name, value }.optional(read)
     }
 
@@ -234,7 +243,7 @@ impl Arg<'_> {
         let table = table.ok_or_else(|| {
             self.wrong(if self.name == "self" { "a bot (call it with `:`, not `.`)" } else { "a bot" })
         })?;
-        let id = BotId(table.raw_get("id").unwrap_or(0));
+        let id = BotId(table.raw_get(&self.call.context.id_key).unwrap_or(0));
         let name = || table.raw_get::<String>("name").unwrap_or_default();
         self.call
             .session()

@@ -64,15 +64,17 @@ pub fn message(error: &Error) -> String {
         Error::CallbackError { cause, .. } | Error::WithContext { cause, .. } => message(cause),
         Error::SyntaxError { message, .. } => message.clone(),
         Error::RuntimeError(text) | Error::MemoryError(text) => {
-            without_own_place(text.split(TRACEBACK).next().unwrap_or_default()).into()
+            let cause = text.split(TRACEBACK).next().unwrap_or_default();
+            unwrapped(cause).unwrap_or_else(|| cause.into())
         }
         other => other.to_string(),
     }
 }
 
-/// Lua blames the caller of its own functions, which for those that are wrapped is Waypost.
-pub fn without_own_place(text: &str) -> &str {
-    text.strip_prefix(&OWN_CHUNK[1..]).and_then(|rest| rest.split_once(": ")).map_or(text, |(_, cause)| cause)
+/// Lua blames the caller of its own functions, which for those that are wrapped is Waypost, and
+/// names them as that does. `None` for an error of any other kind.
+pub fn unwrapped(text: &str) -> Option<String> {
+    Some(text.strip_prefix(&OWN_CHUNK[1..])?.split_once(": ")?.1.replacen("to 'raw_", "to '", 1))
 }
 
 /// Puts the script's line in front of a message.

@@ -6,6 +6,7 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_int};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use mlua::{Thread, ffi};
@@ -19,11 +20,17 @@ const FAMILY: u64 = 10;
 const MOST_TIME: Duration = Duration::from_secs(20);
 const MOST_TIME_A_STRIDE: Duration = Duration::from_secs(1);
 
+/// Ctrl-C stops only a task that has held the world up for this long, and no bystander.
+const HOLD_UP: Duration = Duration::from_millis(250);
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
     Instructions,
     Time,
     Memory,
+    Interrupt,
 }
 
 #[derive(Debug)]
@@ -58,6 +65,7 @@ pub fn metered<T>(budget: u64, action: impl FnOnce() -> T) -> (T, Option<Doom>, 
     let started = Instant::now();
     METER.with_borrow_mut(|meter| {
         if meter.slices.is_empty() {
+            INTERRUPTED.store(false, Ordering::Relaxed);
             (meter.family_left, meter.slow, meter.last_stride) =
                 (budget.saturating_mul(FAMILY), Duration::ZERO, started);
         }
@@ -80,12 +88,21 @@ pub fn charge(instructions: u64) -> bool {
         let Some(slice) = meter.slices.last_mut() else { return false };
         slice.left = slice.left.saturating_sub(instructions);
         meter.family_left = meter.family_left.saturating_sub(instructions);
-        let cause = if meter.slow > MOST_TIME { Cause::Time } else { Cause::Instructions };
-        if slice.left == 0 || meter.family_left == 0 || cause == Cause::Time {
+        let causes = [
+            (slice.left == 0 || meter.family_left == 0, Cause::Instructions),
+            (meter.slow > MOST_TIME, Cause::Time),
+            (meter.slow > HOLD_UP && INTERRUPTED.load(Ordering::Relaxed), Cause::Interrupt),
+        ];
+        if let Some((_, cause)) = causes.into_iter().find(|&(holds, _)| holds) {
             slice.doom.get_or_insert(Doom { cause, traceback: String::new() });
         }
         slice.doom.is_some()
     })
+}
+
+/// Stops whatever is keeping Lua busy. Any thread may call it.
+pub fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
 }
 
 /// What the running task may still spend.

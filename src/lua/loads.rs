@@ -123,13 +123,7 @@ impl Context {
     /// Ends a load's jobs and removes its marks.
     fn discard(&self, lua: &Lua, load: Owner) {
         if load.is_some() {
-            let owned: Vec<_> = self
-                .scheduler
-                .borrow()
-                .jobs()
-                .filter(|(_, job)| job.origin.owner == load)
-                .map(|(id, _)| id)
-                .collect();
+            let owned = self.scheduler.borrow().ids(|job| job.origin.owner == load);
             owned.into_iter().for_each(|id| _ = self.cancel(lua, id));
             self.session.borrow_mut().marks.retain(|mark| mark.owner != load);
         }

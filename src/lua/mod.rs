@@ -24,8 +24,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use mlua::{Function, Lua, Table};
+use mlua::{Function, Lua, LuaString, Table};
 
+pub use guard::interrupt;
 pub use prompt::is_unfinished;
 pub use reference::DEFINITIONS;
 
@@ -57,6 +58,7 @@ impl Limits {
                 "stopped for using its budget of {} instructions without waiting. Does a loop lack a wait()?",
                 self.instructions
             ),
+            Cause::Interrupt => "stopped by Ctrl-C".into(),
             Cause::Time => "stopped for running too long without waiting. Does a loop lack a wait()?".into(),
             Cause::Memory => {
                 format!("stopped for taking the scripts past their memory limit of {} MB", self.memory >> 20)
@@ -91,6 +93,9 @@ struct Context {
     bot: Table,
     handle: Table,
     route: Table,
+    /// Made once, because each string that is handed to Lua, and each field that is set, is a protected call.
+    new_vector: Function,
+    id_key: LuaString,
     /// Each bot's one table, by id.
     bots: Table,
     /// Each class's reachable floor, once it has been asked for.
@@ -128,6 +133,11 @@ impl Runtime {
     fn build(session: Session, script: Option<&Path>) -> mlua::Result<Self> {
         // SAFETY: `scripts/runtime/sandbox.lua` takes the unsafe libraries away before any script runs.
         let lua = unsafe { Lua::unsafe_new() };
+        // Nearly all that a bot's thoughts make is dead by the next tick.
+        lua.gc_set_mode(mlua::state::GcMode::Generational(Default::default()));
+        let vector = lua.create_table()?;
+        let constructor = "local meta, set = ..., setmetatable return function(x, y, z) return set({ x = x, y = y, z = z }, meta) end";
+        let new_vector = compile(&lua, &format!("{OWN_CHUNK}vec"), constructor, None)?.call(&vector)?;
         let context = Rc::new(Context {
             frame: session.world.level.frame,
             access: access::Access::new(&session, script),
@@ -139,7 +149,9 @@ impl Runtime {
             tally: RefCell::default(),
             profile: RefCell::default(),
             internals: lua.create_table()?,
-            vector: lua.create_table()?,
+            vector,
+            new_vector,
+            id_key: lua.create_string("id")?,
             bot: lua.create_table()?,
             handle: lua.create_table()?,
             route: lua.create_table()?,

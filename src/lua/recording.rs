@@ -23,10 +23,9 @@ impl Runtime {
     /// `feet` is where a sample puts the walker.
     pub fn record(&self, entry: Entry, feet: impl FnOnce([f64; 3]) -> Vec3) -> bool {
         match entry {
-            Entry::Sample { elapsed, pos } => self
-                .context
-                .vector_of(&self.lua, feet(pos))
-                .is_ok_and(|pos| self.tell_recorder("feed", (pos, elapsed))),
+            Entry::Sample { elapsed, pos } => {
+                self.context.vector_of(feet(pos)).is_ok_and(|pos| self.tell_recorder("feed", (pos, elapsed)))
+            }
             Entry::Pause => self.tell_recorder("pause", ()),
             Entry::Resume => self.tell_recorder("resume", ()),
             Entry::Mark => self.tell_recorder("mark", ()),

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use mlua::{Function, Thread};
+use rustc_hash::FxHashMap;
 
 use crate::bots::BotId;
 
 /// Names a task, a timer or a handler. Jobs that are due together run in the order of their ids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JobId(pub u64);
 
 /// One load of the script. What is typed at the prompt belongs to none, and outlives them all.
@@ -68,7 +69,7 @@ pub struct Job {
 
 #[derive(Default)]
 pub struct Scheduler {
-    jobs: BTreeMap<JobId, Job>,
+    jobs: FxHashMap<JobId, Job>,
     waiting: BTreeSet<(Wait, JobId)>,
     handlers: BTreeSet<(String, JobId)>,
     /// The tasks that are running, each inside a call from the one before.
@@ -76,6 +77,8 @@ pub struct Scheduler {
     /// What the innermost task is about to yield for.
     pub pending: Option<Wait>,
     pub duties: BTreeMap<(BotId, Duty), JobId>,
+    /// Those of tasks that ended well. Using them again spares the collector most of its work.
+    pub spare_threads: Vec<Thread>,
     jobs_made: u64,
 }
 
@@ -102,8 +105,11 @@ impl Scheduler {
         }
     }
 
-    pub fn jobs(&self) -> impl Iterator<Item = (JobId, &Job)> {
-        self.jobs.iter().map(|(&id, job)| (id, job))
+    /// The ids of the jobs that are `wanted`, in order.
+    pub fn ids(&self, wanted: impl Fn(&Job) -> bool) -> Vec<JobId> {
+        let mut ids: Vec<_> = self.jobs.iter().filter(|(_, job)| wanted(job)).map(|(&id, _)| id).collect();
+        ids.sort_unstable();
+        ids
     }
 
     pub fn is_live(&self, id: JobId) -> bool {

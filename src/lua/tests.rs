@@ -20,7 +20,7 @@ fn a_thousand_reloads_leave_nothing_behind() {
             runtime.tick();
         }
         runtime.lua.gc_collect().and_then(|()| runtime.lua.gc_collect()).unwrap();
-        (runtime.context.scheduler.borrow().jobs().count(), runtime.lua.used_memory())
+        (runtime.context.scheduler.borrow().ids(|_| true).len(), runtime.lua.used_memory())
     };
     let (early, late) = (after(50), after(1000));
     assert_eq!(notes.try_iter().filter(|note| note.starts_with("reloaded")).count(), 1050);

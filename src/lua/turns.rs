@@ -15,6 +15,7 @@ use crate::bots::{BotId, News, Status};
 
 /// What making a task costs its maker, in instructions. A short one would otherwise be free.
 const TASK_COST: u64 = 20;
+const MOST_SPARE_THREADS: usize = 8;
 
 impl Context {
     /// The origin of a job that the running task makes from `action`.
@@ -43,7 +44,11 @@ impl Context {
 
     /// Makes a task that [`Self::resume`] will start.
     pub(super) fn prepare(&self, lua: &Lua, action: Function, origin: Origin) -> Result<JobId> {
-        let thread = lua.create_thread(action)?;
+        let spare = self.scheduler.borrow_mut().spare_threads.pop();
+        let thread = match spare {
+            Some(thread) => thread.reset(action).map(|()| thread)?,
+            None => lua.create_thread(action)?,
+        };
         guard::watch(&thread);
         guard::charge(TASK_COST);
         Ok(self.scheduler.borrow_mut().add(Kind::Task(thread), origin, None))
@@ -70,6 +75,9 @@ impl Context {
             scheduler.set_wait(id, Some(wait))
         } else {
             drop(scheduler.remove(id))
+        }
+        if outcome.is_some() && !waiting && scheduler.spare_threads.len() < MOST_SPARE_THREADS {
+            scheduler.spare_threads.push(thread.clone());
         }
         drop(scheduler);
         if waiting && cancelled {

@@ -10,20 +10,18 @@ use crate::report::RouteReport;
 use crate::waypoints::Route;
 
 impl Context {
-    pub(super) fn vector_of(&self, lua: &Lua, pos: Vec3) -> Result<Table> {
-        self.own_vector(lua, self.frame.outward(pos))
+    pub(super) fn vector_of(&self, pos: Vec3) -> Result<Table> {
+        self.own_vector(self.frame.outward(pos))
     }
 
-    fn own_vector(&self, lua: &Lua, [x, y, z]: [f64; 3]) -> Result<Table> {
-        let vector = lua.create_table_from([("x", x), ("y", y), ("z", z)])?;
-        vector.set_metatable(Some(self.vector.clone()))?;
-        Ok(vector)
+    fn own_vector(&self, [x, y, z]: [f64; 3]) -> Result<Table> {
+        self.new_vector.call((x, y, z))
     }
 
     pub(super) fn route_of(&self, lua: &Lua, route: &Route) -> Result<Table> {
         let report = RouteReport::new(route, self.frame);
         let points =
-            report.points.into_iter().map(|point| self.own_vector(lua, point)).collect::<Result<Vec<_>>>()?;
+            report.points.into_iter().map(|point| self.own_vector(point)).collect::<Result<Vec<_>>>()?;
         let table = record!(
             lua,
             length = report.length,

@@ -32,6 +32,8 @@ pub struct RouteOptions {
     pub avoid: Avoid,
     /// No falling back to a waypoint that is out of sight or not a straight walk away.
     pub seen_ends_only: bool,
+    /// For a straight walk, do not look for the chain of links that it cuts past.
+    pub skip_needless_chain: bool,
 }
 
 /// One leg of a route.
@@ -101,12 +103,18 @@ impl Navigator {
         let (start, goal) = (self.footing(from, Direction::Leaving)?, self.footing(to, Direction::Arriving)?);
         let cut = options.cut.unwrap_or_else(|| !self.is_tied(from, to, options));
         let straight = cut && self.ground.can_walk(start, goal);
-        let mut route = match self.over_links([(from, start), (to, goal)], options, !straight) {
-            found if straight => Route {
-                ids: found.map(|route| route.ids).unwrap_or_default(),
+        let needless = straight && options.skip_needless_chain;
+        let chained = if needless {
+            None
+        } else {
+            Some(self.over_links([(from, start), (to, goal)], options, !straight))
+        };
+        let mut route = match chained {
+            Some(found) if !straight => found?,
+            found => Route {
+                ids: found.and_then(Result::ok).map(|route| route.ids).unwrap_or_default(),
                 ..Route::straight(self.class(), start, goal)
             },
-            found => found?,
         };
         if cut && !straight {
             route.stages = self.cut_corners(&route.stages);

@@ -25,6 +25,8 @@ fn it_arrives_exactly_once_however_near_the_goal() {
            local started = sim.time()
            assert(bot:status() == 'idle' and bot:move_to(goal) == 'arrived' and sim.time() > started)
            wait(1)
+           assert(bot:head_for(goal) == 'arrived')
+           wait()
            assert(arrivals == 1 and bot:position():distance(goal) < 0.005 and bot:status() == 'arrived')
            listener:cancel()
          end",

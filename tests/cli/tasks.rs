@@ -97,6 +97,10 @@ fn a_misuse_names_the_line_the_argument_and_what_would_do() {
         ),
         ("waypoints.route(7, 8)", "argument `from`: there is no waypoint 7"),
         ("local _ = vec(1, 2, 3) + 4", "expected a position"),
+        ("for _ in pairs(nil) do end", "bad argument #1 to 'for iterator' (table expected, got nil)"),
+        ("setmetatable(1, {})", "bad argument #1 to 'setmetatable'"),
+        ("table.insert(nil, 1)", "bad argument #1 to 'insert'"),
+        ("error(select(2, pcall(string.find)), 0)", "bad argument #1 to 'find'"),
         ("require('nowhere')", "no module `nowhere`"),
         ("recorder.mark()", "nothing is being recorded"),
     ];

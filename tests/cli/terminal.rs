@@ -147,6 +147,15 @@ fn ctrl_c_cancels_the_entry_and_not_the_process() {
 }
 
 #[test]
+fn ctrl_c_stops_an_entry_that_never_waits() {
+    let project = Project::drawn(TWO_ROOMS);
+    let mut terminal =
+        Terminal::open(project.write("config/waypost.toml", "scripts.budget = 1_000_000_000_000"));
+    terminal.press("print('off') while true do end\r", "\noff");
+    terminal.press(CTRL_C, "stopped by Ctrl-C\n  at repl:1: in local 'entry'\n>");
+}
+
+#[test]
 fn log_lines_leave_what_is_being_typed_whole() {
     let project = Project::drawn(TWO_ROOMS);
     let mut terminal = Terminal::open(&project);

@@ -53,14 +53,15 @@ fn spawn(call: &Call) -> Result<MultiValue> {
         return call.give(call.context.bot_of(known)?);
     }
 
-    let physics = call.navigator(options.class()?).physics().clone();
+    let class_index = options.class()?;
+    let physics = call.navigator(class_index).physics().clone();
     let name = name.unwrap_or_else(|| format!("#{}", call.session().world.next_bot_id().0));
     let class = physics.class.name.clone();
     let mut bot =
         Bot::new(name.clone(), physics.clone(), pos).map_err(|why| call.error(why.of(pos, &physics)))?;
     bot.set_speed(speed);
     (bot.team, bot.radius) = (team.clone(), radius.unwrap_or(bot.radius));
-    let id = call.session().world.spawn(bot);
+    let id = call.session().world.spawn(bot, class_index);
     let table = record!(
         call.lua,
         id = id.0,
@@ -94,34 +95,41 @@ fn get(call: &Call) -> Result<MultiValue> {
     )
 }
 
-/// Gives the order, and returns the wait for its end.
-fn command(call: &Call) -> Result<Wait> {
-    let (id, class) = (own_id(call)?, call.with_bot(|bot| bot.physics.class.name.clone())?);
-    let class = call.session().world.class_index(&class).unwrap_or(0);
+fn read_order(call: &Call) -> Result<Order> {
+    let id = own_id(call)?;
+    let class = call.session().world.class_of(id).unwrap_or(0);
     let (goal, options) = (
         call.arg(1, "goal"),
         call.options(2, &["within", "to_goal", "via", "ends", "cut", "avoid", "unseen", "timeout"])?,
     );
-    let order = Order {
+    Ok(Order {
         goal: if goal.is_bot() { Goal::Bot(goal.bot()?) } else { Goal::Fixed(goal.end(class)?) },
         within: options.get("within", Arg::amount)?,
         timeout: options.get("timeout", Arg::amount)?,
         to_goal: options.flag("to_goal", true)?,
         needs_waypoints: options.get("via", |via| via.choice(&["waypoints"]))?.is_some(),
         options: route_options(&options)?,
-    };
+    })
+}
+
+/// Gives an order, and returns the wait for its end.
+fn command(call: &Call, order: Order) -> Result<Wait> {
+    let id = own_id(call)?;
     call.context.loads.borrow_mut().note_order(id);
     let mut session = call.session();
-    session.warn_if_no_graph(class);
+    session.world.class_of(id).inspect(|&class| session.warn_if_no_graph(class));
     Ok(Wait::Order(id, session.world.command(id, order).unwrap_or_default()))
 }
 
 fn move_to(call: &Call) -> Result<MultiValue> {
-    tasks::block(call, command(call)?)
+    tasks::block(call, command(call, read_order(call)?)?)
 }
 
 fn head_for(call: &Call) -> Result<MultiValue> {
-    command(call)?;
+    let order = read_order(call)?;
+    if !call.with_bot(|bot| bot.has_done(&order))? {
+        command(call, order)?;
+    }
     status(call)
 }
 

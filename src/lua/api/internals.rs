@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mlua::{MultiValue, Result, Value};
+use mlua::{LuaString, MultiValue, Result, Value};
 
 use super::Binding;
 use crate::lua::access::Mode;
@@ -58,13 +58,7 @@ fn error_text(call: &Call) -> Result<MultiValue> {
         guard::condemn(Cause::Memory);
     }
     charge(call, 0)?;
-    let own = |text: &mlua::LuaString| {
-        text.to_str().ok().and_then(|text| {
-            Some(errors::without_own_place(&text))
-                .filter(|cause| cause.len() < text.len())
-                .map(|cause| errors::blame(call.lua, cause))
-        })
-    };
+    let own = |text: &LuaString| Some(errors::blame(call.lua, &errors::unwrapped(&text.to_str().ok()?)?));
     match problem {
         Value::Error(error) => call.give(errors::message(&error)),
         other => other.as_string().and_then(own).map_or_else(|| call.give(&other), |text| call.give(text)),

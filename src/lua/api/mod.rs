@@ -84,6 +84,7 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
     ] {
         internals.set(name, metatable)?;
     }
+    internals.set("new_vector", &context.new_vector)?;
     internals.set(
         "grants",
         record!(

@@ -31,7 +31,13 @@ pub fn route_options(options: &Options) -> Result<RouteOptions> {
         };
     }
     let (ends, cut) = (options.get("ends", Arg::count)?, options.get("cut", Arg::boolean)?);
-    Ok(RouteOptions { ends, cut, avoid, seen_ends_only: !options.flag("unseen", true)? })
+    Ok(RouteOptions {
+        ends,
+        cut,
+        avoid,
+        seen_ends_only: !options.flag("unseen", true)?,
+        skip_needless_chain: false,
+    })
 }
 
 fn nearest(call: &Call) -> Result<MultiValue> {

@@ -36,31 +36,39 @@ fn sees(call: &Call) -> Result<MultiValue> {
     })?)
 }
 
-fn list(call: &Call, ids: Vec<BotId>) -> Result<MultiValue> {
-    call.give(ids.into_iter().map(|id| call.context.bot_of(id)).collect::<Result<Vec<_>>>()?)
+fn list<'a>(
+    call: &Call,
+    bots: impl Iterator<Item = (BotId, &'a Bot)>,
+    limit: Option<usize>,
+) -> Result<MultiValue> {
+    call.give(
+        bots.take(limit.unwrap_or(usize::MAX))
+            .map(|(id, _)| call.context.bot_of(id))
+            .collect::<Result<Vec<_>>>()?,
+    )
 }
 
 fn near(call: &Call) -> Result<MultiValue> {
-    let team = call.options(2, &["team"])?.get("team", Arg::text)?;
     let (pos, radius) = (call.arg(0, "pos").position()?, call.arg(1, "radius").amount()?);
-    let ids = call.session().world.living_near(pos, radius, |_, bot| team.is_none() || bot.team == team);
-    list(call, ids)
+    let options = call.options(2, &["team", "limit"])?;
+    let (team, limit) = (options.get("team", Arg::text)?, options.get("limit", Arg::count)?);
+    let world = &call.session().world;
+    list(call, world.living_near(pos, radius).filter(|(_, bot)| team.is_none() || bot.team == team), limit)
 }
 
 fn nearby(call: &Call) -> Result<MultiValue> {
     let (own, radius) = (call.arg(0, "self").bot()?, call.arg(1, "radius").amount()?);
-    let options = call.options(2, &["team", "enemies", "visible", "fov"])?;
-    let (team, enemies, fov) =
-        (options.get("team", Arg::text)?, options.get("enemies", Arg::boolean)?, field_of_view(&options)?);
+    let options = call.options(2, &["team", "enemies", "visible", "fov", "limit"])?;
+    let (team, enemies) = (options.get("team", Arg::text)?, options.get("enemies", Arg::boolean)?);
+    let (fov, limit) = (field_of_view(&options)?, options.get("limit", Arg::count)?);
     let visible = options.flag("visible", fov.is_some())?;
-    let session = call.session();
-    let near = |bot: &Bot| {
-        session.world.living_near(bot.body.pos, radius, |id, other| {
-            id != own
-                && (team.is_none() || other.team == team)
-                && enemies.is_none_or(|enemies| enemies == bot.is_enemy_of(other))
-                && (!visible || bot.sees(other.body.pos, fov))
-        })
+    let world = &call.session().world;
+    let Some(bot) = world.bot(own) else { return call.done() };
+    let wanted = |&(id, other): &(BotId, &Bot)| {
+        id != own
+            && (team.is_none() || other.team == team)
+            && enemies.is_none_or(|enemies| enemies == bot.is_enemy_of(other))
+            && (!visible || bot.sees(other.body.pos, fov))
     };
-    list(call, session.world.bot(own).map(near).unwrap_or_default())
+    list(call, world.living_near(bot.body.pos, radius).filter(wanted), limit)
 }

@@ -80,7 +80,7 @@ fn job_of(call: &Call, id: JobId) -> Result<Option<Table>> {
 }
 
 fn list_tasks(call: &Call) -> Result<MultiValue> {
-    let ids: Vec<_> = call.context.scheduler.borrow().jobs().map(|(id, _)| id).collect();
+    let ids = call.context.scheduler.borrow().ids(|_| true);
     let others = ids.into_iter().filter(|&id| Some(id) != call.context.entry.get());
     call.give(others.filter_map(|id| job_of(call, id).transpose()).collect::<Result<Vec<_>>>()?)
 }

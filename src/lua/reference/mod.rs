@@ -173,7 +173,11 @@ pub fn help(name: Option<&str>) -> String {
         );
     };
     let plain = |name: &str| name.replace(':', ".").to_lowercase();
-    let exact: Vec<_> = all.iter().filter(|topic| plain(topic.name) == plain(name)).collect();
+    let spelt = all.iter().any(|topic| topic.name == name);
+    let exact: Vec<_> = all
+        .iter()
+        .filter(|topic| topic.name == name || (!spelt && plain(topic.name) == plain(name)))
+        .collect();
     let by_last_part =
         || all.iter().filter(|topic| plain(topic.name).ends_with(&format!(".{}", plain(name)))).collect();
     let found: Vec<_> = if exact.is_empty() { by_last_part() } else { exact };
