@@ -25,6 +25,8 @@ fn assert_cause(answer: &str, cause: &str) {
 fn stairs_that_are_longer() {
     let project = Project::depot();
     assert_cause(&why_not(&project, "spawn_yard", EAST_STAIRS), "longer");
+    assert_cause(&why_not(&project, "spawn_yard", "34.8,0.2,13"), "longer");
+    assert_mentions(&why_not(&project, "spawn_yard", "1.2,2.8,10.6"), &["The route does pass"]);
     assert_cause(&why_not(&project, "spawn_workshop", WEST_STAIRS), "longer");
     assert_mentions(&why_not(&project, "spawn_yard", WEST_STAIRS), &["The route does pass"]);
 }

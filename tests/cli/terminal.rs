@@ -126,6 +126,11 @@ fn an_entry_may_span_lines_and_is_highlighted() {
 }
 
 #[test]
+fn lines_typed_ahead_are_not_lost() {
+    Terminal::open(&Project::drawn(TWO_ROOMS)).press("x = 20\rwait(0.1)\rx + 1\r", "> x + 1\n21\n>");
+}
+
+#[test]
 fn an_unclosed_quote_is_one_error_and_the_next_entry_works() {
     let mut terminal = Terminal::open(&Project::drawn(TWO_ROOMS));
     terminal.press("print('oops)\r", "unfinished string near <eof>\n>");

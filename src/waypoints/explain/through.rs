@@ -1,8 +1,8 @@
 //! Why a route does not pass a point. The floor's own way through the point is set beside the
 //! graph's: either the body is stopped there, or the graph lacks that way, or it takes longer.
 
-use crate::body::{Obstacle, Stop};
-use crate::geometry::{Vec3, amount, nearest_on_segment};
+use crate::body::{Leg, Obstacle, Stop};
+use crate::geometry::{Vec3, amount, nearest_on_segment, raised};
 use crate::grid::{Direction, Flood, Passage};
 use crate::waypoints::{End, Navigator, Route, RouteOptions, Stage};
 
@@ -11,6 +11,8 @@ const PASSING: f64 = 2.5;
 const SURROUNDINGS: f64 = 12.0;
 /// The graph lacks a way when it takes this many times as long as the floor does.
 const LACKING: f64 = 1.3;
+/// Times that differ by less than this many seconds read alike.
+const SAME_TIME: f64 = 0.005;
 
 /// The best way over the navcells.
 pub(super) struct FloorWay {
@@ -46,16 +48,22 @@ impl Navigator {
         let (start, goal) =
             (self.footing(from, Direction::Leaving).ok()?, self.footing(to, Direction::Arriving).ok()?);
         let name = self.show(given);
-        let point = match self.physics().stand(given) {
+        // A point on stairs is easily given too low.
+        let higher = |why| {
+            let mut lifts = (1..=4).map(|share| f64::from(share) * self.class().height / 4.0);
+            lifts.find_map(|lift| self.physics().stand(raised(given, lift)).ok()).ok_or(why)
+        };
+        let point = match self.physics().stand(given).or_else(higher) {
             Ok(point) => point,
             Err(why) => return Some(format!("Why not through {name}? It {}.", why.describe(self.physics()))),
         };
         let legs = route.iter().flat_map(|route| &route.stages).map(|stage| stage.leg);
         let passes = |near: &Vec3| {
-            let reached = || self.physics().stand(*near).is_ok_and(|feet| self.ground.can_walk(feet, point));
-            near.distance(point) <= PASSING * self.class().size() && reached()
+            near.distance(point) <= PASSING * self.class().size() && self.ground.can_walk(*near, point)
         };
-        let nearest = legs.map(|leg| nearest_on_segment(leg.from, leg.to, point)).filter(passes);
+        let beside =
+            |leg: Leg| self.ground.walk_towards(leg.from, nearest_on_segment(leg.from, leg.to, point));
+        let nearest = legs.flat_map(|leg| [beside(leg), leg.to]).filter(passes);
         if let Some(miss) = nearest.map(|near| near.distance(point)).reduce(f64::min) {
             return Some(format!("The route does pass {name}, within {}.", amount(miss)));
         }
@@ -120,7 +128,10 @@ impl Navigator {
     ) -> String {
         let serves = |way: &(f64, bool)| way.1 && way.0 <= LACKING * on_foot + 0.5;
         if let Some((seconds, _)) = self.way_through(ends, options).filter(serves) {
-            return against(route, "Going that way takes", seconds);
+            let quicker = route.is_some_and(|route| seconds < route.seconds() - SAME_TIME);
+            let cause =
+                if quicker { " But a route turns only at waypoints, and none is just there." } else { "" };
+            return against(route, "Going that way takes", seconds) + cause;
         }
         if !options.avoid.is_empty()
             && self.way_through(ends, &RouteOptions::default()).as_ref().is_some_and(serves)
@@ -149,8 +160,8 @@ impl Navigator {
 /// Sets a time beside the route's own.
 fn against(route: Option<&Route>, lead: &str, seconds: f64) -> String {
     let verdict = route.map(|route| match seconds - route.seconds() {
-        extra if extra > 0.005 => format!(", which is {} s longer", amount(extra)),
-        extra if extra < -0.005 => format!(", which saves {} s", amount(-extra)),
+        extra if extra > SAME_TIME => format!(", which is {} s longer", amount(extra)),
+        extra if extra < -SAME_TIME => format!(", which saves {} s", amount(-extra)),
         _ => ", just as the route does".into(),
     });
     format!("{lead} {} s{}.", amount(seconds), verdict.unwrap_or_default())
