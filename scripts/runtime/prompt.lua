@@ -21,6 +21,7 @@ end
 ---@return table[]
 local function holders(value)
   local found = { type(value) == "table" and value or nil }
+  ---@type table?
   local meta = getmetatable(value)
   while type(meta) == "table" and #found < 10 do
     local parent = rawget(meta, "methods") or rawget(meta, "__index")
