@@ -38,9 +38,11 @@ impl Console {
 
     /// A line for stderr. There is nowhere to report a failure to write it.
     pub fn note(&mut self, line: &str) {
+        // In one piece, since stderr has no buffer and a reader should never see half a line.
+        let line = format!("{line}\n");
         match &self.above_prompt {
-            Some(printer) => _ = printer.send(format!("{line}\n")),
-            None => _ = writeln!(std::io::stderr(), "{line}"),
+            Some(printer) => _ = printer.send(line),
+            None => _ = std::io::stderr().write_all(line.as_bytes()),
         }
     }
 
