@@ -211,6 +211,16 @@ local function close_gaps(state)
   end
 end
 
+---Falling may be as fast as it likes, so only the move across counts.
+---@param class ClassInfo
+---@param move Vec
+---@param elapsed number
+---@return boolean
+local function is_leap(class, move, elapsed)
+  local across = move - class.up * move:dot(class.up)
+  return across:length() > LEAP * class.speed * math.max(elapsed, INTERVAL)
+end
+
 ---@param name string
 ---@return Recording
 local function recording(name)
@@ -253,12 +263,10 @@ end
 ---@param elapsed number?
 function recorder.feed(pos, elapsed)
   local state = recording("feed")
-  local class, before = state.class, state.position
-  local now = vec(pos)
+  local class, now = state.class, vec(pos)
+  local unbroken = state.position and elapsed and not is_leap(class, now - state.position, elapsed)
   state.position = now
-  local step = before and now - before
-  local across = step and (step - class.up * step:dot(class.up)):length()
-  if state.paused or not (elapsed and across) or across > LEAP * class.speed * math.max(elapsed, INTERVAL) then
+  if state.paused or not unbroken then
     state.last = nil
   end
 

@@ -45,7 +45,12 @@ impl Physics {
         let grounded = body.grounded && !jump;
         let coasting = self.coasting(body, grounded);
         let (rate, top_speed) = self.grip(grounded);
-        let (direction, change) = (wanted - coasting).normalize_and_length();
+        let mut shortfall = wanted - coasting;
+        if !grounded && coasting.dot(shortfall.normalize_or_zero()) >= top_speed {
+            // The air gives no more speed that way, but it may still turn the body.
+            shortfall = shortfall.reject_from_normalized(coasting.normalize_or_zero());
+        }
+        let (direction, change) = shortfall.normalize_and_length();
         if change < 1e-9 * self.class.speed {
             return Intent { jump, ..Intent::default() };
         }

@@ -1,4 +1,4 @@
-use super::{Body, Intent, NoFooting, Physics};
+use super::{Body, Intent, Leg, Move, NoFooting, Physics, Progress, Travel};
 use crate::geometry::{Triangle, Vec2};
 use crate::testing::{at, block, cluttered, floor, mesh, navigator, point_within, quad};
 
@@ -68,6 +68,46 @@ fn a_jump_is_as_high_as_the_formula_says_at_any_tick_rate() {
         assert!((peak - 4.2 * 4.2 / (2.0 * 9.81)).abs() < 0.005, "{peak}");
         assert!(body.grounded && body.pos.z.abs() < 1e-6);
     }
+}
+
+#[test]
+fn weak_air_control_turns_a_body_that_it_cannot_speed_up() {
+    let mut physics = physics(&[floor()]);
+    physics.class.air_speed = 0.5;
+    let mut body = Body { pos: at(2.0, 10.0, 5.0), velocity: at(3.0, 0.0, 0.0), grounded: false };
+    for _ in 0..30 {
+        let intent = physics.intent_for(&body, Vec2::new(5.0, 1.0), false);
+        physics.step(&mut body, intent);
+    }
+    assert!(body.velocity.y > 0.3, "{body:?}");
+}
+
+#[test]
+fn a_landing_that_is_not_lined_up_with_the_next_leg_ends_in_a_halt() {
+    let physics = physics(&[floor()]);
+    let leap = Leg { from: at(2.0, 10.0, 2.0), to: at(6.0, 10.0, 0.0), by: Move::Drop { pace: 1.0 } };
+    let next = Leg { from: leap.to, to: at(12.0, 10.0, 0.0), by: Move::Walk };
+    let passes_with = |velocity| {
+        let body = Body { velocity, ..Body::standing(leap.to) };
+        matches!(Travel::new(&physics, &body, leap, Some(&next)).advance(&physics, &body), Progress::Done)
+    };
+    assert!(passes_with(at(5.0, 0.0, 0.0)) && !passes_with(at(3.0, 4.0, 0.0)));
+}
+
+#[test]
+fn a_sharp_turn_into_a_leap_is_made_from_rest() {
+    let physics = physics(&[floor()]);
+    let walk = Leg { from: at(2.0, 10.0, 0.0), to: at(6.0, 10.0, 0.0), by: Move::Walk };
+    let speed_into = |to| {
+        let leap = Leg { from: walk.to, to, by: Move::Jump { pace: 1.0, run_up: 0.0 } };
+        let mut body = Body::standing(walk.from);
+        let mut travel = Travel::new(&physics, &body, walk, Some(&leap));
+        while let Progress::Going(intent) = travel.advance(&physics, &body) {
+            physics.step(&mut body, intent);
+        }
+        body.velocity.length()
+    };
+    assert!(speed_into(at(9.0, 10.5, 0.0)) > 4.9 && speed_into(at(6.0, 13.0, 0.0)) < 0.1);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Steering along one straight leg.
 
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
+
 use super::{Body, Intent, Obstacle, Physics, Stop};
 use crate::geometry::{Vec2, Vec3, across};
 
@@ -97,6 +99,8 @@ pub struct Travel {
     pub leg: Leg,
     /// The speed at which to pass the end; `None` to stop there exactly.
     exit_speed: Option<f64>,
+    /// The way that the next leg goes.
+    onward: Vec2,
     jumped: bool,
     /// The height at which the body last stood.
     last_ground: f64,
@@ -107,15 +111,17 @@ pub struct Travel {
 
 impl Travel {
     pub fn new(physics: &Physics, body: &Body, leg: Leg, next: Option<&Leg>) -> Self {
-        let exit_speed = next.map(|next| {
+        let exit_speed = next.and_then(|next| {
             let turn = leg.heading().angle_to(next.heading()).abs();
-            let sideways = turn.min(std::f64::consts::FRAC_PI_2).sin();
-            physics.class.speed * next.by.pace() * (SIDEWAYS_SHARE / sideways).min(1.0)
+            let share = (SIDEWAYS_SHARE / turn.min(FRAC_PI_2).sin()).min(1.0);
+            // A sharp turn spoils a short run-up, so the leap after one starts from rest, as its proof did.
+            (next.by == Move::Walk || turn <= FRAC_PI_4).then(|| physics.class.speed * next.by.pace() * share)
         });
         let last_ground = body.pos.z;
         Self {
             leg,
             exit_speed,
+            onward: next.unwrap_or(&leg).heading(),
             jumped: false,
             last_ground,
             airborne: false,
@@ -135,7 +141,10 @@ impl Travel {
                 return Progress::Fell;
             }
             if self.is_done(physics, body, left) {
-                return Progress::Done;
+                if self.is_ready_for_next(physics, body) {
+                    return Progress::Done;
+                }
+                self.exit_speed = None;
             }
         } else {
             self.airborne = true;
@@ -173,14 +182,20 @@ impl Travel {
         let stride = body.velocity.length() * physics.tick;
         let arrived = match self.exit_speed {
             None => left.max(stride) <= physics.hull.skin,
-            // A landing is not braked for, so the body may have to slow down after it.
-            Some(speed) if self.leg.by != Move::Walk && body.velocity.length() > speed * 1.5 => false,
             Some(_) => {
                 let passed = (self.leg.to - body.pos).truncate().dot(self.leg.heading()) <= 0.0;
                 left <= reach(physics) / 2.0 || (passed && left <= 2.0 * reach(physics) + stride)
             }
         };
         arrived && self.is_level(physics, body, left)
+    }
+
+    /// A landing is neither braked for nor lined up, so the body may have to halt after it.
+    fn is_ready_for_next(&self, physics: &Physics, body: &Body) -> bool {
+        let Some(speed) = self.exit_speed.filter(|_| self.leg.by != Move::Walk) else { return true };
+        let velocity = body.velocity.truncate();
+        velocity.length() <= 1.5 * speed
+            && velocity.perp_dot(self.onward).abs() <= 1.1 * SIDEWAYS_SHARE * physics.class.speed
     }
 
     fn is_stalled(&mut self, physics: &Physics, body: &Body, left: f64) -> bool {
