@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::live::Event;
-use crate::session::files::Stamp;
+use crate::session::files::{Stamp, real_path};
 
 /// A save is taken to be over after this much quiet.
 const QUIET: Duration = Duration::from_millis(25);
@@ -58,7 +58,8 @@ impl Watcher {
         let watched = |(path, stamp): (PathBuf, Option<Stamp>)| {
             let stamp =
                 self.files.get(&path).map(|known| known.stamp).or(stamp).unwrap_or_else(|| Stamp::of(&path));
-            (path.clone(), Watched { stamp, real: real_path(&path) })
+            let real = real_path(&path).or_else(|| std::path::absolute(&path).ok()).unwrap_or_default();
+            (path, Watched { stamp, real })
         };
         self.files = files.into_iter().map(watched).collect();
         // A folder that does not exist yet is watched for from the nearest that does.
@@ -116,18 +117,4 @@ impl Watcher {
         now.filter(|&(_, before, now)| now != before && now != Stamp::Missing)
             .map(|(path, _, now)| (path.clone(), now))
     }
-}
-
-fn real_path(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let resolve = |part: &Path| {
-        Some(
-            part.canonicalize()
-                .ok()?
-                .components()
-                .chain(absolute.strip_prefix(part).ok()?.components())
-                .collect(),
-        )
-    };
-    absolute.ancestors().find_map(resolve).unwrap_or(absolute.clone())
 }

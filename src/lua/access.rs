@@ -1,7 +1,8 @@
 //! Which files a script may touch: those in its project, and in the folders that the config grants.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use crate::session::files::real_path;
 use crate::session::{Session, USUAL_CONFIG};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,14 +24,14 @@ impl Access {
         let roots = [PathBuf::from(".")].into_iter().chain(own).chain(granted);
         let configs = session.sources.config.iter().map(PathBuf::as_path).chain([Path::new(USUAL_CONFIG)]);
         Self {
-            roots: roots.filter_map(|root| resolve(&root)).collect(),
-            configs: configs.filter_map(resolve).collect(),
+            roots: roots.filter_map(|root| real_path(&root)).collect(),
+            configs: configs.filter_map(real_path).collect(),
         }
     }
 
     pub fn check(&self, path: &Path, mode: Mode) -> Result<(), String> {
         let refuse = |why: &str| Err(format!("{}: {why}", path.display()));
-        let Some(real) = resolve(path) else { return refuse("no such file") };
+        let Some(real) = real_path(path) else { return refuse("no such file") };
         let hidden = |inner: &Path| inner.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
         let mut within = self.roots.iter().filter_map(|root| real.strip_prefix(root).ok()).peekable();
         if within.peek().is_none() {
@@ -43,17 +44,4 @@ impl Access {
             Ok(())
         }
     }
-}
-
-/// Where a path really leads, even if its last parts do not exist yet.
-fn resolve(path: &Path) -> Option<PathBuf> {
-    if path.as_os_str().as_encoded_bytes().contains(&0) {
-        return None;
-    }
-    let path = std::path::absolute(path).ok()?;
-    // A link that leads nowhere counts as existing, and so fails here: writing would follow it.
-    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
-    let rest = path.strip_prefix(existing).ok()?;
-    let plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
-    plain.then_some(existing.canonicalize().ok()?.components().chain(rest.components()).collect())
 }

@@ -95,6 +95,12 @@ impl<'a> Call<'a> {
         self.give((Value::Nil, reason.to_string()))
     }
 
+    /// The same as [`Self::file_outcome`], with a warning: a script that ignores the result must not
+    /// leave its user believing that the file was written.
+    pub fn write_outcome(&self, outcome: std::result::Result<(), BadInput>) -> Result<MultiValue> {
+        self.file_outcome(outcome.inspect_err(|BadInput(why)| self.session().console.warn(why)))
+    }
+
     /// `true`, or `nil` and what was wrong with the file.
     pub fn file_outcome(&self, outcome: std::result::Result<(), BadInput>) -> Result<MultiValue> {
         outcome.map_or_else(|BadInput(why)| self.none(why), |()| self.give(true))

@@ -48,8 +48,8 @@ impl Context {
         may_refuse: bool,
     ) -> std::result::Result<bool, BadInput> {
         let known = std::mem::take(&mut self.loads.borrow_mut().sources);
-        let source = self.read_source(path);
-        let outcome = source.map(|source| {
+        self.note_source(path);
+        let outcome = files::read_text(path).map(|source| {
             let tried = self.try_load(lua, &format!("@{}", path.display()), &source, may_refuse);
             tried.inspect_err(|error| self.report(error)).unwrap_or(false)
         });
@@ -63,12 +63,7 @@ impl Context {
         outcome
     }
 
-    /// Reads a script or a module, and notes that the running code depends on it.
-    pub(super) fn read_source(&self, path: &Path) -> std::result::Result<String, BadInput> {
-        self.note_source(path);
-        files::read_text(path)
-    }
-
+    /// Notes that the running code depends on a file. Call it before the file is read.
     pub(super) fn note_source(&self, path: &Path) {
         const MOST_SOURCES: usize = 10_000;
         let sources = &mut self.loads.borrow_mut().sources;

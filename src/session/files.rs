@@ -1,7 +1,7 @@
 //! Reading and writing whole files, with errors that name them.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use atomic_write_file::AtomicWriteFile;
@@ -51,4 +51,17 @@ pub fn failure(path: &Path, verb: &str, error: &io::Error) -> BadInput {
     let cause =
         if error.kind() == io::ErrorKind::NotFound { "no such file".into() } else { error.to_string() };
     BadInput(format!("{}: cannot {verb} it: {cause}", path.display()))
+}
+
+/// Where a path really leads, even if its last parts do not exist yet.
+pub fn real_path(path: &Path) -> Option<PathBuf> {
+    if path.as_os_str().as_encoded_bytes().contains(&0) {
+        return None;
+    }
+    let path = std::path::absolute(path).ok()?;
+    // A link that leads nowhere counts as existing, and so fails here: writing would follow it.
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    let rest = path.strip_prefix(existing).ok()?;
+    let plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
+    plain.then_some(existing.canonicalize().ok()?.components().chain(rest.components()).collect())
 }

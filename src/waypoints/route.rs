@@ -103,22 +103,15 @@ impl Navigator {
         let (start, goal) = (self.footing(from, Direction::Leaving)?, self.footing(to, Direction::Arriving)?);
         let cut = options.cut.unwrap_or_else(|| !self.is_tied(from, to, options));
         let straight = cut && self.ground.can_walk(start, goal);
-        let needless = straight && options.skip_needless_chain;
-        let chained = if needless {
-            None
+        let ends = [(from, start), (to, goal)];
+        let mut route = if straight {
+            let chain = (!options.skip_needless_chain).then(|| self.over_links(ends, options, false));
+            let ids = chain.and_then(Result::ok).map(|route| route.ids).unwrap_or_default();
+            Route { ids, ..Route::straight(self.class(), start, goal) }
         } else {
-            Some(self.over_links([(from, start), (to, goal)], options, !straight))
+            let route = self.over_links(ends, options, true)?;
+            if cut { Route { stages: self.cut_corners(&route.stages), ..route } } else { route }
         };
-        let mut route = match chained {
-            Some(found) if !straight => found?,
-            found => Route {
-                ids: found.and_then(Result::ok).map(|route| route.ids).unwrap_or_default(),
-                ..Route::straight(self.class(), start, goal)
-            },
-        };
-        if cut && !straight {
-            route.stages = self.cut_corners(&route.stages);
-        }
         self.pin_ends(&mut route, from, to);
         Ok(route)
     }

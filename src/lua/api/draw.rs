@@ -40,6 +40,5 @@ fn clear(call: &Call) -> Result<MultiValue> {
 fn picture(call: &Call) -> Result<MultiValue> {
     let (path, class) = (call.arg(0, "file").path(Mode::Write)?, call.class(1)?);
     let drawn = path.and_then(|path| call.session().draw(&path, class, &[], &[]));
-    drawn.as_ref().inspect_err(|why| call.session().console.warn(&why.0)).ok();
-    call.file_outcome(drawn)
+    call.write_outcome(drawn)
 }

@@ -212,9 +212,7 @@ fn save(call: &Call) -> Result<MultiValue> {
         return call.give(true);
     }
     let saved = path.and_then(|path| call.session().save(class, path.as_deref()));
-    // A script that ignores the result must not leave its user believing that the work is safe.
-    saved.as_ref().inspect_err(|why| call.session().console.warn(&why.0)).ok();
-    call.file_outcome(saved)
+    call.write_outcome(saved)
 }
 
 fn load(call: &Call) -> Result<MultiValue> {

@@ -10,7 +10,7 @@ use crate::lua::call::{Arg, Call};
 use crate::lua::guard::{self, Cause};
 use crate::lua::patterns::{self, Scan};
 use crate::lua::{compile, errors, reference, turns};
-use crate::session::BadInput;
+use crate::session::{BadInput, files};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("blame", |call| call.give(errors::blame(call.lua, &call.arg(0, "message").text()?))),
@@ -107,8 +107,7 @@ fn find_module(call: &Call) -> Result<MultiValue> {
         // A module that appears later, or in front of this one, is a change too.
         call.context.note_source(&path);
         if path.is_file() {
-            let source =
-                call.context.read_source(&path).map_err(|BadInput(why)| mlua::Error::runtime(why))?;
+            let source = files::read_text(&path).map_err(|BadInput(why)| mlua::Error::runtime(why))?;
             return call.give((compile(call.lua, &format!("@{name}"), &source, Some(&globals))?, name));
         }
         tried.push(name);
