@@ -2,9 +2,10 @@ std = "lua54"
 max_line_length = 120
 max_comment_line_length = false
 read_globals = {
-  "bots", "draw", "emit", "every", "help", "level", "on", "race", "recorder", "sim", "task", "timeout",
-  "vec", "wait", "wait_for", "waypoints"
+  "bots", "draw", "emit", "every", "flow", "generator", "grid", "help", "level", "on", "pov", "race", "recorder", "sim",
+  "task", "timeout", "vec", "wait", "wait_for", "waypoints", "zones"
 }
 globals = { "memory" }
 -- Definitions declare globals and never use their arguments.
 files["scripts/types"] = { ignore = { "121", "122", "212", "241" } }
+files["examples/love"] = { std = "luajit+love" }

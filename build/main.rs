@@ -1,9 +1,15 @@
 //! Compiles Lua, so that a script does the same on every run. mlua's own build has no such option.
 
-use std::env;
-
 fn main() {
     println!("cargo:rerun-if-changed=build");
+    #[cfg(feature = "lua")]
+    build_lua();
+}
+
+#[cfg(feature = "lua")]
+fn build_lua() {
+    use std::env;
+
     let target = env::var("TARGET").unwrap_or_default();
     let include =
         if target.contains("msvc") { "/Ibuild /FIrepeatable.h" } else { "-include build/repeatable.h" };

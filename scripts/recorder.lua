@@ -11,6 +11,8 @@ local LEAP = 4
 local DETOUR = 1.03
 -- How many junctions are placed for the sake of any one waypoint.
 local JUNCTION_TRIES = 4
+-- In body widths: how far from the start of a move the fixture that made it may be.
+local FIXTURE_RANGE = 12
 
 ---@class Recording
 ---@field rule fun(state: Recording, here: Vec)
@@ -21,6 +23,10 @@ local JUNCTION_TRIES = 4
 ---@field paused boolean?
 ---@field position Vec? The latest sample, which may be in mid-air.
 ---@field last Vec? Where the walker last stood, unless the trail has broken since.
+---@field aloft number Seconds since then.
+---@field fixtures Fixture[]
+---@field crossings Crossing[]? Theirs, once they are needed.
+---@field thrown boolean? Whether it has been near a jump pad since then.
 ---@field trail Vec[] Everywhere that the walker stood.
 ---@field saw boolean? classic: whether any waypoint was in sight from `last`.
 ---@field anchor Waypoint? The waypoint that the walker could last see and walk straight to.
@@ -118,11 +124,12 @@ end
 ---@param state Recording
 ---@param from Waypoint?
 ---@param to Waypoint?
-local function follow(state, from, to)
+---@param seconds number? What the move took, if it was quicker than a run.
+local function follow(state, from, to, seconds)
   if not from or not to or from.id == to.id then
     return
   end
-  local direct = from.pos:distance(to.pos) / state.class.speed
+  local direct = seconds or from.pos:distance(to.pos) / state.class.speed
   if
     route_cost(state, from.id, to.id) > 1.3 * direct + 0.5
     and not waypoints.link(from.id, to.id, for_class(state, { one_way = true, hand = false }))
@@ -163,7 +170,8 @@ function rules.corners(state, here)
   end
 
   local known = nearest(state, here)
-  local walked = (anchor.pos:distance(last) + last:distance(here)) / state.class.speed
+  local move = math.min(last:distance(here) / state.class.speed, state.aloft)
+  local walked = anchor.pos:distance(last) / state.class.speed + move
   local allowance = in_reach(state, last, here) and 0 or 0.5
   if known and route_cost(state, anchor.id, here) <= DETOUR * walked + allowance then
     state.anchor = known
@@ -176,11 +184,36 @@ function rules.corners(state, here)
     state.anchor = corner
   else
     state.anchor = place(state, here)
-    follow(state, corner, state.anchor)
+    follow(state, corner, state.anchor, move)
   end
 end
 
----Where no link could repeat a move, such as a rocket jump or a curving fall, finds a way on foot.
+---Adds the crossings of the fixtures near the start of a move, and joins them to its ends.
+---@param state Recording
+---@param from integer
+---@param to integer
+---@param options table
+local function use_fixtures(state, from, to, options)
+  local start = assert(waypoints.get(from, for_class(state))).pos
+  state.crossings = state.crossings or #state.fixtures > 0 and level.crossings(for_class(state)) or {}
+  for _, crossing in ipairs(state.crossings) do
+    local range = crossing.kind == "swim" and state.class.sight or FIXTURE_RANGE * state.class.size
+    if crossing.from:distance(start) < range and waypoints.cross(crossing.from, crossing.to, for_class(state)) then
+      local near_end, far_end = nearest(state, crossing.from), nearest(state, crossing.to)
+      for _, pair in ipairs({ { from, near_end and near_end.id }, { far_end and far_end.id, to } }) do
+        if pair[1] and pair[2] and route_cost(state, pair[1], pair[2]) == math.huge then
+          waypoints.bridge(pair[1], pair[2], options)
+        end
+      end
+      if route_cost(state, from, to) < math.huge then
+        return true
+      end
+    end
+  end
+end
+
+---Where no link could repeat a move, such as a rocket jump or a curving fall, finds a way on foot
+---or by a fixture.
 ---@param state Recording
 local function close_gaps(state)
   local function leads(from, to)
@@ -205,20 +238,37 @@ local function close_gaps(state)
 
   for _, gap in ipairs(state.gaps) do
     local options = for_class(state, { limit = 4 * state.class.sight })
-    if is_worth_trying(gap) and not waypoints.bridge(gap.from, gap.to, options) then
+    if
+      is_worth_trying(gap)
+      and not (waypoints.bridge(gap.from, gap.to, options) and leads(gap.from, gap.to))
+      and not use_fixtures(state, gap.from, gap.to, options)
+    then
       table.insert(hopeless, gap)
     end
   end
 end
 
----Falling may be as fast as it likes, so only the move across counts.
----@param class ClassInfo
----@param move Vec
+---Whether the walker got from one sample to the next by its own means or a fixture's.
+---@param state Recording
+---@param before Vec
+---@param now Vec
 ---@param elapsed number
 ---@return boolean
-local function is_leap(class, move, elapsed)
-  local across = move - class.up * move:dot(class.up)
-  return across:length() > LEAP * class.speed * math.max(elapsed, INTERVAL)
+local function follows_on(state, before, now, elapsed)
+  local class, move = state.class, now - before
+  local reach = LEAP * class.speed * math.max(elapsed, INTERVAL)
+  for _, fixture in ipairs(state.fixtures) do
+    if before:distance(fixture.pos) < fixture.radius + class.height + reach / 2 then
+      state.thrown = state.thrown or fixture.kind == "pad"
+      if
+        fixture.kind == "teleport" and now:distance(fixture.target --[[@as Vec]]) < reach
+      then
+        return true
+      end
+    end
+  end
+  -- Falling may be as fast as it likes, so only the move across counts.
+  return (move - class.up * move:dot(class.up)):length() <= (state.thrown and 2 or 1) * reach
 end
 
 ---@param name string
@@ -242,8 +292,17 @@ function recorder.start(bot, options)
 
   local class = level.class({ class = bot and bot.class or options.class })
   local spacing = (options.spacing or settings.spacing) * class.size
-  local state =
-    { rule = rules[rule], class = class, spacing = spacing, bot = bot, trail = {}, junctions = {}, gaps = {} }
+  local state = {
+    rule = rules[rule],
+    class = class,
+    spacing = spacing,
+    bot = bot,
+    aloft = 0,
+    fixtures = level.fixtures(),
+    trail = {},
+    junctions = {},
+    gaps = {},
+  }
   current = state
   if bot then
     recorder.feed(bot:position())
@@ -264,8 +323,8 @@ end
 function recorder.feed(pos, elapsed)
   local state = recording("feed")
   local class, now = state.class, vec(pos)
-  local unbroken = state.position and elapsed and not is_leap(class, now - state.position, elapsed)
-  state.position = now
+  local unbroken = state.position and elapsed and follows_on(state, state.position, now, elapsed)
+  state.position, state.aloft = now, state.aloft + (elapsed or 0)
   if state.paused or not unbroken then
     state.last = nil
   end
@@ -274,7 +333,7 @@ function recorder.feed(pos, elapsed)
   local here = not state.paused and level.floor(now, for_class(state, { secure = true }))
   if here and here ~= state.last and here:distance(now) <= class.climb + class.size then
     state.rule(state, here)
-    state.last = here
+    state.last, state.aloft, state.thrown = here, 0, false
     table.insert(state.trail, here)
   end
 end

@@ -1,36 +1,94 @@
 //! Waypost gives game bots their sense of direction.
 //!
-//! The product is the `waypost` program and its Lua API. `ARCHITECTURE.md` maps the code.
+//! Most people use the `waypost` program and its Lua API. This crate puts the same inside a game that
+//! keeps its own physics: each frame, [`World::tick`] takes the bodies and gives what the bots want.
+//!
+//! ```
+//! use waypost::{Body, NewBot, Obstruction, Options, World};
+//!
+//! let [a, b, c, d] = [[0.0, 0.0, 0.0], [20.0, 0.0, 0.0], [20.0, 0.0, 20.0], [0.0, 0.0, 20.0]];
+//! let mut world = World::from_triangles("yard", &[[a, b, c], [a, c, d]], Options::default())?;
+//! world.obstruct(Obstruction::circle([10.0, 0.0, 10.0], 3.0))?;
+//!
+//! let mut pos = [2.0, 0.0, 10.0];
+//! let bot = world.add_bot(NewBot::at(pos))?;
+//! world.head_for(bot, Some([18.0, 0.0, 10.0]))?;
+//! for _ in 0..200 {
+//!     let intents = world.tick(0.03, &[Body::new(bot, pos)])?;
+//!     pos = [0, 1, 2].map(|axis| pos[axis] + intents[0].velocity[axis] * 0.03);
+//! }
+//! assert!((pos[0] - 18.0).abs() < 0.1);
+//! # Ok::<(), waypost::Error>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | None | Levels, waypoint files, routes, bots and obstructions |
+//! | `lua` | Scripts, recording and generating. It needs a C compiler |
+//! | `viewer` | The browser viewer |
+//! | `cli`, the default | The `waypost` program |
+
+#![cfg_attr(not(feature = "bench"), warn(missing_docs))]
+// The parts that a smaller build keeps have items that only the program uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // The core: no files and no Lua.
 mod body;
 mod bots;
 mod bounded;
+mod check;
+mod crowd;
+mod flow;
+mod frontier;
 mod geometry;
 mod grid;
 mod level;
+mod paths;
+mod survey;
 mod waypoints;
 mod world;
+mod zones;
 
 // The edges.
+#[cfg(feature = "cli")]
 mod cli;
+mod embed;
 mod formats;
+#[cfg(feature = "cli")]
 mod host;
+#[cfg(feature = "lua")]
 mod lua;
+#[cfg(feature = "lua")]
 mod picture;
 mod report;
+#[cfg(feature = "viewer")]
+mod secret;
+#[cfg(feature = "cli")]
+mod serve;
 mod session;
+#[cfg(feature = "viewer")]
+mod viewer;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub use cli::main;
+pub use embed::{Body, BotId, Error, Intent, NewBot, Obstruction, ObstructionId, Options, Point, World};
+pub use report::Route;
 
 #[cfg(test)]
 mod testing;
 
-/// What `benches/` needs of the internals. This is no part of the API.
+/// What `benches/` and `.fuzz/` need of the internals. This is no part of the API.
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench {
-    pub use crate::geometry::Vec3;
+    pub use crate::bots::{Bot, Goal, Order, Status, Via};
+    pub use crate::flow::{Flow, Goals};
+    pub use crate::formats::exercise;
+    pub use crate::geometry::{Footprint, Vec2, Vec3};
+    pub use crate::grid::Ground;
+    pub use crate::paths::{Aim, PathOptions, Pathfinder};
     pub use crate::session::{Console, Purpose, Session, Sources};
-    pub use crate::waypoints::{End, Link, Origin, RouteOptions, WaypointId};
+    pub use crate::waypoints::{End, Link, Navigator, Origin, RouteOptions, WaypointId};
+    pub use crate::world::World;
 }

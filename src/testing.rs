@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::body::Physics;
 use crate::formats::config::Config;
 use crate::formats::read_level;
-use crate::geometry::{Frame, Triangle, Vec3};
+use crate::geometry::{Triangle, Vec3};
 use crate::grid::Ground;
 use crate::level::{Contents, Level, Solid, Solids};
 use crate::waypoints::Navigator;
@@ -32,14 +32,13 @@ pub fn floor() -> Vec<Triangle> {
 
 pub fn mesh(parts: &[Vec<Triangle>]) -> Level {
     let solids = parts.iter().flatten().map(|&triangle| Solid::triangle(triangle, Contents::WALL)).collect();
-    let collision = Box::new(Solids::new(solids));
-    Level { collision, frame: Frame::ZUp, places: Vec::new(), usual_class: "human", y_down: false }
+    Level::new(Solids::new(solids), "human")
 }
 
 pub fn drawn(rows: &[&str]) -> Level {
     let text =
         format!("type octile\nheight {}\nwidth {}\nmap\n{}", rows.len(), rows[0].len(), rows.join("\n"));
-    read_level(text.as_bytes(), "map", &Config::read("").unwrap().level, &|_| unreachable!()).unwrap()
+    read_level(text.as_bytes(), "map", &Config::read("").unwrap(), &|_| unreachable!()).unwrap()
 }
 
 pub fn navigator(level: Level) -> Navigator {
@@ -55,9 +54,23 @@ pub fn point_within(random: &mut fastrand::Rng, size: Vec3) -> Vec3 {
 
 /// The floor, strewn with boxes of all heights, some of them overhead.
 pub fn cluttered(random: &mut fastrand::Rng) -> Level {
+    mesh(&clutter(random))
+}
+
+/// The same, with two ramps up to a deck that lies over half of it.
+pub fn decked(random: &mut fastrand::Rng) -> Level {
+    let ramp =
+        |y: f64| quad([at(3.0, y, 0.0), at(10.0, y, 4.5), at(10.0, y + 3.0, 4.5), at(3.0, y + 3.0, 0.0)]);
+    mesh(
+        &[clutter(random), vec![ramp(2.0), ramp(14.0), block(at(10.0, 0.0, 4.4), at(20.0, 20.0, 4.5))]]
+            .concat(),
+    )
+}
+
+fn clutter(random: &mut fastrand::Rng) -> Vec<Vec<Triangle>> {
     let boxes = (0..25).map(|index| {
         let corner = point_within(random, at(18.0, 18.0, if index % 4 == 0 { 3.0 } else { 0.0 }));
         block(corner, corner + point_within(random, at(3.0, 3.0, 1.2)) + 0.02)
     });
-    mesh(&boxes.chain([floor()]).collect::<Vec<_>>())
+    boxes.chain([floor()]).collect()
 }

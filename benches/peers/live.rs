@@ -34,7 +34,10 @@ pub fn reloading() {
         lines.find(|line| *line == format!("version {round}")).unwrap();
         times.push(start.elapsed().as_secs_f64() * 1e3);
         if [100, 500, RELOADS].contains(&round) {
-            memory.extend(resident(child.id()).map(|size| format!("{size} after {round}")));
+            memory.extend(
+                super::memory_of(child.id(), "VmRSS:")
+                    .map(|bytes| format!("{} kB after {round}", bytes >> 10)),
+            );
         }
     }
     child.kill().and_then(|()| child.wait()).unwrap();
@@ -44,11 +47,6 @@ pub fn reloading() {
         "from save to new code: median {median:.0} ms, worst {worst:.0} ms; resident: {}",
         memory.join(", ")
     );
-}
-
-fn resident(process: u32) -> Option<String> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    Some(status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.trim().into())
 }
 
 /// All of the process's time that is not the world's own tick counts as thinking.

@@ -2,33 +2,76 @@
 //!
 //! Real levels are read from `WAYPOST_DATA`, or `../shared/data`.
 
+mod crowds;
+mod dungeon;
+mod fields;
+mod generating;
+mod grids;
 mod live;
+mod loading;
+mod native;
+mod navmesh;
 mod rays;
 mod recording;
 mod routes;
+mod serving;
+mod timing;
 
-use std::hint::black_box;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
+use timing::{Row, microseconds};
 use waypost::bench::{Console, Purpose, Session, Sources};
 
-const ROUNDS: usize = 7;
+/// As the program has.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// `None` if something that it needs is missing.
+type Comparison = fn() -> Option<Vec<Row>>;
+
+const PEERS: [(&str, Comparison); 6] = [
+    ("rays", rays::run),
+    ("trips", navmesh::trips),
+    ("routes", routes::run),
+    ("paths", grids::paths),
+    ("navcells", navmesh::navcells),
+    ("crowds", crowds::beside_detour),
+];
+const BASELINES: [(&str, Comparison); 4] = [
+    ("building", grids::building),
+    ("fields", fields::run),
+    ("armies", crowds::scaling),
+    ("serving", serving::run),
+];
+const ALONE: [(&str, fn()); 8] = [
+    ("horde", crowds::horde),
+    ("memory", grids::memory),
+    ("loading", loading::run),
+    ("recording", recording::run),
+    ("generating", generating::maps),
+    ("scaling", generating::scaling),
+    ("reloading", live::reloading),
+    ("thinking", live::thinking),
+];
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let benchmarks: [(&str, fn()); 5] = [
-        ("rays", rays::run),
-        ("routes", routes::run),
-        ("recording", recording::run),
-        ("reloading", live::reloading),
-        ("thinking", live::thinking),
-    ];
-    for (_, run) in
-        benchmarks.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
-    {
-        run();
+    let mut wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if wanted.is_empty() {
+        wanted.push("peers".into());
     }
+    let is_wanted = |group: &str, name: &str| wanted.iter().any(|word| word == group || word == name);
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    for (group, mut comparisons) in [("peers", PEERS.to_vec()), ("baselines", BASELINES.to_vec())] {
+        comparisons.retain(|(name, _)| is_wanted(group, name));
+        if !comparisons.is_empty() {
+            println!("{}", timing::HEADING);
+        }
+        let rows = comparisons.into_iter().filter_map(|(_, run)| one_thread.install(run)).flatten();
+        rows.for_each(|row| println!("{row}"));
+    }
+    ALONE.iter().filter(|(name, _)| is_wanted("alone", name)).for_each(|(_, run)| run());
 }
 
 fn data(name: &str) -> Option<PathBuf> {
@@ -44,25 +87,31 @@ fn open(level: &Path) -> Session {
     Session::open(sources, Purpose::Use, Console::default()).unwrap()
 }
 
-/// Prints the median time of each side for one of `jobs`. Their rounds alternate, so that a
-/// disturbance falls on both.
-fn compare<A, B>(
-    work: &str,
-    jobs: usize,
-    mut ours: impl FnMut() -> A,
-    peer: &str,
-    mut theirs: impl FnMut() -> B,
-) {
-    fn microseconds<T>(action: &mut impl FnMut() -> T) -> f64 {
-        let start = Instant::now();
-        black_box(action());
-        start.elapsed().as_secs_f64() * 1e6
+/// Runs commands, one to a map, and prints their times and the most memory that any took.
+fn report_commands(work: &str, commands: impl Iterator<Item = Command>) {
+    let (mut times, mut peak) = (Vec::new(), None);
+    for mut command in commands {
+        times.push(microseconds(&mut || peak = peak.max(peak_of(&mut command))) / 1e6);
     }
-    let (ours, theirs): (Vec<_>, Vec<_>) =
-        (0..ROUNDS).map(|_| (microseconds(&mut ours), microseconds(&mut theirs))).unzip();
-    let [ours, theirs] = [ours, theirs].map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[ROUNDS / 2] / jobs as f64
-    });
-    println!("{work}: {ours:.3} µs; {peer}: {theirs:.3} µs; {:.1} times as fast", theirs / ours);
+    times.sort_by(f64::total_cmp);
+    let (median, worst) = (times[times.len() / 2], times[times.len() - 1]);
+    let memory = peak.map(|bytes| format!("; {} MB at the peak", bytes >> 20)).unwrap_or_default();
+    println!("{work}, {} maps: median {median:.2} s, worst {worst:.2} s{memory}", times.len());
+}
+
+/// Runs a command, and gives the most bytes that it was seen to have had resident. Only Linux tells.
+fn peak_of(command: &mut Command) -> Option<u64> {
+    let (mut child, mut peak) = (command.stdout(Stdio::null()).spawn().unwrap(), None);
+    while child.try_wait().unwrap().is_none() {
+        peak = peak.max(memory_of(child.id(), "VmHWM:"));
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    assert!(child.wait().unwrap().success());
+    peak
+}
+
+fn memory_of(process: u32, field: &str) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix(field))?.split_whitespace().next()?;
+    Some(kilobytes.parse::<u64>().ok()? << 10)
 }

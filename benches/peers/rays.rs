@@ -5,40 +5,47 @@ use parry3d::query::{Ray, RayCast};
 use parry3d::shape::TriMesh;
 use waypost::bench::Vec3;
 
-const RAYS: usize = 100_000;
+use super::dungeon::Dungeon;
+use super::native::Peer;
+use super::timing::{Row, compare};
 
-pub fn run() {
-    let Some(path) = super::data("meshes/dungeon.obj") else { return };
-    let session = super::open(&path);
-    let (level, ground) = (&session.world.level, &session.world.navigators[0].ground);
-    let floor = ground.region(&[]);
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut eye =
-        || ground.floors.pos(floor[random.usize(..floor.len())]) + Vec3::Z * ground.physics.hull.eye;
-    let pairs = std::iter::repeat_with(|| (eye(), eye()));
-    let pairs: Vec<_> =
-        pairs.filter(|(a, b)| a.distance(*b) <= ground.physics.class.sight).take(RAYS).collect();
+const RAYS: usize = 102_400;
+const BATCH: usize = 256;
 
-    let mesh = read_mesh(&std::fs::read_to_string(path).unwrap());
-    let own = |point: Vec3| Vector::from(level.frame.outward(point).map(|coordinate| coordinate as f32));
-    let rays: Vec<_> = pairs.iter().map(|&(from, to)| Ray::new(own(from), own(to) - own(from))).collect();
-    let ours = || pairs.iter().map(|&(from, to)| level.collision.hides(from, to)).collect::<Vec<_>>();
-    let theirs = || rays.iter().map(|ray| mesh.intersects_local_ray(ray, 1.0)).collect::<Vec<_>>();
-
-    let differing = ours().into_iter().zip(theirs()).filter(|(a, b)| a != b).count();
-    assert!(differing <= RAYS / 10_000, "{differing} answers differ");
-    let clear = 100 * ours().into_iter().filter(|hidden| !hidden).count() / RAYS;
-    super::compare(&format!("a sight ray, dungeon.obj ({clear}% clear)"), RAYS, ours, "parry3d", theirs);
-}
-
-/// The file holds only triangles.
-fn read_mesh(text: &str) -> TriMesh {
-    let rows = |keyword: &'static str| {
-        let words =
-            text.lines().filter_map(move |line| line.strip_prefix(keyword)).map(str::split_whitespace);
-        words.map(|mut words| [(); 3].map(|()| words.next().unwrap().split('/').next().unwrap()))
+pub fn run() -> Option<Vec<Row>> {
+    let mut dungeon = Dungeon::open()?;
+    let physics = dungeon.ground.physics.clone();
+    let mut random_eye = || dungeon.random_spot() + Vec3::Z * physics.hull.eye;
+    let batch = |_| {
+        let eye = random_eye();
+        let others = std::iter::repeat_with(&mut random_eye);
+        (eye, Vec::from_iter(others.filter(|other| other.distance(eye) <= physics.class.sight).take(BATCH)))
     };
-    let vertices = rows("v ").map(|row| row.map(|word| word.parse::<f32>().unwrap()).into()).collect();
-    TriMesh::new(vertices, rows("f ").map(|row| row.map(|word| word.parse::<u32>().unwrap() - 1)).collect())
-        .unwrap()
+    let batches: Vec<_> = (0..RAYS / BATCH).map(batch).collect();
+    let pairs = || batches.iter().flat_map(|(eye, others)| others.iter().map(|&other| [*eye, other]));
+    let collision = &physics.level.collision;
+    let ours = || Vec::from_iter(batches.iter().flat_map(|(eye, others)| collision.hides_each(*eye, others)));
+    let singly = || Vec::from_iter(pairs().map(|[from, to]| collision.hides(from, to)));
+
+    let indices = (0..dungeon.corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]);
+    let mesh = TriMesh::new(dungeon.corners.iter().map(|&corner| corner.into()).collect(), indices.collect());
+    let (mesh, own) = (mesh.unwrap(), |point| Vector::from(dungeon.outward(point)));
+    let rays: Vec<_> = pairs().map(|[from, to]| Ray::new(own(from), own(to) - own(from))).collect();
+    let parry = || Vec::from_iter(rays.iter().map(|ray| mesh.intersects_local_ray(ray, 1.0)));
+    let mut embree = Peer::start("embree", "libembree-dev", &["embree3"])?;
+    embree.tell_points(dungeon.corners.iter().copied());
+    embree.tell_points(pairs().flatten().map(|end| dungeon.outward(end)));
+
+    let hidden = ours().into_iter().filter(|&is_hidden| is_hidden).count();
+    let differing = ours().into_iter().zip(parry()).filter(|(a, b)| a != b).count();
+    let differing = differing.max(hidden.abs_diff(embree.ask("cast") as usize));
+    assert!(ours() == singly() && differing <= RAYS / 10_000, "{differing} answers differ");
+    let work = &format!("A sight ray, in a batch of {BATCH}");
+    Some(vec![
+        compare(work, RAYS, ours, "parry3d", parry)
+            .aiming_for(3.0)
+            .noting(format!("{}% are hidden", 100 * hidden / RAYS)),
+        compare(work, RAYS, ours, "Embree", || embree.ask("cast")).aiming_for(1.0 / 1.5),
+        compare("A sight ray alone", RAYS, singly, "parry3d", parry),
+    ])
 }

@@ -98,11 +98,31 @@ internals.prompt = setmetatable({}, {
   end,
 })
 
+local policies = { recorder = recorder, generator = generator }
+
+---@param policy "recorder"|"generator"
 ---@param module table
-function internals.set_recorder(module)
+function internals.set_policy(policy, module)
   for name, value in pairs(module) do
-    rawset(recorder, name, value)
+    rawset(policies[policy], name, value)
   end
+end
+
+---@param options GeneratorOptions
+---@param outcome table
+function internals.generate(options, outcome)
+  outcome.coverage, outcome.reason = generator.run(options)
+end
+
+---Hands the bot back, however the script ends.
+---@param travel fun(bot: Bot, from: Vec, to: Vec)
+---@param bot Bot
+---@param from Vec
+---@param to Vec
+function internals.travel(travel, bot, from, to)
+  local travelling <close> = task(travel, bot, from, to)
+  travelling:join()
+  internals.end_travel(bot)
 end
 
 ---@param name string

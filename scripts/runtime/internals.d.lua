@@ -7,6 +7,14 @@
 ---@field bot table The metatable of bots.
 ---@field handle table The metatable of handles.
 ---@field route table The metatable of routes.
+---@field path table The metatable of paths.
+---@field obstruction table The metatable of obstructions.
+---@field paint table The metatable of paints.
+---@field field table The metatable of flow fields.
+---@field await_order fun(id: integer, order: integer): Status, string? Waits for the end of a bot's order that is under way.
+---@field order_status fun(id: integer, order: integer): Status, string?
+---@field withdraw fun(id: integer, order: integer)
+---@field zone table The metatable of zones.
 ---@field grants {shell: boolean, native_modules: boolean, bytecode: boolean}
 ---@field globals table? Those of the load that is running.
 ---@field new_vector fun(x: number, y: number, z: number): Vec
@@ -20,6 +28,7 @@
 ---@field charge_pattern fun(subject: string, pattern: string, start: integer, scan: string)
 ---@field check_path fun(path: string, write: boolean): true?, string
 ---@field find_module fun(name: string, globals: table): function?, string
+---@field end_travel fun(bot: Bot) Has a bot go on with its order.
 ---From the scripts.
 ---@field prompt table The globals as the prompt has them.
 ---@field finalizers_due boolean
@@ -33,9 +42,11 @@
 ---@field finalize fun()
 ---@field find_native fun(name: string): function?, string?
 ---@field flush_output fun()
+---@field generate fun(options: GeneratorOptions, outcome: table)
 ---@field new_globals fun(): table
 ---@field profile_text fun(): string
----@field set_recorder fun(module: table)
+---@field set_policy fun(policy: string, module: table)
 ---@field show fun(value: any): string
 ---@field tell_recorder fun(name: string, ...: any)
 ---@field traceback fun(thread: thread): string
+---@field travel fun(travel: function, bot: Bot, from: Vec, to: Vec)

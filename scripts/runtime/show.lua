@@ -12,14 +12,49 @@ function internals.handle.__tostring(handle)
   return string.format("handle %d", handle.id)
 end
 
-function internals.route.__tostring(route)
-  local lines = {
-    string.format("route: %.2f long, %.2f s, by waypoints %s", route.length, route.cost, table.concat(route.ids, " ")),
-  }
-  for index, point in ipairs(route.points) do
-    lines[index + 1] = string.format("  %-5s %s", route.kinds[index - 1] or "from", point)
+function internals.zone.__tostring(zone)
+  return zone.name
+end
+
+function internals.obstruction.__tostring(obstruction)
+  return string.format("obstruction %d at %s", obstruction.id, obstruction.pos)
+end
+
+function internals.paint.__tostring(paint)
+  return string.format("paint of cost %g at %s", paint.cost, paint.pos)
+end
+
+function internals.field.__tostring(field)
+  return string.format(
+    "flow field to %s%s",
+    field.goal,
+    field.goals > 1 and " and " .. field.goals - 1 .. " more" or ""
+  )
+end
+
+function internals.obstruction.__eq(a, b)
+  return getmetatable(a) == getmetatable(b) and a.id == b.id
+end
+
+---@param heading string
+---@param way Route|Path
+---@return string
+local function with_legs(heading, way)
+  local lines = { heading }
+  for index, point in ipairs(way.points) do
+    lines[index + 1] = string.format("  %-5s %s", way.kinds[index - 1] or "from", point)
   end
   return table.concat(lines, "\n")
+end
+
+function internals.route.__tostring(route)
+  local means = #route.ids > 0 and ", by waypoints " .. table.concat(route.ids, " ") or ""
+  return with_legs(string.format("route: %.2f long, %.2f s%s", route.length, route.cost, means), route)
+end
+
+function internals.path.__tostring(path)
+  local shortfall = path.partial and "; partial, since " .. path.reason or ""
+  return with_legs(string.format("path: %.2f long, cost %.2f%s", path.length, path.cost, shortfall), path)
 end
 
 ---The keys that are not part of the list, in a fixed order.
@@ -140,8 +175,13 @@ end
 for name, meta in pairs({
   Bot = internals.bot,
   Handle = internals.handle,
+  Obstruction = internals.obstruction,
+  Paint = internals.paint,
+  Field = internals.field,
+  Path = internals.path,
   Route = internals.route,
   Vec = internals.vector,
+  Zone = internals.zone,
 }) do
   local copy = { __name = name }
   for key, value in pairs(meta) do

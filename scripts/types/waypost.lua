@@ -3,13 +3,13 @@
 
 --#region Types
 
----@alias Position Vec|number[]|Place|Waypoint|Bot A vector, a list `{x, y, z}`, or a thing that has a position.
+---@alias Position Vec|number[]|Place|Waypoint|Bot|Obstruction A vector, a list `{x, y, z}`, or a thing that has a position. In a room, a field `zone` holds its zone or that zone's name.
 
----@alias Goal Position|integer A position, or a waypoint's id.
+---@alias Goal Position|integer A position, or a waypoint's id. For a bot or a path over the navcells, an obstruction means its edge.
 
 ---@alias Status "idle"|"moving"|"arrived"|"no_route"|"stuck"|"died"|"cancelled" How a bot's last order stands.
 
----@alias LinkKind "walk"|"drop"|"jump" How a link is travelled.
+---@alias LinkKind "walk"|"drop"|"jump"|"pad"|"teleport"|"ladder"|"swim"|"lift"|"door"|string How a link is travelled. Any other name is a kind that a script has added.
 
 --#region Tasks and events
 
@@ -43,9 +43,11 @@ function every(seconds, fn, options) end
 ---@field delay number? Seconds until the first turn, if not one interval.
 ---@field background boolean? It does not keep `waypost run` going by itself.
 
----Runs `fn` as a task whenever an event is emitted. Waypost emits `"waypoint"` (id, pos),
----`"arrived"` (bot), `"stuck"` (bot, reason), `"died"` (bot, reason), `"respawned"` (bot), and
----`"reload"` (what, path), where what is `"script"`, `"config"`, `"level"`, `"waypoints"` or `"recorder"`.
+---Runs `fn` as a task whenever an event is emitted. Waypost emits `"added"` (bot) for each that a game adds,
+---`"waypoint"` (id, pos),
+---`"arrived"` (bot), `"stuck"` (bot, reason), `"died"` (bot, reason), `"respawned"` (bot),
+---`"zone"` (bot, entered, left), and `"reload"` (what, path), where what is `"script"`, `"config"`,
+---`"level"`, `"waypoints"`, `"recorder"` or `"generator"`.
 ---```lua
 ---on("stuck", function(bot, reason) print(bot.name, reason) end)
 ---```
@@ -293,6 +295,7 @@ level = {}
 ---@field kind string Such as `"spawn"`, `"item"` or `"flag"`.
 ---@field pos Vec On the floor.
 ---@field team string?
+---@field zone Zone? In a room, if the file gives one.
 ---@field props table<string, any> The entity's keys, or the node's `extras`.
 
 ---The places of one kind, or all of them.
@@ -346,18 +349,19 @@ function level.ray(from, to) end
 ---@return Vec? pos
 function level.can_walk(from, to, options) end
 
----Where the body stands if it is put at a point. With `secure`, that is moved back from any edge.
+---Where the body stands if it is put at a point. With `secure`, that is moved back from any edge; with
+---`room`, up to that far from walls too.
 ---```lua
 ---print(level.floor({ 20, 5, 8 }))
 ---```
 ---@param pos Position
----@param options {secure: boolean?, class: string?}?
+---@param options {secure: boolean?, room: number?, class: string?}?
 ---@return Vec? floor
 ---@return string? reason
 function level.floor(pos, options) end
 
 ---A point that can be walked to from a spawn; with no spawns, from a waypoint; with neither, one
----on the largest floor.
+---on the main floor.
 ---```lua
 ---bot:head_for(assert(level.random_point()))
 ---```
@@ -365,6 +369,49 @@ function level.floor(pos, options) end
 ---@return Vec? point
 ---@return string? reason
 function level.random_point(options) end
+
+---Its jump pads, teleporters, lifts, doors, ladders and bodies of water.
+---```lua
+---for _, fixture in ipairs(level.fixtures()) do print(fixture.kind, fixture.pos) end
+---```
+---@return Fixture[]
+function level.fixtures() end
+
+---@class Fixture
+---@field kind LinkKind Of the links that use it.
+---@field pos Vec Its middle.
+---@field radius number Of a ball round it.
+---@field target Vec? Where it throws, leads or moves to.
+
+---The ways through every fixture that the body has been shown to manage.
+---```lua
+---print(#level.crossings())
+---```
+---@param options ClassOptions?
+---@return Crossing[]
+function level.crossings(options) end
+
+---A leg that no walk could stand in for.
+---@class Crossing
+---@field from Vec
+---@field to Vec
+---@field kind LinkKind
+---@field cost number Seconds.
+
+---All that a body can get to from the spawns, or from `from`; with neither, from the main floor.
+---```lua
+---print(#assert(level.survey()).corners)
+---```
+---@param options {from: Position?, class: string?}?
+---@return Survey? survey
+---@return string? reason
+function level.survey(options) end
+
+---@class Survey
+---@field floor Vec[] Samples, about a body width and a half apart.
+---@field corners Vec[] Those that stick out furthest come first.
+---@field places Vec[] Where the body stands at each start and place.
+---@field crossings Crossing[] Drops and jumps too.
 
 ---The level's lowest and highest corners.
 ---```lua
@@ -403,6 +450,7 @@ waypoints = {}
 ---@field id integer Never given to another.
 ---@field pos Vec
 ---@field tags string[]
+---@field props table<string, string> What another program's file said of it, such as its `type`.
 ---@field hand boolean Whether it was placed by hand.
 ---@field links {to: integer, kind: LinkKind, cost: number, forced: boolean}[] Those that leave it.
 
@@ -508,6 +556,22 @@ function waypoints.link(a, b, options) end
 ---@field one_way boolean? Only from `a` to `b`.
 ---@field force boolean? Link them even where the body is stopped.
 ---@field hand boolean? False lets the link be pruned.
+---@field kind string? One from `waypoints.define_kind`. Such a link is taken on trust.
+---@field cost number? Its seconds, in place of the kind's.
+
+---Adds a kind of link. A bot that comes to one stops, and `travel` runs as a task to move it. When
+---that ends, the bot goes on from where it lands; if that is nearer the start, the link has failed.
+---```lua
+---waypoints.define_kind("blink", { cost = 0.5, travel = function(self, _, to) self:warp(to) end })
+---waypoints.link(a, b, { kind = "blink" })
+---```
+---@param name string
+---@param kind KindOptions
+function waypoints.define_kind(name, kind) end
+
+---@class KindOptions
+---@field travel fun(bot: Bot, from: Vec, to: Vec)
+---@field cost (number|fun(from: Vec, to: Vec): number)? Seconds. Unset, those of a straight walk.
 
 ---Removes the links between two waypoints, until `link` is called on them. False if there were none.
 ---```lua
@@ -538,6 +602,49 @@ function waypoints.process(options) end
 ---@return string? reason
 function waypoints.bridge(from, to, options) end
 
+---Adds waypoints along the shortest walk between two ends, unless a route each way takes at most
+---`detour` times as long already (1.05). It fails if there is no walk of at most `limit`.
+---```lua
+---print(waypoints.pave(a, b, { detour = 1.02 }))
+---```
+---@param a Goal
+---@param b Goal
+---@param options {detour: number?, limit: number?, class: string?}?
+---@return true? paved
+---@return string? reason
+---@return number? length Of a walk that is longer than the limit.
+function waypoints.pave(a, b, options) end
+
+---Links one spot to another by whatever means the body can, with waypoints that are near them or new ones.
+---```lua
+---print(waypoints.cross({ 15.5, 3.2, 12.5 }, { 15.5, 0, 16 }))
+---```
+---@param from Position
+---@param to Position
+---@param options ClassOptions?
+---@return true? crossed
+---@return string? reason
+function waypoints.cross(from, to, options) end
+
+---Keeps at most `budget` waypoints: those that serve the most of `cover` and all lead to each other.
+---Edited ones always stay. Gives how many went.
+---```lua
+---print(waypoints.trim(20))
+---```
+---@param budget integer
+---@param options {cover: Position[]?, class: string?}?
+---@return integer
+function waypoints.trim(budget, options) end
+
+---What `waypost check --json` gives.
+---```lua
+---print(assert(waypoints.check()).coverage)
+---```
+---@param options {from: Position?, class: string?}?
+---@return table? findings
+---@return string? reason
+function waypoints.check(options) end
+
 ---Drops the waypoints and links that others make redundant. Gives how many waypoints went. One
 ---that has a tag, or a link made or removed by hand, always stays.
 ---```lua
@@ -549,6 +656,7 @@ function waypoints.prune(options) end
 
 ---@class PruneOptions: ClassOptions
 ---@field keep_hand boolean? Keep every waypoint that was placed by hand.
+---@field keep integer[]? Keep these too.
 ---@field cover Position[]? Spots on the floor that must still see and reach a waypoint.
 
 ---Takes back the last change. The last thousand are kept.
@@ -605,6 +713,15 @@ function waypoints.load(path, options) end
 ---@return boolean|string in_sight_or_reason
 function waypoints.nearest(pos, options) end
 
+---The waypoints within `range`, in sight or not, nearest first.
+---```lua
+---print(waypoints.near(bot, { limit = 3 })[3])
+---```
+---@param pos Position
+---@param options {range: number?, limit: integer?, class: string?}?
+---@return integer[]
+function waypoints.near(pos, options) end
+
 ---The waypoints in sight, nearest first, within `range` or the class's sight.
 ---```lua
 ---print(#waypoints.visible(bot))
@@ -647,7 +764,7 @@ function waypoints.route(from, to, options) end
 ---@field ends integer? How many waypoints to try at each end. With 1, only the nearest visible.
 ---@field cut boolean? Whether to cut corners. Unset: yes, except between ids, with `ends = 1`, or when avoiding waypoints.
 ---@field avoid (integer|string)[]? Ids, tags and kinds of link.
----@field unseen boolean? False forbids falling back to a waypoint that is out of sight.
+---@field unseen boolean? False forbids falling back to a waypoint that is out of sight, and turning short of one.
 
 ---@class RouteOptions: WayOptions, ClassOptions
 
@@ -679,6 +796,288 @@ function waypoints.cache_stats(options) end
 ---@param bytes integer
 ---@param options ClassOptions?
 function waypoints.cache_limit(bytes, options) end
+
+--#region Navcells
+
+---Where a body fits, long paths, and obstructions. A class's grid is built when it is first needed.
+grid = {}
+
+---The shortest path from navcell to navcell, straightened. From a bot, it is for that bot's class.
+---```lua
+---print(grid.path(bot, flag))
+---```
+---@param from Goal
+---@param goal Goal
+---@param options PathOptions?
+---@return Path? path
+---@return string? reason
+function grid.path(from, goal, options) end
+
+---@class Path
+---@field cost number Its length through the middles of the cells, seen from above, before it was straightened.
+---@field length number
+---@field points Vec[]
+---@field kinds LinkKind[] `kinds[i]` is the leg from point `i` to the next.
+---@field partial boolean Whether `nearest` has moved an end.
+---@field reason string? Why, if so.
+
+---@class RangeOptions: ClassOptions
+---@field within number? End no further than this from the goal, and in sight of it.
+---@field beyond number? End no nearer than this.
+
+---@class PathOptions: RangeOptions
+---@field moves (4|8)? With 4, no diagonals.
+---@field nearest boolean? Where an end is in a wall, off the map or out of reach, use the nearest point that is not.
+---@field leaps boolean? Drop and jump where walking alone does not get there, as a bot does.
+
+---Which way a bot would go over the navcells, or why it cannot, in words.
+---```lua
+---print(grid.explain(bot, flag, { through = { 34.8, 1.6, 13 } }))
+---```
+---@param from Goal
+---@param goal Goal
+---@param options {through: Goal?, class: string?}?
+---@return string
+function grid.explain(from, goal, options) end
+
+---Whether the body can stand on the floor just under a point. If not: why, and where.
+---```lua
+---print(grid.passable(flag))
+---```
+---@param pos Position
+---@param options ClassOptions?
+---@return boolean passable
+---@return string? reason
+---@return Vec? pos
+function grid.passable(pos, options) end
+
+---The nearest spot at which a body of this `radius` is clear of obstructions and bots, within `range`.
+---From inside a building, it is just outside.
+---```lua
+---bots.spawn(assert(grid.free_spot(bot)))
+---```
+---@param near Position
+---@param options {range: number?, radius: number?, class: string?}?
+---@return Vec? spot
+---@return string? reason
+function grid.free_spot(near, options) end
+
+---A number that two points share if the body can walk from one to the other. It holds until an
+---obstruction comes or goes.
+---```lua
+---print(grid.region(bot) == grid.region(flag))
+---```
+---@param pos Position
+---@param options ClassOptions?
+---@return integer? region
+---@return string? reason
+function grid.region(pos, options) end
+
+---How many navcells there are each way, and the side of one.
+---```lua
+---print(grid.size())
+---```
+---@param options ClassOptions?
+---@return integer columns
+---@return integer rows
+---@return number side
+function grid.size(options) end
+
+---Puts up an obstruction, for every class. Links that cross it close, bots plan again, and those
+---under it walk out.
+---```lua
+---grid.obstruct({ pos = { 20, 0, 17 }, width = 3, depth = 1, angle = 30 })
+---```
+---@param site Site
+---@return Obstruction
+function grid.obstruct(site) end
+
+---A turned rectangle or a circle, on the floor under `pos`.
+---@class Site
+---@field pos Position Its middle. In a room, a `zone` keeps it to that zone.
+---@field width number? Along x, before it is turned.
+---@field depth number? 0 makes a fence.
+---@field angle number? Degrees about the up axis: from x towards y where z is up, and from z towards x where y is.
+---@field radius number? Instead of the last three.
+---@field height number? Unset, the main class's. A body ignores one that is no higher than its step.
+---@field blocks_sight boolean?
+---@field keep boolean? It outlives a reload. Otherwise it goes with the script that made it.
+
+---Whether a site overlaps no obstruction, and all of it is on ground that the class could tread.
+---If not: why, and where. Bots do not count.
+---```lua
+---print(grid.may_build({ pos = flag, radius = 2 }))
+---```
+---@param site Site
+---@param options ClassOptions?
+---@return boolean allowed
+---@return string? reason
+---@return Vec? pos
+function grid.may_build(site, options) end
+
+---The living bots that a building on a site would be put on top of.
+---```lua
+---print(#grid.in_the_way({ pos = bot, radius = 2 }))
+---```
+---@param site Site
+---@return Bot[]
+function grid.in_the_way(site) end
+
+---The same, and sends those that are going nowhere off the site, each to a spot of its own. That is
+---no order, and leaves their status alone.
+---```lua
+---while #grid.make_room({ pos = { 20, 0, 17 }, radius = 2 }) > 0 do wait(0.5) end
+---```
+---@param site Site
+---@return Bot[]
+function grid.make_room(site) end
+
+---All that stand, oldest first.
+---```lua
+---for _, standing in ipairs(grid.obstructions()) do standing:remove() end
+---```
+---@return Obstruction[]
+function grid.obstructions() end
+
+---Makes the ground in a turned rectangle or a circle dearer or cheaper to cross, for flow fields and
+---`grid.path`. Bots go no slower on it. Where paints overlap, the latest counts.
+---```lua
+---print(grid.paint({ pos = flag, radius = 3, cost = 5 }))
+---```
+---@param site PaintSite
+---@return Paint
+function grid.paint(site) end
+
+---@class PaintSite
+---@field pos Position
+---@field cost number Of a unit of length, from 0.001 to 1e6. Plain ground costs 1.
+---@field width number?
+---@field depth number?
+---@field angle number? In degrees.
+---@field radius number? Instead of a width and a depth.
+---@field class string? The one class that it counts for. Unset, all.
+---@field keep boolean? Whether it outlives a reload of the script.
+
+---What a unit of length costs on the navcell under a point.
+---```lua
+---print(grid.cost(flag))
+---```
+---@param pos Position
+---@param options ClassOptions?
+---@return number? cost
+---@return string? reason
+function grid.cost(pos, options) end
+
+---A painted piece of ground.
+---@class Paint
+---@field id integer
+---@field pos Vec
+---@field cost number
+local paint = {}
+
+---Takes it off. False if it had gone already.
+---```lua
+---grid.paint({ pos = flag, radius = 3, cost = 5 }):remove()
+---```
+---@return boolean
+function paint:remove() end
+
+---A building, a fence or a post. Obstructions compare with `==`.
+---@class Obstruction
+---@field id integer
+---@field pos Vec
+---@field height number
+local obstruction = {}
+
+---Takes it away, and reopens what it closed. False if it had gone already.
+---```lua
+---grid.obstruct({ pos = flag, radius = 1 }):remove()
+---```
+---@return boolean
+function obstruction:remove() end
+
+---Whether it is still there.
+---```lua
+---print(grid.obstruct({ pos = flag, radius = 1 }):stands())
+---```
+---@return boolean
+function obstruction:stands() end
+
+---How far a point is from its edge, seen from above; negative inside.
+---```lua
+---print(grid.obstruct({ pos = flag, radius = 1 }):distance(bot))
+---```
+---@param pos Position
+---@return number
+function obstruction:distance(pos) end
+
+--#region Points of visibility
+
+---Short, exact paths.
+pov = {}
+
+---The shortest walk at any angle, round blocked navcells and round the squares of other bots.
+---```lua
+---print(pov.path(bot, flag, { range = 60 }))
+---```
+---@param from Goal
+---@param goal Goal
+---@param options PovOptions?
+---@return Path? path
+---@return string? reason
+function pov.path(from, goal, options) end
+
+---@class PovOptions: RangeOptions
+---@field range number? The way stays this near its start. Unset, anywhere, which is slow on a large map.
+---@field radius number? The mover's, by which the squares are grown. Unset: the bot's, or half the class's width.
+---@field bots boolean? False ignores them.
+
+--#region Zones
+
+---Sheets of floor that do not lie over themselves.
+zones = {}
+
+---Zones compare with `==`, and serve as keys. In 3D each class has its own.
+---@class Zone
+---@field name string As drawn; or `"zone 1"`, `"zone 2"` and so on, from the lowest floor up.
+
+---The zones that have floor above or below a point. The one that a body there would stand in is first.
+---```lua
+---print(#zones.at(flag))
+---```
+---@param pos Position
+---@param options ClassOptions?
+---@return Zone[]
+function zones.at(pos, options) end
+
+---Every zone.
+---```lua
+---print(#zones.all())
+---```
+---@param options ClassOptions?
+---@return Zone[]
+function zones.all(options) end
+
+---The zone with this name.
+---```lua
+---print(zones.get("zone 1"))
+---```
+---@param name string
+---@param options ClassOptions?
+---@return Zone? zone
+---@return string? reason
+function zones.get(name, options) end
+
+---What a click on a 2D point means to a bot: the floor there in its own zone if that has any, and
+---else the floor that is nearest in height.
+---```lua
+---bot:head_for(assert(zones.pick(flag, bot)))
+---```
+---@param pos Position
+---@param bot Bot
+---@return Vec? goal
+---@return string? reason
+function zones.pick(pos, bot) end
 
 --#region Recording
 
@@ -734,6 +1133,108 @@ function recorder.resume() end
 ---@return string? reason
 function recorder.stop() end
 
+--#region Generating
+
+---Places waypoints with nobody walking.
+generator = {}
+
+---Adds to the graph as `waypost generate` does, without saving it, and blocks for some ticks. Gives
+---the share of the floor that is covered.
+---```lua
+---print(generator.run({ budget = 30 }))
+---```
+---@param options GeneratorOptions?
+---@return number? coverage
+---@return string? reason
+function generator.run(options) end
+
+---@class GeneratorOptions: ClassOptions
+---@field budget integer? At most this many waypoints.
+---@field from Position? Where to start, in place of the spawns.
+
+--#region Flow fields
+
+---The way to a goal from everywhere, for many bots at once.
+flow = {}
+
+---The field that leads to a goal, or to whichever of a list is cheapest to reach. It is worked out as it
+---is asked, and stays true when the ground changes. A bot can be sent to it.
+---```lua
+---print(flow.field({ flag, level.place("spawn_yard") }))
+---```
+---@param goal Goal|Goal[]
+---@param options ClassOptions?
+---@return Field? field
+---@return string? reason
+function flow.field(goal, options) end
+
+---How many fields and sectors are cached, their size, and how many sectors have been worked out so far.
+---```lua
+---print(flow.cache_stats().bytes)
+---```
+---@param options ClassOptions?
+---@return {fields: integer, sectors: integer, bytes: integer, computed: integer}
+function flow.cache_stats(options) end
+
+---Sets the memory for fields. No answer depends on it.
+---```lua
+---flow.cache_limit(1000000)
+---```
+---@param bytes integer
+---@param options ClassOptions?
+function flow.cache_limit(bytes, options) end
+
+---Where no walk leads to its goal, each of its calls gives `nil` and the reason.
+---@class Field
+---@field goal Vec Its first.
+---@field goals integer How many it has.
+local field = {}
+
+---The way to go from a point: a level vector of length 1, or of length 0 on the goal.
+---```lua
+---print(assert(flow.field(flag)):direction(bot))
+---```
+---@param pos Goal
+---@return Vec? direction
+---@return string? reason
+function field:direction(pos) end
+
+---The length of the way from a point, weighted by the ground.
+---```lua
+---print(assert(flow.field(flag)):cost(bot))
+---```
+---@param pos Goal
+---@return number? cost
+---@return string? reason
+function field:cost(pos) end
+
+---Whether all of the navcell under a point sees the goal, over plain ground.
+---```lua
+---print(assert(flow.field(flag)):in_sight(bot))
+---```
+---@param pos Goal
+---@return boolean? clear
+---@return string? reason
+function field:in_sight(pos) end
+
+---The same, but telling the edge of a shadow from its inside.
+---```lua
+---print(assert(flow.field(flag)):sight(bot))
+---```
+---@param pos Goal
+---@return ("clear"|"edge"|"shadow")? sight
+---@return string? reason
+function field:sight(pos) end
+
+---The whole way from a point.
+---```lua
+---print(assert(flow.field(flag)):path(bot))
+---```
+---@param pos Goal
+---@return Path? path
+---@return string? reason
+function field:path(pos) end
+
 --#region Bots
 
 ---Making and finding bots.
@@ -753,7 +1254,9 @@ function bots.spawn(pos, options) end
 ---@field name string?
 ---@field team string?
 ---@field speed number? Instead of its class's. Jumps are proved at the class's.
----@field radius number? Its size to other bots: how near a follower comes.
+---@field radius number? Its size to other bots. Unset, half its class's width. With 0, it neither pushes nor is in the way.
+---@field weight number? Of two that push, the heavier gives less. Unset, 1.
+---@field gives_way boolean? Whether moving bots may push it aside while it stands.
 ---@field body "box"?
 
 ---Every bot, or those of one team, oldest first.
@@ -782,6 +1285,47 @@ function bots.near(pos, radius, options) end
 ---@return {name: string, team: string?, status: Status, pos: Vec, at: string?, reason: string?}[]
 function bots.list(options) end
 
+---Sends a whole group, by a flow field unless told otherwise, and waits for them all. They settle round the
+---goal. Gives `"arrived"` if all did; otherwise the first other status, its reason, and those that did not.
+---```lua
+---print(bots.move_to(bots.all(), flag))
+---```
+---@param group Bot[]
+---@param goal Goal|Field
+---@param options MoveOptions?
+---@return Status status
+---@return string? reason
+---@return Bot[] stragglers
+function bots.move_to(group, goal, options) end
+
+---The same without blocking. Each member has its own status, and its own `"arrived"` event.
+---```lua
+---bots.head_for(bots.all(), flag)
+---```
+---@param group Bot[]
+---@param goal Goal|Field
+---@param options MoveOptions?
+function bots.head_for(group, goal, options) end
+
+---Where the members of a group are, or all the bots, as a list for each axis. It makes no vectors.
+---```lua
+---local xs, ys, zs = bots.positions()
+---print(xs[1], ys[1], zs[1])
+---```
+---@param group Bot[]?
+---@return number[] xs
+---@return number[] ys
+---@return number[] zs
+function bots.positions(group) end
+
+---Switches pushing on or off, and says how it stands.
+---```lua
+---print(bots.pushing(false))
+---```
+---@param on boolean?
+---@return boolean
+function bots.pushing(on) end
+
 ---The bot with this name.
 ---```lua
 ---print(bots.get("guard"))
@@ -805,7 +1349,7 @@ local bot = {}
 ---```lua
 ---print(bot:move_to(flag, { within = 1 }))
 ---```
----@param goal Goal
+---@param goal Goal|Field
 ---@param options MoveOptions?
 ---@return Status status
 ---@return string? reason
@@ -813,15 +1357,17 @@ function bot:move_to(goal, options) end
 
 ---@class MoveOptions: WayOptions
 ---@field within number? How near will do.
+---@field beyond number? How near is too near. It backs off if it has to.
+---@field nearest boolean? If the goal cannot be reached, go as near as can be before giving `"no_route"`.
 ---@field timeout number? Seconds after which it gives up, with `"cancelled", "timeout"`.
 ---@field to_goal boolean? False ends at the goal's waypoint instead.
----@field via "waypoints"? Unset, a bot with no waypoints still walks a straight line.
+---@field via ("waypoints"|"grid"|"flow")? Unset: `"flow"` for a group or a field; otherwise the waypoints, unless there are none, obstructions cut them, or the level is a room of several zones.
 
 ---The same as `move_to`, without blocking.
 ---```lua
 ---bot:head_for(flag)
 ---```
----@param goal Goal
+---@param goal Goal|Field
 ---@param options MoveOptions?
 ---@return Status status
 ---@return string? reason
@@ -902,6 +1448,25 @@ function bot:nearby(radius, options) end
 ---@field fov number? Only those in sight within this angle.
 ---@field limit integer? At most this many. Sight is not tested beyond them.
 
+---The zone that it is in. That changes only at a transition, or when it lands or is put somewhere.
+---```lua
+---print(bot:zone() == zones.at(flag)[1])
+---```
+---@return Zone? zone
+---@return string? reason
+function bot:zone() end
+
+---Whether it may be at a 2D point: that is in its own zone, or a straight walk away through a
+---transition, and has room for it. If not: why, and where.
+---```lua
+---print(bot:may_be_at(bot:position() + bot:facing()))
+---```
+---@param pos Position
+---@return boolean allowed
+---@return string? reason
+---@return Vec? pos
+function bot:may_be_at(pos) end
+
 ---The route that it is following.
 ---```lua
 ---bot:head_for(flag) print(assert(bot:route()).length)
@@ -942,6 +1507,20 @@ function bot:think(thoughts) end
 ---@param team string?
 function bot:set_team(team) end
 
+---Changes its weight in a push.
+---```lua
+---bot:set_weight(4)
+---```
+---@param weight number
+function bot:set_weight(weight) end
+
+---Sets whether moving bots may push it aside while it stands.
+---```lua
+---bot:give_way(true)
+---```
+---@param on boolean
+function bot:give_way(on) end
+
 ---Puts it somewhere else. Its order goes on from there.
 ---```lua
 ---bot:warp(flag)
@@ -950,6 +1529,13 @@ function bot:set_team(team) end
 ---@return true? warped
 ---@return string? reason
 function bot:warp(pos) end
+
+---Throws it into the air.
+---```lua
+---bot:launch(level.class().up * 6)
+---```
+---@param velocity Position
+function bot:launch(velocity) end
 
 ---Kills it. Its status is `"died"` until it respawns.
 ---```lua
@@ -998,6 +1584,14 @@ function draw.point(pos, options) end
 ---@param options DrawOptions?
 function draw.line(from, to, options) end
 
+---Marks each leg of a path or a route.
+---```lua
+---draw.path(assert(grid.path(bot, flag)))
+---```
+---@param path Path|Route
+---@param options DrawOptions?
+function draw.path(path, options) end
+
 ---Writes at a point.
 ---```lua
 ---draw.text(bot, "lost here")
@@ -1013,12 +1607,17 @@ function draw.text(pos, text, options) end
 ---```
 function draw.clear() end
 
----Draws the floors, the graph, the bots with their routes, and the marks, as `.png` or `.svg`.
+---Draws the floors, the obstructions, the bots with their routes, the marks, and one layer, as `.png`
+---or `.svg`.
 ---```lua
----assert(draw.picture("now.svg"))
+---assert(draw.picture("now.svg", { layer = "navcells" }))
 ---```
 ---@param file string
----@param options ClassOptions?
+---@param options PictureOptions?
 ---@return true? drawn
 ---@return string? reason
 function draw.picture(file, options) end
+
+---@class PictureOptions: ClassOptions
+---@field layer ("waypoints"|"navcells"|"zones"|"regions"|"pov"|"costs"|"sight"|"arrows"|"portals")? Unset, the waypoints, or a field's arrows.
+---@field field Field? The one that `"sight"`, `"arrows"` and `"portals"` show.

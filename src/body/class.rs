@@ -5,8 +5,11 @@ use std::hash::Hasher;
 use serde::Deserialize;
 
 use crate::bounded;
-use crate::geometry::Vec3;
-use crate::level::{Contents, Hull};
+use crate::geometry::{Vec3, rounded};
+use crate::level::{Contents, Hull, Level};
+
+/// With this many, a doorway a fifth wider than the body holds a navcell wherever the cells lie.
+const CELLS_TO_A_WIDTH: f64 = 5.0;
 
 /// `config/waypost.toml` gives each field's meaning and unit.
 #[derive(Clone, Debug, Deserialize)]
@@ -14,6 +17,9 @@ use crate::level::{Contents, Hull};
 pub struct Class {
     #[serde(skip)]
     pub name: String,
+    /// The level's units to each of those that the config gives it in.
+    #[serde(skip)]
+    pub scale: f64,
     #[serde(deserialize_with = "bounded::not_negative")]
     pub width: f64,
     #[serde(deserialize_with = "bounded::not_negative")]
@@ -26,6 +32,10 @@ pub struct Class {
     pub slope: f64,
     #[serde(deserialize_with = "bounded::not_negative")]
     pub max_drop: f64,
+    #[serde(deserialize_with = "bounded::not_negative")]
+    wade: f64,
+    #[serde(deserialize_with = "bounded::not_negative")]
+    draught: f64,
     #[serde(deserialize_with = "bounded::positive")]
     pub sight: f64,
     #[serde(deserialize_with = "bounded::positive")]
@@ -42,6 +52,13 @@ pub struct Class {
     pub air_acceleration: f64,
     #[serde(deserialize_with = "bounded::not_negative")]
     pub air_speed: f64,
+    #[serde(deserialize_with = "bounded::not_negative")]
+    pub swim_speed: f64,
+    #[serde(deserialize_with = "bounded::not_negative")]
+    pub ladder_speed: f64,
+    #[serde(deserialize_with = "bounded::not_negative")]
+    pub exit_speed: f64,
+    pub thrown_from_middle: bool,
     pub steps_in_air: bool,
     passes: Vec<Passable>,
     #[serde(deserialize_with = "bounded::not_negative")]
@@ -59,12 +76,22 @@ enum Passable {
 impl Class {
     /// The side of a navcell.
     pub fn cell(&self) -> f64 {
-        if self.cell > 0.0 { self.cell } else { self.width / 4.0 }
+        if self.cell > 0.0 { self.cell } else { self.width / CELLS_TO_A_WIDTH }
     }
 
     /// The length from which every tolerance follows: the width, or a navcell for a body with none.
     pub fn size(&self) -> f64 {
         self.width.max(self.cell())
+    }
+
+    /// How many decimals of a length are kept: enough to stay well within the body's skin.
+    pub fn decimals(&self) -> i32 {
+        3 - self.size().log10().floor() as i32
+    }
+
+    /// A position as a file holds it.
+    pub fn tidy(&self, pos: Vec3) -> Vec3 {
+        pos.map(|coordinate| rounded(coordinate, self.decimals()))
     }
 
     pub fn hull(&self) -> Hull {
@@ -78,7 +105,14 @@ impl Class {
             half: (Vec3::new(self.width, self.width, self.height) / 2.0).max(Vec3::splat(2.0 * skin)),
             eye: self.eye.min(self.height).max(2.0 * skin),
             skin,
-            stopped_by: (Contents::SOLID | Contents::BOT_CLIP | Contents::STATIC_MODEL) - passed.collect(),
+            stopped_by: (Contents::SOLID | Contents::MOVER | Contents::BOT_CLIP | Contents::STATIC_MODEL)
+                - passed.collect(),
+            step: self.step,
+            min_flatness: self.slope.to_radians().cos() - 1e-9,
+            wade: self.wade.min(self.eye).min(self.height),
+            draught: self.draught,
+            obstructable: true,
+            zone: None,
         }
     }
 
@@ -100,23 +134,39 @@ impl Class {
     /// The same body in a level with `scale` units to each of its own.
     pub fn scaled(mut self, scale: f64) -> Self {
         let sizes = [&mut self.width, &mut self.height, &mut self.eye, &mut self.cell];
-        let ranges = [&mut self.step, &mut self.max_drop, &mut self.sight];
+        let ranges = [&mut self.step, &mut self.max_drop, &mut self.sight, &mut self.wade, &mut self.draught];
         let rates = [&mut self.speed, &mut self.jump, &mut self.gravity, &mut self.air_speed];
-        for length in sizes.into_iter().chain(ranges).chain(rates) {
+        let carried = [&mut self.swim_speed, &mut self.ladder_speed, &mut self.exit_speed];
+        for length in sizes.into_iter().chain(ranges).chain(rates).chain(carried) {
             *length *= scale;
         }
-        self
+        Self { scale, ..self }
+    }
+
+    /// The same body with the navcells of a level that lays out its own. Most levels allow coarser ones.
+    pub fn on(self, level: &Level) -> Self {
+        let own = if level.fixes_cells { 0.0 } else { self.cell };
+        Self { cell: level.surface().map_or(self.cell, |surface| surface.cell().max(own)), ..self }
+    }
+
+    /// The same body at another width.
+    pub fn with_width(self, width: f64) -> Self {
+        Self { cell: self.cell(), width, ..self }
     }
 
     /// A hash of all that a proof depends on.
     pub fn fingerprint(&self) -> u64 {
         let mut hash = fnv::FnvHasher::default();
-        let shape = [self.width, self.height, self.step, self.slope, self.max_drop];
+        let shape =
+            [self.width, self.height, self.step, self.slope, self.max_drop, self.hull().wade, self.draught];
         let ground = [self.speed, self.jump, self.gravity, self.acceleration, self.friction];
-        for number in shape.iter().chain(&ground).chain(&[self.air_acceleration, self.air_speed]) {
+        let aloft =
+            [self.air_acceleration, self.air_speed, self.swim_speed, self.ladder_speed, self.exit_speed];
+        for number in shape.iter().chain(&ground).chain(&aloft) {
             hash.write(&number.to_le_bytes());
         }
-        hash.write(&[u8::from(self.steps_in_air), self.hull().stopped_by.bits()]);
+        hash.write(&[self.steps_in_air, self.thrown_from_middle].map(u8::from));
+        hash.write(&self.hull().stopped_by.bits().to_le_bytes());
         hash.finish()
     }
 }

@@ -1,7 +1,7 @@
 //! Why a body got no further.
 
 use crate::geometry::{Frame, Vec3, amount};
-use crate::level::Contents;
+use crate::level::{Barrier, Contents};
 
 use super::Class;
 
@@ -19,6 +19,15 @@ pub enum Obstacle {
     Rim,
     Harm,
     DeepWater,
+    Shallows,
+    Pad,
+    Teleporter,
+    Lift,
+    /// The script that was to move the body left it elsewhere.
+    Script(&'static str),
+    Obstruction,
+    /// One that stands still.
+    Bot,
     /// The way ends this far below the goal; above it, if negative.
     OtherFloor(f64),
     NoRoom,
@@ -26,11 +35,14 @@ pub enum Obstacle {
 
 impl Obstacle {
     pub fn from_hazards(hazards: Contents) -> Option<Self> {
-        if hazards.intersects(Contents::DEADLY) {
-            Some(Self::Harm)
-        } else {
-            hazards.contains(Contents::WATER).then_some(Self::DeepWater)
-        }
+        let kinds = [
+            (Contents::DEADLY, Self::Harm),
+            (Contents::PAD, Self::Pad),
+            (Contents::TELEPORTER, Self::Teleporter),
+            (Contents::LIFT, Self::Lift),
+            (Contents::WATER, Self::DeepWater),
+        ];
+        kinds.into_iter().find(|&(contents, _)| hazards.intersects(contents)).map(|(_, obstacle)| obstacle)
     }
 
     pub fn describe(self, class: &Class) -> String {
@@ -64,11 +76,29 @@ impl Obstacle {
             Self::Rim => "the way runs along the very edge of a drop".into(),
             Self::Harm => "the ground is harmful".into(),
             Self::DeepWater => "the water is too deep".into(),
+            Self::Shallows => format!("there is too little water for a {name} to float in"),
+            Self::Pad => "a jump pad would throw the body".into(),
+            Self::Teleporter => "a teleporter would take the body".into(),
+            Self::Lift => "a lift would carry the body off".into(),
+            Self::Script(kind) => format!("no script took the body along a link of the kind `{kind}`"),
+            Self::Obstruction => "an obstruction is in the way".into(),
+            Self::Bot => "a bot stands in the way".into(),
             Self::OtherFloor(rise) => {
                 let side = if rise > 0.0 { "above" } else { "below" };
                 format!("the goal is on another floor, {} {side}", amount(rise.abs()))
             }
             Self::NoRoom => format!("there is no room for a {name} to stand"),
+        }
+    }
+}
+
+impl From<Barrier> for Obstacle {
+    fn from(barrier: Barrier) -> Self {
+        match barrier {
+            Barrier::Wall => Self::Wall,
+            Barrier::Steep(degrees) => Self::Slope(degrees),
+            Barrier::DeepWater => Self::DeepWater,
+            Barrier::Shallows => Self::Shallows,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Body, Class, Intent};
+use super::{Body, Class, Intent, Phases};
 use crate::geometry::{Contact, Vec2, Vec3, across, raised};
 use crate::level::{Contents, Hull, Level};
 
@@ -14,20 +14,40 @@ pub struct Physics {
     pub hull: Hull,
     /// Seconds.
     pub tick: f64,
-    /// The least upward share of a floor's normal.
-    pub min_flatness: f64,
+    /// Where the movers are. Routes are planned with all of them at rest.
+    pub phases: Phases,
     /// A body below this has left the level.
     abyss: f64,
 }
 
 impl Physics {
     pub fn new(level: Arc<Level>, class: Class, tick: f64) -> Self {
+        let class = class.on(&level);
         let abyss = level.collision.bounds().min.z - class.size();
-        let min_flatness = class.slope.to_radians().cos() - 1e-9;
-        Self { hull: class.hull(), level, class, tick, min_flatness, abyss }
+        Self { hull: class.hull(), level, class, tick, phases: Phases::default(), abyss }
+    }
+
+    /// The same in the level as it was built, with no obstructions.
+    pub fn unobstructed(&self) -> Self {
+        Self { hull: Hull { obstructable: false, ..self.hull }, ..self.clone() }
+    }
+
+    /// The same for a body in one zone of a room.
+    pub fn in_zone(&self, zone: u32) -> Self {
+        Self { hull: Hull { zone: Some(zone), ..self.hull }, ..self.clone() }
     }
 
     pub fn step(&self, body: &mut Body, intent: Intent) {
+        if !self.phases.are_at_rest() {
+            self.ride(body);
+        }
+        if !self.float(body, intent) {
+            self.run_or_fly(body, intent);
+        }
+        self.carry(body);
+    }
+
+    fn run_or_fly(&self, body: &mut Body, intent: Intent) {
         if body.grounded && intent.jump && self.class.jump > 0.0 {
             body.grounded = false;
             body.velocity.z = self.class.jump;
@@ -52,10 +72,10 @@ impl Physics {
         }
         let (direction, change) = shortfall.normalize_and_length();
         if change < 1e-9 * self.class.speed {
-            return Intent { jump, ..Intent::default() };
+            return Intent { jump, wanted: Some(wanted), ..Intent::default() };
         }
         let speed = (change / (rate * self.tick)).max(change + coasting.dot(direction));
-        Intent { direction, speed: speed.min(top_speed), jump }
+        Intent { direction, speed: speed.min(top_speed), jump, rise: None, wanted: Some(wanted) }
     }
 
     pub fn is_dead(&self, pos: Vec3) -> bool {
@@ -83,14 +103,28 @@ impl Physics {
         !self.level.collision.hides(raised(a, self.hull.eye), raised(b, self.hull.eye))
     }
 
+    /// The same, for many at once, which is quicker.
+    pub fn sees_each(&self, a: Vec3, others: impl Iterator<Item = Vec3>) -> Vec<bool> {
+        let eyes: Vec<_> = others.map(|other| raised(other, self.hull.eye)).collect();
+        self.level
+            .collision
+            .hides_each(raised(a, self.hull.eye), &eyes)
+            .into_iter()
+            .map(|is_hidden| !is_hidden)
+            .collect()
+    }
+
     /// Moves the box as far as it goes, and says what stopped it.
-    pub(super) fn push(&self, pos: Vec3, motion: Vec3) -> (Vec3, Option<Contact>) {
-        let contact = self.level.collision.sweep(&self.hull, pos, motion);
+    pub fn push(&self, pos: Vec3, motion: Vec3) -> (Vec3, Option<Contact>) {
+        let contact = match self.phases.are_at_rest() {
+            true => self.level.collision.sweep(&self.hull, pos, motion),
+            false => self.sweep_among_movers(pos, motion),
+        };
         (pos + motion * contact.map_or(1.0, |contact| contact.fraction), contact)
     }
 
     pub(super) fn is_floor(&self, contact: &Contact) -> bool {
-        contact.normal.z >= self.min_flatness
+        contact.normal.z >= self.hull.min_flatness
     }
 
     /// Where the box comes to stand if it is lowered by at most `depth`.
@@ -101,7 +135,7 @@ impl Physics {
 
     /// How far the ground may rise or fall over a move of `distance` and still be walked.
     pub fn give(&self, distance: f64) -> f64 {
-        let gradient = (1.0 - self.min_flatness.powi(2)).sqrt() / self.min_flatness;
+        let gradient = (1.0 - self.hull.min_flatness.powi(2)).sqrt() / self.hull.min_flatness;
         self.class.step.max(distance * gradient)
     }
 
@@ -121,7 +155,7 @@ impl Physics {
         let wished = intent.speed.min(top_speed);
         let gain = (wished - coasting.dot(intent.direction)).clamp(0.0, rate * wished * self.tick);
         // The games let a turn build up more speed than this. No proof should rely on that.
-        (coasting + intent.direction * gain).clamp_length_max(self.class.speed)
+        (coasting + intent.direction * gain).clamp_length_max(self.class.speed.max(coasting.length()))
     }
 
     fn walk(&self, body: &mut Body) {
@@ -165,10 +199,10 @@ impl Physics {
     }
 
     /// Replaces the result of a blocked move with one that goes over a step, if that gets further.
-    fn try_step(&self, start: Body, body: &mut Body) -> bool {
+    pub(super) fn try_step(&self, start: Body, body: &mut Body) -> bool {
         let velocity = start.velocity.with_z(0.0);
         let top = self.lifted(start.pos, velocity * self.tick, self.class.step);
-        let mut stepped = Body { pos: top, velocity, grounded: true };
+        let mut stepped = Body { velocity, ..Body::standing(top) };
         self.slide(&mut stepped);
         if across(start.pos, stepped.pos) <= across(start.pos, body.pos) + self.hull.skin / 8.0 {
             return false;
@@ -188,7 +222,7 @@ impl Physics {
     }
 
     /// Moves for one tick, sliding along what it meets. Says whether it met anything.
-    fn slide(&self, body: &mut Body) -> bool {
+    pub(super) fn slide(&self, body: &mut Body) -> bool {
         let mut time = self.tick;
         let mut previous: Option<Vec3> = None;
         for _ in 0..4 {

@@ -3,15 +3,17 @@
 use std::f64::consts::TAU;
 
 use super::{Obstacle, Physics};
-use crate::geometry::{Vec2, Vec3, raised};
-use crate::level::Hull;
+use crate::geometry::{Vec2, Vec3, across, raised};
+use crate::level::{Barrier, Hull};
 
 /// Why a body cannot stand at or under a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NoFooting {
     Outside,
     InWall,
+    Obstructed,
     NoFloor,
+    OutOfZone,
     Unfit(Obstacle),
 }
 
@@ -26,6 +28,8 @@ impl NoFooting {
         match self {
             Self::Outside => format!("is outside the level, which spans {}", physics.level.show_bounds()),
             Self::InWall => "is inside a wall".into(),
+            Self::Obstructed => "is inside an obstruction".into(),
+            Self::OutOfZone => "is outside the zone".into(),
             Self::NoFloor => "has no floor under it".into(),
             Self::Unfit(obstacle) => format!("is no place to stand: {}", obstacle.describe(&physics.class)),
         }
@@ -43,11 +47,17 @@ impl Physics {
     /// The nearest spot to `pos` at which the box fits, on the same side of any wall.
     pub fn room_near(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
         let collision = &self.level.collision;
-        let fits = |spot: &Vec3| collision.fits(&self.hull, *spot);
+        // A body that is moved aside ends clear of the wall, or no walk could end where it stands.
+        let clear = self.hull.with_width(2.0 * (self.hull.half.x + 0.9 * self.hull.skin));
+        let fits =
+            |spot: &Vec3| collision.fits(if across(*spot, pos) > 0.0 { &clear } else { &self.hull }, *spot);
         let bounds = collision.bounds().grown(Vec3::splat(self.class.size()));
         if !bounds.contains(pos.with_z(pos.z.min(bounds.max.z))) {
             return Err(NoFooting::Outside);
         }
+        // Nobody knows the height of rolling ground, so a position under it means the ground above.
+        let ground = self.level.surface().map(|surface| surface.height(&self.hull, pos.truncate()));
+        let pos = pos.with_z(pos.z.max(ground.unwrap_or(pos.z)));
         let lift = self.give(2.0 * self.hull.half.x);
         // A box that fits lower down still holds `pos`, so it has not gone through a floor.
         let shifts = [
@@ -62,16 +72,75 @@ impl Physics {
         let with_lifts = |spot: Vec3| shifts.map(|shift| raised(spot, shift));
         let speck = Hull { half: Vec3::splat(1.5 * self.hull.skin), ..self.hull };
         let knee = raised(pos, lift.min(self.hull.half.z));
-        // A speck on a wall's face overlaps it, but may leave it.
-        let in_wall = !rings(speck.half.x, &[1.0]).any(|offset| collision.fits(&speck, knee + offset));
-        let sideways = rings(2.0 * self.hull.half.x, &[0.03, 0.125, 0.25, 0.375, 0.51, 0.75, 1.0])
-            .filter(|&offset| !in_wall && collision.sweep(&speck, knee, offset).is_none());
+        // A speck on a wall's face, or in a corner, overlaps it; but it may leave.
+        let nudges = [Vec3::ZERO].into_iter().chain(rings(speck.half.x, &[1.0]));
+        let start = nudges.map(|offset| knee + offset).find(|&spot| collision.fits(&speck, spot));
+        let in_wall = start.is_none();
+        if in_wall && self.level.obstructions().holding(&speck, knee).is_some() {
+            return Err(NoFooting::Obstructed);
+        }
+        let sideways =
+            rings(2.0 * self.hull.half.x, &[0.03, 0.125, 0.25, 0.375, 0.51, 0.75, 1.0]).filter(|&offset| {
+                start.is_some_and(|start| collision.sweep(&speck, start, knee + offset - start).is_none())
+            });
         let mut spots = [Vec3::ZERO].into_iter().chain(sideways).flat_map(|offset| with_lifts(pos + offset));
-        spots.find(fits).ok_or(if in_wall { NoFooting::InWall } else { NoFooting::Unfit(Obstacle::NoRoom) })
+        spots.find(fits).ok_or_else(|| {
+            match self.level.surface().and_then(|surface| surface.barrier_under(&speck, pos.truncate())) {
+                Some(barrier) if barrier != Barrier::Wall => NoFooting::Unfit(barrier.into()),
+                _ if in_wall => NoFooting::InWall,
+                _ => NoFooting::Unfit(Obstacle::NoRoom),
+            }
+        })
     }
 
     /// Where a body put at `pos` comes to stand, if that is safe.
     pub fn stand(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
+        let (obstructions, point) = (self.level.obstructions(), pos.truncate());
+        if !self.hull.obstructable || obstructions.near(point, point, self.class.size()).is_empty() {
+            return self.come_to_rest(pos);
+        }
+        // An obstruction's top is no floor, so a position above one is as one inside it.
+        let ground = self.unobstructed().come_to_rest(pos)?;
+        let feet = self.come_to_rest(ground)?;
+        if self.unobstructed().lowered(feet, 0.0).is_some() { Ok(feet) } else { Err(NoFooting::Obstructed) }
+    }
+
+    /// The same; but a swimmer may also rest on the bottom of deep water.
+    pub fn berth(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
+        match self.stand(pos) {
+            Err(NoFooting::Unfit(Obstacle::DeepWater)) if self.can_swim() => {
+                let mut diver = self.clone();
+                diver.hull.wade = f64::from(f32::MAX);
+                diver.stand(pos)
+            }
+            stood => stood,
+        }
+    }
+
+    /// A standing spot, moved away from the walls and edges within `room` of it.
+    pub fn eased(&self, feet: Vec3, room: f64) -> Vec3 {
+        if room == 0.0 {
+            return self.secured(feet);
+        }
+        let free = |offset: Vec3| {
+            self.stride(feet, (feet + offset).truncate()).ok().filter(|&spot| self.check_margin(spot).is_ok())
+        };
+        let away: Vec3 =
+            rings(room, &[1.0]).filter(|&offset| free(offset).is_none()).map(|offset| -offset).sum();
+        let step = away.normalize_or_zero() * room;
+        // In a passage that is too narrow for the whole step, the other wall is as near.
+        let spot = [1.0, 0.5].into_iter().find_map(|share| free(step * share * 1.5).and(free(step * share)));
+        spot.unwrap_or_else(|| self.secured(feet))
+    }
+
+    /// As [`Self::stand`], if the body does not have to be moved aside for it.
+    pub fn stand_exactly(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
+        let feet = self.stand(pos)?;
+        let allowed = if self.class.width == 0.0 { 4.0 * self.hull.half.x } else { 0.0 };
+        if across(feet, pos) <= allowed { Ok(feet) } else { Err(NoFooting::Unfit(Obstacle::NoRoom)) }
+    }
+
+    fn come_to_rest(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
         let free = self.room_near(pos)?;
         let depth = free.z - self.level.collision.bounds().min.z + self.class.size();
         let (mut feet, contact) = self.push(free, Vec3::NEG_Z * depth);

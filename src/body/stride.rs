@@ -9,7 +9,8 @@ impl Physics {
         let motion = (to - from.truncate()).extend(0.0);
         let give = self.give(motion.length());
         let (mut ahead, mut blocked) = self.push(from, motion);
-        if blocked.is_some() {
+        // On coarse navcells the give may be more than an obstruction's height.
+        if blocked.is_some() && self.level.collision.bumps(&self.hull, from, motion).next().is_none() {
             (ahead, blocked) = self.push(self.lifted(from, motion, give), motion);
         }
         if blocked.is_some() {
@@ -42,7 +43,15 @@ impl Physics {
 
     fn examine_wall(&self, from: Vec3, motion: Vec3) -> Obstacle {
         let (foot, Some(face)) = self.push(from, motion) else { return Obstacle::Wall };
-        if face.normal.z > 0.1 && !self.is_floor(&face) {
+        let beyond = foot - face.normal * 4.0 * self.hull.skin;
+        if self.level.obstructions().holding(&self.hull, beyond).is_some() {
+            return Obstacle::Obstruction;
+        } else if let Some(surface) = self.level.surface() {
+            // Sloping ground may have stopped the box short of the barrier.
+            let mut ahead = [beyond, from + motion].into_iter();
+            let barrier = ahead.find_map(|pos| surface.barrier_under(&self.hull, pos.truncate()));
+            return barrier.map_or(Obstacle::Wall, Obstacle::from);
+        } else if face.normal.z > 0.1 && !self.is_floor(&face) {
             return Obstacle::Slope(face.normal.z.acos().to_degrees());
         }
         let collision = &self.level.collision;

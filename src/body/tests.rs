@@ -10,7 +10,7 @@ fn physics(parts: &[Vec<Triangle>]) -> Physics {
 fn run_east(physics: &Physics) -> Body {
     let mut body = Body::standing(at(1.0, 10.0, 0.0));
     for _ in 0..180 {
-        physics.step(&mut body, Intent { direction: Vec2::X, speed: 5.0, jump: false });
+        physics.step(&mut body, Intent { direction: Vec2::X, speed: 5.0, jump: false, ..Intent::default() });
     }
     body
 }
@@ -74,7 +74,8 @@ fn a_jump_is_as_high_as_the_formula_says_at_any_tick_rate() {
 fn weak_air_control_turns_a_body_that_it_cannot_speed_up() {
     let mut physics = physics(&[floor()]);
     physics.class.air_speed = 0.5;
-    let mut body = Body { pos: at(2.0, 10.0, 5.0), velocity: at(3.0, 0.0, 0.0), grounded: false };
+    let mut body =
+        Body { pos: at(2.0, 10.0, 5.0), velocity: at(3.0, 0.0, 0.0), grounded: false, carried: false };
     for _ in 0..30 {
         let intent = physics.intent_for(&body, Vec2::new(5.0, 1.0), false);
         physics.step(&mut body, intent);
@@ -121,7 +122,10 @@ fn no_input_drives_it_into_a_solid() {
             let direction =
                 (point_within(&mut random, at(20.0, 20.0, 0.0)) - body.pos).truncate().normalize();
             for turn in 0..25 {
-                physics.step(&mut body, Intent { direction, speed: 5.0, jump: turn == 0 && random.bool() });
+                physics.step(
+                    &mut body,
+                    Intent { direction, speed: 5.0, jump: turn == 0 && random.bool(), ..Intent::default() },
+                );
                 assert!(physics.level.collision.fits(&physics.hull, body.pos), "{body:?}");
             }
         }

@@ -1,88 +1,15 @@
-//! Steering along one straight leg.
+//! Steering along one leg.
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use super::{Body, Intent, Obstacle, Physics, Stop};
-use crate::geometry::{Vec2, Vec3, across};
+use super::leg::{SIDEWAYS_SHARE, reach};
+use super::{Body, Intent, Leg, Move, Obstacle, Physics, Stop};
+use crate::geometry::{Vec2, across};
 
-/// The share of its speed that a body may carry sideways into a leg. Proofs allow for this much.
-const SIDEWAYS_SHARE: f64 = 0.4;
 /// How far ahead on the line a body aims, in seconds of travel.
 const LOOK_AHEAD: f64 = 0.08;
 /// Seconds on the ground without getting nearer, after which a body is stuck.
 const PATIENCE: f64 = 0.2;
-
-/// How a leg is travelled. `pace` is the share of the class's speed to go at.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Move {
-    Walk,
-    Drop {
-        pace: f64,
-    },
-    /// Leaves the ground `run_up` from the start of the leg.
-    Jump {
-        pace: f64,
-        run_up: f64,
-    },
-}
-
-impl Move {
-    pub const KINDS: [&str; 3] = ["walk", "drop", "jump"];
-
-    pub fn kind(self) -> &'static str {
-        match self {
-            Self::Walk => "walk",
-            Self::Drop { .. } => "drop",
-            Self::Jump { .. } => "jump",
-        }
-    }
-
-    pub fn pace(self) -> f64 {
-        match self {
-            Self::Walk => 1.0,
-            Self::Drop { pace } | Self::Jump { pace, .. } => pace,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Leg {
-    pub from: Vec3,
-    pub to: Vec3,
-    pub by: Move,
-}
-
-impl Leg {
-    pub fn heading(&self) -> Vec2 {
-        (self.to - self.from).truncate().normalize_or(Vec2::X)
-    }
-
-    /// How far along the leg a position is, as seen from above.
-    pub fn along(&self, pos: Vec3) -> f64 {
-        (pos - self.from).truncate().dot(self.heading())
-    }
-
-    /// The ways in which a body may come into the leg from the one before: at rest, at a run,
-    /// and off centre to either side while still turning.
-    pub fn entries(&self, physics: &Physics) -> impl Iterator<Item = Body> {
-        let (from, heading, speed) = (self.from, self.heading(), physics.class.speed * self.by.pace());
-        let turning = [1.0, -1.0].into_iter().map(move |side| {
-            let outward = heading.perp() * side;
-            let beside = physics.stride(from, from.truncate() + outward * reach(physics) / 2.0);
-            let pos = beside.ok().filter(|&pos| physics.check_margin(pos).is_ok()).unwrap_or(from);
-            (pos, (outward * SIDEWAYS_SHARE + heading * (1.0 - SIDEWAYS_SHARE.powi(2)).sqrt()) * speed)
-        });
-        [(from, Vec2::ZERO), (from, heading * speed)]
-            .into_iter()
-            .chain(turning)
-            .map(|(pos, velocity)| Body { velocity: velocity.extend(0.0), ..Body::standing(pos) })
-    }
-}
-
-/// How near its end a body must come for a leg to be done, when another follows.
-fn reach(physics: &Physics) -> f64 {
-    (physics.class.width / 4.0).max(physics.class.size() / 64.0)
-}
 
 pub enum Progress {
     Going(Intent),
@@ -101,17 +28,27 @@ pub struct Travel {
     exit_speed: Option<f64>,
     /// The way that the next leg goes.
     onward: Vec2,
-    jumped: bool,
+    pub(super) jumped: bool,
+    pub(super) has_climbed: bool,
     /// The height at which the body last stood.
-    last_ground: f64,
+    pub(super) last_ground: f64,
     airborne: bool,
-    nearest: f64,
-    stalled: f64,
+    pub(super) nearest: f64,
+    pub(super) stalled: f64,
+    /// Seconds since it began, and their number when a trigger took hold of the body.
+    pub(super) elapsed: f64,
+    pub(super) thrown_at: Option<f64>,
+    /// Whether a fixture is behind it.
+    pub(super) is_past: bool,
 }
 
 impl Travel {
     pub fn new(physics: &Physics, body: &Body, leg: Leg, next: Option<&Leg>) -> Self {
-        let exit_speed = next.and_then(|next| {
+        let flows_into = |next: &&Leg| {
+            (leg.by.is_on_foot() || leg.by == Move::Door)
+                && !matches!(next.by, Move::Lift { .. } | Move::Custom(_))
+        };
+        let exit_speed = next.filter(flows_into).and_then(|next| {
             let turn = leg.heading().angle_to(next.heading()).abs();
             let share = (SIDEWAYS_SHARE / turn.min(FRAC_PI_2).sin()).min(1.0);
             // A sharp turn spoils a short run-up, so the leap after one starts from rest, as its proof did.
@@ -123,15 +60,22 @@ impl Travel {
             exit_speed,
             onward: next.unwrap_or(&leg).heading(),
             jumped: false,
+            has_climbed: false,
             last_ground,
             airborne: false,
             nearest: f64::INFINITY,
             stalled: 0.0,
+            elapsed: 0.0,
+            thrown_at: None,
+            is_past: false,
         }
     }
 
     /// Call once a tick, before the body moves.
     pub fn advance(&mut self, physics: &Physics, body: &Body) -> Progress {
+        if let Some(progress) = self.pass(physics, body) {
+            return progress;
+        }
         let left = across(body.pos, self.leg.to);
         if body.grounded {
             let fall = if self.airborne { self.last_ground - body.pos.z } else { 0.0 };
@@ -149,7 +93,8 @@ impl Travel {
         } else {
             self.airborne = true;
         }
-        if self.is_stalled(physics, body, left) {
+        let may_swim = self.leg.by == Move::Swim || self.is_past && physics.can_swim();
+        if self.is_stalled(physics, body, if may_swim { self.left_to_swim(body) } else { left }) {
             let near_enough = left <= reach(physics) && self.is_level(physics, body, left);
             return if near_enough { Progress::Done } else { Progress::Stuck };
         }
@@ -157,7 +102,8 @@ impl Travel {
         let wanted = if body.grounded && !jump {
             self.running_velocity(physics, body, left)
         } else {
-            self.flying_velocity(physics, body, if jump { physics.class.jump } else { body.velocity.z })
+            let upward = if jump { physics.class.jump } else { body.velocity.z };
+            self.flying_velocity(physics, body, upward, physics.class.speed * self.leg.by.pace())
         };
         Progress::Going(physics.intent_for(body, wanted, jump))
     }
@@ -172,6 +118,11 @@ impl Travel {
             physics.examine(Obstacle::Wall, body.pos, ahead)
         };
         Stop { obstacle, pos: body.pos }
+    }
+
+    /// Height counts for less, since a swimmer may have to go the wrong way round a ledge.
+    pub(super) fn left_to_swim(&self, body: &Body) -> f64 {
+        across(body.pos, self.leg.to) + (self.leg.to.z - body.pos.z).abs() / 2.0
     }
 
     fn is_level(&self, physics: &Physics, body: &Body, left: f64) -> bool {
@@ -198,11 +149,14 @@ impl Travel {
             && velocity.perp_dot(self.onward).abs() <= 1.1 * SIDEWAYS_SHARE * physics.class.speed
     }
 
-    fn is_stalled(&mut self, physics: &Physics, body: &Body, left: f64) -> bool {
+    pub(super) fn is_stalled(&mut self, physics: &Physics, body: &Body, left: f64) -> bool {
         let creep = physics.class.speed * self.leg.by.pace() * PATIENCE / 16.0;
         if left < self.nearest - creep.min(physics.class.size() / 8.0) {
             (self.nearest, self.stalled) = (left, 0.0);
-        } else if body.grounded || body.velocity.z.abs() <= physics.class.gravity * physics.tick {
+        } else if body.grounded
+            || body.velocity.z.abs() <= physics.class.gravity * physics.tick
+            || physics.is_swimming(body.pos)
+        {
             // A body that is wedged between steep faces neither stands nor falls.
             self.stalled += physics.tick;
         } else {
@@ -233,13 +187,19 @@ impl Travel {
     }
 
     /// Gets over the end as soon as the air allows without flying past it.
-    fn flying_velocity(&self, physics: &Physics, body: &Body, upward: f64) -> Vec2 {
+    pub(super) fn flying_velocity(
+        &self,
+        physics: &Physics,
+        body: &Body,
+        upward: f64,
+        top_speed: f64,
+    ) -> Vec2 {
         let class = &physics.class;
         let offset = self.leg.to - body.pos;
         let (direction, left) = offset.truncate().normalize_and_length();
         let in_time =
             class.flight_time(upward, offset.z).map_or(class.speed, |time| left / time.max(physics.tick));
         let can_brake = (class.air_acceleration * class.air_speed * left).sqrt().min(left / physics.tick);
-        direction * in_time.max(can_brake).min(class.speed * self.leg.by.pace())
+        direction * in_time.max(can_brake.min(class.speed)).min(top_speed)
     }
 }

@@ -1,56 +1,37 @@
 //! A bot: a body, and the order that it is carrying out.
 
+mod course;
+mod detour;
+mod jostling;
 mod journey;
+mod loan;
+mod marching;
+mod order;
+mod plan;
+mod presence;
+mod status;
+mod step;
+mod surroundings;
+mod turn;
 
-pub use journey::{Goal, Order};
+pub use loan::{Sighting, Wish};
+pub use marching::Marching;
+pub use order::{Goal, Order, Via};
+pub use status::{News, Status};
+pub use surroundings::{Surroundings, Target};
 
 use crate::body::{Body, Intent, NoFooting, Physics};
 use crate::geometry::{Vec2, Vec3};
+use crate::level::Obstruction;
+use crate::paths::{Located, Path, Square};
 use crate::waypoints::{Navigator, Route};
-use journey::{Journey, Turn};
+use course::Course;
+use journey::Journey;
+use surroundings::Walker;
 
 /// Never given to a second bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BotId(pub u64);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Idle,
-    Moving,
-    Arrived,
-    NoRoute,
-    Stuck,
-    Died,
-    Cancelled,
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Idle => "idle",
-            Self::Moving => "moving",
-            Self::Arrived => "arrived",
-            Self::NoRoute => "no_route",
-            Self::Stuck => "stuck",
-            Self::Died => "died",
-            Self::Cancelled => "cancelled",
-        }
-    }
-}
-
-/// Something that a bot has to tell.
-#[derive(Clone, Debug, PartialEq)]
-pub enum News {
-    /// The order with this number is over.
-    Ended {
-        order: u64,
-        status: Status,
-        reason: Option<String>,
-    },
-    Died(String),
-    /// Its route has an end at this spot, from which no waypoint can be seen and walked to.
-    UnseenEnd(Vec3),
-}
 
 #[derive(Clone)]
 pub struct Bot {
@@ -62,14 +43,26 @@ pub struct Bot {
     pub facing: Vec2,
     /// Its size to other bots. Walls go by its class.
     pub radius: f64,
+    /// Of two that push, the heavier gives less.
+    pub weight: f32,
+    /// Whether moving bots may push it aside while it stands.
+    pub gives_way: bool,
+    /// What a person asks of its body, while it has no order.
+    pub controls: Option<Intent>,
     /// Where it was spawned.
-    pub home: Vec3,
+    pub home: Located,
+    /// Known once its class's grid has been built.
+    pub zone: Option<u32>,
     own_speed: Option<f64>,
+    /// Set once a game has said where its body is.
+    loan: Option<loan::Loan>,
     status: Status,
     reason: Option<String>,
     /// The latest order, which is under way while the status is `Moving`.
-    journey: Option<Journey>,
+    journey: Option<Box<Journey>>,
     orders_given: u64,
+    /// Its way off a building's site. This is no order, and leaves its status alone.
+    aside: Option<Box<Course>>,
     news: Vec<News>,
 }
 
@@ -80,15 +73,21 @@ impl Bot {
             name,
             team: None,
             radius: physics.class.width / 2.0,
+            weight: 1.0,
+            gives_way: false,
+            controls: None,
             physics,
             body,
             facing: Vec2::X,
-            home: pos,
+            home: pos.into(),
+            zone: None,
             own_speed: None,
+            loan: None,
             status: Status::Idle,
             reason: None,
             journey: None,
             orders_given: 0,
+            aside: None,
             news: Vec::new(),
         })
     }
@@ -101,10 +100,14 @@ impl Bot {
 
     /// Moves it into a level or a class that has changed. If it no longer fits, it goes home; failing that, it dies.
     pub fn refit(&mut self, physics: Physics) {
+        // A changed level numbers its derived zones anew.
+        self.zone = self.zone.filter(|&zone| {
+            physics.level.room.as_ref().is_some_and(|room| room.drawings.len() > zone as usize)
+        });
         self.physics = physics;
         self.set_speed(self.own_speed);
-        if let Err(why) = self.warp(self.body.pos).or_else(|_| self.warp(self.home)) {
-            self.kill(format!("the level changed, and {}", why.of(self.home, &self.physics)));
+        if let Err(why) = self.warp(self.body.pos).or_else(|_| self.warp(self.home.pos)) {
+            self.kill(format!("the level changed, and {}", why.of(self.home.pos, &self.physics)));
         }
     }
 
@@ -130,8 +133,27 @@ impl Bot {
 
     /// Whether another tick would change anything.
     pub fn is_active(&self) -> bool {
-        self.is_alive()
-            && (self.status == Status::Moving || !self.body.grounded || self.body.velocity != Vec3::ZERO)
+        self.is_alive() && (self.is_going() || !self.body.grounded || self.body.velocity != Vec3::ZERO)
+    }
+
+    /// Whether it is on its way somewhere. Others go round one that is not.
+    pub fn is_going(&self) -> bool {
+        self.status == Status::Moving || self.aside.is_some() || self.controls.is_some()
+    }
+
+    pub fn located(&self) -> Located {
+        Located { pos: self.body.pos, zone: self.zone }
+    }
+
+    pub fn step_aside(&mut self, way: &Path) {
+        self.aside = Some(Box::new(plan::course_along(way, &self.physics.class)));
+    }
+
+    /// Takes note of an obstruction that has come or gone.
+    pub fn notice(&mut self, changed: &Obstruction, navigator: &Navigator) {
+        if let Some(journey) = self.journey.as_mut().filter(|_| self.status == Status::Moving) {
+            journey.notice(changed, navigator);
+        }
     }
 
     pub fn last_order(&self) -> Option<&Order> {
@@ -143,17 +165,31 @@ impl Bot {
         self.journey.as_ref().filter(|_| self.status == Status::Moving)?.route()
     }
 
-    /// Whether it has arrived by this very order, and has not been moved since.
-    pub fn has_done(&self, order: &Order) -> bool {
-        let is_done = |journey: &Journey| journey.order == *order && journey.route().is_some();
-        self.status == Status::Arrived
-            && matches!(order.goal, Goal::Fixed(_))
-            && self.journey.as_ref().is_some_and(is_done)
+    /// How the order with this number stands. Only the latest is remembered.
+    pub fn outcome_of(&self, order: u64) -> (Status, Option<&str>) {
+        if order == self.orders_given {
+            self.status()
+        } else {
+            (Status::Cancelled, Some("it was given another order"))
+        }
     }
 
-    /// Gives the number under which the order's end will be told. `target` is where a goal that
-    /// is a bot stands. An order that is already under way goes on undisturbed.
-    pub fn command(&mut self, order: Order, navigator: &mut Navigator, target: Option<Target>) -> u64 {
+    /// Its size to another bot with this radius.
+    pub fn square(&self, radius: f64) -> Square {
+        Square { centre: self.located(), half: self.radius + radius }
+    }
+
+    /// Whether it has arrived by this very order, and has not been moved since.
+    pub fn has_done(&self, order: &Order) -> bool {
+        let is_done = |journey: &Journey| journey.order == *order && journey.has_way();
+        self.status == Status::Arrived
+            && !matches!(order.goal, Goal::Bot(_))
+            && self.journey.as_deref().is_some_and(is_done)
+    }
+
+    /// Gives the number under which the order's end will be told. An order that is already under way
+    /// goes on undisturbed.
+    pub fn command(&mut self, order: Order, around: &mut Surroundings) -> u64 {
         if self.status == Status::Moving && self.last_order() == Some(&order) {
             return self.orders_given;
         }
@@ -167,9 +203,11 @@ impl Bot {
             });
             return self.orders_given;
         }
-        (self.status, self.reason) = (Status::Moving, None);
-        let mut journey = Journey::new(order);
-        let planned = journey.keep_planned(&self.physics, &self.body, navigator, target, &mut self.news);
+        (self.status, self.reason, self.aside) = (Status::Moving, None, None);
+        let (gathering, mut news) = (order.gathering(around.navigator), Vec::new());
+        let mut journey = Box::new(Journey::new(order, gathering, around.crowd.tick));
+        let planned = journey.keep_planned(&Walker { gathering, ..self.walker() }, around, &mut news);
+        self.news.extend(news);
         self.journey = Some(journey);
         if let Err((status, reason)) = planned {
             self.end_order(status, Some(reason));
@@ -190,11 +228,23 @@ impl Bot {
 
     /// Puts it somewhere else. An order that is under way goes on from there.
     pub fn warp(&mut self, pos: Vec3) -> Result<(), NoFooting> {
-        self.body = placed(&self.physics, pos)?;
+        (self.body, self.aside) = (placed(&self.physics, pos)?, None);
+        self.loan.iter_mut().for_each(|loan| loan.is_warped = true);
         if let Some(journey) = &mut self.journey {
+            journey.gathering.take_if(|_| self.status != Status::Moving);
             journey.start_afresh();
         }
         Ok(())
+    }
+
+    /// Throws it into the air.
+    pub fn launch(&mut self, velocity: Vec3) {
+        self.body = Body { velocity, grounded: false, ..self.body };
+    }
+
+    /// Has it go on with its order, now that a script has travelled a leg for it.
+    pub fn take_over_from_script(&mut self) {
+        self.journey.iter_mut().for_each(|journey| journey.take_over_from_script());
     }
 
     pub fn kill(&mut self, reason: String) {
@@ -212,25 +262,6 @@ impl Bot {
         Ok(())
     }
 
-    pub fn tick(&mut self, navigator: &mut Navigator, target: Option<Target>) {
-        if !self.is_active() {
-            return;
-        }
-        let intent = self.think(navigator, target);
-        self.physics.step(&mut self.body, intent);
-        if self.status == Status::Moving {
-            self.facing = self.body.velocity.truncate().normalize_or(self.facing);
-        }
-        if self.physics.is_dead(self.body.pos) {
-            let how = if self.physics.is_lost(self.body.pos) {
-                "fell out of the level"
-            } else {
-                "touched something harmful"
-            };
-            self.kill(format!("it {how} at {}", self.physics.level.frame.show(self.body.pos)));
-        }
-    }
-
     /// What it is doing and why, in words.
     pub fn explain(&self, navigator: &mut Navigator) -> String {
         let place = self.physics.level.frame.show(self.body.pos);
@@ -241,7 +272,9 @@ impl Bot {
             .as_ref()
             .filter(|_| matches!(self.status, Status::Moving | Status::NoRoute | Status::Stuck))
         {
-            Some(journey) => format!("{state}\n{}", journey.explain(&self.body, navigator)).trim_end().into(),
+            Some(journey) => {
+                format!("{state}\n{}", journey.explain(self.located(), navigator)).trim_end().into()
+            }
             None => state,
         }
     }
@@ -254,38 +287,31 @@ impl Bot {
         std::mem::take(&mut self.news)
     }
 
-    fn think(&mut self, navigator: &mut Navigator, target: Option<Target>) -> Intent {
-        if let Some(journey) = self.journey.as_mut().filter(|_| self.status == Status::Moving) {
-            match journey.advance(&self.physics, &self.body, navigator, target, &mut self.news) {
-                Ok(Turn::Go(intent)) => return intent,
-                Ok(Turn::Wait) => {}
-                Ok(Turn::Arrive) => self.end_order(Status::Arrived, None),
-                Err((status, reason)) => self.end_order(status, Some(reason)),
-            }
+    fn walker(&self) -> Walker<'_> {
+        Walker {
+            physics: &self.physics,
+            body: &self.body,
+            radius: self.radius,
+            zone: self.zone,
+            gathering: self.gathering(),
         }
-        if self.body.grounded && self.body.velocity.length() * self.physics.tick < self.physics.hull.skin {
-            self.body.velocity = Vec3::ZERO;
-        }
-        self.physics.intent_for(&self.body, Vec2::ZERO, false)
     }
 
     fn end_order(&mut self, status: Status, reason: Option<String>) {
         if self.status == Status::Moving {
+            // With no physics behind it, a march might coast off a ledge.
+            self.body.velocity = if self.marching().is_some() { Vec3::ZERO } else { self.body.velocity };
             self.news.push(News::Ended { order: self.orders_given, status, reason: reason.clone() });
             (self.status, self.reason) = (status, reason);
         }
     }
 }
 
-/// Where a bot that is being followed stands, and its radius added to the follower's.
-#[derive(Clone, Copy, Debug)]
-pub struct Target {
-    pub pos: Vec3,
-    pub contact: f64,
-}
-
 /// A body on the floor under `pos`; or, where there is no safe floor, about to find that out.
 fn placed(physics: &Physics, pos: Vec3) -> Result<Body, NoFooting> {
     let falling = |pos| Body { grounded: false, ..Body::standing(pos) };
-    physics.stand(pos).map(Body::standing).or_else(|_| physics.room_near(pos).map(falling))
+    match physics.berth(pos) {
+        Err(NoFooting::Obstructed) => Err(NoFooting::Obstructed),
+        stood => stood.map(Body::standing).or_else(|_| physics.room_near(pos).map(falling)),
+    }
 }

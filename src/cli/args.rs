@@ -1,20 +1,24 @@
 //! The commands and their flags.
 
-use std::path::PathBuf;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::formats::text::number;
-use crate::picture::Format;
+use crate::picture::{Format, Layer, View};
 use crate::session::{BadInput, Console, Purpose, Session, Sources};
+use crate::viewer;
 
 /// Waypoints, routes and Lua-scripted bots for game levels
 #[derive(Parser)]
 #[command(
     name = "waypost",
     version,
-    after_help = "Exit status: 0 for success, 1 for no route or a failed script, 2 for bad input."
+    after_help = "Exit status: 0 for success, 1 for no route, a failed check or a failed script, 2 for bad input."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -35,6 +39,15 @@ pub enum Command {
     /// Place waypoints along a walk, link them and save them
     #[command(after_help = "Example: waypost record maps/depot.gltf --walk maps/depot.walk")]
     Record(RecordArgs),
+    /// Place waypoints with nobody walking, link them and save them
+    #[command(after_help = "Example: waypost generate maps/depot.gltf --picture depot.png")]
+    Generate(GenerateArgs),
+    /// Say whether a graph is any good, and where it is not
+    #[command(after_help = "Example: waypost check maps/depot.gltf --picture problems.png")]
+    Check(CheckArgs),
+    /// Write waypoints in another format
+    #[command(after_help = "Example: waypost convert waypoints/toxic.toml toxic.waypoints --level toxic.bsp")]
+    Convert(ConvertArgs),
     /// Find one route and explain it
     #[command(after_help = "Example: waypost route maps/depot.gltf spawn_yard flag --through 2,1,-5")]
     Route(RouteArgs),
@@ -44,11 +57,22 @@ pub enum Command {
     /// A Lua prompt on a live world
     #[command(after_help = "Example: waypost repl maps/depot.gltf scripts/samples/patrol.lua")]
     Repl(ReplArgs),
+    /// A live world in a browser: walk it, edit its waypoints and watch its bots
+    #[command(after_help = "Example: waypost view maps/depot.gltf scripts/samples/patrol.lua")]
+    View(ViewArgs),
+    /// A live world for a game, over JSON-RPC on stdin and stdout
+    #[command(after_help = "Example: waypost serve maps/depot.gltf scripts/samples/patrol.lua --listen 7878")]
+    Serve(ServeArgs),
+    /// Print a script that lets a shell complete these commands
+    #[command(
+        after_help = "Example: waypost completions bash > ~/.local/share/bash-completion/completions/waypost"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
 pub struct WorldArgs {
-    /// A Quake 3 BSP, OBJ, glTF, GLB or Moving AI map
+    /// A Quake or Quake 3 BSP, PK3, PAK, OBJ, glTF, GLB, Tiled map, Moving AI map, PNG heightmap or TOML room
     pub level: PathBuf,
     /// The graph [default: waypoints/<level>.toml]
     #[arg(long, value_name = "FILE")]
@@ -65,16 +89,19 @@ pub struct WorldArgs {
 }
 
 impl WorldArgs {
-    pub fn open(&self, purpose: Purpose, json: bool) -> Result<Session, BadInput> {
+    pub fn sources(&self) -> Sources {
         let Self { level, waypoints, class, config, seed } = self;
-        let sources = Sources {
+        Sources {
             level: level.clone(),
             waypoints: waypoints.clone(),
             class: class.clone(),
             config: config.clone(),
             seed: *seed,
-        };
-        Session::open(sources, purpose, if json { Console::capturing() } else { Console::default() })
+        }
+    }
+
+    pub fn open(&self, purpose: Purpose, json: bool) -> Result<Session, BadInput> {
+        Session::open(self.sources(), purpose, if json { Console::capturing() } else { Console::default() })
     }
 }
 
@@ -86,6 +113,17 @@ pub struct OutputArgs {
     /// Also draw the result, as .png or .svg
     #[arg(long, value_name = "FILE", value_parser = picture_path)]
     pub picture: Option<PathBuf>,
+    /// What the picture shows [default: waypoints; for a route over the grid, navcells]
+    #[arg(long)]
+    pub layer: Option<Layer>,
+}
+
+impl OutputArgs {
+    /// Draws the picture, if one was asked for.
+    pub fn draw(&self, session: &mut Session, view: View) -> Result<(), BadInput> {
+        let view = View { layer: self.layer.unwrap_or(view.layer), ..view };
+        self.picture.iter().try_for_each(|path| session.draw(path, view))
+    }
 }
 
 #[derive(Args)]
@@ -104,14 +142,14 @@ pub struct DemoArgs {
 pub struct RecordArgs {
     #[command(flatten)]
     pub world: WorldArgs,
-    /// Lines of `time x y z`; `-` reads them live from stdin
-    #[arg(long, value_name = "FILE")]
-    pub walk: PathBuf,
+    /// Lines of `time x y z`; `-` reads them live from stdin [default: walk in a browser]
+    #[arg(long, value_name = "FILE", conflicts_with = "BrowserArgs")]
+    pub walk: Option<PathBuf>,
     /// When to place a waypoint [default: corners]
     #[arg(long)]
     pub rule: Option<Rule>,
     /// The walk's positions are this far above the feet
-    #[arg(long, value_name = "H", default_value_t = 0.0, value_parser = number, allow_negative_numbers = true)]
+    #[arg(long, value_name = "H", default_value_t = 0.0, value_parser = number, allow_negative_numbers = true, requires = "walk")]
     pub origin_height: f64,
     /// Start from nothing instead of adding to the saved graph
     #[arg(long)]
@@ -120,7 +158,91 @@ pub struct RecordArgs {
     #[arg(long, value_name = "FILE")]
     pub script: Option<PathBuf>,
     #[command(flatten)]
+    pub browser: BrowserArgs,
+    #[command(flatten)]
     pub output: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct GenerateArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// At most this many waypoints
+    #[arg(long, value_name = "N")]
+    pub budget: Option<NonZeroUsize>,
+    /// Where to start [default: the spawns, or else the largest floor]
+    #[arg(long, value_name = "x,y,z", allow_hyphen_values = true)]
+    pub from: Option<String>,
+    /// Start from nothing instead of adding to the saved graph
+    #[arg(long)]
+    pub fresh: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// Mend what can be mended, and save the graph
+    #[arg(long)]
+    pub fix: bool,
+    /// Where bots start [default: the spawns, or else the floor that the graph is on]
+    #[arg(long, value_name = "x,y,z", allow_hyphen_values = true)]
+    pub from: Option<String>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct ConvertArgs {
+    /// Waypost's .toml or .json, Nexuiz's or Xonotic's .waypoints, Torque's .bot or Bot Warfare's .csv
+    #[arg(value_name = "IN")]
+    pub input: PathBuf,
+    /// The file to write. A game's link files go beside it
+    #[arg(value_name = "OUT")]
+    pub output: PathBuf,
+    /// The level, by which links are proved and suited to the game
+    #[arg(long)]
+    pub level: Option<PathBuf>,
+    /// [default: by the name of OUT]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<GraphFormat>,
+    /// The body [default: the file's]
+    #[arg(long, value_name = "NAME")]
+    pub class: Option<String>,
+    /// Settings over the built-in ones [default: config/waypost.toml, if it exists]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// One JSON value on stdout instead of text
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum GraphFormat {
+    Toml,
+    Json,
+    Nexuiz,
+    Xonotic,
+    #[value(alias = "bot")]
+    Torque,
+    /// Bot Warfare's
+    #[value(aliases = ["bot-warfare", "botwarfare"])]
+    Csv,
+}
+
+impl GraphFormat {
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "toml" => Some(Self::Toml),
+            "json" => Some(Self::Json),
+            "waypoints" => Some(Self::Nexuiz),
+            "bot" => Some(Self::Torque),
+            "csv" => Some(Self::Csv),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -136,6 +258,9 @@ pub struct RouteArgs {
     /// Also say why the route does not pass here
     #[arg(long, value_name = "x,y,z", allow_hyphen_values = true)]
     pub through: Option<String>,
+    /// The means [default: the waypoints if there are any, else the grid]
+    #[arg(long, value_parser = via())]
+    pub via: Option<Via>,
     #[command(flatten)]
     pub output: OutputArgs,
 }
@@ -162,9 +287,61 @@ pub struct RunArgs {
 #[derive(Args)]
 pub struct ReplArgs {
     #[command(flatten)]
-    pub world: WorldArgs,
+    pub world: Option<WorldArgs>,
+    /// Join the world of a `waypost serve`, in place of a level
+    #[arg(long, value_name = "TOKEN@ADDRESS", conflicts_with_all = ["level", "waypoints", "class", "config", "seed"])]
+    pub attach: Option<String>,
     /// A Lua file to run first
     pub script: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ViewArgs {
+    #[command(flatten)]
+    pub world: Option<WorldArgs>,
+    /// Join the world of a `waypost serve`, in place of a level
+    #[arg(long, value_name = "TOKEN@ADDRESS", conflicts_with_all = ["level", "waypoints", "class", "config", "seed"])]
+    pub attach: Option<String>,
+    /// A Lua file to run, and to reload when it is saved
+    pub script: Option<PathBuf>,
+    #[command(flatten)]
+    pub browser: BrowserArgs,
+}
+
+#[derive(Args)]
+pub struct ServeArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// A Lua file to run, and to reload when it is saved
+    pub script: Option<PathBuf>,
+    /// TCP instead. A bare port is on this machine, and port 0 is any that is free
+    #[arg(long, value_name = "ADDRESS")]
+    pub listen: Option<String>,
+    /// What a client must give to run Lua, or from another machine to do anything [default: WAYPOST_TOKEN, or a random one]
+    #[arg(long, requires = "listen")]
+    pub token: Option<String>,
+    /// Serve stdin and stdout as well
+    #[arg(long, requires = "listen")]
+    pub stdio: bool,
+    /// End when the first client leaves
+    #[arg(long, requires = "listen", conflicts_with = "stdio")]
+    pub once: bool,
+}
+
+#[derive(Args)]
+pub struct BrowserArgs {
+    /// The viewer's port on this machine; 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub port: u16,
+    /// Only print the viewer's address
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+impl BrowserArgs {
+    pub fn options(&self) -> viewer::Options {
+        viewer::Options { port: self.port, opens_browser: !self.no_open, ..viewer::Options::default() }
+    }
 }
 
 fn picture_path(text: &str) -> Result<PathBuf, String> {
@@ -173,4 +350,8 @@ fn picture_path(text: &str) -> Result<PathBuf, String> {
 
 fn duration(text: &str) -> Result<f64, String> {
     Some(number(text)?).filter(|&seconds| seconds >= 0.0).ok_or_else(|| "a time cannot be negative".into())
+}
+
+fn via() -> impl TypedValueParser<Value = Via> {
+    PossibleValuesParser::new(Via::NAMES).map(|name| Via::named(&name).unwrap_or(Via::Grid))
 }

@@ -5,6 +5,7 @@ use super::run::{answer_of, outcome};
 use super::{Answer, print, record};
 use crate::host::{self, Walk};
 use crate::lua::Runtime;
+use crate::picture::View;
 use crate::session::{BadInput, Purpose, files};
 
 const LEVEL: &str = "maps/depot.gltf";
@@ -40,7 +41,10 @@ pub fn run(args: &DemoArgs) -> Result<Answer, BadInput> {
     runtime.start()?;
     host::run(&runtime, None);
     let picture = args.output.picture.clone().unwrap_or_else(|| within("depot.png"));
-    runtime.session().draw(&picture, 0, &[], &trail)?;
+    runtime.session().draw(
+        &picture,
+        View { layer: args.output.layer.unwrap_or_default(), trail: &trail, ..View::default() },
+    )?;
 
     if args.output.json {
         let mut value = outcome(&runtime);

@@ -1,7 +1,11 @@
 //! The command line: what can be typed, and what each command does with it.
 
+mod alone;
 mod args;
+mod check;
+mod convert;
 mod demo;
+mod generate;
 mod new;
 mod record;
 mod route;
@@ -9,7 +13,7 @@ mod run;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::session::{BadInput, Console};
 use args::{Cli, Command};
@@ -21,7 +25,7 @@ const STACK_BYTES: usize = 64 << 20;
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {
     Yes,
-    /// There is no route, or a script failed.
+    /// There is no route, a check found an error, or a script failed.
     No,
 }
 
@@ -37,18 +41,31 @@ fn execute(command: Command) -> ExitCode {
         Command::New { dir } => new::run(&dir),
         Command::Demo(args) => demo::run(&args),
         Command::Record(args) => record::run(&args),
+        Command::Generate(args) => generate::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Convert(args) => convert::run(&args),
         Command::Route(args) => route::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Repl(args) => run::repl(&args),
+        Command::View(args) => run::view(&args),
+        Command::Serve(args) => run::serve(&args),
+        Command::Completions { shell } => Ok(print_completions(shell)),
     };
     match outcome {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
         Err(BadInput(message)) => {
-            Console::default().note(&format!("error: {message}"));
+            Console::default().error(&message);
             ExitCode::from(2)
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Answer {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "waypost", &mut script);
+    print(String::from_utf8_lossy(&script).trim_end());
+    Answer::Yes
 }
 
 fn print(text: impl ToString) {

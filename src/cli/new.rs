@@ -7,32 +7,39 @@ use crate::formats::config::DEFAULTS;
 use crate::lua::DEFINITIONS;
 use crate::session::{BadInput, files};
 
-const FILES: [(&str, &str); 9] = [
-    ("maps/depot.gltf", include_str!("../../maps/depot.gltf")),
-    ("maps/depot.walk", include_str!("../../maps/depot.walk")),
-    ("waypoints/depot.toml", include_str!("../../waypoints/depot.toml")),
-    ("scripts/main.lua", include_str!("../../scripts/samples/hello.lua")),
-    ("scripts/patrol.lua", include_str!("../../scripts/samples/patrol.lua")),
-    ("scripts/guard.lua", include_str!("../../scripts/samples/guard.lua")),
-    ("scripts/flags.lua", include_str!("../../scripts/samples/flags.lua")),
-    ("scripts/types/waypost.lua", DEFINITIONS),
+const FILES: [(&str, &[u8]); 16] = [
+    ("maps/depot.gltf", include_bytes!("../../maps/depot.gltf")),
+    ("maps/depot.walk", include_bytes!("../../maps/depot.walk")),
+    ("waypoints/depot.toml", include_bytes!("../../waypoints/depot.toml")),
+    ("scripts/main.lua", include_bytes!("../../scripts/samples/hello.lua")),
+    ("scripts/patrol.lua", include_bytes!("../../scripts/samples/patrol.lua")),
+    ("scripts/guard.lua", include_bytes!("../../scripts/samples/guard.lua")),
+    ("scripts/flags.lua", include_bytes!("../../scripts/samples/flags.lua")),
+    ("maps/village.png", include_bytes!("../../maps/village.png")),
+    ("config/village.toml", include_bytes!("../../config/village.toml")),
+    ("scripts/village.lua", include_bytes!("../../scripts/samples/village.lua")),
+    ("maps/stairs.toml", include_bytes!("../../maps/stairs.toml")),
+    ("scripts/stairs.lua", include_bytes!("../../scripts/samples/stairs.lua")),
+    ("maps/bridge.toml", include_bytes!("../../maps/bridge.toml")),
+    ("scripts/armies.lua", include_bytes!("../../scripts/samples/armies.lua")),
+    ("scripts/types/waypost.lua", DEFINITIONS.as_bytes()),
     (
         ".luarc.json",
-        "{\n  \"runtime.version\": \"Lua 5.4\",\n  \"workspace.library\": [\"scripts/types\"]\n}\n",
+        b"{\n  \"runtime.version\": \"Lua 5.4\",\n  \"workspace.library\": [\"scripts/types\"]\n}\n",
     ),
 ];
 
 pub fn run(folder: &Path) -> Result<Answer, BadInput> {
     let config = config();
-    let all = FILES.into_iter().chain([("config/waypost.toml", config.as_str())]);
-    let all: Vec<_> = all.map(|(name, text)| (folder.join(name), text)).collect();
+    let all = FILES.into_iter().chain([("config/waypost.toml", config.as_bytes())]);
+    let all: Vec<_> = all.map(|(name, bytes)| (folder.join(name), bytes)).collect();
     if let Some((path, _)) = all.iter().find(|(path, _)| path.exists()) {
         return Err(BadInput(format!(
             "{}: it exists already, so nothing was made; name another folder",
             path.display()
         )));
     }
-    all.iter().try_for_each(|(path, text)| files::write(path, text.as_bytes()))?;
+    all.iter().try_for_each(|(path, bytes)| files::write(path, bytes))?;
     print(format!(
         "Made {0}. Try:\n\n  cd {0}\n  waypost run maps/depot.gltf scripts/main.lua\n  waypost repl maps/depot.gltf scripts/patrol.lua\n\n\
          While the second runs, whatever you save takes effect at once.",

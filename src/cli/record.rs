@@ -5,24 +5,25 @@ use serde_json::json;
 use super::args::RecordArgs;
 use super::run::answer_of;
 use super::{Answer, print};
-use crate::body::Move;
 use crate::host::{self, Walk};
 use crate::lua::Runtime;
+use crate::picture::View;
+use crate::report::contents;
 use crate::session::{BadInput, Purpose, Session};
+use crate::viewer;
 
 pub fn run(args: &RecordArgs) -> Result<Answer, BadInput> {
     let runtime = Runtime::new(
         args.world.open(if args.fresh { Purpose::Replace } else { Purpose::Extend }, args.output.json)?,
         args.script.as_deref(),
     )?;
+    runtime.session().warn_of_faults();
+    let Some(path) = &args.walk else { return in_browser(&runtime, args) };
     runtime.start()?;
-    let trail = host::record(
-        &runtime,
-        &Walk { path: &args.walk, origin_height: args.origin_height, rule: args.rule },
-    )?;
+    let trail = host::record(&runtime, &Walk { path, origin_height: args.origin_height, rule: args.rule })?;
 
-    let session = runtime.session();
-    args.output.picture.iter().try_for_each(|path| session.draw(path, 0, &[], &trail))?;
+    let mut session = runtime.session();
+    args.output.draw(&mut session, View { trail: &trail, ..View::default() })?;
     let graph = &session.world.navigators[0].graph;
     if args.output.json {
         let (file, output) = (session.graph_path(0).to_string_lossy(), &session.console.captured);
@@ -35,16 +36,19 @@ pub fn run(args: &RecordArgs) -> Result<Answer, BadInput> {
     Ok(answer_of(&runtime))
 }
 
+fn in_browser(runtime: &Runtime, args: &RecordArgs) -> Result<Answer, BadInput> {
+    if args.output.json {
+        return Err(BadInput("--json needs --walk, since the viewer has to print its address".into()));
+    }
+    host::view(
+        runtime,
+        viewer::Options { is_for_recording: true, rule: args.rule, ..args.browser.options() },
+    )?;
+    args.output.draw(&mut runtime.session(), View::default())?;
+    Ok(Answer::Yes)
+}
+
 pub fn summary(session: &Session, samples: usize) -> String {
     let graph = &session.world.navigators[0].graph;
-    let kinds = Move::KINDS.map(|kind| {
-        format!("{} {kind}", graph.links().filter(|(_, _, link)| link.by.kind() == kind).count())
-    });
-    format!(
-        "Recorded {samples} samples. {} has {} waypoints and {} links: {}.",
-        session.graph_path(0).display(),
-        graph.len(),
-        graph.link_count(),
-        kinds.join(", ")
-    )
+    format!("Recorded {samples} samples. {} has {}.", session.graph_path(0).display(), contents(graph))
 }

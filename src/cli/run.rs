@@ -1,12 +1,14 @@
-//! `waypost run` and `waypost repl`.
+//! `waypost run`, `repl`, `view` and `serve`.
 
 use serde_json::{Value, json};
 
-use super::args::{ReplArgs, RunArgs};
+use super::args::{ReplArgs, RunArgs, ServeArgs, ViewArgs};
 use super::{Answer, print};
 use crate::host;
 use crate::lua::Runtime;
-use crate::session::{BadInput, Purpose};
+use crate::picture::View;
+use crate::serve::{self, client::Connection};
+use crate::session::{BadInput, Console, Purpose};
 
 pub fn run(args: &RunArgs) -> Result<Answer, BadInput> {
     let runtime = Runtime::new(args.world.open(Purpose::Use, args.output.json)?, Some(&args.script))?;
@@ -21,7 +23,7 @@ pub fn run(args: &RunArgs) -> Result<Answer, BadInput> {
         let table = runtime.profile();
         runtime.session().console.note(&table);
     }
-    args.output.picture.iter().try_for_each(|path| runtime.session().draw(path, 0, &[], &[]))?;
+    args.output.draw(&mut runtime.session(), View::default())?;
     if args.output.json {
         print(outcome(&runtime));
     }
@@ -30,9 +32,42 @@ pub fn run(args: &RunArgs) -> Result<Answer, BadInput> {
 }
 
 pub fn repl(args: &ReplArgs) -> Result<Answer, BadInput> {
-    let runtime = Runtime::new(args.world.open(Purpose::Use, false)?, args.script.as_deref())?;
+    let Some(world) = &args.world else {
+        return host::attach(args.attach.as_deref().unwrap_or_default()).map(|()| Answer::Yes);
+    };
+    let runtime = Runtime::new(world.open(Purpose::Use, false)?, args.script.as_deref())?;
     host::repl(&runtime)?;
     runtime.finish()?;
+    Ok(Answer::Yes)
+}
+
+pub fn view(args: &ViewArgs) -> Result<Answer, BadInput> {
+    match &args.world {
+        Some(world) => host::view(
+            &Runtime::new(world.open(Purpose::Use, false)?, args.script.as_deref())?,
+            args.browser.options(),
+        )?,
+        None => {
+            let opened = Connection::open(args.attach.as_deref().unwrap_or_default())?
+                .ask("view", json!({ "port": args.browser.port }))?;
+            // It is handed to the system to open, so it has to be a page of this machine.
+            let address = opened["address"].as_str().unwrap_or_default();
+            let is_local = address.strip_prefix("http://127.0.0.1:").is_some_and(|rest| {
+                rest.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '/')
+            });
+            host::show(address, is_local && !args.browser.no_open, &mut Console::default());
+        }
+    }
+    Ok(Answer::Yes)
+}
+
+pub fn serve(args: &ServeArgs) -> Result<Answer, BadInput> {
+    let runtime = Runtime::new(args.world.open(Purpose::Use, false)?, args.script.as_deref())?;
+    let (token, stdio) = (
+        args.token.clone().or_else(|| std::env::var("WAYPOST_TOKEN").ok()),
+        args.stdio || args.listen.is_none(),
+    );
+    host::serve(&runtime, serve::Options { listen: args.listen.clone(), token, stdio, once: args.once })?;
     Ok(Answer::Yes)
 }
 

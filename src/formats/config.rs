@@ -1,7 +1,7 @@
 //! Settings: the user's TOML laid over the built-in `config/waypost.toml`.
 
-use std::collections::BTreeMap;
-use std::num::{NonZeroU16, NonZeroU64, NonZeroUsize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::{NonZeroU8, NonZeroU16, NonZeroU32, NonZeroU64, NonZeroUsize};
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -22,10 +22,16 @@ const BASE_CLASS: &str = "human";
 pub struct Config {
     pub sim: SimSettings,
     pub level: LevelSettings,
+    pub terrain: TerrainSettings,
+    pub tiled: TiledSettings,
     pub recorder: RecorderSettings,
+    pub generator: GeneratorSettings,
     pub scripts: ScriptSettings,
     links: LinkSettings,
     routes: RouteSettings,
+    grid: GridSettings,
+    flow: FlowSettings,
+    pub crowd: CrowdSettings,
     classes: BTreeMap<String, Spanned<Class>>,
 }
 
@@ -45,8 +51,29 @@ pub struct LevelSettings {
     pub game_mode: String,
     pub ignored: Vec<String>,
     pub harmful: Vec<String>,
+    pub ladders: Vec<String>,
     pub see_through: Vec<String>,
     pub solid: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TerrainSettings {
+    #[serde(deserialize_with = "bounded::positive")]
+    pub tile: f64,
+    #[serde(deserialize_with = "bounded::not_negative")]
+    pub height: f64,
+    #[serde(deserialize_with = "bounded::not_negative")]
+    pub water: f64,
+    pub cells: NonZeroU8,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TiledSettings {
+    pub floors: Vec<String>,
+    pub solid_tiles: BTreeSet<u32>,
+    pub cells: NonZeroU8,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -55,6 +82,12 @@ pub struct RecorderSettings {
     pub rule: Rule,
     #[serde(deserialize_with = "bounded::not_negative")]
     pub spacing: f64,
+    pub script: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GeneratorSettings {
     pub script: String,
 }
 
@@ -76,7 +109,8 @@ impl ScriptSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Rule {
     /// A waypoint at each corner that the graph does not yet go round, then pruning
@@ -106,6 +140,24 @@ struct LinkSettings {
 struct RouteSettings {
     ends: NonZeroUsize,
     cache_bytes: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GridSettings {
+    most_cells: NonZeroU32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FlowSettings {
+    cache_bytes: usize,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CrowdSettings {
+    pub pushing: bool,
 }
 
 impl Config {
@@ -138,7 +190,7 @@ impl Config {
 
     /// A class in the level's units, or a message that says there is no such class.
     pub fn class(&self, name: &str) -> Result<Class, String> {
-        let known = || suggestion(name, self.classes.keys().map(String::as_str));
+        let known = || suggestion(name, self.class_names());
         let mut class = self
             .classes
             .get(name)
@@ -149,11 +201,17 @@ impl Config {
         Ok(class.scaled(self.level.scale))
     }
 
+    pub fn class_names(&self) -> Vec<&str> {
+        self.classes.keys().map(String::as_str).collect()
+    }
+
     pub fn tuning(&self) -> Tuning {
         Tuning {
             detour: self.links.detour,
             ends: self.routes.ends.get(),
             cache_bytes: self.routes.cache_bytes,
+            most_cells: self.grid.most_cells.get() as usize,
+            flow_bytes: self.flow.cache_bytes,
         }
     }
 }

@@ -46,6 +46,8 @@ impl Flaw {
                 .replace("expected f64", "expected a number")
                 .replace("expected u32", "expected a whole number")
                 .replace("a nonzero u64", "a whole number above 0")
+                .replace("a nonzero u32", "a whole number above 0")
+                .replace("a nonzero u8", "a whole number from 1 to 255")
                 .replace("a nonzero usize", "a whole number above 0")
                 .replace("a nonzero u16", "a whole number from 1 to 65535"),
         };

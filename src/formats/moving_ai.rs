@@ -1,8 +1,10 @@
 //! The grid maps of the Moving AI Lab's benchmarks.
 
+use glam::IVec2;
+
 use super::Flaw;
 use super::text::excerpt;
-use crate::geometry::Frame;
+use crate::geometry::{Bits, Vec2, between};
 use crate::level::{Level, Tiles};
 
 pub fn read(text: &str) -> Result<Level, Flaw> {
@@ -69,11 +71,7 @@ pub fn read(text: &str) -> Result<Level, Flaw> {
     if let Some((number, _)) = lines.next() {
         return Err(Flaw::at_line(number, format!("there are more rows than the height of {height}")));
     }
-    Ok(Level {
-        collision: Box::new(Tiles::new(width, walls)),
-        frame: Frame::ZUp,
-        places: Vec::new(),
-        usual_class: "point",
-        y_down: true,
-    })
+    let mut floor = Bits::new(IVec2::new(width as i32, height as i32));
+    between(IVec2::ZERO, floor.size() - 1).zip(walls).for_each(|(tile, is_wall)| floor.set(tile, !is_wall));
+    Ok(Level::new(Tiles::new(Vec2::ZERO, 1.0, floor), "point"))
 }

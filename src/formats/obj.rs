@@ -7,6 +7,7 @@ use earcut::utils3d::project3d_to_2d;
 
 use super::Flaw;
 use super::config::LevelSettings;
+use super::limits::{Budget, MOST_CORNERS};
 use super::surfaces::level_of;
 use super::text::{excerpt, number};
 use crate::geometry::{Triangle, Vec3};
@@ -15,7 +16,7 @@ use crate::level::{Contents, Level, Solid};
 pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, Flaw> {
     let (mut vertices, mut solids) = (Vec::new(), Vec::new());
     let mut names = [String::new(), String::new(), String::new()];
-    let mut contents = Contents::WALL;
+    let (mut contents, budget) = (Contents::WALL, Budget::of_triangles());
     for (line_number, line) in statements(text) {
         let flaw = |cause| Flaw::at_line(line_number, cause);
         let mut words = line.split_whitespace();
@@ -24,12 +25,15 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, Flaw> {
             "f" => {
                 let corners =
                     words.map(|word| corner(word, &vertices)).collect::<Result<Vec<_>, _>>().map_err(flaw)?;
-                if corners.len() < 3 {
+                if corners.len() > MOST_CORNERS {
+                    return Err(flaw(format!("a face has more than {MOST_CORNERS} corners")));
+                } else if corners.len() < 3 {
                     return Err(flaw(format!(
                         "a face needs 3 corners but has {}; is the file cut short?",
                         corners.len()
                     )));
                 }
+                budget.spend(corners.len() as u64 - 2)?;
                 let triangles = triangulate(&corners).into_iter().filter(|_| !contents.is_empty());
                 solids.extend(triangles.map(|triangle| Solid::triangle(triangle, contents)));
             }

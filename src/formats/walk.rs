@@ -19,6 +19,21 @@ pub enum Entry {
     Mark,
 }
 
+/// A break in the trail sets the clock back, which is how a file says that.
+pub fn write(entries: &[Entry]) -> String {
+    let mut time = 1.0;
+    let lines = entries.iter().map(|entry| match *entry {
+        Entry::Sample { elapsed, pos: [x, y, z] } => {
+            time = elapsed.map_or(f64::min(time - 1.0, 0.0), |elapsed| time + elapsed);
+            format!("{time:.3} {x} {y} {z}\n")
+        }
+        Entry::Pause => "pause\n".into(),
+        Entry::Resume => "resume\n".into(),
+        Entry::Mark => "mark\n".into(),
+    });
+    ["time x y z\n".into()].into_iter().chain(lines).collect()
+}
+
 /// Which field holds what.
 #[derive(Clone, Copy)]
 struct Layout {

@@ -12,7 +12,7 @@ use toml::de::DeTable;
 use super::Flaw;
 use crate::body::{Class, Move};
 use crate::geometry::{Frame, is_usable};
-use crate::waypoints::{Cost, Graph, Link, Origin, Waypoint, WaypointId};
+use crate::waypoints::{Cost, Graph, Link, Origin, Props, Waypoint, WaypointId};
 
 const VERSION: u32 = 1;
 
@@ -27,6 +27,8 @@ pub struct WaypointFile {
     fingerprint: Option<String>,
     #[serde(default)]
     last_id: Option<Spanned<u32>>,
+    #[serde(default)]
+    props: Props,
     waypoints: Vec<Spanned<Row>>,
     #[serde(skip)]
     text: String,
@@ -45,6 +47,8 @@ struct Row {
     links: Vec<ShortOrLong>,
     #[serde(default)]
     unlinked: BTreeSet<u32>,
+    #[serde(default)]
+    props: Props,
 }
 
 #[derive(Default, Deserialize)]
@@ -53,13 +57,18 @@ struct LinkRow {
     to: u32,
     #[serde(default)]
     kind: Kind,
+    custom: Option<String>,
     cost: Option<f64>,
+    via: Option<[f64; 3]>,
+    coast: Option<f64>,
     run_up: Option<f64>,
     pace: Option<f64>,
     #[serde(default)]
     hand: bool,
     #[serde(default)]
     forced: bool,
+    #[serde(default)]
+    unproved: bool,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -69,6 +78,12 @@ enum Kind {
     Walk,
     Drop,
     Jump,
+    Pad,
+    Teleport,
+    Ladder,
+    Swim,
+    Lift,
+    Door,
 }
 
 /// A plain walk may be written as just the id that it leads to.
@@ -140,6 +155,7 @@ impl WaypointFile {
 
     pub fn graph(&self, frame: Frame, class: &Class) -> Result<Graph, Flaw> {
         let mut graph = Graph::default();
+        graph.props = self.props.clone();
         let flaw = |span: std::ops::Range<usize>, cause| Flaw::at_offset(&self.text, span.start, cause);
         if let Some(last) = &self.last_id {
             graph
@@ -152,7 +168,7 @@ impl WaypointFile {
             let from = WaypointId(row.get_ref().id);
             let mut links = row.get_ref().links.iter();
             links
-                .try_for_each(|link| link.0.add_to(&mut graph, from, class))
+                .try_for_each(|link| link.0.add_to(&mut graph, from, frame, class))
                 .map_err(|cause| flaw(row.span(), cause))?;
         }
         graph.forget_history();
@@ -177,13 +193,20 @@ impl Row {
             return Err(format!("there is already a waypoint {id}"));
         }
         let unlinked = self.unlinked.iter().copied().map(WaypointId).collect();
-        graph.put(Waypoint { id, pos, by_hand: self.hand, tags: self.tags.clone(), unlinked });
+        graph.put(Waypoint {
+            id,
+            pos,
+            by_hand: self.hand,
+            tags: self.tags.clone(),
+            unlinked,
+            props: self.props.clone(),
+        });
         Ok(())
     }
 }
 
 impl LinkRow {
-    fn add_to(&self, graph: &mut Graph, from: WaypointId, class: &Class) -> Result<(), String> {
+    fn add_to(&self, graph: &mut Graph, from: WaypointId, frame: Frame, class: &Class) -> Result<(), String> {
         let to = WaypointId(self.to);
         let fail = |cause: &str| format!("the link from waypoint {from} to {to} {cause}");
         let end = graph.get(to).ok_or_else(|| fail("leads to a waypoint that is not in the file"))?.pos;
@@ -197,7 +220,19 @@ impl LinkRow {
             value => Ok(value),
         };
         let pace = within("pace", self.pace, 0.05, 1.0)?.unwrap_or(1.0);
+        let via = self.via.map(|via| frame.inward(via)).filter(|&via| is_usable(via));
+        let via = || via.ok_or_else(|| fail("needs a `via`, the position that the body makes for"));
+        let coast = within("coast", self.coast, 0.0, 60.0)?.unwrap_or(0.0);
         let by = match self.kind {
+            _ if let Some(name) = &self.custom => {
+                Move::custom(name).map_err(|why| fail(&format!("is wrong: {why}")))?
+            }
+            Kind::Pad => Move::Pad { via: via()?, coast },
+            Kind::Teleport => Move::Teleport { via: via()?, coast },
+            Kind::Ladder => Move::Ladder { via: via()? },
+            Kind::Lift => Move::Lift { via: via()? },
+            Kind::Swim => Move::Swim,
+            Kind::Door => Move::Door,
             Kind::Walk => Move::Walk,
             Kind::Drop => Move::Drop { pace },
             Kind::Jump => {
@@ -206,8 +241,10 @@ impl LinkRow {
         };
         let cost = within("cost", self.cost, 0.0, 1e9)?
             .map_or_else(|| Cost::of_walk(class, graph.pos(from), end), Cost::from_seconds);
-        let origin = if self.forced {
+        let origin = if self.forced || self.custom.is_some() {
             Origin::Forced
+        } else if self.unproved {
+            Origin::Unproved
         } else if self.hand {
             Origin::Hand
         } else {
@@ -218,13 +255,15 @@ impl LinkRow {
     }
 }
 
-pub fn write(graph: &Graph, frame: Frame, class: &Class, fingerprint: u64) -> String {
+pub fn write(graph: &Graph, frame: Frame, class: &Class, fingerprint: Option<u64>) -> String {
+    let fingerprint = fingerprint.map(|hash| format!("fingerprint = \"{hash:016x}\"\n")).unwrap_or_default();
+    let props = write_props(&graph.props).map(|line| line + "\n").unwrap_or_default();
     let rows: String = graph
         .waypoints()
         .map(|waypoint| format!("  {},\n", write_waypoint(graph, waypoint, frame, class)))
         .collect();
     format!(
-        "version = {VERSION}\nclass = {}\nfingerprint = \"{fingerprint:016x}\"\nlast_id = {}\n\nwaypoints = [\n{rows}]\n",
+        "version = {VERSION}\nclass = {}\n{fingerprint}last_id = {}\n{props}\nwaypoints = [\n{rows}]\n",
         quoted(&class.name),
         graph.last_id()
     )
@@ -235,7 +274,7 @@ fn write_waypoint(graph: &Graph, waypoint: &Waypoint, frame: Frame, class: &Clas
         (!items.is_empty()).then(|| format!("{key} = [{}]", items.join(", ")))
     };
     let links = graph.links_from(waypoint.id).into_iter().map(|(to, link)| {
-        write_link(to, link, Link::walk(class, waypoint.pos, graph.pos(to), Origin::Found))
+        write_link(to, link, Link::walk(class, waypoint.pos, graph.pos(to), Origin::Found), frame)
     });
     let unlinked = waypoint.unlinked.iter().filter(|&&id| graph.get(id).is_some());
     inline_table([
@@ -245,23 +284,43 @@ fn write_waypoint(graph: &Graph, waypoint: &Waypoint, frame: Frame, class: &Clas
         list("tags", waypoint.tags.iter().map(|tag| quoted(tag)).collect()),
         list("links", links.collect()),
         list("unlinked", unlinked.map(WaypointId::to_string).collect()),
+        write_props(&waypoint.props),
     ])
 }
 
 /// Only what differs from a `plain` walk is written.
-fn write_link(to: WaypointId, link: Link, plain: Link) -> String {
+fn write_link(to: WaypointId, link: Link, plain: Link, frame: Frame) -> String {
     if link == plain {
         return to.to_string();
     }
     inline_table([
         Some(format!("to = {to}")),
-        (link.by != Move::Walk).then(|| format!("kind = \"{}\"", link.by.kind())),
+        match link.by {
+            Move::Walk => None,
+            Move::Custom(name) => Some(format!("custom = {}", quoted(name))),
+            by => Some(format!("kind = \"{}\"", by.kind())),
+        },
         (link.cost != plain.cost).then(|| format!("cost = {:?}", link.cost.seconds())),
         if let Move::Jump { run_up, .. } = link.by { Some(format!("run_up = {run_up:?}")) } else { None },
+        link.by.via().map(|via| format!("via = {:?}", frame.outward(via))),
+        link.by.coast().map(|coast| format!("coast = {coast:?}")),
         (link.by.pace() != 1.0).then(|| format!("pace = {:?}", link.by.pace())),
         (link.origin == Origin::Hand).then(|| "hand = true".into()),
         (link.origin == Origin::Forced).then(|| "forced = true".into()),
+        (link.origin == Origin::Unproved).then(|| "unproved = true".into()),
     ])
+}
+
+fn write_props(props: &Props) -> Option<String> {
+    let key = |key: &String| {
+        if !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            key.clone()
+        } else {
+            quoted(key)
+        }
+    };
+    let fields = props.iter().map(|(name, value)| Some(format!("{} = {}", key(name), quoted(value))));
+    (!props.is_empty()).then(|| format!("props = {}", inline_table(fields)))
 }
 
 fn inline_table(fields: impl IntoIterator<Item = Option<String>>) -> String {

@@ -1,7 +1,7 @@
 //! A box against a convex solid. Each plane of the solid is moved out by the box's extent,
 //! which leaves a point to be clipped against them.
 
-use super::{Vec2, Vec3};
+use super::Vec3;
 
 /// The solid side is where `normal · p <= distance`.
 #[derive(Clone, Copy, Debug)]
@@ -11,9 +11,13 @@ pub struct Plane {
 }
 
 impl Plane {
+    pub fn height_of(&self, point: Vec3) -> f64 {
+        self.normal.dot(point) - self.distance
+    }
+
     /// How far outside the plane a box is.
-    fn clearance(&self, centre: Vec3, half: Vec3) -> f64 {
-        self.normal.dot(centre) - self.distance - self.normal.abs().dot(half)
+    pub fn clearance(&self, centre: Vec3, half: Vec3) -> f64 {
+        self.height_of(centre) - self.normal.abs().dot(half)
     }
 }
 
@@ -75,44 +79,5 @@ pub trait Convex {
 impl Convex for [Plane] {
     fn all_planes(&self, visit: impl FnMut(Plane) -> bool) -> bool {
         self.iter().copied().all(visit)
-    }
-}
-
-/// A solid made ready for many upright lines to be put through it.
-#[derive(Default)]
-pub struct Shaft {
-    walls: Vec<Plane>,
-    slopes: Vec<Plane>,
-}
-
-impl Shaft {
-    /// Takes on `solid`, grown by a box whose centre is `lift` above the point that is tested.
-    pub fn load(&mut self, solid: &(impl Convex + ?Sized), half: Vec3, lift: f64) {
-        self.walls.clear();
-        self.slopes.clear();
-        solid.all_planes(|plane| {
-            let grown = Plane { distance: -plane.clearance(Vec3::Z * lift, half), ..plane };
-            let upright = plane.normal.z.abs() < 1e-6;
-            if upright { &mut self.walls } else { &mut self.slopes }.push(grown);
-            true
-        });
-    }
-
-    /// The heights at `spot` that are inside: bottom, top, and the upward share of the top's normal.
-    pub fn pierce(&self, spot: Vec2, skin: f64) -> Option<(f64, f64, f64)> {
-        let room = |plane: &Plane| plane.distance - plane.normal.truncate().dot(spot);
-        if self.walls.iter().any(|wall| room(wall) <= skin) {
-            return None;
-        }
-        let (mut bottom, mut top, mut flatness) = (f64::NEG_INFINITY, f64::INFINITY, 1.0);
-        for plane in &self.slopes {
-            let height = room(plane) / plane.normal.z;
-            if plane.normal.z < 0.0 {
-                bottom = bottom.max(height);
-            } else if height < top {
-                (top, flatness) = (height, plane.normal.z);
-            }
-        }
-        (bottom + skin < top).then_some((bottom, top, flatness))
     }
 }

@@ -1,16 +1,26 @@
 //! Shapes and the pure functions on them. Z is up; [`Frame`] converts at the edges.
 
+mod bits;
 mod bvh;
 mod cell_walk;
+mod cells;
 mod convex;
+mod footprint;
 mod frame;
+mod polygon;
+mod polytope;
 mod triangle;
 
-pub use bvh::Bvh;
+pub use bits::{Bits, cells_of};
+pub use bvh::{Bvh, FAN};
 pub use cell_walk::CellWalk;
-pub use convex::{Contact, Convex, Plane, Shaft};
+pub use cells::{Cells, NEIGHBOURS, SIDES, between};
+pub use convex::{Contact, Convex, Plane};
+pub use footprint::Footprint;
 pub use frame::{Frame, amount, rounded};
 pub use glam::{DVec2 as Vec2, DVec3 as Vec3};
+pub use polygon::{BadPolygon, Polygon};
+pub use polytope::Polytope;
 pub use triangle::Triangle;
 
 /// No coordinate may be larger than this: squares of it must stay far from overflow.
@@ -64,6 +74,18 @@ impl Aabb {
 
     pub fn contains(&self, point: Vec3) -> bool {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
+    }
+
+    pub fn touches(&self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
+    pub fn sides(&self) -> [Plane; 6] {
+        let side = |normal: Vec3| Plane {
+            normal,
+            distance: normal.dot(if normal.element_sum() > 0.0 { self.max } else { self.min }),
+        };
+        [Vec3::X, -Vec3::X, Vec3::Y, -Vec3::Y, Vec3::Z, -Vec3::Z].map(side)
     }
 
     pub fn centre(&self) -> Vec3 {

@@ -40,18 +40,28 @@ impl Triangle {
 
     /// Where a segment crosses it.
     pub fn ray(&self, from: Vec3, motion: Vec3) -> Option<Contact> {
-        let [a, b, c] = self.corners.map(|corner| corner - from);
-        let (height, approach) = (self.normal.dot(a), self.normal.dot(motion));
-        if height * approach <= 0.0 || height.abs() >= approach.abs() {
-            return None;
-        }
-        // Neighbours compute the same volume for the edge they share, so no ray slips between.
-        let volumes = [a.cross(b), b.cross(c), c.cross(a)].map(|face| face.dot(motion) * approach);
-        volumes
-            .iter()
-            .all(|&volume| volume >= 0.0)
+        let (height, approach) = (self.normal.dot(self.corners[0] - from), self.normal.dot(motion));
+        (reaches_plane(height, approach) && self.screen(from)(motion))
             .then(|| Contact { fraction: height / approach, normal: self.normal * -approach.signum() })
     }
+
+    /// A test, with no branches, of whether a motion from a point crosses it.
+    #[inline]
+    pub fn screen(&self, from: Vec3) -> impl Fn(Vec3) -> bool {
+        let [a, b, c] = self.corners.map(|corner| corner - from);
+        // Neighbours compute the same volume for the edge they share, so no ray slips between.
+        let (height, faces) = (self.normal.dot(a), [a.cross(b), b.cross(c), c.cross(a)]);
+        move |motion| {
+            let approach = self.normal.dot(motion);
+            let [a, b, c] = faces.map(|face| face.dot(motion) * approach >= 0.0);
+            reaches_plane(height, approach) & a & b & c
+        }
+    }
+}
+
+#[inline]
+fn reaches_plane(height: f64, approach: f64) -> bool {
+    (height * approach > 0.0) & (height.abs() < approach.abs())
 }
 
 impl Convex for Triangle {

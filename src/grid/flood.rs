@@ -6,9 +6,8 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::floors::{Floor, NEIGHBOURS};
-use super::{Ground, Spot};
-use crate::geometry::Vec3;
+use super::{Floor, Ground, Spot};
+use crate::geometry::{NEIGHBOURS, Vec3};
 
 /// A flood gives up after this many navcells, which bounds its time and memory on any level.
 const MOST_SPOTS: usize = 600_000;
@@ -28,6 +27,13 @@ pub enum Passage {
 pub enum Direction {
     Leaving,
     Arriving,
+}
+
+impl Direction {
+    /// The end of a route at which a body goes this way.
+    pub fn end_name(self) -> &'static str {
+        if self == Self::Leaving { "start" } else { "goal" }
+    }
 }
 
 struct Visit {
@@ -124,8 +130,9 @@ impl<'a> Flood<'a> {
     }
 
     fn spread_from(&mut self, spot: Spot, cost: f64) {
-        let floors = &self.ground.floors;
+        let Ground { floors, physics } = self.ground;
         let (here, pos) = (floors.floor(spot), floors.pos(spot));
+        let hull = physics.hull.with_width(physics.class.size());
         let mut walked = [false; 4];
         for (index, side) in NEIGHBOURS.into_iter().enumerate() {
             let diagonal = index >= 4;
@@ -134,12 +141,14 @@ impl<'a> Flood<'a> {
             }
             for (next, there) in floors.spots(spot.cell() + side) {
                 let Some((passage, toll)) = self.passage(here, there, pos) else { continue };
-                if !diagonal {
+                let next_pos = floors.cells.middle(next.cell()).extend(there.z);
+                if physics.level.obstructions().holding(&hull, next_pos).is_some() {
+                    continue;
+                } else if !diagonal {
                     walked[index] |= passage == Passage::Walk;
                 } else if passage != Passage::Walk {
                     continue;
                 }
-                let next_pos = floors.middle(next.cell()).extend(there.z);
                 self.offer(next, next_pos, cost + pos.distance(next_pos) + toll, Some((spot, passage)));
             }
         }

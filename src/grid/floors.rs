@@ -3,42 +3,39 @@
 use std::sync::OnceLock;
 
 use glam::IVec2;
+use rayon::prelude::*;
 
 use crate::body::Physics;
-use crate::geometry::{Vec2, Vec3};
-use crate::level::{Hull, Lattice, Stratum};
+use crate::geometry::{Cells, NEIGHBOURS, SIDES, Vec2, Vec3, amount, between};
+use crate::level::{Hull, Strata, Stratum};
 
 /// Cells to the side of a patch, and patches to the side of a block.
-const PATCH: i32 = 16;
-const BLOCK: i32 = 32;
+const PATCH: i32 = 32;
+const BLOCK: i32 = 16;
 const MOST_CELLS_ACROSS: f64 = (1 << 19) as f64;
-
-pub const NEIGHBOURS: [IVec2; 8] = [
-    IVec2::new(1, 0),
-    IVec2::new(0, 1),
-    IVec2::new(-1, 0),
-    IVec2::new(0, -1),
-    IVec2::new(1, 1),
-    IVec2::new(-1, 1),
-    IVec2::new(-1, -1),
-    IVec2::new(1, -1),
-];
 
 /// A height at which the body stands safely in the middle of a cell.
 #[derive(Clone, Copy, Debug)]
 pub struct Floor {
     pub z: f64,
-    /// The highest that its feet can be lifted.
-    pub headroom: f64,
+    /// How far it can be lifted.
+    headroom: f32,
     /// It and its eight neighbours are all within a step of each other, and no hazard lies just
     /// below, so the body is free anywhere in the cell.
     pub open: bool,
+    /// On some side the floor falls away or turns to a hazard, with no wall between.
+    pub rim: bool,
 }
 
 impl Floor {
+    /// The highest that the feet can be.
+    pub fn ceiling(&self) -> f64 {
+        self.z + f64::from(self.headroom)
+    }
+
     /// Whether the body can pass between two neighbours at the height of the higher.
     pub fn shares_air_with(&self, other: &Self, skin: f64) -> bool {
-        self.z.max(other.z) <= self.headroom.min(other.headroom) + skin
+        self.z.max(other.z) <= self.ceiling().min(other.ceiling()) + skin
     }
 }
 
@@ -47,7 +44,7 @@ impl Floor {
 pub struct Spot {
     x: i32,
     y: i32,
-    storey: u32,
+    pub storey: u32,
 }
 
 impl Spot {
@@ -56,10 +53,20 @@ impl Spot {
     }
 }
 
-/// The level is too many navcells across.
-#[derive(Debug)]
-pub struct TooLarge {
-    pub smallest_cell: f64,
+/// The level has too many navcells. It says so, with the cell size that would fit.
+#[derive(Clone, Debug)]
+pub struct TooLarge(pub String);
+
+impl TooLarge {
+    pub fn new(physics: &Physics, Vec2 { x, y }: Vec2, smallest_cell: f64) -> Self {
+        Self(format!(
+            "the level spans {}, which is {x} by {y} navcells for the class `{}` and past the limit: check \
+             `level.scale`, or give the class a `cell` of at least {}",
+            physics.level.show_bounds(),
+            physics.class.name,
+            amount(smallest_cell / physics.class.scale + 0.005)
+        ))
+    }
 }
 
 struct Patch {
@@ -69,6 +76,10 @@ struct Patch {
 }
 
 impl Patch {
+    fn with_room(floors: usize) -> Self {
+        Self { starts: vec![0], floors: Vec::with_capacity(floors) }
+    }
+
     fn column(&self, index: usize) -> &[Floor] {
         &self.floors[self.starts[index] as usize..self.starts[index + 1] as usize]
     }
@@ -78,9 +89,7 @@ type Block = Box<[OnceLock<Patch>]>;
 
 pub struct Floors {
     physics: Physics,
-    origin: Vec2,
-    cell: f64,
-    cells: IVec2,
+    pub cells: Cells,
     blocks_across: i32,
     blocks: Vec<OnceLock<Block>>,
     /// The most that the floor may rise or fall from one cell to the next and still be walked.
@@ -95,14 +104,12 @@ impl Floors {
         let first = (bounds.min.truncate() / cell).floor() - overhang;
         let cells = (bounds.max.truncate() / cell).ceil() + overhang - first;
         if cells.max_element() > MOST_CELLS_ACROSS {
-            return Err(TooLarge { smallest_cell: cell * cells.max_element() / MOST_CELLS_ACROSS });
+            return Err(TooLarge::new(&physics, cells, cell * cells.max_element() / MOST_CELLS_ACROSS));
         }
         let cells = cells.as_ivec2();
         let blocks = cells / (PATCH * BLOCK) + 1;
         Ok(Self {
-            origin: first * cell,
-            cell,
-            cells,
+            cells: Cells { origin: first * cell, side: cell, size: cells },
             blocks_across: blocks.x,
             blocks: (0..blocks.element_product()).map(|_| OnceLock::new()).collect(),
             give: physics.give(cell * std::f64::consts::SQRT_2) + physics.hull.skin,
@@ -110,23 +117,15 @@ impl Floors {
         })
     }
 
-    /// Columns and rows.
-    pub fn size(&self) -> IVec2 {
-        self.cells
-    }
-
-    /// A position in units of cells.
-    pub fn locate(&self, pos: Vec3) -> Vec2 {
-        (pos.truncate() - self.origin) / self.cell
-    }
-
-    pub fn middle(&self, cell: IVec2) -> Vec2 {
-        self.origin + (cell.as_dvec2() + 0.5) * self.cell
+    /// Works out every patch now, on all threads.
+    pub fn extract_all(&self) {
+        let patches: Vec<_> = between(IVec2::ZERO, (self.cells.size - 1) / PATCH).collect();
+        patches.par_iter().for_each(|patch| _ = self.column(patch * PATCH));
     }
 
     /// The floors of a cell, lowest first.
     pub fn column(&self, cell: IVec2) -> &[Floor] {
-        if cell.cmplt(IVec2::ZERO).any() || cell.cmpge(self.cells).any() {
+        if !self.cells.holds(cell) {
             return &[];
         }
         let index = |at: IVec2, across: i32| (at.y * across + at.x) as usize;
@@ -148,36 +147,41 @@ impl Floors {
     }
 
     pub fn pos(&self, spot: Spot) -> Vec3 {
-        self.middle(spot.cell()).extend(self.floor(spot).z)
+        self.cells.middle(spot.cell()).extend(self.floor(spot).z)
     }
 
     pub fn walkable_between(&self, a: &Floor, b: &Floor) -> bool {
         (a.z - b.z).abs() <= self.give && a.shares_air_with(b, self.physics.hull.skin)
     }
 
+    /// The floors that can be walked to from one, on its four sides.
+    pub fn beside(&self, spot: Spot) -> impl Iterator<Item = Spot> {
+        let (here, around) =
+            (self.floor(spot), SIDES.into_iter().flat_map(move |side| self.spots(spot.cell() + side)));
+        around.filter(move |(_, there)| self.walkable_between(here, there)).map(|(next, _)| next)
+    }
+
     fn extract(&self, patch: IVec2) -> Patch {
         // A border of one cell tells which of the patch's own are open.
         const SIDE: i32 = PATCH + 2;
-        let first = self.middle(patch * PATCH - 1);
-        let lattice = Lattice { first, spacing: self.cell, side: SIDE as usize };
+        let first = self.cells.middle(patch * PATCH - 1);
         // Boxes of neighbouring cells must meet, or a thin wall could stand unseen between them.
         let hull = self.physics.hull.with_width(self.physics.class.size());
-        let mut strata = Vec::new();
-        self.physics.level.collision.strata(&hull, &lattice, &mut |column, row, stratum| {
-            strata.push((row * SIDE as usize + column, stratum));
-        });
-        strata.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.bottom.total_cmp(&b.1.bottom)));
-
-        let mut bordered = Patch { starts: vec![0], floors: Vec::new() };
-        let mut rest = strata.into_iter().peekable();
-        for index in 0..(SIDE * SIDE) as usize {
-            let column = std::iter::from_fn(|| rest.next_if(|(at, _)| *at == index));
-            self.find_floors(column.map(|(_, stratum)| stratum), &hull, &mut bordered.floors);
+        let mut strata = Strata::new(first, self.cells.side, SIDE as usize, &hull);
+        self.physics.level.collision.fixed.strata(&hull, &mut strata);
+        let (columns, mut bordered) = (strata.into_lines(), Patch::with_room((SIDE * SIDE) as usize));
+        for column in &columns {
+            self.find_floors(column, &hull, &mut bordered.floors);
             bordered.starts.push(bordered.floors.len() as u32);
         }
 
+        let is_walled = |at: IVec2, floor: &Floor| {
+            columns[(at.y * SIDE + at.x) as usize].iter().any(|stratum| {
+                !stratum.hazard && stratum.top > floor.z + hull.skin && stratum.bottom < floor.z + self.give
+            })
+        };
         let column = |at: IVec2| bordered.column((at.y * SIDE + at.x) as usize);
-        let mut own = Patch { starts: vec![0], floors: Vec::new() };
+        let mut own = Patch::with_room(bordered.floors.len());
         for at in (0..PATCH * PATCH).map(|index| IVec2::new(index % PATCH, index / PATCH) + 1) {
             own.floors.extend(column(at).iter().map(|floor| {
                 let beside =
@@ -187,33 +191,38 @@ impl Floors {
                 });
                 Floor {
                     open: floor.open && span.is_some_and(|(low, high)| high - low <= self.give),
+                    rim: span.is_none()
+                        && SIDES
+                            .into_iter()
+                            .any(|side| beside(side).is_none() && !is_walled(at + side, floor)),
                     ..*floor
                 }
             }));
             own.starts.push(own.floors.len() as u32);
         }
+        own.floors.shrink_to_fit();
         own
     }
 
     /// Merges a column's strata, given lowest first. Each safe, flat top with room above is a floor.
-    fn find_floors(&self, strata: impl Iterator<Item = Stratum>, hull: &Hull, floors: &mut Vec<Floor>) {
-        let sky = Stratum { bottom: f64::INFINITY, top: f64::INFINITY, flatness: 0.0, hazard: true };
+    fn find_floors(&self, strata: &[Stratum], hull: &Hull, floors: &mut Vec<Floor>) {
+        let sky = Stratum { bottom: f64::INFINITY, top: f64::INFINITY, is_floor: false, hazard: true };
         let (mut top, mut hazard_top, mut standable) = (f64::NEG_INFINITY, f64::NEG_INFINITY, false);
-        for stratum in strata.chain([sky]) {
-            let flat = !stratum.hazard && stratum.flatness >= self.physics.min_flatness;
+        for stratum in strata.iter().chain([&sky]) {
             // A hazard that is flush with a floor does not reach a body on it.
             let new_top = stratum.top - if stratum.hazard { hull.skin } else { 0.0 };
             if standable && stratum.bottom >= top - hull.skin {
-                floors.push(Floor { z: top, headroom: stratum.bottom, open: hazard_top < top - self.give });
+                let (headroom, open) = ((stratum.bottom - top) as f32, hazard_top < top - self.give);
+                floors.push(Floor { z: top, headroom, open, rim: false });
                 standable = false;
             }
             if stratum.hazard {
                 hazard_top = hazard_top.max(new_top);
             }
             if new_top > top + hull.skin / 2.0 {
-                (top, standable) = (new_top, flat);
+                (top, standable) = (new_top, stratum.is_floor);
             } else if new_top > top - hull.skin / 2.0 {
-                standable |= flat;
+                standable |= stratum.is_floor;
             }
         }
     }

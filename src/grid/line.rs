@@ -1,11 +1,12 @@
 //! Whether a straight line can be walked. Open cells are crossed for nothing; near a wall or an
 //! edge the box itself is swept, so the answer does not depend on where the cells happen to lie.
 
-use super::{Ground, Spot};
-use crate::body::{Obstacle, Stop};
-use crate::geometry::{CellWalk, Vec2, Vec3, across};
+use std::ops::Range;
 
-use super::floors::NEIGHBOURS;
+use super::{Ground, Spot};
+use crate::body::{Leg, Move, Obstacle, Stop};
+use crate::geometry::{CellWalk, NEIGHBOURS, Vec2, Vec3, across};
+use crate::level::Obstruction;
 
 /// A stop that has not been examined, and the spot that the body was making for.
 type Halt = (Stop, Vec2);
@@ -34,14 +35,41 @@ impl Ground {
 
     /// The navcells that a standing body can step onto.
     pub fn spots_near(&self, pos: Vec3) -> impl Iterator<Item = Spot> {
-        let own = self.floors.locate(pos).floor().as_ivec2();
+        let own = self.floors.cells.under(pos.truncate());
         let cells = [own].into_iter().chain(NEIGHBOURS.map(|side| own + side));
         cells.flat_map(|cell| self.floors.spots(cell)).filter_map(move |(spot, floor)| {
-            let middle = self.floors.middle(spot.cell()).extend(floor.z);
+            let middle = self.floors.cells.middle(spot.cell()).extend(floor.z);
             let reached = self.is_level(middle, pos)
                 && self.physics.stride(pos, middle.truncate()).is_ok_and(|end| self.is_level(end, middle));
             reached.then_some(spot)
         })
+    }
+
+    /// Whether a body on a leg would run into an obstruction.
+    pub fn meets(&self, leg: &Leg, obstruction: &Obstruction) -> bool {
+        let (hull, from, to) = (&self.physics.hull, leg.from, leg.to);
+        if let Some(via) = leg.by.via() {
+            let onward = if leg.by.coast().is_some() { to } else { via.with_z(to.z) };
+            let parts = [(from, via.with_z(from.z)), (onward, to)];
+            return parts
+                .into_iter()
+                .any(|(from, to)| self.meets(&Leg { from, to, by: Move::Swim }, obstruction));
+        }
+        let Some(shares) = obstruction.crossing(from.truncate(), to.truncate(), hull.half.x - hull.skin)
+        else {
+            return false;
+        };
+        let heights = match leg.by {
+            Move::Walk => {
+                let there =
+                    self.unobstructed().walk_towards(from, from.lerp(to, shares.start.midpoint(shares.end)));
+                there.z..there.z
+            }
+            Move::Custom(_) => return false,
+            Move::Jump { .. } => from.z.min(to.z)..to.z.max(from.z + self.physics.class.jump_height()),
+            _ => from.z.min(to.z)..from.z.max(to.z),
+        };
+        obstruction.stops(hull) && obstruction.is_level_with(hull, heights)
     }
 
     fn is_level(&self, a: Vec3, b: Vec3) -> bool {
@@ -53,14 +81,17 @@ impl Ground {
         let stride = |pos: Vec3, ahead: Vec2| {
             self.physics.stride(pos, ahead).map_err(|obstacle| (Stop { obstacle, pos }, ahead))
         };
-        let mut cells = CellWalk::new(self.floors.locate(from), self.floors.locate(to)).peekable();
+        let [start, end] = [from, to].map(|pos| self.floors.cells.locate(pos.truncate()));
+        let (mut cells, obstructed) =
+            (CellWalk::new(start, end).peekable(), self.near_obstructions(from, to));
         let (mut pos, mut on_line) = (from, true);
         while let Some((cell, entered)) = cells.next() {
             let column = self.floors.column(cell);
             if let Some(floor) =
                 column.iter().find(|floor| floor.open && (floor.z - pos.z).abs() <= self.floors.give)
+                && !obstructed.iter().any(|shares| shares.contains(&entered))
             {
-                (pos, on_line) = (self.floors.middle(cell).extend(floor.z), false);
+                (pos, on_line) = (self.floors.cells.middle(cell).extend(floor.z), false);
                 continue;
             }
             if !on_line {
@@ -75,6 +106,14 @@ impl Ground {
             pos = next;
         }
         Ok(pos)
+    }
+
+    /// The shares of a line on which an open cell may not be open now.
+    fn near_obstructions(&self, from: Vec3, to: Vec3) -> Vec<Range<f64>> {
+        let (from, to) = (from.truncate(), to.truncate());
+        let margin = self.physics.hull.half.x + 2.0 * self.floors.cells.side;
+        let near = self.physics.level.obstructions().near(from, to, margin);
+        near.iter().filter_map(|obstruction| obstruction.crossing(from, to, margin)).collect()
     }
 
     /// A line that goes over a rim meets a drop; only one that runs along it meets just the rim.

@@ -3,6 +3,7 @@
 //! Queries use these instead of simulating a body: a straight line ([`Ground::walk_line`]), or a
 //! [`Flood`] where no straight line will do.
 
+mod building;
 mod flood;
 mod floors;
 mod line;
@@ -12,18 +13,27 @@ mod tests;
 mod trail;
 
 pub use flood::{Direction, Flood, Passage};
-pub use floors::{Floors, Spot, TooLarge};
+pub use floors::{Floor, Floors, Spot, TooLarge};
+pub use trail::straighten;
+
+use std::sync::Arc;
 
 use crate::body::Physics;
 
 /// A level as one class finds it.
+#[derive(Clone)]
 pub struct Ground {
     pub physics: Physics,
-    pub floors: Floors,
+    /// Those of the level as it was built. Obstructions are looked up as they are met.
+    pub floors: Arc<Floors>,
 }
 
 impl Ground {
     pub fn new(physics: Physics) -> Result<Self, TooLarge> {
-        Ok(Self { floors: Floors::new(physics.clone())?, physics })
+        Ok(Self { floors: Arc::new(Floors::new(physics.clone())?), physics })
+    }
+
+    pub fn unobstructed(&self) -> Self {
+        Self { physics: self.physics.unobstructed(), floors: self.floors.clone() }
     }
 }

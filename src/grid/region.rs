@@ -3,7 +3,6 @@
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::floors::NEIGHBOURS;
 use super::{Ground, Spot};
 use crate::geometry::Vec3;
 
@@ -20,7 +19,7 @@ impl Ground {
         if !seeds.is_empty() {
             return self.grow(seeds.iter().filter_map(|&seed| self.spots_near(seed).next()), &mut seen);
         }
-        let size = self.floors.size();
+        let size = self.floors.cells.size;
         let stride = (size / SAMPLES_ACROSS).max(IVec2::ONE);
         let rows = (0..size.y).step_by(stride.y as usize);
         let cells = rows.flat_map(|y| (0..size.x).step_by(stride.x as usize).map(move |x| IVec2::new(x, y)));
@@ -32,11 +31,7 @@ impl Ground {
         let mut region: Vec<_> = seeds.into_iter().filter(|&spot| seen.insert(spot)).collect();
         let mut next = 0;
         while next < region.len() && seen.len() < MOST_SPOTS {
-            let spot = region[next];
-            let here = self.floors.floor(spot);
-            let beside = NEIGHBOURS[..4].iter().flat_map(|side| self.floors.spots(spot.cell() + side));
-            let walkable = beside.filter(|(_, there)| self.floors.walkable_between(here, there));
-            region.extend(walkable.map(|(spot, _)| spot).filter(|&spot| seen.insert(spot)));
+            region.extend(self.floors.beside(region[next]).filter(|&spot| seen.insert(spot)));
             next += 1;
         }
         region

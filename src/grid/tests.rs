@@ -6,7 +6,7 @@ use crate::geometry::{Triangle, Vec3};
 use crate::testing::{at, block, cluttered, drawn, floor, mesh, navigator, point_within, quad};
 
 fn heights(ground: &Ground, pos: Vec3) -> Vec<f64> {
-    let column = ground.floors.column(ground.floors.locate(pos).as_ivec2());
+    let column = ground.floors.column(ground.floors.cells.under(pos.truncate()));
     column.iter().map(|floor| (floor.z * 1e6).round() / 1e6).collect()
 }
 
@@ -21,10 +21,10 @@ fn a_column_holds_each_floor_that_has_headroom() {
 #[test]
 fn floors_are_where_a_swept_box_comes_to_rest() {
     let ground = navigator(cluttered(&mut fastrand::Rng::with_seed(4))).ground;
-    let size = ground.floors.size();
+    let size = ground.floors.cells.size;
     for cell in (0..size.element_product()).step_by(7).map(|index| IVec2::new(index % size.x, index / size.x))
     {
-        let middle = ground.floors.middle(cell);
+        let middle = ground.floors.cells.middle(cell);
         let landings = [6.0, 1.0, 0.0].map(|z| middle.extend(z)).into_iter();
         for start in
             landings.filter(|&start| ground.physics.level.collision.fits(&ground.physics.hull, start))

@@ -2,10 +2,12 @@
 
 use super::{Ground, Passage};
 use crate::body::{Leg, Move};
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, across};
 
 /// The pace for drops and hops that have not been proved.
 const CAREFUL: f64 = 0.5;
+/// A corner is sharp if the way round it is this many times as long as the straight line.
+const SHARP: f64 = 1.15;
 
 impl Ground {
     /// The legs that follow a flood's trail from `from` to `to`.
@@ -41,25 +43,27 @@ impl Ground {
     ///
     /// The body is taken to get from each point to the next.
     pub fn straighten(&self, points: &[Vec3]) -> Vec<usize> {
-        let mut kept = vec![0];
-        let mut here = 0;
-        while here + 1 < points.len() {
-            let reaches = |index: usize| self.can_walk(points[here], points[index]);
-            // Leaps that double while they succeed, and then halve, take few lines on a long trail.
-            let (mut farthest, mut leap) = (here + 1, 1);
-            while farthest + leap < points.len() && reaches(farthest + leap) {
-                (farthest, leap) = (farthest + leap, leap * 2);
-            }
-            while leap > 1 {
-                leap /= 2;
-                if farthest + leap < points.len() && reaches(farthest + leap) {
-                    farthest += leap;
-                }
-            }
-            kept.push(farthest);
-            here = farthest;
+        straighten(points.len(), |from, to| self.can_walk(points[from], points[to]))
+    }
+
+    /// A point on the way to a sharp corner from which the body can already walk to the end, if that saves much.
+    pub fn sooner_turn(&self, [from, corner, to]: [Vec3; 3]) -> Option<Vec3> {
+        let (size, length) =
+            (self.physics.class.size(), |turn: Vec3| from.distance(turn) + turn.distance(to));
+        if length(corner) <= SHARP * from.distance(to) + size {
+            return None;
         }
-        kept
+        let (mut blocked, mut clear) = (from, corner);
+        while blocked.distance(clear) > size.max(from.distance(corner) / 32.0) {
+            let middle = self.walk_towards(from, blocked.midpoint(clear));
+            if across(middle, blocked.midpoint(clear)) > size / 2.0 || across(blocked, clear) <= size {
+                break;
+            }
+            let middle = self.physics.stride(middle, blocked.midpoint(clear).truncate()).ok()?;
+            *if self.can_walk(middle, to) && self.can_walk(to, middle) { &mut clear } else { &mut blocked } =
+                middle;
+        }
+        (length(clear) + size < length(corner) && self.physics.check_margin(clear).is_ok()).then_some(clear)
     }
 
     fn walk_legs(&self, points: &[Vec3]) -> Vec<Leg> {
@@ -68,4 +72,27 @@ impl Ground {
             kept.windows(2).map(|pair| Leg { from: points[pair[0]], to: points[pair[1]], by: Move::Walk });
         legs.filter(|leg| leg.from != leg.to).collect()
     }
+}
+
+/// Which of `count` points are left when each goes straight on to the farthest that it `reaches`.
+pub fn straighten(count: usize, reaches: impl Fn(usize, usize) -> bool) -> Vec<usize> {
+    let mut kept = vec![0];
+    let mut here = 0;
+    while here + 1 < count {
+        let reaches = |index: usize| index < count && reaches(here, index);
+        // Leaps that double while they succeed, and then halve, take few lines on a long trail.
+        let (mut farthest, mut leap) = (here + 1, 1);
+        while reaches(farthest + leap) {
+            (farthest, leap) = (farthest + leap, leap * 2);
+        }
+        while leap > 1 {
+            leap /= 2;
+            if reaches(farthest + leap) {
+                farthest += leap;
+            }
+        }
+        kept.push(farthest);
+        here = farthest;
+    }
+    kept
 }

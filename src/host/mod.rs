@@ -1,5 +1,6 @@
 //! The loops that drive a runtime: flat out, from a walk, or live.
 
+mod attach;
 mod editor;
 mod highlight;
 mod input;
@@ -7,7 +8,8 @@ mod live;
 mod record;
 mod watcher;
 
-pub use live::{repl, watch};
+pub use attach::attach;
+pub use live::{repl, serve, show, view, watch};
 pub use record::{Walk, record};
 
 use crate::lua::Runtime;

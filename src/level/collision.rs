@@ -1,13 +1,12 @@
 //! The few questions that every kind of level answers.
 
-use std::ops::Range;
-
-use crate::geometry::{Aabb, Contact, Vec2, Vec3, raised};
+use super::{Faces, Strata, Surface};
+use crate::geometry::{Aabb, Contact, Vec3, raised};
 
 bitflags::bitflags! {
     /// What a part of a level does to bodies and to sight.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub struct Contents: u8 {
+    pub struct Contents: u16 {
         /// Stops every body.
         const SOLID = 1;
         /// Stops sight.
@@ -20,12 +19,23 @@ bitflags::bitflags! {
         const HARMFUL = 1 << 4;
         /// Kills a body whose feet are in it: lava or slime.
         const CAUSTIC = 1 << 5;
-        /// Is kept out of where it would cover the eyes.
+        /// Is kept out of where it is too deep to wade.
         const WATER = 1 << 6;
+        /// These three are kept out of, except by a link that means to use them.
+        const PAD = 1 << 7;
+        const TELEPORTER = 1 << 8;
+        const LIFT = 1 << 9;
+        /// A lift or a door, at rest. It stops every body.
+        const MOVER = 1 << 10;
+        /// Can be climbed.
+        const LADDER = 1 << 11;
+        /// Holds up what is dropped or thrown, as glass does and a player clip does not.
+        const TANGIBLE = 1 << 12;
 
         const WALL = Self::SOLID.bits() | Self::OPAQUE.bits();
         const DEADLY = Self::HARMFUL.bits() | Self::CAUSTIC.bits();
-        const HAZARD = Self::DEADLY.bits() | Self::WATER.bits();
+        const TRIGGER = Self::PAD.bits() | Self::TELEPORTER.bits();
+        const HAZARD = Self::DEADLY.bits() | Self::WATER.bits() | Self::TRIGGER.bits() | Self::LIFT.bits();
     }
 }
 
@@ -37,6 +47,16 @@ pub struct Hull {
     /// The depth of overlap that still counts as touching.
     pub skin: f64,
     pub stopped_by: Contents,
+    pub step: f64,
+    /// The least upward share of a floor's normal.
+    pub min_flatness: f64,
+    /// The deepest water that it walks in.
+    pub wade: f64,
+    /// The depth of water that it floats in. 0 if it walks.
+    pub draught: f64,
+    /// Whether obstructions stop it, and the zone of a room whose obstructions do.
+    pub obstructable: bool,
+    pub zone: Option<u32>,
 }
 
 impl Hull {
@@ -56,45 +76,15 @@ impl Hull {
     /// The part of the body that a hazard acts on: its half size, and its centre's height.
     pub(super) fn exposed_to(&self, hazard: Contents) -> (Vec3, f64) {
         let speck = Vec3::splat(2.0 * self.skin);
-        if hazard.contains(Contents::HARMFUL) {
+        if hazard.intersects(Contents::HARMFUL | Contents::TRIGGER) {
             let reach = if hazard.intersects(self.stopped_by) { speck } else { Vec3::ZERO };
             (self.half + reach, self.half.z)
-        } else if hazard.contains(Contents::CAUSTIC) {
+        } else if hazard.intersects(Contents::CAUSTIC | Contents::LIFT) {
             (speck, speck.z)
         } else {
-            (speck, self.eye)
+            (speck, self.wade + speck.z)
         }
     }
-}
-
-/// A square of evenly spaced upright lines.
-pub struct Lattice {
-    pub first: Vec2,
-    pub spacing: f64,
-    pub side: usize,
-}
-
-impl Lattice {
-    pub fn spot(&self, column: usize, row: usize) -> Vec2 {
-        self.first + Vec2::new(column as f64, row as f64) * self.spacing
-    }
-
-    /// The columns and rows whose lines pass through a rectangle.
-    pub(super) fn covering(&self, min: Vec2, max: Vec2) -> [Range<usize>; 2] {
-        let low = ((min - self.first) / self.spacing).ceil();
-        let high = ((max - self.first) / self.spacing).floor() + 1.0;
-        [0, 1].map(|axis| low[axis] as usize..(high[axis] as usize).min(self.side))
-    }
-}
-
-/// A run of heights in one column at which a hull's feet cannot, or should not, be.
-#[derive(Clone, Copy, Debug)]
-pub struct Stratum {
-    pub bottom: f64,
-    pub top: f64,
-    /// The upward share of the normal at the top.
-    pub flatness: f64,
-    pub hazard: bool,
 }
 
 pub trait Collision: Send + Sync {
@@ -119,8 +109,21 @@ pub trait Collision: Send + Sync {
         self.ray(from, to).is_some()
     }
 
-    /// Reports the strata on each line of a lattice, by column and row, in any order.
-    fn strata(&self, hull: &Hull, lattice: &Lattice, report: &mut dyn FnMut(usize, usize, Stratum));
+    /// The same for many ends at once.
+    fn hides_each(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
+        ends.iter().map(|&to| self.hides(from, to)).collect()
+    }
+
+    /// Adds what a hull meets on each line.
+    fn strata(&self, hull: &Hull, strata: &mut Strata);
+
+    /// Its shape, to be drawn.
+    fn faces(&self, visit: Faces);
+
+    /// The level as one sheet, if it has no floor above another.
+    fn surface(&self) -> Option<&dyn Surface> {
+        None
+    }
 }
 
 /// Of two contacts the earlier; at a tie, the one that faces the motion more squarely.

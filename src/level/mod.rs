@@ -1,28 +1,95 @@
 //! A level: what is solid, behind the [`Collision`] boundary, and its named places.
 
 mod collision;
+mod faces;
+mod fixtures;
+mod hulled;
+mod obstructions;
+mod room;
 mod solids;
+mod space;
+mod strata;
+mod surface;
+mod terrain;
 #[cfg(test)]
 mod tests;
 mod tiles;
 
-pub use collision::{Collision, Contents, Hull, Lattice, Stratum};
+pub use collision::{Collision, Contents, Hull};
+pub use faces::{Faces, Scenery, runs, slab};
+pub use fixtures::{Drive, Fixtures, Mover, Pad, Teleporter, Volume};
+pub use hulled::Hulled;
+pub use obstructions::{Obstruction, ObstructionId, Obstructions, Paint};
+pub use room::{BadRoom, Drawing, Room};
 pub use solids::{Solid, Solids};
+pub use space::Space;
+pub use strata::{Strata, Stratum};
+pub use surface::{Barrier, Surface};
+pub use terrain::Terrain;
 pub use tiles::Tiles;
+
+use std::sync::Arc;
 
 use crate::geometry::{Aabb, Frame, Vec3};
 
 pub struct Level {
-    pub collision: Box<dyn Collision>,
+    pub collision: Space,
+    pub fixtures: Fixtures,
+    /// Those that have paint. No body ever meets them.
+    pub paints: Obstructions,
     pub frame: Frame,
     pub places: Vec<Place>,
     /// The name of the class that suits the level's format.
     pub usual_class: &'static str,
     /// Whether y runs down the page when the level is drawn, as rows of text do.
     pub y_down: bool,
+    /// Its zones, if they were drawn by hand.
+    pub room: Option<Room>,
+    /// Empty if it looks as it collides.
+    pub scenery: Vec<Scenery>,
+    /// Whether every class has to use the level's own navcells.
+    pub fixes_cells: bool,
+    /// What its file left unclear.
+    pub doubts: Vec<String>,
 }
 
 impl Level {
+    /// One with no places, and Z up.
+    pub fn new(collision: impl Collision + 'static, usual_class: &'static str) -> Self {
+        let (y_down, collision) = (collision.surface().is_some(), Space::new(collision));
+        Self {
+            collision,
+            fixtures: Fixtures::default(),
+            paints: Obstructions::default(),
+            frame: Frame::ZUp,
+            places: Vec::new(),
+            usual_class,
+            y_down,
+            room: None,
+            scenery: Vec::new(),
+            fixes_cells: false,
+            doubts: Vec::new(),
+        }
+    }
+
+    pub fn surface(&self) -> Option<&dyn Surface> {
+        self.collision.fixed.surface()
+    }
+
+    pub fn obstructions(&self) -> &Obstructions {
+        &self.collision.obstructions
+    }
+
+    /// The obstructions, and then the paints.
+    pub fn additions(&self) -> Vec<Arc<Obstruction>> {
+        [self.obstructions().all(), self.paints.all()].concat()
+    }
+
+    pub fn zone_name(&self, zone: u32) -> String {
+        let drawn = self.room.as_ref().and_then(|room| room.drawings.get(zone as usize));
+        drawn.map_or_else(|| format!("zone {}", zone + 1), |drawing| drawing.name.clone())
+    }
+
     pub fn place(&self, name: &str) -> Option<&Place> {
         self.places.iter().find(|place| place.name == name)
     }
@@ -52,8 +119,18 @@ pub struct Place {
     pub kind: String,
     /// As the level gives it, which is often above the floor.
     pub pos: Vec3,
+    /// In a room, the zone that it is in.
+    pub zone: Option<u32>,
     pub team: Option<String>,
     pub props: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Place {
+    /// The kind that a name suggests: its first word, in lower case.
+    pub fn kind_by(name: &str) -> String {
+        let word = name.split(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty());
+        word.unwrap_or("place").to_lowercase()
+    }
 }
 
 /// Gives every place after the first of its name a number, as in `spawn_2`.

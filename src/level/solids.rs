@@ -3,11 +3,11 @@
 use std::hash::Hasher;
 
 use super::collision::earlier;
-use super::{Collision, Contents, Hull, Lattice, Stratum};
-use crate::geometry::{Aabb, Bvh, Contact, Convex, Plane, Shaft, Triangle, Vec3, raised};
+use super::{Collision, Contents, Faces, Hull, Strata};
+use crate::geometry::{Aabb, Bvh, Contact, Convex, FAN, Plane, Polytope, Triangle, Vec3, raised};
 
 /// Keeps a ray that only grazes a brush, or starts on its surface, from hitting it.
-const RAY_SKIN: f64 = 1e-4;
+pub(super) const RAY_SKIN: f64 = 1e-4;
 
 #[derive(Clone)]
 enum Shape {
@@ -19,7 +19,7 @@ enum Shape {
 #[derive(Clone)]
 pub struct Solid {
     shape: Shape,
-    contents: Contents,
+    pub contents: Contents,
 }
 
 impl Solid {
@@ -32,10 +32,39 @@ impl Solid {
         Self { shape: Shape::Triangle(triangle), contents }
     }
 
-    fn bounds(&self) -> Aabb {
+    pub fn cuboid(bounds: Aabb, contents: Contents) -> Self {
+        Self::brush(bounds.sides().into(), bounds, contents)
+    }
+
+    pub fn moves(&self) -> bool {
+        self.contents.contains(Contents::MOVER)
+    }
+
+    /// Makes a mover's solid an ordinary one.
+    pub fn fix(&mut self) {
+        if self.moves() {
+            self.contents = (self.contents - Contents::MOVER) | Contents::SOLID;
+        }
+    }
+
+    pub fn bounds(&self) -> Aabb {
         match &self.shape {
             Shape::Brush(_, bounds) => *bounds,
             Shape::Triangle(triangle) => triangle.bounds(),
+        }
+    }
+
+    pub fn faces(&self, visit: Faces) {
+        match &self.shape {
+            Shape::Brush(planes, bounds) => {
+                let mut sound = planes.iter().filter(|plane| plane.normal.is_normalized());
+                let shape = sound.try_fold(Polytope::cuboid(*bounds), |shape, &plane| shape.cut(plane));
+                shape
+                    .iter()
+                    .flat_map(|shape| &shape.faces)
+                    .for_each(|(_, corners)| visit(corners, self.contents));
+            }
+            Shape::Triangle(triangle) => visit(&triangle.corners, self.contents),
         }
     }
 
@@ -46,6 +75,18 @@ impl Solid {
             Shape::Brush(planes, _) => planes.sweep(from, Vec3::splat(2.0 * RAY_SKIN), motion, RAY_SKIN),
             Shape::Triangle(triangle) => triangle.ray(from, motion),
         }
+    }
+
+    /// A test of whether [`Self::ray`] would hit it.
+    #[inline]
+    fn screen(&self, from: Vec3) -> impl Fn(Vec3) -> bool {
+        let quick = match &self.shape {
+            Shape::Triangle(triangle) if self.contents.contains(Contents::OPAQUE) => {
+                Some(triangle.screen(from))
+            }
+            _ => None,
+        };
+        move |motion| quick.as_ref().map_or_else(|| self.ray(from, motion).is_some(), |stops| stops(motion))
     }
 }
 
@@ -100,6 +141,11 @@ impl Collision for Solids {
         self.bounds
     }
 
+    fn faces(&self, visit: Faces) {
+        let plain = self.obstacles.solids.iter().filter(|solid| !solid.contents.intersects(Contents::HAZARD));
+        plain.chain(&self.hazards.solids).for_each(|solid| solid.faces(visit));
+    }
+
     fn fingerprint(&self) -> u64 {
         let solids = self.obstacles.solids.iter().chain(&self.hazards.solids);
         // A sum, so that an exporter may write the same parts in another order.
@@ -114,7 +160,7 @@ impl Collision for Solids {
                 Shape::Triangle(triangle) => triangle.corners.into_iter().for_each(add),
                 Shape::Brush(planes, _) => planes.iter().for_each(|plane| add(plane.normal * plane.distance)),
             }
-            hash.write(&[(solid.contents - Contents::OPAQUE).bits()]);
+            hash.write(&(solid.contents - Contents::OPAQUE - Contents::TANGIBLE).bits().to_le_bytes());
             sum.wrapping_add(hash.finish())
         })
     }
@@ -175,24 +221,21 @@ impl Collision for Solids {
         hidden
     }
 
-    fn strata(&self, hull: &Hull, lattice: &Lattice, report: &mut dyn FnMut(usize, usize, Stratum)) {
-        let last = lattice.spot(lattice.side - 1, lattice.side - 1);
-        let region =
-            Aabb { min: lattice.first.extend(self.bounds.min.z), max: last.extend(self.bounds.max.z) };
+    fn hides_each(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
+        let fan = |ends: &[Vec3]| {
+            let motions: Vec<_> = ends.iter().map(|to| to - from).collect();
+            self.obstacles.tree.fan(from, &motions, |index| self.obstacles.solids[index].screen(from))
+        };
+        ends.chunks(FAN).flat_map(fan).collect()
+    }
+
+    fn strata(&self, hull: &Hull, strata: &mut Strata) {
+        let [first, last] = [0, strata.side - 1].map(|line| strata.spot(line, line));
+        let region = Aabb { min: first.extend(self.bounds.min.z), max: last.extend(self.bounds.max.z) };
         let region = region.grown(hull.half + 2.0 * hull.skin);
-        let mut shaft = Shaft::default();
-        let mut rasterise = |solid: &Solid, (half, lift): (Vec3, f64), hazard: bool| {
-            shaft.load(solid, half, lift);
-            let reach = solid.bounds().grown(half);
-            let [columns, rows] = lattice.covering(reach.min.truncate(), reach.max.truncate());
-            for row in rows {
-                for column in columns.clone() {
-                    if let Some((bottom, top, flatness)) = shaft.pierce(lattice.spot(column, row), hull.skin)
-                    {
-                        report(column, row, Stratum { bottom, top, flatness, hazard });
-                    }
-                }
-            }
+        let mut rasterise = |solid: &Solid, exposed: (Vec3, f64), hazard: bool| {
+            let Aabb { min, max } = solid.bounds();
+            strata.add_solid(solid, [min.y, max.y], exposed, hazard);
         };
         self.obstacles.within(region, |solid| {
             if solid.contents.intersects(hull.stopped_by) {

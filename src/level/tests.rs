@@ -2,12 +2,16 @@ use parry3d::math::{Pose, Vector};
 use parry3d::query::{self, Ray, RayCast, ShapeCastOptions};
 use parry3d::shape;
 
-use super::{Contents, Hull};
-use crate::geometry::{Triangle, Vec3};
+use super::{Collision, Contents, Hull, Solid, Solids, Strata};
+use crate::geometry::{Aabb, Triangle, Vec2, Vec3};
 use crate::testing::{at, drawn, mesh, point_within, quad};
 
 fn single(point: Vec3) -> Vector {
     point.as_vec3().to_array().into()
+}
+
+fn human() -> Hull {
+    crate::formats::config::Config::read("").unwrap().class("human").unwrap().hull()
 }
 
 fn soup(random: &mut fastrand::Rng) -> (Vec<Triangle>, Vec<shape::Triangle>) {
@@ -44,11 +48,54 @@ fn rays_agree_with_parry() {
 }
 
 #[test]
+fn a_batch_of_rays_gives_what_each_does_alone() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for count in [1, 2, 3, 200] {
+        let mut corner = || point_within(&mut random, Vec3::splat(20.0));
+        let bricks = (0..count / 2).map(|_| corner()).map(|min| Aabb { min, max: min + 2.0 });
+        let mut solids: Vec<_> = bricks.map(|bounds| Solid::cuboid(bounds, Contents::WALL)).collect();
+        let kinds = [Contents::WALL, Contents::WALL, Contents::SOLID].into_iter().cycle();
+        let triangles = soup(&mut random).0.into_iter().take(count).zip(kinds);
+        solids.extend(triangles.map(|(triangle, contents)| Solid::triangle(triangle, contents)));
+        let (level, mut hidden) = (Solids::new(solids), 0);
+        for _ in 0..40 {
+            let from = point_within(&mut random, Vec3::splat(24.0));
+            let anywhere = (0..600).map(|_| point_within(&mut random, Vec3::splat(24.0)));
+            let along_axes =
+                Vec3::AXES.into_iter().flat_map(|axis| [-20.0, 0.0, 20.0].map(|far| from + axis * far));
+            let ends: Vec<_> = anywhere.chain(along_axes).collect();
+            let alone: Vec<_> = ends.iter().map(|&to| level.hides(from, to)).collect();
+            assert_eq!(level.hides_each(from, &ends), alone, "from {from}");
+            hidden += alone.into_iter().filter(|&is_hidden| is_hidden).count();
+        }
+        assert!((1..24_000).contains(&hidden), "{hidden}");
+    }
+}
+
+#[test]
+fn strata_are_just_where_the_body_does_not_fit() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let (level, mut inside) = (mesh(&[soup(&mut random).0]), 0);
+    let hull = Hull { skin: 1e-9, ..human() };
+    let mut strata = Strata::new(Vec2::splat(3.1), 0.7, 25, &hull);
+    level.collision.fixed.strata(&hull, &mut strata);
+    let spots: Vec<_> = (0..25 * 25).map(|index| strata.spot(index % 25, index / 25)).collect();
+    for (spot, line) in spots.into_iter().zip(strata.into_lines()) {
+        for z in (0..20).map(|_| random.f64() * 26.0 - 2.0) {
+            let is_inside = line.iter().any(|stratum| (stratum.bottom..stratum.top).contains(&z));
+            assert_eq!(is_inside, !level.collision.fits(&hull, spot.extend(z)), "{spot} at {z}");
+            inside += usize::from(is_inside);
+        }
+    }
+    assert!(inside > 500, "{inside}");
+}
+
+#[test]
 fn sweeps_agree_with_parry() {
     let mut random = fastrand::Rng::with_seed(2);
     let (ours, theirs) = soup(&mut random);
     let level = mesh(&[ours]);
-    let hull = Hull { half: at(0.3, 0.3, 0.9), eye: 1.6, skin: 1e-6, stopped_by: Contents::SOLID };
+    let hull = Hull { skin: 1e-6, ..human() };
     let cuboid = shape::Cuboid::new(single(hull.half));
     let mut hits = 0;
     for _ in 0..400 {

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use mlua::{Error, Lua};
 
 use super::{Context, OWN_CHUNK};
+use crate::session::Tone;
 
 const TRACEBACK: &str = "\nstack traceback:";
 const LONGEST_MESSAGE: usize = 2000;
@@ -121,7 +122,8 @@ impl Context {
         *count += u64::from(!always);
         let console = &mut self.session.borrow_mut().console;
         if always || *count == 1 {
-            console.note(&format!("error: {headline}{frames}"));
+            let tone = if place.starts_with("repl:") { Tone::Slip } else { Tone::Error };
+            console.tell(tone, &format!("error: {headline}{frames}"));
         } else if self.live.get() && *count >= 100 && 100u64.pow(count.ilog(100)) == *count {
             console.note(&repeated(place, *count));
         }

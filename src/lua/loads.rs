@@ -1,7 +1,7 @@
 //! Loading the script, and loading it again.
 //!
-//! Each load has its own globals and modules, and owns the jobs and marks that it makes. A new one
-//! is on trial up to its first wait: then either the old load's things go, or its own do.
+//! Each load has its own globals and modules, and owns the jobs, marks and obstructions that it makes.
+//! A new one is on trial up to its first wait: then either the old load's things go, or its own do.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use mlua::{Lua, Result, Table, Value};
 use super::scheduler::{JobId, Origin, Owner};
 use super::{Context, compile};
 use crate::bots::BotId;
+use crate::level::ObstructionId;
 use crate::session::BadInput;
 use crate::session::files::{self, Stamp};
 
@@ -22,6 +23,8 @@ pub struct Loads {
     trial: Option<(Owner, Vec<JobId>)>,
     /// The bots that it has given an order, which the old load's going must not stop.
     pub commanded: BTreeSet<BotId>,
+    /// The load that each obstruction goes with.
+    pub built: BTreeMap<ObstructionId, u64>,
     /// The script and every path at which a module was looked for, as each was then.
     pub sources: BTreeMap<PathBuf, Stamp>,
 }
@@ -85,9 +88,12 @@ impl Context {
     fn try_load(&self, lua: &Lua, name: &str, source: &str, may_refuse: bool) -> Result<bool> {
         let globals: Table = self.internal("new_globals")?.call(())?;
         let script = compile(lua, name, source, Some(&globals))?;
-        let bots = self.session.borrow().world.snapshot();
+        let snapshot = self.session.borrow().world.snapshot();
         let tables = self.bots.pairs().collect::<Result<Vec<(Value, Value)>>>()?;
         let (duties, errors) = (self.scheduler.borrow().duties.clone(), self.tally.borrow().total);
+        // The new load has to find its building sites empty.
+        let built = std::mem::take(&mut self.loads.borrow_mut().built);
+        built.keys().for_each(|&id| _ = self.session.borrow_mut().world.unobstruct(id));
         let owner = {
             let mut loads = self.loads.borrow_mut();
             loads.made += 1;
@@ -106,7 +112,8 @@ impl Context {
             self.internals.raw_set("globals", globals)?;
         } else {
             self.discard(lua, owner);
-            self.session.borrow_mut().world.restore(bots);
+            self.session.borrow_mut().world.restore(snapshot);
+            self.loads.borrow_mut().built = built;
             self.scheduler.borrow_mut().duties = duties;
             self.bots.clear()?;
             tables.into_iter().try_for_each(|(id, table)| self.bots.raw_set(id, table))?;

@@ -3,14 +3,17 @@
 
 mod access;
 mod api;
+mod arg;
 mod call;
 mod errors;
 mod guard;
+mod jobs;
 mod loads;
+mod outside;
 mod patterns;
+mod policies;
 mod profile;
 mod prompt;
-mod recording;
 mod reference;
 mod reload;
 mod scheduler;
@@ -31,10 +34,11 @@ pub use prompt::is_unfinished;
 pub use reference::DEFINITIONS;
 
 use crate::formats::config::ScriptSettings;
-use crate::geometry::Frame;
+use crate::geometry::{Frame, Vec3};
 use crate::grid::Spot;
 use crate::session::{BadInput, Session};
 use guard::Cause;
+use policies::Policy;
 use scheduler::JobId;
 
 /// Chunks whose names start with this are Waypost's own, and are skipped when blaming a line.
@@ -69,11 +73,11 @@ impl Limits {
 
 /// How a live world keeps time.
 #[derive(Clone, Copy)]
-struct Pace {
-    paused: bool,
+pub struct Pace {
+    pub paused: bool,
     /// A paused world still runs up to this tick.
-    run_until: u64,
-    speed: f64,
+    pub run_until: u64,
+    pub speed: f64,
 }
 
 /// What every binding can reach. No borrow is held while a script's code runs.
@@ -88,16 +92,25 @@ struct Context {
     frame: Frame,
     /// What the host and the scripts of `scripts/runtime/` share.
     internals: Table,
-    /// The metatables of vectors, bots, handles and routes.
+    /// The metatable of each kind of value.
     vector: Table,
     bot: Table,
     handle: Table,
     route: Table,
+    path: Table,
+    obstruction: Table,
+    paint: Table,
+    field: Table,
+    zone: Table,
     /// Made once, because each string that is handed to Lua, and each field that is set, is a protected call.
     new_vector: Function,
     id_key: LuaString,
     /// Each bot's one table, by id.
     bots: Table,
+    /// Each zone's one table.
+    zones: Table,
+    /// What `waypoints.define_kind` was given, by name.
+    kinds: Table,
     /// Each class's reachable floor, once it has been asked for.
     reachable: RefCell<BTreeMap<usize, Rc<[Spot]>>>,
     limits: Cell<Limits>,
@@ -109,6 +122,9 @@ struct Context {
     /// Whether it runs in real time, until someone stops it.
     live: Cell<bool>,
     quitting: Cell<bool>,
+    listening: RefCell<outside::Listening>,
+    /// Whether the recorder has been started from outside.
+    recording: Cell<bool>,
 }
 
 impl Context {
@@ -126,7 +142,7 @@ impl Runtime {
     /// [`Self::start`] runs the script.
     pub fn new(session: Session, script: Option<&Path>) -> Result<Self, BadInput> {
         let runtime = Self::build(session, script).map_err(|error| BadInput(errors::message(&error)))?;
-        runtime.load_recorder()?;
+        Policy::ALL.into_iter().try_for_each(|policy| runtime.load_policy(policy))?;
         Ok(runtime)
     }
 
@@ -155,13 +171,22 @@ impl Runtime {
             bot: lua.create_table()?,
             handle: lua.create_table()?,
             route: lua.create_table()?,
+            path: lua.create_table()?,
+            obstruction: lua.create_table()?,
+            paint: lua.create_table()?,
+            field: lua.create_table()?,
+            zone: lua.create_table()?,
             bots: lua.create_table()?,
+            zones: lua.create_table()?,
+            kinds: lua.create_table()?,
             reachable: RefCell::default(),
             headroom: Cell::new(0),
             entry: Cell::new(None),
             pace: Cell::new(Pace { paused: false, run_until: 0, speed: 1.0 }),
             live: Cell::new(false),
             quitting: Cell::new(false),
+            listening: RefCell::default(),
+            recording: Cell::new(false),
         });
         api::install(&lua, &context)?;
         Ok(Self { context, lua })
@@ -187,6 +212,21 @@ impl Runtime {
         self.context.live.set(true);
     }
 
+    pub fn pace(&self) -> Pace {
+        self.context.pace.get()
+    }
+
+    pub fn set_pace(&self, pace: Pace) {
+        self.context.pace.set(pace);
+    }
+
+    /// Tells the scripts of a waypoint that none of them has placed.
+    pub fn announce_waypoint(&self, id: u32, pos: Vec3) {
+        let told =
+            self.context.vector_of(pos).and_then(|pos| self.context.emit(&self.lua, "waypoint", (id, pos)));
+        told.unwrap_or_else(|error| self.context.report(&error));
+    }
+
     /// Simulated seconds to a real one; `None` while a live world should stand still.
     pub fn speed(&self) -> Option<f64> {
         let pace = self.context.pace.get();
@@ -205,7 +245,11 @@ impl Runtime {
 
     /// Whether any script has raised an error that nothing caught.
     pub fn has_failed(&self) -> bool {
-        self.context.tally.borrow().total > 0
+        self.error_count() > 0
+    }
+
+    pub fn error_count(&self) -> u64 {
+        self.context.tally.borrow().total
     }
 
     /// The table that `sim.profile` gives, as text.

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Limits, Runtime};
-use crate::session::BadInput;
+use super::{Limits, Policy, Runtime};
 use crate::session::files::Stamp;
+use crate::session::{BadInput, Tone};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
@@ -12,7 +12,7 @@ enum Part {
     Level,
     /// Of the class with this index.
     Graph(usize),
-    Recorder,
+    Policy(Policy),
     Script,
 }
 
@@ -36,13 +36,13 @@ impl Runtime {
                 Err(BadInput(why)) => self
                     .session()
                     .console
-                    .note(&format!("error: not reloaded, so the last good version carries on: {why}")),
+                    .error(&format!("not reloaded, so the last good version carries on: {why}")),
             }
         }
     }
 
     fn parts(&self) -> Vec<(PathBuf, Part)> {
-        let recorder = self.recorder_path().map(|path| (path, Part::Recorder));
+        let policies = Policy::ALL.map(|policy| Some((self.policy_path(policy)?, Part::Policy(policy))));
         let (session, loads) = (self.session(), self.context.loads.borrow());
         let level = session.level_files.iter().map(|path| (path.clone(), Part::Level));
         let graphs = (0..session.world.navigators.len())
@@ -52,7 +52,7 @@ impl Runtime {
             .into_iter()
             .chain(level)
             .chain(graphs)
-            .chain(recorder)
+            .chain(policies.into_iter().flatten())
             .chain(scripts)
             .collect()
     }
@@ -65,7 +65,7 @@ impl Runtime {
             Part::Graph(class) => {
                 self.session().sync_graph(class).map(|changed| changed.then_some("waypoints"))
             }
-            Part::Recorder => self.load_recorder().map(|()| Some("recorder")),
+            Part::Policy(policy) => self.load_policy(policy).map(|()| Some(policy.name())),
             Part::Script => self.reload_script().map(|()| Some("script")),
         }
     }
@@ -83,17 +83,19 @@ impl Runtime {
     }
 
     fn reopen(&self) -> Result<(), BadInput> {
-        let (recorder, rate) = (self.recorder_path(), self.session().config.sim.tick_rate);
+        let policies = Policy::ALL.map(|policy| (policy, self.policy_path(policy)));
+        let rate = self.session().config.sim.tick_rate;
         self.session().reopen()?;
         let config = self.session().config.clone();
         self.context.limits.set(Limits::of(&config.scripts));
         self.context.reachable.borrow_mut().clear();
         self.context.scheduler.borrow_mut().rescale(config.sim.tick_rate / rate);
-        if recorder == self.recorder_path() { Ok(()) } else { self.load_recorder() }
+        let mut changed = policies.into_iter().filter(|(policy, path)| *path != self.policy_path(*policy));
+        changed.try_for_each(|(policy, _)| self.load_policy(policy))
     }
 
     fn announce(&self, what: &str, path: &Path) {
-        self.session().console.note(&format!("reloaded {}", path.display()));
+        self.session().console.tell(Tone::Reloaded, &format!("reloaded {}", path.display()));
         let emitted = self.context.emit(&self.lua, "reload", (what, path.display().to_string()));
         emitted.unwrap_or_else(|error| self.context.report(&error));
     }

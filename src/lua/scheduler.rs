@@ -32,6 +32,8 @@ pub enum Duty {
     Behaviour,
     QuickThought,
     SlowThought,
+    /// Travelling a link of a script's own kind.
+    Travel,
 }
 
 #[derive(Clone, Default)]

@@ -160,12 +160,8 @@ impl Context {
             return true;
         }
         let Some(job) = self.scheduler.borrow_mut().remove(id) else { return false };
-        if let Some(wait @ Wait::Order(bot, order)) = job.wait
-            && self.scheduler.borrow().waiting_for(wait, wait).is_empty()
-            && !self.loads.borrow().commanded.contains(&bot)
-            && let Some(bot) = self.session.borrow_mut().world.bot_mut(bot)
-        {
-            bot.withdraw(order, "the task that sent it was cancelled");
+        if let Some(Wait::Order(bot, order)) = job.wait {
+            self.withdraw(bot, order);
         }
         match job.kind {
             Kind::Timer(Timer { last_turn: Some(turn), .. }) => _ = self.cancel(lua, turn),
@@ -173,6 +169,17 @@ impl Context {
             _ => {}
         }
         true
+    }
+
+    /// Stops an order that a cancelled task gave, unless another task or a new load still wants it.
+    pub(super) fn withdraw(&self, bot: BotId, order: u64) {
+        let wait = Wait::Order(bot, order);
+        if self.scheduler.borrow().waiting_for(wait, wait).is_empty()
+            && !self.loads.borrow().commanded.contains(&bot)
+            && let Some(bot) = self.session.borrow_mut().world.bot_mut(bot)
+        {
+            bot.withdraw(order, "the task that sent it was cancelled");
+        }
     }
 
     /// Gives a bot's duty to another job, or to none, and ends the one that had it.
@@ -186,7 +193,13 @@ impl Context {
 
     /// Runs each handler of an event as a task of its own.
     pub(super) fn emit(&self, lua: &Lua, event: &str, args: impl IntoLuaMulti) -> Result<()> {
-        let (handlers, args) = (self.scheduler.borrow().handlers_of(event), args.into_lua_multi(lua)?);
+        let args = args.into_lua_multi(lua)?;
+        self.pass_on(event, &args)?;
+        self.call_handlers(lua, event, args)
+    }
+
+    pub(super) fn call_handlers(&self, lua: &Lua, event: &str, args: MultiValue) -> Result<()> {
+        let handlers = self.scheduler.borrow().handlers_of(event);
         for id in handlers {
             let handler = self.scheduler.borrow().get(id).and_then(|job| match &job.kind {
                 Kind::Handler { action, .. } => Some((action.clone(), job.origin.clone())),
@@ -257,8 +270,18 @@ impl Context {
         match news {
             News::UnseenEnd(pos) => self.session.borrow_mut().warn_of_unseen_end(pos),
             News::Died(reason) if !bot.is_nil() => self.emit(lua, "died", (bot, reason))?,
-            News::Died(_) => {}
+            News::Zone { from, to } if !bot.is_nil() => {
+                let class = self.session.borrow().world.class_of(id).unwrap_or(0);
+                self.emit(
+                    lua,
+                    "zone",
+                    (bot, self.zone_of(lua, class, to)?, self.zone_of(lua, class, from)?),
+                )?;
+            }
+            News::Scripted(leg) if !bot.is_nil() => self.start_travel(lua, id, leg)?,
+            News::Died(_) | News::Zone { .. } | News::Scripted(_) => {}
             News::Ended { order, status, reason } => {
+                self.assign(lua, id, Duty::Travel, None);
                 if matches!(status, Status::Arrived | Status::Stuck) && !bot.is_nil() {
                     self.emit(lua, status.name(), (bot, Variadic::from_iter(reason.clone())))?;
                 }

@@ -6,7 +6,7 @@ use super::Context;
 use super::scheduler::JobId;
 use crate::bots::BotId;
 use crate::geometry::Vec3;
-use crate::report::RouteReport;
+use crate::report;
 use crate::waypoints::Route;
 
 impl Context {
@@ -19,7 +19,7 @@ impl Context {
     }
 
     pub(super) fn route_of(&self, lua: &Lua, route: &Route) -> Result<Table> {
-        let report = RouteReport::new(route, self.frame);
+        let report = report::Route::new(route, self.frame);
         let points =
             report.points.into_iter().map(|point| self.own_vector(point)).collect::<Result<Vec<_>>>()?;
         let table = record!(
@@ -37,6 +37,20 @@ impl Context {
     /// `nil` for a bot that has been removed.
     pub(super) fn bot_of(&self, id: BotId) -> Result<Value> {
         self.bots.raw_get(id.0)
+    }
+
+    /// The same table each time, even after the level has been read again. All classes share a room's zones.
+    pub(super) fn zone_of(&self, lua: &Lua, class: usize, zone: u32) -> Result<Table> {
+        let level = self.session.borrow().world.level.clone();
+        let name = level.zone_name(zone);
+        let key = format!("{} {name}", if level.surface().is_some() { 0 } else { class });
+        if let Some(known) = self.zones.raw_get(key.as_str())? {
+            return Ok(known);
+        }
+        let table = record!(lua, name = name)?;
+        table.set_metatable(Some(self.zone.clone()))?;
+        self.zones.raw_set(key, &table)?;
+        Ok(table)
     }
 
     pub(super) fn handle_of(&self, lua: &Lua, job: JobId) -> Result<Table> {

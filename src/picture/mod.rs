@@ -1,7 +1,10 @@
 //! Pictures of a level from above, a panel to a storey, as PNG or SVG.
 
+mod fields;
+mod floor;
 mod legend;
-mod palette;
+mod overlays;
+pub mod palette;
 mod panel;
 mod png;
 mod scene;
@@ -12,9 +15,12 @@ use std::path::Path;
 
 pub use scene::Colour;
 
-use crate::geometry::{Aabb, Vec2, Vec3};
+use crate::check::Findings;
+use crate::flow::Goals;
+use crate::geometry::{Aabb, Vec2, Vec3, amount};
 use crate::waypoints::{Navigator, Route};
 use crate::world::World;
+use floor::Floor;
 use panel::Panel;
 use scene::Scene;
 
@@ -41,6 +47,53 @@ impl Format {
     }
 }
 
+/// What a picture shows of a class.
+#[derive(Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Layer {
+    /// The graph
+    #[default]
+    Waypoints,
+    /// Where the body fits, and what rules out the rest
+    Navcells,
+    /// A colour to a zone, and where they join
+    Zones,
+    /// A colour to each stretch that can be walked from end to end
+    Regions,
+    /// The edges and corners that a short path goes round
+    Pov,
+    /// Dear and cheap ground
+    Costs,
+    /// The cells that see a flow field's goal, and the edges of the shadows
+    Sight,
+    /// The directions of a flow field
+    Arrows,
+    /// Where sectors meet, and which of them a flow field has needed
+    Portals,
+}
+
+impl Layer {
+    pub const NAMES: [&str; 9] =
+        ["waypoints", "navcells", "zones", "regions", "pov", "costs", "sight", "arrows", "portals"];
+
+    pub fn named(index: usize) -> Self {
+        use Layer::*;
+        [Waypoints, Navcells, Zones, Regions, Pov, Costs, Sight, Arrows, Portals][index]
+    }
+}
+
+/// What a picture has in it besides the world.
+#[derive(Clone, Copy, Default)]
+pub struct View<'a> {
+    pub class: usize,
+    pub layer: Layer,
+    pub routes: &'a [Route],
+    /// Of a recorded walk.
+    pub trail: &'a [Vec3],
+    pub findings: Option<&'a Findings>,
+    pub field: Option<&'a Goals>,
+}
+
 /// Something that a script has drawn.
 #[derive(Clone, Debug)]
 pub struct Mark {
@@ -61,9 +114,13 @@ pub enum Figure {
 pub struct Subject<'a> {
     pub title: &'a str,
     pub world: &'a World,
+    /// Its grid has been built, if the layer needs it.
     pub navigator: &'a Navigator,
+    pub layer: Layer,
     pub routes: &'a [Route],
     pub trail: &'a [Vec3],
+    pub findings: Option<&'a Findings>,
+    pub field: Option<&'a Goals>,
     pub marks: &'a [Mark],
 }
 
@@ -78,12 +135,17 @@ pub fn draw(subject: &Subject, format: Format) -> Result<Vec<u8>, String> {
 fn compose(subject: &Subject) -> Scene {
     let Subject { navigator, world, .. } = subject;
     let ground = &navigator.ground;
-    // Only floor that something stands on is drawn, which leaves out roofs.
     let places = world.level.places.iter().filter_map(|place| ground.physics.stand(place.pos).ok());
     let waypoints = navigator.graph.waypoints().map(|waypoint| waypoint.pos);
+    let bots = world.bots().filter(|(_, bot)| bot.body.grounded).map(|(_, bot)| bot.body.pos);
+    let routes = subject.routes.iter().flat_map(Route::points);
+    let problems =
+        subject.findings.into_iter().flat_map(|findings| &findings.problems).map(|problem| problem.pos);
+    let goal = subject.field.and_then(|goals| ground.physics.stand(goals.pos()).ok());
     let seeds: Vec<_> =
-        places.chain(waypoints).chain(subject.routes.iter().flat_map(Route::points)).collect();
-    let floor: Vec<_> = ground.region(&seeds).into_iter().map(|spot| ground.floors.pos(spot)).collect();
+        places.chain(waypoints).chain(bots).chain(routes).chain(problems).chain(goal).collect();
+    let tiles = Floor::new(subject, &seeds);
+    let floor: Vec<_> = tiles.tiles.iter().map(|tile| tile.pos).collect();
 
     let extent = if floor.is_empty() {
         world.level.collision.bounds()
@@ -99,21 +161,29 @@ fn compose(subject: &Subject) -> Scene {
 
     let bottom = HEADING + pitch.y * storeys.len().div_ceil(columns) as f64;
     let mut scene = Scene::new(Vec2::new(WIDTH, bottom + legend::HEIGHT));
-    let graph = &navigator.graph;
-    let heading = format!(
-        "{}: {} waypoints, {} links, class {}",
-        subject.title,
-        graph.len(),
-        graph.link_count(),
-        navigator.class().name
-    );
-    scene.text(Vec2::new(MARGIN, 34.0), &heading, 20.0, palette::INK);
+    scene.text(Vec2::new(MARGIN, 34.0), &heading(subject), 20.0, palette::INK);
     for (index, heights) in storeys.into_iter().enumerate() {
         let corner = Vec2::new(MARGIN, HEADING + CAPTION)
             + pitch * Vec2::new((index % columns) as f64, (index / columns) as f64);
         let inset = Vec2::X * (room.x - extent.size().x * scale) / 2.0;
-        Panel { subject, extent, heights, scale, corner: corner + inset }.draw(&floor, &mut scene);
+        Panel { subject, extent, heights, scale, corner: corner + inset }.draw(&tiles, &mut scene);
     }
-    legend::draw(subject, Vec2::new(MARGIN, bottom + 10.0), scale, &mut scene);
+    legend::draw(subject, &tiles, Vec2::new(MARGIN, bottom + 10.0), scale, &mut scene);
     scene
+}
+
+fn heading(Subject { title, navigator, layer, .. }: &Subject) -> String {
+    let (graph, cells) = (&navigator.graph, navigator.ground.floors.cells);
+    let content = match layer {
+        Layer::Waypoints => format!("{} waypoints, {} links", graph.len(), graph.link_count()),
+        Layer::Navcells => format!("{} by {} navcells of {}", cells.size.x, cells.size.y, amount(cells.side)),
+        Layer::Zones => "zones".into(),
+        Layer::Regions => "regions".into(),
+        Layer::Pov => "points of visibility".into(),
+        Layer::Costs => "costs".into(),
+        Layer::Sight => "line of sight".into(),
+        Layer::Arrows => "flow field".into(),
+        Layer::Portals => "sectors and portals".into(),
+    };
+    format!("{title}: {content}, class {}", navigator.class().name)
 }

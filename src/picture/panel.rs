@@ -1,9 +1,11 @@
 //! One storey, seen from above.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::floor::{Floor, Tile};
 use super::scene::Scene;
-use super::{Figure, Subject, palette};
+use super::{Figure, Layer, Subject, palette};
 use crate::geometry::{Aabb, Vec2, Vec3, amount};
 
 /// Waypoints and places are labelled when there are no more than this of each.
@@ -21,18 +23,26 @@ pub struct Panel<'a> {
 }
 
 impl Panel<'_> {
-    pub fn draw(&self, floor: &[Vec3], scene: &mut Scene) {
+    pub fn draw(&self, floor: &Floor, scene: &mut Scene) {
+        let shows_graph = self.subject.layer == Layer::Waypoints;
         self.draw_floor(floor, scene);
+        self.draw_overlays(scene);
+        self.draw_fields(scene);
         self.draw_trail(scene);
-        self.draw_links(scene);
+        if shows_graph {
+            self.draw_links(scene);
+        }
         self.draw_routes(scene);
         self.draw_marks(scene);
         self.draw_places(scene);
-        self.draw_waypoints(scene);
+        if shows_graph {
+            self.draw_waypoints(scene);
+        }
         self.draw_bots(scene);
+        self.draw_findings(scene);
     }
 
-    fn pixel(&self, pos: Vec3) -> Vec2 {
+    pub(super) fn pixel(&self, pos: Vec3) -> Vec2 {
         let down = if self.subject.world.level.y_down {
             pos.y - self.extent.min.y
         } else {
@@ -41,11 +51,23 @@ impl Panel<'_> {
         self.corner + Vec2::new(pos.x - self.extent.min.x, down) * self.scale
     }
 
-    fn holds(&self, pos: Vec3) -> bool {
+    pub(super) fn holds(&self, pos: Vec3) -> bool {
         self.heights.contains(&pos.z)
     }
 
-    fn label(&self, pos: Vec3, offset: Vec2, text: &str, colour: super::Colour, scene: &mut Scene) {
+    /// Whether a position is on this storey, and inside the frame.
+    pub(super) fn shows(&self, pos: Vec3) -> bool {
+        self.holds(pos) && self.extent.contains(pos.with_z(self.extent.min.z))
+    }
+
+    pub(super) fn label(
+        &self,
+        pos: Vec3,
+        offset: Vec2,
+        text: &str,
+        colour: super::Colour,
+        scene: &mut Scene,
+    ) {
         const SIZE: f64 = 12.0;
         let right = self.corner.x + self.extent.size().x * self.scale;
         let width = text.chars().count() as f64 * SIZE * Scene::LETTER_WIDTH;
@@ -56,10 +78,10 @@ impl Panel<'_> {
         scene.text(start, text, SIZE, colour);
     }
 
-    fn draw_floor(&self, floor: &[Vec3], scene: &mut Scene) {
+    fn draw_floor(&self, floor: &Floor, scene: &mut Scene) {
         let size = self.extent.size().truncate() * self.scale;
         scene.tiles(vec![(self.corner, size)], palette::PANEL);
-        let own = Aabb::around(floor.iter().copied().filter(|&pos| self.holds(pos)));
+        let own = Aabb::around(floor.tiles.iter().map(|tile| tile.pos).filter(|&pos| self.holds(pos)));
         if own.min.z <= own.max.z {
             scene.text(
                 self.corner - Vec2::Y * 8.0,
@@ -69,34 +91,35 @@ impl Panel<'_> {
             );
         }
 
-        // A tile is a navcell, or several where those are smaller than a pixel. It holds 0 for no
-        // floor, 1 for another storey's, and from 2 up a shade of this one's.
-        let cell = self.subject.navigator.class().cell() * self.scale;
-        let side = cell * (1.0 / cell).ceil();
-        let first = floor.first().map_or(self.corner, |&pos| self.pixel(pos));
-        let origin = first - ((first - self.corner) / cell).floor() * cell - cell / 2.0;
+        // A patch is a tile, or several where those are smaller than a pixel. The highest shows.
+        let tile = floor.side * self.scale;
+        let side = tile * (1.0 / tile).ceil();
+        let first = floor.tiles.first().map_or(self.corner, |tile| self.pixel(tile.pos));
+        let origin = first - ((first - self.corner) / tile).floor() * tile - tile / 2.0;
         let columns = (size.x / side) as usize + 2;
-        let mut tiles = vec![0; columns * ((size.y / side) as usize + 2)];
+        let mut patches = vec![(f64::NEG_INFINITY, None); columns * ((size.y / side) as usize + 2)];
         let span = own.size().z.max(4.0 * self.subject.navigator.class().size());
-        for &pos in floor {
-            let shade = ((pos.z - own.min.z) / span * (palette::FLOOR_SHADES - 1) as f64).round() as usize;
+        for &Tile { pos, paint } in &floor.tiles {
+            let shade = || palette::floor((pos.z - own.min.z) / span);
             let at = ((self.pixel(pos) - origin) / side).as_usizevec2();
-            let tile = &mut tiles[at.y * columns + at.x];
-            *tile = (*tile).max(if self.holds(pos) { shade + 2 } else { 1 });
+            let patch = &mut patches[at.y * columns + at.x];
+            if self.holds(pos) && pos.z >= patch.0 {
+                *patch = (pos.z, Some(paint.unwrap_or_else(shade)));
+            }
+            patch.1.get_or_insert(palette::OTHER_FLOOR);
         }
 
-        let mut runs = vec![Vec::new(); palette::FLOOR_SHADES + 2];
-        for (y, row) in tiles.chunks(columns).enumerate() {
+        let mut runs = BTreeMap::<_, Vec<_>>::new();
+        for (y, row) in patches.chunks(columns).enumerate() {
             let mut x = 0;
-            for run in row.chunk_by(|a, b| a == b) {
+            for run in row.chunk_by(|a, b| a.1 == b.1) {
                 let [start, end] = [(x, y), (x + run.len(), y + 1)]
                     .map(|(x, y)| (origin + Vec2::new(x as f64, y as f64) * side).round());
-                runs[run[0]].push((start, end - start));
+                run[0].1.inspect(|&colour| runs.entry(colour).or_default().push((start, end - start)));
                 x += run.len();
             }
         }
-        let colours = [palette::OTHER_FLOOR].into_iter().chain((0..).map(palette::floor));
-        runs.into_iter().skip(1).zip(colours).for_each(|(tiles, colour)| scene.tiles(tiles, colour));
+        runs.into_iter().for_each(|(colour, tiles)| scene.tiles(tiles, colour));
     }
 
     fn draw_trail(&self, scene: &mut Scene) {
@@ -121,7 +144,14 @@ impl Panel<'_> {
             if ends.iter().any(|&end| self.holds(end)) && (!two_way || from < to) {
                 let [start, end] = ends.map(|end| self.pixel(end));
                 let opacity = if ends.iter().all(|&end| self.holds(end)) { 0.8 } else { 0.45 };
-                scene.line([start, end], 1.3, opacity, palette::link(link.by));
+                let bend = link.by.via().map(|via| self.pixel(via));
+                scene.line(
+                    Vec::from_iter([start].into_iter().chain(bend).chain([end])),
+                    1.3,
+                    opacity,
+                    palette::link(link.by),
+                );
+                let start = bend.unwrap_or(start);
                 if !two_way && self.holds(ends[0]) {
                     scene.arrowhead(
                         start.move_towards(end, (start.distance(end) * 0.7).min(26.0)),
@@ -136,7 +166,8 @@ impl Panel<'_> {
 
     fn draw_routes(&self, scene: &mut Scene) {
         let followed = self.subject.world.bots().filter_map(|(_, bot)| Some(bot.route()?.0));
-        for route in self.subject.routes.iter().chain(followed) {
+        let is_few = self.subject.world.bots().count() <= MOST_LABELS;
+        for route in self.subject.routes.iter().chain(followed.filter(|_| is_few)) {
             for leg in route.stages.iter().map(|stage| stage.leg) {
                 let (start, end) = (self.pixel(leg.from), self.pixel(leg.to));
                 let here = self.holds(leg.from) || self.holds(leg.to);
@@ -173,8 +204,8 @@ impl Panel<'_> {
     fn draw_places(&self, scene: &mut Scene) {
         let places = &self.subject.world.level.places;
         for place in places {
-            let pos = self.subject.navigator.physics().stand(place.pos).unwrap_or(place.pos);
-            if self.holds(pos) && self.extent.contains(pos.with_z(self.extent.min.z)) {
+            let pos = self.subject.navigator.physics().berth(place.pos).unwrap_or(place.pos);
+            if self.shows(pos) {
                 scene.diamond(self.pixel(pos), 5.5, palette::PLACE);
                 if places.len() <= MOST_LABELS / 4 {
                     self.label(pos, Vec2::new(8.0, 14.0), &place.name, palette::PLACE, scene);
@@ -201,13 +232,23 @@ impl Panel<'_> {
 
     fn draw_bots(&self, scene: &mut Scene) {
         let named = self.subject.world.bots().count() <= MOST_LABELS / 4;
+        let mut teams = Vec::new();
         for (_, bot) in self.subject.world.bots().filter(|(_, bot)| self.holds(bot.body.pos)) {
             let centre = self.pixel(bot.body.pos);
             let facing = (self.pixel(bot.body.pos + bot.facing.extend(0.0)) - centre).normalize_or_zero();
-            scene.disc(centre, 9.0, palette::PAPER);
-            scene.arrowhead(centre + facing * 9.0, facing, 15.0, palette::INK);
             if named {
+                scene.disc(centre, (bot.radius * self.scale).max(9.0), palette::PAPER);
+                scene.arrowhead(centre + facing * 9.0, facing, 15.0, palette::INK);
                 self.label(bot.body.pos, Vec2::new(11.0, -9.0), &bot.name, palette::INK, scene);
+                continue;
+            }
+            // A crowd is drawn at its true size, with a colour to a team.
+            teams.extend((!teams.contains(&&bot.team)).then_some(&bot.team));
+            let (radius, team) =
+                ((bot.radius * self.scale).max(1.5), teams.iter().position(|team| **team == bot.team));
+            scene.disc(centre, radius, palette::team(team.unwrap_or(0)));
+            if radius >= 4.0 && bot.is_going() {
+                scene.arrowhead(centre + facing * radius * 0.8, facing, radius * 1.2, palette::PAPER);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::geometry::Vec2;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Colour(pub u8, pub u8, pub u8);
 
 impl Colour {
@@ -57,21 +57,22 @@ impl Scene {
         self.shapes.push((Shape::Line { points: points.into(), width, opacity }, colour));
     }
 
+    pub fn polygon(&mut self, corners: Vec<Vec2>, colour: Colour) {
+        self.shapes.push((Shape::Polygon(corners), colour));
+    }
+
     pub fn disc(&mut self, centre: Vec2, radius: f64, colour: Colour) {
         self.shapes.push((Shape::Disc { centre, radius }, colour));
     }
 
     pub fn diamond(&mut self, centre: Vec2, radius: f64, colour: Colour) {
         let corners = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|corner| centre + corner * radius);
-        self.shapes.push((Shape::Polygon(corners.into()), colour));
+        self.polygon(corners.into(), colour);
     }
 
     pub fn arrowhead(&mut self, tip: Vec2, direction: Vec2, length: f64, colour: Colour) {
         let back = direction.normalize_or_zero() * -length;
-        self.shapes.push((
-            Shape::Polygon(vec![tip, tip + back + back.perp() * 0.4, tip + back - back.perp() * 0.4]),
-            colour,
-        ));
+        self.polygon(vec![tip, tip + back + back.perp() * 0.4, tip + back - back.perp() * 0.4], colour);
     }
 
     pub fn text(&mut self, start: Vec2, text: &str, size: f64, colour: Colour) {

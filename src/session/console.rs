@@ -7,8 +7,12 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rustc_hash::FxHashSet;
 
+use super::transcript::{Tone, Transcript};
+
 /// After this many different repeatable warnings, the rest are left out.
 const MOST_WARNINGS: usize = 100;
+/// Lines that wait for a game. Any more are dropped.
+const MOST_RELAYED: usize = 100_000;
 /// Work that is over sooner than this shows no bar.
 const QUICK: Duration = Duration::from_millis(150);
 
@@ -20,6 +24,10 @@ pub struct Console {
     pub closed: bool,
     /// Takes every line instead, while a prompt is on the screen that it must not break.
     pub above_prompt: Option<Sender<String>>,
+    /// Keeps a copy of the latest lines, for those who watch from elsewhere.
+    pub transcript: Option<Transcript>,
+    /// Takes what is printed, in place of stdout, and a copy of all else, for a game to be told.
+    pub relay: Option<Vec<(Tone, String)>>,
     warned: FxHashSet<String>,
 }
 
@@ -29,15 +37,39 @@ impl Console {
     }
 
     pub fn print(&mut self, line: &str) {
+        self.transcribe(Tone::Output, line);
         match &mut self.captured {
             Some(lines) => lines.push(line.into()),
-            None if self.above_prompt.is_some() => self.note(line),
+            None if self.relay.is_some() => {}
+            None if self.above_prompt.is_some() => self.write_note(line),
             None => self.closed |= writeln!(std::io::stdout(), "{line}").is_err(),
         }
     }
 
-    /// A line for stderr. There is nowhere to report a failure to write it.
+    /// A line for stderr.
     pub fn note(&mut self, line: &str) {
+        self.tell(Tone::Note, line);
+    }
+
+    pub fn error(&mut self, message: &str) {
+        self.tell(Tone::Error, &format!("error: {message}"));
+    }
+
+    pub fn tell(&mut self, tone: Tone, line: &str) {
+        self.transcribe(tone, line);
+        self.write_note(line);
+    }
+
+    pub fn transcribe(&mut self, tone: Tone, line: &str) {
+        self.transcript.iter_mut().for_each(|transcript| transcript.add(tone, line));
+        self.relay
+            .iter_mut()
+            .filter(|lines| lines.len() < MOST_RELAYED)
+            .for_each(|lines| lines.push((tone, line.into())));
+    }
+
+    /// There is nowhere to report a failure to write it.
+    fn write_note(&mut self, line: &str) {
         // In one piece, since stderr has no buffer and a reader should never see half a line.
         let line = format!("{line}\n");
         match &self.above_prompt {
@@ -47,7 +79,7 @@ impl Console {
     }
 
     pub fn warn(&mut self, message: &str) {
-        self.note(&format!("warning: {message}"));
+        self.tell(Tone::Warning, &format!("warning: {message}"));
     }
 
     pub fn warn_once(&mut self, key: &str, message: impl FnOnce() -> String) {

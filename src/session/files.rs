@@ -1,12 +1,13 @@
 //! Reading and writing whole files, with errors that name them.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use atomic_write_file::AtomicWriteFile;
 
 use super::BadInput;
+use crate::formats::limits::MOST_BYTES;
 use crate::formats::text;
 
 /// Enough of a file's state to tell that it has been saved since.
@@ -27,7 +28,20 @@ impl Stamp {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, BadInput> {
-    std::fs::read(path).map_err(|error| failure(path, "read", &error))
+    let attempt = || {
+        let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+        let length = file.metadata()?.len();
+        if length <= MOST_BYTES {
+            bytes.reserve_exact(length as usize);
+            // A pipe has no length to go by.
+            file.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+        }
+        match length.max(bytes.len() as u64) {
+            ..=MOST_BYTES => Ok(bytes),
+            _ => Err(io::Error::other(format!("it is past the limit of {MOST_BYTES} bytes"))),
+        }
+    };
+    attempt().map_err(|error| failure(path, "read", &error))
 }
 
 pub fn read_text(path: &Path) -> Result<String, BadInput> {
@@ -64,4 +78,19 @@ pub fn real_path(path: &Path) -> Option<PathBuf> {
     let rest = path.strip_prefix(existing).ok()?;
     let plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
     plain.then_some(existing.canonicalize().ok()?.components().chain(rest.components()).collect())
+}
+
+/// A path with more on the end of its name.
+pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}
+
+/// The path itself if nothing is there, or else the first of `name-2.ext`, `name-3.ext` and so on.
+pub fn unused(path: &Path) -> PathBuf {
+    let (stem, extension) = (path.with_extension(""), path.extension().unwrap_or_default());
+    let numbered =
+        (2..).map(|number| with_ending(&stem, &format!("-{number}")).with_added_extension(extension));
+    [path.to_owned()].into_iter().chain(numbered).find(|path| !path.exists()).unwrap_or_default()
 }

@@ -3,19 +3,26 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::import::Import;
 use super::{BadInput, Console, Sources, files};
+use crate::body::Class;
 use crate::formats::config::Config;
+use crate::formats::foreign::Format;
 use crate::formats::waypoint_file::{self, WaypointFile};
+use crate::geometry::Frame;
 use crate::waypoints::{Audit, Graph, Navigator, merge};
 
 /// The least time between saves that can wait.
 const REST: Duration = Duration::from_millis(500);
 /// How many broken links are described.
 const LISTED: usize = 5;
+const STALE: &str = "it was not made for this level and class as they now are";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Use,
+    /// Take the graph as the file has it, broken links and all.
+    Inspect,
     /// Add to the saved graph, and save it.
     Extend,
     /// Start from nothing, and save over the file.
@@ -27,6 +34,10 @@ pub struct GraphFile {
     pub save_wanted: bool,
     /// What the file held when it was found, until that is loaded.
     content: Option<WaypointFile>,
+    /// The same, if it is another game's.
+    imported: Option<Import>,
+    /// Whether it was proved for another level or class, and has not been since.
+    is_stale: bool,
     /// The text that it held when it was last read or written.
     synced: Option<String>,
     /// The graph's revision when it was last the same as the file.
@@ -40,12 +51,36 @@ impl GraphFile {
     /// A file that exists must be a waypoint file, so that nothing else is ever overwritten.
     pub fn at(path: PathBuf) -> Result<Self, BadInput> {
         let synced = path.exists().then(|| files::read_text(&path)).transpose()?;
-        let content = synced
-            .clone()
-            .map(WaypointFile::parse)
-            .transpose()
-            .map_err(|flaw| BadInput::in_file(&path, &flaw))?;
-        Ok(Self { synced, clean_at: 0, content, path, save_wanted: false, foreign: None, last_save: None })
+        let imported = synced.as_deref().map(|text| Import::read(&path, text)).transpose()?.flatten();
+        let by_name = path.extension().and_then(|ending| Format::by_extension(ending.to_str()?));
+        let is_games =
+            imported.is_some() || synced.is_none() && by_name.is_some_and(|format| format != Format::Toml);
+        let own = synced.clone().filter(|_| imported.is_none());
+        Ok(Self {
+            content: own
+                .map(WaypointFile::parse)
+                .transpose()
+                .map_err(|flaw| BadInput::in_file(&path, &flaw))?,
+            imported,
+            foreign: is_games.then(|| "it is another game's, which only `waypost convert` writes".into()),
+            synced,
+            is_stale: false,
+            clean_at: 0,
+            path,
+            save_wanted: false,
+            last_save: None,
+        })
+    }
+
+    /// The graph with no level to prove it by.
+    pub fn graph_alone(&self, class: &Class) -> Result<Graph, BadInput> {
+        match (&self.imported, &self.content) {
+            (Some(imported), _) => Ok(imported.graph(class, None, &mut Console::default())),
+            (_, Some(file)) => {
+                file.graph(Frame::ZUp, class).map_err(|flaw| BadInput::in_file(&self.path, &flaw))
+            }
+            _ => Ok(Graph::default()),
+        }
     }
 
     /// The file that was named; or the level's, unless that belongs to a class other than `class`.
@@ -76,9 +111,16 @@ impl GraphFile {
 
     /// The class that the file names, which the config must know.
     pub fn class(&self, config: &Config) -> Result<Option<&str>, BadInput> {
-        let Some(file) = &self.content else { return Ok(None) };
+        let Some(file) = &self.content else {
+            return Ok(self.imported.as_ref().and_then(Import::class));
+        };
         config.class(file.class()).map_err(|cause| BadInput::in_file(&self.path, &file.class_flaw(cause)))?;
         Ok(Some(file.class()))
+    }
+
+    /// For when neither the file nor a level says.
+    pub fn usual_class(&self) -> &'static str {
+        self.imported.as_ref().map_or("human", Import::usual_class)
     }
 
     pub fn why_empty(&self) -> String {
@@ -86,7 +128,7 @@ impl GraphFile {
         if self.synced.is_some() {
             format!("{path} has no waypoints")
         } else {
-            format!("there is no file {path}; `waypost record` makes one")
+            format!("there is no file {path}; `waypost generate` or `waypost record` makes one")
         }
     }
 
@@ -96,16 +138,48 @@ impl GraphFile {
         purpose: Purpose,
         console: &mut Console,
     ) -> Result<(), BadInput> {
-        if self.synced.is_some() && purpose != Purpose::Replace {
+        if let Some(file) = self.content.take_if(|_| purpose == Purpose::Inspect) {
+            navigator.graph = self.graph_in(&file, navigator)?;
+            self.note_if_foreign(&file, navigator, navigator.adrift().len());
+            self.is_stale =
+                file.has_fingerprint(navigator.fingerprint()) == Some(false) || self.foreign.is_some();
+            self.why_stale().inspect(|why| console.warn(why));
+            self.clean_at = navigator.graph.revision();
+        } else if let (Some(imported @ Import::Listed(_)), Purpose::Inspect) = (&self.imported, purpose) {
+            navigator.graph = imported.graph(navigator.class(), Some(navigator.physics()), console);
+        } else if self.synced.is_some() && purpose != Purpose::Replace {
             self.load_into(navigator, console)?;
             navigator.graph.forget_history();
         }
         self.content = None;
-        if purpose == Purpose::Extend { self.check_writable() } else { Ok(()) }
+        if matches!(purpose, Purpose::Extend | Purpose::Replace) { self.check_writable() } else { Ok(()) }
     }
 
     /// Links are proved again, and the broken ones dropped, if the level or the class has changed.
     pub fn load_into(&mut self, navigator: &mut Navigator, console: &mut Console) -> Result<(), BadInput> {
+        if let Some(imported) = &self.imported {
+            navigator.graph.replace_with(&imported.graph(
+                navigator.class(),
+                Some(navigator.physics()),
+                console,
+            ));
+            if let Import::Listed(_) = imported {
+                let audit = navigator.audit();
+                if !audit.broken.is_empty() || !audit.adrift.is_empty() {
+                    self.report(&audit, "it comes from another program", navigator, console);
+                }
+            }
+            if !imported.has_links() {
+                console.warn(&format!(
+                    "{} has no link files beside it, so its links were found anew",
+                    self.path.display()
+                ));
+                navigator.link_all(&mut |_, _| {});
+            }
+            navigator.graph.end_step();
+            self.clean_at = navigator.graph.revision();
+            return Ok(());
+        }
         let file = self
             .content
             .take()
@@ -124,7 +198,7 @@ impl GraphFile {
             return Ok(false);
         }
         let mut latest = Self::at(self.path.clone())?;
-        match latest.content.take_if(|_| self.clean_at != navigator.graph.revision()) {
+        match latest.content.take_if(|_| self.is_behind(navigator)) {
             Some(theirs) => self.merge(&mut latest, &theirs, navigator, console)?,
             None => latest.load_into(navigator, console)?,
         }
@@ -184,17 +258,25 @@ impl GraphFile {
             return;
         }
         let audit = navigator.audit();
+        self.note_if_foreign(file, navigator, audit.adrift.len());
+        if unchanged.is_some() || !audit.broken.is_empty() || !audit.adrift.is_empty() {
+            let why = self.foreign.as_deref().unwrap_or(STALE);
+            self.report(&audit, why, navigator, console);
+        }
+    }
+
+    fn note_if_foreign(&mut self, file: &WaypointFile, navigator: &Navigator, adrift: usize) {
         if file.class() != navigator.class().name {
             self.foreign =
                 Some(format!("it is for the class `{}`, not `{}`", file.class(), navigator.class().name));
-        } else if 2 * audit.adrift.len() > navigator.graph.len() {
+        } else if 2 * adrift > navigator.graph.len() {
             self.foreign = Some("it seems to be another level's graph".into());
         }
-        if unchanged.is_some() || !audit.broken.is_empty() || !audit.adrift.is_empty() {
-            let why =
-                self.foreign.as_deref().unwrap_or("it was not made for this level and class as they now are");
-            self.report(&audit, why, navigator, console);
-        }
+    }
+
+    pub fn why_stale(&self) -> Option<String> {
+        self.is_stale
+            .then(|| format!("{}: {}", self.path.display(), self.foreign.as_deref().unwrap_or(STALE)))
     }
 
     fn report(&self, audit: &Audit, why: &str, navigator: &Navigator, console: &mut Console) {
@@ -213,6 +295,10 @@ impl GraphFile {
             .for_each(|broken| console.note(&format!("  {}", broken.describe(navigator))));
     }
 
+    pub fn is_behind(&self, navigator: &Navigator) -> bool {
+        self.clean_at != navigator.graph.revision()
+    }
+
     pub fn is_rested(&self) -> bool {
         self.last_save.is_none_or(|last| last.elapsed() >= REST)
     }
@@ -225,18 +311,19 @@ impl GraphFile {
             &navigator.graph,
             navigator.physics().level.frame,
             navigator.class(),
-            navigator.fingerprint(),
+            Some(navigator.fingerprint()),
         );
         files::write(&self.path, text.as_bytes())?;
+        self.is_stale = false;
         (self.synced, self.clean_at, self.last_save) =
             (Some(text), navigator.graph.revision(), Some(Instant::now()));
         Ok(())
     }
 
-    fn check_writable(&self) -> Result<(), BadInput> {
+    pub fn check_writable(&self) -> Result<(), BadInput> {
         let refusal = |why| {
             format!(
-                "{}: not overwritten, since {why}. Name another file, or start again with `record --fresh`",
+                "{}: not overwritten, since {why}. Name another file, or start again with `--fresh`",
                 self.path.display()
             )
         };

@@ -3,23 +3,31 @@
 mod console;
 pub mod files;
 mod graph_file;
+mod import;
+mod inquiry;
+mod level_file;
 mod reopen;
+mod transcript;
 
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use console::{Console, progress_bar};
 pub use graph_file::Purpose;
+pub use import::holds_waypoints;
+pub use inquiry::{Finding, Question};
+pub use transcript::{Tone, Transcript};
 
-use crate::body::Physics;
+use crate::body::{Class, Physics};
+use crate::check::{self, Findings, Kind, Problem};
+use crate::formats::Flaw;
 use crate::formats::config::Config;
-use crate::formats::{self, Flaw};
-use crate::geometry::{Vec3, amount};
-use crate::grid::Ground;
+use crate::geometry::Vec3;
+use crate::grid::{Ground, TooLarge};
 use crate::level::Level;
-use crate::picture::{self, Mark, Subject};
-use crate::waypoints::{Navigator, Route};
+#[cfg(feature = "lua")]
+use crate::picture::{self, Layer, Mark, Subject, View};
+use crate::waypoints::{Graph, Navigator};
 use crate::world::World;
 use graph_file::GraphFile;
 
@@ -28,6 +36,12 @@ pub const USUAL_CONFIG: &str = "config/waypost.toml";
 /// Input that cannot be used, as a message that names the file, the place in it and the cause.
 #[derive(Debug)]
 pub struct BadInput(pub String);
+
+impl From<TooLarge> for BadInput {
+    fn from(TooLarge(why): TooLarge) -> Self {
+        Self(why)
+    }
+}
 
 impl BadInput {
     pub fn in_file(path: &Path, flaw: &Flaw) -> Self {
@@ -53,6 +67,7 @@ pub struct Session {
     pub level_files: Vec<PathBuf>,
     pub console: Console,
     /// What scripts have drawn.
+    #[cfg(feature = "lua")]
     pub marks: Vec<Mark>,
     /// One for each of the world's navigators.
     graph_files: Vec<GraphFile>,
@@ -61,7 +76,26 @@ pub struct Session {
 impl Session {
     pub fn open(sources: Sources, purpose: Purpose, mut console: Console) -> Result<Self, BadInput> {
         let config = read_config(&sources)?;
-        let (level, level_files) = read_level(&sources.level, &config)?;
+        let (level, level_files) = level_file::read(&sources.level, &config, &mut console)?;
+        Self::on(level, level_files, config, sources, purpose, console)
+    }
+
+    /// In the config's axes.
+    pub fn of_triangles(sources: Sources, triangles: &[[[f64; 3]; 3]]) -> Result<Self, BadInput> {
+        let config = read_config(&sources)?;
+        let level = crate::formats::level_of_triangles(triangles, &config.level)
+            .map_err(|flaw| BadInput::in_file(&sources.level, &flaw))?;
+        Self::on(Arc::new(level), Vec::new(), config, sources, Purpose::Use, Console::default())
+    }
+
+    fn on(
+        level: Arc<Level>,
+        level_files: Vec<PathBuf>,
+        config: Config,
+        sources: Sources,
+        purpose: Purpose,
+        mut console: Console,
+    ) -> Result<Self, BadInput> {
         let mut file = GraphFile::find(&sources, sources.class.as_deref())?;
         let class = match &sources.class {
             Some(name) => name.clone(),
@@ -69,12 +103,15 @@ impl Session {
         };
         let mut navigator = navigator_for(&level, &config, &class)?;
         file.open_into(&mut navigator, purpose, &mut console)?;
+        let mut world = World::new(navigator, sources.seed);
+        world.set_pushing(config.crowd.pushing);
         Ok(Self {
-            world: World::new(navigator, sources.seed),
+            world,
             config,
             sources,
             level_files,
             console,
+            #[cfg(feature = "lua")]
             marks: Vec::new(),
             graph_files: vec![file],
         })
@@ -116,6 +153,10 @@ impl Session {
         }
     }
 
+    pub fn has_unsaved_edits(&self, class: usize) -> bool {
+        self.graph_files[class].is_behind(&self.world.navigators[class])
+    }
+
     /// Takes up what someone else has saved in a class's file. False if that is nothing new.
     pub fn sync_graph(&mut self, class: usize) -> Result<bool, BadInput> {
         self.graph_files[class].sync(&mut self.world.navigators[class], &mut self.console)
@@ -153,6 +194,31 @@ impl Session {
         }
     }
 
+    /// Says which of the level's fixtures cannot work.
+    pub fn warn_of_faults(&mut self) {
+        for (_, fault) in &self.world.level.fixtures.faults {
+            self.console.warn(&format!("{}: {fault}", self.sources.level.display()));
+        }
+    }
+
+    pub fn check_writable(&self, class: usize) -> Result<(), BadInput> {
+        self.graph_files[class].check_writable()
+    }
+
+    /// Checks a class's graph, and that its file is this level's.
+    pub fn check(&mut self, class: usize, starts: &[Vec3]) -> Result<Findings, BadInput> {
+        let navigator = &mut self.world.navigators[class];
+        let mut findings = check::check(navigator, starts, self.sources.seed).map_err(BadInput)?;
+        let pos = navigator.graph.waypoints().next().map_or(Vec3::ZERO, |waypoint| waypoint.pos);
+        let stale = self.graph_files[class].why_stale().map(|message| Problem {
+            kind: Kind::OtherLevel,
+            message,
+            pos,
+        });
+        findings.problems.splice(..0, stale);
+        Ok(findings)
+    }
+
     pub fn warn_of_unseen_end(&mut self, pos: Vec3) {
         let place = self.world.level.frame.show(pos);
         self.console.warn_once(&place, || {
@@ -160,20 +226,47 @@ impl Session {
         });
     }
 
-    /// Draws a class's floors and graph, the bots and the marks, with `routes` and a walk's `trail`.
-    pub fn draw(&self, path: &Path, class: usize, routes: &[Route], trail: &[Vec3]) -> Result<(), BadInput> {
+    /// Draws a class's floors, the bots and the marks, with what the view adds.
+    #[cfg(feature = "lua")]
+    pub fn draw(
+        &mut self,
+        path: &Path,
+        View { class, layer, routes, trail, findings, field }: View,
+    ) -> Result<(), BadInput> {
         let format = picture::Format::of(path).map_err(BadInput)?;
+        if field.is_none() && matches!(layer, Layer::Sight | Layer::Arrows) {
+            return Err(BadInput("that layer shows a flow field: use it with `route --via flow`, or give `draw.picture` a `field`".into()));
+        } else if layer != Layer::Waypoints {
+            self.world.navigators[class].grid()?;
+        }
         let title = self.sources.level.file_name().unwrap_or_default().to_string_lossy();
+        let (world, marks) = (&self.world, &self.marks);
         let subject = Subject {
             title: &title,
-            world: &self.world,
-            navigator: &self.world.navigators[class],
+            world,
+            navigator: &world.navigators[class],
+            layer,
             routes,
             trail,
-            marks: &self.marks,
+            findings,
+            field,
+            marks,
         };
         files::write(path, &picture::draw(&subject, format).map_err(BadInput)?)
     }
+}
+
+/// The graph in `sources.waypoints` and its class, with no level.
+pub fn read_graph_alone(sources: &Sources) -> Result<(Graph, Class), BadInput> {
+    let (config, file) = (read_config(sources)?, GraphFile::find(sources, None)?);
+    let name = sources.class.as_deref().map_or_else(|| file.class(&config), |name| Ok(Some(name)))?;
+    let class = config.class(name.unwrap_or(file.usual_class())).map_err(BadInput)?;
+    Ok((file.graph_alone(&class)?, class))
+}
+
+/// Refuses a path that holds anything but one of Waypost's waypoint files.
+pub fn check_replaceable(path: &Path) -> Result<(), BadInput> {
+    GraphFile::at(path.into())?.check_writable()
 }
 
 fn read_config(sources: &Sources) -> Result<Config, BadInput> {
@@ -182,28 +275,8 @@ fn read_config(sources: &Sources) -> Result<Config, BadInput> {
     Config::read(&text).map_err(|flaw| BadInput::in_file(path.unwrap_or(Path::new(USUAL_CONFIG)), &flaw))
 }
 
-/// Also gives the files that it was read from.
-fn read_level(path: &Path, config: &Config) -> Result<(Arc<Level>, Vec<PathBuf>), BadInput> {
-    let read_from = RefCell::new(vec![path.to_owned()]);
-    let companion = |name: &str| {
-        let path = path.with_file_name("").join(name);
-        read_from.borrow_mut().push(path.clone());
-        files::read(&path).map_err(|BadInput(why)| why)
-    };
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    let level = formats::read_level(&files::read(path)?, &extension, &config.level, &companion);
-    Ok((Arc::new(level.map_err(|flaw| BadInput::in_file(path, &flaw))?), read_from.take()))
-}
-
 fn navigator_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<Navigator, BadInput> {
     let physics =
         Physics::new(level.clone(), config.class(class).map_err(BadInput)?, 1.0 / config.sim.tick_rate);
-    let ground = Ground::new(physics).map_err(|too_large| {
-        BadInput(format!(
-            "the level spans {}, too far for the class `{class}`: check `level.scale`, or give the class a `cell` of at least {}",
-            level.show_bounds(),
-            amount(too_large.smallest_cell / config.level.scale + 0.01)
-        ))
-    })?;
-    Ok(Navigator::new(ground, config.tuning()))
+    Ok(Navigator::new(Ground::new(physics)?, config.tuning()))
 }

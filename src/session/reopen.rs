@@ -1,12 +1,17 @@
 //! Reading the config and the level again under a running world.
 
-use super::{BadInput, Session, navigator_for, read_config, read_level};
+use super::{BadInput, Session, level_file, navigator_for, read_config};
 
 impl Session {
     /// Bots and graphs stay. If anything is wrong with the files, nothing changes.
     pub fn reopen(&mut self) -> Result<(), BadInput> {
+        if self.level_files.is_empty() {
+            return Err(BadInput(
+                "a level that was handed over as triangles keeps the config that it began with".into(),
+            ));
+        }
         let config = read_config(&self.sources)?;
-        let (level, level_files) = read_level(&self.sources.level, &config)?;
+        let (level, level_files) = level_file::read(&self.sources.level, &config, &mut self.console)?;
         if level.frame != self.world.level.frame {
             return Err(BadInput("the level's up axis has changed, which needs a restart".into()));
         }
@@ -25,6 +30,9 @@ impl Session {
             }
         }
         self.world.refit(navigators);
+        if config.crowd.pushing != self.config.crowd.pushing {
+            self.world.set_pushing(config.crowd.pushing);
+        }
         (self.config, self.level_files) = (config, level_files);
         Ok(())
     }

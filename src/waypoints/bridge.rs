@@ -29,13 +29,12 @@ impl Navigator {
                 break;
             }
         }
-        let added: Vec<_> = (last_known + 1..=self.graph.last_id()).map(WaypointId).collect();
-        self.link_around(&added, &mut |_, _| {});
-        Ok(Some(added))
+        self.link_since(last_known);
+        Ok(Some((last_known + 1..=self.graph.last_id()).map(WaypointId).collect()))
     }
 
     /// A waypoint within `nearness` of `pos`, added if there is none.
-    fn waypoint_at(&mut self, pos: Vec3, nearness: f64) -> Option<WaypointId> {
+    pub(super) fn waypoint_at(&mut self, pos: Vec3, nearness: f64) -> Option<WaypointId> {
         let pos = self.physics().secured(pos);
         let known = self.graph.within(pos, nearness).find(|&(_, there)| self.ground.can_walk(pos, there));
         known.map(|(id, _)| id).or_else(|| self.add(pos, false).ok())

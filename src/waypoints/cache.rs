@@ -11,7 +11,7 @@ const OVERHEAD: usize = 48;
 
 /// Terminals' costs are counted from the cheapest, so all positions that share their one
 /// nearest waypoint share an answer.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Question {
     pub starts: Vec<Terminal>,
     pub goals: Vec<Terminal>,
@@ -36,31 +36,40 @@ pub struct CacheStats {
     pub bytes: usize,
 }
 
-pub struct Cache {
+pub struct Answer {
     /// That there is no chain is remembered too.
-    answers: LruCache<Question, Option<Chain>, FxBuildHasher>,
+    pub chain: Option<Chain>,
+    /// How many changes to the obstructions there had been when it was found.
+    pub era: u64,
+}
+
+pub struct Cache {
+    answers: LruCache<Question, Answer, FxBuildHasher>,
     limit: usize,
-    revision: u64,
     stats: CacheStats,
 }
 
 impl Cache {
     pub fn new(limit: usize) -> Self {
-        Self {
-            answers: LruCache::unbounded_with_hasher(FxBuildHasher),
-            limit,
-            revision: 0,
-            stats: CacheStats::default(),
+        Self { answers: LruCache::unbounded_with_hasher(FxBuildHasher), limit, stats: CacheStats::default() }
+    }
+
+    /// Forgets the answers that are `stale`.
+    pub fn forget(&mut self, stale: impl Fn(&Question, &Answer) -> bool) {
+        let keys: Vec<_> = self
+            .answers
+            .iter()
+            .filter(|(question, answer)| stale(question, answer))
+            .map(|(key, _)| key.clone())
+            .collect();
+        for (question, answer) in keys.iter().filter_map(|key| self.answers.pop_entry(key)) {
+            self.stats.bytes -= weight(&question, &answer);
         }
     }
 
-    /// Forgets all that was learnt of another revision: any new link may be a shorter way.
-    pub fn current(&mut self, revision: u64) -> &mut Self {
-        if std::mem::replace(&mut self.revision, revision) != revision {
-            self.answers.clear();
-            self.stats.bytes = 0;
-        }
-        self
+    pub fn clear(&mut self) {
+        self.answers.clear();
+        self.stats.bytes = 0;
     }
 
     pub fn stats(&self) -> CacheStats {
@@ -72,24 +81,20 @@ impl Cache {
         self.evict();
     }
 
-    pub fn answer(
-        &mut self,
-        question: Question,
-        search: impl FnOnce(&Question) -> Option<Chain>,
-    ) -> Option<Chain> {
+    pub fn answer(&mut self, question: Question, search: impl FnOnce(&Question) -> Answer) -> Option<Chain> {
         if let Some(answer) = self.answers.get(&question) {
             self.stats.hits += 1;
-            return answer.clone();
+            return answer.chain.clone();
         }
         self.stats.misses += 1;
         let answer = search(&question);
-        let bytes = weight(&question, &answer);
+        let (bytes, chain) = (weight(&question, &answer), answer.chain.clone());
         if bytes <= self.limit {
             self.stats.bytes += bytes;
-            self.answers.put(question, answer.clone());
+            self.answers.put(question, answer);
             self.evict();
         }
-        answer
+        chain
     }
 
     fn evict(&mut self) {
@@ -101,11 +106,11 @@ impl Cache {
     }
 }
 
-fn weight(question: &Question, answer: &Option<Chain>) -> usize {
+fn weight(question: &Question, answer: &Answer) -> usize {
     let Avoid { ids, names, links } = &question.avoid;
-    let waypoints = answer.as_ref().map_or(0, |chain| chain.ids.len()) + ids.len() + 2 * links.len();
+    let waypoints = answer.chain.as_ref().map_or(0, |chain| chain.ids.len()) + ids.len() + 2 * links.len();
     OVERHEAD
-        + size_of::<(Question, Option<Chain>)>()
+        + size_of::<(Question, Answer)>()
         + (question.starts.len() + question.goals.len()) * size_of::<Terminal>()
         + waypoints * size_of::<WaypointId>()
         + names.iter().map(|name| size_of::<String>() + name.len()).sum::<usize>()

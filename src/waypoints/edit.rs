@@ -1,9 +1,8 @@
 //! Edits that someone asks for, checked against the ground.
 
-use super::prove::prove;
 use super::{Link, Navigator, Origin, Waypoint, WaypointId};
-use crate::body::{Class, NoFooting, Stop};
-use crate::geometry::{Vec3, rounded};
+use crate::body::{Move, NoFooting, Stop, prove};
+use crate::geometry::Vec3;
 
 #[derive(Clone, Copy, Debug)]
 pub enum EditError {
@@ -39,11 +38,6 @@ pub struct LinkOptions {
     pub by_hand: bool,
 }
 
-/// How many decimals of a length are kept: enough to stay well within the body's skin.
-pub(super) fn decimals(class: &Class) -> i32 {
-    3 - class.size().log10().floor() as i32
-}
-
 impl Navigator {
     pub fn waypoint(&self, id: WaypointId) -> Result<&Waypoint, EditError> {
         self.graph.get(id).ok_or(EditError::Unknown(id))
@@ -67,7 +61,10 @@ impl Navigator {
         self.graph.put(moved);
         let mut lost = 0;
         for (from, to, old) in links {
-            let link = self.make_link(from, to, old.origin == Origin::Forced, old.origin).ok();
+            let link = match old.by {
+                Move::Custom(_) => Some(old),
+                _ => self.make_link(from, to, old.origin == Origin::Forced, old.origin).ok(),
+            };
             lost += usize::from(link.is_none());
             self.graph.set_link(from, to, link);
         }
@@ -115,8 +112,8 @@ impl Navigator {
 
     /// The standing spot for a position, rounded as a file holds it.
     pub(super) fn site(&self, pos: Vec3) -> Result<Vec3, EditError> {
-        let feet = self.physics().stand(pos).map_err(|why| EditError::NoFooting(pos, why))?;
-        Ok(feet.map(|coordinate| rounded(coordinate, decimals(self.class()))))
+        let feet = self.physics().unobstructed().berth(pos).map_err(|why| EditError::NoFooting(pos, why))?;
+        Ok(self.class().tidy(feet))
     }
 
     fn make_link(
@@ -128,13 +125,13 @@ impl Navigator {
     ) -> Result<Link, EditError> {
         let (start, end) = (self.graph.pos(from), self.graph.pos(to));
         match prove(self.physics(), start, end) {
-            Ok(link) => Ok(Link { origin: if force { Origin::Forced } else { origin }, ..link }),
+            Ok(proof) => Ok(Link::proved(proof, if force { Origin::Forced } else { origin })),
             Err(_) if force => Ok(Link::walk(self.class(), start, end, Origin::Forced)),
             Err(stop) => Err(EditError::Stopped(from, to, stop)),
         }
     }
 
-    fn directions(
+    pub fn directions(
         &self,
         a: WaypointId,
         b: WaypointId,

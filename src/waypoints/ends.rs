@@ -3,13 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::{Avoid, Cost, Navigator, Stage, WaypointId};
-use crate::body::{Leg, Move};
-use crate::geometry::{Vec3, nearest_on_segment};
+use crate::body::{Leg, Move, confirm};
+use crate::geometry::{FAN, Vec3, nearest_on_segment};
 use crate::grid::{Direction, Flood};
 
 /// How many waypoints are looked at for each that is wanted, and how many before giving up.
 const LOOKS_PER_JOIN: usize = 6;
 const MOST_LOOKS: usize = 256;
+const FIRST_BATCH: usize = 4;
 /// A way keeps this many body widths from a waypoint that is avoided.
 const BERTH: f64 = 2.0;
 
@@ -31,7 +32,17 @@ impl Join {
 impl Navigator {
     /// The waypoints in sight within `range`, nearest first.
     pub fn visible(&self, pos: Vec3, range: f64) -> impl Iterator<Item = (WaypointId, Vec3)> {
-        self.graph.within(pos, range).filter(move |&(_, other)| self.physics().sees(pos, other))
+        let (mut near, mut size) = (self.graph.within(pos, range), FIRST_BATCH);
+        // Batches grow, since some callers want only the first few.
+        let batch = move || {
+            let mut batch: Vec<_> = near.by_ref().take(size).collect();
+            batch.first()?;
+            let mut seen = self.physics().sees_each(pos, batch.iter().map(|&(_, other)| other)).into_iter();
+            batch.retain(|_| seen.next() == Some(true));
+            size = FAN.min(4 * size);
+            Some(batch)
+        };
+        std::iter::from_fn(batch).flatten()
     }
 
     /// The nearest waypoint in sight, or else the nearest of all, and which of the two it is.
@@ -46,6 +57,18 @@ impl Navigator {
         others.take(2 * LOOKS_PER_JOIN).find(|&(_, pos)| self.ground.can_walk(spot, pos)).map(|(id, _)| id)
     }
 
+    /// The waypoints at which a route might join the graph from a standing spot, or leave it.
+    pub fn joined_to(&self, pos: Vec3, direction: Direction) -> Vec<WaypointId> {
+        let (count, avoid) = (self.tuning.ends, &Avoid::default());
+        let direct =
+            Some(self.direct_joins(pos, direction, 4 * count, avoid)).filter(|joins| !joins.is_empty());
+        direct
+            .unwrap_or_else(|| self.roundabout_joins(pos, direction, count, avoid))
+            .iter()
+            .map(|join| join.id)
+            .collect()
+    }
+
     /// Up to `count` of the nearest waypoints that are in sight and a straight walk away.
     pub(super) fn direct_joins(
         &self,
@@ -54,21 +77,27 @@ impl Navigator {
         count: usize,
         avoid: &Avoid,
     ) -> Vec<Join> {
-        let mut joins = Vec::new();
+        let (mut joins, by) =
+            (Vec::new(), if self.physics().is_swimming(pos) { Move::Swim } else { Move::Walk });
         for (looks, (id, there)) in self.graph.nearest_first(pos).take(MOST_LOOKS).enumerate() {
             if joins.len() == count || (!joins.is_empty() && looks >= count.saturating_mul(LOOKS_PER_JOIN)) {
                 break;
             }
             let (from, to) = if direction == Direction::Leaving { (pos, there) } else { (there, pos) };
-            let leg = Leg { from, to, by: Move::Walk };
-            if self.physics().sees(pos, there)
-                && self.allows(avoid, id, &[leg], pos)
-                && self.ground.can_walk(from, to)
-            {
-                joins.push(Join { id, stages: vec![Stage::unlinked(self.class(), leg)], direct: true });
+            let leg = Leg { from, to, by };
+            if self.physics().sees(pos, there) && self.allows(avoid, id, &[leg], pos) {
+                joins.extend(self.joining(leg).map(|stage| Join { id, stages: vec![stage], direct: true }));
             }
         }
         joins
+    }
+
+    /// Water has no navcells, so a swim has to be simulated.
+    fn joining(&self, leg: Leg) -> Option<Stage> {
+        if leg.by == Move::Walk {
+            return self.ground.can_walk(leg.from, leg.to).then(|| Stage::unlinked(self.class(), leg));
+        }
+        Some(Stage { leg, cost: Cost::from_seconds(confirm(self.physics(), leg).ok()?.seconds), link: None })
     }
 
     /// Up to `count` waypoints that are nearest over the floor, for a position with no direct join.

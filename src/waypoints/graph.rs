@@ -1,6 +1,6 @@
 //! Waypoints and links, stored in petgraph and rstar. Every change can be undone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use petgraph::Direction::{Incoming, Outgoing};
@@ -37,6 +37,23 @@ pub struct Waypoint {
     pub tags: BTreeSet<String>,
     /// Where links from here were removed by hand, and are not to be found again.
     pub unlinked: BTreeSet<WaypointId>,
+    pub props: Props,
+}
+
+/// What another program's file said, that Waypost has no use for but gives back.
+pub type Props = BTreeMap<String, String>;
+
+impl Waypoint {
+    pub fn new(id: WaypointId, pos: Vec3) -> Self {
+        Self {
+            id,
+            pos,
+            by_hand: false,
+            tags: BTreeSet::new(),
+            unlinked: BTreeSet::new(),
+            props: Props::new(),
+        }
+    }
 }
 
 /// Sets something, or removes it. A waypoint only moves or goes while it has no links.
@@ -103,6 +120,7 @@ impl Store {
 /// Methods that take ids expect ones that exist, unless they return an `Option`.
 #[derive(Default)]
 pub struct Graph {
+    pub props: Props,
     store: Store,
     history: History<Change>,
     last_id: u32,
@@ -202,7 +220,7 @@ impl Graph {
 
     pub fn add(&mut self, pos: Vec3, by_hand: bool) -> WaypointId {
         let id = WaypointId(self.last_id + 1);
-        self.put(Waypoint { id, pos, by_hand, tags: BTreeSet::new(), unlinked: BTreeSet::new() });
+        self.put(Waypoint { by_hand, ..Waypoint::new(id, pos) });
         id
     }
 
@@ -241,6 +259,7 @@ impl Graph {
     /// Takes on another graph's waypoints and links, as changes that can be undone.
     pub fn replace_with(&mut self, other: &Self) {
         self.clear();
+        self.props.clone_from(&other.props);
         self.retire_ids_through(other.last_id);
         other.waypoints().for_each(|waypoint| self.put(waypoint.clone()));
         other.links().for_each(|(from, to, link)| self.set_link(from, to, Some(link)));
@@ -249,6 +268,12 @@ impl Graph {
     /// Makes one undo step of the changes since the last call.
     pub fn end_step(&mut self) {
         self.history.end_step();
+    }
+
+    /// Makes one undo step of all that is done until it is let go.
+    pub fn hold_step(&mut self, is_held: bool) {
+        self.history.is_held = is_held;
+        self.end_step();
     }
 
     pub fn forget_history(&mut self) {

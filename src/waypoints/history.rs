@@ -10,11 +10,13 @@ pub struct History<Change> {
     open: Vec<Change>,
     past: VecDeque<Vec<Change>>,
     future: Vec<Vec<Change>>,
+    /// While this is set, all that is done goes into one step.
+    pub is_held: bool,
 }
 
 impl<Change> Default for History<Change> {
     fn default() -> Self {
-        Self { open: Vec::new(), past: VecDeque::new(), future: Vec::new() }
+        Self { open: Vec::new(), past: VecDeque::new(), future: Vec::new(), is_held: false }
     }
 }
 
@@ -25,7 +27,7 @@ impl<Change> History<Change> {
 
     /// Makes one step of all that was noted since the last call.
     pub fn end_step(&mut self) {
-        if !self.open.is_empty() {
+        if !self.open.is_empty() && !self.is_held {
             self.future.clear();
             self.past.push_back(std::mem::take(&mut self.open));
             if self.past.len() > MOST_STEPS {

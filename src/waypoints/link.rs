@@ -2,7 +2,7 @@
 
 use std::ops::Add;
 
-use crate::body::{Class, Move};
+use crate::body::{Class, Move, Proof};
 use crate::geometry::Vec3;
 
 /// A time in whole microseconds. Sums are exact, so equal routes tie however they were found.
@@ -46,6 +46,8 @@ pub enum Origin {
     Hand,
     /// Asked for, and taken on trust.
     Forced,
+    /// Read from another program's file, with no level to prove it by yet.
+    Unproved,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +61,14 @@ impl Link {
     /// No link is free, so that no route can hold a loop.
     pub fn new(by: Move, cost: Cost, origin: Origin) -> Self {
         Self { by, cost: cost.max(Cost(1)), origin }
+    }
+
+    pub fn proved(proof: Proof, origin: Origin) -> Self {
+        Self::new(
+            proof.by,
+            Cost::from_seconds(proof.seconds),
+            if origin == Origin::Unproved { Origin::Found } else { origin },
+        )
     }
 
     pub fn walk(class: &Class, from: Vec3, to: Vec3, origin: Origin) -> Self {

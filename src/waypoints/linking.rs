@@ -3,9 +3,8 @@
 
 use rayon::prelude::*;
 
-use super::prove::{confirm, prove};
 use super::{Avoid, Cost, EditError, Link, Navigator, Origin, Progress, WaypointId};
-use crate::body::{Leg, Move};
+use crate::body::{Leg, Move, confirm, prove, prove_straight};
 use crate::geometry::{Vec3, across};
 use crate::grid::Ground;
 
@@ -62,33 +61,49 @@ impl Navigator {
         self.graph.link_count() - before
     }
 
-    /// Proves every link again, for a level or a class that has changed. Forced links stay.
+    /// Proves every link again, for a level or a class that has changed, and drops the broken ones.
+    /// Forced links stay.
     pub fn audit(&mut self) -> Audit {
-        let physics = &self.ground.physics;
-        let standing =
-            |pos: Vec3| physics.stand(pos).is_ok_and(|feet| feet.distance(pos) <= physics.class.size());
-        let adrift = self
-            .graph
-            .waypoints()
-            .filter(|waypoint| !standing(waypoint.pos))
-            .map(|waypoint| waypoint.id)
-            .collect();
-        let links: Vec<_> = self.graph.links().filter(|(_, _, link)| link.origin != Origin::Forced).collect();
-        let again = |&(from, to, link): &(WaypointId, WaypointId, Link)| {
-            let (start, end) = (self.site(self.graph.pos(from))?, self.site(self.graph.pos(to))?);
-            let proof = confirm(physics, Leg { from: start, to: end, by: link.by })
-                .or_else(|_| prove(physics, start, end));
-            proof
-                .map(|new| Link { origin: link.origin, ..new })
-                .map_err(|stop| EditError::Stopped(from, to, stop))
-        };
-        let proofs: Vec<_> = links.par_iter().map(again).collect();
-        let mut audit = Audit { adrift, broken: Vec::new() };
-        for ((from, to, _), proof) in links.into_iter().zip(proofs) {
+        let mut audit = Audit { adrift: self.adrift(), broken: Vec::new() };
+        for ((from, to), proof) in self.proofs(|link| link.origin != Origin::Forced) {
             self.graph.set_link(from, to, proof.ok());
             audit.broken.extend(proof.err());
         }
         audit
+    }
+
+    /// The same without changing anything, and for forced links too. Only a script can try its own kinds.
+    pub fn inspect(&self) -> Audit {
+        let proofs = self.proofs(|link| !matches!(link.by, Move::Custom(_)));
+        Audit {
+            adrift: self.adrift(),
+            broken: proofs.into_iter().filter_map(|(_, proof)| proof.err()).collect(),
+        }
+    }
+
+    pub fn adrift(&self) -> Vec<WaypointId> {
+        let physics = &self.ground.physics.unobstructed();
+        let standing =
+            |pos: Vec3| physics.berth(pos).is_ok_and(|feet| feet.distance(pos) <= physics.class.size());
+        self.graph
+            .waypoints()
+            .filter(|waypoint| !standing(waypoint.pos))
+            .map(|waypoint| waypoint.id)
+            .collect()
+    }
+
+    fn proofs(&self, wanted: impl Fn(&Link) -> bool) -> Vec<(Pair, Result<Link, EditError>)> {
+        let (physics, links) =
+            (self.physics(), Vec::from_iter(self.graph.links().filter(|(.., link)| wanted(link))));
+        let again = |from, to, link: Link| {
+            let (start, end) = (self.site(self.graph.pos(from))?, self.site(self.graph.pos(to))?);
+            let proof = confirm(physics, Leg { from: start, to: end, by: link.by })
+                .or_else(|_| prove(physics, start, end));
+            proof
+                .map(|proof| Link::proved(proof, link.origin))
+                .map_err(|stop| EditError::Stopped(from, to, stop))
+        };
+        links.into_par_iter().map(|(from, to, link)| ((from, to), again(from, to, link))).collect()
     }
 
     /// The waypoints that a body at `from` would reach much sooner by way of the standing spot
@@ -126,7 +141,7 @@ impl Navigator {
         wanted.then(|| !self.leads(pair, walk.times(LEAP_DETOUR) + LEAP_TOLL))
     }
 
-    fn leads(&mut self, (from, to): Pair, limit: Cost) -> bool {
+    pub(super) fn leads(&mut self, (from, to): Pair, limit: Cost) -> bool {
         self.search.connects(&self.graph, from, to, &Avoid::default(), limit)
     }
 }
@@ -134,8 +149,12 @@ impl Navigator {
 /// A proof, if cheaper tests leave hope of one.
 pub(super) fn find_link(ground: &Ground, from: Vec3, to: Vec3, leaps: bool) -> Option<Link> {
     let (physics, class) = (&ground.physics, &ground.physics.class);
-    if ground.can_walk(from, to) {
-        return confirm(physics, Leg { from, to, by: Move::Walk }).ok();
+    let found = |proof| Link::proved(proof, Origin::Found);
+    if ground.unobstructed().can_walk(from, to) {
+        return confirm(physics, Leg { from, to, by: Move::Walk }).ok().map(found);
+    }
+    if leaps && (physics.is_swimming(from) || physics.is_swimming(to)) {
+        return confirm(physics, Leg { from, to, by: Move::Swim }).ok().map(found);
     }
     // A leap has some way to run before it and after it. On the level there may be no leap at
     // all, but a corner that the line grazes and the body slides past.
@@ -143,5 +162,5 @@ pub(super) fn find_link(ground: &Ground, from: Vec3, to: Vec3, leaps: bool) -> O
     let in_range = across(from, to) <= class.speed * flight + 6.0 * class.size();
     let level = (from.z - to.z).abs() <= class.step + physics.hull.skin;
     (leaps && (in_range || level) && from.z - to.z <= 2.0 * class.max_drop + class.step)
-        .then(|| prove(physics, from, to).ok())?
+        .then(|| prove_straight(physics, from, to).ok().map(found))?
 }

@@ -19,6 +19,7 @@ pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph) -> (Graph, usize) {
     let theirs = &renumbered(theirs, base, ours);
     let (mut merged, mut conflicts) = (Graph::default(), 0);
     merged.retire_ids_through(ours.last_id().max(theirs.last_id()));
+    merged.props = choose(&base.props, &ours.props, &theirs.props).0.clone();
     let sides = [base, ours, theirs];
     for id in sides.iter().flat_map(|graph| graph.ids()).collect::<BTreeSet<_>>() {
         let (waypoint, clash) = choose(base.get(id), ours.get(id), theirs.get(id));
@@ -51,6 +52,7 @@ fn renumbered(theirs: &Graph, base: &Graph, ours: &Graph) -> Graph {
     let changes: BTreeMap<_, _> = theirs.ids().into_iter().filter(taken).zip(free).collect();
     let new = |id: WaypointId| changes.get(&id).copied().unwrap_or(id);
     let mut graph = Graph::default();
+    graph.props.clone_from(&theirs.props);
     graph.retire_ids_through(theirs.last_id());
     for waypoint in theirs.waypoints() {
         graph.put(Waypoint {

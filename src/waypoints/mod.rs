@@ -2,17 +2,22 @@
 //!
 //! [`Graph`] only stores. [`Navigator`] joins it to the ground, and is where to start.
 
+mod alone;
 mod bridge;
+mod budget;
 mod cache;
+mod closures;
+mod digest;
 mod edit;
 mod ends;
 mod explain;
 mod graph;
 mod history;
+mod landmarks;
 mod link;
 mod linking;
 mod merge;
-mod prove;
+mod paving;
 mod prune;
 mod route;
 mod search;
@@ -21,7 +26,7 @@ mod tests;
 
 pub use cache::CacheStats;
 pub use edit::{EditError, LinkOptions};
-pub use graph::{Graph, Waypoint, WaypointId};
+pub use graph::{Graph, Props, Waypoint, WaypointId};
 pub use link::{Cost, Link, Origin};
 pub use linking::Audit;
 pub use merge::merge;
@@ -29,8 +34,11 @@ pub use route::{End, NoRoute, Route, RouteOptions, Stage};
 pub use search::Avoid;
 
 use crate::body::{Class, Physics};
-use crate::grid::Ground;
+use crate::flow::Flow;
+use crate::grid::{Ground, TooLarge};
+use crate::paths::Pathfinder;
 use cache::Cache;
+use closures::Closures;
 use search::Search;
 
 /// Told how many parts of a long job are done, and how many there are.
@@ -43,6 +51,9 @@ pub struct Tuning {
     /// Waypoints tried at each end of a route.
     pub ends: usize,
     pub cache_bytes: usize,
+    /// The most columns that a class's whole grid may have.
+    pub most_cells: usize,
+    pub flow_bytes: usize,
 }
 
 pub struct Navigator {
@@ -51,6 +62,10 @@ pub struct Navigator {
     tuning: Tuning,
     search: Search,
     cache: Cache,
+    closures: Closures,
+    /// Made when first needed, since that reads the whole level.
+    pathfinder: Option<Pathfinder>,
+    pub fields: Flow,
 }
 
 impl Navigator {
@@ -61,6 +76,9 @@ impl Navigator {
             tuning,
             search: Search::default(),
             cache: Cache::new(tuning.cache_bytes),
+            closures: Closures::default(),
+            pathfinder: None,
+            fields: Flow::new(tuning.flow_bytes),
         }
     }
 
@@ -72,16 +90,44 @@ impl Navigator {
         &self.ground.physics.class
     }
 
+    pub fn grid(&mut self) -> Result<&mut Pathfinder, TooLarge> {
+        built(&mut self.pathfinder, &self.ground, &self.tuning)
+    }
+
+    /// The flow fields, with the grid that they lie on.
+    pub fn flow(&mut self) -> Result<(&mut Flow, &Pathfinder), TooLarge> {
+        let grid = built(&mut self.pathfinder, &self.ground, &self.tuning)?;
+        Ok((&mut self.fields, grid))
+    }
+
+    pub fn built_grid(&self) -> Option<&Pathfinder> {
+        self.pathfinder.as_ref()
+    }
+
     /// A hash of the level and the body. While it is the same, a stored proof holds.
     pub fn fingerprint(&self) -> u64 {
-        self.physics().level.collision.fingerprint() ^ self.class().fingerprint()
+        self.physics().level.collision.fixed.fingerprint()
+            ^ self.physics().level.fixtures.fingerprint()
+            ^ self.class().fingerprint()
     }
 
     pub fn cache_stats(&mut self) -> CacheStats {
-        self.cache.current(self.graph.revision()).stats()
+        self.catch_up();
+        self.cache.stats()
     }
 
     pub fn set_cache_limit(&mut self, bytes: usize) {
         self.cache.set_limit(bytes);
+    }
+}
+
+fn built<'a>(
+    grid: &'a mut Option<Pathfinder>,
+    ground: &Ground,
+    tuning: &Tuning,
+) -> Result<&'a mut Pathfinder, TooLarge> {
+    match grid {
+        Some(grid) => Ok(grid),
+        none => Ok(none.insert(Pathfinder::new(ground.clone(), tuning.most_cells)?)),
     }
 }

@@ -1,6 +1,6 @@
 //! Dropping waypoints and links that others make redundant.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::TAU;
 
 use rayon::prelude::*;
@@ -20,8 +20,14 @@ impl Navigator {
     /// Removes each waypoint without which no route gets noticeably longer, and the floor around
     /// it and the standing spots `cover` still reach the graph. Gives the number removed.
     ///
-    /// Waypoints with tags or with links made by hand always stay.
-    pub fn prune(&mut self, keep_edits: bool, cover: &[Vec3], progress: Progress) -> usize {
+    /// Waypoints with tags or with links made by hand always stay, as do those to `keep`.
+    pub fn prune(
+        &mut self,
+        keep_edits: bool,
+        keep: &BTreeSet<WaypointId>,
+        cover: &[Vec3],
+        progress: Progress,
+    ) -> usize {
         let ids = self.graph.ids();
         let mut spots: Vec<_> = ids.par_iter().flat_map_iter(|&id| self.probes(self.graph.pos(id))).collect();
         spots.extend(cover);
@@ -33,7 +39,7 @@ impl Navigator {
 
         for (done, &id) in ids.iter().enumerate() {
             progress(done, ids.len());
-            if self.is_edited(id, keep_edits) {
+            if self.is_edited(id, keep_edits) || keep.contains(&id) {
                 continue;
             }
             let own = served.remove(&Some(id)).unwrap_or_default();
@@ -57,11 +63,12 @@ impl Navigator {
         ids.len() - self.graph.len()
     }
 
-    fn is_edited(&self, id: WaypointId, keep_edits: bool) -> bool {
+    pub fn is_edited(&self, id: WaypointId, keep_edits: bool) -> bool {
         let asked_for = |(_, _, link): &(_, _, Link)| link.origin != Origin::Found;
         self.graph.get(id).is_some_and(|waypoint| {
             !waypoint.tags.is_empty()
                 || !waypoint.unlinked.is_empty()
+                || !waypoint.props.is_empty()
                 || (keep_edits && waypoint.by_hand)
                 || self.graph.links_touching(id).iter().any(asked_for)
         })

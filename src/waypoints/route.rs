@@ -4,7 +4,7 @@ use super::cache::Question;
 use super::ends::Join;
 use super::{Avoid, Cost, Navigator, WaypointId};
 use crate::body::{Class, Leg, Move, NoFooting};
-use crate::geometry::{Vec3, across, path_length};
+use crate::geometry::{Vec3, across};
 use crate::grid::Direction;
 
 /// When the nearest ends give no route, this many times as many are tried.
@@ -30,7 +30,8 @@ pub struct RouteOptions {
     /// by ids at both ends, by `ends` of 1, or by waypoints to avoid.
     pub cut: Option<bool>,
     pub avoid: Avoid,
-    /// No falling back to a waypoint that is out of sight or not a straight walk away.
+    /// No falling back to a waypoint that is out of sight or not a straight walk away, and no turning
+    /// short of one. This measures the graph alone.
     pub seen_ends_only: bool,
     /// For a straight walk, do not look for the chain of links that it cuts past.
     pub skip_needless_chain: bool,
@@ -66,8 +67,17 @@ pub struct Route {
 
 impl Route {
     pub fn straight(class: &Class, from: Vec3, to: Vec3) -> Self {
-        let stages = vec![Stage::unlinked(class, Leg { from, to, by: Move::Walk })];
-        Self { start: from, stages, ids: Vec::new(), unseen_ends: Vec::new() }
+        Self::along(class, from, [Leg { from, to, by: Move::Walk }])
+    }
+
+    /// One that uses no waypoints.
+    pub fn along(class: &Class, start: Vec3, legs: impl IntoIterator<Item = Leg>) -> Self {
+        let stages = legs.into_iter().map(|leg| Stage::unlinked(class, leg)).collect();
+        Self { start, stages, ids: Vec::new(), unseen_ends: Vec::new() }
+    }
+
+    pub fn end(&self) -> Vec3 {
+        self.stages.last().map_or(self.start, |stage| stage.leg.to)
     }
 
     pub fn points(&self) -> Vec<Vec3> {
@@ -75,7 +85,7 @@ impl Route {
     }
 
     pub fn length(&self) -> f64 {
-        path_length(&self.points())
+        self.stages.iter().fold(0.0, |sum, stage| sum + stage.leg.length())
     }
 
     pub fn seconds(&self) -> f64 {
@@ -110,7 +120,11 @@ impl Navigator {
             Route { ids, ..Route::straight(self.class(), start, goal) }
         } else {
             let route = self.over_links(ends, options, true)?;
-            if cut { Route { stages: self.cut_corners(&route.stages), ..route } } else { route }
+            let stages = if cut { self.cut_corners(&route.stages) } else { route.stages };
+            Route {
+                stages: if cut && !options.seen_ends_only { self.turn_sooner(stages) } else { stages },
+                ..route
+            }
         };
         self.pin_ends(&mut route, from, to);
         Ok(route)
@@ -134,7 +148,7 @@ impl Navigator {
         match end {
             End::Waypoint(id) => self.graph.get(id).map(|waypoint| waypoint.pos).ok_or(NoRoute::Unknown(id)),
             End::Position(pos) => {
-                self.physics().stand(pos).map_err(|why| NoRoute::NoFooting(direction, pos, why))
+                self.physics().berth(pos).map_err(|why| NoRoute::NoFooting(direction, pos, why))
             }
         }
     }
@@ -144,7 +158,10 @@ impl Navigator {
         (from.is_waypoint() && to.is_waypoint())
             || options.ends.unwrap_or(self.tuning.ends) == 1
             || !avoid.ids.is_empty()
-            || avoid.names.iter().any(|name| !Move::KINDS.contains(&name.as_str()))
+            || avoid.names.iter().any(|name| {
+                !Move::KINDS.contains(&name.as_str())
+                    && self.graph.waypoints().any(|waypoint| waypoint.tags.contains(name))
+            })
     }
 
     fn over_links(
@@ -163,9 +180,7 @@ impl Navigator {
             let exits = self.joins(to, Direction::Arriving, count, &options.avoid, persist)?;
             let terminals = |joins: &[Join]| joins.iter().map(|join| (join.id, join.cost())).collect();
             let question = Question::new(terminals(&entries), terminals(&exits), options.avoid.clone());
-            let chain = self.cache.current(self.graph.revision()).answer(question, |asked| {
-                self.search.run(&self.graph, &asked.starts, &asked.goals, &asked.avoid, Cost::UNLIMITED)
-            });
+            let chain = self.cheapest_open_chain(question);
             if let Some(chain) = chain {
                 return Ok(self.assemble([from.1, to.1], &entries, chain.ids, &exits));
             }
@@ -240,6 +255,24 @@ impl Navigator {
             }));
         }
         cut
+    }
+
+    /// An end may have had to join a waypoint that is well out of its way. The route then turns as soon as it can.
+    fn turn_sooner(&self, mut stages: Vec<Stage>) -> Vec<Stage> {
+        let walk = |from, to| Stage::unlinked(self.class(), Leg { from, to, by: Move::Walk });
+        for (index, backwards) in [(0, false), (stages.len().saturating_sub(2), true)] {
+            if let Some([first, second]) = stages.get_mut(index..index + 2)
+                && first.leg.by == Move::Walk
+                && second.leg.by == Move::Walk
+            {
+                let (from, corner, to) = (first.leg.from, first.leg.to, second.leg.to);
+                let points = if backwards { [to, corner, from] } else { [from, corner, to] };
+                self.ground
+                    .sooner_turn(points)
+                    .inspect(|&turn| (*first, *second) = (walk(from, turn), walk(turn, to)));
+            }
+        }
+        stages
     }
 
     /// Makes a route begin and end at exactly the positions given, where those were all but on the floor.

@@ -3,13 +3,14 @@
 //! This is A* with an estimate that never overshoots, so costs equal Dijkstra's. Ties go to the
 //! lower id, so the chain does not depend on the order in which the graph was built.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BTreeSet;
 
 use petgraph::stable_graph::NodeIndex;
 use petgraph::visit::{EdgeRef, NodeIndexable};
 
+use super::landmarks::Landmarks;
 use super::{Cost, Graph, Link, Waypoint, WaypointId};
+use crate::frontier::Frontier;
 use crate::geometry::across;
 
 /// What a route must keep away from.
@@ -60,8 +61,11 @@ struct Label {
 #[derive(Default)]
 pub struct Search {
     labels: Vec<Label>,
-    frontier: BinaryHeap<Reverse<(Cost, NodeIndex)>>,
+    frontier: Frontier,
     round: u64,
+    landmarks: Landmarks,
+    /// How many waypoints the last search settled.
+    pub(super) settled: usize,
 }
 
 impl Search {
@@ -92,11 +96,19 @@ impl Search {
 
         let goals: Vec<_> = goals.iter().map(|&(id, cost)| (graph.node(id), graph.pos(id), cost)).collect();
         let pace = graph.least_pace();
-        let estimate = |node: NodeIndex| {
+        let mut landmarks = std::mem::take(&mut self.landmarks);
+        landmarks.keep_up(graph, std::mem::take(&mut self.settled));
+        let target = landmarks.target(goals.iter().map(|&(node, _, cost)| (node, cost)));
+        let straight = |node: NodeIndex| {
             let to_each = goals
                 .iter()
                 .map(|&(_, pos, cost)| Cost((across(network[node].pos, pos) * pace) as u64) + cost);
             to_each.min().unwrap_or(Cost::UNLIMITED)
+        };
+        let estimate = |node: NodeIndex| match &target {
+            None => straight(node),
+            Some(target) if landmarks.are_complete() => landmarks.least_cost(node, target),
+            Some(target) => landmarks.least_cost(node, target).max(straight(node)),
         };
         for &(id, cost) in starts {
             self.offer(graph, graph.node(id), cost, None, estimate);
@@ -104,7 +116,8 @@ impl Search {
 
         let fussy = !avoid.is_empty();
         let mut best: Option<(Cost, WaypointId)> = None;
-        while let Some(Reverse((total, node))) = self.frontier.pop() {
+        while let Some((total, node)) = self.frontier.pop() {
+            let (total, node) = (Cost(total), NodeIndex::from(node));
             if total > best.map_or(limit, |(cost, _)| cost) {
                 break;
             }
@@ -112,10 +125,17 @@ impl Search {
             if total > label.cost + label.estimate {
                 continue;
             }
+            self.settled += 1;
             if let Some(&(_, _, rest)) = goals.iter().find(|goal| goal.0 == node) {
                 let finish = (label.cost + rest, network[node].id);
                 best =
                     Some(best.map_or(finish, |known| known.min(finish))).filter(|&(cost, _)| cost <= limit);
+            }
+            if let Some(digest) = landmarks.digest.as_ref().filter(|_| !fussy) {
+                for &(next, cost) in digest.steps(node) {
+                    self.offer(graph, next, label.cost + cost, Some(node), estimate);
+                }
+                continue;
             }
             for edge in network.edges(node) {
                 if !(fussy && avoid.bars_link(&network[node], &network[edge.target()], edge.weight())) {
@@ -124,6 +144,7 @@ impl Search {
             }
         }
 
+        self.landmarks = landmarks;
         let (cost, last) = best?;
         let nodes = std::iter::successors(Some(graph.node(last)), |node| self.labels[node.index()].parent);
         let mut ids: Vec<_> = nodes.map(|node| network[node].id).collect();
@@ -148,7 +169,7 @@ impl Search {
         let id = |parent: Option<NodeIndex>| parent.map(|node| graph.network()[node].id);
         if cost < label.cost {
             (label.cost, label.parent) = (cost, parent);
-            self.frontier.push(Reverse((cost + label.estimate, node)));
+            self.frontier.push((cost + label.estimate).0, node.index() as u32);
         } else if cost == label.cost && id(parent) < id(label.parent) {
             label.parent = parent;
         }

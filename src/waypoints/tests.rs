@@ -5,9 +5,9 @@ use petgraph::graphmap::DiGraphMap;
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Cases, RngSeed};
 
-use super::prove::prove;
-use super::{End, LinkOptions, Navigator, RouteOptions, WaypointId};
-use crate::body::Obstacle;
+use super::search::Search;
+use super::{Avoid, Cost, End, Graph, Link, LinkOptions, Navigator, Origin, RouteOptions, WaypointId};
+use crate::body::{Move, Obstacle, prove};
 use crate::formats::waypoint_file::{self, WaypointFile};
 use crate::geometry::{Triangle, Vec3};
 use crate::testing::{at, block, floor, mesh, navigator};
@@ -47,7 +47,7 @@ fn yard() -> Navigator {
 }
 
 fn text_of(navigator: &Navigator) -> String {
-    waypoint_file::write(&navigator.graph, navigator.physics().level.frame, navigator.class(), 0)
+    waypoint_file::write(&navigator.graph, navigator.physics().level.frame, navigator.class(), Some(0))
 }
 
 fn rows_of(navigator: &Navigator) -> String {
@@ -69,7 +69,7 @@ fn apply(navigator: &mut Navigator, edit: &Edit, saved: &mut String) {
         Edit::Unlink(a, b, one_way) => _ = navigator.unlink(id(a), id(b), one_way),
         Edit::Move(a, x, y) => _ = navigator.relocate(id(a), spot(x, y)),
         Edit::Process => _ = navigator.link_all(&mut |_, _| {}),
-        Edit::Prune => _ = navigator.prune(false, &[], &mut |_, _| {}),
+        Edit::Prune => _ = navigator.prune(false, &Default::default(), &[], &mut |_, _| {}),
         Edit::Undo => _ = navigator.graph.undo(),
         Edit::Redo => _ = navigator.graph.redo(),
         Edit::Save => *saved = text_of(navigator),
@@ -199,4 +199,38 @@ fn sight_through_a_window_is_not_passage() {
             && navigator.physics().sees(near, far)
     );
     assert_eq!(navigator.link_all(&mut |_, _| {}), 0);
+}
+
+#[test]
+fn landmarks_change_no_chain_and_save_work() {
+    let (mut random, mut graph) = (fastrand::Rng::with_seed(1), Graph::default());
+    let ids: Vec<_> = (0..400)
+        .map(|index| graph.add(at(f64::from(index % 20), f64::from(index / 20), 0.0), false))
+        .collect();
+    for (from, step) in (0..400_usize).flat_map(|from| [-20, -1, 1, 20].map(|step| (from, step))) {
+        // One-way links, many ties, and an island in the last rows.
+        let to = from.checked_add_signed(step).filter(|&to| to < 400 && (from < 340) == (to < 340));
+        if let Some(to) = to.filter(|_| random.u8(..5) > 0) {
+            let link = Link::new(Move::Walk, Cost(random.u64(1..4) * 100_000), Origin::Forced);
+            graph.set_link(ids[from], ids[to], Some(link));
+        }
+    }
+    let (mut seasoned, mut work) = (Search::default(), [0, 0]);
+    for round in 0..1200 {
+        if round == 600 {
+            graph.set_link(ids[0], ids[399], Some(Link::new(Move::Walk, Cost(1), Origin::Forced)));
+        }
+        let [starts, goals] = [(); 2].map(|()| {
+            let picked = random.choose_multiple(ids.iter().copied(), 1 + round % 3);
+            Vec::from_iter(picked.into_iter().map(|id| (id, Cost(random.u64(..500_000)))))
+        });
+        let mut fresh = Search::default();
+        let [plain, quick] = [&mut fresh, &mut seasoned]
+            .map(|search| search.run(&graph, &starts, &goals, &Avoid::default(), Cost::UNLIMITED));
+        assert_eq!(plain, quick, "round {round}");
+        if plain.is_some() {
+            work = [work[0] + fresh.settled, work[1] + seasoned.settled];
+        }
+    }
+    assert!(work[1] * 2 < work[0], "{work:?}");
 }

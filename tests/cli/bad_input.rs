@@ -31,7 +31,8 @@ fn a_bad_level() {
         ("a.obj", "v 0 0 0", "a.obj: the level has nothing solid"),
         ("a.obj", "v 0 0 0\nv 1e8 0 0\nv 0 0 1e8\nf 1 2 3", "level.scale"),
         ("a.bsp", "", "a.bsp: the file is empty"),
-        ("a.png", "\u{89}PNG", "not a level that Waypost reads"),
+        ("a.png", "\u{89}PNG", "a.png: the PNG is damaged"),
+        ("a.gif", "GIF89a", "not a level that Waypost reads"),
     ] {
         Project::with_level(name, text).script("").exits(2).complains(&[words]);
     }

@@ -11,6 +11,7 @@ fn bots_get_between_all_places_of_the_depot() {
              local status, reason = bot:move_to(to)
              assert(status == 'arrived' and bot:position():distance(to) < 0.01, from.name .. to.name .. tostring(reason))
              assert(sim.time() - started < 1.1 * waypoints.route(from, to).cost + 0.3, from.name .. to.name)
+             bot:remove()
            end
          end",
     );
@@ -29,6 +30,7 @@ fn it_arrives_exactly_once_however_near_the_goal() {
            wait()
            assert(arrivals == 1 and bot:position():distance(goal) < 0.005 and bot:status() == 'arrived')
            listener:cancel()
+           bot:remove()
          end",
     );
 }
@@ -95,7 +97,7 @@ fn it_plans_again_after_a_fall_a_warp_or_an_edit() {
          task(function() wait(1) bot:warp(level.place('spawn_workshop')) end)
          assert(bot:move_to(flag) == 'arrived' and bot:position():distance(flag) < 0.01)
          task(function() wait(1) waypoints.clear() end)
-         assert(bot:move_to(level.place('item_ammo')) == 'no_route')",
+         assert(bot:move_to(level.place('item_ammo'), { via = 'waypoints' }) == 'no_route')",
     );
 }
 

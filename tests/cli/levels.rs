@@ -151,7 +151,8 @@ fn a_class_of_the_config_starts_from_another() {
         "local pup = level.class({ class = 'pup' })
          assert(pup.speed == 2 and pup.height == 0.8 and pup.step == 0.3)
          assert(not level.can_walk({ 2, 0, 5 }, { 18, 0, 5 }) and level.can_walk({ 2, 0, 5 }, { 18, 0, 5 }, { class = 'pup' }))
-         assert(bots.spawn({ 2, 0, 5 }, { class = 'pup' }):move_to({ 18, 0, 5 }) == 'arrived')",
+         assert(bots.spawn({ 2, 0, 5 }, { class = 'pup' }):move_to({ 18, 0, 5 }) == 'arrived')
+         assert(not waypoints.route({ 2, 0, 5 }, { 18, 0, 5 }, { class = 'pup' }))",
     ).complains(&["level.pup.toml"]);
 }
 

@@ -1,14 +1,34 @@
 //! The program, used as its users use it: files in a folder, a command, and what comes out.
 
+mod archives;
 mod bad_input;
 mod behaviours;
 mod bots;
+mod bsp;
+mod checking;
+mod converting;
+mod corrupting;
+mod crowds;
+mod endurance;
 mod explain;
+mod fields;
 mod files;
+mod fixtures;
+mod foreign;
+mod games;
+mod generating;
 mod levels;
+mod moving;
+mod navcells;
+mod obstructions;
+mod paths;
 mod project;
+mod promises;
+mod protocol;
+mod quake1;
 mod quake3;
 mod real_maps;
+mod recipes;
 mod recording;
 mod reloading;
 mod routes;
@@ -17,3 +37,6 @@ mod samples;
 mod tasks;
 #[cfg(unix)]
 mod terminal;
+mod tiled;
+mod viewer;
+mod zones;

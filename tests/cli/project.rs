@@ -85,6 +85,24 @@ impl Project {
         Self::with_level("level.obj", obj_of(boxes))
     }
 
+    /// A grid map with no walls.
+    pub fn open(width: usize, height: usize) -> Self {
+        Self::drawn(&format!("{}\n", ".".repeat(width)).repeat(height))
+    }
+
+    /// A heightmap of `side` tiles each way, whose heights are from 0 to 25.5.
+    pub fn terrain(side: u32, height: impl Fn(f64, f64) -> f64) -> Self {
+        let corners = (0..=side).flat_map(|y| (0..=side).map(move |x| (x.into(), y.into())));
+        let pixels: Vec<_> = corners.map(|(x, y)| (height(x, y) * 10.0).round() as u8).collect();
+        let mut bytes = Vec::new();
+        png::Encoder::new(&mut bytes, side + 1, side + 1)
+            .write_header()
+            .unwrap()
+            .write_image_data(&pixels)
+            .unwrap();
+        Self::with_level("level.png", bytes)
+    }
+
     /// The demo's level, with its graph.
     pub fn depot() -> Self {
         let project = Self::with_level("maps/depot.gltf", std::fs::read(DEPOT).unwrap());
@@ -102,6 +120,10 @@ impl Project {
         self
     }
 
+    pub fn configured(&self, settings: &str) -> &Self {
+        self.write("config/waypost.toml", settings)
+    }
+
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
@@ -115,6 +137,8 @@ impl Project {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
+        #[cfg(unix)]
+        heed_interrupts(&mut command);
         command
     }
 
@@ -173,6 +197,17 @@ pub fn walk_through(corners: &[[f64; 3]]) -> String {
     text
 }
 
+/// A shell has its background jobs ignore Ctrl-C, and their children would inherit that.
+#[cfg(unix)]
+fn heed_interrupts(command: &mut Command) {
+    use nix::sys::signal::{SigHandler, Signal, signal};
+    use std::os::unix::process::CommandExt;
+    // SAFETY: `signal` may be called between fork and exec, and no handler is installed.
+    unsafe {
+        command.pre_exec(|| Ok(signal(Signal::SIGINT, SigHandler::SigDfl).map(drop)?));
+    }
+}
+
 #[track_caller]
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
@@ -182,19 +217,24 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// A file of the real levels that are kept beside the project. Says so when a test has to be skipped.
+/// A file of the real levels that are kept beside the project.
 pub fn shared(name: &str) -> Option<String> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
+    is_installed(&path).then(|| path.to_str().unwrap().into())
+}
+
+/// Says so when a test has to be skipped for the lack of something.
+pub fn is_installed(path: impl AsRef<Path>) -> bool {
+    let path = path.as_ref();
     if !path.exists() {
         assert!(std::env::var_os("WAYPOST_NO_SKIPS").is_none(), "there is no {}", path.display());
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         // Written directly, since the harness hides what a passing test prints.
         std::io::stderr()
-            .write_all(format!("skipped {test}: there is no ../shared/{name}\n").as_bytes())
+            .write_all(format!("skipped {test}: there is no {}\n", path.display()).as_bytes())
             .unwrap();
-        return None;
     }
-    Some(path.to_str().unwrap().into())
+    path.exists()
 }
 
 /// The program while it runs, with what it has written so far.
@@ -230,6 +270,25 @@ impl Running {
 
     pub fn err(&self) -> String {
         self.err.lock().unwrap().clone()
+    }
+
+    /// Sends Ctrl-C, and waits for the end.
+    #[cfg(unix)]
+    pub fn interrupt(mut self) {
+        use nix::sys::signal::{Signal, kill};
+        kill(nix::unistd::Pid::from_raw(self.child.id() as i32), Signal::SIGINT).unwrap();
+        wait_until("it has ended", || self.child.try_wait().unwrap().is_some());
+    }
+
+    /// In kilobytes. Only Linux tells.
+    pub fn resident(&self) -> Option<u64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
+        status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?.split_whitespace().next()?.parse().ok()
+    }
+
+    pub fn first_line(&self) -> String {
+        wait_until("it has printed a line", || self.out().contains('\n'));
+        self.out().lines().next().unwrap().into()
     }
 
     /// Has the prompt work out an expression.

@@ -1,59 +1,12 @@
-//! Quake 3 maps, made here a brush at a time.
+//! Quake 3 maps.
 
+use crate::bsp::{BOT_CLIP, Brush, GLASS, LAVA, PLAYER_CLIP, SOLID, bsp};
 use crate::project::Project;
-
-const SOLID: i32 = 1;
-const LAVA: i32 = 8;
-const PLAYER_CLIP: i32 = 0x1_0000;
-const BOT_CLIP: i32 = 0x40_0000;
-const GLASS: i32 = 0x2000_0001;
-
-type Brush = (i32, [f32; 3], [f32; 3]);
 
 const FLOOR: Brush = (SOLID, [0.0, 0.0, -16.0], [1000.0, 400.0, 0.0]);
 
 fn barrier(contents: i32) -> Brush {
     (contents, [480.0, 0.0, 0.0], [560.0, 400.0, 200.0])
-}
-
-/// The first model is the world, which also has the three-by-three `patch`.
-fn bsp(models: &[&[Brush]], patch: &[[f32; 3]], entities: &str) -> Vec<u8> {
-    let mut lumps = vec![Vec::<u8>::new(); 17];
-    let ints = |values: &[i32]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
-    let floats = |values: &[f32]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
-    lumps[0] = format!("{{\n\"classname\" \"worldspawn\"\n}}\n{entities}\0").into();
-    let mut count = 0;
-    for (index, brushes) in models.iter().enumerate() {
-        lumps[7].extend(floats(&[brushes[0].1, brushes[0].2].concat()));
-        lumps[7].extend(ints(&[0, i32::from(index == 0 && !patch.is_empty()), count, brushes.len() as i32]));
-        for &(contents, low, high) in *brushes {
-            lumps[1].extend(
-                format!("textures/shader_{count}")
-                    .bytes()
-                    .chain([0; 64])
-                    .take(64)
-                    .chain(ints(&[0, contents])),
-            );
-            lumps[8].extend(ints(&[6 * count, 6, count]));
-            for side in 0..6 {
-                let (axis, mut plane) = (side / 2, [0.0; 4]);
-                (plane[axis], plane[3]) = if side % 2 == 0 { (-1.0, -low[axis]) } else { (1.0, high[axis]) };
-                lumps[2].extend(floats(&plane));
-                lumps[9].extend(ints(&[6 * count + side as i32, count]));
-            }
-            count += 1;
-        }
-    }
-    lumps[10] = patch.iter().flat_map(|point| floats(point).into_iter().chain([0; 32])).collect();
-    lumps[13] = [ints(&[0, -1, 2, 0, 9]), vec![0; 76], ints(&[3, 3])].concat();
-
-    let mut file = [&b"IBSP"[..], &ints(&[46])].concat();
-    let mut offset = 8 + 17 * 8;
-    for lump in &lumps {
-        file.extend(ints(&[offset, lump.len() as i32]));
-        offset += lump.len() as i32;
-    }
-    [file, lumps.concat()].concat()
 }
 
 /// Whether the two ends of the floor see each other, and can be walked between.
@@ -88,7 +41,8 @@ fn brush_entities_stand_at_rest_with_their_own_contents() {
     assert_eq!(with(r#""classname" "func_door""#, "", "quake3"), "false false");
     assert_eq!(with(r#""classname" "func_door""#, "level.ignored = ['func_door']", "quake3"), "true true");
     assert_eq!(with(r#""classname" "func_door" "angle" "-1" "spawnflags" "1""#, "", "quake3"), "true true");
-    assert_eq!(with(r#""classname" "func_plat""#, "", "quake3"), "true true");
+    assert_eq!(with(r#""classname" "func_plat""#, "", "quake3"), "true false");
+    assert_eq!(with(r#""classname" "func_plat" "targetname" "t""#, "", "quake3"), "true true");
     assert_eq!(with(r#""classname" "func_wall" "origin" "0 0 100""#, "", "quake3"), "true true");
     assert_eq!(with(r#""classname" "trigger_multiple""#, "", "quake3"), "true true");
     assert_eq!(with(r#""classname" "trigger_hurt""#, "", "quake3"), "true false");
@@ -142,7 +96,7 @@ fn a_damaged_map_is_refused_with_the_place() {
     refused(&whole[..50], &["cut short"]);
     refused(&whole[..whole.len() - 1], &["cut short", "lump 13"]);
     refused(&[b"IBSP\x2f", &whole[5..]].concat(), &["version is 47"]);
-    refused(&[b"\x1d\0\0\0", &whole[4..]].concat(), &["version"]);
+    refused(&[b"\x1c\0\0\0", &whole[4..]].concat(), &["version"]);
     refused(&bsp(&[&[(SOLID, [0.0; 3], [f32::NAN; 3])]], &[], ""), &["NaN"]);
     refused(
         &bsp(&[&[FLOOR]], &[], r#"{ "classname" "func_wall" "model" "*7" }"#),
@@ -166,4 +120,14 @@ fn no_damage_to_a_map_makes_the_program_panic() {
             .script("print(level.can_walk({ 100, 200, 0 }, { 900, 200, 0 }))");
         assert!(matches!(outcome.code, Some(0 | 2)), "{outcome:?}");
     }
+}
+
+/// One with a little of everything.
+pub fn sample() -> Vec<u8> {
+    let patch: Vec<_> = (0..9)
+        .map(|index| [(index % 3 * 50) as f32, (index / 3 * 50) as f32, (index % 2 * 40) as f32])
+        .collect();
+    let entities = r#"{ "classname" "func_plat" "model" "*1" } { "classname" "trigger_push" "model" "*1" "target" "a" }
+        { "classname" "info_player_start" "targetname" "a" "origin" "9 9 400" }"#;
+    bsp(&[&[FLOOR], &[barrier(SOLID)]], &patch, entities)
 }

@@ -1,40 +1,218 @@
 //! Real levels, judged from outside.
 
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::project::{Project, shared};
+use crate::project::{Project, is_installed, shared};
+
+/// The Nexuiz maps that have a walk.
+fn nexuiz_walks() -> Option<Vec<PathBuf>> {
+    shared("tools/referee")?;
+    let files = std::fs::read_dir(shared("data/nexuiz")?).unwrap().map(|entry| entry.unwrap().path());
+    let walks: Vec<_> = files.filter(|path| path.extension().unwrap() == "walk").collect();
+    assert_eq!(walks.len(), 13);
+    Some(walks)
+}
+
+/// The share of trips that arrive, with the project's `graph.toml`.
+fn refereed(project: &Project, walk: &Path, flags: &str) -> f64 {
+    let mut judge = Command::new("python3");
+    judge.arg(shared("tools/referee").unwrap()).arg(&project.level).arg(walk).args(flags.split_whitespace());
+    judge.args(["--waypost", env!("CARGO_BIN_EXE_waypost"), "--waypoints"]).arg(project.path("graph.toml"));
+    let verdict: serde_json::Value = serde_json::from_slice(&judge.output().unwrap().stdout).unwrap();
+    let number = |key: &str| verdict[key].as_f64().unwrap();
+    assert!(number("arrived") >= number("trips") * 0.9 && number("time_ratio") <= 1.0, "{verdict}");
+    number("arrived") / number("trips")
+}
+
+fn project_of(walk: &Path) -> Project {
+    Project::on(walk.with_extension("bsp").to_str().unwrap())
+}
 
 #[test]
 fn bots_arrive_by_the_walks_of_real_maps() {
-    let (Some(folder), Some(referee)) = (shared("data/nexuiz"), shared("tools/referee")) else { return };
-    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let walks: Vec<_> = files.filter(|path| path.extension().unwrap() == "walk").collect();
-    let (mut trips, mut arrived) = (0, 0);
-    for walk in &walks {
-        let level = walk.with_extension("bsp");
-        let project = Project::on(level.to_str().unwrap());
-        let recorded = project
-            .command("record LEVEL --class nexuiz --waypoints graph.toml --walk")
-            .arg(walk)
-            .output()
-            .unwrap();
+    let Some(walks) = nexuiz_walks() else { return };
+    let shares = walks.iter().map(|walk| {
+        let project = project_of(walk);
+        let mut record = project.command("record LEVEL --class nexuiz --waypoints graph.toml --walk");
+        let recorded = record.arg(walk).output().unwrap();
         assert!(recorded.status.success() && recorded.stderr.is_empty(), "{recorded:?}");
-        let mut judge = Command::new("python3");
-        judge.arg(&referee).args([&level, walk]).args([
-            "--on-foot",
-            "--waypost",
-            env!("CARGO_BIN_EXE_waypost"),
-        ]);
-        let output = judge.arg("--waypoints").arg(project.path("graph.toml")).output().unwrap();
-        let verdict: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        let count = |key: &str| verdict[key].as_u64().unwrap();
-        assert!(
-            count("arrived") * 100 >= count("trips") * 90 && verdict["time_ratio"].as_f64().unwrap() <= 1.0,
-            "{verdict}"
-        );
-        (trips, arrived) = (trips + count("trips"), arrived + count("arrived"));
+        refereed(&project, walk, "--on-foot") + refereed(&project, walk, "")
+    });
+    assert!(shares.sum::<f64>() >= 2.0 * 0.97 * 13.0);
+}
+
+/// Generates a project's `graph.toml`, and gives its coverage and its share of trips.
+fn generated(project: &Project, flags: &str) -> (f64, f64) {
+    assert_eq!(project.run(&format!("generate LEVEL --waypoints graph.toml {flags}")).exits(0).err, "");
+    let found = project.run("check LEVEL --waypoints graph.toml --json").exits(0).json();
+    (
+        found["coverage"].as_f64().unwrap(),
+        found["trips"]["arrived"].as_f64().unwrap() / found["trips"]["total"].as_f64().unwrap(),
+    )
+}
+
+#[test]
+fn bots_arrive_by_the_generated_graphs_of_real_maps() {
+    let Some(walks) = nexuiz_walks() else { return };
+    let shares = walks.iter().map(|walk| {
+        let project = project_of(walk);
+        let (coverage, _) = generated(&project, "--class nexuiz");
+        let share = refereed(&project, walk, "");
+        assert!(coverage >= 0.99 && share >= 0.93, "{walk:?}: {coverage} {share}");
+        share
+    });
+    assert!(shares.sum::<f64>() >= 0.98 * 13.0);
+}
+
+#[test]
+fn other_games_levels_get_good_graphs() {
+    let maps = [
+        "openarena/dm4ish",
+        "openarena/oa_dm1",
+        "openarena/q3dm6ish",
+        "quake1/lqdm1",
+        "quake1/lqdm2",
+        "quake1/lqdm11",
+        "quake1/lqdm12",
+    ]
+    .map(|name| format!("{name}.bsp"));
+    let meshes = ["dungeon", "nav_test", "undulating"].map(|name| format!("meshes/{name}.obj"));
+    for name in maps.into_iter().chain(meshes).chain(["gltf/zdm2.glb".into()]) {
+        let Some(level) = shared(&format!("data/{name}")) else { return };
+        let project = Project::on(&level);
+        let (coverage, trips) = generated(&project, "");
+        assert!(coverage >= 0.95 && trips >= 0.98, "{name}: {coverage} {trips}");
+        // The bare lid of a level is covered by a handful.
+        assert!(project.read("graph.toml").lines().count() > 50, "{name}");
     }
-    assert!(walks.len() == 13 && arrived * 100 >= trips * 97, "{arrived} of {trips}");
+}
+
+#[test]
+fn routes_on_a_generated_graph_are_nearly_the_shortest() {
+    let body = "if count == 0 then generator.run() bent = 0 end
+                if published > from:distance(goal) + 0.01 then
+                  sum, bent = sum + assert(waypoints.route(from, goal)).length / published, bent + 1
+                end";
+    for_each_scenario(
+        "data/anyangle",
+        "arena",
+        0.0,
+        body,
+        "assert(bent > 50 and sum / bent <= 1.05, sum / bent)",
+    );
+}
+
+#[test]
+fn the_real_games_bots_do_well_with_an_export() {
+    let Some(game) = shared("tools/nexuiz-match").filter(|_| is_installed("/usr/games/darkplaces-server"))
+    else {
+        return;
+    };
+    let Some(level) = shared("data/nexuiz/soylent.bsp") else { return };
+    let project = Project::on(&level);
+    project.run("generate LEVEL --class nexuiz").exits(0);
+    project.run("convert waypoints/soylent.toml soylent.waypoints --level LEVEL").exits(0);
+    let score = |flags: &[&Path]| {
+        let output = Command::new("python3").args([&game, "score", "soylent"]).args(flags).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["items_reached"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!(score(&["--waypoints".as_ref(), &project.path("soylent.waypoints")]) >= score(&[]));
+}
+
+#[test]
+fn the_games_own_waypoints_are_read_with_their_pads_and_teleporters() {
+    let Some(level) = shared("data/nexuiz/stormkeep.bsp") else { return };
+    let (project, theirs) = (Project::on(&level), level.replace(".bsp", ".waypoints"));
+    let output = project.command("convert --level LEVEL").arg(theirs).arg("graph.toml").output().unwrap();
+    crate::project::assert_mentions(&String::from_utf8_lossy(&output.stdout), &[" pad", " teleport"]);
+    assert!(refereed(&project, &Path::new(&level).with_extension("walk"), "") >= 0.9);
+}
+
+#[test]
+fn bots_arrive_over_the_navcells_of_real_maps() {
+    let Some(walks) = nexuiz_walks() else { return };
+    let shares =
+        walks.iter().map(|walk| refereed(&project_of(walk), walk, "--on-foot --via grid --trips 40"));
+    assert!(shares.sum::<f64>() >= 0.97 * 13.0);
+}
+
+#[test]
+fn bots_arrive_by_the_fields_of_real_maps() {
+    let Some(walks) = nexuiz_walks() else { return };
+    let shares =
+        walks.iter().map(|walk| refereed(&project_of(walk), walk, "--on-foot --via flow --trips 20"));
+    assert!(shares.sum::<f64>() >= 0.97 * 13.0);
+}
+
+/// Runs `body` for each query of each scenario file, with `from`, `goal` and `published`; and then `after`.
+fn for_each_scenario(folder: &str, only: &str, inset: f64, body: &str, after: &str) {
+    let Some(folder) = shared(folder) else { return };
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files: Vec<_> =
+        files.filter(|path| path.to_str().unwrap().ends_with(&format!("{only}.map.scen"))).collect();
+    assert!(!files.is_empty());
+    for file in files {
+        let project = Project::on(file.with_extension("").to_str().unwrap());
+        project.write("queries", std::fs::read(&file).unwrap()).write("test.lua", format!(
+            "local count, sum = 0, 0
+             for line in io.lines('queries') do
+               local a, b, c, d, length = line:match('(%d+)%s+(%d+)%s+(%d+)%s+(%d+)%s+([%d.]+)%s*$')
+               if a then
+                 local from, goal, published = vec(a + {inset}, b + {inset}, 0), vec(c + {inset}, d + {inset}, 0), length + 0
+                 {body}
+                 count = count + 1
+                 if count % 20 == 0 then wait() end
+               end
+             end
+             assert(count >= 160) {after} print('the end')"
+        ));
+        project.run("run LEVEL test.lua").exits(0).says(&["the end"]);
+    }
+}
+
+#[test]
+fn every_grid_scenario_has_its_published_cost() {
+    let body = "assert(math.abs(assert(grid.path(from, goal)).cost - published) <= 0.01, line)";
+    for_each_scenario("data/grids", "", 0.5, body, "");
+}
+
+#[test]
+fn bots_that_follow_fields_travel_nearly_the_published_lengths() {
+    let body = "tried = tried or 0
+                if count % 40 == 20 and published > 0 then
+                  local bot, last, travelled = bots.spawn(from, { speed = 15 }), from, 0
+                  bot:head_for(goal, { via = 'flow' })
+                  while bot:status() == 'moving' do
+                    wait()
+                    travelled, last = travelled + bot:position():distance(last), bot:position()
+                  end
+                  assert(bot:status() == 'arrived' and last:distance(goal) < 1e-6, line)
+                  sum, tried = sum + travelled / published, tried + 1
+                  bot:remove()
+                end";
+    for_each_scenario("data/grids", "", 0.5, body, "assert(tried >= 4 and sum / tried <= 1.02, sum / tried)");
+}
+
+#[test]
+fn short_paths_have_the_published_lengths() {
+    let body = "assert(math.abs(assert(pov.path(from, goal)).length - published) <= 0.01, line)";
+    for_each_scenario("data/anyangle", "arena", 0.0, body, "");
+}
+
+#[test]
+fn straightened_paths_are_nearly_the_shortest() {
+    let body = "sum = sum + (published > 0 and assert(grid.path(from, goal)).length / published or 1)";
+    for_each_scenario(
+        "data/anyangle",
+        "",
+        0.0,
+        body,
+        "assert(sum / count >= 1 and sum / count <= 1.02, sum / count)",
+    );
 }
 
 #[test]

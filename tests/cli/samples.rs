@@ -79,3 +79,28 @@ fn the_tutorial_works_as_written() {
     }
     assert!(steps >= 8 && project.path("patrol.png").exists());
 }
+
+#[test]
+fn the_villagers_build_and_everyone_gets_to_the_well() {
+    let project = new_project();
+    let outcome =
+        project.run("run maps/village.png scripts/village.lua --config config/village.toml").exits(0);
+    assert_eq!((outcome.out.matches(": arrived").count(), outcome.err.as_str()), (19, ""), "{}", outcome.out);
+    outcome.says(&["river?\tfalse\tthe water is too deep", "green?\ttrue"]);
+    assert!(project.path("village-tower.png").exists());
+}
+
+#[test]
+fn the_actor_goes_round_by_the_landing() {
+    let outcome = new_project().run("run maps/stairs.toml scripts/stairs.lua").exits(0);
+    assert_eq!(outcome.out.matches("goes from the stairs to the walkway at vec(11.").count(), 1);
+    outcome.says(&["(30, 19.5, 0), on the stairs", "(30, 19.5, 0), on the walkway", "walkway?\tfalse"]);
+}
+
+#[test]
+fn both_armies_cross_the_bridge() {
+    let project = new_project();
+    let outcome = project.run("run maps/bridge.toml scripts/armies.lua").exits(0);
+    assert_eq!((outcome.out.matches("400 strong: arrived").count(), outcome.err.as_str()), (2, ""));
+    assert!(project.path("armies-arrows.png").exists());
+}

@@ -145,7 +145,7 @@ fn ctrl_c_cancels_the_entry_and_not_the_process() {
     terminal.press(CTRL_C, "half typed\n>");
     terminal.press(
         "bot = bots.spawn({ 1, 1, 0 }, { speed = 0.001 }) print('off') bot:move_to({ 3, 3, 0 })\r",
-        "record` makes one",
+        "\noff",
     );
     terminal.press(CTRL_C, "cancelled\n>");
     terminal.press("(bot:status())\r", "(bot:status())\ncancelled\n>");

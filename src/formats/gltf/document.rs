@@ -7,6 +7,7 @@ use gltf::mesh::{Mode, Semantic};
 use gltf::{Accessor, Document, Gltf, Primitive};
 use percent_encoding::percent_decode_str;
 
+use crate::formats::limits::MOST_BYTES;
 use crate::formats::{Companion, Flaw};
 use crate::geometry::Vec3;
 
@@ -55,6 +56,7 @@ impl Opened {
             }
         }
         let document = Document::from_json(root).map_err(describe)?;
+        let mut room = MOST_BYTES;
         let load = |buffer: gltf::Buffer| {
             let bytes = match buffer.source() {
                 Source::Bin => blob.take().ok_or_else(|| "the file has no binary chunk".into()),
@@ -64,7 +66,13 @@ impl Opened {
                 length if length < buffer.length() => {
                     Err(format!("it is cut short: {length} of {} bytes", buffer.length()))
                 }
-                _ => Ok(bytes),
+                length if length as u64 > room => {
+                    Err(format!("the buffers hold more than {MOST_BYTES} bytes"))
+                }
+                length => {
+                    room -= length as u64;
+                    Ok(bytes)
+                }
             });
             whole.map_err(|cause| Flaw::at(format!("buffers[{}]", buffer.index()), cause))
         };

@@ -8,6 +8,7 @@ use gltf::material::AlphaMode;
 use serde_json::{Map, Value};
 
 use super::config::LevelSettings;
+use super::limits::{Budget, DEEPEST};
 use super::surfaces::level_of;
 use super::{Companion, Flaw};
 use crate::geometry::{Triangle, Vec3, is_usable};
@@ -46,6 +47,13 @@ pub fn read(bytes: &[u8], settings: &LevelSettings, companion: Companion) -> Res
     let file = Opened::new(bytes, companion)?;
     let scene = file.document.default_scene().or_else(|| file.document.scenes().next());
     let roots: Vec<_> = scene.ok_or_else(|| Flaw::at("scenes", "the file has no scene"))?.nodes().collect();
+    // A small file can ask for one mesh any number of times.
+    let (budget, meshes) =
+        (Budget::of_triangles(), Vec::from_iter(file.document.meshes().map(|mesh| most_triangles(&mesh))));
+    file.document
+        .nodes()
+        .filter_map(|node| node.mesh())
+        .try_for_each(|mesh| budget.spend(meshes[mesh.index()]))?;
     let mut pending: Vec<_> =
         roots.into_iter().rev().map(|node| (node, DMat4::IDENTITY, Vec::new())).collect();
     let mut visited = vec![false; file.document.nodes().len()];
@@ -60,6 +68,9 @@ pub fn read(bytes: &[u8], settings: &LevelSettings, companion: Companion) -> Res
             continue;
         }
         names.extend(node.name());
+        if names.len() > DEEPEST {
+            return Err(flaw(format!("it is nested more than {DEEPEST} deep")));
+        }
         let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
         let place = |local: Vec3| {
             let pos = settings.up.inward(transform.transform_point3(local).to_array());
@@ -73,6 +84,16 @@ pub fn read(bytes: &[u8], settings: &LevelSettings, companion: Companion) -> Res
         pending.extend(children.into_iter().rev().map(|child| (child, transform, names.clone())));
     }
     level_of(solids_of(parts), places, settings.up, "human")
+}
+
+/// A primitive's vertices count too, since they are read for each node that has it.
+fn most_triangles(mesh: &gltf::Mesh) -> u64 {
+    let count = |primitive: gltf::Primitive| {
+        let [indices, vertices] = [primitive.indices(), primitive.get(&gltf::Semantic::Positions)]
+            .map(|list| list.map_or(0, |list| list.count() as u64));
+        indices.max(vertices) / if primitive.mode() == gltf::mesh::Mode::Triangles { 3 } else { 1 }
+    };
+    mesh.primitives().map(count).fold(0, |sum, count| sum.saturating_add(count.max(1)))
 }
 
 fn hint(name: &str) -> Option<Hint> {
@@ -151,18 +172,12 @@ fn place_of(node: &Node, pos: Vec3) -> Option<Place> {
     let bare = node.mesh().is_none() && node.camera().is_none() && node.light().is_none();
     let empty = bare && (node.children().len() == 0 || !props.is_empty());
     let name = node.name().filter(|name| !name.is_empty());
-    let first_word = || {
-        name?
-            .split(|letter: char| !letter.is_alphabetic())
-            .find(|word| !word.is_empty())
-            .map(str::to_lowercase)
-    };
     let kind = match text("kind") {
         Some(kind) => kind,
         None if empty && name.is_some_and(|name| hint(name).is_none()) => {
-            text("type").or_else(first_word).unwrap_or_else(|| "place".into())
+            text("type").unwrap_or_else(|| Place::kind_by(name.unwrap_or_default()))
         }
         None => return None,
     };
-    Some(Place { name: name.unwrap_or(&kind).to_owned(), kind, pos, team: text("team"), props })
+    Some(Place { name: name.unwrap_or(&kind).to_owned(), kind, pos, zone: None, team: text("team"), props })
 }

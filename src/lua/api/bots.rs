@@ -1,28 +1,26 @@
 //! `bots`, and the methods of a bot.
 
-use mlua::{Function, MultiValue, Result, Value};
+use mlua::{Function, MultiValue, Result};
 
-use super::routes::route_options;
 use super::{Binding, tasks};
 use crate::body::NoFooting;
-use crate::bots::{Bot, BotId, Goal, Order};
+use crate::bots::{Bot, BotId};
 use crate::geometry::Vec3;
 use crate::lua::call::{Arg, Call};
-use crate::lua::scheduler::{Duty, Origin, Timer, Wait};
-use crate::lua::values::record;
+use crate::lua::scheduler::{Duty, Origin, Timer};
+use crate::paths::Located;
+use crate::waypoints::Route;
 
-pub const FUNCTIONS: &[Binding] = &[("spawn", spawn), ("all", all), ("get", get)];
+pub const FUNCTIONS: &[Binding] = &[("spawn", spawn), ("all", all), ("get", get), ("pushing", pushing)];
 pub const METHODS: &[Binding] = &[
-    ("move_to", move_to),
-    ("head_for", head_for),
-    ("stop", |call| call.give(call.with_bot(|bot| bot.stop("it was told to stop"))?)),
-    ("status", status),
     ("face", face),
     ("route", route),
     ("explain", explain),
     ("behave", behave),
     ("think", think),
     ("set_team", set_team),
+    ("set_weight", |call| set(call, weight(&call.arg(1, "weight"))?, |bot| &mut bot.weight)),
+    ("give_way", |call| set(call, call.arg(1, "on").boolean()?, |bot| &mut bot.gives_way)),
     ("warp", warp),
     ("kill", kill),
     ("respawn", respawn),
@@ -39,40 +37,43 @@ fn own_id(call: &Call) -> Result<BotId> {
     call.arg(0, "self").bot()
 }
 
-fn find(call: &Call, name: &str) -> Option<BotId> {
-    call.session().world.bots().find(|(_, bot)| bot.name == name).map(|(id, _)| id)
+fn weight(arg: &Arg) -> Result<f32> {
+    Ok((arg.positive()? as f32).max(f32::MIN_POSITIVE))
+}
+
+fn set<T>(call: &Call, value: T, field: fn(&mut Bot) -> &mut T) -> Result<MultiValue> {
+    call.give(call.with_bot(|bot| *field(bot) = value)?)
+}
+
+fn pushing(call: &Call) -> Result<MultiValue> {
+    call.arg(0, "on").optional(Arg::boolean)?.inspect(|&on| call.session().world.set_pushing(on));
+    call.give(call.session().world.pushing())
 }
 
 fn spawn(call: &Call) -> Result<MultiValue> {
-    let pos = call.arg(0, "pos").position()?;
-    let options = call.options(1, &["name", "team", "class", "body", "speed", "radius"])?;
+    let Located { pos, zone } = call.arg(0, "pos").located()?;
+    let options =
+        call.options(1, &["name", "team", "class", "body", "speed", "radius", "weight", "gives_way"])?;
     let (name, team) = (options.get("name", Arg::text)?, options.get("team", Arg::text)?);
-    let (speed, radius) = (options.get("speed", Arg::positive)?, options.get("radius", Arg::amount)?);
+    let (speed, radius) = (options.get("speed", Arg::positive)?, options.get("radius", Arg::length)?);
+    let (weight, gives_way) = (options.get("weight", weight)?, options.flag("gives_way", false)?);
     options.get("body", |body| body.choice(&["box"]))?;
-    if let Some(known) = name.as_deref().and_then(|name| find(call, name)) {
+    if let Some(known) = name.as_deref().and_then(|name| call.session().world.bot_named(name)) {
         return call.give(call.context.bot_of(known)?);
     }
 
     let class_index = options.class()?;
     let physics = call.navigator(class_index).physics().clone();
+    if physics.level.room.is_some() {
+        drop(call.grid(class_index)?);
+    }
     let name = name.unwrap_or_else(|| format!("#{}", call.session().world.next_bot_id().0));
-    let class = physics.class.name.clone();
-    let mut bot =
-        Bot::new(name.clone(), physics.clone(), pos).map_err(|why| call.error(why.of(pos, &physics)))?;
+    let mut bot = Bot::new(name, physics.clone(), pos).map_err(|why| call.error(why.of(pos, &physics)))?;
     bot.set_speed(speed);
-    (bot.team, bot.radius) = (team.clone(), radius.unwrap_or(bot.radius));
-    let id = call.session().world.spawn(bot, class_index);
-    let table = record!(
-        call.lua,
-        id = id.0,
-        name = name,
-        team = team,
-        class = class,
-        memory = call.lua.create_table()?
-    )?;
-    table.set_metatable(Some(call.context.bot.clone()))?;
-    call.context.bots.raw_set(id.0, &table)?;
-    call.give(table)
+    (bot.team, bot.radius) = (team, radius.unwrap_or(bot.radius));
+    (bot.weight, bot.gives_way) = (weight.unwrap_or(bot.weight), gives_way);
+    let id = call.session().world.spawn(bot, class_index, zone);
+    call.give(call.context.adopt(call.lua, id)?)
 }
 
 fn all(call: &Call) -> Result<MultiValue> {
@@ -89,55 +90,11 @@ fn all(call: &Call) -> Result<MultiValue> {
 
 fn get(call: &Call) -> Result<MultiValue> {
     let name = call.arg(0, "name").text()?;
-    find(call, &name).map_or_else(
+    let known = call.session().world.bot_named(&name);
+    known.map_or_else(
         || call.none(format!("no bot is named `{name}`")),
         |id| call.give(call.context.bot_of(id)?),
     )
-}
-
-fn read_order(call: &Call) -> Result<Order> {
-    let id = own_id(call)?;
-    let class = call.session().world.class_of(id).unwrap_or(0);
-    let (goal, options) = (
-        call.arg(1, "goal"),
-        call.options(2, &["within", "to_goal", "via", "ends", "cut", "avoid", "unseen", "timeout"])?,
-    );
-    Ok(Order {
-        goal: if goal.is_bot() { Goal::Bot(goal.bot()?) } else { Goal::Fixed(goal.end(class)?) },
-        within: options.get("within", Arg::amount)?,
-        timeout: options.get("timeout", Arg::amount)?,
-        to_goal: options.flag("to_goal", true)?,
-        needs_waypoints: options.get("via", |via| via.choice(&["waypoints"]))?.is_some(),
-        options: route_options(&options)?,
-    })
-}
-
-/// Gives an order, and returns the wait for its end.
-fn command(call: &Call, order: Order) -> Result<Wait> {
-    let id = own_id(call)?;
-    call.context.loads.borrow_mut().note_order(id);
-    let mut session = call.session();
-    session.world.class_of(id).inspect(|&class| session.warn_if_no_graph(class));
-    Ok(Wait::Order(id, session.world.command(id, order).unwrap_or_default()))
-}
-
-fn move_to(call: &Call) -> Result<MultiValue> {
-    tasks::block(call, command(call, read_order(call)?)?)
-}
-
-fn head_for(call: &Call) -> Result<MultiValue> {
-    let order = read_order(call)?;
-    if !call.with_bot(|bot| bot.has_done(&order))? {
-        command(call, order)?;
-    }
-    status(call)
-}
-
-fn status(call: &Call) -> Result<MultiValue> {
-    match call.with_bot(|bot| (bot.status().0.name(), bot.status().1.map(str::to_owned)))? {
-        (status, Some(reason)) => call.give((status, reason)),
-        (status, None) => call.give(status),
-    }
 }
 
 fn face(call: &Call) -> Result<MultiValue> {
@@ -152,10 +109,16 @@ fn set_team(call: &Call) -> Result<MultiValue> {
 }
 
 fn route(call: &Call) -> Result<MultiValue> {
-    let Some((route, done)) = call.with_bot(|bot| bot.route().map(|(route, done)| (route.clone(), done)))?
-    else {
-        return call.none("it is not following a route");
-    };
+    let id = own_id(call)?;
+    let followed =
+        call.session().world.with_navigator(id).and_then(|(bot, navigator)| match bot.marching() {
+            Some(marching) => {
+                let path = marching.way_from(bot.located(), navigator)?;
+                Some((Route::along(navigator.class(), path.points[0].pos, path.legs()), 0))
+            }
+            None => bot.route().map(|(route, done)| (route.clone(), done)),
+        });
+    let Some((route, done)) = followed else { return call.none("it is not following a route") };
     let table = call.context.route_of(call.lua, &route)?;
     table.raw_set("leg", done + 1)?;
     call.give(table)
@@ -207,21 +170,21 @@ fn think(call: &Call) -> Result<MultiValue> {
 
 fn put(
     call: &Call,
-    pos: Vec3,
+    Located { pos, zone }: Located,
     how: fn(&mut Bot, Vec3) -> std::result::Result<(), NoFooting>,
 ) -> Result<Option<String>> {
     let refusal = call.with_bot(|bot| how(bot, pos).err().map(|why| why.of(pos, &bot.physics)))?;
-    call.session().world.note_movement();
+    let id = own_id(call)?;
+    call.session().world.settle(id, zone.filter(|_| refusal.is_none()));
     Ok(refusal)
 }
 
 fn warp(call: &Call) -> Result<MultiValue> {
-    put(call, call.arg(1, "pos").position()?, Bot::warp)?
-        .map_or_else(|| call.give(true), |why| call.none(why))
+    put(call, call.arg(1, "pos").located()?, Bot::warp)?.map_or_else(|| call.give(true), |why| call.none(why))
 }
 
 fn respawn(call: &Call) -> Result<MultiValue> {
-    let pos = call.arg(1, "pos").optional(Arg::position)?;
+    let pos = call.arg(1, "pos").optional(Arg::located)?;
     if let Some(why) = put(call, pos.unwrap_or(call.with_bot(|bot| bot.home)?), Bot::respawn)? {
         return call.none(why);
     }
@@ -235,11 +198,5 @@ fn kill(call: &Call) -> Result<MultiValue> {
 }
 
 fn remove(call: &Call) -> Result<MultiValue> {
-    let id = own_id(call)?;
-    call.session().world.remove(id);
-    call.context.bots.raw_set(id.0, Value::Nil)?;
-    for duty in [Duty::Behaviour, Duty::QuickThought, Duty::SlowThought] {
-        call.context.assign(call.lua, id, duty, None);
-    }
-    call.done()
+    call.give(call.context.dismiss(call.lua, own_id(call)?)?)
 }

@@ -3,14 +3,16 @@
 use mlua::{MultiValue, Result};
 
 use super::Binding;
+use crate::geometry::Vec3;
 use crate::lua::access::Mode;
 use crate::lua::call::{Arg, Call};
-use crate::picture::{Colour, Figure, Mark};
+use crate::picture::{Colour, Figure, Layer, Mark, View};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("point", |call| mark(call, Figure::Point, 1)),
     ("line", |call| mark(call, Figure::LineTo(call.arg(1, "to").position()?), 2)),
     ("text", |call| mark(call, Figure::Text(call.arg(1, "text").text()?), 2)),
+    ("path", path),
     ("clear", clear),
     ("picture", picture),
 ];
@@ -19,16 +21,27 @@ pub const FUNCTIONS: &[Binding] = &[
 const MOST_MARKS: usize = 100_000;
 
 fn mark(call: &Call, figure: Figure, options: usize) -> Result<MultiValue> {
-    let pos = call.arg(0, "pos").position()?;
+    add(call, [(call.arg(0, "pos").position()?, figure)], options)
+}
+
+fn path(call: &Call) -> Result<MultiValue> {
+    let given = call.arg(0, "path");
+    let points = given.field("points")?.list(Arg::position)?;
+    add(call, points.windows(2).map(|leg| (leg[0], Figure::LineTo(leg[1]))), 1)
+}
+
+fn add(call: &Call, figures: impl IntoIterator<Item = (Vec3, Figure)>, options: usize) -> Result<MultiValue> {
     let read = |colour: &Arg| {
         Colour::parse(&colour.text()?).ok_or_else(|| colour.wrong("a colour such as \"#ff8800\""))
     };
     let colour = call.options(options, &["color"])?.get("color", read)?;
-    let marks = &mut call.session().marks;
-    if marks.len() == MOST_MARKS {
-        marks.drain(..MOST_MARKS / 2);
+    let (marks, owner) = (&mut call.session().marks, call.context.scheduler.borrow().origin().owner);
+    for (pos, figure) in figures {
+        if marks.len() == MOST_MARKS {
+            marks.drain(..MOST_MARKS / 2);
+        }
+        marks.push(Mark { pos, figure, colour, owner });
     }
-    marks.push(Mark { pos, figure, colour, owner: call.context.scheduler.borrow().origin().owner });
     call.done()
 }
 
@@ -38,7 +51,16 @@ fn clear(call: &Call) -> Result<MultiValue> {
 }
 
 fn picture(call: &Call) -> Result<MultiValue> {
-    let (path, class) = (call.arg(0, "file").path(Mode::Write)?, call.class(1)?);
-    let drawn = path.and_then(|path| call.session().draw(&path, class, &[], &[]));
+    let (path, options) =
+        (call.arg(0, "file").path(Mode::Write)?, call.options(1, &["class", "layer", "field"])?);
+    let field = options.get("field", Arg::flow_field)?;
+    let layer = options.get("layer", |layer| layer.choice(&Layer::NAMES))?.map(Layer::named);
+    let view = View {
+        class: field.as_ref().map_or_else(|| options.class(), |field| Ok(field.class))?,
+        layer: layer.or(field.as_ref().map(|_| Layer::Arrows)).unwrap_or_default(),
+        field: field.as_ref().map(|field| &field.goals),
+        ..View::default()
+    };
+    let drawn = path.and_then(|path| call.session().draw(&path, view));
     call.write_outcome(drawn)
 }

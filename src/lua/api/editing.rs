@@ -33,7 +33,7 @@ pub const FUNCTIONS: &[Binding] = &[
 ];
 
 /// Makes one step of a change, and words its refusal.
-fn edit<T>(
+pub fn edit<T>(
     call: &Call,
     class: usize,
     change: impl FnOnce(&mut Navigator) -> std::result::Result<T, EditError>,
@@ -44,13 +44,20 @@ fn edit<T>(
     outcome.map_err(|error| error.describe(&navigator))
 }
 
-fn answer(call: &Call, outcome: std::result::Result<impl mlua::IntoLuaMulti, String>) -> Result<MultiValue> {
+pub fn answer(
+    call: &Call,
+    outcome: std::result::Result<impl mlua::IntoLuaMulti, String>,
+) -> Result<MultiValue> {
     outcome.map_or_else(|why| call.none(why), |values| call.give(values))
 }
 
-fn announce(call: &Call, class: usize, id: WaypointId) -> Result<()> {
-    let pos = call.navigator(class).graph.get(id).map(|waypoint| waypoint.pos);
-    pos.map_or(Ok(()), |pos| call.context.emit(call.lua, "waypoint", (id.0, call.vector(pos)?)))
+/// Emits `"waypoint"` for each that has been added since the one with this id.
+pub fn announce_since(call: &Call, class: usize, last_known: u32) -> Result<()> {
+    let last = call.navigator(class).graph.last_id();
+    (last_known + 1..=last).try_for_each(|id| {
+        let pos = call.navigator(class).graph.get(WaypointId(id)).map(|waypoint| waypoint.pos);
+        pos.map_or(Ok(()), |pos| call.context.emit(call.lua, "waypoint", (id, call.vector(pos)?)))
+    })
 }
 
 fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
@@ -76,6 +83,7 @@ fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
         id = id.0,
         pos = call.vector(waypoint.pos)?,
         tags = tags,
+        props = waypoint.props,
         hand = waypoint.by_hand,
         links = links
     )
@@ -110,7 +118,7 @@ fn add(call: &Call) -> Result<MultiValue> {
         }
         Ok(id)
     });
-    added.iter().try_for_each(|&id| announce(call, class, id))?;
+    added.iter().try_for_each(|id| announce_since(call, class, id.0 - 1))?;
     answer(call, added.map(|id| id.0))
 }
 
@@ -140,7 +148,7 @@ fn clear(call: &Call) -> Result<MultiValue> {
 }
 
 fn link(call: &Call) -> Result<MultiValue> {
-    let options = call.options(2, &["class", "one_way", "force", "hand"])?;
+    let options = call.options(2, &["class", "one_way", "force", "hand", "kind", "cost"])?;
     let class = options.class()?;
     let (a, b) = (call.arg(0, "a").waypoint(class)?, call.arg(1, "b").waypoint(class)?);
     let how = LinkOptions {
@@ -148,6 +156,24 @@ fn link(call: &Call) -> Result<MultiValue> {
         force: options.flag("force", false)?,
         by_hand: options.flag("hand", true)?,
     };
+    let cost = options.get("cost", Arg::length)?;
+    if let Some(kind) = options.get("kind", Arg::text)? {
+        let pairs = match edit(call, class, |navigator| navigator.directions(a, b, how.one_way)) {
+            Ok(pairs) => pairs,
+            Err(why) => return call.none(why),
+        };
+        let links = super::kinds::custom_links(call, class, &kind, cost, pairs)?;
+        return answer(
+            call,
+            edit(call, class, |navigator| {
+                navigator.directions(a, b, how.one_way)?;
+                links.into_iter().for_each(|(from, to, link)| navigator.graph.set_link(from, to, Some(link)));
+                Ok(true)
+            }),
+        );
+    } else if cost.is_some() {
+        return Err(call.error("option `cost` goes with `kind`; any other link costs what its proof took"));
+    }
     answer(call, edit(call, class, |navigator| navigator.link(a, b, how).map(|()| true)))
 }
 
@@ -169,17 +195,20 @@ fn bridge(call: &Call) -> Result<MultiValue> {
     let added = edit(call, class, |navigator| navigator.bridge(a, b, limit));
     let added = added
         .and_then(|ids| ids.ok_or_else(|| format!("no way over the floor leads from waypoint {a} to {b}")));
-    added.iter().flatten().try_for_each(|&id| announce(call, class, id))?;
+    added.iter().flatten().take(1).try_for_each(|id| announce_since(call, class, id.0 - 1))?;
     answer(call, added.map(|ids| ids.iter().map(|id| id.0).collect::<Vec<_>>()))
 }
 
 fn prune(call: &Call) -> Result<MultiValue> {
-    let options = call.options(0, &["class", "keep_hand", "cover"])?;
+    let options = call.options(0, &["class", "keep_hand", "keep", "cover"])?;
     let (class, keep_hand) = (options.class()?, options.flag("keep_hand", false)?);
+    let keep = options.get("keep", |keep| keep.list(Arg::id))?.into_iter().flatten().collect();
     let cover = options.get("cover", |cover| cover.list(Arg::position))?.unwrap_or_default();
     answer(
         call,
-        edit(call, class, |navigator| Ok(navigator.prune(keep_hand, &cover, &mut progress_bar("pruning")))),
+        edit(call, class, |navigator| {
+            Ok(navigator.prune(keep_hand, &keep, &cover, &mut progress_bar("pruning")))
+        }),
     )
 }
 

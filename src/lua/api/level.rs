@@ -5,7 +5,7 @@ use std::rc::Rc;
 use mlua::{MultiValue, Result, Table};
 
 use super::Binding;
-use crate::body::NoFooting;
+use crate::body::{NoFooting, Physics};
 use crate::formats::suggestion;
 use crate::geometry::{Aabb, Frame, Vec3};
 use crate::grid::Spot;
@@ -25,8 +25,11 @@ pub const FUNCTIONS: &[Binding] = &[
     ("class", class),
 ];
 
+/// Random points that are tried, for one that no obstruction covers.
+const MOST_DRAWS: usize = 10_000;
+
 fn place_of(call: &Call, place: &Place, class: usize) -> Result<Table> {
-    let pos = call.navigator(class).physics().stand(place.pos).unwrap_or(place.pos);
+    let pos = call.navigator(class).physics().berth(place.pos).unwrap_or(place.pos);
     let props = from_json(call.lua, &place.props.clone().into())?;
     record!(
         call.lua,
@@ -34,6 +37,7 @@ fn place_of(call: &Call, place: &Place, class: usize) -> Result<Table> {
         kind = place.kind.as_str(),
         pos = call.vector(pos)?,
         team = place.team.as_deref(),
+        zone = place.zone.map(|zone| call.context.zone_of(call.lua, class, zone)).transpose()?,
         props = props
     )
 }
@@ -96,15 +100,15 @@ fn can_walk(call: &Call) -> Result<MultiValue> {
 }
 
 fn floor(call: &Call) -> Result<MultiValue> {
-    let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "secure"])?);
+    let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "secure", "room"])?);
     let (class, secure) = (options.class()?, options.flag("secure", false)?);
-    let found = call.navigator(class).physics().stand(pos);
+    let room = options.get("room", Arg::length)?.or(secure.then_some(0.0));
+    let settle = |physics: &Physics| {
+        physics.stand(pos).map(|feet| room.map_or(feet, |room| physics.eased(feet, room)))
+    };
+    let found = settle(call.navigator(class).physics());
     match found {
-        Ok(feet) => call.give(call.vector(if secure {
-            call.navigator(class).physics().secured(feet)
-        } else {
-            feet
-        })?),
+        Ok(feet) => call.give(call.vector(feet)?),
         Err(why) => call.none(no_footing(call, class, pos, why)),
     }
 }
@@ -112,11 +116,14 @@ fn floor(call: &Call) -> Result<MultiValue> {
 fn random_point(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
     let region = reachable(call, class);
-    let Some(&spot) = call.session().world.random.choice(region.iter()) else {
-        return call.none("the level has no floor for this class");
-    };
-    let pos = call.navigator(class).ground.floors.pos(spot);
-    call.give(call.vector(pos)?)
+    let ground = call.navigator(class).ground.clone();
+    let is_free =
+        |pos: &Vec3| ground.physics.level.obstructions().holding(&ground.physics.hull, *pos).is_none();
+    let draw = || call.session().world.random.choice(region.iter()).map(|&spot| ground.floors.pos(spot));
+    match std::iter::from_fn(draw).take(MOST_DRAWS).find(is_free) {
+        Some(pos) => call.give(call.vector(pos)?),
+        None => call.none("the level has no free floor for this class"),
+    }
 }
 
 /// The floor around the spawns; failing those, around the waypoints; failing those, the largest.

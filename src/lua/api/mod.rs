@@ -3,12 +3,19 @@
 mod bots;
 mod draw;
 mod editing;
+mod flow;
+mod grid;
 mod internals;
+mod kinds;
 mod level;
+mod obstructions;
+mod orders;
 mod routes;
 mod senses;
 mod sim;
+mod surveying;
 mod tasks;
+mod zones;
 
 use std::rc::Rc;
 
@@ -25,11 +32,12 @@ macro_rules! scripts {
 }
 
 /// Each gets the table of internals, and may add to it for those that follow.
-const RUNTIME: [(&str, &str); 10] = scripts!(
+const RUNTIME: [(&str, &str); 11] = scripts!(
     "vec.lua",
     "catching.lua",
     "blocking.lua",
     "racing.lua",
+    "groups.lua",
     "limits.lua",
     "output.lua",
     "sandbox.lua",
@@ -52,35 +60,60 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
         Ok::<_, mlua::Error>(table)
     };
     let globals = fill(lua.globals(), "", tasks::GLOBALS)?;
-    let modules: [(&str, &[Binding]); 6] = [
+    let modules: [(&str, &[Binding]); 11] = [
         ("sim", sim::FUNCTIONS),
-        ("level", level::FUNCTIONS),
-        ("waypoints", &[editing::FUNCTIONS, routes::FUNCTIONS].concat()),
-        ("bots", &[bots::FUNCTIONS, senses::FUNCTIONS].concat()),
+        ("level", &[level::FUNCTIONS, surveying::LEVEL].concat()),
+        (
+            "waypoints",
+            &[editing::FUNCTIONS, routes::FUNCTIONS, surveying::WAYPOINTS, kinds::FUNCTIONS].concat(),
+        ),
+        ("grid", &[grid::FUNCTIONS, obstructions::FUNCTIONS].concat()),
+        ("pov", grid::POV),
+        ("flow", flow::FUNCTIONS),
+        ("zones", zones::FUNCTIONS),
+        ("bots", &[bots::FUNCTIONS, orders::FUNCTIONS, senses::FUNCTIONS].concat()),
         ("draw", draw::FUNCTIONS),
-        // The recorder's script fills this in.
+        // Their scripts fill these in.
         ("recorder", &[]),
+        ("generator", &[]),
     ];
     for (name, bindings) in modules {
         globals.set(name, fill(lua.create_table()?, &format!("{name}."), bindings)?)?;
     }
     globals.set("memory", lua.create_table()?)?;
-    context
-        .bot
-        .set("__index", fill(lua.create_table()?, "bot:", &[bots::METHODS, senses::METHODS].concat())?)?;
+    context.bot.set(
+        "__index",
+        fill(
+            lua.create_table()?,
+            "bot:",
+            &[bots::METHODS, orders::METHODS, senses::METHODS, zones::METHODS, kinds::METHODS].concat(),
+        )?,
+    )?;
     context.handle.set("__index", fill(lua.create_table()?, "handle:", tasks::HANDLE)?)?;
+    context.obstruction.set("__index", fill(lua.create_table()?, "obstruction:", obstructions::METHODS)?)?;
+    context.paint.set("__index", fill(lua.create_table()?, "paint:", obstructions::PAINT)?)?;
+    context.field.set("__index", fill(lua.create_table()?, "field:", flow::METHODS)?)?;
 
     let (seed, grants) = {
         let session = context.session.borrow();
         (session.sources.seed as i64, session.config.scripts.clone())
     };
     globals.get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(seed)?;
-    let internals = fill(context.internals.clone(), "", internals::FUNCTIONS)?;
+    let internals = fill(
+        context.internals.clone(),
+        "",
+        &[internals::FUNCTIONS, kinds::INTERNALS, orders::INTERNALS].concat(),
+    )?;
     for (name, metatable) in [
         ("vector", &context.vector),
         ("bot", &context.bot),
         ("handle", &context.handle),
         ("route", &context.route),
+        ("path", &context.path),
+        ("obstruction", &context.obstruction),
+        ("paint", &context.paint),
+        ("field", &context.field),
+        ("zone", &context.zone),
     ] {
         internals.set(name, metatable)?;
     }

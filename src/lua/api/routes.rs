@@ -9,6 +9,7 @@ use crate::waypoints::{Avoid, End, RouteOptions};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("nearest", nearest),
+    ("near", near),
     ("visible", visible),
     ("shortcuts", shortcuts),
     ("route", route),
@@ -59,6 +60,17 @@ fn nearest(call: &Call) -> Result<MultiValue> {
     };
     drop(navigator);
     found.map_or_else(|| call.none(why_not), |(id, in_sight)| call.give((id.0, in_sight)))
+}
+
+fn near(call: &Call) -> Result<MultiValue> {
+    let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "range", "limit"])?);
+    let (class, range, limit) =
+        (options.class()?, options.get("range", Arg::amount)?, options.get("limit", Arg::count)?);
+    let navigator = call.navigator(class);
+    let near = navigator.graph.within(pos, range.unwrap_or(f64::INFINITY)).take(limit.unwrap_or(usize::MAX));
+    let ids: Vec<_> = near.map(|(id, _)| id.0).collect();
+    drop(navigator);
+    call.give(ids)
 }
 
 fn visible(call: &Call) -> Result<MultiValue> {

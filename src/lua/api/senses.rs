@@ -7,12 +7,12 @@ use crate::bots::{Bot, BotId};
 
 use crate::lua::call::{Arg, Call, Options};
 
-pub const FUNCTIONS: &[Binding] = &[("near", near)];
+pub const FUNCTIONS: &[Binding] = &[("near", near), ("positions", positions)];
 pub const METHODS: &[Binding] = &[
-    ("position", |call| call.give(call.vector(call.with_bot(|bot| bot.body.pos)?)?)),
-    ("velocity", |call| call.give(call.vector(call.with_bot(|bot| bot.body.velocity)?)?)),
-    ("facing", |call| call.give(call.vector(call.with_bot(|bot| bot.facing.extend(0.0))?)?)),
-    ("alive", |call| call.give(call.with_bot(|bot| bot.is_alive())?)),
+    ("position", |call| call.give(call.vector(call.look_at_bot(|bot| bot.body.pos)?)?)),
+    ("velocity", |call| call.give(call.vector(call.look_at_bot(|bot| bot.body.velocity)?)?)),
+    ("facing", |call| call.give(call.vector(call.look_at_bot(|bot| bot.facing.extend(0.0))?)?)),
+    ("alive", |call| call.give(call.look_at_bot(|bot| bot.is_alive())?)),
     ("sees", sees),
     ("nearby", nearby),
 ];
@@ -31,7 +31,7 @@ fn field_of_view(options: &Options) -> Result<Option<f64>> {
 fn sees(call: &Call) -> Result<MultiValue> {
     let (pos, options) = (call.arg(1, "other").position()?, call.options(2, &["fov", "range"])?);
     let (fov, range) = (field_of_view(&options)?, options.get("range", Arg::amount)?);
-    call.give(call.with_bot(|bot| {
+    call.give(call.look_at_bot(|bot| {
         bot.body.pos.distance(pos) <= range.unwrap_or(bot.physics.class.sight) && bot.sees(pos, fov)
     })?)
 }
@@ -46,6 +46,17 @@ fn list<'a>(
             .map(|(id, _)| call.context.bot_of(id))
             .collect::<Result<Vec<_>>>()?,
     )
+}
+
+fn positions(call: &Call) -> Result<MultiValue> {
+    let ids = call.arg(0, "group").optional(|group| group.list(Arg::bot))?;
+    let (world, outward) = (&call.session().world, |bot: &Bot| call.context.frame.outward(bot.body.pos));
+    let all: Vec<_> = match ids {
+        Some(ids) => ids.into_iter().filter_map(|id| world.bot(id)).map(outward).collect(),
+        None => world.bots().map(|(_, bot)| outward(bot)).collect(),
+    };
+    let [xs, ys, zs] = [0, 1, 2].map(|axis| call.lua.create_sequence_from(all.iter().map(|pos| pos[axis])));
+    call.give((xs?, ys?, zs?))
 }
 
 fn near(call: &Call) -> Result<MultiValue> {

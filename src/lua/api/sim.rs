@@ -3,12 +3,12 @@
 use mlua::{MultiValue, Result, Table};
 
 use super::{Binding, tasks};
-use crate::geometry::amount;
+use crate::lua::Pace;
 use crate::lua::call::{Arg, Call};
+use crate::lua::jobs::Activity;
 use crate::lua::profile::Profile;
-use crate::lua::scheduler::{JobId, Kind, Wait};
+use crate::lua::scheduler::{JobId, Wait};
 use crate::lua::values::record;
-use crate::lua::{Pace, errors};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("time", |call| call.give(call.session().world.time())),
@@ -52,30 +52,7 @@ fn speed(call: &Call) -> Result<MultiValue> {
 }
 
 fn job_of(call: &Call, id: JobId) -> Result<Option<Table>> {
-    let scheduler = call.context.scheduler.borrow();
-    let Some(job) = scheduler.get(id) else { return Ok(None) };
-    let session = call.session();
-    let (world, name) = (&session.world, |bot| Some(session.world.bot(bot)?.name.clone()));
-    let (kind, waits, thread) = match (&job.kind, job.wait) {
-        (Kind::Handler { event, .. }, _) => ("handler", format!("for \"{event}\""), None),
-        (Kind::Timer(timer), _) => ("timer", format!("every {} s", amount(timer.period)), None),
-        (Kind::Task(thread), wait) => {
-            let waits = match wait {
-                None => "no: it is running".into(),
-                Some(Wait::Ready) => "for the end of the tick".into(),
-                Some(Wait::Tick(tick)) => {
-                    format!("{} s more", amount(world.seconds_in(tick.saturating_sub(world.ticks()))))
-                }
-                Some(Wait::Order(bot, _)) => format!("for {} to arrive", name(bot).unwrap_or_default()),
-                Some(Wait::End(other)) => format!("for the end of {}", other.0),
-            };
-            ("task", waits, Some(thread.clone()))
-        }
-    };
-    let (site, bot) = (job.origin.site.clone(), job.origin.bot.and_then(name));
-    drop((scheduler, session));
-    let traceback = thread.map(|thread| call.context.traceback(&thread)).unwrap_or_default();
-    let at = errors::innermost_place(&traceback).unwrap_or(&site);
+    let Some(Activity { kind, bot, at, waits }) = call.context.activity(id) else { return Ok(None) };
     record!(call.lua, id = id.0, kind = kind, bot = bot, at = at, waits = waits).map(Some)
 }
 

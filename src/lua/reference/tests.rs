@@ -90,6 +90,9 @@ fn the_definitions_list_just_the_functions_that_exist() {
         list('', _G)
         list('bot:', getmetatable(bots.spawn(level.place('flag'))).__index)
         list('handle:', getmetatable(task(os.time)).__index)
+        list('obstruction:', getmetatable(grid.obstruct{pos = {0, 0, 0}, radius = 1}).__index)
+        list('paint:', getmetatable(grid.paint{pos = {0, 0, 0}, radius = 1, cost = 2}).__index)
+        list('field:', getmetatable(flow.field(level.place('flag'))).__index)
         list('vec:', getmetatable(vec(0, 0)).methods)";
     let standard = mlua::Lua::new()
         .globals()

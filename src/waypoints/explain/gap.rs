@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::end_name;
+use crate::body::prove;
 use crate::geometry::amount;
 use crate::grid::Direction;
-use crate::waypoints::prove::prove;
 use crate::waypoints::{Avoid, Cost, EditError, End, Navigator, NoRoute, WaypointId};
 
 impl Navigator {
@@ -15,7 +14,7 @@ impl Navigator {
             NoRoute::EmptyGraph => "the graph is empty: it has no waypoints".into(),
             NoRoute::Unknown(id) => EditError::Unknown(id).describe(self),
             NoRoute::NoFooting(direction, pos, why) => {
-                format!("the {} {}", end_name(direction), why.of(pos, self.physics()))
+                format!("the {} {}", direction.end_name(), why.of(pos, self.physics()))
             }
             NoRoute::CutOff(direction, pos) => {
                 let nearest = self.graph.nearest_first(pos).next().map(|(id, there)| {
@@ -24,7 +23,7 @@ impl Navigator {
                         .unwrap_or_else(|| "is to be avoided".into());
                     format!("; waypoint {id} is the nearest, {} away, but {why}", amount(there.distance(pos)))
                 });
-                let (end, pos) = (end_name(direction), self.show(pos));
+                let (end, pos) = (direction.end_name(), self.show(pos));
                 format!("the {end} {pos} is cut off from every waypoint{}", nearest.unwrap_or_default())
             }
             NoRoute::Gap(ref starts, ref goals) => self.describe_gap(starts, goals, avoid),
@@ -47,9 +46,32 @@ impl Navigator {
         })
     }
 
+    /// Names the first closed link of the way that there would otherwise be.
+    fn describe_closure(
+        &mut self,
+        starts: &[WaypointId],
+        goals: &[WaypointId],
+        avoid: &Avoid,
+    ) -> Option<String> {
+        let [starts, goals] = [starts, goals].map(free_terminals);
+        let chain = self.search.run(&self.graph, &starts, &goals, avoid, Cost::UNLIMITED)?;
+        let (from, to) = chain
+            .ids
+            .windows(2)
+            .map(|pair| (pair[0], pair[1]))
+            .find(|&link| self.closer_of(link).is_some())?;
+        let obstruction = self.physics().level.obstructions().get(self.closer_of((from, to))?)?;
+        let place = self.show(obstruction.pos());
+        Some(format!(
+            "the obstruction at {place} closes the link from waypoint {from} to {to}, and the links give no way round"
+        ))
+    }
+
     fn describe_gap(&mut self, starts: &[WaypointId], goals: &[WaypointId], avoid: &Avoid) -> String {
-        let [free_starts, free_goals] =
-            [starts, goals].map(|ids| ids.iter().map(|&id| (id, Cost(0))).collect::<Vec<_>>());
+        if let Some(reason) = self.describe_closure(starts, goals, avoid) {
+            return reason;
+        }
+        let [free_starts, free_goals] = [starts, goals].map(free_terminals);
         if !avoid.is_empty()
             && self
                 .search
@@ -96,4 +118,8 @@ impl Navigator {
         }
         found
     }
+}
+
+fn free_terminals(ids: &[WaypointId]) -> Vec<(WaypointId, Cost)> {
+    ids.iter().map(|&id| (id, Cost(0))).collect()
 }

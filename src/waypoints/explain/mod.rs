@@ -1,11 +1,12 @@
 //! Routes, and the lack of them, in words.
 
 mod gap;
+mod path;
 mod through;
 
-use super::{End, Navigator, Route, RouteOptions, WaypointId};
+use super::{End, Graph, Navigator, Route, RouteOptions, WaypointId};
 use crate::body::{Move, Stop};
-use crate::geometry::{Vec3, amount};
+use crate::geometry::{Frame, Vec3, amount};
 use crate::grid::Direction;
 
 /// How many nearer waypoints that were passed over are accounted for at each end.
@@ -31,12 +32,7 @@ impl Navigator {
     /// A route's cost, its ends and its legs, a line at a time.
     pub fn describe(&self, route: &Route, from: End, to: End) -> Vec<String> {
         let legs = route.stages.len();
-        let mut lines = vec![format!(
-            "The route is {} long and costs {} s, in {legs} leg{}.",
-            amount(route.length()),
-            amount(route.seconds()),
-            if legs == 1 { "" } else { "s" }
-        )];
+        let mut lines = vec![route.summary()];
         // A bot finishes a leap even if the graph changes under it.
         if route.ids.iter().any(|&id| self.graph.get(id).is_none()) {
             return lines;
@@ -59,12 +55,7 @@ impl Navigator {
         } else if !cut.is_empty() {
             lines.push(format!("The body can cut the corner at {}.", cut.join(", ")));
         }
-        lines.extend(route.stages.iter().enumerate().map(|(index, stage)| {
-            let waypoint = route.ids.iter().find(|&&id| self.graph.pos(id) == stage.leg.to);
-            let name = waypoint.map(|id| format!("waypoint {id} at ")).unwrap_or_default();
-            let (kind, end) = (stage.leg.by.kind(), self.show(stage.leg.to));
-            format!("  {}. {kind} to {name}{end}, {} s", index + 1, amount(stage.cost.seconds()))
-        }));
+        lines.extend(self.graph.describe_legs(route, self.physics().level.frame));
         lines
     }
 
@@ -73,7 +64,7 @@ impl Navigator {
         let away = |there: Vec3| amount(there.distance(pos));
         let choice = format!(
             "The {} {} joins the graph at waypoint {chosen}, {} away",
-            end_name(direction),
+            direction.end_name(),
             self.show(given),
             away(self.graph.pos(chosen))
         );
@@ -115,6 +106,23 @@ impl Navigator {
     }
 }
 
-fn end_name(direction: Direction) -> &'static str {
-    if direction == Direction::Leaving { "start" } else { "goal" }
+impl Graph {
+    pub(super) fn describe_legs(&self, route: &Route, frame: Frame) -> impl Iterator<Item = String> {
+        route.stages.iter().enumerate().map(move |(index, stage)| {
+            let waypoint = route.ids.iter().find(|&&id| self.pos(id) == stage.leg.to);
+            let name = waypoint.map(|id| format!("waypoint {id} at ")).unwrap_or_default();
+            let (kind, end) = (stage.leg.by.kind(), frame.show(stage.leg.to));
+            format!("  {}. {kind} to {name}{end}, {} s", index + 1, amount(stage.cost.seconds()))
+        })
+    }
+}
+
+impl Route {
+    pub(super) fn summary(&self) -> String {
+        let (length, seconds, legs) = (amount(self.length()), amount(self.seconds()), self.stages.len());
+        format!(
+            "The route is {length} long and costs {seconds} s, in {legs} leg{}.",
+            if legs == 1 { "" } else { "s" }
+        )
+    }
 }

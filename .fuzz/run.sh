@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Fuzzes every parser at once, for so many seconds. It needs `cargo install --locked cargo-fuzz`.
+# Each starts from .fuzz/corpus/NAME, which the tests fill with their samples.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+WAYPOST_CORPUS=$PWD/.fuzz/corpus cargo test --test cli corrupting
+cargo fuzz build --fuzz-dir .fuzz --sanitizer none
+cargo fuzz list --fuzz-dir .fuzz | xargs -P 0 -I {} \
+  cargo fuzz run --fuzz-dir .fuzz --sanitizer none {} -- \
+  -max_total_time="${1:-600}" -timeout=60 -rss_limit_mb=1024 -verbosity=0

@@ -1,0 +1,34 @@
+//! The whole `generate` command: on each real map, and on ten times the floor.
+
+use std::path::Path;
+use std::process::Command;
+
+fn generate(level: &Path, folder: &Path, flags: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_waypost"));
+    let graph = folder.join(level.file_name().unwrap()).with_extension("toml");
+    command.args(["generate", "--fresh"]).arg(level).args(flags).arg("--waypoints").arg(graph);
+    command
+}
+
+pub fn maps() {
+    let Some(folder) = super::data("nexuiz") else { return };
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let levels = files.filter(|path| path.extension().is_some_and(|extension| extension == "bsp"));
+    let scratch = tempfile::tempdir().unwrap();
+    super::report_commands(
+        "generating",
+        levels.map(|level| generate(&level, scratch.path(), &["--class", "nexuiz"])),
+    );
+}
+
+pub fn scaling() {
+    let [small, large] = [192, 608].map(|side| {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = generate(&super::grids::blocks(folder.path(), side), folder.path(), &[]);
+        super::microseconds(&mut || super::peak_of(&mut command)) / 1e6
+    });
+    println!(
+        "generating on 192 by 192: {small:.2} s; on ten times the floor: {large:.2} s, {:.1} times as long",
+        large / small
+    );
+}

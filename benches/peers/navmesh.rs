@@ -1,0 +1,71 @@
+//! Navcells beside Recast, and routes beside Detour, on one real level.
+
+use std::process::Command;
+
+use waypost::bench::{Console, End, Ground, Purpose, RouteOptions, Session, Sources, Vec3};
+
+use super::dungeon::Dungeon;
+use super::native::Peer;
+use super::timing::{Row, compare};
+
+const TRIPS: usize = 2000;
+
+fn recast(dungeon: &Dungeon, trips: &[[Vec3; 2]]) -> Option<Peer> {
+    let mut peer = Peer::start("recast", "librecast-dev", &["Recast", "Detour"])?;
+    let class = &dungeon.ground.physics.class;
+    peer.tell_points(dungeon.corners.iter().copied());
+    peer.tell(&format!("{} {} {} {} {}", class.cell(), class.width, class.height, class.step, class.slope));
+    peer.tell_points(trips.as_flattened().iter().map(|&end| dungeon.outward(end)));
+    Some(peer)
+}
+
+pub fn navcells() -> Option<Vec<Row>> {
+    let dungeon = Dungeon::open()?;
+    let mut peer = recast(&dungeon, &[])?;
+    let extract = || {
+        let ground = Ground::new(dungeon.ground.physics.clone()).unwrap();
+        ground.floors.extract_all();
+        ground
+    };
+    let floors = extract().floors;
+    let cells = (0..floors.cells.size.y).flat_map(|y| (0..floors.cells.size.x).map(move |x| [x, y].into()));
+    let (ours, theirs) = (cells.map(|cell| floors.column(cell).len()).sum::<usize>(), peer.ask("erode"));
+    // To Waypost a triangle is solid from both sides, so it finds the roofs too.
+    assert!((1.0..3.0).contains(&(ours as f64 / theirs)), "{ours} floors against {theirs}");
+    let row = compare("Navcells from `dungeon.obj`", 1, extract, "Recast", || peer.ask("erode"));
+    Some(vec![row.aiming_for(1.0).noting(format!("{ours} floors against {theirs}"))])
+}
+
+fn with_generated_graph(dungeon: &Dungeon) -> Session {
+    let folder = tempfile::tempdir().unwrap();
+    let graph = folder.path().join("dungeon.toml");
+    let mut generate = Command::new(env!("CARGO_BIN_EXE_waypost"));
+    super::peak_of(generate.arg("generate").arg(&dungeon.path).arg("--waypoints").arg(&graph));
+    let sources = Sources { level: dungeon.path.clone(), waypoints: Some(graph), ..Sources::default() };
+    Session::open(sources, Purpose::Use, Console::default()).unwrap()
+}
+
+pub fn trips() -> Option<Vec<Row>> {
+    let mut dungeon = Dungeon::open()?;
+    let trips = Vec::from_iter((0..TRIPS).map(|_| [(); 2].map(|()| dungeon.random_spot())));
+    let (mut peer, mut session) = (recast(&dungeon, &trips)?, with_generated_graph(&dungeon));
+    let navigator = &mut session.world.navigators[0];
+    navigator.set_cache_limit(0);
+    // As a bot asks.
+    let options = RouteOptions { skip_needless_chain: true, ..RouteOptions::default() };
+    let mut length = |&[from, to]: &[Vec3; 2]| {
+        let route = navigator.route(End::Position(from), End::Position(to), &options).ok()?;
+        Some(
+            route.stages.iter().map(|stage| (stage.leg.to - stage.leg.from).truncate().length()).sum::<f64>(),
+        )
+    };
+    let mut ours = || Vec::from_iter(trips.iter().map(&mut length));
+
+    let both = ours().into_iter().enumerate().filter_map(|(trip, own)| {
+        own.zip(Some(peer.ask(format!("length {trip}"))).filter(|&length| length >= 0.0))
+    });
+    let (count, own, other) = both.fold((0, 0.0, 0.0), |sum, (a, b)| (sum.0 + 1, sum.1 + a, sum.2 + b));
+    assert!(count * 10 >= TRIPS * 9, "both found only {count}");
+    let row = compare("A route between fresh positions", TRIPS, ours, "Detour", || peer.ask("route"));
+    Some(vec![row.aiming_for(1.0).noting(format!("{:.3} times as long, over {count} trips", own / other))])
+}

@@ -1,0 +1,113 @@
+// Editing waypoints, generating them and checking them.
+
+import { showSpot } from "./camera.js";
+import { ask } from "./connection.js";
+import { byId, control, element, percent, setText } from "./dom.js";
+import { sliceAbove } from "./layers.js";
+import { cameraKeys, fly } from "./navigation.js";
+import { pointUnder, waypointUnder } from "./picking.js";
+import { changed, facts, on, state } from "./state.js";
+
+/** @type {number | undefined} */
+let selectedId;
+
+const selected = () => facts("graph")?.waypoints.find(({ id }) => id === selectedId);
+
+/** @type {(id?: number) => void} */
+function select(id) {
+  selectedId = id;
+  changed("selection");
+}
+
+/** @type {(other: number) => unknown} */
+const unlink = (other) => ask({ edit: { unlink: { ids: [selectedId, other], one_way: control("one-way").checked } } });
+
+/** @type {(tag: string, present: boolean) => unknown} */
+const setTag = (tag, present) => ask({ edit: { tag: { id: selectedId, tag, present } } });
+
+const remove = () => selected() && ask({ edit: { remove: selectedId } });
+
+/** @type {import("./state.js").Mode} */
+export const edit = {
+  keys: () => [
+    ["Double click", "add"],
+    ["Drag one", "move"],
+    ["Shift click", "link"],
+    ["Ctrl click", "unlink"],
+    ["Del", "delete"],
+    ...cameraKeys(),
+  ],
+  enter: () => changed("selection"),
+  frame: fly,
+  key({ code }) {
+    if (code === "Delete" || code === "Backspace") remove();
+    if (code === "Escape") select();
+  },
+  click(event) {
+    const id = waypointUnder(event)?.id;
+    const isOther = id !== undefined && id !== selectedId && selected();
+    const [one_way, force] = [control("one-way").checked, control("force").checked];
+    if (isOther && event.shiftKey) ask({ edit: { link: { ids: [selectedId, id], one_way, force } } });
+    else if (isOther && (event.ctrlKey || event.metaKey)) unlink(id);
+    else select(id);
+  },
+  async doubleClick(event) {
+    const pos = !waypointUnder(event) && pointUnder(event);
+    if (pos) select((await ask({ edit: { add: pos } })).id);
+  },
+  grab(start) {
+    const waypoint = start.shiftKey ? undefined : waypointUnder(start);
+    if (!waypoint) return undefined;
+    let to = waypoint.pos;
+    return {
+      move(event) {
+        to = pointUnder(event) ?? to;
+        state.rings = [waypoint.pos, to];
+      },
+      drop: () => ask({ edit: { move: { id: waypoint.id, to } } }).then(() => select(waypoint.id)),
+    };
+  },
+};
+
+byId("remove").onclick = remove;
+byId("generate").onclick = () => ask("generate", "Generating…");
+byId("check").onclick = () => ask("check", "Checking…");
+byId("tagging").onsubmit = (event) => {
+  event.preventDefault();
+  if (control("tag").value.trim()) setTag(control("tag").value.trim(), true);
+  control("tag").value = "";
+};
+
+/** @type {(text: string, title: string, onclick: () => void) => HTMLElement} */
+const chip = (text, title, onclick) => element("button", { title, onclick }, `${text} ×`);
+
+on(["selection", "graph"], () => {
+  const waypoint = selected();
+  if (state.mode === "edit") state.rings = waypoint ? [waypoint.pos] : [];
+  byId("selected-tools").hidden = !waypoint;
+  setText(
+    "selection",
+    waypoint ? `${waypoint.id}, at ${waypoint.at}` : "Click one, or double click the floor to add one.",
+  );
+  byId("links").replaceChildren(
+    ...(waypoint?.links ?? []).map(([to, kind]) => chip(`${kind} to ${to}`, "Unlink", () => unlink(to))),
+  );
+  byId("tags").replaceChildren(...(waypoint?.tags ?? []).map((tag) => chip(tag, "Untag", () => setTag(tag, false))));
+});
+
+on(["findings"], () => {
+  const found = facts("findings");
+  const figures =
+    found &&
+    `Coverage is ${percent(found.coverage)}, and ${found.trips.arrived} of ${found.trips.total} trips arrived.`;
+  setText("verdict", `${figures ?? ""}${found?.stale ? " The graph has changed since." : ""}`);
+  const rows = (found?.problems ?? []).map(({ severity, message, pos }) => {
+    const onclick = () => {
+      showSpot(pos);
+      sliceAbove(pos);
+      state.rings = [pos];
+    };
+    return element("button", { onclick }, element("b", { className: severity }, `${severity}: `), message);
+  });
+  byId("problems").replaceChildren(...rows);
+});

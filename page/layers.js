@@ -1,0 +1,113 @@
+// Choosing what is drawn: the layers, the legend and the slice.
+
+import { ask, tell } from "./connection.js";
+import { byId, control, element, setText } from "./dom.js";
+import { nameOf } from "./messages.js";
+import { STYLES } from "./renderer.js";
+import { changed, facts, on, state } from "./state.js";
+
+/** @import { Topic } from "./messages.js" */
+
+const OF_A_CLASS = {
+  navcells: "Navcells",
+  zones: "Zones",
+  pov: "POV edges",
+  arrows: "Route's flow field",
+  portals: "Portals",
+};
+const LAYERS = { ...OF_A_CLASS, uncovered: "Uncovered floor", marks: "Marks" };
+
+let classIndex = 0;
+let legendKey = "";
+
+/** @type {(name: string) => boolean} */
+const isChosen = (name) => control(`layer-${name}`).checked;
+
+function watch() {
+  /** @type {Topic[]} */
+  const wanted = Object.keys(LAYERS)
+    .filter(isChosen)
+    .map((name) => (name in OF_A_CLASS ? { [name]: classIndex } : name));
+  if (state.mode === "walk") wanted.push("sight");
+  if (state.followed !== null) wanted.push({ followed: state.followed });
+  for (const name of [...Object.keys(LAYERS), "sight", "followed"]) {
+    if (!wanted.some((topic) => nameOf(topic) === name)) state.latest.delete(name);
+  }
+  tell({ watch: wanted });
+  changed("parts");
+}
+
+function showLegend() {
+  const parts = [...state.latest.values()]
+    .flatMap(({ parts }) => parts)
+    .filter(({ name, style }) => name && style !== "arrow");
+  const entries = [...new Map(parts.map(({ name, style, colour }) => [name, { name, style, colour }])).values()];
+  if (legendKey === (legendKey = JSON.stringify([entries, [...state.hidden]]))) return;
+  const rows = entries.map(({ name, style, colour }) => {
+    const sign = element("i", {}, STYLES[style].sign);
+    sign.style.color = colour;
+    const onclick = () => {
+      if (!state.hidden.delete(name)) state.hidden.add(name);
+      changed("parts");
+    };
+    return element(
+      "button",
+      { onclick, title: "Show or hide", ariaPressed: String(!state.hidden.has(name)) },
+      sign,
+      name,
+    );
+  });
+  byId("legend").replaceChildren(...rows, element("span", { className: "faint" }, "➤ one way only"));
+}
+
+/** @type {(height: number) => void} */
+export function sliceAt(height) {
+  const level = facts("level");
+  if (!level) return;
+  const [low, high] = level.interest.map((corner) => corner[2]);
+  state.slice = height >= high || level.flat ? Infinity : Math.max(height, low);
+  control("slice").value = String(Math.min((state.slice - low) / (high - low), 1));
+  setText(
+    "slice-height",
+    state.slice === Infinity ? "off" : (state.slice + level.ground).toFixed(level.size < 10 ? 1 : 0),
+  );
+  state.isStale = true;
+}
+
+/** By so many body widths. @type {(steps: number) => void} */
+export function moveSlice(steps) {
+  const level = facts("level");
+  if (level) sliceAt(Math.min(state.slice, level.interest[1][2]) + steps * level.size);
+}
+
+/** @type {(pos: import("./vector.js").Vec) => void} */
+export const sliceAbove = (pos) => sliceAt(pos[2] + 3 * (facts("level")?.size ?? 1));
+
+for (const [name, title] of Object.entries(LAYERS)) {
+  const box = element("input", { type: "checkbox", id: `layer-${name}`, checked: name === "marks", onchange: watch });
+  byId("layers").append(element("label", {}, box, title));
+}
+byId("class").onchange = async () => {
+  classIndex = (await ask({ class: control("class").value })).id ?? classIndex;
+  watch();
+};
+byId("slice").oninput = () => {
+  const [low, high] = facts("level")?.interest.map((corner) => corner[2]) ?? [0, 0];
+  sliceAt(control("slice").value === "1" ? Infinity : low + Number(control("slice").value) * (high - low));
+};
+
+on(["wants", "connection"], watch);
+on(["parts"], showLegend);
+// One may have been on its way when it was switched off.
+on(Object.keys(LAYERS), () => Object.keys(LAYERS).forEach((name) => isChosen(name) || state.latest.delete(name)));
+on(["sight"], () => state.mode === "walk" || state.latest.delete("sight"));
+on(["followed"], () => state.followed !== null || state.latest.delete("followed"));
+on(["level"], () => {
+  const level = facts("level");
+  const chosen = control("class").value || level?.class;
+  byId("class").replaceChildren(
+    ...(level?.classes ?? []).map((name) => element("option", { selected: name === chosen }, name)),
+  );
+  byId("slicing").hidden = Boolean(level?.flat);
+  sliceAt(state.slice);
+});

@@ -1,0 +1,122 @@
+// Joins the parts: the mode, the keys that every mode has, and the loop that draws.
+
+import { camera, showLevel } from "./camera.js";
+import { ask, connect, tell } from "./connection.js";
+import { toggleConsole } from "./console.js";
+import { debug } from "./debug.js";
+import { byId, control, element, toast } from "./dom.js";
+import { edit } from "./edit.js";
+import { drawLabels } from "./labels.js";
+import { moveSlice, sliceAt } from "./layers.js";
+import { listenToPointer, pointer } from "./navigation.js";
+import { pointUnder } from "./picking.js";
+import { canDraw, render } from "./renderer.js";
+import "./sound.js";
+import { changed, facts, on, state } from "./state.js";
+import { actions } from "./toolbar.js";
+import { walk } from "./walk.js";
+
+const MODES = { walk, edit, debug };
+const NAMES = /** @type {const} */ (["walk", "edit", "debug"]);
+
+let hasStarted = false;
+let owesReady = false;
+let lastFrame = 0;
+
+/** @type {(name: keyof typeof MODES) => void} */
+function setMode(name) {
+  if (name !== "walk" && (state.mode === "walk" || !hasStarted)) sliceAt(facts("level")?.slice ?? Infinity);
+  if (name !== state.mode) {
+    MODES[state.mode].leave?.();
+    if ([name, state.mode].includes("walk")) control("layer-uncovered").checked = name === "walk";
+  }
+  Object.assign(state, { mode: name, rings: [] });
+  if (name === "walk") sliceAt(Infinity);
+  for (const other of NAMES) {
+    byId(`mode-${other}`).ariaPressed = String(other === name);
+    byId(`panel-${other}`).hidden = other !== name;
+  }
+  byId("keys").replaceChildren(
+    ...MODES[name].keys().map(([keys, use]) => element("span", {}, element("kbd", {}, keys), ` ${use}`)),
+  );
+  MODES[name].enter?.();
+  changed("wants");
+}
+
+async function walkFromPointer() {
+  const pos = state.mode !== "walk" && pointUnder(pointer);
+  if (pos && !(await ask({ walk: { enter: pos } })).error) setMode("walk");
+}
+
+/** @type {Partial<Record<string, () => unknown>>} */
+const KEYS = {
+  ...Object.fromEntries(NAMES.map((name, index) => [`Digit${index + 1}`, () => setMode(name)])),
+  Backquote: () => toggleConsole(),
+  BracketLeft: () => state.mode !== "walk" && moveSlice(-1),
+  BracketRight: () => state.mode !== "walk" && moveSlice(1),
+  KeyG: walkFromPointer,
+  KeyH: () => state.mode !== "walk" && showLevel(),
+  KeyP: actions.pause,
+  Period: actions.step,
+};
+
+/** @type {(event: KeyboardEvent) => void} */
+function press(event) {
+  if (event.target instanceof Element && event.target.matches("textarea, input:not([type]), select")) return;
+  const isChord = event.ctrlKey || event.metaKey;
+  const chords = { s: actions.save, y: actions.redo, z: event.shiftKey ? actions.redo : actions.undo };
+  const action = isChord ? chords[/** @type {keyof typeof chords} */ (event.key.toLowerCase())] : KEYS[event.code];
+  if (action || (state.mode === "walk" && /^(Space|Arrow)/.test(event.code))) event.preventDefault();
+  action?.();
+  if (isChord || event.repeat) return;
+  state.held.add(event.code);
+  MODES[state.mode].key?.(event);
+  changed("keys");
+}
+
+/** @type {(now: number) => void} */
+function frame(now) {
+  requestAnimationFrame(frame);
+  const level = facts("level");
+  MODES[state.mode].frame?.(Math.min((now - lastFrame) / 1000, 0.25));
+  lastFrame = now;
+  if (owesReady) tell("ready");
+  owesReady = false;
+  if (!level || !state.isStale) return;
+  state.isStale = false;
+  render(level);
+  drawLabels(level);
+  document.body.dataset.drawn = "yes";
+}
+
+function resize() {
+  Object.assign(camera, { width: byId("scene").clientWidth || 1, height: byId("scene").clientHeight || 1 });
+  state.isStale = true;
+}
+
+on(["frame"], () => (owesReady = true));
+on(["level"], () => {
+  if (hasStarted) return;
+  showLevel();
+  setMode(facts("level")?.forRecording ? "walk" : "edit");
+  hasStarted = true;
+});
+for (const name of NAMES) byId(`mode-${name}`).onclick = () => setMode(name);
+addEventListener("keydown", press);
+addEventListener("keyup", ({ code }) => state.held.delete(code) && changed("keys"));
+addEventListener("blur", () => {
+  state.held.clear();
+  changed("keys");
+});
+// So that the keys go on steering after a choice from a list.
+addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && target.blur());
+listenToPointer(() => MODES[state.mode]);
+new ResizeObserver(resize).observe(byId("scene"));
+resize();
+
+if (canDraw) {
+  connect();
+  requestAnimationFrame(frame);
+} else {
+  toast("The viewer needs WebGL2, which this browser lacks or has switched off.", { isBad: true, stays: true });
+}

@@ -1,0 +1,84 @@
+// What the world sends: the length of a JSON head, the head, and a body of numbers.
+
+/** @import { Vec } from "./vector.js" */
+
+/**
+ * @typedef {string | Record<string, number>} Topic
+ * @typedef {{ style: string, name: string, colour: string, mover: number | null, first: number, count: number }} Part
+ * @typedef {{ pos: Vec, text: string, colour: string }} Label
+ * @typedef {{ name: string, topic: Topic, number?: number, facts: any, parts: Part[], labels: Label[], body: Float32Array }} Message
+ * @typedef {{ error?: string, text?: string, id?: number }} Answer
+ * @typedef {{ id: number, pos: Vec, at: string, tags: string[], links: [number, string][] }} Waypoint
+ * @typedef {{ number: number, tone: string, text: string }} Line
+ * @typedef {{ severity: string, message: string, pos: Vec }} Problem
+ */
+
+/**
+ * @typedef {object} Level
+ * @property {string} title
+ * @property {[Vec, Vec]} bounds
+ * @property {[Vec, Vec]} interest The part to look at first.
+ * @property {number | null} slice A height that takes off its roofs.
+ * @property {number} ground The level's own height at the page's zero.
+ * @property {boolean} flat
+ * @property {string} class
+ * @property {string[]} classes
+ * @property {number} size The body's width.
+ * @property {number} eye
+ * @property {boolean} forRecording
+ */
+
+/**
+ * @typedef {object} Facts By topic.
+ * @property {Level} level
+ * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, recording: "off" | "on" | "paused", walker: string | null }} status
+ * @property {{ lines: Line[], errors: Line[] }} log
+ * @property {{ waypoints: Waypoint[], links: number, lastId: number }} graph
+ * @property {{ scale: number, walker: number | null, movers: Vec[] }} frame
+ * @property {Answer} route
+ * @property {{ coverage?: number }} uncovered
+ * @property {{ coverage: number, trips: { total: number, arrived: number }, problems: Problem[], stale: boolean }} findings
+ * @property {{ name: string, team: string | null, text: string, jobs: { at: string, line: string | null, waits: string }[] }} followed
+ */
+
+/** Numbers to a bot, in a frame's body. */
+export const BOT_STRIDE = 6;
+
+/** @type {(topic: Topic) => string} */
+export const nameOf = (topic) => (typeof topic === "string" ? topic : Object.keys(topic)[0]);
+
+/** @type {(bytes: ArrayBuffer) => Message} */
+export function decode(bytes) {
+  const length = new DataView(bytes).getUint32(0, true);
+  const head = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, 4, length)));
+  /** @type {Message} */
+  const message = {
+    parts: [],
+    labels: [],
+    ...head,
+    name: nameOf(head.topic),
+    body: new Float32Array(bytes, 4 + length),
+  };
+  message.parts.reduce((first, part) => (part.first = first) + part.count, 0);
+  return message;
+}
+
+/** @type {(frame: Message) => Generator<{ id: number, pos: Vec, radius: number, height: number }>} */
+export function* botsIn({ body, facts }) {
+  const words = new Uint32Array(body.buffer, body.byteOffset, body.length);
+  for (let at = 0; at < body.length; at += BOT_STRIDE) {
+    const [radius, height] = [words[at + 4] & 0xffff, words[at + 4] >>> 16].map(
+      (share) => (share / 0xffff) * facts.scale,
+    );
+    yield { id: words[at + 3], pos: [body[at], body[at + 1], body[at + 2]], radius, height };
+  }
+}
+
+/** @type {(frame: Message | undefined, id: number | null | undefined) => Vec | undefined} */
+export function positionOf(frame, id) {
+  const body = frame?.body ?? new Float32Array();
+  const words = new Uint32Array(body.buffer, body.byteOffset, body.length);
+  for (let at = 0; at < body.length; at += BOT_STRIDE) {
+    if (words[at + 3] === id) return [body[at], body[at + 1], body[at + 2]];
+  }
+}

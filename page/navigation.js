@@ -1,0 +1,113 @@
+// The pointer and the keys, as they move the camera outside the walker's shoes.
+
+import { camera, pose, rayThrough, turn } from "./camera.js";
+import { byId } from "./dom.js";
+import { axis, facts, state } from "./state.js";
+import { add, clamp, distance, dot, minus } from "./vector.js";
+
+/** @import { Drag, Mode } from "./state.js" */
+
+/** Pixels that the pointer may move in a click. */
+const SLIP = 4;
+const RADIANS_TO_A_PIXEL = 0.005;
+
+/** Where the pointer last was over the scene. */
+export const pointer = { offsetX: 0, offsetY: 0 };
+
+/** @returns {[string, string][]} */
+export function cameraKeys() {
+  /** @type {[string, string][]} */
+  const drags = facts("level")?.flat
+    ? [
+        ["Drag", "pan"],
+        ["Right drag", "tilt"],
+      ]
+    : [
+        ["Drag", "orbit"],
+        ["Right drag", "look"],
+        ["Shift drag", "pan"],
+        ["[ ]", "slice"],
+      ];
+  return [...drags, ["WASD QE", "fly"], ["Wheel", "zoom"], ["H", "whole level"], ["G", "walk from the pointer"]];
+}
+
+/** @type {(seconds: number) => void} */
+export function fly(seconds) {
+  const { forward, right, up } = pose();
+  const moves = [axis(["KeyW"], ["KeyS"]), axis(["KeyD"], ["KeyA"]), axis(["KeyE"], ["KeyQ"])];
+  const step = seconds * Math.max(0.6 * camera.distance, 10 * (facts("level")?.size ?? 1));
+  const ahead = camera.pitch < -1.4 ? up : forward;
+  camera.target = add(
+    add(add(camera.target, ahead, moves[0] * step), right, moves[1] * step),
+    [0, 0, 1],
+    moves[2] * step,
+  );
+  state.isStale ||= moves.some(Boolean);
+}
+
+/** @type {(start: MouseEvent) => Drag} */
+function cameraDrag(start) {
+  const isFlat = facts("level")?.flat;
+  let last = start;
+  return {
+    move(event) {
+      const [x, y, { eye, right, up, focal }] = [event.clientX - last.clientX, event.clientY - last.clientY, pose()];
+      last = event;
+      if (start.shiftKey || start.button === 1 || (isFlat && start.button === 0)) {
+        camera.target = add(
+          add(camera.target, right, (-x * camera.distance) / focal),
+          up,
+          (y * camera.distance) / focal,
+        );
+      } else {
+        turn(-x * RADIANS_TO_A_PIXEL, -y * RADIANS_TO_A_PIXEL);
+        if (start.button === 2 && !isFlat) camera.target = add(eye, pose().forward, camera.distance);
+      }
+    },
+  };
+}
+
+/** Keeps what is under the pointer where it is. @type {(event: WheelEvent) => void} */
+function zoom(event) {
+  event.preventDefault();
+  const level = facts("level");
+  if (!level || camera.distance === 0) return;
+  const [{ eye, forward }, way] = [pose(), rayThrough(event.offsetX, event.offsetY)];
+  const wanted = camera.distance * Math.exp(clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) * 0.0015);
+  const factor = clamp(wanted, 3 * level.size, 5 * distance(...level.bounds) + 50 * level.size) / camera.distance;
+  const anchor = add(eye, way, camera.distance / dot(way, forward));
+  Object.assign(camera, {
+    target: add(anchor, minus(camera.target, anchor), factor),
+    distance: camera.distance * factor,
+  });
+  state.isStale = true;
+}
+
+/** @type {(mode: () => Mode) => void} */
+export function listenToPointer(mode) {
+  const scene = byId("scene");
+  /** @type {{ start: MouseEvent, drag: Drag, hasMoved: boolean } | undefined} */
+  let press;
+  scene.onpointerdown = (start) => {
+    if (document.pointerLockElement) return;
+    scene.setPointerCapture(start.pointerId);
+    press = { start, drag: (start.button === 0 && mode().grab?.(start)) || cameraDrag(start), hasMoved: false };
+  };
+  scene.onpointermove = (event) => {
+    Object.assign(pointer, { offsetX: event.offsetX, offsetY: event.offsetY });
+    if (!press) return;
+    press.hasMoved ||= Math.hypot(event.clientX - press.start.clientX, event.clientY - press.start.clientY) > SLIP;
+    if (press.hasMoved) press.drag.move(event);
+    state.isStale = true;
+  };
+  scene.onpointerup = (event) => {
+    if (press?.hasMoved) press.drag.drop?.();
+    else if (press && event.button === 0) mode().click?.(event);
+    press = undefined;
+    state.isStale = true;
+  };
+  scene.onpointercancel = () => (press = undefined);
+  scene.ondblclick = (event) => mode().doubleClick?.(event);
+  scene.oncontextmenu = (event) => event.preventDefault();
+  scene.addEventListener("wheel", zoom, { passive: false });
+}

@@ -1,0 +1,194 @@
+// Draws the latest of everything with WebGL2. Each topic has one buffer.
+
+import { camera, matrix, pose } from "./camera.js";
+import { byId } from "./dom.js";
+import { BOT_STRIDE } from "./messages.js";
+import { SOURCES } from "./shaders.js";
+import { facts, state } from "./state.js";
+
+/** @import { Level, Message, Part } from "./messages.js" */
+/** @typedef {Record<string, number | number[]>} Uniforms */
+
+/**
+ * In the order of drawing.
+ * @type {Record<string, { program: string, sign: string, width?: number, shape?: number, alpha?: number }>}
+ */
+export const STYLES = {
+  solid: { program: "surface", sign: "■", shape: 1 },
+  facade: { program: "surface", sign: "■", shape: 1 },
+  tint: { program: "surface", sign: "▦", alpha: 0.5 },
+  veil: { program: "surface", sign: "▨", alpha: 0.24 },
+  thread: { program: "line", sign: "─", width: 1.2 },
+  line: { program: "line", sign: "━", width: 2 },
+  arrow: { program: "line", sign: "➤", width: 9, shape: 1 },
+  ribbon: { program: "line", sign: "▬", width: 5 },
+  speck: { program: "dot", sign: "•", width: 7 },
+  diamond: { program: "dot", sign: "◆", width: 15, shape: 2 },
+  disc: { program: "dot", sign: "●", width: 13 },
+  square: { program: "dot", sign: "■", width: 13, shape: 1 },
+  triangle: { program: "dot", sign: "▲", width: 24, shape: 4 },
+  cross: { program: "dot", sign: "✖", width: 24, shape: 3 },
+};
+
+const canvas = /** @type {HTMLCanvasElement} */ (byId("scene"));
+const gl = /** @type {WebGL2RenderingContext} */ (canvas.getContext("webgl2", { alpha: false }));
+export const canDraw = Boolean(gl);
+
+/** @type {Map<string, { program: WebGLProgram, places: Map<string, WebGLUniformLocation | null> }>} */
+const programs = new Map();
+/** @type {Map<string, { buffer: WebGLBuffer, body?: Float32Array }>} */
+const buffers = new Map();
+
+canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+canvas.addEventListener("webglcontextrestored", () => {
+  [programs, buffers].forEach((cache) => cache.clear());
+  state.isStale = true;
+});
+
+/** @type {(name: string) => WebGLProgram} */
+function compile(name) {
+  const program = gl.createProgram();
+  [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].forEach((kind, index) => {
+    const shader = /** @type {WebGLShader} */ (gl.createShader(kind));
+    gl.shaderSource(shader, SOURCES[name][index]);
+    gl.compileShader(shader);
+    gl.attachShader(program, shader);
+  });
+  gl.linkProgram(program);
+  if (gl.getProgramParameter(program, gl.LINK_STATUS)) return program;
+  const logs = gl.getAttachedShaders(program)?.map((shader) => gl.getShaderInfoLog(shader));
+  throw new Error(`${name}: ${logs} ${gl.getProgramInfoLog(program)}`);
+}
+
+/** @type {(name: string, uniforms: Uniforms) => void} */
+function use(name, uniforms) {
+  const { program, places } = programs.get(name) ?? { program: compile(name), places: new Map() };
+  programs.set(name, { program, places });
+  gl.useProgram(program);
+  for (const [key, value] of Object.entries(uniforms)) {
+    if (!places.has(key)) places.set(key, gl.getUniformLocation(program, key));
+    const numbers = [value].flat();
+    if (numbers.length === 16) gl.uniformMatrix4fv(places.get(key), false, numbers);
+    else
+      [gl.uniform1fv, gl.uniform2fv, gl.uniform3fv, gl.uniform4fv][numbers.length - 1].call(
+        gl,
+        places.get(key),
+        numbers,
+      );
+  }
+}
+
+/**
+ * @param {Pick<Message, "name" | "body">} message
+ * @param {[size: number, type: number, offset: number][]} attributes
+ * @param {number} stride In bytes.
+ * @param {number} divisor
+ */
+function feed({ name, body }, attributes, stride, divisor) {
+  const known = buffers.get(name) ?? { buffer: gl.createBuffer(), body: undefined };
+  gl.bindBuffer(gl.ARRAY_BUFFER, known.buffer);
+  if (known.body !== body) gl.bufferData(gl.ARRAY_BUFFER, body, gl.DYNAMIC_DRAW);
+  buffers.set(name, { buffer: known.buffer, body });
+  [0, 1, 2].forEach((index) => gl.disableVertexAttribArray(index));
+  attributes.forEach(([size, type, offset], index) => {
+    gl.enableVertexAttribArray(index);
+    gl.vertexAttribPointer(index, size, type, type !== gl.FLOAT, stride, offset);
+    gl.vertexAttribDivisor(index, divisor);
+  });
+}
+
+/** @type {(message: Message, part: Part, level: Level, opacity: number) => void} */
+function drawPart(message, { style, colour, mover, first, count }, level, opacity) {
+  const { program, width = 0, shape = 0, alpha = 1 } = STYLES[style];
+  const rgb = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255);
+  const lift = program === "surface" || level.flat ? 0 : 0.1 * level.size;
+  const shift = (mover !== null && facts("frame")?.movers[mover]) || [0, 0, lift];
+  const pull = shape === 1 && program === "surface" ? 0 : { surface: 0.25, line: 0.6, dot: 1 }[program];
+  use(program, { colour: [...rgb, alpha * opacity], width, shape, shift, pull: pull ?? 0 });
+  if (style === "facade") gl.enable(gl.CULL_FACE);
+  if (program === "surface") {
+    feed(message, [[3, gl.FLOAT, 0]], 12, 0);
+    gl.drawArrays(gl.TRIANGLES, first, count);
+  } else {
+    const ends = program === "line" ? [0, 1] : [0];
+    feed(
+      message,
+      ends.map((end) => [3, gl.FLOAT, 12 * (first + end)]),
+      12 * ends.length,
+      1,
+    );
+    gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, count / ends.length);
+  }
+  gl.disable(gl.CULL_FACE);
+}
+
+/** @type {(frame: Message) => void} */
+function drawBots(frame) {
+  const words = new Uint32Array(frame.body.buffer, frame.body.byteOffset, frame.body.length);
+  const own =
+    camera.distance === 0 ? words.findIndex((word, at) => at % BOT_STRIDE === 3 && word === frame.facts.walker) : -1;
+  use("bot", { width: frame.facts.scale, pull: 0, shape: Math.floor(own / BOT_STRIDE) });
+  feed(
+    frame,
+    [
+      [3, gl.FLOAT, 0],
+      [2, gl.UNSIGNED_SHORT, 16],
+      [4, gl.UNSIGNED_BYTE, 20],
+    ],
+    4 * BOT_STRIDE,
+    1,
+  );
+  gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 16, frame.body.length / BOT_STRIDE);
+}
+
+/** @type {(level: Level) => void} */
+function begin(level) {
+  const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  gl.viewport(0, 0, width, height);
+  gl.depthMask(true);
+  gl.depthFunc(gl.LEQUAL);
+  gl.clearColor(0.078, 0.094, 0.125, 1);
+  gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+  gl.enable(gl.DEPTH_TEST);
+  gl.enable(gl.BLEND);
+  gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+  const { eye, near } = pose();
+  const shared = {
+    matrix: matrix(),
+    eye,
+    near,
+    pixel: [2 / camera.width, 2 / camera.height],
+    heights: level.interest.map((corner) => corner[2]),
+    slice: Math.min(state.slice, 1e30),
+    size: level.size,
+    haze: camera.distance === 0 ? 0.012 / level.size : 0,
+  };
+  Object.keys(SOURCES).forEach((name) => use(name, shared));
+}
+
+/** @type {(level: Level) => void} */
+export function render(level) {
+  if (gl.isContextLost()) return;
+  begin(level);
+  /** @type {(styles: string[], opacity: (message: Message) => number) => void} */
+  const drawAll = (styles, opacity) => {
+    for (const style of styles) {
+      for (const message of state.latest.values()) {
+        const parts = message.parts.filter((part) => part.style === style && !state.hidden.has(part.name));
+        if (opacity(message) > 0) parts.forEach((part) => drawPart(message, part, level, opacity(message)));
+      }
+    }
+  };
+  const [styles, frame] = [Object.keys(STYLES), state.latest.get("frame")];
+  drawAll(styles.slice(0, 2), () => 1);
+  if (frame) drawBots(frame);
+  gl.depthMask(false);
+  // What is behind a wall shows faintly, where that helps.
+  gl.depthFunc(gl.GREATER);
+  /** @type {Record<string, number>} */
+  const ghosts = { route: 0.45, followed: 0.45, findings: 0.6, stop: 0.8, graph: camera.distance > 0 ? 0.1 : 0 };
+  drawAll(styles.slice(4), ({ name }) => ghosts[name] ?? 0);
+  gl.depthFunc(gl.LEQUAL);
+  drawAll(styles.slice(2), () => 1);
+}

@@ -1,0 +1,48 @@
+//! `waypost generate`.
+
+use serde_json::json;
+
+use super::args::GenerateArgs;
+use super::route::parse_end;
+use super::{Answer, print};
+use crate::geometry::Vec3;
+use crate::lua::Runtime;
+use crate::picture::View;
+use crate::report::contents;
+use crate::session::{BadInput, Purpose, Session};
+
+pub fn run(args: &GenerateArgs) -> Result<Answer, BadInput> {
+    let mut session =
+        args.world.open(if args.fresh { Purpose::Replace } else { Purpose::Extend }, args.output.json)?;
+    let from = start(&session, args.from.as_deref())?;
+    session.warn_of_faults();
+    if session.world.level.room.as_ref().is_some_and(|room| room.drawings.len() > 1) {
+        session.console.warn(
+            "waypoints know nothing of a room's zones, so bots there go by the grid unless told otherwise",
+        );
+    }
+    let runtime = Runtime::new(session, None)?;
+    let Some(coverage) = runtime.generate(args.budget, from)? else { return Ok(Answer::No) };
+
+    let mut session = runtime.session();
+    session.save(0, None)?;
+    args.output.draw(&mut session, View::default())?;
+    let count = session.world.navigators[0].graph.len();
+    if args.budget.is_some_and(|budget| count > budget.get()) {
+        session.console.warn("the budget is exceeded, since more waypoints than that were edited by hand");
+    }
+    let (file, graph) = (session.graph_path(0).display(), &session.world.navigators[0].graph);
+    if args.output.json {
+        print(
+            json!({ "file": file.to_string(), "waypoints": count, "links": graph.link_count(), "coverage": coverage }),
+        );
+    } else {
+        print(format!("{file} has {}. Its coverage is {:.1}%.", contents(graph), 100.0 * coverage));
+    }
+    Ok(Answer::Yes)
+}
+
+/// The position that `--from` gives.
+pub fn start(session: &Session, text: Option<&str>) -> Result<Option<Vec3>, BadInput> {
+    text.map(|text| Ok(parse_end(&session.world.navigators[0], "--from", text)?.1.pos)).transpose()
+}

@@ -1,0 +1,103 @@
+//! Where the game puts waypoints of its own, and where it moves those of a file.
+
+use super::ORIGIN_HEIGHT;
+use crate::body::Physics;
+use crate::geometry::{Aabb, Vec3, raised};
+use crate::level::{Contents, Hull, Pad, Place, Teleporter};
+
+/// A player's box, and the wider one that a waypoint must have room for, about their origins.
+const PLAYER: Aabb = Aabb { min: Vec3::new(-16.0, -16.0, -ORIGIN_HEIGHT), max: Vec3::new(16.0, 16.0, 45.0) };
+const WAYPOINT: Aabb =
+    Aabb { min: Vec3::new(-17.0, -17.0, -ORIGIN_HEIGHT), max: Vec3::new(17.0, 17.0, 45.0) };
+/// The game's traces stop this short of what they hit.
+const HAIR: f64 = 1.0 / 32.0;
+const WITHOUT_CLIPS: Contents = Contents::OPAQUE.union(Contents::TANGIBLE);
+const TOSS_STEP: f64 = 0.05;
+
+pub struct Tracer<'a>(pub &'a Physics);
+
+impl Tracer<'_> {
+    fn hull(&self, shape: Aabb, stopped_by: Contents) -> (Hull, Vec3) {
+        (
+            Hull { half: shape.size() / 2.0, skin: HAIR / 8.0, stopped_by, ..self.0.hull },
+            shape.centre().with_z(shape.min.z),
+        )
+    }
+
+    fn fits(&self, shape: Aabb, origin: Vec3) -> bool {
+        let (hull, feet) = self.hull(shape.grown(Vec3::splat(HAIR / 4.0)), Contents::SOLID);
+        self.0.level.collision.fixed.fits(&hull, origin + feet)
+    }
+
+    /// The share of a move that is free.
+    fn trace(&self, shape: Aabb, origin: Vec3, motion: Vec3, stopped_by: Contents) -> f64 {
+        let (hull, feet) = self.hull(shape, stopped_by);
+        let contact = self.0.level.collision.fixed.sweep(&hull, origin + feet, motion);
+        contact.map_or(1.0, |contact| (contact.fraction - HAIR / motion.length()).max(0.0))
+    }
+
+    /// The waypoint that the game makes for an item, which is dropped to the floor first.
+    pub fn item_point(&self, item: &Place) -> Option<Vec3> {
+        let flags = item.props.get("spawnflags").and_then(|flags| flags.as_str()?.parse::<i64>().ok());
+        (item.kind == "item" && flags.unwrap_or(0) & 1 == 0).then_some(())?;
+        let drop = |shape, from: Vec3, depth: f64| {
+            raised(from, -depth * self.trace(shape, from, Vec3::NEG_Z * depth, WITHOUT_CLIPS))
+        };
+        let rest = drop(
+            Aabb { min: PLAYER.min.with_z(0.0), max: PLAYER.max.with_z(32.0) },
+            raised(item.pos, 1.0),
+            256.0,
+        );
+        self.freed(drop(PLAYER, raised(rest, ORIGIN_HEIGHT + 1.0), 537.0))
+    }
+
+    /// The waypoint that the game makes at the end of a teleporter.
+    pub fn exit_point(&self, gate: &Teleporter) -> Vec3 {
+        let origin = raised(gate.exit, ORIGIN_HEIGHT - 1.0);
+        self.freed(origin).unwrap_or(origin)
+    }
+
+    /// The same for a jump pad: where a box that is tossed from its top first hits anything. An
+    /// engine takes gravity off before each step, or half before and half after; `early` is that share.
+    pub fn landing_point(&self, pad: &Pad, early: f64) -> Option<Vec3> {
+        let (bounds, gravity) = (pad.trigger.bounds, self.0.class.gravity);
+        let mut origin = bounds.centre().with_z(bounds.max.z + 1.0 + ORIGIN_HEIGHT);
+        let mut velocity = pad.throw(raised(origin, -ORIGIN_HEIGHT), gravity)?;
+        for _ in 0..200 {
+            let motion = raised(velocity, -early * gravity * TOSS_STEP) * TOSS_STEP;
+            let free = self.trace(PLAYER, origin, motion, WITHOUT_CLIPS);
+            (origin, velocity) = (origin + motion * free, raised(velocity, -gravity * TOSS_STEP));
+            if free < 1.0 {
+                break;
+            }
+        }
+        Some(self.freed(origin).unwrap_or(origin))
+    }
+
+    /// Where the game pushes a point that is too near a wall: it grows a box there, a side at a time.
+    pub fn freed(&self, mut origin: Vec3) -> Option<Vec3> {
+        if self.fits(WAYPOINT, origin) {
+            return Some(origin);
+        }
+        let mut shape = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
+        for reach in Vec3::AXES.into_iter().flat_map(|axis| [axis * WAYPOINT.min, axis * WAYPOINT.max]) {
+            let padded = shape.grown(Vec3::splat(2.0 * HAIR));
+            if self.fits(padded, origin) {
+                origin -= reach * (1.0 - self.trace(padded, origin, reach, Contents::SOLID));
+            }
+            shape = shape.union(Aabb::around([reach]));
+        }
+        self.fits(WAYPOINT, origin).then_some(origin)
+    }
+
+    /// A point for a standing spot that the game will leave where it is, to the file's one decimal.
+    pub fn file_point(&self, feet: Vec3) -> Option<Vec3> {
+        let roomy = WAYPOINT.grown(Vec3::splat(0.1));
+        let lifts = [0.3, 1.0, 2.5, 8.0, 17.0].into_iter();
+        let shifts = [0.0, 1.5, -1.5, 4.0, -4.0];
+        let offsets = lifts.flat_map(|z| {
+            shifts.into_iter().flat_map(move |y| shifts.map(|x| Vec3::new(x, y, ORIGIN_HEIGHT + z)))
+        });
+        offsets.map(|offset| ((feet + offset) * 10.0).round() / 10.0).find(|&origin| self.fits(roomy, origin))
+    }
+}

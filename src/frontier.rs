@@ -1,0 +1,24 @@
+//! The queue of a best-first search.
+
+use std::collections::BinaryHeap;
+
+/// Gives the least total first, and of equals the highest number. The two are packed into one, which
+/// compares without a branch.
+#[derive(Default)]
+pub struct Frontier(BinaryHeap<u128>);
+
+impl Frontier {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
+    pub fn push(&mut self, total: u64, number: u32) {
+        self.0.push(u128::from(!total) << 64 | u128::from(number));
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<(u64, u32)> {
+        self.0.pop().map(|packed| (!(packed >> 64) as u64, packed as u32))
+    }
+}

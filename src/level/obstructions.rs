@@ -1,0 +1,193 @@
+//! Buildings, fences and whatever else is put into a level while it runs.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+
+use glam::IVec2;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+
+use super::Hull;
+use crate::geometry::{Cells, Convex, Footprint, Plane, Vec2, Vec3};
+
+/// Never given to a second obstruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObstructionId(pub u64);
+
+/// What ground costs to cross, against 1 for plain ground.
+#[derive(Clone, Debug)]
+pub struct Paint {
+    pub cost: f32,
+    /// The one class that it counts for, if it does not count for all.
+    pub class: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Obstruction {
+    pub id: ObstructionId,
+    pub footprint: Footprint,
+    /// The heights of the lowest and the highest ground under it.
+    pub ground: Range<f64>,
+    pub height: f64,
+    pub blocks_sight: bool,
+    /// The one zone of a room that it stands in, if it is not in them all.
+    pub zone: Option<u32>,
+    /// With this it stops nobody, and only changes what the ground under it costs.
+    pub paint: Option<Paint>,
+    sides: Box<[Plane]>,
+}
+
+impl Obstruction {
+    pub fn new(id: ObstructionId, footprint: Footprint, ground: Range<f64>, height: f64) -> Self {
+        Self {
+            id,
+            footprint,
+            ground,
+            height,
+            blocks_sight: false,
+            zone: None,
+            paint: None,
+            sides: footprint.sides().into(),
+        }
+    }
+
+    pub fn pos(&self) -> Vec3 {
+        self.footprint.centre.extend(self.ground.start)
+    }
+
+    pub fn cost_for(&self, class: &str) -> Option<f32> {
+        let paint = self.paint.as_ref()?;
+        paint.class.as_ref().is_none_or(|own| own == class).then_some(paint.cost)
+    }
+
+    /// A body takes no notice of one that is no higher than its step.
+    pub fn stops(&self, hull: &Hull) -> bool {
+        hull.obstructable && self.height > hull.step && self.zone.is_none_or(|zone| hull.zone == Some(zone))
+    }
+
+    /// Whether a body with its feet anywhere in `heights` is neither over it nor under it.
+    pub fn is_level_with(&self, hull: &Hull, heights: Range<f64>) -> bool {
+        heights.start < self.ground.end + self.height - hull.skin
+            && heights.end + 2.0 * hull.half.z > self.ground.start + hull.skin
+    }
+
+    /// Whether a body has room to stand here only if this goes.
+    pub fn holds(&self, hull: &Hull, feet: Vec3) -> bool {
+        self.stops(hull) && self.overlaps(hull.centre(feet), hull.half, hull.skin)
+    }
+
+    /// The navcells that it rules out, seen from above. `width` is at least a cell, so a fence of no
+    /// thickness still leaves no gap.
+    pub fn cells(&self, cells: &Cells, width: f64, skin: f64) -> Vec<IVec2> {
+        let footprint = self.footprint.at_least(4.0 * skin);
+        cells.covered(&footprint.sides(), footprint.bounds(0.0), width / 2.0 - skin).collect()
+    }
+
+    /// The shares of a line, seen from above, over which a square with half-side `half` overlaps it.
+    pub fn crossing(&self, from: Vec2, to: Vec2, half: f64) -> Option<Range<f64>> {
+        let mut shares = 0.0_f64..1.0;
+        for side in &self.sides {
+            let normal = side.normal.truncate();
+            let room = side.distance + normal.abs().element_sum() * half - normal.dot(from);
+            match normal.dot(to - from) {
+                rate if rate > 0.0 => shares.end = shares.end.min(room / rate),
+                rate if rate < 0.0 => shares.start = shares.start.max(room / rate),
+                _ if room <= 0.0 => return None,
+                _ => {}
+            }
+        }
+        Some(shares).filter(|shares| !shares.is_empty())
+    }
+
+    fn entry(&self) -> Entry {
+        let [min, max] = self.footprint.bounds(0.0).map(Into::into);
+        Entry::new(Rectangle::from_corners(min, max), self.id)
+    }
+}
+
+impl Convex for Obstruction {
+    fn all_planes(&self, visit: impl FnMut(Plane) -> bool) -> bool {
+        let top = Plane { normal: Vec3::Z, distance: self.ground.end + self.height };
+        let bottom = Plane { normal: Vec3::NEG_Z, distance: -self.ground.start };
+        self.sides.iter().copied().chain([top, bottom]).all(visit)
+    }
+}
+
+type Entry = GeomWithData<Rectangle<[f64; 2]>, ObstructionId>;
+
+#[derive(Default)]
+struct Index {
+    by_id: BTreeMap<ObstructionId, Arc<Obstruction>>,
+    by_place: RTree<Entry>,
+}
+
+/// All that stand now. Every body shares one level, so these change behind a lock; only `World`
+/// changes them, between ticks.
+#[derive(Default)]
+pub struct Obstructions {
+    /// Spares most levels the lock.
+    any: AtomicBool,
+    index: RwLock<Index>,
+}
+
+impl Obstructions {
+    /// They are outside the scripts' memory limit.
+    pub const MOST: usize = 100_000;
+
+    pub fn is_empty(&self) -> bool {
+        !self.any.load(Ordering::Relaxed)
+    }
+
+    pub fn len(&self) -> usize {
+        self.read().by_id.len()
+    }
+
+    pub fn get(&self, id: ObstructionId) -> Option<Arc<Obstruction>> {
+        self.read().by_id.get(&id).cloned()
+    }
+
+    /// In order of id.
+    pub fn all(&self) -> Vec<Arc<Obstruction>> {
+        self.read().by_id.values().cloned().collect()
+    }
+
+    /// Those that may come within `margin` of the box between two points, in order of id.
+    pub fn near(&self, a: Vec2, b: Vec2, margin: f64) -> Vec<Arc<Obstruction>> {
+        if self.is_empty() {
+            return Vec::new();
+        }
+        let (index, area) =
+            (self.read(), AABB::from_corners((a.min(b) - margin).into(), (a.max(b) + margin).into()));
+        let entries = index.by_place.locate_in_envelope_intersecting(area);
+        let mut near: Vec<_> = entries.map(|entry| index.by_id[&entry.data].clone()).collect();
+        near.sort_unstable_by_key(|obstruction| obstruction.id);
+        near
+    }
+
+    /// The first that leaves a body no room here.
+    pub fn holding(&self, hull: &Hull, feet: Vec3) -> Option<Arc<Obstruction>> {
+        let near = self.near(feet.truncate(), feet.truncate(), hull.half.x);
+        near.into_iter().find(|obstruction| obstruction.holds(hull, feet))
+    }
+
+    pub fn insert(&self, obstruction: Arc<Obstruction>) {
+        let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
+        index.by_place.insert(obstruction.entry());
+        index.by_id.insert(obstruction.id, obstruction);
+        self.any.store(true, Ordering::Relaxed);
+    }
+
+    pub fn remove(&self, id: ObstructionId) -> Option<Arc<Obstruction>> {
+        let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
+        let obstruction = index.by_id.remove(&id)?;
+        index.by_place.remove(&obstruction.entry());
+        self.any.store(!index.by_id.is_empty(), Ordering::Relaxed);
+        Some(obstruction)
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, Index> {
+        self.index.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,153 @@
+//! What a generator works with: the level's survey, and the edits that act on it.
+
+use mlua::{MultiValue, Result, Table, Value};
+
+use super::Binding;
+use super::editing::{announce_since, answer, edit};
+use crate::body::Move;
+use crate::geometry::{Aabb, Vec3};
+use crate::level::Drive;
+use crate::lua::call::{Arg, Call};
+use crate::lua::values::{from_json, record};
+use crate::report::CheckReport;
+use crate::survey::{Crossing, Survey, fixture_crossings, why_no_floor};
+
+pub const LEVEL: &[Binding] = &[("survey", survey), ("crossings", crossings), ("fixtures", fixtures)];
+pub const WAYPOINTS: &[Binding] = &[("pave", pave), ("cross", cross), ("trim", trim), ("check", check)];
+
+fn vectors(call: &Call, spots: impl IntoIterator<Item = Vec3>) -> Result<Vec<Table>> {
+    spots.into_iter().map(|pos| call.vector(pos)).collect()
+}
+
+fn crossings_of(call: &Call, crossings: Vec<Crossing>) -> Result<Vec<Table>> {
+    let table = |Crossing { leg, seconds }| {
+        record!(
+            call.lua,
+            from = call.vector(leg.from)?,
+            to = call.vector(leg.to)?,
+            kind = leg.by.kind(),
+            cost = seconds
+        )
+    };
+    crossings.into_iter().map(table).collect()
+}
+
+fn starts_and_class(call: &Call) -> Result<(Vec<Vec3>, usize)> {
+    let options = call.options(0, &["class", "from"])?;
+    Ok((Vec::from_iter(options.get("from", Arg::position)?), options.class()?))
+}
+
+fn survey(call: &Call) -> Result<MultiValue> {
+    let (starts, class) = starts_and_class(call)?;
+    let physics = call.navigator(class).physics().clone();
+    let survey = Survey::new(&mut *call.grid(class)?, &starts, 0);
+    let Some(survey) = survey else { return call.none(why_no_floor(&physics)) };
+    if let Some(why) =
+        starts.iter().find_map(|&pos| physics.berth(pos).err().map(|why| why.of(pos, &physics)))
+    {
+        return call.none(format!("the start {why}"));
+    }
+    let floor = survey.floor.iter().filter(|sample| sample.is_wanted).map(|sample| sample.pos);
+    call.give(record!(
+        call.lua,
+        floor = vectors(call, floor)?,
+        corners = vectors(call, survey.corners)?,
+        places = vectors(call, survey.places)?,
+        crossings = crossings_of(call, survey.crossings)?
+    )?)
+}
+
+fn crossings(call: &Call) -> Result<MultiValue> {
+    let found = fixture_crossings(&*call.grid(call.class(0)?)?);
+    call.give(crossings_of(call, found)?)
+}
+
+fn fixtures(call: &Call) -> Result<MultiValue> {
+    let level = call.session().world.level.clone();
+    let all = &level.fixtures;
+    let pads = all.pads.iter().map(|pad| ("pad", pad.trigger.bounds, Some(pad.target)));
+    let gates = all.teleporters.iter().map(|gate| ("teleport", gate.trigger.bounds, Some(gate.exit)));
+    let movers = all.movers.iter().map(|mover| {
+        (
+            if mover.drive == Drive::Lift { "lift" } else { "door" },
+            mover.shape.bounds,
+            Some(mover.shape.deck() + mover.travel),
+        )
+    });
+    let ladders = all.ladders.iter().map(|&bounds| ("ladder", bounds, None));
+    let waters = all.waters.iter().map(|&bounds| (Move::Swim.kind(), bounds, None));
+    let table = |(kind, bounds, target): (&str, Aabb, Option<Vec3>)| {
+        let target = target.map(|pos| call.vector(pos)).transpose()?;
+        record!(
+            call.lua,
+            kind = kind,
+            pos = call.vector(bounds.centre())?,
+            radius = bounds.size().length() / 2.0,
+            target = target
+        )
+    };
+    call.give(
+        pads.chain(gates)
+            .chain(movers)
+            .chain(ladders)
+            .chain(waters)
+            .map(table)
+            .collect::<Result<Vec<_>>>()?,
+    )
+}
+
+fn pave(call: &Call) -> Result<MultiValue> {
+    let options = call.options(2, &["class", "detour", "limit"])?;
+    let class = options.class()?;
+    let ends = [call.arg(0, "a").end(class)?, call.arg(1, "b").end(class)?];
+    let detour = options.get("detour", Arg::positive)?.unwrap_or(1.05);
+    let limit = options.get("limit", Arg::amount)?.unwrap_or(f64::INFINITY);
+    drop(call.grid(class)?);
+    let last_known = call.navigator(class).graph.last_id();
+    let paved =
+        edit(call, class, |navigator| Ok(navigator.pave(ends, detour, limit))).unwrap_or(Err(f64::INFINITY));
+    announce_since(call, class, last_known)?;
+    match paved {
+        Ok(()) => call.give(true),
+        Err(f64::INFINITY) => call.none("no walk joins them"),
+        Err(length) => call.give((Value::Nil, "the shortest walk is longer than the limit", length)),
+    }
+}
+
+fn cross(call: &Call) -> Result<MultiValue> {
+    let (from, to, class) = (call.arg(0, "from").position()?, call.arg(1, "to").position()?, call.class(2)?);
+    let last_known = call.navigator(class).graph.last_id();
+    let crossed = edit(call, class, |navigator| navigator.cross(from, to));
+    announce_since(call, class, last_known)?;
+    answer(
+        call,
+        crossed
+            .and_then(|crossed| crossed.then_some(true).ok_or_else(|| "the body cannot get across".into())),
+    )
+}
+
+fn trim(call: &Call) -> Result<MultiValue> {
+    let (budget, options) = (call.arg(0, "budget").count()?, call.options(1, &["class", "cover"])?);
+    let class = options.class()?;
+    let cover = options.get("cover", |cover| cover.list(Arg::position))?;
+    let trimmed = edit(call, class, |navigator| {
+        let before = navigator.graph.len();
+        let cover =
+            cover.unwrap_or_else(|| navigator.graph.waypoints().map(|waypoint| waypoint.pos).collect());
+        navigator.trim(budget, &cover);
+        Ok(before - navigator.graph.len())
+    });
+    answer(call, trimmed)
+}
+
+fn check(call: &Call) -> Result<MultiValue> {
+    let (starts, class) = starts_and_class(call)?;
+    let checked = call.session().check(class, &starts);
+    match checked {
+        Ok(findings) => {
+            let report = serde_json::json!(CheckReport::new(&findings, &call.navigator(class)));
+            call.give(from_json(call.lua, &report)?)
+        }
+        Err(why) => call.none(why.0),
+    }
+}

@@ -1,0 +1,93 @@
+//! The floor of a picture, as tiles that are painted by what the chosen layer shows.
+
+use glam::IVec2;
+
+use super::fields::Fields;
+use super::{Colour, Layer, Subject, palette};
+use crate::geometry::{Vec3, between};
+use crate::level::{Barrier, Surface};
+use crate::zones::{self, Cell, Zones};
+
+/// A flat level with more navcells than this to a side is sampled.
+const MOST_ACROSS: i32 = 1400;
+/// Where drawn zones lie over each other, the level is this many stripes wide.
+const STRIPES: i32 = 80;
+
+#[derive(Clone, Copy)]
+pub struct Tile {
+    pub pos: Vec3,
+    /// With none, it is shaded by its height.
+    pub paint: Option<Colour>,
+}
+
+pub struct Floor {
+    pub tiles: Vec<Tile>,
+    pub side: f64,
+}
+
+impl Floor {
+    /// In 3D, only floor that is joined to `seeds` is drawn, which leaves out roofs.
+    pub fn new(subject: &Subject, seeds: &[Vec3]) -> Self {
+        let (ground, painter) = (&subject.navigator.ground, Painter::new(subject));
+        let cells = ground.floors.cells;
+        let Some(surface) = subject.world.level.surface() else {
+            let positions = ground.region(seeds).into_iter().map(|spot| ground.floors.pos(spot));
+            return Self {
+                tiles: positions.map(|pos| Tile { pos, paint: painter.paint(pos) }).collect(),
+                side: cells.side,
+            };
+        };
+        let stride = (cells.size.max_element() - 1) / MOST_ACROSS + 1;
+        let samples = between(IVec2::ZERO, (cells.size - 1) / stride);
+        Self {
+            tiles: samples.filter_map(|at| painter.tile_of(surface, at * stride)).collect(),
+            side: cells.side * f64::from(stride),
+        }
+    }
+}
+
+struct Painter<'a> {
+    subject: &'a Subject<'a>,
+    /// None for the layer that needs no grid.
+    zones: Option<&'a Zones>,
+    fields: Option<Fields<'a>>,
+}
+
+impl<'a> Painter<'a> {
+    fn new(subject: &'a Subject<'a>) -> Self {
+        let grid = subject.navigator.built_grid().filter(|_| subject.layer != Layer::Waypoints);
+        Self { subject, zones: grid.map(|grid| &grid.zones), fields: Fields::new(subject) }
+    }
+
+    fn tile_of(&self, surface: &dyn Surface, at: IVec2) -> Option<Tile> {
+        let ground = &self.subject.navigator.ground;
+        let (hull, point) = (&ground.physics.hull, ground.floors.cells.middle(at));
+        let pos = point.extend(surface.height(hull, point));
+        let paint = match surface.barrier_under(&hull.with_width(2.0 * hull.skin), point) {
+            Some(Barrier::Wall) => return None,
+            Some(Barrier::Steep(_)) => Some(palette::STEEP),
+            Some(Barrier::DeepWater) => Some(palette::DEEP_WATER),
+            Some(Barrier::Shallows) => Some(palette::OTHER_FLOOR),
+            None => self.paint(pos).or(surface.is_wet(point).then_some(palette::WATER)),
+        };
+        Some(Tile { pos, paint })
+    }
+
+    fn paint(&self, pos: Vec3) -> Option<Colour> {
+        let zones = self.zones?;
+        let (at, give) = (zones.cells.under(pos.truncate()), self.subject.navigator.ground.floors.give);
+        let level: Vec<Cell> =
+            zones.column(at).filter(|&cell| (zones.middle(cell).z - pos.z).abs() <= give).collect();
+        let stripe = (at.x + at.y) / (zones.cells.size.max_element() / STRIPES + 1);
+        let Some(&cell) = level.get(stripe as usize % level.len().max(1)) else {
+            return Some(palette::TOO_TIGHT);
+        };
+        match self.subject.layer {
+            Layer::Zones => Some(palette::patch(cell.zone)),
+            _ if !zones.has(zones::Layer::Free, cell) => Some(palette::OBSTRUCTED),
+            Layer::Regions => Some(palette::patch(zones.region(cell))),
+            Layer::Waypoints | Layer::Navcells | Layer::Pov => None,
+            Layer::Costs | Layer::Sight | Layer::Arrows | Layer::Portals => self.fields.as_ref()?.paint(cell),
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! The world for a game, over JSON-RPC. All but [`wire`] runs on the world's thread.
+
+pub mod client;
+mod methods;
+mod opening;
+mod rpc;
+mod wire;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+use serde_json::json;
+
+pub use opening::{Options, address_of};
+pub use wire::Traffic;
+
+use crate::embed::game::Clock;
+use crate::embed::{Body, Point, record};
+use crate::lua::Runtime;
+use crate::secret::is_token;
+use crate::session::{BadInput, Tone};
+use methods::{failed, params};
+use rpc::{FAILED, Failure, INVALID_REQUEST, NEEDS_TOKEN, Outcome, Request, WRONG_VERSION, result};
+use wire::Outlet;
+
+pub const VERSION: u32 = 1;
+/// They run Lua, or lead to what does.
+const GUARDED: [&str; 4] = ["eval", "cancel", "complete", "view"];
+const MOST_SUBSCRIPTIONS: usize = 256;
+const MOST_LINES_KEPT: usize = 1000;
+
+/// What the server needs of the loop that it runs in.
+pub trait Host {
+    fn after_tick(&mut self);
+
+    /// The viewer's address. It is started if need be.
+    fn view(&mut self, port: u16) -> Result<String, BadInput>;
+}
+
+struct Client {
+    outlet: Outlet,
+    has_token: bool,
+    events: BTreeSet<String>,
+}
+
+/// The responses to one line.
+struct Reply {
+    client: u64,
+    responses: Vec<String>,
+    is_batch: bool,
+}
+
+/// A line of Lua that is being run for a client.
+struct Entry {
+    client: u64,
+    id: Option<String>,
+    output: Vec<String>,
+    has_failed: bool,
+    /// The rest of its batch, which waits with it.
+    reply: Option<Reply>,
+}
+
+pub struct Server {
+    clients: BTreeMap<u64, Client>,
+    token: String,
+    /// Whether it listens beyond this machine, so that everything needs the token.
+    is_exposed: bool,
+    /// The client whose going ends it all.
+    owner: Option<u64>,
+    pub is_over: bool,
+    clock: Clock,
+    /// The client whose walk is being recorded.
+    walker: Option<u64>,
+    entry: Option<Entry>,
+}
+
+impl Server {
+    pub fn receive(&mut self, runtime: &Runtime, host: &mut impl Host, traffic: Traffic) {
+        match traffic {
+            Traffic::Came(id, outlet) => {
+                _ = self.clients.insert(id, Client { outlet, has_token: id == 0, events: BTreeSet::new() })
+            }
+            Traffic::Said(id, line, _done) => self.answer(runtime, host, id, line.as_deref()),
+            Traffic::Left(id) => {
+                if self.walker == Some(id) {
+                    self.finish_recording(runtime)
+                        .unwrap_or_else(|BadInput(why)| runtime.session().console.error(&why));
+                }
+                self.entry.take_if(|entry| entry.client == id).inspect(|_| runtime.cancel_entry());
+                self.is_over |= self.owner == Some(id);
+                // Standard output stays open for the last words.
+                self.clients.retain(|&other, _| other != id || id == 0);
+                self.listen(runtime);
+            }
+        }
+    }
+
+    /// Sends what the scripts have printed and emitted, and answers an entry that has ended.
+    pub fn relay(&mut self, runtime: &Runtime) {
+        let hearers = || self.clients.values().filter(|client| client.has_token || !self.is_exposed);
+        let lines = runtime
+            .session()
+            .console
+            .relay
+            .as_mut()
+            .filter(|_| hearers().next().is_some())
+            .map(std::mem::take);
+        for (tone, text) in lines.unwrap_or_default() {
+            let line = rpc::notification("output", json!({ "kind": tone.kind(), "text": text }));
+            hearers().for_each(|client| client.outlet.notify(&line));
+            if let Some(entry) = self.entry.as_mut().filter(|entry| entry.output.len() < MOST_LINES_KEPT) {
+                entry.has_failed |= tone == Tone::Slip;
+                entry.output.push(text);
+            }
+        }
+        for (event, args) in std::mem::take(&mut runtime.listening().heard) {
+            let line = rpc::notification("event", json!({ "event": event, "args": args }));
+            hearers()
+                .filter(|client| client.events.contains(&event))
+                .for_each(|client| client.outlet.notify(&line));
+        }
+        if let Some(mut entry) = self.entry.take_if(|entry| entry.reply.is_some() && !runtime.is_answering())
+            && let Some(mut reply) = entry.reply.take()
+        {
+            reply.responses.extend(entry.response());
+            self.send(reply);
+        }
+    }
+
+    pub fn close(mut self, runtime: &Runtime) {
+        self.relay(runtime);
+        self.clients.remove(&0).into_iter().for_each(|client| client.outlet.drain());
+    }
+
+    fn answer(&mut self, runtime: &Runtime, host: &mut impl Host, client: u64, line: Option<&[u8]>) {
+        let too_long =
+            || Failure::new(INVALID_REQUEST, format!("the line is longer than {} bytes", wire::LONGEST_LINE));
+        let mut reply = Reply { client, responses: Vec::new(), is_batch: false };
+        let messages = match line.ok_or_else(too_long).and_then(rpc::split) {
+            _ if line.is_some_and(|line| line.trim_ascii().is_empty()) => return,
+            Ok((messages, is_batch)) => {
+                reply.is_batch = is_batch;
+                messages
+            }
+            Err(failure) => {
+                return self.send(Reply { responses: vec![rpc::response("null", Err(failure))], ..reply });
+            }
+        };
+        for request in messages.into_iter().map(Request::read) {
+            let response = request.map(|request| {
+                let outcome = self.call(runtime, host, client, &request);
+                self.relay(runtime);
+                match outcome.transpose() {
+                    Some(outcome) => request.id.map(|id| rpc::response(id, outcome)),
+                    None => self.entry.take_if(|_| !runtime.is_answering()).and_then(Entry::response),
+                }
+            });
+            reply.responses.extend(response.unwrap_or_else(Some));
+        }
+        match self.entry.as_mut().filter(|entry| entry.reply.is_none()) {
+            Some(entry) => entry.reply = Some(reply),
+            None => self.send(reply),
+        }
+    }
+
+    /// `None` for an entry, whose result comes when it ends.
+    fn call(
+        &mut self,
+        runtime: &Runtime,
+        host: &mut impl Host,
+        id: u64,
+        request: &Request,
+    ) -> Result<Option<String>, Failure> {
+        let (method, client) = (
+            request.method.as_str(),
+            self.clients.get_mut(&id).ok_or_else(|| Failure::new(FAILED, "the client has gone"))?,
+        );
+        if !client.has_token && method != "hello" && (self.is_exposed || GUARDED.contains(&method)) {
+            return Err(Failure::new(NEEDS_TOKEN, "this needs the server's token; give it in `hello`"));
+        }
+        let outcome = match method {
+            "hello" => return client.greet(runtime, &self.token, request).map(Some),
+            "subscribe" => {
+                params!(request => events: BTreeSet<String>);
+                if events.len() > MOST_SUBSCRIPTIONS {
+                    return Err(BadInput(format!(
+                        "a client listens for at most {MOST_SUBSCRIPTIONS} events"
+                    ))
+                    .into());
+                }
+                client.events = events;
+                self.listen(runtime);
+                result(true)
+            }
+            "tick" => {
+                params!(request => #[serde(default)] dt: Option<f64>, #[serde(default)] bodies: Vec<Body>);
+                #[derive(serde::Serialize)]
+                struct Ticked {
+                    time: f64,
+                    intents: Vec<crate::embed::Intent>,
+                }
+                let dt = dt.unwrap_or_else(|| runtime.session().world.seconds_in(1));
+                let intents = self.clock.step(runtime, dt, &bodies, || host.after_tick())?;
+                result(Ticked { time: runtime.session().world.time(), intents })
+            }
+            "record" if self.walker.is_some_and(|walker| walker != id) => {
+                Err(Failure::new(FAILED, "another client's walk is being recorded"))
+            }
+            "record" => {
+                params!(request => pos: Point, #[serde(default)] dt: Option<f64>);
+                record(runtime, dt, pos)?;
+                self.walker = Some(id);
+                methods::counts(runtime)
+            }
+            "finish_recording" => {
+                self.finish_recording(runtime).map_err(failed).and_then(|()| methods::counts(runtime))
+            }
+            "view" => {
+                params!(request => #[serde(default)] port: u16);
+                result(json!({ "address": host.view(port).map_err(failed)? }))
+            }
+            "eval" if runtime.is_answering() || self.entry.is_some() => {
+                Err(Failure::new(FAILED, "an earlier entry still waits; `cancel` ends it"))
+            }
+            "eval" => {
+                params!(request => source: String);
+                self.entry = Some(Entry {
+                    client: id,
+                    id: request.id.map(String::from),
+                    output: Vec::new(),
+                    has_failed: false,
+                    reply: None,
+                });
+                runtime.enter(&source);
+                return Ok(None);
+            }
+            _ => methods::call(runtime, request),
+        };
+        outcome.map(Some)
+    }
+
+    fn finish_recording(&mut self, runtime: &Runtime) -> Result<(), BadInput> {
+        self.walker = None;
+        runtime.stop_recording();
+        runtime.session().flush_saves(true)
+    }
+
+    fn listen(&self, runtime: &Runtime) {
+        runtime.listening().names =
+            self.clients.values().flat_map(|client| client.events.iter().cloned()).collect();
+        if runtime.listening().names.contains("zone") {
+            runtime.session().world.follow_zones();
+        }
+    }
+
+    fn send(&self, Reply { client, mut responses, is_batch }: Reply) {
+        let line = if is_batch && !responses.is_empty() {
+            Some(format!("[{}]", responses.join(",")))
+        } else {
+            responses.pop()
+        };
+        self.clients.get(&client).zip(line).into_iter().for_each(|(client, line)| client.outlet.answer(line));
+    }
+}
+
+impl Client {
+    fn greet(&mut self, runtime: &Runtime, own: &str, request: &Request) -> Outcome {
+        params!(request => version: u32, #[serde(default)] token: Option<String>);
+        if !(1..=VERSION).contains(&version) {
+            return Err(Failure::new(
+                WRONG_VERSION,
+                format!("this Waypost speaks version {VERSION} of the protocol, not {version}"),
+            ));
+        } else if token.as_deref().is_some_and(|token| !is_token(token, own)) {
+            return Err(Failure::new(NEEDS_TOKEN, "that is not the server's token"));
+        }
+        self.has_token |= token.is_some();
+        let world = &runtime.session().world;
+        result(
+            json!({ "version": version, "class": world.navigators[0].class().name, "tick": world.seconds_in(1) }),
+        )
+    }
+}
+
+impl Entry {
+    fn response(self) -> Option<String> {
+        self.id
+            .map(|id| rpc::response(&id, result(json!({ "output": self.output, "failed": self.has_failed }))))
+    }
+}

@@ -1,0 +1,111 @@
+//! Lines to and from clients. Each has a thread for each direction, so none can hold the world up.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{Sender, channel};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+pub const LONGEST_LINE: usize = 8 << 20;
+/// A client that has left so many bytes unread is sent no notifications, and is not listened to.
+const MOST_UNREAD: usize = 8 << 20;
+const MOST_CLIENTS: usize = 64;
+const HTTP: [&str; 9] =
+    ["GET ", "POST ", "PUT ", "HEAD ", "OPTIONS ", "DELETE ", "PATCH ", "CONNECT ", "PRI "];
+
+/// The client on stdin and stdout has the number 0.
+pub enum Traffic {
+    Came(u64, Outlet),
+    /// `None` for a line that is too long. The next is read when the sender has been dropped.
+    Said(u64, Option<Vec<u8>>, Sender<()>),
+    Left(u64),
+}
+
+pub type Tell = Arc<dyn Fn(Traffic) + Send + Sync>;
+
+pub struct Outlet {
+    lines: Sender<String>,
+    unread: Arc<AtomicUsize>,
+    writer: JoinHandle<()>,
+}
+
+impl Outlet {
+    pub fn answer(&self, line: String) {
+        self.unread.fetch_add(line.len(), Ordering::Relaxed);
+        self.lines.send(line).ok();
+    }
+
+    pub fn notify(&self, line: &str) {
+        if self.unread.load(Ordering::Relaxed) < MOST_UNREAD {
+            self.answer(line.into());
+        }
+    }
+
+    /// Waits until all has been written.
+    pub fn drain(self) {
+        drop(self.lines);
+        self.writer.join().ok();
+    }
+}
+
+pub fn serve_stdio(tell: Tell) {
+    thread::spawn(move || converse(0, std::io::stdin(), std::io::stdout(), &tell));
+}
+
+pub fn serve_tcp(listener: TcpListener, tell: Tell) {
+    thread::spawn(move || {
+        let present = Arc::new(());
+        for (client, stream) in (1..).zip(listener.incoming()) {
+            let pair = stream.and_then(|stream| {
+                stream.set_nodelay(true).and(stream.try_clone()).map(|copy| (stream, copy))
+            });
+            if let Some((input, output)) = pair.ok().filter(|_| Arc::strong_count(&present) <= MOST_CLIENTS) {
+                let (tell, seat) = (tell.clone(), present.clone());
+                thread::spawn(move || {
+                    converse(client, input, output, &tell);
+                    drop(seat);
+                });
+            }
+        }
+    });
+}
+
+fn converse(client: u64, input: impl Read, mut output: impl Write + Send + 'static, tell: &Tell) {
+    let ((lines, queue), unread) = (channel::<String>(), Arc::new(AtomicUsize::new(0)));
+    let left = unread.clone();
+    let writer = thread::spawn(move || {
+        // Once the client has gone, what is left is thrown away.
+        let mut is_there = true;
+        for mut line in queue {
+            line.push('\n');
+            is_there = is_there && output.write_all(line.as_bytes()).and_then(|()| output.flush()).is_ok();
+            left.fetch_sub(line.len() - 1, Ordering::Relaxed);
+        }
+    });
+    tell(Traffic::Came(client, Outlet { lines, unread: unread.clone(), writer }));
+    let (mut input, mut line) = (BufReader::with_capacity(1 << 16, input), Vec::new());
+    while input
+        .by_ref()
+        .take(LONGEST_LINE as u64 + 1)
+        .read_until(b'\n', &mut line)
+        .is_ok_and(|length| length > 0)
+    {
+        // Any web page can have a browser send this, with requests in its body.
+        if client > 0 && HTTP.iter().any(|method| line.starts_with(method.as_bytes())) {
+            break;
+        }
+        let is_whole = line.len() <= LONGEST_LINE || line.ends_with(b"\n");
+        let (done, wait) = channel();
+        tell(Traffic::Said(client, Some(std::mem::take(&mut line)).filter(|_| is_whole), done));
+        wait.recv().ok();
+        if !is_whole {
+            input.skip_until(b'\n').ok();
+        }
+        while unread.load(Ordering::Relaxed) >= MOST_UNREAD {
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+    tell(Traffic::Left(client));
+}

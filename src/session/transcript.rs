@@ -1,0 +1,67 @@
+//! The latest lines of a console.
+
+use std::collections::VecDeque;
+
+use serde::Serialize;
+
+const MOST_LINES: usize = 200;
+const MOST_ERRORS: usize = 3;
+/// In characters.
+const LONGEST_LINE: usize = 4000;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tone {
+    /// What was typed at a prompt, and a mistake in that.
+    Entry,
+    Slip,
+    Output,
+    Note,
+    Warning,
+    Error,
+    /// It puts an end to the errors before it.
+    Reloaded,
+}
+
+impl Tone {
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Output => "print",
+            Self::Warning => "warning",
+            Self::Error | Self::Slip => "error",
+            Self::Entry | Self::Note | Self::Reloaded => "note",
+        }
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub struct Line {
+    pub number: u64,
+    pub tone: Tone,
+    pub text: String,
+}
+
+#[derive(Default, Serialize)]
+pub struct Transcript {
+    pub lines: VecDeque<Line>,
+    /// The latest since the last reload, however much has been printed after them.
+    errors: VecDeque<Line>,
+}
+
+impl Transcript {
+    pub fn count(&self) -> u64 {
+        self.lines.back().map_or(0, |line| line.number)
+    }
+
+    pub fn add(&mut self, tone: Tone, text: &str) {
+        let line = Line { number: self.count() + 1, tone, text: text.chars().take(LONGEST_LINE).collect() };
+        match tone {
+            Tone::Error => self.errors.push_back(line.clone()),
+            Tone::Reloaded => self.errors.clear(),
+            _ => {}
+        }
+        self.lines.push_back(line);
+        self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
+        self.errors.drain(..self.errors.len().saturating_sub(MOST_ERRORS));
+    }
+}

@@ -1,0 +1,164 @@
+//! The world in a browser. The page in `page/` only draws what it is sent, and sends what is pressed.
+//!
+//! All here but [`server`] runs on the world's thread, between ticks.
+
+mod bots;
+mod cells;
+mod coverage;
+mod desk;
+mod outbox;
+mod request;
+mod scenery;
+mod server;
+mod sketch;
+mod topics;
+mod walker;
+mod waypoints;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use lru::LruCache;
+use rustc_hash::FxHashMap;
+use serde_json::json;
+
+pub use server::Visit;
+
+use crate::formats::config::Rule;
+use crate::lua::Runtime;
+use crate::session::{BadInput, Transcript};
+use desk::Desk;
+use outbox::Outbox;
+use request::{Envelope, Request, Walking};
+use topics::{Press, Topic};
+
+const MOST_PAGES: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
+const MOST_WATCHED: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub port: u16,
+    pub opens_browser: bool,
+    /// Whether the page starts in the walker's shoes.
+    pub is_for_recording: bool,
+    pub rule: Option<Rule>,
+}
+
+struct Tab {
+    outbox: Arc<Outbox>,
+    watched: Vec<Topic>,
+    /// The number of the latest edition that it has been sent of each topic.
+    seen: FxHashMap<Topic, u64>,
+    /// False until it has drawn the last frame, so a tab that is out of sight costs nothing.
+    is_ready: bool,
+}
+
+pub struct Viewer {
+    pub address: String,
+    tabs: BTreeMap<u64, Tab>,
+    /// Each page's latest ticket, so that a request that is sent again is carried out once.
+    served: LruCache<u64, u64, rustc_hash::FxBuildHasher>,
+    /// The tab whose keys are down.
+    driver: Option<u64>,
+    press: Press,
+    desk: Desk,
+}
+
+impl Viewer {
+    /// Starts to listen. Each visit is to be brought back to [`Self::receive`].
+    pub fn open(
+        runtime: &Runtime,
+        options: Options,
+        tell: impl Fn(Visit) + Send + Sync + 'static,
+    ) -> Result<Self, BadInput> {
+        let address = server::start(options.port, tell)?;
+        let mut session = runtime.session();
+        session.console.transcript = Some(Transcript::default());
+        let (served, desk) =
+            (LruCache::with_hasher(MOST_PAGES, Default::default()), Desk::new(&session.world, options));
+        Ok(Self { address, tabs: BTreeMap::new(), served, driver: None, press: Press::default(), desk })
+    }
+
+    pub fn receive(&mut self, runtime: &Runtime, visit: Visit) {
+        match visit {
+            Visit::Came(id, outbox) => {
+                self.tabs.insert(
+                    id,
+                    Tab { outbox, watched: Vec::new(), seen: FxHashMap::default(), is_ready: true },
+                );
+            }
+            Visit::Asked(id, envelope, _turn) => self.answer(runtime, id, envelope),
+            Visit::Left(id) => {
+                self.tabs.remove(&id);
+                self.forget_unwatched();
+                if self.driver.take_if(|driver| *driver == id).is_some() {
+                    self.desk.walker.let_go(&mut runtime.session().world);
+                }
+            }
+        }
+    }
+
+    pub fn after_tick(&mut self, runtime: &Runtime) {
+        self.desk.walker.after_tick(runtime);
+    }
+
+    /// Sends each tab whatever has changed.
+    pub fn refresh(&mut self, runtime: &Runtime) {
+        self.desk.catch_up(runtime);
+        for tab in self.tabs.values_mut() {
+            for &topic in Topic::USUAL.iter().chain(&tab.watched) {
+                if topic == Topic::Frame && !tab.is_ready {
+                    continue;
+                }
+                let (number, message) = self.press.latest(topic, &mut self.desk, runtime);
+                if tab.seen.insert(topic, number) != Some(number) {
+                    tab.is_ready &= topic != Topic::Frame;
+                    tab.outbox.put(Some(topic), message);
+                }
+            }
+        }
+    }
+
+    /// Ends any recording, and keeps any edits that were not saved.
+    pub fn close(self, runtime: &Runtime) -> Result<(), BadInput> {
+        let finished = runtime.finish();
+        self.desk.keep_edits(&mut runtime.session()).and(finished)
+    }
+
+    fn answer(&mut self, runtime: &Runtime, id: u64, Envelope { ticket, ask }: Envelope) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let outbox = tab.outbox.clone();
+        let is_repeat =
+            ticket.is_some_and(|(page, number)| self.served.get(&page).is_some_and(|&last| last >= number));
+        let outcome = match ask {
+            Request::Ready => return tab.is_ready = true,
+            Request::Watch(topics) => {
+                tab.watched = topics.into_iter().take(MOST_WATCHED).collect();
+                tab.seen.retain(|topic, _| Topic::USUAL.contains(topic) || tab.watched.contains(topic));
+                return self.forget_unwatched();
+            }
+            _ if is_repeat => Ok(json!({})),
+            ask => {
+                self.driver =
+                    if matches!(ask, Request::Walk(Walking::Steer { .. })) { Some(id) } else { self.driver };
+                ticket.map(|(page, number)| self.served.put(page, number));
+                self.desk.carry_out(runtime, ask)
+            }
+        };
+        if let Some((_, number)) = ticket {
+            self.press.hurry();
+            self.refresh(runtime);
+            let facts = outcome.unwrap_or_else(|BadInput(why)| json!({ "error": why }));
+            outbox.put(
+                None,
+                sketch::pack(&json!({ "topic": "answer", "number": number, "facts": facts }), &[]),
+            );
+        }
+    }
+
+    fn forget_unwatched(&mut self) {
+        let is_watched = |topic| self.tabs.values().any(|tab| tab.watched.contains(&topic));
+        self.press.keep_only(|topic| Topic::USUAL.contains(&topic) || is_watched(topic));
+    }
+}

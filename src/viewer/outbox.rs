@@ -1,0 +1,46 @@
+//! What waits to be sent to one tab. A message replaces an unsent one on its topic, so a slow tab
+//! misses frames, and neither holds the world up nor fills the memory.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, PoisonError};
+
+use axum::body::Bytes;
+use tokio::sync::Notify;
+
+use super::topics::Topic;
+
+/// A tab that has left so many answers unread loses the oldest.
+const MOST_ANSWERS: usize = 1000;
+
+#[derive(Default)]
+pub struct Outbox {
+    /// An answer has no topic.
+    waiting: Mutex<VecDeque<(Option<Topic>, Bytes)>>,
+    filled: Notify,
+}
+
+impl Outbox {
+    pub fn put(&self, topic: Option<Topic>, message: Bytes) {
+        let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        let same = waiting.iter().position(|(known, _)| *known == topic);
+        match same {
+            Some(index) if topic.is_some() => waiting[index].1 = message,
+            _ => {
+                same.filter(|_| waiting.len() >= MOST_ANSWERS).map(|oldest| waiting.remove(oldest));
+                waiting.push_back((topic, message));
+            }
+        }
+        self.filled.notify_one();
+    }
+
+    pub async fn next(&self) -> Bytes {
+        loop {
+            if let Some((_, message)) =
+                self.waiting.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
+            {
+                return message;
+            }
+            self.filled.notified().await;
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! The pages and the socket, on a thread of their own. A page can run Lua, so only this machine
+//! is listened to, and only those who know the token are answered.
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use axum::Router;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::{Path, Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+use futures_util::{SinkExt, StreamExt};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::outbox::Outbox;
+use super::request::Envelope;
+use crate::secret::{is_token, new_token};
+use crate::session::BadInput;
+
+macro_rules! pages {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../page/", $name)))),*] };
+}
+
+const PAGES: &[(&str, &str)] = pages!(
+    "index.html" "style.css" "camera.js" "connection.js" "console.js" "debug.js" "dom.js" "edit.js" "labels.js"
+    "layers.js" "main.js" "messages.js" "navigation.js" "picking.js" "renderer.js" "shaders.js" "sound.js"
+    "state.js" "toolbar.js" "vector.js" "walk.js"
+);
+const LONGEST_MESSAGE: usize = 256 << 10;
+/// A tab is not listened to while so many of its requests wait for the world.
+const MOST_WAITING: usize = 64;
+const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; form-action 'none'";
+
+/// What a tab does. Each connection has its own number.
+pub enum Visit {
+    Came(u64, Arc<Outbox>),
+    Asked(u64, Envelope, OwnedSemaphorePermit),
+    Left(u64),
+}
+
+struct Site {
+    port: u16,
+    token: String,
+    tabs: AtomicU64,
+    tell: Box<dyn Fn(Visit) + Send + Sync>,
+}
+
+/// Gives the page's address.
+pub fn start(port: u16, tell: impl Fn(Visit) + Send + Sync + 'static) -> Result<String, BadInput> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| match error.kind() {
+        std::io::ErrorKind::AddrInUse => {
+            BadInput(format!("port {port} is in use; name another, or `--port 0` for any that is free"))
+        }
+        _ => BadInput(format!("cannot listen on port {port}: {error}")),
+    })?;
+    let serve = || {
+        let (port, token) = (listener.local_addr()?.port(), new_token()?);
+        let address = format!("http://127.0.0.1:{port}/{token}/");
+        let site = Arc::new(Site { port, token, tabs: AtomicU64::new(0), tell: Box::new(tell) });
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        listener.set_nonblocking(true)?;
+        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+        let listener = axum::serve::ListenerExt::tap_io(listener, |stream| _ = stream.set_nodelay(true));
+        std::thread::spawn(move || runtime.block_on(async { axum::serve(listener, routes(site)).await }));
+        Ok(address)
+    };
+    serve().map_err(|error: std::io::Error| BadInput(format!("cannot start the viewer: {error}")))
+}
+
+fn routes(site: Arc<Site>) -> Router {
+    Router::new()
+        .route("/{token}", get(async |Path(token): Path<String>| Redirect::to(&format!("/{token}/"))))
+        .route("/{token}/", get(async || page("index.html")))
+        .route("/{token}/socket", get(upgrade))
+        .route("/{token}/{name}", get(async |Path((_, name)): Path<(String, String)>| page(&name)))
+        .layer(from_fn_with_state(site.clone(), guard))
+        .with_state(site)
+}
+
+async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
+    let is_own = |value: &HeaderValue, scheme: &str| {
+        ["127.0.0.1", "localhost"].iter().any(|name| *value == format!("{scheme}{name}:{}", site.port))
+    };
+    let (headers, token) = (request.headers(), request.uri().path().split('/').nth(1).unwrap_or_default());
+    if !headers.get(header::HOST).is_some_and(|host| is_own(host, ""))
+        || !headers.get_all(header::ORIGIN).iter().all(|origin| is_own(origin, "http://"))
+    {
+        (StatusCode::FORBIDDEN, "The viewer answers only its own page.").into_response()
+    } else if !is_token(token, &site.token) {
+        (StatusCode::FORBIDDEN, "Use the whole address that waypost printed.").into_response()
+    } else {
+        next.run(request).await
+    }
+}
+
+fn page(name: &str) -> Response {
+    let Some(&(_, text)) = PAGES.iter().find(|(known, _)| *known == name) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    let kind = match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        _ => "text/javascript; charset=utf-8",
+    };
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::REFERRER_POLICY, "no-referrer"),
+        (header::CACHE_CONTROL, "no-store"),
+    ];
+    (headers, text).into_response()
+}
+
+async fn upgrade(State(site): State<Arc<Site>>, upgrade: WebSocketUpgrade) -> Response {
+    upgrade
+        .max_message_size(LONGEST_MESSAGE)
+        .max_frame_size(LONGEST_MESSAGE)
+        .on_upgrade(|socket| converse(site, socket))
+}
+
+/// Listening does not wait for speaking, so an edit is heard even from a tab that reads nothing.
+async fn converse(site: Arc<Site>, socket: WebSocket) {
+    let (tab, outbox) = (site.tabs.fetch_add(1, Ordering::Relaxed), Arc::new(Outbox::default()));
+    let ((mut sink, mut stream), turns) = (socket.split(), Arc::new(Semaphore::new(MOST_WAITING)));
+    (site.tell)(Visit::Came(tab, outbox.clone()));
+    let speaker =
+        tokio::spawn(async move { while sink.send(Message::Binary(outbox.next().await)).await.is_ok() {} });
+    while let (Ok(turn), Some(Ok(message))) = (turns.clone().acquire_owned().await, stream.next().await) {
+        match message {
+            Message::Text(text) if let Ok(envelope) = serde_json::from_str(&text) => {
+                (site.tell)(Visit::Asked(tab, envelope, turn))
+            }
+            Message::Ping(_) | Message::Pong(_) => {}
+            _ => break,
+        }
+    }
+    speaker.abort();
+    (site.tell)(Visit::Left(tab));
+}

@@ -1,0 +1,134 @@
+//! Things to draw, and the messages that carry them.
+//!
+//! A message is the length of its JSON head, that head, and a body of little-endian numbers.
+
+use std::collections::BTreeMap;
+
+use axum::body::Bytes;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::geometry::Vec3;
+use crate::level::Level;
+use crate::picture::Colour;
+
+/// Marks may have any colour, and each colour costs the page a call.
+const MOST_PARTS: usize = 512;
+
+/// The page's axes: Z up, y running north, and the origin in the level, where single precision is fine enough.
+#[derive(Clone, Copy)]
+pub struct Axes {
+    origin: Vec3,
+    signs: Vec3,
+}
+
+impl Axes {
+    pub fn of(level: &Level) -> Self {
+        let signs = Vec3::ONE.with_y(if level.y_down { -1.0 } else { 1.0 });
+        Self { origin: level.collision.bounds().centre().round(), signs }
+    }
+
+    pub fn outward(self, pos: Vec3) -> [f32; 3] {
+        self.turn(pos - self.origin).as_vec3().to_array()
+    }
+
+    pub fn inward(self, point: Vec3) -> Vec3 {
+        self.turn(point) + self.origin
+    }
+
+    /// Of a direction, either way.
+    pub fn turn(self, direction: Vec3) -> Vec3 {
+        direction * self.signs
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Style {
+    /// Triangles: shaded; shaded and seen only from the front; seen through; laid on the floor.
+    Solid,
+    Facade,
+    Veil,
+    Tint,
+    /// Pairs of points.
+    Thread,
+    Line,
+    Arrow,
+    Ribbon,
+    /// Points.
+    Speck,
+    Disc,
+    Square,
+    Diamond,
+    Cross,
+    Triangle,
+}
+
+/// One with a name is in the legend, where it can be switched off.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pen {
+    pub style: Style,
+    pub name: &'static str,
+    pub colour: Colour,
+    /// The index of the door or lift that what it draws moves with.
+    pub mover: Option<usize>,
+}
+
+impl Style {
+    pub const fn pen(self, name: &'static str, colour: Colour) -> Pen {
+        Pen { style: self, name, colour, mover: None }
+    }
+}
+
+pub struct Sketch {
+    pub axes: Axes,
+    parts: BTreeMap<Pen, Vec<[f32; 3]>>,
+    labels: Vec<Value>,
+}
+
+impl Sketch {
+    pub fn new(axes: Axes) -> Self {
+        Self { axes, parts: BTreeMap::new(), labels: Vec::new() }
+    }
+
+    pub fn add(&mut self, pen: Pen, points: impl IntoIterator<Item = Vec3>) {
+        let is_one_too_many =
+            self.parts.len() >= MOST_PARTS && !self.parts.contains_key(&pen) && pen.mover.is_none();
+        let pen = if is_one_too_many { Pen { colour: crate::picture::palette::MARK, ..pen } } else { pen };
+        self.parts.entry(pen).or_default().extend(points.into_iter().map(|pos| self.axes.outward(pos)));
+    }
+
+    pub fn polygon(&mut self, pen: Pen, corners: &[Vec3]) {
+        self.add(pen, corners.windows(2).skip(1).flat_map(|pair| [corners[0], pair[0], pair[1]]));
+    }
+
+    pub fn path(&mut self, pen: Pen, points: &[Vec3]) {
+        self.add(pen, points.windows(2).flatten().copied());
+    }
+
+    pub fn label(&mut self, pos: Vec3, text: &str, colour: Colour) {
+        self.labels.push(json!({ "pos": self.axes.outward(pos), "text": text, "colour": hex(colour) }));
+    }
+
+    pub fn message(self, topic: impl Serialize, facts: Value) -> Bytes {
+        let parts = self.parts.iter().filter(|(_, points)| !points.is_empty()).map(|(pen, points)| {
+            json!({ "style": pen.style, "name": pen.name, "colour": hex(pen.colour), "mover": pen.mover, "count": points.len() })
+        });
+        let head =
+            json!({ "topic": topic, "facts": facts, "parts": Vec::from_iter(parts), "labels": self.labels });
+        pack(
+            &head,
+            &Vec::from_iter(self.parts.values().flatten().flatten().flat_map(|number| number.to_le_bytes())),
+        )
+    }
+}
+
+pub fn pack(head: &Value, body: &[u8]) -> Bytes {
+    let mut head = head.to_string().into_bytes();
+    head.resize(head.len().next_multiple_of(4), b' ');
+    [&(head.len() as u32).to_le_bytes()[..], &head, body].concat().into()
+}
+
+fn hex(Colour(red, green, blue): Colour) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}

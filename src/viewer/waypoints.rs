@@ -1,0 +1,111 @@
+//! The graph, and what is found out about it.
+
+use serde_json::{Value, json};
+
+use super::Desk;
+use super::sketch::{Sketch, Style};
+use crate::body::Move;
+use crate::geometry::{Vec3, across, raised};
+use crate::picture::palette;
+use crate::report::CheckReport;
+use crate::session::BadInput;
+use crate::waypoints::{Navigator, Route};
+use crate::world::World;
+
+const MOST_SIGHT_LINES: usize = 32;
+const MOST_PROBLEMS: usize = 500;
+
+/// What goes through the air is bowed, so that it stands apart from the walks between the same ends.
+fn course(from: Vec3, to: Vec3, by: Move) -> Vec<Vec3> {
+    let bow = match by {
+        Move::Jump { .. } | Move::Drop { .. } | Move::Pad { .. } => {
+            0.12 * across(from, to) + 0.25 * (from.z - to.z).abs()
+        }
+        _ => return vec![from, to],
+    };
+    (0..=8)
+        .map(|step| f64::from(step) / 8.0)
+        .map(|t| raised(from.lerp(to, t), 4.0 * bow * t * (1.0 - t)))
+        .collect()
+}
+
+pub fn graph(navigator: &mut Navigator, sketch: &mut Sketch) -> Value {
+    navigator.catch_up();
+    let (graph, frame, axes) = (&navigator.graph, navigator.physics().level.frame, sketch.axes);
+    for (from, to, link) in graph.links() {
+        let is_two_way = graph.link(to, from).is_some_and(|back| back.by.kind() == link.by.kind());
+        let (name, colour) = if navigator.closer_of((from, to)).is_some() {
+            ("closed link", palette::BUILDING)
+        } else {
+            (link.by.kind(), palette::link(link.by))
+        };
+        let points = course(graph.pos(from), graph.pos(to), link.by);
+        if !is_two_way || from < to {
+            sketch.path(Style::Line.pen(name, colour), &points);
+        }
+        if !is_two_way {
+            let last = points.len() * 3 / 4;
+            sketch.add(
+                Style::Arrow.pen(name, colour),
+                [points[last - 1], points[last - 1].lerp(points[last], 0.7)],
+            );
+        }
+    }
+    let waypoints = graph.waypoints().map(|waypoint| {
+        let pen = if waypoint.by_hand { Style::Square.pen("waypoint, by hand", palette::INK) } else { Style::Disc.pen("waypoint", palette::INK) };
+        sketch.add(pen, [waypoint.pos]);
+        if !waypoint.tags.is_empty() {
+            sketch.label(waypoint.pos, &Vec::from_iter(waypoint.tags.iter().cloned()).join(", "), palette::INK);
+        }
+        let links = graph.links_from(waypoint.id).into_iter().map(|(to, link)| (to.0, link.by.kind()));
+        json!({ "id": waypoint.id.0, "pos": axes.outward(waypoint.pos), "at": frame.show(waypoint.pos), "tags": waypoint.tags, "links": Vec::from_iter(links) })
+    });
+    json!({ "waypoints": Vec::from_iter(waypoints), "links": graph.link_count(), "lastId": graph.last_id() })
+}
+
+pub fn ribbon(route: &Route, name: &'static str, colour: crate::picture::Colour, sketch: &mut Sketch) {
+    for stage in &route.stages {
+        sketch.path(Style::Ribbon.pen(name, colour), &course(stage.leg.from, stage.leg.to, stage.leg.by));
+    }
+}
+
+/// It is asked again whenever the graph or the ground changes.
+pub fn route(desk: &Desk, navigator: &mut Navigator, sketch: &mut Sketch) -> Result<Value, BadInput> {
+    let Some(question) = &desk.question else { return Ok(Value::Null) };
+    let finding = question.ask(navigator)?;
+    finding.route.iter().for_each(|route| ribbon(route, "route", palette::ROUTE, sketch));
+    for (point, name) in question.points.iter().chain(&question.through).zip(["from", "to", "through"]) {
+        sketch.add(Style::Disc.pen("", palette::ROUTE), [point.pos]);
+        sketch.label(point.pos, name, palette::ROUTE);
+    }
+    Ok(json!({ "text": finding.text }))
+}
+
+pub fn findings(desk: &Desk, navigator: &Navigator, sketch: &mut Sketch) -> Value {
+    let Some((findings, revision)) = &desk.findings else { return Value::Null };
+    let problems = findings.problems.iter().take(MOST_PROBLEMS).map(|problem| {
+        let pen = if problem.kind.is_error() { Style::Cross.pen("error", palette::ERROR) } else { Style::Triangle.pen("warning", palette::WARNING) };
+        sketch.add(pen, [problem.pos]);
+        json!({ "severity": problem.kind.severity(), "message": problem.message, "pos": sketch.axes.outward(problem.pos) })
+    });
+    let mut report = json!(CheckReport::new(findings, navigator));
+    report["problems"] = problems.collect();
+    report["stale"] = (*revision != navigator.graph.revision()).into();
+    report
+}
+
+pub fn stop(desk: &Desk, sketch: &mut Sketch) {
+    if let Some([from, stop, to]) = desk.stop {
+        sketch.add(Style::Ribbon.pen("", palette::ERROR), [from, stop]);
+        sketch.add(Style::Thread.pen("", palette::ERROR), [stop, to]);
+        sketch.add(Style::Cross.pen("the body was stopped", palette::ERROR), [stop]);
+        sketch.label(stop, "stopped here", palette::ERROR);
+    }
+}
+
+pub fn sight(desk: &Desk, world: &World, sketch: &mut Sketch) {
+    let (navigator, Some(feet)) = (&world.navigators[0], desk.walker.pos(world)) else { return };
+    for (_, pos) in navigator.visible(feet, navigator.class().sight).take(MOST_SIGHT_LINES) {
+        sketch.add(Style::Line.pen("in sight", palette::PLACE), [feet, pos]);
+    }
+}

@@ -1,0 +1,31 @@
+//! The bots whose bodies a game moves.
+
+use super::World;
+use crate::bots::{BotId, Sighting, Wish};
+use crate::geometry::Vec3;
+
+impl World {
+    /// Does nothing for a bot that is not there.
+    pub fn take_sighting(&mut self, id: BotId, sighting: Sighting) {
+        self.note_movement();
+        let Some(slot) = self.roster.slot(id) else { return };
+        let Some((bot, navigator)) = self.with_navigator(id) else { return };
+        bot.take_sighting(sighting);
+        bot.find_zone(navigator, None);
+        let pos = bot.body.pos;
+        let grid = self.navigators[self.roster.states[slot].class as usize].built_grid();
+        self.roster.marches[slot].iter_mut().zip(grid).for_each(|(march, grid)| march.follow_body(grid, pos));
+    }
+
+    pub fn begin_step(&mut self) {
+        self.roster.bots.iter_mut().flatten().for_each(|bot| bot.begin_step());
+    }
+
+    pub fn end_step(&mut self, seconds: f64) -> Vec<(BotId, Wish, Option<Vec3>)> {
+        let all = self.roster.ids.iter().zip(&mut self.roster.bots);
+        all.filter_map(|(&id, bot)| {
+            bot.as_mut().map(|bot| bot.end_step(seconds)).map(|(wish, pos)| (id, wish, pos))
+        })
+        .collect()
+    }
+}

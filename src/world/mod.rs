@@ -1,0 +1,256 @@
+//! All that is simulated: a level, a navigator for each class in use, the bots, and the clock.
+
+mod building;
+mod lending;
+mod roster;
+mod tick;
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use crate::body::Phases;
+use crate::bots::{Bot, BotId, Goal, Order, Surroundings, Target};
+use crate::crowd::Crowd;
+use crate::geometry::Vec3;
+use crate::level::{Level, Obstruction};
+use crate::waypoints::Navigator;
+use roster::Roster;
+
+/// All that a script can change, and a failed one must not.
+pub struct Snapshot {
+    roster: Roster,
+    obstructions: Vec<Arc<Obstruction>>,
+    pushing: bool,
+}
+
+pub struct World {
+    pub level: Arc<Level>,
+    /// The first is the main class's.
+    pub navigators: Vec<Navigator>,
+    pub random: fastrand::Rng,
+    roster: Roster,
+    crowd: Crowd,
+    phases: Phases,
+    bots_spawned: u64,
+    obstructions_made: u64,
+    era: u64,
+    /// Whether anyone has asked about zones, so that every bot's is kept up to date.
+    follows_zones: bool,
+    /// Each bot's position and id, in order of x. Made when first needed after any has moved.
+    positions: OnceCell<Vec<(Vec3, BotId)>>,
+    tick_rate: f64,
+    ticks: u64,
+}
+
+impl World {
+    pub fn new(main: Navigator, seed: u64) -> Self {
+        Self {
+            level: main.physics().level.clone(),
+            tick_rate: 1.0 / main.physics().tick,
+            navigators: vec![main],
+            random: fastrand::Rng::with_seed(seed),
+            roster: Roster::default(),
+            crowd: Crowd::default(),
+            phases: Phases::default(),
+            bots_spawned: 0,
+            obstructions_made: 0,
+            era: 0,
+            follows_zones: false,
+            positions: OnceCell::new(),
+            ticks: 0,
+        }
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// The number of times that an obstruction or a paint has come or gone.
+    pub fn era(&self) -> u64 {
+        self.era
+    }
+
+    /// How far each door and lift is from rest.
+    pub fn mover_offsets(&self) -> impl Iterator<Item = Vec3> {
+        self.level
+            .fixtures
+            .movers
+            .iter()
+            .enumerate()
+            .map(|(index, mover)| mover.offset(self.phases.of(index)))
+    }
+
+    /// Simulated seconds.
+    pub fn time(&self) -> f64 {
+        self.seconds_in(self.ticks)
+    }
+
+    pub fn seconds_in(&self, ticks: u64) -> f64 {
+        ticks as f64 / self.tick_rate
+    }
+
+    /// The fewest ticks that last `seconds`.
+    pub fn ticks_in(&self, seconds: f64) -> u64 {
+        (seconds * self.tick_rate - 1e-6).ceil() as u64
+    }
+
+    /// Whether any bot is moving, or has something to tell.
+    pub fn is_busy(&self) -> bool {
+        self.roster.is_busy()
+    }
+
+    pub fn pushing(&self) -> bool {
+        self.crowd.pushing
+    }
+
+    pub fn set_pushing(&mut self, pushing: bool) {
+        if std::mem::replace(&mut self.crowd.pushing, pushing) != pushing {
+            self.roster.wake_all();
+        }
+    }
+
+    pub fn class_index(&self, name: &str) -> Option<usize> {
+        self.navigators.iter().position(|navigator| navigator.class().name == name)
+    }
+
+    pub fn bots(&self) -> impl Iterator<Item = (BotId, &Bot)> {
+        self.roster.all()
+    }
+
+    pub fn bot(&self, id: BotId) -> Option<&Bot> {
+        self.roster.bots[self.roster.slot(id)?].as_ref()
+    }
+
+    pub fn bot_named(&self, name: &str) -> Option<BotId> {
+        self.roster.named(name)
+    }
+
+    pub fn bot_mut(&mut self, id: BotId) -> Option<&mut Bot> {
+        Some(self.with_navigator(id)?.0)
+    }
+
+    pub fn class_of(&self, id: BotId) -> Option<usize> {
+        Some(self.roster.states[self.roster.slot(id)?].class as usize)
+    }
+
+    pub fn with_navigator(&mut self, id: BotId) -> Option<(&mut Bot, &mut Navigator)> {
+        let (bot, class) = self.roster.take_hold(self.roster.slot(id)?)?;
+        Some((bot, &mut self.navigators[class]))
+    }
+
+    pub fn look_with_navigator(&mut self, id: BotId) -> Option<(&Bot, &mut Navigator)> {
+        let slot = self.roster.slot(id)?;
+        Some((
+            self.roster.bots[slot].as_ref()?,
+            &mut self.navigators[self.roster.states[slot].class as usize],
+        ))
+    }
+
+    /// The living bots within `radius`, nearest first.
+    pub fn living_near(&self, pos: Vec3, radius: f64) -> impl Iterator<Item = (BotId, &Bot)> {
+        let positions = self.positions.get_or_init(|| {
+            let mut all: Vec<_> = self.bots().map(|(id, bot)| (bot.body.pos, id)).collect();
+            all.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
+            all
+        });
+        let first = positions.partition_point(|(there, _)| there.x < pos.x - radius);
+        let strip = positions[first..].iter().take_while(|(there, _)| there.x <= pos.x + radius);
+        let distances = strip.map(|&(there, id)| (there.distance_squared(pos), id));
+        let mut near: Vec<_> = distances.filter(|&(square, _)| square <= radius * radius).collect();
+        near.sort_unstable_by_key(|&(square, id)| (square.to_bits(), id));
+        let bots = near.into_iter().filter_map(|(_, id)| Some((id, self.bot(id)?)));
+        bots.filter(|(_, bot)| bot.is_alive())
+    }
+
+    fn note_movement(&mut self) {
+        self.positions.take();
+    }
+
+    /// From now on, keeps every bot's zone up to date. That builds the grids of their classes.
+    pub fn follow_zones(&mut self) {
+        if !std::mem::replace(&mut self.follows_zones, true) {
+            self.roster.ids.clone().into_iter().for_each(|id| self.settle(id, None));
+        }
+    }
+
+    /// To be called when a bot has been put somewhere, with the zone that it is meant to be in.
+    pub fn settle(&mut self, id: BotId, zone: Option<u32>) {
+        self.note_movement();
+        let needs_zone = self.follows_zones || self.level.room.is_some();
+        let Some((bot, navigator)) = self.with_navigator(id) else { return };
+        if needs_zone {
+            // A grid that is too large is reported by whatever asks it a question.
+            navigator.grid().ok();
+        }
+        bot.find_zone(navigator, zone);
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            roster: self.roster.clone(),
+            obstructions: self.level.additions(),
+            pushing: self.pushing(),
+        }
+    }
+
+    /// The ids that were given out since the snapshot stay used.
+    pub fn restore(&mut self, Snapshot { roster, obstructions, pushing }: Snapshot) {
+        self.roster = Roster::default();
+        self.level.additions().iter().for_each(|standing| _ = self.unobstruct(standing.id));
+        obstructions.into_iter().for_each(|obstruction| self.obstruct(obstruction));
+        (self.roster, self.crowd.pushing) = (roster, pushing);
+        self.roster.standing_changed = true;
+        self.note_movement();
+    }
+
+    /// Goes on in a changed level or with changed classes. There is a navigator for each that there was.
+    pub fn refit(&mut self, navigators: Vec<Navigator>) {
+        let (time, main) = (self.time(), navigators[0].physics());
+        let obstructions = self.level.additions();
+        (self.level, self.tick_rate) = (main.level.clone(), 1.0 / main.tick);
+        (self.ticks, self.phases) = (self.ticks_in(time), Phases::default());
+        for slot in 0..self.roster.ids.len() {
+            self.roster
+                .take_hold(slot)
+                .into_iter()
+                .for_each(|(bot, class)| bot.refit(navigators[class].physics().clone()));
+        }
+        self.navigators = navigators;
+        self.roster.ids.clone().into_iter().for_each(|id| self.settle(id, None));
+        obstructions.into_iter().for_each(|obstruction| self.obstruct(obstruction));
+    }
+
+    pub fn next_bot_id(&self) -> BotId {
+        BotId(self.bots_spawned + 1)
+    }
+
+    pub fn spawn(&mut self, mut bot: Bot, class: usize, zone: Option<u32>) -> BotId {
+        bot.home.zone = zone;
+        let id = self.next_bot_id();
+        self.bots_spawned += 1;
+        bot.physics.phases = self.phases.clone();
+        self.roster.add(id, bot, class);
+        self.settle(id, zone);
+        id
+    }
+
+    pub fn remove(&mut self, id: BotId) {
+        self.roster.remove(id);
+    }
+
+    /// Gives the order's number, as [`Bot::command`] does.
+    pub fn command(&mut self, id: BotId, order: Order) -> Option<u64> {
+        let target = self.target(self.bot(id)?, &order.goal);
+        let (bot, class) = self.roster.take_hold(self.roster.slot(id)?)?;
+        Some(bot.command(
+            order,
+            &mut Surroundings { target, ..Surroundings::new(&mut self.navigators[class], &self.crowd) },
+        ))
+    }
+
+    fn target(&self, follower: &Bot, goal: &Goal) -> Option<Target> {
+        let &Goal::Bot(id) = goal else { return None };
+        let followed = self.bot(id).filter(|bot| bot.is_alive())?;
+        Some(Target { at: followed.located(), contact: followed.radius + follower.radius })
+    }
+}
