@@ -212,17 +212,21 @@ fn no_arguments_make_the_host_panic() {
            vec(19, 3.2, 2), vec(1e9, -1e9, 1e9), { 3, 0, 15 }, task(os.time), coroutine.running(), { id = -1 }, { class = 'point' }, { ends = 2 ^ 32 - 1 },
            { avoid = { 1, 'walk' } }, { within = math.huge }, { timeout = 0 }, { speed = 1e9 }, { speed = 1e-300 }, { radius = math.huge }, { fov = 0 },
            { cover = { { 1e9, 0, 0 } } }, { through = 4 }, { force = true }, { quick = type }, { delay = math.huge } }
+         local left_out = { quit = true, save = true, remove = true, clear = true, check = true }
          for _, module in ipairs({ level, waypoints, bots, recorder, sim, getmetatable(bot).__index, getmetatable(task(os.time)).__index,
            { wait, every, on, emit, task, race, timeout, vec, help, draw.line, draw.text, coroutine.resume, coroutine.close } }) do
            for name, call in pairs(module) do
-             calls[#calls + 1] = name ~= 'quit' and name ~= 'save' and name ~= 'remove' and name ~= 'clear' and call or nil
+             calls[#calls + 1] = not left_out[name] and call or nil
            end
          end
          local function any() return values[math.random(#values + 3)] end
          for round = 1, 40000 do
            task(pcall, calls[math.random(#calls)], any(), any(), any())
+           -- A check is slow and takes one argument, so it gets each value once, and then nil.
+           if round % 1000 == 0 then task(pcall, waypoints.check, values[round // 1000]) end
            if round % 100 == 0 then wait() end
          end
+         assert(#values < 40)
          print('alive') sim.quit()",
     );
     assert!(
