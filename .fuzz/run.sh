@@ -4,7 +4,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 WAYPOST_CORPUS=$PWD/.fuzz/corpus cargo test --test cli corrupting
-cargo fuzz build --fuzz-dir .fuzz --sanitizer none
+# Or the whole library is optimised again for each target, which takes minutes.
+export CARGO_PROFILE_RELEASE_LTO=off
+build=(--fuzz-dir .fuzz --sanitizer none --codegen-units 4)
+cargo fuzz build "${build[@]}"
 cargo fuzz list --fuzz-dir .fuzz | xargs -P 0 -I {} \
-  cargo fuzz run --fuzz-dir .fuzz --sanitizer none {} -- \
+  cargo fuzz run "${build[@]}" {} -- \
   -max_total_time="${1:-600}" -timeout=60 -rss_limit_mb=1024 -verbosity=0
