@@ -94,17 +94,20 @@ fn journey(kind: &str) -> String {
     )
 }
 
-#[test]
-fn each_kind_is_generated_saved_checked_and_travelled() {
-    let levels = [
+fn a_level_of_each_kind() -> [(&'static str, Project); 6] {
+    [
         ("pad", pad("640 200 400", &[])),
         ("teleport", teleporter("700 200 32", WALL)),
         ("ladder", ladder()),
         ("lift", lift()),
         ("door", door()),
         ("swim", pool()),
-    ];
-    for (kind, project) in levels {
+    ]
+}
+
+#[test]
+fn each_kind_is_generated_saved_checked_and_travelled() {
+    for (kind, project) in a_level_of_each_kind() {
         for class in ["quake3", "nexuiz"] {
             project
                 .run(&format!("generate LEVEL --fresh --class {class} --waypoints waypoints/level.toml"))
@@ -124,15 +127,7 @@ fn each_kind_is_generated_saved_checked_and_travelled() {
 
 #[test]
 fn the_recorder_knows_each_kind_in_a_walk() {
-    let levels = [
-        ("pad", pad("640 200 400", &[])),
-        ("teleport", teleporter("700 200 32", WALL)),
-        ("ladder", ladder()),
-        ("lift", lift()),
-        ("door", door()),
-        ("swim", pool()),
-    ];
-    for (kind, project) in levels {
+    for (kind, project) in a_level_of_each_kind() {
         project.run("generate LEVEL").exits(0);
         let trail = project.script(
             "local bot = bots.spawn(level.places('spawn')[1])
