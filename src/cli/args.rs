@@ -97,6 +97,7 @@ impl WorldArgs {
             class: class.clone(),
             config: config.clone(),
             seed: *seed,
+            is_for_viewing: false,
         }
     }
 

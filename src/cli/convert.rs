@@ -37,7 +37,7 @@ pub fn run(args: &ConvertArgs) -> Result<Answer, BadInput> {
         waypoints: Some(args.input.clone()),
         class: args.class.clone(),
         config: args.config.clone(),
-        seed: 0,
+        ..Sources::default()
     };
     if args.level.is_some() {
         let session = Session::open(sources, Purpose::Use, Console::default())?;

@@ -8,7 +8,7 @@ use crate::host;
 use crate::lua::Runtime;
 use crate::picture::View;
 use crate::serve::{self, client::Connection};
-use crate::session::{BadInput, Console, Purpose};
+use crate::session::{BadInput, Console, Purpose, Session, Sources};
 
 pub fn run(args: &RunArgs) -> Result<Answer, BadInput> {
     let runtime = Runtime::new(args.world.open(Purpose::Use, args.output.json)?, Some(&args.script))?;
@@ -43,10 +43,11 @@ pub fn repl(args: &ReplArgs) -> Result<Answer, BadInput> {
 
 pub fn view(args: &ViewArgs) -> Result<Answer, BadInput> {
     match &args.world {
-        Some(world) => host::view(
-            &Runtime::new(world.open(Purpose::Use, false)?, args.script.as_deref())?,
-            args.browser.options(),
-        )?,
+        Some(world) => {
+            let sources = Sources { is_for_viewing: true, ..world.sources() };
+            let session = Session::open(sources, Purpose::Use, Console::default())?;
+            host::view(&Runtime::new(session, args.script.as_deref())?, args.browser.options())?
+        }
         None => {
             let opened = Connection::open(args.attach.as_deref().unwrap_or_default())?
                 .ask("view", json!({ "port": args.browser.port }))?;

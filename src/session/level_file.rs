@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{BadInput, Console, files};
+use super::{BadInput, Console, Sources, files};
 use crate::formats::config::Config;
 use crate::formats::text::excerpt;
 use crate::formats::{self, archive};
@@ -12,10 +12,11 @@ use crate::level::Level;
 
 /// Also gives the files that it was read from. A path may go on into an archive, as `pak0.pak/e1m1` does.
 pub fn read(
-    path: &Path,
+    sources: &Sources,
     config: &Config,
     console: &mut Console,
 ) -> Result<(Arc<Level>, Vec<PathBuf>), BadInput> {
+    let path = sources.level.as_path();
     let file = path.ancestors().find(|part| part.is_file()).unwrap_or(path);
     let inner = path.strip_prefix(file).ok().map(Path::to_string_lossy).filter(|inner| !inner.is_empty());
     let (mut name, mut bytes) = (file.to_owned(), files::read(file)?);

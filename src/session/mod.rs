@@ -57,6 +57,8 @@ pub struct Sources {
     pub class: Option<String>,
     pub config: Option<PathBuf>,
     pub seed: u64,
+    /// Whether a level whose file leaves something unclear is opened with a warning, to be looked at.
+    pub is_for_viewing: bool,
 }
 
 pub struct Session {
@@ -76,7 +78,7 @@ pub struct Session {
 impl Session {
     pub fn open(sources: Sources, purpose: Purpose, mut console: Console) -> Result<Self, BadInput> {
         let config = read_config(&sources)?;
-        let (level, level_files) = level_file::read(&sources.level, &config, &mut console)?;
+        let (level, level_files) = level_file::read(&sources, &config, &mut console)?;
         Self::on(level, level_files, config, sources, purpose, console)
     }
 

@@ -11,7 +11,7 @@ impl Session {
             ));
         }
         let config = read_config(&self.sources)?;
-        let (level, level_files) = level_file::read(&self.sources.level, &config, &mut self.console)?;
+        let (level, level_files) = level_file::read(&self.sources, &config, &mut self.console)?;
         if level.frame != self.world.level.frame {
             return Err(BadInput("the level's up axis has changed, which needs a restart".into()));
         }
