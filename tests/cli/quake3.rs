@@ -30,6 +30,21 @@ fn contents_stop_sight_and_bodies_separately() {
 }
 
 #[test]
+fn version_47_is_read_with_or_without_its_extra_lump() {
+    let plain = bsp(&[&[FLOOR, barrier(GLASS)]], &[], "");
+    let (table, lumps) = plain[8..].split_at(17 * 8);
+    let mut longer = Vec::new();
+    for entry in table.as_chunks::<8>().0 {
+        // The offset is the entry's low half.
+        longer.extend((u64::from_le_bytes(*entry) + 8).to_le_bytes());
+    }
+    longer.extend([0; 8]);
+    for table in [table, &longer] {
+        assert_eq!(crossing(&[b"IBSP\x2f\0\0\0", table, lumps].concat(), "", "quake3"), "true false");
+    }
+}
+
+#[test]
 fn brush_entities_stand_at_rest_with_their_own_contents() {
     let with = |keys: &str, config, class| {
         crossing(
@@ -95,7 +110,7 @@ fn a_damaged_map_is_refused_with_the_place() {
     };
     refused(&whole[..50], &["cut short"]);
     refused(&whole[..whole.len() - 1], &["cut short", "lump 13"]);
-    refused(&[b"IBSP\x2f", &whole[5..]].concat(), &["version is 47"]);
+    refused(&[b"IBSP\x30", &whole[5..]].concat(), &["version is 48"]);
     refused(&[b"\x1c\0\0\0", &whole[4..]].concat(), &["version"]);
     refused(&bsp(&[&[(SOLID, [0.0; 3], [f32::NAN; 3])]], &[], ""), &["NaN"]);
     refused(

@@ -33,7 +33,7 @@ pub fn is_bsp(bytes: &[u8]) -> bool {
 }
 
 pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, Flaw> {
-    let known = "Quake's (29 and BSP2) and Quake 3's (IBSP 46) are read";
+    let known = "Quake's (29 and BSP2) and Quake 3's (IBSP 46 and 47) are read";
     if let Some((_, game)) = OTHERS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
         Err(Flaw::at_byte(0, format!("this is a map of {game}; only {known}. Export it as OBJ or glTF")))
     } else if let Some(layout) = quake1::Layout::of(bytes) {

@@ -1,4 +1,4 @@
-//! Quake 3 maps (IBSP 46): brushes and patches collide; the triangles that are drawn do not.
+//! Quake 3 maps (IBSP 46 and 47): brushes and patches collide; the triangles that are drawn do not.
 
 use super::entities::{self, Role};
 use super::fixtures::Fitter;
@@ -10,7 +10,8 @@ use crate::formats::{Flaw, text};
 use crate::geometry::{Aabb, Frame, Plane, Triangle, Vec3};
 use crate::level::{Contents, Level, Scenery, Solid};
 
-const VERSION: i32 = 46;
+/// Quake Live's 47 only adds a lump of advertisements, after those of 46.
+const VERSIONS: [i32; 2] = [46, 47];
 const ENTITIES: Kind = Kind(0, "entities", 1);
 const SHADERS: Kind = Kind(1, "shaders", 72);
 const PLANES: Kind = Kind(2, "planes", 16);
@@ -41,12 +42,12 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, Flaw> {
         .get(4..)
         .and_then(<[u8]>::first_chunk)
         .map(|word| i32::from_le_bytes(*word))
-        .filter(|&own| own != VERSION)
+        .filter(|own| !VERSIONS.contains(own))
     {
         return Err(Flaw::at_byte(
             4,
             format!(
-                "the BSP version is {version}; of IBSP only Quake 3's, {VERSION}, is read. Export it as OBJ or glTF"
+                "the BSP version is {version}; of IBSP only 46 and 47 are read. Export it as OBJ or glTF"
             ),
         ));
     }
