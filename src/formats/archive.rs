@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 
 use super::Flaw;
-use super::limits::{BEST_RATIO, MOST_BYTES, SMALL};
+use super::limits::most_unpacked;
 use super::text::excerpt;
 
 const PAK_ENTRY: usize = 64;
@@ -33,7 +33,7 @@ pub fn map_in(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), F
         .by_index(index)
         .map_err(|error| flaw(format!("it cannot be unpacked: {error}; unpack it yourself")))?;
     let (size, packed) = (file.size(), file.compressed_size().min(bytes.len() as u64));
-    let limit = (packed * BEST_RATIO).clamp(SMALL, MOST_BYTES);
+    let limit = most_unpacked(packed);
     if size > limit {
         return Err(flaw(format!(
             "its {packed} bytes would unpack to {size}, which is past the limit of {limit}"

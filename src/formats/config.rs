@@ -53,7 +53,14 @@ pub struct LevelSettings {
     pub harmful: Vec<String>,
     pub ladders: Vec<String>,
     pub see_through: Vec<String>,
-    pub solid: Vec<String>,
+    /// `None` if the config does not say. An empty list does say: that a Tiled map may have no walls.
+    pub solid: Option<Vec<String>>,
+}
+
+impl LevelSettings {
+    pub fn solid(&self) -> &[String] {
+        self.solid.as_deref().unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

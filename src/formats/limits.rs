@@ -6,14 +6,16 @@ use super::Flaw;
 
 /// Of a file, or of what is unpacked from one.
 pub const MOST_BYTES: u64 = 1 << 30;
-/// Past [`SMALL`] bytes, no level packs better than this.
-pub const BEST_RATIO: u64 = 100;
-pub const SMALL: u64 = 16 << 20;
 const MOST_TRIANGLES: u64 = 20_000_000;
 pub const MOST_CORNERS: usize = 10_000;
 pub const MOST_ENTITIES: usize = 32_768;
 /// Of nodes in a scene, or of groups in a map.
 pub const DEEPEST: usize = 128;
+
+/// The most bytes that `packed` ones may unpack to. Only a small level packs better than 100 to 1.
+pub fn most_unpacked(packed: u64) -> u64 {
+    packed.saturating_mul(100).clamp(16 << 20, MOST_BYTES)
+}
 
 /// Work that is left. It stops a small file that uses its own parts over and over.
 pub struct Budget {

@@ -10,12 +10,12 @@ use crate::level::{Collision, Contents, Fixtures, Level, Place, Solid, Solids, w
 impl LevelSettings {
     /// The contents that the config gives to a part with these names, if it names it.
     pub(super) fn contents_of(&self, names: &[&str], usual: Contents) -> Option<Contents> {
-        let rules = [
+        let rules: [(&[String], _); 5] = [
             (&self.ignored, Contents::empty()),
             (&self.harmful, (usual - Contents::HAZARD) | Contents::HARMFUL),
             (&self.ladders, Contents::LADDER),
             (&self.see_through, Contents::SOLID),
-            (&self.solid, Contents::WALL),
+            (self.solid(), Contents::WALL),
         ];
         rules.into_iter().find(|(patterns, _)| is_listed(patterns, names)).map(|(_, contents)| contents)
     }

@@ -49,8 +49,10 @@ pub struct Level {
     pub scenery: Vec<Scenery>,
     /// Whether every class has to use the level's own navcells.
     pub fixes_cells: bool,
-    /// What its file left unclear.
-    pub doubts: Vec<String>,
+    /// What its file holds that was not read, and may matter.
+    pub warnings: Vec<String>,
+    /// What its file left unsaid that decides where a body can go. Such a level is fit only to be viewed.
+    pub ambiguity: Option<String>,
 }
 
 impl Level {
@@ -68,7 +70,8 @@ impl Level {
             room: None,
             scenery: Vec::new(),
             fixes_cells: false,
-            doubts: Vec::new(),
+            warnings: Vec::new(),
+            ambiguity: None,
         }
     }
 

@@ -44,7 +44,14 @@ pub fn read(
         &companion,
     );
     let level = level.map_err(|flaw| BadInput::in_file(&name, &flaw))?;
-    level.doubts.iter().for_each(|doubt| console.warn(&format!("{}: {doubt}", name.display())));
+    if let Some(ambiguity) = &level.ambiguity
+        && !sources.is_for_viewing
+    {
+        return Err(BadInput(format!("{}: {ambiguity}", name.display())));
+    }
+    for warning in level.ambiguity.iter().chain(&level.warnings) {
+        console.warn(&format!("{}: {warning}", name.display()));
+    }
     Ok((Arc::new(level), read_from.take()))
 }
 

@@ -28,6 +28,7 @@ fn samples() -> Vec<(&'static str, &'static str, Vec<u8>)> {
         ("archive", LEVEL, archives::pak(&[("maps/a.bsp", quake1)])),
         ("obj", LEVEL, obj_of(&[("floor", [0.0, -1.0, 0.0], [9.0, 0.0, 9.0])]).into()),
         ("gltf", LEVEL, include_bytes!("../../maps/depot.gltf").into()),
+        ("gltf", LEVEL, include_bytes!("../fixtures/depot-khr-meshopt.glb").into()),
         ("heightmap", LEVEL, include_bytes!("../../maps/village.png").into()),
         ("moving_ai", LEVEL, map_of(TWO_ROOMS).into()),
         ("room", LEVEL, include_bytes!("../../maps/stairs.toml").into()),

@@ -1,5 +1,8 @@
 //! OBJ, glTF and grid levels, and what the config says about them.
 
+mod detection;
+mod gltf;
+
 use serde_json::{Value, json};
 
 use crate::project::{DEPOT, Project, TWO_ROOMS, map_of, obj_of};

@@ -1,5 +1,9 @@
 //! Tiled maps.
 
+mod ambiguity;
+mod placement;
+mod properties;
+
 use std::io::Write;
 
 use base64::Engine;
@@ -109,8 +113,6 @@ fn a_layer_a_property_or_the_config_says_what_blocks() {
             "{inner}"
         );
     }
-    let unclear = Project::with_level("a.tmx", tmx(&(layer("Ground", "") + &layer("Fringe", ""))));
-    unclear.script("").exits(0).complains(&["nothing says what blocks", "`Ground`, `Fringe`", "level.solid"]);
 }
 
 #[test]
@@ -178,7 +180,11 @@ fn a_broken_map_says_where() {
 #[test]
 fn real_maps_load_with_their_sizes_and_objects() {
     let Some(folder) = shared("data/tiled") else { return };
-    let on = |name: &str| Project::on(&format!("{folder}/{name}"));
+    let on = |name: &str| {
+        let project = Project::on(&format!("{folder}/{name}"));
+        project.configured("level.solid = []");
+        project
+    };
     for (name, size) in [
         ("examples/desert.tmx", "40, 40"),
         ("examples/sewers.tmx", "50, 50"),

@@ -1,171 +1,275 @@
-//! Opening a glTF or GLB file and its buffers, and reading triangles from them.
+//! The records of a glTF file that bear on collision. No others are parsed, so no fault in them matters.
 
-use base64::Engine;
-use gltf::accessor::{DataType, Dimensions};
-use gltf::buffer::Source;
-use gltf::mesh::{Mode, Semantic};
-use gltf::{Accessor, Document, Gltf, Primitive};
-use percent_encoding::percent_decode_str;
+use std::collections::BTreeMap;
 
-use crate::formats::limits::MOST_BYTES;
-use crate::formats::{Companion, Flaw};
-use crate::geometry::Vec3;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use serde_json::value::RawValue;
 
-/// Extensions that a file may require without changing its geometry.
-const COSMETIC: [&str; 6] =
-    ["KHR_materials_", "KHR_texture_", "KHR_lights_", "KHR_techniques_", "EXT_texture_", "MSFT_texture_"];
+use crate::formats::text::excerpt;
+use crate::formats::{Flaw, detect};
 
-pub struct Opened {
-    pub document: Document,
-    buffers: Vec<Vec<u8>>,
+/// An index, a count or an offset. glTF lets one be written as `3.0`.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Whole(pub usize);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        if number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number) {
+            Ok(Self(number as usize))
+        } else {
+            Err(format!("{number} is not a whole number from 0 to {}", u32::MAX))
+        }
+    }
 }
 
-impl Opened {
-    pub fn new(bytes: &[u8], companion: Companion) -> Result<Self, Flaw> {
-        check_container(bytes)?;
-        let Gltf { document, mut blob } = Gltf::from_slice_without_validation(bytes).map_err(describe)?;
-        let mut root = document.into_json();
-        if !root.asset.version.starts_with("2.") {
-            return Err(Flaw::at(
-                "asset.version",
-                format!("the glTF version is {}; only 2 is read", root.asset.version),
-            ));
-        }
-        if let Some(name) = root
-            .extensions_required
-            .drain(..)
-            .find(|name| !COSMETIC.iter().any(|safe| name.starts_with(safe)))
-        {
-            return Err(Flaw::at(
-                "extensionsRequired",
-                format!("{name} is not supported; export the level without it"),
-            ));
-        }
-        // The library's own checks follow these indices before they have checked them.
-        for (number, mesh) in root.meshes.iter().enumerate() {
-            if mesh
-                .primitives
-                .iter()
-                .flat_map(|primitive| primitive.attributes.values())
-                .any(|index| root.get(*index).is_none())
-            {
-                return Err(Flaw::at(
-                    format!("meshes[{number}]"),
-                    "an attribute names an accessor that does not exist",
-                ));
-            }
-        }
-        let document = Document::from_json(root).map_err(describe)?;
-        let mut room = MOST_BYTES;
-        let load = |buffer: gltf::Buffer| {
-            let bytes = match buffer.source() {
-                Source::Bin => blob.take().ok_or_else(|| "the file has no binary chunk".into()),
-                Source::Uri(uri) => fetch(uri, companion),
-            };
-            let whole = bytes.and_then(|bytes| match bytes.len() {
-                length if length < buffer.length() => {
-                    Err(format!("it is cut short: {length} of {} bytes", buffer.length()))
-                }
-                length if length as u64 > room => {
-                    Err(format!("the buffers hold more than {MOST_BYTES} bytes"))
-                }
-                length => {
-                    room -= length as u64;
-                    Ok(bytes)
-                }
-            });
-            whole.map_err(|cause| Flaw::at(format!("buffers[{}]", buffer.index()), cause))
-        };
-        Ok(Self { buffers: document.buffers().map(load).collect::<Result<_, _>>()?, document })
+/// Fields that are parsed only if they are asked for, such as a record's extensions.
+#[derive(Default, Deserialize)]
+pub struct Fields(Option<BTreeMap<String, Box<RawValue>>>);
+
+impl Fields {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(BTreeMap::keys).map(String::as_str)
     }
 
-    /// In the mesh's own space. Points and lines give none.
-    pub fn triangles(&self, primitive: &Primitive) -> Result<Vec<[Vec3; 3]>, String> {
-        let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(Vec::new()) };
-        self.check(&positions, Dimensions::Vec3, &[DataType::F32])?;
-        if let Some(indices) = primitive.indices() {
-            self.check(&indices, Dimensions::Scalar, &[DataType::U8, DataType::U16, DataType::U32])?;
+    pub fn has(&self, name: &str) -> bool {
+        self.0.as_ref().is_some_and(|fields| fields.contains_key(name))
+    }
+
+    pub fn get<'a, T: Deserialize<'a>>(&'a self, name: &str) -> Result<Option<T>, Flaw> {
+        self.0.as_ref().and_then(|fields| fields.get(name)).map(|raw| parse(raw, name)).transpose()
+    }
+}
+
+#[derive(Deserialize)]
+struct Asset {
+    version: String,
+}
+
+#[derive(Deserialize)]
+pub struct Scene {
+    pub nodes: Option<Vec<Whole>>,
+}
+
+#[derive(Deserialize)]
+pub struct Node {
+    pub name: Option<String>,
+    pub children: Option<Vec<Whole>>,
+    pub matrix: Option<[f32; 16]>,
+    pub translation: Option<[f32; 3]>,
+    pub rotation: Option<[f32; 4]>,
+    pub scale: Option<[f32; 3]>,
+    pub mesh: Option<Whole>,
+    pub skin: Option<Whole>,
+    pub weights: Option<Vec<f64>>,
+    pub camera: Option<IgnoredAny>,
+    pub extras: Option<Box<RawValue>>,
+    #[serde(default)]
+    pub extensions: Fields,
+}
+
+impl Node {
+    pub fn children(&self) -> &[Whole] {
+        self.children.as_deref().unwrap_or_default()
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Mesh {
+    pub name: Option<String>,
+    #[serde(default)]
+    pub primitives: Vec<Primitive>,
+    pub weights: Option<Vec<f64>>,
+}
+
+#[derive(Deserialize)]
+pub struct Primitive {
+    #[serde(default)]
+    pub attributes: Fields,
+    pub indices: Option<Whole>,
+    pub mode: Option<Whole>,
+    pub targets: Option<Vec<Fields>>,
+    #[serde(default)]
+    material: Value,
+    #[serde(default)]
+    pub extensions: Fields,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Material {
+    pub name: Value,
+    pub alpha_mode: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Skin {
+    pub joints: Vec<Whole>,
+    pub inverse_bind_matrices: Option<Whole>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Accessor {
+    pub buffer_view: Option<Whole>,
+    #[serde(default)]
+    pub byte_offset: Whole,
+    pub component_type: Whole,
+    #[serde(default)]
+    pub normalized: bool,
+    pub count: Whole,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub sparse: Option<Sparse>,
+    #[serde(default)]
+    pub extensions: Fields,
+}
+
+#[derive(Deserialize)]
+pub struct Sparse {
+    pub count: Whole,
+    pub indices: SparsePart,
+    pub values: SparsePart,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SparsePart {
+    pub buffer_view: Whole,
+    #[serde(default)]
+    pub byte_offset: Whole,
+    /// Only the indices have their own.
+    #[serde(default)]
+    pub component_type: Whole,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BufferView {
+    pub buffer: Whole,
+    #[serde(default)]
+    pub byte_offset: Whole,
+    pub byte_length: Whole,
+    pub byte_stride: Option<Whole>,
+    #[serde(default)]
+    pub extensions: Fields,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Buffer {
+    pub uri: Option<String>,
+    pub byte_length: Whole,
+}
+
+/// One of the file's top-level lists. A broken record is an error only when it is asked for.
+pub struct List<T> {
+    name: &'static str,
+    records: Vec<Result<T, Flaw>>,
+}
+
+impl<'a, T: Deserialize<'a>> List<T> {
+    fn read(sections: &Sections<'a>, name: &'static str) -> Result<Self, Flaw> {
+        let records: Vec<&RawValue> = section(sections, name)?.unwrap_or_default();
+        let records = records.iter().enumerate().map(|(index, raw)| parse(raw, &format!("{name}[{index}]")));
+        Ok(Self { name, records: records.collect() })
+    }
+}
+
+impl<T> List<T> {
+    pub fn count(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn get(&self, index: Whole) -> Result<&T, Flaw> {
+        match self.records.get(index.0) {
+            Some(record) => record.as_ref().map_err(Flaw::clone),
+            None => Err(Flaw::whole(format!("there is no {}", self.place(index)))),
         }
-        let reader = primitive.reader(|buffer| self.buffers.get(buffer.index()).map(Vec::as_slice));
-        let points: Vec<_> =
-            reader.read_positions().ok_or("its positions lie outside their buffer")?.collect();
-        let order: Vec<u32> = match primitive.indices() {
-            Some(_) => {
-                reader.read_indices().ok_or("its indices lie outside their buffer")?.into_u32().collect()
-            }
-            None => (0..points.len() as u32).collect(),
-        };
-        let corner = |index: &u32| points.get(*index as usize).map(|point| Vec3::from(point.map(f64::from)));
-        let corners: Vec<_> =
-            order.iter().map(corner).collect::<Option<_>>().ok_or("an index is beyond its vertices")?;
-        Ok(match primitive.mode() {
-            Mode::Triangles => corners.as_chunks::<3>().0.to_vec(),
-            Mode::TriangleStrip => corners.windows(3).map(|three| [three[0], three[1], three[2]]).collect(),
-            Mode::TriangleFan => corners.windows(2).skip(1).map(|two| [corners[0], two[0], two[1]]).collect(),
-            _ => Vec::new(),
+    }
+
+    /// The records that are not broken, with their indices.
+    pub fn sound(&self) -> impl Iterator<Item = (usize, &T)> {
+        self.records.iter().enumerate().filter_map(|(index, record)| Some((index, record.as_ref().ok()?)))
+    }
+
+    /// A record's name in messages.
+    pub fn place(&self, index: Whole) -> String {
+        format!("{}[{}]", self.name, index.0)
+    }
+}
+
+type Sections<'a> = BTreeMap<String, &'a RawValue>;
+
+pub struct Document<'a> {
+    /// The file's top-level fields, as text.
+    pub sections: Sections<'a>,
+    pub extensions_used: Vec<String>,
+    pub extensions_required: Vec<String>,
+    pub scene: Option<Whole>,
+    pub scenes: List<Scene>,
+    pub nodes: List<Node>,
+    pub meshes: List<Mesh>,
+    pub skins: List<Skin>,
+    pub accessors: List<Accessor>,
+    pub buffer_views: List<BufferView>,
+    pub buffers: List<Buffer>,
+    materials: Option<List<Material>>,
+}
+
+impl<'a> Document<'a> {
+    pub fn read(text: &'a str) -> Result<Self, Flaw> {
+        let sections = detect::top_level(text)?;
+        let Asset { version } =
+            section(&sections, "asset")?.ok_or_else(|| Flaw::whole("this is not glTF: it has no `asset`"))?;
+        if !version.starts_with("2.") {
+            let cause = format!("the glTF version is {}; only 2 is read", excerpt(&version));
+            return Err(Flaw::at("asset.version", cause));
+        }
+        Ok(Self {
+            extensions_used: section(&sections, "extensionsUsed")?.unwrap_or_default(),
+            extensions_required: section(&sections, "extensionsRequired")?.unwrap_or_default(),
+            scene: section(&sections, "scene")?,
+            scenes: List::read(&sections, "scenes")?,
+            nodes: List::read(&sections, "nodes")?,
+            meshes: List::read(&sections, "meshes")?,
+            skins: List::read(&sections, "skins")?,
+            accessors: List::read(&sections, "accessors")?,
+            buffer_views: List::read(&sections, "bufferViews")?,
+            buffers: List::read(&sections, "buffers")?,
+            materials: List::read(&sections, "materials").ok(),
+            sections,
         })
     }
 
-    /// The library's reader takes these things for granted.
-    fn check(&self, accessor: &Accessor, dimensions: Dimensions, types: &[DataType]) -> Result<(), String> {
-        let most = self.buffers.iter().map(Vec::len).max().unwrap_or(0);
-        let sparse = accessor.sparse();
-        let parts = sparse.iter().flat_map(|sparse| {
-            [
-                (sparse.indices().view(), sparse.indices().offset(), sparse.indices().index_type().size()),
-                (sparse.values().view(), sparse.values().offset(), accessor.size()),
-            ]
-        });
-        let mut parts = parts.chain(accessor.view().map(|view| (view, accessor.offset(), accessor.size())));
-        let sound = accessor.dimensions() == dimensions
-            && types.contains(&accessor.data_type())
-            && [accessor.count()]
-                .into_iter()
-                .chain(sparse.as_ref().map(|sparse| sparse.count()))
-                .all(|count| (1..=most).contains(&count))
-            && parts.all(|(view, offset, size)| {
-                view.offset().max(view.length()).max(offset) <= most
-                    && view.stride().is_none_or(|stride| stride >= size)
-            });
-        sound
-            .then_some(())
-            .ok_or_else(|| format!("accessors[{}] has the wrong type, count or offset", accessor.index()))
+    /// `None` for the default material, which also stands in for a missing or broken one.
+    pub fn material_of(&self, primitive: &Primitive) -> Option<&Material> {
+        self.materials.as_ref()?.get(Whole::deserialize(&primitive.material).ok()?).ok()
+    }
+
+    pub fn declared_extensions(&self) -> impl Iterator<Item = &str> {
+        self.extensions_required.iter().chain(&self.extensions_used).map(String::as_str)
     }
 }
 
-fn check_container(bytes: &[u8]) -> Result<(), Flaw> {
-    let word = |at: usize| bytes.get(at..)?.first_chunk().map(|word| u32::from_le_bytes(*word) as usize);
-    match (bytes.starts_with(b"glTF"), word(4), word(8)) {
-        (false, ..) => Ok(()),
-        (_, Some(version), _) if version != 2 => {
-            Err(Flaw::at_byte(4, format!("the GLB version is {version}; only 2 is read")))
-        }
-        (_, _, Some(length)) if (20..=bytes.len()).contains(&length) => Ok(()),
-        _ => Err(Flaw::at_byte(bytes.len(), "the file is cut short, or its header gives the wrong length")),
-    }
+fn section<'a, T: Deserialize<'a>>(sections: &Sections<'a>, name: &str) -> Result<Option<T>, Flaw> {
+    sections.get(name).map_or(Ok(None), |raw| parse(raw, name))
 }
 
-fn describe(error: gltf::Error) -> Flaw {
-    match error {
-        gltf::Error::Deserialize(error) if error.is_eof() => {
-            Flaw::at_line(error.line(), "the file is cut short")
+fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue, place: &str) -> Result<T, Flaw> {
+    serde_path_to_error::deserialize(raw).map_err(|error| {
+        let inner = error.inner();
+        // The line and column count from the record's start, and would mislead.
+        let cause =
+            inner.to_string().replace(&format!(" at line {} column {}", inner.line(), inner.column()), "");
+        match error.path().iter().next() {
+            Some(_) => Flaw::at(format!("{place}.{}", error.path()), cause),
+            None => Flaw::at(place, cause),
         }
-        gltf::Error::Deserialize(error) => {
-            Flaw::at_line(error.line(), format!("this is not glTF 2: {error}"))
-        }
-        gltf::Error::Validation(problems) if !problems.is_empty() => {
-            Flaw::at(&problems[0].0, problems[0].1.to_string().to_lowercase())
-        }
-        other => Flaw::whole(other),
-    }
-}
-
-fn fetch(uri: &str, companion: Companion) -> Result<Vec<u8>, String> {
-    match uri.strip_prefix("data:").map(|data| data.split_once(";base64,")) {
-        Some(Some((_, data))) => base64::prelude::BASE64_STANDARD
-            .decode(data)
-            .map_err(|error| format!("its base64 is broken: {error}")),
-        Some(None) => Err("its data is not base64".into()),
-        None => companion(&percent_decode_str(uri).decode_utf8_lossy()),
-    }
+    })
 }

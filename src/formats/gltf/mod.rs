@@ -1,144 +1,177 @@
 //! glTF 2 and GLB: meshes collide, and named empties are places.
+//!
+//! Read here rather than by a library because those refuse a file for a fault in any part of it, such as a texture.
 
+mod accessors;
+mod buffers;
 mod document;
+mod extensions;
+mod glb;
+mod hints;
+mod meshes;
+mod meshopt;
+mod places;
+mod scene;
 
-use glam::{DMat4, Mat4};
-use gltf::Node;
-use gltf::material::AlphaMode;
-use serde_json::{Map, Value};
+use std::fmt::Display;
+
+use glam::DMat4;
 
 use super::config::LevelSettings;
-use super::limits::{Budget, DEEPEST};
+use super::limits::Budget;
 use super::surfaces::level_of;
 use super::{Companion, Flaw};
-use crate::geometry::{Triangle, Vec3, is_usable};
-use crate::level::{Contents, Level, Place, Solid};
-use document::Opened;
+use crate::geometry::{Frame, Triangle, Vec3, is_usable};
+use crate::level::{Contents, Level, Solid};
+use accessors::Accessors;
+use buffers::Buffers;
+use document::{Document, Mesh, Node, Primitive, Whole};
+use hints::{Hint, hint};
+use meshes::{Meshes, Surface};
+use scene::Placed;
 
-/// What a name's ending tells Godot's importer.
-#[derive(Clone, Copy, PartialEq)]
-enum Hint {
-    Collides,
-    CollidesUnseen,
-    /// Something other than level geometry. Its children still count.
-    NotGeometry,
-    NotImported,
-}
-
-const HINTS: [(&str, Hint); 7] = [
-    ("col", Hint::Collides),
-    ("convcol", Hint::Collides),
-    ("colonly", Hint::CollidesUnseen),
-    ("convcolonly", Hint::CollidesUnseen),
-    ("navmesh", Hint::NotGeometry),
-    ("occonly", Hint::NotGeometry),
-    ("noimp", Hint::NotImported),
-];
-
-/// One primitive of one node, in the level's space.
-struct Part {
-    triangles: Vec<Triangle>,
+/// One primitive of one node.
+struct Part<'a> {
+    placed: &'a Placed<'a>,
+    mesh: &'a Mesh,
+    surface: Surface<'a>,
     contents: Contents,
     /// Whether a suffix marks it as colliding; `None` if the config has decided.
     marked: Option<bool>,
+    /// In the level's space. They are read once all the parts have been counted.
+    triangles: Vec<Triangle>,
 }
 
-pub fn read(bytes: &[u8], settings: &LevelSettings, companion: Companion) -> Result<Level, Flaw> {
-    let file = Opened::new(bytes, companion)?;
-    let scene = file.document.default_scene().or_else(|| file.document.scenes().next());
-    let roots: Vec<_> = scene.ok_or_else(|| Flaw::at("scenes", "the file has no scene"))?.nodes().collect();
-    // A small file can ask for one mesh any number of times.
-    let (budget, meshes) =
-        (Budget::of_triangles(), Vec::from_iter(file.document.meshes().map(|mesh| most_triangles(&mesh))));
-    file.document
-        .nodes()
-        .filter_map(|node| node.mesh())
-        .try_for_each(|mesh| budget.spend(meshes[mesh.index()]))?;
-    let mut pending: Vec<_> =
-        roots.into_iter().rev().map(|node| (node, DMat4::IDENTITY, Vec::new())).collect();
-    let mut visited = vec![false; file.document.nodes().len()];
-    let (mut parts, mut places) = (Vec::new(), Vec::new());
-    while let Some((node, parent, mut names)) = pending.pop() {
-        let name = node.name().unwrap_or_default();
-        let flaw = |cause| Flaw::at(format!("nodes[{}] {name:?}", node.index()), cause);
-        if std::mem::replace(&mut visited[node.index()], true) {
-            return Err(flaw("it has two parents, or is its own ancestor".into()));
-        }
-        if hint(name) == Some(Hint::NotImported) {
-            continue;
-        }
-        names.extend(node.name());
-        if names.len() > DEEPEST {
-            return Err(flaw(format!("it is nested more than {DEEPEST} deep")));
-        }
-        let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
-        let place = |local: Vec3| {
-            let pos = settings.up.inward(transform.transform_point3(local).to_array());
-            is_usable(pos).then_some(pos).ok_or("it has a position that is NaN, infinite or too large")
-        };
-        parts.extend(parts_of(&file, &node, &names, settings, place).map_err(flaw)?);
-        if settings.contents_of(&names, Contents::WALL) != Some(Contents::empty()) {
-            places.extend(place_of(&node, place(Vec3::ZERO).map_err(|cause| flaw(cause.into()))?));
-        }
-        let children: Vec<_> = node.children().collect();
-        pending.extend(children.into_iter().rev().map(|child| (child, transform, names.clone())));
-    }
-    level_of(solids_of(parts), places, settings.up, "human")
+pub fn read_binary(bytes: &[u8], settings: &LevelSettings, companion: Companion) -> Result<Level, Flaw> {
+    let (json, chunk) = glb::split(bytes)?;
+    read(&json, chunk, settings, companion)
 }
 
-/// A primitive's vertices count too, since they are read for each node that has it.
-fn most_triangles(mesh: &gltf::Mesh) -> u64 {
-    let count = |primitive: gltf::Primitive| {
-        let [indices, vertices] = [primitive.indices(), primitive.get(&gltf::Semantic::Positions)]
-            .map(|list| list.map_or(0, |list| list.count() as u64));
-        indices.max(vertices) / if primitive.mode() == gltf::mesh::Mode::Triangles { 3 } else { 1 }
-    };
-    mesh.primitives().map(count).fold(0, |sum, count| sum.saturating_add(count.max(1)))
-}
-
-fn hint(name: &str) -> Option<Hint> {
-    // Blender numbers copies after the suffix, as in `Wall-col.001`.
-    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || " ._".contains(letter));
-    let (_, suffix) = name.rsplit_once(['-', '_', '$'])?;
-    HINTS.iter().find(|(known, _)| suffix.eq_ignore_ascii_case(known)).map(|&(_, hint)| hint)
-}
-
-fn parts_of(
-    file: &Opened,
-    node: &Node,
-    names: &[&str],
+/// `chunk` is the binary chunk of a GLB.
+pub fn read(
+    json: &str,
+    chunk: Option<&[u8]>,
     settings: &LevelSettings,
-    place: impl Fn(Vec3) -> Result<Vec3, &'static str>,
-) -> Result<Vec<Part>, String> {
-    let Some(mesh) = node.mesh() else { return Ok(Vec::new()) };
-    let hint = node.name().and_then(hint).or(mesh.name().and_then(hint));
-    let part = |primitive: gltf::Primitive| {
-        let material = primitive.material();
+    companion: Companion,
+) -> Result<Level, Flaw> {
+    let document = Document::read(json)?;
+    let warnings = extensions::check(&document)?;
+    let accessors = Accessors::new(&document, Buffers::new(&document, chunk, companion));
+    let is_left_out = |node: &Node| node.name.as_deref().and_then(hint) == Some(Hint::NotImported);
+    let nodes = scene::walk(&document, &scene::roots(&document)?, is_left_out)?;
+    let reader = Reader {
+        document: &document,
+        accessors: &accessors,
+        meshes: Meshes::new(&accessors),
+        settings,
+        budget: Budget::of_triangles(),
+        is_quantised: document.declared_extensions().any(|name| name == extensions::QUANTIZATION),
+    };
+    let solids = solids_of(&reader.parts(&nodes)?);
+    let places = reader.places(&nodes)?;
+    Ok(Level { warnings, ..level_of(solids, places, settings.up, "human")? })
+}
+
+struct Reader<'a> {
+    document: &'a Document<'a>,
+    accessors: &'a Accessors<'a>,
+    meshes: Meshes<'a>,
+    settings: &'a LevelSettings,
+    budget: Budget,
+    is_quantised: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn parts(&self, nodes: &'a [Placed]) -> Result<Vec<Part<'a>>, Flaw> {
+        // A small file can ask for one mesh any number of times, so count before reading.
+        let mut parts = Vec::new();
+        for placed in nodes {
+            if let Some(index) = placed.node.mesh {
+                let mesh = self.document.meshes.get(index);
+                let mesh = mesh.map_err(|flaw| within(format!("nodes[{}].mesh", placed.index.0), &flaw))?;
+                parts.extend(self.parts_of(placed, mesh).map_err(|flaw| self.blame(placed, &flaw))?);
+            }
+        }
+        for part in &mut parts {
+            let triangles = self.meshes.triangles(part.placed, part.mesh, &part.surface, self.settings.up);
+            part.triangles = triangles.map_err(|flaw| self.blame(part.placed, &flaw))?;
+        }
+        Ok(parts)
+    }
+
+    fn parts_of(&self, placed: &'a Placed, mesh: &'a Mesh) -> Result<Vec<Part<'a>>, Flaw> {
+        let mut parts = Vec::new();
+        for primitive in &mesh.primitives {
+            let (contents, marked) = self.contents_of(placed, mesh, primitive);
+            let surface = if contents.is_empty() { None } else { Surface::of(primitive)? };
+            let Some(surface) = surface else {
+                self.budget.spend(1)?;
+                continue;
+            };
+            let copies = placed.instances.count(self.accessors)?.max(1);
+            self.budget.spend(self.meshes.most_triangles(&surface)? * copies as u64)?;
+            parts.push(Part { placed, mesh, surface, contents, marked, triangles: Vec::new() });
+        }
+        Ok(parts)
+    }
+
+    /// Gives a part's `contents` and its `marked`.
+    fn contents_of(&self, placed: &Placed, mesh: &Mesh, primitive: &Primitive) -> (Contents, Option<bool>) {
+        let owner =
+            placed.parent.filter(|parent| self.holds_mesh_for(placed.node, parent)).unwrap_or(placed.node);
+        let hint = owner.name.as_deref().and_then(hint).or(mesh.name.as_deref().and_then(hint));
+        let material = self.document.material_of(primitive);
         let usual = match hint {
             Some(Hint::NotGeometry | Hint::NotImported) => Contents::empty(),
             Some(Hint::CollidesUnseen) => Contents::SOLID,
-            _ if material.alpha_mode() == AlphaMode::Blend => Contents::SOLID,
+            _ if material.is_some_and(|material| material.alpha_mode == "BLEND") => Contents::SOLID,
             _ => Contents::WALL,
         };
-        let names: Vec<_> = names.iter().copied().chain(mesh.name()).chain(material.name()).collect();
-        let named = settings.contents_of(&names, usual);
-        let mut triangles = Vec::new();
-        for [a, b, c] in file.triangles(&primitive)? {
-            triangles.extend(Triangle::new([place(a)?, place(b)?, place(c)?]));
+        let mut names = placed.names.clone();
+        names.extend(mesh.name.as_deref());
+        names.extend(material.and_then(|material| material.name.as_str()));
+        match self.settings.contents_of(&names, usual) {
+            Some(named) => (named, None),
+            None => (usual, Some(hint.is_some())),
         }
-        Ok(Part {
-            triangles,
-            contents: named.unwrap_or(usual),
-            marked: named.is_none().then_some(hint.is_some()),
-        })
-    };
-    mesh.primitives().map(part).collect()
+    }
+
+    /// `gltfpack` moves a node's mesh to a nameless child, whose transform undoes the quantisation.
+    fn holds_mesh_for(&self, child: &Node, parent: &Node) -> bool {
+        self.is_quantised && child.name.is_none() && child.mesh.is_some() && parent.mesh.is_none()
+    }
+
+    fn has_mesh(&self, node: &Node) -> bool {
+        let holds = |&child: &Whole| {
+            self.document.nodes.get(child).is_ok_and(|child| self.holds_mesh_for(child, node))
+        };
+        node.mesh.is_some() || node.children().iter().any(holds)
+    }
+
+    /// Names a node and its mesh as the place of a flaw.
+    fn blame(&self, placed: &Placed, flaw: &Flaw) -> Flaw {
+        placed.blame(&within(self.document.meshes.place(placed.node.mesh.unwrap_or_default()), flaw))
+    }
+}
+
+/// Adds the record that led to a flaw, before the flaw's own place.
+fn within(record: impl Display, flaw: &Flaw) -> Flaw {
+    Flaw::whole(flaw.in_file(record))
+}
+
+/// A point of a node, in the level's space.
+fn position(transform: DMat4, local: Vec3, frame: Frame) -> Result<Vec3, Flaw> {
+    let pos = frame.inward(transform.transform_point3(local).to_array());
+    if is_usable(pos) {
+        Ok(pos)
+    } else {
+        Err(Flaw::whole("it has a position that is NaN, infinite or too large"))
+    }
 }
 
 /// In Godot only marked meshes collide, but a file may mark just a few, such as unseen barriers.
 /// So unmarked meshes are scenery only where the marked ones make up the ground.
-fn solids_of(mut parts: Vec<Part>) -> Vec<Solid> {
-    parts.retain(|part| !part.contents.is_empty());
+fn solids_of(parts: &[Part]) -> Vec<Solid> {
     let area = |marked: bool| -> f64 {
         parts
             .iter()
@@ -160,24 +193,4 @@ fn solids_of(mut parts: Vec<Part>) -> Vec<Solid> {
             .map(move |&triangle| Solid::triangle(triangle, contents))
     });
     solids.collect()
-}
-
-/// A named empty is a place, and so is any node whose `extras` give a kind.
-fn place_of(node: &Node, pos: Vec3) -> Option<Place> {
-    let extras = node.extras().as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok());
-    let props: Map<String, Value> = extras.unwrap_or_default();
-    let text = |key: &str| {
-        props.get(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-    };
-    let bare = node.mesh().is_none() && node.camera().is_none() && node.light().is_none();
-    let empty = bare && (node.children().len() == 0 || !props.is_empty());
-    let name = node.name().filter(|name| !name.is_empty());
-    let kind = match text("kind") {
-        Some(kind) => kind,
-        None if empty && name.is_some_and(|name| hint(name).is_none()) => {
-            text("type").unwrap_or_else(|| Place::kind_by(name.unwrap_or_default()))
-        }
-        None => return None,
-    };
-    Some(Place { name: name.unwrap_or(&kind).to_owned(), kind, pos, zone: None, team: text("team"), props })
 }

@@ -1,16 +1,13 @@
 //! A Tiled map as it is stored, with its tilesets and templates read in.
 
-use std::collections::BTreeMap;
 use std::io::Read;
 
 use base64::Engine;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::xml;
-use crate::formats::limits::{Budget, MOST_BYTES};
-use crate::formats::text::{self, excerpt};
+use super::references;
+use crate::formats::text::excerpt;
 use crate::formats::{Companion, Flaw};
 use crate::geometry::Vec2;
 
@@ -56,6 +53,10 @@ pub struct Property {
 pub struct Layer {
     #[serde(flatten)]
     pub labels: Labels,
+    /// In tiles. Only old maps have them, and Tiled heeds them only on a layer of tiles.
+    x: f64,
+    y: f64,
+    /// In pixels.
     pub offsetx: f64,
     pub offsety: f64,
     pub layers: Vec<Layer>,
@@ -110,6 +111,7 @@ pub struct Object {
     pub rotation: f64,
     pub gid: Option<u32>,
     pub ellipse: bool,
+    pub capsule: bool,
     pub polygon: Option<Vec<Point>>,
     pub polyline: Option<Vec<Point>>,
     pub text: Option<Value>,
@@ -123,7 +125,19 @@ pub struct Tileset {
     pub tileheight: f64,
     pub tileoffset: Point,
     pub objectalignment: String,
+    pub tilerendersize: String,
+    pub fillmode: String,
+    pub grid: Grid,
     pub tiles: Vec<Tile>,
+}
+
+/// The grid on which a tileset's collision shapes were drawn.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Grid {
+    pub orientation: String,
+    pub width: f64,
+    pub height: f64,
 }
 
 #[derive(Default, Deserialize)]
@@ -132,104 +146,49 @@ pub struct Tile {
     #[serde(flatten)]
     pub labels: Labels,
     pub id: u32,
-    pub imagewidth: Option<f64>,
-    pub imageheight: Option<f64>,
+    /// Of the part of its image that it shows. 0 if it shows all.
+    pub width: f64,
+    pub height: f64,
+    pub imagewidth: f64,
+    pub imageheight: f64,
     pub objectgroup: Option<Layer>,
-}
-
-fn parse(text: &str) -> Result<Value, Flaw> {
-    if text.trim_start().starts_with('{') {
-        serde_json::from_str(text)
-            .map_err(|error| Flaw::at_line(error.line(), format!("the JSON is broken or cut short: {error}")))
-    } else {
-        xml::read(text)
-    }
-}
-
-fn typed<T: DeserializeOwned>(value: Value) -> Result<T, Flaw> {
-    serde_path_to_error::deserialize(value).map_err(|error| Flaw::at(error.path(), error.inner()))
-}
-
-/// The files that a map refers to. Each is read once.
-struct Parts<'a> {
-    companion: Companion<'a>,
-    known: BTreeMap<String, (Value, usize)>,
-    budget: Budget,
-    /// The first number of each tileset that has a file, by that file's name.
-    firsts: BTreeMap<String, u64>,
-}
-
-fn file_name(path: &Value) -> String {
-    path.as_str().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default().into()
-}
-
-impl Parts<'_> {
-    fn read(&mut self, path: &str) -> Result<Value, Flaw> {
-        if !self.known.contains_key(path) {
-            let text = text::decode(&(self.companion)(path).map_err(Flaw::whole)?);
-            self.known.insert(
-                path.into(),
-                (parse(&text).map_err(|flaw| Flaw::whole(flaw.in_file(path)))?, text.len()),
-            );
-        }
-        let (value, bytes) = &self.known[path];
-        self.budget.spend(*bytes as u64).map(|()| value.clone())
-    }
-
-    /// Gives each object all that it takes from its template.
-    fn fill_in(&mut self, holder: &mut Value) -> Result<(), Flaw> {
-        for object in holder.get_mut("objects").and_then(Value::as_array_mut).into_iter().flatten() {
-            let (Some(path), Value::Object(own)) = (object["template"].as_str().map(str::to_owned), object)
-            else {
-                continue;
-            };
-            let template = self.read(&path)?;
-            let mut all = template["object"].as_object().cloned().unwrap_or_default();
-            let tileset = &template["tileset"];
-            if let (Some(gid), Some(theirs)) =
-                (all.remove("gid").and_then(|gid| gid.as_u64()), tileset["firstgid"].as_u64())
-            {
-                let ours = self.firsts.get(&file_name(&tileset["source"]));
-                all.insert(
-                    "gid".into(),
-                    ours.map_or(0, |ours| gid.saturating_add(*ours).saturating_sub(theirs)).into(),
-                );
-            }
-            let properties = [&mut all, &mut *own].map(|fields| fields.remove("properties"));
-            let properties: Value =
-                properties.iter().flatten().filter_map(Value::as_array).flatten().cloned().collect();
-            all.append(own);
-            all.insert("properties".into(), properties);
-            *own = all;
-        }
-        holder
-            .get_mut("layers")
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .flatten()
-            .try_for_each(|layer| self.fill_in(layer))
-    }
 }
 
 impl Map {
     pub fn read(text: &str, companion: Companion) -> Result<Self, Flaw> {
-        let budget = Budget::new(MOST_BYTES / 16, "the map's tilesets and templates come to too much");
-        let (mut map, mut parts) =
-            (parse(text)?, Parts { companion, known: BTreeMap::new(), budget, firsts: BTreeMap::new() });
-        for tileset in map.get_mut("tilesets").and_then(Value::as_array_mut).into_iter().flatten() {
-            if let (Some(path), Some(first)) = (tileset["source"].as_str(), tileset["firstgid"].as_u64()) {
-                parts.firsts.insert(file_name(&tileset["source"]), first);
-                let mut own = parts.read(path)?.as_object().cloned().unwrap_or_default();
-                own.insert("firstgid".into(), first.into());
-                *tileset = own.into();
-            }
+        let map = references::resolve(text, companion)?;
+        serde_path_to_error::deserialize(map).map_err(|error| Flaw::at(error.path(), error.inner()))
+    }
+}
+
+impl Property {
+    /// Its value as a script sees it.
+    pub fn plain_value(&self) -> Value {
+        without_item_types(&self.value)
+    }
+}
+
+/// Tiled wraps each item of a list in an object that gives its type.
+fn without_item_types(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => {
+            let content = |item| Value::get(item, "type").and(item.get("value")).unwrap_or(item);
+            items.iter().map(content).map(without_item_types).collect()
         }
-        parts.fill_in(&mut map)?;
-        typed(map)
+        Value::Object(members) => {
+            members.iter().map(|(name, member)| (name.clone(), without_item_types(member))).collect()
+        }
+        other => other.clone(),
     }
 }
 
 impl Layer {
+    /// From its group's origin, in tiles of `pitch` pixels.
+    pub fn offset(&self, pitch: Vec2) -> Vec2 {
+        let position = if self.labels.kind == "tilelayer" { Vec2::new(self.x, self.y) } else { Vec2::ZERO };
+        position + Vec2::new(self.offsetx, self.offsety) / pitch
+    }
+
     /// A layer that is not of an infinite map is one chunk.
     pub fn take_chunks(&mut self) -> Vec<Chunk> {
         let (whole, chunks) = (self.data.take(), std::mem::take(&mut self.chunks));

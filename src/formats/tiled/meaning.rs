@@ -57,7 +57,7 @@ impl Labels {
                 .then_some(truth)
                 .or(is_listed(&OPEN, &[&property.name]).then_some(!truth))
         });
-        let is_solid = self.is_named(&settings.solid) || self.is_named(&settings.see_through);
+        let is_solid = self.is_named(settings.solid()) || self.is_named(&settings.see_through);
         is_solid.then_some(true).or(by_property).or(self.is_named(&BLOCKING).then_some(true))
     }
 }

@@ -1,9 +1,12 @@
 //! Tiled's orthogonal maps, as XML or as JSON. A tile is one unit each way.
 
+mod ambiguity;
 mod document;
 mod floor;
 mod meaning;
+mod references;
 mod shapes;
+mod tile;
 mod xml;
 
 use glam::{DAffine2, IVec2};
@@ -15,8 +18,11 @@ use super::text::excerpt;
 use super::{Companion, Flaw};
 use crate::geometry::{Bits, Vec2};
 use crate::level::{Level, Place};
+use ambiguity::{PossibleWalls, says_what_blocks};
 use document::{Chunk, Layer, Map, NUMBER, Object, Tile, Tileset};
 use shapes::Shape;
+use tile::Stamp;
+pub use xml::root_element;
 
 const MOST_TILES: i64 = 4096 * 4096;
 /// In all the layers together; and as many cells may be painted.
@@ -38,11 +44,13 @@ struct Reader<'a> {
     pitch: Vec2,
     /// The first tile, and the one past the last.
     bounds: [IVec2; 2],
+    /// The tiles that their sets say something of, by number.
     tiles: FxHashMap<u32, (&'a Tileset, &'a Tile)>,
     tilesets: &'a [Tileset],
     budget: Budget,
     /// Whether anything has said what blocks.
     is_told: bool,
+    possible_walls: PossibleWalls,
     /// By whole tiles. The second is there once a layer has been found to be floor.
     open: Bits,
     ground: Option<Bits>,
@@ -72,8 +80,10 @@ pub fn read(text: &str, config: &Config, companion: Companion) -> Result<Level, 
         blocks: None,
         is_floor: false,
     };
+    let is_told =
+        config.level.solid.as_ref().is_some_and(Vec::is_empty) || says_what_blocks(&map.layers, config);
     flatten(map.layers, &whole, pitch, config, &mut sheets);
-    let bounds = bounds_of(&sheets, (!map.infinite).then_some([map.width, map.height]))?;
+    let bounds = bounds_of(&sheets, [map.width, map.height], map.infinite)?;
     let tiles = map.tilesets.iter().flat_map(|set| {
         set.tiles.iter().map(move |tile| (set.firstgid.saturating_add(tile.id), (set, tile)))
     });
@@ -88,7 +98,8 @@ pub fn read(text: &str, config: &Config, companion: Companion) -> Result<Level, 
             MOST_WORK,
             format!("the map's layers and shapes cover more than {MOST_WORK} tiles in all"),
         ),
-        is_told: sheets.iter().any(|sheet| sheet.is_floor || sheet.blocks.is_some()),
+        is_told,
+        possible_walls: PossibleWalls::None,
         open: Bits::full(bounds[1] - bounds[0]),
         ground: None,
         walls,
@@ -109,18 +120,14 @@ pub fn read(text: &str, config: &Config, companion: Companion) -> Result<Level, 
                 .map_err(|cause| Flaw::at(format!("layer `{name}`, object {}", object.id), cause))?;
         }
     }
-    let doubts = Vec::from_iter((!reader.is_told).then(|| doubt(&sheets)));
-    Ok(Level { doubts, ..reader.level()? })
-}
-
-fn doubt(sheets: &[Sheet]) -> String {
-    let names: Vec<_> =
-        sheets.iter().take(40).map(|sheet| format!("`{}`", excerpt(&sheet.layer.labels.name))).collect();
-    format!(
-        "nothing says what blocks, so all of the map is floor. Its layers are {}. In the config, name the walls' layers in \
-         `level.solid` or their tiles in `tiled.solid_tiles`; or in Tiled, give them a property `collides`",
-        names.join(", ")
-    )
+    let unexplained = if reader.is_told { PossibleWalls::None } else { reader.possible_walls };
+    let mut level = reader.level()?;
+    match unexplained {
+        PossibleWalls::None => {}
+        PossibleWalls::Places => level.warnings.push(ambiguity::message(&sheets, config)),
+        PossibleWalls::TilesOrShapes => level.ambiguity = Some(ambiguity::message(&sheets, config)),
+    }
+    Ok(level)
 }
 
 fn flatten(layers: Vec<Layer>, group: &Sheet, pitch: Vec2, config: &Config, sheets: &mut Vec<Sheet>) {
@@ -129,7 +136,7 @@ fn flatten(layers: Vec<Layer>, group: &Sheet, pitch: Vec2, config: &Config, shee
         .filter(|layer| !layer.labels.is_named(&config.level.ignored) && layer.labels.kind != "imagelayer")
     {
         let (inner, chunks) = (std::mem::take(&mut layer.layers), layer.take_chunks());
-        let offset = group.offset + Vec2::new(layer.offsetx, layer.offsety) / pitch;
+        let offset = group.offset + layer.offset(pitch);
         let (blocks, is_floor) = (
             layer.labels.blocks(&config.level).or(group.blocks),
             group.is_floor || layer.labels.is_named(&config.tiled.floors),
@@ -140,8 +147,8 @@ fn flatten(layers: Vec<Layer>, group: &Sheet, pitch: Vec2, config: &Config, shee
     }
 }
 
-/// An infinite map is as large as its chunks.
-fn bounds_of(sheets: &[Sheet], size: Option<[u32; 2]>) -> Result<[IVec2; 2], Flaw> {
+/// An infinite map is as large as its chunks, if it has any.
+fn bounds_of(sheets: &[Sheet], size: [u32; 2], is_infinite: bool) -> Result<[IVec2; 2], Flaw> {
     let chunks = sheets.iter().flat_map(|sheet| {
         sheet
             .chunks
@@ -150,7 +157,7 @@ fn bounds_of(sheets: &[Sheet], size: Option<[u32; 2]>) -> Result<[IVec2; 2], Fla
     });
     let spans = chunks.map(|(low, chunk)| [low, low + Vec2::new(chunk.width.into(), chunk.height.into())]);
     let all = spans.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-    let [low, high] = size.map(|size| [Vec2::ZERO, size.map(f64::from).into()]).or(all).unwrap_or_default();
+    let [low, high] = all.filter(|_| is_infinite).unwrap_or([Vec2::ZERO, size.map(f64::from).into()]);
     let size = high - low;
     if size.min_element() >= 1.0
         && size.element_product() <= MOST_TILES as f64
@@ -173,45 +180,42 @@ enum Effect {
     Shapes(usize),
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn stamp(&self, gid: u32) -> Stamp<'a> {
+        let number = gid & NUMBER;
+        match self.tiles.get(&number) {
+            Some(&(tileset, tile)) => Stamp::new(gid, Some(tileset), Some(tile), self.pitch),
+            None => {
+                let tileset =
+                    self.tilesets.iter().filter(|set| set.firstgid <= number).max_by_key(|set| set.firstgid);
+                Stamp::new(gid, tileset, None, self.pitch)
+            }
+        }
+    }
+
     /// The tile's collision shapes, in the square of 0 to 1; `None` if it does not block. `around` is what its layer or object says.
-    fn walls_of(&mut self, gid: u32, around: Option<bool>) -> Option<Vec<Shape>> {
-        let (known, settings) = (self.tiles.get(&(gid & NUMBER)), &self.config.level);
-        let own = self
-            .config
-            .tiled
-            .solid_tiles
-            .contains(&(gid & NUMBER))
-            .then_some(true)
-            .or_else(|| known?.1.labels.blocks(settings));
-        let shapes = known.into_iter().flat_map(|&(set, tile)| {
-            let to_unit = shapes::flips(gid) * DAffine2::from_scale(shapes::size_of(set, tile).recip());
-            tile.objectgroup
-                .iter()
-                .flat_map(|group| &group.objects)
-                .map(move |object| Shape::of(object, None).moved(to_unit))
-        });
-        let shapes: Vec<_> =
-            shapes.filter(|shape| shape.is_usable() && shape.bounds()[0] != shape.bounds()[1]).collect();
+    fn walls_of(&mut self, stamp: &Stamp, around: Option<bool>) -> Option<Vec<Shape>> {
+        let settings = &self.config.level;
+        let is_listed = self.config.tiled.solid_tiles.contains(&stamp.number());
+        let own =
+            if is_listed { Some(true) } else { stamp.tile.and_then(|tile| tile.labels.blocks(settings)) };
+        let shapes = stamp.collision_shapes();
         self.is_told |= own.is_some() || !shapes.is_empty();
-        let is_ignored = known.is_some_and(|(_, tile)| tile.labels.is_named(&settings.ignored));
+        let is_ignored = stamp.tile.is_some_and(|tile| tile.labels.is_named(&settings.ignored));
         (!is_ignored && around != Some(false) && own.or(around).unwrap_or(!shapes.is_empty()))
             .then_some(shapes)
     }
 
     fn effect_of(&mut self, gid: u32, sheet: &Sheet) -> Effect {
-        let Some(shapes) = self.walls_of(gid, sheet.blocks) else { return Effect::None };
-        let placing = self.tiles.get(&(gid & NUMBER)).filter(|_| !shapes.is_empty()).map(|&(set, tile)| {
-            // A tile that is larger than the grid's rises from the bottom left of its cell.
-            let size = shapes::size_of(set, tile) / self.pitch;
-            DAffine2::from_scale_angle_translation(
-                size,
-                0.0,
-                Vec2::from(set.tileoffset) / self.pitch + Vec2::Y * (1.0 - size.y),
-            )
-        });
-        let shapes = placing
-            .map_or(vec![Shape::unit()], |placing| shapes.iter().map(|shape| shape.moved(placing)).collect());
+        self.possible_walls = PossibleWalls::TilesOrShapes;
+        let stamp = self.stamp(gid);
+        let Some(shapes) = self.walls_of(&stamp, sheet.blocks) else { return Effect::None };
+        let placing = stamp.in_cell(self.pitch);
+        let shapes = if shapes.is_empty() {
+            vec![Shape::unit()]
+        } else {
+            shapes.iter().map(|shape| shape.moved(placing)).collect()
+        };
         let is_whole =
             |shape: &Shape| shape.fills_tiles() && shape.bounds().map(Vec2::round) == [Vec2::ZERO, Vec2::ONE];
         if shapes.iter().all(is_whole) && sheet.offset == sheet.offset.round() {
@@ -230,14 +234,15 @@ impl Reader<'_> {
                     + Vec2::new(chunk.x.into(), chunk.y.into())
                     + Vec2::new((index % chunk.width).into(), (index / chunk.width).into());
                 let tile = (at.round() - self.bounds[0].as_dvec2()).as_ivec2();
-                if tile.clamp(IVec2::ZERO, size - 1) != tile {
-                    continue;
-                } else if sheet.is_floor {
+                // A tile that an offset has moved off the map may still have shapes that reach onto it.
+                let is_on_map = tile.clamp(IVec2::ZERO, size - 1) == tile;
+                if is_on_map && sheet.is_floor {
                     self.ground.get_or_insert_with(|| Bits::new(size)).set(tile, true);
                 }
                 match *effects.entry(gid).or_insert_with(|| self.effect_of(gid, sheet)) {
-                    Effect::None => {}
-                    Effect::Fills => self.open.set(tile, false),
+                    Effect::Fills if is_on_map => self.open.set(tile, false),
+                    Effect::None | Effect::Fills => {}
+                    Effect::Shapes(index) if !is_on_map && !self.reaches_map(index, at) => {}
                     Effect::Shapes(_) if self.walls.len() >= MOST_TILES as usize / 4 => {
                         return Err("too many of its tiles have shapes".into());
                     }
@@ -248,19 +253,27 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn reaches_map(&self, shapes: usize, at: Vec2) -> bool {
+        let [first, last] = self.bounds.map(|corner| corner.as_dvec2() - at);
+        self.shapes[shapes]
+            .iter()
+            .map(Shape::bounds)
+            .any(|[low, high]| low.cmplt(last).all() && high.cmpgt(first).all())
+    }
+
     fn place(&mut self, sheet: &Sheet, object: &Object) -> Result<(), String> {
-        let (settings, number) = (&self.config.level, object.gid.map(|gid| gid & NUMBER));
-        let tileset = number.and_then(|number| {
-            self.tilesets.iter().filter(|set| set.firstgid <= number).max_by_key(|set| set.firstgid)
-        });
+        let settings = &self.config.level;
+        let stamp = object.gid.filter(|gid| gid & NUMBER != 0).map(|gid| self.stamp(gid));
         let mut labels = object.labels.clone();
-        if let Some((_, tile)) = number.and_then(|number| self.tiles.get(&number)) {
+        if let Some(tile) = stamp.as_ref().and_then(|stamp| stamp.tile) {
             labels.properties.splice(..0, tile.labels.properties.iter().cloned());
             labels.class =
                 if labels.class().is_empty() { tile.labels.class() } else { object.labels.class() }.into();
         }
         let to_tiles = DAffine2::from_scale_angle_translation(self.pitch.recip(), 0.0, sheet.offset);
-        let shape = Shape::of(object, tileset).moved(to_tiles);
+        let frame = stamp.as_ref().map(|stamp| stamp.as_object(object));
+        let shape =
+            frame.map_or_else(|| Shape::of(object), |frame| Shape::unit().moved(frame)).moved(to_tiles);
         if labels.is_named(&settings.ignored) || object.text.is_some() {
             return Ok(());
         } else if !shape.is_usable() || shape.corners.len() > MOST_CORNERS {
@@ -277,21 +290,26 @@ impl Reader<'_> {
             ));
             return Ok(());
         }
-        let walls = match object.gid {
-            Some(gid) => self.walls_of(gid, blocks),
+        let name = [&labels.name, labels.class()].into_iter().find(|name| !name.is_empty());
+        if low != high {
+            let own = if name.is_some() { PossibleWalls::Places } else { PossibleWalls::TilesOrShapes };
+            self.possible_walls = self.possible_walls.max(own);
+        }
+        let walls = match &stamp {
+            Some(stamp) => self.walls_of(stamp, blocks),
             None => (blocks == Some(true) && low != high).then(Vec::new),
         };
         if let Some(walls) = walls {
-            let frame = to_tiles * shapes::frame(object, tileset);
             self.walls.push((self.shapes.len(), Vec2::ZERO));
-            self.shapes.push(if walls.is_empty() {
-                vec![shape]
-            } else {
-                walls.iter().map(|wall| wall.moved(frame)).collect()
+            self.shapes.push(match frame {
+                Some(frame) if !walls.is_empty() => {
+                    walls.iter().map(|wall| wall.moved(to_tiles * frame)).collect()
+                }
+                _ => vec![shape],
             });
-        } else if let Some(name) = [&labels.name, labels.class()].into_iter().find(|name| !name.is_empty()) {
+        } else if let Some(name) = name {
             let props: serde_json::Map<_, _> =
-                labels.properties.iter().map(|own| (own.name.clone(), own.value.clone())).collect();
+                labels.properties.iter().map(|own| (own.name.clone(), own.plain_value())).collect();
             let kind = Some(labels.class().to_lowercase())
                 .filter(|class| !class.is_empty())
                 .unwrap_or_else(|| Place::kind_by(name));

@@ -1,10 +1,10 @@
-//! The outlines of objects and tiles, and the cells that they cover.
+//! The outlines of objects, and the cells that they cover.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_PI_2, TAU};
 
-use glam::{DAffine2, DMat2};
+use glam::DAffine2;
 
-use super::document::{FLIPS, Object, Tile, Tileset};
+use super::document::Object;
 use crate::formats::Flaw;
 use crate::formats::limits::Budget;
 use crate::geometry::{Bits, CellWalk, Cells, Polygon, Vec2, is_usable};
@@ -25,20 +25,49 @@ impl Shape {
         Self { corners: SQUARE.into(), is_closed: true }
     }
 
-    /// In pixels. `tileset` is that of its tile, if it is one.
-    pub fn of(object: &Object, tileset: Option<&Tileset>) -> Self {
+    /// The outline of an object that is no tile, in pixels.
+    pub fn of(object: &Object) -> Self {
+        Self::projected(object, DAffine2::IDENTITY)
+    }
+
+    /// As [`Self::of`], on a grid that `projection` skews. Tiled rotates an object after that.
+    pub fn projected(object: &Object, projection: DAffine2) -> Self {
+        let origin = projection.transform_point2(Vec2::new(object.x, object.y));
+        let pose = DAffine2::from_angle_translation(object.rotation.to_radians(), origin)
+            * DAffine2::from_mat2(projection.matrix2);
+        let size = Vec2::new(object.width, object.height);
         if let Some(points) = object.polygon.as_ref().or(object.polyline.as_ref()) {
-            let own = Self {
-                corners: points.iter().map(|&point| point.into()).collect(),
-                is_closed: object.polygon.is_some(),
-            };
-            return own.moved(pose(object));
+            let corners = points.iter().map(|&point| point.into()).collect();
+            Self { corners, is_closed: object.polygon.is_some() }.moved(pose)
+        } else if object.capsule {
+            Self::capsule(size).moved(pose)
+        } else {
+            let own = if object.ellipse { Self::circle() } else { Self::unit() };
+            own.moved(pose * DAffine2::from_scale(size))
         }
-        let round = (0..ELLIPSE_CORNERS)
-            .map(|step| Vec2::from_angle(TAU * f64::from(step) / f64::from(ELLIPSE_CORNERS)) / 2.0 + 0.5);
-        let own =
-            if object.ellipse { Self { corners: round.collect(), is_closed: true } } else { Self::unit() };
-        own.moved(frame(object, tileset))
+    }
+
+    /// The circle in the square from 0 to 1.
+    fn circle() -> Self {
+        let corner = |step| Vec2::from_angle(TAU * f64::from(step) / f64::from(ELLIPSE_CORNERS)) / 2.0 + 0.5;
+        Self { corners: (0..ELLIPSE_CORNERS).map(corner).collect(), is_closed: true }
+    }
+
+    /// A rectangle from the origin, whose shorter sides are half circles.
+    fn capsule(size: Vec2) -> Self {
+        let radius = size.abs().min_element() / 2.0;
+        let reach = size.abs() / 2.0 - radius;
+        let steps = ELLIPSE_CORNERS / 4;
+        let mut corners = Vec::new();
+        for quadrant in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
+            let centre = size / 2.0 + quadrant.rotate(Vec2::ONE) * reach;
+            for step in 0..=steps {
+                let way = quadrant.rotate(Vec2::from_angle(FRAC_PI_2 * f64::from(step) / f64::from(steps)));
+                corners.push(centre + radius * way);
+            }
+        }
+        corners.dedup();
+        Self { corners, is_closed: true }
     }
 
     pub fn moved(&self, by: DAffine2) -> Self {
@@ -82,47 +111,4 @@ impl Shape {
         }
         Ok(())
     }
-}
-
-fn pose(object: &Object) -> DAffine2 {
-    DAffine2::from_angle_translation(object.rotation.to_radians(), Vec2::new(object.x, object.y))
-}
-
-/// From the square of 0 to 1 to an object's rectangle. A tile hangs from its bottom left, unless its set says otherwise.
-pub fn frame(object: &Object, tileset: Option<&Tileset>) -> DAffine2 {
-    let anchor = match (object.gid, tileset.map_or("", |tileset| &tileset.objectalignment)) {
-        (None, _) => Vec2::ZERO,
-        (_, "" | "unspecified") => Vec2::Y,
-        (_, name) => {
-            let share = |low: &str, high: &str| {
-                if name.contains(low) {
-                    0.0
-                } else if name.contains(high) {
-                    1.0
-                } else {
-                    0.5
-                }
-            };
-            Vec2::new(share("left", "right"), share("top", "bottom"))
-        }
-    };
-    pose(object)
-        * DAffine2::from_scale(Vec2::new(object.width, object.height))
-        * DAffine2::from_translation(-anchor)
-}
-
-/// In pixels.
-pub fn size_of(tileset: &Tileset, tile: &Tile) -> Vec2 {
-    Vec2::new(tile.imagewidth.unwrap_or(tileset.tilewidth), tile.imageheight.unwrap_or(tileset.tileheight))
-        .max(Vec2::ONE)
-}
-
-/// Turns the square of 0 to 1 over, as a tile's number asks.
-pub fn flips(gid: u32) -> DAffine2 {
-    let [across, down, diagonal] = FLIPS.map(|bit| gid & bit != 0);
-    let mirror = DMat2::from_diagonal(Vec2::from(
-        [across, down].map(|is_flipped| if is_flipped { -1.0 } else { 1.0 }),
-    ));
-    let linear = if diagonal { mirror * DMat2::from_cols(Vec2::Y, Vec2::X) } else { mirror };
-    DAffine2::from_mat2_translation(linear, Vec2::splat(0.5) - linear * Vec2::splat(0.5))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use xml::common::Position;
-use xml::reader::{ParserConfig, XmlEvent};
+use xml::reader::{EventReader, ParserConfig, XmlEvent};
 
 use crate::formats::Flaw;
 use crate::formats::limits::DEEPEST;
@@ -28,13 +28,26 @@ struct Element {
     text: String,
 }
 
-pub fn read(text: &str) -> Result<Value, Flaw> {
+fn reader_of(text: &str) -> EventReader<&[u8]> {
     // The text is decoded already, whatever its first line says.
-    let config = ParserConfig::new()
+    ParserConfig::new()
         .override_encoding(Some(xml::Encoding::Utf8))
-        .ignore_invalid_encoding_declarations(true);
+        .ignore_invalid_encoding_declarations(true)
+        .create_reader(text.trim_start().as_bytes())
+}
+
+/// The name of the first element; `None` if the text does not start as XML.
+pub fn root_element(text: &str) -> Option<String> {
+    reader_of(text).into_iter().map_while(Result::ok).find_map(|event| match event {
+        XmlEvent::StartElement { name, .. } => Some(name.local_name),
+        _ => None,
+    })
+}
+
+pub fn read(text: &str) -> Result<Value, Flaw> {
     let blank_lines = text[..text.len() - text.trim_start().len()].matches('\n').count();
-    let (mut reader, mut open) = (config.create_reader(text.trim_start().as_bytes()), Vec::<Element>::new());
+    let mut reader = reader_of(text);
+    let mut open = Vec::<Element>::new();
     loop {
         let event = reader.next();
         let flaw = |cause: String| Flaw::at_line(blank_lines + 1 + reader.position().row as usize, cause);
@@ -56,7 +69,9 @@ pub fn read(text: &str) -> Result<Value, Flaw> {
                 });
             }
             XmlEvent::Characters(more) | XmlEvent::CData(more) => {
-                open.last_mut().into_iter().for_each(|element| element.text += &more)
+                if let Some(element) = open.last_mut() {
+                    element.text += &more;
+                }
             }
             XmlEvent::EndElement { .. } => match (open.pop(), open.last_mut()) {
                 (Some(child), Some(parent)) => parent.adopt(child),
@@ -91,6 +106,26 @@ fn value_of(key: &str, text: String) -> Result<Value, String> {
     }
 }
 
+/// The value of a property or of a list's item, which its children give if it is a class or a list.
+fn property_value(fields: &mut Map<String, Value>, text: String) -> Value {
+    let mut take_list = |key: &str| match fields.remove(key) {
+        Some(Value::Array(list)) => list,
+        _ => Vec::new(),
+    };
+    let members = take_list("properties");
+    let items = take_list("items");
+    let text = fields.get("value").and_then(Value::as_str).map_or(text, str::to_owned);
+    let member = |mut own: Value| (own["name"].as_str().unwrap_or_default().to_owned(), own["value"].take());
+    match fields.get("type").and_then(Value::as_str).unwrap_or_default() {
+        kind if kind == "class" || !members.is_empty() => members.into_iter().map(member).collect(),
+        "list" => items.into(),
+        "bool" if text.is_empty() => false.into(),
+        "int" | "float" | "object" if text.is_empty() => 0.into(),
+        "bool" | "int" | "float" | "object" => serde_json::from_str(&text).unwrap_or(text.into()),
+        _ => text.into(),
+    }
+}
+
 impl Element {
     fn adopt(&mut self, Self { name, mut fields, text }: Self) {
         if let Some(kind) = [("layer", "tilelayer"), ("objectgroup", "objectgroup"), ("group", "group")]
@@ -100,9 +135,9 @@ impl Element {
             fields.insert("type".into(), kind.1.into());
         }
         match (self.name.as_str(), name.as_str()) {
-            ("tile", "objectgroup") | ("template", "object" | "tileset") | (_, "tileoffset" | "text") => {
-                _ = self.fields.insert(name, fields.into())
-            }
+            ("tile", "objectgroup")
+            | ("template", "object" | "tileset")
+            | (_, "tileoffset" | "grid" | "text") => _ = self.fields.insert(name, fields.into()),
             (_, "layer" | "objectgroup" | "group") => self.push("layers", fields.into()),
             ("data" | "chunk", "tile") => self.push("data", fields.remove("gid").unwrap_or(0.into())),
             (_, "tileset" | "tile" | "object") => self.push(&format!("{name}s"), fields.into()),
@@ -110,18 +145,14 @@ impl Element {
                 fields.entry("data").or_insert(text.into());
                 if name == "chunk" { self.push("chunks", fields.into()) } else { self.fields.extend(fields) }
             }
-            (_, "property") => {
-                let value =
-                    fields.remove("value").map_or(text, |value| value.as_str().unwrap_or_default().into());
-                let is_typed = ["bool", "int", "float", "object"]
-                    .iter()
-                    .any(|kind| fields.get("type").is_some_and(|own| own == kind));
-                let typed = serde_json::from_str(&value).ok().filter(|_| is_typed);
-                fields.insert("value".into(), typed.unwrap_or(value.into()));
-                self.push("properties", fields.into());
+            (_, "property" | "item") => {
+                let value = property_value(&mut fields, text);
+                fields.entry("type").or_insert("string".into());
+                fields.insert("value".into(), value);
+                self.push(if name == "item" { "items" } else { "properties" }, fields.into());
             }
             (_, "properties") => self.fields.extend(fields),
-            (_, "ellipse" | "point") => _ = self.fields.insert(name, true.into()),
+            (_, "ellipse" | "capsule" | "point") => _ = self.fields.insert(name, true.into()),
             (_, "polygon" | "polyline") => {
                 _ = self.fields.insert(name, fields.remove("points").unwrap_or_default())
             }
