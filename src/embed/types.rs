@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::formats::text::whole_number;
+
 /// A position at the feet, or a velocity, in the level's own axes and units.
 pub type Point = [f64; 3];
 
@@ -21,11 +23,11 @@ impl std::error::Error for Error {}
 
 /// Names a bot, and is never given to another. In Lua it is `bot.id`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct BotId(pub u64);
+pub struct BotId(#[serde(deserialize_with = "whole_number")] pub u64);
 
 /// Names an obstruction, and is never given to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct ObstructionId(pub u64);
+pub struct ObstructionId(#[serde(deserialize_with = "whole_number")] pub u64);
 
 /// Where the game has a bot's body.
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -1,6 +1,9 @@
-//! Text as editors save it.
+//! Text as editors save it, and the numbers in it.
+
+use std::fmt;
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use serde::de::{Deserializer, Error, Unexpected, Visitor};
 
 use crate::geometry::COORDINATE_LIMIT;
 
@@ -23,6 +26,41 @@ pub fn number(word: &str) -> Result<f64, String> {
         Err(_) if word.is_empty() => Err("a value is missing".into()),
         Err(_) => Err(format!("`{}` is not a number", excerpt(word))),
     }
+}
+
+/// Deserializes a whole number, which may be written `1.0` or `1e0`: some engines have only floats.
+pub fn whole_number<'de, D: Deserializer<'de>, T: TryFrom<u64>>(source: D) -> Result<T, D::Error> {
+    /// From here on, a float may be the rounding of another whole number.
+    const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
+    struct WholeNumber;
+    impl Visitor<'_> for WholeNumber {
+        type Value = u64;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("a whole number, 0 or more")
+        }
+
+        fn visit_u64<E: Error>(self, number: u64) -> Result<u64, E> {
+            Ok(number)
+        }
+
+        fn visit_i64<E: Error>(self, number: i64) -> Result<u64, E> {
+            number.try_into().map_err(|_| E::invalid_value(Unexpected::Signed(number), &self))
+        }
+
+        fn visit_f64<E: Error>(self, number: f64) -> Result<u64, E> {
+            if number >= INEXACT {
+                Err(E::custom(format!("{number:e} is too large")))
+            } else if number >= 0.0 && number.fract() == 0.0 {
+                Ok(number as u64)
+            } else {
+                Err(E::invalid_value(Unexpected::Float(number), &self))
+            }
+        }
+    }
+    let number = source.deserialize_u64(WholeNumber)?;
+    T::try_from(number).map_err(|_| D::Error::custom(format!("{number} is too large")))
 }
 
 /// The start of some text from a file, fit to be put in a message.

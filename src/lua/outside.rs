@@ -97,11 +97,8 @@ impl Context {
     }
 
     fn value_of(&self, lua: &Lua, json: &Json) -> Result<Value> {
-        match json
-            .as_object()
-            .filter(|fields| fields.len() == 1)
-            .and_then(|fields| fields.get("bot")?.as_u64())
-        {
+        let id = json.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.get("bot"));
+        match id.and_then(|id| crate::formats::text::whole_number(id).ok()) {
             Some(id) => self.bot_of(BotId(id)),
             None => from_json(lua, json),
         }

@@ -56,6 +56,18 @@ fn means(name: Option<String>) -> Result<Option<Via>, Failure> {
     name.map(find).transpose()
 }
 
+/// `{"bot": 1.5}` is meant as a bot, so it must not reach a script as a plain table.
+fn check_bot_ids(args: &[Value]) -> Result<(), Failure> {
+    for (index, arg) in args.iter().enumerate() {
+        let is_alone = arg.as_object().is_some_and(|fields| fields.len() == 1);
+        if let Some(id) = arg["bot"].as_f64().filter(|id| is_alone && id.fract() != 0.0) {
+            let why = format!("args[{index}].bot: expected a whole number, found {id}");
+            return Err(Failure::new(INVALID_PARAMS, why));
+        }
+    }
+    Ok(())
+}
+
 /// Of the graph.
 pub fn counts(runtime: &Runtime) -> Outcome {
     let graph = &runtime.session().world.navigators[0].graph;
@@ -106,6 +118,7 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
         }
         "emit" => {
             params!(request => event: String, #[serde(default)] args: Vec<Value>);
+            check_bot_ids(&args)?;
             runtime.emit_json(&event, &args);
             result(true)
         }

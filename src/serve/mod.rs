@@ -16,6 +16,7 @@ pub use wire::Traffic;
 
 use crate::embed::game::Clock;
 use crate::embed::{Body, Point, record};
+use crate::formats::text::whole_number;
 use crate::lua::Runtime;
 use crate::secret::is_token;
 use crate::session::{BadInput, Tone};
@@ -216,7 +217,7 @@ impl Server {
                 self.finish_recording(runtime).map_err(failed).and_then(|()| methods::counts(runtime))
             }
             "view" => {
-                params!(request => #[serde(default)] port: u16);
+                params!(request => #[serde(default, deserialize_with = "whole_number")] port: u16);
                 result(json!({ "address": host.view(port).map_err(failed)? }))
             }
             "eval" if runtime.is_answering() || self.entry.is_some() => {
@@ -265,7 +266,7 @@ impl Server {
 
 impl Client {
     fn greet(&mut self, runtime: &Runtime, own: &str, request: &Request) -> Outcome {
-        params!(request => version: u32, #[serde(default)] token: Option<String>);
+        params!(request => #[serde(deserialize_with = "whole_number")] version: u32, #[serde(default)] token: Option<String>);
         if !(1..=VERSION).contains(&version) {
             return Err(Failure::new(
                 WRONG_VERSION,

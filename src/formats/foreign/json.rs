@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Listed, Listing};
 use crate::body::{Class, Move};
 use crate::formats::Flaw;
-use crate::formats::text::excerpt;
+use crate::formats::text::{excerpt, whole_number};
 use crate::geometry::{Frame, Vec3, is_usable};
 use crate::waypoints::{Graph, Props};
 
@@ -31,7 +30,7 @@ struct File {
 
 #[derive(Deserialize)]
 struct Point {
-    #[serde(deserialize_with = "whole")]
+    #[serde(deserialize_with = "whole_number")]
     id: u32,
     pos: [f64; 3],
     #[serde(default)]
@@ -44,22 +43,14 @@ struct Point {
 
 #[derive(Deserialize)]
 struct Edge {
-    #[serde(deserialize_with = "whole")]
+    #[serde(deserialize_with = "whole_number")]
     from: u32,
-    #[serde(deserialize_with = "whole")]
+    #[serde(deserialize_with = "whole_number")]
     to: u32,
     kind: Option<String>,
     cost: Option<f64>,
     #[serde(flatten)]
     others: Map<String, Value>,
-}
-
-/// Some engines write every number with a point.
-fn whole<'de, D: Deserializer<'de>>(source: D) -> Result<u32, D::Error> {
-    let number = f64::deserialize(source)?;
-    Some(number as u32)
-        .filter(|&own| f64::from(own) == number)
-        .ok_or_else(|| D::Error::custom(format!("{number} is not an id")))
 }
 
 fn kept(props: Props, others: Map<String, Value>) -> Props {
