@@ -7,6 +7,7 @@ mod rpc;
 mod wire;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -29,6 +30,8 @@ pub const VERSION: u32 = 1;
 const GUARDED: [&str; 4] = ["eval", "cancel", "complete", "view"];
 const MOST_SUBSCRIPTIONS: usize = 256;
 const MOST_LINES_KEPT: usize = 1000;
+/// How long TCP clients have to take their last lines, when the server ends.
+const LINGER: Duration = Duration::from_secs(1);
 
 /// What the server needs of the loop that it runs in.
 pub trait Host {
@@ -54,6 +57,7 @@ struct Reply {
 /// A line of Lua that is being run for a client.
 struct Entry {
     client: u64,
+    /// A notification has none, and then nothing waits for it.
     id: Option<String>,
     output: Vec<String>,
     has_failed: bool,
@@ -79,7 +83,9 @@ impl Server {
     pub fn receive(&mut self, runtime: &Runtime, host: &mut impl Host, traffic: Traffic) {
         match traffic {
             Traffic::Came(id, outlet) => {
-                _ = self.clients.insert(id, Client { outlet, has_token: id == 0, events: BTreeSet::new() })
+                _ = self
+                    .clients
+                    .insert(id, Client { outlet, has_token: id == wire::STDIO, events: BTreeSet::new() })
             }
             Traffic::Said(id, line, _done) => self.answer(runtime, host, id, line.as_deref()),
             Traffic::Left(id) => {
@@ -87,10 +93,15 @@ impl Server {
                     self.finish_recording(runtime)
                         .unwrap_or_else(|BadInput(why)| runtime.session().console.error(&why));
                 }
-                self.entry.take_if(|entry| entry.client == id).inspect(|_| runtime.cancel_entry());
-                self.is_over |= self.owner == Some(id);
-                // Standard output stays open for the last words.
-                self.clients.retain(|&other, _| other != id || id == 0);
+                if self.entry.as_ref().is_some_and(|entry| entry.client == id) {
+                    self.abandon_entry(runtime, "the input ended");
+                }
+                if self.owner == Some(id) {
+                    // The owner's outlet stays open for the last lines.
+                    self.is_over = true;
+                } else {
+                    self.clients.remove(&id);
+                }
                 self.listen(runtime);
             }
         }
@@ -128,9 +139,28 @@ impl Server {
         }
     }
 
-    pub fn close(mut self, runtime: &Runtime) {
+    /// Sends all that is still owed. It fails if stdout could not be written, unless its reader had gone.
+    pub fn close(mut self, runtime: &Runtime) -> Result<(), BadInput> {
+        self.abandon_entry(runtime, "the server ended");
+        let stdio = self.clients.remove(&wire::STDIO);
+        let deadline = Instant::now() + LINGER;
+        for client in self.clients.values() {
+            client.outlet.flush_until(deadline);
+        }
+        let written = stdio.map_or(Ok(()), |client| client.outlet.drain());
+        written.map_err(|error| BadInput(format!("standard output: cannot write it: {error}")))
+    }
+
+    /// Cancels an entry that can no longer end, and answers it and the rest of its batch.
+    fn abandon_entry(&mut self, runtime: &Runtime, reason: &str) {
         self.relay(runtime);
-        self.clients.remove(&0).into_iter().for_each(|client| client.outlet.drain());
+        let Some(entry) = self.entry.take() else { return };
+        runtime.cancel_entry();
+        if let (Some(id), Some(mut reply)) = (entry.id, entry.reply) {
+            let failure = Failure::new(FAILED, format!("{reason} while the entry still waited"));
+            reply.responses.push(rpc::response(&id, Err(failure)));
+            self.send(reply);
+        }
     }
 
     fn answer(&mut self, runtime: &Runtime, host: &mut impl Host, client: u64, line: Option<&[u8]>) {
@@ -147,18 +177,26 @@ impl Server {
                 return self.send(Reply { responses: vec![rpc::response("null", Err(failure))], ..reply });
             }
         };
-        for request in messages.into_iter().map(Request::read) {
-            let response = request.map(|request| {
-                let outcome = self.call(runtime, host, client, &request);
-                self.relay(runtime);
-                match outcome.transpose() {
-                    Some(outcome) => request.id.map(|id| rpc::response(id, outcome)),
-                    None => self.entry.take_if(|_| !runtime.is_answering()).and_then(Entry::response),
+        for message in messages {
+            let request = match Request::read(message) {
+                Ok(request) => request,
+                Err(response) => {
+                    reply.responses.push(response);
+                    continue;
                 }
-            });
-            reply.responses.extend(response.unwrap_or_else(Some));
+            };
+            let outcome = self.call(runtime, host, client, &request);
+            self.relay(runtime);
+            if let (Some(id), Some(outcome)) = (request.id, outcome.transpose()) {
+                reply.responses.push(rpc::response(id, outcome));
+            }
+            if let Some(entry) = self.entry.take_if(|entry| entry.reply.is_none() && !runtime.is_answering())
+            {
+                reply.responses.extend(entry.response());
+            }
         }
-        match self.entry.as_mut().filter(|entry| entry.reply.is_none()) {
+        // Only an entry of this line can have an id and no reply yet.
+        match self.entry.as_mut().filter(|entry| entry.id.is_some() && entry.reply.is_none()) {
             Some(entry) => entry.reply = Some(reply),
             None => self.send(reply),
         }
@@ -220,7 +258,7 @@ impl Server {
                 params!(request => #[serde(default, deserialize_with = "whole_number")] port: u16);
                 result(json!({ "address": host.view(port).map_err(failed)? }))
             }
-            "eval" if runtime.is_answering() || self.entry.is_some() => {
+            "eval" if self.entry.as_ref().is_some_and(|entry| entry.id.is_some()) => {
                 Err(Failure::new(FAILED, "an earlier entry still waits; `cancel` ends it"))
             }
             "eval" => {

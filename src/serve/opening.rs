@@ -66,7 +66,7 @@ impl Server {
             wire::serve_stdio(tell);
         }
         console.relay = Some(Vec::new());
-        let owner = options.stdio.then_some(0).or(options.once.then_some(1));
+        let owner = options.stdio.then_some(wire::STDIO).or(options.once.then_some(1));
         Ok(Self {
             clients: BTreeMap::new(),
             token,

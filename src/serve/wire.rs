@@ -1,21 +1,24 @@
 //! Lines to and from clients. Each has a thread for each direction, so none can hold the world up.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::TcpListener;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+/// The number of the client on stdin and stdout.
+pub const STDIO: u64 = 0;
 pub const LONGEST_LINE: usize = 8 << 20;
 /// A client that has left so many bytes unread is sent no notifications, and is not listened to.
 const MOST_UNREAD: usize = 8 << 20;
 const MOST_CLIENTS: usize = 64;
+/// Between looks at how much a client has left unread.
+const POLL: Duration = Duration::from_millis(5);
 const HTTP: [&str; 9] =
     ["GET ", "POST ", "PUT ", "HEAD ", "OPTIONS ", "DELETE ", "PATCH ", "CONNECT ", "PRI "];
 
-/// The client on stdin and stdout has the number 0.
 pub enum Traffic {
     Came(u64, Outlet),
     /// `None` for a line that is too long. The next is read when the sender has been dropped.
@@ -28,7 +31,7 @@ pub type Tell = Arc<dyn Fn(Traffic) + Send + Sync>;
 pub struct Outlet {
     lines: Sender<String>,
     unread: Arc<AtomicUsize>,
-    writer: JoinHandle<()>,
+    writer: JoinHandle<io::Result<()>>,
 }
 
 impl Outlet {
@@ -43,15 +46,22 @@ impl Outlet {
         }
     }
 
-    /// Waits until all has been written.
-    pub fn drain(self) {
+    /// Waits until all has been written, or it is too late.
+    pub fn flush_until(&self, deadline: Instant) {
+        while self.unread.load(Ordering::Relaxed) > 0 && Instant::now() < deadline {
+            thread::sleep(POLL);
+        }
+    }
+
+    /// Waits until all has been written. A reader that has gone is no error.
+    pub fn drain(self) -> io::Result<()> {
         drop(self.lines);
-        self.writer.join().ok();
+        self.writer.join().unwrap_or(Ok(()))
     }
 }
 
 pub fn serve_stdio(tell: Tell) {
-    thread::spawn(move || converse(0, std::io::stdin(), std::io::stdout(), &tell));
+    thread::spawn(move || converse(STDIO, std::io::stdin(), std::io::stdout(), &tell));
 }
 
 pub fn serve_tcp(listener: TcpListener, tell: Tell) {
@@ -72,17 +82,28 @@ pub fn serve_tcp(listener: TcpListener, tell: Tell) {
     });
 }
 
+fn is_hang_up(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset)
+}
+
 fn converse(client: u64, input: impl Read, mut output: impl Write + Send + 'static, tell: &Tell) {
     let ((lines, queue), unread) = (channel::<String>(), Arc::new(AtomicUsize::new(0)));
     let left = unread.clone();
+    let writer_tell = tell.clone();
     let writer = thread::spawn(move || {
-        // Once the client has gone, what is left is thrown away.
-        let mut is_there = true;
+        let mut written = Ok(());
         for mut line in queue {
             line.push('\n');
-            is_there = is_there && output.write_all(line.as_bytes()).and_then(|()| output.flush()).is_ok();
+            // After an error, what is left is thrown away.
+            if written.is_ok() {
+                written = output.write_all(line.as_bytes()).and_then(|()| output.flush());
+                if client == STDIO && written.as_ref().is_err_and(|error| !is_hang_up(error)) {
+                    writer_tell(Traffic::Left(client));
+                }
+            }
             left.fetch_sub(line.len() - 1, Ordering::Relaxed);
         }
+        written.or_else(|error| if is_hang_up(&error) { Ok(()) } else { Err(error) })
     });
     tell(Traffic::Came(client, Outlet { lines, unread: unread.clone(), writer }));
     let (mut input, mut line) = (BufReader::with_capacity(1 << 16, input), Vec::new());
@@ -93,7 +114,7 @@ fn converse(client: u64, input: impl Read, mut output: impl Write + Send + 'stat
         .is_ok_and(|length| length > 0)
     {
         // Any web page can have a browser send this, with requests in its body.
-        if client > 0 && HTTP.iter().any(|method| line.starts_with(method.as_bytes())) {
+        if client != STDIO && HTTP.iter().any(|method| line.starts_with(method.as_bytes())) {
             break;
         }
         let is_whole = line.len() <= LONGEST_LINE || line.ends_with(b"\n");
@@ -104,7 +125,7 @@ fn converse(client: u64, input: impl Read, mut output: impl Write + Send + 'stat
             input.skip_until(b'\n').ok();
         }
         while unread.load(Ordering::Relaxed) >= MOST_UNREAD {
-            thread::sleep(Duration::from_millis(5));
+            thread::sleep(POLL);
         }
     }
     tell(Traffic::Left(client));

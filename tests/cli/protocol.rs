@@ -1,5 +1,8 @@
 //! `waypost serve`, and joining it.
 
+mod batches;
+mod numbers;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 
@@ -56,6 +59,12 @@ impl Client {
 
 pub fn serve(project: &Project, script: &str) -> Running {
     Running::start(project.write("main.lua", script), "serve LEVEL main.lua --listen 0 --token sesame")
+}
+
+/// What `serve` writes for some lines on stdin, on an open map.
+fn conversation(lines: &[String]) -> Vec<Value> {
+    let outcome = Project::open(9, 9).feed("serve LEVEL", lines.join("\n")).exits(0);
+    outcome.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// The last digits of a number are noise.
