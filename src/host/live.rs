@@ -127,8 +127,7 @@ pub fn serve(runtime: &Runtime, options: serve::Options) -> Result<(), BadInput>
         live.server.iter_mut().for_each(|server| server.relay(runtime));
     }
     let finished = live.viewer.map_or_else(|| runtime.finish(), |viewer| viewer.close(runtime));
-    live.server.into_iter().for_each(|server| server.close(runtime));
-    finished
+    finished.and(live.server.map_or(Ok(()), |server| server.close(runtime)))
 }
 
 impl serve::Host for Live<'_> {
