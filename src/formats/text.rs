@@ -15,6 +15,28 @@ pub fn decode(bytes: &[u8]) -> String {
     text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// A line's fields as a spreadsheet writes them, trimmed. The separator is an ASCII character.
+pub fn separated(line: &str, separator: char) -> Vec<String> {
+    // A CSV reader is slow to build, and only quotes need one.
+    if !line.contains('"') {
+        return line.split(separator).map(|field| field.trim().into()).collect();
+    }
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .delimiter(separator as u8)
+        .buffer_capacity(256)
+        .from_reader(line.as_bytes());
+    let record = reader.records().next().and_then(Result::ok).unwrap_or_default();
+    record.iter().map(|field| field.trim().trim_matches('"').into()).collect()
+}
+
+pub fn without_empty_end(mut fields: Vec<String>) -> Vec<String> {
+    while fields.last().is_some_and(String::is_empty) {
+        fields.pop();
+    }
+    fields
+}
+
 /// A coordinate or a time.
 pub fn number(word: &str) -> Result<f64, String> {
     match word.parse::<f64>() {

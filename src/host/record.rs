@@ -8,7 +8,7 @@ use super::input::stdin_lines;
 use crate::body::{NoFooting, Physics};
 use crate::formats::Flaw;
 use crate::formats::config::Rule;
-use crate::formats::walk::{Entry, WalkReader};
+use crate::formats::walk::{Entry, LiveReader, WalkReader};
 use crate::geometry::{Vec3, raised};
 use crate::lua::Runtime;
 use crate::session::{BadInput, files, progress_bar};
@@ -119,6 +119,7 @@ impl Player<'_> {
         let (mut reader, mut entries) = (WalkReader::default(), Vec::new());
         for line in files::read_text(path)?.lines() {
             let entry = reader.read(line).map_err(|flaw| BadInput::in_file(path, &flaw))?;
+            self.warn(path, reader.take_warnings());
             entries.extend(entry.inspect(|&entry| survey.note(reader.line, entry)));
         }
         survey.verdict().map_err(|flaw| BadInput::in_file(path, &flaw))?;
@@ -131,23 +132,52 @@ impl Player<'_> {
     }
 
     fn play_stream(&mut self, survey: &mut Survey, name: &Path) -> Result<(), BadInput> {
-        let (lines, mut reader) = (stdin_lines(), WalkReader::default());
-        let last_id = || self.runtime.session().world.navigators[0].graph.last_id();
-        let mut announced = last_id();
-        while self.going {
-            match lines.recv_timeout(LULL) {
-                Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) => self.runtime.session().flush_saves(true)?,
-                Ok(line) => {
-                    if let Some(entry) = reader.read(&line).map_err(|flaw| BadInput::in_file(name, &flaw))? {
-                        survey.note(reader.line, entry);
-                        self.play(entry, survey)?;
-                        announced = self.announce_after(announced);
-                    }
+        let mut reader = LiveReader::default();
+        let played = self.play_lines(&mut reader, survey, name);
+        if let Some(summary) = reader.log_summary() {
+            self.runtime.session().console.note(&format!("{}: {summary}", name.display()));
+        }
+        played?;
+        survey.verdict().map_err(|flaw| BadInput::in_file(name, &flaw))
+    }
+
+    fn play_lines(
+        &mut self,
+        reader: &mut LiveReader,
+        survey: &mut Survey,
+        name: &Path,
+    ) -> Result<(), BadInput> {
+        let lines = stdin_lines();
+        let mut announced = self.runtime.session().world.navigators[0].graph.last_id();
+        let mut is_open = true;
+        while self.going && is_open {
+            let entries = match lines.recv_timeout(LULL) {
+                Ok(line) => reader.read(&line),
+                Err(RecvTimeoutError::Timeout) => {
+                    self.runtime.session().flush_saves(true)?;
+                    continue;
                 }
+                Err(RecvTimeoutError::Disconnected) => {
+                    is_open = false;
+                    reader.finish()
+                }
+            };
+            self.warn(name, reader.take_warnings());
+            // Log lines may leave no lull, so they also give a save its chance.
+            self.runtime.session().flush_saves(false)?;
+            for (line, entry) in entries.map_err(|flaw| BadInput::in_file(name, &flaw))? {
+                survey.note(line, entry);
+                self.play(entry, survey)?;
+                announced = self.announce_after(announced);
             }
         }
-        survey.verdict().map_err(|flaw| BadInput::in_file(name, &flaw))
+        Ok(())
+    }
+
+    fn warn(&self, name: &Path, warnings: Vec<Flaw>) {
+        for flaw in warnings {
+            self.runtime.session().console.warn(&flaw.in_file(name.display()));
+        }
     }
 
     fn play(&mut self, entry: Entry, survey: &Survey) -> Result<(), BadInput> {

@@ -1,5 +1,7 @@
 //! From a walk to a graph.
 
+mod walk_input;
+
 use std::io::Write;
 
 use crate::project::{DEPOT, Outcome, Project, TWO_ROOMS, wait_until, walk_through};
