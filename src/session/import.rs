@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{BadInput, Console, files};
 use crate::body::{Class, Physics};
-use crate::formats::foreign::{Format, Listing};
+use crate::formats::foreign::{FileFlaw, Format, Listing};
 use crate::formats::nexuiz::{GameWaypoints, LINK_FILES};
 use crate::geometry::Frame;
 use crate::waypoints::Graph;
@@ -17,8 +17,7 @@ pub enum Import {
 impl Import {
     /// `None` for one of Waypost's own, or what may be meant as one.
     pub fn read(path: &Path, text: &str) -> Result<Option<Self>, BadInput> {
-        let by_name = || Format::by_extension(path.extension()?.to_str()?);
-        let format = Format::of(text).or_else(by_name).unwrap_or(Format::Toml);
+        let format = Format::of(text).or_else(|| format_by_name(path)).unwrap_or(Format::Toml);
         let in_file = |path: &Path, flaw| BadInput::in_file(path, &flaw);
         if format != Format::Nexuiz {
             return Listing::read(format, text)
@@ -53,7 +52,24 @@ impl Import {
         !matches!(self, Self::Game(files) if !files.has_links())
     }
 
+    /// What is wrong with a file that its game loads all the same, in order of line.
+    pub fn flaws(&self) -> Vec<FileFlaw> {
+        match self {
+            Self::Game(_) => Vec::new(),
+            Self::Listed(listing) => listing.flaws.clone(),
+        }
+    }
+
     pub fn graph(&self, class: &Class, physics: Option<&Physics>, console: &mut Console) -> Graph {
+        match &self.flaws()[..] {
+            [] => {}
+            [only] => console.warn(&format!("the waypoint file has a flaw: {only}")),
+            all @ [first, ..] => console.warn(&format!(
+                "the waypoint file has {} flaws, from line {} on; `waypost check` lists them",
+                all.len(),
+                first.line
+            )),
+        }
         match self {
             Self::Game(files) => files.graph(class, physics),
             Self::Listed(listing) => {
@@ -64,14 +80,23 @@ impl Import {
     }
 }
 
-/// By its content.
+fn format_by_name(path: &Path) -> Option<Format> {
+    Format::by_extension(path.extension()?.to_str()?)
+}
+
+/// By its extension, or by its content where a level may have that extension too.
 pub fn holds_waypoints(path: &Path) -> bool {
+    if !path.is_file() {
+        return false;
+    }
+    if format_by_name(path).is_some_and(|format| !matches!(format, Format::Toml | Format::Json)) {
+        return true;
+    }
     let is_text = |bytes: &Vec<u8>| {
         encoding_rs::Encoding::for_bom(bytes).is_some() || !bytes.iter().take(512).any(|&byte| byte == 0)
     };
-    path.is_file()
-        && files::read(path)
-            .ok()
-            .filter(is_text)
-            .is_some_and(|bytes| Format::of(&crate::formats::text::decode(&bytes)).is_some())
+    files::read(path)
+        .ok()
+        .filter(is_text)
+        .is_some_and(|bytes| Format::of(&crate::formats::text::decode(&bytes)).is_some())
 }

@@ -1,5 +1,8 @@
 //! Other programs' waypoint files, and files as people save them.
 
+mod bot_warfare;
+mod signatures;
+
 use std::collections::BTreeSet;
 
 use crate::project::{Project, TWO_ROOMS, shared, walk_through};
@@ -154,18 +157,8 @@ fn a_walk_gives_the_very_same_file_however_it_was_saved() {
 #[test]
 fn a_bad_file_is_refused_and_leaves_the_target_as_it_was() {
     for (name, text, words) in [
-        (
-            "a.csv",
-            CSV.replacen('4', "4000000000", 1),
-            "line 1: the count is 4000000000, but 4 waypoints follow",
-        ),
-        (
-            "a.csv",
-            CSV.replace("1 3,stand", "1 9,stand"),
-            "line 2: a link leads from 0 to 9, but there is no waypoint 9",
-        ),
         ("a.csv", CSV.replace('.', ","), "a decimal comma needs quotes"),
-        ("a.csv", CSV.replace("7.5", "nan"), "line 5: `nan` is not a finite number"),
+        ("a.csv", CSV[2..].replace("7.5", "nan"), "line 4: `nan` is not a finite number"),
         ("a.bot", TORQUE.replace("Count = 3", "Count = 4"), "line 1: the count is 4, but there are 3"),
         ("a.bot", TORQUE[..TORQUE.len() - 5].into(), "line 11: "),
         ("a.json", JSON.replace("\"id\": 9", "\"id\": 4"), "waypoints[1]: the number 4 is used twice"),

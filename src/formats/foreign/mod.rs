@@ -2,9 +2,11 @@
 
 mod bot_warfare;
 mod json;
+mod signature;
 mod torque;
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use super::Flaw;
 use super::text::{excerpt, number};
@@ -23,39 +25,21 @@ pub enum Format {
     BotWarfare,
 }
 
-impl Format {
-    /// By its content.
-    pub fn of(text: &str) -> Option<Self> {
-        let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());
-        let first = lines().find(|line| !line.starts_with("//") && !line.starts_with('#'))?;
-        let has_key = |key: &str| {
-            lines().any(|line| {
-                line.split_once('=').is_some_and(|(own, _)| own.trim() == key) || line == format!("[[{key}]]")
-            })
-        };
-        if first.starts_with('{') {
-            let is_level = ["\"asset\"", "\"tilewidth\""].iter().any(|key| text.contains(key));
-            (text.contains("\"waypoints\"") && !is_level).then_some(Self::Json)
-        } else if first.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("$B::")) {
-            Some(Self::Torque)
-        } else if has_key("waypoints") && has_key("version") {
-            Some(Self::Toml)
-        } else if first.starts_with('\'') {
-            Some(Self::Nexuiz)
-        } else {
-            bot_warfare::is_one(text).then_some(Self::BotWarfare)
-        }
-    }
+/// Something wrong with a file that its game loads all the same.
+#[derive(Clone, Debug)]
+pub struct FileFlaw {
+    pub line: usize,
+    /// The waypoint on that line, if it has one.
+    pub waypoint: Option<WaypointId>,
+    pub cause: String,
+}
 
-    pub fn by_extension(extension: &str) -> Option<Self> {
-        Some(match extension.to_ascii_lowercase().as_str() {
-            "toml" => Self::Toml,
-            "json" => Self::Json,
-            "waypoints" => Self::Nexuiz,
-            "bot" => Self::Torque,
-            "csv" | "tsv" => Self::BotWarfare,
-            _ => return None,
-        })
+impl fmt::Display for FileFlaw {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.waypoint {
+            Some(id) => write!(formatter, "line {}, waypoint {id}: {}", self.line, self.cause),
+            None => write!(formatter, "line {}: {}", self.line, self.cause),
+        }
     }
 }
 
@@ -67,6 +51,8 @@ pub struct Listing {
     pub usual_class: &'static str,
     /// What could not be kept.
     pub losses: Vec<String>,
+    /// In order of line.
+    pub flaws: Vec<FileFlaw>,
     props: Props,
     waypoints: BTreeMap<u32, Waypoint>,
     links: Vec<Listed>,
@@ -136,6 +122,10 @@ impl Listing {
         Ok(())
     }
 
+    fn note(&mut self, line: usize, waypoint: Option<u32>, cause: String) {
+        self.flaws.push(FileFlaw { line, waypoint: waypoint.map(WaypointId), cause });
+    }
+
     fn lose(&mut self, what: &str) {
         self.losses.extend(
             (self.losses.iter().all(|known| known != what) && self.losses.len() < 20).then(|| what.into()),
@@ -151,12 +141,6 @@ fn triple(text: &str) -> Result<Vec3, String> {
         [x, y, z] => Ok(Vec3::new(number(x)?, number(y)?, number(z)?)),
         _ => Err(format!("`{}` is not three numbers with spaces between them", excerpt(text))),
     }
-}
-
-fn indices(text: &str) -> Result<Vec<u32>, String> {
-    text.split_whitespace()
-        .map(|word| word.parse().map_err(|_| format!("`{}` is not a waypoint's number", excerpt(word))))
-        .collect()
 }
 
 /// The text of a file, and what it leaves out. The formats that are not written here give JSON.

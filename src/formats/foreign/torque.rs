@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Listed, Listing, Rows, indices, triple};
+use super::{Listed, Listing, Rows, triple};
 use crate::formats::Flaw;
 use crate::formats::text::excerpt;
 
@@ -35,6 +35,12 @@ fn is_safe(name: &str, value: &str) -> bool {
     !name.is_empty()
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_:".contains(letter))
         && (is_text || value.parse::<f64>().is_ok())
+}
+
+fn indices(text: &str) -> Result<Vec<u32>, String> {
+    text.split_whitespace()
+        .map(|word| word.parse().map_err(|_| format!("`{}` is not a waypoint's number", excerpt(word))))
+        .collect()
 }
 
 pub fn read(text: &str) -> Result<Listing, Flaw> {
