@@ -51,6 +51,13 @@ impl Clock {
             Ok(value) if value.abs() < 1e30 => value,
             _ => number(text)?,
         };
+        if !timing.is_interval
+            && timing.per_second.is_some_and(|count| self.may_have_thousands(text, value, count))
+        {
+            return Err(format!(
+                "`{text}` seems to have a thousands separator; write the number without one"
+            ));
+        }
         let unix_unit = || [1e3, 1e6, 1e9].into_iter().find(|count| UNIX_TIME.contains(&(value / count)));
         let per_second = timing.per_second.or_else(unix_unit).unwrap_or(1.0);
         Ok(Reading { seconds: value / per_second, is_time_of_day: false })
@@ -69,6 +76,13 @@ impl Clock {
         let is_unit_assumed = timing.per_second.is_none() && !reading.is_time_of_day;
         let assumed = elapsed.filter(|&elapsed| is_unit_assumed && elapsed > 0.0);
         (elapsed, assumed.and_then(|elapsed| self.judge(elapsed)))
+    }
+
+    /// Whether milliseconds or less went from `900` to `1,000`, which as a decimal would set the clock back.
+    fn may_have_thousands(&self, text: &str, value: f64, per_second: f64) -> bool {
+        let has_three_decimals = text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3);
+        let last = self.last.map_or(0.0, |seconds| seconds * per_second);
+        per_second >= 1e3 && has_three_decimals && (1.0..last).contains(&value) && last < 1e3
     }
 
     fn set(&mut self, time: f64) -> Option<f64> {

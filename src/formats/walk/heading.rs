@@ -63,6 +63,15 @@ pub fn meaning(heading: &str) -> Meaning {
     axis(&words(name)).unwrap_or_else(|| time(&words(heading), is_bare))
 }
 
+/// Whether a heading names an axis or the time, with no other words.
+pub fn is_known(heading: &str) -> bool {
+    match meaning(heading) {
+        Meaning::Axis { owner, .. } => owner.is_empty(),
+        Meaning::Time(timing) => !timing.is_guess,
+        Meaning::Counter | Meaning::Unknown => false,
+    }
+}
+
 fn axis(words: &[String]) -> Option<Meaning> {
     let mut letters = words.iter().filter_map(|word| AXES.iter().position(|axis| axis == word));
     let axis = letters.next().filter(|_| letters.next().is_none())?;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::clock::Clock;
 use super::fields::{self, is_number};
+use super::heading::is_known;
 use super::layout::Layout;
 use super::{Entry, Sampler, command};
 use crate::formats::Flaw;
@@ -70,14 +71,19 @@ impl LiveReader {
             self.drop_candidates();
             return self.sample_all(&[line]);
         }
-        if values.iter().all(|value| is_number(value))
-            && let Some(layout) = Layout::usual(values.len())
-            && fits(&layout, &Clock::default(), &line.text)
-        {
+        if let Some(layout) = self.layout_of_bare_row(&line.text, &values) {
             return self.offer_row(layout, line);
         }
         match Layout::of_header(&line.text) {
             Ok(Some(layout)) if self.may_be_header(&layout) => self.offer_header(layout, line),
+            // Under `time x y`, rows would pass for `x y z`.
+            Err(cause)
+                if self.layout.is_none()
+                    && values.len() == 3
+                    && values.iter().all(|value| is_known(value)) =>
+            {
+                return Err(Flaw::at_line(line.number, cause));
+            }
             _ => self.pass_over(line),
         }
         Ok(Vec::new())
@@ -103,6 +109,18 @@ impl LiveReader {
             1 => format!("passed over 1 log line, line {number}: `{text}`"),
             count => format!("passed over {count} log lines; the first is line {number}: `{text}`"),
         })
+    }
+
+    /// The usual layout of a line of plain numbers, unless a header has said what the samples look like.
+    fn layout_of_bare_row(&self, line: &str, values: &[String]) -> Option<Layout> {
+        let has_header = !self.sampler.headings.is_empty();
+        // A row with an empty value under its header must not pass for a narrower one.
+        let has_gap =
+            self.candidates.values().any(|candidate| candidate.layout.values(line).len() > values.len());
+        if has_header || has_gap || !values.iter().all(|value| is_number(value)) {
+            return None;
+        }
+        Layout::usual(values.len()).filter(|layout| fits(layout, &Clock::default(), line))
     }
 
     /// Holds a row that has no header, until such rows are enough and outnumber the samples so far.

@@ -168,6 +168,18 @@ fn a_time_that_cannot_be_seconds_is_refused_with_its_column_and_the_fix() {
     file("0 1 2 3\n600 1 2 3\n601 1 2 3\n602 1 2 3").assert("1,2,3 600000:1,2,3 1000:1,2,3 1000:1,2,3", &[]);
 }
 
+#[test]
+fn a_thousands_separator_in_the_time_is_not_taken_for_a_decimal_point() {
+    file("time_ms;x;y;z\n500;1;2;3\n1,000;4;5;6").assert("refused", &["line 3", "thousands", "`time_ms`"]);
+    file("time_ms;x;y;z\n16,667;1;2;3\n516,667;4;5;6").assert(TWO_SAMPLES, &[]);
+}
+
+#[test]
+fn a_live_walk_that_lacks_an_axis_does_not_take_the_time_for_one() {
+    live("time,x,y\n0,1,2\n1,1,2\n2,1,2").assert("refused", &["line 1", "all of x, y and z"]);
+    live("time,x,y,z\n0,1,2,\n1,1,2,\n2,1,2,").assert("", &["4 log lines"]);
+}
+
 const LOG_LINES: [&str; 16] = [
     "Player picked up health",
     "Loading level now",
@@ -221,6 +233,11 @@ fn commands_keep_their_place_among_the_first_samples() {
 fn a_layout_that_log_lines_began_gives_way_to_the_samples() {
     let outcome = live("1 0 0\n0 1 0\n0 0 1\n5 1 2 3\n5.5 4 5 6\n6 4 5 6\n6.5 4 5 6");
     assert!(outcome.entries.ends_with(":1,2,3 500:4,5,6 500:4,5,6 500:4,5,6"), "{outcome:?}");
+}
+
+#[test]
+fn log_lines_of_numbers_never_replace_a_header() {
+    live("z y x t\n3 2 1 0\n1 0 0\n0 1 0\n0 0 1\n6 5 4 0.5").assert(TWO_SAMPLES, &["3 log lines"]);
 }
 
 #[test]
