@@ -39,6 +39,7 @@ fn a_flawed_file_is_read_as_the_game_reads_it_with_a_warning() {
             "is read as the angles 10.5 -90 -1",
         ),
         ("10.5 -90 0", "-90", CSV.replace("10.5 -90 0", ""), "the angles `-90` are not three numbers"),
+        ("1 3,stand", "1 3 9,<a;b>", CSV.replacen("stand", "<a b>", 1), "the link `9` is left out"),
         (",,,x", ",,,x,y;z", same(), "line 4, waypoint 2: `y;z` is in a field too many"),
         ("7.5 1.5 0", "7.5f 1.5 0", same(), "is read as the position 7.5 1.5 0"),
         (

@@ -130,8 +130,13 @@ fn rows_of(text: &str) -> impl Iterator<Item = Row> {
 /// Commas part a row as the game writes it. Any other line is parted by its tabs or semicolons, if it has some.
 fn fields_of(line: &str) -> Vec<String> {
     let by_commas = separated(line, ',');
-    let is_games = matches!(&by_commas[..], [pos, _, kind, ..]
-        if triple(pos).is_ok() && kind.starts_with(char::is_alphabetic));
+    let is_games = match &by_commas[..] {
+        [pos, links, kind, ..] if triple(pos).is_ok() => {
+            let is_parted = pos.contains('\t') || links.contains(['\t', ';']);
+            !is_parted || kind.starts_with(char::is_alphabetic)
+        }
+        _ => false,
+    };
     let other = ['\t', ';'].into_iter().find(|&separator| !is_games && line.trim_end().contains(separator));
     without_empty_end(other.map_or(by_commas, |separator| separated(line, separator)))
 }
