@@ -1,12 +1,14 @@
-// The socket. A request is kept until it is answered, and is sent again after a break.
+// The socket. A request is kept until it is answered, and is sent again after a break. While waypost
+// itself cannot be reached, none is taken: it may have ended, and a new one has another address.
 
-import { byId, toast } from "./dom.js";
+import { byId, setText, toast } from "./dom.js";
 import { decode } from "./messages.js";
-import { changed, state } from "./state.js";
+import { changed, facts, state } from "./state.js";
 
 /** @import { Answer } from "./messages.js" */
 
 const RETRY_MS = 500;
+const PROBE_MS = 2000;
 const LONGEST_REQUEST = 64000;
 const page = Math.floor(Math.random() * 2 ** 52);
 
@@ -15,17 +17,24 @@ const unanswered = new Map();
 /** @type {WebSocket | undefined} */
 let socket;
 let asked = 0;
+/** Whether the page's own address answered, when the socket last closed. */
+let isReachable = true;
 
 export function connect() {
   socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {
+    isReachable = true;
     byId("offline").hidden = true;
     unanswered.forEach(({ text }) => send(text));
     changed("connection");
   };
-  socket.onclose = () => {
-    byId("offline").hidden = false;
+  socket.onclose = async () => {
+    isReachable = await fetch(location.href, { method: "HEAD", signal: AbortSignal.timeout(PROBE_MS) }).then(
+      (response) => response.ok,
+      () => false,
+    );
+    showOffline();
     setTimeout(connect, RETRY_MS);
   };
   socket.onmessage = ({ data }) => {
@@ -41,8 +50,21 @@ export function connect() {
     }
   };
   onbeforeunload = (event) => {
-    if (unanswered.size > 0 && socket?.readyState !== WebSocket.OPEN) event.preventDefault();
+    if (unanswered.size > 0 || facts("status")?.unsaved) event.preventDefault();
   };
+}
+
+function showOffline() {
+  const status = facts("status");
+  const sentences = isReachable
+    ? ["Not connected to waypost, which is still running. Edits are sent when the connection is back."]
+    : [
+        "Not connected to waypost, which may have ended. Nothing can be edited.",
+        status?.unsaved && !status.draftFailure ? "Its next start offers the unsaved edits that reached it." : "",
+        unanswered.size > 0 ? `Requests that may not have reached it: ${unanswered.size}.` : "",
+      ];
+  setText("offline", sentences.filter(Boolean).join(" "));
+  byId("offline").hidden = false;
 }
 
 /** @type {(text: string) => void} */
@@ -66,6 +88,7 @@ export async function ask(request, meanwhile) {
   /** @type {Answer} */
   const answer = await new Promise((resolve) => {
     if (text.length > LONGEST_REQUEST) return resolve({ error: "That is too long to send." });
+    if (!isReachable) return resolve({ error: "That was not done, since waypost cannot be reached." });
     unanswered.set(number, { text, resolve });
     send(text);
   });

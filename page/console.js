@@ -27,7 +27,8 @@ function showErrors() {
 entry.onkeydown = (event) => {
   const back = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   if (event.key === "Enter" && !event.shiftKey && entry.value.trim()) {
-    ask({ lua: entry.value });
+    const source = entry.value;
+    ask({ lua: source }).then(({ error }) => error && (entry.value ||= source));
     recalled = history.push(entry.value);
     entry.value = "";
     toggleConsole(true);

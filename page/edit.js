@@ -90,7 +90,9 @@ on(["selection", "graph"], () => {
     waypoint ? `${waypoint.id}, at ${waypoint.at}` : "Click one, or double click the floor to add one.",
   );
   byId("links").replaceChildren(
-    ...(waypoint?.links ?? []).map(([to, kind]) => chip(`${kind} to ${to}`, "Unlink", () => unlink(to))),
+    ...(waypoint?.links ?? []).map(([to, kind, isClosed]) =>
+      chip(`${isClosed ? "closed " : ""}${kind} to ${to}`, "Unlink", () => unlink(to)),
+    ),
   );
   byId("tags").replaceChildren(...(waypoint?.tags ?? []).map((tag) => chip(tag, "Untag", () => setTag(tag, false))));
 });

@@ -5,6 +5,7 @@ import { ask, connect, tell } from "./connection.js";
 import { toggleConsole } from "./console.js";
 import { debug } from "./debug.js";
 import { byId, control, element, toast } from "./dom.js";
+import "./drafts.js";
 import { edit } from "./edit.js";
 import { drawLabels } from "./labels.js";
 import { moveSlice, sliceAt } from "./layers.js";

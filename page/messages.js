@@ -8,7 +8,7 @@
  * @typedef {{ pos: Vec, text: string, colour: string }} Label
  * @typedef {{ name: string, topic: Topic, number?: number, facts: any, parts: Part[], labels: Label[], body: Float32Array }} Message
  * @typedef {{ error?: string, text?: string, id?: number }} Answer
- * @typedef {{ id: number, pos: Vec, at: string, tags: string[], links: [number, string][] }} Waypoint
+ * @typedef {{ id: number, pos: Vec, at: string, tags: string[], links: [to: number, kind: string, isClosed: boolean][] }} Waypoint
  * @typedef {{ number: number, tone: string, text: string }} Line
  * @typedef {{ severity: string, message: string, pos: Vec }} Problem
  */
@@ -31,9 +31,9 @@
 /**
  * @typedef {object} Facts By topic.
  * @property {Level} level
- * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, recording: "off" | "on" | "paused", walker: string | null }} status
+ * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, draftFailure: string | null, leftDrafts: string[], recording: "off" | "on" | "paused", walker: string | null }} status
  * @property {{ lines: Line[], errors: Line[] }} log
- * @property {{ waypoints: Waypoint[], links: number, lastId: number }} graph
+ * @property {{ waypoints: Waypoint[], links: number, closed: number, lastId: number }} graph
  * @property {{ scale: number, walker: number | null, movers: Vec[] }} frame
  * @property {Answer} route
  * @property {{ coverage?: number }} uncovered

@@ -26,7 +26,8 @@ on(["status", "graph"], () => {
   document.title = `${status.unsaved ? "• " : ""}${level.title} – Waypost`;
   setText("title", level.title);
   setText("time", `${status.time.toFixed(2)} s`);
-  setText("counts", `waypoints ${graph.waypoints.length} · links ${graph.links} · bots ${bots}`);
+  const closed = graph.closed > 0 ? ` · closed ${graph.closed}` : "";
+  setText("counts", `waypoints ${graph.waypoints.length} · links ${graph.links}${closed} · bots ${bots}`);
   setText("pause", status.paused ? "Resume" : "Pause");
   Object.assign(byId("save"), { className: status.unsaved ? "wanted" : "", title: `To ${status.file} (Ctrl+S)` });
   if (shownSpeed === (shownSpeed = status.speed)) return;

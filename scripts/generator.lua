@@ -190,11 +190,8 @@ function generator.run(options)
   end
   local state = { class = class, survey = survey, measured = {} }
 
-  -- What was there already stays, unless the budget cannot hold it.
+  local count_before = waypoints.count(for_class(state))
   local keep = mark_places(state)
-  for _, waypoint in ipairs(waypoints.all(for_class(state))) do
-    keep[#keep + 1] = waypoint.id
-  end
   cover(state, survey.corners)
   cover(state, survey.floor)
   waypoints.process(for_class(state))
@@ -203,7 +200,12 @@ function generator.run(options)
   add_crossings(state)
   straighten(state)
   unite(state)
-  waypoints.prune(for_class(state, { keep_hand = true, keep = keep, cover = survey.floor }))
+  -- What was there already stays, unless the budget cannot hold it.
+  local added = {}
+  for index, waypoint in ipairs(waypoints.all(for_class(state))) do
+    added[#added + 1] = index > count_before and waypoint.id or nil
+  end
+  waypoints.prune(for_class(state, { keep_hand = true, keep = keep, only = added, cover = survey.floor }))
   round_corners(state)
   if options.budget then
     waypoints.trim(options.budget, for_class(state, { cover = survey.floor }))

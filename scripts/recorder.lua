@@ -27,6 +27,7 @@ local FIXTURE_RANGE = 12
 ---@field fixtures Fixture[]
 ---@field crossings Crossing[]? Theirs, once they are needed.
 ---@field thrown boolean? Whether it has been near a jump pad since then.
+---@field placed integer[] The waypoints that this walk has added. It prunes no others.
 ---@field trail Vec[] Everywhere that the walker stood.
 ---@field saw boolean? classic: whether any waypoint was in sight from `last`.
 ---@field anchor Waypoint? The waypoint that the walker could last see and walk straight to.
@@ -73,10 +74,12 @@ local function place(state, pos, hand)
   if known and known.pos:distance(pos) < state.spacing then
     if hand then
       waypoints.move(known.id, known.pos, for_class(state))
+      waypoints.save(for_class(state, { soon = true }))
     end
     return known
   end
   local id = waypoints.add(pos, for_class(state, { hand = hand or false, link = true }))
+  state.placed[#state.placed + 1] = id
   waypoints.save(for_class(state, { soon = true }))
   return id and waypoints.get(id, for_class(state))
 end
@@ -299,6 +302,7 @@ function recorder.start(bot, options)
     bot = bot,
     aloft = 0,
     fixtures = level.fixtures(),
+    placed = {},
     trail = {},
     junctions = {},
     gaps = {},
@@ -370,9 +374,14 @@ function recorder.stop()
   current = nil
   if #state.trail > 0 then
     waypoints.process(for_class(state))
+    local before = waypoints.all(for_class(state))
     close_gaps(state)
+    local after = waypoints.all(for_class(state))
+    for index = #before + 1, #after do
+      table.insert(state.placed, after[index].id)
+    end
     if state.rule == rules.corners then
-      waypoints.prune(for_class(state, { keep_hand = true, cover = state.trail }))
+      waypoints.prune(for_class(state, { keep_hand = true, only = state.placed, cover = state.trail }))
     end
     waypoints.save(for_class(state, { soon = true }))
   end

@@ -40,6 +40,7 @@ impl Route {
 pub struct CheckReport {
     waypoints: usize,
     links: usize,
+    closed: usize,
     coverage: f64,
     places: Value,
     problems: Vec<Value>,
@@ -63,7 +64,8 @@ impl CheckReport {
         let problems = findings.problems.iter().map(|problem| problem_json(problem, frame));
         Self {
             waypoints: navigator.graph.len(),
-            links: navigator.graph.link_count(),
+            links: navigator.graph.link_count() + navigator.graph.closed_count(),
+            closed: navigator.graph.closed_count(),
             coverage: findings.coverage,
             places: json!({ "total": places.total, "reached": places.good }),
             problems: problems.collect(),
@@ -90,5 +92,9 @@ pub fn contents(graph: &Graph) -> String {
     let counts: Vec<_> =
         kinds.chunk_by(|a, b| a == b).map(|same| format!("{} {}", same.len(), same[0])).collect();
     let counts = if counts.is_empty() { String::new() } else { format!(": {}", counts.join(", ")) };
-    format!("{} waypoints and {} links{counts}", graph.len(), graph.link_count())
+    let closed = match graph.closed_count() {
+        0 => String::new(),
+        count => format!("; and {count} more that are closed"),
+    };
+    format!("{} waypoints and {} links{counts}{closed}", graph.len(), graph.link_count())
 }

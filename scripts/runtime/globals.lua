@@ -71,6 +71,7 @@ end
 
 -- What was set at the prompt, which every later load starts with.
 local kept = {}
+internals.kept = kept
 
 ---@return table
 function internals.new_globals()

@@ -17,6 +17,7 @@
 ---@field zone table The metatable of zones.
 ---@field grants {shell: boolean, native_modules: boolean, bytecode: boolean}
 ---@field globals table? Those of the load that is running.
+---@field recorders_waypoints table What the recorder has as `waypoints`.
 ---@field new_vector fun(x: number, y: number, z: number): Vec
 ---@field blame fun(message: string): string Puts the script's line in front of a message.
 ---@field help fun(name: string?): string
@@ -31,6 +32,8 @@
 ---@field end_travel fun(bot: Bot) Has a bot go on with its order.
 ---From the scripts.
 ---@field prompt table The globals as the prompt has them.
+---@field kept table Those that were set at the prompt.
+---@field debug debuglib The whole library, which scripts do not get.
 ---@field finalizers_due boolean
 ---@field stdout table
 ---@field stderr table
@@ -47,6 +50,7 @@
 ---@field profile_text fun(): string
 ---@field set_policy fun(policy: string, module: table)
 ---@field show fun(value: any): string
+---@field snapshot fun(...: table): fun()
 ---@field tell_recorder fun(name: string, ...: any)
 ---@field traceback fun(thread: thread): string
 ---@field travel fun(travel: function, bot: Bot, from: Vec, to: Vec)

@@ -85,6 +85,7 @@ _G.os = {
   getenv = granted("os.getenv", "shell", raw_os.getenv),
 }
 
+internals.debug = raw_debug
 _G.debug = { traceback = raw_debug.traceback }
 rawset(string, "dump", granted("string.dump", "bytecode", string.dump))
 

@@ -452,7 +452,8 @@ waypoints = {}
 ---@field tags string[]
 ---@field props table<string, string> What another program's file said of it, such as its `type`.
 ---@field hand boolean Whether it was placed by hand.
----@field links {to: integer, kind: LinkKind, cost: number, forced: boolean}[] Those that leave it.
+---@field links {to: integer, kind: LinkKind, cost: number, forced: boolean}[] The open ones that leave it.
+---@field closed {to: integer, kind: LinkKind, cost: number, forced: boolean}[] Those that failed their last proof.
 
 ---How many waypoints there are.
 ---```lua
@@ -503,7 +504,7 @@ function waypoints.add(pos, options) end
 ---@return true
 function waypoints.remove(id, options) end
 
----Moves a waypoint and proves its links again. Also gives how many of them were lost.
+---Moves a waypoint and proves its links again. Also gives how many of them that has closed.
 ---```lua
 ---print(waypoints.move(a, { 15, 0, 17 }))
 ---```
@@ -511,7 +512,7 @@ function waypoints.remove(id, options) end
 ---@param pos Position
 ---@param options ClassOptions?
 ---@return true? moved
----@return integer|string lost_or_reason
+---@return integer|string closed_or_reason
 function waypoints.move(id, pos, options) end
 
 ---Tags a waypoint. A tagged waypoint is never pruned, and routes can avoid a tag.
@@ -646,7 +647,7 @@ function waypoints.trim(budget, options) end
 function waypoints.check(options) end
 
 ---Drops the waypoints and links that others make redundant. Gives how many waypoints went. One
----that has a tag, or a link made or removed by hand, always stays.
+---that has a tag, a closed link, or a link made or removed by hand, always stays.
 ---```lua
 ---print(waypoints.prune({ keep_hand = true }))
 ---```
@@ -657,6 +658,7 @@ function waypoints.prune(options) end
 ---@class PruneOptions: ClassOptions
 ---@field keep_hand boolean? Keep every waypoint that was placed by hand.
 ---@field keep integer[]? Keep these too.
+---@field only integer[]? Drop none but these, and their links.
 ---@field cover Position[]? Spots on the floor that must still see and reach a waypoint.
 
 ---Takes back the last change. The last thousand are kept.
@@ -699,6 +701,15 @@ function waypoints.save(path, options) end
 ---@return string? reason
 ---@overload fun(options: ClassOptions): true?, string?
 function waypoints.load(path, options) end
+
+---Takes back the edits that earlier runs left unsaved, as one step of undo. They still have to be saved.
+---```lua
+---print(waypoints.restore())
+---```
+---@param options ClassOptions?
+---@return true? restored
+---@return string? reason
+function waypoints.restore(options) end
 
 --#region Routes
 
@@ -1125,7 +1136,7 @@ function recorder.pause() end
 ---```
 function recorder.resume() end
 
----Links, prunes and saves. The end of a run does this too.
+---Links the waypoints, prunes those that this walk placed, and saves. The end of a run does this too.
 ---```lua
 ---recorder.start(bot) recorder.stop()
 ---```

@@ -12,7 +12,7 @@ use crate::level::{Contents, Hull, Level};
 const CELLS_TO_A_WIDTH: f64 = 5.0;
 
 /// `config/waypost.toml` gives each field's meaning and unit.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Class {
     #[serde(skip)]
@@ -66,7 +66,7 @@ pub struct Class {
 }
 
 /// Solids on which the games disagree.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Passable {
     BotClip,

@@ -95,6 +95,10 @@ impl Move {
         }
     }
 
+    pub fn run_up(self) -> Option<f64> {
+        if let Self::Jump { run_up, .. } = self { Some(run_up) } else { None }
+    }
+
     pub fn via(self) -> Option<Vec3> {
         match self {
             Self::Pad { via, .. }

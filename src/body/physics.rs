@@ -27,6 +27,12 @@ impl Physics {
         Self { hull: class.hull(), level, class, tick, phases: Phases::default(), abyss }
     }
 
+    /// Whether a body is clear of the level's fixed solids. A mover that it overlaps lets it out.
+    pub fn has_room_at(&self, pos: Vec3) -> bool {
+        let hull = Hull { stopped_by: self.hull.stopped_by - Contents::MOVER, ..self.hull };
+        self.level.collision.fits(&hull, pos)
+    }
+
     /// The same in the level as it was built, with no obstructions.
     pub fn unobstructed(&self) -> Self {
         Self { hull: Hull { obstructable: false, ..self.hull }, ..self.clone() }
@@ -128,7 +134,7 @@ impl Physics {
     }
 
     /// Where the box comes to stand if it is lowered by at most `depth`.
-    pub(super) fn lowered(&self, pos: Vec3, depth: f64) -> Option<Vec3> {
+    pub fn lowered(&self, pos: Vec3, depth: f64) -> Option<Vec3> {
         let (end, contact) = self.push(pos, Vec3::NEG_Z * (depth + 2.0 * self.hull.skin));
         contact.is_some_and(|contact| self.is_floor(&contact)).then_some(end)
     }

@@ -98,7 +98,8 @@ impl Bot {
         self.physics.class.speed = speed.unwrap_or(self.physics.class.speed);
     }
 
-    /// Moves it into a level or a class that has changed. If it no longer fits, it goes home; failing that, it dies.
+    /// Moves it into a level or a class that has changed. A body that still fits carries on as it was,
+    /// in the air too. Any other is put on the floor nearby, or sent home; failing that, it dies.
     pub fn refit(&mut self, physics: Physics) {
         // A changed level numbers its derived zones anew.
         self.zone = self.zone.filter(|&zone| {
@@ -106,7 +107,14 @@ impl Bot {
         });
         self.physics = physics;
         self.set_speed(self.own_speed);
-        if let Err(why) = self.warp(self.body.pos).or_else(|_| self.warp(self.home.pos)) {
+        let Body { pos, grounded, .. } = self.body;
+        let is_held_up = !grounded || self.physics.lowered(pos, 4.0 * self.physics.hull.skin).is_some();
+        if self.physics.has_room_at(pos) && is_held_up {
+            self.aside = None;
+            if let Some(journey) = &mut self.journey {
+                journey.plan_again();
+            }
+        } else if let Err(why) = self.warp(pos).or_else(|_| self.warp(self.home.pos)) {
             self.kill(format!("the level changed, and {}", why.of(self.home.pos, &self.physics)));
         }
     }

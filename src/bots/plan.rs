@@ -104,6 +104,10 @@ impl Plan {
         Self { course, ending, grid: None, passed: Vec::new(), revision, target: None, outdated: false }
     }
 
+    pub fn outdated(self) -> Self {
+        Self { outdated: true, ..self }
+    }
+
     /// Whether the rest of it is still worth following.
     pub fn holds(&self, walker: &Walker, around: &Surroundings) -> bool {
         let committed = self.course.ahead().first().is_some_and(|stage| stage.leg.by != Move::Walk);

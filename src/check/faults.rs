@@ -10,7 +10,8 @@ use super::{Kind, Problem, Tally};
 use crate::geometry::{Frame, Vec3};
 use crate::grid::Direction;
 use crate::survey::landing;
-use crate::waypoints::{EditError, Graph, Navigator, WaypointId};
+use crate::waypoints::proofs::{self, Broken};
+use crate::waypoints::{EditError, Graph, Navigator, Origin, WaypointId};
 
 type Ids = BTreeSet<WaypointId>;
 
@@ -26,13 +27,11 @@ struct Parts {
 
 impl Parts {
     /// The main part is the one that the most `entries` lead to, and then the largest.
-    fn new(graph: &Graph, broken: &[EditError], entries: &[Vec<WaypointId>]) -> Self {
+    fn new(graph: &Graph, broken: &[Broken], entries: &[Vec<WaypointId>]) -> Self {
         let mut network = DiGraphMap::from_edges(graph.links().map(|(from, to, _)| (from, to)));
         graph.ids().into_iter().for_each(|id| _ = network.add_node(id));
-        for error in broken {
-            if let EditError::Stopped(from, to, _) = *error {
-                network.remove_edge(from, to);
-            }
+        for &Broken { pair: (from, to), .. } in broken {
+            network.remove_edge(from, to);
         }
         let all = tarjan_scc(&network);
         let rank = |part: &&Vec<WaypointId>| {
@@ -110,26 +109,29 @@ pub fn check_alone(graph: &Graph) -> Vec<Problem> {
 
 /// Also gives how many places can be reached, and a spot in the main part.
 pub fn find(navigator: &Navigator, starts: &[Vec3]) -> (Vec<Problem>, Tally, Option<Vec3>) {
-    let (physics, graph, audit) = (navigator.physics(), &navigator.graph, navigator.inspect());
+    let (physics, graph) = (navigator.physics(), &navigator.graph);
+    let adrift = proofs::adrift(physics, graph);
+    let broken = proofs::broken_links(physics, graph);
     let (level, mut problems) = (&physics.level, Vec::new());
     let mut note = |kind, pos: Vec3, message: String| problems.push(Problem { kind, message, pos });
     let show = |pos: Vec3| level.frame.show(pos);
     if graph.is_empty() {
         note(Kind::Empty, level.collision.bounds().centre(), "the graph is empty".into());
     }
-    for &id in &audit.adrift {
+    for &id in &adrift {
         note(
             Kind::OffFloor,
             graph.pos(id),
             format!("waypoint {id} at {} is not on a floor", show(graph.pos(id))),
         );
     }
-    for broken in &audit.broken {
-        if let EditError::Stopped(.., stop) = broken {
+    for Broken { why, .. } in &broken {
+        // A link whose end has no floor is reported with that waypoint.
+        if let EditError::Stopped(.., stop) = why {
             note(
                 Kind::BrokenLink,
                 stop.pos,
-                format!("a link cannot be travelled: {}", broken.describe(navigator)),
+                format!("a link cannot be travelled: {}", why.describe(navigator)),
             );
         }
     }
@@ -145,9 +147,9 @@ pub fn find(navigator: &Navigator, starts: &[Vec3]) -> (Vec<Problem>, Tally, Opt
         .map(|place| (format!("the spawn `{}`", place.name), place.pos));
     let spawns: Vec<_> = spawns.chain(starts.iter().map(|&pos| ("the start".into(), pos))).collect();
     let entries: Vec<_> = spawns.iter().map(|&(_, pos)| joined(pos, Direction::Leaving)).collect();
-    let parts = Parts::new(graph, &audit.broken, &entries);
+    let parts = Parts::new(graph, &broken, &entries);
     parts
-        .problems(graph, level.frame, &audit.adrift)
+        .problems(graph, level.frame, &adrift)
         .into_iter()
         .for_each(|problem| note(problem.kind, problem.pos, problem.message));
 
@@ -176,29 +178,44 @@ pub fn find(navigator: &Navigator, starts: &[Vec3]) -> (Vec<Problem>, Tally, Opt
     (problems, places, parts.before.intersection(&parts.after).next().map(|&id| graph.pos(id)))
 }
 
-/// Removes the links that cannot be travelled and the waypoints that are not on a floor; and with
-/// `islands`, those that are joined to nothing and that nobody has edited. Says what it did.
-pub fn mend(navigator: &mut Navigator, islands: bool) -> Vec<String> {
-    let (audit, mut done) = (navigator.inspect(), Vec::new());
-    for broken in &audit.broken {
-        if let EditError::Stopped(from, to, _) = *broken {
-            done.push(format!("removed a link that cannot be travelled: {}", broken.describe(navigator)));
+/// Removes the links that cannot be travelled and the waypoints that are not on a floor, but for what
+/// was forced or made by hand. Says what it did.
+pub fn remove_broken(navigator: &mut Navigator) -> Vec<String> {
+    let mut done = Vec::new();
+    for Broken { pair: (from, to), why } in proofs::broken_links(navigator.physics(), &navigator.graph) {
+        let origin = navigator.graph.open_or_closed_link(from, to).map(|link| link.origin);
+        if !matches!(origin, Some(Origin::Hand | Origin::Forced)) {
+            done.push(format!("removed a link that cannot be travelled: {}", why.describe(navigator)));
             navigator.graph.set_link(from, to, None);
         }
     }
-    audit.adrift.iter().for_each(|&id| navigator.graph.remove(id));
-    done.extend((!audit.adrift.is_empty()).then(|| format!("removed {}, on no floor", list(&audit.adrift))));
-    navigator.audit();
-    let apart = if islands { Parts::new(&navigator.graph, &[], &[]).islands() } else { Vec::new() };
+    let mut adrift = proofs::adrift(navigator.physics(), &navigator.graph);
+    adrift.retain(|&id| !is_hand_made(&navigator.graph, id));
+    for &id in &adrift {
+        navigator.graph.remove(id);
+    }
+    done.extend((!adrift.is_empty()).then(|| format!("removed {}, on no floor", list(&adrift))));
+    done
+}
+
+/// Removes the parts that are joined to nothing, unless a spawn needs one or someone has edited it.
+pub fn remove_islands(navigator: &mut Navigator) -> Vec<String> {
     let spawns = navigator.physics().level.places.iter().filter(|place| place.kind == "spawn");
     let needed: Ids = spawns
         .filter_map(|place| navigator.nearest_walkable(landing(navigator.physics(), place.pos)?, None))
         .collect();
-    for island in apart {
-        if !island.iter().any(|&id| navigator.is_edited(id, true) || needed.contains(&id)) {
-            island.iter().for_each(|&id| navigator.graph.remove(id));
+    let mut done = Vec::new();
+    for island in Parts::new(&navigator.graph, &[], &[]).islands() {
+        if !island.iter().any(|&id| is_hand_made(&navigator.graph, id) || needed.contains(&id)) {
+            for &id in &island {
+                navigator.graph.remove(id);
+            }
             done.push(format!("removed {}, which nothing can be joined to", list(&island)));
         }
     }
     done
+}
+
+fn is_hand_made(graph: &Graph, id: WaypointId) -> bool {
+    graph.get(id).is_some_and(|waypoint| waypoint.by_hand) || graph.has_hand_work_at(id)
 }

@@ -5,7 +5,7 @@ mod trips;
 
 use rayon::prelude::*;
 
-pub use faults::{check_alone, mend};
+pub use faults::{check_alone, remove_broken, remove_islands};
 
 use crate::geometry::Vec3;
 use crate::grid::TooLarge;
@@ -24,6 +24,7 @@ pub enum Kind {
     BrokenLink,
     Island,
     SpawnCutOff,
+    FileFlaw,
     Trap,
     OutOfReach,
     Fixture,
@@ -41,6 +42,7 @@ impl Kind {
             Self::BrokenLink => "broken_link",
             Self::Island => "island",
             Self::SpawnCutOff => "spawn_cut_off",
+            Self::FileFlaw => "file_flaw",
             Self::Trap => "trap",
             Self::OutOfReach => "out_of_reach",
             Self::Fixture => "fixture",

@@ -5,18 +5,16 @@ use serde_json::json;
 use super::args::{CheckArgs, OutputArgs, RouteArgs, WorldArgs};
 use super::route::parse_position;
 use super::{Answer, check, print};
-use crate::body::Class;
 use crate::bots::Via;
 use crate::geometry::Frame;
 use crate::report::{self, contents, problem_json};
-use crate::session::{self, BadInput, Sources};
-use crate::waypoints::{End, Graph, WaypointId};
+use crate::session::{self, BadInput, Standalone};
+use crate::waypoints::{End, WaypointId};
 
 /// `None` if what stands in the level's place is no waypoint file.
-pub fn graph_of(world: &WorldArgs) -> Result<Option<(Graph, Class)>, BadInput> {
-    let sources = Sources { waypoints: Some(world.level.clone()), ..world.sources() };
+pub fn graph_of(world: &WorldArgs) -> Result<Option<Standalone>, BadInput> {
     (world.waypoints.is_none() && session::holds_waypoints(&world.level))
-        .then(|| session::read_graph_alone(&sources))
+        .then(|| Standalone::read(&world.level, &world.sources()))
         .transpose()
 }
 
@@ -29,7 +27,7 @@ fn refuse(output: &OutputArgs, others: &[(&str, bool)]) -> Result<(), BadInput> 
     }
 }
 
-pub fn route((graph, class): &(Graph, Class), args: &RouteArgs) -> Result<Answer, BadInput> {
+pub fn route(Standalone { graph, class, .. }: &Standalone, args: &RouteArgs) -> Result<Answer, BadInput> {
     refuse(&args.output, &[("--via", args.via.is_some_and(|via| via != Via::Waypoints))])?;
     let end = |role: &str, text: &str| {
         let end = match text.parse().map(WaypointId) {
@@ -61,13 +59,15 @@ pub fn route((graph, class): &(Graph, Class), args: &RouteArgs) -> Result<Answer
     Ok(if route.is_ok() { Answer::Yes } else { Answer::No })
 }
 
-pub fn check((graph, _): &(Graph, Class), args: &CheckArgs) -> Result<Answer, BadInput> {
+pub fn check(file: &Standalone, args: &CheckArgs) -> Result<Answer, BadInput> {
     refuse(&args.output, &[("--fix", args.fix), ("--from", args.from.is_some())])?;
-    let problems = crate::check::check_alone(graph);
+    let graph = &file.graph;
+    let problems = file.check();
     if args.output.json {
         print(json!({
             "waypoints": graph.len(),
-            "links": graph.link_count(),
+            "links": graph.link_count() + graph.closed_count(),
+            "closed": graph.closed_count(),
             "coverage": null,
             "places": { "total": 0, "reached": 0 },
             "problems": Vec::from_iter(problems.iter().map(|problem| problem_json(problem, Frame::ZUp))),

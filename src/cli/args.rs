@@ -48,6 +48,9 @@ pub enum Command {
     /// Write waypoints in another format
     #[command(after_help = "Example: waypost convert waypoints/toxic.toml toxic.waypoints --level toxic.bsp")]
     Convert(ConvertArgs),
+    /// Take back the edits that an earlier run left unsaved, and save them
+    #[command(after_help = "Example: waypost restore maps/depot.gltf")]
+    Restore(RestoreArgs),
     /// Find one route and explain it
     #[command(after_help = "Example: waypost route maps/depot.gltf spawn_yard flag --through 2,1,-5")]
     Route(RouteArgs),
@@ -120,6 +123,11 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
+    /// Refuses a picture that could not be written, before anything else is.
+    pub fn check(&self, session: &Session) -> Result<(), BadInput> {
+        self.picture.iter().try_for_each(|path| session.writer.check(path))
+    }
+
     /// Draws the picture, if one was asked for.
     pub fn draw(&self, session: &mut Session, view: View) -> Result<(), BadInput> {
         let view = View { layer: self.layer.unwrap_or(view.layer), ..view };
@@ -244,6 +252,15 @@ impl GraphFormat {
             _ => None,
         }
     }
+}
+
+#[derive(Args)]
+pub struct RestoreArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// Set them aside as a backup instead, so that they are no longer offered
+    #[arg(long)]
+    pub discard: bool,
 }
 
 #[derive(Args)]

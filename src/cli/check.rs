@@ -19,7 +19,9 @@ pub fn run(args: &CheckArgs) -> Result<Answer, BadInput> {
     if let Some(graph) = alone::graph_of(&args.world)? {
         return alone::check(&graph, args);
     }
-    let mut session = args.world.open(Purpose::Inspect, args.output.json)?;
+    let mut session =
+        args.world.open(if args.fix { Purpose::Extend } else { Purpose::Use }, args.output.json)?;
+    args.output.check(&session)?;
     let from = start(&session, args.from.as_deref())?;
     session.warn_if_no_graph(0);
     let runtime = Runtime::new(session, None)?;
@@ -45,8 +47,7 @@ pub fn answer_to(problems: &[Problem]) -> Answer {
 
 /// Takes out what is broken, and has the generator fill the gaps. Says what it did.
 fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, BadInput> {
-    runtime.session().check_writable(0)?;
-    let mut done = check::mend(&mut runtime.session().world.navigators[0], false);
+    let mut done = check::remove_broken(&mut runtime.session().world.navigators[0]);
     let pairs = || {
         Vec::from_iter(runtime.session().world.navigators[0].graph.links().map(|(from, to, _)| (from, to)))
     };
@@ -55,7 +56,8 @@ fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, BadInput> {
     runtime
         .generate(None, from)?
         .ok_or_else(|| BadInput("the generator failed as above, so nothing was fixed".into()))?;
-    done.extend(check::mend(&mut runtime.session().world.navigators[0], true));
+    done.extend(check::remove_broken(&mut runtime.session().world.navigators[0]));
+    done.extend(check::remove_islands(&mut runtime.session().world.navigators[0]));
     let links = pairs().iter().filter(|pair| !before.contains(pair)).count();
     let added = runtime.session().world.navigators[0]
         .graph
@@ -63,7 +65,7 @@ fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, BadInput> {
         .filter(|waypoint| waypoint.id.0 > last_known)
         .count();
     done.extend((links + added > 0).then(|| format!("added {added} waypoints and {links} links")));
-    runtime.session().save(0, None)?;
+    runtime.session().save(0)?;
     Ok(done)
 }
 

@@ -9,10 +9,10 @@ use super::{Answer, print};
 use crate::body::Class;
 use crate::formats::foreign::{self, Format};
 use crate::formats::nexuiz::{self, Game, LINK_FILES};
-use crate::formats::waypoint_file;
 use crate::geometry::Frame;
 use crate::report::contents;
-use crate::session::{self, BadInput, Console, Purpose, Session, Sources, files};
+use crate::session::writer::Writer;
+use crate::session::{BadInput, Console, Purpose, Session, Sources, Standalone, files};
 use crate::waypoints::{Graph, Navigator};
 
 /// A graph that has been read, with its level if one was named.
@@ -26,12 +26,6 @@ pub fn run(args: &ConvertArgs) -> Result<Answer, BadInput> {
     let format = args.to.or_else(|| GraphFormat::of(&args.output)).ok_or_else(|| {
         BadInput(format!("{}: its name does not say which format is meant; give --to", args.output.display()))
     })?;
-    files::read(&args.input)?;
-    if std::fs::canonicalize(&args.output)
-        .is_ok_and(|output| std::fs::canonicalize(&args.input).is_ok_and(|input| input == output))
-    {
-        return Err(BadInput(format!("{}: it is the input too; name another file", args.output.display())));
-    }
     let sources = Sources {
         level: args.level.clone().unwrap_or_default(),
         waypoints: Some(args.input.clone()),
@@ -40,52 +34,88 @@ pub fn run(args: &ConvertArgs) -> Result<Answer, BadInput> {
         ..Sources::default()
     };
     if args.level.is_some() {
-        let session = Session::open(sources, Purpose::Use, Console::default())?;
+        files::read(&args.input)?;
+        let session = &mut Session::open(sources, Purpose::Use, Console::default())?;
+        protect_input(&mut session.writer, &args.input);
+        if let GraphFormat::Toml = format {
+            session.save_as(0, &args.output)?;
+            return report(&session.world.navigators[0].graph, &[&args.output], &[], args);
+        }
         let navigator = &session.world.navigators[0];
-        write(
-            &Source { graph: &navigator.graph, class: navigator.class(), navigator: Some(navigator) },
+        let source = Source { graph: &navigator.graph, class: navigator.class(), navigator: Some(navigator) };
+        export(&source, format, args, &mut session.writer)
+    } else {
+        let mut file = Standalone::read(&args.input, &sources)?;
+        protect_input(&mut file.writer, &args.input);
+        if let GraphFormat::Toml = format {
+            file.save_as(&args.output, &mut Console::default())?;
+            return report(&file.graph, &[&args.output], &[], args);
+        }
+        export(
+            &Source { graph: &file.graph, class: &file.class, navigator: None },
             format,
             args,
+            &mut file.writer,
         )
-    } else {
-        let (graph, class) = session::read_graph_alone(&sources)?;
-        write(&Source { graph: &graph, class: &class, navigator: None }, format, args)
     }
 }
 
-fn write(source: &Source, format: GraphFormat, args: &ConvertArgs) -> Result<Answer, BadInput> {
-    let (path, frame) =
-        (&args.output, source.navigator.map_or(Frame::ZUp, |navigator| navigator.physics().level.frame));
+/// With the link files that a game keeps beside it.
+fn protect_input(writer: &mut Writer, input: &Path) {
+    writer.protect(input, "input");
+    for ending in LINK_FILES {
+        writer.protect(&files::with_ending(input, ending), "input");
+    }
+}
+
+/// Writes another program's format.
+fn export(
+    source: &Source,
+    format: GraphFormat,
+    args: &ConvertArgs,
+    writer: &mut Writer,
+) -> Result<Answer, BadInput> {
+    let path = &args.output;
+    let frame = source.navigator.map_or(Frame::ZUp, |navigator| navigator.physics().level.frame);
     let listed = |format| {
         let (text, losses) = foreign::write(format, source.graph, frame, source.class);
         (vec![(path.clone(), text)], losses)
     };
-    let (texts, losses) = match format {
-        GraphFormat::Toml => {
-            session::check_replaceable(path)?;
-            let text = waypoint_file::write(
-                source.graph,
-                frame,
-                source.class,
-                source.navigator.map(Navigator::fingerprint),
-            );
-            (vec![(path.clone(), text)], Vec::new())
-        }
-        GraphFormat::Json => listed(Format::Json),
+    let (texts, mut losses) = match format {
+        GraphFormat::Json | GraphFormat::Toml => listed(Format::Json),
         GraphFormat::Torque => listed(Format::Torque),
         GraphFormat::Csv => listed(Format::BotWarfare),
         GraphFormat::Nexuiz => for_game(source, Game::Nexuiz, path),
         GraphFormat::Xonotic => for_game(source, Game::Xonotic, path),
     };
-    texts.iter().try_for_each(|(path, text)| files::write(path, text.as_bytes()))?;
-    let names: Vec<_> = texts.iter().map(|(path, _)| path.display().to_string()).collect();
+    if source.graph.closed_count() > 0 {
+        losses.push(format!("{} closed links", source.graph.closed_count()));
+    }
+    // A game's files have to agree, so none is written if any would be refused.
+    texts.iter().try_for_each(|(path, _)| writer.check(path))?;
+    for (path, text) in &texts {
+        // These formats have no room for a mark that tells an earlier export from a person's work.
+        writer.write(path, text.as_bytes(), |_| false, &mut Console::default())?;
+    }
+    report(source.graph, &Vec::from_iter(texts.iter().map(|(path, _)| path)), &losses, args)
+}
+
+fn report(
+    graph: &Graph,
+    paths: &[&PathBuf],
+    losses: &[String],
+    args: &ConvertArgs,
+) -> Result<Answer, BadInput> {
+    let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     if args.json {
         print(
-            json!({ "files": names, "waypoints": source.graph.len(), "links": source.graph.link_count(), "left_out": losses }),
+            json!({ "files": names, "waypoints": graph.len(), "links": graph.link_count(), "left_out": losses }),
         );
     } else {
-        losses.iter().for_each(|loss| Console::default().warn(&format!("left out: {loss}")));
-        print(format!("Wrote {}, from {}.", names.join(", "), contents(source.graph)));
+        for loss in losses {
+            Console::default().warn(&format!("left out: {loss}"));
+        }
+        print(format!("Wrote {}, from {}.", names.join(", "), contents(graph)));
     }
     Ok(Answer::Yes)
 }

@@ -6,7 +6,8 @@ use super::{Answer, print, record};
 use crate::host::{self, Walk};
 use crate::lua::Runtime;
 use crate::picture::View;
-use crate::session::{BadInput, Purpose, files};
+use crate::session::writer::Writer;
+use crate::session::{BadInput, Console, Purpose};
 
 const LEVEL: &str = "maps/depot.gltf";
 const WALK: &str = "maps/depot.walk";
@@ -21,9 +22,10 @@ const BUNDLE: [(&str, &str); 4] = [
 
 pub fn run(args: &DemoArgs) -> Result<Answer, BadInput> {
     let within = |name: &str| args.into.join(name);
+    let mut writer = Writer::default();
     // A file that is there already may have been changed on purpose.
     for (name, text) in BUNDLE.into_iter().filter(|(name, _)| !within(name).exists()) {
-        files::write(&within(name), text.as_bytes())?;
+        writer.write(&within(name), text.as_bytes(), |_| false, &mut Console::default())?;
     }
     let waypoints = Some(within("waypoints/depot.toml"));
     let world = WorldArgs {
@@ -34,12 +36,15 @@ pub fn run(args: &DemoArgs) -> Result<Answer, BadInput> {
         seed: args.seed,
     };
     let runtime = Runtime::new(world.open(Purpose::Replace, args.output.json)?, Some(&within(SCRIPT)))?;
+    runtime.session().writer.protect(&within(WALK), "walk");
+    args.output.check(&runtime.session())?;
 
     let trail = host::record(&runtime, &Walk { path: &within(WALK), origin_height: 0.0, rule: None })?;
     let summary = record::summary(&runtime.session(), trail.len());
     runtime.session().console.print(&summary);
     runtime.start()?;
     host::run(&runtime, None);
+    runtime.finish()?;
     let picture = args.output.picture.clone().unwrap_or_else(|| within("depot.png"));
     runtime.session().draw(
         &picture,

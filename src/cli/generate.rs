@@ -14,6 +14,7 @@ use crate::session::{BadInput, Purpose, Session};
 pub fn run(args: &GenerateArgs) -> Result<Answer, BadInput> {
     let mut session =
         args.world.open(if args.fresh { Purpose::Replace } else { Purpose::Extend }, args.output.json)?;
+    args.output.check(&session)?;
     let from = start(&session, args.from.as_deref())?;
     session.warn_of_faults();
     if session.world.level.room.as_ref().is_some_and(|room| room.drawings.len() > 1) {
@@ -25,7 +26,7 @@ pub fn run(args: &GenerateArgs) -> Result<Answer, BadInput> {
     let Some(coverage) = runtime.generate(args.budget, from)? else { return Ok(Answer::No) };
 
     let mut session = runtime.session();
-    session.save(0, None)?;
+    session.save(0)?;
     args.output.draw(&mut session, View::default())?;
     let count = session.world.navigators[0].graph.len();
     if args.budget.is_some_and(|budget| count > budget.get()) {

@@ -8,6 +8,7 @@ mod demo;
 mod generate;
 mod new;
 mod record;
+mod restore;
 mod route;
 mod run;
 
@@ -15,7 +16,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::session::{BadInput, Console};
+use crate::host;
+use crate::session::{BadInput, Console, stdout_failure};
 use args::{Cli, Command};
 
 /// Lua lets calls through Rust nest 200 deep, which a main thread's stack may not hold.
@@ -31,9 +33,18 @@ enum Answer {
 
 /// Runs the `waypost` program on this process's arguments.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => {
+            Console::default().note_output(help.print());
+            return exit_code(Ok(Answer::Yes));
+        }
+    };
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command));
-    worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(ExitCode::from(101))
+    let code = worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(ExitCode::from(101));
+    host::pass_on_termination();
+    code
 }
 
 fn execute(command: Command) -> ExitCode {
@@ -44,6 +55,7 @@ fn execute(command: Command) -> ExitCode {
         Command::Generate(args) => generate::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Convert(args) => convert::run(&args),
+        Command::Restore(args) => restore::run(&args),
         Command::Route(args) => route::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Repl(args) => run::repl(&args),
@@ -51,6 +63,12 @@ fn execute(command: Command) -> ExitCode {
         Command::Serve(args) => run::serve(&args),
         Command::Completions { shell } => Ok(print_completions(shell)),
     };
+    exit_code(outcome)
+}
+
+fn exit_code(outcome: Result<Answer, BadInput>) -> ExitCode {
+    let outcome =
+        outcome.and_then(|answer| stdout_failure().map_or(Ok(answer), |why| Err(BadInput(why.into()))));
     match outcome {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::{Answer, print};
 use crate::formats::config::DEFAULTS;
 use crate::lua::DEFINITIONS;
-use crate::session::{BadInput, files};
+use crate::session::writer::Writer;
+use crate::session::{BadInput, Console};
 
 const FILES: [(&str, &[u8]); 16] = [
     ("maps/depot.gltf", include_bytes!("../../maps/depot.gltf")),
@@ -39,7 +40,10 @@ pub fn run(folder: &Path) -> Result<Answer, BadInput> {
             path.display()
         )));
     }
-    all.iter().try_for_each(|(path, bytes)| files::write(path, bytes))?;
+    let mut writer = Writer::default();
+    for (path, bytes) in &all {
+        writer.write(path, bytes, |_| false, &mut Console::default())?;
+    }
     print(format!(
         "Made {0}. Try:\n\n  cd {0}\n  waypost run maps/depot.gltf scripts/main.lua\n  waypost repl maps/depot.gltf scripts/patrol.lua\n\n\
          While the second runs, whatever you save takes effect at once.",

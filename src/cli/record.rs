@@ -9,14 +9,20 @@ use crate::host::{self, Walk};
 use crate::lua::Runtime;
 use crate::picture::View;
 use crate::report::contents;
-use crate::session::{BadInput, Purpose, Session};
+use crate::session::{BadInput, Console, Purpose, Session};
 use crate::viewer;
 
 pub fn run(args: &RecordArgs) -> Result<Answer, BadInput> {
-    let runtime = Runtime::new(
-        args.world.open(if args.fresh { Purpose::Replace } else { Purpose::Extend }, args.output.json)?,
-        args.script.as_deref(),
-    )?;
+    let purpose = if args.fresh { Purpose::Replace } else { Purpose::Extend };
+    let session = match args.walk {
+        Some(_) => args.world.open(purpose, args.output.json)?,
+        None => Session::open(args.world.sources(), purpose, Console::transcribing())?,
+    };
+    let runtime = Runtime::new(session, args.script.as_deref())?;
+    if let Some(walk) = &args.walk {
+        runtime.session().writer.protect(walk, "walk");
+    }
+    args.output.check(&runtime.session())?;
     runtime.session().warn_of_faults();
     let Some(path) = &args.walk else { return in_browser(&runtime, args) };
     runtime.start()?;

@@ -12,6 +12,7 @@ use crate::session::{BadInput, Console, Purpose, Session, Sources};
 
 pub fn run(args: &RunArgs) -> Result<Answer, BadInput> {
     let runtime = Runtime::new(args.world.open(Purpose::Use, args.output.json)?, Some(&args.script))?;
+    args.output.check(&runtime.session())?;
     if args.watch {
         host::watch(&runtime, args.seconds)?;
     } else {
@@ -45,7 +46,7 @@ pub fn view(args: &ViewArgs) -> Result<Answer, BadInput> {
     match &args.world {
         Some(world) => {
             let sources = Sources { is_for_viewing: true, ..world.sources() };
-            let session = Session::open(sources, Purpose::Use, Console::default())?;
+            let session = Session::open(sources, Purpose::Use, Console::transcribing())?;
             host::view(&Runtime::new(session, args.script.as_deref())?, args.browser.options())?
         }
         None => {

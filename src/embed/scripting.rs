@@ -68,7 +68,7 @@ impl World {
 
     /// Writes the graph to its file.
     pub fn save(&mut self) -> Result<(), Error> {
-        Ok(self.runtime.session().save(0, None)?)
+        Ok(self.runtime.session().save(0)?)
     }
 
     /// Places waypoints along a walk: each sample is the seconds since the last, and a position. They are saved.
@@ -89,7 +89,7 @@ impl World {
     /// Ends the walk: links its waypoints, prunes them and saves.
     pub fn finish_recording(&mut self) -> Result<(), Error> {
         self.runtime.stop_recording();
-        Ok(self.runtime.session().flush_saves(true)?)
+        Ok(self.runtime.session().flush_saves()?)
     }
 
     /// Gives scripts a global function. Values cross as JSON: a vector as `[x, y, z]`, and a bot as `{"bot": id}`.
@@ -124,7 +124,7 @@ impl World {
         self.scripting.before_step(&self.runtime)?;
         let errors = self.runtime.error_count();
         self.runtime.session().console.relay = Some(Vec::new());
-        self.runtime.enter(source);
+        self.runtime.evaluate(source);
         let lines = self.runtime.session().console.relay.take().unwrap_or_default();
         let text = Vec::from_iter(lines.into_iter().map(|(_, line)| line)).join("\n");
         if self.runtime.error_count() == errors { Ok(text) } else { Err(Error(text)) }

@@ -42,7 +42,7 @@ pub struct SimSettings {
     pub tick_rate: f64,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LevelSettings {
     pub up: Frame,
@@ -63,7 +63,7 @@ impl LevelSettings {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TerrainSettings {
     #[serde(deserialize_with = "bounded::positive")]
@@ -75,7 +75,7 @@ pub struct TerrainSettings {
     pub cells: NonZeroU8,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TiledSettings {
     pub floors: Vec<String>,
@@ -206,6 +206,11 @@ impl Config {
             .clone();
         class.name = name.into();
         Ok(class.scaled(self.level.scale))
+    }
+
+    /// Whether a level's file gives the same level under both.
+    pub fn reads_levels_as(&self, other: &Self) -> bool {
+        self.level == other.level && self.terrain == other.terrain && self.tiled == other.tiled
     }
 
     pub fn class_names(&self) -> Vec<&str> {

@@ -1,10 +1,8 @@
 //! Telling a level's format by how its file starts, by its top-level keys, or by its extension.
 
-use std::collections::BTreeMap;
-
-use serde_json::value::RawValue;
 use toml::de::DeTable;
 
+use super::json::{top_level, top_level_keys};
 use super::{Flaw, bsp, foreign, tiled};
 
 /// The statements that an OBJ file may open with.
@@ -40,9 +38,9 @@ impl Format {
             return (tiled::root_element(text)? == "map").then_some(Self::Tiled);
         }
         if first.starts_with('{') {
-            let fields = top_level(text).ok()?;
-            let is_tiled = fields.contains_key("layers") && fields.contains_key("tilewidth");
-            return if is_tiled { Some(Self::Tiled) } else { fields.get("asset").map(|_| Self::Gltf) };
+            let keys = top_level_keys(text);
+            let is_tiled = keys.contains("layers") && keys.contains("tilewidth");
+            return if is_tiled { Some(Self::Tiled) } else { keys.contains("asset").then_some(Self::Gltf) };
         }
         let mut words = first.split_whitespace();
         let keyword = words.next()?;
@@ -75,15 +73,6 @@ impl Format {
 /// The lines that are neither blank nor comments.
 fn statements<'a>(text: &'a str, comment: &'a str) -> impl Iterator<Item = &'a str> {
     text.lines().map(str::trim).filter(move |line| !line.is_empty() && !line.starts_with(comment))
-}
-
-/// The fields of a JSON object, with their values left as text.
-pub fn top_level(text: &str) -> Result<BTreeMap<String, &RawValue>, Flaw> {
-    serde_json::from_str(text).map_err(|error| json_flaw(&error))
-}
-
-pub fn json_flaw(error: &serde_json::Error) -> Flaw {
-    Flaw::at_line(error.line(), format!("the JSON is broken or cut short: {error}"))
 }
 
 /// What is wrong with a text that starts as JSON, whose keys therefore cannot be told.

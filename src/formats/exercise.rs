@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use super::config::Config;
 use super::foreign::{self, Format, Listing};
 use super::nexuiz::GameWaypoints;
-use super::walk::WalkReader;
-use super::waypoint_file::{self, WaypointFile};
+use super::walk::{LiveReader, WalkReader};
+use super::waypoint_file::{self, Header, WaypointFile};
 use super::{archive, read_level, text};
 use crate::geometry::Frame;
 
@@ -29,7 +29,12 @@ pub fn archive(bytes: &[u8]) {
 
 pub fn walk(bytes: &[u8]) {
     let mut reader = WalkReader::default();
-    text::decode(bytes).lines().for_each(|line| _ = reader.read(line));
+    let mut live_reader = LiveReader::default();
+    for line in text::decode(bytes).lines() {
+        reader.read(line).ok();
+        live_reader.read(line).ok();
+    }
+    live_reader.finish().ok();
 }
 
 pub fn config(bytes: &[u8]) {
@@ -40,6 +45,7 @@ pub fn config(bytes: &[u8]) {
 pub fn waypoints(bytes: &[u8], extension: &str) {
     let (text, class) = (text::decode(bytes), CONFIG.class("human").expect("it is built in"));
     Format::of(&text);
+    let comments = WaypointFile::parse(text.clone()).map(|file| file.comments()).unwrap_or_default();
     let graph = match Format::by_extension(extension).expect("a known format") {
         Format::Toml => WaypointFile::parse(text).and_then(|file| file.graph(Frame::ZUp, &class)).ok(),
         Format::Nexuiz => {
@@ -57,7 +63,8 @@ pub fn waypoints(bytes: &[u8], extension: &str) {
     else {
         return;
     };
-    let own = WaypointFile::parse(waypoint_file::write(&graph, Frame::ZUp, &class, None))
+    let header = Header { fingerprint: Some(0), ..Header::without_level(Frame::ZUp, &class) };
+    let own = WaypointFile::parse(waypoint_file::write(&graph, &header, &comments))
         .and_then(|file| file.graph(Frame::ZUp, &class));
     assert!(
         own.expect("TOML is read back")

@@ -10,6 +10,7 @@ mod flaw;
 pub mod foreign;
 mod gltf;
 mod heightmap;
+mod json;
 pub mod limits;
 mod moving_ai;
 pub mod nexuiz;

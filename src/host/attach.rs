@@ -7,7 +7,8 @@ use std::sync::mpsc::channel;
 use serde_json::json;
 
 use super::editor::Editor;
-use super::live::{Event, catch_interrupts, read_entries};
+use super::live::{Event, catch_signals, read_entries};
+use super::signals::Signal;
 use crate::serve::client::Connection;
 use crate::session::{BadInput, Console};
 
@@ -24,7 +25,7 @@ pub fn attach(address: &str) -> Result<(), BadInput> {
             .chain([None])
             .try_for_each(|message| remote.send(Event::Remote(message)))
     });
-    catch_interrupts(sender.clone())?;
+    catch_signals(sender.clone())?;
     let mut editor = std::io::stdin().is_terminal().then(|| Editor::open(sender.clone())).flatten();
     if editor.is_none() {
         std::thread::spawn(move || read_entries(&sender));
@@ -48,8 +49,9 @@ pub fn attach(address: &str) -> Result<(), BadInput> {
                 connection.send("complete", json!({ "text": text }));
                 completer = Some(reply);
             }
-            Event::Interrupt if is_waiting => connection.send("cancel", json!({})),
-            Event::Interrupt if editor.is_none() => break Ok(()),
+            Event::Signal(Signal::Terminate) => break Ok(()),
+            Event::Signal(Signal::Interrupt) if is_waiting => connection.send("cancel", json!({})),
+            Event::Signal(Signal::Interrupt) if editor.is_none() => break Ok(()),
             Event::Remote(None) => {
                 break Err(BadInput("the world has ended, or the connection is lost".into()));
             }

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use super::editor::Editor;
 use super::input::stdin_lines;
+use super::signals::{self, Signal};
 use super::watcher::Watcher;
-use crate::lua::{Runtime, interrupt, is_unfinished};
+use crate::lua::{Runtime, is_unfinished};
 use crate::serve::{self, Server, Traffic};
 use crate::session::{BadInput, Console};
 use crate::viewer::{self, Viewer, Visit};
@@ -27,8 +28,7 @@ pub enum Event {
     Entry(String),
     /// The prompt asks what could follow these characters.
     Complete(String, Sender<Vec<String>>),
-    /// Ctrl-C.
-    Interrupt,
+    Signal(Signal),
     EndOfInput,
     Visit(Visit),
     Traffic(Traffic),
@@ -95,7 +95,7 @@ pub fn view(runtime: &Runtime, options: viewer::Options) -> Result<(), BadInput>
     while live.is_going() {
         live.turn();
     }
-    live.viewer.map_or(Ok(()), |viewer| viewer.close(runtime))
+    runtime.finish()
 }
 
 fn open_viewer(
@@ -122,11 +122,9 @@ pub fn serve(runtime: &Runtime, options: serve::Options) -> Result<(), BadInput>
     let mut live = Live { server: Some(server), ..Live::start(runtime, (events, receiver))? };
     while live.is_going() && live.server.as_ref().is_some_and(|server| !server.is_over) {
         live.turn();
-        let saved = runtime.session().flush_saves(false);
-        saved.unwrap_or_else(|BadInput(why)| runtime.session().console.error(&why));
         live.server.iter_mut().for_each(|server| server.relay(runtime));
     }
-    let finished = live.viewer.map_or_else(|| runtime.finish(), |viewer| viewer.close(runtime));
+    let finished = runtime.finish();
     finished.and(live.server.map_or(Ok(()), |server| server.close(runtime)))
 }
 
@@ -143,12 +141,8 @@ impl serve::Host for Live<'_> {
     }
 }
 
-pub fn catch_interrupts(events: Sender<Event>) -> Result<(), BadInput> {
-    let handler = move || {
-        interrupt();
-        events.send(Event::Interrupt).ok();
-    };
-    ctrlc::set_handler(handler).map_err(|error| BadInput(format!("cannot catch Ctrl-C: {error}")))
+pub fn catch_signals(events: Sender<Event>) -> Result<(), BadInput> {
+    signals::catch(move |signal| _ = events.send(Event::Signal(signal)))
 }
 
 /// Gathers piped lines into whole entries.
@@ -171,7 +165,7 @@ impl<'a> Live<'a> {
         runtime: &'a Runtime,
         (sender, events): (Sender<Event>, Receiver<Event>),
     ) -> Result<Self, BadInput> {
-        catch_interrupts(sender.clone())?;
+        catch_signals(sender.clone())?;
         let mut watcher =
             Watcher::new(sender.clone()).map_err(|error| BadInput(format!("cannot watch files: {error}")))?;
         watcher.follow(runtime.sources());
@@ -229,6 +223,7 @@ impl<'a> Live<'a> {
                 self.next_tick += period;
             }
         }
+        self.runtime.session().save_when_due();
         self.viewer.iter_mut().for_each(|viewer| viewer.refresh(self.runtime));
     }
 
@@ -252,11 +247,12 @@ impl<'a> Live<'a> {
                 self.server = Some(server);
             }
             Event::Remote(_) => {}
-            Event::Interrupt if self.runtime.is_answering() => {
+            Event::Signal(Signal::Terminate) => self.interrupted = true,
+            Event::Signal(Signal::Interrupt) if self.runtime.is_answering() => {
                 self.runtime.cancel_entry();
                 self.runtime.session().console.note("cancelled");
             }
-            Event::Interrupt => self.interrupted = self.editor.is_none(),
+            Event::Signal(Signal::Interrupt) => self.interrupted |= self.editor.is_none(),
         }
     }
 }

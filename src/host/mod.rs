@@ -6,11 +6,13 @@ mod highlight;
 mod input;
 mod live;
 mod record;
+mod signals;
 mod watcher;
 
 pub use attach::attach;
 pub use live::{repl, serve, show, view, watch};
 pub use record::{Walk, record};
+pub use signals::pass_on_termination;
 
 use crate::lua::Runtime;
 

@@ -1,10 +1,11 @@
 //! Feeding a walk to the recorder, from a file or as it comes on standard input.
 
 use std::path::Path;
-use std::sync::mpsc::RecvTimeoutError;
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use super::input::stdin_lines;
+use super::signals;
 use crate::body::{NoFooting, Physics};
 use crate::formats::Flaw;
 use crate::formats::config::Rule;
@@ -13,7 +14,7 @@ use crate::geometry::{Vec3, raised};
 use crate::lua::Runtime;
 use crate::session::{BadInput, files, progress_bar};
 
-/// A live walk that has been silent for this long has its waypoints saved.
+/// How long a silent live walk is waited for, before saves and signals are seen to.
 const LULL: Duration = Duration::from_millis(100);
 /// Scripts are not run through more than this many seconds of a break in the walk's clock.
 const LONGEST_GAP: f64 = 10.0;
@@ -126,7 +127,7 @@ impl Player<'_> {
         let mut progress = progress_bar("recording");
         for (done, &entry) in entries.iter().enumerate() {
             progress(done, entries.len());
-            self.play(entry, survey)?;
+            self.play(entry, survey);
         }
         Ok(())
     }
@@ -149,25 +150,28 @@ impl Player<'_> {
     ) -> Result<(), BadInput> {
         let lines = stdin_lines();
         let mut announced = self.runtime.session().world.navigators[0].graph.last_id();
+        let (sender, signals) = channel();
+        signals::catch(move |_| _ = sender.send(()))?;
         let mut is_open = true;
         while self.going && is_open {
-            let entries = match lines.recv_timeout(LULL) {
+            // Ctrl-C is the usual way to end a live walk, so a signal counts as the end of the input.
+            let next = match signals.try_recv() {
+                Ok(()) => Err(RecvTimeoutError::Disconnected),
+                Err(_) => lines.recv_timeout(LULL),
+            };
+            let entries = match next {
                 Ok(line) => reader.read(&line),
-                Err(RecvTimeoutError::Timeout) => {
-                    self.runtime.session().flush_saves(true)?;
-                    continue;
-                }
+                Err(RecvTimeoutError::Timeout) => Ok(Vec::new()),
                 Err(RecvTimeoutError::Disconnected) => {
                     is_open = false;
                     reader.finish()
                 }
             };
             self.warn(name, reader.take_warnings());
-            // Log lines may leave no lull, so they also give a save its chance.
-            self.runtime.session().flush_saves(false)?;
+            self.runtime.session().save_when_due();
             for (line, entry) in entries.map_err(|flaw| BadInput::in_file(name, &flaw))? {
                 survey.note(line, entry);
-                self.play(entry, survey)?;
+                self.play(entry, survey);
                 announced = self.announce_after(announced);
             }
         }
@@ -180,17 +184,16 @@ impl Player<'_> {
         }
     }
 
-    fn play(&mut self, entry: Entry, survey: &Survey) -> Result<(), BadInput> {
+    fn play(&mut self, entry: Entry, survey: &Survey) {
         if let Entry::Sample { elapsed: Some(elapsed), .. } = entry {
             self.seconds += elapsed.min(LONGEST_GAP);
             while self.going && self.runtime.session().world.time() < self.seconds {
-                self.runtime.session().flush_saves(false)?;
                 self.runtime.tick();
             }
         }
         self.going =
             self.going && !self.runtime.wants_to_quit() && self.runtime.record(entry, |pos| survey.feet(pos));
-        self.runtime.session().flush_saves(false)
+        self.runtime.session().save_when_due();
     }
 
     /// Tells a live walker of each waypoint newer than `announced`, and gives the newest id.

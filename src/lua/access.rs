@@ -19,7 +19,8 @@ pub struct Access {
 
 impl Access {
     pub fn new(session: &Session, script: Option<&Path>) -> Self {
-        let granted = session.config.scripts.folders.iter().map(|folder| session.beside_config(folder));
+        let granted =
+            session.config.scripts.folders.iter().map(|folder| session.sources.beside_config(folder));
         let own = script.map(|script| script.with_file_name("."));
         let roots = [PathBuf::from(".")].into_iter().chain(own).chain(granted);
         let configs = session.sources.config.iter().map(PathBuf::as_path).chain([Path::new(USUAL_CONFIG)]);

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use mlua::{Lua, Result, Table, Value};
+use mlua::{Lua, Result, Table};
 
 use super::scheduler::{JobId, Origin, Owner};
 use super::{Context, compile};
@@ -88,8 +88,7 @@ impl Context {
     fn try_load(&self, lua: &Lua, name: &str, source: &str, may_refuse: bool) -> Result<bool> {
         let globals: Table = self.internal("new_globals")?.call(())?;
         let script = compile(lua, name, source, Some(&globals))?;
-        let snapshot = self.session.borrow().world.snapshot();
-        let tables = self.bots.pairs().collect::<Result<Vec<(Value, Value)>>>()?;
+        let checkpoint = may_refuse.then(|| self.checkpoint(lua)).transpose()?;
         let (duties, errors) = (self.scheduler.borrow().duties.clone(), self.tally.borrow().total);
         // The new load has to find its building sites empty.
         let built = std::mem::take(&mut self.loads.borrow_mut().built);
@@ -105,18 +104,22 @@ impl Context {
         let worked = started.is_ok() && self.tally.borrow().total == errors;
 
         let deferred = self.loads.borrow_mut().trial.take().map(|(_, deferred)| deferred).unwrap_or_default();
-        if worked || !may_refuse {
-            let old = std::mem::replace(&mut self.loads.borrow_mut().current, owner);
-            deferred.into_iter().for_each(|id| _ = self.cancel(lua, id));
-            self.discard(lua, old);
-            self.internals.raw_set("globals", globals)?;
-        } else {
-            self.discard(lua, owner);
-            self.session.borrow_mut().world.restore(snapshot);
-            self.loads.borrow_mut().built = built;
-            self.scheduler.borrow_mut().duties = duties;
-            self.bots.clear()?;
-            tables.into_iter().try_for_each(|(id, table)| self.bots.raw_set(id, table))?;
+        match checkpoint {
+            Some(checkpoint) if !worked => {
+                self.discard(lua, owner);
+                self.loads.borrow_mut().built = built;
+                self.scheduler.borrow_mut().duties = duties;
+                self.roll_back(checkpoint)?;
+            }
+            checkpoint => {
+                if let Some(checkpoint) = checkpoint {
+                    self.commit(checkpoint);
+                }
+                let old = std::mem::replace(&mut self.loads.borrow_mut().current, owner);
+                deferred.into_iter().for_each(|id| _ = self.cancel(lua, id));
+                self.discard(lua, old);
+                self.internals.raw_set("globals", globals)?;
+            }
         }
         self.loads.borrow_mut().commanded.clear();
         started.map(|_| worked)

@@ -5,6 +5,7 @@ mod access;
 mod api;
 mod arg;
 mod call;
+mod checkpoint;
 mod errors;
 mod guard;
 mod jobs;
@@ -36,7 +37,7 @@ pub use reference::DEFINITIONS;
 use crate::formats::config::ScriptSettings;
 use crate::geometry::{Frame, Vec3};
 use crate::grid::Spot;
-use crate::session::{BadInput, Session};
+use crate::session::{BadInput, Session, Urgency};
 use guard::Cause;
 use policies::Policy;
 use scheduler::JobId;
@@ -114,7 +115,7 @@ struct Context {
     /// Each class's reachable floor, once it has been asked for.
     reachable: RefCell<BTreeMap<usize, Rc<[Spot]>>>,
     limits: Cell<Limits>,
-    /// Memory allowed above the limit, after a task was stopped at it.
+    /// Memory allowed above the limit: after a task was stopped at it, or for a checkpoint.
     headroom: Cell<usize>,
     /// The task of what was last typed at the prompt.
     entry: Cell<Option<JobId>>,
@@ -140,9 +141,14 @@ pub struct Runtime {
 
 impl Runtime {
     /// [`Self::start`] runs the script.
-    pub fn new(session: Session, script: Option<&Path>) -> Result<Self, BadInput> {
+    pub fn new(mut session: Session, script: Option<&Path>) -> Result<Self, BadInput> {
+        if let Some(script) = script {
+            session.writer.protect(script, "script");
+        }
         let runtime = Self::build(session, script).map_err(|error| BadInput(errors::message(&error)))?;
-        Policy::ALL.into_iter().try_for_each(|policy| runtime.load_policy(policy))?;
+        for policy in Policy::ALL {
+            runtime.set_policy(policy, runtime.read_policy(policy, runtime.policy_path(policy))?);
+        }
         Ok(runtime)
     }
 
@@ -204,8 +210,7 @@ impl Runtime {
     /// Moves the world on by one tick, and runs whatever that wakes.
     pub fn tick(&self) {
         self.context.tick(&self.lua).unwrap_or_else(|error| self.context.report(&error));
-        let saved = self.session().flush_saves(false);
-        saved.unwrap_or_else(|BadInput(why)| self.context.report(&mlua::Error::runtime(why)));
+        self.session().save_when_due();
     }
 
     pub fn go_live(&self) {
@@ -259,10 +264,12 @@ impl Runtime {
 
     /// Ends any recording, makes the saves that were waiting, and tells how often errors repeated.
     pub fn finish(&self) -> Result<(), BadInput> {
+        // Ending a recording takes a while, and a run that was told to end may not be given that long.
+        self.session().keep_unsaved(Urgency::Now);
         self.stop_recording();
         self.ask::<()>("flush_output", ());
         self.context.tell_counts();
-        self.session().flush_saves(true)
+        self.session().finish()
     }
 
     /// Calls one of the runtime's own functions.

@@ -8,10 +8,10 @@ use mlua::{IntoLuaMulti, Table};
 use super::scheduler::Origin;
 use super::values::record;
 use super::{OWN_CHUNK, Runtime, compile, errors};
-use crate::formats::config::Rule;
+use crate::formats::config::{Config, Rule};
 use crate::formats::walk::Entry;
 use crate::geometry::Vec3;
-use crate::session::{BadInput, files};
+use crate::session::{BadInput, Sources, files};
 
 /// A script that decides where waypoints go, and that a user may replace.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +25,11 @@ impl Policy {
 
     pub fn name(self) -> &'static str {
         if self == Self::Recorder { "recorder" } else { "generator" }
+    }
+
+    pub fn path_in(self, config: &Config, sources: &Sources) -> Option<PathBuf> {
+        let name = if self == Self::Recorder { &config.recorder.script } else { &config.generator.script };
+        (!name.is_empty()).then(|| sources.beside_config(name))
     }
 
     fn built_in(self) -> &'static str {
@@ -99,34 +104,41 @@ impl Runtime {
     /// The user's copy of a policy, if the config names one.
     pub(super) fn policy_path(&self, policy: Policy) -> Option<PathBuf> {
         let session = self.session();
-        let name = if policy == Policy::Recorder {
-            &session.config.recorder.script
-        } else {
-            &session.config.generator.script
+        policy.path_in(&session.config, &session.sources)
+    }
+
+    /// Runs the user's copy of a policy, or else the built-in one, and gives its table of functions.
+    pub(super) fn read_policy(&self, policy: Policy, path: Option<PathBuf>) -> Result<Table, BadInput> {
+        let (name, source) = match path {
+            Some(path) => {
+                self.session().writer.protect(&path, policy.name());
+                (format!("@{}", path.display()), files::read_text(&path)?)
+            }
+            None => (format!("{OWN_CHUNK}{}.lua", policy.name()), policy.built_in().into()),
         };
-        Some(name).filter(|name| !name.is_empty()).map(|name| session.beside_config(name))
+        let compiled =
+            self.globals_for(policy).and_then(|globals| compile(&self.lua, &name, &source, Some(&globals)));
+        let chunk = compiled.map_err(|error| BadInput(errors::message(&error)))?;
+        let module = self.context.call::<Table>(&self.lua, chunk, &Origin::default(), ());
+        module.ok_or_else(|| {
+            BadInput(format!("{}: the {} must return its table of functions", &name[1..], policy.name()))
+        })
     }
 
     /// Scripts keep the one table of each policy; a new copy's functions are put into it.
-    pub(super) fn load_policy(&self, policy: Policy) -> Result<(), BadInput> {
-        let (name, source) = match self.policy_path(policy) {
-            Some(path) => (format!("@{}", path.display()), files::read_text(&path)?),
-            None => (format!("{OWN_CHUNK}{}.lua", policy.name()), policy.built_in().into()),
-        };
-        let compiled = self
-            .context
-            .internal("new_globals")
-            .and_then(|new| compile(&self.lua, &name, &source, Some(&new.call(())?)));
-        let chunk = compiled.map_err(|error| BadInput(errors::message(&error)))?;
-        let module = self.context.call::<Table>(&self.lua, chunk, &Origin::default(), ());
-        let module = module.ok_or_else(|| {
-            BadInput(format!("{}: the {} must return its table of functions", &name[1..], policy.name()))
-        })?;
+    pub(super) fn set_policy(&self, policy: Policy, module: Table) {
         if policy == Policy::Recorder {
             self.stop_recording();
         }
         self.ask::<()>("set_policy", (policy.name(), module));
-        Ok(())
+    }
+
+    fn globals_for(&self, policy: Policy) -> mlua::Result<Table> {
+        let globals: Table = self.context.internal("new_globals")?.call(())?;
+        if policy == Policy::Recorder {
+            globals.raw_set("waypoints", self.context.internals.raw_get::<Table>("recorders_waypoints")?)?;
+        }
+        Ok(globals)
     }
 
     fn tell_recorder(&self, name: &str, args: impl IntoLuaMulti) -> bool {

@@ -4,6 +4,7 @@ use mlua::{Error, Function, Lua, Table};
 
 use super::scheduler::Origin;
 use super::{Runtime, compile};
+use crate::session::Urgency;
 
 /// An expression, or else statements. A leading `local` is dropped, or its name would end with the entry.
 fn compile_entry(lua: &Lua, source: &str, globals: Option<&Table>) -> mlua::Result<Function> {
@@ -26,8 +27,15 @@ pub fn is_unfinished(source: &str) -> bool {
 }
 
 impl Runtime {
-    /// Starts an entry. Its results, or its error, are printed when it ends.
+    /// Starts an entry that a person has typed. Edits that it makes to a graph outlive the program.
     pub fn enter(&self, source: &str) {
+        self.session().expect_edits();
+        self.evaluate(source);
+        self.session().keep_unsaved(Urgency::BeforeAnswer);
+    }
+
+    /// Starts an entry. Its results, or its error, are printed when it ends.
+    pub fn evaluate(&self, source: &str) {
         let context = &self.context;
         let started = context.internals.raw_get("prompt").and_then(|globals| {
             let chunk = compile_entry(&self.lua, source, Some(&globals))?;

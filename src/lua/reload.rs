@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Limits, Policy, Runtime};
+use super::{Limits, Policy, Runtime, errors};
 use crate::session::files::Stamp;
 use crate::session::{BadInput, Tone};
 
@@ -48,7 +48,7 @@ impl Runtime {
         let graphs = (0..session.world.navigators.len())
             .map(|class| (session.graph_path(class).into(), Part::Graph(class)));
         let scripts = loads.sources.keys().map(|path| (path.clone(), Part::Script));
-        [(session.config_path().into(), Part::Config)]
+        [(session.sources.config_path().into(), Part::Config)]
             .into_iter()
             .chain(level)
             .chain(graphs)
@@ -60,12 +60,16 @@ impl Runtime {
     /// The name of what was reloaded; `None` if nothing had really changed.
     fn reload_part(&self, part: Part) -> Result<Option<&'static str>, BadInput> {
         match part {
-            Part::Config => self.reopen().map(|()| Some("config")),
-            Part::Level => self.reopen().map(|()| Some("level")),
+            Part::Config => self.reopen(false).map(|()| Some("config")),
+            Part::Level => self.reopen(true).map(|()| Some("level")),
             Part::Graph(class) => {
                 self.session().sync_graph(class).map(|changed| changed.then_some("waypoints"))
             }
-            Part::Policy(policy) => self.load_policy(policy).map(|()| Some(policy.name())),
+            Part::Policy(policy) => {
+                let module = self.all_or_nothing(|| self.read_policy(policy, self.policy_path(policy)))?;
+                self.set_policy(policy, module);
+                Ok(Some(policy.name()))
+            }
             Part::Script => self.reload_script().map(|()| Some("script")),
         }
     }
@@ -82,16 +86,39 @@ impl Runtime {
         worked.then_some(()).ok_or_else(|| BadInput(format!("{} failed as above", script.display())))
     }
 
-    fn reopen(&self) -> Result<(), BadInput> {
-        let policies = Policy::ALL.map(|policy| (policy, self.policy_path(policy)));
-        let rate = self.session().config.sim.tick_rate;
-        self.session().reopen()?;
-        let config = self.session().config.clone();
+    fn reopen(&self, level_has_changed: bool) -> Result<(), BadInput> {
+        let old_rate = self.session().config.sim.tick_rate;
+        let reopened = self.session().read_again(level_has_changed)?;
+        let config = reopened.config.clone();
+        let modules = self.all_or_nothing(|| {
+            let mut modules = Vec::new();
+            for policy in Policy::ALL {
+                let path = policy.path_in(&config, &self.session().sources);
+                if path != self.policy_path(policy) {
+                    modules.push((policy, self.read_policy(policy, path)?));
+                }
+            }
+            self.session().take_up(reopened).map(|()| modules)
+        })?;
         self.context.limits.set(Limits::of(&config.scripts));
         self.context.reachable.borrow_mut().clear();
-        self.context.scheduler.borrow_mut().rescale(config.sim.tick_rate / rate);
-        let mut changed = policies.into_iter().filter(|(policy, path)| *path != self.policy_path(*policy));
-        changed.try_for_each(|(policy, _)| self.load_policy(policy))
+        self.context.scheduler.borrow_mut().rescale(config.sim.tick_rate / old_rate);
+        for (policy, module) in modules {
+            self.set_policy(policy, module);
+        }
+        Ok(())
+    }
+
+    /// If `attempt` fails, whatever scripts did during it is taken back.
+    fn all_or_nothing<T>(&self, attempt: impl FnOnce() -> Result<T, BadInput>) -> Result<T, BadInput> {
+        let bad_input = |error| BadInput(errors::message(&error));
+        let checkpoint = self.context.checkpoint(&self.lua).map_err(bad_input)?;
+        let outcome = attempt();
+        match outcome {
+            Ok(_) => self.context.commit(checkpoint),
+            Err(_) => self.context.roll_back(checkpoint).map_err(bad_input)?,
+        }
+        outcome
     }
 
     fn announce(&self, what: &str, path: &Path) {

@@ -41,6 +41,9 @@ pub fn draw(subject: &Subject, floor: &Floor, start: Vec2, scale: f64, scene: &m
         Layer::Waypoints => {
             entries.push((Sample::Dot, palette::INK, "waypoint"));
             entries.extend(kinds.into_iter().map(|by| (Sample::Line(2.0), palette::link(by), by.kind())));
+            if subject.navigator.graph.closed_count() > 0 {
+                entries.push((Sample::Line(2.0), palette::CLOSED, "closed"));
+            }
         }
         Layer::Navcells => entries.push((Sample::Patch, palette::floor(0.5), "free")),
         Layer::Zones => entries.push((Sample::Line(3.0), palette::INK, "transition")),

@@ -8,12 +8,14 @@ pub mod palette;
 mod panel;
 mod png;
 mod scene;
+mod signature;
 mod storeys;
 mod svg;
 
 use std::path::Path;
 
 pub use scene::Colour;
+pub use signature::is_own;
 
 use crate::check::Findings;
 use crate::flow::Goals;
@@ -126,10 +128,11 @@ pub struct Subject<'a> {
 
 pub fn draw(subject: &Subject, format: Format) -> Result<Vec<u8>, String> {
     let scene = compose(subject);
-    match format {
-        Format::Png => png::render(&scene),
-        Format::Svg => Ok(svg::render(&scene).into_bytes()),
-    }
+    let picture = match format {
+        Format::Png => png::render(&scene)?,
+        Format::Svg => svg::render(&scene).into_bytes(),
+    };
+    Ok(signature::sign(picture, format))
 }
 
 fn compose(subject: &Subject) -> Scene {

@@ -138,9 +138,10 @@ impl Panel<'_> {
 
     fn draw_links(&self, scene: &mut Scene) {
         let graph = &self.subject.navigator.graph;
-        for (from, to, link) in graph.links() {
+        for ((from, to), link) in graph.open_and_closed_links() {
             let ends = [graph.pos(from), graph.pos(to)];
-            let two_way = graph.link(to, from).is_some_and(|back| back.by.kind() == link.by.kind());
+            let two_way = graph.is_two_way((from, to));
+            let colour = if link.is_closed { palette::CLOSED } else { palette::link(link.by) };
             if ends.iter().any(|&end| self.holds(end)) && (!two_way || from < to) {
                 let [start, end] = ends.map(|end| self.pixel(end));
                 let opacity = if ends.iter().all(|&end| self.holds(end)) { 0.8 } else { 0.45 };
@@ -149,7 +150,7 @@ impl Panel<'_> {
                     Vec::from_iter([start].into_iter().chain(bend).chain([end])),
                     1.3,
                     opacity,
-                    palette::link(link.by),
+                    colour,
                 );
                 let start = bend.unwrap_or(start);
                 if !two_way && self.holds(ends[0]) {
@@ -157,7 +158,7 @@ impl Panel<'_> {
                         start.move_towards(end, (start.distance(end) * 0.7).min(26.0)),
                         end - start,
                         8.0,
-                        palette::link(link.by),
+                        colour,
                     );
                 }
             }

@@ -113,7 +113,7 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
                 .generate(None, None)
                 .map_err(failed)?
                 .ok_or_else(|| Failure::new(FAILED, "the generator failed"))?;
-            runtime.session().save(0, None).map_err(failed)?;
+            runtime.session().save(0).map_err(failed)?;
             counts(runtime)
         }
         "emit" => {

@@ -281,7 +281,7 @@ impl Server {
     fn finish_recording(&mut self, runtime: &Runtime) -> Result<(), BadInput> {
         self.walker = None;
         runtime.stop_recording();
-        runtime.session().flush_saves(true)
+        runtime.session().flush_saves()
     }
 
     fn listen(&self, runtime: &Runtime) {

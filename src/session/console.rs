@@ -1,6 +1,7 @@
 //! Where results, warnings and progress go.
 
 use std::io::Write;
+use std::sync::OnceLock;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
@@ -16,11 +17,19 @@ const MOST_RELAYED: usize = 100_000;
 /// Work that is over sooner than this shows no bar.
 const QUICK: Duration = Duration::from_millis(150);
 
+/// There is one stdout, however many consoles write to it.
+static STDOUT_FAILURE: OnceLock<String> = OnceLock::new();
+
+/// Why stdout could not be written. A reader that has had enough, as `head` has, is no failure.
+pub fn stdout_failure() -> Option<&'static str> {
+    STDOUT_FAILURE.get().map(String::as_str)
+}
+
 #[derive(Default)]
 pub struct Console {
     /// Holds what is printed, when that is to be part of a JSON result.
     pub captured: Option<Vec<String>>,
-    /// Whoever was reading stdout has gone.
+    /// Stdout takes no more.
     pub closed: bool,
     /// Takes every line instead, while a prompt is on the screen that it must not break.
     pub above_prompt: Option<Sender<String>>,
@@ -36,13 +45,27 @@ impl Console {
         Self { captured: Some(Vec::new()), ..Self::default() }
     }
 
+    /// For a viewer, whose page shows what was said before it was opened too.
+    pub fn transcribing() -> Self {
+        Self { transcript: Some(Transcript::default()), ..Self::default() }
+    }
+
     pub fn print(&mut self, line: &str) {
         self.transcribe(Tone::Output, line);
         match &mut self.captured {
             Some(lines) => lines.push(line.into()),
             None if self.relay.is_some() => {}
             None if self.above_prompt.is_some() => self.write_note(line),
-            None => self.closed |= writeln!(std::io::stdout(), "{line}").is_err(),
+            None => self.note_output(writeln!(std::io::stdout(), "{line}")),
+        }
+    }
+
+    /// Takes note of how a write to stdout went.
+    pub fn note_output(&mut self, written: std::io::Result<()>) {
+        let Err(error) = written else { return };
+        self.closed = true;
+        if error.kind() != std::io::ErrorKind::BrokenPipe {
+            STDOUT_FAILURE.get_or_init(|| format!("standard output: cannot write it: {error}"));
         }
     }
 

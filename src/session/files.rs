@@ -1,10 +1,8 @@
-//! Reading and writing whole files, with errors that name them.
+//! Reading whole files, with errors that name them; and where paths lead.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
-
-use atomic_write_file::AtomicWriteFile;
 
 use super::BadInput;
 use crate::formats::limits::MOST_BYTES;
@@ -48,19 +46,6 @@ pub fn read_text(path: &Path) -> Result<String, BadInput> {
     Ok(text::decode(&read(path)?))
 }
 
-/// Makes the folder if need be. Whenever the process dies, the file is the old one or the new.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<(), BadInput> {
-    let attempt = || {
-        // Renaming over a symbolic link would replace the link instead of the file behind it.
-        let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        target.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        let mut file = AtomicWriteFile::open(target)?;
-        file.write_all(bytes)?;
-        file.commit()
-    };
-    attempt().map_err(|error| failure(path, "write", &error))
-}
-
 pub fn failure(path: &Path, verb: &str, error: &io::Error) -> BadInput {
     let cause =
         if error.kind() == io::ErrorKind::NotFound { "no such file".into() } else { error.to_string() };
@@ -87,10 +72,28 @@ pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
     name.into()
 }
 
-/// The path itself if nothing is there, or else the first of `name-2.ext`, `name-3.ext` and so on.
-pub fn unused(path: &Path) -> PathBuf {
-    let (stem, extension) = (path.with_extension(""), path.extension().unwrap_or_default());
-    let numbered =
-        (2..).map(|number| with_ending(&stem, &format!("-{number}")).with_added_extension(extension));
-    [path.to_owned()].into_iter().chain(numbered).find(|path| !path.exists()).unwrap_or_default()
+/// The file that writing to `path` makes or replaces: as [`real_path`], but a link may lead to nothing yet.
+pub fn destination(path: &Path) -> PathBuf {
+    /// Linux gives up on a chain of links at the same length.
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path = path.with_file_name(target);
+    }
+    real_path(&path).unwrap_or(path)
+}
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    // Hard links, and names that differ only in case, lead to one file by two real paths.
+    destination(a) == destination(b)
+        || a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+/// The names in a folder, in order. One that cannot be read has none.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort();
+    names
 }

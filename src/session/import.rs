@@ -80,7 +80,7 @@ impl Import {
     }
 }
 
-fn format_by_name(path: &Path) -> Option<Format> {
+pub fn format_by_name(path: &Path) -> Option<Format> {
     Format::by_extension(path.extension()?.to_str()?)
 }
 

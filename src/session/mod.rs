@@ -1,25 +1,28 @@
 //! A world together with the files that it came from. Every command starts by opening one.
 
+mod checkpoint;
 mod console;
 pub mod files;
-mod graph_file;
+mod graphs;
 mod import;
 mod inquiry;
 mod level_file;
 mod reopen;
 mod transcript;
+pub mod writer;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use console::{Console, progress_bar};
-pub use graph_file::Purpose;
+pub use checkpoint::Checkpoint;
+pub use console::{Console, progress_bar, stdout_failure};
+pub use graphs::{Purpose, Standalone, Urgency};
 pub use import::holds_waypoints;
 pub use inquiry::{Finding, Question};
-pub use transcript::{Tone, Transcript};
+pub use transcript::Tone;
 
-use crate::body::{Class, Physics};
-use crate::check::{self, Findings, Kind, Problem};
+use crate::body::Physics;
+use crate::check::{self, Findings};
 use crate::formats::Flaw;
 use crate::formats::config::Config;
 use crate::geometry::Vec3;
@@ -27,9 +30,10 @@ use crate::grid::{Ground, TooLarge};
 use crate::level::Level;
 #[cfg(feature = "lua")]
 use crate::picture::{self, Layer, Mark, Subject, View};
-use crate::waypoints::{Graph, Navigator};
+use crate::waypoints::Navigator;
 use crate::world::World;
-use graph_file::GraphFile;
+use graphs::{Graphs, LevelId, Location, Wanted};
+use writer::Writer;
 
 pub const USUAL_CONFIG: &str = "config/waypost.toml";
 
@@ -61,6 +65,18 @@ pub struct Sources {
     pub is_for_viewing: bool,
 }
 
+impl Sources {
+    /// Where the config is, or would be.
+    pub fn config_path(&self) -> &Path {
+        self.config.as_deref().unwrap_or(Path::new(USUAL_CONFIG))
+    }
+
+    /// A path that the config gives.
+    pub fn beside_config(&self, path: &str) -> PathBuf {
+        self.config_path().with_file_name("").join(path)
+    }
+}
+
 pub struct Session {
     pub world: World,
     pub config: Config,
@@ -71,8 +87,8 @@ pub struct Session {
     /// What scripts have drawn.
     #[cfg(feature = "lua")]
     pub marks: Vec<Mark>,
-    /// One for each of the world's navigators.
-    graph_files: Vec<GraphFile>,
+    pub writer: Writer,
+    graphs: Graphs,
 }
 
 impl Session {
@@ -98,16 +114,17 @@ impl Session {
         purpose: Purpose,
         mut console: Console,
     ) -> Result<Self, BadInput> {
-        let mut file = GraphFile::find(&sources, sources.class.as_deref())?;
-        let class = match &sources.class {
-            Some(name) => name.clone(),
-            None => file.class(&config)?.unwrap_or(level.usual_class).to_owned(),
+        let level_id = LevelId::new(&level, (!level_files.is_empty()).then_some(&sources.level));
+        let wanted = sources.class.as_deref().map_or(Wanted::AnyClass, Wanted::MainClass);
+        let location = Location::find(&sources, &level_id, wanted, &mut console)?;
+        let class = match (&sources.class, &location.reading) {
+            (Some(name), _) => name,
+            (None, Some(reading)) => reading.class(&config)?.unwrap_or(level.usual_class),
+            (None, None) => level.usual_class,
         };
-        let mut navigator = navigator_for(&level, &config, &class)?;
-        file.open_into(&mut navigator, purpose, &mut console)?;
-        let mut world = World::new(navigator, sources.seed);
+        let mut world = World::new(navigator_for(&level, &config, class)?, sources.seed);
         world.set_pushing(config.crowd.pushing);
-        Ok(Self {
+        let mut session = Self {
             world,
             config,
             sources,
@@ -115,8 +132,19 @@ impl Session {
             console,
             #[cfg(feature = "lua")]
             marks: Vec::new(),
-            graph_files: vec![file],
-        })
+            writer: Writer::default(),
+            graphs: Graphs::of(level_id),
+        };
+        session.protect_inputs();
+        session.open_graph(location, purpose)?;
+        Ok(session)
+    }
+
+    fn protect_inputs(&mut self) {
+        self.writer.protect(self.sources.config_path(), "config");
+        for path in &self.level_files {
+            self.writer.protect(path, "level");
+        }
     }
 
     /// The index of a class's navigator, which is set up and given its graph on first use.
@@ -124,76 +152,27 @@ impl Session {
         if let Some(index) = self.world.class_index(name) {
             return Ok(index);
         }
-        let mut navigator = navigator_for(&self.world.level, &self.config, name)?;
-        let mut file = self.graph_files[0].for_second_class(&self.sources, name)?;
-        file.open_into(&mut navigator, Purpose::Use, &mut self.console)?;
+        let navigator = navigator_for(&self.world.level, &self.config, name)?;
+        let main_file = self.graph_path(0).to_owned();
+        let wanted = Wanted::SecondClass(name, &main_file);
+        let location = Location::find(&self.sources, &self.graphs.level, wanted, &mut self.console)?;
+        let index = self.world.navigators.len();
         self.world.navigators.push(navigator);
-        self.graph_files.push(file);
-        Ok(self.graph_files.len() - 1)
-    }
-
-    /// Where the config is, or would be.
-    pub fn config_path(&self) -> &Path {
-        self.sources.config.as_deref().unwrap_or(Path::new(USUAL_CONFIG))
-    }
-
-    /// A path that the config gives.
-    pub fn beside_config(&self, path: &str) -> PathBuf {
-        self.config_path().with_file_name("").join(path)
-    }
-
-    pub fn graph_path(&self, class: usize) -> &Path {
-        &self.graph_files[class].path
-    }
-
-    /// Saves a class's graph to its own file, or to `path`.
-    pub fn save(&mut self, class: usize, path: Option<&Path>) -> Result<(), BadInput> {
-        let (own, navigator) = (&mut self.graph_files[class], &mut self.world.navigators[class]);
-        match path.filter(|&path| path != own.path) {
-            Some(path) => GraphFile::at(path.into())?.save(navigator, &mut self.console),
-            None => own.save(navigator, &mut self.console),
+        if let Err(failure) = self.open_graph(location, Purpose::Use) {
+            self.world.navigators.pop();
+            return Err(failure);
         }
+        Ok(index)
     }
 
-    pub fn has_unsaved_edits(&self, class: usize) -> bool {
-        self.graph_files[class].is_behind(&self.world.navigators[class])
-    }
-
-    /// Takes up what someone else has saved in a class's file. False if that is nothing new.
-    pub fn sync_graph(&mut self, class: usize) -> Result<bool, BadInput> {
-        self.graph_files[class].sync(&mut self.world.navigators[class], &mut self.console)
-    }
-
-    /// Asks for a save that may wait a moment, so that a run of changes is written once.
-    pub fn save_soon(&mut self, class: usize) {
-        self.graph_files[class].save_wanted = true;
-    }
-
-    /// Makes the saves that were asked for: those that are due, or all of them.
-    pub fn flush_saves(&mut self, all: bool) -> Result<(), BadInput> {
-        let is_due = |file: &GraphFile| file.save_wanted && (all || file.is_rested());
-        (0..self.graph_files.len()).try_for_each(|class| {
-            if is_due(&self.graph_files[class]) { self.save(class, None) } else { Ok(()) }
-        })
-    }
-
-    /// Replaces a class's graph with what its own file, or `path`, now holds.
-    pub fn load(&mut self, class: usize, path: Option<&Path>) -> Result<(), BadInput> {
-        let own = &mut self.graph_files[class];
-        let mut file = GraphFile::at(path.unwrap_or(&own.path).into())?;
-        file.load_into(&mut self.world.navigators[class], &mut self.console)?;
-        if file.path == own.path {
-            *own = file;
-        }
-        Ok(())
-    }
-
-    /// Says, once, why a class has no graph. Called when one is first needed.
-    pub fn warn_if_no_graph(&mut self, class: usize) {
-        if self.world.navigators[class].graph.is_empty() {
-            let why = self.graph_files[class].why_empty();
-            self.console.warn_once(&why, || format!("the graph is empty: {why}"));
-        }
+    /// Makes the saves that were waiting. Fails if anything that was to be written is not.
+    pub fn finish(&mut self) -> Result<(), BadInput> {
+        let saved = self.flush_saves();
+        let written = self.writer.check_failures();
+        let lost = (0..self.world.navigators.len()).find_map(|class| self.draft_failure(class));
+        saved
+            .and(written)
+            .and(lost.map_or(Ok(()), |why| Err(BadInput(format!("the unsaved edits are lost: {why}")))))
     }
 
     /// Says which of the level's fixtures cannot work.
@@ -203,21 +182,12 @@ impl Session {
         }
     }
 
-    pub fn check_writable(&self, class: usize) -> Result<(), BadInput> {
-        self.graph_files[class].check_writable()
-    }
-
     /// Checks a class's graph, and that its file is this level's.
     pub fn check(&mut self, class: usize, starts: &[Vec3]) -> Result<Findings, BadInput> {
         let navigator = &mut self.world.navigators[class];
         let mut findings = check::check(navigator, starts, self.sources.seed).map_err(BadInput)?;
-        let pos = navigator.graph.waypoints().next().map_or(Vec3::ZERO, |waypoint| waypoint.pos);
-        let stale = self.graph_files[class].why_stale().map(|message| Problem {
-            kind: Kind::OtherLevel,
-            message,
-            pos,
-        });
-        findings.problems.splice(..0, stale);
+        findings.problems.splice(..0, self.file_problems(class));
+        findings.problems.sort_by_key(|problem| problem.kind);
         Ok(findings)
     }
 
@@ -254,21 +224,17 @@ impl Session {
             field,
             marks,
         };
-        files::write(path, &picture::draw(&subject, format).map_err(BadInput)?)
+        let bytes = picture::draw(&subject, format).map_err(BadInput)?;
+        self.writer.write(path, &bytes, picture::is_own, &mut self.console)
     }
 }
 
-/// The graph in `sources.waypoints` and its class, with no level.
-pub fn read_graph_alone(sources: &Sources) -> Result<(Graph, Class), BadInput> {
-    let (config, file) = (read_config(sources)?, GraphFile::find(sources, None)?);
-    let name = sources.class.as_deref().map_or_else(|| file.class(&config), |name| Ok(Some(name)))?;
-    let class = config.class(name.unwrap_or(file.usual_class())).map_err(BadInput)?;
-    Ok((file.graph_alone(&class)?, class))
-}
-
-/// Refuses a path that holds anything but one of Waypost's waypoint files.
-pub fn check_replaceable(path: &Path) -> Result<(), BadInput> {
-    GraphFile::at(path.into())?.check_writable()
+/// However a run ends, it leaves its unsaved edits in a file and says where.
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.keep_unsaved(Urgency::Now);
+        self.tell_of_own_drafts();
+    }
 }
 
 fn read_config(sources: &Sources) -> Result<Config, BadInput> {
@@ -277,8 +243,10 @@ fn read_config(sources: &Sources) -> Result<Config, BadInput> {
     Config::read(&text).map_err(|flaw| BadInput::in_file(path.unwrap_or(Path::new(USUAL_CONFIG)), &flaw))
 }
 
+fn physics_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<Physics, BadInput> {
+    Ok(Physics::new(level.clone(), config.class(class).map_err(BadInput)?, 1.0 / config.sim.tick_rate))
+}
+
 fn navigator_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<Navigator, BadInput> {
-    let physics =
-        Physics::new(level.clone(), config.class(class).map_err(BadInput)?, 1.0 / config.sim.tick_rate);
-    Ok(Navigator::new(Ground::new(physics)?, config.tuning()))
+    Ok(Navigator::new(Ground::new(physics_for(level, config, class)?)?, config.tuning()))
 }

@@ -1,39 +1,79 @@
 //! Reading the config and the level again under a running world.
 
-use super::{BadInput, Session, level_file, navigator_for, read_config};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::graphs::LevelId;
+use super::{BadInput, Session, level_file, navigator_for, physics_for, read_config};
+use crate::formats::config::Config;
+use crate::level::Level;
+
+/// Files that have been read again, and not yet taken up.
+pub struct Reopened {
+    pub config: Config,
+    level: Arc<Level>,
+    level_files: Vec<PathBuf>,
+}
 
 impl Session {
-    /// Bots and graphs stay. If anything is wrong with the files, nothing changes.
-    pub fn reopen(&mut self) -> Result<(), BadInput> {
+    /// Reads the config; and the level too, if it `has_changed` or the config now reads it differently.
+    pub fn read_again(&mut self, level_has_changed: bool) -> Result<Reopened, BadInput> {
         if self.level_files.is_empty() {
             return Err(BadInput(
                 "a level that was handed over as triangles keeps the config that it began with".into(),
             ));
         }
         let config = read_config(&self.sources)?;
-        let (level, level_files) = level_file::read(&self.sources, &config, &mut self.console)?;
+        let (level, level_files) = if level_has_changed || !config.reads_levels_as(&self.config) {
+            level_file::read(&self.sources, &config, &mut self.console)?
+        } else {
+            (self.world.level.clone(), self.level_files.clone())
+        };
         if level.frame != self.world.level.frame {
             return Err(BadInput("the level's up axis has changed, which needs a restart".into()));
         }
-        let fresh = self.world.navigators.iter().map(|old| navigator_for(&level, &config, &old.class().name));
-        let mut navigators = fresh.collect::<Result<Vec<_>, _>>()?;
+        Ok(Reopened { config, level, level_files })
+    }
+
+    /// Bots and graphs stay, and a class that is as it was is not touched. If this fails, nothing has changed.
+    pub fn take_up(&mut self, Reopened { config, level, level_files }: Reopened) -> Result<(), BadInput> {
+        let is_same_level = Arc::ptr_eq(&level, &self.world.level);
+        let mut changed = Vec::new();
+        for (class, old) in self.world.navigators.iter().enumerate() {
+            let physics = physics_for(&level, &config, &old.class().name)?;
+            if !is_same_level || physics.class != *old.class() || physics.tick != old.physics().tick {
+                changed.push((class, navigator_for(&level, &config, &old.class().name)?));
+            }
+        }
 
         if !config.scripts.grants_the_same_as(&self.config.scripts) {
             self.console.warn("what scripts are granted changes only on a restart");
         }
-        for ((new, old), file) in
-            navigators.iter_mut().zip(&mut self.world.navigators).zip(&mut self.graph_files)
-        {
-            new.graph = std::mem::take(&mut old.graph);
-            if new.fingerprint() != old.fingerprint() {
-                file.refit(new, &mut self.console);
+        let old_id = self.graphs.level.clone();
+        if !is_same_level {
+            self.graphs.level = LevelId::new(&level, Some(&self.sources.level));
+        }
+        let mut unproved = Vec::new();
+        for (class, new) in &mut changed {
+            let old = &self.world.navigators[*class];
+            new.graph = old.graph.clone();
+            new.has_older_history = old.has_older_history;
+            if self.graphs.level.fingerprint(new.class()) != old_id.fingerprint(old.class()) {
+                unproved.push(*class);
             }
         }
-        self.world.refit(navigators);
+        self.world.refit(changed);
+        for class in unproved {
+            self.refit_graph(class);
+        }
+        for navigator in &mut self.world.navigators {
+            navigator.retune(config.tuning());
+        }
         if config.crowd.pushing != self.config.crowd.pushing {
             self.world.set_pushing(config.crowd.pushing);
         }
         (self.config, self.level_files) = (config, level_files);
+        self.protect_inputs();
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ use crate::geometry::Vec3;
 use crate::level::Level;
 use crate::lua::{Pace, Runtime};
 use crate::report::contents;
-use crate::session::{BadInput, Question, Session, Tone, files};
+use crate::session::{BadInput, Question, Tone};
 use crate::waypoints::{EditError, End, LinkOptions, Navigator, WaypointId};
 use crate::world::World;
 
@@ -38,7 +38,6 @@ pub struct Desk {
     /// Of the last edit, if it was a link that was refused: its start, where the body was stopped, and its end.
     pub stop: Option<[Vec3; 3]>,
     entries: VecDeque<String>,
-    has_edited: bool,
 }
 
 /// An answer that is only words.
@@ -62,7 +61,6 @@ impl Desk {
             findings,
             stop,
             entries,
-            has_edited: false,
         }
     }
 
@@ -86,6 +84,8 @@ impl Desk {
             "answering": is_answering,
             "file": session.graph_path(0).display().to_string(),
             "unsaved": session.has_unsaved_edits(0),
+            "draftFailure": session.draft_failure(0),
+            "leftDrafts": Vec::from_iter(session.left_drafts(0).iter().map(|path| path.to_string_lossy())),
             "recording": self.walker.recording(),
             "walker": self.walker.pos(&session.world).map(|pos| self.level.frame.show(pos)),
         })
@@ -100,8 +100,17 @@ impl Desk {
             }
             Request::Edit(edit) => return self.edit(runtime, edit),
             Request::Save => {
-                session().save(0, None)?;
+                session().save(0)?;
                 return said(format!("Saved {}.", session().graph_path(0).display()));
+            }
+            Request::Restore => {
+                session().restore(0)?;
+                return said("The edits are back. They are not saved yet.");
+            }
+            Request::Discard => {
+                let backups = session().discard_left_drafts(0)?;
+                let names = Vec::from_iter(backups.iter().map(|path| path.display().to_string()));
+                return said(format!("The edits were set aside as {}.", names.join(", ")));
             }
             Request::Generate => return self.generate(runtime),
             Request::Check => {
@@ -130,16 +139,6 @@ impl Desk {
         Ok(json!({}))
     }
 
-    /// Edits are saved only when that is asked for. At the end, those that were not go in a file of their own.
-    pub fn keep_edits(&self, session: &mut Session) -> Result<(), BadInput> {
-        if self.has_edited && session.has_unsaved_edits(0) {
-            let path = files::unused(&session.graph_path(0).with_extension("unsaved.toml"));
-            session.save(0, Some(&path))?;
-            session.console.note(&format!("the edits that were not saved are in {}", path.display()));
-        }
-        Ok(())
-    }
-
     fn question_of(&self, navigator: &Navigator, points: &[Point], via: Option<String>) -> Option<Question> {
         let standing = |&Point(point): &Point| {
             let pos = self.axes.inward(point);
@@ -159,7 +158,6 @@ impl Desk {
         hold(true);
         let outcome = runtime.generate(None, None);
         hold(false);
-        self.has_edited = true;
         outcome?;
         said(format!("The graph has {}.", contents(&runtime.session().world.navigators[0].graph)))
     }
@@ -169,7 +167,6 @@ impl Desk {
         let navigator = &mut session.world.navigators[0];
         let (is_new, outcome) = (matches!(edit, Edit::Add(_)), apply(navigator, self.axes, edit));
         navigator.graph.end_step();
-        self.has_edited = true;
         self.stop = match outcome {
             Err(EditError::Stopped(from, to, stop)) => {
                 Some([navigator.graph.pos(from), stop.pos, navigator.graph.pos(to)])
@@ -196,9 +193,11 @@ fn apply(navigator: &mut Navigator, axes: Axes, edit: Edit) -> Result<Value, Edi
             json!({ "id": id.0 })
         }
         Edit::Move { id, to: Point(to) } => {
-            let lost = navigator.relocate(WaypointId(id), axes.inward(to))?;
+            let closed = navigator.relocate(WaypointId(id), axes.inward(to))?;
             navigator.link_around(&[WaypointId(id)], &mut |_, _| {});
-            remark((lost > 0).then(|| format!("Links that can no longer be travelled were dropped: {lost}.")))
+            remark(
+                (closed > 0).then(|| format!("Links that can no longer be travelled were closed: {closed}.")),
+            )
         }
         Edit::Remove(id) => navigator.remove(WaypointId(id)).map(|()| remark(None))?,
         Edit::Link { ids: [a, b], one_way, force } => {
@@ -211,7 +210,7 @@ fn apply(navigator: &mut Navigator, axes: Axes, edit: Edit) -> Result<Value, Edi
         Edit::Tag { id, tag, present } => {
             navigator.set_tag(WaypointId(id), &tag, present).map(|()| remark(None))?
         }
-        Edit::Undo => remark((!navigator.graph.undo()).then(|| "There is nothing to undo.".into())),
-        Edit::Redo => remark((!navigator.graph.redo()).then(|| "There is nothing to redo.".into())),
+        Edit::Undo => remark((!navigator.undo()).then(|| "There is nothing to undo.".into())),
+        Edit::Redo => remark((!navigator.redo()).then(|| "There is nothing to redo.".into())),
     })
 }

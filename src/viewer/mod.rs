@@ -27,7 +27,7 @@ pub use server::Visit;
 
 use crate::formats::config::Rule;
 use crate::lua::Runtime;
-use crate::session::{BadInput, Transcript};
+use crate::session::{BadInput, Urgency};
 use desk::Desk;
 use outbox::Outbox;
 use request::{Envelope, Request, Walking};
@@ -74,7 +74,7 @@ impl Viewer {
     ) -> Result<Self, BadInput> {
         let address = server::start(options.port, tell)?;
         let mut session = runtime.session();
-        session.console.transcript = Some(Transcript::default());
+        session.console.transcript.get_or_insert_default();
         let (served, desk) =
             (LruCache::with_hasher(MOST_PAGES, Default::default()), Desk::new(&session.world, options));
         Ok(Self { address, tabs: BTreeMap::new(), served, driver: None, press: Press::default(), desk })
@@ -120,12 +120,6 @@ impl Viewer {
         }
     }
 
-    /// Ends any recording, and keeps any edits that were not saved.
-    pub fn close(self, runtime: &Runtime) -> Result<(), BadInput> {
-        let finished = runtime.finish();
-        self.desk.keep_edits(&mut runtime.session()).and(finished)
-    }
-
     fn answer(&mut self, runtime: &Runtime, id: u64, Envelope { ticket, ask }: Envelope) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let outbox = tab.outbox.clone();
@@ -143,7 +137,12 @@ impl Viewer {
                 self.driver =
                     if matches!(ask, Request::Walk(Walking::Steer { .. })) { Some(id) } else { self.driver };
                 ticket.map(|(page, number)| self.served.put(page, number));
-                self.desk.carry_out(runtime, ask)
+                runtime.session().expect_edits();
+                let urgency =
+                    if matches!(ask, Request::Walk(_)) { Urgency::Soon } else { Urgency::BeforeAnswer };
+                let outcome = self.desk.carry_out(runtime, ask);
+                runtime.session().keep_unsaved(urgency);
+                outcome
             }
         };
         if let Some((_, number)) = ticket {

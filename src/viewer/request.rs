@@ -35,6 +35,9 @@ pub enum Request {
     Walk(Walking),
     Edit(Edit),
     Save,
+    /// Takes back, or sets aside, the edits that earlier runs left unsaved.
+    Restore,
+    Discard,
     Generate,
     Check,
     /// The two ends, and then any point to pass through. No points take the route away.

@@ -15,7 +15,8 @@ use crate::formats::walk::{self, Entry};
 use crate::geometry::{Vec3, rounded};
 use crate::lua::Runtime;
 use crate::report::contents;
-use crate::session::{BadInput, files};
+use crate::session::writer::Series;
+use crate::session::{BadInput, Session};
 use crate::survey::{Survey, why_no_floor};
 use crate::world::World;
 
@@ -105,7 +106,7 @@ impl Walker {
             }
             (Walking::Mark, _) => return Err(BadInput("nothing is being recorded".into())),
             (Walking::Stop, Recording::On | Recording::Paused) => return self.stop(runtime),
-            (Walking::SaveWalk, _) => return self.save(&runtime.session().sources.level),
+            (Walking::SaveWalk, _) => return self.save(&mut runtime.session()),
             (Walking::Leave | Walking::Record | Walking::Pause | Walking::Stop, _) => {}
         }
         Ok(json!({}))
@@ -208,22 +209,23 @@ impl Walker {
         self.recording = Recording::Off;
         runtime.stop_recording();
         let session = &mut *runtime.session();
-        session.flush_saves(true)?;
-        said(format!(
-            "{} has {}.",
-            session.graph_path(0).display(),
-            contents(&session.world.navigators[0].graph)
-        ))
+        session.flush_saves()?;
+        let path = session.graph_path(0).display();
+        if session.has_unsaved_edits(0) {
+            return said(format!(
+                "The recording is saved in {path}. The other edits are not, until you save them."
+            ));
+        }
+        said(format!("{path} has {}.", contents(&session.world.navigators[0].graph)))
     }
 
-    fn save(&self, level: &Path) -> Result<Value, BadInput> {
+    fn save(&self, session: &mut Session) -> Result<Value, BadInput> {
         if self.walk.is_empty() {
             return Err(BadInput("nothing has been recorded yet".into()));
         }
-        let path = files::unused(
-            &Path::new("walks").join(level.file_stem().unwrap_or_default()).with_added_extension("walk"),
-        );
-        files::write(&path, walk::write(&self.walk).as_bytes())?;
+        let name = session.sources.level.file_stem().unwrap_or_default();
+        let names = Series::starting_at(&Path::new("walks").join(name).with_added_extension("walk"));
+        let path = session.writer.create(&names, walk::write(&self.walk).as_bytes())?;
         said(format!("Saved {}.", path.display()))
     }
 }

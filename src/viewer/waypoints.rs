@@ -32,10 +32,12 @@ fn course(from: Vec3, to: Vec3, by: Move) -> Vec<Vec3> {
 pub fn graph(navigator: &mut Navigator, sketch: &mut Sketch) -> Value {
     navigator.catch_up();
     let (graph, frame, axes) = (&navigator.graph, navigator.physics().level.frame, sketch.axes);
-    for (from, to, link) in graph.links() {
-        let is_two_way = graph.link(to, from).is_some_and(|back| back.by.kind() == link.by.kind());
-        let (name, colour) = if navigator.closer_of((from, to)).is_some() {
-            ("closed link", palette::BUILDING)
+    for ((from, to), link) in graph.open_and_closed_links() {
+        let is_two_way = graph.is_two_way((from, to));
+        let (name, colour) = if link.is_closed {
+            ("closed link", palette::CLOSED)
+        } else if navigator.closer_of((from, to)).is_some() {
+            ("obstructed link", palette::BUILDING)
         } else {
             (link.by.kind(), palette::link(link.by))
         };
@@ -57,10 +59,11 @@ pub fn graph(navigator: &mut Navigator, sketch: &mut Sketch) -> Value {
         if !waypoint.tags.is_empty() {
             sketch.label(waypoint.pos, &Vec::from_iter(waypoint.tags.iter().cloned()).join(", "), palette::INK);
         }
-        let links = graph.links_from(waypoint.id).into_iter().map(|(to, link)| (to.0, link.by.kind()));
+        let links = graph.open_and_closed_links_from(waypoint.id);
+        let links = links.into_iter().map(|(to, link)| (to.0, link.by.kind(), link.is_closed));
         json!({ "id": waypoint.id.0, "pos": axes.outward(waypoint.pos), "at": frame.show(waypoint.pos), "tags": waypoint.tags, "links": Vec::from_iter(links) })
     });
-    json!({ "waypoints": Vec::from_iter(waypoints), "links": graph.link_count(), "lastId": graph.last_id() })
+    json!({ "waypoints": Vec::from_iter(waypoints), "links": graph.link_count(), "closed": graph.closed_count(), "lastId": graph.last_id() })
 }
 
 pub fn ribbon(route: &Route, name: &'static str, colour: crate::picture::Colour, sketch: &mut Sketch) {

@@ -20,7 +20,7 @@ impl Navigator {
             return;
         }
         let (ids, serves) = (self.graph.ids(), self.spots_served(cover));
-        let edited: BTreeSet<_> = ids.iter().copied().filter(|&id| self.is_edited(id, true)).collect();
+        let edited: BTreeSet<_> = ids.iter().copied().filter(|&id| self.must_stay(id, true)).collect();
         let (mut kept, mut covered) = (BTreeSet::new(), vec![false; cover.len()]);
         loop {
             let room = budget.saturating_sub(kept.union(&edited).count());

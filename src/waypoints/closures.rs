@@ -1,6 +1,6 @@
 //! The links that obstructions close, and the cached routes that this affects.
 //!
-//! A closed link stays in the graph and in its file. Only routes keep off it.
+//! The graph and its file know nothing of this. Only routes keep off such a link.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,10 @@ use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 
 use super::cache::{Answer, Question};
 use super::search::{Chain, Terminal};
-use super::{Avoid, Cost, Navigator, WaypointId};
+use super::{Avoid, Cost, Navigator, Pair, WaypointId};
 use crate::body::Leg;
 use crate::geometry::across;
 use crate::level::{Obstruction, ObstructionId};
-
-type Pair = (WaypointId, WaypointId);
 
 struct Closure {
     by: Vec<ObstructionId>,
@@ -34,7 +32,7 @@ pub struct Closures {
 
 impl Navigator {
     /// Takes note of an obstruction that has come or gone.
-    pub fn redo(&mut self, changed: &Obstruction) {
+    pub fn notice(&mut self, changed: &Obstruction) {
         if let Some(grid) = &mut self.pathfinder {
             grid.redo(changed);
             self.fields.redo(&grid.zones, grid.zones.span_of(changed));

@@ -1,6 +1,7 @@
 //! Edits that someone asks for, checked against the ground.
 
-use super::{Link, Navigator, Origin, Waypoint, WaypointId};
+use super::proofs::{self, Retest};
+use super::{Graph, Link, Navigator, Origin, Waypoint, WaypointId};
 use crate::body::{Move, NoFooting, Stop, prove};
 use crate::geometry::Vec3;
 
@@ -54,21 +55,32 @@ impl Navigator {
         Ok(())
     }
 
-    /// Moves a waypoint and proves its links again. Gives the number that were lost.
+    /// Moves a waypoint and proves its links again. Gives the number that this has closed.
     pub fn relocate(&mut self, id: WaypointId, pos: Vec3) -> Result<usize, EditError> {
         let moved = Waypoint { pos: self.site(pos)?, by_hand: true, ..self.waypoint(id)?.clone() };
-        let links = self.graph.links_touching(id);
+        let links = self.graph.open_and_closed_links_touching(id);
         self.graph.put(moved);
-        let mut lost = 0;
+        let mut closed = 0;
         for (from, to, old) in links {
-            let link = match old.by {
-                Move::Custom(_) => Some(old),
-                _ => self.make_link(from, to, old.origin == Origin::Forced, old.origin).ok(),
+            let ends = [self.graph.pos(from), self.graph.pos(to)];
+            let link = match (old.by, old.origin) {
+                (Move::Custom(_), _) => old,
+                (_, Origin::Forced) => self.make_link(from, to, true, Origin::Forced)?,
+                _ => proofs::retested(self.physics(), (from, to), old, ends, Retest::Measure).0,
             };
-            lost += usize::from(link.is_none());
-            self.graph.set_link(from, to, link);
+            closed += usize::from(link.is_closed && !old.is_closed);
+            self.graph.set_link(from, to, Some(link));
         }
-        Ok(lost)
+        Ok(closed)
+    }
+
+    /// False if there is nothing to undo.
+    pub fn undo(&mut self) -> bool {
+        self.retrace(Graph::undo)
+    }
+
+    pub fn redo(&mut self) -> bool {
+        self.retrace(Graph::redo)
     }
 
     pub fn set_tag(&mut self, id: WaypointId, tag: &str, present: bool) -> Result<(), EditError> {
@@ -103,17 +115,24 @@ impl Navigator {
     pub fn unlink(&mut self, a: WaypointId, b: WaypointId, one_way: bool) -> Result<bool, EditError> {
         let mut any = false;
         for (from, to) in self.directions(a, b, one_way)? {
-            any |= self.graph.link(from, to).is_some();
+            any |= self.graph.open_or_closed_link(from, to).is_some();
             self.graph.set_link(from, to, None);
             self.amend(from, |waypoint| _ = waypoint.unlinked.insert(to))?;
         }
         Ok(any)
     }
 
-    /// The standing spot for a position, rounded as a file holds it.
     pub(super) fn site(&self, pos: Vec3) -> Result<Vec3, EditError> {
-        let feet = self.physics().unobstructed().berth(pos).map_err(|why| EditError::NoFooting(pos, why))?;
-        Ok(self.class().tidy(feet))
+        proofs::site(self.physics(), pos)
+    }
+
+    fn retrace(&mut self, step: fn(&mut Graph) -> bool) -> bool {
+        let before = self.has_older_history.then(|| self.graph.without_history());
+        let has_moved = step(&mut self.graph);
+        if let Some(before) = before {
+            proofs::prove_new(&self.ground.physics, &mut self.graph, &[&before]);
+        }
+        has_moved
     }
 
     fn make_link(

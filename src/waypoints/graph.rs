@@ -1,18 +1,21 @@
-//! Waypoints and links, stored in petgraph and rstar. Every change can be undone.
+//! Waypoints and links. Every edit can be undone.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::Arc;
 
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::stable_graph::{NodeIndex, StableDiGraph};
 use petgraph::visit::EdgeRef;
-use rstar::RTree;
 use rstar::primitives::GeomWithData;
-use rustc_hash::FxHashMap;
 
-use super::Link;
 use super::history::History;
-use crate::geometry::{Vec3, across};
+use super::store::{Change, Store};
+use super::{Link, Origin};
+use crate::geometry::Vec3;
+
+/// The start and the end of a link.
+pub type Pair = (WaypointId, WaypointId);
 
 /// Never given to a second waypoint, whatever is removed, undone or loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,73 +59,28 @@ impl Waypoint {
     }
 }
 
-/// Sets something, or removes it. A waypoint only moves or goes while it has no links.
-#[derive(Debug)]
-enum Change {
-    Waypoint(WaypointId, Option<Box<Waypoint>>),
-    Link(WaypointId, WaypointId, Option<Link>),
+/// Some of a graph's waypoints and links.
+#[derive(Clone, Default)]
+pub struct Parts {
+    pub waypoints: BTreeSet<WaypointId>,
+    pub links: BTreeSet<Pair>,
 }
 
-#[derive(Default)]
-struct Store {
-    network: StableDiGraph<Waypoint, Link>,
-    nodes: FxHashMap<WaypointId, NodeIndex>,
-    points: RTree<GeomWithData<[f64; 3], WaypointId>>,
-    /// The most ground that any link has covered in a microsecond.
-    top_speed: f64,
-    revision: u64,
-}
-
-impl Store {
-    /// Gives the change that undoes this one.
-    fn apply(&mut self, change: Change) -> Change {
-        self.revision += 1;
-        match change {
-            Change::Waypoint(id, new) => {
-                Change::Waypoint(id, self.set_waypoint(id, new.map(|new| *new)).map(Box::new))
-            }
-            Change::Link(from, to, new) => {
-                Change::Link(from, to, self.set_link(self.nodes[&from], self.nodes[&to], new))
-            }
-        }
-    }
-
-    fn set_waypoint(&mut self, id: WaypointId, new: Option<Waypoint>) -> Option<Waypoint> {
-        let point = |waypoint: &Waypoint| GeomWithData::new(waypoint.pos.to_array(), id);
-        let node = self.nodes.get(&id).copied();
-        if let Some(node) = node {
-            self.points.remove(&point(&self.network[node]));
-        }
-        if let Some(new) = &new {
-            self.points.insert(point(new));
-        }
-        match (node, new) {
-            (Some(node), Some(new)) => Some(std::mem::replace(&mut self.network[node], new)),
-            (None, Some(new)) => {
-                self.nodes.insert(id, self.network.add_node(new));
-                None
-            }
-            (_, None) => self.network.remove_node(self.nodes.remove(&id)?),
-        }
-    }
-
-    fn set_link(&mut self, from: NodeIndex, to: NodeIndex, new: Option<Link>) -> Option<Link> {
-        let old = self.network.find_edge(from, to).and_then(|edge| self.network.remove_edge(edge));
-        if let Some(link) = new {
-            let speed = across(self.network[from].pos, self.network[to].pos) / link.cost.0 as f64;
-            self.top_speed = self.top_speed.max(speed);
-            self.network.add_edge(from, to, link);
-        }
-        old
+impl Parts {
+    pub fn is_empty(&self) -> bool {
+        self.waypoints.is_empty() && self.links.is_empty()
     }
 }
 
-/// Methods that take ids expect ones that exist, unless they return an `Option`.
-#[derive(Default)]
+/// Methods that take ids expect ones that exist, unless they return an `Option`. Those for links leave
+/// out the closed ones, unless their names say otherwise.
+///
+/// A clone costs nothing until one of the two is changed.
+#[derive(Clone, Default)]
 pub struct Graph {
     pub props: Props,
-    store: Store,
-    history: History<Change>,
+    store: Arc<Store>,
+    history: Arc<History<Change>>,
     last_id: u32,
 }
 
@@ -139,7 +97,11 @@ impl Graph {
         self.store.network.edge_count()
     }
 
-    /// Differs after any change.
+    pub fn closed_count(&self) -> usize {
+        self.store.closed.edge_count()
+    }
+
+    /// Graphs with the same revision have the same waypoints and links.
     pub fn revision(&self) -> u64 {
         self.store.revision
     }
@@ -174,6 +136,53 @@ impl Graph {
         self.store.network.edge_weight(self.store.network.find_edge(*from, *to)?)
     }
 
+    pub fn open_or_closed_link(&self, from: WaypointId, to: WaypointId) -> Option<&Link> {
+        self.link(from, to).or_else(|| self.store.closed.edge_weight(from, to))
+    }
+
+    /// Whether a link and the one back are alike, so that they can be drawn as one.
+    pub fn is_two_way(&self, (from, to): Pair) -> bool {
+        let look = |from, to| self.open_or_closed_link(from, to).map(|link| (link.by.kind(), link.is_closed));
+        look(from, to) == look(to, from)
+    }
+
+    /// A link, open or closed, with the positions of its ends. Its proof holds only for those.
+    pub fn placed_link(&self, (from, to): Pair) -> Option<(Link, [Vec3; 2])> {
+        Some((*self.open_or_closed_link(from, to)?, [self.pos(from), self.pos(to)]))
+    }
+
+    /// In order of the other end's id.
+    pub fn open_and_closed_links_from(&self, id: WaypointId) -> Vec<(WaypointId, Link)> {
+        let mut links = self.links_from(id);
+        links.extend(self.store.closed.edges(id).map(|(_, to, link)| (to, *link)));
+        links.sort_unstable_by_key(|&(to, _)| to);
+        links
+    }
+
+    /// In order of their ends' ids.
+    pub fn open_and_closed_links(&self) -> impl Iterator<Item = (Pair, Link)> {
+        self.ids().into_iter().flat_map(|from| {
+            self.open_and_closed_links_from(from).into_iter().map(move |(to, link)| ((from, to), link))
+        })
+    }
+
+    /// Every link, open or closed, that starts or ends at a waypoint.
+    pub fn open_and_closed_links_touching(&self, id: WaypointId) -> Vec<(WaypointId, WaypointId, Link)> {
+        let leaving = self.open_and_closed_links_from(id).into_iter().map(|(to, link)| (id, to, link));
+        let arriving = self.links_to(id).into_iter().map(|(from, link)| (from, id, link));
+        let closed = self.store.closed.edges_directed(id, Incoming).map(|(from, _, link)| (from, id, *link));
+        leaving.chain(arriving).chain(closed).collect()
+    }
+
+    /// Whether a waypoint holds anything that a person gave it, beside its position.
+    pub fn has_hand_work_at(&self, id: WaypointId) -> bool {
+        let Some(waypoint) = self.get(id) else { return false };
+        !waypoint.tags.is_empty()
+            || !waypoint.unlinked.is_empty()
+            || !waypoint.props.is_empty()
+            || self.open_and_closed_links_touching(id).iter().any(|(.., link)| link.origin != Origin::Found)
+    }
+
     /// In order of the other end's id.
     pub fn links_from(&self, id: WaypointId) -> Vec<(WaypointId, Link)> {
         self.links_at(id, Outgoing)
@@ -181,12 +190,6 @@ impl Graph {
 
     pub fn links_to(&self, id: WaypointId) -> Vec<(WaypointId, Link)> {
         self.links_at(id, Incoming)
-    }
-
-    /// Every link that starts or ends at a waypoint.
-    pub fn links_touching(&self, id: WaypointId) -> Vec<(WaypointId, WaypointId, Link)> {
-        let leaving = self.links_from(id).into_iter().map(|(to, link)| (id, to, link));
-        leaving.chain(self.links_to(id).into_iter().map(|(from, link)| (from, id, link))).collect()
     }
 
     /// In order of their ends' ids.
@@ -247,8 +250,15 @@ impl Graph {
     }
 
     pub fn set_link(&mut self, from: WaypointId, to: WaypointId, link: Option<Link>) {
-        if self.link(from, to) != link.as_ref() {
+        if self.open_or_closed_link(from, to) != link.as_ref() {
             self.change(Change::Link(from, to, link));
+        }
+    }
+
+    /// Stores what a new proof says of a link. That is no edit, so it cannot be undone.
+    pub fn update_link(&mut self, (from, to): Pair, link: Link) {
+        if self.open_or_closed_link(from, to) != Some(&link) {
+            Arc::make_mut(&mut self.store).apply(Change::Link(from, to, Some(link)));
         }
     }
 
@@ -258,34 +268,68 @@ impl Graph {
 
     /// Takes on another graph's waypoints and links, as changes that can be undone.
     pub fn replace_with(&mut self, other: &Self) {
-        self.clear();
         self.props.clone_from(&other.props);
         self.retire_ids_through(other.last_id);
-        other.waypoints().for_each(|waypoint| self.put(waypoint.clone()));
-        other.links().for_each(|(from, to, link)| self.set_link(from, to, Some(link)));
+        self.take_from(other, &self.differences(other));
+    }
+
+    /// Makes these waypoints and links as they are in `other`. A link whose ends are not as there is dropped.
+    pub fn take_from(&mut self, other: &Self, parts: &Parts) {
+        for &id in &parts.waypoints {
+            match other.get(id) {
+                Some(waypoint) => self.put(waypoint.clone()),
+                None if self.get(id).is_some() => self.remove(id),
+                None => {}
+            }
+        }
+        for &(from, to) in &parts.links {
+            let (Some(start), Some(end)) = (self.get(from), self.get(to)) else { continue };
+            let link = other.placed_link((from, to)).filter(|&(_, ends)| ends == [start.pos, end.pos]);
+            self.set_link(from, to, link.map(|(link, _)| link));
+        }
+    }
+
+    /// The waypoints and links that only one of two graphs has, or that they have differently.
+    pub fn differences(&self, other: &Self) -> Parts {
+        let mut parts = Parts::default();
+        if self.revision() == other.revision() {
+            return parts;
+        }
+        for side in [self, other] {
+            parts.waypoints.extend(side.ids().into_iter().filter(|&id| self.get(id) != other.get(id)));
+            let pairs = side.open_and_closed_links().map(|(pair, _)| pair);
+            parts.links.extend(pairs.filter(|&pair| self.placed_link(pair) != other.placed_link(pair)));
+        }
+        parts
     }
 
     /// Makes one undo step of the changes since the last call.
     pub fn end_step(&mut self) {
-        self.history.end_step();
+        if self.history.has_open_step() {
+            Arc::make_mut(&mut self.history).end_step();
+        }
     }
 
     /// Makes one undo step of all that is done until it is let go.
     pub fn hold_step(&mut self, is_held: bool) {
-        self.history.is_held = is_held;
+        Arc::make_mut(&mut self.history).is_held = is_held;
         self.end_step();
     }
 
-    pub fn forget_history(&mut self) {
-        self.history = History::default();
+    pub fn without_history(&self) -> Self {
+        Self { history: Arc::default(), ..self.clone() }
     }
 
     pub fn undo(&mut self) -> bool {
-        self.history.undo(|change| self.store.apply(change))
+        Arc::make_mut(&mut self.history).undo(|change| Arc::make_mut(&mut self.store).apply(change))
     }
 
     pub fn redo(&mut self) -> bool {
-        self.history.redo(|change| self.store.apply(change))
+        Arc::make_mut(&mut self.history).redo(|change| Arc::make_mut(&mut self.store).apply(change))
+    }
+
+    pub fn forget_history(&mut self) {
+        self.history = Arc::default();
     }
 
     pub fn network(&self) -> &StableDiGraph<Waypoint, Link> {
@@ -302,11 +346,12 @@ impl Graph {
     }
 
     fn change(&mut self, change: Change) {
-        self.history.note(self.store.apply(change));
+        let inverse = Arc::make_mut(&mut self.store).apply(change);
+        Arc::make_mut(&mut self.history).note(inverse);
     }
 
     fn isolate(&mut self, id: WaypointId) {
-        for (from, to, _) in self.links_touching(id) {
+        for (from, to, _) in self.open_and_closed_links_touching(id) {
             self.set_link(from, to, None);
         }
     }

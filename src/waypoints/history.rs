@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 const MOST_STEPS: usize = 1000;
 
 /// Each step is a list of changes that take the subject back, to be applied last first.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct History<Change> {
     open: Vec<Change>,
     past: VecDeque<Vec<Change>>,
@@ -23,6 +23,10 @@ impl<Change> Default for History<Change> {
 impl<Change> History<Change> {
     pub fn note(&mut self, inverse: Change) {
         self.open.push(inverse);
+    }
+
+    pub fn has_open_step(&self) -> bool {
+        !self.open.is_empty()
     }
 
     /// Makes one step of all that was noted since the last call.

@@ -55,12 +55,14 @@ pub struct Link {
     pub by: Move,
     pub cost: Cost,
     pub origin: Origin,
+    /// It failed its last proof. It is kept for when the level or the class is put right.
+    pub is_closed: bool,
 }
 
 impl Link {
     /// No link is free, so that no route can hold a loop.
     pub fn new(by: Move, cost: Cost, origin: Origin) -> Self {
-        Self { by, cost: cost.max(Cost(1)), origin }
+        Self { by, cost: cost.max(Cost(1)), origin, is_closed: false }
     }
 
     pub fn proved(proof: Proof, origin: Origin) -> Self {
@@ -69,6 +71,10 @@ impl Link {
             Cost::from_seconds(proof.seconds),
             if origin == Origin::Unproved { Origin::Found } else { origin },
         )
+    }
+
+    pub fn closed(self) -> Self {
+        Self { is_closed: true, ..self }
     }
 
     pub fn walk(class: &Class, from: Vec3, to: Vec3, origin: Origin) -> Self {

@@ -3,8 +3,8 @@
 
 use rayon::prelude::*;
 
-use super::{Avoid, Cost, EditError, Link, Navigator, Origin, Progress, WaypointId};
-use crate::body::{Leg, Move, confirm, prove, prove_straight};
+use super::{Avoid, Cost, Link, Navigator, Origin, Pair, Progress, WaypointId};
+use crate::body::{Leg, Move, confirm, prove_straight};
 use crate::geometry::{Vec3, across};
 use crate::grid::Ground;
 
@@ -13,17 +13,6 @@ const LEAP_DETOUR: f64 = 1.3;
 const LEAP_TOLL: Cost = Cost(300_000);
 /// A waypoint is tried against at most this many of its nearest neighbours in sight.
 const MOST_NEIGHBOURS: usize = 48;
-
-type Pair = (WaypointId, WaypointId);
-
-/// What proving a stored graph again has found.
-#[derive(Default)]
-pub struct Audit {
-    /// Waypoints that are no longer on a floor.
-    pub adrift: Vec<WaypointId>,
-    /// Links that were dropped, each with its reason.
-    pub broken: Vec<EditError>,
-}
 
 impl Navigator {
     /// Links every waypoint. Gives the number of links made.
@@ -61,51 +50,6 @@ impl Navigator {
         self.graph.link_count() - before
     }
 
-    /// Proves every link again, for a level or a class that has changed, and drops the broken ones.
-    /// Forced links stay.
-    pub fn audit(&mut self) -> Audit {
-        let mut audit = Audit { adrift: self.adrift(), broken: Vec::new() };
-        for ((from, to), proof) in self.proofs(|link| link.origin != Origin::Forced) {
-            self.graph.set_link(from, to, proof.ok());
-            audit.broken.extend(proof.err());
-        }
-        audit
-    }
-
-    /// The same without changing anything, and for forced links too. Only a script can try its own kinds.
-    pub fn inspect(&self) -> Audit {
-        let proofs = self.proofs(|link| !matches!(link.by, Move::Custom(_)));
-        Audit {
-            adrift: self.adrift(),
-            broken: proofs.into_iter().filter_map(|(_, proof)| proof.err()).collect(),
-        }
-    }
-
-    pub fn adrift(&self) -> Vec<WaypointId> {
-        let physics = &self.ground.physics.unobstructed();
-        let standing =
-            |pos: Vec3| physics.berth(pos).is_ok_and(|feet| feet.distance(pos) <= physics.class.size());
-        self.graph
-            .waypoints()
-            .filter(|waypoint| !standing(waypoint.pos))
-            .map(|waypoint| waypoint.id)
-            .collect()
-    }
-
-    fn proofs(&self, wanted: impl Fn(&Link) -> bool) -> Vec<(Pair, Result<Link, EditError>)> {
-        let (physics, links) =
-            (self.physics(), Vec::from_iter(self.graph.links().filter(|(.., link)| wanted(link))));
-        let again = |from, to, link: Link| {
-            let (start, end) = (self.site(self.graph.pos(from))?, self.site(self.graph.pos(to))?);
-            let proof = confirm(physics, Leg { from: start, to: end, by: link.by })
-                .or_else(|_| prove(physics, start, end));
-            proof
-                .map(|proof| Link::proved(proof, link.origin))
-                .map_err(|stop| EditError::Stopped(from, to, stop))
-        };
-        links.into_par_iter().map(|(from, to, link)| ((from, to), again(from, to, link))).collect()
-    }
-
     /// The waypoints that a body at `from` would reach much sooner by way of the standing spot
     /// `via`, from which they are in sight and a straight walk away, than by the graph.
     pub fn shortcuts(&mut self, from: WaypointId, via: Vec3) -> Vec<WaypointId> {
@@ -122,7 +66,7 @@ impl Navigator {
 
     /// Whether a link may be made without being asked for.
     pub(super) fn may_find(&self, from: WaypointId, to: WaypointId) -> bool {
-        self.graph.link(from, to).is_none()
+        self.graph.open_or_closed_link(from, to).is_none()
             && self.graph.get(from).is_some_and(|start| !start.unlinked.contains(&to))
     }
 

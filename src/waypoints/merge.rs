@@ -4,63 +4,118 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Graph, Waypoint, WaypointId};
 
-/// The side that changed something has its way, or ours if both did. Also says whether both did.
-fn choose<T: PartialEq>(base: T, ours: T, theirs: T) -> (T, bool) {
-    if ours == base {
-        (theirs, false)
-    } else {
-        let clash = theirs != base && theirs != ours;
-        (ours, clash)
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Ours,
+    Theirs,
 }
 
-/// Gives a graph with the changes of both, and the number of their changes that had to give way.
-pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph) -> (Graph, usize) {
-    let theirs = &renumbered(theirs, base, ours);
-    let (mut merged, mut conflicts) = (Graph::default(), 0);
-    merged.retire_ids_through(ours.last_id().max(theirs.last_id()));
-    merged.props = choose(&base.props, &ours.props, &theirs.props).0.clone();
-    let sides = [base, ours, theirs];
-    for id in sides.iter().flat_map(|graph| graph.ids()).collect::<BTreeSet<_>>() {
-        let (waypoint, clash) = choose(base.get(id), ours.get(id), theirs.get(id));
-        waypoint.into_iter().for_each(|waypoint| merged.put(waypoint.clone()));
-        conflicts += usize::from(clash);
-    }
-    for (from, to) in
-        sides.iter().flat_map(|graph| graph.links()).map(|(from, to, _)| (from, to)).collect::<BTreeSet<_>>()
-    {
-        // A link is proved between two spots, and holds only while its ends are there.
-        let spots = |graph: &Graph| Some((graph.get(from)?.pos, graph.get(to)?.pos));
-        let [base, ours, theirs] = sides.map(|graph| graph.link(from, to).copied().zip(spots(graph)));
-        let (link, clash) = choose(base, ours, theirs);
-        let holds = link.filter(|&(_, ends)| spots(&merged) == Some(ends));
-        conflicts += usize::from(clash || (link != base && link.is_some() && holds.is_none()));
-        holds.into_iter().for_each(|(link, _)| merged.set_link(from, to, Some(link)));
-    }
-    (merged, conflicts)
+pub struct Merged {
+    /// A link may have had an end moved by the other side, and then needs a new proof.
+    pub graph: Graph,
+    /// Whether both sides changed the same waypoint or link, each in its own way.
+    pub has_conflicts: bool,
 }
 
-/// Their graph, with new ids for those of its new waypoints whose ids we have given out meanwhile.
-fn renumbered(theirs: &Graph, base: &Graph, ours: &Graph) -> Graph {
-    let taken = |id: &WaypointId| {
-        base.get(*id).is_none()
-            && id.0 > base.last_id()
-            && id.0 <= ours.last_id()
-            && ours.get(*id) != theirs.get(*id)
+/// Gives a graph with the changes of both sides. Where they clash, the `winner` has its way.
+///
+/// Equal ids have to mean the same waypoint, which a [`Renumbering`] sees to.
+pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph, winner: Side) -> Merged {
+    let (first, second) = if winner == Side::Ours { (ours, theirs) } else { (theirs, ours) };
+    let mut graph = first.without_history();
+    graph.retire_ids_through(second.last_id());
+    let mut has_conflicts = clash(&base.props, &first.props, &second.props);
+    graph.props = choose(&base.props, &first.props, &second.props).clone();
+
+    let changes = base.differences(second);
+    for &id in &changes.waypoints {
+        has_conflicts |= clash(&base.get(id), &first.get(id), &second.get(id));
+        match merge_waypoint(base.get(id), first.get(id), second.get(id)) {
+            Some(waypoint) => graph.put(waypoint),
+            None if graph.get(id).is_some() => graph.remove(id),
+            None => {}
+        }
+    }
+    // Moving or removing a waypoint has dropped its links, so the first side's are gone through too.
+    let pairs = first.open_and_closed_links().map(|(pair, _)| pair).chain(changes.links);
+    for (from, to) in pairs.collect::<BTreeSet<_>>() {
+        let [old, a, b] = [base, first, second].map(|side| side.placed_link((from, to)));
+        let link = choose(old, a, b);
+        has_conflicts |= clash(&old, &a, &b);
+        if graph.get(from).is_some() && graph.get(to).is_some() {
+            graph.set_link(from, to, link.map(|(link, _)| link));
+        } else {
+            has_conflicts |= link.is_some() && link != old;
+        }
+    }
+    Merged { graph: graph.without_history(), has_conflicts }
+}
+
+/// The side that changed something has its way, or the first if both did.
+fn choose<T: PartialEq>(base: T, first: T, second: T) -> T {
+    if first == base { second } else { first }
+}
+
+fn clash<T: PartialEq>(base: &T, first: &T, second: &T) -> bool {
+    first != base && second != base && first != second
+}
+
+/// A waypoint that both sides have in the same spot keeps what each has put on it.
+fn merge_waypoint(
+    base: Option<&Waypoint>,
+    first: Option<&Waypoint>,
+    second: Option<&Waypoint>,
+) -> Option<Waypoint> {
+    let Some((first, second)) = first.zip(second).filter(|(first, second)| first.pos == second.pos) else {
+        return choose(base, first, second).cloned();
     };
-    let free = (ours.last_id().max(theirs.last_id()) + 1..).map(WaypointId);
-    let changes: BTreeMap<_, _> = theirs.ids().into_iter().filter(taken).zip(free).collect();
-    let new = |id: WaypointId| changes.get(&id).copied().unwrap_or(id);
-    let mut graph = Graph::default();
-    graph.props.clone_from(&theirs.props);
-    graph.retire_ids_through(theirs.last_id());
-    for waypoint in theirs.waypoints() {
-        graph.put(Waypoint {
-            id: new(waypoint.id),
-            unlinked: waypoint.unlinked.iter().copied().map(new).collect(),
-            ..waypoint.clone()
-        });
+    let bare = Waypoint::new(first.id, first.pos);
+    let base = base.unwrap_or(&bare);
+    Some(Waypoint {
+        by_hand: choose(base.by_hand, first.by_hand, second.by_hand),
+        tags: merge_sets(&base.tags, &first.tags, &second.tags),
+        unlinked: merge_sets(&base.unlinked, &first.unlinked, &second.unlinked),
+        props: choose(&base.props, &first.props, &second.props).clone(),
+        ..bare
+    })
+}
+
+fn merge_sets<T: Ord + Clone>(base: &BTreeSet<T>, first: &BTreeSet<T>, second: &BTreeSet<T>) -> BTreeSet<T> {
+    let stays = |item: &&T| choose(base.contains(item), first.contains(item), second.contains(item));
+    first.union(second).filter(stays).cloned().collect()
+}
+
+/// The ids that we give to their waypoints, where both sides have given out the same one.
+#[derive(Clone, Default)]
+pub struct Renumbering(BTreeMap<WaypointId, WaypointId>);
+
+impl Renumbering {
+    /// Finds free ids for those of theirs that are above `last_shared`, and that we have used too.
+    pub fn extend(&mut self, last_shared: u32, ours: &Graph, theirs: &Graph) {
+        let is_same = |id| ours.get(id).is_some_and(|waypoint| waypoint.pos == theirs.pos(id));
+        let is_taken = |&id: &WaypointId| last_shared < id.0 && id.0 <= ours.last_id() && !is_same(id);
+        let free = (ours.last_id().max(theirs.last_id()) + 1..).map(WaypointId);
+        self.0.extend(theirs.ids().into_iter().filter(is_taken).zip(free));
     }
-    theirs.links().for_each(|(from, to, link)| graph.set_link(new(from), new(to), Some(link)));
-    graph
+
+    pub fn id(&self, theirs: WaypointId) -> WaypointId {
+        self.0.get(&theirs).copied().unwrap_or(theirs)
+    }
+
+    pub fn apply(&self, theirs: &Graph) -> Graph {
+        if self.0.is_empty() {
+            return theirs.clone();
+        }
+        let mut graph = Graph::default();
+        graph.props.clone_from(&theirs.props);
+        graph.retire_ids_through(theirs.last_id());
+        for waypoint in theirs.waypoints() {
+            let unlinked = waypoint.unlinked.iter().map(|&id| self.id(id)).collect();
+            graph.put(Waypoint { id: self.id(waypoint.id), unlinked, ..waypoint.clone() });
+        }
+        for ((from, to), link) in theirs.open_and_closed_links() {
+            graph.set_link(self.id(from), self.id(to), Some(link));
+        }
+        graph.without_history()
+    }
 }

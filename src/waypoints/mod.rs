@@ -18,18 +18,20 @@ mod link;
 mod linking;
 mod merge;
 mod paving;
+pub mod proofs;
 mod prune;
 mod route;
 mod search;
+mod store;
 #[cfg(test)]
 mod tests;
 
 pub use cache::CacheStats;
 pub use edit::{EditError, LinkOptions};
-pub use graph::{Graph, Props, Waypoint, WaypointId};
+pub use graph::{Graph, Pair, Parts, Props, Waypoint, WaypointId};
 pub use link::{Cost, Link, Origin};
-pub use linking::Audit;
-pub use merge::merge;
+pub use merge::{Merged, Renumbering, Side, merge};
+pub use prune::PruneOptions;
 pub use route::{End, NoRoute, Route, RouteOptions, Stage};
 pub use search::Avoid;
 
@@ -44,7 +46,7 @@ use search::Search;
 /// Told how many parts of a long job are done, and how many there are.
 pub type Progress<'a> = &'a mut dyn FnMut(usize, usize);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tuning {
     /// A link is not made where a route takes at most this many times as long.
     pub detour: f64,
@@ -59,6 +61,8 @@ pub struct Tuning {
 pub struct Navigator {
     pub ground: Ground,
     pub graph: Graph,
+    /// Whether the graph's history has links that were proved for an earlier level or class.
+    pub has_older_history: bool,
     tuning: Tuning,
     search: Search,
     cache: Cache,
@@ -73,6 +77,7 @@ impl Navigator {
         Self {
             ground,
             graph: Graph::default(),
+            has_older_history: false,
             tuning,
             search: Search::default(),
             cache: Cache::new(tuning.cache_bytes),
@@ -104,11 +109,15 @@ impl Navigator {
         self.pathfinder.as_ref()
     }
 
-    /// A hash of the level and the body. While it is the same, a stored proof holds.
-    pub fn fingerprint(&self) -> u64 {
-        self.physics().level.collision.fixed.fingerprint()
-            ^ self.physics().level.fixtures.fingerprint()
-            ^ self.class().fingerprint()
+    /// Takes up changed settings. Routes that bots are following stay as they are.
+    pub fn retune(&mut self, tuning: Tuning) {
+        if tuning.cache_bytes != self.tuning.cache_bytes {
+            self.cache.set_limit(tuning.cache_bytes);
+        }
+        if tuning.flow_bytes != self.tuning.flow_bytes {
+            self.fields.set_cache_limit(tuning.flow_bytes);
+        }
+        self.tuning = tuning;
     }
 
     pub fn cache_stats(&mut self) -> CacheStats {

@@ -16,21 +16,33 @@ const TOLERANCE: f64 = 1.02;
 const PROBE_RANGE: f64 = 6.0;
 const PROBES: u32 = 8;
 
+#[derive(Default)]
+pub struct PruneOptions {
+    /// Whether waypoints that were placed by hand stay.
+    pub keep_hand: bool,
+    pub keep: BTreeSet<WaypointId>,
+    /// If given, no other waypoints go, and no links between others.
+    pub only: Option<BTreeSet<WaypointId>>,
+    /// Standing spots that must still reach the graph.
+    pub cover: Vec<Vec3>,
+}
+
+impl PruneOptions {
+    fn includes(&self, id: WaypointId) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&id))
+    }
+}
+
 impl Navigator {
     /// Removes each waypoint without which no route gets noticeably longer, and the floor around
-    /// it and the standing spots `cover` still reach the graph. Gives the number removed.
+    /// it still reaches the graph. Gives the number removed.
     ///
-    /// Waypoints with tags or with links made by hand always stay, as do those to `keep`.
-    pub fn prune(
-        &mut self,
-        keep_edits: bool,
-        keep: &BTreeSet<WaypointId>,
-        cover: &[Vec3],
-        progress: Progress,
-    ) -> usize {
-        let ids = self.graph.ids();
+    /// Waypoints with tags, closed links or links made by hand always stay.
+    pub fn prune(&mut self, options: &PruneOptions, progress: Progress) -> usize {
+        let before = self.graph.len();
+        let ids: Vec<_> = self.graph.ids().into_iter().filter(|&id| options.includes(id)).collect();
         let mut spots: Vec<_> = ids.par_iter().flat_map_iter(|&id| self.probes(self.graph.pos(id))).collect();
-        spots.extend(cover);
+        spots.extend(&options.cover);
         let servers: Vec<_> = spots.par_iter().map(|&spot| self.nearest_walkable(spot, None)).collect();
         let mut served = BTreeMap::<_, Vec<_>>::new();
         for (spot, server) in spots.into_iter().zip(servers) {
@@ -39,7 +51,7 @@ impl Navigator {
 
         for (done, &id) in ids.iter().enumerate() {
             progress(done, ids.len());
-            if self.is_edited(id, keep_edits) || keep.contains(&id) {
+            if self.must_stay(id, options.keep_hand) || options.keep.contains(&id) {
                 continue;
             }
             let own = served.remove(&Some(id)).unwrap_or_default();
@@ -59,19 +71,15 @@ impl Navigator {
                     .for_each(|(heir, spot)| served.entry(Some(heir)).or_default().push(spot));
             }
         }
-        self.thin_links();
-        ids.len() - self.graph.len()
+        self.thin_links(options);
+        before - self.graph.len()
     }
 
-    pub fn is_edited(&self, id: WaypointId, keep_edits: bool) -> bool {
-        let asked_for = |(_, _, link): &(_, _, Link)| link.origin != Origin::Found;
-        self.graph.get(id).is_some_and(|waypoint| {
-            !waypoint.tags.is_empty()
-                || !waypoint.unlinked.is_empty()
-                || !waypoint.props.is_empty()
-                || (keep_edits && waypoint.by_hand)
-                || self.graph.links_touching(id).iter().any(asked_for)
-        })
+    /// Nobody can tell how much a closed link is needed, so its ends stay too.
+    pub(super) fn must_stay(&self, id: WaypointId, keep_hand: bool) -> bool {
+        (keep_hand && self.graph.get(id).is_some_and(|waypoint| waypoint.by_hand))
+            || self.graph.has_hand_work_at(id)
+            || self.graph.open_and_closed_links_touching(id).iter().any(|(.., link)| link.is_closed)
     }
 
     /// A waypoint's own spot, and how far the body walks from it in each direction.
@@ -85,7 +93,7 @@ impl Navigator {
 
     /// Whether routes that began or ended at `id` can use `heir` instead.
     fn stands_in_for(&mut self, heir: WaypointId, id: WaypointId) -> bool {
-        let alone = self.graph.links_touching(id).is_empty();
+        let alone = self.graph.open_and_closed_links_touching(id).is_empty();
         let mut leads =
             |from, to| self.search.connects(&self.graph, from, to, &Avoid::default(), Cost::UNLIMITED);
         alone || (leads(heir, id) && leads(id, heir))
@@ -118,9 +126,11 @@ impl Navigator {
     }
 
     /// Drops found links that a route all but equals, longest first.
-    fn thin_links(&mut self) {
-        let mut links: Vec<_> =
-            self.graph.links().filter(|(_, _, link)| link.origin == Origin::Found).collect();
+    fn thin_links(&mut self, options: &PruneOptions) {
+        let may_go = |&(from, to, link): &(_, _, Link)| {
+            link.origin == Origin::Found && (options.includes(from) || options.includes(to))
+        };
+        let mut links: Vec<_> = self.graph.links().filter(may_go).collect();
         links.sort_by_key(|(_, _, link)| std::cmp::Reverse(link.cost));
         for (from, to, link) in links {
             let avoid = Avoid { links: [(from, to)].into(), ..Avoid::default() };

@@ -47,7 +47,8 @@ fn yard() -> Navigator {
 }
 
 fn text_of(navigator: &Navigator) -> String {
-    waypoint_file::write(&navigator.graph, navigator.physics().level.frame, navigator.class(), Some(0))
+    let header = waypoint_file::Header::without_level(navigator.physics().level.frame, navigator.class());
+    waypoint_file::write(&navigator.graph, &header, &Default::default())
 }
 
 fn rows_of(navigator: &Navigator) -> String {
@@ -69,7 +70,7 @@ fn apply(navigator: &mut Navigator, edit: &Edit, saved: &mut String) {
         Edit::Unlink(a, b, one_way) => _ = navigator.unlink(id(a), id(b), one_way),
         Edit::Move(a, x, y) => _ = navigator.relocate(id(a), spot(x, y)),
         Edit::Process => _ = navigator.link_all(&mut |_, _| {}),
-        Edit::Prune => _ = navigator.prune(false, &Default::default(), &[], &mut |_, _| {}),
+        Edit::Prune => _ = navigator.prune(&Default::default(), &mut |_, _| {}),
         Edit::Undo => _ = navigator.graph.undo(),
         Edit::Redo => _ = navigator.graph.redo(),
         Edit::Save => *saved = text_of(navigator),

@@ -66,7 +66,7 @@ impl World {
 
     fn tell_of(&mut self, changed: &Obstruction) {
         self.era += 1;
-        self.navigators.iter_mut().for_each(|navigator| navigator.redo(changed));
+        self.navigators.iter_mut().for_each(|navigator| navigator.notice(changed));
         let Roster { bots, states, marches, .. } = &mut self.roster;
         // A march finds out for itself.
         for ((bot, state), march) in bots.iter_mut().zip(states).zip(marches) {

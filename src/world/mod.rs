@@ -21,6 +21,7 @@ pub struct Snapshot {
     roster: Roster,
     obstructions: Vec<Arc<Obstruction>>,
     pushing: bool,
+    random: fastrand::Rng,
 }
 
 pub struct World {
@@ -190,11 +191,13 @@ impl World {
             roster: self.roster.clone(),
             obstructions: self.level.additions(),
             pushing: self.pushing(),
+            random: self.random.clone(),
         }
     }
 
     /// The ids that were given out since the snapshot stay used.
-    pub fn restore(&mut self, Snapshot { roster, obstructions, pushing }: Snapshot) {
+    pub fn restore(&mut self, Snapshot { roster, obstructions, pushing, random }: Snapshot) {
+        self.random = random;
         self.roster = Roster::default();
         self.level.additions().iter().for_each(|standing| _ = self.unobstruct(standing.id));
         obstructions.into_iter().for_each(|obstruction| self.obstruct(obstruction));
@@ -203,21 +206,36 @@ impl World {
         self.note_movement();
     }
 
-    /// Goes on in a changed level or with changed classes. There is a navigator for each that there was.
-    pub fn refit(&mut self, navigators: Vec<Navigator>) {
-        let (time, main) = (self.time(), navigators[0].physics());
-        let obstructions = self.level.additions();
-        (self.level, self.tick_rate) = (main.level.clone(), 1.0 / main.tick);
-        (self.ticks, self.phases) = (self.ticks_in(time), Phases::default());
-        for slot in 0..self.roster.ids.len() {
-            self.roster
-                .take_hold(slot)
-                .into_iter()
-                .for_each(|(bot, class)| bot.refit(navigators[class].physics().clone()));
+    /// Goes on with new navigators for the classes that have changed, by index. If the level or the
+    /// tick has changed, that is all of them. The bots of other classes are left alone.
+    pub fn refit(&mut self, changed: Vec<(usize, Navigator)>) {
+        let classes: Vec<_> = changed.iter().map(|&(class, _)| class).collect();
+        for (class, navigator) in changed {
+            self.navigators[class] = navigator;
         }
-        self.navigators = navigators;
-        self.roster.ids.clone().into_iter().for_each(|id| self.settle(id, None));
-        obstructions.into_iter().for_each(|obstruction| self.obstruct(obstruction));
+        let main = self.navigators[0].physics().clone();
+        let time = self.time();
+        self.tick_rate = 1.0 / main.tick;
+        self.ticks = self.ticks_in(time);
+        let old_level = std::mem::replace(&mut self.level, main.level);
+        // Doors and lifts stay where they are, or their riders would fall.
+        if old_level.fixtures.movers.len() != self.level.fixtures.movers.len() {
+            self.phases = Phases::default();
+        }
+        for id in self.roster.ids.clone() {
+            let Some(class) = self.class_of(id).filter(|class| classes.contains(class)) else { continue };
+            let mut physics = self.navigators[class].physics().clone();
+            physics.phases = self.phases.clone();
+            if let Some(bot) = self.bot_mut(id) {
+                bot.refit(physics);
+            }
+            self.settle(id, None);
+        }
+        if !Arc::ptr_eq(&old_level, &self.level) {
+            for obstruction in old_level.additions() {
+                self.obstruct(obstruction);
+            }
+        }
     }
 
     pub fn next_bot_id(&self) -> BotId {

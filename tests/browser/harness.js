@@ -14,6 +14,8 @@ const { WAYPOST = path.resolve("target/debug/waypost"), CHROMIUM = "/usr/bin/chr
 
 const PATIENCE_MS = 60000;
 
+const isComplaint = (line) => line.type() === "error" || /WebGL:|GL_INVALID/.test(line.text());
+
 export const launch = () =>
   chromium.launch({
     executablePath: CHROMIUM,
@@ -57,7 +59,7 @@ export class Project {
     page.on("pageerror", (error) => this.complaints.push(error.stack));
     page.on(
       "console",
-      (line) => (line.type() === "error" || /WebGL:|GL_INVALID/.test(line.text())) && this.complaints.push(line.text()),
+      (line) => isComplaint(line) && !this.isExpected?.(line.text()) && this.complaints.push(line.text()),
     );
     await this.prepare?.(page);
     await page.goto(this.address);
@@ -66,6 +68,11 @@ export class Project {
       async () => (assert.deepEqual(this.complaints, []), page.evaluate(() => document.body.dataset.drawn)),
     );
     return new Tab(page);
+  }
+
+  async kill() {
+    this.child.kill("SIGKILL");
+    await this.ended;
   }
 
   async close() {

@@ -5,6 +5,7 @@ import { launch, Project, until } from "./harness.js";
 
 const DEPOT = "maps/depot.gltf";
 const [WAYPOINT, WALK, ROUTE, SIGHT, ERROR, EDGE] = ["#e8ecf2", "#56b4e9", "#f0e442", "#3dd6a8", "#ff5a5a", "#56e0f0"];
+const CLOSED = "#c04848";
 const isUncovered = (red, green, blue) => red > 130 && green > 110 && red > blue + 50;
 const isLevel = (red, green, blue) => red > 45 && blue >= red && blue < red + 60;
 
@@ -232,6 +233,56 @@ scenario("an edit made while the connection is down is carried out once, when it
   await tab.lacks(WAYPOINT, pos);
   assert.equal((await tab.waypoints()).length, 45);
   assert.equal(await tab.page.isVisible("#offline"), false);
+});
+
+scenario("edits outlive a kill, the old page stops taking them, and the next one restores them", async (project) => {
+  project.isExpected = (text) => /ERR_CONNECTION|WebSocket connection/.test(text);
+  const old = await project.start("view", DEPOT);
+  const [first, second] = [await find(old, 16), await find(old, 33)];
+  await old.click(first.pos);
+  await old.page.keyboard.press("Delete");
+  await until("it is unsaved", async () => (await old.facts("status")).unsaved);
+  await project.kill();
+  await old.shows("#offline", /may have ended. Nothing can be edited. Its next start offers the unsaved edits/);
+  await old.click(second.pos);
+  await old.page.keyboard.press("Delete");
+  await old.shows("#toast", /That was not done/);
+
+  const tab = await project.start("view", DEPOT);
+  await tab.shows("#left", /unsaved edits in waypoints.depot.unsaved.toml/);
+  await tab.draws(WAYPOINT, first.pos);
+  await tab.page.click("#restore");
+  await tab.lacks(WAYPOINT, first.pos);
+  await tab.page.waitForSelector("#left", { state: "hidden" });
+  assert.equal((await tab.waypoints()).length, 45);
+});
+
+scenario("closing a tab asks first, while there are unsaved edits", async (project) => {
+  const tab = await project.start("view", DEPOT);
+  const questions = [];
+  tab.page.on("dialog", (dialog) => questions.push(dialog.type()) && dialog.dismiss());
+  await tab.click((await find(tab, 16)).pos);
+  await tab.page.keyboard.press("Delete");
+  await until("it is unsaved", async () => (await tab.facts("status")).unsaved);
+  await tab.page.close({ runBeforeUnload: true });
+  await until("it has asked", () => questions.length > 0);
+  await tab.page.click("#save");
+  await tab.shows("#toast", /Saved/);
+  await tab.page.close({ runBeforeUnload: true });
+  await until("it has closed", () => tab.page.isClosed());
+  assert.deepEqual(questions, ["beforeunload"]);
+});
+
+scenario("links that a slip in the config breaks are drawn as closed, until it is put right", async (project) => {
+  const tab = await project.start("view", DEPOT);
+  await tab.lacks(CLOSED);
+  project.write("config/waypost.toml", "classes.human.jump = 0");
+  await tab.shows("#counts", /links 177 · closed 10/);
+  await tab.shows("#legend", /closed link/);
+  await tab.draws(CLOSED, undefined, 20);
+  project.write("config/waypost.toml", "# as it was");
+  await tab.shows("#counts", /links 187 · bots/);
+  await tab.lacks(CLOSED);
 });
 
 scenario("a flat map is walked from above, and up on the screen is up on the map", async (project) => {

@@ -61,7 +61,14 @@ fn an_island_and_a_forced_link_through_a_wall_are_errors() {
     assert!(is_near(&found(&findings, "island", "error"), [16.0, 0.0, 22.0], 1.0), "{findings}");
     assert!(is_near(&found(&findings, "broken_link", "error"), [5.7, 0.0, 17.0], 0.2));
     assert!(project.read("a.svg").contains("island") && project.read("a.svg").contains("broken_link"));
-    assert_mended(&project, &["fixed: removed a link that cannot be travelled", "fixed: added"]);
+    let fixed = project.run("check LEVEL --fix --json").exits(1).json();
+    assert_eq!((found(&fixed, "island", "error").len(), found(&fixed, "broken_link", "error").len()), (0, 1));
+    project.check(
+        "for _, waypoint in ipairs(waypoints.all()) do for _, link in ipairs(waypoint.links) do
+           if link.forced then waypoints.unlink(waypoint.id, link.to) end
+         end end waypoints.save()",
+    );
+    assert_mended(&project, &[]);
 }
 
 #[test]

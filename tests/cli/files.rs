@@ -4,6 +4,7 @@ use crate::project::{Project, TWO_ROOMS, map_of, wait_until, walk_through};
 
 const GRAPH: &str = "waypoints/depot.toml";
 const VERSION_1: &str = include_str!("../fixtures/waypoints-v1.toml");
+const VERSION_2: &str = include_str!("../fixtures/waypoints-v2.toml");
 
 #[test]
 fn a_new_process_saves_the_same_bytes_and_finds_the_same_routes() {
@@ -18,18 +19,41 @@ fn a_new_process_saves_the_same_bytes_and_finds_the_same_routes() {
     assert_eq!((after.out, after.err, project.read(GRAPH)), (before, String::new(), saved));
 }
 
-#[test]
-fn format_version_1_opens_whole() {
-    let project = Project::built(&[
+/// The level that the fixtures are for.
+fn ledge() -> Project {
+    Project::built(&[
         ("Floor", [0.0, -1.0, 0.0], [20.0, 0.0, 6.0]),
         ("Ledge", [10.0, 0.0, 0.0], [20.0, 0.7, 6.0]),
-    ]);
-    let opened =
-        project.write("old.toml", VERSION_1).check("assert(waypoints.load('old.toml') and waypoints.save())");
+    ])
+}
+
+#[test]
+fn format_version_1_opens_whole_and_only_gains_the_keys_of_version_2() {
+    let project = ledge();
+    let opened = project.write("waypoints/level.toml", VERSION_1).check("assert(waypoints.save())");
     assert_eq!(opened.err, "");
-    assert_eq!(project.read("waypoints/level.toml"), VERSION_1);
+    let saved = project.read("waypoints/level.toml").replace("version = 2", "version = 1");
+    let lines = saved.lines().filter(|line| !line.starts_with("level = "));
+    let without_proofs = lines.map(|line| match line.split_once(", proof = ") {
+        Some((row, _)) => format!("{row} }},\n"),
+        None => format!("{line}\n"),
+    });
+    assert_eq!(String::from_iter(without_proofs), VERSION_1);
     project.check(
         "assert(bots.spawn({ 1, 0, 3 }):move_to(7) == 'arrived' and waypoints.add({ 1, 0, 1 }) == 10)",
+    );
+}
+
+#[test]
+fn format_version_2_opens_whole_with_its_unsaved_edits() {
+    let project = ledge();
+    project.write("waypoints/level.toml", VERSION_2).check(
+        "assert(waypoints.get(10).closed[1].to == 1 and not waypoints.get(2).hand and waypoints.save())",
+    );
+    assert_eq!(project.read("waypoints/level.toml"), VERSION_2);
+    project.write("waypoints/level.unsaved.toml", include_str!("../fixtures/waypoints-v2.unsaved.toml")).check(
+        "waypoints.tag(4, 'since')
+         assert(waypoints.restore() and waypoints.get(11) and not waypoints.get(7) and waypoints.get(4).tags[1] == 'since')",
     );
 }
 
@@ -50,7 +74,7 @@ fn a_file_cut_short_anywhere_is_refused_and_left_alone() {
 #[test]
 fn a_bad_graph_is_refused_with_the_line_and_the_cause() {
     let faults = [
-        ("version = 1", "version = 2", "line 1: the format version is 2"),
+        ("version = 1", "version = 3", "line 1: the format version is 3"),
         ("\"human\"", "\"humane\"", "line 2: unknown class `humane`; did you mean `human`?"),
         ("[8.0, 0.0, 3.0]", "[8.0, nan, 3.0]", "line 8: the position [8.0, NaN, 3.0]"),
         ("id = 7", "id = 4", "line 10: there is already a waypoint 4"),

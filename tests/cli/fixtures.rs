@@ -109,8 +109,9 @@ fn a_level_of_each_kind() -> [(&'static str, Project); 6] {
 fn each_kind_is_generated_saved_checked_and_travelled() {
     for (kind, project) in a_level_of_each_kind() {
         for class in ["quake3", "nexuiz"] {
+            std::fs::remove_file(project.path("waypoints/level.toml")).ok();
             project
-                .run(&format!("generate LEVEL --fresh --class {class} --waypoints waypoints/level.toml"))
+                .run(&format!("generate LEVEL --class {class} --waypoints waypoints/level.toml"))
                 .exits(0)
                 .says(&[kind]);
             let found = project.run("check LEVEL --json").exits(0).json();

@@ -34,6 +34,8 @@ mod reloading;
 mod routes;
 mod safety;
 mod samples;
+#[cfg(unix)]
+mod saving;
 mod tasks;
 #[cfg(unix)]
 mod terminal;

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -128,12 +128,28 @@ impl Project {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// As editors do it: a new file is renamed over the old.
+    pub fn save(&self, name: &str, text: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::rename(self.write("saving.tmp", text).path("saving.tmp"), self.path(name)).unwrap();
+    }
+
+    /// The names in a folder, hidden ones too, in order.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(folder)).into_iter().flatten();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     /// `LEVEL` stands for the project's level.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_waypost"));
         command.args(line.split_whitespace().map(|word| if word == "LEVEL" { &self.level } else { word }));
         command
             .current_dir(self.folder.path())
+            .env("HOME", self.folder.path())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
@@ -197,14 +213,16 @@ pub fn walk_through(corners: &[[f64; 3]]) -> String {
     text
 }
 
-/// A shell has its background jobs ignore Ctrl-C, and their children would inherit that.
+/// A shell has its background jobs ignore Ctrl-C, and `nohup` a closed terminal. Their children would inherit that.
 #[cfg(unix)]
 fn heed_interrupts(command: &mut Command) {
     use nix::sys::signal::{SigHandler, Signal, signal};
     use std::os::unix::process::CommandExt;
     // SAFETY: `signal` may be called between fork and exec, and no handler is installed.
     unsafe {
-        command.pre_exec(|| Ok(signal(Signal::SIGINT, SigHandler::SigDfl).map(drop)?));
+        for heeded in [Signal::SIGINT, Signal::SIGHUP] {
+            command.pre_exec(move || Ok(signal(heeded, SigHandler::SigDfl).map(drop)?));
+        }
     }
 }
 
@@ -259,7 +277,11 @@ pub fn gather(mut source: impl Read + Send + 'static) -> Arc<Mutex<String>> {
 
 impl Running {
     pub fn start(project: &Project, line: &str) -> Self {
-        let mut child = project.command(line).spawn().unwrap();
+        Self::of(project.command(line))
+    }
+
+    pub fn of(mut command: Command) -> Self {
+        let mut child = command.spawn().unwrap();
         let (out, err) = (gather(child.stdout.take().unwrap()), gather(child.stderr.take().unwrap()));
         Self { child, out, err, questions: 0 }
     }
@@ -272,12 +294,38 @@ impl Running {
         self.err.lock().unwrap().clone()
     }
 
+    /// A prompt on a script, once that has started.
+    pub fn prompt(project: &Project, script: &str) -> Self {
+        let mut running = Self::start(project.write("main.lua", script), "repl LEVEL main.lua");
+        running.ask("true");
+        running
+    }
+
+    #[cfg(unix)]
+    pub fn signal(&self, signal: nix::sys::signal::Signal) {
+        nix::sys::signal::kill(nix::unistd::Pid::from_raw(self.child.id() as i32), signal).unwrap();
+    }
+
     /// Sends Ctrl-C, and waits for the end.
     #[cfg(unix)]
     pub fn interrupt(mut self) {
-        use nix::sys::signal::{Signal, kill};
-        kill(nix::unistd::Pid::from_raw(self.child.id() as i32), Signal::SIGINT).unwrap();
+        self.signal(nix::sys::signal::Signal::SIGINT);
+        self.wait();
+    }
+
+    pub fn type_in(&mut self, text: &str) {
+        self.child.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
+    }
+
+    /// Ends its input, and waits for the end.
+    pub fn finish(&mut self) -> ExitStatus {
+        self.child.stdin.take();
+        self.wait()
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
         wait_until("it has ended", || self.child.try_wait().unwrap().is_some());
+        self.child.wait().unwrap()
     }
 
     /// In kilobytes. Only Linux tells.
@@ -295,8 +343,7 @@ impl Running {
     pub fn ask(&mut self, expression: &str) -> String {
         self.questions += 1;
         let tag = format!("answer {}\t", self.questions);
-        writeln!(self.child.stdin.as_mut().unwrap(), "print('answer {}', {expression})", self.questions)
-            .unwrap();
+        self.type_in(&format!("print('answer {}', {expression})\n", self.questions));
         let answer = || Some(self.out().split_once(&tag)?.1.split_once('\n')?.0.to_owned());
         wait_until(&format!("{expression} is answered"), || answer().is_some());
         answer().unwrap()

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::project::{Project, assert_mentions};
 
-const SCRIPTS: [&str; 1] = [include_str!("../fixtures/script-v1.lua")];
+const SCRIPTS: [&str; 2] =
+    [include_str!("../fixtures/script-v1.lua"), include_str!("../fixtures/script-v2.lua")];
 
 #[test]
 fn scripts_still_run() {
@@ -41,7 +42,7 @@ fn a_graph_with_every_kind_of_link_opens_whole() {
     let stored = include_str!("../fixtures/waypoints-v1-unproved.toml");
     let project = Project::on("");
     project.write("old.toml", stored).run("convert old.toml new.toml").exits(0);
-    assert_eq!(project.read("new.toml"), stored);
+    assert_eq!(project.read("new.toml"), stored.replace("version = 1", "version = 2"));
 }
 
 /// Objects may gain fields. The text `"*"` stands for what is no promise, such as wording.
@@ -77,8 +78,9 @@ fn a_games_conversation_still_goes_the_same() {
 fn commands_keep_their_flags_and_show_an_example() {
     let project = Project::on("");
     let completions = project.run("completions bash").exits(0).out;
+    let releases = [include_str!("../fixtures/commands-v1.txt"), include_str!("../fixtures/commands-v2.txt")];
     for (command, flags) in
-        include_str!("../fixtures/commands-v1.txt").lines().map(|line| line.split_once(':').unwrap())
+        releases.into_iter().flat_map(str::lines).map(|line| line.split_once(':').unwrap())
     {
         let help = project.run(&format!("{command} --help")).exits(0).out;
         assert_mentions(&help, &[&format!("Example: waypost {command} ")]);

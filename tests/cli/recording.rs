@@ -29,7 +29,7 @@ fn the_demo_does_the_whole_job_in_an_empty_folder() {
 #[test]
 fn any_number_of_threads_gives_the_same_file() {
     for threads in ["1", "5"] {
-        let project = Project::on(DEPOT);
+        let project = Project::with_level("maps/depot.gltf", std::fs::read(DEPOT).unwrap());
         let mut command = project.command("record LEVEL --walk");
         command.arg(DEPOT.replace(".gltf", ".walk")).env("RAYON_NUM_THREADS", threads);
         Outcome::of(command.spawn().unwrap()).exits(0);
@@ -242,9 +242,9 @@ fn a_walk_reads_the_same_however_it_was_saved() {
     let graph = |walk: Vec<u8>| {
         let project = Project::drawn(TWO_ROOMS);
         project.write("a.walk", &walk).run("record LEVEL --walk a.walk").exits(0);
-        project.feed("record LEVEL --walk - --waypoints piped.toml", walk).exits(0);
-        assert_eq!(project.read("waypoints/level.toml"), project.read("piped.toml"));
-        project.read("piped.toml")
+        project.feed("record LEVEL --walk - --waypoints waypoints/piped.toml", walk).exits(0);
+        assert_eq!(project.read("waypoints/level.toml"), project.read("waypoints/piped.toml"));
+        project.read("waypoints/piped.toml")
     };
     let reversed: String =
         plain.lines().map(|line| line.rsplit(' ').collect::<Vec<_>>().join(",") + "\n").collect();

@@ -46,12 +46,12 @@ impl Tab {
         Self(tungstenite::client(format!("{}socket", address.replace("http:", "ws:")), stream).unwrap().0)
     }
 
-    fn send(&mut self, ticket: [u64; 2], ask: Value) {
+    pub fn send(&mut self, ticket: [u64; 2], ask: Value) {
         self.0.send(Message::text(json!({ "ticket": ticket, "ask": ask }).to_string())).unwrap();
     }
 
     /// The facts of the next message on a topic.
-    fn next(&mut self, topic: &str) -> Value {
+    pub fn next(&mut self, topic: &str) -> Value {
         loop {
             let bytes = self.0.read().unwrap().into_data();
             let length = u32::from_le_bytes(bytes[..4].try_into().unwrap()) as usize;

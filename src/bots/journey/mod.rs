@@ -142,6 +142,13 @@ impl Journey {
         }
     }
 
+    /// Has it plan anew as soon as that is safe: a jump or a ride that is under way is finished first.
+    pub fn plan_again(&mut self) {
+        let plan = self.plan.take();
+        self.start_afresh();
+        self.plan = plan.map(Plan::outdated);
+    }
+
     pub fn take_over_from_script(&mut self) {
         self.scripted.iter_mut().for_each(|(_, is_over)| *is_over = true);
     }

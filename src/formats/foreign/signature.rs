@@ -1,12 +1,9 @@
 //! Telling waypoint formats apart by how a file starts, or by its top-level keys.
 
-use std::collections::BTreeSet;
-use std::fmt;
-
-use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use toml::de::DeTable;
 
 use super::{Format, bot_warfare, triple};
+use crate::formats::json::top_level_keys;
 
 impl Format {
     /// By its content. `None` for a level.
@@ -55,27 +52,4 @@ fn holds_json_waypoints(text: &str) -> bool {
     let is_gltf = has("asset") && (has("scenes") || has("nodes") || has("meshes"));
     let is_tiled = has("layers") && has("tilewidth");
     has("waypoints") && !is_gltf && !is_tiled
-}
-
-/// Those before the first error, so that a damaged file still goes to its reader, which says where.
-fn top_level_keys(json: &str) -> BTreeSet<String> {
-    struct Keys<'a>(&'a mut BTreeSet<String>);
-    impl<'de> Visitor<'de> for Keys<'_> {
-        type Value = ();
-
-        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-            formatter.write_str("an object")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-            while let Some(key) = map.next_key()? {
-                self.0.insert(key);
-                map.next_value::<IgnoredAny>()?;
-            }
-            Ok(())
-        }
-    }
-    let mut keys = BTreeSet::new();
-    serde_json::Deserializer::from_str(json).deserialize_map(Keys(&mut keys)).ok();
-    keys
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::formats::text::excerpt;
-use crate::formats::{Flaw, detect};
+use crate::formats::{Flaw, json};
 
 /// An index, a count or an offset. glTF lets one be written as `3.0`.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -224,7 +224,7 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn read(text: &'a str) -> Result<Self, Flaw> {
-        let sections = detect::top_level(text)?;
+        let sections = json::top_level(text)?;
         let Asset { version } =
             section(&sections, "asset")?.ok_or_else(|| Flaw::whole("this is not glTF: it has no `asset`"))?;
         if !version.starts_with("2.") {

@@ -76,7 +76,13 @@ impl GameWaypoints {
                 }
             }
         };
-        let game = if text.contains("//WAYPOINT_VERSION") { Game::Xonotic } else { Game::Nexuiz };
+        let mut header =
+            text.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with("//"));
+        let game = if header.any(|line| line.starts_with("//WAYPOINT_VERSION")) {
+            Game::Xonotic
+        } else {
+            Game::Nexuiz
+        };
         Ok(Self { game, points: lines.chunks(3).map(point).collect::<Result<_, _>>()?, links: Vec::new() })
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::document::NUMBER;
 use super::xml;
-use crate::formats::detect::json_flaw;
+use crate::formats::json::json_flaw;
 use crate::formats::limits::{Budget, MOST_BYTES};
 use crate::formats::{Companion, Flaw, text};
 

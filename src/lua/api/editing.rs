@@ -1,15 +1,12 @@
 //! `waypoints`: reading and changing the graph. Each call is one step of undo.
 
-use std::path::PathBuf;
-
 use mlua::{MultiValue, Result, Table};
 
 use super::Binding;
-use crate::lua::access::Mode;
 use crate::lua::call::{Arg, Call};
 use crate::lua::values::record;
-use crate::session::{BadInput, progress_bar};
-use crate::waypoints::{EditError, LinkOptions, Navigator, Origin, WaypointId};
+use crate::session::progress_bar;
+use crate::waypoints::{EditError, Link, LinkOptions, Navigator, Origin, PruneOptions, WaypointId};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("count", count),
@@ -28,8 +25,6 @@ pub const FUNCTIONS: &[Binding] = &[
     ("prune", prune),
     ("undo", undo),
     ("redo", redo),
-    ("save", save),
-    ("load", load),
 ];
 
 /// Makes one step of a change, and words its refusal.
@@ -65,10 +60,10 @@ fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
         let navigator = call.navigator(class);
         (
             navigator.waypoint(id).map_err(|error| call.error(error.describe(&navigator)))?.clone(),
-            navigator.graph.links_from(id),
+            navigator.graph.open_and_closed_links_from(id),
         )
     };
-    let links = links.into_iter().map(|(to, link)| {
+    let link_of = |(to, link): (WaypointId, Link)| {
         record!(
             call.lua,
             to = to.0,
@@ -76,16 +71,17 @@ fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
             cost = link.cost.seconds(),
             forced = link.origin == Origin::Forced
         )
-    });
-    let (links, tags) = (links.collect::<Result<Vec<_>>>()?, Vec::from_iter(waypoint.tags));
+    };
+    let (closed, open): (Vec<_>, Vec<_>) = links.into_iter().partition(|(_, link)| link.is_closed);
     record!(
         call.lua,
         id = id.0,
         pos = call.vector(waypoint.pos)?,
-        tags = tags,
+        tags = Vec::from_iter(waypoint.tags),
         props = waypoint.props,
         hand = waypoint.by_hand,
-        links = links
+        links = open.into_iter().map(link_of).collect::<Result<Vec<_>>>()?,
+        closed = closed.into_iter().map(link_of).collect::<Result<Vec<_>>>()?
     )
 }
 
@@ -200,52 +196,24 @@ fn bridge(call: &Call) -> Result<MultiValue> {
 }
 
 fn prune(call: &Call) -> Result<MultiValue> {
-    let options = call.options(0, &["class", "keep_hand", "keep", "cover"])?;
-    let (class, keep_hand) = (options.class()?, options.flag("keep_hand", false)?);
-    let keep = options.get("keep", |keep| keep.list(Arg::id))?.into_iter().flatten().collect();
-    let cover = options.get("cover", |cover| cover.list(Arg::position))?.unwrap_or_default();
-    answer(
-        call,
-        edit(call, class, |navigator| {
-            Ok(navigator.prune(keep_hand, &keep, &cover, &mut progress_bar("pruning")))
-        }),
-    )
+    let options = call.options(0, &["class", "keep_hand", "keep", "only", "cover"])?;
+    let class = options.class()?;
+    let ids = |name| options.get(name, |ids| Ok(ids.list(Arg::id)?.into_iter().collect()));
+    let how = PruneOptions {
+        keep_hand: options.flag("keep_hand", false)?,
+        keep: ids("keep")?.unwrap_or_default(),
+        only: ids("only")?,
+        cover: options.get("cover", |cover| cover.list(Arg::position))?.unwrap_or_default(),
+    };
+    answer(call, edit(call, class, |navigator| Ok(navigator.prune(&how, &mut progress_bar("pruning")))))
 }
 
 fn undo(call: &Call) -> Result<MultiValue> {
-    let undone = call.navigator(call.class(0)?).graph.undo();
+    let undone = call.navigator(call.class(0)?).undo();
     if undone { call.give(true) } else { call.none("there is nothing to undo") }
 }
 
 fn redo(call: &Call) -> Result<MultiValue> {
-    let redone = call.navigator(call.class(0)?).graph.redo();
+    let redone = call.navigator(call.class(0)?).redo();
     if redone { call.give(true) } else { call.none("there is nothing to redo") }
-}
-
-/// The path that a call may start with, and the index of its options.
-fn leading_path(call: &Call, mode: Mode) -> Result<(std::result::Result<Option<PathBuf>, BadInput>, usize)> {
-    let first = call.arg(0, "path");
-    Ok(if first.value.is_table() {
-        (Ok(None), 0)
-    } else {
-        (first.optional(|path| path.path(mode))?.transpose(), 1)
-    })
-}
-
-fn save(call: &Call) -> Result<MultiValue> {
-    let (path, index) = leading_path(call, Mode::Write)?;
-    let options = call.options(index, &["class", "soon"])?;
-    let class = options.class()?;
-    if options.flag("soon", false)? && matches!(path, Ok(None)) {
-        call.session().save_soon(class);
-        return call.give(true);
-    }
-    let saved = path.and_then(|path| call.session().save(class, path.as_deref()));
-    call.write_outcome(saved)
-}
-
-fn load(call: &Call) -> Result<MultiValue> {
-    let (path, index) = leading_path(call, Mode::Read)?;
-    let class = call.class(index)?;
-    call.file_outcome(path.and_then(|path| call.session().load(class, path.as_deref())))
 }

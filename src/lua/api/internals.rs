@@ -107,6 +107,7 @@ fn find_module(call: &Call) -> Result<MultiValue> {
         // A module that appears later, or in front of this one, is a change too.
         call.context.note_source(&path);
         if path.is_file() {
+            call.session().writer.protect(&path, "script's module");
             let source = files::read_text(&path).map_err(|BadInput(why)| mlua::Error::runtime(why))?;
             return call.give((compile(call.lua, &format!("@{name}"), &source, Some(&globals))?, name));
         }

@@ -11,6 +11,7 @@ mod level;
 mod obstructions;
 mod orders;
 mod routes;
+mod saving;
 mod senses;
 mod sim;
 mod surveying;
@@ -32,7 +33,7 @@ macro_rules! scripts {
 }
 
 /// Each gets the table of internals, and may add to it for those that follow.
-const RUNTIME: [(&str, &str); 11] = scripts!(
+const RUNTIME: [(&str, &str); 12] = scripts!(
     "vec.lua",
     "catching.lua",
     "blocking.lua",
@@ -42,6 +43,7 @@ const RUNTIME: [(&str, &str); 11] = scripts!(
     "output.lua",
     "sandbox.lua",
     "globals.lua",
+    "snapshot.lua",
     "show.lua",
     "prompt.lua"
 );
@@ -60,13 +62,13 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
         Ok::<_, mlua::Error>(table)
     };
     let globals = fill(lua.globals(), "", tasks::GLOBALS)?;
+    let waypoints =
+        [editing::FUNCTIONS, saving::FUNCTIONS, routes::FUNCTIONS, surveying::WAYPOINTS, kinds::FUNCTIONS]
+            .concat();
     let modules: [(&str, &[Binding]); 11] = [
         ("sim", sim::FUNCTIONS),
         ("level", &[level::FUNCTIONS, surveying::LEVEL].concat()),
-        (
-            "waypoints",
-            &[editing::FUNCTIONS, routes::FUNCTIONS, surveying::WAYPOINTS, kinds::FUNCTIONS].concat(),
-        ),
+        ("waypoints", &waypoints),
         ("grid", &[grid::FUNCTIONS, obstructions::FUNCTIONS].concat()),
         ("pov", grid::POV),
         ("flow", flow::FUNCTIONS),
@@ -117,6 +119,7 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
     ] {
         internals.set(name, metatable)?;
     }
+    internals.set("recorders_waypoints", for_recorder(lua, context, &waypoints)?)?;
     internals.set("new_vector", &context.new_vector)?;
     internals.set(
         "grants",
@@ -130,4 +133,20 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
     RUNTIME.into_iter().try_for_each(|(name, source)| {
         compile(lua, &format!("{OWN_CHUNK}{name}"), source, None)?.call(&internals)
     })
+}
+
+/// The recorder's own `waypoints`. Its calls are the same, but are known to be the recorder's.
+fn for_recorder(lua: &Lua, context: &Rc<Context>, bindings: &[Binding]) -> Result<Table> {
+    let table = lua.create_table()?;
+    for &(name, binding) in bindings {
+        let (context, title) = (context.clone(), format!("waypoints.{name}"));
+        let function = lua.create_function(move |lua, args| {
+            context.session.borrow_mut().enter_recorder();
+            let results = binding(&Call { lua, context: &context, name: &title, args });
+            context.session.borrow_mut().leave_recorder();
+            results
+        })?;
+        table.set(name, function)?;
+    }
+    Ok(table)
 }

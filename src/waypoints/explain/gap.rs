@@ -92,6 +92,9 @@ impl Navigator {
         };
         let (start, end) = (self.graph.pos(from), self.graph.pos(to));
         let cause = match prove(self.physics(), start, end) {
+            Err(stop) if self.graph.open_or_closed_link(from, to).is_some_and(|link| link.is_closed) => {
+                format!("their link is closed, since {}", self.show_stop(stop))
+            }
             Err(stop) => self.show_stop(stop),
             Ok(_) if !self.may_find(from, to) => "they were unlinked by hand".into(),
             Ok(link) => format!("the body can {} it, but they are not linked", link.by.kind()),

@@ -80,3 +80,16 @@ fn many_flaws_make_one_warning_and_a_sound_file_makes_none() {
     }
     assert_eq!(project.write("a.csv", CSV).run("route a.csv 0 3").exits(0).err, "");
 }
+
+#[test]
+fn check_lists_each_flaw_with_its_line_with_a_level_or_without() {
+    let project = Project::drawn(TWO_ROOMS);
+    project.write("a.csv", CSV.replacen("4\n", "6\n", 1).replacen("1 3,stand", "1 3 9,stand", 1));
+    for line in ["check a.csv --json", "check LEVEL --waypoints a.csv --json"] {
+        let report = project.run(line).json();
+        let flaws =
+            report["problems"].as_array().unwrap().iter().filter(|problem| problem["kind"] == "file_flaw");
+        let places = flaws.map(|flaw| flaw["message"].as_str().unwrap().split(": ").nth(1).unwrap());
+        assert_eq!(Vec::from_iter(places), ["line 1", "line 2, waypoint 0"], "{line}");
+    }
+}

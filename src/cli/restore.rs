@@ -1,0 +1,23 @@
+//! `waypost restore`.
+
+use super::args::RestoreArgs;
+use super::{Answer, print};
+use crate::report::contents;
+use crate::session::{BadInput, Purpose};
+
+pub fn run(args: &RestoreArgs) -> Result<Answer, BadInput> {
+    let mut session = args.world.open(Purpose::Restore, false)?;
+    if args.discard {
+        for backup in session.discard_left_drafts(0)? {
+            print(format!("The edits were set aside as {}.", backup.display()));
+        }
+        return Ok(Answer::Yes);
+    }
+    session.check_writable(0)?;
+    session.restore(0)?;
+    session.save(0)?;
+    session.finish()?;
+    let graph = contents(&session.world.navigators[0].graph);
+    print(format!("The edits are saved. {} has {graph}.", session.graph_path(0).display()));
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,41 @@
+//! What all the JSON formats share.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::Flaw;
+
+/// The fields of a JSON object, with their values left as text.
+pub fn top_level(text: &str) -> Result<BTreeMap<String, &RawValue>, Flaw> {
+    serde_json::from_str(text).map_err(|error| json_flaw(&error))
+}
+
+pub fn json_flaw(error: &serde_json::Error) -> Flaw {
+    Flaw::at_line(error.line(), format!("the JSON is broken or cut short: {error}"))
+}
+
+/// The keys before the first error, so that a damaged file still goes to its reader, which says where.
+pub fn top_level_keys(json: &str) -> BTreeSet<String> {
+    struct Keys<'a>(&'a mut BTreeSet<String>);
+    impl<'de> Visitor<'de> for Keys<'_> {
+        type Value = ();
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+            while let Some(key) = map.next_key()? {
+                self.0.insert(key);
+                map.next_value::<IgnoredAny>()?;
+            }
+            Ok(())
+        }
+    }
+    let mut keys = BTreeSet::new();
+    serde_json::Deserializer::from_str(json).deserialize_map(Keys(&mut keys)).ok();
+    keys
+}

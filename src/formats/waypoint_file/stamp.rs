@@ -1,0 +1,68 @@
+//! The `proof` of a row: a hash of its position, and a hash of all that its links were proved with.
+//!
+//! Each row has its own, so that files still merge line by line, and only what was edited is proved again.
+
+use std::collections::BTreeSet;
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
+
+use crate::geometry::{Frame, Vec3};
+use crate::waypoints::{Graph, Origin, WaypointId};
+
+pub fn of(graph: &Graph, id: WaypointId, frame: Frame) -> String {
+    let mut hash = FnvHasher::default();
+    hash.write(&id.0.to_le_bytes());
+    add_position(&mut hash, graph.pos(id), frame);
+    let position = hash.finish();
+    for (to, link) in graph.open_and_closed_links_from(id) {
+        add_position(&mut hash, graph.pos(to), frame);
+        add_position(&mut hash, link.by.via().unwrap_or_default(), frame);
+        hash.write(link.by.kind().as_bytes());
+        for number in [link.by.pace(), link.by.run_up().unwrap_or(0.0), link.by.coast().unwrap_or(0.0)] {
+            hash.write(&number.to_le_bytes());
+        }
+        hash.write(&[link.is_closed, matches!(link.origin, Origin::Forced | Origin::Unproved)].map(u8::from));
+    }
+    let [position, links] = [position, hash.finish()].map(|hash| (hash ^ hash >> 32) & 0xff_ffff);
+    format!("{position:06x}-{links:06x}")
+}
+
+fn add_position(hash: &mut FnvHasher, pos: Vec3, frame: Frame) {
+    for coordinate in frame.outward(pos) {
+        // Adding 0 makes -0 the same as 0.
+        hash.write(&(coordinate + 0.0).to_le_bytes());
+    }
+}
+
+/// The waypoints whose rows have been changed since Waypost wrote them.
+#[derive(Default)]
+pub struct HandEdits {
+    pub added: BTreeSet<WaypointId>,
+    pub moved: BTreeSet<WaypointId>,
+    /// Those with a link that has changed, or has had an end moved.
+    pub unproved: BTreeSet<WaypointId>,
+    /// False for a file with no proofs at all, where it cannot be told what was edited.
+    pub is_known: bool,
+}
+
+impl HandEdits {
+    pub(super) fn find(graph: &Graph, frame: Frame, stamps: Vec<(WaypointId, Option<&str>)>) -> Self {
+        let mut edits = Self { is_known: stamps.iter().any(|(_, stamp)| stamp.is_some()), ..Self::default() };
+        for (id, stamp) in stamps {
+            let Some(stamp) = stamp else {
+                edits.unproved.insert(id);
+                edits.added.extend(edits.is_known.then_some(id));
+                continue;
+            };
+            let now = of(graph, id, frame);
+            if stamp != now {
+                edits.unproved.insert(id);
+            }
+            if stamp.split('-').next() != now.split('-').next() {
+                edits.moved.insert(id);
+            }
+        }
+        edits
+    }
+}

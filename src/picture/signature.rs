@@ -1,0 +1,49 @@
+//! A mark at the end of a picture, by which a later run knows that it may be replaced with no copy kept.
+//!
+//! The mark holds a hash of all before it, so a picture that someone has drawn on no longer counts.
+
+use std::hash::Hasher;
+
+use super::Format;
+
+const MARK: &str = "Waypost ";
+const HASH_DIGITS: usize = 16;
+const SVG_END: &[u8] = b"</svg>\n";
+const COMMENT_END: &[u8] = b" -->\n";
+/// The bytes of a PNG's last chunk, and of the checksum that ends each chunk.
+const PNG_END: usize = 12;
+const CHECKSUM: usize = 4;
+
+pub fn sign(mut picture: Vec<u8>, format: Format) -> Vec<u8> {
+    let end = picture.split_off(picture.len() - if format == Format::Svg { SVG_END.len() } else { PNG_END });
+    if format == Format::Svg {
+        picture.extend(b"<!-- ");
+        picture.extend(signature(&picture).bytes());
+        picture.extend(COMMENT_END);
+    } else {
+        let keyword = b"Software\0";
+        picture.extend(((keyword.len() + MARK.len() + HASH_DIGITS) as u32).to_be_bytes());
+        let chunk_start = picture.len();
+        picture.extend(b"tEXt".iter().chain(keyword));
+        picture.extend(signature(&picture).bytes());
+        let mut checksum = flate2::Crc::new();
+        checksum.update(&picture[chunk_start..]);
+        picture.extend(checksum.sum().to_be_bytes());
+    }
+    picture.extend(end);
+    picture
+}
+
+/// Whether a picture is just as Waypost drew it.
+pub fn is_own(picture: &[u8]) -> bool {
+    [COMMENT_END.len() + SVG_END.len(), CHECKSUM + PNG_END].into_iter().any(|after| {
+        let start = picture.len().saturating_sub(MARK.len() + HASH_DIGITS + after);
+        picture[start..].starts_with(signature(&picture[..start]).as_bytes())
+    })
+}
+
+fn signature(bytes: &[u8]) -> String {
+    let mut hash = fnv::FnvHasher::default();
+    hash.write(bytes);
+    format!("{MARK}{:0HASH_DIGITS$x}", hash.finish())
+}

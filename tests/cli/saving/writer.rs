@@ -1,0 +1,173 @@
+//! What every write keeps to, whoever asks for it.
+
+use std::fs::{File, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use super::{BACKUP, GRAPH, linked_rooms};
+use crate::project::{Outcome, Project};
+
+fn mode_of(project: &Project, name: &str) -> u32 {
+    project.path(name).metadata().unwrap().permissions().mode() & 0o777
+}
+
+fn set_mode(project: &Project, name: &str, mode: u32) {
+    std::fs::set_permissions(project.path(name), Permissions::from_mode(mode)).unwrap();
+}
+
+#[test]
+fn a_picture_never_replaces_the_level_by_any_of_its_names() {
+    let project = Project::terrain(8, |_, _| 0.0);
+    let level = std::fs::read(project.path("level.png")).unwrap();
+    symlink("level.png", project.path("soft.png")).unwrap();
+    std::fs::hard_link(project.path("level.png"), project.path("hard.png")).unwrap();
+    std::fs::create_dir(project.path("sub")).unwrap();
+    for name in ["level.png", "./level.png", "sub/../level.png", "soft.png", "hard.png"] {
+        project
+            .run(&format!("generate LEVEL --picture {name}"))
+            .exits(2)
+            .complains(&[name, "it is the level"]);
+        project.check(&format!("assert(select(2, draw.picture('{name}')):find('it is the level'))"));
+    }
+    assert_eq!(std::fs::read(project.path("level.png")).unwrap(), level);
+    assert!(!project.path(GRAPH).exists(), "the refusal comes before any work");
+}
+
+#[test]
+fn no_command_or_script_writes_over_an_input() {
+    let project = linked_rooms();
+    let inputs = [
+        ("walk.svg", "1.5 0.5 0\n"),
+        ("script.svg", "print(1)"),
+        ("config.svg", "# mine"),
+        ("part.lua", "return 1"),
+    ];
+    for (name, text) in inputs {
+        project.write(name, text);
+    }
+    let refusals = [
+        ("record LEVEL --walk walk.svg --picture walk.svg", "the walk"),
+        ("run LEVEL script.svg --picture script.svg", "the script"),
+        ("route LEVEL 1 2 --config config.svg --picture config.svg", "the config"),
+        ("convert waypoints/level.toml config.svg --config config.svg --to json", "the config"),
+        ("convert waypoints/level.toml level.map --level LEVEL --to csv", "the level"),
+        ("convert waypoints/level.toml waypoints/level.toml --level LEVEL", "the input"),
+    ];
+    for (line, words) in refusals {
+        project.run(line).exits(2).complains(&["not overwritten", words]);
+    }
+    project.write("other.txt", "").check(
+        "require('part')
+         for _, input in ipairs({ 'level.map', 'test.lua', 'part.lua' }) do
+           assert(not io.open(input, 'w') and not io.open(input, 'r+') and not os.remove(input), input)
+           assert(not os.rename('other.txt', input) and not waypoints.save(input) and io.open(input), input)
+         end",
+    );
+    for (name, text) in inputs {
+        assert_eq!(project.read(name), text);
+    }
+}
+
+#[test]
+fn a_read_only_file_is_left_alone_and_the_command_fails() {
+    let project = linked_rooms();
+    let graph = project.read(GRAPH);
+    project.write("a.walk", "1.5 0.5 0").write("a.svg", "mine").write("m.waypoints.cache", "mine");
+    project
+        .write("a.lua", "waypoints.tag(2, 'new') waypoints.save()")
+        .write("b.lua", "draw.picture('a.svg')");
+    for name in [GRAPH, "a.svg", "m.waypoints.cache"] {
+        set_mode(&project, name, 0o444);
+    }
+    let lines = [
+        "generate LEVEL",
+        "generate LEVEL --fresh",
+        "check LEVEL --fix",
+        "record LEVEL --walk a.walk",
+        "run LEVEL a.lua",
+        "run LEVEL b.lua",
+        "route LEVEL 1 2 --picture a.svg",
+        "convert waypoints/level.toml m.waypoints",
+    ];
+    for line in lines {
+        project.run(line).exits(2).complains(&["it is read-only"]);
+    }
+    assert_eq!(
+        [GRAPH, "a.svg", "m.waypoints.cache"].map(|name| project.read(name)),
+        [&graph, "mine", "mine"]
+    );
+    assert!(!project.path("m.waypoints").exists(), "a game's files are written together or not at all");
+}
+
+#[test]
+fn a_link_is_followed_even_to_a_file_that_is_not_there_yet() {
+    let project = Project::open(5, 5);
+    project.write("waypoints/ordinary.txt", "");
+    symlink("hop.toml", project.path(GRAPH)).unwrap();
+    symlink("../store/new/kept.toml", project.path("waypoints/hop.toml")).unwrap();
+    for count in [1, 2] {
+        project.check(&format!("assert(waypoints.add({{ 1, {count}, 0 }}) == {count} and waypoints.save())"));
+    }
+    assert!(project.path(GRAPH).is_symlink() && project.path("waypoints/hop.toml").is_symlink());
+    assert_eq!(project.names_in("store/new"), ["kept.toml"]);
+    assert_eq!(mode_of(&project, "store/new/kept.toml"), mode_of(&project, "waypoints/ordinary.txt"));
+
+    symlink("loop.svg", project.path("loop.svg")).unwrap();
+    project.run("route LEVEL 1 1 --picture loop.svg").exits(2).complains(&["loop.svg: cannot write it"]);
+}
+
+#[test]
+fn a_private_file_and_its_copies_stay_private() {
+    let project = linked_rooms();
+    set_mode(&project, GRAPH, 0o600);
+    project.run("generate LEVEL --fresh").exits(0);
+    project.feed("repl LEVEL", "waypoints.clear()").exits(0);
+    assert_eq!([GRAPH, BACKUP, super::DRAFT].map(|name| mode_of(&project, name)), [0o600; 3]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_fails_the_command_on_stdout_too() {
+    let project = linked_rooms();
+    project.write("a.lua", "every(0, function() print('more') end)");
+    let lines = [
+        "route LEVEL 1 4",
+        "route LEVEL 1 4 --json",
+        "check LEVEL",
+        "generate LEVEL",
+        "run LEVEL a.lua",
+        "view LEVEL --no-open",
+        "convert waypoints/level.toml a.json",
+        "completions bash",
+        "--help",
+        "--version",
+    ];
+    for line in lines {
+        let child = project.command(line).stdout(File::create("/dev/full").unwrap()).spawn().unwrap();
+        Outcome::of(child).exits(2).complains(&["standard output: cannot write it"]);
+    }
+    // A device is written to, and not replaced.
+    project.run("convert waypoints/level.toml /dev/stdout --to csv").exits(0).says(&["\n1.5 0.5 0,1"]);
+}
+
+#[test]
+fn processes_that_save_at_once_lose_nothing() {
+    let project = Project::open(60, 5);
+    let start = |row: u32| {
+        let script = format!(
+            "for x = 1, 50 do
+               waypoints.tag(waypoints.add({{ x, {row}, 0 }}), '{row}-' .. x) assert(waypoints.save())
+             end"
+        );
+        project.write(&format!("{row}.lua"), script).command(&format!("run LEVEL {row}.lua")).spawn().unwrap()
+    };
+    for child in [1, 2, 3].map(start) {
+        Outcome::of(child).exits(0);
+    }
+    project.check(
+        "assert(waypoints.count() == 150, waypoints.count())
+         for _, waypoint in ipairs(waypoints.all()) do
+           assert(table.concat(waypoint.tags) == ('%d-%d'):format(waypoint.pos.y, waypoint.pos.x))
+         end",
+    );
+    assert_eq!(project.names_in("waypoints"), ["level.toml"]);
+}
