@@ -30,7 +30,9 @@ end
 ---@param ... table
 ---@return fun() restore Puts them back in place, so that whatever refers to them still does.
 function internals.snapshot(...)
-  local pending, seen = { base, internals.kept, ... }, { [internals] = true }
+  ---@type any[]
+  local pending = { base, internals.kept, ... }
+  local seen = { [internals] = true }
   local fields_of, metatables, upvalues_of = {}, {}, {}
 
   ---@param value any

@@ -190,7 +190,7 @@ pub fn remove_broken(navigator: &mut Navigator) -> Vec<String> {
         }
     }
     let mut adrift = proofs::adrift(navigator.physics(), &navigator.graph);
-    adrift.retain(|&id| !is_hand_made(&navigator.graph, id));
+    adrift.retain(|&id| !navigator.graph.is_hand_made(id));
     for &id in &adrift {
         navigator.graph.remove(id);
     }
@@ -206,7 +206,7 @@ pub fn remove_islands(navigator: &mut Navigator) -> Vec<String> {
         .collect();
     let mut done = Vec::new();
     for island in Parts::new(&navigator.graph, &[], &[]).islands() {
-        if !island.iter().any(|&id| is_hand_made(&navigator.graph, id) || needed.contains(&id)) {
+        if !island.iter().any(|&id| navigator.graph.is_hand_made(id) || needed.contains(&id)) {
             for &id in &island {
                 navigator.graph.remove(id);
             }
@@ -214,8 +214,4 @@ pub fn remove_islands(navigator: &mut Navigator) -> Vec<String> {
         }
     }
     done
-}
-
-fn is_hand_made(graph: &Graph, id: WaypointId) -> bool {
-    graph.get(id).is_some_and(|waypoint| waypoint.by_hand) || graph.has_hand_work_at(id)
 }

@@ -62,11 +62,7 @@ impl Arg<'_> {
             .as_string()
             .and_then(|text| text.to_str().ok())
             .ok_or_else(|| self.wrong("valid UTF-8"))?;
-        let mut allowed = self.call.context.access.check(&path, mode).map_err(BadInput);
-        if mode == Mode::Write {
-            allowed = allowed.and_then(|()| self.call.session().writer.refuse_input(&path));
-        }
-        Ok(allowed.map(|()| path))
+        Ok(self.call.context.access.check(&path, mode).map(|()| path).map_err(BadInput))
     }
 
     pub fn choice(&self, choices: &[&str]) -> Result<usize> {

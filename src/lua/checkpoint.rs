@@ -31,7 +31,7 @@ impl Context {
 
     pub(super) fn commit(&self, checkpoint: Checkpoint) {
         self.headroom.update(|bytes| bytes.saturating_sub(checkpoint.copied));
-        self.session.borrow_mut().commit();
+        self.session.borrow_mut().commit(checkpoint.session);
     }
 
     pub(super) fn roll_back(&self, checkpoint: Checkpoint) -> Result<()> {

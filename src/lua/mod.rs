@@ -278,6 +278,13 @@ impl Runtime {
     }
 }
 
+/// However a run ends, it leaves its unsaved edits in a file and says where.
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.session().leave_drafts();
+    }
+}
+
 fn compile(lua: &Lua, name: &str, source: &str, globals: Option<&Table>) -> mlua::Result<Function> {
     // As a comment, a `#!` line keeps the numbers of the lines below it.
     let source = source.strip_prefix("#!").map_or_else(|| source.into(), |rest| format!("--{rest}"));

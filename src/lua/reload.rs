@@ -98,8 +98,9 @@ impl Runtime {
                     modules.push((policy, self.read_policy(policy, path)?));
                 }
             }
-            self.session().take_up(reopened).map(|()| modules)
+            Ok(modules)
         })?;
+        self.session().take_up(reopened)?;
         self.context.limits.set(Limits::of(&config.scripts));
         self.context.reachable.borrow_mut().clear();
         self.context.scheduler.borrow_mut().rescale(config.sim.tick_rate / old_rate);

@@ -24,8 +24,9 @@ impl Session {
         }
     }
 
-    pub fn commit(&mut self) {
+    pub fn commit(&mut self, checkpoint: Checkpoint) {
         self.writer.commit();
+        self.commit_graphs(checkpoint.graphs);
     }
 
     pub fn roll_back(&mut self, checkpoint: Checkpoint) {

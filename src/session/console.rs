@@ -1,6 +1,6 @@
 //! Where results, warnings and progress go.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::sync::OnceLock;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
@@ -72,6 +72,13 @@ impl Console {
     /// A line for stderr.
     pub fn note(&mut self, line: &str) {
         self.tell(Tone::Note, line);
+    }
+
+    /// A line for someone at a terminal, which a build's log can do without.
+    pub fn hint(&mut self, line: &str) {
+        if std::io::stderr().is_terminal() {
+            self.note(line);
+        }
     }
 
     pub fn error(&mut self, message: &str) {

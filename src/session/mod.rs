@@ -32,7 +32,7 @@ use crate::level::Level;
 use crate::picture::{self, Layer, Mark, Subject, View};
 use crate::waypoints::Navigator;
 use crate::world::World;
-use graphs::{Graphs, LevelId, Location, Wanted};
+use graphs::{Graphs, LevelId, Location, WantedClass};
 use writer::Writer;
 
 pub const USUAL_CONFIG: &str = "config/waypost.toml";
@@ -115,7 +115,7 @@ impl Session {
         mut console: Console,
     ) -> Result<Self, BadInput> {
         let level_id = LevelId::new(&level, (!level_files.is_empty()).then_some(&sources.level));
-        let wanted = sources.class.as_deref().map_or(Wanted::AnyClass, Wanted::MainClass);
+        let wanted = sources.class.as_deref().map_or(WantedClass::Any, WantedClass::Main);
         let location = Location::find(&sources, &level_id, wanted, &mut console)?;
         let class = match (&sources.class, &location.reading) {
             (Some(name), _) => name,
@@ -137,6 +137,7 @@ impl Session {
         };
         session.protect_inputs();
         session.open_graph(location, purpose)?;
+        session.open_classes_with_drafts();
         Ok(session)
     }
 
@@ -154,7 +155,7 @@ impl Session {
         }
         let navigator = navigator_for(&self.world.level, &self.config, name)?;
         let main_file = self.graph_path(0).to_owned();
-        let wanted = Wanted::SecondClass(name, &main_file);
+        let wanted = WantedClass::Second(name, &main_file);
         let location = Location::find(&self.sources, &self.graphs.level, wanted, &mut self.console)?;
         let index = self.world.navigators.len();
         self.world.navigators.push(navigator);
@@ -226,14 +227,6 @@ impl Session {
         };
         let bytes = picture::draw(&subject, format).map_err(BadInput)?;
         self.writer.write(path, &bytes, picture::is_own, &mut self.console)
-    }
-}
-
-/// However a run ends, it leaves its unsaved edits in a file and says where.
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.keep_unsaved(Urgency::Now);
-        self.tell_of_own_drafts();
     }
 }
 

@@ -70,6 +70,10 @@ impl Parts {
     pub fn is_empty(&self) -> bool {
         self.waypoints.is_empty() && self.links.is_empty()
     }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        !self.waypoints.is_disjoint(&other.waypoints) || !self.links.is_disjoint(&other.links)
+    }
 }
 
 /// Methods that take ids expect ones that exist, unless they return an `Option`. Those for links leave
@@ -172,6 +176,11 @@ impl Graph {
         let arriving = self.links_to(id).into_iter().map(|(from, link)| (from, id, link));
         let closed = self.store.closed.edges_directed(id, Incoming).map(|(from, _, link)| (from, id, *link));
         leaving.chain(arriving).chain(closed).collect()
+    }
+
+    /// Whether a person has placed a waypoint, or given it anything.
+    pub fn is_hand_made(&self, id: WaypointId) -> bool {
+        self.get(id).is_some_and(|waypoint| waypoint.by_hand) || self.has_hand_work_at(id)
     }
 
     /// Whether a waypoint holds anything that a person gave it, beside its position.

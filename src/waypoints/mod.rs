@@ -17,9 +17,12 @@ mod landmarks;
 mod link;
 mod linking;
 mod merge;
+#[cfg(test)]
+mod merge_tests;
 mod paving;
 pub mod proofs;
 mod prune;
+mod renumbering;
 mod route;
 mod search;
 mod store;
@@ -30,8 +33,9 @@ pub use cache::CacheStats;
 pub use edit::{EditError, LinkOptions};
 pub use graph::{Graph, Pair, Parts, Props, Waypoint, WaypointId};
 pub use link::{Cost, Link, Origin};
-pub use merge::{Merged, Renumbering, Side, merge};
+pub use merge::{Merged, Side, merge};
 pub use prune::PruneOptions;
+pub use renumbering::Renumbering;
 pub use route::{End, NoRoute, Route, RouteOptions, Stage};
 pub use search::Avoid;
 

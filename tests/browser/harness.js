@@ -53,7 +53,8 @@ export class Project {
   }
 
   async open() {
-    const page = await this.browser.newPage({ viewport: this.viewport ?? { width: 1100, height: 640 } });
+    const context = await this.browser.newContext({ viewport: this.viewport ?? { width: 1100, height: 640 } });
+    const page = await context.newPage();
     this.pages.push(page);
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.complaints.push(error.stack));

@@ -81,6 +81,12 @@ impl WaypointFile {
             )
         };
         let table = DeTable::parse(&text).map_err(|error| match error.span() {
+            _ if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<< ")) => {
+                Flaw::at_line(
+                    line + 1,
+                    "a merge has left a conflict here; keep the rows that you want, and delete its markers",
+                )
+            }
             Some(span) if span.end >= text.trim_end().len() => cut_short(error.message()),
             _ => Flaw::from_toml(&text, &error),
         })?;
@@ -116,9 +122,12 @@ impl WaypointFile {
         Comments::read(&self.text)
     }
 
-    /// Whether it shows any sign that a person has edited it.
-    pub fn has_hand_work(&self) -> bool {
-        self.waypoints.iter().any(|row| row.get_ref().has_hand_work()) || !self.comments().is_empty()
+    /// False only if it is just as the recorder or the generator left it.
+    pub fn may_have_hand_work(&self, class: &Class) -> bool {
+        let Ok(graph) = self.graph(Frame::ZUp, class) else { return true };
+        graph.ids().into_iter().any(|id| graph.is_hand_made(id))
+            || !self.hand_edits(&graph, Frame::ZUp).unproved.is_empty()
+            || !self.comments().is_empty()
     }
 
     /// A waypoint that was added or moved in the file itself is marked as placed by hand.

@@ -100,11 +100,6 @@ pub fn checked_id(id: u32) -> Result<WaypointId, String> {
 }
 
 impl Row {
-    pub fn has_hand_work(&self) -> bool {
-        let is_asked_for = |link: &ShortOrLong| link.0.hand || link.0.forced;
-        self.hand || !self.tags.is_empty() || !self.unlinked.is_empty() || self.links.iter().any(is_asked_for)
-    }
-
     /// Once all the waypoints are there.
     pub fn add_links_to(&self, graph: &mut Graph, frame: Frame, class: &Class) -> Result<(), String> {
         self.links.iter().try_for_each(|link| link.0.add_to(graph, WaypointId(self.id), frame, class))
@@ -117,7 +112,9 @@ impl Row {
             format!("the position {:?} of waypoint {id} is not three finite numbers within ±1e9", self.pos)
         })?;
         if graph.get(id).is_some() {
-            return Err(format!("there is already a waypoint {id}"));
+            return Err(format!(
+                "there is already a waypoint {id}; give this one an id above `last_id`, in its links too"
+            ));
         }
         let unlinked = self.unlinked.iter().copied().map(WaypointId).collect();
         graph.put(Waypoint {

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::Access;
 use super::reading::Reading;
+use crate::body::Class;
 use crate::formats::text;
 use crate::formats::waypoint_file::{self, Comments, Header, WaypointFile};
 use crate::session::BadInput;
 use crate::session::writer::{Locked, Series};
-use crate::waypoints::Graph;
+use crate::waypoints::{Graph, Navigator};
 
 /// Never over another level's or class's. The file keeps its own comments, if it has any.
 pub fn write_over(
@@ -23,7 +24,7 @@ pub fn write_over(
         return access.writer.replace(locked, waypoint_file::write(graph, &header, comments).as_bytes());
     };
     let old = Reading::parse(path, old)?;
-    if let Some(why) = old.refusal(access.level, header.class) {
+    if let Some(why) = old.refusal(access.level, &header.class.name) {
         return Err(BadInput(format!("{}: not overwritten, since {why}. Name another file", path.display())));
     }
     let old_graph = old.graph(header.frame, header.class, access.console)?;
@@ -35,7 +36,7 @@ pub fn write_over(
         .with_ids(|id| graph.get(id).is_none_or(|new| new.pos == old_graph.pos(id)).then_some(id));
     let text = waypoint_file::write(graph, &header, if own.is_empty() { comments } else { &own });
     if is_loss {
-        back_up(&locked, &text, access)?;
+        back_up(&locked, &text, header.class, access)?;
     }
     access.writer.replace(locked, text.as_bytes())
 }
@@ -47,17 +48,48 @@ pub fn drops_any(old: &Graph, new: &Graph) -> bool {
         || changes.links.iter().any(|&pair| new.placed_link(pair).is_none())
 }
 
+pub fn drops_most_hand_work(old: &Graph, new: &Graph) -> bool {
+    let dropped = old.ids().into_iter().filter(|&id| new.get(id).is_none() && old.is_hand_made(id)).count();
+    dropped > 0 && 2 * dropped > old.ids().into_iter().filter(|&id| old.is_hand_made(id)).count()
+}
+
+/// Keeps a graph that is in no file beside its `original`, and gives the copy's name.
+pub fn keep_graph(
+    original: &Path,
+    label: &str,
+    graph: &Graph,
+    navigator: &Navigator,
+    access: &mut Access,
+) -> Result<PathBuf, BadInput> {
+    let text =
+        waypoint_file::write(graph, &super::header(original, access.level, navigator), &Comments::default());
+    keep(original, label, text.as_bytes(), navigator.class(), access)
+}
+
 /// Keeps a copy of a file that is about to be replaced by `text`, and says where.
-pub fn back_up(file: &Locked, text: &str, access: &mut Access) -> Result<(), BadInput> {
-    if let Some(old) = file.content.as_deref().filter(|&old| old != text.as_bytes()) {
-        let copy = keep(&file.path, "backup", old, access)?;
-        access.console.note(&format!("{} as it was is kept as {}", file.path.display(), copy.display()));
+pub fn back_up(file: &Locked, text: &str, class: &Class, access: &mut Access) -> Result<(), BadInput> {
+    let Some(old) = file.content.as_deref().filter(|&old| old != text.as_bytes()) else { return Ok(()) };
+    let copy = keep(&file.path, "backup", old, class, access)?;
+    let note = format!("{} as it was is kept as {}", file.path.display(), copy.display());
+    if may_have_hand_work(old, class) {
+        access.console.note(&note);
+    } else {
+        access.console.hint(&note);
     }
     Ok(())
 }
 
-pub fn keep(original: &Path, label: &str, bytes: &[u8], access: &mut Access) -> Result<PathBuf, BadInput> {
-    let has_hand_work =
-        |bytes: &[u8]| WaypointFile::parse(text::decode(bytes)).map_or(true, |file| file.has_hand_work());
-    access.writer.keep_copy(original, &Series::of_graphs(original, label), bytes, has_hand_work)
+pub fn keep(
+    original: &Path,
+    label: &str,
+    bytes: &[u8],
+    class: &Class,
+    access: &mut Access,
+) -> Result<PathBuf, BadInput> {
+    let series = Series::of_graphs(original, label);
+    access.writer.keep_copy(original, &series, bytes, |copy| may_have_hand_work(copy, class))
+}
+
+fn may_have_hand_work(bytes: &[u8], class: &Class) -> bool {
+    WaypointFile::parse(text::decode(bytes)).map_or(true, |file| file.may_have_hand_work(class))
 }

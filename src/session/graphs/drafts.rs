@@ -7,13 +7,15 @@ use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
 use super::file::GraphFile;
+use super::owner::Owner;
 use super::reading::Reading;
 use super::{Access, copies};
-use crate::formats::waypoint_file::{self, Comments};
+use crate::formats::waypoint_file::{self};
 use crate::session::writer::{Lock, Series, claim_name, write_atomically};
 use crate::session::{BadInput, files};
 use crate::waypoints::{Graph, Navigator, Renumbering, Side, merge, proofs};
 
+const LABEL: &str = "unsaved";
 /// In the home folder. It takes the drafts of graphs whose own folder cannot be written.
 const SPARE_FOLDER: &str = ".waypost_unsaved";
 /// So many drafts that nobody has taken back are merged into one.
@@ -40,17 +42,7 @@ pub struct Drafts {
 impl Drafts {
     /// Looks for what earlier runs have left of this level's and class's graph.
     pub fn look(&mut self, file: &GraphFile, navigator: &Navigator, access: &mut Access) {
-        let paths = places_for(&file.path).flat_map(|series| series.existing());
-        self.left = paths.filter(|path| !Lock::is_held(path)).collect();
-        self.left.retain(|path| match Reading::of_file(path) {
-            Ok(reading) => {
-                reading.is_some_and(|reading| reading.refusal(access.level, navigator.class()).is_none())
-            }
-            Err(BadInput(why)) => {
-                access.console.warn_once(&why, || why.clone());
-                false
-            }
-        });
+        self.left = left_for(&file.path, &file.passed_over, &navigator.class().name, access);
     }
 
     pub fn is_current(&self, file: &GraphFile, graph: &Graph) -> bool {
@@ -65,8 +57,11 @@ impl Drafts {
         access: &mut Access,
     ) -> Result<(), BadInput> {
         if self.own.is_none() {
+            for series in places_for(&file.path) {
+                Lock::clear_stale(series.folder(), &format!(".{LABEL}"));
+            }
             self.look(file, navigator, access);
-            if self.left.len() >= MOST_LEFT {
+            if self.left.len() >= MOST_LEFT && !file.is_fresh() {
                 self.merge_left(file, navigator, access)
                     .unwrap_or_else(|BadInput(why)| access.console.warn(&why));
             }
@@ -113,7 +108,13 @@ impl Drafts {
     ) -> Result<Vec<PathBuf>, BadInput> {
         let mut backups = Vec::new();
         for draft in self.claim_left(file, navigator, access) {
-            backups.push(copies::keep(&file.path, "backup", &files::read(&draft.path)?, access)?);
+            backups.push(copies::keep(
+                &file.path,
+                "backup",
+                &files::read(&draft.path)?,
+                navigator.class(),
+                access,
+            )?);
             remove([draft], access);
         }
         self.left.clear();
@@ -147,13 +148,42 @@ impl Drafts {
     }
 }
 
+/// What ended runs have left of a class's graph, under its file's name or one that it has `passed_over`.
+pub fn left_for(graph: &Path, passed_over: &[PathBuf], class: &str, access: &mut Access) -> Vec<PathBuf> {
+    let mut left = Vec::new();
+    for name in passed_over.iter().map(PathBuf::as_path).chain([graph]) {
+        for path in places_for(name).flat_map(|series| series.existing()).filter(|path| !Lock::is_held(path))
+        {
+            let is_ours = |draft: &Reading| {
+                let is_a_twins = name != graph && access.level.owner_of(&path, &draft.level()) == Owner::Twin;
+                draft.refusal(access.level, class).is_none() && !is_a_twins
+            };
+            match Reading::of_file(&path) {
+                Ok(Some(draft)) if is_ours(&draft) => left.push(path),
+                Ok(_) => {}
+                Err(BadInput(why)) => access.console.warn_once(&why, || why.clone()),
+            }
+        }
+    }
+    left
+}
+
+/// False if no graph in the same folder can have any.
+pub fn may_be_near(graph: &Path) -> bool {
+    let is_draft = |name: &String| name.contains(&format!(".{LABEL}"));
+    places_for(graph).any(|series| files::names_in(series.folder()).iter().any(is_draft))
+}
+
 /// Beside the graph's file, and then in the home folder.
 fn places_for(graph: &Path) -> impl Iterator<Item = Series> {
+    let graph = if graph.is_symlink() { &files::destination(graph) } else { graph };
     let mut hash = fnv::FnvHasher::default();
-    hash.write(std::path::absolute(graph).unwrap_or_default().as_os_str().as_encoded_bytes());
+    hash.write(
+        std::path::absolute(graph).unwrap_or_default().with_file_name("").as_os_str().as_encoded_bytes(),
+    );
     let spare =
         std::env::home_dir().map(|home| home.join(SPARE_FOLDER).join(format!("{:016x}", hash.finish())));
-    let series = || Series::of_graphs(graph, "unsaved");
+    let series = || Series::of_graphs(graph, LABEL);
     [series()].into_iter().chain(spare.map(|folder| series().in_folder(folder)))
 }
 
@@ -213,16 +243,15 @@ fn merged(
         let base =
             before.map_err(|flaw| BadInput::in_file(path, &flaw))?.flatten().unwrap_or(file.saved.clone());
         let edited = reading.graph(frame, class, access.console)?;
-        let mut renumbering = Renumbering::default();
-        renumbering.extend(base.last_id(), &graph, &edited);
-        let outcome = merge(&base, &graph, &renumbering.apply(&edited), Side::Theirs);
-        if outcome.has_conflicts {
-            let text = waypoint_file::write(
-                &graph,
-                &super::header(&file.path, access.level, navigator),
-                &Comments::default(),
-            );
-            let copy = copies::keep(&file.path, "backup", text.as_bytes(), access)?;
+        // The saved graph knows a waypoint by where it was before the edits.
+        let mut numbered = edited.clone();
+        for waypoint in base.waypoints() {
+            numbered.put(waypoint.clone());
+        }
+        let ids = Renumbering::default().updated(&graph, &graph, &numbered, base.last_id());
+        let outcome = merge(&ids.apply(&base), &graph, &ids.apply(&edited), Side::Theirs);
+        if outcome.has_losses {
+            let copy = copies::keep_graph(&file.path, "theirs", &graph, navigator, access)?;
             access.console.warn(&format!(
                 "{} conflicts with other edits. Its own stand, and the graph without them is kept as {}",
                 path.display(),

@@ -24,6 +24,8 @@ pub struct GraphFile {
     pub path: PathBuf,
     /// See [`Location::own_path`].
     own_path: Option<PathBuf>,
+    /// See [`Location::passed_over`].
+    pub passed_over: Vec<PathBuf>,
     /// What the file held when it was last read or written; as text, and as a proved graph with our ids.
     text: Option<Arc<str>>,
     pub saved: Graph,
@@ -51,8 +53,9 @@ pub struct GraphFile {
 /// When a save keeps a copy of the file first.
 #[derive(Clone)]
 enum Backup {
-    Never,
-    /// If it drops a waypoint or a link that the file had when it was read.
+    /// Only if it drops most of what was made by hand. Otherwise a long edit would push out every older copy.
+    Seldom,
+    /// Also if it drops any waypoint or link that the file had when it was read.
     IfDropping(Graph),
     Always,
 }
@@ -60,7 +63,7 @@ enum Backup {
 impl GraphFile {
     /// Gives the navigator its graph.
     pub fn open(
-        Location { path, reading, own_path }: Location,
+        Location { path, reading, own_path, passed_over }: Location,
         purpose: Purpose,
         navigator: &mut Navigator,
         access: &mut Access,
@@ -68,13 +71,14 @@ impl GraphFile {
         let mut file = Self {
             path,
             own_path,
+            passed_over,
             text: None,
             saved: Graph::default(),
             last_shared_id: 0,
             renumbering: Renumbering::default(),
             comments: Arc::default(),
             named_level: LevelId::default(),
-            backup: Backup::Never,
+            backup: Backup::Seldom,
             is_fresh: purpose == Purpose::Replace,
             is_stale: false,
             flaws: Vec::new(),
@@ -108,6 +112,15 @@ impl GraphFile {
 
     pub fn exists(&self) -> bool {
         self.text.is_some()
+    }
+
+    pub fn is_fresh(&self) -> bool {
+        self.is_fresh
+    }
+
+    /// Whether it is a file that this graph is never saved over.
+    pub fn is_refused(&self) -> bool {
+        self.refusal.is_some()
     }
 
     pub fn comments(&self) -> &Comments {
@@ -223,13 +236,13 @@ impl GraphFile {
         let text =
             waypoint_file::write(&graph, &super::header(&self.path, &level, navigator), &self.comments);
         let needs_backup = match &self.backup {
-            Backup::Never => false,
+            Backup::Seldom => false,
             Backup::IfDropping(found) => copies::drops_any(found, &graph),
             Backup::Always => true,
         };
-        if needs_backup {
-            copies::back_up(&locked, &text, access)?;
-            self.backup = Backup::Never;
+        if needs_backup || copies::drops_most_hand_work(&self.saved, &graph) {
+            copies::back_up(&locked, &text, navigator.class(), access)?;
+            self.backup = Backup::Seldom;
         }
         access.writer.replace(locked, text.as_bytes())?;
 
@@ -267,7 +280,7 @@ impl GraphFile {
         }
         let reading = Reading::parse(&self.path, text)?;
         let has_edits = self.differs_from(&navigator.graph);
-        let refusal = reading.own().and_then(|_| reading.refusal(access.level, navigator.class()));
+        let refusal = reading.own().and_then(|_| reading.refusal(access.level, &navigator.class().name));
         match refusal {
             _ if !has_edits => self.load(&reading, navigator, access)?,
             Some(why) => {
@@ -286,15 +299,15 @@ impl GraphFile {
     ) -> Result<(), BadInput> {
         let proved = reading.prove(access.level, navigator, access.console)?;
         let ours = navigator.graph.without_history();
-        let mut renumbering = self.renumbering.clone();
-        renumbering.extend(self.last_shared_id, &ours, &proved.graph);
-        let Merged { graph, has_conflicts } =
+        let renumbering = self.renumbering.updated(&self.saved, &ours, &proved.graph, self.last_shared_id);
+        let Merged { graph, has_overlap, .. } =
             merge(&self.saved, &ours, &renumbering.apply(&proved.graph), Side::Ours);
         let path = self.path.display().to_string();
-        if has_conflicts {
-            let copy = copies::keep(&self.path, "theirs", reading.text.as_bytes(), access)?;
+        if has_overlap {
+            let copy =
+                copies::keep(&self.path, "theirs", reading.text.as_bytes(), navigator.class(), access)?;
             access.console.warn(&format!(
-                "{path} conflicts with unsaved edits. The edits stand, and the file is kept as {}",
+                "{path} conflicts with unsaved edits. Where the two clash the edits stand, and the file is kept as {}",
                 copy.display()
             ));
         }
@@ -303,9 +316,11 @@ impl GraphFile {
         navigator.graph.replace_with(&graph);
         navigator.graph.end_step();
         self.prove_edits(&[&ours, &self.saved], navigator, access);
-        access
-            .console
-            .warn(&format!("{path} changed while there were unsaved edits. The graph now has both"));
+        if !graph.differences(&ours).is_empty() {
+            access
+                .console
+                .warn(&format!("{path} changed while there were unsaved edits. The graph now has both"));
+        }
         Ok(())
     }
 
@@ -334,8 +349,9 @@ impl GraphFile {
 
     fn note_owner(&mut self, reading: &Reading, navigator: &Navigator, access: &Access) {
         self.named_level = reading.level();
-        self.refusal =
-            reading.refusal(access.level, navigator.class()).map(|why| format!("{why}. Name another file"));
+        self.refusal = reading
+            .refusal(access.level, &navigator.class().name)
+            .map(|why| format!("{why}. Name another file"));
     }
 
     /// Of a file that is to be replaced, only the comments that are about no waypoint carry over.

@@ -14,32 +14,34 @@ pub struct Location {
     pub reading: Option<Reading>,
     /// For a file that is a twin level's: where this level's own goes, once it is saved.
     pub own_path: Option<PathBuf>,
+    /// The names that it would have had, if others had not taken them. A draft from before then has one of those.
+    pub passed_over: Vec<PathBuf>,
 }
 
 /// The class whose graph is looked for.
 #[derive(Clone, Copy)]
-pub enum Wanted<'a> {
+pub enum WantedClass<'a> {
     /// Whichever the level's first file is for.
-    AnyClass,
-    MainClass(&'a str),
+    Any,
+    Main(&'a str),
     /// A further class, beside the main one whose file this is.
-    SecondClass(&'a str, &'a Path),
+    Second(&'a str, &'a Path),
 }
 
 impl Location {
     pub fn at(path: PathBuf) -> Result<Self, BadInput> {
-        Ok(Self { reading: Reading::of_file(&path)?, path, own_path: None })
+        Ok(Self { reading: Reading::of_file(&path)?, path, own_path: None, passed_over: Vec::new() })
     }
 
     /// The file that was named, or else the level's. Two levels with one name never get the same.
     pub fn find(
         sources: &Sources,
         level: &LevelId,
-        wanted: Wanted,
+        wanted: WantedClass,
         console: &mut Console,
     ) -> Result<Self, BadInput> {
         match (&sources.waypoints, wanted) {
-            (Some(path), Wanted::SecondClass(..)) => return Self::in_family(path.clone(), wanted),
+            (Some(path), WantedClass::Second(..)) => return Self::in_family(path.clone(), wanted),
             (Some(path), _) => return Self::at(path.clone()),
             (None, _) => {}
         }
@@ -52,7 +54,7 @@ impl Location {
         for name in tagged_names(&stem) {
             let tagged = family(&name)?;
             if tagged.owner(level) == Some(Owner::ThisLevel) {
-                return Ok(tagged);
+                return Ok(tagged.instead_of(usual));
             }
         }
         if usual.is_free_for(level) {
@@ -68,33 +70,42 @@ impl Location {
             own = family(&format!("{stem}@{tag}-{number}"))?;
         }
         match usual.owner(level) {
-            Some(Owner::Another(other)) if own.reading.is_none() => console.note(&format!(
-                "{} is the graph of {}, so this level's is {}",
-                usual.path.display(),
-                other.display(),
-                own.path.display()
-            )),
+            Some(Owner::Another(other))
+                if own.reading.is_none() && !matches!(wanted, WantedClass::Second(..)) =>
+            {
+                console.note(&format!(
+                    "{} is the graph of {}, so this level's is {}",
+                    usual.path.display(),
+                    other.display(),
+                    own.path.display()
+                ))
+            }
             Some(Owner::Twin) if own.reading.is_none() => {
                 return Ok(Self { own_path: Some(own.path), ..usual });
             }
             _ => {}
         }
-        Ok(own)
+        Ok(own.instead_of(usual))
     }
 
     /// The file at `first`; or `NAME.CLASS.toml` beside it, if that is for another class.
-    fn in_family(first: PathBuf, wanted: Wanted) -> Result<Self, BadInput> {
+    fn in_family(first: PathBuf, wanted: WantedClass) -> Result<Self, BadInput> {
         let first = Self::at(first)?;
-        let (Wanted::MainClass(class) | Wanted::SecondClass(class, _)) = wanted else { return Ok(first) };
+        let (WantedClass::Main(class) | WantedClass::Second(class, _)) = wanted else { return Ok(first) };
         let sibling =
             first.path.with_extension(format!("{}.toml", class.replace(std::path::is_separator, "_")));
         let is_first = match (first.reading.as_ref().and_then(Reading::own), wanted) {
-            (Some(file), Wanted::SecondClass(_, taken)) => file.class() == class && first.path != taken,
-            (None, Wanted::SecondClass(..)) => false,
+            (Some(file), WantedClass::Second(_, taken)) => file.class() == class && first.path != taken,
+            (None, WantedClass::Second(..)) => false,
             (Some(file), _) => file.class() == class,
             (None, _) => !sibling.exists(),
         };
-        if is_first { Ok(first) } else { Self::at(sibling) }
+        if is_first { Ok(first) } else { Ok(Self::at(sibling)?.instead_of(first)) }
+    }
+
+    fn instead_of(mut self, other: Self) -> Self {
+        self.passed_over.extend(other.passed_over.into_iter().chain([other.path]));
+        self
     }
 
     fn owner(&self, level: &LevelId) -> Option<Owner> {

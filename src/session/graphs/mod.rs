@@ -12,7 +12,7 @@ mod unsaved;
 
 use std::path::Path;
 
-pub(super) use locate::{Location, Wanted};
+pub(super) use locate::{Location, WantedClass};
 pub(super) use owner::LevelId;
 pub use standalone::Standalone;
 pub use unsaved::Urgency;
@@ -65,6 +65,8 @@ struct Slot {
     save_failure: Option<String>,
     /// A revision that differs from the file, but that a script made or another file holds.
     needs_no_draft: Option<u64>,
+    /// The revisions before and after the last load that overrode unsaved edits.
+    last_overridden: [u64; 2],
 }
 
 /// What of a session is needed to read or write any graph's file.
@@ -99,6 +101,7 @@ impl Session {
             drafts: Drafts::default(),
             save_failure: None,
             needs_no_draft: None,
+            last_overridden: [0; 2],
         });
         if purpose != Purpose::Restore {
             self.tell_of_left_drafts(class);
@@ -177,13 +180,32 @@ impl Session {
         let (slot, navigator, mut access) = self.graph_parts(class);
         let path = path.unwrap_or(&slot.file.path).to_owned();
         let reading = Reading::parse(&path, files::read_text(&path)?)?;
+        let before = navigator.graph.without_history();
+        let saved_before = slot.file.saved.clone();
         if files::is_same_file(&path, &slot.file.path) {
-            return slot.file.load(&reading, navigator, &mut access);
+            slot.file.load(&reading, navigator, &mut access)?;
+        } else {
+            let proved = reading.prove(access.level, navigator, access.console)?;
+            navigator.graph.replace_with(&proved.graph);
+            navigator.graph.end_step();
         }
-        let proved = reading.prove(access.level, navigator, access.console)?;
-        navigator.graph.replace_with(&proved.graph);
-        navigator.graph.end_step();
+        self.keep_if_overridden(class, &before, &saved_before);
         Ok(())
+    }
+
+    /// For when a script is about to write, remove or rename a file by itself. A waypoint file is copied first.
+    pub fn allow_raw_write(&mut self, path: &Path) -> Result<(), BadInput> {
+        self.writer.check(path)?;
+        if path.extension().is_none_or(|ending| ending != "toml") {
+            return Ok(());
+        }
+        let Ok(Some(old)) = Reading::of_file(path) else { return Ok(()) };
+        let (_, navigator, mut access) = self.graph_parts(0);
+        if let Some(why) = old.own().and_then(|file| old.refusal(access.level, file.class())) {
+            return Err(BadInput(format!("{}: not overwritten, since {why}", path.display())));
+        }
+        let locked = access.writer.lock(path)?;
+        copies::back_up(&locked, "", navigator.class(), &mut access)
     }
 
     /// Takes up what someone else has saved in a class's file. False if that is nothing new.
@@ -236,6 +258,13 @@ impl Session {
             (navigator.graph.clone(), slot.file.clone(), slot.drafts.restored.len())
         };
         Snapshot(self.graphs.slots.iter().zip(&self.world.navigators).map(state).collect())
+    }
+
+    /// For when what a script has done since the snapshot stands.
+    pub(super) fn commit_graphs(&mut self, Snapshot(states): Snapshot) {
+        for (class, (graph, file, _)) in states.into_iter().enumerate() {
+            self.keep_if_overridden(class, &graph, &file.saved);
+        }
     }
 
     /// The files have to be as they were, too.

@@ -98,10 +98,10 @@ impl Reading {
     }
 
     /// Why a graph of this level and class must never be saved over the file.
-    pub fn refusal(&self, level: &LevelId, class: &Class) -> Option<String> {
+    pub fn refusal(&self, level: &LevelId, class: &str) -> Option<String> {
         let Some(file) = self.own() else { return Some(ANOTHER_GAMES.into()) };
-        if file.class() != class.name {
-            return Some(format!("it is for the class `{}`, not `{}`", file.class(), class.name));
+        if file.class() != class {
+            return Some(format!("it is for the class `{}`, not `{class}`", file.class()));
         }
         match level.owner_of(&self.path, &self.level()) {
             Owner::Another(other) => Some(format!("it is the graph of another level, {}", other.display())),
@@ -160,7 +160,7 @@ impl Reading {
         let adrift = if is_sound { 0 } else { proofs::adrift(physics, &graph).len() };
         let is_adrift = is_current != Some(true) && 2 * adrift > graph.len();
         if is_stale || !broken.is_empty() || (adrift > 0 && is_current.is_none()) {
-            let refusal = self.own().and_then(|_| self.refusal(level, &physics.class));
+            let refusal = self.own().and_then(|_| self.refusal(level, &physics.class.name));
             let stranger = self.why_strange(level, is_adrift);
             console.warn(&format!(
                 "{}: {}. Its links were proved again: {} of {} are broken, and {adrift} of {} waypoints are off the floor",

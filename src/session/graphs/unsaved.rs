@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::Slot;
+use super::{Location, Slot, WantedClass, copies, drafts};
 use crate::session::{BadInput, Session};
+use crate::waypoints::Graph;
 
 /// Edits that come from ticks are written aside at most this often.
 const REST: Duration = Duration::from_millis(250);
@@ -64,7 +65,7 @@ impl Session {
         for class in 0..self.graphs.slots.len() {
             let (is_attended, may_write) = (self.graphs.is_attended, self.graphs.pacing.allows(urgency));
             let (slot, navigator, mut access) = self.graph_parts(class);
-            let Slot { file, drafts, save_failure, needs_no_draft } = slot;
+            let Slot { file, drafts, save_failure, needs_no_draft, .. } = slot;
             let is_edited = is_attended && *needs_no_draft != Some(navigator.graph.revision());
             let is_wanted = is_edited || save_failure.is_some() || !drafts.restored.is_empty();
             // The recorder is about to save what it has placed.
@@ -84,6 +85,30 @@ impl Session {
                 drafts.failure = failure;
                 self.graphs.pacing.note_write(start);
             }
+        }
+    }
+
+    /// Keeps a copy of the graph as it was `before`, if a load has just overridden any of its unsaved edits.
+    pub(super) fn keep_if_overridden(&mut self, class: usize, before: &Graph, saved_before: &Graph) {
+        let (slot, navigator, mut access) = self.graph_parts(class);
+        if slot.drafts.own.is_none() {
+            return;
+        }
+        let changes = before.differences(&navigator.graph);
+        if changes.is_empty() || !changes.overlaps(&saved_before.differences(before)) {
+            return;
+        }
+        // A script that builds its graph at each reload overrides only itself, until a person edits again.
+        let revisions = [before.revision(), navigator.graph.revision()];
+        if std::mem::replace(&mut slot.last_overridden, revisions).contains(&before.revision()) {
+            return;
+        }
+        match copies::keep_graph(&slot.file.path, "backup", before, navigator, &mut access) {
+            Ok(copy) => access.console.warn(&format!(
+                "unsaved edits were replaced. The graph with them is kept as {}",
+                copy.display()
+            )),
+            Err(BadInput(why)) => access.console.error(&why),
         }
     }
 
@@ -120,7 +145,28 @@ impl Session {
         }
     }
 
-    pub(in crate::session) fn tell_of_own_drafts(&mut self) {
+    /// Opening a class tells of its drafts, which would otherwise go unnoticed until it was used.
+    pub(in crate::session) fn open_classes_with_drafts(&mut self) {
+        let main_file = self.graph_path(0).to_owned();
+        if !drafts::may_be_near(&main_file) {
+            return;
+        }
+        for name in Vec::from_iter(self.config.class_names().into_iter().map(String::from)) {
+            let wanted = WantedClass::Second(&name, &main_file);
+            let location = Location::find(&self.sources, &self.graphs.level, wanted, &mut self.console);
+            let Ok(Location { path, passed_over, .. }) = location else { continue };
+            let (.., mut access) = self.graph_parts(0);
+            if !drafts::left_for(&path, &passed_over, &name, &mut access).is_empty()
+                && let Err(BadInput(why)) = self.class_index(&name)
+            {
+                self.console.warn(&why);
+            }
+        }
+    }
+
+    /// For the end of a run.
+    pub fn leave_drafts(&mut self) {
+        self.keep_unsaved(Urgency::Now);
         for class in 0..self.graphs.slots.len() {
             if let Some(draft) = &self.graphs.slots[class].drafts.own {
                 let note = format!(
@@ -136,6 +182,12 @@ impl Session {
     fn how_to_restore(&self, class: usize) -> String {
         let sources = &self.sources;
         let name = &self.world.navigators[class].class().name;
+        let options = if class > 0 { format!("{{ class = {name:?} }}") } else { String::new() };
+        if self.graphs.slots[class].file.is_refused() {
+            return format!(
+                "At a prompt, `waypoints.restore({options})` takes them back, to be saved under another name"
+            );
+        }
         let mut command = format!("waypost restore {}", shell_word(&sources.level));
         if sources.waypoints.is_some() {
             command += &format!(" --waypoints {}", shell_word(self.graph_path(class)));
@@ -146,7 +198,6 @@ impl Session {
         if class > 0 || sources.class.is_some() {
             command += &format!(" --class {}", shell_word(Path::new(name)));
         }
-        let options = if class > 0 { format!("{{ class = {name:?} }}") } else { String::new() };
         format!("`{command}` takes them back, as `waypoints.restore({options})` does at a prompt")
     }
 }

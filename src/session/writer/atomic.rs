@@ -4,11 +4,14 @@ use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+/// The ending of a file that is being written.
+pub const TEMPORARY: &str = "new";
+
 /// For a path whose [`super::Lock`] is held. The file keeps its permissions; a copy of an `original`
 /// gets those of that.
 pub fn write_atomically(path: &Path, bytes: &[u8], original: Option<&Path>) -> io::Result<()> {
     // With the lock held the name can be fixed, so what a killed process left goes at the next write.
-    let temporary = hidden_beside(path, "new");
+    let temporary = hidden_beside(path, TEMPORARY);
     std::fs::remove_file(&temporary).ok();
     let write = || {
         let mut file = File::create_new(&temporary)?;

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use same_file::Handle;
 
-use super::atomic::hidden_beside;
+use super::atomic::{TEMPORARY, hidden_beside};
+use crate::session::files;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
@@ -55,6 +56,15 @@ impl Lock {
         }
     }
 
+    /// Clears away what killed processes have left of the files that have `label` in their names.
+    pub fn clear_stale(folder: &Path, label: &str) {
+        for name in files::names_in(folder).iter().filter(|name| name.contains(label)) {
+            if let Some(target) = name.strip_prefix('.').and_then(|name| name.strip_suffix(".lock")) {
+                Self::try_take(&folder.join(target)).ok();
+            }
+        }
+    }
+
     pub fn is_held(target: &Path) -> bool {
         File::open(hidden_beside(target, "lock"))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
@@ -63,6 +73,8 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
+        // A holder that was killed may have left a half-written file.
+        std::fs::remove_file(self.path.with_extension(TEMPORARY)).ok();
         std::fs::remove_file(&self.path).ok();
     }
 }

@@ -32,6 +32,10 @@ impl Series {
         Self { folder: path.with_file_name(""), stem: format!("{name}.{label}"), ending: String::new() }
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub fn in_folder(self, folder: PathBuf) -> Self {
         Self { folder, ..self }
     }

@@ -28,6 +28,46 @@ fn whatever_drops_part_of_a_graph_keeps_it_and_names_the_copy() {
 }
 
 #[test]
+fn late_in_a_run_a_save_that_drops_most_hand_work_still_keeps_it() {
+    let project = linked_rooms();
+    project.check(
+        "waypoints.remove(4) waypoints.save()
+         waypoints.tag(waypoints.add({ 0.5, 2.5, 0 }), 'later') waypoints.remove(3) waypoints.save()
+         waypoints.clear() waypoints.save()",
+    );
+    assert_eq!(project.names_in("waypoints"), ["level.backup-2.toml", "level.backup.toml", "level.toml"]);
+    assert!(project.read("waypoints/level.backup-2.toml").contains("later"));
+}
+
+#[test]
+fn a_script_that_writes_a_graphs_file_by_itself_leaves_a_copy() {
+    for call in ["io.open(path, 'w')", "os.remove(path)", "os.rename('other.txt', path)"] {
+        let project = linked_rooms();
+        let before = project.read(GRAPH);
+        project
+            .write("other.txt", "")
+            .check(&format!("local path = '{GRAPH}' assert({call})"))
+            .complains(&[BACKUP]);
+        assert_eq!(project.read(BACKUP), before);
+    }
+}
+
+#[test]
+fn a_graph_that_is_made_anew_elsewhere_is_not_mixed_with_unsaved_edits() {
+    let project = linked_rooms();
+    let mut running = Running::prompt(&project, "waypoints.tag(2, 'ours')");
+    project
+        .write("a.walk", "0.5 2.5 0\nmark\n0.5 3.25 0\nmark")
+        .run("record LEVEL --walk a.walk --fresh")
+        .exits(0);
+    running.notes("level.theirs.toml", 1);
+    assert_eq!(
+        running.ask("waypoints.count(), waypoints.get(2).pos, waypoints.get(2).tags[1]"),
+        "4\tvec(1.5, 4.5, 0)\tours"
+    );
+}
+
+#[test]
 fn fixing_and_the_demo_keep_a_copy_too() {
     let project = linked_rooms();
     let before = project.read(GRAPH);

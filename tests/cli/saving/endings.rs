@@ -133,5 +133,8 @@ fn a_thousand_kills_lose_no_edit_that_was_answered_and_spoil_no_file() {
     assert!(answered.len() >= KILLS as usize);
     assert_eq!(Vec::from_iter(answered.difference(&kept)), [""; 0]);
     let names = project.names_in("waypoints");
-    assert!(names.len() < 40, "{names:?}");
+    assert!(
+        names.len() <= 1 + 2 * 9 + 2,
+        "a graph, its drafts, their locks and a half-written file: {names:?}"
+    );
 }

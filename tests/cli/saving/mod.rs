@@ -18,6 +18,7 @@ use crate::viewer::Tab;
 const GRAPH: &str = "waypoints/level.toml";
 const DRAFT: &str = "waypoints/level.unsaved.toml";
 const BACKUP: &str = "waypoints/level.backup.toml";
+const THEIRS: &str = "waypoints/level.theirs.toml";
 /// `TWO_ROOMS`, with no way between them.
 const PARTED: &str = "....@.... ....@.... ....@.... ....@.... ....@....";
 

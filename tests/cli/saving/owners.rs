@@ -77,6 +77,8 @@ fn nothing_writes_over_another_levels_or_classs_file_even_by_name() {
     }
     project.write("a.lua", "print(waypoints.save('waypoints/level.toml'))");
     project.run("run other.map a.lua").says(&["nil", "another level"]);
+    project.write("a.lua", "print(io.open('waypoints/level.toml', 'w'))");
+    project.run("run other.map a.lua").says(&["nil", "another level"]);
     project.check("assert(not waypoints.save('waypoints/level.toml', { class = 'dog' }))");
     assert_eq!(project.read(GRAPH), original);
 }

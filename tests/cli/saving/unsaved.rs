@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{BACKUP, DRAFT, GRAPH, Viewer, all_kept, linked_rooms};
+use super::{BACKUP, DRAFT, GRAPH, THEIRS, Viewer, all_kept, linked_rooms};
 use crate::project::{Project, Running, assert_mentions, wait_until};
 
 fn leave_unsaved(project: &Project, edits: &str) {
@@ -61,8 +61,68 @@ fn where_they_clash_with_a_later_save_that_is_kept_in_a_copy() {
     let project = linked_rooms();
     leave_unsaved(&project, "waypoints.move(4, { 7.5, 1.25, 0 })");
     project.check("waypoints.move(4, { 7.5, 2.75, 0 }) waypoints.save()");
-    project.run("restore LEVEL").exits(0).complains(&["conflicts", BACKUP]);
-    assert!(project.read(GRAPH).contains("1.25") && project.read(BACKUP).contains("2.75"));
+    project.run("restore LEVEL").exits(0).complains(&["conflicts", THEIRS]);
+    assert!(project.read(GRAPH).contains("1.25") && project.read(THEIRS).contains("2.75"));
+}
+
+#[test]
+fn edits_to_different_things_of_one_waypoint_do_not_clash() {
+    let project = linked_rooms();
+    leave_unsaved(&project, "waypoints.tag(4, 'first') waypoints.unlink(4, 3, { one_way = true })");
+    leave_unsaved(&project, "waypoints.tag(4, 'second')");
+    project.check("waypoints.move(4, { 7.5, 2.75, 0 }) waypoints.save()");
+    assert!(!project.run("restore LEVEL").exits(0).err.contains("conflict"));
+    project.check(
+        "local merged = waypoints.get(4)
+         assert(merged.pos.y == 2.75 and #merged.tags == 2 and #merged.links == 0 and waypoints.route(3, 4).length == 1.75)",
+    );
+}
+
+#[test]
+fn if_the_file_has_gone_or_been_made_anew_they_come_back_with_their_whole_graph() {
+    let edits = "waypoints.tag(2, 'left') waypoints.remove(4)";
+    let expected = linked_rooms();
+    expected.check(&format!("{edits} waypoints.save()"));
+    let rows = |project: &Project| project.read(GRAPH).split_once("waypoints").unwrap().1.to_owned();
+    for is_made_anew in [false, true] {
+        let project = linked_rooms();
+        leave_unsaved(&project, edits);
+        std::fs::remove_file(project.path(GRAPH)).unwrap();
+        if is_made_anew {
+            project.check("for x = 1, 8 do waypoints.add({ x, 4.25, 0 }) end waypoints.save()");
+        }
+        project.run("restore LEVEL").exits(0);
+        assert_eq!(rows(&project), rows(&expected));
+        assert_eq!(project.path(THEIRS).exists(), is_made_anew);
+    }
+}
+
+#[test]
+fn they_are_found_after_another_class_or_level_has_taken_the_files_name() {
+    for (first, second) in [("LEVEL --class dog", "LEVEL"), ("b/level.map", "LEVEL")] {
+        let project = Project::open(5, 5);
+        project.configured("classes.dog = { like = 'point', speed = 9 }");
+        project.write("b/level.map", crate::project::map_of("... ..."));
+        project.feed(&format!("repl {first}"), "waypoints.add({ 1, 1, 0 })").exits(0);
+        project.feed(&format!("repl {second} --class point"), "waypoints.save()").exits(0);
+        project.run(&format!("restore {second}")).exits(2);
+        project.run(&format!("restore {first}")).exits(0).says(&["1 waypoints"]);
+    }
+}
+
+#[test]
+fn a_reloaded_script_that_replaces_them_leaves_a_copy() {
+    for script in ["waypoints.load()", "waypoints.clear() waypoints.add({ 1, 1, 0 })"] {
+        let project = linked_rooms();
+        let mut running = Running::prompt(&project, "");
+        running.ask("waypoints.tag(2, 'typed')");
+        for round in 1..=3 {
+            project.save("main.lua", format!("{script} -- {round}"));
+            running.notes("reloaded", round);
+        }
+        assert_eq!(running.err().matches("level.backup").count(), 1, "{}", running.err());
+        assert!(project.read(BACKUP).contains("typed"));
+    }
 }
 
 #[test]
@@ -120,6 +180,7 @@ fn each_class_has_its_own_and_the_message_has_the_command_for_it() {
     let project = linked_rooms();
     project.configured("classes.dog = { like = 'point', speed = 9 }");
     let outcome = project.feed("repl LEVEL", "waypoints.add({ 1, 1, 0 }, { class = 'dog' })").exits(0);
+    project.run("route LEVEL 1 4").exits(0).complains(&["level.dog.unsaved.toml"]);
     let command = outcome.err.split('`').nth(1).unwrap().strip_prefix("waypost ").unwrap();
     project.run(command).exits(0).says(&["level.dog.toml has 1 waypoints"]);
 }

@@ -4,7 +4,7 @@ use std::fs::{File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use super::{BACKUP, GRAPH, linked_rooms};
-use crate::project::{Outcome, Project};
+use crate::project::{Outcome, Project, Running};
 
 fn mode_of(project: &Project, name: &str) -> u32 {
     project.path(name).metadata().unwrap().permissions().mode() & 0o777
@@ -147,6 +147,25 @@ fn a_full_disk_fails_the_command_on_stdout_too() {
     }
     // A device is written to, and not replaced.
     project.run("convert waypoints/level.toml /dev/stdout --to csv").exits(0).says(&["\n1.5 0.5 0,1"]);
+}
+
+#[test]
+fn a_process_keeps_its_ids_though_another_has_renumbered_its_waypoints() {
+    let project = Project::open(9, 5);
+    let add_row = |y: u32| format!("for x = 1, 4 do waypoints.add({{ x, {y}, 0 }}) end");
+    let mut first = Running::prompt(&project, &add_row(1));
+    let mut second = Running::prompt(&project, &add_row(2));
+    first.ask("waypoints.save(), waypoints.tag(3, 'first')");
+    second.ask("waypoints.save(), waypoints.tag(3, 'second')");
+    first.ask("waypoints.save()");
+    second.ask("waypoints.save()");
+    project.check(
+        "assert(waypoints.count() == 8)
+         for _, w in ipairs(waypoints.all()) do
+           assert(table.concat(w.tags) == (w.pos.x == 3 and ({ 'first', 'second' })[w.pos.y] or ''), w.pos)
+         end",
+    );
+    assert_eq!(project.names_in("waypoints"), ["level.toml"]);
 }
 
 #[test]
