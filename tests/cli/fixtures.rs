@@ -1,7 +1,7 @@
 //! Jump pads, teleporters, ladders, water, lifts and doors; and kinds of link that a script adds.
 
 use crate::bsp::{Brush, LAVA, SOLID, WATER, bsp};
-use crate::project::Project;
+use crate::project::{Project, Running};
 
 const FLOOR: Brush = (SOLID, [0.0, 0.0, -16.0], [1000.0, 400.0, 0.0]);
 /// Too high to jump onto.
@@ -123,6 +123,29 @@ fn each_kind_is_generated_saved_checked_and_travelled() {
             assert_eq!(project.check(&(journey(kind) + " waypoints.save()")).err, "");
             assert_eq!(project.read("waypoints/level.toml"), saved);
         }
+    }
+}
+
+#[test]
+fn a_level_that_is_saved_over_and_over_drops_no_bot_from_any_kind() {
+    for (kind, project) in a_level_of_each_kind() {
+        project.run("generate LEVEL").exits(0);
+        let level = std::fs::read(project.path(&project.level)).unwrap();
+        let start = "sim.pause() sim.speed(100) prize = level.place('prize')
+                     bot = bots.spawn(level.places('spawn')[1]) bot:head_for(prize)";
+        let mut running = Running::prompt(&project, start);
+        let mut saves = 0;
+        while running.ask("sim.step(20), bot:status() == 'moving' and sim.time() < 15") == "nil\ttrue" {
+            saves += 1;
+            project.save(&project.level, &level);
+            running.notes("reloaded", saves);
+        }
+        assert!(saves > 3, "{kind}");
+        assert_eq!(
+            running.ask("bot:position():distance(prize) < 5, (bot:status())"),
+            "true\tarrived",
+            "{kind}"
+        );
     }
 }
 
