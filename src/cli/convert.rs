@@ -16,10 +16,46 @@ use crate::session::{BadInput, Console, Purpose, Session, Sources, Standalone, f
 use crate::waypoints::{Graph, Navigator};
 
 /// A graph that has been read, with its level if one was named.
-struct Source<'a> {
-    graph: &'a Graph,
-    class: &'a Class,
-    navigator: Option<&'a Navigator>,
+enum Input {
+    InLevel(Box<Session>),
+    Alone(Box<Standalone>),
+}
+
+impl Input {
+    fn navigator(&self) -> Option<&Navigator> {
+        match self {
+            Self::InLevel(session) => Some(&session.world.navigators[0]),
+            Self::Alone(_) => None,
+        }
+    }
+
+    fn graph(&self) -> &Graph {
+        match self {
+            Self::InLevel(session) => &session.world.navigators[0].graph,
+            Self::Alone(file) => &file.graph,
+        }
+    }
+
+    fn class(&self) -> &Class {
+        match self {
+            Self::InLevel(session) => session.world.navigators[0].class(),
+            Self::Alone(file) => &file.class,
+        }
+    }
+
+    fn writer(&mut self) -> &mut Writer {
+        match self {
+            Self::InLevel(session) => &mut session.writer,
+            Self::Alone(file) => &mut file.writer,
+        }
+    }
+
+    fn save_as(&mut self, path: &Path) -> Result<(), BadInput> {
+        match self {
+            Self::InLevel(session) => session.save_as(0, path),
+            Self::Alone(file) => file.save_as(path, &mut Console::default()),
+        }
+    }
 }
 
 pub fn run(args: &ConvertArgs) -> Result<Answer, BadInput> {
@@ -33,71 +69,47 @@ pub fn run(args: &ConvertArgs) -> Result<Answer, BadInput> {
         config: args.config.clone(),
         ..Sources::default()
     };
-    if args.level.is_some() {
+    let mut input = if args.level.is_some() {
         files::read(&args.input)?;
-        let session = &mut Session::open(sources, Purpose::Use, Console::default())?;
-        protect_input(&mut session.writer, &args.input);
-        if let GraphFormat::Toml = format {
-            session.save_as(0, &args.output)?;
-            return report(&session.world.navigators[0].graph, &[&args.output], &[], args);
-        }
-        let navigator = &session.world.navigators[0];
-        let source = Source { graph: &navigator.graph, class: navigator.class(), navigator: Some(navigator) };
-        export(&source, format, args, &mut session.writer)
+        Input::InLevel(Box::new(Session::open(sources, Purpose::Use, Console::default())?))
     } else {
-        let mut file = Standalone::read(&args.input, &sources)?;
-        protect_input(&mut file.writer, &args.input);
-        if let GraphFormat::Toml = format {
-            file.save_as(&args.output, &mut Console::default())?;
-            return report(&file.graph, &[&args.output], &[], args);
-        }
-        export(
-            &Source { graph: &file.graph, class: &file.class, navigator: None },
-            format,
-            args,
-            &mut file.writer,
-        )
+        Input::Alone(Box::new(Standalone::read(&args.input, &sources)?))
+    };
+    // With the link files that a game keeps beside it.
+    for ending in [""].into_iter().chain(LINK_FILES) {
+        input.writer().protect(&files::with_ending(&args.input, ending), "input");
     }
+    write(&mut input, format, args)
 }
 
-/// With the link files that a game keeps beside it.
-fn protect_input(writer: &mut Writer, input: &Path) {
-    writer.protect(input, "input");
-    for ending in LINK_FILES {
-        writer.protect(&files::with_ending(input, ending), "input");
-    }
-}
-
-/// Writes another program's format.
-fn export(
-    source: &Source,
-    format: GraphFormat,
-    args: &ConvertArgs,
-    writer: &mut Writer,
-) -> Result<Answer, BadInput> {
+fn write(input: &mut Input, format: GraphFormat, args: &ConvertArgs) -> Result<Answer, BadInput> {
     let path = &args.output;
-    let frame = source.navigator.map_or(Frame::ZUp, |navigator| navigator.physics().level.frame);
+    let frame = input.navigator().map_or(Frame::ZUp, |navigator| navigator.physics().level.frame);
     let listed = |format| {
-        let (text, losses) = foreign::write(format, source.graph, frame, source.class);
+        let (text, losses) = foreign::write(format, input.graph(), frame, input.class());
         (vec![(path.clone(), text)], losses)
     };
     let (texts, mut losses) = match format {
-        GraphFormat::Json | GraphFormat::Toml => listed(Format::Json),
+        GraphFormat::Toml => {
+            input.save_as(path)?;
+            return report(input.graph(), &[path], &[], args);
+        }
+        GraphFormat::Json => listed(Format::Json),
         GraphFormat::Torque => listed(Format::Torque),
         GraphFormat::Csv => listed(Format::BotWarfare),
-        GraphFormat::Nexuiz => for_game(source, Game::Nexuiz, path),
-        GraphFormat::Xonotic => for_game(source, Game::Xonotic, path),
+        GraphFormat::Nexuiz => for_game(input, Game::Nexuiz, path),
+        GraphFormat::Xonotic => for_game(input, Game::Xonotic, path),
     };
-    if source.graph.closed_count() > 0 {
-        losses.push(format!("{} closed links", source.graph.closed_count()));
+    if input.graph().closed_count() > 0 {
+        losses.push(format!("{} closed links", input.graph().closed_count()));
     }
     // A game's files have to agree, so none is written if any would be refused.
-    texts.iter().try_for_each(|(path, _)| writer.check(path))?;
+    texts.iter().try_for_each(|(path, _)| input.writer().check(path))?;
     for (path, text) in &texts {
         // These formats have no room for a mark that tells an earlier export from a person's work.
-        writer.write(path, text.as_bytes(), |_| false, &mut Console::default())?;
+        input.writer().write(path, text.as_bytes(), |_| false, &mut Console::default())?;
     }
-    report(source.graph, &Vec::from_iter(texts.iter().map(|(path, _)| path)), &losses, args)
+    report(input.graph(), &Vec::from_iter(texts.iter().map(|(path, _)| path)), &losses, args)
 }
 
 fn report(
@@ -120,26 +132,26 @@ fn report(
     Ok(Answer::Yes)
 }
 
-fn for_game(source: &Source, game: Game, path: &Path) -> (Vec<(PathBuf, String)>, Vec<String>) {
-    if source.class.name != game.name() {
+fn for_game(input: &Input, game: Game, path: &Path) -> (Vec<(PathBuf, String)>, Vec<String>) {
+    if input.class().name != game.name() {
         Console::default().warn(&format!(
             "the graph is for the class `{}`; the game's bots are like `{}`",
-            source.class.name,
+            input.class().name,
             game.name()
         ));
     }
-    let (points, links, losses) = match source.navigator.map(|navigator| nexuiz::export(navigator, game)) {
+    let (points, links, losses) = match input.navigator().map(|navigator| nexuiz::export(navigator, game)) {
         Some(export) => (export.waypoints, export.links, export.losses),
         None => {
             // A line that is no link has the game throw the cache away, and make its own.
             let losses =
                 vec!["all links, which the game will make itself; give --level to have them written".into()];
-            (nexuiz::export_points(source.graph, game), ["//\n".into(), String::new()], losses)
+            (nexuiz::export_points(input.graph(), game), ["//\n".into(), String::new()], losses)
         }
     };
     let links = LINK_FILES.into_iter().map(|ending| files::with_ending(path, ending)).zip(links);
     (
         [(path.into(), points)].into_iter().chain(links).collect(),
-        losses.into_iter().chain(foreign::lost_props(source.graph, |_| false)).collect(),
+        losses.into_iter().chain(foreign::lost_props(input.graph(), |_| false)).collect(),
     )
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use mlua::Table;
+
 use super::{Limits, Policy, Runtime, errors};
 use crate::session::files::Stamp;
 use crate::session::{BadInput, Tone};
@@ -66,8 +68,7 @@ impl Runtime {
                 self.session().sync_graph(class).map(|changed| changed.then_some("waypoints"))
             }
             Part::Policy(policy) => {
-                let module = self.all_or_nothing(|| self.read_policy(policy, self.policy_path(policy)))?;
-                self.set_policy(policy, module);
+                self.set_policies(self.read_policies(vec![(policy, self.policy_path(policy))])?);
                 Ok(Some(policy.name()))
             }
             Part::Script => self.reload_script().map(|()| Some("script")),
@@ -90,36 +91,39 @@ impl Runtime {
         let old_rate = self.session().config.sim.tick_rate;
         let reopened = self.session().read_again(level_has_changed)?;
         let config = reopened.config.clone();
-        let modules = self.all_or_nothing(|| {
-            let mut modules = Vec::new();
-            for policy in Policy::ALL {
-                let path = policy.path_in(&config, &self.session().sources);
-                if path != self.policy_path(policy) {
-                    modules.push((policy, self.read_policy(policy, path)?));
-                }
-            }
-            Ok(modules)
-        })?;
+        let paths = Policy::ALL.map(|policy| (policy, policy.path_in(&config, &self.session().sources)));
+        let changed: Vec<_> =
+            paths.into_iter().filter(|(policy, path)| *path != self.policy_path(*policy)).collect();
+        let modules = self.read_policies(changed)?;
         self.session().take_up(reopened)?;
         self.context.limits.set(Limits::of(&config.scripts));
         self.context.reachable.borrow_mut().clear();
         self.context.scheduler.borrow_mut().rescale(config.sim.tick_rate / old_rate);
-        for (policy, module) in modules {
-            self.set_policy(policy, module);
-        }
+        self.set_policies(modules);
         Ok(())
     }
 
-    /// If `attempt` fails, whatever scripts did during it is taken back.
-    fn all_or_nothing<T>(&self, attempt: impl FnOnce() -> Result<T, BadInput>) -> Result<T, BadInput> {
+    /// If any of them fails, whatever they did is taken back.
+    fn read_policies(&self, paths: Vec<(Policy, Option<PathBuf>)>) -> Result<Vec<(Policy, Table)>, BadInput> {
+        if paths.is_empty() {
+            // A checkpoint copies all that the scripts hold.
+            return Ok(Vec::new());
+        }
         let bad_input = |error| BadInput(errors::message(&error));
         let checkpoint = self.context.checkpoint(&self.lua).map_err(bad_input)?;
-        let outcome = attempt();
-        match outcome {
+        let read = |(policy, path)| Ok((policy, self.read_policy(policy, path)?));
+        let modules = paths.into_iter().map(read).collect();
+        match modules {
             Ok(_) => self.context.commit(checkpoint),
             Err(_) => self.context.roll_back(checkpoint).map_err(bad_input)?,
         }
-        outcome
+        modules
+    }
+
+    fn set_policies(&self, modules: Vec<(Policy, Table)>) {
+        for (policy, module) in modules {
+            self.set_policy(policy, module);
+        }
     }
 
     fn announce(&self, what: &str, path: &Path) {

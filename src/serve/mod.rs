@@ -20,7 +20,7 @@ use crate::embed::{Body, Point, record};
 use crate::formats::text::whole_number;
 use crate::lua::Runtime;
 use crate::secret::is_token;
-use crate::session::{BadInput, Tone};
+use crate::session::{BadInput, Tone, files};
 use methods::{failed, params};
 use rpc::{FAILED, Failure, INVALID_REQUEST, NEEDS_TOKEN, Outcome, Request, WRONG_VERSION, result};
 use wire::Outlet;
@@ -148,7 +148,7 @@ impl Server {
             client.outlet.flush_until(deadline);
         }
         let written = stdio.map_or(Ok(()), |client| client.outlet.drain());
-        written.map_err(|error| BadInput(format!("standard output: cannot write it: {error}")))
+        written.map_err(|error| files::output_failure(&error))
     }
 
     /// Cancels an entry that can no longer end, and answers it and the rest of its batch.

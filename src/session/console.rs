@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rustc_hash::FxHashSet;
 
+use super::files;
 use super::transcript::{Tone, Transcript};
 
 /// After this many different repeatable warnings, the rest are left out.
@@ -65,7 +66,7 @@ impl Console {
         let Err(error) = written else { return };
         self.closed = true;
         if error.kind() != std::io::ErrorKind::BrokenPipe {
-            STDOUT_FAILURE.get_or_init(|| format!("standard output: cannot write it: {error}"));
+            STDOUT_FAILURE.get_or_init(|| files::output_failure(&error).0);
         }
     }
 

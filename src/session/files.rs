@@ -52,6 +52,10 @@ pub fn failure(path: &Path, verb: &str, error: &io::Error) -> BadInput {
     BadInput(format!("{}: cannot {verb} it: {cause}", path.display()))
 }
 
+pub fn output_failure(error: &io::Error) -> BadInput {
+    failure(Path::new("standard output"), "write", error)
+}
+
 /// Where a path really leads, even if its last parts do not exist yet.
 pub fn real_path(path: &Path) -> Option<PathBuf> {
     if path.as_os_str().as_encoded_bytes().contains(&0) {

@@ -275,11 +275,12 @@ impl Graph {
         self.last_id = self.last_id.max(id);
     }
 
-    /// Takes on another graph's waypoints and links, as changes that can be undone.
+    /// Takes on another graph's waypoints and links, as one step of undo.
     pub fn replace_with(&mut self, other: &Self) {
         self.props.clone_from(&other.props);
         self.retire_ids_through(other.last_id);
         self.take_from(other, &self.differences(other));
+        self.end_step();
     }
 
     /// Makes these waypoints and links as they are in `other`. A link whose ends are not as there is dropped.

@@ -124,14 +124,19 @@ impl WaypointFile {
 
     /// False only if it is just as the recorder or the generator left it.
     pub fn may_have_hand_work(&self, class: &Class) -> bool {
-        let Ok(graph) = self.graph(Frame::ZUp, class) else { return true };
+        let Ok((graph, edits)) = self.graph_and_edits(Frame::ZUp, class) else { return true };
         graph.ids().into_iter().any(|id| graph.is_hand_made(id))
-            || !self.hand_edits(&graph, Frame::ZUp).unproved.is_empty()
+            || !edits.unproved.is_empty()
             || !self.comments().is_empty()
     }
 
-    /// A waypoint that was added or moved in the file itself is marked as placed by hand.
     pub fn graph(&self, frame: Frame, class: &Class) -> Result<Graph, Flaw> {
+        self.graph_and_edits(frame, class).map(|(graph, _)| graph)
+    }
+
+    /// Also gives where the file no longer says what Waypost wrote. A waypoint that was added or moved
+    /// there is marked as placed by hand.
+    pub fn graph_and_edits(&self, frame: Frame, class: &Class) -> Result<(Graph, HandEdits), Flaw> {
         let rows: Vec<_> = self.waypoints.iter().collect();
         let mut graph = self.graph_of(&rows, frame, class)?;
         graph.props.clone_from(&self.props);
@@ -141,13 +146,14 @@ impl WaypointFile {
                 id.map_err(|cause| Flaw::at_offset(&self.text, last.span().start, cause))?.0,
             );
         }
-        let HandEdits { added, moved, .. } = self.hand_edits(&graph, frame);
-        for id in added.into_iter().chain(moved) {
+        let stamps = rows.iter().map(|row| (WaypointId(row.get_ref().id), row.get_ref().proof.as_deref()));
+        let edits = HandEdits::find(&graph, frame, stamps.collect());
+        for &id in edits.added.union(&edits.moved) {
             if let Some(waypoint) = graph.get(id) {
                 graph.put(Waypoint { by_hand: true, ..waypoint.clone() });
             }
         }
-        Ok(graph.without_history())
+        Ok((graph.without_history(), edits))
     }
 
     /// The graph that unsaved edits were made to, if the file says.
@@ -160,12 +166,6 @@ impl WaypointFile {
         graph.props.clone_from(&before.props);
         graph.retire_ids_through(before.last_id.min(WaypointId::LARGEST));
         Ok(Some(graph.without_history()))
-    }
-
-    /// Where the file, whose graph this is, no longer says what Waypost wrote.
-    pub fn hand_edits(&self, graph: &Graph, frame: Frame) -> HandEdits {
-        let rows = self.waypoints.iter().map(Spanned::get_ref);
-        HandEdits::find(graph, frame, rows.map(|row| (WaypointId(row.id), row.proof.as_deref())).collect())
     }
 
     fn graph_of(&self, rows: &[&Spanned<Row>], frame: Frame, class: &Class) -> Result<Graph, Flaw> {

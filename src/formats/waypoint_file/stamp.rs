@@ -42,17 +42,17 @@ pub struct HandEdits {
     pub moved: BTreeSet<WaypointId>,
     /// Those with a link that has changed, or has had an end moved.
     pub unproved: BTreeSet<WaypointId>,
-    /// False for a file with no proofs at all, where it cannot be told what was edited.
-    pub is_known: bool,
 }
 
 impl HandEdits {
     pub(super) fn find(graph: &Graph, frame: Frame, stamps: Vec<(WaypointId, Option<&str>)>) -> Self {
-        let mut edits = Self { is_known: stamps.iter().any(|(_, stamp)| stamp.is_some()), ..Self::default() };
+        // In a file with no proofs at all, a row without one says nothing of who wrote it.
+        let has_any = stamps.iter().any(|(_, stamp)| stamp.is_some());
+        let mut edits = Self::default();
         for (id, stamp) in stamps {
             let Some(stamp) = stamp else {
                 edits.unproved.insert(id);
-                edits.added.extend(edits.is_known.then_some(id));
+                edits.added.extend(has_any.then_some(id));
                 continue;
             };
             let now = of(graph, id, frame);

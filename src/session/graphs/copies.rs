@@ -8,7 +8,7 @@ use crate::body::Class;
 use crate::formats::text;
 use crate::formats::waypoint_file::{self, Comments, Header, WaypointFile};
 use crate::session::BadInput;
-use crate::session::writer::{Locked, Series};
+use crate::session::writer::{self, Locked, Series};
 use crate::waypoints::{Graph, Navigator};
 
 /// Never over another level's or class's. The file keeps its own comments, if it has any.
@@ -25,7 +25,7 @@ pub fn write_over(
     };
     let old = Reading::parse(path, old)?;
     if let Some(why) = old.refusal(access.level, &header.class.name) {
-        return Err(BadInput(format!("{}: not overwritten, since {why}. Name another file", path.display())));
+        return Err(writer::refusal(path, &format!("{why}. Name another file")));
     }
     let old_graph = old.graph(header.frame, header.class, access.console)?;
     let is_changed = |id| old_graph.get(id).is_some_and(|old| graph.get(id) != Some(old));

@@ -10,7 +10,7 @@ use super::file::GraphFile;
 use super::owner::Owner;
 use super::reading::Reading;
 use super::{Access, copies};
-use crate::formats::waypoint_file::{self};
+use crate::formats::waypoint_file;
 use crate::session::writer::{Lock, Series, claim_name, write_atomically};
 use crate::session::{BadInput, files};
 use crate::waypoints::{Graph, Navigator, Renumbering, Side, merge, proofs};
@@ -92,7 +92,6 @@ impl Drafts {
         let before = navigator.graph.without_history();
         let graph = merged(before.clone(), &drafts, file, navigator, access)?;
         navigator.graph.replace_with(&graph);
-        navigator.graph.end_step();
         file.prove_edits(&[&before], navigator, access);
         self.restored.extend(drafts);
         self.left.clear();
@@ -168,9 +167,13 @@ pub fn left_for(graph: &Path, passed_over: &[PathBuf], class: &str, access: &mut
     left
 }
 
-/// False if no graph in the same folder can have any.
+/// False if none of the graphs that are named after the same level can have any.
 pub fn may_be_near(graph: &Path) -> bool {
-    let is_draft = |name: &String| name.contains(&format!(".{LABEL}"));
+    let own_name = graph.file_name().unwrap_or_default().to_string_lossy();
+    let stem = own_name.split(['.', '@']).next().unwrap_or_default();
+    // A link's drafts are named after its target.
+    let is_related = |name: &str| graph.is_symlink() || name.starts_with(stem);
+    let is_draft = |name: &String| is_related(name) && name.contains(&format!(".{LABEL}"));
     places_for(graph).any(|series| files::names_in(series.folder()).iter().any(is_draft))
 }
 

@@ -13,7 +13,7 @@ use super::{Access, Purpose, Scope, copies};
 use crate::check::{Kind, Problem};
 use crate::formats::text;
 use crate::formats::waypoint_file::{self, Comments};
-use crate::session::{BadInput, files};
+use crate::session::{BadInput, files, writer};
 use crate::waypoints::{Graph, Merged, Navigator, Renumbering, Side, merge, proofs};
 
 /// The least time between saves that can wait.
@@ -102,7 +102,8 @@ impl GraphFile {
         if matches!(purpose, Purpose::Extend | Purpose::Replace) {
             file.check_writable(access)?;
             if is_adrift {
-                return Err(file.refuse(
+                return Err(writer::refusal(
+                    &file.path,
                     "most of its waypoints are off the floor. Put the level or the config right, or start again with `--fresh`",
                 ));
             }
@@ -152,7 +153,7 @@ impl GraphFile {
     pub fn check_writable(&self, access: &Access) -> Result<(), BadInput> {
         match (&self.own_path, &self.refusal) {
             (Some(own_path), _) => access.writer.check(own_path),
-            (None, Some(why)) => Err(self.refuse(why)),
+            (None, Some(why)) => Err(writer::refusal(&self.path, why)),
             (None, None) => access.writer.check(&self.path),
         }
     }
@@ -168,7 +169,6 @@ impl GraphFile {
         self.renumbering = Renumbering::default();
         self.note_read(reading, proved, navigator, access);
         navigator.graph.replace_with(&self.saved);
-        navigator.graph.end_step();
         self.authorship.note_full_save(&navigator.graph);
         Ok(())
     }
@@ -225,7 +225,7 @@ impl GraphFile {
             None => self.note_missing(),
         }
         if let Some(why) = &self.refusal {
-            return Err(self.refuse(why));
+            return Err(writer::refusal(&self.path, why));
         }
 
         let graph = match scope {
@@ -314,7 +314,6 @@ impl GraphFile {
         self.renumbering = renumbering;
         self.note_read(reading, proved, navigator, access);
         navigator.graph.replace_with(&graph);
-        navigator.graph.end_step();
         self.prove_edits(&[&ours, &self.saved], navigator, access);
         if !graph.differences(&ours).is_empty() {
             access
@@ -378,9 +377,5 @@ impl GraphFile {
         self.named_level = LevelId::default();
         self.refusal =
             reading::is_named_as_import(&self.path).then(|| format!("{ANOTHER_GAMES}. Name another file"));
-    }
-
-    fn refuse(&self, why: &str) -> BadInput {
-        BadInput(format!("{}: not overwritten, since {why}", self.path.display()))
     }
 }

@@ -17,7 +17,7 @@ pub(super) use owner::LevelId;
 pub use standalone::Standalone;
 pub use unsaved::Urgency;
 
-use super::writer::Writer;
+use super::writer::{self, Writer};
 use super::{BadInput, Console, Session, files};
 use crate::check::Problem;
 use crate::formats::waypoint_file::Header;
@@ -187,7 +187,6 @@ impl Session {
         } else {
             let proved = reading.prove(access.level, navigator, access.console)?;
             navigator.graph.replace_with(&proved.graph);
-            navigator.graph.end_step();
         }
         self.keep_if_overridden(class, &before, &saved_before);
         Ok(())
@@ -202,7 +201,7 @@ impl Session {
         let Ok(Some(old)) = Reading::of_file(path) else { return Ok(()) };
         let (_, navigator, mut access) = self.graph_parts(0);
         if let Some(why) = old.own().and_then(|file| old.refusal(access.level, file.class())) {
-            return Err(BadInput(format!("{}: not overwritten, since {why}", path.display())));
+            return Err(writer::refusal(path, &why));
         }
         let locked = access.writer.lock(path)?;
         copies::back_up(&locked, "", navigator.class(), &mut access)

@@ -127,18 +127,16 @@ impl Reading {
         console: &mut Console,
     ) -> Result<Proved, BadInput> {
         let physics = &navigator.physics().clone();
-        let mut graph = match &self.content {
-            Content::Own(_) => self.graph(physics.level.frame, &physics.class, console)?,
-            Content::Imported(import) => import.graph(&physics.class, Some(physics), console),
-        };
         let is_current = self.own().and_then(|file| file.has_fingerprint(level.fingerprint(&physics.class)));
-        let (broken, cause) = match &self.content {
+        let (graph, broken, cause) = match &self.content {
             Content::Own(file) => {
-                let edits = file.hand_edits(&graph, physics.level.frame);
-                let cause = if is_current == Some(true) { "it was edited by hand" } else { STALE };
-                (prove_own(physics, &mut graph, &edits, is_current == Some(true)), cause)
+                let read = file.graph_and_edits(physics.level.frame, &physics.class);
+                let (mut graph, edits) = read.map_err(|flaw| BadInput::in_file(&self.path, &flaw))?;
+                let broken = prove_own(physics, &mut graph, &edits, is_current == Some(true));
+                (graph, broken, if is_current == Some(true) { "it was edited by hand" } else { STALE })
             }
             Content::Imported(import) => {
+                let mut graph = import.graph(&physics.class, Some(physics), console);
                 if !import.has_links() {
                     console.warn(&format!(
                         "{} has no link files beside it, so its links were found anew",
@@ -151,7 +149,8 @@ impl Reading {
                 let unproved =
                     graph.open_and_closed_links().filter(|(_, link)| link.origin == Origin::Unproved);
                 let links = unproved.map(|(pair, _)| (pair, Retest::Measure)).collect();
-                (proofs::prove_again(physics, &mut graph, links), "it comes from another program")
+                let broken = proofs::prove_again(physics, &mut graph, links);
+                (graph, broken, "it comes from another program")
             }
         };
 

@@ -55,10 +55,7 @@ impl Writer {
 
     pub fn refuse_input(&self, path: &Path) -> Result<(), BadInput> {
         match self.inputs.iter().find(|(input, _)| files::is_same_file(input, path)) {
-            Some((_, role)) => Err(BadInput(format!(
-                "{}: not overwritten, since it is the {role} too; name another file",
-                path.display()
-            ))),
+            Some((_, role)) => Err(refusal(path, &format!("it is the {role} too; name another file"))),
             None => Ok(()),
         }
     }
@@ -107,10 +104,7 @@ impl Writer {
             |old: &&Vec<u8>| **old != bytes && !old.trim_ascii().is_empty() && !is_disposable(old);
         if let Some(old) = file.content.as_ref().filter(is_worth_keeping) {
             if WaypointFile::parse(text::decode(old)).is_ok() {
-                let path = path.display();
-                return Err(BadInput(format!(
-                    "{path}: not overwritten, since it is a waypoint file; name another"
-                )));
+                return Err(refusal(path, "it is a waypoint file; name another"));
             }
             let copy = self.keep_copy(path, &Series::of_copies(path, "backup"), old, |_| true)?;
             console.note(&format!("{} as it was is kept as {}", path.display(), copy.display()));
@@ -198,6 +192,10 @@ impl Writer {
         self.failures.insert(path.into(), failure.0.clone());
         failure
     }
+}
+
+pub fn refusal(path: &Path, why: &str) -> BadInput {
+    BadInput(format!("{}: not overwritten, since {why}", path.display()))
 }
 
 /// The first name of a series that has no file, and that nobody else is about to use.
