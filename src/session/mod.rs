@@ -154,9 +154,7 @@ impl Session {
             return Ok(index);
         }
         let navigator = navigator_for(&self.world.level, &self.config, name)?;
-        let main_file = self.graph_path(0).to_owned();
-        let wanted = WantedClass::Second(name, &main_file);
-        let location = Location::find(&self.sources, &self.graphs.level, wanted, &mut self.console)?;
+        let location = self.locate_second_class(name)?;
         let index = self.world.navigators.len();
         self.world.navigators.push(navigator);
         if let Err(failure) = self.open_graph(location, Purpose::Use) {

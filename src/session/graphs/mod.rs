@@ -268,25 +268,31 @@ impl Session {
 
     /// The files have to be as they were, too.
     pub(super) fn restore_graphs(&mut self, Snapshot(states): Snapshot) {
-        let mut states = states.into_iter();
-        for class in 0..self.graphs.slots.len() {
+        let known = states.len();
+        for (class, (graph, file, restored)) in states.into_iter().enumerate() {
+            let (slot, navigator, _) = self.graph_parts(class);
+            (navigator.graph, slot.file) = (graph, file);
+            slot.drafts.restored.truncate(restored);
+        }
+        // A class that has come into use since starts from its file.
+        for class in known..self.graphs.slots.len() {
+            let name = self.world.navigators[class].class().name.clone();
+            let location = self.locate_second_class(&name);
             let (slot, navigator, mut access) = self.graph_parts(class);
-            if let Some((graph, file, restored)) = states.next() {
-                (navigator.graph, slot.file) = (graph, file);
-                slot.drafts.restored.truncate(restored);
-            } else {
-                // A class that has come into use since starts from its file.
-                navigator.graph = Graph::default();
-                slot.drafts.restored.clear();
-                let location = Location::at(slot.file.path.clone());
-                match location
-                    .and_then(|location| GraphFile::open(location, Purpose::Use, navigator, &mut access))
-                {
-                    Ok(file) => slot.file = file,
-                    Err(BadInput(why)) => access.console.error(&why),
-                }
+            navigator.graph = Graph::default();
+            slot.drafts.restored.clear();
+            match location
+                .and_then(|location| GraphFile::open(location, Purpose::Use, navigator, &mut access))
+            {
+                Ok(file) => slot.file = file,
+                Err(BadInput(why)) => access.console.error(&why),
             }
         }
+    }
+
+    pub(super) fn locate_second_class(&mut self, name: &str) -> Result<Location, BadInput> {
+        let wanted = WantedClass::Second(name, &self.graphs.slots[0].file.path);
+        Location::find(&self.sources, &self.graphs.level, wanted, &mut self.console)
     }
 
     fn scope(&self) -> Scope {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::{Location, Slot, WantedClass, copies, drafts};
+use super::{Location, Slot, copies, drafts};
 use crate::session::{BadInput, Session};
 use crate::waypoints::Graph;
 
@@ -147,14 +147,11 @@ impl Session {
 
     /// Opening a class tells of its drafts, which would otherwise go unnoticed until it was used.
     pub(in crate::session) fn open_classes_with_drafts(&mut self) {
-        let main_file = self.graph_path(0).to_owned();
-        if !drafts::may_be_near(&main_file) {
+        if !drafts::may_be_near(self.graph_path(0)) {
             return;
         }
         for name in Vec::from_iter(self.config.class_names().into_iter().map(String::from)) {
-            let wanted = WantedClass::Second(&name, &main_file);
-            let location = Location::find(&self.sources, &self.graphs.level, wanted, &mut self.console);
-            let Ok(Location { path, passed_over, .. }) = location else { continue };
+            let Ok(Location { path, passed_over, .. }) = self.locate_second_class(&name) else { continue };
             let (.., mut access) = self.graph_parts(0);
             if !drafts::left_for(&path, &passed_over, &name, &mut access).is_empty()
                 && let Err(BadInput(why)) = self.class_index(&name)

@@ -1,7 +1,7 @@
 //! A graph is never written over by another level's or class's.
 
 use super::{BACKUP, GRAPH, PARTED, linked_rooms};
-use crate::project::{TWO_ROOMS, map_of};
+use crate::project::{Running, TWO_ROOMS, map_of};
 
 #[test]
 fn levels_with_one_name_get_a_file_each() {
@@ -49,6 +49,24 @@ fn a_copy_of_a_level_reads_the_graph_and_saves_its_own() {
     project.check("waypoints.tag(2, 'copied') assert(waypoints.save())").complains(&["level@copy.toml"]);
     project.check("assert(waypoints.get(1).tags[1] == 'mine' and waypoints.get(2).tags[1] == 'copied')");
     assert_eq!(project.read(GRAPH), original);
+}
+
+#[test]
+fn so_it_does_for_a_class_that_a_failed_reload_was_the_first_to_use() {
+    let mut project = linked_rooms();
+    project
+        .configured("classes.dog = { like = 'point', speed = 9 }")
+        .run("generate LEVEL --class dog")
+        .exits(0);
+    let original = project.read("waypoints/level.dog.toml");
+    project.write("copy/level.map", map_of(TWO_ROOMS));
+    project.level = "copy/level.map".into();
+    let mut running = Running::prompt(&project, "");
+    project.save("main.lua", "waypoints.count({ class = 'dog' }) error('oops')");
+    running.notes("the last good version carries on", 1);
+    running.ask("waypoints.add({ 1, 1, 0 }, { class = 'dog' }), assert(waypoints.save({ class = 'dog' }))");
+    assert_eq!(project.read("waypoints/level.dog.toml"), original);
+    assert!(project.read("waypoints/level@copy.dog.toml").contains("[1.0, 1.0, 0.0]"));
 }
 
 #[test]
