@@ -33,47 +33,35 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // The core: no files and no Lua.
+mod authoring;
 mod body;
 mod bots;
-mod bounded;
-mod check;
-mod crowd;
-mod flow;
-mod frontier;
 mod geometry;
-mod grid;
 mod level;
-mod paths;
-mod survey;
+mod nav;
 mod waypoints;
 mod world;
-mod zones;
 
 // The edges.
+mod api;
+mod app;
 #[cfg(feature = "cli")]
 mod cli;
-mod embed;
 mod formats;
-#[cfg(feature = "cli")]
-mod host;
 #[cfg(feature = "lua")]
 mod lua;
 #[cfg(feature = "lua")]
 mod picture;
-mod report;
-#[cfg(feature = "viewer")]
-mod secret;
 #[cfg(feature = "cli")]
 mod serve;
-mod session;
 #[cfg(feature = "viewer")]
 mod viewer;
 
+pub use api::{Body, BotId, Error, Intent, NewBot, Obstruction, ObstructionId, Options, Point, World};
+pub use app::report::Route;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
-pub use embed::{Body, BotId, Error, Intent, NewBot, Obstruction, ObstructionId, Options, Point, World};
-pub use report::Route;
 
 #[cfg(test)]
 mod testing;
@@ -82,13 +70,13 @@ mod testing;
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench {
+    pub use crate::app::{Console, Purpose, Session, Sources};
     pub use crate::bots::{Bot, Goal, Order, Status, Via};
-    pub use crate::flow::{Flow, Goals};
     pub use crate::formats::exercise;
     pub use crate::geometry::{Footprint, Vec2, Vec3};
-    pub use crate::grid::Ground;
-    pub use crate::paths::{Aim, PathOptions, Pathfinder};
-    pub use crate::session::{Console, Purpose, Session, Sources};
+    pub use crate::nav::flow::{Flow, Goals};
+    pub use crate::nav::grid::{Aim, PathOptions, Pathfinder};
+    pub use crate::nav::navcells::Ground;
     pub use crate::waypoints::{End, Link, Navigator, Origin, RouteOptions, WaypointId};
     pub use crate::world::World;
 }

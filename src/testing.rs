@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::body::Physics;
 use crate::formats::config::Config;
-use crate::formats::read_level;
+use crate::formats::levels::read_level;
 use crate::geometry::{Triangle, Vec3};
-use crate::grid::Ground;
 use crate::level::{Contents, Level, Solid, Solids};
+use crate::nav::navcells::Ground;
 use crate::waypoints::Navigator;
 
 pub fn at(x: f64, y: f64, z: f64) -> Vec3 {
@@ -41,11 +41,15 @@ pub fn drawn(rows: &[&str]) -> Level {
     read_level(text.as_bytes(), "map", &Config::read("").unwrap(), &|_| unreachable!()).unwrap()
 }
 
-pub fn navigator(level: Level) -> Navigator {
+/// The level's usual class in it, under the built-in settings.
+pub fn physics(level: Level) -> Physics {
     let config = Config::read("").unwrap();
     let class = config.class(level.usual_class).unwrap();
-    let physics = Physics::new(Arc::new(level), class, 1.0 / config.sim.tick_rate);
-    Navigator::new(Ground::new(physics).unwrap(), config.tuning())
+    Physics::new(Arc::new(level), class, 1.0 / config.sim.tick_rate)
+}
+
+pub fn navigator(level: Level) -> Navigator {
+    Navigator::new(Ground::new(physics(level)).unwrap(), Config::read("").unwrap().tuning())
 }
 
 pub fn point_within(random: &mut fastrand::Rng, size: Vec3) -> Vec3 {

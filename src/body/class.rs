@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use serde::Deserialize;
 
-use crate::bounded;
+use super::bounded;
 use crate::geometry::{Vec3, rounded};
 use crate::level::{Contents, Hull, Level};
 

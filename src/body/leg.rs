@@ -1,6 +1,7 @@
 //! One stretch of a way, and the means by which it is travelled.
 
-use super::{Body, Physics};
+use super::Body;
+use super::physics::Physics;
 use crate::geometry::{Vec2, Vec3};
 use crate::level::Contents;
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Body, Intent, Physics};
+use super::physics::Physics;
+use super::{Body, Intent};
 use crate::geometry::{Aabb, Contact, Vec3, raised};
 use crate::level::{Contents, Drive, Hull, Mover};
 

@@ -1,7 +1,11 @@
 //! The fixtures that might take a body from one spot to another, and where on each it should head.
 
+use super::leg::{Leg, Move};
+use super::obstacle::Stop;
+use super::physics::Physics;
 use super::prove::{Proof, confirm, prove_straight};
-use super::{Body, Intent, Leg, Move, Physics, Progress, Stop, Travel};
+use super::travel::{Progress, Travel};
+use super::{Body, Intent};
 use crate::geometry::{Aabb, SIDES, Vec3, across, raised, rounded};
 use crate::level::{Drive, Mover};
 

@@ -3,6 +3,7 @@
 //! [`Physics`] moves a [`Body`] by one tick of an [`Intent`]. [`Travel`] gives the intents that
 //! take a body along a [`Leg`]; the prover and live bots both use it.
 
+pub mod bounded;
 mod class;
 mod leg;
 mod machinery;

@@ -1,9 +1,8 @@
 //! Why a body got no further.
 
+use super::class::Class;
 use crate::geometry::{Frame, Vec3, amount};
 use crate::level::{Barrier, Contents};
-
-use super::Class;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Obstacle {

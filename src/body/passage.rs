@@ -1,6 +1,9 @@
 //! Steering through a fixture or water: the part of a leg that is not a run, a fall or a jump.
 
-use super::{Body, Intent, Leg, Move, Physics, Progress, Travel};
+use super::leg::{Leg, Move};
+use super::physics::Physics;
+use super::travel::{Progress, Travel};
+use super::{Body, Intent};
 use crate::geometry::{Vec2, Vec3, across};
 use crate::level::Drive;
 

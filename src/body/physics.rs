@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Body, Class, Intent, Phases};
+use super::class::Class;
+use super::machinery::Phases;
+use super::{Body, Intent};
 use crate::geometry::{Contact, Vec2, Vec3, across, raised};
 use crate::level::{Contents, Hull, Level};
 

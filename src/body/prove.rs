@@ -4,7 +4,11 @@
 
 use std::borrow::Cow;
 
-use super::{Body, Leg, Move, Obstacle, Physics, Progress, Stop, Travel};
+use super::Body;
+use super::leg::{Leg, Move};
+use super::obstacle::{Obstacle, Stop};
+use super::physics::Physics;
+use super::travel::{Progress, Travel};
 use crate::geometry::{Aabb, Vec3, across, rounded};
 use crate::level::{Drive, Mover};
 

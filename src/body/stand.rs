@@ -2,7 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::{Obstacle, Physics};
+use super::obstacle::Obstacle;
+use super::physics::Physics;
 use crate::geometry::{Vec2, Vec3, across, raised};
 use crate::level::{Barrier, Hull};
 

@@ -1,6 +1,7 @@
 //! One short, straight step over the ground, and the name of whatever refuses it.
 
-use super::{Obstacle, Physics};
+use super::obstacle::Obstacle;
+use super::physics::Physics;
 use crate::geometry::{Vec2, Vec3, raised};
 
 impl Physics {

@@ -1,9 +1,13 @@
-use super::{Body, Intent, Leg, Move, NoFooting, Physics, Progress, Travel};
+use super::leg::{Leg, Move};
+use super::physics::Physics;
+use super::stand::NoFooting;
+use super::travel::{Progress, Travel};
+use super::{Body, Intent};
 use crate::geometry::{Triangle, Vec2};
-use crate::testing::{at, block, cluttered, floor, mesh, navigator, point_within, quad};
+use crate::testing::{at, block, cluttered, floor, mesh, point_within, quad};
 
 fn physics(parts: &[Vec<Triangle>]) -> Physics {
-    navigator(mesh(parts)).physics().clone()
+    crate::testing::physics(mesh(parts))
 }
 
 /// Where a body is after pushing along x for three seconds, from (1, 10).
@@ -115,7 +119,7 @@ fn a_sharp_turn_into_a_leap_is_made_from_rest() {
 fn no_input_drives_it_into_a_solid() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..20 {
-        let physics = navigator(cluttered(&mut random)).physics().clone();
+        let physics = crate::testing::physics(cluttered(&mut random));
         let mut spots = std::iter::repeat_with(|| point_within(&mut random, at(20.0, 20.0, 0.0)));
         let mut body = Body::standing(spots.find_map(|spot| physics.stand(spot).ok()).unwrap());
         for _ in 0..60 {

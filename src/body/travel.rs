@@ -2,8 +2,10 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use super::leg::{SIDEWAYS_SHARE, reach};
-use super::{Body, Intent, Leg, Move, Obstacle, Physics, Stop};
+use super::leg::{Leg, Move, SIDEWAYS_SHARE, reach};
+use super::obstacle::{Obstacle, Stop};
+use super::physics::Physics;
+use super::{Body, Intent};
 use crate::geometry::{Vec2, across};
 
 /// How far ahead on the line a body aims, in seconds of travel.

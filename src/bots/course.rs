@@ -2,7 +2,7 @@
 
 use crate::body::{Body, Intent, Move, Obstacle, Physics, Progress, Stop, Travel};
 use crate::geometry::{Vec3, across};
-use crate::paths::{Located, Path};
+use crate::nav::grid::{Located, Path};
 use crate::waypoints::{Route, Stage};
 
 pub enum Headway {

@@ -1,11 +1,11 @@
 //! Getting round the bots that stand in the way, over the navcells.
 
 use super::plan::{Ending, Plan, course_along};
-use super::{Surroundings, Walker};
+use super::surroundings::{Surroundings, Walker};
 use crate::body::{Move, Obstacle, Stop};
 use crate::geometry::across;
-use crate::grid::Ground;
-use crate::paths::{Aim, Located, Path, PathOptions, Pathfinder, PovOptions, Square};
+use crate::nav::grid::{Aim, Located, Path, PathOptions, Pathfinder, PovOptions, Square};
+use crate::nav::navcells::Ground;
 
 /// A bot looks this many body widths ahead, and as far again as it goes in this many seconds.
 const HORIZON: (f64, f64) = (3.0, 0.5);

@@ -4,12 +4,12 @@
 //! it is, and turns as soon as it can walk to the end of the next.
 
 use super::course::Headway;
+use super::crowd::Patience;
 use super::plan::Plan;
-use super::{Surroundings, Walker};
+use super::surroundings::{Surroundings, Walker};
 use crate::body::Move;
-use crate::crowd::Patience;
 use crate::geometry::{Vec3, across};
-use crate::paths::Located;
+use crate::nav::grid::Located;
 
 /// In seconds: how often it checks its line; how long a push is felt; and after how long with none it starts afresh.
 const LOOKS: f64 = 0.1;

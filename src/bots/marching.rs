@@ -1,11 +1,12 @@
 //! The mind's part of following a flow field: starting a [`March`], and taking over when it halts.
 
+use super::crowd::March;
+use super::order::{Goal, Order};
 use super::plan::{Ending, Plan, Refusal, aim_of};
-use super::{Goal, Order, Surroundings, Walker};
-use crate::crowd::March;
-use crate::flow::{Beacon, Goals};
+use super::surroundings::{Surroundings, Walker};
 use crate::geometry::Vec3;
-use crate::paths::{Aim, Located, Path};
+use crate::nav::flow::{Beacon, Goals};
+use crate::nav::grid::{Aim, Located, Path};
 use crate::waypoints::Navigator;
 
 /// In body widths. Nearer than this to a bot that it follows, a bot has no use for a field.

@@ -1,6 +1,7 @@
 //! A bot: a body, and the order that it is carrying out.
 
 mod course;
+pub mod crowd;
 mod detour;
 mod jostling;
 mod journey;
@@ -15,7 +16,6 @@ mod surroundings;
 mod turn;
 
 pub use loan::{Sighting, Wish};
-pub use marching::Marching;
 pub use order::{Goal, Order, Via};
 pub use status::{News, Status};
 pub use surroundings::{Surroundings, Target};
@@ -23,7 +23,7 @@ pub use surroundings::{Surroundings, Target};
 use crate::body::{Body, Intent, NoFooting, Physics};
 use crate::geometry::{Vec2, Vec3};
 use crate::level::Obstruction;
-use crate::paths::{Located, Path, Square};
+use crate::nav::grid::{Located, Path, Square};
 use crate::waypoints::{Navigator, Route};
 use course::Course;
 use journey::Journey;

@@ -1,12 +1,11 @@
 //! What a bot is told to do.
 
-use crate::crowd::Gathering;
-use crate::flow::Goals;
-use crate::level::ObstructionId;
-use crate::paths::{Aim, Located};
-use crate::waypoints::{End, Navigator, RouteOptions};
-
 use super::BotId;
+use super::crowd::Gathering;
+use crate::level::ObstructionId;
+use crate::nav::flow::Goals;
+use crate::nav::grid::{Aim, Located};
+use crate::waypoints::{End, Navigator, RouteOptions};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {

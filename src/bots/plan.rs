@@ -1,12 +1,13 @@
 //! Choosing the way for an order: by the waypoints, or over the navcells.
 
 use super::course::Course;
-use super::{Goal, Order, Surroundings, Via, Walker};
+use super::order::{Goal, Order, Via};
+use super::surroundings::{Surroundings, Walker};
 use crate::body::{Class, Leg, Move};
 use crate::geometry::Vec3;
-use crate::grid::{Direction, TooLarge};
 use crate::level::Obstruction;
-use crate::paths::{Aim, Approach, Located, NoPath, Path, PathOptions, Square};
+use crate::nav::grid::{Aim, Approach, Located, NoPath, Path, PathOptions, Square};
+use crate::nav::navcells::{Direction, TooLarge};
 use crate::waypoints::{Avoid, End, Navigator, NoRoute, Route, RouteOptions};
 
 /// What it means to reach the end of a plan.

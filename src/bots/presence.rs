@@ -1,7 +1,9 @@
 //! A bot as one of the crowd: what it shows to the others, and how it takes a push.
 
-use super::{Bot, Marching, Status};
-use crate::crowd::{Blockers, Gathering, Member, Role, slides};
+use super::Bot;
+use super::crowd::{Blockers, Gathering, Member, Role, slides};
+use super::marching::Marching;
+use super::status::Status;
 use crate::geometry::{Vec2, across};
 use crate::waypoints::Navigator;
 

@@ -1,10 +1,12 @@
 //! The check of each step against what the physics does not know of: bystanders, and a room's zones.
 
-use super::{Bot, News, Surroundings};
+use super::Bot;
+use super::crowd::Role;
+use super::status::News;
+use super::surroundings::Surroundings;
 use crate::body::Body;
-use crate::crowd::Role;
 use crate::geometry::Vec3;
-use crate::paths::Located;
+use crate::nav::grid::Located;
 use crate::waypoints::Navigator;
 
 impl Bot {

@@ -1,9 +1,9 @@
 //! What a bot's mind has to go on.
 
+use super::crowd::{Contact, Crowd, Gathering, Halt};
 use crate::body::{Body, Physics};
-use crate::crowd::{Contact, Crowd, Gathering, Halt};
 use crate::geometry::Vec3;
-use crate::paths::{Located, Square};
+use crate::nav::grid::{Located, Square};
 use crate::waypoints::Navigator;
 
 /// A bot that is being followed.

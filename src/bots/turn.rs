@@ -1,8 +1,10 @@
 //! A bot's turn in a tick: it thinks, and its body steps.
 
+use super::Bot;
 use super::course::Headway;
 use super::journey::Turn;
-use super::{Bot, Status, Surroundings, Walker};
+use super::status::Status;
+use super::surroundings::{Surroundings, Walker};
 use crate::body::Intent;
 use crate::geometry::{Vec2, Vec3};
 

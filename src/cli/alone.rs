@@ -5,15 +5,15 @@ use serde_json::json;
 use super::args::{CheckArgs, OutputArgs, RouteArgs, WorldArgs};
 use super::route::parse_position;
 use super::{Answer, check, print};
+use crate::app::report::{self, contents, problem_json};
+use crate::app::{self, BadInput, Standalone};
 use crate::bots::Via;
 use crate::geometry::Frame;
-use crate::report::{self, contents, problem_json};
-use crate::session::{self, BadInput, Standalone};
 use crate::waypoints::{End, WaypointId};
 
 /// `None` if what stands in the level's place is no waypoint file.
 pub fn graph_of(world: &WorldArgs) -> Result<Option<Standalone>, BadInput> {
-    (world.waypoints.is_none() && session::holds_waypoints(&world.level))
+    (world.waypoints.is_none() && app::holds_waypoints(&world.level))
         .then(|| Standalone::read(&world.level, &world.sources()))
         .transpose()
 }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use crate::app::{BadInput, Console, Purpose, Session, Sources};
 use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::formats::text::number;
 use crate::picture::{Format, Layer, View};
-use crate::session::{BadInput, Console, Purpose, Session, Sources};
 use crate::viewer;
 
 /// Waypoints, routes and Lua-scripted bots for game levels

@@ -5,12 +5,12 @@ use serde_json::json;
 use super::args::CheckArgs;
 use super::generate::start;
 use super::{Answer, alone, print};
-use crate::check::{self, Findings, Problem};
+use crate::app::report::{CheckReport, contents};
+use crate::app::{BadInput, Purpose, Session};
+use crate::authoring::check::{self, Findings, Problem};
 use crate::geometry::Vec3;
 use crate::lua::Runtime;
 use crate::picture::View;
-use crate::report::{CheckReport, contents};
-use crate::session::{BadInput, Purpose, Session};
 
 /// The text lists this many problems of each kind.
 const LISTED: usize = 8;

@@ -6,13 +6,13 @@ use serde_json::json;
 
 use super::args::{ConvertArgs, GraphFormat};
 use super::{Answer, print};
+use crate::app::report::contents;
+use crate::app::writer::Writer;
+use crate::app::{BadInput, Console, Purpose, Session, Sources, Standalone, files};
 use crate::body::Class;
-use crate::formats::foreign::{self, Format};
-use crate::formats::nexuiz::{self, Game, LINK_FILES};
+use crate::formats::waypoints::foreign::{self, Format};
+use crate::formats::waypoints::nexuiz::{self, Game, LINK_FILES};
 use crate::geometry::Frame;
-use crate::report::contents;
-use crate::session::writer::Writer;
-use crate::session::{BadInput, Console, Purpose, Session, Sources, Standalone, files};
 use crate::waypoints::{Graph, Navigator};
 
 /// A graph that has been read, with its level if one was named.

@@ -1,13 +1,13 @@
 //! `waypost demo`: the whole job on a bundled level, in a folder that can be played with afterwards.
 
 use super::args::{DemoArgs, WorldArgs};
+use super::host::{self, Walk};
 use super::run::{answer_of, outcome};
 use super::{Answer, print, record};
-use crate::host::{self, Walk};
+use crate::app::writer::Writer;
+use crate::app::{BadInput, Console, Purpose};
 use crate::lua::Runtime;
 use crate::picture::View;
-use crate::session::writer::Writer;
-use crate::session::{BadInput, Console, Purpose};
 
 const LEVEL: &str = "maps/depot.gltf";
 const WALK: &str = "maps/depot.walk";

@@ -5,11 +5,11 @@ use serde_json::json;
 use super::args::GenerateArgs;
 use super::route::parse_end;
 use super::{Answer, print};
+use crate::app::report::contents;
+use crate::app::{BadInput, Purpose, Session};
 use crate::geometry::Vec3;
 use crate::lua::Runtime;
 use crate::picture::View;
-use crate::report::contents;
-use crate::session::{BadInput, Purpose, Session};
 
 pub fn run(args: &GenerateArgs) -> Result<Answer, BadInput> {
     let mut session =

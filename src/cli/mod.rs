@@ -6,6 +6,7 @@ mod check;
 mod convert;
 mod demo;
 mod generate;
+pub mod host;
 mod new;
 mod record;
 mod restore;
@@ -16,8 +17,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::host;
-use crate::session::{BadInput, Console, stdout_failure};
+use crate::app::{BadInput, Console, stdout_failure};
 use args::{Cli, Command};
 
 /// Lua lets calls through Rust nest 200 deep, which a main thread's stack may not hold.

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{Answer, print};
+use crate::app::writer::Writer;
+use crate::app::{BadInput, Console};
 use crate::formats::config::DEFAULTS;
 use crate::lua::DEFINITIONS;
-use crate::session::writer::Writer;
-use crate::session::{BadInput, Console};
 
 const FILES: [(&str, &[u8]); 16] = [
     ("maps/depot.gltf", include_bytes!("../../maps/depot.gltf")),

@@ -3,13 +3,13 @@
 use serde_json::json;
 
 use super::args::RecordArgs;
+use super::host::{self, Walk};
 use super::run::answer_of;
 use super::{Answer, print};
-use crate::host::{self, Walk};
+use crate::app::report::contents;
+use crate::app::{BadInput, Console, Purpose, Session};
 use crate::lua::Runtime;
 use crate::picture::View;
-use crate::report::contents;
-use crate::session::{BadInput, Console, Purpose, Session};
 use crate::viewer;
 
 pub fn run(args: &RecordArgs) -> Result<Answer, BadInput> {

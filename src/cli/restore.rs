@@ -2,8 +2,8 @@
 
 use super::args::RestoreArgs;
 use super::{Answer, print};
-use crate::report::contents;
-use crate::session::{BadInput, Purpose};
+use crate::app::report::contents;
+use crate::app::{BadInput, Purpose};
 
 pub fn run(args: &RestoreArgs) -> Result<Answer, BadInput> {
     let mut session = args.world.open(Purpose::Restore, false)?;

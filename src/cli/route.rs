@@ -2,12 +2,12 @@
 
 use super::args::RouteArgs;
 use super::{Answer, alone, print};
+use crate::app::{BadInput, Purpose, Question};
 use crate::bots::Via;
 use crate::formats::suggestion;
 use crate::formats::text::number;
-use crate::paths::Located;
+use crate::nav::grid::Located;
 use crate::picture::{Layer, View};
-use crate::session::{BadInput, Purpose, Question};
 use crate::waypoints::{End, Navigator, WaypointId};
 
 pub fn run(args: &RouteArgs) -> Result<Answer, BadInput> {

@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::args::{ReplArgs, RunArgs, ServeArgs, ViewArgs};
-use super::{Answer, print};
-use crate::host;
+use super::{Answer, host, print};
+use crate::app::{BadInput, Console, Purpose, Session, Sources};
 use crate::lua::Runtime;
 use crate::picture::View;
-use crate::serve::{self, client::Connection};
-use crate::session::{BadInput, Console, Purpose, Session, Sources};
+use crate::serve;
+use crate::serve::client::Connection;
 
 pub fn run(args: &RunArgs) -> Result<Answer, BadInput> {
     let runtime = Runtime::new(args.world.open(Purpose::Use, args.output.json)?, Some(&args.script))?;

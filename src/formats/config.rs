@@ -7,9 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Flaw, suggestion};
-use crate::body::Class;
-use crate::bounded;
+use super::flaw::{Flaw, suggestion};
+use crate::body::{Class, bounded};
 use crate::geometry::Frame;
 use crate::waypoints::Tuning;
 

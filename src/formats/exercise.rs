@@ -3,11 +3,12 @@
 use std::sync::LazyLock;
 
 use super::config::Config;
-use super::foreign::{self, Format, Listing};
-use super::nexuiz::GameWaypoints;
+use super::levels::{archive, read_level};
+use super::text;
 use super::walk::{LiveReader, WalkReader};
-use super::waypoint_file::{self, Header, WaypointFile};
-use super::{archive, read_level, text};
+use super::waypoints::foreign::{self, Format, Listing};
+use super::waypoints::native::{self, Header, WaypointFile};
+use super::waypoints::nexuiz::GameWaypoints;
 use crate::geometry::Frame;
 
 static CONFIG: LazyLock<Config> = LazyLock::new(|| Config::read("").expect("the defaults are sound"));
@@ -64,7 +65,7 @@ pub fn waypoints(bytes: &[u8], extension: &str) {
         return;
     };
     let header = Header { fingerprint: Some(0), ..Header::without_level(Frame::ZUp, &class) };
-    let own = WaypointFile::parse(waypoint_file::write(&graph, &header, &comments))
+    let own = WaypointFile::parse(native::write(&graph, &header, &comments))
         .and_then(|file| file.graph(Frame::ZUp, &class));
     assert!(
         own.expect("TOML is read back")

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Flaw;
+use super::flaw::Flaw;
 
 /// The fields of a JSON object, with their values left as text.
 pub fn top_level(text: &str) -> Result<BTreeMap<String, &RawValue>, Flaw> {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::Flaw;
+use super::flaw::Flaw;
 
 /// Of a file, or of what is unpacked from one.
 pub const MOST_BYTES: u64 = 1 << 30;

@@ -2,7 +2,8 @@
 
 use glam::IVec2;
 
-use super::{Plane, Vec2};
+use super::Vec2;
+use super::convex::Plane;
 
 /// Straight neighbours in turning order, then the diagonal that follows each.
 pub const NEIGHBOURS: [IVec2; 8] = [

@@ -2,7 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::{Plane, Vec2};
+use super::Vec2;
+use super::convex::Plane;
 
 /// A circle collides as the polygon round it, which is at most half a percent wider.
 const CIRCLE_SIDES: u32 = 32;

@@ -3,7 +3,8 @@
 use glam::IVec2;
 use robust::{Coord, orient2d};
 
-use super::{Cells, Vec2};
+use super::Vec2;
+use super::cells::Cells;
 
 #[derive(Clone, Debug)]
 pub struct Polygon(Vec<Vec2>);

@@ -1,6 +1,7 @@
 //! A convex solid as its faces, made by cutting a box.
 
-use super::{Aabb, Plane, Vec3};
+use super::convex::Plane;
+use super::{Aabb, Vec3};
 
 /// As a share of the box's size: what is thinner than this is nothing.
 const SLACK: f64 = 1e-9;

@@ -1,6 +1,7 @@
 //! A triangle, solid from both sides.
 
-use super::{Aabb, Contact, Convex, Plane, Vec3};
+use super::convex::{Contact, Convex, Plane};
+use super::{Aabb, Vec3};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Triangle {

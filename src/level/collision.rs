@@ -1,6 +1,8 @@
 //! The few questions that every kind of level answers.
 
-use super::{Faces, Strata, Surface};
+use super::faces::Faces;
+use super::strata::Strata;
+use super::surface::Surface;
 use crate::geometry::{Aabb, Contact, Vec3, raised};
 
 bitflags::bitflags! {

@@ -2,7 +2,8 @@
 
 use glam::IVec2;
 
-use super::{Contents, Level};
+use super::Level;
+use super::collision::Contents;
 use crate::geometry::{Vec2, Vec3};
 
 /// Takes a convex polygon, and what it is a face of.

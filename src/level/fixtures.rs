@@ -2,8 +2,9 @@
 
 use std::hash::Hasher;
 
-use super::collision::earlier;
-use super::{Contents, Faces, Hull, Solid};
+use super::collision::{Contents, Hull, earlier};
+use super::faces::Faces;
+use super::solids::Solid;
 use crate::geometry::{Aabb, Contact, Convex, Vec2, Vec3, raised};
 
 #[derive(Default)]

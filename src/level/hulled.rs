@@ -1,7 +1,9 @@
 //! A level that comes with its walls already grown by one box, as Quake's do.
 
-use super::collision::earlier;
-use super::{Collision, Contents, Faces, Hull, Solid, Solids, Strata};
+use super::collision::{Collision, Contents, Hull, earlier};
+use super::faces::Faces;
+use super::solids::{Solid, Solids};
+use super::strata::Strata;
 use crate::geometry::{Aabb, Contact, Vec3};
 
 /// A body of at least this share of the box's width goes by the grown walls.

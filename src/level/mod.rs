@@ -16,7 +16,7 @@ mod tests;
 mod tiles;
 
 pub use collision::{Collision, Contents, Hull};
-pub use faces::{Faces, Scenery, runs, slab};
+pub use faces::{Scenery, runs, slab};
 pub use fixtures::{Drive, Fixtures, Mover, Pad, Teleporter, Volume};
 pub use hulled::Hulled;
 pub use obstructions::{Obstruction, ObstructionId, Obstructions, Paint};

@@ -9,7 +9,7 @@ use glam::IVec2;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-use super::Hull;
+use super::collision::Hull;
 use crate::geometry::{Cells, Convex, Footprint, Plane, Vec2, Vec3};
 
 /// Never given to a second obstruction.

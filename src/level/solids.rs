@@ -2,8 +2,9 @@
 
 use std::hash::Hasher;
 
-use super::collision::earlier;
-use super::{Collision, Contents, Faces, Hull, Strata};
+use super::collision::{Collision, Contents, Hull, earlier};
+use super::faces::Faces;
+use super::strata::Strata;
 use crate::geometry::{Aabb, Bvh, Contact, Convex, FAN, Plane, Polytope, Triangle, Vec3, raised};
 
 /// Keeps a ray that only grazes a brush, or starts on its surface, from hitting it.

@@ -1,8 +1,8 @@
 //! All that is solid now: the level as it was built, and the obstructions on it.
 
-use super::collision::earlier;
+use super::collision::{Collision, Contents, Hull, earlier};
+use super::obstructions::Obstructions;
 use super::solids::RAY_SKIN;
-use super::{Collision, Contents, Hull, Obstructions};
 use crate::geometry::{Aabb, Contact, Convex, Vec3};
 
 /// Its methods answer as those of [`Collision`] do.

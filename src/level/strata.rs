@@ -3,7 +3,7 @@
 use glam::DVec4;
 use smallvec::SmallVec;
 
-use super::Hull;
+use super::collision::Hull;
 use crate::geometry::{Convex, Vec2, Vec3};
 
 /// A run of heights on one line at which a hull's feet cannot, or should not, be.

@@ -2,8 +2,8 @@
 
 use glam::IVec2;
 
-use super::collision::earlier;
-use super::{Hull, Strata, Stratum};
+use super::collision::{Hull, earlier};
+use super::strata::{Strata, Stratum};
 use crate::geometry::{Aabb, Cells, Contact, Convex, Plane, Vec2, Vec3};
 
 /// Why a body may not enter a tile.

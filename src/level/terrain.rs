@@ -7,9 +7,10 @@ use std::hash::Hasher;
 
 use glam::IVec2;
 
-use super::collision::earlier;
+use super::collision::{Collision, Contents, Hull, earlier};
+use super::faces::{Faces, slab};
+use super::strata::Strata;
 use super::surface::{self, Barrier, Surface};
-use super::{Collision, Contents, Faces, Hull, Strata, slab};
 use crate::geometry::{Aabb, CellWalk, Cells, Contact, Triangle, Vec2, Vec3, between};
 
 /// A larger terrain is drawn more coarsely than it is.

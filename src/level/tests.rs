@@ -2,7 +2,9 @@ use parry3d::math::{Pose, Vector};
 use parry3d::query::{self, Ray, RayCast, ShapeCastOptions};
 use parry3d::shape;
 
-use super::{Collision, Contents, Hull, Solid, Solids, Strata};
+use super::collision::{Collision, Contents, Hull};
+use super::solids::{Solid, Solids};
+use super::strata::Strata;
 use crate::geometry::{Aabb, Triangle, Vec2, Vec3};
 use crate::testing::{at, drawn, mesh, point_within, quad};
 

@@ -4,9 +4,10 @@ use std::hash::Hasher;
 
 use glam::IVec2;
 
-use super::collision::earlier;
+use super::collision::{Collision, Contents, Hull, earlier};
+use super::faces::{Faces, runs, slab};
+use super::strata::Strata;
 use super::surface::{self, Barrier, Surface};
-use super::{Collision, Contents, Faces, Hull, Strata, runs, slab};
 use crate::geometry::{Aabb, Bits, CellWalk, Cells, Contact, Vec2, Vec3, between};
 
 pub struct Tiles {

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::session::files::real_path;
-use crate::session::{Session, USUAL_CONFIG};
+use crate::app::files::real_path;
+use crate::app::{Session, USUAL_CONFIG};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {

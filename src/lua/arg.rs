@@ -8,13 +8,13 @@ use mlua::{Error, Function, Result, Table, Value};
 
 use super::access::Mode;
 use super::call::Call;
+use crate::app::BadInput;
 use crate::bots::{Bot, BotId};
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
 use crate::geometry::{Vec3, is_usable};
 use crate::level::{Obstruction, ObstructionId};
-use crate::paths::Located;
-use crate::session::BadInput;
+use crate::nav::grid::Located;
 use crate::waypoints::{End, WaypointId};
 
 /// Bytes in a name, a tag or a path. The host's copies of them are outside the scripts' memory limit.
@@ -122,7 +122,7 @@ impl Arg<'_> {
     /// The id of a waypoint that exists.
     pub fn waypoint(&self, class: usize) -> Result<WaypointId> {
         let (id, navigator) = (self.id()?, self.call.navigator(class));
-        let stale = |error: crate::waypoints::EditError| {
+        let stale = |error: crate::authoring::EditError| {
             self.call.error(format!("{} `{}`: {}", self.role, self.name, error.describe(&navigator)))
         };
         navigator.waypoint(id).map(|_| id).map_err(stale)

@@ -5,16 +5,15 @@ use std::fmt::Display;
 
 use mlua::{Error, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
 
-pub use super::arg::Arg;
-use super::arg::show;
+use super::arg::{Arg, show};
 use super::{Context, errors};
+use crate::app::{BadInput, Session};
 use crate::bots::Bot;
-use crate::flow::Flow;
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
 use crate::geometry::Vec3;
-use crate::paths::{Located, Pathfinder};
-use crate::session::{BadInput, Session};
+use crate::nav::flow::Flow;
+use crate::nav::grid::{Located, Pathfinder};
 use crate::waypoints::Navigator;
 
 pub struct Call<'a> {

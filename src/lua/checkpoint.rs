@@ -3,11 +3,11 @@
 use mlua::{Function, Lua, Result};
 
 use super::{Context, Pace};
-use crate::session;
+use crate::app;
 
 /// Either [`Context::commit`] or [`Context::roll_back`] has to follow.
 pub struct Checkpoint {
-    session: session::Checkpoint,
+    session: app::Checkpoint,
     /// Puts back every Lua table that outlives a load.
     restore_tables: Function,
     /// The bytes that their copies take, which are not the scripts' to pay for.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use mlua::{Error, Lua};
 
 use super::{Context, OWN_CHUNK};
-use crate::session::Tone;
+use crate::app::Tone;
 
 const TRACEBACK: &str = "\nstack traceback:";
 const LONGEST_MESSAGE: usize = 2000;

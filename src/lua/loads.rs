@@ -10,10 +10,10 @@ use mlua::{Lua, Result, Table};
 
 use super::scheduler::{JobId, Origin, Owner};
 use super::{Context, compile};
+use crate::app::BadInput;
+use crate::app::files::{self, Stamp};
 use crate::bots::BotId;
 use crate::level::ObstructionId;
-use crate::session::BadInput;
-use crate::session::files::{self, Stamp};
 
 #[derive(Default)]
 pub struct Loads {

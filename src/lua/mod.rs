@@ -34,10 +34,10 @@ pub use guard::interrupt;
 pub use prompt::is_unfinished;
 pub use reference::DEFINITIONS;
 
+use crate::app::{BadInput, Session, Urgency};
 use crate::formats::config::ScriptSettings;
 use crate::geometry::{Frame, Vec3};
-use crate::grid::Spot;
-use crate::session::{BadInput, Session, Urgency};
+use crate::nav::navcells::Spot;
 use guard::Cause;
 use policies::Policy;
 use scheduler::JobId;

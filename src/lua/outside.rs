@@ -6,8 +6,8 @@ use serde_json::{Value as Json, json};
 use super::scheduler::Duty;
 use super::values::{from_json, record};
 use super::{Context, Runtime, errors};
+use crate::app::BadInput;
 use crate::bots::BotId;
-use crate::session::BadInput;
 
 /// A table that holds itself runs into one of these.
 const DEEPEST: usize = 32;

@@ -8,10 +8,10 @@ use mlua::{IntoLuaMulti, Table};
 use super::scheduler::Origin;
 use super::values::record;
 use super::{OWN_CHUNK, Runtime, compile, errors};
+use crate::app::{BadInput, Sources, files};
 use crate::formats::config::{Config, Rule};
 use crate::formats::walk::Entry;
 use crate::geometry::Vec3;
-use crate::session::{BadInput, Sources, files};
 
 /// A script that decides where waypoints go, and that a user may replace.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,7 +4,7 @@ use mlua::{Error, Function, Lua, Table};
 
 use super::scheduler::Origin;
 use super::{Runtime, compile};
-use crate::session::Urgency;
+use crate::app::Urgency;
 
 /// An expression, or else statements. A leading `local` is dropped, or its name would end with the entry.
 fn compile_entry(lua: &Lua, source: &str, globals: Option<&Table>) -> mlua::Result<Function> {

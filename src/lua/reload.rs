@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use mlua::Table;
 
-use super::{Limits, Policy, Runtime, errors};
-use crate::session::files::Stamp;
-use crate::session::{BadInput, Tone};
+use super::policies::Policy;
+use super::{Limits, Runtime, errors};
+use crate::app::files::Stamp;
+use crate::app::{BadInput, Tone};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {

@@ -1,5 +1,5 @@
 use super::Runtime;
-use crate::session::{Console, Purpose, Session, Sources};
+use crate::app::{Console, Purpose, Session, Sources};
 
 #[test]
 fn a_thousand_reloads_leave_nothing_behind() {

@@ -4,9 +4,9 @@ use mlua::{IntoLua, Lua, Result, Table, Value};
 
 use super::Context;
 use super::scheduler::JobId;
+use crate::app::report;
 use crate::bots::BotId;
 use crate::geometry::Vec3;
-use crate::report;
 use crate::waypoints::Route;
 
 impl Context {

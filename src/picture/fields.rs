@@ -5,12 +5,12 @@ use std::cell::RefCell;
 use glam::IVec2;
 
 use super::panel::Panel;
-use super::scene::Scene;
-use super::{Colour, Layer, Subject, palette};
-use crate::flow::{Beacon, Flow, Goals, SIDE, Sight};
+use super::scene::{Colour, Scene};
+use super::{Layer, Subject, palette};
 use crate::geometry::Vec2;
-use crate::paths::Pathfinder;
-use crate::zones::{self, Cell, Station};
+use crate::nav::flow::{Beacon, Flow, Goals, SIDE, Sight};
+use crate::nav::grid::Pathfinder;
+use crate::nav::grid::zones::{self, Cell, Station};
 
 /// In pixels: the least distance between arrows, and the smallest sector whose gates are marked.
 const ARROWS_APART: f64 = 18.0;

@@ -3,10 +3,11 @@
 use glam::IVec2;
 
 use super::fields::Fields;
-use super::{Colour, Layer, Subject, palette};
+use super::scene::Colour;
+use super::{Layer, Subject, palette};
 use crate::geometry::{Vec3, between};
 use crate::level::{Barrier, Surface};
-use crate::zones::{self, Cell, Zones};
+use crate::nav::grid::zones::{self, Cell, Zones};
 
 /// A flat level with more navcells than this to a side is sampled.
 const MOST_ACROSS: i32 = 1400;

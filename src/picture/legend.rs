@@ -1,8 +1,8 @@
 //! The key and the scale bar under a picture.
 
 use super::floor::Floor;
-use super::scene::Scene;
-use super::{Colour, Layer, Subject, palette};
+use super::scene::{Colour, Scene};
+use super::{Layer, Subject, palette};
 use crate::body::Move;
 use crate::geometry::Vec2;
 

@@ -17,9 +17,9 @@ use std::path::Path;
 pub use scene::Colour;
 pub use signature::is_own;
 
-use crate::check::Findings;
-use crate::flow::Goals;
+use crate::authoring::check::Findings;
 use crate::geometry::{Aabb, Vec2, Vec3, amount};
+use crate::nav::flow::Goals;
 use crate::waypoints::{Navigator, Route};
 use crate::world::World;
 use floor::Floor;

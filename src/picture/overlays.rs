@@ -4,8 +4,7 @@ use super::panel::Panel;
 use super::scene::Scene;
 use super::{Layer, palette};
 use crate::geometry::{Footprint, SIDES, Vec2, Vec3};
-use crate::paths::Pathfinder;
-use crate::zones;
+use crate::nav::grid::{Pathfinder, zones};
 
 /// In pixels. The edges of smaller navcells than this would hide them.
 const SMALLEST_EDGED: f64 = 1.0;

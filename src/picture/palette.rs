@@ -1,6 +1,6 @@
 //! Colours that stay apart for those who cannot tell red from green.
 
-use super::Colour;
+use super::scene::Colour;
 use crate::body::Move;
 
 pub const PAPER: Colour = Colour(0x14, 0x18, 0x20);

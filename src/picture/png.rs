@@ -3,8 +3,7 @@
 use ab_glyph::{Font, FontRef, OutlineCurve, Point};
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
 
-use super::Colour;
-use super::scene::{Scene, Shape};
+use super::scene::{Colour, Scene, Shape};
 use crate::geometry::Vec2;
 
 pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {

@@ -1,7 +1,6 @@
 //! A scene as SVG.
 
-use super::Colour;
-use super::scene::{Scene, Shape};
+use super::scene::{Colour, Scene, Shape};
 use crate::geometry::Vec2;
 
 pub fn render(scene: &Scene) -> String {

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{VERSION, address_of};
-use crate::session::BadInput;
+use super::VERSION;
+use super::opening::address_of;
+use crate::app::BadInput;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 

@@ -4,11 +4,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::rpc::{FAILED, Failure, INVALID_PARAMS, METHOD_NOT_FOUND, Outcome, Request, result};
+use crate::api::{BotId, ObstructionId, Point, game};
+use crate::app::BadInput;
 use crate::bots::Via;
-use crate::embed::{BotId, ObstructionId, Point, game};
 use crate::formats::suggestion;
 use crate::lua::Runtime;
-use crate::session::BadInput;
 
 /// With those that [`super::Server`] answers itself.
 const ALL: [&str; 19] = [

@@ -12,15 +12,15 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::json;
 
-pub use opening::{Options, address_of};
+pub use opening::Options;
 pub use wire::Traffic;
 
-use crate::embed::game::Clock;
-use crate::embed::{Body, Point, record};
+use crate::api::game::Clock;
+use crate::api::{Body, Point, record};
+use crate::app::token::is_token;
+use crate::app::{BadInput, Tone, files};
 use crate::formats::text::whole_number;
 use crate::lua::Runtime;
-use crate::secret::is_token;
-use crate::session::{BadInput, Tone, files};
 use methods::{failed, params};
 use rpc::{FAILED, Failure, INVALID_REQUEST, NEEDS_TOKEN, Outcome, Request, WRONG_VERSION, result};
 use wire::Outlet;
@@ -236,7 +236,7 @@ impl Server {
                 #[derive(serde::Serialize)]
                 struct Ticked {
                     time: f64,
-                    intents: Vec<crate::embed::Intent>,
+                    intents: Vec<crate::api::Intent>,
                 }
                 let dt = dt.unwrap_or_else(|| runtime.session().world.seconds_in(1));
                 let intents = self.clock.step(runtime, dt, &bodies, || host.after_tick())?;

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 
-use super::{Server, Traffic, wire};
-use crate::embed::game::Clock;
+use super::Server;
+use super::wire::{self, Traffic};
+use crate::api::game::Clock;
+use crate::app::BadInput;
+use crate::app::token::new_token;
 use crate::lua::Runtime;
-use crate::secret::new_token;
-use crate::session::BadInput;
 
 pub struct Options {
     pub listen: Option<String>,

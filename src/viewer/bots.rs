@@ -5,14 +5,14 @@ use std::f64::consts::TAU;
 use axum::body::Bytes;
 use serde_json::{Value, json};
 
-use super::Desk;
+use super::desk::Desk;
 use super::sketch::{Sketch, pack};
 use super::topics::Topic;
 use super::waypoints::ribbon;
+use crate::app::files;
 use crate::bots::{Bot, BotId};
 use crate::lua::Runtime;
 use crate::picture::{Colour, palette};
-use crate::session::files;
 use crate::waypoints::Route;
 use crate::world::World;
 

@@ -5,15 +5,15 @@ use rustc_hash::FxHashSet;
 
 use super::sketch::{Pen, Sketch, Style};
 use super::topics::Topic;
-use crate::flow::{Flow, Goals, SIDE, Sight};
+use crate::app::BadInput;
+use crate::authoring::survey::Survey;
 use crate::geometry::{SIDES, Vec2, Vec3};
 use crate::level::{runs, slab};
-use crate::paths::Pathfinder;
+use crate::nav::flow::{Flow, Goals, SIDE, Sight};
+use crate::nav::grid::Pathfinder;
+use crate::nav::grid::zones::{Cell, Layer, Station, Zones};
 use crate::picture::palette;
-use crate::session::BadInput;
-use crate::survey::Survey;
 use crate::waypoints::Navigator;
-use crate::zones::{Cell, Layer, Station, Zones};
 
 const MOST_ARROWS: f64 = 20_000.0;
 

@@ -4,11 +4,11 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::sketch::{Sketch, Style};
+use crate::app::BadInput;
+use crate::authoring::survey::Survey;
 use crate::geometry::Vec3;
 use crate::level::slab;
 use crate::picture::palette;
-use crate::session::BadInput;
-use crate::survey::Survey;
 use crate::waypoints::Navigator;
 
 /// Samples that are tried for each message.

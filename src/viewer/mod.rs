@@ -25,9 +25,9 @@ use serde_json::json;
 
 pub use server::Visit;
 
+use crate::app::{BadInput, Urgency};
 use crate::formats::config::Rule;
 use crate::lua::Runtime;
-use crate::session::{BadInput, Urgency};
 use desk::Desk;
 use outbox::Outbox;
 use request::{Envelope, Request, Walking};

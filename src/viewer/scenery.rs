@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::sketch::{Pen, Sketch, Style};
+use crate::app::Session;
 use crate::geometry::{Aabb, Vec3, raised};
 use crate::level::Contents;
 use crate::picture::{Colour, Figure, Mark, palette};
-use crate::session::Session;
 use crate::world::World;
 
 const STONE: Colour = Colour(0x88, 0x90, 0x9e);

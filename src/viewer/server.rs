@@ -17,8 +17,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::outbox::Outbox;
 use super::request::Envelope;
-use crate::secret::{is_token, new_token};
-use crate::session::BadInput;
+use crate::app::BadInput;
+use crate::app::token::{is_token, new_token};
 
 macro_rules! pages {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../page/", $name)))),*] };

@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::desk::Desk;
 use super::sketch::Sketch;
-use super::{Desk, bots, cells, scenery, waypoints};
+use super::{bots, cells, scenery, waypoints};
+use crate::app::BadInput;
 use crate::bots::BotId;
 use crate::lua::Runtime;
-use crate::session::BadInput;
 
 /// A topic rests for this many times as long as it took to make, so that the world keeps its pace.
 const REST: u32 = 6;

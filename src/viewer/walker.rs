@@ -8,16 +8,16 @@ use serde_json::{Value, json};
 use super::desk::said;
 use super::request::{Point, Walking};
 use super::sketch::Axes;
+use crate::app::report::contents;
+use crate::app::writer::Series;
+use crate::app::{BadInput, Session};
+use crate::authoring::survey::{Survey, why_no_floor};
 use crate::body::Intent;
 use crate::bots::{Bot, BotId};
 use crate::formats::config::Rule;
 use crate::formats::walk::{self, Entry};
 use crate::geometry::{Vec3, rounded};
 use crate::lua::Runtime;
-use crate::report::contents;
-use crate::session::writer::Series;
-use crate::session::{BadInput, Session};
-use crate::survey::{Survey, why_no_floor};
 use crate::world::World;
 
 /// Seconds between samples.

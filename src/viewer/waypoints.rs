@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::Desk;
+use super::desk::Desk;
 use super::sketch::{Sketch, Style};
+use crate::app::BadInput;
+use crate::app::report::CheckReport;
 use crate::body::Move;
 use crate::geometry::{Vec3, across, raised};
 use crate::picture::palette;
-use crate::report::CheckReport;
-use crate::session::BadInput;
 use crate::waypoints::{Navigator, Route};
 use crate::world::World;
 

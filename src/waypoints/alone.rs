@@ -1,7 +1,9 @@
 //! Routes by the graph alone, with no level to join their ends or cut their corners by.
 
-use super::search::Search;
-use super::{Avoid, Cost, End, Graph, Route, Stage, WaypointId};
+use super::graph::{Graph, WaypointId};
+use super::link::Cost;
+use super::route::{End, Route, Stage};
+use super::search::{Avoid, Search};
 use crate::body::{Class, Leg, Move};
 use crate::geometry::{Frame, Vec3, amount};
 

@@ -3,8 +3,9 @@
 use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
-use super::search::{Chain, Terminal};
-use super::{Avoid, Cost, WaypointId};
+use super::graph::WaypointId;
+use super::link::Cost;
+use super::search::{Avoid, Chain, Terminal};
 
 /// The map's and the list's own share of an entry.
 const OVERHEAD: usize = 48;

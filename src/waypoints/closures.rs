@@ -6,9 +6,11 @@ use std::collections::BTreeMap;
 
 use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 
+use super::Navigator;
 use super::cache::{Answer, Question};
-use super::search::{Chain, Terminal};
-use super::{Avoid, Cost, Navigator, Pair, WaypointId};
+use super::graph::{Pair, WaypointId};
+use super::link::Cost;
+use super::search::{Avoid, Chain, Terminal};
 use crate::body::Leg;
 use crate::geometry::across;
 use crate::level::{Obstruction, ObstructionId};
@@ -70,7 +72,7 @@ impl Navigator {
         }
     }
 
-    pub(super) fn cheapest_open_chain(&mut self, question: Question) -> Option<Chain> {
+    pub fn cheapest_open_chain(&mut self, question: Question) -> Option<Chain> {
         self.catch_up();
         let Closures { avoid: closed, era, .. } = &self.closures;
         self.cache.answer(question, |asked| {

@@ -4,8 +4,9 @@ use petgraph::Direction;
 use petgraph::stable_graph::NodeIndex;
 use petgraph::visit::{EdgeRef, NodeIndexable};
 
-use super::{Cost, Graph};
-use crate::frontier::Frontier;
+use super::graph::Graph;
+use super::link::Cost;
+use crate::nav::frontier::Frontier;
 
 pub struct Digest {
     /// By node, where its steps begin; and where the last one's end.

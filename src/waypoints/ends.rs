@@ -2,10 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Avoid, Cost, Navigator, Stage, WaypointId};
+use super::Navigator;
+use super::graph::WaypointId;
+use super::link::Cost;
+use super::route::Stage;
+use super::search::Avoid;
 use crate::body::{Leg, Move, confirm};
 use crate::geometry::{FAN, Vec3, nearest_on_segment};
-use crate::grid::{Direction, Flood};
+use crate::nav::navcells::{Direction, Flood};
 
 /// How many waypoints are looked at for each that is wanted, and how many before giving up.
 const LOOKS_PER_JOIN: usize = 6;
@@ -70,13 +74,7 @@ impl Navigator {
     }
 
     /// Up to `count` of the nearest waypoints that are in sight and a straight walk away.
-    pub(super) fn direct_joins(
-        &self,
-        pos: Vec3,
-        direction: Direction,
-        count: usize,
-        avoid: &Avoid,
-    ) -> Vec<Join> {
+    pub fn direct_joins(&self, pos: Vec3, direction: Direction, count: usize, avoid: &Avoid) -> Vec<Join> {
         let (mut joins, by) =
             (Vec::new(), if self.physics().is_swimming(pos) { Move::Swim } else { Move::Walk });
         for (looks, (id, there)) in self.graph.nearest_first(pos).take(MOST_LOOKS).enumerate() {
@@ -101,7 +99,7 @@ impl Navigator {
     }
 
     /// Up to `count` waypoints that are nearest over the floor, for a position with no direct join.
-    pub(super) fn roundabout_joins(
+    pub fn roundabout_joins(
         &self,
         pos: Vec3,
         direction: Direction,

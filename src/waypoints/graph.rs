@@ -10,8 +10,8 @@ use petgraph::visit::EdgeRef;
 use rstar::primitives::GeomWithData;
 
 use super::history::History;
+use super::link::{Link, Origin};
 use super::store::{Change, Store};
-use super::{Link, Origin};
 use crate::geometry::Vec3;
 
 /// The start and the end of a link.
@@ -351,7 +351,7 @@ impl Graph {
     }
 
     /// Microseconds to a unit of ground that no link beats.
-    pub(super) fn least_pace(&self) -> f64 {
+    pub fn least_pace(&self) -> f64 {
         if self.store.top_speed > 0.0 { (1.0 - 1e-9) / self.store.top_speed } else { 0.0 }
     }
 

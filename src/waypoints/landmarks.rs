@@ -7,7 +7,8 @@ use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::stable_graph::NodeIndex;
 
 use super::digest::Digest;
-use super::{Cost, Graph};
+use super::graph::Graph;
+use super::link::Cost;
 
 const MOST: usize = 16;
 /// How many waypoints are tried, to find one in the graph's main part.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Graph, Waypoint};
+use super::graph::{Graph, Waypoint};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {

@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Cases, RngSeed};
 
-use super::{Cost, Graph, Link, Origin, Renumbering, Side, Waypoint, merge};
+use super::graph::{Graph, Waypoint};
+use super::link::{Cost, Link, Origin};
+use super::merge::{Side, merge};
+use super::renumbering::Renumbering;
 use crate::body::Move;
 use crate::geometry::Vec3;
 

@@ -3,25 +3,17 @@
 //! [`Graph`] only stores. [`Navigator`] joins it to the ground, and is where to start.
 
 mod alone;
-mod bridge;
-mod budget;
 mod cache;
 mod closures;
 mod digest;
-mod edit;
 mod ends;
-mod explain;
 mod graph;
 mod history;
 mod landmarks;
 mod link;
-mod linking;
 mod merge;
 #[cfg(test)]
 mod merge_tests;
-mod paving;
-pub mod proofs;
-mod prune;
 mod renumbering;
 mod route;
 mod search;
@@ -30,19 +22,17 @@ mod store;
 mod tests;
 
 pub use cache::CacheStats;
-pub use edit::{EditError, LinkOptions};
 pub use graph::{Graph, Pair, Parts, Props, Waypoint, WaypointId};
 pub use link::{Cost, Link, Origin};
 pub use merge::{Merged, Side, merge};
-pub use prune::PruneOptions;
 pub use renumbering::Renumbering;
 pub use route::{End, NoRoute, Route, RouteOptions, Stage};
 pub use search::Avoid;
 
 use crate::body::{Class, Physics};
-use crate::flow::Flow;
-use crate::grid::{Ground, TooLarge};
-use crate::paths::Pathfinder;
+use crate::nav::flow::Flow;
+use crate::nav::grid::Pathfinder;
+use crate::nav::navcells::{Ground, TooLarge};
 use cache::Cache;
 use closures::Closures;
 use search::Search;
@@ -67,8 +57,8 @@ pub struct Navigator {
     pub graph: Graph,
     /// Whether the graph's history has links that were proved for an earlier level or class.
     pub has_older_history: bool,
-    tuning: Tuning,
-    search: Search,
+    pub tuning: Tuning,
+    pub search: Search,
     cache: Cache,
     closures: Closures,
     /// Made when first needed, since that reads the whole level.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Graph, Waypoint, WaypointId};
+use super::graph::{Graph, Waypoint, WaypointId};
 use crate::geometry::Vec3;
 
 /// Their ids to ours, where the two differ.

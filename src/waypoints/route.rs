@@ -1,11 +1,14 @@
 //! A route: joins at its ends, a chain of links between them, and its corners cut.
 
+use super::Navigator;
 use super::cache::Question;
 use super::ends::Join;
-use super::{Avoid, Cost, Navigator, WaypointId};
+use super::graph::WaypointId;
+use super::link::Cost;
+use super::search::Avoid;
 use crate::body::{Class, Leg, Move, NoFooting};
 use crate::geometry::{Vec3, across};
-use crate::grid::Direction;
+use crate::nav::navcells::Direction;
 
 /// When the nearest ends give no route, this many times as many are tried.
 const WIDENING: usize = 4;

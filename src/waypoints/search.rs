@@ -8,10 +8,11 @@ use std::collections::BTreeSet;
 use petgraph::stable_graph::NodeIndex;
 use petgraph::visit::{EdgeRef, NodeIndexable};
 
+use super::graph::{Graph, Waypoint, WaypointId};
 use super::landmarks::Landmarks;
-use super::{Cost, Graph, Link, Waypoint, WaypointId};
-use crate::frontier::Frontier;
+use super::link::{Cost, Link};
 use crate::geometry::across;
+use crate::nav::frontier::Frontier;
 
 /// What a route must keep away from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -8,7 +8,8 @@ use rstar::RTree;
 use rstar::primitives::GeomWithData;
 use rustc_hash::FxHashMap;
 
-use super::{Link, Waypoint, WaypointId};
+use super::graph::{Waypoint, WaypointId};
+use super::link::Link;
 use crate::geometry::across;
 
 /// Shared by all graphs, so that a cache cannot mistake one graph's revision for another's.

@@ -5,10 +5,14 @@ use petgraph::graphmap::DiGraphMap;
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Cases, RngSeed};
 
-use super::search::Search;
-use super::{Avoid, Cost, End, Graph, Link, LinkOptions, Navigator, Origin, RouteOptions, WaypointId};
+use super::Navigator;
+use super::graph::{Graph, WaypointId};
+use super::link::{Cost, Link, Origin};
+use super::route::{End, RouteOptions};
+use super::search::{Avoid, Search};
+use crate::authoring::LinkOptions;
 use crate::body::{Move, Obstacle, prove};
-use crate::formats::waypoint_file::{self, WaypointFile};
+use crate::formats::waypoints::native::{self, WaypointFile};
 use crate::geometry::{Triangle, Vec3};
 use crate::testing::{at, block, floor, mesh, navigator};
 
@@ -47,8 +51,8 @@ fn yard() -> Navigator {
 }
 
 fn text_of(navigator: &Navigator) -> String {
-    let header = waypoint_file::Header::without_level(navigator.physics().level.frame, navigator.class());
-    waypoint_file::write(&navigator.graph, &header, &Default::default())
+    let header = native::Header::without_level(navigator.physics().level.frame, navigator.class());
+    native::write(&navigator.graph, &header, &Default::default())
 }
 
 fn rows_of(navigator: &Navigator) -> String {

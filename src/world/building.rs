@@ -7,7 +7,7 @@ use super::roster::Roster;
 use crate::bots::{Bot, BotId};
 use crate::geometry::Footprint;
 use crate::level::{Obstruction, ObstructionId};
-use crate::paths::Square;
+use crate::nav::grid::Square;
 
 impl World {
     /// An obstruction that is seated on the floor under `height`, but does not stand yet. Unless

@@ -9,8 +9,8 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use crate::body::Phases;
+use crate::bots::crowd::Crowd;
 use crate::bots::{Bot, BotId, Goal, Order, Surroundings, Target};
-use crate::crowd::Crowd;
 use crate::geometry::Vec3;
 use crate::level::{Level, Obstruction};
 use crate::waypoints::Navigator;

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::bots::crowd::{March, Member};
 use crate::bots::{Bot, BotId, News};
-use crate::crowd::{March, Member};
 use crate::geometry::Vec3;
 
 #[derive(Clone, Copy)]

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use super::World;
 use super::roster::{Roster, State};
+use crate::bots::crowd::{BATCH, Contact, Crowd, Halt, March, Member, Role, Terrain};
 use crate::bots::{Bot, BotId, News, Surroundings};
-use crate::crowd::{BATCH, Contact, Crowd, Halt, March, Member, Role, Terrain};
+use crate::nav::grid::zones::Cell;
 use crate::waypoints::Navigator;
-use crate::zones::Cell;
 
 /// A standing bot ignores a push of less than this share of its radius, and falls asleep.
 const SLACK: f64 = 0.004;

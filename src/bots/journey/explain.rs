@@ -1,9 +1,9 @@
 //! A journey in words.
 
 use super::Journey;
+use crate::bots::order::{Goal, Via};
 use crate::bots::plan::Plan;
-use crate::bots::{Goal, Via};
-use crate::paths::Located;
+use crate::nav::grid::Located;
 use crate::waypoints::{End, Navigator};
 
 impl Journey {

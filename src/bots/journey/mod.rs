@@ -4,15 +4,17 @@ mod explain;
 mod setbacks;
 
 use super::course::Headway;
+use super::crowd::{Gathering, Halt};
 use super::jostling::{Jostling, Outcome};
 use super::marching::Marching;
+use super::order::{Goal, Order, Via};
 use super::plan::{Ending, Plan};
-use super::{Goal, News, Order, Status, Surroundings, Via, Walker};
+use super::status::{News, Status};
+use super::surroundings::{Surroundings, Walker};
 use crate::body::{Intent, Move, Obstacle, Stop};
-use crate::crowd::{Gathering, Halt};
 use crate::geometry::{Vec2, Vec3, across};
 use crate::level::Obstruction;
-use crate::paths::Located;
+use crate::nav::grid::Located;
 use crate::waypoints::{Navigator, Route, RouteOptions, Stage, WaypointId};
 use setbacks::{Milestone, held_up};
 

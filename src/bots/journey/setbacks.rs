@@ -2,7 +2,8 @@
 
 use super::{Failure, Journey, Turn};
 use crate::body::{Obstacle, Stop};
-use crate::bots::{Status, Walker};
+use crate::bots::status::Status;
+use crate::bots::surroundings::Walker;
 use crate::geometry::Vec3;
 use crate::waypoints::WaypointId;
 

@@ -7,7 +7,7 @@ use super::fields::{self, is_number};
 use super::heading::is_known;
 use super::layout::Layout;
 use super::{Entry, Sampler, command};
-use crate::formats::Flaw;
+use crate::formats::flaw::Flaw;
 use crate::formats::text::excerpt;
 use crate::geometry::COORDINATE_LIMIT;
 

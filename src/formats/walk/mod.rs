@@ -10,7 +10,7 @@ mod tests;
 
 pub use live::LiveReader;
 
-use super::Flaw;
+use super::flaw::Flaw;
 use super::text::{excerpt, number};
 use clock::{Clock, Doubt};
 use fields::is_number;

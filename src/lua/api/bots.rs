@@ -6,9 +6,10 @@ use super::{Binding, tasks};
 use crate::body::NoFooting;
 use crate::bots::{Bot, BotId};
 use crate::geometry::Vec3;
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::scheduler::{Duty, Origin, Timer};
-use crate::paths::Located;
+use crate::nav::grid::Located;
 use crate::waypoints::Route;
 
 pub const FUNCTIONS: &[Binding] = &[("spawn", spawn), ("all", all), ("get", get), ("pushing", pushing)];

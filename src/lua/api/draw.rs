@@ -5,7 +5,8 @@ use mlua::{MultiValue, Result};
 use super::Binding;
 use crate::geometry::Vec3;
 use crate::lua::access::Mode;
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::picture::{Colour, Figure, Layer, Mark, View};
 
 pub const FUNCTIONS: &[Binding] = &[

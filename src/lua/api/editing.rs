@@ -3,10 +3,12 @@
 use mlua::{MultiValue, Result, Table};
 
 use super::Binding;
-use crate::lua::call::{Arg, Call};
+use crate::app::progress_bar;
+use crate::authoring::{EditError, LinkOptions, PruneOptions};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::values::record;
-use crate::session::progress_bar;
-use crate::waypoints::{EditError, Link, LinkOptions, Navigator, Origin, PruneOptions, WaypointId};
+use crate::waypoints::{Link, Navigator, Origin, WaypointId};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("count", count),

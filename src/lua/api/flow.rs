@@ -4,9 +4,10 @@ use mlua::{AnyUserData, MultiValue, Result, UserData};
 
 use super::Binding;
 use super::grid::{aim_at, give_path, point};
-use crate::flow::{Goals, Reading, Sight};
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::values::record;
+use crate::nav::flow::{Goals, Reading, Sight};
 
 pub const FUNCTIONS: &[Binding] =
     &[("field", field), ("cache_stats", cache_stats), ("cache_limit", cache_limit)];

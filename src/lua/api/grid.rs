@@ -6,11 +6,12 @@ use super::Binding;
 use crate::body::NoFooting;
 use crate::bots::{Bot, BotId};
 use crate::geometry::Vec3;
-use crate::lua::call::{Arg, Call, Options};
+use crate::lua::arg::Arg;
+use crate::lua::call::{Call, Options};
 use crate::lua::values::record;
-use crate::paths::{Aim, Approach, Located, NoPath, Path, PathOptions, PovOptions, Square};
+use crate::nav::grid::zones::{Cell, Layer, Zones};
+use crate::nav::grid::{Aim, Approach, Located, NoPath, Path, PathOptions, PovOptions, Square};
 use crate::waypoints::End;
-use crate::zones::{Cell, Layer, Zones};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("path", path),

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use mlua::{LuaString, MultiValue, Result, Value};
 
 use super::Binding;
+use crate::app::{BadInput, files};
 use crate::lua::access::Mode;
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::guard::{self, Cause};
 use crate::lua::patterns::{self, Scan};
 use crate::lua::{compile, errors, reference, turns};
-use crate::session::{BadInput, files};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("blame", |call| call.give(errors::blame(call.lua, &call.arg(0, "message").text()?))),

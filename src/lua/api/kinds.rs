@@ -3,13 +3,15 @@
 use mlua::{Function, Lua, MultiValue, Result, Table};
 
 use super::Binding;
+use crate::authoring::EditError;
 use crate::body::{Leg, Move};
 use crate::bots::{Bot, BotId};
 use crate::lua::Context;
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::scheduler::{Duty, Origin};
 use crate::lua::values::record;
-use crate::waypoints::{self, Cost, EditError, Link, Navigator, WaypointId};
+use crate::waypoints::{self, Cost, Link, Navigator, WaypointId};
 
 pub const FUNCTIONS: &[Binding] = &[("define_kind", define_kind)];
 pub const METHODS: &[Binding] = &[("launch", launch)];

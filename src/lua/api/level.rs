@@ -8,10 +8,11 @@ use super::Binding;
 use crate::body::{NoFooting, Physics};
 use crate::formats::suggestion;
 use crate::geometry::{Aabb, Frame, Vec3};
-use crate::grid::Spot;
 use crate::level::Place;
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::values::{from_json, record};
+use crate::nav::navcells::Spot;
 
 pub const FUNCTIONS: &[Binding] = &[
     ("places", places),

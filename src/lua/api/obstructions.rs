@@ -8,7 +8,8 @@ use super::Binding;
 use crate::bots::BotId;
 use crate::geometry::{Footprint, Vec2};
 use crate::level::{Obstruction, ObstructionId, Obstructions, Paint};
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::values::record;
 
 pub const FUNCTIONS: &[Binding] = &[

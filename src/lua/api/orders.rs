@@ -6,7 +6,8 @@ use super::grid::band;
 use super::routes::route_options;
 use super::{Binding, tasks};
 use crate::bots::{BotId, Goal, Order, Status, Via};
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::scheduler::Wait;
 use crate::waypoints::End;
 

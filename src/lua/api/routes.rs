@@ -3,7 +3,8 @@
 use mlua::{MultiValue, Result, Value};
 
 use super::Binding;
-use crate::lua::call::{Arg, Call, Options};
+use crate::lua::arg::Arg;
+use crate::lua::call::{Call, Options};
 use crate::lua::values::record;
 use crate::waypoints::{Avoid, End, RouteOptions};
 

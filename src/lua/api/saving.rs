@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use mlua::{MultiValue, Result};
 
 use super::Binding;
+use crate::app::BadInput;
 use crate::lua::access::Mode;
 use crate::lua::call::Call;
-use crate::session::BadInput;
 
 pub const FUNCTIONS: &[Binding] = &[("save", save), ("load", load), ("restore", restore)];
 

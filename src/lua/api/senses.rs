@@ -4,8 +4,8 @@ use mlua::{MultiValue, Result};
 
 use super::Binding;
 use crate::bots::{Bot, BotId};
-
-use crate::lua::call::{Arg, Call, Options};
+use crate::lua::arg::Arg;
+use crate::lua::call::{Call, Options};
 
 pub const FUNCTIONS: &[Binding] = &[("near", near), ("positions", positions)];
 pub const METHODS: &[Binding] = &[

@@ -4,7 +4,8 @@ use mlua::{MultiValue, Result, Table};
 
 use super::{Binding, tasks};
 use crate::lua::Pace;
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::jobs::Activity;
 use crate::lua::profile::Profile;
 use crate::lua::scheduler::{JobId, Wait};

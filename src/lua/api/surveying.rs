@@ -4,13 +4,14 @@ use mlua::{MultiValue, Result, Table, Value};
 
 use super::Binding;
 use super::editing::{announce_since, answer, edit};
+use crate::app::report::CheckReport;
+use crate::authoring::survey::{Crossing, Survey, fixture_crossings, why_no_floor};
 use crate::body::Move;
 use crate::geometry::{Aabb, Vec3};
 use crate::level::Drive;
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::values::{from_json, record};
-use crate::report::CheckReport;
-use crate::survey::{Crossing, Survey, fixture_crossings, why_no_floor};
 
 pub const LEVEL: &[Binding] = &[("survey", survey), ("crossings", crossings), ("fixtures", fixtures)];
 pub const WAYPOINTS: &[Binding] = &[("pave", pave), ("cross", cross), ("trim", trim), ("check", check)];

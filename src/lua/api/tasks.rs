@@ -3,7 +3,8 @@
 use mlua::{MultiValue, Result};
 
 use super::Binding;
-use crate::lua::call::{Arg, Call};
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
 use crate::lua::scheduler::{JobId, Kind, Origin, Timer, Wait};
 
 pub const GLOBALS: &[Binding] =

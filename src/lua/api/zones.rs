@@ -5,8 +5,9 @@ use mlua::{MultiValue, Result};
 use super::Binding;
 use super::grid::give_verdict;
 use crate::formats::suggestion;
-use crate::lua::call::{Arg, Call};
-use crate::paths::Located;
+use crate::lua::arg::Arg;
+use crate::lua::call::Call;
+use crate::nav::grid::Located;
 
 pub const FUNCTIONS: &[Binding] = &[("at", at), ("all", all), ("get", get), ("pick", pick)];
 pub const METHODS: &[Binding] = &[("zone", own_zone), ("may_be_at", may_be_at)];

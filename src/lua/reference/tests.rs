@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
 use super::{Topic, topics};
+use crate::app::{Console, Purpose, Session, Sources};
 use crate::lua::Runtime;
-use crate::session::{Console, Purpose, Session, Sources};
 
 fn manual(all: &[Topic]) -> String {
     let mut page = String::from(
@@ -59,7 +59,7 @@ fn run(source: &str) -> Vec<String> {
         Runtime::new(Session::open(sources, Purpose::Use, Console::capturing()).unwrap(), Some(&script))
             .unwrap();
     runtime.start().unwrap();
-    crate::host::run(&runtime, Some(20.0));
+    crate::cli::host::run(&runtime, Some(20.0));
     assert!(!runtime.has_failed(), "{source}");
     runtime.session().console.captured.take().unwrap()
 }

@@ -1,0 +1,33 @@
+//! What stands where Lua's runtime would, in a build without Lua.
+
+use std::cell::{RefCell, RefMut};
+use std::path::Path;
+
+use crate::app::{BadInput, Session};
+use crate::bots::BotId;
+
+pub struct Runtime(RefCell<Session>);
+
+impl Runtime {
+    pub fn new(session: Session, _script: Option<&Path>) -> Result<Self, BadInput> {
+        Ok(Self(RefCell::new(session)))
+    }
+
+    pub fn session(&self) -> RefMut<'_, Session> {
+        self.0.borrow_mut()
+    }
+
+    pub fn tick(&self) {
+        self.session().world.tick();
+    }
+
+    pub fn speed(&self) -> Option<f64> {
+        Some(1.0)
+    }
+
+    pub fn adopt(&self, _: BotId, _announces: bool) {}
+
+    pub fn dismiss(&self, id: BotId) {
+        self.session().world.remove(id);
+    }
+}

@@ -1,0 +1,54 @@
+//! A waypoint file with no level to prove it by.
+
+use std::path::Path;
+
+use super::reading::Reading;
+use super::{Access, copies};
+use crate::app::console::Console;
+use crate::app::writer::Writer;
+use crate::app::{BadInput, Sources, files, read_config};
+use crate::authoring::check::{self, Problem};
+use crate::body::Class;
+use crate::formats::waypoints::native::Header;
+use crate::geometry::Frame;
+use crate::waypoints::Graph;
+
+pub struct Standalone {
+    pub graph: Graph,
+    pub class: Class,
+    pub writer: Writer,
+    reading: Reading,
+}
+
+impl Standalone {
+    /// Of the `sources`, only the class and the config count.
+    pub fn read(path: &Path, sources: &Sources) -> Result<Self, BadInput> {
+        let config = read_config(sources)?;
+        let reading = Reading::parse(path, files::read_text(path)?)?;
+        let name = match &sources.class {
+            Some(name) => name,
+            None => reading.class(&config)?.unwrap_or(reading.usual_class()),
+        };
+        let class = config.class(name).map_err(BadInput)?;
+        let graph = reading.graph(Frame::ZUp, &class, &mut Console::default())?;
+        let mut writer = Writer::default();
+        writer.protect(sources.config_path(), "config");
+        Ok(Self { graph, class, writer, reading })
+    }
+
+    /// What can be told with no level, errors first.
+    pub fn check(&self) -> Vec<Problem> {
+        let mut problems = check::check_alone(&self.graph);
+        problems.extend(self.reading.flaws(&self.graph));
+        problems.sort_by_key(|problem| problem.kind);
+        problems
+    }
+
+    /// As Waypost's own kind of file, for the level that this one named.
+    pub fn save_as(&mut self, path: &Path, console: &mut Console) -> Result<(), BadInput> {
+        let level = self.reading.level();
+        let header = Header { level: level.line_in(path), ..Header::without_level(Frame::ZUp, &self.class) };
+        let mut access = Access { level: &level, writer: &mut self.writer, console };
+        copies::write_over(path, &self.graph, header, &self.reading.comments(), &mut access)
+    }
+}

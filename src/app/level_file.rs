@@ -1,0 +1,75 @@
+//! Reading a level from its file, or from inside an archive.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::console::Console;
+use super::{BadInput, Sources, files};
+use crate::formats;
+use crate::formats::config::Config;
+use crate::formats::levels::archive;
+use crate::formats::text::excerpt;
+use crate::level::Level;
+
+/// Also gives the files that it was read from. A path may go on into an archive, as `pak0.pak/e1m1` does.
+pub fn read(
+    sources: &Sources,
+    config: &Config,
+    console: &mut Console,
+) -> Result<(Arc<Level>, Vec<PathBuf>), BadInput> {
+    let path = sources.level.as_path();
+    let file = path.ancestors().find(|part| part.is_file()).unwrap_or(path);
+    let inner = path.strip_prefix(file).ok().map(Path::to_string_lossy).filter(|inner| !inner.is_empty());
+    let (mut name, mut bytes) = (file.to_owned(), files::read(file)?);
+    if archive::is_archive(&bytes) {
+        let (member, content) =
+            archive::map_in(&bytes, inner.as_deref()).map_err(|flaw| BadInput::in_file(file, &flaw))?;
+        (name, bytes) = (files::with_ending(file, &format!("/{}", member.escape_debug())), content);
+    } else if inner.is_some() {
+        return Err(BadInput(format!(
+            "{}: cannot read it: {} is no folder or archive",
+            path.display(),
+            file.display()
+        )));
+    }
+    let read_from = RefCell::new(vec![file.to_owned()]);
+    let companion = |name: &str| {
+        let path = beside(file, name)?;
+        read_from.borrow_mut().push(path.clone());
+        files::read(&path).map_err(|BadInput(why)| why)
+    };
+    let level = formats::levels::read_level(
+        &bytes,
+        &name.extension().unwrap_or_default().to_string_lossy(),
+        config,
+        &companion,
+    );
+    let level = level.map_err(|flaw| BadInput::in_file(&name, &flaw))?;
+    if let Some(ambiguity) = &level.ambiguity
+        && !sources.is_for_viewing
+    {
+        return Err(BadInput(format!("{}: {ambiguity}", name.display())));
+    }
+    for warning in level.ambiguity.iter().chain(&level.warnings) {
+        console.warn(&format!("{}: {warning}", name.display()));
+    }
+    Ok((Arc::new(level), read_from.take()))
+}
+
+/// What a level refers to has to be a plain file of this machine. On Windows, two slashes lead to another.
+fn beside(level: &Path, name: &str) -> Result<PathBuf, String> {
+    let name = name.replace('\\', "/");
+    if name.contains("://") || name.starts_with("//") {
+        return Err(format!(
+            "`{}` is not fetched; put the file beside the level, and refer to it by its name",
+            excerpt(&name)
+        ));
+    }
+    let path = level.with_file_name("").join(name);
+    if path.exists() && !path.is_file() {
+        Err(format!("{}: it is not a plain file", path.display()))
+    } else {
+        Ok(path)
+    }
+}

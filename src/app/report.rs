@@ -1,0 +1,100 @@
+//! The shapes of routes and findings for those outside. `--json` and Lua both give these.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::authoring::check::{Findings, Problem};
+use crate::body::Move;
+use crate::geometry::Frame;
+use crate::waypoints::{self, Graph, Navigator};
+
+/// A way from one position to another.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Route {
+    /// In the level's units.
+    pub length: f64,
+    /// In seconds.
+    pub cost: f64,
+    /// From the start to the goal, in the level's own axes.
+    pub points: Vec<[f64; 3]>,
+    /// The waypoints that it was found by.
+    pub ids: Vec<u32>,
+    /// How each point is left for the next: `"walk"`, `"jump"` and so on.
+    pub kinds: Vec<&'static str>,
+}
+
+impl Route {
+    pub(crate) fn new(route: &waypoints::Route, frame: Frame) -> Self {
+        Self {
+            length: route.length(),
+            cost: route.seconds(),
+            points: route.points().into_iter().map(|point| frame.outward(point)).collect(),
+            ids: route.ids.iter().map(|id| id.0).collect(),
+            kinds: route.stages.iter().map(|stage| stage.leg.by.kind()).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct CheckReport {
+    waypoints: usize,
+    links: usize,
+    closed: usize,
+    coverage: f64,
+    places: Value,
+    problems: Vec<Value>,
+    trips: Value,
+    pub stretch: Stretch,
+}
+
+#[derive(Serialize)]
+pub struct Stretch {
+    pub mean: f64,
+    pub p95: f64,
+    pub worst: f64,
+}
+
+impl CheckReport {
+    pub fn new(findings: &Findings, navigator: &Navigator) -> Self {
+        let (frame, Findings { places, trips, stretches, .. }) = (navigator.physics().level.frame, findings);
+        let at = |share: f64| {
+            stretches.get((stretches.len().saturating_sub(1) as f64 * share) as usize).copied().unwrap_or(0.0)
+        };
+        let problems = findings.problems.iter().map(|problem| problem_json(problem, frame));
+        Self {
+            waypoints: navigator.graph.len(),
+            links: navigator.graph.link_count() + navigator.graph.closed_count(),
+            closed: navigator.graph.closed_count(),
+            coverage: findings.coverage,
+            places: json!({ "total": places.total, "reached": places.good }),
+            problems: problems.collect(),
+            trips: json!({ "total": trips.total, "arrived": trips.good }),
+            stretch: Stretch {
+                mean: stretches.iter().fold(0.0, |sum, one| sum + one) / stretches.len().max(1) as f64,
+                p95: at(0.95),
+                worst: at(1.0),
+            },
+        }
+    }
+}
+
+pub fn problem_json(problem: &Problem, frame: Frame) -> Value {
+    json!({ "kind": problem.kind.name(), "severity": problem.kind.severity(), "message": problem.message, "pos": frame.outward(problem.pos) })
+}
+
+/// How many waypoints a graph has, and how many links of each kind, in words.
+pub fn contents(graph: &Graph) -> String {
+    let mut kinds: Vec<_> = graph.links().map(|(.., link)| link.by.kind()).collect();
+    kinds.sort_by_key(|kind| {
+        (Move::KINDS.iter().position(|known| known == kind).unwrap_or(usize::MAX), *kind)
+    });
+    let counts: Vec<_> =
+        kinds.chunk_by(|a, b| a == b).map(|same| format!("{} {}", same.len(), same[0])).collect();
+    let counts = if counts.is_empty() { String::new() } else { format!(": {}", counts.join(", ")) };
+    let closed = match graph.closed_count() {
+        0 => String::new(),
+        count => format!("; and {count} more that are closed"),
+    };
+    format!("{} waypoints and {} links{counts}{closed}", graph.len(), graph.link_count())
+}

@@ -1,0 +1,218 @@
+//! What is wrong with the graph itself: its links, its parts, and the places that it misses.
+
+use std::collections::BTreeSet;
+
+use petgraph::algo::tarjan_scc;
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{Dfs, Reversed, Walker};
+
+use super::{Kind, Problem, Tally};
+use crate::authoring::edit::EditError;
+use crate::authoring::proofs::{self, Broken};
+use crate::authoring::survey::landing;
+use crate::geometry::{Frame, Vec3};
+use crate::nav::navcells::Direction;
+use crate::waypoints::{Graph, Navigator, Origin, WaypointId};
+
+type Ids = BTreeSet<WaypointId>;
+
+/// The graph's sound links, by what leads to what.
+struct Parts {
+    /// Each set of waypoints that all lead to each other, after those that it leads to.
+    all: Vec<Vec<WaypointId>>,
+    network: DiGraphMap<WaypointId, ()>,
+    /// Those that the main part leads to, and those that lead to it.
+    after: Ids,
+    before: Ids,
+}
+
+impl Parts {
+    /// The main part is the one that the most `entries` lead to, and then the largest.
+    fn new(graph: &Graph, broken: &[Broken], entries: &[Vec<WaypointId>]) -> Self {
+        let mut network = DiGraphMap::from_edges(graph.links().map(|(from, to, _)| (from, to)));
+        graph.ids().into_iter().for_each(|id| _ = network.add_node(id));
+        for &Broken { pair: (from, to), .. } in broken {
+            network.remove_edge(from, to);
+        }
+        let all = tarjan_scc(&network);
+        let rank = |part: &&Vec<WaypointId>| {
+            (
+                entries.iter().filter(|ids| ids.iter().any(|id| part.contains(id))).count() * 2
+                    > entries.len(),
+                part.len(),
+            )
+        };
+        let main = all.iter().max_by_key(rank).map(|part| part[0]);
+        let after = main.into_iter().flat_map(|id| Dfs::new(&network, id).iter(&network)).collect();
+        let before = main
+            .into_iter()
+            .flat_map(|id| Dfs::new(Reversed(&network), id).iter(Reversed(&network)))
+            .collect();
+        Self { all, network, after, before }
+    }
+
+    fn problems(&self, graph: &Graph, frame: Frame, adrift: &[WaypointId]) -> Vec<Problem> {
+        let problem = |kind, ids: &[WaypointId]| {
+            let (pos, which) =
+                (graph.pos(ids[0]), format!("{} at {}", list(ids), frame.show(graph.pos(ids[0]))));
+            let message = if kind == Kind::Island {
+                format!("no links join {which} to the rest")
+            } else {
+                format!("links lead to {which}, but none lead back")
+            };
+            Problem { kind, message, pos }
+        };
+        let islands =
+            self.islands().into_iter().filter(|island| !island.iter().all(|id| adrift.contains(id)));
+        islands
+            .map(|island| problem(Kind::Island, &island))
+            .chain(self.traps().map(|trap| problem(Kind::Trap, trap)))
+            .collect()
+    }
+
+    /// The parts that neither lead to the main one nor are led to from it, with those that touch counted as one.
+    fn islands(&self) -> Vec<Vec<WaypointId>> {
+        let is_apart = |id: &WaypointId| !self.after.contains(id) && !self.before.contains(id);
+        let links = self.network.all_edges().filter(|(from, to, ())| is_apart(from) && is_apart(to));
+        let mut apart =
+            DiGraphMap::<_, ()>::from_edges(links.flat_map(|(from, to, ())| [(from, to), (to, from)]));
+        self.network.nodes().filter(is_apart).for_each(|id| _ = apart.add_node(id));
+        tarjan_scc(&apart)
+    }
+
+    /// The parts that can be got into, and that lead nowhere.
+    fn traps(&self) -> impl Iterator<Item = &Vec<WaypointId>> {
+        let is_closed = |part: &[WaypointId]| {
+            part.iter().all(|&id| self.network.neighbors(id).all(|next| part.contains(&next)))
+        };
+        self.all.iter().filter(move |part| {
+            self.after.contains(&part[0]) && !self.before.contains(&part[0]) && is_closed(part)
+        })
+    }
+}
+
+fn list(ids: &[WaypointId]) -> String {
+    let sorted = BTreeSet::from_iter(ids);
+    let first: Vec<_> = sorted.iter().take(5).map(ToString::to_string).collect();
+    let more = if ids.len() > 5 { format!(" and {} more", ids.len() - 5) } else { String::new() };
+    format!("waypoint{} {}{more}", if ids.len() == 1 { "" } else { "s" }, first.join(", "))
+}
+
+/// What can be told with no level.
+pub fn check_alone(graph: &Graph) -> Vec<Problem> {
+    let empty = graph.is_empty().then(|| Problem {
+        kind: Kind::Empty,
+        message: "the graph is empty".into(),
+        pos: Vec3::ZERO,
+    });
+    empty.into_iter().chain(Parts::new(graph, &[], &[]).problems(graph, Frame::ZUp, &[])).collect()
+}
+
+/// Also gives how many places can be reached, and a spot in the main part.
+pub fn find(navigator: &Navigator, starts: &[Vec3]) -> (Vec<Problem>, Tally, Option<Vec3>) {
+    let (physics, graph) = (navigator.physics(), &navigator.graph);
+    let adrift = proofs::adrift(physics, graph);
+    let broken = proofs::broken_links(physics, graph);
+    let (level, mut problems) = (&physics.level, Vec::new());
+    let mut note = |kind, pos: Vec3, message: String| problems.push(Problem { kind, message, pos });
+    let show = |pos: Vec3| level.frame.show(pos);
+    if graph.is_empty() {
+        note(Kind::Empty, level.collision.bounds().centre(), "the graph is empty".into());
+    }
+    for &id in &adrift {
+        note(
+            Kind::OffFloor,
+            graph.pos(id),
+            format!("waypoint {id} at {} is not on a floor", show(graph.pos(id))),
+        );
+    }
+    for Broken { why, .. } in &broken {
+        // A link whose end has no floor is reported with that waypoint.
+        if let EditError::Stopped(.., stop) = why {
+            note(
+                Kind::BrokenLink,
+                stop.pos,
+                format!("a link cannot be travelled: {}", why.describe(navigator)),
+            );
+        }
+    }
+    level.fixtures.faults.iter().for_each(|(pos, fault)| note(Kind::Fixture, *pos, fault.clone()));
+
+    let joined = |pos: Vec3, direction| {
+        landing(physics, pos).map_or(Vec::new(), |feet| navigator.joined_to(feet, direction))
+    };
+    let spawns = level
+        .places
+        .iter()
+        .filter(|place| place.kind == "spawn")
+        .map(|place| (format!("the spawn `{}`", place.name), place.pos));
+    let spawns: Vec<_> = spawns.chain(starts.iter().map(|&pos| ("the start".into(), pos))).collect();
+    let entries: Vec<_> = spawns.iter().map(|&(_, pos)| joined(pos, Direction::Leaving)).collect();
+    let parts = Parts::new(graph, &broken, &entries);
+    parts
+        .problems(graph, level.frame, &adrift)
+        .into_iter()
+        .for_each(|problem| note(problem.kind, problem.pos, problem.message));
+
+    let mut places = Tally { total: level.places.len(), good: 0 };
+    for (index, ((name, pos), entries)) in spawns.iter().zip(&entries).enumerate() {
+        if entries.iter().any(|id| parts.before.contains(id)) {
+            places.good += usize::from(index + starts.len() < spawns.len());
+        } else {
+            note(Kind::SpawnCutOff, *pos, format!("{name} at {} is cut off from the graph", show(*pos)));
+        }
+    }
+    for place in level.places.iter().filter(|place| place.kind != "spawn") {
+        let exits = physics.berth(place.pos).map(|feet| navigator.joined_to(feet, Direction::Arriving));
+        let why =
+            exits.as_ref().err().map_or("is out of the graph's reach".into(), |why| why.describe(physics));
+        if exits.is_ok_and(|exits| exits.iter().any(|id| parts.after.contains(id))) {
+            places.good += 1;
+        } else {
+            note(
+                Kind::OutOfReach,
+                place.pos,
+                format!("the {} `{}` at {} {why}", place.kind, place.name, show(place.pos)),
+            );
+        }
+    }
+    (problems, places, parts.before.intersection(&parts.after).next().map(|&id| graph.pos(id)))
+}
+
+/// Removes the links that cannot be travelled and the waypoints that are not on a floor, but for what
+/// was forced or made by hand. Says what it did.
+pub fn remove_broken(navigator: &mut Navigator) -> Vec<String> {
+    let mut done = Vec::new();
+    for Broken { pair: (from, to), why } in proofs::broken_links(navigator.physics(), &navigator.graph) {
+        let origin = navigator.graph.open_or_closed_link(from, to).map(|link| link.origin);
+        if !matches!(origin, Some(Origin::Hand | Origin::Forced)) {
+            done.push(format!("removed a link that cannot be travelled: {}", why.describe(navigator)));
+            navigator.graph.set_link(from, to, None);
+        }
+    }
+    let mut adrift = proofs::adrift(navigator.physics(), &navigator.graph);
+    adrift.retain(|&id| !navigator.graph.is_hand_made(id));
+    for &id in &adrift {
+        navigator.graph.remove(id);
+    }
+    done.extend((!adrift.is_empty()).then(|| format!("removed {}, on no floor", list(&adrift))));
+    done
+}
+
+/// Removes the parts that are joined to nothing, unless a spawn needs one or someone has edited it.
+pub fn remove_islands(navigator: &mut Navigator) -> Vec<String> {
+    let spawns = navigator.physics().level.places.iter().filter(|place| place.kind == "spawn");
+    let needed: Ids = spawns
+        .filter_map(|place| navigator.nearest_walkable(landing(navigator.physics(), place.pos)?, None))
+        .collect();
+    let mut done = Vec::new();
+    for island in Parts::new(&navigator.graph, &[], &[]).islands() {
+        if !island.iter().any(|&id| navigator.graph.is_hand_made(id) || needed.contains(&id)) {
+            for &id in &island {
+                navigator.graph.remove(id);
+            }
+            done.push(format!("removed {}, which nothing can be joined to", list(&island)));
+        }
+    }
+    done
+}

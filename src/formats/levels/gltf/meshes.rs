@@ -1,0 +1,190 @@
+//! A primitive's triangles as they stand before any animation: morphed, skinned and instanced.
+
+use std::cell::OnceCell;
+
+use glam::DMat4;
+use rustc_hash::FxHashMap;
+
+use super::accessors::Accessors;
+use super::document::{Mesh, Primitive, Whole};
+use super::scene::{self, Placed};
+use super::{extensions, position, within};
+use crate::formats::flaw::Flaw;
+use crate::geometry::{Frame, Triangle, Vec3};
+
+/// Exporters round a skin's matrices, so a joint that is this near its bind pose is taken to be in it.
+const BIND_POSE_TOLERANCE: f64 = 1e-4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Topology {
+    List,
+    Strip,
+    Fan,
+}
+
+/// A primitive that has triangles.
+pub struct Surface<'a> {
+    primitive: &'a Primitive,
+    positions: Whole,
+    topology: Topology,
+}
+
+impl<'a> Surface<'a> {
+    /// `None` for points, lines, and a primitive with no positions.
+    pub fn of(primitive: &'a Primitive) -> Result<Option<Self>, Flaw> {
+        let topology = match primitive.mode.map(|mode| mode.0) {
+            Some(0..=3) => return Ok(None),
+            Some(4) | None => Topology::List,
+            Some(5) => Topology::Strip,
+            Some(6) => Topology::Fan,
+            Some(other) => return Err(Flaw::whole(format!("the primitive mode {other} is unknown"))),
+        };
+        Ok(primitive.attributes.get("POSITION")?.map(|positions| Self { primitive, positions, topology }))
+    }
+}
+
+pub struct Meshes<'a> {
+    accessors: &'a Accessors<'a>,
+    /// Of every node, by its index. It is made for the first skin, whose joints need not be in the scene.
+    transforms: OnceCell<Result<FxHashMap<usize, DMat4>, Flaw>>,
+}
+
+impl<'a> Meshes<'a> {
+    pub fn new(accessors: &'a Accessors<'a>) -> Self {
+        Self { accessors, transforms: OnceCell::new() }
+    }
+
+    /// Of one instance. Vertices count too, since they are read for each node that has them.
+    pub fn most_triangles(&self, surface: &Surface) -> Result<u64, Flaw> {
+        let indices = surface.primitive.indices.map_or(Ok(0), |indices| self.accessors.count(indices))?;
+        let corners = self.accessors.count(surface.positions)?.max(indices) as u64;
+        Ok(if surface.topology == Topology::List { corners / 3 } else { corners }.max(1))
+    }
+
+    /// In the level's space, for every instance of the node.
+    pub fn triangles(
+        &self,
+        placed: &Placed,
+        mesh: &Mesh,
+        surface: &Surface,
+        frame: Frame,
+    ) -> Result<Vec<Triangle>, Flaw> {
+        let mut vertices = self.vertices(surface)?;
+        let faces = self.faces(surface, vertices.len())?;
+        let weights = placed.node.weights.as_ref().or(mesh.weights.as_ref());
+        self.morph(&mut vertices, surface.primitive, weights.map_or(&[], Vec::as_slice))?;
+        let mut transform = placed.transform;
+        if let Some(skin) = placed.node.skin.filter(|_| surface.primitive.attributes.has("JOINTS_0")) {
+            let joints = self.joints(skin)?;
+            // The joints place a skinned mesh instead of its node. Mostly they agree with it.
+            if !joints
+                .iter()
+                .all(|joint| joint.abs_diff_eq(transform, BIND_POSE_TOLERANCE * scale_of(transform)))
+            {
+                vertices = self.skinned(&vertices, surface.primitive, &joints)?;
+                transform = DMat4::IDENTITY;
+            }
+        }
+        let mut triangles = Vec::new();
+        for instance in placed.instances.transforms(self.accessors)? {
+            let transform = transform * instance;
+            for face in &faces {
+                let [a, b, c] = face.map(|index| position(transform, vertices[index], frame));
+                triangles.extend(Triangle::new([a?, b?, c?]));
+            }
+        }
+        Ok(triangles)
+    }
+
+    fn vertices(&self, surface: &Surface) -> Result<Vec<Vec3>, Flaw> {
+        let accessor = self.accessors.document.accessors.get(surface.positions)?;
+        let mut names = surface.primitive.extensions.names().chain(accessor.extensions.names());
+        // Positions with no view would read as zeros, when it is an extension that holds them.
+        if accessor.buffer_view.is_none()
+            && let Some(name) = names.find(|name| !extensions::is_understood(name))
+        {
+            return Err(extensions::refusal(name));
+        }
+        Ok(self.accessors.read(surface.positions)?.into_iter().map(Vec3::from).collect())
+    }
+
+    fn faces(&self, surface: &Surface, vertex_count: usize) -> Result<Vec<[usize; 3]>, Flaw> {
+        let order = match surface.primitive.indices {
+            Some(indices) => self.accessors.indices(indices)?,
+            None => (0..vertex_count).collect(),
+        };
+        if order.iter().any(|&index| index >= vertex_count) {
+            return Err(Flaw::whole("an index is beyond its vertices"));
+        }
+        Ok(match surface.topology {
+            Topology::List => order.as_chunks().0.to_vec(),
+            Topology::Strip => order.windows(3).map(|three| [three[0], three[1], three[2]]).collect(),
+            Topology::Fan => order.windows(2).skip(1).map(|two| [order[0], two[0], two[1]]).collect(),
+        })
+    }
+
+    fn morph(&self, vertices: &mut [Vec3], primitive: &Primitive, weights: &[f64]) -> Result<(), Flaw> {
+        for (target, &weight) in primitive.targets.iter().flatten().zip(weights) {
+            self.accessors.budget.spend(1)?;
+            if weight != 0.0
+                && let Some(index) = target.get("POSITION")?
+            {
+                let displacements = self.accessors.read_exactly(index, vertices.len())?;
+                for (vertex, displacement) in vertices.iter_mut().zip(displacements) {
+                    *vertex += weight * Vec3::from(displacement);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// For each joint of a skin, the transform from the mesh's space to the scene's.
+    fn joints(&self, index: Whole) -> Result<Vec<DMat4>, Flaw> {
+        let document = self.accessors.document;
+        let skin = document.skins.get(index)?;
+        self.accessors.budget.spend(skin.joints.len() as u64)?;
+        let transforms = self.transforms.get_or_init(|| {
+            let all = scene::walk(document, &scene::parentless(document), |_| false)?;
+            Ok(all.iter().map(|placed| (placed.index.0, placed.transform)).collect())
+        });
+        let transforms = transforms.as_ref().map_err(Flaw::clone)?;
+        let inverses = match skin.inverse_bind_matrices {
+            Some(matrices) => self.accessors.read(matrices)?,
+            None => vec![DMat4::IDENTITY.to_cols_array(); skin.joints.len()],
+        };
+        let joint = |(number, node): (usize, &Whole)| match (transforms.get(&node.0), inverses.get(number)) {
+            (Some(transform), Some(inverse)) => Ok(*transform * DMat4::from_cols_array(inverse)),
+            _ => Err(Flaw::whole(format!("joint {number} has no node, or no inverse bind matrix"))),
+        };
+        let joints: Result<_, _> = skin.joints.iter().enumerate().map(joint).collect();
+        joints.map_err(|flaw| within(document.skins.place(index), &flaw))
+    }
+
+    /// The vertices in the scene's space. Each set of attributes gives a vertex four more joints.
+    fn skinned(&self, vertices: &[Vec3], primitive: &Primitive, joints: &[DMat4]) -> Result<Vec<Vec3>, Flaw> {
+        let mut sums = vec![(Vec3::ZERO, 0.0); vertices.len()];
+        for set in 0.. {
+            let numbers = primitive.attributes.get(&format!("JOINTS_{set}"))?;
+            let weights = primitive.attributes.get(&format!("WEIGHTS_{set}"))?;
+            let Some((numbers, weights)) = numbers.zip(weights) else { break };
+            let numbers = self.accessors.read_exactly::<4>(numbers, vertices.len())?;
+            let weights = self.accessors.read_exactly::<4>(weights, vertices.len())?;
+            for (vertex, (sum, total)) in sums.iter_mut().enumerate() {
+                let influences = numbers[vertex].into_iter().zip(weights[vertex]);
+                for (number, weight) in influences.filter(|&(_, weight)| weight != 0.0) {
+                    let joint = joints.get(number as usize);
+                    let joint =
+                        joint.ok_or_else(|| Flaw::whole("a vertex has a joint that its skin lacks"))?;
+                    *sum += weight * joint.transform_point3(vertices[vertex]);
+                    *total += weight;
+                }
+            }
+        }
+        let blend = |((sum, total), &vertex)| if total > 0.0 { sum / total } else { vertex };
+        Ok(sums.into_iter().zip(vertices).map(blend).collect())
+    }
+}
+
+fn scale_of(transform: DMat4) -> f64 {
+    transform.transform_vector3(Vec3::ONE).abs().max_element()
+}

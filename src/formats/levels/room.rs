@@ -1,0 +1,211 @@
+//! A 2D room, as TOML: zones drawn as polygons, and the transitions between them.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::formats::flaw::{Flaw, suggestion};
+use crate::formats::limits::MOST_CORNERS;
+use crate::geometry::{BadPolygon, Cells, Polygon, Vec2, amount, is_usable};
+use crate::level::{BadRoom, Drawing, Level, Place, Room, Tiles, with_unique_names};
+
+const VERSION: u32 = 1;
+/// Over all the zones, each of which is counted as the size of the whole room.
+const MOST_CELLS: f64 = 1e8;
+const MOST_ZONES: usize = 256;
+
+type Outline = Spanned<Vec<[f64; 2]>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    version: Option<Spanned<u32>>,
+    cell: Option<Spanned<f64>>,
+    #[serde(default)]
+    zones: Vec<ZoneEntry>,
+    #[serde(default)]
+    transitions: Vec<TransitionEntry>,
+    #[serde(default)]
+    places: Vec<PlaceEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ZoneEntry {
+    name: Spanned<String>,
+    outline: Outline,
+    #[serde(default)]
+    holes: Vec<Outline>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TransitionEntry {
+    between: [Spanned<String>; 2],
+    outline: Outline,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PlaceEntry {
+    name: String,
+    kind: Option<String>,
+    pos: Spanned<[f64; 2]>,
+    zone: Option<Spanned<String>>,
+    team: Option<String>,
+}
+
+pub fn read(text: &str) -> Result<Level, Flaw> {
+    let reader = Reader { text, file: toml::from_str(text).map_err(|error| Flaw::from_toml(text, &error))? };
+    if let Some(version) = reader.file.version.as_ref().filter(|version| *version.get_ref() != VERSION) {
+        return Err(
+            reader.flaw(version, format!("this Waypost reads rooms of version {VERSION}, not {version}"))
+        );
+    } else if !(1..=MOST_ZONES).contains(&reader.file.zones.len()) {
+        return Err(Flaw::whole(format!(
+            "a room needs from 1 to {MOST_ZONES} [[zones]], each with a `name` and an `outline`"
+        )));
+    }
+    let drawings =
+        (0..reader.file.zones.len()).map(|index| reader.drawing(index)).collect::<Result<Vec<_>, _>>()?;
+    let declared = reader
+        .file
+        .transitions
+        .iter()
+        .map(|entry| reader.transition(entry))
+        .collect::<Result<Vec<_>, _>>()?;
+    let outlines =
+        drawings.iter().map(|drawing| &drawing.outline).chain(declared.iter().map(|(_, outline)| outline));
+    let cells = reader.cells(outlines)?;
+    let room = Room::new(cells, drawings, &declared).map_err(|bad| reader.explain(bad))?;
+    let places =
+        reader.file.places.iter().map(|entry| reader.place(entry, &room)).collect::<Result<_, _>>()?;
+    let level = Level::new(Tiles::new(cells.origin, cells.side, room.whole_floor()), "point");
+    Ok(Level { places: with_unique_names(places), room: Some(room), fixes_cells: true, ..level })
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    file: File,
+}
+
+impl Reader<'_> {
+    fn flaw<T>(&self, at: &Spanned<T>, cause: String) -> Flaw {
+        Flaw::at_offset(self.text, at.span().start, cause)
+    }
+
+    fn zone(&self, name: &Spanned<String>) -> Result<usize, Flaw> {
+        let names = || self.file.zones.iter().map(|zone| zone.name.get_ref().as_str());
+        let unknown =
+            || self.flaw(name, format!("no zone is named `{name}`; {}", suggestion(name.get_ref(), names())));
+        names().position(|known| known == name.get_ref()).ok_or_else(unknown)
+    }
+
+    fn polygon(&self, outline: &Outline, what: &str) -> Result<Polygon, Flaw> {
+        let corners: Vec<_> = outline.get_ref().iter().map(|&corner| Vec2::from(corner)).collect();
+        let show =
+            |side: [Vec2; 2]| format!("({}, {}) to ({}, {})", side[0].x, side[0].y, side[1].x, side[1].y);
+        let cause = if corners.len() > MOST_CORNERS {
+            format!("has more than {MOST_CORNERS} corners")
+        } else if !corners.iter().all(|corner| is_usable(corner.extend(0.0))) {
+            "has a corner that is not a finite number within ±1e9".into()
+        } else {
+            match Polygon::new(corners) {
+                Ok(polygon) => return Ok(polygon),
+                Err(BadPolygon::TooFewCorners) => "needs at least three corners".into(),
+                Err(BadPolygon::Crossing(a, b)) => {
+                    format!("crosses itself: the side from {} meets the side from {}", show(a), show(b))
+                }
+            }
+        };
+        Err(self.flaw(outline, format!("{what} {cause}")))
+    }
+
+    fn drawing(&self, index: usize) -> Result<Drawing, Flaw> {
+        let ZoneEntry { name, outline, holes } = &self.file.zones[index];
+        if self.zone(name)? != index {
+            return Err(self.flaw(name, format!("two zones are named `{name}`")));
+        }
+        let hole = |hole| self.polygon(hole, &format!("a hole in the zone `{name}`"));
+        Ok(Drawing {
+            name: name.get_ref().clone(),
+            outline: self.polygon(outline, &format!("the outline of the zone `{name}`"))?,
+            holes: holes.iter().map(hole).collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn transition(
+        &self,
+        TransitionEntry { between: [a, b], outline }: &TransitionEntry,
+    ) -> Result<([usize; 2], Polygon), Flaw> {
+        if a == b {
+            return Err(self.flaw(a, format!("a transition joins two zones, but this names `{a}` twice")));
+        }
+        Ok((
+            [self.zone(a)?, self.zone(b)?],
+            self.polygon(outline, &format!("the transition between `{a}` and `{b}`"))?,
+        ))
+    }
+
+    fn cells<'a>(&self, outlines: impl Iterator<Item = &'a Polygon>) -> Result<Cells, Flaw> {
+        let side = self.file.cell.as_ref().map_or(1.0, |cell| *cell.get_ref());
+        let fail = |cause: String| {
+            Err(self.file.cell.as_ref().map_or(Flaw::whole(&cause), |cell| self.flaw(cell, cause.clone())))
+        };
+        if !(0.001..=1e6).contains(&side) {
+            return fail(format!("`cell` must be from 0.001 to 1000000, but is {side}"));
+        }
+        let widen = |(low, high): (Vec2, Vec2), &corner: &Vec2| (low.min(corner), high.max(corner));
+        let (low, high) =
+            outlines.flat_map(Polygon::corners).fold((Vec2::INFINITY, Vec2::NEG_INFINITY), widen);
+        let first = (low / side).floor();
+        let size = (high / side).ceil() - first;
+        let excess = size.element_product() * self.file.zones.len().max(4) as f64 / MOST_CELLS;
+        if excess > 1.0 {
+            let fitting = amount(side * excess.sqrt().max(excess / size.min_element()) * 1.05 + 0.005);
+            return fail(format!(
+                "the room is {} by {} cells, which is too many: set `cell` to at least {fitting}",
+                size.x, size.y
+            ));
+        }
+        Ok(Cells { origin: first * side, side, size: size.as_ivec2() })
+    }
+
+    fn explain(&self, bad: BadRoom) -> Flaw {
+        let name = |zone: usize| &self.file.zones[zone].name;
+        match bad {
+            BadRoom::Empty(zone) => {
+                self.flaw(name(zone), format!("the zone `{}` has no floor: it is all hole, or thinner than `cell`", name(zone)))
+            }
+            BadRoom::Missed(index, zone) => {
+                self.flaw(&self.file.transitions[index].outline, format!("this transition never meets the zone `{}`", name(zone)))
+            }
+            BadRoom::Apart(zone) => self.flaw(
+                name(zone),
+                format!(
+                    "the zones `{}` and `{}` never meet: let one end a little way inside another, or declare [[transitions]]",
+                    name(0),
+                    name(zone)
+                ),
+            ),
+        }
+    }
+
+    fn place(&self, entry: &PlaceEntry, room: &Room) -> Result<Place, Flaw> {
+        let (pos, zone) =
+            (Vec2::from(*entry.pos.get_ref()), entry.zone.as_ref().map(|name| self.zone(name)).transpose()?);
+        if !is_usable(pos.extend(0.0))
+            || zone.is_some_and(|zone| !room.floors[zone].get(room.cells.under(pos)))
+        {
+            let zone = entry.zone.as_ref().map_or("the room".into(), |name| format!("the zone `{name}`"));
+            return Err(self.flaw(&entry.pos, format!("the place `{}` is outside {zone}", entry.name)));
+        }
+        Ok(Place {
+            name: entry.name.clone(),
+            kind: entry.kind.clone().unwrap_or_else(|| "place".into()),
+            pos: pos.extend(0.0),
+            zone: zone.map(|zone| zone as u32),
+            team: entry.team.clone(),
+            props: serde_json::Map::new(),
+        })
+    }
+}

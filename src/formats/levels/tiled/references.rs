@@ -1,0 +1,193 @@
+//! Reading a map's external tilesets and templates into it.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::document::NUMBER;
+use super::xml;
+use crate::formats::flaw::Flaw;
+use crate::formats::json::json_flaw;
+use crate::formats::levels::Companion;
+use crate::formats::limits::{Budget, MOST_BYTES};
+use crate::formats::text;
+
+/// The numbers that are kept for each tileset that only a template names, counting down from the last.
+const SPARE_NUMBERS: u64 = 1 << 20;
+const SHAPES: [&str; 6] = ["ellipse", "capsule", "point", "polygon", "polyline", "text"];
+
+/// The map as JSON that refers to no other file.
+pub fn resolve(text: &str, companion: Companion) -> Result<Value, Flaw> {
+    let mut map = parse(text)?;
+    let mut resolver = Resolver {
+        companion,
+        files: BTreeMap::new(),
+        budget: Budget::new(MOST_BYTES / 16, "the map's tilesets and templates come to too much"),
+        first_numbers: BTreeMap::new(),
+        added: Vec::new(),
+    };
+    for tileset in items(&mut map, "tilesets") {
+        match (tileset["source"].as_str(), tileset["firstgid"].as_u64()) {
+            (Some(path), Some(first)) => *tileset = resolver.tileset(path, first)?,
+            _ => resolver.fill_in_tiles(tileset, "")?,
+        }
+    }
+    resolver.fill_in_layer(&mut map)?;
+    if let Value::Object(fields) = &mut map
+        && let Value::Array(tilesets) = fields.entry("tilesets").or_insert(Value::Array(Vec::new()))
+    {
+        tilesets.append(&mut resolver.added);
+    }
+    Ok(map)
+}
+
+fn parse(text: &str) -> Result<Value, Flaw> {
+    if text.trim_start().starts_with('{') {
+        serde_json::from_str(text).map_err(|error| json_flaw(&error))
+    } else {
+        xml::read(text)
+    }
+}
+
+fn items<'a>(holder: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    holder.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
+}
+
+struct Resolver<'a> {
+    companion: Companion<'a>,
+    /// Each file that has been read, with its length.
+    files: BTreeMap<String, (Value, usize)>,
+    budget: Budget,
+    /// The number of each external tileset's first tile, by the tileset's path.
+    first_numbers: BTreeMap<String, u64>,
+    /// The tilesets that templates name, and the map does not.
+    added: Vec<Value>,
+}
+
+impl Resolver<'_> {
+    fn read(&mut self, path: &str) -> Result<Value, Flaw> {
+        if !self.files.contains_key(path) {
+            let text = text::decode(&(self.companion)(path).map_err(Flaw::whole)?);
+            let value = parse(&text).map_err(|flaw| Flaw::whole(flaw.in_file(path)))?;
+            self.files.insert(path.into(), (value, text.len()));
+        }
+        let (value, bytes) = &self.files[path];
+        self.budget.spend(*bytes as u64).map(|()| value.clone())
+    }
+
+    fn tileset(&mut self, path: &str, first: u64) -> Result<Value, Flaw> {
+        self.first_numbers.insert(normalised(path), first);
+        let mut fields = fields_of(self.read(path)?);
+        fields.insert("firstgid".into(), first.into());
+        let mut tileset = fields.into();
+        self.fill_in_tiles(&mut tileset, path)?;
+        Ok(tileset)
+    }
+
+    /// A tile's collision shapes may have templates too. `file` is the tileset's own.
+    fn fill_in_tiles(&mut self, tileset: &mut Value, file: &str) -> Result<(), Flaw> {
+        for group in items(tileset, "tiles").filter_map(|tile| tile.get_mut("objectgroup")) {
+            for object in items(group, "objects") {
+                if let Some(path) = object["template"].as_str() {
+                    let template = self.read(&beside(file, path))?;
+                    inherit(object, &template["object"]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn fill_in_layer(&mut self, layer: &mut Value) -> Result<(), Flaw> {
+        for object in items(layer, "objects") {
+            if let Some(path) = object["template"].as_str() {
+                let base = self.template_object(path)?;
+                inherit(object, &base);
+            }
+        }
+        items(layer, "layers").try_for_each(|inner| self.fill_in_layer(inner))
+    }
+
+    /// A template's object, with its tile numbered as in the map.
+    fn template_object(&mut self, path: &str) -> Result<Value, Flaw> {
+        let template = self.read(path)?;
+        let mut object = template["object"].clone();
+        if let Some(gid) = object["gid"].as_u64()
+            && let Some(theirs) = template["tileset"]["firstgid"].as_u64()
+            && let Some(source) = template["tileset"]["source"].as_str()
+        {
+            let ours = self.first_number(&beside(path, source))?;
+            object["gid"] = gid.saturating_add(ours).saturating_sub(theirs).into();
+        }
+        Ok(object)
+    }
+
+    fn first_number(&mut self, path: &str) -> Result<u64, Flaw> {
+        let wanted = normalised(path);
+        // A map and a template may reach one file by paths that cannot be compared, so its name is the next best.
+        let namesake = || self.first_numbers.iter().find(|(known, _)| file_name(known) == file_name(&wanted));
+        if let Some((_, &first)) = self.first_numbers.get_key_value(&wanted).or_else(namesake) {
+            return Ok(first);
+        }
+        let first = u64::from(NUMBER).saturating_sub(SPARE_NUMBERS * (self.added.len() as u64 + 1));
+        if first < SPARE_NUMBERS {
+            return Err(Flaw::whole("the map's templates name too many tilesets that the map does not"));
+        }
+        let tileset = self.tileset(path, first)?;
+        self.added.push(tileset);
+        Ok(first)
+    }
+}
+
+/// Gives an object all that it takes from its template's.
+fn inherit(object: &mut Value, base: &Value) {
+    let mut own = fields_of(object.take());
+    let mut all = fields_of(base.clone());
+    // An empty name, class, size or tile does not override the template's.
+    own.retain(|key, value| match key.as_str() {
+        "name" | "type" | "class" => value != "",
+        "width" | "height" | "gid" => value.as_f64() != Some(0.0),
+        _ => value != false,
+    });
+    for alternatives in [&SHAPES[..], &["type", "class"]] {
+        if alternatives.iter().any(|key| own.contains_key(*key)) {
+            all.retain(|key, _| !alternatives.contains(&key.as_str()));
+        }
+    }
+    all.retain(|key, _| key != "x" && key != "y");
+    let lists = [&mut all, &mut own].map(|fields| fields.remove("properties"));
+    let properties = lists.iter().flatten().filter_map(Value::as_array).flatten().cloned().collect();
+    all.append(&mut own);
+    all.insert("properties".into(), properties);
+    *object = all.into();
+}
+
+fn fields_of(value: Value) -> Map<String, Value> {
+    match value {
+        Value::Object(fields) => fields,
+        _ => Map::new(),
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// The path from the map's folder of a `path` that is written in `file`.
+fn beside(file: &str, path: &str) -> String {
+    let is_absolute = path.starts_with(['/', '\\']) || path.contains(':');
+    let folder = if is_absolute { "" } else { &file[..file.len() - file_name(file).len()] };
+    format!("{folder}{path}")
+}
+
+/// Without the steps that cancel out, so that two paths can be compared.
+fn normalised(path: &str) -> String {
+    let mut steps = Vec::new();
+    for step in path.split(['/', '\\']).filter(|&step| step != ".") {
+        if step == ".." && steps.last().is_some_and(|&last| last != "..") {
+            steps.pop();
+        } else {
+            steps.push(step);
+        }
+    }
+    steps.join("/")
+}

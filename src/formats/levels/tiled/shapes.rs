@@ -1,0 +1,114 @@
+//! The outlines of objects, and the cells that they cover.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use glam::DAffine2;
+
+use super::document::Object;
+use crate::formats::flaw::Flaw;
+use crate::formats::limits::Budget;
+use crate::geometry::{Bits, CellWalk, Cells, Polygon, Vec2, is_usable};
+
+const ELLIPSE_CORNERS: u32 = 32;
+const SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+
+#[derive(Clone)]
+pub struct Shape {
+    pub corners: Vec<Vec2>,
+    /// False for a polyline, which is a fence.
+    pub is_closed: bool,
+}
+
+impl Shape {
+    /// The square from 0 to 1.
+    pub fn unit() -> Self {
+        Self { corners: SQUARE.into(), is_closed: true }
+    }
+
+    /// The outline of an object that is no tile, in pixels.
+    pub fn of(object: &Object) -> Self {
+        Self::projected(object, DAffine2::IDENTITY)
+    }
+
+    /// As [`Self::of`], on a grid that `projection` skews. Tiled rotates an object after that.
+    pub fn projected(object: &Object, projection: DAffine2) -> Self {
+        let origin = projection.transform_point2(Vec2::new(object.x, object.y));
+        let pose = DAffine2::from_angle_translation(object.rotation.to_radians(), origin)
+            * DAffine2::from_mat2(projection.matrix2);
+        let size = Vec2::new(object.width, object.height);
+        if let Some(points) = object.polygon.as_ref().or(object.polyline.as_ref()) {
+            let corners = points.iter().map(|&point| point.into()).collect();
+            Self { corners, is_closed: object.polygon.is_some() }.moved(pose)
+        } else if object.capsule {
+            Self::capsule(size).moved(pose)
+        } else {
+            let own = if object.ellipse { Self::circle() } else { Self::unit() };
+            own.moved(pose * DAffine2::from_scale(size))
+        }
+    }
+
+    /// The circle in the square from 0 to 1.
+    fn circle() -> Self {
+        let corner = |step| Vec2::from_angle(TAU * f64::from(step) / f64::from(ELLIPSE_CORNERS)) / 2.0 + 0.5;
+        Self { corners: (0..ELLIPSE_CORNERS).map(corner).collect(), is_closed: true }
+    }
+
+    /// A rectangle from the origin, whose shorter sides are half circles.
+    fn capsule(size: Vec2) -> Self {
+        let radius = size.abs().min_element() / 2.0;
+        let reach = size.abs() / 2.0 - radius;
+        let steps = ELLIPSE_CORNERS / 4;
+        let mut corners = Vec::new();
+        for quadrant in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
+            let centre = size / 2.0 + quadrant.rotate(Vec2::ONE) * reach;
+            for step in 0..=steps {
+                let way = quadrant.rotate(Vec2::from_angle(FRAC_PI_2 * f64::from(step) / f64::from(steps)));
+                corners.push(centre + radius * way);
+            }
+        }
+        corners.dedup();
+        Self { corners, is_closed: true }
+    }
+
+    pub fn moved(&self, by: DAffine2) -> Self {
+        Self { corners: self.corners.iter().map(|&corner| by.transform_point2(corner)).collect(), ..*self }
+    }
+
+    pub fn is_usable(&self) -> bool {
+        !self.corners.is_empty() && self.corners.iter().all(|corner| is_usable(corner.extend(0.0)))
+    }
+
+    pub fn bounds(&self) -> [Vec2; 2] {
+        self.corners.iter().fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |[low, high], &corner| {
+            [low.min(corner), high.max(corner)]
+        })
+    }
+
+    /// Whether it is a rectangle of whole tiles, in a space whose unit is one.
+    pub fn fills_tiles(&self) -> bool {
+        let is_upright = |side: &[Vec2]| (side[0] - side[1]).abs().min_element() < 1e-6;
+        self.is_closed
+            && self.corners.len() == 4
+            && self.corners.iter().all(|corner| corner.abs_diff_eq(corner.round(), 1e-6))
+            && self.corners.windows(2).all(is_upright)
+    }
+
+    /// Takes out the cells whose middles it holds; and those that it touches, if it is thin enough to be missed.
+    pub fn cut_from(&self, floor: &mut Bits, cells: &Cells, budget: &Budget) -> Result<(), Flaw> {
+        let ring = self.corners.iter().chain(self.corners.first().filter(|_| self.is_closed));
+        let ring: Vec<_> = ring.map(|&corner| cells.locate(corner)).collect();
+        let (area, length) = ring.windows(2).fold((0.0, 0.0), |(area, length), side| {
+            (area + side[0].perp_dot(side[1]) / 2.0, length + side[0].distance(side[1]))
+        });
+        let span = ((self.bounds()[1] - self.bounds()[0]) / cells.side + 1.0).min(cells.size.as_dvec2());
+        budget.spend((span.y * (span.x + ring.len() as f64) + length) as u64 + ring.len() as u64)?;
+        if self.is_closed {
+            Polygon::as_drawn(self.corners.clone()).cells(cells).for_each(|cell| floor.set(cell, false));
+        }
+        if !self.is_closed || length > 0.0 && 2.0 * area.abs() < length && !self.fills_tiles() {
+            let touched = ring.windows(2).flat_map(|side| CellWalk::new(side[0], side[1]));
+            touched.filter(|&(cell, _)| cells.holds(cell)).for_each(|(cell, _)| floor.set(cell, false));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+use glam::IVec2;
+use pathfinding::prelude::dijkstra;
+
+use super::long::PathOptions;
+use super::pov::PovOptions;
+use super::zones::{Cell, Layer};
+use super::{Aim, NoPath};
+use crate::geometry::{NEIGHBOURS, Vec3, between};
+use crate::testing::{at, decked, drawn, navigator};
+use crate::waypoints::Navigator;
+
+const UNIT: f64 = 1e9;
+
+struct Maze(Vec<String>);
+
+impl Maze {
+    fn new(random: &mut fastrand::Rng, size: IVec2, walls: f64) -> Self {
+        let mut row = |_| (0..size.x).map(|_| if random.f64() < walls { '@' } else { '.' }).collect();
+        Self((0..size.y).map(&mut row).collect())
+    }
+
+    fn navigator(&self) -> Navigator {
+        navigator(drawn(&Vec::from_iter(self.0.iter().map(String::as_str))))
+    }
+
+    fn is_free(&self, cell: IVec2) -> bool {
+        self.0.get(cell.y as usize).and_then(|row| row.as_bytes().get(cell.x as usize)) == Some(&b'.')
+    }
+
+    fn free_cells(&self) -> Vec<IVec2> {
+        between(IVec2::ZERO, IVec2::splat(200)).filter(|&cell| self.is_free(cell)).collect()
+    }
+}
+
+fn middle(cell: IVec2) -> Vec3 {
+    (cell.as_dvec2() + 0.5).extend(0.0)
+}
+
+#[test]
+fn costs_are_those_of_a_plain_search() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..60 {
+        let size = IVec2::new(random.i32(2..140), random.i32(2..if round % 2 == 0 { 20 } else { 80 }));
+        let maze = Maze::new(&mut random, size, [0.02, 0.2, 0.38][round % 3]);
+        let (mut navigator, free) = (maze.navigator(), maze.free_cells());
+        for moves in [4, 8].repeat(6) {
+            let [from, to] = [(); 2].map(|()| *random.choice(&free).unwrap());
+            let steps = |&cell: &IVec2| {
+                let is_open = |way: &&IVec2| {
+                    [**way, way.with_x(0), way.with_y(0)].iter().all(|&side| maze.is_free(cell + side))
+                };
+                Vec::from_iter(
+                    NEIGHBOURS[..moves]
+                        .iter()
+                        .filter(is_open)
+                        .map(|way| (cell + way, (way.as_dvec2().length() * UNIT) as u64)),
+                )
+            };
+            let wanted = dijkstra(&from, steps, |&cell| cell == to).map(|(_, cost)| cost as f64 / UNIT);
+            let options = PathOptions { no_diagonals: moves == 4, ..PathOptions::default() };
+            let found = navigator
+                .grid()
+                .unwrap()
+                .path(middle(from).into(), &Aim::At(middle(to).into()), &options)
+                .ok();
+            assert!((found.as_ref().map_or(-1.0, |path| path.cost) - wanted.unwrap_or(-1.0)).abs() < 1e-4);
+            assert!(
+                found
+                    .iter()
+                    .flat_map(super::Path::legs)
+                    .all(|leg| navigator.ground.can_walk(leg.from, leg.to))
+            );
+        }
+    }
+}
+
+#[test]
+fn costs_over_seams_are_those_of_a_plain_search() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let (mut seams, mut paths) = (0, 0);
+    for _ in 0..4 {
+        let mut navigator = navigator(decked(&mut random));
+        let grid = navigator.grid().unwrap();
+        let free: Vec<_> = grid.zones.each(Layer::Free).collect();
+        seams += grid.zones.seams().len();
+        for _ in 0..12 {
+            let on_seam = random.choice(grid.zones.seams()).map(|seam| seam[1]);
+            let [from, to] = [*random.choice(&free).unwrap(), on_seam.unwrap_or(free[0])];
+            let steps = |&cell: &Cell| {
+                let step = |way: IVec2| {
+                    Some((
+                        grid.zones.neighbour(Layer::Free, cell, way)?,
+                        (way.as_dvec2().length() * UNIT) as u64,
+                    ))
+                };
+                NEIGHBOURS.map(step).into_iter().flatten()
+            };
+            let wanted = dijkstra(&from, steps, |&cell| cell == to)
+                .map(|(_, cost)| cost as f64 / UNIT * grid.zones.cells.side);
+            let found = grid.path(grid.middle(from), &Aim::At(grid.middle(to)), &PathOptions::default());
+            assert!((found.map_or(-1.0, |path| path.cost) - wanted.unwrap_or(-1.0)).abs() < 1e-4);
+            paths += usize::from(wanted.is_some());
+        }
+    }
+    assert!(seams > 0 && paths > 20, "{seams} {paths}");
+}
+
+#[test]
+fn short_paths_are_those_of_a_whole_visibility_graph() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..25 {
+        let maze = Maze::new(&mut random, IVec2::splat(9), 0.25);
+        let (mut navigator, free) = (maze.navigator(), maze.free_cells());
+        // Just inside each corner of each free cell, so that no line runs along a wall.
+        let corners = free.iter().flat_map(|&cell| {
+            NEIGHBOURS[4..].iter().map(move |way| middle(cell) + way.as_dvec2().extend(0.0) * 0.4999)
+        });
+        let ends = [(); 2].map(|()| {
+            middle(*random.choice(&free).unwrap()) + at(random.f64() - 0.5, random.f64() - 0.5, 0.0) * 0.9
+        });
+        let points: Vec<_> = ends.into_iter().chain(corners).collect();
+        let walls: Vec<_> =
+            between(IVec2::ZERO, IVec2::splat(8)).filter(|&cell| !maze.is_free(cell)).map(middle).collect();
+        let sees = |a: Vec3, b: Vec3| {
+            let (half, span) = ((b - a).truncate().abs() / 2.0, (b - a).truncate());
+            walls.iter().map(|&wall| (wall - a.midpoint(b)).truncate()).all(|offset| {
+                (offset.abs() - half).max_element() > 0.500_01
+                    || span.perp_dot(offset).abs() > 0.500_01 * span.abs().element_sum()
+            })
+        };
+        let legs = |&from: &usize| {
+            let seen = (0..points.len()).filter(|&to| sees(points[from], points[to]));
+            Vec::from_iter(seen.map(|to| (to, (points[from].distance(points[to]) * UNIT) as u64)))
+        };
+        let wanted = dijkstra(&0, legs, |&index| index == 1).map_or(-1.0, |(_, length)| length as f64 / UNIT);
+        let options = PovOptions { range: f64::INFINITY, squares: &[], steered: false };
+        let found = navigator.grid().unwrap().pov(ends[0].into(), &Aim::At(ends[1].into()), &options);
+        assert!((found.map_or(-1.0, |path| path.length()) - wanted).abs() < 0.003, "{:?} {ends:?}", maze.0);
+    }
+}
+
+#[test]
+fn an_island_is_known_to_be_out_of_reach_without_a_search() {
+    let mut maze = Maze::new(&mut fastrand::Rng::with_seed(4), IVec2::splat(150), 0.1);
+    for (row, text) in ["@@@.....", "@.@.....", "@@@....."].into_iter().enumerate() {
+        maze.0[70 + row].replace_range(70..78, text);
+    }
+    let mut navigator = maze.navigator();
+    let (grid, from, island) =
+        (navigator.grid().unwrap(), at(76.5, 71.5, 0.0).into(), Aim::At(at(71.9, 71.5, 0.0).into()));
+    assert!(matches!(grid.path(from, &island, &PathOptions::default()), Err(NoPath::Apart(..))));
+    assert_eq!(grid.nodes_seen(), 0);
+    let nearest = grid.path(from, &island, &PathOptions { nearest: true, ..PathOptions::default() }).unwrap();
+    assert!(nearest.end().pos == at(73.5, 71.5, 0.0) && grid.nodes_seen() < 100);
+}
