@@ -71,8 +71,8 @@ pub fn run() -> Option<Vec<Row>> {
     assert!(cold().into_iter().zip(theirs()).all(|(ours, best)| (0.9..1.02).contains(&(ours / best))));
     let mut flow = Flow::new(usize::MAX);
     let mut new_fields = |work: &dyn Fn(&mut Flow, &[Cell; 2]) -> f64| {
-        flow.set_cache_limit(0);
-        flow.set_cache_limit(usize::MAX);
+        flow.cache_mut().set_cache_limit(0);
+        flow.cache_mut().set_cache_limit(usize::MAX);
         Vec::from_iter(trips.iter().map(|trip| work(&mut flow, trip)))
     };
     let row = |work: &str, ours: &mut dyn FnMut() -> Vec<f64>| compare(work, TRIPS, ours, "Dijkstra", theirs);

@@ -98,7 +98,7 @@ fn edge(zones: &Zones, cell: Cell, side: IVec2) -> [Vec3; 2] {
 }
 
 fn portals(zones: &Zones, free: impl Iterator<Item = Cell>, sketch: &mut Sketch) {
-    let mut flow = Flow::new(0);
+    let flow = Flow::new(0);
     for (cell, side) in free.flat_map(|cell| SIDES.map(|side| (cell, side))) {
         if zones
             .step(Layer::Free, cell, side)

@@ -37,7 +37,7 @@ impl Navigator {
     pub fn notice(&mut self, changed: &Obstruction) {
         if let Some(grid) = &mut self.pathfinder {
             grid.redo(changed);
-            self.fields.redo(&grid.zones, grid.zones.span_of(changed));
+            self.fields.cache_mut().redo(&grid.zones, grid.zones.span_of(changed));
         }
         if changed.paint.is_some() {
             return;

@@ -109,7 +109,7 @@ impl Navigator {
             self.cache.set_limit(tuning.cache_bytes);
         }
         if tuning.flow_bytes != self.tuning.flow_bytes {
-            self.fields.set_cache_limit(tuning.flow_bytes);
+            self.fields.cache_mut().set_cache_limit(tuning.flow_bytes);
         }
         self.tuning = tuning;
     }

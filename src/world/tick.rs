@@ -1,12 +1,15 @@
 //! One tick. First every bot that is awake is pushed, and marches if it is on a field; that is done on
 //! all threads. Then the minds that have something to do take their turns, in order.
 
+use std::sync::RwLockReadGuard;
+
 use rayon::prelude::*;
 
 use super::World;
 use super::roster::{Roster, State};
 use crate::bots::crowd::{BATCH, Contact, Crowd, Halt, March, Member, Role, Terrain};
 use crate::bots::{Bot, BotId, News, Surroundings};
+use crate::nav::flow::FieldCache;
 use crate::nav::grid::zones::Cell;
 use crate::waypoints::Navigator;
 
@@ -46,6 +49,8 @@ type Batch<'a> = (&'a mut [State], &'a mut [Member], &'a mut [Option<March>], &'
 struct Scene<'a> {
     crowd: &'a Crowd,
     navigators: &'a [Navigator],
+    /// By class. They are locked once for the whole tick.
+    fields: Vec<RwLockReadGuard<'a, FieldCache>>,
     tick_rate: f64,
     movers_move: bool,
 }
@@ -92,8 +97,8 @@ impl World {
     }
 
     fn step_bodies(&mut self) -> Vec<Report> {
-        let (crowd, navigators, tick_rate) = (&self.crowd, &self.navigators[..], self.tick_rate);
-        let scene = Scene { crowd, navigators, tick_rate, movers_move: !self.phases.are_at_rest() };
+        let tick_rate = self.tick_rate;
+        let scene = Scene::new(&self.crowd, &self.navigators, tick_rate, !self.phases.are_at_rest());
         let Roster { bots, members, marches, states, .. } = &mut self.roster;
         let batches = (
             states.par_chunks_mut(BATCH),
@@ -151,13 +156,8 @@ impl World {
         let Ok((beacon, _)) = flow.beacon(grid, &bot.marching()?.goals, cell) else {
             return Some(Need::Halted(Halt::Lost));
         };
-        march.learn(Terrain { grid, flow }, member, beacon);
-        let scene = Scene {
-            crowd: &self.crowd,
-            navigators: &self.navigators,
-            tick_rate: self.tick_rate,
-            movers_move: false,
-        };
+        march.learn(Terrain { grid, flow: &flow.cache() }, member, beacon);
+        let scene = Scene::new(&self.crowd, &self.navigators, self.tick_rate, false);
         let need = scene.march(march, member, state);
         bot.keep_up_with(member, self.tick_rate);
         need
@@ -179,12 +179,17 @@ impl World {
     }
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    fn new(crowd: &'a Crowd, navigators: &'a [Navigator], tick_rate: f64, movers_move: bool) -> Self {
+        let fields = navigators.iter().map(|navigator| navigator.fields.cache()).collect();
+        Self { crowd, navigators, fields, tick_rate, movers_move }
+    }
+
     #[inline]
     fn march(&self, march: &mut March, member: &mut Member, state: &State) -> Option<Need> {
         let navigator = &self.navigators[state.class as usize];
         let Some(grid) = navigator.built_grid() else { return Some(Need::Halted(Halt::Lost)) };
-        match march.step(Terrain { grid, flow: &navigator.fields }, self.crowd, member) {
+        match march.step(Terrain { grid, flow: &self.fields[state.class as usize] }, self.crowd, member) {
             Ok(()) => (self.crowd.tick >= state.review).then(|| Need::Mind(Contact::default())),
             Err(halt) => Some(Need::Halted(halt)),
         }

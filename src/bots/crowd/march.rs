@@ -5,7 +5,7 @@ use super::patience::Patience;
 use super::room::{Blockers, slides};
 use super::{Crowd, Gathering, Member};
 use crate::geometry::{Vec2, Vec3};
-use crate::nav::flow::{Beacon, Flow};
+use crate::nav::flow::{Beacon, FieldCache};
 use crate::nav::grid::Pathfinder;
 use crate::nav::grid::zones::{Cell, Layer, Station};
 
@@ -36,7 +36,7 @@ pub enum Halt {
 #[derive(Clone, Copy)]
 pub struct Terrain<'a> {
     pub grid: &'a Pathfinder,
-    pub flow: &'a Flow,
+    pub flow: &'a FieldCache,
 }
 
 #[derive(Clone, Copy, Debug)]

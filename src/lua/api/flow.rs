@@ -83,7 +83,7 @@ fn path(call: &Call) -> Result<MultiValue> {
 }
 
 fn cache_stats(call: &Call) -> Result<MultiValue> {
-    let stats = call.navigator(call.class(0)?).fields.stats();
+    let stats = call.navigator(call.class(0)?).fields.cache().stats();
     call.give(record!(
         call.lua,
         fields = stats.fields,
@@ -95,6 +95,6 @@ fn cache_stats(call: &Call) -> Result<MultiValue> {
 
 fn cache_limit(call: &Call) -> Result<MultiValue> {
     let (bytes, class) = (call.arg(0, "bytes").amount()?, call.class(1)?);
-    call.navigator(class).fields.set_cache_limit(bytes as usize);
+    call.navigator(class).fields.cache_mut().set_cache_limit(bytes as usize);
     call.done()
 }

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use glam::IVec2;
 use pathfinding::prelude::dijkstra_all;
 
-use super::Flow;
 use super::goals::Goals;
+use super::queries::Flow;
 use super::sight::Sight;
 use crate::geometry::{Footprint, NEIGHBOURS, Vec2};
 use crate::level::Paint;
@@ -139,7 +139,7 @@ fn an_answer_is_that_of_a_fresh_field_whatever_came_before() {
         let random = &mut fastrand::Rng::with_seed(seed);
         let (mut world, mut standing) = (random_map(random), Vec::new());
         let (flow, grid) = world.navigators[0].flow().unwrap();
-        flow.set_cache_limit(if seed % 3 == 0 { 20_000 } else { usize::MAX });
+        flow.cache_mut().set_cache_limit(if seed % 3 == 0 { 20_000 } else { usize::MAX });
         let goals = goals_at(&grid.zones, &[*random.choice(&free_cells(grid)).unwrap()]);
         for turn in 0..10 {
             match random.u8(..4) {

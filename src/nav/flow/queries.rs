@@ -1,11 +1,13 @@
 //! What a field says at a position, in the level's units.
 
-use super::Flow;
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
 use super::beacon::Beacon;
+use super::fields::FieldCache;
 use super::goals::Goals;
 use super::sight::Sight;
 use crate::geometry::Vec2;
-use crate::nav::grid::zones::Station;
+use crate::nav::grid::zones::{Cell, Station, Zones};
 use crate::nav::grid::{Footing, Located, NoPath, Path, Pathfinder};
 
 pub struct Reading {
@@ -18,8 +20,48 @@ pub struct Reading {
     pub beacon: Beacon,
 }
 
+/// All the flow fields of one class. A query fills the cache as it goes, and locks it for one sector at a time.
+pub struct Flow(RwLock<FieldCache>);
+
 impl Flow {
-    pub fn read(&mut self, grid: &Pathfinder, goals: &Goals, from: Located) -> Result<Reading, NoPath> {
+    pub fn new(cache_bytes: usize) -> Self {
+        Self(RwLock::new(FieldCache::new(cache_bytes)))
+    }
+
+    /// What has been worked out so far. No query may be made on this thread while the guard lives.
+    pub fn cache(&self) -> RwLockReadGuard<'_, FieldCache> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn cache_mut(&mut self) -> &mut FieldCache {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn lock(&self) -> RwLockWriteGuard<'_, FieldCache> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The beacon of a free cell, and whether the cell sees the goal.
+    pub fn beacon(&self, grid: &Pathfinder, goals: &Goals, cell: Cell) -> Result<(Beacon, Sight), NoPath> {
+        self.lock().beacon(grid, goals, cell)
+    }
+
+    /// Where the way by a beacon ends.
+    pub fn end_of(&self, grid: &Pathfinder, goals: &Goals, beacon: &Beacon) -> Result<Footing, NoPath> {
+        self.lock().end_of(grid, goals, beacon)
+    }
+
+    /// The cells at which the search over the portals crosses the edge of the sector round a free cell.
+    pub fn gates_round(&self, zones: &Zones, cell: Cell) -> Vec<Cell> {
+        self.lock().gates_round(zones, cell)
+    }
+
+    /// Whether the sector round a cell has been worked out for a field.
+    pub fn has_computed(&self, goals: &Goals, cell: Cell) -> bool {
+        self.cache().known(goals.key, cell).is_some()
+    }
+
+    pub fn read(&self, grid: &Pathfinder, goals: &Goals, from: Located) -> Result<Reading, NoPath> {
         let (start, cells) = (grid.start_at(from)?, &grid.zones.cells);
         let (cell, point) = (start.station.cell(), cells.locate(start.end.pos.truncate()));
         let (beacon, sight) = self.beacon(grid, goals, cell)?;
@@ -43,7 +85,7 @@ impl Flow {
     }
 
     /// The way from beacon to beacon.
-    pub fn path(&mut self, grid: &Pathfinder, goals: &Goals, from: Located) -> Result<Path, NoPath> {
+    pub fn path(&self, grid: &Pathfinder, goals: &Goals, from: Located) -> Result<Path, NoPath> {
         let Reading { start, mut beacon, cost, .. } = self.read(grid, goals, from)?;
         let mut stations = vec![start.station];
         for _ in 0..grid.zones.cells.count() {
