@@ -5,6 +5,8 @@ pub mod frontier;
 pub mod grid;
 pub mod navcells;
 pub mod pool;
+#[cfg(test)]
+mod testing;
 
 use std::sync::OnceLock;
 

@@ -70,8 +70,9 @@ impl<'a> Lookout<'a> {
 
     /// For each of those, whether a body goes straight from it to a station over ground of one cost.
     pub fn rays(&self, cell: Cell, to: Station) -> impl Iterator<Item = bool> {
-        let is_clear =
-            move |eye| self.zones.sees(eye, to, self.clearance) && self.zones.is_even_along(eye, to.at);
+        let is_clear = move |eye| {
+            self.zones.sees(eye, to, self.clearance) && self.zones.is_even_along(Layer::Free, eye, to.at)
+        };
         self.eyes(cell, to.at).map(is_clear)
     }
 

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use glam::IVec2;
 use pathfinding::prelude::dijkstra_all;
 
@@ -7,14 +5,15 @@ use super::goals::Goals;
 use super::queries::Flow;
 use super::sight::Sight;
 use crate::geometry::{Footprint, NEIGHBOURS, Vec2};
-use crate::level::Paint;
+use crate::level::{ObstructionId, Paint};
+use crate::nav::Nav;
 use crate::nav::grid::zones::{Cell, Layer, Station, Zones};
 use crate::nav::grid::{Aim, Located, Pathfinder};
-use crate::testing::{decked, drawn, navigator};
-use crate::world::World;
+use crate::nav::testing::{nav, obstruct, obstruction, unobstruct};
+use crate::testing::{decked, drawn};
 
 /// Rooms, scattered blocks or specks, by the seed.
-fn random_map(random: &mut fastrand::Rng) -> World {
+fn random_map(random: &mut fastrand::Rng) -> Nav {
     let (side, mut walls) = (70, Vec::new());
     let (count, size) = [(14, 30), (60, 7), (700, 1), (6, 12)][random.usize(..4)];
     for _ in 0..count {
@@ -29,16 +28,14 @@ fn random_map(random: &mut fastrand::Rng) -> World {
     let is_wall = |at: IVec2| walls.iter().any(|&[low, high]| at.clamp(low, high) == at);
     let row = |y| String::from_iter((0..side).map(|x| if is_wall(IVec2::new(x, y)) { '@' } else { '.' }));
     let rows: Vec<_> = (0..side).map(row).collect();
-    World::new(navigator(drawn(&Vec::from_iter(rows.iter().map(String::as_str)))), 0)
+    nav(drawn(&Vec::from_iter(rows.iter().map(String::as_str))))
 }
 
-fn put_up(world: &mut World, random: &mut fastrand::Rng, cost: Option<f32>) -> crate::level::ObstructionId {
+fn put_up(nav: &mut Nav, id: u64, random: &mut fastrand::Rng, cost: Option<f32>) {
     let [centre, size] = [70.0, 16.0].map(|most| Vec2::new(random.f64(), random.f64()) * most);
-    let mut site = world.site(Footprint::rectangle(centre, size, random.f64() * 3.0), 0.0, None);
+    let mut site = obstruction(nav, id, Footprint::rectangle(centre, size, random.f64() * 3.0), 0.0, None);
     site.paint = cost.map(|cost| Paint { cost, class: None });
-    let id = site.id;
-    world.obstruct(Arc::new(site));
-    id
+    obstruct(nav, site);
 }
 
 fn goals_at(zones: &Zones, cells: &[Cell]) -> Goals {
@@ -70,7 +67,7 @@ fn oracle(zones: &Zones, goals: &[Cell]) -> Vec<(Cell, f64)> {
 }
 
 /// What it costs a speck with no memory to get to a goal, in steps of a quarter of a cell.
-fn follow(flow: &mut Flow, grid: &Pathfinder, goals: &Goals, from: Cell) -> f64 {
+fn follow(flow: &Flow, grid: &Pathfinder, goals: &Goals, from: Cell) -> f64 {
     let (mut here, mut cost) = (Station::from(from), 0.0);
     for _ in 0..20_000 {
         let (beacon, _) = flow.beacon(grid, goals, here.cell()).unwrap();
@@ -88,8 +85,8 @@ fn follow(flow: &mut Flow, grid: &Pathfinder, goals: &Goals, from: Cell) -> f64 
 }
 
 /// The mean of the followed cost over the oracle's.
-fn stretch(world: &mut World, random: &mut fastrand::Rng, goal_count: usize, every: usize) -> f64 {
-    let (flow, grid) = world.navigators[0].flow().unwrap();
+fn stretch(nav: &Nav, random: &mut fastrand::Rng, goal_count: usize, every: usize) -> f64 {
+    let (flow, grid) = (&nav.flow, nav.grid().unwrap());
     let cells = free_cells(grid);
     let ends: Vec<_> = (0..goal_count).map(|_| *random.choice(&cells).unwrap()).collect();
     let (goals, totals) = (goals_at(&grid.zones, &ends), oracle(&grid.zones, &ends));
@@ -105,7 +102,7 @@ fn stretch(world: &mut World, random: &mut fastrand::Rng, goal_count: usize, eve
 fn every_cell_leads_to_a_goal_by_nearly_the_cheapest_way() {
     for seed in 0..12 {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let found = stretch(&mut random_map(random), random, 1 + seed as usize % 3, 3);
+        let found = stretch(&random_map(random), random, 1 + seed as usize % 3, 3);
         assert!((0.9..=1.01).contains(&found), "seed {seed}: {found}");
     }
 }
@@ -114,12 +111,11 @@ fn every_cell_leads_to_a_goal_by_nearly_the_cheapest_way() {
 fn so_it_does_over_dear_and_cheap_ground() {
     for seed in 0..12 {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let mut world = random_map(random);
-        [0.4, 1.5, 3.0, 200.0]
-            .repeat(4)
-            .into_iter()
-            .for_each(|cost| _ = put_up(&mut world, random, Some(cost)));
-        let found = stretch(&mut world, random, 1, 3);
+        let mut nav = random_map(random);
+        for (id, cost) in (1..).zip([0.4, 1.5, 3.0, 200.0].repeat(4)) {
+            put_up(&mut nav, id, random, Some(cost));
+        }
+        let found = stretch(&nav, random, 1, 3);
         assert!((0.8..=1.02).contains(&found), "seed {seed}: {found}");
     }
 }
@@ -128,7 +124,7 @@ fn so_it_does_over_dear_and_cheap_ground() {
 fn so_it_does_across_the_zones_of_a_level_with_two_floors() {
     for seed in 0..3 {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let found = stretch(&mut World::new(navigator(decked(random)), 0), random, 1, 67);
+        let found = stretch(&nav(decked(random)), random, 1, 67);
         assert!((0.9..=1.02).contains(&found), "seed {seed}: {found}");
     }
 }
@@ -137,20 +133,19 @@ fn so_it_does_across_the_zones_of_a_level_with_two_floors() {
 fn an_answer_is_that_of_a_fresh_field_whatever_came_before() {
     for seed in 0..12 {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let (mut world, mut standing) = (random_map(random), Vec::new());
-        let (flow, grid) = world.navigators[0].flow().unwrap();
-        flow.cache_mut().set_cache_limit(if seed % 3 == 0 { 20_000 } else { usize::MAX });
+        let (mut nav, mut standing) = (random_map(random), Vec::new());
+        nav.flow.cache_mut().set_cache_limit(if seed % 3 == 0 { 20_000 } else { usize::MAX });
+        let grid = nav.grid().unwrap();
         let goals = goals_at(&grid.zones, &[*random.choice(&free_cells(grid)).unwrap()]);
         for turn in 0..10 {
             match random.u8(..4) {
-                0 if !standing.is_empty() => drop(world.unobstruct(standing.swap_remove(0))),
-                kind => standing.push(put_up(
-                    &mut world,
-                    random,
-                    [None, None, Some(0.5), Some(4.0)][kind as usize],
-                )),
+                0 if !standing.is_empty() => unobstruct(&mut nav, standing.swap_remove(0)),
+                kind => {
+                    put_up(&mut nav, turn + 1, random, [None, None, Some(0.5), Some(4.0)][kind as usize]);
+                    standing.push(ObstructionId(turn + 1));
+                }
             }
-            let (flow, grid) = world.navigators[0].flow().unwrap();
+            let (flow, grid) = (&nav.flow, nav.grid().unwrap());
             let cells = free_cells(grid);
             for cell in (0..1 + turn % 3 * 12).map(|_| *random.choice(&cells).unwrap()) {
                 let fresh = Flow::new(usize::MAX).beacon(grid, &goals, cell).ok();
@@ -164,8 +159,8 @@ fn an_answer_is_that_of_a_fresh_field_whatever_came_before() {
 fn a_cell_is_in_sight_if_all_of_it_sees_the_goal_and_never_if_its_middle_does_not() {
     for seed in 0..12 {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let mut world = random_map(random);
-        let (flow, grid) = world.navigators[0].flow().unwrap();
+        let nav = random_map(random);
+        let (flow, grid) = (&nav.flow, nav.grid().unwrap());
         let cells = free_cells(grid);
         let goal = *random.choice(&cells).unwrap();
         let goals = goals_at(&grid.zones, &[goal]);

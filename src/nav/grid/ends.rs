@@ -124,12 +124,7 @@ impl Pathfinder {
     }
 
     /// The shortest walk out of any obstruction that a body is in, or off the site of a `planned` one.
-    pub fn way_out(
-        &mut self,
-        body: Located,
-        planned: Option<&Obstruction>,
-        squares: &[Square],
-    ) -> Option<Path> {
+    pub fn way_out(&self, body: Located, planned: Option<&Obstruction>, squares: &[Square]) -> Option<Path> {
         let physics = self.physics_in(body.zone);
         let room = physics.hull.with_width(physics.class.size() + 2.0 * self.zones.cells.side);
         let is_clear = |cell: Cell| {
@@ -171,7 +166,7 @@ impl Pathfinder {
 
     /// The walk by some stations, pulled taut. The first and last are those of its ends.
     pub fn walk_by(&self, start: &Footing, stations: Vec<Station>, end: &Footing) -> Path {
-        let stations = self.straightened(stations);
+        let stations = self.straightened(Layer::Free, stations);
         Path::walk(self.thread([Some(start), Some(end)], &stations, self.steering_clearance(), &[]))
     }
 

@@ -4,7 +4,7 @@
 //! stretch first has need of them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::IVec2;
 use petgraph::unionfind::UnionFind;
@@ -38,8 +38,14 @@ pub struct Leap {
 pub struct Leaps {
     /// For each zone, a number that it shares with those that seams join it to.
     stretches: Vec<u32>,
+    /// Never locked across rayon work, in which a worker may steal a task that wants the lock.
+    known: Mutex<Known>,
+}
+
+#[derive(Default)]
+struct Known {
     surveyed: BTreeSet<u32>,
-    found: Vec<Leap>,
+    found: Arc<Vec<Leap>>,
     /// The regions that each leads to, while the obstructions stay as they are.
     reach: FxHashMap<u32, Arc<BTreeSet<u32>>>,
 }
@@ -48,21 +54,24 @@ impl Leaps {
     pub fn new(zones: &Zones) -> Self {
         let mut joined = UnionFind::new(zones.all().len());
         zones.seams().iter().for_each(|[a, b]| _ = joined.union(a.zone, b.zone));
-        Self {
-            stretches: joined.into_labeling(),
-            surveyed: BTreeSet::new(),
-            found: Vec::new(),
-            reach: FxHashMap::default(),
-        }
+        Self { stretches: joined.into_labeling(), known: Mutex::default() }
     }
 
     pub fn forget_reach(&mut self) {
-        self.reach.clear();
+        self.known().reach.clear();
     }
 
-    fn survey(&mut self, ground: &Ground, zones: &Zones, zone: u32) {
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn found(&self) -> Arc<Vec<Leap>> {
+        self.known().found.clone()
+    }
+
+    fn survey(&self, ground: &Ground, zones: &Zones, zone: u32) {
         let stretch = self.stretches[zone as usize];
-        if !self.surveyed.insert(stretch) {
+        if self.known().surveyed.contains(&stretch) {
             return;
         }
         let (survey, mut edges) =
@@ -79,9 +88,15 @@ impl Leaps {
                 }
             }
         }
-        self.found.par_extend(
-            edges.into_par_iter().flat_map_iter(|((_, side, _), edge)| survey.leaps_off(&edge, SIDES[side])),
-        );
+        let leaps: Vec<_> = edges
+            .into_par_iter()
+            .flat_map_iter(|((_, side, _), edge)| survey.leaps_off(&edge, SIDES[side]))
+            .collect();
+        // Another thread may have surveyed the same stretch meanwhile.
+        let mut known = self.known();
+        if known.surveyed.insert(stretch) {
+            Arc::make_mut(&mut known.found).extend(leaps);
+        }
     }
 }
 
@@ -157,7 +172,7 @@ impl Survey<'_> {
 
 impl Pathfinder {
     /// Finds those off the stretch of floor at a position, unless that has been done.
-    pub fn find_leaps_round(&mut self, pos: Vec3) {
+    pub fn find_leaps_round(&self, pos: Vec3) {
         if let Some(cell) =
             self.cell_under(pos.into()).filter(|_| self.ground.physics.level.surface().is_none())
         {
@@ -172,22 +187,23 @@ impl Pathfinder {
             to: self.zones.middle(leap.to),
             by: leap.by,
         };
-        self.leaps.found.iter().map(move |leap| (leg(leap), leap.seconds))
+        let found = self.leaps.found();
+        (0..found.len()).map(move |index| (leg(&found[index]), found[index].seconds))
     }
 
     /// The regions that a body in a free cell can get to.
-    pub(super) fn regions_from(&mut self, start: Cell, leaps: bool) -> Arc<BTreeSet<u32>> {
+    pub(super) fn regions_from(&self, start: Cell, leaps: bool) -> Arc<BTreeSet<u32>> {
         let own = self.zones.region(start);
         let mut regions = BTreeSet::from([own]);
         if !leaps || self.ground.physics.level.surface().is_some() {
             return regions.into();
-        } else if let Some(known) = self.leaps.reach.get(&own) {
+        } else if let Some(known) = self.leaps.known().reach.get(&own) {
             return known.clone();
         }
         let mut landings = vec![start];
         while !landings.is_empty() {
             landings.drain(..).for_each(|cell| self.leaps.survey(&self.ground, &self.zones, cell.zone));
-            for leap in self.leaps.found.iter().filter(|leap| self.is_open(leap)) {
+            for leap in self.leaps.found().iter().filter(|leap| self.is_open(leap)) {
                 if regions.contains(&self.zones.region(leap.from))
                     && regions.insert(self.zones.region(leap.to))
                 {
@@ -195,13 +211,13 @@ impl Pathfinder {
                 }
             }
         }
-        self.leaps.reach.entry(own).or_insert(regions.into()).clone()
+        self.leaps.known().reach.entry(own).or_insert(regions.into()).clone()
     }
 
     /// Those that lead from one region to another, by the cell that they start from.
     pub(super) fn open_leaps(&self) -> FxHashMap<Cell, Vec<Leap>> {
         let mut open = FxHashMap::<_, Vec<_>>::default();
-        for leap in self.leaps.found.iter().filter(|leap| self.is_open(leap)) {
+        for leap in self.leaps.found().iter().filter(|leap| self.is_open(leap)) {
             open.entry(leap.from).or_default().push(*leap);
         }
         open

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::ends::Footing;
 use super::leaps::Leap;
-use super::search::{Question, STRAIGHT};
+use super::search::{Question, STRAIGHT, Search};
 use super::square::Square;
-use super::zones::{Cell, Layer, Station};
+use super::zones::{Cell, CellSet, Station, WorkingCopy, Zones};
 use super::{Aim, Located, NoPath, Path, Pathfinder};
 use crate::body::Move;
 use crate::nav::navcells::{Direction, straighten};
@@ -27,8 +27,20 @@ pub struct PathOptions<'a> {
 /// The cells in which a path may end, each with the end that it leads to.
 pub(super) type Goals = FxHashMap<Cell, Footing>;
 
+/// The working memory of one search.
+pub(super) struct Scratch {
+    search: Search,
+    free: WorkingCopy,
+}
+
+impl Scratch {
+    fn new(zones: &Zones) -> Self {
+        Self { search: Search::new(zones), free: WorkingCopy::new(zones) }
+    }
+}
+
 impl Pathfinder {
-    pub fn path(&mut self, from: Located, aim: &Aim, options: &PathOptions) -> Result<Path, NoPath> {
+    pub fn path(&self, from: Located, aim: &Aim, options: &PathOptions) -> Result<Path, NoPath> {
         let half = self.steering_clearance();
         let start = self.footing(from, Direction::Leaving, half);
         let zone = start.as_ref().map_or(from.zone, |start| start.end.zone);
@@ -66,9 +78,16 @@ impl Pathfinder {
         let leaps = if leaps { self.open_leaps() } else { FxHashMap::default() };
         let mut cover = self.covered_by(options.squares);
         goals.keys().chain([&cell]).for_each(|&end| cover.remove(&self.zones, end));
-        self.zones.toggle(&cover);
-        let found = self.search_and_straighten(&start, &goals, &leaps, options);
-        self.zones.toggle(&cover);
+        let found = self.scratch.with(
+            || Scratch::new(&self.zones),
+            |scratch| {
+                scratch.free.update(&self.zones);
+                scratch.free.toggle(&cover);
+                let found = self.search_and_straighten(scratch, &start, &goals, &leaps, options);
+                scratch.free.toggle(&cover);
+                found
+            },
+        );
         let mut path = Path { shortfall, ..found.ok_or(NoPath::BotsInTheWay)? };
         if let (Aim::Near(approach), None, []) = (aim, shortfall, options.squares)
             && self.zones.costs.are_even()
@@ -80,7 +99,7 @@ impl Pathfinder {
 
     #[cfg(test)]
     pub fn nodes_seen(&self) -> usize {
-        self.search.nodes_seen()
+        self.scratch.with(|| Scratch::new(&self.zones), |scratch| scratch.search.nodes_seen())
     }
 
     pub(super) fn footing_in(&self, cell: Cell) -> Footing {
@@ -98,7 +117,7 @@ impl Pathfinder {
 
     /// The goals that can be reached, and whether that takes leaps.
     fn reachable(
-        &mut self,
+        &self,
         start: &Footing,
         aim: &Aim,
         mut goals: Goals,
@@ -112,14 +131,18 @@ impl Pathfinder {
     }
 
     fn search_and_straighten(
-        &mut self,
+        &self,
+        Scratch { search, free }: &mut Scratch,
         start: &Footing,
         goals: &Goals,
         leaps: &FxHashMap<Cell, Vec<Leap>>,
         options: &PathOptions,
     ) -> Option<Path> {
         let widen = |[low, high]: [IVec2; 2], goal: &Cell| [low.min(goal.at), high.max(goal.at)];
+        let marked: Vec<_> =
+            goals.keys().chain(leaps.keys()).filter(|&&cell| !free.set_mark(cell, true)).collect();
         let question = Question {
+            free,
             start: start.station.cell(),
             is_goal: &|cell| goals.contains_key(&cell),
             goal_bounds: goals.keys().fold([IVec2::MAX, IVec2::MIN], widen),
@@ -128,10 +151,8 @@ impl Pathfinder {
                 leaps.get(&cell).into_iter().flatten().map(|leap| (leap.to, leap.cost)).collect()
             },
         };
-        let marked: Vec<_> =
-            goals.keys().chain(leaps.keys()).filter(|&&cell| !self.zones.set_mark(cell, true)).collect();
-        let found = self.search.run(&self.zones, &question);
-        marked.into_iter().for_each(|&cell| _ = self.zones.set_mark(cell, false));
+        let found = search.run(&self.zones, &question);
+        marked.into_iter().for_each(|&cell| _ = free.set_mark(cell, false));
 
         let (cost, walks) = found?;
         let goal = goals.get(walks.last()?.last()?)?;
@@ -141,7 +162,7 @@ impl Pathfinder {
             let (from, to) = ((index == 0).then_some(start), (index + 1 == walks.len()).then_some(goal));
             let stations =
                 from.map(|from| from.station).into_iter().chain(walk.iter().map(|&cell| cell.into()));
-            let stations = self.straightened(stations.chain(to.map(|to| to.station)).collect());
+            let stations = self.straightened(&*free, stations.chain(to.map(|to| to.station)).collect());
             let points = self.thread([from, to], &stations, self.steering_clearance(), options.squares);
             path.moves.extend(std::iter::repeat_n(Move::Walk, points.len() - 1));
             path.points.extend(points);
@@ -153,36 +174,41 @@ impl Pathfinder {
     }
 
     /// Each station sees the next. Each stretch over ground of one cost is straightened by itself.
-    pub(super) fn straightened(&self, mut stations: Vec<Station>) -> Vec<Station> {
+    pub(super) fn straightened(&self, free: impl CellSet, mut stations: Vec<Station>) -> Vec<Station> {
         stations.dedup();
         let cost = |station: &Station| self.zones.costs.of(station.cell());
-        stations.chunk_by(|a, b| cost(a) == cost(b)).flat_map(|stretch| self.pulled_taut(stretch)).collect()
+        stations
+            .chunk_by(|a, b| cost(a) == cost(b))
+            .flat_map(|stretch| self.pulled_taut(free, stretch))
+            .collect()
     }
 
     /// One pass turns only after it has lost sight, past each corner; a pass back along the result
     /// brings the turns to the corners.
-    fn pulled_taut(&self, stations: &[Station]) -> Vec<Station> {
+    fn pulled_taut(&self, free: impl CellSet, stations: &[Station]) -> Vec<Station> {
         let half = self.steering_clearance();
-        let sees =
-            |from, to: Station| self.zones.sees(from, to, half) && self.zones.is_even_along(from, to.at);
+        let sees = |from, to: Station| {
+            self.zones.slide(free, from, to.at, half) == Some(to.zone)
+                && self.zones.is_even_along(free, from, to.at)
+        };
         let pull = |stations: &[Station]| -> Vec<_> {
             let kept = straighten(stations.len(), |from, to| sees(stations[from], stations[to]));
             kept.into_iter().rev().map(|index| stations[index]).collect()
         };
         match *stations {
             [first, .., last] if sees(first, last) => vec![first, last],
-            _ => pull(&self.subdivided(&pull(stations))),
+            _ => pull(&self.subdivided(free, &pull(stations))),
         }
     }
 
     /// The same way, with a station in about every cell.
-    fn subdivided(&self, corners: &[Station]) -> Vec<Station> {
+    fn subdivided(&self, free: impl CellSet, corners: &[Station]) -> Vec<Station> {
         let mut stations = vec![corners[0]];
         for pair in corners.windows(2) {
             let (mut last, steps) = (pair[0], (pair[1].at - pair[0].at).abs().max_element().ceil());
             for step in 1..steps as u32 {
                 let at = pair[0].at.lerp(pair[1].at, f64::from(step) / steps);
-                let crossed = || self.zones.slide(Layer::Free, last, at, Station::SPECK);
+                let crossed = || self.zones.slide(free, last, at, Station::SPECK);
                 let zone = if self.zones.zone(last.cell()).has_seams { crossed() } else { Some(last.zone) };
                 // A station whose zone is in doubt is left out.
                 if let Some(zone) = zone {

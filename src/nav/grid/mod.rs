@@ -23,11 +23,12 @@ pub use pov::PovOptions;
 pub use square::Square;
 
 use super::navcells::{Direction, Ground, TooLarge};
+use super::pool::Pool;
 use crate::body::{Leg, Move, NoFooting, Physics};
 use crate::geometry::{Vec3, across, amount, path_length};
 use crate::level::Obstruction;
 use leaps::Leaps;
-use search::Search;
+use long::Scratch;
 use zones::{Station, Zones};
 
 /// In cells. A body with no width still keeps this far from walls.
@@ -173,7 +174,7 @@ impl NoPath {
 pub struct Pathfinder {
     ground: Ground,
     pub zones: Zones,
-    search: Search,
+    scratch: Pool<Scratch>,
     leaps: Leaps,
 }
 
@@ -181,7 +182,7 @@ impl Pathfinder {
     /// Refuses a level of more than `most_cells` columns.
     pub fn new(ground: Ground, most_cells: usize) -> Result<Self, TooLarge> {
         let zones = Zones::new(&ground, most_cells)?;
-        Ok(Self { search: Search::new(&zones), leaps: Leaps::new(&zones), zones, ground })
+        Ok(Self { scratch: Pool::default(), leaps: Leaps::new(&zones), zones, ground })
     }
 
     pub fn physics(&self) -> &Physics {

@@ -46,7 +46,7 @@ impl Corner {
 }
 
 impl Pathfinder {
-    pub fn pov(&mut self, from: Located, aim: &Aim, options: &PovOptions) -> Result<Path, NoPath> {
+    pub fn pov(&self, from: Located, aim: &Aim, options: &PovOptions) -> Result<Path, NoPath> {
         // The long path settles where the way ends, and that there is one, and bounds its length.
         let long = self.path(from, aim, &PathOptions::default())?;
         let half =

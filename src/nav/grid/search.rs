@@ -6,7 +6,7 @@
 
 use glam::{IVec2, Vec2Swizzles};
 
-use super::zones::{Cell, Layer, Zone, Zones};
+use super::zones::{Cell, FreeCells, WorkingCopy, Zones};
 use crate::geometry::{NEIGHBOURS, SIDES};
 use crate::nav::frontier::Frontier;
 
@@ -20,6 +20,7 @@ pub fn octile(span: IVec2) -> u64 {
 }
 
 pub struct Question<'a> {
+    pub free: &'a WorkingCopy,
     pub start: Cell,
     pub is_goal: &'a dyn Fn(Cell) -> bool,
     /// The corners of a rectangle round the goals.
@@ -90,7 +91,7 @@ impl Search {
                 continue;
             }
             let (cell, cost, arrival) = (node.cell, node.cost, node.arrival);
-            let zone = zones.zone(cell);
+            let zone = question.free.zone(cell);
             let is_marked = zone.rows.is_marked(cell.at - zone.corner);
             if is_marked && (question.is_goal)(cell) {
                 return Some((cost, self.walks(index)));
@@ -170,18 +171,17 @@ impl Turn<'_> {
     fn step(&mut self, cell: Cell, cost: u64, ways: &[IVec2]) {
         let price = self.zones.costs.of(cell);
         for &way in ways {
-            if let Some(next) = self.zones.neighbour(Layer::Free, cell, way) {
+            if let Some(next) = self.zones.neighbour(self.question.free, cell, way) {
                 self.offer(next, cost.saturating_add((octile(way) as f64 * price) as u64), Arrival::Step);
             }
         }
     }
 
     fn look_all_round(&mut self, cell: Cell, cost: u64) {
-        let zone = self.zones.zone(cell);
+        let zone = self.question.free.zone(cell);
         for (index, way) in (0..).zip(NEIGHBOURS) {
-            let stays =
-                [way, way.with_x(0), way.with_y(0)].iter().all(|step| zone.has(Layer::Free, cell.at + step));
-            match self.zones.neighbour(Layer::Free, cell, way) {
+            let stays = [way, way.with_x(0), way.with_y(0)].iter().all(|step| zone.has(cell.at + step));
+            match self.zones.neighbour(self.question.free, cell, way) {
                 Some(next) if !stays => self.offer(next, cost + octile(way), Arrival::Step),
                 Some(_) if index < 4 => self.run(zone, cell, cost, index),
                 Some(_) => self.run_diagonally(zone, cell, cost, [index - 4, (index - 3) % 4]),
@@ -192,11 +192,11 @@ impl Turn<'_> {
 
     /// Goes straight on, and round the end of any wall that has just been passed.
     fn carry_on(&mut self, cell: Cell, cost: u64, ahead: u8) {
-        let zone = self.zones.zone(cell);
+        let zone = self.question.free.zone(cell);
         self.run(zone, cell, cost, ahead);
         for side in [(ahead + 1) % 4, (ahead + 3) % 4] {
             let beside = cell.at + SIDES[usize::from(side)];
-            if zone.has(Layer::Free, beside) && !zone.has(Layer::Free, beside - SIDES[usize::from(ahead)]) {
+            if zone.has(beside) && !zone.has(beside - SIDES[usize::from(ahead)]) {
                 self.run(zone, cell, cost, side);
                 self.run_diagonally(zone, cell, cost, [ahead, side]);
             }
@@ -204,7 +204,7 @@ impl Turn<'_> {
     }
 
     #[inline(always)]
-    fn run(&mut self, zone: &Zone, from: Cell, cost: u64, side: u8) {
+    fn run(&mut self, zone: &FreeCells, from: Cell, cost: u64, side: u8) {
         let (own, forward) = (from.at - zone.corner, side < 2);
         let stop = match side % 2 {
             0 => zone.rows.run(own, forward).map(|x| own.with_x(x)),
@@ -217,9 +217,9 @@ impl Turn<'_> {
     }
 
     /// The cells on the diagonal are never queued: what the runs from them find is offered directly.
-    fn run_diagonally(&mut self, zone: &Zone, mut cell: Cell, mut cost: u64, sides: [u8; 2]) {
+    fn run_diagonally(&mut self, zone: &FreeCells, mut cell: Cell, mut cost: u64, sides: [u8; 2]) {
         let [a, b] = sides.map(|side| SIDES[usize::from(side)]);
-        let is_free = |at: IVec2| zone.has(Layer::Free, at);
+        let is_free = |at: IVec2| zone.has(at);
         while is_free(cell.at + a) && is_free(cell.at + b) && is_free(cell.at + a + b) {
             (cell.at, cost) = (cell.at + a + b, cost + DIAGONAL);
             if zone.rows.is_marked(cell.at - zone.corner) {

@@ -4,10 +4,11 @@ use pathfinding::prelude::dijkstra;
 use super::long::PathOptions;
 use super::pov::PovOptions;
 use super::zones::{Cell, Layer};
-use super::{Aim, NoPath};
+use super::{Aim, NoPath, Square};
 use crate::geometry::{NEIGHBOURS, Vec3, between};
-use crate::testing::{at, decked, drawn, navigator};
-use crate::waypoints::Navigator;
+use crate::nav::Nav;
+use crate::nav::testing::nav;
+use crate::testing::{at, decked, drawn};
 
 const UNIT: f64 = 1e9;
 
@@ -19,8 +20,8 @@ impl Maze {
         Self((0..size.y).map(&mut row).collect())
     }
 
-    fn navigator(&self) -> Navigator {
-        navigator(drawn(&Vec::from_iter(self.0.iter().map(String::as_str))))
+    fn nav(&self) -> Nav {
+        nav(drawn(&Vec::from_iter(self.0.iter().map(String::as_str))))
     }
 
     fn is_free(&self, cell: IVec2) -> bool {
@@ -42,7 +43,7 @@ fn costs_are_those_of_a_plain_search() {
     for round in 0..60 {
         let size = IVec2::new(random.i32(2..140), random.i32(2..if round % 2 == 0 { 20 } else { 80 }));
         let maze = Maze::new(&mut random, size, [0.02, 0.2, 0.38][round % 3]);
-        let (mut navigator, free) = (maze.navigator(), maze.free_cells());
+        let (nav, free) = (maze.nav(), maze.free_cells());
         for moves in [4, 8].repeat(6) {
             let [from, to] = [(); 2].map(|()| *random.choice(&free).unwrap());
             let steps = |&cell: &IVec2| {
@@ -58,17 +59,11 @@ fn costs_are_those_of_a_plain_search() {
             };
             let wanted = dijkstra(&from, steps, |&cell| cell == to).map(|(_, cost)| cost as f64 / UNIT);
             let options = PathOptions { no_diagonals: moves == 4, ..PathOptions::default() };
-            let found = navigator
-                .grid()
-                .unwrap()
-                .path(middle(from).into(), &Aim::At(middle(to).into()), &options)
-                .ok();
+            let found =
+                nav.grid().unwrap().path(middle(from).into(), &Aim::At(middle(to).into()), &options).ok();
             assert!((found.as_ref().map_or(-1.0, |path| path.cost) - wanted.unwrap_or(-1.0)).abs() < 1e-4);
             assert!(
-                found
-                    .iter()
-                    .flat_map(super::Path::legs)
-                    .all(|leg| navigator.ground.can_walk(leg.from, leg.to))
+                found.iter().flat_map(super::Path::legs).all(|leg| nav.ground.can_walk(leg.from, leg.to))
             );
         }
     }
@@ -79,8 +74,8 @@ fn costs_over_seams_are_those_of_a_plain_search() {
     let mut random = fastrand::Rng::with_seed(2);
     let (mut seams, mut paths) = (0, 0);
     for _ in 0..4 {
-        let mut navigator = navigator(decked(&mut random));
-        let grid = navigator.grid().unwrap();
+        let nav = nav(decked(&mut random));
+        let grid = nav.grid().unwrap();
         let free: Vec<_> = grid.zones.each(Layer::Free).collect();
         seams += grid.zones.seams().len();
         for _ in 0..12 {
@@ -110,7 +105,7 @@ fn short_paths_are_those_of_a_whole_visibility_graph() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..25 {
         let maze = Maze::new(&mut random, IVec2::splat(9), 0.25);
-        let (mut navigator, free) = (maze.navigator(), maze.free_cells());
+        let (nav, free) = (maze.nav(), maze.free_cells());
         // Just inside each corner of each free cell, so that no line runs along a wall.
         let corners = free.iter().flat_map(|&cell| {
             NEIGHBOURS[4..].iter().map(move |way| middle(cell) + way.as_dvec2().extend(0.0) * 0.4999)
@@ -134,7 +129,7 @@ fn short_paths_are_those_of_a_whole_visibility_graph() {
         };
         let wanted = dijkstra(&0, legs, |&index| index == 1).map_or(-1.0, |(_, length)| length as f64 / UNIT);
         let options = PovOptions { range: f64::INFINITY, squares: &[], steered: false };
-        let found = navigator.grid().unwrap().pov(ends[0].into(), &Aim::At(ends[1].into()), &options);
+        let found = nav.grid().unwrap().pov(ends[0].into(), &Aim::At(ends[1].into()), &options);
         assert!((found.map_or(-1.0, |path| path.length()) - wanted).abs() < 0.003, "{:?} {ends:?}", maze.0);
     }
 }
@@ -145,11 +140,38 @@ fn an_island_is_known_to_be_out_of_reach_without_a_search() {
     for (row, text) in ["@@@.....", "@.@.....", "@@@....."].into_iter().enumerate() {
         maze.0[70 + row].replace_range(70..78, text);
     }
-    let mut navigator = maze.navigator();
+    let nav = maze.nav();
     let (grid, from, island) =
-        (navigator.grid().unwrap(), at(76.5, 71.5, 0.0).into(), Aim::At(at(71.9, 71.5, 0.0).into()));
+        (nav.grid().unwrap(), at(76.5, 71.5, 0.0).into(), Aim::At(at(71.9, 71.5, 0.0).into()));
     assert!(matches!(grid.path(from, &island, &PathOptions::default()), Err(NoPath::Apart(..))));
     assert_eq!(grid.nodes_seen(), 0);
     let nearest = grid.path(from, &island, &PathOptions { nearest: true, ..PathOptions::default() }).unwrap();
     assert!(nearest.end().pos == at(73.5, 71.5, 0.0) && grid.nodes_seen() < 100);
+}
+
+#[test]
+fn searches_on_several_threads_give_the_one_thread_answers() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let [alone, shared] = [(); 2].map(|()| nav(decked(&mut fastrand::Rng::with_seed(5))));
+    let grid = alone.grid().unwrap();
+    let free: Vec<_> = grid.zones.each(Layer::Free).collect();
+    let mut point = || grid.middle(*random.choice(&free).unwrap());
+    let queries: Vec<_> = (0..60)
+        .map(|_| (point(), Aim::At(point()), [(); 20].map(|()| Square { centre: point(), half: 0.6 })))
+        .collect();
+    let answers = |nav: &Nav, has_squares: bool| -> Vec<_> {
+        let paths = queries.iter().map(|(from, goal, squares)| {
+            let squares = if has_squares { &squares[..] } else { &[] };
+            nav.grid().unwrap().path(*from, goal, &PathOptions { squares, leaps: true, ..Default::default() })
+        });
+        paths.map(|path| format!("{path:?}")).collect()
+    };
+    let expected = answers(&alone, true);
+    assert_ne!(expected, answers(&alone, false));
+    shared.grid().unwrap();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_eq!(answers(&shared, true), expected));
+        }
+    });
 }

@@ -3,7 +3,8 @@ use glam::IVec2;
 use super::Ground;
 use crate::body::Obstacle;
 use crate::geometry::{Triangle, Vec3};
-use crate::testing::{at, block, cluttered, drawn, floor, mesh, navigator, point_within, quad};
+use crate::nav::testing::nav;
+use crate::testing::{at, block, cluttered, drawn, floor, mesh, point_within, quad};
 
 fn heights(ground: &Ground, pos: Vec3) -> Vec<f64> {
     let column = ground.floors.column(ground.floors.cells.under(pos.truncate()));
@@ -13,14 +14,14 @@ fn heights(ground: &Ground, pos: Vec3) -> Vec<f64> {
 #[test]
 fn a_column_holds_each_floor_that_has_headroom() {
     let slab = |x: f64, bottom: f64| block(at(x, 0.0, bottom), at(x + 4.0, 20.0, bottom + 0.2));
-    let ground = navigator(mesh(&[floor(), slab(0.0, 1.8), slab(0.0, 5.0), slab(10.0, 1.75)])).ground;
+    let ground = nav(mesh(&[floor(), slab(0.0, 1.8), slab(0.0, 5.0), slab(10.0, 1.75)])).ground;
     assert_eq!(heights(&ground, at(2.0, 5.0, 0.0)), [0.0, 2.0, 5.2]);
     assert_eq!(heights(&ground, at(12.0, 5.0, 0.0)), [1.95]);
 }
 
 #[test]
 fn floors_are_where_a_swept_box_comes_to_rest() {
-    let ground = navigator(cluttered(&mut fastrand::Rng::with_seed(4))).ground;
+    let ground = nav(cluttered(&mut fastrand::Rng::with_seed(4))).ground;
     let size = ground.floors.cells.size;
     for cell in (0..size.element_product()).step_by(7).map(|index| IVec2::new(index % size.x, index / size.x))
     {
@@ -47,7 +48,7 @@ fn floors_are_where_a_swept_box_comes_to_rest() {
 #[test]
 fn a_line_over_the_navcells_agrees_with_short_strides() {
     let mut random = fastrand::Rng::with_seed(5);
-    let ground = navigator(cluttered(&mut random)).ground;
+    let ground = nav(cluttered(&mut random)).ground;
     let mut walkable = 0;
     for _ in 0..1500 {
         let from = point_within(&mut random, at(16.0, 16.0, 0.0)) + at(2.0, 2.0, 0.0);
@@ -68,8 +69,7 @@ fn a_line_over_the_navcells_agrees_with_short_strides() {
 fn a_line_names_what_stops_it() {
     let across = |x: f64, bottom: f64, top: f64| block(at(x, 0.0, bottom), at(x + 2.0, 20.0, top));
     let stopped = |parts: &[Vec<Triangle>]| {
-        let stop =
-            navigator(mesh(parts)).ground.walk_line(at(2.0, 10.0, 0.0), at(18.0, 10.0, 0.0)).unwrap_err();
+        let stop = nav(mesh(parts)).ground.walk_line(at(2.0, 10.0, 0.0), at(18.0, 10.0, 0.0)).unwrap_err();
         assert!((9.4..10.4).contains(&stop.pos.x), "{stop:?}");
         stop.obstacle
     };
@@ -93,7 +93,7 @@ fn a_doorway_passes_a_body_that_fits_wherever_the_cells_lie() {
             let middle = 10.0 + offset;
             let posts = [(0.0, middle - gap / 2.0), (middle + gap / 2.0, 20.0)];
             let [left, right] = posts.map(|(low, high)| block(at(10.0, low, 0.0), at(10.02, high, 3.0)));
-            let ground = navigator(mesh(&[floor(), left, right])).ground;
+            let ground = nav(mesh(&[floor(), left, right])).ground;
             assert_eq!(ground.can_walk(at(5.0, middle, 0.0), at(15.0, middle, 0.0)), passes);
         }
     }
@@ -101,7 +101,7 @@ fn a_doorway_passes_a_body_that_fits_wherever_the_cells_lie() {
 
 #[test]
 fn a_point_does_not_slip_between_walls_that_touch_at_a_corner() {
-    let ground = navigator(drawn(&["..@.", "..@.", "@@..", "...."])).ground;
+    let ground = nav(drawn(&["..@.", "..@.", "@@..", "...."])).ground;
     assert!(!ground.can_walk(at(0.5, 0.5, 0.0), at(3.5, 3.5, 0.0)));
     assert_eq!(ground.region(&[at(0.5, 0.5, 0.0)]).len(), 4);
     assert_eq!(ground.region(&[]).len(), 8);

@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::sight::Station;
-use super::{Cell, Layer, Zones};
+use super::{Cell, CellSet, Zones};
 use crate::geometry::{CellWalk, Vec2, between};
 use crate::level::Obstruction;
 
@@ -76,14 +76,14 @@ impl Zones {
     }
 
     /// Whether a line over free cells keeps to the cost of its first, until it enters its last.
-    pub fn is_even_along(&self, from: Station, to: Vec2) -> bool {
+    pub fn is_even_along(&self, free: impl CellSet, from: Station, to: Vec2) -> bool {
         if self.costs.are_even() {
             return true;
         }
         let (mut here, last) = (from.cell(), to.floor().as_ivec2());
         let cost = self.costs.of(here);
         CellWalk::new(from.at, to).skip(1).take_while(|&(at, _)| at != last).all(|(at, _)| {
-            let next = self.neighbour(Layer::Free, here, at - here.at);
+            let next = self.neighbour(free, here, at - here.at);
             next.inspect(|&next| here = next).is_some_and(|next| self.costs.of(next) == cost)
         })
     }

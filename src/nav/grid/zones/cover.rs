@@ -1,6 +1,6 @@
 //! Cells that are blocked for the length of one search, as those under standing bots are.
 
-use glam::{IVec2, Vec2Swizzles};
+use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::{Cell, Zones};
@@ -11,7 +11,7 @@ pub(super) type Block = [u64; 64];
 
 /// Free cells, by zone and chunk.
 #[derive(Default)]
-pub struct Cover(FxHashMap<(u32, IVec2), Block>);
+pub struct Cover(pub(super) FxHashMap<(u32, IVec2), Block>);
 
 impl Cover {
     /// Adds the free cells in a rectangle that are `wanted`. The middle one of each run along a row speaks for the rest.
@@ -24,7 +24,7 @@ impl Cover {
                 let [from, to] = [first, last].map(|own| (own - origin).clamp(IVec2::ZERO, IVec2::splat(63)));
                 let span = u64::MAX << from.x & u64::MAX >> (63 - to.x);
                 for y in from.y..=to.y {
-                    for run in runs_of(zone.rows.free.word(chunk.x, origin.y + y) & span) {
+                    for run in runs_of(zone.free.rows.free.word(chunk.x, origin.y + y) & span) {
                         let x = run.trailing_zeros().midpoint(run.ilog2()) as i32;
                         let is_new = run & !block[y as usize] != 0;
                         if is_new && wanted(Cell { zone: index, at: zone.corner + origin + IVec2::new(x, y) })
@@ -45,17 +45,6 @@ impl Cover {
     }
 }
 
-impl Zones {
-    /// Blocks a cover's cells, or frees them again. [`Self::region`] is not to be asked in between.
-    pub fn toggle(&mut self, cover: &Cover) {
-        for (&(zone, chunk), block) in cover.0.iter().filter(|(_, block)| **block != [0; 64]) {
-            let zone = &mut self.zones[zone as usize];
-            zone.rows.toggle(chunk, block);
-            zone.columns.toggle(chunk.yx(), &transposed(*block));
-        }
-    }
-}
-
 /// Each run of set bits, by itself.
 fn runs_of(mut word: u64) -> impl Iterator<Item = u64> {
     std::iter::from_fn(move || {
@@ -66,7 +55,7 @@ fn runs_of(mut word: u64) -> impl Iterator<Item = u64> {
 }
 
 /// Swaps the two quarters that are off the diagonal, and then the same within each quarter.
-fn transposed(mut block: Block) -> Block {
+pub(super) fn transposed(mut block: Block) -> Block {
     for side in [32, 16, 8, 4, 2, 1] {
         let left_halves = u64::MAX / ((1 << side) + 1);
         for rows in block.chunks_exact_mut(2 * side) {

@@ -6,7 +6,7 @@ use super::cover::Block;
 use crate::geometry::Bits;
 
 /// A zone keeps one of these for its rows, and one with the axes swapped for its columns.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Lanes {
     pub free: Bits,
     marks: Bits,
@@ -42,6 +42,13 @@ impl Lanes {
                 (above, own) = (own, below);
             }
         }
+    }
+
+    pub fn copy_chunk(&mut self, from: &Self, chunk: IVec2) {
+        for y in chunk.y * 64..(chunk.y * 64 + 64).min(self.free.size().y) {
+            self.free.row_mut(y)[chunk.x as usize] = from.free.word(chunk.x, y);
+        }
+        self.refresh(chunk * 64 - 1, chunk * 64 + 64);
     }
 
     /// Flips the cells that are set in a block, which is not empty.

@@ -12,6 +12,7 @@ mod regions;
 mod sight;
 #[cfg(test)]
 mod tests;
+mod working_copy;
 mod zone;
 
 use std::sync::OnceLock;
@@ -23,10 +24,11 @@ use rustc_hash::FxHashMap;
 
 pub use cover::Cover;
 pub use sight::Station;
-pub use zone::Zone;
+pub use working_copy::WorkingCopy;
+pub use zone::{FreeCells, Zone};
 
 use crate::body::Physics;
-use crate::geometry::{Cells, NEIGHBOURS, SIDES, Vec2, Vec3};
+use crate::geometry::{Bits, Cells, NEIGHBOURS, SIDES, Vec2, Vec3};
 use crate::level::Obstruction;
 use crate::nav::navcells::{Ground, TooLarge};
 use costs::Costs;
@@ -55,6 +57,26 @@ pub enum Layer {
     Free,
 }
 
+/// The cells that count as passable: a [`Layer`], or a search's [`WorkingCopy`].
+pub trait CellSet: Copy {
+    /// One zone's cells, counted from its corner.
+    fn rows<'a>(&'a self, zones: &'a Zones, zone: u32) -> &'a Bits;
+    /// The same with the axes swapped, if that is kept.
+    fn columns<'a>(&'a self, zones: &'a Zones, zone: u32) -> Option<&'a Bits>;
+}
+
+impl CellSet for Layer {
+    #[inline]
+    fn rows<'a>(&'a self, zones: &'a Zones, zone: u32) -> &'a Bits {
+        zones.zones[zone as usize].bits(*self)
+    }
+
+    #[inline]
+    fn columns<'a>(&'a self, zones: &'a Zones, zone: u32) -> Option<&'a Bits> {
+        (*self == Self::Free).then(|| &zones.zones[zone as usize].free.columns.free)
+    }
+}
+
 /// Two neighbours in different zones.
 type Seam = [Cell; 2];
 
@@ -69,6 +91,10 @@ pub struct Zones {
     across: FxHashMap<(Cell, IVec2), u32>,
     /// Numbered when first asked for after a change.
     regions: OnceLock<Regions>,
+    /// Counts changes to the free cells.
+    revision: u64,
+    /// When each chunk last changed, by zone and chunk.
+    chunk_revisions: FxHashMap<(u32, IVec2), u64>,
 }
 
 impl Zones {
@@ -127,12 +153,14 @@ impl Zones {
             seams,
             across,
             regions: OnceLock::new(),
+            revision: 0,
+            chunk_revisions: FxHashMap::default(),
         };
         // A diagonal step may cross a seam that its start is only beside.
         let beside =
             |cell: &Cell| SIDES.map(|side| Cell { at: cell.at + side, ..*cell }).into_iter().chain([*cell]);
         let marked: Vec<_> = all.seams.iter().flatten().flat_map(beside).collect();
-        marked.into_iter().for_each(|cell| _ = all.set_mark(cell, true));
+        marked.into_iter().for_each(|cell| _ = all.zones[cell.zone as usize].free.set_mark(cell.at, true));
         all.seams.iter().flatten().for_each(|cell| all.zones[cell.zone as usize].has_seams = true);
         all
     }
@@ -151,8 +179,8 @@ impl Zones {
     }
 
     #[inline]
-    pub fn has(&self, layer: Layer, cell: Cell) -> bool {
-        self.zone(cell).has(layer, cell.at)
+    pub fn has(&self, layer: impl CellSet, cell: Cell) -> bool {
+        layer.rows(self, cell.zone).get(cell.at.wrapping_sub(self.zone(cell).corner))
     }
 
     /// The height of the floor at a point in a cell.
@@ -194,9 +222,9 @@ impl Zones {
 
     /// The neighbour to one of the four sides.
     #[inline]
-    pub fn step(&self, layer: Layer, cell: Cell, side: IVec2) -> Option<Cell> {
+    pub fn step(&self, layer: impl CellSet, cell: Cell, side: IVec2) -> Option<Cell> {
         let (own, at) = (self.zone(cell), cell.at + side);
-        if own.has(layer, at) {
+        if self.has(layer, Cell { at, ..cell }) {
             return Some(Cell { at, ..cell });
         }
         let zone = *own.has_seams.then(|| self.across.get(&(cell, side)))??;
@@ -204,7 +232,7 @@ impl Zones {
     }
 
     /// The neighbour in any of the eight directions. A diagonal needs both the cells beside it.
-    pub fn neighbour(&self, layer: Layer, cell: Cell, way: IVec2) -> Option<Cell> {
+    pub fn neighbour(&self, layer: impl CellSet, cell: Cell, way: IVec2) -> Option<Cell> {
         if way.x == 0 || way.y == 0 {
             return self.step(layer, cell, way);
         }
@@ -216,7 +244,7 @@ impl Zones {
     /// Whether all eight cells round one are free, in its own zone.
     pub fn is_in_the_open(&self, cell: Cell) -> bool {
         let (zone, own) = (self.zone(cell), cell.at - self.zone(cell).corner);
-        (own.y - 1..=own.y + 1).all(|y| zone.rows.free.all(y, own.x - 1, own.x + 1))
+        (own.y - 1..=own.y + 1).all(|y| zone.free.rows.free.all(y, own.x - 1, own.x + 1))
     }
 
     /// The free cells that an obstruction leaves no room in.
@@ -268,14 +296,13 @@ impl Zones {
         let changed: Vec<_> =
             cells.iter().copied().filter(|&cell| self.has(Layer::Free, cell) != free).collect();
         for run in changed.chunk_by(|a, b| a.zone == b.zone) {
-            self.zones[run[0].zone as usize].set_free(run.iter().map(|cell| cell.at), free);
+            let zone = run[0].zone;
+            self.revision += 1;
+            for chunk in self.zones[zone as usize].set_free(run.iter().map(|cell| cell.at), free) {
+                self.chunk_revisions.insert((zone, chunk), self.revision);
+            }
             self.regions.take();
         }
-    }
-
-    /// Sets whether a search stops at a cell to look all round. Gives what it was.
-    pub fn set_mark(&mut self, cell: Cell, marked: bool) -> bool {
-        self.zones[cell.zone as usize].set_mark(cell.at, marked)
     }
 
     /// The free cells in a rectangle that a corner of the blocked ones touches, each with the

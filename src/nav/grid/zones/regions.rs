@@ -147,7 +147,7 @@ impl Regions {
         let zone = zones.zone(cell);
         let own = cell.at - zone.corner;
         self.firsts[cell.zone as usize][zone.patches.index(own >> 6)]
-            + u32::from(zone.patches.patch(&zone.rows.free, own))
+            + u32::from(zone.patches.patch(&zone.free.rows.free, own))
     }
 }
 
@@ -189,7 +189,7 @@ impl Zones {
             }
             let sheet = &self.all()[zone as usize];
             for y in chunk.y * 64..chunk.y * 64 + 64 {
-                let word = sheet.rows.free.word(chunk.x, y);
+                let word = sheet.free.rows.free.word(chunk.x, y);
                 let ends = cells_of(word & !(word >> 1), chunk.x, y);
                 for (start, end) in cells_of(run_starts(word), chunk.x, y).zip(ends) {
                     let cell = Cell {

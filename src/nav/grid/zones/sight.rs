@@ -5,7 +5,7 @@
 
 use glam::{IVec2, Vec2Swizzles};
 
-use super::{Cell, Layer, Zones};
+use super::{Cell, CellSet, Layer, Zones};
 use crate::geometry::{Bits, Vec2};
 
 /// In cells. An overlap this shallow is only touching.
@@ -76,14 +76,13 @@ impl Zones {
     }
 
     /// The zone in which a sliding square ends, if nothing stops it.
-    pub fn slide(&self, layer: Layer, from: Station, to: Vec2, half: f64) -> Option<u32> {
+    pub fn slide(&self, layer: impl CellSet, from: Station, to: Vec2, half: f64) -> Option<u32> {
         let zone = self.zone(from.cell());
         let [start, end] = [from.at, to].map(|at| at - zone.corner.as_dvec2());
         let is_steep = (end - start).abs().max_position() == 1;
-        let within_zone = if is_steep && layer == Layer::Free {
-            is_clear(&zone.columns.free, start.yx(), end.yx(), half)
-        } else {
-            is_clear(zone.bits(layer), start, end, half)
+        let within_zone = match layer.columns(self, from.zone) {
+            Some(columns) if is_steep => is_clear(columns, start.yx(), end.yx(), half),
+            _ => is_clear(layer.rows(self, from.zone), start, end, half),
         };
         if within_zone {
             Some(from.zone)
@@ -93,7 +92,7 @@ impl Zones {
     }
 
     /// Carries one cell from row to row, so as to know which zone each row is in.
-    fn slide_over_seams(&self, layer: Layer, from: Station, to: Vec2, half: f64) -> Option<u32> {
+    fn slide_over_seams(&self, layer: impl CellSet, from: Station, to: Vec2, half: f64) -> Option<u32> {
         let go = |mut cell: Cell, to: IVec2| {
             while cell.at != to {
                 let way = (to - cell.at).signum();
@@ -104,8 +103,8 @@ impl Zones {
         let mut here = Some(from.cell()).filter(|&cell| self.has(layer, cell))?;
         for (y, first, last) in spans(from.at, to, half) {
             here = go(here, IVec2::new(here.at.x.max(first).min(last), y))?;
-            let (zone, corner) = (self.zone(here), self.zone(here).corner);
-            if !zone.bits(layer).all(y - corner.y, first - corner.x, last - corner.x) {
+            let corner = self.zone(here).corner;
+            if !layer.rows(self, here.zone).all(y - corner.y, first - corner.x, last - corner.x) {
                 go(here, IVec2::new(first, y))?;
                 go(here, IVec2::new(last, y))?;
             }

@@ -7,14 +7,41 @@ use super::lanes::Lanes;
 use super::regions::Patches;
 use crate::geometry::{Bits, between, cells_of};
 
+/// The free cells of one zone, laid out for jump point search.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FreeCells {
+    pub corner: IVec2,
+    pub rows: Lanes,
+    pub columns: Lanes,
+}
+
+impl FreeCells {
+    #[inline]
+    pub fn has(&self, at: IVec2) -> bool {
+        self.rows.free.get(at.wrapping_sub(self.corner))
+    }
+
+    pub(super) fn copy_chunk(&mut self, from: &Self, chunk: IVec2) {
+        self.rows.copy_chunk(&from.rows, chunk);
+        self.columns.copy_chunk(&from.columns, chunk.yx());
+    }
+
+    pub(super) fn set_mark(&mut self, at: IVec2, marked: bool) -> bool {
+        let own = at - self.corner;
+        let was = self.rows.is_marked(own);
+        self.rows.set_mark(own, marked);
+        self.columns.set_mark(own.yx(), marked);
+        was
+    }
+}
+
 /// Its methods take the level's own cell coordinates.
 #[derive(Debug, PartialEq)]
 pub struct Zone {
     /// The cell that its bits start at. They have a blocked border.
     pub corner: IVec2,
     pub ground: Bits,
-    pub rows: Lanes,
-    pub columns: Lanes,
+    pub free: FreeCells,
     pub has_seams: bool,
     pub(super) patches: Patches,
     /// The lowest floor, and how far above it each cell's is. Empty where the level itself can say.
@@ -27,8 +54,11 @@ impl Zone {
     pub fn new(corner: IVec2, ground: Bits) -> Self {
         Self {
             corner,
-            rows: Lanes::new(ground.clone()),
-            columns: Lanes::new(ground.transposed()),
+            free: FreeCells {
+                corner,
+                rows: Lanes::new(ground.clone()),
+                columns: Lanes::new(ground.transposed()),
+            },
             has_seams: false,
             patches: Patches::new(&ground),
             ground,
@@ -73,7 +103,7 @@ impl Zone {
 
     #[inline]
     pub fn bits(&self, layer: Layer) -> &Bits {
-        if layer == Layer::Free { &self.rows.free } else { &self.ground }
+        if layer == Layer::Free { &self.free.rows.free } else { &self.ground }
     }
 
     #[inline]
@@ -98,16 +128,17 @@ impl Zone {
     pub(super) fn stops(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
         let [first, last] = [low, high].map(|at| self.nearest_own(at));
         between(first.with_x(first.x >> 6), last.with_x(last.x >> 6))
-            .flat_map(|word| cells_of(self.rows.stops(word.x, word.y), word.x, word.y))
+            .flat_map(|word| cells_of(self.free.rows.stops(word.x, word.y), word.x, word.y))
             .map(|own| own + self.corner)
             .filter(move |at| (low.x..=high.x).contains(&at.x))
     }
 
-    pub(super) fn set_free(&mut self, cells: impl Iterator<Item = IVec2>, free: bool) {
+    /// Returns the chunks that have changed.
+    pub(super) fn set_free(&mut self, cells: impl Iterator<Item = IVec2>, free: bool) -> Vec<IVec2> {
         let mut chunks = Vec::new();
         for own in cells.map(|at| at - self.corner) {
-            self.rows.free.set(own, free);
-            self.columns.free.set(own.yx(), free);
+            self.free.rows.free.set(own, free);
+            self.free.columns.free.set(own.yx(), free);
             if chunks.last() != Some(&(own >> 6)) {
                 chunks.push(own >> 6);
             }
@@ -116,17 +147,10 @@ impl Zone {
         chunks.dedup();
         for &chunk in &chunks {
             let (low, high) = (chunk * 64 - 1, chunk * 64 + 64);
-            self.rows.refresh(low, high);
-            self.columns.refresh(low.yx(), high.yx());
+            self.free.rows.refresh(low, high);
+            self.free.columns.refresh(low.yx(), high.yx());
         }
-        self.patches.redo(&self.rows.free, &chunks);
-    }
-
-    pub(super) fn set_mark(&mut self, at: IVec2, marked: bool) -> bool {
-        let own = at - self.corner;
-        let was = self.rows.is_marked(own);
-        self.rows.set_mark(own, marked);
-        self.columns.set_mark(own.yx(), marked);
-        was
+        self.patches.redo(&self.free.rows.free, &chunks);
+        chunks
     }
 }

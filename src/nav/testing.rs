@@ -1,0 +1,32 @@
+//! Building a [`Nav`] and obstructing it, for the unit tests.
+
+use std::sync::Arc;
+
+use super::Nav;
+use super::navcells::Ground;
+use crate::geometry::Footprint;
+use crate::level::{Level, Obstruction, ObstructionId};
+use crate::testing::physics;
+
+pub fn nav(level: Level) -> Nav {
+    Nav::new(Ground::new(physics(level)).unwrap(), usize::MAX, usize::MAX)
+}
+
+/// An obstruction on the floor that is nearest to `z`. By default it is as high as the class.
+pub fn obstruction(nav: &Nav, id: u64, footprint: Footprint, z: f64, height: Option<f64>) -> Obstruction {
+    let height = height.unwrap_or(nav.class().height.max(nav.class().size()));
+    Obstruction::new(ObstructionId(id), footprint, nav.ground.seat(&footprint, z), height)
+}
+
+pub fn obstruct(nav: &mut Nav, obstruction: Obstruction) {
+    let level = &nav.physics().level;
+    let list = if obstruction.paint.is_some() { &level.paints } else { level.obstructions() };
+    list.insert(Arc::new(obstruction.clone()));
+    nav.obstruction_changed(&obstruction);
+}
+
+pub fn unobstruct(nav: &mut Nav, id: ObstructionId) {
+    let level = &nav.physics().level;
+    let removed = level.obstructions().remove(id).or_else(|| level.paints.remove(id)).unwrap();
+    nav.obstruction_changed(&removed);
+}
