@@ -57,11 +57,20 @@ mod serve;
 #[cfg(feature = "viewer")]
 mod viewer;
 
-pub use api::{Body, BotId, Error, Intent, NewBot, Obstruction, ObstructionId, Options, Point, World};
+pub use api::{Options, World};
+pub use app::commands::bots::NewBot;
+pub use app::commands::checks::Point;
+pub use app::commands::obstructions::Obstruction;
+pub use app::commands::options::{Avoid, OrderOptions, RouteOptions};
+pub use app::commands::stepping::{Body, Intent};
+pub use app::commands::target::Target;
 pub use app::report::Route;
+pub use app::{Error, MessageKind, NoRouteCause};
+pub use bots::{BotId, Via};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
+pub use level::ObstructionId;
 
 #[cfg(test)]
 mod testing;
@@ -77,6 +86,11 @@ pub mod bench {
     pub use crate::nav::flow::{Flow, Goals};
     pub use crate::nav::grid::{Aim, PathOptions, Pathfinder};
     pub use crate::nav::navcells::Ground;
-    pub use crate::waypoints::{End, Link, Navigator, Origin, RouteOptions, WaypointId};
+    pub use crate::waypoints::{Link, Origin, WaypointId};
     pub use crate::world::World;
+
+    /// For setting up and checking the work that is timed through the public API.
+    pub fn session(world: &crate::World) -> std::cell::RefMut<'_, Session> {
+        world.runtime.session()
+    }
 }

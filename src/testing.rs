@@ -8,7 +8,7 @@ use crate::formats::levels::read_level;
 use crate::geometry::{Triangle, Vec3};
 use crate::level::{Contents, Level, Solid, Solids};
 use crate::nav::navcells::Ground;
-use crate::waypoints::Navigator;
+use crate::world::ClassNav;
 
 pub fn at(x: f64, y: f64, z: f64) -> Vec3 {
     Vec3::new(x, y, z)
@@ -48,8 +48,8 @@ pub fn physics(level: Level) -> Physics {
     Physics::new(Arc::new(level), class, 1.0 / config.sim.tick_rate)
 }
 
-pub fn navigator(level: Level) -> Navigator {
-    Navigator::new(Ground::new(physics(level)).unwrap(), Config::read("").unwrap().tuning())
+pub fn class_nav(level: Level) -> ClassNav {
+    ClassNav::new(Ground::new(physics(level)).unwrap(), Config::read("").unwrap().tuning())
 }
 
 pub fn point_within(random: &mut fastrand::Rng, size: Vec3) -> Vec3 {

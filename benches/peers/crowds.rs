@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use waypost::bench::{Aim, Bot, End, Goal, Order, PathOptions, Status, Vec3, Via, World};
+use waypost::bench::{Aim, Bot, Goal, Order, PathOptions, Status, Vec3, Via, World};
 
 use super::native::Peer;
 use super::timing::{Row, compare, microseconds};
@@ -26,7 +26,7 @@ impl Army {
     fn muster(map: &Path, count: usize) -> Self {
         let (mut world, mut random) = (super::open(map).world, fastrand::Rng::with_seed(3));
         let (middle, span) = (Vec3::new(512.0, 512.0, 0.0), (count as f64 * ROOM).sqrt());
-        let (physics, grid) = (world.navigators[0].physics().clone(), world.navigators[0].grid().unwrap());
+        let (physics, grid) = (world.classes[0].physics().clone(), world.classes[0].nav.grid().unwrap());
         let goals = [4.0, 1020.0].map(|x| {
             let options = PathOptions { nearest: true, ..PathOptions::default() };
             let path =
@@ -53,8 +53,7 @@ impl Army {
         for (id, &[_, goal]) in
             Vec::from_iter(army.world.bots().map(|(id, _)| id)).into_iter().zip(&army.trips)
         {
-            army.world
-                .command(id, Order { via: Some(Via::Flow), ..Order::to(Goal::Fixed(End::Position(goal))) });
+            army.world.command(id, Order { via: Some(Via::Flow), ..Order::to(Goal::Position(goal.into())) });
         }
         army.run(WARM_UP);
         army
@@ -73,7 +72,7 @@ impl Army {
 
     fn copied_to_detour(&self, map: &Path) -> Option<Peer> {
         let mut peer = Peer::start("detour_crowd", "librecast-dev", &["DetourCrowd", "Detour"])?;
-        let physics = self.world.navigators[0].physics();
+        let physics = self.world.classes[0].physics();
         peer.tell(&format!("{} {BLOCK}", SIDE / BLOCK));
         for row in std::fs::read_to_string(map).unwrap().lines().skip(4).step_by(BLOCK) {
             peer.tell(&String::from_iter(row.chars().step_by(BLOCK)));
@@ -99,7 +98,7 @@ pub fn beside_detour() -> Option<Vec<Row>> {
         let row =
             compare("A tick of 10,000 bots", TICKS, || army.run(TICKS), "DetourCrowd", || peer.ask(TICKS));
         let speeds = format!("Mean speeds of {:.2} and {:.2}", army.speed(), peer.ask(0));
-        Some(vec![row.aiming_for(20.0).noting(speeds)])
+        Some(vec![row.noting(speeds)])
     })
 }
 
@@ -119,8 +118,8 @@ fn asleep(map: &Path) -> Row {
     resting.run(20 * WARM_UP);
     assert!(!resting.world.is_busy());
     // With nobody at all awake, a tick does nothing.
-    let (scout, goal) = (resting.world.bots().next().unwrap().0, End::Position(resting.trips[0][1]));
-    resting.world.command(scout, Order { via: Some(Via::Flow), ..Order::to(Goal::Fixed(goal)) });
+    let (scout, goal) = (resting.world.bots().next().unwrap().0, resting.trips[0][1]);
+    resting.world.command(scout, Order { via: Some(Via::Flow), ..Order::to(Goal::Position(goal.into())) });
     compare(
         "A tick of 10,000, all asleep but one",
         TICKS,
@@ -128,7 +127,6 @@ fn asleep(map: &Path) -> Row {
         "All moving",
         || army.run(TICKS),
     )
-    .aiming_for(20.0)
 }
 
 pub fn horde() {

@@ -16,7 +16,7 @@ pub struct Dungeon {
 impl Dungeon {
     pub fn open() -> Option<Self> {
         let path = super::data("meshes/dungeon.obj")?;
-        let ground = super::open(&path).world.navigators[0].ground.clone();
+        let ground = super::open(&path).world.classes[0].nav.ground.clone();
         let floor = ground.region(&[]).into_iter().map(|spot| ground.floors.pos(spot)).collect();
         let corners = corners_of(&std::fs::read_to_string(&path).unwrap());
         Some(Self { path, corners, ground, floor, random: fastrand::Rng::with_seed(1) })

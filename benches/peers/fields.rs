@@ -52,13 +52,12 @@ pub fn run() -> Option<Vec<Row>> {
         Vec::from_iter(trips.iter().map(|trip| f64::from(total(trip)) / f64::from(STRAIGHT)))
     };
 
-    let mut session = super::open(&path);
-    let grid: &Pathfinder = session.world.navigators[0].grid().unwrap();
+    let session = super::open(&path);
+    let grid: &Pathfinder = session.world.classes[0].nav.grid().unwrap();
     let goals = |to: Cell| Goals::new(Aim::At(middle(to).into()), Vec::new());
-    let first_answer = |flow: &mut Flow, &[from, to]: &[Cell; 2]| {
-        flow.read(grid, &goals(to), middle(from).into()).unwrap().cost
-    };
-    let whole_way = |flow: &mut Flow, &[from, to]: &[Cell; 2]| {
+    let first_answer =
+        |flow: &Flow, &[from, to]: &[Cell; 2]| flow.read(grid, &goals(to), middle(from).into()).unwrap().cost;
+    let whole_way = |flow: &Flow, &[from, to]: &[Cell; 2]| {
         let (goals, path) = (goals(to), flow.path(grid, &goals(to), middle(from).into()).unwrap());
         for leg in path.points.windows(2) {
             let steps = leg[0].pos.distance(leg[1].pos) as usize / 8 + 1;
@@ -67,18 +66,17 @@ pub fn run() -> Option<Vec<Row>> {
         }
         path.cost
     };
-    let cold = || Vec::from_iter(trips.iter().map(|trip| first_answer(&mut Flow::new(usize::MAX), trip)));
+    let cold = || Vec::from_iter(trips.iter().map(|trip| first_answer(&Flow::new(usize::MAX), trip)));
     assert!(cold().into_iter().zip(theirs()).all(|(ours, best)| (0.9..1.02).contains(&(ours / best))));
     let mut flow = Flow::new(usize::MAX);
-    let mut new_fields = |work: &dyn Fn(&mut Flow, &[Cell; 2]) -> f64| {
+    let mut new_fields = |work: &dyn Fn(&Flow, &[Cell; 2]) -> f64| {
         flow.cache_mut().set_cache_limit(0);
         flow.cache_mut().set_cache_limit(usize::MAX);
-        Vec::from_iter(trips.iter().map(|trip| work(&mut flow, trip)))
+        Vec::from_iter(trips.iter().map(|trip| work(&flow, trip)))
     };
     let row = |work: &str, ours: &mut dyn FnMut() -> Vec<f64>| compare(work, TRIPS, ours, "Dijkstra", theirs);
     Some(vec![
-        row("A new field across Aurora, to its first direction", &mut || new_fields(&first_answer))
-            .aiming_for(5.0),
+        row("A new field across Aurora, to its first direction", &mut || new_fields(&first_answer)),
         row("The same, and every sector on the way", &mut || new_fields(&whole_way)),
         row("The first direction, with no portal costs known yet", &mut { cold }),
     ])

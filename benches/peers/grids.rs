@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pathfinding::prelude::astar;
-use waypost::bench::{Aim, Footprint, PathOptions, Pathfinder, Vec2, Vec3};
+use waypost::bench::{Aim, Footprint, PathOptions, Pathfinder, Vec2, Vec3, session};
+use waypost::{Options, World};
 
 use super::timing::{Row, compare};
 
@@ -52,18 +53,23 @@ pub fn paths() -> Option<Vec<Row>> {
         let map = std::fs::read_to_string(&path).unwrap();
         let rows: Vec<_> = map.lines().skip(4).map(str::as_bytes).collect();
         let queries = queries(&std::fs::read_to_string(path.with_extension("map.scen")).unwrap());
-        let mut session = super::open(&path);
-        let grid = session.world.navigators[0].grid().unwrap();
-        let mut cost = |&[from, to]: &[Cell; 2]| {
-            grid.path(middle(from).into(), &Aim::At(middle(to).into()), &PathOptions::default()).unwrap().cost
+        let world = World::open(&path, Options::default()).unwrap();
+        let ours = || {
+            let route =
+                |&[from, to]: &[Cell; 2]| world.route(middle(from).into(), middle(to).into()).unwrap();
+            Vec::from_iter(queries.iter().map(route))
         };
-        let mut ours = || Vec::from_iter(queries.iter().map(&mut cost));
         let theirs = || Vec::from_iter(queries.iter().map(|&query| peer_cost(&rows, query)));
-        assert!(ours().into_iter().zip(theirs()).all(|(a, b)| (a - b).abs() < 0.01));
-        Some(
-            compare(&format!("A grid path, {name}"), QUERIES, ours, "`pathfinding`'s A*", theirs)
-                .aiming_for(50.0),
-        )
+        for (&[from, to], cost) in queries.iter().zip(theirs()) {
+            let nav = &session(&world).world.classes[0].nav;
+            let path = nav.grid().unwrap().path(
+                middle(from).into(),
+                &Aim::At(middle(to).into()),
+                &PathOptions::default(),
+            );
+            assert!((path.unwrap().cost - cost).abs() < 0.01);
+        }
+        Some(compare(&format!("A grid path, {name}"), QUERIES, ours, "`pathfinding`'s A*", theirs))
     });
     rows.into_iter().collect()
 }
@@ -85,8 +91,9 @@ pub fn blocks(folder: &Path, side: usize) -> PathBuf {
 pub fn building() -> Option<Vec<Row>> {
     let folder = tempfile::tempdir().unwrap();
     let map = blocks(folder.path(), 1024);
-    let (mut world, ground) = (super::open(&map).world, super::open(&map).world.navigators[0].ground.clone());
-    let ask = |grid: &mut Pathfinder| {
+    let (mut world, ground) =
+        (super::open(&map).world, super::open(&map).world.classes[0].nav.ground.clone());
+    let ask = |grid: &Pathfinder| {
         let options = PathOptions { nearest: true, ..PathOptions::default() };
         grid.path(middle((500, 500)).into(), &Aim::At(middle((501, 500)).into()), &options).unwrap()
     };
@@ -100,11 +107,10 @@ pub fn building() -> Option<Vec<Row>> {
                 None,
             );
             world.obstruct(Arc::new(site));
-            ask(world.navigators[0].grid().unwrap());
+            ask(world.classes[0].nav.grid().unwrap());
         }
     };
-    let rebuild =
-        || (0..20).for_each(|_| drop(ask(&mut Pathfinder::new(ground.clone(), usize::MAX).unwrap())));
+    let rebuild = || (0..20).for_each(|_| drop(ask(&Pathfinder::new(ground.clone(), usize::MAX).unwrap())));
     Some(vec![compare("Placing a building of 16 by 12", 20, place, "Building 1024 by 1024 again", rebuild)])
 }
 

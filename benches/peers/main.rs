@@ -83,7 +83,7 @@ fn data(name: &str) -> Option<PathBuf> {
 }
 
 fn open(level: &Path) -> Session {
-    let sources = Sources { level: level.into(), ..Sources::default() };
+    let sources = Sources { level: level.into(), project: Some("".into()), ..Sources::default() };
     Session::open(sources, Purpose::Use, Console::default()).unwrap()
 }
 

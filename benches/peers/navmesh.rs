@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use waypost::bench::{Console, End, Ground, Purpose, RouteOptions, Session, Sources, Vec3};
+use waypost::bench::{Ground, Vec3, session};
+use waypost::{Options, World};
 
 use super::dungeon::Dungeon;
 use super::native::Peer;
@@ -33,33 +34,30 @@ pub fn navcells() -> Option<Vec<Row>> {
     // To Waypost a triangle is solid from both sides, so it finds the roofs too.
     assert!((1.0..3.0).contains(&(ours as f64 / theirs)), "{ours} floors against {theirs}");
     let row = compare("Navcells from `dungeon.obj`", 1, extract, "Recast", || peer.ask("erode"));
-    Some(vec![row.aiming_for(1.0).noting(format!("{ours} floors against {theirs}"))])
+    Some(vec![row.noting(format!("{ours} floors against {theirs}"))])
 }
 
-fn with_generated_graph(dungeon: &Dungeon) -> Session {
+fn with_generated_graph(dungeon: &Dungeon) -> World {
     let folder = tempfile::tempdir().unwrap();
     let graph = folder.path().join("dungeon.toml");
     let mut generate = Command::new(env!("CARGO_BIN_EXE_waypost"));
     super::peak_of(generate.arg("generate").arg(&dungeon.path).arg("--waypoints").arg(&graph));
-    let sources = Sources { level: dungeon.path.clone(), waypoints: Some(graph), ..Sources::default() };
-    Session::open(sources, Purpose::Use, Console::default()).unwrap()
+    World::open(&dungeon.path, Options::default().waypoints(graph)).unwrap()
 }
 
 pub fn trips() -> Option<Vec<Row>> {
     let mut dungeon = Dungeon::open()?;
     let trips = Vec::from_iter((0..TRIPS).map(|_| [(); 2].map(|()| dungeon.random_spot())));
-    let (mut peer, mut session) = (recast(&dungeon, &trips)?, with_generated_graph(&dungeon));
-    let navigator = &mut session.world.navigators[0];
-    navigator.set_cache_limit(0);
-    // As a bot asks.
-    let options = RouteOptions { skip_needless_chain: true, ..RouteOptions::default() };
-    let mut length = |&[from, to]: &[Vec3; 2]| {
-        let route = navigator.route(End::Position(from), End::Position(to), &options).ok()?;
-        Some(
-            route.stages.iter().map(|stage| (stage.leg.to - stage.leg.from).truncate().length()).sum::<f64>(),
-        )
+    let mut peer = recast(&dungeon, &trips)?;
+    let world = with_generated_graph(&dungeon);
+    session(&world).world.classes[0].route_cache.set_limit(0);
+    let frame = dungeon.ground.physics.level.frame;
+    let length = |&[from, to]: &[Vec3; 2]| {
+        let route = world.route(frame.outward(from), frame.outward(to)).ok()?;
+        let across = |&[a, b]: &[[f64; 3]; 2]| (frame.inward(b) - frame.inward(a)).truncate().length();
+        Some(route.points.array_windows().map(across).sum::<f64>())
     };
-    let mut ours = || Vec::from_iter(trips.iter().map(&mut length));
+    let ours = || Vec::from_iter(trips.iter().map(length));
 
     let both = ours().into_iter().enumerate().filter_map(|(trip, own)| {
         own.zip(Some(peer.ask(format!("length {trip}"))).filter(|&length| length >= 0.0))
@@ -67,5 +65,5 @@ pub fn trips() -> Option<Vec<Row>> {
     let (count, own, other) = both.fold((0, 0.0, 0.0), |sum, (a, b)| (sum.0 + 1, sum.1 + a, sum.2 + b));
     assert!(count * 10 >= TRIPS * 9, "both found only {count}");
     let row = compare("A route between fresh positions", TRIPS, ours, "Detour", || peer.ask("route"));
-    Some(vec![row.aiming_for(1.0).noting(format!("{:.3} times as long, over {count} trips", own / other))])
+    Some(vec![row.noting(format!("{:.3} times as long, over {count} trips", own / other))])
 }

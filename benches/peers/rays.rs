@@ -42,10 +42,8 @@ pub fn run() -> Option<Vec<Row>> {
     assert!(ours() == singly() && differing <= RAYS / 10_000, "{differing} answers differ");
     let work = &format!("A sight ray, in a batch of {BATCH}");
     Some(vec![
-        compare(work, RAYS, ours, "parry3d", parry)
-            .aiming_for(3.0)
-            .noting(format!("{}% are hidden", 100 * hidden / RAYS)),
-        compare(work, RAYS, ours, "Embree", || embree.ask("cast")).aiming_for(1.0 / 1.5),
+        compare(work, RAYS, ours, "parry3d", parry).noting(format!("{}% are hidden", 100 * hidden / RAYS)),
+        compare(work, RAYS, ours, "Embree", || embree.ask("cast")),
         compare("A sight ray alone", RAYS, singly, "parry3d", parry),
     ])
 }

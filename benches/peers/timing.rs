@@ -6,7 +6,7 @@ use std::time::Instant;
 
 pub const ROUNDS: usize = 7;
 pub const HEADING: &str =
-    "| Work | Waypost | Beside | Times as fast | Aim | Note |\n| --- | --- | --- | --- | --- | --- |";
+    "| Work | Waypost | Beside | Times as fast | Note |\n| --- | --- | --- | --- | --- |";
 
 pub struct Row {
     work: String,
@@ -14,16 +14,10 @@ pub struct Row {
     /// Microseconds for one job.
     ours: f64,
     theirs: f64,
-    aim: Option<f64>,
     note: String,
 }
 
 impl Row {
-    /// To be at least this many times as fast.
-    pub fn aiming_for(self, aim: f64) -> Self {
-        Self { aim: Some(aim), ..self }
-    }
-
     pub fn noting(self, note: String) -> Self {
         Self { note, ..self }
     }
@@ -33,9 +27,7 @@ impl fmt::Display for Row {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self { work, peer, note, .. } = self;
         let ([ours, theirs], ratio) = ([self.ours, self.theirs].map(time), self.theirs / self.ours);
-        let verdict = |aim: f64| format!("{}: {}", figure(aim), if ratio >= aim { "met" } else { "missed" });
-        let aim = self.aim.map(verdict).unwrap_or_default();
-        write!(formatter, "| {work} | {ours} | {peer}: {theirs} | {} | {aim} | {note} |", figure(ratio))
+        write!(formatter, "| {work} | {ours} | {peer}: {theirs} | {} | {note} |", figure(ratio))
     }
 }
 
@@ -71,5 +63,5 @@ pub fn compare<A, B>(
         times.sort_by(f64::total_cmp);
         times[ROUNDS / 2] / jobs as f64
     });
-    Row { work: work.into(), peer: peer.into(), ours, theirs, aim: None, note: String::new() }
+    Row { work: work.into(), peer: peer.into(), ours, theirs, note: String::new() }
 }

@@ -3,13 +3,13 @@
 use std::cell::{RefCell, RefMut};
 use std::path::Path;
 
-use crate::app::{BadInput, Session};
+use crate::app::{Error, Session};
 use crate::bots::BotId;
 
 pub struct Runtime(RefCell<Session>);
 
 impl Runtime {
-    pub fn new(session: Session, _script: Option<&Path>) -> Result<Self, BadInput> {
+    pub fn new(session: Session, _script: Option<&Path>) -> Result<Self, Error> {
         Ok(Self(RefCell::new(session)))
     }
 

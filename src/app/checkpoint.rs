@@ -1,6 +1,7 @@
 //! Taking back all that a script has done to a session and its files.
 
-use super::{Session, graphs};
+use super::graphs;
+use super::session::Session;
 #[cfg(feature = "lua")]
 use crate::picture::Mark;
 use crate::world;

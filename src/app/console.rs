@@ -1,145 +1,135 @@
-//! Where results, warnings and progress go.
+//! Where a session's messages go. The library prints nothing: a [`Sink`] decides what becomes of them.
 
-use std::io::{IsTerminal, Write};
-use std::sync::OnceLock;
-use std::sync::mpsc::Sender;
-use std::time::{Duration, Instant};
-
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rustc_hash::FxHashSet;
 
-use super::files;
-use super::transcript::{Tone, Transcript};
+use super::transcript::{MessageKind, Tone, Transcript};
 
 /// After this many different repeatable warnings, the rest are left out.
-const MOST_WARNINGS: usize = 100;
-/// Lines that wait for a game. Any more are dropped.
-const MOST_RELAYED: usize = 100_000;
-/// Work that is over sooner than this shows no bar.
-const QUICK: Duration = Duration::from_millis(150);
+const MAX_WARNINGS: usize = 100;
+/// How many lines may wait for a game. Any more are dropped.
+const MAX_RELAYED: usize = 100_000;
 
-/// There is one stdout, however many consoles write to it.
-static STDOUT_FAILURE: OnceLock<String> = OnceLock::new();
+/// Takes the lines of a [`Console`].
+pub trait Sink {
+    fn write(&mut self, kind: MessageKind, line: &str);
 
-/// Why stdout could not be written. A reader that has had enough, as `head` has, is no failure.
-pub fn stdout_failure() -> Option<&'static str> {
-    STDOUT_FAILURE.get().map(String::as_str)
+    /// Whether the reader of printed lines has gone, so that a run should end.
+    fn is_closed(&self) -> bool {
+        false
+    }
+
+    /// Whether a person is watching, and not a build's log.
+    fn is_interactive(&self) -> bool {
+        false
+    }
+
+    /// A callback for a long job, which takes the parts done and the total.
+    fn progress_bar(&self, _label: &'static str) -> Box<dyn FnMut(usize, usize)> {
+        Box::new(|_, _| {})
+    }
 }
 
-#[derive(Default)]
+impl<F: FnMut(MessageKind, &str)> Sink for F {
+    fn write(&mut self, kind: MessageKind, line: &str) {
+        self(kind, line);
+    }
+}
+
 pub struct Console {
-    /// Holds what is printed, when that is to be part of a JSON result.
+    pub sink: Box<dyn Sink>,
+    /// If set, takes what scripts print in place of the sink, to be part of a JSON result.
     pub captured: Option<Vec<String>>,
-    /// Stdout takes no more.
-    pub closed: bool,
-    /// Takes every line instead, while a prompt is on the screen that it must not break.
-    pub above_prompt: Option<Sender<String>>,
-    /// Keeps a copy of the latest lines, for those who watch from elsewhere.
+    /// If set, keeps a copy of the latest lines for the viewer.
     pub transcript: Option<Transcript>,
-    /// Takes what is printed, in place of stdout, and a copy of all else, for a game to be told.
+    /// If set, takes what scripts print in place of the sink, and a copy of all else, for a game.
     pub relay: Option<Vec<(Tone, String)>>,
     warned: FxHashSet<String>,
 }
 
+/// Sends each line to the `log` crate.
+impl Default for Console {
+    fn default() -> Self {
+        Self::new(|kind, line: &str| match kind {
+            MessageKind::Print => log::info!(target: "waypost::script", "{line}"),
+            MessageKind::Note => log::info!(target: "waypost", "{line}"),
+            MessageKind::Warning => log::warn!(target: "waypost", "{line}"),
+            MessageKind::Error => log::error!(target: "waypost", "{line}"),
+        })
+    }
+}
+
 impl Console {
-    pub fn capturing() -> Self {
-        Self { captured: Some(Vec::new()), ..Self::default() }
+    pub fn new(sink: impl Sink + 'static) -> Self {
+        Self {
+            sink: Box::new(sink),
+            captured: None,
+            transcript: None,
+            relay: None,
+            warned: FxHashSet::default(),
+        }
     }
 
-    /// For a viewer, whose page shows what was said before it was opened too.
-    pub fn transcribing() -> Self {
-        Self { transcript: Some(Transcript::default()), ..Self::default() }
+    pub fn capturing(self) -> Self {
+        Self { captured: Some(Vec::new()), ..self }
+    }
+
+    /// For a viewer, whose page also shows what was said before the page was opened.
+    pub fn transcribing(self) -> Self {
+        Self { transcript: Some(Transcript::default()), ..self }
     }
 
     pub fn print(&mut self, line: &str) {
         self.transcribe(Tone::Output, line);
-        match &mut self.captured {
-            Some(lines) => lines.push(line.into()),
-            None if self.relay.is_some() => {}
-            None if self.above_prompt.is_some() => self.write_note(line),
-            None => self.note_output(writeln!(std::io::stdout(), "{line}")),
+        if let Some(lines) = &mut self.captured {
+            lines.push(line.into());
+        } else if self.relay.is_none() {
+            self.sink.write(MessageKind::Print, line);
         }
     }
 
-    /// Takes note of how a write to stdout went.
-    pub fn note_output(&mut self, written: std::io::Result<()>) {
-        let Err(error) = written else { return };
-        self.closed = true;
-        if error.kind() != std::io::ErrorKind::BrokenPipe {
-            STDOUT_FAILURE.get_or_init(|| files::output_failure(&error).0);
-        }
-    }
-
-    /// A line for stderr.
     pub fn note(&mut self, line: &str) {
         self.tell(Tone::Note, line);
     }
 
-    /// A line for someone at a terminal, which a build's log can do without.
+    /// A note for someone at a terminal, which a build's log can do without.
     pub fn hint(&mut self, line: &str) {
-        if std::io::stderr().is_terminal() {
+        if self.sink.is_interactive() {
             self.note(line);
         }
     }
 
-    pub fn error(&mut self, message: &str) {
+    pub fn warn(&mut self, message: impl std::fmt::Display) {
+        self.tell(Tone::Warning, &format!("warning: {message}"));
+    }
+
+    /// Warns unless a warning with this `key` has been given.
+    pub fn warn_once(&mut self, key: &str, message: impl FnOnce() -> String) {
+        if self.warned.len() < MAX_WARNINGS && self.warned.insert(key.into()) {
+            self.warn(message());
+            if self.warned.len() == MAX_WARNINGS {
+                self.warn("further warnings of this kind are left out");
+            }
+        }
+    }
+
+    pub fn error(&mut self, message: impl std::fmt::Display) {
         self.tell(Tone::Error, &format!("error: {message}"));
     }
 
     pub fn tell(&mut self, tone: Tone, line: &str) {
         self.transcribe(tone, line);
-        self.write_note(line);
+        self.sink.write(tone.kind(), line);
     }
 
+    /// Adds a line to the transcript and the relay only.
     pub fn transcribe(&mut self, tone: Tone, line: &str) {
-        self.transcript.iter_mut().for_each(|transcript| transcript.add(tone, line));
-        self.relay
-            .iter_mut()
-            .filter(|lines| lines.len() < MOST_RELAYED)
-            .for_each(|lines| lines.push((tone, line.into())));
-    }
-
-    /// There is nowhere to report a failure to write it.
-    fn write_note(&mut self, line: &str) {
-        // In one piece, since stderr has no buffer and a reader should never see half a line.
-        let line = format!("{line}\n");
-        match &self.above_prompt {
-            Some(printer) => _ = printer.send(line),
-            None => _ = std::io::stderr().write_all(line.as_bytes()),
+        if let Some(transcript) = &mut self.transcript {
+            transcript.add(tone, line);
         }
-    }
-
-    pub fn warn(&mut self, message: &str) {
-        self.tell(Tone::Warning, &format!("warning: {message}"));
-    }
-
-    pub fn warn_once(&mut self, key: &str, message: impl FnOnce() -> String) {
-        if self.warned.len() < MOST_WARNINGS && self.warned.insert(key.into()) {
-            self.warn(&message());
-            if self.warned.len() == MOST_WARNINGS {
-                self.warn("further warnings of this kind are left out");
-            }
-        }
-    }
-}
-
-/// Takes the parts done and the total. It draws on stderr, if that is a terminal, until dropped.
-pub fn progress_bar(label: &'static str) -> impl FnMut(usize, usize) {
-    let started = Instant::now();
-    let mut bar = None;
-    move |done, total| {
-        if started.elapsed() >= QUICK {
-            let style = || {
-                ProgressStyle::with_template("{msg:9} {bar:40} {percent:>3}%")
-                    .unwrap_or_else(|_| ProgressStyle::default_bar())
-            };
-            let new = || {
-                ProgressBar::new(total as u64)
-                    .with_style(style())
-                    .with_message(label)
-                    .with_finish(ProgressFinish::AndClear)
-            };
-            bar.get_or_insert_with(new).set_position(done as u64);
+        if let Some(lines) = &mut self.relay
+            && lines.len() < MAX_RELAYED
+        {
+            lines.push((tone, line.into()));
         }
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
-use super::BadInput;
+use super::error::Error;
 use crate::formats::limits::MOST_BYTES;
 use crate::formats::text;
 
@@ -25,7 +25,7 @@ impl Stamp {
     }
 }
 
-pub fn read(path: &Path) -> Result<Vec<u8>, BadInput> {
+pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     let attempt = || {
         let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
         let length = file.metadata()?.len();
@@ -42,17 +42,17 @@ pub fn read(path: &Path) -> Result<Vec<u8>, BadInput> {
     attempt().map_err(|error| failure(path, "read", &error))
 }
 
-pub fn read_text(path: &Path) -> Result<String, BadInput> {
+pub fn read_text(path: &Path) -> Result<String, Error> {
     Ok(text::decode(&read(path)?))
 }
 
-pub fn failure(path: &Path, verb: &str, error: &io::Error) -> BadInput {
+pub fn failure(path: &Path, action: &'static str, error: &io::Error) -> Error {
     let cause =
         if error.kind() == io::ErrorKind::NotFound { "no such file".into() } else { error.to_string() };
-    BadInput(format!("{}: cannot {verb} it: {cause}", path.display()))
+    Error::Io { path: path.into(), action, kind: error.kind(), cause }
 }
 
-pub fn output_failure(error: &io::Error) -> BadInput {
+pub fn output_failure(error: &io::Error) -> Error {
     failure(Path::new("standard output"), "write", error)
 }
 

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::console::Console;
-use super::{BadInput, files};
+use super::error::Error;
+use super::files;
 use crate::body::{Class, Physics};
 use crate::formats::waypoints::foreign::{FileFlaw, Format, Listing};
 use crate::formats::waypoints::nexuiz::{GameWaypoints, LINK_FILES};
@@ -17,9 +18,9 @@ pub enum Import {
 
 impl Import {
     /// `None` for one of Waypost's own, or what may be meant as one.
-    pub fn read(path: &Path, text: &str) -> Result<Option<Self>, BadInput> {
+    pub fn read(path: &Path, text: &str) -> Result<Option<Self>, Error> {
         let format = Format::of(text).or_else(|| format_by_name(path)).unwrap_or(Format::Toml);
-        let in_file = |path: &Path, flaw| BadInput::in_file(path, &flaw);
+        let in_file = |path: &Path, flaw| Error::in_file(path, flaw);
         if format != Format::Nexuiz {
             return Listing::read(format, text)
                 .map(|listing| listing.map(Self::Listed).map_err(|flaw| in_file(path, flaw)))
@@ -64,8 +65,8 @@ impl Import {
     pub fn graph(&self, class: &Class, physics: Option<&Physics>, console: &mut Console) -> Graph {
         match &self.flaws()[..] {
             [] => {}
-            [only] => console.warn(&format!("the waypoint file has a flaw: {only}")),
-            all @ [first, ..] => console.warn(&format!(
+            [only] => console.warn(format!("the waypoint file has a flaw: {only}")),
+            all @ [first, ..] => console.warn(format!(
                 "the waypoint file has {} flaws, from line {} on; `waypost check` lists them",
                 all.len(),
                 first.line
@@ -74,7 +75,7 @@ impl Import {
         match self {
             Self::Game(files) => files.graph(class, physics),
             Self::Listed(listing) => {
-                listing.losses.iter().for_each(|loss| console.warn(&format!("left out: {loss}")));
+                listing.losses.iter().for_each(|loss| console.warn(format!("left out: {loss}")));
                 listing.graph(physics.map_or(Frame::ZUp, |physics| physics.level.frame), class)
             }
         }

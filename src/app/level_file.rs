@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::console::Console;
-use super::{BadInput, Sources, files};
+use super::error::Error;
+use super::files;
+use super::sources::Sources;
 use crate::formats;
 use crate::formats::config::Config;
 use crate::formats::levels::archive;
@@ -17,27 +19,26 @@ pub fn read(
     sources: &Sources,
     config: &Config,
     console: &mut Console,
-) -> Result<(Arc<Level>, Vec<PathBuf>), BadInput> {
+) -> Result<(Arc<Level>, Vec<PathBuf>), Error> {
     let path = sources.level.as_path();
     let file = path.ancestors().find(|part| part.is_file()).unwrap_or(path);
     let inner = path.strip_prefix(file).ok().map(Path::to_string_lossy).filter(|inner| !inner.is_empty());
     let (mut name, mut bytes) = (file.to_owned(), files::read(file)?);
     if archive::is_archive(&bytes) {
         let (member, content) =
-            archive::map_in(&bytes, inner.as_deref()).map_err(|flaw| BadInput::in_file(file, &flaw))?;
+            archive::map_in(&bytes, inner.as_deref()).map_err(|flaw| Error::in_file(file, flaw))?;
         (name, bytes) = (files::with_ending(file, &format!("/{}", member.escape_debug())), content);
     } else if inner.is_some() {
-        return Err(BadInput(format!(
-            "{}: cannot read it: {} is no folder or archive",
-            path.display(),
-            file.display()
-        )));
+        return Err(Error::bad_file(
+            path,
+            format!("cannot read it: {} is no folder or archive", file.display()),
+        ));
     }
     let read_from = RefCell::new(vec![file.to_owned()]);
     let companion = |name: &str| {
         let path = beside(file, name)?;
         read_from.borrow_mut().push(path.clone());
-        files::read(&path).map_err(|BadInput(why)| why)
+        files::read(&path).map_err(|error| error.to_string())
     };
     let level = formats::levels::read_level(
         &bytes,
@@ -45,14 +46,14 @@ pub fn read(
         config,
         &companion,
     );
-    let level = level.map_err(|flaw| BadInput::in_file(&name, &flaw))?;
+    let level = level.map_err(|flaw| Error::in_file(&name, flaw))?;
     if let Some(ambiguity) = &level.ambiguity
         && !sources.is_for_viewing
     {
-        return Err(BadInput(format!("{}: {ambiguity}", name.display())));
+        return Err(Error::bad_file(&name, ambiguity));
     }
     for warning in level.ambiguity.iter().chain(&level.warnings) {
-        console.warn(&format!("{}: {warning}", name.display()));
+        console.warn(format!("{}: {warning}", name.display()));
     }
     Ok((Arc::new(level), read_from.take()))
 }

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::error::Error;
 use super::graphs::LevelId;
-use super::{BadInput, Session, level_file, navigator_for, physics_for, read_config};
+use super::level_file;
+use super::session::{Session, class_nav_for, physics_for};
 use crate::formats::config::Config;
 use crate::level::Level;
 
@@ -17,32 +19,34 @@ pub struct Reopened {
 
 impl Session {
     /// Reads the config; and the level too, if it `has_changed` or the config now reads it differently.
-    pub fn read_again(&mut self, level_has_changed: bool) -> Result<Reopened, BadInput> {
+    pub fn read_again(&mut self, level_has_changed: bool) -> Result<Reopened, Error> {
         if self.level_files.is_empty() {
-            return Err(BadInput(
+            return Err(Error::InvalidRequest(
                 "a level that was handed over as triangles keeps the config that it began with".into(),
             ));
         }
-        let config = read_config(&self.sources)?;
+        let config = self.sources.read_config()?;
         let (level, level_files) = if level_has_changed || !config.reads_levels_as(&self.config) {
             level_file::read(&self.sources, &config, &mut self.console)?
         } else {
             (self.world.level.clone(), self.level_files.clone())
         };
         if level.frame != self.world.level.frame {
-            return Err(BadInput("the level's up axis has changed, which needs a restart".into()));
+            return Err(Error::InvalidRequest(
+                "the level's up axis has changed, which needs a restart".into(),
+            ));
         }
         Ok(Reopened { config, level, level_files })
     }
 
     /// Bots and graphs stay, and a class that is as it was is not touched. If this fails, nothing has changed.
-    pub fn take_up(&mut self, Reopened { config, level, level_files }: Reopened) -> Result<(), BadInput> {
+    pub fn take_up(&mut self, Reopened { config, level, level_files }: Reopened) -> Result<(), Error> {
         let is_same_level = Arc::ptr_eq(&level, &self.world.level);
         let mut changed = Vec::new();
-        for (class, old) in self.world.navigators.iter().enumerate() {
+        for (class, old) in self.world.classes.iter().enumerate() {
             let physics = physics_for(&level, &config, &old.class().name)?;
             if !is_same_level || physics.class != *old.class() || physics.tick != old.physics().tick {
-                changed.push((class, navigator_for(&level, &config, &old.class().name)?));
+                changed.push((class, class_nav_for(&level, &config, &old.class().name)?));
             }
         }
 
@@ -55,9 +59,9 @@ impl Session {
         }
         let mut unproved = Vec::new();
         for (class, new) in &mut changed {
-            let old = &self.world.navigators[*class];
+            let old = &self.world.classes[*class];
             new.graph = old.graph.clone();
-            new.has_older_history = old.has_older_history;
+            new.has_stale_history = old.has_stale_history;
             if self.graphs.level.fingerprint(new.class()) != old_id.fingerprint(old.class()) {
                 unproved.push(*class);
             }
@@ -66,8 +70,8 @@ impl Session {
         for class in unproved {
             self.refit_graph(class);
         }
-        for navigator in &mut self.world.navigators {
-            navigator.retune(config.tuning());
+        for class_nav in &mut self.world.classes {
+            class_nav.set_tuning(config.tuning());
         }
         if config.crowd.pushing != self.config.crowd.pushing {
             self.world.set_pushing(config.crowd.pushing);

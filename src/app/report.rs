@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use crate::authoring::check::{Findings, Problem};
 use crate::body::Move;
 use crate::geometry::Frame;
-use crate::waypoints::{self, Graph, Navigator};
+use crate::waypoints::{self, Graph};
+use crate::world::ClassNav;
 
 /// A way from one position to another.
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +23,9 @@ pub struct Route {
     pub ids: Vec<u32>,
     /// How each point is left for the next: `"walk"`, `"jump"` and so on.
     pub kinds: Vec<&'static str>,
+    /// With the option `nearest`: why the route ends short of the goal, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 impl Route {
@@ -32,6 +36,7 @@ impl Route {
             points: route.points().into_iter().map(|point| frame.outward(point)).collect(),
             ids: route.ids.iter().map(|id| id.0).collect(),
             kinds: route.stages.iter().map(|stage| stage.leg.by.kind()).collect(),
+            reason: None,
         }
     }
 }
@@ -56,16 +61,16 @@ pub struct Stretch {
 }
 
 impl CheckReport {
-    pub fn new(findings: &Findings, navigator: &Navigator) -> Self {
-        let (frame, Findings { places, trips, stretches, .. }) = (navigator.physics().level.frame, findings);
+    pub fn new(findings: &Findings, class_nav: &ClassNav) -> Self {
+        let (frame, Findings { places, trips, stretches, .. }) = (class_nav.physics().level.frame, findings);
         let at = |share: f64| {
             stretches.get((stretches.len().saturating_sub(1) as f64 * share) as usize).copied().unwrap_or(0.0)
         };
         let problems = findings.problems.iter().map(|problem| problem_json(problem, frame));
         Self {
-            waypoints: navigator.graph.len(),
-            links: navigator.graph.link_count() + navigator.graph.closed_count(),
-            closed: navigator.graph.closed_count(),
+            waypoints: class_nav.graph.len(),
+            links: class_nav.graph.link_count() + class_nav.graph.closed_count(),
+            closed: class_nav.graph.closed_count(),
             coverage: findings.coverage,
             places: json!({ "total": places.total, "reached": places.good }),
             problems: problems.collect(),

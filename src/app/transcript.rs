@@ -23,13 +23,28 @@ pub enum Tone {
     Reloaded,
 }
 
+/// What kind of line a world has to say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MessageKind {
+    /// A script printed it.
+    Print,
+    /// News, such as that a file has been reloaded.
+    Note,
+    /// Something is amiss, but the world carries on as it should.
+    Warning,
+    /// A script failed, or a file could not be read again or saved.
+    Error,
+}
+
 impl Tone {
-    pub fn kind(self) -> &'static str {
+    pub fn kind(self) -> MessageKind {
         match self {
-            Self::Output => "print",
-            Self::Warning => "warning",
-            Self::Error | Self::Slip => "error",
-            Self::Entry | Self::Note | Self::Reloaded => "note",
+            Self::Output => MessageKind::Print,
+            Self::Warning => MessageKind::Warning,
+            Self::Error | Self::Slip => MessageKind::Error,
+            Self::Entry | Self::Note | Self::Reloaded => MessageKind::Note,
         }
     }
 }

@@ -1,43 +1,48 @@
 //! Joining two waypoints by way of the floor, where no straight link will do.
 
-use super::edit::{EditError, LinkOptions};
+use super::edit::{self, EditError, LinkOptions};
+use super::linking::link_added_since;
 use crate::geometry::Vec3;
 use crate::nav::navcells::{Direction, Flood};
-use crate::waypoints::{Navigator, WaypointId};
+use crate::waypoints::{Pair, WaypointId};
+use crate::world::ClassNav;
 
-impl Navigator {
-    /// Adds waypoints at the corners of the shortest way over the floor, if that is no longer
-    /// than `limit`, and links them as far as the body agrees. Gives the new waypoints.
-    pub fn bridge(
-        &mut self,
-        from: WaypointId,
-        to: WaypointId,
-        limit: f64,
-    ) -> Result<Option<Vec<WaypointId>>, EditError> {
-        let (start, end) = (self.waypoint(from)?.pos, self.waypoint(to)?.pos);
-        let Some(trail) = Flood::new(&self.ground, start, Direction::Leaving).reach(end, limit) else {
-            return Ok(None);
-        };
-        let last_known = self.graph.last_id();
-        let legs = self.ground.legs_along(start, &trail, end);
-        // Waypoints that are nearly right save adding more, but a drop may need its very spot.
-        for nearness in [0.5, 0.02].map(|share| share * self.class().size()) {
-            let corners = legs.iter().filter_map(|leg| self.waypoint_at(leg.to, nearness));
-            let chain: Vec<_> = [from].into_iter().chain(corners).chain([to]).collect();
-            let how = LinkOptions { one_way: true, force: false, by_hand: false };
-            let hops = chain.windows(2).filter(|pair| pair[0] != pair[1]);
-            if hops.filter(|pair| self.link(pair[0], pair[1], how).is_err()).count() == 0 {
-                break;
-            }
+/// Adds waypoints at the corners of the shortest way over the floor, and makes the links along it that can be proved.
+pub fn bridge(class_nav: &mut ClassNav, (from, to): Pair, max_length: f64) -> Result<(), EditError> {
+    let start = class_nav.graph.waypoint(from)?.pos;
+    let end = class_nav.graph.waypoint(to)?.pos;
+    let ground = &class_nav.nav.ground;
+    let Some(trail) = Flood::new(ground, start, Direction::Leaving).reach(end, max_length) else {
+        return Err(EditError::NoWayOverFloor((from, to)));
+    };
+    let legs = ground.legs_along(start, &trail, end);
+    let last_id = class_nav.graph.last_id();
+    // Reusing nearby waypoints saves adding more, but a drop may need its exact spot.
+    for body_widths in [0.5, 0.02] {
+        let radius = body_widths * class_nav.class().size();
+        let mut chain = vec![from];
+        chain.extend(legs.iter().filter_map(|leg| find_or_add_waypoint(class_nav, leg.to, radius)));
+        chain.push(to);
+        chain.dedup();
+        let mut is_whole = true;
+        for &[a, b] in chain.array_windows() {
+            let options = LinkOptions { one_way: true, force: false, by_hand: false };
+            is_whole &= edit::link(class_nav, (a, b), options).is_ok();
         }
-        self.link_since(last_known);
-        Ok(Some((last_known + 1..=self.graph.last_id()).map(WaypointId).collect()))
+        if is_whole {
+            break;
+        }
     }
+    link_added_since(class_nav, last_id);
+    Ok(())
+}
 
-    /// A waypoint within `nearness` of `pos`, added if there is none.
-    pub fn waypoint_at(&mut self, pos: Vec3, nearness: f64) -> Option<WaypointId> {
-        let pos = self.physics().secured(pos);
-        let known = self.graph.within(pos, nearness).find(|&(_, there)| self.ground.can_walk(pos, there));
-        known.map(|(id, _)| id).or_else(|| self.add(pos, false).ok())
+/// A waypoint within `radius` of `pos` and a straight walk from it, or else a new one there.
+pub fn find_or_add_waypoint(class_nav: &mut ClassNav, pos: Vec3, radius: f64) -> Option<WaypointId> {
+    let pos = class_nav.physics().secured(pos);
+    let nearby = class_nav.graph.within(pos, radius).find(|&(_, to)| class_nav.nav.ground.can_walk(pos, to));
+    match nearby {
+        Some((id, _)) => Some(id),
+        None => edit::add(class_nav, pos, false).ok(),
     }
 }

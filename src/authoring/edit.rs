@@ -1,32 +1,46 @@
-//! Edits that someone asks for, checked against the ground.
+//! Single edits of a graph, checked against the level.
 
-use super::proofs::{self, Retest};
-use crate::body::{Move, NoFooting, Stop, prove};
+use super::proofs::{self, BrokenLink, LinkError, Retest};
+use crate::body::{Move, NoFooting, Physics, prove};
 use crate::geometry::Vec3;
-use crate::waypoints::{Graph, Link, Navigator, Origin, Waypoint, WaypointId};
+use crate::waypoints::{Graph, Link, Origin, Pair, UnknownWaypoint, Waypoint, WaypointId};
+use crate::world::ClassNav;
 
 #[derive(Clone, Copy, Debug)]
 pub enum EditError {
-    Unknown(WaypointId),
-    ToItself(WaypointId),
+    Unknown(UnknownWaypoint),
+    LinkToItself(WaypointId),
     NoFooting(Vec3, NoFooting),
-    /// The body could not get from the first to the second.
-    Stopped(WaypointId, WaypointId, Stop),
+    Unproved(BrokenLink),
+    NothingToUndo,
+    NothingToRedo,
+    NoWayOverFloor(Pair),
+    NoWalk,
+    WalkTooLong { length: f64 },
+    CannotCross,
+}
+
+impl From<UnknownWaypoint> for EditError {
+    fn from(unknown: UnknownWaypoint) -> Self {
+        Self::Unknown(unknown)
+    }
 }
 
 impl EditError {
-    pub fn describe(self, navigator: &Navigator) -> String {
-        let frame = navigator.physics().level.frame;
+    pub fn describe(self, physics: &Physics) -> String {
         match self {
-            Self::Unknown(id) if id.0 <= navigator.graph.last_id() && id.0 > 0 => {
-                format!("waypoint {id} no longer exists")
+            Self::Unknown(unknown) => unknown.to_string(),
+            Self::LinkToItself(id) => format!("waypoint {id} cannot be linked to itself"),
+            Self::NoFooting(pos, error) => error.of(pos, physics),
+            Self::Unproved(link) => link.describe(physics),
+            Self::NothingToUndo => "there is nothing to undo".into(),
+            Self::NothingToRedo => "there is nothing to redo".into(),
+            Self::NoWayOverFloor((from, to)) => {
+                format!("no way over the floor leads from waypoint {from} to {to}")
             }
-            Self::Unknown(id) => format!("there is no waypoint {id}"),
-            Self::ToItself(id) => format!("waypoint {id} cannot be linked to itself"),
-            Self::NoFooting(pos, why) => why.of(pos, navigator.physics()),
-            Self::Stopped(from, to, stop) => {
-                format!("from waypoint {from} to {to}, {}", stop.describe(navigator.class(), frame))
-            }
+            Self::NoWalk => "no walk joins them".into(),
+            Self::WalkTooLong { .. } => "the shortest walk is longer than the limit".into(),
+            Self::CannotCross => "the body cannot get across".into(),
         }
     }
 }
@@ -34,139 +48,133 @@ impl EditError {
 #[derive(Clone, Copy, Debug)]
 pub struct LinkOptions {
     pub one_way: bool,
-    /// Make the link even where the body cannot travel it.
+    /// Makes the link even where the body cannot travel it.
     pub force: bool,
     pub by_hand: bool,
 }
 
-impl Navigator {
-    pub fn waypoint(&self, id: WaypointId) -> Result<&Waypoint, EditError> {
-        self.graph.get(id).ok_or(EditError::Unknown(id))
-    }
+/// Puts a waypoint on the floor under `pos`. It has no links yet.
+pub fn add(class_nav: &mut ClassNav, pos: Vec3, by_hand: bool) -> Result<WaypointId, EditError> {
+    Ok(class_nav.graph.add(snap(class_nav.physics(), pos)?, by_hand))
+}
 
-    /// Puts a waypoint on the floor under `pos`. It has no links yet.
-    pub fn add(&mut self, pos: Vec3, by_hand: bool) -> Result<WaypointId, EditError> {
-        Ok(self.graph.add(self.site(pos)?, by_hand))
-    }
-
-    pub fn remove(&mut self, id: WaypointId) -> Result<(), EditError> {
-        self.waypoint(id)?;
-        self.graph.remove(id);
-        Ok(())
-    }
-
-    /// Moves a waypoint and proves its links again. Gives the number that this has closed.
-    pub fn relocate(&mut self, id: WaypointId, pos: Vec3) -> Result<usize, EditError> {
-        let moved = Waypoint { pos: self.site(pos)?, by_hand: true, ..self.waypoint(id)?.clone() };
-        let links = self.graph.open_and_closed_links_touching(id);
-        self.graph.put(moved);
-        let mut closed = 0;
-        for (from, to, old) in links {
-            let ends = [self.graph.pos(from), self.graph.pos(to)];
-            let link = match (old.by, old.origin) {
-                (Move::Custom(_), _) => old,
-                (_, Origin::Forced) => self.make_link(from, to, true, Origin::Forced)?,
-                _ => proofs::retested(self.physics(), (from, to), old, ends, Retest::Measure).0,
-            };
-            closed += usize::from(link.is_closed && !old.is_closed);
-            self.graph.set_link(from, to, Some(link));
+/// Moves a waypoint and proves its links again. Gives the number of links that this has closed.
+pub fn move_waypoint(class_nav: &mut ClassNav, id: WaypointId, pos: Vec3) -> Result<usize, EditError> {
+    let ClassNav { nav, graph, .. } = class_nav;
+    let pos = snap(nav.physics(), pos)?;
+    amend(graph, id, |waypoint| {
+        waypoint.pos = pos;
+        waypoint.by_hand = true;
+    })?;
+    let mut closed = 0;
+    for (from, to, old) in graph.open_and_closed_links_touching(id) {
+        let ends = [graph.pos(from), graph.pos(to)];
+        let link = match (old.by, old.origin) {
+            (Move::Custom(_), _) => old,
+            (_, Origin::Forced) => new_link(nav.physics(), graph, (from, to), Origin::Forced)?,
+            _ => proofs::retested(nav.physics(), old, ends, Retest::Measure).0,
+        };
+        if link.is_closed && !old.is_closed {
+            closed += 1;
         }
-        Ok(closed)
+        graph.set_link(from, to, Some(link));
     }
+    Ok(closed)
+}
 
-    /// False if there is nothing to undo.
-    pub fn undo(&mut self) -> bool {
-        self.retrace(Graph::undo)
-    }
-
-    pub fn redo(&mut self) -> bool {
-        self.retrace(Graph::redo)
-    }
-
-    pub fn set_tag(&mut self, id: WaypointId, tag: &str, present: bool) -> Result<(), EditError> {
-        self.amend(id, |waypoint| {
-            if present {
-                waypoint.tags.insert(tag.into())
-            } else {
-                waypoint.tags.remove(tag)
-            };
-        })
-    }
-
-    /// Makes every direction that was asked for, or none.
-    pub fn link(&mut self, a: WaypointId, b: WaypointId, options: LinkOptions) -> Result<(), EditError> {
-        let origin = if options.by_hand { Origin::Hand } else { Origin::Found };
-        let proofs = self
-            .directions(a, b, options.one_way)?
-            .into_iter()
-            .map(|(from, to)| Ok((from, to, self.make_link(from, to, options.force, origin)?)));
-        for (from, to, link) in proofs.collect::<Result<Vec<_>, _>>()? {
-            if options.by_hand {
-                self.amend(from, |waypoint| _ = waypoint.unlinked.remove(&to))?;
-                self.graph.set_link(from, to, Some(link));
-            } else if self.may_find(from, to) {
-                self.graph.set_link(from, to, Some(link));
-            }
+pub fn set_tag(graph: &mut Graph, id: WaypointId, tag: &str, is_present: bool) -> Result<(), EditError> {
+    amend(graph, id, |waypoint| {
+        if is_present {
+            waypoint.tags.insert(tag.into());
+        } else {
+            waypoint.tags.remove(tag);
         }
-        Ok(())
-    }
+    })
+}
 
-    /// Removes links for good: only [`Self::link`] brings them back. Says whether there were any.
-    pub fn unlink(&mut self, a: WaypointId, b: WaypointId, one_way: bool) -> Result<bool, EditError> {
-        let mut any = false;
-        for (from, to) in self.directions(a, b, one_way)? {
-            any |= self.graph.open_or_closed_link(from, to).is_some();
-            self.graph.set_link(from, to, None);
-            self.amend(from, |waypoint| _ = waypoint.unlinked.insert(to))?;
+/// Links two waypoints in every direction that was asked for, or in none.
+pub fn link(class_nav: &mut ClassNav, pair: Pair, options: LinkOptions) -> Result<(), EditError> {
+    let ClassNav { nav, graph, .. } = class_nav;
+    let origin = match options {
+        LinkOptions { force: true, .. } => Origin::Forced,
+        LinkOptions { by_hand: true, .. } => Origin::Hand,
+        _ => Origin::Found,
+    };
+    let mut links = Vec::new();
+    for direction in directions(graph, pair, options.one_way)? {
+        links.push((direction, new_link(nav.physics(), graph, direction, origin)?));
+    }
+    for ((from, to), link) in links {
+        if options.by_hand {
+            amend(graph, from, |waypoint| waypoint.unlinked.remove(&to))?;
         }
-        Ok(any)
-    }
-
-    pub fn site(&self, pos: Vec3) -> Result<Vec3, EditError> {
-        proofs::site(self.physics(), pos)
-    }
-
-    fn retrace(&mut self, step: fn(&mut Graph) -> bool) -> bool {
-        let before = self.has_older_history.then(|| self.graph.without_history());
-        let has_moved = step(&mut self.graph);
-        if let Some(before) = before {
-            proofs::prove_new(&self.ground.physics, &mut self.graph, &[&before]);
-        }
-        has_moved
-    }
-
-    fn make_link(
-        &self,
-        from: WaypointId,
-        to: WaypointId,
-        force: bool,
-        origin: Origin,
-    ) -> Result<Link, EditError> {
-        let (start, end) = (self.graph.pos(from), self.graph.pos(to));
-        match prove(self.physics(), start, end) {
-            Ok(proof) => Ok(Link::proved(proof, if force { Origin::Forced } else { origin })),
-            Err(_) if force => Ok(Link::walk(self.class(), start, end, Origin::Forced)),
-            Err(stop) => Err(EditError::Stopped(from, to, stop)),
+        if options.by_hand || graph.may_auto_link(from, to) {
+            graph.set_link(from, to, Some(link));
         }
     }
+    Ok(())
+}
 
-    pub fn directions(
-        &self,
-        a: WaypointId,
-        b: WaypointId,
-        one_way: bool,
-    ) -> Result<Vec<(WaypointId, WaypointId)>, EditError> {
-        self.waypoint(a).and(self.waypoint(b))?;
-        if a == b {
-            return Err(EditError::ToItself(a));
-        }
-        Ok(if one_way { vec![(a, b)] } else { vec![(a, b), (b, a)] })
+/// Removes links for good: only [`link`] brings them back. Says whether there were any.
+pub fn unlink(graph: &mut Graph, pair: Pair, one_way: bool) -> Result<bool, EditError> {
+    let mut had_link = false;
+    for (from, to) in directions(graph, pair, one_way)? {
+        had_link |= graph.open_or_closed_link(from, to).is_some();
+        graph.set_link(from, to, None);
+        amend(graph, from, |waypoint| waypoint.unlinked.insert(to))?;
     }
+    Ok(had_link)
+}
 
-    fn amend(&mut self, id: WaypointId, change: impl FnOnce(&mut Waypoint)) -> Result<(), EditError> {
-        let mut waypoint = self.waypoint(id)?.clone();
-        change(&mut waypoint);
-        self.graph.put(waypoint);
-        Ok(())
+pub fn undo(class_nav: &mut ClassNav) -> Result<(), EditError> {
+    if step_history(class_nav, Graph::undo) { Ok(()) } else { Err(EditError::NothingToUndo) }
+}
+
+pub fn redo(class_nav: &mut ClassNav) -> Result<(), EditError> {
+    if step_history(class_nav, Graph::redo) { Ok(()) } else { Err(EditError::NothingToRedo) }
+}
+
+/// Calls [`Graph::undo`] or [`Graph::redo`], and proves any link that comes back from an earlier level or class.
+fn step_history(class_nav: &mut ClassNav, step: fn(&mut Graph) -> bool) -> bool {
+    let before = class_nav.has_stale_history.then(|| class_nav.graph.without_history());
+    let has_stepped = step(&mut class_nav.graph);
+    if let Some(before) = before {
+        proofs::prove_new(class_nav.nav.physics(), &mut class_nav.graph, &[&before]);
     }
+    has_stepped
+}
+
+/// The one or two directions between two different waypoints that exist.
+pub fn directions(graph: &Graph, (a, b): Pair, one_way: bool) -> Result<Vec<Pair>, EditError> {
+    graph.waypoint(a)?;
+    graph.waypoint(b)?;
+    if a == b {
+        return Err(EditError::LinkToItself(a));
+    }
+    Ok(if one_way { vec![(a, b)] } else { vec![(a, b), (b, a)] })
+}
+
+pub fn snap(physics: &Physics, pos: Vec3) -> Result<Vec3, EditError> {
+    proofs::waypoint_position(physics, pos).map_err(|error| EditError::NoFooting(pos, error))
+}
+
+/// A forced link that fails its proof is taken for a walk.
+fn new_link(physics: &Physics, graph: &Graph, pair: Pair, origin: Origin) -> Result<Link, EditError> {
+    let (from, to) = (graph.pos(pair.0), graph.pos(pair.1));
+    match prove(physics, from, to) {
+        Ok(proof) => Ok(Link::proved(proof, origin)),
+        Err(_) if origin == Origin::Forced => Ok(Link::walk(&physics.class, from, to, origin)),
+        Err(stop) => Err(EditError::Unproved(BrokenLink { pair, error: LinkError::Stopped(stop) })),
+    }
+}
+
+fn amend<T>(
+    graph: &mut Graph,
+    id: WaypointId,
+    change: impl FnOnce(&mut Waypoint) -> T,
+) -> Result<(), EditError> {
+    let mut waypoint = graph.waypoint(id)?.clone();
+    change(&mut waypoint);
+    graph.put(waypoint);
+    Ok(())
 }

@@ -1,110 +1,134 @@
-//! Finding links. Sight picks the pairs worth trying, shortest first, and a pair is skipped when
-//! a route already does nearly as well; the body decides the rest.
+//! Finding links. Pairs of waypoints in sight are tried, shortest first. A pair is skipped if a
+//! route already does nearly as well; otherwise a proof decides.
 
 use rayon::prelude::*;
 
 use crate::body::{Leg, Move, confirm, prove_straight};
 use crate::geometry::{Vec3, across};
 use crate::nav::navcells::Ground;
-use crate::waypoints::{Avoid, Cost, Link, Navigator, Origin, Pair, Progress, WaypointId};
+use crate::waypoints::{Avoid, Cost, Link, Origin, Pair, Router, WaypointId};
+use crate::world::ClassNav;
 
-/// A drop or a jump has to save more than a walk does, since it is dearer to prove and to travel.
-const LEAP_DETOUR: f64 = 1.3;
-const LEAP_TOLL: Cost = Cost(300_000);
+/// A drop or a jump has to save more than a walk does, since it costs more to prove and to travel.
+const JUMP_DETOUR: f64 = 1.3;
+const JUMP_PENALTY: Cost = Cost(300_000);
 /// A waypoint is tried against at most this many of its nearest neighbours in sight.
-const MOST_NEIGHBOURS: usize = 48;
+const MAX_NEIGHBOURS: usize = 48;
 
-impl Navigator {
-    /// Links every waypoint. Gives the number of links made.
-    pub fn link_all(&mut self, progress: Progress) -> usize {
-        self.link_around(&self.graph.ids(), progress)
-    }
+/// Is told how many parts of a long job are done, and how many there are.
+pub type ProgressCallback<'a> = &'a mut dyn FnMut(usize, usize);
 
-    /// Links some waypoints to and from their neighbours. Gives the number of links made.
-    pub fn link_around(&mut self, ids: &[WaypointId], progress: Progress) -> usize {
-        let mut pairs: Vec<_> = ids.par_iter().flat_map_iter(|&id| self.pairs_in_sight(id)).collect();
-        pairs.sort_unstable();
-        pairs.dedup();
-        let before = self.graph.link_count();
-        // Proofs are made a batch at a time and accepted in order, so threads change nothing.
-        let batch = (pairs.len() / 64).clamp(1, 256);
-        for (done, pairs_now) in pairs.chunks(batch).enumerate() {
-            progress(done * batch, pairs.len());
-            let wanted: Vec<_> = pairs_now
-                .iter()
-                .filter_map(|&(walk, pair)| Some((walk, pair, self.worth(pair, walk)?)))
-                .collect();
-            let find = |&(_, (from, to), leaps): &(Cost, Pair, bool)| {
-                find_link(&self.ground, self.graph.pos(from), self.graph.pos(to), leaps)
-            };
-            let found: Vec<_> = wanted.par_iter().map(find).collect();
-            for ((walk, pair, _), link) in wanted.into_iter().zip(found) {
-                if let Some(link) = link
-                    && self.worth(pair, walk).is_some_and(|leaps| leaps || link.by == Move::Walk)
-                    && !self.leads(pair, link.cost)
-                {
-                    self.graph.set_link(pair.0, pair.1, Some(link));
-                }
-            }
-        }
-        self.graph.link_count() - before
-    }
-
-    /// The waypoints that a body at `from` would reach much sooner by way of the standing spot
-    /// `via`, from which they are in sight and a straight walk away, than by the graph.
-    pub fn shortcuts(&mut self, from: WaypointId, via: Vec3) -> Vec<WaypointId> {
-        let approach = Cost::of_walk(self.class(), self.graph.pos(from), via);
-        let mut near: Vec<_> = self.visible(via, self.class().sight).take(MOST_NEIGHBOURS).collect();
-        near.retain(|&(to, there)| {
-            let walk = approach + Cost::of_walk(self.class(), via, there);
-            self.may_find(from, to)
-                && !self.leads((from, to), walk.times(LEAP_DETOUR) + LEAP_TOLL)
-                && self.ground.can_walk(via, there)
-        });
-        near.into_iter().map(|(id, _)| id).collect()
-    }
-
-    /// Whether a link may be made without being asked for.
-    pub fn may_find(&self, from: WaypointId, to: WaypointId) -> bool {
-        self.graph.open_or_closed_link(from, to).is_none()
-            && self.graph.get(from).is_some_and(|start| !start.unlinked.contains(&to))
-    }
-
-    fn pairs_in_sight(&self, id: WaypointId) -> impl Iterator<Item = (Cost, Pair)> {
-        let pos = self.graph.pos(id);
-        let others = self.visible(pos, self.class().sight).filter(move |&(other, _)| other != id);
-        others.take(MOST_NEIGHBOURS).flat_map(move |(other, there)| {
-            let walk = Cost::of_walk(self.class(), pos, there);
-            [(walk, (id, other)), (walk, (other, id))]
-        })
-    }
-
-    /// `None` if no link would be worth having; else whether even a drop or a jump would.
-    fn worth(&mut self, pair: Pair, walk: Cost) -> Option<bool> {
-        let wanted = self.may_find(pair.0, pair.1) && !self.leads(pair, walk.times(self.tuning.detour));
-        wanted.then(|| !self.leads(pair, walk.times(LEAP_DETOUR) + LEAP_TOLL))
-    }
-
-    pub fn leads(&mut self, (from, to): Pair, limit: Cost) -> bool {
-        self.search.connects(&self.graph, from, to, &Avoid::default(), limit)
-    }
+/// The kinds of link that would be worth having between a pair.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Walk,
+    AnyMove,
 }
 
-/// A proof, if cheaper tests leave hope of one.
-pub fn find_link(ground: &Ground, from: Vec3, to: Vec3, leaps: bool) -> Option<Link> {
-    let (physics, class) = (&ground.physics, &ground.physics.class);
-    let found = |proof| Link::proved(proof, Origin::Found);
-    if ground.unobstructed().can_walk(from, to) {
-        return confirm(physics, Leg { from, to, by: Move::Walk }).ok().map(found);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    /// The cost of a straight walk, by which candidates are sorted.
+    walk: Cost,
+    pair: Pair,
+}
+
+/// Links some waypoints to and from their neighbours. Gives the number of links made.
+pub fn link_around(class_nav: &mut ClassNav, ids: &[WaypointId], progress: ProgressCallback) -> usize {
+    let router = class_nav.router();
+    let mut candidates: Vec<_> = ids.par_iter().flat_map_iter(|&id| candidates_at(router, id)).collect();
+    candidates.sort_unstable();
+    candidates.dedup();
+    let count_before = class_nav.graph.link_count();
+    // Proofs are made a batch at a time and accepted in order, so the number of threads changes nothing.
+    let batch_size = (candidates.len() / 64).clamp(1, 256);
+    for (index, batch) in candidates.chunks(batch_size).enumerate() {
+        progress(index * batch_size, candidates.len());
+        for (candidate, link) in prove_batch(class_nav.router(), batch) {
+            // Links accepted earlier in the batch may have made this one needless.
+            let router = class_nav.router();
+            if wanted(router, candidate)
+                .is_some_and(|wanted| wanted == Wanted::AnyMove || link.by == Move::Walk)
+                && !router.connects(candidate.pair, &Avoid::default(), link.cost)
+            {
+                class_nav.graph.set_link(candidate.pair.0, candidate.pair.1, Some(link));
+            }
+        }
     }
-    if leaps && (physics.is_swimming(from) || physics.is_swimming(to)) {
-        return confirm(physics, Leg { from, to, by: Move::Swim }).ok().map(found);
+    class_nav.graph.link_count() - count_before
+}
+
+/// Links the waypoints that have been added since the one numbered `last_id`.
+pub fn link_added_since(class_nav: &mut ClassNav, last_id: u32) {
+    let added: Vec<_> = (last_id + 1..=class_nav.graph.last_id()).map(WaypointId).collect();
+    link_around(class_nav, &added, &mut |_, _| {});
+}
+
+/// The waypoints, a straight walk from `via`, that a body at `from` would reach much sooner by way of `via` than by the graph.
+pub fn shortcuts(router: Router, from: WaypointId, via: Vec3) -> Vec<WaypointId> {
+    let class = router.class();
+    let approach = Cost::of_walk(class, router.graph.pos(from), via);
+    let is_shortcut = |&(to, pos): &(WaypointId, Vec3)| {
+        let walk = approach + Cost::of_walk(class, via, pos);
+        router.graph.may_auto_link(from, to)
+            && !router.connects((from, to), &Avoid::default(), walk.times(JUMP_DETOUR) + JUMP_PENALTY)
+            && router.nav.ground.can_walk(via, pos)
+    };
+    router.visible(via, class.sight).take(MAX_NEIGHBOURS).filter(is_shortcut).map(|(id, _)| id).collect()
+}
+
+/// A proved link. Cheaper tests come first, to rule out the hopeless ones.
+pub fn find_link(ground: &Ground, from: Vec3, to: Vec3, wanted: Wanted) -> Option<Link> {
+    let physics = &ground.physics;
+    let class = &physics.class;
+    let proof = if ground.unobstructed().can_walk(from, to) {
+        confirm(physics, Leg { from, to, by: Move::Walk })
+    } else if wanted == Wanted::Walk {
+        return None;
+    } else if physics.is_swimming(from) || physics.is_swimming(to) {
+        confirm(physics, Leg { from, to, by: Move::Swim })
+    } else {
+        // A jump has some way to run before it and after it. Between equal heights there may be no jump
+        // at all, but a corner that the line grazes and the body slides past.
+        let flight = class.flight_time(class.jump, to.z - from.z - class.step)?;
+        let is_in_range = across(from, to) <= class.speed * flight + 6.0 * class.size();
+        let is_level = (from.z - to.z).abs() <= class.step + physics.hull.skin;
+        if !(is_in_range || is_level) || from.z - to.z > 2.0 * class.max_drop + class.step {
+            return None;
+        }
+        prove_straight(physics, from, to)
+    };
+    Some(Link::proved(proof.ok()?, Origin::Found))
+}
+
+fn candidates_at(router: Router<'_>, id: WaypointId) -> impl Iterator<Item = Candidate> {
+    let pos = router.graph.pos(id);
+    let others = router.visible(pos, router.class().sight).filter(move |&(other, _)| other != id);
+    others.take(MAX_NEIGHBOURS).flat_map(move |(other, other_pos)| {
+        let walk = Cost::of_walk(router.class(), pos, other_pos);
+        [Candidate { walk, pair: (id, other) }, Candidate { walk, pair: (other, id) }]
+    })
+}
+
+fn prove_batch(router: Router, batch: &[Candidate]) -> Vec<(Candidate, Link)> {
+    let worthwhile: Vec<_> =
+        batch.iter().filter_map(|&candidate| Some((candidate, wanted(router, candidate)?))).collect();
+    let prove = |(candidate, wanted): (Candidate, Wanted)| {
+        let (from, to) = candidate.pair;
+        Some((
+            candidate,
+            find_link(&router.nav.ground, router.graph.pos(from), router.graph.pos(to), wanted)?,
+        ))
+    };
+    worthwhile.into_par_iter().filter_map(prove).collect()
+}
+
+fn wanted(router: Router, Candidate { walk, pair }: Candidate) -> Option<Wanted> {
+    let has_route = |limit| router.connects(pair, &Avoid::default(), limit);
+    if !router.graph.may_auto_link(pair.0, pair.1) || has_route(walk.times(router.tuning.detour)) {
+        None
+    } else if has_route(walk.times(JUMP_DETOUR) + JUMP_PENALTY) {
+        Some(Wanted::Walk)
+    } else {
+        Some(Wanted::AnyMove)
     }
-    // A leap has some way to run before it and after it. On the level there may be no leap at
-    // all, but a corner that the line grazes and the body slides past.
-    let flight = class.flight_time(class.jump, to.z - from.z - class.step)?;
-    let in_range = across(from, to) <= class.speed * flight + 6.0 * class.size();
-    let level = (from.z - to.z).abs() <= class.step + physics.hull.skin;
-    (leaps && (in_range || level) && from.z - to.z <= 2.0 * class.max_drop + class.step)
-        .then(|| prove_straight(physics, from, to).ok().map(found))?
 }

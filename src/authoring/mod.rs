@@ -1,15 +1,14 @@
-//! Making a waypoint graph and judging it: survey, edit, link, prune, check and explain.
+//! Making a waypoint graph and judging it.
+//!
+//! `scripts/recorder.lua` and `scripts/generator.lua` decide where waypoints go. These are the tools that they call.
 
-mod bridge;
+pub mod bridge;
 pub mod check;
-mod edit;
-mod explain;
-mod linking;
-mod paving;
+pub mod edit;
+pub mod explain;
+pub mod linking;
+pub mod paving;
 pub mod proofs;
-mod prune;
+pub mod prune;
 pub mod survey;
-mod trim;
-
-pub use edit::{EditError, LinkOptions};
-pub use prune::PruneOptions;
+pub mod trim;

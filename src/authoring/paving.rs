@@ -1,162 +1,198 @@
-//! Adding waypoints along a way that the graph lacks: a walk over the navcells, or a crossing.
+//! Adding waypoints along a way that the graph lacks: a walk over the grid, or a crossing such as a jump.
 
-use super::edit::EditError;
+use super::bridge::find_or_add_waypoint;
+use super::edit::{self, EditError};
+use super::linking::link_added_since;
 use crate::body::{Leg, Move, confirm, prove, prove_straight};
 use crate::geometry::Vec3;
-use crate::nav::grid::{Aim, PathOptions};
+use crate::nav::Nav;
+use crate::nav::grid::{Aim, Path, PathOptions};
 use crate::nav::navcells::Direction;
-use crate::waypoints::{Cost, End, Link, Navigator, Origin, RouteOptions, WaypointId};
+use crate::waypoints::{Avoid, Cost, End, Link, Origin, Router, RouterOptions, WaypointId};
+use crate::world::ClassNav;
 
-/// In body widths: how far off a waypoint may be that serves in place of a new one, and how much
+/// In body widths: how far away a waypoint may be that is used in place of a new one, and how much
 /// longer it may make the way.
-const NEARNESS: f64 = 4.0;
-const SLACK: f64 = 0.75;
+const REUSE_RADIUS: f64 = 4.0;
+const REUSE_SLACK: f64 = 0.75;
+/// How often a walk that fails its proof may be split in half.
+const MAX_SPLITS: u32 = 2;
 
-impl Navigator {
-    /// Makes sure of a route each way that takes at most `detour` times as long as the shortest walk.
-    /// If that is longer than `limit`, gives its length instead; which is endless if there is none.
-    pub fn pave(&mut self, ends: [End; 2], detour: f64, limit: f64) -> Result<(), f64> {
-        let [Ok(start), Ok(end)] = ends.map(|end| self.footing(end, Direction::Leaving)) else {
-            return Err(f64::INFINITY);
-        };
-        let (class, ids) =
-            (self.class().clone(), ends.map(|end| if let End::Waypoint(id) = end { Some(id) } else { None }));
-        let allowed = |length: f64| (length + 2.0 * SLACK * class.size()) * detour / class.speed;
-        let is_as_good_as_straight = match ids {
-            [Some(a), Some(b)] => [(a, b), (b, a)]
-                .into_iter()
-                .all(|pair| self.leads(pair, Cost::from_seconds(allowed(start.distance(end))))),
-            _ => ids == [None; 2] && self.ground.can_walk(start, end),
-        };
-        if is_as_good_as_straight {
-            return Ok(());
+/// Makes sure of a route each way that takes at most `detour` times as long as the shortest walk.
+pub fn pave(
+    class_nav: &mut ClassNav,
+    [a, b]: [End; 2],
+    detour: f64,
+    max_length: f64,
+) -> Result<(), EditError> {
+    let router = class_nav.router();
+    let class = router.class();
+    let position = |end| router.end_position(end, Direction::Leaving).map_err(|_| EditError::NoWalk);
+    let (start, goal) = (position(a)?, position(b)?);
+    let max_seconds = |length: f64| (length + 2.0 * REUSE_SLACK * class.size()) * detour / class.speed;
+    let is_as_good_as_straight = match (a, b) {
+        (End::Waypoint(a), End::Waypoint(b)) => {
+            let limit = Cost::from_seconds(max_seconds(start.distance(goal)));
+            router.connects((a, b), &Avoid::default(), limit)
+                && router.connects((b, a), &Avoid::default(), limit)
         }
-        let path = self
-            .grid()
-            .ok()
-            .and_then(|grid| grid.path(start.into(), &Aim::At(end.into()), &PathOptions::default()).ok());
-        let path = path.ok_or(f64::INFINITY)?;
-        if path.length() > limit {
-            return Err(path.length());
-        } else if [ends, [ends[1], ends[0]]]
-            .into_iter()
-            .all(|ends| self.takes_at_most(ends, allowed(path.length())))
+        (End::Position(_), End::Position(_)) => router.nav.ground.can_walk(start, goal),
+        _ => false,
+    };
+    if is_as_good_as_straight {
+        return Ok(());
+    }
+    let grid = router.nav.grid().map_err(|_| EditError::NoWalk)?;
+    let path = grid
+        .path(start.into(), &Aim::At(goal.into()), &PathOptions::default())
+        .map_err(|_| EditError::NoWalk)?;
+    if path.length() > max_length {
+        return Err(EditError::WalkTooLong { length: path.length() });
+    }
+    let seconds = max_seconds(path.length());
+    if !(has_route_within(router, a, b, seconds) && has_route_within(router, b, a, seconds)) {
+        add_along(class_nav, &path, start, a.waypoint(), b.waypoint());
+    }
+    Ok(())
+}
+
+/// Links the two ends of a crossing, by waypoints that are near them or else by new ones.
+pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3) -> Result<(), EditError> {
+    let ClassNav { nav, graph, .. } = &mut *class_nav;
+    let physics = nav.physics();
+    let exact = [edit::snap(physics, from)?, edit::snap(physics, to)?];
+    let exact_proof = prove(physics, exact[0], exact[1]).map_err(|_| EditError::CannotCross)?;
+    // Each end tries a waypoint that is already near it, and then a new one.
+    let [starts, ends] = exact.map(|site| {
+        let mut nearby = graph.within(site, REUSE_RADIUS / 2.0 * physics.class.size());
+        match nearby.find(|&(_, pos)| pos == site || nav.ground.can_walk(site, pos)) {
+            Some((id, pos)) => vec![(Some(id), pos), (None, site)],
+            None => vec![(None, site)],
+        }
+    });
+    let prove_between = |from, to| match exact_proof.by {
+        _ if [from, to] == exact => Some(exact_proof),
+        _ if from == to => None,
+        by if by.is_on_foot() => prove_straight(physics, from, to).ok(),
+        by => confirm(physics, Leg { from, to, by }).ok(),
+    };
+    let mut pairs = starts.iter().flat_map(|&start| ends.iter().map(move |&end| [start, end]));
+    let Some((pair, proof)) = pairs.find_map(|pair| Some((pair, prove_between(pair[0].1, pair[1].1)?)))
+    else {
+        return Err(EditError::CannotCross);
+    };
+    let last_id = graph.last_id();
+    let [a, b] = pair.map(|(id, pos)| id.unwrap_or_else(|| graph.add(pos, false)));
+    if graph.may_auto_link(a, b) && a != b {
+        graph.set_link(a, b, Some(Link::proved(proof, Origin::Found)));
+    }
+    link_added_since(class_nav, last_id);
+    Ok(())
+}
+
+fn has_route_within(router: Router, from: End, to: End, seconds: f64) -> bool {
+    if let (End::Waypoint(from), End::Waypoint(to)) = (from, to) {
+        let connects = |seconds| router.connects((from, to), &Avoid::default(), Cost::from_seconds(seconds));
+        if connects(seconds) {
+            return true;
+        }
+        // Cutting corners saves only so much, and does not make up for a lack of links.
+        if !connects(1.25 * seconds) {
+            return false;
+        }
+    }
+    let options = RouterOptions { cut: Some(true), seen_ends_only: true, ..RouterOptions::default() };
+    router.route(from, to, &options).is_ok_and(|route| route.seconds() <= seconds)
+}
+
+/// Puts a waypoint at each corner that a walk along `path` needs, and links them from `first` to `last`.
+fn add_along(
+    class_nav: &mut ClassNav,
+    path: &Path,
+    start: Vec3,
+    first: Option<WaypointId>,
+    last: Option<WaypointId>,
+) {
+    // Long legs are split, so that each waypoint is within sight of the next.
+    let mut corners = Vec::new();
+    for leg in path.legs() {
+        let parts = (leg.length() / (0.8 * class_nav.class().sight)).ceil().max(1.0);
+        for part in 1..parts as u32 {
+            let on_line = leg.from.lerp(leg.to, f64::from(part) / parts);
+            corners.push(class_nav.nav.ground.walk_towards(leg.from, on_line));
+        }
+        corners.push(leg.to);
+    }
+    let last_id = class_nav.graph.last_id();
+    let mut previous = first;
+    let mut here = start;
+    for &[corner, next] in corners.array_windows() {
+        if !is_in_reach(&class_nav.nav, here, next)
+            && let Some(id) = waypoint_for_corner(class_nav, here, corner, next)
         {
-            return Ok(());
+            if let Some(previous) = previous {
+                link_both_ways(class_nav, previous, id, MAX_SPLITS);
+            }
+            previous = Some(id);
+            here = class_nav.graph.pos(id);
         }
+    }
+    if let (Some(previous), Some(last)) = (previous, last) {
+        link_both_ways(class_nav, previous, last, MAX_SPLITS);
+    }
+    link_added_since(class_nav, last_id);
+}
 
-        let mut corners = Vec::new();
-        for leg in path.legs() {
-            let parts = (leg.length() / (0.8 * class.sight)).ceil().max(1.0);
-            let on_line = |part: u32| {
-                self.ground.walk_towards(leg.from, leg.from.lerp(leg.to, f64::from(part) / parts))
-            };
-            corners.extend((1..parts as u32).map(on_line).chain([leg.to]));
-        }
-        let (last_known, mut last, mut here) = (self.graph.last_id(), ids[0], start);
-        for pair in corners.windows(2) {
-            if !self.is_in_reach(here, pair[1])
-                && let Some(id) = self.turn_at(here, pair[0], pair[1])
-            {
-                last.inspect(|&last| self.join(last, id, 2));
-                (last, here) = (Some(id), self.graph.pos(id));
+fn is_in_reach(nav: &Nav, from: Vec3, to: Vec3) -> bool {
+    from.distance(to) <= nav.class().sight && nav.ground.can_walk(from, to)
+}
+
+/// The waypoint by which the way from `here` to `next` goes round a corner: one that is near the corner,
+/// or else a new one that is clear of the wall, or else a new one on the corner itself.
+fn waypoint_for_corner(class_nav: &mut ClassNav, here: Vec3, corner: Vec3, next: Vec3) -> Option<WaypointId> {
+    let nav = &class_nav.nav;
+    let size = nav.class().size();
+    let max_length = here.distance(corner) + corner.distance(next) + REUSE_SLACK * size;
+    let joins_both = |pos: Vec3| is_in_reach(nav, here, pos) && is_in_reach(nav, pos, next);
+    let nearby = class_nav.graph.within(corner, REUSE_RADIUS * size).find(|&(_, pos)| {
+        let is_on_corner = pos.distance(corner) < size / 8.0;
+        pos != here
+            && (is_on_corner || here.distance(pos) + pos.distance(next) <= max_length && joins_both(pos))
+    });
+    if let Some((id, _)) = nearby {
+        return Some(id);
+    }
+    let clear_of_wall = nav.physics().eased(corner, nav.class().width / 2.0);
+    let pos = if joins_both(clear_of_wall) { clear_of_wall } else { corner };
+    edit::add(class_nav, pos, false).ok()
+}
+
+/// Where a direction fails its proof, adds a waypoint half way and links each half.
+fn link_both_ways(class_nav: &mut ClassNav, a: WaypointId, b: WaypointId, splits_left: u32) {
+    let ClassNav { nav, graph, .. } = &mut *class_nav;
+    let physics = nav.physics();
+    let mut is_whole = true;
+    for (from_id, to_id) in [(a, b), (b, a)] {
+        if a != b && graph.may_auto_link(from_id, to_id) {
+            let (from, to) = (graph.pos(from_id), graph.pos(to_id));
+            let walk = confirm(physics, Leg { from, to, by: Move::Walk });
+            match walk.or_else(|_| prove_straight(physics, from, to)) {
+                Ok(proof) => graph.set_link(from_id, to_id, Some(Link::proved(proof, Origin::Found))),
+                Err(_) => is_whole = false,
             }
         }
-        last.zip(ids[1]).inspect(|&(last, id)| self.join(last, id, 2));
-        self.link_since(last_known);
-        Ok(())
     }
-
-    /// Links two spots that a crossing joins, with waypoints that are near them or else new ones.
-    /// False if the body cannot do it.
-    pub fn cross(&mut self, from: Vec3, to: Vec3) -> Result<bool, EditError> {
-        let (last_known, sites) = (self.graph.last_id(), [self.site(from)?, self.site(to)?]);
-        let Ok(proof) = prove(self.physics(), sites[0], sites[1]) else { return Ok(false) };
-        let [starts, ends] = sites.map(|site| {
-            let near = self.graph.within(site, NEARNESS / 2.0 * self.class().size());
-            let known = near.filter(|&(_, pos)| pos == site || self.ground.can_walk(site, pos)).take(1);
-            Vec::from_iter(known.map(|(id, pos)| (Some(id), pos)).chain([(None, site)]))
-        });
-        let mut pairs = starts.iter().flat_map(|&start| ends.iter().map(move |&end| [start, end]));
-        let found = pairs.find_map(|pair @ [(_, from), (_, to)]| {
-            let is_apart = from != to;
-            let again = || {
-                if proof.by.is_on_foot() {
-                    prove_straight(self.physics(), from, to)
-                } else {
-                    confirm(self.physics(), Leg { from, to, by: proof.by })
-                }
-            };
-            Some((pair, if [from, to] == sites { proof } else { is_apart.then(again)?.ok()? }))
-        });
-        let Some((pair, proof)) = found else { return Ok(false) };
-        let [a, b] = pair.map(|(id, pos)| id.unwrap_or_else(|| self.graph.add(pos, false)));
-        if self.may_find(a, b) && a != b {
-            self.graph.set_link(a, b, Some(Link::proved(proof, Origin::Found)));
-        }
-        self.link_since(last_known);
-        Ok(true)
+    let (start, end) = (graph.pos(a), graph.pos(b));
+    let size = physics.class.size();
+    if is_whole || splits_left == 0 || start.distance(end) <= size {
+        return;
     }
-
-    pub fn link_since(&mut self, last_known: u32) {
-        let added = (last_known + 1..=self.graph.last_id()).map(WaypointId);
-        self.link_around(&Vec::from_iter(added), &mut |_, _| {});
-    }
-
-    fn takes_at_most(&mut self, ends: [End; 2], seconds: f64) -> bool {
-        if let [End::Waypoint(from), End::Waypoint(to)] = ends {
-            // Cutting corners saves only so much, and does not make up for a lack of links.
-            if self.leads((from, to), Cost::from_seconds(seconds)) {
-                return true;
-            } else if !self.leads((from, to), Cost::from_seconds(1.25 * seconds)) {
-                return false;
-            }
-        }
-        let cut = RouteOptions { cut: Some(true), seen_ends_only: true, ..RouteOptions::default() };
-        self.route(ends[0], ends[1], &cut).is_ok_and(|route| route.seconds() <= seconds)
-    }
-
-    fn is_in_reach(&self, from: Vec3, to: Vec3) -> bool {
-        from.distance(to) <= self.class().sight && self.ground.can_walk(from, to)
-    }
-
-    /// The waypoint by which the way from `here` to `next` goes round a corner: one that is near it,
-    /// or else a new one with some room, or else one on the very spot.
-    fn turn_at(&mut self, here: Vec3, corner: Vec3, next: Vec3) -> Option<WaypointId> {
-        let size = self.class().size();
-        let longest = here.distance(corner) + corner.distance(next) + SLACK * size;
-        let serves = |pos: Vec3| self.is_in_reach(here, pos) && self.is_in_reach(pos, next);
-        let near = self.graph.within(corner, NEARNESS * size).filter(|&(_, pos)| pos != here);
-        let mut near = near.filter(|&(_, pos)| {
-            pos.distance(corner) < size / 8.0
-                || here.distance(pos) + pos.distance(next) <= longest && serves(pos)
-        });
-        let known = near.next().map(|(id, _)| id);
-        drop(near);
-        let roomy = Some(self.physics().eased(corner, self.class().width / 2.0)).filter(|&pos| serves(pos));
-        known.or_else(|| self.add(roomy.unwrap_or(corner), false).ok())
-    }
-
-    /// Links two waypoints both ways; where the body cannot do that in one go, by halves.
-    fn join(&mut self, a: WaypointId, b: WaypointId, halvings: u32) {
-        let mut is_whole = true;
-        for (from, to) in [(a, b), (b, a)].into_iter().filter(|_| a != b) {
-            let (physics, start, end) = (self.physics(), self.graph.pos(from), self.graph.pos(to));
-            if self.may_find(from, to) {
-                let walk = confirm(physics, Leg { from: start, to: end, by: Move::Walk });
-                let proof = walk.or_else(|_| prove_straight(physics, start, end)).ok();
-                is_whole &= proof.is_some();
-                self.graph.set_link(from, to, proof.map(|proof| Link::proved(proof, Origin::Found)));
-            }
-        }
-        let (start, end, size) = (self.graph.pos(a), self.graph.pos(b), self.class().size());
-        if !is_whole && halvings > 0 && start.distance(end) > size {
-            let middle =
-                self.physics().eased(self.ground.walk_towards(start, start.midpoint(end)), size / 2.0);
-            if let Some(id) = self.waypoint_at(middle, size / 4.0).filter(|id| ![a, b].contains(id)) {
-                self.join(a, id, halvings - 1);
-                self.join(id, b, halvings - 1);
-            }
-        }
+    let half_way = physics.eased(nav.ground.walk_towards(start, start.midpoint(end)), size / 2.0);
+    if let Some(id) = find_or_add_waypoint(class_nav, half_way, size / 4.0)
+        && id != a
+        && id != b
+    {
+        link_both_ways(class_nav, a, id, splits_left - 1);
+        link_both_ways(class_nav, id, b, splits_left - 1);
     }
 }

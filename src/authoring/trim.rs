@@ -1,83 +1,94 @@
-//! Keeping the few waypoints that serve the most floor and still all lead to each other.
+//! Cutting a graph down to a budget: a greedy choice of the waypoints that cover the most floor and still all lead to each other.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rayon::prelude::*;
 
+use super::linking::link_around;
+use super::prune::must_stay;
 use crate::geometry::Vec3;
-use crate::waypoints::{Link, Navigator, WaypointId};
+use crate::nav::navcells::Direction;
+use crate::waypoints::{Graph, Router, WaypointId};
+use crate::world::ClassNav;
 
-/// How many spots are weighed, and how many of the nearest waypoints in sight may serve each.
-const MOST_SPOTS: usize = 20_000;
-const MOST_SERVERS: usize = 32;
+/// How many samples of the floor are weighed, and how many of the nearest waypoints in sight may cover each.
+const MAX_SAMPLES: usize = 20_000;
+const MAX_WAYPOINTS_PER_SAMPLE: usize = 32;
 
-type Parents = BTreeMap<WaypointId, WaypointId>;
-
-impl Navigator {
-    /// Removes waypoints until at most `budget` are left, unless more than that have been edited.
-    pub fn trim(&mut self, budget: usize, cover: &[Vec3]) {
-        if self.graph.len() <= budget {
-            return;
-        }
-        let (ids, serves) = (self.graph.ids(), self.spots_served(cover));
-        let edited: BTreeSet<_> = ids.iter().copied().filter(|&id| self.must_stay(id, true)).collect();
-        let (mut kept, mut covered) = (BTreeSet::new(), vec![false; cover.len()]);
-        loop {
-            let room = budget.saturating_sub(kept.union(&edited).count());
-            let [out, back] = [true, false].map(|forward| self.fewest_hops(&kept, forward));
-            let offers = ids.iter().filter(|id| !kept.contains(id)).filter_map(|&id| {
-                let chain = |parents: &Parents| {
-                    Vec::from_iter(std::iter::successors(Some(id), |id| parents.get(id).copied()))
-                };
-                let is_joined = kept.is_empty() || (out.contains_key(&id) && back.contains_key(&id));
-                let new: BTreeSet<_> = [chain(&out), chain(&back)]
-                    .concat()
-                    .into_iter()
-                    .filter(|id| !kept.contains(id))
-                    .collect();
-                let gain =
-                    serves.get(&id).map_or(0, |spots| spots.iter().filter(|&&spot| !covered[spot]).count());
-                let worth =
-                    if edited.contains(&id) { f64::MAX } else { gain as f64 + 0.1 } / new.len() as f64;
-                (is_joined && new.difference(&edited).count() <= room).then_some((worth, new))
-            });
-            let Some((_, new)) = offers.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
-            new.iter().filter_map(|id| serves.get(id)).flatten().for_each(|&spot| covered[spot] = true);
-            kept.extend(new);
-        }
-        ids.into_iter()
-            .filter(|id| !kept.contains(id) && !edited.contains(id))
-            .for_each(|id| self.graph.remove(id));
-        self.link_all(&mut |_, _| {});
+/// Removes waypoints until at most `budget` are left, unless more than that have been edited by hand.
+pub fn trim(class_nav: &mut ClassNav, budget: usize, samples: &[Vec3]) {
+    if class_nav.graph.len() <= budget {
+        return;
     }
-
-    /// For each waypoint, the indices of the spots that can see it and walk straight to it.
-    fn spots_served(&self, cover: &[Vec3]) -> BTreeMap<WaypointId, Vec<usize>> {
-        let servers = |(index, &spot): (usize, &Vec3)| {
-            let seen = self.visible(spot, self.class().sight).take(MOST_SERVERS);
-            seen.filter(move |&(_, pos)| self.ground.can_walk(spot, pos)).map(move |(id, _)| (id, index))
-        };
-        let spots = cover.par_iter().enumerate().step_by(cover.len() / MOST_SPOTS + 1);
-        let mut served = BTreeMap::<_, Vec<_>>::new();
-        for (id, spot) in spots.flat_map_iter(servers).collect::<Vec<_>>() {
-            served.entry(id).or_default().push(spot);
+    let kept = choose(class_nav.router(), budget, samples);
+    for id in class_nav.graph.ids() {
+        if !kept.contains(&id) {
+            class_nav.graph.remove(id);
         }
-        served
     }
+    link_around(class_nav, &class_nav.graph.ids(), &mut |_, _| {});
+}
 
-    /// For each waypoint that `kept` lead to, or that leads to them, the next on the way with fewest links.
-    fn fewest_hops(&self, kept: &BTreeSet<WaypointId>, forward: bool) -> Parents {
-        let (mut parents, mut frontier) = (Parents::new(), VecDeque::from_iter(kept.iter().copied()));
-        while let Some(id) = frontier.pop_front() {
-            let links: Vec<(_, Link)> =
-                if forward { self.graph.links_from(id) } else { self.graph.links_to(id) };
-            for (next, _) in links {
-                if !kept.contains(&next) && !parents.contains_key(&next) {
-                    parents.insert(next, id);
-                    frontier.push_back(next);
-                }
+/// Each round takes the waypoint that covers the most new floor for its price: itself, and the waypoints that join it to those already kept.
+fn choose(router: Router, budget: usize, samples: &[Vec3]) -> BTreeSet<WaypointId> {
+    let ids = router.graph.ids();
+    let coverage = samples_by_waypoint(router, samples);
+    let covered_by = |id: &WaypointId| coverage.get(id).into_iter().flatten().copied();
+    let edited: BTreeSet<_> = ids.iter().copied().filter(|&id| must_stay(router.graph, id, true)).collect();
+    let mut kept = BTreeSet::new();
+    let mut is_covered = vec![false; samples.len()];
+    loop {
+        let room = budget.saturating_sub(kept.union(&edited).count());
+        let trees =
+            [Direction::Leaving, Direction::Arriving].map(|way| fewest_links(router.graph, &kept, way));
+        let offers = ids.iter().filter(|id| !kept.contains(id)).filter_map(|&id| {
+            let is_joined = kept.is_empty() || trees.iter().all(|parents| parents.contains_key(&id));
+            let chains = trees
+                .iter()
+                .flat_map(|parents| std::iter::successors(Some(id), |id| parents.get(id).copied()));
+            let new: BTreeSet<_> = chains.filter(|id| !kept.contains(id)).collect();
+            let gain = covered_by(&id).filter(|&sample| !is_covered[sample]).count();
+            let value = if edited.contains(&id) { f64::MAX } else { gain as f64 + 0.1 };
+            (is_joined && new.difference(&edited).count() <= room).then_some((value / new.len() as f64, new))
+        });
+        let Some((_, new)) = offers.max_by(|a, b| a.0.total_cmp(&b.0)) else { return &kept | &edited };
+        for sample in new.iter().flat_map(covered_by) {
+            is_covered[sample] = true;
+        }
+        kept.extend(new);
+    }
+}
+
+/// For each waypoint, the indices of the samples that can see it and walk straight to it.
+fn samples_by_waypoint(router: Router, samples: &[Vec3]) -> BTreeMap<WaypointId, Vec<usize>> {
+    let covering = |(index, &sample): (usize, &Vec3)| {
+        let seen = router.visible(sample, router.class().sight).take(MAX_WAYPOINTS_PER_SAMPLE);
+        seen.filter(move |&(_, pos)| router.nav.ground.can_walk(sample, pos)).map(move |(id, _)| (id, index))
+    };
+    let chosen = samples.par_iter().enumerate().step_by(samples.len() / MAX_SAMPLES + 1);
+    let mut by_waypoint = BTreeMap::<_, Vec<_>>::new();
+    for (id, index) in chosen.flat_map_iter(covering).collect::<Vec<_>>() {
+        by_waypoint.entry(id).or_default().push(index);
+    }
+    by_waypoint
+}
+
+/// A breadth-first tree from `roots`, along the links or against them: each waypoint's parent.
+fn fewest_links(
+    graph: &Graph,
+    roots: &BTreeSet<WaypointId>,
+    direction: Direction,
+) -> BTreeMap<WaypointId, WaypointId> {
+    let mut parents = BTreeMap::new();
+    let mut queue: VecDeque<_> = roots.iter().copied().collect();
+    while let Some(id) = queue.pop_front() {
+        let links = if direction == Direction::Leaving { graph.links_from(id) } else { graph.links_to(id) };
+        for (next, _) in links {
+            if !roots.contains(&next) && !parents.contains_key(&next) {
+                parents.insert(next, id);
+                queue.push_back(next);
             }
         }
-        parents
     }
+    parents
 }

@@ -16,7 +16,7 @@ const MOST_SQUARES: usize = 48;
 
 impl Plan {
     /// Changes its course if a bystander is on the stretch ahead.
-    pub fn keep_clear(&mut self, walker: &Walker, around: &mut Surroundings) -> Result<(), Stop> {
+    pub fn keep_clear(&mut self, walker: &Walker, around: &Surroundings) -> Result<(), Stop> {
         let (physics, here) = (walker.physics, walker.located());
         let horizon =
             HORIZON.0 * physics.class.size().max(2.0 * walker.radius) + HORIZON.1 * physics.class.speed;
@@ -42,14 +42,14 @@ impl Plan {
 
         let squares = around.squares(walker, RANGES[1] * horizon);
         let (ground, blocked) =
-            (around.navigator.ground.clone(), Stop { obstacle: Obstacle::Bot, pos: here.pos });
-        let grid = around.navigator.grid().map_err(|_| blocked)?;
+            (around.router.nav.ground.clone(), Stop { obstacle: Obstacle::Bot, pos: here.pos });
+        let grid = around.router.nav.grid().map_err(|_| blocked)?;
         let mut detour = Detour { grid, ground, squares: &squares, rest, horizon };
         let (path, crowded) = detour.find(&aim).ok_or(blocked)?;
         self.ending =
             if crowded && matches!(self.ending, Ending::Goal) { Ending::Crowded } else { self.ending };
         let ids = std::mem::take(&mut self.course.route.ids);
-        self.course = course_along(&path, around.navigator.class());
+        self.course = course_along(&path, around.router.class());
         self.course.route.ids = ids;
         // Only what the new stretch goes near has been allowed for.
         self.passed = squares.into_iter().filter(|square| square.depth(here.pos) >= -horizon).collect();
@@ -59,7 +59,7 @@ impl Plan {
 }
 
 struct Detour<'a> {
-    grid: &'a mut Pathfinder,
+    grid: &'a Pathfinder,
     ground: Ground,
     squares: &'a [Square],
     /// From where the bot stands.

@@ -91,10 +91,10 @@ impl Jostling {
 impl Plan {
     /// Starts its walk again from where the bot is. False if that cannot be walked.
     fn rejoin(&mut self, walker: &Walker, around: &Surroundings) -> bool {
-        let (here, navigator) = (walker.located(), &*around.navigator);
-        let room = navigator.built_grid().filter(|_| walker.physics.level.room.is_some());
+        let (here, router) = (walker.located(), around.router);
+        let room = router.nav.built_grid().filter(|_| walker.physics.level.room.is_some());
         let reaches = |to: Vec3| {
-            room.map_or_else(|| navigator.ground.can_walk(here.pos, to), |grid| grid.reaches(here, to))
+            room.map_or_else(|| router.nav.ground.can_walk(here.pos, to), |grid| grid.reaches(here, to))
         };
         let is_clear = |to: Vec3| {
             let squares = around.squares(walker, EARLIEST_TURN * walker.radius);

@@ -5,9 +5,9 @@ use super::order::{Goal, Order};
 use super::plan::{Ending, Plan, Refusal, aim_of};
 use super::surroundings::{Surroundings, Walker};
 use crate::geometry::Vec3;
+use crate::nav::Nav;
 use crate::nav::flow::{Beacon, Goals};
 use crate::nav::grid::{Aim, Located, Path};
-use crate::waypoints::Navigator;
 
 /// In body widths. Nearer than this to a bot that it follows, a bot has no use for a field.
 const CLOSING_IN: f64 = 8.0;
@@ -25,7 +25,7 @@ pub struct Marching {
 
 impl Marching {
     /// `None` where a field does not serve, and a path has to: out of an obstruction, by a leap, or to say why not.
-    pub fn new(order: &Order, walker: &Walker, around: &mut Surroundings) -> Option<Self> {
+    pub fn new(order: &Order, walker: &Walker, around: &Surroundings) -> Option<Self> {
         let (physics, here, now) = (walker.physics, walker.located(), around.crowd.tick);
         let goals = match &order.goal {
             Goal::Field(goals) => goals.clone(),
@@ -39,7 +39,8 @@ impl Marching {
         if physics.level.obstructions().holding(&physics.hull, here.pos).is_some() {
             return None;
         }
-        let (flow, grid) = around.navigator.flow().ok()?;
+        let flow = &around.router.nav.flow;
+        let grid = around.router.nav.grid().ok()?;
         let station = flow.read(grid, &goals, here).ok()?.start.station;
         let march = March::new(goals.key, station, within / grid.zones.cells.side, now);
         Some(Self { goals, march, start: (now, here.pos), target: around.target.map(|target| target.at.pos) })
@@ -50,9 +51,8 @@ impl Marching {
     }
 
     /// The way that the field gives from a position.
-    pub fn way_from(&self, here: Located, navigator: &mut Navigator) -> Option<Path> {
-        let (flow, grid) = navigator.flow().ok()?;
-        flow.path(grid, &self.goals, here).ok()
+    pub fn way_from(&self, here: Located, nav: &Nav) -> Option<Path> {
+        nav.flow.path(nav.grid().ok()?, &self.goals, here).ok()
     }
 
     /// From the goal's beacon to the very goal, which may be off the navcells.
@@ -60,14 +60,15 @@ impl Marching {
         &self,
         beacon: &Beacon,
         walker: &Walker,
-        around: &mut Surroundings,
+        around: &Surroundings,
     ) -> Result<Plan, Refusal> {
-        let (flow, grid) = around.navigator.flow().map_err(Refusal::TooLarge)?;
+        let flow = &around.router.nav.flow;
+        let grid = around.router.nav.grid().map_err(Refusal::TooLarge)?;
         let end = flow.end_of(grid, &self.goals, beacon).map_err(Refusal::Path)?.end;
         let (aim, ending) = match &self.goals.aims()[0] {
             Aim::At(_) => (Aim::At(end), Ending::Goal),
             near => (near.clone(), Ending::Mark),
         };
-        Ok(Plan::along(Path::walk(vec![walker.located(), end]), aim, ending, around.navigator))
+        Ok(Plan::along(Path::walk(vec![walker.located(), end]), aim, ending, around.router))
     }
 }

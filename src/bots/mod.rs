@@ -15,6 +15,7 @@ mod step;
 mod surroundings;
 mod turn;
 
+pub use journey::Journey;
 pub use loan::{Sighting, Wish};
 pub use order::{Goal, Order, Via};
 pub use status::{News, Status};
@@ -24,12 +25,11 @@ use crate::body::{Body, Intent, NoFooting, Physics};
 use crate::geometry::{Vec2, Vec3};
 use crate::level::Obstruction;
 use crate::nav::grid::{Located, Path, Square};
-use crate::waypoints::{Navigator, Route};
+use crate::waypoints::{Route, Router};
 use course::Course;
-use journey::Journey;
 use surroundings::Walker;
 
-/// Never given to a second bot.
+/// Names a bot, and is never given to another. In Lua it is `bot.id`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BotId(pub u64);
 
@@ -98,6 +98,10 @@ impl Bot {
         self.physics.class.speed = speed.unwrap_or(self.physics.class.speed);
     }
 
+    pub fn set_weight(&mut self, weight: f64) {
+        self.weight = (weight as f32).max(f32::MIN_POSITIVE);
+    }
+
     /// Moves it into a level or a class that has changed. A body that still fits carries on as it was,
     /// in the air too. Any other is put on the floor nearby, or sent home; failing that, it dies.
     pub fn refit(&mut self, physics: Physics) {
@@ -158,9 +162,9 @@ impl Bot {
     }
 
     /// Takes note of an obstruction that has come or gone.
-    pub fn notice(&mut self, changed: &Obstruction, navigator: &Navigator) {
+    pub fn notice(&mut self, changed: &Obstruction, router: Router) {
         if let Some(journey) = self.journey.as_mut().filter(|_| self.status == Status::Moving) {
-            journey.notice(changed, navigator);
+            journey.notice(changed, router);
         }
     }
 
@@ -197,7 +201,7 @@ impl Bot {
 
     /// Gives the number under which the order's end will be told. An order that is already under way
     /// goes on undisturbed.
-    pub fn command(&mut self, order: Order, around: &mut Surroundings) -> u64 {
+    pub fn command(&mut self, order: Order, around: &Surroundings) -> u64 {
         if self.status == Status::Moving && self.last_order() == Some(&order) {
             return self.orders_given;
         }
@@ -212,7 +216,7 @@ impl Bot {
             return self.orders_given;
         }
         (self.status, self.reason, self.aside) = (Status::Moving, None, None);
-        let (gathering, mut news) = (order.gathering(around.navigator), Vec::new());
+        let (gathering, mut news) = (order.gathering(around.router.graph), Vec::new());
         let mut journey = Box::new(Journey::new(order, gathering, around.crowd.tick));
         let planned = journey.keep_planned(&Walker { gathering, ..self.walker() }, around, &mut news);
         self.news.extend(news);
@@ -270,21 +274,9 @@ impl Bot {
         Ok(())
     }
 
-    /// What it is doing and why, in words.
-    pub fn explain(&self, navigator: &mut Navigator) -> String {
-        let place = self.physics.level.frame.show(self.body.pos);
-        let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-        let state = format!("{} is at {place}. Its status is {}{reason}.", self.name, self.status.name());
-        match self
-            .journey
-            .as_ref()
-            .filter(|_| matches!(self.status, Status::Moving | Status::NoRoute | Status::Stuck))
-        {
-            Some(journey) => {
-                format!("{state}\n{}", journey.explain(self.located(), navigator)).trim_end().into()
-            }
-            None => state,
-        }
+    /// The latest order, whether or not it is still under way.
+    pub fn journey(&self) -> Option<&Journey> {
+        self.journey.as_deref()
     }
 
     pub fn has_news(&self) -> bool {

@@ -5,11 +5,12 @@ use super::crowd::Gathering;
 use crate::level::ObstructionId;
 use crate::nav::flow::Goals;
 use crate::nav::grid::{Aim, Located};
-use crate::waypoints::{End, Navigator, RouteOptions};
+use crate::waypoints::{Graph, Router, RouterOptions, WaypointId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
-    Fixed(End),
+    Position(Located),
+    Waypoint(WaypointId),
     Bot(BotId),
     /// Its edge.
     Obstruction(ObstructionId),
@@ -18,33 +19,36 @@ pub enum Goal {
 }
 
 /// The means by which a way is found.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Via {
+    /// The waypoint graph, with all its kinds of link.
     Waypoints,
+    /// A search of the navcells, with their drops and jumps.
     Grid,
+    /// A flow field, which all the bots with one goal share.
     Flow,
 }
 
 impl Via {
-    pub const NAMES: [&str; 3] = ["waypoints", "grid", "flow"];
-    pub const ALL: [Self; 3] = [Self::Waypoints, Self::Grid, Self::Flow];
+    pub(crate) const NAMES: [&str; 3] = ["waypoints", "grid", "flow"];
+    pub(crate) const ALL: [Self; 3] = [Self::Waypoints, Self::Grid, Self::Flow];
 
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         Self::NAMES.iter().position(|&known| known == name).map(|index| Self::ALL[index])
     }
 
     /// The waypoints if there are any; but they know nothing of which zone of a room they are in.
-    pub fn usual(navigator: &Navigator) -> Self {
-        let overlapping = navigator.physics().level.room.as_ref().is_some_and(|room| room.drawings.len() > 1);
-        if navigator.graph.is_empty() || overlapping { Self::Grid } else { Self::Waypoints }
+    pub(crate) fn usual(router: Router) -> Self {
+        let overlapping = router.physics().level.room.as_ref().is_some_and(|room| room.drawings.len() > 1);
+        if router.graph.is_empty() || overlapping { Self::Grid } else { Self::Waypoints }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Order {
     pub goal: Goal,
-    /// The zone that the goal is meant to be in, where its height leaves that open.
-    pub zone: Option<u32>,
     /// How near will do, and how near is too near.
     pub within: Option<f64>,
     pub beyond: Option<f64>,
@@ -56,28 +60,27 @@ pub struct Order {
     pub nearest: bool,
     /// Unset, the waypoints if there are any, else the grid.
     pub via: Option<Via>,
-    pub options: RouteOptions,
+    pub options: RouterOptions,
 }
 
 impl Order {
     /// Those who are sent to one fixed spot gather there.
-    pub fn gathering(&self, navigator: &Navigator) -> Option<Gathering> {
-        let pos = match &self.goal {
+    pub fn gathering(&self, graph: &Graph) -> Option<Gathering> {
+        let goal = match &self.goal {
             Goal::Field(goals) => return Some(Gathering::of(goals.key, 0)),
-            Goal::Fixed(End::Position(pos)) => *pos,
-            Goal::Fixed(End::Waypoint(id)) => navigator.waypoint(*id).ok()?.pos,
+            Goal::Position(located) => *located,
+            Goal::Waypoint(id) => graph.get(*id)?.pos.into(),
             Goal::Bot(_) | Goal::Obstruction(_) => return None,
         };
-        let goals = Goals::new(Aim::At(Located { pos, zone: self.zone }), Vec::new());
+        let goals = Goals::new(Aim::At(goal), Vec::new());
         self.beyond.is_none().then(|| Gathering::of(goals.key, 0))
     }
 
     /// With no options.
     pub fn to(goal: Goal) -> Self {
-        let options = RouteOptions::default();
+        let options = RouterOptions::default();
         Self {
             goal,
-            zone: None,
             within: None,
             beyond: None,
             timeout: None,

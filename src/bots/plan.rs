@@ -8,7 +8,7 @@ use crate::geometry::Vec3;
 use crate::level::Obstruction;
 use crate::nav::grid::{Aim, Approach, Located, NoPath, Path, PathOptions, Square};
 use crate::nav::navcells::{Direction, TooLarge};
-use crate::waypoints::{Avoid, End, Navigator, NoRoute, Route, RouteOptions};
+use crate::waypoints::{Avoid, End, NoRoute, Route, Router, RouterOptions, describe_no_route};
 
 /// What it means to reach the end of a plan.
 #[derive(Clone, Copy, Debug)]
@@ -47,10 +47,10 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    pub fn describe(&self, navigator: &mut Navigator, avoid: &Avoid) -> String {
+    pub fn describe(&self, router: Router, avoid: &Avoid) -> String {
         match self {
-            Self::Route(why) => navigator.describe_no_route(why, avoid),
-            Self::Path(why) => why.describe(navigator.physics()),
+            Self::Route(why) => describe_no_route(router, why, avoid),
+            Self::Path(why) => why.describe(router.physics()),
             Self::TooLarge(TooLarge(why)) => why.clone(),
             Self::Gone(what) => (*what).into(),
         }
@@ -68,20 +68,20 @@ impl Refusal {
 }
 
 pub fn course_along(path: &Path, class: &Class) -> Course {
-    Course::new(Route::along(class, path.points[0].pos, path.legs()))
+    Course::new(Route::from_path(class, path))
 }
 
 impl Plan {
     /// `options` are the order's, made stricter by what has gone wrong.
     pub fn new(
         order: &Order,
-        options: &RouteOptions,
+        options: &RouterOptions,
         walker: &Walker,
-        around: &mut Surroundings,
+        around: &Surroundings,
     ) -> Result<Self, Refusal> {
         let target = around.target.map(|target| target.at.pos);
         let aim = aim_of(order, walker.located(), around)?;
-        let mut planner = Planner { order, options, from: walker.located(), navigator: around.navigator };
+        let mut planner = Planner { order, options, from: walker.located(), router: around.router };
         let plan =
             if walker.physics.level.obstructions().holding(&walker.physics.hull, walker.body.pos).is_some() {
                 planner.way_out(aim)
@@ -95,13 +95,13 @@ impl Plan {
         Ok(Self { target, ..plan? })
     }
 
-    pub fn along(path: Path, aim: Aim, ending: Ending, navigator: &Navigator) -> Self {
-        let course = course_along(&path, navigator.class());
-        Self { grid: Some((path, aim)), ..Self::of(course, ending, navigator) }
+    pub fn along(path: Path, aim: Aim, ending: Ending, router: Router) -> Self {
+        let course = course_along(&path, router.class());
+        Self { grid: Some((path, aim)), ..Self::of(course, ending, router) }
     }
 
-    fn of(course: Course, ending: Ending, navigator: &Navigator) -> Self {
-        let revision = navigator.graph.revision();
+    fn of(course: Course, ending: Ending, router: Router) -> Self {
+        let revision = router.graph.revision();
         Self { course, ending, grid: None, passed: Vec::new(), revision, target: None, outdated: false }
     }
 
@@ -113,16 +113,16 @@ impl Plan {
     pub fn holds(&self, walker: &Walker, around: &Surroundings) -> bool {
         let committed = self.course.ahead().first().is_some_and(|stage| stage.leg.by != Move::Walk);
         let strayed = walker.has_lost_track(self.target, around);
-        let same_graph = self.grid.is_some() || self.revision == around.navigator.graph.revision();
+        let same_graph = self.grid.is_some() || self.revision == around.router.graph.revision();
         committed || (!strayed && !self.outdated && same_graph)
     }
 
     /// Takes note of an obstruction that has come or gone.
-    pub fn notice(&mut self, changed: &Obstruction, navigator: &Navigator) {
+    pub fn notice(&mut self, changed: &Obstruction, router: Router) {
         if changed.paint.is_some() {
             return self.outdated |= self.grid.is_some();
         }
-        let (ahead, mut ground) = (self.course.ahead(), navigator.ground.clone());
+        let (ahead, mut ground) = (self.course.ahead(), router.nav.ground.clone());
         ground.physics.hull.zone = changed.zone;
         self.outdated |= match ground.physics.level.obstructions().get(changed.id) {
             Some(_) => ahead.iter().any(|stage| ground.meets(&stage.leg, changed)),
@@ -131,44 +131,47 @@ impl Plan {
     }
 }
 
-pub fn aim_of(order: &Order, from: Located, around: &mut Surroundings) -> Result<Aim, Refusal> {
-    let navigator = &mut *around.navigator;
+pub fn aim_of(order: &Order, from: Located, around: &Surroundings) -> Result<Aim, Refusal> {
+    let router = around.router;
     let range = Approach::range(order.beyond, order.within);
     let goal = match order.goal {
-        Goal::Fixed(End::Position(pos)) => Located { pos, zone: order.zone },
-        Goal::Fixed(end) => navigator.footing(end, Direction::Arriving).map_err(Refusal::Route)?.into(),
+        Goal::Position(located) => located,
+        Goal::Waypoint(id) => {
+            router.end_position(End::Waypoint(id), Direction::Arriving).map_err(Refusal::Route)?.into()
+        }
         Goal::Bot(_) => around.target.ok_or(Refusal::Gone("the bot that it followed is dead or gone"))?.at,
         Goal::Field(ref goals) => {
-            let (flow, grid) = navigator.flow().map_err(Refusal::TooLarge)?;
+            let flow = &router.nav.flow;
+            let grid = router.nav.grid().map_err(Refusal::TooLarge)?;
             let start = grid.free_spot(from, f64::INFINITY, &[]).unwrap_or(from);
             let beacon = flow.read(grid, goals, start).map_err(Refusal::Path)?.beacon;
             flow.end_of(grid, goals, &beacon).map_err(Refusal::Path)?.end
         }
         Goal::Obstruction(id) => {
-            let target = navigator.physics().level.obstructions().get(id);
+            let target = router.physics().level.obstructions().get(id);
             let target = target.ok_or(Refusal::Gone("the obstruction that it made for has been removed"))?;
             return Ok(Aim::Near(Approach::to(&target, range)));
         }
     };
-    Ok(if order.beyond.is_some() { Aim::around(goal, range, navigator.physics()) } else { Aim::At(goal) })
+    Ok(if order.beyond.is_some() { Aim::around(goal, range, router.physics()) } else { Aim::At(goal) })
 }
 
 struct Planner<'a> {
     order: &'a Order,
-    options: &'a RouteOptions,
+    options: &'a RouterOptions,
     from: Located,
-    navigator: &'a mut Navigator,
+    router: Router<'a>,
 }
 
 impl Planner<'_> {
     fn choose(&mut self, aim: Aim) -> Result<Plan, Refusal> {
-        let level = self.navigator.physics().level.clone();
-        if self.order.via.unwrap_or(Via::usual(self.navigator)) != Via::Waypoints {
+        let level = self.router.physics().level.clone();
+        if self.order.via.unwrap_or(Via::usual(self.router)) != Via::Waypoints {
             return self.by_grid(aim);
         }
         let obstructed = self.order.via.is_none() && !level.obstructions().is_empty();
         match self.by_waypoints(&aim) {
-            Err(Refusal::Route(NoRoute::Gap(..) | NoRoute::CutOff(..)))
+            Err(Refusal::Route(NoRoute::Gap { .. } | NoRoute::CutOff(..)))
                 if obstructed && self.order.options.avoid.is_empty() =>
             {
                 self.by_grid(aim)
@@ -181,23 +184,23 @@ impl Planner<'_> {
     fn by_waypoints(&mut self, aim: &Aim) -> Result<Plan, Refusal> {
         let (goal, ending) = match (aim, &self.order.goal) {
             (Aim::Near(_), _) => (End::Position(self.path(aim, false)?.end().pos), Ending::Mark),
-            (_, &Goal::Fixed(goal @ End::Waypoint(_))) => (goal, Ending::Goal),
+            (_, &Goal::Waypoint(id)) => (End::Waypoint(id), Ending::Goal),
             (Aim::At(goal), _) if self.order.to_goal => (End::Position(goal.pos), Ending::Goal),
             (Aim::At(goal), _) => {
-                (End::Waypoint(self.navigator.exit_for(goal.pos).map_err(Refusal::Route)?), Ending::Goal)
+                (End::Waypoint(self.router.exit_for(goal.pos).map_err(Refusal::Route)?), Ending::Goal)
             }
         };
         let route =
-            self.navigator.route(End::Position(self.from.pos), goal, self.options).map_err(Refusal::Route)?;
-        Ok(Plan::of(Course::new(route), ending, self.navigator))
+            self.router.route(End::Position(self.from.pos), goal, self.options).map_err(Refusal::Route)?;
+        Ok(Plan::of(Course::new(route), ending, self.router))
     }
 
     fn by_grid(&mut self, aim: Aim) -> Result<Plan, Refusal> {
         if let Some(path) = self.straight(&aim) {
-            return Ok(Plan::along(path, aim, Ending::Goal, self.navigator));
+            return Ok(Plan::along(path, aim, Ending::Goal, self.router));
         }
         let in_range = match (&aim, self.order.within) {
-            (&Aim::At(goal), Some(within)) => Some(Aim::around(goal, 0.0..within, self.navigator.physics())),
+            (&Aim::At(goal), Some(within)) => Some(Aim::around(goal, 0.0..within, self.router.physics())),
             _ => None,
         };
         let (path, aim) = match self.path(&aim, false) {
@@ -210,42 +213,41 @@ impl Planner<'_> {
         };
         let reached = if matches!(aim, Aim::At(_)) { Ending::Goal } else { Ending::Mark };
         let ending = path.shortfall.map_or(reached, Ending::Short);
-        Ok(Plan::along(path, aim, ending, self.navigator))
+        Ok(Plan::along(path, aim, ending, self.router))
     }
 
     /// A straight walk needs no grid to be built, and passes gaps that hold no navcell.
     fn straight(&self, aim: &Aim) -> Option<Path> {
-        let (Aim::At(goal), None) = (aim, &self.navigator.physics().level.room) else { return None };
-        let is_plain = |_: &Vec3| self.navigator.physics().level.paints.is_empty();
-        let feet = self.navigator.physics().stand(goal.pos).ok().filter(is_plain)?;
-        self.navigator.ground.can_walk(self.from.pos, feet).then(|| Path::walk(vec![self.from, feet.into()]))
+        let (Aim::At(goal), None) = (aim, &self.router.physics().level.room) else { return None };
+        let is_plain = |_: &Vec3| self.router.physics().level.paints.is_empty();
+        let feet = self.router.physics().stand(goal.pos).ok().filter(is_plain)?;
+        self.router.nav.ground.can_walk(self.from.pos, feet).then(|| Path::walk(vec![self.from, feet.into()]))
     }
 
     fn path(&mut self, aim: &Aim, nearest: bool) -> Result<Path, Refusal> {
-        let leaps =
-            !["drop", "jump", "swim", "door"].iter().any(|&kind| self.options.avoid.names.contains(kind));
-        let grid = self.navigator.grid().map_err(Refusal::TooLarge)?;
+        let leaps = self.options.avoid.allows_leaps();
+        let grid = self.router.nav.grid().map_err(Refusal::TooLarge)?;
         grid.path(self.from, aim, &PathOptions { nearest, leaps, ..PathOptions::default() })
             .map_err(Refusal::Path)
     }
 
     fn way_out(&mut self, aim: Aim) -> Result<Plan, Refusal> {
-        let path = self.navigator.grid().map_err(Refusal::TooLarge)?.way_out(self.from, None, &[]);
+        let path = self.router.nav.grid().map_err(Refusal::TooLarge)?.way_out(self.from, None, &[]);
         let path = path.ok_or(Refusal::Path(NoPath::OffGrid(Direction::Leaving, self.from.pos)))?;
-        Ok(Plan { grid: None, ..Plan::along(path, aim, Ending::Clear, self.navigator) })
+        Ok(Plan { grid: None, ..Plan::along(path, aim, Ending::Clear, self.router) })
     }
 
     /// Up to where a link would leave the lift that the bot is on.
     fn off_lift(&self, lift: usize) -> Option<Plan> {
-        let (graph, lift) = (&self.navigator.graph, &self.navigator.physics().level.fixtures.movers[lift]);
+        let (graph, lift) = (self.router.graph, &self.router.physics().level.fixtures.movers[lift]);
         let rides =
             graph.links().filter(|(.., link)| matches!(link.by, Move::Lift { via } if lift.is_over(via)));
         let legs = rides.map(|(_, to, link)| Leg { from: self.from.pos, to: graph.pos(to), by: link.by });
         let leg = legs.max_by(|a, b| a.to.z.total_cmp(&b.to.z))?;
         Some(Plan::of(
-            Course::new(Route::along(self.navigator.class(), leg.from, [leg])),
+            Course::new(Route::along(self.router.class(), leg.from, [leg])),
             Ending::Clear,
-            self.navigator,
+            self.router,
         ))
     }
 }

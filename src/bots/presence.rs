@@ -5,7 +5,7 @@ use super::crowd::{Blockers, Gathering, Member, Role, slides};
 use super::marching::Marching;
 use super::status::Status;
 use crate::geometry::{Vec2, across};
-use crate::waypoints::Navigator;
+use crate::waypoints::Router;
 
 impl Bot {
     pub fn member(&self, slot: u32) -> Member {
@@ -48,9 +48,9 @@ impl Bot {
     }
 
     /// Moves it as far as a push can without a wall, a ledge or a standing bot being met. Says whether it moved.
-    pub fn shove(&mut self, push: Vec2, blockers: &Blockers, navigator: &Navigator) -> bool {
+    pub fn shove(&mut self, push: Vec2, blockers: &Blockers, router: Router) -> bool {
         let (physics, from) = (&self.physics, self.located());
-        let room = navigator.built_grid().filter(|_| physics.level.room.is_some());
+        let room = router.nav.built_grid().filter(|_| physics.level.room.is_some());
         // One that is on a rim already may only go back from it.
         let is_safe = |pos| {
             physics.level.surface().is_some() || physics.check_margin(pos).is_ok() || {
@@ -68,7 +68,7 @@ impl Bot {
         let Some((pos, zone)) = moved else { return false };
         self.body.pos = pos;
         self.enter(zone);
-        self.find_zone(navigator, None);
+        self.find_zone(router, None);
         true
     }
 

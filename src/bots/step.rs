@@ -7,13 +7,13 @@ use super::surroundings::Surroundings;
 use crate::body::Body;
 use crate::geometry::Vec3;
 use crate::nav::grid::Located;
-use crate::waypoints::Navigator;
+use crate::waypoints::Router;
 
 impl Bot {
     /// Takes back as much of the move from `before` as is not allowed, so that it slides.
     pub(super) fn check_step(&mut self, before: Body, around: &Surroundings) {
         let (physics, motion) = (&self.physics, self.body.pos - before.pos);
-        let room = around.navigator.built_grid().filter(|_| physics.level.room.is_some());
+        let room = around.router.nav.built_grid().filter(|_| physics.level.room.is_some());
         let wary = before.grounded && self.role() == Role::Moving;
         let squares = if wary { around.squares(&self.walker(), motion.length()) } else { Vec::new() };
         if room.is_none() && squares.is_empty() {
@@ -40,8 +40,8 @@ impl Bot {
 
     /// Works out its zone from where it stands, if its class's grid has been built. `meant` settles
     /// it where several zones would do; otherwise it keeps its own.
-    pub fn find_zone(&mut self, navigator: &Navigator, meant: Option<u32>) {
-        if let Some(grid) = navigator.built_grid().filter(|_| self.body.grounded) {
+    pub fn find_zone(&mut self, router: Router, meant: Option<u32>) {
+        if let Some(grid) = router.nav.built_grid().filter(|_| self.body.grounded) {
             let cell = grid.cell_under(Located { pos: self.body.pos, zone: meant.or(self.zone) });
             self.enter(cell.map(|cell| cell.zone).or(self.zone));
         }

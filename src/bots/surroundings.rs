@@ -4,7 +4,7 @@ use super::crowd::{Contact, Crowd, Gathering, Halt};
 use crate::body::{Body, Physics};
 use crate::geometry::Vec3;
 use crate::nav::grid::{Located, Square};
-use crate::waypoints::Navigator;
+use crate::waypoints::Router;
 
 /// A bot that is being followed.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +15,7 @@ pub struct Target {
 }
 
 pub struct Surroundings<'a> {
-    pub navigator: &'a mut Navigator,
+    pub router: Router<'a>,
     pub crowd: &'a Crowd,
     pub target: Option<Target>,
     /// What other bots did to it in this tick.
@@ -25,8 +25,8 @@ pub struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(navigator: &'a mut Navigator, crowd: &'a Crowd) -> Self {
-        Self { navigator, crowd, target: None, contact: Contact::default(), halt: None }
+    pub fn new(router: Router<'a>, crowd: &'a Crowd) -> Self {
+        Self { router, crowd, target: None, contact: Contact::default(), halt: None }
     }
 
     /// Those of the standing bots within range that are in its way, but for one that is being made for.

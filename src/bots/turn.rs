@@ -9,7 +9,7 @@ use crate::body::Intent;
 use crate::geometry::{Vec2, Vec3};
 
 impl Bot {
-    pub fn tick(&mut self, around: &mut Surroundings) {
+    pub fn tick(&mut self, around: &Surroundings) {
         if !self.is_active() && (self.physics.phases.are_at_rest() || !self.is_alive()) {
             return;
         }
@@ -22,7 +22,7 @@ impl Bot {
             None => self.physics.step(&mut self.body, intent),
         }
         self.check_step(before, around);
-        self.find_zone(around.navigator, None);
+        self.find_zone(around.router, None);
         if self.is_going() {
             self.facing = self.body.velocity.truncate().normalize_or(self.facing);
         }
@@ -38,7 +38,7 @@ impl Bot {
     }
 
     /// `None` while a march moves it.
-    fn think(&mut self, around: &mut Surroundings) -> Option<Intent> {
+    fn think(&mut self, around: &Surroundings) -> Option<Intent> {
         let Walker { radius, zone, gathering, .. } = self.walker();
         let walker = Walker { physics: &self.physics, body: &self.body, radius, zone, gathering };
         if let Some(journey) = self.journey.as_mut().filter(|_| self.status == Status::Moving) {

@@ -4,30 +4,32 @@ use serde_json::json;
 
 use super::args::{CheckArgs, OutputArgs, RouteArgs, WorldArgs};
 use super::route::parse_position;
-use super::{Answer, check, print};
+use super::terminal::{self, print};
+use super::{Answer, check};
 use crate::app::report::{self, contents, problem_json};
-use crate::app::{self, BadInput, Standalone};
+use crate::app::{self, Error, Standalone};
+use crate::authoring::explain::graph_only;
 use crate::bots::Via;
 use crate::geometry::Frame;
 use crate::waypoints::{End, WaypointId};
 
 /// `None` if what stands in the level's place is no waypoint file.
-pub fn graph_of(world: &WorldArgs) -> Result<Option<Standalone>, BadInput> {
+pub fn graph_of(world: &WorldArgs) -> Result<Option<Standalone>, Error> {
     (world.waypoints.is_none() && app::holds_waypoints(&world.level))
-        .then(|| Standalone::read(&world.level, &world.sources()))
+        .then(|| Standalone::read(&world.level, &world.sources(), &mut terminal::console()))
         .transpose()
 }
 
-fn refuse(output: &OutputArgs, others: &[(&str, bool)]) -> Result<(), BadInput> {
+fn refuse(output: &OutputArgs, others: &[(&str, bool)]) -> Result<(), Error> {
     match others.iter().chain([&("--picture", output.picture.is_some())]).find(|(_, is_given)| *is_given) {
-        Some((flag, _)) => {
-            Err(BadInput(format!("{flag} needs a level; give that first, and this file as --waypoints")))
-        }
+        Some((flag, _)) => Err(Error::InvalidRequest(format!(
+            "{flag} needs a level; give that first, and this file as --waypoints"
+        ))),
         None => Ok(()),
     }
 }
 
-pub fn route(Standalone { graph, class, .. }: &Standalone, args: &RouteArgs) -> Result<Answer, BadInput> {
+pub fn route(Standalone { graph, class, .. }: &Standalone, args: &RouteArgs) -> Result<Answer, Error> {
     refuse(&args.output, &[("--via", args.via.is_some_and(|via| via != Via::Waypoints))])?;
     let end = |role: &str, text: &str| {
         let end = match text.parse().map(WaypointId) {
@@ -36,30 +38,33 @@ pub fn route(Standalone { graph, class, .. }: &Standalone, args: &RouteArgs) -> 
             }
             Err(_) => parse_position(text).map(|pos| End::Position(pos.into())),
         };
-        end.map_err(|cause| BadInput(format!("{role} `{text}`: {cause}")))
+        end.map_err(|cause| Error::InvalidRequest(format!("{role} `{text}`: {cause}")))
     };
     let (from, to) = (end("FROM", &args.from)?, end("TO", &args.to)?);
     let through = args.through.as_deref().map(|text| end("--through", text)).transpose()?;
-    let (route, through) = (
-        graph.route_alone(class, [from, to]),
-        through.map(|through| graph.describe_through_alone(class, [from, through, to])),
-    );
+    let route = graph_only::route(graph, class, from, to);
+    let through = through.map(|through| graph_only::why_not_through(graph, class, [from, through, to]));
     if args.output.json {
-        let mut value = route
-            .as_ref()
-            .map_or_else(|why| json!({ "error": why }), |route| json!(report::Route::new(route, Frame::ZUp)));
-        through.inspect(|text| value["through"] = text.as_str().into());
+        let mut value = match &route {
+            Ok(route) => json!(report::Route::new(route, Frame::ZUp)),
+            Err(error) => json!({ "error": error.to_string() }),
+        };
+        if let Some(text) = through {
+            value["through"] = text.into();
+        }
         print(value);
     } else {
-        let lines = route
-            .as_ref()
-            .map_or_else(|why| vec![format!("No route: {why}.")], |route| graph.describe_alone(route));
-        lines.into_iter().chain(through).for_each(print);
+        let mut lines = match &route {
+            Ok(route) => graph_only::describe(graph, route),
+            Err(error) => vec![format!("No route: {error}.")],
+        };
+        lines.extend(through);
+        print(lines.join("\n"));
     }
     Ok(if route.is_ok() { Answer::Yes } else { Answer::No })
 }
 
-pub fn check(file: &Standalone, args: &CheckArgs) -> Result<Answer, BadInput> {
+pub fn check(file: &Standalone, args: &CheckArgs) -> Result<Answer, Error> {
     refuse(&args.output, &[("--fix", args.fix), ("--from", args.from.is_some())])?;
     let graph = &file.graph;
     let problems = file.check();

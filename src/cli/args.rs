@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::app::{BadInput, Console, Purpose, Session, Sources};
+use super::terminal;
+use crate::app::{Error, Purpose, Session, Sources};
 use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::formats::text::number;
@@ -100,12 +101,17 @@ impl WorldArgs {
             class: class.clone(),
             config: config.clone(),
             seed: *seed,
+            project: Some(PathBuf::new()),
             is_for_viewing: false,
         }
     }
 
-    pub fn open(&self, purpose: Purpose, json: bool) -> Result<Session, BadInput> {
-        Session::open(self.sources(), purpose, if json { Console::capturing() } else { Console::default() })
+    pub fn open(&self, purpose: Purpose, json: bool) -> Result<Session, Error> {
+        Session::open(
+            self.sources(),
+            purpose,
+            if json { terminal::console().capturing() } else { terminal::console() },
+        )
     }
 }
 
@@ -124,12 +130,12 @@ pub struct OutputArgs {
 
 impl OutputArgs {
     /// Refuses a picture that could not be written, before anything else is.
-    pub fn check(&self, session: &Session) -> Result<(), BadInput> {
+    pub fn check(&self, session: &Session) -> Result<(), Error> {
         self.picture.iter().try_for_each(|path| session.writer.check(path))
     }
 
     /// Draws the picture, if one was asked for.
-    pub fn draw(&self, session: &mut Session, view: View) -> Result<(), BadInput> {
+    pub fn draw(&self, session: &mut Session, view: View) -> Result<(), Error> {
         let view = View { layer: self.layer.unwrap_or(view.layer), ..view };
         self.picture.iter().try_for_each(|path| session.draw(path, view))
     }

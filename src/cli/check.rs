@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::args::CheckArgs;
 use super::generate::start;
-use super::{Answer, alone, print};
+use super::terminal::print;
+use super::{Answer, alone};
 use crate::app::report::{CheckReport, contents};
-use crate::app::{BadInput, Purpose, Session};
+use crate::app::{Error, Purpose, Session};
 use crate::authoring::check::{self, Findings, Problem};
 use crate::geometry::Vec3;
 use crate::lua::Runtime;
@@ -15,7 +16,7 @@ use crate::picture::View;
 /// The text lists this many problems of each kind.
 const LISTED: usize = 8;
 
-pub fn run(args: &CheckArgs) -> Result<Answer, BadInput> {
+pub fn run(args: &CheckArgs) -> Result<Answer, Error> {
     if let Some(graph) = alone::graph_of(&args.world)? {
         return alone::check(&graph, args);
     }
@@ -31,7 +32,7 @@ pub fn run(args: &CheckArgs) -> Result<Answer, BadInput> {
     let findings = session.check(0, from.as_slice())?;
     args.output.draw(&mut session, View { findings: Some(&findings), ..View::default() })?;
     if args.output.json {
-        let mut value = json!(CheckReport::new(&findings, &session.world.navigators[0]));
+        let mut value = json!(CheckReport::new(&findings, &session.world.classes[0]));
         mended.inspect(|mended| value["fixed"] = json!(mended));
         print(value);
     } else {
@@ -46,20 +47,19 @@ pub fn answer_to(problems: &[Problem]) -> Answer {
 }
 
 /// Takes out what is broken, and has the generator fill the gaps. Says what it did.
-fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, BadInput> {
-    let mut done = check::remove_broken(&mut runtime.session().world.navigators[0]);
-    let pairs = || {
-        Vec::from_iter(runtime.session().world.navigators[0].graph.links().map(|(from, to, _)| (from, to)))
-    };
+fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, Error> {
+    let mut done = check::remove_broken(&mut runtime.session().world.classes[0]);
+    let pairs =
+        || Vec::from_iter(runtime.session().world.classes[0].graph.links().map(|(from, to, _)| (from, to)));
     let before = std::collections::BTreeSet::from_iter(pairs());
-    let last_known = runtime.session().world.navigators[0].graph.last_id();
+    let last_known = runtime.session().world.classes[0].graph.last_id();
     runtime
         .generate(None, from)?
-        .ok_or_else(|| BadInput("the generator failed as above, so nothing was fixed".into()))?;
-    done.extend(check::remove_broken(&mut runtime.session().world.navigators[0]));
-    done.extend(check::remove_islands(&mut runtime.session().world.navigators[0]));
+        .ok_or_else(|| Error::InvalidRequest("the generator failed as above, so nothing was fixed".into()))?;
+    done.extend(check::remove_broken(&mut runtime.session().world.classes[0]));
+    done.extend(check::remove_islands(&mut runtime.session().world.classes[0]));
     let links = pairs().iter().filter(|pair| !before.contains(pair)).count();
-    let added = runtime.session().world.navigators[0]
+    let added = runtime.session().world.classes[0]
         .graph
         .waypoints()
         .filter(|waypoint| waypoint.id.0 > last_known)
@@ -84,11 +84,11 @@ pub fn list(problems: &[Problem]) -> Vec<String> {
 }
 
 fn describe(findings: &Findings, session: &Session) -> String {
-    let navigator = &session.world.navigators[0];
-    let (report, mut lines) = (CheckReport::new(findings, navigator), list(&findings.problems));
+    let class_nav = &session.world.classes[0];
+    let (report, mut lines) = (CheckReport::new(findings, class_nav), list(&findings.problems));
     let errors = findings.problems.iter().filter(|problem| problem.kind.is_error()).count();
     lines.extend([
-        format!("{} has {}.", session.graph_path(0).display(), contents(&navigator.graph)),
+        format!("{} has {}.", session.graph_path(0).display(), contents(&class_nav.graph)),
         format!("  coverage  {:.1}%", 100.0 * findings.coverage),
         format!("  places    {} of {} reached", findings.places.good, findings.places.total),
         format!("  trips     {} of {} arrived", findings.trips.good, findings.trips.total),

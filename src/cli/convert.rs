@@ -4,16 +4,18 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::Answer;
 use super::args::{ConvertArgs, GraphFormat};
-use super::{Answer, print};
+use super::terminal::{self, print};
 use crate::app::report::contents;
 use crate::app::writer::Writer;
-use crate::app::{BadInput, Console, Purpose, Session, Sources, Standalone, files};
+use crate::app::{Error, Purpose, Session, Sources, Standalone, files};
 use crate::body::Class;
 use crate::formats::waypoints::foreign::{self, Format};
 use crate::formats::waypoints::nexuiz::{self, Game, LINK_FILES};
 use crate::geometry::Frame;
-use crate::waypoints::{Graph, Navigator};
+use crate::waypoints::Graph;
+use crate::world::ClassNav;
 
 /// A graph that has been read, with its level if one was named.
 enum Input {
@@ -22,23 +24,23 @@ enum Input {
 }
 
 impl Input {
-    fn navigator(&self) -> Option<&Navigator> {
+    fn class_nav(&self) -> Option<&ClassNav> {
         match self {
-            Self::InLevel(session) => Some(&session.world.navigators[0]),
+            Self::InLevel(session) => Some(&session.world.classes[0]),
             Self::Alone(_) => None,
         }
     }
 
     fn graph(&self) -> &Graph {
         match self {
-            Self::InLevel(session) => &session.world.navigators[0].graph,
+            Self::InLevel(session) => &session.world.classes[0].graph,
             Self::Alone(file) => &file.graph,
         }
     }
 
     fn class(&self) -> &Class {
         match self {
-            Self::InLevel(session) => session.world.navigators[0].class(),
+            Self::InLevel(session) => session.world.classes[0].class(),
             Self::Alone(file) => &file.class,
         }
     }
@@ -50,17 +52,20 @@ impl Input {
         }
     }
 
-    fn save_as(&mut self, path: &Path) -> Result<(), BadInput> {
+    fn save_as(&mut self, path: &Path) -> Result<(), Error> {
         match self {
             Self::InLevel(session) => session.save_as(0, path),
-            Self::Alone(file) => file.save_as(path, &mut Console::default()),
+            Self::Alone(file) => file.save_as(path, &mut terminal::console()),
         }
     }
 }
 
-pub fn run(args: &ConvertArgs) -> Result<Answer, BadInput> {
+pub fn run(args: &ConvertArgs) -> Result<Answer, Error> {
     let format = args.to.or_else(|| GraphFormat::of(&args.output)).ok_or_else(|| {
-        BadInput(format!("{}: its name does not say which format is meant; give --to", args.output.display()))
+        Error::InvalidRequest(format!(
+            "{}: its name does not say which format is meant; give --to",
+            args.output.display()
+        ))
     })?;
     let sources = Sources {
         level: args.level.clone().unwrap_or_default(),
@@ -71,9 +76,9 @@ pub fn run(args: &ConvertArgs) -> Result<Answer, BadInput> {
     };
     let mut input = if args.level.is_some() {
         files::read(&args.input)?;
-        Input::InLevel(Box::new(Session::open(sources, Purpose::Use, Console::default())?))
+        Input::InLevel(Box::new(Session::open(sources, Purpose::Use, terminal::console())?))
     } else {
-        Input::Alone(Box::new(Standalone::read(&args.input, &sources)?))
+        Input::Alone(Box::new(Standalone::read(&args.input, &sources, &mut terminal::console())?))
     };
     // With the link files that a game keeps beside it.
     for ending in [""].into_iter().chain(LINK_FILES) {
@@ -82,9 +87,9 @@ pub fn run(args: &ConvertArgs) -> Result<Answer, BadInput> {
     write(&mut input, format, args)
 }
 
-fn write(input: &mut Input, format: GraphFormat, args: &ConvertArgs) -> Result<Answer, BadInput> {
+fn write(input: &mut Input, format: GraphFormat, args: &ConvertArgs) -> Result<Answer, Error> {
     let path = &args.output;
-    let frame = input.navigator().map_or(Frame::ZUp, |navigator| navigator.physics().level.frame);
+    let frame = input.class_nav().map_or(Frame::ZUp, |class_nav| class_nav.physics().level.frame);
     let listed = |format| {
         let (text, losses) = foreign::write(format, input.graph(), frame, input.class());
         (vec![(path.clone(), text)], losses)
@@ -107,17 +112,12 @@ fn write(input: &mut Input, format: GraphFormat, args: &ConvertArgs) -> Result<A
     texts.iter().try_for_each(|(path, _)| input.writer().check(path))?;
     for (path, text) in &texts {
         // These formats have no room for a mark that tells an earlier export from a person's work.
-        input.writer().write(path, text.as_bytes(), |_| false, &mut Console::default())?;
+        input.writer().write(path, text.as_bytes(), |_| false, &mut terminal::console())?;
     }
     report(input.graph(), &Vec::from_iter(texts.iter().map(|(path, _)| path)), &losses, args)
 }
 
-fn report(
-    graph: &Graph,
-    paths: &[&PathBuf],
-    losses: &[String],
-    args: &ConvertArgs,
-) -> Result<Answer, BadInput> {
+fn report(graph: &Graph, paths: &[&PathBuf], losses: &[String], args: &ConvertArgs) -> Result<Answer, Error> {
     let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     if args.json {
         print(
@@ -125,7 +125,7 @@ fn report(
         );
     } else {
         for loss in losses {
-            Console::default().warn(&format!("left out: {loss}"));
+            terminal::console().warn(format!("left out: {loss}"));
         }
         print(format!("Wrote {}, from {}.", names.join(", "), contents(graph)));
     }
@@ -134,13 +134,13 @@ fn report(
 
 fn for_game(input: &Input, game: Game, path: &Path) -> (Vec<(PathBuf, String)>, Vec<String>) {
     if input.class().name != game.name() {
-        Console::default().warn(&format!(
+        terminal::console().warn(format!(
             "the graph is for the class `{}`; the game's bots are like `{}`",
             input.class().name,
             game.name()
         ));
     }
-    let (points, links, losses) = match input.navigator().map(|navigator| nexuiz::export(navigator, game)) {
+    let (points, links, losses) = match input.class_nav().map(|class_nav| nexuiz::export(class_nav, game)) {
         Some(export) => (export.waypoints, export.links, export.losses),
         None => {
             // A line that is no link has the game throw the cache away, and make its own.

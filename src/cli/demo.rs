@@ -3,9 +3,10 @@
 use super::args::{DemoArgs, WorldArgs};
 use super::host::{self, Walk};
 use super::run::{answer_of, outcome};
-use super::{Answer, print, record};
+use super::terminal::{self, print};
+use super::{Answer, record};
 use crate::app::writer::Writer;
-use crate::app::{BadInput, Console, Purpose};
+use crate::app::{Error, Purpose};
 use crate::lua::Runtime;
 use crate::picture::View;
 
@@ -20,12 +21,12 @@ const BUNDLE: [(&str, &str); 4] = [
     (CONFIG, "# Settings over the built-in ones go here.\n"),
 ];
 
-pub fn run(args: &DemoArgs) -> Result<Answer, BadInput> {
+pub fn run(args: &DemoArgs) -> Result<Answer, Error> {
     let within = |name: &str| args.into.join(name);
     let mut writer = Writer::default();
     // A file that is there already may have been changed on purpose.
     for (name, text) in BUNDLE.into_iter().filter(|(name, _)| !within(name).exists()) {
-        writer.write(&within(name), text.as_bytes(), |_| false, &mut Console::default())?;
+        writer.write(&within(name), text.as_bytes(), |_| false, &mut terminal::console())?;
     }
     let waypoints = Some(within("waypoints/depot.toml"));
     let world = WorldArgs {

@@ -2,16 +2,17 @@
 
 use serde_json::json;
 
+use super::Answer;
 use super::args::GenerateArgs;
 use super::route::parse_end;
-use super::{Answer, print};
+use super::terminal::print;
 use crate::app::report::contents;
-use crate::app::{BadInput, Purpose, Session};
+use crate::app::{Error, Purpose, Session};
 use crate::geometry::Vec3;
 use crate::lua::Runtime;
 use crate::picture::View;
 
-pub fn run(args: &GenerateArgs) -> Result<Answer, BadInput> {
+pub fn run(args: &GenerateArgs) -> Result<Answer, Error> {
     let mut session =
         args.world.open(if args.fresh { Purpose::Replace } else { Purpose::Extend }, args.output.json)?;
     args.output.check(&session)?;
@@ -28,11 +29,11 @@ pub fn run(args: &GenerateArgs) -> Result<Answer, BadInput> {
     let mut session = runtime.session();
     session.save(0)?;
     args.output.draw(&mut session, View::default())?;
-    let count = session.world.navigators[0].graph.len();
+    let count = session.world.classes[0].graph.len();
     if args.budget.is_some_and(|budget| count > budget.get()) {
         session.console.warn("the budget is exceeded, since more waypoints than that were edited by hand");
     }
-    let (file, graph) = (session.graph_path(0).display(), &session.world.navigators[0].graph);
+    let (file, graph) = (session.graph_path(0).display(), &session.world.classes[0].graph);
     if args.output.json {
         print(
             json!({ "file": file.to_string(), "waypoints": count, "links": graph.link_count(), "coverage": coverage }),
@@ -44,6 +45,6 @@ pub fn run(args: &GenerateArgs) -> Result<Answer, BadInput> {
 }
 
 /// The position that `--from` gives.
-pub fn start(session: &Session, text: Option<&str>) -> Result<Option<Vec3>, BadInput> {
-    text.map(|text| Ok(parse_end(&session.world.navigators[0], "--from", text)?.1.pos)).transpose()
+pub fn start(session: &Session, text: Option<&str>) -> Result<Option<Vec3>, Error> {
+    text.map(|text| Ok(parse_end(&session.world, "--from", text)?.1.pos)).transpose()
 }

@@ -12,13 +12,15 @@ mod record;
 mod restore;
 mod route;
 mod run;
+mod terminal;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::app::{BadInput, Console, stdout_failure};
+use crate::app::Error;
 use args::{Cli, Command};
+use terminal::print;
 
 /// Lua lets calls through Rust nest 200 deep, which a main thread's stack may not hold.
 const STACK_BYTES: usize = 64 << 20;
@@ -37,7 +39,7 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli.command,
         Err(mistake) if mistake.use_stderr() => mistake.exit(),
         Err(help) => {
-            Console::default().note_output(help.print());
+            terminal::record_stdout_result(help.print());
             return exit_code(Ok(Answer::Yes));
         }
     };
@@ -66,14 +68,12 @@ fn execute(command: Command) -> ExitCode {
     exit_code(outcome)
 }
 
-fn exit_code(outcome: Result<Answer, BadInput>) -> ExitCode {
-    let outcome =
-        outcome.and_then(|answer| stdout_failure().map_or(Ok(answer), |why| Err(BadInput(why.into()))));
-    match outcome {
+fn exit_code(outcome: Result<Answer, Error>) -> ExitCode {
+    match outcome.and_then(|answer| terminal::check_stdout().map(|()| answer)) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
-        Err(BadInput(message)) => {
-            Console::default().error(&message);
+        Err(message) => {
+            terminal::console().error(message);
             ExitCode::from(2)
         }
     }
@@ -84,8 +84,4 @@ fn print_completions(shell: clap_complete::Shell) -> Answer {
     clap_complete::generate(shell, &mut Cli::command(), "waypost", &mut script);
     print(String::from_utf8_lossy(&script).trim_end());
     Answer::Yes
-}
-
-fn print(text: impl ToString) {
-    Console::default().print(&text.to_string());
 }

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::{Answer, print};
+use super::Answer;
+use super::terminal::{self, print};
+use crate::app::Error;
 use crate::app::writer::Writer;
-use crate::app::{BadInput, Console};
 use crate::formats::config::DEFAULTS;
 use crate::lua::DEFINITIONS;
 
@@ -30,19 +31,19 @@ const FILES: [(&str, &[u8]); 16] = [
     ),
 ];
 
-pub fn run(folder: &Path) -> Result<Answer, BadInput> {
+pub fn run(folder: &Path) -> Result<Answer, Error> {
     let config = config();
     let all = FILES.into_iter().chain([("config/waypost.toml", config.as_bytes())]);
     let all: Vec<_> = all.map(|(name, bytes)| (folder.join(name), bytes)).collect();
     if let Some((path, _)) = all.iter().find(|(path, _)| path.exists()) {
-        return Err(BadInput(format!(
+        return Err(Error::InvalidRequest(format!(
             "{}: it exists already, so nothing was made; name another folder",
             path.display()
         )));
     }
     let mut writer = Writer::default();
     for (path, bytes) in &all {
-        writer.write(path, bytes, |_| false, &mut Console::default())?;
+        writer.write(path, bytes, |_| false, &mut terminal::console())?;
     }
     print(format!(
         "Made {0}. Try:\n\n  cd {0}\n  waypost run maps/depot.gltf scripts/main.lua\n  waypost repl maps/depot.gltf scripts/patrol.lua\n\n\

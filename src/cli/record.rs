@@ -2,21 +2,22 @@
 
 use serde_json::json;
 
+use super::Answer;
 use super::args::RecordArgs;
 use super::host::{self, Walk};
 use super::run::answer_of;
-use super::{Answer, print};
+use super::terminal::{self, print};
 use crate::app::report::contents;
-use crate::app::{BadInput, Console, Purpose, Session};
+use crate::app::{Error, Purpose, Session};
 use crate::lua::Runtime;
 use crate::picture::View;
 use crate::viewer;
 
-pub fn run(args: &RecordArgs) -> Result<Answer, BadInput> {
+pub fn run(args: &RecordArgs) -> Result<Answer, Error> {
     let purpose = if args.fresh { Purpose::Replace } else { Purpose::Extend };
     let session = match args.walk {
         Some(_) => args.world.open(purpose, args.output.json)?,
-        None => Session::open(args.world.sources(), purpose, Console::transcribing())?,
+        None => Session::open(args.world.sources(), purpose, terminal::console().transcribing())?,
     };
     let runtime = Runtime::new(session, args.script.as_deref())?;
     if let Some(walk) = &args.walk {
@@ -30,7 +31,7 @@ pub fn run(args: &RecordArgs) -> Result<Answer, BadInput> {
 
     let mut session = runtime.session();
     args.output.draw(&mut session, View { trail: &trail, ..View::default() })?;
-    let graph = &session.world.navigators[0].graph;
+    let graph = &session.world.classes[0].graph;
     if args.output.json {
         let (file, output) = (session.graph_path(0).to_string_lossy(), &session.console.captured);
         print(
@@ -42,9 +43,11 @@ pub fn run(args: &RecordArgs) -> Result<Answer, BadInput> {
     Ok(answer_of(&runtime))
 }
 
-fn in_browser(runtime: &Runtime, args: &RecordArgs) -> Result<Answer, BadInput> {
+fn in_browser(runtime: &Runtime, args: &RecordArgs) -> Result<Answer, Error> {
     if args.output.json {
-        return Err(BadInput("--json needs --walk, since the viewer has to print its address".into()));
+        return Err(Error::InvalidRequest(
+            "--json needs --walk, since the viewer has to print its address".into(),
+        ));
     }
     host::view(
         runtime,
@@ -55,6 +58,6 @@ fn in_browser(runtime: &Runtime, args: &RecordArgs) -> Result<Answer, BadInput> 
 }
 
 pub fn summary(session: &Session, samples: usize) -> String {
-    let graph = &session.world.navigators[0].graph;
+    let graph = &session.world.classes[0].graph;
     format!("Recorded {samples} samples. {} has {}.", session.graph_path(0).display(), contents(graph))
 }

@@ -1,11 +1,12 @@
 //! `waypost restore`.
 
+use super::Answer;
 use super::args::RestoreArgs;
-use super::{Answer, print};
+use super::terminal::print;
 use crate::app::report::contents;
-use crate::app::{BadInput, Purpose};
+use crate::app::{Error, Purpose};
 
-pub fn run(args: &RestoreArgs) -> Result<Answer, BadInput> {
+pub fn run(args: &RestoreArgs) -> Result<Answer, Error> {
     let mut session = args.world.open(Purpose::Restore, false)?;
     if args.discard {
         for backup in session.discard_left_drafts(0)? {
@@ -17,7 +18,7 @@ pub fn run(args: &RestoreArgs) -> Result<Answer, BadInput> {
     session.restore(0)?;
     session.save(0)?;
     session.finish()?;
-    let graph = contents(&session.world.navigators[0].graph);
+    let graph = contents(&session.world.classes[0].graph);
     print(format!("The edits are saved. {} has {graph}.", session.graph_path(0).display()));
     Ok(Answer::Yes)
 }

@@ -1,66 +1,71 @@
 //! `waypost route`.
 
 use super::args::RouteArgs;
-use super::{Answer, alone, print};
-use crate::app::{BadInput, Purpose, Question};
-use crate::bots::Via;
-use crate::formats::suggestion;
+use super::terminal::print;
+use super::{Answer, alone};
+use crate::app::commands::options::RouteOptions;
+use crate::app::commands::routing::{self, Found, RouteRequest};
+use crate::app::commands::target::Target;
+use crate::app::{Error, Purpose};
+use crate::bots::{Goal, Via};
 use crate::formats::text::number;
 use crate::nav::grid::Located;
 use crate::picture::{Layer, View};
-use crate::waypoints::{End, Navigator, WaypointId};
+use crate::world::World;
 
-pub fn run(args: &RouteArgs) -> Result<Answer, BadInput> {
+pub fn run(args: &RouteArgs) -> Result<Answer, Error> {
     if let Some(graph) = alone::graph_of(&args.world)? {
         return alone::route(&graph, args);
     }
     let mut session = args.world.open(Purpose::Use, false)?;
-    let navigator = &session.world.navigators[0];
-    let (from, to) = (parse_end(navigator, "FROM", &args.from)?, parse_end(navigator, "TO", &args.to)?);
-    let through = args.through.as_ref().map(|text| parse_end(navigator, "--through", text)).transpose()?;
-    let (via, through) = (args.via.unwrap_or(Via::usual(navigator)), through.map(|(_, point)| point));
-    let question = Question { ends: [from.0, to.0], points: [from.1, to.1], through, via };
-    if args.via.is_none_or(|via| via == Via::Waypoints) && navigator.physics().level.room.is_none() {
+    let (from, _) = parse_end(&session.world, "FROM", &args.from)?;
+    let (to, _) = parse_end(&session.world, "TO", &args.to)?;
+    let through = match &args.through {
+        Some(text) => Some(parse_end(&session.world, "--through", text)?.1),
+        None => None,
+    };
+    if args.via.is_none_or(|via| via == Via::Waypoints) && session.world.level.room.is_none() {
         session.warn_if_no_graph(0);
     }
 
-    let finding = question.ask(&mut session.world.navigators[0])?;
-    let (layer, field) = match via {
-        Via::Waypoints => (Layer::Waypoints, None),
-        Via::Grid => (Layer::Navcells, None),
-        Via::Flow => (Layer::Arrows, Some(question.field())),
-    };
+    let options = RouteOptions { via: args.via, ..RouteOptions::default() };
+    let answer = routing::route(&session.world, &RouteRequest { class: 0, from, to, options })?;
     if args.output.json {
-        print(finding.json(session.world.level.frame));
+        print(answer.json(&session.world, through));
     } else {
-        print(finding.text);
+        print(answer.explain(&session.world, through));
+    }
+    for &pos in answer.unseen_ends() {
+        session.warn_of_unseen_end(pos);
     }
 
-    let routes = Vec::from_iter(finding.route);
-    routes.iter().flat_map(|route| &route.unseen_ends).for_each(|&pos| session.warn_of_unseen_end(pos));
-    args.output
-        .draw(&mut session, View { layer, routes: &routes, field: field.as_ref(), ..View::default() })?;
-    Ok(if routes.is_empty() { Answer::No } else { Answer::Yes })
+    let route = answer.route(&session.world);
+    let (layer, field) = match &answer.found {
+        Found::Waypoints { .. } => (Layer::Waypoints, None),
+        Found::Grid(_) => (Layer::Navcells, None),
+        Found::Flow { field, .. } => (Layer::Arrows, Some(field)),
+    };
+    args.output.draw(&mut session, View { layer, routes: route.as_slice(), field, ..View::default() })?;
+    Ok(if route.is_some() { Answer::Yes } else { Answer::No })
 }
 
-/// An end, and where it is.
-pub fn parse_end(navigator: &Navigator, role: &str, text: &str) -> Result<(End, Located), BadInput> {
-    let level = &navigator.physics().level;
-    let bad = |cause: String| BadInput(format!("{role} `{text}`: {cause}"));
-    let pos = if let Some(place) = level.place(text) {
-        navigator.physics().berth(place.pos).unwrap_or(place.pos)
-    } else if let Ok(id) = text.parse().map(WaypointId) {
-        let waypoint = navigator.waypoint(id).map_err(|error| bad(error.describe(navigator)))?;
-        return Ok((End::Waypoint(id), waypoint.pos.into()));
-    } else if text.contains(',') {
-        level.frame.inward(parse_position(text).map_err(bad)?)
-    } else {
-        return Err(bad(format!(
-            "this is not x,y,z, and no place has that name; {}",
-            suggestion(text, level.place_names())
-        )));
+/// Reads a place's name, a waypoint's id or `x,y,z`. Gives the goal, and where it is.
+pub fn parse_end(world: &World, argument: &'static str, text: &str) -> Result<(Goal, Located), Error> {
+    let invalid = |cause: String| Error::InvalidRequest(format!("{argument} `{text}`: {cause}"));
+    let target = match text.parse() {
+        _ if world.level.place(text).is_some() => Target::from(text),
+        Ok(id) => Target::Waypoint(id),
+        Err(_) if text.contains(',') => Target::Point(parse_position(text).map_err(invalid)?),
+        Err(_) => Target::from(text),
     };
-    Ok((End::Position(pos), Located { pos, zone: level.place(text).and_then(|place| place.zone) }))
+    let goal = target.resolve(argument, &world.classes[0]).map_err(|error| match error {
+        Error::UnknownPlace { suggestion, .. } => {
+            invalid(format!("this is not x,y,z, and no place has that name; {suggestion}"))
+        }
+        error => error,
+    })?;
+    let located = routing::locate(world, 0, &goal).map_err(|error| invalid(error.to_string()))?;
+    Ok((goal, located))
 }
 
 pub fn parse_position(text: &str) -> Result<[f64; 3], String> {

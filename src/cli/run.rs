@@ -3,14 +3,15 @@
 use serde_json::{Value, json};
 
 use super::args::{ReplArgs, RunArgs, ServeArgs, ViewArgs};
-use super::{Answer, host, print};
-use crate::app::{BadInput, Console, Purpose, Session, Sources};
+use super::terminal::{self, print};
+use super::{Answer, host};
+use crate::app::{Error, Purpose, Session, Sources};
 use crate::lua::Runtime;
 use crate::picture::View;
 use crate::serve;
 use crate::serve::client::Connection;
 
-pub fn run(args: &RunArgs) -> Result<Answer, BadInput> {
+pub fn run(args: &RunArgs) -> Result<Answer, Error> {
     let runtime = Runtime::new(args.world.open(Purpose::Use, args.output.json)?, Some(&args.script))?;
     args.output.check(&runtime.session())?;
     if args.watch {
@@ -32,7 +33,7 @@ pub fn run(args: &RunArgs) -> Result<Answer, BadInput> {
     Ok(if args.watch { Answer::Yes } else { answer_of(&runtime) })
 }
 
-pub fn repl(args: &ReplArgs) -> Result<Answer, BadInput> {
+pub fn repl(args: &ReplArgs) -> Result<Answer, Error> {
     let Some(world) = &args.world else {
         return host::attach(args.attach.as_deref().unwrap_or_default()).map(|()| Answer::Yes);
     };
@@ -42,11 +43,11 @@ pub fn repl(args: &ReplArgs) -> Result<Answer, BadInput> {
     Ok(Answer::Yes)
 }
 
-pub fn view(args: &ViewArgs) -> Result<Answer, BadInput> {
+pub fn view(args: &ViewArgs) -> Result<Answer, Error> {
     match &args.world {
         Some(world) => {
             let sources = Sources { is_for_viewing: true, ..world.sources() };
-            let session = Session::open(sources, Purpose::Use, Console::transcribing())?;
+            let session = Session::open(sources, Purpose::Use, terminal::console().transcribing())?;
             host::view(&Runtime::new(session, args.script.as_deref())?, args.browser.options())?
         }
         None => {
@@ -57,13 +58,13 @@ pub fn view(args: &ViewArgs) -> Result<Answer, BadInput> {
             let is_local = address.strip_prefix("http://127.0.0.1:").is_some_and(|rest| {
                 rest.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '/')
             });
-            host::show(address, is_local && !args.browser.no_open, &mut Console::default());
+            host::show(address, is_local && !args.browser.no_open, &mut terminal::console());
         }
     }
     Ok(Answer::Yes)
 }
 
-pub fn serve(args: &ServeArgs) -> Result<Answer, BadInput> {
+pub fn serve(args: &ServeArgs) -> Result<Answer, Error> {
     let runtime = Runtime::new(args.world.open(Purpose::Use, false)?, args.script.as_deref())?;
     let (token, stdio) = (
         args.token.clone().or_else(|| std::env::var("WAYPOST_TOKEN").ok()),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::files::real_path;
-use crate::app::{Session, USUAL_CONFIG};
+use crate::app::{DEFAULT_CONFIG, Session};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -22,11 +22,12 @@ impl Access {
         let granted =
             session.config.scripts.folders.iter().map(|folder| session.sources.beside_config(folder));
         let own = script.map(|script| script.with_file_name("."));
-        let roots = [PathBuf::from(".")].into_iter().chain(own).chain(granted);
-        let configs = session.sources.config.iter().map(PathBuf::as_path).chain([Path::new(USUAL_CONFIG)]);
+        let roots = session.sources.in_project(".").into_iter().chain(own).chain(granted);
+        let configs =
+            session.sources.config.clone().into_iter().chain(session.sources.in_project(DEFAULT_CONFIG));
         Self {
             roots: roots.filter_map(|root| real_path(&root)).collect(),
-            configs: configs.filter_map(real_path).collect(),
+            configs: configs.filter_map(|path| real_path(&path)).collect(),
         }
     }
 

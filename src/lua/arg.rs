@@ -8,8 +8,9 @@ use mlua::{Error, Function, Result, Table, Value};
 
 use super::access::Mode;
 use super::call::Call;
-use crate::app::BadInput;
-use crate::bots::{Bot, BotId};
+use crate::app;
+use crate::app::commands::routing;
+use crate::bots::{Bot, BotId, Goal};
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
 use crate::geometry::{Vec3, is_usable};
@@ -21,6 +22,7 @@ use crate::waypoints::{End, WaypointId};
 const LONGEST_TEXT: usize = 4096;
 
 /// Tables are read raw, so that checking an argument never runs a script's code.
+#[derive(Clone)]
 pub struct Arg<'a> {
     pub(super) call: &'a Call<'a>,
     pub(super) role: &'static str,
@@ -55,14 +57,14 @@ impl Arg<'_> {
     }
 
     /// A path, or why the script may not use it.
-    pub fn path(&self, mode: Mode) -> Result<std::result::Result<PathBuf, BadInput>> {
+    pub fn path(&self, mode: Mode) -> Result<std::result::Result<PathBuf, app::Error>> {
         let path = PathBuf::from(self.text()?);
         // What is checked must be just what is opened.
         self.value
             .as_string()
             .and_then(|text| text.to_str().ok())
             .ok_or_else(|| self.wrong("valid UTF-8"))?;
-        Ok(self.call.context.access.check(&path, mode).map(|()| path).map_err(BadInput))
+        Ok(self.call.context.access.check(&path, mode).map(|()| path).map_err(app::Error::InvalidRequest))
     }
 
     pub fn choice(&self, choices: &[&str]) -> Result<usize> {
@@ -86,6 +88,14 @@ impl Arg<'_> {
     pub fn list<T>(&self, read: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
         let items = self.value.as_table().ok_or_else(|| self.wrong("a list"))?.sequence_values();
         items.map(|value| read(&Self { value: value?, role: "each item of", ..*self })).collect()
+    }
+
+    pub fn number(&self) -> Result<f64> {
+        number(&self.value).ok_or_else(|| self.wrong("a number"))
+    }
+
+    pub fn whole(&self) -> Result<u32> {
+        whole(&self.value).ok_or_else(|| self.wrong("a whole number"))
     }
 
     /// A length or a time.
@@ -121,11 +131,32 @@ impl Arg<'_> {
 
     /// The id of a waypoint that exists.
     pub fn waypoint(&self, class: usize) -> Result<WaypointId> {
-        let (id, navigator) = (self.id()?, self.call.navigator(class));
-        let stale = |error: crate::authoring::EditError| {
-            self.call.error(format!("{} `{}`: {}", self.role, self.name, error.describe(&navigator)))
-        };
-        navigator.waypoint(id).map(|_| id).map_err(stale)
+        let id = self.id()?;
+        match self.call.class_nav(class).graph.waypoint(id) {
+            Ok(_) => Ok(id),
+            Err(unknown) => Err(self.call.error(format!("{} `{}`: {unknown}", self.role, self.name))),
+        }
+    }
+
+    /// A position, a waypoint's id, a bot, an obstruction or a flow field.
+    pub fn goal(&self, class: usize) -> Result<Goal> {
+        Ok(if self.is_bot() {
+            Goal::Bot(self.bot()?)
+        } else if self.is_obstruction() {
+            Goal::Obstruction(self.obstruction_id()?)
+        } else if self.is_field() {
+            Goal::Field(self.flow_field()?.goals)
+        } else if number(&self.value).is_some() {
+            Goal::Waypoint(self.waypoint(class)?)
+        } else {
+            Goal::Position(self.located()?)
+        })
+    }
+
+    /// Where a goal is now.
+    pub fn point(&self, class: usize) -> Result<Located> {
+        let goal = self.goal(class)?;
+        self.call.check(routing::locate(&self.call.session().world, class, &goal))
     }
 
     /// A position or a waypoint.

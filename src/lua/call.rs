@@ -1,20 +1,20 @@
 //! One call from Lua: its arguments, checked, with errors that name the argument and the line.
 
-use std::cell::RefMut;
+use std::cell::{Ref, RefMut};
 use std::fmt::Display;
 
 use mlua::{Error, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
 
 use super::arg::{Arg, show};
 use super::{Context, errors};
-use crate::app::{BadInput, Session};
+use crate::app::{self, Session};
 use crate::bots::Bot;
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
 use crate::geometry::Vec3;
 use crate::nav::flow::Flow;
 use crate::nav::grid::{Located, Pathfinder};
-use crate::waypoints::Navigator;
+use crate::world::ClassNav;
 
 pub struct Call<'a> {
     pub lua: &'a Lua,
@@ -29,16 +29,24 @@ impl<'a> Call<'a> {
         self.context.session.borrow_mut()
     }
 
-    pub fn navigator(&self, class: usize) -> RefMut<'a, Navigator> {
-        RefMut::map(self.session(), |session| &mut session.world.navigators[class])
+    pub fn class_nav(&self, class: usize) -> RefMut<'a, ClassNav> {
+        RefMut::map(self.session(), |session| &mut session.world.classes[class])
     }
 
-    pub fn grid(&self, class: usize) -> Result<RefMut<'a, Pathfinder>> {
-        let mut refusal = String::new();
-        let grid = RefMut::filter_map(self.navigator(class), |navigator| {
-            navigator.grid().map_err(|why| refusal = why.0).ok()
-        });
-        grid.ok().ok_or_else(|| self.error(refusal))
+    pub fn grid(&self, class: usize) -> Result<Ref<'a, Pathfinder>> {
+        self.check(self.class_nav(class).nav.grid().map(drop).map_err(app::Error::from))?;
+        let session = self.context.session.borrow();
+        Ok(Ref::map(session, |session| {
+            session.world.classes[class].nav.built_grid().expect("it was just built")
+        }))
+    }
+
+    /// Raises a command's error in the script.
+    pub fn check<T>(&self, outcome: std::result::Result<T, app::Error>) -> Result<T> {
+        outcome.map_err(|error| match error {
+            app::Error::InvalidArgument { .. } => self.error(format!("option {error}")),
+            _ => self.error(error),
+        })
     }
 
     /// Acts on the bot whose method this is.
@@ -53,9 +61,9 @@ impl<'a> Call<'a> {
         self.session().world.bot(id).map(look).ok_or_else(|| self.error("the bot has been removed"))
     }
 
-    pub fn with_flow<T>(&self, class: usize, action: impl FnOnce(&mut Flow, &Pathfinder) -> T) -> Result<T> {
-        let outcome = self.navigator(class).flow().map(|(flow, grid)| action(flow, grid));
-        outcome.map_err(|why| self.error(why.0))
+    pub fn with_flow<T>(&self, class: usize, action: impl FnOnce(&Flow, &Pathfinder) -> T) -> Result<T> {
+        let nav = &self.class_nav(class).nav;
+        Ok(action(&nav.flow, self.check(nav.grid().map_err(app::Error::from))?))
     }
 
     pub fn arg(&self, index: usize, name: &'static str) -> Arg<'_> {
@@ -123,13 +131,13 @@ impl<'a> Call<'a> {
 
     /// The same as [`Self::file_outcome`], with a warning: a script that ignores the result must not
     /// leave its user believing that the file was written.
-    pub fn write_outcome(&self, outcome: std::result::Result<(), BadInput>) -> Result<MultiValue> {
-        self.file_outcome(outcome.inspect_err(|BadInput(why)| self.session().console.warn(why)))
+    pub fn write_outcome(&self, outcome: std::result::Result<(), app::Error>) -> Result<MultiValue> {
+        self.file_outcome(outcome.inspect_err(|error| self.session().console.warn(error)))
     }
 
     /// `true`, or `nil` and what was wrong with the file.
-    pub fn file_outcome(&self, outcome: std::result::Result<(), BadInput>) -> Result<MultiValue> {
-        outcome.map_or_else(|BadInput(why)| self.none(why), |()| self.give(true))
+    pub fn file_outcome(&self, outcome: std::result::Result<(), app::Error>) -> Result<MultiValue> {
+        outcome.map_or_else(|why| self.none(why), |()| self.give(true))
     }
 }
 
@@ -149,19 +157,25 @@ impl<'a> Options<'a> {
         Ok(self.get(name, Arg::boolean)?.unwrap_or(usual))
     }
 
-    /// The index of the navigator for the option `class`.
-    pub fn class(&self) -> Result<usize> {
-        let Some(name) = self.get("class", Arg::text)? else { return Ok(0) };
-        let index = self.call.session().class_index(&name);
-        index.map_err(|BadInput(why)| self.call.error(why))
+    /// Each option that the table has.
+    pub fn given(&self) -> impl Iterator<Item = Arg<'a>> {
+        self.given.iter().map(|(name, value)| Arg {
+            call: self.call,
+            role: "option",
+            name,
+            value: value.clone(),
+        })
     }
 
-    /// The same; but with no such option, the class of `mover` if that is a bot.
+    /// The index of the class that the option `class` names.
+    pub fn class(&self) -> Result<usize> {
+        self.call.check(self.call.session().class_for(self.get("class", Arg::text)?.as_deref(), None))
+    }
+
+    /// As [`Self::class`]; but with no such option, the class of `mover` if that is a bot.
     pub fn class_for(&self, mover: &Arg) -> Result<usize> {
-        if !mover.is_bot() || self.get("class", Arg::text)?.is_some() {
-            return self.class();
-        }
-        let id = mover.bot()?;
-        Ok(self.call.session().world.class_of(id).unwrap_or(0))
+        let name = self.get("class", Arg::text)?;
+        let bot = if mover.is_bot() { Some(mover.bot()?) } else { None };
+        self.call.check(self.call.session().class_for(name.as_deref(), bot))
     }
 }

@@ -10,7 +10,7 @@ use mlua::{Lua, Result, Table};
 
 use super::scheduler::{JobId, Origin, Owner};
 use super::{Context, compile};
-use crate::app::BadInput;
+use crate::app::Error;
 use crate::app::files::{self, Stamp};
 use crate::bots::BotId;
 use crate::level::ObstructionId;
@@ -44,12 +44,7 @@ impl Context {
     /// Runs the script up to its first wait, and says whether that went without an error.
     ///
     /// With `may_refuse`, a load that did not is taken back.
-    pub(super) fn load(
-        &self,
-        lua: &Lua,
-        path: &Path,
-        may_refuse: bool,
-    ) -> std::result::Result<bool, BadInput> {
+    pub(super) fn load(&self, lua: &Lua, path: &Path, may_refuse: bool) -> std::result::Result<bool, Error> {
         let known = std::mem::take(&mut self.loads.borrow_mut().sources);
         self.note_source(path);
         let outcome = files::read_text(path).map(|source| {

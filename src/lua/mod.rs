@@ -17,6 +17,7 @@ mod profile;
 mod prompt;
 mod reference;
 mod reload;
+mod request;
 mod scheduler;
 #[cfg(test)]
 mod tests;
@@ -34,7 +35,7 @@ pub use guard::interrupt;
 pub use prompt::is_unfinished;
 pub use reference::DEFINITIONS;
 
-use crate::app::{BadInput, Session, Urgency};
+use crate::app::{Error, Session, Urgency};
 use crate::formats::config::ScriptSettings;
 use crate::geometry::{Frame, Vec3};
 use crate::nav::navcells::Spot;
@@ -141,11 +142,11 @@ pub struct Runtime {
 
 impl Runtime {
     /// [`Self::start`] runs the script.
-    pub fn new(mut session: Session, script: Option<&Path>) -> Result<Self, BadInput> {
+    pub fn new(mut session: Session, script: Option<&Path>) -> Result<Self, Error> {
         if let Some(script) = script {
             session.writer.protect(script, "script");
         }
-        let runtime = Self::build(session, script).map_err(|error| BadInput(errors::message(&error)))?;
+        let runtime = Self::build(session, script).map_err(|error| Error::Script(errors::message(&error)))?;
         for policy in Policy::ALL {
             runtime.set_policy(policy, runtime.read_policy(policy, runtime.policy_path(policy))?);
         }
@@ -203,7 +204,7 @@ impl Runtime {
     }
 
     /// Runs the script, if there is one, up to its first wait. A mistake in it is reported, not returned.
-    pub fn start(&self) -> Result<(), BadInput> {
+    pub fn start(&self) -> Result<(), Error> {
         self.context.script.iter().try_for_each(|path| self.context.load(&self.lua, path, false).map(drop))
     }
 
@@ -245,7 +246,7 @@ impl Runtime {
     }
 
     pub fn wants_to_quit(&self) -> bool {
-        self.context.quitting.get() || self.session().console.closed
+        self.context.quitting.get() || self.session().console.sink.is_closed()
     }
 
     /// Whether any script has raised an error that nothing caught.
@@ -263,7 +264,7 @@ impl Runtime {
     }
 
     /// Ends any recording, makes the saves that were waiting, and tells how often errors repeated.
-    pub fn finish(&self) -> Result<(), BadInput> {
+    pub fn finish(&self) -> Result<(), Error> {
         // Ending a recording takes a while, and a run that was told to end may not be given that long.
         self.session().keep_unsaved(Urgency::Now);
         self.stop_recording();

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::scheduler::Duty;
 use super::values::{from_json, record};
 use super::{Context, Runtime, errors};
-use crate::app::BadInput;
+use crate::app;
 use crate::bots::BotId;
 
 /// A table that holds itself runs into one of these.
@@ -135,7 +135,7 @@ impl Runtime {
         &self,
         name: &str,
         function: impl Fn(Vec<Json>) -> std::result::Result<Json, String> + 'static,
-    ) -> std::result::Result<(), BadInput> {
+    ) -> std::result::Result<(), app::Error> {
         let (context, title) = (self.context.clone(), name.to_owned());
         let wrapped = self.lua.create_function(move |lua, args: MultiValue| {
             let outcome = function(context.all_to_json(&args)?);
@@ -146,6 +146,6 @@ impl Runtime {
         });
         wrapped
             .and_then(|wrapped| self.lua.globals().raw_set(name, wrapped))
-            .map_err(|error| BadInput(errors::message(&error)))
+            .map_err(|error| app::Error::Script(errors::message(&error)))
     }
 }

@@ -8,7 +8,8 @@ use mlua::{IntoLuaMulti, Table};
 use super::scheduler::Origin;
 use super::values::record;
 use super::{OWN_CHUNK, Runtime, compile, errors};
-use crate::app::{BadInput, Sources, files};
+use crate::app::commands::checks::{self, Point};
+use crate::app::{Error, Sources, files};
 use crate::formats::config::{Config, Rule};
 use crate::formats::walk::Entry;
 use crate::geometry::Vec3;
@@ -66,17 +67,26 @@ impl Runtime {
         }
     }
 
+    /// Feeds a game's sample to the recorder, and starts that if need be. With no `seconds`, the walk starts anew here.
+    pub fn record_sample(&self, seconds: Option<f64>, pos: Point) -> Result<(), Error> {
+        let feet = checks::position("pos", pos, self.context.frame)?;
+        checks::length("dt", seconds)?;
+        self.session().check_writable(0)?;
+        if (self.is_recording() || self.start_recording(None))
+            && self.record(Entry::Sample { elapsed: seconds, pos }, |_| feet)
+        {
+            return Ok(());
+        }
+        Err(Error::Script("the recorder failed".into()))
+    }
+
     pub fn stop_recording(&self) {
         self.context.recording.set(false);
         self.tell_recorder("stop", ());
     }
 
     /// Runs the generator to its end, and gives the coverage. `None` if the script failed.
-    pub fn generate(
-        &self,
-        budget: Option<NonZeroUsize>,
-        from: Option<Vec3>,
-    ) -> Result<Option<f64>, BadInput> {
+    pub fn generate(&self, budget: Option<NonZeroUsize>, from: Option<Vec3>) -> Result<Option<f64>, Error> {
         let errors = self.error_count();
         let run = || {
             let (context, lua) = (&self.context, &self.lua);
@@ -93,10 +103,8 @@ impl Runtime {
             }
             Ok((outcome.raw_get("coverage")?, outcome.raw_get("reason")?))
         };
-        match run().map_err(|error: mlua::Error| BadInput(errors::message(&error)))? {
-            (None, Some::<String>(why)) => {
-                Err(BadInput(format!("{}: {why}", self.session().sources.level.display())))
-            }
+        match run().map_err(|error: mlua::Error| Error::Script(errors::message(&error)))? {
+            (None, Some::<String>(why)) => Err(Error::bad_file(&self.session().sources.level, why)),
             (coverage, _) => Ok(Some(coverage.unwrap_or(0.0)).filter(|_| self.error_count() == errors)),
         }
     }
@@ -108,7 +116,7 @@ impl Runtime {
     }
 
     /// Runs the user's copy of a policy, or else the built-in one, and gives its table of functions.
-    pub(super) fn read_policy(&self, policy: Policy, path: Option<PathBuf>) -> Result<Table, BadInput> {
+    pub(super) fn read_policy(&self, policy: Policy, path: Option<PathBuf>) -> Result<Table, Error> {
         let (name, source) = match path {
             Some(path) => {
                 self.session().writer.protect(&path, policy.name());
@@ -118,10 +126,10 @@ impl Runtime {
         };
         let compiled =
             self.globals_for(policy).and_then(|globals| compile(&self.lua, &name, &source, Some(&globals)));
-        let chunk = compiled.map_err(|error| BadInput(errors::message(&error)))?;
+        let chunk = compiled.map_err(|error| Error::Script(errors::message(&error)))?;
         let module = self.context.call::<Table>(&self.lua, chunk, &Origin::default(), ());
         module.ok_or_else(|| {
-            BadInput(format!("{}: the {} must return its table of functions", &name[1..], policy.name()))
+            Error::Script(format!("{}: the {} must return its table of functions", &name[1..], policy.name()))
         })
     }
 

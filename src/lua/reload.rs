@@ -7,7 +7,7 @@ use mlua::Table;
 use super::policies::Policy;
 use super::{Limits, Runtime, errors};
 use crate::app::files::Stamp;
-use crate::app::{BadInput, Tone};
+use crate::app::{Error, Tone};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
@@ -36,10 +36,10 @@ impl Runtime {
             match self.reload_part(part) {
                 Ok(Some(what)) => self.announce(what, &path),
                 Ok(None) => {}
-                Err(BadInput(why)) => self
+                Err(why) => self
                     .session()
                     .console
-                    .error(&format!("not reloaded, so the last good version carries on: {why}")),
+                    .error(format!("not reloaded, so the last good version carries on: {why}")),
             }
         }
     }
@@ -48,10 +48,13 @@ impl Runtime {
         let policies = Policy::ALL.map(|policy| Some((self.policy_path(policy)?, Part::Policy(policy))));
         let (session, loads) = (self.session(), self.context.loads.borrow());
         let level = session.level_files.iter().map(|path| (path.clone(), Part::Level));
-        let graphs = (0..session.world.navigators.len())
+        let graphs = (0..session.world.classes.len())
             .map(|class| (session.graph_path(class).into(), Part::Graph(class)));
         let scripts = loads.sources.keys().map(|path| (path.clone(), Part::Script));
-        [(session.sources.config_path().into(), Part::Config)]
+        session
+            .sources
+            .config_path()
+            .map(|path| (path, Part::Config))
             .into_iter()
             .chain(level)
             .chain(graphs)
@@ -61,7 +64,7 @@ impl Runtime {
     }
 
     /// The name of what was reloaded; `None` if nothing had really changed.
-    fn reload_part(&self, part: Part) -> Result<Option<&'static str>, BadInput> {
+    fn reload_part(&self, part: Part) -> Result<Option<&'static str>, Error> {
         match part {
             Part::Config => self.reopen(false).map(|()| Some("config")),
             Part::Level => self.reopen(true).map(|()| Some("level")),
@@ -76,19 +79,23 @@ impl Runtime {
         }
     }
 
-    fn reload_script(&self) -> Result<(), BadInput> {
+    fn reload_script(&self) -> Result<(), Error> {
         self.context.tell_counts();
 
         let Some(script) = &self.context.script else {
             // Only the prompt has required anything. With fresh globals, it reads each module again.
             self.context.loads.borrow_mut().sources.clear();
-            return self.context.internals.raw_remove("globals").map_err(|error| BadInput(error.to_string()));
+            return self
+                .context
+                .internals
+                .raw_remove("globals")
+                .map_err(|error| Error::Script(error.to_string()));
         };
         let worked = self.context.load(&self.lua, script, true)?;
-        worked.then_some(()).ok_or_else(|| BadInput(format!("{} failed as above", script.display())))
+        worked.then_some(()).ok_or_else(|| Error::Script(format!("{} failed as above", script.display())))
     }
 
-    fn reopen(&self, level_has_changed: bool) -> Result<(), BadInput> {
+    fn reopen(&self, level_has_changed: bool) -> Result<(), Error> {
         let old_rate = self.session().config.sim.tick_rate;
         let reopened = self.session().read_again(level_has_changed)?;
         let config = reopened.config.clone();
@@ -105,12 +112,12 @@ impl Runtime {
     }
 
     /// If any of them fails, whatever they did is taken back.
-    fn read_policies(&self, paths: Vec<(Policy, Option<PathBuf>)>) -> Result<Vec<(Policy, Table)>, BadInput> {
+    fn read_policies(&self, paths: Vec<(Policy, Option<PathBuf>)>) -> Result<Vec<(Policy, Table)>, Error> {
         if paths.is_empty() {
             // A checkpoint copies all that the scripts hold.
             return Ok(Vec::new());
         }
-        let bad_input = |error| BadInput(errors::message(&error));
+        let bad_input = |error| Error::Script(errors::message(&error));
         let checkpoint = self.context.checkpoint(&self.lua).map_err(bad_input)?;
         let read = |(policy, path)| Ok((policy, self.read_policy(policy, path)?));
         let modules = paths.into_iter().map(read).collect();

@@ -7,9 +7,8 @@ fn a_thousand_reloads_leave_nothing_behind() {
     let script = folder.path().join("flags.lua");
     std::fs::copy("scripts/samples/flags.lua", &script).unwrap();
     let (printer, notes) = std::sync::mpsc::channel();
-    let mut console = Console::capturing();
-    console.above_prompt = Some(printer);
-    let sources = Sources { level: "maps/depot.gltf".into(), ..Sources::default() };
+    let console = Console::new(move |_, line: &str| printer.send(line.to_owned()).unwrap()).capturing();
+    let sources = Sources { level: "maps/depot.gltf".into(), project: Some("".into()), ..Sources::default() };
     let runtime =
         Runtime::new(Session::open(sources, Purpose::Use, console).unwrap(), Some(&script)).unwrap();
     runtime.start().unwrap();

@@ -7,7 +7,6 @@ use super::scheduler::JobId;
 use crate::app::report;
 use crate::bots::BotId;
 use crate::geometry::Vec3;
-use crate::waypoints::Route;
 
 impl Context {
     pub(super) fn vector_of(&self, pos: Vec3) -> Result<Table> {
@@ -18,8 +17,7 @@ impl Context {
         self.new_vector.call((x, y, z))
     }
 
-    pub(super) fn route_of(&self, lua: &Lua, route: &Route) -> Result<Table> {
-        let report = report::Route::new(route, self.frame);
+    pub(super) fn route_of(&self, lua: &Lua, report: report::Route) -> Result<Table> {
         let points =
             report.points.into_iter().map(|point| self.own_vector(point)).collect::<Result<Vec<_>>>()?;
         let table = record!(
@@ -28,7 +26,8 @@ impl Context {
             cost = report.cost,
             points = points,
             ids = report.ids,
-            kinds = report.kinds
+            kinds = report.kinds,
+            reason = report.reason
         )?;
         table.set_metatable(Some(self.route.clone()))?;
         Ok(table)

@@ -25,7 +25,11 @@ pub struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn new(subject: &'a Subject<'a>) -> Option<Self> {
-        Some(Self { subject, grid: subject.navigator.built_grid()?, flow: RefCell::new(Flow::new(64 << 20)) })
+        Some(Self {
+            subject,
+            grid: subject.class_nav.nav.built_grid()?,
+            flow: RefCell::new(Flow::new(64 << 20)),
+        })
     }
 
     fn goals(&self) -> Option<&Goals> {
@@ -48,7 +52,7 @@ impl<'a> Fields<'a> {
             Layer::Portals
                 if self
                     .goals()
-                    .is_some_and(|goals| self.subject.navigator.fields.has_computed(goals, cell)) =>
+                    .is_some_and(|goals| self.subject.class_nav.nav.flow.has_computed(goals, cell)) =>
             {
                 Some(palette::COMPUTED)
             }

@@ -29,7 +29,7 @@ pub struct Floor {
 impl Floor {
     /// In 3D, only floor that is joined to `seeds` is drawn, which leaves out roofs.
     pub fn new(subject: &Subject, seeds: &[Vec3]) -> Self {
-        let (ground, painter) = (&subject.navigator.ground, Painter::new(subject));
+        let (ground, painter) = (&subject.class_nav.nav.ground, Painter::new(subject));
         let cells = ground.floors.cells;
         let Some(surface) = subject.world.level.surface() else {
             let positions = ground.region(seeds).into_iter().map(|spot| ground.floors.pos(spot));
@@ -56,12 +56,12 @@ struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     fn new(subject: &'a Subject<'a>) -> Self {
-        let grid = subject.navigator.built_grid().filter(|_| subject.layer != Layer::Waypoints);
+        let grid = subject.class_nav.nav.built_grid().filter(|_| subject.layer != Layer::Waypoints);
         Self { subject, zones: grid.map(|grid| &grid.zones), fields: Fields::new(subject) }
     }
 
     fn tile_of(&self, surface: &dyn Surface, at: IVec2) -> Option<Tile> {
-        let ground = &self.subject.navigator.ground;
+        let ground = &self.subject.class_nav.nav.ground;
         let (hull, point) = (&ground.physics.hull, ground.floors.cells.middle(at));
         let pos = point.extend(surface.height(hull, point));
         let paint = match surface.barrier_under(&hull.with_width(2.0 * hull.skin), point) {
@@ -76,7 +76,7 @@ impl<'a> Painter<'a> {
 
     fn paint(&self, pos: Vec3) -> Option<Colour> {
         let zones = self.zones?;
-        let (at, give) = (zones.cells.under(pos.truncate()), self.subject.navigator.ground.floors.give);
+        let (at, give) = (zones.cells.under(pos.truncate()), self.subject.class_nav.nav.ground.floors.give);
         let level: Vec<Cell> =
             zones.column(at).filter(|&cell| (zones.middle(cell).z - pos.z).abs() <= give).collect();
         let stripe = (at.x + at.y) / (zones.cells.size.max_element() / STRIPES + 1);

@@ -33,7 +33,7 @@ enum Sample {
 
 /// `scale` is pixels to a unit.
 pub fn draw(subject: &Subject, floor: &Floor, start: Vec2, scale: f64, scene: &mut Scene) {
-    let mut kinds: Vec<_> = subject.navigator.graph.links().map(|(.., link)| link.by).collect();
+    let mut kinds: Vec<_> = subject.class_nav.graph.links().map(|(.., link)| link.by).collect();
     kinds.sort_by_key(|by| (Move::KINDS.iter().position(|&kind| kind == by.kind()), by.kind()));
     kinds.dedup_by_key(|by| by.kind());
     let mut entries: Vec<(Sample, Colour, &str)> = Vec::new();
@@ -41,7 +41,7 @@ pub fn draw(subject: &Subject, floor: &Floor, start: Vec2, scale: f64, scene: &m
         Layer::Waypoints => {
             entries.push((Sample::Dot, palette::INK, "waypoint"));
             entries.extend(kinds.into_iter().map(|by| (Sample::Line(2.0), palette::link(by), by.kind())));
-            if subject.navigator.graph.closed_count() > 0 {
+            if subject.class_nav.graph.closed_count() > 0 {
                 entries.push((Sample::Line(2.0), palette::CLOSED, "closed"));
             }
         }

@@ -20,8 +20,8 @@ pub use signature::is_own;
 use crate::authoring::check::Findings;
 use crate::geometry::{Aabb, Vec2, Vec3, amount};
 use crate::nav::flow::Goals;
-use crate::waypoints::{Navigator, Route};
-use crate::world::World;
+use crate::waypoints::Route;
+use crate::world::{ClassNav, World};
 use floor::Floor;
 use panel::Panel;
 use scene::Scene;
@@ -117,7 +117,7 @@ pub struct Subject<'a> {
     pub title: &'a str,
     pub world: &'a World,
     /// Its grid has been built, if the layer needs it.
-    pub navigator: &'a Navigator,
+    pub class_nav: &'a ClassNav,
     pub layer: Layer,
     pub routes: &'a [Route],
     pub trail: &'a [Vec3],
@@ -136,10 +136,10 @@ pub fn draw(subject: &Subject, format: Format) -> Result<Vec<u8>, String> {
 }
 
 fn compose(subject: &Subject) -> Scene {
-    let Subject { navigator, world, .. } = subject;
-    let ground = &navigator.ground;
+    let Subject { class_nav, world, .. } = subject;
+    let ground = &class_nav.nav.ground;
     let places = world.level.places.iter().filter_map(|place| ground.physics.stand(place.pos).ok());
-    let waypoints = navigator.graph.waypoints().map(|waypoint| waypoint.pos);
+    let waypoints = class_nav.graph.waypoints().map(|waypoint| waypoint.pos);
     let bots = world.bots().filter(|(_, bot)| bot.body.grounded).map(|(_, bot)| bot.body.pos);
     let routes = subject.routes.iter().flat_map(Route::points);
     let problems =
@@ -155,8 +155,8 @@ fn compose(subject: &Subject) -> Scene {
     } else {
         Aabb::around(floor.iter().chain(&seeds).copied())
     };
-    let extent = extent.grown(Vec3::new(1.5, 1.5, 0.0) * navigator.class().size());
-    let storeys = storeys::split(&floor, navigator.class().size());
+    let extent = extent.grown(Vec3::new(1.5, 1.5, 0.0) * class_nav.class().size());
+    let storeys = storeys::split(&floor, class_nav.class().size());
     let columns = if storeys.len() > 1 && extent.size().x < 2.2 * extent.size().y { 2 } else { 1 };
     let room = Vec2::new((WIDTH - MARGIN) / columns as f64 - MARGIN, TALLEST_PANEL);
     let scale = (room / extent.size().truncate()).min_element();
@@ -175,8 +175,8 @@ fn compose(subject: &Subject) -> Scene {
     scene
 }
 
-fn heading(Subject { title, navigator, layer, .. }: &Subject) -> String {
-    let (graph, cells) = (&navigator.graph, navigator.ground.floors.cells);
+fn heading(Subject { title, class_nav, layer, .. }: &Subject) -> String {
+    let (graph, cells) = (&class_nav.graph, class_nav.nav.ground.floors.cells);
     let content = match layer {
         Layer::Waypoints => format!("{} waypoints, {} links", graph.len(), graph.link_count()),
         Layer::Navcells => format!("{} by {} navcells of {}", cells.size.x, cells.size.y, amount(cells.side)),
@@ -188,5 +188,5 @@ fn heading(Subject { title, navigator, layer, .. }: &Subject) -> String {
         Layer::Arrows => "flow field".into(),
         Layer::Portals => "sectors and portals".into(),
     };
-    format!("{title}: {content}, class {}", navigator.class().name)
+    format!("{title}: {content}, class {}", class_nav.class().name)
 }

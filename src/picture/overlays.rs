@@ -14,7 +14,7 @@ const MOST_NAMED: usize = 40;
 impl Panel<'_> {
     pub(super) fn draw_overlays(&self, scene: &mut Scene) {
         self.draw_obstructions(scene);
-        match (self.subject.layer, self.subject.navigator.built_grid()) {
+        match (self.subject.layer, self.subject.class_nav.nav.built_grid()) {
             (Layer::Zones, Some(grid)) => self.draw_zones(grid, scene),
             (Layer::Pov, Some(grid)) => {
                 self.draw_edges(grid, scene);
@@ -107,7 +107,7 @@ impl Panel<'_> {
             dots.map(|corner| (self.pixel(corner.pos).round() - 1.0, Vec2::splat(3.0))).collect(),
             palette::EDGE,
         );
-        let grown = self.subject.navigator.class().width / 2.0;
+        let grown = self.subject.class_nav.class().width / 2.0;
         for (_, bot) in
             self.subject.world.bots().filter(|(_, bot)| bot.is_alive() && self.holds(bot.body.pos))
         {

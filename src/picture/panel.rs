@@ -98,7 +98,7 @@ impl Panel<'_> {
         let origin = first - ((first - self.corner) / tile).floor() * tile - tile / 2.0;
         let columns = (size.x / side) as usize + 2;
         let mut patches = vec![(f64::NEG_INFINITY, None); columns * ((size.y / side) as usize + 2)];
-        let span = own.size().z.max(4.0 * self.subject.navigator.class().size());
+        let span = own.size().z.max(4.0 * self.subject.class_nav.class().size());
         for &Tile { pos, paint } in &floor.tiles {
             let shade = || palette::floor((pos.z - own.min.z) / span);
             let at = ((self.pixel(pos) - origin) / side).as_usizevec2();
@@ -124,7 +124,7 @@ impl Panel<'_> {
 
     fn draw_trail(&self, scene: &mut Scene) {
         // A longer stride than this is a respawn.
-        let stride = self.subject.navigator.class().speed / 2.0;
+        let stride = self.subject.class_nav.class().speed / 2.0;
         let joined = |a: &Vec3, b: &Vec3| self.holds(*a) && self.holds(*b) && a.distance(*b) <= stride;
         for stretch in self.subject.trail.chunk_by(joined).filter(|stretch| stretch.len() > 1) {
             scene.line(
@@ -137,7 +137,7 @@ impl Panel<'_> {
     }
 
     fn draw_links(&self, scene: &mut Scene) {
-        let graph = &self.subject.navigator.graph;
+        let graph = &self.subject.class_nav.graph;
         for ((from, to), link) in graph.open_and_closed_links() {
             let ends = [graph.pos(from), graph.pos(to)];
             let two_way = graph.is_two_way((from, to));
@@ -190,7 +190,7 @@ impl Panel<'_> {
     }
 
     fn draw_waypoints(&self, scene: &mut Scene) {
-        let graph = &self.subject.navigator.graph;
+        let graph = &self.subject.class_nav.graph;
         for waypoint in graph.waypoints().filter(|waypoint| self.holds(waypoint.pos)) {
             scene.disc(self.pixel(waypoint.pos), 4.2, palette::PAPER);
             scene.disc(self.pixel(waypoint.pos), 3.0, palette::INK);
@@ -205,7 +205,7 @@ impl Panel<'_> {
     fn draw_places(&self, scene: &mut Scene) {
         let places = &self.subject.world.level.places;
         for place in places {
-            let pos = self.subject.navigator.physics().berth(place.pos).unwrap_or(place.pos);
+            let pos = self.subject.class_nav.physics().berth(place.pos).unwrap_or(place.pos);
             if self.shows(pos) {
                 scene.diamond(self.pixel(pos), 5.5, palette::PLACE);
                 if places.len() <= MOST_LABELS / 4 {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::VERSION;
 use super::opening::address_of;
-use crate::app::BadInput;
+use crate::app::Error;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -30,11 +30,11 @@ impl Iterator for Messages {
 
 impl Connection {
     /// `text` is an address, which may have `TOKEN@` in front.
-    pub fn open(text: &str) -> Result<Self, BadInput> {
+    pub fn open(text: &str) -> Result<Self, Error> {
         let (token, address) =
             text.rsplit_once('@').map_or((None, text), |(token, address)| (Some(token.to_owned()), address));
         let missing = || {
-            BadInput(
+            Error::System(
                 "joining needs the server's token: give TOKEN@ADDRESS as it printed, or set WAYPOST_TOKEN"
                     .into(),
             )
@@ -47,8 +47,8 @@ impl Connection {
             let stream = TcpStream::connect_timeout(&address, PATIENCE)?;
             Ok(Self { messages: Some(Messages(BufReader::new(stream.try_clone()?))), stream })
         };
-        let mut connection =
-            connect().map_err(|error: std::io::Error| BadInput(format!("cannot join {address}: {error}")))?;
+        let mut connection = connect()
+            .map_err(|error: std::io::Error| Error::System(format!("cannot join {address}: {error}")))?;
         connection.ask("hello", json!({ "version": VERSION, "token": token }))?;
         Ok(connection)
     }
@@ -61,14 +61,15 @@ impl Connection {
     }
 
     /// Waits for the result, unless the messages have been taken.
-    pub fn ask(&mut self, method: &str, params: Value) -> Result<Value, BadInput> {
+    pub fn ask(&mut self, method: &str, params: Value) -> Result<Value, Error> {
         self.send(method, params);
         self.stream.set_read_timeout(Some(PATIENCE)).ok();
         let response = self.messages.iter_mut().flatten().find(|message| message["id"] == method);
         self.stream.set_read_timeout(None).ok();
-        let mut response = response.ok_or_else(|| BadInput("no Waypost answers at that address".into()))?;
+        let mut response =
+            response.ok_or_else(|| Error::System("no Waypost answers at that address".into()))?;
         match response["error"]["message"].as_str() {
-            Some(why) => Err(BadInput(why.into())),
+            Some(why) => Err(Error::System(why.into())),
             None => Ok(response["result"].take()),
         }
     }

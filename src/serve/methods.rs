@@ -4,14 +4,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::rpc::{FAILED, Failure, INVALID_PARAMS, METHOD_NOT_FOUND, Outcome, Request, result};
-use crate::api::{BotId, ObstructionId, Point, game};
-use crate::app::BadInput;
-use crate::bots::Via;
+use crate::app::Error;
+use crate::app::commands::{bots, obstructions, routing};
+use crate::bots::BotId;
 use crate::formats::suggestion;
+use crate::level::ObstructionId;
 use crate::lua::Runtime;
 
 /// With those that [`super::Server`] answers itself.
-const ALL: [&str; 19] = [
+const ALL: [&str; 20] = [
     "hello",
     "route",
     "explain",
@@ -20,6 +21,7 @@ const ALL: [&str; 19] = [
     "bots",
     "head_for",
     "add_obstruction",
+    "add_paint",
     "remove_obstruction",
     "tick",
     "record",
@@ -44,16 +46,8 @@ macro_rules! params {
 }
 pub(super) use params;
 
-pub fn failed(BadInput(why): BadInput) -> Failure {
-    Failure::new(FAILED, why)
-}
-
-fn means(name: Option<String>) -> Result<Option<Via>, Failure> {
-    let find = |name: String| {
-        Via::named(&name)
-            .ok_or_else(|| Failure::new(INVALID_PARAMS, format!("via: {}", suggestion(&name, Via::NAMES))))
-    };
-    name.map(find).transpose()
+pub fn failed(error: Error) -> Failure {
+    Failure::new(FAILED, error)
 }
 
 /// `{"bot": 1.5}` is meant as a bot, so it must not reach a script as a plain table.
@@ -70,25 +64,35 @@ fn check_bot_ids(args: &[Value]) -> Result<(), Failure> {
 
 /// Of the graph.
 pub fn counts(runtime: &Runtime) -> Outcome {
-    let graph = &runtime.session().world.navigators[0].graph;
+    let graph = &runtime.session().world.classes[0].graph;
     result(json!({ "waypoints": graph.len(), "links": graph.link_count() }))
 }
 
 pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
     match request.method.as_str() {
         method @ ("route" | "explain") => {
-            params!(request => from: Point, to: Point, #[serde(default)] through: Option<Point>, #[serde(default)] via: Option<String>);
-            let finding = game::route(runtime, [from, to], through, means(via)?)?;
+            let mut params = request.loose_params(&["from", "to", "through", "via"])?;
+            let (from, to, through) = (params.take("from")?, params.take("to")?, params.take("through")?);
+            let session = &mut runtime.session();
+            let answer = routing::route_between(session, &from, &to, params.rest()?)?;
+            let through = answer.locate_through(&session.world, through)?;
             if method == "route" {
-                result(finding.json(game::frame_of(runtime)))
+                result(answer.json(&session.world, through))
             } else {
-                result(json!({ "text": finding.text }))
+                result(json!({ "text": answer.explain(&session.world, through) }))
             }
         }
-        "add_bot" => result(json!({ "id": game::add_bot(runtime, request.params()?)? })),
+        "add_bot" => {
+            let spawned = bots::spawn(&mut runtime.session(), request.params()?, None)?;
+            if spawned.is_new {
+                runtime.adopt(spawned.id, true);
+            }
+            result(json!({ "id": spawned.id }))
+        }
         "remove_bot" => {
             params!(request => id: BotId);
-            runtime.dismiss(game::known(runtime, id)?);
+            bots::check_exists(&runtime.session(), id)?;
+            runtime.dismiss(id);
             result(true)
         }
         "bots" => {
@@ -99,14 +103,29 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
             })))
         }
         "head_for" => {
-            params!(request => id: BotId, #[serde(default)] goal: Option<Point>, #[serde(default)] via: Option<String>);
-            game::head_for(runtime, id, goal, means(via)?)?;
+            let mut params = request.loose_params(&["id", "goal", "via"])?;
+            let (ordered, goal, options) = (params.take("id")?, params.take("goal")?, params.rest()?);
+            match goal {
+                Some(goal) => bots::head_for(&mut runtime.session(), ordered, &goal, options)?,
+                None => bots::stop(&mut runtime.session(), ordered.ids())?,
+            }
             result(true)
         }
-        "add_obstruction" => result(json!({ "id": game::obstruct(runtime, request.params()?)? })),
+        "add_obstruction" => {
+            let world = &mut runtime.session().world;
+            let site = obstructions::site(world, request.params()?, None)?;
+            result(json!({ "id": obstructions::obstruct(world, site)?.id }))
+        }
+        "add_paint" => {
+            let mut params = request.loose_params(&[])?;
+            let (cost, class) = (params.take("cost")?, params.take("class")?);
+            let session = &mut runtime.session();
+            let site = obstructions::site(&session.world, params.rest()?, None)?;
+            result(json!({ "id": obstructions::paint(session, site, cost, class)?.id }))
+        }
         "remove_obstruction" => {
             params!(request => id: ObstructionId);
-            result(game::unobstruct(runtime, id))
+            result(runtime.session().world.unobstruct(id).is_some())
         }
         "generate" => {
             runtime

@@ -15,10 +15,10 @@ use serde_json::json;
 pub use opening::Options;
 pub use wire::Traffic;
 
-use crate::api::game::Clock;
-use crate::api::{Body, Point, record};
+use crate::app::commands::checks::Point;
+use crate::app::commands::stepping::{self, Body, Intent};
 use crate::app::token::is_token;
-use crate::app::{BadInput, Tone, files};
+use crate::app::{Error, Tone, files};
 use crate::formats::text::whole_number;
 use crate::lua::Runtime;
 use methods::{failed, params};
@@ -38,7 +38,7 @@ pub trait Host {
     fn after_tick(&mut self);
 
     /// The viewer's address. It is started if need be.
-    fn view(&mut self, port: u16) -> Result<String, BadInput>;
+    fn view(&mut self, port: u16) -> Result<String, Error>;
 }
 
 struct Client {
@@ -73,7 +73,6 @@ pub struct Server {
     /// The client whose going ends it all.
     owner: Option<u64>,
     pub is_over: bool,
-    clock: Clock,
     /// The client whose walk is being recorded.
     walker: Option<u64>,
     entry: Option<Entry>,
@@ -90,8 +89,7 @@ impl Server {
             Traffic::Said(id, line, _done) => self.answer(runtime, host, id, line.as_deref()),
             Traffic::Left(id) => {
                 if self.walker == Some(id) {
-                    self.finish_recording(runtime)
-                        .unwrap_or_else(|BadInput(why)| runtime.session().console.error(&why));
+                    self.finish_recording(runtime).unwrap_or_else(|why| runtime.session().console.error(why));
                 }
                 if self.entry.as_ref().is_some_and(|entry| entry.client == id) {
                     self.abandon_entry(runtime, "the input ended");
@@ -140,7 +138,7 @@ impl Server {
     }
 
     /// Sends all that is still owed. It fails if stdout could not be written, unless its reader had gone.
-    pub fn close(mut self, runtime: &Runtime) -> Result<(), BadInput> {
+    pub fn close(mut self, runtime: &Runtime) -> Result<(), Error> {
         self.abandon_entry(runtime, "the server ended");
         let stdio = self.clients.remove(&wire::STDIO);
         let deadline = Instant::now() + LINGER;
@@ -222,7 +220,7 @@ impl Server {
             "subscribe" => {
                 params!(request => events: BTreeSet<String>);
                 if events.len() > MOST_SUBSCRIPTIONS {
-                    return Err(BadInput(format!(
+                    return Err(Error::Limit(format!(
                         "a client listens for at most {MOST_SUBSCRIPTIONS} events"
                     ))
                     .into());
@@ -236,10 +234,15 @@ impl Server {
                 #[derive(serde::Serialize)]
                 struct Ticked {
                     time: f64,
-                    intents: Vec<crate::api::Intent>,
+                    intents: Vec<Intent>,
                 }
                 let dt = dt.unwrap_or_else(|| runtime.session().world.seconds_in(1));
-                let intents = self.clock.step(runtime, dt, &bodies, || host.after_tick())?;
+                let ticks = stepping::begin_step(&mut runtime.session(), dt, &bodies)?;
+                for _ in (0..ticks).take_while(|_| runtime.speed().is_some()) {
+                    runtime.tick();
+                    host.after_tick();
+                }
+                let intents = stepping::end_step(&mut runtime.session(), ticks);
                 result(Ticked { time: runtime.session().world.time(), intents })
             }
             "record" if self.walker.is_some_and(|walker| walker != id) => {
@@ -247,7 +250,7 @@ impl Server {
             }
             "record" => {
                 params!(request => pos: Point, #[serde(default)] dt: Option<f64>);
-                record(runtime, dt, pos)?;
+                runtime.record_sample(dt, pos)?;
                 self.walker = Some(id);
                 methods::counts(runtime)
             }
@@ -278,7 +281,7 @@ impl Server {
         outcome.map(Some)
     }
 
-    fn finish_recording(&mut self, runtime: &Runtime) -> Result<(), BadInput> {
+    fn finish_recording(&mut self, runtime: &Runtime) -> Result<(), Error> {
         self.walker = None;
         runtime.stop_recording();
         runtime.session().flush_saves()
@@ -316,7 +319,7 @@ impl Client {
         self.has_token |= token.is_some();
         let world = &runtime.session().world;
         result(
-            json!({ "version": version, "class": world.navigators[0].class().name, "tick": world.seconds_in(1) }),
+            json!({ "version": version, "class": world.classes[0].class().name, "tick": world.seconds_in(1) }),
         )
     }
 }

@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use super::Server;
 use super::wire::{self, Traffic};
-use crate::api::game::Clock;
-use crate::app::BadInput;
+use crate::app::Error;
 use crate::app::token::new_token;
 use crate::lua::Runtime;
 
@@ -20,13 +19,15 @@ pub struct Options {
 }
 
 /// A bare port is on this machine.
-pub fn address_of(text: &str) -> Result<SocketAddr, BadInput> {
+pub fn address_of(text: &str) -> Result<SocketAddr, Error> {
     let whole = text
         .trim_start_matches(':')
         .parse::<u16>()
         .map_or_else(|_| text.to_owned(), |port| format!("127.0.0.1:{port}"));
     let found = whole.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
-    found.ok_or_else(|| BadInput(format!("`{text}` is not a port, or an address such as 127.0.0.1:7878")))
+    found.ok_or_else(|| {
+        Error::InvalidRequest(format!("`{text}` is not a port, or an address such as 127.0.0.1:7878"))
+    })
 }
 
 impl Server {
@@ -35,7 +36,7 @@ impl Server {
         runtime: &Runtime,
         options: Options,
         tell: impl Fn(Traffic) + Send + Sync + 'static,
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, Error> {
         let (address, given) = (
             options.listen.as_deref().map(address_of).transpose()?,
             options.token.filter(|token| !token.is_empty()),
@@ -43,19 +44,19 @@ impl Server {
         let (is_exposed, is_given) =
             (address.is_some_and(|address| !address.ip().is_loopback()), given.is_some());
         if is_exposed && !is_given {
-            return Err(BadInput(
+            return Err(Error::InvalidRequest(
                 "other machines can reach that address, so it needs --token or WAYPOST_TOKEN".into(),
             ));
         }
         let token = given
             .map_or_else(new_token, Ok)
-            .map_err(|error| BadInput(format!("cannot make a token: {error}")))?;
+            .map_err(|error| Error::InvalidRequest(format!("cannot make a token: {error}")))?;
         let (tell, console): (wire::Tell, _) = (Arc::new(tell), &mut runtime.session().console);
         if let Some(address) = address {
             let bound =
                 TcpListener::bind(address).and_then(|listener| Ok((listener.local_addr()?, listener)));
-            let (address, listener) =
-                bound.map_err(|error| BadInput(format!("cannot listen on {address}: {error}")))?;
+            let (address, listener) = bound
+                .map_err(|error| Error::InvalidRequest(format!("cannot listen on {address}: {error}")))?;
             if !options.stdio {
                 console.print(&address.to_string());
             }
@@ -74,7 +75,6 @@ impl Server {
             is_exposed,
             owner,
             is_over: false,
-            clock: Clock::default(),
             walker: None,
             entry: None,
         })

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
 
-use crate::app::BadInput;
+use crate::app::Error;
 
 pub const PARSE_ERROR: i32 = -32700;
 pub const INVALID_REQUEST: i32 = -32600;
@@ -30,9 +30,9 @@ impl Failure {
     }
 }
 
-impl From<BadInput> for Failure {
-    fn from(BadInput(why): BadInput) -> Self {
-        Self::new(INVALID_PARAMS, why)
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::new(INVALID_PARAMS, error)
     }
 }
 
@@ -81,6 +81,37 @@ impl<'a> Request<'a> {
             tracked.map_err(|error| Failure::new(INVALID_PARAMS, error))
         })
     }
+
+    /// For a method whose parameters are some of its own and a command's options. A list is given these `names`, in order.
+    pub fn loose_params(&self, names: &[&str]) -> Result<LooseParams, Failure> {
+        Ok(LooseParams(match self.params()? {
+            Value::Object(fields) => fields,
+            Value::Array(items) if items.len() <= names.len() => {
+                names.iter().map(|&name| name.into()).zip(items).collect()
+            }
+            _ => return Err(Failure::new(INVALID_PARAMS, "give these parameters by name, in an object")),
+        }))
+    }
+}
+
+/// Parameters that have yet to be read.
+pub struct LooseParams(Map<String, Value>);
+
+impl LooseParams {
+    /// Reads one parameter. It may be left out if `T` is an `Option`.
+    pub fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Failure> {
+        let outcome = match self.0.remove(name) {
+            Some(value) => T::deserialize(value).map_err(|error| format!("{name}: {error}")),
+            None => T::deserialize(Value::Null).map_err(|_| format!("missing field `{name}`")),
+        };
+        outcome.map_err(|message| Failure::new(INVALID_PARAMS, message))
+    }
+
+    /// Reads all that have not been taken, as one struct.
+    pub fn rest<T: DeserializeOwned>(self) -> Result<T, Failure> {
+        serde_path_to_error::deserialize(Value::Object(self.0))
+            .map_err(|error| Failure::new(INVALID_PARAMS, error))
+    }
 }
 
 /// Its messages, and whether they are a batch.
@@ -101,6 +132,6 @@ pub fn response(id: &str, outcome: Outcome) -> String {
     }
 }
 
-pub fn notification(method: &str, params: serde_json::Value) -> String {
+pub fn notification(method: &str, params: Value) -> String {
     json!({ "jsonrpc": "2.0", "method": method, "params": params }).to_string()
 }

@@ -10,6 +10,7 @@ use super::sketch::{Sketch, pack};
 use super::topics::Topic;
 use super::waypoints::ribbon;
 use crate::app::files;
+use crate::authoring::explain;
 use crate::bots::{Bot, BotId};
 use crate::lua::Runtime;
 use crate::picture::{Colour, palette};
@@ -53,18 +54,17 @@ pub fn followed(runtime: &Runtime, id: BotId, sketch: &mut Sketch) -> Value {
     let jobs: Vec<_> = jobs
         .map(|job| json!({ "line": source_at(runtime, &job.at), "at": job.at, "waits": job.waits }))
         .collect();
-    let mut session = runtime.session();
-    let Some((bot, navigator)) = session.world.look_with_navigator(id) else { return Value::Null };
+    let session = runtime.session();
+    let Some((bot, class_nav)) = session.world.look_with_class_nav(id) else { return Value::Null };
     let marched = bot.marching().and_then(|marching| {
-        let (flow, grid) = navigator.flow().ok()?;
-        let path = flow.path(grid, &marching.goals, bot.located()).ok()?;
+        let path = marching.way_from(bot.located(), &class_nav.nav)?;
         Some(Route::along(&bot.physics.class, bot.body.pos, path.legs()))
     });
     bot.route()
         .map(|(route, _)| route)
         .or(marched.as_ref())
         .inspect(|route| ribbon(route, "the bot's route", palette::MARK, sketch));
-    json!({ "name": bot.name, "team": bot.team, "text": bot.explain(navigator), "jobs": jobs })
+    json!({ "name": bot.name, "team": bot.team, "text": explain::bot::describe(class_nav.router(), bot), "jobs": jobs })
 }
 
 /// A chunk may call itself anything, so only the files that the world was loaded from are read.

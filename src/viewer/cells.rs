@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::sketch::{Pen, Sketch, Style};
 use super::topics::Topic;
-use crate::app::BadInput;
+use crate::app::Error;
 use crate::authoring::survey::Survey;
 use crate::geometry::{SIDES, Vec2, Vec3};
 use crate::level::{runs, slab};
@@ -13,17 +13,17 @@ use crate::nav::flow::{Flow, Goals, SIDE, Sight};
 use crate::nav::grid::Pathfinder;
 use crate::nav::grid::zones::{Cell, Layer, Station, Zones};
 use crate::picture::palette;
-use crate::waypoints::Navigator;
+use crate::world::ClassNav;
 
 const MOST_ARROWS: f64 = 20_000.0;
 
 pub fn draw(
     topic: Topic,
-    navigator: &mut Navigator,
+    class_nav: &ClassNav,
     field: Option<Goals>,
     sketch: &mut Sketch,
-) -> Result<(), BadInput> {
-    let grid = navigator.grid()?;
+) -> Result<(), Error> {
+    let grid = class_nav.nav.grid()?;
     let (cells, zones) = (played(grid), &grid.zones);
     let free = || cells.iter().copied().filter(|&cell| zones.has(Layer::Free, cell));
     match (topic, field) {
@@ -67,7 +67,7 @@ pub fn draw(
 }
 
 /// Leaves out the roofs of a 3D level, which would hide the rest.
-fn played(grid: &mut Pathfinder) -> Vec<Cell> {
+fn played(grid: &Pathfinder) -> Vec<Cell> {
     let survey = grid.physics().level.surface().is_none().then(|| Survey::new(grid, &[], 0)).flatten();
     let zones = &grid.zones;
     let Some(survey) = survey else { return zones.each(Layer::Ground).collect() };
@@ -118,7 +118,7 @@ fn portals(zones: &Zones, free: impl Iterator<Item = Cell>, sketch: &mut Sketch)
 
 /// It works the field out by itself, and leaves the world's cache as it is.
 fn arrows(grid: &Pathfinder, goals: &Goals, free: Vec<Cell>, sketch: &mut Sketch) {
-    let (zones, mut flow) = (&grid.zones, Flow::new(64 << 20));
+    let (zones, flow) = (&grid.zones, Flow::new(64 << 20));
     let stride = (1.5 * grid.physics().class.size() / zones.cells.side)
         .max((free.len() as f64 / MOST_ARROWS).sqrt())
         .ceil() as i32;

@@ -10,16 +10,20 @@ use super::coverage::Coverage;
 use super::request::{Edit, Point, Request};
 use super::sketch::Axes;
 use super::walker::Walker;
+use crate::app::commands::editing;
 use crate::app::report::contents;
-use crate::app::{BadInput, Question, Tone};
+use crate::app::{Error, Tone};
 use crate::authoring::check::Findings;
-use crate::authoring::{EditError, LinkOptions};
+use crate::authoring::edit::{EditError, LinkOptions};
+use crate::authoring::proofs::{BrokenLink, LinkError};
 use crate::bots::Via;
 use crate::geometry::Vec3;
 use crate::level::Level;
 use crate::lua::{Pace, Runtime};
-use crate::waypoints::{End, Navigator, WaypointId};
-use crate::world::World;
+use crate::nav::flow::Goals;
+use crate::nav::grid::Aim;
+use crate::waypoints::WaypointId;
+use crate::world::{ClassNav, World};
 
 const MOST_ENTRIES: usize = 100;
 
@@ -41,8 +45,23 @@ pub struct Desk {
     entries: VecDeque<String>,
 }
 
+/// The route that the page has asked to see.
+pub struct Question {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub through: Option<Vec3>,
+    pub via: Option<Via>,
+}
+
+impl Question {
+    /// The flow field that leads to the goal.
+    pub fn field(&self) -> Goals {
+        Goals::new(Aim::At(self.to.into()), Vec::new())
+    }
+}
+
 /// An answer that is only words.
-pub fn said(text: impl ToString) -> Result<Value, BadInput> {
+pub fn said(text: impl ToString) -> Result<Value, Error> {
     Ok(json!({ "text": text.to_string() }))
 }
 
@@ -92,7 +111,7 @@ impl Desk {
         })
     }
 
-    pub fn carry_out(&mut self, runtime: &Runtime, request: Request) -> Result<Value, BadInput> {
+    pub fn carry_out(&mut self, runtime: &Runtime, request: Request) -> Result<Value, Error> {
         let (pace, session) = (runtime.pace(), || runtime.session());
         self.requests += u64::from(!matches!(request, Request::Walk(_)));
         match request {
@@ -116,10 +135,10 @@ impl Desk {
             Request::Generate => return self.generate(runtime),
             Request::Check => {
                 let session = &mut *session();
-                self.findings = Some((session.check(0, &[])?, session.world.navigators[0].graph.revision()));
+                self.findings = Some((session.check(0, &[])?, session.world.classes[0].graph.revision()));
             }
             Request::Route { points, via } => {
-                self.question = self.question_of(&session().world.navigators[0], &points, via)
+                self.question = self.question_of(&session().world.classes[0], &points, via)
             }
             Request::Class(name) => return Ok(json!({ "id": session().class_index(&name)? })),
             Request::Pause(paused) => runtime.set_pace(Pace { paused, run_until: 0, ..pace }),
@@ -128,7 +147,7 @@ impl Desk {
             }
             Request::Speed(speed) => runtime.set_pace(Pace { speed: speed.clamp(0.001, 1000.0), ..pace }),
             Request::Lua(_) if self.entries.len() >= MOST_ENTRIES => {
-                return Err(BadInput("too many entries are waiting".into()));
+                return Err(Error::InvalidRequest("too many entries are waiting".into()));
             }
             Request::Lua(source) => self.entries.push_back(source),
             Request::CancelLua => {
@@ -140,78 +159,76 @@ impl Desk {
         Ok(json!({}))
     }
 
-    fn question_of(&self, navigator: &Navigator, points: &[Point], via: Option<String>) -> Option<Question> {
+    fn question_of(&self, class_nav: &ClassNav, points: &[Point], via: Option<String>) -> Option<Question> {
         let standing = |&Point(point): &Point| {
             let pos = self.axes.inward(point);
-            navigator.physics().berth(pos).unwrap_or(pos)
+            class_nav.physics().berth(pos).unwrap_or(pos)
         };
-        let ends = points.first_chunk::<2>()?.each_ref().map(standing);
+        let [from, to] = points.first_chunk()?.each_ref().map(standing);
         Some(Question {
-            ends: ends.map(End::Position),
-            points: ends.map(Into::into),
-            through: points.get(2).map(|point| standing(point).into()),
-            via: via.as_deref().and_then(Via::named).unwrap_or(Via::usual(navigator)),
+            from,
+            to,
+            through: points.get(2).map(standing),
+            via: via.as_deref().and_then(Via::named),
         })
     }
 
-    fn generate(&mut self, runtime: &Runtime) -> Result<Value, BadInput> {
-        let hold = |is_held| runtime.session().world.navigators[0].graph.hold_step(is_held);
+    fn generate(&mut self, runtime: &Runtime) -> Result<Value, Error> {
+        let hold = |is_held| runtime.session().world.classes[0].graph.hold_step(is_held);
         hold(true);
         let outcome = runtime.generate(None, None);
         hold(false);
         outcome?;
-        said(format!("The graph has {}.", contents(&runtime.session().world.navigators[0].graph)))
+        said(format!("The graph has {}.", contents(&runtime.session().world.classes[0].graph)))
     }
 
-    fn edit(&mut self, runtime: &Runtime, edit: Edit) -> Result<Value, BadInput> {
-        let mut session = runtime.session();
-        let navigator = &mut session.world.navigators[0];
-        let (is_new, outcome) = (matches!(edit, Edit::Add(_)), apply(navigator, self.axes, edit));
-        navigator.graph.end_step();
-        self.stop = match outcome {
-            Err(EditError::Stopped(from, to, stop)) => {
-                Some([navigator.graph.pos(from), stop.pos, navigator.graph.pos(to)])
+    fn edit(&mut self, runtime: &Runtime, edit: Edit) -> Result<Value, Error> {
+        let is_unlink = matches!(edit, Edit::Unlink { .. });
+        let outcome = editing::edit(&mut runtime.session(), 0, to_command(edit, self.axes));
+        self.stop = None;
+        let edited = match outcome {
+            Ok(edited) => edited,
+            Err(EditError::NothingToUndo) => return said("There is nothing to undo."),
+            Err(EditError::NothingToRedo) => return said("There is nothing to redo."),
+            Err(error) => {
+                let class_nav = &runtime.session().world.classes[0];
+                if let EditError::Unproved(BrokenLink { pair: (from, to), error: LinkError::Stopped(stop) }) =
+                    error
+                {
+                    self.stop = Some([class_nav.graph.pos(from), stop.pos, class_nav.graph.pos(to)]);
+                }
+                return Err(Error::InvalidRequest(error.describe(class_nav.physics())));
             }
-            _ => None,
         };
-        let answer = outcome.map_err(|error| BadInput(error.describe(navigator)))?;
-        let newest = navigator
-            .graph
-            .get(WaypointId(navigator.graph.last_id()))
-            .map(|waypoint| (waypoint.id.0, waypoint.pos));
-        drop(session);
-        newest.filter(|_| is_new).inspect(|&(id, pos)| runtime.announce_waypoint(id, pos));
-        Ok(answer)
+        if let [(id, pos)] = edited.added[..] {
+            runtime.announce_waypoint(id.0, pos);
+            return Ok(json!({ "id": id.0 }));
+        }
+        match edited.count {
+            0 if is_unlink => said("They had no link."),
+            closed @ 1.. if !is_unlink => {
+                said(format!("Links that can no longer be travelled were closed: {closed}."))
+            }
+            _ => Ok(json!({ "text": null })),
+        }
     }
 }
 
-fn apply(navigator: &mut Navigator, axes: Axes, edit: Edit) -> Result<Value, EditError> {
-    let remark = |text: Option<String>| json!({ "text": text });
-    Ok(match edit {
-        Edit::Add(Point(at)) => {
-            let id = navigator.add(axes.inward(at), true)?;
-            navigator.link_around(&[id], &mut |_, _| {});
-            json!({ "id": id.0 })
-        }
+fn to_command(edit: Edit, axes: Axes) -> editing::Edit {
+    use editing::Edit as Command;
+    let pair = |[a, b]: [u32; 2]| (WaypointId(a), WaypointId(b));
+    match edit {
+        Edit::Add(Point(at)) => Command::Add { pos: axes.inward(at), by_hand: true, links: true },
         Edit::Move { id, to: Point(to) } => {
-            let closed = navigator.relocate(WaypointId(id), axes.inward(to))?;
-            navigator.link_around(&[WaypointId(id)], &mut |_, _| {});
-            remark(
-                (closed > 0).then(|| format!("Links that can no longer be travelled were closed: {closed}.")),
-            )
+            Command::Move { id: WaypointId(id), pos: axes.inward(to), links: true }
         }
-        Edit::Remove(id) => navigator.remove(WaypointId(id)).map(|()| remark(None))?,
-        Edit::Link { ids: [a, b], one_way, force } => {
-            navigator.link(WaypointId(a), WaypointId(b), LinkOptions { one_way, force, by_hand: true })?;
-            remark(None)
+        Edit::Remove(id) => Command::Remove(WaypointId(id)),
+        Edit::Link { ids, one_way, force } => {
+            Command::Link(pair(ids), LinkOptions { one_way, force, by_hand: true })
         }
-        Edit::Unlink { ids: [a, b], one_way } => remark(
-            (!navigator.unlink(WaypointId(a), WaypointId(b), one_way)?).then(|| "They had no link.".into()),
-        ),
-        Edit::Tag { id, tag, present } => {
-            navigator.set_tag(WaypointId(id), &tag, present).map(|()| remark(None))?
-        }
-        Edit::Undo => remark((!navigator.undo()).then(|| "There is nothing to undo.".into())),
-        Edit::Redo => remark((!navigator.redo()).then(|| "There is nothing to redo.".into())),
-    })
+        Edit::Unlink { ids, one_way } => Command::Unlink { pair: pair(ids), one_way },
+        Edit::Tag { id, tag, present } => Command::Tag { id: WaypointId(id), tag, is_present: present },
+        Edit::Undo => Command::Undo,
+        Edit::Redo => Command::Redo,
+    }
 }

@@ -6,6 +6,7 @@ mod bots;
 mod cells;
 mod coverage;
 mod desk;
+mod embedded;
 mod outbox;
 mod request;
 mod scenery;
@@ -25,7 +26,7 @@ use serde_json::json;
 
 pub use server::Visit;
 
-use crate::app::{BadInput, Urgency};
+use crate::app::{Error, Urgency};
 use crate::formats::config::Rule;
 use crate::lua::Runtime;
 use desk::Desk;
@@ -71,7 +72,7 @@ impl Viewer {
         runtime: &Runtime,
         options: Options,
         tell: impl Fn(Visit) + Send + Sync + 'static,
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, Error> {
         let address = server::start(options.port, tell)?;
         let mut session = runtime.session();
         session.console.transcript.get_or_insert_default();
@@ -148,7 +149,7 @@ impl Viewer {
         if let Some((_, number)) = ticket {
             self.press.hurry();
             self.refresh(runtime);
-            let facts = outcome.unwrap_or_else(|BadInput(why)| json!({ "error": why }));
+            let facts = outcome.unwrap_or_else(|why| json!({ "error": why.to_string() }));
             outbox.put(
                 None,
                 sketch::pack(&json!({ "topic": "answer", "number": number, "facts": facts }), &[]),

@@ -23,7 +23,7 @@ const VEILS: [(Contents, &str, Colour); 7] = [
 ];
 
 pub fn level(session: &Session, is_for_recording: bool, sketch: &mut Sketch) -> Value {
-    let (level, physics) = (&session.world.level, session.world.navigators[0].physics());
+    let (level, physics) = (&session.world.level, session.world.classes[0].physics());
     let (wall, mut extent) =
         (if level.scenery.is_empty() { Style::Solid } else { Style::Facade }, Aabb::EMPTY);
     level.faces(&mut |polygon, contents| {
@@ -80,7 +80,7 @@ pub fn level(session: &Session, is_for_recording: bool, sketch: &mut Sketch) -> 
 }
 
 pub fn obstructions(world: &World, sketch: &mut Sketch) {
-    let tallest = 3.0 * world.navigators[0].class().size();
+    let tallest = 3.0 * world.classes[0].class().size();
     for site in world.level.additions() {
         let outline = site.footprint.outline();
         let ring = |z: f64| Vec::from_iter(outline.iter().map(|corner| corner.extend(z)));

@@ -17,7 +17,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::outbox::Outbox;
 use super::request::Envelope;
-use crate::app::BadInput;
+use crate::app::Error;
 use crate::app::token::{is_token, new_token};
 
 macro_rules! pages {
@@ -49,12 +49,12 @@ struct Site {
 }
 
 /// Gives the page's address.
-pub fn start(port: u16, tell: impl Fn(Visit) + Send + Sync + 'static) -> Result<String, BadInput> {
+pub fn start(port: u16, tell: impl Fn(Visit) + Send + Sync + 'static) -> Result<String, Error> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| match error.kind() {
         std::io::ErrorKind::AddrInUse => {
-            BadInput(format!("port {port} is in use; name another, or `--port 0` for any that is free"))
+            Error::System(format!("port {port} is in use; name another, or `--port 0` for any that is free"))
         }
-        _ => BadInput(format!("cannot listen on port {port}: {error}")),
+        _ => Error::System(format!("cannot listen on port {port}: {error}")),
     })?;
     let serve = || {
         let (port, token) = (listener.local_addr()?.port(), new_token()?);
@@ -67,7 +67,7 @@ pub fn start(port: u16, tell: impl Fn(Visit) + Send + Sync + 'static) -> Result<
         std::thread::spawn(move || runtime.block_on(async { axum::serve(listener, routes(site)).await }));
         Ok(address)
     };
-    serve().map_err(|error: std::io::Error| BadInput(format!("cannot start the viewer: {error}")))
+    serve().map_err(|error: std::io::Error| Error::System(format!("cannot start the viewer: {error}")))
 }
 
 fn routes(site: Arc<Site>) -> Router {

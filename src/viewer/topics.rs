@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::desk::Desk;
 use super::sketch::Sketch;
 use super::{bots, cells, scenery, waypoints};
-use crate::app::BadInput;
+use crate::app::Error;
 use crate::bots::BotId;
 use crate::lua::Runtime;
 
@@ -67,7 +67,7 @@ impl Topic {
     /// It changes whenever the message would. A topic that has none is made each time.
     fn stamp(self, desk: &Desk, runtime: &Runtime) -> Option<[u64; 4]> {
         let session = runtime.session();
-        let (world, graph) = (&session.world, session.world.navigators[0].graph.revision());
+        let (world, graph) = (&session.world, session.world.classes[0].graph.revision());
         let [a, b, c] = match self {
             Self::Level => [0; 3],
             Self::Log => [session.console.transcript.as_ref()?.count(), 0, 0],
@@ -91,22 +91,22 @@ impl Topic {
             return bots::frame(desk, &runtime.session().world);
         }
         let facts = self.draw(desk, runtime, &mut sketch);
-        sketch.message(self, facts.unwrap_or_else(|BadInput(why)| json!({ "error": why })))
+        sketch.message(self, facts.unwrap_or_else(|why| json!({ "error": why.to_string() })))
     }
 
-    fn draw(self, desk: &mut Desk, runtime: &Runtime, sketch: &mut Sketch) -> Result<Value, BadInput> {
+    fn draw(self, desk: &mut Desk, runtime: &Runtime, sketch: &mut Sketch) -> Result<Value, Error> {
         let session = || runtime.session();
         match self {
             Self::Level => return Ok(scenery::level(&session(), desk.options.is_for_recording, sketch)),
             Self::Status => return Ok(desk.status(runtime)),
             Self::Log => return Ok(json!(session().console.transcript)),
-            Self::Graph => return Ok(waypoints::graph(&mut session().world.navigators[0], sketch)),
-            Self::Route => return waypoints::route(desk, &mut session().world.navigators[0], sketch),
-            Self::Findings => return Ok(waypoints::findings(desk, &session().world.navigators[0], sketch)),
+            Self::Graph => return Ok(waypoints::graph(&session().world.classes[0], sketch)),
+            Self::Route => return waypoints::route(desk, &session().world, sketch),
+            Self::Findings => return Ok(waypoints::findings(desk, &session().world.classes[0], sketch)),
             Self::Followed(id) => return Ok(bots::followed(runtime, BotId(id), sketch)),
             Self::Stop => waypoints::stop(desk, sketch),
             Self::Sight => waypoints::sight(desk, &session().world, sketch),
-            Self::Uncovered => return desk.coverage.draw(&mut session().world.navigators[0], sketch),
+            Self::Uncovered => return desk.coverage.draw(&session().world.classes[0], sketch),
             Self::Obstructions => scenery::obstructions(&session().world, sketch),
             Self::Marks => scenery::marks(&session().marks, sketch),
             Self::Navcells(class)
@@ -115,8 +115,8 @@ impl Topic {
             | Self::Arrows(class)
             | Self::Portals(class) => {
                 let field = desk.question.as_ref().map(|asked| asked.field());
-                if let Some(navigator) = session().world.navigators.get_mut(class) {
-                    cells::draw(self, navigator, field, sketch)?;
+                if let Some(class_nav) = session().world.classes.get(class) {
+                    cells::draw(self, class_nav, field, sketch)?;
                 }
             }
             Self::Frame => {}

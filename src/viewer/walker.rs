@@ -10,7 +10,7 @@ use super::request::{Point, Walking};
 use super::sketch::Axes;
 use crate::app::report::contents;
 use crate::app::writer::Series;
-use crate::app::{BadInput, Session};
+use crate::app::{Error, Session};
 use crate::authoring::survey::{Survey, why_no_floor};
 use crate::body::Intent;
 use crate::bots::{Bot, BotId};
@@ -61,7 +61,7 @@ impl Walker {
         axes: Axes,
         rule: Option<Rule>,
         walking: Walking,
-    ) -> Result<Value, BadInput> {
+    ) -> Result<Value, Error> {
         match (walking, self.recording) {
             (Walking::Enter(at), _) => {
                 self.enter(runtime, at.map(|Point(at)| axes.inward(at)))?;
@@ -73,10 +73,8 @@ impl Walker {
             }
             (Walking::Steer { direction: Point(direction), rise, jump }, _) => {
                 let world = &mut runtime.session().world;
-                let (speed, (direction, share)) = (
-                    world.navigators[0].class().speed,
-                    axes.turn(direction).truncate().normalize_and_length(),
-                );
+                let (speed, (direction, share)) =
+                    (world.classes[0].class().speed, axes.turn(direction).truncate().normalize_and_length());
                 let (direction, rise) =
                     (if share > 0.0 { direction } else { Default::default() }, rise.clamp(-1.0, 1.0) * speed);
                 self.intent = Intent {
@@ -93,7 +91,7 @@ impl Walker {
                 runtime.session().check_writable(0)?;
                 self.enter(runtime, None)?;
                 if !runtime.start_recording(rule) {
-                    return Err(BadInput("the recorder failed; the console says why".into()));
+                    return Err(Error::InvalidRequest("the recorder failed; the console says why".into()));
                 }
                 (self.recording, self.sampled_at) = (Recording::On, None);
                 self.sample(runtime);
@@ -104,7 +102,7 @@ impl Walker {
                 self.sample(runtime);
                 self.tell(runtime, Entry::Mark, self.recording);
             }
-            (Walking::Mark, _) => return Err(BadInput("nothing is being recorded".into())),
+            (Walking::Mark, _) => return Err(Error::InvalidRequest("nothing is being recorded".into())),
             (Walking::Stop, Recording::On | Recording::Paused) => return self.stop(runtime),
             (Walking::SaveWalk, _) => return self.save(&mut runtime.session()),
             (Walking::Leave | Walking::Record | Walking::Pause | Walking::Stop, _) => {}
@@ -127,7 +125,7 @@ impl Walker {
             self.steer(&mut session.world);
         }
         if let Some(why) = death {
-            session.console.warn(&format!("the walker starts again, since {why}"));
+            session.console.warn(format!("the walker starts again, since {why}"));
             drop(session);
             if self.enter(runtime, Some(home)).is_err() {
                 self.bot.take().inspect(|&id| runtime.dismiss(id));
@@ -141,22 +139,22 @@ impl Walker {
         }
     }
 
-    fn enter(&mut self, runtime: &Runtime, at: Option<Vec3>) -> Result<(), BadInput> {
+    fn enter(&mut self, runtime: &Runtime, at: Option<Vec3>) -> Result<(), Error> {
         let before = self.bot;
         self.put(&mut runtime.session().world, at)?;
         self.bot.filter(|&id| Some(id) != before).inspect(|&id| runtime.adopt(id, false));
         Ok(())
     }
 
-    fn put(&mut self, world: &mut World, at: Option<Vec3>) -> Result<(), BadInput> {
-        let physics = world.navigators[0].physics().clone();
+    fn put(&mut self, world: &mut World, at: Option<Vec3>) -> Result<(), Error> {
+        let physics = world.classes[0].physics().clone();
         let known = self.bot.filter(|&id| world.bot(id).is_some());
         let pos = match at.or(self.left_at) {
             _ if known.is_some() && at.is_none() => return Ok(()),
             Some(pos) => pos,
             None => start(world)?,
         };
-        let refusal = |why: crate::body::NoFooting| BadInput(why.of(pos, &physics));
+        let refusal = |why: crate::body::NoFooting| Error::InvalidRequest(why.of(pos, &physics));
         if let Some((id, bot)) = known.and_then(|id| Some((id, world.bot_mut(id)?))) {
             bot.respawn(pos).map_err(refusal)?;
             world.settle(id, None);
@@ -183,7 +181,7 @@ impl Walker {
         let session = runtime.session();
         let (world, Some(pos)) = (&session.world, self.pos(&session.world)) else { return };
         let ticks = self.sampled_at.replace(world.ticks()).map(|last| world.ticks().abs_diff(last));
-        let pos = world.level.frame.outward(world.navigators[0].class().tidy(pos));
+        let pos = world.level.frame.outward(world.classes[0].class().tidy(pos));
         let elapsed = ticks.map(|ticks| rounded(world.seconds_in(ticks), 3));
         drop(session);
         self.tell(runtime, Entry::Sample { elapsed, pos }, self.recording);
@@ -204,7 +202,7 @@ impl Walker {
         self.sampled_at = self.sampled_at.filter(|_| entry != Entry::Pause);
     }
 
-    fn stop(&mut self, runtime: &Runtime) -> Result<Value, BadInput> {
+    fn stop(&mut self, runtime: &Runtime) -> Result<Value, Error> {
         self.walk.extend((self.recording == Recording::Paused).then_some(Entry::Resume));
         self.recording = Recording::Off;
         runtime.stop_recording();
@@ -216,12 +214,12 @@ impl Walker {
                 "The recording is saved in {path}. The other edits are not, until you save them."
             ));
         }
-        said(format!("{path} has {}.", contents(&session.world.navigators[0].graph)))
+        said(format!("{path} has {}.", contents(&session.world.classes[0].graph)))
     }
 
-    fn save(&self, session: &mut Session) -> Result<Value, BadInput> {
+    fn save(&self, session: &mut Session) -> Result<Value, Error> {
         if self.walk.is_empty() {
-            return Err(BadInput("nothing has been recorded yet".into()));
+            return Err(Error::InvalidRequest("nothing has been recorded yet".into()));
         }
         let name = session.sources.level.file_stem().unwrap_or_default();
         let names = Series::starting_at(&Path::new("walks").join(name).with_added_extension("walk"));
@@ -231,16 +229,19 @@ impl Walker {
 }
 
 /// A spawn, a waypoint, or else the level's main floor.
-fn start(world: &mut World) -> Result<Vec3, BadInput> {
-    let navigator = &mut world.navigators[0];
-    let physics = navigator.physics().clone();
+fn start(world: &mut World) -> Result<Vec3, Error> {
+    let class_nav = &world.classes[0];
+    let physics = class_nav.physics().clone();
     let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn").map(|place| place.pos);
     let known = spawns
-        .chain(navigator.graph.waypoints().map(|waypoint| waypoint.pos))
+        .chain(class_nav.graph.waypoints().map(|waypoint| waypoint.pos))
         .find_map(|pos| physics.berth(pos).ok());
     if let Some(pos) = known {
         return Ok(pos);
     }
-    let floor = Survey::new(navigator.grid()?, &[], 0).map(|survey| survey.floor).unwrap_or_default();
-    floor.get(floor.len() / 2).map(|sample| sample.pos).ok_or_else(|| BadInput(why_no_floor(&physics)))
+    let floor = Survey::new(class_nav.nav.grid()?, &[], 0).map(|survey| survey.floor).unwrap_or_default();
+    floor
+        .get(floor.len() / 2)
+        .map(|sample| sample.pos)
+        .ok_or_else(|| Error::InvalidRequest(why_no_floor(&physics)))
 }

@@ -2,15 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::desk::Desk;
+use super::desk::{Desk, Question};
 use super::sketch::{Sketch, Style};
-use crate::app::BadInput;
+use crate::app::Error;
+use crate::app::commands::options::RouteOptions;
+use crate::app::commands::routing::{self, RouteRequest};
 use crate::app::report::CheckReport;
 use crate::body::Move;
+use crate::bots::Goal;
 use crate::geometry::{Vec3, across, raised};
 use crate::picture::palette;
-use crate::waypoints::{Navigator, Route};
-use crate::world::World;
+use crate::waypoints::Route;
+use crate::world::{ClassNav, World};
 
 const MOST_SIGHT_LINES: usize = 32;
 const MOST_PROBLEMS: usize = 500;
@@ -29,14 +32,13 @@ fn course(from: Vec3, to: Vec3, by: Move) -> Vec<Vec3> {
         .collect()
 }
 
-pub fn graph(navigator: &mut Navigator, sketch: &mut Sketch) -> Value {
-    navigator.catch_up();
-    let (graph, frame, axes) = (&navigator.graph, navigator.physics().level.frame, sketch.axes);
+pub fn graph(class_nav: &ClassNav, sketch: &mut Sketch) -> Value {
+    let (graph, frame, axes) = (&class_nav.graph, class_nav.physics().level.frame, sketch.axes);
     for ((from, to), link) in graph.open_and_closed_links() {
         let is_two_way = graph.is_two_way((from, to));
         let (name, colour) = if link.is_closed {
             ("closed link", palette::CLOSED)
-        } else if navigator.closer_of((from, to)).is_some() {
+        } else if class_nav.route_cache.blocker_of(&class_nav.nav.ground, graph, (from, to)).is_some() {
             ("obstructed link", palette::BUILDING)
         } else {
             (link.by.kind(), palette::link(link.by))
@@ -73,27 +75,32 @@ pub fn ribbon(route: &Route, name: &'static str, colour: crate::picture::Colour,
 }
 
 /// It is asked again whenever the graph or the ground changes.
-pub fn route(desk: &Desk, navigator: &mut Navigator, sketch: &mut Sketch) -> Result<Value, BadInput> {
-    let Some(question) = &desk.question else { return Ok(Value::Null) };
-    let finding = question.ask(navigator)?;
-    finding.route.iter().for_each(|route| ribbon(route, "route", palette::ROUTE, sketch));
-    for (point, name) in question.points.iter().chain(&question.through).zip(["from", "to", "through"]) {
-        sketch.add(Style::Disc.pen("", palette::ROUTE), [point.pos]);
-        sketch.label(point.pos, name, palette::ROUTE);
+pub fn route(desk: &Desk, world: &World, sketch: &mut Sketch) -> Result<Value, Error> {
+    let Some(Question { from, to, through, via }) = desk.question else { return Ok(Value::Null) };
+    let options = RouteOptions { via, ..RouteOptions::default() };
+    let request =
+        RouteRequest { class: 0, from: Goal::Position(from.into()), to: Goal::Position(to.into()), options };
+    let answer = routing::route(world, &request)?;
+    if let Some(route) = answer.route(world) {
+        ribbon(&route, "route", palette::ROUTE, sketch);
     }
-    Ok(json!({ "text": finding.text }))
+    for (pos, name) in [from, to].into_iter().chain(through).zip(["from", "to", "through"]) {
+        sketch.add(Style::Disc.pen("", palette::ROUTE), [pos]);
+        sketch.label(pos, name, palette::ROUTE);
+    }
+    Ok(json!({ "text": answer.explain(world, through.map(Into::into)) }))
 }
 
-pub fn findings(desk: &Desk, navigator: &Navigator, sketch: &mut Sketch) -> Value {
+pub fn findings(desk: &Desk, class_nav: &ClassNav, sketch: &mut Sketch) -> Value {
     let Some((findings, revision)) = &desk.findings else { return Value::Null };
     let problems = findings.problems.iter().take(MOST_PROBLEMS).map(|problem| {
         let pen = if problem.kind.is_error() { Style::Cross.pen("error", palette::ERROR) } else { Style::Triangle.pen("warning", palette::WARNING) };
         sketch.add(pen, [problem.pos]);
         json!({ "severity": problem.kind.severity(), "message": problem.message, "pos": sketch.axes.outward(problem.pos) })
     });
-    let mut report = json!(CheckReport::new(findings, navigator));
+    let mut report = json!(CheckReport::new(findings, class_nav));
     report["problems"] = problems.collect();
-    report["stale"] = (*revision != navigator.graph.revision()).into();
+    report["stale"] = (*revision != class_nav.graph.revision()).into();
     report
 }
 
@@ -107,8 +114,8 @@ pub fn stop(desk: &Desk, sketch: &mut Sketch) {
 }
 
 pub fn sight(desk: &Desk, world: &World, sketch: &mut Sketch) {
-    let (navigator, Some(feet)) = (&world.navigators[0], desk.walker.pos(world)) else { return };
-    for (_, pos) in navigator.visible(feet, navigator.class().sight).take(MOST_SIGHT_LINES) {
+    let (class_nav, Some(feet)) = (&world.classes[0], desk.walker.pos(world)) else { return };
+    for (_, pos) in class_nav.router().visible(feet, class_nav.class().sight).take(MOST_SIGHT_LINES) {
         sketch.add(Style::Line.pen("in sight", palette::PLACE), [feet, pos]);
     }
 }

@@ -1,33 +1,47 @@
-//! Remembered searches, the least recently used going first when memory runs short.
+//! Recent searches of one graph, kept under a byte limit and dropped when they may be wrong.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
-use super::graph::WaypointId;
+use super::blocked_links::BlockedLinks;
+use super::graph::{Graph, Pair, WaypointId};
 use super::link::Cost;
-use super::search::{Avoid, Chain, Terminal};
+use super::search::{Avoid, Chain, Search, Terminal};
+use crate::geometry::across;
+use crate::level::{Obstruction, ObstructionId};
+use crate::nav::navcells::Ground;
+use crate::nav::pool::Pool;
 
-/// The map's and the list's own share of an entry.
-const OVERHEAD: usize = 48;
+/// The bytes that the hash map and the LRU list spend on each entry.
+const ENTRY_OVERHEAD: usize = 48;
 
-/// Terminals' costs are counted from the cheapest, so all positions that share their one
-/// nearest waypoint share an answer.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Question {
-    pub starts: Vec<Terminal>,
-    pub goals: Vec<Terminal>,
-    pub avoid: Avoid,
+pub struct Query {
+    starts: Vec<Terminal>,
+    goals: Vec<Terminal>,
+    avoid: Avoid,
 }
 
-impl Question {
-    pub fn new(starts: Vec<Terminal>, goals: Vec<Terminal>, avoid: Avoid) -> Self {
-        let [starts, goals] = [starts, goals].map(|mut terminals| {
-            let least = terminals.iter().map(|&(_, cost)| cost.0).min().unwrap_or(0);
-            terminals.iter_mut().for_each(|(_, cost)| *cost = Cost(cost.0 - least));
-            terminals
-        });
+impl Query {
+    /// Counts each end's costs from its cheapest, so that all positions with one join to the same waypoint share an answer.
+    pub fn new(mut starts: Vec<Terminal>, mut goals: Vec<Terminal>, avoid: Avoid) -> Self {
+        for terminals in [&mut starts, &mut goals] {
+            let cheapest = terminals.iter().map(|&(_, cost)| cost.0).min().unwrap_or(0);
+            for (_, cost) in terminals {
+                cost.0 -= cheapest;
+            }
+        }
         Self { starts, goals, avoid }
     }
+}
+
+struct Answer {
+    /// `None` is cached too: there is no chain.
+    chain: Option<Chain>,
+    /// The [`BlockedLinks::revision`] in which the search ran.
+    revision: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,82 +51,164 @@ pub struct CacheStats {
     pub bytes: usize,
 }
 
-pub struct Answer {
-    /// That there is no chain is remembered too.
-    pub chain: Option<Chain>,
-    /// How many changes to the obstructions there had been when it was found.
-    pub era: u64,
+/// All that searches of one graph keep between queries. No lock is held during a search.
+pub struct RouteCache {
+    state: Mutex<State>,
+    searches: Pool<Search>,
 }
 
-pub struct Cache {
-    answers: LruCache<Question, Answer, FxBuildHasher>,
-    limit: usize,
+struct State {
+    answers: LruCache<Query, Answer, FxBuildHasher>,
+    blocked: BlockedLinks,
+    /// The [`Graph::revision`] that `answers` and `blocked` hold for.
+    graph_revision: u64,
+    max_bytes: usize,
     stats: CacheStats,
 }
 
-impl Cache {
-    pub fn new(limit: usize) -> Self {
-        Self { answers: LruCache::unbounded_with_hasher(FxBuildHasher), limit, stats: CacheStats::default() }
+impl RouteCache {
+    pub fn new(max_bytes: usize) -> Self {
+        let state = State {
+            answers: LruCache::unbounded_with_hasher(FxBuildHasher),
+            blocked: BlockedLinks::default(),
+            graph_revision: 0,
+            max_bytes,
+            stats: CacheStats::default(),
+        };
+        Self { state: Mutex::new(state), searches: Pool::default() }
     }
 
-    /// Forgets the answers that are `stale`.
-    pub fn forget(&mut self, stale: impl Fn(&Question, &Answer) -> bool) {
-        let keys: Vec<_> = self
-            .answers
-            .iter()
-            .filter(|(question, answer)| stale(question, answer))
-            .map(|(key, _)| key.clone())
-            .collect();
-        for (question, answer) in keys.iter().filter_map(|key| self.answers.pop_entry(key)) {
-            self.stats.bytes -= weight(&question, &answer);
+    /// The cheapest chain that keeps off blocked links, from the cache if it is there.
+    pub fn cheapest_chain(&self, ground: &Ground, graph: &Graph, query: Query) -> Option<Chain> {
+        let mut state = self.lock_updated(ground, graph);
+        if let Some(answer) = state.answers.get(&query) {
+            let chain = answer.chain.clone();
+            state.stats.hits += 1;
+            return chain;
         }
-    }
+        state.stats.misses += 1;
+        let blocked = state.blocked.avoid.clone();
+        drop(state);
 
-    pub fn clear(&mut self) {
-        self.answers.clear();
-        self.stats.bytes = 0;
-    }
-
-    pub fn stats(&self) -> CacheStats {
-        self.stats
-    }
-
-    pub fn set_limit(&mut self, bytes: usize) {
-        self.limit = bytes;
-        self.evict();
-    }
-
-    pub fn answer(&mut self, question: Question, search: impl FnOnce(&Question) -> Answer) -> Option<Chain> {
-        if let Some(answer) = self.answers.get(&question) {
-            self.stats.hits += 1;
-            return answer.chain.clone();
-        }
-        self.stats.misses += 1;
-        let answer = search(&question);
-        let (bytes, chain) = (weight(&question, &answer), answer.chain.clone());
-        if bytes <= self.limit {
-            self.stats.bytes += bytes;
-            self.answers.put(question, answer);
-            self.evict();
-        }
+        let avoid = if query.avoid.is_empty() {
+            &*blocked
+        } else {
+            &Avoid { links: &query.avoid.links | &blocked.links, ..query.avoid.clone() }
+        };
+        let chain = self.search(graph, &query.starts, &query.goals, avoid, Cost::UNLIMITED);
+        self.lock().insert(query, &chain);
         chain
     }
 
+    /// A search that is not cached, and that ignores obstructions.
+    pub fn search(
+        &self,
+        graph: &Graph,
+        starts: &[Terminal],
+        goals: &[Terminal],
+        avoid: &Avoid,
+        limit: Cost,
+    ) -> Option<Chain> {
+        self.searches.with(Search::default, |search| search.run(graph, starts, goals, avoid, limit))
+    }
+
+    pub fn blocker_of(&self, ground: &Ground, graph: &Graph, link: Pair) -> Option<ObstructionId> {
+        self.lock_updated(ground, graph).blocked.blocker_of(link)
+    }
+
+    pub fn stats(&self, ground: &Ground, graph: &Graph) -> CacheStats {
+        self.lock_updated(ground, graph).stats
+    }
+
+    pub fn set_limit(&mut self, max_bytes: usize) {
+        let mut state = self.lock();
+        state.max_bytes = max_bytes;
+        state.evict();
+    }
+
+    /// Drops the answers that an added or removed obstruction may have made wrong.
+    pub fn obstruction_changed(&mut self, ground: &Ground, graph: &Graph, changed: &Obstruction) {
+        let mut state = self.lock();
+        if changed.paint.is_some() || state.graph_revision != graph.revision() {
+            // Routes ignore paint, and after an edit the next query starts afresh anyway.
+        } else if ground.physics.level.obstructions().get(changed.id).is_none() {
+            let opened = state.blocked.remove(changed.id);
+            state.remove_where(|query, answer| {
+                opened
+                    .iter()
+                    .any(|&(link, since)| answer.revision >= since && may_improve(graph, link, query, answer))
+            });
+        } else if state.blocked.add(ground, graph, changed) {
+            let blocked = state.blocked.avoid.clone();
+            state.remove_where(|_, answer| {
+                let Some(chain) = &answer.chain else { return false };
+                chain.ids.array_windows().any(|&[from, to]| blocked.links.contains(&(from, to)))
+            });
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts afresh if the graph has been edited: any new link may be a shorter way, or be blocked.
+    fn lock_updated(&self, ground: &Ground, graph: &Graph) -> MutexGuard<'_, State> {
+        let mut state = self.lock();
+        if state.graph_revision != graph.revision() {
+            state.graph_revision = graph.revision();
+            state.blocked = BlockedLinks::new(ground, graph);
+            state.answers.clear();
+            state.stats.bytes = 0;
+        }
+        state
+    }
+}
+
+impl State {
+    fn insert(&mut self, query: Query, chain: &Option<Chain>) {
+        let answer = Answer { chain: chain.clone(), revision: self.blocked.revision };
+        let bytes = entry_bytes(&query, &answer);
+        // Another thread may have run the same search meanwhile.
+        if bytes <= self.max_bytes && self.answers.put(query, answer).is_none() {
+            self.stats.bytes += bytes;
+            self.evict();
+        }
+    }
+
+    fn remove_where(&mut self, is_stale: impl Fn(&Query, &Answer) -> bool) {
+        let stale = self.answers.iter().filter(|(query, answer)| is_stale(query, answer));
+        let queries: Vec<_> = stale.map(|(query, _)| query.clone()).collect();
+        for (query, answer) in queries.iter().filter_map(|query| self.answers.pop_entry(query)) {
+            self.stats.bytes -= entry_bytes(&query, &answer);
+        }
+    }
+
     fn evict(&mut self) {
-        while self.stats.bytes > self.limit
-            && let Some((question, answer)) = self.answers.pop_lru()
+        while self.stats.bytes > self.max_bytes
+            && let Some((query, answer)) = self.answers.pop_lru()
         {
-            self.stats.bytes -= weight(&question, &answer);
+            self.stats.bytes -= entry_bytes(&query, &answer);
         }
     }
 }
 
-fn weight(question: &Question, answer: &Answer) -> usize {
-    let Avoid { ids, names, links } = &question.avoid;
+/// Whether a chain through a link that has just opened could be as cheap as the cached one.
+fn may_improve(graph: &Graph, (from, to): Pair, query: &Query, answer: &Answer) -> bool {
+    let Some(chain) = &answer.chain else { return true };
+    let lower_bound = |terminals: &[Terminal], end: WaypointId| {
+        let straight = |id| Cost((across(graph.pos(id), graph.pos(end)) * graph.least_pace()) as u64);
+        terminals.iter().map(|&(id, cost)| cost + straight(id)).min().unwrap_or(Cost::UNLIMITED)
+    };
+    let link_cost = graph.link(from, to).map_or(Cost(0), |link| link.cost);
+    lower_bound(&query.starts, from) + link_cost + lower_bound(&query.goals, to) <= chain.cost
+}
+
+fn entry_bytes(query: &Query, answer: &Answer) -> usize {
+    let Avoid { ids, names, links } = &query.avoid;
     let waypoints = answer.chain.as_ref().map_or(0, |chain| chain.ids.len()) + ids.len() + 2 * links.len();
-    OVERHEAD
-        + size_of::<(Question, Answer)>()
-        + (question.starts.len() + question.goals.len()) * size_of::<Terminal>()
+    ENTRY_OVERHEAD
+        + size_of::<(Query, Answer)>()
+        + (query.starts.len() + query.goals.len()) * size_of::<Terminal>()
         + waypoints * size_of::<WaypointId>()
         + names.iter().map(|name| size_of::<String>() + name.len()).sum::<usize>()
 }

@@ -32,6 +32,14 @@ impl fmt::Display for WaypointId {
     }
 }
 
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum UnknownWaypoint {
+    #[error("waypoint {0} no longer exists")]
+    Removed(WaypointId),
+    #[error("there is no waypoint {0}")]
+    NeverAdded(WaypointId),
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Waypoint {
     pub id: WaypointId,
@@ -117,6 +125,20 @@ impl Graph {
 
     pub fn get(&self, id: WaypointId) -> Option<&Waypoint> {
         Some(&self.store.network[*self.store.nodes.get(&id)?])
+    }
+
+    /// As [`Self::get`], for an id that a user gave.
+    pub fn waypoint(&self, id: WaypointId) -> Result<&Waypoint, UnknownWaypoint> {
+        self.get(id).ok_or(match id.0 {
+            number if (1..=self.last_id()).contains(&number) => UnknownWaypoint::Removed(id),
+            _ => UnknownWaypoint::NeverAdded(id),
+        })
+    }
+
+    /// Whether a link may be made without being asked for: none exists, and none was removed by hand.
+    pub fn may_auto_link(&self, from: WaypointId, to: WaypointId) -> bool {
+        self.open_or_closed_link(from, to).is_none()
+            && self.get(from).is_some_and(|start| !start.unlinked.contains(&to))
     }
 
     pub fn pos(&self, id: WaypointId) -> Vec3 {

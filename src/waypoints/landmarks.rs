@@ -6,7 +6,7 @@
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::stable_graph::NodeIndex;
 
-use super::digest::Digest;
+use super::compact::Digest;
 use super::graph::Graph;
 use super::link::Cost;
 

@@ -1,5 +1,6 @@
 //! What is kept about one direction between two waypoints.
 
+use std::iter::Sum;
 use std::ops::Add;
 
 use crate::body::{Class, Move, Proof};
@@ -34,6 +35,12 @@ impl Add for Cost {
 
     fn add(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        costs.fold(Self(0), Add::add)
     }
 }
 

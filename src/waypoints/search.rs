@@ -28,6 +28,11 @@ impl Avoid {
         self.ids.is_empty() && self.names.is_empty() && self.links.is_empty()
     }
 
+    /// Whether a path over the grid may use its drops and jumps, whose kinds it cannot choose between.
+    pub fn allows_leaps(&self) -> bool {
+        !["drop", "jump", "swim", "door"].iter().any(|&kind| self.names.contains(kind))
+    }
+
     pub fn bars_waypoint(&self, waypoint: &Waypoint) -> bool {
         self.ids.contains(&waypoint.id) || !self.names.is_disjoint(&waypoint.tags)
     }
@@ -70,18 +75,6 @@ pub struct Search {
 }
 
 impl Search {
-    /// Whether one waypoint leads to another for at most `limit`.
-    pub fn connects(
-        &mut self,
-        graph: &Graph,
-        from: WaypointId,
-        to: WaypointId,
-        avoid: &Avoid,
-        limit: Cost,
-    ) -> bool {
-        self.run(graph, &[(from, Cost(0))], &[(to, Cost(0))], avoid, limit).is_some()
-    }
-
     pub fn run(
         &mut self,
         graph: &Graph,

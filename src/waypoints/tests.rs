@@ -5,16 +5,19 @@ use petgraph::graphmap::DiGraphMap;
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Cases, RngSeed};
 
-use super::Navigator;
+use super::cache::CacheStats;
 use super::graph::{Graph, WaypointId};
 use super::link::{Cost, Link, Origin};
-use super::route::{End, RouteOptions};
+use super::route::{End, RouterOptions};
 use super::search::{Avoid, Search};
-use crate::authoring::LinkOptions;
+use crate::authoring::edit::{self, LinkOptions};
+use crate::authoring::linking::link_around;
+use crate::authoring::prune::prune;
 use crate::body::{Move, Obstacle, prove};
 use crate::formats::waypoints::native::{self, WaypointFile};
 use crate::geometry::{Triangle, Vec3};
-use crate::testing::{at, block, floor, mesh, navigator};
+use crate::testing::{at, block, class_nav, floor, mesh};
+use crate::world::ClassNav;
 
 #[derive(Clone, Debug)]
 enum Edit {
@@ -45,60 +48,67 @@ fn edits() -> impl Strategy<Value = Vec<Edit>> {
 }
 
 /// A wall to go round, and a platform to jump onto and drop from.
-fn yard() -> Navigator {
+fn yard() -> ClassNav {
     let wall = block(at(9.0, 0.0, 0.0), at(9.2, 13.0, 3.0));
-    navigator(mesh(&[floor(), wall, block(at(13.0, 3.0, 0.0), at(19.0, 9.0, 0.7))]))
+    class_nav(mesh(&[floor(), wall, block(at(13.0, 3.0, 0.0), at(19.0, 9.0, 0.7))]))
 }
 
-fn text_of(navigator: &Navigator) -> String {
-    let header = native::Header::without_level(navigator.physics().level.frame, navigator.class());
-    native::write(&navigator.graph, &header, &Default::default())
+fn text_of(class_nav: &ClassNav) -> String {
+    let header = native::Header::without_level(class_nav.physics().level.frame, class_nav.class());
+    native::write(&class_nav.graph, &header, &Default::default())
 }
 
-fn rows_of(navigator: &Navigator) -> String {
-    text_of(navigator).split_once("waypoints").unwrap().1.into()
+fn stats(class_nav: &ClassNav) -> CacheStats {
+    class_nav.route_cache.stats(&class_nav.nav.ground, &class_nav.graph)
+}
+
+fn rows_of(class_nav: &ClassNav) -> String {
+    text_of(class_nav).split_once("waypoints").unwrap().1.into()
 }
 
 /// A refusal, such as a link through the wall, is as good a step as any.
-fn apply(navigator: &mut Navigator, edit: &Edit, saved: &mut String) {
-    let ids = navigator.graph.ids();
+fn apply(class_nav: &mut ClassNav, edit: &Edit, saved: &mut String) {
+    let ids = class_nav.graph.ids();
     let id = |index: usize| ids.get(index % ids.len().max(1)).copied().unwrap_or(WaypointId(0));
     // A coarse lattice makes many routes tie.
     let spot = |x: u8, y: u8| at(2.0 * f64::from(x), 2.0 * f64::from(y), 1.0);
     match *edit {
-        Edit::Add(x, y) => _ = navigator.add(spot(x, y), true),
-        Edit::Remove(a) => _ = navigator.remove(id(a)),
+        Edit::Add(x, y) => _ = edit::add(class_nav, spot(x, y), true),
+        Edit::Remove(_) if ids.is_empty() => {}
+        Edit::Remove(a) => class_nav.graph.remove(id(a)),
         Edit::Link(a, b, one_way, force) => {
-            _ = navigator.link(id(a), id(b), LinkOptions { one_way, force, by_hand: true })
+            _ = edit::link(class_nav, (id(a), id(b)), LinkOptions { one_way, force, by_hand: true })
         }
-        Edit::Unlink(a, b, one_way) => _ = navigator.unlink(id(a), id(b), one_way),
-        Edit::Move(a, x, y) => _ = navigator.relocate(id(a), spot(x, y)),
-        Edit::Process => _ = navigator.link_all(&mut |_, _| {}),
-        Edit::Prune => _ = navigator.prune(&Default::default(), &mut |_, _| {}),
-        Edit::Undo => _ = navigator.graph.undo(),
-        Edit::Redo => _ = navigator.graph.redo(),
-        Edit::Save => *saved = text_of(navigator),
+        Edit::Unlink(a, b, one_way) => _ = edit::unlink(&mut class_nav.graph, (id(a), id(b)), one_way),
+        Edit::Move(a, x, y) => _ = edit::move_waypoint(class_nav, id(a), spot(x, y)),
+        Edit::Process => _ = link_around(class_nav, &ids, &mut |_, _| {}),
+        Edit::Prune => prune(class_nav, &Default::default(), &mut |_, _| {}),
+        Edit::Undo => _ = class_nav.graph.undo(),
+        Edit::Redo => _ = class_nav.graph.redo(),
+        Edit::Save => *saved = text_of(class_nav),
         Edit::Load => {
             let file = WaypointFile::parse(saved.clone()).unwrap();
-            navigator
+            class_nav
                 .graph
-                .replace_with(&file.graph(navigator.physics().level.frame, navigator.class()).unwrap());
-            assert_eq!(rows_of(navigator), saved.split_once("waypoints").unwrap().1);
+                .replace_with(&file.graph(class_nav.physics().level.frame, class_nav.class()).unwrap());
+            assert_eq!(rows_of(class_nav), saved.split_once("waypoints").unwrap().1);
         }
     }
-    navigator.graph.end_step();
+    class_nav.graph.end_step();
 }
 
 /// Every route between two waypoints, each checked against Dijkstra's search of a separate copy.
-fn checked_routes(navigator: &mut Navigator) -> Vec<Option<Vec<WaypointId>>> {
+fn checked_routes(class_nav: &ClassNav) -> Vec<Option<Vec<WaypointId>>> {
     let oracle: DiGraphMap<_, _> =
-        navigator.graph.links().map(|(from, to, link)| (from, to, link.cost.seconds())).collect();
+        class_nav.graph.links().map(|(from, to, link)| (from, to, link.cost.seconds())).collect();
     let mut chains = Vec::new();
-    for from in navigator.graph.ids() {
+    for from in class_nav.graph.ids() {
         let costs = dijkstra(&oracle, from, None, |edge| *edge.2);
-        for to in navigator.graph.ids() {
-            let route =
-                navigator.route(End::Waypoint(from), End::Waypoint(to), &RouteOptions::default()).ok();
+        for to in class_nav.graph.ids() {
+            let route = class_nav
+                .router()
+                .route(End::Waypoint(from), End::Waypoint(to), &RouterOptions::default())
+                .ok();
             assert_eq!(route.is_some(), costs.contains_key(&to), "{from} to {to}");
             if let Some(route) = &route {
                 assert!((route.seconds() - costs[&to]).abs() < 1e-9, "{from} to {to}");
@@ -118,31 +128,31 @@ proptest! {
     fn through_any_edits_routes_cost_what_dijkstra_says(edits in edits()) {
         let limits = [1 << 20, 2000, 0];
         let mut worlds = limits.map(|limit| {
-            let mut navigator = yard();
-            navigator.set_cache_limit(limit);
-            (text_of(&navigator), navigator, limit)
+            let mut class_nav = yard();
+            class_nav.route_cache.set_limit(limit);
+            (text_of(&class_nav), class_nav, limit)
         });
         for edit in &edits {
-            let [large, small, off] = worlds.each_mut().map(|(saved, navigator, limit)| {
-                apply(navigator, edit, saved);
-                let chains = checked_routes(navigator);
-                assert_eq!(chains, checked_routes(navigator));
-                assert!(navigator.cache_stats().bytes <= *limit);
+            let [large, small, off] = worlds.each_mut().map(|(saved, class_nav, limit)| {
+                apply(class_nav, edit, saved);
+                let chains = checked_routes(class_nav);
+                assert_eq!(chains, checked_routes(class_nav));
+                assert!(stats(class_nav).bytes <= *limit);
                 chains
             });
             prop_assert!(large == off && small == off);
         }
-        let hits = worlds.each_mut().map(|(_, navigator, _)| navigator.cache_stats().hits);
-        prop_assert!(hits[2] == 0 && (hits[0] > 0 || worlds[0].1.cache_stats().misses == 0));
+        let hits = worlds.each_mut().map(|(_, class_nav, _)| stats(class_nav).hits);
+        prop_assert!(hits[2] == 0 && (hits[0] > 0 || stats(&worlds[0].1).misses == 0));
     }
 
     #[test]
     fn an_id_never_stands_for_a_second_waypoint(edits in edits()) {
-        let mut navigator = yard();
-        let (mut saved, mut spots) = (text_of(&navigator), BTreeMap::new());
+        let mut class_nav = yard();
+        let (mut saved, mut spots) = (text_of(&class_nav), BTreeMap::new());
         for edit in edits.iter().filter(|edit| !matches!(edit, Edit::Move(..))) {
-            apply(&mut navigator, edit, &mut saved);
-            for waypoint in navigator.graph.waypoints() {
+            apply(&mut class_nav, edit, &mut saved);
+            for waypoint in class_nav.graph.waypoints() {
                 prop_assert_eq!(*spots.entry(waypoint.id).or_insert(waypoint.pos), waypoint.pos);
             }
         }
@@ -150,28 +160,28 @@ proptest! {
 
     #[test]
     fn undo_retraces_every_step_and_redo_repeats_it(edits in edits()) {
-        let mut navigator = yard();
-        let (mut saved, mut states) = (text_of(&navigator), vec![rows_of(&navigator)]);
+        let mut class_nav = yard();
+        let (mut saved, mut states) = (text_of(&class_nav), vec![rows_of(&class_nav)]);
         for edit in edits.iter().filter(|edit| !matches!(edit, Edit::Undo | Edit::Redo)) {
-            let before = navigator.graph.revision();
-            apply(&mut navigator, edit, &mut saved);
-            states.extend((navigator.graph.revision() != before).then(|| rows_of(&navigator)));
+            let before = class_nav.graph.revision();
+            apply(&mut class_nav, edit, &mut saved);
+            states.extend((class_nav.graph.revision() != before).then(|| rows_of(&class_nav)));
         }
         for state in states.iter().rev().skip(1) {
-            prop_assert!(navigator.graph.undo() && rows_of(&navigator) == *state);
+            prop_assert!(class_nav.graph.undo() && rows_of(&class_nav) == *state);
         }
-        prop_assert!(!navigator.graph.undo());
+        prop_assert!(!class_nav.graph.undo());
         for state in &states[1..] {
-            prop_assert!(navigator.graph.redo() && rows_of(&navigator) == *state);
+            prop_assert!(class_nav.graph.redo() && rows_of(&class_nav) == *state);
         }
     }
 }
 
 /// The kind of link each way between (7, 10) and (15, 10), or what stops the body.
 fn kinds(parts: &[Vec<Triangle>], far_height: f64) -> [Result<&'static str, Obstacle>; 2] {
-    let (navigator, near, far) = (navigator(mesh(parts)), at(7.0, 10.0, 0.0), at(15.0, 10.0, far_height));
+    let (class_nav, near, far) = (class_nav(mesh(parts)), at(7.0, 10.0, 0.0), at(15.0, 10.0, far_height));
     let kind = |from: Vec3, to: Vec3| {
-        prove(navigator.physics(), from, to).map(|link| link.by.kind()).map_err(|stop| stop.obstacle)
+        prove(class_nav.physics(), from, to).map(|link| link.by.kind()).map_err(|stop| stop.obstacle)
     };
     [kind(near, far), kind(far, near)]
 }
@@ -196,14 +206,14 @@ fn a_gap_is_jumped_only_if_the_body_can() {
 fn sight_through_a_window_is_not_passage() {
     let [sill, lintel] =
         [(0.0, 1.2), (2.2, 4.0)].map(|(low, high)| block(at(11.0, 0.0, low), at(11.2, 20.0, high)));
-    let mut navigator = navigator(mesh(&[floor(), sill, lintel]));
+    let class_nav = &mut class_nav(mesh(&[floor(), sill, lintel]));
     let [near, far] = [at(9.0, 10.0, 0.0), at(13.0, 10.0, 0.0)];
     assert!(
-        navigator.add(near, true).is_ok()
-            && navigator.add(far, true).is_ok()
-            && navigator.physics().sees(near, far)
+        edit::add(class_nav, near, true).is_ok()
+            && edit::add(class_nav, far, true).is_ok()
+            && class_nav.physics().sees(near, far)
     );
-    assert_eq!(navigator.link_all(&mut |_, _| {}), 0);
+    assert_eq!(link_around(class_nav, &class_nav.graph.ids(), &mut |_, _| {}), 0);
 }
 
 #[test]

@@ -13,7 +13,7 @@ impl World {
     /// An obstruction that is seated on the floor under `height`, but does not stand yet. Unless
     /// told otherwise it is as `tall` as the main class.
     pub fn site(&self, footprint: Footprint, height: f64, tall: Option<f64>) -> Obstruction {
-        let (ground, id) = (&self.navigators[0].ground, ObstructionId(self.obstructions_made + 1));
+        let (ground, id) = (&self.classes[0].nav.ground, ObstructionId(self.obstructions_made + 1));
         let usual = ground.physics.class.height.max(ground.physics.class.size());
         Obstruction::new(id, footprint, ground.seat(&footprint, height), tall.unwrap_or(usual))
     }
@@ -52,11 +52,11 @@ impl World {
         };
         let mut taken: Vec<_> = self.bots().filter(stays).map(|(_, bot)| bot.square(0.0)).collect();
         for id in leaving {
-            let Some((bot, navigator)) = self.with_navigator(id) else { continue };
+            let Some((bot, class_nav)) = self.with_class_nav(id) else { continue };
             let grown = taken.iter().map(|square| Square { half: square.half + bot.radius, ..*square });
             let squares: Vec<_> = grown.collect();
             if let Some(way) =
-                navigator.grid().ok().and_then(|grid| grid.way_out(bot.located(), Some(site), &squares))
+                class_nav.nav.grid().ok().and_then(|grid| grid.way_out(bot.located(), Some(site), &squares))
             {
                 taken.push(Square { centre: way.end(), half: bot.radius });
                 bot.step_aside(&way);
@@ -66,12 +66,12 @@ impl World {
 
     fn tell_of(&mut self, changed: &Obstruction) {
         self.era += 1;
-        self.navigators.iter_mut().for_each(|navigator| navigator.notice(changed));
+        self.classes.iter_mut().for_each(|class_nav| class_nav.obstruction_changed(changed));
         let Roster { bots, states, marches, .. } = &mut self.roster;
         // A march finds out for itself.
         for ((bot, state), march) in bots.iter_mut().zip(states).zip(marches) {
             if let (Some(bot), true) = (bot, march.is_none() || state.is_stale) {
-                bot.notice(changed, &self.navigators[state.class as usize]);
+                bot.notice(changed, self.classes[state.class as usize].router());
             }
         }
     }

@@ -9,11 +9,11 @@ impl World {
     pub fn take_sighting(&mut self, id: BotId, sighting: Sighting) {
         self.note_movement();
         let Some(slot) = self.roster.slot(id) else { return };
-        let Some((bot, navigator)) = self.with_navigator(id) else { return };
+        let Some((bot, class_nav)) = self.with_class_nav(id) else { return };
         bot.take_sighting(sighting);
-        bot.find_zone(navigator, None);
+        bot.find_zone(class_nav.router(), None);
         let pos = bot.body.pos;
-        let grid = self.navigators[self.roster.states[slot].class as usize].built_grid();
+        let grid = self.classes[self.roster.states[slot].class as usize].nav.built_grid();
         self.roster.marches[slot].iter_mut().zip(grid).for_each(|(march, grid)| march.follow_body(grid, pos));
     }
 

@@ -1,6 +1,7 @@
 //! All that is simulated: a level, a navigator for each class in use, the bots, and the clock.
 
 mod building;
+mod class_nav;
 mod lending;
 mod roster;
 mod tick;
@@ -8,12 +9,13 @@ mod tick;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+pub use class_nav::ClassNav;
+
 use crate::body::Phases;
 use crate::bots::crowd::Crowd;
 use crate::bots::{Bot, BotId, Goal, Order, Surroundings, Target};
 use crate::geometry::Vec3;
 use crate::level::{Level, Obstruction};
-use crate::waypoints::Navigator;
 use roster::Roster;
 
 /// All that a script can change, and a failed one must not.
@@ -27,7 +29,7 @@ pub struct Snapshot {
 pub struct World {
     pub level: Arc<Level>,
     /// The first is the main class's.
-    pub navigators: Vec<Navigator>,
+    pub classes: Vec<ClassNav>,
     pub random: fastrand::Rng,
     roster: Roster,
     crowd: Crowd,
@@ -44,11 +46,11 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(main: Navigator, seed: u64) -> Self {
+    pub fn new(main: ClassNav, seed: u64) -> Self {
         Self {
             level: main.physics().level.clone(),
             tick_rate: 1.0 / main.physics().tick,
-            navigators: vec![main],
+            classes: vec![main],
             random: fastrand::Rng::with_seed(seed),
             roster: Roster::default(),
             crowd: Crowd::default(),
@@ -111,7 +113,7 @@ impl World {
     }
 
     pub fn class_index(&self, name: &str) -> Option<usize> {
-        self.navigators.iter().position(|navigator| navigator.class().name == name)
+        self.classes.iter().position(|class_nav| class_nav.class().name == name)
     }
 
     pub fn bots(&self) -> impl Iterator<Item = (BotId, &Bot)> {
@@ -127,24 +129,21 @@ impl World {
     }
 
     pub fn bot_mut(&mut self, id: BotId) -> Option<&mut Bot> {
-        Some(self.with_navigator(id)?.0)
+        Some(self.with_class_nav(id)?.0)
     }
 
     pub fn class_of(&self, id: BotId) -> Option<usize> {
         Some(self.roster.states[self.roster.slot(id)?].class as usize)
     }
 
-    pub fn with_navigator(&mut self, id: BotId) -> Option<(&mut Bot, &mut Navigator)> {
+    pub fn with_class_nav(&mut self, id: BotId) -> Option<(&mut Bot, &ClassNav)> {
         let (bot, class) = self.roster.take_hold(self.roster.slot(id)?)?;
-        Some((bot, &mut self.navigators[class]))
+        Some((bot, &self.classes[class]))
     }
 
-    pub fn look_with_navigator(&mut self, id: BotId) -> Option<(&Bot, &mut Navigator)> {
+    pub fn look_with_class_nav(&self, id: BotId) -> Option<(&Bot, &ClassNav)> {
         let slot = self.roster.slot(id)?;
-        Some((
-            self.roster.bots[slot].as_ref()?,
-            &mut self.navigators[self.roster.states[slot].class as usize],
-        ))
+        Some((self.roster.bots[slot].as_ref()?, &self.classes[self.roster.states[slot].class as usize]))
     }
 
     /// The living bots within `radius`, nearest first.
@@ -178,12 +177,12 @@ impl World {
     pub fn settle(&mut self, id: BotId, zone: Option<u32>) {
         self.note_movement();
         let needs_zone = self.follows_zones || self.level.room.is_some();
-        let Some((bot, navigator)) = self.with_navigator(id) else { return };
+        let Some((bot, class_nav)) = self.with_class_nav(id) else { return };
         if needs_zone {
             // A grid that is too large is reported by whatever asks it a question.
-            navigator.grid().ok();
+            class_nav.nav.grid().ok();
         }
-        bot.find_zone(navigator, zone);
+        bot.find_zone(class_nav.router(), zone);
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -206,14 +205,14 @@ impl World {
         self.note_movement();
     }
 
-    /// Goes on with new navigators for the classes that have changed, by index. If the level or the
+    /// Goes on with new classes for the classes that have changed, by index. If the level or the
     /// tick has changed, that is all of them. The bots of other classes are left alone.
-    pub fn refit(&mut self, changed: Vec<(usize, Navigator)>) {
+    pub fn refit(&mut self, changed: Vec<(usize, ClassNav)>) {
         let classes: Vec<_> = changed.iter().map(|&(class, _)| class).collect();
-        for (class, navigator) in changed {
-            self.navigators[class] = navigator;
+        for (class, class_nav) in changed {
+            self.classes[class] = class_nav;
         }
-        let main = self.navigators[0].physics().clone();
+        let main = self.classes[0].physics().clone();
         let time = self.time();
         self.tick_rate = 1.0 / main.tick;
         self.ticks = self.ticks_in(time);
@@ -224,7 +223,7 @@ impl World {
         }
         for id in self.roster.ids.clone() {
             let Some(class) = self.class_of(id).filter(|class| classes.contains(class)) else { continue };
-            let mut physics = self.navigators[class].physics().clone();
+            let mut physics = self.classes[class].physics().clone();
             physics.phases = self.phases.clone();
             if let Some(bot) = self.bot_mut(id) {
                 bot.refit(physics);
@@ -262,7 +261,7 @@ impl World {
         let (bot, class) = self.roster.take_hold(self.roster.slot(id)?)?;
         Some(bot.command(
             order,
-            &mut Surroundings { target, ..Surroundings::new(&mut self.navigators[class], &self.crowd) },
+            &Surroundings { target, ..Surroundings::new(self.classes[class].router(), &self.crowd) },
         ))
     }
 

@@ -6,12 +6,12 @@ use std::sync::RwLockReadGuard;
 use rayon::prelude::*;
 
 use super::World;
+use super::class_nav::ClassNav;
 use super::roster::{Roster, State};
 use crate::bots::crowd::{BATCH, Contact, Crowd, Halt, March, Member, Role, Terrain};
 use crate::bots::{Bot, BotId, News, Surroundings};
 use crate::nav::flow::FieldCache;
 use crate::nav::grid::zones::Cell;
-use crate::waypoints::Navigator;
 
 /// A standing bot ignores a push of less than this share of its radius, and falls asleep.
 const SLACK: f64 = 0.004;
@@ -48,7 +48,7 @@ type Batch<'a> = (&'a mut [State], &'a mut [Member], &'a mut [Option<March>], &'
 /// What all the threads read.
 struct Scene<'a> {
     crowd: &'a Crowd,
-    navigators: &'a [Navigator],
+    classes: &'a [ClassNav],
     /// By class. They are locked once for the whole tick.
     fields: Vec<RwLockReadGuard<'a, FieldCache>>,
     tick_rate: f64,
@@ -87,18 +87,18 @@ impl World {
     }
 
     fn press(&mut self) -> Vec<u32> {
-        let (states, navigators) = (&self.roster.states, &self.navigators);
+        let (states, classes) = (&self.roster.states, &self.classes);
         self.crowd.press(states.len(), |member, other| {
             member.shares_floor_with(other) || {
-                let navigator = &navigators[states[member.slot as usize].class as usize];
-                member.is_level_with(other, navigator.physics(), navigator.built_grid())
+                let class_nav = &classes[states[member.slot as usize].class as usize];
+                member.is_level_with(other, class_nav.physics(), class_nav.nav.built_grid())
             }
         })
     }
 
     fn step_bodies(&mut self) -> Vec<Report> {
         let tick_rate = self.tick_rate;
-        let scene = Scene::new(&self.crowd, &self.navigators, tick_rate, !self.phases.are_at_rest());
+        let scene = Scene::new(&self.crowd, &self.classes, tick_rate, !self.phases.are_at_rest());
         let Roster { bots, members, marches, states, .. } = &mut self.roster;
         let batches = (
             states.par_chunks_mut(BATCH),
@@ -141,8 +141,8 @@ impl World {
         };
         let target =
             self.roster.bots[slot].as_ref().and_then(|bot| self.target(bot, &bot.last_order()?.goal));
-        let navigator = &mut self.navigators[self.roster.states[slot].class as usize];
-        let around = &mut Surroundings { navigator, crowd: &self.crowd, target, contact, halt };
+        let router = self.classes[self.roster.states[slot].class as usize].router();
+        let around = &Surroundings { router, crowd: &self.crowd, target, contact, halt };
         self.roster.bots[slot].iter_mut().for_each(|bot| bot.tick(around));
         self.roster.enlist(slot, self.crowd.tick);
     }
@@ -152,12 +152,14 @@ impl World {
         let Roster { bots, members, marches, states, .. } = &mut self.roster;
         let (bot, march, member, state) =
             (bots[slot].as_mut()?, marches[slot].as_mut()?, &mut members[slot], &states[slot]);
-        let (flow, grid) = self.navigators[state.class as usize].flow().ok()?;
+        let nav = &self.classes[state.class as usize].nav;
+        let flow = &nav.flow;
+        let grid = nav.grid().ok()?;
         let Ok((beacon, _)) = flow.beacon(grid, &bot.marching()?.goals, cell) else {
             return Some(Need::Halted(Halt::Lost));
         };
         march.learn(Terrain { grid, flow: &flow.cache() }, member, beacon);
-        let scene = Scene::new(&self.crowd, &self.navigators, self.tick_rate, false);
+        let scene = Scene::new(&self.crowd, &self.classes, self.tick_rate, false);
         let need = scene.march(march, member, state);
         bot.keep_up_with(member, self.tick_rate);
         need
@@ -180,15 +182,15 @@ impl World {
 }
 
 impl<'a> Scene<'a> {
-    fn new(crowd: &'a Crowd, navigators: &'a [Navigator], tick_rate: f64, movers_move: bool) -> Self {
-        let fields = navigators.iter().map(|navigator| navigator.fields.cache()).collect();
-        Self { crowd, navigators, fields, tick_rate, movers_move }
+    fn new(crowd: &'a Crowd, classes: &'a [ClassNav], tick_rate: f64, movers_move: bool) -> Self {
+        let fields = classes.iter().map(|class_nav| class_nav.nav.flow.cache()).collect();
+        Self { crowd, classes, fields, tick_rate, movers_move }
     }
 
     #[inline]
     fn march(&self, march: &mut March, member: &mut Member, state: &State) -> Option<Need> {
-        let navigator = &self.navigators[state.class as usize];
-        let Some(grid) = navigator.built_grid() else { return Some(Need::Halted(Halt::Lost)) };
+        let class_nav = &self.classes[state.class as usize];
+        let Some(grid) = class_nav.nav.built_grid() else { return Some(Need::Halted(Halt::Lost)) };
         match march.step(Terrain { grid, flow: &self.fields[state.class as usize] }, self.crowd, member) {
             Ok(()) => (self.crowd.tick >= state.review).then(|| Need::Mind(Contact::default())),
             Err(halt) => Some(Need::Halted(halt)),
@@ -202,9 +204,9 @@ impl<'a> Scene<'a> {
         bot: &mut Bot,
         report: &mut Report,
     ) -> Option<Need> {
-        let navigator = &self.navigators[state.class as usize];
+        let class_nav = &self.classes[state.class as usize];
         let is_level =
-            |other: &Member| member.is_level_with(other, navigator.physics(), navigator.built_grid());
+            |other: &Member| member.is_level_with(other, class_nav.physics(), class_nav.nav.built_grid());
         let contact = match member.role.is_moving() {
             true => self.crowd.contact_of(member),
             false => self.crowd.contact(member, is_level, &mut report.leant_on),
@@ -218,7 +220,7 @@ impl<'a> Scene<'a> {
                 Default::default()
             }
         };
-        let has_moved = is_pushed && bot.shove(contact.push, &blockers(), navigator);
+        let has_moved = is_pushed && bot.shove(contact.push, &blockers(), class_nav.router());
         if bot.is_active() || self.movers_move && bot.is_alive() {
             report.pass_on(0);
             return Some(Need::Mind(contact));

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::Access;
 use super::reading::Reading;
-use crate::app::BadInput;
+use crate::app::error::Error;
 use crate::app::writer::{self, Locked, Series};
 use crate::body::Class;
 use crate::formats::text;
 use crate::formats::waypoints::native::{self, Comments, Header, WaypointFile};
-use crate::waypoints::{Graph, Navigator};
+use crate::waypoints::Graph;
+use crate::world::ClassNav;
 
 /// Never over another level's or class's. The file keeps its own comments, if it has any.
 pub fn write_over(
@@ -18,7 +19,7 @@ pub fn write_over(
     header: Header,
     comments: &Comments,
     access: &mut Access,
-) -> Result<(), BadInput> {
+) -> Result<(), Error> {
     let locked = access.writer.lock(path)?;
     let Some(old) = locked.content.as_deref().map(text::decode) else {
         return access.writer.replace(locked, native::write(graph, &header, comments).as_bytes());
@@ -58,15 +59,15 @@ pub fn keep_graph(
     original: &Path,
     label: &str,
     graph: &Graph,
-    navigator: &Navigator,
+    class_nav: &ClassNav,
     access: &mut Access,
-) -> Result<PathBuf, BadInput> {
-    let text = native::write(graph, &super::header(original, access.level, navigator), &Comments::default());
-    keep(original, label, text.as_bytes(), navigator.class(), access)
+) -> Result<PathBuf, Error> {
+    let text = native::write(graph, &super::header(original, access.level, class_nav), &Comments::default());
+    keep(original, label, text.as_bytes(), class_nav.class(), access)
 }
 
 /// Keeps a copy of a file that is about to be replaced by `text`, and says where.
-pub fn back_up(file: &Locked, text: &str, class: &Class, access: &mut Access) -> Result<(), BadInput> {
+pub fn back_up(file: &Locked, text: &str, class: &Class, access: &mut Access) -> Result<(), Error> {
     let Some(old) = file.content.as_deref().filter(|&old| old != text.as_bytes()) else { return Ok(()) };
     let copy = keep(&file.path, "backup", old, class, access)?;
     let note = format!("{} as it was is kept as {}", file.path.display(), copy.display());
@@ -84,7 +85,7 @@ pub fn keep(
     bytes: &[u8],
     class: &Class,
     access: &mut Access,
-) -> Result<PathBuf, BadInput> {
+) -> Result<PathBuf, Error> {
     let series = Series::of_graphs(original, label);
     access.writer.keep_copy(original, &series, bytes, |copy| may_have_hand_work(copy, class))
 }

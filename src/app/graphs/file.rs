@@ -10,12 +10,14 @@ use super::owner::{LevelId, Owner};
 use super::reading::{self, ANOTHER_GAMES, Proved, Reading, STALE};
 use super::recording::Authorship;
 use super::{Access, Purpose, Scope, copies};
-use crate::app::{BadInput, files, writer};
+use crate::app::error::Error;
+use crate::app::{files, writer};
 use crate::authoring::check::{Kind, Problem};
 use crate::authoring::proofs;
 use crate::formats::text;
 use crate::formats::waypoints::native::{self, Comments};
-use crate::waypoints::{Graph, Merged, Navigator, Renumbering, Side, merge};
+use crate::waypoints::{Graph, Merged, Renumbering, Side, merge};
+use crate::world::ClassNav;
 
 /// The least time between saves that can wait.
 const REST: Duration = Duration::from_millis(500);
@@ -66,9 +68,9 @@ impl GraphFile {
     pub fn open(
         Location { path, reading, own_path, passed_over }: Location,
         purpose: Purpose,
-        navigator: &mut Navigator,
+        class_nav: &mut ClassNav,
         access: &mut Access,
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, Error> {
         let mut file = Self {
             path,
             own_path,
@@ -91,12 +93,12 @@ impl GraphFile {
         };
         let mut is_adrift = false;
         match reading {
-            Some(reading) if file.is_fresh => file.note_replaced(&reading, navigator, access),
+            Some(reading) if file.is_fresh => file.note_replaced(&reading, class_nav, access),
             Some(reading) => {
-                let proved = reading.prove(access.level, navigator, access.console)?;
+                let proved = reading.prove(access.level, class_nav, access.console)?;
                 is_adrift = proved.is_adrift;
-                file.note_read(&reading, proved, navigator, access);
-                navigator.graph = file.saved.clone();
+                file.note_read(&reading, proved, class_nav, access);
+                class_nav.graph = file.saved.clone();
             }
             None => file.note_missing(),
         }
@@ -114,6 +116,11 @@ impl GraphFile {
 
     pub fn exists(&self) -> bool {
         self.text.is_some()
+    }
+
+    /// Fails for a graph that is only in memory.
+    pub fn check_has_path(&self) -> Result<(), Error> {
+        if self.path.as_os_str().is_empty() { Err(Error::NoWaypointFile) } else { Ok(()) }
     }
 
     pub fn is_fresh(&self) -> bool {
@@ -151,7 +158,8 @@ impl GraphFile {
         self.last_save.is_none_or(|last| last.elapsed() >= REST)
     }
 
-    pub fn check_writable(&self, access: &Access) -> Result<(), BadInput> {
+    pub fn check_writable(&self, access: &Access) -> Result<(), Error> {
+        self.check_has_path()?;
         match (&self.own_path, &self.refusal) {
             (Some(own_path), _) => access.writer.check(own_path),
             (None, Some(why)) => Err(writer::refusal(&self.path, why)),
@@ -163,66 +171,62 @@ impl GraphFile {
     pub fn load(
         &mut self,
         reading: &Reading,
-        navigator: &mut Navigator,
+        class_nav: &mut ClassNav,
         access: &mut Access,
-    ) -> Result<(), BadInput> {
-        let proved = reading.prove(access.level, navigator, access.console)?;
+    ) -> Result<(), Error> {
+        let proved = reading.prove(access.level, class_nav, access.console)?;
         self.renumbering = Renumbering::default();
-        self.note_read(reading, proved, navigator, access);
-        navigator.graph.replace_with(&self.saved);
-        self.authorship.note_full_save(&navigator.graph);
+        self.note_read(reading, proved, class_nav, access);
+        class_nav.graph.replace_with(&self.saved);
+        self.authorship.note_full_save(&class_nav.graph);
         Ok(())
     }
 
     /// Takes up what someone else has saved, and keeps unsaved edits beside it. False if that is nothing new.
-    pub fn sync(&mut self, navigator: &mut Navigator, access: &mut Access) -> Result<bool, BadInput> {
+    pub fn sync(&mut self, class_nav: &mut ClassNav, access: &mut Access) -> Result<bool, Error> {
         if self.is_fresh || !self.path.exists() {
             return Ok(false);
         }
-        self.take_up(files::read_text(&self.path)?, navigator, access)
+        self.take_up(files::read_text(&self.path)?, class_nav, access)
     }
 
     /// Proves the graph for a level or a class that has changed. That is no edit, and drops nothing.
-    pub fn refit(&mut self, navigator: &mut Navigator, access: &mut Access) {
+    pub fn refit(&mut self, class_nav: &mut ClassNav, access: &mut Access) {
         let before = self.saved.clone();
         if let Some(text) = self.text.clone().filter(|_| !self.is_fresh) {
             // Starting from the file, a link that was never edited comes back just as it was.
             let reading = Reading::parse(&self.path, text.to_string());
             let proved = reading
-                .and_then(|reading| Ok((reading.prove(access.level, navigator, access.console)?, reading)));
+                .and_then(|reading| Ok((reading.prove(access.level, class_nav, access.console)?, reading)));
             match proved {
                 Ok((proved, reading)) => {
-                    self.note_standing(&reading, &proved, navigator, access);
+                    self.note_standing(&reading, &proved, class_nav, access);
                     self.saved = self.renumbering.apply(&proved.graph);
                 }
-                Err(BadInput(why)) => access.console.warn(&why),
+                Err(why) => access.console.warn(why),
             }
         }
-        let edited = before.differences(&navigator.graph).links;
+        let edited = before.differences(&class_nav.graph).links;
         for (pair, link) in self.saved.open_and_closed_links() {
             if !edited.contains(&pair) && before.placed_link(pair).is_some() {
-                navigator.graph.update_link(pair, link);
+                class_nav.graph.update_link(pair, link);
             }
         }
-        navigator.has_older_history = true;
-        self.prove_edits(&[&self.saved], navigator, access);
+        class_nav.has_stale_history = true;
+        self.prove_edits(&[&self.saved], class_nav, access);
     }
 
     /// The file is locked from when it is read, to be merged with, until it has been replaced.
-    pub fn save(
-        &mut self,
-        scope: Scope,
-        navigator: &mut Navigator,
-        access: &mut Access,
-    ) -> Result<(), BadInput> {
+    pub fn save(&mut self, scope: Scope, class_nav: &mut ClassNav, access: &mut Access) -> Result<(), Error> {
         self.last_save = Some(Instant::now());
+        self.check_has_path()?;
         self.part_from_twin(access);
         let locked = access.writer.lock(&self.path)?;
         match locked.content.as_deref().map(text::decode) {
             Some(text) if self.is_fresh => {
-                self.note_replaced(&Reading::parse(&self.path, text)?, navigator, access)
+                self.note_replaced(&Reading::parse(&self.path, text)?, class_nav, access)
             }
-            Some(text) => _ = self.take_up(text, navigator, access)?,
+            Some(text) => _ = self.take_up(text, class_nav, access)?,
             None => self.note_missing(),
         }
         if let Some(why) = &self.refusal {
@@ -230,24 +234,24 @@ impl GraphFile {
         }
 
         let graph = match scope {
-            Scope::All => navigator.graph.without_history(),
-            Scope::Recording => self.authorship.recorders_part(&navigator.graph, &self.saved),
+            Scope::All => class_nav.graph.without_history(),
+            Scope::Recording => self.authorship.recorders_part(&class_nav.graph, &self.saved),
         };
         let level = access.level.in_place_of(&self.path, &self.named_level);
-        let text = native::write(&graph, &super::header(&self.path, &level, navigator), &self.comments);
+        let text = native::write(&graph, &super::header(&self.path, &level, class_nav), &self.comments);
         let needs_backup = match &self.backup {
             Backup::Seldom => false,
             Backup::IfDropping(found) => copies::drops_any(found, &graph),
             Backup::Always => true,
         };
         if needs_backup || copies::drops_most_hand_work(&self.saved, &graph) {
-            copies::back_up(&locked, &text, navigator.class(), access)?;
+            copies::back_up(&locked, &text, class_nav.class(), access)?;
             self.backup = Backup::Seldom;
         }
         access.writer.replace(locked, text.as_bytes())?;
 
         if scope == Scope::All {
-            self.authorship.note_full_save(&navigator.graph);
+            self.authorship.note_full_save(&class_nav.graph);
         }
         self.wanted_save.take_if(|wanted| *wanted <= scope);
         self.text = Some(text.into());
@@ -260,33 +264,33 @@ impl GraphFile {
     }
 
     /// Proves the links that no `proved` graph has, and tells of those that fail.
-    pub fn prove_edits(&self, proved: &[&Graph], navigator: &mut Navigator, access: &mut Access) {
-        let broken = proofs::prove_new(&navigator.ground.physics, &mut navigator.graph, proved);
+    pub fn prove_edits(&self, proved: &[&Graph], class_nav: &mut ClassNav, access: &mut Access) {
+        let broken = proofs::prove_new(&class_nav.nav.ground.physics, &mut class_nav.graph, proved);
         if !broken.is_empty() {
             let (path, count) = (self.path.display(), broken.len());
-            access.console.warn(&format!("{path}: of the links that are not saved yet, {count} are broken"));
-            reading::list(&broken, navigator, access.console);
+            access.console.warn(format!("{path}: of the links that are not saved yet, {count} are broken"));
+            reading::list(&broken, class_nav, access.console);
         }
     }
 
     fn take_up(
         &mut self,
         text: String,
-        navigator: &mut Navigator,
+        class_nav: &mut ClassNav,
         access: &mut Access,
-    ) -> Result<bool, BadInput> {
+    ) -> Result<bool, Error> {
         if self.text.as_deref() == Some(&text) {
             return Ok(false);
         }
         let reading = Reading::parse(&self.path, text)?;
-        let has_edits = self.differs_from(&navigator.graph);
-        let refusal = reading.own().and_then(|_| reading.refusal(access.level, &navigator.class().name));
+        let has_edits = self.differs_from(&class_nav.graph);
+        let refusal = reading.own().and_then(|_| reading.refusal(access.level, &class_nav.class().name));
         match refusal {
-            _ if !has_edits => self.load(&reading, navigator, access)?,
+            _ if !has_edits => self.load(&reading, class_nav, access)?,
             Some(why) => {
-                return Err(BadInput(format!("{}: {why}, so it is left alone", self.path.display())));
+                return Err(Error::bad_file(&self.path, format!("{why}, so it is left alone")));
             }
-            None => self.merge(&reading, navigator, access)?,
+            None => self.merge(&reading, class_nav, access)?,
         }
         Ok(true)
     }
@@ -294,37 +298,37 @@ impl GraphFile {
     fn merge(
         &mut self,
         reading: &Reading,
-        navigator: &mut Navigator,
+        class_nav: &mut ClassNav,
         access: &mut Access,
-    ) -> Result<(), BadInput> {
-        let proved = reading.prove(access.level, navigator, access.console)?;
-        let ours = navigator.graph.without_history();
+    ) -> Result<(), Error> {
+        let proved = reading.prove(access.level, class_nav, access.console)?;
+        let ours = class_nav.graph.without_history();
         let renumbering = self.renumbering.updated(&self.saved, &ours, &proved.graph, self.last_shared_id);
         let Merged { graph, has_overlap, .. } =
             merge(&self.saved, &ours, &renumbering.apply(&proved.graph), Side::Ours);
         let path = self.path.display().to_string();
         if has_overlap {
             let copy =
-                copies::keep(&self.path, "theirs", reading.text.as_bytes(), navigator.class(), access)?;
-            access.console.warn(&format!(
+                copies::keep(&self.path, "theirs", reading.text.as_bytes(), class_nav.class(), access)?;
+            access.console.warn(format!(
                 "{path} conflicts with unsaved edits. Where the two clash the edits stand, and the file is kept as {}",
                 copy.display()
             ));
         }
         self.renumbering = renumbering;
-        self.note_read(reading, proved, navigator, access);
-        navigator.graph.replace_with(&graph);
-        self.prove_edits(&[&ours, &self.saved], navigator, access);
+        self.note_read(reading, proved, class_nav, access);
+        class_nav.graph.replace_with(&graph);
+        self.prove_edits(&[&ours, &self.saved], class_nav, access);
         if !graph.differences(&ours).is_empty() {
             access
                 .console
-                .warn(&format!("{path} changed while there were unsaved edits. The graph now has both"));
+                .warn(format!("{path} changed while there were unsaved edits. The graph now has both"));
         }
         Ok(())
     }
 
-    fn note_read(&mut self, reading: &Reading, proved: Proved, navigator: &Navigator, access: &Access) {
-        self.note_standing(reading, &proved, navigator, access);
+    fn note_read(&mut self, reading: &Reading, proved: Proved, class_nav: &ClassNav, access: &Access) {
+        self.note_standing(reading, &proved, class_nav, access);
         self.text = Some(reading.text.as_str().into());
         self.flaws = reading.flaws(&proved.graph);
         self.last_shared_id = proved.graph.last_id();
@@ -338,24 +342,24 @@ impl GraphFile {
     }
 
     /// Works out whether the file is this level's and class's, as they now are.
-    fn note_standing(&mut self, reading: &Reading, proved: &Proved, navigator: &Navigator, access: &Access) {
-        self.note_owner(reading, navigator, access);
+    fn note_standing(&mut self, reading: &Reading, proved: &Proved, class_nav: &ClassNav, access: &Access) {
+        self.note_owner(reading, class_nav, access);
         if let (None, Some(why)) = (&self.refusal, reading.why_strange(access.level, proved.is_adrift)) {
             self.refusal = Some(format!("{why}. Name another file, or start again with `--fresh`"));
         }
         self.is_stale = proved.is_stale || (self.refusal.is_some() && reading.own().is_some());
     }
 
-    fn note_owner(&mut self, reading: &Reading, navigator: &Navigator, access: &Access) {
+    fn note_owner(&mut self, reading: &Reading, class_nav: &ClassNav, access: &Access) {
         self.named_level = reading.level();
         self.refusal = reading
-            .refusal(access.level, &navigator.class().name)
+            .refusal(access.level, &class_nav.class().name)
             .map(|why| format!("{why}. Name another file"));
     }
 
     /// Of a file that is to be replaced, only the comments that are about no waypoint carry over.
-    fn note_replaced(&mut self, reading: &Reading, navigator: &Navigator, access: &Access) {
-        self.note_owner(reading, navigator, access);
+    fn note_replaced(&mut self, reading: &Reading, class_nav: &ClassNav, access: &Access) {
+        self.note_owner(reading, class_nav, access);
         self.comments = Arc::new(reading.comments().with_ids(|_| None));
         self.backup = Backup::Always;
     }

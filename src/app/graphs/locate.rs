@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 use super::owner::{LevelId, Owner};
 use super::reading::Reading;
 use crate::app::console::Console;
-use crate::app::{BadInput, Sources, files};
+use crate::app::error::Error;
+use crate::app::files;
+use crate::app::sources::Sources;
 
+/// Within a project's folder.
 const FOLDER: &str = "waypoints";
 
+#[derive(Default)]
 pub struct Location {
+    /// Empty if the session was given neither a waypoint file nor a project.
     pub path: PathBuf,
     /// `None` if there is no file yet.
     pub reading: Option<Reading>,
@@ -30,7 +35,7 @@ pub enum WantedClass<'a> {
 }
 
 impl Location {
-    pub fn at(path: PathBuf) -> Result<Self, BadInput> {
+    pub fn at(path: PathBuf) -> Result<Self, Error> {
         Ok(Self { reading: Reading::of_file(&path)?, path, own_path: None, passed_over: Vec::new() })
     }
 
@@ -40,19 +45,20 @@ impl Location {
         level: &LevelId,
         wanted: WantedClass,
         console: &mut Console,
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, Error> {
         match (&sources.waypoints, wanted) {
             (Some(path), WantedClass::Second(..)) => return Self::in_family(path.clone(), wanted),
             (Some(path), _) => return Self::at(path.clone()),
             (None, _) => {}
         }
+        let Some(folder) = sources.in_project(FOLDER) else { return Ok(Self::default()) };
         let stem = sources.level.file_stem().unwrap_or_default().to_string_lossy();
-        let family = |name: &str| Self::in_family(Path::new(FOLDER).join(format!("{name}.toml")), wanted);
+        let family = |name: &str| Self::in_family(folder.join(format!("{name}.toml")), wanted);
         let usual = family(&stem)?;
         if usual.owner(level) == Some(Owner::ThisLevel) {
             return Ok(usual);
         }
-        for name in tagged_names(&stem) {
+        for name in tagged_names(&folder, &stem) {
             let tagged = family(&name)?;
             if tagged.owner(level) == Some(Owner::ThisLevel) {
                 return Ok(tagged.instead_of(usual));
@@ -62,8 +68,8 @@ impl Location {
             return Ok(usual);
         }
 
-        let folder = files::destination(&sources.level).with_file_name("");
-        let tag = folder.file_name().unwrap_or_default().to_string_lossy().replace('.', "_");
+        let level_folder = files::destination(&sources.level).with_file_name("");
+        let tag = level_folder.file_name().unwrap_or_default().to_string_lossy().replace('.', "_");
         let mut own = family(&format!("{stem}@{tag}"))?;
         let mut number = 1;
         while !own.is_free_for(level) {
@@ -90,7 +96,7 @@ impl Location {
     }
 
     /// The file at `first`; or `NAME.CLASS.toml` beside it, if that is for another class.
-    fn in_family(first: PathBuf, wanted: WantedClass) -> Result<Self, BadInput> {
+    fn in_family(first: PathBuf, wanted: WantedClass) -> Result<Self, Error> {
         let first = Self::at(first)?;
         let (WantedClass::Main(class) | WantedClass::Second(class, _)) = wanted else { return Ok(first) };
         let sibling =
@@ -119,12 +125,12 @@ impl Location {
 }
 
 /// The names such as `depot@old` that the folder's files begin with.
-fn tagged_names(stem: &str) -> Vec<String> {
+fn tagged_names(folder: &Path, stem: &str) -> Vec<String> {
     let tagged = |name: &String| {
         let (tag, _) = name.strip_prefix(stem)?.strip_prefix('@')?.split_once('.')?;
         Some(format!("{stem}@{tag}"))
     };
-    let mut names: Vec<_> = files::names_in(Path::new(FOLDER)).iter().filter_map(tagged).collect();
+    let mut names: Vec<_> = files::names_in(folder).iter().filter_map(tagged).collect();
     names.dedup();
     names
 }

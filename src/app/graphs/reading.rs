@@ -4,16 +4,19 @@ use std::path::{Path, PathBuf};
 
 use super::owner::{LevelId, Owner};
 use crate::app::console::Console;
+use crate::app::error::Error;
+use crate::app::files;
 use crate::app::import::{Import, format_by_name};
-use crate::app::{BadInput, files};
 use crate::authoring::check::{Kind, Problem};
-use crate::authoring::proofs::{self, Broken, Retest};
+use crate::authoring::linking::link_around;
+use crate::authoring::proofs::{self, BrokenLink, Retest};
 use crate::body::{Class, Move, Physics};
 use crate::formats::config::Config;
 use crate::formats::waypoints::foreign::{FileFlaw, Format};
 use crate::formats::waypoints::native::{Comments, HandEdits, WaypointFile};
 use crate::geometry::Frame;
-use crate::waypoints::{Graph, Link, Navigator, Origin, Pair};
+use crate::waypoints::{Graph, Link, Origin, Pair};
+use crate::world::ClassNav;
 
 /// How many broken links are described.
 const LISTED: usize = 5;
@@ -42,16 +45,15 @@ pub struct Proved {
 
 impl Reading {
     /// `None` if there is no file. One that exists must hold waypoints, so that nothing else is overwritten.
-    pub fn of_file(path: &Path) -> Result<Option<Self>, BadInput> {
+    pub fn of_file(path: &Path) -> Result<Option<Self>, Error> {
         path.exists().then(|| Self::parse(path, files::read_text(path)?)).transpose()
     }
 
-    pub fn parse(path: &Path, text: String) -> Result<Self, BadInput> {
+    pub fn parse(path: &Path, text: String) -> Result<Self, Error> {
         let content = match Import::read(path, &text)? {
             Some(import) => Content::Imported(import),
             None => {
-                let file =
-                    WaypointFile::parse(text.clone()).map_err(|flaw| BadInput::in_file(path, &flaw))?;
+                let file = WaypointFile::parse(text.clone()).map_err(|flaw| Error::in_file(path, flaw))?;
                 Content::Own(Box::new(file))
             }
         };
@@ -83,12 +85,12 @@ impl Reading {
     }
 
     /// The class that the file names, which the config must know.
-    pub fn class(&self, config: &Config) -> Result<Option<&str>, BadInput> {
+    pub fn class(&self, config: &Config) -> Result<Option<&str>, Error> {
         match &self.content {
             Content::Imported(import) => Ok(import.class()),
             Content::Own(file) => match config.class(file.class()) {
                 Ok(_) => Ok(Some(file.class())),
-                Err(cause) => Err(BadInput::in_file(&self.path, &file.class_flaw(cause))),
+                Err(cause) => Err(Error::in_file(&self.path, file.class_flaw(cause))),
             },
         }
     }
@@ -111,11 +113,9 @@ impl Reading {
     }
 
     /// The graph just as the file has it.
-    pub fn graph(&self, frame: Frame, class: &Class, console: &mut Console) -> Result<Graph, BadInput> {
+    pub fn graph(&self, frame: Frame, class: &Class, console: &mut Console) -> Result<Graph, Error> {
         match &self.content {
-            Content::Own(file) => {
-                file.graph(frame, class).map_err(|flaw| BadInput::in_file(&self.path, &flaw))
-            }
+            Content::Own(file) => file.graph(frame, class).map_err(|flaw| Error::in_file(&self.path, flaw)),
             Content::Imported(import) => Ok(import.graph(class, None, console)),
         }
     }
@@ -124,28 +124,28 @@ impl Reading {
     pub fn prove(
         &self,
         level: &LevelId,
-        navigator: &mut Navigator,
+        class_nav: &mut ClassNav,
         console: &mut Console,
-    ) -> Result<Proved, BadInput> {
-        let physics = &navigator.physics().clone();
+    ) -> Result<Proved, Error> {
+        let physics = &class_nav.physics().clone();
         let is_current = self.own().and_then(|file| file.has_fingerprint(level.fingerprint(&physics.class)));
         let (graph, broken, cause) = match &self.content {
             Content::Own(file) => {
                 let read = file.graph_and_edits(physics.level.frame, &physics.class);
-                let (mut graph, edits) = read.map_err(|flaw| BadInput::in_file(&self.path, &flaw))?;
+                let (mut graph, edits) = read.map_err(|flaw| Error::in_file(&self.path, flaw))?;
                 let broken = prove_own(physics, &mut graph, &edits, is_current == Some(true));
                 (graph, broken, if is_current == Some(true) { "it was edited by hand" } else { STALE })
             }
             Content::Imported(import) => {
                 let mut graph = import.graph(&physics.class, Some(physics), console);
                 if !import.has_links() {
-                    console.warn(&format!(
+                    console.warn(format!(
                         "{} has no link files beside it, so its links were found anew",
                         self.path.display()
                     ));
-                    std::mem::swap(&mut navigator.graph, &mut graph);
-                    navigator.link_all(&mut |_, _| {});
-                    std::mem::swap(&mut navigator.graph, &mut graph);
+                    std::mem::swap(&mut class_nav.graph, &mut graph);
+                    link_around(class_nav, &class_nav.graph.ids(), &mut |_, _| {});
+                    std::mem::swap(&mut class_nav.graph, &mut graph);
                 }
                 let unproved =
                     graph.open_and_closed_links().filter(|(_, link)| link.origin == Origin::Unproved);
@@ -157,12 +157,12 @@ impl Reading {
 
         let is_stale = is_current == Some(false);
         let is_sound = is_current == Some(true) && graph.closed_count() == 0;
-        let adrift = if is_sound { 0 } else { proofs::adrift(physics, &graph).len() };
+        let adrift = if is_sound { 0 } else { proofs::off_floor_waypoints(physics, &graph).len() };
         let is_adrift = is_current != Some(true) && 2 * adrift > graph.len();
         if is_stale || !broken.is_empty() || (adrift > 0 && is_current.is_none()) {
             let refusal = self.own().and_then(|_| self.refusal(level, &physics.class.name));
             let stranger = self.why_strange(level, is_adrift);
-            console.warn(&format!(
+            console.warn(format!(
                 "{}: {}. Its links were proved again: {} of {} are broken, and {adrift} of {} waypoints are off the floor",
                 self.path.display(),
                 refusal.as_deref().or(stranger).unwrap_or(cause),
@@ -170,10 +170,10 @@ impl Reading {
                 graph.closed_count() + graph.link_count(),
                 graph.len()
             ));
-            list(&broken, navigator, console);
+            list(&broken, class_nav, console);
         } else if graph.closed_count() > 0 {
             let (path, closed) = (self.path.display(), graph.closed_count());
-            console.warn(&format!(
+            console.warn(format!(
                 "{path}: {closed} of its links are broken and closed; `waypost check` says why"
             ));
         }
@@ -193,7 +193,7 @@ pub fn is_named_as_import(path: &Path) -> bool {
 }
 
 /// `is_current` says that the file was proved for this very level and class.
-fn prove_own(physics: &Physics, graph: &mut Graph, edits: &HandEdits, is_current: bool) -> Vec<Broken> {
+fn prove_own(physics: &Physics, graph: &mut Graph, edits: &HandEdits, is_current: bool) -> Vec<BrokenLink> {
     let has_moved = |(from, to): Pair| edits.moved.contains(&from) || edits.moved.contains(&to);
     let retest = |pair: Pair, link: Link| {
         let plain = Link::walk(&physics.class, graph.pos(pair.0), graph.pos(pair.1), link.origin);
@@ -206,7 +206,7 @@ fn prove_own(physics: &Physics, graph: &mut Graph, edits: &HandEdits, is_current
     let as_written = graph.clone();
     let broken = proofs::prove_again(physics, graph, links);
     // Waypost wrote no open link that fails, so where nothing else has changed, a person typed it.
-    for &Broken { pair, .. } in broken.iter().filter(|broken| is_current && !has_moved(broken.pair)) {
+    for &BrokenLink { pair, .. } in broken.iter().filter(|broken| is_current && !has_moved(broken.pair)) {
         if let Some(&link) = as_written.link(pair.0, pair.1).filter(|link| link.origin == Origin::Found) {
             graph.update_link(pair, Link { origin: Origin::Hand, ..link.closed() });
         }
@@ -214,9 +214,9 @@ fn prove_own(physics: &Physics, graph: &mut Graph, edits: &HandEdits, is_current
     broken
 }
 
-pub fn list(broken: &[Broken], navigator: &Navigator, console: &mut Console) {
-    for Broken { why, .. } in broken.iter().take(LISTED) {
-        console.note(&format!("  {}", why.describe(navigator)));
+pub fn list(broken: &[BrokenLink], class_nav: &ClassNav, console: &mut Console) {
+    for link in broken.iter().take(LISTED) {
+        console.note(&format!("  {}", link.describe(class_nav.physics())));
     }
     if !broken.is_empty() {
         console.note("  Broken links are closed, and open again once they can be travelled.");

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::locate::Location;
 use super::{Slot, copies, drafts};
-use crate::app::{BadInput, Session};
+use crate::app::error::Error;
+use crate::app::session::Session;
 use crate::waypoints::Graph;
 
 /// Edits that come from ticks are written aside at most this often.
@@ -54,9 +55,9 @@ impl Session {
     /// so until then only a failed save makes a draft.
     pub fn expect_edits(&mut self) {
         if !std::mem::replace(&mut self.graphs.is_attended, true) {
-            for (slot, navigator) in self.graphs.slots.iter_mut().zip(&self.world.navigators) {
-                slot.needs_no_draft = Some(navigator.graph.revision());
-                slot.file.authorship.watch(&navigator.graph);
+            for (slot, class_nav) in self.graphs.slots.iter_mut().zip(&self.world.classes) {
+                slot.needs_no_draft = Some(class_nav.graph.revision());
+                slot.file.authorship.watch(&class_nav.graph);
             }
         }
     }
@@ -65,23 +66,23 @@ impl Session {
     pub fn keep_unsaved(&mut self, urgency: Urgency) {
         for class in 0..self.graphs.slots.len() {
             let (is_attended, may_write) = (self.graphs.is_attended, self.graphs.pacing.allows(urgency));
-            let (slot, navigator, mut access) = self.graph_parts(class);
+            let (slot, class_nav, mut access) = self.graph_parts(class);
             let Slot { file, drafts, save_failure, needs_no_draft, .. } = slot;
-            let is_edited = is_attended && *needs_no_draft != Some(navigator.graph.revision());
+            let is_edited = is_attended && *needs_no_draft != Some(class_nav.graph.revision());
             let is_wanted = is_edited || save_failure.is_some() || !drafts.restored.is_empty();
             // The recorder is about to save what it has placed.
             let can_wait = file.wanted_save.is_some() && save_failure.is_none() && urgency == Urgency::Soon;
-            if !is_wanted || file.saved.revision() == navigator.graph.revision() {
+            if !is_wanted || file.saved.revision() == class_nav.graph.revision() {
                 drafts.clear(&mut access);
-            } else if may_write && !can_wait && !drafts.is_current(file, &navigator.graph) {
-                if !file.differs_from(&navigator.graph) {
+            } else if may_write && !can_wait && !drafts.is_current(file, &class_nav.graph) {
+                if !file.differs_from(&class_nav.graph) {
                     drafts.clear(&mut access);
                     continue;
                 }
                 let start = Instant::now();
-                let failure = drafts.keep(file, navigator, &mut access).err().map(|BadInput(why)| why);
+                let failure = drafts.keep(file, class_nav, &mut access).err().map(|error| error.to_string());
                 if let (Some(why), None) = (&failure, &drafts.failure) {
-                    access.console.error(&format!("unsaved edits cannot be kept aside: {why}"));
+                    access.console.error(format!("unsaved edits cannot be kept aside: {why}"));
                 }
                 drafts.failure = failure;
                 self.graphs.pacing.note_write(start);
@@ -91,25 +92,25 @@ impl Session {
 
     /// Keeps a copy of the graph as it was `before`, if a load has just overridden any of its unsaved edits.
     pub(super) fn keep_if_overridden(&mut self, class: usize, before: &Graph, saved_before: &Graph) {
-        let (slot, navigator, mut access) = self.graph_parts(class);
+        let (slot, class_nav, mut access) = self.graph_parts(class);
         if slot.drafts.own.is_none() {
             return;
         }
-        let changes = before.differences(&navigator.graph);
+        let changes = before.differences(&class_nav.graph);
         if changes.is_empty() || !changes.overlaps(&saved_before.differences(before)) {
             return;
         }
         // A script that builds its graph at each reload overrides only itself, until a person edits again.
-        let revisions = [before.revision(), navigator.graph.revision()];
+        let revisions = [before.revision(), class_nav.graph.revision()];
         if std::mem::replace(&mut slot.last_overridden, revisions).contains(&before.revision()) {
             return;
         }
-        match copies::keep_graph(&slot.file.path, "backup", before, navigator, &mut access) {
-            Ok(copy) => access.console.warn(&format!(
+        match copies::keep_graph(&slot.file.path, "backup", before, class_nav, &mut access) {
+            Ok(copy) => access.console.warn(format!(
                 "unsaved edits were replaced. The graph with them is kept as {}",
                 copy.display()
             )),
-            Err(BadInput(why)) => access.console.error(&why),
+            Err(why) => access.console.error(why),
         }
     }
 
@@ -124,40 +125,40 @@ impl Session {
     }
 
     /// Takes back the edits that earlier runs did not save. They are still not saved.
-    pub fn restore(&mut self, class: usize) -> Result<(), BadInput> {
-        let (Slot { file, drafts, .. }, navigator, mut access) = self.graph_parts(class);
-        if drafts.restore(file, navigator, &mut access)? { Ok(()) } else { Err(nothing_left(&file.path)) }
+    pub fn restore(&mut self, class: usize) -> Result<(), Error> {
+        let (Slot { file, drafts, .. }, class_nav, mut access) = self.graph_parts(class);
+        if drafts.restore(file, class_nav, &mut access)? { Ok(()) } else { Err(nothing_left(&file.path)) }
     }
 
     /// Gives the backups that those edits are now in.
-    pub fn discard_left_drafts(&mut self, class: usize) -> Result<Vec<PathBuf>, BadInput> {
-        let (Slot { file, drafts, .. }, navigator, mut access) = self.graph_parts(class);
-        let backups = drafts.discard(file, navigator, &mut access)?;
+    pub fn discard_left_drafts(&mut self, class: usize) -> Result<Vec<PathBuf>, Error> {
+        let (Slot { file, drafts, .. }, class_nav, mut access) = self.graph_parts(class);
+        let backups = drafts.discard(file, class_nav, &mut access)?;
         if backups.is_empty() { Err(nothing_left(&file.path)) } else { Ok(backups) }
     }
 
     pub(super) fn tell_of_left_drafts(&mut self, class: usize) {
-        let (Slot { file, drafts, .. }, navigator, mut access) = self.graph_parts(class);
-        drafts.look(file, navigator, &mut access);
+        let (Slot { file, drafts, .. }, class_nav, mut access) = self.graph_parts(class);
+        drafts.look(file, class_nav, &mut access);
         if !drafts.left.is_empty() {
             let names = Vec::from_iter(drafts.left.iter().map(|path| path.display().to_string())).join(", ");
             let how = self.how_to_restore(class);
-            self.console.warn(&format!("an earlier run left unsaved edits in {names}. {how}"));
+            self.console.warn(format!("an earlier run left unsaved edits in {names}. {how}"));
         }
     }
 
     /// Opening a class tells of its drafts, which would otherwise go unnoticed until it was used.
     pub(in crate::app) fn open_classes_with_drafts(&mut self) {
-        if !drafts::may_be_near(self.graph_path(0)) {
+        if !drafts::may_be_near(self.graph_path(0), self.sources.project.is_some()) {
             return;
         }
         for name in Vec::from_iter(self.config.class_names().into_iter().map(String::from)) {
             let Ok(Location { path, passed_over, .. }) = self.locate_second_class(&name) else { continue };
             let (.., mut access) = self.graph_parts(0);
             if !drafts::left_for(&path, &passed_over, &name, &mut access).is_empty()
-                && let Err(BadInput(why)) = self.class_index(&name)
+                && let Err(why) = self.class_index(&name)
             {
-                self.console.warn(&why);
+                self.console.warn(why);
             }
         }
     }
@@ -179,7 +180,7 @@ impl Session {
 
     fn how_to_restore(&self, class: usize) -> String {
         let sources = &self.sources;
-        let name = &self.world.navigators[class].class().name;
+        let name = &self.world.classes[class].class().name;
         let options = if class > 0 { format!("{{ class = {name:?} }}") } else { String::new() };
         if self.graphs.slots[class].file.is_refused() {
             return format!(
@@ -200,8 +201,8 @@ impl Session {
     }
 }
 
-fn nothing_left(graph: &Path) -> BadInput {
-    BadInput(format!("no earlier run has left unsaved edits of {}", graph.display()))
+fn nothing_left(graph: &Path) -> Error {
+    Error::InvalidRequest(format!("no earlier run has left unsaved edits of {}", graph.display()))
 }
 
 fn shell_word(path: &Path) -> String {

@@ -14,7 +14,8 @@ pub use lock::Lock;
 pub use series::Series;
 
 use super::console::Console;
-use super::{BadInput, files};
+use super::error::Error;
+use super::files;
 use crate::formats::text;
 use crate::formats::waypoints::native::WaypointFile;
 
@@ -26,7 +27,7 @@ pub struct Writer {
     /// What the run reads, each with what it is.
     inputs: BTreeMap<PathBuf, &'static str>,
     /// Why each file could not be written, until it has been.
-    failures: BTreeMap<PathBuf, String>,
+    failures: BTreeMap<PathBuf, Error>,
     /// While writes may yet be taken back, what each file held before its first and after its last.
     journal: Option<BTreeMap<PathBuf, Change>>,
 }
@@ -54,7 +55,7 @@ impl Writer {
         self.inputs.insert(input.into(), role);
     }
 
-    pub fn refuse_input(&self, path: &Path) -> Result<(), BadInput> {
+    pub fn refuse_input(&self, path: &Path) -> Result<(), Error> {
         match self.inputs.iter().find(|(input, _)| files::is_same_file(input, path)) {
             Some((_, role)) => Err(refusal(path, &format!("it is the {role} too; name another file"))),
             None => Ok(()),
@@ -62,12 +63,12 @@ impl Writer {
     }
 
     /// Refuses early what [`Self::lock`] would, so that no work is done in vain.
-    pub fn check(&self, path: &Path) -> Result<(), BadInput> {
+    pub fn check(&self, path: &Path) -> Result<(), Error> {
         self.refuse_input(path)?;
         check_permission(path).map_err(|error| files::failure(path, "write", &error))
     }
 
-    pub fn lock(&mut self, path: &Path) -> Result<Locked, BadInput> {
+    pub fn lock(&mut self, path: &Path) -> Result<Locked, Error> {
         self.refuse_input(path)?;
         let is_special = path.metadata().is_ok_and(|file| !file.is_file());
         let destination = if is_special { path.into() } else { files::destination(path) };
@@ -79,7 +80,7 @@ impl Writer {
     }
 
     /// Whenever the process dies, the file is the old one or the new.
-    pub fn replace(&mut self, file: Locked, bytes: &[u8]) -> Result<(), BadInput> {
+    pub fn replace(&mut self, file: Locked, bytes: &[u8]) -> Result<(), Error> {
         let written = match file.lock {
             Some(_) => write_atomically(&file.destination, bytes, None),
             None => File::create(&file.destination).and_then(|mut device| device.write_all(bytes)),
@@ -99,7 +100,7 @@ impl Writer {
         bytes: &[u8],
         is_disposable: fn(&[u8]) -> bool,
         console: &mut Console,
-    ) -> Result<(), BadInput> {
+    ) -> Result<(), Error> {
         let file = self.lock(path)?;
         let is_worth_keeping =
             |old: &&Vec<u8>| **old != bytes && !old.trim_ascii().is_empty() && !is_disposable(old);
@@ -114,7 +115,7 @@ impl Writer {
     }
 
     /// Writes a file under the first name of a series that is free, and gives that name.
-    pub fn create(&mut self, series: &Series, bytes: &[u8]) -> Result<PathBuf, BadInput> {
+    pub fn create(&mut self, series: &Series, bytes: &[u8]) -> Result<PathBuf, Error> {
         let (path, _lock) = claim_name(series)?;
         write_atomically(&path, bytes, None).map_err(|error| files::failure(&path, "write", &error))?;
         Ok(path)
@@ -130,7 +131,7 @@ impl Writer {
         series: &Series,
         bytes: &[u8],
         is_precious: impl Fn(&[u8]) -> bool,
-    ) -> Result<PathBuf, BadInput> {
+    ) -> Result<PathBuf, Error> {
         let read = |path: PathBuf| Some((files::read(&path).ok()?, path));
         let mut copies: Vec<_> = series.existing().into_iter().filter_map(read).collect();
         if let Some(same) = copies.iter().position(|(content, _)| content == bytes) {
@@ -150,8 +151,8 @@ impl Writer {
     }
 
     /// Fails if the last write of any file did, though a script may have passed over that.
-    pub fn check_failures(&mut self) -> Result<(), BadInput> {
-        self.failures.pop_first().map_or(Ok(()), |(_, why)| Err(BadInput(why)))
+    pub fn check_failures(&mut self) -> Result<(), Error> {
+        self.failures.pop_first().map_or(Ok(()), |(_, error)| Err(error))
     }
 
     /// From here on, writes can be taken back.
@@ -166,13 +167,13 @@ impl Writer {
     /// Puts each file back as it was at [`Self::begin`], unless someone else has written it since.
     pub fn roll_back(&mut self, console: &mut Console) {
         for (path, change) in self.journal.take().unwrap_or_default() {
-            if let Err(BadInput(why)) = self.take_back(&path, change) {
-                console.error(&why);
+            if let Err(why) = self.take_back(&path, change) {
+                console.error(why);
             }
         }
     }
 
-    fn take_back(&mut self, path: &Path, Change { before, after }: Change) -> Result<(), BadInput> {
+    fn take_back(&mut self, path: &Path, Change { before, after }: Change) -> Result<(), Error> {
         let file = self.lock(path)?;
         match before {
             _ if file.content != after => Ok(()),
@@ -188,19 +189,19 @@ impl Writer {
         }
     }
 
-    fn fail(&mut self, path: &Path, error: &io::Error) -> BadInput {
+    fn fail(&mut self, path: &Path, error: &io::Error) -> Error {
         let failure = files::failure(path, "write", error);
-        self.failures.insert(path.into(), failure.0.clone());
+        self.failures.insert(path.into(), failure.clone());
         failure
     }
 }
 
-pub fn refusal(path: &Path, why: &str) -> BadInput {
-    BadInput(format!("{}: not overwritten, since {why}", path.display()))
+pub fn refusal(path: &Path, why: &str) -> Error {
+    Error::NotOverwritten { path: path.into(), reason: why.into() }
 }
 
 /// The first name of a series that has no file, and that nobody else is about to use.
-pub fn claim_name(series: &Series) -> Result<(PathBuf, Lock), BadInput> {
+pub fn claim_name(series: &Series) -> Result<(PathBuf, Lock), Error> {
     for path in series.unused() {
         let lock = Lock::try_take(&path).map_err(|error| files::failure(&path, "write", &error))?;
         if let Some(lock) = lock.filter(|_| path.symlink_metadata().is_err()) {

@@ -7,12 +7,12 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Reversed, Walker};
 
 use super::{Kind, Problem, Tally};
-use crate::authoring::edit::EditError;
-use crate::authoring::proofs::{self, Broken};
+use crate::authoring::proofs::{self, BrokenLink, LinkError};
 use crate::authoring::survey::landing;
 use crate::geometry::{Frame, Vec3};
 use crate::nav::navcells::Direction;
-use crate::waypoints::{Graph, Navigator, Origin, WaypointId};
+use crate::waypoints::{Graph, Origin, Router, WaypointId};
+use crate::world::ClassNav;
 
 type Ids = BTreeSet<WaypointId>;
 
@@ -28,10 +28,10 @@ struct Parts {
 
 impl Parts {
     /// The main part is the one that the most `entries` lead to, and then the largest.
-    fn new(graph: &Graph, broken: &[Broken], entries: &[Vec<WaypointId>]) -> Self {
+    fn new(graph: &Graph, broken: &[BrokenLink], entries: &[Vec<WaypointId>]) -> Self {
         let mut network = DiGraphMap::from_edges(graph.links().map(|(from, to, _)| (from, to)));
         graph.ids().into_iter().for_each(|id| _ = network.add_node(id));
-        for &Broken { pair: (from, to), .. } in broken {
+        for &BrokenLink { pair: (from, to), .. } in broken {
             network.remove_edge(from, to);
         }
         let all = tarjan_scc(&network);
@@ -109,9 +109,9 @@ pub fn check_alone(graph: &Graph) -> Vec<Problem> {
 }
 
 /// Also gives how many places can be reached, and a spot in the main part.
-pub fn find(navigator: &Navigator, starts: &[Vec3]) -> (Vec<Problem>, Tally, Option<Vec3>) {
-    let (physics, graph) = (navigator.physics(), &navigator.graph);
-    let adrift = proofs::adrift(physics, graph);
+pub fn find(router: Router, starts: &[Vec3]) -> (Vec<Problem>, Tally, Option<Vec3>) {
+    let (physics, graph) = (router.physics(), router.graph);
+    let adrift = proofs::off_floor_waypoints(physics, graph);
     let broken = proofs::broken_links(physics, graph);
     let (level, mut problems) = (&physics.level, Vec::new());
     let mut note = |kind, pos: Vec3, message: String| problems.push(Problem { kind, message, pos });
@@ -126,20 +126,20 @@ pub fn find(navigator: &Navigator, starts: &[Vec3]) -> (Vec<Problem>, Tally, Opt
             format!("waypoint {id} at {} is not on a floor", show(graph.pos(id))),
         );
     }
-    for Broken { why, .. } in &broken {
+    for link in &broken {
         // A link whose end has no floor is reported with that waypoint.
-        if let EditError::Stopped(.., stop) = why {
+        if let LinkError::Stopped(stop) = link.error {
             note(
                 Kind::BrokenLink,
                 stop.pos,
-                format!("a link cannot be travelled: {}", why.describe(navigator)),
+                format!("a link cannot be travelled: {}", link.describe(physics)),
             );
         }
     }
     level.fixtures.faults.iter().for_each(|(pos, fault)| note(Kind::Fixture, *pos, fault.clone()));
 
     let joined = |pos: Vec3, direction| {
-        landing(physics, pos).map_or(Vec::new(), |feet| navigator.joined_to(feet, direction))
+        landing(physics, pos).map_or(Vec::new(), |feet| router.joined_to(feet, direction))
     };
     let spawns = level
         .places
@@ -163,7 +163,7 @@ pub fn find(navigator: &Navigator, starts: &[Vec3]) -> (Vec<Problem>, Tally, Opt
         }
     }
     for place in level.places.iter().filter(|place| place.kind != "spawn") {
-        let exits = physics.berth(place.pos).map(|feet| navigator.joined_to(feet, Direction::Arriving));
+        let exits = physics.berth(place.pos).map(|feet| router.joined_to(feet, Direction::Arriving));
         let why =
             exits.as_ref().err().map_or("is out of the graph's reach".into(), |why| why.describe(physics));
         if exits.is_ok_and(|exits| exits.iter().any(|id| parts.after.contains(id))) {
@@ -181,35 +181,41 @@ pub fn find(navigator: &Navigator, starts: &[Vec3]) -> (Vec<Problem>, Tally, Opt
 
 /// Removes the links that cannot be travelled and the waypoints that are not on a floor, but for what
 /// was forced or made by hand. Says what it did.
-pub fn remove_broken(navigator: &mut Navigator) -> Vec<String> {
+pub fn remove_broken(class_nav: &mut ClassNav) -> Vec<String> {
     let mut done = Vec::new();
-    for Broken { pair: (from, to), why } in proofs::broken_links(navigator.physics(), &navigator.graph) {
-        let origin = navigator.graph.open_or_closed_link(from, to).map(|link| link.origin);
+    for link in proofs::broken_links(class_nav.physics(), &class_nav.graph) {
+        let (from, to) = link.pair;
+        let origin = class_nav.graph.open_or_closed_link(from, to).map(|link| link.origin);
         if !matches!(origin, Some(Origin::Hand | Origin::Forced)) {
-            done.push(format!("removed a link that cannot be travelled: {}", why.describe(navigator)));
-            navigator.graph.set_link(from, to, None);
+            done.push(format!(
+                "removed a link that cannot be travelled: {}",
+                link.describe(class_nav.physics())
+            ));
+            class_nav.graph.set_link(from, to, None);
         }
     }
-    let mut adrift = proofs::adrift(navigator.physics(), &navigator.graph);
-    adrift.retain(|&id| !navigator.graph.is_hand_made(id));
+    let mut adrift = proofs::off_floor_waypoints(class_nav.physics(), &class_nav.graph);
+    adrift.retain(|&id| !class_nav.graph.is_hand_made(id));
     for &id in &adrift {
-        navigator.graph.remove(id);
+        class_nav.graph.remove(id);
     }
     done.extend((!adrift.is_empty()).then(|| format!("removed {}, on no floor", list(&adrift))));
     done
 }
 
 /// Removes the parts that are joined to nothing, unless a spawn needs one or someone has edited it.
-pub fn remove_islands(navigator: &mut Navigator) -> Vec<String> {
-    let spawns = navigator.physics().level.places.iter().filter(|place| place.kind == "spawn");
+pub fn remove_islands(class_nav: &mut ClassNav) -> Vec<String> {
+    let spawns = class_nav.physics().level.places.iter().filter(|place| place.kind == "spawn");
     let needed: Ids = spawns
-        .filter_map(|place| navigator.nearest_walkable(landing(navigator.physics(), place.pos)?, None))
+        .filter_map(|place| {
+            class_nav.router().nearest_walkable(landing(class_nav.physics(), place.pos)?, None)
+        })
         .collect();
     let mut done = Vec::new();
-    for island in Parts::new(&navigator.graph, &[], &[]).islands() {
-        if !island.iter().any(|&id| navigator.graph.is_hand_made(id) || needed.contains(&id)) {
+    for island in Parts::new(&class_nav.graph, &[], &[]).islands() {
+        if !island.iter().any(|&id| class_nav.graph.is_hand_made(id) || needed.contains(&id)) {
             for &id in &island {
-                navigator.graph.remove(id);
+                class_nav.graph.remove(id);
             }
             done.push(format!("removed {}, which nothing can be joined to", list(&island)));
         }

@@ -10,7 +10,7 @@ pub use faults::{check_alone, remove_broken, remove_islands};
 use super::survey::{Survey, why_no_floor};
 use crate::geometry::Vec3;
 use crate::nav::navcells::TooLarge;
-use crate::waypoints::Navigator;
+use crate::waypoints::Router;
 
 /// Uncovered samples within this many body widths are one problem, if there are enough of them.
 const PATCH: f64 = 8.0;
@@ -86,15 +86,15 @@ pub struct Findings {
 }
 
 /// `starts` stand in for the spawns. With neither, the floor is that which the waypoints are on.
-pub fn check(navigator: &mut Navigator, starts: &[Vec3], seed: u64) -> Result<Findings, String> {
-    let (physics, mut random) = (navigator.physics().clone(), fastrand::Rng::with_seed(seed));
-    let (mut problems, places, main) = faults::find(navigator, starts);
+pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<Findings, String> {
+    let (physics, mut random) = (router.physics().clone(), fastrand::Rng::with_seed(seed));
+    let (mut problems, places, main) = faults::find(router, starts);
     let has_start = !starts.is_empty() || physics.level.places.iter().any(|place| place.kind == "spawn");
     let starts = if has_start { starts.to_vec() } else { Vec::from_iter(main) };
-    let survey = Survey::new(navigator.grid().map_err(|TooLarge(why)| why)?, &starts, random.u64(..));
+    let survey = Survey::new(router.nav.grid().map_err(|TooLarge(why)| why)?, &starts, random.u64(..));
     let floor = survey.ok_or_else(|| why_no_floor(&physics))?.floor;
 
-    let is_uncovered = |pos: &Vec3| navigator.nearest_walkable(*pos, None).is_none();
+    let is_uncovered = |pos: &Vec3| router.nearest_walkable(*pos, None).is_none();
     let uncovered: Vec<_> = floor.par_iter().map(|sample| sample.pos).filter(is_uncovered).collect();
     for (pos, count) in patches(&uncovered, PATCH * physics.class.size()) {
         let share = 100.0 * count as f64 / floor.len() as f64;
@@ -109,7 +109,7 @@ pub fn check(navigator: &mut Navigator, starts: &[Vec3], seed: u64) -> Result<Fi
         .filter(|sample| sample.is_central && sample.is_wanted)
         .map(|sample| sample.pos)
         .collect();
-    let (trips, stretches) = trips::make(navigator, &central, &mut random, &mut problems);
+    let (trips, stretches) = trips::make(router, &central, &mut random, &mut problems);
     problems.sort_by_key(|problem| problem.kind);
     let coverage = 1.0 - uncovered.len() as f64 / floor.len().max(1) as f64;
     Ok(Findings { problems, coverage, uncovered, places, trips, stretches })

@@ -6,7 +6,7 @@ use crate::bots::crowd::Crowd;
 use crate::bots::{Bot, Goal, Order, Status, Surroundings, Via};
 use crate::geometry::{Vec3, amount};
 use crate::nav::grid::{Aim, PathOptions};
-use crate::waypoints::{End, Navigator, RouteOptions};
+use crate::waypoints::{End, Router, RouterOptions};
 
 const TRIPS: usize = 200;
 /// A route is a problem if it is this many times as long as the path, and so many body widths longer.
@@ -14,21 +14,22 @@ const LONG_WAY: (f64, f64) = (1.5, 10.0);
 
 /// Also gives the stretch of each route that a walk could stand in for.
 pub fn make(
-    navigator: &mut Navigator,
+    router: Router,
     spots: &[Vec3],
     random: &mut fastrand::Rng,
     problems: &mut Vec<Problem>,
 ) -> (Tally, Vec<f64>) {
-    let (frame, size) = (navigator.physics().level.frame, navigator.class().size());
+    let (frame, size) = (router.physics().level.frame, router.class().size());
     let (mut tally, mut stretches) = (Tally::default(), Vec::new());
     for _ in 0..TRIPS {
         let [Some(&from), Some(&to)] = [(); 2].map(|()| random.choice(spots)) else { break };
         let between = format!("from {} to {}", frame.show(from), frame.show(to));
-        let route = navigator.route(End::Position(from), End::Position(to), &RouteOptions::default()).ok();
+        let route = router.route(End::Position(from), End::Position(to), &RouterOptions::default()).ok();
         if route.iter().flat_map(|route| &route.stages).any(|stage| matches!(stage.leg.by, Move::Custom(_))) {
             continue;
         }
-        let path = navigator
+        let path = router
+            .nav
             .grid()
             .ok()
             .and_then(|grid| grid.path(from.into(), &Aim::At(to.into()), &PathOptions::default()).ok());
@@ -48,10 +49,10 @@ pub fn make(
             }
         }
         tally.total += 1;
-        match travel(navigator, from, to, 60.0 + 3.0 * route.map_or(0.0, |route| route.seconds())) {
+        match travel(router, from, to, 60.0 + 3.0 * route.map_or(0.0, |route| route.seconds())) {
             Ok(()) => tally.good += 1,
             // One problem says that the graph is empty.
-            Err(_) if navigator.graph.is_empty() => {}
+            Err(_) if router.graph.is_empty() => {}
             Err((pos, why)) => problems.push(Problem {
                 kind: Kind::Trip,
                 message: format!("a bot did not get {between}: {why}"),
@@ -64,22 +65,19 @@ pub fn make(
 }
 
 /// If it does not arrive: where it ended, and why.
-fn travel(navigator: &mut Navigator, from: Vec3, to: Vec3, seconds: f64) -> Result<(), (Vec3, String)> {
-    let physics = navigator.physics().clone();
+fn travel(router: Router, from: Vec3, to: Vec3, seconds: f64) -> Result<(), (Vec3, String)> {
+    let physics = router.physics().clone();
     let mut bot =
         Bot::new(String::new(), physics.clone(), from).map_err(|why| (from, why.of(from, &physics)))?;
-    let order = Order {
-        via: Some(Via::Waypoints),
-        timeout: Some(seconds),
-        ..Order::to(Goal::Fixed(End::Position(to)))
-    };
+    let order =
+        Order { via: Some(Via::Waypoints), timeout: Some(seconds), ..Order::to(Goal::Position(to.into())) };
     let mut nobody = Crowd::default();
-    bot.command(order, &mut Surroundings::new(navigator, &nobody));
+    bot.command(order, &Surroundings::new(router, &nobody));
     while bot.status().0 == Status::Moving {
         let bodies = [(&bot.physics, bot.body.pos)].into_iter();
         bot.physics.phases = bot.physics.phases.next(&physics.level.fixtures.movers, physics.tick, bodies);
         nobody.tick += 1;
-        bot.tick(&mut Surroundings::new(navigator, &nobody));
+        bot.tick(&Surroundings::new(router, &nobody));
     }
     match bot.status() {
         (Status::Arrived, _) => Ok(()),

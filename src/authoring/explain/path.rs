@@ -1,86 +1,78 @@
-//! Paths over the navcells, and the lack of them, in words.
+//! A path over the grid, or the lack of one, in words.
 
+use super::route::summary;
+use crate::body::Physics;
 use crate::geometry::{Vec3, amount};
-use crate::nav::grid::{Aim, Located, NoPath, Path, PathOptions};
-use crate::nav::navcells::TooLarge;
-use crate::waypoints::{Navigator, Route};
+use crate::nav::Nav;
+use crate::nav::grid::{Aim, Located, NoPath, Path, PathOptions, Pathfinder};
+use crate::waypoints::Route;
 
-impl Navigator {
-    /// The path that a bot would take.
-    pub fn grid_path(&mut self, from: Located, to: Located) -> Result<Result<Path, NoPath>, TooLarge> {
-        Ok(self.grid()?.path(from, &Aim::At(to), &PathOptions { leaps: true, ..PathOptions::default() }))
-    }
-
-    /// Says which way a path goes, or why there is none; and why it misses `through`.
-    pub fn explain_path(
-        &mut self,
-        from: Located,
-        to: Located,
-        through: Option<Located>,
-    ) -> Result<String, TooLarge> {
-        let mut lines = match self.grid_path(from, to)? {
-            Ok(path) => self.describe_path(&path),
-            Err(why) => self.describe_no_path(from, why)?,
+/// A path's cost and its legs, a line at a time.
+pub fn describe(physics: &Physics, path: &Path) -> Vec<String> {
+    let route = Route::from_path(&physics.class, path);
+    let mut lines = vec![format!("{} It goes over the navcells.", summary(&route))];
+    for (number, (stage, [from, to])) in (1..).zip(route.stages.iter().zip(path.points.array_windows())) {
+        let zone = match (from.zone, to.zone) {
+            (Some(left), Some(entered)) if left != entered => {
+                format!(", into {}", physics.level.zone_name(entered))
+            }
+            _ => String::new(),
         };
-        lines.extend(through.map(|point| self.describe_path_through([from, point, to])).transpose()?);
-        Ok(lines.join("\n"))
+        let end = physics.level.frame.show(stage.leg.to);
+        lines.push(format!(
+            "  {number}. {} to {end}{zone}, {} s",
+            stage.leg.by.kind(),
+            amount(stage.cost.seconds())
+        ));
     }
+    lines
+}
 
-    pub fn describe_path(&self, path: &Path) -> Vec<String> {
-        let route = Route::along(self.class(), path.points[0].pos, path.legs());
-        let mut lines = vec![format!("{} It goes over the navcells.", route.summary())];
-        for (index, (stage, ends)) in route.stages.iter().zip(path.points.windows(2)).enumerate() {
-            let entered =
-                ends[1].zone.filter(|_| ends[0].zone.is_some_and(|zone| Some(zone) != ends[1].zone));
-            let zone = entered
-                .map(|zone| format!(", into {}", self.physics().level.zone_name(zone)))
-                .unwrap_or_default();
-            let (kind, end, seconds) =
-                (stage.leg.by.kind(), self.show(stage.leg.to), amount(stage.cost.seconds()));
-            lines.push(format!("  {}. {kind} to {end}{zone}, {seconds} s", index + 1));
-        }
-        lines
-    }
+pub fn describe_failure(nav: &Nav, grid: &Pathfinder, from: Located, error: NoPath) -> String {
+    let nearest = match error {
+        NoPath::Apart(_, goal) => describe_nearest(nav, grid, from, goal),
+        _ => String::new(),
+    };
+    format!("No route: {}.{nearest}", error.describe(nav.physics()))
+}
 
-    pub fn describe_path_through(&mut self, [from, point, to]: [Located; 3]) -> Result<String, TooLarge> {
-        let name = self.show(point.pos);
-        let answer = match (self.grid_path(from, point)?, self.grid_path(point, to)?) {
-            (Ok(there), Ok(on)) => {
-                let (length, direct) =
-                    (there.length() + on.length(), self.grid_path(from, to)?.map(|path| path.length()));
-                match direct.map(|direct| length - direct) {
-                    Ok(extra) if extra > self.class().size() / 4.0 => {
-                        format!("That way is {} long, which is {} longer.", amount(length), amount(extra))
-                    }
-                    _ => format!("That way is {} long, and no longer than the route.", amount(length)),
+/// Why the path that a bot would take does not pass `point`.
+pub fn why_not_through(nav: &Nav, grid: &Pathfinder, [from, point, to]: [Located; 3]) -> String {
+    let answer = match (bots_path(grid, from, point), bots_path(grid, point, to)) {
+        (Ok(first), Ok(second)) => {
+            let length = first.length() + second.length();
+            match bots_path(grid, from, to).map(|direct| length - direct.length()) {
+                Ok(extra) if extra > nav.class().size() / 4.0 => {
+                    format!("That way is {} long, which is {} longer.", amount(length), amount(extra))
                 }
+                _ => format!("That way is {} long, and no longer than the route.", amount(length)),
             }
-            (Err(NoPath::NoFooting(_, pos, why)), _) if pos == point.pos => {
-                format!("It {}.", why.describe(self.physics()))
-            }
-            (Err(_), _) => format!("The body cannot get there.{}", self.describe_nearest(from, point.pos)?),
-            (_, Err(_)) => {
-                format!("The body cannot get on from there.{}", self.describe_nearest(point, to.pos)?)
-            }
-        };
-        Ok(format!("Why not through {name}? {answer}"))
-    }
+        }
+        (Err(NoPath::NoFooting(_, pos, error)), _) if pos == point.pos => {
+            format!("It {}.", error.describe(nav.physics()))
+        }
+        (Err(_), _) => format!("The body cannot get there.{}", describe_nearest(nav, grid, from, point.pos)),
+        (_, Err(_)) => {
+            format!("The body cannot get on from there.{}", describe_nearest(nav, grid, point, to.pos))
+        }
+    };
+    format!("Why not through {}? {answer}", nav.physics().level.frame.show(point.pos))
+}
 
-    fn describe_no_path(&mut self, from: Located, why: NoPath) -> Result<Vec<String>, TooLarge> {
-        let nearest =
-            if let NoPath::Apart(_, goal) = why { self.describe_nearest(from, goal)? } else { String::new() };
-        Ok(vec![format!("No route: {}.{nearest}", why.describe(self.physics()))])
-    }
+/// The path that a bot would take, which may drop and jump.
+pub fn bots_path(grid: &Pathfinder, from: Located, to: Located) -> Result<Path, NoPath> {
+    grid.path(from, &Aim::At(to), &PathOptions { leaps: true, ..PathOptions::default() })
+}
 
-    /// How near to a goal the body gets, and what stops it there.
-    fn describe_nearest(&mut self, from: Located, goal: Vec3) -> Result<String, TooLarge> {
-        let options = PathOptions { leaps: true, nearest: true, ..PathOptions::default() };
-        let Ok(path) = self.grid()?.path(from, &Aim::At(goal.into()), &options) else {
-            return Ok(String::new());
-        };
-        let end = path.end().pos;
-        let stop =
-            self.ground.walk_line(end, goal).err().map(|stop| format!(", and {}", self.show_stop(stop)));
-        Ok(format!(" The nearest that it gets is {}{}.", self.show(end), stop.unwrap_or_default()))
-    }
+/// How near to a goal the body gets, and what stops it there.
+fn describe_nearest(nav: &Nav, grid: &Pathfinder, from: Located, goal: Vec3) -> String {
+    let options = PathOptions { leaps: true, nearest: true, ..PathOptions::default() };
+    let Ok(path) = grid.path(from, &Aim::At(goal.into()), &options) else { return String::new() };
+    let frame = nav.physics().level.frame;
+    let end = path.end().pos;
+    let stop = match nav.ground.walk_line(end, goal) {
+        Ok(_) => String::new(),
+        Err(stop) => format!(", and {}", stop.describe(nav.class(), frame)),
+    };
+    format!(" The nearest that it gets is {}{stop}.", frame.show(end))
 }

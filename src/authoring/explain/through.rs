@@ -1,168 +1,166 @@
-//! Why a route does not pass a point. The floor's own way through the point is set beside the
-//! graph's: either the body is stopped there, or the graph lacks that way, or it takes longer.
+//! Why a route by the waypoints does not pass a point. The floor's own way through the point is set
+//! beside the graph's: either the body is stopped there, or the graph lacks that way, or it takes longer.
 
-use crate::body::{Leg, Obstacle, Stop};
+use super::floor::floor_way;
+use crate::body::{Leg, NoFooting, Physics, Stop};
 use crate::geometry::{Vec3, amount, nearest_on_segment, raised};
-use crate::nav::navcells::{Direction, Flood, Passage};
-use crate::waypoints::{End, Navigator, Route, RouteOptions, Stage};
+use crate::nav::navcells::{Direction, Ground};
+use crate::waypoints::{End, Route, Router, RouterOptions};
 
-/// In body widths: how near is passing a point, and how far from it a ledge is still its obstacle.
-const PASSING: f64 = 2.5;
-const SURROUNDINGS: f64 = 12.0;
-/// The graph lacks a way when it takes this many times as long as the floor does.
-const LACKING: f64 = 1.3;
+/// In body widths: how near a route must come to pass a point, and how far from the point a ledge may be blamed.
+const PASSING_RADIUS: f64 = 2.5;
+const LEDGE_RADIUS: f64 = 12.0;
+/// The graph is said to lack a way when it takes this many times as long as the floor does.
+const MAX_STRETCH: f64 = 1.3;
 /// Times that differ by less than this many seconds read alike.
 const SAME_TIME: f64 = 0.005;
 
-/// The best way over the navcells.
-pub(super) struct FloorWay {
-    pub seconds: f64,
-    /// The first ledge on it that the body cannot really climb.
-    pub too_high: Option<Stop>,
+/// The two routes that meet at the point.
+struct WayThrough {
+    seconds: f64,
+    /// Whether links pass the point. If not, only the two routes' joins do.
+    is_linked: bool,
 }
 
-impl Navigator {
-    /// Ledges that are too high are climbed all the same within the circle `lenient`.
-    pub(super) fn floor_way(&self, from: Vec3, to: Vec3, lenient: Option<(Vec3, f64)>) -> Option<FloorWay> {
-        let mut flood = Flood::new(&self.ground, from, Direction::Leaving);
-        if let Some((middle, radius)) = lenient {
-            flood = flood.lenient_within(middle, radius);
-        }
-        let trail = flood.reach(to, f64::INFINITY)?;
-        let ledge = trail.windows(2).find(|pair| pair[1].1 == Passage::TooHigh);
-        let legs = self.ground.legs_along(from, &trail, to);
-        Some(FloorWay {
-            seconds: legs.into_iter().map(|leg| Stage::unlinked(self.class(), leg).cost.seconds()).sum(),
-            too_high: ledge
-                .map(|pair| Stop { obstacle: Obstacle::Step(pair[1].0.z - pair[0].0.z), pos: pair[0].0 }),
-        })
+/// `route` is the route that was found between the ends, if any. Gives `None` if an end is not on a floor.
+pub fn why_not_through(
+    router: Router,
+    [from, to]: [End; 2],
+    route: Option<&Route>,
+    options: &RouterOptions,
+    given: Vec3,
+) -> Option<String> {
+    let physics = router.physics();
+    let start = router.end_position(from, Direction::Leaving).ok()?;
+    let goal = router.end_position(to, Direction::Arriving).ok()?;
+    let name = physics.level.frame.show(given);
+    let point = match stand_at_or_above(physics, given) {
+        Ok(point) => point,
+        Err(error) => return Some(format!("Why not through {name}? It {}.", error.describe(physics))),
+    };
+    if let Some(distance) = route.and_then(|route| passing_distance(&router.nav.ground, route, point)) {
+        return Some(format!("The route does pass {name}, within {}.", amount(distance)));
     }
-
-    pub fn describe_through(
-        &mut self,
-        [from, to]: [End; 2],
-        route: Option<&Route>,
-        options: &RouteOptions,
-        given: Vec3,
-    ) -> Option<String> {
-        let (start, goal) =
-            (self.footing(from, Direction::Leaving).ok()?, self.footing(to, Direction::Arriving).ok()?);
-        let name = self.show(given);
-        // A point on stairs is easily given too low.
-        let higher = |why| {
-            let mut lifts = (1..=4).map(|share| f64::from(share) * self.class().height / 4.0);
-            lifts.find_map(|lift| self.physics().stand(raised(given, lift)).ok()).ok_or(why)
-        };
-        let point = match self.physics().stand(given).or_else(higher) {
-            Ok(point) => point,
-            Err(why) => return Some(format!("Why not through {name}? It {}.", why.describe(self.physics()))),
-        };
-        let legs = route.iter().flat_map(|route| &route.stages).map(|stage| stage.leg);
-        let passes = |near: &Vec3| {
-            near.distance(point) <= PASSING * self.class().size() && self.ground.can_walk(*near, point)
-        };
-        let beside =
-            |leg: Leg| self.ground.walk_towards(leg.from, nearest_on_segment(leg.from, leg.to, point));
-        let nearest = legs.flat_map(|leg| [beside(leg), leg.to]).filter(passes);
-        if let Some(miss) = nearest.map(|near| near.distance(point)).reduce(f64::min) {
-            return Some(format!("The route does pass {name}, within {}.", amount(miss)));
+    let answer = match floor_seconds(&router.nav.ground, start, point, goal) {
+        Ok(seconds) => compare_with_floor(router, [from, to], point, route, options, seconds),
+        Err(Some(stop)) => {
+            format!(
+                "The body is stopped on that way: {}.",
+                stop.describe(&physics.class, physics.level.frame)
+            )
         }
-        let answer = match self.floor_seconds([start, point, goal]) {
-            Ok(on_foot) => self.compare([from, End::Position(point), to], route, options, on_foot),
-            Err(stopped) => match self.way_through([from, End::Position(point), to], options) {
-                // Links can jump gaps that the floor alone cannot cross.
-                Some((seconds, _)) if stopped.is_none() => against(route, "Going that way takes", seconds),
-                _ => stopped.map_or_else(
-                    || "The body cannot get there from the start, or on from there to the goal.".into(),
-                    |stop| format!("The body is stopped on that way: {}.", self.show_stop(stop)),
-                ),
-            },
-        };
-        Some(format!("Why not through {name}? {answer}"))
-    }
-
-    /// The time over the floor by way of the middle point, or the ledge that bars that way.
-    fn floor_seconds(&self, [start, point, goal]: [Vec3; 3]) -> Result<f64, Option<Stop>> {
-        let surroundings = Some((point, SURROUNDINGS * self.class().size()));
-        let mut total = 0.0;
-        for (from, to) in [(start, point), (point, goal)] {
-            let climbing = self.floor_way(from, to, surroundings).ok_or(None)?;
-            total += match climbing.too_high {
-                None => climbing.seconds,
-                // A ledge that is easily walked round is not to blame.
-                stop => {
-                    self.floor_way(from, to, None)
-                        .filter(|way| way.seconds <= LACKING * climbing.seconds + 1.0)
-                        .ok_or(stop)?
-                        .seconds
-                }
-            };
-        }
-        Ok(total)
-    }
-
-    /// The time over the graph by way of the middle end, and whether links pass that point
-    /// rather than the two routes being all that joins its sides.
-    fn way_through(&mut self, [from, point, to]: [End; 3], options: &RouteOptions) -> Option<(f64, bool)> {
-        let (there, on) = (self.route(from, point, options).ok()?, self.route(point, to, options).ok()?);
-        let pos = on.start;
-        let seen = !there.unseen_ends.contains(&pos) && !on.unseen_ends.contains(&pos);
-        let linked = match (there.ids.last(), on.ids.first()) {
-            (Some(&before), Some(&after)) => {
-                let past_point = (self.graph.pos(before).distance(pos) + pos.distance(self.graph.pos(after)))
-                    / self.class().speed;
-                let links = self.route(End::Waypoint(before), End::Waypoint(after), options);
-                links.is_ok_and(|links| links.seconds() <= LACKING * past_point + 0.2)
-            }
-            _ => false,
-        };
-        Some((there.seconds() + on.seconds(), seen && linked))
-    }
-
-    fn compare(
-        &mut self,
-        ends: [End; 3],
-        route: Option<&Route>,
-        options: &RouteOptions,
-        on_foot: f64,
-    ) -> String {
-        let serves = |way: &(f64, bool)| way.1 && way.0 <= LACKING * on_foot + 0.5;
-        if let Some((seconds, _)) = self.way_through(ends, options).filter(serves) {
-            let quicker = route.is_some_and(|route| seconds < route.seconds() - SAME_TIME);
-            let cause =
-                if quicker { " But a route turns only at waypoints, and none is just there." } else { "" };
-            return against(route, "Going that way takes", seconds) + cause;
-        }
-        if !options.avoid.is_empty()
-            && self.way_through(ends, &RouteOptions::default()).as_ref().is_some_and(serves)
-        {
-            return "That way uses something that is to be avoided.".into();
-        }
-        let End::Position(point) = ends[1] else { return String::new() };
-        let lack = match self.graph.nearest_first(point).next() {
-            Some((id, there)) if there.distance(point) <= PASSING * self.class().size() => {
-                format!(
-                    "Waypoint {id} is there, but the graph has no waypoints or links that carry that way on."
-                )
-            }
-            Some((id, there)) => {
-                format!(
-                    "There are no waypoints on that way: the nearest, {id}, is {} away.",
-                    amount(there.distance(point))
-                )
-            }
-            None => "There are no waypoints at all.".into(),
-        };
-        format!("{lack} {}", against(route, "With them it would take about", on_foot))
-    }
+        // Links can jump gaps that the floor alone cannot cross.
+        Err(None) => match way_through(router, [from, to], point, options) {
+            Some(way) => compare_time(route, "Going that way takes", way.seconds),
+            None => "The body cannot get there from the start, or on from there to the goal.".into(),
+        },
+    };
+    Some(format!("Why not through {name}? {answer}"))
 }
 
-/// Sets a time beside the route's own.
-fn against(route: Option<&Route>, lead: &str, seconds: f64) -> String {
-    let verdict = route.map(|route| match seconds - route.seconds() {
-        extra if extra > SAME_TIME => format!(", which is {} s longer", amount(extra)),
-        extra if extra < -SAME_TIME => format!(", which saves {} s", amount(-extra)),
-        _ => ", just as the route does".into(),
-    });
-    format!("{lead} {} s{}.", amount(seconds), verdict.unwrap_or_default())
+/// A point on stairs is easily given too low, so up to a body's height above it is tried too.
+fn stand_at_or_above(physics: &Physics, pos: Vec3) -> Result<Vec3, NoFooting> {
+    physics.stand(pos).or_else(|error| {
+        let mut lifts = (1..=4).map(|quarters| f64::from(quarters) * physics.class.height / 4.0);
+        lifts.find_map(|lift| physics.stand(raised(pos, lift)).ok()).ok_or(error)
+    })
+}
+
+/// How near a route comes to a point, if it passes the point.
+fn passing_distance(ground: &Ground, route: &Route, point: Vec3) -> Option<f64> {
+    let nearest_on = |leg: Leg| ground.walk_towards(leg.from, nearest_on_segment(leg.from, leg.to, point));
+    let radius = PASSING_RADIUS * ground.physics.class.size();
+    (route.stages.iter())
+        .flat_map(|stage| [nearest_on(stage.leg), stage.leg.to])
+        .filter(|&pos| pos.distance(point) <= radius && ground.can_walk(pos, point))
+        .map(|pos| pos.distance(point))
+        .reduce(f64::min)
+}
+
+/// The time over the floor by way of `point`. The error is the ledge that bars that way, if one does.
+fn floor_seconds(ground: &Ground, start: Vec3, point: Vec3, goal: Vec3) -> Result<f64, Option<Stop>> {
+    let round_point = Some((point, LEDGE_RADIUS * ground.physics.class.size()));
+    let mut total = 0.0;
+    for (from, to) in [(start, point), (point, goal)] {
+        let climbing = floor_way(ground, from, to, round_point).ok_or(None)?;
+        if climbing.too_high.is_none() {
+            total += climbing.seconds;
+            continue;
+        }
+        // A ledge that is easily walked round is not to blame.
+        match floor_way(ground, from, to, None) {
+            Some(way) if way.seconds <= MAX_STRETCH * climbing.seconds + 1.0 => total += way.seconds,
+            _ => return Err(climbing.too_high),
+        }
+    }
+    Ok(total)
+}
+
+fn way_through(
+    router: Router,
+    [from, to]: [End; 2],
+    point: Vec3,
+    options: &RouterOptions,
+) -> Option<WayThrough> {
+    let first = router.route(from, End::Position(point), options).ok()?;
+    let second = router.route(End::Position(point), to, options).ok()?;
+    let pos = second.start;
+    let mut is_linked = false;
+    if let (Some(&before), Some(&after)) = (first.ids.last(), second.ids.first()) {
+        let length = router.graph.pos(before).distance(pos) + pos.distance(router.graph.pos(after));
+        let max_seconds = MAX_STRETCH * (length / router.class().speed) + 0.2;
+        let links = router.route(End::Waypoint(before), End::Waypoint(after), options);
+        is_linked = links.is_ok_and(|links| links.seconds() <= max_seconds)
+            && !first.unseen_ends.contains(&pos)
+            && !second.unseen_ends.contains(&pos);
+    }
+    Some(WayThrough { seconds: first.seconds() + second.seconds(), is_linked })
+}
+
+/// The answer for a point that the floor leads through in `floor_seconds`.
+fn compare_with_floor(
+    router: Router,
+    ends: [End; 2],
+    point: Vec3,
+    route: Option<&Route>,
+    options: &RouterOptions,
+    floor_seconds: f64,
+) -> String {
+    let good_way = |options| {
+        way_through(router, ends, point, options)
+            .filter(|way| way.is_linked && way.seconds <= MAX_STRETCH * floor_seconds + 0.5)
+    };
+    if let Some(way) = good_way(options) {
+        let is_quicker = route.is_some_and(|route| way.seconds < route.seconds() - SAME_TIME);
+        let cause =
+            if is_quicker { " But a route turns only at waypoints, and none is just there." } else { "" };
+        return compare_time(route, "Going that way takes", way.seconds) + cause;
+    }
+    if !options.avoid.is_empty() && good_way(&RouterOptions::default()).is_some() {
+        return "That way uses something that is to be avoided.".into();
+    }
+    let lack = match router.graph.nearest_first(point).next() {
+        Some((id, pos)) if pos.distance(point) <= PASSING_RADIUS * router.class().size() => {
+            format!("Waypoint {id} is there, but the graph has no waypoints or links that carry that way on.")
+        }
+        Some((id, pos)) => {
+            format!(
+                "There are no waypoints on that way: the nearest, {id}, is {} away.",
+                amount(pos.distance(point))
+            )
+        }
+        None => "There are no waypoints at all.".into(),
+    };
+    format!("{lack} {}", compare_time(route, "With them it would take about", floor_seconds))
+}
+
+/// A sentence that gives a time, and sets it beside the route's own.
+fn compare_time(route: Option<&Route>, opening: &str, seconds: f64) -> String {
+    let verdict = match route.map(|route| seconds - route.seconds()) {
+        Some(extra) if extra > SAME_TIME => format!(", which is {} s longer", amount(extra)),
+        Some(extra) if extra < -SAME_TIME => format!(", which saves {} s", amount(-extra)),
+        Some(_) => ", just as the route does".into(),
+        None => String::new(),
+    };
+    format!("{opening} {} s{verdict}.", amount(seconds))
 }

@@ -49,7 +49,7 @@ pub struct Areas {
 
 impl Areas {
     pub fn explore(
-        grid: &mut Pathfinder,
+        grid: &Pathfinder,
         starts: &[Vec3],
         places: &[Vec3],
         sizes: &FxHashMap<Area, usize>,

@@ -57,7 +57,7 @@ pub struct Survey {
 impl Survey {
     /// With no `starts`, it starts from the spawns; with none of those, on the main floor. Each
     /// `seed` gives other samples. `None` if the body can stand nowhere.
-    pub fn new(grid: &mut Pathfinder, starts: &[Vec3], seed: u64) -> Option<Self> {
+    pub fn new(grid: &Pathfinder, starts: &[Vec3], seed: u64) -> Option<Self> {
         let physics = grid.physics().clone();
         let places = || physics.level.places.iter();
         let spawns =

@@ -1,6 +1,5 @@
 //! Carrying out one order: plan, follow the route, and plan again when something goes wrong.
 
-mod explain;
 mod setbacks;
 
 use super::course::Headway;
@@ -15,7 +14,7 @@ use crate::body::{Intent, Move, Obstacle, Stop};
 use crate::geometry::{Vec2, Vec3, across};
 use crate::level::Obstruction;
 use crate::nav::grid::Located;
-use crate::waypoints::{Navigator, Route, RouteOptions, Stage, WaypointId};
+use crate::waypoints::{Route, Router, RouterOptions, Stage, WaypointId};
 use setbacks::{Milestone, held_up};
 
 /// Seconds in the air without a route, after which a bot is taken to be wedged.
@@ -52,9 +51,9 @@ pub struct Journey {
     jostling: Option<Jostling>,
     pub gathering: Option<Gathering>,
     /// The order's options, made stricter by what has gone wrong.
-    options: RouteOptions,
+    pub options: RouterOptions,
     failed_links: Vec<(WaypointId, WaypointId)>,
-    last_stop: Option<Stop>,
+    pub last_stop: Option<Stop>,
     setbacks: u32,
     /// The cost of the cheapest route so far.
     least_left: f64,
@@ -68,7 +67,7 @@ pub struct Journey {
 
 impl Journey {
     pub fn new(order: Order, gathering: Option<Gathering>, now: u32) -> Self {
-        let options = RouteOptions { skip_needless_chain: true, ..order.options.clone() };
+        let options = RouterOptions { skip_needless_chain: true, ..order.options.clone() };
         Self {
             may_march: order.via == Some(Via::Flow),
             order,
@@ -92,6 +91,10 @@ impl Journey {
 
     pub fn route(&self) -> Option<(&Route, usize)> {
         self.plan.as_ref().map(|plan| (&plan.course.route, plan.course.stage))
+    }
+
+    pub fn plan(&self) -> Option<&Plan> {
+        self.plan.as_ref()
     }
 
     pub fn has_way(&self) -> bool {
@@ -130,8 +133,8 @@ impl Journey {
     }
 
     /// Takes note of an obstruction that has come or gone.
-    pub fn notice(&mut self, changed: &Obstruction, navigator: &Navigator) {
-        self.plan.iter_mut().for_each(|plan| plan.notice(changed, navigator));
+    pub fn notice(&mut self, changed: &Obstruction, router: Router) {
+        self.plan.iter_mut().for_each(|plan| plan.notice(changed, router));
         self.jostling.iter_mut().for_each(|jostling| jostling.patience.start_afresh());
         // The way that is left may well be longer, which is no sign of being stuck.
         self.least_left = f64::INFINITY;
@@ -158,7 +161,7 @@ impl Journey {
     pub fn advance(
         &mut self,
         walker: &Walker,
-        around: &mut Surroundings,
+        around: &Surroundings,
         news: &mut Vec<News>,
     ) -> Result<Turn, Failure> {
         let Walker { physics, body, .. } = *walker;
@@ -196,7 +199,7 @@ impl Journey {
     fn take_over_from_march(
         &mut self,
         walker: &Walker,
-        around: &mut Surroundings,
+        around: &Surroundings,
     ) -> Result<Option<Turn>, Failure> {
         let Some(((halt, gathering), marching)) = around.halt.zip(self.marching.clone()) else {
             return Ok(None);
@@ -220,7 +223,7 @@ impl Journey {
     fn follow_plan(
         &mut self,
         walker: &Walker,
-        around: &mut Surroundings,
+        around: &Surroundings,
         news: &mut Vec<News>,
     ) -> Result<Turn, Failure> {
         let Walker { physics, body, .. } = *walker;
@@ -278,7 +281,7 @@ impl Journey {
     pub fn keep_planned(
         &mut self,
         walker: &Walker,
-        around: &mut Surroundings,
+        around: &Surroundings,
         news: &mut Vec<News>,
     ) -> Result<(), Failure> {
         self.milestone.get_or_insert(Milestone::at(walker.body.pos, self.elapsed));
@@ -302,7 +305,7 @@ impl Journey {
                     Some(stop) => {
                         (Status::Stuck, stop.describe(&walker.physics.class, walker.physics.level.frame))
                     }
-                    None => (Status::NoRoute, why.describe(around.navigator, &self.options.avoid)),
+                    None => (Status::NoRoute, why.describe(around.router, &self.options.avoid)),
                 });
             }
         };
@@ -326,7 +329,7 @@ impl Journey {
         };
         // Near, but behind a wall or in a zone that passes over this one, is not there.
         let near = |(within, end): (f64, Located)| {
-            let room = around.navigator.built_grid().filter(|_| physics.level.room.is_some());
+            let room = around.router.nav.built_grid().filter(|_| physics.level.room.is_some());
             body.pos.distance(end.pos) <= within
                 && physics.sees(body.pos, end.pos)
                 && room

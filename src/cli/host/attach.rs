@@ -9,13 +9,14 @@ use serde_json::json;
 use super::editor::Editor;
 use super::live::{Event, catch_signals, read_entries};
 use super::signals::Signal;
-use crate::app::{BadInput, Console};
+use crate::app::Error;
+use crate::cli::terminal;
 use crate::serve::client::Connection;
 
 /// Runs entries there, one after another, until the input ends.
-pub fn attach(address: &str) -> Result<(), BadInput> {
+pub fn attach(address: &str) -> Result<(), Error> {
     let (mut connection, (sender, events), mut console) =
-        (Connection::open(address)?, channel(), Console::default());
+        (Connection::open(address)?, channel(), terminal::console());
     let (messages, remote) = (connection.messages.take(), sender.clone());
     std::thread::spawn(move || {
         messages
@@ -53,7 +54,7 @@ pub fn attach(address: &str) -> Result<(), BadInput> {
             Event::Signal(Signal::Interrupt) if is_waiting => connection.send("cancel", json!({})),
             Event::Signal(Signal::Interrupt) if editor.is_none() => break Ok(()),
             Event::Remote(None) => {
-                break Err(BadInput("the world has ended, or the connection is lost".into()));
+                break Err(Error::System("the world has ended, or the connection is lost".into()));
             }
             Event::Remote(Some(mut message)) => {
                 is_waiting &= message["id"] != "eval";

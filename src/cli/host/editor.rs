@@ -15,6 +15,7 @@ use rustyline::{CompletionType, Config, ExternalPrinter, Helper};
 use super::highlight::highlight;
 use super::live::Event;
 use crate::app::Console;
+use crate::cli::terminal::{self, Terminal};
 use crate::lua::is_unfinished;
 
 const HISTORY: &str = ".waypost_history";
@@ -45,7 +46,7 @@ impl Editor {
         );
         let (turns, granted) = channel();
         std::thread::spawn(move || read_entries(editor, &granted, &events));
-        Console::default().note("help() lists what there is. Tab completes, Ctrl-C cancels, Ctrl-D leaves.");
+        terminal::console().note("help() lists what there is. Tab completes, Ctrl-C cancels, Ctrl-D leaves.");
         Some(Self {
             turns,
             printer,
@@ -58,13 +59,14 @@ impl Editor {
     /// Shows the prompt, unless it is showing.
     pub fn prompt(&mut self, console: &mut Console) {
         if !std::mem::replace(&mut self.reading, true) {
-            console.above_prompt.clone_from(&self.printer);
+            console.sink = Box::new(Terminal { above_prompt: self.printer.clone() });
             self.turns.send(()).ok();
         }
     }
 
     pub fn answered(&mut self, console: &mut Console) {
-        (self.reading, console.above_prompt) = (false, None);
+        self.reading = false;
+        console.sink = Box::new(Terminal::default());
     }
 
     /// A script may end the run while the prompt has the terminal in raw mode.
@@ -74,7 +76,7 @@ impl Editor {
             nix::sys::termios::tcsetattr(std::io::stdin(), nix::sys::termios::SetArg::TCSADRAIN, terminal)
                 .ok();
             // This ends bracketed paste.
-            Console::default().note("\x1b[?2004l");
+            terminal::console().note("\x1b[?2004l");
         }
         self.answered(console);
     }

@@ -9,7 +9,7 @@ use super::editor::Editor;
 use super::input::stdin_lines;
 use super::signals::{self, Signal};
 use super::watcher::Watcher;
-use crate::app::{BadInput, Console};
+use crate::app::{Console, Error};
 use crate::lua::{Runtime, is_unfinished};
 use crate::serve::{self, Server, Traffic};
 use crate::viewer::{self, Viewer, Visit};
@@ -52,7 +52,7 @@ struct Live<'a> {
 }
 
 /// Runs until it is interrupted, a script quits, or `seconds` have been simulated.
-pub fn watch(runtime: &Runtime, seconds: Option<f64>) -> Result<(), BadInput> {
+pub fn watch(runtime: &Runtime, seconds: Option<f64>) -> Result<(), Error> {
     let mut live = Live::start(runtime, channel())?;
     while live.is_going() && seconds.is_none_or(|seconds| runtime.session().world.time() < seconds - 1e-9) {
         live.turn();
@@ -61,7 +61,7 @@ pub fn watch(runtime: &Runtime, seconds: Option<f64>) -> Result<(), BadInput> {
 }
 
 /// Runs entries, one after another, until the input ends.
-pub fn repl(runtime: &Runtime) -> Result<(), BadInput> {
+pub fn repl(runtime: &Runtime) -> Result<(), Error> {
     let (events, receiver) = channel();
     let mut live = Live::start(runtime, (events.clone(), receiver))?;
     live.editor = std::io::stdin().is_terminal().then(|| Editor::open(events.clone())).flatten();
@@ -87,7 +87,7 @@ pub fn repl(runtime: &Runtime) -> Result<(), BadInput> {
 }
 
 /// Shows the world in a browser, until it is interrupted or a script quits.
-pub fn view(runtime: &Runtime, options: viewer::Options) -> Result<(), BadInput> {
+pub fn view(runtime: &Runtime, options: viewer::Options) -> Result<(), Error> {
     let (events, receiver) = channel();
     let viewer = open_viewer(runtime, options, events.clone())?;
     show(&viewer.address, options.opens_browser, &mut runtime.session().console);
@@ -98,11 +98,7 @@ pub fn view(runtime: &Runtime, options: viewer::Options) -> Result<(), BadInput>
     runtime.finish()
 }
 
-fn open_viewer(
-    runtime: &Runtime,
-    options: viewer::Options,
-    events: Sender<Event>,
-) -> Result<Viewer, BadInput> {
+fn open_viewer(runtime: &Runtime, options: viewer::Options, events: Sender<Event>) -> Result<Viewer, Error> {
     Viewer::open(runtime, options, move |visit| _ = events.send(Event::Visit(visit)))
 }
 
@@ -115,7 +111,7 @@ pub fn show(address: &str, opens_browser: bool, console: &mut Console) {
 }
 
 /// Answers a game, until it leaves, a script quits or it is interrupted.
-pub fn serve(runtime: &Runtime, options: serve::Options) -> Result<(), BadInput> {
+pub fn serve(runtime: &Runtime, options: serve::Options) -> Result<(), Error> {
     let (events, receiver) = channel();
     let traffic = events.clone();
     let server = Server::open(runtime, options, move |news| _ = traffic.send(Event::Traffic(news)))?;
@@ -133,7 +129,7 @@ impl serve::Host for Live<'_> {
         self.viewer.iter_mut().for_each(|viewer| viewer.after_tick(self.runtime));
     }
 
-    fn view(&mut self, port: u16) -> Result<String, BadInput> {
+    fn view(&mut self, port: u16) -> Result<String, Error> {
         let open =
             || open_viewer(self.runtime, viewer::Options { port, ..Default::default() }, self.sender.clone());
         let viewer = self.viewer.take().map_or_else(open, Ok)?;
@@ -141,7 +137,7 @@ impl serve::Host for Live<'_> {
     }
 }
 
-pub fn catch_signals(events: Sender<Event>) -> Result<(), BadInput> {
+pub fn catch_signals(events: Sender<Event>) -> Result<(), Error> {
     signals::catch(move |signal| _ = events.send(Event::Signal(signal)))
 }
 
@@ -164,10 +160,10 @@ impl<'a> Live<'a> {
     fn start(
         runtime: &'a Runtime,
         (sender, events): (Sender<Event>, Receiver<Event>),
-    ) -> Result<Self, BadInput> {
+    ) -> Result<Self, Error> {
         catch_signals(sender.clone())?;
-        let mut watcher =
-            Watcher::new(sender.clone()).map_err(|error| BadInput(format!("cannot watch files: {error}")))?;
+        let mut watcher = Watcher::new(sender.clone())
+            .map_err(|error| Error::System(format!("cannot watch files: {error}")))?;
         watcher.follow(runtime.sources());
         runtime.go_live();
         runtime.start()?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::input::stdin_lines;
 use super::signals;
-use crate::app::{BadInput, files, progress_bar};
+use crate::app::{Error, files};
 use crate::body::{NoFooting, Physics};
 use crate::formats::Flaw;
 use crate::formats::config::Rule;
@@ -84,8 +84,8 @@ impl Survey {
 }
 
 /// Records a whole walk and saves the graph. Gives the walk's positions.
-pub fn record(runtime: &Runtime, walk: &Walk) -> Result<Vec<Vec3>, BadInput> {
-    let physics = runtime.session().world.navigators[0].physics().clone();
+pub fn record(runtime: &Runtime, walk: &Walk) -> Result<Vec<Vec3>, Error> {
+    let physics = runtime.session().world.classes[0].physics().clone();
     let mut survey = Survey {
         physics,
         origin_height: walk.origin_height,
@@ -102,7 +102,7 @@ pub fn record(runtime: &Runtime, walk: &Walk) -> Result<Vec<Vec3>, BadInput> {
     runtime.finish()?;
     played?;
     if let Some(flaw) = survey.first_stray() {
-        runtime.session().console.warn(&flaw.in_file(name.display()));
+        runtime.session().console.warn(flaw.in_file(name.display()));
     }
     Ok(survey.trail)
 }
@@ -116,15 +116,15 @@ struct Player<'a> {
 
 impl Player<'_> {
     /// Checks all of the file before it changes anything.
-    fn play_file(&mut self, survey: &mut Survey, path: &Path) -> Result<(), BadInput> {
+    fn play_file(&mut self, survey: &mut Survey, path: &Path) -> Result<(), Error> {
         let (mut reader, mut entries) = (WalkReader::default(), Vec::new());
         for line in files::read_text(path)?.lines() {
-            let entry = reader.read(line).map_err(|flaw| BadInput::in_file(path, &flaw))?;
+            let entry = reader.read(line).map_err(|flaw| Error::in_file(path, flaw))?;
             self.warn(path, reader.take_warnings());
             entries.extend(entry.inspect(|&entry| survey.note(reader.line, entry)));
         }
-        survey.verdict().map_err(|flaw| BadInput::in_file(path, &flaw))?;
-        let mut progress = progress_bar("recording");
+        survey.verdict().map_err(|flaw| Error::in_file(path, flaw))?;
+        let mut progress = self.runtime.session().console.sink.progress_bar("recording");
         for (done, &entry) in entries.iter().enumerate() {
             progress(done, entries.len());
             self.play(entry, survey);
@@ -132,24 +132,19 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn play_stream(&mut self, survey: &mut Survey, name: &Path) -> Result<(), BadInput> {
+    fn play_stream(&mut self, survey: &mut Survey, name: &Path) -> Result<(), Error> {
         let mut reader = LiveReader::default();
         let played = self.play_lines(&mut reader, survey, name);
         if let Some(summary) = reader.log_summary() {
             self.runtime.session().console.note(&format!("{}: {summary}", name.display()));
         }
         played?;
-        survey.verdict().map_err(|flaw| BadInput::in_file(name, &flaw))
+        survey.verdict().map_err(|flaw| Error::in_file(name, flaw))
     }
 
-    fn play_lines(
-        &mut self,
-        reader: &mut LiveReader,
-        survey: &mut Survey,
-        name: &Path,
-    ) -> Result<(), BadInput> {
+    fn play_lines(&mut self, reader: &mut LiveReader, survey: &mut Survey, name: &Path) -> Result<(), Error> {
         let lines = stdin_lines();
-        let mut announced = self.runtime.session().world.navigators[0].graph.last_id();
+        let mut announced = self.runtime.session().world.classes[0].graph.last_id();
         let (sender, signals) = channel();
         signals::catch(move |_| _ = sender.send(()))?;
         let mut is_open = true;
@@ -169,7 +164,7 @@ impl Player<'_> {
             };
             self.warn(name, reader.take_warnings());
             self.runtime.session().save_when_due();
-            for (line, entry) in entries.map_err(|flaw| BadInput::in_file(name, &flaw))? {
+            for (line, entry) in entries.map_err(|flaw| Error::in_file(name, flaw))? {
                 survey.note(line, entry);
                 self.play(entry, survey);
                 announced = self.announce_after(announced);
@@ -180,7 +175,7 @@ impl Player<'_> {
 
     fn warn(&self, name: &Path, warnings: Vec<Flaw>) {
         for flaw in warnings {
-            self.runtime.session().console.warn(&flaw.in_file(name.display()));
+            self.runtime.session().console.warn(flaw.in_file(name.display()));
         }
     }
 
@@ -199,7 +194,7 @@ impl Player<'_> {
     /// Tells a live walker of each waypoint newer than `announced`, and gives the newest id.
     fn announce_after(&self, announced: u32) -> u32 {
         let session = &mut *self.runtime.session();
-        let graph = &session.world.navigators[0].graph;
+        let graph = &session.world.classes[0].graph;
         for waypoint in
             (announced + 1..=graph.last_id()).filter_map(|id| graph.get(crate::waypoints::WaypointId(id)))
         {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::app::BadInput;
+use crate::app::Error;
 use crate::lua::interrupt;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -14,16 +14,16 @@ pub enum Signal {
 }
 
 /// Each signal also stops a script that is keeping the world busy.
-pub fn catch(tell: impl Fn(Signal) + Send + Sync + 'static) -> Result<(), BadInput> {
+pub fn catch(tell: impl Fn(Signal) + Send + Sync + 'static) -> Result<(), Error> {
     let tell = Arc::new(move |signal| {
         interrupt();
         tell(signal);
     });
     #[cfg(unix)]
     unix::catch_termination(tell.clone())
-        .map_err(|error| BadInput(format!("cannot catch signals: {error}")))?;
+        .map_err(|error| Error::System(format!("cannot catch signals: {error}")))?;
     ctrlc::set_handler(move || tell(Signal::Interrupt))
-        .map_err(|error| BadInput(format!("cannot catch Ctrl-C: {error}")))
+        .map_err(|error| Error::System(format!("cannot catch Ctrl-C: {error}")))
 }
 
 /// If a signal ended the run, lets it end the process too, so that the parent sees what happened.

@@ -3,11 +3,14 @@
 use mlua::{Function, MultiValue, Result};
 
 use super::{Binding, tasks};
+use crate::app::{commands, report};
+use crate::authoring::explain;
 use crate::body::NoFooting;
 use crate::bots::{Bot, BotId};
 use crate::geometry::Vec3;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
+use crate::lua::request::{Keys, read_request};
 use crate::lua::scheduler::{Duty, Origin, Timer};
 use crate::nav::grid::Located;
 use crate::waypoints::Route;
@@ -20,8 +23,8 @@ pub const METHODS: &[Binding] = &[
     ("behave", behave),
     ("think", think),
     ("set_team", set_team),
-    ("set_weight", |call| set(call, weight(&call.arg(1, "weight"))?, |bot| &mut bot.weight)),
-    ("give_way", |call| set(call, call.arg(1, "on").boolean()?, |bot| &mut bot.gives_way)),
+    ("set_weight", set_weight),
+    ("give_way", give_way),
     ("warp", warp),
     ("kill", kill),
     ("respawn", respawn),
@@ -38,12 +41,14 @@ fn own_id(call: &Call) -> Result<BotId> {
     call.arg(0, "self").bot()
 }
 
-fn weight(arg: &Arg) -> Result<f32> {
-    Ok((arg.positive()? as f32).max(f32::MIN_POSITIVE))
+fn set_weight(call: &Call) -> Result<MultiValue> {
+    let weight = call.arg(1, "weight").positive()?;
+    call.give(call.with_bot(|bot| bot.set_weight(weight))?)
 }
 
-fn set<T>(call: &Call, value: T, field: fn(&mut Bot) -> &mut T) -> Result<MultiValue> {
-    call.give(call.with_bot(|bot| *field(bot) = value)?)
+fn give_way(call: &Call) -> Result<MultiValue> {
+    let gives_way = call.arg(1, "on").boolean()?;
+    call.give(call.with_bot(|bot| bot.gives_way = gives_way)?)
 }
 
 fn pushing(call: &Call) -> Result<MultiValue> {
@@ -52,29 +57,17 @@ fn pushing(call: &Call) -> Result<MultiValue> {
 }
 
 fn spawn(call: &Call) -> Result<MultiValue> {
-    let Located { pos, zone } = call.arg(0, "pos").located()?;
-    let options =
-        call.options(1, &["name", "team", "class", "body", "speed", "radius", "weight", "gives_way"])?;
-    let (name, team) = (options.get("name", Arg::text)?, options.get("team", Arg::text)?);
-    let (speed, radius) = (options.get("speed", Arg::positive)?, options.get("radius", Arg::length)?);
-    let (weight, gives_way) = (options.get("weight", weight)?, options.flag("gives_way", false)?);
+    let pos = call.arg(0, "pos");
+    let zone = pos.located()?.zone;
+    let (new, options) =
+        read_request(call, 1, Keys { extra: &["body"], except: &["pos"], preset: Some(("pos", pos.value)) })?;
     options.get("body", |body| body.choice(&["box"]))?;
-    if let Some(known) = name.as_deref().and_then(|name| call.session().world.bot_named(name)) {
-        return call.give(call.context.bot_of(known)?);
+    let spawned = call.check(commands::bots::spawn(&mut call.session(), new, zone))?;
+    if spawned.is_new {
+        call.give(call.context.adopt(call.lua, spawned.id)?)
+    } else {
+        call.give(call.context.bot_of(spawned.id)?)
     }
-
-    let class_index = options.class()?;
-    let physics = call.navigator(class_index).physics().clone();
-    if physics.level.room.is_some() {
-        drop(call.grid(class_index)?);
-    }
-    let name = name.unwrap_or_else(|| format!("#{}", call.session().world.next_bot_id().0));
-    let mut bot = Bot::new(name, physics.clone(), pos).map_err(|why| call.error(why.of(pos, &physics)))?;
-    bot.set_speed(speed);
-    (bot.team, bot.radius) = (team, radius.unwrap_or(bot.radius));
-    (bot.weight, bot.gives_way) = (weight.unwrap_or(bot.weight), gives_way);
-    let id = call.session().world.spawn(bot, class_index, zone);
-    call.give(call.context.adopt(call.lua, id)?)
 }
 
 fn all(call: &Call) -> Result<MultiValue> {
@@ -112,22 +105,26 @@ fn set_team(call: &Call) -> Result<MultiValue> {
 fn route(call: &Call) -> Result<MultiValue> {
     let id = own_id(call)?;
     let followed =
-        call.session().world.with_navigator(id).and_then(|(bot, navigator)| match bot.marching() {
+        call.session().world.with_class_nav(id).and_then(|(bot, class_nav)| match bot.marching() {
             Some(marching) => {
-                let path = marching.way_from(bot.located(), navigator)?;
-                Some((Route::along(navigator.class(), path.points[0].pos, path.legs()), 0))
+                let path = marching.way_from(bot.located(), &class_nav.nav)?;
+                Some((Route::from_path(class_nav.class(), &path), 0))
             }
             None => bot.route().map(|(route, done)| (route.clone(), done)),
         });
     let Some((route, done)) = followed else { return call.none("it is not following a route") };
-    let table = call.context.route_of(call.lua, &route)?;
+    let table = call.context.route_of(call.lua, report::Route::new(&route, call.context.frame))?;
     table.raw_set("leg", done + 1)?;
     call.give(table)
 }
 
 fn explain(call: &Call) -> Result<MultiValue> {
     let id = own_id(call)?;
-    let text = call.session().world.with_navigator(id).map(|(bot, navigator)| bot.explain(navigator));
+    let text = call
+        .session()
+        .world
+        .with_class_nav(id)
+        .map(|(bot, class_nav)| explain::bot::describe(class_nav.router(), bot));
     call.give(text)
 }
 

@@ -3,7 +3,8 @@
 use mlua::{AnyUserData, MultiValue, Result, UserData};
 
 use super::Binding;
-use super::grid::{aim_at, give_path, point};
+use super::grid::give_path;
+use crate::app::commands::routing;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
 use crate::lua::values::record;
@@ -48,7 +49,10 @@ impl Arg<'_> {
 fn field(call: &Call) -> Result<MultiValue> {
     let (given, options) = (call.arg(0, "goal"), call.options(1, &["class"])?);
     let class = options.class()?;
-    let aim = |goal: &Arg| aim_at(call, goal, class, (None, None));
+    let aim = |arg: &Arg| {
+        let goal = arg.goal(class)?;
+        call.check(routing::aim(&call.session().world, class, &goal, None, None))
+    };
     let is_list = given.value.as_table().is_some_and(|list| list.raw_len() > 0) && given.position().is_err();
     let is_list = is_list && given.list(|item| Ok(item.value.is_table()))?.contains(&true);
     let mut aims = if is_list { given.list(aim)? } else { vec![aim(&given)?] };
@@ -69,7 +73,7 @@ fn field(call: &Call) -> Result<MultiValue> {
 
 fn read(call: &Call, give: impl FnOnce(Reading) -> Result<MultiValue>) -> Result<MultiValue> {
     let Field { class, goals } = call.arg(0, "self").flow_field()?;
-    let from = point(call, &call.arg(1, "pos"), class)?;
+    let from = call.arg(1, "pos").point(class)?;
     let found = call.with_flow(class, |flow, grid| {
         flow.read(grid, &goals, from).map_err(|why| why.describe(grid.physics()))
     })?;
@@ -78,12 +82,12 @@ fn read(call: &Call, give: impl FnOnce(Reading) -> Result<MultiValue>) -> Result
 
 fn path(call: &Call) -> Result<MultiValue> {
     let Field { class, goals } = call.arg(0, "self").flow_field()?;
-    let from = point(call, &call.arg(1, "from"), class)?;
+    let from = call.arg(1, "from").point(class)?;
     give_path(call, class, call.with_flow(class, |flow, grid| flow.path(grid, &goals, from))?)
 }
 
 fn cache_stats(call: &Call) -> Result<MultiValue> {
-    let stats = call.navigator(call.class(0)?).fields.cache().stats();
+    let stats = call.class_nav(call.class(0)?).nav.flow.cache().stats();
     call.give(record!(
         call.lua,
         fields = stats.fields,
@@ -95,6 +99,6 @@ fn cache_stats(call: &Call) -> Result<MultiValue> {
 
 fn cache_limit(call: &Call) -> Result<MultiValue> {
     let (bytes, class) = (call.arg(0, "bytes").amount()?, call.class(1)?);
-    call.navigator(class).fields.cache_mut().set_cache_limit(bytes as usize);
+    call.class_nav(class).nav.flow.cache_mut().set_cache_limit(bytes as usize);
     call.done()
 }

@@ -3,15 +3,17 @@
 use mlua::{IntoLua, MultiValue, Result};
 
 use super::Binding;
+use super::routes::{ask, give_explanation};
+use crate::app::commands::routing::{self, Found};
 use crate::body::NoFooting;
-use crate::bots::{Bot, BotId};
+use crate::bots::{Bot, BotId, Via};
 use crate::geometry::Vec3;
 use crate::lua::arg::Arg;
 use crate::lua::call::{Call, Options};
+use crate::lua::request::Keys;
 use crate::lua::values::record;
 use crate::nav::grid::zones::{Cell, Layer, Zones};
-use crate::nav::grid::{Aim, Approach, Located, NoPath, Path, PathOptions, PovOptions, Square};
-use crate::waypoints::End;
+use crate::nav::grid::{Located, NoPath, Path, PovOptions, Square};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("path", path),
@@ -24,45 +26,8 @@ pub const FUNCTIONS: &[Binding] = &[
 ];
 pub const POV: &[Binding] = &[("path", pov)];
 
-/// The options `beyond` and `within`.
-pub fn band(options: &Options) -> Result<(Option<f64>, Option<f64>)> {
-    let within = options.get("within", Arg::amount)?;
-    let beyond = options.get("beyond", |beyond| {
-        let fits = |near: &f64| near.is_finite() && within.is_none_or(|far| *near <= far);
-        Some(beyond.amount()?).filter(fits).ok_or_else(|| beyond.wrong("finite, and no more than `within`"))
-    })?;
-    Ok((beyond, within))
-}
-
-/// A position or a waypoint.
-pub fn point(call: &Call, arg: &Arg, class: usize) -> Result<Located> {
-    match arg.end(class)? {
-        End::Waypoint(id) => Ok(call.navigator(class).graph.pos(id).into()),
-        End::Position(_) => arg.located(),
-    }
-}
-
-fn aim(call: &Call, options: &Options, class: usize) -> Result<Aim> {
-    aim_at(call, &call.arg(1, "goal"), class, band(options)?)
-}
-
-pub fn aim_at(
-    call: &Call,
-    goal: &Arg,
-    class: usize,
-    (beyond, within): (Option<f64>, Option<f64>),
-) -> Result<Aim> {
-    let range = Approach::range(beyond, within);
-    if goal.is_obstruction() {
-        return Ok(Aim::Near(Approach::to(&*goal.obstruction()?, range)));
-    }
-    let goal = point(call, goal, class)?;
-    let is_exact = beyond.is_none() && range.end == 0.0;
-    Ok(if is_exact { Aim::At(goal) } else { Aim::around(goal, range, call.navigator(class).physics()) })
-}
-
 pub fn give_path(call: &Call, class: usize, found: std::result::Result<Path, NoPath>) -> Result<MultiValue> {
-    let describe = |why: NoPath| why.describe(call.navigator(class).physics());
+    let describe = |why: NoPath| why.describe(call.class_nav(class).physics());
     let path = match found {
         Ok(path) => path,
         Err(why) => return call.none(describe(why)),
@@ -81,21 +46,15 @@ pub fn give_path(call: &Call, class: usize, found: std::result::Result<Path, NoP
     call.give(table)
 }
 
+const NOT_FOR_GRID: &[&str] = &["via", "avoid", "ends", "cut", "unseen"];
+
 fn path(call: &Call) -> Result<MultiValue> {
-    let options = call.options(2, &["class", "moves", "nearest", "leaps", "within", "beyond"])?;
-    let class = options.class_for(&call.arg(0, "from"))?;
-    let (from, aim) = (point(call, &call.arg(0, "from"), class)?, aim(call, &options, class)?);
-    let moves = options.get("moves", |moves| {
-        moves.count().ok().filter(|count| [4, 8].contains(count)).ok_or_else(|| moves.wrong("4 or 8"))
+    let (answer, _) = ask(call, Keys { except: NOT_FOR_GRID, ..Keys::default() }, |options| {
+        options.via = Some(Via::Grid);
+        options.leaps.get_or_insert(false);
     })?;
-    let how = PathOptions {
-        no_diagonals: moves == Some(4),
-        nearest: options.flag("nearest", false)?,
-        leaps: options.flag("leaps", false)?,
-        squares: &[],
-    };
-    let found = call.grid(class)?.path(from, &aim, &how);
-    give_path(call, class, found)
+    let Found::Grid(path) = answer.found else { unreachable!("the grid was asked") };
+    give_path(call, answer.class, path)
 }
 
 /// The squares of the living bots near a point, but for those that `own` name, grown by a radius
@@ -103,12 +62,12 @@ fn path(call: &Call) -> Result<MultiValue> {
 fn squares(call: &Call, options: &Options, class: usize, own: &[Arg], range: f64) -> Result<Vec<Square>> {
     let ids = own.iter().map(|arg| arg.is_bot().then(|| arg.bot()).transpose());
     let ids: Vec<Option<BotId>> = ids.collect::<Result<_>>()?;
-    let (pos, radius) = (point(call, &own[0], class)?.pos, options.get("radius", Arg::length)?);
+    let (pos, radius) = (own[0].point(class)?.pos, options.get("radius", Arg::length)?);
     let counted = options.flag("bots", true)?;
     let world = &call.session().world;
     let usual = ids[0]
         .and_then(|id| world.bot(id))
-        .map_or(world.navigators[class].class().width / 2.0, |bot| bot.radius);
+        .map_or(world.classes[class].class().width / 2.0, |bot| bot.radius);
     let others = world.bots().filter(|&(id, _)| counted && !ids.contains(&Some(id)));
     Ok(squares_near(others, pos, range, radius.unwrap_or(usual)))
 }
@@ -127,7 +86,10 @@ fn pov(call: &Call) -> Result<MultiValue> {
     let options = call.options(2, &["class", "range", "radius", "bots", "within", "beyond"])?;
     let ends = [call.arg(0, "from"), call.arg(1, "goal")];
     let class = options.class_for(&ends[0])?;
-    let (from, aim) = (point(call, &ends[0], class)?, aim(call, &options, class)?);
+    let from = ends[0].point(class)?;
+    let goal = ends[1].goal(class)?;
+    let [beyond, within] = ["beyond", "within"].map(|name| options.get(name, Arg::number));
+    let aim = call.check(routing::aim(&call.session().world, class, &goal, beyond?, within?))?;
     let range = options.get("range", Arg::amount)?.unwrap_or(f64::INFINITY);
     let squares = squares(call, &options, class, &ends, range)?;
     let found = call.grid(class)?.pov(from, &aim, &PovOptions { range, squares: &squares, steered: false });
@@ -139,12 +101,12 @@ fn free_spot(call: &Call) -> Result<MultiValue> {
     let (class, near) = (options.class()?, call.arg(0, "near"));
     let range = options.get("range", Arg::amount)?.unwrap_or(f64::INFINITY);
     let pos = near.located()?;
-    let radius = options.get("radius", Arg::length)?.unwrap_or(call.navigator(class).class().width / 2.0);
+    let radius = options.get("radius", Arg::length)?.unwrap_or(call.class_nav(class).class().width / 2.0);
     let squares = squares_near(call.session().world.bots(), pos.pos, range, radius);
     let found = call.grid(class)?.free_spot(pos, range, &squares);
     match found {
         Ok(spot) => call.give(call.located(spot)?),
-        Err(why) => call.none(why.describe(call.navigator(class).physics())),
+        Err(why) => call.none(why.describe(call.class_nav(class).physics())),
     }
 }
 
@@ -156,7 +118,7 @@ pub fn give_verdict(
     verdict: Option<NoFooting>,
 ) -> Result<MultiValue> {
     let Some(why) = verdict else { return call.give(true) };
-    let reason = why.of(at.pos, call.navigator(class).physics());
+    let reason = why.of(at.pos, call.class_nav(class).physics());
     call.give((false, reason, call.vector(at.pos)?))
 }
 
@@ -167,16 +129,12 @@ fn passable(call: &Call) -> Result<MultiValue> {
 }
 
 fn explain(call: &Call) -> Result<MultiValue> {
-    let options = call.options(2, &["class", "through"])?;
-    let class = options.class_for(&call.arg(0, "from"))?;
-    let (from, to) = (point(call, &call.arg(0, "from"), class)?, point(call, &call.arg(1, "goal"), class)?);
-    let through = options.get("through", |through| point(call, through, class))?;
-    let text = call.navigator(class).explain_path(from, to, through);
-    call.give(text.map_err(|why| call.error(why.0))?)
+    let keys = Keys { extra: &["through"], except: NOT_FOR_GRID, preset: None };
+    give_explanation(call, ask(call, keys, |options| options.via = Some(Via::Grid))?)
 }
 
 fn size(call: &Call) -> Result<MultiValue> {
-    let cells = call.navigator(call.class(0)?).ground.floors.cells;
+    let cells = call.class_nav(call.class(0)?).nav.ground.floors.cells;
     call.give((cells.size.x, cells.size.y, cells.side))
 }
 

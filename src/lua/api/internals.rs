@@ -1,11 +1,11 @@
 //! What the scripts of `scripts/runtime/` need from outside. `internals.d.lua` describes it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use mlua::{LuaString, MultiValue, Result, Value};
 
 use super::Binding;
-use crate::app::{BadInput, files};
+use crate::app::files;
 use crate::lua::access::Mode;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
@@ -100,7 +100,8 @@ fn check_path(call: &Call) -> Result<MultiValue> {
 fn find_module(call: &Call) -> Result<MultiValue> {
     let (stem, globals) = (call.arg(0, "name").text()?.replace('.', "/"), call.arg(1, "globals").table()?);
     let own_folder = call.context.script.as_ref().map(|script| script.with_file_name(""));
-    let folders = own_folder.into_iter().chain(["scripts", ""].map(PathBuf::from));
+    let in_project = ["scripts", ""].map(|folder| call.session().sources.in_project(folder));
+    let folders = own_folder.into_iter().chain(in_project.into_iter().flatten());
     let mut tried = Vec::new();
     for path in
         folders.flat_map(|folder| [folder.join(format!("{stem}.lua")), folder.join(&stem).join("init.lua")])
@@ -113,7 +114,7 @@ fn find_module(call: &Call) -> Result<MultiValue> {
         call.context.note_source(&path);
         if path.is_file() {
             call.session().writer.protect(&path, "script's module");
-            let source = files::read_text(&path).map_err(|BadInput(why)| mlua::Error::runtime(why))?;
+            let source = files::read_text(&path).map_err(mlua::Error::runtime)?;
             return call.give((compile(call.lua, &format!("@{name}"), &source, Some(&globals))?, name));
         }
         tried.push(name);

@@ -3,7 +3,6 @@
 use mlua::{Function, Lua, MultiValue, Result, Table};
 
 use super::Binding;
-use crate::authoring::EditError;
 use crate::body::{Leg, Move};
 use crate::bots::{Bot, BotId};
 use crate::lua::Context;
@@ -11,7 +10,7 @@ use crate::lua::arg::Arg;
 use crate::lua::call::Call;
 use crate::lua::scheduler::{Duty, Origin};
 use crate::lua::values::record;
-use crate::waypoints::{self, Cost, Link, Navigator, WaypointId};
+use crate::waypoints::{self, Cost, Link, Pair};
 
 pub const FUNCTIONS: &[Binding] = &[("define_kind", define_kind)];
 pub const METHODS: &[Binding] = &[("launch", launch)];
@@ -35,20 +34,20 @@ pub fn custom_links(
     class: usize,
     kind: &str,
     cost: Option<f64>,
-    pairs: Vec<(WaypointId, WaypointId)>,
-) -> Result<Vec<(WaypointId, WaypointId, Link)>> {
+    pairs: Vec<Pair>,
+) -> Result<Vec<(Pair, Link)>> {
     let by =
         Move::custom(kind).map_err(|why| call.error(format!("{why}, which only the body can choose")))?;
     let spec: Option<Table> = call.context.kinds.raw_get(kind)?;
     let spec = spec.ok_or_else(|| {
         call.error(format!("no kind of link is named `{kind}`; call waypoints.define_kind first"))
     })?;
-    let link = |(from, to): (WaypointId, WaypointId)| {
-        let ends = |navigator: &Navigator| {
-            Ok::<_, EditError>([navigator.waypoint(from)?.pos, navigator.waypoint(to)?.pos])
-        };
-        let [start, end] =
-            ends(&call.navigator(class)).map_err(|_| call.error("a waypoint was removed meanwhile"))?;
+    let position = |id| {
+        let waypoint = call.class_nav(class).graph.get(id).map(|waypoint| waypoint.pos);
+        waypoint.ok_or_else(|| call.error("a waypoint was removed meanwhile"))
+    };
+    let link = |(from, to): Pair| {
+        let (start, end) = (position(from)?, position(to)?);
         let seconds = match (cost, spec.raw_get("cost")?) {
             (None, mlua::Value::Function(cost)) => {
                 let given = call.context.call::<f64>(
@@ -65,8 +64,8 @@ pub fn custom_links(
             }
             (cost, usual) => cost.or(usual.as_f64()),
         };
-        let walk = Cost::of_walk(call.navigator(class).class(), start, end);
-        Ok((from, to, Link::new(by, seconds.map_or(walk, Cost::from_seconds), waypoints::Origin::Forced)))
+        let walk = Cost::of_walk(call.class_nav(class).class(), start, end);
+        Ok(((from, to), Link::new(by, seconds.map_or(walk, Cost::from_seconds), waypoints::Origin::Forced)))
     };
     pairs.into_iter().map(link).collect()
 }

@@ -30,7 +30,7 @@ pub const FUNCTIONS: &[Binding] = &[
 const MOST_DRAWS: usize = 10_000;
 
 fn place_of(call: &Call, place: &Place, class: usize) -> Result<Table> {
-    let pos = call.navigator(class).physics().berth(place.pos).unwrap_or(place.pos);
+    let pos = call.class_nav(class).physics().berth(place.pos).unwrap_or(place.pos);
     let props = from_json(call.lua, &place.props.clone().into())?;
     record!(
         call.lua,
@@ -72,7 +72,7 @@ fn place(call: &Call) -> Result<MultiValue> {
 
 fn sees(call: &Call) -> Result<MultiValue> {
     let (a, b, class) = (call.arg(0, "a").position()?, call.arg(1, "b").position()?, call.class(2)?);
-    call.give(call.navigator(class).physics().sees(a, b))
+    call.give(call.class_nav(class).physics().sees(a, b))
 }
 
 fn ray(call: &Call) -> Result<MultiValue> {
@@ -83,17 +83,17 @@ fn ray(call: &Call) -> Result<MultiValue> {
 }
 
 fn no_footing(call: &Call, class: usize, pos: Vec3, why: NoFooting) -> String {
-    why.of(pos, call.navigator(class).physics())
+    why.of(pos, call.class_nav(class).physics())
 }
 
 fn can_walk(call: &Call) -> Result<MultiValue> {
     let (from, to, class) = (call.arg(0, "from").position()?, call.arg(1, "to").position()?, call.class(2)?);
-    let [start, end] = [from, to].map(|pos| call.navigator(class).physics().stand(pos));
+    let [start, end] = [from, to].map(|pos| call.class_nav(class).physics().stand(pos));
     // With no footing at the far end, what stops the body on its way there says more.
-    let walked = start.map(|start| call.navigator(class).ground.walk_line(start, end.unwrap_or(to)));
+    let walked = start.map(|start| call.class_nav(class).nav.ground.walk_line(start, end.unwrap_or(to)));
     let (reason, pos) = match (walked, end) {
         (Err(why), _) => (no_footing(call, class, from, why), from),
-        (Ok(Err(stop)), _) => (stop.obstacle.describe(call.navigator(class).class()), stop.pos),
+        (Ok(Err(stop)), _) => (stop.obstacle.describe(call.class_nav(class).class()), stop.pos),
         (Ok(Ok(())), Err(why)) => (no_footing(call, class, to, why), to),
         (Ok(Ok(())), Ok(_)) => return call.give(true),
     };
@@ -107,7 +107,7 @@ fn floor(call: &Call) -> Result<MultiValue> {
     let settle = |physics: &Physics| {
         physics.stand(pos).map(|feet| room.map_or(feet, |room| physics.eased(feet, room)))
     };
-    let found = settle(call.navigator(class).physics());
+    let found = settle(call.class_nav(class).physics());
     match found {
         Ok(feet) => call.give(call.vector(feet)?),
         Err(why) => call.none(no_footing(call, class, pos, why)),
@@ -117,7 +117,7 @@ fn floor(call: &Call) -> Result<MultiValue> {
 fn random_point(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
     let region = reachable(call, class);
-    let ground = call.navigator(class).ground.clone();
+    let ground = call.class_nav(class).nav.ground.clone();
     let is_free =
         |pos: &Vec3| ground.physics.level.obstructions().holding(&ground.physics.hull, *pos).is_none();
     let draw = || call.session().world.random.choice(region.iter()).map(|&spot| ground.floors.pos(spot));
@@ -130,12 +130,12 @@ fn random_point(call: &Call) -> Result<MultiValue> {
 /// The floor around the spawns; failing those, around the waypoints; failing those, the largest.
 fn reachable(call: &Call, class: usize) -> Rc<[Spot]> {
     let find = || {
-        let navigator = call.navigator(class);
-        let (ground, physics) = (&navigator.ground, navigator.physics());
+        let class_nav = call.class_nav(class);
+        let (ground, physics) = (&class_nav.nav.ground, class_nav.physics());
         let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
         let mut seeds: Vec<_> = spawns.filter_map(|spawn| physics.stand(spawn.pos).ok()).collect();
         if seeds.is_empty() {
-            seeds.extend(navigator.graph.waypoints().map(|waypoint| waypoint.pos));
+            seeds.extend(class_nav.graph.waypoints().map(|waypoint| waypoint.pos));
         }
         ground
             .region(&seeds)
@@ -154,7 +154,7 @@ fn bounds(call: &Call) -> Result<MultiValue> {
 
 fn class(call: &Call) -> Result<MultiValue> {
     let index = call.class(0)?;
-    let class = call.navigator(index).class().clone();
+    let class = call.class_nav(index).class().clone();
     call.give(record!(
         call.lua,
         name = class.name.as_str(),

@@ -1,15 +1,14 @@
 //! `grid`: putting up buildings and fences, painting the ground, and the methods of what that gives.
 
-use std::sync::Arc;
-
 use mlua::{MultiValue, Result, Table, Value};
 
 use super::Binding;
+use crate::app::commands::obstructions;
 use crate::bots::BotId;
-use crate::geometry::{Footprint, Vec2};
-use crate::level::{Obstruction, ObstructionId, Obstructions, Paint};
+use crate::level::{Obstruction, ObstructionId};
 use crate::lua::arg::Arg;
-use crate::lua::call::Call;
+use crate::lua::call::{Call, Options};
+use crate::lua::request::{Keys, read_request};
 use crate::lua::values::record;
 
 pub const FUNCTIONS: &[Binding] = &[
@@ -23,33 +22,16 @@ pub const FUNCTIONS: &[Binding] = &[
 pub const PAINT: &[Binding] = &[("remove", remove_paint)];
 pub const METHODS: &[Binding] = &[("remove", remove), ("stands", stands), ("distance", distance)];
 
-const KEYS: [&str; 8] = ["pos", "width", "depth", "angle", "radius", "height", "blocks_sight", "keep"];
-const PAINT_KEYS: [&str; 8] = ["pos", "width", "depth", "angle", "radius", "cost", "class", "keep"];
-const COSTS: std::ops::RangeInclusive<f64> = 0.001..=1e6;
+const OBSTRUCTION_KEYS: Keys = Keys { extra: &["keep"], except: &[], preset: None };
+const PAINT_KEYS: Keys =
+    Keys { extra: &["cost", "class", "keep"], except: &["height", "blocks_sight"], preset: None };
 
-/// The obstruction that the first argument describes, and whether it is to outlive a reload.
-fn site(call: &Call) -> Result<(Obstruction, bool)> {
-    site_with(call, &KEYS)
-}
-
-fn site_with(call: &Call, keys: &[&'static str]) -> Result<(Obstruction, bool)> {
+/// The obstruction that the first argument describes, and that table's options.
+fn site<'a>(call: &'a Call, keys: Keys) -> Result<(Obstruction, Options<'a>)> {
     call.arg(0, "site").table()?;
-    let site = call.options(0, keys)?;
-    let at = site.get("pos", Arg::located)?.ok_or_else(|| call.error("the site needs a `pos`"))?;
-    let size = |name| site.get(name, Arg::length);
-    let (centre, angle) = (at.pos.truncate(), site.get("angle", Arg::finite)?.unwrap_or(0.0));
-    let footprint = match (size("width")?, size("depth")?, size("radius")?) {
-        (Some(width), Some(depth), None) => {
-            Footprint::rectangle(centre, Vec2::new(width, depth), angle.to_radians())
-        }
-        (None, None, Some(radius)) => Footprint::circle(centre, radius),
-        _ => return Err(call.error("the site needs either a `width` and a `depth`, or a `radius`")),
-    };
-    let (height, blocks_sight) = (size("height")?, site.flag("blocks_sight", false)?);
-    let mut obstruction = call.session().world.site(footprint, at.pos.z, height);
-    obstruction.blocks_sight = blocks_sight;
-    obstruction.zone = at.zone.filter(|_| call.session().world.level.room.is_some());
-    Ok((obstruction, site.flag("keep", false)?))
+    let (request, options) = read_request(call, 0, keys)?;
+    let zone = options.get("pos", Arg::located)?.and_then(|pos| pos.zone);
+    Ok((call.check(obstructions::site(&call.session().world, request, zone))?, options))
 }
 
 fn handle_of(call: &Call, obstruction: &Obstruction) -> Result<Table> {
@@ -60,40 +42,30 @@ fn handle_of(call: &Call, obstruction: &Obstruction) -> Result<Table> {
 }
 
 fn obstruct(call: &Call) -> Result<MultiValue> {
-    let (obstruction, keep) = site(call)?;
-    let handle = handle_of(call, &obstruction)?;
-    put_up(call, obstruction, keep)?;
-    call.give(handle)
+    let (site, options) = site(call, OBSTRUCTION_KEYS)?;
+    let keep = options.flag("keep", false)?;
+    let obstruction = call.check(obstructions::obstruct(&mut call.session().world, site))?;
+    tie_to_load(call, obstruction.id, keep);
+    call.give(handle_of(call, &obstruction)?)
 }
 
 fn paint(call: &Call) -> Result<MultiValue> {
-    let ((mut painted, keep), options) = (site_with(call, &PAINT_KEYS)?, call.options(0, &PAINT_KEYS)?);
-    let read = |cost: &Arg| {
-        let wrong = || cost.wrong("from 0.001 to 1e6, where plain ground is 1 (grid.obstruct closes ground)");
-        cost.finite().ok().filter(|cost| COSTS.contains(cost)).ok_or_else(wrong)
-    };
-    let cost = options.get("cost", read)?.ok_or_else(|| call.error("the site needs a `cost`"))?;
-    options.class()?;
-    painted.paint = Some(Paint { cost: cost as f32, class: options.get("class", Arg::text)? });
-    let handle = record!(call.lua, id = painted.id.0, pos = call.vector(painted.pos())?, cost = cost)?;
+    let (site, options) = site(call, PAINT_KEYS)?;
+    let cost = options.get("cost", Arg::number)?.ok_or_else(|| call.error("it needs a `cost`"))?;
+    let class = options.get("class", Arg::text)?;
+    let keep = options.flag("keep", false)?;
+    let paint = call.check(obstructions::paint(&mut call.session(), site, cost, class))?;
+    tie_to_load(call, paint.id, keep);
+    let handle = record!(call.lua, id = paint.id.0, pos = call.vector(paint.pos())?, cost = cost)?;
     handle.set_metatable(Some(call.context.paint.clone()))?;
-    put_up(call, painted, keep)?;
     call.give(handle)
 }
 
-fn put_up(call: &Call, addition: Obstruction, keep: bool) -> Result<()> {
-    let level = call.session().world.level.clone();
-    let (count, what) = match addition.paint {
-        Some(_) => (level.paints.len(), "paints"),
-        None => (level.obstructions().len(), "obstructions"),
-    };
-    if count >= Obstructions::MOST {
-        return Err(call.error(format!("a level holds at most {} {what}", Obstructions::MOST)));
+/// Unless it is to be kept, an obstruction goes when the script that made it is reloaded.
+fn tie_to_load(call: &Call, id: ObstructionId, keep: bool) {
+    if !keep && let Some(load) = call.context.scheduler.borrow().origin().owner {
+        call.context.loads.borrow_mut().built.insert(id, load);
     }
-    let owner = call.context.scheduler.borrow().origin().owner;
-    call.context.loads.borrow_mut().built.extend(owner.filter(|_| !keep).map(|load| (addition.id, load)));
-    call.session().world.obstruct(Arc::new(addition));
-    Ok(())
 }
 
 fn all(call: &Call) -> Result<MultiValue> {
@@ -102,10 +74,10 @@ fn all(call: &Call) -> Result<MultiValue> {
 }
 
 fn may_build(call: &Call) -> Result<MultiValue> {
-    let ((site, _), class) = (site(call)?, call.class(1)?);
-    let verdict = call.navigator(class).ground.may_build(&site);
+    let ((site, _), class) = (site(call, OBSTRUCTION_KEYS)?, call.class(1)?);
+    let verdict = call.class_nav(class).nav.ground.may_build(&site);
     let Err(stop) = verdict else { return call.give(true) };
-    let reason = stop.obstacle.describe(call.navigator(class).class());
+    let reason = stop.obstacle.describe(call.class_nav(class).class());
     call.give((false, reason, call.vector(stop.pos)?))
 }
 
@@ -114,13 +86,13 @@ fn bots_of(call: &Call, ids: Vec<BotId>) -> Result<MultiValue> {
 }
 
 fn in_the_way(call: &Call) -> Result<MultiValue> {
-    let (site, _) = site(call)?;
+    let (site, _) = site(call, OBSTRUCTION_KEYS)?;
     let ids = call.session().world.in_the_way(&site);
     bots_of(call, ids)
 }
 
 fn make_room(call: &Call) -> Result<MultiValue> {
-    let (site, _) = site(call)?;
+    let (site, _) = site(call, OBSTRUCTION_KEYS)?;
     let ids = call.session().world.in_the_way(&site);
     call.session().world.make_room(&site);
     bots_of(call, ids)

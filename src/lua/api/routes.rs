@@ -1,12 +1,16 @@
 //! `waypoints`: asking the graph the way.
 
-use mlua::{MultiValue, Result, Value};
+use mlua::{MultiValue, Result};
 
 use super::Binding;
+use crate::app::commands::options::RouteOptions;
+use crate::app::commands::routing::{self, RouteAnswer, RouteRequest};
+use crate::authoring::linking;
+use crate::bots::Via;
 use crate::lua::arg::Arg;
 use crate::lua::call::{Call, Options};
+use crate::lua::request::{Keys, read_request};
 use crate::lua::values::record;
-use crate::waypoints::{Avoid, End, RouteOptions};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("nearest", nearest),
@@ -19,119 +23,115 @@ pub const FUNCTIONS: &[Binding] = &[
     ("cache_limit", cache_limit),
 ];
 
-/// The options that shape a route, wherever one is asked for.
-pub fn route_options(options: &Options) -> Result<RouteOptions> {
-    let mut avoid = Avoid::default();
-    let item = |item: &Arg| match item.value {
-        Value::String(_) => item.text().map(Err),
-        _ => item.id().map(Ok).map_err(|_| item.wrong("an id, a tag or a kind of link")),
-    };
-    for item in options.get("avoid", |list| list.list(item))?.unwrap_or_default() {
-        match item {
-            Ok(id) => avoid.ids.insert(id),
-            Err(name) => avoid.names.insert(name),
-        };
-    }
-    let (ends, cut) = (options.get("ends", Arg::count)?, options.get("cut", Arg::boolean)?);
-    Ok(RouteOptions {
-        ends,
-        cut,
-        avoid,
-        seen_ends_only: !options.flag("unseen", true)?,
-        skip_needless_chain: false,
-    })
-}
-
 fn nearest(call: &Call) -> Result<MultiValue> {
     let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "walkable"])?);
     let (class, walkable) = (options.class()?, options.flag("walkable", false)?);
-    let navigator = call.navigator(class);
-    let found = match walkable {
-        true => navigator
-            .physics()
-            .stand(pos)
-            .ok()
-            .and_then(|feet| Some((navigator.nearest_walkable(feet, None)?, true))),
-        false => navigator.nearest(pos),
-    };
-    let why_not = if navigator.graph.is_empty() {
-        "the graph is empty"
+    let class_nav = call.class_nav(class);
+    let router = class_nav.router();
+    if router.graph.is_empty() {
+        return call.none("the graph is empty");
+    }
+    let in_sight = if walkable {
+        router.physics().stand(pos).ok().and_then(|feet| router.nearest_walkable(feet, None))
     } else {
-        "no waypoint is in sight and a straight walk away"
+        router.visible(pos, f64::INFINITY).next().map(|(id, _)| id)
     };
-    drop(navigator);
-    found.map_or_else(|| call.none(why_not), |(id, in_sight)| call.give((id.0, in_sight)))
+    match in_sight {
+        Some(id) => call.give((id.0, true)),
+        None if walkable => call.none("no waypoint is in sight and a straight walk away"),
+        None => call.give((router.graph.nearest_first(pos).next().map(|(id, _)| id.0), false)),
+    }
 }
 
 fn near(call: &Call) -> Result<MultiValue> {
     let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "range", "limit"])?);
     let (class, range, limit) =
         (options.class()?, options.get("range", Arg::amount)?, options.get("limit", Arg::count)?);
-    let navigator = call.navigator(class);
-    let near = navigator.graph.within(pos, range.unwrap_or(f64::INFINITY)).take(limit.unwrap_or(usize::MAX));
+    let class_nav = call.class_nav(class);
+    let near = class_nav.graph.within(pos, range.unwrap_or(f64::INFINITY)).take(limit.unwrap_or(usize::MAX));
     let ids: Vec<_> = near.map(|(id, _)| id.0).collect();
-    drop(navigator);
+    drop(class_nav);
     call.give(ids)
 }
 
 fn visible(call: &Call) -> Result<MultiValue> {
     let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "range"])?);
     let (class, range) = (options.class()?, options.get("range", Arg::amount)?);
-    let navigator = call.navigator(class);
-    let ids: Vec<_> =
-        navigator.visible(pos, range.unwrap_or(navigator.class().sight)).map(|(id, _)| id.0).collect();
-    drop(navigator);
+    let class_nav = call.class_nav(class);
+    let ids: Vec<_> = class_nav
+        .router()
+        .visible(pos, range.unwrap_or(class_nav.class().sight))
+        .map(|(id, _)| id.0)
+        .collect();
+    drop(class_nav);
     call.give(ids)
 }
 
 fn shortcuts(call: &Call) -> Result<MultiValue> {
     let class = call.class(2)?;
     let (from, via) = (call.arg(0, "from").waypoint(class)?, call.arg(1, "via").position()?);
-    let ids = call.navigator(class).shortcuts(from, via);
+    let ids = linking::shortcuts(call.class_nav(class).router(), from, via);
     call.give(ids.into_iter().map(|id| id.0).collect::<Vec<_>>())
 }
 
-fn question(call: &Call, options: &Options) -> Result<(usize, End, End, RouteOptions)> {
-    let class = options.class()?;
-    call.session().warn_if_no_graph(class);
-    Ok((class, call.arg(0, "from").end(class)?, call.arg(1, "to").end(class)?, route_options(options)?))
+/// Reads `from, goal, options`, and asks for the route. `fixed` sets the options that this call decides.
+pub fn ask<'a>(
+    call: &'a Call,
+    keys: Keys,
+    fixed: fn(&mut RouteOptions),
+) -> Result<(RouteAnswer, Options<'a>)> {
+    let (mut options, table) = read_request(call, 2, keys)?;
+    fixed(&mut options);
+    let from = call.arg(0, "from");
+    let class = table.class_for(&from)?;
+    let mut goal_name = "goal";
+    if options.via == Some(Via::Waypoints) {
+        call.session().warn_if_no_graph(class);
+        goal_name = "to";
+    }
+    let request =
+        RouteRequest { class, from: from.goal(class)?, to: call.arg(1, goal_name).goal(class)?, options };
+    Ok((call.check(routing::route(&call.session().world, &request))?, table))
+}
+
+/// The explanation of an answer, with the option `through`.
+pub fn give_explanation(call: &Call, (answer, options): (RouteAnswer, Options)) -> Result<MultiValue> {
+    let through = options.get("through", |point| point.point(answer.class))?;
+    let text = answer.explain(&call.session().world, through);
+    call.give(text)
+}
+
+const NOT_FOR_WAYPOINTS: &[&str] = &["via", "leaps", "moves"];
+
+fn by_waypoints(options: &mut RouteOptions) {
+    options.via = Some(Via::Waypoints);
 }
 
 fn route(call: &Call) -> Result<MultiValue> {
-    let options = call.options(2, &["class", "ends", "cut", "avoid", "unseen"])?;
-    let (class, from, to, how) = question(call, &options)?;
-    let found = call.navigator(class).route(from, to, &how);
-    match found {
-        Ok(route) => {
-            route.unseen_ends.iter().for_each(|&pos| call.session().warn_of_unseen_end(pos));
-            call.give(call.context.route_of(call.lua, &route)?)
-        }
-        Err(why) => {
-            let reason = call.navigator(class).describe_no_route(&why, &how.avoid);
-            call.none(reason)
-        }
+    let (answer, _) = ask(call, Keys { except: NOT_FOR_WAYPOINTS, ..Keys::default() }, by_waypoints)?;
+    for &pos in answer.unseen_ends() {
+        call.session().warn_of_unseen_end(pos);
+    }
+    let report = answer.report(&call.session().world);
+    match report {
+        Ok(route) => call.give(call.context.route_of(call.lua, route)?),
+        Err(error) => call.none(error),
     }
 }
 
 fn explain(call: &Call) -> Result<MultiValue> {
-    let options = call.options(2, &["class", "ends", "cut", "avoid", "unseen", "through"])?;
-    let (class, from, to, how) = question(call, &options)?;
-    let through = match options.get("through", |point| point.end(class))? {
-        Some(End::Waypoint(id)) => Some(call.navigator(class).graph.pos(id)),
-        Some(End::Position(pos)) => Some(pos),
-        None => None,
-    };
-    let text = call.navigator(class).explain(from, to, &how, through);
-    call.give(text)
+    let keys = Keys { extra: &["through"], except: NOT_FOR_WAYPOINTS, preset: None };
+    give_explanation(call, ask(call, keys, by_waypoints)?)
 }
 
 fn cache_stats(call: &Call) -> Result<MultiValue> {
-    let stats = call.navigator(call.class(0)?).cache_stats();
+    let class_nav = call.class_nav(call.class(0)?);
+    let stats = class_nav.route_cache.stats(&class_nav.nav.ground, &class_nav.graph);
     call.give(record!(call.lua, hits = stats.hits, misses = stats.misses, bytes = stats.bytes)?)
 }
 
 fn cache_limit(call: &Call) -> Result<MultiValue> {
     let (bytes, class) = (call.arg(0, "bytes").amount()?, call.class(1)?);
-    call.navigator(class).set_cache_limit(bytes as usize);
+    call.class_nav(class).route_cache.set_limit(bytes as usize);
     call.done()
 }

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use mlua::{MultiValue, Result};
 
 use super::Binding;
-use crate::app::BadInput;
+use crate::app::Error;
 use crate::lua::access::Mode;
 use crate::lua::call::Call;
 
 pub const FUNCTIONS: &[Binding] = &[("save", save), ("load", load), ("restore", restore)];
 
 /// The path that a call may start with, and the index of its options.
-fn leading_path(call: &Call, mode: Mode) -> Result<(std::result::Result<Option<PathBuf>, BadInput>, usize)> {
+fn leading_path(call: &Call, mode: Mode) -> Result<(std::result::Result<Option<PathBuf>, Error>, usize)> {
     let first = call.arg(0, "path");
     Ok(if first.value.is_table() {
         (Ok(None), 0)

@@ -1,9 +1,10 @@
 //! What a generator works with: the level's survey, and the edits that act on it.
 
-use mlua::{MultiValue, Result, Table, Value};
+use mlua::{MultiValue, Result, Table};
 
 use super::Binding;
-use super::editing::{announce_since, answer, edit};
+use super::editing::edit;
+use crate::app::commands::editing::Edit;
 use crate::app::report::CheckReport;
 use crate::authoring::survey::{Crossing, Survey, fixture_crossings, why_no_floor};
 use crate::body::Move;
@@ -40,8 +41,8 @@ fn starts_and_class(call: &Call) -> Result<(Vec<Vec3>, usize)> {
 
 fn survey(call: &Call) -> Result<MultiValue> {
     let (starts, class) = starts_and_class(call)?;
-    let physics = call.navigator(class).physics().clone();
-    let survey = Survey::new(&mut *call.grid(class)?, &starts, 0);
+    let physics = call.class_nav(class).physics().clone();
+    let survey = Survey::new(&*call.grid(class)?, &starts, 0);
     let Some(survey) = survey else { return call.none(why_no_floor(&physics)) };
     if let Some(why) =
         starts.iter().find_map(|&pos| physics.berth(pos).err().map(|why| why.of(pos, &physics)))
@@ -102,43 +103,21 @@ fn pave(call: &Call) -> Result<MultiValue> {
     let class = options.class()?;
     let ends = [call.arg(0, "a").end(class)?, call.arg(1, "b").end(class)?];
     let detour = options.get("detour", Arg::positive)?.unwrap_or(1.05);
-    let limit = options.get("limit", Arg::amount)?.unwrap_or(f64::INFINITY);
-    drop(call.grid(class)?);
-    let last_known = call.navigator(class).graph.last_id();
-    let paved =
-        edit(call, class, |navigator| Ok(navigator.pave(ends, detour, limit))).unwrap_or(Err(f64::INFINITY));
-    announce_since(call, class, last_known)?;
-    match paved {
-        Ok(()) => call.give(true),
-        Err(f64::INFINITY) => call.none("no walk joins them"),
-        Err(length) => call.give((Value::Nil, "the shortest walk is longer than the limit", length)),
-    }
+    let max_length = options.get("limit", Arg::amount)?.unwrap_or(f64::INFINITY);
+    call.grid(class)?;
+    edit(call, class, Edit::Pave { ends, detour, max_length }, |_| true)
 }
 
 fn cross(call: &Call) -> Result<MultiValue> {
-    let (from, to, class) = (call.arg(0, "from").position()?, call.arg(1, "to").position()?, call.class(2)?);
-    let last_known = call.navigator(class).graph.last_id();
-    let crossed = edit(call, class, |navigator| navigator.cross(from, to));
-    announce_since(call, class, last_known)?;
-    answer(
-        call,
-        crossed
-            .and_then(|crossed| crossed.then_some(true).ok_or_else(|| "the body cannot get across".into())),
-    )
+    let request = Edit::Cross { from: call.arg(0, "from").position()?, to: call.arg(1, "to").position()? };
+    edit(call, call.class(2)?, request, |_| true)
 }
 
 fn trim(call: &Call) -> Result<MultiValue> {
-    let (budget, options) = (call.arg(0, "budget").count()?, call.options(1, &["class", "cover"])?);
-    let class = options.class()?;
+    let budget = call.arg(0, "budget").count()?;
+    let options = call.options(1, &["class", "cover"])?;
     let cover = options.get("cover", |cover| cover.list(Arg::position))?;
-    let trimmed = edit(call, class, |navigator| {
-        let before = navigator.graph.len();
-        let cover =
-            cover.unwrap_or_else(|| navigator.graph.waypoints().map(|waypoint| waypoint.pos).collect());
-        navigator.trim(budget, &cover);
-        Ok(before - navigator.graph.len())
-    });
-    answer(call, trimmed)
+    edit(call, options.class()?, Edit::Trim { budget, cover }, |edited| edited.count)
 }
 
 fn check(call: &Call) -> Result<MultiValue> {
@@ -146,9 +125,9 @@ fn check(call: &Call) -> Result<MultiValue> {
     let checked = call.session().check(class, &starts);
     match checked {
         Ok(findings) => {
-            let report = serde_json::json!(CheckReport::new(&findings, &call.navigator(class)));
+            let report = serde_json::json!(CheckReport::new(&findings, &call.class_nav(class)));
             call.give(from_json(call.lua, &report)?)
         }
-        Err(why) => call.none(why.0),
+        Err(why) => call.none(why),
     }
 }

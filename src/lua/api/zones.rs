@@ -50,7 +50,7 @@ fn get(call: &Call) -> Result<MultiValue> {
 fn whereabouts(call: &Call, bot: &Arg) -> Result<(usize, Located)> {
     let id = bot.bot()?;
     let class = call.session().world.class_of(id).unwrap_or(0);
-    drop(call.grid(class)?);
+    call.grid(class)?;
     call.session().world.follow_zones();
     Ok((class, bot.located()?))
 }

@@ -54,10 +54,17 @@ fn run(source: &str) -> Vec<String> {
         source.replace("now.svg", &folder.path().join("now.svg").to_str().unwrap().replace('\\', "/")),
     )
     .unwrap();
-    let sources = Sources { level: "maps/depot.gltf".into(), waypoints: Some(graph), ..Sources::default() };
-    let runtime =
-        Runtime::new(Session::open(sources, Purpose::Use, Console::capturing()).unwrap(), Some(&script))
-            .unwrap();
+    let sources = Sources {
+        level: "maps/depot.gltf".into(),
+        waypoints: Some(graph),
+        project: Some("".into()),
+        ..Sources::default()
+    };
+    let runtime = Runtime::new(
+        Session::open(sources, Purpose::Use, Console::default().capturing()).unwrap(),
+        Some(&script),
+    )
+    .unwrap();
     runtime.start().unwrap();
     crate::cli::host::run(&runtime, Some(20.0));
     assert!(!runtime.has_failed(), "{source}");

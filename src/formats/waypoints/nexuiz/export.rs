@@ -11,7 +11,8 @@ use super::{BOX_DROP, Game, ORIGIN_HEIGHT};
 use crate::authoring::survey::landing;
 use crate::body::{Leg, Move};
 use crate::geometry::{Aabb, Vec3, raised};
-use crate::waypoints::{Graph, Navigator, WaypointId};
+use crate::waypoints::{Graph, WaypointId};
+use crate::world::ClassNav;
 
 /// The room that a point is given, where there is that much, in body widths.
 const ROOM: f64 = 1.0;
@@ -37,12 +38,12 @@ struct Exporter<'a> {
     game: Game,
 }
 
-pub fn export(navigator: &Navigator, game: Game) -> Export {
+pub fn export(class_nav: &ClassNav, game: Game) -> Export {
     let mut exporter =
-        Exporter { layout: Layout { navigator, points: Vec::new(), links: Links::new() }, game };
+        Exporter { layout: Layout { class_nav, points: Vec::new(), links: Links::new() }, game };
     exporter.add_items();
     exporter.add_triggers();
-    let graph = &navigator.graph;
+    let graph = &class_nav.graph;
     let points: BTreeMap<WaypointId, _> = graph
         .waypoints()
         .filter_map(|waypoint| Some((waypoint.id, exporter.add_waypoint(waypoint.pos)?)))
@@ -99,7 +100,7 @@ impl Exporter<'_> {
     }
 
     fn add_items(&mut self) {
-        let physics = self.layout.navigator.physics();
+        let physics = self.layout.class_nav.physics();
         for origin in physics.level.places.iter().filter_map(|place| Tracer(physics).item_point(place)) {
             let feet = physics
                 .berth(raised(origin, -ORIGIN_HEIGHT))
@@ -115,7 +116,7 @@ impl Exporter<'_> {
     }
 
     fn add_triggers(&mut self) {
-        let physics = self.layout.navigator.physics();
+        let physics = self.layout.class_nav.physics();
         let (tracer, fixtures) = (Tracer(physics), &physics.level.fixtures);
         let pads = fixtures
             .pads
@@ -146,7 +147,7 @@ impl Exporter<'_> {
 
     /// A point that the game will leave where it is, and not merge into the box round a trigger.
     fn point_at(&self, feet: Vec3, role: Role) -> Option<Point> {
-        let physics = self.layout.navigator.physics();
+        let physics = self.layout.class_nav.physics();
         let reach = if self.game == Game::Xonotic { Vec3::new(25.0, 25.0, 54.0) } else { Vec3::splat(3.0) };
         let is_free =
             |&origin: &Vec3| !physics.triggers().any(|(bounds, _)| bounds.grown(reach).contains(origin));
@@ -156,7 +157,7 @@ impl Exporter<'_> {
 
     /// Also offers a roomier point beside it.
     fn add_waypoint(&mut self, feet: Vec3) -> Option<usize> {
-        let physics = self.layout.navigator.physics();
+        let physics = self.layout.class_nav.physics();
         let mut spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
         let is_spawn = spawns.any(|spawn| {
             landing(physics, spawn.pos).is_some_and(|own| own.distance(feet) < physics.class.size())
@@ -179,7 +180,7 @@ impl Exporter<'_> {
     }
 
     fn add_link(&mut self, [start, end]: [usize; 2], leg: Leg) -> Option<()> {
-        let bot = GameBot(self.layout.navigator.physics());
+        let bot = GameBot(self.layout.class_nav.physics());
         let (stops, risk) = match leg.by {
             Move::Door => (Vec::new(), Risk::Chancy),
             Move::Walk | Move::Swim => (Vec::new(), Risk::Untried),

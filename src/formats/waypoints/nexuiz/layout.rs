@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::game_bot::{GameBot, Risk};
 use crate::geometry::{Vec3, across};
-use crate::waypoints::Navigator;
+use crate::world::ClassNav;
 
 /// The game's limit, and how many of those are kept for links that have no other way round.
 const MOST_LINKS: usize = 32;
@@ -65,7 +65,7 @@ impl Point {
 pub type Links = DiGraphMap<usize, Risk>;
 
 pub struct Layout<'a> {
-    pub navigator: &'a Navigator,
+    pub class_nav: &'a ClassNav,
     pub points: Vec<Point>,
     /// Its nodes are the points that are still wanted.
     pub links: Links,
@@ -75,7 +75,7 @@ impl Layout<'_> {
     /// `links` holds those that take a script or a fixture. This adds the rest, and drops all that is not needed.
     pub fn settle(&mut self) {
         (0..self.points.len()).for_each(|index| _ = self.links.add_node(index));
-        let (bot, known) = (GameBot(self.navigator.physics()), self.links.clone());
+        let (bot, known) = (GameBot(self.class_nav.physics()), self.links.clone());
         let walks: Vec<_> =
             (0..self.points.len()).into_par_iter().map(|index| self.walks_from(index)).collect();
         let pairs =
@@ -110,7 +110,7 @@ impl Layout<'_> {
 
     /// The points that the game thinks a bot can walk to from one.
     fn walks_from(&self, start: usize) -> Vec<usize> {
-        let mut wider = self.navigator.physics().clone();
+        let mut wider = self.class_nav.physics().clone();
         wider.hull = wider.hull.with_width(wider.class.width + LEEWAY);
         // The wider box fits where the point is written, which may be a little off its feet.
         let feet = |index: usize| {

@@ -1,0 +1,77 @@
+//! How to open a world.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::app::{Console, MessageKind, Sources};
+
+/// How to open a [`World`](crate::World). Only the files that are named here are read.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(super) sources: Sources,
+    pub(super) script: Option<PathBuf>,
+    on_message: Option<MessageHandler>,
+}
+
+#[derive(Clone)]
+struct MessageHandler(Arc<MessageFn>);
+type MessageFn = dyn Fn(MessageKind, &str) + Send + Sync;
+
+impl fmt::Debug for MessageHandler {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("..")
+    }
+}
+
+impl Options {
+    /// The body: `"human"`, `"point"`, `"quake3"` and so on, or a class from the config.
+    pub fn class(mut self, name: &str) -> Self {
+        self.sources.class = Some(name.into());
+        self
+    }
+
+    /// The file that the graph is read from, if it exists, and saved to. With no file, the graph starts empty and cannot be saved.
+    pub fn waypoints(mut self, path: impl AsRef<Path>) -> Self {
+        self.sources.waypoints = Some(path.as_ref().into());
+        self
+    }
+
+    /// A file of settings that override the built-in ones.
+    pub fn config(mut self, path: impl AsRef<Path>) -> Self {
+        self.sources.config = Some(path.as_ref().into());
+        self
+    }
+
+    /// Treats a folder as the `waypost` program treats the one that it runs in: it supplies `config/waypost.toml`
+    /// and `waypoints/<level>.toml` unless others are named, and scripts may use its files.
+    pub fn project(mut self, folder: impl AsRef<Path>) -> Self {
+        self.sources.project = Some(folder.as_ref().into());
+        self
+    }
+
+    /// A Lua file. It starts with the first tick, event or entry, so add its functions before those.
+    #[cfg(feature = "lua")]
+    pub fn script(self, path: impl AsRef<Path>) -> Self {
+        Self { script: Some(path.as_ref().into()), ..self }
+    }
+
+    /// The seed of everything random.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.sources.seed = seed;
+        self
+    }
+
+    /// Takes what scripts print, and each note, warning and error, as the line that the `waypost` program would show.
+    /// By default these go to the `log` crate, under the target `waypost`.
+    pub fn on_message(self, handler: impl Fn(MessageKind, &str) + Send + Sync + 'static) -> Self {
+        Self { on_message: Some(MessageHandler(Arc::new(handler))), ..self }
+    }
+
+    pub(super) fn console(&self) -> Console {
+        match self.on_message.clone() {
+            Some(MessageHandler(handler)) => Console::new(move |kind, line: &str| handler(kind, line)),
+            None => Console::default(),
+        }
+    }
+}

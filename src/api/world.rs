@@ -1,0 +1,200 @@
+//! The part of the Rust API that every build has.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::options::Options;
+#[cfg(not(feature = "lua"))]
+use super::scriptless::Runtime;
+use crate::app::commands::bots::{self, NewBot, Ordered};
+use crate::app::commands::checks::Point;
+use crate::app::commands::obstructions::{self, Obstruction};
+use crate::app::commands::options::{OrderOptions, RouteOptions};
+use crate::app::commands::routing;
+use crate::app::commands::stepping::{self, Body, Intent};
+use crate::app::commands::target::Target;
+use crate::app::files::Stamp;
+use crate::app::report::Route;
+use crate::app::{Error, Purpose, Session, Sources};
+use crate::bots::BotId;
+use crate::level::ObstructionId;
+#[cfg(feature = "lua")]
+use crate::lua::Runtime;
+
+/// A level with its waypoints, its bots and its scripts. It stays on the thread that opened it.
+///
+/// It prints nothing: see [`Options::on_message`].
+pub struct World {
+    pub(crate) runtime: Runtime,
+    pub(crate) observer: Option<Box<dyn Observer>>,
+    /// How each file that the world came from was when it was last looked at.
+    pub(super) stamps: BTreeMap<PathBuf, Stamp>,
+    pub(super) has_started: bool,
+}
+
+/// Something that follows a world from an address, and needs a turn on the world's thread. The viewer is one.
+pub trait Observer {
+    fn address(&self) -> &str;
+    fn before_step(&mut self, runtime: &Runtime);
+    fn after_tick(&mut self, runtime: &Runtime);
+}
+
+impl World {
+    /// Reads a level of any format that the `waypost` program does.
+    ///
+    /// ```
+    /// let options = waypost::Options::default().waypoints("waypoints/depot.toml");
+    /// let world = waypost::World::open("maps/depot.gltf", options)?;
+    /// let route = world.route([9.0, 0.0, 23.0], [19.0, 3.2, 2.5])?;
+    /// assert_eq!(route.points.last(), Some(&[19.0, 3.2, 2.5]));
+    /// # Ok::<(), waypost::Error>(())
+    /// ```
+    pub fn open(level: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
+        let console = options.console();
+        let sources = Sources { level: level.as_ref().into(), ..options.sources };
+        Self::new(Session::open(sources, Purpose::Use, console)?, options.script)
+    }
+
+    /// A level of solid triangles, which have Y up unless the config says otherwise. `name` stands for the level's file name.
+    pub fn from_triangles(name: &str, triangles: &[[Point; 3]], options: Options) -> Result<Self, Error> {
+        let console = options.console();
+        let sources = Sources { level: name.into(), ..options.sources };
+        Self::new(Session::of_triangles(sources, triangles, console)?, options.script)
+    }
+
+    fn new(session: Session, script: Option<PathBuf>) -> Result<Self, Error> {
+        Ok(Self {
+            runtime: Runtime::new(session, script.as_deref())?,
+            observer: None,
+            stamps: BTreeMap::new(),
+            has_started: false,
+        })
+    }
+
+    /// A route by the waypoints if there are any, or else over the grid. If there is none, the error is [`Error::NoRoute`].
+    pub fn route(&self, from: Point, to: Point) -> Result<Route, Error> {
+        self.route_with(from, to, RouteOptions::default())
+    }
+
+    /// As [`Self::route`], between any [`Target`]s and with options.
+    ///
+    /// ```
+    /// use waypost::{Avoid, Options, RouteOptions, World};
+    ///
+    /// let world = World::open("maps/depot.gltf", Options::default().waypoints("waypoints/depot.toml"))?;
+    /// let mut options = RouteOptions::default();
+    /// options.avoid.push(Avoid::Name("jump".into()));
+    /// let route = world.route_with([9.0, 0.0, 23.0], [19.0, 3.2, 2.5], options)?;
+    /// assert!(!route.kinds.contains(&"jump"));
+    /// # Ok::<(), waypost::Error>(())
+    /// ```
+    pub fn route_with(
+        &self,
+        from: impl Into<Target>,
+        to: impl Into<Target>,
+        options: RouteOptions,
+    ) -> Result<Route, Error> {
+        let session = &mut self.runtime.session();
+        routing::route_between(session, &from.into(), &to.into(), options)?.report(&session.world)
+    }
+
+    /// Why the route goes the way that it does, or why there is none.
+    pub fn explain(&self, from: Point, to: Point) -> Result<String, Error> {
+        self.explain_with(from, to, RouteOptions::default(), None)
+    }
+
+    /// Explains what [`Self::route_with`] gives, and why that does not pass `through`.
+    pub fn explain_with(
+        &self,
+        from: impl Into<Target>,
+        to: impl Into<Target>,
+        options: RouteOptions,
+        through: Option<Target>,
+    ) -> Result<String, Error> {
+        let session = &mut self.runtime.session();
+        let answer = routing::route_between(session, &from.into(), &to.into(), options)?;
+        Ok(answer.explain(&session.world, answer.locate_through(&session.world, through)?))
+    }
+
+    /// Adds a bot. Scripts hear of it by the event `"added"`.
+    pub fn add_bot(&mut self, bot: NewBot) -> Result<BotId, Error> {
+        let spawned = bots::spawn(&mut self.runtime.session(), bot, None)?;
+        if spawned.is_new {
+            self.runtime.adopt(spawned.id, true);
+        }
+        Ok(spawned.id)
+    }
+
+    /// Removes a bot, and ends its scripts.
+    pub fn remove_bot(&mut self, bot: BotId) -> Result<(), Error> {
+        bots::check_exists(&self.runtime.session(), bot)?;
+        self.runtime.dismiss(bot);
+        Ok(())
+    }
+
+    /// Sends a bot to a goal, or with none stops it. The status in its [`Intent`] says how that goes.
+    pub fn head_for(&mut self, bot: BotId, goal: Option<Point>) -> Result<(), Error> {
+        match goal {
+            Some(goal) => self.head_for_with(bot, goal, OrderOptions::default()),
+            None => bots::stop(&mut self.runtime.session(), &[bot]),
+        }
+    }
+
+    /// Sends a bot to any [`Target`], with options.
+    pub fn head_for_with(
+        &mut self,
+        bot: BotId,
+        goal: impl Into<Target>,
+        options: OrderOptions,
+    ) -> Result<(), Error> {
+        bots::head_for(&mut self.runtime.session(), Ordered::One(bot), &goal.into(), options)
+    }
+
+    /// Sends a group by one flow field. Its bots settle round the goal, and each has its own status.
+    pub fn group_head_for(
+        &mut self,
+        group: &[BotId],
+        goal: impl Into<Target>,
+        options: OrderOptions,
+    ) -> Result<(), Error> {
+        bots::head_for(&mut self.runtime.session(), Ordered::Group(group.into()), &goal.into(), options)
+    }
+
+    /// Puts up an obstruction. Bots find their way round it at once.
+    pub fn obstruct(&mut self, obstruction: Obstruction) -> Result<ObstructionId, Error> {
+        let world = &mut self.runtime.session().world;
+        let site = obstructions::site(world, obstruction, None)?;
+        Ok(obstructions::obstruct(world, site)?.id)
+    }
+
+    /// Makes an area `cost` times as dear to cross by the grid and by flow fields, for one class or for all.
+    pub fn paint(
+        &mut self,
+        area: Obstruction,
+        cost: f64,
+        class: Option<&str>,
+    ) -> Result<ObstructionId, Error> {
+        let session = &mut self.runtime.session();
+        let site = obstructions::site(&session.world, area, None)?;
+        Ok(obstructions::paint(session, site, cost, class.map(String::from))?.id)
+    }
+
+    /// Removes an obstruction or a paint. False if it had gone already.
+    pub fn unobstruct(&mut self, id: ObstructionId) -> bool {
+        self.runtime.session().world.unobstruct(id).is_some()
+    }
+
+    /// Takes the bodies as the game has them, and gives every bot's intent for the next `seconds`, which may be up to 10.
+    pub fn tick(&mut self, seconds: f64, bodies: &[Body]) -> Result<Vec<Intent>, Error> {
+        #[cfg(feature = "lua")]
+        self.before_step()?;
+        let ticks = stepping::begin_step(&mut self.runtime.session(), seconds, bodies)?;
+        for _ in (0..ticks).take_while(|_| self.runtime.speed().is_some()) {
+            self.runtime.tick();
+            if let Some(observer) = &mut self.observer {
+                observer.after_tick(&self.runtime);
+            }
+        }
+        Ok(stepping::end_step(&mut self.runtime.session(), ticks))
+    }
+}

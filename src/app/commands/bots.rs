@@ -1,0 +1,176 @@
+//! Adding bots, and telling them where to go.
+
+use serde::Deserialize;
+
+use super::checks::{self, Point};
+use super::options::{OrderOptions, router_options};
+use super::routing::locate;
+use super::target::Target;
+use crate::app::error::Error;
+use crate::app::session::Session;
+use crate::bots::{Bot, BotId, Goal, Order, Via};
+
+/// A bot to be added.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NewBot {
+    /// The position of its feet.
+    pub pos: Point,
+    /// A name that is in use gives that bot as it stands.
+    pub name: Option<String>,
+    /// Bots of one team are no enemies.
+    pub team: Option<String>,
+    /// Default: the world's own class.
+    pub class: Option<String>,
+    /// Default: its class's speed.
+    pub speed: Option<f64>,
+    /// Its size to other bots. Default: half its class's width.
+    pub radius: Option<f64>,
+    /// Of two bots that push, the heavier gives less. Default: 1.
+    pub weight: Option<f64>,
+    /// Whether moving bots may push it aside while it stands.
+    #[serde(default)]
+    pub gives_way: bool,
+}
+
+impl NewBot {
+    /// A bot with only a position.
+    pub fn at(pos: Point) -> Self {
+        Self {
+            pos,
+            name: None,
+            team: None,
+            class: None,
+            speed: None,
+            radius: None,
+            weight: None,
+            gives_way: false,
+        }
+    }
+}
+
+pub struct Spawned {
+    pub id: BotId,
+    /// False if a bot had that name already.
+    pub is_new: bool,
+}
+
+/// Who is given an order. A group goes by a flow field, unless the options say otherwise.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a bot's id, which is a whole number, or a list of ids")]
+pub enum Ordered {
+    One(BotId),
+    Group(Vec<BotId>),
+}
+
+impl Ordered {
+    pub fn ids(&self) -> &[BotId] {
+        match self {
+            Self::One(id) => std::slice::from_ref(id),
+            Self::Group(ids) => ids,
+        }
+    }
+}
+
+pub struct OrderRequest<'a> {
+    pub bots: &'a Ordered,
+    pub goal: Goal,
+    pub options: OrderOptions,
+    /// Whether a bot that has just arrived by this very order sets out again.
+    pub repeats: bool,
+}
+
+/// `zone` is the room's zone that the position is in, where its height leaves that open.
+pub fn spawn(session: &mut Session, new: NewBot, zone: Option<u32>) -> Result<Spawned, Error> {
+    let pos = checks::position("pos", new.pos, session.world.level.frame)?;
+    checks::positive("speed", new.speed)?;
+    checks::positive("weight", new.weight)?;
+    checks::length("radius", new.radius)?;
+    if let Some(id) = new.name.as_deref().and_then(|name| session.world.bot_named(name)) {
+        return Ok(Spawned { id, is_new: false });
+    }
+    let class = session.class_for(new.class.as_deref(), None)?;
+    let world = &mut session.world;
+    let nav = &world.classes[class].nav;
+    if world.level.room.is_some() {
+        // The grid tells which zone a bot is in.
+        nav.grid()?;
+    }
+    let name = new.name.unwrap_or_else(|| format!("#{}", world.next_bot_id().0));
+    let mut bot = Bot::new(name, nav.physics().clone(), pos)
+        .map_err(|error| Error::NoRoom(error.of(pos, nav.physics())))?;
+    bot.set_speed(new.speed);
+    bot.set_weight(new.weight.unwrap_or(1.0));
+    bot.team = new.team;
+    bot.radius = new.radius.unwrap_or(bot.radius);
+    bot.gives_way = new.gives_way;
+    Ok(Spawned { id: world.spawn(bot, class, zone), is_new: true })
+}
+
+/// Gives each bot's order number, or `None` for a bot that was left alone. No bot is given an order unless all can be.
+pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<u64>>, Error> {
+    let OrderRequest { bots, goal, options, repeats } = request;
+    checks::distance_band(options.beyond, options.within)?;
+    checks::non_negative("timeout", options.timeout)?;
+    let prefers_flow = matches!(bots, Ordered::Group(_)) || matches!(goal, Goal::Field(_));
+    let order = Order {
+        goal,
+        within: options.within,
+        beyond: options.beyond,
+        timeout: options.timeout,
+        to_goal: options.to_goal.unwrap_or(true),
+        nearest: options.nearest,
+        via: options.via.or(prefers_flow.then_some(Via::Flow)),
+        options: router_options(&options.avoid, options.ends, options.cut, options.unseen)?,
+    };
+    for &id in bots.ids() {
+        let class = session.class_for(None, Some(id))?;
+        // An obstruction that has gone ends the order with a status, as it does when it goes later.
+        if !matches!(order.goal, Goal::Obstruction(_)) {
+            locate(&session.world, class, &order.goal)?;
+        }
+        match order.via {
+            Some(Via::Waypoints) => session.warn_if_no_graph(class),
+            Some(Via::Grid | Via::Flow) => {
+                session.world.classes[class].nav.grid()?;
+            }
+            None => {}
+        }
+    }
+    let world = &mut session.world;
+    let give_order = |&id: &BotId| {
+        let is_done = !repeats && world.bot(id)?.has_done(&order);
+        if is_done { None } else { world.command(id, order.clone()) }
+    };
+    Ok(bots.ids().iter().map(give_order).collect())
+}
+
+/// As [`order`], for a goal as a caller names it. A game may call this each frame with the same goal.
+pub fn head_for(
+    session: &mut Session,
+    bots: Ordered,
+    goal: &Target,
+    options: OrderOptions,
+) -> Result<(), Error> {
+    let class = session.class_for(None, bots.ids().first().copied())?;
+    let goal = goal.resolve("goal", &session.world.classes[class])?;
+    order(session, OrderRequest { bots: &bots, goal, options, repeats: false }).map(drop)
+}
+
+/// No bot is stopped unless all exist.
+pub fn stop(session: &mut Session, bots: &[BotId]) -> Result<(), Error> {
+    for &id in bots {
+        check_exists(session, id)?;
+    }
+    for &id in bots {
+        if let Some(bot) = session.world.bot_mut(id) {
+            bot.stop("it was told to stop");
+        }
+    }
+    Ok(())
+}
+
+pub fn check_exists(session: &Session, id: BotId) -> Result<(), Error> {
+    session.world.bot(id).map(drop).ok_or(Error::UnknownBot(id))
+}

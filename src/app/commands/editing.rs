@@ -1,0 +1,132 @@
+//! Editing a graph. Each edit is one step of undo.
+
+use crate::app::session::Session;
+use crate::authoring::edit::{self, EditError, LinkOptions};
+use crate::authoring::linking::{ProgressCallback, link_around};
+use crate::authoring::prune::{PruneOptions, prune};
+use crate::authoring::{bridge, paving, trim};
+use crate::geometry::Vec3;
+use crate::waypoints::{End, Link, Pair, WaypointId};
+use crate::world::ClassNav;
+
+/// Where an edit counts something, its comment says what.
+pub enum Edit {
+    /// With `links`, the new waypoint is linked to its neighbours.
+    Add {
+        pos: Vec3,
+        by_hand: bool,
+        links: bool,
+    },
+    Remove(WaypointId),
+    /// Counts the links that the move has closed.
+    Move {
+        id: WaypointId,
+        pos: Vec3,
+        links: bool,
+    },
+    Tag {
+        id: WaypointId,
+        tag: String,
+        is_present: bool,
+    },
+    Clear,
+    Link(Pair, LinkOptions),
+    /// Links of a script's own kind, which are taken on trust.
+    LinkCustom(Vec<(Pair, Link)>),
+    /// Counts 1 if there was a link to remove.
+    Unlink {
+        pair: Pair,
+        one_way: bool,
+    },
+    /// Counts the links made.
+    LinkAll,
+    Bridge {
+        pair: Pair,
+        max_length: f64,
+    },
+    Pave {
+        ends: [End; 2],
+        detour: f64,
+        max_length: f64,
+    },
+    Cross {
+        from: Vec3,
+        to: Vec3,
+    },
+    /// Counts the waypoints removed.
+    Prune(PruneOptions),
+    /// Counts the waypoints removed. The floor to `cover` is by default that under the waypoints.
+    Trim {
+        budget: usize,
+        cover: Option<Vec<Vec3>>,
+    },
+    Undo,
+    Redo,
+}
+
+pub struct Edited {
+    /// The new waypoints, of which the scripts are to be told.
+    pub added: Vec<(WaypointId, Vec3)>,
+    pub count: usize,
+}
+
+pub fn edit(session: &mut Session, class: usize, request: Edit) -> Result<Edited, EditError> {
+    let label = if matches!(request, Edit::Prune(_)) { "pruning" } else { "linking" };
+    let mut progress = session.console.sink.progress_bar(label);
+    let class_nav = &mut session.world.classes[class];
+    let last_id = class_nav.graph.last_id();
+    let outcome = apply(class_nav, request, &mut progress);
+    let graph = &mut class_nav.graph;
+    graph.end_step();
+    let added = (last_id + 1..=graph.last_id()).filter_map(|id| graph.get(WaypointId(id)));
+    Ok(Edited { added: added.map(|waypoint| (waypoint.id, waypoint.pos)).collect(), count: outcome? })
+}
+
+fn apply(class_nav: &mut ClassNav, request: Edit, progress: ProgressCallback) -> Result<usize, EditError> {
+    let graph = &mut class_nav.graph;
+    let waypoints_before = graph.len();
+    let mut count = 0;
+    match request {
+        Edit::Add { pos, by_hand, links } => {
+            let id = edit::add(class_nav, pos, by_hand)?;
+            if links {
+                link_around(class_nav, &[id], &mut |_, _| {});
+            }
+        }
+        Edit::Remove(id) => graph.remove(graph.waypoint(id)?.id),
+        Edit::Move { id, pos, links } => {
+            count = edit::move_waypoint(class_nav, id, pos)?;
+            if links {
+                link_around(class_nav, &[id], &mut |_, _| {});
+            }
+        }
+        Edit::Tag { id, tag, is_present } => edit::set_tag(graph, id, &tag, is_present)?,
+        Edit::Clear => graph.clear(),
+        Edit::Link(pair, options) => edit::link(class_nav, pair, options)?,
+        Edit::LinkCustom(links) => {
+            for &(pair, _) in &links {
+                edit::directions(graph, pair, true)?;
+            }
+            for ((from, to), link) in links {
+                graph.set_link(from, to, Some(link));
+            }
+        }
+        Edit::Unlink { pair, one_way } => count = usize::from(edit::unlink(graph, pair, one_way)?),
+        Edit::LinkAll => count = link_around(class_nav, &class_nav.graph.ids(), progress),
+        Edit::Bridge { pair, max_length } => bridge::bridge(class_nav, pair, max_length)?,
+        Edit::Pave { ends, detour, max_length } => paving::pave(class_nav, ends, detour, max_length)?,
+        Edit::Cross { from, to } => paving::cross(class_nav, from, to)?,
+        Edit::Prune(options) => {
+            prune(class_nav, &options, progress);
+            count = waypoints_before - class_nav.graph.len();
+        }
+        Edit::Trim { budget, cover } => {
+            let cover = cover.unwrap_or_else(|| graph.waypoints().map(|waypoint| waypoint.pos).collect());
+            trim::trim(class_nav, budget, &cover);
+            count = waypoints_before - class_nav.graph.len();
+        }
+        Edit::Undo => edit::undo(class_nav)?,
+        Edit::Redo => edit::redo(class_nav)?,
+    }
+    Ok(count)
+}

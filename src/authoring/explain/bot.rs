@@ -1,0 +1,64 @@
+//! What a bot is doing and why, in words.
+
+use super::{path, route};
+use crate::bots::{Bot, Goal, Journey, Status, Via};
+use crate::nav::grid::Located;
+use crate::waypoints::{End, Router};
+
+pub fn describe(router: Router, bot: &Bot) -> String {
+    let frame = router.physics().level.frame;
+    let (status, reason) = bot.status();
+    let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+    let place = frame.show(bot.body.pos);
+    let mut lines = vec![format!("{} is at {place}. Its status is {}{reason}.", bot.name, status.name())];
+    if matches!(status, Status::Moving | Status::NoRoute | Status::Stuck)
+        && let Some(journey) = bot.journey()
+    {
+        if let Some(way) = bot.marching().and_then(|marching| marching.way_from(bot.located(), router.nav)) {
+            lines.push(format!(
+                "It follows a flow field. {}",
+                path::describe(router.physics(), &way).join("\n")
+            ));
+        } else {
+            if let Some(stop) = journey.last_stop {
+                lines.push(format!("It has planned again, since {}.", stop.describe(router.class(), frame)));
+            }
+            lines.extend(describe_way(router, journey, bot.located()));
+        }
+    }
+    lines.join("\n")
+}
+
+/// The plan that a bot follows; or, if it has none, what planning would give now.
+fn describe_way(router: Router, journey: &Journey, here: Located) -> Vec<String> {
+    let order = &journey.order;
+    if let Some(plan) = journey.plan() {
+        let followed = &plan.course.route;
+        let goal = match order.goal {
+            Goal::Waypoint(id) => End::Waypoint(id),
+            _ => End::Position(followed.end()),
+        };
+        let lines = match &plan.grid {
+            Some((way, _)) => path::describe(router.physics(), way),
+            None => route::describe(router, followed, End::Position(followed.start), goal),
+        };
+        return vec![format!("It is on leg {}. {}", plan.course.stage + 1, lines.join("\n"))];
+    }
+    let goal = match order.goal {
+        Goal::Position(goal) if order.via.unwrap_or(Via::usual(router)) != Via::Waypoints => {
+            let Ok(grid) = router.nav.grid() else { return Vec::new() };
+            return match path::bots_path(grid, here, goal.pos.into()) {
+                Ok(way) => path::describe(router.physics(), &way),
+                Err(error) => vec![path::describe_failure(router.nav, grid, here, error)],
+            };
+        }
+        Goal::Position(goal) => End::Position(goal.pos),
+        Goal::Waypoint(id) => End::Waypoint(id),
+        _ => return Vec::new(),
+    };
+    let from = End::Position(here.pos);
+    match router.route(from, goal, &journey.options) {
+        Ok(found) => route::describe(router, &found, from, goal),
+        Err(error) => route::describe_failure(router, &error, from, goal, &journey.options.avoid),
+    }
+}

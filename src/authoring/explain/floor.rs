@@ -1,0 +1,30 @@
+//! What the navcells allow, whatever the links do. Explanations set this beside the graph's answer.
+
+use crate::body::{Obstacle, Stop};
+use crate::geometry::Vec3;
+use crate::nav::navcells::{Direction, Flood, Ground, Passage};
+use crate::waypoints::Stage;
+
+/// The best way over the navcells.
+pub struct FloorWay {
+    pub seconds: f64,
+    /// The first ledge on the way that the body cannot really climb.
+    pub too_high: Option<Stop>,
+}
+
+/// Within the circle `climb_any`, a centre and a radius, ledges are climbed however high they are.
+pub fn floor_way(ground: &Ground, from: Vec3, to: Vec3, climb_any: Option<(Vec3, f64)>) -> Option<FloorWay> {
+    let mut flood = Flood::new(ground, from, Direction::Leaving);
+    if let Some((center, radius)) = climb_any {
+        flood = flood.lenient_within(center, radius);
+    }
+    let trail = flood.reach(to, f64::INFINITY)?;
+    let too_high = trail.array_windows().find_map(|&[(below, _), (above, passage)]| {
+        (passage == Passage::TooHigh)
+            .then_some(Stop { obstacle: Obstacle::Step(above.z - below.z), pos: below })
+    });
+    let legs = ground.legs_along(from, &trail, to);
+    let seconds =
+        legs.into_iter().map(|leg| Stage::unlinked(&ground.physics.class, leg).cost.seconds()).sum();
+    Some(FloorWay { seconds, too_high })
+}

@@ -1,0 +1,121 @@
+//! A route by the waypoints, or the lack of one, in words.
+
+use super::floor::floor_way;
+use crate::body::Move;
+use crate::geometry::{Frame, amount};
+use crate::nav::navcells::Direction;
+use crate::waypoints::{
+    Avoid, End, Graph, NoRoute, Route, Router, WaypointId, describe_no_route, why_not_joined,
+};
+
+/// At each end, how many waypoints that are nearer than the chosen one are accounted for.
+const MAX_PASSED_OVER: usize = 3;
+
+/// A route's cost, its ends and its legs, a line at a time.
+pub fn describe(router: Router, route: &Route, from: End, to: End) -> Vec<String> {
+    let graph = router.graph;
+    let mut lines = vec![summary(route)];
+    // A bot finishes a jump even if its route's waypoints are removed meanwhile.
+    if route.ids.iter().any(|&id| graph.get(id).is_none()) {
+        return lines;
+    }
+    if let (Some(&first), Some(&last)) = (route.ids.first(), route.ids.last()) {
+        lines.extend(describe_end(router, route, from, Direction::Leaving, first));
+        lines.extend(describe_end(router, route, to, Direction::Arriving, last));
+        lines.push(format!("The cheapest chain of links is {}.", chain_text(route)));
+    }
+    let points = route.points();
+    let skipped: Vec<_> =
+        route.ids.iter().filter(|&&id| !points.contains(&graph.pos(id))).map(|id| id.to_string()).collect();
+    if matches!(route.stages[..], [only] if only.link.is_none() && only.leg.by == Move::Walk) {
+        lines.push("The goal is a straight walk from the start, so no waypoint is needed.".into());
+    } else if !skipped.is_empty() {
+        lines.push(format!("The body can cut the corner at {}.", skipped.join(", ")));
+    }
+    lines.extend(describe_legs(graph, route, router.physics().level.frame));
+    lines
+}
+
+/// Why there is no route; and, if the links are at fault, whether the floor leads there.
+pub fn describe_failure(router: Router, error: &NoRoute, from: End, to: End, avoid: &Avoid) -> Vec<String> {
+    let mut lines = vec![format!("No route: {}.", describe_no_route(router, error, avoid))];
+    if matches!(error, NoRoute::CutOff(..) | NoRoute::Gap { .. })
+        && let Ok(start) = router.end_position(from, Direction::Leaving)
+        && let Ok(goal) = router.end_position(to, Direction::Arriving)
+    {
+        let ground = &router.nav.ground;
+        lines.push(if let Some(way) = floor_way(ground, start, goal, None) {
+            format!("The floor does lead there, in about {} s.", amount(way.seconds))
+        } else if let Some(way) = floor_way(ground, start, goal, Some((start, f64::INFINITY)))
+            && let Some(stop) = way.too_high
+        {
+            let stop = stop.describe(router.class(), router.physics().level.frame);
+            format!("The floor would lead there, but {stop}.")
+        } else {
+            "No way over the floor was found either.".into()
+        });
+    }
+    lines
+}
+
+pub fn summary(route: &Route) -> String {
+    let legs = route.stages.len();
+    let plural = if legs == 1 { "" } else { "s" };
+    format!(
+        "The route is {} long and costs {} s, in {legs} leg{plural}.",
+        amount(route.length()),
+        amount(route.seconds())
+    )
+}
+
+pub fn chain_text(route: &Route) -> String {
+    route.ids.iter().map(WaypointId::to_string).collect::<Vec<_>>().join(" > ")
+}
+
+pub fn describe_legs(graph: &Graph, route: &Route, frame: Frame) -> impl Iterator<Item = String> {
+    (1..).zip(&route.stages).map(move |(number, stage)| {
+        let waypoint = route.ids.iter().find(|&&id| graph.pos(id) == stage.leg.to);
+        let name = waypoint.map(|id| format!("waypoint {id} at ")).unwrap_or_default();
+        let end = frame.show(stage.leg.to);
+        format!("  {number}. {} to {name}{end}, {} s", stage.leg.by.kind(), amount(stage.cost.seconds()))
+    })
+}
+
+/// Why an end joins the `chosen` waypoint, and not a nearer one.
+fn describe_end(
+    router: Router,
+    route: &Route,
+    end: End,
+    direction: Direction,
+    chosen: WaypointId,
+) -> Vec<String> {
+    let (End::Position(given), Ok(pos)) = (end, router.end_position(end, direction)) else {
+        return Vec::new();
+    };
+    let choice = format!(
+        "The {} {} joins the graph at waypoint {chosen}, {} away",
+        direction.end_name(),
+        router.physics().level.frame.show(given),
+        amount(router.graph.pos(chosen).distance(pos))
+    );
+    let nearer: Vec<_> =
+        router.graph.nearest_first(pos).take_while(|&(id, _)| id != chosen).take(MAX_PASSED_OVER).collect();
+    let mut lines = vec![if route.unseen_ends.contains(&pos) {
+        format!(
+            "{choice}. No waypoint is in sight and a straight walk away, so the way to it was found over the floor."
+        )
+    } else if nearer.is_empty() {
+        format!("{choice}: the nearest, in sight and a straight walk away.")
+    } else {
+        format!("{choice}: in sight and a straight walk away.")
+    }];
+    for (id, waypoint) in nearer {
+        let reason =
+            why_not_joined(router, pos, waypoint, direction).unwrap_or("gives no cheaper route".into());
+        lines.push(format!(
+            "  Waypoint {id} is nearer, {} away, but {reason}.",
+            amount(waypoint.distance(pos))
+        ));
+    }
+    lines
+}

@@ -1,0 +1,46 @@
+//! The viewer on a world that is inside a Rust game.
+
+use std::sync::mpsc::{Receiver, channel};
+
+use super::server::Visit;
+use super::{Options, Viewer};
+use crate::api::{Observer, World};
+use crate::app::Error;
+use crate::lua::Runtime;
+
+struct Embedded {
+    viewer: Viewer,
+    visits: Receiver<Visit>,
+}
+
+impl Observer for Embedded {
+    fn address(&self) -> &str {
+        &self.viewer.address
+    }
+
+    fn before_step(&mut self, runtime: &Runtime) {
+        // Collected first, so that a busy page cannot hold the game's frame up.
+        for visit in self.visits.try_iter().collect::<Vec<_>>() {
+            self.viewer.receive(runtime, visit);
+        }
+        self.viewer.refresh(runtime);
+    }
+
+    fn after_tick(&mut self, runtime: &Runtime) {
+        self.viewer.after_tick(runtime);
+    }
+}
+
+impl World {
+    /// Starts the browser viewer on this world, and gives its address. It is served while the world ticks. Port 0 is any free one.
+    pub fn view(&mut self, port: u16) -> Result<String, Error> {
+        if let Some(running) = &self.observer {
+            return Ok(running.address().into());
+        }
+        let (sender, visits) = channel();
+        let viewer = Viewer::open(&self.runtime, Options { port, ..Options::default() }, move |visit| {
+            sender.send(visit).ok();
+        })?;
+        Ok(self.observer.insert(Box::new(Embedded { viewer, visits })).address().into())
+    }
+}

@@ -1,0 +1,73 @@
+//! The links that obstructions block. Only routes keep off them: the graph and its file are unchanged.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use petgraph::visit::{EdgeRef, IntoEdgeReferences};
+
+use super::graph::{Graph, Pair};
+use super::search::Avoid;
+use crate::body::Leg;
+use crate::level::{Obstruction, ObstructionId};
+use crate::nav::navcells::Ground;
+
+struct Blockage {
+    by: Vec<ObstructionId>,
+    /// The [`BlockedLinks::revision`] in which the link was first blocked.
+    since: u64,
+}
+
+#[derive(Default)]
+pub struct BlockedLinks {
+    blockages: BTreeMap<Pair, Blockage>,
+    /// The same links, in the form that a search takes. A search keeps a reference while it runs unlocked.
+    pub avoid: Arc<Avoid>,
+    /// How many obstructions have been added or removed.
+    pub revision: u64,
+}
+
+impl BlockedLinks {
+    pub fn new(ground: &Ground, graph: &Graph) -> Self {
+        let mut blocked = Self::default();
+        for obstruction in ground.physics.level.obstructions().all() {
+            blocked.add(ground, graph, &obstruction);
+        }
+        blocked
+    }
+
+    pub fn blocker_of(&self, link: Pair) -> Option<ObstructionId> {
+        self.blockages.get(&link).map(|blockage| blockage.by[0])
+    }
+
+    /// Blocks the links that meet an obstruction. True if any of them was open before.
+    pub fn add(&mut self, ground: &Ground, graph: &Graph, obstruction: &Obstruction) -> bool {
+        self.revision += 1;
+        let count_before = self.blockages.len();
+        let network = graph.network();
+        for edge in network.edge_references() {
+            let from = &network[edge.source()];
+            let to = &network[edge.target()];
+            if ground.meets(&Leg { from: from.pos, to: to.pos, by: edge.weight().by }, obstruction) {
+                let new = Blockage { by: Vec::new(), since: self.revision };
+                self.blockages.entry((from.id, to.id)).or_insert(new).by.push(obstruction.id);
+                Arc::make_mut(&mut self.avoid).links.insert((from.id, to.id));
+            }
+        }
+        self.blockages.len() > count_before
+    }
+
+    /// Gives the links that only this obstruction blocked, each with the revision since which it was blocked.
+    pub fn remove(&mut self, obstruction: ObstructionId) -> Vec<(Pair, u64)> {
+        self.revision += 1;
+        let mut opened = Vec::new();
+        self.blockages.retain(|&link, blockage| {
+            blockage.by.retain(|&id| id != obstruction);
+            if blockage.by.is_empty() {
+                opened.push((link, blockage.since));
+                Arc::make_mut(&mut self.avoid).links.remove(&link);
+            }
+            !blockage.by.is_empty()
+        });
+        opened
+    }
+}

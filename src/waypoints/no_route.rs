@@ -1,0 +1,116 @@
+//! A [`NoRoute`] in words. Finding the cause takes more searches, so only a caller that wants the words pays for them.
+
+use std::collections::BTreeSet;
+
+use super::ends::in_travel_order;
+use super::graph::{Graph, WaypointId};
+use super::link::Cost;
+use super::route::NoRoute;
+use super::router::Router;
+use super::search::{Avoid, Terminal};
+use crate::body::prove;
+use crate::geometry::{Vec3, amount};
+use crate::nav::navcells::Direction;
+
+/// One sentence, without its full stop. `avoid` is what the failed route was asked to avoid.
+pub fn describe_no_route(router: Router, error: &NoRoute, avoid: &Avoid) -> String {
+    match *error {
+        NoRoute::EmptyGraph => "the graph is empty: it has no waypoints".into(),
+        NoRoute::Unknown(unknown) => unknown.to_string(),
+        NoRoute::NoFooting(direction, pos, error) => {
+            format!("the {} {}", direction.end_name(), error.of(pos, router.physics()))
+        }
+        NoRoute::CutOff(direction, pos) => {
+            let place = router.physics().level.frame.show(pos);
+            let mut text = format!("the {} {place} is cut off from every waypoint", direction.end_name());
+            if let Some((id, waypoint)) = router.graph.nearest_first(pos).next() {
+                let reason =
+                    why_not_joined(router, pos, waypoint, direction).unwrap_or("is to be avoided".into());
+                let distance = amount(waypoint.distance(pos));
+                text += &format!("; waypoint {id} is the nearest, {distance} away, but {reason}");
+            }
+            text
+        }
+        NoRoute::Gap { ref entries, ref exits } => {
+            let free =
+                |ids: &[WaypointId]| -> Vec<Terminal> { ids.iter().map(|&id| (id, Cost(0))).collect() };
+            let search = |avoid| {
+                router.cache.search(router.graph, &free(entries), &free(exits), avoid, Cost::UNLIMITED)
+            };
+            if let Some(text) = search(avoid).and_then(|chain| describe_blocked_link(router, &chain.ids)) {
+                text
+            } else if !avoid.is_empty() && search(&Avoid::default()).is_some() {
+                "every way there uses something that is to be avoided".into()
+            } else {
+                describe_gap(router, entries, exits)
+            }
+        }
+    }
+}
+
+/// Why an end has no direct join to a waypoint, as a phrase that follows "but". `None` if it has one.
+pub fn why_not_joined(router: Router, end: Vec3, waypoint: Vec3, direction: Direction) -> Option<String> {
+    let physics = router.physics();
+    let (from, to) = in_travel_order(end, waypoint, direction);
+    let stop = router.nav.ground.walk_line(from, to).err();
+    match stop.map(|stop| stop.describe(&physics.class, physics.level.frame)) {
+        stop if physics.sees(end, waypoint) => stop,
+        Some(stop) => Some(format!("is out of sight, and {stop}")),
+        None => Some("is out of sight".into()),
+    }
+}
+
+/// Names the first link of a chain that an obstruction blocks.
+fn describe_blocked_link(router: Router, chain: &[WaypointId]) -> Option<String> {
+    let level = &router.physics().level;
+    chain.array_windows().find_map(|&[from, to]| {
+        let blocker = router.cache.blocker_of(&router.nav.ground, router.graph, (from, to))?;
+        let place = level.frame.show(level.obstructions().get(blocker)?.pos());
+        Some(format!(
+            "the obstruction at {place} closes the link from waypoint {from} to {to}, and the links give no way round"
+        ))
+    })
+}
+
+/// Names the closest pair of waypoints across the gap, and says why no link joins them.
+fn describe_gap(router: Router, entries: &[WaypointId], exits: &[WaypointId]) -> String {
+    let graph = router.graph;
+    let frame = router.physics().level.frame;
+    let start_side = reachable(graph, entries, Direction::Leaving);
+    let pairs = reachable(graph, exits, Direction::Arriving).into_iter().filter_map(|to| {
+        let (from, pos) = graph.nearest_first(graph.pos(to)).find(|(id, _)| start_side.contains(id))?;
+        Some((pos.distance(graph.pos(to)), from, to))
+    });
+    let Some((_, from, to)) = pairs.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+        return "the ends are not linked".into();
+    };
+    let cause = match prove(router.physics(), graph.pos(from), graph.pos(to)) {
+        Err(stop) if graph.open_or_closed_link(from, to).is_some_and(|link| link.is_closed) => {
+            format!("their link is closed, since {}", stop.describe(router.class(), frame))
+        }
+        Err(stop) => stop.describe(router.class(), frame),
+        Ok(_) if !graph.may_auto_link(from, to) => "they were unlinked by hand".into(),
+        Ok(proof) => format!("the body can {} it, but they are not linked", proof.by.kind()),
+    };
+    let one_way = if graph.link(to, from).is_some() { ", which are linked the other way only" } else { "" };
+    format!(
+        "the links leave a gap between waypoint {from} at {} and waypoint {to} at {}{one_way}: {cause}",
+        frame.show(graph.pos(from)),
+        frame.show(graph.pos(to))
+    )
+}
+
+/// The waypoints that `ids` lead to or, going against the links, that lead to `ids`.
+fn reachable(graph: &Graph, ids: &[WaypointId], direction: Direction) -> BTreeSet<WaypointId> {
+    let mut found: BTreeSet<_> = ids.iter().copied().collect();
+    let mut pending = ids.to_vec();
+    while let Some(id) = pending.pop() {
+        let links = if direction == Direction::Leaving { graph.links_from(id) } else { graph.links_to(id) };
+        for (other, _) in links {
+            if found.insert(other) {
+                pending.push(other);
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,241 @@
+//! Queries on a graph in a level. [`Router::route`] joins the ends, finds a chain of links between
+//! them, and cuts its corners.
+
+use super::cache::{Query, RouteCache};
+use super::ends::{Join, JoinQuery, TRIES_PER_JOIN};
+use super::graph::{Graph, Pair, WaypointId};
+use super::link::Cost;
+use super::route::{End, NoRoute, Route, RouterOptions, Stage};
+use super::search::{Avoid, Chain};
+use super::smoothing::{cut_corners, tighten_end_corners};
+use crate::body::{Class, Leg, Move, Physics};
+use crate::geometry::{FAN, Vec3, across};
+use crate::nav::Nav;
+use crate::nav::navcells::Direction;
+
+/// When the nearest waypoints at the ends give no route, this many times as many are tried.
+const RETRY_FACTOR: usize = 4;
+
+/// The config's settings for one class's navigation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tuning {
+    /// A link is not made where a route takes at most this many times as long.
+    pub detour: f64,
+    /// How many waypoints are tried at each end of a route.
+    pub ends: usize,
+    pub cache_bytes: usize,
+    /// The most columns that a class's whole grid may have.
+    pub most_cells: usize,
+    pub flow_bytes: usize,
+}
+
+/// All that a query reads, borrowed. Any number of threads may query at once.
+#[derive(Clone, Copy)]
+pub struct Router<'a> {
+    pub nav: &'a Nav,
+    pub graph: &'a Graph,
+    pub cache: &'a RouteCache,
+    pub tuning: &'a Tuning,
+}
+
+/// An end of a route, with the position on the floor that stands for it.
+#[derive(Clone, Copy)]
+struct SnappedEnd {
+    given: End,
+    pos: Vec3,
+    direction: Direction,
+}
+
+impl<'a> Router<'a> {
+    pub fn physics(self) -> &'a Physics {
+        self.nav.physics()
+    }
+
+    pub fn class(self) -> &'a Class {
+        self.nav.class()
+    }
+
+    pub fn route(self, from: End, to: End, options: &RouterOptions) -> Result<Route, NoRoute> {
+        if self.graph.is_empty() {
+            return Err(NoRoute::EmptyGraph);
+        }
+        let ground = &self.nav.ground;
+        let start = self.snap(from, Direction::Leaving)?;
+        let goal = self.snap(to, Direction::Arriving)?;
+        let cuts_corners = options.cut.unwrap_or_else(|| !self.is_tied_to_waypoints(from, to, options));
+        let mut route;
+        if cuts_corners && ground.can_walk(start.pos, goal.pos) {
+            let walk = Leg { from: start.pos, to: goal.pos, by: Move::Walk };
+            route = Route::along(self.class(), start.pos, [walk]);
+            if !options.skip_needless_chain
+                && let Ok(linked) = self.route_by_links(start, goal, options, false)
+            {
+                route.ids = linked.ids;
+            }
+        } else {
+            route = self.route_by_links(start, goal, options, true)?;
+            if cuts_corners {
+                route.stages = cut_corners(ground, &route.stages);
+                if !options.seen_ends_only {
+                    tighten_end_corners(ground, &mut route.stages);
+                }
+            }
+        }
+        self.restore_given_ends(&mut route, from, to);
+        Ok(route)
+    }
+
+    /// Where the body stands at one end of a route.
+    pub fn end_position(self, end: End, direction: Direction) -> Result<Vec3, NoRoute> {
+        match end {
+            End::Waypoint(id) => Ok(self.graph.waypoint(id).map_err(NoRoute::Unknown)?.pos),
+            End::Position(pos) => {
+                self.physics().berth(pos).map_err(|error| NoRoute::NoFooting(direction, pos, error))
+            }
+        }
+    }
+
+    /// The waypoint at which a route to a position would leave the graph.
+    pub fn exit_for(self, pos: Vec3) -> Result<WaypointId, NoRoute> {
+        let goal = self.snap(End::Position(pos), Direction::Arriving)?;
+        if self.graph.is_empty() {
+            return Err(NoRoute::EmptyGraph);
+        }
+        Ok(self.joins(goal, 1, &Avoid::default(), true)?[0].id)
+    }
+
+    /// All the waypoints at which a route might join or leave the graph, for a position on the floor.
+    pub fn joined_to(self, pos: Vec3, direction: Direction) -> Vec<WaypointId> {
+        let avoid = &Avoid::default();
+        let query = JoinQuery { ground: &self.nav.ground, graph: self.graph, avoid, pos, direction };
+        let mut joins = query.direct(RETRY_FACTOR * self.tuning.ends);
+        if joins.is_empty() {
+            joins = query.over_navcells(self.tuning.ends);
+        }
+        joins.iter().map(|join| join.id).collect()
+    }
+
+    /// Whether links lead from one waypoint to another for at most `limit`, obstructed or not.
+    pub fn connects(self, (from, to): Pair, avoid: &Avoid, limit: Cost) -> bool {
+        self.cache.search(self.graph, &[(from, Cost(0))], &[(to, Cost(0))], avoid, limit).is_some()
+    }
+
+    /// The waypoints in sight within `range`, nearest first.
+    pub fn visible(self, pos: Vec3, range: f64) -> impl Iterator<Item = (WaypointId, Vec3)> {
+        let mut nearest = self.graph.within(pos, range);
+        // Rays are cast in batches, which start small since some callers want only the first few.
+        let mut batch_size = 4;
+        let next_batch = move || {
+            let batch: Vec<_> = nearest.by_ref().take(batch_size).collect();
+            if batch.is_empty() {
+                return None;
+            }
+            batch_size = FAN.min(4 * batch_size);
+            let seen = self.physics().sees_each(pos, batch.iter().map(|&(_, other)| other));
+            Some(batch.into_iter().zip(seen).filter_map(|(waypoint, is_seen)| is_seen.then_some(waypoint)))
+        };
+        std::iter::from_fn(next_batch).flatten()
+    }
+
+    /// The nearest waypoint within the class's sight that a body at `pos` can see and walk straight to.
+    pub fn nearest_walkable(self, pos: Vec3, except: Option<WaypointId>) -> Option<WaypointId> {
+        let others = self.visible(pos, self.class().sight).filter(|&(id, _)| Some(id) != except);
+        let (id, _) = others.take(2 * TRIES_PER_JOIN).find(|&(_, to)| self.nav.ground.can_walk(pos, to))?;
+        Some(id)
+    }
+
+    fn snap(self, given: End, direction: Direction) -> Result<SnappedEnd, NoRoute> {
+        Ok(SnappedEnd { given, pos: self.end_position(given, direction)?, direction })
+    }
+
+    /// Whether the caller has said something about waypoints that cutting corners would go against.
+    fn is_tied_to_waypoints(self, from: End, to: End, options: &RouterOptions) -> bool {
+        let is_tag = |name: &String| {
+            !Move::KINDS.contains(&name.as_str())
+                && self.graph.waypoints().any(|waypoint| waypoint.tags.contains(name))
+        };
+        matches!((from, to), (End::Waypoint(_), End::Waypoint(_)))
+            || options.ends.unwrap_or(self.tuning.ends) == 1
+            || !options.avoid.ids.is_empty()
+            || options.avoid.names.iter().any(is_tag)
+    }
+
+    /// The route with no corner cut. With `falls_back`, ends that fail are joined over the navcells, and to more waypoints.
+    fn route_by_links(
+        self,
+        start: SnappedEnd,
+        goal: SnappedEnd,
+        options: &RouterOptions,
+        falls_back: bool,
+    ) -> Result<Route, NoRoute> {
+        let may_flood = falls_back && !options.seen_ends_only;
+        let attempt = |count| {
+            let entries = self.joins(start, count, &options.avoid, may_flood)?;
+            let exits = self.joins(goal, count, &options.avoid, may_flood)?;
+            let terminals = |joins: &[Join]| joins.iter().map(|join| (join.id, join.cost())).collect();
+            let query = Query::new(terminals(&entries), terminals(&exits), options.avoid.clone());
+            let ids = |joins: &[Join]| joins.iter().map(|join| join.id).collect();
+            match self.cache.cheapest_chain(&self.nav.ground, self.graph, query) {
+                Some(chain) => Ok(self.assemble(start.pos, &entries, chain, &exits, goal.pos)),
+                None => Err(NoRoute::Gap { entries: ids(&entries), exits: ids(&exits) }),
+            }
+        };
+        let count = options.ends.unwrap_or(self.tuning.ends);
+        let has_position = start.given.waypoint().is_none() || goal.given.waypoint().is_none();
+        let may_retry = falls_back && options.ends.is_none() && count > 1 && has_position;
+        match attempt(count) {
+            Err(NoRoute::Gap { .. }) if may_retry => attempt(count.saturating_mul(RETRY_FACTOR)),
+            outcome => outcome,
+        }
+    }
+
+    fn joins(
+        self,
+        end: SnappedEnd,
+        count: usize,
+        avoid: &Avoid,
+        may_flood: bool,
+    ) -> Result<Vec<Join>, NoRoute> {
+        let SnappedEnd { given, pos, direction } = end;
+        if let End::Waypoint(id) = given {
+            return Ok(vec![Join { id, stages: Vec::new(), is_direct: true }]);
+        }
+        let query = JoinQuery { ground: &self.nav.ground, graph: self.graph, avoid, pos, direction };
+        let mut joins = query.direct(count);
+        if joins.is_empty() && may_flood {
+            joins = query.over_navcells(count);
+        }
+        if joins.is_empty() { Err(NoRoute::CutOff(direction, pos)) } else { Ok(joins) }
+    }
+
+    fn assemble(self, start: Vec3, entries: &[Join], chain: Chain, exits: &[Join], goal: Vec3) -> Route {
+        let ids = chain.ids;
+        let entry =
+            entries.iter().find(|join| Some(&join.id) == ids.first()).expect("a chain starts at an entry");
+        let exit = exits.iter().find(|join| Some(&join.id) == ids.last()).expect("a chain ends at an exit");
+        let has_length = |stage: &&Stage| stage.leg.from != stage.leg.to;
+        let mut stages: Vec<_> = entry.stages.iter().filter(has_length).copied().collect();
+        stages.extend(Stage::along_links(self.graph, &ids));
+        stages.extend(exit.stages.iter().filter(has_length));
+        let unseen = [(entry, start), (exit, goal)].into_iter().filter(|(join, _)| !join.is_direct);
+        Route { start, stages, ids, unseen_ends: unseen.map(|(_, pos)| pos).collect() }
+    }
+
+    /// Makes a route begin and end at exactly the positions given, where those were very nearly on the floor.
+    fn restore_given_ends(self, route: &mut Route, from: End, to: End) {
+        let tolerance = self.class().step.max(self.physics().hull.skin) / 4.0;
+        let restored = |end: End, feet: Vec3| match end {
+            End::Position(given) if across(given, feet) == 0.0 && (given.z - feet.z).abs() <= tolerance => {
+                given
+            }
+            _ => feet,
+        };
+        route.start = restored(from, route.start);
+        if let Some(first) = route.stages.first_mut() {
+            first.leg.from = route.start;
+        }
+        if let Some(last) = route.stages.last_mut() {
+            last.leg.to = restored(to, last.leg.to);
+        }
+    }
+}
