@@ -1,7 +1,9 @@
 //! A box against a convex solid. Each plane of the solid is moved out by the box's extent,
 //! which leaves a point to be clipped against them.
 
-use super::Vec3;
+use std::ops::Range;
+
+use super::vector::{Vec2, Vec3};
 
 /// The solid side is where `normal · p <= distance`.
 #[derive(Clone, Copy, Debug)]
@@ -11,22 +13,36 @@ pub struct Plane {
 }
 
 impl Plane {
-    pub fn height_of(&self, point: Vec3) -> f64 {
+    pub fn signed_distance(&self, point: Vec3) -> f64 {
         self.normal.dot(point) - self.distance
     }
 
     /// How far outside the plane a box is.
-    pub fn clearance(&self, centre: Vec3, half: Vec3) -> f64 {
-        self.height_of(centre) - self.normal.abs().dot(half)
+    pub fn clearance(&self, center: Vec3, half: Vec3) -> f64 {
+        self.signed_distance(center) - self.normal.abs().dot(half)
     }
 }
 
 /// Where a moving box first touches a solid.
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
-    /// The share of the move that is free.
+    /// The fraction of the move that is made before the contact.
     pub fraction: f64,
     pub normal: Vec3,
+}
+
+/// The earlier of two contacts. At a tie, the one that faces the motion more squarely.
+pub fn earlier_contact(known: Option<Contact>, new: Contact, motion: Vec3) -> Contact {
+    let heading = motion.normalize_or_zero();
+    let rank = |contact: Contact| contact.fraction + 1e-9 * contact.normal.dot(heading);
+    match known {
+        Some(known) if rank(known) <= rank(new) => known,
+        _ => new,
+    }
+}
+
+pub fn earliest_contact(contacts: impl Iterator<Item = Contact>, motion: Vec3) -> Option<Contact> {
+    contacts.fold(None, |first, contact| Some(earlier_contact(first, contact, motion)))
 }
 
 /// A solid whose planes include the bevels that a box needs.
@@ -34,23 +50,26 @@ pub struct Contact {
 /// `skin` is the depth of overlap that still counts as touching, so that a box can rest exactly
 /// on a floor or slide along a wall whatever the rounding.
 pub trait Convex {
-    /// Shows planes to `visit` while it returns true, and says whether it always did.
+    /// Whether `visit` returns true for every plane. Stops at the first false, as [`Iterator::all`] does.
     fn all_planes(&self, visit: impl FnMut(Plane) -> bool) -> bool;
 
-    fn overlaps(&self, centre: Vec3, half: Vec3, skin: f64) -> bool {
-        self.all_planes(|plane| plane.clearance(centre, half) < -skin)
+    fn overlaps(&self, center: Vec3, half: Vec3, skin: f64) -> bool {
+        self.all_planes(|plane| plane.clearance(center, half) < -skin)
     }
 
-    fn sweep(&self, centre: Vec3, half: Vec3, motion: Vec3, skin: f64) -> Option<Contact> {
+    fn sweep(&self, center: Vec3, half: Vec3, motion: Vec3, skin: f64) -> Option<Contact> {
         let mut entry = Contact { fraction: f64::NEG_INFINITY, normal: Vec3::Z };
         let mut exit = 1.0_f64;
-        let (mut shallowest, mut way_out) = (f64::NEG_INFINITY, Vec3::Z);
+        // The plane that the box starts least deep behind.
+        let mut max_clearance = f64::NEG_INFINITY;
+        let mut way_out = Vec3::Z;
         let noise = skin * 1e-6;
-        let crossed = self.all_planes(|plane| {
-            let start = plane.clearance(centre, half);
+        let may_hit = self.all_planes(|plane| {
+            let start = plane.clearance(center, half);
             let approach = -plane.normal.dot(motion);
-            if start > shallowest {
-                (shallowest, way_out) = (start, plane.normal);
+            if start > max_clearance {
+                max_clearance = start;
+                way_out = plane.normal;
             }
             if start >= -skin {
                 if approach <= noise || start - approach >= -skin / 2.0 {
@@ -64,9 +83,9 @@ pub trait Convex {
             }
             true
         });
-        if !crossed {
+        if !may_hit {
             None
-        } else if shallowest < -skin {
+        } else if max_clearance < -skin {
             // A box that starts inside may leave, but go no deeper.
             (way_out.dot(motion) < -noise).then_some(Contact { fraction: 0.0, normal: way_out })
         } else {
@@ -80,4 +99,21 @@ impl Convex for [Plane] {
     fn all_planes(&self, visit: impl FnMut(Plane) -> bool) -> bool {
         self.iter().copied().all(visit)
     }
+}
+
+/// Narrows `range` to the values of `t` for which a square at `from + motion * t` overlaps the shape with
+/// these vertical `sides`. `half` is half the square's side. A miss gives an empty range.
+#[inline]
+pub fn clip_line(sides: &[Plane], half: f64, from: Vec2, motion: Vec2, mut range: Range<f64>) -> Range<f64> {
+    for side in sides {
+        let normal = side.normal.truncate();
+        let depth = side.distance + normal.abs().element_sum() * half - normal.dot(from);
+        match normal.dot(motion) {
+            rate if rate > 0.0 => range.end = range.end.min(depth / rate),
+            rate if rate < 0.0 => range.start = range.start.max(depth / rate),
+            _ if depth <= 0.0 => return 0.0..0.0,
+            _ => {}
+        }
+    }
+    range
 }

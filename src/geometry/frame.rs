@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Vec3;
+use super::vector::Vec3;
 
 /// Which of a level's own axes points up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -14,6 +14,7 @@ pub enum Frame {
 }
 
 impl Frame {
+    /// Converts from the level's own axes to Z-up.
     pub fn inward(self, [x, y, z]: [f64; 3]) -> Vec3 {
         match self {
             Self::YUp => Vec3::new(x, -z, y),
@@ -21,13 +22,14 @@ impl Frame {
         }
     }
 
+    /// Converts from Z-up to the level's own axes.
     pub fn outward(self, point: Vec3) -> [f64; 3] {
-        let own = match self {
+        let external = match self {
             Self::YUp => [point.x, point.z, -point.y],
             Self::ZUp => point.to_array(),
         };
         // Adding zero turns a negative zero into the one that people expect to read.
-        own.map(|coordinate| coordinate + 0.0)
+        external.map(|coordinate| coordinate + 0.0)
     }
 
     /// A position as it appears in a message.

@@ -1,10 +1,10 @@
-//! A closed outline, as someone drew it.
+//! A closed 2D outline, and the cells inside it.
 
 use glam::IVec2;
 use robust::{Coord, orient2d};
 
-use super::Vec2;
-use super::cells::Cells;
+use super::cell_grid::Cells;
+use super::vector::Vec2;
 
 #[derive(Clone, Debug)]
 pub struct Polygon(Vec<Vec2>);
@@ -17,7 +17,7 @@ pub enum BadPolygon {
 }
 
 impl Polygon {
-    /// It may go either way round, and may repeat its first corner at the end.
+    /// Checks that the outline is simple. It may wind either way, and may repeat its first corner at the end.
     pub fn new(mut corners: Vec<Vec2>) -> Result<Self, BadPolygon> {
         corners.dedup();
         if corners.len() > 1 && corners.first() == corners.last() {
@@ -30,10 +30,14 @@ impl Polygon {
         let sides: Vec<_> = polygon.sides().collect();
         for (index, &side) in sides.iter().enumerate() {
             let next = sides[(index + 1) % sides.len()];
-            let doubles_back = turn(side, next[1]) == 0.0 && (side[1] - side[0]).dot(next[1] - next[0]) < 0.0;
-            let mut apart = sides[..sides.len() - usize::from(index == 0)].iter().skip(index + 2);
-            if let Some(&other) =
-                doubles_back.then_some(&next).or_else(|| apart.find(|&&other| meet(side, other)))
+            let doubles_back =
+                orientation(side, next[1]) == 0.0 && (side[1] - side[0]).dot(next[1] - next[0]) < 0.0;
+            if doubles_back {
+                return Err(BadPolygon::Crossing(side, next));
+            }
+            // Adjacent sides share a corner, so skip them. The last side is adjacent to the first.
+            let end = sides.len() - usize::from(index == 0);
+            if let Some(&other) = sides[..end].iter().skip(index + 2).find(|&&other| intersects(side, other))
             {
                 return Err(BadPolygon::Crossing(side, other));
             }
@@ -41,7 +45,7 @@ impl Polygon {
         Ok(polygon)
     }
 
-    /// One that may cross itself. What it goes round an odd number of times is inside.
+    /// Makes a polygon that may cross itself. The even-odd rule decides what is inside.
     pub fn as_drawn(corners: Vec<Vec2>) -> Self {
         Self(corners)
     }
@@ -50,22 +54,23 @@ impl Polygon {
         &self.0
     }
 
-    /// The cells whose middles are inside it.
+    /// The cells whose centers are inside the polygon, by scanline fill.
     pub fn cells(&self, cells: &Cells) -> impl Iterator<Item = IVec2> {
         let rows = self.0.iter().map(|&corner| cells.under(corner).y);
-        let (first, last) =
-            (rows.clone().min().unwrap_or(0).max(0), rows.max().unwrap_or(0).min(cells.size.y - 1));
+        let first = rows.clone().min().unwrap_or(0).max(0);
+        let last = rows.max().unwrap_or(0).min(cells.size.y - 1);
         (first..=last).flat_map(move |y| {
-            let level = f64::from(y) + 0.5;
+            let scan_y = f64::from(y) + 0.5;
             let crossing = |[a, b]: [Vec2; 2]| {
-                let x = || a.x + (b.x - a.x) * (level - a.y) / (b.y - a.y);
-                ((a.y <= level) != (b.y <= level)).then(|| ((x() - 0.5).ceil() as i32).clamp(0, cells.size.x))
+                let x = || a.x + (b.x - a.x) * (scan_y - a.y) / (b.y - a.y);
+                ((a.y <= scan_y) != (b.y <= scan_y))
+                    .then(|| ((x() - 0.5).ceil() as i32).clamp(0, cells.size.x))
             };
-            let located = self.sides().map(|side| side.map(|corner| cells.locate(corner)));
-            let mut columns: Vec<_> = located.filter_map(crossing).collect();
+            let sides = self.sides().map(|side| side.map(|corner| cells.locate(corner)));
+            let mut columns: Vec<_> = sides.filter_map(crossing).collect();
             columns.sort_unstable();
-            let spans: Vec<_> = columns.chunks_exact(2).map(|pair| pair[0]..pair[1]).collect();
-            spans.into_iter().flatten().map(move |x| IVec2::new(x, y))
+            let ranges: Vec<_> = columns.chunks_exact(2).map(|pair| pair[0]..pair[1]).collect();
+            ranges.into_iter().flatten().map(move |x| IVec2::new(x, y))
         })
     }
 
@@ -75,14 +80,15 @@ impl Polygon {
 }
 
 /// Positive if the point is to the left of the side.
-fn turn([from, to]: [Vec2; 2], point: Vec2) -> f64 {
+fn orientation([from, to]: [Vec2; 2], point: Vec2) -> f64 {
     let [from, to, point] = [from, to, point].map(|Vec2 { x, y }| Coord { x, y });
     orient2d(from, to, point)
 }
 
-fn meet(a: [Vec2; 2], b: [Vec2; 2]) -> bool {
+/// Whether two sides cross or touch.
+fn intersects(a: [Vec2; 2], b: [Vec2; 2]) -> bool {
     let reaches = |a: [Vec2; 2], b: [Vec2; 2]| {
-        a[0].min(a[1]).cmple(b[0].max(b[1])).all() && turn(a, b[0]) * turn(a, b[1]) <= 0.0
+        a[0].min(a[1]).cmple(b[0].max(b[1])).all() && orientation(a, b[0]) * orientation(a, b[1]) <= 0.0
     };
     reaches(a, b) && reaches(b, a)
 }

@@ -1,39 +1,41 @@
 //! A convex solid as its faces, made by cutting a box.
 
+use super::aabb::Aabb;
 use super::convex::Plane;
-use super::{Aabb, Vec3};
+use super::vector::Vec3;
 
-/// As a share of the box's size: what is thinner than this is nothing.
-const SLACK: f64 = 1e-9;
+/// A piece that is thinner than this fraction of the box's diagonal counts as empty.
+const EPSILON: f64 = 1e-9;
 
 #[derive(Clone)]
 pub struct Polytope {
-    /// Each one's corners go anticlockwise, seen from outside.
+    /// Each face's corners go anticlockwise, seen from outside.
     pub faces: Vec<(Plane, Vec<Vec3>)>,
-    /// Of the box that it began as.
-    middle: Vec3,
-    reach: f64,
+    /// The center and the diagonal of the box that the polytope was cut from.
+    center: Vec3,
+    diagonal: f64,
 }
 
 impl Polytope {
     pub fn cuboid(bounds: Aabb) -> Self {
-        let mut all = Self { faces: Vec::new(), middle: bounds.centre(), reach: bounds.size().length() };
+        let mut all = Self { faces: Vec::new(), center: bounds.centre(), diagonal: bounds.size().length() };
         let sides = bounds.sides();
         all.faces = sides.iter().map(|&side| (side, all.section(side, sides.into_iter()))).collect();
         all
     }
 
-    /// The part that is on the solid side of a plane, whose normal is a unit vector.
+    /// The part that is on the solid side of a plane, if any. The normal must be a unit vector.
     pub fn cut(&self, plane: Plane) -> Option<Self> {
-        let (slack, heights) = (self.reach * SLACK, || self.corners().map(|corner| plane.height_of(corner)));
-        if heights().all(|height| height >= -slack) {
+        let epsilon = self.diagonal * EPSILON;
+        let heights = || self.corners().map(|corner| plane.signed_distance(corner));
+        if heights().all(|height| height >= -epsilon) {
             return None;
-        } else if heights().all(|height| height <= slack) {
+        } else if heights().all(|height| height <= epsilon) {
             return Some(self.clone());
         }
-        let lid = (plane, self.section(plane, self.faces.iter().map(|&(own, _)| own)));
-        let kept = self.faces.iter().map(|(own, corners)| (*own, behind(corners, plane, -slack)));
-        Some(Self { faces: kept.chain([lid]).filter(|(_, corners)| corners.len() > 2).collect(), ..*self })
+        let cap = (plane, self.section(plane, self.faces.iter().map(|&(own, _)| own)));
+        let kept = self.faces.iter().map(|(own, corners)| (*own, clip_polygon(corners, plane, -epsilon)));
+        Some(Self { faces: kept.chain([cap]).filter(|(_, corners)| corners.len() > 2).collect(), ..*self })
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -44,20 +46,26 @@ impl Polytope {
         self.faces.iter().flat_map(|(_, corners)| corners).copied()
     }
 
+    /// The polygon in `plane` that lies behind all the `others`.
     fn section(&self, plane: Plane, others: impl Iterator<Item = Plane>) -> Vec<Vec3> {
-        let (centre, (u, v)) =
-            (self.middle - plane.normal * plane.height_of(self.middle), plane.normal.any_orthonormal_pair());
-        let square = [u, v, -u, -v].map(|arm| centre + arm * self.reach).to_vec();
-        others.fold(square, |polygon, other| behind(&polygon, other, self.reach * SLACK))
+        let center = self.center - plane.normal * plane.signed_distance(self.center);
+        let (u, v) = plane.normal.any_orthonormal_pair();
+        let square = [u, v, -u, -v].map(|arm| center + arm * self.diagonal).to_vec();
+        others.fold(square, |polygon, other| clip_polygon(&polygon, other, self.diagonal * EPSILON))
     }
 }
 
-fn behind(polygon: &[Vec3], plane: Plane, slack: f64) -> Vec<Vec3> {
+/// The part of a convex polygon that is behind a plane (Sutherland-Hodgman).
+fn clip_polygon(polygon: &[Vec3], plane: Plane, epsilon: f64) -> Vec<Vec3> {
     let mut kept = Vec::with_capacity(polygon.len() + 1);
     for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-        let [a, b] = [from, to].map(|corner| plane.height_of(corner) - slack);
-        kept.extend((a <= 0.0).then_some(from));
-        kept.extend((a * b < 0.0).then(|| from.lerp(to, a / (a - b))));
+        let [a, b] = [from, to].map(|corner| plane.signed_distance(corner) - epsilon);
+        if a <= 0.0 {
+            kept.push(from);
+        }
+        if a * b < 0.0 {
+            kept.push(from.lerp(to, a / (a - b)));
+        }
     }
     kept
 }

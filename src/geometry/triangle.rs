@@ -1,13 +1,14 @@
 //! A triangle, solid from both sides.
 
+use super::aabb::Aabb;
 use super::convex::{Contact, Convex, Plane};
-use super::{Aabb, Vec3};
+use super::vector::Vec3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Triangle {
     pub corners: [Vec3; 3],
     pub normal: Vec3,
-    /// A bit for each bevel that differs from the axes and the normal.
+    /// A bit for each of the nine bevels, set if that bevel differs from the axes and the normal.
     bevels: u16,
 }
 
@@ -24,7 +25,7 @@ impl Triangle {
         Some(triangle)
     }
 
-    /// The direction across one of its three edges and one of the three axes.
+    /// A bevel's normal: the cross product of edge `index / 3` and axis `index % 3`.
     fn bevel(&self, index: usize) -> Vec3 {
         (self.corners[(index / 3 + 1) % 3] - self.corners[index / 3]).cross(Vec3::AXES[index % 3])
     }
@@ -33,28 +34,30 @@ impl Triangle {
         Aabb::around(self.corners)
     }
 
-    /// The area that it covers when seen from above.
+    /// The area that the triangle covers when seen from above.
     pub fn footprint(&self) -> f64 {
         let [a, b, c] = self.corners;
         (b - a).cross(c - a).z.abs() / 2.0
     }
 
-    /// Where a segment crosses it.
-    pub fn ray(&self, from: Vec3, motion: Vec3) -> Option<Contact> {
-        let (height, approach) = (self.normal.dot(self.corners[0] - from), self.normal.dot(motion));
-        (reaches_plane(height, approach) && self.screen(from)(motion))
+    /// Where the segment from `from` to `from + motion` crosses the triangle.
+    pub fn raycast(&self, from: Vec3, motion: Vec3) -> Option<Contact> {
+        let height = self.normal.dot(self.corners[0] - from);
+        let approach = self.normal.dot(motion);
+        (reaches_plane(height, approach) && self.ray_test(from)(motion))
             .then(|| Contact { fraction: height / approach, normal: self.normal * -approach.signum() })
     }
 
-    /// A test, with no branches, of whether a motion from a point crosses it.
+    /// Returns a branchless test of whether a motion that starts at `from` crosses the triangle.
     #[inline]
-    pub fn screen(&self, from: Vec3) -> impl Fn(Vec3) -> bool {
+    pub fn ray_test(&self, from: Vec3) -> impl Fn(Vec3) -> bool {
         let [a, b, c] = self.corners.map(|corner| corner - from);
+        let height = self.normal.dot(a);
         // Neighbours compute the same volume for the edge they share, so no ray slips between.
-        let (height, faces) = (self.normal.dot(a), [a.cross(b), b.cross(c), c.cross(a)]);
+        let edge_normals = [a.cross(b), b.cross(c), c.cross(a)];
         move |motion| {
             let approach = self.normal.dot(motion);
-            let [a, b, c] = faces.map(|face| face.dot(motion) * approach >= 0.0);
+            let [a, b, c] = edge_normals.map(|edge| edge.dot(motion) * approach >= 0.0);
             reaches_plane(height, approach) & a & b & c
         }
     }
@@ -69,11 +72,13 @@ impl Convex for Triangle {
     /// The separating axes of a triangle and a box, the likeliest first.
     fn all_planes(&self, mut visit: impl FnMut(Plane) -> bool) -> bool {
         let mut normal = self.normal;
-        let (mut axes, mut bevels) = (Vec3::AXES.into_iter().rev(), self.bevels);
+        let mut axes = Vec3::AXES.into_iter().rev();
+        let mut bevels = self.bevels;
         loop {
             let [a, b, c] = self.corners.map(|corner| normal.dot(corner));
             let (high, low) = if a < b { (b, a) } else { (a, b) };
-            let (high, low) = (if c > high { c } else { high }, if c < low { c } else { low });
+            let high = if c > high { c } else { high };
+            let low = if c < low { c } else { low };
             if !(visit(Plane { normal, distance: high }) && visit(Plane { normal: -normal, distance: -low }))
             {
                 return false;

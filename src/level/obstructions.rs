@@ -9,10 +9,10 @@ use glam::IVec2;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-use super::collision::Hull;
-use crate::geometry::{Cells, Convex, Footprint, Plane, Vec2, Vec3};
+use super::hull::Hull;
+use crate::geometry::{Cells, Convex, Footprint, Plane, Vec2, Vec3, clip_line};
 
-/// Never given to a second obstruction.
+/// An id is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObstructionId(pub u64);
 
@@ -20,7 +20,7 @@ pub struct ObstructionId(pub u64);
 #[derive(Clone, Debug)]
 pub struct Paint {
     pub cost: f32,
-    /// The one class that it counts for, if it does not count for all.
+    /// The one class that pays the cost. `None` means every class.
     pub class: Option<String>,
 }
 
@@ -28,29 +28,21 @@ pub struct Paint {
 pub struct Obstruction {
     pub id: ObstructionId,
     pub footprint: Footprint,
-    /// The heights of the lowest and the highest ground under it.
+    /// The heights of the lowest and the highest ground under the footprint.
     pub ground: Range<f64>,
     pub height: f64,
     pub blocks_sight: bool,
-    /// The one zone of a room that it stands in, if it is not in them all.
+    /// The one zone of a room that the obstruction stands in. `None` means every zone.
     pub zone: Option<u32>,
-    /// With this it stops nobody, and only changes what the ground under it costs.
+    /// An obstruction with paint stops nobody, and only changes what the ground under it costs.
     pub paint: Option<Paint>,
     sides: Box<[Plane]>,
 }
 
 impl Obstruction {
     pub fn new(id: ObstructionId, footprint: Footprint, ground: Range<f64>, height: f64) -> Self {
-        Self {
-            id,
-            footprint,
-            ground,
-            height,
-            blocks_sight: false,
-            zone: None,
-            paint: None,
-            sides: footprint.sides().into(),
-        }
+        let sides = footprint.sides().into();
+        Self { id, footprint, ground, height, blocks_sight: false, zone: None, paint: None, sides }
     }
 
     pub fn pos(&self) -> Vec3 {
@@ -62,43 +54,33 @@ impl Obstruction {
         paint.class.as_ref().is_none_or(|own| own == class).then_some(paint.cost)
     }
 
-    /// A body takes no notice of one that is no higher than its step.
+    /// Whether a hull collides with the obstruction. A body ignores one that is no higher than its step.
     pub fn stops(&self, hull: &Hull) -> bool {
         hull.obstructable && self.height > hull.step && self.zone.is_none_or(|zone| hull.zone == Some(zone))
     }
 
-    /// Whether a body with its feet anywhere in `heights` is neither over it nor under it.
+    /// Whether a body with its feet anywhere in `heights` is neither over nor under the obstruction.
     pub fn is_level_with(&self, hull: &Hull, heights: Range<f64>) -> bool {
         heights.start < self.ground.end + self.height - hull.skin
             && heights.end + 2.0 * hull.half.z > self.ground.start + hull.skin
     }
 
-    /// Whether a body has room to stand here only if this goes.
+    /// Whether the obstruction leaves a body no room to stand at `feet`.
     pub fn holds(&self, hull: &Hull, feet: Vec3) -> bool {
         self.stops(hull) && self.overlaps(hull.centre(feet), hull.half, hull.skin)
     }
 
-    /// The navcells that it rules out, seen from above. `width` is at least a cell, so a fence of no
-    /// thickness still leaves no gap.
+    /// The navcells that the obstruction blocks, seen from above. `width` is at least a cell, so a
+    /// fence of no thickness still leaves no gap.
     pub fn cells(&self, cells: &Cells, width: f64, skin: f64) -> Vec<IVec2> {
         let footprint = self.footprint.at_least(4.0 * skin);
         cells.covered(&footprint.sides(), footprint.bounds(0.0), width / 2.0 - skin).collect()
     }
 
-    /// The shares of a line, seen from above, over which a square with half-side `half` overlaps it.
+    /// The fractions of a 2D segment over which a square with half-side `half` overlaps the obstruction.
     pub fn crossing(&self, from: Vec2, to: Vec2, half: f64) -> Option<Range<f64>> {
-        let mut shares = 0.0_f64..1.0;
-        for side in &self.sides {
-            let normal = side.normal.truncate();
-            let room = side.distance + normal.abs().element_sum() * half - normal.dot(from);
-            match normal.dot(to - from) {
-                rate if rate > 0.0 => shares.end = shares.end.min(room / rate),
-                rate if rate < 0.0 => shares.start = shares.start.max(room / rate),
-                _ if room <= 0.0 => return None,
-                _ => {}
-            }
-        }
-        Some(shares).filter(|shares| !shares.is_empty())
+        let fractions = clip_line(&self.sides, half, from, to - from, 0.0..1.0);
+        if fractions.is_empty() { None } else { Some(fractions) }
     }
 
     fn entry(&self) -> Entry {
@@ -120,24 +102,24 @@ type Entry = GeomWithData<Rectangle<[f64; 2]>, ObstructionId>;
 #[derive(Default)]
 struct Index {
     by_id: BTreeMap<ObstructionId, Arc<Obstruction>>,
-    by_place: RTree<Entry>,
+    by_position: RTree<Entry>,
 }
 
-/// All that stand now. Every body shares one level, so these change behind a lock; only `World`
-/// changes them, between ticks.
+/// A level's current obstructions. Every body shares one level, so the set is behind a lock; only
+/// `World` changes it, between ticks.
 #[derive(Default)]
 pub struct Obstructions {
-    /// Spares most levels the lock.
-    any: AtomicBool,
+    /// Most levels have no obstructions, and this flag lets their queries skip the lock.
+    has_any: AtomicBool,
     index: RwLock<Index>,
 }
 
 impl Obstructions {
-    /// They are outside the scripts' memory limit.
+    /// Obstructions are outside the scripts' memory limit, so they need a limit of their own.
     pub const MOST: usize = 100_000;
 
     pub fn is_empty(&self) -> bool {
-        !self.any.load(Ordering::Relaxed)
+        !self.has_any.load(Ordering::Relaxed)
     }
 
     pub fn len(&self) -> usize {
@@ -148,25 +130,25 @@ impl Obstructions {
         self.read().by_id.get(&id).cloned()
     }
 
-    /// In order of id.
+    /// Every obstruction, in order of id.
     pub fn all(&self) -> Vec<Arc<Obstruction>> {
         self.read().by_id.values().cloned().collect()
     }
 
-    /// Those that may come within `margin` of the box between two points, in order of id.
+    /// The obstructions that may come within `margin` of the box between two points, in order of id.
     pub fn near(&self, a: Vec2, b: Vec2, margin: f64) -> Vec<Arc<Obstruction>> {
         if self.is_empty() {
             return Vec::new();
         }
-        let (index, area) =
-            (self.read(), AABB::from_corners((a.min(b) - margin).into(), (a.max(b) + margin).into()));
-        let entries = index.by_place.locate_in_envelope_intersecting(area);
+        let index = self.read();
+        let area = AABB::from_corners((a.min(b) - margin).into(), (a.max(b) + margin).into());
+        let entries = index.by_position.locate_in_envelope_intersecting(area);
         let mut near: Vec<_> = entries.map(|entry| index.by_id[&entry.data].clone()).collect();
         near.sort_unstable_by_key(|obstruction| obstruction.id);
         near
     }
 
-    /// The first that leaves a body no room here.
+    /// The first obstruction that leaves a body no room to stand at `feet`.
     pub fn holding(&self, hull: &Hull, feet: Vec3) -> Option<Arc<Obstruction>> {
         let near = self.near(feet.truncate(), feet.truncate(), hull.half.x);
         near.into_iter().find(|obstruction| obstruction.holds(hull, feet))
@@ -174,16 +156,16 @@ impl Obstructions {
 
     pub fn insert(&self, obstruction: Arc<Obstruction>) {
         let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
-        index.by_place.insert(obstruction.entry());
+        index.by_position.insert(obstruction.entry());
         index.by_id.insert(obstruction.id, obstruction);
-        self.any.store(true, Ordering::Relaxed);
+        self.has_any.store(true, Ordering::Relaxed);
     }
 
     pub fn remove(&self, id: ObstructionId) -> Option<Arc<Obstruction>> {
         let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
         let obstruction = index.by_id.remove(&id)?;
-        index.by_place.remove(&obstruction.entry());
-        self.any.store(!index.by_id.is_empty(), Ordering::Relaxed);
+        index.by_position.remove(&obstruction.entry());
+        self.has_any.store(!index.by_id.is_empty(), Ordering::Relaxed);
         Some(obstruction)
     }
 

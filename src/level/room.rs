@@ -1,7 +1,7 @@
 //! A flat room whose zones are drawn by hand, and may lie over one another.
 //!
 //! Where two zones overlap, either one passes over the other or a body can change between them.
-//! The cells of such a transition belong to the earlier zone, so that each place is one cell.
+//! The cells of such a transition belong to the earlier zone, so that each position is one cell.
 
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,34 +15,40 @@ pub struct Drawing {
     pub holes: Vec<Polygon>,
 }
 
-/// Zones are given by their indices.
+/// Why a room is invalid. Zones are given by their indices.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BadRoom {
-    /// It covers the middle of no cell.
+    /// This zone covers the center of no cell.
     Empty(usize),
     /// The declared transition with this index does not reach this zone.
     Missed(usize, usize),
-    /// No transitions lead from the first zone to this one.
+    /// No transitions lead from the first zone to this zone.
     Apart(usize),
+}
+
+/// A patch of cells in which a body can change between two zones.
+struct Transition {
+    zones: [usize; 2],
+    patch: Vec<IVec2>,
 }
 
 pub struct Room {
     pub cells: Cells,
     pub drawings: Vec<Drawing>,
-    /// Each zone's cells, with those that it shares.
+    /// Each zone's cells, including those that it shares.
     pub floors: Vec<Bits>,
     /// The earlier zone to which a shared cell of a zone belongs.
     owners: FxHashMap<(usize, IVec2), usize>,
 }
 
 impl Room {
-    /// Transitions that are `declared` between two zones stand in place of those that would be found.
+    /// Transitions that are `declared` between two zones replace those that would be detected.
     pub fn new(
         cells: Cells,
         drawings: Vec<Drawing>,
         declared: &[([usize; 2], Polygon)],
     ) -> Result<Self, BadRoom> {
-        let floors: Vec<_> = drawings.iter().map(|drawing| drawing.fill(&cells)).collect();
+        let floors: Vec<_> = drawings.iter().map(|shape| shape.fill(&cells)).collect();
         if let Some(zone) = floors.iter().position(|floor| floor.ones().next().is_none()) {
             return Err(BadRoom::Empty(zone));
         }
@@ -51,8 +57,8 @@ impl Room {
         for a in 0..room.floors.len() {
             for b in a + 1..room.floors.len() {
                 if !declared.iter().any(|(zones, _)| zones.contains(&a) && zones.contains(&b)) {
-                    transitions
-                        .extend(room.find_transitions([a, b]).into_iter().map(|patch| ([a, b], patch)));
+                    let patches = room.find_transitions([a, b]).into_iter();
+                    transitions.extend(patches.map(|patch| Transition { zones: [a, b], patch }));
                 }
             }
         }
@@ -63,15 +69,18 @@ impl Room {
                 if !patch.iter().any(|&cell| SIDES.iter().any(|side| floor.get(cell + side))) {
                     return Err(BadRoom::Missed(index, zone));
                 }
-                patch.iter().for_each(|&cell| floor.set(cell, true));
+                floor.set_all(patch.iter().copied(), true);
             }
-            transitions.push((*zones, patch));
+            transitions.push(Transition { zones: *zones, patch });
         }
-        room.join(&transitions).map(|()| room)
+        match room.join(&transitions) {
+            Some(zone) => Err(BadRoom::Apart(zone)),
+            None => Ok(room),
+        }
     }
 
-    /// For zones that are drawn over a `floor` that has walls of its own, and that need not all be joined.
-    /// One that comes after the first `drawn` joins the others wherever it overlaps them.
+    /// Makes a room whose zones lie over a `floor` with walls of its own, and need not all be connected.
+    /// A zone that comes after the first `drawn` zones joins the others wherever it overlaps them.
     pub fn on_floor(
         cells: Cells,
         drawings: Vec<Drawing>,
@@ -87,15 +96,14 @@ impl Room {
             } else {
                 vec![room.floors[a].common(&room.floors[b]).collect()]
             };
-            transitions
-                .push(([a, b], patches.into_iter().flatten().filter(|&cell| floor.get(cell)).collect()));
+            let patch = patches.into_iter().flatten().filter(|&cell| floor.get(cell)).collect();
+            transitions.push(Transition { zones: [a, b], patch });
         }
         for own in &mut room.floors {
-            Vec::from_iter(own.ones().filter(|&cell| !floor.get(cell)))
-                .into_iter()
-                .for_each(|cell| own.set(cell, false));
+            let walls: Vec<_> = own.ones().filter(|&cell| !floor.get(cell)).collect();
+            own.set_all(walls, false);
         }
-        room.join(&transitions).ok();
+        room.join(&transitions);
         room
     }
 
@@ -105,10 +113,8 @@ impl Room {
     }
 
     pub fn zones_at(&self, point: Vec2) -> impl Iterator<Item = u32> {
-        (0..)
-            .zip(&self.floors)
-            .filter(move |(_, floor)| floor.get(self.cells.under(point)))
-            .map(|(zone, _)| zone)
+        let cell = self.cells.under(point);
+        (0..).zip(&self.floors).filter(move |(_, floor)| floor.get(cell)).map(|(zone, _)| zone)
     }
 
     /// The cells that belong to earlier zones, each with the zone that shares it.
@@ -121,7 +127,7 @@ impl Room {
     /// The cells that any zone has.
     pub fn whole_floor(&self) -> Bits {
         let mut whole = Bits::new(self.cells.size);
-        self.floors.iter().flat_map(Bits::ones).for_each(|cell| whole.set(cell, true));
+        whole.set_all(self.floors.iter().flat_map(Bits::ones), true);
         whole
     }
 
@@ -129,22 +135,23 @@ impl Room {
     /// is the only overlap of the two.
     fn find_transitions(&self, zones: [usize; 2]) -> Vec<Vec<IVec2>> {
         let floors = zones.map(|zone| &self.floors[zone]);
-        let mut overlaps = pieces(floors[0].common(floors[1]).collect(), &SIDES);
-        let allowed = usize::from(overlaps.len() == 1);
+        let mut overlaps = components(floors[0].common(floors[1]).collect(), &SIDES);
+        let max_cut_zones = usize::from(overlaps.len() == 1);
         overlaps.retain(|overlap| {
             let around = || overlap.iter().flat_map(|cell| NEIGHBOURS.map(|side| cell + side));
             let is_cut = |&own: &usize| {
                 let beyond = around().filter(|&cell| floors[own].get(cell) && !floors[1 - own].get(cell));
-                pieces(beyond.collect(), &NEIGHBOURS).len() > 1
+                components(beyond.collect(), &NEIGHBOURS).len() > 1
             };
-            (0..2).filter(is_cut).count() <= allowed
+            (0..2).filter(is_cut).count() <= max_cut_zones
         });
         overlaps
     }
 
-    fn join(&mut self, transitions: &[([usize; 2], Vec<IVec2>)]) -> Result<(), BadRoom> {
+    /// Gives each transition's cells to the earlier zone. Returns a zone that is cut off from the first, if any.
+    fn join(&mut self, transitions: &[Transition]) -> Option<usize> {
         let mut joined = petgraph::unionfind::UnionFind::new(self.floors.len());
-        for (zones, patch) in transitions {
+        for Transition { zones, patch } in transitions {
             joined.union(zones[0], zones[1]);
             for &cell in patch {
                 let [a, b] = zones.map(|zone| self.owner(zone, cell));
@@ -153,31 +160,30 @@ impl Room {
                 }
             }
         }
-        (1..self.floors.len())
-            .find(|&zone| !joined.equiv(0, zone))
-            .map_or(Ok(()), |zone| Err(BadRoom::Apart(zone)))
+        (1..self.floors.len()).find(|&zone| !joined.equiv(0, zone))
     }
 }
 
 impl Drawing {
     pub fn fill(&self, cells: &Cells) -> Bits {
         let mut floor = Bits::new(cells.size);
-        self.outline.cells(cells).for_each(|cell| floor.set(cell, true));
-        self.holes.iter().flat_map(|hole| hole.cells(cells)).for_each(|cell| floor.set(cell, false));
+        floor.set_all(self.outline.cells(cells), true);
+        floor.set_all(self.holes.iter().flat_map(|hole| hole.cells(cells)), false);
         floor
     }
 }
 
-/// Groups the cells that touch by any of `sides`.
-fn pieces(cells: Vec<IVec2>, sides: &[IVec2]) -> Vec<Vec<IVec2>> {
-    let mut left: FxHashSet<_> = cells.iter().copied().collect();
-    let mut grow = |seed: IVec2| {
-        let (mut piece, mut next) = (vec![left.take(&seed)?], 0);
-        while let Some(&cell) = piece.get(next) {
-            piece.extend(sides.iter().filter_map(|side| left.take(&(cell + side))));
+/// Splits cells into connected components. Two cells are connected if their offset is one of `sides`.
+fn components(cells: Vec<IVec2>, sides: &[IVec2]) -> Vec<Vec<IVec2>> {
+    let mut unvisited: FxHashSet<_> = cells.iter().copied().collect();
+    let flood_fill = |seed: IVec2| {
+        let mut component = vec![unvisited.take(&seed)?];
+        let mut next = 0;
+        while let Some(&cell) = component.get(next) {
+            component.extend(sides.iter().filter_map(|side| unvisited.take(&(cell + side))));
             next += 1;
         }
-        Some(piece)
+        Some(component)
     };
-    cells.into_iter().filter_map(&mut grow).collect()
+    cells.into_iter().filter_map(flood_fill).collect()
 }

@@ -1,11 +1,16 @@
 //! A level of brushes and triangles.
 
-use std::hash::Hasher;
+use smallvec::SmallVec;
 
-use super::collision::{Collision, Contents, Hull, earlier};
-use super::faces::Faces;
-use super::strata::Strata;
-use crate::geometry::{Aabb, Bvh, Contact, Convex, FAN, Plane, Polytope, Triangle, Vec3, raised};
+use super::collision::Collision;
+use super::contents::Contents;
+use super::faces::FaceVisitor;
+use super::hash::hash_bytes;
+use super::hull::{BodyBox, Hull};
+use super::spans::Strata;
+use crate::geometry::{
+    Aabb, Bvh, Contact, Convex, FAN, Plane, Polytope, Triangle, Vec3, earlier_contact, raised,
+};
 
 /// Keeps a ray that only grazes a brush, or starts on its surface, from hitting it.
 pub(super) const RAY_SKIN: f64 = 1e-4;
@@ -41,7 +46,7 @@ impl Solid {
         self.contents.contains(Contents::MOVER)
     }
 
-    /// Makes a mover's solid an ordinary one.
+    /// Makes a mover's solid a static one.
     pub fn fix(&mut self) {
         if self.moves() {
             self.contents = (self.contents - Contents::MOVER) | Contents::SOLID;
@@ -55,39 +60,56 @@ impl Solid {
         }
     }
 
-    pub fn faces(&self, visit: Faces) {
+    pub fn faces(&self, visit: FaceVisitor) {
         match &self.shape {
             Shape::Brush(planes, bounds) => {
-                let mut sound = planes.iter().filter(|plane| plane.normal.is_normalized());
-                let shape = sound.try_fold(Polytope::cuboid(*bounds), |shape, &plane| shape.cut(plane));
-                shape
-                    .iter()
-                    .flat_map(|shape| &shape.faces)
-                    .for_each(|(_, corners)| visit(corners, self.contents));
+                let mut valid = planes.iter().filter(|plane| plane.normal.is_normalized());
+                let shape = valid.try_fold(Polytope::cuboid(*bounds), |shape, &plane| shape.cut(plane));
+                let Some(shape) = shape else { return };
+                for (_, corners) in &shape.faces {
+                    visit(corners, self.contents);
+                }
             }
             Shape::Triangle(triangle) => visit(&triangle.corners, self.contents),
         }
     }
 
-    fn ray(&self, from: Vec3, motion: Vec3) -> Option<Contact> {
+    fn stops(&self, hull: &Hull) -> bool {
+        self.contents.intersects(hull.stopped_by)
+    }
+
+    fn fingerprint(&self) -> u64 {
+        let points: SmallVec<[Vec3; 16]> = match &self.shape {
+            Shape::Triangle(triangle) => triangle.corners.into_iter().collect(),
+            Shape::Brush(planes, _) => planes.iter().map(|plane| plane.normal * plane.distance).collect(),
+        };
+        // Adding zero turns a negative zero into a positive one.
+        let coordinates = points.iter().flat_map(Vec3::to_array).map(|value| value as f32 + 0.0);
+        let contents = self.contents - Contents::OPAQUE - Contents::TANGIBLE;
+        hash_bytes(coordinates.flat_map(f32::to_le_bytes).chain(contents.bits().to_le_bytes()))
+    }
+
+    fn raycast(&self, from: Vec3, motion: Vec3) -> Option<Contact> {
         match &self.shape {
             _ if !self.contents.contains(Contents::OPAQUE) => None,
-            // Slightly thick, so that it cannot run along the seam of two brushes.
+            // The ray is slightly thick, so that it cannot run along the seam of two brushes.
             Shape::Brush(planes, _) => planes.sweep(from, Vec3::splat(2.0 * RAY_SKIN), motion, RAY_SKIN),
-            Shape::Triangle(triangle) => triangle.ray(from, motion),
+            Shape::Triangle(triangle) => triangle.raycast(from, motion),
         }
     }
 
-    /// A test of whether [`Self::ray`] would hit it.
+    /// Returns a test of whether a motion that starts at `from` hits the solid, as [`Self::raycast`] judges.
     #[inline]
-    fn screen(&self, from: Vec3) -> impl Fn(Vec3) -> bool {
-        let quick = match &self.shape {
+    fn ray_test(&self, from: Vec3) -> impl Fn(Vec3) -> bool {
+        let triangle_test = match &self.shape {
             Shape::Triangle(triangle) if self.contents.contains(Contents::OPAQUE) => {
-                Some(triangle.screen(from))
+                Some(triangle.ray_test(from))
             }
             _ => None,
         };
-        move |motion| quick.as_ref().map_or_else(|| self.ray(from, motion).is_some(), |stops| stops(motion))
+        move |motion| {
+            triangle_test.as_ref().map_or_else(|| self.raycast(from, motion).is_some(), |hits| hits(motion))
+        }
     }
 }
 
@@ -100,26 +122,44 @@ impl Convex for Solid {
     }
 }
 
-struct Indexed {
+struct SolidTree {
     solids: Vec<Solid>,
     tree: Bvh,
 }
 
-impl Indexed {
+impl SolidTree {
     fn new(solids: Vec<Solid>) -> Self {
         let bounds: Vec<_> = solids.iter().map(Solid::bounds).collect();
         Self { tree: Bvh::new(&bounds), solids }
     }
 
-    fn within(&self, region: Aabb, mut visit: impl FnMut(&Solid)) {
-        self.tree.within(region, |index| visit(&self.solids[index]));
+    /// A moving box's earliest contact. `test` gives its contact with one solid.
+    fn sweep(
+        &self,
+        center: Vec3,
+        half: Vec3,
+        motion: Vec3,
+        test: impl Fn(&Solid) -> Option<Contact>,
+    ) -> Option<Contact> {
+        let mut first = None;
+        self.tree.sweep(center, half, motion, |index| {
+            if let Some(contact) = test(&self.solids[index]) {
+                first = Some(earlier_contact(first, contact, motion));
+            }
+            first.map_or(1.0, |contact| contact.fraction)
+        });
+        first
+    }
+
+    fn query(&self, region: Aabb, mut visit: impl FnMut(&Solid)) {
+        self.tree.query(region, |index| visit(&self.solids[index]));
     }
 }
 
 pub struct Solids {
-    obstacles: Indexed,
-    /// Kept apart because they are few and asked about on every tick.
-    hazards: Indexed,
+    obstacles: SolidTree,
+    /// Hazards have their own tree because they are few and are queried on every tick.
+    hazards: SolidTree,
     bounds: Aabb,
 }
 
@@ -127,13 +167,13 @@ impl Solids {
     pub fn new(mut solids: Vec<Solid>) -> Self {
         let bounds = solids.iter().fold(Aabb::EMPTY, |all, solid| all.union(solid.bounds()));
         let hazards = solids.iter().filter(|solid| solid.contents.intersects(Contents::HAZARD));
-        let hazards = Indexed::new(hazards.cloned().collect());
+        let hazards = SolidTree::new(hazards.cloned().collect());
         solids.retain(|solid| !Contents::HAZARD.contains(solid.contents));
-        Self { obstacles: Indexed::new(solids), hazards, bounds }
+        Self { obstacles: SolidTree::new(solids), hazards, bounds }
     }
 }
 
-fn space_taken(hull: &Hull, feet: Vec3) -> Aabb {
+fn hull_bounds(hull: &Hull, feet: Vec3) -> Aabb {
     Aabb::around([hull.centre(feet)]).grown(hull.half + 2.0 * hull.skin)
 }
 
@@ -142,60 +182,40 @@ impl Collision for Solids {
         self.bounds
     }
 
-    fn faces(&self, visit: Faces) {
+    fn faces(&self, visit: FaceVisitor) {
         let plain = self.obstacles.solids.iter().filter(|solid| !solid.contents.intersects(Contents::HAZARD));
-        plain.chain(&self.hazards.solids).for_each(|solid| solid.faces(visit));
+        for solid in plain.chain(&self.hazards.solids) {
+            solid.faces(visit);
+        }
     }
 
     fn fingerprint(&self) -> u64 {
         let solids = self.obstacles.solids.iter().chain(&self.hazards.solids);
+        let physical = solids.filter(|solid| solid.contents != Contents::OPAQUE);
         // A sum, so that an exporter may write the same parts in another order.
-        solids.filter(|solid| solid.contents != Contents::OPAQUE).fold(0, |sum: u64, solid| {
-            let mut hash = fnv::FnvHasher::default();
-            let mut add = |point: Vec3| {
-                for coordinate in point.to_array() {
-                    hash.write(&(coordinate as f32 + 0.0).to_le_bytes());
-                }
-            };
-            match &solid.shape {
-                Shape::Triangle(triangle) => triangle.corners.into_iter().for_each(add),
-                Shape::Brush(planes, _) => planes.iter().for_each(|plane| add(plane.normal * plane.distance)),
-            }
-            hash.write(&(solid.contents - Contents::OPAQUE - Contents::TANGIBLE).bits().to_le_bytes());
-            sum.wrapping_add(hash.finish())
-        })
+        physical.map(Solid::fingerprint).fold(0, u64::wrapping_add)
     }
 
     fn sweep(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
-        let centre = hull.centre(feet);
-        let mut first: Option<Contact> = None;
-        self.obstacles.tree.sweep(centre, hull.half, motion, |index| {
-            let solid = &self.obstacles.solids[index];
-            if solid.contents.intersects(hull.stopped_by)
-                && let Some(contact) = solid.sweep(centre, hull.half, motion, hull.skin)
-            {
-                first = Some(earlier(first, contact, motion));
-            }
-            first.map_or(1.0, |contact| contact.fraction)
-        });
-        first
+        let center = hull.centre(feet);
+        self.obstacles.sweep(center, hull.half, motion, |solid| {
+            if solid.stops(hull) { solid.sweep(center, hull.half, motion, hull.skin) } else { None }
+        })
     }
 
     fn fits(&self, hull: &Hull, feet: Vec3) -> bool {
         let mut fits = true;
-        self.obstacles.within(space_taken(hull, feet), |solid| {
-            fits = fits
-                && !(solid.contents.intersects(hull.stopped_by)
-                    && solid.overlaps(hull.centre(feet), hull.half, hull.skin));
+        self.obstacles.query(hull_bounds(hull, feet), |solid| {
+            fits = fits && !(solid.stops(hull) && solid.overlaps(hull.centre(feet), hull.half, hull.skin));
         });
         fits
     }
 
     fn hazards(&self, hull: &Hull, feet: Vec3) -> Contents {
         let mut found = Contents::empty();
-        self.hazards.within(space_taken(hull, feet), |solid| {
-            let (half, lift) = hull.exposed_to(solid.contents);
-            if solid.overlaps(raised(feet, lift), half, hull.skin) {
+        self.hazards.query(hull_bounds(hull, feet), |solid| {
+            let body = hull.hazard_box(solid.contents);
+            if solid.overlaps(raised(feet, body.center_height), body.half, hull.skin) {
                 found |= solid.contents & Contents::HAZARD;
             }
         });
@@ -203,46 +223,40 @@ impl Collision for Solids {
     }
 
     fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact> {
-        let mut first: Option<Contact> = None;
-        self.obstacles.tree.sweep(from, Vec3::ZERO, to - from, |index| {
-            if let Some(contact) = self.obstacles.solids[index].ray(from, to - from) {
-                first = Some(earlier(first, contact, to - from));
-            }
-            first.map_or(1.0, |contact| contact.fraction)
-        });
-        first
+        self.obstacles.sweep(from, Vec3::ZERO, to - from, |solid| solid.raycast(from, to - from))
     }
 
     fn hides(&self, from: Vec3, to: Vec3) -> bool {
-        let mut hidden = false;
+        let mut is_hit = false;
         self.obstacles.tree.sweep(from, Vec3::ZERO, to - from, |index| {
-            hidden = self.obstacles.solids[index].ray(from, to - from).is_some();
-            if hidden { -1.0 } else { 1.0 }
+            is_hit = self.obstacles.solids[index].raycast(from, to - from).is_some();
+            if is_hit { -1.0 } else { 1.0 }
         });
-        hidden
+        is_hit
     }
 
     fn hides_each(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
-        let fan = |ends: &[Vec3]| {
+        let SolidTree { solids, tree } = &self.obstacles;
+        let cast_packet = |ends: &[Vec3]| {
             let motions: Vec<_> = ends.iter().map(|to| to - from).collect();
-            self.obstacles.tree.fan(from, &motions, |index| self.obstacles.solids[index].screen(from))
+            tree.raycast_packet(from, &motions, |index| solids[index].ray_test(from))
         };
-        ends.chunks(FAN).flat_map(fan).collect()
+        ends.chunks(FAN).flat_map(cast_packet).collect()
     }
 
-    fn strata(&self, hull: &Hull, strata: &mut Strata) {
-        let [first, last] = [0, strata.side - 1].map(|line| strata.spot(line, line));
+    fn strata(&self, hull: &Hull, spans: &mut Strata) {
+        let first = spans.position(0, 0);
+        let last = spans.position(spans.size - 1, spans.size - 1);
         let region = Aabb { min: first.extend(self.bounds.min.z), max: last.extend(self.bounds.max.z) };
         let region = region.grown(hull.half + 2.0 * hull.skin);
-        let mut rasterise = |solid: &Solid, exposed: (Vec3, f64), hazard: bool| {
-            let Aabb { min, max } = solid.bounds();
-            strata.add_solid(solid, [min.y, max.y], exposed, hazard);
-        };
-        self.obstacles.within(region, |solid| {
-            if solid.contents.intersects(hull.stopped_by) {
-                rasterise(solid, (hull.half, hull.half.z), false);
+        let body = BodyBox { half: hull.half, center_height: hull.half.z };
+        self.obstacles.query(region, |solid| {
+            if solid.stops(hull) {
+                spans.add_solid(solid, solid.bounds(), body, false);
             }
         });
-        self.hazards.within(region, |solid| rasterise(solid, hull.exposed_to(solid.contents), true));
+        self.hazards.query(region, |solid| {
+            spans.add_solid(solid, solid.bounds(), hull.hazard_box(solid.contents), true);
+        });
     }
 }

@@ -1,47 +1,54 @@
-//! Rolling ground with water standing in it. Each tile is two triangles.
+//! A heightmap with one water level. Each tile is two triangles.
 //!
-//! A body's feet are on the ground under its middle, and no part of it is over a tile that is too
+//! A body's feet are on the ground under its center, and no part of it is over a tile that is too
 //! steep or too deep for it.
-
-use std::hash::Hasher;
 
 use glam::IVec2;
 
-use super::collision::{Collision, Contents, Hull, earlier};
-use super::faces::{Faces, slab};
-use super::strata::Strata;
-use super::surface::{self, Barrier, Surface};
-use crate::geometry::{Aabb, CellWalk, Cells, Contact, Triangle, Vec2, Vec3, between};
+use super::collision::Collision;
+use super::contents::Contents;
+use super::faces::{FaceVisitor, slab};
+use super::hash::hash_bytes;
+use super::hull::Hull;
+use super::spans::Strata;
+use super::tile_map::{self, Barrier, Surface};
+use crate::geometry::{Aabb, CellWalk, Cells, Contact, Triangle, Vec2, Vec3, between, earliest_contact};
 
-/// A larger terrain is drawn more coarsely than it is.
-const MOST_DRAWN_ACROSS: i32 = 512;
+/// A terrain with more tiles than this along a side is drawn at a lower resolution.
+const MAX_DRAWN_TILES: i32 = 512;
 const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
 
 pub struct Terrain {
     tiles: Cells,
-    /// At the tiles' corners, so a row holds one more than there are tiles.
+    /// The heights at the tiles' corners, so a row holds one more than there are tiles.
     heights: Vec<f32>,
-    water: f64,
-    cell: f64,
-    highest: f64,
+    water_level: f64,
+    navcell_size: f64,
+    max_height: f64,
 }
 
 impl Terrain {
-    /// `cells` is the number of navcells to the side of a tile.
-    pub fn new(tiles: Cells, heights: Vec<f32>, water: f64, cells: u32) -> Self {
-        let highest = heights.iter().copied().map(f64::from).fold(water, f64::max);
-        Self { tiles, heights, water, cell: tiles.side / f64::from(cells), highest }
+    /// `water` is the height of the water. `cells_per_tile` is the number of navcells along a tile's side.
+    pub fn new(tiles: Cells, heights: Vec<f32>, water: f64, cells_per_tile: u32) -> Self {
+        let max_height = heights.iter().copied().map(f64::from).fold(water, f64::max);
+        Self {
+            tiles,
+            heights,
+            water_level: water,
+            navcell_size: tiles.side / f64::from(cells_per_tile),
+            max_height,
+        }
     }
 
     fn corner_heights(&self, tile: IVec2) -> [f64; 4] {
-        let across = self.tiles.size.x as usize + 1;
+        let row_length = self.tiles.size.x as usize + 1;
         CORNERS.map(|corner| {
             let at = (tile + corner).as_usizevec2();
-            f64::from(self.heights[at.y * across + at.x])
+            f64::from(self.heights[at.y * row_length + at.x])
         })
     }
 
-    /// Each goes anticlockwise, seen from above.
+    /// A tile's two triangles. Each goes anticlockwise, seen from above.
     fn triangles(&self, tile: IVec2) -> [[Vec3; 3]; 2] {
         let heights = self.corner_heights(tile);
         let corner =
@@ -53,7 +60,7 @@ impl Terrain {
         self.tiles.holds(tile) && self.corner_heights(tile).iter().any(|&corner| corner >= height)
     }
 
-    fn ground(&self, point: Vec2) -> f64 {
+    fn ground_height(&self, point: Vec2) -> f64 {
         let tile = self.tiles.under(point).clamp(IVec2::ZERO, self.tiles.size - 1);
         let Vec2 { x, y } = (self.tiles.locate(point) - tile.as_dvec2()).clamp(Vec2::ZERO, Vec2::ONE);
         let [a, b, c, d] = self.corner_heights(tile);
@@ -67,103 +74,89 @@ impl Surface for Terrain {
     }
 
     fn cell(&self) -> f64 {
-        self.cell
+        self.navcell_size
     }
 
-    fn barrier(&self, hull: &Hull, tile: IVec2) -> Option<Barrier> {
+    fn blocker(&self, hull: &Hull, tile: IVec2) -> Option<Barrier> {
         let heights @ [a, b, c, d] = self.corner_heights(tile);
-        let depths = heights.map(|height| self.water - height);
+        let depths = heights.map(|height| self.water_level - height);
         if hull.draught > 0.0 {
             return depths.iter().any(|&depth| depth < hull.draught - hull.skin).then_some(Barrier::Shallows);
         } else if depths.iter().any(|&depth| depth > hull.wade + hull.skin) {
             return Some(Barrier::DeepWater);
         }
         let rise = Vec2::new(b - a, c - b).length_squared().max(Vec2::new(c - d, d - a).length_squared());
-        let flatness = self.tiles.side / (self.tiles.side.powi(2) + rise).sqrt();
-        (flatness < hull.min_flatness).then(|| Barrier::Steep(flatness.acos().to_degrees()))
+        let normal_z = self.tiles.side / (self.tiles.side.powi(2) + rise).sqrt();
+        (normal_z < hull.min_flatness).then(|| Barrier::Steep(normal_z.acos().to_degrees()))
     }
 
     fn height(&self, hull: &Hull, point: Vec2) -> f64 {
-        if hull.draught > 0.0 { self.water } else { self.ground(point) }
+        if hull.draught > 0.0 { self.water_level } else { self.ground_height(point) }
     }
 
     fn is_wet(&self, point: Vec2) -> bool {
-        self.ground(point) < self.water
+        self.ground_height(point) < self.water_level
     }
 }
 
 impl Collision for Terrain {
     fn bounds(&self) -> Aabb {
-        Aabb { min: Vec3::ZERO, max: self.tiles.place(self.tiles.size.as_dvec2()).extend(self.highest) }
+        Aabb { min: Vec3::ZERO, max: self.tiles.place(self.tiles.size.as_dvec2()).extend(self.max_height) }
     }
 
-    fn faces(&self, visit: Faces) {
-        let stride = (self.tiles.size.max_element() - 1) / MOST_DRAWN_ACROSS + 1;
+    fn faces(&self, visit: FaceVisitor) {
+        let stride = (self.tiles.size.max_element() - 1) / MAX_DRAWN_TILES + 1;
         for tile in between(IVec2::ZERO, (self.tiles.size - 1) / stride) {
             let points = CORNERS
                 .map(|corner| self.tiles.place(((tile + corner) * stride).min(self.tiles.size).as_dvec2()));
-            visit(&points.map(|point| point.extend(self.ground(point))), Contents::WALL);
+            visit(&points.map(|point| point.extend(self.ground_height(point))), Contents::WALL);
         }
-        if self.heights.iter().any(|&height| f64::from(height) < self.water) {
-            visit(&slab(Vec2::ZERO, self.bounds().max.truncate(), self.water), Contents::WATER);
+        if self.heights.iter().any(|&height| f64::from(height) < self.water_level) {
+            visit(&slab(Vec2::ZERO, self.bounds().max.truncate(), self.water_level), Contents::WATER);
         }
     }
 
     fn fingerprint(&self) -> u64 {
-        let mut hash = fnv::FnvHasher::default();
-        for number in [f64::from(self.tiles.size.x), self.tiles.side, self.water] {
-            hash.write(&number.to_le_bytes());
-        }
-        self.heights.iter().for_each(|height| hash.write(&height.to_le_bytes()));
-        hash.finish()
+        let layout = [f64::from(self.tiles.size.x), self.tiles.side, self.water_level];
+        let heights = self.heights.iter().flat_map(|height| height.to_le_bytes());
+        hash_bytes(layout.into_iter().flat_map(f64::to_le_bytes).chain(heights))
     }
 
     fn sweep(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
         if hull.draught > 0.0 {
-            return surface::sweep(
-                self,
-                hull,
-                feet,
-                motion,
-                surface::meet_plane(self.water, hull, feet, motion),
-            );
+            let water = tile_map::sweep_floor(self.water_level, hull, feet, motion);
+            return tile_map::sweep(self, hull, feet, motion, water);
         }
-        let reach = Aabb::around([feet, feet + motion]).grown(Vec3::splat(hull.skin));
+        let swept = Aabb::around([feet, feet + motion]).grown(Vec3::splat(hull.skin));
         let ground = self
             .tiles
-            .touching(reach.min.truncate(), reach.max.truncate())
-            .filter(|&tile| self.rises_to(tile, reach.min.z))
+            .touching(swept.min.truncate(), swept.max.truncate())
+            .filter(|&tile| self.rises_to(tile, swept.min.z))
             .flat_map(|tile| self.triangles(tile))
-            .filter_map(|corners| land_on(corners, feet, motion, hull.skin));
-        surface::sweep(self, hull, feet, motion, ground)
+            .filter_map(|corners| sweep_point(corners, feet, motion, hull.skin));
+        tile_map::sweep(self, hull, feet, motion, ground)
     }
 
     fn fits(&self, hull: &Hull, feet: Vec3) -> bool {
-        surface::fits(self, hull, feet)
-    }
-
-    fn hazards(&self, _: &Hull, _: Vec3) -> Contents {
-        Contents::empty()
+        tile_map::fits(self, hull, feet)
     }
 
     fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact> {
         let [start, end] = [from, to].map(|point| self.tiles.locate(point.truncate()));
         // A point far off the map would otherwise be walked to, tile by tile.
-        let shares = clip(start, end, self.tiles.size.as_dvec2())?;
-        let mut under = CellWalk::new(start.lerp(end, shares.0), start.lerp(end, shares.1))
+        let (enter, leave) = clip(start, end, self.tiles.size.as_dvec2())?;
+        let mut under = CellWalk::new(start.lerp(end, enter), start.lerp(end, leave))
             .map(|(tile, _)| tile)
             .filter(|&tile| self.rises_to(tile, from.z.min(to.z)));
         under.find_map(|tile| {
-            let hits = self
-                .triangles(tile)
-                .into_iter()
-                .filter_map(|corners| Triangle::new(corners)?.ray(from, to - from));
-            hits.fold(None, |first, hit| Some(earlier(first, hit, to - from)))
+            let triangles = self.triangles(tile).into_iter().filter_map(Triangle::new);
+            let hits = triangles.filter_map(|triangle| triangle.raycast(from, to - from));
+            earliest_contact(hits, to - from)
         })
     }
 
-    fn strata(&self, hull: &Hull, strata: &mut Strata) {
-        surface::strata(self, hull, strata);
+    fn strata(&self, hull: &Hull, spans: &mut Strata) {
+        tile_map::rasterize(self, hull, spans);
     }
 
     fn surface(&self) -> Option<&dyn Surface> {
@@ -172,26 +165,29 @@ impl Collision for Terrain {
 }
 
 /// Where a moving point goes down through a triangle.
-fn land_on(corners: [Vec3; 3], point: Vec3, motion: Vec3, skin: f64) -> Option<Contact> {
+fn sweep_point(corners: [Vec3; 3], point: Vec3, motion: Vec3, skin: f64) -> Option<Contact> {
     let [a, b, c] = corners;
     let normal = (b - a).cross(c - a).normalize();
-    let (above, approach) = (normal.dot(point - a), -normal.dot(motion));
+    let above = normal.dot(point - a);
+    let approach = -normal.dot(motion);
     if approach <= skin * 1e-6 || above - approach >= -skin / 4.0 {
         return None;
     }
     let fraction = (above / approach).max(0.0);
     let landing = (point + motion * fraction).truncate();
-    let inside = |(from, to): (Vec3, Vec3)| {
+    let is_inside = |(from, to): (Vec3, Vec3)| {
         (to - from).truncate().normalize().perp_dot(landing - from.truncate()) >= -skin / 4.0
     };
-    [(a, b), (b, c), (c, a)].into_iter().all(inside).then_some(Contact { fraction, normal })
+    [(a, b), (b, c), (c, a)].into_iter().all(is_inside).then_some(Contact { fraction, normal })
 }
 
-/// The shares of a line that lie between the origin and `size`.
+/// The fractions at which a segment enters and leaves the rectangle from the origin to `size`.
 fn clip(from: Vec2, to: Vec2, size: Vec2) -> Option<(f64, f64)> {
-    let span = to - from;
-    let span = Vec2::select(span.cmpeq(Vec2::ZERO), Vec2::splat(1e-30), span);
-    let (a, b) = ((-1e-9 - from) / span, (size + 1e-9 - from) / span);
-    let (enters, leaves) = (a.min(b).max_element().max(0.0), a.max(b).min_element().min(1.0));
+    let delta = to - from;
+    let delta = Vec2::select(delta.cmpeq(Vec2::ZERO), Vec2::splat(1e-30), delta);
+    let a = (-1e-9 - from) / delta;
+    let b = (size + 1e-9 - from) / delta;
+    let enters = a.min(b).max_element().max(0.0);
+    let leaves = a.max(b).min_element().min(1.0);
     (enters <= leaves).then_some((enters, leaves))
 }

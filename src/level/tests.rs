@@ -2,13 +2,15 @@ use parry3d::math::{Pose, Vector};
 use parry3d::query::{self, Ray, RayCast, ShapeCastOptions};
 use parry3d::shape;
 
-use super::collision::{Collision, Contents, Hull};
+use super::collision::Collision;
+use super::contents::Contents;
+use super::hull::Hull;
 use super::solids::{Solid, Solids};
-use super::strata::Strata;
+use super::spans::Strata;
 use crate::geometry::{Aabb, Triangle, Vec2, Vec3};
 use crate::testing::{at, drawn, mesh, point_within, quad};
 
-fn single(point: Vec3) -> Vector {
+fn to_parry(point: Vec3) -> Vector {
     point.as_vec3().to_array().into()
 }
 
@@ -16,21 +18,22 @@ fn human() -> Hull {
     crate::formats::config::Config::read("").unwrap().class("human").unwrap().hull()
 }
 
-fn soup(random: &mut fastrand::Rng) -> (Vec<Triangle>, Vec<shape::Triangle>) {
+/// The same random triangles, as ours and as parry's.
+fn triangle_soup(random: &mut fastrand::Rng) -> (Vec<Triangle>, Vec<shape::Triangle>) {
     let triangles: Vec<_> = (0..200)
         .filter_map(|_| {
             let corner = point_within(random, Vec3::splat(20.0));
             Triangle::new([(); 3].map(|()| corner + point_within(random, Vec3::splat(4.0))))
         })
         .collect();
-    let theirs = triangles.iter().map(|triangle| triangle.corners.map(single).into()).collect();
+    let theirs = triangles.iter().map(|triangle| triangle.corners.map(to_parry).into()).collect();
     (triangles, theirs)
 }
 
 #[test]
 fn rays_agree_with_parry() {
     let mut random = fastrand::Rng::with_seed(1);
-    let (ours, theirs) = soup(&mut random);
+    let (ours, theirs) = triangle_soup(&mut random);
     let level = mesh(&[ours]);
     let mut hits = 0;
     for round in 0..2000 {
@@ -38,7 +41,7 @@ fn rays_agree_with_parry() {
         let to = point_within(&mut random, Vec3::splat(24.0));
         // Rays along an axis have no extent on the others, which box tests get wrong.
         let to = if round % 4 == 0 { from.with_x(to.x) } else { to };
-        let ray = Ray::new(single(from), single(to - from));
+        let ray = Ray::new(to_parry(from), to_parry(to - from));
         let expected =
             theirs.iter().filter_map(|triangle| triangle.cast_local_ray(&ray, 1.0, true)).reduce(f32::min);
         let found = level.collision.ray(from, to).map(|hit| hit.fraction);
@@ -57,9 +60,10 @@ fn a_batch_of_rays_gives_what_each_does_alone() {
         let bricks = (0..count / 2).map(|_| corner()).map(|min| Aabb { min, max: min + 2.0 });
         let mut solids: Vec<_> = bricks.map(|bounds| Solid::cuboid(bounds, Contents::WALL)).collect();
         let kinds = [Contents::WALL, Contents::WALL, Contents::SOLID].into_iter().cycle();
-        let triangles = soup(&mut random).0.into_iter().take(count).zip(kinds);
+        let triangles = triangle_soup(&mut random).0.into_iter().take(count).zip(kinds);
         solids.extend(triangles.map(|(triangle, contents)| Solid::triangle(triangle, contents)));
-        let (level, mut hidden) = (Solids::new(solids), 0);
+        let level = Solids::new(solids);
+        let mut hidden = 0;
         for _ in 0..40 {
             let from = point_within(&mut random, Vec3::splat(24.0));
             let anywhere = (0..600).map(|_| point_within(&mut random, Vec3::splat(24.0)));
@@ -75,17 +79,18 @@ fn a_batch_of_rays_gives_what_each_does_alone() {
 }
 
 #[test]
-fn strata_are_just_where_the_body_does_not_fit() {
+fn spans_are_just_where_the_body_does_not_fit() {
     let mut random = fastrand::Rng::with_seed(4);
-    let (level, mut inside) = (mesh(&[soup(&mut random).0]), 0);
+    let level = mesh(&[triangle_soup(&mut random).0]);
+    let mut inside = 0;
     let hull = Hull { skin: 1e-9, ..human() };
-    let mut strata = Strata::new(Vec2::splat(3.1), 0.7, 25, &hull);
-    level.collision.fixed.strata(&hull, &mut strata);
-    let spots: Vec<_> = (0..25 * 25).map(|index| strata.spot(index % 25, index / 25)).collect();
-    for (spot, line) in spots.into_iter().zip(strata.into_lines()) {
+    let mut spans = Strata::new(Vec2::splat(3.1), 0.7, 25, &hull);
+    level.collision.fixed.strata(&hull, &mut spans);
+    let points: Vec<_> = (0..25 * 25).map(|index| spans.position(index % 25, index / 25)).collect();
+    for (point, column) in points.into_iter().zip(spans.into_lines()) {
         for z in (0..20).map(|_| random.f64() * 26.0 - 2.0) {
-            let is_inside = line.iter().any(|stratum| (stratum.bottom..stratum.top).contains(&z));
-            assert_eq!(is_inside, !level.collision.fits(&hull, spot.extend(z)), "{spot} at {z}");
+            let is_inside = column.iter().any(|span| (span.bottom..span.top).contains(&z));
+            assert_eq!(is_inside, !level.collision.fits(&hull, point.extend(z)), "{point} at {z}");
             inside += usize::from(is_inside);
         }
     }
@@ -95,32 +100,25 @@ fn strata_are_just_where_the_body_does_not_fit() {
 #[test]
 fn sweeps_agree_with_parry() {
     let mut random = fastrand::Rng::with_seed(2);
-    let (ours, theirs) = soup(&mut random);
+    let (ours, theirs) = triangle_soup(&mut random);
     let level = mesh(&[ours]);
     let hull = Hull { skin: 1e-6, ..human() };
-    let cuboid = shape::Cuboid::new(single(hull.half));
+    let cuboid = shape::Cuboid::new(to_parry(hull.half));
     let mut hits = 0;
     for _ in 0..400 {
         let feet = point_within(&mut random, Vec3::splat(22.0));
         let motion = point_within(&mut random, Vec3::splat(10.0)) - 5.0;
-        let pose = Pose::from_translation(single(hull.centre(feet)));
+        let pose = Pose::from_translation(to_parry(hull.centre(feet)));
         let overlaps = |triangle: &shape::Triangle| {
             query::distance(&pose, &cuboid, &Pose::IDENTITY, triangle).unwrap().distance < 1e-5
         };
         assert_eq!(level.collision.fits(&hull, feet), !theirs.iter().any(overlaps), "at {feet}");
         if level.collision.fits(&hull, feet) {
             let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+            let velocity = to_parry(motion);
             let cast = |triangle: &shape::Triangle| {
-                query::cast_shapes(
-                    &pose,
-                    single(motion),
-                    &cuboid,
-                    &Pose::IDENTITY,
-                    Vector::ZERO,
-                    triangle,
-                    options,
-                )
-                .unwrap()
+                query::cast_shapes(&pose, velocity, &cuboid, &Pose::IDENTITY, Vector::ZERO, triangle, options)
+                    .unwrap()
             };
             let expected = theirs.iter().filter_map(cast).map(|hit| hit.time_of_impact).fold(1.0, f32::min);
             let found = level.collision.sweep(&hull, feet, motion).map_or(1.0, |hit| hit.fraction);

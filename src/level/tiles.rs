@@ -1,14 +1,15 @@
-//! A flat level of square tiles: a floor at height 0, and walls without end above it.
-
-use std::hash::Hasher;
+//! A flat level of square tiles: a floor at height 0, and infinitely high walls.
 
 use glam::IVec2;
 
-use super::collision::{Collision, Contents, Hull, earlier};
-use super::faces::{Faces, runs, slab};
-use super::strata::Strata;
-use super::surface::{self, Barrier, Surface};
-use crate::geometry::{Aabb, Bits, CellWalk, Cells, Contact, Vec2, Vec3, between};
+use super::collision::Collision;
+use super::contents::Contents;
+use super::faces::{FaceVisitor, runs, slab};
+use super::hash::hash_bytes;
+use super::hull::Hull;
+use super::spans::Strata;
+use super::tile_map::{self, Barrier, Surface};
+use crate::geometry::{Aabb, Bits, CellWalk, Cells, Contact, Vec2, Vec3, between, earlier_contact};
 
 pub struct Tiles {
     tiles: Cells,
@@ -34,7 +35,7 @@ impl Surface for Tiles {
         self.tiles.side
     }
 
-    fn barrier(&self, _: &Hull, tile: IVec2) -> Option<Barrier> {
+    fn blocker(&self, _: &Hull, tile: IVec2) -> Option<Barrier> {
         self.is_wall(tile).then_some(Barrier::Wall)
     }
 
@@ -51,7 +52,7 @@ impl Collision for Tiles {
         }
     }
 
-    fn faces(&self, visit: Faces) {
+    fn faces(&self, visit: FaceVisitor) {
         for ([first, last], ()) in runs(self.floor.ones().map(|tile| (tile, ()))) {
             let [low, high] = [first, last + 1].map(|corner| self.tiles.place(corner.as_dvec2()));
             visit(&slab(low, high, 0.0), Contents::WALL);
@@ -59,48 +60,42 @@ impl Collision for Tiles {
     }
 
     fn fingerprint(&self) -> u64 {
-        let mut hash = fnv::FnvHasher::default();
         let Cells { origin, side, size } = self.tiles;
-        for number in [origin.x, origin.y, side, f64::from(size.x)] {
-            hash.write(&number.to_le_bytes());
-        }
-        between(IVec2::ZERO, size - 1).for_each(|tile| hash.write(&[u8::from(self.is_wall(tile))]));
-        hash.finish()
+        let layout = [origin.x, origin.y, side, f64::from(size.x)].into_iter().flat_map(f64::to_le_bytes);
+        let walls = between(IVec2::ZERO, size - 1).map(|tile| u8::from(self.is_wall(tile)));
+        hash_bytes(layout.chain(walls))
     }
 
     fn sweep(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
-        surface::sweep(self, hull, feet, motion, surface::meet_plane(0.0, hull, feet, motion))
+        tile_map::sweep(self, hull, feet, motion, tile_map::sweep_floor(0.0, hull, feet, motion))
     }
 
     fn fits(&self, hull: &Hull, feet: Vec3) -> bool {
-        surface::fits(self, hull, feet)
-    }
-
-    fn hazards(&self, _: &Hull, _: Vec3) -> Contents {
-        Contents::empty()
+        tile_map::fits(self, hull, feet)
     }
 
     fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact> {
         let motion = to - from;
         let floor = (to.z < -1e-9)
             .then(|| Contact { fraction: (from.z / -motion.z).clamp(0.0, 1.0), normal: Vec3::Z });
-        // Ends are drawn in a little, so that one on a wall's face is not in the wall.
+        // The ends are moved in a little, so that an end on a wall's face is not in the wall.
         let inset = motion.truncate().normalize_or_zero() * 1e-7;
         let mut previous: Option<IVec2> = None;
         let [start, end] = [from, to].map(|point| self.tiles.locate(point.truncate()));
         for (tile, fraction) in CellWalk::new(start + inset, end - inset) {
             let last = previous.replace(tile).unwrap_or(tile);
+            // A diagonal step is blocked only if the tiles on both sides of it are walls.
             let beside = [IVec2::new(last.x, tile.y), IVec2::new(tile.x, last.y)];
             if self.is_wall(tile) || beside.iter().all(|&side| self.is_wall(side)) {
                 let normal = (last - tile).as_dvec2().extend(0.0).normalize_or(-motion.normalize_or_zero());
-                return Some(earlier(floor, Contact { fraction, normal }, motion));
+                return Some(earlier_contact(floor, Contact { fraction, normal }, motion));
             }
         }
         floor
     }
 
-    fn strata(&self, hull: &Hull, strata: &mut Strata) {
-        surface::strata(self, hull, strata);
+    fn strata(&self, hull: &Hull, spans: &mut Strata) {
+        tile_map::rasterize(self, hull, spans);
     }
 
     fn surface(&self) -> Option<&dyn Surface> {

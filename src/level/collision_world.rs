@@ -1,11 +1,13 @@
-//! All that is solid now: the level as it was built, and the obstructions on it.
+//! Everything that is solid now: the level's static geometry and the obstructions on it.
 
-use super::collision::{Collision, Contents, Hull, earlier};
+use super::collision::Collision;
+use super::contents::Contents;
+use super::hull::Hull;
 use super::obstructions::Obstructions;
 use super::solids::RAY_SKIN;
-use crate::geometry::{Aabb, Contact, Convex, Vec3};
+use crate::geometry::{Aabb, Contact, Convex, Vec3, earliest_contact};
 
-/// Its methods answer as those of [`Collision`] do.
+/// Answers the queries of [`Collision`], with the obstructions included.
 pub struct Space {
     pub fixed: Box<dyn Collision>,
     pub obstructions: Obstructions,
@@ -25,11 +27,11 @@ impl Space {
         if self.obstructions.is_empty() {
             return first;
         }
-        self.bumps(hull, feet, motion).fold(first, |first, contact| Some(earlier(first, contact, motion)))
+        earliest_contact(first.into_iter().chain(self.bumps(hull, feet, motion)), motion)
     }
 
-    /// Where a moving hull meets obstructions. One keeps bodies out, but does not keep in a body
-    /// that it was put on top of.
+    /// Where a moving hull meets obstructions. An obstruction keeps bodies out, but does not trap a
+    /// body that it was put on top of.
     pub fn bumps(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> impl Iterator<Item = Contact> {
         let near = self.obstructions.near(feet.truncate(), (feet + motion).truncate(), hull.half.x);
         near.into_iter()
@@ -46,26 +48,26 @@ impl Space {
     }
 
     pub fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact> {
-        self.screens(from, to)
-            .fold(self.fixed.ray(from, to), |first, hit| Some(earlier(first, hit, to - from)))
+        earliest_contact(self.fixed.ray(from, to).into_iter().chain(self.ray_hits(from, to)), to - from)
     }
 
     pub fn hides(&self, from: Vec3, to: Vec3) -> bool {
         self.fixed.hides(from, to)
-            || (!self.obstructions.is_empty() && self.screens(from, to).next().is_some())
+            || (!self.obstructions.is_empty() && self.ray_hits(from, to).next().is_some())
     }
 
     pub fn hides_each(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
-        let mut hidden = self.fixed.hides_each(from, ends);
+        let mut occluded = self.fixed.hides_each(from, ends);
         if !self.obstructions.is_empty() {
-            for (is_hidden, &to) in hidden.iter_mut().zip(ends) {
-                *is_hidden = *is_hidden || self.screens(from, to).next().is_some();
+            for (is_occluded, &to) in occluded.iter_mut().zip(ends) {
+                *is_occluded = *is_occluded || self.ray_hits(from, to).next().is_some();
             }
         }
-        hidden
+        occluded
     }
 
-    fn screens(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = Contact> {
+    /// Where a segment hits the obstructions that block sight.
+    fn ray_hits(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = Contact> {
         let near = self.obstructions.near(from.truncate(), to.truncate(), RAY_SKIN).into_iter();
         near.filter(|obstruction| obstruction.blocks_sight).filter_map(move |obstruction| {
             obstruction.sweep(from, Vec3::splat(2.0 * RAY_SKIN), to - from, RAY_SKIN)

@@ -1,11 +1,11 @@
-//! A rectangle of square cells, laid on the ground.
+//! The layout of a grid of square cells: converts between positions, cells and indices.
 
 use glam::IVec2;
 
-use super::Vec2;
-use super::convex::Plane;
+use super::convex::{Plane, clip_line};
+use super::vector::Vec2;
 
-/// Straight neighbours in turning order, then the diagonal that follows each.
+/// Offsets to the four cardinal neighbours, anticlockwise, then to the diagonal that follows each.
 pub const NEIGHBOURS: [IVec2; 8] = [
     IVec2::new(1, 0),
     IVec2::new(0, 1),
@@ -27,14 +27,14 @@ pub struct Cells {
 }
 
 impl Cells {
-    /// A position in units of cells.
+    /// Converts a position to grid coordinates, in which a cell is one unit wide.
     pub fn locate(&self, point: Vec2) -> Vec2 {
         (point - self.origin) / self.side
     }
 
-    /// The reverse of [`Self::locate`].
-    pub fn place(&self, located: Vec2) -> Vec2 {
-        self.origin + located * self.side
+    /// The reverse of [`Self::to_grid`].
+    pub fn place(&self, grid_point: Vec2) -> Vec2 {
+        self.origin + grid_point * self.side
     }
 
     pub fn under(&self, point: Vec2) -> IVec2 {
@@ -53,7 +53,7 @@ impl Cells {
         self.size.as_usizevec2().element_product()
     }
 
-    /// Of a cell that it holds, counting row by row.
+    /// The row-major index of a cell, which must be in the grid.
     pub fn index(&self, cell: IVec2) -> usize {
         cell.y as usize * self.size.x as usize + cell.x as usize
     }
@@ -64,30 +64,21 @@ impl Cells {
         between(low, high)
     }
 
-    /// The cells on whose middles a square overlaps a convex shape. `half` is half its side, and
-    /// `bounds` are the shape's.
+    /// The cells where a square, centered on the cell, overlaps a convex shape. `half` is half the
+    /// square's side; `sides` and `bounds` are the shape's.
     pub fn covered(&self, sides: &[Plane], bounds: [Vec2; 2], half: f64) -> impl Iterator<Item = IVec2> {
         let rows =
             self.under(bounds[0] - half).y.max(0)..=self.under(bounds[1] + half).y.min(self.size.y - 1);
         rows.flat_map(move |y| {
             let start = self.middle(IVec2::new(0, y));
-            let (mut low, mut high) = (-1.0_f64, f64::from(self.size.x));
-            for side in sides {
-                let normal = side.normal.truncate();
-                let room = side.distance + normal.abs().element_sum() * half - normal.dot(start);
-                match normal.x * self.side {
-                    rate if rate > 0.0 => high = high.min(room / rate),
-                    rate if rate < 0.0 => low = low.max(room / rate),
-                    _ if room <= 0.0 => high = -1.0,
-                    _ => {}
-                }
-            }
-            ((low.floor() + 1.0) as i32..high.ceil() as i32).map(move |x| IVec2::new(x, y))
+            let columns =
+                clip_line(sides, half, start, Vec2::new(self.side, 0.0), -1.0..f64::from(self.size.x));
+            ((columns.start.floor() + 1.0) as i32..columns.end.ceil() as i32).map(move |x| IVec2::new(x, y))
         })
     }
 }
 
-/// The cells from one corner to the other, row by row.
+/// The cells from one corner to the other, inclusive, row by row.
 pub fn between(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
     (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
 }

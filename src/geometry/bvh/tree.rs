@@ -1,0 +1,171 @@
+//! Builds the tree, and traverses it with one ray or moving box.
+
+use std::time::Duration;
+
+use glam::{Vec3A, Vec4};
+use obvhs::BvhBuildParams;
+use obvhs::bvh2::builder::build_bvh2;
+use obvhs::bvh2::node::Bvh2Node;
+
+use crate::geometry::{Aabb, Vec3};
+
+/// Set in a child that is an item rather than a node.
+pub(super) const LEAF: u32 = 1 << 31;
+/// When the traversal stack is full, the traversal goes on in a recursive call.
+const STACK_SIZE: usize = 48;
+
+/// Each SIMD lane holds one child. An unused lane has inverted bounds, which nothing enters.
+pub(super) struct Node {
+    /// The low and the high side, for each axis.
+    pub sides: [[Vec4; 2]; 3],
+    pub children: [u32; 4],
+}
+
+pub struct Bvh {
+    pub(super) nodes: Vec<Node>,
+    /// Nodes are stored in single precision, relative to this.
+    pub(super) origin: Vec3,
+}
+
+/// A moving box along one axis, in the form that the slab test wants.
+struct SweepAxis {
+    /// The index of a node's side that is met first: 0 for the low one, 1 for the high one.
+    near_side: usize,
+    /// The box's leading and trailing faces, which are tested against the near and the far side.
+    leading: Vec4,
+    trailing: Vec4,
+    inv_motion: Vec4,
+}
+
+impl Bvh {
+    pub fn new(items: &[Aabb]) -> Self {
+        if items.is_empty() {
+            return Self { nodes: Vec::new(), origin: Vec3::ZERO };
+        }
+        let whole = items.iter().fold(Aabb::EMPTY, |all, item| all.union(*item));
+        let origin = whole.centre();
+        let rounding = Vec3::splat(whole.size().max_element() * 1e-6 + 1e-9);
+        let local = |point: Vec3| (point - origin).as_vec3().to_array().into();
+        let boxes: Vec<_> = items
+            .iter()
+            .map(|item| item.grown(rounding))
+            .map(|item| obvhs::aabb::Aabb::new(local(item.min), local(item.max)))
+            .collect();
+        let settings = BvhBuildParams { max_prims_per_leaf: 1, ..BvhBuildParams::medium_build() };
+        let binary = build_bvh2(&boxes, settings, &mut Duration::default());
+        Self { nodes: collapse_to_four(&binary.nodes, &binary.primitive_indices), origin }
+    }
+
+    /// Visits the items that a box may meet on its way, roughly nearest first.
+    ///
+    /// `visit` returns the fraction of the move that is still of interest. A negative value ends the sweep.
+    pub fn sweep(&self, center: Vec3, half: Vec3, motion: Vec3, mut visit: impl FnMut(usize) -> f64) {
+        if self.nodes.is_empty() {
+            return;
+        }
+        let start = Vec3A::from((center - self.origin).as_vec3());
+        let half = Vec3A::from(half.as_vec3()) + start.abs() * 1e-6;
+        let inv_motion = inverse_motion(motion);
+        let axes = [0, 1, 2].map(|axis| {
+            let lead = half[axis].copysign(inv_motion[axis]);
+            SweepAxis {
+                near_side: usize::from(inv_motion[axis] < 0.0),
+                leading: Vec4::splat(start[axis] + lead),
+                trailing: Vec4::splat(start[axis] - lead),
+                inv_motion: Vec4::splat(inv_motion[axis]),
+            }
+        });
+        self.traverse(0, &axes, &mut 1.0, &mut visit);
+    }
+
+    /// Visits the items that may overlap `region`.
+    pub fn query(&self, region: Aabb, mut visit: impl FnMut(usize)) {
+        self.sweep(region.centre(), region.size() / 2.0, Vec3::ZERO, |item| {
+            visit(item);
+            1.0
+        });
+    }
+
+    fn traverse(
+        &self,
+        root: u32,
+        axes: &[SweepAxis; 3],
+        limit: &mut f32,
+        visit: &mut impl FnMut(usize) -> f64,
+    ) {
+        let mut stack = [root; STACK_SIZE];
+        let mut depth = 1;
+        while depth > 0 {
+            depth -= 1;
+            let node = &self.nodes[stack[depth] as usize];
+            let mut enter = Vec4::ZERO;
+            let mut leave = Vec4::splat(*limit);
+            for (sides, axis) in node.sides.iter().zip(axes) {
+                enter = enter.max((sides[axis.near_side & 1] - axis.leading) * axis.inv_motion);
+                leave = leave.min((sides[!axis.near_side & 1] - axis.trailing) * axis.inv_motion);
+            }
+            let mut lanes = enter.cmple(leave).bitmask();
+            let base = depth;
+            let mut nearest = f32::INFINITY;
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize & 3;
+                lanes &= lanes - 1;
+                let child = node.children[lane];
+                if child & LEAF != 0 {
+                    *limit = visit((child & !LEAF) as usize) as f32;
+                } else if depth == STACK_SIZE {
+                    self.traverse(child, axes, limit, visit);
+                } else {
+                    // Keep the nearest child on top of the stack.
+                    stack[depth] = child;
+                    if enter[lane] < nearest {
+                        nearest = enter[lane];
+                    } else if depth > base {
+                        stack.swap(depth - 1, depth);
+                    }
+                    depth += 1;
+                }
+                if *limit < 0.0 {
+                    return;
+                }
+            }
+        }
+    }
+}
+
+/// The reciprocal of each component, kept finite for the slab test.
+pub(super) fn inverse_motion(motion: Vec3) -> Vec3A {
+    Vec3A::from(motion.as_vec3()).recip().clamp(Vec3A::splat(-1e25), Vec3A::splat(1e25))
+}
+
+/// Turns a binary tree into a four-wide one by opening each node's largest children.
+fn collapse_to_four(binary: &[Bvh2Node], items: &[u32]) -> Vec<Node> {
+    let mut nodes = Vec::new();
+    let mut sources = vec![0];
+    while let Some(&source) = sources.get(nodes.len()) {
+        let mut members = vec![source];
+        while members.len() < 4 {
+            let area = |slot: &usize| binary[members[*slot]].aabb().half_area();
+            let inner = (0..members.len()).filter(|&slot| !binary[members[slot]].is_leaf());
+            let Some(largest) = inner.max_by(|a, b| area(a).total_cmp(&area(b))) else { break };
+            members[largest] = binary[members[largest]].first_index as usize;
+            members.push(members[largest] + 1);
+        }
+        let mut node = Node { sides: [[Vec4::INFINITY, Vec4::NEG_INFINITY]; 3], children: [0; 4] };
+        for (lane, &member) in members.iter().enumerate() {
+            let child = &binary[member];
+            for (axis, sides) in node.sides.iter_mut().enumerate() {
+                sides[0][lane] = child.aabb().min[axis];
+                sides[1][lane] = child.aabb().max[axis];
+            }
+            node.children[lane] = if child.is_leaf() {
+                LEAF | items[child.first_index as usize]
+            } else {
+                sources.push(member);
+                sources.len() as u32 - 1
+            };
+        }
+        nodes.push(node);
+    }
+    nodes
+}

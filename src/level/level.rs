@@ -1,0 +1,110 @@
+//! A loaded level, whatever format it came from.
+
+use std::sync::Arc;
+
+use super::collision::Collision;
+use super::collision_world::Space;
+use super::contents::Contents;
+use super::faces::{FaceVisitor, Scenery};
+use super::fixtures::Fixtures;
+use super::obstructions::{Obstruction, Obstructions};
+use super::place::Place;
+use super::room::Room;
+use super::tile_map::Surface;
+use crate::geometry::{Aabb, Frame};
+
+pub struct Level {
+    pub collision: Space,
+    pub fixtures: Fixtures,
+    /// The obstructions that have paint. Bodies never collide with them.
+    pub paints: Obstructions,
+    pub frame: Frame,
+    pub places: Vec<Place>,
+    /// The name of the class that suits the level's format.
+    pub usual_class: &'static str,
+    /// Whether y runs down the page when the level is drawn, as rows of text do.
+    pub y_down: bool,
+    /// The zones, if they were drawn by hand.
+    pub room: Option<Room>,
+    /// The triangles that the game draws. Empty if the collision geometry is drawn instead.
+    pub scenery: Vec<Scenery>,
+    /// Whether every class has to use the level's own navcells.
+    pub fixes_cells: bool,
+    /// Messages about parts of the file that were not read, and may matter.
+    pub warnings: Vec<String>,
+    /// Something that the file left unsaid and that decides where a body can go. If set, the level can
+    /// only be viewed.
+    pub ambiguity: Option<String>,
+}
+
+impl Level {
+    /// Makes a Z-up level with no places or fixtures.
+    pub fn new(collision: impl Collision + 'static, usual_class: &'static str) -> Self {
+        Self {
+            y_down: collision.surface().is_some(),
+            collision: Space::new(collision),
+            fixtures: Fixtures::default(),
+            paints: Obstructions::default(),
+            frame: Frame::ZUp,
+            places: Vec::new(),
+            usual_class,
+            room: None,
+            scenery: Vec::new(),
+            fixes_cells: false,
+            warnings: Vec::new(),
+            ambiguity: None,
+        }
+    }
+
+    pub fn surface(&self) -> Option<&dyn Surface> {
+        self.collision.fixed.surface()
+    }
+
+    pub fn obstructions(&self) -> &Obstructions {
+        &self.collision.obstructions
+    }
+
+    /// The obstructions, and then the paints.
+    pub fn additions(&self) -> Vec<Arc<Obstruction>> {
+        [self.obstructions().all(), self.paints.all()].concat()
+    }
+
+    /// Visits every face that never moves, for drawing. A render mesh stands in for the walls.
+    pub fn faces(&self, visit: FaceVisitor) {
+        for &(corners, contents) in &self.scenery {
+            visit(&corners.map(|corner| corner.as_dvec3()), contents);
+        }
+        self.collision.fixed.faces(&mut |polygon, contents| {
+            let is_drawn =
+                self.scenery.is_empty() || contents.intersects(Contents::HAZARD | Contents::LADDER);
+            if is_drawn && !contents.intersects(Contents::MOVER | Contents::LIFT) {
+                visit(polygon, contents);
+            }
+        });
+    }
+
+    pub fn zone_name(&self, zone: u32) -> String {
+        let shape = self.room.as_ref().and_then(|room| room.drawings.get(zone as usize));
+        shape.map_or_else(|| format!("zone {}", zone + 1), |shape| shape.name.clone())
+    }
+
+    pub fn place(&self, name: &str) -> Option<&Place> {
+        self.places.iter().find(|place| place.name == name)
+    }
+
+    pub fn place_names(&self) -> impl Iterator<Item = &str> {
+        self.places.iter().map(|place| place.name.as_str())
+    }
+
+    /// The level's extent in its own axes.
+    pub fn own_bounds(&self) -> Aabb {
+        let Aabb { min, max } = self.collision.bounds();
+        Aabb::around([min, max].map(|corner| self.frame.outward(corner).into()))
+    }
+
+    /// The level's extent as it appears in a message.
+    pub fn show_bounds(&self) -> String {
+        let bounds = self.own_bounds();
+        format!("{} to {}", Frame::ZUp.show(bounds.min), Frame::ZUp.show(bounds.max))
+    }
+}
