@@ -1,15 +1,18 @@
-//! The maps in a `.pk3` or a `.pak`. One is unpacked into memory; nothing is ever written.
+//! The maps in a `.pk3` or a `.pak`. The chosen map is unpacked into memory; nothing is ever written.
 
 use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
+use super::binary::{c_string, u32_at};
 use crate::formats::flaw::Flaw;
 use crate::formats::limits::most_unpacked;
 use crate::formats::text::excerpt;
 
-const PAK_ENTRY: usize = 64;
-const LISTED: usize = 60;
+/// An entry of a PAK's directory is a name, an offset and a length.
+const PAK_ENTRY_BYTES: usize = 64;
+const PAK_NAME_BYTES: usize = 56;
+const MAX_LISTED: usize = 60;
 
 pub fn is_archive(bytes: &[u8]) -> bool {
     [b"PK\x03\x04", b"PK\x05\x06", b"PACK"].iter().any(|magic| bytes.starts_with(*magic))
@@ -17,22 +20,22 @@ pub fn is_archive(bytes: &[u8]) -> bool {
 
 /// The path and the bytes of the map that is `wanted`, or of the only one.
 pub fn map_in(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), Flaw> {
-    if bytes.starts_with(b"PACK") {
-        let entries = pak_entries(bytes)?;
-        let (name, content) = &entries[choose(entries.iter().map(|(name, _)| name.as_str()), wanted)?];
-        return Ok((name.clone(), content.to_vec()));
-    }
+    if bytes.starts_with(b"PACK") { map_in_pak(bytes, wanted) } else { map_in_zip(bytes, wanted) }
+}
+
+fn map_in_zip(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), Flaw> {
     let broken = |error| Flaw::whole(format!("the archive is damaged or cut short: {error}"));
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(broken)?;
     let names: Vec<_> = (0..archive.len())
         .map(|index| archive.name_for_index(index).and_then(Result::ok).unwrap_or_default().into_owned())
         .collect();
-    let index = choose(names.iter().map(String::as_str), wanted)?;
+    let index = choose_map(&names, wanted)?;
     let flaw = |cause: String| Flaw::at(excerpt(&names[index]), cause);
     let file = archive
         .by_index(index)
         .map_err(|error| flaw(format!("it cannot be unpacked: {error}; unpack it yourself")))?;
-    let (size, packed) = (file.size(), file.compressed_size().min(bytes.len() as u64));
+    let size = file.size();
+    let packed = file.compressed_size().min(bytes.len() as u64);
     let limit = most_unpacked(packed);
     if size > limit {
         return Err(flaw(format!(
@@ -47,54 +50,57 @@ pub fn map_in(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), F
     }
 }
 
-fn pak_entries(bytes: &[u8]) -> Result<Vec<(String, &[u8])>, Flaw> {
+fn map_in_pak(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), Flaw> {
     // Both the header and an entry end in an offset and a length.
-    let span = |at: usize| {
-        let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
-        let found = word(at)
-            .zip(word(at + 4))
-            .and_then(|(offset, length)| Some((offset, bytes.get(offset..)?.get(..length)?)));
-        found.ok_or_else(|| Flaw::at_byte(at, "the archive is cut short, or this points past its end"))
+    let range_at = |at: usize| match (u32_at(bytes, at), u32_at(bytes, at + 4)) {
+        (Some(offset), Some(length)) if offset.saturating_add(length) <= bytes.len() => {
+            Ok(offset..offset + length)
+        }
+        _ => Err(Flaw::at_byte(at, "the archive is cut short, or this points past its end")),
     };
-    let (start, directory) = span(4)?;
-    let entry = |(index, entry): (usize, &[u8])| {
-        let name = entry[..56].split(|&byte| byte == 0).next().unwrap_or_default();
-        Ok((String::from_utf8_lossy(name).into_owned(), span(start + index * PAK_ENTRY + 56)?.1))
-    };
-    directory.chunks_exact(PAK_ENTRY).enumerate().map(entry).collect()
+    let directory = range_at(4)?;
+    let mut names = Vec::new();
+    let mut ranges = Vec::new();
+    for (index, entry) in bytes[directory.clone()].chunks_exact(PAK_ENTRY_BYTES).enumerate() {
+        names.push(c_string(&entry[..PAK_NAME_BYTES]));
+        ranges.push(range_at(directory.start + index * PAK_ENTRY_BYTES + PAK_NAME_BYTES)?);
+    }
+    let index = choose_map(&names, wanted)?;
+    Ok((names.swap_remove(index), bytes[ranges.swap_remove(index)].to_vec()))
 }
 
-/// A map goes by its path, its file's name or that without `.bsp`, in any case.
-fn choose<'a>(names: impl Iterator<Item = &'a str>, wanted: Option<&str>) -> Result<usize, Flaw> {
-    let tidy = |name: &str| name.to_lowercase().replace('\\', "/");
-    let short = |path: &str| path.rsplit('/').next().unwrap_or_default().trim_end_matches(".bsp").to_owned();
-    let paths = names.map(tidy).enumerate();
+/// The index of the `wanted` map. A map goes by its path, its file's name or that without `.bsp`, in either case.
+fn choose_map(names: &[String], wanted: Option<&str>) -> Result<usize, Flaw> {
+    let normalize = |name: &str| name.to_lowercase().replace('\\', "/");
+    let stem = |path: &str| path.rsplit('/').next().unwrap_or_default().trim_end_matches(".bsp").to_owned();
+    let paths = names.iter().map(|name| normalize(name)).enumerate();
     let mut maps: Vec<_> =
         paths.filter(|(_, path)| path.ends_with(".bsp") && !path.starts_with("__macosx/")).collect();
-    let wanted = wanted.map(tidy);
-    let named =
-        |is_it: &dyn Fn(&str) -> bool| maps.iter().find(|(_, path)| is_it(path)).map(|&(index, _)| index);
-    if let Some(index) = wanted.as_deref().and_then(|wanted| {
-        named(&|path| path == wanted).or_else(|| named(&|path| short(path) == short(wanted)))
-    }) {
-        return Ok(index);
+    let wanted = wanted.map(normalize);
+    if let Some(wanted) = &wanted {
+        let by_path = maps.iter().find(|(_, path)| path == wanted);
+        let by_stem = || maps.iter().find(|(_, path)| stem(path) == stem(wanted));
+        if let Some(&(index, _)) = by_path.or_else(by_stem) {
+            return Ok(index);
+        }
     }
     // Quake keeps its ammunition boxes among the maps.
-    if maps.iter().any(|(_, path)| !short(path).starts_with("b_")) {
-        maps.retain(|(_, path)| !short(path).starts_with("b_"));
+    if maps.iter().any(|(_, path)| !stem(path).starts_with("b_")) {
+        maps.retain(|(_, path)| !stem(path).starts_with("b_"));
     }
-    let mut shorts: Vec<_> = maps.iter().map(|(_, path)| excerpt(&short(path))).collect();
-    shorts.sort();
+    let mut stems: Vec<_> = maps.iter().map(|(_, path)| excerpt(&stem(path))).collect();
+    stems.sort();
     let list =
-        shorts[..shorts.len().min(LISTED)].join(", ") + if shorts.len() > LISTED { ", …" } else { "" };
-    Err(Flaw::whole(match (&maps[..], wanted) {
-        ([], _) => "the archive holds no `.bsp` map; unpack any other kind of level".into(),
+        if stems.len() > MAX_LISTED { stems[..MAX_LISTED].join(", ") + ", …" } else { stems.join(", ") };
+    let cause = match (&maps[..], wanted) {
         ([(only, _)], None) => return Ok(*only),
+        ([], _) => "the archive holds no `.bsp` map; unpack any other kind of level".into(),
         (_, None) => format!(
             "the archive holds {} maps: {list}. Add one to its path, as in `/{}`",
             maps.len(),
-            shorts[0]
+            stems[0]
         ),
         (_, Some(wanted)) => format!("the archive holds no map `{}`; it has {list}", excerpt(&wanted)),
-    }))
+    };
+    Err(Flaw::whole(cause))
 }

@@ -41,8 +41,10 @@ impl Format {
         }
         if first.starts_with('{') {
             let keys = top_level_keys(text);
-            let is_tiled = keys.contains("layers") && keys.contains("tilewidth");
-            return if is_tiled { Some(Self::Tiled) } else { keys.contains("asset").then_some(Self::Gltf) };
+            if keys.contains("layers") && keys.contains("tilewidth") {
+                return Some(Self::Tiled);
+            }
+            return keys.contains("asset").then_some(Self::Gltf);
         }
         let mut words = first.split_whitespace();
         let keyword = words.next()?;
@@ -77,13 +79,13 @@ fn statements<'a>(text: &'a str, comment: &'a str) -> impl Iterator<Item = &'a s
     text.lines().map(str::trim).filter(move |line| !line.is_empty() && !line.starts_with(comment))
 }
 
-/// What is wrong with a text that starts as JSON, whose keys therefore cannot be told.
-pub fn broken_json(text: &str) -> Option<Flaw> {
+/// The syntax error in a text that starts as JSON. Such an error can hide the keys that tell the format.
+pub fn json_syntax_error(text: &str) -> Option<Flaw> {
     if text.trim_start().starts_with('{') { top_level(text).err() } else { None }
 }
 
-/// For the files that people mistake for a level. It is asked only once reading has failed.
-pub fn why_no_level(text: &str) -> Option<&'static str> {
+/// Advice for the files that people mistake for a level. Call this only once reading has failed.
+pub fn reason_not_a_level(text: &str) -> Option<&'static str> {
     if is_map_source(text) {
         Some("this is a map's source; compile it, and give the `.bsp`")
     } else if is_part_of_tiled_map(text) {

@@ -10,14 +10,14 @@ use crate::formats::flaw::Flaw;
 use crate::geometry::{Cells, Vec2};
 use crate::level::{Level, Terrain};
 
-const MOST_PIXELS: u64 = 4097 * 4097;
+const MAX_PIXELS: u64 = 4097 * 4097;
 
 pub fn read(bytes: &[u8], settings: &TerrainSettings) -> Result<Level, Flaw> {
     let broken = |error| Flaw::whole(format!("the PNG is damaged or cut short: {error}"));
     let mut decoder = Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::EXPAND);
     let (width, height) = decoder.read_header_info().map_err(broken)?.size();
-    if width.min(height) < 2 || u64::from(width) * u64::from(height) > MOST_PIXELS {
+    if width.min(height) < 2 || u64::from(width) * u64::from(height) > MAX_PIXELS {
         let cause =
             format!("a heightmap has from 2 by 2 to 4097 by 4097 pixels, but this has {width} by {height}");
         return Err(Flaw::whole(cause));
@@ -29,22 +29,21 @@ pub fn read(bytes: &[u8], settings: &TerrainSettings) -> Result<Level, Flaw> {
         return Err(Flaw::whole("the PNG's first frame does not fill it"));
     }
 
-    let (sample, channels) =
-        (1 + usize::from(frame.bit_depth == BitDepth::Sixteen), frame.color_type.samples());
+    let sample_bytes = if frame.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
+    let channels = frame.color_type.samples();
     // Alpha says nothing of height.
-    let colours = if channels >= 3 { 3 } else { 1 };
+    let colors = if channels >= 3 { 3 } else { 1 };
+    // An 8-bit sample is widened to 16 by repeating its byte.
+    let value = |sample: &[u8]| f64::from(u16::from_be_bytes([sample[0], sample[sample_bytes - 1]]));
     let lightness = |pixel: &[u8]| {
-        let samples =
-            pixel.chunks(sample).take(colours).map(|bytes| u16::from_be_bytes([bytes[0], bytes[sample - 1]]));
-        samples.map(f64::from).sum::<f64>() / (colours as f64 * f64::from(u16::MAX))
+        pixel.chunks(sample_bytes).take(colors).map(value).sum::<f64>()
+            / (colors as f64 * f64::from(u16::MAX))
     };
     let heights = pixels[..frame.buffer_size()]
-        .chunks(sample * channels)
+        .chunks(sample_bytes * channels)
         .map(|pixel| (lightness(pixel) * settings.height) as f32);
     let tiles =
         Cells { origin: Vec2::ZERO, side: settings.tile, size: IVec2::new(width as i32, height as i32) - 1 };
-    Ok(Level::new(
-        Terrain::new(tiles, heights.collect(), settings.water, settings.cells.get().into()),
-        "human",
-    ))
+    let terrain = Terrain::new(tiles, heights.collect(), settings.water, settings.cells.get().into());
+    Ok(Level::new(terrain, "human"))
 }

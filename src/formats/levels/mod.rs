@@ -1,28 +1,31 @@
-//! Level files. [`read_level`] tells the format and calls its reader.
+//! Level files. Start at [`read_level`]: it asks `detect` for the format, and calls that format's reader.
+//!
+//! The readers are `bsp`, `gltf`, `heightmap`, `moving_ai`, `obj`, `room` and `tiled`. The 3D ones end in `assemble`.
 
 pub mod archive;
+mod assemble;
+mod binary;
 mod bsp;
 mod detect;
+mod external;
 mod gltf;
 mod heightmap;
 mod moving_ai;
+mod name_patterns;
 mod obj;
 mod room;
-mod surfaces;
 mod tiled;
 
-pub use surfaces::level_of_triangles;
+pub use assemble::level_of_triangles;
 
 use super::config::Config;
 use super::flaw::Flaw;
 use super::text;
 use crate::level::Level;
 use detect::Format;
+use external::ReadFile;
 
-/// Gives the bytes of a file that a level refers to, or the reason why not.
-pub type Companion<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
-
-const KNOWN: &str =
+const KNOWN_FORMATS: &str =
     "Quake and Quake 3 BSP, PK3, PAK, OBJ, glTF, GLB, Tiled, Moving AI maps, PNG heightmaps and TOML rooms";
 
 /// Reads a level of any format. The file's signature decides which, or else its `extension`.
@@ -30,7 +33,7 @@ pub fn read_level(
     bytes: &[u8],
     extension: &str,
     config: &Config,
-    companion: Companion,
+    read_file: ReadFile,
 ) -> Result<Level, Flaw> {
     if bytes.is_empty() {
         return Err(Flaw::whole("the file is empty"));
@@ -39,22 +42,22 @@ pub fn read_level(
     let text = if binary.is_some() { String::new() } else { text::decode(bytes) };
     let read = |format| match format {
         Format::Bsp => bsp::read(bytes, &config.level),
-        Format::Glb => gltf::read_binary(bytes, &config.level, companion),
-        Format::Gltf => gltf::read(&text, None, &config.level, companion),
+        Format::Glb => gltf::read_glb(bytes, &config.level, read_file),
+        Format::Gltf => gltf::read(&text, None, &config.level, read_file),
         Format::Heightmap => heightmap::read(bytes, &config.terrain),
         Format::MovingAi => moving_ai::read(&text),
         Format::Obj => obj::read(&text, &config.level),
         Format::Room => room::read(&text),
-        Format::Tiled => tiled::read(&text, config, companion),
+        Format::Tiled => tiled::read(&text, config, read_file),
     };
     if let Some(format) = binary.or_else(|| Format::by_signature(&text)) {
         return read(format);
     }
     let level = match Format::by_extension(extension) {
         Some(format) => read(format),
-        None => Err(detect::broken_json(&text).unwrap_or_else(|| {
-            Flaw::at_byte(0, format!("this is not a level that Waypost reads. It reads {KNOWN}"))
+        None => Err(detect::json_syntax_error(&text).unwrap_or_else(|| {
+            Flaw::at_byte(0, format!("this is not a level that Waypost reads. It reads {KNOWN_FORMATS}"))
         })),
     };
-    level.map_err(|flaw| detect::why_no_level(&text).map_or(flaw, Flaw::whole))
+    level.map_err(|flaw| detect::reason_not_a_level(&text).map_or(flaw, Flaw::whole))
 }

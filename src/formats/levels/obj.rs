@@ -5,7 +5,7 @@
 use earcut::Earcut;
 use earcut::utils3d::project3d_to_2d;
 
-use super::surfaces::level_of;
+use super::assemble::level_from_solids;
 use crate::formats::config::LevelSettings;
 use crate::formats::flaw::Flaw;
 use crate::formats::limits::{Budget, MOST_CORNERS};
@@ -14,45 +14,48 @@ use crate::geometry::{Triangle, Vec3};
 use crate::level::{Contents, Level, Solid};
 
 pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, Flaw> {
-    let (mut vertices, mut solids) = (Vec::new(), Vec::new());
-    let mut names = [String::new(), String::new(), String::new()];
-    let (mut contents, budget) = (Contents::WALL, Budget::of_triangles());
+    let budget = Budget::of_triangles();
+    let mut vertices = Vec::new();
+    let mut solids = Vec::new();
+    let mut object = String::new();
+    let mut groups = String::new();
+    let mut material = String::new();
+    let mut contents = Contents::WALL;
     for (line_number, line) in statements(text) {
         let flaw = |cause| Flaw::at_line(line_number, cause);
         let mut words = line.split_whitespace();
         match words.next().unwrap_or_default() {
             "v" => vertices.push(settings.up.inward(vertex(words).map_err(flaw)?)),
             "f" => {
-                let corners =
-                    words.map(|word| corner(word, &vertices)).collect::<Result<Vec<_>, _>>().map_err(flaw)?;
-                if corners.len() > MOST_CORNERS {
-                    return Err(flaw(format!("a face has more than {MOST_CORNERS} corners")));
-                } else if corners.len() < 3 {
-                    return Err(flaw(format!(
-                        "a face needs 3 corners but has {}; is the file cut short?",
-                        corners.len()
-                    )));
-                }
+                let corners = face(words, &vertices).map_err(flaw)?;
                 budget.spend(corners.len() as u64 - 2)?;
-                let triangles = triangulate(&corners).into_iter().filter(|_| !contents.is_empty());
-                solids.extend(triangles.map(|triangle| Solid::triangle(triangle, contents)));
+                if !contents.is_empty() {
+                    solids.extend(
+                        triangulate(&corners).into_iter().map(|triangle| Solid::triangle(triangle, contents)),
+                    );
+                }
             }
             keyword @ ("o" | "g" | "usemtl") => {
-                let slot = ["o", "g"].iter().position(|&known| known == keyword).unwrap_or(2);
-                names[slot] = words.collect::<Vec<_>>().join(" ");
-                if keyword == "o" {
-                    names[1].clear();
+                let name = words.collect::<Vec<_>>().join(" ");
+                match keyword {
+                    "o" => {
+                        object = name;
+                        groups.clear();
+                    }
+                    "g" => groups = name,
+                    _ => material = name,
                 }
-                let all: Vec<_> = names.iter().map(String::as_str).chain(names[1].split(' ')).collect();
-                contents = settings.contents_of(&all, Contents::WALL).unwrap_or(Contents::WALL);
+                let mut names = vec![object.as_str(), &groups, &material];
+                names.extend(groups.split(' '));
+                contents = settings.contents_of(&names, Contents::WALL).unwrap_or(Contents::WALL);
             }
             _ => {}
         }
     }
-    level_of(solids, Vec::new(), settings.up, "human")
+    level_from_solids(solids, Vec::new(), settings.up, "human")
 }
 
-/// Lines without their comments, joined where one ends in a backslash.
+/// Numbered lines without their comments, joined where one ends in a backslash.
 fn statements(text: &str) -> impl Iterator<Item = (usize, String)> {
     let mut lines = (1..).zip(text.lines().map(|line| line.split('#').next().unwrap_or_default().trim()));
     std::iter::from_fn(move || {
@@ -71,6 +74,15 @@ fn vertex<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<[f64; 3], Stri
     Ok([next()?, next()?, next()?])
 }
 
+fn face<'a>(words: impl Iterator<Item = &'a str>, vertices: &[Vec3]) -> Result<Vec<Vec3>, String> {
+    let corners = words.map(|word| corner(word, vertices)).collect::<Result<Vec<_>, _>>()?;
+    match corners.len() {
+        count @ 0..3 => Err(format!("a face needs 3 corners but has {count}; is the file cut short?")),
+        3..=MOST_CORNERS => Ok(corners),
+        _ => Err(format!("a face has more than {MOST_CORNERS} corners")),
+    }
+}
+
 fn corner(word: &str, vertices: &[Vec3]) -> Result<Vec3, String> {
     let digits = word.split('/').next().unwrap_or_default();
     let index: i64 = digits.parse().map_err(|_| format!("`{}` is not a vertex number", excerpt(word)))?;
@@ -83,20 +95,15 @@ fn corner(word: &str, vertices: &[Vec3]) -> Result<Vec3, String> {
 
 /// A face may be concave, so a fan will not do.
 fn triangulate(corners: &[Vec3]) -> Vec<Triangle> {
-    let (mut flat, mut indices) = (Vec::new(), Vec::<u32>::new());
-    if corners.len() == 3 {
-        indices.extend([0, 1, 2]);
-    } else if project3d_to_2d(
-        &corners.iter().map(Vec3::to_array).collect::<Vec<_>>(),
-        corners.len(),
-        &mut flat,
-    ) {
-        Earcut::new().earcut(flat, &[], &mut indices);
+    if let &[a, b, c] = corners {
+        return Triangle::new([a, b, c]).into_iter().collect();
     }
-    indices
-        .as_chunks::<3>()
-        .0
-        .iter()
-        .filter_map(|three| Triangle::new(three.map(|index| corners[index as usize])))
-        .collect()
+    let points: Vec<_> = corners.iter().map(Vec3::to_array).collect();
+    let mut projected = Vec::new();
+    let mut indices = Vec::<u32>::new();
+    if project3d_to_2d(&points, points.len(), &mut projected) {
+        Earcut::new().earcut(projected, &[], &mut indices);
+    }
+    let (triangles, _) = indices.as_chunks::<3>();
+    triangles.iter().filter_map(|three| Triangle::new(three.map(|index| corners[index as usize]))).collect()
 }

@@ -5,13 +5,13 @@ use toml::Spanned;
 
 use crate::formats::flaw::{Flaw, suggestion};
 use crate::formats::limits::MOST_CORNERS;
-use crate::geometry::{BadPolygon, Cells, Polygon, Vec2, amount, is_usable};
+use crate::geometry::{Aabb, BadPolygon, Cells, Polygon, Vec2, amount, is_usable};
 use crate::level::{BadRoom, Drawing, Level, Place, Room, Tiles, with_unique_names};
 
 const VERSION: u32 = 1;
 /// Over all the zones, each of which is counted as the size of the whole room.
-const MOST_CELLS: f64 = 1e8;
-const MOST_ZONES: usize = 256;
+const MAX_CELLS: f64 = 1e8;
+const MAX_ZONES: usize = 256;
 
 type Outline = Spanned<Vec<[f64; 2]>>;
 
@@ -55,37 +55,34 @@ struct PlaceEntry {
 }
 
 pub fn read(text: &str) -> Result<Level, Flaw> {
-    let reader = Reader { text, file: toml::from_str(text).map_err(|error| Flaw::from_toml(text, &error))? };
-    if let Some(version) = reader.file.version.as_ref().filter(|version| *version.get_ref() != VERSION) {
-        return Err(
-            reader.flaw(version, format!("this Waypost reads rooms of version {VERSION}, not {version}"))
-        );
-    } else if !(1..=MOST_ZONES).contains(&reader.file.zones.len()) {
+    let file: File = toml::from_str(text).map_err(|error| Flaw::from_toml(text, &error))?;
+    let reader = Reader { text, file: &file };
+    if let Some(version) = &file.version
+        && *version.get_ref() != VERSION
+    {
+        let cause = format!("this Waypost reads rooms of version {VERSION}, not {version}");
+        return Err(reader.flaw(version, cause));
+    }
+    if !(1..=MAX_ZONES).contains(&file.zones.len()) {
         return Err(Flaw::whole(format!(
-            "a room needs from 1 to {MOST_ZONES} [[zones]], each with a `name` and an `outline`"
+            "a room needs from 1 to {MAX_ZONES} [[zones]], each with a `name` and an `outline`"
         )));
     }
-    let drawings =
-        (0..reader.file.zones.len()).map(|index| reader.drawing(index)).collect::<Result<Vec<_>, _>>()?;
-    let declared = reader
-        .file
-        .transitions
-        .iter()
-        .map(|entry| reader.transition(entry))
-        .collect::<Result<Vec<_>, _>>()?;
+    let drawings = (0..file.zones.len()).map(|index| reader.drawing(index)).collect::<Result<Vec<_>, _>>()?;
+    let transitions =
+        file.transitions.iter().map(|entry| reader.transition(entry)).collect::<Result<Vec<_>, _>>()?;
     let outlines =
-        drawings.iter().map(|drawing| &drawing.outline).chain(declared.iter().map(|(_, outline)| outline));
+        drawings.iter().map(|drawing| &drawing.outline).chain(transitions.iter().map(|(_, outline)| outline));
     let cells = reader.cells(outlines)?;
-    let room = Room::new(cells, drawings, &declared).map_err(|bad| reader.explain(bad))?;
-    let places =
-        reader.file.places.iter().map(|entry| reader.place(entry, &room)).collect::<Result<_, _>>()?;
+    let room = Room::new(cells, drawings, &transitions).map_err(|error| reader.room_flaw(error))?;
+    let places = file.places.iter().map(|entry| reader.place(entry, &room)).collect::<Result<_, _>>()?;
     let level = Level::new(Tiles::new(cells.origin, cells.side, room.whole_floor()), "point");
     Ok(Level { places: with_unique_names(places), room: Some(room), fixes_cells: true, ..level })
 }
 
 struct Reader<'a> {
     text: &'a str,
-    file: File,
+    file: &'a File,
 }
 
 impl Reader<'_> {
@@ -93,7 +90,7 @@ impl Reader<'_> {
         Flaw::at_offset(self.text, at.span().start, cause)
     }
 
-    fn zone(&self, name: &Spanned<String>) -> Result<usize, Flaw> {
+    fn zone_index(&self, name: &Spanned<String>) -> Result<usize, Flaw> {
         let names = || self.file.zones.iter().map(|zone| zone.name.get_ref().as_str());
         let unknown =
             || self.flaw(name, format!("no zone is named `{name}`; {}", suggestion(name.get_ref(), names())));
@@ -122,7 +119,7 @@ impl Reader<'_> {
 
     fn drawing(&self, index: usize) -> Result<Drawing, Flaw> {
         let ZoneEntry { name, outline, holes } = &self.file.zones[index];
-        if self.zone(name)? != index {
+        if self.zone_index(name)? != index {
             return Err(self.flaw(name, format!("two zones are named `{name}`")));
         }
         let hole = |hole| self.polygon(hole, &format!("a hole in the zone `{name}`"));
@@ -133,66 +130,65 @@ impl Reader<'_> {
         })
     }
 
-    fn transition(
-        &self,
-        TransitionEntry { between: [a, b], outline }: &TransitionEntry,
-    ) -> Result<([usize; 2], Polygon), Flaw> {
+    /// The indices of the two zones that a transition joins, and its outline.
+    fn transition(&self, entry: &TransitionEntry) -> Result<([usize; 2], Polygon), Flaw> {
+        let [a, b] = &entry.between;
         if a == b {
             return Err(self.flaw(a, format!("a transition joins two zones, but this names `{a}` twice")));
         }
-        Ok((
-            [self.zone(a)?, self.zone(b)?],
-            self.polygon(outline, &format!("the transition between `{a}` and `{b}`"))?,
-        ))
+        let zones = [self.zone_index(a)?, self.zone_index(b)?];
+        Ok((zones, self.polygon(&entry.outline, &format!("the transition between `{a}` and `{b}`"))?))
     }
 
+    /// The grid that covers all the outlines.
     fn cells<'a>(&self, outlines: impl Iterator<Item = &'a Polygon>) -> Result<Cells, Flaw> {
         let side = self.file.cell.as_ref().map_or(1.0, |cell| *cell.get_ref());
-        let fail = |cause: String| {
-            Err(self.file.cell.as_ref().map_or(Flaw::whole(&cause), |cell| self.flaw(cell, cause.clone())))
+        let fail = |cause: String| match &self.file.cell {
+            Some(cell) => Err(self.flaw(cell, cause)),
+            None => Err(Flaw::whole(cause)),
         };
         if !(0.001..=1e6).contains(&side) {
             return fail(format!("`cell` must be from 0.001 to 1000000, but is {side}"));
         }
-        let widen = |(low, high): (Vec2, Vec2), &corner: &Vec2| (low.min(corner), high.max(corner));
-        let (low, high) =
-            outlines.flat_map(Polygon::corners).fold((Vec2::INFINITY, Vec2::NEG_INFINITY), widen);
-        let first = (low / side).floor();
-        let size = (high / side).ceil() - first;
-        let excess = size.element_product() * self.file.zones.len().max(4) as f64 / MOST_CELLS;
+        let bounds = Aabb::around(outlines.flat_map(Polygon::corners).map(|corner| corner.extend(0.0)));
+        let first = (bounds.min.truncate() / side).floor();
+        let size = (bounds.max.truncate() / side).ceil() - first;
+        let excess = size.element_product() * self.file.zones.len().max(4) as f64 / MAX_CELLS;
         if excess > 1.0 {
-            let fitting = amount(side * excess.sqrt().max(excess / size.min_element()) * 1.05 + 0.005);
+            let min_side = amount(side * excess.sqrt().max(excess / size.min_element()) * 1.05 + 0.005);
             return fail(format!(
-                "the room is {} by {} cells, which is too many: set `cell` to at least {fitting}",
+                "the room is {} by {} cells, which is too many: set `cell` to at least {min_side}",
                 size.x, size.y
             ));
         }
         Ok(Cells { origin: first * side, side, size: size.as_ivec2() })
     }
 
-    fn explain(&self, bad: BadRoom) -> Flaw {
+    fn room_flaw(&self, error: BadRoom) -> Flaw {
         let name = |zone: usize| &self.file.zones[zone].name;
-        match bad {
+        match error {
             BadRoom::Empty(zone) => {
-                self.flaw(name(zone), format!("the zone `{}` has no floor: it is all hole, or thinner than `cell`", name(zone)))
+                let zone = name(zone);
+                self.flaw(
+                    zone,
+                    format!("the zone `{zone}` has no floor: it is all hole, or thinner than `cell`"),
+                )
             }
-            BadRoom::Missed(index, zone) => {
-                self.flaw(&self.file.transitions[index].outline, format!("this transition never meets the zone `{}`", name(zone)))
+            BadRoom::Missed(transition, zone) => {
+                let outline = &self.file.transitions[transition].outline;
+                self.flaw(outline, format!("this transition never meets the zone `{}`", name(zone)))
             }
-            BadRoom::Apart(zone) => self.flaw(
-                name(zone),
-                format!(
-                    "the zones `{}` and `{}` never meet: let one end a little way inside another, or declare [[transitions]]",
-                    name(0),
-                    name(zone)
-                ),
-            ),
+            BadRoom::Apart(zone) => {
+                let advice = "let one end a little way inside another, or declare [[transitions]]";
+                let cause = format!("the zones `{}` and `{}` never meet: {advice}", name(0), name(zone));
+                self.flaw(name(zone), cause)
+            }
         }
     }
 
     fn place(&self, entry: &PlaceEntry, room: &Room) -> Result<Place, Flaw> {
-        let (pos, zone) =
-            (Vec2::from(*entry.pos.get_ref()), entry.zone.as_ref().map(|name| self.zone(name)).transpose()?);
+        let pos = Vec2::from(*entry.pos.get_ref());
+        let zone = entry.zone.as_ref().map(|name| self.zone_index(name)).transpose()?;
         if !is_usable(pos.extend(0.0))
             || zone.is_some_and(|zone| !room.floors[zone].get(room.cells.under(pos)))
         {

@@ -1,21 +1,21 @@
-//! The tables of a BSP file, with every index checked as it is followed.
+//! The lumps of a BSP file, which are tables of fixed-size records, with every index checked as it is followed.
 
 use crate::formats::flaw::Flaw;
 use crate::formats::limits::Budget;
 use crate::geometry::{Vec3, is_usable};
 
-/// No real map has its records read nearly so often, for each of its bytes.
-const READS_TO_A_BYTE: u64 = 2;
+/// Records read for each byte of the file. No real map comes near this.
+const MAX_READS_PER_BYTE: u64 = 2;
 
 /// A lump's number in the header, its name in messages, and the size of its records.
 #[derive(Clone, Copy)]
-pub struct Kind(pub usize, pub &'static str, pub usize);
+pub struct Lump(pub usize, pub &'static str, pub usize);
 
-/// One row of a table.
+/// One row of a lump. Each `at` below is the offset of a field in it, in bytes.
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     pub bytes: &'a [u8],
-    /// Where it starts in the file.
+    /// Where the record starts in the file.
     offset: usize,
 }
 
@@ -37,63 +37,66 @@ impl Record<'_> {
         Ok(Vec3::new(self.float(at)?, self.float(at + 4)?, self.float(at + 8)?))
     }
 
-    pub fn flaw(&self, at: usize, cause: String) -> Flaw {
+    pub fn flaw(&self, at: usize, cause: impl std::fmt::Display) -> Flaw {
         Flaw::at_byte(self.offset + at, cause)
     }
 }
 
 pub struct Lumps<'a> {
+    /// Each lump whole, by its number.
     lumps: Vec<Record<'a>>,
     pub budget: Budget,
 }
 
 impl<'a> Lumps<'a> {
-    /// The header lists `count` of them, from the byte `first`.
-    pub fn read(bytes: &'a [u8], first: usize, count: usize) -> Result<Self, Flaw> {
-        let (header, last) = (Record { bytes, offset: 0 }, first + 8 * count);
-        if bytes.len() < last {
+    /// The header gives an offset and a length for each of `count` lumps, from the byte `start`.
+    pub fn read(bytes: &'a [u8], start: usize, count: usize) -> Result<Self, Flaw> {
+        if bytes.len() < start + 8 * count {
             return Err(Flaw::at_byte(bytes.len(), "the file is cut short inside its header"));
         }
-        let lump = |at: usize| {
-            let [offset, length] = [at, at + 4].map(|at| header.int(at) as u32 as usize);
+        let header = Record { bytes, offset: 0 };
+        let mut lumps = Vec::new();
+        for number in 0..count {
+            let offset = header.int(start + 8 * number) as u32 as usize;
+            let length = header.int(start + 8 * number + 4) as u32 as usize;
             let end = offset.saturating_add(length);
-            let cause =
-                || format!("the file is cut short: lump {} should run to byte {end}", (at - first) / 8);
-            let content = if length == 0 { Some(&[][..]) } else { bytes.get(offset..end) };
-            content.map(|bytes| Record { bytes, offset }).ok_or_else(|| Flaw::at_byte(bytes.len(), cause()))
-        };
+            if length > 0 && end > bytes.len() {
+                let cause = format!("the file is cut short: lump {number} should run to byte {end}");
+                return Err(Flaw::at_byte(bytes.len(), cause));
+            }
+            lumps.push(Record { bytes: bytes.get(offset..end).unwrap_or_default(), offset });
+        }
         let excess = "the file uses its own parts over and over, far more than any real map does";
-        let budget = Budget::new(READS_TO_A_BYTE * bytes.len() as u64 + 20_000, excess);
-        Ok(Self { lumps: (first..last).step_by(8).map(lump).collect::<Result<_, _>>()?, budget })
+        Ok(Self { lumps, budget: Budget::new(MAX_READS_PER_BYTE * bytes.len() as u64 + 20_000, excess) })
     }
 
-    pub fn whole(&self, kind: Kind) -> Record<'a> {
-        self.lumps[kind.0]
+    pub fn bytes(&self, Lump(number, ..): Lump) -> &'a [u8] {
+        self.lumps[number].bytes
     }
 
-    pub fn count(&self, Kind(lump, _, size): Kind) -> usize {
-        self.lumps[lump].bytes.len() / size
+    pub fn count(&self, Lump(number, _, size): Lump) -> usize {
+        self.lumps[number].bytes.len() / size
     }
 
-    pub fn get(&self, Kind(lump, name, size): Kind, index: i64) -> Result<Record<'a>, Flaw> {
+    pub fn get(&self, Lump(number, name, size): Lump, index: i64) -> Result<Record<'a>, Flaw> {
         self.budget.spend(1)?;
-        let lump = self.lumps[lump];
+        let lump = self.lumps[number];
         let count = lump.bytes.len() / size;
-        let start = usize::try_from(index).ok().filter(|&index| index < count).map(|index| index * size);
-        let start = start.ok_or_else(|| {
-            lump.flaw(0, format!("number {index} of the {name} is used, but there are {count}"))
-        })?;
+        if !(0..count as i64).contains(&index) {
+            return Err(lump.flaw(0, format!("number {index} of the {name} is used, but there are {count}")));
+        }
+        let start = index as usize * size;
         Ok(Record { bytes: &lump.bytes[start..start + size], offset: lump.offset + start })
     }
 
     /// The record whose index `owner` holds at `at`.
-    pub fn follow(&self, kind: Kind, owner: Record, at: usize) -> Result<Record<'a>, Flaw> {
-        self.get(kind, owner.int(at).into())
+    pub fn follow(&self, lump: Lump, owner: Record, at: usize) -> Result<Record<'a>, Flaw> {
+        self.get(lump, owner.int(at).into())
     }
 
     /// The records whose first index and count `owner` holds at `at`.
-    pub fn run(&self, kind: Kind, owner: Record, at: usize) -> Result<Vec<Record<'a>>, Flaw> {
+    pub fn follow_range(&self, lump: Lump, owner: Record, at: usize) -> Result<Vec<Record<'a>>, Flaw> {
         let first = i64::from(owner.int(at));
-        (first..first + i64::from(owner.int(at + 4))).map(|index| self.get(kind, index)).collect()
+        (first..first + i64::from(owner.int(at + 4))).map(|index| self.get(lump, index)).collect()
     }
 }

@@ -1,53 +1,70 @@
 //! Quake maps (BSP 29 and BSP2). They have no brushes, so each leaf of a hull's tree is made into one.
 
-use super::Game;
-use super::entities::{self, ORIGIN_HEIGHT, Role};
-use super::fixtures::Fitter;
-use super::lumps::{Kind, Lumps, Record};
+use super::entities;
+use super::lumps::{Lump, Lumps, Record};
+use super::rules::{Game, ORIGIN_HEIGHT, Role, rest_offset};
+use super::spawn::{BrushModel, Spawner};
 use crate::formats::config::LevelSettings;
 use crate::formats::flaw::Flaw;
-use crate::formats::levels::surfaces::level_with;
-use crate::formats::text;
+use crate::formats::levels::assemble::level_with_collision;
+use crate::formats::levels::binary::u32_at;
 use crate::geometry::{Aabb, Frame, Plane, Polytope, Vec3};
 use crate::level::{Contents, Hulled, Level, Scenery, Solid};
 
-const ENTITIES: Kind = Kind(0, "entities", 1);
-const PLANES: Kind = Kind(1, "planes", 20);
-const TEXTURES: Kind = Kind(2, "textures", 1);
-const VERTICES: Kind = Kind(3, "vertices", 12);
-const MAPPINGS: Kind = Kind(6, "texture mappings", 40);
-const FACE_EDGES: Kind = Kind(13, "edges of faces", 4);
-const MODELS: Kind = Kind(14, "models", 64);
+const ENTITIES: Lump = Lump(0, "entities", 1);
+const PLANES: Lump = Lump(1, "planes", 20);
+const TEXTURES: Lump = Lump(2, "textures", 1);
+const VERTICES: Lump = Lump(3, "vertices", 12);
+const TEXINFO: Lump = Lump(6, "texture mappings", 40);
+const SURFEDGES: Lump = Lump(13, "edges of faces", 4);
+const MODELS: Lump = Lump(14, "models", 64);
 
-/// Half the box that the second hull is grown by.
-const PLAYER: Vec3 = Vec3::new(16.0, 16.0, 28.0);
-/// The void round a map is solid, and so much of it is kept.
-const SHELL: f64 = 64.0;
-const DEEPEST_TREE: usize = 1024;
+// Offsets of a model's fields, in bytes.
+const MODEL_POINT_HULL: usize = 36;
+const MODEL_PLAYER_HULL: usize = 40;
+const MODEL_FACES: usize = 56;
+
+// A leaf's contents.
+const CONTENTS_EMPTY: i64 = -1;
+const CONTENTS_SOLID: i64 = -2;
+const CONTENTS_WATER: i64 = -3;
+const CONTENTS_SLIME: i64 = -4;
+const CONTENTS_LAVA: i64 = -5;
+const CONTENTS_SKY: i64 = -6;
+
+/// Of the box that the player's hull is grown by.
+const PLAYER_HALF_SIZE: Vec3 = Vec3::new(16.0, 16.0, 28.0);
+/// The void round a map is solid, and this much of it is kept, in map units.
+const VOID_MARGIN: f64 = 64.0;
+const MAX_TREE_DEPTH: usize = 1024;
 
 /// The versions differ in how wide an index is.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    index: usize,
-    nodes: Kind,
-    leaves: Kind,
+    index_bytes: usize,
+    nodes: Lump,
+    leaves: Lump,
 }
 
 impl Layout {
     pub fn of(bytes: &[u8]) -> Option<Self> {
-        let (index, node, leaf) = match bytes.first_chunk()? {
+        let (index_bytes, node_bytes, leaf_bytes) = match bytes.first_chunk()? {
             [29, 0, 0, 0] => (2, 24, 28),
             b"BSP2" => (4, 44, 44),
             b"2PSB" => (4, 32, 32),
             _ => return None,
         };
-        Some(Self { index, nodes: Kind(5, "nodes", node), leaves: Kind(10, "leaves", leaf) })
+        Some(Self {
+            index_bytes,
+            nodes: Lump(5, "nodes", node_bytes),
+            leaves: Lump(10, "leaves", leaf_bytes),
+        })
     }
 
-    /// One of the indices that follow each other from `at`.
-    fn nth(self, record: Record, at: usize, nth: usize) -> i64 {
-        let at = at + nth * self.index;
-        if self.index == 4 {
+    /// The `nth` of the indices that follow each other from the byte `at`.
+    fn nth_index(self, record: Record, at: usize, nth: usize) -> i64 {
+        let at = at + nth * self.index_bytes;
+        if self.index_bytes == 4 {
             record.int(at).into()
         } else {
             u16::from_le_bytes([record.bytes[at], record.bytes[at + 1]]).into()
@@ -55,9 +72,9 @@ impl Layout {
     }
 }
 
-/// A model has a tree for each.
+/// A model has a BSP tree for each size of body: hull 0 for a point, and hull 1 for a player.
 #[derive(Clone, Copy, PartialEq)]
-enum Tree {
+enum Hull {
     Point,
     Player,
 }
@@ -69,157 +86,173 @@ struct Map<'a> {
 
 pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Level, Flaw> {
     let map = Map { lumps: Lumps::read(bytes, 4, 15)?, layout };
-    let entities = entities::read(&text::decode(map.lumps.whole(ENTITIES).bytes), Game::Quake1)?;
+    let entities = entities::read(map.lumps.bytes(ENTITIES))?;
     let world = map.lumps.get(MODELS, 0)?;
-    let of_world = |code: i64| {
-        let (name, usual) = match code {
-            -2 | -6 => return Contents::OPAQUE | Contents::TANGIBLE,
-            -3 | -14..=-9 => ("water", Contents::WATER),
-            -4 => ("slime", Contents::CAUSTIC),
-            -5 => ("lava", Contents::CAUSTIC),
-            _ => return Contents::empty(),
-        };
-        settings.contents_of(&[name], usual).unwrap_or(usual)
-    };
-    let solid = |contents: Contents| move |code: i64| if code == -1 { Contents::empty() } else { contents };
-    let mut solids = map.solids(world, Tree::Point, Vec3::ZERO, of_world)?;
-    let grown = map.solids(world, Tree::Player, Vec3::NEG_Z * ORIGIN_HEIGHT, solid(Contents::SOLID))?;
+    let mut solids = map.solids(world, Hull::Point, Vec3::ZERO, |code| world_contents(code, settings))?;
+    let grown =
+        map.solids(world, Hull::Player, Vec3::NEG_Z * ORIGIN_HEIGHT, unless_empty(Contents::SOLID))?;
     if grown.is_empty() {
-        return Err(world.flaw(40, "the map has no hull for a player; compile it without -noclip".into()));
+        let cause = "the map has no hull for a player; compile it without -noclip";
+        return Err(world.flaw(MODEL_PLAYER_HULL, cause));
     }
 
     let mut scenery = map.scenery(world, Vec3::ZERO)?;
-    let (places, fixtures, fitted) = Fitter::fit_all(&entities, &solids, settings, |entity, index| {
+    let spawner = Spawner { game: Game::Quake1, entities: &entities, world: &solids };
+    let spawned = spawner.spawn_all(&settings.game_mode, |entity, index| {
         let model = map.lumps.get(MODELS, index)?;
-        let (bounds, role) = (bounds_of(model)?, entity.role(&entities));
-        let offset = entity.rest_offset(bounds, &entities)?;
-        let usual = match role {
+        let bounds = bounds_of(model)?;
+        let role = spawner.game.role(entity, &entities);
+        let offset = rest_offset(entity, bounds, &entities)?;
+        let default = match role {
             Role::Solid | Role::Static => Contents::WALL,
-            Role::Moves => Contents::MOVER | Contents::OPAQUE,
-            Role::Acts(contents) => contents,
-            Role::Nothing => Contents::empty(),
+            Role::Mover => Contents::MOVER | Contents::OPAQUE,
+            Role::Trigger(contents) => contents,
+            Role::Ignored => Contents::empty(),
         };
-        let contents = settings.contents_of(&[entity.class()], usual).unwrap_or(usual);
+        let contents = settings.contents_of(&[entity.classname()], default).unwrap_or(default);
         if contents.contains(Contents::SOLID) {
             scenery.extend(map.scenery(model, offset)?);
         }
-        Ok((
-            bounds,
-            match role {
-                _ if contents.is_empty() => Vec::new(),
-                // The game tests a trigger by its bounds.
-                Role::Acts(_) => {
-                    vec![Solid::cuboid(Aabb { min: bounds.min + offset, max: bounds.max + offset }, contents)]
-                }
-                _ => map.solids(model, Tree::Point, offset, solid(contents))?,
-            },
-        ))
+        let solids = if contents.is_empty() {
+            Vec::new()
+        } else if let Role::Trigger(_) = role {
+            // The game tests a trigger by its bounds.
+            vec![Solid::cuboid(Aabb { min: bounds.min + offset, max: bounds.max + offset }, contents)]
+        } else {
+            map.solids(model, Hull::Point, offset, unless_empty(contents))?
+        };
+        Ok(BrushModel { bounds, solids })
     })?;
-    solids.extend(fitted);
-    let level = level_with(solids, places, Frame::ZUp, "quake", |exact| Hulled::new(grown, PLAYER, exact))?;
-    Ok(Level { scenery, fixtures: fixtures.beside(level.fixtures), ..level })
+    solids.extend(spawned.solids);
+    let level = level_with_collision(solids, spawned.places, Frame::ZUp, "quake", |exact| {
+        Hulled::new(grown, PLAYER_HALF_SIZE, exact)
+    })?;
+    Ok(Level { scenery, fixtures: spawned.fixtures.beside(level.fixtures), ..level })
 }
 
-/// The compiler stores them a unit too small.
+/// The contents of a leaf of the world, by the leaf's code.
+fn world_contents(code: i64, settings: &LevelSettings) -> Contents {
+    let (name, default) = match code {
+        CONTENTS_SOLID | CONTENTS_SKY => return Contents::OPAQUE | Contents::TANGIBLE,
+        // The six from -14 to -9 are water with a current.
+        CONTENTS_WATER | -14..=-9 => ("water", Contents::WATER),
+        CONTENTS_SLIME => ("slime", Contents::CAUSTIC),
+        CONTENTS_LAVA => ("lava", Contents::CAUSTIC),
+        _ => return Contents::empty(),
+    };
+    settings.contents_of(&[name], default).unwrap_or(default)
+}
+
+/// Gives the same `contents` to every leaf that is not empty.
+fn unless_empty(contents: Contents) -> impl Fn(i64) -> Contents {
+    move |code| if code == CONTENTS_EMPTY { Contents::empty() } else { contents }
+}
+
+/// The map compiler stores a model's bounds a unit too small.
 fn bounds_of(model: Record) -> Result<Aabb, Flaw> {
     Ok(Aabb::around([model.vector(0)?, model.vector(12)?]).grown(Vec3::ONE))
 }
 
 impl Map<'_> {
+    /// Cuts the model's box by each plane of a hull, down to the leaves. `contents_of` takes a leaf's code.
     fn solids(
         &self,
         model: Record,
-        tree: Tree,
+        hull: Hull,
         offset: Vec3,
         contents_of: impl Fn(i64) -> Contents,
     ) -> Result<Vec<Solid>, Flaw> {
         let Self { lumps, layout } = self;
-        let clips = Kind(9, "clip nodes", 4 + 2 * layout.index);
-        let (kind, root) =
-            if tree == Tree::Point { (layout.nodes, model.int(36)) } else { (clips, model.int(40)) };
-        let Aabb { min, max } = bounds_of(model)?.grown(Vec3::splat(SHELL));
+        let (nodes, root) = match hull {
+            Hull::Point => (layout.nodes, model.int(MODEL_POINT_HULL)),
+            Hull::Player => (Lump(9, "clip nodes", 4 + 2 * layout.index_bytes), model.int(MODEL_PLAYER_HULL)),
+        };
+        let Aabb { min, max } = bounds_of(model)?.grown(Vec3::splat(VOID_MARGIN));
         let whole = Polytope::cuboid(Aabb { min: min + offset, max: max + offset });
-        let (mut pending, mut solids) = (vec![(i64::from(root), whole, 0)], Vec::new());
+        let mut pending = vec![(i64::from(root), whole, 0)];
+        let mut solids = Vec::new();
         while let Some((index, space, depth)) = pending.pop() {
+            // A negative child is a leaf. A clip node holds the leaf's code in place of its index.
             if index < 0 {
-                let code = if tree == Tree::Point {
-                    lumps.get(layout.leaves, -1 - index)?.int(0).into()
-                } else {
-                    index
-                };
-                let (contents, bounds) = (contents_of(code), space.bounds());
-                let slanted = space
-                    .faces
-                    .iter()
-                    .map(|&(plane, _)| plane)
-                    .filter(|plane| plane.normal.abs().max_element() < 1.0);
-                let is_real = !contents.is_empty() && space.faces.len() >= 4;
-                solids.extend(is_real.then(|| {
-                    Solid::brush(bounds.sides().into_iter().chain(slanted).collect(), bounds, contents)
-                }));
+                let contents = contents_of(match hull {
+                    Hull::Point => lumps.get(layout.leaves, -1 - index)?.int(0).into(),
+                    Hull::Player => index,
+                });
+                if !contents.is_empty() && space.faces.len() >= 4 {
+                    let bounds = space.bounds();
+                    let planes = space.faces.iter().map(|&(plane, _)| plane);
+                    let slanted = planes.filter(|plane| plane.normal.abs().max_element() < 1.0);
+                    solids.push(Solid::brush(
+                        bounds.sides().into_iter().chain(slanted).collect(),
+                        bounds,
+                        contents,
+                    ));
+                }
                 continue;
             }
-            let node = lumps.get(kind, index)?;
-            let (record, lacks) = (lumps.follow(PLANES, node, 0)?, |cause: &str| node.flaw(0, cause.into()));
-            let normal = record
-                .vector(0)?
-                .try_normalize()
-                .ok_or_else(|| lacks("this node's plane has no direction"))?;
-            let distance = record.float(12)? + normal.dot(offset);
-            if depth > DEEPEST_TREE {
-                return Err(lacks("this node is its own ancestor, or the tree is too deep"));
+            let node = lumps.get(nodes, index)?;
+            let plane = lumps.follow(PLANES, node, 0)?;
+            let Some(normal) = plane.vector(0)?.try_normalize() else {
+                return Err(node.flaw(0, "this node's plane has no direction"));
+            };
+            let distance = plane.float(12)? + normal.dot(offset);
+            if depth > MAX_TREE_DEPTH {
+                return Err(node.flaw(0, "this node is its own ancestor, or the tree is too deep"));
             }
             lumps.budget.spend(space.faces.len().pow(2) as u64 / 16)?;
             for (side, sign) in [(0, -1.0), (1, 1.0)] {
-                let child = layout.nth(node, 4, side);
-                // In a large map, a short index uses its top bit.
-                let child = if layout.index == 2 && child >= lumps.count(kind) as i64 {
-                    child - 0x1_0000
-                } else {
-                    child
-                };
-                let part = space.cut(Plane { normal: normal * sign, distance: distance * sign });
-                pending.extend(part.map(|part| (child, part, depth + 1)));
+                let mut child = layout.nth_index(node, 4, side);
+                // In a large map, a short index uses its top bit, so it is negative only past the last node.
+                if layout.index_bytes == 2 && child >= lumps.count(nodes) as i64 {
+                    child -= 0x1_0000;
+                }
+                if let Some(part) = space.cut(Plane { normal: normal * sign, distance: distance * sign }) {
+                    pending.push((child, part, depth + 1));
+                }
             }
         }
         Ok(solids)
     }
 
-    /// What is only drawn is no reason to refuse a level.
+    /// The triangles that are drawn. A broken face is left out, since it is no reason to refuse a level.
     fn scenery(&self, model: Record, offset: Vec3) -> Result<Vec<Scenery>, Flaw> {
-        let faces =
-            self.lumps.run(Kind(7, "faces", 12 + 4 * self.layout.index), model, 56).unwrap_or_default();
+        let faces = Lump(7, "faces", 12 + 4 * self.layout.index_bytes);
         let mut scenery = Vec::new();
-        for corners in faces.into_iter().filter_map(|face| self.corners(face).ok()) {
-            let fan = corners.windows(2).skip(1).map(|pair| [corners[0], pair[1], pair[0]]);
-            scenery.extend(
-                fan.map(|triangle| (triangle.map(|corner| (corner + offset).as_vec3()), Contents::WALL)),
-            );
+        for face in self.lumps.follow_range(faces, model, MODEL_FACES).unwrap_or_default() {
+            let corners = self.corners(face).unwrap_or_default();
+            for pair in corners.windows(2).skip(1) {
+                let triangle = [corners[0], pair[1], pair[0]].map(|corner| (corner + offset).as_vec3());
+                scenery.push((triangle, Contents::WALL));
+            }
         }
-        self.lumps.budget.spend(1).map(|()| scenery)
+        // Running out of budget is the one error above that does count.
+        self.lumps.budget.spend(1)?;
+        Ok(scenery)
     }
 
-    /// Clockwise. The sky and the surface of a liquid have none.
+    /// A face's corners, clockwise. The sky and the surface of a liquid have none.
     fn corners(&self, face: Record) -> Result<Vec<Vec3>, Flaw> {
         let Self { lumps, layout } = self;
-        let (first, rest) = (i64::from(face.int(2 * layout.index)), 2 * layout.index + 4);
-        let name = self.texture(lumps.get(MAPPINGS, layout.nth(face, rest, 1))?.int(32)).unwrap_or_default();
-        let count = if name.starts_with(b"*") || name.to_ascii_lowercase().starts_with(b"sky") {
-            0
-        } else {
-            layout.nth(face, rest, 0)
-        };
+        // A face holds its plane, its side, its first edge, its count of edges and its texinfo.
+        let first = i64::from(face.int(2 * layout.index_bytes));
+        let count = layout.nth_index(face, 2 * layout.index_bytes + 4, 0);
+        let texinfo = lumps.get(TEXINFO, layout.nth_index(face, 2 * layout.index_bytes + 4, 1))?;
+        let name = self.texture_name(texinfo.int(32)).unwrap_or_default();
+        if name.starts_with(b"*") || name.to_ascii_lowercase().starts_with(b"sky") {
+            return Ok(Vec::new());
+        }
         let corner = |index: i64| {
-            let edge = i64::from(lumps.get(FACE_EDGES, index)?.int(0));
-            let ends = lumps.get(Kind(12, "edges", 2 * layout.index), edge.abs())?;
-            lumps.get(VERTICES, layout.nth(ends, 0, usize::from(edge < 0)))?.vector(0)
+            // A negative edge runs backwards.
+            let edge = i64::from(lumps.get(SURFEDGES, index)?.int(0));
+            let ends = lumps.get(Lump(12, "edges", 2 * layout.index_bytes), edge.abs())?;
+            lumps.get(VERTICES, layout.nth_index(ends, 0, usize::from(edge < 0)))?.vector(0)
         };
         (first..first + count).map(corner).collect()
     }
 
-    fn texture(&self, index: i32) -> Option<&[u8]> {
-        let lump = self.lumps.whole(TEXTURES).bytes;
-        let start = u32::from_le_bytes(*lump.get(4 + 4 * usize::try_from(index).ok()?..)?.first_chunk()?);
-        lump.get(start as usize..)?.get(..16)
+    fn texture_name(&self, index: i32) -> Option<&[u8]> {
+        let lump = self.lumps.bytes(TEXTURES);
+        let start = u32_at(lump, 4 + 4 * usize::try_from(index).ok()?)?;
+        lump.get(start..)?.get(..16)
     }
 }

@@ -1,19 +1,18 @@
 //! The numbers behind accessors: of any component type, interleaved or sparse.
 
 use super::buffers::Buffers;
-use super::document::{Accessor, Document, Sparse, Whole};
-use super::within;
+use super::document::{Accessor, Document, Integer, Sparse, within};
 use crate::formats::flaw::Flaw;
 use crate::formats::limits::Budget;
 use crate::formats::text::excerpt;
 
-/// Over the whole file, counting each use. Morph targets and skins are read again for every node.
-const MOST_ELEMENTS: u64 = 1 << 28;
-/// An accessor with no view is all zeros. It may have this many, or one for each byte that the file has given.
-const MOST_ZEROS: u64 = 1 << 20;
+/// Elements read from the whole file, counting each use. Morph targets and skins are read again for every node.
+const MAX_ELEMENTS: u64 = 1 << 28;
+/// An accessor with no view is all zeros. Its elements are limited to this, or to one for each byte loaded.
+const MAX_ZEROS: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
-enum Component {
+enum ComponentType {
     I8,
     U8,
     I16,
@@ -22,8 +21,8 @@ enum Component {
     F32,
 }
 
-impl Component {
-    fn of(code: Whole) -> Result<Self, Flaw> {
+impl ComponentType {
+    fn of(code: Integer) -> Result<Self, Flaw> {
         Ok(match code.0 {
             5120 => Self::I8,
             5121 => Self::U8,
@@ -35,7 +34,7 @@ impl Component {
         })
     }
 
-    fn of_indices(code: Whole) -> Result<Self, Flaw> {
+    fn of_indices(code: Integer) -> Result<Self, Flaw> {
         match Self::of(code)? {
             unsigned @ (Self::U8 | Self::U16 | Self::U32) => Ok(unsigned),
             _ => Err(Flaw::whole("indices have to be unsigned integers")),
@@ -54,7 +53,7 @@ impl Component {
     fn read(self, bytes: &[u8], is_normalized: bool) -> f64 {
         let short = || [bytes[0], bytes[1]];
         let long = || [bytes[0], bytes[1], bytes[2], bytes[3]];
-        let (value, largest): (f64, f64) = match self {
+        let (value, max): (f64, f64) = match self {
             Self::I8 => (bytes[0].cast_signed().into(), i8::MAX.into()),
             Self::U8 => (bytes[0].into(), u8::MAX.into()),
             Self::I16 => (i16::from_le_bytes(short()).into(), i16::MAX.into()),
@@ -62,16 +61,16 @@ impl Component {
             Self::U32 => (u32::from_le_bytes(long()).into(), u32::MAX.into()),
             Self::F32 => return f32::from_le_bytes(long()).into(),
         };
-        if is_normalized { (value / largest).max(-1.0) } else { value }
+        if is_normalized { (value / max).max(-1.0) } else { value }
     }
 }
 
-/// A run of elements in a buffer view.
-struct Run {
-    view: Whole,
-    offset: Whole,
+/// Consecutive elements in a buffer view.
+struct ElementRange {
+    view: Integer,
+    offset: Integer,
     count: usize,
-    component: Component,
+    component: ComponentType,
     is_normalized: bool,
 }
 
@@ -83,38 +82,37 @@ pub struct Accessors<'a> {
 
 impl<'a> Accessors<'a> {
     pub fn new(document: &'a Document, buffers: Buffers<'a>) -> Self {
-        let excess = format!("the level reads more than {MOST_ELEMENTS} vertices, indices and joints in all");
-        Self { document, budget: Budget::new(MOST_ELEMENTS, excess), buffers }
+        let excess = format!("the level reads more than {MAX_ELEMENTS} vertices, indices and joints in all");
+        Self { document, budget: Budget::new(MAX_ELEMENTS, excess), buffers }
     }
 
-    pub fn count(&self, index: Whole) -> Result<usize, Flaw> {
+    pub fn count(&self, index: Integer) -> Result<usize, Flaw> {
         Ok(self.document.accessors.get(index)?.count.0)
     }
 
     /// The elements of an accessor that has `N` numbers to each.
-    pub fn read<const N: usize>(&self, index: Whole) -> Result<Vec<[f64; N]>, Flaw> {
+    pub fn read<const N: usize>(&self, index: Integer) -> Result<Vec<[f64; N]>, Flaw> {
         let accessor = self.document.accessors.get(index)?;
-        self.elements(accessor).map_err(|flaw| within(self.document.accessors.place(index), &flaw))
+        self.read_elements(accessor).map_err(|flaw| within(self.document.accessors.path(index), &flaw))
     }
 
     /// As [`Self::read`], for an accessor that goes with others of `count` elements.
-    pub fn read_exactly<const N: usize>(&self, index: Whole, count: usize) -> Result<Vec<[f64; N]>, Flaw> {
-        match self.count(index)? {
-            own if own == count => self.read(index),
-            own => Err(Flaw::at(
-                self.document.accessors.place(index),
-                format!("it has {own} elements, but goes with {count}"),
-            )),
+    pub fn read_exactly<const N: usize>(&self, index: Integer, count: usize) -> Result<Vec<[f64; N]>, Flaw> {
+        let actual = self.count(index)?;
+        if actual != count {
+            let cause = format!("it has {actual} elements, but goes with {count}");
+            return Err(Flaw::at(self.document.accessors.path(index), cause));
         }
+        self.read(index)
     }
 
-    pub fn indices(&self, index: Whole) -> Result<Vec<usize>, Flaw> {
-        Component::of_indices(self.document.accessors.get(index)?.component_type)
-            .map_err(|flaw| within(self.document.accessors.place(index), &flaw))?;
+    pub fn indices(&self, index: Integer) -> Result<Vec<usize>, Flaw> {
+        ComponentType::of_indices(self.document.accessors.get(index)?.component_type)
+            .map_err(|flaw| within(self.document.accessors.path(index), &flaw))?;
         Ok(self.read(index)?.into_iter().map(|[index]| index as usize).collect())
     }
 
-    fn elements<const N: usize>(&self, accessor: &Accessor) -> Result<Vec<[f64; N]>, Flaw> {
+    fn read_elements<const N: usize>(&self, accessor: &Accessor) -> Result<Vec<[f64; N]>, Flaw> {
         let wanted = match N {
             1 => "SCALAR".to_owned(),
             16 => "MAT4".to_owned(),
@@ -122,40 +120,40 @@ impl<'a> Accessors<'a> {
         };
         let count = accessor.count.0;
         if accessor.kind != wanted {
-            return Err(Flaw::whole(format!(
-                "its type is {}, where {wanted} is needed",
-                excerpt(&accessor.kind)
-            )));
-        } else if count == 0 {
+            let cause = format!("its type is {}, where {wanted} is needed", excerpt(&accessor.kind));
+            return Err(Flaw::whole(cause));
+        }
+        if count == 0 {
             return Err(Flaw::whole("its count is 0"));
         }
         self.budget.spend(count as u64)?;
-        let component = Component::of(accessor.component_type)?;
+        let component = ComponentType::of(accessor.component_type)?;
         let is_normalized = accessor.normalized && N > 1;
         let mut elements = match accessor.buffer_view {
             Some(view) => {
-                self.run(&Run { view, offset: accessor.byte_offset, count, component, is_normalized })?
+                let offset = accessor.byte_offset;
+                self.read_range(&ElementRange { view, offset, count, component, is_normalized })?
             }
-            None if count as u64 <= self.buffers.bytes_held().max(MOST_ZEROS) => vec![[0.0; N]; count],
+            None if count as u64 <= self.buffers.bytes_held().max(MAX_ZEROS) => vec![[0.0; N]; count],
             None => return Err(Flaw::whole(format!("it has {count} elements, but no data"))),
         };
         if let Some(Sparse { count, indices, values }) = &accessor.sparse {
             self.budget.spend(count.0 as u64)?;
-            let indices = Run {
+            let indices = ElementRange {
                 view: indices.buffer_view,
                 offset: indices.byte_offset,
                 count: count.0,
-                component: Component::of_indices(indices.component_type)?,
+                component: ComponentType::of_indices(indices.component_type)?,
                 is_normalized: false,
             };
-            let values = Run {
+            let values = ElementRange {
                 view: values.buffer_view,
                 offset: values.byte_offset,
                 component,
                 is_normalized,
                 ..indices
             };
-            for ([index], value) in self.run(&indices)?.into_iter().zip(self.run(&values)?) {
+            for ([index], value) in self.read_range(&indices)?.into_iter().zip(self.read_range(&values)?) {
                 let element = elements.get_mut(index as usize);
                 *element.ok_or_else(|| Flaw::whole("a sparse index is beyond its elements"))? = value;
             }
@@ -163,21 +161,21 @@ impl<'a> Accessors<'a> {
         Ok(elements)
     }
 
-    fn run<const N: usize>(&self, run: &Run) -> Result<Vec<[f64; N]>, Flaw> {
-        let size = run.component.size();
-        let stride = self.document.buffer_views.get(run.view)?.byte_stride;
+    fn read_range<const N: usize>(&self, range: &ElementRange) -> Result<Vec<[f64; N]>, Flaw> {
+        let size = range.component.size();
+        let stride = self.document.buffer_views.get(range.view)?.byte_stride;
         let stride = stride.map(|stride| stride.0).filter(|&stride| stride > 0).unwrap_or(N * size);
         if stride < N * size {
             return Err(Flaw::whole(format!("its elements of {} bytes are only {stride} apart", N * size)));
         }
-        let bytes = self.buffers.view(run.view)?.get(run.offset.0..).unwrap_or_default();
-        let room = bytes.len().checked_sub(N * size).map_or(0, |rest| rest / stride + 1);
-        if run.count > room {
+        let bytes = self.buffers.view(range.view)?.get(range.offset.0..).unwrap_or_default();
+        let capacity = bytes.len().checked_sub(N * size).map_or(0, |rest| rest / stride + 1);
+        if range.count > capacity {
             return Err(Flaw::whole("its elements lie outside their buffer view"));
         }
         let element = |bytes: &[u8]| {
-            std::array::from_fn(|part| run.component.read(&bytes[part * size..], run.is_normalized))
+            std::array::from_fn(|part| range.component.read(&bytes[part * size..], range.is_normalized))
         };
-        Ok(bytes.chunks(stride).take(run.count).map(element).collect())
+        Ok(bytes.chunks(stride).take(range.count).map(element).collect())
     }
 }

@@ -1,4 +1,4 @@
-//! The bytes behind buffer views. A buffer is loaded on first use, so one of images or animations may be missing.
+//! The bytes behind buffer views. A buffer is loaded on first use, so a buffer of images or animations may be missing.
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
@@ -6,35 +6,37 @@ use std::cell::{Cell, OnceCell};
 use base64::Engine;
 use percent_encoding::percent_decode_str;
 
-use super::document::{Buffer, Document, Whole};
+use super::document::{Buffer, Document, Integer, within};
 use super::extensions::MESHOPT;
 use super::meshopt::Compression;
-use super::within;
 use crate::formats::flaw::Flaw;
-use crate::formats::levels::Companion;
+use crate::formats::levels::external::ReadFile;
 use crate::formats::limits::{MOST_BYTES, most_unpacked};
+use crate::formats::text;
 
 type Cached<'a> = OnceCell<Result<Cow<'a, [u8]>, Flaw>>;
 
 pub struct Buffers<'a> {
     document: &'a Document<'a>,
-    companion: Companion<'a>,
+    read_file: ReadFile<'a>,
     /// A GLB's binary chunk, with the index of the buffer that stands for it.
     chunk: Option<(usize, &'a [u8])>,
-    /// Whether a compressed view also has its bytes in the usual place.
+    /// Whether a compressed view also has its bytes uncompressed, where any other view has them.
     has_fallbacks: bool,
+    /// By buffer.
     loaded: Vec<Cached<'a>>,
+    /// By buffer view.
     unpacked: Vec<Cached<'a>>,
     loaded_bytes: Cell<u64>,
     unpacked_bytes: Cell<u64>,
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document, chunk: Option<&'a [u8]>, companion: Companion<'a>) -> Self {
-        let embedded = document.buffers.sound().find(|(_, buffer)| buffer.uri.is_none());
+    pub fn new(document: &'a Document, chunk: Option<&'a [u8]>, read_file: ReadFile<'a>) -> Self {
+        let embedded = document.buffers.iter_valid().find(|(_, buffer)| buffer.uri.is_none());
         Self {
             document,
-            companion,
+            read_file,
             chunk: embedded.map(|(index, _)| index).zip(chunk),
             has_fallbacks: !document.extensions_required.iter().any(|name| MESHOPT.contains(&name.as_str())),
             loaded: vec![OnceCell::new(); document.buffers.count()],
@@ -49,34 +51,34 @@ impl<'a> Buffers<'a> {
         self.loaded_bytes.get() + self.unpacked_bytes.get()
     }
 
-    pub fn view(&self, index: Whole) -> Result<&[u8], Flaw> {
+    pub fn view(&self, index: Integer) -> Result<&[u8], Flaw> {
         let view = self.document.buffer_views.get(index)?;
-        let plain = || self.span(view.buffer, view.byte_offset, view.byte_length);
+        let uncompressed = || self.slice(view.buffer, view.byte_offset, view.byte_length);
         let bytes = match MESHOPT.into_iter().find(|name| view.extensions.has(name)) {
-            None => plain(),
+            None => uncompressed(),
             // A fallback is exact, where compression may round numbers and turn triangles.
-            Some(_) if self.has_fallbacks && plain().is_ok() => plain(),
+            Some(_) if self.has_fallbacks && uncompressed().is_ok() => uncompressed(),
             Some(name) => cached(&self.unpacked[index.0], || {
                 let compression = view.extensions.get(name)?;
                 compression.map_or(Ok(Cow::default()), |compression| self.unpack(&compression))
             }),
         };
-        bytes.map_err(|flaw| within(self.document.buffer_views.place(index), &flaw))
+        bytes.map_err(|flaw| within(self.document.buffer_views.path(index), &flaw))
     }
 
-    fn span(&self, index: Whole, offset: Whole, length: Whole) -> Result<&[u8], Flaw> {
+    fn slice(&self, index: Integer, offset: Integer, length: Integer) -> Result<&[u8], Flaw> {
         let buffer = self.document.buffers.get(index)?;
-        let place = || self.document.buffers.place(index);
+        let place = || self.document.buffers.path(index);
         let bytes = cached(&self.loaded[index.0], || {
             self.load(index, buffer).map_err(|cause| Flaw::at(place(), cause))
         })?;
-        let span = bytes.get(offset.0..).and_then(|rest| rest.get(..length.0));
-        span.ok_or_else(|| Flaw::whole(format!("it runs past the end of {}", place())))
+        let slice = bytes.get(offset.0..).and_then(|rest| rest.get(..length.0));
+        slice.ok_or_else(|| Flaw::whole(format!("it runs past the end of {}", place())))
     }
 
-    fn load(&self, index: Whole, buffer: &Buffer) -> Result<Cow<'a, [u8]>, String> {
+    fn load(&self, index: Integer, buffer: &Buffer) -> Result<Cow<'a, [u8]>, String> {
         let bytes = match (&buffer.uri, self.chunk) {
-            (Some(uri), _) => Cow::Owned(fetch(uri, self.companion)?),
+            (Some(uri), _) => Cow::Owned(read_uri(uri, self.read_file)?),
             (None, Some((owner, chunk))) if owner == index.0 => Cow::Borrowed(chunk),
             (None, _) => return Err("it has no `uri`, and the file has no binary chunk for it".into()),
         };
@@ -91,7 +93,7 @@ impl<'a> Buffers<'a> {
     }
 
     fn unpack(&self, compression: &Compression) -> Result<Cow<'a, [u8]>, Flaw> {
-        let packed = self.span(compression.buffer, compression.byte_offset, compression.byte_length)?;
+        let packed = self.slice(compression.buffer, compression.byte_offset, compression.byte_length)?;
         let total = self.unpacked_bytes.get().saturating_add(compression.unpacked_length());
         let limit = most_unpacked(self.loaded_bytes.get());
         if total > limit {
@@ -112,12 +114,12 @@ fn cached<'a, 'b>(
     cell.get_or_init(make).as_deref().map_err(Flaw::clone)
 }
 
-fn fetch(uri: &str, companion: Companion) -> Result<Vec<u8>, String> {
+fn read_uri(uri: &str, read_file: ReadFile) -> Result<Vec<u8>, String> {
     match uri.strip_prefix("data:").map(|data| data.split_once(";base64,")) {
         Some(Some((_, data))) => base64::prelude::BASE64_STANDARD
             .decode(data)
             .map_err(|error| format!("its base64 is broken: {error}")),
         Some(None) => Err("its data is not base64".into()),
-        None => companion(&percent_decode_str(uri).decode_utf8_lossy()),
+        None => read_file(&text::decode(&Cow::from(percent_decode_str(uri)))),
     }
 }

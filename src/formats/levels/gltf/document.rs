@@ -1,38 +1,35 @@
 //! The records of a glTF file that bear on collision. No others are parsed, so no fault in them matters.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::formats::flaw::Flaw;
 use crate::formats::json;
-use crate::formats::text::excerpt;
+use crate::formats::text::{excerpt, whole_number};
 
-/// An index, a count or an offset. glTF lets one be written as `3.0`.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Whole(pub usize);
+pub const QUANTIZATION: &str = "KHR_mesh_quantization";
 
-impl TryFrom<f64> for Whole {
-    type Error = String;
+/// An index, a count or an offset. glTF lets an integer be written as `3.0`.
+#[derive(Clone, Copy, Default)]
+pub struct Integer(pub usize);
 
-    fn try_from(number: f64) -> Result<Self, String> {
-        if number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number) {
-            Ok(Self(number as usize))
-        } else {
-            Err(format!("{number} is not a whole number from 0 to {}", u32::MAX))
-        }
+impl<'de> Deserialize<'de> for Integer {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        // At 32 bits, the product of two fits in 64.
+        whole_number(source).map(|number: u32| Self(number as usize))
     }
 }
 
 /// Fields that are parsed only if they are asked for, such as a record's extensions.
 #[derive(Default, Deserialize)]
-pub struct Fields(Option<BTreeMap<String, Box<RawValue>>>);
+pub struct LazyFields(Option<BTreeMap<String, Box<RawValue>>>);
 
-impl Fields {
+impl LazyFields {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().flat_map(BTreeMap::keys).map(String::as_str)
     }
@@ -53,28 +50,28 @@ struct Asset {
 
 #[derive(Deserialize)]
 pub struct Scene {
-    pub nodes: Option<Vec<Whole>>,
+    pub nodes: Option<Vec<Integer>>,
 }
 
 #[derive(Deserialize)]
 pub struct Node {
     pub name: Option<String>,
-    pub children: Option<Vec<Whole>>,
+    pub children: Option<Vec<Integer>>,
     pub matrix: Option<[f32; 16]>,
     pub translation: Option<[f32; 3]>,
     pub rotation: Option<[f32; 4]>,
     pub scale: Option<[f32; 3]>,
-    pub mesh: Option<Whole>,
-    pub skin: Option<Whole>,
+    pub mesh: Option<Integer>,
+    pub skin: Option<Integer>,
     pub weights: Option<Vec<f64>>,
     pub camera: Option<IgnoredAny>,
     pub extras: Option<Box<RawValue>>,
     #[serde(default)]
-    pub extensions: Fields,
+    pub extensions: LazyFields,
 }
 
 impl Node {
-    pub fn children(&self) -> &[Whole] {
+    pub fn children(&self) -> &[Integer] {
         self.children.as_deref().unwrap_or_default()
     }
 }
@@ -90,14 +87,14 @@ pub struct Mesh {
 #[derive(Deserialize)]
 pub struct Primitive {
     #[serde(default)]
-    pub attributes: Fields,
-    pub indices: Option<Whole>,
-    pub mode: Option<Whole>,
-    pub targets: Option<Vec<Fields>>,
+    pub attributes: LazyFields,
+    pub indices: Option<Integer>,
+    pub mode: Option<Integer>,
+    pub targets: Option<Vec<LazyFields>>,
     #[serde(default)]
     material: Value,
     #[serde(default)]
-    pub extensions: Fields,
+    pub extensions: LazyFields,
 }
 
 #[derive(Default, Deserialize)]
@@ -110,30 +107,30 @@ pub struct Material {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skin {
-    pub joints: Vec<Whole>,
-    pub inverse_bind_matrices: Option<Whole>,
+    pub joints: Vec<Integer>,
+    pub inverse_bind_matrices: Option<Integer>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Accessor {
-    pub buffer_view: Option<Whole>,
+    pub buffer_view: Option<Integer>,
     #[serde(default)]
-    pub byte_offset: Whole,
-    pub component_type: Whole,
+    pub byte_offset: Integer,
+    pub component_type: Integer,
     #[serde(default)]
     pub normalized: bool,
-    pub count: Whole,
+    pub count: Integer,
     #[serde(rename = "type")]
     pub kind: String,
     pub sparse: Option<Sparse>,
     #[serde(default)]
-    pub extensions: Fields,
+    pub extensions: LazyFields,
 }
 
 #[derive(Deserialize)]
 pub struct Sparse {
-    pub count: Whole,
+    pub count: Integer,
     pub indices: SparsePart,
     pub values: SparsePart,
 }
@@ -141,31 +138,31 @@ pub struct Sparse {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SparsePart {
-    pub buffer_view: Whole,
+    pub buffer_view: Integer,
     #[serde(default)]
-    pub byte_offset: Whole,
+    pub byte_offset: Integer,
     /// Only the indices have their own.
     #[serde(default)]
-    pub component_type: Whole,
+    pub component_type: Integer,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BufferView {
-    pub buffer: Whole,
+    pub buffer: Integer,
     #[serde(default)]
-    pub byte_offset: Whole,
-    pub byte_length: Whole,
-    pub byte_stride: Option<Whole>,
+    pub byte_offset: Integer,
+    pub byte_length: Integer,
+    pub byte_stride: Option<Integer>,
     #[serde(default)]
-    pub extensions: Fields,
+    pub extensions: LazyFields,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Buffer {
     pub uri: Option<String>,
-    pub byte_length: Whole,
+    pub byte_length: Integer,
 }
 
 /// One of the file's top-level lists. A broken record is an error only when it is asked for.
@@ -187,20 +184,20 @@ impl<T> List<T> {
         self.records.len()
     }
 
-    pub fn get(&self, index: Whole) -> Result<&T, Flaw> {
+    pub fn get(&self, index: Integer) -> Result<&T, Flaw> {
         match self.records.get(index.0) {
             Some(record) => record.as_ref().map_err(Flaw::clone),
-            None => Err(Flaw::whole(format!("there is no {}", self.place(index)))),
+            None => Err(Flaw::whole(format!("there is no {}", self.path(index)))),
         }
     }
 
     /// The records that are not broken, with their indices.
-    pub fn sound(&self) -> impl Iterator<Item = (usize, &T)> {
+    pub fn iter_valid(&self) -> impl Iterator<Item = (usize, &T)> {
         self.records.iter().enumerate().filter_map(|(index, record)| Some((index, record.as_ref().ok()?)))
     }
 
-    /// A record's name in messages.
-    pub fn place(&self, index: Whole) -> String {
+    /// A record's name in messages, such as `nodes[3]`.
+    pub fn path(&self, index: Integer) -> String {
         format!("{}[{}]", self.name, index.0)
     }
 }
@@ -212,7 +209,7 @@ pub struct Document<'a> {
     pub sections: Sections<'a>,
     pub extensions_used: Vec<String>,
     pub extensions_required: Vec<String>,
-    pub scene: Option<Whole>,
+    pub scene: Option<Integer>,
     pub scenes: List<Scene>,
     pub nodes: List<Node>,
     pub meshes: List<Mesh>,
@@ -221,6 +218,7 @@ pub struct Document<'a> {
     pub buffer_views: List<BufferView>,
     pub buffers: List<Buffer>,
     materials: Option<List<Material>>,
+    is_quantized: bool,
 }
 
 impl<'a> Document<'a> {
@@ -232,9 +230,12 @@ impl<'a> Document<'a> {
             let cause = format!("the glTF version is {}; only 2 is read", excerpt(&version));
             return Err(Flaw::at("asset.version", cause));
         }
+        let extensions_used: Vec<String> = section(&sections, "extensionsUsed")?.unwrap_or_default();
+        let extensions_required: Vec<String> = section(&sections, "extensionsRequired")?.unwrap_or_default();
         Ok(Self {
-            extensions_used: section(&sections, "extensionsUsed")?.unwrap_or_default(),
-            extensions_required: section(&sections, "extensionsRequired")?.unwrap_or_default(),
+            is_quantized: extensions_used.iter().chain(&extensions_required).any(|name| name == QUANTIZATION),
+            extensions_used,
+            extensions_required,
             scene: section(&sections, "scene")?,
             scenes: List::read(&sections, "scenes")?,
             nodes: List::read(&sections, "nodes")?,
@@ -250,12 +251,24 @@ impl<'a> Document<'a> {
 
     /// `None` for the default material, which also stands in for a missing or broken one.
     pub fn material_of(&self, primitive: &Primitive) -> Option<&Material> {
-        self.materials.as_ref()?.get(Whole::deserialize(&primitive.material).ok()?).ok()
+        self.materials.as_ref()?.get(Integer::deserialize(&primitive.material).ok()?).ok()
     }
 
-    pub fn declared_extensions(&self) -> impl Iterator<Item = &str> {
-        self.extensions_required.iter().chain(&self.extensions_used).map(String::as_str)
+    /// `gltfpack` moves a node's mesh to a nameless child, whose transform undoes the quantization.
+    pub fn holds_mesh_for(&self, child: &Node, parent: &Node) -> bool {
+        self.is_quantized && child.name.is_none() && child.mesh.is_some() && parent.mesh.is_none()
     }
+
+    /// Whether a node has a mesh, or a child that holds one for it.
+    pub fn has_mesh(&self, node: &Node) -> bool {
+        let mut children = node.children().iter().filter_map(|&child| self.nodes.get(child).ok());
+        node.mesh.is_some() || children.any(|child| self.holds_mesh_for(child, node))
+    }
+}
+
+/// Adds the record that led to an error, before the error's own place.
+pub fn within(record: impl Display, flaw: &Flaw) -> Flaw {
+    Flaw::whole(flaw.in_file(record))
 }
 
 fn section<'a, T: Deserialize<'a>>(sections: &Sections<'a>, name: &str) -> Result<Option<T>, Flaw> {
@@ -264,10 +277,9 @@ fn section<'a, T: Deserialize<'a>>(sections: &Sections<'a>, name: &str) -> Resul
 
 fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue, place: &str) -> Result<T, Flaw> {
     serde_path_to_error::deserialize(raw).map_err(|error| {
+        // Serde's message ends in a line and a column, if it has them, which count from the record's start.
         let inner = error.inner();
-        // The line and column count from the record's start, and would mislead.
-        let cause =
-            inner.to_string().replace(&format!(" at line {} column {}", inner.line(), inner.column()), "");
+        let cause = if inner.line() > 0 { format!("{inner} of `{place}`") } else { inner.to_string() };
         match error.path().iter().next() {
             Some(_) => Flaw::at(format!("{place}.{}", error.path()), cause),
             None => Flaw::at(place, cause),

@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::document::Document;
+use super::document::{Document, QUANTIZATION};
 use crate::formats::flaw::Flaw;
-use crate::formats::levels::surfaces::is_listed;
+use crate::formats::levels::name_patterns::matches_any;
 use crate::formats::text::excerpt;
 
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
-pub const QUANTIZATION: &str = "KHR_mesh_quantization";
 pub const MESHOPT: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];
 pub const LIGHTS: &str = "KHR_lights_punctual";
 
-/// Looks, sound, motion and metadata: the meshes stand where they would without them.
+/// Extensions for looks, sound, motion and metadata: the meshes stand where they would without them.
 const HARMLESS: [&str; 29] = [
     "*_material*",
     "*_texture*",
@@ -47,8 +46,8 @@ const HARMLESS: [&str; 29] = [
     "VRMC_*",
 ];
 
-/// These encode, move or add geometry, in ways that are not read.
-const CHANGE_GEOMETRY: [&str; 15] = [
+/// Extensions that encode, move or add geometry, in ways that are not read.
+const GEOMETRY_CHANGING: [&str; 15] = [
     "*_compression",
     "*_instancing",
     "*_displacement*",
@@ -72,28 +71,29 @@ const COSMETIC_SECTIONS: [&str; 6] = ["materials", "textures", "images", "sample
 
 /// Whether an extension is read, or is known not to matter.
 pub fn is_understood(name: &str) -> bool {
-    name == INSTANCING || name == QUANTIZATION || MESHOPT.contains(&name) || is_listed(&HARMLESS, &[name])
+    name == INSTANCING || name == QUANTIZATION || MESHOPT.contains(&name) || matches_any(&HARMLESS, &[name])
 }
 
-pub fn refusal(name: &str) -> Flaw {
+pub fn unsupported(name: &str) -> Flaw {
     Flaw::whole(format!("the extension {} is not supported; export the level without it", excerpt(name)))
 }
 
 /// Refuses a file whose geometry depends on an extension that is not read, and gives warnings where it might.
 /// An extension that is not known is judged by the records that carry it.
 pub fn check(document: &Document) -> Result<Vec<String>, Flaw> {
-    let others: BTreeSet<_> = document.declared_extensions().filter(|name| !is_understood(name)).collect();
-    if others.is_empty() {
+    let declared = document.extensions_required.iter().chain(&document.extensions_used);
+    let unread: BTreeSet<_> = declared.map(String::as_str).filter(|name| !is_understood(name)).collect();
+    if unread.is_empty() {
         return Ok(Vec::new());
     }
-    let on_geometry = carried_by(document, &GEOMETRY_SECTIONS);
-    let on_cosmetics = carried_by(document, &COSMETIC_SECTIONS);
+    let on_geometry = extensions_in(document, &GEOMETRY_SECTIONS);
+    let on_cosmetics = extensions_in(document, &COSMETIC_SECTIONS);
     let required: BTreeSet<_> = document.extensions_required.iter().map(String::as_str).collect();
     let mut warnings = Vec::new();
-    for name in others {
+    for name in unread {
         let is_cosmetic = on_cosmetics.contains(name) && !on_geometry.contains(name);
-        if !is_cosmetic && (required.contains(name) || is_listed(&CHANGE_GEOMETRY, &[name])) {
-            return Err(refusal(name));
+        if !is_cosmetic && (required.contains(name) || matches_any(&GEOMETRY_CHANGING, &[name])) {
+            return Err(unsupported(name));
         }
         if on_geometry.contains(name) {
             warnings.push(format!("the extension {} is not read; only the meshes collide", excerpt(name)));
@@ -103,7 +103,7 @@ pub fn check(document: &Document) -> Result<Vec<String>, Flaw> {
 }
 
 /// The names of the extensions that appear anywhere in some of the file's sections.
-fn carried_by(document: &Document, sections: &[&str]) -> BTreeSet<String> {
+fn extensions_in(document: &Document, sections: &[&str]) -> BTreeSet<String> {
     let parsed = |name: &&str| serde_json::from_str(document.sections.get(*name)?.get()).ok();
     let mut pending: Vec<Value> = sections.iter().filter_map(parsed).collect();
     let mut names = BTreeSet::new();

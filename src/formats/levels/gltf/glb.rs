@@ -1,25 +1,26 @@
 //! The GLB container: a header, a chunk of JSON, and perhaps a chunk of binary data.
 
 use crate::formats::flaw::Flaw;
+use crate::formats::levels::binary::u32_at;
 use crate::formats::text;
 
 const HEADER_BYTES: usize = 12;
 
 /// Gives the JSON and the binary chunk. Chunks of other types belong to extensions, and are passed over.
 pub fn split(bytes: &[u8]) -> Result<(String, Option<&[u8]>), Flaw> {
-    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
     let cut_short =
         || Flaw::at_byte(bytes.len(), "the file is cut short, or its header gives the wrong length");
-    let version = word(4).ok_or_else(cut_short)?;
+    let version = u32_at(bytes, 4).ok_or_else(cut_short)?;
     if version != 2 {
         return Err(Flaw::at_byte(4, format!("the GLB version is {version}; only 2 is read")));
     }
-    let end = word(8).filter(|&length| length <= bytes.len()).ok_or_else(cut_short)?;
+    let end = u32_at(bytes, 8).filter(|&length| length <= bytes.len()).ok_or_else(cut_short)?;
     let mut json = None;
     let mut binary = None;
     let mut at = HEADER_BYTES;
     while at + 8 <= end && binary.is_none() {
-        let content = word(at).and_then(|length| bytes[at + 8..].get(..length)).ok_or_else(cut_short)?;
+        let content =
+            u32_at(bytes, at).and_then(|length| bytes[at + 8..].get(..length)).ok_or_else(cut_short)?;
         match &bytes[at + 4..at + 8] {
             b"JSON" => json = json.or(Some(content)),
             b"BIN\0" => binary = Some(content),

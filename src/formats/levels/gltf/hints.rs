@@ -1,11 +1,11 @@
-//! Godot's name suffixes.
+//! Godot's import hints, which are suffixes of a node's or a mesh's name.
 
 /// What a name's ending tells Godot's importer.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hint {
     Collides,
-    CollidesUnseen,
-    /// Something other than level geometry. Its children still count.
+    CollidesInvisibly,
+    /// The node is something other than level geometry. Its children still count.
     NotGeometry,
     NotImported,
 }
@@ -13,8 +13,8 @@ pub enum Hint {
 const HINTS: [(&str, Hint); 7] = [
     ("col", Hint::Collides),
     ("convcol", Hint::Collides),
-    ("colonly", Hint::CollidesUnseen),
-    ("convcolonly", Hint::CollidesUnseen),
+    ("colonly", Hint::CollidesInvisibly),
+    ("convcolonly", Hint::CollidesInvisibly),
     ("navmesh", Hint::NotGeometry),
     ("occonly", Hint::NotGeometry),
     ("noimp", Hint::NotImported),

@@ -6,9 +6,9 @@ use glam::DMat4;
 use rustc_hash::FxHashMap;
 
 use super::accessors::Accessors;
-use super::document::{Mesh, Primitive, Whole};
-use super::scene::{self, Placed};
-use super::{extensions, position, within};
+use super::document::{Integer, Mesh, Primitive, within};
+use super::extensions;
+use super::scene::{self, SceneNode, level_position};
 use crate::formats::flaw::Flaw;
 use crate::geometry::{Frame, Triangle, Vec3};
 
@@ -16,36 +16,36 @@ use crate::geometry::{Frame, Triangle, Vec3};
 const BIND_POSE_TOLERANCE: f64 = 1e-4;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Topology {
+enum Mode {
     List,
     Strip,
     Fan,
 }
 
-/// A primitive that has triangles.
+/// A primitive that has triangles, rather than points or lines.
 pub struct Surface<'a> {
     primitive: &'a Primitive,
-    positions: Whole,
-    topology: Topology,
+    positions: Integer,
+    mode: Mode,
 }
 
 impl<'a> Surface<'a> {
     /// `None` for points, lines, and a primitive with no positions.
     pub fn of(primitive: &'a Primitive) -> Result<Option<Self>, Flaw> {
-        let topology = match primitive.mode.map(|mode| mode.0) {
+        let mode = match primitive.mode.map(|mode| mode.0) {
             Some(0..=3) => return Ok(None),
-            Some(4) | None => Topology::List,
-            Some(5) => Topology::Strip,
-            Some(6) => Topology::Fan,
+            Some(4) | None => Mode::List,
+            Some(5) => Mode::Strip,
+            Some(6) => Mode::Fan,
             Some(other) => return Err(Flaw::whole(format!("the primitive mode {other} is unknown"))),
         };
-        Ok(primitive.attributes.get("POSITION")?.map(|positions| Self { primitive, positions, topology }))
+        Ok(primitive.attributes.get("POSITION")?.map(|positions| Self { primitive, positions, mode }))
     }
 }
 
 pub struct Meshes<'a> {
     accessors: &'a Accessors<'a>,
-    /// Of every node, by its index. It is made for the first skin, whose joints need not be in the scene.
+    /// Every node's transform, by index. Made for the first skin, whose joints need not be in the scene.
     transforms: OnceCell<Result<FxHashMap<usize, DMat4>, Flaw>>,
 }
 
@@ -54,42 +54,42 @@ impl<'a> Meshes<'a> {
         Self { accessors, transforms: OnceCell::new() }
     }
 
-    /// Of one instance. Vertices count too, since they are read for each node that has them.
-    pub fn most_triangles(&self, surface: &Surface) -> Result<u64, Flaw> {
+    /// An upper bound for one instance. Vertices count too, since they are read for each node that has them.
+    pub fn max_triangles(&self, surface: &Surface) -> Result<u64, Flaw> {
         let indices = surface.primitive.indices.map_or(Ok(0), |indices| self.accessors.count(indices))?;
         let corners = self.accessors.count(surface.positions)?.max(indices) as u64;
-        Ok(if surface.topology == Topology::List { corners / 3 } else { corners }.max(1))
+        Ok(if surface.mode == Mode::List { corners / 3 } else { corners }.max(1))
     }
 
-    /// In the level's space, for every instance of the node.
+    /// A primitive's triangles in the level's space, for every instance of the node.
     pub fn triangles(
         &self,
-        placed: &Placed,
+        scene_node: &SceneNode,
         mesh: &Mesh,
         surface: &Surface,
         frame: Frame,
     ) -> Result<Vec<Triangle>, Flaw> {
         let mut vertices = self.vertices(surface)?;
         let faces = self.faces(surface, vertices.len())?;
-        let weights = placed.node.weights.as_ref().or(mesh.weights.as_ref());
+        let weights = scene_node.node.weights.as_ref().or(mesh.weights.as_ref());
         self.morph(&mut vertices, surface.primitive, weights.map_or(&[], Vec::as_slice))?;
-        let mut transform = placed.transform;
-        if let Some(skin) = placed.node.skin.filter(|_| surface.primitive.attributes.has("JOINTS_0")) {
-            let joints = self.joints(skin)?;
-            // The joints place a skinned mesh instead of its node. Mostly they agree with it.
-            if !joints
-                .iter()
-                .all(|joint| joint.abs_diff_eq(transform, BIND_POSE_TOLERANCE * scale_of(transform)))
-            {
+        let mut transform = scene_node.transform;
+        if let Some(skin) = scene_node.node.skin
+            && surface.primitive.attributes.has("JOINTS_0")
+        {
+            let joints = self.joint_matrices(skin)?;
+            // The joints place a skinned mesh instead of its node, though they mostly agree with the node.
+            let tolerance = BIND_POSE_TOLERANCE * transform.transform_vector3(Vec3::ONE).abs().max_element();
+            if !joints.iter().all(|joint| joint.abs_diff_eq(transform, tolerance)) {
                 vertices = self.skinned(&vertices, surface.primitive, &joints)?;
                 transform = DMat4::IDENTITY;
             }
         }
         let mut triangles = Vec::new();
-        for instance in placed.instances.transforms(self.accessors)? {
+        for instance in scene_node.instances.transforms(self.accessors)? {
             let transform = transform * instance;
             for face in &faces {
-                let [a, b, c] = face.map(|index| position(transform, vertices[index], frame));
+                let [a, b, c] = face.map(|index| level_position(transform, vertices[index], frame));
                 triangles.extend(Triangle::new([a?, b?, c?]));
             }
         }
@@ -103,7 +103,7 @@ impl<'a> Meshes<'a> {
         if accessor.buffer_view.is_none()
             && let Some(name) = names.find(|name| !extensions::is_understood(name))
         {
-            return Err(extensions::refusal(name));
+            return Err(extensions::unsupported(name));
         }
         Ok(self.accessors.read(surface.positions)?.into_iter().map(Vec3::from).collect())
     }
@@ -116,10 +116,10 @@ impl<'a> Meshes<'a> {
         if order.iter().any(|&index| index >= vertex_count) {
             return Err(Flaw::whole("an index is beyond its vertices"));
         }
-        Ok(match surface.topology {
-            Topology::List => order.as_chunks().0.to_vec(),
-            Topology::Strip => order.windows(3).map(|three| [three[0], three[1], three[2]]).collect(),
-            Topology::Fan => order.windows(2).skip(1).map(|two| [order[0], two[0], two[1]]).collect(),
+        Ok(match surface.mode {
+            Mode::List => order.as_chunks().0.to_vec(),
+            Mode::Strip => order.windows(3).map(|three| [three[0], three[1], three[2]]).collect(),
+            Mode::Fan => order.windows(2).skip(1).map(|two| [order[0], two[0], two[1]]).collect(),
         })
     }
 
@@ -139,25 +139,28 @@ impl<'a> Meshes<'a> {
     }
 
     /// For each joint of a skin, the transform from the mesh's space to the scene's.
-    fn joints(&self, index: Whole) -> Result<Vec<DMat4>, Flaw> {
+    fn joint_matrices(&self, index: Integer) -> Result<Vec<DMat4>, Flaw> {
         let document = self.accessors.document;
         let skin = document.skins.get(index)?;
         self.accessors.budget.spend(skin.joints.len() as u64)?;
         let transforms = self.transforms.get_or_init(|| {
-            let all = scene::walk(document, &scene::parentless(document), |_| false)?;
-            Ok(all.iter().map(|placed| (placed.index.0, placed.transform)).collect())
+            let all = scene::walk(document, &scene::parentless_nodes(document), |_| false)?;
+            Ok(all.iter().map(|scene_node| (scene_node.index.0, scene_node.transform)).collect())
         });
         let transforms = transforms.as_ref().map_err(Flaw::clone)?;
         let inverses = match skin.inverse_bind_matrices {
             Some(matrices) => self.accessors.read(matrices)?,
             None => vec![DMat4::IDENTITY.to_cols_array(); skin.joints.len()],
         };
-        let joint = |(number, node): (usize, &Whole)| match (transforms.get(&node.0), inverses.get(number)) {
-            (Some(transform), Some(inverse)) => Ok(*transform * DMat4::from_cols_array(inverse)),
-            _ => Err(Flaw::whole(format!("joint {number} has no node, or no inverse bind matrix"))),
-        };
-        let joints: Result<_, _> = skin.joints.iter().enumerate().map(joint).collect();
-        joints.map_err(|flaw| within(document.skins.place(index), &flaw))
+        let mut matrices = Vec::new();
+        for (number, node) in skin.joints.iter().enumerate() {
+            let (Some(transform), Some(inverse)) = (transforms.get(&node.0), inverses.get(number)) else {
+                let cause = format!("joint {number} has no node, or no inverse bind matrix");
+                return Err(within(document.skins.path(index), &Flaw::whole(cause)));
+            };
+            matrices.push(*transform * DMat4::from_cols_array(inverse));
+        }
+        Ok(matrices)
     }
 
     /// The vertices in the scene's space. Each set of attributes gives a vertex four more joints.
@@ -183,8 +186,4 @@ impl<'a> Meshes<'a> {
         let blend = |((sum, total), &vertex)| if total > 0.0 { sum / total } else { vertex };
         Ok(sums.into_iter().zip(vertices).map(blend).collect())
     }
-}
-
-fn scale_of(transform: DMat4) -> f64 {
-    transform.transform_vector3(Vec3::ONE).abs().max_element()
 }

@@ -3,17 +3,17 @@
 use meshoptimizer_rs::{Error, Workspace, codec};
 use serde::Deserialize;
 
-use super::document::Whole;
+use super::document::Integer;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Compression {
-    pub buffer: Whole,
+    pub buffer: Integer,
     #[serde(default)]
-    pub byte_offset: Whole,
-    pub byte_length: Whole,
-    byte_stride: Whole,
-    count: Whole,
+    pub byte_offset: Integer,
+    pub byte_length: Integer,
+    byte_stride: Integer,
+    count: Integer,
     mode: Mode,
     #[serde(default)]
     filter: Filter,

@@ -2,61 +2,70 @@
 
 use serde_json::{Map, Value};
 
-use super::document::Node;
+use super::accessors::Accessors;
+use super::document::{Document, Node};
 use super::extensions::LIGHTS;
 use super::hints::hint;
-use super::scene::Placed;
-use super::{Reader, position};
+use super::scene::{SceneNode, level_position};
+use crate::formats::config::LevelSettings;
 use crate::formats::flaw::Flaw;
 use crate::formats::limits::{Budget, MOST_BYTES};
-use crate::geometry::Vec3;
+use crate::geometry::{Frame, Vec3};
 use crate::level::{Contents, Place};
 
-impl Reader<'_> {
-    pub(super) fn places(&self, nodes: &[Placed]) -> Result<Vec<Place>, Flaw> {
-        let bytes = Budget::new(MOST_BYTES / 16, "the level's places and their extras come to too much");
-        let mut places = Vec::new();
-        for placed in nodes {
-            if self.settings.contents_of(&placed.names, Contents::WALL) != Some(Contents::empty())
-                && let Some(place) = self.place_of(placed.node)
-            {
-                places.extend(self.copies(&place, placed, &bytes).map_err(|flaw| placed.blame(&flaw))?);
-            }
+pub fn read(
+    nodes: &[SceneNode],
+    accessors: &Accessors,
+    settings: &LevelSettings,
+) -> Result<Vec<Place>, Flaw> {
+    let budget = Budget::new(MOST_BYTES / 16, "the level's places and their extras come to too much");
+    let mut places = Vec::new();
+    for scene_node in nodes {
+        let is_ignored = settings.contents_of(&scene_node.names, Contents::WALL) == Some(Contents::empty());
+        if !is_ignored && let Some(place) = place_of(scene_node.node, accessors.document) {
+            let copies = at_each_instance(&place, scene_node, accessors, settings.up, &budget);
+            places.extend(copies.map_err(|flaw| scene_node.locate(&flaw))?);
         }
-        Ok(places)
     }
+    Ok(places)
+}
 
-    /// A named empty is a place, and so is any node whose `extras` give a kind. It has no position yet.
-    fn place_of(&self, node: &Node) -> Option<Place> {
-        let extras = node.extras.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok());
-        let props: Map<String, Value> = extras.unwrap_or_default();
-        let text = |key: &str| {
-            props.get(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-        };
-        let is_bare = !self.has_mesh(node) && node.camera.is_none() && !node.extensions.has(LIGHTS);
-        let is_empty = is_bare && (node.children().is_empty() || !props.is_empty());
-        let name = node.name.as_deref().filter(|name| !name.is_empty());
-        let kind = match (text("kind"), name) {
-            (Some(kind), _) => kind,
-            (None, Some(name)) if is_empty && hint(name).is_none() => {
-                text("type").unwrap_or_else(|| Place::kind_by(name))
-            }
-            _ => return None,
-        };
-        let name = name.unwrap_or(&kind).to_owned();
-        Some(Place { name, kind, pos: Vec3::ZERO, zone: None, team: text("team"), props })
-    }
+/// A named empty is a place, and so is any node whose `extras` give a kind. The place has no position yet.
+fn place_of(node: &Node, document: &Document) -> Option<Place> {
+    let extras = node.extras.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok());
+    let props: Map<String, Value> = extras.unwrap_or_default();
+    let text = |key: &str| {
+        props.get(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    };
+    let has_content = document.has_mesh(node) || node.camera.is_some() || node.extensions.has(LIGHTS);
+    let is_group = !node.children().is_empty() && props.is_empty();
+    let name = node.name.as_deref().filter(|name| !name.is_empty());
+    let kind = match (text("kind"), name) {
+        (Some(kind), _) => kind,
+        (None, Some(name)) if !has_content && !is_group && hint(name).is_none() => {
+            text("type").unwrap_or_else(|| Place::kind_by(name))
+        }
+        _ => return None,
+    };
+    let name = name.unwrap_or(&kind).to_owned();
+    Some(Place { name, kind, pos: Vec3::ZERO, zone: None, team: text("team"), props })
+}
 
-    /// A place stands at each instance of its node.
-    fn copies(&self, place: &Place, placed: &Placed, bytes: &Budget) -> Result<Vec<Place>, Flaw> {
-        let instances = &placed.instances;
-        let extras = placed.node.extras.as_ref().map_or(0, |raw| raw.get().len());
-        let size = size_of::<Place>() + place.name.len() + extras;
-        bytes.spend(size as u64 * instances.count(self.accessors)?.saturating_sub(1) as u64)?;
-        let copy = |instance| {
-            let pos = position(placed.transform * instance, Vec3::ZERO, self.settings.up)?;
-            Ok(Place { pos, ..place.clone() })
-        };
-        instances.transforms(self.accessors)?.map(copy).collect()
-    }
+/// A copy of `place` at each instance of its node. `budget` counts the bytes of all copies but the first.
+fn at_each_instance(
+    place: &Place,
+    scene_node: &SceneNode,
+    accessors: &Accessors,
+    frame: Frame,
+    budget: &Budget,
+) -> Result<Vec<Place>, Flaw> {
+    let instances = &scene_node.instances;
+    let extras = scene_node.node.extras.as_ref().map_or(0, |raw| raw.get().len());
+    let size = size_of::<Place>() + place.name.len() + extras;
+    budget.spend(size as u64 * instances.count(accessors)?.saturating_sub(1) as u64)?;
+    let copy = |instance| {
+        let pos = level_position(scene_node.transform * instance, Vec3::ZERO, frame)?;
+        Ok(Place { pos, ..place.clone() })
+    };
+    instances.transforms(accessors)?.map(copy).collect()
 }

@@ -4,66 +4,67 @@ use glam::{DMat4, DQuat, Mat4, Vec4};
 use serde::Deserialize;
 
 use super::accessors::Accessors;
-use super::document::{Document, Fields, Node, Whole};
+use super::document::{Document, Integer, LazyFields, Node, within};
 use super::extensions::INSTANCING;
-use super::within;
 use crate::formats::flaw::Flaw;
 use crate::formats::limits::DEEPEST;
 use crate::formats::text::excerpt;
-use crate::geometry::Vec3;
+use crate::geometry::{Frame, Vec3, is_usable};
 
 /// A node, with what it takes from its ancestors.
-pub struct Placed<'a> {
-    pub index: Whole,
+pub struct SceneNode<'a> {
+    pub index: Integer,
     pub node: &'a Node,
     pub parent: Option<&'a Node>,
-    /// To the scene's space.
+    /// From the node's space to the scene's.
     pub transform: DMat4,
-    /// Its ancestors' names, then its own.
+    /// The ancestors' names, then the node's own.
     pub names: Vec<&'a str>,
     pub instances: Instances,
 }
 
-impl Placed<'_> {
-    /// Names the node as the place of a flaw.
-    pub fn blame(&self, flaw: &Flaw) -> Flaw {
+impl SceneNode<'_> {
+    /// Names the node as the place of an error.
+    pub fn locate(&self, flaw: &Flaw) -> Flaw {
         let name = excerpt(self.node.name.as_deref().unwrap_or_default());
         within(format!("nodes[{}] {name:?}", self.index.0), flaw)
     }
 }
 
 /// The roots of the default scene, or else of the first that has any. With no such scene, those of the whole file.
-pub fn roots(document: &Document) -> Result<Vec<Whole>, Flaw> {
+pub fn roots(document: &Document) -> Result<Vec<Integer>, Flaw> {
     let count = document.scenes.count();
-    for index in document.scene.filter(|_| count > 0).into_iter().chain((0..count).map(Whole)) {
+    let default = if count > 0 { document.scene } else { None };
+    for index in default.into_iter().chain((0..count).map(Integer)) {
         if let Some(nodes) = &document.scenes.get(index)?.nodes
             && !nodes.is_empty()
         {
             return Ok(nodes.clone());
         }
     }
-    Ok(parentless(document))
+    Ok(parentless_nodes(document))
 }
 
-pub fn parentless(document: &Document) -> Vec<Whole> {
+pub fn parentless_nodes(document: &Document) -> Vec<Integer> {
     let mut is_root = vec![true; document.nodes.count()];
-    for child in document.nodes.sound().flat_map(|(_, node)| node.children()) {
+    for child in document.nodes.iter_valid().flat_map(|(_, node)| node.children()) {
         if let Some(is_root) = is_root.get_mut(child.0) {
             *is_root = false;
         }
     }
-    (0..is_root.len()).filter(|&index| is_root[index]).map(Whole).collect()
+    (0..is_root.len()).filter(|&index| is_root[index]).map(Integer).collect()
 }
 
-/// The nodes under `roots`, parents first. A node that `is_left_out` takes its children with it.
+/// The nodes under `roots`, parents first. A node that `is_skipped` takes its children with it.
 pub fn walk<'a>(
     document: &'a Document,
-    roots: &[Whole],
-    is_left_out: impl Fn(&Node) -> bool,
-) -> Result<Vec<Placed<'a>>, Flaw> {
-    let mut all: Vec<Placed> = Vec::new();
+    roots: &[Integer],
+    is_skipped: impl Fn(&Node) -> bool,
+) -> Result<Vec<SceneNode<'a>>, Flaw> {
+    let mut all: Vec<SceneNode> = Vec::new();
     let mut visited = vec![false; document.nodes.count()];
-    let mut pending: Vec<(Whole, Option<usize>)> = roots.iter().rev().map(|&root| (root, None)).collect();
+    // Each node to visit, with its parent's index in `all`.
+    let mut pending: Vec<(Integer, Option<usize>)> = roots.iter().rev().map(|&root| (root, None)).collect();
     while let Some((index, parent)) = pending.pop() {
         let parent = parent.map(|parent| &all[parent]);
         let node = document.nodes.get(index)?;
@@ -71,20 +72,35 @@ pub fn walk<'a>(
         names.extend(node.name.as_deref());
         let transform =
             parent.map_or(DMat4::IDENTITY, |parent| parent.transform) * local_transform(node).as_dmat4();
-        let instances = Instances::of(node).map_err(|flaw| within(document.nodes.place(index), &flaw))?;
-        let placed =
-            Placed { index, node, parent: parent.map(|parent| parent.node), transform, names, instances };
-        if std::mem::replace(&mut visited[index.0], true) {
-            return Err(placed.blame(&Flaw::whole("it has two parents, or is its own ancestor")));
-        } else if is_left_out(node) {
+        let instances: Option<Instances> =
+            node.extensions.get(INSTANCING).map_err(|flaw| within(document.nodes.path(index), &flaw))?;
+        let instances = instances.unwrap_or_default();
+        let scene_node =
+            SceneNode { index, node, parent: parent.map(|parent| parent.node), transform, names, instances };
+        if visited[index.0] {
+            return Err(scene_node.locate(&Flaw::whole("it has two parents, or is its own ancestor")));
+        }
+        visited[index.0] = true;
+        if is_skipped(node) {
             continue;
-        } else if placed.names.len() > DEEPEST {
-            return Err(placed.blame(&Flaw::whole(format!("it is nested more than {DEEPEST} deep"))));
+        }
+        if scene_node.names.len() > DEEPEST {
+            return Err(scene_node.locate(&Flaw::whole(format!("it is nested more than {DEEPEST} deep"))));
         }
         pending.extend(node.children().iter().rev().map(|&child| (child, Some(all.len()))));
-        all.push(placed);
+        all.push(scene_node);
     }
     Ok(all)
+}
+
+/// A point of a node, in the level's space.
+pub fn level_position(transform: DMat4, local: Vec3, frame: Frame) -> Result<Vec3, Flaw> {
+    let pos = frame.inward(transform.transform_point3(local).to_array());
+    if is_usable(pos) {
+        Ok(pos)
+    } else {
+        Err(Flaw::whole("it has a position that is NaN, infinite or too large"))
+    }
 }
 
 /// Saved graphs hold a level's fingerprint, which depends on how this rounds. glam's own conversion rounds otherwise.
@@ -109,14 +125,10 @@ fn local_transform(node: &Node) -> Mat4 {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Instances {
-    attributes: Fields,
+    attributes: LazyFields,
 }
 
 impl Instances {
-    fn of(node: &Node) -> Result<Self, Flaw> {
-        Ok(node.extensions.get(INSTANCING)?.unwrap_or_default())
-    }
-
     pub fn count(&self, accessors: &Accessors) -> Result<usize, Flaw> {
         for name in ["TRANSLATION", "ROTATION", "SCALE"] {
             if let Some(index) = self.attributes.get(name)? {
@@ -134,7 +146,7 @@ impl Instances {
         Ok((0..self.count(accessors)?).map(move |copy| {
             DMat4::from_scale_rotation_translation(
                 scales.get(copy).map_or(Vec3::ONE, |&scale| scale.into()),
-                // A quantised rotation is not quite of unit length.
+                // A quantized rotation is not quite of unit length.
                 rotations
                     .get(copy)
                     .map_or(DQuat::IDENTITY, |&rotation| DQuat::from_array(rotation).normalize()),

@@ -1,14 +1,14 @@
 //! Maps that say nothing of what blocks.
 
-use super::Sheet;
 use super::document::Layer;
+use super::layers::FlatLayer;
 use crate::formats::config::Config;
 use crate::formats::text::excerpt;
 
 /// What a map holds that might have been meant as a wall, from the least likely to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PossibleWalls {
-    /// It has at most points, zones and text.
+    /// The map has at most points, zones and text.
     None,
     /// Objects that have a size, but are places by their names or classes.
     Places,
@@ -16,7 +16,7 @@ pub enum PossibleWalls {
     TilesOrShapes,
 }
 
-/// Whether any layer or group is marked as blocking, as open or as floor. One that the config ignores still counts.
+/// Whether any layer or group is marked as blocking, as open or as floor. A layer that the config ignores still counts.
 pub fn says_what_blocks(layers: &[Layer], config: &Config) -> bool {
     layers.iter().filter(|layer| layer.labels.kind != "imagelayer").any(|layer| {
         layer.labels.blocks(&config.level).is_some()
@@ -26,12 +26,17 @@ pub fn says_what_blocks(layers: &[Layer], config: &Config) -> bool {
 }
 
 /// Lists the layers, and gives the config line that settles what blocks.
-pub fn message(sheets: &[Sheet], config: &Config) -> String {
-    const LISTED: usize = 100;
-    let mut names: Vec<_> =
-        sheets.iter().take(LISTED).map(|sheet| format!("`{}`", excerpt(&sheet.layer.labels.name))).collect();
-    names.extend((sheets.len() > LISTED).then(|| "…".into()));
-    let layers = if names.is_empty() {
+pub fn message(layers: &[FlatLayer], config: &Config) -> String {
+    const MAX_LISTED: usize = 100;
+    let mut names: Vec<_> = layers
+        .iter()
+        .take(MAX_LISTED)
+        .map(|flat| format!("`{}`", excerpt(&flat.layer.labels.name)))
+        .collect();
+    if layers.len() > MAX_LISTED {
+        names.push("…".into());
+    }
+    let listing = if names.is_empty() {
         "It has no layers".into()
     } else {
         format!("Its layers are {}", names.join(", "))
@@ -39,10 +44,10 @@ pub fn message(sheets: &[Sheet], config: &Config) -> String {
     let unmatched =
         if config.level.solid().is_empty() { "" } else { ", and `level.solid` names nothing in it" };
     // Walls are usually drawn over the ground.
-    let topmost = sheets.iter().rfind(|sheet| !sheet.chunks.is_empty()).or(sheets.last());
-    let example = topmost.map_or("Walls".into(), |sheet| excerpt(&sheet.layer.labels.name));
+    let topmost = layers.iter().rfind(|flat| !flat.chunks.is_empty()).or(layers.last());
+    let example = topmost.map_or("Walls".into(), |flat| excerpt(&flat.layer.labels.name));
     format!(
-        "nothing says what blocks in this map{unmatched}. {layers}. In the config, name those that block, as in \
+        "nothing says what blocks in this map{unmatched}. {listing}. In the config, name those that block, as in \
          `level.solid = [{example:?}]`, or put `level.solid = []` for an open field; under a `[level]` header, the key \
          is just `solid`. Or in Tiled, give layers or tiles a property `collides`"
     )

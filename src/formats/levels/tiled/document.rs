@@ -2,19 +2,18 @@
 
 use std::io::Read;
 
-use base64::Engine;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::references;
-use crate::formats::flaw::Flaw;
-use crate::formats::levels::Companion;
 use crate::formats::text::excerpt;
 use crate::geometry::Vec2;
 
-/// The top bits of a tile's number turn it over: across, down, and about its diagonal.
-pub const FLIPS: [u32; 3] = [1 << 31, 1 << 30, 1 << 29];
-pub const NUMBER: u32 = (1 << 28) - 1;
+// A gid, or global tile ID, counts through the tiles of all the tilesets, from 1. Its top bits flip the tile.
+pub const FLIPPED_HORIZONTALLY: u32 = 1 << 31;
+pub const FLIPPED_VERTICALLY: u32 = 1 << 30;
+pub const FLIPPED_DIAGONALLY: u32 = 1 << 29;
+pub const GID_MASK: u32 = (1 << 28) - 1;
 
 #[derive(Deserialize)]
 pub struct Map {
@@ -54,7 +53,7 @@ pub struct Property {
 pub struct Layer {
     #[serde(flatten)]
     pub labels: Labels,
-    /// In tiles. Only old maps have them, and Tiled heeds them only on a layer of tiles.
+    /// In tiles. Only old maps have `x` and `y`, and Tiled heeds them only on a layer of tiles.
     x: f64,
     y: f64,
     /// In pixels.
@@ -147,7 +146,7 @@ pub struct Tile {
     #[serde(flatten)]
     pub labels: Labels,
     pub id: u32,
-    /// Of the part of its image that it shows. 0 if it shows all.
+    /// The size of the part of its image that the tile shows, in pixels; 0 if it shows all.
     pub width: f64,
     pub height: f64,
     pub imagewidth: f64,
@@ -155,15 +154,8 @@ pub struct Tile {
     pub objectgroup: Option<Layer>,
 }
 
-impl Map {
-    pub fn read(text: &str, companion: Companion) -> Result<Self, Flaw> {
-        let map = references::resolve(text, companion)?;
-        serde_path_to_error::deserialize(map).map_err(|error| Flaw::at(error.path(), error.inner()))
-    }
-}
-
 impl Property {
-    /// Its value as a script sees it.
+    /// The value as a script sees it.
     pub fn plain_value(&self) -> Value {
         without_item_types(&self.value)
     }
@@ -184,54 +176,51 @@ fn without_item_types(value: &Value) -> Value {
 }
 
 impl Layer {
-    /// From its group's origin, in tiles of `pitch` pixels.
-    pub fn offset(&self, pitch: Vec2) -> Vec2 {
+    /// The layer's offset from its group's origin, in tiles of `tile_size` pixels.
+    pub fn offset(&self, tile_size: Vec2) -> Vec2 {
         let position = if self.labels.kind == "tilelayer" { Vec2::new(self.x, self.y) } else { Vec2::ZERO };
-        position + Vec2::new(self.offsetx, self.offsety) / pitch
+        position + Vec2::new(self.offsetx, self.offsety) / tile_size
     }
 
     /// A layer that is not of an infinite map is one chunk.
     pub fn take_chunks(&mut self) -> Vec<Chunk> {
-        let (whole, chunks) = (self.data.take(), std::mem::take(&mut self.chunks));
         let is_blank = |data: &Data| matches!(data, Data::Text(text) if text.trim().is_empty());
-        let whole = whole.filter(|data| chunks.is_empty() && !is_blank(data));
-        whole.map_or(chunks, |data| vec![Chunk { x: 0, y: 0, width: self.width, height: self.height, data }])
-    }
-
-    /// Row by row.
-    pub fn tiles_of(&self, chunk: &Chunk) -> Result<Vec<u32>, String> {
-        let count = chunk.width as usize * chunk.height as usize;
-        let tiles = match &chunk.data {
-            Data::Numbers(numbers) => numbers.clone(),
-            Data::Text(text) if self.encoding == "base64" => {
-                let packed =
-                    base64::prelude::BASE64_STANDARD.decode(String::from_iter(text.split_whitespace()));
-                let bytes = self.unpack(
-                    &packed.map_err(|error| format!("its base64 is broken: {error}"))?,
-                    4 * (count as u64 + 1),
-                )?;
-                bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+        match self.data.take() {
+            Some(data) if self.chunks.is_empty() && !is_blank(&data) => {
+                vec![Chunk { x: 0, y: 0, width: self.width, height: self.height, data }]
             }
-            Data::Text(text) => {
-                let words = text
-                    .split(|letter: char| letter == ',' || letter.is_whitespace())
-                    .filter(|word| !word.is_empty());
-                words
-                    .map(|word| {
-                        word.parse().map_err(|_| format!("`{}` is not a tile's number", excerpt(word)))
-                    })
-                    .collect::<Result<_, _>>()?
-            }
-        };
-        let found = if tiles.len() > count { "more".into() } else { tiles.len().to_string() };
-        if tiles.len() == count {
-            Ok(tiles)
-        } else {
-            Err(format!("it should have {} by {} tiles, but has {found}", chunk.width, chunk.height))
+            _ => std::mem::take(&mut self.chunks),
         }
     }
 
-    fn unpack(&self, packed: &[u8], most: u64) -> Result<Vec<u8>, String> {
+    /// A chunk's gids, row by row.
+    pub fn gids_of(&self, chunk: &Chunk) -> Result<Vec<u32>, String> {
+        let count = chunk.width as usize * chunk.height as usize;
+        let gids = match &chunk.data {
+            Data::Numbers(numbers) => numbers.clone(),
+            Data::Text(text) if self.encoding == "base64" => {
+                let packed = BASE64_STANDARD.decode(text.split_whitespace().collect::<String>());
+                let packed = packed.map_err(|error| format!("its base64 is broken: {error}"))?;
+                // One gid more than the count shows that there are too many.
+                let bytes = self.unpack(&packed, 4 * (count as u64 + 1))?;
+                bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+            }
+            Data::Text(text) => {
+                let words = text.split(|letter: char| letter == ',' || letter.is_whitespace());
+                let gid = |word: &str| {
+                    word.parse().map_err(|_| format!("`{}` is not a tile's number", excerpt(word)))
+                };
+                words.filter(|word| !word.is_empty()).map(gid).collect::<Result<_, _>>()?
+            }
+        };
+        if gids.len() != count {
+            let found = if gids.len() > count { "more".into() } else { gids.len().to_string() };
+            return Err(format!("it should have {} by {} tiles, but has {found}", chunk.width, chunk.height));
+        }
+        Ok(gids)
+    }
+
+    fn unpack(&self, packed: &[u8], max_bytes: u64) -> Result<Vec<u8>, String> {
         let broken =
             |error: &dyn std::fmt::Display| format!("its {} data is broken: {error}", self.compression);
         let stream: Box<dyn Read> = match self.compression.as_str() {
@@ -249,6 +238,7 @@ impl Layer {
             }
         };
         let mut bytes = Vec::new();
-        stream.take(most).read_to_end(&mut bytes).map(|_| bytes).map_err(|error| broken(&error))
+        stream.take(max_bytes).read_to_end(&mut bytes).map_err(|error| broken(&error))?;
+        Ok(bytes)
     }
 }

@@ -20,8 +20,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The square from 0 to 1.
-    pub fn unit() -> Self {
+    pub fn unit_square() -> Self {
         Self { corners: SQUARE.into(), is_closed: true }
     }
 
@@ -38,16 +37,16 @@ impl Shape {
         let size = Vec2::new(object.width, object.height);
         if let Some(points) = object.polygon.as_ref().or(object.polyline.as_ref()) {
             let corners = points.iter().map(|&point| point.into()).collect();
-            Self { corners, is_closed: object.polygon.is_some() }.moved(pose)
+            Self { corners, is_closed: object.polygon.is_some() }.transformed(pose)
         } else if object.capsule {
-            Self::capsule(size).moved(pose)
+            Self::capsule(size).transformed(pose)
         } else {
-            let own = if object.ellipse { Self::circle() } else { Self::unit() };
-            own.moved(pose * DAffine2::from_scale(size))
+            let shape = if object.ellipse { Self::circle() } else { Self::unit_square() };
+            shape.transformed(pose * DAffine2::from_scale(size))
         }
     }
 
-    /// The circle in the square from 0 to 1.
+    /// The circle in the unit square.
     fn circle() -> Self {
         let corner = |step| Vec2::from_angle(TAU * f64::from(step) / f64::from(ELLIPSE_CORNERS)) / 2.0 + 0.5;
         Self { corners: (0..ELLIPSE_CORNERS).map(corner).collect(), is_closed: true }
@@ -60,17 +59,18 @@ impl Shape {
         let steps = ELLIPSE_CORNERS / 4;
         let mut corners = Vec::new();
         for quadrant in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
-            let centre = size / 2.0 + quadrant.rotate(Vec2::ONE) * reach;
+            let center = size / 2.0 + quadrant.rotate(Vec2::ONE) * reach;
             for step in 0..=steps {
-                let way = quadrant.rotate(Vec2::from_angle(FRAC_PI_2 * f64::from(step) / f64::from(steps)));
-                corners.push(centre + radius * way);
+                let direction =
+                    quadrant.rotate(Vec2::from_angle(FRAC_PI_2 * f64::from(step) / f64::from(steps)));
+                corners.push(center + radius * direction);
             }
         }
         corners.dedup();
         Self { corners, is_closed: true }
     }
 
-    pub fn moved(&self, by: DAffine2) -> Self {
+    pub fn transformed(&self, by: DAffine2) -> Self {
         Self { corners: self.corners.iter().map(|&corner| by.transform_point2(corner)).collect(), ..*self }
     }
 
@@ -79,35 +79,42 @@ impl Shape {
     }
 
     pub fn bounds(&self) -> [Vec2; 2] {
-        self.corners.iter().fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |[low, high], &corner| {
-            [low.min(corner), high.max(corner)]
+        self.corners.iter().fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |[min, max], &corner| {
+            [min.min(corner), max.max(corner)]
         })
     }
 
-    /// Whether it is a rectangle of whole tiles, in a space whose unit is one.
+    /// Whether the shape, measured in tiles, is a rectangle of whole tiles.
     pub fn fills_tiles(&self) -> bool {
-        let is_upright = |side: &[Vec2]| (side[0] - side[1]).abs().min_element() < 1e-6;
+        let is_axial = |side: &[Vec2]| (side[0] - side[1]).abs().min_element() < 1e-6;
         self.is_closed
             && self.corners.len() == 4
             && self.corners.iter().all(|corner| corner.abs_diff_eq(corner.round(), 1e-6))
-            && self.corners.windows(2).all(is_upright)
+            && self.corners.windows(2).all(is_axial)
     }
 
-    /// Takes out the cells whose middles it holds; and those that it touches, if it is thin enough to be missed.
+    /// Clears the cells whose centers the shape holds. A shape thin enough to be missed clears all that it touches.
     pub fn cut_from(&self, floor: &mut Bits, cells: &Cells, budget: &Budget) -> Result<(), Flaw> {
-        let ring = self.corners.iter().chain(self.corners.first().filter(|_| self.is_closed));
-        let ring: Vec<_> = ring.map(|&corner| cells.locate(corner)).collect();
-        let (area, length) = ring.windows(2).fold((0.0, 0.0), |(area, length), side| {
-            (area + side[0].perp_dot(side[1]) / 2.0, length + side[0].distance(side[1]))
-        });
-        let span = ((self.bounds()[1] - self.bounds()[0]) / cells.side + 1.0).min(cells.size.as_dvec2());
-        budget.spend((span.y * (span.x + ring.len() as f64) + length) as u64 + ring.len() as u64)?;
+        let mut outline: Vec<_> = self.corners.iter().map(|&corner| cells.locate(corner)).collect();
         if self.is_closed {
-            Polygon::as_drawn(self.corners.clone()).cells(cells).for_each(|cell| floor.set(cell, false));
+            outline.extend(outline.first().copied());
         }
-        if !self.is_closed || length > 0.0 && 2.0 * area.abs() < length && !self.fills_tiles() {
-            let touched = ring.windows(2).flat_map(|side| CellWalk::new(side[0], side[1]));
-            touched.filter(|&(cell, _)| cells.holds(cell)).for_each(|(cell, _)| floor.set(cell, false));
+        let area: f64 = outline.windows(2).map(|side| side[0].perp_dot(side[1]) / 2.0).sum();
+        let length: f64 = outline.windows(2).map(|side| side[0].distance(side[1])).sum();
+        let [min, max] = self.bounds();
+        let size = ((max - min) / cells.side + 1.0).min(cells.size.as_dvec2());
+        budget.spend((size.y * (size.x + outline.len() as f64) + length) as u64 + outline.len() as u64)?;
+        if self.is_closed {
+            for cell in Polygon::as_drawn(self.corners.clone()).cells(cells) {
+                floor.set(cell, false);
+            }
+        }
+        let is_thin = length > 0.0 && 2.0 * area.abs() < length && !self.fills_tiles();
+        if !self.is_closed || is_thin {
+            let touched = outline.windows(2).flat_map(|side| CellWalk::new(side[0], side[1]));
+            for (cell, _) in touched.filter(|&(cell, _)| cells.holds(cell)) {
+                floor.set(cell, false);
+            }
         }
         Ok(())
     }

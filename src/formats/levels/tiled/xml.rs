@@ -6,8 +6,9 @@ use xml::reader::{EventReader, ParserConfig, XmlEvent};
 
 use crate::formats::flaw::Flaw;
 use crate::formats::limits::DEEPEST;
+use crate::formats::text;
 
-const NUMBERS: [&str; 12] = [
+const NUMERIC_ATTRIBUTES: [&str; 12] = [
     "x",
     "y",
     "width",
@@ -59,14 +60,13 @@ pub fn read(text: &str) -> Result<Value, Flaw> {
                 return Err(flaw(format!("this is nested more than {DEEPEST} deep")));
             }
             XmlEvent::StartElement { name, attributes, .. } => {
-                let fields = attributes
-                    .into_iter()
-                    .map(|own| Ok((own.name.local_name.clone(), value_of(&own.name.local_name, own.value)?)));
-                open.push(Element {
-                    name: name.local_name,
-                    fields: fields.collect::<Result<_, String>>().map_err(flaw)?,
-                    text: String::new(),
-                });
+                let mut fields = Map::new();
+                for attribute in attributes {
+                    let key = attribute.name.local_name;
+                    let value = attribute_value(&key, attribute.value).map_err(flaw)?;
+                    fields.insert(key, value);
+                }
+                open.push(Element { name: name.local_name, fields, text: String::new() });
             }
             XmlEvent::Characters(more) | XmlEvent::CData(more) => {
                 if let Some(element) = open.last_mut() {
@@ -74,7 +74,7 @@ pub fn read(text: &str) -> Result<Value, Flaw> {
                 }
             }
             XmlEvent::EndElement { .. } => match (open.pop(), open.last_mut()) {
-                (Some(child), Some(parent)) => parent.adopt(child),
+                (Some(child), Some(parent)) => parent.add_child(child),
                 (root, _) => return Ok(root.map(|root| root.fields).unwrap_or_default().into()),
             },
             XmlEvent::EndDocument => return Err(flaw("the XML has no element".into())),
@@ -83,14 +83,12 @@ pub fn read(text: &str) -> Result<Value, Flaw> {
     }
 }
 
-fn value_of(key: &str, text: String) -> Result<Value, String> {
-    let number = |word: &str| {
-        let whole = word.trim().parse::<i64>().map(Value::from);
-        whole.or_else(|_| {
-            crate::formats::text::number(word.trim())
-                .map(Value::from)
-                .map_err(|why| format!("in `{key}`, {why}"))
-        })
+fn attribute_value(key: &str, text: String) -> Result<Value, String> {
+    let number = |word: &str| match word.trim().parse::<i64>() {
+        Ok(whole) => Ok(Value::from(whole)),
+        Err(_) => {
+            text::number(word.trim()).map(Value::from).map_err(|reason| format!("in `{key}`, {reason}"))
+        }
     };
     match key {
         "points" => {
@@ -101,7 +99,7 @@ fn value_of(key: &str, text: String) -> Result<Value, String> {
             text.split_whitespace().map(point).collect()
         }
         "infinite" => Ok((text == "1").into()),
-        _ if NUMBERS.contains(&key) => number(&text),
+        _ if NUMERIC_ATTRIBUTES.contains(&key) => number(&text),
         _ => Ok(text.into()),
     }
 }
@@ -127,17 +125,15 @@ fn property_value(fields: &mut Map<String, Value>, text: String) -> Value {
 }
 
 impl Element {
-    fn adopt(&mut self, Self { name, mut fields, text }: Self) {
-        if let Some(kind) = [("layer", "tilelayer"), ("objectgroup", "objectgroup"), ("group", "group")]
-            .iter()
-            .find(|(own, _)| *own == name)
-        {
-            fields.insert("type".into(), kind.1.into());
+    /// Puts a child element where the JSON has it.
+    fn add_child(&mut self, Self { name, mut fields, text }: Self) {
+        if ["layer", "objectgroup", "group"].contains(&name.as_str()) {
+            fields.insert("type".into(), if name == "layer" { "tilelayer" } else { &name }.into());
         }
         match (self.name.as_str(), name.as_str()) {
             ("tile", "objectgroup")
             | ("template", "object" | "tileset")
-            | (_, "tileoffset" | "grid" | "text") => _ = self.fields.insert(name, fields.into()),
+            | (_, "tileoffset" | "grid" | "text") => self.set(name, fields.into()),
             (_, "layer" | "objectgroup" | "group") => self.push("layers", fields.into()),
             ("data" | "chunk", "tile") => self.push("data", fields.remove("gid").unwrap_or(0.into())),
             (_, "tileset" | "tile" | "object") => self.push(&format!("{name}s"), fields.into()),
@@ -152,15 +148,17 @@ impl Element {
                 self.push(if name == "item" { "items" } else { "properties" }, fields.into());
             }
             (_, "properties") => self.fields.extend(fields),
-            (_, "ellipse" | "capsule" | "point") => _ = self.fields.insert(name, true.into()),
-            (_, "polygon" | "polyline") => {
-                _ = self.fields.insert(name, fields.remove("points").unwrap_or_default())
-            }
+            (_, "ellipse" | "capsule" | "point") => self.set(name, true.into()),
+            (_, "polygon" | "polyline") => self.set(name, fields.remove("points").unwrap_or_default()),
             ("tile", "image") => {
                 self.fields.extend(fields.into_iter().map(|(key, value)| (format!("image{key}"), value)))
             }
             _ => {}
         }
+    }
+
+    fn set(&mut self, key: String, value: Value) {
+        self.fields.insert(key, value);
     }
 
     fn push(&mut self, key: &str, value: Value) {

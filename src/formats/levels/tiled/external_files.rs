@@ -4,35 +4,35 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::document::NUMBER;
+use super::document::GID_MASK;
 use super::xml;
 use crate::formats::flaw::Flaw;
 use crate::formats::json::json_flaw;
-use crate::formats::levels::Companion;
+use crate::formats::levels::external::ReadFile;
 use crate::formats::limits::{Budget, MOST_BYTES};
 use crate::formats::text;
 
-/// The numbers that are kept for each tileset that only a template names, counting down from the last.
-const SPARE_NUMBERS: u64 = 1 << 20;
+/// A tileset that only a template names is given this many gids, counting down from the last gid.
+const GIDS_PER_ADDED_TILESET: u64 = 1 << 20;
 const SHAPES: [&str; 6] = ["ellipse", "capsule", "point", "polygon", "polyline", "text"];
 
 /// The map as JSON that refers to no other file.
-pub fn resolve(text: &str, companion: Companion) -> Result<Value, Flaw> {
+pub fn resolve(text: &str, read_file: ReadFile) -> Result<Value, Flaw> {
     let mut map = parse(text)?;
     let mut resolver = Resolver {
-        companion,
+        read_file,
         files: BTreeMap::new(),
         budget: Budget::new(MOST_BYTES / 16, "the map's tilesets and templates come to too much"),
-        first_numbers: BTreeMap::new(),
+        first_gids: BTreeMap::new(),
         added: Vec::new(),
     };
     for tileset in items(&mut map, "tilesets") {
         match (tileset["source"].as_str(), tileset["firstgid"].as_u64()) {
             (Some(path), Some(first)) => *tileset = resolver.tileset(path, first)?,
-            _ => resolver.fill_in_tiles(tileset, "")?,
+            _ => resolver.apply_tile_templates(tileset, "")?,
         }
     }
-    resolver.fill_in_layer(&mut map)?;
+    resolver.apply_layer_templates(&mut map)?;
     if let Value::Object(fields) = &mut map
         && let Value::Array(tilesets) = fields.entry("tilesets").or_insert(Value::Array(Vec::new()))
     {
@@ -54,12 +54,12 @@ fn items<'a>(holder: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut V
 }
 
 struct Resolver<'a> {
-    companion: Companion<'a>,
-    /// Each file that has been read, with its length.
+    read_file: ReadFile<'a>,
+    /// Each file that has been read, with its length in bytes.
     files: BTreeMap<String, (Value, usize)>,
     budget: Budget,
-    /// The number of each external tileset's first tile, by the tileset's path.
-    first_numbers: BTreeMap<String, u64>,
+    /// Each external tileset's `firstgid`, by the tileset's path.
+    first_gids: BTreeMap<String, u64>,
     /// The tilesets that templates name, and the map does not.
     added: Vec<Value>,
 }
@@ -67,29 +67,30 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn read(&mut self, path: &str) -> Result<Value, Flaw> {
         if !self.files.contains_key(path) {
-            let text = text::decode(&(self.companion)(path).map_err(Flaw::whole)?);
+            let text = text::decode(&(self.read_file)(path).map_err(Flaw::whole)?);
             let value = parse(&text).map_err(|flaw| Flaw::whole(flaw.in_file(path)))?;
             self.files.insert(path.into(), (value, text.len()));
         }
         let (value, bytes) = &self.files[path];
-        self.budget.spend(*bytes as u64).map(|()| value.clone())
+        self.budget.spend(*bytes as u64)?;
+        Ok(value.clone())
     }
 
     fn tileset(&mut self, path: &str, first: u64) -> Result<Value, Flaw> {
-        self.first_numbers.insert(normalised(path), first);
+        self.first_gids.insert(normalized(path), first);
         let mut fields = fields_of(self.read(path)?);
         fields.insert("firstgid".into(), first.into());
         let mut tileset = fields.into();
-        self.fill_in_tiles(&mut tileset, path)?;
+        self.apply_tile_templates(&mut tileset, path)?;
         Ok(tileset)
     }
 
     /// A tile's collision shapes may have templates too. `file` is the tileset's own.
-    fn fill_in_tiles(&mut self, tileset: &mut Value, file: &str) -> Result<(), Flaw> {
+    fn apply_tile_templates(&mut self, tileset: &mut Value, file: &str) -> Result<(), Flaw> {
         for group in items(tileset, "tiles").filter_map(|tile| tile.get_mut("objectgroup")) {
             for object in items(group, "objects") {
                 if let Some(path) = object["template"].as_str() {
-                    let template = self.read(&beside(file, path))?;
+                    let template = self.read(&relative_to_map(file, path))?;
                     inherit(object, &template["object"]);
                 }
             }
@@ -97,39 +98,44 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn fill_in_layer(&mut self, layer: &mut Value) -> Result<(), Flaw> {
+    fn apply_layer_templates(&mut self, layer: &mut Value) -> Result<(), Flaw> {
         for object in items(layer, "objects") {
             if let Some(path) = object["template"].as_str() {
-                let base = self.template_object(path)?;
-                inherit(object, &base);
+                let template = self.template_object(path)?;
+                inherit(object, &template);
             }
         }
-        items(layer, "layers").try_for_each(|inner| self.fill_in_layer(inner))
+        for inner in items(layer, "layers") {
+            self.apply_layer_templates(inner)?;
+        }
+        Ok(())
     }
 
-    /// A template's object, with its tile numbered as in the map.
+    /// A template's object, with its gid counted as in the map.
     fn template_object(&mut self, path: &str) -> Result<Value, Flaw> {
         let template = self.read(path)?;
         let mut object = template["object"].clone();
         if let Some(gid) = object["gid"].as_u64()
-            && let Some(theirs) = template["tileset"]["firstgid"].as_u64()
+            && let Some(first_in_template) = template["tileset"]["firstgid"].as_u64()
             && let Some(source) = template["tileset"]["source"].as_str()
         {
-            let ours = self.first_number(&beside(path, source))?;
-            object["gid"] = gid.saturating_add(ours).saturating_sub(theirs).into();
+            let first_in_map = self.first_gid(&relative_to_map(path, source))?;
+            object["gid"] = gid.saturating_add(first_in_map).saturating_sub(first_in_template).into();
         }
         Ok(object)
     }
 
-    fn first_number(&mut self, path: &str) -> Result<u64, Flaw> {
-        let wanted = normalised(path);
-        // A map and a template may reach one file by paths that cannot be compared, so its name is the next best.
-        let namesake = || self.first_numbers.iter().find(|(known, _)| file_name(known) == file_name(&wanted));
-        if let Some((_, &first)) = self.first_numbers.get_key_value(&wanted).or_else(namesake) {
+    fn first_gid(&mut self, path: &str) -> Result<u64, Flaw> {
+        let wanted = normalized(path);
+        // A map and a template may reach one file by paths that cannot be compared, so the file's name is the next best.
+        let by_file_name =
+            || self.first_gids.iter().find(|(known, _)| file_name(known) == file_name(&wanted));
+        if let Some((_, &first)) = self.first_gids.get_key_value(&wanted).or_else(by_file_name) {
             return Ok(first);
         }
-        let first = u64::from(NUMBER).saturating_sub(SPARE_NUMBERS * (self.added.len() as u64 + 1));
-        if first < SPARE_NUMBERS {
+        let first =
+            u64::from(GID_MASK).saturating_sub(GIDS_PER_ADDED_TILESET * (self.added.len() as u64 + 1));
+        if first < GIDS_PER_ADDED_TILESET {
             return Err(Flaw::whole("the map's templates name too many tilesets that the map does not"));
         }
         let tileset = self.tileset(path, first)?;
@@ -139,9 +145,9 @@ impl Resolver<'_> {
 }
 
 /// Gives an object all that it takes from its template's.
-fn inherit(object: &mut Value, base: &Value) {
+fn inherit(object: &mut Value, template: &Value) {
     let mut own = fields_of(object.take());
-    let mut all = fields_of(base.clone());
+    let mut merged = fields_of(template.clone());
     // An empty name, class, size or tile does not override the template's.
     own.retain(|key, value| match key.as_str() {
         "name" | "type" | "class" => value != "",
@@ -150,15 +156,15 @@ fn inherit(object: &mut Value, base: &Value) {
     });
     for alternatives in [&SHAPES[..], &["type", "class"]] {
         if alternatives.iter().any(|key| own.contains_key(*key)) {
-            all.retain(|key, _| !alternatives.contains(&key.as_str()));
+            merged.retain(|key, _| !alternatives.contains(&key.as_str()));
         }
     }
-    all.retain(|key, _| key != "x" && key != "y");
-    let lists = [&mut all, &mut own].map(|fields| fields.remove("properties"));
+    merged.retain(|key, _| key != "x" && key != "y");
+    let lists = [merged.remove("properties"), own.remove("properties")];
     let properties = lists.iter().flatten().filter_map(Value::as_array).flatten().cloned().collect();
-    all.append(&mut own);
-    all.insert("properties".into(), properties);
-    *object = all.into();
+    merged.append(&mut own);
+    merged.insert("properties".into(), properties);
+    *object = merged.into();
 }
 
 fn fields_of(value: Value) -> Map<String, Value> {
@@ -173,14 +179,14 @@ fn file_name(path: &str) -> &str {
 }
 
 /// The path from the map's folder of a `path` that is written in `file`.
-fn beside(file: &str, path: &str) -> String {
+fn relative_to_map(file: &str, path: &str) -> String {
     let is_absolute = path.starts_with(['/', '\\']) || path.contains(':');
     let folder = if is_absolute { "" } else { &file[..file.len() - file_name(file).len()] };
     format!("{folder}{path}")
 }
 
-/// Without the steps that cancel out, so that two paths can be compared.
-fn normalised(path: &str) -> String {
+/// A path without the steps that cancel out, so that two paths can be compared.
+fn normalized(path: &str) -> String {
     let mut steps = Vec::new();
     for step in path.split(['/', '\\']).filter(|&step| step != ".") {
         if step == ".." && steps.last().is_some_and(|&last| last != "..") {

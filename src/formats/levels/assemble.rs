@@ -1,0 +1,74 @@
+//! Making a level of the solids and places that a 3D format's reader has found.
+
+use crate::formats::config::LevelSettings;
+use crate::formats::flaw::Flaw;
+use crate::geometry::{Aabb, Frame, Triangle, Vec3, is_usable};
+use crate::level::{Collision, Contents, Fixtures, Level, Place, Solid, Solids, with_unique_names};
+
+pub fn level_of_triangles(triangles: &[[[f64; 3]; 3]], settings: &LevelSettings) -> Result<Level, Flaw> {
+    let mut solids = Vec::new();
+    for (index, triangle) in triangles.iter().enumerate() {
+        let corners = triangle.map(|corner| settings.up.inward(corner));
+        if !corners.into_iter().all(is_usable) {
+            let cause = "a corner is not three finite numbers within ±1e9";
+            return Err(Flaw::at(format!("triangle {index}"), cause));
+        }
+        solids.extend(Triangle::new(corners).map(|triangle| Solid::triangle(triangle, Contents::WALL)));
+    }
+    level_from_solids(solids, Vec::new(), settings.up, "human")
+}
+
+pub(super) fn level_from_solids(
+    solids: Vec<Solid>,
+    places: Vec<Place>,
+    frame: Frame,
+    default_class: &'static str,
+) -> Result<Level, Flaw> {
+    level_with_collision(solids, places, frame, default_class, |solids| solids)
+}
+
+/// As [`level_from_solids`], for a format whose `collision` needs more than the solids.
+pub(super) fn level_with_collision<C: Collision + 'static>(
+    mut solids: Vec<Solid>,
+    places: Vec<Place>,
+    frame: Frame,
+    default_class: &'static str,
+    collision: impl FnOnce(Solids) -> C,
+) -> Result<Level, Flaw> {
+    if let Some(far) =
+        solids.iter().map(Solid::bounds).find(|bounds| !is_usable(bounds.min) || !is_usable(bounds.max))
+    {
+        return Err(Flaw::whole(format!(
+            "a part of the level reaches from {} to {}, which is not within ±1e9",
+            frame.show(far.min),
+            frame.show(far.max)
+        )));
+    }
+    let ladders = merged_bounds(&solids, Contents::LADDER);
+    let waters = merged_bounds(&solids, Contents::WATER);
+    for solid in &mut solids {
+        solid.contents -= Contents::LADDER;
+    }
+    solids.retain(|solid| !solid.contents.is_empty());
+    if solids.is_empty() {
+        return Err(Flaw::whole(
+            "the level has nothing solid in it: no faces, or only ones that are ignored",
+        ));
+    }
+    let fixtures = Fixtures { ladders, waters, ..Fixtures::default() };
+    let places = with_unique_names(places);
+    Ok(Level { frame, places, fixtures, ..Level::new(collision(Solids::new(solids)), default_class) })
+}
+
+/// One box round each group of touching solids that have `contents`.
+fn merged_bounds(solids: &[Solid], contents: Contents) -> Vec<Aabb> {
+    let mut boxes: Vec<Aabb> = Vec::new();
+    for solid in solids.iter().filter(|solid| solid.contents.contains(contents)) {
+        // A solid ladder is climbed from outside, so its box is widened.
+        let bounds = solid.bounds();
+        let bounds = bounds.grown(Vec3::new(1.0, 1.0, 0.0) * bounds.size().truncate().max_element() / 16.0);
+        let touching: Vec<_> = boxes.extract_if(.., |other| other.touches(bounds)).collect();
+        boxes.push(touching.into_iter().fold(bounds, Aabb::union));
+    }
+    boxes
+}

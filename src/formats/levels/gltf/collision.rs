@@ -1,0 +1,117 @@
+//! Which of a scene's primitives collide, by the config, Godot's hints and their materials.
+
+use super::accessors::Accessors;
+use super::document::{Document, Mesh, Primitive, within};
+use super::hints::{Hint, hint};
+use super::meshes::{Meshes, Surface};
+use super::scene::SceneNode;
+use crate::formats::config::LevelSettings;
+use crate::formats::flaw::Flaw;
+use crate::formats::limits::Budget;
+use crate::geometry::Triangle;
+use crate::level::{Contents, Solid};
+
+/// One primitive of one node.
+struct Part<'a> {
+    scene_node: &'a SceneNode<'a>,
+    mesh: &'a Mesh,
+    surface: Surface<'a>,
+    contents: Contents,
+    source: Source,
+    /// In the level's space. They are read once all the parts have been counted.
+    triangles: Vec<Triangle>,
+}
+
+/// What decided a part's contents.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Config,
+    Hint,
+    Default,
+}
+
+pub fn solids<'a>(
+    nodes: &[SceneNode],
+    accessors: &'a Accessors<'a>,
+    settings: &LevelSettings,
+) -> Result<Vec<Solid>, Flaw> {
+    let document = accessors.document;
+    let meshes = Meshes::new(accessors);
+    let locate = |scene_node: &SceneNode, flaw: Flaw| {
+        scene_node.locate(&within(document.meshes.path(scene_node.node.mesh.unwrap_or_default()), &flaw))
+    };
+
+    // A small file can ask for one mesh any number of times, so count before reading.
+    let budget = Budget::of_triangles();
+    let mut parts = Vec::new();
+    for scene_node in nodes {
+        let Some(index) = scene_node.node.mesh else { continue };
+        let mesh = document.meshes.get(index);
+        let mesh = mesh.map_err(|flaw| within(format!("nodes[{}].mesh", scene_node.index.0), &flaw))?;
+        let mut add_part = |primitive| {
+            let (contents, source) = contents_of(document, scene_node, mesh, primitive, settings);
+            let surface = if contents.is_empty() { None } else { Surface::of(primitive)? };
+            let Some(surface) = surface else { return budget.spend(1) };
+            let copies = scene_node.instances.count(accessors)?.max(1);
+            budget.spend(meshes.max_triangles(&surface)? * copies as u64)?;
+            parts.push(Part { scene_node, mesh, surface, contents, source, triangles: Vec::new() });
+            Ok(())
+        };
+        for primitive in &mesh.primitives {
+            add_part(primitive).map_err(|flaw| locate(scene_node, flaw))?;
+        }
+    }
+    for part in &mut parts {
+        let triangles = meshes.triangles(part.scene_node, part.mesh, &part.surface, settings.up);
+        part.triangles = triangles.map_err(|flaw| locate(part.scene_node, flaw))?;
+    }
+    Ok(solids_of(&parts))
+}
+
+fn contents_of(
+    document: &Document,
+    scene_node: &SceneNode,
+    mesh: &Mesh,
+    primitive: &Primitive,
+    settings: &LevelSettings,
+) -> (Contents, Source) {
+    let owner = match scene_node.parent {
+        Some(parent) if document.holds_mesh_for(scene_node.node, parent) => parent,
+        _ => scene_node.node,
+    };
+    let hint = owner.name.as_deref().and_then(hint).or(mesh.name.as_deref().and_then(hint));
+    let material = document.material_of(primitive);
+    let default = match hint {
+        Some(Hint::NotGeometry | Hint::NotImported) => Contents::empty(),
+        Some(Hint::CollidesInvisibly) => Contents::SOLID,
+        _ if material.is_some_and(|material| material.alpha_mode == "BLEND") => Contents::SOLID,
+        _ => Contents::WALL,
+    };
+    let mut names = scene_node.names.clone();
+    names.extend(mesh.name.as_deref());
+    names.extend(material.and_then(|material| material.name.as_str()));
+    match settings.contents_of(&names, default) {
+        Some(contents) => (contents, Source::Config),
+        None if hint.is_some() => (default, Source::Hint),
+        None => (default, Source::Default),
+    }
+}
+
+/// In Godot only meshes with a hint collide, but a file may give hints to just a few, such as invisible barriers.
+/// So the others are scenery only where the meshes with a hint make up the ground.
+fn solids_of(parts: &[Part]) -> Vec<Solid> {
+    let area = |source: Source| -> f64 {
+        let parts = parts.iter().filter(|part| part.source == source);
+        parts.flat_map(|part| &part.triangles).map(Triangle::footprint).sum()
+    };
+    let is_ground_hinted = area(Source::Hint) > 0.0 && area(Source::Hint) >= area(Source::Default) / 3.0;
+    let mut solids = Vec::new();
+    for part in parts {
+        let is_scenery = is_ground_hinted && part.source == Source::Default;
+        let contents = if is_scenery { part.contents - Contents::SOLID } else { part.contents };
+        if !contents.is_empty() {
+            solids.extend(part.triangles.iter().map(|&triangle| Solid::triangle(triangle, contents)));
+        }
+    }
+    solids
+}

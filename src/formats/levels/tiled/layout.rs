@@ -1,0 +1,120 @@
+//! The walls, zones and places that a map's layers hold, and making a level of them.
+
+use glam::{DAffine2, IVec2};
+
+use super::layers::MAX_TILES;
+use super::shapes::Shape;
+use crate::formats::flaw::Flaw;
+use crate::formats::limits::Budget;
+use crate::formats::text::excerpt;
+use crate::geometry::{Bits, Cells, NEIGHBOURS, Polygon, Vec2, between};
+use crate::level::{Drawing, Level, Place, Room, Tiles, with_unique_names};
+
+const MAX_ZONES: usize = 256;
+
+/// All lengths are in tiles.
+pub struct Layout {
+    /// The map's first tile.
+    pub origin: IVec2,
+    /// The tiles that no wall fills, from `origin`.
+    pub open: Bits,
+    /// The tiles of the floor layers; `None` if those have no tiles, so that all is floor.
+    pub ground: Option<Bits>,
+    /// The walls that are not whole tiles.
+    pub walls: Vec<Wall>,
+    /// The walls' shapes. All uses of a tile on a layer share one entry.
+    pub shapes: Vec<Vec<Shape>>,
+    pub zones: Vec<(String, Shape)>,
+    pub places: Vec<Place>,
+}
+
+pub struct Wall {
+    /// An index into [`Layout::shapes`].
+    pub shapes: usize,
+    pub offset: Vec2,
+}
+
+impl Layout {
+    pub fn new([min, max]: [IVec2; 2]) -> Self {
+        Self {
+            origin: min,
+            open: Bits::full(max - min),
+            ground: None,
+            walls: Vec::new(),
+            shapes: Vec::new(),
+            zones: Vec::new(),
+            places: Vec::new(),
+        }
+    }
+
+    /// A tile is split into at most `max_split` cells each way, and only if some shape is finer than the tiles.
+    pub fn into_level(self, max_split: i32, budget: &Budget) -> Result<Level, Flaw> {
+        let is_whole_tiles = self.shapes.iter().flatten().all(Shape::fills_tiles)
+            && self.zones.iter().all(|(_, shape)| shape.fills_tiles())
+            && self.walls.iter().all(|wall| wall.offset == wall.offset.round());
+        let finest = (MAX_TILES / i64::from(self.open.size().element_product())).isqrt() as i32;
+        let split = if is_whole_tiles { 1 } else { finest.min(max_split) };
+        let size = self.open.size() * split;
+        let cells = Cells { origin: self.origin.as_dvec2(), side: 1.0 / f64::from(split), size };
+        let mut floor = Bits::new(size);
+        for tile in self.open.common(self.ground.as_ref().unwrap_or(&self.open)) {
+            for cell in between(tile * split, (tile + 1) * split - 1) {
+                floor.set(cell, true);
+            }
+        }
+        for wall in &self.walls {
+            for shape in &self.shapes[wall.shapes] {
+                let shape = shape.transformed(DAffine2::from_translation(wall.offset));
+                if shape.is_usable() {
+                    shape.cut_from(&mut floor, &cells, budget)?;
+                }
+            }
+        }
+        if floor.ones().next().is_none() {
+            return Err(Flaw::whole(
+                "all of the map blocks; name the layers that should not in the config's `level.ignored`",
+            ));
+        }
+        let room = if self.zones.is_empty() { None } else { Some(self.room(cells, &floor, budget)?) };
+        let level = Level::new(Tiles::new(cells.origin, cells.side, floor), "point");
+        let places = with_unique_names(self.places);
+        Ok(Level { places, fixes_cells: split > 1 || room.is_some(), room, ..level })
+    }
+
+    /// The floor that no zone holds becomes one more zone, `map`, which joins each zone that it touches.
+    fn room(&self, cells: Cells, floor: &Bits, budget: &Budget) -> Result<Room, Flaw> {
+        if self.zones.len() > MAX_ZONES {
+            return Err(Flaw::whole(format!("the map has more than {MAX_ZONES} zones")));
+        }
+        let corners: usize = self.zones.iter().map(|(_, shape)| shape.corners.len()).sum();
+        budget.spend((self.zones.len() * cells.count() + corners * cells.size.y as usize) as u64)?;
+        let drawing = |name: &str, shape: &Shape| Drawing {
+            name: name.into(),
+            outline: Polygon::as_drawn(shape.corners.clone()),
+            holes: Vec::new(),
+        };
+        let mut drawings: Vec<_> = self.zones.iter().map(|(name, shape)| drawing(name, shape)).collect();
+        let mut floors: Vec<_> = drawings.iter().map(|drawing| drawing.fill(&cells)).collect();
+        let mut rest = floor.clone();
+        for cell in floors.iter().flat_map(Bits::ones) {
+            rest.set(cell, false);
+        }
+        if rest.ones().next().is_some() {
+            // Zones join where they overlap, so the rest grows by a cell.
+            let mut grown = rest.clone();
+            for cell in rest.ones().flat_map(|cell| NEIGHBOURS.map(|step| cell + step)) {
+                if floor.get(cell) {
+                    grown.set(cell, true);
+                }
+            }
+            let to_map =
+                DAffine2::from_scale_angle_translation(self.open.size().as_dvec2(), 0.0, cells.origin);
+            drawings.push(drawing("map", &Shape::unit_square().transformed(to_map)));
+            floors.push(grown);
+        }
+        if let Some(zone) = floors.iter().position(|zone| zone.common(floor).next().is_none()) {
+            return Err(Flaw::whole(format!("the zone `{}` has no floor", excerpt(&drawings[zone].name))));
+        }
+        Ok(Room::on_floor(cells, drawings, floors, self.zones.len(), floor))
+    }
+}

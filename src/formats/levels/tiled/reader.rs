@@ -1,0 +1,211 @@
+//! Sorting each layer's tiles and objects into walls, floor, zones and places.
+
+use glam::{DAffine2, IVec2};
+use rustc_hash::FxHashMap;
+
+use super::ambiguity::PossibleWalls;
+use super::document::{GID_MASK, Labels, Object, Tile, Tileset};
+use super::layers::{FlatLayer, MAX_TILES};
+use super::layout::{Layout, Wall};
+use super::shapes::Shape;
+use super::tile::PlacedTile;
+use crate::formats::config::Config;
+use crate::formats::flaw::Flaw;
+use crate::formats::limits::MOST_CORNERS;
+use crate::formats::text::excerpt;
+use crate::geometry::{Bits, Vec2};
+use crate::level::Place;
+
+pub struct Reader<'a> {
+    config: &'a Config,
+    /// In pixels.
+    tile_size: Vec2,
+    tilesets: &'a [Tileset],
+    /// The tiles that their tilesets describe, by gid.
+    tiles: FxHashMap<u32, (&'a Tileset, &'a Tile)>,
+    pub layout: Layout,
+    /// Whether any tile or object has said what blocks.
+    pub has_collision_info: bool,
+    pub possible_walls: PossibleWalls,
+}
+
+/// How a tile on a layer blocks.
+#[derive(Clone, Copy)]
+enum TileCollision {
+    None,
+    WholeTile,
+    /// An index into [`Layout::shapes`].
+    Shapes(usize),
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(config: &'a Config, tile_size: Vec2, tilesets: &'a [Tileset], layout: Layout) -> Self {
+        let mut tiles = FxHashMap::default();
+        for tileset in tilesets {
+            for tile in &tileset.tiles {
+                tiles.insert(tileset.firstgid.saturating_add(tile.id), (tileset, tile));
+            }
+        }
+        let possible_walls = PossibleWalls::None;
+        Self { config, tile_size, tilesets, tiles, layout, has_collision_info: false, possible_walls }
+    }
+
+    pub fn add_layer(&mut self, flat: &FlatLayer) -> Result<(), Flaw> {
+        let name = excerpt(&flat.layer.labels.name);
+        self.add_tiles(flat).map_err(|cause| Flaw::at(format!("layer `{name}`"), cause))?;
+        for object in &flat.layer.objects {
+            let flaw = |cause| Flaw::at(format!("layer `{name}`, object {}", object.id), cause);
+            self.add_object(flat, object).map_err(flaw)?;
+        }
+        Ok(())
+    }
+
+    fn add_tiles(&mut self, flat: &FlatLayer) -> Result<(), String> {
+        let size = self.layout.open.size();
+        let mut collisions = FxHashMap::default();
+        for chunk in &flat.chunks {
+            let gids = (0u32..).zip(flat.layer.gids_of(chunk)?).filter(|&(_, gid)| gid & GID_MASK != 0);
+            for (index, gid) in gids {
+                let offset = flat.offset
+                    + Vec2::new(chunk.x.into(), chunk.y.into())
+                    + Vec2::new((index % chunk.width).into(), (index / chunk.width).into());
+                let tile = (offset.round() - self.layout.origin.as_dvec2()).as_ivec2();
+                let is_on_map = tile.clamp(IVec2::ZERO, size - 1) == tile;
+                if is_on_map && flat.is_floor {
+                    self.layout.ground.get_or_insert_with(|| Bits::new(size)).set(tile, true);
+                }
+                match *collisions.entry(gid).or_insert_with(|| self.tile_collision(gid, flat)) {
+                    TileCollision::WholeTile if is_on_map => self.layout.open.set(tile, false),
+                    // A tile that an offset has moved off the map may still have shapes that reach onto it.
+                    TileCollision::Shapes(shapes) if is_on_map || self.reaches_map(shapes, offset) => {
+                        if self.layout.walls.len() >= MAX_TILES as usize / 4 {
+                            return Err("too many of its tiles have shapes".into());
+                        }
+                        self.layout.walls.push(Wall { shapes, offset });
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn tile_collision(&mut self, gid: u32, flat: &FlatLayer) -> TileCollision {
+        self.possible_walls = PossibleWalls::TilesOrShapes;
+        let placed = self.placed_tile(gid);
+        let Some(shapes) = self.blocking_shapes(&placed, flat.blocks) else { return TileCollision::None };
+        let to_cell = placed.in_cell(self.tile_size);
+        let shapes = if shapes.is_empty() {
+            vec![Shape::unit_square()]
+        } else {
+            shapes.iter().map(|shape| shape.transformed(to_cell)).collect()
+        };
+        let is_whole =
+            |shape: &Shape| shape.fills_tiles() && shape.bounds().map(Vec2::round) == [Vec2::ZERO, Vec2::ONE];
+        if shapes.iter().all(is_whole) && flat.offset == flat.offset.round() {
+            return TileCollision::WholeTile;
+        }
+        self.layout.shapes.push(shapes);
+        TileCollision::Shapes(self.layout.shapes.len() - 1)
+    }
+
+    fn reaches_map(&self, shapes: usize, offset: Vec2) -> bool {
+        let map_min = self.layout.origin.as_dvec2() - offset;
+        let map_max = (self.layout.origin + self.layout.open.size()).as_dvec2() - offset;
+        let mut bounds = self.layout.shapes[shapes].iter().map(Shape::bounds);
+        bounds.any(|[min, max]| min.cmplt(map_max).all() && max.cmpgt(map_min).all())
+    }
+
+    fn placed_tile(&self, gid: u32) -> PlacedTile<'a> {
+        let unflipped = gid & GID_MASK;
+        if let Some(&(tileset, tile)) = self.tiles.get(&unflipped) {
+            return PlacedTile::new(gid, Some(tileset), Some(tile), self.tile_size);
+        }
+        let tileset =
+            self.tilesets.iter().filter(|set| set.firstgid <= unflipped).max_by_key(|set| set.firstgid);
+        PlacedTile::new(gid, tileset, None, self.tile_size)
+    }
+
+    /// A tile's collision shapes, in the unit square: none if all of the tile blocks, and `None` if it does not block.
+    /// `owner_blocks` is what the tile's layer or object says.
+    fn blocking_shapes(&mut self, placed: &PlacedTile, owner_blocks: Option<bool>) -> Option<Vec<Shape>> {
+        let settings = &self.config.level;
+        let tile_blocks = if self.config.tiled.solid_tiles.contains(&placed.unflipped_gid()) {
+            Some(true)
+        } else {
+            placed.tile.and_then(|tile| tile.labels.blocks(settings))
+        };
+        let shapes = placed.collision_shapes();
+        self.has_collision_info |= tile_blocks.is_some() || !shapes.is_empty();
+        let is_ignored = placed.tile.is_some_and(|tile| tile.labels.is_named(&settings.ignored));
+        if is_ignored || owner_blocks == Some(false) {
+            return None;
+        }
+        tile_blocks.or(owner_blocks).unwrap_or(!shapes.is_empty()).then_some(shapes)
+    }
+
+    /// Adds an object as a zone, a wall or a place: the first of these that it can be.
+    fn add_object(&mut self, flat: &FlatLayer, object: &Object) -> Result<(), String> {
+        let placed = object.gid.filter(|gid| gid & GID_MASK != 0).map(|gid| self.placed_tile(gid));
+        // A tile object inherits its tile's properties and class.
+        let mut labels = object.labels.clone();
+        if let Some(tile) = placed.as_ref().and_then(|placed| placed.tile) {
+            labels.properties.splice(..0, tile.labels.properties.iter().cloned());
+            labels.class =
+                if labels.class().is_empty() { tile.labels.class() } else { object.labels.class() }.into();
+        }
+        if labels.is_named(&self.config.level.ignored) || object.text.is_some() {
+            return Ok(());
+        }
+        let to_tiles = DAffine2::from_scale_angle_translation(self.tile_size.recip(), 0.0, flat.offset);
+        let shape = match &placed {
+            Some(placed) => Shape::unit_square().transformed(placed.as_object(object)).transformed(to_tiles),
+            None => Shape::of(object).transformed(to_tiles),
+        };
+        if !shape.is_usable() || shape.corners.len() > MOST_CORNERS {
+            return Err(format!("it needs from 1 to {MOST_CORNERS} corners, within ±1e9"));
+        }
+        let [min, max] = shape.bounds();
+        let has_size = min != max;
+        let blocks = labels.blocks(&self.config.level).or(flat.blocks);
+        self.has_collision_info |= blocks.is_some();
+
+        let is_zone =
+            labels.class().eq_ignore_ascii_case("zone") || flat.layer.labels.is_named(&["zone", "zones"]);
+        if is_zone && has_size {
+            let name = if labels.name.is_empty() { format!("object {}", object.id) } else { labels.name };
+            self.layout.zones.push((name, shape));
+            return Ok(());
+        }
+        let name = [&labels.name, labels.class()].into_iter().find(|name| !name.is_empty());
+        if has_size {
+            let possible = if name.is_some() { PossibleWalls::Places } else { PossibleWalls::TilesOrShapes };
+            self.possible_walls = self.possible_walls.max(possible);
+        }
+        if let Some(placed) = &placed
+            && let Some(shapes) = self.blocking_shapes(placed, blocks)
+        {
+            let to_map = to_tiles * placed.as_object(object);
+            let shapes: Vec<_> = shapes.iter().map(|shape| shape.transformed(to_map)).collect();
+            self.add_wall(if shapes.is_empty() { vec![shape] } else { shapes });
+        } else if placed.is_none() && blocks == Some(true) && has_size {
+            self.add_wall(vec![shape]);
+        } else if let Some(name) = name {
+            self.layout.places.push(place(name, &labels, min.midpoint(max)));
+        }
+        Ok(())
+    }
+
+    fn add_wall(&mut self, shapes: Vec<Shape>) {
+        self.layout.walls.push(Wall { shapes: self.layout.shapes.len(), offset: Vec2::ZERO });
+        self.layout.shapes.push(shapes);
+    }
+}
+
+fn place(name: &str, labels: &Labels, pos: Vec2) -> Place {
+    let props: serde_json::Map<_, _> =
+        labels.properties.iter().map(|property| (property.name.clone(), property.plain_value())).collect();
+    let kind = if labels.class().is_empty() { Place::kind_by(name) } else { labels.class().to_lowercase() };
+    let team = props.get("team").map(|team| team.as_str().map_or_else(|| team.to_string(), str::to_owned));
+    Place { name: name.into(), kind, pos: pos.extend(0.0), zone: None, team, props }
+}
