@@ -3,11 +3,11 @@
 
 --#region Types
 
----@alias Position Vec|number[]|Place|Waypoint|Bot|Obstruction A vector, a list `{x, y, z}`, or a thing that has a position. In a room, a field `zone` holds its zone or that zone's name.
+---@alias Position Vec|number[]|Place|Waypoint|Bot|Obstruction A vector, a list `{x, y, z}`, or a thing that has a position. In a room, a field `zone` holds the position's zone or that zone's name.
 
----@alias Goal Position|integer A position, or a waypoint's id. For a bot or a path over the navcells, an obstruction means its edge.
+---@alias Goal Position|integer A position, or a waypoint's id. As the goal of a bot or of a path over the navcells, an obstruction means its edge.
 
----@alias Status "idle"|"moving"|"arrived"|"no_route"|"stuck"|"died"|"cancelled" How a bot's last order stands.
+---@alias Status "idle"|"moving"|"arrived"|"no_route"|"stuck"|"died"|"cancelled" The state of a bot's last order.
 
 ---@alias LinkKind "walk"|"drop"|"jump"|"pad"|"teleport"|"ladder"|"swim"|"lift"|"door"|string How a link is travelled. Any other name is a kind that a script has added.
 
@@ -22,14 +22,14 @@
 ---@return Handle
 function task(fn, ...) end
 
----Blocks for some simulated time, or for one tick.
+---Blocks for `seconds` of simulated time, or for one tick.
 ---```lua
 ---wait(0.5)
 ---```
 ---@param seconds number?
 function wait(seconds) end
 
----Runs `fn` as a task at every interval. A turn is skipped while the last one still runs.
+---Runs `fn` as a task at every interval. A run is skipped if the previous run has not ended.
 ---```lua
 ---every(2, function() print(sim.time()) end)
 ---```
@@ -40,14 +40,13 @@ function wait(seconds) end
 function every(seconds, fn, options) end
 
 ---@class EveryOptions
----@field delay number? Seconds until the first turn, if not one interval.
----@field background boolean? It does not keep `waypost run` going by itself.
+---@field delay number? Seconds until the first run. Default: one interval.
+---@field background boolean? If true, this timer alone does not keep `waypost run` going.
 
----Runs `fn` as a task whenever an event is emitted. Waypost emits `"added"` (bot) for each that a game adds,
----`"waypoint"` (id, pos),
----`"arrived"` (bot), `"stuck"` (bot, reason), `"died"` (bot, reason), `"respawned"` (bot),
----`"zone"` (bot, entered, left), and `"reload"` (what, path), where what is `"script"`, `"config"`,
----`"level"`, `"waypoints"`, `"recorder"` or `"generator"`.
+---Runs `fn` as a task whenever an event is emitted. Waypost emits `"added"` (bot) when a game adds a bot,
+---`"waypoint"` (id, pos), `"arrived"` (bot), `"stuck"` (bot, reason), `"died"` (bot, reason), `"respawned"` (bot),
+---`"zone"` (bot, entered, left), and `"reload"` (what, path), where what is `"script"`, `"config"`, `"level"`,
+---`"waypoints"`, `"recorder"` or `"generator"`.
 ---```lua
 ---on("stuck", function(bot, reason) print(bot.name, reason) end)
 ---```
@@ -64,7 +63,8 @@ function on(event, fn) end
 ---@param ... any
 function emit(event, ...) end
 
----Blocks until an event is emitted, and gives its values. With `accept`, until that is true of them.
+---Blocks until an event is emitted, and returns its values. With `accept`, waits for values that `accept` returns true
+---for.
 ---```lua
 ---task(function() wait(1) emit("go", 7) end) print(wait_for("go"))
 ---```
@@ -73,8 +73,8 @@ function emit(event, ...) end
 ---@return any ...
 function wait_for(event, accept) end
 
----Runs functions side by side, until the first of them returns; the rest are cancelled. Gives its
----number, then its results. If every one fails, gives `nil` and a reason.
+---Runs functions side by side until the first returns, and cancels the rest. Returns the winner's index, then its
+---results. If every function fails, returns `nil` and a reason.
 ---```lua
 ---print(race(function() return bot:move_to(flag) end, function() wait_for("alarm") end))
 ---```
@@ -83,8 +83,8 @@ function wait_for(event, accept) end
 ---@return any ...
 function race(...) end
 
----Runs `fn(...)` for at most this long. Gives `true` and its results; or `false` and `"timeout"`,
----or `"failed"` if it raised an error.
+---Runs `fn(...)` for at most `seconds`. Returns `true` and its results; or `false` and `"timeout"`, or `"failed"` if
+---`fn` raised an error.
 ---```lua
 ---print(timeout(2, wait_for, "alarm"))
 ---```
@@ -97,31 +97,31 @@ function timeout(seconds, fn, ...) end
 
 ---A task, a timer or a handler. In a `<close>` variable, it is cancelled when that goes out of scope.
 ---@class Handle
----@field id integer Its number.
+---@field id integer The handle's number.
 local handle = {}
 
----Ends it, along with any move that it waits on, and closes a task's `<close>` variables. False if it
----was already over.
+---Ends the task, timer or handler, and any move that it waits on. Closes a task's `<close>` variables. Returns false if
+---it had already ended.
 ---```lua
 ---task(function() wait(10) end):cancel()
 ---```
 ---@return boolean
 function handle:cancel() end
 
----Whether it is still going.
+---Whether the task, timer or handler is still active.
 ---```lua
 ---print(task(function() wait(1) end):active())
 ---```
 ---@return boolean
 function handle:active() end
 
----Blocks until it is over.
+---Blocks until the task, timer or handler ends.
 ---```lua
 ---task(function() wait(1) end):join()
 ---```
 function handle:join() end
 
----Prints what a function or a module does, with an example. With nothing, lists them all.
+---Prints what a function or a module does, with an example. With no topic, lists the functions.
 ---```lua
 ---help("bot:move_to")
 ---```
@@ -150,7 +150,7 @@ function sim.time() end
 ---```
 function sim.quit() end
 
----Stops a live world's clock. It still runs while an entry at the prompt waits.
+---Stops a live world's clock. The clock still runs while an entry at the prompt waits.
 ---```lua
 ---sim.pause()
 ---```
@@ -162,14 +162,14 @@ function sim.pause() end
 ---```
 function sim.resume() end
 
----Pauses a live world after so many more ticks, or one. Blocks until then.
+---Pauses a live world after `ticks` more ticks, by default one. Blocks until then.
 ---```lua
 ---sim.step(30)
 ---```
 ---@param ticks integer?
 function sim.step(ticks) end
 
----Gives a live world's simulated seconds to a real one, after setting that to `factor`.
+---Returns a live world's speed, in simulated seconds per real second. With `factor`, sets the speed first.
 ---```lua
 ---sim.speed(0.25)
 ---```
@@ -184,8 +184,8 @@ function sim.speed(factor) end
 ---@return {id: integer, kind: string, bot: string?, at: string, waits: string}[]
 function sim.tasks() end
 
----Where real time has gone, by the line at which each task's function starts, the dearest first.
----`percent` is of one core, were the world running in real time. Prints as a table.
+---Real time spent in tasks, by the line at which each task's function starts, largest first. `percent` is the share of
+---one core that a world running in real time would use. Prints as a table.
 ---```lua
 ---print(sim.profile({ reset = true }))
 ---```
@@ -224,14 +224,14 @@ function vec(x, y, z) end
 ---@operator unm: Vec
 local vec = {}
 
----How long it is.
+---The vector's length.
 ---```lua
 ---print(vec(3, 0, 4):length())
 ---```
 ---@return number
 function vec:length() end
 
----How far it is from a position.
+---The distance to another position.
 ---```lua
 ---print(vec(3, 0, 4):distance(bot))
 ---```
@@ -262,7 +262,7 @@ function vec:dot(other) end
 ---@return Vec
 function vec:cross(other) end
 
----The point that is `share` of the way to another.
+---The point that is the fraction `share` of the way to `other`.
 ---```lua
 ---print(bot:position():lerp(flag, 0.5))
 ---```
@@ -271,7 +271,7 @@ function vec:cross(other) end
 ---@return Vec
 function vec:lerp(other, share) end
 
----Its three numbers.
+---The vector's three coordinates.
 ---```lua
 ---print(bot:position():unpack())
 ---```
@@ -285,20 +285,20 @@ function vec:unpack() end
 ---Places, sight and floors.
 level = {}
 
----For calls that depend on a body.
+---Options for calls that depend on the class of body.
 ---@class ClassOptions
----@field class string? A class other than the main one. Each has its own graph.
+---@field class string? A class other than the main class. Each class has its own graph.
 
 ---A spot that the level names.
 ---@class Place
----@field name string No other place has it.
+---@field name string Unique among the places.
 ---@field kind string Such as `"spawn"`, `"item"` or `"flag"`.
 ---@field pos Vec On the floor.
 ---@field team string?
 ---@field zone Zone? In a room, if the file gives one.
 ---@field props table<string, any> The entity's keys, or the node's `extras`.
 
----The places of one kind, or all of them.
+---The places of one kind, or all places.
 ---```lua
 ---for _, item in ipairs(level.places("item")) do print(item.name) end
 ---```
@@ -327,7 +327,7 @@ function level.place(name, options) end
 ---@return boolean
 function level.sees(a, b, options) end
 
----Where a bare segment first hits something opaque.
+---Where a line segment first hits something opaque.
 ---```lua
 ---print(level.ray({ 3, 1, 17 }, { 30, 1, 17 }))
 ---```
@@ -337,7 +337,8 @@ function level.sees(a, b, options) end
 ---@return Vec|string normal_or_reason
 function level.ray(from, to) end
 
----Whether the body can walk the straight line, with no jump or drop. If not: why, and where it stops.
+---Whether the body can walk the straight line, with no jump or drop. If not, also returns the reason and where the body
+---stops.
 ---```lua
 ---print(level.can_walk(bot, flag))
 ---```
@@ -349,8 +350,8 @@ function level.ray(from, to) end
 ---@return Vec? pos
 function level.can_walk(from, to, options) end
 
----Where the body stands if it is put at a point. With `secure`, that is moved back from any edge; with
----`room`, up to that far from walls too.
+---Where the body stands if it is put at a point. `secure` moves the result back from any edge, and `room` also moves it
+---up to that distance from walls.
 ---```lua
 ---print(level.floor({ 20, 5, 8 }))
 ---```
@@ -360,8 +361,8 @@ function level.can_walk(from, to, options) end
 ---@return string? reason
 function level.floor(pos, options) end
 
----A point that can be walked to from a spawn; with no spawns, from a waypoint; with neither, one
----on the main floor.
+---A random point that can be walked to from a spawn. With no spawns, from a waypoint; with neither, a point on the main
+---floor.
 ---```lua
 ---bot:head_for(assert(level.random_point()))
 ---```
@@ -370,7 +371,7 @@ function level.floor(pos, options) end
 ---@return string? reason
 function level.random_point(options) end
 
----Its jump pads, teleporters, lifts, doors, ladders and bodies of water.
+---The level's jump pads, teleporters, lifts, doors, ladders and bodies of water.
 ---```lua
 ---for _, fixture in ipairs(level.fixtures()) do print(fixture.kind, fixture.pos) end
 ---```
@@ -378,12 +379,12 @@ function level.random_point(options) end
 function level.fixtures() end
 
 ---@class Fixture
----@field kind LinkKind Of the links that use it.
----@field pos Vec Its middle.
----@field radius number Of a ball round it.
----@field target Vec? Where it throws, leads or moves to.
+---@field kind LinkKind The kind of the links that use the fixture.
+---@field pos Vec The fixture's center.
+---@field radius number The radius of its bounding sphere.
+---@field target Vec? Where the fixture throws, leads or moves to.
 
----The ways through every fixture that the body has been shown to manage.
+---The proved ways through every fixture, for one class.
 ---```lua
 ---print(#level.crossings())
 ---```
@@ -391,14 +392,14 @@ function level.fixtures() end
 ---@return Crossing[]
 function level.crossings(options) end
 
----A leg that no walk could stand in for.
+---A leg that cannot be replaced by a walk.
 ---@class Crossing
 ---@field from Vec
 ---@field to Vec
 ---@field kind LinkKind
 ---@field cost number Seconds.
 
----All that a body can get to from the spawns, or from `from`; with neither, from the main floor.
+---Everything that a body can reach from the spawns, or from `from`; with neither, from the main floor.
 ---```lua
 ---print(#assert(level.survey()).corners)
 ---```
@@ -409,9 +410,9 @@ function level.survey(options) end
 
 ---@class Survey
 ---@field floor Vec[] Samples, about a body width and a half apart.
----@field corners Vec[] Those that stick out furthest come first.
+---@field corners Vec[] The corners that stick out furthest come first.
 ---@field places Vec[] Where the body stands at each start and place.
----@field crossings Crossing[] Drops and jumps too.
+---@field crossings Crossing[] Ways through fixtures, and also drops and jumps.
 
 ---The level's lowest and highest corners.
 ---```lua
@@ -421,7 +422,7 @@ function level.survey(options) end
 ---@return Vec high
 function level.bounds() end
 
----A class's measures, in the level's units.
+---A class's size and abilities, in the level's units.
 ---```lua
 ---print(level.class().speed)
 ---```
@@ -433,27 +434,27 @@ function level.class(options) end
 ---@field name string
 ---@field width number
 ---@field height number
----@field size number The width, or a navcell for a body with none.
----@field step number The highest ledge that it walks up.
----@field climb number The highest ledge that it gets up at all.
+---@field size number The width, or a navcell's side for a body with no width.
+---@field step number The highest ledge that the body walks up.
+---@field climb number The highest ledge that the body can get onto by any move.
 ---@field speed number
 ---@field sight number
 ---@field up Vec
 
 --#region Waypoints
 
----The graph. Each call that changes it is one step of undo.
+---The waypoint graph. Each call that changes the graph is one step of undo.
 waypoints = {}
 
 ---A copy of a waypoint as it was when asked for.
 ---@class Waypoint
----@field id integer Never given to another.
+---@field id integer Never reused for another waypoint.
 ---@field pos Vec
 ---@field tags string[]
----@field props table<string, string> What another program's file said of it, such as its `type`.
----@field hand boolean Whether it was placed by hand.
----@field links {to: integer, kind: LinkKind, cost: number, forced: boolean}[] The open ones that leave it.
----@field closed {to: integer, kind: LinkKind, cost: number, forced: boolean}[] Those that failed their last proof.
+---@field props table<string, string> Data from another program's file, such as the waypoint's `type`.
+---@field hand boolean Whether the waypoint was placed by hand.
+---@field links {to: integer, kind: LinkKind, cost: number, forced: boolean}[] The open links that leave the waypoint.
+---@field closed {to: integer, kind: LinkKind, cost: number, forced: boolean}[] The links that failed their last proof.
 
 ---How many waypoints there are.
 ---```lua
@@ -492,8 +493,8 @@ function waypoints.all(options) end
 function waypoints.add(pos, options) end
 
 ---@class AddOptions: ClassOptions
----@field link boolean? Also link it to and from its neighbours.
----@field hand boolean? False lets the recorder prune it.
+---@field link boolean? Also link the new waypoint to and from its neighbours.
+---@field hand boolean? False lets the recorder prune the waypoint.
 
 ---Removes a waypoint and its links.
 ---```lua
@@ -504,7 +505,7 @@ function waypoints.add(pos, options) end
 ---@return true
 function waypoints.remove(id, options) end
 
----Moves a waypoint and proves its links again. Also gives how many of them that has closed.
+---Moves a waypoint and proves its links again. Also returns how many links the move closed.
 ---```lua
 ---print(waypoints.move(a, { 15, 0, 17 }))
 ---```
@@ -525,7 +526,7 @@ function waypoints.move(id, pos, options) end
 ---@return true
 function waypoints.tag(id, name, options) end
 
----Takes a tag off.
+---Removes a tag from a waypoint.
 ---```lua
 ---waypoints.untag(a, "danger")
 ---```
@@ -555,13 +556,14 @@ function waypoints.link(a, b, options) end
 
 ---@class LinkOptions: ClassOptions
 ---@field one_way boolean? Only from `a` to `b`.
----@field force boolean? Link them even where the body is stopped.
+---@field force boolean? Link the waypoints even if the body is stopped between them.
 ---@field hand boolean? False lets the link be pruned.
----@field kind string? One from `waypoints.define_kind`. Such a link is taken on trust.
----@field cost number? Its seconds, in place of the kind's.
+---@field kind string? A kind from `waypoints.define_kind`. Such a link is not proved.
+---@field cost number? The link's cost in seconds, in place of the kind's cost.
 
----Adds a kind of link. A bot that comes to one stops, and `travel` runs as a task to move it. When
----that ends, the bot goes on from where it lands; if that is nearer the start, the link has failed.
+---Adds a kind of link. A bot that comes to such a link stops, and `travel` runs as a task to move the bot. When the
+---task ends, the bot goes on from where it lands. If it lands nearer the link's start than its end, the link has
+---failed.
 ---```lua
 ---waypoints.define_kind("blink", { cost = 0.5, travel = function(self, _, to) self:warp(to) end })
 ---waypoints.link(a, b, { kind = "blink" })
@@ -572,9 +574,9 @@ function waypoints.define_kind(name, kind) end
 
 ---@class KindOptions
 ---@field travel fun(bot: Bot, from: Vec, to: Vec)
----@field cost (number|fun(from: Vec, to: Vec): number)? Seconds. Unset, those of a straight walk.
+---@field cost (number|fun(from: Vec, to: Vec): number)? Seconds. Default: the time of a straight walk.
 
----Removes the links between two waypoints, until `link` is called on them. False if there were none.
+---Removes the links between two waypoints, until `link` is called on the pair. Returns false if there were no links.
 ---```lua
 ---waypoints.unlink(a, b)
 ---```
@@ -584,7 +586,7 @@ function waypoints.define_kind(name, kind) end
 ---@return boolean
 function waypoints.unlink(a, b, options) end
 
----Finds and proves links among all the waypoints. Gives how many it made.
+---Finds and proves links among all the waypoints. Returns how many links it made.
 ---```lua
 ---print(waypoints.process())
 ---```
@@ -592,7 +594,7 @@ function waypoints.unlink(a, b, options) end
 ---@return integer
 function waypoints.process(options) end
 
----Adds and links waypoints along the shortest way over the floor, if that is no longer than `limit`.
+---Adds and links waypoints along the shortest path over the floor, if that path is no longer than `limit`.
 ---```lua
 ---print(waypoints.bridge(a, b))
 ---```
@@ -603,8 +605,8 @@ function waypoints.process(options) end
 ---@return string? reason
 function waypoints.bridge(from, to, options) end
 
----Adds waypoints along the shortest walk between two ends, unless a route each way takes at most
----`detour` times as long already (1.05). It fails if there is no walk of at most `limit`.
+---Adds waypoints along the shortest walk between two ends, unless a route each way already takes at most `detour` times
+---as long (default 1.05). Fails if there is no walk of length at most `limit`.
 ---```lua
 ---print(waypoints.pave(a, b, { detour = 1.02 }))
 ---```
@@ -613,10 +615,10 @@ function waypoints.bridge(from, to, options) end
 ---@param options {detour: number?, limit: number?, class: string?}?
 ---@return true? paved
 ---@return string? reason
----@return number? length Of a walk that is longer than the limit.
+---@return number? length The walk's length, if that is over the limit.
 function waypoints.pave(a, b, options) end
 
----Links one spot to another by whatever means the body can, with waypoints that are near them or new ones.
+---Links one spot to another by any move that the body can make. Uses waypoints near the spots, or adds new waypoints.
 ---```lua
 ---print(waypoints.cross({ 15.5, 3.2, 12.5 }, { 15.5, 0, 16 }))
 ---```
@@ -627,8 +629,8 @@ function waypoints.pave(a, b, options) end
 ---@return string? reason
 function waypoints.cross(from, to, options) end
 
----Keeps at most `budget` waypoints: those that serve the most of `cover` and all lead to each other.
----Edited ones always stay. Gives how many went.
+---Keeps at most `budget` waypoints, chosen to cover the most spots of `cover` and to stay connected. Edited waypoints
+---always stay. Returns how many were removed.
 ---```lua
 ---print(waypoints.trim(20))
 ---```
@@ -637,7 +639,7 @@ function waypoints.cross(from, to, options) end
 ---@return integer
 function waypoints.trim(budget, options) end
 
----What `waypost check --json` gives.
+---Checks the graph, and returns the same findings as `waypost check --json`.
 ---```lua
 ---print(assert(waypoints.check()).coverage)
 ---```
@@ -646,8 +648,8 @@ function waypoints.trim(budget, options) end
 ---@return string? reason
 function waypoints.check(options) end
 
----Drops the waypoints and links that others make redundant. Gives how many waypoints went. One
----that has a tag, a closed link, or a link made or removed by hand, always stays.
+---Removes redundant waypoints and links, and returns how many waypoints it removed. A waypoint always stays if it has a
+---tag, a closed link, or a link made or removed by hand.
 ---```lua
 ---print(waypoints.prune({ keep_hand = true }))
 ---```
@@ -657,11 +659,11 @@ function waypoints.prune(options) end
 
 ---@class PruneOptions: ClassOptions
 ---@field keep_hand boolean? Keep every waypoint that was placed by hand.
----@field keep integer[]? Keep these too.
----@field only integer[]? Drop none but these, and their links.
+---@field keep integer[]? Keep these waypoints too.
+---@field only integer[]? Remove only these waypoints and their links.
 ---@field cover Position[]? Spots on the floor that must still see and reach a waypoint.
 
----Takes back the last change. The last thousand are kept.
+---Undoes the last change. The last thousand changes can be undone.
 ---```lua
 ---waypoints.undo()
 ---```
@@ -679,8 +681,8 @@ function waypoints.undo(options) end
 ---@return string? reason
 function waypoints.redo(options) end
 
----Saves the graph to its own file, or to `path`. With `soon`, the save may wait half a second, so
----that a run of changes is written once.
+---Saves the graph to its own file, or to `path`. With `soon`, the save may wait half a second, so that a series of
+---changes is written once.
 ---```lua
 ---assert(waypoints.save())
 ---```
@@ -702,7 +704,7 @@ function waypoints.save(path, options) end
 ---@overload fun(options: ClassOptions): true?, string?
 function waypoints.load(path, options) end
 
----Takes back the edits that earlier runs left unsaved, as one step of undo. They still have to be saved.
+---Restores the edits that earlier runs left unsaved, as one step of undo. The edits still have to be saved.
 ---```lua
 ---print(waypoints.restore())
 ---```
@@ -713,8 +715,8 @@ function waypoints.restore(options) end
 
 --#region Routes
 
----The nearest waypoint in sight, or else the nearest of all. With `walkable`, only one that is
----also a straight walk away.
+---The nearest waypoint in sight, or else the nearest of all. With `walkable`, the waypoint must be in sight and a
+---straight walk away.
 ---```lua
 ---print(waypoints.nearest(bot))
 ---```
@@ -768,14 +770,14 @@ function waypoints.route(from, to, options) end
 ---@field cost number Seconds.
 ---@field points Vec[]
 ---@field kinds LinkKind[] `kinds[i]` is the leg from point `i` to the next.
----@field ids integer[] The chain of links that was chosen. The points may cut past some of it.
----@field leg integer? For a bot's route, the leg that it is on.
+---@field ids integer[] The waypoints of the chosen links. `points` may cut past some of them.
+---@field leg integer? For a bot's route, the index of the leg that the bot is on.
 
 ---@class WayOptions
 ---@field ends integer? How many waypoints to try at each end. With 1, only the nearest visible.
----@field cut boolean? Whether to cut corners. Unset: yes, except between ids, with `ends = 1`, or when avoiding waypoints.
+---@field cut boolean? Whether to cut corners. Default: yes, except between ids, with `ends = 1`, or when avoiding waypoints.
 ---@field avoid (integer|string)[]? Ids, tags and kinds of link.
----@field unseen boolean? False forbids falling back to a waypoint that is out of sight, and turning short of one.
+---@field unseen boolean? False forbids joining a waypoint that is out of sight, and turning before reaching such a waypoint.
 
 ---@class RouteOptions: WayOptions, ClassOptions
 
@@ -792,7 +794,7 @@ function waypoints.explain(from, to, options) end
 ---@class ExplainOptions: RouteOptions
 ---@field through Goal? Also say why the route does not pass here.
 
----How the route cache is doing.
+---The route cache's hits, misses and size.
 ---```lua
 ---print(waypoints.cache_stats().hits)
 ---```
@@ -800,7 +802,7 @@ function waypoints.explain(from, to, options) end
 ---@return {hits: integer, misses: integer, bytes: integer}
 function waypoints.cache_stats(options) end
 
----Sets the route cache's size. 0 turns it off.
+---Sets the route cache's size in bytes. 0 turns the cache off.
 ---```lua
 ---waypoints.cache_limit(0)
 ---```
@@ -813,7 +815,7 @@ function waypoints.cache_limit(bytes, options) end
 ---Where a body fits, long paths, and obstructions. A class's grid is built when it is first needed.
 grid = {}
 
----The shortest path from navcell to navcell, straightened. From a bot, it is for that bot's class.
+---The shortest path from navcell to navcell, smoothed. If `from` is a bot, the path is for that bot's class.
 ---```lua
 ---print(grid.path(bot, flag))
 ---```
@@ -825,20 +827,20 @@ grid = {}
 function grid.path(from, goal, options) end
 
 ---@class Path
----@field cost number Its length through the middles of the cells, seen from above, before it was straightened.
+---@field cost number The length through the cells' centers, seen from above, before smoothing.
 ---@field length number
 ---@field points Vec[]
 ---@field kinds LinkKind[] `kinds[i]` is the leg from point `i` to the next.
----@field partial boolean Whether `nearest` has moved an end.
----@field reason string? Why, if so.
+---@field partial boolean Whether the `nearest` option has moved an end.
+---@field reason string? Why the path is partial, if it is.
 
 ---@class RangeOptions: ClassOptions
----@field within number? End no further than this from the goal, and in sight of it.
----@field beyond number? End no nearer than this.
+---@field within number? End no further than this from the goal, and in sight of the goal.
+---@field beyond number? End no nearer than this to the goal.
 
 ---@class PathOptions: RangeOptions
 ---@field moves (4|8)? With 4, no diagonals.
----@field nearest boolean? Where an end is in a wall, off the map or out of reach, use the nearest point that is not.
+---@field nearest boolean? If an end is in a wall, off the map or out of reach, use the nearest reachable point.
 ---@field leaps boolean? Drop and jump where walking alone does not get there, as a bot does.
 
 ---Which way a bot would go over the navcells, or why it cannot, in words.
@@ -851,7 +853,7 @@ function grid.path(from, goal, options) end
 ---@return string
 function grid.explain(from, goal, options) end
 
----Whether the body can stand on the floor just under a point. If not: why, and where.
+---Whether the body can stand on the floor just under a point. If not, also returns the reason and the place.
 ---```lua
 ---print(grid.passable(flag))
 ---```
@@ -862,8 +864,8 @@ function grid.explain(from, goal, options) end
 ---@return Vec? pos
 function grid.passable(pos, options) end
 
----The nearest spot at which a body of this `radius` is clear of obstructions and bots, within `range`.
----From inside a building, it is just outside.
+---The nearest spot within `range` at which a body of this `radius` is clear of obstructions and bots. From inside a
+---building, the spot is just outside the building.
 ---```lua
 ---bots.spawn(assert(grid.free_spot(bot)))
 ---```
@@ -873,8 +875,8 @@ function grid.passable(pos, options) end
 ---@return string? reason
 function grid.free_spot(near, options) end
 
----A number that two points share if the body can walk from one to the other. It holds until an
----obstruction comes or goes.
+---The id of a point's connected region: two points share it if the body can walk from one to the other. The id is valid
+---until an obstruction is added or removed.
 ---```lua
 ---print(grid.region(bot) == grid.region(flag))
 ---```
@@ -884,7 +886,7 @@ function grid.free_spot(near, options) end
 ---@return string? reason
 function grid.region(pos, options) end
 
----How many navcells there are each way, and the side of one.
+---The grid's columns and rows, and the side of a navcell.
 ---```lua
 ---print(grid.size())
 ---```
@@ -894,8 +896,7 @@ function grid.region(pos, options) end
 ---@return number side
 function grid.size(options) end
 
----Puts up an obstruction, for every class. Links that cross it close, bots plan again, and those
----under it walk out.
+---Adds an obstruction, for every class. Links that cross it close, bots plan again, and bots inside it walk out.
 ---```lua
 ---grid.obstruct({ pos = { 20, 0, 17 }, width = 3, depth = 1, angle = 30 })
 ---```
@@ -903,19 +904,19 @@ function grid.size(options) end
 ---@return Obstruction
 function grid.obstruct(site) end
 
----A turned rectangle or a circle, on the floor under `pos`.
+---A rotated rectangle or a circle, on the floor under `pos`.
 ---@class Site
----@field pos Position Its middle. In a room, a `zone` keeps it to that zone.
----@field width number? Along x, before it is turned.
+---@field pos Position The center. In a room, a `zone` confines the site to that zone.
+---@field width number? Along x, before rotation.
 ---@field depth number? 0 makes a fence.
 ---@field angle number? Degrees about the up axis: from x towards y where z is up, and from z towards x where y is.
----@field radius number? Instead of the last three.
----@field height number? Unset, the main class's. A body ignores one that is no higher than its step.
+---@field radius number? For a circle, instead of `width`, `depth` and `angle`.
+---@field height number? Default: the main class's height. A body ignores an obstruction that is no higher than its step.
 ---@field blocks_sight boolean?
----@field keep boolean? It outlives a reload. Otherwise it goes with the script that made it.
+---@field keep boolean? If true, the obstruction outlives a reload. Otherwise it is removed with the script that made it.
 
----Whether a site overlaps no obstruction, and all of it is on ground that the class could tread.
----If not: why, and where. Bots do not count.
+---Whether a site overlaps no obstruction, and lies wholly on ground that the class can walk on. If not, also returns
+---the reason and the place. Bots do not count.
 ---```lua
 ---print(grid.may_build({ pos = flag, radius = 2 }))
 ---```
@@ -934,8 +935,8 @@ function grid.may_build(site, options) end
 ---@return Bot[]
 function grid.in_the_way(site) end
 
----The same, and sends those that are going nowhere off the site, each to a spot of its own. That is
----no order, and leaves their status alone.
+---Returns the same bots as `grid.in_the_way`, and sends those that are going nowhere off the site, each to its own
+---spot. The move is not an order, and does not change their status.
 ---```lua
 ---while #grid.make_room({ pos = { 20, 0, 17 }, radius = 2 }) > 0 do wait(0.5) end
 ---```
@@ -943,15 +944,15 @@ function grid.in_the_way(site) end
 ---@return Bot[]
 function grid.make_room(site) end
 
----All that stand, oldest first.
+---All the obstructions, oldest first.
 ---```lua
 ---for _, standing in ipairs(grid.obstructions()) do standing:remove() end
 ---```
 ---@return Obstruction[]
 function grid.obstructions() end
 
----Makes the ground in a turned rectangle or a circle dearer or cheaper to cross, for flow fields and
----`grid.path`. Bots go no slower on it. Where paints overlap, the latest counts.
+---Raises or lowers the cost of the ground in a rotated rectangle or a circle, for flow fields and `grid.path`. Paint
+---does not slow bots. Where paints overlap, the latest counts.
 ---```lua
 ---print(grid.paint({ pos = flag, radius = 3, cost = 5 }))
 ---```
@@ -961,15 +962,15 @@ function grid.paint(site) end
 
 ---@class PaintSite
 ---@field pos Position
----@field cost number Of a unit of length, from 0.001 to 1e6. Plain ground costs 1.
+---@field cost number The cost per unit of length, from 0.001 to 1e6. Plain ground costs 1.
 ---@field width number?
 ---@field depth number?
 ---@field angle number? In degrees.
 ---@field radius number? Instead of a width and a depth.
----@field class string? The one class that it counts for. Unset, all.
----@field keep boolean? Whether it outlives a reload of the script.
+---@field class string? The one class that the paint affects. Default: all.
+---@field keep boolean? Whether the paint outlives a reload of the script.
 
----What a unit of length costs on the navcell under a point.
+---The cost per unit of length on the navcell under a point.
 ---```lua
 ---print(grid.cost(flag))
 ---```
@@ -986,7 +987,7 @@ function grid.cost(pos, options) end
 ---@field cost number
 local paint = {}
 
----Takes it off. False if it had gone already.
+---Removes the paint. Returns false if it was already removed.
 ---```lua
 ---grid.paint({ pos = flag, radius = 3, cost = 5 }):remove()
 ---```
@@ -1000,21 +1001,21 @@ function paint:remove() end
 ---@field height number
 local obstruction = {}
 
----Takes it away, and reopens what it closed. False if it had gone already.
+---Removes the obstruction, and reopens what it closed. Returns false if it was already removed.
 ---```lua
 ---grid.obstruct({ pos = flag, radius = 1 }):remove()
 ---```
 ---@return boolean
 function obstruction:remove() end
 
----Whether it is still there.
+---Whether the obstruction is still there.
 ---```lua
 ---print(grid.obstruct({ pos = flag, radius = 1 }):stands())
 ---```
 ---@return boolean
 function obstruction:stands() end
 
----How far a point is from its edge, seen from above; negative inside.
+---The distance from a point to the obstruction's edge, seen from above; negative inside.
 ---```lua
 ---print(grid.obstruct({ pos = flag, radius = 1 }):distance(bot))
 ---```
@@ -1039,20 +1040,20 @@ pov = {}
 function pov.path(from, goal, options) end
 
 ---@class PovOptions: RangeOptions
----@field range number? The way stays this near its start. Unset, anywhere, which is slow on a large map.
----@field radius number? The mover's, by which the squares are grown. Unset: the bot's, or half the class's width.
----@field bots boolean? False ignores them.
+---@field range number? The path stays within this distance of its start. Default: no limit, which is slow on a large map.
+---@field radius number? The mover's radius, by which other bots' squares are grown. Default: the bot's radius, or half the class's width.
+---@field bots boolean? False ignores other bots.
 
 --#region Zones
 
----Sheets of floor that do not lie over themselves.
+---Zones: sheets of floor that do not overlap themselves, seen from above.
 zones = {}
 
----Zones compare with `==`, and serve as keys. In 3D each class has its own.
+---Zones compare with `==`, and serve as table keys. In 3D each class has its own zones.
 ---@class Zone
 ---@field name string As drawn; or `"zone 1"`, `"zone 2"` and so on, from the lowest floor up.
 
----The zones that have floor above or below a point. The one that a body there would stand in is first.
+---The zones that have floor above or below a point. The first is the zone that a body at the point would stand in.
 ---```lua
 ---print(#zones.at(flag))
 ---```
@@ -1079,8 +1080,8 @@ function zones.all(options) end
 ---@return string? reason
 function zones.get(name, options) end
 
----What a click on a 2D point means to a bot: the floor there in its own zone if that has any, and
----else the floor that is nearest in height.
+---The goal that a click on a 2D point means for a bot: the floor there in the bot's own zone, or else the floor that is
+---nearest in height.
 ---```lua
 ---bot:head_for(assert(zones.pick(flag, bot)))
 ---```
@@ -1095,7 +1096,7 @@ function zones.pick(pos, bot) end
 ---Places waypoints where someone walks.
 recorder = {}
 
----Starts recording a bot; or, with none, the positions given to `feed`. It saves as it goes.
+---Starts recording a bot; or, with no bot, the positions given to `feed`. The recorder saves as it goes.
 ---```lua
 ---recorder.start(bot, { rule = "classic" })
 ---```
@@ -1107,7 +1108,7 @@ function recorder.start(bot, options) end
 ---@field rule ("corners"|"classic")?
 ---@field spacing number? In body widths.
 
----Takes the walker's next position. Without `elapsed` seconds, it starts a new trail.
+---Gives the recorder the walker's next position. Without `elapsed` seconds, a new trail starts.
 ---```lua
 ---recorder.start() recorder.feed({ 15, 0, 17 }) recorder.feed({ 15.5, 0, 17 }, 0.1)
 ---```
@@ -1130,7 +1131,7 @@ function recorder.mark(pos) end
 ---```
 function recorder.pause() end
 
----Goes on from wherever the walker now is.
+---Resumes recording from wherever the walker now is.
 ---```lua
 ---recorder.start(bot) recorder.pause() recorder.resume()
 ---```
@@ -1149,8 +1150,8 @@ function recorder.stop() end
 ---Places waypoints with nobody walking.
 generator = {}
 
----Adds to the graph as `waypost generate` does, without saving it, and blocks for some ticks. Gives
----the share of the floor that is covered.
+---Adds to the graph as `waypost generate` does, without saving, and blocks for some ticks. Returns the share of the
+---floor that is covered.
 ---```lua
 ---print(generator.run({ budget = 30 }))
 ---```
@@ -1168,8 +1169,8 @@ function generator.run(options) end
 ---The way to a goal from everywhere, for many bots at once.
 flow = {}
 
----The field that leads to a goal, or to whichever of a list is cheapest to reach. It is worked out as it
----is asked, and stays true when the ground changes. A bot can be sent to it.
+---The flow field that leads to a goal, or to the cheapest goal of a list. The field is computed on demand, and stays
+---correct when the ground changes. A field can be a bot's goal.
 ---```lua
 ---print(flow.field({ flag, level.place("spawn_yard") }))
 ---```
@@ -1179,7 +1180,7 @@ flow = {}
 ---@return string? reason
 function flow.field(goal, options) end
 
----How many fields and sectors are cached, their size, and how many sectors have been worked out so far.
+---How many fields and sectors are cached, their size, and how many sectors have been computed so far.
 ---```lua
 ---print(flow.cache_stats().bytes)
 ---```
@@ -1187,7 +1188,7 @@ function flow.field(goal, options) end
 ---@return {fields: integer, sectors: integer, bytes: integer, computed: integer}
 function flow.cache_stats(options) end
 
----Sets the memory for fields. No answer depends on it.
+---Sets the size of the flow field cache in bytes. The size changes no result.
 ---```lua
 ---flow.cache_limit(1000000)
 ---```
@@ -1195,13 +1196,13 @@ function flow.cache_stats(options) end
 ---@param options ClassOptions?
 function flow.cache_limit(bytes, options) end
 
----Where no walk leads to its goal, each of its calls gives `nil` and the reason.
+---A flow field. Where no walk leads to the goal, each method returns `nil` and the reason.
 ---@class Field
----@field goal Vec Its first.
----@field goals integer How many it has.
+---@field goal Vec The first goal.
+---@field goals integer The number of goals.
 local field = {}
 
----The way to go from a point: a level vector of length 1, or of length 0 on the goal.
+---The direction to go from a point: a horizontal vector of length 1, or of length 0 on the goal.
 ---```lua
 ---print(assert(flow.field(flag)):direction(bot))
 ---```
@@ -1210,7 +1211,7 @@ local field = {}
 ---@return string? reason
 function field:direction(pos) end
 
----The length of the way from a point, weighted by the ground.
+---The length of the path from a point to the goal, weighted by the ground's cost.
 ---```lua
 ---print(assert(flow.field(flag)):cost(bot))
 ---```
@@ -1228,7 +1229,7 @@ function field:cost(pos) end
 ---@return string? reason
 function field:in_sight(pos) end
 
----The same, but telling the edge of a shadow from its inside.
+---Like `field:in_sight`, but tells the edge of a shadow from its inside.
 ---```lua
 ---print(assert(flow.field(flag)):sight(bot))
 ---```
@@ -1237,7 +1238,7 @@ function field:in_sight(pos) end
 ---@return string? reason
 function field:sight(pos) end
 
----The whole way from a point.
+---The whole path from a point to the goal.
 ---```lua
 ---print(assert(flow.field(flag)):path(bot))
 ---```
@@ -1251,8 +1252,8 @@ function field:path(pos) end
 ---Making and finding bots.
 bots = {}
 
----Puts a bot on the floor under a point, which must have room for it. A `name` in use gives that
----bot, as it stands.
+---Puts a bot on the floor under a point, which must have room for the bot. If `name` is in use, returns the existing
+---bot unchanged.
 ---```lua
 ---print(bots.spawn(flag, { name = "guard", team = "red" }))
 ---```
@@ -1264,10 +1265,10 @@ function bots.spawn(pos, options) end
 ---@class SpawnOptions: ClassOptions
 ---@field name string?
 ---@field team string?
----@field speed number? Instead of its class's. Jumps are proved at the class's.
----@field radius number? Its size to other bots. Unset, half its class's width. With 0, it neither pushes nor is in the way.
----@field weight number? Of two that push, the heavier gives less. Unset, 1.
----@field gives_way boolean? Whether moving bots may push it aside while it stands.
+---@field speed number? Overrides the class's speed. Jumps are proved at the class's speed.
+---@field radius number? The bot's size to other bots. Default: half the class's width. With 0, the bot neither pushes nor blocks others.
+---@field weight number? When two bots push, the heavier bot moves less. Default: 1.
+---@field gives_way boolean? Whether moving bots may push this bot aside while it stands.
 ---@field body "box"?
 
 ---Every bot, or those of one team, oldest first.
@@ -1296,8 +1297,9 @@ function bots.near(pos, radius, options) end
 ---@return {name: string, team: string?, status: Status, pos: Vec, at: string?, reason: string?}[]
 function bots.list(options) end
 
----Sends a whole group, by a flow field unless told otherwise, and waits for them all. They settle round the
----goal. Gives `"arrived"` if all did; otherwise the first other status, its reason, and those that did not.
+---Sends a whole group, by a flow field unless told otherwise, and waits for every member. The members settle round the
+---goal. Returns `"arrived"` if all arrived; otherwise the first other status, its reason, and the members that did not
+---arrive.
 ---```lua
 ---print(bots.move_to(bots.all(), flag))
 ---```
@@ -1309,7 +1311,7 @@ function bots.list(options) end
 ---@return Bot[] stragglers
 function bots.move_to(group, goal, options) end
 
----The same without blocking. Each member has its own status, and its own `"arrived"` event.
+---Like `bots.move_to`, without blocking. Each member has its own status, and its own `"arrived"` event.
 ---```lua
 ---bots.head_for(bots.all(), flag)
 ---```
@@ -1318,7 +1320,7 @@ function bots.move_to(group, goal, options) end
 ---@param options MoveOptions?
 function bots.head_for(group, goal, options) end
 
----Where the members of a group are, or all the bots, as a list for each axis. It makes no vectors.
+---The positions of a group's members, or of all bots, as one list for each axis. Allocates no vectors.
 ---```lua
 ---local xs, ys, zs = bots.positions()
 ---print(xs[1], ys[1], zs[1])
@@ -1329,7 +1331,7 @@ function bots.head_for(group, goal, options) end
 ---@return number[] zs
 function bots.positions(group) end
 
----Switches pushing on or off, and says how it stands.
+---Returns whether pushing is on. With `on`, switches pushing on or off first.
 ---```lua
 ---print(bots.pushing(false))
 ---```
@@ -1346,17 +1348,17 @@ function bots.pushing(on) end
 ---@return string? reason
 function bots.get(name) end
 
----A bot. Using one that has been removed is an error.
+---A bot. Using a bot that has been removed is an error.
 ---@class Bot
 ---@field id integer
 ---@field name string
 ---@field team string?
 ---@field class string
----@field memory table<any, any> For whatever it should remember. It outlives a reload, as the bot does.
+---@field memory table<any, any> For the script's own data about the bot. The table outlives a reload, as the bot does.
 local bot = {}
 
----Goes to a goal, and blocks until that is over. A goal that is a bot is followed as it moves. A new
----order cancels the old one; the same order again changes nothing.
+---Sends the bot to a goal, and blocks until the order ends. A goal that is a bot is followed as it moves. A new order
+---cancels the old order; repeating the same order changes nothing.
 ---```lua
 ---print(bot:move_to(flag, { within = 1 }))
 ---```
@@ -1367,14 +1369,14 @@ local bot = {}
 function bot:move_to(goal, options) end
 
 ---@class MoveOptions: WayOptions
----@field within number? How near will do.
----@field beyond number? How near is too near. It backs off if it has to.
----@field nearest boolean? If the goal cannot be reached, go as near as can be before giving `"no_route"`.
----@field timeout number? Seconds after which it gives up, with `"cancelled", "timeout"`.
+---@field within number? How near will do. The bot has arrived once it is within this distance of the goal, and in sight of the goal.
+---@field beyond number? The minimum distance from the goal. The bot backs off if it has to.
+---@field nearest boolean? If the goal cannot be reached, go as near as possible before returning `"no_route"`.
+---@field timeout number? Seconds after which the bot gives up, with `"cancelled", "timeout"`.
 ---@field to_goal boolean? False ends at the goal's waypoint instead.
----@field via ("waypoints"|"grid"|"flow")? Unset: `"flow"` for a group or a field; otherwise the waypoints, unless there are none, obstructions cut them, or the level is a room of several zones.
+---@field via ("waypoints"|"grid"|"flow")? Default: `"flow"` for a group or a field; otherwise the waypoints, unless there are none, obstructions cut them, or the level is a room of several zones.
 
----The same as `move_to`, without blocking.
+---Like `bot:move_to`, without blocking.
 ---```lua
 ---bot:head_for(flag)
 ---```
@@ -1384,13 +1386,13 @@ function bot:move_to(goal, options) end
 ---@return string? reason
 function bot:head_for(goal, options) end
 
----Cancels its order.
+---Cancels the bot's order.
 ---```lua
 ---bot:stop()
 ---```
 function bot:stop() end
 
----How its last order stands, and why.
+---The status of the bot's last order, and the reason for it.
 ---```lua
 ---print(bot:status())
 ---```
@@ -1398,43 +1400,43 @@ function bot:stop() end
 ---@return string? reason
 function bot:status() end
 
----Where its feet are.
+---The position of the bot's feet.
 ---```lua
 ---print(bot:position())
 ---```
 ---@return Vec
 function bot:position() end
 
----How fast it moves, in units a second.
+---The bot's velocity, in units per second.
 ---```lua
 ---print(bot:velocity():length())
 ---```
 ---@return Vec
 function bot:velocity() end
 
----The way that it faces, which is the way that it last went.
+---The direction that the bot faces, which is the direction in which it last moved.
 ---```lua
 ---print(bot:position() + bot:facing())
 ---```
 ---@return Vec
 function bot:facing() end
 
----Turns it towards a point, until it next moves.
+---Turns the bot towards a point, until it next moves.
 ---```lua
 ---bot:face(flag)
 ---```
 ---@param pos Position
 function bot:face(pos) end
 
----Whether it is alive.
+---Whether the bot is alive.
 ---```lua
 ---print(bot:alive())
 ---```
 ---@return boolean
 function bot:alive() end
 
----Whether it sees a bot or a position, within `range` or its class's sight. `fov` is the whole angle
----in degrees, seen from above, round the way that it faces.
+---Whether the bot sees another bot or a position, within `range` or its class's sight. `fov` is the whole angle in
+---degrees, seen from above, centered on the direction that the bot faces.
 ---```lua
 ---print(bot:sees(flag, { fov = 120 }))
 ---```
@@ -1453,13 +1455,13 @@ function bot:sees(other, options) end
 function bot:nearby(radius, options) end
 
 ---@class NearbyOptions
----@field team string? Only those of this team.
----@field enemies boolean? Only those not of its team; or, if false, only those of it. With no team, all are enemies.
----@field visible boolean? Only those in sight.
----@field fov number? Only those in sight within this angle.
----@field limit integer? At most this many. Sight is not tested beyond them.
+---@field team string? Only bots of this team.
+---@field enemies boolean? If true, only bots outside this bot's team; if false, only its teammates. To a bot with no team, all are enemies.
+---@field visible boolean? Only bots in sight.
+---@field fov number? Only bots in sight within this angle.
+---@field limit integer? At most this many bots. Sight tests stop once that many are found.
 
----The zone that it is in. That changes only at a transition, or when it lands or is put somewhere.
+---The zone that the bot is in. The zone changes only at a transition, or when the bot lands or is put somewhere.
 ---```lua
 ---print(bot:zone() == zones.at(flag)[1])
 ---```
@@ -1467,8 +1469,8 @@ function bot:nearby(radius, options) end
 ---@return string? reason
 function bot:zone() end
 
----Whether it may be at a 2D point: that is in its own zone, or a straight walk away through a
----transition, and has room for it. If not: why, and where.
+---Whether the bot may be at a 2D point. The point must be in the bot's zone, or a straight walk away through a
+---transition, and have room for the bot. If not, also returns the reason and the place.
 ---```lua
 ---print(bot:may_be_at(bot:position() + bot:facing()))
 ---```
@@ -1478,7 +1480,7 @@ function bot:zone() end
 ---@return Vec? pos
 function bot:may_be_at(pos) end
 
----The route that it is following.
+---The route that the bot is following.
 ---```lua
 ---bot:head_for(flag) print(assert(bot:route()).length)
 ---```
@@ -1486,14 +1488,14 @@ function bot:may_be_at(pos) end
 ---@return string? reason
 function bot:route() end
 
----What it is doing and why, in words.
+---What the bot is doing and why, in words.
 ---```lua
 ---print(bot:explain())
 ---```
 ---@return string
 function bot:explain() end
 
----Runs `fn(bot, ...)` as a task, in place of its last behaviour. With no `fn`, just ends that.
+---Runs `fn(bot, ...)` as a task, in place of the bot's last behaviour. With no `fn`, only ends the last behaviour.
 ---```lua
 ---bot:behave(function(self) self:move_to(flag) end)
 ---```
@@ -1502,37 +1504,37 @@ function bot:explain() end
 ---@return Handle?
 function bot:behave(fn, ...) end
 
----Has it think at two rates, in place of its last thoughts: `quick` every 0.1 to 0.2 s, and `slow`
----every 3 to 5 s, starting within a second. Bots' turns are spread across ticks. A turn is skipped
----while the bot is dead or the last one still runs.
+---Gives the bot two periodic functions, in place of any earlier pair: `quick` runs every 0.1 to 0.2 s, and `slow` every
+---3 to 5 s, starting within a second. Different bots' runs are spread across ticks. A run is skipped while the bot is
+---dead or the previous run has not ended.
 ---```lua
 ---bot:think({ slow = function(self) self:head_for(flag) end })
 ---```
 ---@param thoughts {quick: fun(bot: Bot)?, slow: fun(bot: Bot)?}?
 function bot:think(thoughts) end
 
----Puts it in a team, or in none.
+---Puts the bot in a team, or in none.
 ---```lua
 ---bot:set_team("blue")
 ---```
 ---@param team string?
 function bot:set_team(team) end
 
----Changes its weight in a push.
+---Sets the bot's weight for pushing.
 ---```lua
 ---bot:set_weight(4)
 ---```
 ---@param weight number
 function bot:set_weight(weight) end
 
----Sets whether moving bots may push it aside while it stands.
+---Sets whether moving bots may push this bot aside while it stands.
 ---```lua
 ---bot:give_way(true)
 ---```
 ---@param on boolean
 function bot:give_way(on) end
 
----Puts it somewhere else. Its order goes on from there.
+---Teleports the bot. Its order goes on from the new position.
 ---```lua
 ---bot:warp(flag)
 ---```
@@ -1541,21 +1543,21 @@ function bot:give_way(on) end
 ---@return string? reason
 function bot:warp(pos) end
 
----Throws it into the air.
+---Throws the bot into the air.
 ---```lua
 ---bot:launch(level.class().up * 6)
 ---```
 ---@param velocity Position
 function bot:launch(velocity) end
 
----Kills it. Its status is `"died"` until it respawns.
+---Kills the bot. Its status is `"died"` until it respawns.
 ---```lua
 ---bot:kill("it was tagged")
 ---```
 ---@param reason string?
 function bot:kill(reason) end
 
----Brings it back, at `pos` or where it was spawned.
+---Brings the bot back to life, at `pos` or where it was spawned.
 ---```lua
 ---bot:kill() bot:respawn()
 ---```
@@ -1564,7 +1566,7 @@ function bot:kill(reason) end
 ---@return string? reason
 function bot:respawn(pos) end
 
----Takes it out of the world, and ends its behaviour and its thoughts.
+---Removes the bot from the world, and ends its behaviour and its `think` functions.
 ---```lua
 ---bot:remove()
 ---```
@@ -1603,7 +1605,7 @@ function draw.line(from, to, options) end
 ---@param options DrawOptions?
 function draw.path(path, options) end
 
----Writes at a point.
+---Marks a point with text.
 ---```lua
 ---draw.text(bot, "lost here")
 ---```
@@ -1630,5 +1632,5 @@ function draw.clear() end
 function draw.picture(file, options) end
 
 ---@class PictureOptions: ClassOptions
----@field layer ("waypoints"|"navcells"|"zones"|"regions"|"pov"|"costs"|"sight"|"arrows"|"portals")? Unset, the waypoints, or a field's arrows.
----@field field Field? The one that `"sight"`, `"arrows"` and `"portals"` show.
+---@field layer ("waypoints"|"navcells"|"zones"|"regions"|"pov"|"costs"|"sight"|"arrows"|"portals")? Default: the waypoints, or a field's arrows.
+---@field field Field? The flow field that `"sight"`, `"arrows"` and `"portals"` show.
