@@ -5,17 +5,19 @@ local generator = {}
 
 -- A route between two waypoints may take this many times as long as the shortest walk.
 local DETOUR = 1.03
--- Each waypoint's routes are measured to this many of its nearest, whatever lies between them.
+-- Each waypoint's routes are measured to this many nearest waypoints, whatever lies between them.
 local NEIGHBOURS = 8
--- A walk round a corner is measured from this many body widths along its walls, and may take so much longer.
-local CORNER_SPAN, CORNER_DETOUR = 8, 1.25
--- A crossing is added where the graph takes more than so many times as long, and so many seconds more.
-local WORTH = {
-  drop = { 1.5, 1.5 },
-  jump = { 2, 3 },
-  swim = { 1.5, 1.5 },
+-- Walks round a corner start and end this many body widths from the corner.
+local CORNER_REACH = 8
+-- A route round a corner may take this many times as long as the walk.
+local CORNER_DETOUR = 1.25
+-- A crossing is added if the graph's route takes longer than `factor` times the crossing, plus `seconds`.
+local THRESHOLDS = {
+  drop = { factor = 1.5, seconds = 1.5 },
+  jump = { factor = 2, seconds = 3 },
+  swim = { factor = 1.5, seconds = 1.5 },
 }
-local USUAL_WORTH = { 1, 0.25 }
+local DEFAULT_THRESHOLD = { factor = 1, seconds = 0.25 }
 
 ---@class Generation
 ---@field class ClassInfo
@@ -31,7 +33,7 @@ local function for_class(state, options)
   return options
 end
 
----Goes through a list, and waits now and then so as to keep within a task's budget.
+---Calls `action` on each item, and waits now and then to stay within the task's instruction budget.
 ---@generic T
 ---@param list T[]
 ---@param action fun(item: T)
@@ -44,11 +46,11 @@ local function each(list, action)
   end
 end
 
----The waypoint that a spot can see and walk straight to.
+---The nearest waypoint that is in sight of `pos` and a straight walk away.
 ---@param state Generation
 ---@param pos Vec
 ---@return integer?
-local function server(state, pos)
+local function covering_waypoint(state, pos)
   return (waypoints.nearest(pos, for_class(state, { walkable = true })))
 end
 
@@ -59,30 +61,30 @@ local function add(state, pos)
   return (waypoints.add(pos, for_class(state, { hand = false })))
 end
 
----Gives each place a waypoint, unless one is as good as on it.
+---Gives each place a waypoint, unless a waypoint is close enough already.
 ---@param state Generation
 ---@return integer[] ids
-local function mark_places(state)
+local function add_places(state)
   local ids = {}
   each(state.survey.places, function(pos)
     local id = waypoints.near(pos, for_class(state, { limit = 1 }))[1]
     local there = id and assert(waypoints.get(id, for_class(state))).pos
-    local is_on_it = there
+    local is_close_enough = there
       and there:distance(pos) < state.class.size
       and (there:distance(pos) < state.class.size / 8 or level.can_walk(pos, there, for_class(state)))
-    ids[#ids + 1] = is_on_it and id or add(state, pos)
+    ids[#ids + 1] = is_close_enough and id or add(state, pos)
   end)
   return ids
 end
 
----Puts a waypoint at each of these spots that has none in reach: with some room round it, if that will do.
+---Adds a waypoint for each spot that no waypoint covers. Tries a position clear of the walls first.
 ---@param state Generation
 ---@param spots Vec[]
 local function cover(state, spots)
   each(spots, function(pos)
-    if not server(state, pos) then
+    if not covering_waypoint(state, pos) then
       local id = add(state, level.floor(pos, for_class(state, { room = state.class.width / 2 })) or pos)
-      if not server(state, pos) then
+      if not covering_waypoint(state, pos) then
         if id then
           waypoints.remove(id, for_class(state))
         end
@@ -92,12 +94,12 @@ local function cover(state, spots)
   end)
 end
 
----Adds corners wherever a route between neighbours is longer than the walk. Short walks go first,
----since they mend most of the long ones.
+---Paves the shortest walk wherever the route between neighbours is a detour. Short walks go first,
+---since paving them removes most of the long detours too.
 ---@param state Generation
-local function straighten(state)
-  local longer, seen = {}, {}
-  local short = for_class(state, { detour = DETOUR, limit = state.class.sight / 3 })
+local function shorten_detours(state)
+  local long_walks, seen = {}, {}
+  local short_walks = for_class(state, { detour = DETOUR, limit = state.class.sight / 3 })
   each(waypoints.all(for_class(state)), function(waypoint)
     local id = waypoint.id
     if not state.measured[id] then
@@ -105,52 +107,56 @@ local function straighten(state)
       for _, other in ipairs(waypoints.near(waypoint.pos, for_class(state, { limit = NEIGHBOURS + 1 }))) do
         if other ~= id and not seen[other .. " " .. id] then
           seen[id .. " " .. other] = true
-          local _, _, length = waypoints.pave(id, other, short)
-          longer[#longer + 1] = length and { from = id, to = other, length = length }
+          local _, _, length = waypoints.pave(id, other, short_walks)
+          if length then
+            table.insert(long_walks, { from = id, to = other, length = length })
+          end
         end
       end
     end
   end)
-  table.sort(longer, function(a, b)
+  table.sort(long_walks, function(a, b)
     return a.length < b.length
   end)
-  each(longer, function(pair)
+  each(long_walks, function(pair)
     waypoints.pave(pair.from, pair.to, for_class(state, { detour = DETOUR }))
   end)
 end
 
----Makes sure that all waypoints on one stretch of floor lead to each other.
+---Makes sure that all waypoints in one connected region lead to each other.
 ---@param state Generation
-local function unite(state)
-  local last_in = {}
+local function connect_regions(state)
+  local last_in_region = {}
   each(waypoints.all(for_class(state)), function(waypoint)
     local region = grid.region(waypoint.pos, for_class(state))
-    if region and last_in[region] then
-      waypoints.pave(last_in[region], waypoint.id, for_class(state, { detour = DETOUR + 0.03 }))
+    if region and last_in_region[region] then
+      waypoints.pave(last_in_region[region], waypoint.id, for_class(state, { detour = DETOUR + 0.03 }))
     end
-    last_in[region or 0] = waypoint.id
+    last_in_region[region or 0] = waypoint.id
   end)
 end
 
 ---Gives a waypoint to each corner that short routes would go far round.
 ---@param state Generation
-local function round_corners(state)
-  local size, east = state.class.size, vec(1, 0, 0)
+local function add_corners(state)
+  local size = state.class.size
+  local east = vec(1, 0, 0)
   local north = state.class.up:cross(east)
-  local options, done = for_class(state, { detour = CORNER_DETOUR, limit = 3 * CORNER_SPAN * size }), {}
+  local options = for_class(state, { detour = CORNER_DETOUR, limit = 3 * CORNER_REACH * size })
+  local done = {}
   each(state.survey.corners, function(corner)
-    local square = string.format("%d %d %d", corner.x // (2 * size), corner.y // (2 * size), corner.z // (2 * size))
-    if not done[square] and not waypoints.near(corner, for_class(state, { range = 2 * size, limit = 1 }))[1] then
-      done[square] = true
+    local bucket = string.format("%d %d %d", corner.x // (2 * size), corner.y // (2 * size), corner.z // (2 * size))
+    if not done[bucket] and not waypoints.near(corner, for_class(state, { range = 2 * size, limit = 1 }))[1] then
+      done[bucket] = true
       local ends = {}
-      for turn = 1, 8 do
+      for index = 1, 8 do
         local far = corner
-          + (east * math.cos(turn * math.pi / 4) + north * math.sin(turn * math.pi / 4)) * CORNER_SPAN * size
-        ends[turn] = select(3, level.can_walk(corner, far, for_class(state))) or far
+          + (east * math.cos(index * math.pi / 4) + north * math.sin(index * math.pi / 4)) * CORNER_REACH * size
+        ends[index] = select(3, level.can_walk(corner, far, for_class(state))) or far
       end
-      for turn = 1, 8 do
-        waypoints.pave(ends[turn], ends[(turn + 1) % 8 + 1], options)
-        waypoints.pave(ends[turn], ends[(turn + 2) % 8 + 1], options)
+      for index = 1, 8 do
+        waypoints.pave(ends[index], ends[(index + 1) % 8 + 1], options)
+        waypoints.pave(ends[index], ends[(index + 2) % 8 + 1], options)
       end
     end
   end)
@@ -161,7 +167,7 @@ end
 local function add_crossings(state)
   local crossings = state.survey.crossings
   local function rank(crossing)
-    return (WORTH[crossing.kind] or USUAL_WORTH)[2]
+    return (THRESHOLDS[crossing.kind] or DEFAULT_THRESHOLD).seconds
   end
   table.sort(crossings, function(a, b)
     if rank(a) ~= rank(b) then
@@ -170,9 +176,9 @@ local function add_crossings(state)
     return a.cost < b.cost
   end)
   each(crossings, function(crossing)
-    local times, more = table.unpack(WORTH[crossing.kind] or USUAL_WORTH)
+    local threshold = THRESHOLDS[crossing.kind] or DEFAULT_THRESHOLD
     local route = waypoints.route(crossing.from, crossing.to, for_class(state, { unseen = false }))
-    if not route or route.cost > times * crossing.cost + more then
+    if not route or route.cost > threshold.factor * crossing.cost + threshold.seconds then
       waypoints.cross(crossing.from, crossing.to, for_class(state))
     end
   end)
@@ -191,29 +197,31 @@ function generator.run(options)
   local state = { class = class, survey = survey, measured = {} }
 
   local count_before = waypoints.count(for_class(state))
-  local keep = mark_places(state)
+  local keep = add_places(state)
   cover(state, survey.corners)
   cover(state, survey.floor)
   waypoints.process(for_class(state))
-  straighten(state)
-  unite(state)
+  shorten_detours(state)
+  connect_regions(state)
   add_crossings(state)
-  straighten(state)
-  unite(state)
-  -- What was there already stays, unless the budget cannot hold it.
+  shorten_detours(state)
+  connect_regions(state)
+  -- Waypoints from before this run are never pruned, though `options.budget` may trim them.
   local added = {}
   for index, waypoint in ipairs(waypoints.all(for_class(state))) do
-    added[#added + 1] = index > count_before and waypoint.id or nil
+    if index > count_before then
+      table.insert(added, waypoint.id)
+    end
   end
   waypoints.prune(for_class(state, { keep_hand = true, keep = keep, only = added, cover = survey.floor }))
-  round_corners(state)
+  add_corners(state)
   if options.budget then
     waypoints.trim(options.budget, for_class(state, { cover = survey.floor }))
   end
 
   local covered = 0
   each(survey.floor, function(pos)
-    covered = covered + (server(state, pos) and 1 or 0)
+    covered = covered + (covering_waypoint(state, pos) and 1 or 0)
   end)
   return #survey.floor > 0 and covered / #survey.floor or 1
 end

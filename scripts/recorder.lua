@@ -3,35 +3,35 @@
 
 local recorder = {}
 
--- Seconds between looks at a bot.
+-- Seconds between samples of a bot's position.
 local INTERVAL = 0.1
 -- A walker who seems to move at this many times the class's speed has respawned or teleported.
-local LEAP = 4
--- A corner gets a waypoint unless the graph already goes round it within this share of the time.
+local MAX_SPEED_FACTOR = 4
+-- A corner gets a waypoint unless the graph already goes round it in at most this many times the walker's time.
 local DETOUR = 1.03
--- How many junctions are placed for the sake of any one waypoint.
-local JUNCTION_TRIES = 4
--- In body widths: how far from the start of a move the fixture that made it may be.
+-- The most junctions that are placed for shortcuts to any one waypoint.
+local MAX_JUNCTIONS = 4
+-- How far a fixture may be from the start of a move that it explains, in body widths.
 local FIXTURE_RANGE = 12
 
 ---@class Recording
 ---@field rule fun(state: Recording, here: Vec)
 ---@field class ClassInfo
----@field spacing number How near a waypoint counts as being in the same spot.
----@field watch Handle?
+---@field spacing number A waypoint nearer than this counts as being in the same spot.
+---@field timer Handle? Samples `bot`.
 ---@field bot Bot?
----@field paused boolean?
+---@field is_paused boolean?
 ---@field position Vec? The latest sample, which may be in mid-air.
 ---@field last Vec? Where the walker last stood, unless the trail has broken since.
----@field aloft number Seconds since then.
+---@field air_time number Seconds since the walker stood at `last`.
 ---@field fixtures Fixture[]
----@field crossings Crossing[]? Theirs, once they are needed.
----@field thrown boolean? Whether it has been near a jump pad since then.
----@field placed integer[] The waypoints that this walk has added. It prunes no others.
+---@field crossings Crossing[]? The fixtures' crossings, found when first needed.
+---@field was_near_pad boolean? Whether the walker has been near a jump pad since it stood at `last`.
+---@field placed integer[] The waypoints that this walk has added. Only these may be pruned.
 ---@field trail Vec[] Everywhere that the walker stood.
----@field saw boolean? classic: whether any waypoint was in sight from `last`.
+---@field saw_waypoint boolean? For the classic rule: whether any waypoint was in sight from `last`.
 ---@field anchor Waypoint? The waypoint that the walker could last see and walk straight to.
----@field junctions table<integer, integer> corners: how often each waypoint has called for one.
+---@field junctions table<integer, integer> For the corners rule: how often each waypoint was a shortcut's target.
 ---@field gaps {from: integer, to: integer, near: Vec}[] Moves that the graph may be unable to repeat.
 
 ---@type Recording?
@@ -50,7 +50,7 @@ end
 ---@param a Vec
 ---@param b Vec
 ---@return boolean
-local function in_reach(state, a, b)
+local function can_see_and_walk(state, a, b)
   return a:distance(b) <= state.class.sight
     and level.sees(a, b, for_class(state))
     and level.can_walk(a, b, for_class(state))
@@ -64,7 +64,7 @@ local function nearest(state, pos)
   return id and waypoints.get(id, for_class(state))
 end
 
----The waypoint at a spot: one that is as good as there already, or else a new one.
+---Returns a waypoint within `state.spacing` of `pos`, or else adds a waypoint at `pos`.
 ---@param state Recording
 ---@param pos Vec
 ---@param hand boolean?
@@ -93,10 +93,18 @@ local function route_cost(state, from, to)
   return route and route.cost or math.huge
 end
 
+---@param state Recording
+---@param from integer
+---@param to integer
+---@return boolean
+local function has_route(state, from, to)
+  return route_cost(state, from, to) < math.huge
+end
+
 local rules = {}
 
----A waypoint at the last good position when none is left in sight, and at the current one when
----sight returns.
+---Places a waypoint at the last good position when no waypoint is left in sight, and at the current
+---position when a waypoint comes back into sight.
 ---@param state Recording
 ---@param here Vec
 function rules.classic(state, here)
@@ -108,14 +116,14 @@ function rules.classic(state, here)
     if not sees then
       place(state, here)
     end
-  elseif state.saw and not sees then
+  elseif state.saw_waypoint and not sees then
     place(state, state.last)
-  elseif sees and not state.saw then
+  elseif sees and not state.saw_waypoint then
     place(state, here)
   end
-  state.saw = sees_any()
+  state.saw_waypoint = sees_any()
 
-  -- Sight is not passage, so two waypoints that the walker went between may not link.
+  -- Two waypoints in sight of each other may still fail to link, so note the move for `close_gaps`.
   local before = state.last and state.anchor
   state.anchor = nearest(state, here) or before
   if before and state.anchor.id ~= before.id then
@@ -127,8 +135,8 @@ end
 ---@param state Recording
 ---@param from Waypoint?
 ---@param to Waypoint?
----@param seconds number? What the move took, if it was quicker than a run.
-local function follow(state, from, to, seconds)
+---@param seconds number? The time that the move took, if it was quicker than a run.
+local function ensure_route(state, from, to, seconds)
   if not from or not to or from.id == to.id then
     return
   end
@@ -141,25 +149,25 @@ local function follow(state, from, to, seconds)
   end
 end
 
----Places a waypoint where the walker crosses another way that the graph cannot yet turn onto.
+---Places a waypoint where the walker crosses another route that the graph cannot yet turn onto.
 ---@param state Recording
 ---@param anchor Waypoint
 ---@param here Vec
 ---@return Waypoint?
-local function junction(state, anchor, here)
+local function place_junction(state, anchor, here)
   for _, id in ipairs(waypoints.shortcuts(anchor.id, here, for_class(state))) do
     -- A line may look walkable and yet fail its proof, all along a corridor.
     state.junctions[id] = (state.junctions[id] or 0) + 1
-    if state.junctions[id] <= JUNCTION_TRIES then
+    if state.junctions[id] <= MAX_JUNCTIONS then
       local placed = place(state, here)
-      follow(state, anchor, placed)
+      ensure_route(state, anchor, placed)
       return placed
     end
   end
 end
 
----Keeps a waypoint in reach behind the walker. When it is lost, the walker has turned a corner,
----dropped or jumped; unless the graph goes that way already, the spot gets a waypoint.
+---Keeps a waypoint in reach behind the walker. When that anchor is out of reach, the walker has turned
+---a corner, dropped or jumped. The spot then gets a waypoint, unless the graph goes that way already.
 ---@param state Recording
 ---@param here Vec
 function rules.corners(state, here)
@@ -167,35 +175,36 @@ function rules.corners(state, here)
   if not last or not anchor or not waypoints.get(anchor.id, for_class(state)) then
     state.anchor = nearest(state, here) or place(state, here)
     return
-  elseif in_reach(state, anchor.pos, here) then
-    state.anchor = junction(state, anchor, here) or anchor
+  elseif can_see_and_walk(state, anchor.pos, here) then
+    state.anchor = place_junction(state, anchor, here) or anchor
     return
   end
 
   local known = nearest(state, here)
-  local move = math.min(last:distance(here) / state.class.speed, state.aloft)
+  local move = math.min(last:distance(here) / state.class.speed, state.air_time)
   local walked = anchor.pos:distance(last) / state.class.speed + move
-  local allowance = in_reach(state, last, here) and 0 or 0.5
+  local allowance = can_see_and_walk(state, last, here) and 0 or 0.5
   if known and route_cost(state, anchor.id, here) <= DETOUR * walked + allowance then
     state.anchor = known
     return
   end
 
   local corner = place(state, last)
-  follow(state, anchor, corner)
-  if corner and in_reach(state, corner.pos, here) then
+  ensure_route(state, anchor, corner)
+  if corner and can_see_and_walk(state, corner.pos, here) then
     state.anchor = corner
   else
     state.anchor = place(state, here)
-    follow(state, corner, state.anchor, move)
+    ensure_route(state, corner, state.anchor, move)
   end
 end
 
----Adds the crossings of the fixtures near the start of a move, and joins them to its ends.
+---Adds the crossings of the fixtures near the start of a move, and joins them to the move's ends.
 ---@param state Recording
 ---@param from integer
 ---@param to integer
 ---@param options table
+---@return true? connected
 local function use_fixtures(state, from, to, options)
   local start = assert(waypoints.get(from, for_class(state))).pos
   state.crossings = state.crossings or #state.fixtures > 0 and level.crossings(for_class(state)) or {}
@@ -203,66 +212,65 @@ local function use_fixtures(state, from, to, options)
     local range = crossing.kind == "swim" and state.class.sight or FIXTURE_RANGE * state.class.size
     if crossing.from:distance(start) < range and waypoints.cross(crossing.from, crossing.to, for_class(state)) then
       local near_end, far_end = nearest(state, crossing.from), nearest(state, crossing.to)
-      for _, pair in ipairs({ { from, near_end and near_end.id }, { far_end and far_end.id, to } }) do
-        if pair[1] and pair[2] and route_cost(state, pair[1], pair[2]) == math.huge then
-          waypoints.bridge(pair[1], pair[2], options)
-        end
+      if near_end and not has_route(state, from, near_end.id) then
+        waypoints.bridge(from, near_end.id, options)
       end
-      if route_cost(state, from, to) < math.huge then
+      if far_end and not has_route(state, far_end.id, to) then
+        waypoints.bridge(far_end.id, to, options)
+      end
+      if has_route(state, from, to) then
         return true
       end
     end
   end
 end
 
----Where no link could repeat a move, such as a rocket jump or a curving fall, finds a way on foot
----or by a fixture.
+---Finds a way on foot or by a fixture for each move that no link could repeat, such as a rocket
+---jump or a curving fall.
 ---@param state Recording
 local function close_gaps(state)
-  local function leads(from, to)
-    return route_cost(state, from, to) < math.huge
-  end
-  local hopeless = {}
+  local failed_gaps = {}
   local function is_worth_trying(gap)
     if not (waypoints.get(gap.from, for_class(state)) and waypoints.get(gap.to, for_class(state))) then
       return false
     end
-    for _, known in ipairs(hopeless) do
+    for _, known in ipairs(failed_gaps) do
       if
-        leads(known.from, gap.from)
-        and leads(gap.to, known.to)
+        has_route(state, known.from, gap.from)
+        and has_route(state, gap.to, known.to)
         and known.near:distance(gap.near) < state.class.sight
       then
         return false
       end
     end
-    return not leads(gap.from, gap.to)
+    return not has_route(state, gap.from, gap.to)
   end
 
   for _, gap in ipairs(state.gaps) do
     local options = for_class(state, { limit = 4 * state.class.sight })
     if
       is_worth_trying(gap)
-      and not (waypoints.bridge(gap.from, gap.to, options) and leads(gap.from, gap.to))
+      and not (waypoints.bridge(gap.from, gap.to, options) and has_route(state, gap.from, gap.to))
       and not use_fixtures(state, gap.from, gap.to, options)
     then
-      table.insert(hopeless, gap)
+      table.insert(failed_gaps, gap)
     end
   end
 end
 
----Whether the walker got from one sample to the next by its own means or a fixture's.
+---Whether the walker got from one sample to the next by moving or by a fixture, and not by a respawn.
 ---@param state Recording
 ---@param before Vec
 ---@param now Vec
 ---@param elapsed number
 ---@return boolean
-local function follows_on(state, before, now, elapsed)
-  local class, move = state.class, now - before
-  local reach = LEAP * class.speed * math.max(elapsed, INTERVAL)
+local function is_continuous(state, before, now, elapsed)
+  local class = state.class
+  local move = now - before
+  local reach = MAX_SPEED_FACTOR * class.speed * math.max(elapsed, INTERVAL)
   for _, fixture in ipairs(state.fixtures) do
     if before:distance(fixture.pos) < fixture.radius + class.height + reach / 2 then
-      state.thrown = state.thrown or fixture.kind == "pad"
+      state.was_near_pad = state.was_near_pad or fixture.kind == "pad"
       if
         fixture.kind == "teleport" and now:distance(fixture.target --[[@as Vec]]) < reach
       then
@@ -270,13 +278,13 @@ local function follows_on(state, before, now, elapsed)
       end
     end
   end
-  -- Falling may be as fast as it likes, so only the move across counts.
-  return (move - class.up * move:dot(class.up)):length() <= (state.thrown and 2 or 1) * reach
+  -- A fall can have any speed, so only the horizontal move counts.
+  return (move - class.up * move:dot(class.up)):length() <= (state.was_near_pad and 2 or 1) * reach
 end
 
----@param name string
+---@param name string The calling function, for the error message.
 ---@return Recording
-local function recording(name)
+local function require_recording(name)
   return current or error("recorder." .. name .. ": nothing is being recorded; call recorder.start first", 3)
 end
 
@@ -300,7 +308,7 @@ function recorder.start(bot, options)
     class = class,
     spacing = spacing,
     bot = bot,
-    aloft = 0,
+    air_time = 0,
     fixtures = level.fixtures(),
     placed = {},
     trail = {},
@@ -310,7 +318,7 @@ function recorder.start(bot, options)
   current = state
   if bot then
     recorder.feed(bot:position())
-    state.watch = every(INTERVAL, function()
+    state.timer = every(INTERVAL, function()
       if bots.get(bot.name) ~= bot then
         task(recorder.stop)
       elseif bot:status() == "died" then
@@ -325,19 +333,23 @@ end
 ---@param pos Position
 ---@param elapsed number?
 function recorder.feed(pos, elapsed)
-  local state = recording("feed")
-  local class, now = state.class, vec(pos)
-  local unbroken = state.position and elapsed and follows_on(state, state.position, now, elapsed)
-  state.position, state.aloft = now, state.aloft + (elapsed or 0)
-  if state.paused or not unbroken then
+  local state = require_recording("feed")
+  local class = state.class
+  local now = vec(pos)
+  local continues_trail = state.position and elapsed and is_continuous(state, state.position, now, elapsed)
+  state.position = now
+  state.air_time = state.air_time + (elapsed or 0)
+  if state.is_paused or not continues_trail then
     state.last = nil
   end
 
   -- A hop, or standing on someone's head, still counts as being on the floor below.
-  local here = not state.paused and level.floor(now, for_class(state, { secure = true }))
+  local here = not state.is_paused and level.floor(now, for_class(state, { secure = true }))
   if here and here ~= state.last and here:distance(now) <= class.climb + class.size then
     state.rule(state, here)
-    state.last, state.aloft, state.thrown = here, 0, false
+    state.last = here
+    state.air_time = 0
+    state.was_near_pad = false
     table.insert(state.trail, here)
   end
 end
@@ -346,7 +358,7 @@ end
 ---@return integer? id
 ---@return string? reason
 function recorder.mark(pos)
-  local state = recording("mark")
+  local state = require_recording("mark")
   local spot = pos or state.bot or state.position
   if not spot then
     return nil, "the walker has not been anywhere yet"
@@ -357,11 +369,11 @@ function recorder.mark(pos)
 end
 
 function recorder.pause()
-  recording("pause").paused = true
+  require_recording("pause").is_paused = true
 end
 
 function recorder.resume()
-  recording("resume").paused = false
+  require_recording("resume").is_paused = false
 end
 
 ---@return boolean? stopped
@@ -385,8 +397,8 @@ function recorder.stop()
     end
     waypoints.save(for_class(state, { soon = true }))
   end
-  if state.watch then
-    state.watch:cancel()
+  if state.timer then
+    state.timer:cancel()
   end
   return true
 end

@@ -1,10 +1,10 @@
 # A graph from `waypost convert IN OUT.json`, in Godot's A*, with Waypost's own costs.
 extends AStar
 
-# Seconds, and how the link is travelled, by [from, to].
+# Each link's cost in seconds, and its kind, keyed by [from, to].
 var costs := {}
 var kinds := {}
-# The most distance that any link covers in a second.
+# The highest speed along any link, for the heuristic.
 var _top_speed := 0.001
 
 

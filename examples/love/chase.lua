@@ -1,4 +1,4 @@
--- Waypost runs this, not LÖVE. Save a change while the game runs, and the chasers take it up.
+-- Waypost runs this script, not LÖVE. Save a change while the game runs, and the chasers use it at once.
 
 ---@param chaser Bot
 local function chase(chaser)

@@ -1,6 +1,6 @@
--- Walk round the arena with the arrow keys, which records waypoints. Press Space, and bots chase you by them.
+-- Walk round the arena with the arrow keys, which records waypoints. Press Space, and bots chase you along them.
 --   love examples/love
--- `waypost` has to be on the path, or named by WAYPOST. With AUTOPLAY set, it plays itself without a window.
+-- `waypost` has to be on the path, or named by WAYPOST. With AUTOPLAY set, the game plays itself without a window.
 
 local Client = require("waypost_client")
 

@@ -6,8 +6,8 @@ local socket = require("socket")
 ---@return string
 local function encode(value)
   if type(value) == "string" then
-    local escaped = value:gsub('[%c"\\]', function(letter)
-      return string.format("\\u%04x", letter:byte())
+    local escaped = value:gsub('[%c"\\]', function(char)
+      return string.format("\\u%04x", char:byte())
     end)
     return '"' .. escaped .. '"'
   elseif type(value) == "number" then
@@ -23,9 +23,9 @@ local function encode(value)
 end
 
 local ESCAPES = { b = "\b", f = "\f", n = "\n", r = "\r", t = "\t" }
-local WORDS = { ["true"] = true, ["false"] = false }
+local LITERALS = { ["true"] = true, ["false"] = false }
 
----Waypost writes no spaces between values, and `\u` only for control characters.
+---Decodes the JSON value at `at`. Waypost writes no spaces between values, and `\u` only for control characters.
 ---@param text string
 ---@param at integer
 ---@return any value
@@ -33,7 +33,7 @@ local WORDS = { ["true"] = true, ["false"] = false }
 local function decode(text, at)
   local first = text:sub(at, at)
   if first == "{" or first == "[" then
-    local all, count = {}, 0
+    local container, count = {}, 0
     at = at + 1
     while not text:find("^[%]}]", at) do
       local key
@@ -42,36 +42,36 @@ local function decode(text, at)
         key, at = decode(text, at)
         at = at + 1
       end
-      all[key or count], at = decode(text, at)
+      container[key or count], at = decode(text, at)
       at = text:match("^,?()", at)
     end
-    return all, at + 1
+    return container, at + 1
   elseif first == '"' then
     local parts = {}
     while true do
-      local plain, mark, after = text:match('^([^"\\]*)(.)()', at + 1)
+      local plain, delimiter, after = text:match('^([^"\\]*)(.)()', at + 1)
       parts[#parts + 1] = plain
-      if mark == '"' then
+      if delimiter == '"' then
         return table.concat(parts), after
       end
-      local letter, code = text:sub(after, after), text:match("^u(%x%x%x%x)", after)
-      parts[#parts + 1] = code and string.char(tonumber(code, 16)) or ESCAPES[letter] or letter
+      local char, code = text:sub(after, after), text:match("^u(%x%x%x%x)", after)
+      parts[#parts + 1] = code and string.char(tonumber(code, 16)) or ESCAPES[char] or char
       at = after + (code and 4 or 0)
     end
   end
   local word, after = text:match("^([^,%]}]+)()", at)
-  return tonumber(word) or WORDS[word], after
+  return tonumber(word) or LITERALS[word], after
 end
 
 ---@class WaypostClient
----@field on_output fun(text: string, kind: string) Hears what scripts print.
----@field on_event fun(event: string, args: any[]) Hears the events that were subscribed to.
+---@field on_output fun(text: string, kind: string) Called with what scripts print.
+---@field on_event fun(event: string, args: any[]) Called with each subscribed event.
 ---@field private connection table
 ---@field private process file*?
 local Client = {}
 Client.__index = Client
 
----Waits for the result, and raises an error if there is none.
+---Calls a method and waits for its result. Raises an error if the call fails.
 ---@param method string
 ---@param params table?
 ---@return any
@@ -106,7 +106,7 @@ function Client.connect(address, token)
   client.connection:setoption("tcp-nodelay", true)
   client.on_event = function() end
   function client.on_output(text, kind)
-    -- All else is on the server's stderr already.
+    -- Other kinds of output are on the server's stderr already.
     if kind == "print" then
       print(text)
     end

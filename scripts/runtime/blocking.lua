@@ -1,5 +1,5 @@
--- Makes calls block. The Rust half of each has told the scheduler what the task waits for; the
--- half here yields, out through any coroutines that the script has made for itself.
+-- Makes calls block. The Rust half of a call tells the scheduler what the task waits for. The Lua
+-- half then yields, out through any coroutines that the script has made for itself.
 
 ---@type Internals
 local internals = ...
@@ -12,7 +12,7 @@ local error, traceback = error, debug.traceback
 
 -- Marks a yield that is meant for the scheduler.
 local BLOCKED = {}
--- In instructions. The budget does not see a coroutine that ends within its first thousand.
+-- Instructions charged for a new coroutine, since the budget misses any that ends within a thousand instructions.
 local COROUTINE_COST = 50
 
 ---@param begin function
@@ -37,10 +37,10 @@ local function stop_if_cancelled(...)
   return ...
 end
 
----For a call that may end the very task that makes it.
+---Wraps a call that may cancel the calling task, so that the task stops as soon as the call returns.
 ---@param action function
 ---@return function
-local function final(action)
+local function cancelling(action)
   return function(...)
     return stop_if_cancelled(action(...))
   end
@@ -50,14 +50,14 @@ local bot, handle = internals.bot.__index, internals.handle.__index
 local active, join = handle.active, blocking(handle.join)
 _G.wait = blocking(wait)
 _G.sim.step = blocking(sim.step)
-_G.sim.quit = final(sim.quit)
+_G.sim.quit = cancelling(sim.quit)
 bot.move_to = blocking(bot.move_to)
 internals.await_order = blocking(internals.await_order)
-bot.behave = final(bot.behave)
-bot.think = final(bot.think)
-bot.remove = final(bot.remove)
+bot.behave = cancelling(bot.behave)
+bot.think = cancelling(bot.think)
+bot.remove = cancelling(bot.remove)
 internals.handle.__close = handle.cancel
-handle.cancel = final(handle.cancel)
+handle.cancel = cancelling(handle.cancel)
 
 function handle.join(self)
   if active(self) then
@@ -65,12 +65,13 @@ function handle.join(self)
   end
 end
 
--- The script's own coroutines, as against tasks. One that the budget stopped is false: Lua leaves
--- its hooks off, so its `__close` handlers must never run.
-local own = setmetatable({}, { __mode = "k" })
+-- The coroutines that scripts have made, not counting tasks. The value is false for a coroutine that the
+-- budget stopped: Lua leaves that coroutine's hooks off, so its `__close` handlers must never run.
+local script_coroutines = setmetatable({}, { __mode = "k" })
 -- The coroutine that a thread is waiting inside.
 local inner = setmetatable({}, { __mode = "k" })
 
+---Handles the results of resuming `thread`. Passes a blocking yield on to the scheduler, then resumes again.
 ---@param thread thread
 ---@param ok boolean
 ---@param ... any
@@ -83,15 +84,15 @@ local function relay(thread, ok, ...)
     inner[outer] = nil
     return relay(thread, resume(thread, unpack(values, 1, values.n)))
   elseif not ok and is_doomed() then
-    own[thread] = false
+    script_coroutines[thread] = false
   end
   return caught(ok, ...)
 end
 
 ---@param thread thread
 ---@param name string
-local function check_own(thread, name)
-  if own[thread] == nil then
+local function check_script_coroutine(thread, name)
+  if script_coroutines[thread] == nil then
     error(blame("coroutine." .. name .. ": the argument must be a coroutine that coroutine.create made"), 0)
   end
 end
@@ -101,7 +102,7 @@ end
 local function new_coroutine(action)
   charge(COROUTINE_COST)
   local thread = create(action)
-  own[thread] = true
+  script_coroutines[thread] = true
   return thread
 end
 
@@ -118,7 +119,7 @@ end
 rawset(coroutine, "create", new_coroutine)
 
 rawset(coroutine, "resume", function(thread, ...)
-  check_own(thread, "resume")
+  check_script_coroutine(thread, "resume")
   return relay(thread, resume(thread, ...))
 end)
 
@@ -130,8 +131,8 @@ rawset(coroutine, "wrap", function(action)
 end)
 
 rawset(coroutine, "close", function(thread)
-  check_own(thread, "close")
-  if own[thread] then
+  check_script_coroutine(thread, "close")
+  if script_coroutines[thread] then
     return caught(close(thread))
   end
   return false, "the coroutine was stopped"

@@ -1,5 +1,5 @@
--- Whatever catches an error passes it through `error_text`. That turns Rust's errors into strings,
--- and stops the catcher if the error is one that must end the task.
+-- Every function that catches an error passes it through `error_text`, which turns Rust's errors
+-- into strings, and stops the caller if the error must end the task.
 
 ---@type Internals
 local internals = ...
@@ -22,8 +22,8 @@ function _G.pcall(...)
 end
 
 function _G.xpcall(action, handler, ...)
-  return caught(raw_xpcall(action, function(problem)
+  return caught(raw_xpcall(action, function(raised)
     -- For an error that the budget raised, a handler would run with the budget turned off.
-    return is_doomed() and problem or handler(error_text(problem))
+    return is_doomed() and raised or handler(error_text(raised))
   end, ...))
 end

@@ -7,12 +7,12 @@ local base, blame, caught, grants = _G, internals.blame, internals.caught, inter
 local raw_load, open, pairs, next, select = load, io.open, pairs, next, select
 local LIBRARIES = { "coroutine", "debug", "io", "math", "os", "string", "table", "utf8" }
 
--- Each table of globals gets these anew. The real ones must not be left within reach.
+-- Each table of globals gets its own loaders. Lua's originals must not be left within reach.
 for _, name in ipairs({ "load", "loadfile", "dofile", "require", "package" }) do
   rawset(base, name, nil)
 end
 
----Gives `globals` the functions that load code, which have it run in `globals` too.
+---Gives `globals` its own loaders. The code that they load runs in `globals` too.
 ---@param globals table
 local function add_loaders(globals)
   local loaded, preload = {}, {}
@@ -33,7 +33,7 @@ local function add_loaders(globals)
     return load(file:read("a"), "@" .. path, ...)
   end
 
-  -- Unlike Lua's own, this looks beside the script first, and lets a module wait.
+  -- Unlike Lua's `require`, this version looks beside the script first, and lets a module wait.
   local loading = {}
   local function require(name)
     if loaded[name] ~= nil then
@@ -69,7 +69,7 @@ local function add_loaders(globals)
   end
 end
 
--- What was set at the prompt, which every later load starts with.
+-- The globals that were set at the prompt. Every later load starts with them.
 local kept = {}
 internals.kept = kept
 
@@ -115,7 +115,7 @@ function internals.generate(options, outcome)
   outcome.coverage, outcome.reason = generator.run(options)
 end
 
----Hands the bot back, however the script ends.
+---Runs a custom link's `travel` function. The bot then resumes its order, however that function ends.
 ---@param travel fun(bot: Bot, from: Vec, to: Vec)
 ---@param bot Bot
 ---@param from Vec

@@ -16,23 +16,23 @@
 ---@field withdraw fun(id: integer, order: integer)
 ---@field zone table The metatable of zones.
 ---@field grants {shell: boolean, native_modules: boolean, bytecode: boolean}
----@field globals table? Those of the load that is running.
----@field recorders_waypoints table What the recorder has as `waypoints`.
+---@field globals table? The globals of the running load of the script.
+---@field recorders_waypoints table The recorder's own version of the `waypoints` module.
 ---@field new_vector fun(x: number, y: number, z: number): Vec
 ---@field blame fun(message: string): string Puts the script's line in front of a message.
 ---@field help fun(name: string?): string
 ---@field write_line fun(line: string, is_note: boolean)
----@field error_text fun(problem: any): any Stops the caller instead, if the task is doomed.
+---@field error_text fun(raised: any): any Turns a Rust error into a string. Stops the caller instead if `is_doomed()`.
 ---@field is_doomed fun(): boolean Whether the running task is over its budget or out of memory.
 ---@field is_cancelled fun(): boolean Whether the running task has been ended.
 ---@field charge fun(instructions: number)
 ---@field charge_pattern fun(subject: string, pattern: string, start: integer, scan: string)
 ---@field check_path fun(path: string, write: boolean): true?, string
 ---@field find_module fun(name: string, globals: table): function?, string
----@field end_travel fun(bot: Bot) Has a bot go on with its order.
+---@field end_travel fun(bot: Bot) Resumes a bot's order after a custom link.
 ---From the scripts.
----@field prompt table The globals as the prompt has them.
----@field kept table Those that were set at the prompt.
+---@field prompt table The prompt's view of the globals.
+---@field kept table The globals that were set at the prompt.
 ---@field debug debuglib The whole library, which scripts do not get.
 ---@field finalizers_due boolean
 ---@field stdout table

@@ -1,5 +1,5 @@
--- The places where Lua's own library could run without the budget seeing it, and one where its
--- order would differ from run to run.
+-- Wraps the functions of Lua's library that could run long without the instruction budget counting
+-- them. Also wraps `pairs`, whose order could differ from run to run.
 
 ---@type Internals
 local internals = ...
@@ -10,14 +10,16 @@ local raw_setmetatable, raw_getmetatable, raw_pairs, raw_collectgarbage =
 local gsub, sort, tointeger = string.gsub, table.sort, math.tointeger
 
 -- Work below this many steps is not worth counting.
-local TRIFLE = 100000
+local MAX_FREE_STEPS = 100000
 
--- The longest subject for which a pattern cannot take more than a trifle.
+-- By pattern: the longest subject on which matching cannot take more than `MAX_FREE_STEPS`.
 local safe_length = raw_setmetatable({}, {
   __index = function(known, pattern)
     local choices = select(2, gsub(pattern, "[*+?-]", "")) + select(2, gsub(pattern, "%%[b1-9]", ""))
-    local length = (TRIFLE / (#pattern + 1)) ^ (1 / (choices + 1)) - 1
-    known[pattern] = #pattern < 100 and length or nil
+    local length = (MAX_FREE_STEPS / (#pattern + 1)) ^ (1 / (choices + 1)) - 1
+    if #pattern < 100 then
+      known[pattern] = length
+    end
     return length
   end,
 })
@@ -45,7 +47,7 @@ local function check_pattern(subject, pattern, init, scan)
   end
 end
 
----One of Lua's own functions, called so that its errors still give its name.
+---Returns a library function, wrapped so that its error messages still give its name.
 ---@param library table
 ---@param name string
 ---@return function
@@ -54,7 +56,7 @@ local function original(library, name)
   return assert(load(source, "=waypost:limits.lua"))(library[name])
 end
 
----Has `before` look at the arguments of one of Lua's own functions.
+---Replaces a library function with a version that first passes its arguments to `before`.
 ---@param library table
 ---@param name string
 ---@param before function
@@ -81,7 +83,7 @@ end)
 
 ---@param count any
 local function charge_loop(count)
-  if type(count) == "number" and count > TRIFLE then
+  if type(count) == "number" and count > MAX_FREE_STEPS then
     charge(count / 16)
   end
 end
@@ -105,18 +107,18 @@ rawset(table, "concat", function(list, separator, first, last)
   return concat(list, separator, first, last)
 end)
 
--- A table can claim any length, and these loop over it.
-for name, counts in raw_pairs({ insert = 3, remove = 2, sort = 1 }) do
+-- A table's `__len` can claim any length, and these functions loop over that length.
+for name, min_arguments in raw_pairs({ insert = 3, remove = 2, sort = 1 }) do
   local raw = original(table, name)
   rawset(table, name, function(...)
     local list = ...
-    if type(list) ~= "table" or select("#", ...) < counts then
+    if type(list) ~= "table" or select("#", ...) < min_arguments then
       return raw(...)
     end
     local length, meta = #list, raw_getmetatable(list)
     charge_loop(tointeger(length))
     if meta and rawget(meta, "__len") then
-      -- Its length must not be asked for again.
+      -- A second call of `__len` could give a greater length than was charged for, so fix the length.
       list = raw_setmetatable({}, {
         __index = list,
         __newindex = list,
@@ -129,25 +131,26 @@ for name, counts in raw_pairs({ insert = 3, remove = 2, sort = 1 }) do
   end)
 end
 
--- Lua runs finalizers with hooks off. So it is never shown a script's `__gc`: a sentinel that dies
--- with the object queues it, and the real finalizer is run later, as a task.
+-- Lua runs finalizers with hooks off. So a script's `__gc` is hidden from Lua. A sentinel that is
+-- collected with the object queues the object, and the real finalizer runs later, as a task.
 local sentinels, queue = raw_setmetatable({}, { __mode = "k" }), {}
-local sentinel = {}
-local start = task
+local sentinel_meta = {}
+local start_task = task
 
-function sentinel.__gc(self)
+function sentinel_meta.__gc(self)
   queue[#queue + 1] = self[1]
   internals.finalizers_due = true
 end
 
 function internals.finalize()
   local objects = queue
-  queue, internals.finalizers_due = {}, false
+  queue = {}
+  internals.finalizers_due = false
   for index = 1, #objects do
     sentinels[objects[index]] = nil
     local finalizer = rawget(raw_getmetatable(objects[index]) or {}, "__gc")
     if type(finalizer) == "function" then
-      start(finalizer, objects[index])
+      start_task(finalizer, objects[index])
     end
   end
 end
@@ -167,7 +170,7 @@ function _G.setmetatable(object, meta)
     end,
   })
   raw_setmetatable(object, meta)
-  sentinels[object] = sentinels[object] or raw_setmetatable({ object }, sentinel)
+  sentinels[object] = sentinels[object] or raw_setmetatable({ object }, sentinel_meta)
   return object
 end
 
@@ -189,7 +192,7 @@ local function id_of(key)
   return type(id) == "number" and id or nil
 end
 
--- A table is hashed by its address, so one that is keyed by bots is gone through in order of id.
+-- A table is hashed by its address, which varies from run to run. So keys with ids, such as bots, go in order of id.
 function _G.pairs(object)
   local meta = raw_getmetatable(object)
   if type(object) ~= "table" or not id_of((next(object))) or (meta and rawget(meta, "__pairs")) then

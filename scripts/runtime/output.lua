@@ -1,4 +1,4 @@
--- `print`, `io.write` and their kin go through the host, a whole line at a time.
+-- `print`, `io.write` and the like go through the host, a whole line at a time.
 
 ---@type Internals
 local internals = ...
@@ -21,7 +21,7 @@ local function new_stream(is_note)
     return self
   end
 
-  ---Ends the line, with whatever `write` has left unfinished in front.
+  ---Writes any unfinished text from `write`, then `line`, as one line.
   ---@param line string?
   function stream.end_line(line)
     if line or unfinished ~= "" then
@@ -30,7 +30,7 @@ local function new_stream(is_note)
     end
   end
 
-  -- Lines are never held back, so there is nothing for these to do.
+  -- Lines are never held back, so `flush` and `setvbuf` have nothing to do.
   function stream.flush(self)
     return self
   end

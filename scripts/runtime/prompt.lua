@@ -1,4 +1,4 @@
--- What the prompt asks of Lua: running an entry, completing a name, and help.
+-- The Lua side of the prompt: running an entry, completing a name, and help.
 
 ---@type Internals
 local internals = ...
@@ -19,7 +19,7 @@ end
 ---The tables in which a value's fields are found. No script's code is run to find them.
 ---@param value any
 ---@return table[]
-local function holders(value)
+local function lookup_tables(value)
   local found = { type(value) == "table" and value or nil }
   ---@type table?
   local meta = getmetatable(value)
@@ -34,21 +34,22 @@ end
 ---@param path string
 ---@return string[]
 function internals.complete(path)
-  local before, separator, start = path:match("^(.-)([.:]?)([%w_]*)$")
+  local before, separator, partial = path:match("^(.-)([.:]?)([%w_]*)$")
   local value = internals.prompt._G
   for key in (separator == "" and "" or before):gmatch("[%w_]+") do
-    local owners = holders(value)
+    local owners = lookup_tables(value)
     value = nil
-    for _, holder in ipairs(owners) do
-      value = value or rawget(holder, tonumber(key) or key)
+    for _, candidate in ipairs(owners) do
+      value = value or rawget(candidate, tonumber(key) or key)
     end
   end
   local names, seen = {}, {}
-  for _, holder in ipairs(holders(value)) do
-    for name, member in next, holder do
-      local fits = type(name) == "string" and name:sub(1, #start) == start and name:find("^[%a_][%w_]*$")
-      if fits and not seen[name] and (separator ~= ":" or type(member) == "function") then
-        names[#names + 1], seen[name] = name, true
+  for _, candidate in ipairs(lookup_tables(value)) do
+    for name, member in next, candidate do
+      local is_match = type(name) == "string" and name:sub(1, #partial) == partial and name:find("^[%a_][%w_]*$")
+      if is_match and not seen[name] and (separator ~= ":" or type(member) == "function") then
+        names[#names + 1] = name
+        seen[name] = true
       end
     end
   end

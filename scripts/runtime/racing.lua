@@ -1,4 +1,4 @@
--- Waiting for the first of several things. All of it is made of tasks and handles.
+-- `race`, `timeout` and `wait_for`, built from tasks and handles.
 
 ---@type Internals
 local internals = ...
@@ -13,11 +13,11 @@ local function expect(value, wanted, what)
   end
 end
 
--- Runners are cancelled when their race ends, however it does.
-local field = {}
+-- A race's tasks are cancelled when the race ends, however it ends.
+local runners_meta = {}
 
 ---@param runners Handle[]
-function field.__close(runners)
+function runners_meta.__close(runners)
   for _, runner in ipairs(runners) do
     cancel(runner)
   end
@@ -28,14 +28,14 @@ function _G.race(...)
   for index = 1, math.max(actions.n, 1) do
     expect(actions[index], "function", "race: argument " .. index)
   end
-  local runners <close> = setmetatable({}, field)
+  local runners <close> = setmetatable({}, runners_meta)
   local outcome
   for index, action in ipairs(actions) do
     if not outcome then
       runners[index] = task(function()
         local results = table.pack(index, action())
         outcome = outcome or results
-        field.__close(runners)
+        runners_meta.__close(runners)
       end)
     end
   end
@@ -51,16 +51,18 @@ end
 function _G.timeout(seconds, action, ...)
   expect(seconds, "number", "timeout: argument `seconds`")
   expect(action, "function", "timeout: argument `fn`")
-  local args, results, late = table.pack(...), nil, false
+  local args = table.pack(...)
+  local results
+  local is_late = false
   local runner <close> = task(function()
     results = table.pack(action(table.unpack(args, 1, args.n)))
   end)
   local _ <close> = every(math.max(seconds, 0), function()
-    late = runner:cancel() or late
+    is_late = runner:cancel() or is_late
   end)
   runner:join()
   if not results then
-    return false, late and "timeout" or "failed"
+    return false, is_late and "timeout" or "failed"
   end
   return true, table.unpack(results, 1, results.n)
 end

@@ -1,4 +1,4 @@
--- Takes from Lua's library all that reaches outside the project, unless the config grants it.
+-- Removes from Lua's library everything that reaches outside the project, unless the config grants it.
 
 ---@type Internals
 local internals = ...
@@ -28,7 +28,7 @@ local function open(path, mode)
   return raw_io.open(path, mode)
 end
 
--- Or a script could give every file a finalizer of its own.
+-- Hide the files' metatable, or a script could give every file its own finalizer.
 raw_debug.getmetatable(raw_io.stdout).__metatable = false
 
 ---@type table

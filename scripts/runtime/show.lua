@@ -2,7 +2,7 @@
 
 ---@type Internals
 local internals = ...
-local WIDTH, DEPTH, MOST_ITEMS = 80, 4, 100
+local MAX_WIDTH, MAX_DEPTH, MAX_ITEMS = 80, 4, 100
 
 function internals.bot.__tostring(bot)
   return string.format("bot %q", bot.name)
@@ -48,13 +48,13 @@ local function with_legs(heading, way)
 end
 
 function internals.route.__tostring(route)
-  local means = #route.ids > 0 and ", by waypoints " .. table.concat(route.ids, " ") or ""
-  return with_legs(string.format("route: %.2f long, %.2f s%s", route.length, route.cost, means), route)
+  local via = #route.ids > 0 and ", by waypoints " .. table.concat(route.ids, " ") or ""
+  return with_legs(string.format("route: %.2f long, %.2f s%s", route.length, route.cost, via), route)
 end
 
 function internals.path.__tostring(path)
-  local shortfall = path.partial and "; partial, since " .. path.reason or ""
-  return with_legs(string.format("path: %.2f long, cost %.2f%s", path.length, path.cost, shortfall), path)
+  local partial_note = path.partial and "; partial, since " .. path.reason or ""
+  return with_legs(string.format("path: %.2f long, cost %.2f%s", path.length, path.cost, partial_note), path)
 end
 
 ---The keys that are not part of the list, in a fixed order.
@@ -85,25 +85,27 @@ local function show(value, depth)
     return (string.format("%q", value):gsub("\\\n", "\\n"))
   elseif type(value) ~= "table" or (type(meta) == "table" and meta.__tostring) then
     return tostring(value)
-  elseif depth >= DEPTH then
+  elseif depth >= MAX_DEPTH then
     return "{ ... }"
   end
 
   local items = {}
   local keys = named_keys(value)
-  for index = 1, math.min(rawlen(value), MOST_ITEMS) do
+  for index = 1, math.min(rawlen(value), MAX_ITEMS) do
     items[index] = show(rawget(value, index), depth + 1)
   end
-  for _, key in ipairs(table.move(keys, 1, math.min(#keys, MOST_ITEMS - #items), 1, {})) do
-    local plain = type(key) == "string" and key:match("^[%a_][%w_]*$")
-    items[#items + 1] = (plain or ("[%s]"):format(show(key, DEPTH))) .. " = " .. show(rawget(value, key), depth + 1)
+  for _, key in ipairs(table.move(keys, 1, math.min(#keys, MAX_ITEMS - #items), 1, {})) do
+    local identifier = type(key) == "string" and key:match("^[%a_][%w_]*$")
+    items[#items + 1] = (identifier or ("[%s]"):format(show(key, MAX_DEPTH)))
+      .. " = "
+      .. show(rawget(value, key), depth + 1)
   end
   if rawlen(value) + #keys > #items then
-    items[#items + 1] = string.format("... %d more", rawlen(value) + #keys - MOST_ITEMS)
+    items[#items + 1] = string.format("... %d more", rawlen(value) + #keys - MAX_ITEMS)
   end
 
   local line = #items == 0 and "{}" or "{ " .. table.concat(items, ", ") .. " }"
-  if #line + 2 * depth <= WIDTH and not line:find("\n") then
+  if #line + 2 * depth <= MAX_WIDTH and not line:find("\n") then
     return line
   end
   return "{\n  " .. table.concat(items, ",\n"):gsub("\n", "\n  ") .. ",\n}"
@@ -121,7 +123,7 @@ local function cell(value)
   return math.type(value) == "float" and string.format("%.2f", value) or tostring(value == nil and "" or value)
 end
 
----Has the list that a function gives print as a table.
+---Wraps a function so that the list that it returns prints as a table.
 ---@param list function
 ---@param columns string[]
 ---@return function
@@ -151,9 +153,9 @@ _G.sim.tasks = tabulated(tasks, { "id", "kind", "bot", "at", "waits" })
 _G.sim.profile = tabulated(sim.profile, { "at", "turns", "total_ms", "worst_ms", "percent" })
 _G.bots.list = tabulated(function(options)
   local lines, rows = {}, {}
-  for _, job in ipairs(tasks()) do
-    if job.bot and job.kind == "task" then
-      lines[job.bot] = job.at
+  for _, entry in ipairs(tasks()) do
+    if entry.bot and entry.kind == "task" then
+      lines[entry.bot] = entry.at
     end
   end
   for index, bot in ipairs(bots.all(options)) do
@@ -171,7 +173,7 @@ function internals.profile_text()
   return tostring(profile())
 end
 
--- Scripts get copies of these metatables. The host sets the real ones, and would not notice a `__gc`.
+-- Scripts get copies of these metatables. The host sets the originals on objects, and would not notice an added `__gc`.
 for name, meta in pairs({
   Bot = internals.bot,
   Handle = internals.handle,

@@ -1,21 +1,22 @@
--- A copy of all the Lua state that outlives a load, so that a reload that fails can be taken back.
+-- A copy of all the Lua state that outlives a load, so that a reload that fails can be rolled back.
 
 ---@type Internals
 local internals = ...
 local base, next, rawget, rawset, type, rawequal = _G, next, rawget, rawset, type, rawequal
 local debug, find = internals.debug, string.find
 
----The runtime's own variables keep track of things that really happened, such as what was printed.
+---Whether a function's upvalues are rolled back. The runtime's own upvalues are not, since they track
+---what really happened, such as what was printed.
 ---@param action function
 ---@return boolean
-local function is_a_scripts(action)
+local function has_script_state(action)
   local info = debug.getinfo(action, "S")
   return info.what ~= "C" and (not find(info.source, "^=waypost:") or info.source == "=waypost:recorder.lua")
 end
 
 ---@param object table
 ---@param fields table
-local function put_back(object, fields)
+local function restore_fields(object, fields)
   for key in next, object do
     if rawget(fields, key) == nil then
       rawset(object, key, nil)
@@ -26,9 +27,9 @@ local function put_back(object, fields)
   end
 end
 
----Copies every table and upvalue that the roots lead to: `memory`, the prompt's globals, and those given.
+---Copies every table and upvalue that the roots lead to: `memory`, the prompt's globals, and the arguments.
 ---@param ... table
----@return fun() restore Puts them back in place, so that whatever refers to them still does.
+---@return fun() restore Restores the tables and upvalues in place, so that references to them stay valid.
 function internals.snapshot(...)
   ---@type any[]
   local pending = { base, internals.kept, ... }
@@ -56,7 +57,7 @@ function internals.snapshot(...)
       end
       fields_of[object], metatables[object] = fields, debug.getmetatable(object)
       visit(metatables[object])
-    elseif is_a_scripts(object) then
+    elseif has_script_state(object) then
       local upvalues = { n = debug.getinfo(object, "u").nups }
       for index = 1, upvalues.n do
         local _, value = debug.getupvalue(object, index)
@@ -69,7 +70,7 @@ function internals.snapshot(...)
 
   return function()
     for object, fields in next, fields_of do
-      put_back(object, fields)
+      restore_fields(object, fields)
       if not rawequal(debug.getmetatable(object), metatables[object]) then
         debug.setmetatable(object, metatables[object])
       end

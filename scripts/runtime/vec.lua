@@ -24,7 +24,7 @@ end
 
 ---@param value any
 ---@return number
-local function factor(value)
+local function check_factor(value)
   if type(value) ~= "number" then
     error(internals.blame("a vector is scaled by a number, not by " .. tostring(value)), 0)
   end
@@ -51,11 +51,11 @@ function meta.__mul(a, b)
   if type(a) == "number" then
     a, b = b, a
   end
-  return new(a.x * factor(b), a.y * b, a.z * b)
+  return new(a.x * check_factor(b), a.y * b, a.z * b)
 end
 
 function meta.__div(a, b)
-  return new(a.x / factor(b), a.y / b, a.z / b)
+  return new(a.x / check_factor(b), a.y / b, a.z / b)
 end
 
 function meta.__unm(a)

@@ -1,7 +1,7 @@
 -- Two armies cross one bridge in opposite directions:
 --   waypost run maps/bridge.toml scripts/armies.lua
 
-local FILES, RANKS = 20, 20
+local COLUMNS, ROWS = 20, 20
 
 -- Bots wade through the marsh only if the way round it is four times as long.
 grid.paint({ pos = { 84, 22, 0 }, radius = 6, cost = 4 })
@@ -9,10 +9,10 @@ grid.paint({ pos = { 84, 22, 0 }, radius = 6, cost = 4 })
 ---@param team string
 ---@param camp Place
 ---@return Bot[]
-local function muster(team, camp)
+local function spawn_army(team, camp)
   local army = {}
-  for index = 0, FILES * RANKS - 1 do
-    local pos = camp.pos + vec(index % FILES - FILES / 2, index // FILES - RANKS / 2, 0)
+  for index = 0, COLUMNS * ROWS - 1 do
+    local pos = camp.pos + vec(index % COLUMNS - COLUMNS / 2, index // COLUMNS - ROWS / 2, 0)
     army[#army + 1] = bots.spawn(pos, { name = team .. " " .. index, team = team, radius = 0.4 })
   end
   return army
@@ -24,7 +24,7 @@ end
 ---@return Handle
 local function march(team, from, to)
   return task(function()
-    local army = muster(team, assert(level.place(from)))
+    local army = spawn_army(team, assert(level.place(from)))
     local status, reason = bots.move_to(army, assert(level.place(to)))
     print(string.format("%s, %d strong: %s after %.1f s", team, #army, reason or status, sim.time()))
   end)

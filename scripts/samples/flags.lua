@@ -1,5 +1,5 @@
 -- Two teams fetch each other's flag from its base. A bot in the enemy's half can be tagged, and
--- then drops the flag and starts again. Quick thoughts react; slow thoughts plan.
+-- then drops the flag and starts again. Each bot runs `react` often and `plan` seldom.
 
 local TEAM_SIZE, REACH = 3, 1.2
 local ENEMY = { red = "blue", blue = "red" }

@@ -1,7 +1,7 @@
 -- A guard stands at its post, chases any intruder that it sees, and goes back.
 
 local SIGHT = { enemies = true, fov = 140, limit = 1 }
-local RANGE, PATIENCE = 14, 8
+local RANGE, CHASE_SECONDS = 14, 8
 
 local post = assert(level.place("flag"))
 local guard = bots.spawn(post, { name = "guard", team = "blue", speed = 6 })
@@ -10,7 +10,7 @@ local thief = bots.spawn(level.places("spawn")[1], { name = "thief", team = "red
 ---Blocks until an intruder is in sight.
 ---@param bot Bot
 ---@return Bot
-local function keep_watch(bot)
+local function wait_for_intruder(bot)
   while true do
     local intruder = bot:nearby(RANGE, SIGHT)[1]
     if intruder then
@@ -25,9 +25,9 @@ guard:behave(function(bot)
     bot:move_to(post)
     bot:face(post.pos + vec(0, 0, 1))
     print("guard: at my post")
-    local intruder = keep_watch(bot)
+    local intruder = wait_for_intruder(bot)
     print("guard: halt, " .. intruder.name)
-    if bot:move_to(intruder, { timeout = PATIENCE }) == "arrived" then
+    if bot:move_to(intruder, { timeout = CHASE_SECONDS }) == "arrived" then
       intruder:kill("the guard caught it")
     end
   end

@@ -1,4 +1,4 @@
--- One bot crosses the level. Its editor completion comes from scripts/types/waypost.lua.
+-- One bot crosses the level. Editor completion comes from scripts/types/waypost.lua.
 
 local scout = bots.spawn(level.places("spawn")[1], { name = "scout" })
 

@@ -9,7 +9,7 @@ on("zone", function(bot, entered, left)
   print(string.format("%s goes from the %s to the %s at %s", bot.name, left, entered, bot:position()))
 end)
 
----Walks to a point on the screen. Where that is in two zones, it means the actor's own.
+---Walks to a point on the screen. If the point is in two zones, the actor's own zone wins.
 ---@param point Vec
 local function click(point)
   local goal = assert(zones.pick(point, actor))

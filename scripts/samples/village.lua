@@ -14,19 +14,19 @@ for number = 1, 6 do
 end
 local tower = bots.spawn({ 22, 24, 0 }, { name = "tower", class = "tower" })
 
----Sends each bot to a goal, and waits for them all.
+---Sends each bot to a goal, and waits for all the bots.
 ---@param movers Bot[]
 ---@param goal Goal
----@param doing string
-local function send(movers, goal, doing)
-  local errands = {}
+---@param label string
+local function send(movers, goal, label)
+  local moves = {}
   for index, mover in ipairs(movers) do
-    errands[index] = task(function()
-      print(string.format("%s, %s: %s", mover.name, doing, mover:move_to(goal)))
+    moves[index] = task(function()
+      print(string.format("%s, %s: %s", mover.name, label, mover:move_to(goal)))
     end)
   end
-  for _, errand in ipairs(errands) do
-    errand:join()
+  for _, move in ipairs(moves) do
+    move:join()
   end
 end
 
