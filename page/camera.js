@@ -1,7 +1,7 @@
-// An eye that looks at a target from a distance. In the first person, the distance is zero.
+// An orbit camera, which looks at a target from a distance. In first person, the distance is zero.
 
-import { facts } from "./state.js";
-import { add, clamp, cross, distance, dot, minus, mix, raised, unit } from "./vector.js";
+import { bodyWidth, facts } from "./state.js";
+import { add, clamp, cross, distance, dot, mix, normalize, raised, subtract } from "./vector.js";
 
 /** @import { Vec } from "./vector.js" */
 
@@ -9,7 +9,7 @@ export const camera = {
   /** @type {Vec} */
   target: [0, 0, 0],
   distance: 1,
-  /** In radians: anticlockwise from the east, and up from the level. */
+  /** In radians: yaw is anticlockwise from the east, and pitch is up from the horizontal. */
   yaw: Math.PI / 2,
   pitch: -1,
   /** In CSS pixels. */
@@ -25,14 +25,15 @@ export function pose() {
   /** @type {Vec} */
   const right = [Math.sin(yaw), -Math.cos(yaw), 0];
   const focal = camera.height * (camera.distance === 0 ? 0.68 : 1.2);
-  const near = Math.max(0.08 * (facts("level")?.size ?? 1), camera.distance / 100);
+  const near = Math.max(0.08 * bodyWidth(), camera.distance / 100);
   return { eye: add(camera.target, forward, -camera.distance), forward, right, up: cross(right, forward), focal, near };
 }
 
-/** From a point that is relative to the eye, to clip space. It has no far plane. @returns {number[]} */
+/** The matrix from eye-relative positions to clip space, with no far plane. @returns {number[]} */
 export function matrix() {
   const { forward, right, up, focal, near } = pose();
-  const [x, y] = [(2 * focal) / camera.width, (2 * focal) / camera.height];
+  const x = (2 * focal) / camera.width;
+  const y = (2 * focal) / camera.height;
   return [
     ...[0, 1, 2].flatMap((axis) => [right[axis] * x, up[axis] * y, forward[axis], forward[axis]]),
     0,
@@ -42,9 +43,9 @@ export function matrix() {
   ];
 }
 
-/** Pixels from the top left, and the depth. None behind the eye. @type {(pos: Vec, from?: ReturnType<typeof pose>) => Vec | undefined} */
+/** A point's pixels from the top left, and its depth. Undefined behind the eye. @type {(pos: Vec, from?: ReturnType<typeof pose>) => Vec | undefined} */
 export function project(pos, { eye, forward, right, up, focal, near } = pose()) {
-  const offset = minus(pos, eye);
+  const offset = subtract(pos, eye);
   const depth = dot(offset, forward);
   if (depth < near) return undefined;
   return [
@@ -54,10 +55,10 @@ export function project(pos, { eye, forward, right, up, focal, near } = pose()) 
   ];
 }
 
-/** The way from the eye through a pixel. @type {(x: number, y: number) => Vec} */
+/** The direction from the eye through a pixel. @type {(x: number, y: number) => Vec} */
 export function rayThrough(x, y) {
   const { forward, right, up, focal } = pose();
-  return unit(add(add(forward, right, (x - camera.width / 2) / focal), up, (camera.height / 2 - y) / focal));
+  return normalize(add(add(forward, right, (x - camera.width / 2) / focal), up, (camera.height / 2 - y) / focal));
 }
 
 /** @type {(yaw: number, pitch: number) => void} */
@@ -70,14 +71,13 @@ export function showLevel() {
   const level = facts("level");
   if (!level) return;
   const [low, high] = level.interest;
-  const [width, depth] = minus(high, low).map(Math.abs);
+  const [width, depth] = subtract(high, low).map(Math.abs);
   const span = level.flat ? Math.max(depth, (width * camera.height) / camera.width) * 1.1 : distance(low, high) * 0.85;
-  const [yaw, pitch] = level.flat ? [Math.PI / 2, -Math.PI / 2] : [Math.PI / 2 + 0.35, -0.95];
   Object.assign(camera, {
     target: raised(mix(low, high, 0.5), level.flat ? 0 : -0.06 * span),
     distance: 1.2 * Math.max(span, level.size),
-    yaw,
-    pitch,
+    yaw: level.flat ? Math.PI / 2 : Math.PI / 2 + 0.35,
+    pitch: level.flat ? -Math.PI / 2 : -0.95,
   });
 }
 
@@ -85,7 +85,7 @@ export function showLevel() {
 export function showSpot(pos) {
   Object.assign(camera, {
     target: pos,
-    distance: 30 * (facts("level")?.size ?? 1),
+    distance: 30 * bodyWidth(),
     pitch: Math.min(camera.pitch, -0.8),
   });
 }

@@ -1,5 +1,6 @@
-// The socket. A request is kept until it is answered, and is sent again after a break. While waypost
-// itself cannot be reached, none is taken: it may have ended, and a new one has another address.
+// The WebSocket. A request is kept until it is answered, and is sent again after a reconnection. While
+// waypost itself cannot be reached, requests are refused: the process may have ended, and a new process
+// has another address.
 
 import { byId, setText, toast } from "./dom.js";
 import { decode } from "./messages.js";
@@ -9,14 +10,14 @@ import { changed, facts, state } from "./state.js";
 
 const RETRY_MS = 500;
 const PROBE_MS = 2000;
-const LONGEST_REQUEST = 64000;
-const page = Math.floor(Math.random() * 2 ** 52);
+const MAX_REQUEST_LENGTH = 64000;
+const pageId = Math.floor(Math.random() * 2 ** 52);
 
 /** @type {Map<number, { text: string, resolve: (answer: Answer) => void }>} */
 const unanswered = new Map();
 /** @type {WebSocket | undefined} */
 let socket;
-let asked = 0;
+let lastRequestNumber = 0;
 /** Whether the page's own address answered, when the socket last closed. */
 let isReachable = true;
 
@@ -26,7 +27,7 @@ export function connect() {
   socket.onopen = () => {
     isReachable = true;
     byId("offline").hidden = true;
-    unanswered.forEach(({ text }) => send(text));
+    for (const { text } of unanswered.values()) send(text);
     changed("connection");
   };
   socket.onclose = async () => {
@@ -41,7 +42,7 @@ export function connect() {
     const message = decode(data);
     if (message.number === undefined) {
       state.latest.set(message.name, message);
-      if (message.facts?.error) toast(message.facts.error, { isBad: true });
+      if (message.facts?.error) toast(message.facts.error, { isError: true });
       changed(message.name);
       if (!["frame", "status", "log"].includes(message.name)) changed("parts");
     } else {
@@ -72,26 +73,26 @@ function send(text) {
   if (socket?.readyState === WebSocket.OPEN) socket.send(text);
 }
 
-/** For what is of no use later. @type {(request: unknown) => void} */
-export const tell = (request) => send(JSON.stringify({ ask: request }));
+/** Sends a message that needs no answer, and is dropped while offline. @type {(body: unknown) => void} */
+export const notify = (body) => send(JSON.stringify({ ask: body }));
 
 /**
- * Shows whatever the answer has to say.
- * @param {unknown} request
- * @param {string} [meanwhile] What to show until then.
+ * Sends a request, and shows the answer's text or error as a toast.
+ * @param {unknown} body
+ * @param {string} [progressText] What to show until the answer comes.
  * @returns {Promise<Answer>}
  */
-export async function ask(request, meanwhile) {
-  const number = ++asked;
-  const text = JSON.stringify({ ticket: [page, number], ask: request });
-  if (meanwhile) toast(meanwhile, { stays: true });
+export async function request(body, progressText) {
+  const number = ++lastRequestNumber;
+  const text = JSON.stringify({ ticket: [pageId, number], ask: body });
+  if (progressText) toast(progressText, { stays: true });
   /** @type {Answer} */
   const answer = await new Promise((resolve) => {
-    if (text.length > LONGEST_REQUEST) return resolve({ error: "That is too long to send." });
+    if (text.length > MAX_REQUEST_LENGTH) return resolve({ error: "That is too long to send." });
     if (!isReachable) return resolve({ error: "That was not done, since waypost cannot be reached." });
     unanswered.set(number, { text, resolve });
     send(text);
   });
-  toast(answer.error ?? answer.text, { isBad: Boolean(answer.error) });
+  toast(answer.error ?? answer.text, { isError: Boolean(answer.error) });
   return answer;
 }

@@ -1,14 +1,16 @@
 // The Lua prompt, what scripts print, and their errors.
 
-import { ask } from "./connection.js";
+import { request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
 import { facts, on } from "./state.js";
 
-const [log, entry] = [byId("log"), control("entry")];
+const log = byId("log");
+const entry = control("entry");
 /** @type {string[]} */
 const history = [];
-let recalled = 0;
-let [shown, dismissed] = [0, 0];
+let historyIndex = 0;
+let lastShownLine = 0;
+let lastDismissedLine = 0;
 
 export function toggleConsole(isOpen = Boolean(log.hidden)) {
   log.hidden = !isOpen;
@@ -18,23 +20,25 @@ export function toggleConsole(isOpen = Boolean(log.hidden)) {
 }
 
 function showErrors() {
-  const errors = facts("log")?.errors.filter(({ number }) => number > dismissed) ?? [];
+  const errors = facts("log")?.errors.filter(({ number }) => number > lastDismissedLine) ?? [];
   byId("errors").hidden = errors.length === 0;
   setText("error-text", errors.map(({ text }) => text).join("\n"));
 }
 
 /** @param {KeyboardEvent} event */
 entry.onkeydown = (event) => {
-  const back = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  const historyStep = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   if (event.key === "Enter" && !event.shiftKey && entry.value.trim()) {
     const source = entry.value;
-    ask({ lua: source }).then(({ error }) => error && (entry.value ||= source));
-    recalled = history.push(entry.value);
+    request({ lua: source }).then(({ error }) => {
+      if (error) entry.value ||= source;
+    });
+    historyIndex = history.push(entry.value);
     entry.value = "";
     toggleConsole(true);
-  } else if (back && (!entry.value.includes("\n") || entry.value === history[recalled])) {
-    recalled = Math.min(Math.max(recalled + back, 0), history.length);
-    entry.value = history[recalled] ?? "";
+  } else if (historyStep && (!entry.value.includes("\n") || entry.value === history[historyIndex])) {
+    historyIndex = Math.min(Math.max(historyIndex + historyStep, 0), history.length);
+    entry.value = history[historyIndex] ?? "";
   } else if (event.key === "Escape" || (event.key === "`" && !entry.value)) {
     toggleConsole(false);
   } else {
@@ -43,18 +47,18 @@ entry.onkeydown = (event) => {
   event.preventDefault();
 };
 byId("toggle-log").onclick = () => toggleConsole();
-byId("cancel").onclick = () => ask("cancel_lua");
+byId("cancel").onclick = () => request("cancel_lua");
 byId("dismiss").onclick = () => {
-  dismissed = shown;
+  lastDismissedLine = lastShownLine;
   showErrors();
 };
 
 on(["status"], () => (byId("cancel").hidden = !facts("status")?.answering));
 on(["log"], () => {
   const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 20;
-  const lines = facts("log")?.lines.filter(({ number }) => number > shown) ?? [];
+  const lines = facts("log")?.lines.filter(({ number }) => number > lastShownLine) ?? [];
   log.append(...lines.map(({ tone, text }) => element("pre", { className: tone }, text)));
-  shown = lines.at(-1)?.number ?? shown;
+  lastShownLine = lines.at(-1)?.number ?? lastShownLine;
   while (log.childElementCount > 1000) log.firstElementChild?.remove();
   if (isAtEnd) log.scrollTop = log.scrollHeight;
   showErrors();

@@ -1,24 +1,24 @@
-// Asking for a route, and following a bot.
+// Debug mode: asking for a route, and following a bot.
 
 import { camera } from "./camera.js";
-import { ask } from "./connection.js";
+import { request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
 import { sliceAbove } from "./layers.js";
 import { positionOf } from "./messages.js";
 import { cameraKeys, fly } from "./navigation.js";
 import { botUnder, pointUnder } from "./picking.js";
-import { changed, facts, on, state } from "./state.js";
+import { bodyWidth, changed, facts, on, state } from "./state.js";
 import { distance, mix } from "./vector.js";
 
-/** @type {import("./vector.js").Vec[]} From, to and through. */
+/** @type {import("./vector.js").Vec[]} The route's start, its goal and an optional point to pass through. */
 let points = [];
 
-const askForRoute = () => ask({ route: { points, via: control("via").value || null } });
+const askForRoute = () => request({ route: { points, via: control("via").value || null } });
 
 /** @type {(id: number | null) => void} */
 function follow(id) {
   state.followed = id;
-  changed("wants");
+  changed("subscriptions");
   changed("followed");
 }
 
@@ -35,18 +35,16 @@ export const debug = {
   frame(seconds) {
     const pos = positionOf(state.latest.get("frame"), state.followed);
     if (!pos) return fly(seconds);
-    state.isStale ||= distance(camera.target, pos) > camera.distance / 10000;
+    state.needsRedraw ||= distance(camera.target, pos) > camera.distance / 10000;
     camera.target = mix(camera.target, pos, 1 - Math.exp(-6 * seconds));
     state.rings = [pos];
-    if (
-      Math.abs(state.slice - pos[2]) > 4 * (facts("level")?.size ?? 1) ||
-      state.slice < pos[2] + (facts("level")?.eye ?? 0)
-    )
-      sliceAbove(pos);
+    const isSliceFar = Math.abs(state.slice - pos[2]) > 4 * bodyWidth();
+    if (isSliceFar || state.slice < pos[2] + (facts("level")?.eye ?? 0)) sliceAbove(pos);
   },
   key({ code }) {
     if (code !== "Escape") return;
-    [points, state.rings] = [[], []];
+    points = [];
+    state.rings = [];
     follow(null);
     askForRoute();
   },

@@ -1,11 +1,11 @@
-// Unsaved edits: those that an earlier run left, and whether this run's are safe.
+// Banners for unsaved edits that an earlier run left, and for this run's edits if their draft cannot be written.
 
-import { ask } from "./connection.js";
+import { request } from "./connection.js";
 import { byId, setText } from "./dom.js";
 import { facts, on } from "./state.js";
 
-byId("restore").onclick = () => ask("restore");
-byId("discard").onclick = () => ask("discard");
+byId("restore").onclick = () => request("restore");
+byId("discard").onclick = () => request("discard");
 
 on(["status"], () => {
   const { leftDrafts = [], draftFailure } = facts("status") ?? {};

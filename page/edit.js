@@ -1,7 +1,7 @@
-// Editing waypoints, generating them and checking them.
+// Edit mode: editing, generating and checking waypoints.
 
 import { showSpot } from "./camera.js";
-import { ask } from "./connection.js";
+import { request } from "./connection.js";
 import { byId, control, element, percent, setText } from "./dom.js";
 import { sliceAbove } from "./layers.js";
 import { cameraKeys, fly } from "./navigation.js";
@@ -20,12 +20,15 @@ function select(id) {
 }
 
 /** @type {(other: number) => unknown} */
-const unlink = (other) => ask({ edit: { unlink: { ids: [selectedId, other], one_way: control("one-way").checked } } });
+const unlink = (other) =>
+  request({ edit: { unlink: { ids: [selectedId, other], one_way: control("one-way").checked } } });
 
 /** @type {(tag: string, present: boolean) => unknown} */
-const setTag = (tag, present) => ask({ edit: { tag: { id: selectedId, tag, present } } });
+const setTag = (tag, present) => request({ edit: { tag: { id: selectedId, tag, present } } });
 
-const remove = () => selected() && ask({ edit: { remove: selectedId } });
+function remove() {
+  if (selected()) request({ edit: { remove: selectedId } });
+}
 
 /** @type {import("./state.js").Mode} */
 export const edit = {
@@ -46,14 +49,15 @@ export const edit = {
   click(event) {
     const id = waypointUnder(event)?.id;
     const isOther = id !== undefined && id !== selectedId && selected();
-    const [one_way, force] = [control("one-way").checked, control("force").checked];
-    if (isOther && event.shiftKey) ask({ edit: { link: { ids: [selectedId, id], one_way, force } } });
+    const one_way = control("one-way").checked;
+    const force = control("force").checked;
+    if (isOther && event.shiftKey) request({ edit: { link: { ids: [selectedId, id], one_way, force } } });
     else if (isOther && (event.ctrlKey || event.metaKey)) unlink(id);
     else select(id);
   },
   async doubleClick(event) {
     const pos = !waypointUnder(event) && pointUnder(event);
-    if (pos) select((await ask({ edit: { add: pos } })).id);
+    if (pos) select((await request({ edit: { add: pos } })).id);
   },
   grab(start) {
     const waypoint = start.shiftKey ? undefined : waypointUnder(start);
@@ -64,14 +68,14 @@ export const edit = {
         to = pointUnder(event) ?? to;
         state.rings = [waypoint.pos, to];
       },
-      drop: () => ask({ edit: { move: { id: waypoint.id, to } } }).then(() => select(waypoint.id)),
+      drop: () => request({ edit: { move: { id: waypoint.id, to } } }).then(() => select(waypoint.id)),
     };
   },
 };
 
 byId("remove").onclick = remove;
-byId("generate").onclick = () => ask("generate", "Generating…");
-byId("check").onclick = () => ask("check", "Checking…");
+byId("generate").onclick = () => request("generate", "Generating…");
+byId("check").onclick = () => request("check", "Checking…");
 byId("tagging").onsubmit = (event) => {
   event.preventDefault();
   if (control("tag").value.trim()) setTag(control("tag").value.trim(), true);

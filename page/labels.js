@@ -1,45 +1,52 @@
-// Words and rings, on a canvas over the scene.
+// Text labels and selection rings, on a canvas over the scene.
 
 import { camera, pose, project } from "./camera.js";
 import { byId } from "./dom.js";
 import { state } from "./state.js";
 
-const MOST_SHOWN = 60;
-/** In body widths. Places further off than this go unnamed. */
+const MAX_LABELS = 60;
+/** Places further away than this many body widths get no label. */
 const PLACE_RANGE = 75;
 
 const canvas = /** @type {HTMLCanvasElement} */ (byId("labels"));
-const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
 /** @type {(level: import("./messages.js").Level) => void} */
 export function drawLabels(level) {
   const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * devicePixelRatio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  pen.reset();
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(pen, { font: "12px system-ui, sans-serif", lineJoin: "round", lineWidth: 3, strokeStyle: "#141820" });
+  context.reset();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  Object.assign(context, {
+    font: "12px system-ui, sans-serif",
+    lineJoin: "round",
+    lineWidth: 3,
+    strokeStyle: "#141820",
+  });
 
-  /** @type {[number, number, number][]} The left, right and baseline of each that is drawn. */
-  const taken = [];
-  for (const { text, colour, at } of candidates(level).slice(0, 4 * MOST_SHOWN)) {
-    const [left, y] = [at[0] + 10, at[1] - 6];
-    const right = left + pen.measureText(text).width;
-    if (taken.length < MOST_SHOWN && !taken.some(([a, b, line]) => left < b && a < right && Math.abs(line - y) < 14)) {
-      taken.push([left, right, y]);
-      pen.fillStyle = colour;
-      pen.strokeText(text, left, y);
-      pen.fillText(text, left, y);
+  /** @type {{ left: number, right: number, y: number }[]} */
+  const drawn = [];
+  for (const { text, colour, at } of candidates(level).slice(0, 4 * MAX_LABELS)) {
+    const left = at[0] + 10;
+    const y = at[1] - 6;
+    const right = left + context.measureText(text).width;
+    const overlaps = drawn.some((other) => left < other.right && other.left < right && Math.abs(other.y - y) < 14);
+    if (drawn.length < MAX_LABELS && !overlaps) {
+      drawn.push({ left, right, y });
+      context.fillStyle = colour;
+      context.strokeText(text, left, y);
+      context.fillText(text, left, y);
     }
   }
-  Object.assign(pen, { strokeStyle: "#f0e442", lineWidth: 2.5 });
+  Object.assign(context, { strokeStyle: "#f0e442", lineWidth: 2.5 });
   for (const at of state.rings.map((pos) => project(pos))) {
-    pen.beginPath();
-    if (at) pen.arc(at[0], at[1], 13, 0, 2 * Math.PI);
-    pen.stroke();
+    context.beginPath();
+    if (at) context.arc(at[0], at[1], 13, 0, 2 * Math.PI);
+    context.stroke();
   }
 }
 
-/** Those on the screen: the places' last, and otherwise the nearest first. @param {import("./messages.js").Level} level */
+/** The labels on screen, nearest first, with place names after all others. @param {import("./messages.js").Level} level */
 function candidates(level) {
   const from = pose();
   const all = [];

@@ -1,21 +1,21 @@
 // Choosing what is drawn: the layers, the legend and the slice.
 
-import { ask, tell } from "./connection.js";
+import { notify, request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
 import { nameOf } from "./messages.js";
 import { STYLES } from "./renderer.js";
-import { changed, facts, on, state } from "./state.js";
+import { bodyWidth, changed, facts, on, state } from "./state.js";
 
 /** @import { Topic } from "./messages.js" */
 
-const OF_A_CLASS = {
+const CLASS_LAYERS = {
   navcells: "Navcells",
   zones: "Zones",
   pov: "POV edges",
   arrows: "Route's flow field",
   portals: "Portals",
 };
-const LAYERS = { ...OF_A_CLASS, uncovered: "Uncovered floor", marks: "Marks" };
+const LAYERS = { ...CLASS_LAYERS, uncovered: "Uncovered floor", marks: "Marks" };
 
 let classIndex = 0;
 let legendKey = "";
@@ -23,17 +23,17 @@ let legendKey = "";
 /** @type {(name: string) => boolean} */
 const isChosen = (name) => control(`layer-${name}`).checked;
 
-function watch() {
+function subscribe() {
   /** @type {Topic[]} */
   const wanted = Object.keys(LAYERS)
     .filter(isChosen)
-    .map((name) => (name in OF_A_CLASS ? { [name]: classIndex } : name));
+    .map((name) => (name in CLASS_LAYERS ? { [name]: classIndex } : name));
   if (state.mode === "walk") wanted.push("sight");
   if (state.followed !== null) wanted.push({ followed: state.followed });
   for (const name of [...Object.keys(LAYERS), "sight", "followed"]) {
     if (!wanted.some((topic) => nameOf(topic) === name)) state.latest.delete(name);
   }
-  tell({ watch: wanted });
+  notify({ watch: wanted });
   changed("parts");
 }
 
@@ -42,7 +42,9 @@ function showLegend() {
     .flatMap(({ parts }) => parts)
     .filter(({ name, style }) => name && style !== "arrow");
   const entries = [...new Map(parts.map(({ name, style, colour }) => [name, { name, style, colour }])).values()];
-  if (legendKey === (legendKey = JSON.stringify([entries, [...state.hidden]]))) return;
+  const key = JSON.stringify([entries, [...state.hidden]]);
+  if (key === legendKey) return;
+  legendKey = key;
   const rows = entries.map(({ name, style, colour }) => {
     const sign = element("i", {}, STYLES[style].sign);
     sign.style.color = colour;
@@ -71,37 +73,48 @@ export function sliceAt(height) {
     "slice-height",
     state.slice === Infinity ? "off" : (state.slice + level.ground).toFixed(level.size < 10 ? 1 : 0),
   );
-  state.isStale = true;
+  state.needsRedraw = true;
 }
 
-/** By so many body widths. @type {(steps: number) => void} */
+/** Moves the slice up by `steps` body widths. @type {(steps: number) => void} */
 export function moveSlice(steps) {
   const level = facts("level");
   if (level) sliceAt(Math.min(state.slice, level.interest[1][2]) + steps * level.size);
 }
 
 /** @type {(pos: import("./vector.js").Vec) => void} */
-export const sliceAbove = (pos) => sliceAt(pos[2] + 3 * (facts("level")?.size ?? 1));
+export const sliceAbove = (pos) => sliceAt(pos[2] + 3 * bodyWidth());
 
 for (const [name, title] of Object.entries(LAYERS)) {
-  const box = element("input", { type: "checkbox", id: `layer-${name}`, checked: name === "marks", onchange: watch });
+  const box = element("input", {
+    type: "checkbox",
+    id: `layer-${name}`,
+    checked: name === "marks",
+    onchange: subscribe,
+  });
   byId("layers").append(element("label", {}, box, title));
 }
 byId("class").onchange = async () => {
-  classIndex = (await ask({ class: control("class").value })).id ?? classIndex;
-  watch();
+  classIndex = (await request({ class: control("class").value })).id ?? classIndex;
+  subscribe();
 };
 byId("slice").oninput = () => {
   const [low, high] = facts("level")?.interest.map((corner) => corner[2]) ?? [0, 0];
   sliceAt(control("slice").value === "1" ? Infinity : low + Number(control("slice").value) * (high - low));
 };
 
-on(["wants", "connection"], watch);
+on(["subscriptions", "connection"], subscribe);
 on(["parts"], showLegend);
-// One may have been on its way when it was switched off.
-on(Object.keys(LAYERS), () => Object.keys(LAYERS).forEach((name) => isChosen(name) || state.latest.delete(name)));
-on(["sight"], () => state.mode === "walk" || state.latest.delete("sight"));
-on(["followed"], () => state.followed !== null || state.latest.delete("followed"));
+// A topic's message may have been on its way when the topic was switched off.
+on(Object.keys(LAYERS), () => {
+  for (const name of Object.keys(LAYERS)) if (!isChosen(name)) state.latest.delete(name);
+});
+on(["sight"], () => {
+  if (state.mode !== "walk") state.latest.delete("sight");
+});
+on(["followed"], () => {
+  if (state.followed === null) state.latest.delete("followed");
+});
 on(["level"], () => {
   const level = facts("level");
   const chosen = control("class").value || level?.class;

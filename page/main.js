@@ -1,7 +1,7 @@
-// Joins the parts: the mode, the keys that every mode has, and the loop that draws.
+// The entry point: mode switching, the keys that every mode has, and the render loop.
 
 import { camera, showLevel } from "./camera.js";
-import { ask, connect, tell } from "./connection.js";
+import { connect, notify, request } from "./connection.js";
 import { toggleConsole } from "./console.js";
 import { debug } from "./debug.js";
 import { byId, control, element, toast } from "./dom.js";
@@ -18,11 +18,11 @@ import { actions } from "./toolbar.js";
 import { walk } from "./walk.js";
 
 const MODES = { walk, edit, debug };
-const NAMES = /** @type {const} */ (["walk", "edit", "debug"]);
+const MODE_NAMES = /** @type {const} */ (["walk", "edit", "debug"]);
 
 let hasStarted = false;
-let owesReady = false;
-let lastFrame = 0;
+let mustAcknowledgeFrame = false;
+let lastFrameTime = 0;
 
 /** @type {(name: keyof typeof MODES) => void} */
 function setMode(name) {
@@ -33,7 +33,7 @@ function setMode(name) {
   }
   Object.assign(state, { mode: name, rings: [] });
   if (name === "walk") sliceAt(Infinity);
-  for (const other of NAMES) {
+  for (const other of MODE_NAMES) {
     byId(`mode-${other}`).ariaPressed = String(other === name);
     byId(`panel-${other}`).hidden = other !== name;
   }
@@ -41,17 +41,17 @@ function setMode(name) {
     ...MODES[name].keys().map(([keys, use]) => element("span", {}, element("kbd", {}, keys), ` ${use}`)),
   );
   MODES[name].enter?.();
-  changed("wants");
+  changed("subscriptions");
 }
 
 async function walkFromPointer() {
   const pos = state.mode !== "walk" && pointUnder(pointer);
-  if (pos && !(await ask({ walk: { enter: pos } })).error) setMode("walk");
+  if (pos && !(await request({ walk: { enter: pos } })).error) setMode("walk");
 }
 
 /** @type {Partial<Record<string, () => unknown>>} */
 const KEYS = {
-  ...Object.fromEntries(NAMES.map((name, index) => [`Digit${index + 1}`, () => setMode(name)])),
+  ...Object.fromEntries(MODE_NAMES.map((name, index) => [`Digit${index + 1}`, () => setMode(name)])),
   Backquote: () => toggleConsole(),
   BracketLeft: () => state.mode !== "walk" && moveSlice(-1),
   BracketRight: () => state.mode !== "walk" && moveSlice(1),
@@ -62,14 +62,16 @@ const KEYS = {
 };
 
 /** @type {(event: KeyboardEvent) => void} */
-function press(event) {
+function onKeyDown(event) {
   if (event.target instanceof Element && event.target.matches("textarea, input:not([type]), select")) return;
-  const isChord = event.ctrlKey || event.metaKey;
-  const chords = { s: actions.save, y: actions.redo, z: event.shiftKey ? actions.redo : actions.undo };
-  const action = isChord ? chords[/** @type {keyof typeof chords} */ (event.key.toLowerCase())] : KEYS[event.code];
+  const isShortcut = event.ctrlKey || event.metaKey;
+  const shortcuts = { s: actions.save, y: actions.redo, z: event.shiftKey ? actions.redo : actions.undo };
+  const action = isShortcut
+    ? shortcuts[/** @type {keyof typeof shortcuts} */ (event.key.toLowerCase())]
+    : KEYS[event.code];
   if (action || (state.mode === "walk" && /^(Space|Arrow)/.test(event.code))) event.preventDefault();
   action?.();
-  if (isChord || event.repeat) return;
+  if (isShortcut || event.repeat) return;
   state.held.add(event.code);
   MODES[state.mode].key?.(event);
   changed("keys");
@@ -79,12 +81,12 @@ function press(event) {
 function frame(now) {
   requestAnimationFrame(frame);
   const level = facts("level");
-  MODES[state.mode].frame?.(Math.min((now - lastFrame) / 1000, 0.25));
-  lastFrame = now;
-  if (owesReady) tell("ready");
-  owesReady = false;
-  if (!level || !state.isStale) return;
-  state.isStale = false;
+  MODES[state.mode].frame?.(Math.min((now - lastFrameTime) / 1000, 0.25));
+  lastFrameTime = now;
+  if (mustAcknowledgeFrame) notify("ready");
+  mustAcknowledgeFrame = false;
+  if (!level || !state.needsRedraw) return;
+  state.needsRedraw = false;
   render(level);
   drawLabels(level);
   document.body.dataset.drawn = "yes";
@@ -92,25 +94,29 @@ function frame(now) {
 
 function resize() {
   Object.assign(camera, { width: byId("scene").clientWidth || 1, height: byId("scene").clientHeight || 1 });
-  state.isStale = true;
+  state.needsRedraw = true;
 }
 
-on(["frame"], () => (owesReady = true));
+on(["frame"], () => (mustAcknowledgeFrame = true));
 on(["level"], () => {
   if (hasStarted) return;
   showLevel();
   setMode(facts("level")?.forRecording ? "walk" : "edit");
   hasStarted = true;
 });
-for (const name of NAMES) byId(`mode-${name}`).onclick = () => setMode(name);
-addEventListener("keydown", press);
-addEventListener("keyup", ({ code }) => state.held.delete(code) && changed("keys"));
+for (const name of MODE_NAMES) byId(`mode-${name}`).onclick = () => setMode(name);
+addEventListener("keydown", onKeyDown);
+addEventListener("keyup", ({ code }) => {
+  if (state.held.delete(code)) changed("keys");
+});
 addEventListener("blur", () => {
   state.held.clear();
   changed("keys");
 });
-// So that the keys go on steering after a choice from a list.
-addEventListener("change", ({ target }) => target instanceof HTMLSelectElement && target.blur());
+// Take the focus off a list after a choice, so that the keys go on steering.
+addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLSelectElement) target.blur();
+});
 listenToPointer(() => MODES[state.mode]);
 new ResizeObserver(resize).observe(byId("scene"));
 resize();
@@ -119,5 +125,5 @@ if (canDraw) {
   connect();
   requestAnimationFrame(frame);
 } else {
-  toast("The viewer needs WebGL2, which this browser lacks or has switched off.", { isBad: true, stays: true });
+  toast("The viewer needs WebGL2, which this browser lacks or has switched off.", { isError: true, stays: true });
 }

@@ -1,4 +1,4 @@
-// What the world sends: the length of a JSON head, the head, and a body of numbers.
+// The server's messages. Each holds the length of a JSON header, the header, and a body of numbers.
 
 /** @import { Vec } from "./vector.js" */
 
@@ -17,9 +17,9 @@
  * @typedef {object} Level
  * @property {string} title
  * @property {[Vec, Vec]} bounds
- * @property {[Vec, Vec]} interest The part to look at first.
- * @property {number | null} slice A height that takes off its roofs.
- * @property {number} ground The level's own height at the page's zero.
+ * @property {[Vec, Vec]} interest The box that the camera shows first.
+ * @property {number | null} slice A slice height that hides the level's roofs.
+ * @property {number} ground The height, in the level's coordinates, of the page's zero.
  * @property {boolean} flat
  * @property {string} class
  * @property {string[]} classes
@@ -29,7 +29,7 @@
  */
 
 /**
- * @typedef {object} Facts By topic.
+ * @typedef {object} Facts The JSON data of each topic.
  * @property {Level} level
  * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, draftFailure: string | null, leftDrafts: string[], recording: "off" | "on" | "paused", walker: string | null }} status
  * @property {{ lines: Line[], errors: Line[] }} log
@@ -41,7 +41,7 @@
  * @property {{ name: string, team: string | null, text: string, jobs: { at: string, line: string | null, waits: string }[] }} followed
  */
 
-/** Numbers to a bot, in a frame's body. */
+/** The 32-bit words per bot in a frame's body. */
 export const BOT_STRIDE = 6;
 
 /** @type {(topic: Topic) => string} */
@@ -50,16 +50,20 @@ export const nameOf = (topic) => (typeof topic === "string" ? topic : Object.key
 /** @type {(bytes: ArrayBuffer) => Message} */
 export function decode(bytes) {
   const length = new DataView(bytes).getUint32(0, true);
-  const head = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, 4, length)));
+  const header = JSON.parse(new TextDecoder().decode(new Uint8Array(bytes, 4, length)));
   /** @type {Message} */
   const message = {
     parts: [],
     labels: [],
-    ...head,
-    name: nameOf(head.topic),
+    ...header,
+    name: nameOf(header.topic),
     body: new Float32Array(bytes, 4 + length),
   };
-  message.parts.reduce((first, part) => (part.first = first) + part.count, 0);
+  let first = 0;
+  for (const part of message.parts) {
+    part.first = first;
+    first += part.count;
+  }
   return message;
 }
 

@@ -1,15 +1,15 @@
-// The pointer and the keys, as they move the camera outside the walker's shoes.
+// Pointer input, and the camera controls of edit mode and debug mode.
 
 import { camera, pose, rayThrough, turn } from "./camera.js";
 import { byId } from "./dom.js";
-import { axis, facts, state } from "./state.js";
-import { add, clamp, distance, dot, minus } from "./vector.js";
+import { axis, bodyWidth, facts, state } from "./state.js";
+import { add, clamp, distance, dot, subtract } from "./vector.js";
 
 /** @import { Drag, Mode } from "./state.js" */
 
 /** Pixels that the pointer may move in a click. */
-const SLIP = 4;
-const RADIANS_TO_A_PIXEL = 0.005;
+const MAX_CLICK_MOVE = 4;
+const RADIANS_PER_PIXEL = 0.005;
 
 /** Where the pointer last was over the scene. */
 export const pointer = { offsetX: 0, offsetY: 0 };
@@ -35,14 +35,14 @@ export function cameraKeys() {
 export function fly(seconds) {
   const { forward, right, up } = pose();
   const moves = [axis(["KeyW"], ["KeyS"]), axis(["KeyD"], ["KeyA"]), axis(["KeyE"], ["KeyQ"])];
-  const step = seconds * Math.max(0.6 * camera.distance, 10 * (facts("level")?.size ?? 1));
+  const step = seconds * Math.max(0.6 * camera.distance, 10 * bodyWidth());
   const ahead = camera.pitch < -1.4 ? up : forward;
   camera.target = add(
     add(add(camera.target, ahead, moves[0] * step), right, moves[1] * step),
     [0, 0, 1],
     moves[2] * step,
   );
-  state.isStale ||= moves.some(Boolean);
+  state.needsRedraw ||= moves.some(Boolean);
 }
 
 /** @type {(start: MouseEvent) => Drag} */
@@ -51,7 +51,9 @@ function cameraDrag(start) {
   let last = start;
   return {
     move(event) {
-      const [x, y, { eye, right, up, focal }] = [event.clientX - last.clientX, event.clientY - last.clientY, pose()];
+      const x = event.clientX - last.clientX;
+      const y = event.clientY - last.clientY;
+      const { eye, right, up, focal } = pose();
       last = event;
       if (start.shiftKey || start.button === 1 || (isFlat && start.button === 0)) {
         camera.target = add(
@@ -60,27 +62,28 @@ function cameraDrag(start) {
           (y * camera.distance) / focal,
         );
       } else {
-        turn(-x * RADIANS_TO_A_PIXEL, -y * RADIANS_TO_A_PIXEL);
+        turn(-x * RADIANS_PER_PIXEL, -y * RADIANS_PER_PIXEL);
         if (start.button === 2 && !isFlat) camera.target = add(eye, pose().forward, camera.distance);
       }
     },
   };
 }
 
-/** Keeps what is under the pointer where it is. @type {(event: WheelEvent) => void} */
+/** Zooms about the point under the pointer. @type {(event: WheelEvent) => void} */
 function zoom(event) {
   event.preventDefault();
   const level = facts("level");
   if (!level || camera.distance === 0) return;
-  const [{ eye, forward }, way] = [pose(), rayThrough(event.offsetX, event.offsetY)];
+  const { eye, forward } = pose();
+  const direction = rayThrough(event.offsetX, event.offsetY);
   const wanted = camera.distance * Math.exp(clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) * 0.0015);
   const factor = clamp(wanted, 3 * level.size, 5 * distance(...level.bounds) + 50 * level.size) / camera.distance;
-  const anchor = add(eye, way, camera.distance / dot(way, forward));
+  const anchor = add(eye, direction, camera.distance / dot(direction, forward));
   Object.assign(camera, {
-    target: add(anchor, minus(camera.target, anchor), factor),
+    target: add(anchor, subtract(camera.target, anchor), factor),
     distance: camera.distance * factor,
   });
-  state.isStale = true;
+  state.needsRedraw = true;
 }
 
 /** @type {(mode: () => Mode) => void} */
@@ -96,15 +99,16 @@ export function listenToPointer(mode) {
   scene.onpointermove = (event) => {
     Object.assign(pointer, { offsetX: event.offsetX, offsetY: event.offsetY });
     if (!press) return;
-    press.hasMoved ||= Math.hypot(event.clientX - press.start.clientX, event.clientY - press.start.clientY) > SLIP;
+    press.hasMoved ||=
+      Math.hypot(event.clientX - press.start.clientX, event.clientY - press.start.clientY) > MAX_CLICK_MOVE;
     if (press.hasMoved) press.drag.move(event);
-    state.isStale = true;
+    state.needsRedraw = true;
   };
   scene.onpointerup = (event) => {
     if (press?.hasMoved) press.drag.drop?.();
     else if (press && event.button === 0) mode().click?.(event);
     press = undefined;
-    state.isStale = true;
+    state.needsRedraw = true;
   };
   scene.onpointercancel = () => (press = undefined);
   scene.ondblclick = (event) => mode().doubleClick?.(event);

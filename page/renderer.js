@@ -1,4 +1,4 @@
-// Draws the latest of everything with WebGL2. Each topic has one buffer.
+// Draws each topic's latest message with WebGL2. Each topic has one buffer.
 
 import { camera, matrix, pose } from "./camera.js";
 import { byId } from "./dom.js";
@@ -10,7 +10,7 @@ import { facts, state } from "./state.js";
 /** @typedef {Record<string, number | number[]>} Uniforms */
 
 /**
- * In the order of drawing.
+ * The styles of parts, in drawing order. `sign` is the legend's symbol.
  * @type {Record<string, { program: string, sign: string, width?: number, shape?: number, alpha?: number }>}
  */
 export const STYLES = {
@@ -34,26 +34,27 @@ const canvas = /** @type {HTMLCanvasElement} */ (byId("scene"));
 const gl = /** @type {WebGL2RenderingContext} */ (canvas.getContext("webgl2", { alpha: false }));
 export const canDraw = Boolean(gl);
 
-/** @type {Map<string, { program: WebGLProgram, places: Map<string, WebGLUniformLocation | null> }>} */
+/** @type {Map<string, { program: WebGLProgram, locations: Map<string, WebGLUniformLocation | null> }>} */
 const programs = new Map();
 /** @type {Map<string, { buffer: WebGLBuffer, body?: Float32Array }>} */
 const buffers = new Map();
 
 canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
 canvas.addEventListener("webglcontextrestored", () => {
-  [programs, buffers].forEach((cache) => cache.clear());
-  state.isStale = true;
+  programs.clear();
+  buffers.clear();
+  state.needsRedraw = true;
 });
 
 /** @type {(name: string) => WebGLProgram} */
 function compile(name) {
   const program = gl.createProgram();
-  [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].forEach((kind, index) => {
+  for (const [index, kind] of [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].entries()) {
     const shader = /** @type {WebGLShader} */ (gl.createShader(kind));
     gl.shaderSource(shader, SOURCES[name][index]);
     gl.compileShader(shader);
     gl.attachShader(program, shader);
-  });
+  }
   gl.linkProgram(program);
   if (gl.getProgramParameter(program, gl.LINK_STATUS)) return program;
   const logs = gl.getAttachedShaders(program)?.map((shader) => gl.getShaderInfoLog(shader));
@@ -61,20 +62,16 @@ function compile(name) {
 }
 
 /** @type {(name: string, uniforms: Uniforms) => void} */
-function use(name, uniforms) {
-  const { program, places } = programs.get(name) ?? { program: compile(name), places: new Map() };
-  programs.set(name, { program, places });
+function useProgram(name, uniforms) {
+  const { program, locations } = programs.get(name) ?? { program: compile(name), locations: new Map() };
+  programs.set(name, { program, locations });
   gl.useProgram(program);
   for (const [key, value] of Object.entries(uniforms)) {
-    if (!places.has(key)) places.set(key, gl.getUniformLocation(program, key));
+    if (!locations.has(key)) locations.set(key, gl.getUniformLocation(program, key));
     const numbers = [value].flat();
-    if (numbers.length === 16) gl.uniformMatrix4fv(places.get(key), false, numbers);
-    else
-      [gl.uniform1fv, gl.uniform2fv, gl.uniform3fv, gl.uniform4fv][numbers.length - 1].call(
-        gl,
-        places.get(key),
-        numbers,
-      );
+    const setters = [gl.uniform1fv, gl.uniform2fv, gl.uniform3fv, gl.uniform4fv];
+    if (numbers.length === 16) gl.uniformMatrix4fv(locations.get(key), false, numbers);
+    else setters[numbers.length - 1].call(gl, locations.get(key), numbers);
   }
 }
 
@@ -84,17 +81,17 @@ function use(name, uniforms) {
  * @param {number} stride In bytes.
  * @param {number} divisor
  */
-function feed({ name, body }, attributes, stride, divisor) {
+function bindVertices({ name, body }, attributes, stride, divisor) {
   const known = buffers.get(name) ?? { buffer: gl.createBuffer(), body: undefined };
   gl.bindBuffer(gl.ARRAY_BUFFER, known.buffer);
   if (known.body !== body) gl.bufferData(gl.ARRAY_BUFFER, body, gl.DYNAMIC_DRAW);
   buffers.set(name, { buffer: known.buffer, body });
-  [0, 1, 2].forEach((index) => gl.disableVertexAttribArray(index));
-  attributes.forEach(([size, type, offset], index) => {
+  for (const index of [0, 1, 2]) gl.disableVertexAttribArray(index);
+  for (const [index, [size, type, offset]] of attributes.entries()) {
     gl.enableVertexAttribArray(index);
     gl.vertexAttribPointer(index, size, type, type !== gl.FLOAT, stride, offset);
     gl.vertexAttribDivisor(index, divisor);
-  });
+  }
 }
 
 /** @type {(message: Message, part: Part, level: Level, opacity: number) => void} */
@@ -103,15 +100,15 @@ function drawPart(message, { style, colour, mover, first, count }, level, opacit
   const rgb = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255);
   const lift = program === "surface" || level.flat ? 0 : 0.1 * level.size;
   const shift = (mover !== null && facts("frame")?.movers[mover]) || [0, 0, lift];
-  const pull = shape === 1 && program === "surface" ? 0 : { surface: 0.25, line: 0.6, dot: 1 }[program];
-  use(program, { colour: [...rgb, alpha * opacity], width, shape, shift, pull: pull ?? 0 });
+  const depthBias = shape === 1 && program === "surface" ? 0 : { surface: 0.25, line: 0.6, dot: 1 }[program];
+  useProgram(program, { colour: [...rgb, alpha * opacity], width, shape, shift, depthBias: depthBias ?? 0 });
   if (style === "facade") gl.enable(gl.CULL_FACE);
   if (program === "surface") {
-    feed(message, [[3, gl.FLOAT, 0]], 12, 0);
+    bindVertices(message, [[3, gl.FLOAT, 0]], 12, 0);
     gl.drawArrays(gl.TRIANGLES, first, count);
   } else {
     const ends = program === "line" ? [0, 1] : [0];
-    feed(
+    bindVertices(
       message,
       ends.map((end) => [3, gl.FLOAT, 12 * (first + end)]),
       12 * ends.length,
@@ -125,10 +122,10 @@ function drawPart(message, { style, colour, mover, first, count }, level, opacit
 /** @type {(frame: Message) => void} */
 function drawBots(frame) {
   const words = new Uint32Array(frame.body.buffer, frame.body.byteOffset, frame.body.length);
-  const own =
+  const walkerWord =
     camera.distance === 0 ? words.findIndex((word, at) => at % BOT_STRIDE === 3 && word === frame.facts.walker) : -1;
-  use("bot", { width: frame.facts.scale, pull: 0, shape: Math.floor(own / BOT_STRIDE) });
-  feed(
+  useProgram("bot", { width: frame.facts.scale, depthBias: 0, shape: Math.floor(walkerWord / BOT_STRIDE) });
+  bindVertices(
     frame,
     [
       [3, gl.FLOAT, 0],
@@ -142,7 +139,7 @@ function drawBots(frame) {
 }
 
 /** @type {(level: Level) => void} */
-function begin(level) {
+function beginFrame(level) {
   const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * devicePixelRatio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   gl.viewport(0, 0, width, height);
@@ -162,33 +159,41 @@ function begin(level) {
     heights: level.interest.map((corner) => corner[2]),
     slice: Math.min(state.slice, 1e30),
     size: level.size,
-    haze: camera.distance === 0 ? 0.012 / level.size : 0,
+    fog: camera.distance === 0 ? 0.012 / level.size : 0,
   };
-  Object.keys(SOURCES).forEach((name) => use(name, shared));
+  for (const name of Object.keys(SOURCES)) useProgram(name, shared);
 }
 
 /** @type {(level: Level) => void} */
 export function render(level) {
   if (gl.isContextLost()) return;
-  begin(level);
+  beginFrame(level);
   /** @type {(styles: string[], opacity: (message: Message) => number) => void} */
   const drawAll = (styles, opacity) => {
     for (const style of styles) {
       for (const message of state.latest.values()) {
         const parts = message.parts.filter((part) => part.style === style && !state.hidden.has(part.name));
-        if (opacity(message) > 0) parts.forEach((part) => drawPart(message, part, level, opacity(message)));
+        if (opacity(message) === 0) continue;
+        for (const part of parts) drawPart(message, part, level, opacity(message));
       }
     }
   };
-  const [styles, frame] = [Object.keys(STYLES), state.latest.get("frame")];
+  const styles = Object.keys(STYLES);
+  const frame = state.latest.get("frame");
   drawAll(styles.slice(0, 2), () => 1);
   if (frame) drawBots(frame);
   gl.depthMask(false);
-  // What is behind a wall shows faintly, where that helps.
+  // Some topics' lines and dots show faintly through walls.
   gl.depthFunc(gl.GREATER);
   /** @type {Record<string, number>} */
-  const ghosts = { route: 0.45, followed: 0.45, findings: 0.6, stop: 0.8, graph: camera.distance > 0 ? 0.1 : 0 };
-  drawAll(styles.slice(4), ({ name }) => ghosts[name] ?? 0);
+  const occludedOpacity = {
+    route: 0.45,
+    followed: 0.45,
+    findings: 0.6,
+    stop: 0.8,
+    graph: camera.distance > 0 ? 0.1 : 0,
+  };
+  drawAll(styles.slice(4), ({ name }) => occludedOpacity[name] ?? 0);
   gl.depthFunc(gl.LEQUAL);
   drawAll(styles.slice(2), () => 1);
 }

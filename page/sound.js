@@ -15,7 +15,9 @@ on(["graph"], () => {
   const before = lastId ?? Infinity;
   lastId = facts("graph")?.lastId ?? 0;
   if (!audio || lastId <= before || state.mode === "debug" || !control("sound").checked) return;
-  const [now, tone, volume] = [audio.currentTime, audio.createOscillator(), audio.createGain()];
+  const now = audio.currentTime;
+  const tone = audio.createOscillator();
+  const volume = audio.createGain();
   tone.frequency.setValueAtTime(660, now).exponentialRampToValueAtTime(990, now + 0.05);
   volume.gain.setValueAtTime(0.15, now).exponentialRampToValueAtTime(0.001, now + 0.25);
   tone.connect(volume).connect(audio.destination);

@@ -1,18 +1,18 @@
-// What the world last said on each topic, and what this tab has chosen.
+// The server's latest message on each topic, and this tab's own state.
 
 /** @import { Facts, Message } from "./messages.js" */
 /** @import { Vec } from "./vector.js" */
 
 /**
  * @typedef {object} Mode
- * @property {() => [string, string][]} keys What to show on the screen.
+ * @property {() => [string, string][]} keys The key hints to show on screen.
  * @property {() => void} [enter]
  * @property {() => void} [leave]
  * @property {(seconds: number) => void} [frame]
  * @property {(event: KeyboardEvent) => void} [key]
  * @property {(event: MouseEvent) => void} [click]
  * @property {(event: MouseEvent) => void} [doubleClick]
- * @property {(event: MouseEvent) => Drag | undefined} [grab] With none, a drag moves the camera.
+ * @property {(event: MouseEvent) => Drag | undefined} [grab] Starts a drag. If it returns none, the drag moves the camera.
  *
  * @typedef {{ move: (event: MouseEvent) => void, drop?: () => void }} Drag
  */
@@ -32,7 +32,7 @@ export const state = {
   rings: [],
   /** @type {Set<string>} The codes of the keys that are down. */
   held: new Set(),
-  isStale: true,
+  needsRedraw: true,
 };
 
 /** @type {Map<string, (() => void)[]>} */
@@ -41,19 +41,22 @@ const listeners = new Map();
 /** @type {<Name extends keyof Facts>(name: Name) => Facts[Name] | undefined} */
 export const facts = (name) => state.latest.get(name)?.facts ?? undefined;
 
+/** The class's body width, or 1 until the level arrives. */
+export const bodyWidth = () => facts("level")?.size ?? 1;
+
 /** @type {(names: string[], listener: () => void) => void} */
 export function on(names, listener) {
   for (const name of names) listeners.set(name, [...(listeners.get(name) ?? []), listener]);
 }
 
-/** Tells of a message on a topic, or of a change of this tab's own. @type {(name: string) => void} */
+/** Calls the listeners of a topic that has a new message, or of a change in this tab. @type {(name: string) => void} */
 export function changed(name) {
-  state.isStale ||= name !== "status" && name !== "log";
-  listeners.get(name)?.forEach((listener) => listener());
+  state.needsRedraw ||= name !== "status" && name !== "log";
+  for (const listener of listeners.get(name) ?? []) listener();
 }
 
-/** 1, -1 or 0, by which keys are down. @type {(more: string[], less: string[]) => number} */
-export function axis(more, less) {
-  const [a, b] = [more, less].map((codes) => Number(codes.some((code) => state.held.has(code))));
-  return a - b;
+/** An input axis: 1, -1 or 0, by which keys are down. @type {(positive: string[], negative: string[]) => number} */
+export function axis(positive, negative) {
+  const isHeld = (/** @type {string} */ code) => state.held.has(code);
+  return Number(positive.some(isHeld)) - Number(negative.some(isHeld));
 }

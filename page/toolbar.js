@@ -1,26 +1,28 @@
-// The clock, the history and the file.
+// The toolbar: pause, step, speed, undo, redo and save.
 
-import { ask } from "./connection.js";
+import { request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
 import { BOT_STRIDE } from "./messages.js";
 import { facts, on, state } from "./state.js";
 
 export const actions = {
-  pause: () => ask({ pause: !facts("status")?.paused }),
-  step: () => ask("step"),
-  undo: () => ask({ edit: "undo" }),
-  redo: () => ask({ edit: "redo" }),
-  save: () => ask("save"),
+  pause: () => request({ pause: !facts("status")?.paused }),
+  step: () => request("step"),
+  undo: () => request({ edit: "undo" }),
+  redo: () => request({ edit: "redo" }),
+  save: () => request("save"),
 };
 
 /** @type {number | undefined} */
 let shownSpeed;
 
 for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
-byId("speed").onchange = () => ask({ speed: Number(control("speed").value) });
+byId("speed").onchange = () => request({ speed: Number(control("speed").value) });
 
 on(["status", "graph"], () => {
-  const [status, graph, level] = [facts("status"), facts("graph"), facts("level")];
+  const status = facts("status");
+  const graph = facts("graph");
+  const level = facts("level");
   if (!status || !graph || !level) return;
   const bots = (state.latest.get("frame")?.body.length ?? 0) / BOT_STRIDE;
   document.title = `${status.unsaved ? "• " : ""}${level.title} – Waypost`;
@@ -30,9 +32,10 @@ on(["status", "graph"], () => {
   setText("counts", `waypoints ${graph.waypoints.length} · links ${graph.links}${closed} · bots ${bots}`);
   setText("pause", status.paused ? "Resume" : "Pause");
   Object.assign(byId("save"), { className: status.unsaved ? "wanted" : "", title: `To ${status.file} (Ctrl+S)` });
-  if (shownSpeed === (shownSpeed = status.speed)) return;
-  // A script may set any speed.
+  if (status.speed === shownSpeed) return;
+  shownSpeed = status.speed;
+  // A script may set a speed that the list lacks.
   const value = String(status.speed);
-  if ((control("speed").value = value) !== control("speed").value)
-    byId("speed").append(element("option", { value, selected: true }, `${value}×`));
+  control("speed").value = value;
+  if (control("speed").value !== value) byId("speed").append(element("option", { value, selected: true }, `${value}×`));
 });

@@ -1,33 +1,34 @@
-// Walking the level on the class's own body, and recording that.
+// Walk mode: steering a body of the class through the level, and recording the walk.
 
 import { camera, showSpot, turn } from "./camera.js";
-import { ask, tell } from "./connection.js";
+import { notify, request } from "./connection.js";
 import { byId, control, percent, setText } from "./dom.js";
 import { positionOf } from "./messages.js";
 import { axis, facts, on, state } from "./state.js";
-import { add, distance, mix, raised, unit } from "./vector.js";
+import { add, distance, mix, normalize, raised } from "./vector.js";
 
-/** Radians: to a pixel of the mouse, and to a second of an arrow key. */
-const SENSITIVITY = 0.0025;
-const TURNING = 2.2;
+/** Turning rates, for the mouse and for the arrow keys. */
+const RADIANS_PER_PIXEL = 0.0025;
+const RADIANS_PER_SECOND = 2.2;
 
 let lastSent = "";
 
-const record = () => ask({ walk: facts("status")?.recording === "on" ? "pause" : "record" });
-const stop = () => ask({ walk: "stop" }, "Linking and pruning…");
+const record = () => request({ walk: facts("status")?.recording === "on" ? "pause" : "record" });
+const stop = () => request({ walk: "stop" }, "Linking and pruning…");
 
 function steer() {
   if (state.mode !== "walk") return;
   const isFlat = facts("level")?.flat;
   const ahead = axis(["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]);
   const aside = isFlat ? axis(["KeyD", "ArrowRight"], ["KeyA", "ArrowLeft"]) : axis(["KeyD"], ["KeyA"]);
-  const [cos, sin] = [Math.cos(camera.yaw), Math.sin(camera.yaw)];
-  const share = axis(["ShiftLeft", "ShiftRight"], []) ? 0.35 : 1;
-  const direction = add([0, 0, 0], unit([cos * ahead + sin * aside, sin * ahead - cos * aside, 0]), share);
+  const cos = Math.cos(camera.yaw);
+  const sin = Math.sin(camera.yaw);
+  const pace = axis(["ShiftLeft", "ShiftRight"], []) ? 0.35 : 1;
+  const direction = add([0, 0, 0], normalize([cos * ahead + sin * aside, sin * ahead - cos * aside, 0]), pace);
   const rise = isFlat ? 0 : axis(["Space"], ["KeyC"]) || ahead * Math.sin(camera.pitch);
-  const request = { walk: { steer: { direction, rise, jump: state.held.has("Space") } } };
-  if (JSON.stringify(request) !== lastSent) tell(request);
-  lastSent = JSON.stringify(request);
+  const input = { walk: { steer: { direction, rise, jump: state.held.has("Space") } } };
+  if (JSON.stringify(input) !== lastSent) notify(input);
+  lastSent = JSON.stringify(input);
 }
 
 /** @type {import("./state.js").Mode} */
@@ -54,34 +55,35 @@ export const walk = {
     if (level?.flat)
       Object.assign(camera, { distance: Math.min(camera.distance, 80 * level.size), pitch: -Math.PI / 2 });
     else Object.assign(camera, { distance: 0, pitch: -0.15 });
-    ask({ walk: { enter: null } });
+    request({ walk: { enter: null } });
   },
   leave() {
     document.exitPointerLock();
-    tell({ walk: { steer: { direction: [0, 0, 0], rise: 0, jump: false } } });
-    ask({ walk: "leave" });
+    notify({ walk: { steer: { direction: [0, 0, 0], rise: 0, jump: false } } });
+    request({ walk: "leave" });
     lastSent = "";
     if (camera.distance === 0) showSpot(camera.target);
   },
   frame(seconds) {
-    const [level, feet] = [facts("level"), positionOf(state.latest.get("frame"), facts("frame")?.walker)];
+    const level = facts("level");
+    const feet = positionOf(state.latest.get("frame"), facts("frame")?.walker);
     const turning = level?.flat ? 0 : axis(["ArrowLeft"], ["ArrowRight"]);
-    turn(turning * TURNING * seconds, 0);
+    turn(turning * RADIANS_PER_SECOND * seconds, 0);
     steer();
     if (!level || !feet) return;
     const eye = raised(feet, level.flat ? 0 : level.eye);
     const gap = distance(camera.target, eye);
     // The eye lags a little, which smooths out steps and uneven frames.
     camera.target = gap > 6 * level.size ? eye : mix(camera.target, eye, 1 - Math.exp(-30 * seconds));
-    state.isStale ||= turning !== 0 || gap > level.size / 1000;
+    state.needsRedraw ||= turning !== 0 || gap > level.size / 1000;
   },
   key({ code }) {
     if (code === "KeyR") record();
     if (code === "KeyT") stop();
-    if (code === "KeyM") ask({ walk: "mark" });
+    if (code === "KeyM") request({ walk: "mark" });
   },
   click() {
-    // A browser may refuse; a drag turns the head all the same.
+    // A browser may refuse the pointer lock; dragging still turns the view.
     if (!facts("level")?.flat)
       byId("scene")
         .requestPointerLock()
@@ -91,17 +93,18 @@ export const walk = {
 
 addEventListener("mousemove", ({ movementX, movementY }) => {
   if (!document.pointerLockElement) return;
-  turn(-movementX * SENSITIVITY, -movementY * SENSITIVITY);
-  state.isStale = true;
+  turn(-movementX * RADIANS_PER_PIXEL, -movementY * RADIANS_PER_PIXEL);
+  state.needsRedraw = true;
 });
 byId("record").onclick = record;
 byId("stop").onclick = stop;
-byId("save-walk").onclick = () => ask({ walk: "save_walk" });
+byId("save-walk").onclick = () => request({ walk: "save_walk" });
 
 on(["keys"], steer);
 on(["connection"], () => (lastSent = ""));
 on(["status", "uncovered"], () => {
-  const [recording, coverage] = [facts("status")?.recording ?? "off", facts("uncovered")?.coverage];
+  const recording = facts("status")?.recording ?? "off";
+  const coverage = facts("uncovered")?.coverage;
   setText("record", { off: "Record", on: "Pause", paused: "Resume" }[recording]);
   control("stop").disabled = byId("badge").hidden = recording === "off";
   setText("badge", recording === "on" ? "● Recording" : "❚❚ Recording paused");
