@@ -1,8 +1,8 @@
-//! The queue of a best-first search.
+//! The open list of a best-first search.
 
 use std::collections::BinaryHeap;
 
-/// Gives the least total first, and of equals the highest number. The two are packed into one, which
+/// Pops the least total first, and of equals the highest id. The two are packed into one number, which
 /// compares without a branch.
 #[derive(Default)]
 pub struct Frontier(BinaryHeap<u128>);
@@ -13,8 +13,8 @@ impl Frontier {
     }
 
     #[inline]
-    pub fn push(&mut self, total: u64, number: u32) {
-        self.0.push(u128::from(!total) << 64 | u128::from(number));
+    pub fn push(&mut self, total: u64, id: u32) {
+        self.0.push(u128::from(!total) << 64 | u128::from(id));
     }
 
     #[inline]

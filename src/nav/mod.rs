@@ -1,4 +1,4 @@
-//! Where a class can be, and the ways over it that need no waypoints. Start at [`Nav`].
+//! Where a class can be, and the paths over that ground that need no waypoints. Start at [`Nav`].
 
 pub mod flow;
 pub mod frontier;

@@ -2,14 +2,23 @@
 
 use std::sync::Arc;
 
+use glam::IVec2;
+
 use super::Nav;
 use super::navcells::Ground;
 use crate::geometry::Footprint;
 use crate::level::{Level, Obstruction, ObstructionId};
-use crate::testing::physics;
+use crate::testing::{drawn, physics};
 
 pub fn nav(level: Level) -> Nav {
     Nav::new(Ground::new(physics(level)).unwrap(), usize::MAX, usize::MAX)
+}
+
+/// The [`Nav`] of a grid map of this size.
+pub fn tile_nav(size: IVec2, is_wall: impl Fn(IVec2) -> bool) -> Nav {
+    let row = |y| (0..size.x).map(|x| if is_wall(IVec2::new(x, y)) { '@' } else { '.' }).collect();
+    let rows: Vec<String> = (0..size.y).map(row).collect();
+    nav(drawn(&rows.iter().map(String::as_str).collect::<Vec<_>>()))
 }
 
 /// An obstruction on the floor that is nearest to `z`. By default it is as high as the class.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use crate::geometry::Vec3;
 use crate::nav::grid::{Aim, Footing, NoPath, Pathfinder};
 
-/// One or more goals, of which the cheapest to reach counts. Those who have the same ones share a field.
+/// One or more goals, of which the cheapest to reach counts. Bots with the same goals share a field.
 #[derive(Clone, Debug)]
 pub struct Goals {
     aims: Arc<[Aim]>,
+    /// A hash of the goals, by which their field is cached.
     pub key: u64,
 }
 
@@ -21,8 +22,8 @@ impl PartialEq for Goals {
 
 impl Goals {
     pub fn new(first: Aim, others: Vec<Aim>) -> Self {
-        let (aims, mut hasher): (Arc<[_]>, _) =
-            ([first].into_iter().chain(others).collect(), DefaultHasher::new());
+        let aims: Arc<[_]> = [first].into_iter().chain(others).collect();
+        let mut hasher = DefaultHasher::new();
         aims.hash(&mut hasher);
         Self { aims, key: hasher.finish() }
     }
@@ -31,12 +32,12 @@ impl Goals {
         &self.aims
     }
 
-    /// Of the first.
+    /// The position of the first goal.
     pub fn pos(&self) -> Vec3 {
         self.aims[0].pos()
     }
 
-    /// Where the ways end. A goal that has been built over is left out, unless they all have.
+    /// Where the paths end. A goal that has been built over is left out, unless all of them have been.
     pub(super) fn ends(&self, grid: &Pathfinder) -> Result<Vec<Footing>, NoPath> {
         let ends: Vec<_> = self.aims.iter().filter_map(|aim| grid.ends_of(aim).ok()).flatten().collect();
         if ends.is_empty() { grid.ends_of(&self.aims[0]) } else { Ok(ends) }

@@ -1,27 +1,29 @@
-//! Flow fields: the way to a goal from every navcell, worked out a sector at a time as it is asked for.
+//! Flow fields: the path to a goal from every navcell, computed a sector at a time as it is asked for.
+//! Start at [`Flow`].
 //!
-//! A search over the portals gives the totals at a sector's gates. Those are integrated over its cells,
-//! and each cell is given a [`Beacon`] to steer for. An answer depends only on the ground and the
-//! goals, never on what was asked before, so anything here may be dropped and worked out again.
+//! A search over the portals gives the total cost to the goal at each of a sector's portal nodes. Those
+//! totals are integrated over the sector's cells, and each cell gets a [`SteerTarget`]. An answer depends
+//! only on the ground and the goals, never on earlier queries, so anything here may be dropped and recomputed.
 
-mod beacon;
-mod cache;
-mod fields;
+mod boundary;
+mod entrances;
+mod field_cache;
 mod goals;
 mod integration;
+mod lru_cache;
+mod portal_search;
 mod queries;
-mod search;
+mod sector_field;
 mod sectors;
-mod sheet;
 mod sight;
-mod spans;
+mod steer_target;
 mod steering;
 #[cfg(test)]
 mod tests;
 
-pub use beacon::Beacon;
-pub use fields::FieldCache;
+pub use field_cache::FieldCache;
 pub use goals::Goals;
+pub use integration::SIDE;
 pub use queries::{Flow, Reading};
-pub use sectors::SIDE;
 pub use sight::Sight;
+pub use steer_target::Beacon;

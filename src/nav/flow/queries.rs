@@ -1,19 +1,21 @@
-//! What a field says at a position, in the level's units.
+//! Queries of flow fields, in the level's units.
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use super::beacon::Beacon;
-use super::fields::FieldCache;
+use super::field_cache::FieldCache;
 use super::goals::Goals;
 use super::sight::Sight;
+use super::steer_target::Beacon;
 use crate::geometry::Vec2;
 use crate::nav::grid::zones::{Cell, Station, Zones};
-use crate::nav::grid::{Footing, Located, NoPath, Path, Pathfinder};
+use crate::nav::grid::{Footing, Located, NoPath, Path, Pathfinder, smooth_path};
+use crate::nav::navcells::Direction;
 
+/// What a field says at one position.
 pub struct Reading {
     /// A unit vector; or zero, on the goal.
     pub direction: Vec2,
-    /// The length of the way, weighted by the ground.
+    /// The length of the path, weighted by the ground's cost.
     pub cost: f64,
     pub sight: Sight,
     pub start: Footing,
@@ -28,7 +30,7 @@ impl Flow {
         Self(RwLock::new(FieldCache::new(cache_bytes)))
     }
 
-    /// What has been worked out so far. No query may be made on this thread while the guard lives.
+    /// What has been computed so far. No query may be made on this thread while the guard lives.
     pub fn cache(&self) -> RwLockReadGuard<'_, FieldCache> {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
@@ -41,64 +43,66 @@ impl Flow {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The beacon of a free cell, and whether the cell sees the goal.
+    /// The target of a free cell, and whether the cell sees the goal.
     pub fn beacon(&self, grid: &Pathfinder, goals: &Goals, cell: Cell) -> Result<(Beacon, Sight), NoPath> {
         self.lock().beacon(grid, goals, cell)
     }
 
-    /// Where the way by a beacon ends.
-    pub fn end_of(&self, grid: &Pathfinder, goals: &Goals, beacon: &Beacon) -> Result<Footing, NoPath> {
-        self.lock().end_of(grid, goals, beacon)
+    /// Where the path through a target ends.
+    pub fn end_of(&self, grid: &Pathfinder, goals: &Goals, target: &Beacon) -> Result<Footing, NoPath> {
+        self.lock().end_of(grid, goals, target)
     }
 
-    /// The cells at which the search over the portals crosses the edge of the sector round a free cell.
+    /// The cells of the portal nodes of the sector that a free cell is in.
     pub fn gates_round(&self, zones: &Zones, cell: Cell) -> Vec<Cell> {
         self.lock().gates_round(zones, cell)
     }
 
-    /// Whether the sector round a cell has been worked out for a field.
+    /// Whether a field has been computed in the sector that a cell is in.
     pub fn has_computed(&self, goals: &Goals, cell: Cell) -> bool {
         self.cache().known(goals.key, cell).is_some()
     }
 
     pub fn read(&self, grid: &Pathfinder, goals: &Goals, from: Located) -> Result<Reading, NoPath> {
-        let (start, cells) = (grid.start_at(from)?, &grid.zones.cells);
-        let (cell, point) = (start.station.cell(), cells.locate(start.end.pos.truncate()));
-        let (beacon, sight) = self.beacon(grid, goals, cell)?;
-        let price = grid.zones.costs.of(cell);
-        let (target, cost) = if beacon.is_goal() && beacon.at.cell() == cell {
-            let end = cells.locate(self.end_of(grid, goals, &beacon)?.end.pos.truncate());
-            (end, point.distance(end) * price)
+        let start = Footing::new(grid, from, Direction::Leaving, grid.steering_clearance())?;
+        let cells = &grid.zones.cells;
+        let cell = start.station.cell();
+        let point = cells.locate(start.end.pos.truncate());
+        let (target, sight) = self.beacon(grid, goals, cell)?;
+        let unit_cost = grid.zones.costs.of(cell);
+        let (towards, cost) = if target.is_goal() && target.at.cell() == cell {
+            let end = cells.locate(self.end_of(grid, goals, &target)?.end.pos.truncate());
+            (end, point.distance(end) * unit_cost)
         } else if point.floor().as_ivec2() == cell.at {
-            (beacon.at.at, beacon.cost_from(point, price))
+            (target.at.at, target.cost_from(point, unit_cost))
         } else {
-            let middle = Station::from(cell).at;
-            (middle, point.distance(middle) + beacon.cost_from(middle, price))
+            let center = Station::from(cell).at;
+            (center, point.distance(center) + target.cost_from(center, unit_cost))
         };
         Ok(Reading {
-            direction: (target - point).normalize_or_zero(),
+            direction: (towards - point).normalize_or_zero(),
             cost: cost * cells.side,
             sight,
             start,
-            beacon,
+            beacon: target,
         })
     }
 
-    /// The way from beacon to beacon.
+    /// The path from target to target, smoothed.
     pub fn path(&self, grid: &Pathfinder, goals: &Goals, from: Located) -> Result<Path, NoPath> {
-        let Reading { start, mut beacon, cost, .. } = self.read(grid, goals, from)?;
-        let mut stations = vec![start.station];
+        let Reading { start, beacon: mut target, cost, .. } = self.read(grid, goals, from)?;
+        let mut points = vec![start.station];
         for _ in 0..grid.zones.cells.count() {
-            let here = stations[stations.len() - 1];
-            if !grid.zones.sees(here, beacon.at, grid.steering_clearance()) {
-                stations.push(here.cell().into());
+            let here = points[points.len() - 1];
+            if !grid.zones.sees(here, target.at, grid.steering_clearance()) {
+                points.push(here.cell().into());
             }
-            stations.push(beacon.at);
-            if beacon.is_goal() {
-                let end = self.end_of(grid, goals, &beacon)?;
-                return Ok(Path { cost, ..grid.walk_by(&start, stations, &end) });
+            points.push(target.at);
+            if target.is_goal() {
+                let end = self.end_of(grid, goals, &target)?;
+                return Ok(Path { cost, ..smooth_path(grid, &start, points, &end) });
             }
-            (beacon, _) = self.beacon(grid, goals, beacon.at.cell())?;
+            (target, _) = self.beacon(grid, goals, target.at.cell())?;
         }
         Err(NoPath::Apart(from.pos, goals.pos()))
     }

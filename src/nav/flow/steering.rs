@@ -1,173 +1,196 @@
-//! Choosing a beacon for each cell of a sector, from the cheapest cell to the dearest.
+//! Choosing a target for each cell of a sector, from the cheapest cell to the costliest.
 
-use super::beacon::{Beacon, Lookout, TOLERANCE};
-use super::integration::{AREA, Prices, Totals, beside};
+use super::boundary::{Boundary, Exit};
+use super::integration::{AREA, CostField, IntegrationField, beside};
 use super::sectors::SectorId;
-use super::sheet::{Edge, Exit};
 use super::sight::Sight;
+use super::steer_target::{Beacon, Raycaster, TOLERANCE};
 use crate::geometry::{NEIGHBOURS, Vec2};
 use crate::nav::grid::zones::{Cell, Station};
 
 const UNSET: u16 = u16::MAX;
 
-/// The beacons, and which of them each cell has.
+/// The sector's targets, and for each cell the index of its own.
 pub fn choose(
-    lookout: &Lookout,
+    raycaster: &Raycaster,
     sector: SectorId,
-    prices: &Prices,
-    edge: &Edge,
+    costs: &CostField,
+    boundary: &Boundary,
 ) -> (Vec<Beacon>, [u16; AREA]) {
-    let totals = &prices.integrate(edge.exits.iter().map(|exit| (exit.from, exit.total)));
-    let mut order: Vec<_> = (0..AREA).filter(|&own| prices.is_open(own)).collect();
-    order.sort_by_key(|&own| totals[own].to_bits());
+    let totals = &costs.integrate(boundary.exits.iter().map(|exit| (exit.from, exit.total)));
+    let mut order: Vec<_> = (0..AREA).filter(|&here| costs.is_open(here)).collect();
+    order.sort_by_key(|&here| totals[here].to_bits());
     let attempt = |is_strict| {
-        let (beacons, choices, offers) = (Vec::new(), [UNSET; AREA], Vec::new());
-        let mut steering =
-            Steering { lookout, sector, prices, edge, totals, is_strict, beacons, choices, offers };
-        order.iter().for_each(|&own| steering.settle(own));
+        let mut steering = Steering {
+            raycaster,
+            sector,
+            costs,
+            boundary,
+            totals,
+            is_strict,
+            targets: Vec::new(),
+            choices: [UNSET; AREA],
+            candidates: Vec::new(),
+        };
+        for &here in &order {
+            steering.choose_for(here);
+        }
         steering
     };
-    // Totals are bent towards the gates, so a straight line may go a little uphill. That is allowed,
+    // Totals are bent towards the portal nodes, so a straight line may go a little uphill. That is allowed,
     // unless it leaves two cells sending bots to each other.
-    let lenient =
-        Some(attempt(false)).filter(|steering| !order.iter().any(|&own| steering.is_sent_back(own)));
-    let Steering { mut beacons, choices, .. } = lenient.unwrap_or_else(|| attempt(true));
-    beacons.shrink_to_fit();
-    (beacons, choices)
+    let mut steering = attempt(false);
+    if order.iter().any(|&here| steering.is_sent_back(here)) {
+        steering = attempt(true);
+    }
+    steering.targets.shrink_to_fit();
+    (steering.targets, steering.choices)
 }
 
 #[derive(Clone, Copy)]
-struct Offer {
+struct Candidate {
     choice: u16,
-    /// Whether the cell is known to see it, with no line cast.
-    is_seen: bool,
+    /// Whether the cell is known to see the target, with no raycast.
+    is_visible: bool,
     cost: f64,
 }
 
 struct Steering<'a> {
-    lookout: &'a Lookout<'a>,
+    raycaster: &'a Raycaster<'a>,
     sector: SectorId,
-    prices: &'a Prices,
-    edge: &'a Edge,
-    totals: &'a Totals,
+    costs: &'a CostField,
+    boundary: &'a Boundary,
+    totals: &'a IntegrationField,
     /// Whether every line has to start downhill.
     is_strict: bool,
-    beacons: Vec<Beacon>,
+    targets: Vec<Beacon>,
     choices: [u16; AREA],
-    offers: Vec<Offer>,
+    candidates: Vec<Candidate>,
 }
 
 impl Steering<'_> {
-    /// Takes the cheapest beacon in sight, of the goals and its neighbours'. Failing any that is as
-    /// good as the way downhill, it makes a new one on that way.
-    fn settle(&mut self, own: usize) {
-        let (cell, price) = (self.sector.cell(own), self.prices.0[own]);
-        let mut around =
-            NEIGHBOURS.iter().map(|&way| self.choices[beside(own, way)]).filter(|&choice| choice != UNSET);
-        let is_plain = !self.is_strict && self.edge.sight.len() <= 1;
-        if let Some(only) = around.next().filter(|&first| is_plain && around.all(|choice| choice == first))
-            && self.is_flanked(own, only)
-            && self
-                .edge
-                .sight
-                .iter()
-                .all(|(_, view)| view[own] != Sight::Clear || self.beacon(only).is_goal())
-        {
-            return self.choices[own] = only;
+    /// Takes the cheapest visible target, of the goals and the neighbours' targets. If none is as good as the
+    /// path downhill, makes a new target on that path.
+    fn choose_for(&mut self, here: usize) {
+        if let Some(choice) = self.unanimous_choice(here) {
+            self.choices[here] = choice;
+            return;
         }
-
-        let (next, onward) =
-            match (self.prices.downhill(self.totals, own), Exit::best_from(&self.edge.exits, own)) {
-                (Some(next), _) => (self.sector.cell(next), self.choices[next]),
-                (None, Some(exit)) => (exit.cell, self.add(exit.beacon)),
-                (None, None) => return,
-            };
-        self.gather_offers(own, onward, next == cell);
-        let (way, step) = (self.beacon(onward), Station::from(cell).at.distance(Station::from(next).at));
-        let most = (step * price + self.lookout.cost(next, &way)) * (1.0 + TOLERANCE);
-        let serves = |offer: &&Offer| {
-            let beacon = self.beacon(offer.choice);
-            let is_ahead = || beacon.at.cell() != cell && self.lookout.sees(cell, beacon.at);
-            offer.cost <= most && self.is_allowed(own, next, &beacon) && (offer.is_seen || is_ahead())
+        let cell = self.sector.cell(here);
+        let exit = Exit::best_from(&self.boundary.exits, here);
+        let (next, onward) = match (self.costs.downhill(self.totals, here), exit) {
+            (Some(next), _) => (self.sector.cell(next), self.choices[next]),
+            (None, Some(exit)) => (exit.cell, self.add(exit.target)),
+            (None, None) => return,
         };
-        self.choices[own] = match self.offers.iter().find(serves) {
-            Some(offer) => offer.choice,
+        self.gather_candidates(here, onward, next == cell);
+        let downhill = self.target(onward);
+        let step = Station::from(cell).at.distance(Station::from(next).at);
+        let max_cost = (step * self.costs.0[here] + self.raycaster.cost(next, &downhill)) * (1.0 + TOLERANCE);
+        let is_usable = |candidate: &&Candidate| {
+            let target = self.target(candidate.choice);
+            let is_ahead = || target.at.cell() != cell && self.raycaster.sees(cell, target.at);
+            candidate.cost <= max_cost
+                && self.is_allowed(here, next, &target)
+                && (candidate.is_visible || is_ahead())
+        };
+        self.choices[here] = match self.candidates.iter().find(is_usable) {
+            Some(candidate) => candidate.choice,
             None if next == cell => onward,
             None => {
-                let corner = Some(self.lookout.short_of(cell, next, way))
-                    .filter(|new| self.is_allowed(own, next, new));
-                self.add(corner.unwrap_or(Beacon {
-                    at: next.into(),
-                    rest: self.lookout.cost(next, &way),
-                    ..way
-                }))
+                let mut corner = self.raycaster.last_visible(cell, next, downhill);
+                if !self.is_allowed(here, next, &corner) {
+                    corner =
+                        Beacon { at: next.into(), rest: self.raycaster.cost(next, &downhill), ..downhill };
+                }
+                self.add(corner)
             }
         };
     }
 
-    fn gather_offers(&mut self, own: usize, onward: u16, is_own: bool) {
-        self.offers.clear();
-        for (goal, _) in self.edge.sight.iter().filter(|(_, view)| view[own] == Sight::Clear) {
-            let choice = self.add(*goal);
-            self.offer(own, choice, true);
+    /// The fast path: the target that all of a cell's finished neighbours share, if the cell can too.
+    fn unanimous_choice(&self, here: usize) -> Option<u16> {
+        if self.is_strict || self.boundary.views.len() > 1 {
+            return None;
         }
-        for choice in [onward].into_iter().chain(NEIGHBOURS.map(|way| self.choices[beside(own, way)])) {
-            if choice != UNSET && self.offers.iter().all(|offer| offer.choice != choice) {
-                self.offer(own, choice, choice == onward && is_own || self.is_flanked(own, choice));
+        let mut around =
+            NEIGHBOURS.iter().map(|&step| self.choices[beside(here, step)]).filter(|&choice| choice != UNSET);
+        let first = around.next()?;
+        let sees_goal = || self.boundary.views.iter().any(|(_, view)| view[here] == Sight::Clear);
+        let can_share = around.all(|choice| choice == first)
+            && self.is_seen_by_neighbours(here, first)
+            && (!sees_goal() || self.target(first).is_goal());
+        can_share.then_some(first)
+    }
+
+    /// Lists the visible goals, the `onward` target and the neighbours' targets, cheapest first.
+    fn gather_candidates(&mut self, here: usize, onward: u16, sees_onward: bool) {
+        self.candidates.clear();
+        for (goal, _) in self.boundary.views.iter().filter(|(_, view)| view[here] == Sight::Clear) {
+            let choice = self.add(*goal);
+            self.add_candidate(here, choice, true);
+        }
+        for choice in [onward].into_iter().chain(NEIGHBOURS.map(|step| self.choices[beside(here, step)])) {
+            if choice != UNSET && self.candidates.iter().all(|candidate| candidate.choice != choice) {
+                let is_visible = choice == onward && sees_onward || self.is_seen_by_neighbours(here, choice);
+                self.add_candidate(here, choice, is_visible);
             }
         }
-        self.offers.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        self.candidates.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     }
 
-    fn offer(&mut self, own: usize, choice: u16, is_seen: bool) {
-        // Of beacons on one line, the farthest is to win.
-        let price = self.prices.0[own] * (1.0 - TOLERANCE);
-        let cost = self.beacon(choice).cost_from(Station::from(self.sector.cell(own)).at, price);
-        self.offers.push(Offer { choice, is_seen, cost });
+    fn add_candidate(&mut self, here: usize, choice: u16, is_visible: bool) {
+        // Of targets on one line, the farthest is to win.
+        let unit_cost = self.costs.0[here] * (1.0 - TOLERANCE);
+        let cost = self.target(choice).cost_from(Station::from(self.sector.cell(here)).at, unit_cost);
+        self.candidates.push(Candidate { choice, is_visible, cost });
     }
 
-    fn beacon(&self, choice: u16) -> Beacon {
-        self.beacons[usize::from(choice)]
+    fn target(&self, choice: u16) -> Beacon {
+        self.targets[usize::from(choice)]
     }
 
-    fn add(&mut self, beacon: Beacon) -> u16 {
-        let known = self.beacons.iter().position(|known| *known == beacon);
-        known.unwrap_or_else(|| {
-            self.beacons.push(beacon);
-            self.beacons.len() - 1
-        }) as u16
+    /// The index of a target, which is added if it is new.
+    fn add(&mut self, target: Beacon) -> u16 {
+        if let Some(known) = self.targets.iter().position(|known| *known == target) {
+            return known as u16;
+        }
+        self.targets.push(target);
+        self.targets.len() as u16 - 1
     }
 
-    fn first_steps(&self, own: usize, beacon: &Beacon) -> impl Iterator<Item = usize> + use<> {
-        self.lookout.first_steps(self.sector.cell(own), beacon.at.at).map(move |side| beside(own, side))
+    fn first_steps(&self, here: usize, target: &Beacon) -> impl Iterator<Item = usize> + use<> {
+        self.raycaster.first_steps(self.sector.cell(here), target.at.at).map(move |side| beside(here, side))
     }
 
-    /// A cell sees a beacon if the neighbours on either side of the line to it do.
-    fn is_flanked(&self, own: usize, choice: u16) -> bool {
-        let beacon = self.beacon(choice);
-        let agrees = |next: usize| self.choices[next] == choice && self.prices.0[next] == self.prices.0[own];
-        self.first_steps(own, &beacon).map(agrees).reduce(|a, b| a && b).unwrap_or(false)
+    /// A cell sees a target if the neighbours on either side of the line to it do.
+    fn is_seen_by_neighbours(&self, here: usize, choice: u16) -> bool {
+        let target = self.target(choice);
+        let agrees = |next: usize| self.choices[next] == choice && self.costs.0[next] == self.costs.0[here];
+        self.first_steps(here, &target).map(agrees).reduce(|a, b| a && b).unwrap_or(false)
     }
 
-    fn is_allowed(&self, own: usize, next: Cell, beacon: &Beacon) -> bool {
-        let is_downhill = |step: usize| !self.prices.is_open(step) || self.totals[step] < self.totals[own];
-        let is_in_sight =
-            matches!(&self.edge.sight[..], [(goal, view)] if goal == beacon && view[own] == Sight::Clear);
+    /// In strict mode, whether the line to a target starts downhill, or ends at `next` or a visible goal.
+    fn is_allowed(&self, here: usize, next: Cell, target: &Beacon) -> bool {
+        let is_downhill = |step: usize| !self.costs.is_open(step) || self.totals[step] < self.totals[here];
+        let views = &self.boundary.views[..];
+        let is_in_sight = matches!(views, [(goal, view)] if goal == target && view[here] == Sight::Clear);
         !self.is_strict
             || is_in_sight
-            || beacon.at.cell() == next
-            || self.first_steps(own, beacon).all(is_downhill)
+            || target.at.cell() == next
+            || self.first_steps(here, target).all(is_downhill)
     }
 
-    fn is_sent_back(&self, own: usize) -> bool {
-        let heading = |own: usize| -> Vec2 {
-            self.beacon(self.choices[own]).at.at - Station::from(self.sector.cell(own)).at
+    /// Whether a cell steers into a neighbour that steers back against it.
+    fn is_sent_back(&self, here: usize) -> bool {
+        let heading = |here: usize| -> Vec2 {
+            self.target(self.choices[here]).at.at - Station::from(self.sector.cell(here)).at
         };
-        self.first_steps(own, &self.beacon(self.choices[own])).any(|next| {
-            self.prices.is_open(next)
-                && self.choices[next] != self.choices[own]
-                && self.totals[next] >= self.totals[own]
-                && heading(next).dot(heading(own)) < 0.0
+        self.first_steps(here, &self.target(self.choices[here])).any(|next| {
+            self.costs.is_open(next)
+                && self.choices[next] != self.choices[here]
+                && self.totals[next] >= self.totals[here]
+                && heading(next).dot(heading(here)) < 0.0
         })
     }
 }

@@ -1,24 +1,24 @@
-//! The ground that a standing bot denies to the middle of one that moves.
+//! The square round a standing bot that a moving bot's center must keep out of.
 
-use super::zones::Cover;
-use super::{Located, Pathfinder};
+use super::path::Located;
+use super::zones::{CellMask, Zones};
 use crate::body::Physics;
 use crate::geometry::{Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Square {
     pub centre: Located,
-    /// The two bots' radii together.
+    /// Half the side: the sum of the two bots' radii.
     pub half: f64,
 }
 
 impl Square {
-    /// How far inside it a point is, seen from above; negative outside.
+    /// How far inside the square a point is, seen from above; negative outside.
     pub fn depth(&self, pos: Vec3) -> f64 {
         self.half - (pos - self.centre.pos).truncate().abs().max_element()
     }
 
-    /// A body that is already inside may stay as deep as it is, but go no deeper.
+    /// Shrinks the square so that a body that is inside may stay as deep as it is, but go no deeper.
     pub fn yielding_to(self, pos: Vec3) -> Self {
         Self { half: self.half - self.depth(pos).max(0.0), ..self }
     }
@@ -28,13 +28,15 @@ impl Square {
             && self.shares_floor_with([point; 2], point.pos.z, physics)
     }
 
-    /// Whether a line goes into it, on its floor. Touching is not going in.
+    /// Whether a line enters the square, on the square's floor. Touching is not entering.
     pub fn crosses(&self, from: Located, to: Located, physics: &Physics) -> bool {
         let half = self.inner_half(physics);
-        let (start, span) = ((from.pos - self.centre.pos).truncate(), (to.pos - from.pos).truncate());
-        let span = Vec2::select(span.cmpeq(Vec2::ZERO), Vec2::splat(1e-30), span);
-        let (a, b) = ((-half - start) / span, (half - start) / span);
-        let (enters, leaves) = (a.min(b).max_element().max(0.0), a.max(b).min_element().min(1.0));
+        let start = (from.pos - self.centre.pos).truncate();
+        let delta = (to.pos - from.pos).truncate();
+        let delta = Vec2::select(delta.cmpeq(Vec2::ZERO), Vec2::splat(1e-30), delta);
+        let (a, b) = ((-half - start) / delta, (half - start) / delta);
+        let enters = a.min(b).max_element().max(0.0);
+        let leaves = a.max(b).min_element().min(1.0);
         let height = || from.pos.lerp(to.pos, enters.midpoint(leaves)).z;
         half > 0.0 && enters < leaves && self.shares_floor_with([from, to], height(), physics)
     }
@@ -43,7 +45,7 @@ impl Square {
         self.half - physics.hull.skin * 1e-4
     }
 
-    /// For a line with these ends, which passes at this height.
+    /// Whether a line with these ends, which passes at this height, is on the square's floor.
     fn shares_floor_with(&self, ends: [Located; 2], height: f64, physics: &Physics) -> bool {
         if physics.level.room.is_some() {
             return ends.iter().any(|end| end.zone.zip(self.centre.zone).is_none_or(|(a, b)| a == b));
@@ -53,22 +55,21 @@ impl Square {
     }
 }
 
-impl Pathfinder {
-    /// The cells whose middles are in any of these.
-    pub(super) fn covered_by(&self, squares: &[Square]) -> Cover {
-        let (cells, physics, mut cover) = (self.zones.cells, self.physics(), Cover::default());
-        for square in squares {
-            let grown = Square { half: square.half + (0.5 - self.clearance()) * cells.side, ..*square };
-            let middle = cells.locate(square.centre.pos.truncate()) - 0.5;
-            let half = grown.inner_half(physics) / cells.side;
-            let [low, high] = [(middle - half).ceil(), (middle + half).floor()].map(|at| at.as_ivec2());
-            if low.cmple(high).all() {
-                cover.add(&self.zones, [low, high], |cell| {
-                    let point = self.middle(cell);
-                    grown.shares_floor_with([point; 2], point.pos.z, physics)
-                });
-            }
+/// The cells whose centers are in any of the squares, for a body with this clearance in cells.
+pub fn cells_under(squares: &[Square], zones: &Zones, physics: &Physics, clearance: f64) -> CellMask {
+    let cells = zones.cells;
+    let mut mask = CellMask::default();
+    for square in squares {
+        let grown = Square { half: square.half + (0.5 - clearance) * cells.side, ..*square };
+        let center = cells.locate(square.centre.pos.truncate()) - 0.5;
+        let half = grown.inner_half(physics) / cells.side;
+        let (low, high) = ((center - half).ceil().as_ivec2(), (center + half).floor().as_ivec2());
+        if low.cmple(high).all() {
+            mask.add(zones, [low, high], |cell| {
+                let point = Located { pos: zones.middle(cell), zone: Some(cell.zone) };
+                grown.shares_floor_with([point; 2], point.pos.z, physics)
+            });
         }
-        cover
     }
+    mask
 }

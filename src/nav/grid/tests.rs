@@ -1,10 +1,13 @@
 use glam::IVec2;
 use pathfinding::prelude::dijkstra;
 
-use super::long::PathOptions;
+use super::goal::Aim;
+use super::jump_point_search::Search;
+use super::long_path::PathOptions;
+use super::path::{NoPath, Path};
 use super::pov::PovOptions;
+use super::square::Square;
 use super::zones::{Cell, Layer};
-use super::{Aim, NoPath, Square};
 use crate::geometry::{NEIGHBOURS, Vec3, between};
 use crate::nav::Nav;
 use crate::nav::testing::nav;
@@ -21,7 +24,7 @@ impl Maze {
     }
 
     fn nav(&self) -> Nav {
-        nav(drawn(&Vec::from_iter(self.0.iter().map(String::as_str))))
+        nav(drawn(&self.0.iter().map(String::as_str).collect::<Vec<_>>()))
     }
 
     fn is_free(&self, cell: IVec2) -> bool {
@@ -33,7 +36,11 @@ impl Maze {
     }
 }
 
-fn middle(cell: IVec2) -> Vec3 {
+fn cost_of(step: IVec2) -> u64 {
+    (step.as_dvec2().length() * UNIT) as u64
+}
+
+fn center(cell: IVec2) -> Vec3 {
     (cell.as_dvec2() + 0.5).extend(0.0)
 }
 
@@ -43,28 +50,28 @@ fn costs_are_those_of_a_plain_search() {
     for round in 0..60 {
         let size = IVec2::new(random.i32(2..140), random.i32(2..if round % 2 == 0 { 20 } else { 80 }));
         let maze = Maze::new(&mut random, size, [0.02, 0.2, 0.38][round % 3]);
-        let (nav, free) = (maze.nav(), maze.free_cells());
+        let nav = maze.nav();
+        let free = maze.free_cells();
         for moves in [4, 8].repeat(6) {
             let [from, to] = [(); 2].map(|()| *random.choice(&free).unwrap());
             let steps = |&cell: &IVec2| {
-                let is_open = |way: &&IVec2| {
-                    [**way, way.with_x(0), way.with_y(0)].iter().all(|&side| maze.is_free(cell + side))
-                };
-                Vec::from_iter(
-                    NEIGHBOURS[..moves]
+                let is_open = |direction: &&IVec2| {
+                    [**direction, direction.with_x(0), direction.with_y(0)]
                         .iter()
-                        .filter(is_open)
-                        .map(|way| (cell + way, (way.as_dvec2().length() * UNIT) as u64)),
-                )
+                        .all(|&side| maze.is_free(cell + side))
+                };
+                NEIGHBOURS[..moves]
+                    .iter()
+                    .filter(is_open)
+                    .map(|&step| (cell + step, cost_of(step)))
+                    .collect::<Vec<_>>()
             };
-            let wanted = dijkstra(&from, steps, |&cell| cell == to).map(|(_, cost)| cost as f64 / UNIT);
+            let expected = dijkstra(&from, steps, |&cell| cell == to).map(|(_, cost)| cost as f64 / UNIT);
             let options = PathOptions { no_diagonals: moves == 4, ..PathOptions::default() };
             let found =
-                nav.grid().unwrap().path(middle(from).into(), &Aim::At(middle(to).into()), &options).ok();
-            assert!((found.as_ref().map_or(-1.0, |path| path.cost) - wanted.unwrap_or(-1.0)).abs() < 1e-4);
-            assert!(
-                found.iter().flat_map(super::Path::legs).all(|leg| nav.ground.can_walk(leg.from, leg.to))
-            );
+                nav.grid().unwrap().path(center(from).into(), &Aim::At(center(to).into()), &options).ok();
+            assert!((found.as_ref().map_or(-1.0, |path| path.cost) - expected.unwrap_or(-1.0)).abs() < 1e-4);
+            assert!(found.iter().flat_map(Path::legs).all(|leg| nav.ground.can_walk(leg.from, leg.to)));
         }
     }
 }
@@ -82,19 +89,14 @@ fn costs_over_seams_are_those_of_a_plain_search() {
             let on_seam = random.choice(grid.zones.seams()).map(|seam| seam[1]);
             let [from, to] = [*random.choice(&free).unwrap(), on_seam.unwrap_or(free[0])];
             let steps = |&cell: &Cell| {
-                let step = |way: IVec2| {
-                    Some((
-                        grid.zones.neighbour(Layer::Free, cell, way)?,
-                        (way.as_dvec2().length() * UNIT) as u64,
-                    ))
-                };
+                let step = |step| Some((grid.zones.neighbour(Layer::Free, cell, step)?, cost_of(step)));
                 NEIGHBOURS.map(step).into_iter().flatten()
             };
-            let wanted = dijkstra(&from, steps, |&cell| cell == to)
+            let expected = dijkstra(&from, steps, |&cell| cell == to)
                 .map(|(_, cost)| cost as f64 / UNIT * grid.zones.cells.side);
-            let found = grid.path(grid.middle(from), &Aim::At(grid.middle(to)), &PathOptions::default());
-            assert!((found.map_or(-1.0, |path| path.cost) - wanted.unwrap_or(-1.0)).abs() < 1e-4);
-            paths += usize::from(wanted.is_some());
+            let found = grid.path(grid.center(from), &Aim::At(grid.center(to)), &PathOptions::default());
+            assert!((found.map_or(-1.0, |path| path.cost) - expected.unwrap_or(-1.0)).abs() < 1e-4);
+            paths += usize::from(expected.is_some());
         }
     }
     assert!(seams > 0 && paths > 20, "{seams} {paths}");
@@ -105,17 +107,20 @@ fn short_paths_are_those_of_a_whole_visibility_graph() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..25 {
         let maze = Maze::new(&mut random, IVec2::splat(9), 0.25);
-        let (nav, free) = (maze.nav(), maze.free_cells());
+        let nav = maze.nav();
+        let free = maze.free_cells();
         // Just inside each corner of each free cell, so that no line runs along a wall.
         let corners = free.iter().flat_map(|&cell| {
-            NEIGHBOURS[4..].iter().map(move |way| middle(cell) + way.as_dvec2().extend(0.0) * 0.4999)
+            NEIGHBOURS[4..]
+                .iter()
+                .map(move |direction| center(cell) + direction.as_dvec2().extend(0.0) * 0.4999)
         });
         let ends = [(); 2].map(|()| {
-            middle(*random.choice(&free).unwrap()) + at(random.f64() - 0.5, random.f64() - 0.5, 0.0) * 0.9
+            center(*random.choice(&free).unwrap()) + at(random.f64() - 0.5, random.f64() - 0.5, 0.0) * 0.9
         });
         let points: Vec<_> = ends.into_iter().chain(corners).collect();
         let walls: Vec<_> =
-            between(IVec2::ZERO, IVec2::splat(8)).filter(|&cell| !maze.is_free(cell)).map(middle).collect();
+            between(IVec2::ZERO, IVec2::splat(8)).filter(|&cell| !maze.is_free(cell)).map(center).collect();
         let sees = |a: Vec3, b: Vec3| {
             let (half, span) = ((b - a).truncate().abs() / 2.0, (b - a).truncate());
             walls.iter().map(|&wall| (wall - a.midpoint(b)).truncate()).all(|offset| {
@@ -125,12 +130,13 @@ fn short_paths_are_those_of_a_whole_visibility_graph() {
         };
         let legs = |&from: &usize| {
             let seen = (0..points.len()).filter(|&to| sees(points[from], points[to]));
-            Vec::from_iter(seen.map(|to| (to, (points[from].distance(points[to]) * UNIT) as u64)))
+            seen.map(|to| (to, (points[from].distance(points[to]) * UNIT) as u64)).collect::<Vec<_>>()
         };
-        let wanted = dijkstra(&0, legs, |&index| index == 1).map_or(-1.0, |(_, length)| length as f64 / UNIT);
+        let expected =
+            dijkstra(&0, legs, |&index| index == 1).map_or(-1.0, |(_, length)| length as f64 / UNIT);
         let options = PovOptions { range: f64::INFINITY, squares: &[], steered: false };
         let found = nav.grid().unwrap().pov(ends[0].into(), &Aim::At(ends[1].into()), &options);
-        assert!((found.map_or(-1.0, |path| path.length()) - wanted).abs() < 0.003, "{:?} {ends:?}", maze.0);
+        assert!((found.map_or(-1.0, |path| path.length()) - expected).abs() < 0.003, "{:?} {ends:?}", maze.0);
     }
 }
 
@@ -141,12 +147,14 @@ fn an_island_is_known_to_be_out_of_reach_without_a_search() {
         maze.0[70 + row].replace_range(70..78, text);
     }
     let nav = maze.nav();
-    let (grid, from, island) =
-        (nav.grid().unwrap(), at(76.5, 71.5, 0.0).into(), Aim::At(at(71.9, 71.5, 0.0).into()));
+    let grid = nav.grid().unwrap();
+    let from = at(76.5, 71.5, 0.0).into();
+    let island = Aim::At(at(71.9, 71.5, 0.0).into());
+    let nodes_seen = || grid.searches.with(|| Search::new(&grid.zones), |search| search.nodes_seen());
     assert!(matches!(grid.path(from, &island, &PathOptions::default()), Err(NoPath::Apart(..))));
-    assert_eq!(grid.nodes_seen(), 0);
+    assert_eq!(nodes_seen(), 0);
     let nearest = grid.path(from, &island, &PathOptions { nearest: true, ..PathOptions::default() }).unwrap();
-    assert!(nearest.end().pos == at(73.5, 71.5, 0.0) && grid.nodes_seen() < 100);
+    assert!(nearest.end().pos == at(73.5, 71.5, 0.0) && nodes_seen() < 100);
 }
 
 #[test]
@@ -155,7 +163,7 @@ fn searches_on_several_threads_give_the_one_thread_answers() {
     let [alone, shared] = [(); 2].map(|()| nav(decked(&mut fastrand::Rng::with_seed(5))));
     let grid = alone.grid().unwrap();
     let free: Vec<_> = grid.zones.each(Layer::Free).collect();
-    let mut point = || grid.middle(*random.choice(&free).unwrap());
+    let mut point = || grid.center(*random.choice(&free).unwrap());
     let queries: Vec<_> = (0..60)
         .map(|_| (point(), Aim::At(point()), [(); 20].map(|()| Square { centre: point(), half: 0.6 })))
         .collect();

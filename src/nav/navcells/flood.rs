@@ -1,4 +1,4 @@
-//! Spreading over the navcells from a position, cheapest first.
+//! Dijkstra's search over the navcells from a position; A* if there is a target.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,12 +6,12 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::Ground;
 use super::floors::{Floor, Spot};
+use super::walking::Ground;
 use crate::geometry::{NEIGHBOURS, Vec3};
 
 /// A flood gives up after this many navcells, which bounds its time and memory on any level.
-const MOST_SPOTS: usize = 600_000;
+const MAX_VISITS: usize = 600_000;
 
 /// How a body gets from a navcell to its neighbour.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,11 +19,11 @@ pub enum Passage {
     Walk,
     Drop,
     Hop,
-    /// It does not: the ledge is too high. Only explanations go this way.
+    /// The ledge is too high to climb. Only explanations take this step.
     TooHigh,
 }
 
-/// Whether a body leaves a position or comes to it. Drops make the two differ.
+/// An end of a route. A search has to know which end it is at, since drops go only one way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Direction {
     Leaving,
@@ -31,126 +31,136 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// The end of a route at which a body goes this way.
     pub fn end_name(self) -> &'static str {
         if self == Self::Leaving { "start" } else { "goal" }
     }
 }
 
-struct Visit {
+struct Node {
     cost: f64,
     parent: Option<(Spot, Passage)>,
-    settled: bool,
+    is_closed: bool,
 }
 
 /// Yields each navcell that can be reached, with the cost of getting there as a length.
 pub struct Flood<'a> {
-    ground: &'a Ground,
-    direction: Direction,
+    navcells: &'a Ground,
+    source_is: Direction,
     target: Option<Vec3>,
-    /// The middle and radius of the area in which ledges that are too high may be climbed.
-    lenient_within: Option<(Vec3, f64)>,
-    visits: FxHashMap<Spot, Visit>,
+    /// The center and radius of the area in which ledges that are too high may be climbed.
+    high_ledge_area: Option<(Vec3, f64)>,
+    nodes: FxHashMap<Spot, Node>,
     /// The bits of a float that is not negative sort as the float does.
-    frontier: BinaryHeap<Reverse<(u64, Spot)>>,
+    open_list: BinaryHeap<Reverse<(u64, Spot)>>,
 }
 
 impl<'a> Flood<'a> {
-    pub fn new(ground: &'a Ground, source: Vec3, direction: Direction) -> Self {
-        let (visits, frontier) = Default::default();
-        let mut flood = Self { ground, direction, target: None, lenient_within: None, visits, frontier };
-        for spot in ground.spots_near(source) {
-            let pos = ground.floors.pos(spot);
-            flood.offer(spot, pos, pos.distance(source), None);
+    pub fn new(navcells: &'a Ground, source: Vec3, source_is: Direction) -> Self {
+        let mut flood = Self {
+            navcells,
+            source_is,
+            target: None,
+            high_ledge_area: None,
+            nodes: FxHashMap::default(),
+            open_list: BinaryHeap::new(),
+        };
+        for id in navcells.spots_near(source) {
+            let pos = navcells.floors.pos(id);
+            flood.relax(id, pos, pos.distance(source), None);
         }
         flood
     }
 
-    pub fn lenient_within(self, middle: Vec3, radius: f64) -> Self {
-        Self { lenient_within: Some((middle, radius)), ..self }
+    /// Lets the flood climb ledges that are too high, within a sphere.
+    pub fn lenient_within(self, center: Vec3, radius: f64) -> Self {
+        Self { high_ledge_area: Some((center, radius)), ..self }
     }
 
-    /// The cheapest trail between the source and `target`, if there is one that costs at most `limit`.
+    /// The cheapest path between the source and `target`, if there is one that costs at most `limit`.
     pub fn reach(mut self, target: Vec3, limit: f64) -> Option<Vec<(Vec3, Passage)>> {
-        let ends: Vec<_> = self.ground.spots_near(target).collect();
-        ends.first()?;
+        let ends: Vec<_> = self.navcells.spots_near(target).collect();
+        if ends.is_empty() {
+            return None;
+        }
         self.target = Some(target);
-        let floors = &self.ground.floors;
+        let floors = &self.navcells.floors;
         let mut affordable =
-            self.by_ref().take_while(|&(spot, cost)| cost + floors.pos(spot).distance(target) <= limit);
-        let (end, _) = affordable.find(|(spot, _)| ends.contains(spot))?;
+            self.by_ref().take_while(|&(id, cost)| cost + floors.pos(id).distance(target) <= limit);
+        let (end, _) = affordable.find(|(id, _)| ends.contains(id))?;
         Some(self.trail(end))
     }
 
-    /// The navcells between the source and a spot that was yielded, in the order of travel, each
-    /// with the passage that leads to it.
+    /// The navcells between the source and a floor that was yielded, in the order of travel, each with the
+    /// step that leads to it.
     pub fn trail(&self, end: Spot) -> Vec<(Vec3, Passage)> {
-        let parent = |spot: &Spot| self.visits[spot].parent;
-        let spots: Vec<_> = std::iter::successors(Some(end), |spot| Some(parent(spot)?.0)).collect();
-        let mut passages: Vec<_> =
-            spots.iter().map(|spot| parent(spot).map_or(Passage::Walk, |(_, by)| by)).collect();
-        if self.direction == Direction::Arriving {
-            passages.rotate_right(1);
+        let parent = |id: &Spot| self.nodes[id].parent;
+        let ids: Vec<_> = std::iter::successors(Some(end), |id| Some(parent(id)?.0)).collect();
+        let mut steps: Vec<_> = ids.iter().map(|id| parent(id).map_or(Passage::Walk, |(_, by)| by)).collect();
+        if self.source_is == Direction::Arriving {
+            steps.rotate_right(1);
         }
-        let mut trail: Vec<_> =
-            spots.iter().map(|&spot| self.ground.floors.pos(spot)).zip(passages).collect();
-        if self.direction == Direction::Leaving {
-            trail.reverse();
+        let mut path: Vec<_> = ids.iter().map(|&id| self.navcells.floors.pos(id)).zip(steps).collect();
+        if self.source_is == Direction::Leaving {
+            path.reverse();
         }
-        trail
+        path
     }
 
-    fn offer(&mut self, spot: Spot, pos: Vec3, cost: f64, parent: Option<(Spot, Passage)>) {
-        let visit = Visit { cost, parent, settled: false };
-        match self.visits.entry(spot) {
-            Entry::Occupied(known) if known.get().settled || known.get().cost <= cost => return,
-            entry => entry.insert_entry(visit),
+    fn relax(&mut self, id: Spot, pos: Vec3, cost: f64, parent: Option<(Spot, Passage)>) {
+        let node = Node { cost, parent, is_closed: false };
+        match self.nodes.entry(id) {
+            Entry::Occupied(known) if known.get().is_closed || known.get().cost <= cost => return,
+            entry => entry.insert_entry(node),
         };
-        let estimate = self.target.map_or(0.0, |target| pos.distance(target));
-        self.frontier.push(Reverse(((cost + estimate).to_bits(), spot)));
+        let heuristic = self.target.map_or(0.0, |target| pos.distance(target));
+        self.open_list.push(Reverse(((cost + heuristic).to_bits(), id)));
     }
 
-    /// The passage between neighbours, and what it costs beyond its length.
-    fn passage(&self, here: &Floor, there: &Floor, pos: Vec3) -> Option<(Passage, f64)> {
-        let (class, floors) = (&self.ground.physics.class, &self.ground.floors);
-        let rise = if self.direction == Direction::Leaving { there.z - here.z } else { here.z - there.z };
-        let lenient = || self.lenient_within.is_some_and(|(middle, radius)| pos.distance(middle) <= radius);
-        if floors.walkable_between(here, there) {
-            // Keeping off walls and edges leaves the trail room to be straightened.
+    /// The kind of step between neighbours, and what it costs beyond its length.
+    fn step_between(&self, here: &Floor, there: &Floor, pos: Vec3) -> Option<(Passage, f64)> {
+        let class = &self.navcells.physics.class;
+        let floors = &self.navcells.floors;
+        let rise = if self.source_is == Direction::Leaving { there.z - here.z } else { here.z - there.z };
+        let may_climb =
+            || self.high_ledge_area.is_some_and(|(center, radius)| pos.distance(center) <= radius);
+        if floors.is_walkable(here, there) {
+            // Keeping off walls and edges leaves the path room to be smoothed.
             Some((Passage::Walk, if there.open || class.width == 0.0 { 0.0 } else { class.cell() / 2.0 }))
-        } else if !here.shares_air_with(there, self.ground.physics.hull.skin) {
+        } else if !here.has_headroom_to(there, self.navcells.physics.hull.skin) {
             None
         } else if rise < 0.0 {
             (-rise <= class.max_drop).then_some((Passage::Drop, 2.0 * class.size()))
         } else if rise <= 0.9 * class.climb() {
             Some((Passage::Hop, 4.0 * class.size()))
         } else {
-            (rise <= class.climb() + class.height && lenient())
+            (rise <= class.climb() + class.height && may_climb())
                 .then_some((Passage::TooHigh, 4.0 * class.size() + 2.0 * rise))
         }
     }
 
-    fn spread_from(&mut self, spot: Spot, cost: f64) {
-        let Ground { floors, physics } = self.ground;
-        let (here, pos) = (floors.floor(spot), floors.pos(spot));
+    fn expand(&mut self, id: Spot, cost: f64) {
+        let Ground { floors, physics } = self.navcells;
+        let here = floors.floor(id);
+        let pos = floors.pos(id);
         let hull = physics.hull.with_width(physics.class.size());
         let mut walked = [false; 4];
         for (index, side) in NEIGHBOURS.into_iter().enumerate() {
-            let diagonal = index >= 4;
-            if diagonal && !(walked[index - 4] && walked[(index - 3) % 4]) {
+            let is_diagonal = index >= 4;
+            if is_diagonal && !(walked[index - 4] && walked[(index - 3) % 4]) {
                 continue;
             }
-            for (next, there) in floors.spots(spot.cell() + side) {
-                let Some((passage, toll)) = self.passage(here, there, pos) else { continue };
+            for (next, there) in floors.floors_in(id.cell() + side) {
+                let Some((step, penalty)) = self.step_between(here, there, pos) else { continue };
                 let next_pos = floors.cells.middle(next.cell()).extend(there.z);
                 if physics.level.obstructions().holding(&hull, next_pos).is_some() {
                     continue;
-                } else if !diagonal {
-                    walked[index] |= passage == Passage::Walk;
-                } else if passage != Passage::Walk {
+                }
+                if !is_diagonal {
+                    walked[index] |= step == Passage::Walk;
+                } else if step != Passage::Walk {
                     continue;
                 }
-                self.offer(next, next_pos, cost + pos.distance(next_pos) + toll, Some((spot, passage)));
+                self.relax(next, next_pos, cost + pos.distance(next_pos) + penalty, Some((id, step)));
             }
         }
     }
@@ -160,13 +170,14 @@ impl Iterator for Flood<'_> {
     type Item = (Spot, f64);
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.visits.len() < MOST_SPOTS {
-            let Reverse((_, spot)) = self.frontier.pop()?;
-            let visit = self.visits.get_mut(&spot)?;
-            if !std::mem::replace(&mut visit.settled, true) {
-                let cost = visit.cost;
-                self.spread_from(spot, cost);
-                return Some((spot, cost));
+        while self.nodes.len() < MAX_VISITS {
+            let Reverse((_, id)) = self.open_list.pop()?;
+            let node = self.nodes.get_mut(&id)?;
+            if !node.is_closed {
+                node.is_closed = true;
+                let cost = node.cost;
+                self.expand(id, cost);
+                return Some((id, cost));
             }
         }
         None

@@ -1,39 +1,18 @@
-//! Navcells: the floors on which a class can stand, several to a column.
+//! Navcells: the floors on which a class can stand, several to a column. Start at [`Navcells`].
 //!
-//! Queries use these instead of simulating a body: a straight line ([`Ground::walk_line`]), or a
+//! Queries use navcells instead of simulating a body: a straight line ([`Navcells::walk_line`]), or a
 //! [`Flood`] where no straight line will do.
 
 mod building;
 mod flood;
 mod floors;
-mod line;
+mod legs;
 mod region;
 #[cfg(test)]
 mod tests;
-mod trail;
+mod walking;
 
 pub use flood::{Direction, Flood, Passage};
 pub use floors::{Floors, Spot, TooLarge};
-pub use trail::straighten;
-
-use std::sync::Arc;
-
-use crate::body::Physics;
-
-/// A level as one class finds it.
-#[derive(Clone)]
-pub struct Ground {
-    pub physics: Physics,
-    /// Those of the level as it was built. Obstructions are looked up as they are met.
-    pub floors: Arc<Floors>,
-}
-
-impl Ground {
-    pub fn new(physics: Physics) -> Result<Self, TooLarge> {
-        Ok(Self { floors: Arc::new(Floors::new(physics.clone())?), physics })
-    }
-
-    pub fn unobstructed(&self) -> Self {
-        Self { physics: self.physics.unobstructed(), floors: self.floors.clone() }
-    }
-}
+pub use legs::string_pull;
+pub use walking::Ground;

@@ -1,20 +1,20 @@
-//! Whole stretches of connected floor.
+//! Regions of connected floor.
 
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::Ground;
 use super::floors::Spot;
+use super::walking::Ground;
 use crate::geometry::Vec3;
 
 /// A region is cut short at this many navcells.
-const MOST_SPOTS: usize = 8_000_000;
+const MAX_FLOORS: usize = 8_000_000;
 /// Columns to a side that are tried when the largest region is looked for.
 const SAMPLES_ACROSS: i32 = 64;
 
 impl Ground {
-    /// The floor that can be walked to from the standing spots `seeds`, and back. With no seeds,
-    /// the level's largest such region.
+    /// The floors that can be walked to from the standing spots `seeds`, and back. With no seeds, the level's
+    /// largest such region.
     pub fn region(&self, seeds: &[Vec3]) -> Vec<Spot> {
         let mut seen = FxHashSet::default();
         if !seeds.is_empty() {
@@ -24,15 +24,15 @@ impl Ground {
         let stride = (size / SAMPLES_ACROSS).max(IVec2::ONE);
         let rows = (0..size.y).step_by(stride.y as usize);
         let cells = rows.flat_map(|y| (0..size.x).step_by(stride.x as usize).map(move |x| IVec2::new(x, y)));
-        let spots = cells.flat_map(|cell| self.floors.spots(cell));
-        spots.map(|(spot, _)| self.grow([spot], &mut seen)).max_by_key(Vec::len).unwrap_or_default()
+        let floors = cells.flat_map(|cell| self.floors.floors_in(cell));
+        floors.map(|(id, _)| self.grow([id], &mut seen)).max_by_key(Vec::len).unwrap_or_default()
     }
 
     fn grow(&self, seeds: impl IntoIterator<Item = Spot>, seen: &mut FxHashSet<Spot>) -> Vec<Spot> {
-        let mut region: Vec<_> = seeds.into_iter().filter(|&spot| seen.insert(spot)).collect();
+        let mut region: Vec<_> = seeds.into_iter().filter(|&id| seen.insert(id)).collect();
         let mut next = 0;
-        while next < region.len() && seen.len() < MOST_SPOTS {
-            region.extend(self.floors.beside(region[next]).filter(|&spot| seen.insert(spot)));
+        while next < region.len() && seen.len() < MAX_FLOORS {
+            region.extend(self.floors.beside(region[next]).filter(|&id| seen.insert(id)));
             next += 1;
         }
         region

@@ -1,45 +1,45 @@
 use glam::IVec2;
 
-use super::Ground;
+use super::walking::Ground;
 use crate::body::Obstacle;
-use crate::geometry::{Triangle, Vec3};
+use crate::geometry::{Triangle, Vec3, between};
 use crate::nav::testing::nav;
 use crate::testing::{at, block, cluttered, drawn, floor, mesh, point_within, quad};
 
-fn heights(ground: &Ground, pos: Vec3) -> Vec<f64> {
-    let column = ground.floors.column(ground.floors.cells.under(pos.truncate()));
+fn heights(navcells: &Ground, pos: Vec3) -> Vec<f64> {
+    let column = navcells.floors.column(navcells.floors.cells.under(pos.truncate()));
     column.iter().map(|floor| (floor.z * 1e6).round() / 1e6).collect()
 }
 
 #[test]
 fn a_column_holds_each_floor_that_has_headroom() {
     let slab = |x: f64, bottom: f64| block(at(x, 0.0, bottom), at(x + 4.0, 20.0, bottom + 0.2));
-    let ground = nav(mesh(&[floor(), slab(0.0, 1.8), slab(0.0, 5.0), slab(10.0, 1.75)])).ground;
-    assert_eq!(heights(&ground, at(2.0, 5.0, 0.0)), [0.0, 2.0, 5.2]);
-    assert_eq!(heights(&ground, at(12.0, 5.0, 0.0)), [1.95]);
+    let navcells = nav(mesh(&[floor(), slab(0.0, 1.8), slab(0.0, 5.0), slab(10.0, 1.75)])).ground;
+    assert_eq!(heights(&navcells, at(2.0, 5.0, 0.0)), [0.0, 2.0, 5.2]);
+    assert_eq!(heights(&navcells, at(12.0, 5.0, 0.0)), [1.95]);
 }
 
 #[test]
 fn floors_are_where_a_swept_box_comes_to_rest() {
-    let ground = nav(cluttered(&mut fastrand::Rng::with_seed(4))).ground;
-    let size = ground.floors.cells.size;
-    for cell in (0..size.element_product()).step_by(7).map(|index| IVec2::new(index % size.x, index / size.x))
-    {
-        let middle = ground.floors.cells.middle(cell);
-        let landings = [6.0, 1.0, 0.0].map(|z| middle.extend(z)).into_iter();
+    let navcells = nav(cluttered(&mut fastrand::Rng::with_seed(4))).ground;
+    let size = navcells.floors.cells.size;
+    for cell in between(IVec2::ZERO, size - 1).step_by(7) {
+        let center = navcells.floors.cells.middle(cell);
+        let landings = [6.0, 1.0, 0.0].map(|z| center.extend(z)).into_iter();
         for start in
-            landings.filter(|&start| ground.physics.level.collision.fits(&ground.physics.hull, start))
+            landings.filter(|&start| navcells.physics.level.collision.fits(&navcells.physics.hull, start))
         {
-            if let Ok(feet) = ground.physics.stand(start) {
+            if let Ok(feet) = navcells.physics.stand(start) {
                 assert!(
-                    ground.floors.column(cell).iter().any(|floor| (floor.z - feet.z).abs() < 0.01),
+                    navcells.floors.column(cell).iter().any(|floor| (floor.z - feet.z).abs() < 0.01),
                     "{feet}"
                 );
             }
         }
-        for floor in ground.floors.column(cell) {
+        for floor in navcells.floors.column(cell) {
             assert!(
-                ground.physics.stand(middle.extend(floor.z)).unwrap().distance(middle.extend(floor.z)) < 0.01
+                navcells.physics.stand(center.extend(floor.z)).unwrap().distance(center.extend(floor.z))
+                    < 0.01
             );
         }
     }
@@ -48,16 +48,17 @@ fn floors_are_where_a_swept_box_comes_to_rest() {
 #[test]
 fn a_line_over_the_navcells_agrees_with_short_strides() {
     let mut random = fastrand::Rng::with_seed(5);
-    let ground = nav(cluttered(&mut random)).ground;
+    let navcells = nav(cluttered(&mut random)).ground;
     let mut walkable = 0;
     for _ in 0..1500 {
         let from = point_within(&mut random, at(16.0, 16.0, 0.0)) + at(2.0, 2.0, 0.0);
         let to = from + point_within(&mut random, at(8.0, 8.0, 0.0)) - at(4.0, 4.0, 0.0);
-        let (Ok(from), Ok(to)) = (ground.physics.stand(from), ground.physics.stand(to)) else { continue };
-        if ground.can_walk(from, to) {
-            let mut shares = (1..=200).map(|step| f64::from(step) / 200.0);
-            let end = shares
-                .try_fold(from, |pos, share| ground.physics.stride(pos, from.lerp(to, share).truncate()));
+        let (Ok(from), Ok(to)) = (navcells.physics.stand(from), navcells.physics.stand(to)) else { continue };
+        if navcells.can_walk(from, to) {
+            let mut fractions = (1..=200).map(|step| f64::from(step) / 200.0);
+            let end = fractions.try_fold(from, |pos, fraction| {
+                navcells.physics.stride(pos, from.lerp(to, fraction).truncate())
+            });
             assert!(end.is_ok_and(|end| end.distance(to) < 0.01), "{from} to {to}: {end:?}");
             walkable += 1;
         }
@@ -90,19 +91,19 @@ fn a_line_names_what_stops_it() {
 fn a_doorway_passes_a_body_that_fits_wherever_the_cells_lie() {
     for offset in [0.0, 0.04, 0.08, 0.11] {
         for (gap, passes) in [(0.63, true), (0.54, false)] {
-            let middle = 10.0 + offset;
-            let posts = [(0.0, middle - gap / 2.0), (middle + gap / 2.0, 20.0)];
+            let center = 10.0 + offset;
+            let posts = [(0.0, center - gap / 2.0), (center + gap / 2.0, 20.0)];
             let [left, right] = posts.map(|(low, high)| block(at(10.0, low, 0.0), at(10.02, high, 3.0)));
-            let ground = nav(mesh(&[floor(), left, right])).ground;
-            assert_eq!(ground.can_walk(at(5.0, middle, 0.0), at(15.0, middle, 0.0)), passes);
+            let navcells = nav(mesh(&[floor(), left, right])).ground;
+            assert_eq!(navcells.can_walk(at(5.0, center, 0.0), at(15.0, center, 0.0)), passes);
         }
     }
 }
 
 #[test]
 fn a_point_does_not_slip_between_walls_that_touch_at_a_corner() {
-    let ground = nav(drawn(&["..@.", "..@.", "@@..", "...."])).ground;
-    assert!(!ground.can_walk(at(0.5, 0.5, 0.0), at(3.5, 3.5, 0.0)));
-    assert_eq!(ground.region(&[at(0.5, 0.5, 0.0)]).len(), 4);
-    assert_eq!(ground.region(&[]).len(), 8);
+    let navcells = nav(drawn(&["..@.", "..@.", "@@..", "...."])).ground;
+    assert!(!navcells.can_walk(at(0.5, 0.5, 0.0), at(3.5, 3.5, 0.0)));
+    assert_eq!(navcells.region(&[at(0.5, 0.5, 0.0)]).len(), 4);
+    assert_eq!(navcells.region(&[]).len(), 8);
 }

@@ -1,4 +1,4 @@
-//! Values under a byte limit. The one that has gone unused for longest goes first.
+//! A cache with a limit in bytes, which drops the least recently used value first.
 
 use std::hash::Hash;
 
@@ -13,8 +13,8 @@ pub struct Cache<K, V> {
 }
 
 impl<K: Hash + Eq + Copy, V> Cache<K, V> {
-    pub fn new(size_of: fn(&V) -> usize) -> Self {
-        Self { entries: LruCache::unbounded_with_hasher(FxBuildHasher), size_of, bytes: 0, limit: 0 }
+    pub fn new(limit: usize, size_of: fn(&V) -> usize) -> Self {
+        Self { entries: LruCache::unbounded_with_hasher(FxBuildHasher), size_of, bytes: 0, limit }
     }
 
     pub fn len(&self) -> usize {
@@ -27,12 +27,14 @@ impl<K: Hash + Eq + Copy, V> Cache<K, V> {
 
     pub fn set_limit(&mut self, limit: usize) {
         self.limit = limit;
-        while let Some((_, value)) = (self.bytes > limit).then(|| self.entries.pop_lru()).flatten() {
+        while self.bytes > limit
+            && let Some((_, value)) = self.entries.pop_lru()
+        {
             self.bytes -= (self.size_of)(&value);
         }
     }
 
-    /// This does not count as a use.
+    /// Peeking does not count as a use.
     pub fn peek(&self, key: &K) -> Option<&V> {
         self.entries.peek(key)
     }
@@ -42,10 +44,12 @@ impl<K: Hash + Eq + Copy, V> Cache<K, V> {
     }
 
     pub fn take(&mut self, key: &K) -> Option<V> {
-        self.entries.pop(key).inspect(|value| self.bytes -= (self.size_of)(value))
+        let value = self.entries.pop(key)?;
+        self.bytes -= (self.size_of)(&value);
+        Some(value)
     }
 
-    /// Under a key that is not in use.
+    /// The key must not be in use.
     pub fn put(&mut self, key: K, value: V) {
         self.bytes += (self.size_of)(&value);
         self.entries.put(key, value);
@@ -55,6 +59,8 @@ impl<K: Hash + Eq + Copy, V> Cache<K, V> {
     pub fn retain(&mut self, keep: impl Fn(&V) -> bool) {
         let gone: Vec<_> =
             self.entries.iter().filter(|(_, value)| !keep(value)).map(|(&key, _)| key).collect();
-        gone.iter().for_each(|key| _ = self.take(key));
+        for key in &gone {
+            self.take(key);
+        }
     }
 }

@@ -1,0 +1,87 @@
+//! Keeping the free cells and their costs up to date with obstructions and paint.
+
+use glam::IVec2;
+
+use super::cell::{Cell, Layer};
+use super::zone_set::Zones;
+use crate::body::Physics;
+use crate::level::{Hull, Obstruction};
+
+impl Zones {
+    /// Updates the cells under an obstruction or a paint that has been added or removed.
+    pub fn obstruction_changed(&mut self, changed: &Obstruction) {
+        let level = self.physics.level.clone();
+        if changed.paint.is_some() {
+            self.update_costs(self.span_of(changed));
+        } else if level.obstructions().get(changed.id).is_some() {
+            self.block(changed);
+        } else {
+            self.set_free(&self.blocked_by(changed), true);
+            let [low, high] = changed.footprint.bounds(0.0);
+            for other in level.obstructions().near(low, high, 2.0 * self.physics.class.size()) {
+                self.block(&other);
+            }
+        }
+    }
+
+    /// The first and last columns that an obstruction or a paint may affect.
+    pub fn span_of(&self, obstruction: &Obstruction) -> [IVec2; 2] {
+        let corners = obstruction.footprint.bounds(self.physics.class.size());
+        corners.map(|corner| self.cells.under(corner).clamp(-IVec2::ONE, self.cells.size))
+    }
+
+    pub(super) fn block(&mut self, obstruction: &Obstruction) {
+        self.set_free(&self.blocked_by(obstruction), false);
+    }
+
+    /// Recomputes the costs in a rectangle of cells. Where paints overlap, the latest counts.
+    pub(super) fn update_costs(&mut self, [low, high]: [IVec2; 2]) {
+        let level = self.physics.level.clone();
+        let class = self.physics.class.name.clone();
+        // Costs are stored, and cleared, by whole pages.
+        let [low, high] = [low & !15, high | 15];
+        for zone in self.reaching(low, high) {
+            self.costs.clear_pages(zone, low, high);
+        }
+        let [min, max] = [low, high].map(|at| self.cells.middle(at));
+        for paint in level.paints.near(min, max, self.cells.side) {
+            let Some(cost) = paint.cost_for(&class) else { continue };
+            let footprint = paint.footprint.at_least(self.cells.side);
+            let [first, last] = footprint.bounds(0.0);
+            let sides = footprint.sides();
+            let columns = self.cells.covered(&sides, [first.max(min), last.min(max)], 0.0);
+            let columns: Vec<_> = columns.filter(|at| at.clamp(low, high) == *at).collect();
+            for cell in self.cells_under(&paint, &columns) {
+                self.costs.set(cell, cost);
+            }
+        }
+        let costs = level.paints.all().into_iter().filter_map(|paint| paint.cost_for(&class));
+        self.costs.min = costs.fold(1.0, f32::min).into();
+    }
+
+    /// The cells in which an obstruction leaves the body no room.
+    fn blocked_by(&self, obstruction: &Obstruction) -> Vec<Cell> {
+        let Physics { hull, class, .. } = &self.physics;
+        if !obstruction.stops(&Hull { zone: obstruction.zone, ..*hull }) {
+            return Vec::new();
+        }
+        self.cells_under(obstruction, &obstruction.cells(&self.cells, class.size(), hull.skin))
+    }
+
+    /// The cells in `columns` that are on the floor that an obstruction stands on.
+    fn cells_under(&self, obstruction: &Obstruction, columns: &[IVec2]) -> Vec<Cell> {
+        let Physics { hull, level, .. } = &self.physics;
+        if let Some(zone) = obstruction.zone {
+            return columns.iter().filter_map(|&at| self.in_zone(zone, at)).collect();
+        }
+        let [low, high] = self.span_of(obstruction);
+        let is_level = |cell: Cell| {
+            let height = self.zone(cell).height(cell.at);
+            obstruction.is_level_with(hull, height..height)
+        };
+        let has_one_floor = level.surface().is_some();
+        let zones = self.reaching(low, high).into_iter();
+        let cells = zones.flat_map(|zone| columns.iter().map(move |&at| Cell { zone, at }));
+        cells.filter(|&cell| self.has(Layer::Ground, cell) && (has_one_floor || is_level(cell))).collect()
+    }
+}

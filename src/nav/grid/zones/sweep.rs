@@ -1,0 +1,114 @@
+//! Sweeping a square along a line over passable cells, a row of cells at a time.
+//!
+//! The square always has some size, if only a millionth of a cell. So no line passes between two blocked
+//! cells that touch, by an edge or by a corner.
+
+use glam::{IVec2, Vec2Swizzles};
+
+use super::cell::{Cell, Layer, Station, fast_floor};
+use super::zone_set::{CellSet, Zones};
+use crate::geometry::{Bits, CellWalk, Vec2};
+
+/// In cells: the half-side of the square that is swept for a point.
+pub const POINT_CLEARANCE: f64 = 1.0 / (1u64 << 20) as f64;
+/// In cells. An overlap this shallow is only touching.
+const TOUCH_DEPTH: f64 = 1.0 / (1u64 << 30) as f64;
+
+/// Each row that a swept square touches, in order, as `(y, first x, last x)`.
+#[inline]
+fn swept_rows(from: Vec2, to: Vec2, clearance: f64) -> impl Iterator<Item = (i32, i32, i32)> {
+    let reach = clearance - TOUCH_DEPTH;
+    let sign = if to.y >= from.y { 1.0 } else { -1.0 };
+    let (first, last) = (fast_floor(from.y - sign * reach), fast_floor(to.y + sign * reach));
+    let (low, high) = (from.min(to), from.max(to));
+    let slope = (to.x - from.x) / (sign * (high.y - low.y).max(1e-30));
+    (0..=(last - first).abs()).map(move |count| {
+        let y = first + count * sign as i32;
+        let [a, b] =
+            [f64::from(y) - reach, f64::from(y) + 1.0 + reach].map(|edge| from.x + (edge - from.y) * slope);
+        let (left, right) = if a < b { (a, b) } else { (b, a) };
+        let left = if left > low.x { left } else { low.x };
+        let right = if right < high.x { right } else { high.x };
+        (y, fast_floor(left - reach), fast_floor(right + reach))
+    })
+}
+
+fn is_clear(bits: &Bits, from: Vec2, to: Vec2, clearance: f64) -> bool {
+    swept_rows(from, to, clearance).all(|(y, first, last)| bits.all(y, first, last))
+}
+
+impl Zones {
+    /// Whether a square gets from one point to another over free cells. See [`Self::sweep`].
+    pub fn sees(&self, from: Station, to: Station, clearance: f64) -> bool {
+        self.slide(Layer::Free, from, to.at, clearance) == Some(to.zone)
+    }
+
+    /// The zone in which a swept square ends, if nothing stops it. `clearance` is the square's half-side in
+    /// cells, at most 0.5.
+    pub fn slide(&self, set: impl CellSet, from: Station, to: Vec2, clearance: f64) -> Option<u32> {
+        let zone = self.zone(from.cell());
+        let [start, end] = [from.at, to].map(|at| at - zone.origin.as_dvec2());
+        let is_steep = (end - start).abs().max_position() == 1;
+        let is_clear_in_zone = match set.columns(self, from.zone) {
+            Some(columns) if is_steep => is_clear(columns, start.yx(), end.yx(), clearance),
+            _ => is_clear(set.rows(self, from.zone), start, end, clearance),
+        };
+        if is_clear_in_zone {
+            Some(from.zone)
+        } else if zone.has_seams {
+            self.sweep_over_seams(set, from, to, clearance)
+        } else {
+            None
+        }
+    }
+
+    /// Whether every cell on a line, bar the last, is in `set` and costs the same as the first.
+    pub fn has_uniform_cost(&self, set: impl CellSet, from: Station, to: Vec2) -> bool {
+        if self.costs.is_uniform() {
+            return true;
+        }
+        let last = to.floor().as_ivec2();
+        let mut here = from.cell();
+        let cost = self.costs.of(here);
+        for (at, _) in CellWalk::new(from.at, to).skip(1).take_while(|&(at, _)| at != last) {
+            match self.neighbour(set, here, at - here.at) {
+                Some(next) if self.costs.of(next) == cost => here = next,
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    /// The point `to`, in the zone that a free line from `from` leads to. `None` if the zone is in doubt.
+    #[inline]
+    pub fn advance(&self, set: impl CellSet, from: Station, to: Vec2) -> Option<Station> {
+        let has_seams = self.zone(from.cell()).has_seams;
+        let zone = if has_seams { self.slide(set, from, to, POINT_CLEARANCE)? } else { from.zone };
+        Some(Station { zone, at: to })
+    }
+
+    /// Walks one cell along from row to row, so as to know which zone each row is in.
+    fn sweep_over_seams(&self, set: impl CellSet, from: Station, to: Vec2, clearance: f64) -> Option<u32> {
+        let walk = |mut cell: Cell, to: IVec2| {
+            while cell.at != to {
+                let direction = (to - cell.at).signum();
+                cell =
+                    self.step(set, cell, if direction.x == 0 { direction } else { direction.with_y(0) })?;
+            }
+            Some(cell)
+        };
+        let mut here = from.cell();
+        if !self.has(set, here) {
+            return None;
+        }
+        for (y, first, last) in swept_rows(from.at, to, clearance) {
+            here = walk(here, IVec2::new(here.at.x.max(first).min(last), y))?;
+            let origin = self.zone(here).origin;
+            if !set.rows(self, here.zone).all(y - origin.y, first - origin.x, last - origin.x) {
+                walk(here, IVec2::new(first, y))?;
+                walk(here, IVec2::new(last, y))?;
+            }
+        }
+        walk(here, to.floor().as_ivec2()).map(|cell| cell.zone)
+    }
+}

@@ -1,0 +1,157 @@
+//! A class's navcells, and whether a straight line over them can be walked. Open cells are crossed with no
+//! test; near a wall or a ledge the body's box is swept, so the answer does not depend on where the cells
+//! lie.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::floors::{Floors, Spot, TooLarge};
+use crate::body::{Leg, Move, Obstacle, Physics, Stop};
+use crate::geometry::{CellWalk, NEIGHBOURS, Vec2, Vec3, across};
+use crate::level::Obstruction;
+
+/// Where a walk was stopped, before the obstacle has been examined.
+struct Blocked {
+    stop: Stop,
+    /// The point that the body was making for.
+    ahead: Vec2,
+}
+
+/// A level as one class can walk it.
+#[derive(Clone)]
+pub struct Ground {
+    pub physics: Physics,
+    /// The floors of the level as it was built. Obstructions are looked up as they are met.
+    pub floors: Arc<Floors>,
+}
+
+impl Ground {
+    pub fn new(physics: Physics) -> Result<Self, TooLarge> {
+        Ok(Self { floors: Arc::new(Floors::new(physics.clone())?), physics })
+    }
+
+    pub fn unobstructed(&self) -> Self {
+        Self { physics: self.physics.unobstructed(), floors: self.floors.clone() }
+    }
+
+    /// Whether a body can walk straight between two spots at which it can stand.
+    pub fn can_walk(&self, from: Vec3, to: Vec3) -> bool {
+        self.walk(from, to).is_ok_and(|end| self.is_level(end, to))
+    }
+
+    /// As [`Self::can_walk`], with what stops the body.
+    pub fn walk_line(&self, from: Vec3, to: Vec3) -> Result<(), Stop> {
+        match self.walk(from, to) {
+            Ok(end) if self.is_level(end, to) => Ok(()),
+            Ok(end) => Err(Stop { obstacle: Obstacle::OtherFloor(to.z - end.z), pos: end }),
+            Err(Blocked { stop, ahead }) => {
+                Err(Stop { obstacle: self.physics.examine(stop.obstacle, stop.pos, ahead), ..stop })
+            }
+        }
+    }
+
+    /// Where a body gets to when it walks from `from` until it is over `to` or is stopped.
+    pub fn walk_towards(&self, from: Vec3, to: Vec3) -> Vec3 {
+        self.walk(from, to).unwrap_or_else(|blocked| blocked.stop.pos)
+    }
+
+    /// The navcells that a standing body can step onto.
+    pub fn spots_near(&self, pos: Vec3) -> impl Iterator<Item = Spot> {
+        let own = self.floors.cells.under(pos.truncate());
+        let cells = [own].into_iter().chain(NEIGHBOURS.map(|side| own + side));
+        cells.flat_map(|cell| self.floors.floors_in(cell)).filter_map(move |(id, floor)| {
+            let center = self.floors.cells.middle(id.cell()).extend(floor.z);
+            let is_reached = self.is_level(center, pos)
+                && self.physics.stride(pos, center.truncate()).is_ok_and(|end| self.is_level(end, center));
+            is_reached.then_some(id)
+        })
+    }
+
+    /// Whether a body on a leg would run into an obstruction.
+    pub fn meets(&self, leg: &Leg, obstruction: &Obstruction) -> bool {
+        let hull = &self.physics.hull;
+        let Leg { from, to, .. } = *leg;
+        if let Some(via) = leg.by.via() {
+            let onward = if leg.by.coast().is_some() { to } else { via.with_z(to.z) };
+            let parts = [(from, via.with_z(from.z)), (onward, to)];
+            return parts
+                .into_iter()
+                .any(|(from, to)| self.meets(&Leg { from, to, by: Move::Swim }, obstruction));
+        }
+        let Some(fractions) = obstruction.crossing(from.truncate(), to.truncate(), hull.half.x - hull.skin)
+        else {
+            return false;
+        };
+        let heights = match leg.by {
+            Move::Walk => {
+                let there = self
+                    .unobstructed()
+                    .walk_towards(from, from.lerp(to, fractions.start.midpoint(fractions.end)));
+                there.z..there.z
+            }
+            Move::Custom(_) => return false,
+            Move::Jump { .. } => from.z.min(to.z)..to.z.max(from.z + self.physics.class.jump_height()),
+            _ => from.z.min(to.z)..from.z.max(to.z),
+        };
+        obstruction.stops(hull) && obstruction.is_level_with(hull, heights)
+    }
+
+    fn is_level(&self, a: Vec3, b: Vec3) -> bool {
+        (a.z - b.z).abs() <= self.floors.give
+    }
+
+    fn walk(&self, from: Vec3, to: Vec3) -> Result<Vec3, Blocked> {
+        let at = |fraction: f64| from.truncate().lerp(to.truncate(), fraction);
+        let stride = |pos: Vec3, ahead: Vec2| {
+            self.physics
+                .stride(pos, ahead)
+                .map_err(|obstacle| Blocked { stop: Stop { obstacle, pos }, ahead })
+        };
+        let [start, end] = [from, to].map(|pos| self.floors.cells.locate(pos.truncate()));
+        let mut cells = CellWalk::new(start, end).peekable();
+        let obstructed = self.near_obstructions(from, to);
+        let mut pos = from;
+        let mut is_on_line = true;
+        while let Some((cell, entered)) = cells.next() {
+            let column = self.floors.column(cell);
+            if let Some(floor) =
+                column.iter().find(|floor| floor.open && (floor.z - pos.z).abs() <= self.floors.give)
+                && !obstructed.iter().any(|fractions| fractions.contains(&entered))
+            {
+                pos = self.floors.cells.middle(cell).extend(floor.z);
+                is_on_line = false;
+                continue;
+            }
+            if !is_on_line {
+                pos = stride(pos, at(entered))?;
+                is_on_line = true;
+            }
+            let ahead = at(cells.peek().map_or(1.0, |&(_, fraction)| fraction));
+            let next = stride(pos, ahead)?;
+            // An end may itself be on a ledge, and the body has to get to it or away from it.
+            if across(next, from).min(across(next, to)) > self.physics.class.size() {
+                self.physics
+                    .check_margin(next)
+                    .map_err(|obstacle| self.blocked_at_ledge(obstacle, next, to))?;
+            }
+            pos = next;
+        }
+        Ok(pos)
+    }
+
+    /// The parts of a line, as fractions of it, where an obstruction may block an open cell.
+    fn near_obstructions(&self, from: Vec3, to: Vec3) -> Vec<Range<f64>> {
+        let (from, to) = (from.truncate(), to.truncate());
+        let margin = self.physics.hull.half.x + 2.0 * self.floors.cells.side;
+        let near = self.physics.level.obstructions().near(from, to, margin);
+        near.iter().filter_map(|obstruction| obstruction.crossing(from, to, margin)).collect()
+    }
+
+    /// A line that goes over a ledge is stopped by a drop; only a line along the ledge is stopped by the
+    /// margin.
+    fn blocked_at_ledge(&self, obstacle: Obstacle, pos: Vec3, to: Vec3) -> Blocked {
+        let ahead = pos.truncate() + (to - pos).truncate().normalize_or_zero() * self.physics.class.size();
+        let obstacle = self.physics.stride(pos, ahead).err().unwrap_or(obstacle);
+        Blocked { stop: Stop { obstacle, pos }, ahead }
+    }
+}
