@@ -1,4 +1,4 @@
-//! A waypoint file that is another program's. It is only ever read.
+//! Importing another program's waypoint file, which is never written back.
 
 use std::path::Path;
 
@@ -6,79 +6,88 @@ use super::console::Console;
 use super::error::Error;
 use super::files;
 use crate::body::{Class, Physics};
-use crate::formats::waypoints::foreign::{FileFlaw, Format, Listing};
+use crate::formats::text;
+use crate::formats::waypoints::foreign::{FileFlaw, Format, ImportedGraph};
 use crate::formats::waypoints::nexuiz::{GameWaypoints, LINK_FILES};
 use crate::geometry::Frame;
 use crate::waypoints::Graph;
 
 pub enum Import {
-    Game(GameWaypoints),
-    Listed(Listing),
+    /// Nexuiz's or Xonotic's waypoints, whose links are in files beside them.
+    Nexuiz(GameWaypoints),
+    /// A format that holds the whole graph in one file.
+    SingleFile(ImportedGraph),
 }
 
 impl Import {
-    /// `None` for one of Waypost's own, or what may be meant as one.
+    /// `None` for a file in Waypost's own format, or in no known format.
     pub fn read(path: &Path, text: &str) -> Result<Option<Self>, Error> {
+        let in_file = |error| Error::in_file(path, error);
         let format = Format::of(text).or_else(|| format_by_name(path)).unwrap_or(Format::Toml);
-        let in_file = |path: &Path, flaw| Error::in_file(path, flaw);
         if format != Format::Nexuiz {
-            return Listing::read(format, text)
-                .map(|listing| listing.map(Self::Listed).map_err(|flaw| in_file(path, flaw)))
-                .transpose();
+            return Ok(format.read(text).map_err(in_file)?.map(Self::SingleFile));
         }
-        let mut all = GameWaypoints::read(text).map_err(|flaw| in_file(path, flaw))?;
-        for path in
-            LINK_FILES.map(|ending| files::with_ending(path, ending)).iter().filter(|path| path.exists())
-        {
-            all.read_links(&files::read_text(path)?).map_err(|flaw| in_file(path, flaw))?;
+        let mut waypoints = GameWaypoints::read(text).map_err(in_file)?;
+        for ending in LINK_FILES {
+            let path = files::with_ending(path, ending);
+            if path.exists() {
+                let links = files::read_text(&path)?;
+                waypoints.read_links(&links).map_err(|error| Error::in_file(&path, error))?;
+            }
         }
-        Ok(Some(Self::Game(all)))
+        Ok(Some(Self::Nexuiz(waypoints)))
     }
 
+    /// The class that the file names.
     pub fn class(&self) -> Option<&str> {
         match self {
-            Self::Game(files) => Some(files.game.name()),
-            Self::Listed(listing) => listing.class.as_deref(),
+            Self::Nexuiz(waypoints) => Some(waypoints.game.name()),
+            Self::SingleFile(imported) => imported.class.as_deref(),
         }
     }
 
-    /// For when neither it nor a level says.
+    /// The class to use when neither the file nor a level gives one.
     pub fn usual_class(&self) -> &'static str {
         match self {
-            Self::Game(files) => files.game.name(),
-            Self::Listed(listing) => listing.usual_class,
+            Self::Nexuiz(waypoints) => waypoints.game.name(),
+            Self::SingleFile(imported) => imported.default_class,
         }
     }
 
     pub fn has_links(&self) -> bool {
-        !matches!(self, Self::Game(files) if !files.has_links())
+        match self {
+            Self::Nexuiz(waypoints) => waypoints.has_links(),
+            Self::SingleFile(_) => true,
+        }
     }
 
     /// What is wrong with a file that its game loads all the same, in order of line.
     pub fn flaws(&self) -> Vec<FileFlaw> {
         match self {
-            Self::Game(_) => Vec::new(),
-            Self::Listed(listing) => listing.flaws.clone(),
+            Self::Nexuiz(_) => Vec::new(),
+            Self::SingleFile(imported) => imported.flaws.clone(),
         }
     }
 
+    /// Builds the graph, and warns of the file's flaws and of what was left out.
     pub fn graph(&self, class: &Class, physics: Option<&Physics>, console: &mut Console) -> Graph {
-        match &self.flaws()[..] {
+        let imported = match self {
+            Self::Nexuiz(waypoints) => return waypoints.graph(class, physics),
+            Self::SingleFile(imported) => imported,
+        };
+        match &imported.flaws[..] {
             [] => {}
             [only] => console.warn(format!("the waypoint file has a flaw: {only}")),
-            all @ [first, ..] => console.warn(format!(
+            [first, ..] => console.warn(format!(
                 "the waypoint file has {} flaws, from line {} on; `waypost check` lists them",
-                all.len(),
+                imported.flaws.len(),
                 first.line
             )),
         }
-        match self {
-            Self::Game(files) => files.graph(class, physics),
-            Self::Listed(listing) => {
-                listing.losses.iter().for_each(|loss| console.warn(format!("left out: {loss}")));
-                listing.graph(physics.map_or(Frame::ZUp, |physics| physics.level.frame), class)
-            }
+        for loss in &imported.losses {
+            console.warn(format!("left out: {loss}"));
         }
+        imported.graph(physics.map_or(Frame::ZUp, |physics| physics.level.frame), class)
     }
 }
 
@@ -86,7 +95,7 @@ pub fn format_by_name(path: &Path) -> Option<Format> {
     Format::by_extension(path.extension()?.to_str()?)
 }
 
-/// By its extension, or by its content where a level may have that extension too.
+/// Whether a file holds waypoints: by its extension, or by its content where a level may have that extension too.
 pub fn holds_waypoints(path: &Path) -> bool {
     if !path.is_file() {
         return false;
@@ -94,11 +103,8 @@ pub fn holds_waypoints(path: &Path) -> bool {
     if format_by_name(path).is_some_and(|format| !matches!(format, Format::Toml | Format::Json)) {
         return true;
     }
-    let is_text = |bytes: &Vec<u8>| {
-        encoding_rs::Encoding::for_bom(bytes).is_some() || !bytes.iter().take(512).any(|&byte| byte == 0)
-    };
-    files::read(path)
-        .ok()
-        .filter(is_text)
-        .is_some_and(|bytes| Format::of(&crate::formats::text::decode(&bytes)).is_some())
+    let Ok(bytes) = files::read(path) else { return false };
+    // A binary level may be large, so its first bytes rule it out.
+    let is_binary = text::decode(&bytes[..bytes.len().min(512)]).contains('\0');
+    !is_binary && Format::of(&text::decode(&bytes)).is_some()
 }

@@ -17,7 +17,7 @@ pub fn json_flaw(error: &serde_json::Error) -> Flaw {
     Flaw::at_line(error.line(), format!("the JSON is broken or cut short: {error}"))
 }
 
-/// The keys before the first error, so that a damaged file still goes to its reader, which says where.
+/// An object's keys, as far as the first error: a damaged file should still go to its reader, which locates the damage.
 pub fn top_level_keys(json: &str) -> BTreeSet<String> {
     struct Keys<'a>(&'a mut BTreeSet<String>);
     impl<'de> Visitor<'de> for Keys<'_> {

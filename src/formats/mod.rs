@@ -1,4 +1,6 @@
 //! File formats: bytes in, core types out. Nothing here opens a file.
+//!
+//! Start at [`levels::read_level`], [`waypoints`], [`config::Config::read`] or [`walk`].
 
 pub mod config;
 #[cfg(feature = "bench")]

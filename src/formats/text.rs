@@ -1,22 +1,40 @@
-//! Text as editors save it, and the numbers in it.
+//! Text as editors save it, and the numbers in it. Bytes become text here and nowhere else.
 
 use std::fmt;
+use std::io::{BufRead, BufReader, Read};
+use std::ops::RangeInclusive;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::{Deserializer, Error, Unexpected, Visitor};
 
 use crate::geometry::COORDINATE_LIMIT;
 
-/// Follows a byte-order mark, or else reads UTF-8, or failing that Windows-1252. Lines end in `\n`.
+/// A file's text, with `\n` for every line end. A byte-order mark gives the encoding.
+///
+/// A file with no mark is UTF-8, or else Windows-1252, as the manual promises. A detector such as `chardetng`
+/// cannot keep that promise: it takes a few `µs` for Big5, and the next save would store its guess.
 pub fn decode(bytes: &[u8]) -> String {
-    let unmarked = if std::str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
-    let text = Encoding::for_bom(bytes).map_or(unmarked, |(encoding, _)| encoding).decode(bytes).0;
+    let encoding = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let (text, ..) = encoding.decode(bytes);
     // DOS tools end a file with Ctrl-Z.
-    text.trim_end_matches('\x1a').replace("\r\n", "\n").replace('\r', "\n")
+    let text = text.trim_end_matches('\x1a');
+    // The parsers do not take a lone carriage return as a line end.
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() }
+}
+
+/// A stream's lines as they arrive. The first waits for three bytes, which may be a byte-order mark.
+pub fn decode_lines(stream: impl Read) -> impl Iterator<Item = String> {
+    // UTF-16 cannot be split at a byte, so it is transcoded first. Any other stream passes through.
+    let stream = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(stream);
+    BufReader::new(stream).split(b'\n').map_while(Result::ok).flat_map(|bytes| {
+        // A progress bar ends its line with a lone carriage return, so there may be several lines here.
+        decode(&bytes).trim_end_matches('\n').split('\n').map(String::from).collect::<Vec<_>>()
+    })
 }
 
 /// A line's fields as a spreadsheet writes them, trimmed. The separator is an ASCII character.
-pub fn separated(line: &str, separator: char) -> Vec<String> {
+pub fn split_fields(line: &str, separator: char) -> Vec<String> {
     // A CSV reader is slow to build, and only quotes need one.
     if !line.contains('"') {
         return line.split(separator).map(|field| field.trim().into()).collect();
@@ -30,14 +48,14 @@ pub fn separated(line: &str, separator: char) -> Vec<String> {
     record.iter().map(|field| field.trim().trim_matches('"').into()).collect()
 }
 
-pub fn without_empty_end(mut fields: Vec<String>) -> Vec<String> {
+pub fn without_trailing_blanks(mut fields: Vec<String>) -> Vec<String> {
     while fields.last().is_some_and(String::is_empty) {
         fields.pop();
     }
     fields
 }
 
-/// A coordinate or a time.
+/// Parses a coordinate or a time.
 pub fn number(word: &str) -> Result<f64, String> {
     match word.parse::<f64>() {
         Ok(value) if value.abs() <= COORDINATE_LIMIT => Ok(value),
@@ -52,37 +70,48 @@ pub fn number(word: &str) -> Result<f64, String> {
 
 /// Deserializes a whole number, which may be written `1.0` or `1e0`: some engines have only floats.
 pub fn whole_number<'de, D: Deserializer<'de>, T: TryFrom<u64>>(source: D) -> Result<T, D::Error> {
-    /// From here on, a float may be the rounding of another whole number.
-    const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let number = source.deserialize_u64(WholeNumberIn(0..=u64::MAX))?;
+    T::try_from(number).map_err(|_| D::Error::custom(format!("{number} is too large")))
+}
 
-    struct WholeNumber;
-    impl Visitor<'_> for WholeNumber {
-        type Value = u64;
+/// Reads a whole number in a range. Its errors give the range, where serde's own would name a Rust type.
+pub struct WholeNumberIn(pub RangeInclusive<u64>);
 
-        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-            formatter.write_str("a whole number, 0 or more")
-        }
+impl Visitor<'_> for WholeNumberIn {
+    type Value = u64;
 
-        fn visit_u64<E: Error>(self, number: u64) -> Result<u64, E> {
-            Ok(number)
-        }
-
-        fn visit_i64<E: Error>(self, number: i64) -> Result<u64, E> {
-            number.try_into().map_err(|_| E::invalid_value(Unexpected::Signed(number), &self))
-        }
-
-        fn visit_f64<E: Error>(self, number: f64) -> Result<u64, E> {
-            if number >= INEXACT {
-                Err(E::custom(format!("{number:e} is too large")))
-            } else if number >= 0.0 && number.fract() == 0.0 {
-                Ok(number as u64)
-            } else {
-                Err(E::invalid_value(Unexpected::Float(number), &self))
-            }
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match (self.0.start(), *self.0.end()) {
+            (min, u64::MAX) => write!(formatter, "a whole number, {min} or more"),
+            (min, max) => write!(formatter, "a whole number from {min} to {max}"),
         }
     }
-    let number = source.deserialize_u64(WholeNumber)?;
-    T::try_from(number).map_err(|_| D::Error::custom(format!("{number} is too large")))
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<u64, E> {
+        if self.0.contains(&number) {
+            Ok(number)
+        } else {
+            Err(E::invalid_value(Unexpected::Unsigned(number), &self))
+        }
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<u64, E> {
+        let number = number.try_into().map_err(|_| E::invalid_value(Unexpected::Signed(number), &self))?;
+        self.visit_u64(number)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<u64, E> {
+        /// From here on, a float may be the rounding of another whole number.
+        const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
+        if number >= INEXACT {
+            Err(E::custom(format!("{number:e} is too large")))
+        } else if number >= 0.0 && number.fract() == 0.0 {
+            self.visit_u64(number as u64)
+        } else {
+            Err(E::invalid_value(Unexpected::Float(number), &self))
+        }
+    }
 }
 
 /// The start of some text from a file, fit to be put in a message.

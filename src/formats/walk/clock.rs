@@ -2,29 +2,33 @@
 
 use std::ops::Range;
 
-use super::heading::Timing;
+use super::heading::TimeFormat;
 use crate::formats::text::{excerpt, number};
 
-/// Unix time from 2001 to 2100, in seconds. A value that is there in a smaller unit can only be in that unit.
+/// Seconds between samples that give no time.
+pub const DEFAULT_INTERVAL: f64 = 0.1;
+/// Unix time from 2001 to 2100, in seconds. A value that falls in this range in a smaller unit must be in that unit.
 const UNIX_TIME: Range<f64> = 1e9..4.1e9;
-/// With no unit given, a walk is refused if the median of so many first intervals is over so many seconds.
-/// Milliseconds at 60 samples a second are 16 apart.
-const NOT_SECONDS: [(usize, f64); 2] = [(3, 45.0), (9, 10.0)];
-/// A median from here up earns a warning.
-const DOUBTFUL: f64 = 4.0;
+/// A column with no unit is checked twice, by the median of its first intervals: after this many, and after [`SECOND_CHECK`].
+const FIRST_CHECK: usize = 3;
+const SECOND_CHECK: usize = 9;
 
 #[derive(Default)]
 pub struct Clock {
+    /// The last sample's time, in seconds.
     last: Option<f64>,
-    /// Whether the column holds times of day, once a value has shown that. A log line's stamp is no sample's.
+    /// Whether the column holds times of day, once a value has shown that. This tells a log line's timestamp from a sample's.
     has_times_of_day: Option<bool>,
-    /// The first few intervals that were only assumed to be seconds, least first.
-    assumed: Vec<f64>,
+    /// The first intervals of a column with no unit, sorted.
+    first_intervals: Vec<f64>,
 }
 
-/// Why a column with no unit may not hold seconds. Each has the median interval.
-pub enum Doubt {
+/// Why a column with no unit may not hold seconds. Each variant has the median interval.
+#[derive(Debug, thiserror::Error)]
+pub enum UnitDoubt {
+    #[error("goes up by {0:.0} a sample, which is taken as seconds")]
     Slow(f64),
+    #[error("goes up by {0:.0} a sample, which is too much for seconds")]
     NotSeconds(f64),
 }
 
@@ -35,12 +39,12 @@ pub struct Reading {
 }
 
 impl Clock {
-    /// For a new header, whose time column may have another form.
-    pub fn forget_form(&mut self) {
+    /// Call this at a new header, whose time column may have another format.
+    pub fn reset_format(&mut self) {
         self.has_times_of_day = None;
     }
 
-    pub fn parse(&self, text: &str, timing: Timing) -> Result<Reading, String> {
+    pub fn parse(&self, text: &str, format: TimeFormat) -> Result<Reading, String> {
         match (time_of_day(text), self.has_times_of_day) {
             (Some(seconds), None | Some(true)) => return Ok(Reading { seconds, is_time_of_day: true }),
             (None, Some(true)) => return Err(format!("`{}` is not a time of day as above", excerpt(text))),
@@ -51,31 +55,33 @@ impl Clock {
             Ok(value) if value.abs() < 1e30 => value,
             _ => number(text)?,
         };
-        if !timing.is_interval
-            && timing.per_second.is_some_and(|count| self.may_have_thousands(text, value, count))
+        if !format.is_interval
+            && format.per_second.is_some_and(|count| self.may_have_thousands(text, value, count))
         {
             return Err(format!(
                 "`{text}` seems to have a thousands separator; write the number without one"
             ));
         }
         let unix_unit = || [1e3, 1e6, 1e9].into_iter().find(|count| UNIX_TIME.contains(&(value / count)));
-        let per_second = timing.per_second.or_else(unix_unit).unwrap_or(1.0);
+        let per_second = format.per_second.or_else(unix_unit).unwrap_or(1.0);
         Ok(Reading { seconds: value / per_second, is_time_of_day: false })
     }
 
-    /// Gives the seconds since the last sample; `None` for the first, and where the clock goes back.
+    /// Adds `interval` to the time, and gives what [`Self::set`] gives.
     pub fn advance(&mut self, interval: f64) -> Option<f64> {
         self.set(self.last.unwrap_or(0.0) + interval)
     }
 
-    /// As [`Self::advance`], for a time column's value.
-    pub fn read(&mut self, reading: &Reading, timing: Timing) -> (Option<f64>, Option<Doubt>) {
+    /// Takes a time column's value. Gives what [`Self::set`] gives, and any doubt about the column's unit.
+    pub fn update(&mut self, reading: &Reading, format: TimeFormat) -> (Option<f64>, Option<UnitDoubt>) {
         self.has_times_of_day = Some(reading.is_time_of_day);
         let elapsed =
-            if timing.is_interval { self.advance(reading.seconds) } else { self.set(reading.seconds) };
-        let is_unit_assumed = timing.per_second.is_none() && !reading.is_time_of_day;
-        let assumed = elapsed.filter(|&elapsed| is_unit_assumed && elapsed > 0.0);
-        (elapsed, assumed.and_then(|elapsed| self.judge(elapsed)))
+            if format.is_interval { self.advance(reading.seconds) } else { self.set(reading.seconds) };
+        let is_unit_assumed = format.per_second.is_none() && !reading.is_time_of_day;
+        match elapsed {
+            Some(interval) if is_unit_assumed && interval > 0.0 => (elapsed, self.check_unit(interval)),
+            _ => (elapsed, None),
+        }
     }
 
     /// Whether milliseconds or less went from `900` to `1,000`, which as a decimal would set the clock back.
@@ -85,23 +91,26 @@ impl Clock {
         per_second >= 1e3 && has_three_decimals && (1.0..last).contains(&value) && last < 1e3
     }
 
+    /// Sets the time. Gives the seconds since the last sample; `None` for the first, and where the clock goes back.
     fn set(&mut self, time: f64) -> Option<f64> {
-        self.last.replace(time).map(|last| time - last).filter(|&elapsed| elapsed >= 0.0)
+        let elapsed = time - self.last.replace(time)?;
+        (elapsed >= 0.0).then_some(elapsed)
     }
 
-    fn judge(&mut self, elapsed: f64) -> Option<Doubt> {
-        let [(first_look, _), (last_look, _)] = NOT_SECONDS;
-        if self.assumed.len() == last_look {
+    fn check_unit(&mut self, interval: f64) -> Option<UnitDoubt> {
+        if self.first_intervals.len() == SECOND_CHECK {
             return None;
         }
-        self.assumed.push(elapsed);
-        self.assumed.sort_by(f64::total_cmp);
-        let count = self.assumed.len();
-        let median = self.assumed[count / 2];
-        if NOT_SECONDS.iter().any(|&(look, limit)| look == count && median > limit) {
-            Some(Doubt::NotSeconds(median))
-        } else {
-            (count == first_look && median >= DOUBTFUL).then_some(Doubt::Slow(median))
+        self.first_intervals.push(interval);
+        self.first_intervals.sort_by(f64::total_cmp);
+        let count = self.first_intervals.len();
+        let median = self.first_intervals[count / 2];
+        match count {
+            FIRST_CHECK if median > 45.0 => Some(UnitDoubt::NotSeconds(median)),
+            FIRST_CHECK if median >= 4.0 => Some(UnitDoubt::Slow(median)),
+            // Milliseconds at 60 samples a second are 16 apart.
+            SECOND_CHECK if median > 10.0 => Some(UnitDoubt::NotSeconds(median)),
+            _ => None,
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Splitting a walk's line into its fields.
 
-use crate::formats::text::{separated, without_empty_end};
+use crate::formats::text::{split_fields, without_trailing_blanks};
 
 /// In order of precedence: beside any of the others, a comma is a decimal point.
 const SEPARATORS: [char; 4] = [';', '\t', '|', ','];
 
 /// A line without its comment, and with a plain minus sign.
+/// Where walks were joined end to end, it also loses the byte-order mark or Ctrl-Z that was left between them.
 pub fn clean(line: &str) -> String {
     without_comment(line).replace('\u{2212}', "-").replace(['\u{feff}', '\x1a'], "")
 }
@@ -22,7 +23,7 @@ pub fn is_number(field: &str) -> bool {
     field.parse::<f64>().is_ok()
 }
 
-/// A line's values, with no header to go by.
+/// Splits a line into values, with no header to give the separator.
 pub fn values(line: &str) -> Vec<String> {
     let line = line.replace('"', "");
     let words: Vec<_> = line.split_whitespace().collect();
@@ -34,30 +35,39 @@ pub fn values(line: &str) -> Vec<String> {
         Some('\t' | ',') if is_spaced => words,
         Some(separator) => line.trim().split(separator).collect(),
     };
-    without_empty_end(fields.iter().map(|field| field.trim().replace(',', ".")).collect())
+    without_trailing_blanks(fields.iter().map(|field| field.trim().replace(',', ".")).collect())
 }
 
-/// A line's `count` values, if the header's separator parts it into so many. They may be empty, or hold spaces.
+/// A line's values, if the header's separator splits it into `count`. A value may be empty, or hold spaces.
 pub fn values_under_header(line: &str, separator: char, count: usize) -> Option<Vec<String>> {
-    let fields = separated(line, separator);
-    let fits = fields.get(count..)?.iter().all(String::is_empty);
-    fits.then(|| fields[..count].iter().map(|field| field.replace(',', ".")).collect())
+    let fields = split_fields(line, separator);
+    let (values, extra) = fields.split_at_checked(count)?;
+    if extra.iter().any(|field| !field.is_empty()) {
+        return None;
+    }
+    Some(values.iter().map(|value| value.replace(',', ".")).collect())
 }
 
-/// The ways to part a header, the likeliest first: each has its separator, or `None` for spaces.
-pub fn headings(line: &str) -> Vec<(Option<char>, Vec<String>)> {
+pub struct Header {
+    /// `None` for spaces.
+    pub separator: Option<char>,
+    pub headings: Vec<String>,
+}
+
+/// The ways to split a line as a header, the likeliest first.
+pub fn header_splits(line: &str) -> Vec<Header> {
     let separator = separator_in(line);
-    let mut ways = Vec::new();
-    if let Some(separator) = separator {
-        ways.push((Some(separator), without_empty_end(separated(line, separator))));
+    let mut splits = Vec::new();
+    if let Some(letter) = separator {
+        splits.push(Header { separator, headings: without_trailing_blanks(split_fields(line, letter)) });
     }
     if matches!(separator, None | Some('\t')) {
-        ways.push((None, spaced_headings(line)));
+        splits.push(Header { separator: None, headings: spaced_headings(line) });
     }
-    ways
+    splits
 }
 
-/// Spaces within quotes or brackets part nothing, and a unit in brackets belongs to the heading before it.
+/// Splits at spaces, except within quotes or brackets. A unit in brackets belongs to the heading before it.
 fn spaced_headings(line: &str) -> Vec<String> {
     let mut headings: Vec<String> = Vec::new();
     let mut is_open = false;

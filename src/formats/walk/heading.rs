@@ -1,18 +1,18 @@
 //! What a column's heading says that the column holds.
 
 const AXES: [&str; 3] = ["x", "y", "z"];
-/// Words that may stand beside an axis's letter, and leave it the walker's position.
+/// Words beside an axis's letter that still mean the walker's position.
 const POSITION_WORDS: &str = "p t pos position loc location origin coord coords coordinate translation transform \
     pose world global player feet axis m cm mm metres meters unit units";
 const TIME_WORDS: &str = "t ts time times timestamp timestamps stamp elapsed clock epoch unix uptime timer";
-/// Words that may stand beside those, and leave it the walk's clock.
+/// Words beside a time word that still mean the walk's clock.
 const CLOCK_WORDS: &str = "game sim simulation real wall world level server system engine physics play run sample \
     total current cur rel relative abs absolute utc iso date since start startup load from in of get hh mm ss";
 /// Columns such as `time_left` and `time_zone` are no clock.
 const NO_CLOCK_WORDS: &str = "left remaining limit zone scale";
 const INTERVAL_WORDS: &str = "dt delta interval";
 const COUNTER_WORDS: &str = "frame frames tick ticks tic tics";
-/// Words that may stand beside those.
+/// Words that may stand beside a counter word.
 const COUNTING_WORDS: &str = "number num no nr count counter index idx id";
 const RATE_WORDS: &str = "hz fps tps";
 /// Each unit's names, and how many of it make a second.
@@ -28,12 +28,12 @@ const UNITS: [(&str, f64); 6] = [
 const AMBIGUOUS_UNITS: &str = "h hr min";
 
 pub enum Meaning {
-    /// `owner` is what the heading adds to the axis's name, such as the `vel` of `vel_x`. It is usually empty.
+    /// `qualifier` is what the heading adds to the axis's name, such as the `vel` of `vel_x`. Most headings add nothing.
     Axis {
         axis: usize,
-        owner: String,
+        qualifier: String,
     },
-    Time(Timing),
+    Time(TimeFormat),
     /// Frames or ticks, at a rate that is not given.
     Counter,
     Unknown,
@@ -41,14 +41,14 @@ pub enum Meaning {
 
 /// How a time column is to be read.
 #[derive(Clone, Copy, Default)]
-pub struct Timing {
-    /// How many of its unit make a second, if the heading says.
+pub struct TimeFormat {
+    /// How many of the column's unit make a second, if the heading says.
     pub per_second: Option<f64>,
-    /// Whether it holds the time since the sample before, instead of a clock's reading.
+    /// Whether the column holds the time since the sample before, instead of a clock's reading.
     pub is_interval: bool,
     /// Whether the heading has words that are not known, as `lap_time` does.
     pub is_guess: bool,
-    /// Whether it is just `time`, `t` or `seconds`, which comes before any other time column.
+    /// Whether the heading is just `time`, `t` or `seconds`, which wins over any other time column.
     pub is_bare: bool,
 }
 
@@ -60,39 +60,39 @@ pub fn meaning(heading: &str) -> Meaning {
         return Meaning::Unknown;
     }
     let is_bare = is_among(&name.trim().to_lowercase(), "time t seconds");
-    axis(&words(name)).unwrap_or_else(|| time(&words(heading), is_bare))
+    axis_meaning(&split_words(name)).unwrap_or_else(|| time_meaning(&split_words(heading), is_bare))
 }
 
 /// Whether a heading names an axis or the time, with no other words.
 pub fn is_known(heading: &str) -> bool {
     match meaning(heading) {
-        Meaning::Axis { owner, .. } => owner.is_empty(),
-        Meaning::Time(timing) => !timing.is_guess,
+        Meaning::Axis { qualifier, .. } => qualifier.is_empty(),
+        Meaning::Time(format) => !format.is_guess,
         Meaning::Counter | Meaning::Unknown => false,
     }
 }
 
-fn axis(words: &[String]) -> Option<Meaning> {
+fn axis_meaning(words: &[String]) -> Option<Meaning> {
     let mut letters = words.iter().filter_map(|word| AXES.iter().position(|axis| axis == word));
-    let axis = letters.next().filter(|_| letters.next().is_none())?;
-    let is_owner = |word: &&String| *word != AXES[axis] && !is_among(word, POSITION_WORDS);
-    Some(Meaning::Axis { axis, owner: words.iter().filter(is_owner).cloned().collect() })
+    let (Some(axis), None) = (letters.next(), letters.next()) else { return None };
+    let is_qualifier = |word: &&String| *word != AXES[axis] && !is_among(word, POSITION_WORDS);
+    Some(Meaning::Axis { axis, qualifier: words.iter().filter(is_qualifier).cloned().collect() })
 }
 
-fn time(words: &[String], is_bare: bool) -> Meaning {
+fn time_meaning(words: &[String], is_bare: bool) -> Meaning {
     let has = |list: &str| words.iter().any(|word| is_among(word, list));
     let rate = words.windows(2).find(|pair| is_among(&pair[1], RATE_WORDS));
     let rate = rate.and_then(|pair| pair[0].parse().ok()).filter(|rate| (1e-3..=1e9).contains(rate));
     let unit = words.iter().rev().find_map(|word| per_second(word));
     let is_known = |word: &String| is_time_word(word) || (rate.is_some() && word.parse().ok() == rate);
-    let timing = Timing {
+    let format = TimeFormat {
         per_second: rate.or(unit),
         is_interval: has(INTERVAL_WORDS),
         is_guess: !words.iter().all(is_known),
         is_bare,
     };
     let names_time = has(TIME_WORDS);
-    if has(NO_CLOCK_WORDS) || (timing.is_guess && !names_time) {
+    if has(NO_CLOCK_WORDS) || (format.is_guess && !names_time) {
         Meaning::Unknown
     } else if has(COUNTER_WORDS) && rate.is_none() {
         let ends_in_time = words.last().is_some_and(|word| is_among(word, TIME_WORDS));
@@ -100,17 +100,17 @@ fn time(words: &[String], is_bare: bool) -> Meaning {
             Meaning::Counter
         } else {
             // `ticks_msec` is a clock, but `frame_time` may as well be one frame's length.
-            Meaning::Time(Timing { is_guess: timing.is_guess || has("frame"), ..timing })
+            Meaning::Time(TimeFormat { is_guess: format.is_guess || has("frame"), ..format })
         }
-    } else if names_time || timing.is_interval || (timing.per_second.is_some() && !has(AMBIGUOUS_UNITS)) {
-        Meaning::Time(timing)
+    } else if names_time || format.is_interval || (format.per_second.is_some() && !has(AMBIGUOUS_UNITS)) {
+        Meaning::Time(format)
     } else {
         Meaning::Unknown
     }
 }
 
 fn is_among(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|own| own == word)
+    list.split_whitespace().any(|listed| listed == word)
 }
 
 fn per_second(word: &str) -> Option<f64> {
@@ -123,7 +123,7 @@ fn is_time_word(word: &str) -> bool {
 }
 
 /// A heading's words in lower case, whether it is in snake_case, camelCase or run together.
-fn words(heading: &str) -> Vec<String> {
+fn split_words(heading: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut last = ' ';
     for letter in heading.chars() {
@@ -136,11 +136,11 @@ fn words(heading: &str) -> Vec<String> {
         last = letter;
     }
     let lower = spaced.to_lowercase();
-    lower.split_whitespace().flat_map(parts).map(String::from).collect()
+    lower.split_whitespace().flat_map(split_compound).map(String::from).collect()
 }
 
 /// The two known words that `posx` or `timems` is made of, or else the word itself.
-fn parts(word: &str) -> Vec<&str> {
+fn split_compound(word: &str) -> Vec<&str> {
     let is_axis = |letter, other| AXES.contains(&letter) && is_among(other, POSITION_WORDS);
     // Short words would be found by chance, as `t` and `h` in `th`.
     let is_time = |first: &str, second: &str| {

@@ -1,18 +1,29 @@
 //! Which of a walk's columns holds what.
 
-use super::USUAL_INTERVAL;
-use super::fields::{self, is_number};
-use super::heading::{Meaning, Timing, meaning};
+use super::clock::DEFAULT_INTERVAL;
+use super::fields::{self, Header, is_number};
+use super::heading::{Meaning, TimeFormat, meaning};
 use crate::formats::text::excerpt;
 
-#[derive(Clone)]
+#[derive(Debug, thiserror::Error)]
+pub enum HeaderError {
+    #[error("the header must name all of x, y and z")]
+    MissingAxis,
+    #[error(
+        "the column {column} counts frames or ticks, at a rate that is not given; \
+         put the rate in its heading, as in `frame (60 Hz)`, or add a `time` column"
+    )]
+    UnknownRate { column: String },
+}
+
 pub struct Layout {
-    /// One for each column. Without a header, they are the usual ones.
+    /// A heading for each column. A walk with no header has the default headings.
     pub headings: Vec<String>,
-    /// The header's, unless spaces part it.
+    /// The header's separator. `None` for spaces.
     pub separator: Option<char>,
+    /// The columns of x, y and z.
     pub axes: [usize; 3],
-    pub time: Option<(usize, Timing)>,
+    pub time: Option<(usize, TimeFormat)>,
     /// A column of frames or ticks.
     counter: Option<usize>,
     /// Whether the axes' headings have words that are not known, as `hero_x` does.
@@ -20,31 +31,31 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// For lines of `width` values under no header.
-    pub fn usual(width: usize) -> Option<Self> {
+    /// The default layout for lines of `width` values.
+    pub fn without_header(width: usize) -> Option<Self> {
         let headings = match width {
             3 => "x y z",
             4 => "time x y z",
             _ => return None,
         };
-        Self::of_header(headings).ok()?
+        Self::from_header(headings).ok()?
     }
 
     /// `None` for a line that is no header.
-    pub fn of_header(line: &str) -> Result<Option<Self>, String> {
+    pub fn from_header(line: &str) -> Result<Option<Self>, HeaderError> {
         let mut lacks_an_axis = false;
-        for (separator, headings) in fields::headings(line) {
+        for Header { separator, headings } in fields::header_splits(line) {
             let meanings: Vec<_> = headings.iter().map(|heading| meaning(heading)).collect();
             let plain = axes_of("", &headings, &meanings);
-            let mut others = meanings.iter().filter_map(|meaning| match meaning {
-                Meaning::Axis { owner, .. } => complete(axes_of(owner, &headings, &meanings)),
+            let mut qualified = meanings.iter().filter_map(|meaning| match meaning {
+                Meaning::Axis { qualifier, .. } => all_axes(axes_of(qualifier, &headings, &meanings)),
                 _ => None,
             });
-            if let Some(axes) = complete(plain).or_else(|| others.next()) {
+            if let Some(axes) = all_axes(plain).or_else(|| qualified.next()) {
                 return Ok(Some(Self {
                     time: best_time(&meanings),
                     counter: meanings.iter().position(|meaning| matches!(meaning, Meaning::Counter)),
-                    has_guessed_axes: complete(plain).is_none(),
+                    has_guessed_axes: all_axes(plain).is_none(),
                     headings,
                     separator,
                     axes,
@@ -52,7 +63,7 @@ impl Layout {
             }
             lacks_an_axis |= plain.iter().flatten().count() == 2;
         }
-        if lacks_an_axis { Err("the header must name all of x, y and z".into()) } else { Ok(None) }
+        if lacks_an_axis { Err(HeaderError::MissingAxis) } else { Ok(None) }
     }
 
     pub fn width(&self) -> usize {
@@ -61,7 +72,8 @@ impl Layout {
 
     /// A line's values. There may be more or fewer than there are columns.
     pub fn values(&self, line: &str) -> Vec<String> {
-        let exact = self.separator.and_then(|mark| fields::values_under_header(line, mark, self.width()));
+        let exact =
+            self.separator.and_then(|separator| fields::values_under_header(line, separator, self.width()));
         exact.unwrap_or_else(|| fields::values(line))
     }
 
@@ -74,23 +86,21 @@ impl Layout {
     /// Whether the line is more like a sentence that has `x`, `y` and `z` in it than like a header.
     pub fn is_prose(&self) -> bool {
         let is_spaced_and_untimed = self.separator.is_none() && self.time.is_none() && self.counter.is_none();
-        let has_small_axes = self.headings[self.axes[0]] == "x";
+        let has_lowercase_axes = self.headings[self.axes[0]] == "x";
         self.unused().map(|column| &self.headings[column]).any(|word| {
             let opens_sentence =
-                is_spaced_and_untimed && has_small_axes && word.starts_with(char::is_uppercase);
+                is_spaced_and_untimed && has_lowercase_axes && word.starts_with(char::is_uppercase);
             let is_punctuated = word.starts_with(['[', '<']) || word.ends_with([':', '.', '!']);
             is_number(word) || is_punctuated || opens_sentence
         })
     }
 
     /// Refuses a walk whose only clock runs at an unknown rate.
-    pub fn check_time(&self) -> Result<(), String> {
+    pub fn check_time(&self) -> Result<(), HeaderError> {
         match self.counter {
-            Some(column) if self.time.is_none() => Err(format!(
-                "the column {} counts frames or ticks, at a rate that is not given; \
-                 put the rate in its heading, as in `frame (60 Hz)`, or add a `time` column",
-                self.name(column)
-            )),
+            Some(column) if self.time.is_none() => {
+                Err(HeaderError::UnknownRate { column: self.name(column) })
+            }
             _ => Ok(()),
         }
     }
@@ -101,7 +111,9 @@ impl Layout {
         if self.has_guessed_axes {
             warnings.push(format!("{} are taken as the position", self.names(self.axes)));
         }
-        if let Some((column, _)) = self.time.filter(|(_, timing)| timing.is_guess) {
+        if let Some((column, format)) = self.time
+            && format.is_guess
+        {
             warnings.push(format!(
                 "the column {} is taken as the walk's clock; a heading such as `time_s` or `time_ms` leaves no doubt",
                 self.name(column)
@@ -114,7 +126,7 @@ impl Layout {
         };
         if self.time.is_none() {
             unused += &format!(
-                ", and samples are taken to be {USUAL_INTERVAL} s apart; \
+                ", and samples are taken to be {DEFAULT_INTERVAL} s apart; \
                  if a column holds the time, head it `time`, or with its unit as in `time_ms`"
             );
         }
@@ -131,31 +143,31 @@ impl Layout {
     }
 
     fn names(&self, columns: impl IntoIterator<Item = usize>) -> String {
-        Vec::from_iter(columns.into_iter().map(|column| self.name(column))).join(", ")
+        columns.into_iter().map(|column| self.name(column)).collect::<Vec<_>>().join(", ")
     }
 }
 
-/// The column for each of an owner's axes. A bare `x` comes before `pos_x`.
+/// The column for each axis whose heading has the `wanted` qualifier. A bare `x` comes before `pos_x`.
 fn axes_of(wanted: &str, headings: &[String], meanings: &[Meaning]) -> [Option<usize>; 3] {
     let is_bare =
         |column: usize| headings[column].split(['(', '[']).next().is_some_and(|name| name.trim().len() == 1);
     [0, 1, 2].map(|index| {
         let columns = (0..meanings.len()).filter(
-            |&column| matches!(&meanings[column], Meaning::Axis { axis, owner } if *axis == index && owner == wanted),
+            |&column| matches!(&meanings[column], Meaning::Axis { axis, qualifier } if *axis == index && qualifier == wanted),
         );
         columns.min_by_key(|&column| !is_bare(column))
     })
 }
 
-fn complete([x, y, z]: [Option<usize>; 3]) -> Option<[usize; 3]> {
+fn all_axes([x, y, z]: [Option<usize>; 3]) -> Option<[usize; 3]> {
     Some([x?, y?, z?])
 }
 
-/// The first of the surest time columns.
-fn best_time(meanings: &[Meaning]) -> Option<(usize, Timing)> {
+/// The time column whose heading leaves the least doubt; the first, if several tie.
+fn best_time(meanings: &[Meaning]) -> Option<(usize, TimeFormat)> {
     let times = meanings.iter().enumerate().filter_map(|(column, meaning)| match meaning {
-        Meaning::Time(timing) => Some((column, *timing)),
+        Meaning::Time(format) => Some((column, *format)),
         _ => None,
     });
-    times.min_by_key(|(_, timing)| (!timing.is_bare, timing.is_guess, timing.is_interval))
+    times.min_by_key(|(_, format)| (!format.is_bare, format.is_guess, format.is_interval))
 }

@@ -1,18 +1,24 @@
 //! A walk on a game's own output, where any line may be one of the game's log lines.
+//!
+//! A header or a row of numbers starts a candidate layout. One row confirms a header; a layout with no header takes several.
 
 use std::collections::BTreeMap;
 
 use super::clock::Clock;
+use super::entry::{Entry, parse_command};
 use super::fields::{self, is_number};
 use super::heading::is_known;
 use super::layout::Layout;
-use super::{Entry, Sampler, command};
+use super::sample::SampleParser;
 use crate::formats::flaw::Flaw;
 use crate::formats::text::excerpt;
 use crate::geometry::COORDINATE_LIMIT;
 
-/// A log line may be all numbers, so a layout with no header is believed only after so many lines of it.
-const ENOUGH_ROWS: usize = 3;
+/// A log line may be all numbers, so a layout with no header is believed only after this many rows.
+const MIN_ROWS: usize = 3;
+
+/// Entries, each with the number of its line.
+type Entries = Vec<(usize, Entry)>;
 
 struct Line {
     number: usize,
@@ -23,41 +29,38 @@ struct Line {
 struct Candidate {
     layout: Layout,
     header: Option<Line>,
-    /// The lines that fit it, since the last sample.
+    /// The lines that fit the layout, since the last sample.
     rows: Vec<Line>,
 }
 
 #[derive(Default)]
 pub struct LiveReader {
-    sampler: Sampler,
+    parser: SampleParser,
     layout: Option<Layout>,
-    lines: usize,
-    samples: usize,
-    /// At most one for each number of columns.
+    line_count: usize,
+    sample_count: usize,
+    /// At most one candidate for each number of columns.
     candidates: BTreeMap<usize, Candidate>,
-    /// Commands that came behind the first rows, and wait with them.
-    commands: Vec<(usize, Entry)>,
-    log_lines: usize,
+    /// Commands that came after the first rows, and wait with them.
+    commands: Entries,
+    log_line_count: usize,
     first_log_line: Option<Line>,
 }
 
 impl LiveReader {
-    /// Takes the next line. Gives the entries that are now certain, each with its line's number.
-    pub fn read(&mut self, text: &str) -> Result<Vec<(usize, Entry)>, Flaw> {
-        self.lines += 1;
-        let line = Line { number: self.lines, text: fields::clean(text) };
+    /// Takes the next line. Gives the entries that are now certain.
+    pub fn read(&mut self, text: &str) -> Result<Entries, Flaw> {
+        self.line_count += 1;
+        let line = Line { number: self.line_count, text: fields::clean(text) };
         let values = fields::values(&line.text);
         if values.is_empty() {
             return Ok(Vec::new());
         }
-        if let Some(entry) = command(&values) {
+        if let Some(entry) = parse_command(&values) {
             self.commands.push((line.number, entry));
             // A walker who marks a spot is walking, and should not have to wait.
-            return if self.layout.is_some() || entry == Entry::Mark {
-                self.settle()
-            } else {
-                Ok(Vec::new())
-            };
+            let can_flush = self.layout.is_some() || entry == Entry::Mark;
+            return if can_flush { self.flush() } else { Ok(Vec::new()) };
         }
         let is_under_header = |candidate: &&mut Candidate| {
             candidate.header.is_some() && fits(&candidate.layout, &Clock::default(), &line.text)
@@ -65,74 +68,74 @@ impl LiveReader {
         if let Some(candidate) = self.candidates.values_mut().find(is_under_header) {
             let width = candidate.layout.width();
             candidate.rows.push(line);
-            return self.adopt(Some(width));
+            return self.adopt(width);
         }
-        if self.layout.as_ref().is_some_and(|layout| fits(layout, &self.sampler.clock, &line.text)) {
+        if self.layout.as_ref().is_some_and(|layout| fits(layout, &self.parser.clock, &line.text)) {
             self.drop_candidates();
-            return self.sample_all(&[line]);
+            return self.parse_rows(&[line]);
         }
         if let Some(layout) = self.layout_of_bare_row(&line.text, &values) {
             return self.offer_row(layout, line);
         }
-        match Layout::of_header(&line.text) {
+        match Layout::from_header(&line.text) {
             Ok(Some(layout)) if self.may_be_header(&layout) => self.offer_header(layout, line),
             // Under `time x y`, rows would pass for `x y z`.
-            Err(cause)
+            Err(error)
                 if self.layout.is_none()
                     && values.len() == 3
                     && values.iter().all(|value| is_known(value)) =>
             {
-                return Err(Flaw::at_line(line.number, cause));
+                return Err(Flaw::at_line(line.number, error));
             }
-            _ => self.pass_over(line),
+            _ => self.skip_log_line(line),
         }
         Ok(Vec::new())
     }
 
     /// Gives the entries that still wait at the end of the stream.
-    pub fn finish(&mut self) -> Result<Vec<(usize, Entry)>, Flaw> {
-        let entries = self.settle();
+    pub fn finish(&mut self) -> Result<Entries, Flaw> {
+        let entries = self.flush();
         self.drop_candidates();
         entries
     }
 
-    /// Those that have come up since the last call.
+    /// The warnings since the last call.
     pub fn take_warnings(&mut self) -> Vec<Flaw> {
-        std::mem::take(&mut self.sampler.warnings)
+        std::mem::take(&mut self.parser.warnings)
     }
 
     /// Says how many lines were passed over, if any were.
     pub fn log_summary(&self) -> Option<String> {
         let Line { number, text } = self.first_log_line.as_ref()?;
         let text = excerpt(text.trim());
-        Some(match self.log_lines {
+        Some(match self.log_line_count {
             1 => format!("passed over 1 log line, line {number}: `{text}`"),
             count => format!("passed over {count} log lines; the first is line {number}: `{text}`"),
         })
     }
 
-    /// The usual layout of a line of plain numbers, unless a header has said what the samples look like.
+    /// The default layout for a line of plain numbers, unless a header has said what the samples look like.
     fn layout_of_bare_row(&self, line: &str, values: &[String]) -> Option<Layout> {
-        let has_header = !self.sampler.headings.is_empty();
+        let has_header = !self.parser.headings.is_empty();
         // A row with an empty value under its header must not pass for a narrower one.
         let has_gap =
             self.candidates.values().any(|candidate| candidate.layout.values(line).len() > values.len());
         if has_header || has_gap || !values.iter().all(|value| is_number(value)) {
             return None;
         }
-        Layout::usual(values.len()).filter(|layout| fits(layout, &Clock::default(), line))
+        Layout::without_header(values.len()).filter(|layout| fits(layout, &Clock::default(), line))
     }
 
     /// Holds a row that has no header, until such rows are enough and outnumber the samples so far.
-    fn offer_row(&mut self, layout: Layout, line: Line) -> Result<Vec<(usize, Entry)>, Flaw> {
+    fn offer_row(&mut self, layout: Layout, line: Line) -> Result<Entries, Flaw> {
         let width = layout.width();
         let candidate =
             self.candidates.entry(width).or_insert(Candidate { layout, header: None, rows: Vec::new() });
         candidate.rows.push(line);
-        if candidate.rows.len() < ENOUGH_ROWS.max(self.samples + 1) {
+        if candidate.rows.len() < MIN_ROWS.max(self.sample_count + 1) {
             return Ok(Vec::new());
         }
-        self.adopt(Some(width))
+        self.adopt(width)
     }
 
     /// Once samples have come, only a header that has the time, or nothing but the axes, may change their layout.
@@ -142,13 +145,13 @@ impl LiveReader {
         is_repeat || (!layout.is_prose() && (is_plain || self.layout.is_none()))
     }
 
-    /// Of two headers with as many columns, the one that explains more of them stays.
+    /// Of two headers with as many columns, keeps the header that explains more columns.
     fn offer_header(&mut self, layout: Layout, line: Line) {
-        let old = self.candidates.get(&layout.width());
-        if old
-            .is_some_and(|old| old.header.is_some() && old.layout.unused().count() < layout.unused().count())
+        if let Some(old) = self.candidates.get(&layout.width())
+            && old.header.is_some()
+            && old.layout.unused().count() < layout.unused().count()
         {
-            return self.pass_over(line);
+            return self.skip_log_line(line);
         }
         let candidate = Candidate { layout, header: Some(line), rows: Vec::new() };
         if let Some(old) = self.candidates.insert(candidate.layout.width(), candidate) {
@@ -156,34 +159,35 @@ impl LiveReader {
         }
     }
 
-    /// Gives all that waits. If there is no layout yet, it is the one with the most rows, or else the latest.
-    fn settle(&mut self) -> Result<Vec<(usize, Entry)>, Flaw> {
+    /// Gives all the waiting entries. If there is no layout yet, adopts the candidate with the most rows, or else the latest.
+    fn flush(&mut self) -> Result<Entries, Flaw> {
         let with_rows = self.candidates.values().filter(|candidate| !candidate.rows.is_empty());
-        let best = with_rows.max_by_key(|candidate| (candidate.rows.len(), candidate.rows[0].number));
-        self.adopt(best.filter(|_| self.layout.is_none()).map(|candidate| candidate.layout.width()))
+        match with_rows.max_by_key(|candidate| (candidate.rows.len(), candidate.rows[0].number)) {
+            Some(best) if self.layout.is_none() => self.adopt(best.layout.width()),
+            _ => Ok(std::mem::take(&mut self.commands)),
+        }
     }
 
     /// Makes the candidate of this width the layout, and gives its rows with the commands among them.
-    fn adopt(&mut self, width: Option<usize>) -> Result<Vec<(usize, Entry)>, Flaw> {
+    fn adopt(&mut self, width: usize) -> Result<Entries, Flaw> {
         let mut entries = std::mem::take(&mut self.commands);
-        if let Some(Candidate { layout, header, rows }) =
-            width.and_then(|width| self.candidates.remove(&width))
-        {
-            self.drop_candidates();
-            if let Some(header) = header {
-                self.sampler.accept_header(header.number, &layout)?;
-            }
-            self.layout = Some(layout);
-            entries.extend(self.sample_all(&rows)?);
-            entries.sort_by_key(|&(line, _)| line);
+        let Some(Candidate { layout, header, rows }) = self.candidates.remove(&width) else {
+            return Ok(entries);
+        };
+        self.drop_candidates();
+        if let Some(header) = header {
+            self.parser.accept_header(header.number, &layout)?;
         }
+        self.layout = Some(layout);
+        entries.extend(self.parse_rows(&rows)?);
+        entries.sort_by_key(|&(line, _)| line);
         Ok(entries)
     }
 
-    fn sample_all(&mut self, rows: &[Line]) -> Result<Vec<(usize, Entry)>, Flaw> {
+    fn parse_rows(&mut self, rows: &[Line]) -> Result<Entries, Flaw> {
         let Some(layout) = &self.layout else { return Ok(Vec::new()) };
-        self.samples += rows.len();
-        rows.iter().map(|row| Ok((row.number, self.sampler.sample(row.number, &row.text, layout)?))).collect()
+        self.sample_count += rows.len();
+        rows.iter().map(|row| Ok((row.number, self.parser.parse(row.number, &row.text, layout)?))).collect()
     }
 
     fn drop_candidates(&mut self) {
@@ -194,19 +198,19 @@ impl LiveReader {
 
     fn reject(&mut self, candidate: Candidate) {
         for line in candidate.header.into_iter().chain(candidate.rows) {
-            self.pass_over(line);
+            self.skip_log_line(line);
         }
     }
 
-    fn pass_over(&mut self, line: Line) {
-        self.log_lines += 1;
+    fn skip_log_line(&mut self, line: Line) {
+        self.log_line_count += 1;
         if self.first_log_line.as_ref().is_none_or(|first| line.number < first.number) {
             self.first_log_line = Some(line);
         }
     }
 }
 
-/// Whether a line is meant as a sample. One with a `nan` for an axis is, and is then refused.
+/// Whether a line is meant as a sample. A line with a `nan` for an axis is, and is then refused.
 fn fits(layout: &Layout, clock: &Clock, line: &str) -> bool {
     let values = layout.values(line);
     let is_coordinate = |value: &str| {
@@ -214,5 +218,5 @@ fn fits(layout: &Layout, clock: &Clock, line: &str) -> bool {
     };
     values.len() == layout.width()
         && layout.axes.iter().all(|&column| is_coordinate(&values[column]))
-        && layout.time.is_none_or(|(column, timing)| clock.parse(&values[column], timing).is_ok())
+        && layout.time.is_none_or(|(column, format)| clock.parse(&values[column], format).is_ok())
 }

@@ -1,4 +1,5 @@
-use super::*;
+use super::{Entry, LiveReader, WalkReader};
+use crate::formats::flaw::Flaw;
 
 /// What a reader made of a walk: its samples as `milliseconds elapsed:x,y,z`, and its messages.
 #[derive(Debug, Default)]
@@ -17,8 +18,9 @@ impl Outcome {
             other => format!("{other:?}"),
         };
         let messages =
-            warnings.iter().chain(entries.as_ref().err()).map(|flaw| flaw.in_file("walk") + "\n").collect();
-        let entries = entries.map_or("refused".into(), |all| Vec::from_iter(all.iter().map(show)).join(" "));
+            warnings.iter().chain(entries.as_ref().err()).map(|error| error.in_file("walk") + "\n").collect();
+        let entries =
+            entries.map_or("refused".into(), |all| all.iter().map(show).collect::<Vec<_>>().join(" "));
         Self { entries, messages }
     }
 
@@ -50,7 +52,7 @@ fn live(text: &str) -> Outcome {
 const TWO_SAMPLES: &str = "1,2,3 500:4,5,6";
 
 #[test]
-fn the_time_is_known_under_any_usual_heading_and_scaled_by_its_unit() {
+fn the_time_is_known_under_any_common_heading_and_scaled_by_its_unit() {
     for (headings, first, second) in [
         (
             "time|T|seconds|timestamp|Time Stamp|elapsed|Time [s]|t (sec)|time_s|Time/s|gameTime|SIMTIME",
@@ -93,7 +95,7 @@ fn the_time_is_known_under_any_usual_heading_and_scaled_by_its_unit() {
 }
 
 #[test]
-fn the_axes_are_known_under_any_usual_heading() {
+fn the_axes_are_known_under_any_common_heading() {
     for form in
         ["pos_?", "Position.?", "? [m]", "? (level units)", "pos?", "?Pos", "p?", "Location ?", "world_pos_?"]
     {
@@ -152,7 +154,7 @@ fn a_column_that_is_not_placed_is_named() {
 #[test]
 fn a_time_that_cannot_be_seconds_is_refused_with_its_column_and_the_fix() {
     let walk = |header: &str, step: usize| {
-        header.to_owned() + &String::from_iter((0..12).map(|index| format!("\n{} 1 2 3", index * step)))
+        header.to_owned() + &(0..12).map(|index| format!("\n{} 1 2 3", index * step)).collect::<String>()
     };
     for read in [file, live] {
         for heading in ["frame", "Tick", "frameCount", "time (ticks)", "frame_index"] {
@@ -172,6 +174,11 @@ fn a_time_that_cannot_be_seconds_is_refused_with_its_column_and_the_fix() {
 fn a_thousands_separator_in_the_time_is_not_taken_for_a_decimal_point() {
     file("time_ms;x;y;z\n500;1;2;3\n1,000;4;5;6").assert("refused", &["line 3", "thousands", "`time_ms`"]);
     file("time_ms;x;y;z\n16,667;1;2;3\n516,667;4;5;6").assert(TWO_SAMPLES, &[]);
+}
+
+#[test]
+fn walks_that_were_joined_end_to_end_are_read_whole() {
+    file("0 1 2 3\n\x1a\u{feff}0.5 4 5 6").assert(TWO_SAMPLES, &[]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn a_live_walk_passes_over_log_lines_and_says_how_many() {
     let clean = Project::drawn(TWO_ROOMS);
     assert!(!clean.feed("record LEVEL --walk -", &walk).exits(0).err.contains("log line"));
 
-    let mut noisy = b"\xff\xfe\x80 engine\n4 6 0 1\nLoading 50%\r".to_vec();
+    let mut noisy = b"\x80\xff\xfe engine\n4 6 0 1\nLoading 50%\r".to_vec();
     for row in walk.lines() {
         noisy.extend(format!("{row}\r\n\n[12:00:01] ").as_bytes());
         noisy.extend(b"caf\xe9 at x 1 y 2\n");

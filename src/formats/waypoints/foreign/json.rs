@@ -5,31 +5,32 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Listed, Listing};
+use super::import::{ImportedGraph, ImportedLink};
 use crate::body::{Class, Move};
 use crate::formats::flaw::Flaw;
 use crate::formats::text::{excerpt, whole_number};
 use crate::geometry::{Frame, Vec3, is_usable};
-use crate::waypoints::{Graph, Props};
+use crate::waypoints::{Graph, Origin, Props};
 
 const VERSION: u32 = 1;
-const PREFIX: &str = "json.";
+/// An unknown key becomes a prop with this prefix, and its value is kept as JSON text.
+const PROP_PREFIX: &str = "json.";
 
 #[derive(Deserialize)]
 struct File {
     version: Option<f64>,
     class: Option<String>,
-    waypoints: Vec<Point>,
+    waypoints: Vec<JsonWaypoint>,
     #[serde(default)]
-    links: Vec<Edge>,
+    links: Vec<JsonLink>,
     #[serde(default)]
     props: Props,
     #[serde(flatten)]
-    others: Map<String, Value>,
+    unknown: Map<String, Value>,
 }
 
 #[derive(Deserialize)]
-struct Point {
+struct JsonWaypoint {
     #[serde(deserialize_with = "whole_number")]
     id: u32,
     pos: [f64; 3],
@@ -38,11 +39,11 @@ struct Point {
     #[serde(default)]
     props: Props,
     #[serde(flatten)]
-    others: Map<String, Value>,
+    unknown: Map<String, Value>,
 }
 
 #[derive(Deserialize)]
-struct Edge {
+struct JsonLink {
     #[serde(deserialize_with = "whole_number")]
     from: u32,
     #[serde(deserialize_with = "whole_number")]
@@ -50,71 +51,91 @@ struct Edge {
     kind: Option<String>,
     cost: Option<f64>,
     #[serde(flatten)]
-    others: Map<String, Value>,
+    unknown: Map<String, Value>,
 }
 
-fn kept(props: Props, others: Map<String, Value>) -> Props {
+fn with_unknown_keys(mut props: Props, unknown: Map<String, Value>) -> Props {
+    props.extend(unknown.into_iter().map(|(key, value)| (format!("{PROP_PREFIX}{key}"), value.to_string())));
     props
-        .into_iter()
-        .chain(others.into_iter().map(|(key, value)| (format!("{PREFIX}{key}"), value.to_string())))
-        .collect()
 }
 
-pub fn read(text: &str) -> Result<Listing, Flaw> {
+pub fn read(text: &str) -> Result<ImportedGraph, Flaw> {
     let file: File = serde_json::from_str(text).map_err(|error| {
-        Flaw::at_line(
-            error.line(),
-            if error.is_eof() { "the file is cut short".into() } else { error.to_string() },
-        )
+        let cause = if error.is_eof() { "the file is cut short".into() } else { error.to_string() };
+        Flaw::at_line(error.line(), cause)
     })?;
-    if let Some(version) = file.version.filter(|&version| version != f64::from(VERSION)) {
+    if let Some(version) = file.version
+        && version != f64::from(VERSION)
+    {
         return Err(Flaw::at(
             "version",
             format!("it is {version}, but this Waypost reads version {VERSION}"),
         ));
     }
-    let mut listing = Listing {
-        class: file.class,
-        usual_class: "human",
-        props: kept(file.props, file.others),
-        ..Listing::default()
-    };
-    for (index, point) in file.waypoints.into_iter().enumerate() {
-        let flaw = |cause: String| Flaw::at(format!("waypoints[{index}]"), cause);
-        let pos = Some(Vec3::from(point.pos))
-            .filter(|&pos| is_usable(pos))
-            .ok_or_else(|| flaw("its position is not within ±1e9".into()))?;
-        let waypoint = listing.add(point.id, pos).map_err(flaw)?;
-        (waypoint.tags, waypoint.props) = (point.tags, kept(point.props, point.others));
-    }
-    for (index, Edge { from, to, kind, cost, others }) in file.links.into_iter().enumerate() {
-        let flaw = |cause: String| Flaw::at(format!("links[{index}]"), cause);
-        if cost.is_some_and(|cost| !(0.0..=1e9).contains(&cost)) {
-            return Err(flaw("its cost must be from 0 to 1e9 seconds".into()));
+    let mut graph = ImportedGraph::new("human");
+    graph.class = file.class;
+    graph.props = with_unknown_keys(file.props, file.unknown);
+    for (index, entry) in file.waypoints.into_iter().enumerate() {
+        let location = format_args!("waypoints[{index}]");
+        let pos = Vec3::from(entry.pos);
+        if !is_usable(pos) {
+            return Err(Flaw::at(location, "its position is not within ±1e9"));
         }
-        kind.as_deref().map(|kind| Move::of_kind(kind, Vec3::ZERO)).transpose().map_err(flaw)?;
-        others.keys().for_each(|key| listing.lose(&format!("the links' `{}`", excerpt(key))));
-        listing.link(Listed { ends: [from, to], kind, seconds: cost }).map_err(flaw)?;
+        let waypoint = graph.add_waypoint(entry.id, pos).map_err(|error| Flaw::at(location, error))?;
+        waypoint.tags = entry.tags;
+        waypoint.props = with_unknown_keys(entry.props, entry.unknown);
     }
-    Ok(listing)
+    for (index, JsonLink { from, to, kind, cost, unknown }) in file.links.into_iter().enumerate() {
+        let location = format_args!("links[{index}]");
+        if cost.is_some_and(|cost| !(0.0..=1e9).contains(&cost)) {
+            return Err(Flaw::at(location, "its cost must be from 0 to 1e9 seconds"));
+        }
+        if let Some(kind) = &kind {
+            Move::of_kind(kind, Vec3::ZERO).map_err(|error| Flaw::at(location, error))?;
+        }
+        for key in unknown.keys() {
+            graph.add_loss(format!("the links' `{}`", excerpt(key)));
+        }
+        graph.add_link(ImportedLink { from, to, kind, cost }).map_err(|error| Flaw::at(location, error))?;
+    }
+    Ok(graph)
 }
 
+/// Adds props to an object. A prop that was read from an unknown key becomes that key again.
 fn with_props(mut object: Value, props: &Props) -> Value {
     for (key, text) in props {
-        let own = key.strip_prefix(PREFIX).filter(|&name| name != "props" && object.get(name).is_none());
-        match own.zip(serde_json::from_str(text).ok()) {
-            Some((name, value)) => object[name] = value,
-            None => object["props"][key] = text.as_str().into(),
+        if let Some(name) = key.strip_prefix(PROP_PREFIX)
+            && name != "props"
+            && object.get(name).is_none()
+            && let Ok(value) = serde_json::from_str(text)
+        {
+            object[name] = value;
+        } else {
+            object["props"][key] = text.as_str().into();
         }
     }
     object
 }
 
 pub fn write(graph: &Graph, frame: Frame, class: &Class) -> String {
-    let waypoints = graph.waypoints().map(|own| {
-        with_props(json!({ "id": own.id.0, "pos": frame.outward(own.pos), "tags": own.tags }), &own.props)
+    let waypoints = graph.waypoints().map(|waypoint| {
+        let object =
+            json!({ "id": waypoint.id.0, "pos": frame.outward(waypoint.pos), "tags": waypoint.tags });
+        with_props(object, &waypoint.props)
     });
-    let links = graph.links().map(|(from, to, link)| json!({ "from": from.0, "to": to.0, "kind": link.by.kind(), "cost": link.cost.seconds() }));
-    let whole = json!({ "version": VERSION, "class": class.name, "waypoints": Vec::from_iter(waypoints), "links": Vec::from_iter(links) });
-    format!("{:#}\n", with_props(whole, &graph.props))
+    let links = graph.links().map(|(from, to, link)| {
+        json!({ "from": from.0, "to": to.0, "kind": link.by.kind(), "cost": link.cost.seconds() })
+    });
+    let mut file = json!({ "version": VERSION, "class": class.name });
+    file["waypoints"] = waypoints.collect();
+    file["links"] = links.collect();
+    format!("{:#}\n", with_props(file, &graph.props))
+}
+
+/// What JSON leaves out of a graph's links.
+pub fn losses(graph: &Graph) -> Vec<String> {
+    let is_steered = graph.links().any(|(.., link)| {
+        link.origin != Origin::Unproved && !matches!(link.by.kind(), "walk" | "swim" | "door")
+    });
+    if is_steered { vec!["where links take off, and how they are steered".into()] } else { Vec::new() }
 }

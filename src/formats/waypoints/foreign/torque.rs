@@ -2,126 +2,156 @@
 
 use std::collections::BTreeMap;
 
-use super::{Listed, Listing, Rows, triple};
+use super::export::number_waypoints;
+use super::import::{ImportedGraph, ImportedLink, parse_vector};
 use crate::formats::flaw::Flaw;
 use crate::formats::text::excerpt;
+use crate::geometry::Frame;
+use crate::waypoints::Graph;
 
-/// Other variables are kept as props, with their values as they were written.
-const PREFIX: &str = "torque.";
+/// Any other variable is kept as a prop with this prefix, and with its value as it was written.
+pub const PROP_PREFIX: &str = "torque.";
 
-/// The name without `$B::` and its index, and the value as it is written.
-fn variable(line: &str) -> Option<(&str, Option<u32>, &str)> {
-    let (name, value) = line.strip_suffix(';')?.split_once('=')?;
-    let name = name
-        .get(4..)
-        .filter(|_| name.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("$B::")))?
-        .trim();
-    let (stem, index) = match name.strip_suffix(']').and_then(|name| name.split_once('[')) {
-        Some(parts) => parts,
-        None => name.split_at(name.trim_end_matches(|last: char| last.is_ascii_digit()).len()),
-    };
-    let found = index.trim().parse().map_or((name, None), |index| (stem, Some(index)));
-    is_safe(found.0, value.trim()).then_some((found.0, found.1, value.trim()))
+/// One line of the file, such as `$B::W7 = "1 2 3";`.
+struct Variable<'a> {
+    line: usize,
+    /// The name without `$B::` and the index.
+    name: &'a str,
+    index: Option<u32>,
+    /// The value as it is written, with any quotes.
+    literal: &'a str,
+}
+
+impl<'a> Variable<'a> {
+    fn parse(line: usize, text: &'a str) -> Option<Self> {
+        let (name, literal) = text.strip_suffix(';')?.split_once('=')?;
+        let name = strip_namespace(name)?.trim();
+        let literal = literal.trim();
+        // An index is written `W[7]` or `W7`.
+        let (stem, index) = match name.strip_suffix(']').and_then(|name| name.split_once('[')) {
+            Some(parts) => parts,
+            None => name.split_at(name.trim_end_matches(|last: char| last.is_ascii_digit()).len()),
+        };
+        let index = index.trim().parse().ok();
+        let name = if index.is_some() { stem } else { name };
+        is_safe(name, literal).then_some(Self { line, name, index, literal })
+    }
+
+    fn value(&self) -> &str {
+        self.literal.trim_matches('"')
+    }
+}
+
+/// What follows `$B::`, which may be in either case.
+pub fn strip_namespace(text: &str) -> Option<&str> {
+    text.strip_prefix("$B::").or_else(|| text.strip_prefix("$b::"))
 }
 
 /// The game runs the file as a script, so nothing but a plain name and a literal is kept or written.
-fn is_safe(name: &str, value: &str) -> bool {
-    let inner = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    let is_closed = |inner: &str| {
-        let bare = inner.replace("\\\\", "").replace("\\\"", "");
-        !bare.contains('"') && !bare.ends_with('\\') && !inner.contains(['\n', '\r'])
-    };
-    let is_text = inner.is_some_and(is_closed);
+fn is_safe(name: &str, literal: &str) -> bool {
+    let inner = literal.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let is_string = inner.is_some_and(|inner| {
+        let unescaped = inner.replace("\\\\", "").replace("\\\"", "");
+        !unescaped.contains('"') && !unescaped.ends_with('\\') && !inner.contains(['\n', '\r'])
+    });
     !name.is_empty()
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_:".contains(letter))
-        && (is_text || value.parse::<f64>().is_ok())
+        && (is_string || literal.parse::<f64>().is_ok())
 }
 
-fn indices(text: &str) -> Result<Vec<u32>, String> {
+fn parse_ids(text: &str) -> Result<Vec<u32>, String> {
     text.split_whitespace()
         .map(|word| word.parse().map_err(|_| format!("`{}` is not a waypoint's number", excerpt(word))))
         .collect()
 }
 
-pub fn read(text: &str) -> Result<Listing, Flaw> {
-    let (mut listing, mut count, mut indexed) =
-        (Listing { usual_class: "human", ..Listing::default() }, None, BTreeMap::new());
-    for (line, text) in
-        (1..).zip(text.lines().map(str::trim)).filter(|(_, text)| !text.is_empty() && !text.starts_with("//"))
-    {
-        let wrong = || {
-            Flaw::at_line(
-                line,
-                format!("`{}` is not like `$B::W0 = \"1 2 3\";`; is the file cut short?", excerpt(text)),
-            )
+pub fn read(text: &str) -> Result<ImportedGraph, Flaw> {
+    let mut graph = ImportedGraph::new("human");
+    let mut count = None;
+    let mut positions = BTreeMap::new();
+    // The other indexed variables, by upper-case name and index.
+    let mut others = BTreeMap::new();
+    for (line, text) in (1..).zip(text.lines().map(str::trim)) {
+        if text.is_empty() || text.starts_with("//") {
+            continue;
+        }
+        let malformed = || {
+            let cause =
+                format!("`{}` is not like `$B::W0 = \"1 2 3\";`; is the file cut short?", excerpt(text));
+            Flaw::at_line(line, cause)
         };
-        match variable(text).ok_or_else(wrong)? {
-            (name, Some(index), value) => {
-                _ = indexed
-                    .insert((name.to_uppercase() != "W", name.to_uppercase(), index), (line, name, value))
+        let variable = Variable::parse(line, text).ok_or_else(malformed)?;
+        match (variable.name.to_uppercase().as_str(), variable.index) {
+            ("W", Some(id)) => {
+                positions.insert(id, variable);
             }
-            (name, None, value) if name.eq_ignore_ascii_case("Count") => {
-                count = Some((line, value.trim_matches('"').parse::<usize>().map_err(|_| wrong())?))
+            (name, Some(id)) => {
+                others.insert((name.to_owned(), id), variable);
             }
-            (name, None, _) if name.eq_ignore_ascii_case("Count_Calculated") => {}
-            (name, None, "1") if name.eq_ignore_ascii_case("Version") => {}
-            (name, None, value) => _ = listing.props.insert(format!("{PREFIX}{name}"), value.into()),
+            ("COUNT", None) => {
+                count = Some((line, variable.value().parse::<usize>().map_err(|_| malformed())?))
+            }
+            ("COUNT_CALCULATED", None) => {}
+            ("VERSION", None) if variable.literal == "1" => {}
+            (_, None) => {
+                graph.props.insert(format!("{PROP_PREFIX}{}", variable.name), variable.literal.into());
+            }
         }
     }
     let (line, count) = count.ok_or_else(|| Flaw::whole("there is no `$B::Count`"))?;
-    let found = indexed.keys().filter(|(is_other, ..)| !is_other).count();
+    let found = positions.len();
     if found != count {
-        return Err(Flaw::at_line(
-            line,
-            format!("the count is {count}, but there are {found} `$B::W`; is the file cut short?"),
-        ));
+        let cause = format!("the count is {count}, but there are {found} `$B::W`; is the file cut short?");
+        return Err(Flaw::at_line(line, cause));
     }
-    // A waypoint that was deleted leaves a blank, which others may still lead to.
-    let is_blank = |id: u32| {
-        indexed
-            .get(&(false, "W".into(), id))
-            .is_some_and(|(_, _, value)| value.trim_matches(['"', ' ']).is_empty())
-    };
-    for ((_, upper, id), &(line, name, value)) in indexed.iter().filter(|((.., id), _)| !is_blank(*id)) {
-        let (flaw, inner) = (|cause: String| Flaw::at_line(line, cause), value.trim_matches('"'));
-        match (upper.as_str(), listing.waypoints.get_mut(id)) {
-            ("W", _) => _ = listing.add(*id, triple(inner).map_err(flaw)?).map_err(flaw)?,
-            ("R", _) => {
-                for to in indices(inner).map_err(flaw)?.into_iter().filter(|&to| !is_blank(to)) {
-                    listing.link(Listed { ends: [*id, to], kind: None, seconds: None }).map_err(flaw)?;
-                }
+    // A deleted waypoint leaves a blank position, and links may still lead to it.
+    let is_deleted =
+        |id: u32| positions.get(&id).is_some_and(|pos| pos.literal.trim_matches(['"', ' ']).is_empty());
+    for (&id, variable) in positions.iter().filter(|(id, _)| !is_deleted(**id)) {
+        let pos = parse_vector(variable.value()).map_err(|error| Flaw::at_line(variable.line, error))?;
+        graph.add_waypoint(id, pos).map_err(|error| Flaw::at_line(variable.line, error))?;
+    }
+    for (&(_, id), variable) in others.iter().filter(|((_, id), _)| !is_deleted(*id)) {
+        let Variable { line, name, literal, .. } = *variable;
+        if name.eq_ignore_ascii_case("R") {
+            let ends = parse_ids(variable.value()).map_err(|error| Flaw::at_line(line, error))?;
+            for to in ends.into_iter().filter(|&to| !is_deleted(to)) {
+                let link = ImportedLink { from: id, to, ..ImportedLink::default() };
+                graph.add_link(link).map_err(|error| Flaw::at_line(line, error))?;
             }
-            (_, Some(waypoint)) => _ = waypoint.props.insert(format!("{PREFIX}{name}"), value.into()),
-            (_, None) => _ = listing.props.insert(format!("{PREFIX}{name}{id}"), value.into()),
+        } else if let Some(waypoint) = graph.waypoints.get_mut(&id) {
+            waypoint.props.insert(format!("{PROP_PREFIX}{name}"), literal.into());
+        } else {
+            graph.props.insert(format!("{PROP_PREFIX}{name}{id}"), literal.into());
         }
     }
-    Ok(listing)
+    Ok(graph)
 }
 
-pub fn holds(prop: &str) -> bool {
-    prop.starts_with(PREFIX)
-}
-
-/// In order of name, as the engine exports them.
-pub fn write(rows: &Rows) -> String {
-    let mut all = BTreeMap::new();
-    let mut set = |name: String, value: String| {
-        _ = all.insert(name.to_lowercase(), format!("$B::{name} = {value};\r\n"))
+/// Writes the variables in order of name, as the engine exports them.
+pub fn write(graph: &Graph, frame: Frame) -> String {
+    let mut lines = BTreeMap::new();
+    let mut set = |name: &str, literal: &str| {
+        lines.insert(name.to_lowercase(), format!("$B::{name} = {literal};\r\n"));
     };
-    set("Version".into(), "1".into());
-    let indexed = rows.all.iter().enumerate().map(|(index, (.., props))| (index.to_string(), *props));
-    for (index, props) in [(String::new(), rows.props)].into_iter().chain(indexed) {
-        let own = props.iter().filter_map(|(key, value)| Some((key.strip_prefix(PREFIX)?, value)));
-        own.filter(|(name, value)| is_safe(name, value))
-            .for_each(|(name, value)| set(format!("{name}{index}"), value.clone()));
+    set("Version", "1");
+    // The graph's own props have no index.
+    let indexed = graph.waypoints().enumerate().map(|(index, waypoint)| (index.to_string(), &waypoint.props));
+    for (index, props) in [(String::new(), &graph.props)].into_iter().chain(indexed) {
+        for (key, literal) in props {
+            if let Some(name) = key.strip_prefix(PROP_PREFIX)
+                && is_safe(name, literal)
+            {
+                set(&format!("{name}{index}"), literal);
+            }
+        }
     }
-    ["Count", "Count_Calculated"].into_iter().for_each(|name| set(name.into(), rows.all.len().to_string()));
-    for (index, (pos, links, _)) in rows.all.iter().enumerate() {
-        set(format!("W{index}"), format!("\"{pos}\""));
-        set(
-            format!("R{index}"),
-            format!("\"{}\"", String::from_iter(links.iter().map(|to| format!("{to} ")))),
-        );
+    set("Count", &graph.len().to_string());
+    set("Count_Calculated", &graph.len().to_string());
+    for (index, waypoint) in number_waypoints(graph, frame).enumerate() {
+        let links: String = waypoint.links.iter().map(|to| format!("{to} ")).collect();
+        set(&format!("W{index}"), &format!("\"{}\"", waypoint.pos));
+        set(&format!("R{index}"), &format!("\"{links}\""));
     }
-    all.into_values().collect()
+    lines.into_values().collect()
 }
