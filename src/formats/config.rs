@@ -3,19 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::{NonZeroU8, NonZeroU16, NonZeroU32, NonZeroU64, NonZeroUsize};
 
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::flaw::{Flaw, suggestion};
+use super::text::{WholeNumberIn, whole_number};
 use crate::body::{Class, bounded};
 use crate::geometry::Frame;
 use crate::waypoints::Tuning;
 
 pub const DEFAULTS: &str = include_str!("../../config/waypost.toml");
-/// The class that another starts as, unless it says otherwise.
+/// The class that a new class inherits from, unless its `like` names another.
 const BASE_CLASS: &str = "human";
 
+/// `config/waypost.toml` gives each setting's meaning and unit.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Config {
@@ -35,14 +38,14 @@ pub struct Config {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub struct SimSettings {
     #[serde(deserialize_with = "bounded::tick_rate")]
     pub tick_rate: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub struct LevelSettings {
     pub up: Frame,
     #[serde(deserialize_with = "bounded::positive")]
@@ -52,7 +55,7 @@ pub struct LevelSettings {
     pub harmful: Vec<String>,
     pub ladders: Vec<String>,
     pub see_through: Vec<String>,
-    /// `None` if the config does not say. An empty list does say: that a Tiled map may have no walls.
+    /// `None` if the key is absent. An empty list declares that a Tiled map may have no walls.
     pub solid: Option<Vec<String>>,
 }
 
@@ -63,7 +66,7 @@ impl LevelSettings {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub struct TerrainSettings {
     #[serde(deserialize_with = "bounded::positive")]
     pub tile: f64,
@@ -71,19 +74,22 @@ pub struct TerrainSettings {
     pub height: f64,
     #[serde(deserialize_with = "bounded::not_negative")]
     pub water: f64,
+    #[serde(deserialize_with = "count::<_, _, 255>")]
     pub cells: NonZeroU8,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub struct TiledSettings {
     pub floors: Vec<String>,
+    #[serde(deserialize_with = "tile_numbers")]
     pub solid_tiles: BTreeSet<u32>,
+    #[serde(deserialize_with = "count::<_, _, 255>")]
     pub cells: NonZeroU8,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub struct RecorderSettings {
     pub rule: Rule,
     #[serde(deserialize_with = "bounded::not_negative")]
@@ -92,15 +98,17 @@ pub struct RecorderSettings {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub struct GeneratorSettings {
     pub script: String,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub struct ScriptSettings {
+    #[serde(deserialize_with = "count::<_, _, { u64::MAX }>")]
     pub budget: NonZeroU64,
+    #[serde(deserialize_with = "count::<_, _, 65535>")]
     pub memory_mb: NonZeroU16,
     pub folders: Vec<String>,
     pub shell: bool,
@@ -110,8 +118,10 @@ pub struct ScriptSettings {
 
 impl ScriptSettings {
     pub fn grants_the_same_as(&self, other: &Self) -> bool {
-        let grants = |all: &Self| (all.folders.clone(), all.shell, all.native_modules, all.bytecode);
-        grants(self) == grants(other)
+        self.folders == other.folders
+            && self.shell == other.shell
+            && self.native_modules == other.native_modules
+            && self.bytecode == other.bytecode
     }
 }
 
@@ -135,79 +145,79 @@ impl Rule {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 struct LinkSettings {
     #[serde(deserialize_with = "bounded::ratio")]
     detour: f64,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 struct RouteSettings {
+    #[serde(deserialize_with = "count::<_, _, { u64::MAX }>")]
     ends: NonZeroUsize,
+    #[serde(deserialize_with = "whole_number")]
     cache_bytes: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 struct GridSettings {
+    #[serde(deserialize_with = "count::<_, _, { u32::MAX as u64 }>")]
     most_cells: NonZeroU32,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 struct FlowSettings {
+    #[serde(deserialize_with = "whole_number")]
     cache_bytes: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 pub struct CrowdSettings {
     pub pushing: bool,
 }
 
 impl Config {
-    /// An empty text gives the defaults.
+    /// Lays `text` over the defaults, so an empty text gives the defaults.
     pub fn read(text: &str) -> Result<Self, Flaw> {
-        let flaw = |error| Flaw::from_toml(text, &error);
-        let mut merged = DeTable::parse(DEFAULTS).map_err(flaw)?;
-        let mut own = DeTable::parse(text).map_err(flaw)?.into_inner();
+        let locate = |error| Flaw::from_toml(text, &error);
+        let mut merged = DeTable::parse(DEFAULTS).map_err(locate)?;
+        let mut user = DeTable::parse(text).map_err(locate)?.into_inner();
         let mut classes = DeTable::new();
-        for (source, table) in [(DEFAULTS, merged.get_mut()), (text, &mut own)] {
+        for (source, table) in [(DEFAULTS, merged.get_mut()), (text, &mut user)] {
             if let Some(DeValue::Table(defined)) = table.get_mut("classes").map(Spanned::get_mut) {
-                classes = inherit(source, &std::mem::take(defined), classes)?;
+                add_classes(&mut classes, &std::mem::take(defined), source)?;
             }
         }
         if let Some(slot) = merged.get_mut().get_mut("classes") {
             *slot.get_mut() = DeValue::Table(classes);
         }
-        overlay(merged.get_mut(), own);
+        overlay(merged.get_mut(), user);
 
-        let config = Self::deserialize(toml::Deserializer::from(merged)).map_err(flaw)?;
-        match config.classes.iter().find(|(_, class)| class.get_ref().size() < 0.001) {
-            Some((name, class)) => Err(Flaw::at_offset(
-                text,
-                class.span().start,
-                format!("class `{name}` needs a `width` or a `cell` above 0"),
-            )),
-            None => Ok(config),
+        let config = Self::deserialize(toml::Deserializer::from(merged)).map_err(locate)?;
+        for (name, class) in &config.classes {
+            if class.get_ref().size() < 0.001 {
+                let cause = format!("class `{name}` needs a `width` or a `cell` above 0");
+                return Err(Flaw::at_offset(text, class.span().start, cause));
+            }
         }
+        Ok(config)
     }
 
     /// A class in the level's units, or a message that says there is no such class.
     pub fn class(&self, name: &str) -> Result<Class, String> {
-        let known = || suggestion(name, self.class_names());
-        let mut class = self
-            .classes
-            .get(name)
-            .ok_or_else(|| format!("unknown class `{name}`; {}", known()))?
-            .get_ref()
-            .clone();
+        let Some(class) = self.classes.get(name) else {
+            return Err(format!("unknown class `{name}`; {}", suggestion(name, self.class_names())));
+        };
+        let mut class = class.get_ref().clone();
         class.name = name.into();
         Ok(class.scaled(self.level.scale))
     }
 
-    /// Whether a level's file gives the same level under both.
+    /// Whether a level's file gives the same level under both configs.
     pub fn reads_levels_as(&self, other: &Self) -> bool {
         self.level == other.level && self.terrain == other.terrain && self.tiled == other.tiled
     }
@@ -227,52 +237,74 @@ impl Config {
     }
 }
 
+/// Deserializes a whole number from 1 to `MAX`.
+fn count<'de, D: Deserializer<'de>, T: TryFrom<NonZeroU64>, const MAX: u64>(
+    source: D,
+) -> Result<T, D::Error> {
+    let number = source.deserialize_u64(WholeNumberIn(1..=MAX))?;
+    let count = NonZeroU64::new(number).and_then(|number| T::try_from(number).ok());
+    count.ok_or_else(|| D::Error::custom(format!("{number} is too large")))
+}
+
+fn tile_numbers<'de, D: Deserializer<'de>>(source: D) -> Result<BTreeSet<u32>, D::Error> {
+    #[derive(Deserialize)]
+    struct TileNumber(#[serde(deserialize_with = "whole_number")] u32);
+
+    Ok(Vec::<TileNumber>::deserialize(source)?.iter().map(|tile| tile.0).collect())
+}
+
+/// Sets each key of `changes` in `base`. A table is merged with the one that is there.
 fn overlay<'a>(base: &mut DeTable<'a>, changes: DeTable<'a>) {
     for (key, value) in changes {
         let span = value.span();
         match (base.get_mut(key.get_ref().as_ref()).map(Spanned::get_mut), value.into_inner()) {
             (Some(DeValue::Table(inner)), DeValue::Table(changes)) => overlay(inner, changes),
-            (_, value) => _ = base.insert(key, Spanned::new(span, value)),
+            (_, value) => {
+                base.insert(key, Spanned::new(span, value));
+            }
         }
     }
 }
 
-/// Adds the classes `defined` in `text` to the `known` ones, each filled in from the one that it is like.
-fn inherit<'a>(text: &str, defined: &DeTable<'a>, mut known: DeTable<'a>) -> Result<DeTable<'a>, Flaw> {
+/// Adds the classes `defined` in `text` to the `known` ones, parents first. Each inherits the keys that it leaves out.
+fn add_classes<'a>(known: &mut DeTable<'a>, defined: &DeTable<'a>, text: &str) -> Result<(), Flaw> {
     let mut pending: Vec<_> = defined.iter().collect();
     while !pending.is_empty() {
-        let parent_of = |name: &str, class: &DeValue| match class.get("like") {
-            Some(like) => like.get_ref().as_str().unwrap_or_default().to_owned(),
-            None => if known.contains_key(name) { name } else { BASE_CLASS }.to_owned(),
-        };
         let is_pending = |name: &str| pending.iter().any(|(key, _)| key.get_ref() == name);
         let ready = pending.iter().position(|(name, class)| {
-            let parent = parent_of(name.get_ref(), class.get_ref());
-            parent == *name.get_ref() || !is_pending(&parent)
+            let parent = parent_of(name.get_ref(), class.get_ref(), known);
+            parent == name.get_ref() || !is_pending(parent)
         });
         let (name, class) = pending.remove(ready.unwrap_or(0));
-        let place = class.get_ref().get("like").unwrap_or(class).span().start;
-        let fail = |cause: String| Err(Flaw::at_offset(text, place, cause));
-        let (Some(_), DeValue::Table(own)) = (ready, class.get_ref()) else {
-            let cause = if ready.is_some() {
-                "must be a table, as in [classes.name]"
-            } else {
-                "is like a class that is like it in turn"
-            };
-            return fail(format!("class `{}` {cause}", name.get_ref()));
+        let offset = class.get_ref().get("like").unwrap_or(class).span().start;
+        let fail = |cause: String| Err(Flaw::at_offset(text, offset, cause));
+        if ready.is_none() {
+            return fail(format!("class `{name}` is like a class that is like it in turn"));
+        }
+        let DeValue::Table(changes) = class.get_ref() else {
+            return fail(format!("class `{name}` must be a table, as in [classes.name]"));
         };
-        let parent = parent_of(name.get_ref(), class.get_ref());
-        let mut whole = match known.get(parent.as_str()).map(Spanned::get_ref) {
+        let parent = parent_of(name.get_ref(), class.get_ref(), known);
+        let mut merged = match known.get(parent).map(Spanned::get_ref) {
             Some(DeValue::Table(inherited)) => inherited.clone(),
             _ if known.is_empty() => DeTable::new(),
             _ => {
                 let names = known.keys().chain(defined.keys()).map(|key| key.get_ref().as_ref());
-                return fail(format!("`like` names no class; {}", suggestion(&parent, names)));
+                return fail(format!("`like` names no class; {}", suggestion(parent, names)));
             }
         };
-        overlay(&mut whole, own.clone());
-        whole.remove("like");
-        known.insert(name.clone(), Spanned::new(class.span(), DeValue::Table(whole)));
+        overlay(&mut merged, changes.clone());
+        merged.remove("like");
+        known.insert(name.clone(), Spanned::new(class.span(), DeValue::Table(merged)));
     }
-    Ok(known)
+    Ok(())
+}
+
+/// The class to inherit from. With no `like`, a known class inherits from its own earlier definition.
+fn parent_of<'a>(name: &'a str, class: &'a DeValue, known: &DeTable) -> &'a str {
+    match class.get("like") {
+        Some(like) => like.get_ref().as_str().unwrap_or_default(),
+        None if known.contains_key(name) => name,
+        None => BASE_CLASS,
+    }
 }

@@ -68,16 +68,20 @@ fn a_bad_walk_changes_nothing() {
 #[test]
 fn a_bad_config() {
     for (config, words) in [
-        ("[recorder]\n\nspaceing = 2", "line 3: unknown key `spaceing`; did you mean `spacing`?"),
-        ("[rotues]\nends = 2", "line 1: unknown key `rotues`; did you mean `routes`?"),
-        ("[classes.human]\nhieght = 2", "line 2: unknown key `hieght`; did you mean `height`?"),
+        ("[recorder]\n\nspaceing = 2", "line 3: unknown field `spaceing`, expected one of `rule`, `spacing`"),
+        ("[rotues]\nends = 2", "line 1: unknown field `rotues`, expected one of `sim`, `level`"),
+        ("[classes.human]\nhieght = 2", "line 2: unknown field `hieght`, expected one of `width`, `height`"),
         ("[classes.human]\nspeed = nan", "line 2: expected a number from 0.001 to 1000000, found NaN"),
         ("[classes.human]\nspeed = 'fast'", "line 2: invalid type: string \"fast\", expected a number"),
         ("\n[classes.ghost]\nwidth = 0", "line 2: class `ghost` needs a `width` or a `cell`"),
         ("[classes.a]\nlike = 'hunan'", "line 2: `like` names no class; did you mean `human`?"),
         ("[classes.a]\nlike = 'b'\n[classes.b]\nlike = 'a'", "is like a class that is like it"),
-        ("recorder.rule = 'clasic'", "did you mean `classic`?"),
-        ("[routes]\nends = 0", "line 2: "),
+        ("recorder.rule = 'clasic'", "unknown variant `clasic`, expected `corners` or `classic`"),
+        ("[routes]\nends = 0", "line 2: invalid value: integer `0`, expected a whole number, 1 or more"),
+        ("tiled.cells = 256", "`256`, expected a whole number from 1 to 255"),
+        ("tiled.solid_tiles = [1, 'a']", "expected a whole number, 0 or more"),
+        ("flow.cache_bytes = -1", "`-1`, expected a whole number, 0 or more"),
+        ("sim = 3", "expected a table"),
         ("[sim]\ntick_rate =", "line 2: "),
         ("classes = 3", "line 1: "),
     ] {

@@ -71,6 +71,22 @@ fn a_file_cut_short_anywhere_is_refused_and_left_alone() {
     }
 }
 
+/// A detector takes these tags for Big5 or Shift JIS.
+#[test]
+fn a_windows_1252_file_keeps_its_characters() {
+    for tag in ["5 µs", "90°"] {
+        let rows: String =
+            (1..=500).map(|id| format!("{{ id = {id}, pos = [{id}, 0, 0], tags = ['{tag}'] }},\n")).collect();
+        let text = format!("version = 1\nclass = 'human'\nwaypoints = [\n{rows}]");
+        let project = Project::on("");
+        project
+            .write("a.toml", encoding_rs::WINDOWS_1252.encode(&text).0)
+            .run("convert a.toml b.toml")
+            .exits(0);
+        assert_eq!(project.read("b.toml").matches(tag).count(), 500);
+    }
+}
+
 #[test]
 fn a_bad_graph_is_refused_with_the_line_and_the_cause() {
     let faults = [
@@ -84,9 +100,9 @@ fn a_bad_graph_is_refused_with_the_line_and_the_cause() {
             "line 7: the link from waypoint 1 to 5 leads to a waypoint that is not in the file",
         ),
         ("cost = 0.9", "cost = -1", "line 9: the link from waypoint 4 to 2 has a `cost` of -1"),
-        ("\"drop\"", "\"dorp\"", "line 9: unknown choice `dorp`; did you mean `drop`?"),
+        ("\"drop\"", "\"dorp\"", "line 9: unknown variant `dorp`, expected one of `walk`, `drop`"),
         ("last_id", "<<<<<<< HEAD\nlast_id", "line 4: a merge has left a conflict"),
-        ("tags =", "tag =", "line 7: unknown key `tag`; did you mean `tags`?"),
+        ("tags =", "tag =", "line 7: unknown field `tag`, expected one of `id`, `pos`, `hand`, `tags`"),
     ];
     for (good, bad, words) in faults {
         Project::depot()

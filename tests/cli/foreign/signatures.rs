@@ -33,7 +33,7 @@ fn a_level_that_mentions_waypoints_is_a_level() {
     }
     let room =
         format!("{}\n[[notes]]\nversion = 1\nwaypoints = 2\n", include_str!("../../../maps/stairs.toml"));
-    Project::with_level("a.toml", room).run("check LEVEL").exits(2).complains(&["unknown key `notes`"]);
+    Project::with_level("a.toml", room).run("check LEVEL").exits(2).complains(&["unknown field `notes`"]);
 }
 
 #[test]
