@@ -8,8 +8,8 @@ use super::bounded;
 use crate::geometry::{Vec3, rounded};
 use crate::level::{Contents, Hull, Level};
 
-/// With this many, a doorway a fifth wider than the body holds a navcell wherever the cells lie.
-const CELLS_TO_A_WIDTH: f64 = 5.0;
+/// With this many navcells to a body width, a doorway a fifth wider than the body holds a navcell wherever the cells lie.
+const CELLS_PER_WIDTH: f64 = 5.0;
 
 /// `config/waypost.toml` gives each field's meaning and unit.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -17,7 +17,7 @@ const CELLS_TO_A_WIDTH: f64 = 5.0;
 pub struct Class {
     #[serde(skip)]
     pub name: String,
-    /// The level's units to each of those that the config gives it in.
+    /// The level's units to one of the config's units.
     #[serde(skip)]
     pub scale: f64,
     #[serde(deserialize_with = "bounded::not_negative")]
@@ -76,7 +76,7 @@ enum Passable {
 impl Class {
     /// The side of a navcell.
     pub fn cell(&self) -> f64 {
-        if self.cell > 0.0 { self.cell } else { self.width / CELLS_TO_A_WIDTH }
+        if self.cell > 0.0 { self.cell } else { self.width / CELLS_PER_WIDTH }
     }
 
     /// The length from which every tolerance follows: the width, or a navcell for a body with none.
@@ -89,7 +89,7 @@ impl Class {
         3 - self.size().log10().floor() as i32
     }
 
-    /// A position as a file holds it.
+    /// A position rounded to the decimals that a file holds.
     pub fn tidy(&self, pos: Vec3) -> Vec3 {
         pos.map(|coordinate| rounded(coordinate, self.decimals()))
     }
@@ -101,7 +101,7 @@ impl Class {
             Passable::FuncStatic => Contents::STATIC_MODEL,
         });
         Hull {
-            // Even a point is a speck, or it would slip through the seams between solids.
+            // Even a point has a tiny box, or it would slip through the seams between solids.
             half: (Vec3::new(self.width, self.width, self.height) / 2.0).max(Vec3::splat(2.0 * skin)),
             eye: self.eye.min(self.height).max(2.0 * skin),
             skin,
@@ -120,7 +120,7 @@ impl Class {
         self.jump * self.jump / (2.0 * self.gravity)
     }
 
-    /// The highest ledge that it gets onto, by step or by jump.
+    /// The highest ledge that the body gets onto, by step or by jump.
     pub fn climb(&self) -> f64 {
         if self.steps_in_air { self.jump_height() + self.step } else { self.jump_height().max(self.step) }
     }
@@ -131,25 +131,26 @@ impl Class {
         (square >= 0.0).then(|| (upward + square.sqrt()) / self.gravity)
     }
 
-    /// The same body in a level with `scale` units to each of its own.
+    /// This class in a level with `scale` units to one of the class's.
     pub fn scaled(mut self, scale: f64) -> Self {
         let sizes = [&mut self.width, &mut self.height, &mut self.eye, &mut self.cell];
         let ranges = [&mut self.step, &mut self.max_drop, &mut self.sight, &mut self.wade, &mut self.draught];
         let rates = [&mut self.speed, &mut self.jump, &mut self.gravity, &mut self.air_speed];
-        let carried = [&mut self.swim_speed, &mut self.ladder_speed, &mut self.exit_speed];
-        for length in sizes.into_iter().chain(ranges).chain(rates).chain(carried) {
+        let speeds = [&mut self.swim_speed, &mut self.ladder_speed, &mut self.exit_speed];
+        for length in sizes.into_iter().chain(ranges).chain(rates).chain(speeds) {
             *length *= scale;
         }
         Self { scale, ..self }
     }
 
-    /// The same body with the navcells of a level that lays out its own. Most levels allow coarser ones.
+    /// This class with the navcell size of a level that lays out its own cells. Unless the level fixes
+    /// that size, the class may ask for coarser cells.
     pub fn on(self, level: &Level) -> Self {
-        let own = if level.fixes_cells { 0.0 } else { self.cell };
-        Self { cell: level.surface().map_or(self.cell, |surface| surface.cell().max(own)), ..self }
+        let requested = if level.fixes_cells { 0.0 } else { self.cell };
+        Self { cell: level.surface().map_or(self.cell, |surface| surface.cell().max(requested)), ..self }
     }
 
-    /// The same body at another width.
+    /// This class at another width, with the same navcells.
     pub fn with_width(self, width: f64) -> Self {
         Self { cell: self.cell(), width, ..self }
     }
@@ -160,9 +161,9 @@ impl Class {
         let shape =
             [self.width, self.height, self.step, self.slope, self.max_drop, self.hull().wade, self.draught];
         let ground = [self.speed, self.jump, self.gravity, self.acceleration, self.friction];
-        let aloft =
+        let off_ground =
             [self.air_acceleration, self.air_speed, self.swim_speed, self.ladder_speed, self.exit_speed];
-        for number in shape.iter().chain(&ground).chain(&aloft) {
+        for number in shape.iter().chain(&ground).chain(&off_ground) {
             hash.write(&number.to_le_bytes());
         }
         hash.write(&[self.steps_in_air, self.thrown_from_middle].map(u8::from));

@@ -12,7 +12,7 @@ pub enum Obstacle {
     LowCeiling,
     /// Ground that is this many degrees steep.
     Slope(f64),
-    /// The floor falls away by this much, if there is one below.
+    /// The floor falls away by this much, if there is any floor below.
     Drop(Option<f64>),
     /// The way runs along the very edge of a drop.
     Rim,
@@ -25,7 +25,7 @@ pub enum Obstacle {
     /// The script that was to move the body left it elsewhere.
     Script(&'static str),
     Obstruction,
-    /// One that stands still.
+    /// A bot that stands still.
     Bot,
     /// The way ends this far below the goal; above it, if negative.
     OtherFloor(f64),
@@ -102,7 +102,7 @@ impl From<Barrier> for Obstacle {
     }
 }
 
-/// An obstacle, and where the body stood when it met it.
+/// An obstacle, and where the body stood on meeting it.
 #[derive(Clone, Copy, Debug)]
 pub struct Stop {
     pub obstacle: Obstacle,

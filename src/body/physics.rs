@@ -3,30 +3,44 @@
 use std::sync::Arc;
 
 use super::class::Class;
-use super::machinery::Phases;
-use super::{Body, Intent};
+use super::state::{Body, Intent};
 use crate::geometry::{Contact, Vec2, Vec3, across, raised};
 use crate::level::{Contents, Hull, Level};
 
-/// One class in one level.
+/// Seconds since each of the level's movers was set going; infinite for a mover at rest. `None` if all are.
+#[derive(Clone, Default)]
+pub struct Phases(pub(super) Option<Arc<[f64]>>);
+
+impl Phases {
+    pub fn are_at_rest(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn of(&self, mover: usize) -> f64 {
+        self.0.as_ref().map_or(f64::INFINITY, |times| times[mover])
+    }
+}
+
+/// The physics of one class in one level. `fixtures` adds what fixtures and water do to a body; `stand`
+/// and `probe` add queries.
 #[derive(Clone)]
 pub struct Physics {
     pub level: Arc<Level>,
     pub class: Class,
     pub hull: Hull,
-    /// Seconds.
+    /// Seconds in one step.
     pub tick: f64,
     /// Where the movers are. Routes are planned with all of them at rest.
     pub phases: Phases,
-    /// A body below this has left the level.
-    abyss: f64,
+    /// A body below this height has left the level.
+    kill_height: f64,
 }
 
 impl Physics {
     pub fn new(level: Arc<Level>, class: Class, tick: f64) -> Self {
         let class = class.on(&level);
-        let abyss = level.collision.bounds().min.z - class.size();
-        Self { hull: class.hull(), level, class, tick, phases: Phases::default(), abyss }
+        let kill_height = level.collision.bounds().min.z - class.size();
+        Self { hull: class.hull(), level, class, tick, phases: Phases::default(), kill_height }
     }
 
     /// Whether a body is clear of the level's fixed solids. A mover that it overlaps lets it out.
@@ -35,24 +49,25 @@ impl Physics {
         self.level.collision.fits(&hull, pos)
     }
 
-    /// The same in the level as it was built, with no obstructions.
+    /// This physics in the level as it was built, with no obstructions.
     pub fn unobstructed(&self) -> Self {
         Self { hull: Hull { obstructable: false, ..self.hull }, ..self.clone() }
     }
 
-    /// The same for a body in one zone of a room.
+    /// This physics for a body in one zone of a room.
     pub fn in_zone(&self, zone: u32) -> Self {
         Self { hull: Hull { zone: Some(zone), ..self.hull }, ..self.clone() }
     }
 
+    /// Moves a body by one tick.
     pub fn step(&self, body: &mut Body, intent: Intent) {
         if !self.phases.are_at_rest() {
-            self.ride(body);
+            self.ride_movers(body);
         }
-        if !self.float(body, intent) {
+        if !self.climb_or_swim(body, intent) {
             self.run_or_fly(body, intent);
         }
-        self.carry(body);
+        self.apply_triggers(body);
     }
 
     fn run_or_fly(&self, body: &mut Body, intent: Intent) {
@@ -72,9 +87,9 @@ impl Physics {
     pub fn intent_for(&self, body: &Body, wanted: Vec2, jump: bool) -> Intent {
         let grounded = body.grounded && !jump;
         let coasting = self.coasting(body, grounded);
-        let (rate, top_speed) = self.grip(grounded);
+        let (rate, max_speed) = self.rate_and_max_speed(grounded);
         let mut shortfall = wanted - coasting;
-        if !grounded && coasting.dot(shortfall.normalize_or_zero()) >= top_speed {
+        if !grounded && coasting.dot(shortfall.normalize_or_zero()) >= max_speed {
             // The air gives no more speed that way, but it may still turn the body.
             shortfall = shortfall.reject_from_normalized(coasting.normalize_or_zero());
         }
@@ -83,23 +98,16 @@ impl Physics {
             return Intent { jump, wanted: Some(wanted), ..Intent::default() };
         }
         let speed = (change / (rate * self.tick)).max(change + coasting.dot(direction));
-        Intent { direction, speed: speed.min(top_speed), jump, rise: None, wanted: Some(wanted) }
+        Intent { direction, speed: speed.min(max_speed), jump, rise: None, wanted: Some(wanted) }
     }
 
     pub fn is_dead(&self, pos: Vec3) -> bool {
         self.is_lost(pos) || self.hazards(pos).intersects(Contents::DEADLY)
     }
 
-    /// Whether a body is falling with harm just below it. If it gets across, that is luck.
-    pub fn skims_harm(&self, body: &Body) -> bool {
-        let below = Vec3::NEG_Z * self.class.step / 2.0;
-        let deadly = |pos| self.hazards(pos).intersects(Contents::DEADLY);
-        body.velocity.z < 0.0 && deadly(body.pos + below) && deadly(self.push(body.pos, below).0)
-    }
-
     /// Whether a body has fallen out of the level.
     pub fn is_lost(&self, pos: Vec3) -> bool {
-        pos.z < self.abyss
+        pos.z < self.kill_height
     }
 
     pub fn hazards(&self, pos: Vec3) -> Contents {
@@ -111,22 +119,19 @@ impl Physics {
         !self.level.collision.hides(raised(a, self.hull.eye), raised(b, self.hull.eye))
     }
 
-    /// The same, for many at once, which is quicker.
+    /// As [`Self::sees`] for many positions at once, which is quicker.
     pub fn sees_each(&self, a: Vec3, others: impl Iterator<Item = Vec3>) -> Vec<bool> {
         let eyes: Vec<_> = others.map(|other| raised(other, self.hull.eye)).collect();
-        self.level
-            .collision
-            .hides_each(raised(a, self.hull.eye), &eyes)
-            .into_iter()
-            .map(|is_hidden| !is_hidden)
-            .collect()
+        let hidden = self.level.collision.hides_each(raised(a, self.hull.eye), &eyes);
+        hidden.into_iter().map(|is_hidden| !is_hidden).collect()
     }
 
-    /// Moves the box as far as it goes, and says what stopped it.
+    /// Sweeps the box along `motion`. Gives where it ends, and what stopped it.
     pub fn push(&self, pos: Vec3, motion: Vec3) -> (Vec3, Option<Contact>) {
-        let contact = match self.phases.are_at_rest() {
-            true => self.level.collision.sweep(&self.hull, pos, motion),
-            false => self.sweep_among_movers(pos, motion),
+        let contact = if self.phases.are_at_rest() {
+            self.level.collision.sweep(&self.hull, pos, motion)
+        } else {
+            self.sweep_among_movers(pos, motion)
         };
         (pos + motion * contact.map_or(1.0, |contact| contact.fraction), contact)
     }
@@ -147,11 +152,13 @@ impl Physics {
         self.class.step.max(distance * gradient)
     }
 
-    fn grip(&self, grounded: bool) -> (f64, f64) {
+    /// The acceleration, as a multiple of the wished speed each second, and the top speed.
+    fn rate_and_max_speed(&self, grounded: bool) -> (f64, f64) {
         let class = &self.class;
         if grounded { (class.acceleration, class.speed) } else { (class.air_acceleration, class.air_speed) }
     }
 
+    /// The horizontal velocity after a tick of friction alone.
     fn coasting(&self, body: &Body, grounded: bool) -> Vec2 {
         let loss = if grounded { self.class.friction * self.tick } else { 0.0 };
         body.velocity.truncate() * (1.0 - loss).max(0.0)
@@ -159,8 +166,8 @@ impl Physics {
 
     fn accelerated(&self, body: &Body, intent: Intent) -> Vec2 {
         let coasting = self.coasting(body, body.grounded);
-        let (rate, top_speed) = self.grip(body.grounded);
-        let wished = intent.speed.min(top_speed);
+        let (rate, max_speed) = self.rate_and_max_speed(body.grounded);
+        let wished = intent.speed.min(max_speed);
         let gain = (wished - coasting.dot(intent.direction)).clamp(0.0, rate * wished * self.tick);
         // The games let a turn build up more speed than this. No proof should rely on that.
         (coasting + intent.direction * gain).clamp_length_max(self.class.speed.max(coasting.length()))
@@ -184,10 +191,10 @@ impl Physics {
         let pull = self.class.gravity * self.tick / 2.0;
         body.velocity.z -= pull;
         let start = *body;
-        let stepped =
+        let has_stepped =
             self.slide(body) && (self.class.steps_in_air || body.grounded) && self.try_step(start, body);
-        if body.grounded && !stepped {
-            // It may have touched down and slid off again within the tick.
+        if body.grounded && !has_stepped {
+            // The body may have touched down and slid off again within the tick.
             let floor = self.lowered(body.pos, self.class.step);
             body.grounded = floor.is_some();
             body.pos = floor.unwrap_or(body.pos);
@@ -195,11 +202,12 @@ impl Physics {
         body.velocity.z = if body.grounded { 0.0 } else { body.velocity.z - pull };
     }
 
-    /// Where the box is lifted to, by at most `height`, to make a move that is blocked. Under a
-    /// low lintel that is no higher than the sill requires.
+    /// Lifts the box by at most `height`, to get over what blocks `motion`. Under a low lintel, the box
+    /// is lifted no higher than the sill requires.
     pub(super) fn lifted(&self, pos: Vec3, motion: Vec3, height: f64) -> Vec3 {
         let (top, _) = self.push(pos, Vec3::Z * (height + self.hull.skin));
-        let (collision, sole) = (&self.level.collision, self.hull.sole());
+        let collision = &self.level.collision;
+        let sole = self.hull.sole();
         if self.push(top, motion).1.is_none() || collision.sweep(&sole, top, motion).is_some() {
             return top;
         }
@@ -222,14 +230,14 @@ impl Physics {
             let beyond = self.push(stepped.pos, velocity.normalize_or_zero() * 1.5 * self.class.cell()).0;
             self.lowered(beyond, depth).is_some()
         };
-        let stands = ground.is_some_and(|ground| self.is_floor(&ground) || has_tread());
-        if stands {
+        let can_stand = ground.is_some_and(|ground| self.is_floor(&ground) || has_tread());
+        if can_stand {
             *body = Body { pos, ..stepped };
         }
-        stands
+        can_stand
     }
 
-    /// Moves for one tick, sliding along what it meets. Says whether it met anything.
+    /// Moves a body for one tick, sliding along what it hits. Says whether it hit anything.
     pub(super) fn slide(&self, body: &mut Body) -> bool {
         let mut time = self.tick;
         let mut previous: Option<Vec3> = None;

@@ -19,7 +19,7 @@ pub enum NoFooting {
 }
 
 impl NoFooting {
-    /// A sentence about a position.
+    /// The whole message: the position, and why a body cannot stand there.
     pub fn of(self, pos: Vec3, physics: &Physics) -> String {
         format!("{} {}", physics.level.frame.show(pos), self.describe(physics))
     }
@@ -37,7 +37,7 @@ impl NoFooting {
     }
 }
 
-/// Offsets in eight directions, nearest first, out to `radius`.
+/// Offsets in eight directions, at each of `shares` of `radius` in turn. The four along the axes come first.
 fn rings(radius: f64, shares: &[f64]) -> impl Iterator<Item = Vec3> {
     let order = [0.0, 2.0, 4.0, 6.0, 1.0, 3.0, 5.0, 7.0];
     let directions = order.map(|eighth| Vec2::from_angle(eighth * TAU / 8.0).round().extend(0.0));
@@ -49,9 +49,9 @@ impl Physics {
     pub fn room_near(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
         let collision = &self.level.collision;
         // A body that is moved aside ends clear of the wall, or no walk could end where it stands.
-        let clear = self.hull.with_width(2.0 * (self.hull.half.x + 0.9 * self.hull.skin));
+        let widened = self.hull.with_width(2.0 * (self.hull.half.x + 0.9 * self.hull.skin));
         let fits =
-            |spot: &Vec3| collision.fits(if across(*spot, pos) > 0.0 { &clear } else { &self.hull }, *spot);
+            |spot: &Vec3| collision.fits(if across(*spot, pos) > 0.0 { &widened } else { &self.hull }, *spot);
         let bounds = collision.bounds().grown(Vec3::splat(self.class.size()));
         if !bounds.contains(pos.with_z(pos.z.min(bounds.max.z))) {
             return Err(NoFooting::Outside);
@@ -70,25 +70,25 @@ impl Physics {
             -self.hull.half.z,
             -1.75 * self.hull.half.z,
         ];
-        let with_lifts = |spot: Vec3| shifts.map(|shift| raised(spot, shift));
-        let speck = Hull { half: Vec3::splat(1.5 * self.hull.skin), ..self.hull };
+        let with_shifts = |spot: Vec3| shifts.map(|shift| raised(spot, shift));
+        let tiny_box = Hull { half: Vec3::splat(1.5 * self.hull.skin), ..self.hull };
         let knee = raised(pos, lift.min(self.hull.half.z));
-        // A speck on a wall's face, or in a corner, overlaps it; but it may leave.
-        let nudges = [Vec3::ZERO].into_iter().chain(rings(speck.half.x, &[1.0]));
-        let start = nudges.map(|offset| knee + offset).find(|&spot| collision.fits(&speck, spot));
-        let in_wall = start.is_none();
-        if in_wall && self.level.obstructions().holding(&speck, knee).is_some() {
+        // A tiny box on a wall's face, or in a corner, overlaps the wall, so it is nudged out.
+        let nudges = [Vec3::ZERO].into_iter().chain(rings(tiny_box.half.x, &[1.0]));
+        let start = nudges.map(|offset| knee + offset).find(|&spot| collision.fits(&tiny_box, spot));
+        let is_in_wall = start.is_none();
+        if is_in_wall && self.level.obstructions().holding(&tiny_box, knee).is_some() {
             return Err(NoFooting::Obstructed);
         }
         let sideways =
             rings(2.0 * self.hull.half.x, &[0.03, 0.125, 0.25, 0.375, 0.51, 0.75, 1.0]).filter(|&offset| {
-                start.is_some_and(|start| collision.sweep(&speck, start, knee + offset - start).is_none())
+                start.is_some_and(|start| collision.sweep(&tiny_box, start, knee + offset - start).is_none())
             });
-        let mut spots = [Vec3::ZERO].into_iter().chain(sideways).flat_map(|offset| with_lifts(pos + offset));
+        let mut spots = [Vec3::ZERO].into_iter().chain(sideways).flat_map(|offset| with_shifts(pos + offset));
         spots.find(fits).ok_or_else(|| {
-            match self.level.surface().and_then(|surface| surface.barrier_under(&speck, pos.truncate())) {
+            match self.level.surface().and_then(|surface| surface.barrier_under(&tiny_box, pos.truncate())) {
                 Some(barrier) if barrier != Barrier::Wall => NoFooting::Unfit(barrier.into()),
-                _ if in_wall => NoFooting::InWall,
+                _ if is_in_wall => NoFooting::InWall,
                 _ => NoFooting::Unfit(Obstacle::NoRoom),
             }
         })
@@ -96,17 +96,19 @@ impl Physics {
 
     /// Where a body put at `pos` comes to stand, if that is safe.
     pub fn stand(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
-        let (obstructions, point) = (self.level.obstructions(), pos.truncate());
-        if !self.hull.obstructable || obstructions.near(point, point, self.class.size()).is_empty() {
+        let point = pos.truncate();
+        if !self.hull.obstructable
+            || self.level.obstructions().near(point, point, self.class.size()).is_empty()
+        {
             return self.come_to_rest(pos);
         }
-        // An obstruction's top is no floor, so a position above one is as one inside it.
+        // An obstruction's top is no floor, so a position above an obstruction counts as inside it.
         let ground = self.unobstructed().come_to_rest(pos)?;
         let feet = self.come_to_rest(ground)?;
         if self.unobstructed().lowered(feet, 0.0).is_some() { Ok(feet) } else { Err(NoFooting::Obstructed) }
     }
 
-    /// The same; but a swimmer may also rest on the bottom of deep water.
+    /// As [`Self::stand`], but a swimmer may also rest on the bottom of deep water.
     pub fn berth(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
         match self.stand(pos) {
             Err(NoFooting::Unfit(Obstacle::DeepWater)) if self.can_swim() => {
@@ -114,33 +116,35 @@ impl Physics {
                 diver.hull.wade = f64::from(f32::MAX);
                 diver.stand(pos)
             }
-            stood => stood,
+            result => result,
         }
     }
 
-    /// A standing spot, moved away from the walls and edges within `room` of it.
-    pub fn eased(&self, feet: Vec3, room: f64) -> Vec3 {
-        if room == 0.0 {
+    /// A standing spot, moved away from the walls and edges within `clearance` of it.
+    pub fn eased(&self, feet: Vec3, clearance: f64) -> Vec3 {
+        if clearance == 0.0 {
             return self.secured(feet);
         }
-        let free = |offset: Vec3| {
+        let step_by = |offset: Vec3| {
             self.stride(feet, (feet + offset).truncate()).ok().filter(|&spot| self.check_margin(spot).is_ok())
         };
         let away: Vec3 =
-            rings(room, &[1.0]).filter(|&offset| free(offset).is_none()).map(|offset| -offset).sum();
-        let step = away.normalize_or_zero() * room;
+            rings(clearance, &[1.0]).filter(|&offset| step_by(offset).is_none()).map(|offset| -offset).sum();
+        let step = away.normalize_or_zero() * clearance;
         // In a passage that is too narrow for the whole step, the other wall is as near.
-        let spot = [1.0, 0.5].into_iter().find_map(|share| free(step * share * 1.5).and(free(step * share)));
+        let spot =
+            [1.0, 0.5].into_iter().find_map(|share| step_by(step * share * 1.5).and(step_by(step * share)));
         spot.unwrap_or_else(|| self.secured(feet))
     }
 
     /// As [`Self::stand`], if the body does not have to be moved aside for it.
     pub fn stand_exactly(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
         let feet = self.stand(pos)?;
-        let allowed = if self.class.width == 0.0 { 4.0 * self.hull.half.x } else { 0.0 };
-        if across(feet, pos) <= allowed { Ok(feet) } else { Err(NoFooting::Unfit(Obstacle::NoRoom)) }
+        let max_shift = if self.class.width == 0.0 { 4.0 * self.hull.half.x } else { 0.0 };
+        if across(feet, pos) <= max_shift { Ok(feet) } else { Err(NoFooting::Unfit(Obstacle::NoRoom)) }
     }
 
+    /// Fits the box near `pos` and lowers it to the floor. From a steep face it moves a little downhill.
     fn come_to_rest(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
         let free = self.room_near(pos)?;
         let depth = free.z - self.level.collision.bounds().min.z + self.class.size();
@@ -151,10 +155,8 @@ impl Physics {
             let beside = self.lowered(self.push(feet, downhill).0, self.give(4.0 * self.hull.half.x));
             feet = beside.ok_or(NoFooting::Unfit(Obstacle::Slope(contact.normal.z.acos().to_degrees())))?;
         }
-        match Obstacle::from_hazards(self.hazards(feet)) {
-            Some(hazard) => Err(NoFooting::Unfit(hazard)),
-            None => Ok(feet),
-        }
+        self.check_hazards(feet).map_err(NoFooting::Unfit)?;
+        Ok(feet)
     }
 
     /// Whether a standing body has room for error: enough of it is over the floor, clear of hazards.
@@ -162,9 +164,14 @@ impl Physics {
         let collision = &self.level.collision;
         let core = self.hull.with_width(self.hull.half.x.max(4.0 * self.hull.skin));
         let depth = self.class.step + self.give(self.hull.half.x) + 2.0 * self.hull.skin;
-        let sunk = collision.sweep(&core, feet, Vec3::NEG_Z * depth).ok_or(Obstacle::Rim)?.fraction * depth;
-        let mut around = rings(self.hull.half.x / 2.0, &[1.0]).skip(4).chain([Vec3::NEG_Z * sunk]);
-        around.try_for_each(|offset| Obstacle::from_hazards(self.hazards(feet + offset)).map_or(Ok(()), Err))
+        let to_floor =
+            collision.sweep(&core, feet, Vec3::NEG_Z * depth).ok_or(Obstacle::Rim)?.fraction * depth;
+        let mut around = rings(self.hull.half.x / 2.0, &[1.0]).skip(4).chain([Vec3::NEG_Z * to_floor]);
+        around.try_for_each(|offset| self.check_hazards(feet + offset))
+    }
+
+    pub(super) fn check_hazards(&self, feet: Vec3) -> Result<(), Obstacle> {
+        Obstacle::from_hazards(self.hazards(feet)).map_or(Ok(()), Err)
     }
 
     /// A standing spot, moved back from the edge of a drop or a hazard if there is room to.

@@ -1,8 +1,7 @@
-use super::leg::{Leg, Move};
+use super::moves::{Leg, Move, Progress, Travel};
 use super::physics::Physics;
 use super::stand::NoFooting;
-use super::travel::{Progress, Travel};
-use super::{Body, Intent};
+use super::state::{Body, Intent};
 use crate::geometry::{Triangle, Vec2};
 use crate::testing::{at, block, cluttered, floor, mesh, point_within, quad};
 
@@ -28,26 +27,26 @@ fn ramp(from: f64, to: f64, height: f64) -> Vec<Triangle> {
 }
 
 #[test]
-fn it_accelerates_to_its_speed_and_no_further() {
+fn a_body_accelerates_to_its_speed_and_no_further() {
     let body = run_east(&physics(&[floor()]));
     assert!((body.velocity.x - 5.0).abs() < 1e-9);
     assert!((15.3..15.9).contains(&body.pos.x), "{}", body.pos);
 }
 
 #[test]
-fn it_walks_up_a_step_but_not_a_higher_one() {
+fn a_body_walks_up_a_step_but_not_a_higher_one() {
     assert!((run_east(&physics(&[floor(), ledge(0.4)])).pos.z - 0.4).abs() < 1e-6);
     assert!(run_east(&physics(&[floor(), ledge(0.42)])).pos.distance(at(4.7, 10.0, 0.0)) < 0.01);
 }
 
 #[test]
-fn it_walks_up_a_slope_but_not_a_steeper_one() {
+fn a_body_walks_up_a_slope_but_not_a_steeper_one() {
     assert!(run_east(&physics(&[floor(), ramp(5.0, 20.0, 15.0)])).pos.z > 5.0);
     assert!(run_east(&physics(&[floor(), ramp(5.0, 15.0, 15.0)])).pos.z < 0.4);
 }
 
 #[test]
-fn it_steps_over_a_sill_under_a_low_lintel() {
+fn a_body_steps_over_a_sill_under_a_low_lintel() {
     let sill = block(at(5.0, 0.0, 0.0), at(5.3, 20.0, 0.15));
     let lintel = |bottom| block(at(5.0, 0.0, bottom), at(5.3, 20.0, 4.0));
     assert!(run_east(&physics(&[floor(), sill.clone(), lintel(2.0)])).pos.x > 10.0);
@@ -55,18 +54,19 @@ fn it_steps_over_a_sill_under_a_low_lintel() {
 }
 
 #[test]
-fn it_climbs_a_step_with_a_steep_bevel() {
+fn a_body_climbs_a_step_with_a_steep_bevel() {
     assert!(run_east(&physics(&[floor(), ramp(4.82, 5.0, 0.3), ledge(0.3)])).pos.x > 10.0);
 }
 
 #[test]
 fn a_jump_is_as_high_as_the_formula_says_at_any_tick_rate() {
-    let usual = physics(&[floor()]);
+    let default = physics(&[floor()]);
     for tick in [1.0 / 30.0, 1.0 / 125.0] {
-        let physics = Physics::new(usual.level.clone(), usual.class.clone(), tick);
-        let (mut body, mut peak) = (Body::standing(at(5.0, 5.0, 0.0)), 0.0_f64);
-        for turn in 0..200 {
-            physics.step(&mut body, Intent { jump: turn == 0, ..Intent::default() });
+        let physics = Physics::new(default.level.clone(), default.class.clone(), tick);
+        let mut body = Body::standing(at(5.0, 5.0, 0.0));
+        let mut peak = 0.0_f64;
+        for tick_number in 0..200 {
+            physics.step(&mut body, Intent { jump: tick_number == 0, ..Intent::default() });
             peak = peak.max(body.pos.z);
         }
         assert!((peak - 4.2 * 4.2 / (2.0 * 9.81)).abs() < 0.005, "{peak}");
@@ -106,8 +106,8 @@ fn a_sharp_turn_into_a_leap_is_made_from_rest() {
     let speed_into = |to| {
         let leap = Leg { from: walk.to, to, by: Move::Jump { pace: 1.0, run_up: 0.0 } };
         let mut body = Body::standing(walk.from);
-        let mut travel = Travel::new(&physics, &body, walk, Some(&leap));
-        while let Progress::Going(intent) = travel.advance(&physics, &body) {
+        let mut follower = Travel::new(&physics, &body, walk, Some(&leap));
+        while let Progress::Going(intent) = follower.advance(&physics, &body) {
             physics.step(&mut body, intent);
         }
         body.velocity.length()
@@ -116,7 +116,7 @@ fn a_sharp_turn_into_a_leap_is_made_from_rest() {
 }
 
 #[test]
-fn no_input_drives_it_into_a_solid() {
+fn no_input_drives_a_body_into_a_solid() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..20 {
         let physics = crate::testing::physics(cluttered(&mut random));
@@ -125,10 +125,15 @@ fn no_input_drives_it_into_a_solid() {
         for _ in 0..60 {
             let direction =
                 (point_within(&mut random, at(20.0, 20.0, 0.0)) - body.pos).truncate().normalize();
-            for turn in 0..25 {
+            for tick_number in 0..25 {
                 physics.step(
                     &mut body,
-                    Intent { direction, speed: 5.0, jump: turn == 0 && random.bool(), ..Intent::default() },
+                    Intent {
+                        direction,
+                        speed: 5.0,
+                        jump: tick_number == 0 && random.bool(),
+                        ..Intent::default()
+                    },
                 );
                 assert!(physics.level.collision.fits(&physics.hull, body.pos), "{body:?}");
             }

@@ -1,4 +1,4 @@
-//! One short, straight step over the ground, and the name of whatever refuses it.
+//! Probing the ground: one short, straight step, and what kind of obstacle blocks it.
 
 use super::obstacle::Obstacle;
 use super::physics::Physics;
@@ -8,30 +8,31 @@ impl Physics {
     /// Walks from a standing spot to one nearby, without sliding or falling.
     pub fn stride(&self, from: Vec3, to: Vec2) -> Result<Vec3, Obstacle> {
         let motion = (to - from.truncate()).extend(0.0);
-        let give = self.give(motion.length());
-        let (mut ahead, mut blocked) = self.push(from, motion);
-        // On coarse navcells the give may be more than an obstruction's height.
-        if blocked.is_some() && self.level.collision.bumps(&self.hull, from, motion).next().is_none() {
-            (ahead, blocked) = self.push(self.lifted(from, motion, give), motion);
+        let max_rise = self.give(motion.length());
+        let (mut ahead, mut hit) = self.push(from, motion);
+        // On coarse navcells `max_rise` may be more than an obstruction's height.
+        if hit.is_some() && self.level.collision.bumps(&self.hull, from, motion).next().is_none() {
+            (ahead, hit) = self.push(self.lifted(from, motion, max_rise), motion);
         }
-        if blocked.is_some() {
+        if hit.is_some() {
             return Err(Obstacle::Wall);
         }
-        let (feet, ground) = self.push(ahead, Vec3::NEG_Z * (ahead.z - from.z + give + 2.0 * self.hull.skin));
+        let (feet, ground) =
+            self.push(ahead, Vec3::NEG_Z * (ahead.z - from.z + max_rise + 2.0 * self.hull.skin));
         match ground {
             None => Err(Obstacle::Drop(None)),
             Some(ground) if !self.is_floor(&ground) => {
                 Err(Obstacle::Slope(ground.normal.z.acos().to_degrees()))
             }
-            Some(_) => Obstacle::from_hazards(self.hazards(feet)).map_or(Ok(feet), Err),
+            Some(_) => self.check_hazards(feet).map(|()| feet),
         }
     }
 
-    /// Looks closer at a wall or a drop that was met on the way from `from` to `to`.
+    /// Says more exactly what a wall or a drop is, which was met on the way from `from` to `to`.
     pub fn examine(&self, obstacle: Obstacle, from: Vec3, to: Vec2) -> Obstacle {
         let motion = (to - from.truncate()).extend(0.0);
         match obstacle {
-            Obstacle::Wall => self.examine_wall(from, motion),
+            Obstacle::Wall => self.classify_wall(from, motion),
             Obstacle::Drop(None) => {
                 let beyond = self.push(from, motion).0;
                 let (end, floor) = self.push(beyond, Vec3::NEG_Z * self.level.collision.bounds().size().z);
@@ -42,7 +43,7 @@ impl Physics {
         }
     }
 
-    fn examine_wall(&self, from: Vec3, motion: Vec3) -> Obstacle {
+    fn classify_wall(&self, from: Vec3, motion: Vec3) -> Obstacle {
         let (foot, Some(face)) = self.push(from, motion) else { return Obstacle::Wall };
         let beyond = foot - face.normal * 4.0 * self.hull.skin;
         if self.level.obstructions().holding(&self.hull, beyond).is_some() {
@@ -55,14 +56,15 @@ impl Physics {
         } else if face.normal.z > 0.1 && !self.is_floor(&face) {
             return Obstacle::Slope(face.normal.z.acos().to_degrees());
         }
+        // Look up the face for an opening. Its sill tells a high step from a low ceiling.
         let collision = &self.level.collision;
         let inward = -face.normal.with_z(0.0).normalize_or_zero() * 8.0 * self.hull.skin;
         let sole = self.hull.sole();
-        let tallest = self.class.climb() + self.class.height;
-        let lifts = (0..=16).map(|share| tallest * f64::from(share) / 16.0 + self.hull.skin);
-        let opening = lifts
-            .take_while(|&lift| collision.sweep(&sole, foot, Vec3::Z * lift).is_none())
-            .map(|lift| raised(foot, lift))
+        let max_height = self.class.climb() + self.class.height;
+        let heights = (0..=16).map(|share| max_height * f64::from(share) / 16.0 + self.hull.skin);
+        let opening = heights
+            .take_while(|&height| collision.sweep(&sole, foot, Vec3::Z * height).is_none())
+            .map(|height| raised(foot, height))
             .find(|&start| collision.sweep(&sole, start, inward).is_none());
         let Some(opening) = opening else { return Obstacle::Wall };
         let down = Vec3::NEG_Z * (opening.z - foot.z);

@@ -1,29 +1,15 @@
 //! What lifts, doors, jump pads, teleporters, ladders and water do to a body.
 
-use std::sync::Arc;
-
-use super::physics::Physics;
-use super::{Body, Intent};
+use super::physics::{Phases, Physics};
+use super::state::{Body, Intent};
 use crate::geometry::{Aabb, Contact, Vec3, raised};
 use crate::level::{Contents, Drive, Hull, Mover};
 
 /// The share of its swimming speed at which an idle body sinks.
-const SINKING: f64 = 0.5;
-
-/// Seconds since each of the level's movers was set going; endless for one at rest.
-#[derive(Clone, Default)]
-pub struct Phases(Option<Arc<[f64]>>);
+const SINK_SHARE: f64 = 0.5;
 
 impl Phases {
-    pub fn are_at_rest(&self) -> bool {
-        self.0.is_none()
-    }
-
-    pub fn of(&self, mover: usize) -> f64 {
-        self.0.as_ref().map_or(f64::INFINITY, |phases| phases[mover])
-    }
-
-    /// One tick later. Each body comes with its own physics, which has these phases.
+    /// The times one tick later. Each body comes with its own physics, which holds the present times.
     pub fn next<'a>(
         &self,
         movers: &[Mover],
@@ -31,34 +17,34 @@ impl Phases {
         bodies: impl Iterator<Item = (&'a Physics, Vec3)> + Clone,
     ) -> Self {
         let advance = |(index, mover): (usize, &Mover)| {
-            let (phase, cycle) = (self.of(index) + tick, 2.0 * mover.seconds + mover.wait);
-            let is_wanted = bodies.clone().any(|(physics, pos)| physics.sets_going(index, pos));
+            let time = self.of(index) + tick;
+            let cycle = 2.0 * mover.seconds + mover.wait;
+            let is_triggered = bodies.clone().any(|(physics, pos)| physics.sets_going(index, pos));
+            if !is_triggered {
+                return if time >= cycle { f64::INFINITY } else { time };
+            }
             match mover.drive {
-                _ if phase >= cycle => {
-                    if is_wanted {
-                        0.0
-                    } else {
-                        f64::INFINITY
-                    }
-                }
-                _ if !is_wanted => phase,
-                _ if phase <= mover.seconds + mover.wait => phase.min(mover.seconds),
-                Drive::Door(_) => cycle - phase,
-                Drive::Lift => phase,
+                _ if time >= cycle => 0.0,
+                // The wait at the far end starts again.
+                _ if time <= mover.seconds + mover.wait => time.min(mover.seconds),
+                // A closing door opens again, but a lift goes all the way back.
+                Drive::Door(_) => cycle - time,
+                Drive::Lift => time,
             }
         };
-        let phases: Vec<_> = movers.iter().enumerate().map(advance).collect();
-        Self(phases.iter().any(|phase| phase.is_finite()).then(|| phases.into()))
+        let times: Vec<_> = movers.iter().enumerate().map(advance).collect();
+        Self(times.iter().any(|time| time.is_finite()).then(|| times.into()))
     }
 }
 
 impl Physics {
-    /// The lift that a body stands on.
+    /// The index among the level's movers of the lift that a body stands on.
     pub fn lift_under(&self, pos: Vec3) -> Option<usize> {
         let movers = &self.level.fixtures.movers;
         (0..movers.len()).find(|&index| movers[index].drive == Drive::Lift && self.sets_going(index, pos))
     }
 
+    /// Whether a body at `pos` sets a mover going.
     fn sets_going(&self, index: usize, pos: Vec3) -> bool {
         let mover = &self.level.fixtures.movers[index];
         match mover.drive {
@@ -75,59 +61,66 @@ impl Physics {
     fn deck_near(&self, index: usize, pos: Vec3) -> Option<Vec3> {
         let mover = &self.level.fixtures.movers[index];
         let reach = mover.travel.z.abs() / mover.seconds * self.tick * 1.5 + 4.0 * self.hull.skin;
-        let (above, down) = (raised(pos, reach), Vec3::NEG_Z * 2.0 * reach);
+        let above = raised(pos, reach);
+        let down = Vec3::NEG_Z * 2.0 * reach;
         let contact = mover.shape.sweep(&self.hull, above - mover.offset(self.phases.of(index)), down)?;
         (contact.fraction > 0.0 && self.is_floor(&contact)).then(|| above + down * contact.fraction)
     }
 
     /// Takes a body up or down with the mover under it.
-    pub(super) fn ride(&self, body: &mut Body) {
+    pub(super) fn ride_movers(&self, body: &mut Body) {
         let moving = (0..self.level.fixtures.movers.len()).filter(|&index| self.phases.of(index).is_finite());
         for deck in moving.filter_map(|index| self.deck_near(index, body.pos)).collect::<Vec<_>>() {
             if deck.z > body.pos.z {
-                (body.pos, body.grounded) = (deck, true);
+                body.pos = deck;
+                body.grounded = true;
             } else if body.grounded {
                 body.pos = self.push(body.pos, deck - body.pos).0;
             }
         }
     }
 
-    /// A sweep with each mover where it now is. One that has closed on a body lets it out.
+    /// A sweep with each mover where it now is. A mover that has closed on a body lets it out.
     pub(super) fn sweep_among_movers(&self, pos: Vec3, motion: Vec3) -> Option<Contact> {
         let hull = Hull { stopped_by: self.hull.stopped_by - Contents::MOVER, ..self.hull };
         let contacts =
-            self.level.collision.sweep(&hull, pos, motion).into_iter().chain(self.mover_ahead(pos, motion));
+            self.level.collision.sweep(&hull, pos, motion).into_iter().chain(self.sweep_movers(pos, motion));
         contacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 
-    pub(super) fn mover_ahead(&self, pos: Vec3, motion: Vec3) -> Option<Contact> {
+    /// A sweep against the movers alone.
+    pub(super) fn sweep_movers(&self, pos: Vec3, motion: Vec3) -> Option<Contact> {
         let contacts = self.level.fixtures.movers.iter().enumerate().filter_map(|(index, mover)| {
-            let own = pos - mover.offset(self.phases.of(index));
-            mover.shape.sweep(&self.hull, own, motion).filter(|_| !mover.shape.touches(&self.hull, own))
+            let relative = pos - mover.offset(self.phases.of(index));
+            mover
+                .shape
+                .sweep(&self.hull, relative, motion)
+                .filter(|_| !mover.shape.touches(&self.hull, relative))
         });
         contacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 
     /// Teleports or throws a body that has touched a trigger.
-    pub(super) fn carry(&self, body: &mut Body) {
-        let (fixtures, class, pos) = (&self.level.fixtures, &self.class, body.pos);
-        let gate = fixtures.teleporters.iter().find(|gate| gate.trigger.touches(&self.hull, pos));
-        let teleported = gate.and_then(|gate| {
+    pub(super) fn apply_triggers(&self, body: &mut Body) {
+        let Self { level, class, hull, .. } = self;
+        let thrown = |pos, velocity| Body { pos, velocity, grounded: false, carried: true };
+        if let Some(teleporter) =
+            level.fixtures.teleporters.iter().find(|each| each.trigger.touches(hull, body.pos))
+            && let Ok(exit) = self.room_near(teleporter.exit)
+        {
             let speed = if class.exit_speed > 0.0 { class.exit_speed } else { body.velocity.length() };
-            Some((self.room_near(gate.exit).ok()?, (gate.heading * speed).extend(0.0)))
-        });
-        let thrown = || {
-            let pad = fixtures.pads.iter().find(|pad| pad.trigger.touches(&self.hull, pos))?;
-            Some((pos, pad.throw(if class.thrown_from_middle { pad.middle } else { pos }, class.gravity)?))
-        };
-        let moved = teleported.or_else(thrown);
-        body.carried = moved.is_some();
-        if let Some((pos, velocity)) = moved {
-            (body.pos, body.velocity, body.grounded) = (pos, velocity, false);
+            *body = thrown(exit, (teleporter.heading * speed).extend(0.0));
+        } else if let Some(pad) = level.fixtures.pads.iter().find(|pad| pad.trigger.touches(hull, body.pos))
+            && let Some(velocity) =
+                pad.throw(if class.thrown_from_middle { pad.middle } else { body.pos }, class.gravity)
+        {
+            *body = thrown(body.pos, velocity);
+        } else {
+            body.carried = false;
         }
     }
 
-    /// Whether it is in water that it has to swim in, and can.
+    /// Whether a body is in water too deep to wade, and can swim.
     pub fn is_swimming(&self, pos: Vec3) -> bool {
         self.can_swim() && self.hazards(pos).contains(Contents::WATER)
     }
@@ -142,9 +135,9 @@ impl Physics {
     }
 
     /// Moves a body that a ladder or water holds up. False if neither does.
-    pub(super) fn float(&self, body: &mut Body, intent: Intent) -> bool {
+    pub(super) fn climb_or_swim(&self, body: &mut Body, intent: Intent) -> bool {
         let class = &self.class;
-        let top_speed = if intent.rise.is_some() && self.is_on_ladder(body.pos) {
+        let max_speed = if intent.rise.is_some() && self.is_on_ladder(body.pos) {
             class.ladder_speed
         } else if !self.is_swimming(body.pos) {
             return false;
@@ -157,8 +150,8 @@ impl Physics {
         } else {
             class.swim_speed
         };
-        let rise = intent.rise.unwrap_or(-SINKING * top_speed);
-        let wished = (intent.direction * intent.speed).extend(rise).clamp_length_max(top_speed);
+        let rise = intent.rise.unwrap_or(-SINK_SHARE * max_speed);
+        let wished = (intent.direction * intent.speed).extend(rise).clamp_length_max(max_speed);
         body.velocity = body.velocity.move_towards(wished, class.acceleration * class.speed * self.tick);
         body.grounded = false;
         let start = *body;

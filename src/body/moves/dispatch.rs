@@ -1,0 +1,147 @@
+//! The one place that lists the kinds of link, and chooses among them.
+//!
+//! A proof outlasts any obstruction, so it is made as if there were none.
+
+use super::follow::Travel;
+use super::kind::{Flags, Kind, Params, Site};
+use super::leg::{Leg, Move, Proof};
+use super::pad::Flight;
+use super::{custom, door, drop, jump, ladder, lift, pad, swim, teleport, walk};
+use crate::body::obstacle::{Obstacle, Stop};
+use crate::body::physics::Physics;
+use crate::body::state::Body;
+use crate::geometry::{Aabb, Vec3};
+
+/// In the order in which reports and legends list them.
+const BUILT_IN: &[Kind] = &[
+    walk::KIND,
+    drop::KIND,
+    jump::KIND,
+    pad::KIND,
+    teleport::KIND,
+    ladder::KIND,
+    swim::KIND,
+    lift::KIND,
+    door::KIND,
+];
+
+fn kind_of(movement: Move) -> &'static Kind {
+    match movement {
+        Move::Walk => &walk::KIND,
+        Move::Drop { .. } => &drop::KIND,
+        Move::Jump { .. } => &jump::KIND,
+        Move::Pad { .. } => &pad::KIND,
+        Move::Teleport { .. } => &teleport::KIND,
+        Move::Ladder { .. } => &ladder::KIND,
+        Move::Swim => &swim::KIND,
+        Move::Lift { .. } => &lift::KIND,
+        Move::Door => &door::KIND,
+        Move::Custom(_) => &custom::KIND,
+    }
+}
+
+/// Every place in the level where a link through a fixture or water may be.
+pub fn sites(physics: &Physics) -> Vec<Site> {
+    let finders = [pad::sites, teleport::sites, lift::sites, ladder::sites, door::sites, swim::sites];
+    finders.into_iter().flat_map(|find| find(physics)).collect()
+}
+
+/// Proves the easiest move from one standing spot to another: straight, or else through one fixture.
+pub fn prove(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, Stop> {
+    prove_straight(physics, from, to).or_else(|stop| prove_by_fixture(physics, from, to).ok_or(stop))
+}
+
+/// Proves the easiest move along the straight line from one standing spot to another.
+pub fn prove_straight(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, Stop> {
+    let physics = &physics.unobstructed();
+    let scout = drop::scout(physics, from, to);
+    let finders = [walk::candidates, drop::candidates, door::candidates, jump::candidates, swim::candidates];
+    let mut first_failure = scout.failure(physics);
+    for movement in finders.into_iter().flat_map(|find| find(physics, &scout)) {
+        match confirm(physics, Leg { from, to, by: movement }) {
+            Ok(proof) => return Ok(proof),
+            Err(stop) => first_failure = first_failure.or(Some(stop)),
+        }
+    }
+    Err(first_failure.unwrap_or(Stop { obstacle: Obstacle::Wall, pos: from }))
+}
+
+/// Proves a move from one standing spot to another through one fixture near them.
+pub fn prove_by_fixture(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {
+    let physics = &physics.unobstructed();
+    let provers = [lift::prove_between, ladder::prove_between, pad::prove_between, teleport::prove_between];
+    provers.into_iter().find_map(|prove| prove(physics, from, to))
+}
+
+/// Proves a leg whose move is already chosen.
+pub fn confirm(physics: &Physics, leg: Leg) -> Result<Proof, Stop> {
+    let kind = kind_of(leg.by);
+    (kind.prove)(&physics.unobstructed(), leg, kind)
+}
+
+impl Move {
+    /// The names of the built-in kinds.
+    pub const KINDS: [&str; BUILT_IN.len()] = {
+        let mut names = [""; BUILT_IN.len()];
+        let mut index = 0;
+        while index < names.len() {
+            names[index] = BUILT_IN[index].name;
+            index += 1;
+        }
+        names
+    };
+
+    /// The name of the move's kind.
+    pub fn kind(self) -> &'static str {
+        if let Self::Custom(name) = self { name } else { kind_of(self).name }
+    }
+
+    /// Whether the move uses no fixture, water or script.
+    pub fn is_on_foot(self) -> bool {
+        kind_of(self).flags.contains(Flags::ON_FOOT)
+    }
+
+    /// A move of a built-in kind. `None` if there is no such kind, or it needs an aim point and has none.
+    pub fn built_in(name: &str, params: Params) -> Option<Self> {
+        let kind = BUILT_IN.iter().find(|kind| kind.name == name)?;
+        (kind.from_params)(params)
+    }
+
+    /// A move of a script's own kind.
+    pub fn custom(name: &str) -> Result<Self, String> {
+        custom::named(name, &Self::KINDS).map_err(|error| error.to_string())
+    }
+
+    /// A move of any kind, with default parameters and the leg's `start` as its aim point.
+    pub fn of_kind(name: &str, start: Vec3) -> Result<Self, String> {
+        let params = Params { pace: 1.0, run_up: 0.0, via: Some(start), coast: 0.0 };
+        Self::built_in(name, params).map_or_else(|| Self::custom(name), Ok)
+    }
+}
+
+impl Travel {
+    /// Starts to follow a leg. The body runs on into the `next` leg if both kinds allow it.
+    pub fn new(physics: &Physics, body: &Body, leg: Leg, next: Option<&Leg>) -> Self {
+        let kind = kind_of(leg.by);
+        let mut follower = Self::steered_by(kind.steer, body, leg);
+        if let Some(next) = next
+            && kind.flags.contains(Flags::STRAIGHT)
+            && !kind_of(next.by).flags.contains(Flags::STARTS_AT_REST)
+        {
+            follower.run_on_into(physics, next);
+        }
+        follower
+    }
+}
+
+impl Physics {
+    /// Each jump pad and teleporter, with the move that runs into it and never steers.
+    pub fn triggers(&self) -> impl Iterator<Item = (Aabb, Move)> {
+        pad::triggers(self).chain(teleport::triggers(self))
+    }
+
+    /// The same as [`Flight::through_trigger`].
+    pub fn flight(&self, from: Vec3, movement: Move) -> Option<Flight> {
+        Flight::through_trigger(self, from, movement)
+    }
+}

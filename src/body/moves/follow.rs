@@ -1,0 +1,248 @@
+//! Following a leg: the state, and the running and flying, that every kind's steering shares.
+
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
+
+use super::leg::{Leg, Move};
+use crate::body::obstacle::{Obstacle, Stop};
+use crate::body::physics::Physics;
+use crate::body::state::{Body, Intent};
+use crate::geometry::{Vec2, Vec3, across};
+
+/// The share of its speed that a body may carry sideways into a leg. Proofs allow for this much.
+pub(super) const MAX_SIDEWAYS_SHARE: f64 = 0.4;
+/// Seconds for which a body waits for a lift or a door, beyond the time that the fixture's cycle takes.
+pub(super) const MAX_WAIT: f64 = 20.0;
+/// How far ahead on the line a body aims, in seconds of travel.
+const LOOK_AHEAD: f64 = 0.08;
+/// Seconds on the ground without getting nearer, after which a body is stuck.
+const MAX_STALL: f64 = 0.2;
+
+/// One tick of a kind's steering.
+pub(super) type Steer = fn(&mut Travel, &Physics, &Body) -> Progress;
+
+pub enum Progress {
+    Going(Intent),
+    Done,
+    /// The body gets no nearer.
+    Stuck,
+    /// The body landed from a fall, or was thrown by a trigger, that the leg does not allow.
+    Fell,
+}
+
+/// Steers one body along one leg.
+#[derive(Clone, Debug)]
+pub struct Travel {
+    pub leg: Leg,
+    pub(super) steer: Steer,
+    /// The speed at which to pass the end; `None` to stop there exactly.
+    exit_speed: Option<f64>,
+    next_heading: Vec2,
+    /// The height at which the body last stood.
+    pub(super) last_ground: f64,
+    was_airborne: bool,
+    /// The least distance that has been left to go, and the seconds since it last shrank.
+    pub(super) min_remaining: f64,
+    pub(super) stalled_for: f64,
+    /// Seconds since the leg began.
+    pub(super) elapsed: f64,
+    /// The value of `elapsed` when a trigger threw the body.
+    pub(super) thrown_at: Option<f64>,
+    pub(super) has_jumped: bool,
+    pub(super) has_climbed: bool,
+}
+
+impl Travel {
+    /// A follower that stops at the end of the leg.
+    pub(super) fn steered_by(steer: Steer, body: &Body, leg: Leg) -> Self {
+        Self {
+            leg,
+            steer,
+            exit_speed: None,
+            next_heading: Vec2::ZERO,
+            last_ground: body.pos.z,
+            was_airborne: false,
+            min_remaining: f64::INFINITY,
+            stalled_for: 0.0,
+            elapsed: 0.0,
+            thrown_at: None,
+            has_jumped: false,
+            has_climbed: false,
+        }
+    }
+
+    /// Makes the body pass the end as fast as the turn into `next` allows.
+    pub(super) fn run_on_into(&mut self, physics: &Physics, next: &Leg) {
+        self.next_heading = next.heading();
+        let turn = self.leg.heading().angle_to(self.next_heading).abs();
+        // A sharp turn spoils a short run-up, so the leap after one starts from rest, as its proof did.
+        if next.by == Move::Walk || turn <= FRAC_PI_4 {
+            let share = (MAX_SIDEWAYS_SHARE / turn.min(FRAC_PI_2).sin()).min(1.0);
+            self.exit_speed = Some(physics.class.speed * next.by.pace() * share);
+        }
+    }
+
+    /// Call once a tick, before the body moves.
+    pub fn advance(&mut self, physics: &Physics, body: &Body) -> Progress {
+        self.elapsed += physics.tick;
+        if body.carried && self.leg.by.coast().is_none() {
+            return Progress::Fell;
+        }
+        (self.steer)(self, physics, body)
+    }
+
+    /// What holds up a body that is stuck.
+    pub fn obstacle(&self, physics: &Physics, body: &Body) -> Stop {
+        let offset = (self.leg.to - body.pos).truncate();
+        let obstacle = if offset.length() <= arrival_radius(physics) {
+            Obstacle::OtherFloor(self.leg.to.z - body.pos.z)
+        } else {
+            let ahead = body.pos.truncate() + offset.normalize() * physics.class.cell();
+            physics.examine(Obstacle::Wall, body.pos, ahead)
+        };
+        Stop { obstacle, pos: body.pos }
+    }
+
+    /// The plainest steering: runs, or falls, straight to the end.
+    pub(super) fn run(&mut self, physics: &Physics, body: &Body) -> Progress {
+        self.outcome(physics, body, across(body.pos, self.leg.to))
+            .unwrap_or_else(|| self.head_for_end(physics, body, false))
+    }
+
+    /// How a run has ended, or `None` if it goes on. The body is stuck if `remaining` stops shrinking.
+    pub(super) fn outcome(&mut self, physics: &Physics, body: &Body, remaining: f64) -> Option<Progress> {
+        let distance = across(body.pos, self.leg.to);
+        let fall = if self.was_airborne { self.last_ground - body.pos.z } else { 0.0 };
+        self.was_airborne = !body.grounded;
+        if body.grounded {
+            self.last_ground = body.pos.z;
+            let max_fall = if self.leg.by == Move::Walk { 0.0 } else { physics.class.max_drop };
+            if fall > max_fall.max(physics.class.step) + 2.0 * physics.hull.skin {
+                return Some(Progress::Fell);
+            }
+            if self.has_arrived(physics, body, distance) {
+                if self.is_ready_for_next(physics, body) {
+                    return Some(Progress::Done);
+                }
+                self.exit_speed = None;
+            }
+        }
+        if !self.update_stall(physics, body, remaining) {
+            return None;
+        }
+        let is_near_enough = distance <= arrival_radius(physics) && self.is_level(physics, body, distance);
+        Some(if is_near_enough { Progress::Done } else { Progress::Stuck })
+    }
+
+    /// Steers straight for the end, on the ground or in the air.
+    pub(super) fn head_for_end(&self, physics: &Physics, body: &Body, jump: bool) -> Progress {
+        let wanted = if body.grounded && !jump {
+            self.running_velocity(physics, body)
+        } else {
+            let upward = if jump { physics.class.jump } else { body.velocity.z };
+            self.flying_velocity(physics, body, upward, physics.class.speed * self.leg.by.pace())
+        };
+        Progress::Going(physics.intent_for(body, wanted, jump))
+    }
+
+    /// Goes on with `intent`, unless the distance `remaining` has stopped shrinking.
+    pub(super) fn unless_stuck(
+        &mut self,
+        physics: &Physics,
+        body: &Body,
+        remaining: f64,
+        intent: Intent,
+    ) -> Progress {
+        if self.update_stall(physics, body, remaining) { Progress::Stuck } else { Progress::Going(intent) }
+    }
+
+    /// Counts the time without progress, and says whether the body is now stuck.
+    fn update_stall(&mut self, physics: &Physics, body: &Body, remaining: f64) -> bool {
+        let min_gain = physics.class.speed * self.leg.by.pace() * MAX_STALL / 16.0;
+        if remaining < self.min_remaining - min_gain.min(physics.class.size() / 8.0) {
+            self.min_remaining = remaining;
+            self.stalled_for = 0.0;
+        } else if body.grounded
+            || body.velocity.z.abs() <= physics.class.gravity * physics.tick
+            || physics.is_swimming(body.pos)
+        {
+            // A body that is wedged between steep faces neither stands nor falls.
+            self.stalled_for += physics.tick;
+        } else {
+            self.min_remaining = remaining;
+        }
+        self.stalled_for > (MAX_STALL + 1.0 / physics.class.acceleration).max(3.0 * physics.tick)
+    }
+
+    /// Whether a body that is `distance` from the end, as seen from above, is on the same floor.
+    fn is_level(&self, physics: &Physics, body: &Body, distance: f64) -> bool {
+        (body.pos.z - self.leg.to.z).abs() <= physics.give(distance) + 2.0 * physics.hull.skin
+    }
+
+    fn has_arrived(&self, physics: &Physics, body: &Body, distance: f64) -> bool {
+        let per_tick = body.velocity.length() * physics.tick;
+        let is_at_end = if self.exit_speed.is_some() {
+            let radius = arrival_radius(physics);
+            let has_passed = (self.leg.to - body.pos).truncate().dot(self.leg.heading()) <= 0.0;
+            distance <= radius / 2.0 || (has_passed && distance <= 2.0 * radius + per_tick)
+        } else {
+            distance.max(per_tick) <= physics.hull.skin
+        };
+        is_at_end && self.is_level(physics, body, distance)
+    }
+
+    /// A landing is neither braked for nor lined up, so the body may have to halt after it.
+    fn is_ready_for_next(&self, physics: &Physics, body: &Body) -> bool {
+        let Some(speed) = self.exit_speed else { return true };
+        let velocity = body.velocity.truncate();
+        let max_sideways = 1.1 * MAX_SIDEWAYS_SHARE * physics.class.speed;
+        self.leg.by == Move::Walk
+            || (velocity.length() <= 1.5 * speed
+                && velocity.perp_dot(self.next_heading).abs() <= max_sideways)
+    }
+
+    /// Aims a little way ahead on the leg's line, and brakes in time for the exit speed.
+    fn running_velocity(&self, physics: &Physics, body: &Body) -> Vec2 {
+        let leg = &self.leg;
+        let class = &physics.class;
+        let distance = across(body.pos, leg.to);
+        let look_ahead = (body.velocity.length() * LOOK_AHEAD.max(physics.tick)).max(arrival_radius(physics));
+        let along = leg.along(body.pos).max(0.0) + look_ahead;
+        let aim = leg.from.truncate() + leg.heading() * along.min(across(leg.from, leg.to));
+        let exit_speed = self.exit_speed.unwrap_or(0.0);
+        let can_brake = (exit_speed.powi(2) + class.acceleration * class.speed * distance).sqrt();
+        let overshoot = if self.exit_speed.is_some() { arrival_radius(physics) / 2.0 } else { 0.0 };
+        let speed = (class.speed * leg.by.pace()).min(can_brake).min((distance + overshoot) / physics.tick);
+        (aim - body.pos.truncate()).normalize_or_zero() * speed
+    }
+
+    /// Gets over the end as soon as air control allows, without flying past it.
+    pub(super) fn flying_velocity(
+        &self,
+        physics: &Physics,
+        body: &Body,
+        upward: f64,
+        max_speed: f64,
+    ) -> Vec2 {
+        let class = &physics.class;
+        let offset = self.leg.to - body.pos;
+        let (direction, distance) = offset.truncate().normalize_and_length();
+        let in_time =
+            class.flight_time(upward, offset.z).map_or(class.speed, |time| distance / time.max(physics.tick));
+        let can_brake =
+            (class.air_acceleration * class.air_speed * distance).sqrt().min(distance / physics.tick);
+        direction * in_time.max(can_brake.min(class.speed)).min(max_speed)
+    }
+}
+
+/// How near its end a body must come for a leg to be done, when another follows.
+pub(super) fn arrival_radius(physics: &Physics) -> f64 {
+    (physics.class.width / 4.0).max(physics.class.size() / 64.0)
+}
+
+/// The velocity with which a body comes to rest over a point.
+pub(super) fn arrive_at(physics: &Physics, body: &Body, point: Vec3) -> Vec2 {
+    let class = &physics.class;
+    let (direction, distance) = (point - body.pos).truncate().normalize_and_length();
+    let can_brake = (class.acceleration * class.speed * distance).sqrt() / 2.0;
+    direction * class.speed.min(can_brake).min(distance / physics.tick)
+}

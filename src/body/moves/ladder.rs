@@ -1,0 +1,71 @@
+//! A ladder: the body walks to it, climbs up or down to the height of the end, and steps off.
+
+use super::follow::{Progress, Travel, arrive_at};
+use super::kind::{Flags, Kind, Site, is_near};
+use super::leg::{Leg, Move, Proof};
+use super::{drop, trial};
+use crate::body::physics::Physics;
+use crate::body::state::{Body, Intent};
+use crate::geometry::{Aabb, SIDES, Vec3, across, raised};
+use crate::level::Contents;
+
+pub(super) const KIND: Kind = Kind {
+    name: "ladder",
+    from_params: |params| Some(Move::Ladder { via: params.via? }),
+    flags: Flags::empty(),
+    prove: trial::prove,
+    steer,
+    hazards: Contents::WATER,
+};
+
+pub(super) fn sites(physics: &Physics) -> Vec<Site> {
+    physics.level.fixtures.ladders.iter().copied().map(Site::Shaft).collect()
+}
+
+/// A climb in each column where a body touches the ladder, and has room half way up it.
+fn candidates(physics: &Physics, ladder: Aabb) -> Vec<Move> {
+    let hull = &physics.hull;
+    let center = ladder.centre();
+    let half = ladder.size().truncate() / 2.0;
+    let beside = SIDES.into_iter().flat_map(|side| {
+        [0.4, 0.9].map(|share| center + (side.as_dvec2() * (half + share * hull.half.x)).extend(0.0))
+    });
+    let fits = |&spot: &Vec3| physics.level.collision.fits(hull, raised(spot, -hull.half.z));
+    beside.chain([center]).filter(fits).map(|spot| Move::Ladder { via: physics.class.tidy(spot) }).collect()
+}
+
+pub(super) fn prove_between(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {
+    let ladders = physics.level.fixtures.ladders.iter().copied();
+    ladders
+        .filter(|&ladder| is_near(physics, ladder, from) && is_near(physics, ladder, to))
+        .flat_map(|ladder| candidates(physics, ladder))
+        .find_map(|movement| trial::prove(physics, Leg { from, to, by: movement }, &KIND).ok())
+}
+
+fn steer(follower: &mut Travel, physics: &Physics, body: &Body) -> Progress {
+    let class = &physics.class;
+    let leg = follower.leg;
+    let rise = leg.to.z - body.pos.z;
+    let to_ladder = across(body.pos, leg.aim());
+    follower.has_climbed |= to_ladder <= class.size() && rise.abs() <= class.step * 0.75;
+    // Once the body is high enough, the ladder may still have to hold it as it steps off.
+    let is_on_ladder = physics.is_on_ladder(body.pos);
+    if follower.has_climbed && (body.grounded || !is_on_ladder) {
+        return drop::leave_fixture(follower, physics, body);
+    }
+    let wanted = arrive_at(physics, body, if follower.has_climbed { leg.to } else { leg.aim() });
+    let intent = if is_on_ladder && (!body.grounded || (rise > 0.0 && to_ladder <= class.size() / 2.0)) {
+        let clearance = if leg.to.z > leg.from.z { class.step / 4.0 } else { -class.step / 4.0 };
+        let upward =
+            ((rise + clearance) / (4.0 * physics.tick)).clamp(-class.ladder_speed, class.ladder_speed);
+        Intent::floating(wanted.extend(upward), class.ladder_speed)
+    } else {
+        physics.intent_for(body, wanted, false)
+    };
+    let horizontal = if follower.has_climbed {
+        across(body.pos, leg.to)
+    } else {
+        to_ladder + across(leg.aim(), leg.to) + class.size()
+    };
+    follower.unless_stuck(physics, body, rise.abs() + horizontal, intent)
+}

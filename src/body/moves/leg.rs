@@ -1,0 +1,88 @@
+//! A leg, which is one stretch of a route, and the move by which a body travels it.
+
+use crate::geometry::{Vec2, Vec3};
+
+/// A kind of link with its parameters, which the methods of the same names explain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Move {
+    Walk,
+    Drop { pace: f64 },
+    Jump { pace: f64, run_up: f64 },
+    Pad { via: Vec3, coast: f64 },
+    Teleport { via: Vec3, coast: f64 },
+    Ladder { via: Vec3 },
+    Swim,
+    Lift { via: Vec3 },
+    Door,
+    Custom(&'static str),
+}
+
+impl Move {
+    /// The share of the class's speed to go at.
+    pub fn pace(self) -> f64 {
+        match self {
+            Self::Drop { pace } | Self::Jump { pace, .. } => pace,
+            _ => 1.0,
+        }
+    }
+
+    /// How far from the start of the leg the body leaves the ground.
+    pub fn run_up(self) -> Option<f64> {
+        if let Self::Jump { run_up, .. } = self { Some(run_up) } else { None }
+    }
+
+    /// The spot on a fixture that the body heads for.
+    pub fn via(self) -> Option<Vec3> {
+        match self {
+            Self::Pad { via, .. }
+            | Self::Teleport { via, .. }
+            | Self::Ladder { via }
+            | Self::Lift { via } => Some(via),
+            _ => None,
+        }
+    }
+
+    /// Seconds for which the body does not steer after a trigger throws it. `None` if the move has no trigger.
+    pub fn coast(self) -> Option<f64> {
+        match self {
+            Self::Pad { coast, .. } | Self::Teleport { coast, .. } => Some(coast),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Leg {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub by: Move,
+}
+
+impl Leg {
+    /// What the body first heads for: the spot on the fixture, or else the end.
+    pub(super) fn aim(&self) -> Vec3 {
+        self.by.via().unwrap_or(self.to)
+    }
+
+    /// The direction in which the body sets out.
+    pub fn heading(&self) -> Vec2 {
+        (self.aim() - self.from).truncate().normalize_or(Vec2::X)
+    }
+
+    /// The straight length, without the part that a teleporter skips.
+    pub fn length(&self) -> f64 {
+        self.from.distance(if let Move::Teleport { via, .. } = self.by { via } else { self.to })
+    }
+
+    /// How far along the leg a position is, as seen from above.
+    pub(super) fn along(&self, pos: Vec3) -> f64 {
+        (pos - self.from).truncate().dot(self.heading())
+    }
+}
+
+/// The move with which a simulated body travelled a leg, and the time that it took.
+#[derive(Clone, Copy, Debug)]
+pub struct Proof {
+    pub by: Move,
+    pub seconds: f64,
+}

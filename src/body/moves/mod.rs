@@ -1,0 +1,28 @@
+//! The kinds of link, a file to each: its name and parameters, how it is found, how it is proved, how
+//! it is steered, and which hazards it may enter.
+//!
+//! Start with `leg` for the [`Move`] enum, and `jump` for a typical kind. The kinds share `follow` for
+//! steering and `trial` for proofs. A new kind needs its file, a variant of [`Move`], and entries in `dispatch`.
+
+mod dispatch;
+mod follow;
+mod kind;
+mod leg;
+mod trial;
+
+mod custom;
+mod door;
+mod drop;
+mod jump;
+mod ladder;
+mod lift;
+mod pad;
+mod swim;
+mod teleport;
+mod walk;
+
+pub use dispatch::{confirm, prove, prove_by_fixture, prove_straight, sites};
+pub use follow::{Progress, Travel};
+pub use kind::{Params, STAND_OFF, Shore, Site};
+pub use leg::{Leg, Move, Proof};
+pub use pad::{Flight, prove_through};

@@ -1,0 +1,88 @@
+//! A swim: between spots on the bottom of deep water, or between such a spot and the shore.
+
+use glam::IVec2;
+use rustc_hash::FxHashSet;
+
+use super::follow::{Progress, Travel};
+use super::kind::{Flags, Kind, Shore, Site};
+use super::leg::Move;
+use super::trial::{self, Trial};
+use crate::body::obstacle::Obstacle;
+use crate::body::physics::Physics;
+use crate::body::state::{Body, Intent};
+use crate::geometry::{Vec3, across, between, raised};
+use crate::level::Contents;
+
+pub(super) const KIND: Kind = Kind {
+    name: "swim",
+    from_params: |_| Some(Move::Swim),
+    flags: Flags::empty(),
+    prove: trial::prove,
+    steer,
+    hazards: Contents::WATER,
+};
+
+/// Body widths between spots. A large lake has them further apart, to keep to about `MAX_SPOTS`.
+const SPACING: f64 = 3.0;
+const MAX_SPOTS: f64 = 400.0;
+
+/// Spots under water, at the level's places and on a lattice; and the shores round each body of water.
+pub(super) fn sites(physics: &Physics) -> Vec<Site> {
+    if !physics.can_swim() {
+        return Vec::new();
+    }
+    let class = &physics.class;
+    let mut points: Vec<_> = physics.level.places.iter().map(|place| place.pos).collect();
+    let mut shores = Vec::new();
+    for water in &physics.level.fixtures.waters {
+        let spacing =
+            (SPACING * class.size()).max((water.size().truncate().element_product() / MAX_SPOTS).sqrt());
+        let counts = (water.size() / spacing.min(water.size().max_element())).ceil().max(Vec3::ONE);
+        for column in between(IVec2::ZERO, counts.truncate().as_ivec2() - 1) {
+            for layer in 0..counts.z as u32 {
+                let center =
+                    water.min + water.size() * (column.as_dvec2().extend(layer.into()) + 0.5) / counts;
+                points.push(raised(center, -class.height / 2.0));
+            }
+        }
+        let bounds = water.grown(Vec3::new(2.0 * class.size(), 2.0 * class.size(), class.height));
+        shores.push(Shore { bounds, spacing });
+    }
+    let mut seen = FxHashSet::default();
+    let spots = points
+        .into_iter()
+        .filter_map(|pos| physics.berth(pos).ok())
+        .map(|pos| class.tidy(pos))
+        .filter(|&pos| physics.is_swimming(pos) && seen.insert(pos.to_array().map(f64::to_bits)));
+    vec![Site::Spots { spots: spots.collect(), shores, movement: Move::Swim }]
+}
+
+/// A swim is tried if deep water stopped the scout.
+pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
+    let has_met_water = scout.outcome.is_err_and(|stop| stop.obstacle == Obstacle::DeepWater);
+    if has_met_water && physics.can_swim() { vec![Move::Swim] } else { vec![] }
+}
+
+/// Swims straight for the end; where that is blocked, up or down along what blocks it. Runs when on land.
+fn steer(follower: &mut Travel, physics: &Physics, body: &Body) -> Progress {
+    let class = &physics.class;
+    let offset = follower.leg.to - body.pos;
+    // Height counts for less, since a swimmer may have to go the wrong way round a ledge.
+    let remaining = across(body.pos, follower.leg.to) + offset.z.abs() / 2.0;
+    if !physics.is_swimming(body.pos) {
+        let outcome = follower.outcome(physics, body, remaining);
+        return outcome.unwrap_or_else(|| follower.head_for_end(physics, body, false));
+    } else if offset.length() <= class.size() / 8.0 {
+        return Progress::Done;
+    }
+    follower.last_ground = body.pos.z;
+    let ahead = offset.with_z(0.0).clamp_length_max(class.size() / 4.0);
+    let is_blocked = physics.push(body.pos, ahead).1.is_some_and(|contact| !physics.is_floor(&contact));
+    let wanted = if is_blocked { ahead.with_z(class.size().copysign(offset.z + class.step)) } else { offset };
+    let speed = class.swim_speed.min(offset.length() * class.acceleration / 2.0);
+    let intent = Intent {
+        jump: is_blocked && offset.z > 0.0,
+        ..Intent::floating(wanted.normalize_or_zero() * speed, speed)
+    };
+    follower.unless_stuck(physics, body, remaining, intent)
+}

@@ -1,0 +1,144 @@
+//! The simulation behind every proof: a body travels a leg, steered as a live bot would be.
+
+use std::borrow::Cow;
+
+use super::follow::{MAX_SIDEWAYS_SHARE, Progress, Travel, arrival_radius};
+use super::kind::{Flags, Kind};
+use super::leg::{Leg, Proof};
+use crate::body::obstacle::{Obstacle, Stop};
+use crate::body::physics::Physics;
+use crate::body::state::Body;
+use crate::geometry::{Vec3, rounded};
+use crate::level::Contents;
+
+/// Seconds that a fixture may add to a leg.
+const MAX_RIDE: f64 = 30.0;
+
+/// What happened on one attempt at a leg.
+pub(super) struct Trial {
+    pub leg: Leg,
+    /// The seconds that the leg took.
+    pub outcome: Result<f64, Stop>,
+    /// Where the body last stood before its first fall of more than a step, or before a hazard.
+    pub edge: Option<Vec3>,
+}
+
+/// The default proof. The body must finish the leg from each way of entering it: at rest, at a run,
+/// and while still turning.
+pub(super) fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Stop> {
+    let at_rest = Body::standing(leg.from);
+    // Only a body that starts on the line can be expected to keep to it.
+    let seconds = Trial::run(physics, leg, kind, at_rest, kind.flags.contains(Flags::STRAIGHT)).outcome?;
+    let velocity = leg.heading() * (physics.class.speed * leg.by.pace());
+    let running = Body { velocity: velocity.extend(0.0), ..at_rest };
+    for body in [running].into_iter().chain(turning_entries(physics, leg)) {
+        Trial::run(physics, leg, kind, body, false).outcome?;
+    }
+    // Only a trigger can move a body faster than it runs.
+    let min_seconds = if leg.by.coast().is_some() { 0.0 } else { leg.length() / physics.class.speed };
+    Ok(Proof { by: leg.by, seconds: rounded(seconds.max(min_seconds), 3) })
+}
+
+/// A body that comes into the leg off center while still turning, for each side.
+pub(super) fn turning_entries(physics: &Physics, leg: Leg) -> impl Iterator<Item = Body> {
+    let heading = leg.heading();
+    let speed = physics.class.speed * leg.by.pace();
+    [1.0, -1.0].into_iter().map(move |side| {
+        let outward = heading.perp() * side;
+        let pos =
+            match physics.stride(leg.from, leg.from.truncate() + outward * arrival_radius(physics) / 2.0) {
+                Ok(beside) if physics.check_margin(beside).is_ok() => beside,
+                _ => leg.from,
+            };
+        let direction = outward * MAX_SIDEWAYS_SHARE + heading * (1.0 - MAX_SIDEWAYS_SHARE.powi(2)).sqrt();
+        Body { velocity: (direction * speed).extend(0.0), ..Body::standing(pos) }
+    })
+}
+
+impl Trial {
+    pub fn run(physics: &Physics, leg: Leg, kind: &Kind, mut body: Body, must_keep_to_line: bool) -> Self {
+        let Physics { class, level, .. } = physics;
+        let allowed_hazards = if physics.can_swim() { kind.hazards } else { kind.hazards - Contents::WATER };
+        let max_seconds = time_limit(physics, leg, kind);
+        // Sliding further than this means that the line itself passes through something.
+        let max_slide = (0.45 * class.width).max(class.size() / 16.0);
+        let mut physics = Cow::Borrowed(physics);
+        let mut follower = Travel::steered_by(kind.steer, &body, leg);
+        let mut edge = None;
+        let mut last_stood = body.pos;
+        let mut seconds = 0.0;
+        let outcome = loop {
+            if kind.flags.contains(Flags::USES_MOVERS) {
+                let bodies = std::iter::once((&*physics, body.pos));
+                physics.to_mut().phases = physics.phases.next(&level.fixtures.movers, physics.tick, bodies);
+            }
+            let physics = &*physics;
+            let intent = match follower.advance(physics, &body) {
+                Progress::Going(intent) if seconds < max_seconds => intent,
+                Progress::Done => break Ok(seconds),
+                Progress::Fell => {
+                    break Err(Stop {
+                        obstacle: Obstacle::Drop(Some(last_stood.z - body.pos.z)),
+                        pos: last_stood,
+                    });
+                }
+                Progress::Stuck | Progress::Going(_) => break Err(follower.obstacle(physics, &body)),
+            };
+            if body.grounded {
+                last_stood = body.pos;
+            }
+            physics.step(&mut body, intent);
+            seconds += physics.tick;
+            let hazard = hazard_met(physics, &body, allowed_hazards);
+            if hazard.is_some() || (!body.grounded && last_stood.z - body.pos.z > class.step) {
+                edge.get_or_insert(last_stood);
+            }
+            if let Some(obstacle) = hazard {
+                break Err(Stop { obstacle, pos: last_stood });
+            }
+            if must_keep_to_line && leg.heading().perp_dot((body.pos - leg.from).truncate()).abs() > max_slide
+            {
+                break Err(follower.obstacle(physics, &body));
+            }
+        };
+        Self { leg, outcome, edge }
+    }
+
+    /// Why the trial failed, if it did.
+    pub fn failure(&self, physics: &Physics) -> Option<Stop> {
+        let stop = self.outcome.err()?;
+        match self.edge {
+            // What the body runs into at the bottom of a pit is not the reason.
+            Some(edge) if stop.pos.z < self.leg.to.z.min(edge.z) - physics.class.step => {
+                Some(Stop { obstacle: Obstacle::Drop(Some(edge.z - stop.pos.z)), pos: edge })
+            }
+            _ => Some(stop),
+        }
+    }
+}
+
+/// Seconds after which a trial is given up.
+fn time_limit(physics: &Physics, leg: Leg, kind: &Kind) -> f64 {
+    let class = &physics.class;
+    let max_fall = class.flight_time(class.jump, -class.max_drop).unwrap_or(0.0);
+    let on_foot = 2.0 * leg.from.distance(leg.to) / (class.speed * leg.by.pace()) + max_fall + 2.0;
+    if kind.flags.contains(Flags::ON_FOOT) { on_foot } else { 2.0 * on_foot + MAX_RIDE }
+}
+
+/// The hazard, or the fall out of the level, that ends a trial.
+fn hazard_met(physics: &Physics, body: &Body, allowed: Contents) -> Option<Obstacle> {
+    if let Some(hazard) = Obstacle::from_hazards(physics.hazards(body.pos) - allowed) {
+        Some(hazard)
+    } else if is_just_above_harm(physics, body) {
+        Some(Obstacle::Harm)
+    } else {
+        physics.is_lost(body.pos).then_some(Obstacle::Drop(None))
+    }
+}
+
+/// Whether a body is falling with harm just below it. If it gets across, that is luck.
+fn is_just_above_harm(physics: &Physics, body: &Body) -> bool {
+    let below = Vec3::NEG_Z * physics.class.step / 2.0;
+    let is_deadly = |pos| physics.hazards(pos).intersects(Contents::DEADLY);
+    body.velocity.z < 0.0 && is_deadly(body.pos + below) && is_deadly(physics.push(body.pos, below).0)
+}
