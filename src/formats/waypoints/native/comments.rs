@@ -20,7 +20,7 @@ pub enum Anchor {
 
 #[derive(Clone, Default)]
 struct Attached {
-    /// An empty one is a blank line.
+    /// The lines above. An empty string is a blank line.
     above: Vec<String>,
     beside: Option<String>,
 }
@@ -29,7 +29,7 @@ struct Attached {
 pub struct Comments(BTreeMap<Anchor, Attached>);
 
 impl Comments {
-    /// A comment at the end of a line goes with what is on that line. Any other goes with what follows it.
+    /// A comment at the end of a line goes with what is on that line. Any other comment goes with what follows it.
     pub(super) fn read(text: &str) -> Self {
         let mut comments = Self::default();
         if !text.contains('#') {
@@ -37,21 +37,22 @@ impl Comments {
         }
         let anchors = anchors_in(text);
         for token in Source::new(text).lex().filter(|token| token.kind() == TokenKind::Comment) {
-            let (start, end) = (token.span().start(), token.span().end());
+            let start = token.span().start();
+            let end = token.span().end();
             let comment = text[start..end].trim_end().to_owned();
             let is_alone = text[..start].rsplit('\n').next().is_none_or(|before| before.trim().is_empty());
             let next = anchors.partition_point(|(span, _)| span.start <= start);
             let previous = next.checked_sub(1).map(|index| &anchors[index]);
-            let own = previous.filter(|(span, _)| !is_alone || start < span.end).or(anchors.get(next));
+            let owner = previous.filter(|(span, _)| !is_alone || start < span.end).or(anchors.get(next));
             let attached =
-                comments.0.entry(own.map_or(Anchor::FileEnd, |(_, anchor)| anchor.clone())).or_default();
+                comments.0.entry(owner.map_or(Anchor::FileEnd, |(_, anchor)| anchor.clone())).or_default();
             if is_alone {
                 attached.above.push(comment);
                 if text[end..].lines().nth(1).is_some_and(|line| line.trim().is_empty()) {
                     attached.above.push(String::new());
                 }
             } else {
-                // A row that was spread over several lines may have several.
+                // A row that was spread over several lines may have a comment beside each.
                 attached.above.extend(attached.beside.replace(comment));
             }
         }
@@ -62,7 +63,7 @@ impl Comments {
         self.0.is_empty()
     }
 
-    /// With each row's comments moved to another id, or left out.
+    /// A copy with each row's comments moved to another id, or left out.
     pub fn with_ids(&self, new_id: impl Fn(WaypointId) -> Option<WaypointId>) -> Self {
         let moved = self.0.iter().filter_map(|(anchor, attached)| match anchor {
             Anchor::Row(id) => Some((Anchor::Row(new_id(*id)?), attached.clone())),
@@ -71,7 +72,7 @@ impl Comments {
         Self(moved.collect())
     }
 
-    /// The waypoints that have any.
+    /// The waypoints that have comments.
     pub(super) fn ids(&self) -> impl Iterator<Item = WaypointId> {
         self.0.keys().filter_map(|anchor| if let Anchor::Row(id) = anchor { Some(*id) } else { None })
     }
@@ -80,7 +81,7 @@ impl Comments {
         self.0.contains_key(anchor)
     }
 
-    /// Adds a line to `text` with its comments. With no line, only they are added.
+    /// Adds a line to `text` with its comments. With no line, only the comments are added.
     pub(super) fn write(&self, text: &mut String, anchor: &Anchor, line: Option<&str>) {
         let nothing = Attached::default();
         let Attached { above, beside } = self.0.get(anchor).unwrap_or(&nothing);

@@ -1,9 +1,4 @@
-//! Waypost's own waypoint file: TOML, a line to a waypoint, in order of id. See `docs/files.md`.
-
-mod comments;
-mod rows;
-mod stamp;
-mod write;
+//! Reading a waypoint file into a graph.
 
 use std::collections::BTreeSet;
 
@@ -11,18 +6,14 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::DeTable;
 
-pub use comments::Comments;
-pub use stamp::HandEdits;
-pub use write::{Header, write, write_unsaved};
-
+use super::comments::Comments;
+use super::header::{LevelLine, VERSION, hash_text};
+use super::rows::{Row, checked_id};
+use super::stamp::HandEdits;
 use crate::body::Class;
 use crate::formats::flaw::Flaw;
 use crate::geometry::Frame;
 use crate::waypoints::{Graph, Props, Waypoint, WaypointId};
-use rows::{Row, checked_id};
-
-/// Version 2 only adds keys, so one reader serves both.
-const VERSION: u32 = 2;
 
 /// A file that has been parsed, but not yet given its class.
 #[derive(Deserialize)]
@@ -32,27 +23,17 @@ pub struct WaypointFile {
     _version: u32,
     class: Spanned<String>,
     pub level: Option<LevelLine>,
-    /// Without one, the links are proved when the file is opened.
+    /// Without a fingerprint, the links are proved when the file is opened.
     fingerprint: Option<String>,
     #[serde(default)]
     last_id: Option<Spanned<u32>>,
     #[serde(default)]
     props: Props,
     waypoints: Vec<Spanned<Row>>,
-    /// Only a file of unsaved edits has this.
+    /// Present only in a file of unsaved edits.
     before: Option<Before>,
     #[serde(skip)]
     text: String,
-}
-
-/// The level that a graph is for.
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LevelLine {
-    /// From the waypoint file's folder. A level that a game hands over as triangles has none.
-    pub path: Option<String>,
-    /// Of its collision and fixtures, by which it is known after a move.
-    pub hash: Option<String>,
 }
 
 /// What takes a graph with unsaved edits back to the one that was saved.
@@ -67,39 +48,34 @@ struct Before {
     rows: Vec<Spanned<Row>>,
 }
 
-pub fn hash_text(hash: u64) -> String {
-    format!("{hash:016x}")
-}
-
 impl WaypointFile {
     pub fn parse(text: String) -> Result<Self, Flaw> {
         let cut_short = |what: &str| {
-            Flaw::at_offset(
-                &text,
-                text.len(),
-                format!("the file is cut short, or is no waypoint file: {what}"),
-            )
+            let cause = format!("the file is cut short, or is no waypoint file: {what}");
+            Flaw::at_offset(&text, text.len(), cause)
         };
-        let table = DeTable::parse(&text).map_err(|error| match error.span() {
-            _ if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<< ")) => {
-                Flaw::at_line(
-                    line + 1,
-                    "a merge has left a conflict here; keep the rows that you want, and delete its markers",
-                )
+        let table = DeTable::parse(&text).map_err(|error| {
+            if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<< ")) {
+                let cause =
+                    "a merge has left a conflict here; keep the rows that you want, and delete its markers";
+                Flaw::at_line(line + 1, cause)
+            } else if error.span().is_some_and(|span| span.end >= text.trim_end().len()) {
+                cut_short(error.message())
+            } else {
+                Flaw::from_toml(&text, &error)
             }
-            Some(span) if span.end >= text.trim_end().len() => cut_short(error.message()),
-            _ => Flaw::from_toml(&text, &error),
         })?;
         // A later version's other keys would only give confusing errors.
         let version = table.get_ref().get("version").ok_or_else(|| cut_short("it has no `version`"))?;
-        if !text[version.span()].parse().is_ok_and(|version| (1..=VERSION).contains(&version)) {
-            let cause = format!(
-                "the format version is {}, but this Waypost reads versions 1 to {VERSION}",
-                &text[version.span()]
-            );
+        let number = &text[version.span()];
+        if !number.parse().is_ok_and(|number| (1..=VERSION).contains(&number)) {
+            let cause =
+                format!("the format version is {number}, but this Waypost reads versions 1 to {VERSION}");
             return Err(Flaw::at_offset(&text, version.span().start, cause));
         }
-        table.get_ref().get("waypoints").ok_or_else(|| cut_short("it has no `waypoints`"))?;
+        if !table.get_ref().contains_key("waypoints") {
+            return Err(cut_short("it has no `waypoints`"));
+        }
         let file = Self::deserialize(toml::Deserializer::from(table))
             .map_err(|error| Flaw::from_toml(&text, &error))?;
         Ok(Self { text, ..file })
@@ -109,11 +85,16 @@ impl WaypointFile {
         self.class.get_ref()
     }
 
+    /// An error on the line that names the class.
     pub fn class_flaw(&self, cause: String) -> Flaw {
-        Flaw::at_offset(&self.text, self.class.span().start, cause)
+        self.flaw_at(&self.class, cause)
     }
 
-    /// Whether it was proved against this fingerprint; `None` if it does not say.
+    fn flaw_at<T>(&self, value: &Spanned<T>, cause: String) -> Flaw {
+        Flaw::at_offset(&self.text, value.span().start, cause)
+    }
+
+    /// Whether the links were proved against this fingerprint; `None` if the file does not say.
     pub fn has_fingerprint(&self, fingerprint: u64) -> Option<bool> {
         self.fingerprint.as_ref().map(|own| *own == hash_text(fingerprint))
     }
@@ -122,7 +103,7 @@ impl WaypointFile {
         Comments::read(&self.text)
     }
 
-    /// False only if it is just as the recorder or the generator left it.
+    /// False only if the file is just as the recorder or the generator left it.
     pub fn may_have_hand_work(&self, class: &Class) -> bool {
         let Ok((graph, edits)) = self.graph_and_edits(Frame::ZUp, class) else { return true };
         graph.ids().into_iter().any(|id| graph.is_hand_made(id))
@@ -134,17 +115,15 @@ impl WaypointFile {
         self.graph_and_edits(frame, class).map(|(graph, _)| graph)
     }
 
-    /// Also gives where the file no longer says what Waypost wrote. A waypoint that was added or moved
-    /// there is marked as placed by hand.
+    /// The graph, and the rows that differ from what Waypost wrote. A waypoint that was added or moved
+    /// in the file is marked as placed by hand.
     pub fn graph_and_edits(&self, frame: Frame, class: &Class) -> Result<(Graph, HandEdits), Flaw> {
         let rows: Vec<_> = self.waypoints.iter().collect();
         let mut graph = self.graph_of(&rows, frame, class)?;
         graph.props.clone_from(&self.props);
         if let Some(last) = &self.last_id {
-            let id = checked_id(*last.get_ref());
-            graph.retire_ids_through(
-                id.map_err(|cause| Flaw::at_offset(&self.text, last.span().start, cause))?.0,
-            );
+            let id = checked_id(*last.get_ref()).map_err(|cause| self.flaw_at(last, cause))?;
+            graph.retire_ids_through(id.0);
         }
         let stamps = rows.iter().map(|row| (WaypointId(row.get_ref().id), row.get_ref().proof.as_deref()));
         let edits = HandEdits::find(&graph, frame, stamps.collect());
@@ -162,7 +141,8 @@ impl WaypointFile {
         let replaced: BTreeSet<_> = before.rows.iter().map(|row| row.get_ref().id).collect();
         let is_unchanged = |id| !before.added.contains(&id) && !replaced.contains(&id);
         let unchanged = self.waypoints.iter().filter(|row| is_unchanged(row.get_ref().id));
-        let mut graph = self.graph_of(&Vec::from_iter(unchanged.chain(&before.rows)), frame, class)?;
+        let rows: Vec<_> = unchanged.chain(&before.rows).collect();
+        let mut graph = self.graph_of(&rows, frame, class)?;
         graph.props.clone_from(&before.props);
         graph.retire_ids_through(before.last_id.min(WaypointId::LARGEST));
         Ok(Some(graph.without_history()))
@@ -170,12 +150,11 @@ impl WaypointFile {
 
     fn graph_of(&self, rows: &[&Spanned<Row>], frame: Frame, class: &Class) -> Result<Graph, Flaw> {
         let mut graph = Graph::default();
-        let flaw = |row: &Spanned<Row>, cause| Flaw::at_offset(&self.text, row.span().start, cause);
         for row in rows {
-            row.get_ref().add_to(&mut graph, frame).map_err(|cause| flaw(row, cause))?;
+            row.get_ref().add_to(&mut graph, frame).map_err(|cause| self.flaw_at(row, cause))?;
         }
         for row in rows {
-            row.get_ref().add_links_to(&mut graph, frame, class).map_err(|cause| flaw(row, cause))?;
+            row.get_ref().add_links_to(&mut graph, frame, class).map_err(|cause| self.flaw_at(row, cause))?;
         }
         Ok(graph)
     }

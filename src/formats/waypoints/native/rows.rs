@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{Error, MapAccess, Visitor};
+use serde::de::{EnumAccess, Error, MapAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::body::{Class, Move};
+use crate::body::{Class, Move, Params};
 use crate::geometry::{Frame, is_usable};
 use crate::waypoints::{Cost, Graph, Link, Origin, Props, Waypoint, WaypointId};
 
@@ -21,7 +21,7 @@ pub struct Row {
     #[serde(default)]
     tags: BTreeSet<String>,
     #[serde(default)]
-    links: Vec<ShortOrLong>,
+    links: Vec<IdOrTable>,
     #[serde(default)]
     unlinked: BTreeSet<u32>,
     #[serde(default)]
@@ -34,8 +34,7 @@ pub struct Row {
 #[serde(deny_unknown_fields)]
 struct LinkRow {
     to: u32,
-    #[serde(default)]
-    kind: Kind,
+    kind: Option<KindName>,
     custom: Option<String>,
     cost: Option<f64>,
     via: Option<[f64; 3]>,
@@ -52,28 +51,38 @@ struct LinkRow {
     closed: bool,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    #[default]
-    Walk,
-    Drop,
-    Jump,
-    Pad,
-    Teleport,
-    Ladder,
-    Swim,
-    Lift,
-    Door,
+/// The name of a built-in kind of link. It is read as an enum, so that a wrong name is reported with the choices.
+struct KindName(String);
+
+impl<'de> Deserialize<'de> for KindName {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        struct NameVisitor;
+        impl<'de> Visitor<'de> for NameVisitor {
+            type Value = String;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                formatter.write_str("a kind of link")
+            }
+
+            fn visit_enum<A: EnumAccess<'de>>(self, choice: A) -> Result<String, A::Error> {
+                let (name, variant): (String, _) = choice.variant()?;
+                if !Move::KINDS.contains(&name.as_str()) {
+                    return Err(Error::unknown_variant(&name, &Move::KINDS));
+                }
+                variant.unit_variant().map(|()| name)
+            }
+        }
+        source.deserialize_enum("Kind", &Move::KINDS, NameVisitor).map(Self)
+    }
 }
 
-/// A plain walk may be written as just the id that it leads to.
-struct ShortOrLong(LinkRow);
+/// A link as it is written. A plain walk may be just the id that it leads to.
+struct IdOrTable(LinkRow);
 
-impl<'de> Deserialize<'de> for ShortOrLong {
+impl<'de> Deserialize<'de> for IdOrTable {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        struct Either;
-        impl<'de> Visitor<'de> for Either {
+        struct LinkVisitor;
+        impl<'de> Visitor<'de> for LinkVisitor {
             type Value = LinkRow;
 
             fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -89,28 +98,42 @@ impl<'de> Deserialize<'de> for ShortOrLong {
                 LinkRow::deserialize(MapAccessDeserializer::new(map))
             }
         }
-        source.deserialize_any(Either).map(Self)
+        source.deserialize_any(LinkVisitor).map(Self)
     }
 }
 
 pub fn checked_id(id: u32) -> Result<WaypointId, String> {
-    (id <= WaypointId::LARGEST)
-        .then_some(WaypointId(id))
-        .ok_or_else(|| format!("id {id} is above the limit of {}", WaypointId::LARGEST))
+    if id > WaypointId::LARGEST {
+        return Err(format!("id {id} is above the limit of {}", WaypointId::LARGEST));
+    }
+    Ok(WaypointId(id))
 }
 
 impl Row {
-    /// Once all the waypoints are there.
+    /// Call once every row's waypoint is in the graph.
     pub fn add_links_to(&self, graph: &mut Graph, frame: Frame, class: &Class) -> Result<(), String> {
-        self.links.iter().try_for_each(|link| link.0.add_to(graph, WaypointId(self.id), frame, class))
+        let from = WaypointId(self.id);
+        for IdOrTable(row) in &self.links {
+            let to = WaypointId(row.to);
+            let link = row
+                .to_link(graph, from, frame, class)
+                .map_err(|cause| format!("the link from waypoint {from} to {to} {cause}"))?;
+            graph.set_link(from, to, Some(link));
+        }
+        Ok(())
     }
 
     pub fn add_to(&self, graph: &mut Graph, frame: Frame) -> Result<(), String> {
         let id = checked_id(self.id)?;
-        let pos = self.pos[..].try_into().map(|pos| frame.inward(pos)).ok().filter(|&pos| is_usable(pos));
-        let pos = pos.ok_or_else(|| {
-            format!("the position {:?} of waypoint {id} is not three finite numbers within ±1e9", self.pos)
-        })?;
+        let pos = match self.pos[..].try_into().map(|pos| frame.inward(pos)) {
+            Ok(pos) if is_usable(pos) => pos,
+            _ => {
+                let pos = &self.pos;
+                return Err(format!(
+                    "the position {pos:?} of waypoint {id} is not three finite numbers within ±1e9"
+                ));
+            }
+        };
         if graph.get(id).is_some() {
             return Err(format!(
                 "there is already a waypoint {id}; give this one an id above `last_id`, in its links too"
@@ -130,41 +153,29 @@ impl Row {
 }
 
 impl LinkRow {
-    fn add_to(&self, graph: &mut Graph, from: WaypointId, frame: Frame, class: &Class) -> Result<(), String> {
-        let to = WaypointId(self.to);
-        let fail = |cause: &str| format!("the link from waypoint {from} to {to} {cause}");
-        let end = graph.get(to).ok_or_else(|| fail("leads to a waypoint that is not in the file"))?.pos;
-        if to == from {
-            return Err(fail("leads to itself"));
+    /// The error, if any, is worded to follow "the link from waypoint 1 to 2".
+    fn to_link(&self, graph: &Graph, from: WaypointId, frame: Frame, class: &Class) -> Result<Link, String> {
+        let end = graph.get(WaypointId(self.to)).ok_or("leads to a waypoint that is not in the file")?;
+        if end.id == from {
+            return Err("leads to itself".into());
         }
-        let within = |name: &str, value: Option<f64>, low: f64, high: f64| match value {
-            Some(value) if !(low..=high).contains(&value) => {
-                Err(fail(&format!("has a `{name}` of {value}; it must be from {low} to {high}")))
-            }
-            value => Ok(value),
+        let params = Params {
+            pace: in_range("pace", self.pace, 0.05, 1.0)?.unwrap_or(1.0),
+            coast: in_range("coast", self.coast, 0.0, 60.0)?.unwrap_or(0.0),
+            run_up: self.run_up.unwrap_or(0.0),
+            via: self.via.map(|pos| frame.inward(pos)).filter(|&pos| is_usable(pos)),
         };
-        let pace = within("pace", self.pace, 0.05, 1.0)?.unwrap_or(1.0);
-        let via = self.via.map(|via| frame.inward(via)).filter(|&via| is_usable(via));
-        let via = || via.ok_or_else(|| fail("needs a `via`, the position that the body makes for"));
-        let coast = within("coast", self.coast, 0.0, 60.0)?.unwrap_or(0.0);
-        let by = match self.kind {
-            _ if let Some(name) = &self.custom => {
-                Move::custom(name).map_err(|why| fail(&format!("is wrong: {why}")))?
+        let movement = match (&self.custom, &self.kind) {
+            (Some(name), _) => Move::custom(name).map_err(|error| format!("is wrong: {error}"))?,
+            (None, Some(KindName(name))) => {
+                Move::built_in(name, params).ok_or("needs a `via`, the position that the body makes for")?
             }
-            Kind::Pad => Move::Pad { via: via()?, coast },
-            Kind::Teleport => Move::Teleport { via: via()?, coast },
-            Kind::Ladder => Move::Ladder { via: via()? },
-            Kind::Lift => Move::Lift { via: via()? },
-            Kind::Swim => Move::Swim,
-            Kind::Door => Move::Door,
-            Kind::Walk => Move::Walk,
-            Kind::Drop => Move::Drop { pace },
-            Kind::Jump => {
-                Move::Jump { pace, run_up: within("run_up", self.run_up, 0.0, 1e9)?.unwrap_or(0.0) }
-            }
+            (None, None) => Move::Walk,
         };
-        let cost = within("cost", self.cost, 0.0, 1e9)?
-            .map_or_else(|| Cost::of_walk(class, graph.pos(from), end), Cost::from_seconds);
+        // A kind with no run-up ignores the key, whatever its value.
+        in_range("run_up", movement.run_up(), 0.0, 1e9)?;
+        let cost = in_range("cost", self.cost, 0.0, 1e9)?
+            .map_or_else(|| Cost::of_walk(class, graph.pos(from), end.pos), Cost::from_seconds);
         let origin = if self.forced || self.custom.is_some() {
             Origin::Forced
         } else if self.unproved {
@@ -175,7 +186,15 @@ impl LinkRow {
             Origin::Found
         };
         let is_closed = self.closed && origin != Origin::Forced;
-        graph.set_link(from, to, Some(Link { is_closed, ..Link::new(by, cost, origin) }));
-        Ok(())
+        Ok(Link { is_closed, ..Link::new(movement, cost, origin) })
+    }
+}
+
+fn in_range(key: &str, value: Option<f64>, min: f64, max: f64) -> Result<Option<f64>, String> {
+    match value {
+        Some(value) if !(min..=max).contains(&value) => {
+            Err(format!("has a `{key}` of {value}; it must be from {min} to {max}"))
+        }
+        _ => Ok(value),
     }
 }

@@ -1,6 +1,6 @@
 //! The `proof` of a row: a hash of its position, and a hash of all that its links were proved with.
 //!
-//! Each row has its own, so that files still merge line by line, and only what was edited is proved again.
+//! Each row has its own stamp, so that files still merge line by line, and only what was edited is proved again.
 
 use std::collections::BTreeSet;
 use std::hash::Hasher;
@@ -10,7 +10,7 @@ use fnv::FnvHasher;
 use crate::geometry::{Frame, Vec3};
 use crate::waypoints::{Graph, Origin, WaypointId};
 
-pub fn of(graph: &Graph, id: WaypointId, frame: Frame) -> String {
+pub fn stamp_of(graph: &Graph, id: WaypointId, frame: Frame) -> String {
     let mut hash = FnvHasher::default();
     hash.write(&id.0.to_le_bytes());
     add_position(&mut hash, graph.pos(id), frame);
@@ -40,26 +40,28 @@ fn add_position(hash: &mut FnvHasher, pos: Vec3, frame: Frame) {
 pub struct HandEdits {
     pub added: BTreeSet<WaypointId>,
     pub moved: BTreeSet<WaypointId>,
-    /// Those with a link that has changed, or has had an end moved.
+    /// The waypoints with a link that has changed, or has had an end moved.
     pub unproved: BTreeSet<WaypointId>,
 }
 
 impl HandEdits {
     pub(super) fn find(graph: &Graph, frame: Frame, stamps: Vec<(WaypointId, Option<&str>)>) -> Self {
         // In a file with no proofs at all, a row without one says nothing of who wrote it.
-        let has_any = stamps.iter().any(|(_, stamp)| stamp.is_some());
+        let has_stamps = stamps.iter().any(|(_, stamp)| stamp.is_some());
         let mut edits = Self::default();
         for (id, stamp) in stamps {
             let Some(stamp) = stamp else {
                 edits.unproved.insert(id);
-                edits.added.extend(has_any.then_some(id));
+                if has_stamps {
+                    edits.added.insert(id);
+                }
                 continue;
             };
-            let now = of(graph, id, frame);
-            if stamp != now {
+            let expected = stamp_of(graph, id, frame);
+            if stamp != expected {
                 edits.unproved.insert(id);
             }
-            if stamp.split('-').next() != now.split('-').next() {
+            if stamp.split('-').next() != expected.split('-').next() {
                 edits.moved.insert(id);
             }
         }

@@ -3,25 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::comments::{Anchor, Comments};
-use super::{LevelLine, VERSION, hash_text, stamp};
-use crate::body::{Class, Move};
+use super::header::{Header, LevelLine, VERSION, hash_text};
+use super::stamp::stamp_of;
+use crate::body::Move;
 use crate::geometry::Frame;
 use crate::waypoints::{Graph, Link, Origin, Props, Waypoint, WaypointId};
-
-/// What a graph is for.
-pub struct Header<'a> {
-    pub frame: Frame,
-    pub class: &'a Class,
-    pub level: Option<LevelLine>,
-    /// `None` if there was no level to prove the links by.
-    pub fingerprint: Option<u64>,
-}
-
-impl<'a> Header<'a> {
-    pub fn without_level(frame: Frame, class: &'a Class) -> Self {
-        Self { frame, class, level: None, fingerprint: None }
-    }
-}
 
 pub fn write(graph: &Graph, header: &Header, comments: &Comments) -> String {
     let mut text = String::new();
@@ -59,7 +45,8 @@ pub fn write(graph: &Graph, header: &Header, comments: &Comments) -> String {
 pub fn write_unsaved(graph: &Graph, saved: &Graph, header: &Header) -> String {
     let changes = saved.differences(graph);
     let starts = changes.links.iter().map(|&(from, _)| from);
-    let (mut added, mut rows) = (Vec::new(), String::new());
+    let mut added = Vec::new();
+    let mut rows = String::new();
     for id in changes.waypoints.iter().copied().chain(starts).collect::<BTreeSet<_>>() {
         match saved.get(id) {
             Some(waypoint) => rows += &format!("  {},\n", write_waypoint(saved, waypoint, header)),
@@ -97,22 +84,19 @@ fn write_waypoint(graph: &Graph, waypoint: &Waypoint, header: &Header) -> String
         list("links", links.collect()),
         list("unlinked", unlinked.map(WaypointId::to_string).collect()),
         write_props(&waypoint.props).map(|props| format!("props = {props}")),
-        header.fingerprint.map(|_| format!("proof = \"{}\"", stamp::of(graph, waypoint.id, frame))),
+        header.fingerprint.map(|_| format!("proof = \"{}\"", stamp_of(graph, waypoint.id, frame))),
     ])
 }
 
-/// Only what differs from a `plain` walk is written.
+/// A link, with only the keys in which it differs from a `plain` walk.
 fn write_link(to: WaypointId, link: Link, plain: Link, frame: Frame) -> String {
     if link == plain {
         return to.to_string();
     }
+    let kind_key = if Move::KINDS.contains(&link.by.kind()) { "kind" } else { "custom" };
     inline_table([
         Some(format!("to = {to}")),
-        match link.by {
-            Move::Walk => None,
-            Move::Custom(name) => Some(format!("custom = {}", quoted(name))),
-            by => Some(format!("kind = \"{}\"", by.kind())),
-        },
+        (link.by != plain.by).then(|| format!("{kind_key} = {}", quoted(link.by.kind()))),
         (link.cost != plain.cost).then(|| format!("cost = {:?}", link.cost.seconds())),
         link.by.run_up().map(|run_up| format!("run_up = {run_up:?}")),
         link.by.via().map(|via| format!("via = {:?}", frame.outward(via))),
@@ -127,11 +111,8 @@ fn write_link(to: WaypointId, link: Link, plain: Link, frame: Frame) -> String {
 
 fn write_props(props: &Props) -> Option<String> {
     let key = |key: &String| {
-        if !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            key.clone()
-        } else {
-            quoted(key)
-        }
+        let is_bare = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        if is_bare { key.clone() } else { quoted(key) }
     };
     let fields = props.iter().map(|(name, value)| Some(format!("{} = {}", key(name), quoted(value))));
     (!props.is_empty()).then(|| inline_table(fields))
