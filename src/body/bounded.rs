@@ -1,10 +1,30 @@
 //! Deserialisers for numbers that must lie in a range, so that an error carries the setting's place.
 
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use std::fmt;
+
+use serde::de::{Deserializer, Error, Visitor};
+
+/// Reads any number. Its errors say "a number", where serde's own would say `f64`.
+struct Number;
+
+impl Visitor<'_> for Number {
+    type Value = f64;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a number")
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<f64, E> {
+        Ok(number as f64)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<f64, E> {
+        Ok(number)
+    }
+}
 
 fn between<'de, D: Deserializer<'de>>(source: D, low: f64, high: f64) -> Result<f64, D::Error> {
-    let value = f64::deserialize(source)?;
+    let value = source.deserialize_f64(Number)?;
     if (low..=high).contains(&value) {
         Ok(value)
     } else {
