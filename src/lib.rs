@@ -81,12 +81,12 @@ mod testing;
 pub mod bench {
     pub use crate::app::{Console, Purpose, Session, Sources};
     pub use crate::bots::{Bot, Goal, Order, Status, Via};
-    pub use crate::formats::exercise;
+    pub use crate::formats::fuzz;
     pub use crate::geometry::{Footprint, Vec2, Vec3};
     pub use crate::nav::flow::{Flow, Goals};
-    pub use crate::nav::grid::{Aim, PathOptions, Pathfinder};
-    pub use crate::nav::navcells::Ground;
-    pub use crate::waypoints::{Link, Origin, WaypointId};
+    pub use crate::nav::grid::{Grid, PathGoal, PathOptions};
+    pub use crate::nav::navcells::Navcells;
+    pub use crate::waypoints::{Link, LinkOrigin, WaypointId};
     pub use crate::world::World;
 
     /// For setting up and checking the work that is timed through the public API.

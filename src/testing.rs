@@ -7,7 +7,7 @@ use crate::formats::config::Config;
 use crate::formats::levels::read_level;
 use crate::geometry::{Triangle, Vec3};
 use crate::level::{Contents, Level, Solid, Solids};
-use crate::nav::navcells::Ground;
+use crate::nav::navcells::Navcells;
 use crate::world::ClassNav;
 
 pub fn at(x: f64, y: f64, z: f64) -> Vec3 {
@@ -44,12 +44,12 @@ pub fn drawn(rows: &[&str]) -> Level {
 /// The level's usual class in it, under the built-in settings.
 pub fn physics(level: Level) -> Physics {
     let config = Config::read("").unwrap();
-    let class = config.class(level.usual_class).unwrap();
+    let class = config.class(level.default_class).unwrap();
     Physics::new(Arc::new(level), class, 1.0 / config.sim.tick_rate)
 }
 
 pub fn class_nav(level: Level) -> ClassNav {
-    ClassNav::new(Ground::new(physics(level)).unwrap(), Config::read("").unwrap().tuning())
+    ClassNav::new(Navcells::new(physics(level)).unwrap(), Config::read("").unwrap().tuning())
 }
 
 pub fn point_within(random: &mut fastrand::Rng, size: Vec3) -> Vec3 {

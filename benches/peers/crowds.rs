@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use waypost::bench::{Aim, Bot, Goal, Order, PathOptions, Status, Vec3, Via, World};
+use waypost::bench::{Bot, Goal, Order, PathGoal, PathOptions, Status, Vec3, Via, World};
 
 use super::native::Peer;
 use super::timing::{Row, compare, microseconds};
@@ -30,7 +30,7 @@ impl Army {
         let goals = [4.0, 1020.0].map(|x| {
             let options = PathOptions { nearest: true, ..PathOptions::default() };
             let path =
-                grid.path(Vec3::new(4.0, 4.0, 0.0).into(), &Aim::At(middle.with_x(x).into()), &options);
+                grid.path(Vec3::new(4.0, 4.0, 0.0).into(), &PathGoal::At(middle.with_x(x).into()), &options);
             path.unwrap().points.last().unwrap().pos
         });
         let scatter = || middle + Vec3::new(random.f64() - 0.5, random.f64() - 0.5, 0.0) * span;
@@ -53,7 +53,8 @@ impl Army {
         for (id, &[_, goal]) in
             Vec::from_iter(army.world.bots().map(|(id, _)| id)).into_iter().zip(&army.trips)
         {
-            army.world.command(id, Order { via: Some(Via::Flow), ..Order::to(Goal::Position(goal.into())) });
+            army.world
+                .give_order(id, Order { via: Some(Via::Flow), ..Order::to(Goal::Position(goal.into())) });
         }
         army.run(WARM_UP);
         army
@@ -119,7 +120,7 @@ fn asleep(map: &Path) -> Row {
     assert!(!resting.world.is_busy());
     // With nobody at all awake, a tick does nothing.
     let (scout, goal) = (resting.world.bots().next().unwrap().0, resting.trips[0][1]);
-    resting.world.command(scout, Order { via: Some(Via::Flow), ..Order::to(Goal::Position(goal.into())) });
+    resting.world.give_order(scout, Order { via: Some(Via::Flow), ..Order::to(Goal::Position(goal.into())) });
     compare(
         "A tick of 10,000, all asleep but one",
         TICKS,

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use waypost::bench::{Ground, Vec3};
+use waypost::bench::{Navcells, Vec3};
 
 pub struct Dungeon {
     pub path: PathBuf,
     /// Three to a triangle, in the file's own axes.
     pub corners: Vec<[f32; 3]>,
-    pub ground: Ground,
+    pub ground: Navcells,
     floor: Vec<Vec3>,
     random: fastrand::Rng,
 }
@@ -16,7 +16,7 @@ pub struct Dungeon {
 impl Dungeon {
     pub fn open() -> Option<Self> {
         let path = super::data("meshes/dungeon.obj")?;
-        let ground = super::open(&path).world.classes[0].nav.ground.clone();
+        let ground = super::open(&path).world.classes[0].nav.navcells.clone();
         let floor = ground.region(&[]).into_iter().map(|spot| ground.floors.pos(spot)).collect();
         let corners = corners_of(&std::fs::read_to_string(&path).unwrap());
         Some(Self { path, corners, ground, floor, random: fastrand::Rng::with_seed(1) })
@@ -28,7 +28,7 @@ impl Dungeon {
     }
 
     pub fn outward(&self, point: Vec3) -> [f32; 3] {
-        self.ground.physics.level.frame.outward(point).map(|coordinate| coordinate as f32)
+        self.ground.physics.level.frame.to_external(point).map(|coordinate| coordinate as f32)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use waypost::bench::{Aim, Flow, Goals, Pathfinder};
+use waypost::bench::{Flow, Goals, Grid, PathGoal};
 
 use super::grids::{Cell, DIAGONAL, STRAIGHT, middle, queries};
 use super::timing::{Row, compare};
@@ -53,16 +53,17 @@ pub fn run() -> Option<Vec<Row>> {
     };
 
     let session = super::open(&path);
-    let grid: &Pathfinder = session.world.classes[0].nav.grid().unwrap();
-    let goals = |to: Cell| Goals::new(Aim::At(middle(to).into()), Vec::new());
-    let first_answer =
-        |flow: &Flow, &[from, to]: &[Cell; 2]| flow.read(grid, &goals(to), middle(from).into()).unwrap().cost;
+    let grid: &Grid = session.world.classes[0].nav.grid().unwrap();
+    let goals = |to: Cell| Goals::new(PathGoal::At(middle(to).into()), Vec::new());
+    let first_answer = |flow: &Flow, &[from, to]: &[Cell; 2]| {
+        flow.sample(grid, &goals(to), middle(from).into()).unwrap().cost
+    };
     let whole_way = |flow: &Flow, &[from, to]: &[Cell; 2]| {
         let (goals, path) = (goals(to), flow.path(grid, &goals(to), middle(from).into()).unwrap());
         for leg in path.points.windows(2) {
             let steps = leg[0].pos.distance(leg[1].pos) as usize / 8 + 1;
             let points = (0..steps).map(|step| leg[0].pos.lerp(leg[1].pos, step as f64 / steps as f64));
-            points.for_each(|point| _ = flow.read(grid, &goals, point.into()));
+            points.for_each(|point| _ = flow.sample(grid, &goals, point.into()));
         }
         path.cost
     };

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pathfinding::prelude::astar;
-use waypost::bench::{Aim, Footprint, PathOptions, Pathfinder, Vec2, Vec3, session};
+use waypost::bench::{Footprint, Grid, PathGoal, PathOptions, Vec2, Vec3, session};
 use waypost::{Options, World};
 
 use super::timing::{Row, compare};
@@ -64,7 +64,7 @@ pub fn paths() -> Option<Vec<Row>> {
             let nav = &session(&world).world.classes[0].nav;
             let path = nav.grid().unwrap().path(
                 middle(from).into(),
-                &Aim::At(middle(to).into()),
+                &PathGoal::At(middle(to).into()),
                 &PathOptions::default(),
             );
             assert!((path.unwrap().cost - cost).abs() < 0.01);
@@ -92,17 +92,17 @@ pub fn building() -> Option<Vec<Row>> {
     let folder = tempfile::tempdir().unwrap();
     let map = blocks(folder.path(), 1024);
     let (mut world, ground) =
-        (super::open(&map).world, super::open(&map).world.classes[0].nav.ground.clone());
-    let ask = |grid: &Pathfinder| {
+        (super::open(&map).world, super::open(&map).world.classes[0].nav.navcells.clone());
+    let ask = |grid: &Grid| {
         let options = PathOptions { nearest: true, ..PathOptions::default() };
-        grid.path(middle((500, 500)).into(), &Aim::At(middle((501, 500)).into()), &options).unwrap()
+        grid.path(middle((500, 500)).into(), &PathGoal::At(middle((501, 500)).into()), &options).unwrap()
     };
     let mut random = fastrand::Rng::with_seed(2);
     let place = || {
         for _ in 0..20 {
-            let centre = Vec2::new(random.f64(), random.f64()) * 1024.0;
-            let site = world.site(
-                Footprint::rectangle(centre, Vec2::new(16.0, 12.0), random.f64() * 3.0),
+            let center = Vec2::new(random.f64(), random.f64()) * 1024.0;
+            let site = world.new_obstruction(
+                Footprint::rectangle(center, Vec2::new(16.0, 12.0), random.f64() * 3.0),
                 0.0,
                 None,
             );
@@ -110,7 +110,7 @@ pub fn building() -> Option<Vec<Row>> {
             ask(world.classes[0].nav.grid().unwrap());
         }
     };
-    let rebuild = || (0..20).for_each(|_| drop(ask(&Pathfinder::new(ground.clone(), usize::MAX).unwrap())));
+    let rebuild = || (0..20).for_each(|_| drop(ask(&Grid::new(ground.clone(), usize::MAX).unwrap())));
     Some(vec![compare("Placing a building of 16 by 12", 20, place, "Building 1024 by 1024 again", rebuild)])
 }
 

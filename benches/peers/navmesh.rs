@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use waypost::bench::{Ground, Vec3, session};
+use waypost::bench::{Navcells, Vec3, session};
 use waypost::{Options, World};
 
 use super::dungeon::Dungeon;
@@ -24,7 +24,7 @@ pub fn navcells() -> Option<Vec<Row>> {
     let dungeon = Dungeon::open()?;
     let mut peer = recast(&dungeon, &[])?;
     let extract = || {
-        let ground = Ground::new(dungeon.ground.physics.clone()).unwrap();
+        let ground = Navcells::new(dungeon.ground.physics.clone()).unwrap();
         ground.floors.extract_all();
         ground
     };
@@ -53,8 +53,9 @@ pub fn trips() -> Option<Vec<Row>> {
     session(&world).world.classes[0].route_cache.set_limit(0);
     let frame = dungeon.ground.physics.level.frame;
     let length = |&[from, to]: &[Vec3; 2]| {
-        let route = world.route(frame.outward(from), frame.outward(to)).ok()?;
-        let across = |&[a, b]: &[[f64; 3]; 2]| (frame.inward(b) - frame.inward(a)).truncate().length();
+        let route = world.route(frame.to_external(from), frame.to_external(to)).ok()?;
+        let across =
+            |&[a, b]: &[[f64; 3]; 2]| (frame.to_internal(b) - frame.to_internal(a)).truncate().length();
         Some(route.points.array_windows().map(across).sum::<f64>())
     };
     let ours = || Vec::from_iter(trips.iter().map(length));

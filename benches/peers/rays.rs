@@ -15,7 +15,7 @@ const BATCH: usize = 256;
 pub fn run() -> Option<Vec<Row>> {
     let mut dungeon = Dungeon::open()?;
     let physics = dungeon.ground.physics.clone();
-    let mut random_eye = || dungeon.random_spot() + Vec3::Z * physics.hull.eye;
+    let mut random_eye = || dungeon.random_spot() + Vec3::Z * physics.hull.eye_height;
     let batch = |_| {
         let eye = random_eye();
         let others = std::iter::repeat_with(&mut random_eye);
@@ -24,8 +24,9 @@ pub fn run() -> Option<Vec<Row>> {
     let batches: Vec<_> = (0..RAYS / BATCH).map(batch).collect();
     let pairs = || batches.iter().flat_map(|(eye, others)| others.iter().map(|&other| [*eye, other]));
     let collision = &physics.level.collision;
-    let ours = || Vec::from_iter(batches.iter().flat_map(|(eye, others)| collision.hides_each(*eye, others)));
-    let singly = || Vec::from_iter(pairs().map(|[from, to]| collision.hides(from, to)));
+    let ours =
+        || Vec::from_iter(batches.iter().flat_map(|(eye, others)| collision.are_occluded(*eye, others)));
+    let singly = || Vec::from_iter(pairs().map(|[from, to]| collision.is_occluded(from, to)));
 
     let indices = (0..dungeon.corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]);
     let mesh = TriMesh::new(dungeon.corners.iter().map(|&corner| corner.into()).collect(), indices.collect());

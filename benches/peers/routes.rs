@@ -2,7 +2,7 @@
 
 use petgraph::algo::dijkstra;
 use petgraph::graph::{DiGraph, NodeIndex};
-use waypost::bench::{Link, Origin, Vec3, WaypointId, session};
+use waypost::bench::{Link, LinkOrigin, Vec3, WaypointId, session};
 use waypost::{Options, RouteOptions, Target, World};
 
 use super::timing::{Row, compare};
@@ -41,7 +41,7 @@ fn lattice(side: u32, size: &str) -> [Row; 2] {
                 class_nav.class(),
                 class_nav.graph.pos(id(a)),
                 class_nav.graph.pos(id(b)),
-                Origin::Found,
+                LinkOrigin::Found,
             );
             for (from, to) in [(a, b), (b, a)] {
                 class_nav.graph.set_link(id(from), id(to), Some(link));

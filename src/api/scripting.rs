@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::world::World;
 use crate::app::Error;
 use crate::app::commands::checks::Point;
-use crate::app::files::Stamp;
+use crate::app::files::FileStamp;
 
 impl World {
     /// Places waypoints with nobody walking, and gives the share of the floor that they cover. [`Self::save`] keeps them.
@@ -103,7 +103,7 @@ impl World {
     fn changed_files(&mut self) -> Vec<PathBuf> {
         let mut changed = Vec::new();
         for (path, when_read) in self.runtime.sources() {
-            let now = Stamp::of(&path);
+            let now = FileStamp::of(&path);
             if self.stamps.insert(path.clone(), now).or(when_read).is_some_and(|before| before != now) {
                 changed.push(path);
             }

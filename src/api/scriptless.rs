@@ -25,9 +25,9 @@ impl Runtime {
         Some(1.0)
     }
 
-    pub fn adopt(&self, _: BotId, _announces: bool) {}
+    pub fn register_bot(&self, _: BotId, _announces: bool) {}
 
-    pub fn dismiss(&self, id: BotId) {
+    pub fn remove_bot(&self, id: BotId) {
         self.session().world.remove(id);
     }
 }

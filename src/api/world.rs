@@ -13,7 +13,7 @@ use crate::app::commands::options::{OrderOptions, RouteOptions};
 use crate::app::commands::routing;
 use crate::app::commands::stepping::{self, Body, Intent};
 use crate::app::commands::target::Target;
-use crate::app::files::Stamp;
+use crate::app::files::FileStamp;
 use crate::app::report::Route;
 use crate::app::{Error, Purpose, Session, Sources};
 use crate::bots::BotId;
@@ -28,7 +28,7 @@ pub struct World {
     pub(crate) runtime: Runtime,
     pub(crate) observer: Option<Box<dyn Observer>>,
     /// How each file that the world came from was when it was last looked at.
-    pub(super) stamps: BTreeMap<PathBuf, Stamp>,
+    pub(super) stamps: BTreeMap<PathBuf, FileStamp>,
     pub(super) has_started: bool,
 }
 
@@ -120,7 +120,7 @@ impl World {
     pub fn add_bot(&mut self, bot: NewBot) -> Result<BotId, Error> {
         let spawned = bots::spawn(&mut self.runtime.session(), bot, None)?;
         if spawned.is_new {
-            self.runtime.adopt(spawned.id, true);
+            self.runtime.register_bot(spawned.id, true);
         }
         Ok(spawned.id)
     }
@@ -128,7 +128,7 @@ impl World {
     /// Removes a bot, and ends its scripts.
     pub fn remove_bot(&mut self, bot: BotId) -> Result<(), Error> {
         bots::check_exists(&self.runtime.session(), bot)?;
-        self.runtime.dismiss(bot);
+        self.runtime.remove_bot(bot);
         Ok(())
     }
 

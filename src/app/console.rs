@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::transcript::{MessageKind, Tone, Transcript};
+use super::transcript::{LineKind, MessageKind, Transcript};
 
 /// After this many different repeatable warnings, the rest are left out.
 const MAX_WARNINGS: usize = 100;
@@ -42,7 +42,7 @@ pub struct Console {
     /// If set, keeps a copy of the latest lines for the viewer.
     pub transcript: Option<Transcript>,
     /// If set, takes what scripts print in place of the sink, and a copy of all else, for a game.
-    pub relay: Option<Vec<(Tone, String)>>,
+    pub relay: Option<Vec<(LineKind, String)>>,
     warned: FxHashSet<String>,
 }
 
@@ -79,7 +79,7 @@ impl Console {
     }
 
     pub fn print(&mut self, line: &str) {
-        self.transcribe(Tone::Output, line);
+        self.transcribe(LineKind::Output, line);
         if let Some(lines) = &mut self.captured {
             lines.push(line.into());
         } else if self.relay.is_none() {
@@ -88,7 +88,7 @@ impl Console {
     }
 
     pub fn note(&mut self, line: &str) {
-        self.tell(Tone::Note, line);
+        self.tell(LineKind::Note, line);
     }
 
     /// A note for someone at a terminal, which a build's log can do without.
@@ -99,7 +99,7 @@ impl Console {
     }
 
     pub fn warn(&mut self, message: impl std::fmt::Display) {
-        self.tell(Tone::Warning, &format!("warning: {message}"));
+        self.tell(LineKind::Warning, &format!("warning: {message}"));
     }
 
     /// Warns unless a warning with this `key` has been given.
@@ -113,16 +113,16 @@ impl Console {
     }
 
     pub fn error(&mut self, message: impl std::fmt::Display) {
-        self.tell(Tone::Error, &format!("error: {message}"));
+        self.tell(LineKind::Error, &format!("error: {message}"));
     }
 
-    pub fn tell(&mut self, tone: Tone, line: &str) {
+    pub fn tell(&mut self, tone: LineKind, line: &str) {
         self.transcribe(tone, line);
         self.sink.write(tone.kind(), line);
     }
 
     /// Adds a line to the transcript and the relay only.
-    pub fn transcribe(&mut self, tone: Tone, line: &str) {
+    pub fn transcribe(&mut self, tone: LineKind, line: &str) {
         if let Some(transcript) = &mut self.transcript {
             transcript.add(tone, line);
         }

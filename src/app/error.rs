@@ -4,9 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::bots::BotId;
-use crate::formats::Flaw;
+use crate::formats::ParseError;
 use crate::level::ObstructionId;
-use crate::nav::navcells::TooLarge;
+use crate::nav::navcells::TooLargeError;
 use crate::waypoints::UnknownWaypoint;
 
 /// Why something could not be done. `Display` words it for a person, naming the place and the cause.
@@ -81,8 +81,8 @@ pub enum NoRouteCause {
 }
 
 impl Error {
-    pub(crate) fn in_file(path: &Path, flaw: Flaw) -> Self {
-        Self::BadFile { path: path.into(), place: flaw.place, cause: flaw.cause }
+    pub(crate) fn in_file(path: &Path, flaw: ParseError) -> Self {
+        Self::BadFile { path: path.into(), place: flaw.location, cause: flaw.cause }
     }
 
     pub(crate) fn bad_file(path: &Path, cause: impl ToString) -> Self {
@@ -90,8 +90,8 @@ impl Error {
     }
 }
 
-impl From<TooLarge> for Error {
-    fn from(TooLarge(message): TooLarge) -> Self {
+impl From<TooLargeError> for Error {
+    fn from(TooLargeError(message): TooLargeError) -> Self {
         Self::Limit(message)
     }
 }

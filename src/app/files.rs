@@ -5,17 +5,17 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use super::error::Error;
-use crate::formats::limits::MOST_BYTES;
+use crate::formats::limits::MAX_BYTES;
 use crate::formats::text;
 
 /// Enough of a file's state to tell that it has been saved since.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stamp {
+pub enum FileStamp {
     Missing,
     Present { modified: Option<SystemTime>, created: Option<SystemTime>, bytes: u64 },
 }
 
-impl Stamp {
+impl FileStamp {
     pub fn of(path: &Path) -> Self {
         path.metadata().map_or(Self::Missing, |file| Self::Present {
             modified: file.modified().ok(),
@@ -29,31 +29,31 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     let attempt = || {
         let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
         let length = file.metadata()?.len();
-        if length <= MOST_BYTES {
+        if length <= MAX_BYTES {
             bytes.reserve_exact(length as usize);
             // A pipe has no length to go by.
-            file.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+            file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
         }
         match length.max(bytes.len() as u64) {
-            ..=MOST_BYTES => Ok(bytes),
-            _ => Err(io::Error::other(format!("it is past the limit of {MOST_BYTES} bytes"))),
+            ..=MAX_BYTES => Ok(bytes),
+            _ => Err(io::Error::other(format!("it is past the limit of {MAX_BYTES} bytes"))),
         }
     };
-    attempt().map_err(|error| failure(path, "read", &error))
+    attempt().map_err(|error| io_error(path, "read", &error))
 }
 
 pub fn read_text(path: &Path) -> Result<String, Error> {
     Ok(text::decode(&read(path)?))
 }
 
-pub fn failure(path: &Path, action: &'static str, error: &io::Error) -> Error {
+pub fn io_error(path: &Path, action: &'static str, error: &io::Error) -> Error {
     let cause =
         if error.kind() == io::ErrorKind::NotFound { "no such file".into() } else { error.to_string() };
     Error::Io { path: path.into(), action, kind: error.kind(), cause }
 }
 
-pub fn output_failure(error: &io::Error) -> Error {
-    failure(Path::new("standard output"), "write", error)
+pub fn stdout_error(error: &io::Error) -> Error {
+    io_error(Path::new("standard output"), "write", error)
 }
 
 /// Where a path really leads, even if its last parts do not exist yet.
@@ -70,7 +70,7 @@ pub fn real_path(path: &Path) -> Option<PathBuf> {
 }
 
 /// A path with more on the end of its name.
-pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
+pub fn with_suffix(path: &Path, ending: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(ending);
     name.into()
@@ -79,9 +79,9 @@ pub fn with_ending(path: &Path, ending: &str) -> PathBuf {
 /// The file that writing to `path` makes or replaces: as [`real_path`], but a link may lead to nothing yet.
 pub fn destination(path: &Path) -> PathBuf {
     /// Linux gives up on a chain of links at the same length.
-    const MOST_LINKS: usize = 40;
+    const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(target) = path.read_link() else { break };
         path = path.with_file_name(target);
     }

@@ -7,8 +7,8 @@ use super::error::Error;
 use super::files;
 use crate::body::{Class, Physics};
 use crate::formats::text;
-use crate::formats::waypoints::foreign::{FileFlaw, Format, ImportedGraph};
 use crate::formats::waypoints::nexuiz::{GameWaypoints, LINK_FILES};
+use crate::formats::waypoints::third_party::{FileFlaw, Format, ImportedGraph};
 use crate::geometry::Frame;
 use crate::waypoints::Graph;
 
@@ -23,13 +23,13 @@ impl Import {
     /// `None` for a file in Waypost's own format, or in no known format.
     pub fn read(path: &Path, text: &str) -> Result<Option<Self>, Error> {
         let in_file = |error| Error::in_file(path, error);
-        let format = Format::of(text).or_else(|| format_by_name(path)).unwrap_or(Format::Toml);
+        let format = Format::detect(text).or_else(|| format_by_extension(path)).unwrap_or(Format::Toml);
         if format != Format::Nexuiz {
             return Ok(format.read(text).map_err(in_file)?.map(Self::SingleFile));
         }
         let mut waypoints = GameWaypoints::read(text).map_err(in_file)?;
         for ending in LINK_FILES {
-            let path = files::with_ending(path, ending);
+            let path = files::with_suffix(path, ending);
             if path.exists() {
                 let links = files::read_text(&path)?;
                 waypoints.read_links(&links).map_err(|error| Error::in_file(&path, error))?;
@@ -47,7 +47,7 @@ impl Import {
     }
 
     /// The class to use when neither the file nor a level gives one.
-    pub fn usual_class(&self) -> &'static str {
+    pub fn default_class(&self) -> &'static str {
         match self {
             Self::Nexuiz(waypoints) => waypoints.game.name(),
             Self::SingleFile(imported) => imported.default_class,
@@ -91,20 +91,20 @@ impl Import {
     }
 }
 
-pub fn format_by_name(path: &Path) -> Option<Format> {
+pub fn format_by_extension(path: &Path) -> Option<Format> {
     Format::by_extension(path.extension()?.to_str()?)
 }
 
 /// Whether a file holds waypoints: by its extension, or by its content where a level may have that extension too.
-pub fn holds_waypoints(path: &Path) -> bool {
+pub fn is_waypoint_file(path: &Path) -> bool {
     if !path.is_file() {
         return false;
     }
-    if format_by_name(path).is_some_and(|format| !matches!(format, Format::Toml | Format::Json)) {
+    if format_by_extension(path).is_some_and(|format| !matches!(format, Format::Toml | Format::Json)) {
         return true;
     }
     let Ok(bytes) = files::read(path) else { return false };
     // A binary level may be large, so its first bytes rule it out.
     let is_binary = text::decode(&bytes[..bytes.len().min(512)]).contains('\0');
-    !is_binary && Format::of(&text::decode(&bytes)).is_some()
+    !is_binary && Format::detect(&text::decode(&bytes)).is_some()
 }

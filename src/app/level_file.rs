@@ -26,8 +26,8 @@ pub fn read(
     let (mut name, mut bytes) = (file.to_owned(), files::read(file)?);
     if archive::is_archive(&bytes) {
         let (member, content) =
-            archive::map_in(&bytes, inner.as_deref()).map_err(|flaw| Error::in_file(file, flaw))?;
-        (name, bytes) = (files::with_ending(file, &format!("/{}", member.escape_debug())), content);
+            archive::extract_map(&bytes, inner.as_deref()).map_err(|flaw| Error::in_file(file, flaw))?;
+        (name, bytes) = (files::with_suffix(file, &format!("/{}", member.escape_debug())), content);
     } else if inner.is_some() {
         return Err(Error::bad_file(
             path,

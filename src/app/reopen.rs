@@ -26,7 +26,7 @@ impl Session {
             ));
         }
         let config = self.sources.read_config()?;
-        let (level, level_files) = if level_has_changed || !config.reads_levels_as(&self.config) {
+        let (level, level_files) = if level_has_changed || !config.has_same_level_settings(&self.config) {
             level_file::read(&self.sources, &config, &mut self.console)?
         } else {
             (self.world.level.clone(), self.level_files.clone())
@@ -40,7 +40,7 @@ impl Session {
     }
 
     /// Bots and graphs stay, and a class that is as it was is not touched. If this fails, nothing has changed.
-    pub fn take_up(&mut self, Reopened { config, level, level_files }: Reopened) -> Result<(), Error> {
+    pub fn apply_reopened(&mut self, Reopened { config, level, level_files }: Reopened) -> Result<(), Error> {
         let is_same_level = Arc::ptr_eq(&level, &self.world.level);
         let mut changed = Vec::new();
         for (class, old) in self.world.classes.iter().enumerate() {
@@ -50,7 +50,7 @@ impl Session {
             }
         }
 
-        if !config.scripts.grants_the_same_as(&self.config.scripts) {
+        if !config.scripts.has_same_permissions(&self.config.scripts) {
             self.console.warn("what scripts are granted changes only on a restart");
         }
         let old_id = self.graphs.level.clone();
@@ -66,12 +66,12 @@ impl Session {
                 unproved.push(*class);
             }
         }
-        self.world.refit(changed);
+        self.world.replace_classes(changed);
         for class in unproved {
             self.refit_graph(class);
         }
         for class_nav in &mut self.world.classes {
-            class_nav.set_tuning(config.tuning());
+            class_nav.set_settings(config.tuning());
         }
         if config.crowd.pushing != self.config.crowd.pushing {
             self.world.set_pushing(config.crowd.pushing);

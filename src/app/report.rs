@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::authoring::check::{Findings, Problem};
+use crate::authoring::check::{CheckResult, Problem};
 use crate::body::Move;
 use crate::geometry::Frame;
 use crate::waypoints::{self, Graph};
@@ -33,9 +33,9 @@ impl Route {
         Self {
             length: route.length(),
             cost: route.seconds(),
-            points: route.points().into_iter().map(|point| frame.outward(point)).collect(),
+            points: route.points().into_iter().map(|point| frame.to_external(point)).collect(),
             ids: route.ids.iter().map(|id| id.0).collect(),
-            kinds: route.stages.iter().map(|stage| stage.leg.by.kind()).collect(),
+            kinds: route.stages.iter().map(|stage| stage.leg.movement.kind()).collect(),
             reason: None,
         }
     }
@@ -61,8 +61,9 @@ pub struct Stretch {
 }
 
 impl CheckReport {
-    pub fn new(findings: &Findings, class_nav: &ClassNav) -> Self {
-        let (frame, Findings { places, trips, stretches, .. }) = (class_nav.physics().level.frame, findings);
+    pub fn new(findings: &CheckResult, class_nav: &ClassNav) -> Self {
+        let (frame, CheckResult { places, trips, stretches, .. }) =
+            (class_nav.physics().level.frame, findings);
         let at = |share: f64| {
             stretches.get((stretches.len().saturating_sub(1) as f64 * share) as usize).copied().unwrap_or(0.0)
         };
@@ -85,12 +86,12 @@ impl CheckReport {
 }
 
 pub fn problem_json(problem: &Problem, frame: Frame) -> Value {
-    json!({ "kind": problem.kind.name(), "severity": problem.kind.severity(), "message": problem.message, "pos": frame.outward(problem.pos) })
+    json!({ "kind": problem.kind.name(), "severity": problem.kind.severity(), "message": problem.message, "pos": frame.to_external(problem.pos) })
 }
 
 /// How many waypoints a graph has, and how many links of each kind, in words.
-pub fn contents(graph: &Graph) -> String {
-    let mut kinds: Vec<_> = graph.links().map(|(.., link)| link.by.kind()).collect();
+pub fn describe_graph(graph: &Graph) -> String {
+    let mut kinds: Vec<_> = graph.links().map(|(.., link)| link.movement.kind()).collect();
     kinds.sort_by_key(|kind| {
         (Move::KINDS.iter().position(|known| known == kind).unwrap_or(usize::MAX), *kind)
     });

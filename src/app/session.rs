@@ -9,13 +9,13 @@ use super::graphs::{Graphs, LevelId, Location, Purpose, WantedClass};
 use super::level_file;
 use super::sources::{Sources, class_named};
 use super::writer::Writer;
-use crate::authoring::check::{self, Findings};
+use crate::authoring::check::{self, CheckResult};
 use crate::body::Physics;
 use crate::bots::BotId;
 use crate::formats::config::Config;
 use crate::geometry::Vec3;
 use crate::level::Level;
-use crate::nav::navcells::Ground;
+use crate::nav::navcells::Navcells;
 #[cfg(feature = "lua")]
 use crate::picture::{self, Layer, Mark, Subject, View};
 use crate::world::{ClassNav, World};
@@ -50,7 +50,7 @@ impl Session {
         console: Console,
     ) -> Result<Self, Error> {
         let config = sources.read_config()?;
-        let level = crate::formats::levels::level_of_triangles(triangles, &config.level)
+        let level = crate::formats::levels::level_from_triangles(triangles, &config.level)
             .map_err(|flaw| Error::in_file(&sources.level, flaw))?;
         Self::on(Arc::new(level), Vec::new(), config, sources, Purpose::Use, console)
     }
@@ -68,8 +68,8 @@ impl Session {
         let location = Location::find(&sources, &level_id, wanted, &mut console)?;
         let class = match (&sources.class, &location.reading) {
             (Some(name), _) => name,
-            (None, Some(reading)) => reading.class(&config)?.unwrap_or(level.usual_class),
-            (None, None) => level.usual_class,
+            (None, Some(reading)) => reading.class(&config)?.unwrap_or(level.default_class),
+            (None, None) => level.default_class,
         };
         let mut world = World::new(class_nav_for(&level, &config, class)?, sources.seed);
         world.set_pushing(config.crowd.pushing);
@@ -138,14 +138,14 @@ impl Session {
     }
 
     /// Says which of the level's fixtures cannot work.
-    pub fn warn_of_faults(&mut self) {
+    pub fn warn_of_broken_fixtures(&mut self) {
         for (_, fault) in &self.world.level.fixtures.faults {
             self.console.warn(format!("{}: {fault}", self.sources.level.display()));
         }
     }
 
     /// Checks a class's graph, and that its file is this level's.
-    pub fn check(&mut self, class: usize, starts: &[Vec3]) -> Result<Findings, Error> {
+    pub fn check(&mut self, class: usize, starts: &[Vec3]) -> Result<CheckResult, Error> {
         let router = self.world.classes[class].router();
         let mut findings = check::check(router, starts, self.sources.seed).map_err(Error::InvalidRequest)?;
         findings.problems.splice(..0, self.file_problems(class));
@@ -154,7 +154,7 @@ impl Session {
     }
 
     pub fn warn_of_unseen_end(&mut self, pos: Vec3) {
-        let place = self.world.level.frame.show(pos);
+        let place = self.world.level.frame.format_position(pos);
         self.console.warn_once(&place, || {
             format!("no waypoint is in sight and a straight walk from {place}; using the nearest unseen one")
         });
@@ -187,7 +187,7 @@ impl Session {
             marks,
         };
         let bytes = picture::draw(&subject, format).map_err(Error::InvalidRequest)?;
-        self.writer.write(path, &bytes, picture::is_own, &mut self.console)
+        self.writer.write(path, &bytes, picture::is_signed, &mut self.console)
     }
 }
 
@@ -196,5 +196,5 @@ pub fn physics_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<P
 }
 
 pub fn class_nav_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<ClassNav, Error> {
-    Ok(ClassNav::new(Ground::new(physics_for(level, config, class)?)?, config.tuning()))
+    Ok(ClassNav::new(Navcells::new(physics_for(level, config, class)?)?, config.tuning()))
 }

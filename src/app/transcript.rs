@@ -4,17 +4,17 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 
-const MOST_LINES: usize = 200;
-const MOST_ERRORS: usize = 3;
+const MAX_LINES: usize = 200;
+const MAX_ERRORS: usize = 3;
 /// In characters.
 const LONGEST_LINE: usize = 4000;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Tone {
+pub enum LineKind {
     /// What was typed at a prompt, and a mistake in that.
     Entry,
-    Slip,
+    EntryError,
     Output,
     Note,
     Warning,
@@ -38,12 +38,12 @@ pub enum MessageKind {
     Error,
 }
 
-impl Tone {
+impl LineKind {
     pub fn kind(self) -> MessageKind {
         match self {
             Self::Output => MessageKind::Print,
             Self::Warning => MessageKind::Warning,
-            Self::Error | Self::Slip => MessageKind::Error,
+            Self::Error | Self::EntryError => MessageKind::Error,
             Self::Entry | Self::Note | Self::Reloaded => MessageKind::Note,
         }
     }
@@ -52,7 +52,7 @@ impl Tone {
 #[derive(Clone, Serialize)]
 pub struct Line {
     pub number: u64,
-    pub tone: Tone,
+    pub tone: LineKind,
     pub text: String,
 }
 
@@ -68,15 +68,15 @@ impl Transcript {
         self.lines.back().map_or(0, |line| line.number)
     }
 
-    pub fn add(&mut self, tone: Tone, text: &str) {
+    pub fn add(&mut self, tone: LineKind, text: &str) {
         let line = Line { number: self.count() + 1, tone, text: text.chars().take(LONGEST_LINE).collect() };
         match tone {
-            Tone::Error => self.errors.push_back(line.clone()),
-            Tone::Reloaded => self.errors.clear(),
+            LineKind::Error => self.errors.push_back(line.clone()),
+            LineKind::Reloaded => self.errors.clear(),
             _ => {}
         }
         self.lines.push_back(line);
-        self.lines.drain(..self.lines.len().saturating_sub(MOST_LINES));
-        self.errors.drain(..self.errors.len().saturating_sub(MOST_ERRORS));
+        self.lines.drain(..self.lines.len().saturating_sub(MAX_LINES));
+        self.errors.drain(..self.errors.len().saturating_sub(MAX_ERRORS));
     }
 }

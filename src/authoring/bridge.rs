@@ -3,7 +3,7 @@
 use super::edit::{self, EditError, LinkOptions};
 use super::linking::link_added_since;
 use crate::geometry::Vec3;
-use crate::nav::navcells::{Direction, Flood};
+use crate::nav::navcells::{Flood, RouteEnd};
 use crate::waypoints::{Pair, WaypointId};
 use crate::world::ClassNav;
 
@@ -11,8 +11,8 @@ use crate::world::ClassNav;
 pub fn bridge(class_nav: &mut ClassNav, (from, to): Pair, max_length: f64) -> Result<(), EditError> {
     let start = class_nav.graph.waypoint(from)?.pos;
     let end = class_nav.graph.waypoint(to)?.pos;
-    let ground = &class_nav.nav.ground;
-    let Some(trail) = Flood::new(ground, start, Direction::Leaving).reach(end, max_length) else {
+    let ground = &class_nav.nav.navcells;
+    let Some(trail) = Flood::new(ground, start, RouteEnd::Start).find_path(end, max_length) else {
         return Err(EditError::NoWayOverFloor((from, to)));
     };
     let legs = ground.legs_along(start, &trail, end);
@@ -39,8 +39,9 @@ pub fn bridge(class_nav: &mut ClassNav, (from, to): Pair, max_length: f64) -> Re
 
 /// A waypoint within `radius` of `pos` and a straight walk from it, or else a new one there.
 pub fn find_or_add_waypoint(class_nav: &mut ClassNav, pos: Vec3, radius: f64) -> Option<WaypointId> {
-    let pos = class_nav.physics().secured(pos);
-    let nearby = class_nav.graph.within(pos, radius).find(|&(_, to)| class_nav.nav.ground.can_walk(pos, to));
+    let pos = class_nav.physics().away_from_edges(pos);
+    let nearby =
+        class_nav.graph.within(pos, radius).find(|&(_, to)| class_nav.nav.navcells.can_walk(pos, to));
     match nearby {
         Some((id, _)) => Some(id),
         None => edit::add(class_nav, pos, false).ok(),

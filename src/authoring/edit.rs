@@ -1,16 +1,16 @@
 //! Single edits of a graph, checked against the level.
 
 use super::proofs::{self, BrokenLink, LinkError, Retest};
-use crate::body::{Move, NoFooting, Physics, prove};
+use crate::body::{Move, Physics, StandError, prove};
 use crate::geometry::Vec3;
-use crate::waypoints::{Graph, Link, Origin, Pair, UnknownWaypoint, Waypoint, WaypointId};
+use crate::waypoints::{Graph, Link, LinkOrigin, Pair, UnknownWaypoint, Waypoint, WaypointId};
 use crate::world::ClassNav;
 
 #[derive(Clone, Copy, Debug)]
 pub enum EditError {
     Unknown(UnknownWaypoint),
     LinkToItself(WaypointId),
-    NoFooting(Vec3, NoFooting),
+    CannotStand(Vec3, StandError),
     Unproved(BrokenLink),
     NothingToUndo,
     NothingToRedo,
@@ -31,7 +31,7 @@ impl EditError {
         match self {
             Self::Unknown(unknown) => unknown.to_string(),
             Self::LinkToItself(id) => format!("waypoint {id} cannot be linked to itself"),
-            Self::NoFooting(pos, error) => error.of(pos, physics),
+            Self::CannotStand(pos, error) => error.message(pos, physics),
             Self::Unproved(link) => link.describe(physics),
             Self::NothingToUndo => "there is nothing to undo".into(),
             Self::NothingToRedo => "there is nothing to redo".into(),
@@ -69,9 +69,9 @@ pub fn move_waypoint(class_nav: &mut ClassNav, id: WaypointId, pos: Vec3) -> Res
     let mut closed = 0;
     for (from, to, old) in graph.open_and_closed_links_touching(id) {
         let ends = [graph.pos(from), graph.pos(to)];
-        let link = match (old.by, old.origin) {
+        let link = match (old.movement, old.origin) {
             (Move::Custom(_), _) => old,
-            (_, Origin::Forced) => new_link(nav.physics(), graph, (from, to), Origin::Forced)?,
+            (_, LinkOrigin::Forced) => new_link(nav.physics(), graph, (from, to), LinkOrigin::Forced)?,
             _ => proofs::retested(nav.physics(), old, ends, Retest::Measure).0,
         };
         if link.is_closed && !old.is_closed {
@@ -96,9 +96,9 @@ pub fn set_tag(graph: &mut Graph, id: WaypointId, tag: &str, is_present: bool) -
 pub fn link(class_nav: &mut ClassNav, pair: Pair, options: LinkOptions) -> Result<(), EditError> {
     let ClassNav { nav, graph, .. } = class_nav;
     let origin = match options {
-        LinkOptions { force: true, .. } => Origin::Forced,
-        LinkOptions { by_hand: true, .. } => Origin::Hand,
-        _ => Origin::Found,
+        LinkOptions { force: true, .. } => LinkOrigin::Forced,
+        LinkOptions { by_hand: true, .. } => LinkOrigin::Hand,
+        _ => LinkOrigin::Found,
     };
     let mut links = Vec::new();
     for direction in directions(graph, pair, options.one_way)? {
@@ -155,15 +155,15 @@ pub fn directions(graph: &Graph, (a, b): Pair, one_way: bool) -> Result<Vec<Pair
 }
 
 pub fn snap(physics: &Physics, pos: Vec3) -> Result<Vec3, EditError> {
-    proofs::waypoint_position(physics, pos).map_err(|error| EditError::NoFooting(pos, error))
+    proofs::waypoint_position(physics, pos).map_err(|error| EditError::CannotStand(pos, error))
 }
 
 /// A forced link that fails its proof is taken for a walk.
-fn new_link(physics: &Physics, graph: &Graph, pair: Pair, origin: Origin) -> Result<Link, EditError> {
+fn new_link(physics: &Physics, graph: &Graph, pair: Pair, origin: LinkOrigin) -> Result<Link, EditError> {
     let (from, to) = (graph.pos(pair.0), graph.pos(pair.1));
     match prove(physics, from, to) {
         Ok(proof) => Ok(Link::proved(proof, origin)),
-        Err(_) if origin == Origin::Forced => Ok(Link::walk(&physics.class, from, to, origin)),
+        Err(_) if origin == LinkOrigin::Forced => Ok(Link::walk(&physics.class, from, to, origin)),
         Err(stop) => Err(EditError::Unproved(BrokenLink { pair, error: LinkError::Stopped(stop) })),
     }
 }

@@ -3,10 +3,10 @@
 
 use rayon::prelude::*;
 
-use crate::body::{Leg, Move, confirm, prove_straight};
-use crate::geometry::{Vec3, across};
-use crate::nav::navcells::Ground;
-use crate::waypoints::{Avoid, Cost, Link, Origin, Pair, Router, WaypointId};
+use crate::body::{Leg, Move, prove_leg, prove_straight};
+use crate::geometry::{Vec3, horizontal_distance};
+use crate::nav::navcells::Navcells;
+use crate::waypoints::{Avoid, Cost, Link, LinkOrigin, Pair, Router, WaypointId};
 use crate::world::ClassNav;
 
 /// A drop or a jump has to save more than a walk does, since it costs more to prove and to travel.
@@ -47,7 +47,7 @@ pub fn link_around(class_nav: &mut ClassNav, ids: &[WaypointId], progress: Progr
             // Links accepted earlier in the batch may have made this one needless.
             let router = class_nav.router();
             if wanted(router, candidate)
-                .is_some_and(|wanted| wanted == Wanted::AnyMove || link.by == Move::Walk)
+                .is_some_and(|wanted| wanted == Wanted::AnyMove || link.movement == Move::Walk)
                 && !router.connects(candidate.pair, &Avoid::default(), link.cost)
             {
                 class_nav.graph.set_link(candidate.pair.0, candidate.pair.1, Some(link));
@@ -71,33 +71,33 @@ pub fn shortcuts(router: Router, from: WaypointId, via: Vec3) -> Vec<WaypointId>
         let walk = approach + Cost::of_walk(class, via, pos);
         router.graph.may_auto_link(from, to)
             && !router.connects((from, to), &Avoid::default(), walk.times(JUMP_DETOUR) + JUMP_PENALTY)
-            && router.nav.ground.can_walk(via, pos)
+            && router.nav.navcells.can_walk(via, pos)
     };
     router.visible(via, class.sight).take(MAX_NEIGHBOURS).filter(is_shortcut).map(|(id, _)| id).collect()
 }
 
 /// A proved link. Cheaper tests come first, to rule out the hopeless ones.
-pub fn find_link(ground: &Ground, from: Vec3, to: Vec3, wanted: Wanted) -> Option<Link> {
+pub fn find_link(ground: &Navcells, from: Vec3, to: Vec3, wanted: Wanted) -> Option<Link> {
     let physics = &ground.physics;
     let class = &physics.class;
     let proof = if ground.unobstructed().can_walk(from, to) {
-        confirm(physics, Leg { from, to, by: Move::Walk })
+        prove_leg(physics, Leg { from, to, movement: Move::Walk })
     } else if wanted == Wanted::Walk {
         return None;
     } else if physics.is_swimming(from) || physics.is_swimming(to) {
-        confirm(physics, Leg { from, to, by: Move::Swim })
+        prove_leg(physics, Leg { from, to, movement: Move::Swim })
     } else {
         // A jump has some way to run before it and after it. Between equal heights there may be no jump
         // at all, but a corner that the line grazes and the body slides past.
         let flight = class.flight_time(class.jump, to.z - from.z - class.step)?;
-        let is_in_range = across(from, to) <= class.speed * flight + 6.0 * class.size();
+        let is_in_range = horizontal_distance(from, to) <= class.speed * flight + 6.0 * class.size();
         let is_level = (from.z - to.z).abs() <= class.step + physics.hull.skin;
         if !(is_in_range || is_level) || from.z - to.z > 2.0 * class.max_drop + class.step {
             return None;
         }
         prove_straight(physics, from, to)
     };
-    Some(Link::proved(proof.ok()?, Origin::Found))
+    Some(Link::proved(proof.ok()?, LinkOrigin::Found))
 }
 
 fn candidates_at(router: Router<'_>, id: WaypointId) -> impl Iterator<Item = Candidate> {
@@ -116,7 +116,7 @@ fn prove_batch(router: Router, batch: &[Candidate]) -> Vec<(Candidate, Link)> {
         let (from, to) = candidate.pair;
         Some((
             candidate,
-            find_link(&router.nav.ground, router.graph.pos(from), router.graph.pos(to), wanted)?,
+            find_link(&router.nav.navcells, router.graph.pos(from), router.graph.pos(to), wanted)?,
         ))
     };
     worthwhile.into_par_iter().filter_map(prove).collect()
@@ -124,7 +124,7 @@ fn prove_batch(router: Router, batch: &[Candidate]) -> Vec<(Candidate, Link)> {
 
 fn wanted(router: Router, Candidate { walk, pair }: Candidate) -> Option<Wanted> {
     let has_route = |limit| router.connects(pair, &Avoid::default(), limit);
-    if !router.graph.may_auto_link(pair.0, pair.1) || has_route(walk.times(router.tuning.detour)) {
+    if !router.graph.may_auto_link(pair.0, pair.1) || has_route(walk.times(router.settings.detour)) {
         None
     } else if has_route(walk.times(JUMP_DETOUR) + JUMP_PENALTY) {
         Some(Wanted::Walk)

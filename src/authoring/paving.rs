@@ -3,12 +3,12 @@
 use super::bridge::find_or_add_waypoint;
 use super::edit::{self, EditError};
 use super::linking::link_added_since;
-use crate::body::{Leg, Move, confirm, prove, prove_straight};
+use crate::body::{Leg, Move, prove, prove_leg, prove_straight};
 use crate::geometry::Vec3;
 use crate::nav::Nav;
-use crate::nav::grid::{Aim, Path, PathOptions};
-use crate::nav::navcells::Direction;
-use crate::waypoints::{Avoid, Cost, End, Link, Origin, Router, RouterOptions, WaypointId};
+use crate::nav::grid::{Path, PathGoal, PathOptions};
+use crate::nav::navcells::RouteEnd;
+use crate::waypoints::{Avoid, Cost, End, Link, LinkOrigin, Router, RouterOptions, WaypointId};
 use crate::world::ClassNav;
 
 /// In body widths: how far away a waypoint may be that is used in place of a new one, and how much
@@ -27,7 +27,7 @@ pub fn pave(
 ) -> Result<(), EditError> {
     let router = class_nav.router();
     let class = router.class();
-    let position = |end| router.end_position(end, Direction::Leaving).map_err(|_| EditError::NoWalk);
+    let position = |end| router.end_position(end, RouteEnd::Start).map_err(|_| EditError::NoWalk);
     let (start, goal) = (position(a)?, position(b)?);
     let max_seconds = |length: f64| (length + 2.0 * REUSE_SLACK * class.size()) * detour / class.speed;
     let is_as_good_as_straight = match (a, b) {
@@ -36,7 +36,7 @@ pub fn pave(
             router.connects((a, b), &Avoid::default(), limit)
                 && router.connects((b, a), &Avoid::default(), limit)
         }
-        (End::Position(_), End::Position(_)) => router.nav.ground.can_walk(start, goal),
+        (End::Position(_), End::Position(_)) => router.nav.navcells.can_walk(start, goal),
         _ => false,
     };
     if is_as_good_as_straight {
@@ -44,7 +44,7 @@ pub fn pave(
     }
     let grid = router.nav.grid().map_err(|_| EditError::NoWalk)?;
     let path = grid
-        .path(start.into(), &Aim::At(goal.into()), &PathOptions::default())
+        .path(start.into(), &PathGoal::At(goal.into()), &PathOptions::default())
         .map_err(|_| EditError::NoWalk)?;
     if path.length() > max_length {
         return Err(EditError::WalkTooLong { length: path.length() });
@@ -65,16 +65,16 @@ pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3) -> Result<(), EditE
     // Each end tries a waypoint that is already near it, and then a new one.
     let [starts, ends] = exact.map(|site| {
         let mut nearby = graph.within(site, REUSE_RADIUS / 2.0 * physics.class.size());
-        match nearby.find(|&(_, pos)| pos == site || nav.ground.can_walk(site, pos)) {
+        match nearby.find(|&(_, pos)| pos == site || nav.navcells.can_walk(site, pos)) {
             Some((id, pos)) => vec![(Some(id), pos), (None, site)],
             None => vec![(None, site)],
         }
     });
-    let prove_between = |from, to| match exact_proof.by {
+    let prove_between = |from, to| match exact_proof.movement {
         _ if [from, to] == exact => Some(exact_proof),
         _ if from == to => None,
         by if by.is_on_foot() => prove_straight(physics, from, to).ok(),
-        by => confirm(physics, Leg { from, to, by }).ok(),
+        by => prove_leg(physics, Leg { from, to, movement: by }).ok(),
     };
     let mut pairs = starts.iter().flat_map(|&start| ends.iter().map(move |&end| [start, end]));
     let Some((pair, proof)) = pairs.find_map(|pair| Some((pair, prove_between(pair[0].1, pair[1].1)?)))
@@ -84,7 +84,7 @@ pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3) -> Result<(), EditE
     let last_id = graph.last_id();
     let [a, b] = pair.map(|(id, pos)| id.unwrap_or_else(|| graph.add(pos, false)));
     if graph.may_auto_link(a, b) && a != b {
-        graph.set_link(a, b, Some(Link::proved(proof, Origin::Found)));
+        graph.set_link(a, b, Some(Link::proved(proof, LinkOrigin::Found)));
     }
     link_added_since(class_nav, last_id);
     Ok(())
@@ -119,7 +119,7 @@ fn add_along(
         let parts = (leg.length() / (0.8 * class_nav.class().sight)).ceil().max(1.0);
         for part in 1..parts as u32 {
             let on_line = leg.from.lerp(leg.to, f64::from(part) / parts);
-            corners.push(class_nav.nav.ground.walk_towards(leg.from, on_line));
+            corners.push(class_nav.nav.navcells.walk_towards(leg.from, on_line));
         }
         corners.push(leg.to);
     }
@@ -144,7 +144,7 @@ fn add_along(
 }
 
 fn is_in_reach(nav: &Nav, from: Vec3, to: Vec3) -> bool {
-    from.distance(to) <= nav.class().sight && nav.ground.can_walk(from, to)
+    from.distance(to) <= nav.class().sight && nav.navcells.can_walk(from, to)
 }
 
 /// The waypoint by which the way from `here` to `next` goes round a corner: one that is near the corner,
@@ -162,7 +162,7 @@ fn waypoint_for_corner(class_nav: &mut ClassNav, here: Vec3, corner: Vec3, next:
     if let Some((id, _)) = nearby {
         return Some(id);
     }
-    let clear_of_wall = nav.physics().eased(corner, nav.class().width / 2.0);
+    let clear_of_wall = nav.physics().away_from_walls(corner, nav.class().width / 2.0);
     let pos = if joins_both(clear_of_wall) { clear_of_wall } else { corner };
     edit::add(class_nav, pos, false).ok()
 }
@@ -175,9 +175,9 @@ fn link_both_ways(class_nav: &mut ClassNav, a: WaypointId, b: WaypointId, splits
     for (from_id, to_id) in [(a, b), (b, a)] {
         if a != b && graph.may_auto_link(from_id, to_id) {
             let (from, to) = (graph.pos(from_id), graph.pos(to_id));
-            let walk = confirm(physics, Leg { from, to, by: Move::Walk });
+            let walk = prove_leg(physics, Leg { from, to, movement: Move::Walk });
             match walk.or_else(|_| prove_straight(physics, from, to)) {
-                Ok(proof) => graph.set_link(from_id, to_id, Some(Link::proved(proof, Origin::Found))),
+                Ok(proof) => graph.set_link(from_id, to_id, Some(Link::proved(proof, LinkOrigin::Found))),
                 Err(_) => is_whole = false,
             }
         }
@@ -187,7 +187,7 @@ fn link_both_ways(class_nav: &mut ClassNav, a: WaypointId, b: WaypointId, splits
     if is_whole || splits_left == 0 || start.distance(end) <= size {
         return;
     }
-    let half_way = physics.eased(nav.ground.walk_towards(start, start.midpoint(end)), size / 2.0);
+    let half_way = physics.away_from_walls(nav.navcells.walk_towards(start, start.midpoint(end)), size / 2.0);
     if let Some(id) = find_or_add_waypoint(class_nav, half_way, size / 4.0)
         && id != a
         && id != b

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::linking::{ProgressCallback, Wanted, find_link};
 use crate::body::Move;
 use crate::geometry::{Vec2, Vec3};
-use crate::nav::navcells::Ground;
-use crate::waypoints::{Avoid, Cost, Graph, Link, Origin, Pair, Router, WaypointId};
+use crate::nav::navcells::Navcells;
+use crate::waypoints::{Avoid, Cost, Graph, Link, LinkOrigin, Pair, Router, WaypointId};
 use crate::world::ClassNav;
 
 /// How many times as long a route may become when a waypoint or a link on it is removed.
@@ -73,8 +73,10 @@ pub fn must_stay(graph: &Graph, id: WaypointId, keep_hand: bool) -> bool {
 
 /// Samples the floor round `ids`, and gives each sample to its nearest walkable waypoint.
 fn assign_samples(router: Router, ids: &[WaypointId], cover: &[Vec3]) -> BTreeMap<WaypointId, Vec<Vec3>> {
-    let mut samples: Vec<_> =
-        ids.par_iter().flat_map_iter(|&id| samples_round(&router.nav.ground, router.graph.pos(id))).collect();
+    let mut samples: Vec<_> = ids
+        .par_iter()
+        .flat_map_iter(|&id| samples_round(&router.nav.navcells, router.graph.pos(id)))
+        .collect();
     samples.extend(cover);
     let nearest: Vec<_> =
         samples.par_iter().filter_map(|&pos| Some((router.nearest_walkable(pos, None)?, pos))).collect();
@@ -86,7 +88,7 @@ fn assign_samples(router: Router, ids: &[WaypointId], cover: &[Vec3]) -> BTreeMa
 }
 
 /// How far the body walks from `pos` in each direction, and `pos` itself.
-fn samples_round(ground: &Ground, pos: Vec3) -> impl Iterator<Item = Vec3> {
+fn samples_round(ground: &Navcells, pos: Vec3) -> impl Iterator<Item = Vec3> {
     let range = SAMPLE_RANGE * ground.physics.class.size();
     (0..SAMPLE_DIRECTIONS)
         .map(|index| Vec2::from_angle(TAU * f64::from(index) / f64::from(SAMPLE_DIRECTIONS)))
@@ -113,11 +115,11 @@ fn bypasses(router: Router, id: WaypointId) -> Option<Vec<(Pair, Link)>> {
                 continue;
             }
             let (start, end) = (graph.pos(from), graph.pos(to));
-            let is_walk = inward.by == Move::Walk && outward.by == Move::Walk;
+            let is_walk = inward.movement == Move::Walk && outward.movement == Move::Walk;
             let may_work = graph.may_auto_link(from, to)
                 && start.distance(end) <= router.class().sight
                 && router.physics().sees(start, end)
-                && (!is_walk || router.nav.ground.can_walk(start, end));
+                && (!is_walk || router.nav.navcells.can_walk(start, end));
             if !may_work {
                 return None;
             }
@@ -126,7 +128,7 @@ fn bypasses(router: Router, id: WaypointId) -> Option<Vec<(Pair, Link)>> {
     }
     // Proofs are slow, so they wait until every cheap test has passed.
     let proved = needed.into_iter().map(|(from, to, wanted, limit)| {
-        let link = find_link(&router.nav.ground, graph.pos(from), graph.pos(to), wanted)?;
+        let link = find_link(&router.nav.navcells, graph.pos(from), graph.pos(to), wanted)?;
         (link.cost <= limit).then_some(((from, to), link))
     });
     proved.collect()
@@ -135,7 +137,7 @@ fn bypasses(router: Router, id: WaypointId) -> Option<Vec<(Pair, Link)>> {
 /// Removes the found links that a route very nearly equals, longest first.
 fn prune_links(class_nav: &mut ClassNav, options: &PruneOptions) {
     let is_removable = |&(from, to, link): &(_, _, Link)| {
-        link.origin == Origin::Found && (options.includes(from) || options.includes(to))
+        link.origin == LinkOrigin::Found && (options.includes(from) || options.includes(to))
     };
     let mut links: Vec<_> = class_nav.graph.links().filter(is_removable).collect();
     links.sort_by_key(|(_, _, link)| std::cmp::Reverse(link.cost));

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::linking::link_around;
 use super::prune::must_stay;
 use crate::geometry::Vec3;
-use crate::nav::navcells::Direction;
+use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{Graph, Router, WaypointId};
 use crate::world::ClassNav;
 
@@ -39,8 +39,7 @@ fn choose(router: Router, budget: usize, samples: &[Vec3]) -> BTreeSet<WaypointI
     let mut is_covered = vec![false; samples.len()];
     loop {
         let room = budget.saturating_sub(kept.union(&edited).count());
-        let trees =
-            [Direction::Leaving, Direction::Arriving].map(|way| fewest_links(router.graph, &kept, way));
+        let trees = [RouteEnd::Start, RouteEnd::Goal].map(|way| fewest_links(router.graph, &kept, way));
         let offers = ids.iter().filter(|id| !kept.contains(id)).filter_map(|&id| {
             let is_joined = kept.is_empty() || trees.iter().all(|parents| parents.contains_key(&id));
             let chains = trees
@@ -63,7 +62,8 @@ fn choose(router: Router, budget: usize, samples: &[Vec3]) -> BTreeSet<WaypointI
 fn samples_by_waypoint(router: Router, samples: &[Vec3]) -> BTreeMap<WaypointId, Vec<usize>> {
     let covering = |(index, &sample): (usize, &Vec3)| {
         let seen = router.visible(sample, router.class().sight).take(MAX_WAYPOINTS_PER_SAMPLE);
-        seen.filter(move |&(_, pos)| router.nav.ground.can_walk(sample, pos)).map(move |(id, _)| (id, index))
+        seen.filter(move |&(_, pos)| router.nav.navcells.can_walk(sample, pos))
+            .map(move |(id, _)| (id, index))
     };
     let chosen = samples.par_iter().enumerate().step_by(samples.len() / MAX_SAMPLES + 1);
     let mut by_waypoint = BTreeMap::<_, Vec<_>>::new();
@@ -77,12 +77,12 @@ fn samples_by_waypoint(router: Router, samples: &[Vec3]) -> BTreeMap<WaypointId,
 fn fewest_links(
     graph: &Graph,
     roots: &BTreeSet<WaypointId>,
-    direction: Direction,
+    direction: RouteEnd,
 ) -> BTreeMap<WaypointId, WaypointId> {
     let mut parents = BTreeMap::new();
     let mut queue: VecDeque<_> = roots.iter().copied().collect();
     while let Some(id) = queue.pop_front() {
-        let links = if direction == Direction::Leaving { graph.links_from(id) } else { graph.links_to(id) };
+        let links = if direction == RouteEnd::Start { graph.links_from(id) } else { graph.links_to(id) };
         for (next, _) in links {
             if !roots.contains(&next) && !parents.contains_key(&next) {
                 parents.insert(next, id);

@@ -4,8 +4,8 @@ use std::hash::Hasher;
 
 use serde::Deserialize;
 
-use super::bounded;
-use crate::geometry::{Vec3, rounded};
+use super::in_range;
+use crate::geometry::{Vec3, round_to};
 use crate::level::{Contents, Hull, Level};
 
 /// With this many navcells to a body width, a doorway a fifth wider than the body holds a navcell wherever the cells lie.
@@ -20,48 +20,48 @@ pub struct Class {
     /// The level's units to one of the config's units.
     #[serde(skip)]
     pub scale: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub width: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub height: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     eye: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub step: f64,
-    #[serde(deserialize_with = "bounded::slope")]
+    #[serde(deserialize_with = "in_range::slope")]
     pub slope: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub max_drop: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     wade: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     draught: f64,
-    #[serde(deserialize_with = "bounded::positive")]
+    #[serde(deserialize_with = "in_range::positive")]
     pub sight: f64,
-    #[serde(deserialize_with = "bounded::positive")]
+    #[serde(deserialize_with = "in_range::positive")]
     pub speed: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub jump: f64,
-    #[serde(deserialize_with = "bounded::positive")]
+    #[serde(deserialize_with = "in_range::positive")]
     pub gravity: f64,
-    #[serde(deserialize_with = "bounded::positive")]
+    #[serde(deserialize_with = "in_range::positive")]
     pub acceleration: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub friction: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub air_acceleration: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub air_speed: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub swim_speed: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub ladder_speed: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub exit_speed: f64,
     pub thrown_from_middle: bool,
     pub steps_in_air: bool,
     passes: Vec<Passable>,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     cell: f64,
 }
 
@@ -90,8 +90,8 @@ impl Class {
     }
 
     /// A position rounded to the decimals that a file holds.
-    pub fn tidy(&self, pos: Vec3) -> Vec3 {
-        pos.map(|coordinate| rounded(coordinate, self.decimals()))
+    pub fn round_position(&self, pos: Vec3) -> Vec3 {
+        pos.map(|coordinate| round_to(coordinate, self.decimals()))
     }
 
     pub fn hull(&self) -> Hull {
@@ -102,16 +102,16 @@ impl Class {
         });
         Hull {
             // Even a point has a tiny box, or it would slip through the seams between solids.
-            half: (Vec3::new(self.width, self.width, self.height) / 2.0).max(Vec3::splat(2.0 * skin)),
-            eye: self.eye.min(self.height).max(2.0 * skin),
+            half_size: (Vec3::new(self.width, self.width, self.height) / 2.0).max(Vec3::splat(2.0 * skin)),
+            eye_height: self.eye.min(self.height).max(2.0 * skin),
             skin,
             stopped_by: (Contents::SOLID | Contents::MOVER | Contents::BOT_CLIP | Contents::STATIC_MODEL)
                 - passed.collect(),
-            step: self.step,
-            min_flatness: self.slope.to_radians().cos() - 1e-9,
-            wade: self.wade.min(self.eye).min(self.height),
-            draught: self.draught,
-            obstructable: true,
+            step_height: self.step,
+            min_normal_z: self.slope.to_radians().cos() - 1e-9,
+            wade_depth: self.wade.min(self.eye).min(self.height),
+            float_depth: self.draught,
+            is_obstructable: true,
             zone: None,
         }
     }
@@ -121,7 +121,7 @@ impl Class {
     }
 
     /// The highest ledge that the body gets onto, by step or by jump.
-    pub fn climb(&self) -> f64 {
+    pub fn max_climb(&self) -> f64 {
         if self.steps_in_air { self.jump_height() + self.step } else { self.jump_height().max(self.step) }
     }
 
@@ -145,9 +145,12 @@ impl Class {
 
     /// This class with the navcell size of a level that lays out its own cells. Unless the level fixes
     /// that size, the class may ask for coarser cells.
-    pub fn on(self, level: &Level) -> Self {
-        let requested = if level.fixes_cells { 0.0 } else { self.cell };
-        Self { cell: level.surface().map_or(self.cell, |surface| surface.cell().max(requested)), ..self }
+    pub fn for_level(self, level: &Level) -> Self {
+        let requested = if level.has_fixed_navcells { 0.0 } else { self.cell };
+        Self {
+            cell: level.tile_map().map_or(self.cell, |surface| surface.navcell_size().max(requested)),
+            ..self
+        }
     }
 
     /// This class at another width, with the same navcells.
@@ -158,8 +161,15 @@ impl Class {
     /// A hash of all that a proof depends on.
     pub fn fingerprint(&self) -> u64 {
         let mut hash = fnv::FnvHasher::default();
-        let shape =
-            [self.width, self.height, self.step, self.slope, self.max_drop, self.hull().wade, self.draught];
+        let shape = [
+            self.width,
+            self.height,
+            self.step,
+            self.slope,
+            self.max_drop,
+            self.hull().wade_depth,
+            self.draught,
+        ];
         let ground = [self.speed, self.jump, self.gravity, self.acceleration, self.friction];
         let off_ground =
             [self.air_acceleration, self.air_speed, self.swim_speed, self.ladder_speed, self.exit_speed];

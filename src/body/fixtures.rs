@@ -1,14 +1,14 @@
 //! What lifts, doors, jump pads, teleporters, ladders and water do to a body.
 
-use super::physics::{Phases, Physics};
+use super::physics::{MoverTimes, Physics};
 use super::state::{Body, Intent};
-use crate::geometry::{Aabb, Contact, Vec3, raised};
-use crate::level::{Contents, Drive, Hull, Mover};
+use crate::geometry::{Aabb, Contact, Vec3, offset_up};
+use crate::level::{Contents, Hull, Mover, MoverKind};
 
 /// The share of its swimming speed at which an idle body sinks.
 const SINK_SHARE: f64 = 0.5;
 
-impl Phases {
+impl MoverTimes {
     /// The times one tick later. Each body comes with its own physics, which holds the present times.
     pub fn next<'a>(
         &self,
@@ -18,18 +18,18 @@ impl Phases {
     ) -> Self {
         let advance = |(index, mover): (usize, &Mover)| {
             let time = self.of(index) + tick;
-            let cycle = 2.0 * mover.seconds + mover.wait;
+            let cycle = 2.0 * mover.travel_time + mover.wait_time;
             let is_triggered = bodies.clone().any(|(physics, pos)| physics.sets_going(index, pos));
             if !is_triggered {
                 return if time >= cycle { f64::INFINITY } else { time };
             }
-            match mover.drive {
+            match mover.kind {
                 _ if time >= cycle => 0.0,
                 // The wait at the far end starts again.
-                _ if time <= mover.seconds + mover.wait => time.min(mover.seconds),
+                _ if time <= mover.travel_time + mover.wait_time => time.min(mover.travel_time),
                 // A closing door opens again, but a lift goes all the way back.
-                Drive::Door(_) => cycle - time,
-                Drive::Lift => time,
+                MoverKind::Door(_) => cycle - time,
+                MoverKind::Lift => time,
             }
         };
         let times: Vec<_> = movers.iter().enumerate().map(advance).collect();
@@ -41,41 +41,43 @@ impl Physics {
     /// The index among the level's movers of the lift that a body stands on.
     pub fn lift_under(&self, pos: Vec3) -> Option<usize> {
         let movers = &self.level.fixtures.movers;
-        (0..movers.len()).find(|&index| movers[index].drive == Drive::Lift && self.sets_going(index, pos))
+        (0..movers.len()).find(|&index| movers[index].kind == MoverKind::Lift && self.sets_going(index, pos))
     }
 
     /// Whether a body at `pos` sets a mover going.
     fn sets_going(&self, index: usize, pos: Vec3) -> bool {
         let mover = &self.level.fixtures.movers[index];
-        match mover.drive {
-            Drive::Door(range) => mover
+        match mover.kind {
+            MoverKind::Door(range) => mover
                 .shape
                 .bounds
-                .grown(self.hull.half + Vec3::new(range, range, 0.0))
-                .contains(self.hull.centre(pos)),
-            Drive::Lift => mover.is_over(pos) && self.deck_near(index, pos).is_some(),
+                .expanded(self.hull.half_size + Vec3::new(range, range, 0.0))
+                .contains(self.hull.center(pos)),
+            MoverKind::Lift => mover.contains_xy(pos) && self.deck_near(index, pos).is_some(),
         }
     }
 
     /// Where a body stands on a mover, if that is within a tick's travel of its feet.
     fn deck_near(&self, index: usize, pos: Vec3) -> Option<Vec3> {
         let mover = &self.level.fixtures.movers[index];
-        let reach = mover.travel.z.abs() / mover.seconds * self.tick * 1.5 + 4.0 * self.hull.skin;
-        let above = raised(pos, reach);
+        let reach = mover.travel.z.abs() / mover.travel_time * self.tick * 1.5 + 4.0 * self.hull.skin;
+        let above = offset_up(pos, reach);
         let down = Vec3::NEG_Z * 2.0 * reach;
-        let contact = mover.shape.sweep(&self.hull, above - mover.offset(self.phases.of(index)), down)?;
+        let contact =
+            mover.shape.sweep(&self.hull, above - mover.offset(self.mover_times.of(index)), down)?;
         (contact.fraction > 0.0 && self.is_floor(&contact)).then(|| above + down * contact.fraction)
     }
 
     /// Takes a body up or down with the mover under it.
     pub(super) fn ride_movers(&self, body: &mut Body) {
-        let moving = (0..self.level.fixtures.movers.len()).filter(|&index| self.phases.of(index).is_finite());
+        let moving =
+            (0..self.level.fixtures.movers.len()).filter(|&index| self.mover_times.of(index).is_finite());
         for deck in moving.filter_map(|index| self.deck_near(index, body.pos)).collect::<Vec<_>>() {
             if deck.z > body.pos.z {
                 body.pos = deck;
-                body.grounded = true;
-            } else if body.grounded {
-                body.pos = self.push(body.pos, deck - body.pos).0;
+                body.is_grounded = true;
+            } else if body.is_grounded {
+                body.pos = self.sweep(body.pos, deck - body.pos).0;
             }
         }
     }
@@ -91,7 +93,7 @@ impl Physics {
     /// A sweep against the movers alone.
     pub(super) fn sweep_movers(&self, pos: Vec3, motion: Vec3) -> Option<Contact> {
         let contacts = self.level.fixtures.movers.iter().enumerate().filter_map(|(index, mover)| {
-            let relative = pos - mover.offset(self.phases.of(index));
+            let relative = pos - mover.offset(self.mover_times.of(index));
             mover
                 .shape
                 .sweep(&self.hull, relative, motion)
@@ -103,20 +105,20 @@ impl Physics {
     /// Teleports or throws a body that has touched a trigger.
     pub(super) fn apply_triggers(&self, body: &mut Body) {
         let Self { level, class, hull, .. } = self;
-        let thrown = |pos, velocity| Body { pos, velocity, grounded: false, carried: true };
+        let thrown = |pos, velocity| Body { pos, velocity, is_grounded: false, is_carried: true };
         if let Some(teleporter) =
             level.fixtures.teleporters.iter().find(|each| each.trigger.touches(hull, body.pos))
-            && let Ok(exit) = self.room_near(teleporter.exit)
+            && let Ok(exit) = self.nearest_fit(teleporter.exit)
         {
             let speed = if class.exit_speed > 0.0 { class.exit_speed } else { body.velocity.length() };
             *body = thrown(exit, (teleporter.heading * speed).extend(0.0));
         } else if let Some(pad) = level.fixtures.pads.iter().find(|pad| pad.trigger.touches(hull, body.pos))
-            && let Some(velocity) =
-                pad.throw(if class.thrown_from_middle { pad.middle } else { body.pos }, class.gravity)
+            && let Some(velocity) = pad
+                .launch_velocity(if class.thrown_from_middle { pad.center } else { body.pos }, class.gravity)
         {
             *body = thrown(body.pos, velocity);
         } else {
-            body.carried = false;
+            body.is_carried = false;
         }
     }
 
@@ -130,7 +132,7 @@ impl Physics {
     }
 
     pub(super) fn is_on_ladder(&self, pos: Vec3) -> bool {
-        let touches = |ladder: &Aabb| ladder.grown(self.hull.half).contains(self.hull.centre(pos));
+        let touches = |ladder: &Aabb| ladder.expanded(self.hull.half_size).contains(self.hull.center(pos));
         self.class.ladder_speed > 0.0 && self.level.fixtures.ladders.iter().any(touches)
     }
 
@@ -141,11 +143,11 @@ impl Physics {
             class.ladder_speed
         } else if !self.is_swimming(body.pos) {
             return false;
-        } else if intent.jump && !self.is_swimming(raised(body.pos, class.size() / 4.0)) {
+        } else if intent.jump && !self.is_swimming(offset_up(body.pos, class.size() / 4.0)) {
             // A leap out of the water takes the feet a step above its surface.
             body.velocity.z =
-                (2.0 * class.gravity * (self.hull.wade + class.step + class.size() / 4.0)).sqrt();
-            body.grounded = false;
+                (2.0 * class.gravity * (self.hull.wade_depth + class.step + class.size() / 4.0)).sqrt();
+            body.is_grounded = false;
             return false;
         } else {
             class.swim_speed
@@ -153,12 +155,12 @@ impl Physics {
         let rise = intent.rise.unwrap_or(-SINK_SHARE * max_speed);
         let wished = (intent.direction * intent.speed).extend(rise).clamp_length_max(max_speed);
         body.velocity = body.velocity.move_towards(wished, class.acceleration * class.speed * self.tick);
-        body.grounded = false;
+        body.is_grounded = false;
         let start = *body;
         if self.slide(body) {
             self.try_step(start, body);
         }
-        body.grounded = rise <= 0.0 && self.lowered(body.pos, 0.0).is_some();
+        body.is_grounded = rise <= 0.0 && self.floor_below(body.pos, 0.0).is_some();
         true
     }
 }

@@ -4,9 +4,9 @@
 //! has a file for each kind of link. Its [`Travel`] gives the intents that take a body along a [`Leg`];
 //! proofs and live bots both use it.
 
-pub mod bounded;
 mod class;
 mod fixtures;
+pub mod in_range;
 mod moves;
 mod obstacle;
 mod physics;
@@ -17,9 +17,9 @@ mod state;
 mod tests;
 
 pub use class::Class;
-pub use moves::{Flight, Leg, Move, Params, Progress, Proof, STAND_OFF, Shore, Site, Travel};
-pub use moves::{confirm, prove, prove_by_fixture, prove_straight, prove_through, sites};
-pub use obstacle::{Obstacle, Stop};
-pub use physics::{Phases, Physics};
-pub use stand::NoFooting;
+pub use moves::{Flight, FollowStatus, Leg, LegFollower, Move, Params, Proof, STAND_OFF, Shore, Site};
+pub use moves::{prove, prove_by_fixture, prove_leg, prove_straight, prove_through, sites};
+pub use obstacle::{Blocked, Obstacle};
+pub use physics::{MoverTimes, Physics};
+pub use stand::StandError;
 pub use state::{Body, Intent};

@@ -1,8 +1,8 @@
 //! Why a body got no further.
 
 use super::class::Class;
-use crate::geometry::{Frame, Vec3, amount};
-use crate::level::{Barrier, Contents};
+use crate::geometry::{Frame, Vec3, round_for_display};
+use crate::level::{Contents, TileBlocker};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Obstacle {
@@ -15,7 +15,7 @@ pub enum Obstacle {
     /// The floor falls away by this much, if there is any floor below.
     Drop(Option<f64>),
     /// The way runs along the very edge of a drop.
-    Rim,
+    Edge,
     Harm,
     DeepWater,
     Shallows,
@@ -48,17 +48,17 @@ impl Obstacle {
         let name = &class.name;
         match self {
             Self::Wall => "a wall is in the way".into(),
-            Self::Step(height) if height <= class.climb() => {
-                format!("a step of {} is too high to walk up, and needs a jump", amount(height))
+            Self::Step(height) if height <= class.max_climb() => {
+                format!("a step of {} is too high to walk up, and needs a jump", round_for_display(height))
             }
             Self::Step(height) => format!(
                 "a step of {} is too high: a {name} steps up {} and jumps up {}",
-                amount(height),
-                amount(class.step),
-                amount(class.climb())
+                round_for_display(height),
+                round_for_display(class.step),
+                round_for_display(class.max_climb())
             ),
             Self::LowCeiling => {
-                format!("the ceiling is too low for a {name}, who needs {}", amount(class.height))
+                format!("the ceiling is too low for a {name}, who needs {}", round_for_display(class.height))
             }
             Self::Slope(degrees) => {
                 format!("a slope of {degrees:.0} degrees is too steep: a {name} manages {}", class.slope)
@@ -66,13 +66,13 @@ impl Obstacle {
             Self::Drop(Some(depth)) if depth > class.max_drop => {
                 format!(
                     "a drop of {} is too deep: a {name} falls at most {}",
-                    amount(depth),
-                    amount(class.max_drop)
+                    round_for_display(depth),
+                    round_for_display(class.max_drop)
                 )
             }
-            Self::Drop(Some(depth)) => format!("the floor drops by {}", amount(depth)),
+            Self::Drop(Some(depth)) => format!("the floor drops by {}", round_for_display(depth)),
             Self::Drop(None) => "the floor ends".into(),
-            Self::Rim => "the way runs along the very edge of a drop".into(),
+            Self::Edge => "the way runs along the very edge of a drop".into(),
             Self::Harm => "the ground is harmful".into(),
             Self::DeepWater => "the water is too deep".into(),
             Self::Shallows => format!("there is too little water for a {name} to float in"),
@@ -84,33 +84,33 @@ impl Obstacle {
             Self::Bot => "a bot stands in the way".into(),
             Self::OtherFloor(rise) => {
                 let side = if rise > 0.0 { "above" } else { "below" };
-                format!("the goal is on another floor, {} {side}", amount(rise.abs()))
+                format!("the goal is on another floor, {} {side}", round_for_display(rise.abs()))
             }
             Self::NoRoom => format!("there is no room for a {name} to stand"),
         }
     }
 }
 
-impl From<Barrier> for Obstacle {
-    fn from(barrier: Barrier) -> Self {
+impl From<TileBlocker> for Obstacle {
+    fn from(barrier: TileBlocker) -> Self {
         match barrier {
-            Barrier::Wall => Self::Wall,
-            Barrier::Steep(degrees) => Self::Slope(degrees),
-            Barrier::DeepWater => Self::DeepWater,
-            Barrier::Shallows => Self::Shallows,
+            TileBlocker::Wall => Self::Wall,
+            TileBlocker::Steep(degrees) => Self::Slope(degrees),
+            TileBlocker::DeepWater => Self::DeepWater,
+            TileBlocker::Shallows => Self::Shallows,
         }
     }
 }
 
 /// An obstacle, and where the body stood on meeting it.
 #[derive(Clone, Copy, Debug)]
-pub struct Stop {
+pub struct Blocked {
     pub obstacle: Obstacle,
     pub pos: Vec3,
 }
 
-impl Stop {
+impl Blocked {
     pub fn describe(&self, class: &Class, frame: Frame) -> String {
-        format!("at {} {}", frame.show(self.pos), self.obstacle.describe(class))
+        format!("at {} {}", frame.format_position(self.pos), self.obstacle.describe(class))
     }
 }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::class::Class;
 use super::state::{Body, Intent};
-use crate::geometry::{Contact, Vec2, Vec3, across, raised};
+use crate::geometry::{Contact, Vec2, Vec3, horizontal_distance, offset_up};
 use crate::level::{Contents, Hull, Level};
 
 /// Seconds since each of the level's movers was set going; infinite for a mover at rest. `None` if all are.
 #[derive(Clone, Default)]
-pub struct Phases(pub(super) Option<Arc<[f64]>>);
+pub struct MoverTimes(pub(super) Option<Arc<[f64]>>);
 
-impl Phases {
+impl MoverTimes {
     pub fn are_at_rest(&self) -> bool {
         self.0.is_none()
     }
@@ -31,16 +31,16 @@ pub struct Physics {
     /// Seconds in one step.
     pub tick: f64,
     /// Where the movers are. Routes are planned with all of them at rest.
-    pub phases: Phases,
+    pub mover_times: MoverTimes,
     /// A body below this height has left the level.
     kill_height: f64,
 }
 
 impl Physics {
     pub fn new(level: Arc<Level>, class: Class, tick: f64) -> Self {
-        let class = class.on(&level);
+        let class = class.for_level(&level);
         let kill_height = level.collision.bounds().min.z - class.size();
-        Self { hull: class.hull(), level, class, tick, phases: Phases::default(), kill_height }
+        Self { hull: class.hull(), level, class, tick, mover_times: MoverTimes::default(), kill_height }
     }
 
     /// Whether a body is clear of the level's fixed solids. A mover that it overlaps lets it out.
@@ -51,7 +51,7 @@ impl Physics {
 
     /// This physics in the level as it was built, with no obstructions.
     pub fn unobstructed(&self) -> Self {
-        Self { hull: Hull { obstructable: false, ..self.hull }, ..self.clone() }
+        Self { hull: Hull { is_obstructable: false, ..self.hull }, ..self.clone() }
     }
 
     /// This physics for a body in one zone of a room.
@@ -61,7 +61,7 @@ impl Physics {
 
     /// Moves a body by one tick.
     pub fn step(&self, body: &mut Body, intent: Intent) {
-        if !self.phases.are_at_rest() {
+        if !self.mover_times.are_at_rest() {
             self.ride_movers(body);
         }
         if !self.climb_or_swim(body, intent) {
@@ -71,12 +71,12 @@ impl Physics {
     }
 
     fn run_or_fly(&self, body: &mut Body, intent: Intent) {
-        if body.grounded && intent.jump && self.class.jump > 0.0 {
-            body.grounded = false;
+        if body.is_grounded && intent.jump && self.class.jump > 0.0 {
+            body.is_grounded = false;
             body.velocity.z = self.class.jump;
         }
         body.velocity = self.accelerated(body, intent).extend(body.velocity.z);
-        if !body.grounded {
+        if !body.is_grounded {
             self.fly(body);
         } else if body.velocity != Vec3::ZERO {
             self.walk(body);
@@ -85,7 +85,7 @@ impl Physics {
 
     /// The intent that brings a body nearest to the velocity `wanted` in one tick.
     pub fn intent_for(&self, body: &Body, wanted: Vec2, jump: bool) -> Intent {
-        let grounded = body.grounded && !jump;
+        let grounded = body.is_grounded && !jump;
         let coasting = self.coasting(body, grounded);
         let (rate, max_speed) = self.rate_and_max_speed(grounded);
         let mut shortfall = wanted - coasting;
@@ -102,11 +102,11 @@ impl Physics {
     }
 
     pub fn is_dead(&self, pos: Vec3) -> bool {
-        self.is_lost(pos) || self.hazards(pos).intersects(Contents::DEADLY)
+        self.is_out_of_level(pos) || self.hazards(pos).intersects(Contents::DEADLY)
     }
 
     /// Whether a body has fallen out of the level.
-    pub fn is_lost(&self, pos: Vec3) -> bool {
+    pub fn is_out_of_level(&self, pos: Vec3) -> bool {
         pos.z < self.kill_height
     }
 
@@ -116,19 +116,22 @@ impl Physics {
 
     /// Whether nothing opaque lies between the eyes of bodies at two positions.
     pub fn sees(&self, a: Vec3, b: Vec3) -> bool {
-        !self.level.collision.hides(raised(a, self.hull.eye), raised(b, self.hull.eye))
+        !self
+            .level
+            .collision
+            .is_occluded(offset_up(a, self.hull.eye_height), offset_up(b, self.hull.eye_height))
     }
 
     /// As [`Self::sees`] for many positions at once, which is quicker.
     pub fn sees_each(&self, a: Vec3, others: impl Iterator<Item = Vec3>) -> Vec<bool> {
-        let eyes: Vec<_> = others.map(|other| raised(other, self.hull.eye)).collect();
-        let hidden = self.level.collision.hides_each(raised(a, self.hull.eye), &eyes);
+        let eyes: Vec<_> = others.map(|other| offset_up(other, self.hull.eye_height)).collect();
+        let hidden = self.level.collision.are_occluded(offset_up(a, self.hull.eye_height), &eyes);
         hidden.into_iter().map(|is_hidden| !is_hidden).collect()
     }
 
     /// Sweeps the box along `motion`. Gives where it ends, and what stopped it.
-    pub fn push(&self, pos: Vec3, motion: Vec3) -> (Vec3, Option<Contact>) {
-        let contact = if self.phases.are_at_rest() {
+    pub fn sweep(&self, pos: Vec3, motion: Vec3) -> (Vec3, Option<Contact>) {
+        let contact = if self.mover_times.are_at_rest() {
             self.level.collision.sweep(&self.hull, pos, motion)
         } else {
             self.sweep_among_movers(pos, motion)
@@ -137,18 +140,18 @@ impl Physics {
     }
 
     pub(super) fn is_floor(&self, contact: &Contact) -> bool {
-        contact.normal.z >= self.hull.min_flatness
+        contact.normal.z >= self.hull.min_normal_z
     }
 
     /// Where the box comes to stand if it is lowered by at most `depth`.
-    pub fn lowered(&self, pos: Vec3, depth: f64) -> Option<Vec3> {
-        let (end, contact) = self.push(pos, Vec3::NEG_Z * (depth + 2.0 * self.hull.skin));
+    pub fn floor_below(&self, pos: Vec3, depth: f64) -> Option<Vec3> {
+        let (end, contact) = self.sweep(pos, Vec3::NEG_Z * (depth + 2.0 * self.hull.skin));
         contact.is_some_and(|contact| self.is_floor(&contact)).then_some(end)
     }
 
     /// How far the ground may rise or fall over a move of `distance` and still be walked.
-    pub fn give(&self, distance: f64) -> f64 {
-        let gradient = (1.0 - self.hull.min_flatness.powi(2)).sqrt() / self.hull.min_flatness;
+    pub fn max_height_change(&self, distance: f64) -> f64 {
+        let gradient = (1.0 - self.hull.min_normal_z.powi(2)).sqrt() / self.hull.min_normal_z;
         self.class.step.max(distance * gradient)
     }
 
@@ -165,8 +168,8 @@ impl Physics {
     }
 
     fn accelerated(&self, body: &Body, intent: Intent) -> Vec2 {
-        let coasting = self.coasting(body, body.grounded);
-        let (rate, max_speed) = self.rate_and_max_speed(body.grounded);
+        let coasting = self.coasting(body, body.is_grounded);
+        let (rate, max_speed) = self.rate_and_max_speed(body.is_grounded);
         let wished = intent.speed.min(max_speed);
         let gain = (wished - coasting.dot(intent.direction)).clamp(0.0, rate * wished * self.tick);
         // The games let a turn build up more speed than this. No proof should rely on that.
@@ -178,9 +181,12 @@ impl Physics {
         if !(self.slide(body) && self.try_step(start, body)) {
             // Keeping to the ground must not pull a body down into lava that it would have cleared.
             let is_safe = |floor: &Vec3| floor.z >= body.pos.z - self.hull.skin || !self.is_dead(*floor);
-            match self.lowered(body.pos, self.give(across(start.pos, body.pos))).filter(is_safe) {
+            match self
+                .floor_below(body.pos, self.max_height_change(horizontal_distance(start.pos, body.pos)))
+                .filter(is_safe)
+            {
                 Some(pos) => body.pos = pos,
-                None => body.grounded = false,
+                None => body.is_grounded = false,
             }
         }
         body.velocity.z = 0.0;
@@ -192,23 +198,23 @@ impl Physics {
         body.velocity.z -= pull;
         let start = *body;
         let has_stepped =
-            self.slide(body) && (self.class.steps_in_air || body.grounded) && self.try_step(start, body);
-        if body.grounded && !has_stepped {
+            self.slide(body) && (self.class.steps_in_air || body.is_grounded) && self.try_step(start, body);
+        if body.is_grounded && !has_stepped {
             // The body may have touched down and slid off again within the tick.
-            let floor = self.lowered(body.pos, self.class.step);
-            body.grounded = floor.is_some();
+            let floor = self.floor_below(body.pos, self.class.step);
+            body.is_grounded = floor.is_some();
             body.pos = floor.unwrap_or(body.pos);
         }
-        body.velocity.z = if body.grounded { 0.0 } else { body.velocity.z - pull };
+        body.velocity.z = if body.is_grounded { 0.0 } else { body.velocity.z - pull };
     }
 
     /// Lifts the box by at most `height`, to get over what blocks `motion`. Under a low lintel, the box
     /// is lifted no higher than the sill requires.
     pub(super) fn lifted(&self, pos: Vec3, motion: Vec3, height: f64) -> Vec3 {
-        let (top, _) = self.push(pos, Vec3::Z * (height + self.hull.skin));
+        let (top, _) = self.sweep(pos, Vec3::Z * (height + self.hull.skin));
         let collision = &self.level.collision;
         let sole = self.hull.sole();
-        if self.push(top, motion).1.is_none() || collision.sweep(&sole, top, motion).is_some() {
+        if self.sweep(top, motion).1.is_none() || collision.sweep(&sole, top, motion).is_some() {
             return top;
         }
         top.lerp(pos, collision.sweep(&sole, top + motion, pos - top).map_or(1.0, |sill| sill.fraction))
@@ -220,15 +226,17 @@ impl Physics {
         let top = self.lifted(start.pos, velocity * self.tick, self.class.step);
         let mut stepped = Body { velocity, ..Body::standing(top) };
         self.slide(&mut stepped);
-        if across(start.pos, stepped.pos) <= across(start.pos, body.pos) + self.hull.skin / 8.0 {
+        if horizontal_distance(start.pos, stepped.pos)
+            <= horizontal_distance(start.pos, body.pos) + self.hull.skin / 8.0
+        {
             return false;
         }
         let depth = stepped.pos.z - start.pos.z;
-        let (pos, ground) = self.push(stepped.pos, Vec3::NEG_Z * (depth + 2.0 * self.hull.skin));
+        let (pos, ground) = self.sweep(stepped.pos, Vec3::NEG_Z * (depth + 2.0 * self.hull.skin));
         // A step's nose may be bevelled more steeply than a floor, with the tread just beyond.
         let has_tread = || {
-            let beyond = self.push(stepped.pos, velocity.normalize_or_zero() * 1.5 * self.class.cell()).0;
-            self.lowered(beyond, depth).is_some()
+            let beyond = self.sweep(stepped.pos, velocity.normalize_or_zero() * 1.5 * self.class.cell()).0;
+            self.floor_below(beyond, depth).is_some()
         };
         let can_stand = ground.is_some_and(|ground| self.is_floor(&ground) || has_tread());
         if can_stand {
@@ -242,17 +250,17 @@ impl Physics {
         let mut time = self.tick;
         let mut previous: Option<Vec3> = None;
         for _ in 0..4 {
-            let (pos, contact) = self.push(body.pos, body.velocity * time);
+            let (pos, contact) = self.sweep(body.pos, body.velocity * time);
             body.pos = pos;
             let Some(contact) = contact else { break };
             time *= 1.0 - contact.fraction;
             let mut normal = contact.normal;
             if self.is_floor(&contact) {
-                if !body.grounded {
-                    body.grounded = true;
+                if !body.is_grounded {
+                    body.is_grounded = true;
                     body.velocity.z = 0.0;
                 }
-            } else if body.grounded {
+            } else if body.is_grounded {
                 // Walking gains no height from a steep face.
                 normal = normal.with_z(0.0).normalize_or(normal);
             }

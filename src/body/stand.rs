@@ -4,35 +4,37 @@ use std::f64::consts::TAU;
 
 use super::obstacle::Obstacle;
 use super::physics::Physics;
-use crate::geometry::{Vec2, Vec3, across, raised};
-use crate::level::{Barrier, Hull};
+use crate::geometry::{Vec2, Vec3, horizontal_distance, offset_up};
+use crate::level::{Hull, TileBlocker};
 
 /// Why a body cannot stand at or under a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum NoFooting {
+pub enum StandError {
     Outside,
     InWall,
     Obstructed,
     NoFloor,
     OutOfZone,
-    Unfit(Obstacle),
+    Unsuitable(Obstacle),
 }
 
-impl NoFooting {
+impl StandError {
     /// The whole message: the position, and why a body cannot stand there.
-    pub fn of(self, pos: Vec3, physics: &Physics) -> String {
-        format!("{} {}", physics.level.frame.show(pos), self.describe(physics))
+    pub fn message(self, pos: Vec3, physics: &Physics) -> String {
+        format!("{} {}", physics.level.frame.format_position(pos), self.describe(physics))
     }
 
     /// The words that follow the position in a message.
     pub fn describe(self, physics: &Physics) -> String {
         match self {
-            Self::Outside => format!("is outside the level, which spans {}", physics.level.show_bounds()),
+            Self::Outside => format!("is outside the level, which spans {}", physics.level.format_bounds()),
             Self::InWall => "is inside a wall".into(),
             Self::Obstructed => "is inside an obstruction".into(),
             Self::OutOfZone => "is outside the zone".into(),
             Self::NoFloor => "has no floor under it".into(),
-            Self::Unfit(obstacle) => format!("is no place to stand: {}", obstacle.describe(&physics.class)),
+            Self::Unsuitable(obstacle) => {
+                format!("is no place to stand: {}", obstacle.describe(&physics.class))
+            }
         }
     }
 }
@@ -46,58 +48,59 @@ fn rings(radius: f64, shares: &[f64]) -> impl Iterator<Item = Vec3> {
 
 impl Physics {
     /// The nearest spot to `pos` at which the box fits, on the same side of any wall.
-    pub fn room_near(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
+    pub fn nearest_fit(&self, pos: Vec3) -> Result<Vec3, StandError> {
         let collision = &self.level.collision;
         // A body that is moved aside ends clear of the wall, or no walk could end where it stands.
-        let widened = self.hull.with_width(2.0 * (self.hull.half.x + 0.9 * self.hull.skin));
-        let fits =
-            |spot: &Vec3| collision.fits(if across(*spot, pos) > 0.0 { &widened } else { &self.hull }, *spot);
-        let bounds = collision.bounds().grown(Vec3::splat(self.class.size()));
+        let widened = self.hull.with_width(2.0 * (self.hull.half_size.x + 0.9 * self.hull.skin));
+        let fits = |spot: &Vec3| {
+            collision.fits(if horizontal_distance(*spot, pos) > 0.0 { &widened } else { &self.hull }, *spot)
+        };
+        let bounds = collision.bounds().expanded(Vec3::splat(self.class.size()));
         if !bounds.contains(pos.with_z(pos.z.min(bounds.max.z))) {
-            return Err(NoFooting::Outside);
+            return Err(StandError::Outside);
         }
         // Nobody knows the height of rolling ground, so a position under it means the ground above.
-        let ground = self.level.surface().map(|surface| surface.height(&self.hull, pos.truncate()));
+        let ground = self.level.tile_map().map(|surface| surface.floor_height(&self.hull, pos.truncate()));
         let pos = pos.with_z(pos.z.max(ground.unwrap_or(pos.z)));
-        let lift = self.give(2.0 * self.hull.half.x);
+        let lift = self.max_height_change(2.0 * self.hull.half_size.x);
         // A box that fits lower down still holds `pos`, so it has not gone through a floor.
         let shifts = [
             0.0,
             lift / 8.0,
             lift / 2.0,
             lift,
-            -0.5 * self.hull.half.z,
-            -self.hull.half.z,
-            -1.75 * self.hull.half.z,
+            -0.5 * self.hull.half_size.z,
+            -self.hull.half_size.z,
+            -1.75 * self.hull.half_size.z,
         ];
-        let with_shifts = |spot: Vec3| shifts.map(|shift| raised(spot, shift));
-        let tiny_box = Hull { half: Vec3::splat(1.5 * self.hull.skin), ..self.hull };
-        let knee = raised(pos, lift.min(self.hull.half.z));
+        let with_shifts = |spot: Vec3| shifts.map(|shift| offset_up(spot, shift));
+        let tiny_box = Hull { half_size: Vec3::splat(1.5 * self.hull.skin), ..self.hull };
+        let knee = offset_up(pos, lift.min(self.hull.half_size.z));
         // A tiny box on a wall's face, or in a corner, overlaps the wall, so it is nudged out.
-        let nudges = [Vec3::ZERO].into_iter().chain(rings(tiny_box.half.x, &[1.0]));
+        let nudges = [Vec3::ZERO].into_iter().chain(rings(tiny_box.half_size.x, &[1.0]));
         let start = nudges.map(|offset| knee + offset).find(|&spot| collision.fits(&tiny_box, spot));
         let is_in_wall = start.is_none();
-        if is_in_wall && self.level.obstructions().holding(&tiny_box, knee).is_some() {
-            return Err(NoFooting::Obstructed);
+        if is_in_wall && self.level.obstructions().blocking_at(&tiny_box, knee).is_some() {
+            return Err(StandError::Obstructed);
         }
-        let sideways =
-            rings(2.0 * self.hull.half.x, &[0.03, 0.125, 0.25, 0.375, 0.51, 0.75, 1.0]).filter(|&offset| {
+        let sideways = rings(2.0 * self.hull.half_size.x, &[0.03, 0.125, 0.25, 0.375, 0.51, 0.75, 1.0])
+            .filter(|&offset| {
                 start.is_some_and(|start| collision.sweep(&tiny_box, start, knee + offset - start).is_none())
             });
         let mut spots = [Vec3::ZERO].into_iter().chain(sideways).flat_map(|offset| with_shifts(pos + offset));
         spots.find(fits).ok_or_else(|| {
-            match self.level.surface().and_then(|surface| surface.barrier_under(&tiny_box, pos.truncate())) {
-                Some(barrier) if barrier != Barrier::Wall => NoFooting::Unfit(barrier.into()),
-                _ if is_in_wall => NoFooting::InWall,
-                _ => NoFooting::Unfit(Obstacle::NoRoom),
+            match self.level.tile_map().and_then(|surface| surface.blocker_under(&tiny_box, pos.truncate())) {
+                Some(barrier) if barrier != TileBlocker::Wall => StandError::Unsuitable(barrier.into()),
+                _ if is_in_wall => StandError::InWall,
+                _ => StandError::Unsuitable(Obstacle::NoRoom),
             }
         })
     }
 
     /// Where a body put at `pos` comes to stand, if that is safe.
-    pub fn stand(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
+    pub fn stand(&self, pos: Vec3) -> Result<Vec3, StandError> {
         let point = pos.truncate();
-        if !self.hull.obstructable
+        if !self.hull.is_obstructable
             || self.level.obstructions().near(point, point, self.class.size()).is_empty()
         {
             return self.come_to_rest(pos);
@@ -105,15 +108,19 @@ impl Physics {
         // An obstruction's top is no floor, so a position above an obstruction counts as inside it.
         let ground = self.unobstructed().come_to_rest(pos)?;
         let feet = self.come_to_rest(ground)?;
-        if self.unobstructed().lowered(feet, 0.0).is_some() { Ok(feet) } else { Err(NoFooting::Obstructed) }
+        if self.unobstructed().floor_below(feet, 0.0).is_some() {
+            Ok(feet)
+        } else {
+            Err(StandError::Obstructed)
+        }
     }
 
     /// As [`Self::stand`], but a swimmer may also rest on the bottom of deep water.
-    pub fn berth(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
+    pub fn snap_to_floor(&self, pos: Vec3) -> Result<Vec3, StandError> {
         match self.stand(pos) {
-            Err(NoFooting::Unfit(Obstacle::DeepWater)) if self.can_swim() => {
+            Err(StandError::Unsuitable(Obstacle::DeepWater)) if self.can_swim() => {
                 let mut diver = self.clone();
-                diver.hull.wade = f64::from(f32::MAX);
+                diver.hull.wade_depth = f64::from(f32::MAX);
                 diver.stand(pos)
             }
             result => result,
@@ -121,12 +128,14 @@ impl Physics {
     }
 
     /// A standing spot, moved away from the walls and edges within `clearance` of it.
-    pub fn eased(&self, feet: Vec3, clearance: f64) -> Vec3 {
+    pub fn away_from_walls(&self, feet: Vec3, clearance: f64) -> Vec3 {
         if clearance == 0.0 {
-            return self.secured(feet);
+            return self.away_from_edges(feet);
         }
         let step_by = |offset: Vec3| {
-            self.stride(feet, (feet + offset).truncate()).ok().filter(|&spot| self.check_margin(spot).is_ok())
+            self.walk_step(feet, (feet + offset).truncate())
+                .ok()
+                .filter(|&spot| self.check_margin(spot).is_ok())
         };
         let away: Vec3 =
             rings(clearance, &[1.0]).filter(|&offset| step_by(offset).is_none()).map(|offset| -offset).sum();
@@ -134,39 +143,47 @@ impl Physics {
         // In a passage that is too narrow for the whole step, the other wall is as near.
         let spot =
             [1.0, 0.5].into_iter().find_map(|share| step_by(step * share * 1.5).and(step_by(step * share)));
-        spot.unwrap_or_else(|| self.secured(feet))
+        spot.unwrap_or_else(|| self.away_from_edges(feet))
     }
 
     /// As [`Self::stand`], if the body does not have to be moved aside for it.
-    pub fn stand_exactly(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
+    pub fn stand_exactly(&self, pos: Vec3) -> Result<Vec3, StandError> {
         let feet = self.stand(pos)?;
-        let max_shift = if self.class.width == 0.0 { 4.0 * self.hull.half.x } else { 0.0 };
-        if across(feet, pos) <= max_shift { Ok(feet) } else { Err(NoFooting::Unfit(Obstacle::NoRoom)) }
+        let max_shift = if self.class.width == 0.0 { 4.0 * self.hull.half_size.x } else { 0.0 };
+        if horizontal_distance(feet, pos) <= max_shift {
+            Ok(feet)
+        } else {
+            Err(StandError::Unsuitable(Obstacle::NoRoom))
+        }
     }
 
     /// Fits the box near `pos` and lowers it to the floor. From a steep face it moves a little downhill.
-    fn come_to_rest(&self, pos: Vec3) -> Result<Vec3, NoFooting> {
-        let free = self.room_near(pos)?;
+    fn come_to_rest(&self, pos: Vec3) -> Result<Vec3, StandError> {
+        let free = self.nearest_fit(pos)?;
         let depth = free.z - self.level.collision.bounds().min.z + self.class.size();
-        let (mut feet, contact) = self.push(free, Vec3::NEG_Z * depth);
-        let contact = contact.ok_or(NoFooting::NoFloor)?;
+        let (mut feet, contact) = self.sweep(free, Vec3::NEG_Z * depth);
+        let contact = contact.ok_or(StandError::NoFloor)?;
         if !self.is_floor(&contact) {
-            let downhill = contact.normal.with_z(0.0).normalize_or_zero() * self.hull.half.x;
-            let beside = self.lowered(self.push(feet, downhill).0, self.give(4.0 * self.hull.half.x));
-            feet = beside.ok_or(NoFooting::Unfit(Obstacle::Slope(contact.normal.z.acos().to_degrees())))?;
+            let downhill = contact.normal.with_z(0.0).normalize_or_zero() * self.hull.half_size.x;
+            let beside = self.floor_below(
+                self.sweep(feet, downhill).0,
+                self.max_height_change(4.0 * self.hull.half_size.x),
+            );
+            feet = beside
+                .ok_or(StandError::Unsuitable(Obstacle::Slope(contact.normal.z.acos().to_degrees())))?;
         }
-        self.check_hazards(feet).map_err(NoFooting::Unfit)?;
+        self.check_hazards(feet).map_err(StandError::Unsuitable)?;
         Ok(feet)
     }
 
     /// Whether a standing body has room for error: enough of it is over the floor, clear of hazards.
     pub fn check_margin(&self, feet: Vec3) -> Result<(), Obstacle> {
         let collision = &self.level.collision;
-        let core = self.hull.with_width(self.hull.half.x.max(4.0 * self.hull.skin));
-        let depth = self.class.step + self.give(self.hull.half.x) + 2.0 * self.hull.skin;
+        let core = self.hull.with_width(self.hull.half_size.x.max(4.0 * self.hull.skin));
+        let depth = self.class.step + self.max_height_change(self.hull.half_size.x) + 2.0 * self.hull.skin;
         let to_floor =
-            collision.sweep(&core, feet, Vec3::NEG_Z * depth).ok_or(Obstacle::Rim)?.fraction * depth;
-        let mut around = rings(self.hull.half.x / 2.0, &[1.0]).skip(4).chain([Vec3::NEG_Z * to_floor]);
+            collision.sweep(&core, feet, Vec3::NEG_Z * depth).ok_or(Obstacle::Edge)?.fraction * depth;
+        let mut around = rings(self.hull.half_size.x / 2.0, &[1.0]).skip(4).chain([Vec3::NEG_Z * to_floor]);
         around.try_for_each(|offset| self.check_hazards(feet + offset))
     }
 
@@ -175,12 +192,12 @@ impl Physics {
     }
 
     /// A standing spot, moved back from the edge of a drop or a hazard if there is room to.
-    pub fn secured(&self, feet: Vec3) -> Vec3 {
+    pub fn away_from_edges(&self, feet: Vec3) -> Vec3 {
         if self.check_margin(feet).is_ok() {
             return feet;
         }
-        rings(self.hull.half.x, &[0.5, 1.0, 1.5])
-            .filter_map(|offset| self.stride(feet, (feet + offset).truncate()).ok())
+        rings(self.hull.half_size.x, &[0.5, 1.0, 1.5])
+            .filter_map(|offset| self.walk_step(feet, (feet + offset).truncate()).ok())
             .find(|&spot| self.check_margin(spot).is_ok())
             .unwrap_or(feet)
     }

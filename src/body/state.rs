@@ -7,14 +7,14 @@ pub struct Body {
     /// The center of the box's underside.
     pub pos: Vec3,
     pub velocity: Vec3,
-    pub grounded: bool,
+    pub is_grounded: bool,
     /// Whether a jump pad or a teleporter acted on the body in the last tick.
-    pub carried: bool,
+    pub is_carried: bool,
 }
 
 impl Body {
     pub fn standing(pos: Vec3) -> Self {
-        Self { pos, velocity: Vec3::ZERO, grounded: true, carried: false }
+        Self { pos, velocity: Vec3::ZERO, is_grounded: true, is_carried: false }
     }
 }
 

@@ -1,6 +1,6 @@
-use super::moves::{Leg, Move, Progress, Travel};
+use super::moves::{FollowStatus, Leg, LegFollower, Move};
 use super::physics::Physics;
-use super::stand::NoFooting;
+use super::stand::StandError;
 use super::state::{Body, Intent};
 use crate::geometry::{Triangle, Vec2};
 use crate::testing::{at, block, cluttered, floor, mesh, point_within, quad};
@@ -70,7 +70,7 @@ fn a_jump_is_as_high_as_the_formula_says_at_any_tick_rate() {
             peak = peak.max(body.pos.z);
         }
         assert!((peak - 4.2 * 4.2 / (2.0 * 9.81)).abs() < 0.005, "{peak}");
-        assert!(body.grounded && body.pos.z.abs() < 1e-6);
+        assert!(body.is_grounded && body.pos.z.abs() < 1e-6);
     }
 }
 
@@ -79,7 +79,7 @@ fn weak_air_control_turns_a_body_that_it_cannot_speed_up() {
     let mut physics = physics(&[floor()]);
     physics.class.air_speed = 0.5;
     let mut body =
-        Body { pos: at(2.0, 10.0, 5.0), velocity: at(3.0, 0.0, 0.0), grounded: false, carried: false };
+        Body { pos: at(2.0, 10.0, 5.0), velocity: at(3.0, 0.0, 0.0), is_grounded: false, is_carried: false };
     for _ in 0..30 {
         let intent = physics.intent_for(&body, Vec2::new(5.0, 1.0), false);
         physics.step(&mut body, intent);
@@ -90,11 +90,15 @@ fn weak_air_control_turns_a_body_that_it_cannot_speed_up() {
 #[test]
 fn a_landing_that_is_not_lined_up_with_the_next_leg_ends_in_a_halt() {
     let physics = physics(&[floor()]);
-    let leap = Leg { from: at(2.0, 10.0, 2.0), to: at(6.0, 10.0, 0.0), by: Move::Drop { pace: 1.0 } };
-    let next = Leg { from: leap.to, to: at(12.0, 10.0, 0.0), by: Move::Walk };
+    let leap =
+        Leg { from: at(2.0, 10.0, 2.0), to: at(6.0, 10.0, 0.0), movement: Move::Drop { speed_share: 1.0 } };
+    let next = Leg { from: leap.to, to: at(12.0, 10.0, 0.0), movement: Move::Walk };
     let passes_with = |velocity| {
         let body = Body { velocity, ..Body::standing(leap.to) };
-        matches!(Travel::new(&physics, &body, leap, Some(&next)).advance(&physics, &body), Progress::Done)
+        matches!(
+            LegFollower::new(&physics, &body, leap, Some(&next)).advance(&physics, &body),
+            FollowStatus::Done
+        )
     };
     assert!(passes_with(at(5.0, 0.0, 0.0)) && !passes_with(at(3.0, 4.0, 0.0)));
 }
@@ -102,12 +106,12 @@ fn a_landing_that_is_not_lined_up_with_the_next_leg_ends_in_a_halt() {
 #[test]
 fn a_sharp_turn_into_a_leap_is_made_from_rest() {
     let physics = physics(&[floor()]);
-    let walk = Leg { from: at(2.0, 10.0, 0.0), to: at(6.0, 10.0, 0.0), by: Move::Walk };
+    let walk = Leg { from: at(2.0, 10.0, 0.0), to: at(6.0, 10.0, 0.0), movement: Move::Walk };
     let speed_into = |to| {
-        let leap = Leg { from: walk.to, to, by: Move::Jump { pace: 1.0, run_up: 0.0 } };
+        let leap = Leg { from: walk.to, to, movement: Move::Jump { speed_share: 1.0, run_up: 0.0 } };
         let mut body = Body::standing(walk.from);
-        let mut follower = Travel::new(&physics, &body, walk, Some(&leap));
-        while let Progress::Going(intent) = follower.advance(&physics, &body) {
+        let mut follower = LegFollower::new(&physics, &body, walk, Some(&leap));
+        while let FollowStatus::Going(intent) = follower.advance(&physics, &body) {
             physics.step(&mut body, intent);
         }
         body.velocity.length()
@@ -147,5 +151,5 @@ fn a_spot_too_near_a_wall_moves_out_on_its_own_side() {
     assert!((9.6..=9.702).contains(&physics.stand(at(9.99, 5.0, 0.0)).unwrap().x));
     assert!((10.348..10.45).contains(&physics.stand(at(10.06, 5.0, 0.0)).unwrap().x));
     assert_eq!(physics.stand(at(3.0, 3.0, 2.5)), Ok(at(3.0, 3.0, 0.0)));
-    assert_eq!(physics.stand(at(30.0, 3.0, 0.0)), Err(NoFooting::Outside));
+    assert_eq!(physics.stand(at(30.0, 3.0, 0.0)), Err(StandError::Outside));
 }

@@ -1,14 +1,14 @@
 //! Steering along a route, one stage after another.
 
-use crate::body::{Body, Intent, Move, Obstacle, Physics, Progress, Stop, Travel};
-use crate::geometry::{Vec3, across};
-use crate::nav::grid::{Located, Path};
+use crate::body::{Blocked, Body, FollowStatus, Intent, LegFollower, Move, Obstacle, Physics};
+use crate::geometry::{Vec3, horizontal_distance};
+use crate::nav::grid::{Path, ZonedPos};
 use crate::waypoints::{Route, Stage};
 
 pub enum Headway {
     Going(Intent),
     Done,
-    Stopped(Stop),
+    Stopped(Blocked),
     /// The next stage is a script's to travel.
     Scripted(Stage),
 }
@@ -18,7 +18,7 @@ pub struct Course {
     pub route: Route,
     /// How many of its stages are behind.
     pub stage: usize,
-    travel: Option<Travel>,
+    travel: Option<LegFollower>,
 }
 
 impl Course {
@@ -32,15 +32,15 @@ impl Course {
 
     pub fn length_left(&self, pos: Vec3) -> f64 {
         let rest = |(own, rest): (&Stage, &[Stage])| {
-            rest.iter().fold(across(pos, own.leg.to), |sum, stage| sum + stage.leg.length())
+            rest.iter().fold(horizontal_distance(pos, own.leg.to), |sum, stage| sum + stage.leg.length())
         };
         self.ahead().split_first().map_or(0.0, rest)
     }
 
     /// What is left of it, as a path.
-    pub fn rest_from(&self, here: Located) -> Path {
+    pub fn rest_from(&self, here: ZonedPos) -> Path {
         let points = [here].into_iter().chain(self.ahead().iter().map(|stage| stage.leg.to.into())).collect();
-        Path { moves: self.ahead().iter().map(|stage| stage.leg.by).collect(), ..Path::walk(points) }
+        Path { moves: self.ahead().iter().map(|stage| stage.leg.movement).collect(), ..Path::walk(points) }
     }
 
     /// Has a walk begin where the body now is: the one that it is on, or the `next`.
@@ -53,17 +53,17 @@ impl Course {
     pub fn steer(&mut self, physics: &Physics, body: &Body, careful: bool) -> Headway {
         // A fast body may finish several stages in one tick.
         while let Some(stage) = self.route.stages.get(self.stage) {
-            if let Move::Custom(_) = stage.leg.by {
+            if let Move::Custom(_) = stage.leg.movement {
                 return Headway::Scripted(*stage);
             }
             let next = self.route.stages.get(self.stage + 1).filter(|_| !careful).map(|next| &next.leg);
-            let travel = self.travel.get_or_insert_with(|| Travel::new(physics, body, stage.leg, next));
+            let travel = self.travel.get_or_insert_with(|| LegFollower::new(physics, body, stage.leg, next));
             match travel.advance(physics, body) {
-                Progress::Going(intent) => return Headway::Going(intent),
-                Progress::Done => (self.stage, self.travel) = (self.stage + 1, None),
-                Progress::Stuck => return Headway::Stopped(travel.obstacle(physics, body)),
-                Progress::Fell => {
-                    return Headway::Stopped(Stop { obstacle: Obstacle::Drop(None), pos: body.pos });
+                FollowStatus::Going(intent) => return Headway::Going(intent),
+                FollowStatus::Done => (self.stage, self.travel) = (self.stage + 1, None),
+                FollowStatus::Stuck => return Headway::Stopped(travel.obstacle(physics, body)),
+                FollowStatus::Fell => {
+                    return Headway::Stopped(Blocked { obstacle: Obstacle::Drop(None), pos: body.pos });
                 }
             }
         }

@@ -8,8 +8,8 @@ use super::crowd::Patience;
 use super::plan::Plan;
 use super::surroundings::{Surroundings, Walker};
 use crate::body::Move;
-use crate::geometry::{Vec3, across};
-use crate::nav::grid::Located;
+use crate::geometry::{Vec3, horizontal_distance};
+use crate::nav::grid::ZonedPos;
 
 /// In seconds: how often it checks its line; how long a push is felt; and after how long with none it starts afresh.
 const LOOKS: f64 = 0.1;
@@ -58,8 +58,8 @@ impl Jostling {
         if contact.is_jostled {
             (own.pushed_at, own.is_off_line) = (now, true);
         }
-        let is_walking = plan.course.ahead().first().is_some_and(|stage| stage.leg.by == Move::Walk);
-        if !own.is_off_line || !is_walking || !body.grounded {
+        let is_walking = plan.course.ahead().first().is_some_and(|stage| stage.leg.movement == Move::Walk);
+        if !own.is_off_line || !is_walking || !body.is_grounded {
             return Outcome::Free;
         }
 
@@ -94,17 +94,19 @@ impl Plan {
         let (here, router) = (walker.located(), around.router);
         let room = router.nav.built_grid().filter(|_| walker.physics.level.room.is_some());
         let reaches = |to: Vec3| {
-            room.map_or_else(|| router.nav.ground.can_walk(here.pos, to), |grid| grid.reaches(here, to))
+            room.map_or_else(|| router.nav.navcells.can_walk(here.pos, to), |grid| grid.can_walk(here, to))
         };
         let is_clear = |to: Vec3| {
             let squares = around.squares(walker, EARLIEST_TURN * walker.radius);
-            let there = Located { pos: to, ..here };
-            !squares.iter().any(|square| square.yielding_to(here.pos).crosses(here, there, walker.physics))
+            let there = ZonedPos { pos: to, ..here };
+            !squares
+                .iter()
+                .any(|square| square.shrunk_to_exclude(here.pos).crosses(here, there, walker.physics))
         };
         let turns = match self.course.ahead() {
             [own, next, ..] => {
-                next.leg.by == Move::Walk
-                    && across(here.pos, own.leg.to) <= EARLIEST_TURN * walker.radius
+                next.leg.movement == Move::Walk
+                    && horizontal_distance(here.pos, own.leg.to) <= EARLIEST_TURN * walker.radius
                     && reaches(next.leg.to)
                     && is_clear(next.leg.to)
             }

@@ -10,7 +10,7 @@ use crate::geometry::{Vec2, Vec3};
 
 /// What the game says of a body.
 #[derive(Clone, Copy)]
-pub struct Sighting {
+pub struct BodyState {
     pub pos: Vec3,
     pub velocity: Option<Vec3>,
     pub grounded: Option<bool>,
@@ -18,23 +18,23 @@ pub struct Sighting {
 
 /// What it asks of the game.
 #[derive(Clone, Copy, Default)]
-pub struct Wish {
+pub struct ExternalIntent {
     pub velocity: Vec2,
     pub jump: bool,
     pub rise: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Loan {
+pub struct ExternalBody {
     /// Where the step began, less whatever the body has done since that it did not wish.
     origin: Vec2,
-    wish: Wish,
+    wish: ExternalIntent,
     /// Whether a script has put it somewhere, and the game has yet to hear.
     pub(super) is_warped: bool,
 }
 
 impl Bot {
-    pub fn take_sighting(&mut self, Sighting { pos, velocity, grounded }: Sighting) {
+    pub fn set_body_state(&mut self, BodyState { pos, velocity, grounded }: BodyState) {
         if self.loan.get_or_insert_default().is_warped {
             return;
         }
@@ -47,9 +47,11 @@ impl Bot {
             grounded.is_some() || velocity.z < physics.class.jump / 2.0 || physics.class.jump == 0.0
         }) {
             Some(feet) => Body { velocity: velocity.with_z(0.0), ..Body::standing(feet) },
-            None => {
-                Body { velocity, grounded: false, ..Body::standing(physics.room_near(pos).unwrap_or(pos)) }
-            }
+            None => Body {
+                velocity,
+                is_grounded: false,
+                ..Body::standing(physics.nearest_fit(pos).unwrap_or(pos))
+            },
         };
     }
 
@@ -59,10 +61,10 @@ impl Bot {
 
     /// After the step's ticks, which lasted `seconds`. With none, its last wish holds. Also gives
     /// where the game should put the body, if it does not know.
-    pub fn end_step(&mut self, seconds: f64) -> (Wish, Option<Vec3>) {
+    pub fn end_step(&mut self, seconds: f64) -> (ExternalIntent, Option<Vec3>) {
         let Some(loan) = &mut self.loan else {
             return (
-                Wish { velocity: self.body.velocity.truncate(), ..Wish::default() },
+                ExternalIntent { velocity: self.body.velocity.truncate(), ..ExternalIntent::default() },
                 Some(self.body.pos),
             );
         };
@@ -72,20 +74,23 @@ impl Bot {
                 if is_warped { Vec2::ZERO } else { (self.body.pos.truncate() - loan.origin) / seconds };
             loan.wish.velocity = velocity.clamp_length_max(self.physics.class.speed);
         }
-        (Wish { jump: std::mem::take(&mut loan.wish.jump), ..loan.wish }, is_warped.then_some(self.body.pos))
+        (
+            ExternalIntent { jump: std::mem::take(&mut loan.wish.jump), ..loan.wish },
+            is_warped.then_some(self.body.pos),
+        )
     }
 
     /// Gathering speed is left to the game, so on the ground the body has at once the velocity that it wants.
     pub(super) fn step_on_loan(&mut self, mut intent: Intent) {
         let (before, physics) = (self.body, &self.physics);
         let wanted = intent.wanted.unwrap_or(intent.direction * intent.speed);
-        if before.grounded && intent.wanted.is_some() {
+        if before.is_grounded && intent.wanted.is_some() {
             self.body.velocity = wanted.extend(0.0);
             intent = Intent { rise: intent.rise, ..physics.intent_for(&self.body, wanted, intent.jump) };
         }
         physics.step(&mut self.body, intent);
         let Some(loan) = &mut self.loan else { return };
-        if !before.grounded || self.body.carried {
+        if !before.is_grounded || self.body.is_carried {
             loan.origin += (self.body.pos - before.pos).truncate() - wanted * physics.tick;
         }
         (loan.wish.jump, loan.wish.rise) = (loan.wish.jump || intent.jump, intent.rise);

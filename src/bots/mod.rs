@@ -16,15 +16,15 @@ mod surroundings;
 mod turn;
 
 pub use journey::Journey;
-pub use loan::{Sighting, Wish};
+pub use loan::{BodyState, ExternalIntent};
 pub use order::{Goal, Order, Via};
-pub use status::{News, Status};
+pub use status::{BotEvent, Status};
 pub use surroundings::{Surroundings, Target};
 
-use crate::body::{Body, Intent, NoFooting, Physics};
+use crate::body::{Body, Intent, Physics, StandError};
 use crate::geometry::{Vec2, Vec3};
 use crate::level::Obstruction;
-use crate::nav::grid::{Located, Path, Square};
+use crate::nav::grid::{Path, Square, ZonedPos};
 use crate::waypoints::{Route, Router};
 use course::Course;
 use surroundings::Walker;
@@ -50,12 +50,12 @@ pub struct Bot {
     /// What a person asks of its body, while it has no order.
     pub controls: Option<Intent>,
     /// Where it was spawned.
-    pub home: Located,
+    pub home: ZonedPos,
     /// Known once its class's grid has been built.
     pub zone: Option<u32>,
     own_speed: Option<f64>,
     /// Set once a game has said where its body is.
-    loan: Option<loan::Loan>,
+    loan: Option<loan::ExternalBody>,
     status: Status,
     reason: Option<String>,
     /// The latest order, which is under way while the status is `Moving`.
@@ -63,11 +63,11 @@ pub struct Bot {
     orders_given: u64,
     /// Its way off a building's site. This is no order, and leaves its status alone.
     aside: Option<Box<Course>>,
-    news: Vec<News>,
+    news: Vec<BotEvent>,
 }
 
 impl Bot {
-    pub fn new(name: String, physics: Physics, pos: Vec3) -> Result<Self, NoFooting> {
+    pub fn new(name: String, physics: Physics, pos: Vec3) -> Result<Self, StandError> {
         let body = placed(&physics, pos)?;
         Ok(Self {
             name,
@@ -107,19 +107,19 @@ impl Bot {
     pub fn refit(&mut self, physics: Physics) {
         // A changed level numbers its derived zones anew.
         self.zone = self.zone.filter(|&zone| {
-            physics.level.room.as_ref().is_some_and(|room| room.drawings.len() > zone as usize)
+            physics.level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > zone as usize)
         });
         self.physics = physics;
         self.set_speed(self.own_speed);
-        let Body { pos, grounded, .. } = self.body;
-        let is_held_up = !grounded || self.physics.lowered(pos, 4.0 * self.physics.hull.skin).is_some();
+        let Body { pos, is_grounded: grounded, .. } = self.body;
+        let is_held_up = !grounded || self.physics.floor_below(pos, 4.0 * self.physics.hull.skin).is_some();
         if self.physics.has_room_at(pos) && is_held_up {
             self.aside = None;
             if let Some(journey) = &mut self.journey {
                 journey.plan_again();
             }
         } else if let Err(why) = self.warp(pos).or_else(|_| self.warp(self.home.pos)) {
-            self.kill(format!("the level changed, and {}", why.of(self.home.pos, &self.physics)));
+            self.kill(format!("the level changed, and {}", why.message(self.home.pos, &self.physics)));
         }
     }
 
@@ -145,7 +145,7 @@ impl Bot {
 
     /// Whether another tick would change anything.
     pub fn is_active(&self) -> bool {
-        self.is_alive() && (self.is_going() || !self.body.grounded || self.body.velocity != Vec3::ZERO)
+        self.is_alive() && (self.is_going() || !self.body.is_grounded || self.body.velocity != Vec3::ZERO)
     }
 
     /// Whether it is on its way somewhere. Others go round one that is not.
@@ -153,8 +153,8 @@ impl Bot {
         self.status == Status::Moving || self.aside.is_some() || self.controls.is_some()
     }
 
-    pub fn located(&self) -> Located {
-        Located { pos: self.body.pos, zone: self.zone }
+    pub fn zoned_pos(&self) -> ZonedPos {
+        ZonedPos { pos: self.body.pos, zone: self.zone }
     }
 
     pub fn step_aside(&mut self, way: &Path) {
@@ -188,11 +188,11 @@ impl Bot {
 
     /// Its size to another bot with this radius.
     pub fn square(&self, radius: f64) -> Square {
-        Square { centre: self.located(), half: self.radius + radius }
+        Square { center: self.zoned_pos(), half_side: self.radius + radius }
     }
 
     /// Whether it has arrived by this very order, and has not been moved since.
-    pub fn has_done(&self, order: &Order) -> bool {
+    pub fn has_arrived_by(&self, order: &Order) -> bool {
         let is_done = |journey: &Journey| journey.order == *order && journey.has_way();
         self.status == Status::Arrived
             && !matches!(order.goal, Goal::Bot(_))
@@ -201,14 +201,14 @@ impl Bot {
 
     /// Gives the number under which the order's end will be told. An order that is already under way
     /// goes on undisturbed.
-    pub fn command(&mut self, order: Order, around: &Surroundings) -> u64 {
+    pub fn give_order(&mut self, order: Order, around: &Surroundings) -> u64 {
         if self.status == Status::Moving && self.last_order() == Some(&order) {
             return self.orders_given;
         }
         self.stop("it was given another order");
         self.orders_given += 1;
         if !self.is_alive() {
-            self.news.push(News::Ended {
+            self.news.push(BotEvent::Ended {
                 order: self.orders_given,
                 status: Status::Died,
                 reason: self.reason.clone(),
@@ -232,14 +232,14 @@ impl Bot {
     }
 
     /// Stops it, unless the order with this number is already over.
-    pub fn withdraw(&mut self, order: u64, reason: &str) {
+    pub fn cancel_order(&mut self, order: u64, reason: &str) {
         if order == self.orders_given {
             self.stop(reason);
         }
     }
 
     /// Puts it somewhere else. An order that is under way goes on from there.
-    pub fn warp(&mut self, pos: Vec3) -> Result<(), NoFooting> {
+    pub fn warp(&mut self, pos: Vec3) -> Result<(), StandError> {
         (self.body, self.aside) = (placed(&self.physics, pos)?, None);
         self.loan.iter_mut().for_each(|loan| loan.is_warped = true);
         if let Some(journey) = &mut self.journey {
@@ -251,23 +251,23 @@ impl Bot {
 
     /// Throws it into the air.
     pub fn launch(&mut self, velocity: Vec3) {
-        self.body = Body { velocity, grounded: false, ..self.body };
+        self.body = Body { velocity, is_grounded: false, ..self.body };
     }
 
     /// Has it go on with its order, now that a script has travelled a leg for it.
-    pub fn take_over_from_script(&mut self) {
+    pub fn resume_after_script(&mut self) {
         self.journey.iter_mut().for_each(|journey| journey.take_over_from_script());
     }
 
     pub fn kill(&mut self, reason: String) {
         if self.is_alive() {
             self.end_order(Status::Died, Some(reason.clone()));
-            self.news.push(News::Died(reason.clone()));
+            self.news.push(BotEvent::Died(reason.clone()));
             (self.status, self.reason) = (Status::Died, Some(reason));
         }
     }
 
-    pub fn respawn(&mut self, pos: Vec3) -> Result<(), NoFooting> {
+    pub fn respawn(&mut self, pos: Vec3) -> Result<(), StandError> {
         self.warp(pos)?;
         self.stop("it was respawned");
         (self.status, self.reason) = (Status::Idle, None);
@@ -283,7 +283,7 @@ impl Bot {
         !self.news.is_empty()
     }
 
-    pub fn take_news(&mut self) -> Vec<News> {
+    pub fn take_news(&mut self) -> Vec<BotEvent> {
         std::mem::take(&mut self.news)
     }
 
@@ -301,17 +301,17 @@ impl Bot {
         if self.status == Status::Moving {
             // With no physics behind it, a march might coast off a ledge.
             self.body.velocity = if self.marching().is_some() { Vec3::ZERO } else { self.body.velocity };
-            self.news.push(News::Ended { order: self.orders_given, status, reason: reason.clone() });
+            self.news.push(BotEvent::Ended { order: self.orders_given, status, reason: reason.clone() });
             (self.status, self.reason) = (status, reason);
         }
     }
 }
 
 /// A body on the floor under `pos`; or, where there is no safe floor, about to find that out.
-fn placed(physics: &Physics, pos: Vec3) -> Result<Body, NoFooting> {
-    let falling = |pos| Body { grounded: false, ..Body::standing(pos) };
-    match physics.berth(pos) {
-        Err(NoFooting::Obstructed) => Err(NoFooting::Obstructed),
-        stood => stood.map(Body::standing).or_else(|_| physics.room_near(pos).map(falling)),
+fn placed(physics: &Physics, pos: Vec3) -> Result<Body, StandError> {
+    let falling = |pos| Body { is_grounded: false, ..Body::standing(pos) };
+    match physics.snap_to_floor(pos) {
+        Err(StandError::Obstructed) => Err(StandError::Obstructed),
+        stood => stood.map(Body::standing).or_else(|_| physics.nearest_fit(pos).map(falling)),
     }
 }

@@ -4,12 +4,12 @@ use super::BotId;
 use super::crowd::Gathering;
 use crate::level::ObstructionId;
 use crate::nav::flow::Goals;
-use crate::nav::grid::{Aim, Located};
+use crate::nav::grid::{PathGoal, ZonedPos};
 use crate::waypoints::{Graph, Router, RouterOptions, WaypointId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
-    Position(Located),
+    Position(ZonedPos),
     Waypoint(WaypointId),
     Bot(BotId),
     /// Its edge.
@@ -40,8 +40,8 @@ impl Via {
     }
 
     /// The waypoints if there are any; but they know nothing of which zone of a room they are in.
-    pub(crate) fn usual(router: Router) -> Self {
-        let overlapping = router.physics().level.room.as_ref().is_some_and(|room| room.drawings.len() > 1);
+    pub(crate) fn default_for(router: Router) -> Self {
+        let overlapping = router.physics().level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1);
         if router.graph.is_empty() || overlapping { Self::Grid } else { Self::Waypoints }
     }
 }
@@ -60,7 +60,7 @@ pub struct Order {
     pub nearest: bool,
     /// Unset, the waypoints if there are any, else the grid.
     pub via: Option<Via>,
-    pub options: RouterOptions,
+    pub routing: RouterOptions,
 }
 
 impl Order {
@@ -72,7 +72,7 @@ impl Order {
             Goal::Waypoint(id) => graph.get(*id)?.pos.into(),
             Goal::Bot(_) | Goal::Obstruction(_) => return None,
         };
-        let goals = Goals::new(Aim::At(goal), Vec::new());
+        let goals = Goals::new(PathGoal::At(goal), Vec::new());
         self.beyond.is_none().then(|| Gathering::of(goals.key, 0))
     }
 
@@ -87,7 +87,7 @@ impl Order {
             to_goal: true,
             nearest: false,
             via: None,
-            options,
+            routing: options,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::Bot;
 use super::crowd::{Blockers, Gathering, Member, Role, slides};
 use super::marching::Marching;
 use super::status::Status;
-use crate::geometry::{Vec2, across};
+use crate::geometry::{Vec2, horizontal_distance};
 use crate::waypoints::Router;
 
 impl Bot {
@@ -49,18 +49,18 @@ impl Bot {
 
     /// Moves it as far as a push can without a wall, a ledge or a standing bot being met. Says whether it moved.
     pub fn shove(&mut self, push: Vec2, blockers: &Blockers, router: Router) -> bool {
-        let (physics, from) = (&self.physics, self.located());
+        let (physics, from) = (&self.physics, self.zoned_pos());
         let room = router.nav.built_grid().filter(|_| physics.level.room.is_some());
         // One that is on a rim already may only go back from it.
         let is_safe = |pos| {
-            physics.level.surface().is_some() || physics.check_margin(pos).is_ok() || {
-                let secure = physics.secured(from.pos);
-                across(pos, secure) < across(from.pos, secure)
+            physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok() || {
+                let secure = physics.away_from_edges(from.pos);
+                horizontal_distance(pos, secure) < horizontal_distance(from.pos, secure)
             }
         };
         let attempt = |motion: Vec2| {
             let pos =
-                physics.stride(from.pos, from.pos.truncate() + motion).ok().filter(|&pos| is_safe(pos))?;
+                physics.walk_step(from.pos, from.pos.truncate() + motion).ok().filter(|&pos| is_safe(pos))?;
             Some((pos, room.map_or(Some(self.zone), |grid| grid.zone_after(from, pos).map(Some))?))
         };
         let moved =
@@ -80,7 +80,7 @@ impl Bot {
         let is_committed =
             || self.journey.as_ref().is_some_and(|journey| journey.is_committed(&self.walker()));
         match self.status {
-            _ if !self.is_alive() || !self.body.grounded => Role::Absent,
+            _ if !self.is_alive() || !self.body.is_grounded => Role::Absent,
             _ if self.aside.is_some() || self.controls.is_some() => Role::Firm,
             Status::Moving if is_committed() => Role::Firm,
             Status::Moving => Role::Moving,

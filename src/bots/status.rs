@@ -30,7 +30,7 @@ impl Status {
 
 /// Something that a bot has to tell.
 #[derive(Clone, Debug)]
-pub enum News {
+pub enum BotEvent {
     /// The order with this number is over.
     Ended {
         order: u64,

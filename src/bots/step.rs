@@ -2,11 +2,11 @@
 
 use super::Bot;
 use super::crowd::Role;
-use super::status::News;
+use super::status::BotEvent;
 use super::surroundings::Surroundings;
 use crate::body::Body;
 use crate::geometry::Vec3;
-use crate::nav::grid::Located;
+use crate::nav::grid::ZonedPos;
 use crate::waypoints::Router;
 
 impl Bot {
@@ -14,21 +14,21 @@ impl Bot {
     pub(super) fn check_step(&mut self, before: Body, around: &Surroundings) {
         let (physics, motion) = (&self.physics, self.body.pos - before.pos);
         let room = around.router.nav.built_grid().filter(|_| physics.level.room.is_some());
-        let wary = before.grounded && self.role() == Role::Moving;
+        let wary = before.is_grounded && self.role() == Role::Moving;
         let squares = if wary { around.squares(&self.walker(), motion.length()) } else { Vec::new() };
         if room.is_none() && squares.is_empty() {
             return;
         }
-        let from = Located { pos: before.pos, zone: self.zone };
+        let from = ZonedPos { pos: before.pos, zone: self.zone };
         let admit = |body: Body| {
             let zone = room.map_or(Some(self.zone), |grid| grid.zone_after(from, body.pos).map(Some))?;
-            let to = Located { pos: body.pos, zone };
+            let to = ZonedPos { pos: body.pos, zone };
             let is_clear =
-                !squares.iter().any(|square| square.yielding_to(before.pos).crosses(from, to, physics));
+                !squares.iter().any(|square| square.shrunk_to_exclude(before.pos).crosses(from, to, physics));
             is_clear.then_some((body, zone))
         };
         let slide = |axis: Vec3| {
-            let pos = physics.stride(before.pos, (before.pos + motion * axis).truncate()).ok()?;
+            let pos = physics.walk_step(before.pos, (before.pos + motion * axis).truncate()).ok()?;
             admit(Body { pos, velocity: self.body.velocity * axis, ..before })
         };
         let axes = if motion.x.abs() >= motion.y.abs() { [Vec3::X, Vec3::Y] } else { [Vec3::Y, Vec3::X] };
@@ -41,8 +41,8 @@ impl Bot {
     /// Works out its zone from where it stands, if its class's grid has been built. `meant` settles
     /// it where several zones would do; otherwise it keeps its own.
     pub fn find_zone(&mut self, router: Router, meant: Option<u32>) {
-        if let Some(grid) = router.nav.built_grid().filter(|_| self.body.grounded) {
-            let cell = grid.cell_under(Located { pos: self.body.pos, zone: meant.or(self.zone) });
+        if let Some(grid) = router.nav.built_grid().filter(|_| self.body.is_grounded) {
+            let cell = grid.cell_under(ZonedPos { pos: self.body.pos, zone: meant.or(self.zone) });
             self.enter(cell.map(|cell| cell.zone).or(self.zone));
         }
     }
@@ -51,7 +51,7 @@ impl Bot {
         if let (Some(from), Some(to)) = (self.zone, zone)
             && from != to
         {
-            self.news.push(News::Zone { from, to });
+            self.news.push(BotEvent::Zone { from, to });
         }
         (self.zone, self.physics.hull.zone) = (zone, zone);
     }

@@ -3,13 +3,13 @@
 use super::crowd::{Contact, Crowd, Gathering, Halt};
 use crate::body::{Body, Physics};
 use crate::geometry::Vec3;
-use crate::nav::grid::{Located, Square};
+use crate::nav::grid::{Square, ZonedPos};
 use crate::waypoints::Router;
 
 /// A bot that is being followed.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
-    pub at: Located,
+    pub at: ZonedPos,
     /// Its radius added to the follower's.
     pub contact: f64,
 }
@@ -34,8 +34,8 @@ impl<'a> Surroundings<'a> {
         let mut squares = Vec::new();
         self.crowd.blockers(walker.body.pos.truncate(), range + walker.radius, walker.gathering, |other| {
             if self.target.is_none_or(|target| target.at.pos.distance(other.pos) > other.radius / 2.0) {
-                let centre = Located { pos: other.pos, zone: Some(other.zone) };
-                squares.push(Square { centre, half: other.radius + walker.radius });
+                let center = ZonedPos { pos: other.pos, zone: Some(other.zone) };
+                squares.push(Square { center, half_side: other.radius + walker.radius });
             }
         });
         squares
@@ -61,7 +61,7 @@ impl Walker<'_> {
         })
     }
 
-    pub fn located(&self) -> Located {
-        Located { pos: self.body.pos, zone: self.zone }
+    pub fn located(&self) -> ZonedPos {
+        ZonedPos { pos: self.body.pos, zone: self.zone }
     }
 }

@@ -10,7 +10,7 @@ use crate::geometry::{Vec2, Vec3};
 
 impl Bot {
     pub fn tick(&mut self, around: &Surroundings) {
-        if !self.is_active() && (self.physics.phases.are_at_rest() || !self.is_alive()) {
+        if !self.is_active() && (self.physics.mover_times.are_at_rest() || !self.is_alive()) {
             return;
         }
         if around.halt.is_some() {
@@ -28,12 +28,12 @@ impl Bot {
         }
         // A game decides for itself what kills.
         if self.loan.is_none() && self.physics.is_dead(self.body.pos) {
-            let how = if self.physics.is_lost(self.body.pos) {
+            let how = if self.physics.is_out_of_level(self.body.pos) {
                 "fell out of the level"
             } else {
                 "touched something harmful"
             };
-            self.kill(format!("it {how} at {}", self.physics.level.frame.show(self.body.pos)));
+            self.kill(format!("it {how} at {}", self.physics.level.frame.format_position(self.body.pos)));
         }
     }
 
@@ -57,7 +57,7 @@ impl Bot {
                 _ => self.aside = None,
             }
         }
-        if !self.body.grounded
+        if !self.body.is_grounded
             || self.physics.is_swimming(self.body.pos) && self.body.velocity.length() > self.physics.hull.skin
         {
             return Some(Intent::default());

@@ -6,7 +6,7 @@ use super::args::{CheckArgs, OutputArgs, RouteArgs, WorldArgs};
 use super::route::parse_position;
 use super::terminal::{self, print};
 use super::{Answer, check};
-use crate::app::report::{self, contents, problem_json};
+use crate::app::report::{self, describe_graph, problem_json};
 use crate::app::{self, Error, Standalone};
 use crate::authoring::explain::graph_only;
 use crate::bots::Via;
@@ -15,7 +15,7 @@ use crate::waypoints::{End, WaypointId};
 
 /// `None` if what stands in the level's place is no waypoint file.
 pub fn graph_of(world: &WorldArgs) -> Result<Option<Standalone>, Error> {
-    (world.waypoints.is_none() && app::holds_waypoints(&world.level))
+    (world.waypoints.is_none() && app::is_waypoint_file(&world.level))
         .then(|| Standalone::read(&world.level, &world.sources(), &mut terminal::console()))
         .transpose()
 }
@@ -81,7 +81,7 @@ pub fn check(file: &Standalone, args: &CheckArgs) -> Result<Answer, Error> {
         }));
     } else {
         check::list(&problems).into_iter().for_each(print);
-        print(format!("{} has {}.", args.world.level.display(), contents(graph)));
+        print(format!("{} has {}.", args.world.level.display(), describe_graph(graph)));
         print("With no level, only what leads to what was checked; the links are unproved.");
     }
     Ok(check::answer_to(&problems))

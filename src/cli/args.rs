@@ -10,7 +10,7 @@ use super::terminal;
 use crate::app::{Error, Purpose, Session, Sources};
 use crate::bots::Via;
 use crate::formats::config::Rule;
-use crate::formats::text::number;
+use crate::formats::text::parse_number;
 use crate::picture::{Format, Layer, View};
 use crate::viewer;
 
@@ -164,7 +164,7 @@ pub struct RecordArgs {
     #[arg(long)]
     pub rule: Option<Rule>,
     /// The walk's positions are this far above the feet
-    #[arg(long, value_name = "H", default_value_t = 0.0, value_parser = number, allow_negative_numbers = true, requires = "walk")]
+    #[arg(long, value_name = "H", default_value_t = 0.0, value_parser = parse_number, allow_negative_numbers = true, requires = "walk")]
     pub origin_height: f64,
     /// Start from nothing instead of adding to the saved graph
     #[arg(long)]
@@ -373,7 +373,9 @@ fn picture_path(text: &str) -> Result<PathBuf, String> {
 }
 
 fn duration(text: &str) -> Result<f64, String> {
-    Some(number(text)?).filter(|&seconds| seconds >= 0.0).ok_or_else(|| "a time cannot be negative".into())
+    Some(parse_number(text)?)
+        .filter(|&seconds| seconds >= 0.0)
+        .ok_or_else(|| "a time cannot be negative".into())
 }
 
 fn via() -> impl TypedValueParser<Value = Via> {

@@ -6,9 +6,9 @@ use super::args::CheckArgs;
 use super::generate::start;
 use super::terminal::print;
 use super::{Answer, alone};
-use crate::app::report::{CheckReport, contents};
+use crate::app::report::{CheckReport, describe_graph};
 use crate::app::{Error, Purpose, Session};
-use crate::authoring::check::{self, Findings, Problem};
+use crate::authoring::check::{self, CheckResult, Problem};
 use crate::geometry::Vec3;
 use crate::lua::Runtime;
 use crate::picture::View;
@@ -83,12 +83,12 @@ pub fn list(problems: &[Problem]) -> Vec<String> {
     lines
 }
 
-fn describe(findings: &Findings, session: &Session) -> String {
+fn describe(findings: &CheckResult, session: &Session) -> String {
     let class_nav = &session.world.classes[0];
     let (report, mut lines) = (CheckReport::new(findings, class_nav), list(&findings.problems));
     let errors = findings.problems.iter().filter(|problem| problem.kind.is_error()).count();
     lines.extend([
-        format!("{} has {}.", session.graph_path(0).display(), contents(&class_nav.graph)),
+        format!("{} has {}.", session.graph_path(0).display(), describe_graph(&class_nav.graph)),
         format!("  coverage  {:.1}%", 100.0 * findings.coverage),
         format!("  places    {} of {} reached", findings.places.good, findings.places.total),
         format!("  trips     {} of {} arrived", findings.trips.good, findings.trips.total),

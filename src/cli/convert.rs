@@ -7,12 +7,12 @@ use serde_json::json;
 use super::Answer;
 use super::args::{ConvertArgs, GraphFormat};
 use super::terminal::{self, print};
-use crate::app::report::contents;
+use crate::app::report::describe_graph;
 use crate::app::writer::Writer;
 use crate::app::{Error, Purpose, Session, Sources, Standalone, files};
 use crate::body::Class;
-use crate::formats::waypoints::foreign::{self, Format};
 use crate::formats::waypoints::nexuiz::{self, Game, LINK_FILES};
+use crate::formats::waypoints::third_party::{self, Format};
 use crate::geometry::Frame;
 use crate::waypoints::Graph;
 use crate::world::ClassNav;
@@ -82,7 +82,7 @@ pub fn run(args: &ConvertArgs) -> Result<Answer, Error> {
     };
     // With the link files that a game keeps beside it.
     for ending in [""].into_iter().chain(LINK_FILES) {
-        input.writer().protect(&files::with_ending(&args.input, ending), "input");
+        input.writer().protect(&files::with_suffix(&args.input, ending), "input");
     }
     write(&mut input, format, args)
 }
@@ -91,7 +91,7 @@ fn write(input: &mut Input, format: GraphFormat, args: &ConvertArgs) -> Result<A
     let path = &args.output;
     let frame = input.class_nav().map_or(Frame::ZUp, |class_nav| class_nav.physics().level.frame);
     let listed = |format| {
-        let (text, losses) = foreign::write(format, input.graph(), frame, input.class());
+        let (text, losses) = third_party::write(format, input.graph(), frame, input.class());
         (vec![(path.clone(), text)], losses)
     };
     let (texts, mut losses) = match format {
@@ -127,7 +127,7 @@ fn report(graph: &Graph, paths: &[&PathBuf], losses: &[String], args: &ConvertAr
         for loss in losses {
             terminal::console().warn(format!("left out: {loss}"));
         }
-        print(format!("Wrote {}, from {}.", names.join(", "), contents(graph)));
+        print(format!("Wrote {}, from {}.", names.join(", "), describe_graph(graph)));
     }
     Ok(Answer::Yes)
 }
@@ -149,9 +149,9 @@ fn for_game(input: &Input, game: Game, path: &Path) -> (Vec<(PathBuf, String)>, 
             (nexuiz::export_points(input.graph(), game), ["//\n".into(), String::new()], losses)
         }
     };
-    let links = LINK_FILES.into_iter().map(|ending| files::with_ending(path, ending)).zip(links);
+    let links = LINK_FILES.into_iter().map(|ending| files::with_suffix(path, ending)).zip(links);
     (
         [(path.into(), points)].into_iter().chain(links).collect(),
-        losses.into_iter().chain(foreign::lost_props(input.graph(), |_| false)).collect(),
+        losses.into_iter().chain(third_party::lost_props(input.graph(), |_| false)).collect(),
     )
 }

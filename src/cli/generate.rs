@@ -6,7 +6,7 @@ use super::Answer;
 use super::args::GenerateArgs;
 use super::route::parse_end;
 use super::terminal::print;
-use crate::app::report::contents;
+use crate::app::report::describe_graph;
 use crate::app::{Error, Purpose, Session};
 use crate::geometry::Vec3;
 use crate::lua::Runtime;
@@ -17,8 +17,8 @@ pub fn run(args: &GenerateArgs) -> Result<Answer, Error> {
         args.world.open(if args.fresh { Purpose::Replace } else { Purpose::Extend }, args.output.json)?;
     args.output.check(&session)?;
     let from = start(&session, args.from.as_deref())?;
-    session.warn_of_faults();
-    if session.world.level.room.as_ref().is_some_and(|room| room.drawings.len() > 1) {
+    session.warn_of_broken_fixtures();
+    if session.world.level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1) {
         session.console.warn(
             "waypoints know nothing of a room's zones, so bots there go by the grid unless told otherwise",
         );
@@ -39,7 +39,7 @@ pub fn run(args: &GenerateArgs) -> Result<Answer, Error> {
             json!({ "file": file.to_string(), "waypoints": count, "links": graph.link_count(), "coverage": coverage }),
         );
     } else {
-        print(format!("{file} has {}. Its coverage is {:.1}%.", contents(graph), 100.0 * coverage));
+        print(format!("{file} has {}. Its coverage is {:.1}%.", describe_graph(graph), 100.0 * coverage));
     }
     Ok(Answer::Yes)
 }

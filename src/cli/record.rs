@@ -7,7 +7,7 @@ use super::args::RecordArgs;
 use super::host::{self, Walk};
 use super::run::answer_of;
 use super::terminal::{self, print};
-use crate::app::report::contents;
+use crate::app::report::describe_graph;
 use crate::app::{Error, Purpose, Session};
 use crate::lua::Runtime;
 use crate::picture::View;
@@ -24,7 +24,7 @@ pub fn run(args: &RecordArgs) -> Result<Answer, Error> {
         runtime.session().writer.protect(walk, "walk");
     }
     args.output.check(&runtime.session())?;
-    runtime.session().warn_of_faults();
+    runtime.session().warn_of_broken_fixtures();
     let Some(path) = &args.walk else { return in_browser(&runtime, args) };
     runtime.start()?;
     let trail = host::record(&runtime, &Walk { path, origin_height: args.origin_height, rule: args.rule })?;
@@ -59,5 +59,5 @@ fn in_browser(runtime: &Runtime, args: &RecordArgs) -> Result<Answer, Error> {
 
 pub fn summary(session: &Session, samples: usize) -> String {
     let graph = &session.world.classes[0].graph;
-    format!("Recorded {samples} samples. {} has {}.", session.graph_path(0).display(), contents(graph))
+    format!("Recorded {samples} samples. {} has {}.", session.graph_path(0).display(), describe_graph(graph))
 }

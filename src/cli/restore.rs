@@ -3,13 +3,13 @@
 use super::Answer;
 use super::args::RestoreArgs;
 use super::terminal::print;
-use crate::app::report::contents;
+use crate::app::report::describe_graph;
 use crate::app::{Error, Purpose};
 
 pub fn run(args: &RestoreArgs) -> Result<Answer, Error> {
     let mut session = args.world.open(Purpose::Restore, false)?;
     if args.discard {
-        for backup in session.discard_left_drafts(0)? {
+        for backup in session.discard_orphan_drafts(0)? {
             print(format!("The edits were set aside as {}.", backup.display()));
         }
         return Ok(Answer::Yes);
@@ -18,7 +18,7 @@ pub fn run(args: &RestoreArgs) -> Result<Answer, Error> {
     session.restore(0)?;
     session.save(0)?;
     session.finish()?;
-    let graph = contents(&session.world.classes[0].graph);
+    let graph = describe_graph(&session.world.classes[0].graph);
     print(format!("The edits are saved. {} has {graph}.", session.graph_path(0).display()));
     Ok(Answer::Yes)
 }

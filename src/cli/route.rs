@@ -8,8 +8,8 @@ use crate::app::commands::routing::{self, Found, RouteRequest};
 use crate::app::commands::target::Target;
 use crate::app::{Error, Purpose};
 use crate::bots::{Goal, Via};
-use crate::formats::text::number;
-use crate::nav::grid::Located;
+use crate::formats::text::parse_number;
+use crate::nav::grid::ZonedPos;
 use crate::picture::{Layer, View};
 use crate::world::World;
 
@@ -50,7 +50,7 @@ pub fn run(args: &RouteArgs) -> Result<Answer, Error> {
 }
 
 /// Reads a place's name, a waypoint's id or `x,y,z`. Gives the goal, and where it is.
-pub fn parse_end(world: &World, argument: &'static str, text: &str) -> Result<(Goal, Located), Error> {
+pub fn parse_end(world: &World, argument: &'static str, text: &str) -> Result<(Goal, ZonedPos), Error> {
     let invalid = |cause: String| Error::InvalidRequest(format!("{argument} `{text}`: {cause}"));
     let target = match text.parse() {
         _ if world.level.place(text).is_some() => Target::from(text),
@@ -69,7 +69,7 @@ pub fn parse_end(world: &World, argument: &'static str, text: &str) -> Result<(G
 }
 
 pub fn parse_position(text: &str) -> Result<[f64; 3], String> {
-    let numbers = text.trim_matches(['(', ')']).split(',').map(|word| number(word.trim()));
+    let numbers = text.trim_matches(['(', ')']).split(',').map(|word| parse_number(word.trim()));
     numbers
         .collect::<Result<Vec<_>, _>>()?
         .try_into()

@@ -84,7 +84,7 @@ pub fn outcome(runtime: &Runtime) -> Value {
     let world = &session.world;
     let bots = world.bots().map(|(_, bot)| {
         let (status, reason) = bot.status();
-        json!({ "name": bot.name, "team": bot.team, "pos": world.level.frame.outward(bot.body.pos), "status": status.name(), "reason": reason })
+        json!({ "name": bot.name, "team": bot.team, "pos": world.level.frame.to_external(bot.body.pos), "status": status.name(), "reason": reason })
     });
     json!({ "seconds": world.time(), "failed": runtime.has_failed(), "bots": bots.collect::<Vec<_>>(), "output": session.console.captured })
 }

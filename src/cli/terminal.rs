@@ -71,7 +71,7 @@ pub fn record_stdout_result(result: io::Result<()>) {
 /// Fails if stdout could not be written. A reader that has had enough, as `head` has, is no failure.
 pub fn check_stdout() -> Result<(), Error> {
     match STDOUT_ERROR.get() {
-        Some(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(files::output_failure(error)),
+        Some(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(files::stdout_error(error)),
         _ => Ok(()),
     }
 }

@@ -8,11 +8,11 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::flaw::{Flaw, suggestion};
+use super::error::{ParseError, suggestion};
 use super::text::{WholeNumberIn, whole_number};
-use crate::body::{Class, bounded};
+use crate::body::{Class, in_range};
 use crate::geometry::Frame;
-use crate::waypoints::Tuning;
+use crate::waypoints::NavSettings;
 
 pub const DEFAULTS: &str = include_str!("../../config/waypost.toml");
 /// The class that a new class inherits from, unless its `like` names another.
@@ -40,7 +40,7 @@ pub struct Config {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct SimSettings {
-    #[serde(deserialize_with = "bounded::tick_rate")]
+    #[serde(deserialize_with = "in_range::tick_rate")]
     pub tick_rate: f64,
 }
 
@@ -48,7 +48,7 @@ pub struct SimSettings {
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct LevelSettings {
     pub up: Frame,
-    #[serde(deserialize_with = "bounded::positive")]
+    #[serde(deserialize_with = "in_range::positive")]
     pub scale: f64,
     pub game_mode: String,
     pub ignored: Vec<String>,
@@ -68,11 +68,11 @@ impl LevelSettings {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct TerrainSettings {
-    #[serde(deserialize_with = "bounded::positive")]
+    #[serde(deserialize_with = "in_range::positive")]
     pub tile: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub height: f64,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub water: f64,
     #[serde(deserialize_with = "count::<_, _, 255>")]
     pub cells: NonZeroU8,
@@ -92,7 +92,7 @@ pub struct TiledSettings {
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct RecorderSettings {
     pub rule: Rule,
-    #[serde(deserialize_with = "bounded::not_negative")]
+    #[serde(deserialize_with = "in_range::not_negative")]
     pub spacing: f64,
     pub script: String,
 }
@@ -117,7 +117,7 @@ pub struct ScriptSettings {
 }
 
 impl ScriptSettings {
-    pub fn grants_the_same_as(&self, other: &Self) -> bool {
+    pub fn has_same_permissions(&self, other: &Self) -> bool {
         self.folders == other.folders
             && self.shell == other.shell
             && self.native_modules == other.native_modules
@@ -147,7 +147,7 @@ impl Rule {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 struct LinkSettings {
-    #[serde(deserialize_with = "bounded::ratio")]
+    #[serde(deserialize_with = "in_range::ratio")]
     detour: f64,
 }
 
@@ -182,8 +182,8 @@ pub struct CrowdSettings {
 
 impl Config {
     /// Lays `text` over the defaults, so an empty text gives the defaults.
-    pub fn read(text: &str) -> Result<Self, Flaw> {
-        let locate = |error| Flaw::from_toml(text, &error);
+    pub fn read(text: &str) -> Result<Self, ParseError> {
+        let locate = |error| ParseError::from_toml(text, &error);
         let mut merged = DeTable::parse(DEFAULTS).map_err(locate)?;
         let mut user = DeTable::parse(text).map_err(locate)?.into_inner();
         let mut classes = DeTable::new();
@@ -201,7 +201,7 @@ impl Config {
         for (name, class) in &config.classes {
             if class.get_ref().size() < 0.001 {
                 let cause = format!("class `{name}` needs a `width` or a `cell` above 0");
-                return Err(Flaw::at_offset(text, class.span().start, cause));
+                return Err(ParseError::at_offset(text, class.span().start, cause));
             }
         }
         Ok(config)
@@ -218,7 +218,7 @@ impl Config {
     }
 
     /// Whether a level's file gives the same level under both configs.
-    pub fn reads_levels_as(&self, other: &Self) -> bool {
+    pub fn has_same_level_settings(&self, other: &Self) -> bool {
         self.level == other.level && self.terrain == other.terrain && self.tiled == other.tiled
     }
 
@@ -226,12 +226,12 @@ impl Config {
         self.classes.keys().map(String::as_str).collect()
     }
 
-    pub fn tuning(&self) -> Tuning {
-        Tuning {
+    pub fn tuning(&self) -> NavSettings {
+        NavSettings {
             detour: self.links.detour,
             ends: self.routes.ends.get(),
             cache_bytes: self.routes.cache_bytes,
-            most_cells: self.grid.most_cells.get() as usize,
+            max_cells: self.grid.most_cells.get() as usize,
             flow_bytes: self.flow.cache_bytes,
         }
     }
@@ -267,7 +267,7 @@ fn overlay<'a>(base: &mut DeTable<'a>, changes: DeTable<'a>) {
 }
 
 /// Adds the classes `defined` in `text` to the `known` ones, parents first. Each inherits the keys that it leaves out.
-fn add_classes<'a>(known: &mut DeTable<'a>, defined: &DeTable<'a>, text: &str) -> Result<(), Flaw> {
+fn add_classes<'a>(known: &mut DeTable<'a>, defined: &DeTable<'a>, text: &str) -> Result<(), ParseError> {
     let mut pending: Vec<_> = defined.iter().collect();
     while !pending.is_empty() {
         let is_pending = |name: &str| pending.iter().any(|(key, _)| key.get_ref() == name);
@@ -277,7 +277,7 @@ fn add_classes<'a>(known: &mut DeTable<'a>, defined: &DeTable<'a>, text: &str) -
         });
         let (name, class) = pending.remove(ready.unwrap_or(0));
         let offset = class.get_ref().get("like").unwrap_or(class).span().start;
-        let fail = |cause: String| Err(Flaw::at_offset(text, offset, cause));
+        let fail = |cause: String| Err(ParseError::at_offset(text, offset, cause));
         if ready.is_none() {
             return fail(format!("class `{name}` is like a class that is like it in turn"));
         }

@@ -6,15 +6,15 @@ use std::fmt;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::flaw::Flaw;
+use super::error::ParseError;
 
 /// The fields of a JSON object, with their values left as text.
-pub fn top_level(text: &str) -> Result<BTreeMap<String, &RawValue>, Flaw> {
-    serde_json::from_str(text).map_err(|error| json_flaw(&error))
+pub fn top_level_fields(text: &str) -> Result<BTreeMap<String, &RawValue>, ParseError> {
+    serde_json::from_str(text).map_err(|error| json_error(&error))
 }
 
-pub fn json_flaw(error: &serde_json::Error) -> Flaw {
-    Flaw::at_line(error.line(), format!("the JSON is broken or cut short: {error}"))
+pub fn json_error(error: &serde_json::Error) -> ParseError {
+    ParseError::at_line(error.line(), format!("the JSON is broken or cut short: {error}"))
 }
 
 /// An object's keys, as far as the first error: a damaged file should still go to its reader, which locates the damage.

@@ -2,20 +2,20 @@
 
 use std::cell::Cell;
 
-use super::flaw::Flaw;
+use super::error::ParseError;
 
 /// The largest file, and the most that is unpacked from one.
-pub const MOST_BYTES: u64 = 1 << 30;
+pub const MAX_BYTES: u64 = 1 << 30;
 const MAX_TRIANGLES: u64 = 20_000_000;
 /// The most corners of a face or an outline.
-pub const MOST_CORNERS: usize = 10_000;
-pub const MOST_ENTITIES: usize = 32_768;
+pub const MAX_CORNERS: usize = 10_000;
+pub const MAX_ENTITIES: usize = 32_768;
 /// The deepest nesting of a scene's nodes or a map's groups.
-pub const DEEPEST: usize = 128;
+pub const MAX_DEPTH: usize = 128;
 
 /// The most bytes that `packed` bytes may unpack to. Only a small level packs better than 100 to 1.
-pub fn most_unpacked(packed: u64) -> u64 {
-    packed.saturating_mul(100).clamp(16 << 20, MOST_BYTES)
+pub fn max_unpacked_bytes(packed: u64) -> u64 {
+    packed.saturating_mul(100).clamp(16 << 20, MAX_BYTES)
 }
 
 /// The work that a reader may still do. A budget stops a small file that uses its own parts over and over.
@@ -30,15 +30,15 @@ impl Budget {
         Self { left: Cell::new(amount), message: message.to_string() }
     }
 
-    pub fn of_triangles() -> Self {
+    pub fn for_triangles() -> Self {
         Self::new(
             MAX_TRIANGLES,
             format!("the level has more than {MAX_TRIANGLES} triangles; export only what collides"),
         )
     }
 
-    pub fn spend(&self, amount: u64) -> Result<(), Flaw> {
-        let left = self.left.get().checked_sub(amount).ok_or_else(|| Flaw::whole(&self.message))?;
+    pub fn spend(&self, amount: u64) -> Result<(), ParseError> {
+        let left = self.left.get().checked_sub(amount).ok_or_else(|| ParseError::new(&self.message))?;
         self.left.set(left);
         Ok(())
     }

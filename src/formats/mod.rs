@@ -3,9 +3,9 @@
 //! Start at [`levels::read_level`], [`waypoints`], [`config::Config::read`] or [`walk`].
 
 pub mod config;
+mod error;
 #[cfg(feature = "bench")]
-pub mod exercise;
-mod flaw;
+pub mod fuzz;
 mod json;
 pub mod levels;
 pub mod limits;
@@ -13,4 +13,4 @@ pub mod text;
 pub mod walk;
 pub mod waypoints;
 
-pub use flaw::{Flaw, suggestion};
+pub use error::{ParseError, suggestion};

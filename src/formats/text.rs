@@ -8,7 +8,7 @@ use encoding_rs::{UTF_8, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::{Deserializer, Error, Unexpected, Visitor};
 
-use crate::geometry::COORDINATE_LIMIT;
+use crate::geometry::MAX_COORDINATE;
 
 /// A file's text, with `\n` for every line end. A byte-order mark gives the encoding.
 ///
@@ -56,11 +56,11 @@ pub fn without_trailing_blanks(mut fields: Vec<String>) -> Vec<String> {
 }
 
 /// Parses a coordinate or a time.
-pub fn number(word: &str) -> Result<f64, String> {
+pub fn parse_number(word: &str) -> Result<f64, String> {
     match word.parse::<f64>() {
-        Ok(value) if value.abs() <= COORDINATE_LIMIT => Ok(value),
+        Ok(value) if value.abs() <= MAX_COORDINATE => Ok(value),
         Ok(value) if value.is_finite() => {
-            Err(format!("`{word}` is too large; the limit is {COORDINATE_LIMIT:e}"))
+            Err(format!("`{word}` is too large; the limit is {MAX_COORDINATE:e}"))
         }
         Ok(_) => Err(format!("`{word}` is not a finite number")),
         Err(_) if word.is_empty() => Err("a value is missing".into()),

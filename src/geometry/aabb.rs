@@ -12,7 +12,7 @@ pub struct Aabb {
 impl Aabb {
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
-    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+    pub fn from_points(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
 
@@ -20,7 +20,7 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    pub fn grown(self, margin: Vec3) -> Self {
+    pub fn expanded(self, margin: Vec3) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
@@ -28,11 +28,11 @@ impl Aabb {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
     }
 
-    pub fn touches(&self, other: Self) -> bool {
+    pub fn intersects(&self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
-    pub fn sides(&self) -> [Plane; 6] {
+    pub fn planes(&self) -> [Plane; 6] {
         let side = |normal: Vec3| Plane {
             normal,
             distance: normal.dot(if normal.element_sum() > 0.0 { self.max } else { self.min }),
@@ -40,7 +40,7 @@ impl Aabb {
         [Vec3::X, -Vec3::X, Vec3::Y, -Vec3::Y, Vec3::Z, -Vec3::Z].map(side)
     }
 
-    pub fn centre(&self) -> Vec3 {
+    pub fn center(&self) -> Vec3 {
         (self.min + self.max) / 2.0
     }
 

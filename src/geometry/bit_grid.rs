@@ -3,13 +3,13 @@
 use glam::IVec2;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Bits {
+pub struct BitGrid {
     size: IVec2,
     words_per_row: usize,
     words: Vec<u64>,
 }
 
-impl Bits {
+impl BitGrid {
     pub fn new(size: IVec2) -> Self {
         let words_per_row = (size.x as usize).div_ceil(64);
         Self { size, words_per_row, words: vec![0; words_per_row * size.y as usize] }
@@ -53,7 +53,7 @@ impl Bits {
     }
 
     /// The bits of the 64 cells along a row that start at `first`.
-    pub fn run(&self, first: IVec2) -> u64 {
+    pub fn bits_from(&self, first: IVec2) -> u64 {
         let [low, high] = [0, 1].map(|next| u128::from(self.word((first.x >> 6) + next, first.y)));
         ((high << 64 | low) >> (first.x & 63)) as u64
     }
@@ -73,7 +73,7 @@ impl Bits {
 
     /// Whether every cell of a row is set, from `first` to `last`.
     #[inline]
-    pub fn all(&self, y: i32, first: i32, last: i32) -> bool {
+    pub fn is_range_set(&self, y: i32, first: i32, last: i32) -> bool {
         let mut index = first >> 6;
         let mut mask = u64::MAX << (first & 63);
         while index < last >> 6 {
@@ -88,15 +88,15 @@ impl Bits {
 
     /// The cells that are set, row by row.
     pub fn ones(&self) -> impl Iterator<Item = IVec2> {
-        self.common(self)
+        self.intersection(self)
     }
 
     /// The cells that are set in both grids, row by row.
-    pub fn common(&self, other: &Self) -> impl Iterator<Item = IVec2> {
+    pub fn intersection(&self, other: &Self) -> impl Iterator<Item = IVec2> {
         (0..self.size.y).flat_map(move |y| {
             (0..)
                 .zip(self.row(y))
-                .flat_map(move |(index, word)| cells_of(word & other.word(index, y), index, y))
+                .flat_map(move |(index, word)| cells_in_word(word & other.word(index, y), index, y))
         })
     }
 
@@ -108,7 +108,7 @@ impl Bits {
 }
 
 /// The cells that are set in word `index` of row `y`.
-pub fn cells_of(mut word: u64, index: i32, y: i32) -> impl Iterator<Item = IVec2> {
+pub fn cells_in_word(mut word: u64, index: i32, y: i32) -> impl Iterator<Item = IVec2> {
     std::iter::from_fn(move || {
         if word == 0 {
             return None;

@@ -16,36 +16,36 @@ pub const NEIGHBOURS: [IVec2; 8] = [
     IVec2::new(-1, -1),
     IVec2::new(1, -1),
 ];
-pub const SIDES: [IVec2; 4] = [NEIGHBOURS[0], NEIGHBOURS[1], NEIGHBOURS[2], NEIGHBOURS[3]];
+pub const CARDINALS: [IVec2; 4] = [NEIGHBOURS[0], NEIGHBOURS[1], NEIGHBOURS[2], NEIGHBOURS[3]];
 
 #[derive(Clone, Copy, Debug)]
-pub struct Cells {
+pub struct CellGrid {
     pub origin: Vec2,
-    pub side: f64,
+    pub cell_size: f64,
     /// Columns and rows.
     pub size: IVec2,
 }
 
-impl Cells {
+impl CellGrid {
     /// Converts a position to grid coordinates, in which a cell is one unit wide.
-    pub fn locate(&self, point: Vec2) -> Vec2 {
-        (point - self.origin) / self.side
+    pub fn to_grid(self, point: Vec2) -> Vec2 {
+        (point - self.origin) / self.cell_size
     }
 
     /// The reverse of [`Self::to_grid`].
-    pub fn place(&self, grid_point: Vec2) -> Vec2 {
-        self.origin + grid_point * self.side
+    pub fn to_world(self, grid_point: Vec2) -> Vec2 {
+        self.origin + grid_point * self.cell_size
     }
 
-    pub fn under(&self, point: Vec2) -> IVec2 {
-        self.locate(point).floor().as_ivec2()
+    pub fn cell_at(&self, point: Vec2) -> IVec2 {
+        self.to_grid(point).floor().as_ivec2()
     }
 
-    pub fn middle(&self, cell: IVec2) -> Vec2 {
-        self.place(cell.as_dvec2() + 0.5)
+    pub fn center(&self, cell: IVec2) -> Vec2 {
+        self.to_world(cell.as_dvec2() + 0.5)
     }
 
-    pub fn holds(&self, cell: IVec2) -> bool {
+    pub fn contains(&self, cell: IVec2) -> bool {
         cell.cmpge(IVec2::ZERO).all() && cell.cmplt(self.size).all()
     }
 
@@ -59,26 +59,31 @@ impl Cells {
     }
 
     /// The cells that a box touches, out to one beyond each edge.
-    pub fn touching(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = IVec2> + use<> {
-        let [low, high] = [min, max].map(|corner| self.under(corner).clamp(-IVec2::ONE, self.size));
-        between(low, high)
+    pub fn overlapping_box(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = IVec2> + use<> {
+        let [low, high] = [min, max].map(|corner| self.cell_at(corner).clamp(-IVec2::ONE, self.size));
+        cells_in_rect(low, high)
     }
 
     /// The cells where a square, centered on the cell, overlaps a convex shape. `half` is half the
     /// square's side; `sides` and `bounds` are the shape's.
-    pub fn covered(&self, sides: &[Plane], bounds: [Vec2; 2], half: f64) -> impl Iterator<Item = IVec2> {
+    pub fn overlapping_convex(
+        &self,
+        sides: &[Plane],
+        bounds: [Vec2; 2],
+        half: f64,
+    ) -> impl Iterator<Item = IVec2> {
         let rows =
-            self.under(bounds[0] - half).y.max(0)..=self.under(bounds[1] + half).y.min(self.size.y - 1);
+            self.cell_at(bounds[0] - half).y.max(0)..=self.cell_at(bounds[1] + half).y.min(self.size.y - 1);
         rows.flat_map(move |y| {
-            let start = self.middle(IVec2::new(0, y));
+            let start = self.center(IVec2::new(0, y));
             let columns =
-                clip_line(sides, half, start, Vec2::new(self.side, 0.0), -1.0..f64::from(self.size.x));
+                clip_line(sides, half, start, Vec2::new(self.cell_size, 0.0), -1.0..f64::from(self.size.x));
             ((columns.start.floor() + 1.0) as i32..columns.end.ceil() as i32).map(move |x| IVec2::new(x, y))
         })
     }
 }
 
 /// The cells from one corner to the other, inclusive, row by row.
-pub fn between(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
+pub fn cells_in_rect(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
     (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec2::new(x, y)))
 }

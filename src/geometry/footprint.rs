@@ -11,7 +11,7 @@ const CIRCLE_SIDES: u32 = 32;
 /// A rectangle with rounded corners, which covers both a plain rectangle and a circle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Footprint {
-    pub centre: Vec2,
+    pub center: Vec2,
     half: Vec2,
     /// The unit vector along the width.
     axis: Vec2,
@@ -20,34 +20,34 @@ pub struct Footprint {
 
 impl Footprint {
     /// `angle` is in radians, from x towards y.
-    pub fn rectangle(centre: Vec2, size: Vec2, angle: f64) -> Self {
-        Self { centre, half: size / 2.0, axis: Vec2::from_angle(angle), radius: 0.0 }
+    pub fn rectangle(center: Vec2, size: Vec2, angle: f64) -> Self {
+        Self { center, half: size / 2.0, axis: Vec2::from_angle(angle), radius: 0.0 }
     }
 
-    pub fn circle(centre: Vec2, radius: f64) -> Self {
-        Self { centre, half: Vec2::ZERO, axis: Vec2::X, radius }
+    pub fn circle(center: Vec2, radius: f64) -> Self {
+        Self { center, half: Vec2::ZERO, axis: Vec2::X, radius }
     }
 
     /// Every number that defines the footprint, for use as a key.
-    pub fn numbers(&self) -> [f64; 7] {
-        let Self { centre, half, axis, radius } = *self;
-        [centre.x, centre.y, half.x, half.y, axis.x, axis.y, radius]
+    pub fn to_array(self) -> [f64; 7] {
+        let Self { center, half, axis, radius } = self;
+        [center.x, center.y, half.x, half.y, axis.x, axis.y, radius]
     }
 
     /// A copy that is nowhere thinner than `thickness`.
-    pub fn at_least(self, thickness: f64) -> Self {
+    pub fn with_min_thickness(self, thickness: f64) -> Self {
         Self { half: self.half.max(Vec2::splat(thickness / 2.0 - self.radius)), ..self }
     }
 
     /// The min and max corners of the bounding box, grown by `margin`.
     pub fn bounds(&self, margin: f64) -> [Vec2; 2] {
         let reach = Vec2::new(self.extent(Vec2::X), self.extent(Vec2::Y)) + margin;
-        [self.centre - reach, self.centre + reach]
+        [self.center - reach, self.center + reach]
     }
 
     /// A point's distance from the nearest edge, negative inside, and the outward normal there.
-    pub fn edge_from(&self, point: Vec2) -> (f64, Vec2) {
-        let offset = point - self.centre;
+    pub fn distance_and_normal(&self, point: Vec2) -> (f64, Vec2) {
+        let offset = point - self.center;
         let local = Vec2::new(offset.dot(self.axis), self.axis.perp_dot(offset));
         let outside = local.abs() - self.half;
         let (normal, distance) = match outside.max(Vec2::ZERO).normalize_and_length() {
@@ -58,7 +58,7 @@ impl Footprint {
     }
 
     /// The vertical planes that the footprint collides as, with the bevels that a box needs.
-    pub fn sides(&self) -> Vec<Plane> {
+    pub fn planes(&self) -> Vec<Plane> {
         let normals: Vec<_> = if self.radius > 0.0 {
             directions(CIRCLE_SIDES).collect()
         } else {
@@ -66,22 +66,23 @@ impl Footprint {
         };
         let side = |normal: Vec2| Plane {
             normal: normal.extend(0.0),
-            distance: normal.dot(self.centre) + self.extent(normal),
+            distance: normal.dot(self.center) + self.extent(normal),
         };
         normals.into_iter().map(side).collect()
     }
 
     /// The furthest that [`Self::planes`] reach beyond the true edge.
-    pub fn excess(&self) -> f64 {
+    pub fn collision_margin(&self) -> f64 {
         self.radius * (1.0 / (TAU / 2.0 / f64::from(CIRCLE_SIDES)).cos() - 1.0)
     }
 
     /// Whether two footprints overlap by more than `skin`.
     pub fn overlaps(&self, other: &Self, skin: f64) -> bool {
         let separates = |normal: Vec2| {
-            normal.dot(other.centre - self.centre).abs() >= self.extent(normal) + other.extent(normal) - skin
+            normal.dot(other.center - self.center).abs() >= self.extent(normal) + other.extent(normal) - skin
         };
-        let edge_normals = [self.edge_from(other.centre).1, other.edge_from(self.centre).1];
+        let edge_normals =
+            [self.distance_and_normal(other.center).1, other.distance_and_normal(self.center).1];
         let axes = [self.axis, self.axis.perp(), other.axis, other.axis.perp()];
         !axes.into_iter().chain(edge_normals).any(separates)
     }
@@ -89,10 +90,10 @@ impl Footprint {
     /// Points round the edge, in order.
     pub fn outline(&self) -> Vec<Vec2> {
         if self.radius > 0.0 {
-            return directions(CIRCLE_SIDES).map(|side| self.centre + side * self.radius).collect();
+            return directions(CIRCLE_SIDES).map(|side| self.center + side * self.radius).collect();
         }
         let corners = [Vec2::ONE, Vec2::new(-1.0, 1.0), -Vec2::ONE, Vec2::new(1.0, -1.0)];
-        corners.map(|corner| self.centre + self.axis.rotate(corner * self.half)).into()
+        corners.map(|corner| self.center + self.axis.rotate(corner * self.half)).into()
     }
 
     /// How far the footprint reaches from its center along a unit vector.

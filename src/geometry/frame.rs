@@ -15,7 +15,7 @@ pub enum Frame {
 
 impl Frame {
     /// Converts from the level's own axes to Z-up.
-    pub fn inward(self, [x, y, z]: [f64; 3]) -> Vec3 {
+    pub fn to_internal(self, [x, y, z]: [f64; 3]) -> Vec3 {
         match self {
             Self::YUp => Vec3::new(x, -z, y),
             Self::ZUp => Vec3::new(x, y, z),
@@ -23,7 +23,7 @@ impl Frame {
     }
 
     /// Converts from Z-up to the level's own axes.
-    pub fn outward(self, point: Vec3) -> [f64; 3] {
+    pub fn to_external(self, point: Vec3) -> [f64; 3] {
         let external = match self {
             Self::YUp => [point.x, point.z, -point.y],
             Self::ZUp => point.to_array(),
@@ -33,18 +33,18 @@ impl Frame {
     }
 
     /// A position as it appears in a message.
-    pub fn show(self, point: Vec3) -> String {
-        let [x, y, z] = self.outward(point).map(amount);
+    pub fn format_position(self, point: Vec3) -> String {
+        let [x, y, z] = self.to_external(point).map(round_for_display);
         format!("({x}, {y}, {z})")
     }
 }
 
 /// A length or a time as it appears in a message.
-pub fn amount(value: f64) -> f64 {
-    rounded(value, if value.abs() < 100.0 { 2 } else { 1 })
+pub fn round_for_display(value: f64) -> f64 {
+    round_to(value, if value.abs() < 100.0 { 2 } else { 1 })
 }
 
-pub fn rounded(value: f64, decimals: i32) -> f64 {
+pub fn round_to(value: f64, decimals: i32) -> f64 {
     let scale = 10f64.powi(decimals.max(0));
     (value * scale).round() / scale + 0.0
 }

@@ -6,7 +6,7 @@ use super::vector::Vec2;
 
 /// Yields each cell with the fraction of the segment at which it is entered. A segment that goes
 /// exactly through a corner steps diagonally.
-pub struct CellWalk {
+pub struct GridTraversal {
     cell: IVec2,
     entered: f64,
     direction: IVec2,
@@ -15,7 +15,7 @@ pub struct CellWalk {
     fraction_per_cell: Vec2,
 }
 
-impl CellWalk {
+impl GridTraversal {
     pub fn new(from: Vec2, to: Vec2) -> Self {
         let delta = to - from;
         let corner = from.floor();
@@ -31,7 +31,7 @@ impl CellWalk {
     }
 }
 
-impl Iterator for CellWalk {
+impl Iterator for GridTraversal {
     type Item = (IVec2, f64);
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -17,14 +17,17 @@ mod triangle;
 mod vector;
 
 pub use aabb::Aabb;
-pub use bit_grid::{Bits, cells_of};
-pub use bvh::{Bvh, FAN};
-pub use cell_grid::{Cells, NEIGHBOURS, SIDES, between};
+pub use bit_grid::{BitGrid, cells_in_word};
+pub use bvh::{Bvh, MAX_PACKET_RAYS};
+pub use cell_grid::{CARDINALS, CellGrid, NEIGHBOURS, cells_in_rect};
 pub use convex::{Contact, Convex, Plane, clip_line, earlier_contact, earliest_contact};
 pub use footprint::Footprint;
-pub use frame::{Frame, amount, rounded};
-pub use grid_traversal::CellWalk;
-pub use polygon::{BadPolygon, Polygon};
+pub use frame::{Frame, round_for_display, round_to};
+pub use grid_traversal::GridTraversal;
+pub use polygon::{Polygon, PolygonError};
 pub use polytope::Polytope;
 pub use triangle::Triangle;
-pub use vector::{COORDINATE_LIMIT, Vec2, Vec3, across, is_usable, nearest_on_segment, path_length, raised};
+pub use vector::{
+    MAX_COORDINATE, Vec2, Vec3, horizontal_distance, is_valid_position, nearest_on_segment, offset_up,
+    path_length,
+};

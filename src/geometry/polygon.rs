@@ -3,28 +3,28 @@
 use glam::IVec2;
 use robust::{Coord, orient2d};
 
-use super::cell_grid::Cells;
+use super::cell_grid::CellGrid;
 use super::vector::Vec2;
 
 #[derive(Clone, Debug)]
 pub struct Polygon(Vec<Vec2>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BadPolygon {
+pub enum PolygonError {
     TooFewCorners,
     /// These two sides cross or touch.
-    Crossing([Vec2; 2], [Vec2; 2]),
+    SelfIntersection([Vec2; 2], [Vec2; 2]),
 }
 
 impl Polygon {
     /// Checks that the outline is simple. It may wind either way, and may repeat its first corner at the end.
-    pub fn new(mut corners: Vec<Vec2>) -> Result<Self, BadPolygon> {
+    pub fn new(mut corners: Vec<Vec2>) -> Result<Self, PolygonError> {
         corners.dedup();
         if corners.len() > 1 && corners.first() == corners.last() {
             corners.pop();
         }
         if corners.len() < 3 {
-            return Err(BadPolygon::TooFewCorners);
+            return Err(PolygonError::TooFewCorners);
         }
         let polygon = Self(corners);
         let sides: Vec<_> = polygon.sides().collect();
@@ -33,20 +33,20 @@ impl Polygon {
             let doubles_back =
                 orientation(side, next[1]) == 0.0 && (side[1] - side[0]).dot(next[1] - next[0]) < 0.0;
             if doubles_back {
-                return Err(BadPolygon::Crossing(side, next));
+                return Err(PolygonError::SelfIntersection(side, next));
             }
             // Adjacent sides share a corner, so skip them. The last side is adjacent to the first.
             let end = sides.len() - usize::from(index == 0);
             if let Some(&other) = sides[..end].iter().skip(index + 2).find(|&&other| intersects(side, other))
             {
-                return Err(BadPolygon::Crossing(side, other));
+                return Err(PolygonError::SelfIntersection(side, other));
             }
         }
         Ok(polygon)
     }
 
     /// Makes a polygon that may cross itself. The even-odd rule decides what is inside.
-    pub fn as_drawn(corners: Vec<Vec2>) -> Self {
+    pub fn new_unchecked(corners: Vec<Vec2>) -> Self {
         Self(corners)
     }
 
@@ -55,8 +55,8 @@ impl Polygon {
     }
 
     /// The cells whose centers are inside the polygon, by scanline fill.
-    pub fn cells(&self, cells: &Cells) -> impl Iterator<Item = IVec2> {
-        let rows = self.0.iter().map(|&corner| cells.under(corner).y);
+    pub fn cells(&self, cells: &CellGrid) -> impl Iterator<Item = IVec2> {
+        let rows = self.0.iter().map(|&corner| cells.cell_at(corner).y);
         let first = rows.clone().min().unwrap_or(0).max(0);
         let last = rows.max().unwrap_or(0).min(cells.size.y - 1);
         (first..=last).flat_map(move |y| {
@@ -66,7 +66,7 @@ impl Polygon {
                 ((a.y <= scan_y) != (b.y <= scan_y))
                     .then(|| ((x() - 0.5).ceil() as i32).clamp(0, cells.size.x))
             };
-            let sides = self.sides().map(|side| side.map(|corner| cells.locate(corner)));
+            let sides = self.sides().map(|side| side.map(|corner| cells.to_grid(corner)));
             let mut columns: Vec<_> = sides.filter_map(crossing).collect();
             columns.sort_unstable();
             let ranges: Vec<_> = columns.chunks_exact(2).map(|pair| pair[0]..pair[1]).collect();

@@ -18,14 +18,14 @@ pub struct Polytope {
 
 impl Polytope {
     pub fn cuboid(bounds: Aabb) -> Self {
-        let mut all = Self { faces: Vec::new(), center: bounds.centre(), diagonal: bounds.size().length() };
-        let sides = bounds.sides();
+        let mut all = Self { faces: Vec::new(), center: bounds.center(), diagonal: bounds.size().length() };
+        let sides = bounds.planes();
         all.faces = sides.iter().map(|&side| (side, all.section(side, sides.into_iter()))).collect();
         all
     }
 
     /// The part that is on the solid side of a plane, if any. The normal must be a unit vector.
-    pub fn cut(&self, plane: Plane) -> Option<Self> {
+    pub fn clip(&self, plane: Plane) -> Option<Self> {
         let epsilon = self.diagonal * EPSILON;
         let heights = || self.corners().map(|corner| plane.signed_distance(corner));
         if heights().all(|height| height >= -epsilon) {
@@ -39,7 +39,7 @@ impl Polytope {
     }
 
     pub fn bounds(&self) -> Aabb {
-        Aabb::around(self.corners())
+        Aabb::from_points(self.corners())
     }
 
     fn corners(&self) -> impl Iterator<Item = Vec3> {

@@ -31,11 +31,11 @@ impl Triangle {
     }
 
     pub fn bounds(&self) -> Aabb {
-        Aabb::around(self.corners)
+        Aabb::from_points(self.corners)
     }
 
     /// The area that the triangle covers when seen from above.
-    pub fn footprint(&self) -> f64 {
+    pub fn horizontal_area(&self) -> f64 {
         let [a, b, c] = self.corners;
         (b - a).cross(c - a).z.abs() / 2.0
     }

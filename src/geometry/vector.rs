@@ -3,19 +3,19 @@
 pub use glam::{DVec2 as Vec2, DVec3 as Vec3};
 
 /// No coordinate may be larger than this: squares of it must stay far from overflow.
-pub const COORDINATE_LIMIT: f64 = 1e9;
+pub const MAX_COORDINATE: f64 = 1e9;
 
 /// Whether a position from a file or a caller is finite and within [`MAX_COORDINATE`].
-pub fn is_usable(point: Vec3) -> bool {
-    point.is_finite() && point.abs().max_element() <= COORDINATE_LIMIT
+pub fn is_valid_position(point: Vec3) -> bool {
+    point.is_finite() && point.abs().max_element() <= MAX_COORDINATE
 }
 
 /// The distance between two points as seen from above.
-pub fn across(a: Vec3, b: Vec3) -> f64 {
+pub fn horizontal_distance(a: Vec3, b: Vec3) -> f64 {
     a.truncate().distance(b.truncate())
 }
 
-pub fn raised(point: Vec3, height: f64) -> Vec3 {
+pub fn offset_up(point: Vec3, height: f64) -> Vec3 {
     point + Vec3::Z * height
 }
 

@@ -5,13 +5,13 @@ use super::contents::Contents;
 use super::faces::FaceVisitor;
 use super::hull::Hull;
 use super::solids::{Solid, Solids};
-use super::spans::Strata;
+use super::spans::Spans;
 use crate::geometry::{Aabb, Contact, Vec3, earliest_contact};
 
 /// A body of at least this fraction of the standard box's width collides with the clip hull.
 const MIN_WIDTH_FRACTION: f64 = 0.9;
 
-pub struct Hulled {
+pub struct ClipHull {
     /// Where the standard box's feet cannot be. Only these solids include the level's clip brushes.
     expanded: Solids,
     /// Half the size of the standard box.
@@ -20,7 +20,7 @@ pub struct Hulled {
     exact: Solids,
 }
 
-impl Hulled {
+impl ClipHull {
     pub fn new(expanded: Vec<Solid>, half: Vec3, exact: Solids) -> Self {
         Self { expanded: Solids::new(expanded), half, exact }
     }
@@ -28,14 +28,17 @@ impl Hulled {
     /// Returns the hull to test against `exact` and, for a wide body, the hull less the standard box to test
     /// against `expanded`. The second never shrinks to a point, which would slip through the seams.
     fn split(&self, hull: &Hull) -> (Hull, Option<Hull>) {
-        if hull.half.x < MIN_WIDTH_FRACTION * self.half.x {
+        if hull.half_size.x < MIN_WIDTH_FRACTION * self.half.x {
             return (Hull { stopped_by: hull.stopped_by | Contents::TANGIBLE, ..*hull }, None);
         }
-        (*hull, Some(Hull { half: (hull.half - self.half).max(Vec3::ZERO) + 2.0 * hull.skin, ..*hull }))
+        (
+            *hull,
+            Some(Hull { half_size: (hull.half_size - self.half).max(Vec3::ZERO) + 2.0 * hull.skin, ..*hull }),
+        )
     }
 }
 
-impl Collision for Hulled {
+impl Collision for ClipHull {
     fn bounds(&self) -> Aabb {
         self.exact.bounds()
     }
@@ -60,23 +63,23 @@ impl Collision for Hulled {
         self.exact.hazards(hull, feet)
     }
 
-    fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact> {
-        self.exact.ray(from, to)
+    fn raycast(&self, from: Vec3, to: Vec3) -> Option<Contact> {
+        self.exact.raycast(from, to)
     }
 
-    fn hides(&self, from: Vec3, to: Vec3) -> bool {
-        self.exact.hides(from, to)
+    fn is_occluded(&self, from: Vec3, to: Vec3) -> bool {
+        self.exact.is_occluded(from, to)
     }
 
-    fn hides_each(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
-        self.exact.hides_each(from, ends)
+    fn are_occluded(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
+        self.exact.are_occluded(from, ends)
     }
 
-    fn strata(&self, hull: &Hull, spans: &mut Strata) {
+    fn rasterize(&self, hull: &Hull, spans: &mut Spans) {
         let (whole, rest) = self.split(hull);
-        self.exact.strata(&whole, spans);
+        self.exact.rasterize(&whole, spans);
         if let Some(rest) = rest {
-            self.expanded.strata(&rest, spans);
+            self.expanded.rasterize(&rest, spans);
         }
     }
 

@@ -3,8 +3,8 @@
 use super::contents::Contents;
 use super::faces::FaceVisitor;
 use super::hull::Hull;
-use super::spans::Strata;
-use super::tile_map::Surface;
+use super::spans::Spans;
+use super::tile_map::TileMap;
 use crate::geometry::{Aabb, Contact, Vec3};
 
 /// A level's static geometry: solids, a clip hull, flat tiles or terrain.
@@ -26,26 +26,26 @@ pub trait Collision: Send + Sync {
     }
 
     /// The first opaque thing on a segment.
-    fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact>;
+    fn raycast(&self, from: Vec3, to: Vec3) -> Option<Contact>;
 
     /// Whether [`Self::raycast`] would hit anything. Can be faster, because any hit will do.
-    fn hides(&self, from: Vec3, to: Vec3) -> bool {
-        self.ray(from, to).is_some()
+    fn is_occluded(&self, from: Vec3, to: Vec3) -> bool {
+        self.raycast(from, to).is_some()
     }
 
     /// [`Self::is_occluded`] for many ends at once.
-    fn hides_each(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
-        ends.iter().map(|&to| self.hides(from, to)).collect()
+    fn are_occluded(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
+        ends.iter().map(|&to| self.is_occluded(from, to)).collect()
     }
 
     /// Adds to each column of `spans` the heights at which the hull's feet cannot, or should not, be.
-    fn strata(&self, hull: &Hull, spans: &mut Strata);
+    fn rasterize(&self, hull: &Hull, spans: &mut Spans);
 
     /// Visits every face, for drawing.
     fn faces(&self, visit: FaceVisitor);
 
     /// The level as a single layer of tiles, if it has no floor above another.
-    fn surface(&self) -> Option<&dyn Surface> {
+    fn tile_map(&self) -> Option<&dyn TileMap> {
         None
     }
 }

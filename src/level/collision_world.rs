@@ -8,56 +8,66 @@ use super::solids::RAY_SKIN;
 use crate::geometry::{Aabb, Contact, Convex, Vec3, earliest_contact};
 
 /// Answers the queries of [`Collision`], with the obstructions included.
-pub struct Space {
-    pub fixed: Box<dyn Collision>,
+pub struct CollisionWorld {
+    pub geometry: Box<dyn Collision>,
     pub obstructions: Obstructions,
 }
 
-impl Space {
+impl CollisionWorld {
     pub fn new(fixed: impl Collision + 'static) -> Self {
-        Self { fixed: Box::new(fixed), obstructions: Obstructions::default() }
+        Self { geometry: Box::new(fixed), obstructions: Obstructions::default() }
     }
 
     pub fn bounds(&self) -> Aabb {
-        self.fixed.bounds()
+        self.geometry.bounds()
     }
 
     pub fn sweep(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
-        let first = self.fixed.sweep(hull, feet, motion);
+        let first = self.geometry.sweep(hull, feet, motion);
         if self.obstructions.is_empty() {
             return first;
         }
-        earliest_contact(first.into_iter().chain(self.bumps(hull, feet, motion)), motion)
+        earliest_contact(first.into_iter().chain(self.obstruction_contacts(hull, feet, motion)), motion)
     }
 
     /// Where a moving hull meets obstructions. An obstruction keeps bodies out, but does not trap a
     /// body that it was put on top of.
-    pub fn bumps(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> impl Iterator<Item = Contact> {
-        let near = self.obstructions.near(feet.truncate(), (feet + motion).truncate(), hull.half.x);
+    pub fn obstruction_contacts(
+        &self,
+        hull: &Hull,
+        feet: Vec3,
+        motion: Vec3,
+    ) -> impl Iterator<Item = Contact> {
+        let near = self.obstructions.near(feet.truncate(), (feet + motion).truncate(), hull.half_size.x);
         near.into_iter()
-            .filter(move |obstruction| obstruction.stops(hull) && !obstruction.holds(hull, feet))
-            .filter_map(move |obstruction| obstruction.sweep(hull.centre(feet), hull.half, motion, hull.skin))
+            .filter(move |obstruction| obstruction.stops(hull) && !obstruction.blocks_at(hull, feet))
+            .filter_map(move |obstruction| {
+                obstruction.sweep(hull.center(feet), hull.half_size, motion, hull.skin)
+            })
     }
 
     pub fn fits(&self, hull: &Hull, feet: Vec3) -> bool {
-        self.fixed.fits(hull, feet) && self.obstructions.holding(hull, feet).is_none()
+        self.geometry.fits(hull, feet) && self.obstructions.blocking_at(hull, feet).is_none()
     }
 
     pub fn hazards(&self, hull: &Hull, feet: Vec3) -> Contents {
-        self.fixed.hazards(hull, feet)
+        self.geometry.hazards(hull, feet)
     }
 
-    pub fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact> {
-        earliest_contact(self.fixed.ray(from, to).into_iter().chain(self.ray_hits(from, to)), to - from)
+    pub fn raycast(&self, from: Vec3, to: Vec3) -> Option<Contact> {
+        earliest_contact(
+            self.geometry.raycast(from, to).into_iter().chain(self.ray_hits(from, to)),
+            to - from,
+        )
     }
 
-    pub fn hides(&self, from: Vec3, to: Vec3) -> bool {
-        self.fixed.hides(from, to)
+    pub fn is_occluded(&self, from: Vec3, to: Vec3) -> bool {
+        self.geometry.is_occluded(from, to)
             || (!self.obstructions.is_empty() && self.ray_hits(from, to).next().is_some())
     }
 
-    pub fn hides_each(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
-        let mut occluded = self.fixed.hides_each(from, ends);
+    pub fn are_occluded(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
+        let mut occluded = self.geometry.are_occluded(from, ends);
         if !self.obstructions.is_empty() {
             for (is_occluded, &to) in occluded.iter_mut().zip(ends) {
                 *is_occluded = *is_occluded || self.ray_hits(from, to).next().is_some();

@@ -9,16 +9,16 @@ use crate::geometry::{Vec2, Vec3};
 pub type FaceVisitor<'a> = &'a mut dyn FnMut(&[Vec3], Contents);
 
 /// A triangle that the level's own game draws. Its corners go anticlockwise, and its back is never seen.
-pub type Scenery = ([glam::Vec3; 3], Contents);
+pub type RenderTriangle = ([glam::Vec3; 3], Contents);
 
 /// The corners of a horizontal rectangle at height `z`.
-pub fn slab(low: Vec2, high: Vec2, z: f64) -> [Vec3; 4] {
+pub fn horizontal_quad(low: Vec2, high: Vec2, z: f64) -> [Vec3; 4] {
     [low, low.with_x(high.x), high, low.with_y(high.y)].map(|corner| corner.extend(z))
 }
 
 /// Joins cells that follow each other along a row and have the same value. Returns each run's first
 /// and last cell, and its value.
-pub fn runs<T: PartialEq>(cells: impl Iterator<Item = (IVec2, T)>) -> Vec<([IVec2; 2], T)> {
+pub fn merge_runs<T: PartialEq>(cells: impl Iterator<Item = (IVec2, T)>) -> Vec<([IVec2; 2], T)> {
     let mut runs: Vec<([IVec2; 2], T)> = Vec::new();
     for (at, value) in cells {
         match runs.last_mut() {

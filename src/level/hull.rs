@@ -1,25 +1,25 @@
 //! The box that a body collides as.
 
 use super::contents::Contents;
-use crate::geometry::{Vec3, raised};
+use crate::geometry::{Vec3, offset_up};
 
 /// A body's axis-aligned box, in the level's units. Its position, `feet`, is the center of its underside.
 #[derive(Clone, Copy, Debug)]
 pub struct Hull {
-    pub half: Vec3,
-    pub eye: f64,
+    pub half_size: Vec3,
+    pub eye_height: f64,
     /// The depth of overlap that still counts as touching.
     pub skin: f64,
     pub stopped_by: Contents,
-    pub step: f64,
+    pub step_height: f64,
     /// The cosine of the steepest slope that counts as a floor.
-    pub min_flatness: f64,
+    pub min_normal_z: f64,
     /// The deepest water that the body walks in.
-    pub wade: f64,
+    pub wade_depth: f64,
     /// The depth of water that the body floats in. 0 for a body that walks.
-    pub draught: f64,
+    pub float_depth: f64,
     /// Whether obstructions stop the body.
-    pub obstructable: bool,
+    pub is_obstructable: bool,
     /// In a room, the zone whose obstructions stop the body.
     pub zone: Option<u32>,
 }
@@ -27,23 +27,23 @@ pub struct Hull {
 /// A box that moves with a body: the whole hull, or a part of it.
 #[derive(Clone, Copy)]
 pub(super) struct BodyBox {
-    pub half: Vec3,
+    pub half_size: Vec3,
     /// Measured from the feet.
     pub center_height: f64,
 }
 
 impl Hull {
-    pub fn centre(&self, feet: Vec3) -> Vec3 {
-        raised(feet, self.half.z)
+    pub fn center(&self, feet: Vec3) -> Vec3 {
+        offset_up(feet, self.half_size.z)
     }
 
     pub fn with_width(self, width: f64) -> Self {
-        Self { half: Vec3::new(width / 2.0, width / 2.0, self.half.z), ..self }
+        Self { half_size: Vec3::new(width / 2.0, width / 2.0, self.half_size.z), ..self }
     }
 
     /// A thin slice at the hull's underside.
     pub fn sole(self) -> Self {
-        Self { half: self.half.with_z(2.0 * self.skin), ..self }
+        Self { half_size: self.half_size.with_z(2.0 * self.skin), ..self }
     }
 
     /// The part of the body that a hazard acts on.
@@ -51,11 +51,11 @@ impl Hull {
         let tiny = Vec3::splat(2.0 * self.skin);
         if hazard.intersects(Contents::HARMFUL | Contents::TRIGGER) {
             let margin = if hazard.intersects(self.stopped_by) { tiny } else { Vec3::ZERO };
-            BodyBox { half: self.half + margin, center_height: self.half.z }
+            BodyBox { half_size: self.half_size + margin, center_height: self.half_size.z }
         } else if hazard.intersects(Contents::CAUSTIC | Contents::LIFT) {
-            BodyBox { half: tiny, center_height: tiny.z }
+            BodyBox { half_size: tiny, center_height: tiny.z }
         } else {
-            BodyBox { half: tiny, center_height: self.wade + tiny.z }
+            BodyBox { half_size: tiny, center_height: self.wade_depth + tiny.z }
         }
     }
 }

@@ -3,33 +3,33 @@
 use std::sync::Arc;
 
 use super::collision::Collision;
-use super::collision_world::Space;
+use super::collision_world::CollisionWorld;
 use super::contents::Contents;
-use super::faces::{FaceVisitor, Scenery};
+use super::faces::{FaceVisitor, RenderTriangle};
 use super::fixtures::Fixtures;
 use super::obstructions::{Obstruction, Obstructions};
 use super::place::Place;
 use super::room::Room;
-use super::tile_map::Surface;
+use super::tile_map::TileMap;
 use crate::geometry::{Aabb, Frame};
 
 pub struct Level {
-    pub collision: Space,
+    pub collision: CollisionWorld,
     pub fixtures: Fixtures,
     /// The obstructions that have paint. Bodies never collide with them.
     pub paints: Obstructions,
     pub frame: Frame,
     pub places: Vec<Place>,
     /// The name of the class that suits the level's format.
-    pub usual_class: &'static str,
+    pub default_class: &'static str,
     /// Whether y runs down the page when the level is drawn, as rows of text do.
-    pub y_down: bool,
+    pub is_y_down: bool,
     /// The zones, if they were drawn by hand.
     pub room: Option<Room>,
     /// The triangles that the game draws. Empty if the collision geometry is drawn instead.
-    pub scenery: Vec<Scenery>,
+    pub render_mesh: Vec<RenderTriangle>,
     /// Whether every class has to use the level's own navcells.
-    pub fixes_cells: bool,
+    pub has_fixed_navcells: bool,
     /// Messages about parts of the file that were not read, and may matter.
     pub warnings: Vec<String>,
     /// Something that the file left unsaid and that decides where a body can go. If set, the level can
@@ -41,23 +41,23 @@ impl Level {
     /// Makes a Z-up level with no places or fixtures.
     pub fn new(collision: impl Collision + 'static, usual_class: &'static str) -> Self {
         Self {
-            y_down: collision.surface().is_some(),
-            collision: Space::new(collision),
+            is_y_down: collision.tile_map().is_some(),
+            collision: CollisionWorld::new(collision),
             fixtures: Fixtures::default(),
             paints: Obstructions::default(),
             frame: Frame::ZUp,
             places: Vec::new(),
-            usual_class,
+            default_class: usual_class,
             room: None,
-            scenery: Vec::new(),
-            fixes_cells: false,
+            render_mesh: Vec::new(),
+            has_fixed_navcells: false,
             warnings: Vec::new(),
             ambiguity: None,
         }
     }
 
-    pub fn surface(&self) -> Option<&dyn Surface> {
-        self.collision.fixed.surface()
+    pub fn tile_map(&self) -> Option<&dyn TileMap> {
+        self.collision.geometry.tile_map()
     }
 
     pub fn obstructions(&self) -> &Obstructions {
@@ -65,18 +65,18 @@ impl Level {
     }
 
     /// The obstructions, and then the paints.
-    pub fn additions(&self) -> Vec<Arc<Obstruction>> {
+    pub fn obstructions_and_paints(&self) -> Vec<Arc<Obstruction>> {
         [self.obstructions().all(), self.paints.all()].concat()
     }
 
     /// Visits every face that never moves, for drawing. A render mesh stands in for the walls.
     pub fn faces(&self, visit: FaceVisitor) {
-        for &(corners, contents) in &self.scenery {
+        for &(corners, contents) in &self.render_mesh {
             visit(&corners.map(|corner| corner.as_dvec3()), contents);
         }
-        self.collision.fixed.faces(&mut |polygon, contents| {
+        self.collision.geometry.faces(&mut |polygon, contents| {
             let is_drawn =
-                self.scenery.is_empty() || contents.intersects(Contents::HAZARD | Contents::LADDER);
+                self.render_mesh.is_empty() || contents.intersects(Contents::HAZARD | Contents::LADDER);
             if is_drawn && !contents.intersects(Contents::MOVER | Contents::LIFT) {
                 visit(polygon, contents);
             }
@@ -84,7 +84,7 @@ impl Level {
     }
 
     pub fn zone_name(&self, zone: u32) -> String {
-        let shape = self.room.as_ref().and_then(|room| room.drawings.get(zone as usize));
+        let shape = self.room.as_ref().and_then(|room| room.zone_shapes.get(zone as usize));
         shape.map_or_else(|| format!("zone {}", zone + 1), |shape| shape.name.clone())
     }
 
@@ -97,14 +97,14 @@ impl Level {
     }
 
     /// The level's extent in its own axes.
-    pub fn own_bounds(&self) -> Aabb {
+    pub fn external_bounds(&self) -> Aabb {
         let Aabb { min, max } = self.collision.bounds();
-        Aabb::around([min, max].map(|corner| self.frame.outward(corner).into()))
+        Aabb::from_points([min, max].map(|corner| self.frame.to_external(corner).into()))
     }
 
     /// The level's extent as it appears in a message.
-    pub fn show_bounds(&self) -> String {
-        let bounds = self.own_bounds();
-        format!("{} to {}", Frame::ZUp.show(bounds.min), Frame::ZUp.show(bounds.max))
+    pub fn format_bounds(&self) -> String {
+        let bounds = self.external_bounds();
+        format!("{} to {}", Frame::ZUp.format_position(bounds.min), Frame::ZUp.format_position(bounds.max))
     }
 }

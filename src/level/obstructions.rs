@@ -10,7 +10,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 use super::hull::Hull;
-use crate::geometry::{Cells, Convex, Footprint, Plane, Vec2, Vec3, clip_line};
+use crate::geometry::{CellGrid, Convex, Footprint, Plane, Vec2, Vec3, clip_line};
 
 /// An id is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,12 +41,12 @@ pub struct Obstruction {
 
 impl Obstruction {
     pub fn new(id: ObstructionId, footprint: Footprint, ground: Range<f64>, height: f64) -> Self {
-        let sides = footprint.sides().into();
+        let sides = footprint.planes().into();
         Self { id, footprint, ground, height, blocks_sight: false, zone: None, paint: None, sides }
     }
 
     pub fn pos(&self) -> Vec3 {
-        self.footprint.centre.extend(self.ground.start)
+        self.footprint.center.extend(self.ground.start)
     }
 
     pub fn cost_for(&self, class: &str) -> Option<f32> {
@@ -56,29 +56,31 @@ impl Obstruction {
 
     /// Whether a hull collides with the obstruction. A body ignores one that is no higher than its step.
     pub fn stops(&self, hull: &Hull) -> bool {
-        hull.obstructable && self.height > hull.step && self.zone.is_none_or(|zone| hull.zone == Some(zone))
+        hull.is_obstructable
+            && self.height > hull.step_height
+            && self.zone.is_none_or(|zone| hull.zone == Some(zone))
     }
 
     /// Whether a body with its feet anywhere in `heights` is neither over nor under the obstruction.
-    pub fn is_level_with(&self, hull: &Hull, heights: Range<f64>) -> bool {
+    pub fn overlaps_heights(&self, hull: &Hull, heights: Range<f64>) -> bool {
         heights.start < self.ground.end + self.height - hull.skin
-            && heights.end + 2.0 * hull.half.z > self.ground.start + hull.skin
+            && heights.end + 2.0 * hull.half_size.z > self.ground.start + hull.skin
     }
 
     /// Whether the obstruction leaves a body no room to stand at `feet`.
-    pub fn holds(&self, hull: &Hull, feet: Vec3) -> bool {
-        self.stops(hull) && self.overlaps(hull.centre(feet), hull.half, hull.skin)
+    pub fn blocks_at(&self, hull: &Hull, feet: Vec3) -> bool {
+        self.stops(hull) && self.overlaps(hull.center(feet), hull.half_size, hull.skin)
     }
 
     /// The navcells that the obstruction blocks, seen from above. `width` is at least a cell, so a
     /// fence of no thickness still leaves no gap.
-    pub fn cells(&self, cells: &Cells, width: f64, skin: f64) -> Vec<IVec2> {
-        let footprint = self.footprint.at_least(4.0 * skin);
-        cells.covered(&footprint.sides(), footprint.bounds(0.0), width / 2.0 - skin).collect()
+    pub fn blocked_cells(&self, cells: &CellGrid, width: f64, skin: f64) -> Vec<IVec2> {
+        let footprint = self.footprint.with_min_thickness(4.0 * skin);
+        cells.overlapping_convex(&footprint.planes(), footprint.bounds(0.0), width / 2.0 - skin).collect()
     }
 
     /// The fractions of a 2D segment over which a square with half-side `half` overlaps the obstruction.
-    pub fn crossing(&self, from: Vec2, to: Vec2, half: f64) -> Option<Range<f64>> {
+    pub fn clip_segment(&self, from: Vec2, to: Vec2, half: f64) -> Option<Range<f64>> {
         let fractions = clip_line(&self.sides, half, from, to - from, 0.0..1.0);
         if fractions.is_empty() { None } else { Some(fractions) }
     }
@@ -116,7 +118,7 @@ pub struct Obstructions {
 
 impl Obstructions {
     /// Obstructions are outside the scripts' memory limit, so they need a limit of their own.
-    pub const MOST: usize = 100_000;
+    pub const MAX_COUNT: usize = 100_000;
 
     pub fn is_empty(&self) -> bool {
         !self.has_any.load(Ordering::Relaxed)
@@ -149,9 +151,9 @@ impl Obstructions {
     }
 
     /// The first obstruction that leaves a body no room to stand at `feet`.
-    pub fn holding(&self, hull: &Hull, feet: Vec3) -> Option<Arc<Obstruction>> {
-        let near = self.near(feet.truncate(), feet.truncate(), hull.half.x);
-        near.into_iter().find(|obstruction| obstruction.holds(hull, feet))
+    pub fn blocking_at(&self, hull: &Hull, feet: Vec3) -> Option<Arc<Obstruction>> {
+        let near = self.near(feet.truncate(), feet.truncate(), hull.half_size.x);
+        near.into_iter().find(|obstruction| obstruction.blocks_at(hull, feet))
     }
 
     pub fn insert(&self, obstruction: Arc<Obstruction>) {

@@ -20,7 +20,7 @@ pub struct Place {
 
 impl Place {
     /// The kind that a name suggests: its first word, in lower case.
-    pub fn kind_by(name: &str) -> String {
+    pub fn kind_from_name(name: &str) -> String {
         let word = name.split(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty());
         word.unwrap_or("place").to_lowercase()
     }

@@ -6,10 +6,10 @@
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::geometry::{Bits, Cells, NEIGHBOURS, Polygon, SIDES, Vec2};
+use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBOURS, Polygon, Vec2};
 
 /// A zone as it was drawn.
-pub struct Drawing {
+pub struct ZoneShape {
     pub name: String,
     pub outline: Polygon,
     pub holes: Vec<Polygon>,
@@ -17,13 +17,13 @@ pub struct Drawing {
 
 /// Why a room is invalid. Zones are given by their indices.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BadRoom {
+pub enum RoomError {
     /// This zone covers the center of no cell.
-    Empty(usize),
+    EmptyZone(usize),
     /// The declared transition with this index does not reach this zone.
-    Missed(usize, usize),
+    StrayTransition(usize, usize),
     /// No transitions lead from the first zone to this zone.
-    Apart(usize),
+    DisconnectedZone(usize),
 }
 
 /// A patch of cells in which a body can change between two zones.
@@ -33,10 +33,10 @@ struct Transition {
 }
 
 pub struct Room {
-    pub cells: Cells,
-    pub drawings: Vec<Drawing>,
+    pub cells: CellGrid,
+    pub zone_shapes: Vec<ZoneShape>,
     /// Each zone's cells, including those that it shares.
-    pub floors: Vec<Bits>,
+    pub floors: Vec<BitGrid>,
     /// The earlier zone to which a shared cell of a zone belongs.
     owners: FxHashMap<(usize, IVec2), usize>,
 }
@@ -44,15 +44,15 @@ pub struct Room {
 impl Room {
     /// Transitions that are `declared` between two zones replace those that would be detected.
     pub fn new(
-        cells: Cells,
-        drawings: Vec<Drawing>,
+        cells: CellGrid,
+        drawings: Vec<ZoneShape>,
         declared: &[([usize; 2], Polygon)],
-    ) -> Result<Self, BadRoom> {
-        let floors: Vec<_> = drawings.iter().map(|shape| shape.fill(&cells)).collect();
+    ) -> Result<Self, RoomError> {
+        let floors: Vec<_> = drawings.iter().map(|shape| shape.rasterize(&cells)).collect();
         if let Some(zone) = floors.iter().position(|floor| floor.ones().next().is_none()) {
-            return Err(BadRoom::Empty(zone));
+            return Err(RoomError::EmptyZone(zone));
         }
-        let mut room = Self { cells, drawings, floors, owners: FxHashMap::default() };
+        let mut room = Self { cells, zone_shapes: drawings, floors, owners: FxHashMap::default() };
         let mut transitions = Vec::new();
         for a in 0..room.floors.len() {
             for b in a + 1..room.floors.len() {
@@ -66,15 +66,15 @@ impl Room {
             let patch: Vec<_> = outline.cells(&cells).collect();
             for &zone in zones {
                 let floor = &mut room.floors[zone];
-                if !patch.iter().any(|&cell| SIDES.iter().any(|side| floor.get(cell + side))) {
-                    return Err(BadRoom::Missed(index, zone));
+                if !patch.iter().any(|&cell| CARDINALS.iter().any(|side| floor.get(cell + side))) {
+                    return Err(RoomError::StrayTransition(index, zone));
                 }
                 floor.set_all(patch.iter().copied(), true);
             }
             transitions.push(Transition { zones: *zones, patch });
         }
         match room.join(&transitions) {
-            Some(zone) => Err(BadRoom::Apart(zone)),
+            Some(zone) => Err(RoomError::DisconnectedZone(zone)),
             None => Ok(room),
         }
     }
@@ -82,19 +82,19 @@ impl Room {
     /// Makes a room whose zones lie over a `floor` with walls of its own, and need not all be connected.
     /// A zone that comes after the first `drawn` zones joins the others wherever it overlaps them.
     pub fn on_floor(
-        cells: Cells,
-        drawings: Vec<Drawing>,
-        floors: Vec<Bits>,
+        cells: CellGrid,
+        drawings: Vec<ZoneShape>,
+        floors: Vec<BitGrid>,
         drawn: usize,
-        floor: &Bits,
+        floor: &BitGrid,
     ) -> Self {
-        let mut room = Self { cells, drawings, floors, owners: FxHashMap::default() };
+        let mut room = Self { cells, zone_shapes: drawings, floors, owners: FxHashMap::default() };
         let mut transitions = Vec::new();
         for [a, b] in (0..room.floors.len()).flat_map(|b| (0..b).map(move |a| [a, b])) {
             let patches = if b < drawn {
                 room.find_transitions([a, b])
             } else {
-                vec![room.floors[a].common(&room.floors[b]).collect()]
+                vec![room.floors[a].intersection(&room.floors[b]).collect()]
             };
             let patch = patches.into_iter().flatten().filter(|&cell| floor.get(cell)).collect();
             transitions.push(Transition { zones: [a, b], patch });
@@ -113,21 +113,21 @@ impl Room {
     }
 
     pub fn zones_at(&self, point: Vec2) -> impl Iterator<Item = u32> {
-        let cell = self.cells.under(point);
+        let cell = self.cells.cell_at(point);
         (0..).zip(&self.floors).filter(move |(_, floor)| floor.get(cell)).map(|(zone, _)| zone)
     }
 
     /// The cells that belong to earlier zones, each with the zone that shares it.
-    pub fn shared(&self) -> Vec<(usize, IVec2)> {
+    pub fn shared_cells(&self) -> Vec<(usize, IVec2)> {
         let mut shared: Vec<_> = self.owners.keys().copied().collect();
         shared.sort_unstable_by_key(|&(zone, cell)| (zone, cell.y, cell.x));
         shared
     }
 
     /// The cells that any zone has.
-    pub fn whole_floor(&self) -> Bits {
-        let mut whole = Bits::new(self.cells.size);
-        whole.set_all(self.floors.iter().flat_map(Bits::ones), true);
+    pub fn whole_floor(&self) -> BitGrid {
+        let mut whole = BitGrid::new(self.cells.size);
+        whole.set_all(self.floors.iter().flat_map(BitGrid::ones), true);
         whole
     }
 
@@ -135,7 +135,7 @@ impl Room {
     /// is the only overlap of the two.
     fn find_transitions(&self, zones: [usize; 2]) -> Vec<Vec<IVec2>> {
         let floors = zones.map(|zone| &self.floors[zone]);
-        let mut overlaps = components(floors[0].common(floors[1]).collect(), &SIDES);
+        let mut overlaps = components(floors[0].intersection(floors[1]).collect(), &CARDINALS);
         let max_cut_zones = usize::from(overlaps.len() == 1);
         overlaps.retain(|overlap| {
             let around = || overlap.iter().flat_map(|cell| NEIGHBOURS.map(|side| cell + side));
@@ -164,9 +164,9 @@ impl Room {
     }
 }
 
-impl Drawing {
-    pub fn fill(&self, cells: &Cells) -> Bits {
-        let mut floor = Bits::new(cells.size);
+impl ZoneShape {
+    pub fn rasterize(&self, cells: &CellGrid) -> BitGrid {
+        let mut floor = BitGrid::new(cells.size);
         floor.set_all(self.outline.cells(cells), true);
         floor.set_all(self.holes.iter().flat_map(|hole| hole.cells(cells)), false);
         floor

@@ -7,9 +7,9 @@ use super::contents::Contents;
 use super::faces::FaceVisitor;
 use super::hash::hash_bytes;
 use super::hull::{BodyBox, Hull};
-use super::spans::Strata;
+use super::spans::Spans;
 use crate::geometry::{
-    Aabb, Bvh, Contact, Convex, FAN, Plane, Polytope, Triangle, Vec3, earlier_contact, raised,
+    Aabb, Bvh, Contact, Convex, MAX_PACKET_RAYS, Plane, Polytope, Triangle, Vec3, earlier_contact, offset_up,
 };
 
 /// Keeps a ray that only grazes a brush, or starts on its surface, from hitting it.
@@ -39,16 +39,16 @@ impl Solid {
     }
 
     pub fn cuboid(bounds: Aabb, contents: Contents) -> Self {
-        Self::brush(bounds.sides().into(), bounds, contents)
+        Self::brush(bounds.planes().into(), bounds, contents)
     }
 
-    pub fn moves(&self) -> bool {
+    pub fn is_mover(&self) -> bool {
         self.contents.contains(Contents::MOVER)
     }
 
     /// Makes a mover's solid a static one.
-    pub fn fix(&mut self) {
-        if self.moves() {
+    pub fn make_static(&mut self) {
+        if self.is_mover() {
             self.contents = (self.contents - Contents::MOVER) | Contents::SOLID;
         }
     }
@@ -64,7 +64,7 @@ impl Solid {
         match &self.shape {
             Shape::Brush(planes, bounds) => {
                 let mut valid = planes.iter().filter(|plane| plane.normal.is_normalized());
-                let shape = valid.try_fold(Polytope::cuboid(*bounds), |shape, &plane| shape.cut(plane));
+                let shape = valid.try_fold(Polytope::cuboid(*bounds), |shape, &plane| shape.clip(plane));
                 let Some(shape) = shape else { return };
                 for (_, corners) in &shape.faces {
                     visit(corners, self.contents);
@@ -174,7 +174,7 @@ impl Solids {
 }
 
 fn hull_bounds(hull: &Hull, feet: Vec3) -> Aabb {
-    Aabb::around([hull.centre(feet)]).grown(hull.half + 2.0 * hull.skin)
+    Aabb::from_points([hull.center(feet)]).expanded(hull.half_size + 2.0 * hull.skin)
 }
 
 impl Collision for Solids {
@@ -197,16 +197,17 @@ impl Collision for Solids {
     }
 
     fn sweep(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
-        let center = hull.centre(feet);
-        self.obstacles.sweep(center, hull.half, motion, |solid| {
-            if solid.stops(hull) { solid.sweep(center, hull.half, motion, hull.skin) } else { None }
+        let center = hull.center(feet);
+        self.obstacles.sweep(center, hull.half_size, motion, |solid| {
+            if solid.stops(hull) { solid.sweep(center, hull.half_size, motion, hull.skin) } else { None }
         })
     }
 
     fn fits(&self, hull: &Hull, feet: Vec3) -> bool {
         let mut fits = true;
         self.obstacles.query(hull_bounds(hull, feet), |solid| {
-            fits = fits && !(solid.stops(hull) && solid.overlaps(hull.centre(feet), hull.half, hull.skin));
+            fits =
+                fits && !(solid.stops(hull) && solid.overlaps(hull.center(feet), hull.half_size, hull.skin));
         });
         fits
     }
@@ -215,18 +216,18 @@ impl Collision for Solids {
         let mut found = Contents::empty();
         self.hazards.query(hull_bounds(hull, feet), |solid| {
             let body = hull.hazard_box(solid.contents);
-            if solid.overlaps(raised(feet, body.center_height), body.half, hull.skin) {
+            if solid.overlaps(offset_up(feet, body.center_height), body.half_size, hull.skin) {
                 found |= solid.contents & Contents::HAZARD;
             }
         });
         found
     }
 
-    fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact> {
+    fn raycast(&self, from: Vec3, to: Vec3) -> Option<Contact> {
         self.obstacles.sweep(from, Vec3::ZERO, to - from, |solid| solid.raycast(from, to - from))
     }
 
-    fn hides(&self, from: Vec3, to: Vec3) -> bool {
+    fn is_occluded(&self, from: Vec3, to: Vec3) -> bool {
         let mut is_hit = false;
         self.obstacles.tree.sweep(from, Vec3::ZERO, to - from, |index| {
             is_hit = self.obstacles.solids[index].raycast(from, to - from).is_some();
@@ -235,21 +236,21 @@ impl Collision for Solids {
         is_hit
     }
 
-    fn hides_each(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
+    fn are_occluded(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
         let SolidTree { solids, tree } = &self.obstacles;
         let cast_packet = |ends: &[Vec3]| {
             let motions: Vec<_> = ends.iter().map(|to| to - from).collect();
             tree.raycast_packet(from, &motions, |index| solids[index].ray_test(from))
         };
-        ends.chunks(FAN).flat_map(cast_packet).collect()
+        ends.chunks(MAX_PACKET_RAYS).flat_map(cast_packet).collect()
     }
 
-    fn strata(&self, hull: &Hull, spans: &mut Strata) {
+    fn rasterize(&self, hull: &Hull, spans: &mut Spans) {
         let first = spans.position(0, 0);
         let last = spans.position(spans.size - 1, spans.size - 1);
         let region = Aabb { min: first.extend(self.bounds.min.z), max: last.extend(self.bounds.max.z) };
-        let region = region.grown(hull.half + 2.0 * hull.skin);
-        let body = BodyBox { half: hull.half, center_height: hull.half.z };
+        let region = region.expanded(hull.half_size + 2.0 * hull.skin);
+        let body = BodyBox { half_size: hull.half_size, center_height: hull.half_size.z };
         self.obstacles.query(region, |solid| {
             if solid.stops(hull) {
                 spans.add_solid(solid, solid.bounds(), body, false);

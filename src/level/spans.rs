@@ -11,16 +11,16 @@ use crate::geometry::{Aabb, Convex, Vec2};
 
 /// A range of heights in one column at which a hull's feet cannot, or should not, be.
 #[derive(Clone, Copy, Debug)]
-pub struct Stratum {
+pub struct Span {
     pub bottom: f64,
     pub top: f64,
     /// Whether the top is safe and flat enough to stand on.
     pub is_floor: bool,
-    pub hazard: bool,
+    pub is_hazard: bool,
 }
 
 /// A square grid of columns, each with its spans. `x` and `y` index the columns.
-pub struct Strata {
+pub struct Spans {
     /// The position of column (0, 0).
     origin: Vec2,
     spacing: f64,
@@ -29,7 +29,7 @@ pub struct Strata {
     skin: f64,
     min_normal_z: f64,
     /// In row-major order.
-    columns: Vec<SmallVec<[Stratum; 3]>>,
+    columns: Vec<SmallVec<[Span; 3]>>,
     /// Kept between solids to save allocations.
     scratch: SolidLimits,
 }
@@ -62,11 +62,11 @@ fn min_limit(limits: &[Limit], xs: DVec4, y: f64) -> DVec4 {
     limits.iter().map(at).fold(DVec4::INFINITY, DVec4::min)
 }
 
-impl Strata {
+impl Spans {
     pub fn new(origin: Vec2, spacing: f64, size: usize, hull: &Hull) -> Self {
         let columns = vec![SmallVec::new(); size * size];
         let scratch = SolidLimits::default();
-        Self { origin, spacing, size, skin: hull.skin, min_normal_z: hull.min_flatness, columns, scratch }
+        Self { origin, spacing, size, skin: hull.skin, min_normal_z: hull.min_normal_z, columns, scratch }
     }
 
     pub(super) fn position(&self, x: usize, y: usize) -> Vec2 {
@@ -74,7 +74,7 @@ impl Strata {
     }
 
     /// The columns in row-major order, each with its lowest span first.
-    pub fn into_lines(mut self) -> Vec<SmallVec<[Stratum; 3]>> {
+    pub fn into_columns(mut self) -> Vec<SmallVec<[Span; 3]>> {
         for column in &mut self.columns {
             column.sort_unstable_by(|a, b| a.bottom.total_cmp(&b.bottom));
         }
@@ -83,11 +83,11 @@ impl Strata {
 
     /// Adds a span to a column. A new span usually overlaps an old one, so this tries merging first.
     #[inline]
-    pub(super) fn add(&mut self, x: usize, y: usize, new: Stratum) {
+    pub(super) fn add(&mut self, x: usize, y: usize, new: Span) {
         let column = &mut self.columns[y * self.size + x];
         let skin = self.skin;
-        let overlaps = |old: &&mut Stratum| {
-            (old.hazard == new.hazard) & (new.bottom < old.top - skin) & (old.bottom < new.top - skin)
+        let overlaps = |old: &&mut Span| {
+            (old.is_hazard == new.is_hazard) & (new.bottom < old.top - skin) & (old.bottom < new.top - skin)
         };
         let Some(old) = column.iter_mut().find(overlaps) else { return column.push(new) };
         // The higher top decides whether the span is a floor. If the tops are level, either can make it one.
@@ -100,8 +100,8 @@ impl Strata {
     /// Adds the spans in which `body` would overlap a solid with these `bounds`.
     pub(super) fn add_solid(&mut self, solid: &impl Convex, bounds: Aabb, body: BodyBox, is_hazard: bool) {
         let limits = self.limits_of(solid, body);
-        let low = (bounds.min.y - body.half.y - self.origin.y) / self.spacing;
-        let high = (bounds.max.y + body.half.y - self.origin.y) / self.spacing;
+        let low = (bounds.min.y - body.half_size.y - self.origin.y) / self.spacing;
+        let high = (bounds.max.y + body.half_size.y - self.origin.y) / self.spacing;
         for y in (low + 1.0) as usize..((high + 1.0) as usize).min(self.size) {
             let left = min_limit(&limits.lefts, DVec4::ZERO, y as f64).x;
             let right = min_limit(&limits.rights, DVec4::ZERO, y as f64).x;
@@ -114,8 +114,7 @@ impl Strata {
                 let tops = flat.min(steep);
                 for lane in 0..(end - x).min(4) {
                     let is_floor = !is_hazard & (flat[lane] <= steep[lane]);
-                    let span =
-                        Stratum { bottom: bottoms[lane], top: tops[lane], is_floor, hazard: is_hazard };
+                    let span = Span { bottom: bottoms[lane], top: tops[lane], is_floor, is_hazard };
                     if span.bottom + self.skin < span.top {
                         self.add(x + lane, y, span);
                     }
@@ -133,7 +132,7 @@ impl Strata {
         }
         solid.all_planes(|plane| {
             // How far behind the plane the body is at the origin, and how much less with each column.
-            let depth = -plane.clearance(self.origin.extend(body.center_height), body.half);
+            let depth = -plane.clearance(self.origin.extend(body.center_height), body.half_size);
             let step = plane.normal * self.spacing;
             let (kind, depth, per_x, unit) = match plane.normal.z {
                 up if up.abs() < 1e-6 => {

@@ -7,19 +7,21 @@ use glam::IVec2;
 
 use super::collision::Collision;
 use super::contents::Contents;
-use super::faces::{FaceVisitor, slab};
+use super::faces::{FaceVisitor, horizontal_quad};
 use super::hash::hash_bytes;
 use super::hull::Hull;
-use super::spans::Strata;
-use super::tile_map::{self, Barrier, Surface};
-use crate::geometry::{Aabb, CellWalk, Cells, Contact, Triangle, Vec2, Vec3, between, earliest_contact};
+use super::spans::Spans;
+use super::tile_map::{self, TileBlocker, TileMap};
+use crate::geometry::{
+    Aabb, CellGrid, Contact, GridTraversal, Triangle, Vec2, Vec3, cells_in_rect, earliest_contact,
+};
 
 /// A terrain with more tiles than this along a side is drawn at a lower resolution.
 const MAX_DRAWN_TILES: i32 = 512;
 const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
 
 pub struct Terrain {
-    tiles: Cells,
+    tiles: CellGrid,
     /// The heights at the tiles' corners, so a row holds one more than there are tiles.
     heights: Vec<f32>,
     water_level: f64,
@@ -29,13 +31,13 @@ pub struct Terrain {
 
 impl Terrain {
     /// `water` is the height of the water. `cells_per_tile` is the number of navcells along a tile's side.
-    pub fn new(tiles: Cells, heights: Vec<f32>, water: f64, cells_per_tile: u32) -> Self {
+    pub fn new(tiles: CellGrid, heights: Vec<f32>, water: f64, cells_per_tile: u32) -> Self {
         let max_height = heights.iter().copied().map(f64::from).fold(water, f64::max);
         Self {
             tiles,
             heights,
             water_level: water,
-            navcell_size: tiles.side / f64::from(cells_per_tile),
+            navcell_size: tiles.cell_size / f64::from(cells_per_tile),
             max_height,
         }
     }
@@ -52,46 +54,49 @@ impl Terrain {
     fn triangles(&self, tile: IVec2) -> [[Vec3; 3]; 2] {
         let heights = self.corner_heights(tile);
         let corner =
-            |index: usize| self.tiles.place((tile + CORNERS[index]).as_dvec2()).extend(heights[index]);
+            |index: usize| self.tiles.to_world((tile + CORNERS[index]).as_dvec2()).extend(heights[index]);
         [[0, 1, 2].map(corner), [0, 2, 3].map(corner)]
     }
 
     fn rises_to(&self, tile: IVec2, height: f64) -> bool {
-        self.tiles.holds(tile) && self.corner_heights(tile).iter().any(|&corner| corner >= height)
+        self.tiles.contains(tile) && self.corner_heights(tile).iter().any(|&corner| corner >= height)
     }
 
     fn ground_height(&self, point: Vec2) -> f64 {
-        let tile = self.tiles.under(point).clamp(IVec2::ZERO, self.tiles.size - 1);
-        let Vec2 { x, y } = (self.tiles.locate(point) - tile.as_dvec2()).clamp(Vec2::ZERO, Vec2::ONE);
+        let tile = self.tiles.cell_at(point).clamp(IVec2::ZERO, self.tiles.size - 1);
+        let Vec2 { x, y } = (self.tiles.to_grid(point) - tile.as_dvec2()).clamp(Vec2::ZERO, Vec2::ONE);
         let [a, b, c, d] = self.corner_heights(tile);
         if x >= y { a + (b - a) * x + (c - b) * y } else { a + (c - d) * x + (d - a) * y }
     }
 }
 
-impl Surface for Terrain {
-    fn tiles(&self) -> Cells {
+impl TileMap for Terrain {
+    fn tiles(&self) -> CellGrid {
         self.tiles
     }
 
-    fn cell(&self) -> f64 {
+    fn navcell_size(&self) -> f64 {
         self.navcell_size
     }
 
-    fn blocker(&self, hull: &Hull, tile: IVec2) -> Option<Barrier> {
+    fn blocker(&self, hull: &Hull, tile: IVec2) -> Option<TileBlocker> {
         let heights @ [a, b, c, d] = self.corner_heights(tile);
         let depths = heights.map(|height| self.water_level - height);
-        if hull.draught > 0.0 {
-            return depths.iter().any(|&depth| depth < hull.draught - hull.skin).then_some(Barrier::Shallows);
-        } else if depths.iter().any(|&depth| depth > hull.wade + hull.skin) {
-            return Some(Barrier::DeepWater);
+        if hull.float_depth > 0.0 {
+            return depths
+                .iter()
+                .any(|&depth| depth < hull.float_depth - hull.skin)
+                .then_some(TileBlocker::Shallows);
+        } else if depths.iter().any(|&depth| depth > hull.wade_depth + hull.skin) {
+            return Some(TileBlocker::DeepWater);
         }
         let rise = Vec2::new(b - a, c - b).length_squared().max(Vec2::new(c - d, d - a).length_squared());
-        let normal_z = self.tiles.side / (self.tiles.side.powi(2) + rise).sqrt();
-        (normal_z < hull.min_flatness).then(|| Barrier::Steep(normal_z.acos().to_degrees()))
+        let normal_z = self.tiles.cell_size / (self.tiles.cell_size.powi(2) + rise).sqrt();
+        (normal_z < hull.min_normal_z).then(|| TileBlocker::Steep(normal_z.acos().to_degrees()))
     }
 
-    fn height(&self, hull: &Hull, point: Vec2) -> f64 {
-        if hull.draught > 0.0 { self.water_level } else { self.ground_height(point) }
+    fn floor_height(&self, hull: &Hull, point: Vec2) -> f64 {
+        if hull.float_depth > 0.0 { self.water_level } else { self.ground_height(point) }
     }
 
     fn is_wet(&self, point: Vec2) -> bool {
@@ -101,36 +106,40 @@ impl Surface for Terrain {
 
 impl Collision for Terrain {
     fn bounds(&self) -> Aabb {
-        Aabb { min: Vec3::ZERO, max: self.tiles.place(self.tiles.size.as_dvec2()).extend(self.max_height) }
+        Aabb { min: Vec3::ZERO, max: self.tiles.to_world(self.tiles.size.as_dvec2()).extend(self.max_height) }
     }
 
     fn faces(&self, visit: FaceVisitor) {
         let stride = (self.tiles.size.max_element() - 1) / MAX_DRAWN_TILES + 1;
-        for tile in between(IVec2::ZERO, (self.tiles.size - 1) / stride) {
-            let points = CORNERS
-                .map(|corner| self.tiles.place(((tile + corner) * stride).min(self.tiles.size).as_dvec2()));
+        for tile in cells_in_rect(IVec2::ZERO, (self.tiles.size - 1) / stride) {
+            let points = CORNERS.map(|corner| {
+                self.tiles.to_world(((tile + corner) * stride).min(self.tiles.size).as_dvec2())
+            });
             visit(&points.map(|point| point.extend(self.ground_height(point))), Contents::WALL);
         }
         if self.heights.iter().any(|&height| f64::from(height) < self.water_level) {
-            visit(&slab(Vec2::ZERO, self.bounds().max.truncate(), self.water_level), Contents::WATER);
+            visit(
+                &horizontal_quad(Vec2::ZERO, self.bounds().max.truncate(), self.water_level),
+                Contents::WATER,
+            );
         }
     }
 
     fn fingerprint(&self) -> u64 {
-        let layout = [f64::from(self.tiles.size.x), self.tiles.side, self.water_level];
+        let layout = [f64::from(self.tiles.size.x), self.tiles.cell_size, self.water_level];
         let heights = self.heights.iter().flat_map(|height| height.to_le_bytes());
         hash_bytes(layout.into_iter().flat_map(f64::to_le_bytes).chain(heights))
     }
 
     fn sweep(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
-        if hull.draught > 0.0 {
+        if hull.float_depth > 0.0 {
             let water = tile_map::sweep_floor(self.water_level, hull, feet, motion);
             return tile_map::sweep(self, hull, feet, motion, water);
         }
-        let swept = Aabb::around([feet, feet + motion]).grown(Vec3::splat(hull.skin));
+        let swept = Aabb::from_points([feet, feet + motion]).expanded(Vec3::splat(hull.skin));
         let ground = self
             .tiles
-            .touching(swept.min.truncate(), swept.max.truncate())
+            .overlapping_box(swept.min.truncate(), swept.max.truncate())
             .filter(|&tile| self.rises_to(tile, swept.min.z))
             .flat_map(|tile| self.triangles(tile))
             .filter_map(|corners| sweep_point(corners, feet, motion, hull.skin));
@@ -141,11 +150,11 @@ impl Collision for Terrain {
         tile_map::fits(self, hull, feet)
     }
 
-    fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact> {
-        let [start, end] = [from, to].map(|point| self.tiles.locate(point.truncate()));
+    fn raycast(&self, from: Vec3, to: Vec3) -> Option<Contact> {
+        let [start, end] = [from, to].map(|point| self.tiles.to_grid(point.truncate()));
         // A point far off the map would otherwise be walked to, tile by tile.
         let (enter, leave) = clip(start, end, self.tiles.size.as_dvec2())?;
-        let mut under = CellWalk::new(start.lerp(end, enter), start.lerp(end, leave))
+        let mut under = GridTraversal::new(start.lerp(end, enter), start.lerp(end, leave))
             .map(|(tile, _)| tile)
             .filter(|&tile| self.rises_to(tile, from.z.min(to.z)));
         under.find_map(|tile| {
@@ -155,11 +164,11 @@ impl Collision for Terrain {
         })
     }
 
-    fn strata(&self, hull: &Hull, spans: &mut Strata) {
+    fn rasterize(&self, hull: &Hull, spans: &mut Spans) {
         tile_map::rasterize(self, hull, spans);
     }
 
-    fn surface(&self) -> Option<&dyn Surface> {
+    fn tile_map(&self) -> Option<&dyn TileMap> {
         Some(self)
     }
 }

@@ -6,7 +6,7 @@ use super::collision::Collision;
 use super::contents::Contents;
 use super::hull::Hull;
 use super::solids::{Solid, Solids};
-use super::spans::Strata;
+use super::spans::Spans;
 use crate::geometry::{Aabb, Triangle, Vec2, Vec3};
 use crate::testing::{at, drawn, mesh, point_within, quad};
 
@@ -44,8 +44,8 @@ fn rays_agree_with_parry() {
         let ray = Ray::new(to_parry(from), to_parry(to - from));
         let expected =
             theirs.iter().filter_map(|triangle| triangle.cast_local_ray(&ray, 1.0, true)).reduce(f32::min);
-        let found = level.collision.ray(from, to).map(|hit| hit.fraction);
-        assert_eq!(level.collision.hides(from, to), expected.is_some(), "{from} to {to}");
+        let found = level.collision.raycast(from, to).map(|hit| hit.fraction);
+        assert_eq!(level.collision.is_occluded(from, to), expected.is_some(), "{from} to {to}");
         assert!((found.unwrap_or(2.0) - f64::from(expected.unwrap_or(2.0))).abs() < 1e-3, "{from} to {to}");
         hits += usize::from(found.is_some());
     }
@@ -70,8 +70,8 @@ fn a_batch_of_rays_gives_what_each_does_alone() {
             let along_axes =
                 Vec3::AXES.into_iter().flat_map(|axis| [-20.0, 0.0, 20.0].map(|far| from + axis * far));
             let ends: Vec<_> = anywhere.chain(along_axes).collect();
-            let alone: Vec<_> = ends.iter().map(|&to| level.hides(from, to)).collect();
-            assert_eq!(level.hides_each(from, &ends), alone, "from {from}");
+            let alone: Vec<_> = ends.iter().map(|&to| level.is_occluded(from, to)).collect();
+            assert_eq!(level.are_occluded(from, &ends), alone, "from {from}");
             hidden += alone.into_iter().filter(|&is_hidden| is_hidden).count();
         }
         assert!((1..24_000).contains(&hidden), "{hidden}");
@@ -84,10 +84,10 @@ fn spans_are_just_where_the_body_does_not_fit() {
     let level = mesh(&[triangle_soup(&mut random).0]);
     let mut inside = 0;
     let hull = Hull { skin: 1e-9, ..human() };
-    let mut spans = Strata::new(Vec2::splat(3.1), 0.7, 25, &hull);
-    level.collision.fixed.strata(&hull, &mut spans);
+    let mut spans = Spans::new(Vec2::splat(3.1), 0.7, 25, &hull);
+    level.collision.geometry.rasterize(&hull, &mut spans);
     let points: Vec<_> = (0..25 * 25).map(|index| spans.position(index % 25, index / 25)).collect();
-    for (point, column) in points.into_iter().zip(spans.into_lines()) {
+    for (point, column) in points.into_iter().zip(spans.into_columns()) {
         for z in (0..20).map(|_| random.f64() * 26.0 - 2.0) {
             let is_inside = column.iter().any(|span| (span.bottom..span.top).contains(&z));
             assert_eq!(is_inside, !level.collision.fits(&hull, point.extend(z)), "{point} at {z}");
@@ -103,12 +103,12 @@ fn sweeps_agree_with_parry() {
     let (ours, theirs) = triangle_soup(&mut random);
     let level = mesh(&[ours]);
     let hull = Hull { skin: 1e-6, ..human() };
-    let cuboid = shape::Cuboid::new(to_parry(hull.half));
+    let cuboid = shape::Cuboid::new(to_parry(hull.half_size));
     let mut hits = 0;
     for _ in 0..400 {
         let feet = point_within(&mut random, Vec3::splat(22.0));
         let motion = point_within(&mut random, Vec3::splat(10.0)) - 5.0;
-        let pose = Pose::from_translation(to_parry(hull.centre(feet)));
+        let pose = Pose::from_translation(to_parry(hull.center(feet)));
         let overlaps = |triangle: &shape::Triangle| {
             query::distance(&pose, &cuboid, &Pose::IDENTITY, triangle).unwrap().distance < 1e-5
         };
@@ -137,16 +137,18 @@ fn no_ray_slips_between_two_triangles() {
     let level = mesh(&[quad([at(0.0, 0.0, 0.0), at(0.0, 3.0, 0.0), at(0.0, 3.0, 3.0), at(0.0, 0.0, 3.0)])]);
     for step in 1..300 {
         let on_diagonal = at(0.0, 0.01, 0.01) * f64::from(step);
-        assert!(level.collision.hides(on_diagonal - at(1.0, 0.3, 0.7), on_diagonal + at(1.0, 0.3, 0.7)));
+        assert!(
+            level.collision.is_occluded(on_diagonal - at(1.0, 0.3, 0.7), on_diagonal + at(1.0, 0.3, 0.7))
+        );
     }
 }
 
 #[test]
 fn sight_passes_one_corner_of_a_grid_but_not_between_two() {
     let level = drawn(&[".@..", "@..@", "...."]);
-    assert!(level.collision.hides(at(0.5, 0.5, 0.0), at(1.5, 1.5, 0.0)));
-    assert!(!level.collision.hides(at(2.5, 1.5, 0.0), at(3.5, 2.5, 0.0)));
-    assert!(!level.collision.hides(at(2.5, 1.5, 0.0), at(3.0, 1.5, 0.0)), "a wall's face is in sight");
-    let hit = level.collision.ray(at(1.5, 1.5, 0.0), at(5.5, 1.5, 0.0)).unwrap();
+    assert!(level.collision.is_occluded(at(0.5, 0.5, 0.0), at(1.5, 1.5, 0.0)));
+    assert!(!level.collision.is_occluded(at(2.5, 1.5, 0.0), at(3.5, 2.5, 0.0)));
+    assert!(!level.collision.is_occluded(at(2.5, 1.5, 0.0), at(3.0, 1.5, 0.0)), "a wall's face is in sight");
+    let hit = level.collision.raycast(at(1.5, 1.5, 0.0), at(5.5, 1.5, 0.0)).unwrap();
     assert!((hit.fraction - 0.375).abs() < 1e-6 && hit.normal == Vec3::NEG_X);
 }

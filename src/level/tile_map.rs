@@ -3,12 +3,12 @@
 use glam::IVec2;
 
 use super::hull::Hull;
-use super::spans::{Strata, Stratum};
-use crate::geometry::{Aabb, Cells, Contact, Convex, Plane, Vec2, Vec3, earliest_contact};
+use super::spans::{Span, Spans};
+use crate::geometry::{Aabb, CellGrid, Contact, Convex, Plane, Vec2, Vec3, earliest_contact};
 
 /// Why a body may not enter a tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Barrier {
+pub enum TileBlocker {
     Wall,
     /// Ground that is this many degrees steep.
     Steep(f64),
@@ -17,17 +17,17 @@ pub enum Barrier {
     Shallows,
 }
 
-pub trait Surface: Sync {
-    fn tiles(&self) -> Cells;
+pub trait TileMap: Sync {
+    fn tiles(&self) -> CellGrid;
 
     /// The side of a navcell.
-    fn cell(&self) -> f64;
+    fn navcell_size(&self) -> f64;
 
     /// Why a hull may not enter a tile, if it may not. The tile must be on the map.
-    fn blocker(&self, hull: &Hull, tile: IVec2) -> Option<Barrier>;
+    fn blocker(&self, hull: &Hull, tile: IVec2) -> Option<TileBlocker>;
 
     /// The height of a body's feet when it stands, or floats, at a point.
-    fn height(&self, hull: &Hull, point: Vec2) -> f64;
+    fn floor_height(&self, hull: &Hull, point: Vec2) -> f64;
 
     /// Whether water stands over the ground at a point.
     fn is_wet(&self, _: Vec2) -> bool {
@@ -35,51 +35,51 @@ pub trait Surface: Sync {
     }
 
     /// The first blocker that a body overlaps. All that lies outside the map is wall.
-    fn barrier_under(&self, hull: &Hull, point: Vec2) -> Option<Barrier> {
-        let half = (hull.half.truncate() - hull.skin).max(Vec2::ZERO);
-        self.tiles().touching(point - half, point + half).find_map(|tile| blocker_at(self, hull, tile))
+    fn blocker_under(&self, hull: &Hull, point: Vec2) -> Option<TileBlocker> {
+        let half = (hull.half_size.truncate() - hull.skin).max(Vec2::ZERO);
+        self.tiles().overlapping_box(point - half, point + half).find_map(|tile| blocker_at(self, hull, tile))
     }
 }
 
-fn blocker_at(map: &(impl Surface + ?Sized), hull: &Hull, tile: IVec2) -> Option<Barrier> {
-    if map.tiles().holds(tile) { map.blocker(hull, tile) } else { Some(Barrier::Wall) }
+fn blocker_at(map: &(impl TileMap + ?Sized), hull: &Hull, tile: IVec2) -> Option<TileBlocker> {
+    if map.tiles().contains(tile) { map.blocker(hull, tile) } else { Some(TileBlocker::Wall) }
 }
 
 /// A moving hull's first contact, either with a blocked tile or among the given `ground` contacts.
 pub(super) fn sweep(
-    map: &impl Surface,
+    map: &impl TileMap,
     hull: &Hull,
     feet: Vec3,
     motion: Vec3,
     ground: impl IntoIterator<Item = Contact>,
 ) -> Option<Contact> {
     let tiles = map.tiles();
-    let center = hull.centre(feet);
-    let swept = Aabb::around([center, center + motion]).grown(hull.half);
+    let center = hull.center(feet);
+    let swept = Aabb::from_points([center, center + motion]).expanded(hull.half_size);
     let sides = |tile: IVec2| {
-        let [low, high] = [tile, tile + 1].map(|corner| tiles.place(corner.as_dvec2()));
+        let [low, high] = [tile, tile + 1].map(|corner| tiles.to_world(corner.as_dvec2()));
         [(Vec3::X, high.x), (-Vec3::X, -low.x), (Vec3::Y, high.y), (-Vec3::Y, -low.y)]
             .map(|(normal, distance)| Plane { normal, distance })
     };
     let walls = tiles
-        .touching(swept.min.truncate(), swept.max.truncate())
+        .overlapping_box(swept.min.truncate(), swept.max.truncate())
         .filter(|&tile| blocker_at(map, hull, tile).is_some())
-        .filter_map(|tile| sides(tile).sweep(center, hull.half, motion, hull.skin));
+        .filter_map(|tile| sides(tile).sweep(center, hull.half_size, motion, hull.skin));
     earliest_contact(walls.chain(ground), motion)
 }
 
-pub(super) fn fits(map: &impl Surface, hull: &Hull, feet: Vec3) -> bool {
-    feet.z >= map.height(hull, feet.truncate()) - hull.skin
-        && map.barrier_under(hull, feet.truncate()).is_none()
+pub(super) fn fits(map: &impl TileMap, hull: &Hull, feet: Vec3) -> bool {
+    feet.z >= map.floor_height(hull, feet.truncate()) - hull.skin
+        && map.blocker_under(hull, feet.truncate()).is_none()
 }
 
-pub(super) fn rasterize(map: &impl Surface, hull: &Hull, spans: &mut Strata) {
+pub(super) fn rasterize(map: &impl TileMap, hull: &Hull, spans: &mut Spans) {
     for y in 0..spans.size {
         for x in 0..spans.size {
             let point = spans.position(x, y);
-            if map.barrier_under(hull, point).is_none() {
-                let top = map.height(hull, point);
-                let span = Stratum { bottom: f64::NEG_INFINITY, top, is_floor: true, hazard: false };
+            if map.blocker_under(hull, point).is_none() {
+                let top = map.floor_height(hull, point);
+                let span = Span { bottom: f64::NEG_INFINITY, top, is_floor: true, is_hazard: false };
                 spans.add(x, y, span);
             }
         }
@@ -88,5 +88,5 @@ pub(super) fn rasterize(map: &impl Surface, hull: &Hull, spans: &mut Strata) {
 
 /// Where a hull meets an infinite horizontal floor.
 pub(super) fn sweep_floor(height: f64, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
-    [Plane { normal: Vec3::Z, distance: height }].sweep(hull.centre(feet), hull.half, motion, hull.skin)
+    [Plane { normal: Vec3::Z, distance: height }].sweep(hull.center(feet), hull.half_size, motion, hull.skin)
 }

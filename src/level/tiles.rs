@@ -4,21 +4,23 @@ use glam::IVec2;
 
 use super::collision::Collision;
 use super::contents::Contents;
-use super::faces::{FaceVisitor, runs, slab};
+use super::faces::{FaceVisitor, horizontal_quad, merge_runs};
 use super::hash::hash_bytes;
 use super::hull::Hull;
-use super::spans::Strata;
-use super::tile_map::{self, Barrier, Surface};
-use crate::geometry::{Aabb, Bits, CellWalk, Cells, Contact, Vec2, Vec3, between, earlier_contact};
+use super::spans::Spans;
+use super::tile_map::{self, TileBlocker, TileMap};
+use crate::geometry::{
+    Aabb, BitGrid, CellGrid, Contact, GridTraversal, Vec2, Vec3, cells_in_rect, earlier_contact,
+};
 
-pub struct Tiles {
-    tiles: Cells,
-    floor: Bits,
+pub struct FlatTiles {
+    tiles: CellGrid,
+    floor: BitGrid,
 }
 
-impl Tiles {
-    pub fn new(origin: Vec2, side: f64, floor: Bits) -> Self {
-        Self { tiles: Cells { origin, side, size: floor.size() }, floor }
+impl FlatTiles {
+    pub fn new(origin: Vec2, side: f64, floor: BitGrid) -> Self {
+        Self { tiles: CellGrid { origin, cell_size: side, size: floor.size() }, floor }
     }
 
     fn is_wall(&self, tile: IVec2) -> bool {
@@ -26,43 +28,43 @@ impl Tiles {
     }
 }
 
-impl Surface for Tiles {
-    fn tiles(&self) -> Cells {
+impl TileMap for FlatTiles {
+    fn tiles(&self) -> CellGrid {
         self.tiles
     }
 
-    fn cell(&self) -> f64 {
-        self.tiles.side
+    fn navcell_size(&self) -> f64 {
+        self.tiles.cell_size
     }
 
-    fn blocker(&self, _: &Hull, tile: IVec2) -> Option<Barrier> {
-        self.is_wall(tile).then_some(Barrier::Wall)
+    fn blocker(&self, _: &Hull, tile: IVec2) -> Option<TileBlocker> {
+        self.is_wall(tile).then_some(TileBlocker::Wall)
     }
 
-    fn height(&self, _: &Hull, _: Vec2) -> f64 {
+    fn floor_height(&self, _: &Hull, _: Vec2) -> f64 {
         0.0
     }
 }
 
-impl Collision for Tiles {
+impl Collision for FlatTiles {
     fn bounds(&self) -> Aabb {
         Aabb {
             min: self.tiles.origin.extend(0.0),
-            max: self.tiles.place(self.tiles.size.as_dvec2()).extend(0.0),
+            max: self.tiles.to_world(self.tiles.size.as_dvec2()).extend(0.0),
         }
     }
 
     fn faces(&self, visit: FaceVisitor) {
-        for ([first, last], ()) in runs(self.floor.ones().map(|tile| (tile, ()))) {
-            let [low, high] = [first, last + 1].map(|corner| self.tiles.place(corner.as_dvec2()));
-            visit(&slab(low, high, 0.0), Contents::WALL);
+        for ([first, last], ()) in merge_runs(self.floor.ones().map(|tile| (tile, ()))) {
+            let [low, high] = [first, last + 1].map(|corner| self.tiles.to_world(corner.as_dvec2()));
+            visit(&horizontal_quad(low, high, 0.0), Contents::WALL);
         }
     }
 
     fn fingerprint(&self) -> u64 {
-        let Cells { origin, side, size } = self.tiles;
+        let CellGrid { origin, cell_size: side, size } = self.tiles;
         let layout = [origin.x, origin.y, side, f64::from(size.x)].into_iter().flat_map(f64::to_le_bytes);
-        let walls = between(IVec2::ZERO, size - 1).map(|tile| u8::from(self.is_wall(tile)));
+        let walls = cells_in_rect(IVec2::ZERO, size - 1).map(|tile| u8::from(self.is_wall(tile)));
         hash_bytes(layout.chain(walls))
     }
 
@@ -74,15 +76,15 @@ impl Collision for Tiles {
         tile_map::fits(self, hull, feet)
     }
 
-    fn ray(&self, from: Vec3, to: Vec3) -> Option<Contact> {
+    fn raycast(&self, from: Vec3, to: Vec3) -> Option<Contact> {
         let motion = to - from;
         let floor = (to.z < -1e-9)
             .then(|| Contact { fraction: (from.z / -motion.z).clamp(0.0, 1.0), normal: Vec3::Z });
         // The ends are moved in a little, so that an end on a wall's face is not in the wall.
         let inset = motion.truncate().normalize_or_zero() * 1e-7;
         let mut previous: Option<IVec2> = None;
-        let [start, end] = [from, to].map(|point| self.tiles.locate(point.truncate()));
-        for (tile, fraction) in CellWalk::new(start + inset, end - inset) {
+        let [start, end] = [from, to].map(|point| self.tiles.to_grid(point.truncate()));
+        for (tile, fraction) in GridTraversal::new(start + inset, end - inset) {
             let last = previous.replace(tile).unwrap_or(tile);
             // A diagonal step is blocked only if the tiles on both sides of it are walls.
             let beside = [IVec2::new(last.x, tile.y), IVec2::new(tile.x, last.y)];
@@ -94,11 +96,11 @@ impl Collision for Tiles {
         floor
     }
 
-    fn strata(&self, hull: &Hull, spans: &mut Strata) {
+    fn rasterize(&self, hull: &Hull, spans: &mut Spans) {
         tile_map::rasterize(self, hull, spans);
     }
 
-    fn surface(&self) -> Option<&dyn Surface> {
+    fn tile_map(&self) -> Option<&dyn TileMap> {
         Some(self)
     }
 }

@@ -13,9 +13,9 @@ use crate::app::commands::routing;
 use crate::bots::{Bot, BotId, Goal};
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
-use crate::geometry::{Vec3, is_usable};
+use crate::geometry::{Vec3, is_valid_position};
 use crate::level::{Obstruction, ObstructionId};
-use crate::nav::grid::Located;
+use crate::nav::grid::ZonedPos;
 use crate::waypoints::{End, WaypointId};
 
 /// Bytes in a name, a tag or a path. The host's copies of them are outside the scripts' memory limit.
@@ -154,7 +154,7 @@ impl Arg<'_> {
     }
 
     /// Where a goal is now.
-    pub fn point(&self, class: usize) -> Result<Located> {
+    pub fn point(&self, class: usize) -> Result<ZonedPos> {
         let goal = self.goal(class)?;
         self.call.check(routing::locate(&self.call.session().world, class, &goal))
     }
@@ -214,11 +214,11 @@ impl Arg<'_> {
 
     /// A position, with the zone that it is meant to be in: a bot's own, or the one that the field
     /// `zone` names in a room.
-    pub fn located(&self) -> Result<Located> {
+    pub fn located(&self) -> Result<ZonedPos> {
         let pos = self.position()?;
         if self.is_bot() {
             let id = self.bot()?;
-            return Ok(self.call.session().world.bot(id).map_or(pos.into(), Bot::located));
+            return Ok(self.call.session().world.bot(id).map_or(pos.into(), Bot::zoned_pos));
         }
         let level = self.call.session().world.level.clone();
         let Some(room) = &level.room else { return Ok(pos.into()) };
@@ -228,10 +228,10 @@ impl Arg<'_> {
         let Some(given) = given else { return Ok(pos.into()) };
         let value = given.as_table().and_then(|zone| field(zone, "name")).unwrap_or(given);
         let name = Self { value, role: "the zone of", ..*self }.text()?;
-        let names = || room.drawings.iter().map(|drawing| drawing.name.as_str());
+        let names = || room.zone_shapes.iter().map(|drawing| drawing.name.as_str());
         let unknown =
             || self.call.error(format!("no zone is named `{name}`; {}", suggestion(&name, names())));
-        Ok(Located { pos, zone: Some(names().position(|known| known == name).ok_or_else(unknown)? as u32) })
+        Ok(ZonedPos { pos, zone: Some(names().position(|known| known == name).ok_or_else(unknown)? as u32) })
     }
 
     /// A vector, a list of three numbers, a bot, or anything with a `pos`.
@@ -245,9 +245,13 @@ impl Arg<'_> {
             .as_table()
             .and_then(|table| coordinates(table).or_else(|| coordinates(&table.raw_get("pos").ok()?)));
         let pos = own
-            .map(|own| self.call.context.frame.inward(own))
+            .map(|own| self.call.context.frame.to_internal(own))
             .ok_or_else(|| self.wrong("a position, such as vec(1, 2, 3), or a place"))?;
-        if is_usable(pos) { Ok(pos) } else { Err(self.wrong("a position of finite numbers within ±1e9")) }
+        if is_valid_position(pos) {
+            Ok(pos)
+        } else {
+            Err(self.wrong("a position of finite numbers within ±1e9"))
+        }
     }
 }
 

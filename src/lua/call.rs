@@ -13,7 +13,7 @@ use crate::formats::suggestion;
 use crate::formats::text::excerpt;
 use crate::geometry::Vec3;
 use crate::nav::flow::Flow;
-use crate::nav::grid::{Located, Pathfinder};
+use crate::nav::grid::{Grid, ZonedPos};
 use crate::world::ClassNav;
 
 pub struct Call<'a> {
@@ -33,7 +33,7 @@ impl<'a> Call<'a> {
         RefMut::map(self.session(), |session| &mut session.world.classes[class])
     }
 
-    pub fn grid(&self, class: usize) -> Result<Ref<'a, Pathfinder>> {
+    pub fn grid(&self, class: usize) -> Result<Ref<'a, Grid>> {
         self.check(self.class_nav(class).nav.grid().map(drop).map_err(app::Error::from))?;
         let session = self.context.session.borrow();
         Ok(Ref::map(session, |session| {
@@ -61,7 +61,7 @@ impl<'a> Call<'a> {
         self.session().world.bot(id).map(look).ok_or_else(|| self.error("the bot has been removed"))
     }
 
-    pub fn with_flow<T>(&self, class: usize, action: impl FnOnce(&Flow, &Pathfinder) -> T) -> Result<T> {
+    pub fn with_flow<T>(&self, class: usize, action: impl FnOnce(&Flow, &Grid) -> T) -> Result<T> {
         let nav = &self.class_nav(class).nav;
         Ok(action(&nav.flow, self.check(nav.grid().map_err(app::Error::from))?))
     }
@@ -108,7 +108,7 @@ impl<'a> Call<'a> {
     }
 
     /// A vector that, in a room, says which zone it is in.
-    pub fn located(&self, point: Located) -> Result<Table> {
+    pub fn located(&self, point: ZonedPos) -> Result<Table> {
         let vector = self.vector(point.pos)?;
         if let Some(zone) = point.zone.filter(|_| self.session().world.level.room.is_some()) {
             vector.raw_set("zone", self.context.zone_of(self.lua, 0, zone)?)?;

@@ -2,7 +2,7 @@
 
 use mlua::{Function, Lua, Result};
 
-use super::{Context, Pace};
+use super::{Context, Playback};
 use crate::app;
 
 /// Either [`Context::commit`] or [`Context::roll_back`] has to follow.
@@ -12,7 +12,7 @@ pub struct Checkpoint {
     restore_tables: Function,
     /// The bytes that their copies take, which are not the scripts' to pay for.
     copied: usize,
-    pace: Pace,
+    pace: Playback,
 }
 
 impl Context {
@@ -25,7 +25,7 @@ impl Context {
             session: self.session.borrow_mut().checkpoint(),
             restore_tables,
             copied,
-            pace: self.pace.get(),
+            pace: self.playback.get(),
         })
     }
 
@@ -37,7 +37,7 @@ impl Context {
     pub(super) fn roll_back(&self, checkpoint: Checkpoint) -> Result<()> {
         self.headroom.update(|bytes| bytes.saturating_sub(checkpoint.copied));
         self.session.borrow_mut().roll_back(checkpoint.session);
-        self.pace.set(checkpoint.pace);
+        self.playback.set(checkpoint.pace);
         checkpoint.restore_tables.call(())
     }
 }

@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use mlua::{Error, Lua};
 
 use super::{Context, OWN_CHUNK};
-use crate::app::Tone;
+use crate::app::LineKind;
 
 const TRACEBACK: &str = "\nstack traceback:";
 const LONGEST_MESSAGE: usize = 2000;
 /// Beyond this many different errors, the counts are told and begun again.
-const MOST_COUNTED: usize = 1000;
+const MAX_COUNTED: usize = 1000;
 
 /// An error that nothing caught.
 pub struct Fault {
@@ -108,7 +108,7 @@ impl Context {
 
     /// Unless it is to be told `always`, a repeat is only counted.
     pub(super) fn report_fault(&self, fault: &Fault, site: &str, always: bool) {
-        if self.tally.borrow().counts.len() >= MOST_COUNTED {
+        if self.tally.borrow().counts.len() >= MAX_COUNTED {
             self.tell_counts();
         }
         let (headline, frames) = fault.lines(site);
@@ -122,7 +122,7 @@ impl Context {
         *count += u64::from(!always);
         let console = &mut self.session.borrow_mut().console;
         if always || *count == 1 {
-            let tone = if place.starts_with("repl:") { Tone::Slip } else { Tone::Error };
+            let tone = if place.starts_with("repl:") { LineKind::EntryError } else { LineKind::Error };
             console.tell(tone, &format!("error: {headline}{frames}"));
         } else if self.live.get() && *count >= 100 && 100u64.pow(count.ilog(100)) == *count {
             console.note(&repeated(place, *count));

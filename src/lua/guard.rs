@@ -17,8 +17,8 @@ const STRIDE: u64 = 1000;
 const FAMILY: u64 = 10;
 /// A loop of slow calls runs few instructions, so real time is limited too. No one stride counts
 /// for more than a second, so that a single long call does no harm.
-const MOST_TIME: Duration = Duration::from_secs(20);
-const MOST_TIME_A_STRIDE: Duration = Duration::from_secs(1);
+const MAX_TIME: Duration = Duration::from_secs(20);
+const MAX_TIME_A_STRIDE: Duration = Duration::from_secs(1);
 
 /// Ctrl-C stops only a task that has held the world up for this long, and no bystander.
 const HOLD_UP: Duration = Duration::from_millis(250);
@@ -90,7 +90,7 @@ pub fn charge(instructions: u64) -> bool {
         meter.family_left = meter.family_left.saturating_sub(instructions);
         let causes = [
             (slice.left == 0 || meter.family_left == 0, Cause::Instructions),
-            (meter.slow > MOST_TIME, Cause::Time),
+            (meter.slow > MAX_TIME, Cause::Time),
             (meter.slow > HOLD_UP && INTERRUPTED.load(Ordering::Relaxed), Cause::Interrupt),
         ];
         if let Some((_, cause)) = causes.into_iter().find(|&(holds, _)| holds) {
@@ -141,7 +141,7 @@ fn with_doom<T>(action: impl FnOnce(&mut Doom) -> T) -> Option<T> {
 unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
     METER.with_borrow_mut(|meter| {
         let before = std::mem::replace(&mut meter.last_stride, Instant::now());
-        meter.slow += (meter.last_stride - before).min(MOST_TIME_A_STRIDE);
+        meter.slow += (meter.last_stride - before).min(MAX_TIME_A_STRIDE);
     });
     if !charge(STRIDE) {
         return;

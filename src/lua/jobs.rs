@@ -3,7 +3,7 @@
 use super::scheduler::{Job, JobId, Kind, Wait};
 use super::{Context, Runtime, errors};
 use crate::bots::BotId;
-use crate::geometry::amount;
+use crate::geometry::round_for_display;
 
 pub struct Activity {
     pub kind: &'static str,
@@ -21,13 +21,18 @@ impl Context {
         let (world, name) = (&session.world, |bot| Some(session.world.bot(bot)?.name.clone()));
         let (kind, waits, thread) = match (&job.kind, job.wait) {
             (Kind::Handler { event, .. }, _) => ("handler", format!("for \"{event}\""), None),
-            (Kind::Timer(timer), _) => ("timer", format!("every {} s", amount(timer.period)), None),
+            (Kind::Timer(timer), _) => {
+                ("timer", format!("every {} s", round_for_display(timer.period)), None)
+            }
             (Kind::Task(thread), wait) => {
                 let waits = match wait {
                     None => "no: it is running".into(),
                     Some(Wait::Ready) => "for the end of the tick".into(),
                     Some(Wait::Tick(tick)) => {
-                        format!("{} s more", amount(world.seconds_in(tick.saturating_sub(world.ticks()))))
+                        format!(
+                            "{} s more",
+                            round_for_display(world.seconds_in(tick.saturating_sub(world.ticks())))
+                        )
                     }
                     Some(Wait::Order(bot, _)) => format!("for {} to arrive", name(bot).unwrap_or_default()),
                     Some(Wait::End(other)) => format!("for the end of {}", other.0),

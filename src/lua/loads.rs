@@ -11,7 +11,7 @@ use mlua::{Lua, Result, Table};
 use super::scheduler::{JobId, Origin, Owner};
 use super::{Context, compile};
 use crate::app::Error;
-use crate::app::files::{self, Stamp};
+use crate::app::files::{self, FileStamp};
 use crate::bots::BotId;
 use crate::level::ObstructionId;
 
@@ -26,7 +26,7 @@ pub struct Loads {
     /// The load that each obstruction goes with.
     pub built: BTreeMap<ObstructionId, u64>,
     /// The script and every path at which a module was looked for, as each was then.
-    pub sources: BTreeMap<PathBuf, Stamp>,
+    pub sources: BTreeMap<PathBuf, FileStamp>,
 }
 
 impl Loads {
@@ -55,7 +55,7 @@ impl Context {
             // The old load still runs, so its modules still matter.
             let sources = &mut self.loads.borrow_mut().sources;
             for path in known.into_keys() {
-                sources.entry(path).or_insert_with_key(|path| Stamp::of(path));
+                sources.entry(path).or_insert_with_key(|path| FileStamp::of(path));
             }
         }
         outcome
@@ -63,10 +63,10 @@ impl Context {
 
     /// Notes that the running code depends on a file. Call it before the file is read.
     pub(super) fn note_source(&self, path: &Path) {
-        const MOST_SOURCES: usize = 10_000;
+        const MAX_SOURCES: usize = 10_000;
         let sources = &mut self.loads.borrow_mut().sources;
-        if sources.len() < MOST_SOURCES {
-            sources.entry(path.into()).or_insert_with(|| Stamp::of(path));
+        if sources.len() < MAX_SOURCES {
+            sources.entry(path.into()).or_insert_with(|| FileStamp::of(path));
         }
     }
 

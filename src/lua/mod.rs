@@ -38,7 +38,7 @@ pub use reference::DEFINITIONS;
 use crate::app::{Error, Session, Urgency};
 use crate::formats::config::ScriptSettings;
 use crate::geometry::{Frame, Vec3};
-use crate::nav::navcells::Spot;
+use crate::nav::navcells::FloorId;
 use guard::Cause;
 use policies::Policy;
 use scheduler::JobId;
@@ -75,7 +75,7 @@ impl Limits {
 
 /// How a live world keeps time.
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct Playback {
     pub paused: bool,
     /// A paused world still runs up to this tick.
     pub run_until: u64,
@@ -114,17 +114,17 @@ struct Context {
     /// What `waypoints.define_kind` was given, by name.
     kinds: Table,
     /// Each class's reachable floor, once it has been asked for.
-    reachable: RefCell<BTreeMap<usize, Rc<[Spot]>>>,
+    reachable: RefCell<BTreeMap<usize, Rc<[FloorId]>>>,
     limits: Cell<Limits>,
     /// Memory allowed above the limit: after a task was stopped at it, or for a checkpoint.
     headroom: Cell<usize>,
     /// The task of what was last typed at the prompt.
     entry: Cell<Option<JobId>>,
-    pace: Cell<Pace>,
+    playback: Cell<Playback>,
     /// Whether it runs in real time, until someone stops it.
     live: Cell<bool>,
     quitting: Cell<bool>,
-    listening: RefCell<outside::Listening>,
+    subscriptions: RefCell<outside::Subscriptions>,
     /// Whether the recorder has been started from outside.
     recording: Cell<bool>,
 }
@@ -189,10 +189,10 @@ impl Runtime {
             reachable: RefCell::default(),
             headroom: Cell::new(0),
             entry: Cell::new(None),
-            pace: Cell::new(Pace { paused: false, run_until: 0, speed: 1.0 }),
+            playback: Cell::new(Playback { paused: false, run_until: 0, speed: 1.0 }),
             live: Cell::new(false),
             quitting: Cell::new(false),
-            listening: RefCell::default(),
+            subscriptions: RefCell::default(),
             recording: Cell::new(false),
         });
         api::install(&lua, &context)?;
@@ -218,12 +218,12 @@ impl Runtime {
         self.context.live.set(true);
     }
 
-    pub fn pace(&self) -> Pace {
-        self.context.pace.get()
+    pub fn playback(&self) -> Playback {
+        self.context.playback.get()
     }
 
-    pub fn set_pace(&self, pace: Pace) {
-        self.context.pace.set(pace);
+    pub fn set_playback(&self, pace: Playback) {
+        self.context.playback.set(pace);
     }
 
     /// Tells the scripts of a waypoint that none of them has placed.
@@ -235,8 +235,8 @@ impl Runtime {
 
     /// Simulated seconds to a real one; `None` while a live world should stand still.
     pub fn speed(&self) -> Option<f64> {
-        let pace = self.context.pace.get();
-        let needed = self.is_answering() || self.session().world.ticks() < pace.run_until;
+        let pace = self.context.playback.get();
+        let needed = self.is_entry_running() || self.session().world.ticks() < pace.run_until;
         (!pace.paused || needed).then_some(pace.speed)
     }
 
@@ -266,7 +266,7 @@ impl Runtime {
     /// Ends any recording, makes the saves that were waiting, and tells how often errors repeated.
     pub fn finish(&self) -> Result<(), Error> {
         // Ending a recording takes a while, and a run that was told to end may not be given that long.
-        self.session().keep_unsaved(Urgency::Now);
+        self.session().write_drafts(Urgency::Now);
         self.stop_recording();
         self.ask::<()>("flush_output", ());
         self.context.tell_counts();

@@ -11,20 +11,20 @@ use crate::bots::BotId;
 
 /// A table that holds itself runs into one of these.
 const DEEPEST: usize = 32;
-const MOST_VALUES: usize = 1_000_000;
+const MAX_VALUES: usize = 1_000_000;
 /// That have yet to be taken.
-const MOST_EVENTS: usize = 100_000;
+const MAX_EVENTS: usize = 100_000;
 
 /// The events that the game listens for.
 #[derive(Default)]
-pub struct Listening {
+pub struct Subscriptions {
     pub names: std::collections::BTreeSet<String>,
     pub heard: Vec<(String, Vec<Json>)>,
 }
 
 impl Context {
     /// Gives a bot its one table.
-    pub(super) fn adopt(&self, lua: &Lua, id: BotId) -> Result<Table> {
+    pub(super) fn register_bot(&self, lua: &Lua, id: BotId) -> Result<Table> {
         let labels = self
             .session
             .borrow()
@@ -38,7 +38,7 @@ impl Context {
         self.bots.raw_set(id.0, &table).map(|()| table)
     }
 
-    pub(super) fn dismiss(&self, lua: &Lua, id: BotId) -> Result<()> {
+    pub(super) fn remove_bot(&self, lua: &Lua, id: BotId) -> Result<()> {
         self.session.borrow_mut().world.remove(id);
         self.bots.raw_set(id.0, Value::Nil)?;
         for duty in [Duty::Behaviour, Duty::QuickThought, Duty::SlowThought, Duty::Travel] {
@@ -48,15 +48,15 @@ impl Context {
     }
 
     pub(super) fn pass_on(&self, event: &str, args: &MultiValue) -> Result<()> {
-        let listening = &mut *self.listening.borrow_mut();
-        if listening.names.contains(event) && listening.heard.len() < MOST_EVENTS {
+        let listening = &mut *self.subscriptions.borrow_mut();
+        if listening.names.contains(event) && listening.heard.len() < MAX_EVENTS {
             listening.heard.push((event.into(), self.all_to_json(args)?));
         }
         Ok(())
     }
 
     fn all_to_json(&self, values: &MultiValue) -> Result<Vec<Json>> {
-        let mut room = MOST_VALUES;
+        let mut room = MAX_VALUES;
         values.iter().map(|value| self.to_json(value, 0, &mut room)).collect()
     }
 
@@ -107,17 +107,17 @@ impl Context {
 
 impl Runtime {
     /// Makes a bot that no script has spawned known to them; and if it `announces`, tells them.
-    pub fn adopt(&self, id: BotId, announces: bool) {
+    pub fn register_bot(&self, id: BotId, announces: bool) {
         let (context, lua) = (&self.context, &self.lua);
         let told = context
-            .adopt(lua, id)
+            .register_bot(lua, id)
             .and_then(|bot| if announces { context.emit(lua, "added", bot) } else { Ok(()) });
         told.unwrap_or_else(|error| context.report(&error));
     }
 
     /// Removes a bot, with its jobs.
-    pub fn dismiss(&self, id: BotId) {
-        self.context.dismiss(&self.lua, id).unwrap_or_else(|error| self.context.report(&error));
+    pub fn remove_bot(&self, id: BotId) {
+        self.context.remove_bot(&self.lua, id).unwrap_or_else(|error| self.context.report(&error));
     }
 
     pub fn emit_json(&self, event: &str, args: &[Json]) {
@@ -127,8 +127,8 @@ impl Runtime {
             .unwrap_or_else(|error| self.context.report(&error));
     }
 
-    pub fn listening(&self) -> std::cell::RefMut<'_, Listening> {
-        self.context.listening.borrow_mut()
+    pub fn subscriptions(&self) -> std::cell::RefMut<'_, Subscriptions> {
+        self.context.subscriptions.borrow_mut()
     }
 
     pub fn add_function(

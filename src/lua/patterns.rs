@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 /// Lua gives up on a pattern that nests deeper than this.
-const MOST_DEPTH: usize = 200;
+const MAX_DEPTH: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scan {
@@ -69,7 +69,7 @@ impl Matcher<'_> {
     }
 
     fn run(&mut self, mut at: usize, mut item: usize, depth: usize) -> Found {
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             return Err(Halt);
         }
         loop {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 /// Code that is made at run time could have any number of sites.
-const MOST_SITES: usize = 10_000;
+const MAX_SITES: usize = 10_000;
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
@@ -36,7 +36,7 @@ impl Profile {
         Self { since, ..Self::default() }
     }
     pub fn add(&mut self, site: &Rc<str>, time: Duration) {
-        if self.scripts.len() < MOST_SITES || self.scripts.contains_key(site) {
+        if self.scripts.len() < MAX_SITES || self.scripts.contains_key(site) {
             self.scripts.entry(site.clone()).or_default().add(time);
         }
     }

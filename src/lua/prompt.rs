@@ -31,7 +31,7 @@ impl Runtime {
     pub fn enter(&self, source: &str) {
         self.session().expect_edits();
         self.evaluate(source);
-        self.session().keep_unsaved(Urgency::BeforeAnswer);
+        self.session().write_drafts(Urgency::BeforeAnswer);
     }
 
     /// Starts an entry. Its results, or its error, are printed when it ends.
@@ -52,7 +52,7 @@ impl Runtime {
     }
 
     /// Whether the last entry is still waiting for something.
-    pub fn is_answering(&self) -> bool {
+    pub fn is_entry_running(&self) -> bool {
         self.context.entry.get().is_some_and(|task| self.context.scheduler.borrow().is_live(task))
     }
 

@@ -6,8 +6,8 @@ use mlua::Table;
 
 use super::policies::Policy;
 use super::{Limits, Runtime, errors};
-use crate::app::files::Stamp;
-use crate::app::{Error, Tone};
+use crate::app::files::FileStamp;
+use crate::app::{Error, LineKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
@@ -22,7 +22,7 @@ enum Part {
 impl Runtime {
     /// Every file that the running world came from, or would have come from had it been there;
     /// with how it was when it was read, where that is known.
-    pub fn sources(&self) -> Vec<(PathBuf, Option<Stamp>)> {
+    pub fn sources(&self) -> Vec<(PathBuf, Option<FileStamp>)> {
         let stamp = |path: &Path| self.context.loads.borrow().sources.get(path).copied();
         self.parts().into_iter().map(|(path, _)| (path.clone(), stamp(&path))).collect()
     }
@@ -103,7 +103,7 @@ impl Runtime {
         let changed: Vec<_> =
             paths.into_iter().filter(|(policy, path)| *path != self.policy_path(*policy)).collect();
         let modules = self.read_policies(changed)?;
-        self.session().take_up(reopened)?;
+        self.session().apply_reopened(reopened)?;
         self.context.limits.set(Limits::of(&config.scripts));
         self.context.reachable.borrow_mut().clear();
         self.context.scheduler.borrow_mut().rescale(config.sim.tick_rate / old_rate);
@@ -135,7 +135,7 @@ impl Runtime {
     }
 
     fn announce(&self, what: &str, path: &Path) {
-        self.session().console.tell(Tone::Reloaded, &format!("reloaded {}", path.display()));
+        self.session().console.tell(LineKind::Reloaded, &format!("reloaded {}", path.display()));
         let emitted = self.context.emit(&self.lua, "reload", (what, path.display().to_string()));
         emitted.unwrap_or_else(|error| self.context.report(&error));
     }

@@ -134,7 +134,9 @@ impl<'de> de::Deserializer<'de> for Arg<'_> {
 
     /// The only tuple in a request is a position.
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, ReadError> {
-        visitor.visit_seq(SeqDeserializer::new(self.call.context.frame.outward(self.position()?).into_iter()))
+        visitor.visit_seq(SeqDeserializer::new(
+            self.call.context.frame.to_external(self.position()?).into_iter(),
+        ))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(

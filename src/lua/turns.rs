@@ -11,11 +11,11 @@ use super::errors::Fault;
 use super::guard::{self, Cause};
 use super::scheduler::{Duty, JobId, Kind, Origin, Timer, Wait};
 use super::{Context, OWN_CHUNK};
-use crate::bots::{BotId, News, Status};
+use crate::bots::{BotEvent, BotId, Status};
 
 /// What making a task costs its maker, in instructions. A short one would otherwise be free.
 const TASK_COST: u64 = 20;
-const MOST_SPARE_THREADS: usize = 8;
+const MAX_SPARE_THREADS: usize = 8;
 
 impl Context {
     /// The origin of a job that the running task makes from `action`.
@@ -76,7 +76,7 @@ impl Context {
         } else {
             drop(scheduler.remove(id))
         }
-        if outcome.is_some() && !waiting && scheduler.spare_threads.len() < MOST_SPARE_THREADS {
+        if outcome.is_some() && !waiting && scheduler.spare_threads.len() < MAX_SPARE_THREADS {
             scheduler.spare_threads.push(thread.clone());
         }
         drop(scheduler);
@@ -178,7 +178,7 @@ impl Context {
             && !self.loads.borrow().commanded.contains(&bot)
             && let Some(bot) = self.session.borrow_mut().world.bot_mut(bot)
         {
-            bot.withdraw(order, "the task that sent it was cancelled");
+            bot.cancel_order(order, "the task that sent it was cancelled");
         }
     }
 
@@ -265,12 +265,12 @@ impl Context {
         Ok(())
     }
 
-    fn tell(&self, lua: &Lua, id: BotId, news: News) -> Result<()> {
+    fn tell(&self, lua: &Lua, id: BotId, news: BotEvent) -> Result<()> {
         let bot = self.bot_of(id)?;
         match news {
-            News::UnseenEnd(pos) => self.session.borrow_mut().warn_of_unseen_end(pos),
-            News::Died(reason) if !bot.is_nil() => self.emit(lua, "died", (bot, reason))?,
-            News::Zone { from, to } if !bot.is_nil() => {
+            BotEvent::UnseenEnd(pos) => self.session.borrow_mut().warn_of_unseen_end(pos),
+            BotEvent::Died(reason) if !bot.is_nil() => self.emit(lua, "died", (bot, reason))?,
+            BotEvent::Zone { from, to } if !bot.is_nil() => {
                 let class = self.session.borrow().world.class_of(id).unwrap_or(0);
                 self.emit(
                     lua,
@@ -278,9 +278,9 @@ impl Context {
                     (bot, self.zone_of(lua, class, to)?, self.zone_of(lua, class, from)?),
                 )?;
             }
-            News::Scripted(leg) if !bot.is_nil() => self.start_travel(lua, id, leg)?,
-            News::Died(_) | News::Zone { .. } | News::Scripted(_) => {}
-            News::Ended { order, status, reason } => {
+            BotEvent::Scripted(leg) if !bot.is_nil() => self.start_travel(lua, id, leg)?,
+            BotEvent::Died(_) | BotEvent::Zone { .. } | BotEvent::Scripted(_) => {}
+            BotEvent::Ended { order, status, reason } => {
                 self.assign(lua, id, Duty::Travel, None);
                 if matches!(status, Status::Arrived | Status::Stuck) && !bot.is_nil() {
                     self.emit(lua, status.name(), (bot, Variadic::from_iter(reason.clone())))?;

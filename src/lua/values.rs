@@ -10,7 +10,7 @@ use crate::geometry::Vec3;
 
 impl Context {
     pub(super) fn vector_of(&self, pos: Vec3) -> Result<Table> {
-        self.own_vector(self.frame.outward(pos))
+        self.own_vector(self.frame.to_external(pos))
     }
 
     fn own_vector(&self, [x, y, z]: [f64; 3]) -> Result<Table> {
@@ -42,7 +42,7 @@ impl Context {
     pub(super) fn zone_of(&self, lua: &Lua, class: usize, zone: u32) -> Result<Table> {
         let level = self.session.borrow().world.level.clone();
         let name = level.zone_name(zone);
-        let key = format!("{} {name}", if level.surface().is_some() { 0 } else { class });
+        let key = format!("{} {name}", if level.tile_map().is_some() { 0 } else { class });
         if let Some(known) = self.zones.raw_get(key.as_str())? {
             return Ok(known);
         }

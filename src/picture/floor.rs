@@ -3,14 +3,14 @@
 use glam::IVec2;
 
 use super::fields::Fields;
-use super::scene::Colour;
+use super::scene::Color;
 use super::{Layer, Subject, palette};
-use crate::geometry::{Vec3, between};
-use crate::level::{Barrier, Surface};
+use crate::geometry::{Vec3, cells_in_rect};
+use crate::level::{TileBlocker, TileMap};
 use crate::nav::grid::zones::{self, Cell, Zones};
 
 /// A flat level with more navcells than this to a side is sampled.
-const MOST_ACROSS: i32 = 1400;
+const MAX_ACROSS: i32 = 1400;
 /// Where drawn zones lie over each other, the level is this many stripes wide.
 const STRIPES: i32 = 80;
 
@@ -18,7 +18,7 @@ const STRIPES: i32 = 80;
 pub struct Tile {
     pub pos: Vec3,
     /// With none, it is shaded by its height.
-    pub paint: Option<Colour>,
+    pub paint: Option<Color>,
 }
 
 pub struct Floor {
@@ -29,20 +29,20 @@ pub struct Floor {
 impl Floor {
     /// In 3D, only floor that is joined to `seeds` is drawn, which leaves out roofs.
     pub fn new(subject: &Subject, seeds: &[Vec3]) -> Self {
-        let (ground, painter) = (&subject.class_nav.nav.ground, Painter::new(subject));
+        let (ground, painter) = (&subject.class_nav.nav.navcells, Painter::new(subject));
         let cells = ground.floors.cells;
-        let Some(surface) = subject.world.level.surface() else {
+        let Some(surface) = subject.world.level.tile_map() else {
             let positions = ground.region(seeds).into_iter().map(|spot| ground.floors.pos(spot));
             return Self {
                 tiles: positions.map(|pos| Tile { pos, paint: painter.paint(pos) }).collect(),
-                side: cells.side,
+                side: cells.cell_size,
             };
         };
-        let stride = (cells.size.max_element() - 1) / MOST_ACROSS + 1;
-        let samples = between(IVec2::ZERO, (cells.size - 1) / stride);
+        let stride = (cells.size.max_element() - 1) / MAX_ACROSS + 1;
+        let samples = cells_in_rect(IVec2::ZERO, (cells.size - 1) / stride);
         Self {
             tiles: samples.filter_map(|at| painter.tile_of(surface, at * stride)).collect(),
-            side: cells.side * f64::from(stride),
+            side: cells.cell_size * f64::from(stride),
         }
     }
 }
@@ -60,25 +60,26 @@ impl<'a> Painter<'a> {
         Self { subject, zones: grid.map(|grid| &grid.zones), fields: Fields::new(subject) }
     }
 
-    fn tile_of(&self, surface: &dyn Surface, at: IVec2) -> Option<Tile> {
-        let ground = &self.subject.class_nav.nav.ground;
-        let (hull, point) = (&ground.physics.hull, ground.floors.cells.middle(at));
-        let pos = point.extend(surface.height(hull, point));
-        let paint = match surface.barrier_under(&hull.with_width(2.0 * hull.skin), point) {
-            Some(Barrier::Wall) => return None,
-            Some(Barrier::Steep(_)) => Some(palette::STEEP),
-            Some(Barrier::DeepWater) => Some(palette::DEEP_WATER),
-            Some(Barrier::Shallows) => Some(palette::OTHER_FLOOR),
+    fn tile_of(&self, surface: &dyn TileMap, at: IVec2) -> Option<Tile> {
+        let ground = &self.subject.class_nav.nav.navcells;
+        let (hull, point) = (&ground.physics.hull, ground.floors.cells.center(at));
+        let pos = point.extend(surface.floor_height(hull, point));
+        let paint = match surface.blocker_under(&hull.with_width(2.0 * hull.skin), point) {
+            Some(TileBlocker::Wall) => return None,
+            Some(TileBlocker::Steep(_)) => Some(palette::STEEP),
+            Some(TileBlocker::DeepWater) => Some(palette::DEEP_WATER),
+            Some(TileBlocker::Shallows) => Some(palette::OTHER_FLOOR),
             None => self.paint(pos).or(surface.is_wet(point).then_some(palette::WATER)),
         };
         Some(Tile { pos, paint })
     }
 
-    fn paint(&self, pos: Vec3) -> Option<Colour> {
+    fn paint(&self, pos: Vec3) -> Option<Color> {
         let zones = self.zones?;
-        let (at, give) = (zones.cells.under(pos.truncate()), self.subject.class_nav.nav.ground.floors.give);
+        let (at, give) =
+            (zones.cells.cell_at(pos.truncate()), self.subject.class_nav.nav.navcells.floors.max_step);
         let level: Vec<Cell> =
-            zones.column(at).filter(|&cell| (zones.middle(cell).z - pos.z).abs() <= give).collect();
+            zones.column(at).filter(|&cell| (zones.center(cell).z - pos.z).abs() <= give).collect();
         let stripe = (at.x + at.y) / (zones.cells.size.max_element() / STRIPES + 1);
         let Some(&cell) = level.get(stripe as usize % level.len().max(1)) else {
             return Some(palette::TOO_TIGHT);

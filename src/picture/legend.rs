@@ -1,7 +1,7 @@
 //! The key and the scale bar under a picture.
 
 use super::floor::Floor;
-use super::scene::{Colour, Scene};
+use super::scene::{Color, Scene};
 use super::{Layer, Subject, palette};
 use crate::body::Move;
 use crate::geometry::Vec2;
@@ -9,7 +9,7 @@ use crate::geometry::Vec2;
 pub const HEIGHT: f64 = 36.0;
 const TEXT: f64 = 14.0;
 
-const PAINTS: [(Colour, &str); 11] = [
+const PAINTS: [(Color, &str); 11] = [
     (palette::IN_SIGHT, "in sight"),
     (palette::SHADOW_EDGE, "shadow's edge"),
     (palette::COMPUTED, "worked out"),
@@ -33,10 +33,10 @@ enum Sample {
 
 /// `scale` is pixels to a unit.
 pub fn draw(subject: &Subject, floor: &Floor, start: Vec2, scale: f64, scene: &mut Scene) {
-    let mut kinds: Vec<_> = subject.class_nav.graph.links().map(|(.., link)| link.by).collect();
+    let mut kinds: Vec<_> = subject.class_nav.graph.links().map(|(.., link)| link.movement).collect();
     kinds.sort_by_key(|by| (Move::KINDS.iter().position(|&kind| kind == by.kind()), by.kind()));
     kinds.dedup_by_key(|by| by.kind());
-    let mut entries: Vec<(Sample, Colour, &str)> = Vec::new();
+    let mut entries: Vec<(Sample, Color, &str)> = Vec::new();
     match subject.layer {
         Layer::Waypoints => {
             entries.push((Sample::Dot, palette::INK, "waypoint"));

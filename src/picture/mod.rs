@@ -14,11 +14,11 @@ mod svg;
 
 use std::path::Path;
 
-pub use scene::Colour;
-pub use signature::is_own;
+pub use scene::Color;
+pub use signature::is_signed;
 
-use crate::authoring::check::Findings;
-use crate::geometry::{Aabb, Vec2, Vec3, amount};
+use crate::authoring::check::CheckResult;
+use crate::geometry::{Aabb, Vec2, Vec3, round_for_display};
 use crate::nav::flow::Goals;
 use crate::waypoints::Route;
 use crate::world::{ClassNav, World};
@@ -92,7 +92,7 @@ pub struct View<'a> {
     pub routes: &'a [Route],
     /// Of a recorded walk.
     pub trail: &'a [Vec3],
-    pub findings: Option<&'a Findings>,
+    pub findings: Option<&'a CheckResult>,
     pub field: Option<&'a Goals>,
 }
 
@@ -101,7 +101,7 @@ pub struct View<'a> {
 pub struct Mark {
     pub pos: Vec3,
     pub figure: Figure,
-    pub colour: Option<Colour>,
+    pub colour: Option<Color>,
     /// The load of the script that drew it, with which it goes.
     pub owner: Option<u64>,
 }
@@ -121,7 +121,7 @@ pub struct Subject<'a> {
     pub layer: Layer,
     pub routes: &'a [Route],
     pub trail: &'a [Vec3],
-    pub findings: Option<&'a Findings>,
+    pub findings: Option<&'a CheckResult>,
     pub field: Option<&'a Goals>,
     pub marks: &'a [Mark],
 }
@@ -137,10 +137,10 @@ pub fn draw(subject: &Subject, format: Format) -> Result<Vec<u8>, String> {
 
 fn compose(subject: &Subject) -> Scene {
     let Subject { class_nav, world, .. } = subject;
-    let ground = &class_nav.nav.ground;
+    let ground = &class_nav.nav.navcells;
     let places = world.level.places.iter().filter_map(|place| ground.physics.stand(place.pos).ok());
     let waypoints = class_nav.graph.waypoints().map(|waypoint| waypoint.pos);
-    let bots = world.bots().filter(|(_, bot)| bot.body.grounded).map(|(_, bot)| bot.body.pos);
+    let bots = world.bots().filter(|(_, bot)| bot.body.is_grounded).map(|(_, bot)| bot.body.pos);
     let routes = subject.routes.iter().flat_map(Route::points);
     let problems =
         subject.findings.into_iter().flat_map(|findings| &findings.problems).map(|problem| problem.pos);
@@ -153,9 +153,9 @@ fn compose(subject: &Subject) -> Scene {
     let extent = if floor.is_empty() {
         world.level.collision.bounds()
     } else {
-        Aabb::around(floor.iter().chain(&seeds).copied())
+        Aabb::from_points(floor.iter().chain(&seeds).copied())
     };
-    let extent = extent.grown(Vec3::new(1.5, 1.5, 0.0) * class_nav.class().size());
+    let extent = extent.expanded(Vec3::new(1.5, 1.5, 0.0) * class_nav.class().size());
     let storeys = storeys::split(&floor, class_nav.class().size());
     let columns = if storeys.len() > 1 && extent.size().x < 2.2 * extent.size().y { 2 } else { 1 };
     let room = Vec2::new((WIDTH - MARGIN) / columns as f64 - MARGIN, TALLEST_PANEL);
@@ -176,10 +176,12 @@ fn compose(subject: &Subject) -> Scene {
 }
 
 fn heading(Subject { title, class_nav, layer, .. }: &Subject) -> String {
-    let (graph, cells) = (&class_nav.graph, class_nav.nav.ground.floors.cells);
+    let (graph, cells) = (&class_nav.graph, class_nav.nav.navcells.floors.cells);
     let content = match layer {
         Layer::Waypoints => format!("{} waypoints, {} links", graph.len(), graph.link_count()),
-        Layer::Navcells => format!("{} by {} navcells of {}", cells.size.x, cells.size.y, amount(cells.side)),
+        Layer::Navcells => {
+            format!("{} by {} navcells of {}", cells.size.x, cells.size.y, round_for_display(cells.cell_size))
+        }
         Layer::Zones => "zones".into(),
         Layer::Regions => "regions".into(),
         Layer::Pov => "points of visibility".into(),

@@ -3,13 +3,13 @@
 use super::panel::Panel;
 use super::scene::Scene;
 use super::{Layer, palette};
-use crate::geometry::{Footprint, SIDES, Vec2, Vec3};
-use crate::nav::grid::{Pathfinder, zones};
+use crate::geometry::{CARDINALS, Footprint, Vec2, Vec3};
+use crate::nav::grid::{Grid, zones};
 
 /// In pixels. The edges of smaller navcells than this would hide them.
 const SMALLEST_EDGED: f64 = 1.0;
 /// Problems are labelled when there are no more than this.
-const MOST_NAMED: usize = 40;
+const MAX_NAMED: usize = 40;
 
 impl Panel<'_> {
     pub(super) fn draw_overlays(&self, scene: &mut Scene) {
@@ -43,7 +43,7 @@ impl Panel<'_> {
             } else {
                 scene.arrowhead(at - Vec2::Y * 8.0, Vec2::NEG_Y, 14.0, colour);
             }
-            if findings.problems.len() <= MOST_NAMED {
+            if findings.problems.len() <= MAX_NAMED {
                 self.label(problem.pos, Vec2::new(10.0, 4.0), problem.kind.name(), colour, scene);
             }
         }
@@ -63,13 +63,13 @@ impl Panel<'_> {
         }
     }
 
-    fn draw_zones(&self, grid: &Pathfinder, scene: &mut Scene) {
-        for drawing in self.subject.world.level.room.iter().flat_map(|room| &room.drawings) {
+    fn draw_zones(&self, grid: &Grid, scene: &mut Scene) {
+        for drawing in self.subject.world.level.room.iter().flat_map(|room| &room.zone_shapes) {
             for polygon in drawing.holes.iter().chain([&drawing.outline]) {
                 scene.line(self.ring(polygon.corners()), 1.2, 0.8, palette::FAINT_INK);
             }
         }
-        let seams = grid.zones.seams().iter().map(|seam| seam.map(|cell| grid.zones.middle(cell)));
+        let seams = grid.zones.seams().iter().map(|seam| seam.map(|cell| grid.zones.center(cell)));
         let edges =
             seams.filter(|ends| ends.iter().any(|&end| self.holds(end))).map(|[a, b]| self.edge(a, b, 3.0));
         scene.tiles(edges.collect(), palette::INK);
@@ -82,17 +82,17 @@ impl Panel<'_> {
         ((a.midpoint(b) - size / 2.0).round(), size)
     }
 
-    fn draw_edges(&self, grid: &Pathfinder, scene: &mut Scene) {
+    fn draw_edges(&self, grid: &Grid, scene: &mut Scene) {
         let (all, mut edges) = (&grid.zones, Vec::new());
-        if all.cells.side * self.scale >= SMALLEST_EDGED {
-            for cell in all.each(zones::Layer::Free) {
+        if all.cells.cell_size * self.scale >= SMALLEST_EDGED {
+            for cell in all.cells_in(zones::Layer::Free) {
                 for side in
-                    SIDES.into_iter().filter(|&side| all.step(zones::Layer::Free, cell, side).is_none())
+                    CARDINALS.into_iter().filter(|&side| all.step(zones::Layer::Free, cell, side).is_none())
                 {
-                    let pos = all.middle(cell);
+                    let pos = all.center(cell);
                     edges.extend(
                         self.shows(pos)
-                            .then(|| self.edge(pos, all.cells.middle(cell.at + side).extend(pos.z), 1.0)),
+                            .then(|| self.edge(pos, all.cells.center(cell.at + side).extend(pos.z), 1.0)),
                     );
                 }
             }
@@ -100,7 +100,7 @@ impl Panel<'_> {
         scene.tiles(edges, palette::EDGE);
     }
 
-    fn draw_corners(&self, grid: &Pathfinder, scene: &mut Scene) {
+    fn draw_corners(&self, grid: &Grid, scene: &mut Scene) {
         let corners = grid.corner_points(self.extent.min.truncate(), self.extent.max.truncate());
         let dots = corners.iter().filter(|corner| self.shows(corner.pos));
         scene.tiles(

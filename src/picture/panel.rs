@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::floor::{Floor, Tile};
 use super::scene::Scene;
 use super::{Figure, Layer, Subject, palette};
-use crate::geometry::{Aabb, Vec2, Vec3, amount};
+use crate::geometry::{Aabb, Vec2, Vec3, round_for_display};
 
 /// Waypoints and places are labelled when there are no more than this of each.
-const MOST_LABELS: usize = 80;
+const MAX_LABELS: usize = 80;
 /// The opacity of a route where it is on another storey.
 const ELSEWHERE: f64 = 0.25;
 
@@ -43,7 +43,7 @@ impl Panel<'_> {
     }
 
     pub(super) fn pixel(&self, pos: Vec3) -> Vec2 {
-        let down = if self.subject.world.level.y_down {
+        let down = if self.subject.world.level.is_y_down {
             pos.y - self.extent.min.y
         } else {
             self.extent.max.y - pos.y
@@ -60,14 +60,7 @@ impl Panel<'_> {
         self.holds(pos) && self.extent.contains(pos.with_z(self.extent.min.z))
     }
 
-    pub(super) fn label(
-        &self,
-        pos: Vec3,
-        offset: Vec2,
-        text: &str,
-        colour: super::Colour,
-        scene: &mut Scene,
-    ) {
+    pub(super) fn label(&self, pos: Vec3, offset: Vec2, text: &str, colour: super::Color, scene: &mut Scene) {
         const SIZE: f64 = 12.0;
         let right = self.corner.x + self.extent.size().x * self.scale;
         let width = text.chars().count() as f64 * SIZE * Scene::LETTER_WIDTH;
@@ -81,11 +74,11 @@ impl Panel<'_> {
     fn draw_floor(&self, floor: &Floor, scene: &mut Scene) {
         let size = self.extent.size().truncate() * self.scale;
         scene.tiles(vec![(self.corner, size)], palette::PANEL);
-        let own = Aabb::around(floor.tiles.iter().map(|tile| tile.pos).filter(|&pos| self.holds(pos)));
+        let own = Aabb::from_points(floor.tiles.iter().map(|tile| tile.pos).filter(|&pos| self.holds(pos)));
         if own.min.z <= own.max.z {
             scene.text(
                 self.corner - Vec2::Y * 8.0,
-                &format!("height {} to {}", amount(own.min.z), amount(own.max.z)),
+                &format!("height {} to {}", round_for_display(own.min.z), round_for_display(own.max.z)),
                 14.0,
                 palette::FAINT_INK,
             );
@@ -141,11 +134,11 @@ impl Panel<'_> {
         for ((from, to), link) in graph.open_and_closed_links() {
             let ends = [graph.pos(from), graph.pos(to)];
             let two_way = graph.is_two_way((from, to));
-            let colour = if link.is_closed { palette::CLOSED } else { palette::link(link.by) };
+            let colour = if link.is_closed { palette::CLOSED } else { palette::link(link.movement) };
             if ends.iter().any(|&end| self.holds(end)) && (!two_way || from < to) {
                 let [start, end] = ends.map(|end| self.pixel(end));
                 let opacity = if ends.iter().all(|&end| self.holds(end)) { 0.8 } else { 0.45 };
-                let bend = link.by.via().map(|via| self.pixel(via));
+                let bend = link.movement.aim_point().map(|via| self.pixel(via));
                 scene.line(
                     Vec::from_iter([start].into_iter().chain(bend).chain([end])),
                     1.3,
@@ -167,7 +160,7 @@ impl Panel<'_> {
 
     fn draw_routes(&self, scene: &mut Scene) {
         let followed = self.subject.world.bots().filter_map(|(_, bot)| Some(bot.route()?.0));
-        let is_few = self.subject.world.bots().count() <= MOST_LABELS;
+        let is_few = self.subject.world.bots().count() <= MAX_LABELS;
         for route in self.subject.routes.iter().chain(followed.filter(|_| is_few)) {
             for leg in route.stages.iter().map(|stage| stage.leg) {
                 let (start, end) = (self.pixel(leg.from), self.pixel(leg.to));
@@ -194,7 +187,7 @@ impl Panel<'_> {
         for waypoint in graph.waypoints().filter(|waypoint| self.holds(waypoint.pos)) {
             scene.disc(self.pixel(waypoint.pos), 4.2, palette::PAPER);
             scene.disc(self.pixel(waypoint.pos), 3.0, palette::INK);
-            if graph.len() <= MOST_LABELS
+            if graph.len() <= MAX_LABELS
                 || self.subject.routes.iter().any(|route| route.ids.contains(&waypoint.id))
             {
                 self.label(waypoint.pos, Vec2::new(6.0, -5.0), &waypoint.id.to_string(), palette::INK, scene);
@@ -205,10 +198,10 @@ impl Panel<'_> {
     fn draw_places(&self, scene: &mut Scene) {
         let places = &self.subject.world.level.places;
         for place in places {
-            let pos = self.subject.class_nav.physics().berth(place.pos).unwrap_or(place.pos);
+            let pos = self.subject.class_nav.physics().snap_to_floor(place.pos).unwrap_or(place.pos);
             if self.shows(pos) {
                 scene.diamond(self.pixel(pos), 5.5, palette::PLACE);
-                if places.len() <= MOST_LABELS / 4 {
+                if places.len() <= MAX_LABELS / 4 {
                     self.label(pos, Vec2::new(8.0, 14.0), &place.name, palette::PLACE, scene);
                 }
             }
@@ -232,14 +225,14 @@ impl Panel<'_> {
     }
 
     fn draw_bots(&self, scene: &mut Scene) {
-        let named = self.subject.world.bots().count() <= MOST_LABELS / 4;
+        let named = self.subject.world.bots().count() <= MAX_LABELS / 4;
         let mut teams = Vec::new();
         for (_, bot) in self.subject.world.bots().filter(|(_, bot)| self.holds(bot.body.pos)) {
-            let centre = self.pixel(bot.body.pos);
-            let facing = (self.pixel(bot.body.pos + bot.facing.extend(0.0)) - centre).normalize_or_zero();
+            let center = self.pixel(bot.body.pos);
+            let facing = (self.pixel(bot.body.pos + bot.facing.extend(0.0)) - center).normalize_or_zero();
             if named {
-                scene.disc(centre, (bot.radius * self.scale).max(9.0), palette::PAPER);
-                scene.arrowhead(centre + facing * 9.0, facing, 15.0, palette::INK);
+                scene.disc(center, (bot.radius * self.scale).max(9.0), palette::PAPER);
+                scene.arrowhead(center + facing * 9.0, facing, 15.0, palette::INK);
                 self.label(bot.body.pos, Vec2::new(11.0, -9.0), &bot.name, palette::INK, scene);
                 continue;
             }
@@ -247,9 +240,9 @@ impl Panel<'_> {
             teams.extend((!teams.contains(&&bot.team)).then_some(&bot.team));
             let (radius, team) =
                 ((bot.radius * self.scale).max(1.5), teams.iter().position(|team| **team == bot.team));
-            scene.disc(centre, radius, palette::team(team.unwrap_or(0)));
+            scene.disc(center, radius, palette::team(team.unwrap_or(0)));
             if radius >= 4.0 && bot.is_going() {
-                scene.arrowhead(centre + facing * radius * 0.8, facing, radius * 1.2, palette::PAPER);
+                scene.arrowhead(center + facing * radius * 0.8, facing, radius * 1.2, palette::PAPER);
             }
         }
     }

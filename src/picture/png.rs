@@ -3,7 +3,7 @@
 use ab_glyph::{Font, FontRef, OutlineCurve, Point};
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
 
-use super::scene::{Colour, Scene, Shape};
+use super::scene::{Color, Scene, Shape};
 use crate::geometry::Vec2;
 
 pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
@@ -11,7 +11,7 @@ pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
         Pixmap::new(scene.size.x as u32, scene.size.y as u32).ok_or("the picture has no area")?;
     let font =
         FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).map_err(|error| error.to_string())?;
-    for &(ref shape, Colour(red, green, blue)) in &scene.shapes {
+    for &(ref shape, Color(red, green, blue)) in &scene.shapes {
         let mut paint = Paint::default();
         paint.set_color_rgba8(red, green, blue, 255);
         let filled = match shape {
@@ -39,8 +39,8 @@ pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
                 None
             }
             Shape::Polygon(points) => polyline(points),
-            Shape::Disc { centre, radius } => {
-                PathBuilder::from_circle(centre.x as f32, centre.y as f32, *radius as f32)
+            Shape::Disc { center, radius } => {
+                PathBuilder::from_circle(center.x as f32, center.y as f32, *radius as f32)
             }
             Shape::Text { start, text, size } => lettering(&font, *start, text, *size),
         };

@@ -3,9 +3,9 @@
 use crate::geometry::Vec2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Colour(pub u8, pub u8, pub u8);
+pub struct Color(pub u8, pub u8, pub u8);
 
-impl Colour {
+impl Color {
     /// Reads `#rrggbb`.
     pub fn parse(text: &str) -> Option<Self> {
         let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6)?;
@@ -24,7 +24,7 @@ pub enum Shape {
     },
     Polygon(Vec<Vec2>),
     Disc {
-        centre: Vec2,
+        center: Vec2,
         radius: f64,
     },
     /// `start` is on the baseline.
@@ -37,7 +37,7 @@ pub enum Shape {
 
 pub struct Scene {
     pub size: Vec2,
-    pub shapes: Vec<(Shape, Colour)>,
+    pub shapes: Vec<(Shape, Color)>,
 }
 
 impl Scene {
@@ -49,33 +49,33 @@ impl Scene {
         Self { size, shapes: vec![(Shape::Tiles(vec![(Vec2::ZERO, size)]), super::palette::PAPER)] }
     }
 
-    pub fn tiles(&mut self, tiles: Vec<(Vec2, Vec2)>, colour: Colour) {
+    pub fn tiles(&mut self, tiles: Vec<(Vec2, Vec2)>, colour: Color) {
         self.shapes.push((Shape::Tiles(tiles), colour));
     }
 
-    pub fn line(&mut self, points: impl Into<Vec<Vec2>>, width: f64, opacity: f64, colour: Colour) {
+    pub fn line(&mut self, points: impl Into<Vec<Vec2>>, width: f64, opacity: f64, colour: Color) {
         self.shapes.push((Shape::Line { points: points.into(), width, opacity }, colour));
     }
 
-    pub fn polygon(&mut self, corners: Vec<Vec2>, colour: Colour) {
+    pub fn polygon(&mut self, corners: Vec<Vec2>, colour: Color) {
         self.shapes.push((Shape::Polygon(corners), colour));
     }
 
-    pub fn disc(&mut self, centre: Vec2, radius: f64, colour: Colour) {
-        self.shapes.push((Shape::Disc { centre, radius }, colour));
+    pub fn disc(&mut self, center: Vec2, radius: f64, colour: Color) {
+        self.shapes.push((Shape::Disc { center, radius }, colour));
     }
 
-    pub fn diamond(&mut self, centre: Vec2, radius: f64, colour: Colour) {
-        let corners = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|corner| centre + corner * radius);
+    pub fn diamond(&mut self, center: Vec2, radius: f64, colour: Color) {
+        let corners = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|corner| center + corner * radius);
         self.polygon(corners.into(), colour);
     }
 
-    pub fn arrowhead(&mut self, tip: Vec2, direction: Vec2, length: f64, colour: Colour) {
+    pub fn arrowhead(&mut self, tip: Vec2, direction: Vec2, length: f64, colour: Color) {
         let back = direction.normalize_or_zero() * -length;
         self.polygon(vec![tip, tip + back + back.perp() * 0.4, tip + back - back.perp() * 0.4], colour);
     }
 
-    pub fn text(&mut self, start: Vec2, text: &str, size: f64, colour: Colour) {
+    pub fn text(&mut self, start: Vec2, text: &str, size: f64, colour: Color) {
         let text = text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
         self.shapes.push((Shape::Text { start, text, size }, colour));
     }

@@ -35,7 +35,7 @@ pub fn sign(mut picture: Vec<u8>, format: Format) -> Vec<u8> {
 }
 
 /// Whether a picture is just as Waypost drew it.
-pub fn is_own(picture: &[u8]) -> bool {
+pub fn is_signed(picture: &[u8]) -> bool {
     [COMMENT_END.len() + SVG_END.len(), CHECKSUM + PNG_END].into_iter().any(|after| {
         let start = picture.len().saturating_sub(MARK.len() + HASH_DIGITS + after);
         picture[start..].starts_with(signature(&picture[..start]).as_bytes())

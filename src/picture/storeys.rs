@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::geometry::Vec3;
 
-const MOST_CUTS: usize = 3;
+const MAX_CUTS: usize = 3;
 /// A cut must uncover at least this share of the floor to be worth a panel.
 const WORTHWHILE: f64 = 0.04;
 
@@ -17,7 +17,7 @@ pub fn split(floor: &[Vec3], clearance: f64) -> Vec<Range<f64>> {
         stacked.map(|pair| pair[0].z..pair[1].z - clearance).filter(|gap| !gap.is_empty()).collect();
 
     let mut cuts = vec![f64::NEG_INFINITY, f64::INFINITY];
-    for _ in 0..MOST_CUTS {
+    for _ in 0..MAX_CUTS {
         let Some((cut, _)) =
             best_cut(&hidden).filter(|&(_, count)| count as f64 >= WORTHWHILE * floor.len() as f64)
         else {

@@ -1,6 +1,6 @@
 //! A scene as SVG.
 
-use super::scene::{Colour, Scene, Shape};
+use super::scene::{Color, Scene, Shape};
 use crate::geometry::Vec2;
 
 pub fn render(scene: &Scene) -> String {
@@ -13,7 +13,7 @@ pub fn render(scene: &Scene) -> String {
     )
 }
 
-fn element(shape: &Shape, Colour(red, green, blue): Colour) -> String {
+fn element(shape: &Shape, Color(red, green, blue): Color) -> String {
     let colour = format!("#{red:02x}{green:02x}{blue:02x}");
     let list = |points: &[Vec2]| {
         points.iter().map(|point| format!("{:.1},{:.1}", point.x, point.y)).collect::<Vec<_>>().join(" ")
@@ -35,8 +35,8 @@ fn element(shape: &Shape, Colour(red, green, blue): Colour) -> String {
             )
         }
         Shape::Polygon(points) => format!(r#"<polygon points="{}" fill="{colour}"/>"#, list(points)),
-        Shape::Disc { centre, radius } => {
-            format!(r#"<circle cx="{:.1}" cy="{:.1}" r="{radius}" fill="{colour}"/>"#, centre.x, centre.y)
+        Shape::Disc { center, radius } => {
+            format!(r#"<circle cx="{:.1}" cy="{:.1}" r="{radius}" fill="{colour}"/>"#, center.x, center.y)
         }
         Shape::Text { start, text, size } => {
             let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");

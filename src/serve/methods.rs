@@ -85,20 +85,20 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
         "add_bot" => {
             let spawned = bots::spawn(&mut runtime.session(), request.params()?, None)?;
             if spawned.is_new {
-                runtime.adopt(spawned.id, true);
+                runtime.register_bot(spawned.id, true);
             }
             result(json!({ "id": spawned.id }))
         }
         "remove_bot" => {
             params!(request => id: BotId);
             bots::check_exists(&runtime.session(), id)?;
-            runtime.dismiss(id);
+            runtime.remove_bot(id);
             result(true)
         }
         "bots" => {
             let world = &runtime.session().world;
             result(Vec::from_iter(world.bots().map(|(id, bot)| {
-                let (pos, (status, reason)) = (world.level.frame.outward(bot.body.pos), bot.status());
+                let (pos, (status, reason)) = (world.level.frame.to_external(bot.body.pos), bot.status());
                 json!({ "id": id.0, "name": bot.name, "team": bot.team, "pos": pos, "status": status.name(), "reason": reason })
             })))
         }

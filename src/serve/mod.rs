@@ -13,12 +13,12 @@ use serde::Deserialize;
 use serde_json::json;
 
 pub use opening::Options;
-pub use wire::Traffic;
+pub use wire::ClientEvent;
 
 use crate::app::commands::checks::Point;
 use crate::app::commands::stepping::{self, Body, Intent};
 use crate::app::token::is_token;
-use crate::app::{Error, Tone, files};
+use crate::app::{Error, LineKind, files};
 use crate::formats::text::whole_number;
 use crate::lua::Runtime;
 use methods::{failed, params};
@@ -28,8 +28,8 @@ use wire::Outlet;
 pub const VERSION: u32 = 1;
 /// They run Lua, or lead to what does.
 const GUARDED: [&str; 4] = ["eval", "cancel", "complete", "view"];
-const MOST_SUBSCRIPTIONS: usize = 256;
-const MOST_LINES_KEPT: usize = 1000;
+const MAX_SUBSCRIPTIONS: usize = 256;
+const MAX_LINES_KEPT: usize = 1000;
 /// How long TCP clients have to take their last lines, when the server ends.
 const LINGER: Duration = Duration::from_secs(1);
 
@@ -79,15 +79,15 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn receive(&mut self, runtime: &Runtime, host: &mut impl Host, traffic: Traffic) {
+    pub fn receive(&mut self, runtime: &Runtime, host: &mut impl Host, traffic: ClientEvent) {
         match traffic {
-            Traffic::Came(id, outlet) => {
+            ClientEvent::Came(id, outlet) => {
                 _ = self
                     .clients
                     .insert(id, Client { outlet, has_token: id == wire::STDIO, events: BTreeSet::new() })
             }
-            Traffic::Said(id, line, _done) => self.answer(runtime, host, id, line.as_deref()),
-            Traffic::Left(id) => {
+            ClientEvent::Said(id, line, _done) => self.answer(runtime, host, id, line.as_deref()),
+            ClientEvent::Left(id) => {
                 if self.walker == Some(id) {
                     self.finish_recording(runtime).unwrap_or_else(|why| runtime.session().console.error(why));
                 }
@@ -118,18 +118,19 @@ impl Server {
         for (tone, text) in lines.unwrap_or_default() {
             let line = rpc::notification("output", json!({ "kind": tone.kind(), "text": text }));
             hearers().for_each(|client| client.outlet.notify(&line));
-            if let Some(entry) = self.entry.as_mut().filter(|entry| entry.output.len() < MOST_LINES_KEPT) {
-                entry.has_failed |= tone == Tone::Slip;
+            if let Some(entry) = self.entry.as_mut().filter(|entry| entry.output.len() < MAX_LINES_KEPT) {
+                entry.has_failed |= tone == LineKind::EntryError;
                 entry.output.push(text);
             }
         }
-        for (event, args) in std::mem::take(&mut runtime.listening().heard) {
+        for (event, args) in std::mem::take(&mut runtime.subscriptions().heard) {
             let line = rpc::notification("event", json!({ "event": event, "args": args }));
             hearers()
                 .filter(|client| client.events.contains(&event))
                 .for_each(|client| client.outlet.notify(&line));
         }
-        if let Some(mut entry) = self.entry.take_if(|entry| entry.reply.is_some() && !runtime.is_answering())
+        if let Some(mut entry) =
+            self.entry.take_if(|entry| entry.reply.is_some() && !runtime.is_entry_running())
             && let Some(mut reply) = entry.reply.take()
         {
             reply.responses.extend(entry.response());
@@ -146,7 +147,7 @@ impl Server {
             client.outlet.flush_until(deadline);
         }
         let written = stdio.map_or(Ok(()), |client| client.outlet.drain());
-        written.map_err(|error| files::output_failure(&error))
+        written.map_err(|error| files::stdout_error(&error))
     }
 
     /// Cancels an entry that can no longer end, and answers it and the rest of its batch.
@@ -188,7 +189,8 @@ impl Server {
             if let (Some(id), Some(outcome)) = (request.id, outcome.transpose()) {
                 reply.responses.push(rpc::response(id, outcome));
             }
-            if let Some(entry) = self.entry.take_if(|entry| entry.reply.is_none() && !runtime.is_answering())
+            if let Some(entry) =
+                self.entry.take_if(|entry| entry.reply.is_none() && !runtime.is_entry_running())
             {
                 reply.responses.extend(entry.response());
             }
@@ -219,9 +221,9 @@ impl Server {
             "hello" => return client.greet(runtime, &self.token, request).map(Some),
             "subscribe" => {
                 params!(request => events: BTreeSet<String>);
-                if events.len() > MOST_SUBSCRIPTIONS {
+                if events.len() > MAX_SUBSCRIPTIONS {
                     return Err(Error::Limit(format!(
-                        "a client listens for at most {MOST_SUBSCRIPTIONS} events"
+                        "a client listens for at most {MAX_SUBSCRIPTIONS} events"
                     ))
                     .into());
                 }
@@ -288,10 +290,10 @@ impl Server {
     }
 
     fn listen(&self, runtime: &Runtime) {
-        runtime.listening().names =
+        runtime.subscriptions().names =
             self.clients.values().flat_map(|client| client.events.iter().cloned()).collect();
-        if runtime.listening().names.contains("zone") {
-            runtime.session().world.follow_zones();
+        if runtime.subscriptions().names.contains("zone") {
+            runtime.session().world.track_zones();
         }
     }
 

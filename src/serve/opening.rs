@@ -5,7 +5,7 @@ use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 
 use super::Server;
-use super::wire::{self, Traffic};
+use super::wire::{self, ClientEvent};
 use crate::app::Error;
 use crate::app::token::new_token;
 use crate::lua::Runtime;
@@ -35,7 +35,7 @@ impl Server {
     pub fn open(
         runtime: &Runtime,
         options: Options,
-        tell: impl Fn(Traffic) + Send + Sync + 'static,
+        tell: impl Fn(ClientEvent) + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let (address, given) = (
             options.listen.as_deref().map(address_of).transpose()?,

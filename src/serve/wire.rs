@@ -12,21 +12,21 @@ use std::time::{Duration, Instant};
 pub const STDIO: u64 = 0;
 pub const LONGEST_LINE: usize = 8 << 20;
 /// A client that has left so many bytes unread is sent no notifications, and is not listened to.
-const MOST_UNREAD: usize = 8 << 20;
-const MOST_CLIENTS: usize = 64;
+const MAX_UNREAD: usize = 8 << 20;
+const MAX_CLIENTS: usize = 64;
 /// Between looks at how much a client has left unread.
 const POLL: Duration = Duration::from_millis(5);
 const HTTP: [&str; 9] =
     ["GET ", "POST ", "PUT ", "HEAD ", "OPTIONS ", "DELETE ", "PATCH ", "CONNECT ", "PRI "];
 
-pub enum Traffic {
+pub enum ClientEvent {
     Came(u64, Outlet),
     /// `None` for a line that is too long. The next is read when the sender has been dropped.
     Said(u64, Option<Vec<u8>>, Sender<()>),
     Left(u64),
 }
 
-pub type Tell = Arc<dyn Fn(Traffic) + Send + Sync>;
+pub type Tell = Arc<dyn Fn(ClientEvent) + Send + Sync>;
 
 pub struct Outlet {
     lines: Sender<String>,
@@ -41,7 +41,7 @@ impl Outlet {
     }
 
     pub fn notify(&self, line: &str) {
-        if self.unread.load(Ordering::Relaxed) < MOST_UNREAD {
+        if self.unread.load(Ordering::Relaxed) < MAX_UNREAD {
             self.answer(line.into());
         }
     }
@@ -71,7 +71,7 @@ pub fn serve_tcp(listener: TcpListener, tell: Tell) {
             let pair = stream.and_then(|stream| {
                 stream.set_nodelay(true).and(stream.try_clone()).map(|copy| (stream, copy))
             });
-            if let Some((input, output)) = pair.ok().filter(|_| Arc::strong_count(&present) <= MOST_CLIENTS) {
+            if let Some((input, output)) = pair.ok().filter(|_| Arc::strong_count(&present) <= MAX_CLIENTS) {
                 let (tell, seat) = (tell.clone(), present.clone());
                 thread::spawn(move || {
                     converse(client, input, output, &tell);
@@ -98,14 +98,14 @@ fn converse(client: u64, input: impl Read, mut output: impl Write + Send + 'stat
             if written.is_ok() {
                 written = output.write_all(line.as_bytes()).and_then(|()| output.flush());
                 if client == STDIO && written.as_ref().is_err_and(|error| !is_hang_up(error)) {
-                    writer_tell(Traffic::Left(client));
+                    writer_tell(ClientEvent::Left(client));
                 }
             }
             left.fetch_sub(line.len() - 1, Ordering::Relaxed);
         }
         written.or_else(|error| if is_hang_up(&error) { Ok(()) } else { Err(error) })
     });
-    tell(Traffic::Came(client, Outlet { lines, unread: unread.clone(), writer }));
+    tell(ClientEvent::Came(client, Outlet { lines, unread: unread.clone(), writer }));
     let (mut input, mut line) = (BufReader::with_capacity(1 << 16, input), Vec::new());
     while input
         .by_ref()
@@ -119,14 +119,14 @@ fn converse(client: u64, input: impl Read, mut output: impl Write + Send + 'stat
         }
         let is_whole = line.len() <= LONGEST_LINE || line.ends_with(b"\n");
         let (done, wait) = channel();
-        tell(Traffic::Said(client, Some(std::mem::take(&mut line)).filter(|_| is_whole), done));
+        tell(ClientEvent::Said(client, Some(std::mem::take(&mut line)).filter(|_| is_whole), done));
         wait.recv().ok();
         if !is_whole {
             input.skip_until(b'\n').ok();
         }
-        while unread.load(Ordering::Relaxed) >= MOST_UNREAD {
+        while unread.load(Ordering::Relaxed) >= MAX_UNREAD {
             thread::sleep(POLL);
         }
     }
-    tell(Traffic::Left(client));
+    tell(ClientEvent::Left(client));
 }

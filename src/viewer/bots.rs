@@ -13,7 +13,7 @@ use crate::app::files;
 use crate::authoring::explain;
 use crate::bots::{Bot, BotId};
 use crate::lua::Runtime;
-use crate::picture::{Colour, palette};
+use crate::picture::{Color, palette};
 use crate::waypoints::Route;
 use crate::world::World;
 
@@ -31,7 +31,7 @@ pub fn frame(desk: &Desk, world: &World) -> Bytes {
         if teams.len() < 32 && !teams.contains(&&bot.team) {
             teams.push(&bot.team);
         }
-        let Colour(red, green, blue) = match teams.iter().position(|&team| *team == bot.team) {
+        let Color(red, green, blue) = match teams.iter().position(|&team| *team == bot.team) {
             _ if !bot.is_alive() => palette::BUILDING,
             _ if Some(id) == desk.walker.bot => palette::ROUTE,
             team => palette::team(team.unwrap_or(0)),
@@ -55,9 +55,9 @@ pub fn followed(runtime: &Runtime, id: BotId, sketch: &mut Sketch) -> Value {
         .map(|job| json!({ "line": source_at(runtime, &job.at), "at": job.at, "waits": job.waits }))
         .collect();
     let session = runtime.session();
-    let Some((bot, class_nav)) = session.world.look_with_class_nav(id) else { return Value::Null };
+    let Some((bot, class_nav)) = session.world.bot_with_class(id) else { return Value::Null };
     let marched = bot.marching().and_then(|marching| {
-        let path = marching.way_from(bot.located(), &class_nav.nav)?;
+        let path = marching.path_from(bot.zoned_pos(), &class_nav.nav)?;
         Some(Route::along(&bot.physics.class, bot.body.pos, path.legs()))
     });
     bot.route()

@@ -7,7 +7,7 @@ use super::sketch::{Sketch, Style};
 use crate::app::Error;
 use crate::authoring::survey::Survey;
 use crate::geometry::Vec3;
-use crate::level::slab;
+use crate::level::horizontal_quad;
 use crate::picture::palette;
 use crate::world::ClassNav;
 
@@ -47,7 +47,7 @@ impl Coverage {
         let (pen, half) = (Style::Tint.pen("not yet covered", palette::WARNING), 0.3 * self.spacing);
         let bare: Vec<_> = samples.iter().filter(|(_, is_covered)| !is_covered).collect();
         bare.iter().for_each(|(pos, _)| {
-            sketch.polygon(pen, &slab(pos.truncate() - half, pos.truncate() + half, pos.z))
+            sketch.polygon(pen, &horizontal_quad(pos.truncate() - half, pos.truncate() + half, pos.z))
         });
         Ok(json!({ "coverage": 1.0 - bare.len() as f64 / samples.len().max(1) as f64 }))
     }

@@ -11,21 +11,21 @@ use super::request::{Edit, Point, Request};
 use super::sketch::Axes;
 use super::walker::Walker;
 use crate::app::commands::editing;
-use crate::app::report::contents;
-use crate::app::{Error, Tone};
-use crate::authoring::check::Findings;
+use crate::app::report::describe_graph;
+use crate::app::{Error, LineKind};
+use crate::authoring::check::CheckResult;
 use crate::authoring::edit::{EditError, LinkOptions};
 use crate::authoring::proofs::{BrokenLink, LinkError};
 use crate::bots::Via;
 use crate::geometry::Vec3;
 use crate::level::Level;
-use crate::lua::{Pace, Runtime};
+use crate::lua::{Playback, Runtime};
 use crate::nav::flow::Goals;
-use crate::nav::grid::Aim;
+use crate::nav::grid::PathGoal;
 use crate::waypoints::WaypointId;
 use crate::world::{ClassNav, World};
 
-const MOST_ENTRIES: usize = 100;
+const MAX_ENTRIES: usize = 100;
 
 pub struct Desk {
     pub options: Options,
@@ -39,7 +39,7 @@ pub struct Desk {
     pub coverage: Coverage,
     pub question: Option<Question>,
     /// With the revision of the graph that was checked.
-    pub findings: Option<(Findings, u64)>,
+    pub findings: Option<(CheckResult, u64)>,
     /// Of the last edit, if it was a link that was refused: its start, where the body was stopped, and its end.
     pub stop: Option<[Vec3; 3]>,
     entries: VecDeque<String>,
@@ -56,7 +56,7 @@ pub struct Question {
 impl Question {
     /// The flow field that leads to the goal.
     pub fn field(&self) -> Goals {
-        Goals::new(Aim::At(self.to.into()), Vec::new())
+        Goals::new(PathGoal::At(self.to.into()), Vec::new())
     }
 }
 
@@ -89,14 +89,15 @@ impl Desk {
         if !Arc::ptr_eq(&level, &self.level) {
             (self.level, self.levels, self.coverage) = (level, self.levels + 1, Coverage::default());
         }
-        while let Some(source) = self.entries.pop_front_if(|_| !runtime.is_answering()) {
-            runtime.session().console.transcribe(Tone::Entry, &source);
+        while let Some(source) = self.entries.pop_front_if(|_| !runtime.is_entry_running()) {
+            runtime.session().console.transcribe(LineKind::Entry, &source);
             runtime.enter(&source);
         }
     }
 
     pub fn status(&self, runtime: &Runtime) -> Value {
-        let (pace, is_answering, session) = (runtime.pace(), runtime.is_answering(), runtime.session());
+        let (pace, is_answering, session) =
+            (runtime.playback(), runtime.is_entry_running(), runtime.session());
         json!({
             "time": session.world.time(),
             "paused": pace.paused,
@@ -105,14 +106,14 @@ impl Desk {
             "file": session.graph_path(0).display().to_string(),
             "unsaved": session.has_unsaved_edits(0),
             "draftFailure": session.draft_failure(0),
-            "leftDrafts": Vec::from_iter(session.left_drafts(0).iter().map(|path| path.to_string_lossy())),
+            "leftDrafts": Vec::from_iter(session.orphan_drafts(0).iter().map(|path| path.to_string_lossy())),
             "recording": self.walker.recording(),
-            "walker": self.walker.pos(&session.world).map(|pos| self.level.frame.show(pos)),
+            "walker": self.walker.pos(&session.world).map(|pos| self.level.frame.format_position(pos)),
         })
     }
 
     pub fn carry_out(&mut self, runtime: &Runtime, request: Request) -> Result<Value, Error> {
-        let (pace, session) = (runtime.pace(), || runtime.session());
+        let (pace, session) = (runtime.playback(), || runtime.session());
         self.requests += u64::from(!matches!(request, Request::Walk(_)));
         match request {
             Request::Walk(walking) => {
@@ -128,7 +129,7 @@ impl Desk {
                 return said("The edits are back. They are not saved yet.");
             }
             Request::Discard => {
-                let backups = session().discard_left_drafts(0)?;
+                let backups = session().discard_orphan_drafts(0)?;
                 let names = Vec::from_iter(backups.iter().map(|path| path.display().to_string()));
                 return said(format!("The edits were set aside as {}.", names.join(", ")));
             }
@@ -141,12 +142,16 @@ impl Desk {
                 self.question = self.question_of(&session().world.classes[0], &points, via)
             }
             Request::Class(name) => return Ok(json!({ "id": session().class_index(&name)? })),
-            Request::Pause(paused) => runtime.set_pace(Pace { paused, run_until: 0, ..pace }),
-            Request::Step => {
-                runtime.set_pace(Pace { paused: true, run_until: session().world.ticks() + 1, ..pace })
+            Request::Pause(paused) => runtime.set_playback(Playback { paused, run_until: 0, ..pace }),
+            Request::Step => runtime.set_playback(Playback {
+                paused: true,
+                run_until: session().world.ticks() + 1,
+                ..pace
+            }),
+            Request::Speed(speed) => {
+                runtime.set_playback(Playback { speed: speed.clamp(0.001, 1000.0), ..pace })
             }
-            Request::Speed(speed) => runtime.set_pace(Pace { speed: speed.clamp(0.001, 1000.0), ..pace }),
-            Request::Lua(_) if self.entries.len() >= MOST_ENTRIES => {
+            Request::Lua(_) if self.entries.len() >= MAX_ENTRIES => {
                 return Err(Error::InvalidRequest("too many entries are waiting".into()));
             }
             Request::Lua(source) => self.entries.push_back(source),
@@ -162,7 +167,7 @@ impl Desk {
     fn question_of(&self, class_nav: &ClassNav, points: &[Point], via: Option<String>) -> Option<Question> {
         let standing = |&Point(point): &Point| {
             let pos = self.axes.inward(point);
-            class_nav.physics().berth(pos).unwrap_or(pos)
+            class_nav.physics().snap_to_floor(pos).unwrap_or(pos)
         };
         let [from, to] = points.first_chunk()?.each_ref().map(standing);
         Some(Question {
@@ -179,7 +184,7 @@ impl Desk {
         let outcome = runtime.generate(None, None);
         hold(false);
         outcome?;
-        said(format!("The graph has {}.", contents(&runtime.session().world.classes[0].graph)))
+        said(format!("The graph has {}.", describe_graph(&runtime.session().world.classes[0].graph)))
     }
 
     fn edit(&mut self, runtime: &Runtime, edit: Edit) -> Result<Value, Error> {

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, channel};
 
-use super::server::Visit;
+use super::server::ViewerEvent;
 use super::{Options, Viewer};
 use crate::api::{Observer, World};
 use crate::app::Error;
@@ -10,7 +10,7 @@ use crate::lua::Runtime;
 
 struct Embedded {
     viewer: Viewer,
-    visits: Receiver<Visit>,
+    visits: Receiver<ViewerEvent>,
 }
 
 impl Observer for Embedded {

@@ -24,7 +24,7 @@ use lru::LruCache;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-pub use server::Visit;
+pub use server::ViewerEvent;
 
 use crate::app::{Error, Urgency};
 use crate::formats::config::Rule;
@@ -34,8 +34,8 @@ use outbox::Outbox;
 use request::{Envelope, Request, Walking};
 use topics::{Press, Topic};
 
-const MOST_PAGES: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
-const MOST_WATCHED: usize = 16;
+const MAX_PAGES: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
+const MAX_WATCHED: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -71,26 +71,26 @@ impl Viewer {
     pub fn open(
         runtime: &Runtime,
         options: Options,
-        tell: impl Fn(Visit) + Send + Sync + 'static,
+        tell: impl Fn(ViewerEvent) + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let address = server::start(options.port, tell)?;
         let mut session = runtime.session();
         session.console.transcript.get_or_insert_default();
         let (served, desk) =
-            (LruCache::with_hasher(MOST_PAGES, Default::default()), Desk::new(&session.world, options));
+            (LruCache::with_hasher(MAX_PAGES, Default::default()), Desk::new(&session.world, options));
         Ok(Self { address, tabs: BTreeMap::new(), served, driver: None, press: Press::default(), desk })
     }
 
-    pub fn receive(&mut self, runtime: &Runtime, visit: Visit) {
+    pub fn receive(&mut self, runtime: &Runtime, visit: ViewerEvent) {
         match visit {
-            Visit::Came(id, outbox) => {
+            ViewerEvent::Came(id, outbox) => {
                 self.tabs.insert(
                     id,
                     Tab { outbox, watched: Vec::new(), seen: FxHashMap::default(), is_ready: true },
                 );
             }
-            Visit::Asked(id, envelope, _turn) => self.answer(runtime, id, envelope),
-            Visit::Left(id) => {
+            ViewerEvent::Asked(id, envelope, _turn) => self.answer(runtime, id, envelope),
+            ViewerEvent::Left(id) => {
                 self.tabs.remove(&id);
                 self.forget_unwatched();
                 if self.driver.take_if(|driver| *driver == id).is_some() {
@@ -129,7 +129,7 @@ impl Viewer {
         let outcome = match ask {
             Request::Ready => return tab.is_ready = true,
             Request::Watch(topics) => {
-                tab.watched = topics.into_iter().take(MOST_WATCHED).collect();
+                tab.watched = topics.into_iter().take(MAX_WATCHED).collect();
                 tab.seen.retain(|topic, _| Topic::USUAL.contains(topic) || tab.watched.contains(topic));
                 return self.forget_unwatched();
             }
@@ -142,7 +142,7 @@ impl Viewer {
                 let urgency =
                     if matches!(ask, Request::Walk(_)) { Urgency::Soon } else { Urgency::BeforeAnswer };
                 let outcome = self.desk.carry_out(runtime, ask);
-                runtime.session().keep_unsaved(urgency);
+                runtime.session().write_drafts(urgency);
                 outcome
             }
         };

@@ -10,7 +10,7 @@ use tokio::sync::Notify;
 use super::topics::Topic;
 
 /// A tab that has left so many answers unread loses the oldest.
-const MOST_ANSWERS: usize = 1000;
+const MAX_ANSWERS: usize = 1000;
 
 #[derive(Default)]
 pub struct Outbox {
@@ -26,7 +26,7 @@ impl Outbox {
         match same {
             Some(index) if topic.is_some() => waiting[index].1 = message,
             _ => {
-                same.filter(|_| waiting.len() >= MOST_ANSWERS).map(|oldest| waiting.remove(oldest));
+                same.filter(|_| waiting.len() >= MAX_ANSWERS).map(|oldest| waiting.remove(oldest));
                 waiting.push_back((topic, message));
             }
         }

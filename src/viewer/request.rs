@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::topics::Topic;
-use crate::geometry::{Vec3, is_usable};
+use crate::geometry::{Vec3, is_valid_position};
 
 #[derive(Deserialize)]
 pub struct Envelope {
@@ -21,7 +21,10 @@ impl TryFrom<[f64; 3]> for Point {
     type Error = &'static str;
 
     fn try_from(numbers: [f64; 3]) -> Result<Self, Self::Error> {
-        Some(numbers.into()).filter(|&point| is_usable(point)).map(Self).ok_or("not a usable position")
+        Some(numbers.into())
+            .filter(|&point| is_valid_position(point))
+            .map(Self)
+            .ok_or("not a usable position")
     }
 }
 

@@ -31,11 +31,11 @@ const PAGES: &[(&str, &str)] = pages!(
 );
 const LONGEST_MESSAGE: usize = 256 << 10;
 /// A tab is not listened to while so many of its requests wait for the world.
-const MOST_WAITING: usize = 64;
+const MAX_WAITING: usize = 64;
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; form-action 'none'";
 
 /// What a tab does. Each connection has its own number.
-pub enum Visit {
+pub enum ViewerEvent {
     Came(u64, Arc<Outbox>),
     Asked(u64, Envelope, OwnedSemaphorePermit),
     Left(u64),
@@ -45,11 +45,11 @@ struct Site {
     port: u16,
     token: String,
     tabs: AtomicU64,
-    tell: Box<dyn Fn(Visit) + Send + Sync>,
+    tell: Box<dyn Fn(ViewerEvent) + Send + Sync>,
 }
 
 /// Gives the page's address.
-pub fn start(port: u16, tell: impl Fn(Visit) + Send + Sync + 'static) -> Result<String, Error> {
+pub fn start(port: u16, tell: impl Fn(ViewerEvent) + Send + Sync + 'static) -> Result<String, Error> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| match error.kind() {
         std::io::ErrorKind::AddrInUse => {
             Error::System(format!("port {port} is in use; name another, or `--port 0` for any that is free"))
@@ -124,19 +124,19 @@ async fn upgrade(State(site): State<Arc<Site>>, upgrade: WebSocketUpgrade) -> Re
 /// Listening does not wait for speaking, so an edit is heard even from a tab that reads nothing.
 async fn converse(site: Arc<Site>, socket: WebSocket) {
     let (tab, outbox) = (site.tabs.fetch_add(1, Ordering::Relaxed), Arc::new(Outbox::default()));
-    let ((mut sink, mut stream), turns) = (socket.split(), Arc::new(Semaphore::new(MOST_WAITING)));
-    (site.tell)(Visit::Came(tab, outbox.clone()));
+    let ((mut sink, mut stream), turns) = (socket.split(), Arc::new(Semaphore::new(MAX_WAITING)));
+    (site.tell)(ViewerEvent::Came(tab, outbox.clone()));
     let speaker =
         tokio::spawn(async move { while sink.send(Message::Binary(outbox.next().await)).await.is_ok() {} });
     while let (Ok(turn), Some(Ok(message))) = (turns.clone().acquire_owned().await, stream.next().await) {
         match message {
             Message::Text(text) if let Ok(envelope) = serde_json::from_str(&text) => {
-                (site.tell)(Visit::Asked(tab, envelope, turn))
+                (site.tell)(ViewerEvent::Asked(tab, envelope, turn))
             }
             Message::Ping(_) | Message::Pong(_) => {}
             _ => break,
         }
     }
     speaker.abort();
-    (site.tell)(Visit::Left(tab));
+    (site.tell)(ViewerEvent::Left(tab));
 }

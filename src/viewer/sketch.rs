@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 
 use crate::geometry::Vec3;
 use crate::level::Level;
-use crate::picture::Colour;
+use crate::picture::Color;
 
 /// Marks may have any colour, and each colour costs the page a call.
-const MOST_PARTS: usize = 512;
+const MAX_PARTS: usize = 512;
 
 /// The page's axes: Z up, y running north, and the origin in the level, where single precision is fine enough.
 #[derive(Clone, Copy)]
@@ -24,8 +24,8 @@ pub struct Axes {
 
 impl Axes {
     pub fn of(level: &Level) -> Self {
-        let signs = Vec3::ONE.with_y(if level.y_down { -1.0 } else { 1.0 });
-        Self { origin: level.collision.bounds().centre().round(), signs }
+        let signs = Vec3::ONE.with_y(if level.is_y_down { -1.0 } else { 1.0 });
+        Self { origin: level.collision.bounds().center().round(), signs }
     }
 
     pub fn outward(self, pos: Vec3) -> [f32; 3] {
@@ -69,13 +69,13 @@ pub enum Style {
 pub struct Pen {
     pub style: Style,
     pub name: &'static str,
-    pub colour: Colour,
+    pub colour: Color,
     /// The index of the door or lift that what it draws moves with.
     pub mover: Option<usize>,
 }
 
 impl Style {
-    pub const fn pen(self, name: &'static str, colour: Colour) -> Pen {
+    pub const fn pen(self, name: &'static str, colour: Color) -> Pen {
         Pen { style: self, name, colour, mover: None }
     }
 }
@@ -93,7 +93,7 @@ impl Sketch {
 
     pub fn add(&mut self, pen: Pen, points: impl IntoIterator<Item = Vec3>) {
         let is_one_too_many =
-            self.parts.len() >= MOST_PARTS && !self.parts.contains_key(&pen) && pen.mover.is_none();
+            self.parts.len() >= MAX_PARTS && !self.parts.contains_key(&pen) && pen.mover.is_none();
         let pen = if is_one_too_many { Pen { colour: crate::picture::palette::MARK, ..pen } } else { pen };
         self.parts.entry(pen).or_default().extend(points.into_iter().map(|pos| self.axes.outward(pos)));
     }
@@ -106,7 +106,7 @@ impl Sketch {
         self.add(pen, points.windows(2).flatten().copied());
     }
 
-    pub fn label(&mut self, pos: Vec3, text: &str, colour: Colour) {
+    pub fn label(&mut self, pos: Vec3, text: &str, colour: Color) {
         self.labels.push(json!({ "pos": self.axes.outward(pos), "text": text, "colour": hex(colour) }));
     }
 
@@ -129,6 +129,6 @@ pub fn pack(head: &Value, body: &[u8]) -> Bytes {
     [&(head.len() as u32).to_le_bytes()[..], &head, body].concat().into()
 }
 
-fn hex(Colour(red, green, blue): Colour) -> String {
+fn hex(Color(red, green, blue): Color) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }

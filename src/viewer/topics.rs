@@ -71,13 +71,15 @@ impl Topic {
         let [a, b, c] = match self {
             Self::Level => [0; 3],
             Self::Log => [session.console.transcript.as_ref()?.count(), 0, 0],
-            Self::Graph => [graph, world.era(), 0],
-            Self::Route => [graph, world.era(), desk.requests],
+            Self::Graph => [graph, world.obstruction_revision(), 0],
+            Self::Route => [graph, world.obstruction_revision(), desk.requests],
             Self::Findings | Self::Stop => [graph, desk.requests, 0],
             Self::Obstructions | Self::Navcells(_) | Self::Zones(_) | Self::Pov(_) | Self::Portals(_) => {
-                [world.era(), 0, 0]
+                [world.obstruction_revision(), 0, 0]
             }
-            Self::Arrows(_) => [world.era(), desk.question.as_ref().map_or(0, |asked| asked.field().key), 0],
+            Self::Arrows(_) => {
+                [world.obstruction_revision(), desk.question.as_ref().map_or(0, |asked| asked.field().key), 0]
+            }
             Self::Status | Self::Frame | Self::Sight | Self::Uncovered | Self::Marks | Self::Followed(_) => {
                 return None;
             }

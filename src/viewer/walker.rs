@@ -8,15 +8,15 @@ use serde_json::{Value, json};
 use super::desk::said;
 use super::request::{Point, Walking};
 use super::sketch::Axes;
-use crate::app::report::contents;
+use crate::app::report::describe_graph;
 use crate::app::writer::Series;
 use crate::app::{Error, Session};
-use crate::authoring::survey::{Survey, why_no_floor};
+use crate::authoring::survey::{Survey, explain_no_floor};
 use crate::body::Intent;
 use crate::bots::{Bot, BotId};
 use crate::formats::config::Rule;
 use crate::formats::walk::{self, Entry};
-use crate::geometry::{Vec3, rounded};
+use crate::geometry::{Vec3, round_to};
 use crate::lua::Runtime;
 use crate::world::World;
 
@@ -69,7 +69,7 @@ impl Walker {
             }
             (Walking::Leave, Recording::Off) => {
                 self.left_at = self.pos(&runtime.session().world).or(self.left_at);
-                self.bot.take().inspect(|&id| runtime.dismiss(id));
+                self.bot.take().inspect(|&id| runtime.remove_bot(id));
             }
             (Walking::Steer { direction: Point(direction), rise, jump }, _) => {
                 let world = &mut runtime.session().world;
@@ -128,7 +128,7 @@ impl Walker {
             session.console.warn(format!("the walker starts again, since {why}"));
             drop(session);
             if self.enter(runtime, Some(home)).is_err() {
-                self.bot.take().inspect(|&id| runtime.dismiss(id));
+                self.bot.take().inspect(|&id| runtime.remove_bot(id));
             }
             self.break_trail(runtime);
         } else if self.recording == Recording::On
@@ -142,7 +142,7 @@ impl Walker {
     fn enter(&mut self, runtime: &Runtime, at: Option<Vec3>) -> Result<(), Error> {
         let before = self.bot;
         self.put(&mut runtime.session().world, at)?;
-        self.bot.filter(|&id| Some(id) != before).inspect(|&id| runtime.adopt(id, false));
+        self.bot.filter(|&id| Some(id) != before).inspect(|&id| runtime.register_bot(id, false));
         Ok(())
     }
 
@@ -154,10 +154,10 @@ impl Walker {
             Some(pos) => pos,
             None => start(world)?,
         };
-        let refusal = |why: crate::body::NoFooting| Error::InvalidRequest(why.of(pos, &physics));
+        let refusal = |why: crate::body::StandError| Error::InvalidRequest(why.message(pos, &physics));
         if let Some((id, bot)) = known.and_then(|id| Some((id, world.bot_mut(id)?))) {
             bot.respawn(pos).map_err(refusal)?;
-            world.settle(id, None);
+            world.update_zone(id, None);
         } else {
             let name = if world.bot_named("walker").is_some() {
                 format!("#{}", world.next_bot_id().0)
@@ -181,8 +181,8 @@ impl Walker {
         let session = runtime.session();
         let (world, Some(pos)) = (&session.world, self.pos(&session.world)) else { return };
         let ticks = self.sampled_at.replace(world.ticks()).map(|last| world.ticks().abs_diff(last));
-        let pos = world.level.frame.outward(world.classes[0].class().tidy(pos));
-        let elapsed = ticks.map(|ticks| rounded(world.seconds_in(ticks), 3));
+        let pos = world.level.frame.to_external(world.classes[0].class().round_position(pos));
+        let elapsed = ticks.map(|ticks| round_to(world.seconds_in(ticks), 3));
         drop(session);
         self.tell(runtime, Entry::Sample { elapsed, pos }, self.recording);
     }
@@ -198,7 +198,8 @@ impl Walker {
     fn tell(&mut self, runtime: &Runtime, entry: Entry, then: Recording) {
         let frame = runtime.session().world.level.frame;
         self.walk.push(entry);
-        self.recording = if runtime.record(entry, |pos| frame.inward(pos)) { then } else { Recording::Off };
+        self.recording =
+            if runtime.record(entry, |pos| frame.to_internal(pos)) { then } else { Recording::Off };
         self.sampled_at = self.sampled_at.filter(|_| entry != Entry::Pause);
     }
 
@@ -214,7 +215,7 @@ impl Walker {
                 "The recording is saved in {path}. The other edits are not, until you save them."
             ));
         }
-        said(format!("{path} has {}.", contents(&session.world.classes[0].graph)))
+        said(format!("{path} has {}.", describe_graph(&session.world.classes[0].graph)))
     }
 
     fn save(&self, session: &mut Session) -> Result<Value, Error> {
@@ -235,7 +236,7 @@ fn start(world: &mut World) -> Result<Vec3, Error> {
     let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn").map(|place| place.pos);
     let known = spawns
         .chain(class_nav.graph.waypoints().map(|waypoint| waypoint.pos))
-        .find_map(|pos| physics.berth(pos).ok());
+        .find_map(|pos| physics.snap_to_floor(pos).ok());
     if let Some(pos) = known {
         return Ok(pos);
     }
@@ -243,5 +244,5 @@ fn start(world: &mut World) -> Result<Vec3, Error> {
     floor
         .get(floor.len() / 2)
         .map(|sample| sample.pos)
-        .ok_or_else(|| Error::InvalidRequest(why_no_floor(&physics)))
+        .ok_or_else(|| Error::InvalidRequest(explain_no_floor(&physics)))
 }

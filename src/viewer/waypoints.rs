@@ -10,25 +10,25 @@ use crate::app::commands::routing::{self, RouteRequest};
 use crate::app::report::CheckReport;
 use crate::body::Move;
 use crate::bots::Goal;
-use crate::geometry::{Vec3, across, raised};
+use crate::geometry::{Vec3, horizontal_distance, offset_up};
 use crate::picture::palette;
 use crate::waypoints::Route;
 use crate::world::{ClassNav, World};
 
-const MOST_SIGHT_LINES: usize = 32;
-const MOST_PROBLEMS: usize = 500;
+const MAX_SIGHT_LINES: usize = 32;
+const MAX_PROBLEMS: usize = 500;
 
 /// What goes through the air is bowed, so that it stands apart from the walks between the same ends.
 fn course(from: Vec3, to: Vec3, by: Move) -> Vec<Vec3> {
     let bow = match by {
         Move::Jump { .. } | Move::Drop { .. } | Move::Pad { .. } => {
-            0.12 * across(from, to) + 0.25 * (from.z - to.z).abs()
+            0.12 * horizontal_distance(from, to) + 0.25 * (from.z - to.z).abs()
         }
         _ => return vec![from, to],
     };
     (0..=8)
         .map(|step| f64::from(step) / 8.0)
-        .map(|t| raised(from.lerp(to, t), 4.0 * bow * t * (1.0 - t)))
+        .map(|t| offset_up(from.lerp(to, t), 4.0 * bow * t * (1.0 - t)))
         .collect()
 }
 
@@ -38,12 +38,12 @@ pub fn graph(class_nav: &ClassNav, sketch: &mut Sketch) -> Value {
         let is_two_way = graph.is_two_way((from, to));
         let (name, colour) = if link.is_closed {
             ("closed link", palette::CLOSED)
-        } else if class_nav.route_cache.blocker_of(&class_nav.nav.ground, graph, (from, to)).is_some() {
+        } else if class_nav.route_cache.blocker_of(&class_nav.nav.navcells, graph, (from, to)).is_some() {
             ("obstructed link", palette::BUILDING)
         } else {
-            (link.by.kind(), palette::link(link.by))
+            (link.movement.kind(), palette::link(link.movement))
         };
-        let points = course(graph.pos(from), graph.pos(to), link.by);
+        let points = course(graph.pos(from), graph.pos(to), link.movement);
         if !is_two_way || from < to {
             sketch.path(Style::Line.pen(name, colour), &points);
         }
@@ -62,15 +62,16 @@ pub fn graph(class_nav: &ClassNav, sketch: &mut Sketch) -> Value {
             sketch.label(waypoint.pos, &Vec::from_iter(waypoint.tags.iter().cloned()).join(", "), palette::INK);
         }
         let links = graph.open_and_closed_links_from(waypoint.id);
-        let links = links.into_iter().map(|(to, link)| (to.0, link.by.kind(), link.is_closed));
-        json!({ "id": waypoint.id.0, "pos": axes.outward(waypoint.pos), "at": frame.show(waypoint.pos), "tags": waypoint.tags, "links": Vec::from_iter(links) })
+        let links = links.into_iter().map(|(to, link)| (to.0, link.movement.kind(), link.is_closed));
+        json!({ "id": waypoint.id.0, "pos": axes.outward(waypoint.pos), "at": frame.format_position(waypoint.pos), "tags": waypoint.tags, "links": Vec::from_iter(links) })
     });
     json!({ "waypoints": Vec::from_iter(waypoints), "links": graph.link_count(), "closed": graph.closed_count(), "lastId": graph.last_id() })
 }
 
-pub fn ribbon(route: &Route, name: &'static str, colour: crate::picture::Colour, sketch: &mut Sketch) {
+pub fn ribbon(route: &Route, name: &'static str, colour: crate::picture::Color, sketch: &mut Sketch) {
     for stage in &route.stages {
-        sketch.path(Style::Ribbon.pen(name, colour), &course(stage.leg.from, stage.leg.to, stage.leg.by));
+        sketch
+            .path(Style::Ribbon.pen(name, colour), &course(stage.leg.from, stage.leg.to, stage.leg.movement));
     }
 }
 
@@ -93,7 +94,7 @@ pub fn route(desk: &Desk, world: &World, sketch: &mut Sketch) -> Result<Value, E
 
 pub fn findings(desk: &Desk, class_nav: &ClassNav, sketch: &mut Sketch) -> Value {
     let Some((findings, revision)) = &desk.findings else { return Value::Null };
-    let problems = findings.problems.iter().take(MOST_PROBLEMS).map(|problem| {
+    let problems = findings.problems.iter().take(MAX_PROBLEMS).map(|problem| {
         let pen = if problem.kind.is_error() { Style::Cross.pen("error", palette::ERROR) } else { Style::Triangle.pen("warning", palette::WARNING) };
         sketch.add(pen, [problem.pos]);
         json!({ "severity": problem.kind.severity(), "message": problem.message, "pos": sketch.axes.outward(problem.pos) })
@@ -115,7 +116,7 @@ pub fn stop(desk: &Desk, sketch: &mut Sketch) {
 
 pub fn sight(desk: &Desk, world: &World, sketch: &mut Sketch) {
     let (class_nav, Some(feet)) = (&world.classes[0], desk.walker.pos(world)) else { return };
-    for (_, pos) in class_nav.router().visible(feet, class_nav.class().sight).take(MOST_SIGHT_LINES) {
+    for (_, pos) in class_nav.router().visible(feet, class_nav.class().sight).take(MAX_SIGHT_LINES) {
         sketch.add(Style::Line.pen("in sight", palette::PLACE), [feet, pos]);
     }
 }

@@ -9,7 +9,7 @@ use super::graph::{Graph, Pair};
 use super::search::Avoid;
 use crate::body::Leg;
 use crate::level::{Obstruction, ObstructionId};
-use crate::nav::navcells::Ground;
+use crate::nav::navcells::Navcells;
 
 struct Blockage {
     by: Vec<ObstructionId>,
@@ -27,7 +27,7 @@ pub struct BlockedLinks {
 }
 
 impl BlockedLinks {
-    pub fn new(ground: &Ground, graph: &Graph) -> Self {
+    pub fn new(ground: &Navcells, graph: &Graph) -> Self {
         let mut blocked = Self::default();
         for obstruction in ground.physics.level.obstructions().all() {
             blocked.add(ground, graph, &obstruction);
@@ -40,14 +40,17 @@ impl BlockedLinks {
     }
 
     /// Blocks the links that meet an obstruction. True if any of them was open before.
-    pub fn add(&mut self, ground: &Ground, graph: &Graph, obstruction: &Obstruction) -> bool {
+    pub fn add(&mut self, ground: &Navcells, graph: &Graph, obstruction: &Obstruction) -> bool {
         self.revision += 1;
         let count_before = self.blockages.len();
         let network = graph.network();
         for edge in network.edge_references() {
             let from = &network[edge.source()];
             let to = &network[edge.target()];
-            if ground.meets(&Leg { from: from.pos, to: to.pos, by: edge.weight().by }, obstruction) {
+            if ground.hits_obstruction(
+                &Leg { from: from.pos, to: to.pos, movement: edge.weight().movement },
+                obstruction,
+            ) {
                 let new = Blockage { by: Vec::new(), since: self.revision };
                 self.blockages.entry((from.id, to.id)).or_insert(new).by.push(obstruction.id);
                 Arc::make_mut(&mut self.avoid).links.insert((from.id, to.id));

@@ -9,9 +9,9 @@ use super::blocked_links::BlockedLinks;
 use super::graph::{Graph, Pair, WaypointId};
 use super::link::Cost;
 use super::search::{Avoid, Chain, Search, Terminal};
-use crate::geometry::across;
+use crate::geometry::horizontal_distance;
 use crate::level::{Obstruction, ObstructionId};
-use crate::nav::navcells::Ground;
+use crate::nav::navcells::Navcells;
 use crate::nav::pool::Pool;
 
 /// The bytes that the hash map and the LRU list spend on each entry.
@@ -79,7 +79,7 @@ impl RouteCache {
     }
 
     /// The cheapest chain that keeps off blocked links, from the cache if it is there.
-    pub fn cheapest_chain(&self, ground: &Ground, graph: &Graph, query: Query) -> Option<Chain> {
+    pub fn cheapest_chain(&self, ground: &Navcells, graph: &Graph, query: Query) -> Option<Chain> {
         let mut state = self.lock_updated(ground, graph);
         if let Some(answer) = state.answers.get(&query) {
             let chain = answer.chain.clone();
@@ -112,11 +112,11 @@ impl RouteCache {
         self.searches.with(Search::default, |search| search.run(graph, starts, goals, avoid, limit))
     }
 
-    pub fn blocker_of(&self, ground: &Ground, graph: &Graph, link: Pair) -> Option<ObstructionId> {
+    pub fn blocker_of(&self, ground: &Navcells, graph: &Graph, link: Pair) -> Option<ObstructionId> {
         self.lock_updated(ground, graph).blocked.blocker_of(link)
     }
 
-    pub fn stats(&self, ground: &Ground, graph: &Graph) -> CacheStats {
+    pub fn stats(&self, ground: &Navcells, graph: &Graph) -> CacheStats {
         self.lock_updated(ground, graph).stats
     }
 
@@ -127,7 +127,7 @@ impl RouteCache {
     }
 
     /// Drops the answers that an added or removed obstruction may have made wrong.
-    pub fn obstruction_changed(&mut self, ground: &Ground, graph: &Graph, changed: &Obstruction) {
+    pub fn obstruction_changed(&mut self, ground: &Navcells, graph: &Graph, changed: &Obstruction) {
         let mut state = self.lock();
         if changed.paint.is_some() || state.graph_revision != graph.revision() {
             // Routes ignore paint, and after an edit the next query starts afresh anyway.
@@ -152,7 +152,7 @@ impl RouteCache {
     }
 
     /// Starts afresh if the graph has been edited: any new link may be a shorter way, or be blocked.
-    fn lock_updated(&self, ground: &Ground, graph: &Graph) -> MutexGuard<'_, State> {
+    fn lock_updated(&self, ground: &Navcells, graph: &Graph) -> MutexGuard<'_, State> {
         let mut state = self.lock();
         if state.graph_revision != graph.revision() {
             state.graph_revision = graph.revision();
@@ -196,7 +196,9 @@ impl State {
 fn may_improve(graph: &Graph, (from, to): Pair, query: &Query, answer: &Answer) -> bool {
     let Some(chain) = &answer.chain else { return true };
     let lower_bound = |terminals: &[Terminal], end: WaypointId| {
-        let straight = |id| Cost((across(graph.pos(id), graph.pos(end)) * graph.least_pace()) as u64);
+        let straight = |id| {
+            Cost((horizontal_distance(graph.pos(id), graph.pos(end)) * graph.min_cost_per_unit()) as u64)
+        };
         terminals.iter().map(|&(id, cost)| cost + straight(id)).min().unwrap_or(Cost::UNLIMITED)
     };
     let link_cost = graph.link(from, to).map_or(Cost(0), |link| link.cost);

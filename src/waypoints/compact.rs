@@ -6,15 +6,15 @@ use petgraph::visit::{EdgeRef, NodeIndexable};
 
 use super::graph::Graph;
 use super::link::Cost;
-use crate::nav::frontier::Frontier;
+use crate::nav::open_list::OpenList;
 
-pub struct Digest {
+pub struct CompactGraph {
     /// By node, where its steps begin; and where the last one's end.
     starts: Vec<u32>,
     steps: Vec<(NodeIndex, Cost)>,
 }
 
-impl Digest {
+impl CompactGraph {
     /// Of the links that leave each waypoint, or of those that come to it.
     pub fn new(graph: &Graph, direction: Direction) -> Self {
         let (network, mut digest) = (graph.network(), Self { starts: vec![0], steps: Vec::new() });
@@ -35,7 +35,7 @@ impl Digest {
 
     /// By node. petgraph's `dijkstra` would give the same, in a hash map and several times slower.
     pub fn costs_from(&self, source: NodeIndex) -> Vec<Cost> {
-        let (mut costs, mut frontier) = (vec![Cost::UNLIMITED; self.starts.len() - 1], Frontier::default());
+        let (mut costs, mut frontier) = (vec![Cost::UNLIMITED; self.starts.len() - 1], OpenList::default());
         costs[source.index()] = Cost(0);
         frontier.push(0, source.index() as u32);
         while let Some((cost, node)) = frontier.pop() {

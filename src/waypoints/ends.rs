@@ -6,9 +6,9 @@ use super::graph::{Graph, WaypointId};
 use super::link::Cost;
 use super::route::Stage;
 use super::search::Avoid;
-use crate::body::{Leg, Move, confirm};
+use crate::body::{Leg, Move, prove_leg};
 use crate::geometry::{Vec3, nearest_on_segment};
-use crate::nav::navcells::{Direction, Flood, Ground};
+use crate::nav::navcells::{Flood, Navcells, RouteEnd};
 
 /// How many of the nearest waypoints are tried for each join that is wanted, and in all.
 pub const TRIES_PER_JOIN: usize = 6;
@@ -34,12 +34,12 @@ impl Join {
 
 /// A search for the joins of one end.
 pub struct JoinQuery<'a> {
-    pub ground: &'a Ground,
+    pub ground: &'a Navcells,
     pub graph: &'a Graph,
     pub avoid: &'a Avoid,
     /// The end, already on the floor.
     pub pos: Vec3,
-    pub direction: Direction,
+    pub direction: RouteEnd,
 }
 
 impl JoinQuery<'_> {
@@ -53,7 +53,7 @@ impl JoinQuery<'_> {
                 break;
             }
             let (from, to) = in_travel_order(self.pos, waypoint, self.direction);
-            let leg = Leg { from, to, by };
+            let leg = Leg { from, to, movement: by };
             if physics.sees(self.pos, waypoint)
                 && self.is_allowed(id, &[leg])
                 && let Some(stage) = self.try_leg(leg)
@@ -69,7 +69,7 @@ impl JoinQuery<'_> {
         let class = &self.ground.physics.class;
         let nearest = self.graph.nearest_first(self.pos).take(MAX_TRIES);
         let mut candidates: FxHashMap<_, _> =
-            nearest.filter_map(|(id, pos)| Some((self.ground.spots_near(pos).next()?, id))).collect();
+            nearest.filter_map(|(id, pos)| Some((self.ground.floors_near(pos).next()?, id))).collect();
         let mut flood = Flood::new(self.ground, self.pos, self.direction);
         let mut joins = Vec::new();
         let mut max_distance = f64::INFINITY;
@@ -80,7 +80,7 @@ impl JoinQuery<'_> {
         {
             let Some(id) = candidates.remove(&spot) else { continue };
             let (from, to) = in_travel_order(self.pos, self.graph.pos(id), self.direction);
-            let legs = self.ground.legs_along(from, &flood.trail(spot), to);
+            let legs = self.ground.legs_along(from, &flood.path_to(spot), to);
             if self.is_allowed(id, &legs) {
                 let stages = legs.into_iter().map(|leg| Stage::unlinked(class, leg)).collect();
                 joins.push(Join { id, stages, is_direct: false });
@@ -93,10 +93,10 @@ impl JoinQuery<'_> {
     /// The stage for a leg that the body can travel. Water has no navcells, so a swim is simulated.
     fn try_leg(&self, leg: Leg) -> Option<Stage> {
         let physics = &self.ground.physics;
-        if leg.by == Move::Walk {
+        if leg.movement == Move::Walk {
             return self.ground.can_walk(leg.from, leg.to).then(|| Stage::unlinked(&physics.class, leg));
         }
-        let proof = confirm(physics, leg).ok()?;
+        let proof = prove_leg(physics, leg).ok()?;
         Some(Stage { leg, cost: Cost::from_seconds(proof.seconds), link: None })
     }
 
@@ -115,14 +115,15 @@ impl JoinQuery<'_> {
                 is_avoided(other) && nearest_on_segment(from, to, pos).distance(pos) < min_distance(pos)
             })
         };
-        let is_avoided_kind = |leg: &Leg| leg.by != Move::Walk && self.avoid.names.contains(leg.by.kind());
+        let is_avoided_kind =
+            |leg: &Leg| leg.movement != Move::Walk && self.avoid.names.contains(leg.movement.kind());
         !is_avoided(id) && !legs.iter().any(|leg| is_avoided_kind(leg) || passes_avoided(leg))
     }
 }
 
-pub fn in_travel_order(end: Vec3, waypoint: Vec3, direction: Direction) -> (Vec3, Vec3) {
+pub fn in_travel_order(end: Vec3, waypoint: Vec3, direction: RouteEnd) -> (Vec3, Vec3) {
     match direction {
-        Direction::Leaving => (end, waypoint),
-        Direction::Arriving => (waypoint, end),
+        RouteEnd::Start => (end, waypoint),
+        RouteEnd::Goal => (waypoint, end),
     }
 }

@@ -10,7 +10,7 @@ use petgraph::visit::EdgeRef;
 use rstar::primitives::GeomWithData;
 
 use super::history::History;
-use super::link::{Link, Origin};
+use super::link::{Link, LinkOrigin};
 use super::store::{Change, Store};
 use crate::geometry::Vec3;
 
@@ -69,12 +69,12 @@ impl Waypoint {
 
 /// Some of a graph's waypoints and links.
 #[derive(Clone, Default)]
-pub struct Parts {
+pub struct GraphDiff {
     pub waypoints: BTreeSet<WaypointId>,
     pub links: BTreeSet<Pair>,
 }
 
-impl Parts {
+impl GraphDiff {
     pub fn is_empty(&self) -> bool {
         self.waypoints.is_empty() && self.links.is_empty()
     }
@@ -168,12 +168,13 @@ impl Graph {
 
     /// Whether a link and the one back are alike, so that they can be drawn as one.
     pub fn is_two_way(&self, (from, to): Pair) -> bool {
-        let look = |from, to| self.open_or_closed_link(from, to).map(|link| (link.by.kind(), link.is_closed));
+        let look =
+            |from, to| self.open_or_closed_link(from, to).map(|link| (link.movement.kind(), link.is_closed));
         look(from, to) == look(to, from)
     }
 
     /// A link, open or closed, with the positions of its ends. Its proof holds only for those.
-    pub fn placed_link(&self, (from, to): Pair) -> Option<(Link, [Vec3; 2])> {
+    pub fn link_with_ends(&self, (from, to): Pair) -> Option<(Link, [Vec3; 2])> {
         Some((*self.open_or_closed_link(from, to)?, [self.pos(from), self.pos(to)]))
     }
 
@@ -211,7 +212,10 @@ impl Graph {
         !waypoint.tags.is_empty()
             || !waypoint.unlinked.is_empty()
             || !waypoint.props.is_empty()
-            || self.open_and_closed_links_touching(id).iter().any(|(.., link)| link.origin != Origin::Found)
+            || self
+                .open_and_closed_links_touching(id)
+                .iter()
+                .any(|(.., link)| link.origin != LinkOrigin::Found)
     }
 
     /// In order of the other end's id.
@@ -306,7 +310,7 @@ impl Graph {
     }
 
     /// Makes these waypoints and links as they are in `other`. A link whose ends are not as there is dropped.
-    pub fn take_from(&mut self, other: &Self, parts: &Parts) {
+    pub fn take_from(&mut self, other: &Self, parts: &GraphDiff) {
         for &id in &parts.waypoints {
             match other.get(id) {
                 Some(waypoint) => self.put(waypoint.clone()),
@@ -316,21 +320,21 @@ impl Graph {
         }
         for &(from, to) in &parts.links {
             let (Some(start), Some(end)) = (self.get(from), self.get(to)) else { continue };
-            let link = other.placed_link((from, to)).filter(|&(_, ends)| ends == [start.pos, end.pos]);
+            let link = other.link_with_ends((from, to)).filter(|&(_, ends)| ends == [start.pos, end.pos]);
             self.set_link(from, to, link.map(|(link, _)| link));
         }
     }
 
     /// The waypoints and links that only one of two graphs has, or that they have differently.
-    pub fn differences(&self, other: &Self) -> Parts {
-        let mut parts = Parts::default();
+    pub fn differences(&self, other: &Self) -> GraphDiff {
+        let mut parts = GraphDiff::default();
         if self.revision() == other.revision() {
             return parts;
         }
         for side in [self, other] {
             parts.waypoints.extend(side.ids().into_iter().filter(|&id| self.get(id) != other.get(id)));
             let pairs = side.open_and_closed_links().map(|(pair, _)| pair);
-            parts.links.extend(pairs.filter(|&pair| self.placed_link(pair) != other.placed_link(pair)));
+            parts.links.extend(pairs.filter(|&pair| self.link_with_ends(pair) != other.link_with_ends(pair)));
         }
         parts
     }
@@ -373,7 +377,7 @@ impl Graph {
     }
 
     /// Microseconds to a unit of ground that no link beats.
-    pub fn least_pace(&self) -> f64 {
+    pub fn min_cost_per_unit(&self) -> f64 {
         if self.store.top_speed > 0.0 { (1.0 - 1e-9) / self.store.top_speed } else { 0.0 }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-const MOST_STEPS: usize = 1000;
+const MAX_STEPS: usize = 1000;
 
 /// Each step is a list of changes that take the subject back, to be applied last first.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl<Change> History<Change> {
         if !self.open.is_empty() && !self.is_held {
             self.future.clear();
             self.past.push_back(std::mem::take(&mut self.open));
-            if self.past.len() > MOST_STEPS {
+            if self.past.len() > MAX_STEPS {
                 self.past.pop_front();
             }
         }

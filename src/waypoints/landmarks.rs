@@ -6,7 +6,7 @@
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::stable_graph::NodeIndex;
 
-use super::compact::Digest;
+use super::compact::CompactGraph;
 use super::graph::Graph;
 use super::link::Cost;
 
@@ -25,7 +25,7 @@ pub struct Landmarks {
     /// By node. Empty until the first has been earned.
     bearings: Vec<Bearings>,
     /// Of the links that leave each waypoint. It comes with the first landmark.
-    pub digest: Option<Digest>,
+    pub digest: Option<CompactGraph>,
     count: usize,
     /// Microseconds to a coarse unit.
     unit: u64,
@@ -74,9 +74,10 @@ impl Landmarks {
     }
 
     fn add(&mut self, graph: &Graph) {
-        let onward = self.digest.take().unwrap_or_else(|| Digest::new(graph, Outgoing));
+        let onward = self.digest.take().unwrap_or_else(|| CompactGraph::new(graph, Outgoing));
         let Some(landmark) = self.remotest(graph, &onward) else { return };
-        let (to, from) = (Digest::new(graph, Incoming).costs_from(landmark), onward.costs_from(landmark));
+        let (to, from) =
+            (CompactGraph::new(graph, Incoming).costs_from(landmark), onward.costs_from(landmark));
         self.digest = Some(onward);
         if self.count == 0 {
             let longest = to.iter().chain(&from).filter(|&&cost| cost != Cost::UNLIMITED).max();
@@ -92,7 +93,7 @@ impl Landmarks {
     }
 
     /// The waypoint that is farthest from the landmarks, of those that they lead to. So none is wasted on an island.
-    fn remotest(&self, graph: &Graph, onward: &Digest) -> Option<NodeIndex> {
+    fn remotest(&self, graph: &Graph, onward: &CompactGraph) -> Option<NodeIndex> {
         let nodes = graph.network().node_indices();
         if self.count == 0 {
             let reach = |costs: &Vec<Cost>| costs.iter().filter(|&&cost| cost != Cost::UNLIMITED).count();

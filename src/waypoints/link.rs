@@ -46,7 +46,7 @@ impl Sum for Cost {
 
 /// Who made a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum LinkOrigin {
     /// Found and proved by Waypost, which may drop it again.
     Found,
     /// Asked for, and proved.
@@ -59,24 +59,24 @@ pub enum Origin {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
-    pub by: Move,
+    pub movement: Move,
     pub cost: Cost,
-    pub origin: Origin,
+    pub origin: LinkOrigin,
     /// It failed its last proof. It is kept for when the level or the class is put right.
     pub is_closed: bool,
 }
 
 impl Link {
     /// No link is free, so that no route can hold a loop.
-    pub fn new(by: Move, cost: Cost, origin: Origin) -> Self {
-        Self { by, cost: cost.max(Cost(1)), origin, is_closed: false }
+    pub fn new(by: Move, cost: Cost, origin: LinkOrigin) -> Self {
+        Self { movement: by, cost: cost.max(Cost(1)), origin, is_closed: false }
     }
 
-    pub fn proved(proof: Proof, origin: Origin) -> Self {
+    pub fn proved(proof: Proof, origin: LinkOrigin) -> Self {
         Self::new(
-            proof.by,
+            proof.movement,
             Cost::from_seconds(proof.seconds),
-            if origin == Origin::Unproved { Origin::Found } else { origin },
+            if origin == LinkOrigin::Unproved { LinkOrigin::Found } else { origin },
         )
     }
 
@@ -84,7 +84,7 @@ impl Link {
         Self { is_closed: true, ..self }
     }
 
-    pub fn walk(class: &Class, from: Vec3, to: Vec3, origin: Origin) -> Self {
+    pub fn walk(class: &Class, from: Vec3, to: Vec3, origin: LinkOrigin) -> Self {
         Self::new(Move::Walk, Cost::of_walk(class, from, to), origin)
     }
 }

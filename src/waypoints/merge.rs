@@ -49,7 +49,7 @@ pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph, winner: Side) -> Merged
     // Moving or removing a waypoint has dropped its links, so the first side's are gone through too.
     let pairs = first.open_and_closed_links().map(|(pair, _)| pair).chain(changes.links);
     for (from, to) in pairs.collect::<BTreeSet<_>>() {
-        let placed = [base, first, second].map(|side| side.placed_link((from, to)));
+        let placed = [base, first, second].map(|side| side.link_with_ends((from, to)));
         // Making or removing a link counts for more than a new proof of it.
         let [old, a, b] = placed.map(|link| link.map(|(link, _)| link.origin));
         let link = match (a == b, a == old) {

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config as Cases, RngSeed};
 
 use super::graph::{Graph, Waypoint};
-use super::link::{Cost, Link, Origin};
+use super::link::{Cost, Link, LinkOrigin};
 use super::merge::{Side, merge};
 use super::renumbering::Renumbering;
 use crate::body::Move;
@@ -29,7 +29,7 @@ fn edited(base: &Graph, side: u8, edits: &Edits) -> Graph {
         let mut waypoint = graph.get(a).unwrap().clone();
         match kind {
             0 => add(&mut graph, format!("added {side}.{step}"), Vec3::new(step as f64, side.into(), 0.0)),
-            1 if a != b => graph.set_link(a, b, Some(Link::new(Move::Walk, Cost(1), Origin::Hand))),
+            1 if a != b => graph.set_link(a, b, Some(Link::new(Move::Walk, Cost(1), LinkOrigin::Hand))),
             _ => {
                 waypoint.tags.insert(format!("tag {side}.{step}"));
                 graph.put(waypoint);

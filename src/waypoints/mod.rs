@@ -25,11 +25,11 @@ mod store;
 mod tests;
 
 pub use cache::RouteCache;
-pub use graph::{Graph, Pair, Parts, Props, UnknownWaypoint, Waypoint, WaypointId};
-pub use link::{Cost, Link, Origin};
+pub use graph::{Graph, GraphDiff, Pair, Props, UnknownWaypoint, Waypoint, WaypointId};
+pub use link::{Cost, Link, LinkOrigin};
 pub use merge::{Merged, Side, merge};
 pub use no_route::{describe_no_route, why_not_joined};
 pub use renumbering::Renumbering;
-pub use route::{End, NoRoute, Route, RouterOptions, Stage};
-pub use router::{Router, Tuning};
+pub use route::{End, Route, RouteError, RouterOptions, Stage};
+pub use router::{NavSettings, Router};
 pub use search::{Avoid, Search};

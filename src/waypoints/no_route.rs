@@ -5,33 +5,33 @@ use std::collections::BTreeSet;
 use super::ends::in_travel_order;
 use super::graph::{Graph, WaypointId};
 use super::link::Cost;
-use super::route::NoRoute;
+use super::route::RouteError;
 use super::router::Router;
 use super::search::{Avoid, Terminal};
 use crate::body::prove;
-use crate::geometry::{Vec3, amount};
-use crate::nav::navcells::Direction;
+use crate::geometry::{Vec3, round_for_display};
+use crate::nav::navcells::RouteEnd;
 
 /// One sentence, without its full stop. `avoid` is what the failed route was asked to avoid.
-pub fn describe_no_route(router: Router, error: &NoRoute, avoid: &Avoid) -> String {
+pub fn describe_no_route(router: Router, error: &RouteError, avoid: &Avoid) -> String {
     match *error {
-        NoRoute::EmptyGraph => "the graph is empty: it has no waypoints".into(),
-        NoRoute::Unknown(unknown) => unknown.to_string(),
-        NoRoute::NoFooting(direction, pos, error) => {
-            format!("the {} {}", direction.end_name(), error.of(pos, router.physics()))
+        RouteError::EmptyGraph => "the graph is empty: it has no waypoints".into(),
+        RouteError::Unknown(unknown) => unknown.to_string(),
+        RouteError::CannotStand(direction, pos, error) => {
+            format!("the {} {}", direction.name(), error.message(pos, router.physics()))
         }
-        NoRoute::CutOff(direction, pos) => {
-            let place = router.physics().level.frame.show(pos);
-            let mut text = format!("the {} {place} is cut off from every waypoint", direction.end_name());
+        RouteError::CutOff(direction, pos) => {
+            let place = router.physics().level.frame.format_position(pos);
+            let mut text = format!("the {} {place} is cut off from every waypoint", direction.name());
             if let Some((id, waypoint)) = router.graph.nearest_first(pos).next() {
                 let reason =
                     why_not_joined(router, pos, waypoint, direction).unwrap_or("is to be avoided".into());
-                let distance = amount(waypoint.distance(pos));
+                let distance = round_for_display(waypoint.distance(pos));
                 text += &format!("; waypoint {id} is the nearest, {distance} away, but {reason}");
             }
             text
         }
-        NoRoute::Gap { ref entries, ref exits } => {
+        RouteError::Gap { ref entries, ref exits } => {
             let free =
                 |ids: &[WaypointId]| -> Vec<Terminal> { ids.iter().map(|&id| (id, Cost(0))).collect() };
             let search = |avoid| {
@@ -49,10 +49,10 @@ pub fn describe_no_route(router: Router, error: &NoRoute, avoid: &Avoid) -> Stri
 }
 
 /// Why an end has no direct join to a waypoint, as a phrase that follows "but". `None` if it has one.
-pub fn why_not_joined(router: Router, end: Vec3, waypoint: Vec3, direction: Direction) -> Option<String> {
+pub fn why_not_joined(router: Router, end: Vec3, waypoint: Vec3, direction: RouteEnd) -> Option<String> {
     let physics = router.physics();
     let (from, to) = in_travel_order(end, waypoint, direction);
-    let stop = router.nav.ground.walk_line(from, to).err();
+    let stop = router.nav.navcells.walk_line(from, to).err();
     match stop.map(|stop| stop.describe(&physics.class, physics.level.frame)) {
         stop if physics.sees(end, waypoint) => stop,
         Some(stop) => Some(format!("is out of sight, and {stop}")),
@@ -64,8 +64,8 @@ pub fn why_not_joined(router: Router, end: Vec3, waypoint: Vec3, direction: Dire
 fn describe_blocked_link(router: Router, chain: &[WaypointId]) -> Option<String> {
     let level = &router.physics().level;
     chain.array_windows().find_map(|&[from, to]| {
-        let blocker = router.cache.blocker_of(&router.nav.ground, router.graph, (from, to))?;
-        let place = level.frame.show(level.obstructions().get(blocker)?.pos());
+        let blocker = router.cache.blocker_of(&router.nav.navcells, router.graph, (from, to))?;
+        let place = level.frame.format_position(level.obstructions().get(blocker)?.pos());
         Some(format!(
             "the obstruction at {place} closes the link from waypoint {from} to {to}, and the links give no way round"
         ))
@@ -76,8 +76,8 @@ fn describe_blocked_link(router: Router, chain: &[WaypointId]) -> Option<String>
 fn describe_gap(router: Router, entries: &[WaypointId], exits: &[WaypointId]) -> String {
     let graph = router.graph;
     let frame = router.physics().level.frame;
-    let start_side = reachable(graph, entries, Direction::Leaving);
-    let pairs = reachable(graph, exits, Direction::Arriving).into_iter().filter_map(|to| {
+    let start_side = reachable(graph, entries, RouteEnd::Start);
+    let pairs = reachable(graph, exits, RouteEnd::Goal).into_iter().filter_map(|to| {
         let (from, pos) = graph.nearest_first(graph.pos(to)).find(|(id, _)| start_side.contains(id))?;
         Some((pos.distance(graph.pos(to)), from, to))
     });
@@ -90,22 +90,22 @@ fn describe_gap(router: Router, entries: &[WaypointId], exits: &[WaypointId]) ->
         }
         Err(stop) => stop.describe(router.class(), frame),
         Ok(_) if !graph.may_auto_link(from, to) => "they were unlinked by hand".into(),
-        Ok(proof) => format!("the body can {} it, but they are not linked", proof.by.kind()),
+        Ok(proof) => format!("the body can {} it, but they are not linked", proof.movement.kind()),
     };
     let one_way = if graph.link(to, from).is_some() { ", which are linked the other way only" } else { "" };
     format!(
         "the links leave a gap between waypoint {from} at {} and waypoint {to} at {}{one_way}: {cause}",
-        frame.show(graph.pos(from)),
-        frame.show(graph.pos(to))
+        frame.format_position(graph.pos(from)),
+        frame.format_position(graph.pos(to))
     )
 }
 
 /// The waypoints that `ids` lead to or, going against the links, that lead to `ids`.
-fn reachable(graph: &Graph, ids: &[WaypointId], direction: Direction) -> BTreeSet<WaypointId> {
+fn reachable(graph: &Graph, ids: &[WaypointId], direction: RouteEnd) -> BTreeSet<WaypointId> {
     let mut found: BTreeSet<_> = ids.iter().copied().collect();
     let mut pending = ids.to_vec();
     while let Some(id) = pending.pop() {
-        let links = if direction == Direction::Leaving { graph.links_from(id) } else { graph.links_to(id) };
+        let links = if direction == RouteEnd::Start { graph.links_from(id) } else { graph.links_to(id) };
         for (other, _) in links {
             if found.insert(other) {
                 pending.push(other);

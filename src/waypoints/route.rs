@@ -3,10 +3,10 @@
 use super::graph::{Graph, Pair, UnknownWaypoint, WaypointId};
 use super::link::Cost;
 use super::search::Avoid;
-use crate::body::{Class, Leg, Move, NoFooting};
+use crate::body::{Class, Leg, Move, StandError};
 use crate::geometry::Vec3;
 use crate::nav::grid::Path;
-use crate::nav::navcells::Direction;
+use crate::nav::navcells::RouteEnd;
 
 /// The start or the goal of a route.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,9 +51,9 @@ pub struct Stage {
 impl Stage {
     /// A leg that follows no link, so its cost is an estimate and not a proof's.
     pub fn unlinked(class: &Class, leg: Leg) -> Self {
-        let mut cost = Cost::of_walk(class, leg.from, leg.to).times(1.0 / leg.by.pace());
-        let upward_speed = if matches!(leg.by, Move::Jump { .. }) { class.jump } else { 0.0 };
-        if leg.by != Move::Walk
+        let mut cost = Cost::of_walk(class, leg.from, leg.to).times(1.0 / leg.movement.speed_share());
+        let upward_speed = if matches!(leg.movement, Move::Jump { .. }) { class.jump } else { 0.0 };
+        if leg.movement != Move::Walk
             && let Some(seconds) = class.flight_time(upward_speed, leg.to.z - leg.from.z)
         {
             cost = cost.max(Cost::from_seconds(seconds));
@@ -62,14 +62,14 @@ impl Stage {
     }
 
     pub fn walk(class: &Class, from: Vec3, to: Vec3) -> Self {
-        Self::unlinked(class, Leg { from, to, by: Move::Walk })
+        Self::unlinked(class, Leg { from, to, movement: Move::Walk })
     }
 
     /// A stage for each link in a chain of waypoints.
     pub fn along_links(graph: &Graph, ids: &[WaypointId]) -> impl Iterator<Item = Self> {
         ids.array_windows().filter_map(|&[from, to]| {
             let link = graph.link(from, to)?;
-            let leg = Leg { from: graph.pos(from), to: graph.pos(to), by: link.by };
+            let leg = Leg { from: graph.pos(from), to: graph.pos(to), movement: link.movement };
             Some(Self { leg, cost: link.cost, link: Some((from, to)) })
         })
     }
@@ -116,12 +116,12 @@ impl Route {
 
 /// Why the waypoints give no route. A [`Direction`] says which end is at fault.
 #[derive(Clone, Debug)]
-pub enum NoRoute {
+pub enum RouteError {
     EmptyGraph,
     Unknown(UnknownWaypoint),
-    NoFooting(Direction, Vec3, NoFooting),
+    CannotStand(RouteEnd, Vec3, StandError),
     /// The body cannot get between this position and any waypoint.
-    CutOff(Direction, Vec3),
+    CutOff(RouteEnd, Vec3),
     /// No chain of links leads from any of the `entries` to any of the `exits`.
     Gap {
         entries: Vec<WaypointId>,

@@ -5,27 +5,27 @@ use super::cache::{Query, RouteCache};
 use super::ends::{Join, JoinQuery, TRIES_PER_JOIN};
 use super::graph::{Graph, Pair, WaypointId};
 use super::link::Cost;
-use super::route::{End, NoRoute, Route, RouterOptions, Stage};
+use super::route::{End, Route, RouteError, RouterOptions, Stage};
 use super::search::{Avoid, Chain};
 use super::smoothing::{cut_corners, tighten_end_corners};
 use crate::body::{Class, Leg, Move, Physics};
-use crate::geometry::{FAN, Vec3, across};
+use crate::geometry::{MAX_PACKET_RAYS, Vec3, horizontal_distance};
 use crate::nav::Nav;
-use crate::nav::navcells::Direction;
+use crate::nav::navcells::RouteEnd;
 
 /// When the nearest waypoints at the ends give no route, this many times as many are tried.
 const RETRY_FACTOR: usize = 4;
 
 /// The config's settings for one class's navigation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tuning {
+pub struct NavSettings {
     /// A link is not made where a route takes at most this many times as long.
     pub detour: f64,
     /// How many waypoints are tried at each end of a route.
     pub ends: usize,
     pub cache_bytes: usize,
     /// The most columns that a class's whole grid may have.
-    pub most_cells: usize,
+    pub max_cells: usize,
     pub flow_bytes: usize,
 }
 
@@ -35,7 +35,7 @@ pub struct Router<'a> {
     pub nav: &'a Nav,
     pub graph: &'a Graph,
     pub cache: &'a RouteCache,
-    pub tuning: &'a Tuning,
+    pub settings: &'a NavSettings,
 }
 
 /// An end of a route, with the position on the floor that stands for it.
@@ -43,7 +43,7 @@ pub struct Router<'a> {
 struct SnappedEnd {
     given: End,
     pos: Vec3,
-    direction: Direction,
+    direction: RouteEnd,
 }
 
 impl<'a> Router<'a> {
@@ -55,17 +55,17 @@ impl<'a> Router<'a> {
         self.nav.class()
     }
 
-    pub fn route(self, from: End, to: End, options: &RouterOptions) -> Result<Route, NoRoute> {
+    pub fn route(self, from: End, to: End, options: &RouterOptions) -> Result<Route, RouteError> {
         if self.graph.is_empty() {
-            return Err(NoRoute::EmptyGraph);
+            return Err(RouteError::EmptyGraph);
         }
-        let ground = &self.nav.ground;
-        let start = self.snap(from, Direction::Leaving)?;
-        let goal = self.snap(to, Direction::Arriving)?;
+        let ground = &self.nav.navcells;
+        let start = self.snap(from, RouteEnd::Start)?;
+        let goal = self.snap(to, RouteEnd::Goal)?;
         let cuts_corners = options.cut.unwrap_or_else(|| !self.is_tied_to_waypoints(from, to, options));
         let mut route;
         if cuts_corners && ground.can_walk(start.pos, goal.pos) {
-            let walk = Leg { from: start.pos, to: goal.pos, by: Move::Walk };
+            let walk = Leg { from: start.pos, to: goal.pos, movement: Move::Walk };
             route = Route::along(self.class(), start.pos, [walk]);
             if !options.skip_needless_chain
                 && let Ok(linked) = self.route_by_links(start, goal, options, false)
@@ -86,31 +86,32 @@ impl<'a> Router<'a> {
     }
 
     /// Where the body stands at one end of a route.
-    pub fn end_position(self, end: End, direction: Direction) -> Result<Vec3, NoRoute> {
+    pub fn end_position(self, end: End, direction: RouteEnd) -> Result<Vec3, RouteError> {
         match end {
-            End::Waypoint(id) => Ok(self.graph.waypoint(id).map_err(NoRoute::Unknown)?.pos),
-            End::Position(pos) => {
-                self.physics().berth(pos).map_err(|error| NoRoute::NoFooting(direction, pos, error))
-            }
+            End::Waypoint(id) => Ok(self.graph.waypoint(id).map_err(RouteError::Unknown)?.pos),
+            End::Position(pos) => self
+                .physics()
+                .snap_to_floor(pos)
+                .map_err(|error| RouteError::CannotStand(direction, pos, error)),
         }
     }
 
     /// The waypoint at which a route to a position would leave the graph.
-    pub fn exit_for(self, pos: Vec3) -> Result<WaypointId, NoRoute> {
-        let goal = self.snap(End::Position(pos), Direction::Arriving)?;
+    pub fn exit_for(self, pos: Vec3) -> Result<WaypointId, RouteError> {
+        let goal = self.snap(End::Position(pos), RouteEnd::Goal)?;
         if self.graph.is_empty() {
-            return Err(NoRoute::EmptyGraph);
+            return Err(RouteError::EmptyGraph);
         }
         Ok(self.joins(goal, 1, &Avoid::default(), true)?[0].id)
     }
 
     /// All the waypoints at which a route might join or leave the graph, for a position on the floor.
-    pub fn joined_to(self, pos: Vec3, direction: Direction) -> Vec<WaypointId> {
+    pub fn joined_to(self, pos: Vec3, direction: RouteEnd) -> Vec<WaypointId> {
         let avoid = &Avoid::default();
-        let query = JoinQuery { ground: &self.nav.ground, graph: self.graph, avoid, pos, direction };
-        let mut joins = query.direct(RETRY_FACTOR * self.tuning.ends);
+        let query = JoinQuery { ground: &self.nav.navcells, graph: self.graph, avoid, pos, direction };
+        let mut joins = query.direct(RETRY_FACTOR * self.settings.ends);
         if joins.is_empty() {
-            joins = query.over_navcells(self.tuning.ends);
+            joins = query.over_navcells(self.settings.ends);
         }
         joins.iter().map(|join| join.id).collect()
     }
@@ -130,7 +131,7 @@ impl<'a> Router<'a> {
             if batch.is_empty() {
                 return None;
             }
-            batch_size = FAN.min(4 * batch_size);
+            batch_size = MAX_PACKET_RAYS.min(4 * batch_size);
             let seen = self.physics().sees_each(pos, batch.iter().map(|&(_, other)| other));
             Some(batch.into_iter().zip(seen).filter_map(|(waypoint, is_seen)| is_seen.then_some(waypoint)))
         };
@@ -140,11 +141,11 @@ impl<'a> Router<'a> {
     /// The nearest waypoint within the class's sight that a body at `pos` can see and walk straight to.
     pub fn nearest_walkable(self, pos: Vec3, except: Option<WaypointId>) -> Option<WaypointId> {
         let others = self.visible(pos, self.class().sight).filter(|&(id, _)| Some(id) != except);
-        let (id, _) = others.take(2 * TRIES_PER_JOIN).find(|&(_, to)| self.nav.ground.can_walk(pos, to))?;
+        let (id, _) = others.take(2 * TRIES_PER_JOIN).find(|&(_, to)| self.nav.navcells.can_walk(pos, to))?;
         Some(id)
     }
 
-    fn snap(self, given: End, direction: Direction) -> Result<SnappedEnd, NoRoute> {
+    fn snap(self, given: End, direction: RouteEnd) -> Result<SnappedEnd, RouteError> {
         Ok(SnappedEnd { given, pos: self.end_position(given, direction)?, direction })
     }
 
@@ -155,7 +156,7 @@ impl<'a> Router<'a> {
                 && self.graph.waypoints().any(|waypoint| waypoint.tags.contains(name))
         };
         matches!((from, to), (End::Waypoint(_), End::Waypoint(_)))
-            || options.ends.unwrap_or(self.tuning.ends) == 1
+            || options.ends.unwrap_or(self.settings.ends) == 1
             || !options.avoid.ids.is_empty()
             || options.avoid.names.iter().any(is_tag)
     }
@@ -167,7 +168,7 @@ impl<'a> Router<'a> {
         goal: SnappedEnd,
         options: &RouterOptions,
         falls_back: bool,
-    ) -> Result<Route, NoRoute> {
+    ) -> Result<Route, RouteError> {
         let may_flood = falls_back && !options.seen_ends_only;
         let attempt = |count| {
             let entries = self.joins(start, count, &options.avoid, may_flood)?;
@@ -175,16 +176,16 @@ impl<'a> Router<'a> {
             let terminals = |joins: &[Join]| joins.iter().map(|join| (join.id, join.cost())).collect();
             let query = Query::new(terminals(&entries), terminals(&exits), options.avoid.clone());
             let ids = |joins: &[Join]| joins.iter().map(|join| join.id).collect();
-            match self.cache.cheapest_chain(&self.nav.ground, self.graph, query) {
+            match self.cache.cheapest_chain(&self.nav.navcells, self.graph, query) {
                 Some(chain) => Ok(self.assemble(start.pos, &entries, chain, &exits, goal.pos)),
-                None => Err(NoRoute::Gap { entries: ids(&entries), exits: ids(&exits) }),
+                None => Err(RouteError::Gap { entries: ids(&entries), exits: ids(&exits) }),
             }
         };
-        let count = options.ends.unwrap_or(self.tuning.ends);
+        let count = options.ends.unwrap_or(self.settings.ends);
         let has_position = start.given.waypoint().is_none() || goal.given.waypoint().is_none();
         let may_retry = falls_back && options.ends.is_none() && count > 1 && has_position;
         match attempt(count) {
-            Err(NoRoute::Gap { .. }) if may_retry => attempt(count.saturating_mul(RETRY_FACTOR)),
+            Err(RouteError::Gap { .. }) if may_retry => attempt(count.saturating_mul(RETRY_FACTOR)),
             outcome => outcome,
         }
     }
@@ -195,17 +196,17 @@ impl<'a> Router<'a> {
         count: usize,
         avoid: &Avoid,
         may_flood: bool,
-    ) -> Result<Vec<Join>, NoRoute> {
+    ) -> Result<Vec<Join>, RouteError> {
         let SnappedEnd { given, pos, direction } = end;
         if let End::Waypoint(id) = given {
             return Ok(vec![Join { id, stages: Vec::new(), is_direct: true }]);
         }
-        let query = JoinQuery { ground: &self.nav.ground, graph: self.graph, avoid, pos, direction };
+        let query = JoinQuery { ground: &self.nav.navcells, graph: self.graph, avoid, pos, direction };
         let mut joins = query.direct(count);
         if joins.is_empty() && may_flood {
             joins = query.over_navcells(count);
         }
-        if joins.is_empty() { Err(NoRoute::CutOff(direction, pos)) } else { Ok(joins) }
+        if joins.is_empty() { Err(RouteError::CutOff(direction, pos)) } else { Ok(joins) }
     }
 
     fn assemble(self, start: Vec3, entries: &[Join], chain: Chain, exits: &[Join], goal: Vec3) -> Route {
@@ -225,7 +226,9 @@ impl<'a> Router<'a> {
     fn restore_given_ends(self, route: &mut Route, from: End, to: End) {
         let tolerance = self.class().step.max(self.physics().hull.skin) / 4.0;
         let restored = |end: End, feet: Vec3| match end {
-            End::Position(given) if across(given, feet) == 0.0 && (given.z - feet.z).abs() <= tolerance => {
+            End::Position(given)
+                if horizontal_distance(given, feet) == 0.0 && (given.z - feet.z).abs() <= tolerance =>
+            {
                 given
             }
             _ => feet,

@@ -11,8 +11,8 @@ use petgraph::visit::{EdgeRef, NodeIndexable};
 use super::graph::{Graph, Waypoint, WaypointId};
 use super::landmarks::Landmarks;
 use super::link::{Cost, Link};
-use crate::geometry::across;
-use crate::nav::frontier::Frontier;
+use crate::geometry::horizontal_distance;
+use crate::nav::open_list::OpenList;
 
 /// What a route must keep away from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ impl Avoid {
 
     pub fn bars_link(&self, from: &Waypoint, to: &Waypoint, link: &Link) -> bool {
         self.bars_waypoint(to)
-            || self.names.contains(link.by.kind())
+            || self.names.contains(link.movement.kind())
             || self.links.contains(&(from.id, to.id))
     }
 }
@@ -67,7 +67,7 @@ struct Label {
 #[derive(Default)]
 pub struct Search {
     labels: Vec<Label>,
-    frontier: Frontier,
+    frontier: OpenList,
     round: u64,
     landmarks: Landmarks,
     /// How many waypoints the last search settled.
@@ -89,14 +89,14 @@ impl Search {
         self.labels.resize(network.node_bound(), Label::default());
 
         let goals: Vec<_> = goals.iter().map(|&(id, cost)| (graph.node(id), graph.pos(id), cost)).collect();
-        let pace = graph.least_pace();
+        let pace = graph.min_cost_per_unit();
         let mut landmarks = std::mem::take(&mut self.landmarks);
         landmarks.keep_up(graph, std::mem::take(&mut self.settled));
         let target = landmarks.target(goals.iter().map(|&(node, _, cost)| (node, cost)));
         let straight = |node: NodeIndex| {
-            let to_each = goals
-                .iter()
-                .map(|&(_, pos, cost)| Cost((across(network[node].pos, pos) * pace) as u64) + cost);
+            let to_each = goals.iter().map(|&(_, pos, cost)| {
+                Cost((horizontal_distance(network[node].pos, pos) * pace) as u64) + cost
+            });
             to_each.min().unwrap_or(Cost::UNLIMITED)
         };
         let estimate = |node: NodeIndex| match &target {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{Waypoint, WaypointId};
 use super::link::Link;
-use crate::geometry::across;
+use crate::geometry::horizontal_distance;
 
 /// Shared by all graphs, so that a cache cannot mistake one graph's revision for another's.
 static LAST_REVISION: AtomicU64 = AtomicU64::new(0);
@@ -78,7 +78,8 @@ impl Store {
         match new {
             Some(link) if link.is_closed => _ = self.closed.add_edge(from, to, link),
             Some(link) => {
-                let speed = across(self.network[start].pos, self.network[end].pos) / link.cost.0 as f64;
+                let speed =
+                    horizontal_distance(self.network[start].pos, self.network[end].pos) / link.cost.0 as f64;
                 self.top_speed = self.top_speed.max(speed);
                 self.network.add_edge(start, end, link);
             }

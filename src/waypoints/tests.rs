@@ -7,7 +7,7 @@ use proptest::test_runner::{Config as Cases, RngSeed};
 
 use super::cache::CacheStats;
 use super::graph::{Graph, WaypointId};
-use super::link::{Cost, Link, Origin};
+use super::link::{Cost, Link, LinkOrigin};
 use super::route::{End, RouterOptions};
 use super::search::{Avoid, Search};
 use crate::authoring::edit::{self, LinkOptions};
@@ -59,7 +59,7 @@ fn text_of(class_nav: &ClassNav) -> String {
 }
 
 fn stats(class_nav: &ClassNav) -> CacheStats {
-    class_nav.route_cache.stats(&class_nav.nav.ground, &class_nav.graph)
+    class_nav.route_cache.stats(&class_nav.nav.navcells, &class_nav.graph)
 }
 
 fn rows_of(class_nav: &ClassNav) -> String {
@@ -181,7 +181,7 @@ proptest! {
 fn kinds(parts: &[Vec<Triangle>], far_height: f64) -> [Result<&'static str, Obstacle>; 2] {
     let (class_nav, near, far) = (class_nav(mesh(parts)), at(7.0, 10.0, 0.0), at(15.0, 10.0, far_height));
     let kind = |from: Vec3, to: Vec3| {
-        prove(class_nav.physics(), from, to).map(|link| link.by.kind()).map_err(|stop| stop.obstacle)
+        prove(class_nav.physics(), from, to).map(|link| link.movement.kind()).map_err(|stop| stop.obstacle)
     };
     [kind(near, far), kind(far, near)]
 }
@@ -226,14 +226,14 @@ fn landmarks_change_no_chain_and_save_work() {
         // One-way links, many ties, and an island in the last rows.
         let to = from.checked_add_signed(step).filter(|&to| to < 400 && (from < 340) == (to < 340));
         if let Some(to) = to.filter(|_| random.u8(..5) > 0) {
-            let link = Link::new(Move::Walk, Cost(random.u64(1..4) * 100_000), Origin::Forced);
+            let link = Link::new(Move::Walk, Cost(random.u64(1..4) * 100_000), LinkOrigin::Forced);
             graph.set_link(ids[from], ids[to], Some(link));
         }
     }
     let (mut seasoned, mut work) = (Search::default(), [0, 0]);
     for round in 0..1200 {
         if round == 600 {
-            graph.set_link(ids[0], ids[399], Some(Link::new(Move::Walk, Cost(1), Origin::Forced)));
+            graph.set_link(ids[0], ids[399], Some(Link::new(Move::Walk, Cost(1), LinkOrigin::Forced)));
         }
         let [starts, goals] = [(); 2].map(|()| {
             let picked = random.choose_multiple(ids.iter().copied(), 1 + round % 3);

@@ -12,10 +12,10 @@ use crate::nav::grid::Square;
 impl World {
     /// An obstruction that is seated on the floor under `height`, but does not stand yet. Unless
     /// told otherwise it is as `tall` as the main class.
-    pub fn site(&self, footprint: Footprint, height: f64, tall: Option<f64>) -> Obstruction {
-        let (ground, id) = (&self.classes[0].nav.ground, ObstructionId(self.obstructions_made + 1));
+    pub fn new_obstruction(&self, footprint: Footprint, height: f64, tall: Option<f64>) -> Obstruction {
+        let (ground, id) = (&self.classes[0].nav.navcells, ObstructionId(self.obstructions_made + 1));
         let usual = ground.physics.class.height.max(ground.physics.class.size());
-        Obstruction::new(id, footprint, ground.seat(&footprint, height), tall.unwrap_or(usual))
+        Obstruction::new(id, footprint, ground.ground_heights(&footprint, height), tall.unwrap_or(usual))
     }
 
     /// Bots that it is put on top of walk out.
@@ -36,7 +36,7 @@ impl World {
 
     /// The living bots that a building would be put on top of.
     pub fn in_the_way(&self, site: &Obstruction) -> Vec<BotId> {
-        let is_under = |bot: &Bot| bot.is_alive() && site.holds(&bot.physics.hull, bot.body.pos);
+        let is_under = |bot: &Bot| bot.is_alive() && site.blocks_at(&bot.physics.hull, bot.body.pos);
         self.bots().filter(|(_, bot)| is_under(bot)).map(|(id, _)| id).collect()
     }
 
@@ -52,20 +52,24 @@ impl World {
         };
         let mut taken: Vec<_> = self.bots().filter(stays).map(|(_, bot)| bot.square(0.0)).collect();
         for id in leaving {
-            let Some((bot, class_nav)) = self.with_class_nav(id) else { continue };
-            let grown = taken.iter().map(|square| Square { half: square.half + bot.radius, ..*square });
+            let Some((bot, class_nav)) = self.bot_mut_with_class(id) else { continue };
+            let grown =
+                taken.iter().map(|square| Square { half_side: square.half_side + bot.radius, ..*square });
             let squares: Vec<_> = grown.collect();
-            if let Some(way) =
-                class_nav.nav.grid().ok().and_then(|grid| grid.way_out(bot.located(), Some(site), &squares))
+            if let Some(way) = class_nav
+                .nav
+                .grid()
+                .ok()
+                .and_then(|grid| grid.path_out(bot.zoned_pos(), Some(site), &squares))
             {
-                taken.push(Square { centre: way.end(), half: bot.radius });
+                taken.push(Square { center: way.end(), half_side: bot.radius });
                 bot.step_aside(&way);
             }
         }
     }
 
     fn tell_of(&mut self, changed: &Obstruction) {
-        self.era += 1;
+        self.obstruction_revision += 1;
         self.classes.iter_mut().for_each(|class_nav| class_nav.obstruction_changed(changed));
         let Roster { bots, states, marches, .. } = &mut self.roster;
         // A march finds out for itself.

@@ -3,8 +3,8 @@
 use crate::body::{Class, Physics};
 use crate::level::Obstruction;
 use crate::nav::Nav;
-use crate::nav::navcells::Ground;
-use crate::waypoints::{Graph, RouteCache, Router, Tuning};
+use crate::nav::navcells::Navcells;
+use crate::waypoints::{Graph, NavSettings, RouteCache, Router};
 
 /// One class's navcells and waypoint graph, side by side. [`Self::router`] queries them, and [`crate::authoring`] edits the graph.
 pub struct ClassNav {
@@ -13,22 +13,22 @@ pub struct ClassNav {
     pub route_cache: RouteCache,
     /// Whether the graph's undo history has links that were proved for an earlier level or class.
     pub has_stale_history: bool,
-    tuning: Tuning,
+    settings: NavSettings,
 }
 
 impl ClassNav {
-    pub fn new(ground: Ground, tuning: Tuning) -> Self {
+    pub fn new(ground: Navcells, tuning: NavSettings) -> Self {
         Self {
-            nav: Nav::new(ground, tuning.most_cells, tuning.flow_bytes),
+            nav: Nav::new(ground, tuning.max_cells, tuning.flow_bytes),
             graph: Graph::default(),
             route_cache: RouteCache::new(tuning.cache_bytes),
             has_stale_history: false,
-            tuning,
+            settings: tuning,
         }
     }
 
     pub fn router(&self) -> Router<'_> {
-        Router { nav: &self.nav, graph: &self.graph, cache: &self.route_cache, tuning: &self.tuning }
+        Router { nav: &self.nav, graph: &self.graph, cache: &self.route_cache, settings: &self.settings }
     }
 
     pub fn physics(&self) -> &Physics {
@@ -40,19 +40,19 @@ impl ClassNav {
     }
 
     /// Applies a reloaded config. A cache limit that a script has set stays, unless the config's own has changed.
-    pub fn set_tuning(&mut self, tuning: Tuning) {
-        if tuning.cache_bytes != self.tuning.cache_bytes {
+    pub fn set_settings(&mut self, tuning: NavSettings) {
+        if tuning.cache_bytes != self.settings.cache_bytes {
             self.route_cache.set_limit(tuning.cache_bytes);
         }
-        if tuning.flow_bytes != self.tuning.flow_bytes {
+        if tuning.flow_bytes != self.settings.flow_bytes {
             self.nav.flow.cache_mut().set_cache_limit(tuning.flow_bytes);
         }
-        self.nav.max_cells = tuning.most_cells;
-        self.tuning = tuning;
+        self.nav.max_cells = tuning.max_cells;
+        self.settings = tuning;
     }
 
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {
         self.nav.obstruction_changed(changed);
-        self.route_cache.obstruction_changed(&self.nav.ground, &self.graph, changed);
+        self.route_cache.obstruction_changed(&self.nav.navcells, &self.graph, changed);
     }
 }

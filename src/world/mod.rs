@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use class_nav::ClassNav;
 
-use crate::body::Phases;
+use crate::body::MoverTimes;
 use crate::bots::crowd::Crowd;
 use crate::bots::{Bot, BotId, Goal, Order, Surroundings, Target};
 use crate::geometry::Vec3;
@@ -33,10 +33,10 @@ pub struct World {
     pub random: fastrand::Rng,
     roster: Roster,
     crowd: Crowd,
-    phases: Phases,
+    phases: MoverTimes,
     bots_spawned: u64,
     obstructions_made: u64,
-    era: u64,
+    obstruction_revision: u64,
     /// Whether anyone has asked about zones, so that every bot's is kept up to date.
     follows_zones: bool,
     /// Each bot's position and id, in order of x. Made when first needed after any has moved.
@@ -54,10 +54,10 @@ impl World {
             random: fastrand::Rng::with_seed(seed),
             roster: Roster::default(),
             crowd: Crowd::default(),
-            phases: Phases::default(),
+            phases: MoverTimes::default(),
             bots_spawned: 0,
             obstructions_made: 0,
-            era: 0,
+            obstruction_revision: 0,
             follows_zones: false,
             positions: OnceCell::new(),
             ticks: 0,
@@ -69,8 +69,8 @@ impl World {
     }
 
     /// The number of times that an obstruction or a paint has come or gone.
-    pub fn era(&self) -> u64 {
-        self.era
+    pub fn obstruction_revision(&self) -> u64 {
+        self.obstruction_revision
     }
 
     /// How far each door and lift is from rest.
@@ -129,19 +129,19 @@ impl World {
     }
 
     pub fn bot_mut(&mut self, id: BotId) -> Option<&mut Bot> {
-        Some(self.with_class_nav(id)?.0)
+        Some(self.bot_mut_with_class(id)?.0)
     }
 
     pub fn class_of(&self, id: BotId) -> Option<usize> {
         Some(self.roster.states[self.roster.slot(id)?].class as usize)
     }
 
-    pub fn with_class_nav(&mut self, id: BotId) -> Option<(&mut Bot, &ClassNav)> {
+    pub fn bot_mut_with_class(&mut self, id: BotId) -> Option<(&mut Bot, &ClassNav)> {
         let (bot, class) = self.roster.take_hold(self.roster.slot(id)?)?;
         Some((bot, &self.classes[class]))
     }
 
-    pub fn look_with_class_nav(&self, id: BotId) -> Option<(&Bot, &ClassNav)> {
+    pub fn bot_with_class(&self, id: BotId) -> Option<(&Bot, &ClassNav)> {
         let slot = self.roster.slot(id)?;
         Some((self.roster.bots[slot].as_ref()?, &self.classes[self.roster.states[slot].class as usize]))
     }
@@ -167,17 +167,17 @@ impl World {
     }
 
     /// From now on, keeps every bot's zone up to date. That builds the grids of their classes.
-    pub fn follow_zones(&mut self) {
+    pub fn track_zones(&mut self) {
         if !std::mem::replace(&mut self.follows_zones, true) {
-            self.roster.ids.clone().into_iter().for_each(|id| self.settle(id, None));
+            self.roster.ids.clone().into_iter().for_each(|id| self.update_zone(id, None));
         }
     }
 
     /// To be called when a bot has been put somewhere, with the zone that it is meant to be in.
-    pub fn settle(&mut self, id: BotId, zone: Option<u32>) {
+    pub fn update_zone(&mut self, id: BotId, zone: Option<u32>) {
         self.note_movement();
         let needs_zone = self.follows_zones || self.level.room.is_some();
-        let Some((bot, class_nav)) = self.with_class_nav(id) else { return };
+        let Some((bot, class_nav)) = self.bot_mut_with_class(id) else { return };
         if needs_zone {
             // A grid that is too large is reported by whatever asks it a question.
             class_nav.nav.grid().ok();
@@ -188,7 +188,7 @@ impl World {
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
             roster: self.roster.clone(),
-            obstructions: self.level.additions(),
+            obstructions: self.level.obstructions_and_paints(),
             pushing: self.pushing(),
             random: self.random.clone(),
         }
@@ -198,7 +198,7 @@ impl World {
     pub fn restore(&mut self, Snapshot { roster, obstructions, pushing, random }: Snapshot) {
         self.random = random;
         self.roster = Roster::default();
-        self.level.additions().iter().for_each(|standing| _ = self.unobstruct(standing.id));
+        self.level.obstructions_and_paints().iter().for_each(|standing| _ = self.unobstruct(standing.id));
         obstructions.into_iter().for_each(|obstruction| self.obstruct(obstruction));
         (self.roster, self.crowd.pushing) = (roster, pushing);
         self.roster.standing_changed = true;
@@ -207,7 +207,7 @@ impl World {
 
     /// Goes on with new classes for the classes that have changed, by index. If the level or the
     /// tick has changed, that is all of them. The bots of other classes are left alone.
-    pub fn refit(&mut self, changed: Vec<(usize, ClassNav)>) {
+    pub fn replace_classes(&mut self, changed: Vec<(usize, ClassNav)>) {
         let classes: Vec<_> = changed.iter().map(|&(class, _)| class).collect();
         for (class, class_nav) in changed {
             self.classes[class] = class_nav;
@@ -219,19 +219,19 @@ impl World {
         let old_level = std::mem::replace(&mut self.level, main.level);
         // Doors and lifts stay where they are, or their riders would fall.
         if old_level.fixtures.movers.len() != self.level.fixtures.movers.len() {
-            self.phases = Phases::default();
+            self.phases = MoverTimes::default();
         }
         for id in self.roster.ids.clone() {
             let Some(class) = self.class_of(id).filter(|class| classes.contains(class)) else { continue };
             let mut physics = self.classes[class].physics().clone();
-            physics.phases = self.phases.clone();
+            physics.mover_times = self.phases.clone();
             if let Some(bot) = self.bot_mut(id) {
                 bot.refit(physics);
             }
-            self.settle(id, None);
+            self.update_zone(id, None);
         }
         if !Arc::ptr_eq(&old_level, &self.level) {
-            for obstruction in old_level.additions() {
+            for obstruction in old_level.obstructions_and_paints() {
                 self.obstruct(obstruction);
             }
         }
@@ -245,9 +245,9 @@ impl World {
         bot.home.zone = zone;
         let id = self.next_bot_id();
         self.bots_spawned += 1;
-        bot.physics.phases = self.phases.clone();
+        bot.physics.mover_times = self.phases.clone();
         self.roster.add(id, bot, class);
-        self.settle(id, zone);
+        self.update_zone(id, zone);
         id
     }
 
@@ -256,10 +256,10 @@ impl World {
     }
 
     /// Gives the order's number, as [`Bot::command`] does.
-    pub fn command(&mut self, id: BotId, order: Order) -> Option<u64> {
+    pub fn give_order(&mut self, id: BotId, order: Order) -> Option<u64> {
         let target = self.target(self.bot(id)?, &order.goal);
         let (bot, class) = self.roster.take_hold(self.roster.slot(id)?)?;
-        Some(bot.command(
+        Some(bot.give_order(
             order,
             &Surroundings { target, ..Surroundings::new(self.classes[class].router(), &self.crowd) },
         ))
@@ -268,6 +268,6 @@ impl World {
     fn target(&self, follower: &Bot, goal: &Goal) -> Option<Target> {
         let &Goal::Bot(id) = goal else { return None };
         let followed = self.bot(id).filter(|bot| bot.is_alive())?;
-        Some(Target { at: followed.located(), contact: followed.radius + follower.radius })
+        Some(Target { at: followed.zoned_pos(), contact: followed.radius + follower.radius })
     }
 }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::bots::crowd::{March, Member};
-use crate::bots::{Bot, BotId, News};
+use crate::bots::{Bot, BotEvent, BotId};
 use crate::geometry::Vec3;
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub struct Roster {
     /// Only the names that were given.
     names: FxHashMap<String, BotId>,
     /// What removed bots had yet to tell.
-    pub last_words: Vec<(BotId, News)>,
+    pub last_words: Vec<(BotId, BotEvent)>,
 }
 
 impl Roster {

@@ -9,7 +9,7 @@ use super::World;
 use super::class_nav::ClassNav;
 use super::roster::{Roster, State};
 use crate::bots::crowd::{BATCH, Contact, Crowd, Halt, March, Member, Role, Terrain};
-use crate::bots::{Bot, BotId, News, Surroundings};
+use crate::bots::{Bot, BotEvent, BotId, Surroundings};
 use crate::nav::flow::FieldCache;
 use crate::nav::grid::zones::Cell;
 
@@ -57,7 +57,7 @@ struct Scene<'a> {
 
 impl World {
     /// Moves every bot by one tick, and gives all that they have had to tell since the last.
-    pub fn tick(&mut self) -> Vec<(BotId, News)> {
+    pub fn tick(&mut self) -> Vec<(BotId, BotEvent)> {
         self.ticks += 1;
         self.roster.catch_up(self.crowd.tick);
         self.crowd.tick += 1;
@@ -155,7 +155,7 @@ impl World {
         let nav = &self.classes[state.class as usize].nav;
         let flow = &nav.flow;
         let grid = nav.grid().ok()?;
-        let Ok((beacon, _)) = flow.beacon(grid, &bot.marching()?.goals, cell) else {
+        let Ok((beacon, _)) = flow.steer_target(grid, &bot.marching()?.goals, cell) else {
             return Some(Need::Halted(Halt::Lost));
         };
         march.learn(Terrain { grid, flow: &flow.cache() }, member, beacon);
@@ -175,7 +175,11 @@ impl World {
             self.roster.all().filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| (&bot.physics, bot.body.pos));
         self.phases = self.phases.next(movers, 1.0 / self.tick_rate, living);
         if !(were_at_rest && self.phases.are_at_rest()) {
-            self.roster.bots.iter_mut().flatten().for_each(|bot| bot.physics.phases = self.phases.clone());
+            self.roster
+                .bots
+                .iter_mut()
+                .flatten()
+                .for_each(|bot| bot.physics.mover_times = self.phases.clone());
             self.roster.wake_all();
         }
     }

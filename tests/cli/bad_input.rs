@@ -69,14 +69,20 @@ fn a_bad_walk_changes_nothing() {
 fn a_bad_config() {
     for (config, words) in [
         ("[recorder]\n\nspaceing = 2", "line 3: unknown field `spaceing`, expected one of `rule`, `spacing`"),
+        ("[recorder]\n\nspaceing = 2", "did you mean `spacing`?"),
         ("[rotues]\nends = 2", "line 1: unknown field `rotues`, expected one of `sim`, `level`"),
+        ("[rotues]\nends = 2", "did you mean `routes`?"),
         ("[classes.human]\nhieght = 2", "line 2: unknown field `hieght`, expected one of `width`, `height`"),
+        ("[classes.human]\nhieght = 2", "did you mean `height`?"),
         ("[classes.human]\nspeed = nan", "line 2: expected a number from 0.001 to 1000000, found NaN"),
         ("[classes.human]\nspeed = 'fast'", "line 2: invalid type: string \"fast\", expected a number"),
         ("\n[classes.ghost]\nwidth = 0", "line 2: class `ghost` needs a `width` or a `cell`"),
         ("[classes.a]\nlike = 'hunan'", "line 2: `like` names no class; did you mean `human`?"),
         ("[classes.a]\nlike = 'b'\n[classes.b]\nlike = 'a'", "is like a class that is like it"),
-        ("recorder.rule = 'clasic'", "unknown variant `clasic`, expected `corners` or `classic`"),
+        (
+            "recorder.rule = 'clasic'",
+            "unknown variant `clasic`, expected `corners` or `classic`; did you mean `classic`?",
+        ),
         ("[routes]\nends = 0", "line 2: invalid value: integer `0`, expected a whole number, 1 or more"),
         ("tiled.cells = 256", "`256`, expected a whole number from 1 to 255"),
         ("tiled.solid_tiles = [1, 'a']", "expected a whole number, 0 or more"),

@@ -101,8 +101,10 @@ fn a_bad_graph_is_refused_with_the_line_and_the_cause() {
         ),
         ("cost = 0.9", "cost = -1", "line 9: the link from waypoint 4 to 2 has a `cost` of -1"),
         ("\"drop\"", "\"dorp\"", "line 9: unknown variant `dorp`, expected one of `walk`, `drop`"),
+        ("\"drop\"", "\"dorp\"", "did you mean `drop`?"),
         ("last_id", "<<<<<<< HEAD\nlast_id", "line 4: a merge has left a conflict"),
         ("tags =", "tag =", "line 7: unknown field `tag`, expected one of `id`, `pos`, `hand`, `tags`"),
+        ("tags =", "tag =", "did you mean `tags`?"),
     ];
     for (good, bad, words) in faults {
         Project::depot()

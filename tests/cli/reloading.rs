@@ -123,7 +123,7 @@ fn the_config_is_reloaded_even_if_it_is_new() {
         "9\ttrue"
     );
     project.save("config/waypost.toml", "classes.point.sped = 2");
-    running.notes("unknown field `sped`, expected one of", 1);
+    running.notes("did you mean `speed`", 1);
     assert_eq!(running.ask("level.class().speed"), "9.0");
 }
 

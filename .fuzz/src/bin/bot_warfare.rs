@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| waypost::bench::exercise::waypoints(bytes, "csv"));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| waypost::bench::fuzz::waypoints(bytes, "csv"));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| waypost::bench::exercise::level(bytes, "obj"));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| waypost::bench::fuzz::level(bytes, "obj"));

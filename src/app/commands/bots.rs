@@ -99,7 +99,7 @@ pub fn spawn(session: &mut Session, new: NewBot, zone: Option<u32>) -> Result<Sp
     }
     let name = new.name.unwrap_or_else(|| format!("#{}", world.next_bot_id().0));
     let mut bot = Bot::new(name, nav.physics().clone(), pos)
-        .map_err(|error| Error::NoRoom(error.of(pos, nav.physics())))?;
+        .map_err(|error| Error::NoRoom(error.message(pos, nav.physics())))?;
     bot.set_speed(new.speed);
     bot.set_weight(new.weight.unwrap_or(1.0));
     bot.team = new.team;
@@ -122,7 +122,7 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
         to_goal: options.to_goal.unwrap_or(true),
         nearest: options.nearest,
         via: options.via.or(prefers_flow.then_some(Via::Flow)),
-        options: router_options(&options.avoid, options.ends, options.cut, options.unseen)?,
+        routing: router_options(&options.avoid, options.ends, options.cut, options.unseen)?,
     };
     for &id in bots.ids() {
         let class = session.class_for(None, Some(id))?;
@@ -140,8 +140,8 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
     }
     let world = &mut session.world;
     let give_order = |&id: &BotId| {
-        let is_done = !repeats && world.bot(id)?.has_done(&order);
-        if is_done { None } else { world.command(id, order.clone()) }
+        let is_done = !repeats && world.bot(id)?.has_arrived_by(&order);
+        if is_done { None } else { world.give_order(id, order.clone()) }
     };
     Ok(bots.ids().iter().map(give_order).collect())
 }

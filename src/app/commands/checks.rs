@@ -1,7 +1,7 @@
 //! Range checks of a request's numbers.
 
 use crate::app::error::Error;
-use crate::geometry::{Frame, Vec3, is_usable};
+use crate::geometry::{Frame, Vec3, is_valid_position};
 
 /// A position at the feet, or a velocity, in the level's own axes and units.
 pub type Point = [f64; 3];
@@ -19,8 +19,8 @@ pub fn require(
 
 /// Converts a point to the Z-up axes that are used inside.
 pub fn position(name: &'static str, point: Point, frame: Frame) -> Result<Vec3, Error> {
-    let pos = frame.inward(point);
-    require(is_usable(pos), name, "three finite numbers within ±1e9", format_args!("{point:?}"))?;
+    let pos = frame.to_internal(point);
+    require(is_valid_position(pos), name, "three finite numbers within ±1e9", format_args!("{point:?}"))?;
     Ok(pos)
 }
 

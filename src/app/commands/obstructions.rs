@@ -67,7 +67,7 @@ pub fn site(world: &World, request: Obstruction, zone: Option<u32>) -> Result<le
             ));
         }
     };
-    let mut site = world.site(footprint, pos.z, height);
+    let mut site = world.new_obstruction(footprint, pos.z, height);
     site.blocks_sight = blocks_sight;
     site.zone = zone.filter(|_| world.level.room.is_some());
     Ok(site)
@@ -78,8 +78,8 @@ pub fn obstruct(world: &mut World, site: level::Obstruction) -> Result<Arc<level
         Some(_) => (world.level.paints.len(), "paints"),
         None => (world.level.obstructions().len(), "obstructions"),
     };
-    if count >= Obstructions::MOST {
-        return Err(Error::Limit(format!("a level holds at most {} {noun}", Obstructions::MOST)));
+    if count >= Obstructions::MAX_COUNT {
+        return Err(Error::Limit(format!("a level holds at most {} {noun}", Obstructions::MAX_COUNT)));
     }
     let obstruction = Arc::new(site);
     world.obstruct(obstruction.clone());

@@ -12,9 +12,9 @@ use crate::authoring::explain;
 use crate::bots::{Goal, Via};
 use crate::geometry::Vec3;
 use crate::nav::flow::Goals;
-use crate::nav::grid::{Aim, Approach, Located, NoPath, Path, PathOptions, Pathfinder};
-use crate::nav::navcells::Direction;
-use crate::waypoints::{End, NoRoute, Route, Router, RouterOptions, describe_no_route};
+use crate::nav::grid::{Approach, Grid, Path, PathError, PathGoal, PathOptions, ZonedPos};
+use crate::nav::navcells::RouteEnd;
+use crate::waypoints::{End, Route, RouteError, Router, RouterOptions, describe_no_route};
 use crate::world::World;
 
 #[derive(Clone)]
@@ -28,16 +28,16 @@ pub struct RouteRequest {
 
 pub struct RouteAnswer {
     pub class: usize,
-    pub from: Located,
-    pub to: Located,
+    pub from: ZonedPos,
+    pub to: ZonedPos,
     pub found: Found,
 }
 
 /// The means that answered, and what it found.
 pub enum Found {
-    Waypoints { ends: [End; 2], options: RouterOptions, route: Result<Route, NoRoute> },
-    Grid(Result<Path, NoPath>),
-    Flow { field: Goals, path: Result<Path, NoPath> },
+    Waypoints { ends: [End; 2], options: RouterOptions, route: Result<Route, RouteError> },
+    Grid(Result<Path, PathError>),
+    Flow { field: Goals, path: Result<Path, PathError> },
 }
 
 /// As [`route`], for ends as a caller names them.
@@ -63,7 +63,7 @@ pub fn route_between(
 pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error> {
     let RouteRequest { class, ref options, .. } = *request;
     let router = world.classes[class].router();
-    let via = options.via.unwrap_or(Via::usual(router));
+    let via = options.via.unwrap_or(Via::default_for(router));
     checks::distance_band(options.beyond, options.within)?;
     if let Some(moves) = options.moves {
         checks::require(matches!(moves, 4 | 8), "moves", "4 or 8", moves)?;
@@ -93,8 +93,8 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
         Via::Waypoints => {
             // Waypoints know nothing of ranges, so the grid chooses a spot that is in range.
             let goal = match aim {
-                Aim::At(_) => Ok(end(&request.to, to)),
-                Aim::Near(_) => match by_grid()? {
+                PathGoal::At(_) => Ok(end(&request.to, to)),
+                PathGoal::Near(_) => match by_grid()? {
                     Ok(path) if path.shortfall.is_none() => Ok(End::Position(path.end().pos)),
                     // A lift or a pad may lead where the grid does not, and the goal itself is in range.
                     _ if options.beyond.is_none() => Ok(end(&request.to, to)),
@@ -120,11 +120,11 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
 }
 
 /// Where a start or a goal is now. Fails if it does not exist.
-pub fn locate(world: &World, class: usize, goal: &Goal) -> Result<Located, Error> {
+pub fn locate(world: &World, class: usize, goal: &Goal) -> Result<ZonedPos, Error> {
     Ok(match *goal {
         Goal::Position(located) => located,
         Goal::Waypoint(id) => world.classes[class].graph.waypoint(id)?.pos.into(),
-        Goal::Bot(id) => world.bot(id).ok_or(Error::UnknownBot(id))?.located(),
+        Goal::Bot(id) => world.bot(id).ok_or(Error::UnknownBot(id))?.zoned_pos(),
         Goal::Obstruction(id) => {
             world.level.obstructions().get(id).ok_or(Error::UnknownObstruction(id))?.pos().into()
         }
@@ -139,18 +139,18 @@ pub fn aim(
     goal: &Goal,
     beyond: Option<f64>,
     within: Option<f64>,
-) -> Result<Aim, Error> {
+) -> Result<PathGoal, Error> {
     checks::distance_band(beyond, within)?;
     let range = Approach::range(beyond, within);
     if let Goal::Obstruction(id) = *goal {
         let obstruction = world.level.obstructions().get(id).ok_or(Error::UnknownObstruction(id))?;
-        return Ok(Aim::Near(Approach::to(&obstruction, range)));
+        return Ok(PathGoal::Near(Approach::to(&obstruction, range)));
     }
     let located = locate(world, class, goal)?;
     if beyond.is_none() && range.end == 0.0 {
-        return Ok(Aim::At(located));
+        return Ok(PathGoal::At(located));
     }
-    Ok(Aim::around(located, range, world.classes[class].physics()))
+    Ok(PathGoal::around(located, range, world.classes[class].physics()))
 }
 
 impl RouteAnswer {
@@ -179,11 +179,11 @@ impl RouteAnswer {
             Found::Waypoints { route: Ok(route), .. } => Ok(report::Route::new(route, frame)),
             Found::Waypoints { route: Err(error), options, .. } => {
                 let cause = match *error {
-                    NoRoute::EmptyGraph => NoRouteCause::EmptyGraph,
-                    NoRoute::NoFooting(direction, ..) | NoRoute::CutOff(direction, _) => {
+                    RouteError::EmptyGraph => NoRouteCause::EmptyGraph,
+                    RouteError::CannotStand(direction, ..) | RouteError::CutOff(direction, _) => {
                         end_at_fault(direction)
                     }
-                    NoRoute::Unknown(_) | NoRoute::Gap { .. } => NoRouteCause::Disconnected,
+                    RouteError::Unknown(_) | RouteError::Gap { .. } => NoRouteCause::Disconnected,
                 };
                 Err(Error::NoRoute { cause, message: describe_no_route(router, error, &options.avoid) })
             }
@@ -193,10 +193,10 @@ impl RouteAnswer {
             }),
             &Found::Grid(Err(error)) | &Found::Flow { path: Err(error), .. } => {
                 let cause = match error {
-                    NoPath::NoFooting(direction, ..) | NoPath::OffGrid(direction, _) => {
+                    PathError::CannotStand(direction, ..) | PathError::OffGrid(direction, _) => {
                         end_at_fault(direction)
                     }
-                    NoPath::NoneInRange(_) => NoRouteCause::Goal,
+                    PathError::NoneInRange(_) => NoRouteCause::Goal,
                     _ => NoRouteCause::Disconnected,
                 };
                 Err(Error::NoRoute { cause, message: error.describe(router.physics()) })
@@ -205,13 +205,13 @@ impl RouteAnswer {
     }
 
     /// Where the point is that an explanation is to account for.
-    pub fn locate_through(&self, world: &World, through: Option<Target>) -> Result<Option<Located>, Error> {
+    pub fn locate_through(&self, world: &World, through: Option<Target>) -> Result<Option<ZonedPos>, Error> {
         let Some(through) = through else { return Ok(None) };
         locate(world, self.class, &through.resolve("through", &world.classes[self.class])?).map(Some)
     }
 
     /// What `route --json` prints: the route or an `error`, and why it misses `through`.
-    pub fn json(&self, world: &World, through: Option<Located>) -> Value {
+    pub fn json(&self, world: &World, through: Option<ZonedPos>) -> Value {
         let mut value = match self.report(world) {
             Ok(route) => json!(route),
             Err(error) => json!({ "error": error.to_string() }),
@@ -223,7 +223,7 @@ impl RouteAnswer {
     }
 
     /// Says which way the route goes and why, or why there is none; and why it misses `through`.
-    pub fn explain(&self, world: &World, through: Option<Located>) -> String {
+    pub fn explain(&self, world: &World, through: Option<ZonedPos>) -> String {
         let router = self.router(world);
         let mut lines = match self.found {
             Found::Waypoints { ends: [from, to], ref route, ref options } => match route {
@@ -244,7 +244,7 @@ impl RouteAnswer {
         lines.join("\n")
     }
 
-    fn why_not_through(&self, world: &World, point: Located) -> Option<String> {
+    fn why_not_through(&self, world: &World, point: ZonedPos) -> Option<String> {
         let router = self.router(world);
         if let Found::Waypoints { ends, options, route } = &self.found {
             return explain::through::why_not_through(router, *ends, route.as_ref().ok(), options, point.pos);
@@ -257,17 +257,17 @@ impl RouteAnswer {
     }
 }
 
-fn end(goal: &Goal, located: Located) -> End {
+fn end(goal: &Goal, located: ZonedPos) -> End {
     match *goal {
         Goal::Waypoint(id) => End::Waypoint(id),
         _ => End::Position(located.pos),
     }
 }
 
-fn end_at_fault(direction: Direction) -> NoRouteCause {
-    if direction == Direction::Leaving { NoRouteCause::Start } else { NoRouteCause::Goal }
+fn end_at_fault(direction: RouteEnd) -> NoRouteCause {
+    if direction == RouteEnd::Start { NoRouteCause::Start } else { NoRouteCause::Goal }
 }
 
-fn grid(router: Router<'_>) -> &Pathfinder {
+fn grid(router: Router<'_>) -> &Grid {
     router.nav.built_grid().expect("the grid has answered, so it is built")
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::checks::{self, Point};
 use crate::app::error::Error;
 use crate::app::session::Session;
-use crate::bots::{BotId, Sighting};
+use crate::bots::{BodyState, BotId};
 
 /// Where the game has a bot's body.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -61,11 +61,11 @@ pub fn begin_step(session: &mut Session, seconds: f64, bodies: &[Body]) -> Resul
         let velocity =
             body.velocity.map(|velocity| checks::position("velocity", velocity, frame)).transpose()?;
         let pos = checks::position("pos", body.pos, frame)?;
-        states.push((body.id, Sighting { pos, velocity, grounded: body.grounded }));
+        states.push((body.id, BodyState { pos, velocity, grounded: body.grounded }));
     }
     checks::require((0.0..=10.0).contains(&seconds), "dt", "from 0 to 10", seconds)?;
     for (id, state) in states {
-        world.take_sighting(id, state);
+        world.set_body_state(id, state);
     }
     world.begin_step();
 
@@ -82,11 +82,11 @@ pub fn end_step(session: &mut Session, ticks: u64) -> Vec<Intent> {
     let intents =
         world.end_step(ticks as f64 * world.seconds_in(1)).into_iter().map(|(id, wish, pos)| Intent {
             id,
-            velocity: frame.outward(wish.velocity.extend(0.0)),
+            velocity: frame.to_external(wish.velocity.extend(0.0)),
             jump: wish.jump,
             status: world.bot(id).map_or("", |bot| bot.status().0.name()),
             rise: wish.rise,
-            pos: pos.map(|pos| frame.outward(pos)),
+            pos: pos.map(|pos| frame.to_external(pos)),
         });
     intents.collect()
 }

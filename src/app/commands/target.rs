@@ -8,7 +8,7 @@ use crate::bots::{BotId, Goal};
 use crate::formats::suggestion;
 use crate::formats::text::{excerpt, whole_number};
 use crate::level::ObstructionId;
-use crate::nav::grid::Located;
+use crate::nav::grid::ZonedPos;
 use crate::waypoints::WaypointId;
 use crate::world::ClassNav;
 
@@ -48,8 +48,8 @@ impl Target {
                     let suggestion = suggestion(&excerpt(name), physics.level.place_names());
                     return Err(Error::UnknownPlace { name: excerpt(name), suggestion });
                 };
-                Goal::Position(Located {
-                    pos: physics.berth(place.pos).unwrap_or(place.pos),
+                Goal::Position(ZonedPos {
+                    pos: physics.snap_to_floor(place.pos).unwrap_or(place.pos),
                     zone: place.zone,
                 })
             }

@@ -46,7 +46,7 @@ pub fn write_over(
 pub fn drops_any(old: &Graph, new: &Graph) -> bool {
     let changes = old.differences(new);
     changes.waypoints.iter().any(|&id| new.get(id).is_none())
-        || changes.links.iter().any(|&pair| new.placed_link(pair).is_none())
+        || changes.links.iter().any(|&pair| new.link_with_ends(pair).is_none())
 }
 
 pub fn drops_most_hand_work(old: &Graph, new: &Graph) -> bool {

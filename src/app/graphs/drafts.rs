@@ -22,7 +22,7 @@ const LABEL: &str = "unsaved";
 /// In the home folder. It takes the drafts of graphs whose own folder cannot be written.
 const SPARE_FOLDER: &str = ".waypost_unsaved";
 /// So many drafts that nobody has taken back are merged into one.
-const MOST_LEFT: usize = 8;
+const MAX_LEFT: usize = 8;
 
 pub struct Draft {
     pub path: PathBuf,
@@ -59,7 +59,7 @@ impl Drafts {
                 Lock::clear_stale(series.folder(), &format!(".{LABEL}"));
             }
             self.look(file, class_nav, access);
-            if self.left.len() >= MOST_LEFT && !file.is_fresh() {
+            if self.left.len() >= MAX_LEFT && !file.is_fresh() {
                 self.merge_left(file, class_nav, access).unwrap_or_else(|why| access.console.warn(why));
             }
         }
@@ -203,7 +203,7 @@ fn write(
     let write_to = |path: &Path| {
         let text = native::write_unsaved(graph, &file.saved, &super::header(path, access.level, class_nav));
         write_atomically(path, text.as_bytes(), Some(&file.path))
-            .map_err(|error| files::failure(path, "write", &error))
+            .map_err(|error| files::io_error(path, "write", &error))
     };
     let mut first_failure = match draft.as_ref().map(|draft| write_to(&draft.path)) {
         Some(Ok(())) => return Ok(()),
@@ -226,7 +226,7 @@ fn write(
 fn remove(drafts: impl IntoIterator<Item = Draft>, access: &mut Access) {
     for draft in drafts {
         if let Some(error) = std::fs::remove_file(&draft.path).err().filter(|_| draft.path.exists()) {
-            access.console.warn(files::failure(&draft.path, "remove", &error));
+            access.console.warn(files::io_error(&draft.path, "remove", &error));
         }
     }
 }

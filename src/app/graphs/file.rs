@@ -12,7 +12,7 @@ use super::recording::Authorship;
 use super::{Access, Purpose, Scope, copies};
 use crate::app::error::Error;
 use crate::app::{files, writer};
-use crate::authoring::check::{Kind, Problem};
+use crate::authoring::check::{Problem, ProblemKind};
 use crate::authoring::proofs;
 use crate::formats::text;
 use crate::formats::waypoints::native::{self, Comments};
@@ -139,7 +139,7 @@ impl GraphFile {
     /// What `check` has to say of the file itself.
     pub fn problems(&self) -> Vec<Problem> {
         let stale = self.is_stale.then(|| Problem {
-            kind: Kind::OtherLevel,
+            kind: ProblemKind::OtherLevel,
             message: format!("{}: {}", self.path.display(), self.refusal.as_deref().unwrap_or(STALE)),
             pos: self.saved.waypoints().next().map(|waypoint| waypoint.pos).unwrap_or_default(),
         });
@@ -208,7 +208,7 @@ impl GraphFile {
         }
         let edited = before.differences(&class_nav.graph).links;
         for (pair, link) in self.saved.open_and_closed_links() {
-            if !edited.contains(&pair) && before.placed_link(pair).is_some() {
+            if !edited.contains(&pair) && before.link_with_ends(pair).is_some() {
                 class_nav.graph.update_link(pair, link);
             }
         }
@@ -265,7 +265,7 @@ impl GraphFile {
 
     /// Proves the links that no `proved` graph has, and tells of those that fail.
     pub fn prove_edits(&self, proved: &[&Graph], class_nav: &mut ClassNav, access: &mut Access) {
-        let broken = proofs::prove_new(&class_nav.nav.ground.physics, &mut class_nav.graph, proved);
+        let broken = proofs::prove_new(&class_nav.nav.navcells.physics, &mut class_nav.graph, proved);
         if !broken.is_empty() {
             let (path, count) = (self.path.display(), broken.len());
             access.console.warn(format!("{path}: of the links that are not saved yet, {count} are broken"));

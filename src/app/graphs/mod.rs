@@ -170,7 +170,7 @@ impl Session {
                 _ => {}
             }
         }
-        self.keep_unsaved(Urgency::Soon);
+        self.write_drafts(Urgency::Soon);
     }
 
     /// Makes all the saves that were asked for, and writes other edits aside.
@@ -181,7 +181,7 @@ impl Session {
                 outcome = outcome.and(self.save_part(class, scope));
             }
         }
-        self.keep_unsaved(Urgency::Now);
+        self.write_drafts(Urgency::Now);
         outcome
     }
 

@@ -29,7 +29,7 @@ pub enum Owner {
 
 impl LevelId {
     pub fn new(level: &Level, path: Option<&Path>) -> Self {
-        let hash = level.collision.fixed.fingerprint() ^ level.fixtures.fingerprint();
+        let hash = level.collision.geometry.fingerprint() ^ level.fixtures.fingerprint();
         Self { path: path.map(files::destination), hash: Some(hash) }
     }
 

@@ -6,16 +6,16 @@ use super::owner::{LevelId, Owner};
 use crate::app::console::Console;
 use crate::app::error::Error;
 use crate::app::files;
-use crate::app::import::{Import, format_by_name};
-use crate::authoring::check::{Kind, Problem};
+use crate::app::import::{Import, format_by_extension};
+use crate::authoring::check::{Problem, ProblemKind};
 use crate::authoring::linking::link_around;
 use crate::authoring::proofs::{self, BrokenLink, Retest};
 use crate::body::{Class, Move, Physics};
 use crate::formats::config::Config;
-use crate::formats::waypoints::foreign::{FileFlaw, Format};
 use crate::formats::waypoints::native::{Comments, HandEdits, WaypointFile};
+use crate::formats::waypoints::third_party::{FileFlaw, Format};
 use crate::geometry::Frame;
-use crate::waypoints::{Graph, Link, Origin, Pair};
+use crate::waypoints::{Graph, Link, LinkOrigin, Pair};
 use crate::world::ClassNav;
 
 /// How many broken links are described.
@@ -79,7 +79,7 @@ impl Reading {
         let problem = |flaw: FileFlaw| {
             let waypoint = flaw.waypoint.and_then(|id| graph.get(id)).or_else(|| graph.waypoints().next());
             let pos = waypoint.map(|waypoint| waypoint.pos).unwrap_or_default();
-            Problem { kind: Kind::FileFlaw, message: format!("{}: {flaw}", self.path.display()), pos }
+            Problem { kind: ProblemKind::FileFlaw, message: format!("{}: {flaw}", self.path.display()), pos }
         };
         import.flaws().into_iter().map(problem).collect()
     }
@@ -97,7 +97,7 @@ impl Reading {
 
     /// For when neither the file nor a level says.
     pub fn usual_class(&self) -> &'static str {
-        if let Content::Imported(import) = &self.content { import.usual_class() } else { "human" }
+        if let Content::Imported(import) = &self.content { import.default_class() } else { "human" }
     }
 
     /// Why a graph of this level and class must never be saved over the file.
@@ -148,7 +148,7 @@ impl Reading {
                     std::mem::swap(&mut class_nav.graph, &mut graph);
                 }
                 let unproved =
-                    graph.open_and_closed_links().filter(|(_, link)| link.origin == Origin::Unproved);
+                    graph.open_and_closed_links().filter(|(_, link)| link.origin == LinkOrigin::Unproved);
                 let links = unproved.map(|(pair, _)| (pair, Retest::Measure)).collect();
                 let broken = proofs::prove_again(physics, &mut graph, links);
                 (graph, broken, "it comes from another program")
@@ -189,7 +189,7 @@ impl Reading {
 
 /// Whether the name is one that another program's files have.
 pub fn is_named_as_import(path: &Path) -> bool {
-    format_by_name(path).is_some_and(|format| format != Format::Toml)
+    format_by_extension(path).is_some_and(|format| format != Format::Toml)
 }
 
 /// `is_current` says that the file was proved for this very level and class.
@@ -197,7 +197,7 @@ fn prove_own(physics: &Physics, graph: &mut Graph, edits: &HandEdits, is_current
     let has_moved = |(from, to): Pair| edits.moved.contains(&from) || edits.moved.contains(&to);
     let retest = |pair: Pair, link: Link| {
         let plain = Link::walk(&physics.class, graph.pos(pair.0), graph.pos(pair.1), link.origin);
-        let has_typed_cost = link.by == Move::Walk && link.cost != plain.cost;
+        let has_typed_cost = link.movement == Move::Walk && link.cost != plain.cost;
         if has_typed_cost || (is_current && !has_moved(pair)) { Retest::Confirm } else { Retest::Measure }
     };
     let doubtful =
@@ -207,8 +207,8 @@ fn prove_own(physics: &Physics, graph: &mut Graph, edits: &HandEdits, is_current
     let broken = proofs::prove_again(physics, graph, links);
     // Waypost wrote no open link that fails, so where nothing else has changed, a person typed it.
     for &BrokenLink { pair, .. } in broken.iter().filter(|broken| is_current && !has_moved(broken.pair)) {
-        if let Some(&link) = as_written.link(pair.0, pair.1).filter(|link| link.origin == Origin::Found) {
-            graph.update_link(pair, Link { origin: Origin::Hand, ..link.closed() });
+        if let Some(&link) = as_written.link(pair.0, pair.1).filter(|link| link.origin == LinkOrigin::Found) {
+            graph.update_link(pair, Link { origin: LinkOrigin::Hand, ..link.closed() });
         }
     }
     broken

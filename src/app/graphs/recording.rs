@@ -1,11 +1,11 @@
 //! Telling the recorder's changes from a person's, so that a recording saves only its own.
 
-use crate::waypoints::{Graph, Parts};
+use crate::waypoints::{Graph, GraphDiff};
 
 #[derive(Clone, Default)]
 pub struct Authorship {
     /// What anyone but the recorder has changed since the last full save.
-    by_others: Parts,
+    by_others: GraphDiff,
     /// The graph as the recorder last left it. `None` during its calls, and while nobody else is there to edit.
     last_seen: Option<Graph>,
 }
@@ -18,7 +18,7 @@ impl Authorship {
 
     pub fn note_edits(&mut self, graph: &Graph) {
         if let Some(last_seen) = self.last_seen.take() {
-            let Parts { waypoints, links } = last_seen.differences(graph);
+            let GraphDiff { waypoints, links } = last_seen.differences(graph);
             self.by_others.waypoints.extend(waypoints);
             self.by_others.links.extend(links);
         }
@@ -36,7 +36,7 @@ impl Authorship {
     }
 
     pub fn note_full_save(&mut self, graph: &Graph) {
-        self.by_others = Parts::default();
+        self.by_others = GraphDiff::default();
         if self.last_seen.is_some() {
             self.watch(graph);
         }

@@ -42,7 +42,7 @@ impl Standalone {
 
     /// What can be told with no level, errors first.
     pub fn check(&self) -> Vec<Problem> {
-        let mut problems = check::check_alone(&self.graph);
+        let mut problems = check::check_without_level(&self.graph);
         problems.extend(self.reading.flaws(&self.graph));
         problems.sort_by_key(|problem| problem.kind);
         problems

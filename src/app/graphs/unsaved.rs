@@ -63,7 +63,7 @@ impl Session {
     }
 
     /// Brings each graph's draft up to date. A failure is reported once, and tried again.
-    pub fn keep_unsaved(&mut self, urgency: Urgency) {
+    pub fn write_drafts(&mut self, urgency: Urgency) {
         for class in 0..self.graphs.slots.len() {
             let (is_attended, may_write) = (self.graphs.is_attended, self.graphs.pacing.allows(urgency));
             let (slot, class_nav, mut access) = self.graph_parts(class);
@@ -120,7 +120,7 @@ impl Session {
     }
 
     /// The files in which earlier runs have left unsaved edits.
-    pub fn left_drafts(&self, class: usize) -> &[PathBuf] {
+    pub fn orphan_drafts(&self, class: usize) -> &[PathBuf] {
         &self.graphs.slots[class].drafts.left
     }
 
@@ -131,7 +131,7 @@ impl Session {
     }
 
     /// Gives the backups that those edits are now in.
-    pub fn discard_left_drafts(&mut self, class: usize) -> Result<Vec<PathBuf>, Error> {
+    pub fn discard_orphan_drafts(&mut self, class: usize) -> Result<Vec<PathBuf>, Error> {
         let (Slot { file, drafts, .. }, class_nav, mut access) = self.graph_parts(class);
         let backups = drafts.discard(file, class_nav, &mut access)?;
         if backups.is_empty() { Err(nothing_left(&file.path)) } else { Ok(backups) }
@@ -165,7 +165,7 @@ impl Session {
 
     /// For the end of a run.
     pub fn leave_drafts(&mut self) {
-        self.keep_unsaved(Urgency::Now);
+        self.write_drafts(Urgency::Now);
         for class in 0..self.graphs.slots.len() {
             if let Some(draft) = &self.graphs.slots[class].drafts.own {
                 let note = format!(

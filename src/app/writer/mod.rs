@@ -20,7 +20,7 @@ use crate::formats::text;
 use crate::formats::waypoints::native::WaypointFile;
 
 /// Of one file, under one label.
-const MOST_COPIES: usize = 8;
+const MAX_COPIES: usize = 8;
 
 #[derive(Default)]
 pub struct Writer {
@@ -65,7 +65,7 @@ impl Writer {
     /// Refuses early what [`Self::lock`] would, so that no work is done in vain.
     pub fn check(&self, path: &Path) -> Result<(), Error> {
         self.refuse_input(path)?;
-        check_permission(path).map_err(|error| files::failure(path, "write", &error))
+        check_permission(path).map_err(|error| files::io_error(path, "write", &error))
     }
 
     pub fn lock(&mut self, path: &Path) -> Result<Locked, Error> {
@@ -117,7 +117,7 @@ impl Writer {
     /// Writes a file under the first name of a series that is free, and gives that name.
     pub fn create(&mut self, series: &Series, bytes: &[u8]) -> Result<PathBuf, Error> {
         let (path, _lock) = claim_name(series)?;
-        write_atomically(&path, bytes, None).map_err(|error| files::failure(&path, "write", &error))?;
+        write_atomically(&path, bytes, None).map_err(|error| files::io_error(&path, "write", &error))?;
         Ok(path)
     }
 
@@ -140,7 +140,7 @@ impl Writer {
         let (path, _lock) = claim_name(series)?;
         write_atomically(&path, bytes, Some(original)).map_err(|error| self.fail(&path, &error))?;
         self.note_change(&path, None, Some(bytes));
-        while copies.len() >= MOST_COPIES {
+        while copies.len() >= MAX_COPIES {
             let least_precious = (1..copies.len()).find(|&index| !is_precious(&copies[index].0));
             let (content, path) = copies.remove(least_precious.unwrap_or(1));
             if std::fs::remove_file(&path).is_ok() {
@@ -179,7 +179,7 @@ impl Writer {
             _ if file.content != after => Ok(()),
             Some(bytes) => self.replace(file, &bytes),
             None if after.is_none() => Ok(()),
-            None => std::fs::remove_file(path).map_err(|error| files::failure(path, "remove", &error)),
+            None => std::fs::remove_file(path).map_err(|error| files::io_error(path, "remove", &error)),
         }
     }
 
@@ -190,7 +190,7 @@ impl Writer {
     }
 
     fn fail(&mut self, path: &Path, error: &io::Error) -> Error {
-        let failure = files::failure(path, "write", error);
+        let failure = files::io_error(path, "write", error);
         self.failures.insert(path.into(), failure.clone());
         failure
     }
@@ -203,7 +203,7 @@ pub fn refusal(path: &Path, why: &str) -> Error {
 /// The first name of a series that has no file, and that nobody else is about to use.
 pub fn claim_name(series: &Series) -> Result<(PathBuf, Lock), Error> {
     for path in series.unused() {
-        let lock = Lock::try_take(&path).map_err(|error| files::failure(&path, "write", &error))?;
+        let lock = Lock::try_take(&path).map_err(|error| files::io_error(&path, "write", &error))?;
         if let Some(lock) = lock.filter(|_| path.symlink_metadata().is_err()) {
             return Ok((path, lock));
         }

@@ -23,7 +23,7 @@ impl Series {
     pub fn of_graphs(path: &Path, label: &str) -> Self {
         let is_toml = path.extension().is_some_and(|ending| ending == "toml");
         let stem = if is_toml { path.with_extension("") } else { path.to_owned() };
-        Self::starting_at(&files::with_ending(&stem, &format!(".{label}.toml")))
+        Self::starting_at(&files::with_suffix(&stem, &format!(".{label}.toml")))
     }
 
     /// The label comes last, so that no game takes a copy for one of its files.

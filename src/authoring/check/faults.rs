@@ -6,12 +6,12 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Reversed, Walker};
 
-use super::{Kind, Problem, Tally};
+use super::{Problem, ProblemKind, Tally};
 use crate::authoring::proofs::{self, BrokenLink, LinkError};
 use crate::authoring::survey::landing;
 use crate::geometry::{Frame, Vec3};
-use crate::nav::navcells::Direction;
-use crate::waypoints::{Graph, Origin, Router, WaypointId};
+use crate::nav::navcells::RouteEnd;
+use crate::waypoints::{Graph, LinkOrigin, Router, WaypointId};
 use crate::world::ClassNav;
 
 type Ids = BTreeSet<WaypointId>;
@@ -54,8 +54,8 @@ impl Parts {
     fn problems(&self, graph: &Graph, frame: Frame, adrift: &[WaypointId]) -> Vec<Problem> {
         let problem = |kind, ids: &[WaypointId]| {
             let (pos, which) =
-                (graph.pos(ids[0]), format!("{} at {}", list(ids), frame.show(graph.pos(ids[0]))));
-            let message = if kind == Kind::Island {
+                (graph.pos(ids[0]), format!("{} at {}", list(ids), frame.format_position(graph.pos(ids[0]))));
+            let message = if kind == ProblemKind::Island {
                 format!("no links join {which} to the rest")
             } else {
                 format!("links lead to {which}, but none lead back")
@@ -65,8 +65,8 @@ impl Parts {
         let islands =
             self.islands().into_iter().filter(|island| !island.iter().all(|id| adrift.contains(id)));
         islands
-            .map(|island| problem(Kind::Island, &island))
-            .chain(self.traps().map(|trap| problem(Kind::Trap, trap)))
+            .map(|island| problem(ProblemKind::Island, &island))
+            .chain(self.traps().map(|trap| problem(ProblemKind::Trap, trap)))
             .collect()
     }
 
@@ -99,9 +99,9 @@ fn list(ids: &[WaypointId]) -> String {
 }
 
 /// What can be told with no level.
-pub fn check_alone(graph: &Graph) -> Vec<Problem> {
+pub fn check_without_level(graph: &Graph) -> Vec<Problem> {
     let empty = graph.is_empty().then(|| Problem {
-        kind: Kind::Empty,
+        kind: ProblemKind::Empty,
         message: "the graph is empty".into(),
         pos: Vec3::ZERO,
     });
@@ -115,13 +115,13 @@ pub fn find(router: Router, starts: &[Vec3]) -> (Vec<Problem>, Tally, Option<Vec
     let broken = proofs::broken_links(physics, graph);
     let (level, mut problems) = (&physics.level, Vec::new());
     let mut note = |kind, pos: Vec3, message: String| problems.push(Problem { kind, message, pos });
-    let show = |pos: Vec3| level.frame.show(pos);
+    let show = |pos: Vec3| level.frame.format_position(pos);
     if graph.is_empty() {
-        note(Kind::Empty, level.collision.bounds().centre(), "the graph is empty".into());
+        note(ProblemKind::Empty, level.collision.bounds().center(), "the graph is empty".into());
     }
     for &id in &adrift {
         note(
-            Kind::OffFloor,
+            ProblemKind::OffFloor,
             graph.pos(id),
             format!("waypoint {id} at {} is not on a floor", show(graph.pos(id))),
         );
@@ -130,13 +130,13 @@ pub fn find(router: Router, starts: &[Vec3]) -> (Vec<Problem>, Tally, Option<Vec
         // A link whose end has no floor is reported with that waypoint.
         if let LinkError::Stopped(stop) = link.error {
             note(
-                Kind::BrokenLink,
+                ProblemKind::BrokenLink,
                 stop.pos,
                 format!("a link cannot be travelled: {}", link.describe(physics)),
             );
         }
     }
-    level.fixtures.faults.iter().for_each(|(pos, fault)| note(Kind::Fixture, *pos, fault.clone()));
+    level.fixtures.faults.iter().for_each(|(pos, fault)| note(ProblemKind::Fixture, *pos, fault.clone()));
 
     let joined = |pos: Vec3, direction| {
         landing(physics, pos).map_or(Vec::new(), |feet| router.joined_to(feet, direction))
@@ -147,7 +147,7 @@ pub fn find(router: Router, starts: &[Vec3]) -> (Vec<Problem>, Tally, Option<Vec
         .filter(|place| place.kind == "spawn")
         .map(|place| (format!("the spawn `{}`", place.name), place.pos));
     let spawns: Vec<_> = spawns.chain(starts.iter().map(|&pos| ("the start".into(), pos))).collect();
-    let entries: Vec<_> = spawns.iter().map(|&(_, pos)| joined(pos, Direction::Leaving)).collect();
+    let entries: Vec<_> = spawns.iter().map(|&(_, pos)| joined(pos, RouteEnd::Start)).collect();
     let parts = Parts::new(graph, &broken, &entries);
     parts
         .problems(graph, level.frame, &adrift)
@@ -159,18 +159,22 @@ pub fn find(router: Router, starts: &[Vec3]) -> (Vec<Problem>, Tally, Option<Vec
         if entries.iter().any(|id| parts.before.contains(id)) {
             places.good += usize::from(index + starts.len() < spawns.len());
         } else {
-            note(Kind::SpawnCutOff, *pos, format!("{name} at {} is cut off from the graph", show(*pos)));
+            note(
+                ProblemKind::SpawnCutOff,
+                *pos,
+                format!("{name} at {} is cut off from the graph", show(*pos)),
+            );
         }
     }
     for place in level.places.iter().filter(|place| place.kind != "spawn") {
-        let exits = physics.berth(place.pos).map(|feet| router.joined_to(feet, Direction::Arriving));
+        let exits = physics.snap_to_floor(place.pos).map(|feet| router.joined_to(feet, RouteEnd::Goal));
         let why =
             exits.as_ref().err().map_or("is out of the graph's reach".into(), |why| why.describe(physics));
         if exits.is_ok_and(|exits| exits.iter().any(|id| parts.after.contains(id))) {
             places.good += 1;
         } else {
             note(
-                Kind::OutOfReach,
+                ProblemKind::OutOfReach,
                 place.pos,
                 format!("the {} `{}` at {} {why}", place.kind, place.name, show(place.pos)),
             );
@@ -186,7 +190,7 @@ pub fn remove_broken(class_nav: &mut ClassNav) -> Vec<String> {
     for link in proofs::broken_links(class_nav.physics(), &class_nav.graph) {
         let (from, to) = link.pair;
         let origin = class_nav.graph.open_or_closed_link(from, to).map(|link| link.origin);
-        if !matches!(origin, Some(Origin::Hand | Origin::Forced)) {
+        if !matches!(origin, Some(LinkOrigin::Hand | LinkOrigin::Forced)) {
             done.push(format!(
                 "removed a link that cannot be travelled: {}",
                 link.describe(class_nav.physics())

@@ -5,11 +5,11 @@ mod trips;
 
 use rayon::prelude::*;
 
-pub use faults::{check_alone, remove_broken, remove_islands};
+pub use faults::{check_without_level, remove_broken, remove_islands};
 
-use super::survey::{Survey, why_no_floor};
+use super::survey::{Survey, explain_no_floor};
 use crate::geometry::Vec3;
-use crate::nav::navcells::TooLarge;
+use crate::nav::navcells::TooLargeError;
 use crate::waypoints::Router;
 
 /// Uncovered samples within this many body widths are one problem, if there are enough of them.
@@ -17,7 +17,7 @@ const PATCH: f64 = 8.0;
 const SMALLEST_PATCH: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum ProblemKind {
     OtherLevel,
     Empty,
     OffFloor,
@@ -33,7 +33,7 @@ pub enum Kind {
     Trip,
 }
 
-impl Kind {
+impl ProblemKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::OtherLevel => "other_level",
@@ -63,7 +63,7 @@ impl Kind {
 
 #[derive(Clone, Debug)]
 pub struct Problem {
-    pub kind: Kind,
+    pub kind: ProblemKind,
     pub message: String,
     pub pos: Vec3,
 }
@@ -74,7 +74,7 @@ pub struct Tally {
     pub good: usize,
 }
 
-pub struct Findings {
+pub struct CheckResult {
     /// Errors first.
     pub problems: Vec<Problem>,
     pub coverage: f64,
@@ -86,13 +86,13 @@ pub struct Findings {
 }
 
 /// `starts` stand in for the spawns. With neither, the floor is that which the waypoints are on.
-pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<Findings, String> {
+pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<CheckResult, String> {
     let (physics, mut random) = (router.physics().clone(), fastrand::Rng::with_seed(seed));
     let (mut problems, places, main) = faults::find(router, starts);
     let has_start = !starts.is_empty() || physics.level.places.iter().any(|place| place.kind == "spawn");
     let starts = if has_start { starts.to_vec() } else { Vec::from_iter(main) };
-    let survey = Survey::new(router.nav.grid().map_err(|TooLarge(why)| why)?, &starts, random.u64(..));
-    let floor = survey.ok_or_else(|| why_no_floor(&physics))?.floor;
+    let survey = Survey::new(router.nav.grid().map_err(|TooLargeError(why)| why)?, &starts, random.u64(..));
+    let floor = survey.ok_or_else(|| explain_no_floor(&physics))?.floor;
 
     let is_uncovered = |pos: &Vec3| router.nearest_walkable(*pos, None).is_none();
     let uncovered: Vec<_> = floor.par_iter().map(|sample| sample.pos).filter(is_uncovered).collect();
@@ -100,9 +100,9 @@ pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<Findings, Str
         let share = 100.0 * count as f64 / floor.len() as f64;
         let message = format!(
             "{share:.1}% of the floor, round {}, has no waypoint in sight and a straight walk away",
-            physics.level.frame.show(pos)
+            physics.level.frame.format_position(pos)
         );
-        problems.push(Problem { kind: Kind::Uncovered, message, pos });
+        problems.push(Problem { kind: ProblemKind::Uncovered, message, pos });
     }
     let central: Vec<_> = floor
         .iter()
@@ -112,7 +112,7 @@ pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<Findings, Str
     let (trips, stretches) = trips::make(router, &central, &mut random, &mut problems);
     problems.sort_by_key(|problem| problem.kind);
     let coverage = 1.0 - uncovered.len() as f64 / floor.len().max(1) as f64;
-    Ok(Findings { problems, coverage, uncovered, places, trips, stretches })
+    Ok(CheckResult { problems, coverage, uncovered, places, trips, stretches })
 }
 
 /// The first of each group of spots and the group's size, largest first.

@@ -1,11 +1,11 @@
 //! Sending simulated bots between random spots, and measuring their routes against the navcells.
 
-use super::{Kind, Problem, Tally};
+use super::{Problem, ProblemKind, Tally};
 use crate::body::Move;
 use crate::bots::crowd::Crowd;
 use crate::bots::{Bot, Goal, Order, Status, Surroundings, Via};
-use crate::geometry::{Vec3, amount};
-use crate::nav::grid::{Aim, PathOptions};
+use crate::geometry::{Vec3, round_for_display};
+use crate::nav::grid::{PathGoal, PathOptions};
 use crate::waypoints::{End, Router, RouterOptions};
 
 const TRIPS: usize = 200;
@@ -23,16 +23,19 @@ pub fn make(
     let (mut tally, mut stretches) = (Tally::default(), Vec::new());
     for _ in 0..TRIPS {
         let [Some(&from), Some(&to)] = [(); 2].map(|()| random.choice(spots)) else { break };
-        let between = format!("from {} to {}", frame.show(from), frame.show(to));
+        let between = format!("from {} to {}", frame.format_position(from), frame.format_position(to));
         let route = router.route(End::Position(from), End::Position(to), &RouterOptions::default()).ok();
-        if route.iter().flat_map(|route| &route.stages).any(|stage| matches!(stage.leg.by, Move::Custom(_))) {
+        if route
+            .iter()
+            .flat_map(|route| &route.stages)
+            .any(|stage| matches!(stage.leg.movement, Move::Custom(_)))
+        {
             continue;
         }
-        let path = router
-            .nav
-            .grid()
-            .ok()
-            .and_then(|grid| grid.path(from.into(), &Aim::At(to.into()), &PathOptions::default()).ok());
+        let path =
+            router.nav.grid().ok().and_then(|grid| {
+                grid.path(from.into(), &PathGoal::At(to.into()), &PathOptions::default()).ok()
+            });
         if let Some((length, shortest)) = route
             .as_ref()
             .zip(path.filter(|_| from != to))
@@ -42,10 +45,10 @@ pub fn make(
             if length > LONG_WAY.0 * shortest && length > shortest + LONG_WAY.1 * size {
                 let message = format!(
                     "the route {between} is {} long, where a walk is {}",
-                    amount(length),
-                    amount(shortest)
+                    round_for_display(length),
+                    round_for_display(shortest)
                 );
-                problems.push(Problem { kind: Kind::Stretch, message, pos: from });
+                problems.push(Problem { kind: ProblemKind::Stretch, message, pos: from });
             }
         }
         tally.total += 1;
@@ -54,7 +57,7 @@ pub fn make(
             // One problem says that the graph is empty.
             Err(_) if router.graph.is_empty() => {}
             Err((pos, why)) => problems.push(Problem {
-                kind: Kind::Trip,
+                kind: ProblemKind::Trip,
                 message: format!("a bot did not get {between}: {why}"),
                 pos,
             }),
@@ -68,14 +71,15 @@ pub fn make(
 fn travel(router: Router, from: Vec3, to: Vec3, seconds: f64) -> Result<(), (Vec3, String)> {
     let physics = router.physics().clone();
     let mut bot =
-        Bot::new(String::new(), physics.clone(), from).map_err(|why| (from, why.of(from, &physics)))?;
+        Bot::new(String::new(), physics.clone(), from).map_err(|why| (from, why.message(from, &physics)))?;
     let order =
         Order { via: Some(Via::Waypoints), timeout: Some(seconds), ..Order::to(Goal::Position(to.into())) };
     let mut nobody = Crowd::default();
-    bot.command(order, &Surroundings::new(router, &nobody));
+    bot.give_order(order, &Surroundings::new(router, &nobody));
     while bot.status().0 == Status::Moving {
         let bodies = [(&bot.physics, bot.body.pos)].into_iter();
-        bot.physics.phases = bot.physics.phases.next(&physics.level.fixtures.movers, physics.tick, bodies);
+        bot.physics.mover_times =
+            bot.physics.mover_times.next(&physics.level.fixtures.movers, physics.tick, bodies);
         nobody.tick += 1;
         bot.tick(&Surroundings::new(router, &nobody));
     }

@@ -2,19 +2,20 @@
 
 use super::{path, route};
 use crate::bots::{Bot, Goal, Journey, Status, Via};
-use crate::nav::grid::Located;
+use crate::nav::grid::ZonedPos;
 use crate::waypoints::{End, Router};
 
 pub fn describe(router: Router, bot: &Bot) -> String {
     let frame = router.physics().level.frame;
     let (status, reason) = bot.status();
     let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
-    let place = frame.show(bot.body.pos);
+    let place = frame.format_position(bot.body.pos);
     let mut lines = vec![format!("{} is at {place}. Its status is {}{reason}.", bot.name, status.name())];
     if matches!(status, Status::Moving | Status::NoRoute | Status::Stuck)
         && let Some(journey) = bot.journey()
     {
-        if let Some(way) = bot.marching().and_then(|marching| marching.way_from(bot.located(), router.nav)) {
+        if let Some(way) = bot.marching().and_then(|marching| marching.path_from(bot.zoned_pos(), router.nav))
+        {
             lines.push(format!(
                 "It follows a flow field. {}",
                 path::describe(router.physics(), &way).join("\n")
@@ -23,14 +24,14 @@ pub fn describe(router: Router, bot: &Bot) -> String {
             if let Some(stop) = journey.last_stop {
                 lines.push(format!("It has planned again, since {}.", stop.describe(router.class(), frame)));
             }
-            lines.extend(describe_way(router, journey, bot.located()));
+            lines.extend(describe_way(router, journey, bot.zoned_pos()));
         }
     }
     lines.join("\n")
 }
 
 /// The plan that a bot follows; or, if it has none, what planning would give now.
-fn describe_way(router: Router, journey: &Journey, here: Located) -> Vec<String> {
+fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String> {
     let order = &journey.order;
     if let Some(plan) = journey.plan() {
         let followed = &plan.course.route;
@@ -45,7 +46,7 @@ fn describe_way(router: Router, journey: &Journey, here: Located) -> Vec<String>
         return vec![format!("It is on leg {}. {}", plan.course.stage + 1, lines.join("\n"))];
     }
     let goal = match order.goal {
-        Goal::Position(goal) if order.via.unwrap_or(Via::usual(router)) != Via::Waypoints => {
+        Goal::Position(goal) if order.via.unwrap_or(Via::default_for(router)) != Via::Waypoints => {
             let Ok(grid) = router.nav.grid() else { return Vec::new() };
             return match path::bots_path(grid, here, goal.pos.into()) {
                 Ok(way) => path::describe(router.physics(), &way),

@@ -1,27 +1,32 @@
 //! What the navcells allow, whatever the links do. Explanations set this beside the graph's answer.
 
-use crate::body::{Obstacle, Stop};
+use crate::body::{Blocked, Obstacle};
 use crate::geometry::Vec3;
-use crate::nav::navcells::{Direction, Flood, Ground, Passage};
+use crate::nav::navcells::{Flood, Navcells, RouteEnd, StepKind};
 use crate::waypoints::Stage;
 
 /// The best way over the navcells.
 pub struct FloorWay {
     pub seconds: f64,
     /// The first ledge on the way that the body cannot really climb.
-    pub too_high: Option<Stop>,
+    pub too_high: Option<Blocked>,
 }
 
 /// Within the circle `climb_any`, a centre and a radius, ledges are climbed however high they are.
-pub fn floor_way(ground: &Ground, from: Vec3, to: Vec3, climb_any: Option<(Vec3, f64)>) -> Option<FloorWay> {
-    let mut flood = Flood::new(ground, from, Direction::Leaving);
+pub fn floor_way(
+    ground: &Navcells,
+    from: Vec3,
+    to: Vec3,
+    climb_any: Option<(Vec3, f64)>,
+) -> Option<FloorWay> {
+    let mut flood = Flood::new(ground, from, RouteEnd::Start);
     if let Some((center, radius)) = climb_any {
-        flood = flood.lenient_within(center, radius);
+        flood = flood.allow_high_ledges(center, radius);
     }
-    let trail = flood.reach(to, f64::INFINITY)?;
+    let trail = flood.find_path(to, f64::INFINITY)?;
     let too_high = trail.array_windows().find_map(|&[(below, _), (above, passage)]| {
-        (passage == Passage::TooHigh)
-            .then_some(Stop { obstacle: Obstacle::Step(above.z - below.z), pos: below })
+        (passage == StepKind::TooHigh)
+            .then_some(Blocked { obstacle: Obstacle::Step(above.z - below.z), pos: below })
     });
     let legs = ground.legs_along(from, &trail, to);
     let seconds =

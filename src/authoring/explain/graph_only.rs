@@ -2,7 +2,7 @@
 
 use super::route::{chain_text, describe_legs, summary};
 use crate::body::Class;
-use crate::geometry::{Frame, Vec3, amount};
+use crate::geometry::{Frame, Vec3, round_for_display};
 use crate::waypoints::{Avoid, Cost, End, Graph, Route, Search, Stage, UnknownWaypoint, WaypointId};
 
 #[derive(Debug, thiserror::Error)]
@@ -51,7 +51,9 @@ pub fn why_not_through(graph: &Graph, class: &Class, [from, through, to]: [End; 
     });
     match extra_seconds {
         Ok((id, extra)) if extra < 1e-5 => format!("Going through waypoint {id} takes no longer."),
-        Ok((id, extra)) => format!("Going through waypoint {id} takes {} s longer.", amount(extra)),
+        Ok((id, extra)) => {
+            format!("Going through waypoint {id} takes {} s longer.", round_for_display(extra))
+        }
         Err(error) => format!("It cannot go that way: {error}."),
     }
 }

@@ -2,9 +2,9 @@
 
 use super::route::summary;
 use crate::body::Physics;
-use crate::geometry::{Vec3, amount};
+use crate::geometry::{Vec3, round_for_display};
 use crate::nav::Nav;
-use crate::nav::grid::{Aim, Located, NoPath, Path, PathOptions, Pathfinder};
+use crate::nav::grid::{Grid, Path, PathError, PathGoal, PathOptions, ZonedPos};
 use crate::waypoints::Route;
 
 /// A path's cost and its legs, a line at a time.
@@ -18,37 +18,41 @@ pub fn describe(physics: &Physics, path: &Path) -> Vec<String> {
             }
             _ => String::new(),
         };
-        let end = physics.level.frame.show(stage.leg.to);
+        let end = physics.level.frame.format_position(stage.leg.to);
         lines.push(format!(
             "  {number}. {} to {end}{zone}, {} s",
-            stage.leg.by.kind(),
-            amount(stage.cost.seconds())
+            stage.leg.movement.kind(),
+            round_for_display(stage.cost.seconds())
         ));
     }
     lines
 }
 
-pub fn describe_failure(nav: &Nav, grid: &Pathfinder, from: Located, error: NoPath) -> String {
+pub fn describe_failure(nav: &Nav, grid: &Grid, from: ZonedPos, error: PathError) -> String {
     let nearest = match error {
-        NoPath::Apart(_, goal) => describe_nearest(nav, grid, from, goal),
+        PathError::Unreachable(_, goal) => describe_nearest(nav, grid, from, goal),
         _ => String::new(),
     };
     format!("No route: {}.{nearest}", error.describe(nav.physics()))
 }
 
 /// Why the path that a bot would take does not pass `point`.
-pub fn why_not_through(nav: &Nav, grid: &Pathfinder, [from, point, to]: [Located; 3]) -> String {
+pub fn why_not_through(nav: &Nav, grid: &Grid, [from, point, to]: [ZonedPos; 3]) -> String {
     let answer = match (bots_path(grid, from, point), bots_path(grid, point, to)) {
         (Ok(first), Ok(second)) => {
             let length = first.length() + second.length();
             match bots_path(grid, from, to).map(|direct| length - direct.length()) {
                 Ok(extra) if extra > nav.class().size() / 4.0 => {
-                    format!("That way is {} long, which is {} longer.", amount(length), amount(extra))
+                    format!(
+                        "That way is {} long, which is {} longer.",
+                        round_for_display(length),
+                        round_for_display(extra)
+                    )
                 }
-                _ => format!("That way is {} long, and no longer than the route.", amount(length)),
+                _ => format!("That way is {} long, and no longer than the route.", round_for_display(length)),
             }
         }
-        (Err(NoPath::NoFooting(_, pos, error)), _) if pos == point.pos => {
+        (Err(PathError::CannotStand(_, pos, error)), _) if pos == point.pos => {
             format!("It {}.", error.describe(nav.physics()))
         }
         (Err(_), _) => format!("The body cannot get there.{}", describe_nearest(nav, grid, from, point.pos)),
@@ -56,23 +60,23 @@ pub fn why_not_through(nav: &Nav, grid: &Pathfinder, [from, point, to]: [Located
             format!("The body cannot get on from there.{}", describe_nearest(nav, grid, point, to.pos))
         }
     };
-    format!("Why not through {}? {answer}", nav.physics().level.frame.show(point.pos))
+    format!("Why not through {}? {answer}", nav.physics().level.frame.format_position(point.pos))
 }
 
 /// The path that a bot would take, which may drop and jump.
-pub fn bots_path(grid: &Pathfinder, from: Located, to: Located) -> Result<Path, NoPath> {
-    grid.path(from, &Aim::At(to), &PathOptions { leaps: true, ..PathOptions::default() })
+pub fn bots_path(grid: &Grid, from: ZonedPos, to: ZonedPos) -> Result<Path, PathError> {
+    grid.path(from, &PathGoal::At(to), &PathOptions { leaps: true, ..PathOptions::default() })
 }
 
 /// How near to a goal the body gets, and what stops it there.
-fn describe_nearest(nav: &Nav, grid: &Pathfinder, from: Located, goal: Vec3) -> String {
+fn describe_nearest(nav: &Nav, grid: &Grid, from: ZonedPos, goal: Vec3) -> String {
     let options = PathOptions { leaps: true, nearest: true, ..PathOptions::default() };
-    let Ok(path) = grid.path(from, &Aim::At(goal.into()), &options) else { return String::new() };
+    let Ok(path) = grid.path(from, &PathGoal::At(goal.into()), &options) else { return String::new() };
     let frame = nav.physics().level.frame;
     let end = path.end().pos;
-    let stop = match nav.ground.walk_line(end, goal) {
+    let stop = match nav.navcells.walk_line(end, goal) {
         Ok(_) => String::new(),
         Err(stop) => format!(", and {}", stop.describe(nav.class(), frame)),
     };
-    format!(" The nearest that it gets is {}{stop}.", frame.show(end))
+    format!(" The nearest that it gets is {}{stop}.", frame.format_position(end))
 }

@@ -2,10 +2,10 @@
 
 use super::floor::floor_way;
 use crate::body::Move;
-use crate::geometry::{Frame, amount};
-use crate::nav::navcells::Direction;
+use crate::geometry::{Frame, round_for_display};
+use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{
-    Avoid, End, Graph, NoRoute, Route, Router, WaypointId, describe_no_route, why_not_joined,
+    Avoid, End, Graph, Route, RouteError, Router, WaypointId, describe_no_route, why_not_joined,
 };
 
 /// At each end, how many waypoints that are nearer than the chosen one are accounted for.
@@ -20,14 +20,14 @@ pub fn describe(router: Router, route: &Route, from: End, to: End) -> Vec<String
         return lines;
     }
     if let (Some(&first), Some(&last)) = (route.ids.first(), route.ids.last()) {
-        lines.extend(describe_end(router, route, from, Direction::Leaving, first));
-        lines.extend(describe_end(router, route, to, Direction::Arriving, last));
+        lines.extend(describe_end(router, route, from, RouteEnd::Start, first));
+        lines.extend(describe_end(router, route, to, RouteEnd::Goal, last));
         lines.push(format!("The cheapest chain of links is {}.", chain_text(route)));
     }
     let points = route.points();
     let skipped: Vec<_> =
         route.ids.iter().filter(|&&id| !points.contains(&graph.pos(id))).map(|id| id.to_string()).collect();
-    if matches!(route.stages[..], [only] if only.link.is_none() && only.leg.by == Move::Walk) {
+    if matches!(route.stages[..], [only] if only.link.is_none() && only.leg.movement == Move::Walk) {
         lines.push("The goal is a straight walk from the start, so no waypoint is needed.".into());
     } else if !skipped.is_empty() {
         lines.push(format!("The body can cut the corner at {}.", skipped.join(", ")));
@@ -37,15 +37,21 @@ pub fn describe(router: Router, route: &Route, from: End, to: End) -> Vec<String
 }
 
 /// Why there is no route; and, if the links are at fault, whether the floor leads there.
-pub fn describe_failure(router: Router, error: &NoRoute, from: End, to: End, avoid: &Avoid) -> Vec<String> {
+pub fn describe_failure(
+    router: Router,
+    error: &RouteError,
+    from: End,
+    to: End,
+    avoid: &Avoid,
+) -> Vec<String> {
     let mut lines = vec![format!("No route: {}.", describe_no_route(router, error, avoid))];
-    if matches!(error, NoRoute::CutOff(..) | NoRoute::Gap { .. })
-        && let Ok(start) = router.end_position(from, Direction::Leaving)
-        && let Ok(goal) = router.end_position(to, Direction::Arriving)
+    if matches!(error, RouteError::CutOff(..) | RouteError::Gap { .. })
+        && let Ok(start) = router.end_position(from, RouteEnd::Start)
+        && let Ok(goal) = router.end_position(to, RouteEnd::Goal)
     {
-        let ground = &router.nav.ground;
+        let ground = &router.nav.navcells;
         lines.push(if let Some(way) = floor_way(ground, start, goal, None) {
-            format!("The floor does lead there, in about {} s.", amount(way.seconds))
+            format!("The floor does lead there, in about {} s.", round_for_display(way.seconds))
         } else if let Some(way) = floor_way(ground, start, goal, Some((start, f64::INFINITY)))
             && let Some(stop) = way.too_high
         {
@@ -63,8 +69,8 @@ pub fn summary(route: &Route) -> String {
     let plural = if legs == 1 { "" } else { "s" };
     format!(
         "The route is {} long and costs {} s, in {legs} leg{plural}.",
-        amount(route.length()),
-        amount(route.seconds())
+        round_for_display(route.length()),
+        round_for_display(route.seconds())
     )
 }
 
@@ -76,8 +82,12 @@ pub fn describe_legs(graph: &Graph, route: &Route, frame: Frame) -> impl Iterato
     (1..).zip(&route.stages).map(move |(number, stage)| {
         let waypoint = route.ids.iter().find(|&&id| graph.pos(id) == stage.leg.to);
         let name = waypoint.map(|id| format!("waypoint {id} at ")).unwrap_or_default();
-        let end = frame.show(stage.leg.to);
-        format!("  {number}. {} to {name}{end}, {} s", stage.leg.by.kind(), amount(stage.cost.seconds()))
+        let end = frame.format_position(stage.leg.to);
+        format!(
+            "  {number}. {} to {name}{end}, {} s",
+            stage.leg.movement.kind(),
+            round_for_display(stage.cost.seconds())
+        )
     })
 }
 
@@ -86,7 +96,7 @@ fn describe_end(
     router: Router,
     route: &Route,
     end: End,
-    direction: Direction,
+    direction: RouteEnd,
     chosen: WaypointId,
 ) -> Vec<String> {
     let (End::Position(given), Ok(pos)) = (end, router.end_position(end, direction)) else {
@@ -94,9 +104,9 @@ fn describe_end(
     };
     let choice = format!(
         "The {} {} joins the graph at waypoint {chosen}, {} away",
-        direction.end_name(),
-        router.physics().level.frame.show(given),
-        amount(router.graph.pos(chosen).distance(pos))
+        direction.name(),
+        router.physics().level.frame.format_position(given),
+        round_for_display(router.graph.pos(chosen).distance(pos))
     );
     let nearer: Vec<_> =
         router.graph.nearest_first(pos).take_while(|&(id, _)| id != chosen).take(MAX_PASSED_OVER).collect();
@@ -114,7 +124,7 @@ fn describe_end(
             why_not_joined(router, pos, waypoint, direction).unwrap_or("gives no cheaper route".into());
         lines.push(format!(
             "  Waypoint {id} is nearer, {} away, but {reason}.",
-            amount(waypoint.distance(pos))
+            round_for_display(waypoint.distance(pos))
         ));
     }
     lines

@@ -2,9 +2,9 @@
 //! beside the graph's: either the body is stopped there, or the graph lacks that way, or it takes longer.
 
 use super::floor::floor_way;
-use crate::body::{Leg, NoFooting, Physics, Stop};
-use crate::geometry::{Vec3, amount, nearest_on_segment, raised};
-use crate::nav::navcells::{Direction, Ground};
+use crate::body::{Blocked, Leg, Physics, StandError};
+use crate::geometry::{Vec3, nearest_on_segment, offset_up, round_for_display};
+use crate::nav::navcells::{Navcells, RouteEnd};
 use crate::waypoints::{End, Route, Router, RouterOptions};
 
 /// In body widths: how near a route must come to pass a point, and how far from the point a ledge may be blamed.
@@ -31,17 +31,17 @@ pub fn why_not_through(
     given: Vec3,
 ) -> Option<String> {
     let physics = router.physics();
-    let start = router.end_position(from, Direction::Leaving).ok()?;
-    let goal = router.end_position(to, Direction::Arriving).ok()?;
-    let name = physics.level.frame.show(given);
+    let start = router.end_position(from, RouteEnd::Start).ok()?;
+    let goal = router.end_position(to, RouteEnd::Goal).ok()?;
+    let name = physics.level.frame.format_position(given);
     let point = match stand_at_or_above(physics, given) {
         Ok(point) => point,
         Err(error) => return Some(format!("Why not through {name}? It {}.", error.describe(physics))),
     };
-    if let Some(distance) = route.and_then(|route| passing_distance(&router.nav.ground, route, point)) {
-        return Some(format!("The route does pass {name}, within {}.", amount(distance)));
+    if let Some(distance) = route.and_then(|route| passing_distance(&router.nav.navcells, route, point)) {
+        return Some(format!("The route does pass {name}, within {}.", round_for_display(distance)));
     }
-    let answer = match floor_seconds(&router.nav.ground, start, point, goal) {
+    let answer = match floor_seconds(&router.nav.navcells, start, point, goal) {
         Ok(seconds) => compare_with_floor(router, [from, to], point, route, options, seconds),
         Err(Some(stop)) => {
             format!(
@@ -59,15 +59,15 @@ pub fn why_not_through(
 }
 
 /// A point on stairs is easily given too low, so up to a body's height above it is tried too.
-fn stand_at_or_above(physics: &Physics, pos: Vec3) -> Result<Vec3, NoFooting> {
+fn stand_at_or_above(physics: &Physics, pos: Vec3) -> Result<Vec3, StandError> {
     physics.stand(pos).or_else(|error| {
         let mut lifts = (1..=4).map(|quarters| f64::from(quarters) * physics.class.height / 4.0);
-        lifts.find_map(|lift| physics.stand(raised(pos, lift)).ok()).ok_or(error)
+        lifts.find_map(|lift| physics.stand(offset_up(pos, lift)).ok()).ok_or(error)
     })
 }
 
 /// How near a route comes to a point, if it passes the point.
-fn passing_distance(ground: &Ground, route: &Route, point: Vec3) -> Option<f64> {
+fn passing_distance(ground: &Navcells, route: &Route, point: Vec3) -> Option<f64> {
     let nearest_on = |leg: Leg| ground.walk_towards(leg.from, nearest_on_segment(leg.from, leg.to, point));
     let radius = PASSING_RADIUS * ground.physics.class.size();
     (route.stages.iter())
@@ -78,7 +78,7 @@ fn passing_distance(ground: &Ground, route: &Route, point: Vec3) -> Option<f64> 
 }
 
 /// The time over the floor by way of `point`. The error is the ledge that bars that way, if one does.
-fn floor_seconds(ground: &Ground, start: Vec3, point: Vec3, goal: Vec3) -> Result<f64, Option<Stop>> {
+fn floor_seconds(ground: &Navcells, start: Vec3, point: Vec3, goal: Vec3) -> Result<f64, Option<Blocked>> {
     let round_point = Some((point, LEDGE_RADIUS * ground.physics.class.size()));
     let mut total = 0.0;
     for (from, to) in [(start, point), (point, goal)] {
@@ -146,7 +146,7 @@ fn compare_with_floor(
         Some((id, pos)) => {
             format!(
                 "There are no waypoints on that way: the nearest, {id}, is {} away.",
-                amount(pos.distance(point))
+                round_for_display(pos.distance(point))
             )
         }
         None => "There are no waypoints at all.".into(),
@@ -157,10 +157,10 @@ fn compare_with_floor(
 /// A sentence that gives a time, and sets it beside the route's own.
 fn compare_time(route: Option<&Route>, opening: &str, seconds: f64) -> String {
     let verdict = match route.map(|route| seconds - route.seconds()) {
-        Some(extra) if extra > SAME_TIME => format!(", which is {} s longer", amount(extra)),
-        Some(extra) if extra < -SAME_TIME => format!(", which saves {} s", amount(-extra)),
+        Some(extra) if extra > SAME_TIME => format!(", which is {} s longer", round_for_display(extra)),
+        Some(extra) if extra < -SAME_TIME => format!(", which saves {} s", round_for_display(-extra)),
         Some(_) => ", just as the route does".into(),
         None => String::new(),
     };
-    format!("{opening} {} s{verdict}.", amount(seconds))
+    format!("{opening} {} s{verdict}.", round_for_display(seconds))
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::crossings::{Crossing, fixture_crossings};
 use crate::geometry::Vec3;
-use crate::nav::grid::Pathfinder;
+use crate::nav::grid::Grid;
 use crate::nav::grid::zones::{Cell, Layer};
 
 /// Seconds added for entering an area that is not wanted, so that a path keeps to wanted areas where it can.
@@ -23,13 +23,15 @@ pub enum Area {
 }
 
 impl Area {
-    pub fn of(grid: &Pathfinder, cell: Cell) -> Self {
+    pub fn of(grid: &Grid, cell: Cell) -> Self {
         Self::Region(grid.zones.region(cell))
     }
 
-    pub fn at(grid: &Pathfinder, pos: Vec3) -> Option<Self> {
+    pub fn at(grid: &Grid, pos: Vec3) -> Option<Self> {
         if grid.physics().is_swimming(pos) {
-            return Some(Self::Underwater(grid.physics().class.tidy(pos).to_array().map(f64::to_bits)));
+            return Some(Self::Underwater(
+                grid.physics().class.round_position(pos).to_array().map(f64::to_bits),
+            ));
         }
         grid.cell_under(pos.into())
             .filter(|&cell| grid.zones.has(Layer::Free, cell))
@@ -51,12 +53,7 @@ pub struct Areas {
 
 impl Areas {
     /// Finds what can be reached from `starts`. `sizes` holds the number of floor samples in each area.
-    pub fn explore(
-        grid: &Pathfinder,
-        starts: &[Vec3],
-        places: &[Vec3],
-        sizes: &FxHashMap<Area, usize>,
-    ) -> Self {
+    pub fn explore(grid: &Grid, starts: &[Vec3], places: &[Vec3], sizes: &FxHashMap<Area, usize>) -> Self {
         let mut network = DiGraphMap::new();
         let start_areas: Vec<_> = starts.iter().filter_map(|&pos| Area::at(grid, pos)).collect();
         for &area in &start_areas {
@@ -70,7 +67,7 @@ impl Areas {
         let mut arrivals = starts.to_vec();
         while !arrivals.is_empty() {
             for pos in arrivals.drain(..) {
-                grid.find_leaps_round(pos);
+                grid.find_leaps_near(pos);
             }
             pending.extend(grid.leaps().skip(known_leaps).map(|(leg, seconds)| Crossing { leg, seconds }));
             known_leaps = grid.leaps().count();
@@ -117,7 +114,7 @@ impl Areas {
                 wanted.insert(area);
             }
         }
-        let by_fixture = self.crossings.iter().filter(|(_, crossing)| !crossing.leg.by.is_on_foot());
+        let by_fixture = self.crossings.iter().filter(|(_, crossing)| !crossing.leg.movement.is_on_foot());
         wanted.extend(by_fixture.flat_map(|(ends, _)| ends).filter(|area| self.useful.contains(area)));
 
         let start = self.ends.first().copied();

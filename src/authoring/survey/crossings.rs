@@ -9,9 +9,9 @@ use rustc_hash::FxHashSet;
 
 use super::floors::{SEARCH_RANGE, best_spots, floors_beside, floors_in, link_end};
 use crate::body::{Flight, Leg, Move, Physics, Proof, Shore, Site};
-use crate::body::{confirm, prove_by_fixture, prove_straight, prove_through, sites};
+use crate::body::{prove_by_fixture, prove_leg, prove_straight, prove_through, sites};
 use crate::geometry::{Aabb, Vec3};
-use crate::nav::grid::Pathfinder;
+use crate::nav::grid::Grid;
 
 /// How many floors a thrown body tries to steer to, besides the one that it would land on.
 const MAX_LANDINGS: usize = 12;
@@ -27,20 +27,20 @@ pub struct Crossing {
 
 impl Crossing {
     fn new(from: Vec3, to: Vec3, proof: Proof) -> Self {
-        Self { leg: Leg { from, to, by: proof.by }, seconds: proof.seconds }
+        Self { leg: Leg { from, to, movement: proof.movement }, seconds: proof.seconds }
     }
 }
 
 /// Every crossing through a fixture or water, whether or not a body can get to it.
-pub fn fixture_crossings(grid: &Pathfinder) -> Vec<Crossing> {
+pub fn fixture_crossings(grid: &Grid) -> Vec<Crossing> {
     let physics = &grid.physics().unobstructed();
     let crossings_at = |site| match site {
         Site::Trigger { bounds, movement, spread } => {
             through_trigger(grid, physics, bounds, movement, spread)
         }
         Site::Shaft(bounds) => along_shaft(grid, physics, bounds),
-        Site::Leg(Leg { from, to, by: movement }) => match prove_straight(physics, from, to) {
-            Ok(proof) if proof.by == movement => vec![Crossing::new(from, to, proof)],
+        Site::Leg(Leg { from, to, movement }) => match prove_straight(physics, from, to) {
+            Ok(proof) if proof.movement == movement => vec![Crossing::new(from, to, proof)],
             _ => Vec::new(),
         },
         Site::Spots { spots, shores, movement } => among_spots(grid, physics, &spots, &shores, movement),
@@ -50,7 +50,7 @@ pub fn fixture_crossings(grid: &Pathfinder) -> Vec<Crossing> {
 
 /// From each floor beside a trigger: to where the body comes down, and to the floors that it can steer to.
 fn through_trigger(
-    grid: &Pathfinder,
+    grid: &Grid,
     physics: &Physics,
     trigger: Aabb,
     movement: Move,
@@ -62,12 +62,12 @@ fn through_trigger(
         let last = *flight.track.last()?;
         let apex = *flight.track.iter().max_by(|a, b| a.z.total_cmp(&b.z))?;
         let best_end = if flight.has_landed { last } else { apex };
-        let around = Aabb::around([apex, best_end, last.with_z(last.z.max(trigger.min.z))]);
-        let landings = floors_in(grid, around.grown(Vec3::new(spread, spread, class.step)), |pos| {
+        let around = Aabb::from_points([apex, best_end, last.with_z(last.z.max(trigger.min.z))]);
+        let landings = floors_in(grid, around.expanded(Vec3::new(spread, spread, class.step)), |pos| {
             pos.distance(best_end)
         });
         let is_worth_it =
-            |to: &Vec3| to.distance(from) > SEARCH_RANGE * class.size() || to.z - from.z > class.climb();
+            |to: &Vec3| to.distance(from) > SEARCH_RANGE * class.size() || to.z - from.z > class.max_climb();
         let crossing_to =
             |to| Some(Crossing::new(from, to, prove_through(physics, from, to, movement, &flight)?));
         let found: Vec<_> = landings
@@ -87,19 +87,19 @@ fn through_trigger(
 }
 
 /// Both ways between each two floors that are at different heights beside a shaft.
-fn along_shaft(grid: &Pathfinder, physics: &Physics, shaft: Aabb) -> Vec<Crossing> {
+fn along_shaft(grid: &Grid, physics: &Physics, shaft: Aabb) -> Vec<Crossing> {
     let ends: Vec<_> =
         floors_beside(grid, shaft).iter().flat_map(|floor| best_spots(grid.physics(), floor, 3)).collect();
     ends.par_iter()
         .flat_map(|&from| ends.par_iter().map(move |&to| (from, to)))
-        .filter(|(from, to)| (from.z - to.z).abs() > physics.class.climb())
+        .filter(|(from, to)| (from.z - to.z).abs() > physics.class.max_climb())
         .filter_map(|(from, to)| Some(Crossing::new(from, to, prove_by_fixture(physics, from, to)?)))
         .collect()
 }
 
 /// Both ways between each spot and the nearest that it sees, and between the shores and their nearest spots.
 fn among_spots(
-    grid: &Pathfinder,
+    grid: &Grid,
     physics: &Physics,
     spots: &[Vec3],
     shores: &[Shore],
@@ -114,7 +114,7 @@ fn among_spots(
         for spot in nearest.filter(|&spot| spot != pos && physics.sees(pos, spot)).take(count) {
             for [from, to] in [[pos, spot], [spot, pos]] {
                 if seen.insert([from, to].map(|end| end.to_array().map(f64::to_bits))) {
-                    legs.push(Leg { from, to, by: movement });
+                    legs.push(Leg { from, to, movement });
                 }
             }
         }
@@ -133,6 +133,6 @@ fn among_spots(
         }
     }
     legs.into_par_iter()
-        .filter_map(|leg| Some(Crossing::new(leg.from, leg.to, confirm(physics, leg).ok()?)))
+        .filter_map(|leg| Some(Crossing::new(leg.from, leg.to, prove_leg(physics, leg).ok()?)))
         .collect()
 }

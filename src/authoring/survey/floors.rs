@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::body::{Physics, STAND_OFF};
-use crate::geometry::{Aabb, Vec3, across, between};
-use crate::nav::grid::Pathfinder;
+use crate::geometry::{Aabb, Vec3, cells_in_rect, horizontal_distance};
+use crate::nav::grid::Grid;
 use crate::nav::grid::zones::{Cell, Layer};
 
 /// Body widths: how far from a fixture the ends of its links are looked for.
@@ -12,16 +12,16 @@ pub const SEARCH_RANGE: f64 = 4.0;
 
 /// The centers of the free cells in a box, grouped by region and storey. The lowest `cost` comes first,
 /// both within a floor and among floors.
-pub fn floors_in(grid: &Pathfinder, bounds: Aabb, cost: impl Fn(Vec3) -> f64) -> Vec<Vec<Vec3>> {
+pub fn floors_in(grid: &Grid, bounds: Aabb, cost: impl Fn(Vec3) -> f64) -> Vec<Vec<Vec3>> {
     let zones = &grid.zones;
     let class = &grid.physics().class;
-    let [low, high] = [bounds.min, bounds.max].map(|corner| zones.cells.under(corner.truncate()));
+    let [low, high] = [bounds.min, bounds.max].map(|corner| zones.cells.cell_at(corner.truncate()));
     let mut floors = BTreeMap::<_, Vec<_>>::new();
-    for zone in zones.reaching(low, high) {
+    for zone in zones.overlapping(low, high) {
         let [first, last] = zones.all()[zone as usize].bounds();
-        let cells = between(low.max(first), high.min(last)).map(|at| Cell { zone, at });
+        let cells = cells_in_rect(low.max(first), high.min(last)).map(|at| Cell { zone, at });
         for cell in cells.filter(|&cell| zones.has(Layer::Free, cell)) {
-            let pos = zones.middle(cell);
+            let pos = zones.center(cell);
             if bounds.contains(pos) {
                 let storey = (pos.z / (2.0 * class.height.max(class.size()))).floor() as i64;
                 floors.entry((zones.region(cell), storey)).or_default().push((cost(pos), pos));
@@ -38,12 +38,13 @@ pub fn floors_in(grid: &Pathfinder, bounds: Aabb, cost: impl Fn(Vec3) -> f64) ->
 }
 
 /// The floors beside a fixture. The best spots are a little way off, and square on to it.
-pub fn floors_beside(grid: &Pathfinder, fixture: Aabb) -> Vec<Vec<Vec3>> {
+pub fn floors_beside(grid: &Grid, fixture: Aabb) -> Vec<Vec<Vec3>> {
     let class = &grid.physics().class;
     let range = SEARCH_RANGE * class.size();
-    floors_in(grid, fixture.grown(Vec3::new(range, range, class.height + class.step)), |pos| {
+    floors_in(grid, fixture.expanded(Vec3::new(range, range, class.height + class.step)), |pos| {
         let nearest = pos.clamp(fixture.min, fixture.max);
-        2.0 * (across(pos, nearest) - STAND_OFF * class.size()).abs() + across(pos, fixture.centre())
+        2.0 * (horizontal_distance(pos, nearest) - STAND_OFF * class.size()).abs()
+            + horizontal_distance(pos, fixture.center())
     })
 }
 
@@ -61,5 +62,5 @@ pub fn best_spots(physics: &Physics, floor: &[Vec3], count: usize) -> Vec<Vec3> 
 
 /// A standing spot moved clear of walls and edges, and rounded as a file holds it.
 pub fn link_end(physics: &Physics, pos: Vec3) -> Vec3 {
-    physics.class.tidy(physics.eased(pos, physics.class.size() / 2.0))
+    physics.class.round_position(physics.away_from_walls(pos, physics.class.size() / 2.0))
 }

@@ -14,8 +14,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use crossings::{Crossing, fixture_crossings};
 
 use crate::body::{Body, Flight, Physics};
-use crate::geometry::{Vec2, Vec3, amount};
-use crate::nav::grid::Pathfinder;
+use crate::geometry::{Vec2, Vec3, round_for_display};
+use crate::nav::grid::Grid;
 use crate::nav::grid::zones::{Cell, Layer};
 use areas::{Area, Areas};
 
@@ -51,7 +51,7 @@ pub struct Survey {
 impl Survey {
     /// With no `starts`, the survey starts from the spawns; with no spawns, on the main floor. Each
     /// `seed` gives other samples. `None` if the body can stand nowhere.
-    pub fn new(grid: &Pathfinder, starts: &[Vec3], seed: u64) -> Option<Self> {
+    pub fn new(grid: &Grid, starts: &[Vec3], seed: u64) -> Option<Self> {
         let physics = grid.physics().clone();
         let mut starts = starts.to_vec();
         if starts.is_empty() {
@@ -69,7 +69,7 @@ impl Survey {
         }
         if starts.is_empty() {
             let main = main_floor(grid, &samples);
-            starts.push(grid.zones.middle(main.or_else(|| grid.zones.each(Layer::Free).next())?));
+            starts.push(grid.zones.center(main.or_else(|| grid.zones.cells_in(Layer::Free).next())?));
         }
 
         let places: Vec<_> =
@@ -82,7 +82,7 @@ impl Survey {
             if areas.useful.contains(&area) {
                 let is_central = areas.central.contains(&area);
                 floor.push(Sample {
-                    pos: grid.zones.middle(cell),
+                    pos: grid.zones.center(cell),
                     is_central,
                     is_wanted: wanted.contains(&area),
                 });
@@ -92,8 +92,8 @@ impl Survey {
         let is_wanted = |&pos: &Vec3| Area::at(grid, pos).is_some_and(|area| wanted.contains(&area));
         Some(Self {
             floor,
-            spacing: f64::from(cells_apart) * grid.zones.cells.side,
-            corners: corners.map(|cell| grid.zones.middle(cell)).collect(),
+            spacing: f64::from(cells_apart) * grid.zones.cells.cell_size,
+            corners: corners.map(|cell| grid.zones.center(cell)).collect(),
             crossings: areas.crossings_within(&wanted),
             places: starts.into_iter().chain(places).filter(is_wanted).collect(),
         })
@@ -102,33 +102,35 @@ impl Survey {
 
 /// Where a body that is put at a position ends up, even if a jump pad or a teleporter has to take it there.
 pub fn landing(physics: &Physics, pos: Vec3) -> Option<Vec3> {
-    if let Ok(feet) = physics.berth(pos) {
+    if let Ok(feet) = physics.snap_to_floor(pos) {
         return Some(feet);
     }
-    let flight =
-        Flight::simulate(physics, Body { grounded: false, ..Body::standing(physics.room_near(pos).ok()?) });
-    if flight.has_landed { physics.berth(*flight.track.last()?).ok() } else { None }
+    let flight = Flight::simulate(
+        physics,
+        Body { is_grounded: false, ..Body::standing(physics.nearest_fit(pos).ok()?) },
+    );
+    if flight.has_landed { physics.snap_to_floor(*flight.track.last()?).ok() } else { None }
 }
 
 /// The number of cells between samples of the floor.
-fn sample_spacing(grid: &Pathfinder) -> i32 {
-    let min_spacing = (grid.zones.each(Layer::Free).count() as f64 / MAX_SAMPLES).sqrt();
-    (SPACING * grid.physics().class.size() / grid.zones.cells.side).max(min_spacing).ceil() as i32
+fn sample_spacing(grid: &Grid) -> i32 {
+    let min_spacing = (grid.zones.cells_in(Layer::Free).count() as f64 / MAX_SAMPLES).sqrt();
+    (SPACING * grid.physics().class.size() / grid.zones.cells.cell_size).max(min_spacing).ceil() as i32
 }
 
 /// One cell, if it is free, from each square of `side` cells in each zone. The seed picks which.
-fn samples(grid: &Pathfinder, side: i32, seed: u64) -> Vec<Cell> {
+fn samples(grid: &Grid, side: i32, seed: u64) -> Vec<Cell> {
     let is_picked = |cell: &Cell| {
         let mut random =
             fastrand::Rng::with_seed(FxBuildHasher.hash_one(((cell.at / side).to_array(), seed)));
         cell.at % side == IVec2::new(random.i32(0..side), random.i32(0..side))
     };
-    grid.zones.each(Layer::Free).filter(is_picked).collect()
+    grid.zones.cells_in(Layer::Free).filter(is_picked).collect()
 }
 
 /// A cell of the floor that is played on. Size alone would pick the lid or the underside of a level's shell.
 /// The real floor has things standing on it, which make corners, and most of it has a ceiling or no floor below.
-fn main_floor(grid: &Pathfinder, samples: &[Cell]) -> Option<Cell> {
+fn main_floor(grid: &Grid, samples: &[Cell]) -> Option<Cell> {
     struct Floor {
         cell: Cell,
         weight: u64,
@@ -139,7 +141,7 @@ fn main_floor(grid: &Pathfinder, samples: &[Cell]) -> Option<Cell> {
     for &cell in samples {
         let others = || zones.column(cell.at).filter(|&other| other != cell);
         let is_roof =
-            others().count() > 0 && others().all(|other| zones.middle(other).z < zones.middle(cell).z);
+            others().count() > 0 && others().all(|other| zones.center(other).z < zones.center(cell).z);
         let floor = floors.entry(Area::of(grid, cell)).or_insert(Floor { cell, weight: 0, corners: 1 });
         floor.weight += if is_roof { 1 } else { 8 };
     }
@@ -151,28 +153,30 @@ fn main_floor(grid: &Pathfinder, samples: &[Cell]) -> Option<Cell> {
 
 /// The cells at corners, most open first. A corner counts if well over half of a ring round it is free,
 /// unlike a step in a slanting wall.
-fn corners(grid: &Pathfinder) -> Vec<Cell> {
+fn corners(grid: &Grid) -> Vec<Cell> {
     const RING: u32 = 16;
     let zones = &grid.zones;
-    let radius = (grid.physics().class.size() / zones.cells.side).max(2.0);
+    let radius = (grid.physics().class.size() / zones.cells.cell_size).max(2.0);
     let ring =
         (0..RING).map(|turn| Vec2::from_angle(std::f64::consts::TAU * f64::from(turn) / f64::from(RING)));
     let ring: Vec<_> = ring.map(|direction| (direction * radius).round().as_ivec2()).collect();
     let free_around = |cell: Cell| {
         ring.iter().filter(|&&offset| zones.has(Layer::Free, Cell { at: cell.at + offset, ..cell })).count()
     };
-    let cells =
-        zones.corners(IVec2::ZERO, zones.cells.size).into_iter().map(|(cell, _)| (free_around(cell), cell));
+    let cells = zones
+        .convex_corners(IVec2::ZERO, zones.cells.size)
+        .into_iter()
+        .map(|(cell, _)| (free_around(cell), cell));
     let mut cells: Vec<_> = cells.filter(|&(free, _)| free >= 11).collect();
     cells.sort_by_key(|&(free, _)| std::cmp::Reverse(free));
     cells.into_iter().map(|(_, cell)| cell).collect()
 }
 
 /// Why a level might have no floor for a class.
-pub fn why_no_floor(physics: &Physics) -> String {
+pub fn explain_no_floor(physics: &Physics) -> String {
     let Physics { class, level, .. } = physics;
     let size = level.collision.bounds().size();
-    let width = amount(class.size());
+    let width = round_for_display(class.size());
     let cause = if size.max_element() < 4.0 * class.size() {
         "The level is tiny beside it, so its scale is the likely cause: set `level.scale`"
     } else if size.truncate().min_element() < size.z / 2.0 {
@@ -183,6 +187,6 @@ pub fn why_no_floor(physics: &Physics) -> String {
     format!(
         "the level has no floor for the class `{}`, which is {width} wide; the level spans {}. {cause}",
         class.name,
-        level.show_bounds()
+        level.format_bounds()
     )
 }

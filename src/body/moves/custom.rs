@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::follow::Travel;
+use super::follow::LegFollower;
 use super::kind::{Flags, Kind};
 use super::leg::Move;
 use super::trial;
@@ -14,7 +14,7 @@ pub(super) const KIND: Kind = Kind {
     from_params: |_| None,
     flags: Flags::STARTS_AT_REST,
     prove: trial::prove,
-    steer: Travel::run,
+    steer: LegFollower::run,
     hazards: Contents::empty(),
 };
 

@@ -2,12 +2,12 @@
 //!
 //! A proof outlasts any obstruction, so it is made as if there were none.
 
-use super::follow::Travel;
+use super::follow::LegFollower;
 use super::kind::{Flags, Kind, Params, Site};
 use super::leg::{Leg, Move, Proof};
 use super::pad::Flight;
 use super::{custom, door, drop, jump, ladder, lift, pad, swim, teleport, walk};
-use crate::body::obstacle::{Obstacle, Stop};
+use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::Physics;
 use crate::body::state::Body;
 use crate::geometry::{Aabb, Vec3};
@@ -47,23 +47,23 @@ pub fn sites(physics: &Physics) -> Vec<Site> {
 }
 
 /// Proves the easiest move from one standing spot to another: straight, or else through one fixture.
-pub fn prove(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, Stop> {
+pub fn prove(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, Blocked> {
     prove_straight(physics, from, to).or_else(|stop| prove_by_fixture(physics, from, to).ok_or(stop))
 }
 
 /// Proves the easiest move along the straight line from one standing spot to another.
-pub fn prove_straight(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, Stop> {
+pub fn prove_straight(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, Blocked> {
     let physics = &physics.unobstructed();
     let scout = drop::scout(physics, from, to);
     let finders = [walk::candidates, drop::candidates, door::candidates, jump::candidates, swim::candidates];
     let mut first_failure = scout.failure(physics);
     for movement in finders.into_iter().flat_map(|find| find(physics, &scout)) {
-        match confirm(physics, Leg { from, to, by: movement }) {
+        match prove_leg(physics, Leg { from, to, movement }) {
             Ok(proof) => return Ok(proof),
             Err(stop) => first_failure = first_failure.or(Some(stop)),
         }
     }
-    Err(first_failure.unwrap_or(Stop { obstacle: Obstacle::Wall, pos: from }))
+    Err(first_failure.unwrap_or(Blocked { obstacle: Obstacle::Wall, pos: from }))
 }
 
 /// Proves a move from one standing spot to another through one fixture near them.
@@ -74,8 +74,8 @@ pub fn prove_by_fixture(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof
 }
 
 /// Proves a leg whose move is already chosen.
-pub fn confirm(physics: &Physics, leg: Leg) -> Result<Proof, Stop> {
-    let kind = kind_of(leg.by);
+pub fn prove_leg(physics: &Physics, leg: Leg) -> Result<Proof, Blocked> {
+    let kind = kind_of(leg.movement);
     (kind.prove)(&physics.unobstructed(), leg, kind)
 }
 
@@ -114,19 +114,19 @@ impl Move {
 
     /// A move of any kind, with default parameters and the leg's `start` as its aim point.
     pub fn of_kind(name: &str, start: Vec3) -> Result<Self, String> {
-        let params = Params { pace: 1.0, run_up: 0.0, via: Some(start), coast: 0.0 };
+        let params = Params { speed_share: 1.0, run_up: 0.0, aim_point: Some(start), coast: 0.0 };
         Self::built_in(name, params).map_or_else(|| Self::custom(name), Ok)
     }
 }
 
-impl Travel {
+impl LegFollower {
     /// Starts to follow a leg. The body runs on into the `next` leg if both kinds allow it.
     pub fn new(physics: &Physics, body: &Body, leg: Leg, next: Option<&Leg>) -> Self {
-        let kind = kind_of(leg.by);
+        let kind = kind_of(leg.movement);
         let mut follower = Self::steered_by(kind.steer, body, leg);
         if let Some(next) = next
             && kind.flags.contains(Flags::STRAIGHT)
-            && !kind_of(next.by).flags.contains(Flags::STARTS_AT_REST)
+            && !kind_of(next.movement).flags.contains(Flags::STARTS_AT_REST)
         {
             follower.run_on_into(physics, next);
         }

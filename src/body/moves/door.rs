@@ -1,13 +1,13 @@
 //! A door: a straight run that waits for a door to open.
 
-use super::follow::{MAX_WAIT, Progress, Travel};
+use super::follow::{FollowStatus, LegFollower, MAX_WAIT};
 use super::kind::{Flags, Kind, STAND_OFF, Site};
 use super::leg::{Leg, Move};
 use super::trial::{self, Trial};
 use crate::body::physics::Physics;
 use crate::body::state::Body;
-use crate::geometry::{Aabb, Vec2, Vec3, raised};
-use crate::level::{Contents, Drive};
+use crate::geometry::{Aabb, Vec2, Vec3, offset_up};
+use crate::level::{Contents, MoverKind};
 
 pub(super) const KIND: Kind = Kind {
     name: "door",
@@ -25,7 +25,7 @@ fn doors(physics: &Physics) -> impl Iterator<Item = Aabb> {
         .fixtures
         .movers
         .iter()
-        .filter(|mover| mover.drive != Drive::Lift)
+        .filter(|mover| mover.kind != MoverKind::Lift)
         .map(|door| door.shape.bounds)
 }
 
@@ -34,7 +34,7 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
     let class = &physics.class;
     let mut sites = Vec::new();
     for door in doors(physics) {
-        let center = raised(door.centre().with_z(door.min.z), class.step);
+        let center = offset_up(door.center().with_z(door.min.z), class.step);
         for (axis, aside) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::X)] {
             let half_length = door.size().dot(axis) / 2.0 + STAND_OFF * class.size();
             // One leaf of a double door may be too narrow by itself, so the door's edges are tried too.
@@ -42,7 +42,11 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
                 let stand = |offset: f64| physics.stand(center + aside * door.size() * share + axis * offset);
                 let (Ok(a), Ok(b)) = (stand(-half_length), stand(half_length)) else { continue };
                 for (from, to) in [(a, b), (b, a)] {
-                    sites.push(Site::Leg(Leg { from: class.tidy(from), to: class.tidy(to), by: Move::Door }));
+                    sites.push(Site::Leg(Leg {
+                        from: class.round_position(from),
+                        to: class.round_position(to),
+                        movement: Move::Door,
+                    }));
                 }
             }
         }
@@ -52,19 +56,20 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
 
 /// A door is tried if there is one near the scout's line.
 pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
-    let around = Aabb::around([scout.leg.from, scout.leg.to]).grown(2.0 * physics.hull.half);
-    if doors(physics).any(|door| door.touches(around)) { vec![Move::Door] } else { vec![] }
+    let around = Aabb::from_points([scout.leg.from, scout.leg.to]).expanded(2.0 * physics.hull.half_size);
+    if doors(physics).any(|door| door.intersects(around)) { vec![Move::Door] } else { vec![] }
 }
 
-fn steer(follower: &mut Travel, physics: &Physics, body: &Body) -> Progress {
+fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
     let look_ahead = physics.class.size() + body.velocity.length() / physics.class.acceleration / 2.0;
     let ahead = (follower.leg.to - body.pos).with_z(0.0).clamp_length_max(look_ahead);
     let mut movers = physics.level.fixtures.movers.iter().enumerate();
-    let is_opening =
-        movers.any(|(index, door)| door.drive != Drive::Lift && physics.phases.of(index) < door.seconds);
+    let is_opening = movers.any(|(index, door)| {
+        door.kind != MoverKind::Lift && physics.mover_times.of(index) < door.travel_time
+    });
     if is_opening && follower.elapsed < MAX_WAIT && physics.sweep_movers(body.pos, ahead).is_some() {
         follower.stalled_for = 0.0;
-        return Progress::Going(physics.intent_for(body, Vec2::ZERO, false));
+        return FollowStatus::Going(physics.intent_for(body, Vec2::ZERO, false));
     }
     follower.run(physics, body)
 }

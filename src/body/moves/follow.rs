@@ -3,10 +3,10 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use super::leg::{Leg, Move};
-use crate::body::obstacle::{Obstacle, Stop};
+use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::Physics;
 use crate::body::state::{Body, Intent};
-use crate::geometry::{Vec2, Vec3, across};
+use crate::geometry::{Vec2, Vec3, horizontal_distance};
 
 /// The share of its speed that a body may carry sideways into a leg. Proofs allow for this much.
 pub(super) const MAX_SIDEWAYS_SHARE: f64 = 0.4;
@@ -18,9 +18,9 @@ const LOOK_AHEAD: f64 = 0.08;
 const MAX_STALL: f64 = 0.2;
 
 /// One tick of a kind's steering.
-pub(super) type Steer = fn(&mut Travel, &Physics, &Body) -> Progress;
+pub(super) type Steer = fn(&mut LegFollower, &Physics, &Body) -> FollowStatus;
 
-pub enum Progress {
+pub enum FollowStatus {
     Going(Intent),
     Done,
     /// The body gets no nearer.
@@ -31,7 +31,7 @@ pub enum Progress {
 
 /// Steers one body along one leg.
 #[derive(Clone, Debug)]
-pub struct Travel {
+pub struct LegFollower {
     pub leg: Leg,
     pub(super) steer: Steer,
     /// The speed at which to pass the end; `None` to stop there exactly.
@@ -51,7 +51,7 @@ pub struct Travel {
     pub(super) has_climbed: bool,
 }
 
-impl Travel {
+impl LegFollower {
     /// A follower that stops at the end of the leg.
     pub(super) fn steered_by(steer: Steer, body: &Body, leg: Leg) -> Self {
         Self {
@@ -75,53 +75,53 @@ impl Travel {
         self.next_heading = next.heading();
         let turn = self.leg.heading().angle_to(self.next_heading).abs();
         // A sharp turn spoils a short run-up, so the leap after one starts from rest, as its proof did.
-        if next.by == Move::Walk || turn <= FRAC_PI_4 {
+        if next.movement == Move::Walk || turn <= FRAC_PI_4 {
             let share = (MAX_SIDEWAYS_SHARE / turn.min(FRAC_PI_2).sin()).min(1.0);
-            self.exit_speed = Some(physics.class.speed * next.by.pace() * share);
+            self.exit_speed = Some(physics.class.speed * next.movement.speed_share() * share);
         }
     }
 
     /// Call once a tick, before the body moves.
-    pub fn advance(&mut self, physics: &Physics, body: &Body) -> Progress {
+    pub fn advance(&mut self, physics: &Physics, body: &Body) -> FollowStatus {
         self.elapsed += physics.tick;
-        if body.carried && self.leg.by.coast().is_none() {
-            return Progress::Fell;
+        if body.is_carried && self.leg.movement.coast().is_none() {
+            return FollowStatus::Fell;
         }
         (self.steer)(self, physics, body)
     }
 
     /// What holds up a body that is stuck.
-    pub fn obstacle(&self, physics: &Physics, body: &Body) -> Stop {
+    pub fn obstacle(&self, physics: &Physics, body: &Body) -> Blocked {
         let offset = (self.leg.to - body.pos).truncate();
         let obstacle = if offset.length() <= arrival_radius(physics) {
             Obstacle::OtherFloor(self.leg.to.z - body.pos.z)
         } else {
             let ahead = body.pos.truncate() + offset.normalize() * physics.class.cell();
-            physics.examine(Obstacle::Wall, body.pos, ahead)
+            physics.classify_obstacle(Obstacle::Wall, body.pos, ahead)
         };
-        Stop { obstacle, pos: body.pos }
+        Blocked { obstacle, pos: body.pos }
     }
 
     /// The plainest steering: runs, or falls, straight to the end.
-    pub(super) fn run(&mut self, physics: &Physics, body: &Body) -> Progress {
-        self.outcome(physics, body, across(body.pos, self.leg.to))
+    pub(super) fn run(&mut self, physics: &Physics, body: &Body) -> FollowStatus {
+        self.outcome(physics, body, horizontal_distance(body.pos, self.leg.to))
             .unwrap_or_else(|| self.head_for_end(physics, body, false))
     }
 
     /// How a run has ended, or `None` if it goes on. The body is stuck if `remaining` stops shrinking.
-    pub(super) fn outcome(&mut self, physics: &Physics, body: &Body, remaining: f64) -> Option<Progress> {
-        let distance = across(body.pos, self.leg.to);
+    pub(super) fn outcome(&mut self, physics: &Physics, body: &Body, remaining: f64) -> Option<FollowStatus> {
+        let distance = horizontal_distance(body.pos, self.leg.to);
         let fall = if self.was_airborne { self.last_ground - body.pos.z } else { 0.0 };
-        self.was_airborne = !body.grounded;
-        if body.grounded {
+        self.was_airborne = !body.is_grounded;
+        if body.is_grounded {
             self.last_ground = body.pos.z;
-            let max_fall = if self.leg.by == Move::Walk { 0.0 } else { physics.class.max_drop };
+            let max_fall = if self.leg.movement == Move::Walk { 0.0 } else { physics.class.max_drop };
             if fall > max_fall.max(physics.class.step) + 2.0 * physics.hull.skin {
-                return Some(Progress::Fell);
+                return Some(FollowStatus::Fell);
             }
             if self.has_arrived(physics, body, distance) {
                 if self.is_ready_for_next(physics, body) {
-                    return Some(Progress::Done);
+                    return Some(FollowStatus::Done);
                 }
                 self.exit_speed = None;
             }
@@ -130,18 +130,18 @@ impl Travel {
             return None;
         }
         let is_near_enough = distance <= arrival_radius(physics) && self.is_level(physics, body, distance);
-        Some(if is_near_enough { Progress::Done } else { Progress::Stuck })
+        Some(if is_near_enough { FollowStatus::Done } else { FollowStatus::Stuck })
     }
 
     /// Steers straight for the end, on the ground or in the air.
-    pub(super) fn head_for_end(&self, physics: &Physics, body: &Body, jump: bool) -> Progress {
-        let wanted = if body.grounded && !jump {
+    pub(super) fn head_for_end(&self, physics: &Physics, body: &Body, jump: bool) -> FollowStatus {
+        let wanted = if body.is_grounded && !jump {
             self.running_velocity(physics, body)
         } else {
             let upward = if jump { physics.class.jump } else { body.velocity.z };
-            self.flying_velocity(physics, body, upward, physics.class.speed * self.leg.by.pace())
+            self.flying_velocity(physics, body, upward, physics.class.speed * self.leg.movement.speed_share())
         };
-        Progress::Going(physics.intent_for(body, wanted, jump))
+        FollowStatus::Going(physics.intent_for(body, wanted, jump))
     }
 
     /// Goes on with `intent`, unless the distance `remaining` has stopped shrinking.
@@ -151,17 +151,21 @@ impl Travel {
         body: &Body,
         remaining: f64,
         intent: Intent,
-    ) -> Progress {
-        if self.update_stall(physics, body, remaining) { Progress::Stuck } else { Progress::Going(intent) }
+    ) -> FollowStatus {
+        if self.update_stall(physics, body, remaining) {
+            FollowStatus::Stuck
+        } else {
+            FollowStatus::Going(intent)
+        }
     }
 
     /// Counts the time without progress, and says whether the body is now stuck.
     fn update_stall(&mut self, physics: &Physics, body: &Body, remaining: f64) -> bool {
-        let min_gain = physics.class.speed * self.leg.by.pace() * MAX_STALL / 16.0;
+        let min_gain = physics.class.speed * self.leg.movement.speed_share() * MAX_STALL / 16.0;
         if remaining < self.min_remaining - min_gain.min(physics.class.size() / 8.0) {
             self.min_remaining = remaining;
             self.stalled_for = 0.0;
-        } else if body.grounded
+        } else if body.is_grounded
             || body.velocity.z.abs() <= physics.class.gravity * physics.tick
             || physics.is_swimming(body.pos)
         {
@@ -175,7 +179,7 @@ impl Travel {
 
     /// Whether a body that is `distance` from the end, as seen from above, is on the same floor.
     fn is_level(&self, physics: &Physics, body: &Body, distance: f64) -> bool {
-        (body.pos.z - self.leg.to.z).abs() <= physics.give(distance) + 2.0 * physics.hull.skin
+        (body.pos.z - self.leg.to.z).abs() <= physics.max_height_change(distance) + 2.0 * physics.hull.skin
     }
 
     fn has_arrived(&self, physics: &Physics, body: &Body, distance: f64) -> bool {
@@ -195,7 +199,7 @@ impl Travel {
         let Some(speed) = self.exit_speed else { return true };
         let velocity = body.velocity.truncate();
         let max_sideways = 1.1 * MAX_SIDEWAYS_SHARE * physics.class.speed;
-        self.leg.by == Move::Walk
+        self.leg.movement == Move::Walk
             || (velocity.length() <= 1.5 * speed
                 && velocity.perp_dot(self.next_heading).abs() <= max_sideways)
     }
@@ -204,14 +208,16 @@ impl Travel {
     fn running_velocity(&self, physics: &Physics, body: &Body) -> Vec2 {
         let leg = &self.leg;
         let class = &physics.class;
-        let distance = across(body.pos, leg.to);
+        let distance = horizontal_distance(body.pos, leg.to);
         let look_ahead = (body.velocity.length() * LOOK_AHEAD.max(physics.tick)).max(arrival_radius(physics));
         let along = leg.along(body.pos).max(0.0) + look_ahead;
-        let aim = leg.from.truncate() + leg.heading() * along.min(across(leg.from, leg.to));
+        let aim = leg.from.truncate() + leg.heading() * along.min(horizontal_distance(leg.from, leg.to));
         let exit_speed = self.exit_speed.unwrap_or(0.0);
         let can_brake = (exit_speed.powi(2) + class.acceleration * class.speed * distance).sqrt();
         let overshoot = if self.exit_speed.is_some() { arrival_radius(physics) / 2.0 } else { 0.0 };
-        let speed = (class.speed * leg.by.pace()).min(can_brake).min((distance + overshoot) / physics.tick);
+        let speed = (class.speed * leg.movement.speed_share())
+            .min(can_brake)
+            .min((distance + overshoot) / physics.tick);
         (aim - body.pos.truncate()).normalize_or_zero() * speed
     }
 

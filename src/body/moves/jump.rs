@@ -1,19 +1,19 @@
 //! A jump: a run-up and a leap, over a gap or onto a ledge.
 
 use super::drop::SLOW;
-use super::follow::{Progress, Travel};
+use super::follow::{FollowStatus, LegFollower};
 use super::kind::{Flags, Kind};
 use super::leg::{Leg, Move, Proof};
 use super::trial::{self, Trial};
-use crate::body::obstacle::{Obstacle, Stop};
+use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::Physics;
 use crate::body::state::Body;
-use crate::geometry::{across, rounded};
+use crate::geometry::{horizontal_distance, round_to};
 use crate::level::Contents;
 
 pub(super) const KIND: Kind = Kind {
     name: "jump",
-    from_params: |params| Some(Move::Jump { pace: params.pace, run_up: params.run_up }),
+    from_params: |params| Some(Move::Jump { speed_share: params.speed_share, run_up: params.run_up }),
     flags: Flags::ON_FOOT.union(Flags::STRAIGHT),
     prove,
     steer,
@@ -24,23 +24,26 @@ pub(super) const KIND: Kind = Kind {
 pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
     let class = &physics.class;
     let leg = scout.leg;
-    let jump = |pace, run_up: f64| Move::Jump { pace, run_up: rounded(run_up.max(0.0), class.decimals()) };
+    let jump = |speed_share, run_up: f64| Move::Jump {
+        speed_share,
+        run_up: round_to(run_up.max(0.0), class.decimals()),
+    };
     let mut jumps = Vec::new();
     if class.jump <= 0.0 {
         return jumps;
     }
     // The jump may land short of the end, on ground that leads up to it.
     if let Some(edge) = scout.edge
-        && leg.to.z - edge.z <= class.climb() + across(edge, leg.to) / 2.0
+        && leg.to.z - edge.z <= class.max_climb() + horizontal_distance(edge, leg.to) / 2.0
     {
         let to_edge = leg.along(edge);
         jumps.push(jump(1.0, to_edge - class.size() / 8.0));
         jumps.push(jump(1.0, to_edge - class.size()));
         jumps.push(jump(SLOW, to_edge - class.size() / 2.0));
     }
-    if let Err(Stop { obstacle, pos }) = scout.outcome {
+    if let Err(Blocked { obstacle, pos }) = scout.outcome {
         let is_low = match obstacle {
-            Obstacle::Step(height) => height <= class.climb(),
+            Obstacle::Step(height) => height <= class.max_climb(),
             other => matches!(other, Obstacle::Slope(_)),
         };
         if is_low {
@@ -55,25 +58,26 @@ pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
 
 /// A take-off comes up to a tick early, depending on where the ticks fall. So a jump must pass the
 /// default proof, and must also work from a tick further back.
-fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Stop> {
+fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
     let proof = trial::prove(physics, leg, kind)?;
-    let pace = leg.by.pace();
-    let run_up = leg.by.run_up().unwrap_or(0.0) - physics.class.speed * pace * physics.tick;
-    let early = Leg { by: Move::Jump { pace, run_up }, ..leg };
+    let speed_share = leg.movement.speed_share();
+    let run_up = leg.movement.run_up().unwrap_or(0.0) - physics.class.speed * speed_share * physics.tick;
+    let early = Leg { movement: Move::Jump { speed_share, run_up }, ..leg };
     for body in trial::turning_entries(physics, leg) {
         Trial::run(physics, early, kind, body, false).outcome?;
     }
     Ok(proof)
 }
 
-fn steer(follower: &mut Travel, physics: &Physics, body: &Body) -> Progress {
+fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
     let leg = follower.leg;
-    if let Some(outcome) = follower.outcome(physics, body, across(body.pos, leg.to)) {
+    if let Some(outcome) = follower.outcome(physics, body, horizontal_distance(body.pos, leg.to)) {
         return outcome;
     }
     // Early by up to a tick, never late: the take-off may be at the very edge.
     let next_tick = leg.along(body.pos + body.velocity * physics.tick);
-    let takes_off = !follower.has_jumped && body.grounded && next_tick >= leg.by.run_up().unwrap_or(0.0);
+    let takes_off =
+        !follower.has_jumped && body.is_grounded && next_tick >= leg.movement.run_up().unwrap_or(0.0);
     follower.has_jumped |= takes_off;
     follower.head_for_end(physics, body, takes_off)
 }

@@ -2,9 +2,9 @@
 
 use super::follow::Steer;
 use super::leg::{Leg, Move, Proof};
-use crate::body::obstacle::Stop;
+use crate::body::obstacle::Blocked;
 use crate::body::physics::Physics;
-use crate::geometry::{Aabb, Vec3, across};
+use crate::geometry::{Aabb, Vec3, horizontal_distance};
 use crate::level::Contents;
 
 /// Body widths: how far from a fixture a link through it may start or end.
@@ -19,7 +19,7 @@ pub(super) struct Kind {
     pub from_params: fn(Params) -> Option<Move>,
     pub flags: Flags,
     /// Proves a leg. It is given a level with no obstructions, and this `Kind`.
-    pub prove: fn(&Physics, Leg, &Kind) -> Result<Proof, Stop>,
+    pub prove: fn(&Physics, Leg, &Kind) -> Result<Proof, Blocked>,
     pub steer: Steer,
     /// The hazards that the body may enter. Water counts only for a body that can swim.
     pub hazards: Contents,
@@ -42,9 +42,9 @@ bitflags::bitflags! {
 /// The parameters of a move of any kind, as a file gives them. [`Move`]'s methods explain them.
 #[derive(Clone, Copy)]
 pub struct Params {
-    pub pace: f64,
+    pub speed_share: f64,
     pub run_up: f64,
-    pub via: Option<Vec3>,
+    pub aim_point: Option<Vec3>,
     pub coast: f64,
 }
 
@@ -68,5 +68,5 @@ pub struct Shore {
 
 /// Whether a link through a fixture may start or end at `pos`.
 pub(super) fn is_near(physics: &Physics, fixture: Aabb, pos: Vec3) -> bool {
-    across(pos, pos.clamp(fixture.min, fixture.max)) <= MAX_APPROACH * physics.class.size()
+    horizontal_distance(pos, pos.clamp(fixture.min, fixture.max)) <= MAX_APPROACH * physics.class.size()
 }

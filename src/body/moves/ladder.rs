@@ -1,17 +1,17 @@
 //! A ladder: the body walks to it, climbs up or down to the height of the end, and steps off.
 
-use super::follow::{Progress, Travel, arrive_at};
+use super::follow::{FollowStatus, LegFollower, arrive_at};
 use super::kind::{Flags, Kind, Site, is_near};
 use super::leg::{Leg, Move, Proof};
 use super::{drop, trial};
 use crate::body::physics::Physics;
 use crate::body::state::{Body, Intent};
-use crate::geometry::{Aabb, SIDES, Vec3, across, raised};
+use crate::geometry::{Aabb, CARDINALS, Vec3, horizontal_distance, offset_up};
 use crate::level::Contents;
 
 pub(super) const KIND: Kind = Kind {
     name: "ladder",
-    from_params: |params| Some(Move::Ladder { via: params.via? }),
+    from_params: |params| Some(Move::Ladder { aim_point: params.aim_point? }),
     flags: Flags::empty(),
     prove: trial::prove,
     steer,
@@ -25,13 +25,17 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
 /// A climb in each column where a body touches the ladder, and has room half way up it.
 fn candidates(physics: &Physics, ladder: Aabb) -> Vec<Move> {
     let hull = &physics.hull;
-    let center = ladder.centre();
+    let center = ladder.center();
     let half = ladder.size().truncate() / 2.0;
-    let beside = SIDES.into_iter().flat_map(|side| {
-        [0.4, 0.9].map(|share| center + (side.as_dvec2() * (half + share * hull.half.x)).extend(0.0))
+    let beside = CARDINALS.into_iter().flat_map(|side| {
+        [0.4, 0.9].map(|share| center + (side.as_dvec2() * (half + share * hull.half_size.x)).extend(0.0))
     });
-    let fits = |&spot: &Vec3| physics.level.collision.fits(hull, raised(spot, -hull.half.z));
-    beside.chain([center]).filter(fits).map(|spot| Move::Ladder { via: physics.class.tidy(spot) }).collect()
+    let fits = |&spot: &Vec3| physics.level.collision.fits(hull, offset_up(spot, -hull.half_size.z));
+    beside
+        .chain([center])
+        .filter(fits)
+        .map(|spot| Move::Ladder { aim_point: physics.class.round_position(spot) })
+        .collect()
 }
 
 pub(super) fn prove_between(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {
@@ -39,22 +43,22 @@ pub(super) fn prove_between(physics: &Physics, from: Vec3, to: Vec3) -> Option<P
     ladders
         .filter(|&ladder| is_near(physics, ladder, from) && is_near(physics, ladder, to))
         .flat_map(|ladder| candidates(physics, ladder))
-        .find_map(|movement| trial::prove(physics, Leg { from, to, by: movement }, &KIND).ok())
+        .find_map(|movement| trial::prove(physics, Leg { from, to, movement }, &KIND).ok())
 }
 
-fn steer(follower: &mut Travel, physics: &Physics, body: &Body) -> Progress {
+fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
     let class = &physics.class;
     let leg = follower.leg;
     let rise = leg.to.z - body.pos.z;
-    let to_ladder = across(body.pos, leg.aim());
+    let to_ladder = horizontal_distance(body.pos, leg.aim());
     follower.has_climbed |= to_ladder <= class.size() && rise.abs() <= class.step * 0.75;
     // Once the body is high enough, the ladder may still have to hold it as it steps off.
     let is_on_ladder = physics.is_on_ladder(body.pos);
-    if follower.has_climbed && (body.grounded || !is_on_ladder) {
+    if follower.has_climbed && (body.is_grounded || !is_on_ladder) {
         return drop::leave_fixture(follower, physics, body);
     }
     let wanted = arrive_at(physics, body, if follower.has_climbed { leg.to } else { leg.aim() });
-    let intent = if is_on_ladder && (!body.grounded || (rise > 0.0 && to_ladder <= class.size() / 2.0)) {
+    let intent = if is_on_ladder && (!body.is_grounded || (rise > 0.0 && to_ladder <= class.size() / 2.0)) {
         let clearance = if leg.to.z > leg.from.z { class.step / 4.0 } else { -class.step / 4.0 };
         let upward =
             ((rise + clearance) / (4.0 * physics.tick)).clamp(-class.ladder_speed, class.ladder_speed);
@@ -63,9 +67,9 @@ fn steer(follower: &mut Travel, physics: &Physics, body: &Body) -> Progress {
         physics.intent_for(body, wanted, false)
     };
     let horizontal = if follower.has_climbed {
-        across(body.pos, leg.to)
+        horizontal_distance(body.pos, leg.to)
     } else {
-        to_ladder + across(leg.aim(), leg.to) + class.size()
+        to_ladder + horizontal_distance(leg.aim(), leg.to) + class.size()
     };
     follower.unless_stuck(physics, body, rise.abs() + horizontal, intent)
 }

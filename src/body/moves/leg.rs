@@ -6,22 +6,22 @@ use crate::geometry::{Vec2, Vec3};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
     Walk,
-    Drop { pace: f64 },
-    Jump { pace: f64, run_up: f64 },
-    Pad { via: Vec3, coast: f64 },
-    Teleport { via: Vec3, coast: f64 },
-    Ladder { via: Vec3 },
+    Drop { speed_share: f64 },
+    Jump { speed_share: f64, run_up: f64 },
+    Pad { aim_point: Vec3, coast: f64 },
+    Teleport { aim_point: Vec3, coast: f64 },
+    Ladder { aim_point: Vec3 },
     Swim,
-    Lift { via: Vec3 },
+    Lift { aim_point: Vec3 },
     Door,
     Custom(&'static str),
 }
 
 impl Move {
     /// The share of the class's speed to go at.
-    pub fn pace(self) -> f64 {
+    pub fn speed_share(self) -> f64 {
         match self {
-            Self::Drop { pace } | Self::Jump { pace, .. } => pace,
+            Self::Drop { speed_share } | Self::Jump { speed_share, .. } => speed_share,
             _ => 1.0,
         }
     }
@@ -32,12 +32,12 @@ impl Move {
     }
 
     /// The spot on a fixture that the body heads for.
-    pub fn via(self) -> Option<Vec3> {
+    pub fn aim_point(self) -> Option<Vec3> {
         match self {
-            Self::Pad { via, .. }
-            | Self::Teleport { via, .. }
-            | Self::Ladder { via }
-            | Self::Lift { via } => Some(via),
+            Self::Pad { aim_point, .. }
+            | Self::Teleport { aim_point, .. }
+            | Self::Ladder { aim_point }
+            | Self::Lift { aim_point } => Some(aim_point),
             _ => None,
         }
     }
@@ -55,13 +55,13 @@ impl Move {
 pub struct Leg {
     pub from: Vec3,
     pub to: Vec3,
-    pub by: Move,
+    pub movement: Move,
 }
 
 impl Leg {
     /// What the body first heads for: the spot on the fixture, or else the end.
     pub(super) fn aim(&self) -> Vec3 {
-        self.by.via().unwrap_or(self.to)
+        self.movement.aim_point().unwrap_or(self.to)
     }
 
     /// The direction in which the body sets out.
@@ -71,7 +71,11 @@ impl Leg {
 
     /// The straight length, without the part that a teleporter skips.
     pub fn length(&self) -> f64 {
-        self.from.distance(if let Move::Teleport { via, .. } = self.by { via } else { self.to })
+        self.from.distance(if let Move::Teleport { aim_point, .. } = self.movement {
+            aim_point
+        } else {
+            self.to
+        })
     }
 
     /// How far along the leg a position is, as seen from above.
@@ -83,6 +87,6 @@ impl Leg {
 /// The move with which a simulated body travelled a leg, and the time that it took.
 #[derive(Clone, Copy, Debug)]
 pub struct Proof {
-    pub by: Move,
+    pub movement: Move,
     pub seconds: f64,
 }

@@ -21,8 +21,8 @@ mod swim;
 mod teleport;
 mod walk;
 
-pub use dispatch::{confirm, prove, prove_by_fixture, prove_straight, sites};
-pub use follow::{Progress, Travel};
+pub use dispatch::{prove, prove_by_fixture, prove_leg, prove_straight, sites};
+pub use follow::{FollowStatus, LegFollower};
 pub use kind::{Params, STAND_OFF, Shore, Site};
 pub use leg::{Leg, Move, Proof};
 pub use pad::{Flight, prove_through};

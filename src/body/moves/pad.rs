@@ -1,17 +1,17 @@
 //! A jump pad: the body runs into a trigger, is thrown, coasts, and then steers in the air.
 
-use super::follow::{MAX_WAIT, Progress, Travel};
+use super::follow::{FollowStatus, LegFollower, MAX_WAIT};
 use super::kind::{Flags, Kind, MAX_APPROACH, Site, is_near};
 use super::leg::{Leg, Move, Proof};
 use super::{drop, trial};
 use crate::body::physics::Physics;
 use crate::body::state::{Body, Intent};
-use crate::geometry::{Aabb, Vec3, across, rounded};
+use crate::geometry::{Aabb, Vec3, horizontal_distance, round_to};
 use crate::level::Contents;
 
 pub(super) const KIND: Kind = Kind {
     name: "pad",
-    from_params: |params| Some(Move::Pad { via: params.via?, coast: params.coast }),
+    from_params: |params| Some(Move::Pad { aim_point: params.aim_point?, coast: params.coast }),
     flags: Flags::empty(),
     prove: trial::prove,
     steer,
@@ -31,12 +31,12 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
 /// Each pad's trigger, with the move that runs into it and never steers.
 pub(super) fn triggers(physics: &Physics) -> impl Iterator<Item = (Aabb, Move)> {
     let triggers = physics.level.fixtures.pads.iter().map(|pad| pad.trigger.bounds);
-    triggers.map(|bounds| (bounds, Move::Pad { via: entry_of(physics, bounds), coast: MAX_FLIGHT }))
+    triggers.map(|bounds| (bounds, Move::Pad { aim_point: entry_of(physics, bounds), coast: MAX_FLIGHT }))
 }
 
 /// The center of a trigger's underside.
 pub(super) fn entry_of(physics: &Physics, trigger: Aabb) -> Vec3 {
-    physics.class.tidy(trigger.centre().with_z(trigger.min.z))
+    physics.class.round_position(trigger.center().with_z(trigger.min.z))
 }
 
 /// The path of a body that does not steer.
@@ -53,11 +53,11 @@ impl Flight {
     /// The flight of a body that runs into the trigger of `movement`. `None` if it cannot get in from `from`.
     pub fn through_trigger(physics: &Physics, from: Vec3, movement: Move) -> Option<Self> {
         let mut body = Body::standing(from);
-        let mut follower = Travel::steered_by(steer, &body, Leg { from, to: from, by: movement });
+        let mut follower = LegFollower::steered_by(steer, &body, Leg { from, to: from, movement });
         for _ in 0..(MAX_FLIGHT / physics.tick) as usize {
-            let Progress::Going(intent) = follower.advance(physics, &body) else { return None };
+            let FollowStatus::Going(intent) = follower.advance(physics, &body) else { return None };
             physics.step(&mut body, intent);
-            if body.carried {
+            if body.is_carried {
                 return Some(Self::simulate(physics, body));
             } else if physics.is_dead(body.pos) {
                 return None;
@@ -71,20 +71,20 @@ impl Flight {
         let mut throws = vec![body.pos];
         let max_ticks = MAX_FLIGHT / physics.tick;
         while !flight.has_landed && !physics.is_dead(body.pos) && (flight.track.len() as f64) < max_ticks {
-            let was_carried = body.carried;
+            let was_carried = body.is_carried;
             physics.step(&mut body, Intent::default());
-            if body.carried && !was_carried {
+            if body.is_carried && !was_carried {
                 // A pad that throws straight up catches the body again, for ever.
                 if throws.iter().any(|earlier| earlier.distance(body.pos) <= 4.0 * physics.class.size()) {
                     break;
                 }
                 throws.push(body.pos);
             }
-            if body.carried {
+            if body.is_carried {
                 flight.last_throw = flight.track.len();
             }
             flight.track.push(body.pos);
-            flight.has_landed = body.grounded;
+            flight.has_landed = body.is_grounded;
         }
         flight
     }
@@ -95,13 +95,13 @@ impl Flight {
         let class = &physics.class;
         let arc = &self.track[self.last_throw..];
         let range = class.speed * (arc.len() as f64 * physics.tick + 1.0) + MAX_APPROACH * class.size();
-        if !arc.iter().any(|&pos| pos.z + class.step >= to.z && across(pos, to) <= range) {
+        if !arc.iter().any(|&pos| pos.z + class.step >= to.z && horizontal_distance(pos, to) <= range) {
             return Vec::new();
         }
         let above = arc.iter().position(|pos| pos.z >= to.z);
         let mut ticks: Vec<_> = [Some(1), above, Some(arc.len())].into_iter().flatten().collect();
         ticks.dedup();
-        ticks.into_iter().map(|ticks| rounded((self.last_throw + ticks) as f64 * physics.tick, 2)).collect()
+        ticks.into_iter().map(|ticks| round_to((self.last_throw + ticks) as f64 * physics.tick, 2)).collect()
     }
 }
 
@@ -133,33 +133,33 @@ pub fn prove_through(
         if let Move::Pad { coast, .. } | Move::Teleport { coast, .. } = &mut movement {
             *coast = seconds;
         }
-        trial::prove(&physics.unobstructed(), Leg { from, to, by: movement }, &KIND).ok()
+        trial::prove(&physics.unobstructed(), Leg { from, to, movement }, &KIND).ok()
     })
 }
 
-fn steer(follower: &mut Travel, physics: &Physics, body: &Body) -> Progress {
-    if body.carried {
+fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
+    if body.is_carried {
         follower.thrown_at.get_or_insert(follower.elapsed);
     }
     let Some(thrown_at) = follower.thrown_at else { return enter_trigger(follower, physics, body) };
     let in_flight = follower.elapsed - thrown_at;
-    let coast = follower.leg.by.coast().unwrap_or(0.0);
-    if body.grounded || (physics.is_swimming(body.pos) && !body.carried && body.velocity.z <= 0.0) {
+    let coast = follower.leg.movement.coast().unwrap_or(0.0);
+    if body.is_grounded || (physics.is_swimming(body.pos) && !body.is_carried && body.velocity.z <= 0.0) {
         drop::leave_fixture(follower, physics, body)
     } else if in_flight > coast + MAX_WAIT / 4.0 {
-        Progress::Stuck
+        FollowStatus::Stuck
     } else if in_flight >= coast {
         let wanted = follower.flying_velocity(physics, body, body.velocity.z, f64::INFINITY);
-        Progress::Going(physics.intent_for(body, wanted, false))
+        FollowStatus::Going(physics.intent_for(body, wanted, false))
     } else {
-        Progress::Going(Intent::default())
+        FollowStatus::Going(Intent::default())
     }
 }
 
-fn enter_trigger(follower: &mut Travel, physics: &Physics, body: &Body) -> Progress {
+fn enter_trigger(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
     let offset = follower.leg.aim() - body.pos;
     // A trigger on a plinth takes a hop.
-    let jump = body.grounded && follower.stalled_for > 0.1 && !follower.has_jumped;
+    let jump = body.is_grounded && follower.stalled_for > 0.1 && !follower.has_jumped;
     follower.has_jumped |= jump;
     let intent = if physics.is_swimming(body.pos) {
         Intent::floating(offset, physics.class.swim_speed)

@@ -3,14 +3,14 @@
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::follow::{Progress, Travel};
+use super::follow::{FollowStatus, LegFollower};
 use super::kind::{Flags, Kind, Shore, Site};
 use super::leg::Move;
 use super::trial::{self, Trial};
 use crate::body::obstacle::Obstacle;
 use crate::body::physics::Physics;
 use crate::body::state::{Body, Intent};
-use crate::geometry::{Vec3, across, between, raised};
+use crate::geometry::{Vec3, cells_in_rect, horizontal_distance, offset_up};
 use crate::level::Contents;
 
 pub(super) const KIND: Kind = Kind {
@@ -38,21 +38,21 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
         let spacing =
             (SPACING * class.size()).max((water.size().truncate().element_product() / MAX_SPOTS).sqrt());
         let counts = (water.size() / spacing.min(water.size().max_element())).ceil().max(Vec3::ONE);
-        for column in between(IVec2::ZERO, counts.truncate().as_ivec2() - 1) {
+        for column in cells_in_rect(IVec2::ZERO, counts.truncate().as_ivec2() - 1) {
             for layer in 0..counts.z as u32 {
                 let center =
                     water.min + water.size() * (column.as_dvec2().extend(layer.into()) + 0.5) / counts;
-                points.push(raised(center, -class.height / 2.0));
+                points.push(offset_up(center, -class.height / 2.0));
             }
         }
-        let bounds = water.grown(Vec3::new(2.0 * class.size(), 2.0 * class.size(), class.height));
+        let bounds = water.expanded(Vec3::new(2.0 * class.size(), 2.0 * class.size(), class.height));
         shores.push(Shore { bounds, spacing });
     }
     let mut seen = FxHashSet::default();
     let spots = points
         .into_iter()
-        .filter_map(|pos| physics.berth(pos).ok())
-        .map(|pos| class.tidy(pos))
+        .filter_map(|pos| physics.snap_to_floor(pos).ok())
+        .map(|pos| class.round_position(pos))
         .filter(|&pos| physics.is_swimming(pos) && seen.insert(pos.to_array().map(f64::to_bits)));
     vec![Site::Spots { spots: spots.collect(), shores, movement: Move::Swim }]
 }
@@ -64,20 +64,20 @@ pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
 }
 
 /// Swims straight for the end; where that is blocked, up or down along what blocks it. Runs when on land.
-fn steer(follower: &mut Travel, physics: &Physics, body: &Body) -> Progress {
+fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
     let class = &physics.class;
     let offset = follower.leg.to - body.pos;
     // Height counts for less, since a swimmer may have to go the wrong way round a ledge.
-    let remaining = across(body.pos, follower.leg.to) + offset.z.abs() / 2.0;
+    let remaining = horizontal_distance(body.pos, follower.leg.to) + offset.z.abs() / 2.0;
     if !physics.is_swimming(body.pos) {
         let outcome = follower.outcome(physics, body, remaining);
         return outcome.unwrap_or_else(|| follower.head_for_end(physics, body, false));
     } else if offset.length() <= class.size() / 8.0 {
-        return Progress::Done;
+        return FollowStatus::Done;
     }
     follower.last_ground = body.pos.z;
     let ahead = offset.with_z(0.0).clamp_length_max(class.size() / 4.0);
-    let is_blocked = physics.push(body.pos, ahead).1.is_some_and(|contact| !physics.is_floor(&contact));
+    let is_blocked = physics.sweep(body.pos, ahead).1.is_some_and(|contact| !physics.is_floor(&contact));
     let wanted = if is_blocked { ahead.with_z(class.size().copysign(offset.z + class.step)) } else { offset };
     let speed = class.swim_speed.min(offset.length() * class.acceleration / 2.0);
     let intent = Intent {

@@ -8,7 +8,7 @@ use crate::geometry::{Aabb, Vec3};
 
 pub(super) const KIND: Kind = Kind {
     name: "teleport",
-    from_params: |params| Some(Move::Teleport { via: params.via?, coast: params.coast }),
+    from_params: |params| Some(Move::Teleport { aim_point: params.aim_point?, coast: params.coast }),
     ..pad::KIND
 };
 
@@ -23,7 +23,8 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
 /// Each teleporter's trigger, with the move that runs into it and never steers.
 pub(super) fn triggers(physics: &Physics) -> impl Iterator<Item = (Aabb, Move)> {
     let triggers = physics.level.fixtures.teleporters.iter().map(|teleporter| teleporter.trigger.bounds);
-    triggers.map(|bounds| (bounds, Move::Teleport { via: entry_of(physics, bounds), coast: MAX_FLIGHT }))
+    triggers
+        .map(|bounds| (bounds, Move::Teleport { aim_point: entry_of(physics, bounds), coast: MAX_FLIGHT }))
 }
 
 pub(super) fn prove_between(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::follow::{MAX_SIDEWAYS_SHARE, Progress, Travel, arrival_radius};
+use super::follow::{FollowStatus, LegFollower, MAX_SIDEWAYS_SHARE, arrival_radius};
 use super::kind::{Flags, Kind};
 use super::leg::{Leg, Proof};
-use crate::body::obstacle::{Obstacle, Stop};
+use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::Physics;
 use crate::body::state::Body;
-use crate::geometry::{Vec3, rounded};
+use crate::geometry::{Vec3, round_to};
 use crate::level::Contents;
 
 /// Seconds that a fixture may add to a leg.
@@ -18,38 +18,39 @@ const MAX_RIDE: f64 = 30.0;
 pub(super) struct Trial {
     pub leg: Leg,
     /// The seconds that the leg took.
-    pub outcome: Result<f64, Stop>,
+    pub outcome: Result<f64, Blocked>,
     /// Where the body last stood before its first fall of more than a step, or before a hazard.
     pub edge: Option<Vec3>,
 }
 
 /// The default proof. The body must finish the leg from each way of entering it: at rest, at a run,
 /// and while still turning.
-pub(super) fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Stop> {
+pub(super) fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
     let at_rest = Body::standing(leg.from);
     // Only a body that starts on the line can be expected to keep to it.
     let seconds = Trial::run(physics, leg, kind, at_rest, kind.flags.contains(Flags::STRAIGHT)).outcome?;
-    let velocity = leg.heading() * (physics.class.speed * leg.by.pace());
+    let velocity = leg.heading() * (physics.class.speed * leg.movement.speed_share());
     let running = Body { velocity: velocity.extend(0.0), ..at_rest };
     for body in [running].into_iter().chain(turning_entries(physics, leg)) {
         Trial::run(physics, leg, kind, body, false).outcome?;
     }
     // Only a trigger can move a body faster than it runs.
-    let min_seconds = if leg.by.coast().is_some() { 0.0 } else { leg.length() / physics.class.speed };
-    Ok(Proof { by: leg.by, seconds: rounded(seconds.max(min_seconds), 3) })
+    let min_seconds = if leg.movement.coast().is_some() { 0.0 } else { leg.length() / physics.class.speed };
+    Ok(Proof { movement: leg.movement, seconds: round_to(seconds.max(min_seconds), 3) })
 }
 
 /// A body that comes into the leg off center while still turning, for each side.
 pub(super) fn turning_entries(physics: &Physics, leg: Leg) -> impl Iterator<Item = Body> {
     let heading = leg.heading();
-    let speed = physics.class.speed * leg.by.pace();
+    let speed = physics.class.speed * leg.movement.speed_share();
     [1.0, -1.0].into_iter().map(move |side| {
         let outward = heading.perp() * side;
-        let pos =
-            match physics.stride(leg.from, leg.from.truncate() + outward * arrival_radius(physics) / 2.0) {
-                Ok(beside) if physics.check_margin(beside).is_ok() => beside,
-                _ => leg.from,
-            };
+        let pos = match physics
+            .walk_step(leg.from, leg.from.truncate() + outward * arrival_radius(physics) / 2.0)
+        {
+            Ok(beside) if physics.check_margin(beside).is_ok() => beside,
+            _ => leg.from,
+        };
         let direction = outward * MAX_SIDEWAYS_SHARE + heading * (1.0 - MAX_SIDEWAYS_SHARE.powi(2)).sqrt();
         Body { velocity: (direction * speed).extend(0.0), ..Body::standing(pos) }
     })
@@ -63,38 +64,39 @@ impl Trial {
         // Sliding further than this means that the line itself passes through something.
         let max_slide = (0.45 * class.width).max(class.size() / 16.0);
         let mut physics = Cow::Borrowed(physics);
-        let mut follower = Travel::steered_by(kind.steer, &body, leg);
+        let mut follower = LegFollower::steered_by(kind.steer, &body, leg);
         let mut edge = None;
         let mut last_stood = body.pos;
         let mut seconds = 0.0;
         let outcome = loop {
             if kind.flags.contains(Flags::USES_MOVERS) {
                 let bodies = std::iter::once((&*physics, body.pos));
-                physics.to_mut().phases = physics.phases.next(&level.fixtures.movers, physics.tick, bodies);
+                physics.to_mut().mover_times =
+                    physics.mover_times.next(&level.fixtures.movers, physics.tick, bodies);
             }
             let physics = &*physics;
             let intent = match follower.advance(physics, &body) {
-                Progress::Going(intent) if seconds < max_seconds => intent,
-                Progress::Done => break Ok(seconds),
-                Progress::Fell => {
-                    break Err(Stop {
+                FollowStatus::Going(intent) if seconds < max_seconds => intent,
+                FollowStatus::Done => break Ok(seconds),
+                FollowStatus::Fell => {
+                    break Err(Blocked {
                         obstacle: Obstacle::Drop(Some(last_stood.z - body.pos.z)),
                         pos: last_stood,
                     });
                 }
-                Progress::Stuck | Progress::Going(_) => break Err(follower.obstacle(physics, &body)),
+                FollowStatus::Stuck | FollowStatus::Going(_) => break Err(follower.obstacle(physics, &body)),
             };
-            if body.grounded {
+            if body.is_grounded {
                 last_stood = body.pos;
             }
             physics.step(&mut body, intent);
             seconds += physics.tick;
             let hazard = hazard_met(physics, &body, allowed_hazards);
-            if hazard.is_some() || (!body.grounded && last_stood.z - body.pos.z > class.step) {
+            if hazard.is_some() || (!body.is_grounded && last_stood.z - body.pos.z > class.step) {
                 edge.get_or_insert(last_stood);
             }
             if let Some(obstacle) = hazard {
-                break Err(Stop { obstacle, pos: last_stood });
+                break Err(Blocked { obstacle, pos: last_stood });
             }
             if must_keep_to_line && leg.heading().perp_dot((body.pos - leg.from).truncate()).abs() > max_slide
             {
@@ -105,12 +107,12 @@ impl Trial {
     }
 
     /// Why the trial failed, if it did.
-    pub fn failure(&self, physics: &Physics) -> Option<Stop> {
+    pub fn failure(&self, physics: &Physics) -> Option<Blocked> {
         let stop = self.outcome.err()?;
         match self.edge {
             // What the body runs into at the bottom of a pit is not the reason.
             Some(edge) if stop.pos.z < self.leg.to.z.min(edge.z) - physics.class.step => {
-                Some(Stop { obstacle: Obstacle::Drop(Some(edge.z - stop.pos.z)), pos: edge })
+                Some(Blocked { obstacle: Obstacle::Drop(Some(edge.z - stop.pos.z)), pos: edge })
             }
             _ => Some(stop),
         }
@@ -121,7 +123,8 @@ impl Trial {
 fn time_limit(physics: &Physics, leg: Leg, kind: &Kind) -> f64 {
     let class = &physics.class;
     let max_fall = class.flight_time(class.jump, -class.max_drop).unwrap_or(0.0);
-    let on_foot = 2.0 * leg.from.distance(leg.to) / (class.speed * leg.by.pace()) + max_fall + 2.0;
+    let on_foot =
+        2.0 * leg.from.distance(leg.to) / (class.speed * leg.movement.speed_share()) + max_fall + 2.0;
     if kind.flags.contains(Flags::ON_FOOT) { on_foot } else { 2.0 * on_foot + MAX_RIDE }
 }
 
@@ -132,7 +135,7 @@ fn hazard_met(physics: &Physics, body: &Body, allowed: Contents) -> Option<Obsta
     } else if is_just_above_harm(physics, body) {
         Some(Obstacle::Harm)
     } else {
-        physics.is_lost(body.pos).then_some(Obstacle::Drop(None))
+        physics.is_out_of_level(body.pos).then_some(Obstacle::Drop(None))
     }
 }
 
@@ -140,5 +143,5 @@ fn hazard_met(physics: &Physics, body: &Body, allowed: Contents) -> Option<Obsta
 fn is_just_above_harm(physics: &Physics, body: &Body) -> bool {
     let below = Vec3::NEG_Z * physics.class.step / 2.0;
     let is_deadly = |pos| physics.hazards(pos).intersects(Contents::DEADLY);
-    body.velocity.z < 0.0 && is_deadly(body.pos + below) && is_deadly(physics.push(body.pos, below).0)
+    body.velocity.z < 0.0 && is_deadly(body.pos + below) && is_deadly(physics.sweep(body.pos, below).0)
 }

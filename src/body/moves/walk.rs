@@ -1,10 +1,10 @@
 //! A walk: along the ground, with no fall of more than a step.
 
-use super::follow::Travel;
+use super::follow::LegFollower;
 use super::kind::{Flags, Kind};
 use super::leg::{Leg, Move, Proof};
 use super::trial::{self, Trial};
-use crate::body::obstacle::Stop;
+use crate::body::obstacle::Blocked;
 use crate::body::physics::Physics;
 use crate::level::Contents;
 
@@ -13,7 +13,7 @@ pub(super) const KIND: Kind = Kind {
     from_params: |_| Some(Move::Walk),
     flags: Flags::ON_FOOT.union(Flags::STRAIGHT),
     prove,
-    steer: Travel::run,
+    steer: LegFollower::run,
     hazards: Contents::empty(),
 };
 
@@ -23,7 +23,7 @@ pub(super) fn candidates(_: &Physics, scout: &Trial) -> Vec<Move> {
 }
 
 /// A walk's time follows from its length alone, so a file need not hold it.
-fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Stop> {
+fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
     let proof = trial::prove(physics, leg, kind)?;
     Ok(Proof { seconds: leg.length() / physics.class.speed, ..proof })
 }

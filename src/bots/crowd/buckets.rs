@@ -6,7 +6,7 @@ use super::Member;
 use crate::geometry::Vec2;
 
 /// Where more than this many share a few buckets, a bot meets only a sample of them in each tick.
-const MOST_MET: usize = 24;
+const MAX_MET: usize = 24;
 
 /// Bots of about one size. Rows of buckets wrap round one table, so its size follows their number and not the map's.
 struct Tier {
@@ -126,10 +126,10 @@ impl Buckets {
     pub fn touching(&self, member: &Member, turn: usize, mut visit: impl FnMut(&Member)) {
         let point = member.pos.truncate();
         for tier in &self.tiers {
-            let most = MOST_MET * (1 + (member.radius * tier.buckets_to_a_unit) as usize).saturating_pow(2);
+            let most = MAX_MET * (1 + (member.radius * tier.buckets_to_a_unit) as usize).saturating_pow(2);
             tier.runs(point, member.radius, |run| {
                 let spare =
-                    if run.len() > most && tier.members.len() > 4 * MOST_MET { run.len() - most } else { 0 };
+                    if run.len() > most && tier.members.len() > 4 * MAX_MET { run.len() - most } else { 0 };
                 let first = if spare > 0 { turn % (spare + 1) } else { 0 };
                 for other in &run[first..run.len() - spare + first] {
                     let reach = member.radius + other.radius;

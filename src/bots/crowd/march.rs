@@ -5,9 +5,9 @@ use super::patience::Patience;
 use super::room::{Blockers, slides};
 use super::{Crowd, Gathering, Member};
 use crate::geometry::{Vec2, Vec3};
-use crate::nav::flow::{Beacon, FieldCache};
-use crate::nav::grid::Pathfinder;
-use crate::nav::grid::zones::{Cell, Layer, Station};
+use crate::nav::flow::{FieldCache, SteerTarget};
+use crate::nav::grid::Grid;
+use crate::nav::grid::zones::{Cell, GridPoint, Layer};
 
 /// Seconds for which a bot keeps to the side that it chose, after it was last blocked.
 const KEEPS_SIDE: f64 = 1.0;
@@ -20,7 +20,7 @@ pub enum Halt {
     /// It needs this cell's beacon. Nothing has moved.
     Unknown(Cell),
     /// It is on the beacon at the goal.
-    AtGoal(Beacon),
+    AtGoal(SteerTarget),
     NearEnough,
     /// It has joined those that stand at the goal.
     Gathered,
@@ -35,7 +35,7 @@ pub enum Halt {
 /// What marches read, for one class.
 #[derive(Clone, Copy)]
 pub struct Terrain<'a> {
-    pub grid: &'a Pathfinder,
+    pub grid: &'a Grid,
     pub flow: &'a FieldCache,
 }
 
@@ -43,10 +43,10 @@ pub struct Terrain<'a> {
 pub struct March {
     field: u64,
     /// Where it is; or, until it `is_on_cells`, the nearest point at which the navcells vouch for it.
-    station: Station,
+    station: GridPoint,
     is_on_cells: bool,
     /// With the cell and the era that it is for.
-    beacon: Option<(Cell, u64, Beacon)>,
+    beacon: Option<(Cell, u64, SteerTarget)>,
     /// In cells.
     within: f64,
     /// It is making for its cell's middle, from which the beacon is sure to be in reach.
@@ -59,7 +59,7 @@ pub struct March {
 }
 
 impl March {
-    pub fn new(field: u64, station: Station, within: f64, now: u32) -> Self {
+    pub fn new(field: u64, station: GridPoint, within: f64, now: u32) -> Self {
         let (is_on_cells, is_centring, patience) = (false, false, Patience::new(now));
         Self {
             field,
@@ -81,18 +81,18 @@ impl March {
     }
 
     /// For a body that something else has moved. If the navcells do not lead there, it comes back to them.
-    pub fn follow_body(&mut self, grid: &Pathfinder, pos: Vec3) {
-        let at = grid.zones.cells.locate(pos.truncate());
-        let zone = grid.zones.slide(Layer::Free, self.station, at, grid.steering_clearance());
+    pub fn follow_body(&mut self, grid: &Grid, pos: Vec3) {
+        let at = grid.zones.cells.to_grid(pos.truncate());
+        let zone = grid.zones.sweep(Layer::Free, self.station, at, grid.steering_clearance());
         (self.station, self.is_on_cells) =
-            (zone.map_or(self.station, |zone| Station { zone, at }), zone.is_some());
+            (zone.map_or(self.station, |zone| GridPoint { zone, at }), zone.is_some());
     }
 
     /// Answers [`Halt::Unknown`].
-    pub fn learn(&mut self, terrain: Terrain, member: &mut Member, beacon: Beacon) {
-        let known = self.beacon.replace((self.station.cell(), terrain.flow.era(), beacon));
+    pub fn learn(&mut self, terrain: Terrain, member: &mut Member, beacon: SteerTarget) {
+        let known = self.beacon.replace((self.station.cell(), terrain.flow.revision(), beacon));
         self.is_centring = false;
-        if known.is_none_or(|(_, era, known)| known.goal != beacon.goal || era != terrain.flow.era()) {
+        if known.is_none_or(|(_, era, known)| known.goal != beacon.goal || era != terrain.flow.revision()) {
             // What is left may well be more now, which is no sign of being stuck.
             self.patience.start_afresh();
             member.gathering = member.gathering.map(|_| Gathering::of(self.field, beacon.goal));
@@ -107,10 +107,10 @@ impl March {
         if !self.is_on_cells && self.step_onto_cells(terrain.grid, member)? {
             return Ok(());
         }
-        let (direction, distance) = (beacon.at.at - self.station.at).normalize_and_length();
+        let (direction, distance) = (beacon.point.at - self.station.at).normalize_and_length();
         if distance == 0.0 {
             return Err(Halt::AtGoal(beacon));
-        } else if distance + beacon.rest <= self.within {
+        } else if distance + beacon.cost_to_goal <= self.within {
             return Err(Halt::NearEnough);
         }
         member.heading = direction;
@@ -121,38 +121,50 @@ impl March {
         self.patience.note(
             crowd.tick,
             left,
-            (member.radius / zones.cells.side / 2.0).max(0.01),
+            (member.radius / zones.cells.cell_size / 2.0).max(0.01),
             contact.hope,
         );
         (member.hope, self.jostled_at) =
             (self.patience.hope, if contact.is_jostled { crowd.tick } else { self.jostled_at });
-        let is_barred = blockers.bar(direction, distance * zones.cells.side);
-        self.check_progress(crowd, member, &contact, (distance + beacon.rest) * zones.cells.side, tick)?;
+        let is_barred = blockers.bar(direction, distance * zones.cells.cell_size);
+        self.check_progress(
+            crowd,
+            member,
+            &contact,
+            (distance + beacon.cost_to_goal) * zones.cells.cell_size,
+            tick,
+        )?;
 
-        let stride = f64::from(member.stride) * contact.pace / zones.cells.side;
+        let stride = f64::from(member.stride) * contact.pace / zones.cells.cell_size;
         self.is_centring &= !contact.is_jostled;
         let target = if is_barred {
             self.station.at + self.way_round(terrain.grid, crowd, member, &blockers) * stride
         } else {
-            let aim = if self.is_centring { Station::from(self.station.cell()) } else { beacon.at };
+            let aim = if self.is_centring { GridPoint::from(self.station.cell()) } else { beacon.point };
             let target = self.station.at.move_towards(aim.at, stride);
             self.is_centring &= target != aim.at;
             target
         };
-        self.go(terrain.grid, member, &blockers, target + contact.push / zones.cells.side);
+        self.go(terrain.grid, member, &blockers, target + contact.push / zones.cells.cell_size);
         Ok(())
     }
 
     #[inline]
-    fn find_beacon(&mut self, terrain: Terrain, member: &mut Member) -> Result<Beacon, Halt> {
+    fn find_beacon(&mut self, terrain: Terrain, member: &mut Member) -> Result<SteerTarget, Halt> {
         let cell = self.station.cell();
         match self.beacon {
-            Some((known, era, beacon)) if known == cell && era == terrain.flow.era() => return Ok(beacon),
-            Some((_, era, _)) if era == terrain.flow.era() => {}
-            _ if terrain.grid.zones.sees(self.station, self.station, terrain.grid.steering_clearance()) => {}
+            Some((known, era, beacon)) if known == cell && era == terrain.flow.revision() => {
+                return Ok(beacon);
+            }
+            Some((_, era, _)) if era == terrain.flow.revision() => {}
+            _ if terrain.grid.zones.is_sweep_clear(
+                self.station,
+                self.station,
+                terrain.grid.steering_clearance(),
+            ) => {}
             _ => return Err(Halt::Lost),
         }
-        let beacon = *terrain.flow.known(self.field, cell).ok_or(Halt::Unknown(cell))?;
+        let beacon = *terrain.flow.cached_target(self.field, cell).ok_or(Halt::Unknown(cell))?;
         self.learn(terrain, member, beacon);
         Ok(beacon)
     }
@@ -182,8 +194,8 @@ impl March {
     }
 
     /// Says whether that took a step.
-    fn step_onto_cells(&mut self, grid: &Pathfinder, member: &mut Member) -> Result<bool, Halt> {
-        let (here, there) = (member.pos.truncate(), grid.zones.cells.place(self.station.at));
+    fn step_onto_cells(&mut self, grid: &Grid, member: &mut Member) -> Result<bool, Halt> {
+        let (here, there) = (member.pos.truncate(), grid.zones.cells.to_world(self.station.at));
         let next = here.move_towards(there, member.stride.into());
         self.is_on_cells = next == there;
         let is_off = here.distance(there) > grid.physics().hull.skin / 16.0;
@@ -194,8 +206,8 @@ impl March {
     }
 
     /// Keeps to one side, as a hand on a wall does, unless the level is in the way there.
-    fn way_round(&mut self, grid: &Pathfinder, crowd: &Crowd, member: &Member, blockers: &Blockers) -> Vec2 {
-        let look = 2.0 * f64::from(member.stride) / grid.zones.cells.side;
+    fn way_round(&mut self, grid: &Grid, crowd: &Crowd, member: &Member, blockers: &Blockers) -> Vec2 {
+        let look = 2.0 * f64::from(member.stride) / grid.zones.cells.cell_size;
         let open = |side: f32| {
             let is_open =
                 |&(_, way): &(u32, Vec2)| self.admit(grid, member, self.station.at + way * look).is_some();
@@ -217,8 +229,8 @@ impl March {
 
     /// Goes to a point, or slides along what is in the way.
     #[inline]
-    fn go(&mut self, grid: &Pathfinder, member: &mut Member, blockers: &Blockers, target: Vec2) {
-        let (start, side) = (self.station.at, grid.zones.cells.side);
+    fn go(&mut self, grid: &Grid, member: &mut Member, blockers: &Blockers, target: Vec2) {
+        let (start, side) = (self.station.at, grid.zones.cells.cell_size);
         let attempt =
             |to: Vec2| blockers.allow((to - start) * side).then(|| self.admit(grid, member, to)).flatten();
         let (moved, is_snagged) = match attempt(target) {
@@ -237,22 +249,22 @@ impl March {
 
     /// Where it would stand after a straight move to a point, if it can make one.
     #[inline]
-    fn admit(&self, grid: &Pathfinder, member: &Member, at: Vec2) -> Option<(Station, Vec3)> {
+    fn admit(&self, grid: &Grid, member: &Member, at: Vec2) -> Option<(GridPoint, Vec3)> {
         let (zones, physics) = (&grid.zones, grid.physics());
-        let (mut station, clearance) = (Station { at, ..self.station }, grid.steering_clearance());
-        let is_inside = |own: Station| Station::within(self.station.cell(), own.at, clearance) == own;
+        let (mut station, clearance) = (GridPoint { at, ..self.station }, grid.steering_clearance());
+        let is_inside = |own: GridPoint| GridPoint::clamped_to(self.station.cell(), own.at, clearance) == own;
         if !(is_inside(self.station) && is_inside(station)) {
-            station.zone = zones.slide(Layer::Free, self.station, at, clearance)?;
+            station.zone = zones.sweep(Layer::Free, self.station, at, clearance)?;
         }
-        let point = zones.cells.place(at);
+        let point = zones.cells.to_world(at);
         // Navcells know the level only at their middles, and a sharp corner may reach in between those.
         let may_graze = || {
             physics.class.width > 0.0
                 && !physics.level.obstructions().is_empty()
                 && !zones.is_in_the_open(station.cell())
         };
-        let pos = match physics.level.surface() {
-            Some(surface) if !may_graze() => point.extend(surface.height(&physics.hull, point)),
+        let pos = match physics.level.tile_map() {
+            Some(surface) if !may_graze() => point.extend(surface.floor_height(&physics.hull, point)),
             _ => grid.stride_in(station.zone, member.pos, point)?,
         };
         Some((station, pos))

@@ -22,7 +22,7 @@ pub use room::{Blockers, slides};
 
 use crate::body::Physics;
 use crate::geometry::{Vec2, Vec3};
-use crate::nav::grid::{Located, Pathfinder};
+use crate::nav::grid::{Grid, ZonedPos};
 use buckets::Buckets;
 
 /// Bots to a job. A crowd of no more is stepped on the calling thread.
@@ -106,15 +106,16 @@ impl Member {
 
     /// Whether the two are on one floor. In a room that is a matter of zones; elsewhere, of height.
     #[inline]
-    pub fn is_level_with(&self, other: &Self, physics: &Physics, grid: Option<&Pathfinder>) -> bool {
+    pub fn is_level_with(&self, other: &Self, physics: &Physics, grid: Option<&Grid>) -> bool {
         if self.shares_floor_with(other) {
             true
         } else if let Some(grid) = grid.filter(|_| physics.level.room.is_some()) {
-            grid.zone_after(Located { pos: self.pos, zone: Some(self.zone) }, other.pos) == Some(other.zone)
+            grid.zone_after(ZonedPos { pos: self.pos, zone: Some(self.zone) }, other.pos) == Some(other.zone)
         } else {
             let height = f64::from(if self.pos.z < other.pos.z { self.height } else { other.height });
-            physics.level.surface().is_some()
-                || (self.pos.z - other.pos.z).abs() < height.max(physics.give(self.radius + other.radius))
+            physics.level.tile_map().is_some()
+                || (self.pos.z - other.pos.z).abs()
+                    < height.max(physics.max_height_change(self.radius + other.radius))
         }
     }
 

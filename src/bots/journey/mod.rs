@@ -8,12 +8,12 @@ use super::jostling::{Jostling, Outcome};
 use super::marching::Marching;
 use super::order::{Goal, Order, Via};
 use super::plan::{Ending, Plan};
-use super::status::{News, Status};
+use super::status::{BotEvent, Status};
 use super::surroundings::{Surroundings, Walker};
-use crate::body::{Intent, Move, Obstacle, Stop};
-use crate::geometry::{Vec2, Vec3, across};
+use crate::body::{Blocked, Intent, Move, Obstacle};
+use crate::geometry::{Vec2, Vec3, horizontal_distance};
 use crate::level::Obstruction;
-use crate::nav::grid::Located;
+use crate::nav::grid::ZonedPos;
 use crate::waypoints::{Route, Router, RouterOptions, Stage, WaypointId};
 use setbacks::{Milestone, held_up};
 
@@ -53,7 +53,7 @@ pub struct Journey {
     /// The order's options, made stricter by what has gone wrong.
     pub options: RouterOptions,
     failed_links: Vec<(WaypointId, WaypointId)>,
-    pub last_stop: Option<Stop>,
+    pub last_stop: Option<Blocked>,
     setbacks: u32,
     /// The cost of the cheapest route so far.
     least_left: f64,
@@ -67,7 +67,7 @@ pub struct Journey {
 
 impl Journey {
     pub fn new(order: Order, gathering: Option<Gathering>, now: u32) -> Self {
-        let options = RouterOptions { skip_needless_chain: true, ..order.options.clone() };
+        let options = RouterOptions { skip_needless_chain: true, ..order.routing.clone() };
         Self {
             may_march: order.via == Some(Via::Flow),
             order,
@@ -113,9 +113,10 @@ impl Journey {
     /// Whether it is on a leg that a push would spoil, or at the start of one.
     pub fn is_committed(&self, walker: &Walker) -> bool {
         let ahead = self.plan.as_ref().map_or(&[][..], |plan| plan.course.ahead());
-        let is_near =
-            |stage: &Stage| across(walker.body.pos, stage.leg.from) < 2.0 * walker.physics.class.size();
-        let is_special = |stage: &&Stage| stage.leg.by != Move::Walk;
+        let is_near = |stage: &Stage| {
+            horizontal_distance(walker.body.pos, stage.leg.from) < 2.0 * walker.physics.class.size()
+        };
+        let is_special = |stage: &&Stage| stage.leg.movement != Move::Walk;
         self.scripted.is_some()
             || ahead.first().filter(is_special).is_some()
             || ahead.get(1).filter(is_special).is_some_and(is_near)
@@ -162,7 +163,7 @@ impl Journey {
         &mut self,
         walker: &Walker,
         around: &Surroundings,
-        news: &mut Vec<News>,
+        news: &mut Vec<BotEvent>,
     ) -> Result<Turn, Failure> {
         let Walker { physics, body, .. } = *walker;
         self.elapsed += f64::from(around.crowd.tick - std::mem::replace(&mut self.clock, around.crowd.tick))
@@ -171,11 +172,11 @@ impl Journey {
             return Err((Status::Cancelled, "timeout".into()));
         } else if self.elapsed < self.paused_until {
             return Ok(Turn::Wait);
-        } else if let Some((stage, _)) = self.scripted.take_if(|(_, is_over)| *is_over && body.grounded) {
+        } else if let Some((stage, _)) = self.scripted.take_if(|(_, is_over)| *is_over && body.is_grounded) {
             if body.pos.distance(stage.leg.to) > body.pos.distance(stage.leg.from) {
                 return self.suffer(
                     walker,
-                    Stop { obstacle: Obstacle::Script(stage.leg.by.kind()), pos: body.pos },
+                    Blocked { obstacle: Obstacle::Script(stage.leg.movement.kind()), pos: body.pos },
                     stage.link,
                 );
             }
@@ -224,13 +225,17 @@ impl Journey {
         &mut self,
         walker: &Walker,
         around: &Surroundings,
-        news: &mut Vec<News>,
+        news: &mut Vec<BotEvent>,
     ) -> Result<Turn, Failure> {
         let Walker { physics, body, .. } = *walker;
         let Some(plan) = &mut self.plan else {
             self.waited += physics.tick;
-            let wedged =
-                || format!("it is wedged at {}, with no floor under it", physics.level.frame.show(body.pos));
+            let wedged = || {
+                format!(
+                    "it is wedged at {}, with no floor under it",
+                    physics.level.frame.format_position(body.pos)
+                )
+            };
             return if self.waited < LONGEST_WAIT { Ok(Turn::Wait) } else { Err((Status::Stuck, wedged())) };
         };
         if let Err(stop) = plan.keep_clear(walker, around) {
@@ -255,12 +260,12 @@ impl Journey {
             Headway::Stopped(stop) => {
                 let link = plan.course.ahead()[0].link;
                 let is_hemmed_in = !around.squares(walker, physics.class.cell()).is_empty();
-                let stop = if is_hemmed_in { Stop { obstacle: Obstacle::Bot, ..stop } } else { stop };
+                let stop = if is_hemmed_in { Blocked { obstacle: Obstacle::Bot, ..stop } } else { stop };
                 return self.suffer(walker, stop, link);
             }
             Headway::Scripted(stage) => {
                 (self.scripted, self.plan) = (Some((stage, false)), None);
-                news.push(News::Scripted(stage.leg));
+                news.push(BotEvent::Scripted(stage.leg));
                 return Ok(Turn::Wait);
             }
             Headway::Done => {}
@@ -282,13 +287,13 @@ impl Journey {
         &mut self,
         walker: &Walker,
         around: &Surroundings,
-        news: &mut Vec<News>,
+        news: &mut Vec<BotEvent>,
     ) -> Result<(), Failure> {
         self.milestone.get_or_insert(Milestone::at(walker.body.pos, self.elapsed));
         let is_lost = matches!(self.order.goal, Goal::Bot(_)) && around.target.is_none();
         let holds = self.plan.as_ref().is_some_and(|plan| plan.holds(walker, around))
             || self.marching.as_ref().is_some_and(|marching| marching.holds(walker, around));
-        if !is_lost && (!walker.body.grounded || holds) {
+        if !is_lost && (!walker.body.is_grounded || holds) {
             return Ok(());
         }
         self.marching = self.may_march.then(|| Marching::new(&self.order, walker, around)).flatten();
@@ -313,7 +318,7 @@ impl Journey {
         if route.seconds() < self.least_left - 1.0 && !matches!(plan.ending, Ending::Clear) {
             (self.least_left, self.setbacks) = (route.seconds(), 0);
         }
-        news.extend(route.unseen_ends.iter().map(|&pos| News::UnseenEnd(pos)));
+        news.extend(route.unseen_ends.iter().map(|&pos| BotEvent::UnseenEnd(pos)));
         (self.plan, self.waited) = (Some(plan), 0.0);
         Ok(())
     }
@@ -328,14 +333,14 @@ impl Journey {
             Some(plan.grid.as_ref().map_or(plan.course.route.end().into(), |(path, _)| path.end()))
         };
         // Near, but behind a wall or in a zone that passes over this one, is not there.
-        let near = |(within, end): (f64, Located)| {
+        let near = |(within, end): (f64, ZonedPos)| {
             let room = around.router.nav.built_grid().filter(|_| physics.level.room.is_some());
             body.pos.distance(end.pos) <= within
                 && physics.sees(body.pos, end.pos)
                 && room
                     .is_none_or(|grid| grid.zone_after(walker.located(), end.pos) == end.zone.or(walker.zone))
         };
-        body.grounded
+        body.is_grounded
             && is_plain
             && within
                 .and_then(|within| Some((within, target.map(|target| target.at).or_else(planned)?)))

@@ -1,14 +1,14 @@
 //! Learning from what goes wrong, and knowing when to give up.
 
 use super::{Failure, Journey, Turn};
-use crate::body::{Obstacle, Stop};
+use crate::body::{Blocked, Obstacle};
 use crate::bots::status::Status;
 use crate::bots::surroundings::Walker;
 use crate::geometry::Vec3;
 use crate::waypoints::WaypointId;
 
 /// A bot gives up after this many setbacks in a row that left it no nearer to its goal.
-const MOST_SETBACKS: u32 = 6;
+const MAX_SETBACKS: u32 = 6;
 /// A link is avoided, for the rest of the order, once it has failed this often.
 const TRIES_PER_LINK: usize = 2;
 /// Seconds in which a bot has to get a body's width, even in a queue.
@@ -46,7 +46,7 @@ impl Journey {
     pub(super) fn suffer(
         &mut self,
         walker: &Walker,
-        stop: Stop,
+        stop: Blocked,
         link: Option<(WaypointId, WaypointId)>,
     ) -> Result<Turn, Failure> {
         (self.plan, self.last_stop) = (None, Some(stop));
@@ -62,7 +62,7 @@ impl Journey {
                 self.options.avoid.links.insert(link);
             }
         }
-        if self.setbacks > MOST_SETBACKS {
+        if self.setbacks > MAX_SETBACKS {
             return Err((Status::Stuck, stop.describe(&walker.physics.class, walker.physics.level.frame)));
         }
         Ok(Turn::Wait)
@@ -72,6 +72,6 @@ impl Journey {
 pub(super) fn held_up(Walker { physics, body, .. }: &Walker) -> Failure {
     (
         Status::Stuck,
-        Stop { obstacle: Obstacle::Bot, pos: body.pos }.describe(&physics.class, physics.level.frame),
+        Blocked { obstacle: Obstacle::Bot, pos: body.pos }.describe(&physics.class, physics.level.frame),
     )
 }

@@ -11,16 +11,16 @@ use super::signals::{self, Signal};
 use super::watcher::Watcher;
 use crate::app::{Console, Error};
 use crate::lua::{Runtime, is_unfinished};
-use crate::serve::{self, Server, Traffic};
-use crate::viewer::{self, Viewer, Visit};
+use crate::serve::{self, ClientEvent, Server};
+use crate::viewer::{self, Viewer, ViewerEvent};
 
 /// A world that has fallen further behind than this slows down instead of catching up.
-const MOST_LAG: Duration = Duration::from_millis(250);
+const MAX_LAG: Duration = Duration::from_millis(250);
 /// The longest sleep. Modules that were required meanwhile are watched after it.
 const NAP: Duration = Duration::from_millis(50);
 
 /// Between two ticks.
-const MOST_EVENTS: usize = 64;
+const MAX_EVENTS: usize = 64;
 
 pub enum Event {
     /// Something has happened in a watched folder.
@@ -30,8 +30,8 @@ pub enum Event {
     Complete(String, Sender<Vec<String>>),
     Signal(Signal),
     EndOfInput,
-    Visit(Visit),
-    Traffic(Traffic),
+    ViewerEvent(ViewerEvent),
+    ClientEvent(ClientEvent),
     /// From the world that a prompt has joined; `None` when that has gone.
     Remote(Option<serde_json::Value>),
 }
@@ -69,7 +69,7 @@ pub fn repl(runtime: &Runtime) -> Result<(), Error> {
         std::thread::spawn(move || read_entries(&events));
     }
     while live.is_going() {
-        if !runtime.is_answering() {
+        if !runtime.is_entry_running() {
             match (live.entries.pop_front(), &mut live.editor) {
                 (Some(entry), _) => {
                     runtime.enter(&entry);
@@ -99,7 +99,7 @@ pub fn view(runtime: &Runtime, options: viewer::Options) -> Result<(), Error> {
 }
 
 fn open_viewer(runtime: &Runtime, options: viewer::Options, events: Sender<Event>) -> Result<Viewer, Error> {
-    Viewer::open(runtime, options, move |visit| _ = events.send(Event::Visit(visit)))
+    Viewer::open(runtime, options, move |visit| _ = events.send(Event::ViewerEvent(visit)))
 }
 
 /// Prints a viewer's address.
@@ -114,7 +114,7 @@ pub fn show(address: &str, opens_browser: bool, console: &mut Console) {
 pub fn serve(runtime: &Runtime, options: serve::Options) -> Result<(), Error> {
     let (events, receiver) = channel();
     let traffic = events.clone();
-    let server = Server::open(runtime, options, move |news| _ = traffic.send(Event::Traffic(news)))?;
+    let server = Server::open(runtime, options, move |news| _ = traffic.send(Event::ClientEvent(news)))?;
     let mut live = Live { server: Some(server), ..Live::start(runtime, (events, receiver))? };
     while live.is_going() && live.server.as_ref().is_some_and(|server| !server.is_over) {
         live.turn();
@@ -196,13 +196,13 @@ impl<'a> Live<'a> {
     fn turn(&mut self) {
         self.watcher.follow_now_and_then(|| self.runtime.sources());
         let (speed, now) = (self.speed(), Instant::now());
-        if speed.is_none() || self.next_tick + MOST_LAG < now {
+        if speed.is_none() || self.next_tick + MAX_LAG < now {
             self.next_tick = now;
         }
         let deadlines = [speed.map(|_| self.next_tick), self.watcher.deadline()];
         let deadline = deadlines.into_iter().flatten().fold(now + NAP, Instant::min);
         let first = self.events.recv_timeout(deadline.saturating_duration_since(now));
-        let waiting = Vec::from_iter(first.into_iter().chain(self.events.try_iter().take(MOST_EVENTS)));
+        let waiting = Vec::from_iter(first.into_iter().chain(self.events.try_iter().take(MAX_EVENTS)));
         waiting.into_iter().for_each(|event| self.handle(event));
         let changed = self.watcher.settled_changes();
         if !changed.is_empty() {
@@ -232,19 +232,19 @@ impl<'a> Live<'a> {
             Event::Entry(source) => self.entries.push_back(source),
             Event::Complete(path, reply) => _ = reply.send(self.runtime.complete(&path)),
             Event::EndOfInput => self.input_ended = true,
-            Event::Visit(visit) => self
+            Event::ViewerEvent(visit) => self
                 .viewer
                 .iter_mut()
                 .zip([visit])
                 .for_each(|(viewer, visit)| viewer.receive(self.runtime, visit)),
-            Event::Traffic(traffic) => {
+            Event::ClientEvent(traffic) => {
                 let Some(mut server) = self.server.take() else { return };
                 server.receive(self.runtime, self, traffic);
                 self.server = Some(server);
             }
             Event::Remote(_) => {}
             Event::Signal(Signal::Terminate) => self.interrupted = true,
-            Event::Signal(Signal::Interrupt) if self.runtime.is_answering() => {
+            Event::Signal(Signal::Interrupt) if self.runtime.is_entry_running() => {
                 self.runtime.cancel_entry();
                 self.runtime.session().console.note("cancelled");
             }

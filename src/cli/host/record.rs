@@ -7,11 +7,11 @@ use std::time::Duration;
 use super::input::stdin_lines;
 use super::signals;
 use crate::app::{Error, files};
-use crate::body::{NoFooting, Physics};
-use crate::formats::Flaw;
+use crate::body::{Physics, StandError};
+use crate::formats::ParseError;
 use crate::formats::config::Rule;
 use crate::formats::walk::{Entry, LiveReader, WalkReader};
-use crate::geometry::{Vec3, raised};
+use crate::geometry::{Vec3, offset_up};
 use crate::lua::Runtime;
 
 /// How long a silent live walk is waited for, before saves and signals are seen to.
@@ -33,12 +33,12 @@ struct Survey {
     trail: Vec<Vec3>,
     standing: usize,
     /// The line, position and fault of each sample that is outside the level or in a wall.
-    strays: Vec<(usize, Vec3, NoFooting)>,
+    strays: Vec<(usize, Vec3, StandError)>,
 }
 
 impl Survey {
     fn feet(&self, pos: [f64; 3]) -> Vec3 {
-        raised(self.physics.level.frame.inward(pos), -self.origin_height)
+        offset_up(self.physics.level.frame.to_internal(pos), -self.origin_height)
     }
 
     fn note(&mut self, line: usize, entry: Entry) {
@@ -46,16 +46,18 @@ impl Survey {
         let (pos, class) = (self.feet(pos), &self.physics.class);
         self.trail.push(pos);
         match self.physics.stand(pos) {
-            Ok(floor) => self.standing += usize::from(floor.distance(pos) <= class.climb() + class.size()),
-            Err(why @ (NoFooting::Outside | NoFooting::InWall)) => self.strays.push((line, pos, why)),
+            Ok(floor) => {
+                self.standing += usize::from(floor.distance(pos) <= class.max_climb() + class.size())
+            }
+            Err(why @ (StandError::Outside | StandError::InWall)) => self.strays.push((line, pos, why)),
             Err(_) => {}
         }
     }
 
-    fn first_stray(&self) -> Option<Flaw> {
+    fn first_stray(&self) -> Option<ParseError> {
         let &(line, pos, why) = self.strays.first()?;
-        let (place, why) = (self.physics.level.frame.show(pos), why.describe(&self.physics));
-        Some(Flaw::at_line(
+        let (place, why) = (self.physics.level.frame.format_position(pos), why.describe(&self.physics));
+        Some(ParseError::at_line(
             line,
             format!(
                 "{place} {why}; {} of {} samples lie outside the level or in a wall",
@@ -65,18 +67,18 @@ impl Survey {
         ))
     }
 
-    fn verdict(&self) -> Result<(), Flaw> {
+    fn verdict(&self) -> Result<(), ParseError> {
         let hint =
             "Is it a walk of this level, in the same axes, for this class, and is --origin-height right?";
         match self.first_stray() {
             _ if self.trail.is_empty() => {
-                Err(Flaw::at_line(1, "the walk has no samples; each line should be `time x y z`"))
+                Err(ParseError::at_line(1, "the walk has no samples; each line should be `time x y z`"))
             }
             Some(flaw) if 2 * self.strays.len() > self.trail.len() => {
-                Err(Flaw { cause: format!("{}. {hint}", flaw.cause), ..flaw })
+                Err(ParseError { cause: format!("{}. {hint}", flaw.cause), ..flaw })
             }
             _ if self.standing == 0 => {
-                Err(Flaw::whole(format!("the walk never stands on a floor of the level. {hint}")))
+                Err(ParseError::new(format!("the walk never stands on a floor of the level. {hint}")))
             }
             _ => Ok(()),
         }
@@ -173,7 +175,7 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn warn(&self, name: &Path, warnings: Vec<Flaw>) {
+    fn warn(&self, name: &Path, warnings: Vec<ParseError>) {
         for flaw in warnings {
             self.runtime.session().console.warn(flaw.in_file(name.display()));
         }
@@ -201,7 +203,7 @@ impl Player<'_> {
             session.console.note(&format!(
                 "placed waypoint {} at {}",
                 waypoint.id,
-                session.world.level.frame.show(waypoint.pos)
+                session.world.level.frame.format_position(waypoint.pos)
             ));
         }
         graph.last_id()

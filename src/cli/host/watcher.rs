@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::live::Event;
-use crate::app::files::{Stamp, real_path};
+use crate::app::files::{FileStamp, real_path};
 
 /// A save is taken to be over after this much quiet.
 const QUIET: Duration = Duration::from_millis(25);
@@ -22,7 +22,7 @@ const QUIET_IF_EMPTY: Duration = Duration::from_millis(400);
 const ROUND: Duration = Duration::from_millis(250);
 
 struct Watched {
-    stamp: Stamp,
+    stamp: FileStamp,
     /// The path as events give it, with links followed.
     real: PathBuf,
 }
@@ -54,10 +54,14 @@ impl Watcher {
     }
 
     /// Watches just these files. A new one is compared with the stamp given, or with how it is now.
-    pub fn follow(&mut self, files: Vec<(PathBuf, Option<Stamp>)>) {
-        let watched = |(path, stamp): (PathBuf, Option<Stamp>)| {
-            let stamp =
-                self.files.get(&path).map(|known| known.stamp).or(stamp).unwrap_or_else(|| Stamp::of(&path));
+    pub fn follow(&mut self, files: Vec<(PathBuf, Option<FileStamp>)>) {
+        let watched = |(path, stamp): (PathBuf, Option<FileStamp>)| {
+            let stamp = self
+                .files
+                .get(&path)
+                .map(|known| known.stamp)
+                .or(stamp)
+                .unwrap_or_else(|| FileStamp::of(&path));
             let real = real_path(&path).or_else(|| std::path::absolute(&path).ok()).unwrap_or_default();
             (path, Watched { stamp, real })
         };
@@ -76,7 +80,7 @@ impl Watcher {
         }
     }
 
-    pub fn follow_now_and_then(&mut self, files: impl FnOnce() -> Vec<(PathBuf, Option<Stamp>)>) {
+    pub fn follow_now_and_then(&mut self, files: impl FnOnce() -> Vec<(PathBuf, Option<FileStamp>)>) {
         if self.last_round.elapsed() >= ROUND {
             self.follow(files());
         }
@@ -100,7 +104,7 @@ impl Watcher {
         }
         let changed: Vec<_> = self.differing().collect();
         if self.quiet == QUIET
-            && changed.iter().any(|(_, stamp)| matches!(stamp, Stamp::Present { bytes: 0, .. }))
+            && changed.iter().any(|(_, stamp)| matches!(stamp, FileStamp::Present { bytes: 0, .. }))
         {
             self.quiet = QUIET_IF_EMPTY;
             return Vec::new();
@@ -112,9 +116,9 @@ impl Watcher {
         changed.into_iter().map(|(path, _)| path).collect()
     }
 
-    fn differing(&self) -> impl Iterator<Item = (PathBuf, Stamp)> {
-        let now = self.files.iter().map(|(path, file)| (path, file.stamp, Stamp::of(path)));
-        now.filter(|&(_, before, now)| now != before && now != Stamp::Missing)
+    fn differing(&self) -> impl Iterator<Item = (PathBuf, FileStamp)> {
+        let now = self.files.iter().map(|(path, file)| (path, file.stamp, FileStamp::of(path)));
+        now.filter(|&(_, before, now)| now != before && now != FileStamp::Missing)
             .map(|(path, _, now)| (path.clone(), now))
     }
 }

@@ -5,8 +5,8 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 
 use super::binary::{c_string, u32_at};
-use crate::formats::flaw::Flaw;
-use crate::formats::limits::most_unpacked;
+use crate::formats::error::ParseError;
+use crate::formats::limits::max_unpacked_bytes;
 use crate::formats::text::excerpt;
 
 /// An entry of a PAK's directory is a name, an offset and a length.
@@ -19,24 +19,24 @@ pub fn is_archive(bytes: &[u8]) -> bool {
 }
 
 /// The path and the bytes of the map that is `wanted`, or of the only one.
-pub fn map_in(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), Flaw> {
+pub fn extract_map(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), ParseError> {
     if bytes.starts_with(b"PACK") { map_in_pak(bytes, wanted) } else { map_in_zip(bytes, wanted) }
 }
 
-fn map_in_zip(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), Flaw> {
-    let broken = |error| Flaw::whole(format!("the archive is damaged or cut short: {error}"));
+fn map_in_zip(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), ParseError> {
+    let broken = |error| ParseError::new(format!("the archive is damaged or cut short: {error}"));
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(broken)?;
     let names: Vec<_> = (0..archive.len())
         .map(|index| archive.name_for_index(index).and_then(Result::ok).unwrap_or_default().into_owned())
         .collect();
     let index = choose_map(&names, wanted)?;
-    let flaw = |cause: String| Flaw::at(excerpt(&names[index]), cause);
+    let flaw = |cause: String| ParseError::at(excerpt(&names[index]), cause);
     let file = archive
         .by_index(index)
         .map_err(|error| flaw(format!("it cannot be unpacked: {error}; unpack it yourself")))?;
     let size = file.size();
     let packed = file.compressed_size().min(bytes.len() as u64);
-    let limit = most_unpacked(packed);
+    let limit = max_unpacked_bytes(packed);
     if size > limit {
         return Err(flaw(format!(
             "its {packed} bytes would unpack to {size}, which is past the limit of {limit}"
@@ -50,13 +50,13 @@ fn map_in_zip(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), F
     }
 }
 
-fn map_in_pak(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), Flaw> {
+fn map_in_pak(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), ParseError> {
     // Both the header and an entry end in an offset and a length.
     let range_at = |at: usize| match (u32_at(bytes, at), u32_at(bytes, at + 4)) {
         (Some(offset), Some(length)) if offset.saturating_add(length) <= bytes.len() => {
             Ok(offset..offset + length)
         }
-        _ => Err(Flaw::at_byte(at, "the archive is cut short, or this points past its end")),
+        _ => Err(ParseError::at_byte(at, "the archive is cut short, or this points past its end")),
     };
     let directory = range_at(4)?;
     let mut names = Vec::new();
@@ -70,7 +70,7 @@ fn map_in_pak(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), F
 }
 
 /// The index of the `wanted` map. A map goes by its path, its file's name or that without `.bsp`, in either case.
-fn choose_map(names: &[String], wanted: Option<&str>) -> Result<usize, Flaw> {
+fn choose_map(names: &[String], wanted: Option<&str>) -> Result<usize, ParseError> {
     let normalize = |name: &str| name.to_lowercase().replace('\\', "/");
     let stem = |path: &str| path.rsplit('/').next().unwrap_or_default().trim_end_matches(".bsp").to_owned();
     let paths = names.iter().map(|name| normalize(name)).enumerate();
@@ -102,5 +102,5 @@ fn choose_map(names: &[String], wanted: Option<&str>) -> Result<usize, Flaw> {
         ),
         (_, Some(wanted)) => format!("the archive holds no map `{}`; it has {list}", excerpt(&wanted)),
     };
-    Err(Flaw::whole(cause))
+    Err(ParseError::new(cause))
 }

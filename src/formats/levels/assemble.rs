@@ -1,17 +1,20 @@
 //! Making a level of the solids and places that a 3D format's reader has found.
 
 use crate::formats::config::LevelSettings;
-use crate::formats::flaw::Flaw;
-use crate::geometry::{Aabb, Frame, Triangle, Vec3, is_usable};
+use crate::formats::error::ParseError;
+use crate::geometry::{Aabb, Frame, Triangle, Vec3, is_valid_position};
 use crate::level::{Collision, Contents, Fixtures, Level, Place, Solid, Solids, with_unique_names};
 
-pub fn level_of_triangles(triangles: &[[[f64; 3]; 3]], settings: &LevelSettings) -> Result<Level, Flaw> {
+pub fn level_from_triangles(
+    triangles: &[[[f64; 3]; 3]],
+    settings: &LevelSettings,
+) -> Result<Level, ParseError> {
     let mut solids = Vec::new();
     for (index, triangle) in triangles.iter().enumerate() {
-        let corners = triangle.map(|corner| settings.up.inward(corner));
-        if !corners.into_iter().all(is_usable) {
+        let corners = triangle.map(|corner| settings.up.to_internal(corner));
+        if !corners.into_iter().all(is_valid_position) {
             let cause = "a corner is not three finite numbers within ±1e9";
-            return Err(Flaw::at(format!("triangle {index}"), cause));
+            return Err(ParseError::at(format!("triangle {index}"), cause));
         }
         solids.extend(Triangle::new(corners).map(|triangle| Solid::triangle(triangle, Contents::WALL)));
     }
@@ -23,7 +26,7 @@ pub(super) fn level_from_solids(
     places: Vec<Place>,
     frame: Frame,
     default_class: &'static str,
-) -> Result<Level, Flaw> {
+) -> Result<Level, ParseError> {
     level_with_collision(solids, places, frame, default_class, |solids| solids)
 }
 
@@ -34,14 +37,16 @@ pub(super) fn level_with_collision<C: Collision + 'static>(
     frame: Frame,
     default_class: &'static str,
     collision: impl FnOnce(Solids) -> C,
-) -> Result<Level, Flaw> {
-    if let Some(far) =
-        solids.iter().map(Solid::bounds).find(|bounds| !is_usable(bounds.min) || !is_usable(bounds.max))
+) -> Result<Level, ParseError> {
+    if let Some(far) = solids
+        .iter()
+        .map(Solid::bounds)
+        .find(|bounds| !is_valid_position(bounds.min) || !is_valid_position(bounds.max))
     {
-        return Err(Flaw::whole(format!(
+        return Err(ParseError::new(format!(
             "a part of the level reaches from {} to {}, which is not within ±1e9",
-            frame.show(far.min),
-            frame.show(far.max)
+            frame.format_position(far.min),
+            frame.format_position(far.max)
         )));
     }
     let ladders = merged_bounds(&solids, Contents::LADDER);
@@ -51,7 +56,7 @@ pub(super) fn level_with_collision<C: Collision + 'static>(
     }
     solids.retain(|solid| !solid.contents.is_empty());
     if solids.is_empty() {
-        return Err(Flaw::whole(
+        return Err(ParseError::new(
             "the level has nothing solid in it: no faces, or only ones that are ignored",
         ));
     }
@@ -66,8 +71,9 @@ fn merged_bounds(solids: &[Solid], contents: Contents) -> Vec<Aabb> {
     for solid in solids.iter().filter(|solid| solid.contents.contains(contents)) {
         // A solid ladder is climbed from outside, so its box is widened.
         let bounds = solid.bounds();
-        let bounds = bounds.grown(Vec3::new(1.0, 1.0, 0.0) * bounds.size().truncate().max_element() / 16.0);
-        let touching: Vec<_> = boxes.extract_if(.., |other| other.touches(bounds)).collect();
+        let bounds =
+            bounds.expanded(Vec3::new(1.0, 1.0, 0.0) * bounds.size().truncate().max_element() / 16.0);
+        let touching: Vec<_> = boxes.extract_if(.., |other| other.intersects(bounds)).collect();
         boxes.push(touching.into_iter().fold(bounds, Aabb::union));
     }
     boxes

@@ -3,9 +3,9 @@
 use toml::de::DeTable;
 
 use super::{bsp, tiled};
-use crate::formats::flaw::Flaw;
-use crate::formats::json::{top_level, top_level_keys};
-use crate::formats::waypoints::foreign;
+use crate::formats::error::ParseError;
+use crate::formats::json::{top_level_fields, top_level_keys};
+use crate::formats::waypoints::third_party;
 
 /// The statements that an OBJ file may open with.
 const OBJ_KEYWORDS: [&str; 9] = ["v", "vt", "vn", "vp", "o", "g", "s", "mtllib", "usemtl"];
@@ -80,8 +80,8 @@ fn statements<'a>(text: &'a str, comment: &'a str) -> impl Iterator<Item = &'a s
 }
 
 /// The syntax error in a text that starts as JSON. Such an error can hide the keys that tell the format.
-pub fn json_syntax_error(text: &str) -> Option<Flaw> {
-    if text.trim_start().starts_with('{') { top_level(text).err() } else { None }
+pub fn json_syntax_error(text: &str) -> Option<ParseError> {
+    if text.trim_start().starts_with('{') { top_level_fields(text).err() } else { None }
 }
 
 /// Advice for the files that people mistake for a level. Call this only once reading has failed.
@@ -92,7 +92,7 @@ pub fn reason_not_a_level(text: &str) -> Option<&'static str> {
         Some("this is a Tiled tileset or template; give the map that uses it")
     } else if text.starts_with("Kaydara FBX") || text.starts_with("BLENDER") {
         Some("this is a modelling program's file; export the level as glTF")
-    } else if foreign::Format::of(text).is_some() {
+    } else if third_party::Format::detect(text).is_some() {
         Some(
             "these are waypoints; give them as `--waypoints`, after a level. Only `route`, `check` and `convert` need none",
         )
@@ -110,6 +110,6 @@ fn is_map_source(text: &str) -> bool {
 }
 
 fn is_part_of_tiled_map(text: &str) -> bool {
-    let json_type = || serde_json::from_str(top_level(text).ok()?.get("type")?.get()).ok();
+    let json_type = || serde_json::from_str(top_level_fields(text).ok()?.get("type")?.get()).ok();
     tiled::root_element(text).or_else(json_type).is_some_and(|kind| kind == "tileset" || kind == "template")
 }

@@ -6,27 +6,27 @@ use glam::IVec2;
 use png::{BitDepth, Decoder, Transformations};
 
 use crate::formats::config::TerrainSettings;
-use crate::formats::flaw::Flaw;
-use crate::geometry::{Cells, Vec2};
+use crate::formats::error::ParseError;
+use crate::geometry::{CellGrid, Vec2};
 use crate::level::{Level, Terrain};
 
 const MAX_PIXELS: u64 = 4097 * 4097;
 
-pub fn read(bytes: &[u8], settings: &TerrainSettings) -> Result<Level, Flaw> {
-    let broken = |error| Flaw::whole(format!("the PNG is damaged or cut short: {error}"));
+pub fn read(bytes: &[u8], settings: &TerrainSettings) -> Result<Level, ParseError> {
+    let broken = |error| ParseError::new(format!("the PNG is damaged or cut short: {error}"));
     let mut decoder = Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::EXPAND);
     let (width, height) = decoder.read_header_info().map_err(broken)?.size();
     if width.min(height) < 2 || u64::from(width) * u64::from(height) > MAX_PIXELS {
         let cause =
             format!("a heightmap has from 2 by 2 to 4097 by 4097 pixels, but this has {width} by {height}");
-        return Err(Flaw::whole(cause));
+        return Err(ParseError::new(cause));
     }
     let mut reader = decoder.read_info().map_err(broken)?;
     let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let frame = reader.next_frame(&mut pixels).map_err(broken)?;
     if (frame.width, frame.height) != (width, height) {
-        return Err(Flaw::whole("the PNG's first frame does not fill it"));
+        return Err(ParseError::new("the PNG's first frame does not fill it"));
     }
 
     let sample_bytes = if frame.bit_depth == BitDepth::Sixteen { 2 } else { 1 };
@@ -42,8 +42,11 @@ pub fn read(bytes: &[u8], settings: &TerrainSettings) -> Result<Level, Flaw> {
     let heights = pixels[..frame.buffer_size()]
         .chunks(sample_bytes * channels)
         .map(|pixel| (lightness(pixel) * settings.height) as f32);
-    let tiles =
-        Cells { origin: Vec2::ZERO, side: settings.tile, size: IVec2::new(width as i32, height as i32) - 1 };
+    let tiles = CellGrid {
+        origin: Vec2::ZERO,
+        cell_size: settings.tile,
+        size: IVec2::new(width as i32, height as i32) - 1,
+    };
     let terrain = Terrain::new(tiles, heights.collect(), settings.water, settings.cells.get().into());
     Ok(Level::new(terrain, "human"))
 }

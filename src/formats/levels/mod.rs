@@ -16,10 +16,10 @@ mod obj;
 mod room;
 mod tiled;
 
-pub use assemble::level_of_triangles;
+pub use assemble::level_from_triangles;
 
 use super::config::Config;
-use super::flaw::Flaw;
+use super::error::ParseError;
 use super::text;
 use crate::level::Level;
 use detect::Format;
@@ -34,9 +34,9 @@ pub fn read_level(
     extension: &str,
     config: &Config,
     read_file: ReadFile,
-) -> Result<Level, Flaw> {
+) -> Result<Level, ParseError> {
     if bytes.is_empty() {
-        return Err(Flaw::whole("the file is empty"));
+        return Err(ParseError::new("the file is empty"));
     }
     let binary = Format::by_magic_number(bytes);
     let text = if binary.is_some() { String::new() } else { text::decode(bytes) };
@@ -56,8 +56,11 @@ pub fn read_level(
     let level = match Format::by_extension(extension) {
         Some(format) => read(format),
         None => Err(detect::json_syntax_error(&text).unwrap_or_else(|| {
-            Flaw::at_byte(0, format!("this is not a level that Waypost reads. It reads {KNOWN_FORMATS}"))
+            ParseError::at_byte(
+                0,
+                format!("this is not a level that Waypost reads. It reads {KNOWN_FORMATS}"),
+            )
         })),
     };
-    level.map_err(|flaw| detect::reason_not_a_level(&text).map_or(flaw, Flaw::whole))
+    level.map_err(|flaw| detect::reason_not_a_level(&text).map_or(flaw, ParseError::new))
 }

@@ -2,20 +2,21 @@
 
 use glam::IVec2;
 
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::text::excerpt;
-use crate::geometry::{Bits, Vec2, between};
-use crate::level::{Level, Tiles};
+use crate::geometry::{BitGrid, Vec2, cells_in_rect};
+use crate::level::{FlatTiles, Level};
 
-pub fn read(text: &str) -> Result<Level, Flaw> {
+pub fn read(text: &str) -> Result<Level, ParseError> {
     let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
     let last_line = text.lines().count();
     let mut width = None;
     let mut height = None;
     let header_end = loop {
-        let (number, line) =
-            lines.next().ok_or_else(|| Flaw::at_line(last_line, "the file ends before the line `map`"))?;
-        let flaw = |cause: String| Flaw::at_line(number, cause);
+        let (number, line) = lines
+            .next()
+            .ok_or_else(|| ParseError::at_line(last_line, "the file ends before the line `map`"))?;
+        let flaw = |cause: String| ParseError::at_line(number, cause);
         let size = |word: &str| match word.parse::<usize>() {
             Ok(size @ 1..) => Ok(size),
             _ => Err(flaw(format!("`{}` is not a whole number above 0", excerpt(word)))),
@@ -37,13 +38,13 @@ pub fn read(text: &str) -> Result<Level, Flaw> {
         }
     };
     let (Some(width), Some(height)) = (width, height) else {
-        return Err(Flaw::at_line(header_end, "`width` and `height` must come before `map`"));
+        return Err(ParseError::at_line(header_end, "`width` and `height` must come before `map`"));
     };
 
     let mut walls = Vec::new();
     for row in 0..height {
         let (number, line) = lines.next().ok_or_else(|| {
-            Flaw::at_line(last_line, format!("the file is cut short: it has {row} of {height} rows"))
+            ParseError::at_line(last_line, format!("the file is cut short: it has {row} of {height} rows"))
         })?;
         for (column, letter) in (1..).zip(line.chars()) {
             walls.push(match letter.to_ascii_uppercase() {
@@ -51,21 +52,21 @@ pub fn read(text: &str) -> Result<Level, Flaw> {
                 '@' | 'O' | 'T' | 'W' => true,
                 _ => {
                     let cause = format!("{letter:?} is not one of . G S @ O T W");
-                    return Err(Flaw::at(format!("line {number}, column {column}"), cause));
+                    return Err(ParseError::at(format!("line {number}, column {column}"), cause));
                 }
             });
         }
         if line.len() != width {
             let cause = format!("the row has {} cells, but the width is {width}", line.len());
-            return Err(Flaw::at_line(number, cause));
+            return Err(ParseError::at_line(number, cause));
         }
     }
     if let Some((number, _)) = lines.next() {
-        return Err(Flaw::at_line(number, format!("there are more rows than the height of {height}")));
+        return Err(ParseError::at_line(number, format!("there are more rows than the height of {height}")));
     }
-    let mut floor = Bits::new(IVec2::new(width as i32, height as i32));
-    for (tile, is_wall) in between(IVec2::ZERO, floor.size() - 1).zip(walls) {
+    let mut floor = BitGrid::new(IVec2::new(width as i32, height as i32));
+    for (tile, is_wall) in cells_in_rect(IVec2::ZERO, floor.size() - 1).zip(walls) {
         floor.set(tile, !is_wall);
     }
-    Ok(Level::new(Tiles::new(Vec2::ZERO, 1.0, floor), "point"))
+    Ok(Level::new(FlatTiles::new(Vec2::ZERO, 1.0, floor), "point"))
 }

@@ -7,14 +7,14 @@ use earcut::utils3d::project3d_to_2d;
 
 use super::assemble::level_from_solids;
 use crate::formats::config::LevelSettings;
-use crate::formats::flaw::Flaw;
-use crate::formats::limits::{Budget, MOST_CORNERS};
-use crate::formats::text::{excerpt, number};
+use crate::formats::error::ParseError;
+use crate::formats::limits::{Budget, MAX_CORNERS};
+use crate::formats::text::{excerpt, parse_number};
 use crate::geometry::{Triangle, Vec3};
 use crate::level::{Contents, Level, Solid};
 
-pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, Flaw> {
-    let budget = Budget::of_triangles();
+pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, ParseError> {
+    let budget = Budget::for_triangles();
     let mut vertices = Vec::new();
     let mut solids = Vec::new();
     let mut object = String::new();
@@ -22,10 +22,10 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, Flaw> {
     let mut material = String::new();
     let mut contents = Contents::WALL;
     for (line_number, line) in statements(text) {
-        let flaw = |cause| Flaw::at_line(line_number, cause);
+        let flaw = |cause| ParseError::at_line(line_number, cause);
         let mut words = line.split_whitespace();
         match words.next().unwrap_or_default() {
-            "v" => vertices.push(settings.up.inward(vertex(words).map_err(flaw)?)),
+            "v" => vertices.push(settings.up.to_internal(vertex(words).map_err(flaw)?)),
             "f" => {
                 let corners = face(words, &vertices).map_err(flaw)?;
                 budget.spend(corners.len() as u64 - 2)?;
@@ -70,7 +70,7 @@ fn statements(text: &str) -> impl Iterator<Item = (usize, String)> {
 }
 
 fn vertex<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<[f64; 3], String> {
-    let mut next = || number(words.next().ok_or("a vertex needs 3 numbers; is the file cut short?")?);
+    let mut next = || parse_number(words.next().ok_or("a vertex needs 3 numbers; is the file cut short?")?);
     Ok([next()?, next()?, next()?])
 }
 
@@ -78,8 +78,8 @@ fn face<'a>(words: impl Iterator<Item = &'a str>, vertices: &[Vec3]) -> Result<V
     let corners = words.map(|word| corner(word, vertices)).collect::<Result<Vec<_>, _>>()?;
     match corners.len() {
         count @ 0..3 => Err(format!("a face needs 3 corners but has {count}; is the file cut short?")),
-        3..=MOST_CORNERS => Ok(corners),
-        _ => Err(format!("a face has more than {MOST_CORNERS} corners")),
+        3..=MAX_CORNERS => Ok(corners),
+        _ => Err(format!("a face has more than {MAX_CORNERS} corners")),
     }
 }
 

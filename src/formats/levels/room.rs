@@ -3,10 +3,10 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::formats::flaw::{Flaw, suggestion};
-use crate::formats::limits::MOST_CORNERS;
-use crate::geometry::{Aabb, BadPolygon, Cells, Polygon, Vec2, amount, is_usable};
-use crate::level::{BadRoom, Drawing, Level, Place, Room, Tiles, with_unique_names};
+use crate::formats::error::{ParseError, suggestion};
+use crate::formats::limits::MAX_CORNERS;
+use crate::geometry::{Aabb, CellGrid, Polygon, PolygonError, Vec2, is_valid_position, round_for_display};
+use crate::level::{FlatTiles, Level, Place, Room, RoomError, ZoneShape, with_unique_names};
 
 const VERSION: u32 = 1;
 /// Over all the zones, each of which is counted as the size of the whole room.
@@ -54,8 +54,8 @@ struct PlaceEntry {
     team: Option<String>,
 }
 
-pub fn read(text: &str) -> Result<Level, Flaw> {
-    let file: File = toml::from_str(text).map_err(|error| Flaw::from_toml(text, &error))?;
+pub fn read(text: &str) -> Result<Level, ParseError> {
+    let file: File = toml::from_str(text).map_err(|error| ParseError::from_toml(text, &error))?;
     let reader = Reader { text, file: &file };
     if let Some(version) = &file.version
         && *version.get_ref() != VERSION
@@ -64,7 +64,7 @@ pub fn read(text: &str) -> Result<Level, Flaw> {
         return Err(reader.flaw(version, cause));
     }
     if !(1..=MAX_ZONES).contains(&file.zones.len()) {
-        return Err(Flaw::whole(format!(
+        return Err(ParseError::new(format!(
             "a room needs from 1 to {MAX_ZONES} [[zones]], each with a `name` and an `outline`"
         )));
     }
@@ -76,8 +76,8 @@ pub fn read(text: &str) -> Result<Level, Flaw> {
     let cells = reader.cells(outlines)?;
     let room = Room::new(cells, drawings, &transitions).map_err(|error| reader.room_flaw(error))?;
     let places = file.places.iter().map(|entry| reader.place(entry, &room)).collect::<Result<_, _>>()?;
-    let level = Level::new(Tiles::new(cells.origin, cells.side, room.whole_floor()), "point");
-    Ok(Level { places: with_unique_names(places), room: Some(room), fixes_cells: true, ..level })
+    let level = Level::new(FlatTiles::new(cells.origin, cells.cell_size, room.whole_floor()), "point");
+    Ok(Level { places: with_unique_names(places), room: Some(room), has_fixed_navcells: true, ..level })
 }
 
 struct Reader<'a> {
@@ -86,30 +86,30 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn flaw<T>(&self, at: &Spanned<T>, cause: String) -> Flaw {
-        Flaw::at_offset(self.text, at.span().start, cause)
+    fn flaw<T>(&self, at: &Spanned<T>, cause: String) -> ParseError {
+        ParseError::at_offset(self.text, at.span().start, cause)
     }
 
-    fn zone_index(&self, name: &Spanned<String>) -> Result<usize, Flaw> {
+    fn zone_index(&self, name: &Spanned<String>) -> Result<usize, ParseError> {
         let names = || self.file.zones.iter().map(|zone| zone.name.get_ref().as_str());
         let unknown =
             || self.flaw(name, format!("no zone is named `{name}`; {}", suggestion(name.get_ref(), names())));
         names().position(|known| known == name.get_ref()).ok_or_else(unknown)
     }
 
-    fn polygon(&self, outline: &Outline, what: &str) -> Result<Polygon, Flaw> {
+    fn polygon(&self, outline: &Outline, what: &str) -> Result<Polygon, ParseError> {
         let corners: Vec<_> = outline.get_ref().iter().map(|&corner| Vec2::from(corner)).collect();
         let show =
             |side: [Vec2; 2]| format!("({}, {}) to ({}, {})", side[0].x, side[0].y, side[1].x, side[1].y);
-        let cause = if corners.len() > MOST_CORNERS {
-            format!("has more than {MOST_CORNERS} corners")
-        } else if !corners.iter().all(|corner| is_usable(corner.extend(0.0))) {
+        let cause = if corners.len() > MAX_CORNERS {
+            format!("has more than {MAX_CORNERS} corners")
+        } else if !corners.iter().all(|corner| is_valid_position(corner.extend(0.0))) {
             "has a corner that is not a finite number within ±1e9".into()
         } else {
             match Polygon::new(corners) {
                 Ok(polygon) => return Ok(polygon),
-                Err(BadPolygon::TooFewCorners) => "needs at least three corners".into(),
-                Err(BadPolygon::Crossing(a, b)) => {
+                Err(PolygonError::TooFewCorners) => "needs at least three corners".into(),
+                Err(PolygonError::SelfIntersection(a, b)) => {
                     format!("crosses itself: the side from {} meets the side from {}", show(a), show(b))
                 }
             }
@@ -117,13 +117,13 @@ impl Reader<'_> {
         Err(self.flaw(outline, format!("{what} {cause}")))
     }
 
-    fn drawing(&self, index: usize) -> Result<Drawing, Flaw> {
+    fn drawing(&self, index: usize) -> Result<ZoneShape, ParseError> {
         let ZoneEntry { name, outline, holes } = &self.file.zones[index];
         if self.zone_index(name)? != index {
             return Err(self.flaw(name, format!("two zones are named `{name}`")));
         }
         let hole = |hole| self.polygon(hole, &format!("a hole in the zone `{name}`"));
-        Ok(Drawing {
+        Ok(ZoneShape {
             name: name.get_ref().clone(),
             outline: self.polygon(outline, &format!("the outline of the zone `{name}`"))?,
             holes: holes.iter().map(hole).collect::<Result<_, _>>()?,
@@ -131,7 +131,7 @@ impl Reader<'_> {
     }
 
     /// The indices of the two zones that a transition joins, and its outline.
-    fn transition(&self, entry: &TransitionEntry) -> Result<([usize; 2], Polygon), Flaw> {
+    fn transition(&self, entry: &TransitionEntry) -> Result<([usize; 2], Polygon), ParseError> {
         let [a, b] = &entry.between;
         if a == b {
             return Err(self.flaw(a, format!("a transition joins two zones, but this names `{a}` twice")));
@@ -141,44 +141,45 @@ impl Reader<'_> {
     }
 
     /// The grid that covers all the outlines.
-    fn cells<'a>(&self, outlines: impl Iterator<Item = &'a Polygon>) -> Result<Cells, Flaw> {
+    fn cells<'a>(&self, outlines: impl Iterator<Item = &'a Polygon>) -> Result<CellGrid, ParseError> {
         let side = self.file.cell.as_ref().map_or(1.0, |cell| *cell.get_ref());
         let fail = |cause: String| match &self.file.cell {
             Some(cell) => Err(self.flaw(cell, cause)),
-            None => Err(Flaw::whole(cause)),
+            None => Err(ParseError::new(cause)),
         };
         if !(0.001..=1e6).contains(&side) {
             return fail(format!("`cell` must be from 0.001 to 1000000, but is {side}"));
         }
-        let bounds = Aabb::around(outlines.flat_map(Polygon::corners).map(|corner| corner.extend(0.0)));
+        let bounds = Aabb::from_points(outlines.flat_map(Polygon::corners).map(|corner| corner.extend(0.0)));
         let first = (bounds.min.truncate() / side).floor();
         let size = (bounds.max.truncate() / side).ceil() - first;
         let excess = size.element_product() * self.file.zones.len().max(4) as f64 / MAX_CELLS;
         if excess > 1.0 {
-            let min_side = amount(side * excess.sqrt().max(excess / size.min_element()) * 1.05 + 0.005);
+            let min_side =
+                round_for_display(side * excess.sqrt().max(excess / size.min_element()) * 1.05 + 0.005);
             return fail(format!(
                 "the room is {} by {} cells, which is too many: set `cell` to at least {min_side}",
                 size.x, size.y
             ));
         }
-        Ok(Cells { origin: first * side, side, size: size.as_ivec2() })
+        Ok(CellGrid { origin: first * side, cell_size: side, size: size.as_ivec2() })
     }
 
-    fn room_flaw(&self, error: BadRoom) -> Flaw {
+    fn room_flaw(&self, error: RoomError) -> ParseError {
         let name = |zone: usize| &self.file.zones[zone].name;
         match error {
-            BadRoom::Empty(zone) => {
+            RoomError::EmptyZone(zone) => {
                 let zone = name(zone);
                 self.flaw(
                     zone,
                     format!("the zone `{zone}` has no floor: it is all hole, or thinner than `cell`"),
                 )
             }
-            BadRoom::Missed(transition, zone) => {
+            RoomError::StrayTransition(transition, zone) => {
                 let outline = &self.file.transitions[transition].outline;
                 self.flaw(outline, format!("this transition never meets the zone `{}`", name(zone)))
             }
-            BadRoom::Apart(zone) => {
+            RoomError::DisconnectedZone(zone) => {
                 let advice = "let one end a little way inside another, or declare [[transitions]]";
                 let cause = format!("the zones `{}` and `{}` never meet: {advice}", name(0), name(zone));
                 self.flaw(name(zone), cause)
@@ -186,11 +187,11 @@ impl Reader<'_> {
         }
     }
 
-    fn place(&self, entry: &PlaceEntry, room: &Room) -> Result<Place, Flaw> {
+    fn place(&self, entry: &PlaceEntry, room: &Room) -> Result<Place, ParseError> {
         let pos = Vec2::from(*entry.pos.get_ref());
         let zone = entry.zone.as_ref().map(|name| self.zone_index(name)).transpose()?;
-        if !is_usable(pos.extend(0.0))
-            || zone.is_some_and(|zone| !room.floors[zone].get(room.cells.under(pos)))
+        if !is_valid_position(pos.extend(0.0))
+            || zone.is_some_and(|zone| !room.floors[zone].get(room.cells.cell_at(pos)))
         {
             let zone = entry.zone.as_ref().map_or("the room".into(), |name| format!("the zone `{name}`"));
             return Err(self.flaw(&entry.pos, format!("the place `{}` is outside {zone}", entry.name)));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::heading::TimeFormat;
-use crate::formats::text::{excerpt, number};
+use crate::formats::text::{excerpt, parse_number};
 
 /// Seconds between samples that give no time.
 pub const DEFAULT_INTERVAL: f64 = 0.1;
@@ -53,7 +53,7 @@ impl Clock {
         // A time may count from any epoch, so it may be larger than a coordinate.
         let value = match text.parse::<f64>() {
             Ok(value) if value.abs() < 1e30 => value,
-            _ => number(text)?,
+            _ => parse_number(text)?,
         };
         if !format.is_interval
             && format.per_second.is_some_and(|count| self.may_have_thousands(text, value, count))
@@ -119,6 +119,6 @@ impl Clock {
 fn time_of_day(text: &str) -> Option<f64> {
     let with_zone = text.split([' ', 'T']).find(|part| part.contains(':'))?;
     let time = with_zone.split(['Z', '+', '-']).next()?;
-    let parts: Vec<f64> = time.split(':').map(|part| number(part).ok()).collect::<Option<_>>()?;
+    let parts: Vec<f64> = time.split(':').map(|part| parse_number(part).ok()).collect::<Option<_>>()?;
     (2..=3).contains(&parts.len()).then(|| parts.iter().fold(0.0, |sum, part| sum * 60.0 + part))
 }

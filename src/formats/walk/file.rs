@@ -4,7 +4,7 @@ use super::entry::{Entry, parse_command};
 use super::fields::{self, is_number};
 use super::layout::Layout;
 use super::sample::SampleParser;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::text::excerpt;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct WalkReader {
 
 impl WalkReader {
     /// Takes the next line. A blank line, a comment, a title or a header gives no entry.
-    pub fn read(&mut self, text: &str) -> Result<Option<Entry>, Flaw> {
+    pub fn read(&mut self, text: &str) -> Result<Option<Entry>, ParseError> {
         self.line += 1;
         let text = fields::clean(text);
         let values = fields::values(&text);
@@ -33,7 +33,7 @@ impl WalkReader {
         let number_count = values.iter().filter(|value| is_number(value)).count();
         if number_count < 3
             && let Some(layout) =
-                Layout::from_header(&text).map_err(|error| Flaw::at_line(self.line, error))?
+                Layout::from_header(&text).map_err(|error| ParseError::at_line(self.line, error))?
         {
             self.parser.accept_header(self.line, &layout)?;
             self.layout = Some(layout);
@@ -54,16 +54,16 @@ impl WalkReader {
     }
 
     /// The warnings since the last call.
-    pub fn take_warnings(&mut self) -> Vec<Flaw> {
+    pub fn take_warnings(&mut self) -> Vec<ParseError> {
         std::mem::take(&mut self.parser.warnings)
     }
 
     /// The default layout for the first sample. Warns if the title above it may have been meant as a header.
-    fn layout_without_header(&mut self, text: &str, width: usize) -> Result<Layout, Flaw> {
+    fn layout_without_header(&mut self, text: &str, width: usize) -> Result<Layout, ParseError> {
         let Some(layout) = Layout::without_header(width) else {
             let found = excerpt(text.trim());
             let hint = "Any other columns need a header that names x, y and z";
-            return Err(Flaw::at_line(
+            return Err(ParseError::at_line(
                 self.line,
                 format!("expected `time x y z` or `x y z`, found `{found}`. {hint}"),
             ));
@@ -79,7 +79,7 @@ impl WalkReader {
                 names.join(", "),
                 layout.headings.join(" ")
             );
-            self.parser.warnings.push(Flaw::at_line(*line, cause));
+            self.parser.warnings.push(ParseError::at_line(*line, cause));
         }
         Ok(layout)
     }

@@ -10,9 +10,9 @@ use super::fields::{self, is_number};
 use super::heading::is_known;
 use super::layout::Layout;
 use super::sample::SampleParser;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::text::excerpt;
-use crate::geometry::COORDINATE_LIMIT;
+use crate::geometry::MAX_COORDINATE;
 
 /// A log line may be all numbers, so a layout with no header is believed only after this many rows.
 const MIN_ROWS: usize = 3;
@@ -49,7 +49,7 @@ pub struct LiveReader {
 
 impl LiveReader {
     /// Takes the next line. Gives the entries that are now certain.
-    pub fn read(&mut self, text: &str) -> Result<Entries, Flaw> {
+    pub fn read(&mut self, text: &str) -> Result<Entries, ParseError> {
         self.line_count += 1;
         let line = Line { number: self.line_count, text: fields::clean(text) };
         let values = fields::values(&line.text);
@@ -85,7 +85,7 @@ impl LiveReader {
                     && values.len() == 3
                     && values.iter().all(|value| is_known(value)) =>
             {
-                return Err(Flaw::at_line(line.number, error));
+                return Err(ParseError::at_line(line.number, error));
             }
             _ => self.skip_log_line(line),
         }
@@ -93,14 +93,14 @@ impl LiveReader {
     }
 
     /// Gives the entries that still wait at the end of the stream.
-    pub fn finish(&mut self) -> Result<Entries, Flaw> {
+    pub fn finish(&mut self) -> Result<Entries, ParseError> {
         let entries = self.flush();
         self.drop_candidates();
         entries
     }
 
     /// The warnings since the last call.
-    pub fn take_warnings(&mut self) -> Vec<Flaw> {
+    pub fn take_warnings(&mut self) -> Vec<ParseError> {
         std::mem::take(&mut self.parser.warnings)
     }
 
@@ -127,7 +127,7 @@ impl LiveReader {
     }
 
     /// Holds a row that has no header, until such rows are enough and outnumber the samples so far.
-    fn offer_row(&mut self, layout: Layout, line: Line) -> Result<Entries, Flaw> {
+    fn offer_row(&mut self, layout: Layout, line: Line) -> Result<Entries, ParseError> {
         let width = layout.width();
         let candidate =
             self.candidates.entry(width).or_insert(Candidate { layout, header: None, rows: Vec::new() });
@@ -160,7 +160,7 @@ impl LiveReader {
     }
 
     /// Gives all the waiting entries. If there is no layout yet, adopts the candidate with the most rows, or else the latest.
-    fn flush(&mut self) -> Result<Entries, Flaw> {
+    fn flush(&mut self) -> Result<Entries, ParseError> {
         let with_rows = self.candidates.values().filter(|candidate| !candidate.rows.is_empty());
         match with_rows.max_by_key(|candidate| (candidate.rows.len(), candidate.rows[0].number)) {
             Some(best) if self.layout.is_none() => self.adopt(best.layout.width()),
@@ -169,7 +169,7 @@ impl LiveReader {
     }
 
     /// Makes the candidate of this width the layout, and gives its rows with the commands among them.
-    fn adopt(&mut self, width: usize) -> Result<Entries, Flaw> {
+    fn adopt(&mut self, width: usize) -> Result<Entries, ParseError> {
         let mut entries = std::mem::take(&mut self.commands);
         let Some(Candidate { layout, header, rows }) = self.candidates.remove(&width) else {
             return Ok(entries);
@@ -184,7 +184,7 @@ impl LiveReader {
         Ok(entries)
     }
 
-    fn parse_rows(&mut self, rows: &[Line]) -> Result<Entries, Flaw> {
+    fn parse_rows(&mut self, rows: &[Line]) -> Result<Entries, ParseError> {
         let Some(layout) = &self.layout else { return Ok(Vec::new()) };
         self.sample_count += rows.len();
         rows.iter().map(|row| Ok((row.number, self.parser.parse(row.number, &row.text, layout)?))).collect()
@@ -214,7 +214,7 @@ impl LiveReader {
 fn fits(layout: &Layout, clock: &Clock, line: &str) -> bool {
     let values = layout.values(line);
     let is_coordinate = |value: &str| {
-        value.parse::<f64>().is_ok_and(|value| !value.is_finite() || value.abs() <= COORDINATE_LIMIT)
+        value.parse::<f64>().is_ok_and(|value| !value.is_finite() || value.abs() <= MAX_COORDINATE)
     };
     values.len() == layout.width()
         && layout.axes.iter().all(|&column| is_coordinate(&values[column]))

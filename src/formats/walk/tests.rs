@@ -1,5 +1,5 @@
 use super::{Entry, LiveReader, WalkReader};
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 
 /// What a reader made of a walk: its samples as `milliseconds elapsed:x,y,z`, and its messages.
 #[derive(Debug, Default)]
@@ -9,7 +9,7 @@ struct Outcome {
 }
 
 impl Outcome {
-    fn of(entries: Result<Vec<Entry>, Flaw>, warnings: Vec<Flaw>) -> Self {
+    fn of(entries: Result<Vec<Entry>, ParseError>, warnings: Vec<ParseError>) -> Self {
         let show = |entry: &Entry| match entry {
             Entry::Sample { elapsed: Some(seconds), pos: [x, y, z] } => {
                 format!("{:.0}:{x},{y},{z}", seconds * 1e3)

@@ -1,5 +1,5 @@
 //! Waypoint files: Waypost's own, and those of other programs.
 
-pub mod foreign;
 pub mod native;
 pub mod nexuiz;
+pub mod third_party;

@@ -5,5 +5,5 @@
 mod packet;
 mod tree;
 
-pub use packet::FAN;
+pub use packet::MAX_PACKET_RAYS;
 pub use tree::Bvh;

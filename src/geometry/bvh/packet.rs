@@ -9,7 +9,7 @@ use super::tree::{Bvh, LEAF, inverse_motion};
 use crate::geometry::Vec3;
 
 /// The size limit of a packet, so that a ray's index fits in a byte.
-pub const FAN: usize = 256;
+pub const MAX_PACKET_RAYS: usize = 256;
 
 /// A child of a node, and the range of the index list that holds the rays that reach it.
 struct Visit {
@@ -33,7 +33,7 @@ impl Bvh {
             return vec![false; motions.len()];
         }
         // For each ray, xyz is its inverse motion. w is 1, or -1 once the ray has hit something.
-        let mut rays = [Vec4::ONE; FAN];
+        let mut rays = [Vec4::ONE; MAX_PACKET_RAYS];
         for (ray, &motion) in rays.iter_mut().zip(motions) {
             *ray = inverse_motion(motion).extend(1.0);
         }
@@ -41,7 +41,7 @@ impl Bvh {
         let [below, above] = [-1e-6, 1e-6].map(|slack| (start + start.abs() * slack).to_array());
 
         let mut list: Vec<_> = (0..=u8::MAX).collect();
-        let mut stack = vec![Visit { child: 0, first: 0, count: motions.len(), free: FAN }];
+        let mut stack = vec![Visit { child: 0, first: 0, count: motions.len(), free: MAX_PACKET_RAYS }];
         while let Some(Visit { child, first, count, free }) = stack.pop() {
             if child & LEAF != 0 {
                 let hits = ray_test((child & !LEAF) as usize);
@@ -54,7 +54,7 @@ impl Bvh {
             let node = &self.nodes[child as usize];
             let sides =
                 [0, 1, 2].map(|axis| [node.sides[axis][0] - above[axis], node.sides[axis][1] - below[axis]]);
-            list.resize(list.len().max(free + 4 * FAN), 0);
+            list.resize(list.len().max(free + 4 * MAX_PACKET_RAYS), 0);
             let (in_use, child_lists) = list.split_at_mut(free);
             let counts = partition_rays(&sides, &rays, &in_use[first..first + count], child_lists);
 
@@ -66,8 +66,8 @@ impl Bvh {
                 // An unused lane is infinitely far.
                 if counts[lane] > 0 && distances[lane].is_finite() {
                     let child = node.children[lane];
-                    let first = free + lane * FAN;
-                    stack.push(Visit { child, first, count: counts[lane], free: free + 4 * FAN });
+                    let first = free + lane * MAX_PACKET_RAYS;
+                    stack.push(Visit { child, first, count: counts[lane], free: free + 4 * MAX_PACKET_RAYS });
                 }
             }
         }
@@ -79,11 +79,11 @@ impl Bvh {
 #[inline]
 fn partition_rays(
     sides: &[[Vec4; 2]; 3],
-    rays: &[Vec4; FAN],
+    rays: &[Vec4; MAX_PACKET_RAYS],
     indices: &[u8],
     lists: &mut [u8],
 ) -> [usize; 4] {
-    let lists = &mut lists[..4 * FAN];
+    let lists = &mut lists[..4 * MAX_PACKET_RAYS];
     let mut counts = [0; 4];
     for &index in indices {
         let ray = rays[usize::from(index)];
@@ -96,7 +96,7 @@ fn partition_rays(
         }
         let entered = enter.cmple(leave).bitmask() as usize;
         for (lane, count) in counts.iter_mut().enumerate() {
-            lists[lane * FAN + *count % FAN] = index;
+            lists[lane * MAX_PACKET_RAYS + *count % MAX_PACKET_RAYS] = index;
             *count += entered >> lane & 1;
         }
     }

@@ -43,12 +43,12 @@ impl Bvh {
             return Self { nodes: Vec::new(), origin: Vec3::ZERO };
         }
         let whole = items.iter().fold(Aabb::EMPTY, |all, item| all.union(*item));
-        let origin = whole.centre();
+        let origin = whole.center();
         let rounding = Vec3::splat(whole.size().max_element() * 1e-6 + 1e-9);
         let local = |point: Vec3| (point - origin).as_vec3().to_array().into();
         let boxes: Vec<_> = items
             .iter()
-            .map(|item| item.grown(rounding))
+            .map(|item| item.expanded(rounding))
             .map(|item| obvhs::aabb::Aabb::new(local(item.min), local(item.max)))
             .collect();
         let settings = BvhBuildParams { max_prims_per_leaf: 1, ..BvhBuildParams::medium_build() };
@@ -80,7 +80,7 @@ impl Bvh {
 
     /// Visits the items that may overlap `region`.
     pub fn query(&self, region: Aabb, mut visit: impl FnMut(usize)) {
-        self.sweep(region.centre(), region.size() / 2.0, Vec3::ZERO, |item| {
+        self.sweep(region.center(), region.size() / 2.0, Vec3::ZERO, |item| {
             visit(item);
             1.0
         });

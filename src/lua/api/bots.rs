@@ -5,14 +5,14 @@ use mlua::{Function, MultiValue, Result};
 use super::{Binding, tasks};
 use crate::app::{commands, report};
 use crate::authoring::explain;
-use crate::body::NoFooting;
+use crate::body::StandError;
 use crate::bots::{Bot, BotId};
 use crate::geometry::Vec3;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
 use crate::lua::request::{Keys, read_request};
 use crate::lua::scheduler::{Duty, Origin, Timer};
-use crate::nav::grid::Located;
+use crate::nav::grid::ZonedPos;
 use crate::waypoints::Route;
 
 pub const FUNCTIONS: &[Binding] = &[("spawn", spawn), ("all", all), ("get", get), ("pushing", pushing)];
@@ -64,7 +64,7 @@ fn spawn(call: &Call) -> Result<MultiValue> {
     options.get("body", |body| body.choice(&["box"]))?;
     let spawned = call.check(commands::bots::spawn(&mut call.session(), new, zone))?;
     if spawned.is_new {
-        call.give(call.context.adopt(call.lua, spawned.id)?)
+        call.give(call.context.register_bot(call.lua, spawned.id)?)
     } else {
         call.give(call.context.bot_of(spawned.id)?)
     }
@@ -105,9 +105,9 @@ fn set_team(call: &Call) -> Result<MultiValue> {
 fn route(call: &Call) -> Result<MultiValue> {
     let id = own_id(call)?;
     let followed =
-        call.session().world.with_class_nav(id).and_then(|(bot, class_nav)| match bot.marching() {
+        call.session().world.bot_mut_with_class(id).and_then(|(bot, class_nav)| match bot.marching() {
             Some(marching) => {
-                let path = marching.way_from(bot.located(), &class_nav.nav)?;
+                let path = marching.path_from(bot.zoned_pos(), &class_nav.nav)?;
                 Some((Route::from_path(class_nav.class(), &path), 0))
             }
             None => bot.route().map(|(route, done)| (route.clone(), done)),
@@ -123,7 +123,7 @@ fn explain(call: &Call) -> Result<MultiValue> {
     let text = call
         .session()
         .world
-        .with_class_nav(id)
+        .bot_mut_with_class(id)
         .map(|(bot, class_nav)| explain::bot::describe(class_nav.router(), bot));
     call.give(text)
 }
@@ -168,12 +168,12 @@ fn think(call: &Call) -> Result<MultiValue> {
 
 fn put(
     call: &Call,
-    Located { pos, zone }: Located,
-    how: fn(&mut Bot, Vec3) -> std::result::Result<(), NoFooting>,
+    ZonedPos { pos, zone }: ZonedPos,
+    how: fn(&mut Bot, Vec3) -> std::result::Result<(), StandError>,
 ) -> Result<Option<String>> {
-    let refusal = call.with_bot(|bot| how(bot, pos).err().map(|why| why.of(pos, &bot.physics)))?;
+    let refusal = call.with_bot(|bot| how(bot, pos).err().map(|why| why.message(pos, &bot.physics)))?;
     let id = own_id(call)?;
-    call.session().world.settle(id, zone.filter(|_| refusal.is_none()));
+    call.session().world.update_zone(id, zone.filter(|_| refusal.is_none()));
     Ok(refusal)
 }
 
@@ -196,5 +196,5 @@ fn kill(call: &Call) -> Result<MultiValue> {
 }
 
 fn remove(call: &Call) -> Result<MultiValue> {
-    call.give(call.context.dismiss(call.lua, own_id(call)?)?)
+    call.give(call.context.remove_bot(call.lua, own_id(call)?)?)
 }

@@ -7,7 +7,7 @@ use crate::geometry::Vec3;
 use crate::lua::access::Mode;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
-use crate::picture::{Colour, Figure, Layer, Mark, View};
+use crate::picture::{Color, Figure, Layer, Mark, View};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("point", |call| mark(call, Figure::Point, 1)),
@@ -19,7 +19,7 @@ pub const FUNCTIONS: &[Binding] = &[
 ];
 
 /// The oldest half goes when there are this many.
-const MOST_MARKS: usize = 100_000;
+const MAX_MARKS: usize = 100_000;
 
 fn mark(call: &Call, figure: Figure, options: usize) -> Result<MultiValue> {
     add(call, [(call.arg(0, "pos").position()?, figure)], options)
@@ -33,13 +33,13 @@ fn path(call: &Call) -> Result<MultiValue> {
 
 fn add(call: &Call, figures: impl IntoIterator<Item = (Vec3, Figure)>, options: usize) -> Result<MultiValue> {
     let read = |colour: &Arg| {
-        Colour::parse(&colour.text()?).ok_or_else(|| colour.wrong("a colour such as \"#ff8800\""))
+        Color::parse(&colour.text()?).ok_or_else(|| colour.wrong("a colour such as \"#ff8800\""))
     };
     let colour = call.options(options, &["color"])?.get("color", read)?;
     let (marks, owner) = (&mut call.session().marks, call.context.scheduler.borrow().origin().owner);
     for (pos, figure) in figures {
-        if marks.len() == MOST_MARKS {
-            marks.drain(..MOST_MARKS / 2);
+        if marks.len() == MAX_MARKS {
+            marks.drain(..MAX_MARKS / 2);
         }
         marks.push(Mark { pos, figure, colour, owner });
     }

@@ -9,7 +9,7 @@ use crate::authoring::prune::PruneOptions;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
 use crate::lua::values::record;
-use crate::waypoints::{Link, Origin, WaypointId};
+use crate::waypoints::{Link, LinkOrigin, WaypointId};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("count", count),
@@ -68,9 +68,9 @@ fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
         record!(
             call.lua,
             to = to.0,
-            kind = link.by.kind(),
+            kind = link.movement.kind(),
             cost = link.cost.seconds(),
-            forced = link.origin == Origin::Forced
+            forced = link.origin == LinkOrigin::Forced
         )
     };
     let (closed, open): (Vec<_>, Vec<_>) = links.into_iter().partition(|(_, link)| link.is_closed);

@@ -8,20 +8,20 @@ use crate::app::commands::routing;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
 use crate::lua::values::record;
-use crate::nav::flow::{Goals, Reading, Sight};
+use crate::nav::flow::{FlowSample, Goals, LineOfSight};
 
 pub const FUNCTIONS: &[Binding] =
     &[("field", field), ("cache_stats", cache_stats), ("cache_limit", cache_limit)];
 pub const METHODS: &[Binding] = &[
     ("direction", |call| read(call, |reading| call.give(call.vector(reading.direction.extend(0.0))?))),
     ("cost", |call| read(call, |reading| call.give(reading.cost))),
-    ("in_sight", |call| read(call, |reading| call.give(reading.sight == Sight::Clear))),
+    ("in_sight", |call| read(call, |reading| call.give(reading.sight == LineOfSight::Clear))),
     ("sight", |call| read(call, |reading| call.give(reading.sight.name()))),
     ("path", path),
 ];
 
 /// They are outside the scripts' memory limit.
-const MOST_GOALS: usize = 10_000;
+const MAX_GOALS: usize = 10_000;
 
 /// What a script's field holds. It names the goals only, so it outlives every change to the level.
 #[derive(Clone)]
@@ -56,8 +56,8 @@ fn field(call: &Call) -> Result<MultiValue> {
     let is_list = given.value.as_table().is_some_and(|list| list.raw_len() > 0) && given.position().is_err();
     let is_list = is_list && given.list(|item| Ok(item.value.is_table()))?.contains(&true);
     let mut aims = if is_list { given.list(aim)? } else { vec![aim(&given)?] };
-    if aims.len() > MOST_GOALS {
-        return Err(call.error(format!("a field has at most {MOST_GOALS} goals")));
+    if aims.len() > MAX_GOALS {
+        return Err(call.error(format!("a field has at most {MAX_GOALS} goals")));
     }
     let grid = call.grid(class)?;
     if let Some(why) = aims.iter().find_map(|aim| grid.ends_of(aim).err()) {
@@ -71,11 +71,11 @@ fn field(call: &Call) -> Result<MultiValue> {
     call.give(table)
 }
 
-fn read(call: &Call, give: impl FnOnce(Reading) -> Result<MultiValue>) -> Result<MultiValue> {
+fn read(call: &Call, give: impl FnOnce(FlowSample) -> Result<MultiValue>) -> Result<MultiValue> {
     let Field { class, goals } = call.arg(0, "self").flow_field()?;
     let from = call.arg(1, "pos").point(class)?;
     let found = call.with_flow(class, |flow, grid| {
-        flow.read(grid, &goals, from).map_err(|why| why.describe(grid.physics()))
+        flow.sample(grid, &goals, from).map_err(|why| why.describe(grid.physics()))
     })?;
     found.map_or_else(|why| call.none(why), give)
 }

@@ -5,7 +5,7 @@ use mlua::{IntoLua, MultiValue, Result};
 use super::Binding;
 use super::routes::{ask, give_explanation};
 use crate::app::commands::routing::{self, Found};
-use crate::body::NoFooting;
+use crate::body::StandError;
 use crate::bots::{Bot, BotId, Via};
 use crate::geometry::Vec3;
 use crate::lua::arg::Arg;
@@ -13,7 +13,7 @@ use crate::lua::call::{Call, Options};
 use crate::lua::request::Keys;
 use crate::lua::values::record;
 use crate::nav::grid::zones::{Cell, Layer, Zones};
-use crate::nav::grid::{Located, NoPath, Path, PovOptions, Square};
+use crate::nav::grid::{Path, PathError, PovOptions, Square, ZonedPos};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("path", path),
@@ -26,8 +26,12 @@ pub const FUNCTIONS: &[Binding] = &[
 ];
 pub const POV: &[Binding] = &[("path", pov)];
 
-pub fn give_path(call: &Call, class: usize, found: std::result::Result<Path, NoPath>) -> Result<MultiValue> {
-    let describe = |why: NoPath| why.describe(call.class_nav(class).physics());
+pub fn give_path(
+    call: &Call,
+    class: usize,
+    found: std::result::Result<Path, PathError>,
+) -> Result<MultiValue> {
+    let describe = |why: PathError| why.describe(call.class_nav(class).physics());
     let path = match found {
         Ok(path) => path,
         Err(why) => return call.none(describe(why)),
@@ -79,7 +83,7 @@ fn squares_near<'a>(
     radius: f64,
 ) -> Vec<Square> {
     let squares = bots.filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| bot.square(radius));
-    squares.filter(|square| square.half > 0.0 && square.depth(pos) >= -range).collect()
+    squares.filter(|square| square.half_side > 0.0 && square.depth(pos) >= -range).collect()
 }
 
 fn pov(call: &Call) -> Result<MultiValue> {
@@ -92,7 +96,8 @@ fn pov(call: &Call) -> Result<MultiValue> {
     let aim = call.check(routing::aim(&call.session().world, class, &goal, beyond?, within?))?;
     let range = options.get("range", Arg::amount)?.unwrap_or(f64::INFINITY);
     let squares = squares(call, &options, class, &ends, range)?;
-    let found = call.grid(class)?.pov(from, &aim, &PovOptions { range, squares: &squares, steered: false });
+    let found =
+        call.grid(class)?.pov(from, &aim, &PovOptions { range, squares: &squares, is_steered: false });
     give_path(call, class, found)
 }
 
@@ -114,17 +119,17 @@ fn free_spot(call: &Call) -> Result<MultiValue> {
 pub fn give_verdict(
     call: &Call,
     class: usize,
-    at: Located,
-    verdict: Option<NoFooting>,
+    at: ZonedPos,
+    verdict: Option<StandError>,
 ) -> Result<MultiValue> {
     let Some(why) = verdict else { return call.give(true) };
-    let reason = why.of(at.pos, call.class_nav(class).physics());
+    let reason = why.message(at.pos, call.class_nav(class).physics());
     call.give((false, reason, call.vector(at.pos)?))
 }
 
 fn passable(call: &Call) -> Result<MultiValue> {
     let (at, class) = (call.arg(0, "pos").located()?, call.class(1)?);
-    let verdict = call.grid(class)?.footing_at(at).err();
+    let verdict = call.grid(class)?.stand_exactly(at).err();
     give_verdict(call, class, at, verdict)
 }
 
@@ -134,15 +139,15 @@ fn explain(call: &Call) -> Result<MultiValue> {
 }
 
 fn size(call: &Call) -> Result<MultiValue> {
-    let cells = call.class_nav(call.class(0)?).nav.ground.floors.cells;
-    call.give((cells.size.x, cells.size.y, cells.side))
+    let cells = call.class_nav(call.class(0)?).nav.navcells.floors.cells;
+    call.give((cells.size.x, cells.size.y, cells.cell_size))
 }
 
 /// Answers from the free navcell under the first argument.
 fn ask_cell<T: IntoLua>(call: &Call, ask: fn(&Zones, Cell) -> T) -> Result<MultiValue> {
     let (at, class) = (call.arg(0, "pos").located()?, call.class(1)?);
     let grid = call.grid(class)?;
-    let cell = grid.physics().stand(at.pos).ok().and_then(|pos| grid.cell_under(Located { pos, ..at }));
+    let cell = grid.physics().stand(at.pos).ok().and_then(|pos| grid.cell_under(ZonedPos { pos, ..at }));
     let answer = cell.filter(|&cell| grid.zones.has(Layer::Free, cell)).map(|cell| ask(&grid.zones, cell));
     drop(grid);
     answer.map_or_else(|| call.none("no free navcell is there"), |answer| call.give(answer))

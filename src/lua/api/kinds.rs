@@ -65,7 +65,10 @@ pub fn custom_links(
             (cost, usual) => cost.or(usual.as_f64()),
         };
         let walk = Cost::of_walk(call.class_nav(class).class(), start, end);
-        Ok(((from, to), Link::new(by, seconds.map_or(walk, Cost::from_seconds), waypoints::Origin::Forced)))
+        Ok((
+            (from, to),
+            Link::new(by, seconds.map_or(walk, Cost::from_seconds), waypoints::LinkOrigin::Forced),
+        ))
     };
     pairs.into_iter().map(link).collect()
 }
@@ -76,15 +79,15 @@ fn launch(call: &Call) -> Result<MultiValue> {
 }
 
 fn end_travel(call: &Call) -> Result<MultiValue> {
-    call.with_bot(Bot::take_over_from_script).ok();
+    call.with_bot(Bot::resume_after_script).ok();
     call.done()
 }
 
 impl Context {
     /// Runs the script that takes a bot along a leg. With none, the leg fails.
     pub(in crate::lua) fn start_travel(&self, lua: &Lua, id: BotId, leg: Leg) -> Result<()> {
-        let Some(spec) = self.kinds.raw_get::<Option<Table>>(leg.by.kind())? else {
-            self.session.borrow_mut().world.bot_mut(id).map(Bot::take_over_from_script);
+        let Some(spec) = self.kinds.raw_get::<Option<Table>>(leg.movement.kind())? else {
+            self.session.borrow_mut().world.bot_mut(id).map(Bot::resume_after_script);
             return Ok(());
         };
         let travel: Function = spec.raw_get("travel")?;

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use mlua::{MultiValue, Result, Table};
 
 use super::Binding;
-use crate::body::{NoFooting, Physics};
+use crate::body::{Physics, StandError};
 use crate::formats::suggestion;
 use crate::geometry::{Aabb, Frame, Vec3};
 use crate::level::Place;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
 use crate::lua::values::{from_json, record};
-use crate::nav::navcells::Spot;
+use crate::nav::navcells::FloorId;
 
 pub const FUNCTIONS: &[Binding] = &[
     ("places", places),
@@ -27,10 +27,10 @@ pub const FUNCTIONS: &[Binding] = &[
 ];
 
 /// Random points that are tried, for one that no obstruction covers.
-const MOST_DRAWS: usize = 10_000;
+const MAX_DRAWS: usize = 10_000;
 
 fn place_of(call: &Call, place: &Place, class: usize) -> Result<Table> {
-    let pos = call.class_nav(class).physics().berth(place.pos).unwrap_or(place.pos);
+    let pos = call.class_nav(class).physics().snap_to_floor(place.pos).unwrap_or(place.pos);
     let props = from_json(call.lua, &place.props.clone().into())?;
     record!(
         call.lua,
@@ -77,20 +77,20 @@ fn sees(call: &Call) -> Result<MultiValue> {
 
 fn ray(call: &Call) -> Result<MultiValue> {
     let (from, to) = (call.arg(0, "from").position()?, call.arg(1, "to").position()?);
-    let hit = call.session().world.level.collision.ray(from, to);
+    let hit = call.session().world.level.collision.raycast(from, to);
     let Some(hit) = hit else { return call.none("nothing is in the way") };
     call.give((call.vector(from.lerp(to, hit.fraction))?, call.vector(hit.normal)?))
 }
 
-fn no_footing(call: &Call, class: usize, pos: Vec3, why: NoFooting) -> String {
-    why.of(pos, call.class_nav(class).physics())
+fn no_footing(call: &Call, class: usize, pos: Vec3, why: StandError) -> String {
+    why.message(pos, call.class_nav(class).physics())
 }
 
 fn can_walk(call: &Call) -> Result<MultiValue> {
     let (from, to, class) = (call.arg(0, "from").position()?, call.arg(1, "to").position()?, call.class(2)?);
     let [start, end] = [from, to].map(|pos| call.class_nav(class).physics().stand(pos));
     // With no footing at the far end, what stops the body on its way there says more.
-    let walked = start.map(|start| call.class_nav(class).nav.ground.walk_line(start, end.unwrap_or(to)));
+    let walked = start.map(|start| call.class_nav(class).nav.navcells.walk_line(start, end.unwrap_or(to)));
     let (reason, pos) = match (walked, end) {
         (Err(why), _) => (no_footing(call, class, from, why), from),
         (Ok(Err(stop)), _) => (stop.obstacle.describe(call.class_nav(class).class()), stop.pos),
@@ -105,7 +105,7 @@ fn floor(call: &Call) -> Result<MultiValue> {
     let (class, secure) = (options.class()?, options.flag("secure", false)?);
     let room = options.get("room", Arg::length)?.or(secure.then_some(0.0));
     let settle = |physics: &Physics| {
-        physics.stand(pos).map(|feet| room.map_or(feet, |room| physics.eased(feet, room)))
+        physics.stand(pos).map(|feet| room.map_or(feet, |room| physics.away_from_walls(feet, room)))
     };
     let found = settle(call.class_nav(class).physics());
     match found {
@@ -117,21 +117,21 @@ fn floor(call: &Call) -> Result<MultiValue> {
 fn random_point(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
     let region = reachable(call, class);
-    let ground = call.class_nav(class).nav.ground.clone();
+    let ground = call.class_nav(class).nav.navcells.clone();
     let is_free =
-        |pos: &Vec3| ground.physics.level.obstructions().holding(&ground.physics.hull, *pos).is_none();
+        |pos: &Vec3| ground.physics.level.obstructions().blocking_at(&ground.physics.hull, *pos).is_none();
     let draw = || call.session().world.random.choice(region.iter()).map(|&spot| ground.floors.pos(spot));
-    match std::iter::from_fn(draw).take(MOST_DRAWS).find(is_free) {
+    match std::iter::from_fn(draw).take(MAX_DRAWS).find(is_free) {
         Some(pos) => call.give(call.vector(pos)?),
         None => call.none("the level has no free floor for this class"),
     }
 }
 
 /// The floor around the spawns; failing those, around the waypoints; failing those, the largest.
-fn reachable(call: &Call, class: usize) -> Rc<[Spot]> {
+fn reachable(call: &Call, class: usize) -> Rc<[FloorId]> {
     let find = || {
         let class_nav = call.class_nav(class);
-        let (ground, physics) = (&class_nav.nav.ground, class_nav.physics());
+        let (ground, physics) = (&class_nav.nav.navcells, class_nav.physics());
         let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
         let mut seeds: Vec<_> = spawns.filter_map(|spawn| physics.stand(spawn.pos).ok()).collect();
         if seeds.is_empty() {
@@ -140,15 +140,15 @@ fn reachable(call: &Call, class: usize) -> Rc<[Spot]> {
         ground
             .region(&seeds)
             .into_iter()
-            .filter(|&spot| ground.floors.floor(spot).open || physics.class.width == 0.0)
+            .filter(|&spot| ground.floors.floor(spot).is_open || physics.class.width == 0.0)
             .collect()
     };
     call.context.reachable.borrow_mut().entry(class).or_insert_with(find).clone()
 }
 
 fn bounds(call: &Call) -> Result<MultiValue> {
-    let Aabb { min, max } = call.session().world.level.own_bounds();
-    let inward = |corner: Vec3| call.vector(Frame::inward(call.context.frame, corner.to_array()));
+    let Aabb { min, max } = call.session().world.level.external_bounds();
+    let inward = |corner: Vec3| call.vector(Frame::to_internal(call.context.frame, corner.to_array()));
     call.give((inward(min)?, inward(max)?))
 }
 
@@ -162,7 +162,7 @@ fn class(call: &Call) -> Result<MultiValue> {
         height = class.height,
         size = class.size(),
         step = class.step,
-        climb = class.climb(),
+        climb = class.max_climb(),
         speed = class.speed,
         sight = class.sight,
         up = call.vector(Vec3::Z)?,

@@ -75,7 +75,7 @@ fn all(call: &Call) -> Result<MultiValue> {
 
 fn may_build(call: &Call) -> Result<MultiValue> {
     let ((site, _), class) = (site(call, OBSTRUCTION_KEYS)?, call.class(1)?);
-    let verdict = call.class_nav(class).nav.ground.may_build(&site);
+    let verdict = call.class_nav(class).nav.navcells.may_build(&site);
     let Err(stop) = verdict else { return call.give(true) };
     let reason = stop.obstacle.describe(call.class_nav(class).class());
     call.give((false, reason, call.vector(stop.pos)?))
@@ -120,5 +120,5 @@ fn stands(call: &Call) -> Result<MultiValue> {
 
 fn distance(call: &Call) -> Result<MultiValue> {
     let (obstruction, pos) = (call.arg(0, "self").obstruction()?, call.arg(1, "pos").position()?);
-    call.give(obstruction.footprint.edge_from(pos.truncate()).0)
+    call.give(obstruction.footprint.distance_and_normal(pos.truncate()).0)
 }

@@ -126,7 +126,7 @@ fn explain(call: &Call) -> Result<MultiValue> {
 
 fn cache_stats(call: &Call) -> Result<MultiValue> {
     let class_nav = call.class_nav(call.class(0)?);
-    let stats = class_nav.route_cache.stats(&class_nav.nav.ground, &class_nav.graph);
+    let stats = class_nav.route_cache.stats(&class_nav.nav.navcells, &class_nav.graph);
     call.give(record!(call.lua, hits = stats.hits, misses = stats.misses, bytes = stats.bytes)?)
 }
 

@@ -50,7 +50,7 @@ fn list<'a>(
 
 fn positions(call: &Call) -> Result<MultiValue> {
     let ids = call.arg(0, "group").optional(|group| group.list(Arg::bot))?;
-    let (world, outward) = (&call.session().world, |bot: &Bot| call.context.frame.outward(bot.body.pos));
+    let (world, outward) = (&call.session().world, |bot: &Bot| call.context.frame.to_external(bot.body.pos));
     let all: Vec<_> = match ids {
         Some(ids) => ids.into_iter().filter_map(|id| world.bot(id)).map(outward).collect(),
         None => world.bots().map(|(_, bot)| outward(bot)).collect(),

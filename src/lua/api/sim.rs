@@ -3,7 +3,7 @@
 use mlua::{MultiValue, Result, Table};
 
 use super::{Binding, tasks};
-use crate::lua::Pace;
+use crate::lua::Playback;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
 use crate::lua::jobs::Activity;
@@ -15,8 +15,8 @@ pub const FUNCTIONS: &[Binding] = &[
     ("time", |call| call.give(call.session().world.time())),
     ("quit", quit),
     ("settings", settings),
-    ("pause", |call| set_pace(call, |pace| Pace { paused: true, run_until: 0, ..pace })),
-    ("resume", |call| set_pace(call, |pace| Pace { paused: false, ..pace })),
+    ("pause", |call| set_pace(call, |pace| Playback { paused: true, run_until: 0, ..pace })),
+    ("resume", |call| set_pace(call, |pace| Playback { paused: false, ..pace })),
     ("step", step),
     ("speed", speed),
     ("tasks", list_tasks),
@@ -34,22 +34,22 @@ fn settings(call: &Call) -> Result<MultiValue> {
     call.give(record!(call.lua, tick = 1.0 / config.sim.tick_rate, recorder = recorder)?)
 }
 
-fn set_pace(call: &Call, change: impl FnOnce(Pace) -> Pace) -> Result<MultiValue> {
-    call.context.pace.update(change);
+fn set_pace(call: &Call, change: impl FnOnce(Playback) -> Playback) -> Result<MultiValue> {
+    call.context.playback.update(change);
     call.done()
 }
 
 fn step(call: &Call) -> Result<MultiValue> {
     let ticks = call.arg(0, "ticks").optional(Arg::count)?.unwrap_or(1) as u64;
     let run_until = call.session().world.ticks() + ticks;
-    set_pace(call, |pace| Pace { paused: true, run_until, ..pace })?;
+    set_pace(call, |pace| Playback { paused: true, run_until, ..pace })?;
     tasks::block(call, Wait::Tick(run_until))
 }
 
 fn speed(call: &Call) -> Result<MultiValue> {
     let factor = call.arg(0, "factor").optional(Arg::positive)?;
-    set_pace(call, |pace| Pace { speed: factor.map_or(pace.speed, |factor| factor.max(0.001)), ..pace })?;
-    call.give(call.context.pace.get().speed)
+    set_pace(call, |pace| Playback { speed: factor.map_or(pace.speed, |factor| factor.max(0.001)), ..pace })?;
+    call.give(call.context.playback.get().speed)
 }
 
 fn job_of(call: &Call, id: JobId) -> Result<Option<Table>> {

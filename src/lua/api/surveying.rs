@@ -6,10 +6,10 @@ use super::Binding;
 use super::editing::edit;
 use crate::app::commands::editing::Edit;
 use crate::app::report::CheckReport;
-use crate::authoring::survey::{Crossing, Survey, fixture_crossings, why_no_floor};
+use crate::authoring::survey::{Crossing, Survey, explain_no_floor, fixture_crossings};
 use crate::body::Move;
 use crate::geometry::{Aabb, Vec3};
-use crate::level::Drive;
+use crate::level::MoverKind;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
 use crate::lua::values::{from_json, record};
@@ -27,7 +27,7 @@ fn crossings_of(call: &Call, crossings: Vec<Crossing>) -> Result<Vec<Table>> {
             call.lua,
             from = call.vector(leg.from)?,
             to = call.vector(leg.to)?,
-            kind = leg.by.kind(),
+            kind = leg.movement.kind(),
             cost = seconds
         )
     };
@@ -43,9 +43,9 @@ fn survey(call: &Call) -> Result<MultiValue> {
     let (starts, class) = starts_and_class(call)?;
     let physics = call.class_nav(class).physics().clone();
     let survey = Survey::new(&*call.grid(class)?, &starts, 0);
-    let Some(survey) = survey else { return call.none(why_no_floor(&physics)) };
+    let Some(survey) = survey else { return call.none(explain_no_floor(&physics)) };
     if let Some(why) =
-        starts.iter().find_map(|&pos| physics.berth(pos).err().map(|why| why.of(pos, &physics)))
+        starts.iter().find_map(|&pos| physics.snap_to_floor(pos).err().map(|why| why.message(pos, &physics)))
     {
         return call.none(format!("the start {why}"));
     }
@@ -71,9 +71,9 @@ fn fixtures(call: &Call) -> Result<MultiValue> {
     let gates = all.teleporters.iter().map(|gate| ("teleport", gate.trigger.bounds, Some(gate.exit)));
     let movers = all.movers.iter().map(|mover| {
         (
-            if mover.drive == Drive::Lift { "lift" } else { "door" },
+            if mover.kind == MoverKind::Lift { "lift" } else { "door" },
             mover.shape.bounds,
-            Some(mover.shape.deck() + mover.travel),
+            Some(mover.shape.top_center() + mover.travel),
         )
     });
     let ladders = all.ladders.iter().map(|&bounds| ("ladder", bounds, None));
@@ -83,7 +83,7 @@ fn fixtures(call: &Call) -> Result<MultiValue> {
         record!(
             call.lua,
             kind = kind,
-            pos = call.vector(bounds.centre())?,
+            pos = call.vector(bounds.center())?,
             radius = bounds.size().length() / 2.0,
             target = target
         )

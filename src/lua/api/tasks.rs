@@ -55,7 +55,7 @@ pub fn start_timer(call: &Call, mut timer: Timer, origin: Origin) -> JobId {
 fn on(call: &Call) -> Result<MultiValue> {
     let (event, action) = (call.arg(0, "event").text()?, call.arg(1, "fn").function()?);
     if event == "zone" {
-        call.session().world.follow_zones();
+        call.session().world.track_zones();
     }
     let origin = call.context.origin_of(&action);
     let id = call.context.scheduler.borrow_mut().add(Kind::Handler { event, action }, origin, None);

@@ -7,7 +7,7 @@ use super::grid::give_verdict;
 use crate::formats::suggestion;
 use crate::lua::arg::Arg;
 use crate::lua::call::Call;
-use crate::nav::grid::Located;
+use crate::nav::grid::ZonedPos;
 
 pub const FUNCTIONS: &[Binding] = &[("at", at), ("all", all), ("get", get), ("pick", pick)];
 pub const METHODS: &[Binding] = &[("zone", own_zone), ("may_be_at", may_be_at)];
@@ -47,32 +47,32 @@ fn get(call: &Call) -> Result<MultiValue> {
 }
 
 /// A bot's class, and where it is. From now on, every bot's zone is kept up to date.
-fn whereabouts(call: &Call, bot: &Arg) -> Result<(usize, Located)> {
+fn whereabouts(call: &Call, bot: &Arg) -> Result<(usize, ZonedPos)> {
     let id = bot.bot()?;
     let class = call.session().world.class_of(id).unwrap_or(0);
     call.grid(class)?;
-    call.session().world.follow_zones();
+    call.session().world.track_zones();
     Ok((class, bot.located()?))
 }
 
 fn pick(call: &Call) -> Result<MultiValue> {
     let (pos, (class, bot)) = (call.arg(0, "pos").position()?, whereabouts(call, &call.arg(1, "bot"))?);
-    let picked = call.grid(class)?.pick(pos, bot.zone);
+    let picked = call.grid(class)?.floor_under(pos, bot.zone);
     match picked {
         Some(point) => call.give(call.located(point)?),
-        None => call.none(format!("no zone has floor at {}", call.context.frame.show(pos))),
+        None => call.none(format!("no zone has floor at {}", call.context.frame.format_position(pos))),
     }
 }
 
 fn own_zone(call: &Call) -> Result<MultiValue> {
     match whereabouts(call, &call.arg(0, "self"))? {
-        (class, Located { zone: Some(zone), .. }) => call.give(call.context.zone_of(call.lua, class, zone)?),
+        (class, ZonedPos { zone: Some(zone), .. }) => call.give(call.context.zone_of(call.lua, class, zone)?),
         _ => call.none("it has not stood on a navcell yet"),
     }
 }
 
 fn may_be_at(call: &Call) -> Result<MultiValue> {
     let ((class, bot), pos) = (whereabouts(call, &call.arg(0, "self"))?, call.arg(1, "pos").position()?);
-    let verdict = call.grid(class)?.may_be_at(bot, pos).err();
+    let verdict = call.grid(class)?.stand_from(bot, pos).err();
     give_verdict(call, class, pos.into(), verdict)
 }

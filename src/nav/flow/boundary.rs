@@ -1,9 +1,9 @@
 //! What one sector's field takes from the rest of the field: its exits, and its view of the goals.
 
-use super::integration::{SIDE, index};
+use super::integration::{BLOCK_SIDE, index};
 use super::sight::View;
-use super::steer_target::{Beacon, Raycaster};
-use crate::geometry::CellWalk;
+use super::steer_target::{Raycaster, SteerTarget};
+use crate::geometry::GridTraversal;
 use crate::nav::grid::zones::{Cell, Layer};
 
 /// A step out of a sector, or a goal in it.
@@ -14,7 +14,7 @@ pub struct Exit {
     pub total: f64,
     /// The cell that the exit leads to, which for a goal is the same cell; and that cell's target.
     pub cell: Cell,
-    pub target: Beacon,
+    pub target: SteerTarget,
 }
 
 impl Exit {
@@ -24,14 +24,16 @@ impl Exit {
         raycaster: &Raycaster,
         node: Cell,
         total: f64,
-        target: Beacon,
+        target: SteerTarget,
         is_inside: impl Fn(Cell) -> bool,
     ) -> Vec<Self> {
         let mut exits = Vec::new();
         let start = raycaster.cost(node, &target);
-        for origin in raycaster.ray_origins(node, target.at.at) {
+        for origin in raycaster.ray_origins(node, target.point.at) {
             let mut here = node;
-            for (at, _) in CellWalk::new(origin.at, target.at.at).skip(1).take(2 * SIDE as usize) {
+            for (at, _) in
+                GridTraversal::new(origin.at, target.point.at).skip(1).take(2 * BLOCK_SIDE as usize)
+            {
                 let Some(next) = raycaster.zones.neighbour(Layer::Free, here, at - here.at) else { break };
                 let total = (total - start + raycaster.cost(here, &target)).max(0.0);
                 if is_inside(here) {

@@ -7,10 +7,10 @@ use super::lru_cache::Cache;
 use super::portal_search::PortalSearch;
 use super::sector_field::SectorField;
 use super::sectors::{SectorId, Sectors};
-use super::sight::Sight;
-use super::steer_target::Beacon;
+use super::sight::LineOfSight;
+use super::steer_target::SteerTarget;
 use crate::nav::grid::zones::{Cell, Zones};
-use crate::nav::grid::{Footing, NoPath, Pathfinder};
+use crate::nav::grid::{Grid, PathEnd, PathError};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FlowStats {
@@ -55,13 +55,13 @@ impl FieldCache {
     }
 
     /// A target from an earlier revision may be stale.
-    pub fn era(&self) -> u64 {
+    pub fn revision(&self) -> u64 {
         self.revision
     }
 
     /// Drops what depends on a rectangle in which cells have been blocked, freed or painted. Sectors
     /// elsewhere are kept, and are used again if their boundaries turn out the same.
-    pub fn redo(&mut self, zones: &Zones, changed: [IVec2; 2]) {
+    pub fn invalidate(&mut self, zones: &Zones, changed: [IVec2; 2]) {
         self.revision += 1;
         let (blocks, nodes) = self.sectors.invalidate(zones, changed);
         self.searches.retain(|search| !search.depends_on(blocks, &nodes));
@@ -70,18 +70,18 @@ impl FieldCache {
 
     /// The target of a free cell, if it is cached and up to date.
     #[inline]
-    pub fn known(&self, key: u64, cell: Cell) -> Option<&Beacon> {
+    pub fn cached_target(&self, key: u64, cell: Cell) -> Option<&SteerTarget> {
         let field = self.fields.peek(&(key, self.sectors.get(cell)?))?;
         (field.revision == self.revision).then(|| field.target(cell))
     }
 
     /// The target of a free cell, and whether the cell sees the goal.
-    pub fn beacon(
+    pub fn steer_target(
         &mut self,
-        grid: &Pathfinder,
+        grid: &Grid,
         goals: &Goals,
         cell: Cell,
-    ) -> Result<(Beacon, Sight), NoPath> {
+    ) -> Result<(SteerTarget, LineOfSight), PathError> {
         let sector = self.sectors.get_or_build(&grid.zones, cell);
         let key = (goals.key, sector);
         if let Some(field) = self.fields.get(&key).filter(|field| field.revision == self.revision) {
@@ -92,7 +92,8 @@ impl FieldCache {
             .is_reachable_from(&grid.zones, cell)
             .then(|| search.boundary_of(grid, &mut self.sectors, sector));
         self.searches.put(goals.key, search);
-        let boundary = boundary.ok_or_else(|| NoPath::Apart(grid.zones.middle(cell), goals.pos()))?;
+        let boundary =
+            boundary.ok_or_else(|| PathError::Unreachable(grid.zones.center(cell), goals.pos()))?;
         let mut field = self.fields.take(&key).filter(|old| old.boundary == boundary).unwrap_or_else(|| {
             self.computed += 1;
             SectorField::new(grid, &self.sectors, sector, boundary)
@@ -104,20 +105,20 @@ impl FieldCache {
     }
 
     /// Where the path through a target ends.
-    pub fn end_of(&mut self, grid: &Pathfinder, goals: &Goals, target: &Beacon) -> Result<Footing, NoPath> {
+    pub fn end_of(&mut self, grid: &Grid, goals: &Goals, target: &SteerTarget) -> Result<PathEnd, PathError> {
         let search = self.take_search(grid, goals)?;
         let end = search.ends().get(target.goal as usize).copied();
         self.searches.put(goals.key, search);
-        end.ok_or(NoPath::NoneInRange(goals.pos()))
+        end.ok_or(PathError::NoneInRange(goals.pos()))
     }
 
     /// The cells of the portal nodes of the sector that a free cell is in.
-    pub fn gates_round(&mut self, zones: &Zones, cell: Cell) -> Vec<Cell> {
+    pub fn portal_nodes(&mut self, zones: &Zones, cell: Cell) -> Vec<Cell> {
         let sector = self.sectors.get_or_build(zones, cell);
         self.sectors.entrances(sector).iter().map(|entrance| self.sectors.cell(entrance.node)).collect()
     }
 
-    fn take_search(&mut self, grid: &Pathfinder, goals: &Goals) -> Result<PortalSearch, NoPath> {
+    fn take_search(&mut self, grid: &Grid, goals: &Goals) -> Result<PortalSearch, PathError> {
         match self.searches.take(&goals.key) {
             Some(search) if search.revision == self.revision => Ok(search),
             old => {

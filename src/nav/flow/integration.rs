@@ -7,16 +7,16 @@ use glam::IVec2;
 use crate::geometry::NEIGHBOURS;
 
 /// Cells to the side of a block. Each zone is cut into blocks, and a sector is a connected part of one.
-pub const SIDE: i32 = 16;
+pub const BLOCK_SIDE: i32 = 16;
 /// A block's arrays have a border of blocked cells, so that no step needs a bounds test.
-const ROW: usize = SIDE as usize + 2;
+const ROW: usize = BLOCK_SIDE as usize + 2;
 pub const AREA: usize = ROW * ROW;
 pub const INNER: std::ops::Range<usize> = ROW + 1..AREA - ROW - 1;
 
 /// The index of a cell in its block's arrays.
 #[inline]
 pub fn index(at: IVec2) -> usize {
-    let local = (at & (SIDE - 1)).as_usizevec2() + 1;
+    let local = (at & (BLOCK_SIDE - 1)).as_usizevec2() + 1;
     local.y * ROW + local.x
 }
 

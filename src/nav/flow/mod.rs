@@ -23,7 +23,7 @@ mod tests;
 
 pub use field_cache::FieldCache;
 pub use goals::Goals;
-pub use integration::SIDE;
-pub use queries::{Flow, Reading};
-pub use sight::Sight;
-pub use steer_target::Beacon;
+pub use integration::BLOCK_SIDE;
+pub use queries::{Flow, FlowSample};
+pub use sight::LineOfSight;
+pub use steer_target::SteerTarget;

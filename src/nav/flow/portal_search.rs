@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::boundary::{Boundary, Exit};
 use super::entrances::{Entrance, NodeId};
-use super::integration::{SIDE, index};
+use super::integration::{BLOCK_SIDE, index};
 use super::sectors::{SectorId, Sectors};
 use super::sight;
-use super::steer_target::{Beacon, Raycaster};
+use super::steer_target::{Raycaster, SteerTarget};
 use crate::nav::grid::zones::{Cell, Zones};
-use crate::nav::grid::{Footing, Pathfinder};
+use crate::nav::grid::{Grid, PathEnd};
 
 /// Shrinks the heuristic, so that every cheapest path to a node is known before the node is closed.
 const HEURISTIC_SCALE: f64 = 0.9999;
@@ -57,7 +57,7 @@ impl Labels {
 
 #[derive(Default)]
 pub struct PortalSearch {
-    ends: Vec<Footing>,
+    ends: Vec<PathEnd>,
     /// The indices of the ends that lie in each sector.
     ends_in: FxHashMap<SectorId, Vec<u32>>,
     /// The regions that the ends lie in.
@@ -65,7 +65,7 @@ pub struct PortalSearch {
     labels: Labels,
     /// By the bits of the estimated total, which sort as the number does.
     open_list: BinaryHeap<Reverse<(u64, NodeId)>>,
-    targets: FxHashMap<NodeId, Beacon>,
+    targets: FxHashMap<NodeId, SteerTarget>,
     pub revision: u64,
 }
 
@@ -74,15 +74,15 @@ fn octile(offset: IVec2) -> f64 {
 }
 
 impl PortalSearch {
-    pub fn new(zones: &Zones, sectors: &mut Sectors, ends: Vec<Footing>) -> Self {
+    pub fn new(zones: &Zones, sectors: &mut Sectors, ends: Vec<PathEnd>) -> Self {
         let mut ends_in = FxHashMap::<_, Vec<_>>::default();
         for (goal, end) in (0..).zip(&ends) {
-            ends_in.entry(sectors.get_or_build(zones, end.station.cell())).or_default().push(goal);
+            ends_in.entry(sectors.get_or_build(zones, end.point.cell())).or_default().push(goal);
         }
         let mut labels = Labels::default();
         let mut open_list = BinaryHeap::new();
         for (&sector, goals) in &ends_in {
-            let seeds = goals.iter().map(|&goal: &u32| (index(ends[goal as usize].station.cell().at), 0.0));
+            let seeds = goals.iter().map(|&goal: &u32| (index(ends[goal as usize].point.cell().at), 0.0));
             let totals = sectors.cost_field(zones, sector).integrate(seeds);
             for entrance in sectors.entrances(sector) {
                 let (_, total) =
@@ -98,23 +98,23 @@ impl PortalSearch {
 
     /// Recomputes what any change to the ground may have altered, however far off.
     pub fn update(&mut self, zones: &Zones, revision: u64) {
-        self.regions = self.ends.iter().map(|end| zones.region(end.station.cell())).collect();
+        self.regions = self.ends.iter().map(|end| zones.region(end.point.cell())).collect();
         self.regions.dedup();
         self.revision = revision;
         self.targets = FxHashMap::default();
     }
 
-    pub fn ends(&self) -> &[Footing] {
+    pub fn ends(&self) -> &[PathEnd] {
         &self.ends
     }
 
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
-            + self.ends.len() * 2 * size_of::<Footing>()
+            + self.ends.len() * 2 * size_of::<PathEnd>()
             + self.labels.pages.capacity() * size_of::<usize>()
             + self.labels.used * PAGE * size_of::<Label>()
             + self.open_list.capacity() * size_of::<(u64, NodeId)>()
-            + self.targets.capacity() * size_of::<(NodeId, Beacon)>()
+            + self.targets.capacity() * size_of::<(NodeId, SteerTarget)>()
     }
 
     /// Whether the search has reached the blocks in a rectangle, which have these nodes.
@@ -128,7 +128,7 @@ impl PortalSearch {
     }
 
     /// Everything that a sector's field depends on. A goal must be reachable from the sector.
-    pub fn boundary_of(&mut self, grid: &Pathfinder, sectors: &mut Sectors, sector: SectorId) -> Boundary {
+    pub fn boundary_of(&mut self, grid: &Grid, sectors: &mut Sectors, sector: SectorId) -> Boundary {
         self.search_to(&grid.zones, sectors, sector);
         let raycaster = Raycaster::new(grid);
         let costs = sectors.cost_field(&grid.zones, sector);
@@ -160,7 +160,7 @@ impl PortalSearch {
             return;
         }
         let low = sector.origin.at - 1;
-        let high = sector.origin.at + SIDE;
+        let high = sector.origin.at + BLOCK_SIDE;
         let unit_cost = zones.costs.min * HEURISTIC_SCALE;
         let entry = |node: NodeId, total: f64, cell: Cell| {
             Reverse(((total + unit_cost * octile(cell.at - cell.at.clamp(low, high))).to_bits(), node))
@@ -203,30 +203,30 @@ impl PortalSearch {
     }
 
     /// A sector cannot see a goal if the path from each of its nodes is far longer than a straight line.
-    fn may_see(&self, zones: &Zones, sectors: &Sectors, sector: SectorId, goal: &Beacon) -> bool {
+    fn may_see(&self, zones: &Zones, sectors: &Sectors, sector: SectorId, goal: &SteerTarget) -> bool {
         let is_direct = |entrance: &Entrance| {
-            let straight = octile(sectors.cell(entrance.node).at - goal.at.cell().at);
-            self.labels.get(entrance.node).total <= 1.1 * straight + 1.5 * f64::from(SIDE)
+            let straight = octile(sectors.cell(entrance.node).at - goal.point.cell().at);
+            self.labels.get(entrance.node).total <= 1.1 * straight + 1.5 * f64::from(BLOCK_SIDE)
         };
         !zones.costs.is_uniform()
             || self.ends_in.contains_key(&sector)
             || sectors.entrances(sector).iter().any(is_direct)
     }
 
-    fn goal_target(&self, goal: u32) -> Beacon {
-        Beacon { at: self.ends[goal as usize].station, rest: 0.0, goal }
+    fn goal_target(&self, goal: u32) -> SteerTarget {
+        SteerTarget { point: self.ends[goal as usize].point, cost_to_goal: 0.0, goal }
     }
 
     fn exits_at_goals(&self, sector: SectorId) -> impl Iterator<Item = Exit> {
         self.ends_in.get(&sector).into_iter().flatten().map(|&goal| {
             let target = self.goal_target(goal);
-            Exit { from: index(target.at.cell().at), total: 0.0, cell: target.at.cell(), target }
+            Exit { from: index(target.point.cell().at), total: 0.0, cell: target.point.cell(), target }
         })
     }
 
     /// The target of a closed node. It follows from the next node's target, so the path is walked back from
     /// the first node whose target is known.
-    fn target_of(&mut self, raycaster: &Raycaster, sectors: &Sectors, node: NodeId) -> Beacon {
+    fn target_of(&mut self, raycaster: &Raycaster, sectors: &Sectors, node: NodeId) -> SteerTarget {
         let path = std::iter::successors(Some(node), |&node| self.labels.get(node).next);
         let unknown: Vec<_> = path.take_while(|node| !self.targets.contains_key(node)).collect();
         for node in unknown.into_iter().rev() {
@@ -243,7 +243,7 @@ impl PortalSearch {
     }
 
     /// The target of a node whose path bends within its sector.
-    fn target_by_cells(&self, raycaster: &Raycaster, sectors: &Sectors, node: NodeId) -> Option<Beacon> {
+    fn target_by_cells(&self, raycaster: &Raycaster, sectors: &Sectors, node: NodeId) -> Option<SteerTarget> {
         let zones = raycaster.zones;
         let label = self.labels.get(node);
         let cell = sectors.cell(node);

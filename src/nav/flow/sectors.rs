@@ -8,8 +8,8 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::entrances::{Entrance, NodeId, costs_between};
-use super::integration::{AREA, CostField, SIDE, index, offset};
-use crate::geometry::{NEIGHBOURS, SIDES, between, cells_of};
+use super::integration::{AREA, BLOCK_SIDE, CostField, index, offset};
+use crate::geometry::{CARDINALS, NEIGHBOURS, cells_in_rect, cells_in_word};
 use crate::nav::grid::zones::{Cell, Layer, Zones};
 
 /// The nodes of a portal are at most this many cells apart.
@@ -58,7 +58,7 @@ pub struct Sectors {
 }
 
 fn block_origin(cell: Cell) -> Cell {
-    Cell { at: cell.at & !(SIDE - 1), ..cell }
+    Cell { at: cell.at & !(BLOCK_SIDE - 1), ..cell }
 }
 
 impl Sectors {
@@ -107,7 +107,8 @@ impl Sectors {
         }
         self.is_linked[node as usize] = true;
         let cell = self.cell(node);
-        for near in SIDES.into_iter().filter_map(|side| zones.step(Layer::Free, cell, side)).chain([cell]) {
+        for near in CARDINALS.into_iter().filter_map(|side| zones.step(Layer::Free, cell, side)).chain([cell])
+        {
             let sector = self.get_or_build(zones, near);
             let is_new = self.in_edges(node).iter().all(|known| known.sector != sector);
             if is_new && self.entrances(sector).iter().any(|entrance| entrance.node == node) {
@@ -138,11 +139,11 @@ impl Sectors {
 
     /// Drops the blocks that a change in a rectangle may affect. Returns the blocks' bounds and their nodes.
     pub fn invalidate(&mut self, zones: &Zones, [low, high]: [IVec2; 2]) -> ([IVec2; 2], Vec<NodeId>) {
-        let [low, high] = [(low - 1) & !(SIDE - 1), (high + 1) | (SIDE - 1)];
+        let [low, high] = [(low - 1) & !(BLOCK_SIDE - 1), (high + 1) | (BLOCK_SIDE - 1)];
         let mut nodes = Vec::new();
-        for zone in zones.reaching(low, high) {
-            for at in between(low / SIDE, (high - SIDE + 1) / SIDE) {
-                if let Some(block) = self.blocks.remove(&Cell { zone, at: at * SIDE }) {
+        for zone in zones.overlapping(low, high) {
+            for at in cells_in_rect(low / BLOCK_SIDE, (high - BLOCK_SIDE + 1) / BLOCK_SIDE) {
+                if let Some(block) = self.blocks.remove(&Cell { zone, at: at * BLOCK_SIDE }) {
                     nodes.extend(block.entrances.iter().flatten().map(|entrance| entrance.node));
                 }
             }
@@ -157,7 +158,7 @@ impl Sectors {
     fn build_block(&mut self, zones: &Zones, origin: Cell) -> Box<Block> {
         let (components, count) = label_components(zones, origin);
         let mut block = Block { components, entrances: (0..count).map(|_| Vec::new()).collect() };
-        for [own, other] in SIDES.into_iter().flat_map(|side| crossings(zones, origin, side)) {
+        for [own, other] in CARDINALS.into_iter().flat_map(|side| crossings(zones, origin, side)) {
             // The block on the other side has to choose the same cell.
             let cell = if own.sort_key() < other.sort_key() { own } else { other };
             let node = self.node_at(cell);
@@ -197,11 +198,12 @@ impl Sectors {
 
 /// The connected component of each free cell of a block, and how many components there are.
 fn label_components(zones: &Zones, origin: Cell) -> ([u8; AREA], u8) {
-    const ROWS: usize = SIDE as usize;
+    const ROWS: usize = BLOCK_SIDE as usize;
     let zone = zones.zone(origin);
     let mut components = [NO_COMPONENT; AREA];
     let mut count = 0;
-    let row = |y: usize| zone.bits(Layer::Free).run(origin.at - zone.origin + IVec2::Y * y as i32) as u16;
+    let row =
+        |y: usize| zone.bits(Layer::Free).bits_from(origin.at - zone.origin + IVec2::Y * y as i32) as u16;
     let mut unlabelled: [u16; ROWS] = std::array::from_fn(row);
     while let Some(first) = unlabelled.iter().position(|&row| row != 0) {
         let mut component = [0; ROWS + 2];
@@ -215,7 +217,7 @@ fn label_components(zones: &Zones, origin: Cell) -> ([u8; AREA], u8) {
         while (0..ROWS).chain((0..ROWS).rev()).filter(|&y| grow(y)).count() > 0 {}
         for y in 0..ROWS {
             unlabelled[y] &= !component[y + 1];
-            for at in cells_of(component[y + 1].into(), 0, y as i32) {
+            for at in cells_in_word(component[y + 1].into(), 0, y as i32) {
                 components[index(at)] = count;
             }
         }
@@ -227,14 +229,15 @@ fn label_components(zones: &Zones, origin: Cell) -> ([u8; AREA], u8) {
 /// The steps towards one side by which searches leave a block: at the ends of each portal, and a few between.
 fn crossings(zones: &Zones, origin: Cell, side: IVec2) -> Vec<[Cell; 2]> {
     let along = side.perp().abs();
-    let [mut low, mut high] = [origin.at, origin.at + SIDE - 1];
+    let [mut low, mut high] = [origin.at, origin.at + BLOCK_SIDE - 1];
     if !zones.zone(origin).has_seams {
         // Only the cells on that side of the block can lead out of it.
-        low += side.max(IVec2::ZERO) * (SIDE - 1);
-        high += side.min(IVec2::ZERO) * (SIDE - 1);
+        low += side.max(IVec2::ZERO) * (BLOCK_SIDE - 1);
+        high += side.min(IVec2::ZERO) * (BLOCK_SIDE - 1);
     }
     let step = |cell: Cell| Some([cell, zones.step(Layer::Free, cell, side)?]);
-    let own = between(low, high).map(|at| Cell { at, ..origin }).filter(|&cell| zones.has(Layer::Free, cell));
+    let own =
+        cells_in_rect(low, high).map(|at| Cell { at, ..origin }).filter(|&cell| zones.has(Layer::Free, cell));
     let mut steps: Vec<_> = own.filter_map(step).filter(|&[_, next]| block_origin(next) != origin).collect();
     steps.sort_by_key(|[cell, _]| (cell.at.dot(side), cell.at.dot(along)));
     let costs = |step: &[Cell; 2]| step.map(|cell| zones.costs.of(cell));

@@ -4,31 +4,31 @@
 use glam::IVec2;
 
 use crate::geometry::Vec2;
-use crate::nav::grid::Pathfinder;
-use crate::nav::grid::zones::{Cell, Layer, Station, Zones};
+use crate::nav::grid::Grid;
+use crate::nav::grid::zones::{Cell, GridPoint, Layer, Zones};
 
 /// Costs that differ by less than this share are taken to be equal.
 pub const TOLERANCE: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Beacon {
-    pub at: Station,
+pub struct SteerTarget {
+    pub point: GridPoint,
     /// What the rest of the path costs from the target, in cells of unpainted ground.
-    pub rest: f64,
+    pub cost_to_goal: f64,
     /// The index of the field's end that the target leads to.
     pub goal: u32,
 }
 
-impl Beacon {
+impl SteerTarget {
     pub fn is_goal(&self) -> bool {
-        self.rest == 0.0
+        self.cost_to_goal == 0.0
     }
 
     /// The total cost from a point in a cell that steers for this target. The whole line to the target has
     /// that cell's `unit_cost`.
     #[inline]
     pub fn cost_from(&self, point: Vec2, unit_cost: f64) -> f64 {
-        point.distance(self.at.at) * unit_cost + self.rest
+        point.distance(self.point.at) * unit_cost + self.cost_to_goal
     }
 }
 
@@ -39,7 +39,7 @@ pub struct Raycaster<'a> {
 }
 
 impl<'a> Raycaster<'a> {
-    pub fn new(grid: &'a Pathfinder) -> Self {
+    pub fn new(grid: &'a Grid) -> Self {
         Self { zones: &grid.zones, clearance: grid.steering_clearance() }
     }
 
@@ -47,7 +47,7 @@ impl<'a> Raycaster<'a> {
     /// with it.
     #[inline]
     fn sides_towards(&self, cell: Cell, to: Vec2) -> Vec2 {
-        let offset = to - Station::from(cell).at;
+        let offset = to - GridPoint::from(cell).at;
         Vec2::select(offset.abs().cmpgt(Vec2::splat(0.5 - self.clearance)), offset.signum(), Vec2::ZERO)
     }
 
@@ -60,50 +60,50 @@ impl<'a> Raycaster<'a> {
 
     /// The outermost points of a cell at which a body can be, as seen from `to`. No blocked cell fits between
     /// the rays from them.
-    pub fn ray_origins(&self, cell: Cell, to: Vec2) -> impl Iterator<Item = Station> + use<> {
+    pub fn ray_origins(&self, cell: Cell, to: Vec2) -> impl Iterator<Item = GridPoint> + use<> {
         let slack = 0.5 - self.clearance;
         let towards = self.sides_towards(cell, to);
         let nearer = if towards.x * towards.y == 0.0 { towards } else { Vec2::ZERO };
-        let origin = move |side| Station {
+        let origin = move |side| GridPoint {
             zone: cell.zone,
-            at: Station::from(cell).at + (nearer + towards.perp() * side) * slack,
+            at: GridPoint::from(cell).at + (nearer + towards.perp() * side) * slack,
         };
         [1.0, -1.0].into_iter().take(if slack > 0.0 { 2 } else { 1 }).map(origin)
     }
 
     /// For each ray origin, whether a body can go straight from there to `to` over ground of one cost.
-    pub fn rays(&self, cell: Cell, to: Station) -> impl Iterator<Item = bool> {
+    pub fn rays(&self, cell: Cell, to: GridPoint) -> impl Iterator<Item = bool> {
         let is_clear = move |origin| {
-            self.zones.sees(origin, to, self.clearance)
+            self.zones.is_sweep_clear(origin, to, self.clearance)
                 && self.zones.has_uniform_cost(Layer::Free, origin, to.at)
         };
         self.ray_origins(cell, to.at).map(is_clear)
     }
 
-    pub fn sees(&self, cell: Cell, to: Station) -> bool {
+    pub fn sees(&self, cell: Cell, to: GridPoint) -> bool {
         self.rays(cell, to).all(|is_clear| is_clear)
     }
 
-    pub fn cost(&self, cell: Cell, target: &Beacon) -> f64 {
-        target.cost_from(Station::from(cell).at, self.zones.costs.of(cell))
+    pub fn cost(&self, cell: Cell, target: &SteerTarget) -> f64 {
+        target.cost_from(GridPoint::from(cell).at, self.zones.costs.of(cell))
     }
 
     /// The target for a cell whose path goes by its neighbour `next`, which steers for `target`.
-    pub fn via_neighbour(&self, cell: Cell, next: Cell, target: Beacon) -> Beacon {
+    pub fn via_neighbour(&self, cell: Cell, next: Cell, target: SteerTarget) -> SteerTarget {
         let is_no_costlier = self.zones.costs.of(cell) <= self.zones.costs.of(next);
         let can_share = cell == next
-            || (is_no_costlier || target.at.cell() == next)
-                && target.at.cell() != cell
-                && self.sees(cell, target.at);
+            || (is_no_costlier || target.point.cell() == next)
+                && target.point.cell() != cell
+                && self.sees(cell, target.point);
         if can_share { target } else { self.last_visible(cell, next, target) }
     }
 
     /// As [`Self::via_neighbour`], where `next` is further off and costs `cost` to reach. `None` if the path
     /// to `next` is not straight.
-    pub fn via_line(&self, cell: Cell, next: Cell, target: Beacon, cost: f64) -> Option<Beacon> {
+    pub fn via_line(&self, cell: Cell, next: Cell, target: SteerTarget, cost: f64) -> Option<SteerTarget> {
         let max_cost = (cost + self.cost(next, &target)) * (1.0 + TOLERANCE);
-        let is_no_costlier = |target: &Beacon| self.cost(cell, target) <= max_cost;
-        if is_no_costlier(&target) && self.sees(cell, target.at) {
+        let is_no_costlier = |target: &SteerTarget| self.cost(cell, target) <= max_cost;
+        if is_no_costlier(&target) && self.sees(cell, target.point) {
             return Some(target);
         }
         if !self.sees(cell, next.into()) {
@@ -115,10 +115,10 @@ impl<'a> Raycaster<'a> {
 
     /// The farthest point that a cell sees on the line from `next`, which it does see, to a target. That
     /// point is about where the corner is that hides the rest.
-    pub fn last_visible(&self, cell: Cell, next: Cell, target: Beacon) -> Beacon {
+    pub fn last_visible(&self, cell: Cell, next: Cell, target: SteerTarget) -> SteerTarget {
         let unit_cost = self.zones.costs.of(next);
-        let mut seen = Station::from(next);
-        let mut hidden = target.at.at;
+        let mut seen = GridPoint::from(next);
+        let mut hidden = target.point.at;
         while unit_cost == self.zones.costs.of(cell) && seen.at.distance_squared(hidden) > 1.0 {
             let at = seen.at.midpoint(hidden);
             match self.zones.advance(Layer::Free, seen, at) {
@@ -126,6 +126,6 @@ impl<'a> Raycaster<'a> {
                 _ => hidden = at,
             }
         }
-        Beacon { at: seen, rest: target.cost_from(seen.at, unit_cost), ..target }
+        SteerTarget { point: seen, cost_to_goal: target.cost_from(seen.at, unit_cost), ..target }
     }
 }

@@ -3,10 +3,10 @@
 use super::boundary::{Boundary, Exit};
 use super::integration::{AREA, CostField, IntegrationField, beside};
 use super::sectors::SectorId;
-use super::sight::Sight;
-use super::steer_target::{Beacon, Raycaster, TOLERANCE};
+use super::sight::LineOfSight;
+use super::steer_target::{Raycaster, SteerTarget, TOLERANCE};
 use crate::geometry::{NEIGHBOURS, Vec2};
-use crate::nav::grid::zones::{Cell, Station};
+use crate::nav::grid::zones::{Cell, GridPoint};
 
 const UNSET: u16 = u16::MAX;
 
@@ -16,7 +16,7 @@ pub fn choose(
     sector: SectorId,
     costs: &CostField,
     boundary: &Boundary,
-) -> (Vec<Beacon>, [u16; AREA]) {
+) -> (Vec<SteerTarget>, [u16; AREA]) {
     let totals = &costs.integrate(boundary.exits.iter().map(|exit| (exit.from, exit.total)));
     let mut order: Vec<_> = (0..AREA).filter(|&here| costs.is_open(here)).collect();
     order.sort_by_key(|&here| totals[here].to_bits());
@@ -63,7 +63,7 @@ struct Steering<'a> {
     totals: &'a IntegrationField,
     /// Whether every line has to start downhill.
     is_strict: bool,
-    targets: Vec<Beacon>,
+    targets: Vec<SteerTarget>,
     choices: [u16; AREA],
     candidates: Vec<Candidate>,
 }
@@ -85,11 +85,11 @@ impl Steering<'_> {
         };
         self.gather_candidates(here, onward, next == cell);
         let downhill = self.target(onward);
-        let step = Station::from(cell).at.distance(Station::from(next).at);
+        let step = GridPoint::from(cell).at.distance(GridPoint::from(next).at);
         let max_cost = (step * self.costs.0[here] + self.raycaster.cost(next, &downhill)) * (1.0 + TOLERANCE);
         let is_usable = |candidate: &&Candidate| {
             let target = self.target(candidate.choice);
-            let is_ahead = || target.at.cell() != cell && self.raycaster.sees(cell, target.at);
+            let is_ahead = || target.point.cell() != cell && self.raycaster.sees(cell, target.point);
             candidate.cost <= max_cost
                 && self.is_allowed(here, next, &target)
                 && (candidate.is_visible || is_ahead())
@@ -100,8 +100,11 @@ impl Steering<'_> {
             None => {
                 let mut corner = self.raycaster.last_visible(cell, next, downhill);
                 if !self.is_allowed(here, next, &corner) {
-                    corner =
-                        Beacon { at: next.into(), rest: self.raycaster.cost(next, &downhill), ..downhill };
+                    corner = SteerTarget {
+                        point: next.into(),
+                        cost_to_goal: self.raycaster.cost(next, &downhill),
+                        ..downhill
+                    };
                 }
                 self.add(corner)
             }
@@ -116,7 +119,7 @@ impl Steering<'_> {
         let mut around =
             NEIGHBOURS.iter().map(|&step| self.choices[beside(here, step)]).filter(|&choice| choice != UNSET);
         let first = around.next()?;
-        let sees_goal = || self.boundary.views.iter().any(|(_, view)| view[here] == Sight::Clear);
+        let sees_goal = || self.boundary.views.iter().any(|(_, view)| view[here] == LineOfSight::Clear);
         let can_share = around.all(|choice| choice == first)
             && self.is_seen_by_neighbours(here, first)
             && (!sees_goal() || self.target(first).is_goal());
@@ -126,7 +129,7 @@ impl Steering<'_> {
     /// Lists the visible goals, the `onward` target and the neighbours' targets, cheapest first.
     fn gather_candidates(&mut self, here: usize, onward: u16, sees_onward: bool) {
         self.candidates.clear();
-        for (goal, _) in self.boundary.views.iter().filter(|(_, view)| view[here] == Sight::Clear) {
+        for (goal, _) in self.boundary.views.iter().filter(|(_, view)| view[here] == LineOfSight::Clear) {
             let choice = self.add(*goal);
             self.add_candidate(here, choice, true);
         }
@@ -142,16 +145,16 @@ impl Steering<'_> {
     fn add_candidate(&mut self, here: usize, choice: u16, is_visible: bool) {
         // Of targets on one line, the farthest is to win.
         let unit_cost = self.costs.0[here] * (1.0 - TOLERANCE);
-        let cost = self.target(choice).cost_from(Station::from(self.sector.cell(here)).at, unit_cost);
+        let cost = self.target(choice).cost_from(GridPoint::from(self.sector.cell(here)).at, unit_cost);
         self.candidates.push(Candidate { choice, is_visible, cost });
     }
 
-    fn target(&self, choice: u16) -> Beacon {
+    fn target(&self, choice: u16) -> SteerTarget {
         self.targets[usize::from(choice)]
     }
 
     /// The index of a target, which is added if it is new.
-    fn add(&mut self, target: Beacon) -> u16 {
+    fn add(&mut self, target: SteerTarget) -> u16 {
         if let Some(known) = self.targets.iter().position(|known| *known == target) {
             return known as u16;
         }
@@ -159,8 +162,10 @@ impl Steering<'_> {
         self.targets.len() as u16 - 1
     }
 
-    fn first_steps(&self, here: usize, target: &Beacon) -> impl Iterator<Item = usize> + use<> {
-        self.raycaster.first_steps(self.sector.cell(here), target.at.at).map(move |side| beside(here, side))
+    fn first_steps(&self, here: usize, target: &SteerTarget) -> impl Iterator<Item = usize> + use<> {
+        self.raycaster
+            .first_steps(self.sector.cell(here), target.point.at)
+            .map(move |side| beside(here, side))
     }
 
     /// A cell sees a target if the neighbours on either side of the line to it do.
@@ -171,20 +176,21 @@ impl Steering<'_> {
     }
 
     /// In strict mode, whether the line to a target starts downhill, or ends at `next` or a visible goal.
-    fn is_allowed(&self, here: usize, next: Cell, target: &Beacon) -> bool {
+    fn is_allowed(&self, here: usize, next: Cell, target: &SteerTarget) -> bool {
         let is_downhill = |step: usize| !self.costs.is_open(step) || self.totals[step] < self.totals[here];
         let views = &self.boundary.views[..];
-        let is_in_sight = matches!(views, [(goal, view)] if goal == target && view[here] == Sight::Clear);
+        let is_in_sight =
+            matches!(views, [(goal, view)] if goal == target && view[here] == LineOfSight::Clear);
         !self.is_strict
             || is_in_sight
-            || target.at.cell() == next
+            || target.point.cell() == next
             || self.first_steps(here, target).all(is_downhill)
     }
 
     /// Whether a cell steers into a neighbour that steers back against it.
     fn is_sent_back(&self, here: usize) -> bool {
         let heading = |here: usize| -> Vec2 {
-            self.target(self.choices[here]).at.at - Station::from(self.sector.cell(here)).at
+            self.target(self.choices[here]).point.at - GridPoint::from(self.sector.cell(here)).at
         };
         self.first_steps(here, &self.target(self.choices[here])).any(|next| {
             self.costs.is_open(next)

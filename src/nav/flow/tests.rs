@@ -3,12 +3,12 @@ use pathfinding::prelude::dijkstra_all;
 
 use super::goals::Goals;
 use super::queries::Flow;
-use super::sight::Sight;
+use super::sight::LineOfSight;
 use crate::geometry::{Footprint, NEIGHBOURS, Vec2};
 use crate::level::{ObstructionId, Paint};
 use crate::nav::Nav;
-use crate::nav::grid::zones::{Cell, Layer, POINT_CLEARANCE, Station, Zones};
-use crate::nav::grid::{Aim, Located, Pathfinder};
+use crate::nav::grid::zones::{Cell, GridPoint, Layer, POINT_CLEARANCE, Zones};
+use crate::nav::grid::{Grid, PathGoal, ZonedPos};
 use crate::nav::testing::{nav, obstruct, obstruction, tile_nav, unobstruct};
 use crate::testing::decked;
 
@@ -39,12 +39,12 @@ fn add_obstruction(nav: &mut Nav, id: u64, random: &mut fastrand::Rng, cost: Opt
 }
 
 fn goals_at(zones: &Zones, cells: &[Cell]) -> Goals {
-    let aim = |&cell: &Cell| Aim::At(Located { pos: zones.middle(cell), zone: Some(cell.zone) });
+    let aim = |&cell: &Cell| PathGoal::At(ZonedPos { pos: zones.center(cell), zone: Some(cell.zone) });
     Goals::new(aim(&cells[0]), cells[1..].iter().map(aim).collect())
 }
 
-fn free_cells(grid: &Pathfinder) -> Vec<Cell> {
-    grid.zones.each(Layer::Free).collect()
+fn free_cells(grid: &Grid) -> Vec<Cell> {
+    grid.zones.cells_in(Layer::Free).collect()
 }
 
 /// The cheapest total from each cell that can reach a goal.
@@ -68,18 +68,18 @@ fn dijkstra_totals(zones: &Zones, goals: &[Cell]) -> Vec<(Cell, f64)> {
 }
 
 /// What it costs a point with no memory to get to a goal, in steps of a quarter of a cell.
-fn follow(flow: &Flow, grid: &Pathfinder, goals: &Goals, from: Cell) -> f64 {
-    let mut here = Station::from(from);
+fn follow(flow: &Flow, grid: &Grid, goals: &Goals, from: Cell) -> f64 {
+    let mut here = GridPoint::from(from);
     let mut cost = 0.0;
     for _ in 0..20_000 {
-        let (target, _) = flow.beacon(grid, goals, here.cell()).unwrap();
-        if target.is_goal() && here.at == target.at.at {
+        let (target, _) = flow.steer_target(grid, goals, here.cell()).unwrap();
+        if target.is_goal() && here.at == target.point.at {
             return cost;
         }
-        let at = here.at.move_towards(target.at.at, 0.25);
+        let at = here.at.move_towards(target.point.at, 0.25);
         cost += at.distance(here.at) * grid.zones.costs.of(here.cell());
-        here = match grid.zones.slide(Layer::Free, here, at, POINT_CLEARANCE) {
-            Some(zone) => Station { zone, at },
+        here = match grid.zones.sweep(Layer::Free, here, at, POINT_CLEARANCE) {
+            Some(zone) => GridPoint { zone, at },
             None => here.cell().into(),
         };
     }
@@ -93,7 +93,7 @@ fn cost_ratio(nav: &Nav, random: &mut fastrand::Rng, goal_count: usize, every: u
     let ends: Vec<_> = (0..goal_count).map(|_| *random.choice(&cells).unwrap()).collect();
     let goals = goals_at(&grid.zones, &ends);
     let totals = dijkstra_totals(&grid.zones, &ends);
-    let reachable = cells.iter().filter(|&&cell| nav.flow.beacon(grid, &goals, cell).is_ok());
+    let reachable = cells.iter().filter(|&&cell| nav.flow.steer_target(grid, &goals, cell).is_ok());
     assert_eq!(reachable.count(), totals.len());
     let mut followed = 1.0;
     let mut best = 1.0;
@@ -160,9 +160,9 @@ fn an_answer_is_that_of_a_fresh_field_whatever_came_before() {
             let grid = nav.grid().unwrap();
             let cells = free_cells(grid);
             for cell in (0..1 + turn % 3 * 12).map(|_| *random.choice(&cells).unwrap()) {
-                let fresh = Flow::new(usize::MAX).beacon(grid, &goals, cell).ok();
+                let fresh = Flow::new(usize::MAX).steer_target(grid, &goals, cell).ok();
                 assert_eq!(
-                    nav.flow.beacon(grid, &goals, cell).ok(),
+                    nav.flow.steer_target(grid, &goals, cell).ok(),
                     fresh,
                     "seed {seed}, turn {turn}, {cell:?}"
                 );
@@ -181,11 +181,14 @@ fn a_cell_is_in_sight_if_all_of_it_sees_the_goal_and_never_if_its_center_does_no
         let goal = *random.choice(&cells).unwrap();
         let goals = goals_at(&grid.zones, &[goal]);
         for cell in cells {
-            let Ok((target, sight)) = nav.flow.beacon(grid, &goals, cell) else { continue };
-            let is_seen = grid.physics().sees(grid.zones.middle(cell), grid.zones.middle(goal));
-            assert!(sight != Sight::Clear || is_seen && target.at == goal.into(), "seed {seed}: {cell:?}");
-            let has_room = grid.zones.sees(cell.into(), goal.into(), 0.5);
-            assert!(sight == Sight::Clear || !has_room, "seed {seed}: {cell:?}");
+            let Ok((target, sight)) = nav.flow.steer_target(grid, &goals, cell) else { continue };
+            let is_seen = grid.physics().sees(grid.zones.center(cell), grid.zones.center(goal));
+            assert!(
+                sight != LineOfSight::Clear || is_seen && target.point == goal.into(),
+                "seed {seed}: {cell:?}"
+            );
+            let has_room = grid.zones.is_sweep_clear(cell.into(), goal.into(), 0.5);
+            assert!(sight == LineOfSight::Clear || !has_room, "seed {seed}: {cell:?}");
         }
     }
 }

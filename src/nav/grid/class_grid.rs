@@ -4,28 +4,28 @@ use glam::IVec2;
 
 use super::jump_point_search::Search;
 use super::leaps::Leaps;
-use super::path::Located;
-use super::zones::{Cell, Layer, POINT_CLEARANCE, Station, Zones};
-use crate::body::{Leg, NoFooting, Physics};
-use crate::geometry::{Vec2, Vec3, between};
+use super::path::ZonedPos;
+use super::zones::{Cell, GridPoint, Layer, POINT_CLEARANCE, Zones};
+use crate::body::{Leg, Physics, StandError};
+use crate::geometry::{Vec2, Vec3, cells_in_rect};
 use crate::level::Obstruction;
-use crate::nav::navcells::{Ground, TooLarge};
+use crate::nav::navcells::{Navcells, TooLargeError};
 use crate::nav::pool::Pool;
 
 /// In cells. A steered body with no width still keeps this far from walls.
 const MIN_STEERING_CLEARANCE: f64 = 1.0 / 32.0;
 
 /// One class's navcells, laid out for searching. Any number of threads may query a grid at once.
-pub struct Pathfinder {
-    pub(super) navcells: Ground,
+pub struct Grid {
+    pub(super) navcells: Navcells,
     pub zones: Zones,
     pub(super) searches: Pool<Search>,
     pub(super) leaps: Leaps,
 }
 
-impl Pathfinder {
+impl Grid {
     /// Refuses a level of more than `max_cells` columns.
-    pub fn new(navcells: Ground, max_cells: usize) -> Result<Self, TooLarge> {
+    pub fn new(navcells: Navcells, max_cells: usize) -> Result<Self, TooLargeError> {
         let zones = Zones::new(&navcells, max_cells)?;
         Ok(Self { searches: Pool::default(), leaps: Leaps::new(&zones), zones, navcells })
     }
@@ -35,7 +35,7 @@ impl Pathfinder {
     }
 
     /// Updates the cells under an obstruction that has been added or removed.
-    pub fn redo(&mut self, changed: &Obstruction) {
+    pub fn obstruction_changed(&mut self, changed: &Obstruction) {
         self.zones.obstruction_changed(changed);
         self.leaps.invalidate_regions();
     }
@@ -43,7 +43,7 @@ impl Pathfinder {
     /// In cells, how far a body's center has to keep from blocked cells. A cell is free if the body fits
     /// at the cell's center, so the rest of the body's width is already allowed for.
     pub fn clearance(&self) -> f64 {
-        (self.physics().class.width / self.zones.cells.side).min(1.0) / 2.0
+        (self.physics().class.width / self.zones.cells.cell_size).min(1.0) / 2.0
     }
 
     /// The clearance of a path that a body is to be steered along.
@@ -52,11 +52,11 @@ impl Pathfinder {
     }
 
     /// The cell that a body stands in, obstructed or not; or else the nearest that it can step to.
-    pub fn cell_under(&self, Located { pos, zone }: Located) -> Option<Cell> {
+    pub fn cell_under(&self, ZonedPos { pos, zone }: ZonedPos) -> Option<Cell> {
         let zones = &self.zones;
-        let column = zones.cells.under(pos.truncate());
+        let column = zones.cells.cell_at(pos.truncate());
         let is_level = |cell: &Cell, pos: Vec3| {
-            (zones.height(*cell, pos.truncate()) - pos.z).abs() <= self.navcells.floors.give
+            (zones.height(*cell, pos.truncate()) - pos.z).abs() <= self.navcells.floors.max_step
         };
         if let Some(cell) = zone.and_then(|zone| zones.in_zone(zone, column))
             && is_level(&cell, pos)
@@ -66,100 +66,100 @@ impl Pathfinder {
         if let Some(cell) = zones.column(column).find(|cell| is_level(cell, pos)) {
             return Some(cell);
         }
-        let reach = IVec2::splat((self.physics().class.size() / zones.cells.side).ceil() as i32 + 1);
+        let reach = IVec2::splat((self.physics().class.size() / zones.cells.cell_size).ceil() as i32 + 1);
         let (low, high) = (column.saturating_sub(reach), column.saturating_add(reach));
         let mut near = Vec::new();
-        for zone in zones.reaching(low, high) {
-            let cells = between(low, high).map(|at| Cell { zone, at });
-            near.extend(cells.filter(|&cell| zones.has(Layer::Ground, cell)));
+        for zone in zones.overlapping(low, high) {
+            let cells = cells_in_rect(low, high).map(|at| Cell { zone, at });
+            near.extend(cells.filter(|&cell| zones.has(Layer::All, cell)));
         }
         near.sort_by_cached_key(|&cell| {
-            (zones.middle(cell).distance(pos).to_bits(), Some(cell.zone) != zone)
+            (zones.center(cell).distance(pos).to_bits(), Some(cell.zone) != zone)
         });
         near.into_iter().find(|&cell| {
-            self.physics().stride(pos, zones.cells.middle(cell.at)).is_ok_and(|end| is_level(&cell, end))
+            self.physics().walk_step(pos, zones.cells.center(cell.at)).is_ok_and(|end| is_level(&cell, end))
         })
     }
 
     /// The floor in a point's column: that of `zone` if it has floor there, or else the nearest in height.
-    pub fn pick(&self, pos: Vec3, zone: Option<u32>) -> Option<Located> {
+    pub fn floor_under(&self, pos: Vec3, zone: Option<u32>) -> Option<ZonedPos> {
         let zones = &self.zones;
         let point = pos.truncate();
-        let at = zones.cells.under(point);
+        let at = zones.cells.cell_at(point);
         let nearest =
             || zones.column(at).min_by_key(|&cell| (zones.height(cell, point) - pos.z).abs().to_bits());
         let cell = zone.and_then(|zone| zones.in_zone(zone, at)).or_else(nearest)?;
-        Some(Located { pos: point.extend(zones.height(cell, point)), zone: Some(cell.zone) })
+        Some(ZonedPos { pos: point.extend(zones.height(cell, point)), zone: Some(cell.zone) })
     }
 
     /// The zones that have floor in a point's column: its own first, and then by nearness in height.
-    pub fn zones_under(&self, point: Located) -> Vec<u32> {
+    pub fn zones_under(&self, point: ZonedPos) -> Vec<u32> {
         let pos = point.pos;
         if let Some(room) = &self.physics().level.room {
             let mut under: Vec<_> = room.zones_at(pos.truncate()).collect();
             under.sort_by_key(|&zone| Some(zone) != point.zone);
             return under;
         }
-        let mut under: Vec<_> = self.zones.column(self.zones.cells.under(pos.truncate())).collect();
-        under.sort_by_key(|&cell| (self.zones.middle(cell).z - pos.z).abs().to_bits());
+        let mut under: Vec<_> = self.zones.column(self.zones.cells.cell_at(pos.truncate())).collect();
+        under.sort_by_key(|&cell| (self.zones.center(cell).z - pos.z).abs().to_bits());
         let feet = self.physics().unobstructed().stand(pos).ok();
-        let own = feet.and_then(|pos| self.cell_under(Located { pos, ..point })).map(|cell| cell.zone);
+        let own = feet.and_then(|pos| self.cell_under(ZonedPos { pos, ..point })).map(|cell| cell.zone);
         own.into_iter().chain(under.iter().map(|cell| cell.zone).filter(|&zone| Some(zone) != own)).collect()
     }
 
     /// Where a body stands at a point, if it fits there without being moved aside.
-    pub fn footing_at(&self, Located { pos, zone }: Located) -> Result<Vec3, NoFooting> {
+    pub fn stand_exactly(&self, ZonedPos { pos, zone }: ZonedPos) -> Result<Vec3, StandError> {
         let feet = self.physics_in(zone).stand_exactly(pos)?;
         if let (Some(room), Some(zone)) = (&self.physics().level.room, zone)
             && !room.zones_at(pos.truncate()).any(|under| under == zone)
         {
-            return Err(NoFooting::OutOfZone);
+            return Err(StandError::OutOfZone);
         }
         Ok(feet)
     }
 
     /// Where a body would stand at `pos`, if that is in the body's zone or a straight line leads there.
-    pub fn may_be_at(&self, body: Located, pos: Vec3) -> Result<Located, NoFooting> {
+    pub fn stand_from(&self, body: ZonedPos, pos: Vec3) -> Result<ZonedPos, StandError> {
         let zones = &self.zones;
         let point = pos.truncate();
-        let from = self.cell_under(body).ok_or(NoFooting::NoFloor)?;
-        let at = zones.cells.under(point);
+        let from = self.cell_under(body).ok_or(StandError::NoFloor)?;
+        let at = zones.cells.cell_at(point);
         let mut cell = zones.in_zone(from.zone, at);
-        if cell.is_none() && zones.cells.holds(at) {
+        if cell.is_none() && zones.cells.contains(at) {
             cell = self.zone_after(body, pos).map(|zone| Cell { zone, at });
         }
-        let cell = cell.ok_or(NoFooting::OutOfZone)?;
+        let cell = cell.ok_or(StandError::OutOfZone)?;
         let pos = self.physics_in(Some(cell.zone)).stand_exactly(point.extend(zones.height(cell, point)))?;
-        Ok(Located { pos, zone: Some(cell.zone) })
+        Ok(ZonedPos { pos, zone: Some(cell.zone) })
     }
 
     /// One short step of a body in a zone.
     pub fn stride_in(&self, zone: u32, from: Vec3, to: Vec2) -> Option<Vec3> {
         match self.physics().level.room {
-            Some(_) => self.physics_in(Some(zone)).stride(from, to).ok(),
-            None => self.physics().stride(from, to).ok(),
+            Some(_) => self.physics_in(Some(zone)).walk_step(from, to).ok(),
+            None => self.physics().walk_step(from, to).ok(),
         }
     }
 
     /// Whether a standing body can walk straight to a standing spot, changing zones only by transitions.
-    pub fn reaches(&self, from: Located, to: Vec3) -> bool {
+    pub fn can_walk(&self, from: ZonedPos, to: Vec3) -> bool {
         if self.physics().level.room.is_none() {
             return self.navcells.can_walk(from.pos, to);
         }
-        let navcells = Ground { physics: self.physics_in(from.zone), floors: self.navcells.floors.clone() };
+        let navcells = Navcells { physics: self.physics_in(from.zone), floors: self.navcells.floors.clone() };
         self.zone_after(from, to).is_some() && navcells.can_walk(from.pos, to)
     }
 
     /// The zone that a body is in after a straight move, if the move stays on the navcells.
-    pub fn zone_after(&self, from: Located, to: Vec3) -> Option<u32> {
-        let [start, end] = [from.pos, to].map(|pos| self.zones.cells.locate(pos.truncate()));
-        let start = Station::within(self.cell_under(from)?, start, POINT_CLEARANCE);
-        self.zones.slide(Layer::Ground, start, end, POINT_CLEARANCE)
+    pub fn zone_after(&self, from: ZonedPos, to: Vec3) -> Option<u32> {
+        let [start, end] = [from.pos, to].map(|pos| self.zones.cells.to_grid(pos.truncate()));
+        let start = GridPoint::clamped_to(self.cell_under(from)?, start, POINT_CLEARANCE);
+        self.zones.sweep(Layer::All, start, end, POINT_CLEARANCE)
     }
 
     /// Finds the leaps off the connected floor at a position, unless that has been done.
-    pub fn find_leaps_round(&self, pos: Vec3) {
-        if self.physics().level.surface().is_none()
+    pub fn find_leaps_near(&self, pos: Vec3) {
+        if self.physics().level.tile_map().is_none()
             && let Some(cell) = self.cell_under(pos.into())
         {
             self.leaps.find_from(&self.navcells, &self.zones, cell.zone);
@@ -172,8 +172,8 @@ impl Pathfinder {
         (0..found.len()).map(move |index| (found[index].leg(&self.zones), found[index].seconds))
     }
 
-    pub(super) fn center(&self, cell: Cell) -> Located {
-        Located { pos: self.zones.middle(cell), zone: Some(cell.zone) }
+    pub(super) fn center(&self, cell: Cell) -> ZonedPos {
+        ZonedPos { pos: self.zones.center(cell), zone: Some(cell.zone) }
     }
 
     pub(super) fn physics_in(&self, zone: Option<u32>) -> Physics {

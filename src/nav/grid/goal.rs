@@ -6,43 +6,44 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::class_grid::Pathfinder;
-use super::ends::Footing;
-use super::path::{Located, NoPath, Path};
+use super::class_grid::Grid;
+use super::ends::PathEnd;
+use super::path::{Path, PathError, ZonedPos};
 use super::square::Square;
 use super::zones::{Cell, Layer};
 use crate::body::{Move, Physics};
 use crate::geometry::{Footprint, Vec2, Vec3};
 use crate::level::Obstruction;
-use crate::nav::navcells::Direction;
+use crate::nav::navcells::RouteEnd;
 
 /// In cells: how far a path's last step may take it from the center of its last cell.
 const MAX_LAST_STEP: f64 = 2.5;
 
 /// The cells in which a path may end, each with the end that it leads to.
-pub type GoalCells = FxHashMap<Cell, Footing>;
+pub type GoalCells = FxHashMap<Cell, PathEnd>;
 
 #[derive(Clone, Debug)]
-pub enum Aim {
-    At(Located),
+pub enum PathGoal {
+    At(ZonedPos),
     Near(Approach),
 }
 
-impl Hash for Aim {
+impl Hash for PathGoal {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Self::At(goal) => (goal.pos.to_array().map(f64::to_bits), goal.zone).hash(state),
             Self::Near(Approach { footprint, heights, is_solid, zone, range }) => {
                 let limits = [heights.start, heights.end, range.start, range.end];
-                (footprint.numbers().map(f64::to_bits), limits.map(f64::to_bits), is_solid, zone).hash(state);
+                (footprint.to_array().map(f64::to_bits), limits.map(f64::to_bits), is_solid, zone)
+                    .hash(state);
             }
         }
     }
 }
 
-impl Aim {
+impl PathGoal {
     /// Anywhere within a range of distances from a position.
-    pub fn around(goal: Located, range: Range<f64>, physics: &Physics) -> Self {
+    pub fn around(goal: ZonedPos, range: Range<f64>, physics: &Physics) -> Self {
         let z = physics.unobstructed().stand(goal.pos).map_or(goal.pos.z, |feet| feet.z);
         let footprint = Footprint::circle(goal.pos.truncate(), 0.0);
         Self::Near(Approach { footprint, heights: z..z, is_solid: false, zone: goal.zone, range })
@@ -56,14 +57,14 @@ impl Aim {
     }
 }
 
-impl Pathfinder {
+impl Grid {
     /// Where a path to a goal may end, in a fixed order.
-    pub fn ends_of(&self, goal: &Aim) -> Result<Vec<Footing>, NoPath> {
+    pub fn ends_of(&self, goal: &PathGoal) -> Result<Vec<PathEnd>, PathError> {
         let mut ends = match goal {
-            Aim::At(pos) => vec![Footing::new(self, *pos, Direction::Arriving, self.steering_clearance())?],
-            Aim::Near(approach) => approach.goal_cells(self, &[])?.into_values().collect(),
+            PathGoal::At(pos) => vec![PathEnd::new(self, *pos, RouteEnd::Goal, self.steering_clearance())?],
+            PathGoal::Near(approach) => approach.goal_cells(self, &[])?.into_values().collect(),
         };
-        ends.sort_by_key(|end| end.station.cell().sort_key());
+        ends.sort_by_key(|end| end.point.cell().sort_key());
         Ok(ends)
     }
 }
@@ -94,12 +95,12 @@ impl Approach {
     }
 
     pub fn pos(&self) -> Vec3 {
-        self.footprint.centre.extend(self.heights.start)
+        self.footprint.center.extend(self.heights.start)
     }
 
     /// Whether a body that stands here has no need to move.
-    pub(super) fn is_reached(&self, grid: &Pathfinder, body: Located) -> bool {
-        let (distance, outward) = self.footprint.edge_from(body.pos.truncate());
+    pub(super) fn is_reached(&self, grid: &Grid, body: ZonedPos) -> bool {
+        let (distance, outward) = self.footprint.distance_and_normal(body.pos.truncate());
         let range = self.standing_range(grid, outward);
         let skin = grid.physics().hull.skin;
         (self.range.start - skin..=range.end + skin).contains(&distance)
@@ -107,13 +108,13 @@ impl Approach {
     }
 
     /// The cells from which one last step ends in range. Any path into the range crosses one of them.
-    pub(super) fn goal_cells(&self, grid: &Pathfinder, squares: &[Square]) -> Result<GoalCells, NoPath> {
+    pub(super) fn goal_cells(&self, grid: &Grid, squares: &[Square]) -> Result<GoalCells, PathError> {
         let cells = &grid.zones.cells;
-        let last_step = MAX_LAST_STEP * cells.side;
+        let last_step = MAX_LAST_STEP * cells.cell_size;
         let farthest = if self.range.end.is_finite() { self.range.end } else { self.range.start };
         let [low, high] = self.footprint.bounds(farthest.max(grid.physics().class.size()) + last_step);
-        let near_a_limit = cells.touching(low, high).filter(|&at| {
-            let (distance, outward) = self.footprint.edge_from(cells.middle(at));
+        let near_a_limit = cells.overlapping_box(low, high).filter(|&at| {
+            let (distance, outward) = self.footprint.distance_and_normal(cells.center(at));
             let range = self.standing_range(grid, outward);
             (distance - range.start).abs().min((distance - range.end).abs()) <= last_step
         });
@@ -122,31 +123,31 @@ impl Approach {
         for cell in candidates.filter(|&cell| grid.zones.has(Layer::Free, cell)) {
             let from = grid.center(cell);
             let point = self.nearest_in_range(grid, from.pos);
-            let Ok(pos) = grid.physics_in(from.zone).stride(from.pos, point) else { continue };
-            let end = Located { pos, ..from };
+            let Ok(pos) = grid.physics_in(from.zone).walk_step(from.pos, point) else { continue };
+            let end = ZonedPos { pos, ..from };
             if self.may_end_at(grid, from, pos)
                 && !squares.iter().any(|square| square.crosses(from, end, grid.physics()))
             {
-                goals.insert(cell, Footing { end, station: cell.into() });
+                goals.insert(cell, PathEnd { end, point: cell.into() });
             }
         }
-        if goals.is_empty() { Err(NoPath::NoneInRange(self.pos())) } else { Ok(goals) }
+        if goals.is_empty() { Err(PathError::NoneInRange(self.pos())) } else { Ok(goals) }
     }
 
     /// Makes a path go straight at the target from the first corner of its last walk that allows that.
-    pub(super) fn shortcut(&self, grid: &Pathfinder, path: &mut Path) {
+    pub(super) fn shortcut(&self, grid: &Grid, path: &mut Path) {
         let last_walk = path.moves.iter().rposition(|&by| by != Move::Walk).map_or(0, |leap| leap + 1);
         for corner in last_walk..path.points.len() - 1 {
             let from = path.points[corner];
             let point = self.nearest_in_range(grid, from.pos);
             let walked = grid.navcells.walk_towards(from.pos, point.extend(from.pos.z));
-            if walked.truncate().distance(point) <= grid.zones.cells.side
-                && let Ok(pos) = grid.physics().stride(walked, point)
+            if walked.truncate().distance(point) <= grid.zones.cells.cell_size
+                && let Ok(pos) = grid.physics().walk_step(walked, point)
                 && self.may_end_at(grid, from, pos)
-                && grid.reaches(from, pos)
+                && grid.can_walk(from, pos)
             {
                 let zone = grid.zone_after(from, pos).or(path.end().zone);
-                path.points.splice(corner + 1.., [Located { pos, zone }]);
+                path.points.splice(corner + 1.., [ZonedPos { pos, zone }]);
                 path.moves.truncate(corner + 1);
                 return;
             }
@@ -155,9 +156,9 @@ impl Approach {
 
     /// Whether a straight move ends in sight of the target. In a room, the move must also stay on the floor
     /// and end in the target's zone.
-    fn may_end_at(&self, grid: &Pathfinder, from: Located, to: Vec3) -> bool {
+    fn may_end_at(&self, grid: &Grid, from: ZonedPos, to: Vec3) -> bool {
         let is_target_zone = |zone: u32| {
-            let cell_in = |wanted| grid.zones.in_zone(wanted, grid.zones.cells.under(to.truncate()));
+            let cell_in = |wanted| grid.zones.in_zone(wanted, grid.zones.cells.cell_at(to.truncate()));
             self.zone.is_none_or(|wanted| cell_in(wanted).is_some_and(|cell| cell.zone == zone))
         };
         self.is_visible_from(grid, to)
@@ -165,15 +166,16 @@ impl Approach {
     }
 
     /// The range, moved out to where the body would touch the target if that is further.
-    fn standing_range(&self, grid: &Pathfinder, outward: Vec2) -> Range<f64> {
+    fn standing_range(&self, grid: &Grid, outward: Vec2) -> Range<f64> {
         let hull = &grid.physics().hull;
-        let touching = hull.half.x * outward.abs().element_sum() + self.footprint.excess() + hull.skin;
+        let touching =
+            hull.half_size.x * outward.abs().element_sum() + self.footprint.collision_margin() + hull.skin;
         let near = self.range.start.max(if self.is_solid { touching } else { 0.0 });
         near..self.range.end.max(near)
     }
 
-    fn nearest_in_range(&self, grid: &Pathfinder, from: Vec3) -> Vec2 {
-        let (distance, outward) = self.footprint.edge_from(from.truncate());
+    fn nearest_in_range(&self, grid: &Grid, from: Vec3) -> Vec2 {
+        let (distance, outward) = self.footprint.distance_and_normal(from.truncate());
         let range = self.standing_range(grid, outward);
         // A body stops within a skin of where it aims.
         let inset = ((range.end - range.start) / 2.0).min(2.0 * grid.physics().hull.skin);
@@ -181,11 +183,13 @@ impl Approach {
     }
 
     /// Whether the target's nearest edge is in sight, and not out of range above or below.
-    fn is_visible_from(&self, grid: &Pathfinder, pos: Vec3) -> bool {
-        let (distance, outward) = self.footprint.edge_from(pos.truncate());
-        let short_of_edge = (distance - self.footprint.excess() - grid.physics().hull.skin).max(0.0);
+    fn is_visible_from(&self, grid: &Grid, pos: Vec3) -> bool {
+        let (distance, outward) = self.footprint.distance_and_normal(pos.truncate());
+        let short_of_edge =
+            (distance - self.footprint.collision_margin() - grid.physics().hull.skin).max(0.0);
         let z = pos.z.clamp(self.heights.start, self.heights.end);
         let edge = (pos.truncate() - outward * short_of_edge).extend(z);
-        (z - pos.z).abs() <= grid.navcells.floors.give.max(self.range.end) && grid.physics().sees(pos, edge)
+        (z - pos.z).abs() <= grid.navcells.floors.max_step.max(self.range.end)
+            && grid.physics().sees(pos, edge)
     }
 }

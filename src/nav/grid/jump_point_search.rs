@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 
 use super::leaps::LeapsByCell;
 use super::zones::{Cell, DIAGONAL, FreeCells, STRAIGHT, WorkingCopy, Zones, bounds_of, octile};
-use crate::geometry::{NEIGHBOURS, SIDES};
-use crate::nav::frontier::Frontier;
+use crate::geometry::{CARDINALS, NEIGHBOURS};
+use crate::nav::open_list::OpenList;
 
 pub struct Query {
     pub start: Cell,
@@ -47,7 +47,7 @@ pub struct Search {
     first_slots: Vec<usize>,
     nodes: Vec<Node>,
     /// By estimated total. Of equals, the latest goes first, since it is likely the farthest on.
-    open_list: Frontier,
+    open_list: OpenList,
 }
 
 impl Search {
@@ -59,7 +59,7 @@ impl Search {
             count += zone.area();
         }
         let free = WorkingCopy::new(zones);
-        Self { free, slots: vec![0; count], first_slots, nodes: Vec::new(), open_list: Frontier::default() }
+        Self { free, slots: vec![0; count], first_slots, nodes: Vec::new(), open_list: OpenList::default() }
     }
 
     /// The cost of the cheapest path, and its cells: one walk, and another after each leap.
@@ -110,7 +110,7 @@ impl Search {
             }
             expander.parent = index;
             match arrival {
-                _ if !query.has_diagonals => expander.step(cell, cost, &SIDES),
+                _ if !query.has_diagonals => expander.step(cell, cost, &CARDINALS),
                 _ if !may_jump => expander.step(cell, cost, &NEIGHBOURS),
                 Arrival::Jump(side) if !is_marked => expander.jump_onward(cell, cost, side),
                 _ => expander.jump_all_ways(cell, cost),
@@ -160,7 +160,7 @@ struct Expander<'a> {
     slots: &'a mut [u32],
     first_slots: &'a [usize],
     nodes: &'a mut Vec<Node>,
-    open_list: &'a mut Frontier,
+    open_list: &'a mut OpenList,
     /// The node that is being expanded.
     parent: u32,
 }
@@ -221,8 +221,8 @@ impl Expander<'_> {
         let zone = self.free.zone(cell);
         self.jump(zone, cell, cost, ahead);
         for side in [(ahead + 1) % 4, (ahead + 3) % 4] {
-            let beside = cell.at + SIDES[usize::from(side)];
-            if zone.has(beside) && !zone.has(beside - SIDES[usize::from(ahead)]) {
+            let beside = cell.at + CARDINALS[usize::from(side)];
+            if zone.has(beside) && !zone.has(beside - CARDINALS[usize::from(ahead)]) {
                 self.jump(zone, cell, cost, side);
                 self.jump_diagonally(zone, cell, cost, [ahead, side]);
             }
@@ -245,7 +245,7 @@ impl Expander<'_> {
 
     /// Unmarked cells on the diagonal are never queued: the jump points found from them are queued directly.
     fn jump_diagonally(&mut self, zone: &FreeCells, mut cell: Cell, mut cost: u64, sides: [u8; 2]) {
-        let [a, b] = sides.map(|side| SIDES[usize::from(side)]);
+        let [a, b] = sides.map(|side| CARDINALS[usize::from(side)]);
         while zone.has(cell.at + a) && zone.has(cell.at + b) && zone.has(cell.at + a + b) {
             cell.at += a + b;
             cost += DIAGONAL;

@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::zones::{Cell, Layer, STRAIGHT, Zones, octile};
 use crate::body::{Leg, Move, Proof, prove_straight};
-use crate::geometry::{SIDES, Vec3, raised};
-use crate::nav::navcells::Ground;
+use crate::geometry::{CARDINALS, Vec3, offset_up};
+use crate::nav::navcells::Navcells;
 
 /// In body widths, the length of edge that gets one leap to each landing.
 const SPACING: f64 = 2.0;
@@ -38,19 +38,24 @@ pub type LeapsByCell = FxHashMap<Cell, Vec<Leap>>;
 
 impl Leap {
     pub fn leg(&self, zones: &Zones) -> Leg {
-        Leg { from: zones.middle(self.from), to: zones.middle(self.to), by: self.by }
+        Leg { from: zones.center(self.from), to: zones.center(self.to), movement: self.by }
     }
 
     /// Whether the leap leads from one region to another, with no obstruction in the way.
-    fn is_usable(&self, navcells: &Ground, zones: &Zones) -> bool {
+    fn is_usable(&self, navcells: &Navcells, zones: &Zones) -> bool {
         let physics = &navcells.physics;
         let leg = self.leg(zones);
-        let near =
-            || physics.level.obstructions().near(leg.from.truncate(), leg.to.truncate(), physics.hull.half.x);
+        let near = || {
+            physics.level.obstructions().near(
+                leg.from.truncate(),
+                leg.to.truncate(),
+                physics.hull.half_size.x,
+            )
+        };
         zones.has(Layer::Free, self.from)
             && zones.has(Layer::Free, self.to)
             && zones.region(self.from) != zones.region(self.to)
-            && !near().iter().any(|obstruction| navcells.meets(&leg, obstruction))
+            && !near().iter().any(|obstruction| navcells.hits_obstruction(&leg, obstruction))
     }
 }
 
@@ -86,7 +91,7 @@ impl Leaps {
     }
 
     /// Finds the leaps off a zone's island, unless that has been done.
-    pub fn find_from(&self, navcells: &Ground, zones: &Zones, zone: u32) {
+    pub fn find_from(&self, navcells: &Navcells, zones: &Zones, zone: u32) {
         let island = self.island_of_zone[zone as usize];
         if self.cache().searched_islands.contains(&island) {
             return;
@@ -96,15 +101,15 @@ impl Leaps {
         let mut edges = BTreeMap::<_, Vec<_>>::new();
         for zone in (0..zones.all().len() as u32).filter(|&zone| self.island_of_zone[zone as usize] == island)
         {
-            for cell in zones.all()[zone as usize].cells(Layer::Ground).map(|at| Cell { zone, at }) {
-                for side in (0..4).filter(|&side| zones.step(Layer::Ground, cell, SIDES[side]).is_none()) {
+            for cell in zones.all()[zone as usize].cells(Layer::All).map(|at| Cell { zone, at }) {
+                for side in (0..4).filter(|&side| zones.step(Layer::All, cell, CARDINALS[side]).is_none()) {
                     edges.entry((zone, side, (cell.at / spacing).to_array())).or_default().push(cell);
                 }
             }
         }
         let leaps: Vec<_> = edges
             .into_par_iter()
-            .flat_map_iter(|((_, side, _), edge)| finder.leaps_off(&edge, SIDES[side]))
+            .flat_map_iter(|((_, side, _), edge)| finder.leaps_off(&edge, CARDINALS[side]))
             .collect();
         // Another thread may have searched the same island meanwhile.
         let mut cache = self.cache();
@@ -116,14 +121,14 @@ impl Leaps {
     /// The regions that a body in a free cell can get to, its own included.
     pub fn regions_from(
         &self,
-        navcells: &Ground,
+        navcells: &Navcells,
         zones: &Zones,
         start: Cell,
         may_leap: bool,
     ) -> Arc<BTreeSet<u32>> {
         let own = zones.region(start);
         let mut regions = BTreeSet::from([own]);
-        if !may_leap || navcells.physics.level.surface().is_some() {
+        if !may_leap || navcells.physics.level.tile_map().is_some() {
             return regions.into();
         }
         if let Some(known) = self.cache().regions_from.get(&own) {
@@ -143,7 +148,7 @@ impl Leaps {
         self.cache().regions_from.entry(own).or_insert(regions.into()).clone()
     }
 
-    pub fn usable_by_cell(&self, navcells: &Ground, zones: &Zones) -> LeapsByCell {
+    pub fn usable_by_cell(&self, navcells: &Navcells, zones: &Zones) -> LeapsByCell {
         let mut usable = LeapsByCell::default();
         for leap in self.found().iter().filter(|leap| leap.is_usable(navcells, zones)) {
             usable.entry(leap.from).or_default().push(*leap);
@@ -157,13 +162,13 @@ impl Leaps {
 }
 
 struct LeapFinder<'a> {
-    navcells: &'a Ground,
+    navcells: &'a Navcells,
     zones: &'a Zones,
 }
 
 impl LeapFinder<'_> {
     fn widths_to_cells(&self, widths: f64) -> i32 {
-        (widths * self.navcells.physics.class.size() / self.zones.cells.side).round().max(1.0) as i32
+        (widths * self.navcells.physics.class.size() / self.zones.cells.cell_size).round().max(1.0) as i32
     }
 
     /// The first leap that can be proved to each zone, from the center of an edge or near its ends.
@@ -183,26 +188,27 @@ impl LeapFinder<'_> {
 
     /// The first cell beyond an edge that is not too far below it, and then each that is higher.
     fn landings(&self, takeoff: Cell, outward: IVec2) -> Vec<Cell> {
-        let Ground { physics, floors } = self.navcells;
+        let Navcells { physics, floors } = self.navcells;
         let class = &physics.class;
-        let pos = self.zones.middle(takeoff);
+        let pos = self.zones.center(takeoff);
         let range = class.speed * class.flight_time(class.jump, -class.height).unwrap_or(0.0) + class.size();
         let clear_distance = |lift: f64| {
-            let start = physics.push(pos, Vec3::Z * lift).0;
-            physics.push(start, outward.as_dvec2().extend(0.0) * range).0.distance(start)
+            let start = physics.sweep(pos, Vec3::Z * lift).0;
+            physics.sweep(start, outward.as_dvec2().extend(0.0) * range).0.distance(start)
         };
-        let reach = [0.0, class.step, class.climb()].map(clear_distance).into_iter().fold(0.0, f64::max);
-        let max_z = raised(pos, class.climb()).z;
+        let reach = [0.0, class.step, class.max_climb()].map(clear_distance).into_iter().fold(0.0, f64::max);
+        let max_z = offset_up(pos, class.max_climb()).z;
         let mut min_z = pos.z - class.max_drop;
         let mut landings = Vec::new();
-        for at in (1..=(reach / self.zones.cells.side) as i32).map(|count| takeoff.at + outward * count) {
+        for at in (1..=(reach / self.zones.cells.cell_size) as i32).map(|count| takeoff.at + outward * count)
+        {
             let Some(floor) = floors.column(at).iter().rfind(|floor| floor.z <= max_z) else { continue };
-            let is_on_floor = |cell: &Cell| (self.zones.middle(*cell).z - floor.z).abs() <= floors.give;
+            let is_on_floor = |cell: &Cell| (self.zones.center(*cell).z - floor.z).abs() <= floors.max_step;
             if floor.z >= min_z
                 && floor.ceiling() >= pos.z
                 && let Some(cell) = self.zones.column(at).find(is_on_floor)
             {
-                min_z = floor.z + floors.give;
+                min_z = floor.z + floors.max_step;
                 landings.push(cell);
             }
         }
@@ -211,14 +217,14 @@ impl LeapFinder<'_> {
 
     /// The cell a run-up in from an edge, or halfway across a floor that is too narrow for that.
     fn inset(&self, cell: Cell, inward: IVec2) -> Cell {
-        let cells = std::iter::successors(Some(cell), |&cell| self.zones.step(Layer::Ground, cell, inward));
+        let cells = std::iter::successors(Some(cell), |&cell| self.zones.step(Layer::All, cell, inward));
         let cells: Vec<_> = cells.take(2 * self.widths_to_cells(RUN_UP) as usize + 1).collect();
         cells[cells.len() / 2]
     }
 
     fn prove(&self, from: Cell, to: Cell) -> Option<Leap> {
-        let Proof { by, seconds } =
-            prove_straight(&self.navcells.physics, self.zones.middle(from), self.zones.middle(to)).ok()?;
+        let Proof { movement: by, seconds } =
+            prove_straight(&self.navcells.physics, self.zones.center(from), self.zones.center(to)).ok()?;
         let penalty = if matches!(by, Move::Jump { .. }) { JUMP_PENALTY } else { DROP_PENALTY };
         let cost = octile(to.at - from.at) + self.widths_to_cells(penalty) as u64 * STRAIGHT;
         Some(Leap { from, to, by, seconds, cost })

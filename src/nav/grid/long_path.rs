@@ -1,16 +1,16 @@
 //! The long-range path: the cheapest from cell to cell, then smoothed.
 
-use super::class_grid::Pathfinder;
-use super::ends::Footing;
-use super::goal::{Aim, GoalCells};
+use super::class_grid::Grid;
+use super::ends::PathEnd;
+use super::goal::{GoalCells, PathGoal};
 use super::jump_point_search::{Query, Search};
 use super::leaps::LeapsByCell;
-use super::path::{Located, NoPath, Path};
+use super::path::{Path, PathError, ZonedPos};
 use super::smoothing::{smooth, with_ends};
 use super::square::{Square, cells_under};
 use super::zones::{Cell, STRAIGHT};
 use crate::body::Move;
-use crate::nav::navcells::Direction;
+use crate::nav::navcells::RouteEnd;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PathOptions<'a> {
@@ -24,40 +24,40 @@ pub struct PathOptions<'a> {
     pub squares: &'a [Square],
 }
 
-impl Pathfinder {
-    pub fn path(&self, from: Located, goal: &Aim, options: &PathOptions) -> Result<Path, NoPath> {
+impl Grid {
+    pub fn path(&self, from: ZonedPos, goal: &PathGoal, options: &PathOptions) -> Result<Path, PathError> {
         let clearance = self.steering_clearance();
-        let start = Footing::new(self, from, Direction::Leaving, clearance);
+        let start = PathEnd::new(self, from, RouteEnd::Start, clearance);
         let start_zone = start.as_ref().map_or(from.zone, |start| start.end.zone);
         let goals = match (goal, &start) {
-            (Aim::At(to), _) => {
-                let to = Located { zone: to.zone.or(start_zone), ..*to };
-                Footing::new(self, to, Direction::Arriving, clearance).map(only_goal)
+            (PathGoal::At(to), _) => {
+                let to = ZonedPos { zone: to.zone.or(start_zone), ..*to };
+                PathEnd::new(self, to, RouteEnd::Goal, clearance).map(only_goal)
             }
-            (Aim::Near(approach), Ok(start)) if approach.is_reached(self, start.end) => {
+            (PathGoal::Near(approach), Ok(start)) if approach.is_reached(self, start.end) => {
                 return Ok(Path::walk(vec![start.end; 2]));
             }
-            (Aim::Near(approach), _) => approach.goal_cells(self, options.squares),
+            (PathGoal::Near(approach), _) => approach.goal_cells(self, options.squares),
         };
         let mut shortfall = start.err();
         let start = match start {
             Err(error) if options.nearest => nearest_start(self, from, &goals).ok_or(error)?,
             start => start?,
         };
-        let start_cell = start.station.cell();
+        let start_cell = start.point.cell();
         let goals = match goals.and_then(|goals| reachable(self, &start, goal, goals, options.leaps)) {
             Err(error) if options.nearest => {
                 shortfall = Some(error);
                 let regions = self.leaps.regions_from(&self.navcells, &self.zones, start_cell, options.leaps);
                 let nearest = self.zones.nearest_in_regions(goal.pos(), |region| regions.contains(&region));
-                only_goal(Footing::at_center(self, nearest.unwrap_or(start_cell)))
+                only_goal(PathEnd::at_center(self, nearest.unwrap_or(start_cell)))
             }
             goals => goals?,
         };
 
         let mut path =
-            Path { shortfall, ..search(self, &start, &goals, options).ok_or(NoPath::BotsInTheWay)? };
-        if let Aim::Near(approach) = goal
+            Path { shortfall, ..search(self, &start, &goals, options).ok_or(PathError::BotsInTheWay)? };
+        if let PathGoal::Near(approach) = goal
             && shortfall.is_none()
             && options.squares.is_empty()
             && self.zones.costs.is_uniform()
@@ -68,42 +68,42 @@ impl Pathfinder {
     }
 }
 
-fn only_goal(end: Footing) -> GoalCells {
-    GoalCells::from_iter([(end.station.cell(), end)])
+fn only_goal(end: PathEnd) -> GoalCells {
+    GoalCells::from_iter([(end.point.cell(), end)])
 }
 
 /// Replaces a start that is in a wall or off the map with the nearest cell in a goal's region, or in any
 /// region if there is no goal.
-fn nearest_start(grid: &Pathfinder, from: Located, goals: &Result<GoalCells, NoPath>) -> Option<Footing> {
+fn nearest_start(grid: &Grid, from: ZonedPos, goals: &Result<GoalCells, PathError>) -> Option<PathEnd> {
     let regions: Vec<_> =
         goals.iter().flat_map(GoalCells::keys).map(|&cell| grid.zones.region(cell)).collect();
     let is_wanted = |region| regions.is_empty() || regions.contains(&region);
-    Some(Footing::at_center(grid, grid.zones.nearest_in_regions(from.pos, is_wanted)?))
+    Some(PathEnd::at_center(grid, grid.zones.nearest_in_regions(from.pos, is_wanted)?))
 }
 
-fn can_walk_to_any(grid: &Pathfinder, start: Cell, goals: &GoalCells) -> bool {
+fn can_walk_to_any(grid: &Grid, start: Cell, goals: &GoalCells) -> bool {
     let region = grid.zones.region(start);
     goals.keys().any(|&goal| grid.zones.region(goal) == region)
 }
 
 /// The goal cells that can be walked to. If there are none and the body `may_leap`, those that leaps lead to.
 fn reachable(
-    grid: &Pathfinder,
-    start: &Footing,
-    goal: &Aim,
+    grid: &Grid,
+    start: &PathEnd,
+    goal: &PathGoal,
     mut goals: GoalCells,
     may_leap: bool,
-) -> Result<GoalCells, NoPath> {
-    let uses_leaps = may_leap && !can_walk_to_any(grid, start.station.cell(), &goals);
-    let regions = grid.leaps.regions_from(&grid.navcells, &grid.zones, start.station.cell(), uses_leaps);
+) -> Result<GoalCells, PathError> {
+    let uses_leaps = may_leap && !can_walk_to_any(grid, start.point.cell(), &goals);
+    let regions = grid.leaps.regions_from(&grid.navcells, &grid.zones, start.point.cell(), uses_leaps);
     goals.retain(|&cell, _| regions.contains(&grid.zones.region(cell)));
-    if goals.is_empty() { Err(NoPath::Apart(start.end.pos, goal.pos())) } else { Ok(goals) }
+    if goals.is_empty() { Err(PathError::Unreachable(start.end.pos, goal.pos())) } else { Ok(goals) }
 }
 
 /// The path to the cheapest of some reachable goals. `None` if the squares block every one.
-fn search(grid: &Pathfinder, start: &Footing, goals: &GoalCells, options: &PathOptions) -> Option<Path> {
+fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions) -> Option<Path> {
     let zones = &grid.zones;
-    let start_cell = start.station.cell();
+    let start_cell = start.point.cell();
     let leaps = if can_walk_to_any(grid, start_cell, goals) {
         LeapsByCell::default()
     } else {
@@ -122,14 +122,13 @@ fn search(grid: &Pathfinder, start: &Footing, goals: &GoalCells, options: &PathO
     let search_and_smooth = |search: &mut Search| {
         let (cost, walks) = search.run(zones, &query)?;
         let goal = goals.get(walks.last()?.last()?)?;
-        let cost = cost as f64 / STRAIGHT as f64 * zones.cells.side;
+        let cost = cost as f64 / STRAIGHT as f64 * zones.cells.cell_size;
         let mut path = Path { points: Vec::new(), moves: Vec::new(), cost, shortfall: None };
         for (index, walk) in walks.iter().enumerate() {
             let from = (index == 0).then_some(start);
             let to = (index + 1 == walks.len()).then_some(goal);
             let centers = walk.iter().map(|&cell| cell.into());
-            let chain =
-                from.map(|from| from.station).into_iter().chain(centers).chain(to.map(|to| to.station));
+            let chain = from.map(|from| from.point).into_iter().chain(centers).chain(to.map(|to| to.point));
             let corners = smooth(grid, &search.free, chain.collect());
             let points = with_ends(grid, [from, to], &corners, grid.steering_clearance(), options.squares);
             path.moves.extend(std::iter::repeat_n(Move::Walk, points.len() - 1));

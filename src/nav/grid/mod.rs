@@ -19,11 +19,11 @@ mod square;
 mod tests;
 pub mod zones;
 
-pub use class_grid::Pathfinder;
-pub use ends::Footing;
-pub use goal::{Aim, Approach};
+pub use class_grid::Grid;
+pub use ends::PathEnd;
+pub use goal::{Approach, PathGoal};
 pub use long_path::PathOptions;
-pub use path::{Located, NoPath, Path};
+pub use path::{Path, PathError, ZonedPos};
 pub use pov::PovOptions;
 pub use smoothing::smooth_path;
 pub use square::Square;

@@ -8,16 +8,16 @@ use std::collections::BinaryHeap;
 
 use glam::IVec2;
 
-use super::class_grid::Pathfinder;
-use super::ends::Footing;
-use super::goal::Aim;
+use super::class_grid::Grid;
+use super::ends::PathEnd;
+use super::goal::PathGoal;
 use super::long_path::PathOptions;
-use super::path::{Located, NoPath, Path};
+use super::path::{Path, PathError, ZonedPos};
 use super::smoothing::with_ends;
 use super::square::Square;
-use super::zones::{POINT_CLEARANCE, Station, Zones};
-use crate::geometry::{NEIGHBOURS, Vec2, across};
-use crate::nav::navcells::Direction;
+use super::zones::{GridPoint, POINT_CLEARANCE, Zones};
+use crate::geometry::{NEIGHBOURS, Vec2, horizontal_distance};
+use crate::nav::navcells::RouteEnd;
 
 /// In cells, or cells squared. Anything smaller is rounding error.
 const EPSILON: f64 = 1e-9;
@@ -28,22 +28,22 @@ pub struct PovOptions<'a> {
     pub range: f64,
     pub squares: &'a [Square],
     /// Whether a body is to be steered along the path, and so may not quite touch the walls.
-    pub steered: bool,
+    pub is_steered: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Corner {
-    point: Station,
+    point: GridPoint,
     /// The diagonal on which the obstacle lies. Zero for an end.
     inward: Vec2,
-    pos: Located,
+    pos: ZonedPos,
 }
 
 impl Corner {
-    fn new(zones: &Zones, point: Station, inward: Vec2) -> Self {
-        let xy = zones.cells.place(point.at);
+    fn new(zones: &Zones, point: GridPoint, inward: Vec2) -> Self {
+        let xy = zones.cells.to_world(point.at);
         let pos = xy.extend(zones.height(point.cell(), xy));
-        Self { point, inward, pos: Located { pos, zone: Some(point.zone) } }
+        Self { point, inward, pos: ZonedPos { pos, zone: Some(point.zone) } }
     }
 
     /// Whether a line through the corner in this direction misses the obstacle both before and after.
@@ -57,44 +57,41 @@ impl Corner {
     }
 }
 
-impl Pathfinder {
-    pub fn pov(&self, from: Located, goal: &Aim, options: &PovOptions) -> Result<Path, NoPath> {
+impl Grid {
+    pub fn pov(&self, from: ZonedPos, goal: &PathGoal, options: &PovOptions) -> Result<Path, PathError> {
         // The long path shows that there is a path, settles where it ends, and bounds its length.
         let long = self.path(from, goal, &PathOptions::default())?;
         let cells = self.zones.cells;
         let range = options.range;
-        let clearance =
-            if options.steered { self.steering_clearance() } else { self.clearance().max(POINT_CLEARANCE) };
-        let start = Footing::new(self, long.points[0], Direction::Leaving, clearance)?;
-        let goal = Footing::new(self, long.end(), Direction::Arriving, clearance)?;
-        let reach = range + across(start.end.pos, cells.place(start.station.at).extend(0.0));
+        let clearance = if options.is_steered {
+            self.steering_clearance()
+        } else {
+            self.clearance().max(POINT_CLEARANCE)
+        };
+        let start = PathEnd::new(self, long.points[0], RouteEnd::Start, clearance)?;
+        let goal = PathEnd::new(self, long.end(), RouteEnd::Goal, clearance)?;
+        let reach = range + horizontal_distance(start.end.pos, cells.to_world(start.point.at).extend(0.0));
         let in_range = options.squares.iter().filter(|square| square.depth(start.end.pos) >= -reach);
-        let squares: Vec<_> = in_range.map(|square| square.yielding_to(start.end.pos)).collect();
-        if across(start.end.pos, goal.end.pos) > range + EPSILON {
-            return Err(NoPath::OutOfRange(range));
+        let squares: Vec<_> = in_range.map(|square| square.shrunk_to_exclude(start.end.pos)).collect();
+        if horizontal_distance(start.end.pos, goal.end.pos) > range + EPSILON {
+            return Err(PathError::OutOfRange(range));
         }
-        if squares.iter().any(|square| square.holds(goal.end, self.physics())) {
-            return Err(NoPath::BotsInTheWay);
+        if squares.iter().any(|square| square.contains(goal.end, self.physics())) {
+            return Err(PathError::BotsInTheWay);
         }
 
         // A tight limit on the length leaves few corners to search. The limit doubles until a path is found.
-        let max_limit = 4.0 * range.min(cells.size.as_dvec2().length() * cells.side);
-        let first = long.length() + 2.0 * cells.side;
+        let max_limit = 4.0 * range.min(cells.size.as_dvec2().length() * cells.cell_size);
+        let first = long.length() + 2.0 * cells.cell_size;
         let limits = std::iter::successors(Some(first), |&limit| (limit < max_limit).then_some(limit * 2.0));
-        let query = Query {
-            grid: self,
-            start: start.station,
-            goal: goal.station,
-            range,
-            clearance,
-            squares: &squares,
-        };
+        let query =
+            Query { grid: self, start: start.point, goal: goal.point, range, clearance, squares: &squares };
         let Some(corners) =
-            limits.chain([f64::INFINITY]).find_map(|limit| query.shortest(limit / cells.side))
+            limits.chain([f64::INFINITY]).find_map(|limit| query.shortest(limit / cells.cell_size))
         else {
-            let is_too_far =
-                squares.is_empty() || long.points.iter().any(|point| across(point.pos, from.pos) > range);
-            return Err(if is_too_far { NoPath::OutOfRange(range) } else { NoPath::BotsInTheWay });
+            let is_too_far = squares.is_empty()
+                || long.points.iter().any(|point| horizontal_distance(point.pos, from.pos) > range);
+            return Err(if is_too_far { PathError::OutOfRange(range) } else { PathError::BotsInTheWay });
         };
 
         let mut points = with_ends(self, [Some(&start), Some(&goal)], &corners, clearance, &squares);
@@ -108,8 +105,8 @@ impl Pathfinder {
     }
 
     /// Where the corners in a rectangle are, for a picture.
-    pub fn corner_points(&self, low: Vec2, high: Vec2) -> Vec<Located> {
-        let window = [low, high].map(|point| self.zones.cells.locate(point));
+    pub fn corner_points(&self, low: Vec2, high: Vec2) -> Vec<ZonedPos> {
+        let window = [low, high].map(|point| self.zones.cells.to_grid(point));
         wall_corners(&self.zones, window, self.clearance().max(POINT_CLEARANCE))
             .map(|corner| corner.pos)
             .collect()
@@ -118,35 +115,35 @@ impl Pathfinder {
 
 /// Puts a point that is only [`POINT_CLEARANCE`] from a cell's edge exactly on the edge.
 fn snap_to_cell_edges(zones: &Zones, point: Vec2) -> Vec2 {
-    let at = zones.cells.locate(point);
+    let at = zones.cells.to_grid(point);
     let is_on_edge = (at - at.round()).abs().cmple(Vec2::splat(1.5 * POINT_CLEARANCE));
-    Vec2::select(is_on_edge, zones.cells.place(at.round()), point)
+    Vec2::select(is_on_edge, zones.cells.to_world(at.round()), point)
 }
 
 /// The corners of the blocked cells within a window, which is in cells.
 fn wall_corners(zones: &Zones, window: [Vec2; 2], clearance: f64) -> impl Iterator<Item = Corner> {
     let [low, high] = window.map(|at| at.floor().as_ivec2().clamp(-IVec2::ONE, zones.cells.size));
-    zones.corners(low, high).into_iter().map(move |(cell, diagonal)| {
+    zones.convex_corners(low, high).into_iter().map(move |(cell, diagonal)| {
         let inward = diagonal.as_dvec2();
-        let at = Station::from(cell).at + inward * (0.5 - clearance);
-        Corner::new(zones, Station { zone: cell.zone, at }, inward)
+        let at = GridPoint::from(cell).at + inward * (0.5 - clearance);
+        Corner::new(zones, GridPoint { zone: cell.zone, at }, inward)
     })
 }
 
 /// The corners of a square, in each zone where a body fits at them.
 fn square_corners(zones: &Zones, square: &Square, clearance: f64) -> impl Iterator<Item = Corner> {
     NEIGHBOURS[4..].iter().map(|diagonal| diagonal.as_dvec2()).flat_map(move |inward| {
-        let at = zones.cells.locate(square.centre.pos.truncate() - inward * square.half);
-        let points = zones.column(at.floor().as_ivec2()).map(move |cell| Station { zone: cell.zone, at });
-        let clear = points.filter(move |&point| zones.sees(point, point, clearance));
+        let at = zones.cells.to_grid(square.center.pos.truncate() - inward * square.half_side);
+        let points = zones.column(at.floor().as_ivec2()).map(move |cell| GridPoint { zone: cell.zone, at });
+        let clear = points.filter(move |&point| zones.is_sweep_clear(point, point, clearance));
         clear.map(move |point| Corner::new(zones, point, inward))
     })
 }
 
 struct Query<'a> {
-    grid: &'a Pathfinder,
-    start: Station,
-    goal: Station,
+    grid: &'a Grid,
+    start: GridPoint,
+    goal: GridPoint,
     /// In the level's units.
     range: f64,
     /// In cells.
@@ -159,7 +156,7 @@ impl Query<'_> {
     fn corners(&self, limit: f64) -> Vec<Corner> {
         let zones = &self.grid.zones;
         let (start, goal) = (self.start.at, self.goal.at);
-        let range = self.range / zones.cells.side + 2.0 * POINT_CLEARANCE;
+        let range = self.range / zones.cells.cell_size + 2.0 * POINT_CLEARANCE;
         let center = start.midpoint(goal);
         let window = [(center - limit / 2.0).max(start - range), (center + limit / 2.0).min(start + range)];
         let squares = self.squares.iter().flat_map(|square| square_corners(zones, square, self.clearance));
@@ -173,11 +170,11 @@ impl Query<'_> {
 
     fn is_clear(&self, from: &Corner, to: &Corner) -> bool {
         !self.squares.iter().any(|square| square.crosses(from.pos, to.pos, self.grid.physics()))
-            && self.grid.zones.sees(from.point, to.point, self.clearance)
+            && self.grid.zones.is_sweep_clear(from.point, to.point, self.clearance)
     }
 
     /// The shortest path, if it is at most `limit` cells long.
-    fn shortest(&self, limit: f64) -> Option<Vec<Station>> {
+    fn shortest(&self, limit: f64) -> Option<Vec<GridPoint>> {
         const START: usize = 0;
         const GOAL: usize = 1;
         let corners = self.corners(limit);
@@ -223,8 +220,8 @@ impl Query<'_> {
 }
 
 /// Leaves out the corners at which a path does not turn.
-fn without_straight_corners(points: Vec<Located>) -> Vec<Located> {
-    let mut kept: Vec<Located> = Vec::new();
+fn without_straight_corners(points: Vec<ZonedPos>) -> Vec<ZonedPos> {
+    let mut kept: Vec<ZonedPos> = Vec::new();
     for point in points {
         if let [.., before, corner] = kept[..] {
             let [coming, going] = [corner.pos - before.pos, point.pos - corner.pos].map(|leg| leg.truncate());

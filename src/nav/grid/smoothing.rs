@@ -1,36 +1,36 @@
 //! Turning a chain of grid points into a few straight legs.
 
-use super::class_grid::Pathfinder;
-use super::ends::Footing;
-use super::path::{Located, Path};
+use super::class_grid::Grid;
+use super::ends::PathEnd;
+use super::path::{Path, ZonedPos};
 use super::square::Square;
-use super::zones::{CellSet, Layer, Station, Zones};
+use super::zones::{CellSet, GridPoint, Layer, Zones};
 use crate::nav::navcells::string_pull;
 
 /// The smoothed walk through some grid points. The first and last are those of `start` and `end`.
-pub fn smooth_path(grid: &Pathfinder, start: &Footing, points: Vec<Station>, end: &Footing) -> Path {
+pub fn smooth_path(grid: &Grid, start: &PathEnd, points: Vec<GridPoint>, end: &PathEnd) -> Path {
     let corners = smooth(grid, Layer::Free, points);
     Path::walk(with_ends(grid, [Some(start), Some(end)], &corners, grid.steering_clearance(), &[]))
 }
 
 /// Drops the points that a body can cut past. Each point must see the next. Each part of the chain that lies
 /// on ground of one cost is smoothed by itself.
-pub fn smooth(grid: &Pathfinder, free: impl CellSet, mut points: Vec<Station>) -> Vec<Station> {
+pub fn smooth(grid: &Grid, free: impl CellSet, mut points: Vec<GridPoint>) -> Vec<GridPoint> {
     points.dedup();
-    let cost = |point: &Station| grid.zones.costs.of(point.cell());
+    let cost = |point: &GridPoint| grid.zones.costs.of(point.cell());
     points.chunk_by(|a, b| cost(a) == cost(b)).flat_map(|part| pull_both_ways(grid, free, part)).collect()
 }
 
 /// One pass of string pulling turns only past each corner, after it has lost sight. A pass back along the
 /// result brings the turns to the corners.
-fn pull_both_ways(grid: &Pathfinder, free: impl CellSet, points: &[Station]) -> Vec<Station> {
+fn pull_both_ways(grid: &Grid, free: impl CellSet, points: &[GridPoint]) -> Vec<GridPoint> {
     let zones = &grid.zones;
     let clearance = grid.steering_clearance();
-    let is_clear = |from, to: Station| {
-        zones.slide(free, from, to.at, clearance) == Some(to.zone)
+    let is_clear = |from, to: GridPoint| {
+        zones.sweep(free, from, to.at, clearance) == Some(to.zone)
             && zones.has_uniform_cost(free, from, to.at)
     };
-    let pull_and_reverse = |points: &[Station]| -> Vec<_> {
+    let pull_and_reverse = |points: &[GridPoint]| -> Vec<_> {
         let kept = string_pull(points.len(), |from, to| is_clear(points[from], points[to]));
         kept.into_iter().rev().map(|index| points[index]).collect()
     };
@@ -41,7 +41,7 @@ fn pull_both_ways(grid: &Pathfinder, free: impl CellSet, points: &[Station]) -> 
 }
 
 /// The same path, with a point in about every cell.
-fn subdivide(zones: &Zones, free: impl CellSet, corners: &[Station]) -> Vec<Station> {
+fn subdivide(zones: &Zones, free: impl CellSet, corners: &[GridPoint]) -> Vec<GridPoint> {
     let mut points = vec![corners[0]];
     for leg in corners.windows(2) {
         let steps = (leg[1].at - leg[0].at).abs().max_element().ceil();
@@ -58,20 +58,20 @@ fn subdivide(zones: &Zones, free: impl CellSet, corners: &[Station]) -> Vec<Stat
 /// Converts a walk's corners to positions, and adds its true start and end where they are given. An end
 /// replaces its own grid point if the body can go straight between the end and the next corner.
 pub fn with_ends(
-    grid: &Pathfinder,
-    ends: [Option<&Footing>; 2],
-    corners: &[Station],
+    grid: &Grid,
+    ends: [Option<&PathEnd>; 2],
+    corners: &[GridPoint],
     clearance: f64,
     squares: &[Square],
-) -> Vec<Located> {
+) -> Vec<ZonedPos> {
     let mut points: Vec<_> = corners.iter().map(|&corner| snap_to_floor(grid, corner)).collect();
     let slack = clearance - grid.clearance() + 1e-9;
     // The points are reversed after each end, so that the end in hand is always at the front.
     for path_end in ends {
-        if let Some(&Footing { end, station }) = path_end {
-            let offset = (grid.zones.cells.locate(end.pos.truncate()) - station.at).abs().max_element();
-            let can_walk_to = |next: Located| {
-                grid.reaches(end, next.pos)
+        if let Some(&PathEnd { end, point: station }) = path_end {
+            let offset = (grid.zones.cells.to_grid(end.pos.truncate()) - station.at).abs().max_element();
+            let can_walk_to = |next: ZonedPos| {
+                grid.can_walk(end, next.pos)
                     && !squares.iter().any(|square| square.crosses(end, next, grid.physics()))
             };
             if points.len() > 1 && (offset <= slack || can_walk_to(points[1])) {
@@ -86,11 +86,11 @@ pub fn with_ends(
 }
 
 /// Where a body at a grid point stands.
-fn snap_to_floor(grid: &Pathfinder, point: Station) -> Located {
-    let xy = grid.zones.cells.place(point.at);
+fn snap_to_floor(grid: &Grid, point: GridPoint) -> ZonedPos {
+    let xy = grid.zones.cells.to_world(point.at);
     let mut pos = xy.extend(grid.zones.height(point.cell(), xy));
-    if grid.physics().level.surface().is_none() {
-        pos = grid.physics().stride(grid.zones.middle(point.cell()), xy).unwrap_or(pos);
+    if grid.physics().level.tile_map().is_none() {
+        pos = grid.physics().walk_step(grid.zones.center(point.cell()), xy).unwrap_or(pos);
     }
-    Located { pos, zone: Some(point.zone) }
+    ZonedPos { pos, zone: Some(point.zone) }
 }

@@ -1,37 +1,37 @@
 //! The square round a standing bot that a moving bot's center must keep out of.
 
-use super::path::Located;
+use super::path::ZonedPos;
 use super::zones::{CellMask, Zones};
 use crate::body::Physics;
 use crate::geometry::{Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Square {
-    pub centre: Located,
+    pub center: ZonedPos,
     /// Half the side: the sum of the two bots' radii.
-    pub half: f64,
+    pub half_side: f64,
 }
 
 impl Square {
     /// How far inside the square a point is, seen from above; negative outside.
     pub fn depth(&self, pos: Vec3) -> f64 {
-        self.half - (pos - self.centre.pos).truncate().abs().max_element()
+        self.half_side - (pos - self.center.pos).truncate().abs().max_element()
     }
 
     /// Shrinks the square so that a body that is inside may stay as deep as it is, but go no deeper.
-    pub fn yielding_to(self, pos: Vec3) -> Self {
-        Self { half: self.half - self.depth(pos).max(0.0), ..self }
+    pub fn shrunk_to_exclude(self, pos: Vec3) -> Self {
+        Self { half_side: self.half_side - self.depth(pos).max(0.0), ..self }
     }
 
-    pub fn holds(&self, point: Located, physics: &Physics) -> bool {
-        (point.pos - self.centre.pos).truncate().abs().max_element() < self.inner_half(physics)
+    pub fn contains(&self, point: ZonedPos, physics: &Physics) -> bool {
+        (point.pos - self.center.pos).truncate().abs().max_element() < self.inner_half(physics)
             && self.shares_floor_with([point; 2], point.pos.z, physics)
     }
 
     /// Whether a line enters the square, on the square's floor. Touching is not entering.
-    pub fn crosses(&self, from: Located, to: Located, physics: &Physics) -> bool {
+    pub fn crosses(&self, from: ZonedPos, to: ZonedPos, physics: &Physics) -> bool {
         let half = self.inner_half(physics);
-        let start = (from.pos - self.centre.pos).truncate();
+        let start = (from.pos - self.center.pos).truncate();
         let delta = (to.pos - from.pos).truncate();
         let delta = Vec2::select(delta.cmpeq(Vec2::ZERO), Vec2::splat(1e-30), delta);
         let (a, b) = ((-half - start) / delta, (half - start) / delta);
@@ -42,16 +42,17 @@ impl Square {
     }
 
     fn inner_half(&self, physics: &Physics) -> f64 {
-        self.half - physics.hull.skin * 1e-4
+        self.half_side - physics.hull.skin * 1e-4
     }
 
     /// Whether a line with these ends, which passes at this height, is on the square's floor.
-    fn shares_floor_with(&self, ends: [Located; 2], height: f64, physics: &Physics) -> bool {
+    fn shares_floor_with(&self, ends: [ZonedPos; 2], height: f64, physics: &Physics) -> bool {
         if physics.level.room.is_some() {
-            return ends.iter().any(|end| end.zone.zip(self.centre.zone).is_none_or(|(a, b)| a == b));
+            return ends.iter().any(|end| end.zone.zip(self.center.zone).is_none_or(|(a, b)| a == b));
         }
-        physics.level.surface().is_some()
-            || (height - self.centre.pos.z).abs() < physics.class.height.max(physics.give(self.half))
+        physics.level.tile_map().is_some()
+            || (height - self.center.pos.z).abs()
+                < physics.class.height.max(physics.max_height_change(self.half_side))
     }
 }
 
@@ -60,13 +61,13 @@ pub fn cells_under(squares: &[Square], zones: &Zones, physics: &Physics, clearan
     let cells = zones.cells;
     let mut mask = CellMask::default();
     for square in squares {
-        let grown = Square { half: square.half + (0.5 - clearance) * cells.side, ..*square };
-        let center = cells.locate(square.centre.pos.truncate()) - 0.5;
-        let half = grown.inner_half(physics) / cells.side;
+        let grown = Square { half_side: square.half_side + (0.5 - clearance) * cells.cell_size, ..*square };
+        let center = cells.to_grid(square.center.pos.truncate()) - 0.5;
+        let half = grown.inner_half(physics) / cells.cell_size;
         let (low, high) = ((center - half).ceil().as_ivec2(), (center + half).floor().as_ivec2());
         if low.cmple(high).all() {
             mask.add(zones, [low, high], |cell| {
-                let point = Located { pos: zones.middle(cell), zone: Some(cell.zone) };
+                let point = ZonedPos { pos: zones.center(cell), zone: Some(cell.zone) };
                 grown.shares_floor_with([point; 2], point.pos.z, physics)
             });
         }

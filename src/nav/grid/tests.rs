@@ -1,14 +1,14 @@
 use glam::IVec2;
 use pathfinding::prelude::dijkstra;
 
-use super::goal::Aim;
+use super::goal::PathGoal;
 use super::jump_point_search::Search;
 use super::long_path::PathOptions;
-use super::path::{NoPath, Path};
+use super::path::{Path, PathError};
 use super::pov::PovOptions;
 use super::square::Square;
 use super::zones::{Cell, Layer};
-use crate::geometry::{NEIGHBOURS, Vec3, between};
+use crate::geometry::{NEIGHBOURS, Vec3, cells_in_rect};
 use crate::nav::Nav;
 use crate::nav::testing::nav;
 use crate::testing::{at, decked, drawn};
@@ -32,7 +32,7 @@ impl Maze {
     }
 
     fn free_cells(&self) -> Vec<IVec2> {
-        between(IVec2::ZERO, IVec2::splat(200)).filter(|&cell| self.is_free(cell)).collect()
+        cells_in_rect(IVec2::ZERO, IVec2::splat(200)).filter(|&cell| self.is_free(cell)).collect()
     }
 }
 
@@ -68,10 +68,13 @@ fn costs_are_those_of_a_plain_search() {
             };
             let expected = dijkstra(&from, steps, |&cell| cell == to).map(|(_, cost)| cost as f64 / UNIT);
             let options = PathOptions { no_diagonals: moves == 4, ..PathOptions::default() };
-            let found =
-                nav.grid().unwrap().path(center(from).into(), &Aim::At(center(to).into()), &options).ok();
+            let found = nav
+                .grid()
+                .unwrap()
+                .path(center(from).into(), &PathGoal::At(center(to).into()), &options)
+                .ok();
             assert!((found.as_ref().map_or(-1.0, |path| path.cost) - expected.unwrap_or(-1.0)).abs() < 1e-4);
-            assert!(found.iter().flat_map(Path::legs).all(|leg| nav.ground.can_walk(leg.from, leg.to)));
+            assert!(found.iter().flat_map(Path::legs).all(|leg| nav.navcells.can_walk(leg.from, leg.to)));
         }
     }
 }
@@ -83,7 +86,7 @@ fn costs_over_seams_are_those_of_a_plain_search() {
     for _ in 0..4 {
         let nav = nav(decked(&mut random));
         let grid = nav.grid().unwrap();
-        let free: Vec<_> = grid.zones.each(Layer::Free).collect();
+        let free: Vec<_> = grid.zones.cells_in(Layer::Free).collect();
         seams += grid.zones.seams().len();
         for _ in 0..12 {
             let on_seam = random.choice(grid.zones.seams()).map(|seam| seam[1]);
@@ -93,8 +96,8 @@ fn costs_over_seams_are_those_of_a_plain_search() {
                 NEIGHBOURS.map(step).into_iter().flatten()
             };
             let expected = dijkstra(&from, steps, |&cell| cell == to)
-                .map(|(_, cost)| cost as f64 / UNIT * grid.zones.cells.side);
-            let found = grid.path(grid.center(from), &Aim::At(grid.center(to)), &PathOptions::default());
+                .map(|(_, cost)| cost as f64 / UNIT * grid.zones.cells.cell_size);
+            let found = grid.path(grid.center(from), &PathGoal::At(grid.center(to)), &PathOptions::default());
             assert!((found.map_or(-1.0, |path| path.cost) - expected.unwrap_or(-1.0)).abs() < 1e-4);
             paths += usize::from(expected.is_some());
         }
@@ -119,8 +122,10 @@ fn short_paths_are_those_of_a_whole_visibility_graph() {
             center(*random.choice(&free).unwrap()) + at(random.f64() - 0.5, random.f64() - 0.5, 0.0) * 0.9
         });
         let points: Vec<_> = ends.into_iter().chain(corners).collect();
-        let walls: Vec<_> =
-            between(IVec2::ZERO, IVec2::splat(8)).filter(|&cell| !maze.is_free(cell)).map(center).collect();
+        let walls: Vec<_> = cells_in_rect(IVec2::ZERO, IVec2::splat(8))
+            .filter(|&cell| !maze.is_free(cell))
+            .map(center)
+            .collect();
         let sees = |a: Vec3, b: Vec3| {
             let (half, span) = ((b - a).truncate().abs() / 2.0, (b - a).truncate());
             walls.iter().map(|&wall| (wall - a.midpoint(b)).truncate()).all(|offset| {
@@ -134,8 +139,8 @@ fn short_paths_are_those_of_a_whole_visibility_graph() {
         };
         let expected =
             dijkstra(&0, legs, |&index| index == 1).map_or(-1.0, |(_, length)| length as f64 / UNIT);
-        let options = PovOptions { range: f64::INFINITY, squares: &[], steered: false };
-        let found = nav.grid().unwrap().pov(ends[0].into(), &Aim::At(ends[1].into()), &options);
+        let options = PovOptions { range: f64::INFINITY, squares: &[], is_steered: false };
+        let found = nav.grid().unwrap().pov(ends[0].into(), &PathGoal::At(ends[1].into()), &options);
         assert!((found.map_or(-1.0, |path| path.length()) - expected).abs() < 0.003, "{:?} {ends:?}", maze.0);
     }
 }
@@ -149,9 +154,9 @@ fn an_island_is_known_to_be_out_of_reach_without_a_search() {
     let nav = maze.nav();
     let grid = nav.grid().unwrap();
     let from = at(76.5, 71.5, 0.0).into();
-    let island = Aim::At(at(71.9, 71.5, 0.0).into());
+    let island = PathGoal::At(at(71.9, 71.5, 0.0).into());
     let nodes_seen = || grid.searches.with(|| Search::new(&grid.zones), |search| search.nodes_seen());
-    assert!(matches!(grid.path(from, &island, &PathOptions::default()), Err(NoPath::Apart(..))));
+    assert!(matches!(grid.path(from, &island, &PathOptions::default()), Err(PathError::Unreachable(..))));
     assert_eq!(nodes_seen(), 0);
     let nearest = grid.path(from, &island, &PathOptions { nearest: true, ..PathOptions::default() }).unwrap();
     assert!(nearest.end().pos == at(73.5, 71.5, 0.0) && nodes_seen() < 100);
@@ -162,10 +167,12 @@ fn searches_on_several_threads_give_the_one_thread_answers() {
     let mut random = fastrand::Rng::with_seed(5);
     let [alone, shared] = [(); 2].map(|()| nav(decked(&mut fastrand::Rng::with_seed(5))));
     let grid = alone.grid().unwrap();
-    let free: Vec<_> = grid.zones.each(Layer::Free).collect();
+    let free: Vec<_> = grid.zones.cells_in(Layer::Free).collect();
     let mut point = || grid.center(*random.choice(&free).unwrap());
     let queries: Vec<_> = (0..60)
-        .map(|_| (point(), Aim::At(point()), [(); 20].map(|()| Square { centre: point(), half: 0.6 })))
+        .map(|_| {
+            (point(), PathGoal::At(point()), [(); 20].map(|()| Square { center: point(), half_side: 0.6 }))
+        })
         .collect();
     let answers = |nav: &Nav, has_squares: bool| -> Vec<_> {
         let paths = queries.iter().map(|(from, goal, squares)| {

@@ -5,25 +5,29 @@ use std::ops::Range;
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::walking::Ground;
-use crate::body::{NoFooting, Obstacle, Physics, Stop};
-use crate::geometry::{Footprint, SIDES};
+use super::walking::Navcells;
+use crate::body::{Blocked, Obstacle, Physics, StandError};
+use crate::geometry::{CARDINALS, Footprint};
 use crate::level::{Hull, Obstruction};
 
-impl Ground {
+impl Navcells {
     /// The lowest and highest ground under a footprint that is put down from `height`. The footprint follows
     /// the floor that it lands on, up hill and down, and ignores the floors above and below.
-    pub fn seat(&self, footprint: &Footprint, height: f64) -> Range<f64> {
+    pub fn ground_heights(&self, footprint: &Footprint, height: f64) -> Range<f64> {
         let physics = self.physics.unobstructed();
         let cells = &self.floors.cells;
-        let sides = footprint.sides();
-        let columns = cells.covered(&sides, footprint.bounds(0.0), physics.class.size() / 2.0 + cells.side);
-        let pos = footprint.centre.extend(height);
-        if let Some(surface) = physics.level.surface() {
-            let [walking, afloat] = [0.0, 1.0].map(|draught| Hull { draught, ..physics.hull });
-            let heights = columns.map(|cell| cells.middle(cell)).flat_map(|point| {
-                let ground = surface.height(&walking, point);
-                [ground, ground.max(surface.height(&afloat, point))]
+        let sides = footprint.planes();
+        let columns = cells.overlapping_convex(
+            &sides,
+            footprint.bounds(0.0),
+            physics.class.size() / 2.0 + cells.cell_size,
+        );
+        let pos = footprint.center.extend(height);
+        if let Some(surface) = physics.level.tile_map() {
+            let [walking, afloat] = [0.0, 1.0].map(|draught| Hull { float_depth: draught, ..physics.hull });
+            let heights = columns.map(|cell| cells.center(cell)).flat_map(|point| {
+                let ground = surface.floor_height(&walking, point);
+                [ground, ground.max(surface.floor_height(&afloat, point))]
             });
             return range_of(heights).unwrap_or(height..height);
         }
@@ -31,18 +35,19 @@ impl Ground {
         let level = physics.stand(pos).map_or(height, |feet| feet.z);
         let mut unvisited: FxHashSet<_> =
             columns.flat_map(|cell| self.floors.floors_in(cell)).map(|(id, _)| id).collect();
-        let mut under: Vec<_> =
-            unvisited.extract_if(|&id| (self.floors.floor(id).z - level).abs() <= self.floors.give).collect();
+        let mut under: Vec<_> = unvisited
+            .extract_if(|&id| (self.floors.floor(id).z - level).abs() <= self.floors.max_step)
+            .collect();
         let mut next = 0;
         while let Some(&id) = under.get(next) {
-            under.extend(self.floors.beside(id).filter(|id| unvisited.remove(id)));
+            under.extend(self.floors.neighbours(id).filter(|id| unvisited.remove(id)));
             next += 1;
         }
         range_of(under.into_iter().map(|id| self.floors.floor(id).z)).unwrap_or(height..height)
     }
 
     /// Whether a building overlaps no other, and all of it stands where a body of no width could.
-    pub fn may_build(&self, building: &Obstruction) -> Result<(), Stop> {
+    pub fn may_build(&self, building: &Obstruction) -> Result<(), Blocked> {
         let cells = &self.floors.cells;
         let footprint = &building.footprint;
         let physics = &self.physics;
@@ -51,54 +56,69 @@ impl Ground {
             other.zone.zip(building.zone).is_none_or(|(a, b)| a == b)
                 && other.ground.start < building.ground.end + building.height
                 && building.ground.start < other.ground.end + other.height
-                && other.footprint.at_least(4.0 * physics.hull.skin).overlaps(footprint, physics.hull.skin)
+                && other
+                    .footprint
+                    .with_min_thickness(4.0 * physics.hull.skin)
+                    .overlaps(footprint, physics.hull.skin)
         };
         if let Some(other) =
             physics.level.obstructions().near(low, high, 0.0).iter().find(|other| overlaps(other))
         {
-            return Err(Stop { obstacle: Obstacle::Obstruction, pos: other.pos() });
+            return Err(Blocked { obstacle: Obstacle::Obstruction, pos: other.pos() });
         }
         let bounds = physics.level.collision.bounds();
         let mut corners = [low, high].map(|corner| corner.extend(bounds.min.z)).into_iter();
         if let Some(corner) = corners.find(|&corner| !bounds.contains(corner)) {
-            return Err(Stop { obstacle: Obstacle::Drop(None), pos: corner.with_z(building.ground.start) });
+            return Err(Blocked {
+                obstacle: Obstacle::Drop(None),
+                pos: corner.with_z(building.ground.start),
+            });
         }
 
-        let probe =
-            Physics::new(physics.level.clone(), physics.class.clone().with_width(cells.side), physics.tick);
-        let columns = building.cells(cells, cells.side, physics.hull.skin);
-        let Some(surface) = physics.level.surface() else {
+        let probe = Physics::new(
+            physics.level.clone(),
+            physics.class.clone().with_width(cells.cell_size),
+            physics.tick,
+        );
+        let columns = building.blocked_cells(cells, cells.cell_size, physics.hull.skin);
+        let Some(surface) = physics.level.tile_map() else {
             return self.check_walkable(&probe.unobstructed(), building, &columns);
         };
-        for point in columns.into_iter().map(|cell| cells.middle(cell)) {
-            if let Some(barrier) = surface.barrier_under(&probe.hull, point) {
-                let pos = point.extend(surface.height(&probe.hull, point));
-                return Err(Stop { obstacle: barrier.into(), pos });
+        for point in columns.into_iter().map(|cell| cells.center(cell)) {
+            if let Some(barrier) = surface.blocker_under(&probe.hull, point) {
+                let pos = point.extend(surface.floor_height(&probe.hull, point));
+                return Err(Blocked { obstacle: barrier.into(), pos });
             }
         }
         Ok(())
     }
 
     /// Walks a probe from each of a building's cells to the next.
-    fn check_walkable(&self, probe: &Physics, building: &Obstruction, columns: &[IVec2]) -> Result<(), Stop> {
+    fn check_walkable(
+        &self,
+        probe: &Physics,
+        building: &Obstruction,
+        columns: &[IVec2],
+    ) -> Result<(), Blocked> {
         let cells = &self.floors.cells;
-        let first = cells.under(building.footprint.centre);
-        let above = cells.middle(first).extend(building.ground.end);
+        let first = cells.cell_at(building.footprint.center);
+        let above = cells.center(first).extend(building.ground.end);
         let feet = probe.stand(above).map_err(|error| {
             let obstacle = match error {
-                NoFooting::Unfit(obstacle) => obstacle,
-                NoFooting::NoFloor | NoFooting::Outside | NoFooting::OutOfZone => Obstacle::Drop(None),
-                NoFooting::InWall | NoFooting::Obstructed => Obstacle::Wall,
+                StandError::Unsuitable(obstacle) => obstacle,
+                StandError::NoFloor | StandError::Outside | StandError::OutOfZone => Obstacle::Drop(None),
+                StandError::InWall | StandError::Obstructed => Obstacle::Wall,
             };
-            Stop { obstacle, pos: above }
+            Blocked { obstacle, pos: above }
         })?;
         let mut unvisited: FxHashSet<_> = columns.iter().copied().collect();
         let mut pending = vec![(first, feet)];
         while let Some((cell, pos)) = pending.pop() {
-            for next in SIDES.iter().filter_map(|side| unvisited.take(&(cell + side))) {
-                let ahead = cells.middle(next);
-                let stop = |obstacle| Stop { obstacle: probe.examine(obstacle, pos, ahead), pos };
-                pending.push((next, probe.stride(pos, ahead).map_err(stop)?));
+            for next in CARDINALS.iter().filter_map(|side| unvisited.take(&(cell + side))) {
+                let ahead = cells.center(next);
+                let stop =
+                    |obstacle| Blocked { obstacle: probe.classify_obstacle(obstacle, pos, ahead), pos };
+                pending.push((next, probe.walk_step(pos, ahead).map_err(stop)?));
             }
         }
         Ok(())

@@ -6,8 +6,8 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::floors::{Floor, Spot};
-use super::walking::Ground;
+use super::floors::{Floor, FloorId};
+use super::walking::Navcells;
 use crate::geometry::{NEIGHBOURS, Vec3};
 
 /// A flood gives up after this many navcells, which bounds its time and memory on any level.
@@ -15,47 +15,47 @@ const MAX_VISITS: usize = 600_000;
 
 /// How a body gets from a navcell to its neighbour.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Passage {
+pub enum StepKind {
     Walk,
     Drop,
-    Hop,
+    Jump,
     /// The ledge is too high to climb. Only explanations take this step.
     TooHigh,
 }
 
 /// An end of a route. A search has to know which end it is at, since drops go only one way.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Direction {
-    Leaving,
-    Arriving,
+pub enum RouteEnd {
+    Start,
+    Goal,
 }
 
-impl Direction {
-    pub fn end_name(self) -> &'static str {
-        if self == Self::Leaving { "start" } else { "goal" }
+impl RouteEnd {
+    pub fn name(self) -> &'static str {
+        if self == Self::Start { "start" } else { "goal" }
     }
 }
 
 struct Node {
     cost: f64,
-    parent: Option<(Spot, Passage)>,
+    parent: Option<(FloorId, StepKind)>,
     is_closed: bool,
 }
 
 /// Yields each navcell that can be reached, with the cost of getting there as a length.
 pub struct Flood<'a> {
-    navcells: &'a Ground,
-    source_is: Direction,
+    navcells: &'a Navcells,
+    source_is: RouteEnd,
     target: Option<Vec3>,
     /// The center and radius of the area in which ledges that are too high may be climbed.
     high_ledge_area: Option<(Vec3, f64)>,
-    nodes: FxHashMap<Spot, Node>,
+    nodes: FxHashMap<FloorId, Node>,
     /// The bits of a float that is not negative sort as the float does.
-    open_list: BinaryHeap<Reverse<(u64, Spot)>>,
+    open_list: BinaryHeap<Reverse<(u64, FloorId)>>,
 }
 
 impl<'a> Flood<'a> {
-    pub fn new(navcells: &'a Ground, source: Vec3, source_is: Direction) -> Self {
+    pub fn new(navcells: &'a Navcells, source: Vec3, source_is: RouteEnd) -> Self {
         let mut flood = Self {
             navcells,
             source_is,
@@ -64,7 +64,7 @@ impl<'a> Flood<'a> {
             nodes: FxHashMap::default(),
             open_list: BinaryHeap::new(),
         };
-        for id in navcells.spots_near(source) {
+        for id in navcells.floors_near(source) {
             let pos = navcells.floors.pos(id);
             flood.relax(id, pos, pos.distance(source), None);
         }
@@ -72,13 +72,13 @@ impl<'a> Flood<'a> {
     }
 
     /// Lets the flood climb ledges that are too high, within a sphere.
-    pub fn lenient_within(self, center: Vec3, radius: f64) -> Self {
+    pub fn allow_high_ledges(self, center: Vec3, radius: f64) -> Self {
         Self { high_ledge_area: Some((center, radius)), ..self }
     }
 
     /// The cheapest path between the source and `target`, if there is one that costs at most `limit`.
-    pub fn reach(mut self, target: Vec3, limit: f64) -> Option<Vec<(Vec3, Passage)>> {
-        let ends: Vec<_> = self.navcells.spots_near(target).collect();
+    pub fn find_path(mut self, target: Vec3, limit: f64) -> Option<Vec<(Vec3, StepKind)>> {
+        let ends: Vec<_> = self.navcells.floors_near(target).collect();
         if ends.is_empty() {
             return None;
         }
@@ -87,26 +87,27 @@ impl<'a> Flood<'a> {
         let mut affordable =
             self.by_ref().take_while(|&(id, cost)| cost + floors.pos(id).distance(target) <= limit);
         let (end, _) = affordable.find(|(id, _)| ends.contains(id))?;
-        Some(self.trail(end))
+        Some(self.path_to(end))
     }
 
     /// The navcells between the source and a floor that was yielded, in the order of travel, each with the
     /// step that leads to it.
-    pub fn trail(&self, end: Spot) -> Vec<(Vec3, Passage)> {
-        let parent = |id: &Spot| self.nodes[id].parent;
+    pub fn path_to(&self, end: FloorId) -> Vec<(Vec3, StepKind)> {
+        let parent = |id: &FloorId| self.nodes[id].parent;
         let ids: Vec<_> = std::iter::successors(Some(end), |id| Some(parent(id)?.0)).collect();
-        let mut steps: Vec<_> = ids.iter().map(|id| parent(id).map_or(Passage::Walk, |(_, by)| by)).collect();
-        if self.source_is == Direction::Arriving {
+        let mut steps: Vec<_> =
+            ids.iter().map(|id| parent(id).map_or(StepKind::Walk, |(_, by)| by)).collect();
+        if self.source_is == RouteEnd::Goal {
             steps.rotate_right(1);
         }
         let mut path: Vec<_> = ids.iter().map(|&id| self.navcells.floors.pos(id)).zip(steps).collect();
-        if self.source_is == Direction::Leaving {
+        if self.source_is == RouteEnd::Start {
             path.reverse();
         }
         path
     }
 
-    fn relax(&mut self, id: Spot, pos: Vec3, cost: f64, parent: Option<(Spot, Passage)>) {
+    fn relax(&mut self, id: FloorId, pos: Vec3, cost: f64, parent: Option<(FloorId, StepKind)>) {
         let node = Node { cost, parent, is_closed: false };
         match self.nodes.entry(id) {
             Entry::Occupied(known) if known.get().is_closed || known.get().cost <= cost => return,
@@ -117,29 +118,29 @@ impl<'a> Flood<'a> {
     }
 
     /// The kind of step between neighbours, and what it costs beyond its length.
-    fn step_between(&self, here: &Floor, there: &Floor, pos: Vec3) -> Option<(Passage, f64)> {
+    fn step_between(&self, here: &Floor, there: &Floor, pos: Vec3) -> Option<(StepKind, f64)> {
         let class = &self.navcells.physics.class;
         let floors = &self.navcells.floors;
-        let rise = if self.source_is == Direction::Leaving { there.z - here.z } else { here.z - there.z };
+        let rise = if self.source_is == RouteEnd::Start { there.z - here.z } else { here.z - there.z };
         let may_climb =
             || self.high_ledge_area.is_some_and(|(center, radius)| pos.distance(center) <= radius);
         if floors.is_walkable(here, there) {
             // Keeping off walls and edges leaves the path room to be smoothed.
-            Some((Passage::Walk, if there.open || class.width == 0.0 { 0.0 } else { class.cell() / 2.0 }))
+            Some((StepKind::Walk, if there.is_open || class.width == 0.0 { 0.0 } else { class.cell() / 2.0 }))
         } else if !here.has_headroom_to(there, self.navcells.physics.hull.skin) {
             None
         } else if rise < 0.0 {
-            (-rise <= class.max_drop).then_some((Passage::Drop, 2.0 * class.size()))
-        } else if rise <= 0.9 * class.climb() {
-            Some((Passage::Hop, 4.0 * class.size()))
+            (-rise <= class.max_drop).then_some((StepKind::Drop, 2.0 * class.size()))
+        } else if rise <= 0.9 * class.max_climb() {
+            Some((StepKind::Jump, 4.0 * class.size()))
         } else {
-            (rise <= class.climb() + class.height && may_climb())
-                .then_some((Passage::TooHigh, 4.0 * class.size() + 2.0 * rise))
+            (rise <= class.max_climb() + class.height && may_climb())
+                .then_some((StepKind::TooHigh, 4.0 * class.size() + 2.0 * rise))
         }
     }
 
-    fn expand(&mut self, id: Spot, cost: f64) {
-        let Ground { floors, physics } = self.navcells;
+    fn expand(&mut self, id: FloorId, cost: f64) {
+        let Navcells { floors, physics } = self.navcells;
         let here = floors.floor(id);
         let pos = floors.pos(id);
         let hull = physics.hull.with_width(physics.class.size());
@@ -151,13 +152,13 @@ impl<'a> Flood<'a> {
             }
             for (next, there) in floors.floors_in(id.cell() + side) {
                 let Some((step, penalty)) = self.step_between(here, there, pos) else { continue };
-                let next_pos = floors.cells.middle(next.cell()).extend(there.z);
-                if physics.level.obstructions().holding(&hull, next_pos).is_some() {
+                let next_pos = floors.cells.center(next.cell()).extend(there.z);
+                if physics.level.obstructions().blocking_at(&hull, next_pos).is_some() {
                     continue;
                 }
                 if !is_diagonal {
-                    walked[index] |= step == Passage::Walk;
-                } else if step != Passage::Walk {
+                    walked[index] |= step == StepKind::Walk;
+                } else if step != StepKind::Walk {
                     continue;
                 }
                 self.relax(next, next_pos, cost + pos.distance(next_pos) + penalty, Some((id, step)));
@@ -167,7 +168,7 @@ impl<'a> Flood<'a> {
 }
 
 impl Iterator for Flood<'_> {
-    type Item = (Spot, f64);
+    type Item = (FloorId, f64);
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.nodes.len() < MAX_VISITS {

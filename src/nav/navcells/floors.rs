@@ -6,8 +6,8 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use crate::body::Physics;
-use crate::geometry::{Cells, NEIGHBOURS, SIDES, Vec2, Vec3, amount, between};
-use crate::level::{Hull, Strata, Stratum};
+use crate::geometry::{CARDINALS, CellGrid, NEIGHBOURS, Vec2, Vec3, cells_in_rect, round_for_display};
+use crate::level::{Hull, Span, Spans};
 
 /// Cells to the side of a tile, and tiles to the side of a group.
 const TILE_SIDE: i32 = 32;
@@ -22,9 +22,9 @@ pub struct Floor {
     headroom: f32,
     /// Whether the body is free anywhere in the cell: the floor and its eight neighbours are all within a
     /// step of each other, and no hazard lies just below.
-    pub open: bool,
+    pub is_open: bool,
     /// Whether on some side the floor falls away or turns to a hazard, with no wall between.
-    pub rim: bool,
+    pub is_ledge: bool,
 }
 
 impl Floor {
@@ -41,14 +41,14 @@ impl Floor {
 
 /// One floor of one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Spot {
+pub struct FloorId {
     x: i32,
     y: i32,
     /// The index in the column, from the lowest floor up.
     pub index: u32,
 }
 
-impl Spot {
+impl FloorId {
     pub fn cell(self) -> IVec2 {
         IVec2::new(self.x, self.y)
     }
@@ -57,16 +57,16 @@ impl Spot {
 /// The level has too many navcells. The message gives a cell size that would fit.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct TooLarge(pub String);
+pub struct TooLargeError(pub String);
 
-impl TooLarge {
+impl TooLargeError {
     pub fn new(physics: &Physics, Vec2 { x, y }: Vec2, min_cell: f64) -> Self {
         Self(format!(
             "the level spans {}, which is {x} by {y} navcells for the class `{}` and past the limit: check \
              `level.scale`, or give the class a `cell` of at least {}",
-            physics.level.show_bounds(),
+            physics.level.format_bounds(),
             physics.class.name,
-            amount(min_cell / physics.class.scale + 0.005)
+            round_for_display(min_cell / physics.class.scale + 0.005)
         ))
     }
 }
@@ -91,16 +91,16 @@ type TileGroup = Box<[OnceLock<Tile>]>;
 
 pub struct Floors {
     physics: Physics,
-    pub cells: Cells,
+    pub cells: CellGrid,
     groups_across: i32,
     /// Tiles are allocated a group at a time, so that an unvisited part of a large level costs little.
     groups: Vec<OnceLock<TileGroup>>,
     /// The most that the floor may rise or fall from one cell to the next and still be walked.
-    pub give: f64,
+    pub max_step: f64,
 }
 
 impl Floors {
-    pub fn new(physics: Physics) -> Result<Self, TooLarge> {
+    pub fn new(physics: Physics) -> Result<Self, TooLargeError> {
         let bounds = physics.level.collision.bounds();
         let cell = physics.class.cell();
         // A box can stand with its center beyond the level's edge.
@@ -108,22 +108,22 @@ impl Floors {
         let first = (bounds.min.truncate() / cell).floor() - overhang;
         let cells = (bounds.max.truncate() / cell).ceil() + overhang - first;
         if cells.max_element() > MAX_CELLS_ACROSS {
-            return Err(TooLarge::new(&physics, cells, cell * cells.max_element() / MAX_CELLS_ACROSS));
+            return Err(TooLargeError::new(&physics, cells, cell * cells.max_element() / MAX_CELLS_ACROSS));
         }
         let cells = cells.as_ivec2();
         let groups = cells / (TILE_SIDE * GROUP_SIDE) + 1;
         Ok(Self {
-            cells: Cells { origin: first * cell, side: cell, size: cells },
+            cells: CellGrid { origin: first * cell, cell_size: cell, size: cells },
             groups_across: groups.x,
             groups: (0..groups.element_product()).map(|_| OnceLock::new()).collect(),
-            give: physics.give(cell * std::f64::consts::SQRT_2) + physics.hull.skin,
+            max_step: physics.max_height_change(cell * std::f64::consts::SQRT_2) + physics.hull.skin,
             physics,
         })
     }
 
     /// Extracts every tile now, on all threads.
     pub fn extract_all(&self) {
-        let tiles: Vec<_> = between(IVec2::ZERO, (self.cells.size - 1) / TILE_SIDE).collect();
+        let tiles: Vec<_> = cells_in_rect(IVec2::ZERO, (self.cells.size - 1) / TILE_SIDE).collect();
         tiles.par_iter().for_each(|tile| {
             self.column(tile * TILE_SIDE);
         });
@@ -131,7 +131,7 @@ impl Floors {
 
     /// The floors of a cell, lowest first.
     pub fn column(&self, cell: IVec2) -> &[Floor] {
-        if !self.cells.holds(cell) {
+        if !self.cells.contains(cell) {
             return &[];
         }
         let index = |at: IVec2, across: i32| (at.y * across + at.x) as usize;
@@ -143,39 +143,39 @@ impl Floors {
             .column(index(cell % TILE_SIDE, TILE_SIDE))
     }
 
-    pub fn floors_in(&self, cell: IVec2) -> impl Iterator<Item = (Spot, &Floor)> {
-        let id = move |(index, floor)| (Spot { x: cell.x, y: cell.y, index }, floor);
+    pub fn floors_in(&self, cell: IVec2) -> impl Iterator<Item = (FloorId, &Floor)> {
+        let id = move |(index, floor)| (FloorId { x: cell.x, y: cell.y, index }, floor);
         (0..).zip(self.column(cell)).map(id)
     }
 
-    pub fn floor(&self, id: Spot) -> &Floor {
+    pub fn floor(&self, id: FloorId) -> &Floor {
         &self.column(id.cell())[id.index as usize]
     }
 
-    pub fn pos(&self, id: Spot) -> Vec3 {
-        self.cells.middle(id.cell()).extend(self.floor(id).z)
+    pub fn pos(&self, id: FloorId) -> Vec3 {
+        self.cells.center(id.cell()).extend(self.floor(id).z)
     }
 
     pub fn is_walkable(&self, a: &Floor, b: &Floor) -> bool {
-        (a.z - b.z).abs() <= self.give && a.has_headroom_to(b, self.physics.hull.skin)
+        (a.z - b.z).abs() <= self.max_step && a.has_headroom_to(b, self.physics.hull.skin)
     }
 
     /// The floors on a floor's four sides that can be walked to.
-    pub fn beside(&self, id: Spot) -> impl Iterator<Item = Spot> {
+    pub fn neighbours(&self, id: FloorId) -> impl Iterator<Item = FloorId> {
         let here = self.floor(id);
-        let around = SIDES.into_iter().flat_map(move |side| self.floors_in(id.cell() + side));
+        let around = CARDINALS.into_iter().flat_map(move |side| self.floors_in(id.cell() + side));
         around.filter(move |(_, there)| self.is_walkable(here, there)).map(|(next, _)| next)
     }
 
     fn extract(&self, tile: IVec2) -> Tile {
         // A border of one cell is needed to tell which of the tile's floors are open.
         const SIDE: i32 = TILE_SIDE + 2;
-        let first = self.cells.middle(tile * TILE_SIDE - 1);
+        let first = self.cells.center(tile * TILE_SIDE - 1);
         // Boxes of neighbouring cells must meet, or a thin wall could stand unseen between them.
         let hull = self.physics.hull.with_width(self.physics.class.size());
-        let mut strata = Strata::new(first, self.cells.side, SIDE as usize, &hull);
-        self.physics.level.collision.fixed.strata(&hull, &mut strata);
-        let spans_by_cell = strata.into_lines();
+        let mut strata = Spans::new(first, self.cells.cell_size, SIDE as usize, &hull);
+        self.physics.level.collision.geometry.rasterize(&hull, &mut strata);
+        let spans_by_cell = strata.into_columns();
         let mut bordered = Tile::with_capacity((SIDE * SIDE) as usize);
         for column in &spans_by_cell {
             self.find_floors(column, &hull, &mut bordered.floors);
@@ -184,12 +184,12 @@ impl Floors {
 
         let is_walled = |at: IVec2, floor: &Floor| {
             spans_by_cell[(at.y * SIDE + at.x) as usize].iter().any(|span| {
-                !span.hazard && span.top > floor.z + hull.skin && span.bottom < floor.z + self.give
+                !span.is_hazard && span.top > floor.z + hull.skin && span.bottom < floor.z + self.max_step
             })
         };
         let column = |at: IVec2| bordered.column((at.y * SIDE + at.x) as usize);
         let mut inner = Tile::with_capacity(bordered.floors.len());
-        for at in between(IVec2::ONE, IVec2::splat(TILE_SIDE)) {
+        for at in cells_in_rect(IVec2::ONE, IVec2::splat(TILE_SIDE)) {
             inner.floors.extend(column(at).iter().map(|floor| {
                 let beside =
                     |side: IVec2| column(at + side).iter().find(|next| self.is_walkable(floor, next));
@@ -197,9 +197,9 @@ impl Floors {
                     beside(side).map(|next| (low.min(next.z), high.max(next.z)))
                 });
                 Floor {
-                    open: floor.open && heights.is_some_and(|(low, high)| high - low <= self.give),
-                    rim: heights.is_none()
-                        && SIDES
+                    is_open: floor.is_open && heights.is_some_and(|(low, high)| high - low <= self.max_step),
+                    is_ledge: heights.is_none()
+                        && CARDINALS
                             .into_iter()
                             .any(|side| beside(side).is_none() && !is_walled(at + side, floor)),
                     ..*floor
@@ -212,21 +212,21 @@ impl Floors {
     }
 
     /// Merges a column's spans, given lowest first. Each safe, flat top with room above is a floor.
-    fn find_floors(&self, strata: &[Stratum], hull: &Hull, floors: &mut Vec<Floor>) {
-        let sky = Stratum { bottom: f64::INFINITY, top: f64::INFINITY, is_floor: false, hazard: true };
+    fn find_floors(&self, strata: &[Span], hull: &Hull, floors: &mut Vec<Floor>) {
+        let sky = Span { bottom: f64::INFINITY, top: f64::INFINITY, is_floor: false, is_hazard: true };
         let mut top = f64::NEG_INFINITY;
         let mut hazard_top = f64::NEG_INFINITY;
         let mut is_standable = false;
         for span in strata.iter().chain([&sky]) {
             // A hazard that is flush with a floor does not reach a body on it.
-            let new_top = span.top - if span.hazard { hull.skin } else { 0.0 };
+            let new_top = span.top - if span.is_hazard { hull.skin } else { 0.0 };
             if is_standable && span.bottom >= top - hull.skin {
                 let headroom = (span.bottom - top) as f32;
-                let open = hazard_top < top - self.give;
-                floors.push(Floor { z: top, headroom, open, rim: false });
+                let open = hazard_top < top - self.max_step;
+                floors.push(Floor { z: top, headroom, is_open: open, is_ledge: false });
                 is_standable = false;
             }
-            if span.hazard {
+            if span.is_hazard {
                 hazard_top = hazard_top.max(new_top);
             }
             if new_top > top + hull.skin / 2.0 {

@@ -1,18 +1,18 @@
 //! Turning a chain of navcells into a few straight legs.
 
-use super::flood::Passage;
-use super::walking::Ground;
+use super::flood::StepKind;
+use super::walking::Navcells;
 use crate::body::{Leg, Move};
-use crate::geometry::{Vec3, across};
+use crate::geometry::{Vec3, horizontal_distance};
 
 /// The pace for drops and hops that have not been proved.
 const UNPROVED_PACE: f64 = 0.5;
 /// A corner is sharp if the way round it is this many times as long as the straight line.
 const SHARP_RATIO: f64 = 1.15;
 
-impl Ground {
+impl Navcells {
     /// The legs that follow a flood's path from `from` to `to`.
-    pub fn legs_along(&self, from: Vec3, path: &[(Vec3, Passage)], to: Vec3) -> Vec<Leg> {
+    pub fn legs_along(&self, from: Vec3, path: &[(Vec3, StepKind)], to: Vec3) -> Vec<Leg> {
         let mut legs = Vec::new();
         let mut walk = vec![from];
         let mut last = from;
@@ -20,20 +20,20 @@ impl Ground {
             let ledge = last;
             last = pos;
             let by = match step {
-                Passage::Walk => {
+                StepKind::Walk => {
                     walk.push(pos);
                     continue;
                 }
-                Passage::Drop => Move::Drop { pace: UNPROVED_PACE },
-                Passage::Hop | Passage::TooHigh => Move::Jump { pace: UNPROVED_PACE, run_up: 0.0 },
+                StepKind::Drop => Move::Drop { speed_share: UNPROVED_PACE },
+                StepKind::Jump | StepKind::TooHigh => Move::Jump { speed_share: UNPROVED_PACE, run_up: 0.0 },
             };
             // The two cells are at the very edge, so the leg starts and ends a little way from it.
             let onward = (pos - ledge).truncate().normalize_or_zero() * self.physics.class.size() * 0.75;
-            let start = self.physics.stride(ledge, ledge.truncate() - onward).unwrap_or(ledge);
-            let end = self.physics.stride(pos, pos.truncate() + onward).unwrap_or(pos);
+            let start = self.physics.walk_step(ledge, ledge.truncate() - onward).unwrap_or(ledge);
+            let end = self.physics.walk_step(pos, pos.truncate() + onward).unwrap_or(pos);
             walk.push(start);
             legs.extend(self.walk_legs(&walk));
-            legs.push(Leg { from: start, to: end, by });
+            legs.push(Leg { from: start, to: end, movement: by });
             walk = vec![end, pos];
         }
         walk.push(to);
@@ -44,12 +44,12 @@ impl Ground {
     /// The indices of the points that are left when every corner that can be cut is.
     ///
     /// The body is taken to get from each point to the next.
-    pub fn straighten(&self, points: &[Vec3]) -> Vec<usize> {
+    pub fn string_pull(&self, points: &[Vec3]) -> Vec<usize> {
         string_pull(points.len(), |from, to| self.can_walk(points[from], points[to]))
     }
 
     /// A point before a sharp corner from which the body can already walk to the end, if that saves much.
-    pub fn sooner_turn(&self, [from, corner, to]: [Vec3; 3]) -> Option<Vec3> {
+    pub fn earlier_turn(&self, [from, corner, to]: [Vec3; 3]) -> Option<Vec3> {
         let size = self.physics.class.size();
         let length = |turn: Vec3| from.distance(turn) + turn.distance(to);
         if length(corner) <= SHARP_RATIO * from.distance(to) + size {
@@ -59,10 +59,12 @@ impl Ground {
         let mut clear = corner;
         while blocked.distance(clear) > size.max(from.distance(corner) / 32.0) {
             let halfway = self.walk_towards(from, blocked.midpoint(clear));
-            if across(halfway, blocked.midpoint(clear)) > size / 2.0 || across(blocked, clear) <= size {
+            if horizontal_distance(halfway, blocked.midpoint(clear)) > size / 2.0
+                || horizontal_distance(blocked, clear) <= size
+            {
                 break;
             }
-            let halfway = self.physics.stride(halfway, blocked.midpoint(clear).truncate()).ok()?;
+            let halfway = self.physics.walk_step(halfway, blocked.midpoint(clear).truncate()).ok()?;
             if self.can_walk(halfway, to) && self.can_walk(to, halfway) {
                 clear = halfway;
             } else {
@@ -73,9 +75,12 @@ impl Ground {
     }
 
     fn walk_legs(&self, points: &[Vec3]) -> Vec<Leg> {
-        let kept = self.straighten(points);
-        let legs =
-            kept.windows(2).map(|pair| Leg { from: points[pair[0]], to: points[pair[1]], by: Move::Walk });
+        let kept = self.string_pull(points);
+        let legs = kept.windows(2).map(|pair| Leg {
+            from: points[pair[0]],
+            to: points[pair[1]],
+            movement: Move::Walk,
+        });
         legs.filter(|leg| leg.from != leg.to).collect()
     }
 }

@@ -12,7 +12,7 @@ mod region;
 mod tests;
 mod walking;
 
-pub use flood::{Direction, Flood, Passage};
-pub use floors::{Floors, Spot, TooLarge};
+pub use flood::{Flood, RouteEnd, StepKind};
+pub use floors::{FloorId, Floors, TooLargeError};
 pub use legs::string_pull;
-pub use walking::Ground;
+pub use walking::Navcells;

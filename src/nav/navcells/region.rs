@@ -3,8 +3,8 @@
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::floors::Spot;
-use super::walking::Ground;
+use super::floors::FloorId;
+use super::walking::Navcells;
 use crate::geometry::Vec3;
 
 /// A region is cut short at this many navcells.
@@ -12,13 +12,13 @@ const MAX_FLOORS: usize = 8_000_000;
 /// Columns to a side that are tried when the largest region is looked for.
 const SAMPLES_ACROSS: i32 = 64;
 
-impl Ground {
+impl Navcells {
     /// The floors that can be walked to from the standing spots `seeds`, and back. With no seeds, the level's
     /// largest such region.
-    pub fn region(&self, seeds: &[Vec3]) -> Vec<Spot> {
+    pub fn region(&self, seeds: &[Vec3]) -> Vec<FloorId> {
         let mut seen = FxHashSet::default();
         if !seeds.is_empty() {
-            return self.grow(seeds.iter().filter_map(|&seed| self.spots_near(seed).next()), &mut seen);
+            return self.grow(seeds.iter().filter_map(|&seed| self.floors_near(seed).next()), &mut seen);
         }
         let size = self.floors.cells.size;
         let stride = (size / SAMPLES_ACROSS).max(IVec2::ONE);
@@ -28,11 +28,11 @@ impl Ground {
         floors.map(|(id, _)| self.grow([id], &mut seen)).max_by_key(Vec::len).unwrap_or_default()
     }
 
-    fn grow(&self, seeds: impl IntoIterator<Item = Spot>, seen: &mut FxHashSet<Spot>) -> Vec<Spot> {
+    fn grow(&self, seeds: impl IntoIterator<Item = FloorId>, seen: &mut FxHashSet<FloorId>) -> Vec<FloorId> {
         let mut region: Vec<_> = seeds.into_iter().filter(|&id| seen.insert(id)).collect();
         let mut next = 0;
         while next < region.len() && seen.len() < MAX_FLOORS {
-            region.extend(self.floors.beside(region[next]).filter(|&id| seen.insert(id)));
+            region.extend(self.floors.neighbours(region[next]).filter(|&id| seen.insert(id)));
             next += 1;
         }
         region

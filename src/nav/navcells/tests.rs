@@ -1,30 +1,30 @@
 use glam::IVec2;
 
-use super::walking::Ground;
+use super::walking::Navcells;
 use crate::body::Obstacle;
-use crate::geometry::{Triangle, Vec3, between};
+use crate::geometry::{Triangle, Vec3, cells_in_rect};
 use crate::nav::testing::nav;
 use crate::testing::{at, block, cluttered, drawn, floor, mesh, point_within, quad};
 
-fn heights(navcells: &Ground, pos: Vec3) -> Vec<f64> {
-    let column = navcells.floors.column(navcells.floors.cells.under(pos.truncate()));
+fn heights(navcells: &Navcells, pos: Vec3) -> Vec<f64> {
+    let column = navcells.floors.column(navcells.floors.cells.cell_at(pos.truncate()));
     column.iter().map(|floor| (floor.z * 1e6).round() / 1e6).collect()
 }
 
 #[test]
 fn a_column_holds_each_floor_that_has_headroom() {
     let slab = |x: f64, bottom: f64| block(at(x, 0.0, bottom), at(x + 4.0, 20.0, bottom + 0.2));
-    let navcells = nav(mesh(&[floor(), slab(0.0, 1.8), slab(0.0, 5.0), slab(10.0, 1.75)])).ground;
+    let navcells = nav(mesh(&[floor(), slab(0.0, 1.8), slab(0.0, 5.0), slab(10.0, 1.75)])).navcells;
     assert_eq!(heights(&navcells, at(2.0, 5.0, 0.0)), [0.0, 2.0, 5.2]);
     assert_eq!(heights(&navcells, at(12.0, 5.0, 0.0)), [1.95]);
 }
 
 #[test]
 fn floors_are_where_a_swept_box_comes_to_rest() {
-    let navcells = nav(cluttered(&mut fastrand::Rng::with_seed(4))).ground;
+    let navcells = nav(cluttered(&mut fastrand::Rng::with_seed(4))).navcells;
     let size = navcells.floors.cells.size;
-    for cell in between(IVec2::ZERO, size - 1).step_by(7) {
-        let center = navcells.floors.cells.middle(cell);
+    for cell in cells_in_rect(IVec2::ZERO, size - 1).step_by(7) {
+        let center = navcells.floors.cells.center(cell);
         let landings = [6.0, 1.0, 0.0].map(|z| center.extend(z)).into_iter();
         for start in
             landings.filter(|&start| navcells.physics.level.collision.fits(&navcells.physics.hull, start))
@@ -48,7 +48,7 @@ fn floors_are_where_a_swept_box_comes_to_rest() {
 #[test]
 fn a_line_over_the_navcells_agrees_with_short_strides() {
     let mut random = fastrand::Rng::with_seed(5);
-    let navcells = nav(cluttered(&mut random)).ground;
+    let navcells = nav(cluttered(&mut random)).navcells;
     let mut walkable = 0;
     for _ in 0..1500 {
         let from = point_within(&mut random, at(16.0, 16.0, 0.0)) + at(2.0, 2.0, 0.0);
@@ -57,7 +57,7 @@ fn a_line_over_the_navcells_agrees_with_short_strides() {
         if navcells.can_walk(from, to) {
             let mut fractions = (1..=200).map(|step| f64::from(step) / 200.0);
             let end = fractions.try_fold(from, |pos, fraction| {
-                navcells.physics.stride(pos, from.lerp(to, fraction).truncate())
+                navcells.physics.walk_step(pos, from.lerp(to, fraction).truncate())
             });
             assert!(end.is_ok_and(|end| end.distance(to) < 0.01), "{from} to {to}: {end:?}");
             walkable += 1;
@@ -70,7 +70,7 @@ fn a_line_over_the_navcells_agrees_with_short_strides() {
 fn a_line_names_what_stops_it() {
     let across = |x: f64, bottom: f64, top: f64| block(at(x, 0.0, bottom), at(x + 2.0, 20.0, top));
     let stopped = |parts: &[Vec<Triangle>]| {
-        let stop = nav(mesh(parts)).ground.walk_line(at(2.0, 10.0, 0.0), at(18.0, 10.0, 0.0)).unwrap_err();
+        let stop = nav(mesh(parts)).navcells.walk_line(at(2.0, 10.0, 0.0), at(18.0, 10.0, 0.0)).unwrap_err();
         assert!((9.4..10.4).contains(&stop.pos.x), "{stop:?}");
         stop.obstacle
     };
@@ -94,7 +94,7 @@ fn a_doorway_passes_a_body_that_fits_wherever_the_cells_lie() {
             let center = 10.0 + offset;
             let posts = [(0.0, center - gap / 2.0), (center + gap / 2.0, 20.0)];
             let [left, right] = posts.map(|(low, high)| block(at(10.0, low, 0.0), at(10.02, high, 3.0)));
-            let navcells = nav(mesh(&[floor(), left, right])).ground;
+            let navcells = nav(mesh(&[floor(), left, right])).navcells;
             assert_eq!(navcells.can_walk(at(5.0, center, 0.0), at(15.0, center, 0.0)), passes);
         }
     }
@@ -102,7 +102,7 @@ fn a_doorway_passes_a_body_that_fits_wherever_the_cells_lie() {
 
 #[test]
 fn a_point_does_not_slip_between_walls_that_touch_at_a_corner() {
-    let navcells = nav(drawn(&["..@.", "..@.", "@@..", "...."])).ground;
+    let navcells = nav(drawn(&["..@.", "..@.", "@@..", "...."])).navcells;
     assert!(!navcells.can_walk(at(0.5, 0.5, 0.0), at(3.5, 3.5, 0.0)));
     assert_eq!(navcells.region(&[at(0.5, 0.5, 0.0)]).len(), 4);
     assert_eq!(navcells.region(&[]).len(), 8);

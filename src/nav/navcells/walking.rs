@@ -5,28 +5,28 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::floors::{Floors, Spot, TooLarge};
-use crate::body::{Leg, Move, Obstacle, Physics, Stop};
-use crate::geometry::{CellWalk, NEIGHBOURS, Vec2, Vec3, across};
+use super::floors::{FloorId, Floors, TooLargeError};
+use crate::body::{Blocked, Leg, Move, Obstacle, Physics};
+use crate::geometry::{GridTraversal, NEIGHBOURS, Vec2, Vec3, horizontal_distance};
 use crate::level::Obstruction;
 
 /// Where a walk was stopped, before the obstacle has been examined.
-struct Blocked {
-    stop: Stop,
+struct BlockedStep {
+    stop: Blocked,
     /// The point that the body was making for.
     ahead: Vec2,
 }
 
 /// A level as one class can walk it.
 #[derive(Clone)]
-pub struct Ground {
+pub struct Navcells {
     pub physics: Physics,
     /// The floors of the level as it was built. Obstructions are looked up as they are met.
     pub floors: Arc<Floors>,
 }
 
-impl Ground {
-    pub fn new(physics: Physics) -> Result<Self, TooLarge> {
+impl Navcells {
+    pub fn new(physics: Physics) -> Result<Self, TooLargeError> {
         Ok(Self { floors: Arc::new(Floors::new(physics.clone())?), physics })
     }
 
@@ -40,13 +40,14 @@ impl Ground {
     }
 
     /// As [`Self::can_walk`], with what stops the body.
-    pub fn walk_line(&self, from: Vec3, to: Vec3) -> Result<(), Stop> {
+    pub fn walk_line(&self, from: Vec3, to: Vec3) -> Result<(), Blocked> {
         match self.walk(from, to) {
             Ok(end) if self.is_level(end, to) => Ok(()),
-            Ok(end) => Err(Stop { obstacle: Obstacle::OtherFloor(to.z - end.z), pos: end }),
-            Err(Blocked { stop, ahead }) => {
-                Err(Stop { obstacle: self.physics.examine(stop.obstacle, stop.pos, ahead), ..stop })
-            }
+            Ok(end) => Err(Blocked { obstacle: Obstacle::OtherFloor(to.z - end.z), pos: end }),
+            Err(BlockedStep { stop, ahead }) => Err(Blocked {
+                obstacle: self.physics.classify_obstacle(stop.obstacle, stop.pos, ahead),
+                ..stop
+            }),
         }
     }
 
@@ -56,33 +57,34 @@ impl Ground {
     }
 
     /// The navcells that a standing body can step onto.
-    pub fn spots_near(&self, pos: Vec3) -> impl Iterator<Item = Spot> {
-        let own = self.floors.cells.under(pos.truncate());
+    pub fn floors_near(&self, pos: Vec3) -> impl Iterator<Item = FloorId> {
+        let own = self.floors.cells.cell_at(pos.truncate());
         let cells = [own].into_iter().chain(NEIGHBOURS.map(|side| own + side));
         cells.flat_map(|cell| self.floors.floors_in(cell)).filter_map(move |(id, floor)| {
-            let center = self.floors.cells.middle(id.cell()).extend(floor.z);
+            let center = self.floors.cells.center(id.cell()).extend(floor.z);
             let is_reached = self.is_level(center, pos)
-                && self.physics.stride(pos, center.truncate()).is_ok_and(|end| self.is_level(end, center));
+                && self.physics.walk_step(pos, center.truncate()).is_ok_and(|end| self.is_level(end, center));
             is_reached.then_some(id)
         })
     }
 
     /// Whether a body on a leg would run into an obstruction.
-    pub fn meets(&self, leg: &Leg, obstruction: &Obstruction) -> bool {
+    pub fn hits_obstruction(&self, leg: &Leg, obstruction: &Obstruction) -> bool {
         let hull = &self.physics.hull;
         let Leg { from, to, .. } = *leg;
-        if let Some(via) = leg.by.via() {
-            let onward = if leg.by.coast().is_some() { to } else { via.with_z(to.z) };
+        if let Some(via) = leg.movement.aim_point() {
+            let onward = if leg.movement.coast().is_some() { to } else { via.with_z(to.z) };
             let parts = [(from, via.with_z(from.z)), (onward, to)];
-            return parts
-                .into_iter()
-                .any(|(from, to)| self.meets(&Leg { from, to, by: Move::Swim }, obstruction));
+            return parts.into_iter().any(|(from, to)| {
+                self.hits_obstruction(&Leg { from, to, movement: Move::Swim }, obstruction)
+            });
         }
-        let Some(fractions) = obstruction.crossing(from.truncate(), to.truncate(), hull.half.x - hull.skin)
+        let Some(fractions) =
+            obstruction.clip_segment(from.truncate(), to.truncate(), hull.half_size.x - hull.skin)
         else {
             return false;
         };
-        let heights = match leg.by {
+        let heights = match leg.movement {
             Move::Walk => {
                 let there = self
                     .unobstructed()
@@ -93,32 +95,32 @@ impl Ground {
             Move::Jump { .. } => from.z.min(to.z)..to.z.max(from.z + self.physics.class.jump_height()),
             _ => from.z.min(to.z)..from.z.max(to.z),
         };
-        obstruction.stops(hull) && obstruction.is_level_with(hull, heights)
+        obstruction.stops(hull) && obstruction.overlaps_heights(hull, heights)
     }
 
     fn is_level(&self, a: Vec3, b: Vec3) -> bool {
-        (a.z - b.z).abs() <= self.floors.give
+        (a.z - b.z).abs() <= self.floors.max_step
     }
 
-    fn walk(&self, from: Vec3, to: Vec3) -> Result<Vec3, Blocked> {
+    fn walk(&self, from: Vec3, to: Vec3) -> Result<Vec3, BlockedStep> {
         let at = |fraction: f64| from.truncate().lerp(to.truncate(), fraction);
         let stride = |pos: Vec3, ahead: Vec2| {
             self.physics
-                .stride(pos, ahead)
-                .map_err(|obstacle| Blocked { stop: Stop { obstacle, pos }, ahead })
+                .walk_step(pos, ahead)
+                .map_err(|obstacle| BlockedStep { stop: Blocked { obstacle, pos }, ahead })
         };
-        let [start, end] = [from, to].map(|pos| self.floors.cells.locate(pos.truncate()));
-        let mut cells = CellWalk::new(start, end).peekable();
+        let [start, end] = [from, to].map(|pos| self.floors.cells.to_grid(pos.truncate()));
+        let mut cells = GridTraversal::new(start, end).peekable();
         let obstructed = self.near_obstructions(from, to);
         let mut pos = from;
         let mut is_on_line = true;
         while let Some((cell, entered)) = cells.next() {
             let column = self.floors.column(cell);
             if let Some(floor) =
-                column.iter().find(|floor| floor.open && (floor.z - pos.z).abs() <= self.floors.give)
+                column.iter().find(|floor| floor.is_open && (floor.z - pos.z).abs() <= self.floors.max_step)
                 && !obstructed.iter().any(|fractions| fractions.contains(&entered))
             {
-                pos = self.floors.cells.middle(cell).extend(floor.z);
+                pos = self.floors.cells.center(cell).extend(floor.z);
                 is_on_line = false;
                 continue;
             }
@@ -129,7 +131,8 @@ impl Ground {
             let ahead = at(cells.peek().map_or(1.0, |&(_, fraction)| fraction));
             let next = stride(pos, ahead)?;
             // An end may itself be on a ledge, and the body has to get to it or away from it.
-            if across(next, from).min(across(next, to)) > self.physics.class.size() {
+            if horizontal_distance(next, from).min(horizontal_distance(next, to)) > self.physics.class.size()
+            {
                 self.physics
                     .check_margin(next)
                     .map_err(|obstacle| self.blocked_at_ledge(obstacle, next, to))?;
@@ -142,16 +145,16 @@ impl Ground {
     /// The parts of a line, as fractions of it, where an obstruction may block an open cell.
     fn near_obstructions(&self, from: Vec3, to: Vec3) -> Vec<Range<f64>> {
         let (from, to) = (from.truncate(), to.truncate());
-        let margin = self.physics.hull.half.x + 2.0 * self.floors.cells.side;
+        let margin = self.physics.hull.half_size.x + 2.0 * self.floors.cells.cell_size;
         let near = self.physics.level.obstructions().near(from, to, margin);
-        near.iter().filter_map(|obstruction| obstruction.crossing(from, to, margin)).collect()
+        near.iter().filter_map(|obstruction| obstruction.clip_segment(from, to, margin)).collect()
     }
 
     /// A line that goes over a ledge is stopped by a drop; only a line along the ledge is stopped by the
     /// margin.
-    fn blocked_at_ledge(&self, obstacle: Obstacle, pos: Vec3, to: Vec3) -> Blocked {
+    fn blocked_at_ledge(&self, obstacle: Obstacle, pos: Vec3, to: Vec3) -> BlockedStep {
         let ahead = pos.truncate() + (to - pos).truncate().normalize_or_zero() * self.physics.class.size();
-        let obstacle = self.physics.stride(pos, ahead).err().unwrap_or(obstacle);
-        Blocked { stop: Stop { obstacle, pos }, ahead }
+        let obstacle = self.physics.walk_step(pos, ahead).err().unwrap_or(obstacle);
+        BlockedStep { stop: Blocked { obstacle, pos }, ahead }
     }
 }

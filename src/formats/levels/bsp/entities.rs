@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::formats::flaw::Flaw;
-use crate::formats::limits::MOST_ENTITIES;
-use crate::formats::text::{self, number};
+use crate::formats::error::ParseError;
+use crate::formats::limits::MAX_ENTITIES;
+use crate::formats::text::{self, parse_number};
 use crate::geometry::{Vec2, Vec3};
 
 pub struct Entity {
@@ -13,7 +13,7 @@ pub struct Entity {
     pub keys: BTreeMap<String, String>,
 }
 
-pub fn read(lump: &[u8]) -> Result<Vec<Entity>, Flaw> {
+pub fn read(lump: &[u8]) -> Result<Vec<Entity>, ParseError> {
     let mut entities = Vec::new();
     let mut open_entity: Option<Entity> = None;
     let mut key = None;
@@ -36,10 +36,13 @@ pub fn read(lump: &[u8]) -> Result<Vec<Entity>, Flaw> {
         }
     }
     if let Some(entity) = open_entity {
-        return Err(Flaw::at(format!("entity {}", entity.index), "the list ends before the entity's `}`"));
+        return Err(ParseError::at(
+            format!("entity {}", entity.index),
+            "the list ends before the entity's `}`",
+        ));
     }
-    if entities.len() > MOST_ENTITIES {
-        return Err(Flaw::whole(format!("the map has more than {MOST_ENTITIES} entities")));
+    if entities.len() > MAX_ENTITIES {
+        return Err(ParseError::new(format!("the map has more than {MAX_ENTITIES} entities")));
     }
     Ok(entities)
 }
@@ -50,7 +53,7 @@ impl Entity {
     }
 
     pub fn number(&self, key: &str) -> Option<f64> {
-        number(self.get(key)?.trim()).ok()
+        parse_number(self.get(key)?.trim()).ok()
     }
 
     pub fn classname(&self) -> &str {
@@ -66,16 +69,18 @@ impl Entity {
         self.number("spawnflags").is_some_and(|flags| flags as i64 & bits != 0)
     }
 
-    pub fn origin(&self) -> Result<Vec3, Flaw> {
+    pub fn origin(&self) -> Result<Vec3, ParseError> {
         let mut words = self.get("origin").unwrap_or_default().split_whitespace();
-        let flaw = |cause| Flaw::at(format!("entity {} ({}), origin", self.index, self.classname()), cause);
-        let mut next = || words.next().map_or(Ok(0.0), number).map_err(flaw);
+        let flaw =
+            |cause| ParseError::at(format!("entity {} ({}), origin", self.index, self.classname()), cause);
+        let mut next = || words.next().map_or(Ok(0.0), parse_number).map_err(flaw);
         Ok(Vec3::new(next()?, next()?, next()?))
     }
 
     /// The way that the entity moves or pushes. A yaw of -1 means up, and -2 down.
     pub fn direction(&self) -> Vec3 {
-        let pitch = self.get("angles").and_then(|angles| number(angles.split_whitespace().next()?).ok());
+        let pitch =
+            self.get("angles").and_then(|angles| parse_number(angles.split_whitespace().next()?).ok());
         let (sin, cos) = pitch.unwrap_or(0.0).to_radians().sin_cos();
         match self.yaw() {
             -1.0 => Vec3::Z,
@@ -86,7 +91,7 @@ impl Entity {
 
     /// In degrees.
     pub fn yaw(&self) -> f64 {
-        let from_angles = || number(self.get("angles")?.split_whitespace().nth(1)?).ok();
+        let from_angles = || parse_number(self.get("angles")?.split_whitespace().nth(1)?).ok();
         self.number("angle").or_else(from_angles).unwrap_or(0.0)
     }
 

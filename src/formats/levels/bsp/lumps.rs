@@ -1,8 +1,8 @@
 //! The lumps of a BSP file, which are tables of fixed-size records, with every index checked as it is followed.
 
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
-use crate::geometry::{Vec3, is_usable};
+use crate::geometry::{Vec3, is_valid_position};
 
 /// Records read for each byte of the file. No real map comes near this.
 const MAX_READS_PER_BYTE: u64 = 2;
@@ -24,21 +24,21 @@ impl Record<'_> {
         i32::from_le_bytes([0, 1, 2, 3].map(|byte| self.bytes[at + byte]))
     }
 
-    pub fn float(&self, at: usize) -> Result<f64, Flaw> {
+    pub fn float(&self, at: usize) -> Result<f64, ParseError> {
         let value = f64::from(f32::from_bits(self.int(at) as u32));
-        if is_usable(Vec3::splat(value)) {
+        if is_valid_position(Vec3::splat(value)) {
             Ok(value)
         } else {
             Err(self.flaw(at, format!("{value:e} is not a usable coordinate")))
         }
     }
 
-    pub fn vector(&self, at: usize) -> Result<Vec3, Flaw> {
+    pub fn vector(&self, at: usize) -> Result<Vec3, ParseError> {
         Ok(Vec3::new(self.float(at)?, self.float(at + 4)?, self.float(at + 8)?))
     }
 
-    pub fn flaw(&self, at: usize, cause: impl std::fmt::Display) -> Flaw {
-        Flaw::at_byte(self.offset + at, cause)
+    pub fn flaw(&self, at: usize, cause: impl std::fmt::Display) -> ParseError {
+        ParseError::at_byte(self.offset + at, cause)
     }
 }
 
@@ -50,9 +50,9 @@ pub struct Lumps<'a> {
 
 impl<'a> Lumps<'a> {
     /// The header gives an offset and a length for each of `count` lumps, from the byte `start`.
-    pub fn read(bytes: &'a [u8], start: usize, count: usize) -> Result<Self, Flaw> {
+    pub fn read(bytes: &'a [u8], start: usize, count: usize) -> Result<Self, ParseError> {
         if bytes.len() < start + 8 * count {
-            return Err(Flaw::at_byte(bytes.len(), "the file is cut short inside its header"));
+            return Err(ParseError::at_byte(bytes.len(), "the file is cut short inside its header"));
         }
         let header = Record { bytes, offset: 0 };
         let mut lumps = Vec::new();
@@ -62,7 +62,7 @@ impl<'a> Lumps<'a> {
             let end = offset.saturating_add(length);
             if length > 0 && end > bytes.len() {
                 let cause = format!("the file is cut short: lump {number} should run to byte {end}");
-                return Err(Flaw::at_byte(bytes.len(), cause));
+                return Err(ParseError::at_byte(bytes.len(), cause));
             }
             lumps.push(Record { bytes: bytes.get(offset..end).unwrap_or_default(), offset });
         }
@@ -78,7 +78,7 @@ impl<'a> Lumps<'a> {
         self.lumps[number].bytes.len() / size
     }
 
-    pub fn get(&self, Lump(number, name, size): Lump, index: i64) -> Result<Record<'a>, Flaw> {
+    pub fn get(&self, Lump(number, name, size): Lump, index: i64) -> Result<Record<'a>, ParseError> {
         self.budget.spend(1)?;
         let lump = self.lumps[number];
         let count = lump.bytes.len() / size;
@@ -90,12 +90,12 @@ impl<'a> Lumps<'a> {
     }
 
     /// The record whose index `owner` holds at `at`.
-    pub fn follow(&self, lump: Lump, owner: Record, at: usize) -> Result<Record<'a>, Flaw> {
+    pub fn follow(&self, lump: Lump, owner: Record, at: usize) -> Result<Record<'a>, ParseError> {
         self.get(lump, owner.int(at).into())
     }
 
     /// The records whose first index and count `owner` holds at `at`.
-    pub fn follow_range(&self, lump: Lump, owner: Record, at: usize) -> Result<Vec<Record<'a>>, Flaw> {
+    pub fn follow_range(&self, lump: Lump, owner: Record, at: usize) -> Result<Vec<Record<'a>>, ParseError> {
         let first = i64::from(owner.int(at));
         (first..first + i64::from(owner.int(at + 4))).map(|index| self.get(lump, index)).collect()
     }

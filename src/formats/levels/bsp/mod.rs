@@ -11,7 +11,7 @@ mod rules;
 mod spawn;
 
 use crate::formats::config::LevelSettings;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::level::Level;
 
 /// The first bytes of other games' maps.
@@ -29,16 +29,19 @@ pub fn is_bsp(bytes: &[u8]) -> bool {
         || UNSUPPORTED.iter().any(|(magic, _)| bytes.starts_with(magic))
 }
 
-pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, Flaw> {
+pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError> {
     let known = "Quake's (29 and BSP2) and Quake 3's (IBSP 46 and 47) are read";
     if let Some((_, game)) = UNSUPPORTED.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        Err(Flaw::at_byte(0, format!("this is a map of {game}; only {known}. Export it as OBJ or glTF")))
+        Err(ParseError::at_byte(
+            0,
+            format!("this is a map of {game}; only {known}. Export it as OBJ or glTF"),
+        ))
     } else if let Some(layout) = quake1::Layout::of(bytes) {
         quake1::read(bytes, layout, settings)
     } else if b"IBSP".starts_with(&bytes[..bytes.len().min(4)]) {
         quake3::read(bytes, settings)
     } else {
         let cause = format!("the file does not start with `IBSP` or another version's mark; {known}");
-        Err(Flaw::at_byte(0, cause))
+        Err(ParseError::at_byte(0, cause))
     }
 }

@@ -1,6 +1,6 @@
 //! Curved surfaces: grids of biquadratic Bézier blocks, cut into triangles.
 
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
 use crate::geometry::{Triangle, Vec3};
 
@@ -9,7 +9,11 @@ const TOLERANCE: f64 = 4.0;
 const MAX_SEGMENTS: f64 = 16.0;
 
 /// `control_points` holds whole rows of `width` points; both counts are odd and at least 3.
-pub fn triangles(control_points: &[Vec3], width: usize, budget: &Budget) -> Result<Vec<Triangle>, Flaw> {
+pub fn triangles(
+    control_points: &[Vec3],
+    width: usize,
+    budget: &Budget,
+) -> Result<Vec<Triangle>, ParseError> {
     let rows: Vec<_> = control_points.chunks(width).map(<[Vec3]>::to_vec).collect();
     let grid = tessellate(&transpose(&tessellate(&rows)));
     budget.spend((grid.len() * grid[0].len()) as u64)?;

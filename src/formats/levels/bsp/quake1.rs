@@ -5,11 +5,11 @@ use super::lumps::{Lump, Lumps, Record};
 use super::rules::{Game, ORIGIN_HEIGHT, Role, rest_offset};
 use super::spawn::{BrushModel, Spawner};
 use crate::formats::config::LevelSettings;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::levels::assemble::level_with_collision;
 use crate::formats::levels::binary::u32_at;
 use crate::geometry::{Aabb, Frame, Plane, Polytope, Vec3};
-use crate::level::{Contents, Hulled, Level, Scenery, Solid};
+use crate::level::{ClipHull, Contents, Level, RenderTriangle, Solid};
 
 const ENTITIES: Lump = Lump(0, "entities", 1);
 const PLANES: Lump = Lump(1, "planes", 20);
@@ -84,7 +84,7 @@ struct Map<'a> {
     layout: Layout,
 }
 
-pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Level, Flaw> {
+pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Level, ParseError> {
     let map = Map { lumps: Lumps::read(bytes, 4, 15)?, layout };
     let entities = entities::read(map.lumps.bytes(ENTITIES))?;
     let world = map.lumps.get(MODELS, 0)?;
@@ -125,9 +125,13 @@ pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Le
     })?;
     solids.extend(spawned.solids);
     let level = level_with_collision(solids, spawned.places, Frame::ZUp, "quake", |exact| {
-        Hulled::new(grown, PLAYER_HALF_SIZE, exact)
+        ClipHull::new(grown, PLAYER_HALF_SIZE, exact)
     })?;
-    Ok(Level { scenery, fixtures: spawned.fixtures.beside(level.fixtures), ..level })
+    Ok(Level {
+        render_mesh: scenery,
+        fixtures: spawned.fixtures.with_ladders_and_waters(level.fixtures),
+        ..level
+    })
 }
 
 /// The contents of a leaf of the world, by the leaf's code.
@@ -149,8 +153,8 @@ fn unless_empty(contents: Contents) -> impl Fn(i64) -> Contents {
 }
 
 /// The map compiler stores a model's bounds a unit too small.
-fn bounds_of(model: Record) -> Result<Aabb, Flaw> {
-    Ok(Aabb::around([model.vector(0)?, model.vector(12)?]).grown(Vec3::ONE))
+fn bounds_of(model: Record) -> Result<Aabb, ParseError> {
+    Ok(Aabb::from_points([model.vector(0)?, model.vector(12)?]).expanded(Vec3::ONE))
 }
 
 impl Map<'_> {
@@ -161,13 +165,13 @@ impl Map<'_> {
         hull: Hull,
         offset: Vec3,
         contents_of: impl Fn(i64) -> Contents,
-    ) -> Result<Vec<Solid>, Flaw> {
+    ) -> Result<Vec<Solid>, ParseError> {
         let Self { lumps, layout } = self;
         let (nodes, root) = match hull {
             Hull::Point => (layout.nodes, model.int(MODEL_POINT_HULL)),
             Hull::Player => (Lump(9, "clip nodes", 4 + 2 * layout.index_bytes), model.int(MODEL_PLAYER_HULL)),
         };
-        let Aabb { min, max } = bounds_of(model)?.grown(Vec3::splat(VOID_MARGIN));
+        let Aabb { min, max } = bounds_of(model)?.expanded(Vec3::splat(VOID_MARGIN));
         let whole = Polytope::cuboid(Aabb { min: min + offset, max: max + offset });
         let mut pending = vec![(i64::from(root), whole, 0)];
         let mut solids = Vec::new();
@@ -183,7 +187,7 @@ impl Map<'_> {
                     let planes = space.faces.iter().map(|&(plane, _)| plane);
                     let slanted = planes.filter(|plane| plane.normal.abs().max_element() < 1.0);
                     solids.push(Solid::brush(
-                        bounds.sides().into_iter().chain(slanted).collect(),
+                        bounds.planes().into_iter().chain(slanted).collect(),
                         bounds,
                         contents,
                     ));
@@ -206,7 +210,7 @@ impl Map<'_> {
                 if layout.index_bytes == 2 && child >= lumps.count(nodes) as i64 {
                     child -= 0x1_0000;
                 }
-                if let Some(part) = space.cut(Plane { normal: normal * sign, distance: distance * sign }) {
+                if let Some(part) = space.clip(Plane { normal: normal * sign, distance: distance * sign }) {
                     pending.push((child, part, depth + 1));
                 }
             }
@@ -215,7 +219,7 @@ impl Map<'_> {
     }
 
     /// The triangles that are drawn. A broken face is left out, since it is no reason to refuse a level.
-    fn scenery(&self, model: Record, offset: Vec3) -> Result<Vec<Scenery>, Flaw> {
+    fn scenery(&self, model: Record, offset: Vec3) -> Result<Vec<RenderTriangle>, ParseError> {
         let faces = Lump(7, "faces", 12 + 4 * self.layout.index_bytes);
         let mut scenery = Vec::new();
         for face in self.lumps.follow_range(faces, model, MODEL_FACES).unwrap_or_default() {
@@ -231,7 +235,7 @@ impl Map<'_> {
     }
 
     /// A face's corners, clockwise. The sky and the surface of a liquid have none.
-    fn corners(&self, face: Record) -> Result<Vec<Vec3>, Flaw> {
+    fn corners(&self, face: Record) -> Result<Vec<Vec3>, ParseError> {
         let Self { lumps, layout } = self;
         // A face holds its plane, its side, its first edge, its count of edges and its texinfo.
         let first = i64::from(face.int(2 * layout.index_bytes));

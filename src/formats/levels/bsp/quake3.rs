@@ -5,11 +5,11 @@ use super::rules::{Game, Role, rest_offset};
 use super::spawn::{BrushModel, Spawner};
 use super::{entities, patch};
 use crate::formats::config::LevelSettings;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::levels::assemble::level_from_solids;
 use crate::formats::levels::binary::{c_string, u32_at};
 use crate::geometry::{Aabb, Frame, Plane, Triangle, Vec3};
-use crate::level::{Contents, Level, Scenery, Solid};
+use crate::level::{Contents, Level, RenderTriangle, Solid};
 
 /// Quake Live's 47 only adds a lump of advertisements, after those of 46.
 const VERSIONS: [i32; 2] = [46, 47];
@@ -49,14 +49,14 @@ const TYPE_POLYGON: i32 = 1;
 const TYPE_PATCH: i32 = 2;
 const TYPE_TRIANGLE_SOUP: i32 = 3;
 
-pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, Flaw> {
+pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError> {
     if let Some(version) = u32_at(bytes, 4).map(|version| version as i32)
         && !VERSIONS.contains(&version)
     {
         let cause = format!(
             "the BSP version is {version}; of IBSP only 46 and 47 are read. Export it as OBJ or glTF"
         );
-        return Err(Flaw::at_byte(4, cause));
+        return Err(ParseError::at_byte(4, cause));
     }
     let lumps = &Lumps::read(bytes, 8, 17)?;
     let entities = entities::read(lumps.bytes(ENTITIES))?;
@@ -77,10 +77,14 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, Flaw> {
     })?;
     solids.extend(spawned.solids);
     let level = level_from_solids(solids, spawned.places, Frame::ZUp, "quake3")?;
-    Ok(Level { scenery, fixtures: spawned.fixtures.beside(level.fixtures), ..level })
+    Ok(Level {
+        render_mesh: scenery,
+        fixtures: spawned.fixtures.with_ladders_and_waters(level.fixtures),
+        ..level
+    })
 }
 
-fn bounds_of(model: Record) -> Result<Aabb, Flaw> {
+fn bounds_of(model: Record) -> Result<Aabb, ParseError> {
     Ok(Aabb { min: model.vector(0)?, max: model.vector(12)? })
 }
 
@@ -95,7 +99,7 @@ struct Model<'a> {
 }
 
 impl Model<'_> {
-    fn solids(&self) -> Result<Vec<Solid>, Flaw> {
+    fn solids(&self) -> Result<Vec<Solid>, ParseError> {
         let mut solids = Vec::new();
         for brush in self.lumps.follow_range(BRUSHES, self.record, MODEL_BRUSHES)? {
             let contents = self.contents(self.lumps.follow(SHADERS, brush, BRUSH_SHADER)?, true);
@@ -121,7 +125,7 @@ impl Model<'_> {
     }
 
     /// The triangles that are drawn, but for the sky, flames, beams and all else that a body passes through.
-    fn scenery(&self) -> Result<Vec<Scenery>, Flaw> {
+    fn scenery(&self) -> Result<Vec<RenderTriangle>, ParseError> {
         let mut scenery = Vec::new();
         for face in self.lumps.follow_range(FACES, self.record, MODEL_FACES)? {
             let Ok(shader) = self.lumps.follow(SHADERS, face, 0) else { continue };
@@ -168,7 +172,7 @@ impl Model<'_> {
         self.settings.contents_of(&[&name, self.classname], default).unwrap_or(default)
     }
 
-    fn brush(&self, brush: Record, contents: Contents) -> Result<Option<Solid>, Flaw> {
+    fn brush(&self, brush: Record, contents: Contents) -> Result<Option<Solid>, ParseError> {
         // The map compiler gives every brush six axial sides, which bound it.
         let mut bounds = Aabb { min: Vec3::NEG_INFINITY, max: Vec3::INFINITY };
         let mut planes = Vec::new();
@@ -192,7 +196,7 @@ impl Model<'_> {
         Ok(has_volume.then(|| Solid::brush(planes, bounds, contents)))
     }
 
-    fn triangles(&self, face: Record) -> Result<Vec<Triangle>, Flaw> {
+    fn triangles(&self, face: Record) -> Result<Vec<Triangle>, ParseError> {
         let mut points = Vec::new();
         for vertex in self.lumps.follow_range(VERTICES, face, FACE_VERTICES)? {
             points.push(vertex.vector(0)? + self.offset);

@@ -5,9 +5,9 @@
 //! Lengths are in map units, and times in seconds.
 
 use super::entities::Entity;
-use crate::formats::flaw::Flaw;
-use crate::geometry::{Aabb, Vec3, raised};
-use crate::level::{Contents, Drive, Mover, Place, Volume};
+use crate::formats::error::ParseError;
+use crate::geometry::{Aabb, Vec3, offset_up};
+use crate::level::{Contents, Mover, MoverKind, Place, Volume};
 
 /// A player's origin is this far above the feet.
 pub const ORIGIN_HEIGHT: f64 = 24.0;
@@ -164,17 +164,23 @@ impl Game {
         let (drive, travel, default_speed, wait) = match entity.classname() {
             "func_plat" => {
                 let height = lift_height(entity, bounds).max(0.0);
-                (Drive::Lift, Vec3::Z * height, defaults.lift_speed, LIFT_WAIT)
+                (MoverKind::Lift, Vec3::Z * height, defaults.lift_speed, LIFT_WAIT)
             }
             "func_door" => {
                 let wait = entity.number("wait").unwrap_or(defaults.door_wait);
                 let wait = if wait < 0.0 { f64::INFINITY } else { wait };
-                (Drive::Door(DOOR_RANGE), door_travel(entity, bounds), defaults.door_speed, wait)
+                (MoverKind::Door(DOOR_RANGE), door_travel(entity, bounds), defaults.door_speed, wait)
             }
             _ => return None,
         };
         let seconds = travel.length() / speed(entity, default_speed);
-        (travel.length() > MIN_TRAVEL).then_some(Mover { drive, shape, travel, seconds, wait })
+        (travel.length() > MIN_TRAVEL).then_some(Mover {
+            kind: drive,
+            shape,
+            travel,
+            travel_time: seconds,
+            wait_time: wait,
+        })
     }
 
     /// The velocity that a `trigger_push` gives to every body; `None` where it throws them at a target.
@@ -187,7 +193,7 @@ impl Game {
     }
 
     /// The flag, the spawn or the item that an entity is.
-    pub fn place(self, entity: &Entity) -> Result<Option<Place>, Flaw> {
+    pub fn place(self, entity: &Entity) -> Result<Option<Place>, ParseError> {
         let class = entity.classname().to_lowercase();
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| class.starts_with(prefix));
         let kind = if starts(&["item_flag_"]) || (starts(&["team_ctf_"]) && class.ends_with("flag")) {
@@ -206,7 +212,7 @@ impl Game {
         Ok(Some(Place {
             name: entity.get("targetname").unwrap_or(entity.classname()).into(),
             kind: kind.into(),
-            pos: raised(center, if kind == "spawn" { -ORIGIN_HEIGHT } else { 0.0 }),
+            pos: offset_up(center, if kind == "spawn" { -ORIGIN_HEIGHT } else { 0.0 }),
             zone: None,
             team: TEAMS.iter().find(|(part, _)| class.contains(part)).map(|&(_, team)| team.into()),
             props: entity.keys.iter().map(|(key, value)| (key.clone(), value.as_str().into())).collect(),
@@ -215,9 +221,9 @@ impl Game {
 }
 
 /// How far an entity's model is, when at rest, from the `bounds` at which the file stores it.
-pub fn rest_offset(entity: &Entity, bounds: Aabb, all: &[Entity]) -> Result<Vec3, Flaw> {
+pub fn rest_offset(entity: &Entity, bounds: Aabb, all: &[Entity]) -> Result<Vec3, ParseError> {
     Ok(match entity.classname() {
-        "func_plat" => raised(entity.origin()?, -lift_height(entity, bounds)),
+        "func_plat" => offset_up(entity.origin()?, -lift_height(entity, bounds)),
         "func_door" if entity.has_spawnflag(DOOR_START_OPEN) => {
             entity.origin()? + door_travel(entity, bounds)
         }

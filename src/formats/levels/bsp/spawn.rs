@@ -2,9 +2,9 @@
 
 use super::entities::Entity;
 use super::rules::{GRAVITY, Game, ORIGIN_HEIGHT};
-use crate::formats::flaw::Flaw;
-use crate::geometry::{Aabb, Convex, Frame, Vec2, Vec3, raised};
-use crate::level::{Contents, Fixtures, Pad, Place, Solid, Teleporter, Volume};
+use crate::formats::error::ParseError;
+use crate::geometry::{Aabb, Convex, Frame, Vec2, Vec3, offset_up};
+use crate::level::{Contents, Fixtures, JumpPad, Place, Solid, Teleporter, Volume};
 
 /// An entity's brush model.
 pub struct BrushModel {
@@ -34,8 +34,8 @@ impl<'a> Spawner<'a> {
     pub fn spawn_all(
         &self,
         game_mode: &str,
-        mut read_model: impl FnMut(&'a Entity, i64) -> Result<BrushModel, Flaw>,
-    ) -> Result<Spawned, Flaw> {
+        mut read_model: impl FnMut(&'a Entity, i64) -> Result<BrushModel, ParseError>,
+    ) -> Result<Spawned, ParseError> {
         let mut spawned = Spawned::default();
         for entity in self.entities {
             let is_in_mode = self.game.is_in_mode(entity, game_mode);
@@ -59,16 +59,16 @@ impl<'a> Spawner<'a> {
         entity: &Entity,
         model: &mut BrushModel,
         fixtures: &mut Fixtures,
-    ) -> Result<(), Flaw> {
+    ) -> Result<(), ParseError> {
         let solids = &mut model.solids;
         let Some(shape) = Volume::new(solids.clone()) else { return Ok(()) };
         match entity.classname() {
             "trigger_push" if let Some(velocity) = self.game.push_velocity(entity) => {
-                let center = shape.bounds.centre();
+                let center = shape.bounds.center();
                 let seconds_to_apex = velocity.z.max(0.0) / GRAVITY;
                 let target = center + velocity.with_z(velocity.z / 2.0) * seconds_to_apex.max(0.1);
                 let velocity = Some(velocity);
-                fixtures.pads.push(Pad { trigger: shape, middle: center, target, arc: 0.0, velocity });
+                fixtures.pads.push(JumpPad { trigger: shape, center, target, arc: 0.0, velocity });
             }
             "trigger_push" | "trigger_teleport" => {
                 if entity.target(self.entities).is_none() {
@@ -77,14 +77,14 @@ impl<'a> Spawner<'a> {
                 self.add_targeted_trigger(entity, shape, fixtures)?;
             }
             "func_plat" | "func_door" => {
-                if solids.iter().any(Solid::moves)
+                if solids.iter().any(Solid::is_mover)
                     && let Some(mover) = self.game.mover(entity, model.bounds, shape)
                 {
-                    solids.extend(mover.warning_zone());
+                    solids.extend(mover.hazard_volume());
                     fixtures.movers.push(mover);
                 } else {
                     for solid in solids {
-                        solid.fix();
+                        solid.make_static();
                     }
                 }
             }
@@ -99,8 +99,8 @@ impl<'a> Spawner<'a> {
         entity: &Entity,
         trigger: Volume,
         fixtures: &mut Fixtures,
-    ) -> Result<(), Flaw> {
-        let center = trigger.bounds.centre();
+    ) -> Result<(), ParseError> {
+        let center = trigger.bounds.center();
         let is_pad = entity.classname() == "trigger_push";
         let name = entity.get("target").unwrap_or_default();
         let arc = entity.number("height").unwrap_or(0.0);
@@ -114,12 +114,12 @@ impl<'a> Spawner<'a> {
                 format!("has its target, `{name}`, no higher than itself")
             }
             Some(target) => {
-                let feet = raised(target.origin()?, -ORIGIN_HEIGHT);
+                let feet = offset_up(target.origin()?, -ORIGIN_HEIGHT);
                 if is_pad {
-                    let center = raised(center, -ORIGIN_HEIGHT);
-                    fixtures.pads.push(Pad { trigger, middle: center, target: feet, arc, velocity: None });
+                    let center = offset_up(center, -ORIGIN_HEIGHT);
+                    fixtures.pads.push(JumpPad { trigger, center, target: feet, arc, velocity: None });
                 } else {
-                    let exit = raised(feet, self.game.teleport_exit_height());
+                    let exit = offset_up(feet, self.game.teleport_exit_height());
                     let heading = Vec2::from_angle(target.yaw().to_radians());
                     fixtures.teleporters.push(Teleporter { trigger, exit, heading });
                 }
@@ -127,7 +127,8 @@ impl<'a> Spawner<'a> {
             }
         };
         let what = if is_pad { "jump pad" } else { "teleporter" };
-        let message = format!("the {what} at {} {cause}, so it gets no link", Frame::ZUp.show(center));
+        let message =
+            format!("the {what} at {} {cause}, so it gets no link", Frame::ZUp.format_position(center));
         fixtures.faults.push((center, message));
         Ok(())
     }

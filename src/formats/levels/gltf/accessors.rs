@@ -2,7 +2,7 @@
 
 use super::buffers::Buffers;
 use super::document::{Accessor, Document, Integer, Sparse, within};
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
 use crate::formats::text::excerpt;
 
@@ -22,7 +22,7 @@ enum ComponentType {
 }
 
 impl ComponentType {
-    fn of(code: Integer) -> Result<Self, Flaw> {
+    fn of(code: Integer) -> Result<Self, ParseError> {
         Ok(match code.0 {
             5120 => Self::I8,
             5121 => Self::U8,
@@ -30,14 +30,14 @@ impl ComponentType {
             5123 => Self::U16,
             5125 => Self::U32,
             5126 => Self::F32,
-            other => return Err(Flaw::whole(format!("the component type {other} is unknown"))),
+            other => return Err(ParseError::new(format!("the component type {other} is unknown"))),
         })
     }
 
-    fn of_indices(code: Integer) -> Result<Self, Flaw> {
+    fn of_indices(code: Integer) -> Result<Self, ParseError> {
         match Self::of(code)? {
             unsigned @ (Self::U8 | Self::U16 | Self::U32) => Ok(unsigned),
-            _ => Err(Flaw::whole("indices have to be unsigned integers")),
+            _ => Err(ParseError::new("indices have to be unsigned integers")),
         }
     }
 
@@ -86,33 +86,37 @@ impl<'a> Accessors<'a> {
         Self { document, budget: Budget::new(MAX_ELEMENTS, excess), buffers }
     }
 
-    pub fn count(&self, index: Integer) -> Result<usize, Flaw> {
+    pub fn count(&self, index: Integer) -> Result<usize, ParseError> {
         Ok(self.document.accessors.get(index)?.count.0)
     }
 
     /// The elements of an accessor that has `N` numbers to each.
-    pub fn read<const N: usize>(&self, index: Integer) -> Result<Vec<[f64; N]>, Flaw> {
+    pub fn read<const N: usize>(&self, index: Integer) -> Result<Vec<[f64; N]>, ParseError> {
         let accessor = self.document.accessors.get(index)?;
         self.read_elements(accessor).map_err(|flaw| within(self.document.accessors.path(index), &flaw))
     }
 
     /// As [`Self::read`], for an accessor that goes with others of `count` elements.
-    pub fn read_exactly<const N: usize>(&self, index: Integer, count: usize) -> Result<Vec<[f64; N]>, Flaw> {
+    pub fn read_exactly<const N: usize>(
+        &self,
+        index: Integer,
+        count: usize,
+    ) -> Result<Vec<[f64; N]>, ParseError> {
         let actual = self.count(index)?;
         if actual != count {
             let cause = format!("it has {actual} elements, but goes with {count}");
-            return Err(Flaw::at(self.document.accessors.path(index), cause));
+            return Err(ParseError::at(self.document.accessors.path(index), cause));
         }
         self.read(index)
     }
 
-    pub fn indices(&self, index: Integer) -> Result<Vec<usize>, Flaw> {
+    pub fn indices(&self, index: Integer) -> Result<Vec<usize>, ParseError> {
         ComponentType::of_indices(self.document.accessors.get(index)?.component_type)
             .map_err(|flaw| within(self.document.accessors.path(index), &flaw))?;
         Ok(self.read(index)?.into_iter().map(|[index]| index as usize).collect())
     }
 
-    fn read_elements<const N: usize>(&self, accessor: &Accessor) -> Result<Vec<[f64; N]>, Flaw> {
+    fn read_elements<const N: usize>(&self, accessor: &Accessor) -> Result<Vec<[f64; N]>, ParseError> {
         let wanted = match N {
             1 => "SCALAR".to_owned(),
             16 => "MAT4".to_owned(),
@@ -121,10 +125,10 @@ impl<'a> Accessors<'a> {
         let count = accessor.count.0;
         if accessor.kind != wanted {
             let cause = format!("its type is {}, where {wanted} is needed", excerpt(&accessor.kind));
-            return Err(Flaw::whole(cause));
+            return Err(ParseError::new(cause));
         }
         if count == 0 {
-            return Err(Flaw::whole("its count is 0"));
+            return Err(ParseError::new("its count is 0"));
         }
         self.budget.spend(count as u64)?;
         let component = ComponentType::of(accessor.component_type)?;
@@ -135,7 +139,7 @@ impl<'a> Accessors<'a> {
                 self.read_range(&ElementRange { view, offset, count, component, is_normalized })?
             }
             None if count as u64 <= self.buffers.bytes_held().max(MAX_ZEROS) => vec![[0.0; N]; count],
-            None => return Err(Flaw::whole(format!("it has {count} elements, but no data"))),
+            None => return Err(ParseError::new(format!("it has {count} elements, but no data"))),
         };
         if let Some(Sparse { count, indices, values }) = &accessor.sparse {
             self.budget.spend(count.0 as u64)?;
@@ -155,23 +159,26 @@ impl<'a> Accessors<'a> {
             };
             for ([index], value) in self.read_range(&indices)?.into_iter().zip(self.read_range(&values)?) {
                 let element = elements.get_mut(index as usize);
-                *element.ok_or_else(|| Flaw::whole("a sparse index is beyond its elements"))? = value;
+                *element.ok_or_else(|| ParseError::new("a sparse index is beyond its elements"))? = value;
             }
         }
         Ok(elements)
     }
 
-    fn read_range<const N: usize>(&self, range: &ElementRange) -> Result<Vec<[f64; N]>, Flaw> {
+    fn read_range<const N: usize>(&self, range: &ElementRange) -> Result<Vec<[f64; N]>, ParseError> {
         let size = range.component.size();
         let stride = self.document.buffer_views.get(range.view)?.byte_stride;
         let stride = stride.map(|stride| stride.0).filter(|&stride| stride > 0).unwrap_or(N * size);
         if stride < N * size {
-            return Err(Flaw::whole(format!("its elements of {} bytes are only {stride} apart", N * size)));
+            return Err(ParseError::new(format!(
+                "its elements of {} bytes are only {stride} apart",
+                N * size
+            )));
         }
         let bytes = self.buffers.view(range.view)?.get(range.offset.0..).unwrap_or_default();
         let capacity = bytes.len().checked_sub(N * size).map_or(0, |rest| rest / stride + 1);
         if range.count > capacity {
-            return Err(Flaw::whole("its elements lie outside their buffer view"));
+            return Err(ParseError::new("its elements lie outside their buffer view"));
         }
         let element = |bytes: &[u8]| {
             std::array::from_fn(|part| range.component.read(&bytes[part * size..], range.is_normalized))

@@ -9,12 +9,12 @@ use percent_encoding::percent_decode_str;
 use super::document::{Buffer, Document, Integer, within};
 use super::extensions::MESHOPT;
 use super::meshopt::Compression;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::levels::external::ReadFile;
-use crate::formats::limits::{MOST_BYTES, most_unpacked};
+use crate::formats::limits::{MAX_BYTES, max_unpacked_bytes};
 use crate::formats::text;
 
-type Cached<'a> = OnceCell<Result<Cow<'a, [u8]>, Flaw>>;
+type Cached<'a> = OnceCell<Result<Cow<'a, [u8]>, ParseError>>;
 
 pub struct Buffers<'a> {
     document: &'a Document<'a>,
@@ -51,7 +51,7 @@ impl<'a> Buffers<'a> {
         self.loaded_bytes.get() + self.unpacked_bytes.get()
     }
 
-    pub fn view(&self, index: Integer) -> Result<&[u8], Flaw> {
+    pub fn view(&self, index: Integer) -> Result<&[u8], ParseError> {
         let view = self.document.buffer_views.get(index)?;
         let uncompressed = || self.slice(view.buffer, view.byte_offset, view.byte_length);
         let bytes = match MESHOPT.into_iter().find(|name| view.extensions.has(name)) {
@@ -66,14 +66,14 @@ impl<'a> Buffers<'a> {
         bytes.map_err(|flaw| within(self.document.buffer_views.path(index), &flaw))
     }
 
-    fn slice(&self, index: Integer, offset: Integer, length: Integer) -> Result<&[u8], Flaw> {
+    fn slice(&self, index: Integer, offset: Integer, length: Integer) -> Result<&[u8], ParseError> {
         let buffer = self.document.buffers.get(index)?;
         let place = || self.document.buffers.path(index);
         let bytes = cached(&self.loaded[index.0], || {
-            self.load(index, buffer).map_err(|cause| Flaw::at(place(), cause))
+            self.load(index, buffer).map_err(|cause| ParseError::at(place(), cause))
         })?;
         let slice = bytes.get(offset.0..).and_then(|rest| rest.get(..length.0));
-        slice.ok_or_else(|| Flaw::whole(format!("it runs past the end of {}", place())))
+        slice.ok_or_else(|| ParseError::new(format!("it runs past the end of {}", place())))
     }
 
     fn load(&self, index: Integer, buffer: &Buffer) -> Result<Cow<'a, [u8]>, String> {
@@ -85,33 +85,33 @@ impl<'a> Buffers<'a> {
         self.loaded_bytes.update(|sum| sum + bytes.len() as u64);
         if bytes.len() < buffer.byte_length.0 {
             Err(format!("it is cut short: {} of {} bytes", bytes.len(), buffer.byte_length.0))
-        } else if self.loaded_bytes.get() > MOST_BYTES {
-            Err(format!("the buffers hold more than {MOST_BYTES} bytes"))
+        } else if self.loaded_bytes.get() > MAX_BYTES {
+            Err(format!("the buffers hold more than {MAX_BYTES} bytes"))
         } else {
             Ok(bytes)
         }
     }
 
-    fn unpack(&self, compression: &Compression) -> Result<Cow<'a, [u8]>, Flaw> {
+    fn unpack(&self, compression: &Compression) -> Result<Cow<'a, [u8]>, ParseError> {
         let packed = self.slice(compression.buffer, compression.byte_offset, compression.byte_length)?;
         let total = self.unpacked_bytes.get().saturating_add(compression.unpacked_length());
-        let limit = most_unpacked(self.loaded_bytes.get());
+        let limit = max_unpacked_bytes(self.loaded_bytes.get());
         if total > limit {
             let cause =
                 format!("the meshopt data would unpack to {total} bytes, which is past the limit of {limit}");
-            return Err(Flaw::whole(cause));
+            return Err(ParseError::new(cause));
         }
         self.unpacked_bytes.set(total);
         let bytes = compression.unpack(packed);
-        bytes.map(Cow::Owned).map_err(|error| Flaw::whole(format!("its meshopt data is broken: {error}")))
+        bytes.map(Cow::Owned).map_err(|error| ParseError::new(format!("its meshopt data is broken: {error}")))
     }
 }
 
 fn cached<'a, 'b>(
     cell: &'b Cached<'a>,
-    make: impl FnOnce() -> Result<Cow<'a, [u8]>, Flaw>,
-) -> Result<&'b [u8], Flaw> {
-    cell.get_or_init(make).as_deref().map_err(Flaw::clone)
+    make: impl FnOnce() -> Result<Cow<'a, [u8]>, ParseError>,
+) -> Result<&'b [u8], ParseError> {
+    cell.get_or_init(make).as_deref().map_err(ParseError::clone)
 }
 
 fn read_uri(uri: &str, read_file: ReadFile) -> Result<Vec<u8>, String> {

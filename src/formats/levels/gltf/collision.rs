@@ -6,7 +6,7 @@ use super::hints::{Hint, hint};
 use super::meshes::{Meshes, Surface};
 use super::scene::SceneNode;
 use crate::formats::config::LevelSettings;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
 use crate::geometry::Triangle;
 use crate::level::{Contents, Solid};
@@ -34,15 +34,15 @@ pub fn solids<'a>(
     nodes: &[SceneNode],
     accessors: &'a Accessors<'a>,
     settings: &LevelSettings,
-) -> Result<Vec<Solid>, Flaw> {
+) -> Result<Vec<Solid>, ParseError> {
     let document = accessors.document;
     let meshes = Meshes::new(accessors);
-    let locate = |scene_node: &SceneNode, flaw: Flaw| {
+    let locate = |scene_node: &SceneNode, flaw: ParseError| {
         scene_node.locate(&within(document.meshes.path(scene_node.node.mesh.unwrap_or_default()), &flaw))
     };
 
     // A small file can ask for one mesh any number of times, so count before reading.
-    let budget = Budget::of_triangles();
+    let budget = Budget::for_triangles();
     let mut parts = Vec::new();
     for scene_node in nodes {
         let Some(index) = scene_node.node.mesh else { continue };
@@ -102,7 +102,7 @@ fn contents_of(
 fn solids_of(parts: &[Part]) -> Vec<Solid> {
     let area = |source: Source| -> f64 {
         let parts = parts.iter().filter(|part| part.source == source);
-        parts.flat_map(|part| &part.triangles).map(Triangle::footprint).sum()
+        parts.flat_map(|part| &part.triangles).map(Triangle::horizontal_area).sum()
     };
     let is_ground_hinted = area(Source::Hint) > 0.0 && area(Source::Hint) >= area(Source::Default) / 3.0;
     let mut solids = Vec::new();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::json;
 use crate::formats::text::{excerpt, whole_number};
 
@@ -38,7 +38,7 @@ impl LazyFields {
         self.0.as_ref().is_some_and(|fields| fields.contains_key(name))
     }
 
-    pub fn get<'a, T: Deserialize<'a>>(&'a self, name: &str) -> Result<Option<T>, Flaw> {
+    pub fn get<'a, T: Deserialize<'a>>(&'a self, name: &str) -> Result<Option<T>, ParseError> {
         self.0.as_ref().and_then(|fields| fields.get(name)).map(|raw| parse(raw, name)).transpose()
     }
 }
@@ -168,11 +168,11 @@ pub struct Buffer {
 /// One of the file's top-level lists. A broken record is an error only when it is asked for.
 pub struct List<T> {
     name: &'static str,
-    records: Vec<Result<T, Flaw>>,
+    records: Vec<Result<T, ParseError>>,
 }
 
 impl<'a, T: Deserialize<'a>> List<T> {
-    fn read(sections: &Sections<'a>, name: &'static str) -> Result<Self, Flaw> {
+    fn read(sections: &Sections<'a>, name: &'static str) -> Result<Self, ParseError> {
         let records: Vec<&RawValue> = section(sections, name)?.unwrap_or_default();
         let records = records.iter().enumerate().map(|(index, raw)| parse(raw, &format!("{name}[{index}]")));
         Ok(Self { name, records: records.collect() })
@@ -184,10 +184,10 @@ impl<T> List<T> {
         self.records.len()
     }
 
-    pub fn get(&self, index: Integer) -> Result<&T, Flaw> {
+    pub fn get(&self, index: Integer) -> Result<&T, ParseError> {
         match self.records.get(index.0) {
-            Some(record) => record.as_ref().map_err(Flaw::clone),
-            None => Err(Flaw::whole(format!("there is no {}", self.path(index)))),
+            Some(record) => record.as_ref().map_err(ParseError::clone),
+            None => Err(ParseError::new(format!("there is no {}", self.path(index)))),
         }
     }
 
@@ -222,13 +222,13 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn read(text: &'a str) -> Result<Self, Flaw> {
-        let sections = json::top_level(text)?;
-        let Asset { version } =
-            section(&sections, "asset")?.ok_or_else(|| Flaw::whole("this is not glTF: it has no `asset`"))?;
+    pub fn read(text: &'a str) -> Result<Self, ParseError> {
+        let sections = json::top_level_fields(text)?;
+        let Asset { version } = section(&sections, "asset")?
+            .ok_or_else(|| ParseError::new("this is not glTF: it has no `asset`"))?;
         if !version.starts_with("2.") {
             let cause = format!("the glTF version is {}; only 2 is read", excerpt(&version));
-            return Err(Flaw::at("asset.version", cause));
+            return Err(ParseError::at("asset.version", cause));
         }
         let extensions_used: Vec<String> = section(&sections, "extensionsUsed")?.unwrap_or_default();
         let extensions_required: Vec<String> = section(&sections, "extensionsRequired")?.unwrap_or_default();
@@ -267,22 +267,22 @@ impl<'a> Document<'a> {
 }
 
 /// Adds the record that led to an error, before the error's own place.
-pub fn within(record: impl Display, flaw: &Flaw) -> Flaw {
-    Flaw::whole(flaw.in_file(record))
+pub fn within(record: impl Display, flaw: &ParseError) -> ParseError {
+    ParseError::new(flaw.in_file(record))
 }
 
-fn section<'a, T: Deserialize<'a>>(sections: &Sections<'a>, name: &str) -> Result<Option<T>, Flaw> {
+fn section<'a, T: Deserialize<'a>>(sections: &Sections<'a>, name: &str) -> Result<Option<T>, ParseError> {
     sections.get(name).map_or(Ok(None), |raw| parse(raw, name))
 }
 
-fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue, place: &str) -> Result<T, Flaw> {
+fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue, place: &str) -> Result<T, ParseError> {
     serde_path_to_error::deserialize(raw).map_err(|error| {
         // Serde's message ends in a line and a column, if it has them, which count from the record's start.
         let inner = error.inner();
         let cause = if inner.line() > 0 { format!("{inner} of `{place}`") } else { inner.to_string() };
         match error.path().iter().next() {
-            Some(_) => Flaw::at(format!("{place}.{}", error.path()), cause),
-            None => Flaw::at(place, cause),
+            Some(_) => ParseError::at(format!("{place}.{}", error.path()), cause),
+            None => ParseError::at(place, cause),
         }
     })
 }

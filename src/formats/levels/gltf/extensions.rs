@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::document::{Document, QUANTIZATION};
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::levels::name_patterns::matches_any;
 use crate::formats::text::excerpt;
 
@@ -74,13 +74,13 @@ pub fn is_understood(name: &str) -> bool {
     name == INSTANCING || name == QUANTIZATION || MESHOPT.contains(&name) || matches_any(&HARMLESS, &[name])
 }
 
-pub fn unsupported(name: &str) -> Flaw {
-    Flaw::whole(format!("the extension {} is not supported; export the level without it", excerpt(name)))
+pub fn unsupported(name: &str) -> ParseError {
+    ParseError::new(format!("the extension {} is not supported; export the level without it", excerpt(name)))
 }
 
 /// Refuses a file whose geometry depends on an extension that is not read, and gives warnings where it might.
 /// An extension that is not known is judged by the records that carry it.
-pub fn check(document: &Document) -> Result<Vec<String>, Flaw> {
+pub fn check(document: &Document) -> Result<Vec<String>, ParseError> {
     let declared = document.extensions_required.iter().chain(&document.extensions_used);
     let unread: BTreeSet<_> = declared.map(String::as_str).filter(|name| !is_understood(name)).collect();
     if unread.is_empty() {

@@ -9,7 +9,7 @@ use super::accessors::Accessors;
 use super::document::{Integer, Mesh, Primitive, within};
 use super::extensions;
 use super::scene::{self, SceneNode, level_position};
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::geometry::{Frame, Triangle, Vec3};
 
 /// Exporters round a skin's matrices, so a joint that is this near its bind pose is taken to be in it.
@@ -31,13 +31,13 @@ pub struct Surface<'a> {
 
 impl<'a> Surface<'a> {
     /// `None` for points, lines, and a primitive with no positions.
-    pub fn of(primitive: &'a Primitive) -> Result<Option<Self>, Flaw> {
+    pub fn of(primitive: &'a Primitive) -> Result<Option<Self>, ParseError> {
         let mode = match primitive.mode.map(|mode| mode.0) {
             Some(0..=3) => return Ok(None),
             Some(4) | None => Mode::List,
             Some(5) => Mode::Strip,
             Some(6) => Mode::Fan,
-            Some(other) => return Err(Flaw::whole(format!("the primitive mode {other} is unknown"))),
+            Some(other) => return Err(ParseError::new(format!("the primitive mode {other} is unknown"))),
         };
         Ok(primitive.attributes.get("POSITION")?.map(|positions| Self { primitive, positions, mode }))
     }
@@ -46,7 +46,7 @@ impl<'a> Surface<'a> {
 pub struct Meshes<'a> {
     accessors: &'a Accessors<'a>,
     /// Every node's transform, by index. Made for the first skin, whose joints need not be in the scene.
-    transforms: OnceCell<Result<FxHashMap<usize, DMat4>, Flaw>>,
+    transforms: OnceCell<Result<FxHashMap<usize, DMat4>, ParseError>>,
 }
 
 impl<'a> Meshes<'a> {
@@ -55,7 +55,7 @@ impl<'a> Meshes<'a> {
     }
 
     /// An upper bound for one instance. Vertices count too, since they are read for each node that has them.
-    pub fn max_triangles(&self, surface: &Surface) -> Result<u64, Flaw> {
+    pub fn max_triangles(&self, surface: &Surface) -> Result<u64, ParseError> {
         let indices = surface.primitive.indices.map_or(Ok(0), |indices| self.accessors.count(indices))?;
         let corners = self.accessors.count(surface.positions)?.max(indices) as u64;
         Ok(if surface.mode == Mode::List { corners / 3 } else { corners }.max(1))
@@ -68,7 +68,7 @@ impl<'a> Meshes<'a> {
         mesh: &Mesh,
         surface: &Surface,
         frame: Frame,
-    ) -> Result<Vec<Triangle>, Flaw> {
+    ) -> Result<Vec<Triangle>, ParseError> {
         let mut vertices = self.vertices(surface)?;
         let faces = self.faces(surface, vertices.len())?;
         let weights = scene_node.node.weights.as_ref().or(mesh.weights.as_ref());
@@ -96,7 +96,7 @@ impl<'a> Meshes<'a> {
         Ok(triangles)
     }
 
-    fn vertices(&self, surface: &Surface) -> Result<Vec<Vec3>, Flaw> {
+    fn vertices(&self, surface: &Surface) -> Result<Vec<Vec3>, ParseError> {
         let accessor = self.accessors.document.accessors.get(surface.positions)?;
         let mut names = surface.primitive.extensions.names().chain(accessor.extensions.names());
         // Positions with no view would read as zeros, when it is an extension that holds them.
@@ -108,13 +108,13 @@ impl<'a> Meshes<'a> {
         Ok(self.accessors.read(surface.positions)?.into_iter().map(Vec3::from).collect())
     }
 
-    fn faces(&self, surface: &Surface, vertex_count: usize) -> Result<Vec<[usize; 3]>, Flaw> {
+    fn faces(&self, surface: &Surface, vertex_count: usize) -> Result<Vec<[usize; 3]>, ParseError> {
         let order = match surface.primitive.indices {
             Some(indices) => self.accessors.indices(indices)?,
             None => (0..vertex_count).collect(),
         };
         if order.iter().any(|&index| index >= vertex_count) {
-            return Err(Flaw::whole("an index is beyond its vertices"));
+            return Err(ParseError::new("an index is beyond its vertices"));
         }
         Ok(match surface.mode {
             Mode::List => order.as_chunks().0.to_vec(),
@@ -123,7 +123,7 @@ impl<'a> Meshes<'a> {
         })
     }
 
-    fn morph(&self, vertices: &mut [Vec3], primitive: &Primitive, weights: &[f64]) -> Result<(), Flaw> {
+    fn morph(&self, vertices: &mut [Vec3], primitive: &Primitive, weights: &[f64]) -> Result<(), ParseError> {
         for (target, &weight) in primitive.targets.iter().flatten().zip(weights) {
             self.accessors.budget.spend(1)?;
             if weight != 0.0
@@ -139,7 +139,7 @@ impl<'a> Meshes<'a> {
     }
 
     /// For each joint of a skin, the transform from the mesh's space to the scene's.
-    fn joint_matrices(&self, index: Integer) -> Result<Vec<DMat4>, Flaw> {
+    fn joint_matrices(&self, index: Integer) -> Result<Vec<DMat4>, ParseError> {
         let document = self.accessors.document;
         let skin = document.skins.get(index)?;
         self.accessors.budget.spend(skin.joints.len() as u64)?;
@@ -147,7 +147,7 @@ impl<'a> Meshes<'a> {
             let all = scene::walk(document, &scene::parentless_nodes(document), |_| false)?;
             Ok(all.iter().map(|scene_node| (scene_node.index.0, scene_node.transform)).collect())
         });
-        let transforms = transforms.as_ref().map_err(Flaw::clone)?;
+        let transforms = transforms.as_ref().map_err(ParseError::clone)?;
         let inverses = match skin.inverse_bind_matrices {
             Some(matrices) => self.accessors.read(matrices)?,
             None => vec![DMat4::IDENTITY.to_cols_array(); skin.joints.len()],
@@ -156,7 +156,7 @@ impl<'a> Meshes<'a> {
         for (number, node) in skin.joints.iter().enumerate() {
             let (Some(transform), Some(inverse)) = (transforms.get(&node.0), inverses.get(number)) else {
                 let cause = format!("joint {number} has no node, or no inverse bind matrix");
-                return Err(within(document.skins.path(index), &Flaw::whole(cause)));
+                return Err(within(document.skins.path(index), &ParseError::new(cause)));
             };
             matrices.push(*transform * DMat4::from_cols_array(inverse));
         }
@@ -164,7 +164,12 @@ impl<'a> Meshes<'a> {
     }
 
     /// The vertices in the scene's space. Each set of attributes gives a vertex four more joints.
-    fn skinned(&self, vertices: &[Vec3], primitive: &Primitive, joints: &[DMat4]) -> Result<Vec<Vec3>, Flaw> {
+    fn skinned(
+        &self,
+        vertices: &[Vec3],
+        primitive: &Primitive,
+        joints: &[DMat4],
+    ) -> Result<Vec<Vec3>, ParseError> {
         let mut sums = vec![(Vec3::ZERO, 0.0); vertices.len()];
         for set in 0.. {
             let numbers = primitive.attributes.get(&format!("JOINTS_{set}"))?;
@@ -177,7 +182,7 @@ impl<'a> Meshes<'a> {
                 for (number, weight) in influences.filter(|&(_, weight)| weight != 0.0) {
                     let joint = joints.get(number as usize);
                     let joint =
-                        joint.ok_or_else(|| Flaw::whole("a vertex has a joint that its skin lacks"))?;
+                        joint.ok_or_else(|| ParseError::new("a vertex has a joint that its skin lacks"))?;
                     *sum += weight * joint.transform_point3(vertices[vertex]);
                     *total += weight;
                 }

@@ -17,14 +17,14 @@ mod scene;
 use super::assemble::level_from_solids;
 use super::external::ReadFile;
 use crate::formats::config::LevelSettings;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::level::Level;
 use accessors::Accessors;
 use buffers::Buffers;
 use document::{Document, Node};
 use hints::{Hint, hint};
 
-pub fn read_glb(bytes: &[u8], settings: &LevelSettings, read_file: ReadFile) -> Result<Level, Flaw> {
+pub fn read_glb(bytes: &[u8], settings: &LevelSettings, read_file: ReadFile) -> Result<Level, ParseError> {
     let (json, chunk) = glb::split(bytes)?;
     read(&json, chunk, settings, read_file)
 }
@@ -35,7 +35,7 @@ pub fn read(
     chunk: Option<&[u8]>,
     settings: &LevelSettings,
     read_file: ReadFile,
-) -> Result<Level, Flaw> {
+) -> Result<Level, ParseError> {
     let document = Document::read(json)?;
     let warnings = extensions::check(&document)?;
     let accessors = Accessors::new(&document, Buffers::new(&document, chunk, read_file));

@@ -8,8 +8,8 @@ use super::extensions::LIGHTS;
 use super::hints::hint;
 use super::scene::{SceneNode, level_position};
 use crate::formats::config::LevelSettings;
-use crate::formats::flaw::Flaw;
-use crate::formats::limits::{Budget, MOST_BYTES};
+use crate::formats::error::ParseError;
+use crate::formats::limits::{Budget, MAX_BYTES};
 use crate::geometry::{Frame, Vec3};
 use crate::level::{Contents, Place};
 
@@ -17,8 +17,8 @@ pub fn read(
     nodes: &[SceneNode],
     accessors: &Accessors,
     settings: &LevelSettings,
-) -> Result<Vec<Place>, Flaw> {
-    let budget = Budget::new(MOST_BYTES / 16, "the level's places and their extras come to too much");
+) -> Result<Vec<Place>, ParseError> {
+    let budget = Budget::new(MAX_BYTES / 16, "the level's places and their extras come to too much");
     let mut places = Vec::new();
     for scene_node in nodes {
         let is_ignored = settings.contents_of(&scene_node.names, Contents::WALL) == Some(Contents::empty());
@@ -43,7 +43,7 @@ fn place_of(node: &Node, document: &Document) -> Option<Place> {
     let kind = match (text("kind"), name) {
         (Some(kind), _) => kind,
         (None, Some(name)) if !has_content && !is_group && hint(name).is_none() => {
-            text("type").unwrap_or_else(|| Place::kind_by(name))
+            text("type").unwrap_or_else(|| Place::kind_from_name(name))
         }
         _ => return None,
     };
@@ -58,7 +58,7 @@ fn at_each_instance(
     accessors: &Accessors,
     frame: Frame,
     budget: &Budget,
-) -> Result<Vec<Place>, Flaw> {
+) -> Result<Vec<Place>, ParseError> {
     let instances = &scene_node.instances;
     let extras = scene_node.node.extras.as_ref().map_or(0, |raw| raw.get().len());
     let size = size_of::<Place>() + place.name.len() + extras;

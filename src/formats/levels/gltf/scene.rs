@@ -6,10 +6,10 @@ use serde::Deserialize;
 use super::accessors::Accessors;
 use super::document::{Document, Integer, LazyFields, Node, within};
 use super::extensions::INSTANCING;
-use crate::formats::flaw::Flaw;
-use crate::formats::limits::DEEPEST;
+use crate::formats::error::ParseError;
+use crate::formats::limits::MAX_DEPTH;
 use crate::formats::text::excerpt;
-use crate::geometry::{Frame, Vec3, is_usable};
+use crate::geometry::{Frame, Vec3, is_valid_position};
 
 /// A node, with what it takes from its ancestors.
 pub struct SceneNode<'a> {
@@ -25,14 +25,14 @@ pub struct SceneNode<'a> {
 
 impl SceneNode<'_> {
     /// Names the node as the place of an error.
-    pub fn locate(&self, flaw: &Flaw) -> Flaw {
+    pub fn locate(&self, flaw: &ParseError) -> ParseError {
         let name = excerpt(self.node.name.as_deref().unwrap_or_default());
         within(format!("nodes[{}] {name:?}", self.index.0), flaw)
     }
 }
 
 /// The roots of the default scene, or else of the first that has any. With no such scene, those of the whole file.
-pub fn roots(document: &Document) -> Result<Vec<Integer>, Flaw> {
+pub fn roots(document: &Document) -> Result<Vec<Integer>, ParseError> {
     let count = document.scenes.count();
     let default = if count > 0 { document.scene } else { None };
     for index in default.into_iter().chain((0..count).map(Integer)) {
@@ -60,7 +60,7 @@ pub fn walk<'a>(
     document: &'a Document,
     roots: &[Integer],
     is_skipped: impl Fn(&Node) -> bool,
-) -> Result<Vec<SceneNode<'a>>, Flaw> {
+) -> Result<Vec<SceneNode<'a>>, ParseError> {
     let mut all: Vec<SceneNode> = Vec::new();
     let mut visited = vec![false; document.nodes.count()];
     // Each node to visit, with its parent's index in `all`.
@@ -78,14 +78,16 @@ pub fn walk<'a>(
         let scene_node =
             SceneNode { index, node, parent: parent.map(|parent| parent.node), transform, names, instances };
         if visited[index.0] {
-            return Err(scene_node.locate(&Flaw::whole("it has two parents, or is its own ancestor")));
+            return Err(scene_node.locate(&ParseError::new("it has two parents, or is its own ancestor")));
         }
         visited[index.0] = true;
         if is_skipped(node) {
             continue;
         }
-        if scene_node.names.len() > DEEPEST {
-            return Err(scene_node.locate(&Flaw::whole(format!("it is nested more than {DEEPEST} deep"))));
+        if scene_node.names.len() > MAX_DEPTH {
+            return Err(
+                scene_node.locate(&ParseError::new(format!("it is nested more than {MAX_DEPTH} deep")))
+            );
         }
         pending.extend(node.children().iter().rev().map(|&child| (child, Some(all.len()))));
         all.push(scene_node);
@@ -94,12 +96,12 @@ pub fn walk<'a>(
 }
 
 /// A point of a node, in the level's space.
-pub fn level_position(transform: DMat4, local: Vec3, frame: Frame) -> Result<Vec3, Flaw> {
-    let pos = frame.inward(transform.transform_point3(local).to_array());
-    if is_usable(pos) {
+pub fn level_position(transform: DMat4, local: Vec3, frame: Frame) -> Result<Vec3, ParseError> {
+    let pos = frame.to_internal(transform.transform_point3(local).to_array());
+    if is_valid_position(pos) {
         Ok(pos)
     } else {
-        Err(Flaw::whole("it has a position that is NaN, infinite or too large"))
+        Err(ParseError::new("it has a position that is NaN, infinite or too large"))
     }
 }
 
@@ -129,7 +131,7 @@ pub struct Instances {
 }
 
 impl Instances {
-    pub fn count(&self, accessors: &Accessors) -> Result<usize, Flaw> {
+    pub fn count(&self, accessors: &Accessors) -> Result<usize, ParseError> {
         for name in ["TRANSLATION", "ROTATION", "SCALE"] {
             if let Some(index) = self.attributes.get(name)? {
                 return accessors.count(index);
@@ -139,7 +141,10 @@ impl Instances {
     }
 
     /// From each copy's space to the node's.
-    pub fn transforms(&self, accessors: &Accessors) -> Result<impl Iterator<Item = DMat4> + use<>, Flaw> {
+    pub fn transforms(
+        &self,
+        accessors: &Accessors,
+    ) -> Result<impl Iterator<Item = DMat4> + use<>, ParseError> {
         let translations = self.attribute("TRANSLATION", accessors)?;
         let rotations = self.attribute("ROTATION", accessors)?;
         let scales = self.attribute("SCALE", accessors)?;
@@ -155,7 +160,11 @@ impl Instances {
         }))
     }
 
-    fn attribute<const N: usize>(&self, name: &str, accessors: &Accessors) -> Result<Vec<[f64; N]>, Flaw> {
+    fn attribute<const N: usize>(
+        &self,
+        name: &str,
+        accessors: &Accessors,
+    ) -> Result<Vec<[f64; N]>, ParseError> {
         match self.attributes.get(name)? {
             Some(index) => accessors.read_exactly(index, self.count(accessors)?),
             None => Ok(Vec::new()),

@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 
 use super::document::GID_MASK;
 use super::xml;
-use crate::formats::flaw::Flaw;
-use crate::formats::json::json_flaw;
+use crate::formats::error::ParseError;
+use crate::formats::json::json_error;
 use crate::formats::levels::external::ReadFile;
-use crate::formats::limits::{Budget, MOST_BYTES};
+use crate::formats::limits::{Budget, MAX_BYTES};
 use crate::formats::text;
 
 /// A tileset that only a template names is given this many gids, counting down from the last gid.
@@ -17,12 +17,12 @@ const GIDS_PER_ADDED_TILESET: u64 = 1 << 20;
 const SHAPES: [&str; 6] = ["ellipse", "capsule", "point", "polygon", "polyline", "text"];
 
 /// The map as JSON that refers to no other file.
-pub fn resolve(text: &str, read_file: ReadFile) -> Result<Value, Flaw> {
+pub fn resolve(text: &str, read_file: ReadFile) -> Result<Value, ParseError> {
     let mut map = parse(text)?;
     let mut resolver = Resolver {
         read_file,
         files: BTreeMap::new(),
-        budget: Budget::new(MOST_BYTES / 16, "the map's tilesets and templates come to too much"),
+        budget: Budget::new(MAX_BYTES / 16, "the map's tilesets and templates come to too much"),
         first_gids: BTreeMap::new(),
         added: Vec::new(),
     };
@@ -41,9 +41,9 @@ pub fn resolve(text: &str, read_file: ReadFile) -> Result<Value, Flaw> {
     Ok(map)
 }
 
-fn parse(text: &str) -> Result<Value, Flaw> {
+fn parse(text: &str) -> Result<Value, ParseError> {
     if text.trim_start().starts_with('{') {
-        serde_json::from_str(text).map_err(|error| json_flaw(&error))
+        serde_json::from_str(text).map_err(|error| json_error(&error))
     } else {
         xml::read(text)
     }
@@ -65,10 +65,10 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    fn read(&mut self, path: &str) -> Result<Value, Flaw> {
+    fn read(&mut self, path: &str) -> Result<Value, ParseError> {
         if !self.files.contains_key(path) {
-            let text = text::decode(&(self.read_file)(path).map_err(Flaw::whole)?);
-            let value = parse(&text).map_err(|flaw| Flaw::whole(flaw.in_file(path)))?;
+            let text = text::decode(&(self.read_file)(path).map_err(ParseError::new)?);
+            let value = parse(&text).map_err(|flaw| ParseError::new(flaw.in_file(path)))?;
             self.files.insert(path.into(), (value, text.len()));
         }
         let (value, bytes) = &self.files[path];
@@ -76,7 +76,7 @@ impl Resolver<'_> {
         Ok(value.clone())
     }
 
-    fn tileset(&mut self, path: &str, first: u64) -> Result<Value, Flaw> {
+    fn tileset(&mut self, path: &str, first: u64) -> Result<Value, ParseError> {
         self.first_gids.insert(normalized(path), first);
         let mut fields = fields_of(self.read(path)?);
         fields.insert("firstgid".into(), first.into());
@@ -86,7 +86,7 @@ impl Resolver<'_> {
     }
 
     /// A tile's collision shapes may have templates too. `file` is the tileset's own.
-    fn apply_tile_templates(&mut self, tileset: &mut Value, file: &str) -> Result<(), Flaw> {
+    fn apply_tile_templates(&mut self, tileset: &mut Value, file: &str) -> Result<(), ParseError> {
         for group in items(tileset, "tiles").filter_map(|tile| tile.get_mut("objectgroup")) {
             for object in items(group, "objects") {
                 if let Some(path) = object["template"].as_str() {
@@ -98,7 +98,7 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn apply_layer_templates(&mut self, layer: &mut Value) -> Result<(), Flaw> {
+    fn apply_layer_templates(&mut self, layer: &mut Value) -> Result<(), ParseError> {
         for object in items(layer, "objects") {
             if let Some(path) = object["template"].as_str() {
                 let template = self.template_object(path)?;
@@ -112,7 +112,7 @@ impl Resolver<'_> {
     }
 
     /// A template's object, with its gid counted as in the map.
-    fn template_object(&mut self, path: &str) -> Result<Value, Flaw> {
+    fn template_object(&mut self, path: &str) -> Result<Value, ParseError> {
         let template = self.read(path)?;
         let mut object = template["object"].clone();
         if let Some(gid) = object["gid"].as_u64()
@@ -125,7 +125,7 @@ impl Resolver<'_> {
         Ok(object)
     }
 
-    fn first_gid(&mut self, path: &str) -> Result<u64, Flaw> {
+    fn first_gid(&mut self, path: &str) -> Result<u64, ParseError> {
         let wanted = normalized(path);
         // A map and a template may reach one file by paths that cannot be compared, so the file's name is the next best.
         let by_file_name =
@@ -136,7 +136,7 @@ impl Resolver<'_> {
         let first =
             u64::from(GID_MASK).saturating_sub(GIDS_PER_ADDED_TILESET * (self.added.len() as u64 + 1));
         if first < GIDS_PER_ADDED_TILESET {
-            return Err(Flaw::whole("the map's templates name too many tilesets that the map does not"));
+            return Err(ParseError::new("the map's templates name too many tilesets that the map does not"));
         }
         let tileset = self.tileset(path, first)?;
         self.added.push(tileset);

@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::document::{Chunk, Layer, Map};
 use crate::formats::config::Config;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::geometry::Vec2;
 
 pub const MAX_TILES: i64 = 4096 * 4096;
@@ -45,7 +45,7 @@ pub fn flatten(children: Vec<Layer>, group: &FlatLayer, tile_size: Vec2, config:
 }
 
 /// The map's first tile, and the one past its last. An infinite map is as large as its chunks, if it has any.
-pub fn bounds(map: &Map, layers: &[FlatLayer]) -> Result<[IVec2; 2], Flaw> {
+pub fn bounds(map: &Map, layers: &[FlatLayer]) -> Result<[IVec2; 2], ParseError> {
     let mut min = Vec2::ZERO;
     let mut max = Vec2::new(map.width.into(), map.height.into());
     if map.infinite && layers.iter().any(|flat| !flat.chunks.is_empty()) {
@@ -66,7 +66,7 @@ pub fn bounds(map: &Map, layers: &[FlatLayer]) -> Result<[IVec2; 2], Flaw> {
     {
         Ok([min.as_ivec2(), max.as_ivec2()])
     } else {
-        Err(Flaw::whole(format!(
+        Err(ParseError::new(format!(
             "the map is {} by {} tiles; it may have from 1 to {MAX_TILES}, near its origin",
             size.x, size.y
         )))

@@ -4,11 +4,11 @@ use glam::{DAffine2, IVec2};
 
 use super::layers::MAX_TILES;
 use super::shapes::Shape;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
 use crate::formats::text::excerpt;
-use crate::geometry::{Bits, Cells, NEIGHBOURS, Polygon, Vec2, between};
-use crate::level::{Drawing, Level, Place, Room, Tiles, with_unique_names};
+use crate::geometry::{BitGrid, CellGrid, NEIGHBOURS, Polygon, Vec2, cells_in_rect};
+use crate::level::{FlatTiles, Level, Place, Room, ZoneShape, with_unique_names};
 
 const MAX_ZONES: usize = 256;
 
@@ -17,9 +17,9 @@ pub struct Layout {
     /// The map's first tile.
     pub origin: IVec2,
     /// The tiles that no wall fills, from `origin`.
-    pub open: Bits,
+    pub open: BitGrid,
     /// The tiles of the floor layers; `None` if those have no tiles, so that all is floor.
-    pub ground: Option<Bits>,
+    pub ground: Option<BitGrid>,
     /// The walls that are not whole tiles.
     pub walls: Vec<Wall>,
     /// The walls' shapes. All uses of a tile on a layer share one entry.
@@ -38,7 +38,7 @@ impl Layout {
     pub fn new([min, max]: [IVec2; 2]) -> Self {
         Self {
             origin: min,
-            open: Bits::full(max - min),
+            open: BitGrid::full(max - min),
             ground: None,
             walls: Vec::new(),
             shapes: Vec::new(),
@@ -48,17 +48,17 @@ impl Layout {
     }
 
     /// A tile is split into at most `max_split` cells each way, and only if some shape is finer than the tiles.
-    pub fn into_level(self, max_split: i32, budget: &Budget) -> Result<Level, Flaw> {
+    pub fn into_level(self, max_split: i32, budget: &Budget) -> Result<Level, ParseError> {
         let is_whole_tiles = self.shapes.iter().flatten().all(Shape::fills_tiles)
             && self.zones.iter().all(|(_, shape)| shape.fills_tiles())
             && self.walls.iter().all(|wall| wall.offset == wall.offset.round());
         let finest = (MAX_TILES / i64::from(self.open.size().element_product())).isqrt() as i32;
         let split = if is_whole_tiles { 1 } else { finest.min(max_split) };
         let size = self.open.size() * split;
-        let cells = Cells { origin: self.origin.as_dvec2(), side: 1.0 / f64::from(split), size };
-        let mut floor = Bits::new(size);
-        for tile in self.open.common(self.ground.as_ref().unwrap_or(&self.open)) {
-            for cell in between(tile * split, (tile + 1) * split - 1) {
+        let cells = CellGrid { origin: self.origin.as_dvec2(), cell_size: 1.0 / f64::from(split), size };
+        let mut floor = BitGrid::new(size);
+        for tile in self.open.intersection(self.ground.as_ref().unwrap_or(&self.open)) {
+            for cell in cells_in_rect(tile * split, (tile + 1) * split - 1) {
                 floor.set(cell, true);
             }
         }
@@ -71,32 +71,32 @@ impl Layout {
             }
         }
         if floor.ones().next().is_none() {
-            return Err(Flaw::whole(
+            return Err(ParseError::new(
                 "all of the map blocks; name the layers that should not in the config's `level.ignored`",
             ));
         }
         let room = if self.zones.is_empty() { None } else { Some(self.room(cells, &floor, budget)?) };
-        let level = Level::new(Tiles::new(cells.origin, cells.side, floor), "point");
+        let level = Level::new(FlatTiles::new(cells.origin, cells.cell_size, floor), "point");
         let places = with_unique_names(self.places);
-        Ok(Level { places, fixes_cells: split > 1 || room.is_some(), room, ..level })
+        Ok(Level { places, has_fixed_navcells: split > 1 || room.is_some(), room, ..level })
     }
 
     /// The floor that no zone holds becomes one more zone, `map`, which joins each zone that it touches.
-    fn room(&self, cells: Cells, floor: &Bits, budget: &Budget) -> Result<Room, Flaw> {
+    fn room(&self, cells: CellGrid, floor: &BitGrid, budget: &Budget) -> Result<Room, ParseError> {
         if self.zones.len() > MAX_ZONES {
-            return Err(Flaw::whole(format!("the map has more than {MAX_ZONES} zones")));
+            return Err(ParseError::new(format!("the map has more than {MAX_ZONES} zones")));
         }
         let corners: usize = self.zones.iter().map(|(_, shape)| shape.corners.len()).sum();
         budget.spend((self.zones.len() * cells.count() + corners * cells.size.y as usize) as u64)?;
-        let drawing = |name: &str, shape: &Shape| Drawing {
+        let drawing = |name: &str, shape: &Shape| ZoneShape {
             name: name.into(),
-            outline: Polygon::as_drawn(shape.corners.clone()),
+            outline: Polygon::new_unchecked(shape.corners.clone()),
             holes: Vec::new(),
         };
         let mut drawings: Vec<_> = self.zones.iter().map(|(name, shape)| drawing(name, shape)).collect();
-        let mut floors: Vec<_> = drawings.iter().map(|drawing| drawing.fill(&cells)).collect();
+        let mut floors: Vec<_> = drawings.iter().map(|drawing| drawing.rasterize(&cells)).collect();
         let mut rest = floor.clone();
-        for cell in floors.iter().flat_map(Bits::ones) {
+        for cell in floors.iter().flat_map(BitGrid::ones) {
             rest.set(cell, false);
         }
         if rest.ones().next().is_some() {
@@ -112,8 +112,11 @@ impl Layout {
             drawings.push(drawing("map", &Shape::unit_square().transformed(to_map)));
             floors.push(grown);
         }
-        if let Some(zone) = floors.iter().position(|zone| zone.common(floor).next().is_none()) {
-            return Err(Flaw::whole(format!("the zone `{}` has no floor", excerpt(&drawings[zone].name))));
+        if let Some(zone) = floors.iter().position(|zone| zone.intersection(floor).next().is_none()) {
+            return Err(ParseError::new(format!(
+                "the zone `{}` has no floor",
+                excerpt(&drawings[zone].name)
+            )));
         }
         Ok(Room::on_floor(cells, drawings, floors, self.zones.len(), floor))
     }

@@ -17,7 +17,7 @@ pub use xml::root_element;
 
 use super::external::ReadFile;
 use crate::formats::config::Config;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
 use crate::formats::text::excerpt;
 use crate::geometry::Vec2;
@@ -31,18 +31,18 @@ use reader::Reader;
 /// The tiles of all the layers, and the cells that shapes and zones cover, added together.
 const MAX_WORK: u64 = 1 << 27;
 
-pub fn read(text: &str, config: &Config, read_file: ReadFile) -> Result<Level, Flaw> {
+pub fn read(text: &str, config: &Config, read_file: ReadFile) -> Result<Level, ParseError> {
     let mut map: Map = serde_path_to_error::deserialize(external_files::resolve(text, read_file)?)
-        .map_err(|error| Flaw::at(error.path(), error.inner()))?;
+        .map_err(|error| ParseError::at(error.path(), error.inner()))?;
     if map.orientation != "orthogonal" {
         let cause = format!(
             "the map is {}, and only orthogonal ones are read. In Tiled, save a copy with that orientation",
             excerpt(&map.orientation)
         );
-        return Err(Flaw::at("orientation", cause));
+        return Err(ParseError::at("orientation", cause));
     }
     if map.tilewidth == 0 || map.tileheight == 0 {
-        return Err(Flaw::at("tilewidth", "a tile has no size"));
+        return Err(ParseError::at("tilewidth", "a tile has no size"));
     }
     let tile_size = Vec2::new(map.tilewidth.into(), map.tileheight.into());
     let is_open_field = config.level.solid.as_ref().is_some_and(Vec::is_empty);

@@ -10,10 +10,10 @@ use super::layout::{Layout, Wall};
 use super::shapes::Shape;
 use super::tile::PlacedTile;
 use crate::formats::config::Config;
-use crate::formats::flaw::Flaw;
-use crate::formats::limits::MOST_CORNERS;
+use crate::formats::error::ParseError;
+use crate::formats::limits::MAX_CORNERS;
 use crate::formats::text::excerpt;
-use crate::geometry::{Bits, Vec2};
+use crate::geometry::{BitGrid, Vec2};
 use crate::level::Place;
 
 pub struct Reader<'a> {
@@ -50,11 +50,11 @@ impl<'a> Reader<'a> {
         Self { config, tile_size, tilesets, tiles, layout, has_collision_info: false, possible_walls }
     }
 
-    pub fn add_layer(&mut self, flat: &FlatLayer) -> Result<(), Flaw> {
+    pub fn add_layer(&mut self, flat: &FlatLayer) -> Result<(), ParseError> {
         let name = excerpt(&flat.layer.labels.name);
-        self.add_tiles(flat).map_err(|cause| Flaw::at(format!("layer `{name}`"), cause))?;
+        self.add_tiles(flat).map_err(|cause| ParseError::at(format!("layer `{name}`"), cause))?;
         for object in &flat.layer.objects {
-            let flaw = |cause| Flaw::at(format!("layer `{name}`, object {}", object.id), cause);
+            let flaw = |cause| ParseError::at(format!("layer `{name}`, object {}", object.id), cause);
             self.add_object(flat, object).map_err(flaw)?;
         }
         Ok(())
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
                 let tile = (offset.round() - self.layout.origin.as_dvec2()).as_ivec2();
                 let is_on_map = tile.clamp(IVec2::ZERO, size - 1) == tile;
                 if is_on_map && flat.is_floor {
-                    self.layout.ground.get_or_insert_with(|| Bits::new(size)).set(tile, true);
+                    self.layout.ground.get_or_insert_with(|| BitGrid::new(size)).set(tile, true);
                 }
                 match *collisions.entry(gid).or_insert_with(|| self.tile_collision(gid, flat)) {
                     TileCollision::WholeTile if is_on_map => self.layout.open.set(tile, false),
@@ -162,8 +162,8 @@ impl<'a> Reader<'a> {
             Some(placed) => Shape::unit_square().transformed(placed.as_object(object)).transformed(to_tiles),
             None => Shape::of(object).transformed(to_tiles),
         };
-        if !shape.is_usable() || shape.corners.len() > MOST_CORNERS {
-            return Err(format!("it needs from 1 to {MOST_CORNERS} corners, within ±1e9"));
+        if !shape.is_usable() || shape.corners.len() > MAX_CORNERS {
+            return Err(format!("it needs from 1 to {MAX_CORNERS} corners, within ±1e9"));
         }
         let [min, max] = shape.bounds();
         let has_size = min != max;
@@ -205,7 +205,8 @@ impl<'a> Reader<'a> {
 fn place(name: &str, labels: &Labels, pos: Vec2) -> Place {
     let props: serde_json::Map<_, _> =
         labels.properties.iter().map(|property| (property.name.clone(), property.plain_value())).collect();
-    let kind = if labels.class().is_empty() { Place::kind_by(name) } else { labels.class().to_lowercase() };
+    let kind =
+        if labels.class().is_empty() { Place::kind_from_name(name) } else { labels.class().to_lowercase() };
     let team = props.get("team").map(|team| team.as_str().map_or_else(|| team.to_string(), str::to_owned));
     Place { name: name.into(), kind, pos: pos.extend(0.0), zone: None, team, props }
 }

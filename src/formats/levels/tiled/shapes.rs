@@ -5,9 +5,9 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use glam::DAffine2;
 
 use super::document::Object;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
-use crate::geometry::{Bits, CellWalk, Cells, Polygon, Vec2, is_usable};
+use crate::geometry::{BitGrid, CellGrid, GridTraversal, Polygon, Vec2, is_valid_position};
 
 const ELLIPSE_CORNERS: u32 = 32;
 const SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
@@ -75,7 +75,7 @@ impl Shape {
     }
 
     pub fn is_usable(&self) -> bool {
-        !self.corners.is_empty() && self.corners.iter().all(|corner| is_usable(corner.extend(0.0)))
+        !self.corners.is_empty() && self.corners.iter().all(|corner| is_valid_position(corner.extend(0.0)))
     }
 
     pub fn bounds(&self) -> [Vec2; 2] {
@@ -94,25 +94,25 @@ impl Shape {
     }
 
     /// Clears the cells whose centers the shape holds. A shape thin enough to be missed clears all that it touches.
-    pub fn cut_from(&self, floor: &mut Bits, cells: &Cells, budget: &Budget) -> Result<(), Flaw> {
-        let mut outline: Vec<_> = self.corners.iter().map(|&corner| cells.locate(corner)).collect();
+    pub fn cut_from(&self, floor: &mut BitGrid, cells: &CellGrid, budget: &Budget) -> Result<(), ParseError> {
+        let mut outline: Vec<_> = self.corners.iter().map(|&corner| cells.to_grid(corner)).collect();
         if self.is_closed {
             outline.extend(outline.first().copied());
         }
         let area: f64 = outline.windows(2).map(|side| side[0].perp_dot(side[1]) / 2.0).sum();
         let length: f64 = outline.windows(2).map(|side| side[0].distance(side[1])).sum();
         let [min, max] = self.bounds();
-        let size = ((max - min) / cells.side + 1.0).min(cells.size.as_dvec2());
+        let size = ((max - min) / cells.cell_size + 1.0).min(cells.size.as_dvec2());
         budget.spend((size.y * (size.x + outline.len() as f64) + length) as u64 + outline.len() as u64)?;
         if self.is_closed {
-            for cell in Polygon::as_drawn(self.corners.clone()).cells(cells) {
+            for cell in Polygon::new_unchecked(self.corners.clone()).cells(cells) {
                 floor.set(cell, false);
             }
         }
         let is_thin = length > 0.0 && 2.0 * area.abs() < length && !self.fills_tiles();
         if !self.is_closed || is_thin {
-            let touched = outline.windows(2).flat_map(|side| CellWalk::new(side[0], side[1]));
-            for (cell, _) in touched.filter(|&(cell, _)| cells.holds(cell)) {
+            let touched = outline.windows(2).flat_map(|side| GridTraversal::new(side[0], side[1]));
+            for (cell, _) in touched.filter(|&(cell, _)| cells.contains(cell)) {
                 floor.set(cell, false);
             }
         }

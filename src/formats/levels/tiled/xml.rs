@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 use xml::common::Position;
 use xml::reader::{EventReader, ParserConfig, XmlEvent};
 
-use crate::formats::flaw::Flaw;
-use crate::formats::limits::DEEPEST;
+use crate::formats::error::ParseError;
+use crate::formats::limits::MAX_DEPTH;
 use crate::formats::text;
 
 const NUMERIC_ATTRIBUTES: [&str; 12] = [
@@ -45,19 +45,20 @@ pub fn root_element(text: &str) -> Option<String> {
     })
 }
 
-pub fn read(text: &str) -> Result<Value, Flaw> {
+pub fn read(text: &str) -> Result<Value, ParseError> {
     let blank_lines = text[..text.len() - text.trim_start().len()].matches('\n').count();
     let mut reader = reader_of(text);
     let mut open = Vec::<Element>::new();
     loop {
         let event = reader.next();
-        let flaw = |cause: String| Flaw::at_line(blank_lines + 1 + reader.position().row as usize, cause);
+        let flaw =
+            |cause: String| ParseError::at_line(blank_lines + 1 + reader.position().row as usize, cause);
         match event.map_err(|error| flaw(format!("the XML is broken or cut short: {error}")))? {
             XmlEvent::Doctype { syntax } if syntax.contains("<!ENTITY") => {
                 return Err(flaw("a map may not define entities".into()));
             }
-            XmlEvent::StartElement { .. } if open.len() > DEEPEST => {
-                return Err(flaw(format!("this is nested more than {DEEPEST} deep")));
+            XmlEvent::StartElement { .. } if open.len() > MAX_DEPTH => {
+                return Err(flaw(format!("this is nested more than {MAX_DEPTH} deep")));
             }
             XmlEvent::StartElement { name, attributes, .. } => {
                 let mut fields = Map::new();
@@ -87,7 +88,7 @@ fn attribute_value(key: &str, text: String) -> Result<Value, String> {
     let number = |word: &str| match word.trim().parse::<i64>() {
         Ok(whole) => Ok(Value::from(whole)),
         Err(_) => {
-            text::number(word.trim()).map(Value::from).map_err(|reason| format!("in `{key}`, {reason}"))
+            text::parse_number(word.trim()).map(Value::from).map_err(|reason| format!("in `{key}`, {reason}"))
         }
     };
     match key {

@@ -11,7 +11,7 @@ use super::header::{LevelLine, VERSION, hash_text};
 use super::rows::{Row, checked_id};
 use super::stamp::HandEdits;
 use crate::body::Class;
-use crate::formats::flaw::Flaw;
+use crate::formats::error::ParseError;
 use crate::geometry::Frame;
 use crate::waypoints::{Graph, Props, Waypoint, WaypointId};
 
@@ -49,20 +49,20 @@ struct Before {
 }
 
 impl WaypointFile {
-    pub fn parse(text: String) -> Result<Self, Flaw> {
+    pub fn parse(text: String) -> Result<Self, ParseError> {
         let cut_short = |what: &str| {
             let cause = format!("the file is cut short, or is no waypoint file: {what}");
-            Flaw::at_offset(&text, text.len(), cause)
+            ParseError::at_offset(&text, text.len(), cause)
         };
         let table = DeTable::parse(&text).map_err(|error| {
             if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<< ")) {
                 let cause =
                     "a merge has left a conflict here; keep the rows that you want, and delete its markers";
-                Flaw::at_line(line + 1, cause)
+                ParseError::at_line(line + 1, cause)
             } else if error.span().is_some_and(|span| span.end >= text.trim_end().len()) {
                 cut_short(error.message())
             } else {
-                Flaw::from_toml(&text, &error)
+                ParseError::from_toml(&text, &error)
             }
         })?;
         // A later version's other keys would only give confusing errors.
@@ -71,13 +71,13 @@ impl WaypointFile {
         if !number.parse().is_ok_and(|number| (1..=VERSION).contains(&number)) {
             let cause =
                 format!("the format version is {number}, but this Waypost reads versions 1 to {VERSION}");
-            return Err(Flaw::at_offset(&text, version.span().start, cause));
+            return Err(ParseError::at_offset(&text, version.span().start, cause));
         }
         if !table.get_ref().contains_key("waypoints") {
             return Err(cut_short("it has no `waypoints`"));
         }
         let file = Self::deserialize(toml::Deserializer::from(table))
-            .map_err(|error| Flaw::from_toml(&text, &error))?;
+            .map_err(|error| ParseError::from_toml(&text, &error))?;
         Ok(Self { text, ..file })
     }
 
@@ -86,12 +86,12 @@ impl WaypointFile {
     }
 
     /// An error on the line that names the class.
-    pub fn class_flaw(&self, cause: String) -> Flaw {
+    pub fn class_flaw(&self, cause: String) -> ParseError {
         self.flaw_at(&self.class, cause)
     }
 
-    fn flaw_at<T>(&self, value: &Spanned<T>, cause: String) -> Flaw {
-        Flaw::at_offset(&self.text, value.span().start, cause)
+    fn flaw_at<T>(&self, value: &Spanned<T>, cause: String) -> ParseError {
+        ParseError::at_offset(&self.text, value.span().start, cause)
     }
 
     /// Whether the links were proved against this fingerprint; `None` if the file does not say.
@@ -111,13 +111,13 @@ impl WaypointFile {
             || !self.comments().is_empty()
     }
 
-    pub fn graph(&self, frame: Frame, class: &Class) -> Result<Graph, Flaw> {
+    pub fn graph(&self, frame: Frame, class: &Class) -> Result<Graph, ParseError> {
         self.graph_and_edits(frame, class).map(|(graph, _)| graph)
     }
 
     /// The graph, and the rows that differ from what Waypost wrote. A waypoint that was added or moved
     /// in the file is marked as placed by hand.
-    pub fn graph_and_edits(&self, frame: Frame, class: &Class) -> Result<(Graph, HandEdits), Flaw> {
+    pub fn graph_and_edits(&self, frame: Frame, class: &Class) -> Result<(Graph, HandEdits), ParseError> {
         let rows: Vec<_> = self.waypoints.iter().collect();
         let mut graph = self.graph_of(&rows, frame, class)?;
         graph.props.clone_from(&self.props);
@@ -136,7 +136,7 @@ impl WaypointFile {
     }
 
     /// The graph that unsaved edits were made to, if the file says.
-    pub fn graph_before(&self, frame: Frame, class: &Class) -> Result<Option<Graph>, Flaw> {
+    pub fn graph_before(&self, frame: Frame, class: &Class) -> Result<Option<Graph>, ParseError> {
         let Some(before) = &self.before else { return Ok(None) };
         let replaced: BTreeSet<_> = before.rows.iter().map(|row| row.get_ref().id).collect();
         let is_unchanged = |id| !before.added.contains(&id) && !replaced.contains(&id);
@@ -148,7 +148,7 @@ impl WaypointFile {
         Ok(Some(graph.without_history()))
     }
 
-    fn graph_of(&self, rows: &[&Spanned<Row>], frame: Frame, class: &Class) -> Result<Graph, Flaw> {
+    fn graph_of(&self, rows: &[&Spanned<Row>], frame: Frame, class: &Class) -> Result<Graph, ParseError> {
         let mut graph = Graph::default();
         for row in rows {
             row.get_ref().add_to(&mut graph, frame).map_err(|cause| self.flaw_at(row, cause))?;

@@ -8,8 +8,8 @@ use serde::de::{EnumAccess, Error, MapAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::body::{Class, Move, Params};
-use crate::geometry::{Frame, is_usable};
-use crate::waypoints::{Cost, Graph, Link, Origin, Props, Waypoint, WaypointId};
+use crate::geometry::{Frame, is_valid_position};
+use crate::waypoints::{Cost, Graph, Link, LinkOrigin, Props, Waypoint, WaypointId};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -125,8 +125,8 @@ impl Row {
 
     pub fn add_to(&self, graph: &mut Graph, frame: Frame) -> Result<(), String> {
         let id = checked_id(self.id)?;
-        let pos = match self.pos[..].try_into().map(|pos| frame.inward(pos)) {
-            Ok(pos) if is_usable(pos) => pos,
+        let pos = match self.pos[..].try_into().map(|pos| frame.to_internal(pos)) {
+            Ok(pos) if is_valid_position(pos) => pos,
             _ => {
                 let pos = &self.pos;
                 return Err(format!(
@@ -160,10 +160,10 @@ impl LinkRow {
             return Err("leads to itself".into());
         }
         let params = Params {
-            pace: in_range("pace", self.pace, 0.05, 1.0)?.unwrap_or(1.0),
+            speed_share: in_range("pace", self.pace, 0.05, 1.0)?.unwrap_or(1.0),
             coast: in_range("coast", self.coast, 0.0, 60.0)?.unwrap_or(0.0),
             run_up: self.run_up.unwrap_or(0.0),
-            via: self.via.map(|pos| frame.inward(pos)).filter(|&pos| is_usable(pos)),
+            aim_point: self.via.map(|pos| frame.to_internal(pos)).filter(|&pos| is_valid_position(pos)),
         };
         let movement = match (&self.custom, &self.kind) {
             (Some(name), _) => Move::custom(name).map_err(|error| format!("is wrong: {error}"))?,
@@ -177,15 +177,15 @@ impl LinkRow {
         let cost = in_range("cost", self.cost, 0.0, 1e9)?
             .map_or_else(|| Cost::of_walk(class, graph.pos(from), end.pos), Cost::from_seconds);
         let origin = if self.forced || self.custom.is_some() {
-            Origin::Forced
+            LinkOrigin::Forced
         } else if self.unproved {
-            Origin::Unproved
+            LinkOrigin::Unproved
         } else if self.hand {
-            Origin::Hand
+            LinkOrigin::Hand
         } else {
-            Origin::Found
+            LinkOrigin::Found
         };
-        let is_closed = self.closed && origin != Origin::Forced;
+        let is_closed = self.closed && origin != LinkOrigin::Forced;
         Ok(Link { is_closed, ..Link::new(movement, cost, origin) })
     }
 }

@@ -8,7 +8,7 @@ use std::hash::Hasher;
 use fnv::FnvHasher;
 
 use crate::geometry::{Frame, Vec3};
-use crate::waypoints::{Graph, Origin, WaypointId};
+use crate::waypoints::{Graph, LinkOrigin, WaypointId};
 
 pub fn stamp_of(graph: &Graph, id: WaypointId, frame: Frame) -> String {
     let mut hash = FnvHasher::default();
@@ -17,19 +17,25 @@ pub fn stamp_of(graph: &Graph, id: WaypointId, frame: Frame) -> String {
     let position = hash.finish();
     for (to, link) in graph.open_and_closed_links_from(id) {
         add_position(&mut hash, graph.pos(to), frame);
-        add_position(&mut hash, link.by.via().unwrap_or_default(), frame);
-        hash.write(link.by.kind().as_bytes());
-        for number in [link.by.pace(), link.by.run_up().unwrap_or(0.0), link.by.coast().unwrap_or(0.0)] {
+        add_position(&mut hash, link.movement.aim_point().unwrap_or_default(), frame);
+        hash.write(link.movement.kind().as_bytes());
+        for number in [
+            link.movement.speed_share(),
+            link.movement.run_up().unwrap_or(0.0),
+            link.movement.coast().unwrap_or(0.0),
+        ] {
             hash.write(&number.to_le_bytes());
         }
-        hash.write(&[link.is_closed, matches!(link.origin, Origin::Forced | Origin::Unproved)].map(u8::from));
+        hash.write(
+            &[link.is_closed, matches!(link.origin, LinkOrigin::Forced | LinkOrigin::Unproved)].map(u8::from),
+        );
     }
     let [position, links] = [position, hash.finish()].map(|hash| (hash ^ hash >> 32) & 0xff_ffff);
     format!("{position:06x}-{links:06x}")
 }
 
 fn add_position(hash: &mut FnvHasher, pos: Vec3, frame: Frame) {
-    for coordinate in frame.outward(pos) {
+    for coordinate in frame.to_external(pos) {
         // Adding 0 makes -0 the same as 0.
         hash.write(&(coordinate + 0.0).to_le_bytes());
     }

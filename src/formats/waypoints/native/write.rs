@@ -7,7 +7,7 @@ use super::header::{Header, LevelLine, VERSION, hash_text};
 use super::stamp::stamp_of;
 use crate::body::Move;
 use crate::geometry::Frame;
-use crate::waypoints::{Graph, Link, Origin, Props, Waypoint, WaypointId};
+use crate::waypoints::{Graph, Link, LinkOrigin, Props, Waypoint, WaypointId};
 
 pub fn write(graph: &Graph, header: &Header, comments: &Comments) -> String {
     let mut text = String::new();
@@ -73,12 +73,12 @@ fn write_waypoint(graph: &Graph, waypoint: &Waypoint, header: &Header) -> String
         (!items.is_empty()).then(|| format!("{key} = [{}]", items.join(", ")))
     };
     let links = graph.open_and_closed_links_from(waypoint.id).into_iter().map(|(to, link)| {
-        write_link(to, link, Link::walk(class, waypoint.pos, graph.pos(to), Origin::Found), frame)
+        write_link(to, link, Link::walk(class, waypoint.pos, graph.pos(to), LinkOrigin::Found), frame)
     });
     let unlinked = waypoint.unlinked.iter().filter(|&&id| graph.get(id).is_some());
     inline_table([
         Some(format!("id = {}", waypoint.id)),
-        Some(format!("pos = {:?}", frame.outward(waypoint.pos))),
+        Some(format!("pos = {:?}", frame.to_external(waypoint.pos))),
         waypoint.by_hand.then(|| "hand = true".into()),
         list("tags", waypoint.tags.iter().map(|tag| quoted(tag)).collect()),
         list("links", links.collect()),
@@ -93,18 +93,18 @@ fn write_link(to: WaypointId, link: Link, plain: Link, frame: Frame) -> String {
     if link == plain {
         return to.to_string();
     }
-    let kind_key = if Move::KINDS.contains(&link.by.kind()) { "kind" } else { "custom" };
+    let kind_key = if Move::KINDS.contains(&link.movement.kind()) { "kind" } else { "custom" };
     inline_table([
         Some(format!("to = {to}")),
-        (link.by != plain.by).then(|| format!("{kind_key} = {}", quoted(link.by.kind()))),
+        (link.movement != plain.movement).then(|| format!("{kind_key} = {}", quoted(link.movement.kind()))),
         (link.cost != plain.cost).then(|| format!("cost = {:?}", link.cost.seconds())),
-        link.by.run_up().map(|run_up| format!("run_up = {run_up:?}")),
-        link.by.via().map(|via| format!("via = {:?}", frame.outward(via))),
-        link.by.coast().map(|coast| format!("coast = {coast:?}")),
-        (link.by.pace() != 1.0).then(|| format!("pace = {:?}", link.by.pace())),
-        (link.origin == Origin::Hand).then(|| "hand = true".into()),
-        (link.origin == Origin::Forced).then(|| "forced = true".into()),
-        (link.origin == Origin::Unproved).then(|| "unproved = true".into()),
+        link.movement.run_up().map(|run_up| format!("run_up = {run_up:?}")),
+        link.movement.aim_point().map(|via| format!("via = {:?}", frame.to_external(via))),
+        link.movement.coast().map(|coast| format!("coast = {coast:?}")),
+        (link.movement.speed_share() != 1.0).then(|| format!("pace = {:?}", link.movement.speed_share())),
+        (link.origin == LinkOrigin::Hand).then(|| "hand = true".into()),
+        (link.origin == LinkOrigin::Forced).then(|| "forced = true".into()),
+        (link.origin == LinkOrigin::Unproved).then(|| "unproved = true".into()),
         link.is_closed.then(|| "closed = true".into()),
     ])
 }

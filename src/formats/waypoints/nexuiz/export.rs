@@ -10,7 +10,7 @@ use super::made_by_game::Tracer;
 use super::{BOX_DROP, Game, ORIGIN_HEIGHT};
 use crate::authoring::survey::landing;
 use crate::body::{Leg, Move};
-use crate::geometry::{Aabb, Vec3, raised};
+use crate::geometry::{Aabb, Vec3, offset_up};
 use crate::waypoints::{Graph, WaypointId};
 use crate::world::ClassNav;
 
@@ -53,13 +53,14 @@ pub fn export(class_nav: &ClassNav, game: Game) -> Export {
         ("tags".into(), graph.waypoints().map(|waypoint| waypoint.tags.len()).sum()),
     ]);
     for (from, to, link) in graph.links() {
-        let leg = Leg { from: graph.pos(from), to: graph.pos(to), by: link.by };
+        let leg = Leg { from: graph.pos(from), to: graph.pos(to), movement: link.movement };
         let is_kept = points
             .get(&from)
             .zip(points.get(&to))
             .and_then(|(&start, &end)| exporter.add_link([start, end], leg));
-        *losses.entry(format!("{} links that the game's bots cannot follow", link.by.kind())).or_default() +=
-            usize::from(is_kept.is_none());
+        *losses
+            .entry(format!("{} links that the game's bots cannot follow", link.movement.kind()))
+            .or_default() += usize::from(is_kept.is_none());
     }
     exporter.layout.settle();
     let (waypoints, links) = exporter.write();
@@ -74,7 +75,7 @@ pub fn export(class_nav: &ClassNav, game: Game) -> Export {
 
 /// With no level to go by, only the points. The game then links them itself.
 pub fn export_points(graph: &Graph, game: Game) -> String {
-    let points = graph.waypoints().map(|waypoint| entry(raised(waypoint.pos, ORIGIN_HEIGHT + 0.1), 0));
+    let points = graph.waypoints().map(|waypoint| entry(offset_up(waypoint.pos, ORIGIN_HEIGHT + 0.1), 0));
     XONOTIC_HEAD.into_iter().filter(|_| game == Game::Xonotic).map(String::from).chain(points).collect()
 }
 
@@ -103,7 +104,7 @@ impl Exporter<'_> {
         let physics = self.layout.class_nav.physics();
         for origin in physics.level.places.iter().filter_map(|place| Tracer(physics).item_point(place)) {
             let feet = physics
-                .berth(raised(origin, -ORIGIN_HEIGHT))
+                .snap_to_floor(offset_up(origin, -ORIGIN_HEIGHT))
                 .ok()
                 .filter(|feet| feet.distance(origin) < 2.0 * ORIGIN_HEIGHT);
             self.add(Point {
@@ -128,10 +129,10 @@ impl Exporter<'_> {
             .map(|gate| (gate.trigger.bounds, [Some(tracer.exit_point(gate)), None]));
         for (bounds, [exit, alias]) in pads.chain(gates) {
             let trigger = self.add(Point::new(self.middle_of(bounds), Role::Trigger));
-            let Some(exit) = exit.filter(|&exit| !bounds.grown(Vec3::splat(2.0)).contains(exit)) else {
+            let Some(exit) = exit.filter(|&exit| !bounds.expanded(Vec3::splat(2.0)).contains(exit)) else {
                 continue;
             };
-            let feet = landing(physics, raised(exit, -ORIGIN_HEIGHT));
+            let feet = landing(physics, offset_up(exit, -ORIGIN_HEIGHT));
             let exit = self.add(Point {
                 alias: alias.filter(|alias| alias.distance(exit) > 0.5),
                 feet,
@@ -142,7 +143,7 @@ impl Exporter<'_> {
     }
 
     fn middle_of(&self, trigger: Aabb) -> Vec3 {
-        raised(trigger.centre(), if self.game == Game::Xonotic { -BOX_DROP } else { 0.0 })
+        offset_up(trigger.center(), if self.game == Game::Xonotic { -BOX_DROP } else { 0.0 })
     }
 
     /// A point that the game will leave where it is, and not merge into the box round a trigger.
@@ -150,7 +151,7 @@ impl Exporter<'_> {
         let physics = self.layout.class_nav.physics();
         let reach = if self.game == Game::Xonotic { Vec3::new(25.0, 25.0, 54.0) } else { Vec3::splat(3.0) };
         let is_free =
-            |&origin: &Vec3| !physics.triggers().any(|(bounds, _)| bounds.grown(reach).contains(origin));
+            |&origin: &Vec3| !physics.triggers().any(|(bounds, _)| bounds.expanded(reach).contains(origin));
         let origin = Tracer(physics).file_point(feet).filter(is_free)?;
         Some(Point { is_cramped: GameBot(physics).is_cramped(feet), ..Point::new(origin, role) })
     }
@@ -167,8 +168,10 @@ impl Exporter<'_> {
             is_start: true,
             ..self.point_at(feet, if is_spawn { Role::Spawn } else { Role::Spare })?
         });
-        let roomy =
-            physics.eased(physics.eased(feet, ROOM * physics.class.size()), ROOM * physics.class.size());
+        let roomy = physics.away_from_walls(
+            physics.away_from_walls(feet, ROOM * physics.class.size()),
+            ROOM * physics.class.size(),
+        );
         self.point_at(roomy, Role::Spare).map(|point| self.add(Point { feet: Some(roomy), ..point }));
         Some(own)
     }
@@ -181,7 +184,7 @@ impl Exporter<'_> {
 
     fn add_link(&mut self, [start, end]: [usize; 2], leg: Leg) -> Option<()> {
         let bot = GameBot(self.layout.class_nav.physics());
-        let (stops, risk) = match leg.by {
+        let (stops, risk) = match leg.movement {
             Move::Door => (Vec::new(), Risk::Chancy),
             Move::Walk | Move::Swim => (Vec::new(), Risk::Untried),
             Move::Drop { .. } | Move::Jump { .. } if bot.risk(leg.from, None, leg.to).is_some() => {
@@ -191,9 +194,11 @@ impl Exporter<'_> {
                 vec![self.add_stop(leg.from + leg.heading().extend(0.0) * run_up, Role::Jump)?],
                 Risk::Chancy,
             ),
-            Move::Pad { via, .. } | Move::Teleport { via, .. } => {
-                let (bounds, _) =
-                    bot.0.triggers().min_by_key(|(_, by)| by.via().map(|own| own.distance(via).to_bits()))?;
+            Move::Pad { aim_point: via, .. } | Move::Teleport { aim_point: via, .. } => {
+                let (bounds, _) = bot
+                    .0
+                    .triggers()
+                    .min_by_key(|(_, by)| by.aim_point().map(|own| own.distance(via).to_bits()))?;
                 let trigger = self.add(Point::new(self.middle_of(bounds), Role::Trigger));
                 let exit = self.layout.points[self.layout.links.neighbors(trigger).next()?].feet?;
                 let is_new = self.layout.links.neighbors_directed(trigger, Incoming).next().is_none();
@@ -218,8 +223,10 @@ impl Exporter<'_> {
                 );
                 return Some(());
             }
-            Move::Ladder { via } => (self.shaft(via.with_z(leg.from.z), leg.to)?, Risk::Untried),
-            Move::Lift { via } if leg.to.z > leg.from.z => (self.shaft(via, leg.to)?, Risk::Untried),
+            Move::Ladder { aim_point: via } => (self.shaft(via.with_z(leg.from.z), leg.to)?, Risk::Untried),
+            Move::Lift { aim_point: via } if leg.to.z > leg.from.z => {
+                (self.shaft(via, leg.to)?, Risk::Untried)
+            }
             Move::Drop { .. } | Move::Jump { .. } | Move::Lift { .. } | Move::Custom(_) => return None,
         };
         for pair in [&[start], &stops[..], &[end]].concat().windows(2).filter(|pair| pair[0] != pair[1]) {

@@ -5,7 +5,7 @@
 
 use super::ORIGIN_HEIGHT;
 use crate::body::{Body, Intent, Physics};
-use crate::geometry::{Aabb, NEIGHBOURS, Vec2, Vec3, across, raised};
+use crate::geometry::{Aabb, NEIGHBOURS, Vec2, Vec3, horizontal_distance, offset_up};
 use crate::level::Contents;
 
 /// The height by which it looks over a ledge, and how many seconds ahead.
@@ -38,13 +38,13 @@ impl GameBot<'_> {
     pub fn thinks_it_can_walk(&self, from: Vec3, to: Vec3) -> bool {
         let (physics, mut pos) = (self.0, from);
         let depth = Vec3::NEG_Z * physics.level.collision.bounds().size().z;
-        for _ in 0..=(across(from, to) / STRIDE) as usize {
+        for _ in 0..=(horizontal_distance(from, to) / STRIDE) as usize {
             let motion = (to - pos).with_z(0.0).clamp_length_max(STRIDE);
-            let lifts = [0.0, physics.class.step].map(|lift| physics.push(raised(pos, lift), motion));
+            let lifts = [0.0, physics.class.step].map(|lift| physics.sweep(offset_up(pos, lift), motion));
             let Some((ahead, _)) = lifts.into_iter().find(|(_, contact)| contact.is_none()) else {
                 return false;
             };
-            let (floor, contact) = physics.push(ahead, depth);
+            let (floor, contact) = physics.sweep(ahead, depth);
             if contact.is_none() || physics.hazards(floor).intersects(Contents::HAZARD - Contents::WATER) {
                 return false;
             }
@@ -55,24 +55,27 @@ impl GameBot<'_> {
 
     /// Whether a bot that faces a wall from here takes itself to be stuck, and starts to jump.
     pub fn is_cramped(&self, feet: Vec3) -> bool {
-        let (eye, collision) = (raised(feet, self.0.hull.eye), &self.0.level.collision);
+        let (eye, collision) = (offset_up(feet, self.0.hull.eye_height), &self.0.level.collision);
         NEIGHBOURS.iter().any(|way| {
-            collision.hides(eye, eye + (way.as_dvec2().normalize() * (WALL_FEAR + SLOP * 0.75)).extend(0.0))
+            collision
+                .is_occluded(eye, eye + (way.as_dvec2().normalize() * (WALL_FEAR + SLOP * 0.75)).extend(0.0))
         })
     }
 
     fn touches(&self, feet: Vec3, to: Vec3) -> bool {
-        Aabb::around([self.0.hull.centre(feet)]).grown(self.0.hull.half).contains(raised(to, ORIGIN_HEIGHT))
+        Aabb::from_points([self.0.hull.center(feet)])
+            .expanded(self.0.hull.half_size)
+            .contains(offset_up(to, ORIGIN_HEIGHT))
     }
 
     /// `trigger` is a box that it runs into on the way. `None` if it never gets there.
     pub fn risk(&self, from: Vec3, trigger: Option<Aabb>, to: Vec3) -> Option<Risk> {
         let physics = self.0;
-        let heading = (trigger.map_or(to, |bounds| bounds.centre()) - from).truncate().normalize_or(Vec2::X);
+        let heading = (trigger.map_or(to, |bounds| bounds.center()) - from).truncate().normalize_or(Vec2::X);
         let jumped = self.run(Body::standing(from), 0.0, trigger, to)?;
         let is_sure = [1.0, -1.0].into_iter().all(|side| {
             let outward = heading.perp() * side;
-            let pos = physics.stride(from, from.truncate() + outward * SLOP).unwrap_or(from);
+            let pos = physics.walk_step(from, from.truncate() + outward * SLOP).unwrap_or(from);
             let velocity = ((outward + heading).normalize() * physics.class.speed).extend(0.0);
             self.run(Body { velocity, ..Body::standing(pos) }, side * VEER, trigger, to).is_some()
         });
@@ -90,21 +93,22 @@ impl GameBot<'_> {
                 return Some(jumped);
             }
             let aim = trigger.map_or(to, |bounds| {
-                body.pos.clamp(bounds.min, bounds.max).move_towards(bounds.centre(), SLOP)
+                body.pos.clamp(bounds.min, bounds.max).move_towards(bounds.center(), SLOP)
             });
             let (direction, jump) = (
                 (aim - body.pos).truncate().normalize_or_zero(),
-                body.grounded && (self.sees_ledge(&body) || self.faces_wall(body.pos, aim)),
+                body.is_grounded && (self.sees_ledge(&body) || self.faces_wall(body.pos, aim)),
             );
             let direction =
-                Vec2::from_angle(veer * (across(aim, body.pos) / KEYS_BEYOND).min(1.0)).rotate(direction);
+                Vec2::from_angle(veer * (horizontal_distance(aim, body.pos) / KEYS_BEYOND).min(1.0))
+                    .rotate(direction);
             let speed = if thrown && body.velocity.z > 0.0 { 0.0 } else { physics.class.speed };
             physics.step(&mut body, Intent { direction, speed, jump, ..Intent::default() });
-            if body.carried && trigger.take().is_none() && !thrown {
+            if body.is_carried && trigger.take().is_none() && !thrown {
                 return None;
             }
-            (jumped, thrown) = (jumped || jump, (thrown || body.carried) && !body.grounded);
-            if physics.is_lost(body.pos)
+            (jumped, thrown) = (jumped || jump, (thrown || body.is_carried) && !body.is_grounded);
+            if physics.is_out_of_level(body.pos)
                 || physics.hazards(body.pos).intersects(Contents::DEADLY | Contents::LIFT)
             {
                 return None;
@@ -114,15 +118,18 @@ impl GameBot<'_> {
     }
 
     fn faces_wall(&self, feet: Vec3, aim: Vec3) -> bool {
-        let eye = raised(feet, self.0.hull.eye);
-        self.0.level.collision.hides(eye, eye + (aim - feet).with_z(0.0).normalize_or_zero() * WALL_FEAR)
+        let eye = offset_up(feet, self.0.hull.eye_height);
+        self.0
+            .level
+            .collision
+            .is_occluded(eye, eye + (aim - feet).with_z(0.0).normalize_or_zero() * WALL_FEAR)
     }
 
     fn sees_ledge(&self, body: &Body) -> bool {
         let free = |lift: f64| {
-            let contact = self.0.push(raised(body.pos, lift), body.velocity * REFLEX.1).1;
+            let contact = self.0.sweep(offset_up(body.pos, lift), body.velocity * REFLEX.1).1;
             contact
-                .filter(|contact| contact.normal.z < self.0.hull.min_flatness)
+                .filter(|contact| contact.normal.z < self.0.hull.min_normal_z)
                 .map_or(1.0, |contact| contact.fraction)
         };
         let level = free(0.0);

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::{BOX_DROP, GameWaypoints, ORIGIN_HEIGHT};
 use crate::body::{Class, Move, Physics, prove, prove_through};
-use crate::geometry::{Vec3, across, raised};
-use crate::waypoints::{Graph, Link, Origin, WaypointId};
+use crate::geometry::{Vec3, horizontal_distance, offset_up};
+use crate::waypoints::{Graph, Link, LinkOrigin, WaypointId};
 
 /// How far the end of a link may be from the point that it means.
 const TOLERANCE: f64 = 1.5;
@@ -21,18 +21,21 @@ impl GameWaypoints {
         let triggers: Vec<_> = physics.into_iter().flat_map(Physics::triggers).collect();
         let trigger_at = |point: Vec3| {
             let is_at = |middle: Vec3| {
-                across(point, middle) <= TOLERANCE && (point.z - middle.z).abs() <= BOX_DROP + TOLERANCE
+                horizontal_distance(point, middle) <= TOLERANCE
+                    && (point.z - middle.z).abs() <= BOX_DROP + TOLERANCE
             };
-            triggers.iter().position(|(bounds, _)| is_at(bounds.centre()))
+            triggers.iter().position(|(bounds, _)| is_at(bounds.center()))
         };
         let (mut graph, mut given) = (Graph::default(), Graph::default());
         let mut id_of = |point: Vec3| {
             let known = given.within(point, TOLERANCE).next().map(|(id, _)| id);
             known.unwrap_or_else(|| {
-                let feet = raised(point, -ORIGIN_HEIGHT);
+                let feet = offset_up(point, -ORIGIN_HEIGHT);
                 given.add(point, false);
                 graph.add(
-                    class.tidy(physics.and_then(|physics| physics.berth(feet).ok()).unwrap_or(feet)),
+                    class.round_position(
+                        physics.and_then(|physics| physics.snap_to_floor(feet).ok()).unwrap_or(feet),
+                    ),
                     false,
                 )
             })
@@ -61,19 +64,19 @@ impl GameWaypoints {
                 None => prove(physics, from, to).ok(),
             });
             let forced = Link {
-                by: through.unwrap_or(Move::Walk),
+                movement: through.unwrap_or(Move::Walk),
                 ..Link::walk(
                     class,
                     from,
                     to,
-                    if physics.is_some() { Origin::Forced } else { Origin::Unproved },
+                    if physics.is_some() { LinkOrigin::Forced } else { LinkOrigin::Unproved },
                 )
             };
-            proof.map_or(forced, |proof| Link::proved(proof, Origin::Found))
+            proof.map_or(forced, |proof| Link::proved(proof, LinkOrigin::Found))
         };
         let links: Vec<_> = wanted.par_iter().map(link).collect();
         for ((from, to, _), link) in wanted.into_iter().zip(links) {
-            let rank = |link: &Link| (link.origin == Origin::Forced, link.cost);
+            let rank = |link: &Link| (link.origin == LinkOrigin::Forced, link.cost);
             if graph.link(from, to).is_none_or(|known| rank(&link) < rank(known)) {
                 graph.set_link(from, to, Some(link));
             }

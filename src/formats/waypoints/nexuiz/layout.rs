@@ -11,11 +11,11 @@ use petgraph::visit::{Dfs, Reversed, Walker};
 use rayon::prelude::*;
 
 use super::game_bot::{GameBot, Risk};
-use crate::geometry::{Vec3, across};
+use crate::geometry::{Vec3, horizontal_distance};
 use crate::world::ClassNav;
 
 /// The game's limit, and how many of those are kept for links that have no other way round.
-const MOST_LINKS: usize = 32;
+const MAX_LINKS: usize = 32;
 const RESERVED_LINKS: usize = 8;
 /// A bot that plans again looks 750 away for its first waypoint, and 500 while it jumps. On a longer
 /// link it would turn back.
@@ -115,7 +115,9 @@ impl Layout<'_> {
         // The wider box fits where the point is written, which may be a little off its feet.
         let feet = |index: usize| {
             let Point { origin, feet, .. } = self.points[index];
-            feet.map(|feet| if across(feet, origin) < 8.0 { origin.with_z(feet.z) } else { feet })
+            feet.map(
+                |feet| if horizontal_distance(feet, origin) < 8.0 { origin.with_z(feet.z) } else { feet },
+            )
         };
         let is_walk = |(from, to): (Vec3, Vec3)| {
             from.distance(to) < LONGEST_LINK && GameBot(&wider).thinks_it_can_walk(from, to)
@@ -137,8 +139,8 @@ impl Layout<'_> {
         self.links.nodes().for_each(|index| _ = kept.add_node(index));
         for (risk, _, from, to) in all {
             let count = counts.entry(from).or_default();
-            if *count < MOST_LINKS
-                && self.is_needed(&kept, (from, to, risk), *count + RESERVED_LINKS >= MOST_LINKS)
+            if *count < MAX_LINKS
+                && self.is_needed(&kept, (from, to, risk), *count + RESERVED_LINKS >= MAX_LINKS)
             {
                 *count += 1;
                 kept.add_edge(from, to, risk);

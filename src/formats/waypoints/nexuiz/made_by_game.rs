@@ -2,8 +2,8 @@
 
 use super::ORIGIN_HEIGHT;
 use crate::body::Physics;
-use crate::geometry::{Aabb, Vec3, raised};
-use crate::level::{Contents, Hull, Pad, Place, Teleporter};
+use crate::geometry::{Aabb, Vec3, offset_up};
+use crate::level::{Contents, Hull, JumpPad, Place, Teleporter};
 
 /// A player's box, and the wider one that a waypoint must have room for, about their origins.
 const PLAYER: Aabb = Aabb { min: Vec3::new(-16.0, -16.0, -ORIGIN_HEIGHT), max: Vec3::new(16.0, 16.0, 45.0) };
@@ -19,20 +19,20 @@ pub struct Tracer<'a>(pub &'a Physics);
 impl Tracer<'_> {
     fn hull(&self, shape: Aabb, stopped_by: Contents) -> (Hull, Vec3) {
         (
-            Hull { half: shape.size() / 2.0, skin: HAIR / 8.0, stopped_by, ..self.0.hull },
-            shape.centre().with_z(shape.min.z),
+            Hull { half_size: shape.size() / 2.0, skin: HAIR / 8.0, stopped_by, ..self.0.hull },
+            shape.center().with_z(shape.min.z),
         )
     }
 
     fn fits(&self, shape: Aabb, origin: Vec3) -> bool {
-        let (hull, feet) = self.hull(shape.grown(Vec3::splat(HAIR / 4.0)), Contents::SOLID);
-        self.0.level.collision.fixed.fits(&hull, origin + feet)
+        let (hull, feet) = self.hull(shape.expanded(Vec3::splat(HAIR / 4.0)), Contents::SOLID);
+        self.0.level.collision.geometry.fits(&hull, origin + feet)
     }
 
     /// The share of a move that is free.
     fn trace(&self, shape: Aabb, origin: Vec3, motion: Vec3, stopped_by: Contents) -> f64 {
         let (hull, feet) = self.hull(shape, stopped_by);
-        let contact = self.0.level.collision.fixed.sweep(&hull, origin + feet, motion);
+        let contact = self.0.level.collision.geometry.sweep(&hull, origin + feet, motion);
         contact.map_or(1.0, |contact| (contact.fraction - HAIR / motion.length()).max(0.0))
     }
 
@@ -41,32 +41,32 @@ impl Tracer<'_> {
         let flags = item.props.get("spawnflags").and_then(|flags| flags.as_str()?.parse::<i64>().ok());
         (item.kind == "item" && flags.unwrap_or(0) & 1 == 0).then_some(())?;
         let drop = |shape, from: Vec3, depth: f64| {
-            raised(from, -depth * self.trace(shape, from, Vec3::NEG_Z * depth, WITHOUT_CLIPS))
+            offset_up(from, -depth * self.trace(shape, from, Vec3::NEG_Z * depth, WITHOUT_CLIPS))
         };
         let rest = drop(
             Aabb { min: PLAYER.min.with_z(0.0), max: PLAYER.max.with_z(32.0) },
-            raised(item.pos, 1.0),
+            offset_up(item.pos, 1.0),
             256.0,
         );
-        self.freed(drop(PLAYER, raised(rest, ORIGIN_HEIGHT + 1.0), 537.0))
+        self.freed(drop(PLAYER, offset_up(rest, ORIGIN_HEIGHT + 1.0), 537.0))
     }
 
     /// The waypoint that the game makes at the end of a teleporter.
     pub fn exit_point(&self, gate: &Teleporter) -> Vec3 {
-        let origin = raised(gate.exit, ORIGIN_HEIGHT - 1.0);
+        let origin = offset_up(gate.exit, ORIGIN_HEIGHT - 1.0);
         self.freed(origin).unwrap_or(origin)
     }
 
     /// The same for a jump pad: where a box that is tossed from its top first hits anything. An
     /// engine takes gravity off before each step, or half before and half after; `early` is that share.
-    pub fn landing_point(&self, pad: &Pad, early: f64) -> Option<Vec3> {
+    pub fn landing_point(&self, pad: &JumpPad, early: f64) -> Option<Vec3> {
         let (bounds, gravity) = (pad.trigger.bounds, self.0.class.gravity);
-        let mut origin = bounds.centre().with_z(bounds.max.z + 1.0 + ORIGIN_HEIGHT);
-        let mut velocity = pad.throw(raised(origin, -ORIGIN_HEIGHT), gravity)?;
+        let mut origin = bounds.center().with_z(bounds.max.z + 1.0 + ORIGIN_HEIGHT);
+        let mut velocity = pad.launch_velocity(offset_up(origin, -ORIGIN_HEIGHT), gravity)?;
         for _ in 0..200 {
-            let motion = raised(velocity, -early * gravity * TOSS_STEP) * TOSS_STEP;
+            let motion = offset_up(velocity, -early * gravity * TOSS_STEP) * TOSS_STEP;
             let free = self.trace(PLAYER, origin, motion, WITHOUT_CLIPS);
-            (origin, velocity) = (origin + motion * free, raised(velocity, -gravity * TOSS_STEP));
+            (origin, velocity) = (origin + motion * free, offset_up(velocity, -gravity * TOSS_STEP));
             if free < 1.0 {
                 break;
             }
@@ -81,18 +81,18 @@ impl Tracer<'_> {
         }
         let mut shape = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
         for reach in Vec3::AXES.into_iter().flat_map(|axis| [axis * WAYPOINT.min, axis * WAYPOINT.max]) {
-            let padded = shape.grown(Vec3::splat(2.0 * HAIR));
+            let padded = shape.expanded(Vec3::splat(2.0 * HAIR));
             if self.fits(padded, origin) {
                 origin -= reach * (1.0 - self.trace(padded, origin, reach, Contents::SOLID));
             }
-            shape = shape.union(Aabb::around([reach]));
+            shape = shape.union(Aabb::from_points([reach]));
         }
         self.fits(WAYPOINT, origin).then_some(origin)
     }
 
     /// A point for a standing spot that the game will leave where it is, to the file's one decimal.
     pub fn file_point(&self, feet: Vec3) -> Option<Vec3> {
-        let roomy = WAYPOINT.grown(Vec3::splat(0.1));
+        let roomy = WAYPOINT.expanded(Vec3::splat(0.1));
         let lifts = [0.3, 1.0, 2.5, 8.0, 17.0].into_iter();
         let shifts = [0.0, 1.5, -1.5, 4.0, -4.0];
         let offsets = lifts.flat_map(|z| {

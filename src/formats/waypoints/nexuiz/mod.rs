@@ -9,9 +9,9 @@ mod thinning;
 
 pub use export::{export, export_points};
 
-use crate::formats::flaw::Flaw;
-use crate::formats::text::number;
-use crate::geometry::{Vec3, is_usable};
+use crate::formats::error::ParseError;
+use crate::formats::text::parse_number;
+use crate::geometry::{Vec3, is_valid_position};
 
 /// A point in the files is this far above the feet.
 const ORIGIN_HEIGHT: f64 = 24.0;
@@ -47,17 +47,19 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     all.filter(|(_, line)| !line.is_empty() && !line.starts_with("//") && !line.starts_with('#'))
 }
 
-fn vector(line: usize, text: &str) -> Result<Vec3, Flaw> {
+fn vector(line: usize, text: &str) -> Result<Vec3, ParseError> {
     let words = text.trim().trim_matches('\'').split_whitespace();
-    let numbers: Option<Vec<_>> = words.map(|word| number(word).ok()).collect();
+    let numbers: Option<Vec<_>> = words.map(|word| parse_number(word).ok()).collect();
     let point = numbers.and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(Vec3::from);
     let wrong =
         || format!("`{}` is not a position such as '10.0 -5.5 24.0'", crate::formats::text::excerpt(text));
-    point.filter(|&point| is_usable(point)).ok_or_else(|| Flaw::at(format!("line {line}"), wrong()))
+    point
+        .filter(|&point| is_valid_position(point))
+        .ok_or_else(|| ParseError::at(format!("line {line}"), wrong()))
 }
 
 impl GameWaypoints {
-    pub fn read(text: &str) -> Result<Self, Flaw> {
+    pub fn read(text: &str) -> Result<Self, ParseError> {
         let lines: Vec<_> = lines(text).collect();
         let point = |entry: &[(usize, &str)]| {
             let corners = entry
@@ -67,14 +69,15 @@ impl GameWaypoints {
                 .collect::<Result<Vec<_>, _>>()?;
             let (line, last) = entry[entry.len() - 1];
             match entry.len() {
-                3 if number(last).is_ok() => Ok(corners[0].midpoint(corners[1])),
-                3 => Err(Flaw::at(
+                3 if parse_number(last).is_ok() => Ok(corners[0].midpoint(corners[1])),
+                3 => Err(ParseError::at(
                     format!("line {line}"),
                     "a waypoint's third line must be its flags, a number",
                 )),
-                _ => {
-                    Err(Flaw::at(format!("line {line}"), "the file is cut short: a waypoint has three lines"))
-                }
+                _ => Err(ParseError::at(
+                    format!("line {line}"),
+                    "the file is cut short: a waypoint has three lines",
+                )),
             }
         };
         let mut header =
@@ -87,11 +90,11 @@ impl GameWaypoints {
         Ok(Self { game, points: lines.chunks(3).map(point).collect::<Result<_, _>>()?, links: Vec::new() })
     }
 
-    pub fn read_links(&mut self, text: &str) -> Result<(), Flaw> {
+    pub fn read_links(&mut self, text: &str) -> Result<(), ParseError> {
         for (line, text) in lines(text) {
             let ends = text.trim_start_matches('*').split_once('*');
             let (from, to) = ends.ok_or_else(|| {
-                Flaw::at(format!("line {line}"), "a link is two positions with a `*` between them")
+                ParseError::at(format!("line {line}"), "a link is two positions with a `*` between them")
             })?;
             self.links.push([vector(line, from)?, vector(line, to)?]);
         }

@@ -9,7 +9,7 @@ use super::game_bot::Risk;
 use super::layout::{Layout, Point, Role};
 
 /// How many points the routes are measured from.
-const MOST_SOURCES: usize = 40;
+const MAX_SOURCES: usize = 40;
 
 /// How well some points serve.
 #[derive(Clone, Copy)]
@@ -84,7 +84,7 @@ impl Layout<'_> {
 }
 
 fn some_of(points: &[usize]) -> impl Iterator<Item = usize> {
-    points.iter().copied().step_by(points.len() / MOST_SOURCES + 1)
+    points.iter().copied().step_by(points.len() / MAX_SOURCES + 1)
 }
 
 impl Trial<'_> {

@@ -8,21 +8,21 @@ use super::partition::partition;
 use super::zone::Zone;
 use super::zone_set::Zones;
 use crate::body::Physics;
-use crate::geometry::{Bits, Cells, NEIGHBOURS, SIDES};
-use crate::level::{Room, Surface};
-use crate::nav::navcells::{Ground, TooLarge};
+use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBOURS};
+use crate::level::{Room, TileMap};
+use crate::nav::navcells::{Navcells, TooLargeError};
 
 impl Zones {
     /// Refuses a level of more than `max_cells` columns.
-    pub fn new(navcells: &Ground, max_cells: usize) -> Result<Self, TooLarge> {
+    pub fn new(navcells: &Navcells, max_cells: usize) -> Result<Self, TooLargeError> {
         let physics = &navcells.physics;
         let cells = navcells.floors.cells;
         if cells.count() > max_cells {
-            return Err(TooLarge::new(physics, cells.size.as_dvec2(), min_cell_side(cells, max_cells)));
+            return Err(TooLargeError::new(physics, cells.size.as_dvec2(), min_cell_side(cells, max_cells)));
         }
         let mut zones = if let Some(room) = &physics.level.room {
             erode(from_room(room, physics, cells))
-        } else if let Some(surface) = physics.level.surface() {
+        } else if let Some(surface) = physics.level.tile_map() {
             Self::join(physics.clone(), cells, vec![from_surface(surface, physics, cells)], Vec::new())
         } else {
             let (zones, seams) = partition(navcells);
@@ -37,23 +37,23 @@ impl Zones {
 }
 
 /// The smallest side of a cell with which the level has at most `max_cells` columns.
-fn min_cell_side(cells: Cells, max_cells: usize) -> f64 {
+fn min_cell_side(cells: CellGrid, max_cells: usize) -> f64 {
     let mut scale = (cells.count() as f64 / max_cells as f64).sqrt();
     // Rounding out to whole cells adds a few at each edge.
     while (cells.size.as_dvec2() / scale + 4.0).element_product() > max_cells as f64 && scale <= 1e9 {
         scale *= 1.01;
     }
-    cells.side * scale
+    cells.cell_size * scale
 }
 
 /// The one zone of a level that has one floor to a column.
-fn from_surface(surface: &dyn Surface, physics: &Physics, cells: Cells) -> Zone {
+fn from_surface(surface: &dyn TileMap, physics: &Physics, cells: CellGrid) -> Zone {
     let hull = physics.hull.with_width(physics.class.size());
-    let mut bits = Bits::new(cells.size + 2);
+    let mut bits = BitGrid::new(cells.size + 2);
     let rows: Vec<_> = (-1..).zip(bits.rows_mut()).collect();
     rows.into_par_iter().for_each(|(y, row)| {
         for x in 0..cells.size.x {
-            let is_free = surface.barrier_under(&hull, cells.middle(IVec2::new(x, y))).is_none();
+            let is_free = surface.blocker_under(&hull, cells.center(IVec2::new(x, y))).is_none();
             row[(x as usize + 1) / 64] |= u64::from(is_free) << ((x + 1) % 64);
         }
     });
@@ -61,15 +61,15 @@ fn from_surface(surface: &dyn Surface, physics: &Physics, cells: Cells) -> Zone 
 }
 
 /// The zones that a room's author drew, as they are for a body with no width.
-fn from_room(room: &Room, physics: &Physics, cells: Cells) -> Zones {
-    let column = |cell: IVec2| cells.under(room.cells.middle(cell));
+fn from_room(room: &Room, physics: &Physics, cells: CellGrid) -> Zones {
+    let column = |cell: IVec2| cells.cell_at(room.cells.center(cell));
     let navcell = |zone: usize, cell: IVec2| Cell { zone: room.owner(zone, cell) as u32, at: column(cell) };
     let zones = room.floors.iter().enumerate().map(|(zone, floor)| {
         flat_zone(floor.ones().filter(|&cell| room.owner(zone, cell) == zone).map(column))
     });
     let mut seams = Vec::new();
-    for (zone, cell) in room.shared() {
-        for next in SIDES.map(|side| cell + side) {
+    for (zone, cell) in room.shared_cells() {
+        for next in CARDINALS.map(|side| cell + side) {
             if room.floors[zone].get(next) && room.owner(zone, cell) != room.owner(zone, next) {
                 seams.push([navcell(zone, cell), navcell(zone, next)]);
             }
@@ -87,8 +87,8 @@ fn flat_zone(cells: impl Iterator<Item = IVec2>) -> Zone {
 /// that a small overlap between two still lets a wide body through.
 fn erode(mut zones: Zones) -> Zones {
     let hull = zones.physics.hull;
-    let overhang = (hull.half.x - hull.skin) / zones.cells.side - 0.5;
-    let mut edge: Vec<_> = zones.each(Layer::Free).collect();
+    let overhang = (hull.half_size.x - hull.skin) / zones.cells.cell_size - 0.5;
+    let mut edge: Vec<_> = zones.cells_in(Layer::Free).collect();
     for _ in 0..overhang.ceil() as usize {
         let around = |&cell: &Cell| NEIGHBOURS.map(|direction| zones.neighbour(Layer::Free, cell, direction));
         edge.retain(|&cell| NEIGHBOURS.iter().any(|&to| zones.neighbour(Layer::Free, cell, to).is_none()));

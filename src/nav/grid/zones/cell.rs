@@ -25,33 +25,33 @@ pub type Seam = [Cell; 2];
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layer {
     /// Every navcell of the level as it was built, obstructed or not.
-    Ground,
+    All,
     /// The navcells that no obstruction blocks.
     Free,
 }
 
 /// A point in a zone, in units of cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Station {
+pub struct GridPoint {
     pub zone: u32,
     pub at: Vec2,
 }
 
-impl Station {
+impl GridPoint {
     #[inline]
     pub fn cell(self) -> Cell {
         Cell { zone: self.zone, at: IVec2::new(fast_floor(self.at.x), fast_floor(self.at.y)) }
     }
 
     /// The point of a cell that is nearest to `at` and at least `clearance` from the cell's edges.
-    pub fn within(cell: Cell, at: Vec2, clearance: f64) -> Self {
+    pub fn clamped_to(cell: Cell, at: Vec2, clearance: f64) -> Self {
         let low = cell.at.as_dvec2();
         Self { zone: cell.zone, at: at.max(low + clearance).min(low + 1.0 - clearance) }
     }
 }
 
 /// The cell's center.
-impl From<Cell> for Station {
+impl From<Cell> for GridPoint {
     fn from(cell: Cell) -> Self {
         Self { zone: cell.zone, at: cell.at.as_dvec2() + 0.5 }
     }

@@ -4,7 +4,7 @@
 use glam::IVec2;
 use petgraph::unionfind::UnionFind;
 
-use crate::geometry::{Bits, between, cells_of};
+use crate::geometry::{BitGrid, cells_in_rect, cells_in_word};
 
 /// A row of a chunk is one word, and each run of set bits in it belongs to one component.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,7 +28,7 @@ fn run_at(word: u64, x: i32) -> usize {
 }
 
 impl Chunk {
-    fn new(free: &Bits, chunk: IVec2) -> Self {
+    fn new(free: &BitGrid, chunk: IVec2) -> Self {
         let words: Vec<_> = (0..64).map(|row| free.word(chunk.x, chunk.y * 64 + row)).collect();
         let mut runs_before = Vec::with_capacity(64);
         let mut runs = 0;
@@ -38,7 +38,7 @@ impl Chunk {
         }
         let mut joined = UnionFind::new(runs.into());
         for (pair, before) in words.windows(2).zip(runs_before.windows(2)) {
-            for IVec2 { x, .. } in cells_of(run_starts(pair[0] & pair[1]), 0, 0) {
+            for IVec2 { x, .. } in cells_in_word(run_starts(pair[0] & pair[1]), 0, 0) {
                 joined.union(before[0] + run_at(pair[0], x) as u16, before[1] + run_at(pair[1], x) as u16);
             }
         }
@@ -53,7 +53,7 @@ impl Chunk {
         Self { runs_before, component_of_run, count, touching: Default::default() }
     }
 
-    fn component(&self, free: &Bits, cell: IVec2) -> u16 {
+    fn component(&self, free: &BitGrid, cell: IVec2) -> u16 {
         let before = usize::from(self.runs_before[cell.y as usize & 63]);
         self.component_of_run[before + run_at(free.word(cell.x >> 6, cell.y), cell.x)]
     }
@@ -68,14 +68,14 @@ pub struct Components {
 }
 
 impl Components {
-    pub fn new(free: &Bits) -> Self {
+    pub fn new(free: &BitGrid) -> Self {
         let size = (free.size() + 63) / 64;
         let mut components = Self { size, chunks: vec![Chunk::default(); size.element_product() as usize] };
-        components.update(free, &between(IVec2::ZERO, size - 1).collect::<Vec<_>>());
+        components.update(free, &cells_in_rect(IVec2::ZERO, size - 1).collect::<Vec<_>>());
         components
     }
 
-    pub fn update(&mut self, free: &Bits, chunks: &[IVec2]) {
+    pub fn update(&mut self, free: &BitGrid, chunks: &[IVec2]) {
         for &chunk in chunks {
             let index = self.index(chunk);
             self.chunks[index] = Chunk::new(free, chunk);
@@ -94,16 +94,16 @@ impl Components {
         (chunk.y * self.size.x + chunk.x) as usize
     }
 
-    pub fn component(&self, free: &Bits, cell: IVec2) -> u16 {
+    pub fn component(&self, free: &BitGrid, cell: IVec2) -> u16 {
         self.chunks[self.index(cell >> 6)].component(free, cell)
     }
 
-    fn touching(&self, free: &Bits, chunk: IVec2, side: IVec2) -> Vec<(u16, u16)> {
+    fn touching(&self, free: &BitGrid, chunk: IVec2, side: IVec2) -> Vec<(u16, u16)> {
         let edge = |along: i32| chunk * 64 + side * 63 + (1 - side) * along;
         let open = (0..64).fold(0, |open, along| {
             open | u64::from(free.get(edge(along)) && free.get(edge(along) + side)) << along
         });
-        let crossings = cells_of(run_starts(open), 0, 0).map(|start| edge(start.x));
+        let crossings = cells_in_word(run_starts(open), 0, 0).map(|start| edge(start.x));
         crossings.map(|cell| (self.component(free, cell), self.component(free, cell + side))).collect()
     }
 }

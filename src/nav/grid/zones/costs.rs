@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::cell::Cell;
-use crate::geometry::between;
+use crate::geometry::cells_in_rect;
 
 pub struct Costs {
     /// Pages of 16 by 16 cells. Only pages with paint are stored.
@@ -38,7 +38,7 @@ impl Costs {
 
     /// Removes a zone's pages that overlap a rectangle of cells.
     pub(super) fn clear_pages(&mut self, zone: u32, low: IVec2, high: IVec2) {
-        for at in between(low >> 4, high >> 4) {
+        for at in cells_in_rect(low >> 4, high >> 4) {
             self.pages.remove(&Cell { zone, at });
         }
     }

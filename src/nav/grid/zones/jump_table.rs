@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2Swizzles};
 
-use crate::geometry::Bits;
+use crate::geometry::BitGrid;
 
 /// A word for each row of a chunk of 64 by 64 cells.
 pub type ChunkBits = [u64; 64];
@@ -17,7 +17,7 @@ pub struct FreeCells {
 }
 
 impl FreeCells {
-    pub fn new(origin: IVec2, free: &Bits) -> Self {
+    pub fn new(origin: IVec2, free: &BitGrid) -> Self {
         Self { origin, rows: JumpTable::new(free.clone()), columns: JumpTable::new(free.transposed()) }
     }
 
@@ -43,19 +43,19 @@ impl FreeCells {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct JumpTable {
-    pub free: Bits,
-    marks: Bits,
+    pub free: BitGrid,
+    marks: BitGrid,
     /// Where a jump in each direction stops: at blocked cells, marked cells, and cells just past the end of a
     /// wall in the next row.
-    forward: Bits,
-    backward: Bits,
+    forward: BitGrid,
+    backward: BitGrid,
 }
 
 impl JumpTable {
     /// `free` has a border of blocked cells, so every jump ends.
-    fn new(free: Bits) -> Self {
+    fn new(free: BitGrid) -> Self {
         let size = free.size();
-        let blank = Bits::new(size);
+        let blank = BitGrid::new(size);
         let mut table = Self { free, marks: blank.clone(), forward: blank.clone(), backward: blank };
         table.update(IVec2::ZERO, size - 1);
         table

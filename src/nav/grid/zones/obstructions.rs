@@ -12,7 +12,7 @@ impl Zones {
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {
         let level = self.physics.level.clone();
         if changed.paint.is_some() {
-            self.update_costs(self.span_of(changed));
+            self.update_costs(self.affected_columns(changed));
         } else if level.obstructions().get(changed.id).is_some() {
             self.block(changed);
         } else {
@@ -25,9 +25,9 @@ impl Zones {
     }
 
     /// The first and last columns that an obstruction or a paint may affect.
-    pub fn span_of(&self, obstruction: &Obstruction) -> [IVec2; 2] {
+    pub fn affected_columns(&self, obstruction: &Obstruction) -> [IVec2; 2] {
         let corners = obstruction.footprint.bounds(self.physics.class.size());
-        corners.map(|corner| self.cells.under(corner).clamp(-IVec2::ONE, self.cells.size))
+        corners.map(|corner| self.cells.cell_at(corner).clamp(-IVec2::ONE, self.cells.size))
     }
 
     pub(super) fn block(&mut self, obstruction: &Obstruction) {
@@ -40,16 +40,16 @@ impl Zones {
         let class = self.physics.class.name.clone();
         // Costs are stored, and cleared, by whole pages.
         let [low, high] = [low & !15, high | 15];
-        for zone in self.reaching(low, high) {
+        for zone in self.overlapping(low, high) {
             self.costs.clear_pages(zone, low, high);
         }
-        let [min, max] = [low, high].map(|at| self.cells.middle(at));
-        for paint in level.paints.near(min, max, self.cells.side) {
+        let [min, max] = [low, high].map(|at| self.cells.center(at));
+        for paint in level.paints.near(min, max, self.cells.cell_size) {
             let Some(cost) = paint.cost_for(&class) else { continue };
-            let footprint = paint.footprint.at_least(self.cells.side);
+            let footprint = paint.footprint.with_min_thickness(self.cells.cell_size);
             let [first, last] = footprint.bounds(0.0);
-            let sides = footprint.sides();
-            let columns = self.cells.covered(&sides, [first.max(min), last.min(max)], 0.0);
+            let sides = footprint.planes();
+            let columns = self.cells.overlapping_convex(&sides, [first.max(min), last.min(max)], 0.0);
             let columns: Vec<_> = columns.filter(|at| at.clamp(low, high) == *at).collect();
             for cell in self.cells_under(&paint, &columns) {
                 self.costs.set(cell, cost);
@@ -65,7 +65,7 @@ impl Zones {
         if !obstruction.stops(&Hull { zone: obstruction.zone, ..*hull }) {
             return Vec::new();
         }
-        self.cells_under(obstruction, &obstruction.cells(&self.cells, class.size(), hull.skin))
+        self.cells_under(obstruction, &obstruction.blocked_cells(&self.cells, class.size(), hull.skin))
     }
 
     /// The cells in `columns` that are on the floor that an obstruction stands on.
@@ -74,14 +74,14 @@ impl Zones {
         if let Some(zone) = obstruction.zone {
             return columns.iter().filter_map(|&at| self.in_zone(zone, at)).collect();
         }
-        let [low, high] = self.span_of(obstruction);
+        let [low, high] = self.affected_columns(obstruction);
         let is_level = |cell: Cell| {
             let height = self.zone(cell).height(cell.at);
-            obstruction.is_level_with(hull, height..height)
+            obstruction.overlaps_heights(hull, height..height)
         };
-        let has_one_floor = level.surface().is_some();
-        let zones = self.reaching(low, high).into_iter();
+        let has_one_floor = level.tile_map().is_some();
+        let zones = self.overlapping(low, high).into_iter();
         let cells = zones.flat_map(|zone| columns.iter().map(move |&at| Cell { zone, at }));
-        cells.filter(|&cell| self.has(Layer::Ground, cell) && (has_one_floor || is_level(cell))).collect()
+        cells.filter(|&cell| self.has(Layer::All, cell) && (has_one_floor || is_level(cell))).collect()
     }
 }

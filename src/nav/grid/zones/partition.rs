@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::cell::{Cell, Seam};
 use super::zone::Zone;
-use crate::geometry::{SIDES, between};
-use crate::nav::navcells::{Floors, Ground, Spot};
+use crate::geometry::{CARDINALS, cells_in_rect};
+use crate::nav::navcells::{FloorId, Floors, Navcells};
 
 /// The share of its width that a body keeps back from the last floor before a ledge.
 const LEDGE_MARGIN: f64 = 0.4;
@@ -20,11 +20,12 @@ const ERODED: u32 = u32::MAX - 1;
 
 /// Grows each zone from the lowest floor that is left, as far as it can go without lying over itself or
 /// meeting itself at a ledge.
-pub fn partition(navcells: &Ground) -> (Vec<Zone>, Vec<Seam>) {
+pub fn partition(navcells: &Navcells) -> (Vec<Zone>, Vec<Seam>) {
     let floors = &*navcells.floors;
     floors.extract_all();
     let mut claims = Claims::new(floors);
-    claims.erode_ledges((LEDGE_MARGIN * navcells.physics.class.width / floors.cells.side + 1e-6) as usize);
+    claims
+        .erode_ledges((LEDGE_MARGIN * navcells.physics.class.width / floors.cells.cell_size + 1e-6) as usize);
 
     let mut seeds: Vec<_> = claims.all_floors().filter(|&id| claims.is_local_minimum(id)).collect();
     seeds.par_sort_by(|&a, &b| floors.floor(a).z.total_cmp(&floors.floor(b).z));
@@ -53,30 +54,30 @@ impl<'a> Claims<'a> {
     fn new(floors: &'a Floors) -> Self {
         let mut first_slots = Vec::with_capacity(floors.cells.count());
         let mut count = 0;
-        for cell in between(IVec2::ZERO, floors.cells.size - 1) {
+        for cell in cells_in_rect(IVec2::ZERO, floors.cells.size - 1) {
             first_slots.push(count as u32);
             count += floors.column(cell).len();
         }
         Self { floors, first_slots, zones: vec![UNCLAIMED; count] }
     }
 
-    fn all_floors(&self) -> impl Iterator<Item = Spot> + use<'a> {
+    fn all_floors(&self) -> impl Iterator<Item = FloorId> + use<'a> {
         let floors = self.floors;
-        between(IVec2::ZERO, floors.cells.size - 1)
+        cells_in_rect(IVec2::ZERO, floors.cells.size - 1)
             .flat_map(move |cell| floors.floors_in(cell))
             .map(|(id, _)| id)
     }
 
-    fn slot(&self, id: Spot) -> usize {
+    fn slot(&self, id: FloorId) -> usize {
         (self.first_slots[self.floors.cells.index(id.cell())] + id.index) as usize
     }
 
-    fn zone(&self, id: Spot) -> u32 {
+    fn zone(&self, id: FloorId) -> u32 {
         self.zones[self.slot(id)]
     }
 
     /// Puts a floor in a zone, unless it is in one already. Returns whether it did.
-    fn claim(&mut self, id: Spot, zone: u32) -> bool {
+    fn claim(&mut self, id: FloorId, zone: u32) -> bool {
         let slot = self.slot(id);
         let is_new = self.zones[slot] == UNCLAIMED;
         if is_new {
@@ -86,34 +87,40 @@ impl<'a> Claims<'a> {
     }
 
     fn erode_ledges(&mut self, depth: usize) {
-        let mut edge: Vec<_> = self.all_floors().filter(|&id| self.floors.floor(id).rim).collect();
+        let mut edge: Vec<_> = self.all_floors().filter(|&id| self.floors.floor(id).is_ledge).collect();
         for _ in 0..depth {
             edge.retain(|&id| self.claim(id, ERODED));
-            edge = edge.into_iter().flat_map(|id| self.floors.beside(id)).collect();
+            edge = edge.into_iter().flat_map(|id| self.floors.neighbours(id)).collect();
         }
     }
 
     /// Whether a floor may seed a zone. The lowest of any connected floors passes, and few others do.
-    fn is_local_minimum(&self, id: Spot) -> bool {
-        let key = |id: Spot| (self.floors.floor(id).z, id);
+    fn is_local_minimum(&self, id: FloorId) -> bool {
+        let key = |id: FloorId| (self.floors.floor(id).z, id);
         self.zone(id) == UNCLAIMED
-            && !self.floors.beside(id).any(|next| self.zone(next) == UNCLAIMED && key(next) < key(id))
+            && !self.floors.neighbours(id).any(|next| self.zone(next) == UNCLAIMED && key(next) < key(id))
     }
 
-    fn conflicts(&self, id: Spot, zone: u32) -> bool {
+    fn conflicts(&self, id: FloorId, zone: u32) -> bool {
         let floors = self.floors;
         let here = floors.floor(id);
-        let mut around = SIDES.into_iter().flat_map(|side| floors.floors_in(id.cell() + side));
+        let mut around = CARDINALS.into_iter().flat_map(|side| floors.floors_in(id.cell() + side));
         floors.floors_in(id.cell()).any(|(other, _)| self.zone(other) == zone)
             || around.any(|(next, there)| self.zone(next) == zone && !floors.is_walkable(here, there))
     }
 
     /// Returns the zone's floors. Floors that the zone met and could not take are added to `refused`.
-    fn grow(&mut self, seed: Spot, zone: u32, seams: &mut Vec<Seam>, refused: &mut Vec<Spot>) -> Vec<Spot> {
+    fn grow(
+        &mut self,
+        seed: FloorId,
+        zone: u32,
+        seams: &mut Vec<Seam>,
+        refused: &mut Vec<FloorId>,
+    ) -> Vec<FloorId> {
         let floors = self.floors;
         let mut claimed = Vec::new();
         // Low floor goes first, so that the ground keeps the columns under a bridge.
-        let height_band = |id: Spot| (floors.floor(id).z / floors.give).floor() as i64;
+        let height_band = |id: FloorId| (floors.floor(id).z / floors.max_step).floor() as i64;
         let mut max_band = height_band(seed);
         let mut pending = vec![seed];
         let mut higher = BinaryHeap::new();
@@ -128,7 +135,7 @@ impl<'a> Claims<'a> {
             self.claim(id, zone);
             claimed.push(id);
             max_band = max_band.max(height_band(id));
-            for next in self.floors.beside(id) {
+            for next in self.floors.neighbours(id) {
                 match self.zone(next) {
                     UNCLAIMED if height_band(next) <= max_band => pending.push(next),
                     UNCLAIMED => higher.push(Reverse((height_band(next), next))),

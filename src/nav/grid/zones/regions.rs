@@ -6,7 +6,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::cell::{Cell, Layer, Seam};
 use super::zone::Zone;
-use crate::geometry::between;
+use crate::geometry::cells_in_rect;
 
 pub struct Regions {
     /// By zone and chunk, the level-wide id of the chunk's first component.
@@ -53,7 +53,7 @@ impl Regions {
     pub fn chunks_in(&self, zones: &[Zone], is_wanted: impl Fn(u32) -> bool) -> Vec<(u32, IVec2)> {
         let mut found = Vec::new();
         for ((index, zone), first_ids) in (0..).zip(zones).zip(&self.first_ids) {
-            let chunks = between(IVec2::ZERO, zone.components.size - 1).zip(&zone.components.chunks);
+            let chunks = cells_in_rect(IVec2::ZERO, zone.components.size - 1).zip(&zone.components.chunks);
             for ((at, chunk), &first) in chunks.zip(first_ids) {
                 let regions = &self.region_of_component[first as usize..][..usize::from(chunk.count)];
                 if regions.iter().any(|&region| is_wanted(region)) {

@@ -5,9 +5,9 @@
 
 use glam::{IVec2, Vec2Swizzles};
 
-use super::cell::{Cell, Layer, Station, fast_floor};
+use super::cell::{Cell, GridPoint, Layer, fast_floor};
 use super::zone_set::{CellSet, Zones};
-use crate::geometry::{Bits, CellWalk, Vec2};
+use crate::geometry::{BitGrid, GridTraversal, Vec2};
 
 /// In cells: the half-side of the square that is swept for a point.
 pub const POINT_CLEARANCE: f64 = 1.0 / (1u64 << 20) as f64;
@@ -33,19 +33,19 @@ fn swept_rows(from: Vec2, to: Vec2, clearance: f64) -> impl Iterator<Item = (i32
     })
 }
 
-fn is_clear(bits: &Bits, from: Vec2, to: Vec2, clearance: f64) -> bool {
-    swept_rows(from, to, clearance).all(|(y, first, last)| bits.all(y, first, last))
+fn is_clear(bits: &BitGrid, from: Vec2, to: Vec2, clearance: f64) -> bool {
+    swept_rows(from, to, clearance).all(|(y, first, last)| bits.is_range_set(y, first, last))
 }
 
 impl Zones {
     /// Whether a square gets from one point to another over free cells. See [`Self::sweep`].
-    pub fn sees(&self, from: Station, to: Station, clearance: f64) -> bool {
-        self.slide(Layer::Free, from, to.at, clearance) == Some(to.zone)
+    pub fn is_sweep_clear(&self, from: GridPoint, to: GridPoint, clearance: f64) -> bool {
+        self.sweep(Layer::Free, from, to.at, clearance) == Some(to.zone)
     }
 
     /// The zone in which a swept square ends, if nothing stops it. `clearance` is the square's half-side in
     /// cells, at most 0.5.
-    pub fn slide(&self, set: impl CellSet, from: Station, to: Vec2, clearance: f64) -> Option<u32> {
+    pub fn sweep(&self, set: impl CellSet, from: GridPoint, to: Vec2, clearance: f64) -> Option<u32> {
         let zone = self.zone(from.cell());
         let [start, end] = [from.at, to].map(|at| at - zone.origin.as_dvec2());
         let is_steep = (end - start).abs().max_position() == 1;
@@ -63,14 +63,14 @@ impl Zones {
     }
 
     /// Whether every cell on a line, bar the last, is in `set` and costs the same as the first.
-    pub fn has_uniform_cost(&self, set: impl CellSet, from: Station, to: Vec2) -> bool {
+    pub fn has_uniform_cost(&self, set: impl CellSet, from: GridPoint, to: Vec2) -> bool {
         if self.costs.is_uniform() {
             return true;
         }
         let last = to.floor().as_ivec2();
         let mut here = from.cell();
         let cost = self.costs.of(here);
-        for (at, _) in CellWalk::new(from.at, to).skip(1).take_while(|&(at, _)| at != last) {
+        for (at, _) in GridTraversal::new(from.at, to).skip(1).take_while(|&(at, _)| at != last) {
             match self.neighbour(set, here, at - here.at) {
                 Some(next) if self.costs.of(next) == cost => here = next,
                 _ => return false,
@@ -81,14 +81,14 @@ impl Zones {
 
     /// The point `to`, in the zone that a free line from `from` leads to. `None` if the zone is in doubt.
     #[inline]
-    pub fn advance(&self, set: impl CellSet, from: Station, to: Vec2) -> Option<Station> {
+    pub fn advance(&self, set: impl CellSet, from: GridPoint, to: Vec2) -> Option<GridPoint> {
         let has_seams = self.zone(from.cell()).has_seams;
-        let zone = if has_seams { self.slide(set, from, to, POINT_CLEARANCE)? } else { from.zone };
-        Some(Station { zone, at: to })
+        let zone = if has_seams { self.sweep(set, from, to, POINT_CLEARANCE)? } else { from.zone };
+        Some(GridPoint { zone, at: to })
     }
 
     /// Walks one cell along from row to row, so as to know which zone each row is in.
-    fn sweep_over_seams(&self, set: impl CellSet, from: Station, to: Vec2, clearance: f64) -> Option<u32> {
+    fn sweep_over_seams(&self, set: impl CellSet, from: GridPoint, to: Vec2, clearance: f64) -> Option<u32> {
         let walk = |mut cell: Cell, to: IVec2| {
             while cell.at != to {
                 let direction = (to - cell.at).signum();
@@ -104,7 +104,7 @@ impl Zones {
         for (y, first, last) in swept_rows(from.at, to, clearance) {
             here = walk(here, IVec2::new(here.at.x.max(first).min(last), y))?;
             let origin = self.zone(here).origin;
-            if !set.rows(self, here.zone).all(y - origin.y, first - origin.x, last - origin.x) {
+            if !set.rows(self, here.zone).is_range_set(y - origin.y, first - origin.x, last - origin.x) {
                 walk(here, IVec2::new(first, y))?;
                 walk(here, IVec2::new(last, y))?;
             }

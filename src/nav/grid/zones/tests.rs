@@ -2,7 +2,7 @@ use glam::IVec2;
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Cases, RngSeed};
 
-use super::cell::{Layer, Station};
+use super::cell::{GridPoint, Layer};
 use super::sweep::POINT_CLEARANCE;
 use super::working_copy::{CellMask, WorkingCopy};
 use super::zone_set::Zones;
@@ -39,18 +39,18 @@ proptest! {
             let added = obstruction(&nav, id, footprint, 4.0 * random.f64(), Some(3.0 * random.f64()));
             obstruct(&mut nav, added);
         }
-        let fresh = Zones::new(&nav.ground, usize::MAX).unwrap();
+        let fresh = Zones::new(&nav.navcells, usize::MAX).unwrap();
         let kept = &nav.grid().unwrap().zones;
         prop_assert!(kept.all() == fresh.all());
         copy.update(kept);
         prop_assert!(is_copy_of(&copy, &fresh));
-        prop_assert!(kept.each(Layer::Free).step_by(7).all(|cell| kept.region(cell) == fresh.region(cell)));
+        prop_assert!(kept.cells_in(Layer::Free).step_by(7).all(|cell| kept.region(cell) == fresh.region(cell)));
     }
 
     #[test]
     fn a_mask_blocks_just_its_cells_and_leaves_no_trace(seed: u64, count in 1..30) {
         let mut random = fastrand::Rng::with_seed(seed);
-        let navcells = nav(decked(&mut random)).ground;
+        let navcells = nav(decked(&mut random)).navcells;
         let [mut blocked, fresh] = [(); 2].map(|()| Zones::new(&navcells, usize::MAX).unwrap());
         let mut mask = CellMask::default();
         let mut cells = Vec::new();
@@ -59,7 +59,7 @@ proptest! {
             let high = low + IVec2::new(random.i32(0..80), random.i32(0..80));
             let skipped = random.u32(..3);
             mask.add(&fresh, [low, high], |cell| cell.zone != skipped);
-            cells.extend(fresh.each(Layer::Free).filter(|cell| cell.zone != skipped && cell.at.clamp(low, high) == cell.at));
+            cells.extend(fresh.cells_in(Layer::Free).filter(|cell| cell.zone != skipped && cell.at.clamp(low, high) == cell.at));
         }
         let spared = cells.pop();
         if let Some(cell) = spared {
@@ -81,11 +81,15 @@ fn a_line_through_the_grids_vertices_ends_where_it_should() {
     for direction in NEIGHBOURS {
         let last = IVec2::splat(3) + direction * 3;
         for blocked in [false, true] {
-            let navcells = tile_nav(IVec2::splat(7), |cell| blocked && cell == last).ground;
+            let navcells = tile_nav(IVec2::splat(7), |cell| blocked && cell == last).navcells;
             let zones = Zones::new(&navcells, usize::MAX).unwrap();
             let [from, to] = [IVec2::splat(3), last].map(|cell| cell.as_dvec2() + 0.5);
             let sees = |from, to| {
-                zones.sees(Station { zone: 0, at: from }, Station { zone: 0, at: to }, POINT_CLEARANCE)
+                zones.is_sweep_clear(
+                    GridPoint { zone: 0, at: from },
+                    GridPoint { zone: 0, at: to },
+                    POINT_CLEARANCE,
+                )
             };
             assert_eq!(
                 [sees(from, to), navcells.can_walk(from.extend(0.0), to.extend(0.0))],
@@ -104,11 +108,11 @@ fn a_floor_gives_cells_up_to_its_edge_and_none_past_it() {
     for edge in [3.83, 3.84, 3.85, 4.2] {
         let floor = quad([at(0.0, 0.0, 0.0), at(edge, 0.0, 0.0), at(edge, 3.84, 0.0), at(0.0, 3.84, 0.0)]);
         let far = quad([at(8.0, 0.0, 0.0), at(9.0, 0.0, 0.0), at(9.0, 1.0, 0.0), at(8.0, 1.0, 0.0)]);
-        let navcells = nav(mesh(&[floor, far])).ground;
+        let navcells = nav(mesh(&[floor, far])).navcells;
         let zones = Zones::new(&navcells, usize::MAX).unwrap();
         let cells = zones.cells;
-        for cell in (0..55).map(|x| cells.under(Vec2::new(0.06 + 0.12 * f64::from(x), 2.0))) {
-            let overhang = cells.middle(cell).x - edge;
+        for cell in (0..55).map(|x| cells.cell_at(Vec2::new(0.06 + 0.12 * f64::from(x), 2.0))) {
+            let overhang = cells.center(cell).x - edge;
             assert!(
                 (overhang - 0.3).abs() < 0.002
                     || navcells.floors.column(cell).len() == usize::from(overhang < 0.3),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::cell::{Cell, Layer};
 use super::jump_table::{ChunkBits, FreeCells};
 use super::zone_set::{CellSet, Zones};
-use crate::geometry::{Bits, between};
+use crate::geometry::{BitGrid, cells_in_rect};
 
 /// A search undoes its changes when it ends, so that the next search can reuse the copy.
 pub struct WorkingCopy {
@@ -57,12 +57,12 @@ impl WorkingCopy {
 
 impl CellSet for &WorkingCopy {
     #[inline]
-    fn rows<'a>(&'a self, _: &'a Zones, zone: u32) -> &'a Bits {
+    fn rows<'a>(&'a self, _: &'a Zones, zone: u32) -> &'a BitGrid {
         &self.zones[zone as usize].rows.free
     }
 
     #[inline]
-    fn columns<'a>(&'a self, _: &'a Zones, zone: u32) -> Option<&'a Bits> {
+    fn columns<'a>(&'a self, _: &'a Zones, zone: u32) -> Option<&'a BitGrid> {
         Some(&self.zones[zone as usize].columns.free)
     }
 }
@@ -74,10 +74,10 @@ pub struct CellMask(FxHashMap<(u32, IVec2), ChunkBits>);
 impl CellMask {
     /// Adds free cells in a rectangle. `is_wanted` is asked only about the center of each run along a row.
     pub fn add(&mut self, zones: &Zones, [low, high]: [IVec2; 2], is_wanted: impl Fn(Cell) -> bool) {
-        for index in zones.reaching(low, high) {
+        for index in zones.overlapping(low, high) {
             let zone = &zones.all()[index as usize];
             let [first, last] = [low, high].map(|at| zone.clamp_to_local(at));
-            for chunk in between(first >> 6, last >> 6) {
+            for chunk in cells_in_rect(first >> 6, last >> 6) {
                 let bits = self.0.entry((index, chunk)).or_insert([0; 64]);
                 let start = chunk * 64;
                 let [from, to] = [first, last].map(|at| (at - start).clamp(IVec2::ZERO, IVec2::splat(63)));

@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2Swizzles};
 use super::cell::{Layer, bounds_of};
 use super::components::Components;
 use super::jump_table::FreeCells;
-use crate::geometry::{Bits, between, cells_of};
+use crate::geometry::{BitGrid, cells_in_rect, cells_in_word};
 
 /// The methods take the level's cell coordinates. The bits use local ones, counted from `origin`.
 #[derive(Debug, PartialEq)]
@@ -13,7 +13,7 @@ pub struct Zone {
     /// The cell that the bits start at. They have a border of blocked cells.
     pub origin: IVec2,
     /// Every navcell, obstructed or not.
-    cells: Bits,
+    cells: BitGrid,
     pub free: FreeCells,
     pub has_seams: bool,
     pub(super) components: Components,
@@ -25,7 +25,7 @@ pub struct Zone {
 
 impl Zone {
     /// `cells` has a border of blocked cells, which starts at `origin`.
-    pub fn new(origin: IVec2, cells: Bits) -> Self {
+    pub fn new(origin: IVec2, cells: BitGrid) -> Self {
         let free = FreeCells::new(origin, &cells);
         let components = Components::new(&cells);
         Self { origin, cells, free, has_seams: false, components, base: 0.0, rises: Vec::new() }
@@ -37,7 +37,7 @@ impl Zone {
         let base = floors.clone().map(|(_, z)| z).fold(f64::INFINITY, f64::min);
         let (origin, size) =
             if low.x <= high.x { (low - 1, high - low + 3) } else { (IVec2::ZERO, IVec2::ONE) };
-        let mut cells = Bits::new(size);
+        let mut cells = BitGrid::new(size);
         let mut rises = vec![0.0; size.as_usizevec2().element_product()];
         for (at, z) in floors {
             let local = at - origin;
@@ -65,7 +65,7 @@ impl Zone {
     }
 
     #[inline]
-    pub fn bits(&self, layer: Layer) -> &Bits {
+    pub fn bits(&self, layer: Layer) -> &BitGrid {
         if layer == Layer::Free { &self.free.rows.free } else { &self.cells }
     }
 
@@ -90,8 +90,8 @@ impl Zone {
     /// The jump points of the rows in a rectangle. Every corner of a wall has one beside it.
     pub(super) fn jump_points(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
         let [first, last] = [low, high].map(|at| self.clamp_to_local(at));
-        between(first.with_x(first.x >> 6), last.with_x(last.x >> 6))
-            .flat_map(|word| cells_of(self.free.rows.jump_points(word.x, word.y), word.x, word.y))
+        cells_in_rect(first.with_x(first.x >> 6), last.with_x(last.x >> 6))
+            .flat_map(|word| cells_in_word(self.free.rows.jump_points(word.x, word.y), word.x, word.y))
             .map(|local| local + self.origin)
             .filter(move |at| (low.x..=high.x).contains(&at.x))
     }

@@ -13,30 +13,30 @@ use super::costs::Costs;
 use super::regions::Regions;
 use super::zone::Zone;
 use crate::body::Physics;
-use crate::geometry::{Bits, Cells, NEIGHBOURS, SIDES, Vec2, Vec3, cells_of};
+use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBOURS, Vec2, Vec3, cells_in_word};
 
 /// The cells that count as passable: a [`Layer`], or a search's `WorkingCopy`.
 pub trait CellSet: Copy {
     /// One zone's cells, in local coordinates.
-    fn rows<'a>(&'a self, zones: &'a Zones, zone: u32) -> &'a Bits;
+    fn rows<'a>(&'a self, zones: &'a Zones, zone: u32) -> &'a BitGrid;
     /// The transpose of `rows`, if one is kept.
-    fn columns<'a>(&'a self, zones: &'a Zones, zone: u32) -> Option<&'a Bits>;
+    fn columns<'a>(&'a self, zones: &'a Zones, zone: u32) -> Option<&'a BitGrid>;
 }
 
 impl CellSet for Layer {
     #[inline]
-    fn rows<'a>(&'a self, zones: &'a Zones, zone: u32) -> &'a Bits {
+    fn rows<'a>(&'a self, zones: &'a Zones, zone: u32) -> &'a BitGrid {
         zones.zones[zone as usize].bits(*self)
     }
 
     #[inline]
-    fn columns<'a>(&'a self, zones: &'a Zones, zone: u32) -> Option<&'a Bits> {
+    fn columns<'a>(&'a self, zones: &'a Zones, zone: u32) -> Option<&'a BitGrid> {
         (*self == Self::Free).then(|| &zones.zones[zone as usize].free.columns.free)
     }
 }
 
 pub struct Zones {
-    pub cells: Cells,
+    pub cells: CellGrid,
     pub costs: Costs,
     pub(super) physics: Physics,
     pub(super) zones: Vec<Zone>,
@@ -53,12 +53,17 @@ pub struct Zones {
 }
 
 impl Zones {
-    pub(super) fn join(physics: Physics, cells: Cells, mut zones: Vec<Zone>, mut seams: Vec<Seam>) -> Self {
+    pub(super) fn join(
+        physics: Physics,
+        cells: CellGrid,
+        mut zones: Vec<Zone>,
+        mut seams: Vec<Seam>,
+    ) -> Self {
         // A cell has at most one neighbour on each side, so a seam that would give it two is dropped.
         let mut zone_across = FxHashMap::default();
         seams.retain(|&[a, b]| {
             let has_neighbour = |from: Cell, to: Cell| {
-                zones[from.zone as usize].has(Layer::Ground, to.at)
+                zones[from.zone as usize].has(Layer::All, to.at)
                     || zone_across.contains_key(&(from, to.at - from.at))
             };
             if has_neighbour(a, b) || has_neighbour(b, a) {
@@ -73,7 +78,7 @@ impl Zones {
             zone.has_seams = true;
             zone.free.set_mark(cell.at, true);
             // A diagonal step may cross a seam that its start is only beside.
-            for side in SIDES {
+            for side in CARDINALS {
                 zone.free.set_mark(cell.at + side, true);
             }
         }
@@ -122,7 +127,7 @@ impl Zones {
     }
 
     /// Every cell of a layer, zone by zone.
-    pub fn each(&self, layer: Layer) -> impl Iterator<Item = Cell> {
+    pub fn cells_in(&self, layer: Layer) -> impl Iterator<Item = Cell> {
         let numbered = (0..).zip(&self.zones);
         numbered.flat_map(move |(index, zone)| zone.cells(layer).map(move |at| Cell { zone: index, at }))
     }
@@ -134,20 +139,20 @@ impl Zones {
 
     /// The height of the floor at a point in a cell.
     pub fn height(&self, cell: Cell, point: Vec2) -> f64 {
-        match self.physics.level.surface() {
-            Some(surface) => surface.height(&self.physics.hull, point),
+        match self.physics.level.tile_map() {
+            Some(surface) => surface.floor_height(&self.physics.hull, point),
             None => self.zone(cell).height(cell.at),
         }
     }
 
     /// The point on the floor at a cell's center.
-    pub fn middle(&self, cell: Cell) -> Vec3 {
-        let center = self.cells.middle(cell.at);
+    pub fn center(&self, cell: Cell) -> Vec3 {
+        let center = self.cells.center(cell.at);
         center.extend(self.height(cell, center))
     }
 
     /// The zones whose bounds overlap a rectangle of cells, in order.
-    pub fn reaching(&self, low: IVec2, high: IVec2) -> Vec<u32> {
+    pub fn overlapping(&self, low: IVec2, high: IVec2) -> Vec<u32> {
         let area = AABB::from_corners(low.as_dvec2().into(), high.as_dvec2().into());
         let mut zones: Vec<_> =
             self.by_bounds.locate_in_envelope_intersecting(area).map(|entry| entry.data).collect();
@@ -157,18 +162,18 @@ impl Zones {
 
     /// The cells of one column, obstructed or not.
     pub fn column(&self, at: IVec2) -> impl Iterator<Item = Cell> {
-        let cells = self.reaching(at, at).into_iter().map(move |zone| Cell { zone, at });
-        cells.filter(|&cell| self.has(Layer::Ground, cell))
+        let cells = self.overlapping(at, at).into_iter().map(move |zone| Cell { zone, at });
+        cells.filter(|&cell| self.has(Layer::All, cell))
     }
 
     /// The cell that a zone has in a column. Where a room's zones share a cell, one of them owns it.
     pub fn in_zone(&self, zone: u32, at: IVec2) -> Option<Cell> {
         let owner = match &self.physics.level.room {
-            Some(room) => room.owner(zone as usize, room.cells.under(self.cells.middle(at))) as u32,
+            Some(room) => room.owner(zone as usize, room.cells.cell_at(self.cells.center(at))) as u32,
             None => zone,
         };
         let cell = Cell { zone: owner, at };
-        self.has(Layer::Ground, cell).then_some(cell)
+        self.has(Layer::All, cell).then_some(cell)
     }
 
     /// The neighbour to one of the four sides, which may be across a seam.
@@ -200,14 +205,14 @@ impl Zones {
     pub fn is_in_the_open(&self, cell: Cell) -> bool {
         let zone = self.zone(cell);
         let local = cell.at - zone.origin;
-        (local.y - 1..=local.y + 1).all(|y| zone.bits(Layer::Free).all(y, local.x - 1, local.x + 1))
+        (local.y - 1..=local.y + 1).all(|y| zone.bits(Layer::Free).is_range_set(y, local.x - 1, local.x + 1))
     }
 
     /// The free cells in a rectangle that touch a convex corner of the blocked ones, each with the
     /// diagonal that leads from the cell to that corner.
-    pub fn corners(&self, low: IVec2, high: IVec2) -> Vec<(Cell, IVec2)> {
+    pub fn convex_corners(&self, low: IVec2, high: IVec2) -> Vec<(Cell, IVec2)> {
         let mut corners = Vec::new();
-        for zone in self.reaching(low, high) {
+        for zone in self.overlapping(low, high) {
             for cell in self.zones[zone as usize].jump_points(low, high).map(|at| Cell { zone, at }) {
                 let is_free = |direction| self.neighbour(Layer::Free, cell, direction).is_some();
                 for &diagonal in &NEIGHBOURS[4..] {
@@ -232,11 +237,11 @@ impl Zones {
 
     /// The free cell nearest to a position, of those whose region `is_wanted`.
     pub fn nearest_in_regions(&self, pos: Vec3, is_wanted: impl Fn(u32) -> bool) -> Option<Cell> {
-        let point = self.cells.locate(pos.truncate());
+        let point = self.cells.to_grid(pos.truncate());
         let mut chunks = Vec::new();
         for (index, chunk) in self.regions().chunks_in(&self.zones, &is_wanted) {
             let low = (self.zones[index as usize].origin + chunk * 64).as_dvec2();
-            chunks.push((point.distance(point.clamp(low, low + 64.0)) * self.cells.side, index, chunk));
+            chunks.push((point.distance(point.clamp(low, low + 64.0)) * self.cells.cell_size, index, chunk));
         }
         chunks.sort_by(|a, b| a.0.total_cmp(&b.0));
 
@@ -249,11 +254,11 @@ impl Zones {
             let zone = &self.zones[index as usize];
             for y in chunk.y * 64..chunk.y * 64 + 64 {
                 let word = zone.bits(Layer::Free).word(chunk.x, y);
-                let run_ends = cells_of(word & !(word >> 1), chunk.x, y);
-                for (start, end) in cells_of(run_starts(word), chunk.x, y).zip(run_ends) {
+                let run_ends = cells_in_word(word & !(word >> 1), chunk.x, y);
+                for (start, end) in cells_in_word(run_starts(word), chunk.x, y).zip(run_ends) {
                     let at = point.floor().as_ivec2().clamp(zone.origin + start, zone.origin + end);
                     let cell = Cell { zone: index, at };
-                    let distance = self.middle(cell).distance(pos);
+                    let distance = self.center(cell).distance(pos);
                     if distance < nearest_distance && is_wanted(self.region(cell)) {
                         nearest = Some(cell);
                         nearest_distance = distance;

@@ -6,11 +6,11 @@ use super::config::Config;
 use super::levels::{archive, read_level};
 use super::text;
 use super::walk::{LiveReader, WalkReader};
-use super::waypoints::foreign::{self, Format};
 use super::waypoints::native::{self, Header, WaypointFile};
 use super::waypoints::nexuiz::GameWaypoints;
+use super::waypoints::third_party::{self, Format};
 use crate::body::Class;
-use crate::geometry::{Frame, is_usable};
+use crate::geometry::{Frame, is_valid_position};
 use crate::waypoints::Graph;
 
 static CONFIG: LazyLock<Config> = LazyLock::new(|| Config::read("").expect("the defaults are sound"));
@@ -28,8 +28,8 @@ pub fn level(bytes: &[u8], extension: &str) {
 }
 
 pub fn archive(bytes: &[u8]) {
-    archive::map_in(bytes, None).ok();
-    archive::map_in(bytes, Some("a")).ok();
+    archive::extract_map(bytes, None).ok();
+    archive::extract_map(bytes, Some("a")).ok();
 }
 
 pub fn walk(bytes: &[u8]) {
@@ -50,11 +50,11 @@ pub fn config(bytes: &[u8]) {
 pub fn waypoints(bytes: &[u8], extension: &str) {
     let text = text::decode(bytes);
     let class = CONFIG.class("human").expect("it is built in");
-    Format::of(&text);
+    Format::detect(&text);
     let comments = WaypointFile::parse(text.clone()).map(|file| file.comments()).unwrap_or_default();
     let format = Format::by_extension(extension).expect("a known format");
     let Some(graph) = read_graph(format, text, &class) else { return };
-    if !graph.waypoints().all(|waypoint| is_usable(waypoint.pos)) {
+    if !graph.waypoints().all(|waypoint| is_valid_position(waypoint.pos)) {
         return;
     }
     let header = Header { fingerprint: Some(0), ..Header::without_level(Frame::ZUp, &class) };
@@ -62,7 +62,7 @@ pub fn waypoints(bytes: &[u8], extension: &str) {
     let copy = read_graph(Format::Toml, text, &class).expect("TOML is read back");
     assert!(copy.waypoints().map(|copy| &copy.props).eq(graph.waypoints().map(|original| &original.props)));
     for format in [Format::Json, Format::Torque, Format::BotWarfare] {
-        let (text, _) = foreign::write(format, &graph, Frame::ZUp, &class);
+        let (text, _) = third_party::write(format, &graph, Frame::ZUp, &class);
         let copy = read_graph(format, text, &class).expect("it is read back");
         assert_eq!(copy.link_count(), graph.link_count());
     }

@@ -4,19 +4,19 @@ use std::fmt::Display;
 
 /// An error in a file's content. A reader's warnings have the same form.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Flaw {
+pub struct ParseError {
     /// Such as `line 3` or `node "Wall"`. `None` for an error about the whole file.
-    pub place: Option<String>,
+    pub location: Option<String>,
     pub cause: String,
 }
 
-impl Flaw {
-    pub fn whole(cause: impl Display) -> Self {
-        Self { place: None, cause: cause.to_string() }
+impl ParseError {
+    pub fn new(cause: impl Display) -> Self {
+        Self { location: None, cause: cause.to_string() }
     }
 
     pub fn at(place: impl Display, cause: impl Display) -> Self {
-        Self { place: Some(place.to_string()), cause: cause.to_string() }
+        Self { location: Some(place.to_string()), cause: cause.to_string() }
     }
 
     /// Lines count from 1.
@@ -35,12 +35,20 @@ impl Flaw {
     }
 
     pub fn from_toml(text: &str, error: &toml::de::Error) -> Self {
-        Self::at_offset(text, error.span().map_or(0, |span| span.start), error.message())
+        let mut cause = error.message().to_owned();
+        // For an unknown key or choice, serde quotes that first, and then those that it knows.
+        let mut quoted = error.message().split('`').skip(1).step_by(2);
+        if cause.starts_with("unknown ")
+            && let Some(name) = quoted.next().and_then(|wrong| nearest_name(wrong, quoted))
+        {
+            cause += &format!("; did you mean `{name}`?");
+        }
+        Self::at_offset(text, error.span().map_or(0, |span| span.start), cause)
     }
 
     /// The whole message, as `file: location: cause`.
     pub fn in_file(&self, file: impl Display) -> String {
-        match &self.place {
+        match &self.location {
             Some(place) => format!("{file}: {place}: {}", self.cause),
             None => format!("{file}: {}", self.cause),
         }
@@ -50,19 +58,23 @@ impl Flaw {
 /// Offers the known name that is nearest to a wrong one, or else lists some.
 pub fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const MAX_LISTED: usize = 20;
-    const MIN_SIMILARITY: f64 = 0.6;
     let known: Vec<_> = known.into_iter().collect();
+    match nearest_name(wrong, known.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if known.is_empty() => "there are none".into(),
+        None if known.len() > MAX_LISTED => format!("there are {}, …", known[..MAX_LISTED].join(", ")),
+        None => format!("the choices are {}", known.join(", ")),
+    }
+}
+
+/// The first of the known names that are most like a wrong one, if any is like it at all.
+fn nearest_name<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    const MIN_SIMILARITY: f64 = 0.6;
     let wrong = wrong.to_lowercase();
     let similarity = |name: &str| {
         strsim::normalized_damerau_levenshtein(&wrong, &name.to_lowercase())
             .max(strsim::jaro_winkler(&wrong, name) - 0.25)
     };
-    // Reversed, so that the first name wins a tie.
-    let scored = known.iter().rev().map(|name| (similarity(name), name));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, name)) if score >= MIN_SIMILARITY => format!("did you mean `{name}`?"),
-        Some(_) if known.len() > MAX_LISTED => format!("there are {}, …", known[..MAX_LISTED].join(", ")),
-        Some(_) => format!("the choices are {}", known.join(", ")),
-        None => "there are none".into(),
-    }
+    let (similarity, name) = known.map(|name| (similarity(name), name)).min_by(|a, b| b.0.total_cmp(&a.0))?;
+    (similarity >= MIN_SIMILARITY).then_some(name)
 }

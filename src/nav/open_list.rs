@@ -5,9 +5,9 @@ use std::collections::BinaryHeap;
 /// Pops the least total first, and of equals the highest id. The two are packed into one number, which
 /// compares without a branch.
 #[derive(Default)]
-pub struct Frontier(BinaryHeap<u128>);
+pub struct OpenList(BinaryHeap<u128>);
 
-impl Frontier {
+impl OpenList {
     pub fn clear(&mut self) {
         self.0.clear();
     }
