@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::app::{Console, MessageKind, Sources};
 
-/// How to open a [`World`](crate::World). Only the files that are named here are read.
+/// How to open a `World`. Only the files that are named here are read.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(super) sources: Sources,

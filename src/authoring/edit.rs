@@ -62,12 +62,14 @@ pub fn add(class_nav: &mut ClassNav, pos: Vec3, by_hand: bool) -> Result<Waypoin
 pub fn move_waypoint(class_nav: &mut ClassNav, id: WaypointId, pos: Vec3) -> Result<usize, EditError> {
     let ClassNav { nav, graph, .. } = class_nav;
     let pos = snap(nav.physics(), pos)?;
+    // Moving a waypoint drops its links, so they are put back one by one.
+    let links = graph.open_and_closed_links_touching(graph.waypoint(id)?.id);
     amend(graph, id, |waypoint| {
         waypoint.pos = pos;
         waypoint.by_hand = true;
     })?;
     let mut closed = 0;
-    for (from, to, old) in graph.open_and_closed_links_touching(id) {
+    for (from, to, old) in links {
         let ends = [graph.pos(from), graph.pos(to)];
         let link = match (old.movement, old.origin) {
             (Move::Custom(_), _) => old,

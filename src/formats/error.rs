@@ -49,7 +49,7 @@ impl ParseError {
     /// The whole message, as `file: location: cause`.
     pub fn in_file(&self, file: impl Display) -> String {
         match &self.location {
-            Some(place) => format!("{file}: {place}: {}", self.cause),
+            Some(location) => format!("{file}: {location}: {}", self.cause),
             None => format!("{file}: {}", self.cause),
         }
     }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::rpc::{FAILED, Failure, INVALID_PARAMS, METHOD_NOT_FOUND, Outcome, Request, result};
 use crate::app::Error;
+use crate::app::commands::bots::Ordered;
 use crate::app::commands::{bots, obstructions, routing};
 use crate::bots::BotId;
 use crate::formats::suggestion;
@@ -104,7 +105,13 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
         }
         "head_for" => {
             let mut params = request.loose_params(&["id", "goal", "via"])?;
-            let (ordered, goal, options) = (params.take("id")?, params.take("goal")?, params.rest()?);
+            let ordered = if params.is_list("id") {
+                Ordered::Group(params.take("id")?)
+            } else {
+                Ordered::One(params.take("id")?)
+            };
+            let goal = params.take("goal")?;
+            let options = params.rest()?;
             match goal {
                 Some(goal) => bots::head_for(&mut runtime.session(), ordered, &goal, options)?,
                 None => bots::stop(&mut runtime.session(), ordered.ids())?,

@@ -98,9 +98,13 @@ impl<'a> Request<'a> {
 pub struct LooseParams(Map<String, Value>);
 
 impl LooseParams {
+    pub fn is_list(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(Value::is_array)
+    }
+
     /// Reads one parameter. It may be left out if `T` is an `Option`.
     pub fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Failure> {
-        let outcome = match self.0.remove(name) {
+        let outcome = match self.0.shift_remove(name) {
             Some(value) => T::deserialize(value).map_err(|error| format!("{name}: {error}")),
             None => T::deserialize(Value::Null).map_err(|_| format!("missing field `{name}`")),
         };

@@ -57,8 +57,6 @@ pub struct Spawned {
 }
 
 /// Who is given an order. A group goes by a flow field, unless the options say otherwise.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a bot's id, which is a whole number, or a list of ids")]
 pub enum Ordered {
     One(BotId),
     Group(Vec<BotId>),

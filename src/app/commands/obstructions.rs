@@ -11,6 +11,8 @@ use crate::geometry::{Footprint, Vec2};
 use crate::level::{self, Obstructions, Paint};
 use crate::world::World;
 
+pub const VALID_COSTS: &str = "from 0.001 to 1e6, where plain ground is 1 (grid.obstruct closes ground)";
+
 /// An obstruction to be put up, on the floor under its position.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -93,8 +95,7 @@ pub fn paint(
     cost: f64,
     class: Option<String>,
 ) -> Result<Arc<level::Obstruction>, Error> {
-    let expected = "from 0.001 to 1e6, where plain ground is 1 (grid.obstruct closes ground)";
-    checks::require((0.001..=1e6).contains(&cost), "cost", expected, cost)?;
+    checks::require((0.001..=1e6).contains(&cost), "cost", VALID_COSTS, cost)?;
     session.class_for(class.as_deref(), None)?;
     site.paint = Some(Paint { cost: cost as f32, class });
     obstruct(&mut session.world, site)

@@ -1,6 +1,7 @@
 //! The options of routes and orders. `docs/lua.md` describes them under the same names.
 
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value;
 
 use super::checks;
 use crate::app::error::Error;
@@ -9,14 +10,23 @@ use crate::formats::text::whole_number;
 use crate::waypoints::{self, RouterOptions, WaypointId};
 
 /// Something that a route by the waypoints must keep off.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(untagged, expecting = "an id, a tag or a kind of link")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Avoid {
     /// A waypoint, by its id.
-    Waypoint(#[serde(deserialize_with = "whole_number")] u32),
+    Waypoint(u32),
     /// A tag of waypoints, or a kind of link such as `"jump"`.
     Name(String),
+}
+
+impl<'de> Deserialize<'de> for Avoid {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::String(name) => Ok(Self::Name(name)),
+            Value::Number(id) => whole_number(id).map(Self::Waypoint).map_err(de::Error::custom),
+            _ => Err(de::Error::custom("expected an id, a tag or a kind of link")),
+        }
+    }
 }
 
 /// How to find a route. Start from `RouteOptions::default()`, and set the fields that you need.

@@ -47,7 +47,7 @@ pub fn route_between(
     to: &Target,
     options: RouteOptions,
 ) -> Result<RouteAnswer, Error> {
-    let mover = if let Target::Bot { bot } = *from { Some(bot) } else { None };
+    let mover = if let Target::Bot(bot) = *from { Some(bot) } else { None };
     let class = session.class_for(options.class.as_deref(), mover)?;
     let class_nav = &session.world.classes[class];
     let request = RouteRequest {

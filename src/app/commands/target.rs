@@ -1,6 +1,7 @@
 //! How a caller names a start or a goal.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
 
 use super::checks::{self, Point};
 use crate::app::error::Error;
@@ -13,25 +14,38 @@ use crate::waypoints::WaypointId;
 use crate::world::ClassNav;
 
 /// The start or the goal of a route or an order.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(
-    untagged,
-    deny_unknown_fields,
-    expecting = "expected [x, y, z], a waypoint's id, a place's name, {{\"bot\": id}} or {{\"obstruction\": id}}"
-)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's comment covers its field")]
 pub enum Target {
     /// A position at the feet.
     Point(Point),
     /// A waypoint, by its id.
-    Waypoint(#[serde(deserialize_with = "whole_number")] u32),
+    Waypoint(u32),
     /// A place in the level, by its name.
     Place(String),
     /// A bot. An order follows it as it moves.
-    Bot { bot: BotId },
+    Bot(BotId),
     /// The edge of an obstruction.
-    Obstruction { obstruction: ObstructionId },
+    Obstruction(ObstructionId),
+}
+
+/// By the JSON value's type, so that an error says what is wrong with it. `untagged` would say only that nothing matched.
+impl<'de> Deserialize<'de> for Target {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let only = |key| value.as_object().filter(|fields| fields.len() == 1)?.get(key);
+        let target = match &value {
+            Value::Array(_) => Point::deserialize(&value).map(Self::Point),
+            Value::Number(_) => whole_number(&value).map(Self::Waypoint),
+            Value::String(name) => Ok(Self::Place(name.clone())),
+            _ if let Some(id) = only("bot") => BotId::deserialize(id).map(Self::Bot),
+            _ if let Some(id) = only("obstruction") => ObstructionId::deserialize(id).map(Self::Obstruction),
+            _ => Err(de::Error::custom(
+                r#"expected [x, y, z], a waypoint's id, a place's name, {"bot": id} or {"obstruction": id}"#,
+            )),
+        };
+        target.map_err(de::Error::custom)
+    }
 }
 
 impl Target {
@@ -41,8 +55,8 @@ impl Target {
         Ok(match *self {
             Self::Point(point) => Goal::Position(checks::position(name, point, physics.level.frame)?.into()),
             Self::Waypoint(id) => Goal::Waypoint(WaypointId(id)),
-            Self::Bot { bot } => Goal::Bot(bot),
-            Self::Obstruction { obstruction } => Goal::Obstruction(obstruction),
+            Self::Bot(bot) => Goal::Bot(bot),
+            Self::Obstruction(obstruction) => Goal::Obstruction(obstruction),
             Self::Place(ref name) => {
                 let Some(place) = physics.level.place(name) else {
                     let suggestion = suggestion(&excerpt(name), physics.level.place_names());
@@ -71,13 +85,13 @@ impl From<&str> for Target {
 
 impl From<BotId> for Target {
     fn from(bot: BotId) -> Self {
-        Self::Bot { bot }
+        Self::Bot(bot)
     }
 }
 
 impl From<ObstructionId> for Target {
     fn from(obstruction: ObstructionId) -> Self {
-        Self::Obstruction { obstruction }
+        Self::Obstruction(obstruction)
     }
 }
 

@@ -51,7 +51,9 @@ fn obstruct(call: &Call) -> Result<MultiValue> {
 
 fn paint(call: &Call) -> Result<MultiValue> {
     let (site, options) = site(call, PAINT_KEYS)?;
-    let cost = options.get("cost", Arg::number)?.ok_or_else(|| call.error("it needs a `cost`"))?;
+    let cost =
+        options.get("cost", |cost| cost.number().map_err(|_| cost.wrong(obstructions::VALID_COSTS)))?;
+    let cost = cost.ok_or_else(|| call.error("it needs a `cost`"))?;
     let class = options.get("class", Arg::text)?;
     let keep = options.flag("keep", false)?;
     let paint = call.check(obstructions::paint(&mut call.session(), site, cost, class))?;
