@@ -754,7 +754,7 @@ function waypoints.visible(pos, options) end
 ---@return integer[]
 function waypoints.shortcuts(from, via, options) end
 
----The cheapest route.
+---The cheapest route. If `from` is a bot, the route is for that bot's class.
 ---```lua
 ---print(assert(waypoints.route(bot, flag, { avoid = { "jump" } })).cost)
 ---```
@@ -771,6 +771,7 @@ function waypoints.route(from, to, options) end
 ---@field points Vec[]
 ---@field kinds LinkKind[] `kinds[i]` is the leg from point `i` to the next.
 ---@field ids integer[] The waypoints of the chosen links. `points` may cut past some of them.
+---@field reason string? With the option `nearest`, why the route ends short of the goal, if it does.
 ---@field leg integer? For a bot's route, the index of the leg that the bot is on.
 
 ---@class WayOptions
@@ -779,7 +780,8 @@ function waypoints.route(from, to, options) end
 ---@field avoid (integer|string)[]? Ids, tags and kinds of link.
 ---@field unseen boolean? False forbids joining a waypoint that is out of sight, and turning before reaching such a waypoint.
 
----@class RouteOptions: WayOptions, ClassOptions
+---@class RouteOptions: WayOptions, RangeOptions
+---@field nearest boolean? If the waypoints give no route, go over the grid to the nearest reachable point.
 
 ---Why a route goes the way it does, or why there is none, in words.
 ---```lua
@@ -841,7 +843,7 @@ function grid.path(from, goal, options) end
 ---@class PathOptions: RangeOptions
 ---@field moves (4|8)? With 4, no diagonals.
 ---@field nearest boolean? If an end is in a wall, off the map or out of reach, use the nearest reachable point.
----@field leaps boolean? Drop and jump where walking alone does not get there, as a bot does.
+---@field leaps boolean? Drop and jump where walking alone does not get there, as a bot does. Default: false, but true for `grid.explain`.
 
 ---Which way a bot would go over the navcells, or why it cannot, in words.
 ---```lua
@@ -849,9 +851,12 @@ function grid.path(from, goal, options) end
 ---```
 ---@param from Goal
 ---@param goal Goal
----@param options {through: Goal?, class: string?}?
+---@param options PathExplainOptions?
 ---@return string
 function grid.explain(from, goal, options) end
+
+---@class PathExplainOptions: PathOptions
+---@field through Goal? Also say why the path does not pass here.
 
 ---Whether the body can stand on the floor just under a point. If not, also returns the reason and the place.
 ---```lua

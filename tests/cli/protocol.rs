@@ -2,6 +2,7 @@
 
 mod batches;
 mod numbers;
+mod options;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
