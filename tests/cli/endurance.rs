@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::project::{Project, Running, shared};
+use crate::project::{Project, Running, is_full_run, shared_in_full_run};
 use crate::protocol::{Client, serve};
 use crate::viewer::Tab;
 
@@ -135,12 +135,12 @@ fn endure(project: &Project, short_form: u32) {
 
 #[test]
 fn the_depot_endures() {
-    endure(&Project::depot(), 150);
+    endure(&Project::depot(), if is_full_run() { 150 } else { 48 });
 }
 
 #[test]
 fn a_real_level_endures() {
-    let Some(level) = shared("data/nexuiz/stormkeep.bsp") else { return };
+    let Some(level) = shared_in_full_run("data/nexuiz/stormkeep.bsp") else { return };
     let project = Project::on(&level);
     project.run("generate LEVEL --class nexuiz").exits(0);
     endure(&project, 48);

@@ -235,24 +235,50 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// A file of the real levels that are kept beside the project.
-pub fn shared(name: &str) -> Option<String> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
-    is_installed(&path).then(|| path.to_str().unwrap().into())
+/// Whether to run on every real map, and the stress tests at length. Otherwise a fixed sample is taken.
+pub fn is_full_run() -> bool {
+    std::env::var_os("WAYPOST_FULL").is_some()
 }
 
-/// Says so when a test has to be skipped for the lack of something.
+/// All of some real maps in a full run, and otherwise every `stride`th.
+pub fn sample<T>(maps: impl IntoIterator<Item = T>, stride: usize) -> Vec<T> {
+    maps.into_iter().step_by(if is_full_run() { 1 } else { stride }).collect()
+}
+
+/// As [`shared`], for a test that is too slow for any but a full run.
+pub fn shared_in_full_run(name: &str) -> Option<String> {
+    if !is_full_run() {
+        say_skipped("it needs WAYPOST_FULL=1");
+        return None;
+    }
+    shared(name)
+}
+
+/// A file of the real levels that are kept beside the project. They are no part of it, so they may be missing.
+pub fn shared(name: &str) -> Option<String> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
+    if !path.exists() {
+        say_skipped(&format!("there is no ../shared/{name}"));
+        return None;
+    }
+    Some(path.to_str().unwrap().into())
+}
+
+/// Whether a program that a test needs is there. CI installs them all, and sets `WAYPOST_NO_SKIPS`.
 pub fn is_installed(path: impl AsRef<Path>) -> bool {
     let path = path.as_ref();
     if !path.exists() {
-        assert!(std::env::var_os("WAYPOST_NO_SKIPS").is_none(), "there is no {}", path.display());
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        // Written directly, since the harness hides what a passing test prints.
-        std::io::stderr()
-            .write_all(format!("skipped {test}: there is no {}\n", path.display()).as_bytes())
-            .unwrap();
+        let reason = format!("there is no {}", path.display());
+        assert!(std::env::var_os("WAYPOST_NO_SKIPS").is_none(), "{reason}");
+        say_skipped(&reason);
     }
     path.exists()
+}
+
+/// Written directly, since the harness hides what a passing test prints.
+fn say_skipped(reason: &str) {
+    let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap_or_default());
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// The program while it runs, with what it has written so far.

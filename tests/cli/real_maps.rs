@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::project::{Project, is_installed, shared};
+use crate::project::{Project, is_installed, sample, shared, shared_in_full_run};
 
 /// The Nexuiz maps that have a walk.
 fn nexuiz_walks() -> Option<Vec<PathBuf>> {
     shared("tools/referee")?;
     let files = std::fs::read_dir(shared("data/nexuiz")?).unwrap().map(|entry| entry.unwrap().path());
-    let walks: Vec<_> = files.filter(|path| path.extension().unwrap() == "walk").collect();
+    let mut walks: Vec<_> = files.filter(|path| path.extension().unwrap() == "walk").collect();
     assert_eq!(walks.len(), 13);
-    Some(walks)
+    walks.sort();
+    Some(sample(walks, 12))
 }
 
 /// The share of trips that arrive, with the project's `graph.toml`.
@@ -39,7 +40,7 @@ fn bots_arrive_by_the_walks_of_real_maps() {
         assert!(recorded.status.success() && recorded.stderr.is_empty(), "{recorded:?}");
         refereed(&project, walk, "--on-foot") + refereed(&project, walk, "")
     });
-    assert!(shares.sum::<f64>() >= 2.0 * 0.97 * 13.0);
+    assert!(shares.sum::<f64>() >= 2.0 * 0.97 * walks.len() as f64);
 }
 
 /// Generates a project's `graph.toml`, and gives its coverage and its share of trips.
@@ -62,7 +63,7 @@ fn bots_arrive_by_the_generated_graphs_of_real_maps() {
         assert!(coverage >= 0.99 && share >= 0.93, "{walk:?}: {coverage} {share}");
         share
     });
-    assert!(shares.sum::<f64>() >= 0.98 * 13.0);
+    assert!(shares.sum::<f64>() >= 0.98 * walks.len() as f64);
 }
 
 #[test]
@@ -78,7 +79,7 @@ fn other_games_levels_get_good_graphs() {
     ]
     .map(|name| format!("{name}.bsp"));
     let meshes = ["dungeon", "nav_test", "undulating"].map(|name| format!("meshes/{name}.obj"));
-    for name in maps.into_iter().chain(meshes).chain(["gltf/zdm2.glb".into()]) {
+    for name in sample(maps.into_iter().chain(meshes).chain(["gltf/zdm2.glb".into()]), 4) {
         let Some(level) = shared(&format!("data/{name}")) else { return };
         let project = Project::on(&level);
         let (coverage, trips) = generated(&project, "");
@@ -105,7 +106,8 @@ fn routes_on_a_generated_graph_are_nearly_the_shortest() {
 
 #[test]
 fn the_real_games_bots_do_well_with_an_export() {
-    let Some(game) = shared("tools/nexuiz-match").filter(|_| is_installed("/usr/games/darkplaces-server"))
+    let Some(game) =
+        shared_in_full_run("tools/nexuiz-match").filter(|_| is_installed("/usr/games/darkplaces-server"))
     else {
         return;
     };
@@ -137,7 +139,7 @@ fn bots_arrive_over_the_navcells_of_real_maps() {
     let Some(walks) = nexuiz_walks() else { return };
     let shares =
         walks.iter().map(|walk| refereed(&project_of(walk), walk, "--on-foot --via grid --trips 40"));
-    assert!(shares.sum::<f64>() >= 0.97 * 13.0);
+    assert!(shares.sum::<f64>() >= 0.97 * walks.len() as f64);
 }
 
 #[test]
@@ -145,17 +147,18 @@ fn bots_arrive_by_the_fields_of_real_maps() {
     let Some(walks) = nexuiz_walks() else { return };
     let shares =
         walks.iter().map(|walk| refereed(&project_of(walk), walk, "--on-foot --via flow --trips 20"));
-    assert!(shares.sum::<f64>() >= 0.97 * 13.0);
+    assert!(shares.sum::<f64>() >= 0.97 * walks.len() as f64);
 }
 
 /// Runs `body` for each query of each scenario file, with `from`, `goal` and `published`; and then `after`.
 fn for_each_scenario(folder: &str, only: &str, inset: f64, body: &str, after: &str) {
     let Some(folder) = shared(folder) else { return };
     let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let files: Vec<_> =
+    let mut files: Vec<_> =
         files.filter(|path| path.to_str().unwrap().ends_with(&format!("{only}.map.scen"))).collect();
     assert!(!files.is_empty());
-    for file in files {
+    files.sort();
+    for file in sample(files, 5) {
         let project = Project::on(file.with_extension("").to_str().unwrap());
         project.write("queries", std::fs::read(&file).unwrap()).write("test.lua", format!(
             "local count, sum = 0, 0

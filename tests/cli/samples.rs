@@ -104,3 +104,22 @@ fn both_armies_cross_the_bridge() {
     assert_eq!((outcome.out.matches("400 strong: arrived").count(), outcome.err.as_str()), (2, ""));
     assert!(project.path("armies-arrows.png").exists());
 }
+
+#[test]
+fn the_readmes_examples_work_in_a_new_project() {
+    let project = Project::on("maps/depot.gltf");
+    project.run("new .").exits(0);
+    let blocks: Vec<_> = include_str!("../../README.md").split("```").skip(1).step_by(2).collect();
+    let lines = blocks[1].lines().filter_map(|line| line.strip_prefix("waypost ")).skip(1);
+    let (interactive, plain): (Vec<_>, Vec<_>) = lines.partition(|line| line.contains('#'));
+    assert_eq!((interactive.len(), plain.len()), (3, 3));
+    for line in plain {
+        project.run(line).exits(0);
+    }
+    for file in interactive.iter().flat_map(|line| line.split(' ')).filter(|word| word.contains('/')) {
+        assert!(project.path(file).exists(), "{file}");
+    }
+    project.write("readme.lua", blocks[2].strip_prefix("lua").unwrap());
+    let bots = project.run("run LEVEL readme.lua --seconds 5 --json").exits(0).json()["bots"].take();
+    assert!(["moving", "arrived"].contains(&bots[0]["status"].as_str().unwrap()), "{bots}");
+}

@@ -10,7 +10,7 @@ use nix::sys::signal::{SigHandler, signal};
 use serde_json::json;
 
 use super::{DRAFT, GRAPH, Viewer, linked_rooms};
-use crate::project::{Project, Running, TWO_ROOMS, wait_until, walk_through};
+use crate::project::{Project, Running, TWO_ROOMS, is_full_run, wait_until, walk_through};
 
 const EDIT: &str = "waypoints.tag(2, 'unsaved work')";
 
@@ -94,12 +94,12 @@ fn a_live_walk_that_is_ended_by_a_signal_is_finished_like_any_other() {
 
 /// Each run restores what the last left, then edits and saves as fast as it can until it is killed.
 #[test]
-fn a_thousand_kills_lose_no_edit_that_was_answered_and_spoil_no_file() {
-    const KILLS: u32 = 1000;
+fn kills_lose_no_edit_that_was_answered_and_spoil_no_file() {
+    let kills = if is_full_run() { 1000 } else { 150 };
     let project = linked_rooms();
     let mut random = fastrand::Rng::with_seed(1);
     let mut answered = BTreeSet::new();
-    for round in 0..KILLS {
+    for round in 0..kills {
         let mut child = project.command("serve LEVEL").spawn().unwrap();
         let mut requests = String::new();
         for step in 0..40 {
@@ -130,7 +130,7 @@ fn a_thousand_kills_lose_no_edit_that_was_answered_and_spoil_no_file() {
          for _, waypoint in ipairs(waypoints.all()) do print(table.concat(waypoint.tags, ' ')) end",
     );
     let kept: BTreeSet<_> = tags.out.split_whitespace().map(String::from).collect();
-    assert!(answered.len() >= KILLS as usize);
+    assert!(answered.len() >= kills);
     assert_eq!(Vec::from_iter(answered.difference(&kept)), [""; 0]);
     let names = project.names_in("waypoints");
     assert!(

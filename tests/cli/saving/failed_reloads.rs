@@ -80,15 +80,17 @@ fn leap(saved: Option<(&str, &str)>) -> [String; 2] {
     project.configured("").check(
         "assert(waypoints.link(waypoints.add({ 6, 0, 3 }), waypoints.add({ 17, 0, 3 }))) waypoints.save()",
     );
-    let mut running =
-        Running::prompt(&project, "sim.pause() bot = bots.spawn({ 2, 0, 3 }) bot:head_for({ 20, 0, 3 })");
+    let mut running = Running::prompt(
+        &project,
+        "sim.pause() sim.speed(100) bot = bots.spawn({ 2, 0, 3 }) bot:head_for({ 20, 0, 3 })",
+    );
     running.type_in("while bot:position().x < 11 do sim.step() end\n");
     assert_eq!(running.ask("bot:position().y > 0.2"), "true");
     if let Some((name, addition)) = saved {
         project.save(name, project.read(name) + addition);
         running.notes("reloaded", 1);
     }
-    running.type_in("trail = '' sim.speed(100) while bot:status() == 'moving' do sim.step() trail = trail .. tostring(bot:position()) end\n");
+    running.type_in("trail = '' while bot:status() == 'moving' do sim.step() trail = trail .. tostring(bot:position()) end\n");
     [running.ask("bot:status(), bot:position():distance({ 20, 0, 3 }) < 0.01"), running.ask("trail")]
 }
 
