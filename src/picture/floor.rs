@@ -1,95 +1,108 @@
 //! The floor of a picture, as tiles that are painted by what the chosen layer shows.
 
+use std::collections::BTreeMap;
+
 use glam::IVec2;
 
-use super::fields::Fields;
-use super::scene::Color;
-use super::{Layer, Subject, palette};
-use crate::geometry::{Vec3, cells_in_rect};
-use crate::level::{TileBlocker, TileMap};
-use crate::nav::grid::zones::{self, Cell, Zones};
+use super::grid_layer::GridLayer;
+use super::palette::{self, Color};
+use super::panel::Panel;
+use super::scene::{Rect, Scene};
+use super::subject::Subject;
+use crate::geometry::{Aabb, Vec2, Vec3, cells_in_rect, round_for_display};
+use crate::level::TileBlocker;
 
 /// A flat level with more navcells than this to a side is sampled.
-const MAX_ACROSS: i32 = 1400;
-/// Where drawn zones lie over each other, the level is this many stripes wide.
-const STRIPES: i32 = 80;
+const MAX_TILES_ACROSS: i32 = 1400;
 
 #[derive(Clone, Copy)]
 pub struct Tile {
     pub pos: Vec3,
-    /// With none, it is shaded by its height.
+    /// A tile with no paint is shaded by its height.
     pub paint: Option<Color>,
 }
 
 pub struct Floor {
     pub tiles: Vec<Tile>,
-    pub side: f64,
+    /// In the level's units.
+    tile_size: f64,
 }
 
 impl Floor {
     /// In 3D, only floor that is joined to `seeds` is drawn, which leaves out roofs.
     pub fn new(subject: &Subject, seeds: &[Vec3]) -> Self {
-        let (ground, painter) = (&subject.class_nav.nav.navcells, Painter::new(subject));
-        let cells = ground.floors.cells;
-        let Some(surface) = subject.world.level.tile_map() else {
-            let positions = ground.region(seeds).into_iter().map(|spot| ground.floors.pos(spot));
-            return Self {
-                tiles: positions.map(|pos| Tile { pos, paint: painter.paint(pos) }).collect(),
-                side: cells.cell_size,
+        let navcells = &subject.class_nav.nav.navcells;
+        let cells = navcells.floors.cells;
+        let mut layer = GridLayer::new(subject);
+        let mut layer_paint = |pos| layer.as_mut()?.paint(pos);
+        let Some(tile_map) = subject.world.level.tile_map() else {
+            let positions = navcells.region(seeds).into_iter().map(|span| navcells.floors.pos(span));
+            let tiles = positions.map(|pos| Tile { pos, paint: layer_paint(pos) }).collect();
+            return Self { tiles, tile_size: cells.cell_size };
+        };
+        let hull = &navcells.physics.hull;
+        let stride = (cells.size.max_element() - 1) / MAX_TILES_ACROSS + 1;
+        let mut tiles = Vec::new();
+        for sample in cells_in_rect(IVec2::ZERO, (cells.size - 1) / stride) {
+            let point = cells.center(sample * stride);
+            let pos = point.extend(tile_map.floor_height(hull, point));
+            let paint = match tile_map.blocker_under(&hull.with_width(2.0 * hull.skin), point) {
+                Some(TileBlocker::Wall) => continue,
+                Some(TileBlocker::Steep(_)) => Some(palette::STEEP),
+                Some(TileBlocker::DeepWater) => Some(palette::DEEP_WATER),
+                Some(TileBlocker::Shallows) => Some(palette::OTHER_FLOOR),
+                None => layer_paint(pos).or(tile_map.is_wet(point).then_some(palette::WATER)),
             };
-        };
-        let stride = (cells.size.max_element() - 1) / MAX_ACROSS + 1;
-        let samples = cells_in_rect(IVec2::ZERO, (cells.size - 1) / stride);
-        Self {
-            tiles: samples.filter_map(|at| painter.tile_of(surface, at * stride)).collect(),
-            side: cells.cell_size * f64::from(stride),
+            tiles.push(Tile { pos, paint });
         }
-    }
-}
-
-struct Painter<'a> {
-    subject: &'a Subject<'a>,
-    /// None for the layer that needs no grid.
-    zones: Option<&'a Zones>,
-    fields: Option<Fields<'a>>,
-}
-
-impl<'a> Painter<'a> {
-    fn new(subject: &'a Subject<'a>) -> Self {
-        let grid = subject.class_nav.nav.built_grid().filter(|_| subject.layer != Layer::Waypoints);
-        Self { subject, zones: grid.map(|grid| &grid.zones), fields: Fields::new(subject) }
+        Self { tiles, tile_size: cells.cell_size * f64::from(stride) }
     }
 
-    fn tile_of(&self, surface: &dyn TileMap, at: IVec2) -> Option<Tile> {
-        let ground = &self.subject.class_nav.nav.navcells;
-        let (hull, point) = (&ground.physics.hull, ground.floors.cells.center(at));
-        let pos = point.extend(surface.floor_height(hull, point));
-        let paint = match surface.blocker_under(&hull.with_width(2.0 * hull.skin), point) {
-            Some(TileBlocker::Wall) => return None,
-            Some(TileBlocker::Steep(_)) => Some(palette::STEEP),
-            Some(TileBlocker::DeepWater) => Some(palette::DEEP_WATER),
-            Some(TileBlocker::Shallows) => Some(palette::OTHER_FLOOR),
-            None => self.paint(pos).or(surface.is_wet(point).then_some(palette::WATER)),
-        };
-        Some(Tile { pos, paint })
-    }
+    /// Draws the panel's background, its caption and the tiles.
+    pub fn draw(&self, panel: &Panel, scene: &mut Scene) {
+        let size = panel.extent.size().truncate() * panel.scale;
+        scene.rects(vec![Rect { corner: panel.corner, size }], palette::PANEL);
+        let storey =
+            Aabb::from_points(self.tiles.iter().map(|tile| tile.pos).filter(|&pos| panel.is_on_storey(pos)));
+        let (low, high) = (storey.min.z, storey.max.z);
+        if low <= high {
+            let caption = format!("height {} to {}", round_for_display(low), round_for_display(high));
+            scene.text(panel.corner - Vec2::Y * 8.0, &caption, 14.0, palette::FAINT_INK);
+        }
 
-    fn paint(&self, pos: Vec3) -> Option<Color> {
-        let zones = self.zones?;
-        let (at, give) =
-            (zones.cells.cell_at(pos.truncate()), self.subject.class_nav.nav.navcells.floors.max_step);
-        let level: Vec<Cell> =
-            zones.column(at).filter(|&cell| (zones.center(cell).z - pos.z).abs() <= give).collect();
-        let stripe = (at.x + at.y) / (zones.cells.size.max_element() / STRIPES + 1);
-        let Some(&cell) = level.get(stripe as usize % level.len().max(1)) else {
-            return Some(palette::TOO_TIGHT);
-        };
-        match self.subject.layer {
-            Layer::Zones => Some(palette::patch(cell.zone)),
-            _ if !zones.has(zones::Layer::Free, cell) => Some(palette::OBSTRUCTED),
-            Layer::Regions => Some(palette::patch(zones.region(cell))),
-            Layer::Waypoints | Layer::Navcells | Layer::Pov => None,
-            Layer::Costs | Layer::Sight | Layer::Arrows | Layer::Portals => self.fields.as_ref()?.paint(cell),
+        // A patch is a tile, or several where those are smaller than a pixel. The highest tile shows.
+        let tile_size = self.tile_size * panel.scale;
+        let patch_size = tile_size * (1.0 / tile_size).ceil();
+        let first = self.tiles.first().map_or(panel.corner, |tile| panel.pixel(tile.pos));
+        let origin = first - ((first - panel.corner) / tile_size).floor() * tile_size - tile_size / 2.0;
+        let count = (size / patch_size).as_usizevec2() + 2;
+        let mut patches = vec![(f64::NEG_INFINITY, None); count.x * count.y];
+        let shade_range = storey.size().z.max(4.0 * panel.subject.class_nav.class().size());
+        for &Tile { pos, paint } in &self.tiles {
+            let at = ((panel.pixel(pos) - origin) / patch_size).as_usizevec2();
+            let (top, color) = &mut patches[at.y * count.x + at.x];
+            if panel.is_on_storey(pos) && pos.z >= *top {
+                *top = pos.z;
+                *color = Some(paint.unwrap_or_else(|| palette::floor((pos.z - low) / shade_range)));
+            }
+            color.get_or_insert(palette::OTHER_FLOOR);
+        }
+
+        // Each run of one colour along a row is one rectangle.
+        let corner_of = |x: usize, y: usize| (origin + Vec2::new(x as f64, y as f64) * patch_size).round();
+        let mut runs = BTreeMap::<_, Vec<_>>::new();
+        for (y, row) in patches.chunks(count.x).enumerate() {
+            let mut x = 0;
+            for run in row.chunk_by(|(_, a), (_, b)| a == b) {
+                let corner = corner_of(x, y);
+                x += run.len();
+                if let (_, Some(color)) = run[0] {
+                    runs.entry(color).or_default().push(Rect { corner, size: corner_of(x, y + 1) - corner });
+                }
+            }
+        }
+        for (color, rects) in runs {
+            scene.rects(rects, color);
         }
     }
 }

@@ -1,13 +1,14 @@
 //! The key and the scale bar under a picture.
 
 use super::floor::Floor;
-use super::scene::{Color, Scene};
-use super::{Layer, Subject, palette};
+use super::palette::{self, Color};
+use super::scene::{Rect, Scene};
+use super::subject::{Layer, Subject};
 use crate::body::Move;
 use crate::geometry::Vec2;
 
 pub const HEIGHT: f64 = 36.0;
-const TEXT: f64 = 14.0;
+const TEXT_SIZE: f64 = 14.0;
 
 const PAINTS: [(Color, &str); 11] = [
     (palette::IN_SIGHT, "in sight"),
@@ -23,71 +24,80 @@ const PAINTS: [(Color, &str); 11] = [
     (palette::DEEP_WATER, "too deep"),
 ];
 
-enum Sample {
-    Patch,
+enum Swatch {
+    Square,
     Dot,
     Diamond,
-    /// Of this width.
+    /// A line of this width, in pixels.
     Line(f64),
 }
 
 /// `scale` is pixels to a unit.
 pub fn draw(subject: &Subject, floor: &Floor, start: Vec2, scale: f64, scene: &mut Scene) {
-    let mut kinds: Vec<_> = subject.class_nav.graph.links().map(|(.., link)| link.movement).collect();
-    kinds.sort_by_key(|by| (Move::KINDS.iter().position(|&kind| kind == by.kind()), by.kind()));
-    kinds.dedup_by_key(|by| by.kind());
-    let mut entries: Vec<(Sample, Color, &str)> = Vec::new();
-    match subject.layer {
-        Layer::Waypoints => {
-            entries.push((Sample::Dot, palette::INK, "waypoint"));
-            entries.extend(kinds.into_iter().map(|by| (Sample::Line(2.0), palette::link(by), by.kind())));
-            if subject.class_nav.graph.closed_count() > 0 {
-                entries.push((Sample::Line(2.0), palette::CLOSED, "closed"));
-            }
-        }
-        Layer::Navcells => entries.push((Sample::Patch, palette::floor(0.5), "free")),
-        Layer::Zones => entries.push((Sample::Line(3.0), palette::INK, "transition")),
-        Layer::Regions | Layer::Costs | Layer::Sight => {}
-        Layer::Arrows => entries.push((Sample::Line(1.2), palette::EDGE, "straight at the goal")),
-        Layer::Portals => entries
-            .extend([(Sample::Line(1.2), palette::EDGE, "portal"), (Sample::Dot, palette::INK, "gate")]),
-        Layer::Pov => entries.push((Sample::Line(1.2), palette::EDGE, "edge")),
-    }
-    let painted =
-        PAINTS.into_iter().filter(|&(colour, _)| floor.tiles.iter().any(|tile| tile.paint == Some(colour)));
-    entries.extend(painted.map(|(colour, name)| (Sample::Patch, colour, name)));
-    entries.push((Sample::Diamond, palette::PLACE, "place"));
-    match subject.findings {
-        Some(_) => entries
-            .extend([(Sample::Patch, palette::ERROR, "error"), (Sample::Patch, palette::WARNING, "warning")]),
-        None => entries.push((Sample::Line(3.5), palette::ROUTE, "route")),
-    }
-    entries.extend((!subject.trail.is_empty()).then_some((
-        Sample::Line(1.0),
-        palette::TRAIL,
-        "the recorded walk",
-    )));
-
-    let mut at = start;
-    let caption = |at: Vec2, text: &str, scene: &mut Scene| {
-        scene.text(at + Vec2::new(8.0, 5.0), text, TEXT, palette::FAINT_INK);
-        at + Vec2::X * (text.len() as f64 * TEXT * Scene::LETTER_WIDTH + 32.0)
+    let mut cursor = start;
+    let caption = |cursor: Vec2, text: &str, scene: &mut Scene| {
+        scene.text(cursor + Vec2::new(8.0, 5.0), text, TEXT_SIZE, palette::FAINT_INK);
+        cursor + Vec2::X * (text.len() as f64 * TEXT_SIZE * Scene::LETTER_WIDTH + 32.0)
     };
-    for (sample, colour, name) in entries {
-        let end = at + Vec2::X * if matches!(sample, Sample::Line(_)) { 24.0 } else { 8.0 };
-        match sample {
-            Sample::Patch => {
-                scene.tiles(vec![((at - Vec2::new(3.0, 7.0)).round(), Vec2::splat(14.0))], colour)
-            }
-            Sample::Dot => scene.disc(at.midpoint(end), 3.5, colour),
-            Sample::Diamond => scene.diamond(at.midpoint(end), 5.5, colour),
-            Sample::Line(width) => scene.line([at, end], width, 1.0, colour),
+    for (swatch, color, name) in entries(subject, floor) {
+        let end = cursor + Vec2::X * if matches!(swatch, Swatch::Line(_)) { 24.0 } else { 8.0 };
+        match swatch {
+            Swatch::Square => scene.rects(
+                vec![Rect { corner: (cursor - Vec2::new(3.0, 7.0)).round(), size: Vec2::splat(14.0) }],
+                color,
+            ),
+            Swatch::Dot => scene.disc(cursor.midpoint(end), 3.5, color),
+            Swatch::Diamond => scene.diamond(cursor.midpoint(end), 5.5, color),
+            Swatch::Line(width) => scene.line([cursor, end], width, 1.0, color),
         }
-        at = caption(end, name, scene);
+        cursor = caption(end, name, scene);
     }
 
     let length = 10f64.powi((240.0 / scale).log10().floor() as i32);
-    let (end, tick) = (at + Vec2::X * length * scale, Vec2::Y * -5.0);
-    scene.line([at + tick, at, end, end + tick], 1.5, 1.0, palette::FAINT_INK);
-    caption(end, &format!("{length}"), scene);
+    let end = cursor + Vec2::X * length * scale;
+    let tick = Vec2::Y * -5.0;
+    scene.line([cursor + tick, cursor, end, end + tick], 1.5, 1.0, palette::FAINT_INK);
+    caption(end, &length.to_string(), scene);
+}
+
+fn entries(subject: &Subject, floor: &Floor) -> Vec<(Swatch, Color, &'static str)> {
+    let mut moves: Vec<_> = subject.class_nav.graph.links().map(|(.., link)| link.movement).collect();
+    moves.sort_by_key(|movement| {
+        (Move::KINDS.iter().position(|&kind| kind == movement.kind()), movement.kind())
+    });
+    moves.dedup_by_key(|movement| movement.kind());
+    let mut entries = Vec::new();
+    match subject.layer {
+        Layer::Waypoints => {
+            entries.push((Swatch::Dot, palette::INK, "waypoint"));
+            for movement in moves {
+                entries.push((Swatch::Line(2.0), palette::link(movement), movement.kind()));
+            }
+            if subject.class_nav.graph.closed_count() > 0 {
+                entries.push((Swatch::Line(2.0), palette::CLOSED, "closed"));
+            }
+        }
+        Layer::Navcells => entries.push((Swatch::Square, palette::floor(0.5), "free")),
+        Layer::Zones => entries.push((Swatch::Line(3.0), palette::INK, "transition")),
+        Layer::Regions | Layer::Costs | Layer::Sight => {}
+        Layer::Arrows => entries.push((Swatch::Line(1.2), palette::EDGE, "straight at the goal")),
+        Layer::Portals => entries
+            .extend([(Swatch::Line(1.2), palette::EDGE, "portal"), (Swatch::Dot, palette::INK, "gate")]),
+        Layer::Pov => entries.push((Swatch::Line(1.2), palette::EDGE, "edge")),
+    }
+    let painted =
+        PAINTS.into_iter().filter(|&(color, _)| floor.tiles.iter().any(|tile| tile.paint == Some(color)));
+    entries.extend(painted.map(|(color, name)| (Swatch::Square, color, name)));
+    entries.push((Swatch::Diamond, palette::PLACE, "place"));
+    match subject.findings {
+        Some(_) => {
+            entries.push((Swatch::Square, palette::ERROR, "error"));
+            entries.push((Swatch::Square, palette::WARNING, "warning"));
+        }
+        None => entries.push((Swatch::Line(3.5), palette::ROUTE, "route")),
+    }
+    if !subject.trail.is_empty() {
+        entries.push((Swatch::Line(1.0), palette::TRAIL, "the recorded walk"));
+    }
+    entries
 }

@@ -1,119 +1,191 @@
-//! What a panel shows of obstructions, zones, the points of visibility, and what a check found.
+//! What a panel draws over its floor: obstructions, the graph, routes, bots, and what a check found.
 
+use super::grid_layer::GridLayer;
+use super::palette;
 use super::panel::Panel;
 use super::scene::Scene;
-use super::{Layer, palette};
-use crate::geometry::{CARDINALS, Footprint, Vec2, Vec3};
-use crate::nav::grid::{Grid, zones};
+use super::subject::{Figure, Layer, Subject};
+use crate::geometry::{Vec2, Vec3};
 
-/// In pixels. The edges of smaller navcells than this would hide them.
-const SMALLEST_EDGED: f64 = 1.0;
-/// Problems are labelled when there are no more than this.
-const MAX_NAMED: usize = 40;
+// Things are labelled only when there are no more than so many of their kind.
+const MAX_WAYPOINT_LABELS: usize = 80;
+const MAX_PROBLEM_LABELS: usize = 40;
+/// For places, and for bots.
+const MAX_NAME_LABELS: usize = 20;
+/// With more bots than this, their routes are left out.
+const MAX_BOT_ROUTES: usize = 80;
+const OTHER_STOREY_OPACITY: f64 = 0.25;
 
-impl Panel<'_> {
-    pub(super) fn draw_overlays(&self, scene: &mut Scene) {
-        self.draw_obstructions(scene);
-        match (self.subject.layer, self.subject.class_nav.nav.built_grid()) {
-            (Layer::Zones, Some(grid)) => self.draw_zones(grid, scene),
-            (Layer::Pov, Some(grid)) => {
-                self.draw_edges(grid, scene);
-                self.draw_corners(grid, scene);
+pub fn draw(panel: &Panel, scene: &mut Scene) {
+    let shows_graph = panel.subject.layer == Layer::Waypoints;
+    draw_obstructions(panel, scene);
+    if let Some(mut layer) = GridLayer::new(panel.subject) {
+        layer.draw(panel, scene);
+    }
+    draw_trail(panel, scene);
+    if shows_graph {
+        draw_links(panel, scene);
+    }
+    draw_routes(panel, scene);
+    draw_marks(panel, scene);
+    draw_places(panel, scene);
+    if shows_graph {
+        draw_waypoints(panel, scene);
+    }
+    draw_bots(panel, scene);
+    draw_findings(panel, scene);
+}
+
+fn draw_obstructions(panel: &Panel, scene: &mut Scene) {
+    for obstruction in panel.subject.world.level.obstructions().all() {
+        if obstruction.ground.start < panel.heights.end && obstruction.ground.end >= panel.heights.start {
+            let ring = panel.ring(&obstruction.footprint.outline());
+            scene.polygon(ring.clone(), palette::BUILDING);
+            scene.line(ring, 1.5, 1.0, palette::INK);
+        }
+    }
+}
+
+fn draw_trail(panel: &Panel, scene: &mut Scene) {
+    // A longer stride than this is a respawn.
+    let max_stride = panel.subject.class_nav.class().speed / 2.0;
+    let is_joined =
+        |a: &Vec3, b: &Vec3| panel.is_on_storey(*a) && panel.is_on_storey(*b) && a.distance(*b) <= max_stride;
+    for stretch in panel.subject.trail.chunk_by(is_joined).filter(|stretch| stretch.len() > 1) {
+        let points: Vec<_> = stretch.iter().map(|&pos| panel.pixel(pos)).collect();
+        scene.line(points, 1.0, 0.45, palette::TRAIL);
+    }
+}
+
+fn draw_links(panel: &Panel, scene: &mut Scene) {
+    let graph = &panel.subject.class_nav.graph;
+    for ((from, to), link) in graph.open_and_closed_links() {
+        let ends = [graph.pos(from), graph.pos(to)];
+        let is_two_way = graph.is_two_way((from, to));
+        if !ends.iter().any(|&end| panel.is_on_storey(end)) || (is_two_way && from >= to) {
+            continue;
+        }
+        let [start, end] = ends.map(|end| panel.pixel(end));
+        let color = if link.is_closed { palette::CLOSED } else { palette::link(link.movement) };
+        let opacity = if ends.iter().all(|&end| panel.is_on_storey(end)) { 0.8 } else { 0.45 };
+        let bend = link.movement.aim_point().map(|point| panel.pixel(point));
+        let points: Vec<_> = [start].into_iter().chain(bend).chain([end]).collect();
+        scene.line(points, 1.3, opacity, color);
+        if !is_two_way && panel.is_on_storey(ends[0]) {
+            let tail = bend.unwrap_or(start);
+            let tip = tail.move_towards(end, (tail.distance(end) * 0.7).min(26.0));
+            scene.arrowhead(tip, end - tail, 8.0, color);
+        }
+    }
+}
+
+fn draw_routes(panel: &Panel, scene: &mut Scene) {
+    let Subject { world, routes, .. } = panel.subject;
+    let mut routes: Vec<_> = routes.iter().collect();
+    if world.bots().count() <= MAX_BOT_ROUTES {
+        routes.extend(world.bots().filter_map(|(_, bot)| Some(bot.route()?.0)));
+    }
+    for route in routes {
+        for leg in route.stages.iter().map(|stage| stage.leg) {
+            let (start, end) = (panel.pixel(leg.from), panel.pixel(leg.to));
+            let is_on_storey = panel.is_on_storey(leg.from) || panel.is_on_storey(leg.to);
+            let opacity = if is_on_storey { 1.0 } else { OTHER_STOREY_OPACITY };
+            scene.line([start, end], 3.5, opacity, palette::ROUTE);
+            if is_on_storey && start.distance(end) > 30.0 {
+                let tip = start.midpoint(end).move_towards(end, 7.0);
+                scene.arrowhead(tip, end - start, 14.0, palette::ROUTE);
+            }
+        }
+        let end = route.stages.last().map_or(route.start, |stage| stage.leg.to);
+        for pos in [route.start, end].into_iter().filter(|&pos| panel.is_on_storey(pos)) {
+            scene.disc(panel.pixel(pos), 6.0, palette::ROUTE);
+        }
+    }
+}
+
+fn draw_waypoints(panel: &Panel, scene: &mut Scene) {
+    let graph = &panel.subject.class_nav.graph;
+    for waypoint in graph.waypoints().filter(|waypoint| panel.is_on_storey(waypoint.pos)) {
+        scene.disc(panel.pixel(waypoint.pos), 4.2, palette::PAPER);
+        scene.disc(panel.pixel(waypoint.pos), 3.0, palette::INK);
+        if graph.len() <= MAX_WAYPOINT_LABELS
+            || panel.subject.routes.iter().any(|route| route.ids.contains(&waypoint.id))
+        {
+            panel.label(waypoint.pos, Vec2::new(6.0, -5.0), &waypoint.id.to_string(), palette::INK, scene);
+        }
+    }
+}
+
+fn draw_places(panel: &Panel, scene: &mut Scene) {
+    let places = &panel.subject.world.level.places;
+    for place in places {
+        let pos = panel.subject.class_nav.physics().snap_to_floor(place.pos).unwrap_or(place.pos);
+        if panel.shows(pos) {
+            scene.diamond(panel.pixel(pos), 5.5, palette::PLACE);
+            if places.len() <= MAX_NAME_LABELS {
+                panel.label(pos, Vec2::new(8.0, 14.0), &place.name, palette::PLACE, scene);
+            }
+        }
+    }
+}
+
+fn draw_marks(panel: &Panel, scene: &mut Scene) {
+    for mark in panel.subject.marks {
+        let color = mark.colour.unwrap_or(palette::MARK);
+        match &mark.figure {
+            Figure::LineTo(end) if panel.is_on_storey(mark.pos) || panel.is_on_storey(*end) => {
+                scene.line([panel.pixel(mark.pos), panel.pixel(*end)], 3.0, 1.0, color);
+            }
+            Figure::Point if panel.is_on_storey(mark.pos) => scene.disc(panel.pixel(mark.pos), 4.5, color),
+            Figure::Text(text) if panel.is_on_storey(mark.pos) => {
+                panel.label(mark.pos, Vec2::new(8.0, 4.0), text, color, scene)
             }
             _ => {}
         }
     }
+}
 
-    pub(super) fn draw_findings(&self, scene: &mut Scene) {
-        let Some(findings) = self.subject.findings else { return };
-        let uncovered = findings.uncovered.iter().filter(|&&pos| self.shows(pos));
-        scene.tiles(
-            uncovered.map(|&pos| (self.pixel(pos).round() - 2.0, Vec2::splat(4.0))).collect(),
-            palette::WARNING,
-        );
-        for problem in findings.problems.iter().rev().filter(|problem| self.holds(problem.pos)) {
-            let (at, colour) = (
-                self.pixel(problem.pos),
-                if problem.kind.is_error() { palette::ERROR } else { palette::WARNING },
-            );
-            if problem.kind.is_error() {
-                [Vec2::ONE, Vec2::new(1.0, -1.0)]
-                    .into_iter()
-                    .for_each(|arm| scene.line([at - arm * 7.0, at + arm * 7.0], 3.5, 1.0, colour));
-            } else {
-                scene.arrowhead(at - Vec2::Y * 8.0, Vec2::NEG_Y, 14.0, colour);
-            }
-            if findings.problems.len() <= MAX_NAMED {
-                self.label(problem.pos, Vec2::new(10.0, 4.0), problem.kind.name(), colour, scene);
-            }
+fn draw_bots(panel: &Panel, scene: &mut Scene) {
+    let has_labels = panel.subject.world.bots().count() <= MAX_NAME_LABELS;
+    let mut teams = Vec::new();
+    for (_, bot) in panel.subject.world.bots().filter(|(_, bot)| panel.is_on_storey(bot.body.pos)) {
+        let center = panel.pixel(bot.body.pos);
+        let facing = (panel.pixel(bot.body.pos + bot.facing.extend(0.0)) - center).normalize_or_zero();
+        if has_labels {
+            scene.disc(center, (bot.radius * panel.scale).max(9.0), palette::PAPER);
+            scene.arrowhead(center + facing * 9.0, facing, 15.0, palette::INK);
+            panel.label(bot.body.pos, Vec2::new(11.0, -9.0), &bot.name, palette::INK, scene);
+            continue;
+        }
+        // A crowd is drawn at its true size, with a colour to a team.
+        if !teams.contains(&&bot.team) {
+            teams.push(&bot.team);
+        }
+        let team = teams.iter().position(|team| **team == bot.team).unwrap_or(0);
+        let radius = (bot.radius * panel.scale).max(1.5);
+        scene.disc(center, radius, palette::team(team));
+        if radius >= 4.0 && bot.is_going() {
+            scene.arrowhead(center + facing * radius * 0.8, facing, radius * 1.2, palette::PAPER);
         }
     }
+}
 
-    fn ring(&self, corners: &[Vec2]) -> Vec<Vec2> {
-        corners.iter().chain(corners.first()).map(|corner| self.pixel(corner.extend(0.0))).collect()
-    }
-
-    fn draw_obstructions(&self, scene: &mut Scene) {
-        for obstruction in self.subject.world.level.obstructions().all() {
-            if obstruction.ground.start < self.heights.end && obstruction.ground.end >= self.heights.start {
-                let ring = self.ring(&obstruction.footprint.outline());
-                scene.polygon(ring.clone(), palette::BUILDING);
-                scene.line(ring, 1.5, 1.0, palette::INK);
+fn draw_findings(panel: &Panel, scene: &mut Scene) {
+    let Some(findings) = panel.subject.findings else { return };
+    let uncovered = findings.uncovered.iter().filter(|&&pos| panel.shows(pos));
+    scene.rects(uncovered.map(|&pos| panel.dot(pos, 4.0)).collect(), palette::WARNING);
+    for problem in findings.problems.iter().rev().filter(|problem| panel.is_on_storey(problem.pos)) {
+        let center = panel.pixel(problem.pos);
+        let color = if problem.kind.is_error() { palette::ERROR } else { palette::WARNING };
+        if problem.kind.is_error() {
+            for arm in [Vec2::new(7.0, 7.0), Vec2::new(7.0, -7.0)] {
+                scene.line([center - arm, center + arm], 3.5, 1.0, color);
             }
+        } else {
+            scene.arrowhead(center - Vec2::Y * 8.0, Vec2::NEG_Y, 14.0, color);
         }
-    }
-
-    fn draw_zones(&self, grid: &Grid, scene: &mut Scene) {
-        for drawing in self.subject.world.level.room.iter().flat_map(|room| &room.zone_shapes) {
-            for polygon in drawing.holes.iter().chain([&drawing.outline]) {
-                scene.line(self.ring(polygon.corners()), 1.2, 0.8, palette::FAINT_INK);
-            }
-        }
-        let seams = grid.zones.seams().iter().map(|seam| seam.map(|cell| grid.zones.center(cell)));
-        let edges =
-            seams.filter(|ends| ends.iter().any(|&end| self.holds(end))).map(|[a, b]| self.edge(a, b, 3.0));
-        scene.tiles(edges.collect(), palette::INK);
-    }
-
-    /// The side that two neighbouring navcells share, as a tile.
-    pub(super) fn edge(&self, a: Vec3, b: Vec3, width: f64) -> (Vec2, Vec2) {
-        let (a, b) = (self.pixel(a), self.pixel(b));
-        let size = (b - a).perp().abs().ceil().max(Vec2::splat(width));
-        ((a.midpoint(b) - size / 2.0).round(), size)
-    }
-
-    fn draw_edges(&self, grid: &Grid, scene: &mut Scene) {
-        let (all, mut edges) = (&grid.zones, Vec::new());
-        if all.cells.cell_size * self.scale >= SMALLEST_EDGED {
-            for cell in all.cells_in(zones::Layer::Free) {
-                for side in
-                    CARDINALS.into_iter().filter(|&side| all.step(zones::Layer::Free, cell, side).is_none())
-                {
-                    let pos = all.center(cell);
-                    edges.extend(
-                        self.shows(pos)
-                            .then(|| self.edge(pos, all.cells.center(cell.at + side).extend(pos.z), 1.0)),
-                    );
-                }
-            }
-        }
-        scene.tiles(edges, palette::EDGE);
-    }
-
-    fn draw_corners(&self, grid: &Grid, scene: &mut Scene) {
-        let corners = grid.corner_points(self.extent.min.truncate(), self.extent.max.truncate());
-        let dots = corners.iter().filter(|corner| self.shows(corner.pos));
-        scene.tiles(
-            dots.map(|corner| (self.pixel(corner.pos).round() - 1.0, Vec2::splat(3.0))).collect(),
-            palette::EDGE,
-        );
-        let grown = self.subject.class_nav.class().width / 2.0;
-        for (_, bot) in
-            self.subject.world.bots().filter(|(_, bot)| bot.is_alive() && self.holds(bot.body.pos))
-        {
-            let square =
-                Footprint::rectangle(bot.body.pos.truncate(), Vec2::splat(2.0 * (bot.radius + grown)), 0.0);
-            scene.line(self.ring(&square.outline()), 1.2, 1.0, palette::EDGE);
+        if findings.problems.len() <= MAX_PROBLEM_LABELS {
+            panel.label(problem.pos, Vec2::new(10.0, 4.0), problem.kind.name(), color, scene);
         }
     }
 }

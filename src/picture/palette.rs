@@ -1,7 +1,18 @@
 //! Colours that stay apart for those who cannot tell red from green.
 
-use super::scene::Color;
 use crate::body::Move;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Color(pub u8, pub u8, pub u8);
+
+impl Color {
+    /// Reads `#rrggbb`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6)?;
+        let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+        Some(Self(red, green, blue))
+    }
+}
 
 pub const PAPER: Color = Color(0x14, 0x18, 0x20);
 pub const PANEL: Color = Color(0x1c, 0x22, 0x2d);
@@ -29,16 +40,14 @@ pub const CHEAP: Color = Color(0x1c, 0x74, 0x6c);
 pub const DEAR: Color = Color(0x74, 0x58, 0x28);
 pub const VERY_DEAR: Color = Color(0x9c, 0x48, 0x14);
 
-/// Plain ground has none.
+/// The colour of a cell's cost. Plain ground, which costs 1, has none.
 pub fn cost(cost: f64) -> Option<Color> {
-    let colour = if cost < 1.0 {
-        CHEAP
-    } else if cost < 10.0 {
-        DEAR
-    } else {
-        VERY_DEAR
-    };
-    (cost != 1.0).then_some(colour)
+    match cost {
+        ..1.0 => Some(CHEAP),
+        1.0 => None,
+        ..10.0 => Some(DEAR),
+        _ => Some(VERY_DEAR),
+    }
 }
 
 pub fn team(number: usize) -> Color {
@@ -51,7 +60,7 @@ pub fn floor(share: f64) -> Color {
     Color(0x36 + step, 0x42 + step, 0x56 + step)
 }
 
-/// For zones and regions.
+/// The colour of a zone or a region.
 pub fn patch(number: u32) -> Color {
     const HUES: [Color; 7] = [
         Color(0x1f, 0x6a, 0xa0),
@@ -65,8 +74,8 @@ pub fn patch(number: u32) -> Color {
     HUES[number as usize % HUES.len()]
 }
 
-pub fn link(by: Move) -> Color {
-    match by {
+pub fn link(movement: Move) -> Color {
+    match movement {
         Move::Walk => Color(0x56, 0xb4, 0xe9),
         Move::Drop { .. } => Color(0xe6, 0x9f, 0x00),
         Move::Jump { .. } => Color(0xe0, 0x8f, 0xd0),

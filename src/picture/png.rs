@@ -1,9 +1,10 @@
 //! A scene as PNG.
 
 use ab_glyph::{Font, FontRef, OutlineCurve, Point};
-use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
+use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
-use super::scene::{Color, Scene, Shape};
+use super::palette::Color;
+use super::scene::{Rect, Scene, Shape};
 use crate::geometry::Vec2;
 
 pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
@@ -15,16 +16,15 @@ pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
         let mut paint = Paint::default();
         paint.set_color_rgba8(red, green, blue, 255);
         let filled = match shape {
-            Shape::Tiles(tiles) => {
+            Shape::Rects(rects) => {
                 paint.anti_alias = false;
-                let rect = |(corner, size): &(Vec2, Vec2)| {
-                    Rect::from_xywh(corner.x as f32, corner.y as f32, size.x as f32, size.y as f32)
-                };
-                tiles
-                    .iter()
-                    .filter_map(rect)
-                    .for_each(|rect| pixmap.fill_rect(rect, &paint, Transform::identity(), None));
-                None
+                for Rect { corner, size } in rects {
+                    let (corner, size) = (corner.as_vec2(), size.as_vec2());
+                    if let Some(rect) = tiny_skia::Rect::from_xywh(corner.x, corner.y, size.x, size.y) {
+                        pixmap.fill_rect(rect, &paint, Transform::identity(), None);
+                    }
+                }
+                continue;
             }
             Shape::Line { points, width, opacity } => {
                 paint.set_color_rgba8(red, green, blue, (opacity * 255.0) as u8);
@@ -34,15 +34,16 @@ pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
                     line_join: LineJoin::Round,
                     ..Stroke::default()
                 };
-                polyline(points)
-                    .inspect(|path| pixmap.stroke_path(path, &paint, &stroke, Transform::identity(), None));
-                None
+                if let Some(path) = polyline(points) {
+                    pixmap.stroke_path(&path, &paint, &stroke, Transform::identity(), None);
+                }
+                continue;
             }
             Shape::Polygon(points) => polyline(points),
             Shape::Disc { center, radius } => {
                 PathBuilder::from_circle(center.x as f32, center.y as f32, *radius as f32)
             }
-            Shape::Text { start, text, size } => lettering(&font, *start, text, *size),
+            Shape::Text { start, text, size } => text_outline(&font, *start, text, *size),
         };
         if let Some(path) = filled {
             pixmap.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
@@ -54,31 +55,34 @@ pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
 fn polyline(points: &[Vec2]) -> Option<Path> {
     let mut path = PathBuilder::new();
     path.move_to(points.first()?.x as f32, points.first()?.y as f32);
-    points[1..].iter().for_each(|point| path.line_to(point.x as f32, point.y as f32));
+    for point in &points[1..] {
+        path.line_to(point.x as f32, point.y as f32);
+    }
     path.finish()
 }
 
-fn lettering(font: &FontRef, start: Vec2, text: &str, size: f64) -> Option<Path> {
+fn text_outline(font: &FontRef, start: Vec2, text: &str, size: f64) -> Option<Path> {
     let scale = size as f32 / font.units_per_em()?;
     let mut path = PathBuilder::new();
     for (index, letter) in text.chars().enumerate() {
         let left = (start.x + index as f64 * size * Scene::LETTER_WIDTH) as f32;
-        let at = |point: Point| (left + point.x * scale, start.y.round() as f32 - point.y * scale);
+        let pixel = |point: Point| (left + point.x * scale, start.y.round() as f32 - point.y * scale);
         let mut pen = None;
         for curve in font.outline(font.glyph_id(letter)).into_iter().flat_map(|outline| outline.curves) {
             let [from, first, second, to] = match curve {
-                OutlineCurve::Line(a, b) => [a, a, b, b].map(at),
+                OutlineCurve::Line(a, b) => [a, a, b, b].map(pixel),
                 OutlineCurve::Quad(a, b, c) => {
-                    let towards =
+                    let control_point =
                         |end: Point| Point { x: (end.x + 2.0 * b.x) / 3.0, y: (end.y + 2.0 * b.y) / 3.0 };
-                    [a, towards(a), towards(c), c].map(at)
+                    [a, control_point(a), control_point(c), c].map(pixel)
                 }
-                OutlineCurve::Cubic(a, b, c, d) => [a, b, c, d].map(at),
+                OutlineCurve::Cubic(a, b, c, d) => [a, b, c, d].map(pixel),
             };
-            if pen.replace(to) != Some(from) {
+            if pen != Some(from) {
                 path.move_to(from.0, from.1);
             }
             path.cubic_to(first.0, first.1, second.0, second.1, to.0, to.1);
+            pen = Some(to);
         }
     }
     path.finish()

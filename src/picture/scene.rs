@@ -1,22 +1,17 @@
 //! A picture as plain shapes, in pixels, for either format to render.
 
+use super::palette::{self, Color};
 use crate::geometry::Vec2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Color(pub u8, pub u8, pub u8);
-
-impl Color {
-    /// Reads `#rrggbb`.
-    pub fn parse(text: &str) -> Option<Self> {
-        let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6)?;
-        let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-        Some(Self(red, green, blue))
-    }
+#[derive(Clone, Copy)]
+pub struct Rect {
+    pub corner: Vec2,
+    pub size: Vec2,
 }
 
 pub enum Shape {
-    /// Corner and size. They are drawn without smoothing, so that they tile.
-    Tiles(Vec<(Vec2, Vec2)>),
+    /// Drawn without anti-aliasing, so that no seam shows between neighbours.
+    Rects(Vec<Rect>),
     Line {
         points: Vec<Vec2>,
         width: f64,
@@ -46,37 +41,37 @@ impl Scene {
 
     pub fn new(size: Vec2) -> Self {
         let size = size.ceil();
-        Self { size, shapes: vec![(Shape::Tiles(vec![(Vec2::ZERO, size)]), super::palette::PAPER)] }
+        Self { size, shapes: vec![(Shape::Rects(vec![Rect { corner: Vec2::ZERO, size }]), palette::PAPER)] }
     }
 
-    pub fn tiles(&mut self, tiles: Vec<(Vec2, Vec2)>, colour: Color) {
-        self.shapes.push((Shape::Tiles(tiles), colour));
+    pub fn rects(&mut self, rects: Vec<Rect>, color: Color) {
+        self.shapes.push((Shape::Rects(rects), color));
     }
 
-    pub fn line(&mut self, points: impl Into<Vec<Vec2>>, width: f64, opacity: f64, colour: Color) {
-        self.shapes.push((Shape::Line { points: points.into(), width, opacity }, colour));
+    pub fn line(&mut self, points: impl Into<Vec<Vec2>>, width: f64, opacity: f64, color: Color) {
+        self.shapes.push((Shape::Line { points: points.into(), width, opacity }, color));
     }
 
-    pub fn polygon(&mut self, corners: Vec<Vec2>, colour: Color) {
-        self.shapes.push((Shape::Polygon(corners), colour));
+    pub fn polygon(&mut self, corners: Vec<Vec2>, color: Color) {
+        self.shapes.push((Shape::Polygon(corners), color));
     }
 
-    pub fn disc(&mut self, center: Vec2, radius: f64, colour: Color) {
-        self.shapes.push((Shape::Disc { center, radius }, colour));
+    pub fn disc(&mut self, center: Vec2, radius: f64, color: Color) {
+        self.shapes.push((Shape::Disc { center, radius }, color));
     }
 
-    pub fn diamond(&mut self, center: Vec2, radius: f64, colour: Color) {
+    pub fn diamond(&mut self, center: Vec2, radius: f64, color: Color) {
         let corners = [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|corner| center + corner * radius);
-        self.polygon(corners.into(), colour);
+        self.polygon(corners.into(), color);
     }
 
-    pub fn arrowhead(&mut self, tip: Vec2, direction: Vec2, length: f64, colour: Color) {
+    pub fn arrowhead(&mut self, tip: Vec2, direction: Vec2, length: f64, color: Color) {
         let back = direction.normalize_or_zero() * -length;
-        self.polygon(vec![tip, tip + back + back.perp() * 0.4, tip + back - back.perp() * 0.4], colour);
+        self.polygon(vec![tip, tip + back + back.perp() * 0.4, tip + back - back.perp() * 0.4], color);
     }
 
-    pub fn text(&mut self, start: Vec2, text: &str, size: f64, colour: Color) {
+    pub fn text(&mut self, start: Vec2, text: &str, size: f64, color: Color) {
         let text = text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
-        self.shapes.push((Shape::Text { start, text, size }, colour));
+        self.shapes.push((Shape::Text { start, text, size }, color));
     }
 }

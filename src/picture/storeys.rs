@@ -6,7 +6,7 @@ use crate::geometry::Vec3;
 
 const MAX_CUTS: usize = 3;
 /// A cut must uncover at least this share of the floor to be worth a panel.
-const WORTHWHILE: f64 = 0.04;
+const MIN_UNCOVERED_SHARE: f64 = 0.04;
 
 /// The heights of each storey, lowest first. A cut keeps `clearance` below the floor above it.
 pub fn split(floor: &[Vec3], clearance: f64) -> Vec<Range<f64>> {
@@ -18,11 +18,10 @@ pub fn split(floor: &[Vec3], clearance: f64) -> Vec<Range<f64>> {
 
     let mut cuts = vec![f64::NEG_INFINITY, f64::INFINITY];
     for _ in 0..MAX_CUTS {
-        let Some((cut, _)) =
-            best_cut(&hidden).filter(|&(_, count)| count as f64 >= WORTHWHILE * floor.len() as f64)
-        else {
+        let Some((cut, uncovered)) = best_cut(&hidden) else { break };
+        if (uncovered as f64) < MIN_UNCOVERED_SHARE * floor.len() as f64 {
             break;
-        };
+        }
         hidden.retain(|gap| !(gap.start < cut && cut <= gap.end));
         cuts.push(cut);
     }

@@ -1,12 +1,12 @@
 //! A scene as SVG.
 
-use super::scene::{Color, Scene, Shape};
+use super::palette::Color;
+use super::scene::{Rect, Scene, Shape};
 use crate::geometry::Vec2;
 
 pub fn render(scene: &Scene) -> String {
     let Vec2 { x: width, y: height } = scene.size;
-    let elements: String =
-        scene.shapes.iter().map(|(shape, colour)| element(shape, *colour) + "\n").collect();
+    let elements: String = scene.shapes.iter().map(|(shape, color)| element(shape, *color) + "\n").collect();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          font-family=\"Hack, monospace\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n{elements}</svg>\n"
@@ -14,36 +14,29 @@ pub fn render(scene: &Scene) -> String {
 }
 
 fn element(shape: &Shape, Color(red, green, blue): Color) -> String {
-    let colour = format!("#{red:02x}{green:02x}{blue:02x}");
+    let color = format!("#{red:02x}{green:02x}{blue:02x}");
     let list = |points: &[Vec2]| {
         points.iter().map(|point| format!("{:.1},{:.1}", point.x, point.y)).collect::<Vec<_>>().join(" ")
     };
     match shape {
-        Shape::Tiles(tiles) => {
-            let tile = |(corner, size): &(Vec2, Vec2)| {
+        Shape::Rects(rects) => {
+            let outline = |Rect { corner, size }: &Rect| {
                 format!("M{:.0} {:.0}h{:.0}v{:.0}h-{2:.0}z", corner.x, corner.y, size.x, size.y)
             };
-            format!(
-                r#"<path d="{}" fill="{colour}" shape-rendering="crispEdges"/>"#,
-                tiles.iter().map(tile).collect::<String>()
-            )
+            let path: String = rects.iter().map(outline).collect();
+            format!(r#"<path d="{path}" fill="{color}" shape-rendering="crispEdges"/>"#)
         }
         Shape::Line { points, width, opacity } => {
-            format!(
-                r#"<polyline points="{}" fill="none" stroke="{colour}" stroke-width="{width}" opacity="{opacity}"/>"#,
-                list(points)
-            )
+            let stroke = format!(r#"stroke="{color}" stroke-width="{width}" opacity="{opacity}""#);
+            format!(r#"<polyline points="{}" fill="none" {stroke}/>"#, list(points))
         }
-        Shape::Polygon(points) => format!(r#"<polygon points="{}" fill="{colour}"/>"#, list(points)),
+        Shape::Polygon(points) => format!(r#"<polygon points="{}" fill="{color}"/>"#, list(points)),
         Shape::Disc { center, radius } => {
-            format!(r#"<circle cx="{:.1}" cy="{:.1}" r="{radius}" fill="{colour}"/>"#, center.x, center.y)
+            format!(r#"<circle cx="{:.1}" cy="{:.1}" r="{radius}" fill="{color}"/>"#, center.x, center.y)
         }
-        Shape::Text { start, text, size } => {
+        Shape::Text { start: Vec2 { x, y }, text, size } => {
             let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-            format!(
-                r#"<text x="{:.1}" y="{:.1}" font-size="{size}" fill="{colour}">{text}</text>"#,
-                start.x, start.y
-            )
+            format!(r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" fill="{color}">{text}</text>"#)
         }
     }
 }

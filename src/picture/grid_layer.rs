@@ -1,0 +1,175 @@
+//! The layers that show a class's grid: navcells, zones, points of visibility, costs and flow fields.
+
+use glam::IVec2;
+
+use super::palette::{self, Color};
+use super::panel::Panel;
+use super::scene::Scene;
+use super::subject::{Layer, Subject};
+use crate::geometry::{CARDINALS, Footprint, Vec2, Vec3};
+use crate::nav::flow::{BLOCK_SIDE, Flow, LineOfSight, SteerTarget};
+use crate::nav::grid::Grid;
+use crate::nav::grid::zones::Layer::Free;
+use crate::nav::grid::zones::{Cell, GridPoint};
+
+/// Zones that overlap are painted in alternate stripes, about this many across the level.
+const STRIPES: i32 = 80;
+/// In pixels.
+const MIN_ARROW_SPACING: f64 = 18.0;
+/// In pixels. Gates are marked only on sectors of this size.
+const MIN_SECTOR_FOR_GATES: f64 = 24.0;
+/// In pixels. The edges of smaller navcells would hide the cells.
+const MIN_CELL_FOR_EDGES: f64 = 1.0;
+
+pub struct GridLayer<'a> {
+    subject: &'a Subject<'a>,
+    grid: &'a Grid,
+    /// A cache of the picture's own, so that the world's stays as it is.
+    flow: Flow,
+}
+
+impl<'a> GridLayer<'a> {
+    /// `None` if the grid has not been built.
+    pub fn new(subject: &'a Subject<'a>) -> Option<Self> {
+        Some(Self { subject, grid: subject.class_nav.nav.built_grid()?, flow: Flow::new(64 << 20) })
+    }
+
+    /// The colour of the floor at `pos`, if the layer gives it one.
+    pub fn paint(&mut self, pos: Vec3) -> Option<Color> {
+        let Subject { layer, class_nav, field, .. } = self.subject;
+        if *layer == Layer::Waypoints {
+            return None;
+        }
+        let zones = &self.grid.zones;
+        let at = zones.cells.cell_at(pos.truncate());
+        let max_step = class_nav.nav.navcells.floors.max_step;
+        let cells: Vec<Cell> =
+            zones.column(at).filter(|&cell| (zones.center(cell).z - pos.z).abs() <= max_step).collect();
+        let stripe = (at.x + at.y) / (zones.cells.size.max_element() / STRIPES + 1);
+        let Some(&cell) = cells.get(stripe as usize % cells.len().max(1)) else {
+            return Some(palette::TOO_TIGHT);
+        };
+        match layer {
+            Layer::Zones => Some(palette::patch(cell.zone)),
+            _ if !zones.has(Free, cell) => Some(palette::OBSTRUCTED),
+            Layer::Regions => Some(palette::patch(zones.region(cell))),
+            Layer::Waypoints | Layer::Navcells | Layer::Pov => None,
+            Layer::Sight => match self.steer_target(cell) {
+                Some((_, LineOfSight::Clear)) => Some(palette::IN_SIGHT),
+                Some((_, LineOfSight::Edge)) => Some(palette::SHADOW_EDGE),
+                _ => palette::cost(zones.costs.of(cell)),
+            },
+            Layer::Portals if field.is_some_and(|goals| class_nav.nav.flow.has_computed(goals, cell)) => {
+                Some(palette::COMPUTED)
+            }
+            Layer::Costs | Layer::Arrows | Layer::Portals => palette::cost(zones.costs.of(cell)),
+        }
+    }
+
+    /// Draws the layer's lines and dots, and the goals of the flow field.
+    pub fn draw(&mut self, panel: &Panel, scene: &mut Scene) {
+        match self.subject.layer {
+            Layer::Zones => self.draw_zones(panel, scene),
+            Layer::Pov => {
+                self.draw_edges(panel, scene);
+                self.draw_corners(panel, scene);
+            }
+            Layer::Arrows => self.draw_arrows(panel, scene),
+            Layer::Portals => self.draw_portals(panel, scene),
+            _ => {}
+        }
+        let Some(goals) = self.subject.field else { return };
+        for goal in goals.all().iter().filter(|goal| panel.is_on_storey(goal.pos())) {
+            scene.disc(panel.pixel(goal.pos()), 8.0, palette::PAPER);
+            scene.disc(panel.pixel(goal.pos()), 6.0, palette::ROUTE);
+        }
+    }
+
+    fn steer_target(&mut self, cell: Cell) -> Option<(SteerTarget, LineOfSight)> {
+        self.flow.steer_target(self.grid, self.subject.field?, cell).ok()
+    }
+
+    fn draw_zones(&self, panel: &Panel, scene: &mut Scene) {
+        for shape in self.subject.world.level.room.iter().flat_map(|room| &room.zone_shapes) {
+            for polygon in shape.holes.iter().chain([&shape.outline]) {
+                scene.line(panel.ring(polygon.corners()), 1.2, 0.8, palette::FAINT_INK);
+            }
+        }
+        let seams = self.grid.zones.seams().iter().map(|seam| seam.map(|cell| self.grid.zones.center(cell)));
+        let shown = seams.filter(|&[a, b]| panel.is_on_storey(a) || panel.is_on_storey(b));
+        scene.rects(shown.map(|[a, b]| panel.edge(a, b, 3.0)).collect(), palette::INK);
+    }
+
+    fn draw_edges(&self, panel: &Panel, scene: &mut Scene) {
+        let zones = &self.grid.zones;
+        let mut edges = Vec::new();
+        if zones.cells.cell_size * panel.scale >= MIN_CELL_FOR_EDGES {
+            for cell in zones.cells_in(Free) {
+                for side in CARDINALS.into_iter().filter(|&side| zones.step(Free, cell, side).is_none()) {
+                    let pos = zones.center(cell);
+                    if panel.shows(pos) {
+                        edges.push(panel.edge(pos, zones.cells.center(cell.at + side).extend(pos.z), 1.0));
+                    }
+                }
+            }
+        }
+        scene.rects(edges, palette::EDGE);
+    }
+
+    /// The corners of the level, and the square round each bot.
+    fn draw_corners(&self, panel: &Panel, scene: &mut Scene) {
+        let corners = self.grid.corner_points(panel.extent.min.truncate(), panel.extent.max.truncate());
+        let shown = corners.iter().filter(|corner| panel.shows(corner.pos));
+        scene.rects(shown.map(|corner| panel.dot(corner.pos, 3.0)).collect(), palette::EDGE);
+        let half_width = self.subject.class_nav.class().width / 2.0;
+        for (_, bot) in self.subject.world.bots() {
+            if bot.is_alive() && panel.is_on_storey(bot.body.pos) {
+                let size = Vec2::splat(2.0 * (bot.radius + half_width));
+                let square = Footprint::rectangle(bot.body.pos.truncate(), size, 0.0);
+                scene.line(panel.ring(&square.outline()), 1.2, 1.0, palette::EDGE);
+            }
+        }
+    }
+
+    fn draw_arrows(&mut self, panel: &Panel, scene: &mut Scene) {
+        let zones = &self.grid.zones;
+        let cell_size = zones.cells.cell_size;
+        let stride = (MIN_ARROW_SPACING / (cell_size * panel.scale)).ceil() as i32;
+        let length = (0.75 * f64::from(stride) * cell_size * panel.scale).min(2.0 * MIN_ARROW_SPACING);
+        for cell in zones.cells_in(Free).filter(|cell| cell.at % stride == IVec2::splat(stride / 2)) {
+            let pos = zones.center(cell);
+            if panel.shows(pos)
+                && let Some((target, sight)) = self.steer_target(cell)
+            {
+                let center = panel.pixel(pos);
+                let direction = (target.point.at - GridPoint::from(cell).at).extend(0.0);
+                let half = (panel.pixel(pos + direction) - center).normalize_or_zero() * length / 2.0;
+                let color = if sight == LineOfSight::Clear { palette::EDGE } else { palette::FAINT_INK };
+                scene.line([center - half, center], 1.2, 1.0, color);
+                scene.arrowhead(center + half, half, length / 2.0, color);
+            }
+        }
+    }
+
+    fn draw_portals(&mut self, panel: &Panel, scene: &mut Scene) {
+        let zones = &self.grid.zones;
+        let shows_gates = f64::from(BLOCK_SIDE) * zones.cells.cell_size * panel.scale >= MIN_SECTOR_FOR_GATES;
+        let (mut edges, mut gates) = (Vec::new(), Vec::new());
+        for cell in zones.cells_in(Free) {
+            for next in IVec2::AXES.into_iter().filter_map(|side| zones.step(Free, cell, side)) {
+                let is_same_sector = next.zone == cell.zone && next.at / BLOCK_SIDE == cell.at / BLOCK_SIDE;
+                if is_same_sector || !panel.shows(zones.center(cell)) {
+                    continue;
+                }
+                edges.push(panel.edge(zones.center(cell), zones.center(next), 1.0));
+                for end in [cell, next] {
+                    if shows_gates && self.flow.portal_nodes(zones, end).contains(&end) {
+                        gates.push(panel.dot(zones.center(end), 4.0));
+                    }
+                }
+            }
+        }
+        scene.rects(edges, palette::EDGE);
+        scene.rects(gates, palette::INK);
+    }
+}

@@ -1,0 +1,86 @@
+//! What a picture is of.
+
+use super::palette::Color;
+use crate::authoring::check::CheckResult;
+use crate::geometry::Vec3;
+use crate::nav::flow::Goals;
+use crate::waypoints::Route;
+use crate::world::{ClassNav, World};
+
+/// What a picture shows of a class.
+#[derive(Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Layer {
+    /// The graph
+    #[default]
+    Waypoints,
+    /// Where the body fits, and what rules out the rest
+    Navcells,
+    /// A colour to a zone, and where they join
+    Zones,
+    /// A colour to each stretch that can be walked from end to end
+    Regions,
+    /// The edges and corners that a short path goes round
+    Pov,
+    /// Dear and cheap ground
+    Costs,
+    /// The cells that see a flow field's goal, and the edges of the shadows
+    Sight,
+    /// The directions of a flow field
+    Arrows,
+    /// Where sectors meet, and which of them a flow field has needed
+    Portals,
+}
+
+impl Layer {
+    pub const NAMES: [&str; 9] =
+        ["waypoints", "navcells", "zones", "regions", "pov", "costs", "sight", "arrows", "portals"];
+
+    /// `index` is into [`Self::NAMES`].
+    pub fn named(index: usize) -> Self {
+        use Layer::*;
+        [Waypoints, Navcells, Zones, Regions, Pov, Costs, Sight, Arrows, Portals][index]
+    }
+}
+
+/// What a picture has in it besides the world.
+#[derive(Clone, Copy, Default)]
+pub struct View<'a> {
+    pub class: usize,
+    pub layer: Layer,
+    pub routes: &'a [Route],
+    /// The positions of a recorded walk.
+    pub trail: &'a [Vec3],
+    pub findings: Option<&'a CheckResult>,
+    pub field: Option<&'a Goals>,
+}
+
+/// Something that a script has drawn.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub pos: Vec3,
+    pub figure: Figure,
+    pub colour: Option<Color>,
+    /// The load of the script that drew the mark. The mark goes when that script is unloaded.
+    pub owner: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Figure {
+    Point,
+    LineTo(Vec3),
+    Text(String),
+}
+
+pub struct Subject<'a> {
+    pub title: &'a str,
+    pub world: &'a World,
+    /// The caller builds the grid first, if the layer needs one.
+    pub class_nav: &'a ClassNav,
+    pub layer: Layer,
+    pub routes: &'a [Route],
+    pub trail: &'a [Vec3],
+    pub findings: Option<&'a CheckResult>,
+    pub field: Option<&'a Goals>,
+    pub marks: &'a [Mark],
+}
