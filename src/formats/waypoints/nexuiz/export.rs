@@ -4,26 +4,28 @@ use std::collections::BTreeMap;
 
 use petgraph::Direction::Incoming;
 
+use super::game::{BOX_DROP, Game, ORIGIN_HEIGHT};
 use super::game_bot::{GameBot, Risk};
-use super::layout::{Layout, Links, Point, Role};
+use super::layout::{Layout, Point, Role};
+use super::linking::link_and_prune;
 use super::made_by_game::Tracer;
-use super::{BOX_DROP, Game, ORIGIN_HEIGHT};
 use crate::authoring::survey::landing;
-use crate::body::{Leg, Move};
+use crate::body::{Leg, Move, Physics};
 use crate::geometry::{Aabb, Vec3, offset_up};
-use crate::waypoints::{Graph, WaypointId};
+use crate::waypoints::{Graph, Link};
 use crate::world::ClassNav;
 
-/// The room that a point is given, where there is that much, in body widths.
-const ROOM: f64 = 1.0;
+/// How far a point is moved from the walls, where there is room, in body widths.
+const WALL_CLEARANCE: f64 = 1.0;
 /// A waypoint this near another is taken to be the same.
-const MERGED_WITHIN: f64 = 16.0;
+const MERGE_DISTANCE: f64 = 16.0;
 /// How far off a point may be that leads straight into a trigger.
-const RUN_UP: f64 = 500.0;
+const MAX_RUN_UP: f64 = 500.0;
 const JUMP_FLAG: u32 = 1 << 14;
 /// Xonotic trusts a cache whose version and time are those of the waypoints.
-const XONOTIC_HEAD: [&str; 3] =
-    ["//WAYPOINT_VERSION 1.04\n", "//WAYPOINT_SYMMETRY 0\n", "//WAYPOINT_TIME 2000-01-01 00:00:00\n"];
+const VERSION_LINE: &str = "//WAYPOINT_VERSION 1.04\n";
+const TIME_LINE: &str = "//WAYPOINT_TIME 2000-01-01 00:00:00\n";
+const WAYPOINTS_HEADER: &[&str] = &[VERSION_LINE, "//WAYPOINT_SYMMETRY 0\n", TIME_LINE];
 
 pub struct Export {
     pub waypoints: String,
@@ -33,66 +35,100 @@ pub struct Export {
     pub losses: Vec<String>,
 }
 
-struct Exporter<'a> {
-    layout: Layout<'a>,
-    game: Game,
-}
-
 pub fn export(class_nav: &ClassNav, game: Game) -> Export {
-    let mut exporter =
-        Exporter { layout: Layout { class_nav, points: Vec::new(), links: Links::new() }, game };
-    exporter.add_items();
-    exporter.add_triggers();
-    let graph = &class_nav.graph;
-    let points: BTreeMap<WaypointId, _> = graph
+    let (graph, physics) = (&class_nav.graph, class_nav.physics());
+    let mut builder = LayoutBuilder { physics, game, layout: Layout::default() };
+    builder.add_items();
+    builder.add_triggers();
+    let points: BTreeMap<_, _> = graph
         .waypoints()
-        .filter_map(|waypoint| Some((waypoint.id, exporter.add_waypoint(waypoint.pos)?)))
+        .filter_map(|waypoint| Some((waypoint.id, builder.add_waypoint(waypoint.pos)?)))
         .collect();
     let mut losses = BTreeMap::from([
         ("waypoints that the game has no room for".into(), graph.len() - points.len()),
         ("tags".into(), graph.waypoints().map(|waypoint| waypoint.tags.len()).sum()),
     ]);
-    for (from, to, link) in graph.links() {
-        let leg = Leg { from: graph.pos(from), to: graph.pos(to), movement: link.movement };
-        let is_kept = points
-            .get(&from)
-            .zip(points.get(&to))
-            .and_then(|(&start, &end)| exporter.add_link([start, end], leg));
-        *losses
-            .entry(format!("{} links that the game's bots cannot follow", link.movement.kind()))
-            .or_default() += usize::from(is_kept.is_none());
+    for (from, to, Link { movement, .. }) in graph.links() {
+        let leg = Leg { from: graph.pos(from), to: graph.pos(to), movement };
+        let ends = points.get(&from).zip(points.get(&to));
+        if ends.and_then(|(&start, &end)| builder.add_link(start, end, leg)).is_none() {
+            let what = format!("{} links that the game's bots cannot follow", movement.kind());
+            *losses.entry(what).or_default() += 1;
+        }
     }
-    exporter.layout.settle();
-    let (waypoints, links) = exporter.write();
-    losses.insert(
-        "waypoints that the game's bots do better without".into(),
-        points.len().saturating_sub(exporter.layout.links.node_count()),
-    );
-    let losses =
-        losses.into_iter().filter(|&(_, count)| count > 0).map(|(what, count)| format!("{count} {what}"));
-    Export { waypoints, links, losses: losses.collect() }
+    let mut layout = builder.layout;
+    link_and_prune(&mut layout, physics);
+    let pruned = points.len().saturating_sub(layout.links.node_count());
+    losses.insert("waypoints that the game's bots do better without".into(), pruned);
+    losses.retain(|_, count| *count > 0);
+    let losses = losses.iter().map(|(what, count)| format!("{count} {what}")).collect();
+    Export { waypoints: waypoint_file(&layout, game), links: link_files(&layout, game), losses }
 }
 
-/// With no level to go by, only the points. The game then links them itself.
+/// Writes only the points, for when there is no level. The game then links them itself.
 pub fn export_points(graph: &Graph, game: Game) -> String {
-    let points = graph.waypoints().map(|waypoint| entry(offset_up(waypoint.pos, ORIGIN_HEIGHT + 0.1), 0));
-    XONOTIC_HEAD.into_iter().filter(|_| game == Game::Xonotic).map(String::from).chain(points).collect()
+    let mut text = header(game, WAYPOINTS_HEADER);
+    text.extend(graph.waypoints().map(|waypoint| entry(offset_up(waypoint.pos, ORIGIN_HEIGHT + 0.1), 0)));
+    text
 }
 
-fn vector(Vec3 { x, y, z }: Vec3) -> String {
+/// Items are written too: the game drops an item's point where it has made its own, and needs it where it has not.
+fn waypoint_file(layout: &Layout, game: Game) -> String {
+    let mut text = header(game, WAYPOINTS_HEADER);
+    for point in layout.links.nodes().map(|index| layout.points[index]) {
+        match point.role {
+            Role::Trigger | Role::Exit => {}
+            Role::Jump => text += &entry(point.origin, JUMP_FLAG),
+            Role::Spawn | Role::Optional | Role::Item => text += &entry(point.origin, 0),
+        }
+    }
+    text
+}
+
+/// One line of a cache that names no waypoint spoils it all, so links to the game's own points are hardwired.
+fn link_files(layout: &Layout, game: Game) -> [String; 2] {
+    let mut cache = header(game, &[VERSION_LINE, TIME_LINE]);
+    let (mut hardwired, mut jumps) = (String::new(), String::new());
+    let names = |point: Point| [point.origin].into_iter().chain(point.alias).map(format_vector);
+    for (from, to, _) in layout.links.all_edges() {
+        let (from, to) = (layout.points[from], layout.points[to]);
+        let lines = names(from).flat_map(|from| names(to).map(move |to| format!("{from}*{to}\n")));
+        match (game, from.role, to.role) {
+            (Game::Xonotic, Role::Jump, _) => jumps.extend(lines.map(|line| format!("*{line}"))),
+            (Game::Xonotic, ..) => cache.extend(lines),
+            (_, Role::Spawn | Role::Optional, Role::Spawn | Role::Optional) => cache.extend(lines),
+            _ => hardwired.extend(lines),
+        }
+    }
+    [cache, hardwired + &jumps]
+}
+
+fn header(game: Game, lines: &[&str]) -> String {
+    if game == Game::Xonotic { lines.concat() } else { String::new() }
+}
+
+fn format_vector(Vec3 { x, y, z }: Vec3) -> String {
     format!("'{x:5.1} {y:5.1} {z:5.1}'")
 }
 
 fn entry(origin: Vec3, flags: u32) -> String {
-    format!("{0}\n{0}\n{flags}\n", vector(origin))
+    format!("{0}\n{0}\n{flags}\n", format_vector(origin))
 }
 
-impl Exporter<'_> {
+/// Fills a layout with the level's items and triggers, and with the graph's waypoints and links.
+struct LayoutBuilder<'a> {
+    physics: &'a Physics,
+    game: Game,
+    layout: Layout,
+}
+
+impl LayoutBuilder<'_> {
+    /// Gives the index of the point, or of an earlier one that it is merged with.
     fn add(&mut self, point: Point) -> usize {
         let points = &mut self.layout.points;
-        let is_box = |point: &Point| matches!(point.role, Role::Trigger);
         let is_same = |other: &Point| {
-            is_box(other) == is_box(&point) && other.origin.distance(point.origin) < MERGED_WITHIN
+            (other.role == Role::Trigger) == (point.role == Role::Trigger)
+                && other.origin.distance(point.origin) < MERGE_DISTANCE
         };
         points.iter().position(is_same).unwrap_or_else(|| {
             points.push(point);
@@ -101,180 +137,135 @@ impl Exporter<'_> {
     }
 
     fn add_items(&mut self) {
-        let physics = self.layout.class_nav.physics();
+        let physics = self.physics;
         for origin in physics.level.places.iter().filter_map(|place| Tracer(physics).item_point(place)) {
-            let feet = physics
-                .snap_to_floor(offset_up(origin, -ORIGIN_HEIGHT))
-                .ok()
-                .filter(|feet| feet.distance(origin) < 2.0 * ORIGIN_HEIGHT);
-            self.add(Point {
-                feet,
-                is_start: true,
-                is_cramped: feet.is_some_and(|feet| GameBot(physics).is_cramped(feet)),
-                ..Point::new(origin, Role::Item)
-            });
+            let floor = physics.snap_to_floor(offset_up(origin, -ORIGIN_HEIGHT)).ok();
+            let feet = floor.filter(|feet| feet.distance(origin) < 2.0 * ORIGIN_HEIGHT);
+            let is_cramped = feet.is_some_and(|feet| GameBot(physics).is_cramped(feet));
+            self.add(Point { feet, is_start: true, is_cramped, ..Point::new(origin, Role::Item) });
         }
     }
 
     fn add_triggers(&mut self) {
-        let physics = self.layout.class_nav.physics();
-        let (tracer, fixtures) = (Tracer(physics), &physics.level.fixtures);
-        let pads = fixtures
-            .pads
-            .iter()
-            .map(|pad| (pad.trigger.bounds, [0.5, 1.0].map(|early| tracer.landing_point(pad, early))));
-        let gates = fixtures
-            .teleporters
-            .iter()
-            .map(|gate| (gate.trigger.bounds, [Some(tracer.exit_point(gate)), None]));
-        for (bounds, [exit, alias]) in pads.chain(gates) {
-            let trigger = self.add(Point::new(self.middle_of(bounds), Role::Trigger));
-            let Some(exit) = exit.filter(|&exit| !bounds.expanded(Vec3::splat(2.0)).contains(exit)) else {
-                continue;
-            };
-            let feet = landing(physics, offset_up(exit, -ORIGIN_HEIGHT));
-            let exit = self.add(Point {
-                alias: alias.filter(|alias| alias.distance(exit) > 0.5),
-                feet,
-                ..Point::new(exit, Role::Exit)
-            });
-            self.layout.links.add_edge(trigger, exit, Risk::Sure);
+        let tracer = Tracer(self.physics);
+        let fixtures = &self.physics.level.fixtures;
+        for pad in &fixtures.pads {
+            self.add_trigger(
+                pad.trigger.bounds,
+                tracer.landing_point(pad, 0.5),
+                tracer.landing_point(pad, 1.0),
+            );
+        }
+        for teleporter in &fixtures.teleporters {
+            self.add_trigger(teleporter.trigger.bounds, Some(tracer.exit_point(teleporter)), None);
         }
     }
 
-    fn middle_of(&self, trigger: Aabb) -> Vec3 {
-        offset_up(trigger.center(), if self.game == Game::Xonotic { -BOX_DROP } else { 0.0 })
+    fn add_trigger(&mut self, bounds: Aabb, exit: Option<Vec3>, exit_alias: Option<Vec3>) {
+        let trigger = self.add(self.trigger_point(bounds));
+        if let Some(origin) = exit
+            && !bounds.expanded(Vec3::splat(2.0)).contains(origin)
+        {
+            let alias = exit_alias.filter(|alias| alias.distance(origin) > 0.5);
+            let feet = landing(self.physics, offset_up(origin, -ORIGIN_HEIGHT));
+            let exit = self.add(Point { alias, feet, ..Point::new(origin, Role::Exit) });
+            self.layout.links.add_edge(trigger, exit, Risk::Safe);
+        }
+    }
+
+    fn trigger_point(&self, bounds: Aabb) -> Point {
+        let rise = if self.game == Game::Xonotic { -BOX_DROP } else { 0.0 };
+        Point::new(offset_up(bounds.center(), rise), Role::Trigger)
     }
 
     /// A point that the game will leave where it is, and not merge into the box round a trigger.
     fn point_at(&self, feet: Vec3, role: Role) -> Option<Point> {
-        let physics = self.layout.class_nav.physics();
-        let reach = if self.game == Game::Xonotic { Vec3::new(25.0, 25.0, 54.0) } else { Vec3::splat(3.0) };
-        let is_free =
-            |&origin: &Vec3| !physics.triggers().any(|(bounds, _)| bounds.expanded(reach).contains(origin));
-        let origin = Tracer(physics).file_point(feet).filter(is_free)?;
-        Some(Point { is_cramped: GameBot(physics).is_cramped(feet), ..Point::new(origin, role) })
+        let margin = if self.game == Game::Xonotic { Vec3::new(25.0, 25.0, 54.0) } else { Vec3::splat(3.0) };
+        let origin = Tracer(self.physics).file_point(feet)?;
+        if self.physics.triggers().any(|(bounds, _)| bounds.expanded(margin).contains(origin)) {
+            return None;
+        }
+        Some(Point { is_cramped: GameBot(self.physics).is_cramped(feet), ..Point::new(origin, role) })
     }
 
-    /// Also offers a roomier point beside it.
+    /// Also adds an optional point beside the waypoint, further from the walls.
     fn add_waypoint(&mut self, feet: Vec3) -> Option<usize> {
-        let physics = self.layout.class_nav.physics();
-        let mut spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
-        let is_spawn = spawns.any(|spawn| {
-            landing(physics, spawn.pos).is_some_and(|own| own.distance(feet) < physics.class.size())
-        });
-        let own = self.add(Point {
-            feet: Some(feet),
-            is_start: true,
-            ..self.point_at(feet, if is_spawn { Role::Spawn } else { Role::Spare })?
-        });
-        let roomy = physics.away_from_walls(
-            physics.away_from_walls(feet, ROOM * physics.class.size()),
-            ROOM * physics.class.size(),
-        );
-        self.point_at(roomy, Role::Spare).map(|point| self.add(Point { feet: Some(roomy), ..point }));
-        Some(own)
+        let physics = self.physics;
+        let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
+        let mut landings = spawns.filter_map(|spawn| landing(physics, spawn.pos));
+        let is_spawn = landings.any(|spawn| spawn.distance(feet) < physics.class.size());
+        let point = self.point_at(feet, if is_spawn { Role::Spawn } else { Role::Optional })?;
+        let index = self.add(Point { feet: Some(feet), is_start: true, ..point });
+        let clearance = WALL_CLEARANCE * physics.class.size();
+        let roomy = physics.away_from_walls(physics.away_from_walls(feet, clearance), clearance);
+        if let Some(point) = self.point_at(roomy, Role::Optional) {
+            self.add(Point { feet: Some(roomy), ..point });
+        }
+        Some(index)
     }
 
-    /// A point on the way along one link, and no other.
+    /// Adds a point on the way along one link, and no other. A jump cannot use a point that has another role.
     fn add_stop(&mut self, feet: Vec3, role: Role) -> Option<usize> {
         let stop = self.add(self.point_at(feet, role)?);
-        Some(stop).filter(|&stop| role == Role::Spare || self.layout.points[stop].role == role)
+        (role == Role::Optional || self.layout.points[stop].role == role).then_some(stop)
     }
 
-    fn add_link(&mut self, [start, end]: [usize; 2], leg: Leg) -> Option<()> {
-        let bot = GameBot(self.layout.class_nav.physics());
-        let (stops, risk) = match leg.movement {
-            Move::Door => (Vec::new(), Risk::Chancy),
+    /// Adds a stop at each end of a ladder or a lift's travel.
+    fn add_shaft(&mut self, entry: Vec3, exit: Vec3) -> Option<Vec<usize>> {
+        Some(vec![
+            self.add_stop(entry, Role::Optional)?,
+            self.add_stop(entry.with_z(exit.z), Role::Optional)?,
+        ])
+    }
+
+    /// `None` if the game's bots cannot follow the link.
+    fn add_link(&mut self, start: usize, end: usize, leg: Leg) -> Option<()> {
+        let Leg { from, to, movement } = leg;
+        let (stops, risk) = match movement {
+            Move::Door => (Vec::new(), Risk::Risky),
             Move::Walk | Move::Swim => (Vec::new(), Risk::Untried),
-            Move::Drop { .. } | Move::Jump { .. } if bot.risk(leg.from, None, leg.to).is_some() => {
+            Move::Drop { .. } | Move::Jump { .. } if GameBot(self.physics).risk(from, None, to).is_some() => {
                 (Vec::new(), Risk::Untried)
             }
-            Move::Jump { run_up, .. } if self.game == Game::Xonotic => (
-                vec![self.add_stop(leg.from + leg.heading().extend(0.0) * run_up, Role::Jump)?],
-                Risk::Chancy,
-            ),
-            Move::Pad { aim_point: via, .. } | Move::Teleport { aim_point: via, .. } => {
-                let (bounds, _) = bot
-                    .0
-                    .triggers()
-                    .min_by_key(|(_, by)| by.aim_point().map(|own| own.distance(via).to_bits()))?;
-                let trigger = self.add(Point::new(self.middle_of(bounds), Role::Trigger));
-                let exit = self.layout.points[self.layout.links.neighbors(trigger).next()?].feet?;
-                let is_new = self.layout.links.neighbors_directed(trigger, Incoming).next().is_none();
-                let near = self
-                    .layout
-                    .points
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(index, point)| Some((index, point.feet?)));
-                let near = near.filter(|&(_, feet)| {
-                    is_new && feet.distance(leg.from) < RUN_UP && bot.thinks_it_can_walk(feet, leg.from)
-                });
-                let sure: Vec<_> = near
-                    .filter(|&(_, feet)| bot.risk(feet, Some(bounds), exit) == Some(Risk::Sure))
-                    .collect();
-                sure.into_iter()
-                    .for_each(|(index, _)| _ = self.layout.links.add_edge(index, trigger, Risk::Sure));
-                self.layout.links.add_edge(
-                    start,
-                    trigger,
-                    bot.risk(leg.from, Some(bounds), exit).unwrap_or(Risk::Chancy),
-                );
-                return Some(());
+            Move::Jump { run_up, .. } if self.game == Game::Xonotic => {
+                let take_off = from + leg.heading().extend(0.0) * run_up;
+                (vec![self.add_stop(take_off, Role::Jump)?], Risk::Risky)
             }
-            Move::Ladder { aim_point: via } => (self.shaft(via.with_z(leg.from.z), leg.to)?, Risk::Untried),
-            Move::Lift { aim_point: via } if leg.to.z > leg.from.z => {
-                (self.shaft(via, leg.to)?, Risk::Untried)
+            Move::Pad { aim_point, .. } | Move::Teleport { aim_point, .. } => {
+                return self.link_into_trigger(start, from, aim_point);
             }
+            Move::Ladder { aim_point } => (self.add_shaft(aim_point.with_z(from.z), to)?, Risk::Untried),
+            Move::Lift { aim_point } if to.z > from.z => (self.add_shaft(aim_point, to)?, Risk::Untried),
             Move::Drop { .. } | Move::Jump { .. } | Move::Lift { .. } | Move::Custom(_) => return None,
         };
-        for pair in [&[start], &stops[..], &[end]].concat().windows(2).filter(|pair| pair[0] != pair[1]) {
-            let known = self.layout.links.edge_weight(pair[0], pair[1]).copied();
-            self.layout.links.add_edge(pair[0], pair[1], known.map_or(risk, |known| known.min(risk)));
+        for &[a, b] in [&[start], &stops[..], &[end]].concat().array_windows().filter(|[a, b]| a != b) {
+            let lowest = self.layout.links.edge_weight(a, b).map_or(risk, |&known| known.min(risk));
+            self.layout.links.add_edge(a, b, lowest);
         }
         Some(())
     }
 
-    /// A stop at each end of a ladder or a lift's travel.
-    fn shaft(&mut self, entry: Vec3, exit: Vec3) -> Option<Vec<usize>> {
-        [entry, entry.with_z(exit.z)].into_iter().map(|feet| self.add_stop(feet, Role::Spare)).collect()
-    }
-
-    /// One line of a cache that names no waypoint spoils it all, so links to the game's own are hardwired.
-    fn write(&self) -> (String, [String; 2]) {
-        let Layout { points, links, .. } = &self.layout;
-        let head = |lines: &[usize]| {
-            String::from_iter(
-                lines.iter().filter(|_| self.game == Game::Xonotic).map(|&line| XONOTIC_HEAD[line]),
-            )
-        };
-        let (mut waypoints, mut texts, mut special) =
-            (head(&[0, 1, 2]), [head(&[0, 2]), String::new()], String::new());
-        // The game drops an item's point where it has made its own, and needs it where it has not.
-        for point in links
-            .nodes()
-            .map(|index| points[index])
-            .filter(|point| !matches!(point.role, Role::Trigger | Role::Exit))
-        {
-            waypoints += &entry(point.origin, if point.role == Role::Jump { JUMP_FLAG } else { 0 });
-        }
-        for (from, to) in links.all_edges().map(|(from, to, _)| (points[from], points[to])) {
-            let names = |point: Point| [Some(point.origin), point.alias].into_iter().flatten().map(vector);
-            let lines = String::from_iter(
-                names(from).flat_map(|from| names(to).map(move |to| format!("{from}*{to}\n"))),
-            );
-            match (self.game, from.role, to.role) {
-                (Game::Xonotic, Role::Jump, _) => {
-                    special.extend(lines.lines().map(|line| format!("*{line}\n")))
+    /// Links the point `start`, whose feet are at `from`, to the trigger at `aim_point`. With a trigger's
+    /// first link come links from all the points nearby that lead safely into it.
+    fn link_into_trigger(&mut self, start: usize, from: Vec3, aim_point: Vec3) -> Option<()> {
+        let bot = GameBot(self.physics);
+        let distance = |movement: Move| movement.aim_point().map(|point| point.distance(aim_point).to_bits());
+        let (bounds, _) = self.physics.triggers().min_by_key(|&(_, movement)| distance(movement))?;
+        let trigger = self.add(self.trigger_point(bounds));
+        let Layout { points, links } = &mut self.layout;
+        let exit = points[links.neighbors(trigger).next()?].feet?;
+        if links.neighbors_directed(trigger, Incoming).next().is_none() {
+            for (index, point) in points.iter().enumerate() {
+                if let Some(feet) = point.feet
+                    && feet.distance(from) < MAX_RUN_UP
+                    && bot.thinks_it_can_walk(feet, from)
+                    && bot.risk(feet, Some(bounds), exit) == Some(Risk::Safe)
+                {
+                    links.add_edge(index, trigger, Risk::Safe);
                 }
-                (Game::Xonotic, ..) | (_, Role::Spawn | Role::Spare, Role::Spawn | Role::Spare) => {
-                    texts[0] += &lines
-                }
-                _ => texts[1] += &lines,
             }
         }
-        texts[1] += &special;
-        (waypoints, texts)
+        links.add_edge(start, trigger, bot.risk(from, Some(bounds), exit).unwrap_or(Risk::Risky));
+        Some(())
     }
 }

@@ -1,32 +1,32 @@
-//! A likeness of the game's own bots, by which a link is tried before it is written.
+//! A model of the game's own bots, by which a link is tried before it is written.
 //!
-//! One runs at its next waypoint without braking, until its box touches it. It jumps only when it is
+//! Such a bot runs at its next waypoint without braking, until its box touches it. It jumps only when it is
 //! about to hit a low ledge or a wall, and does not steer while a jump pad sends it up.
 
-use super::ORIGIN_HEIGHT;
+use super::game::ORIGIN_HEIGHT;
 use crate::body::{Body, Intent, Physics};
 use crate::geometry::{Aabb, NEIGHBOURS, Vec2, Vec3, horizontal_distance, offset_up};
 use crate::level::Contents;
 
-/// The height by which it looks over a ledge, and how many seconds ahead.
-const REFLEX: (f64, f64) = (48.0, 0.2);
-/// How far off a waypoint it may be when it turns for the next.
-const SLOP: f64 = 15.0;
-/// Further than this from its aim, it moves as if by keys.
-const KEYS_BEYOND: f64 = 250.0;
-/// Radians by which that may take it off course.
-const VEER: f64 = 0.2;
+/// A bot jumps at a ledge that it would clear at this height, and reach within so many seconds.
+const LEDGE_HEIGHT: f64 = 48.0;
+const LOOK_AHEAD: f64 = 0.2;
+/// How far off a waypoint a bot may be when it turns for the next.
+const TOUCH_DISTANCE: f64 = 15.0;
+/// Further than this from its target, a bot moves as if by keys, which takes it up to so many radians off course.
+const KEYBOARD_DISTANCE: f64 = 250.0;
+const MAX_VEER: f64 = 0.2;
 const STRIDE: f64 = 32.0;
-/// With a wall this near its eyes, it jumps and plans again.
-const WALL_FEAR: f64 = 25.0;
+/// With a wall this near its eyes, a bot jumps and plans again.
+const MIN_WALL_DISTANCE: f64 = 25.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
-    /// It gets there however it comes into the link.
-    Sure,
-    /// It gets there from rest, or with a jump.
-    Chancy,
-    /// Nothing is known but that a body can do it.
+    /// A bot arrives however it comes into the link.
+    Safe,
+    /// A bot arrives from rest, or with a jump.
+    Risky,
+    /// Nothing is known but that a body can travel the link.
     Untried,
 }
 
@@ -36,7 +36,8 @@ impl GameBot<'_> {
     /// The game's own test of a straight line: long strides, each followed by a fall of any depth. A bot
     /// that plans again half way along a link turns back unless the rest of it passes this.
     pub fn thinks_it_can_walk(&self, from: Vec3, to: Vec3) -> bool {
-        let (physics, mut pos) = (self.0, from);
+        let physics = self.0;
+        let mut pos = from;
         let depth = Vec3::NEG_Z * physics.level.collision.bounds().size().z;
         for _ in 0..=(horizontal_distance(from, to) / STRIDE) as usize {
             let motion = (to - pos).with_z(0.0).clamp_length_max(STRIDE);
@@ -55,59 +56,54 @@ impl GameBot<'_> {
 
     /// Whether a bot that faces a wall from here takes itself to be stuck, and starts to jump.
     pub fn is_cramped(&self, feet: Vec3) -> bool {
-        let (eye, collision) = (offset_up(feet, self.0.hull.eye_height), &self.0.level.collision);
-        NEIGHBOURS.iter().any(|way| {
-            collision
-                .is_occluded(eye, eye + (way.as_dvec2().normalize() * (WALL_FEAR + SLOP * 0.75)).extend(0.0))
-        })
+        let reach = MIN_WALL_DISTANCE + TOUCH_DISTANCE * 0.75;
+        NEIGHBOURS.iter().any(|side| self.sees_wall(feet, (side.as_dvec2().normalize() * reach).extend(0.0)))
     }
 
     fn touches(&self, feet: Vec3, to: Vec3) -> bool {
-        Aabb::from_points([self.0.hull.center(feet)])
-            .expanded(self.0.hull.half_size)
-            .contains(offset_up(to, ORIGIN_HEIGHT))
+        let hull = &self.0.hull;
+        Aabb::from_points([hull.center(feet)]).expanded(hull.half_size).contains(offset_up(to, ORIGIN_HEIGHT))
     }
 
-    /// `trigger` is a box that it runs into on the way. `None` if it never gets there.
+    /// `trigger` is a box that the bot runs into on the way. `None` if the bot never arrives.
     pub fn risk(&self, from: Vec3, trigger: Option<Aabb>, to: Vec3) -> Option<Risk> {
         let physics = self.0;
         let heading = (trigger.map_or(to, |bounds| bounds.center()) - from).truncate().normalize_or(Vec2::X);
-        let jumped = self.run(Body::standing(from), 0.0, trigger, to)?;
-        let is_sure = [1.0, -1.0].into_iter().all(|side| {
+        let has_jumped = self.run(Body::standing(from), 0.0, trigger, to)?;
+        let is_safe = [1.0, -1.0].into_iter().all(|side| {
             let outward = heading.perp() * side;
-            let pos = physics.walk_step(from, from.truncate() + outward * SLOP).unwrap_or(from);
+            let pos = physics.walk_step(from, from.truncate() + outward * TOUCH_DISTANCE).unwrap_or(from);
             let velocity = ((outward + heading).normalize() * physics.class.speed).extend(0.0);
-            self.run(Body { velocity, ..Body::standing(pos) }, side * VEER, trigger, to).is_some()
+            self.run(Body { velocity, ..Body::standing(pos) }, side * MAX_VEER, trigger, to).is_some()
         });
-        Some(if is_sure && !jumped { Risk::Sure } else { Risk::Chancy })
+        Some(if is_safe && !has_jumped { Risk::Safe } else { Risk::Risky })
     }
 
-    /// Whether it had to jump, if it arrives in good time. Far from its aim it `veer`s by so many radians.
+    /// Whether the bot had to jump, if it arrives in good time. Far from its target it veers by `veer` radians.
     fn run(&self, mut body: Body, veer: f64, mut trigger: Option<Aabb>, to: Vec3) -> Option<bool> {
         let physics = self.0;
-        let allowed =
+        let max_seconds =
             if trigger.is_some() { 8.0 } else { 1.3 * body.pos.distance(to) / physics.class.speed + 0.8 };
-        let (mut jumped, mut thrown) = (false, false);
-        for _ in 0..(allowed / physics.tick) as usize {
+        let (mut has_jumped, mut is_thrown) = (false, false);
+        for _ in 0..(max_seconds / physics.tick) as usize {
             if trigger.is_none() && self.touches(body.pos, to) {
-                return Some(jumped);
+                return Some(has_jumped);
             }
-            let aim = trigger.map_or(to, |bounds| {
-                body.pos.clamp(bounds.min, bounds.max).move_towards(bounds.center(), SLOP)
-            });
-            let (direction, jump) = (
-                (aim - body.pos).truncate().normalize_or_zero(),
-                body.is_grounded && (self.sees_ledge(&body) || self.faces_wall(body.pos, aim)),
-            );
-            let direction =
-                Vec2::from_angle(veer * (horizontal_distance(aim, body.pos) / KEYS_BEYOND).min(1.0))
-                    .rotate(direction);
-            let speed = if thrown && body.velocity.z > 0.0 { 0.0 } else { physics.class.speed };
+            let nearest_in = |bounds: Aabb| {
+                body.pos.clamp(bounds.min, bounds.max).move_towards(bounds.center(), TOUCH_DISTANCE)
+            };
+            let offset = trigger.map_or(to, nearest_in) - body.pos;
+            let ahead = offset.with_z(0.0).normalize_or_zero() * MIN_WALL_DISTANCE;
+            let jump = body.is_grounded && (self.sees_ledge(&body) || self.sees_wall(body.pos, ahead));
+            let angle = veer * (offset.truncate().length() / KEYBOARD_DISTANCE).min(1.0);
+            let direction = Vec2::from_angle(angle).rotate(offset.truncate().normalize_or_zero());
+            let speed = if is_thrown && body.velocity.z > 0.0 { 0.0 } else { physics.class.speed };
             physics.step(&mut body, Intent { direction, speed, jump, ..Intent::default() });
-            if body.is_carried && trigger.take().is_none() && !thrown {
+            if body.is_carried && trigger.take().is_none() && !is_thrown {
                 return None;
             }
-            (jumped, thrown) = (jumped || jump, (thrown || body.is_carried) && !body.is_grounded);
+            has_jumped |= jump;
+            is_thrown = (is_thrown || body.is_carried) && !body.is_grounded;
             if physics.is_out_of_level(body.pos)
                 || physics.hazards(body.pos).intersects(Contents::DEADLY | Contents::LIFT)
             {
@@ -117,22 +113,19 @@ impl GameBot<'_> {
         None
     }
 
-    fn faces_wall(&self, feet: Vec3, aim: Vec3) -> bool {
+    fn sees_wall(&self, feet: Vec3, ray: Vec3) -> bool {
         let eye = offset_up(feet, self.0.hull.eye_height);
-        self.0
-            .level
-            .collision
-            .is_occluded(eye, eye + (aim - feet).with_z(0.0).normalize_or_zero() * WALL_FEAR)
+        self.0.level.collision.is_occluded(eye, eye + ray)
     }
 
     fn sees_ledge(&self, body: &Body) -> bool {
         let free = |lift: f64| {
-            let contact = self.0.sweep(offset_up(body.pos, lift), body.velocity * REFLEX.1).1;
+            let contact = self.0.sweep(offset_up(body.pos, lift), body.velocity * LOOK_AHEAD).1;
             contact
                 .filter(|contact| contact.normal.z < self.0.hull.min_normal_z)
                 .map_or(1.0, |contact| contact.fraction)
         };
-        let level = free(0.0);
-        level < 1.0 && free(self.0.class.step) < level + 0.01 && free(REFLEX.0) > level + 0.01
+        let at_feet = free(0.0);
+        at_feet < 1.0 && free(self.0.class.step) < at_feet + 0.01 && free(LEDGE_HEIGHT) > at_feet + 0.01
     }
 }

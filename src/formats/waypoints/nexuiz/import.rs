@@ -1,16 +1,46 @@
-//! Making a graph of the game's waypoints.
+//! Reading the game's files, and making a graph of them.
 
 use rayon::prelude::*;
 
-use super::{BOX_DROP, GameWaypoints, ORIGIN_HEIGHT};
-use crate::body::{Class, Move, Physics, prove, prove_through};
-use crate::geometry::{Vec3, horizontal_distance, offset_up};
-use crate::waypoints::{Graph, Link, LinkOrigin, WaypointId};
+use super::game::{BOX_DROP, Game, ORIGIN_HEIGHT};
+use crate::body::{Class, Flight, Move, Physics, prove, prove_through};
+use crate::formats::error::ParseError;
+use crate::formats::text::{excerpt, parse_number};
+use crate::geometry::{Aabb, Vec3, horizontal_distance, is_valid_position, offset_up};
+use crate::waypoints::{Graph, Link, LinkOrigin};
 
 /// How far the end of a link may be from the point that it means.
 const TOLERANCE: f64 = 1.5;
 
+/// What the files hold, in the game's own coordinates.
+pub struct GameWaypoints {
+    pub game: Game,
+    /// A box counts as its center.
+    points: Vec<Vec3>,
+    links: Vec<[Vec3; 2]>,
+}
+
 impl GameWaypoints {
+    pub fn read(text: &str) -> Result<Self, ParseError> {
+        let mut header =
+            text.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with("//"));
+        let has_version = header.any(|line| line.starts_with("//WAYPOINT_VERSION"));
+        let game = if has_version { Game::Xonotic } else { Game::Nexuiz };
+        let lines: Vec<_> = content_lines(text).collect();
+        let points = lines.chunks(3).map(parse_waypoint).collect::<Result<_, _>>()?;
+        Ok(Self { game, points, links: Vec::new() })
+    }
+
+    pub fn read_links(&mut self, text: &str) -> Result<(), ParseError> {
+        for (line, text) in content_lines(text) {
+            let Some((from, to)) = text.trim_start_matches('*').split_once('*') else {
+                return Err(error_at(line, "a link is two positions with a `*` between them"));
+            };
+            self.links.push([parse_vector(line, from)?, parse_vector(line, to)?]);
+        }
+        Ok(())
+    }
+
     pub fn has_links(&self) -> bool {
         !self.links.is_empty()
     }
@@ -19,61 +49,39 @@ impl GameWaypoints {
     /// `physics`, links get their kinds, and only those that cannot be proved are forced.
     pub fn graph(&self, class: &Class, physics: Option<&Physics>) -> Graph {
         let triggers: Vec<_> = physics.into_iter().flat_map(Physics::triggers).collect();
-        let trigger_at = |point: Vec3| {
-            let is_at = |middle: Vec3| {
-                horizontal_distance(point, middle) <= TOLERANCE
-                    && (point.z - middle.z).abs() <= BOX_DROP + TOLERANCE
-            };
-            triggers.iter().position(|(bounds, _)| is_at(bounds.center()))
-        };
-        let (mut graph, mut given) = (Graph::default(), Graph::default());
+        let trigger_at = |point| triggers.iter().position(|&(bounds, _)| is_trigger_point(point, bounds));
+        let mut graph = Graph::default();
+        // The same ids, at the files' positions.
+        let mut originals = Graph::default();
         let mut id_of = |point: Vec3| {
-            let known = given.within(point, TOLERANCE).next().map(|(id, _)| id);
-            known.unwrap_or_else(|| {
-                let feet = offset_up(point, -ORIGIN_HEIGHT);
-                given.add(point, false);
-                graph.add(
-                    class.round_position(
-                        physics.and_then(|physics| physics.snap_to_floor(feet).ok()).unwrap_or(feet),
-                    ),
-                    false,
-                )
-            })
+            if let Some((id, _)) = originals.within(point, TOLERANCE).next() {
+                return id;
+            }
+            originals.add(point, false);
+            let feet = offset_up(point, -ORIGIN_HEIGHT);
+            let feet = physics.and_then(|physics| physics.snap_to_floor(feet).ok()).unwrap_or(feet);
+            graph.add(class.round_position(feet), false)
         };
-        self.points.iter().filter(|&&point| trigger_at(point).is_none()).for_each(|&point| _ = id_of(point));
+        for &point in self.points.iter().filter(|&&point| trigger_at(point).is_none()) {
+            id_of(point);
+        }
 
-        let mut wanted: Vec<(WaypointId, WaypointId, Option<Move>)> = Vec::new();
+        // A link into a trigger and a link out of it become one.
+        let mut wanted = Vec::new();
         for &[from, to] in self.links.iter().filter(|[from, _]| trigger_at(*from).is_none()) {
             let Some(trigger) = trigger_at(to) else {
                 wanted.push((id_of(from), id_of(to), None));
                 continue;
             };
-            for [_, exit] in self
-                .links
-                .iter()
-                .filter(|[middle, exit]| trigger_at(*middle) == Some(trigger) && trigger_at(*exit).is_none())
-            {
-                wanted.push((id_of(from), id_of(*exit), Some(triggers[trigger].1)));
+            for &[entry, exit] in &self.links {
+                if trigger_at(entry) == Some(trigger) && trigger_at(exit).is_none() {
+                    wanted.push((id_of(from), id_of(exit), Some(triggers[trigger].1)));
+                }
             }
         }
         wanted.retain(|(from, to, _)| from != to);
-        let link = |&(from, to, through): &(WaypointId, WaypointId, Option<Move>)| {
-            let (from, to) = (graph.pos(from), graph.pos(to));
-            let proof = physics.and_then(|physics| match through {
-                Some(by) => prove_through(physics, from, to, by, &physics.flight(from, by)?),
-                None => prove(physics, from, to).ok(),
-            });
-            let forced = Link {
-                movement: through.unwrap_or(Move::Walk),
-                ..Link::walk(
-                    class,
-                    from,
-                    to,
-                    if physics.is_some() { LinkOrigin::Forced } else { LinkOrigin::Unproved },
-                )
-            };
-            proof.map_or(forced, |proof| Link::proved(proof, LinkOrigin::Found))
-        };
+        let link =
+            |&(from, to, trigger): &_| new_link(class, physics, graph.pos(from), graph.pos(to), trigger);
         let links: Vec<_> = wanted.par_iter().map(link).collect();
         for ((from, to, _), link) in wanted.into_iter().zip(links) {
             let rank = |link: &Link| (link.origin == LinkOrigin::Forced, link.cost);
@@ -81,7 +89,55 @@ impl GameWaypoints {
                 graph.set_link(from, to, Some(link));
             }
         }
-        graph.forget_history();
-        graph
+        graph.without_history()
     }
+}
+
+fn is_trigger_point(point: Vec3, trigger: Aabb) -> bool {
+    let center = trigger.center();
+    horizontal_distance(point, center) <= TOLERANCE && (point.z - center.z).abs() <= BOX_DROP + TOLERANCE
+}
+
+/// `trigger` is the move of the jump pad or teleporter that the link goes through, if any.
+fn new_link(class: &Class, physics: Option<&Physics>, from: Vec3, to: Vec3, trigger: Option<Move>) -> Link {
+    let unproved =
+        |origin| Link { movement: trigger.unwrap_or(Move::Walk), ..Link::walk(class, from, to, origin) };
+    let Some(physics) = physics else { return unproved(LinkOrigin::Unproved) };
+    let proof = match trigger {
+        Some(movement) => Flight::through_trigger(physics, from, movement)
+            .and_then(|flight| prove_through(physics, from, to, movement, &flight)),
+        None => prove(physics, from, to).ok(),
+    };
+    proof.map_or(unproved(LinkOrigin::Forced), |proof| Link::proved(proof, LinkOrigin::Found))
+}
+
+/// The lines that are neither blank nor comments, each with its number.
+fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let all = (1..).zip(text.lines().map(str::trim));
+    all.filter(|(_, line)| !line.is_empty() && !line.starts_with("//") && !line.starts_with('#'))
+}
+
+/// A waypoint is three lines: two corners of its box, and its flags.
+fn parse_waypoint(lines: &[(usize, &str)]) -> Result<Vec3, ParseError> {
+    let corners = lines.iter().take(2).map(|&(line, text)| parse_vector(line, text));
+    let corners = corners.collect::<Result<Vec<_>, _>>()?;
+    let (line, flags) = lines[lines.len() - 1];
+    match lines.len() {
+        3 if parse_number(flags).is_ok() => Ok(corners[0].midpoint(corners[1])),
+        3 => Err(error_at(line, "a waypoint's third line must be its flags, a number")),
+        _ => Err(error_at(line, "the file is cut short: a waypoint has three lines")),
+    }
+}
+
+fn parse_vector(line: usize, text: &str) -> Result<Vec3, ParseError> {
+    let words = text.trim().trim_matches('\'').split_whitespace();
+    let numbers: Result<Vec<_>, _> = words.map(parse_number).collect();
+    match numbers.as_deref() {
+        Ok(&[x, y, z]) if is_valid_position(Vec3::new(x, y, z)) => Ok(Vec3::new(x, y, z)),
+        _ => Err(error_at(line, &format!("`{}` is not a position such as '10.0 -5.5 24.0'", excerpt(text)))),
+    }
+}
+
+fn error_at(line: usize, message: &str) -> ParseError {
+    ParseError::at(format!("line {line}"), message)
 }

@@ -1,6 +1,6 @@
 //! Where the game puts waypoints of its own, and where it moves those of a file.
 
-use super::ORIGIN_HEIGHT;
+use super::game::ORIGIN_HEIGHT;
 use crate::body::Physics;
 use crate::geometry::{Aabb, Vec3, offset_up};
 use crate::level::{Contents, Hull, JumpPad, Place, Teleporter};
@@ -10,22 +10,23 @@ const PLAYER: Aabb = Aabb { min: Vec3::new(-16.0, -16.0, -ORIGIN_HEIGHT), max: V
 const WAYPOINT: Aabb =
     Aabb { min: Vec3::new(-17.0, -17.0, -ORIGIN_HEIGHT), max: Vec3::new(17.0, 17.0, 45.0) };
 /// The game's traces stop this short of what they hit.
-const HAIR: f64 = 1.0 / 32.0;
+const TRACE_EPSILON: f64 = 1.0 / 32.0;
 const WITHOUT_CLIPS: Contents = Contents::OPAQUE.union(Contents::TANGIBLE);
+/// In seconds.
 const TOSS_STEP: f64 = 0.05;
 
 pub struct Tracer<'a>(pub &'a Physics);
 
 impl Tracer<'_> {
+    /// A hull of this shape, and the offset from its origin to its feet.
     fn hull(&self, shape: Aabb, stopped_by: Contents) -> (Hull, Vec3) {
-        (
-            Hull { half_size: shape.size() / 2.0, skin: HAIR / 8.0, stopped_by, ..self.0.hull },
-            shape.center().with_z(shape.min.z),
-        )
+        let hull =
+            Hull { half_size: shape.size() / 2.0, skin: TRACE_EPSILON / 8.0, stopped_by, ..self.0.hull };
+        (hull, shape.center().with_z(shape.min.z))
     }
 
     fn fits(&self, shape: Aabb, origin: Vec3) -> bool {
-        let (hull, feet) = self.hull(shape.expanded(Vec3::splat(HAIR / 4.0)), Contents::SOLID);
+        let (hull, feet) = self.hull(shape.expanded(Vec3::splat(TRACE_EPSILON / 4.0)), Contents::SOLID);
         self.0.level.collision.geometry.fits(&hull, origin + feet)
     }
 
@@ -33,55 +34,57 @@ impl Tracer<'_> {
     fn trace(&self, shape: Aabb, origin: Vec3, motion: Vec3, stopped_by: Contents) -> f64 {
         let (hull, feet) = self.hull(shape, stopped_by);
         let contact = self.0.level.collision.geometry.sweep(&hull, origin + feet, motion);
-        contact.map_or(1.0, |contact| (contact.fraction - HAIR / motion.length()).max(0.0))
+        contact.map_or(1.0, |contact| (contact.fraction - TRACE_EPSILON / motion.length()).max(0.0))
     }
 
     /// The waypoint that the game makes for an item, which is dropped to the floor first.
     pub fn item_point(&self, item: &Place) -> Option<Vec3> {
         let flags = item.props.get("spawnflags").and_then(|flags| flags.as_str()?.parse::<i64>().ok());
-        (item.kind == "item" && flags.unwrap_or(0) & 1 == 0).then_some(())?;
+        let is_floating = flags.unwrap_or(0) & 1 != 0;
+        if item.kind != "item" || is_floating {
+            return None;
+        }
         let drop = |shape, from: Vec3, depth: f64| {
             offset_up(from, -depth * self.trace(shape, from, Vec3::NEG_Z * depth, WITHOUT_CLIPS))
         };
-        let rest = drop(
-            Aabb { min: PLAYER.min.with_z(0.0), max: PLAYER.max.with_z(32.0) },
-            offset_up(item.pos, 1.0),
-            256.0,
-        );
-        self.freed(drop(PLAYER, offset_up(rest, ORIGIN_HEIGHT + 1.0), 537.0))
+        let item_box = Aabb { min: PLAYER.min.with_z(0.0), max: PLAYER.max.with_z(32.0) };
+        let rest = drop(item_box, offset_up(item.pos, 1.0), 256.0);
+        self.push_out_of_walls(drop(PLAYER, offset_up(rest, ORIGIN_HEIGHT + 1.0), 537.0))
     }
 
     /// The waypoint that the game makes at the end of a teleporter.
-    pub fn exit_point(&self, gate: &Teleporter) -> Vec3 {
-        let origin = offset_up(gate.exit, ORIGIN_HEIGHT - 1.0);
-        self.freed(origin).unwrap_or(origin)
+    pub fn exit_point(&self, teleporter: &Teleporter) -> Vec3 {
+        let origin = offset_up(teleporter.exit, ORIGIN_HEIGHT - 1.0);
+        self.push_out_of_walls(origin).unwrap_or(origin)
     }
 
-    /// The same for a jump pad: where a box that is tossed from its top first hits anything. An
-    /// engine takes gravity off before each step, or half before and half after; `early` is that share.
-    pub fn landing_point(&self, pad: &JumpPad, early: f64) -> Option<Vec3> {
-        let (bounds, gravity) = (pad.trigger.bounds, self.0.class.gravity);
+    /// The waypoint that the game makes for a jump pad: where a box tossed from its top first hits anything.
+    /// `early_gravity` is the share of gravity that an engine applies before each step: all of it, or half.
+    pub fn landing_point(&self, pad: &JumpPad, early_gravity: f64) -> Option<Vec3> {
+        let bounds = pad.trigger.bounds;
+        let gravity = self.0.class.gravity;
         let mut origin = bounds.center().with_z(bounds.max.z + 1.0 + ORIGIN_HEIGHT);
         let mut velocity = pad.launch_velocity(offset_up(origin, -ORIGIN_HEIGHT), gravity)?;
         for _ in 0..200 {
-            let motion = offset_up(velocity, -early * gravity * TOSS_STEP) * TOSS_STEP;
+            let motion = offset_up(velocity, -early_gravity * gravity * TOSS_STEP) * TOSS_STEP;
             let free = self.trace(PLAYER, origin, motion, WITHOUT_CLIPS);
-            (origin, velocity) = (origin + motion * free, offset_up(velocity, -gravity * TOSS_STEP));
+            origin += motion * free;
+            velocity = offset_up(velocity, -gravity * TOSS_STEP);
             if free < 1.0 {
                 break;
             }
         }
-        Some(self.freed(origin).unwrap_or(origin))
+        Some(self.push_out_of_walls(origin).unwrap_or(origin))
     }
 
     /// Where the game pushes a point that is too near a wall: it grows a box there, a side at a time.
-    pub fn freed(&self, mut origin: Vec3) -> Option<Vec3> {
+    fn push_out_of_walls(&self, mut origin: Vec3) -> Option<Vec3> {
         if self.fits(WAYPOINT, origin) {
             return Some(origin);
         }
         let mut shape = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
         for reach in Vec3::AXES.into_iter().flat_map(|axis| [axis * WAYPOINT.min, axis * WAYPOINT.max]) {
-            let padded = shape.expanded(Vec3::splat(2.0 * HAIR));
+            let padded = shape.expanded(Vec3::splat(2.0 * TRACE_EPSILON));
             if self.fits(padded, origin) {
                 origin -= reach * (1.0 - self.trace(padded, origin, reach, Contents::SOLID));
             }
