@@ -11,11 +11,11 @@ use crate::world::ClassNav;
 pub fn bridge(class_nav: &mut ClassNav, (from, to): Pair, max_length: f64) -> Result<(), EditError> {
     let start = class_nav.graph.waypoint(from)?.pos;
     let end = class_nav.graph.waypoint(to)?.pos;
-    let ground = &class_nav.nav.navcells;
-    let Some(trail) = Flood::new(ground, start, RouteEnd::Start).find_path(end, max_length) else {
+    let navcells = &class_nav.nav.navcells;
+    let Some(trail) = Flood::new(navcells, start, RouteEnd::Start).find_path(end, max_length) else {
         return Err(EditError::NoWayOverFloor((from, to)));
     };
-    let legs = ground.legs_along(start, &trail, end);
+    let legs = navcells.legs_along(start, &trail, end);
     let last_id = class_nav.graph.last_id();
     // Reusing nearby waypoints saves adding more, but a drop may need its exact spot.
     for body_widths in [0.5, 0.02] {

@@ -166,7 +166,7 @@ fn new_link(physics: &Physics, graph: &Graph, pair: Pair, origin: LinkOrigin) ->
     match prove(physics, from, to) {
         Ok(proof) => Ok(Link::proved(proof, origin)),
         Err(_) if origin == LinkOrigin::Forced => Ok(Link::walk(&physics.class, from, to, origin)),
-        Err(stop) => Err(EditError::Unproved(BrokenLink { pair, error: LinkError::Stopped(stop) })),
+        Err(blocked) => Err(EditError::Unproved(BrokenLink { pair, error: LinkError::Stopped(blocked) })),
     }
 }
 

@@ -77,10 +77,10 @@ pub fn shortcuts(router: Router, from: WaypointId, via: Vec3) -> Vec<WaypointId>
 }
 
 /// A proved link. Cheaper tests come first, to rule out the hopeless ones.
-pub fn find_link(ground: &Navcells, from: Vec3, to: Vec3, wanted: Wanted) -> Option<Link> {
-    let physics = &ground.physics;
+pub fn find_link(navcells: &Navcells, from: Vec3, to: Vec3, wanted: Wanted) -> Option<Link> {
+    let physics = &navcells.physics;
     let class = &physics.class;
-    let proof = if ground.unobstructed().can_walk(from, to) {
+    let proof = if navcells.unobstructed().can_walk(from, to) {
         prove_leg(physics, Leg { from, to, movement: Move::Walk })
     } else if wanted == Wanted::Walk {
         return None;

@@ -73,8 +73,8 @@ pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3) -> Result<(), EditE
     let prove_between = |from, to| match exact_proof.movement {
         _ if [from, to] == exact => Some(exact_proof),
         _ if from == to => None,
-        by if by.is_on_foot() => prove_straight(physics, from, to).ok(),
-        by => prove_leg(physics, Leg { from, to, movement: by }).ok(),
+        movement if movement.is_on_foot() => prove_straight(physics, from, to).ok(),
+        movement => prove_leg(physics, Leg { from, to, movement }).ok(),
     };
     let mut pairs = starts.iter().flat_map(|&start| ends.iter().map(move |&end| [start, end]));
     let Some((pair, proof)) = pairs.find_map(|pair| Some((pair, prove_between(pair[0].1, pair[1].1)?)))

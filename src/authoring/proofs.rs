@@ -34,10 +34,10 @@ impl BrokenLink {
         let (from, to) = self.pair;
         match self.error {
             LinkError::CannotStand(pos, error) => error.message(pos, physics),
-            LinkError::Stopped(stop) => {
+            LinkError::Stopped(blocked) => {
                 format!(
                     "from waypoint {from} to {to}, {}",
-                    stop.describe(&physics.class, physics.level.frame)
+                    blocked.describe(&physics.class, physics.level.frame)
                 )
             }
         }
@@ -112,17 +112,17 @@ pub fn retested(physics: &Physics, link: Link, ends: [Vec3; 2], retest: Retest) 
 }
 
 /// Takes the body from end to end: by the link's own move, or else by any.
-fn travel(physics: &Physics, by: Move, [from, to]: [Vec3; 2], retest: Retest) -> Result<Proof, LinkError> {
+fn travel(physics: &Physics, movement: Move, ends: [Vec3; 2], retest: Retest) -> Result<Proof, LinkError> {
     let snap = |pos| waypoint_position(physics, pos).map_err(|error| LinkError::CannotStand(pos, error));
-    let (from, to) = (snap(from)?, snap(to)?);
-    let Ok(own) = prove_leg(physics, Leg { from, to, movement: by }) else {
+    let (from, to) = (snap(ends[0])?, snap(ends[1])?);
+    let Ok(own) = prove_leg(physics, Leg { from, to, movement }) else {
         return prove(physics, from, to).map_err(LinkError::Stopped);
     };
     // A walk that became a jump while the config was wrong has to become a walk again.
     if retest == Retest::Measure
-        && by != Move::Walk
+        && movement != Move::Walk
         && let Ok(simpler) = prove_straight(physics, from, to)
-        && simpler.movement.kind() != by.kind()
+        && simpler.movement.kind() != movement.kind()
         && simpler.seconds <= own.seconds
     {
         return Ok(simpler);

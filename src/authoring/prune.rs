@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::TAU;
 
+use petgraph::Direction::Incoming;
 use rayon::prelude::*;
 
 use super::linking::{ProgressCallback, Wanted, find_link};
@@ -88,11 +89,11 @@ fn assign_samples(router: Router, ids: &[WaypointId], cover: &[Vec3]) -> BTreeMa
 }
 
 /// How far the body walks from `pos` in each direction, and `pos` itself.
-fn samples_round(ground: &Navcells, pos: Vec3) -> impl Iterator<Item = Vec3> {
-    let range = SAMPLE_RANGE * ground.physics.class.size();
+fn samples_round(navcells: &Navcells, pos: Vec3) -> impl Iterator<Item = Vec3> {
+    let range = SAMPLE_RANGE * navcells.physics.class.size();
     (0..SAMPLE_DIRECTIONS)
         .map(|index| Vec2::from_angle(TAU * f64::from(index) / f64::from(SAMPLE_DIRECTIONS)))
-        .map(move |direction| ground.walk_towards(pos, pos + direction.extend(0.0) * range))
+        .map(move |direction| navcells.walk_towards(pos, pos + direction.extend(0.0) * range))
         .chain([pos])
 }
 
@@ -108,7 +109,7 @@ fn bypasses(router: Router, id: WaypointId) -> Option<Vec<(Pair, Link)>> {
     let graph = router.graph;
     let avoid = Avoid { ids: [id].into(), ..Avoid::default() };
     let mut needed = Vec::new();
-    for (from, inward) in graph.links_to(id) {
+    for (from, inward) in graph.links_directed(id, Incoming) {
         for (to, outward) in graph.links_from(id) {
             let limit = (inward.cost + outward.cost).times(TOLERANCE);
             if to == from || router.connects((from, to), &avoid, limit) {

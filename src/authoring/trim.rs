@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use petgraph::Direction::{self, Incoming, Outgoing};
 use rayon::prelude::*;
 
 use super::linking::link_around;
 use super::prune::must_stay;
 use crate::geometry::Vec3;
-use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{Graph, Router, WaypointId};
 use crate::world::ClassNav;
 
@@ -39,7 +39,7 @@ fn choose(router: Router, budget: usize, samples: &[Vec3]) -> BTreeSet<WaypointI
     let mut is_covered = vec![false; samples.len()];
     loop {
         let room = budget.saturating_sub(kept.union(&edited).count());
-        let trees = [RouteEnd::Start, RouteEnd::Goal].map(|way| fewest_links(router.graph, &kept, way));
+        let trees = [Outgoing, Incoming].map(|direction| fewest_links(router.graph, &kept, direction));
         let offers = ids.iter().filter(|id| !kept.contains(id)).filter_map(|&id| {
             let is_joined = kept.is_empty() || trees.iter().all(|parents| parents.contains_key(&id));
             let chains = trees
@@ -77,13 +77,12 @@ fn samples_by_waypoint(router: Router, samples: &[Vec3]) -> BTreeMap<WaypointId,
 fn fewest_links(
     graph: &Graph,
     roots: &BTreeSet<WaypointId>,
-    direction: RouteEnd,
+    direction: Direction,
 ) -> BTreeMap<WaypointId, WaypointId> {
     let mut parents = BTreeMap::new();
     let mut queue: VecDeque<_> = roots.iter().copied().collect();
     while let Some(id) = queue.pop_front() {
-        let links = if direction == RouteEnd::Start { graph.links_from(id) } else { graph.links_to(id) };
-        for (next, _) in links {
+        for (next, _) in graph.links_directed(id, direction) {
             if !roots.contains(&next) && !parents.contains_key(&next) {
                 parents.insert(next, id);
                 queue.push_back(next);

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 
-use super::graph::{Graph, Pair};
+use super::graph::Graph;
 use super::search::Avoid;
+use super::waypoint::Pair;
 use crate::body::Leg;
 use crate::level::{Obstruction, ObstructionId};
 use crate::nav::navcells::Navcells;
 
 struct Blockage {
-    by: Vec<ObstructionId>,
+    obstructions: Vec<ObstructionId>,
     /// The [`BlockedLinks::revision`] in which the link was first blocked.
     since: u64,
 }
@@ -27,32 +28,30 @@ pub struct BlockedLinks {
 }
 
 impl BlockedLinks {
-    pub fn new(ground: &Navcells, graph: &Graph) -> Self {
+    pub fn new(navcells: &Navcells, graph: &Graph) -> Self {
         let mut blocked = Self::default();
-        for obstruction in ground.physics.level.obstructions().all() {
-            blocked.add(ground, graph, &obstruction);
+        for obstruction in navcells.physics.level.obstructions().all() {
+            blocked.add(navcells, graph, &obstruction);
         }
         blocked
     }
 
     pub fn blocker_of(&self, link: Pair) -> Option<ObstructionId> {
-        self.blockages.get(&link).map(|blockage| blockage.by[0])
+        self.blockages.get(&link).map(|blockage| blockage.obstructions[0])
     }
 
     /// Blocks the links that meet an obstruction. True if any of them was open before.
-    pub fn add(&mut self, ground: &Navcells, graph: &Graph, obstruction: &Obstruction) -> bool {
+    pub fn add(&mut self, navcells: &Navcells, graph: &Graph, obstruction: &Obstruction) -> bool {
         self.revision += 1;
         let count_before = self.blockages.len();
         let network = graph.network();
         for edge in network.edge_references() {
             let from = &network[edge.source()];
             let to = &network[edge.target()];
-            if ground.hits_obstruction(
-                &Leg { from: from.pos, to: to.pos, movement: edge.weight().movement },
-                obstruction,
-            ) {
-                let new = Blockage { by: Vec::new(), since: self.revision };
-                self.blockages.entry((from.id, to.id)).or_insert(new).by.push(obstruction.id);
+            let leg = Leg { from: from.pos, to: to.pos, movement: edge.weight().movement };
+            if navcells.hits_obstruction(&leg, obstruction) {
+                let new = Blockage { obstructions: Vec::new(), since: self.revision };
+                self.blockages.entry((from.id, to.id)).or_insert(new).obstructions.push(obstruction.id);
                 Arc::make_mut(&mut self.avoid).links.insert((from.id, to.id));
             }
         }
@@ -64,12 +63,12 @@ impl BlockedLinks {
         self.revision += 1;
         let mut opened = Vec::new();
         self.blockages.retain(|&link, blockage| {
-            blockage.by.retain(|&id| id != obstruction);
-            if blockage.by.is_empty() {
+            blockage.obstructions.retain(|&id| id != obstruction);
+            if blockage.obstructions.is_empty() {
                 opened.push((link, blockage.since));
                 Arc::make_mut(&mut self.avoid).links.remove(&link);
             }
-            !blockage.by.is_empty()
+            !blockage.obstructions.is_empty()
         });
         opened
     }

@@ -6,9 +6,10 @@ use lru::LruCache;
 use rustc_hash::FxBuildHasher;
 
 use super::blocked_links::BlockedLinks;
-use super::graph::{Graph, Pair, WaypointId};
+use super::graph::Graph;
 use super::link::Cost;
 use super::search::{Avoid, Chain, Search, Terminal};
+use super::waypoint::{Pair, WaypointId};
 use crate::geometry::horizontal_distance;
 use crate::level::{Obstruction, ObstructionId};
 use crate::nav::navcells::Navcells;
@@ -79,8 +80,8 @@ impl RouteCache {
     }
 
     /// The cheapest chain that keeps off blocked links, from the cache if it is there.
-    pub fn cheapest_chain(&self, ground: &Navcells, graph: &Graph, query: Query) -> Option<Chain> {
-        let mut state = self.lock_updated(ground, graph);
+    pub fn cheapest_chain(&self, navcells: &Navcells, graph: &Graph, query: Query) -> Option<Chain> {
+        let mut state = self.lock_updated(navcells, graph);
         if let Some(answer) = state.answers.get(&query) {
             let chain = answer.chain.clone();
             state.stats.hits += 1;
@@ -112,12 +113,12 @@ impl RouteCache {
         self.searches.with(Search::default, |search| search.run(graph, starts, goals, avoid, limit))
     }
 
-    pub fn blocker_of(&self, ground: &Navcells, graph: &Graph, link: Pair) -> Option<ObstructionId> {
-        self.lock_updated(ground, graph).blocked.blocker_of(link)
+    pub fn blocker_of(&self, navcells: &Navcells, graph: &Graph, link: Pair) -> Option<ObstructionId> {
+        self.lock_updated(navcells, graph).blocked.blocker_of(link)
     }
 
-    pub fn stats(&self, ground: &Navcells, graph: &Graph) -> CacheStats {
-        self.lock_updated(ground, graph).stats
+    pub fn stats(&self, navcells: &Navcells, graph: &Graph) -> CacheStats {
+        self.lock_updated(navcells, graph).stats
     }
 
     pub fn set_limit(&mut self, max_bytes: usize) {
@@ -127,18 +128,18 @@ impl RouteCache {
     }
 
     /// Drops the answers that an added or removed obstruction may have made wrong.
-    pub fn obstruction_changed(&mut self, ground: &Navcells, graph: &Graph, changed: &Obstruction) {
+    pub fn obstruction_changed(&mut self, navcells: &Navcells, graph: &Graph, changed: &Obstruction) {
         let mut state = self.lock();
         if changed.paint.is_some() || state.graph_revision != graph.revision() {
             // Routes ignore paint, and after an edit the next query starts afresh anyway.
-        } else if ground.physics.level.obstructions().get(changed.id).is_none() {
+        } else if navcells.physics.level.obstructions().get(changed.id).is_none() {
             let opened = state.blocked.remove(changed.id);
             state.remove_where(|query, answer| {
                 opened
                     .iter()
                     .any(|&(link, since)| answer.revision >= since && may_improve(graph, link, query, answer))
             });
-        } else if state.blocked.add(ground, graph, changed) {
+        } else if state.blocked.add(navcells, graph, changed) {
             let blocked = state.blocked.avoid.clone();
             state.remove_where(|_, answer| {
                 let Some(chain) = &answer.chain else { return false };
@@ -152,11 +153,11 @@ impl RouteCache {
     }
 
     /// Starts afresh if the graph has been edited: any new link may be a shorter way, or be blocked.
-    fn lock_updated(&self, ground: &Navcells, graph: &Graph) -> MutexGuard<'_, State> {
+    fn lock_updated(&self, navcells: &Navcells, graph: &Graph) -> MutexGuard<'_, State> {
         let mut state = self.lock();
         if state.graph_revision != graph.revision() {
             state.graph_revision = graph.revision();
-            state.blocked = BlockedLinks::new(ground, graph);
+            state.blocked = BlockedLinks::new(navcells, graph);
             state.answers.clear();
             state.stats.bytes = 0;
         }

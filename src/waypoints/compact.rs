@@ -1,31 +1,28 @@
-//! What a search reads of a graph, packed close. In the graph itself, each link is a miss of the processor's cache.
+//! A graph's links and costs in one array, for searches. In the graph itself, each link is a cache miss.
 
 use petgraph::Direction;
 use petgraph::stable_graph::NodeIndex;
-use petgraph::visit::{EdgeRef, NodeIndexable};
+use petgraph::visit::NodeIndexable;
 
 use super::graph::Graph;
 use super::link::Cost;
 use crate::nav::open_list::OpenList;
 
 pub struct CompactGraph {
-    /// By node, where its steps begin; and where the last one's end.
+    /// Where each node's steps begin, and then where the last node's end.
     starts: Vec<u32>,
     steps: Vec<(NodeIndex, Cost)>,
 }
 
 impl CompactGraph {
-    /// Of the links that leave each waypoint, or of those that come to it.
+    /// Packs the links that leave each waypoint, or those that come to it.
     pub fn new(graph: &Graph, direction: Direction) -> Self {
-        let (network, mut digest) = (graph.network(), Self { starts: vec![0], steps: Vec::new() });
-        for node in (0..network.node_bound()).map(NodeIndex::new) {
-            digest.steps.extend(network.edges_directed(node, direction).map(|edge| {
-                let other = if direction == Direction::Outgoing { edge.target() } else { edge.source() };
-                (other, edge.weight().cost)
-            }));
-            digest.starts.push(digest.steps.len() as u32);
+        let mut compact = Self { starts: vec![0], steps: Vec::new() };
+        for node in (0..graph.network().node_bound()).map(NodeIndex::new) {
+            compact.steps.extend(graph.neighbors(node, direction).map(|(other, link)| (other, link.cost)));
+            compact.starts.push(compact.steps.len() as u32);
         }
-        digest
+        compact
     }
 
     #[inline]
@@ -33,19 +30,20 @@ impl CompactGraph {
         &self.steps[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
     }
 
-    /// By node. petgraph's `dijkstra` would give the same, in a hash map and several times slower.
+    /// Each node's cost from `source`. petgraph's `dijkstra` would give the same, in a hash map and several times slower.
     pub fn costs_from(&self, source: NodeIndex) -> Vec<Cost> {
-        let (mut costs, mut frontier) = (vec![Cost::UNLIMITED; self.starts.len() - 1], OpenList::default());
+        let mut costs = vec![Cost::UNLIMITED; self.starts.len() - 1];
+        let mut open_list = OpenList::default();
         costs[source.index()] = Cost(0);
-        frontier.push(0, source.index() as u32);
-        while let Some((cost, node)) = frontier.pop() {
+        open_list.push(0, source.index() as u32);
+        while let Some((cost, node)) = open_list.pop() {
             if Cost(cost) > costs[node as usize] {
                 continue;
             }
             for &(next, step) in self.steps(node.into()) {
                 if Cost(cost) + step < costs[next.index()] {
                     costs[next.index()] = Cost(cost) + step;
-                    frontier.push(costs[next.index()].0, next.index() as u32);
+                    open_list.push(costs[next.index()].0, next.index() as u32);
                 }
             }
         }

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, WaypointId};
+use super::graph::Graph;
 use super::link::Cost;
 use super::route::Stage;
 use super::search::Avoid;
+use super::waypoint::WaypointId;
 use crate::body::{Leg, Move, prove_leg};
 use crate::geometry::{Vec3, nearest_on_segment};
 use crate::nav::navcells::{Flood, Navcells, RouteEnd};
@@ -34,26 +35,26 @@ impl Join {
 
 /// A search for the joins of one end.
 pub struct JoinQuery<'a> {
-    pub ground: &'a Navcells,
+    pub navcells: &'a Navcells,
     pub graph: &'a Graph,
     pub avoid: &'a Avoid,
     /// The end, already on the floor.
     pub pos: Vec3,
-    pub direction: RouteEnd,
+    pub which_end: RouteEnd,
 }
 
 impl JoinQuery<'_> {
     /// Up to `count` of the nearest waypoints that are in sight and a straight walk or swim away.
     pub fn direct(&self, count: usize) -> Vec<Join> {
-        let physics = &self.ground.physics;
-        let by = if physics.is_swimming(self.pos) { Move::Swim } else { Move::Walk };
+        let physics = &self.navcells.physics;
+        let movement = if physics.is_swimming(self.pos) { Move::Swim } else { Move::Walk };
         let mut joins = Vec::new();
         for (tries, (id, waypoint)) in self.graph.nearest_first(self.pos).take(MAX_TRIES).enumerate() {
             if joins.len() == count || (!joins.is_empty() && tries >= count.saturating_mul(TRIES_PER_JOIN)) {
                 break;
             }
-            let (from, to) = in_travel_order(self.pos, waypoint, self.direction);
-            let leg = Leg { from, to, movement: by };
+            let (from, to) = in_travel_order(self.pos, waypoint, self.which_end);
+            let leg = Leg { from, to, movement };
             if physics.sees(self.pos, waypoint)
                 && self.is_allowed(id, &[leg])
                 && let Some(stage) = self.try_leg(leg)
@@ -66,11 +67,11 @@ impl JoinQuery<'_> {
 
     /// Up to `count` of the waypoints that are nearest over the navcells, for an end with no direct join.
     pub fn over_navcells(&self, count: usize) -> Vec<Join> {
-        let class = &self.ground.physics.class;
+        let class = &self.navcells.physics.class;
         let nearest = self.graph.nearest_first(self.pos).take(MAX_TRIES);
         let mut candidates: FxHashMap<_, _> =
-            nearest.filter_map(|(id, pos)| Some((self.ground.floors_near(pos).next()?, id))).collect();
-        let mut flood = Flood::new(self.ground, self.pos, self.direction);
+            nearest.filter_map(|(id, pos)| Some((self.navcells.floors_near(pos).next()?, id))).collect();
+        let mut flood = Flood::new(self.navcells, self.pos, self.which_end);
         let mut joins = Vec::new();
         let mut max_distance = f64::INFINITY;
         while joins.len() < count
@@ -79,8 +80,8 @@ impl JoinQuery<'_> {
             && distance <= max_distance
         {
             let Some(id) = candidates.remove(&spot) else { continue };
-            let (from, to) = in_travel_order(self.pos, self.graph.pos(id), self.direction);
-            let legs = self.ground.legs_along(from, &flood.path_to(spot), to);
+            let (from, to) = in_travel_order(self.pos, self.graph.pos(id), self.which_end);
+            let legs = self.navcells.legs_along(from, &flood.path_to(spot), to);
             if self.is_allowed(id, &legs) {
                 let stages = legs.into_iter().map(|leg| Stage::unlinked(class, leg)).collect();
                 joins.push(Join { id, stages, is_direct: false });
@@ -92,9 +93,9 @@ impl JoinQuery<'_> {
 
     /// The stage for a leg that the body can travel. Water has no navcells, so a swim is simulated.
     fn try_leg(&self, leg: Leg) -> Option<Stage> {
-        let physics = &self.ground.physics;
+        let physics = &self.navcells.physics;
         if leg.movement == Move::Walk {
-            return self.ground.can_walk(leg.from, leg.to).then(|| Stage::unlinked(&physics.class, leg));
+            return self.navcells.can_walk(leg.from, leg.to).then(|| Stage::unlinked(&physics.class, leg));
         }
         let proof = prove_leg(physics, leg).ok()?;
         Some(Stage { leg, cost: Cost::from_seconds(proof.seconds), link: None })
@@ -106,7 +107,7 @@ impl JoinQuery<'_> {
             return true;
         }
         let is_avoided = |id| self.graph.get(id).is_some_and(|waypoint| self.avoid.bars_waypoint(waypoint));
-        let radius = AVOID_RADIUS * self.ground.physics.class.size();
+        let radius = AVOID_RADIUS * self.navcells.physics.class.size();
         // A join may start or end near an avoided waypoint, so long as it gets no nearer.
         let min_distance =
             |other: Vec3| radius.min(other.distance(self.pos)).min(other.distance(self.graph.pos(id))) * 0.99;
@@ -121,8 +122,8 @@ impl JoinQuery<'_> {
     }
 }
 
-pub fn in_travel_order(end: Vec3, waypoint: Vec3, direction: RouteEnd) -> (Vec3, Vec3) {
-    match direction {
+pub fn in_travel_order(end: Vec3, waypoint: Vec3, which_end: RouteEnd) -> (Vec3, Vec3) {
+    match which_end {
         RouteEnd::Start => (end, waypoint),
         RouteEnd::Goal => (waypoint, end),
     }

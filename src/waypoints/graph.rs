@@ -1,10 +1,9 @@
-//! Waypoints and links. Every edit can be undone.
+//! One class's waypoints and links. Every edit can be undone.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use petgraph::Direction::{Incoming, Outgoing};
+use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::stable_graph::{NodeIndex, StableDiGraph};
 use petgraph::visit::EdgeRef;
 use rstar::primitives::GeomWithData;
@@ -12,62 +11,10 @@ use rstar::primitives::GeomWithData;
 use super::history::History;
 use super::link::{Link, LinkOrigin};
 use super::store::{Change, Store};
+use super::waypoint::{Pair, Props, UnknownWaypoint, Waypoint, WaypointId};
 use crate::geometry::Vec3;
 
-/// The start and the end of a link.
-pub type Pair = (WaypointId, WaypointId);
-
-/// Never given to a second waypoint, whatever is removed, undone or loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct WaypointId(pub u32);
-
-impl WaypointId {
-    /// Leaves room for any number of waypoints to be added after one that was read from a file.
-    pub const LARGEST: u32 = i32::MAX as u32;
-}
-
-impl fmt::Display for WaypointId {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(formatter)
-    }
-}
-
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-pub enum UnknownWaypoint {
-    #[error("waypoint {0} no longer exists")]
-    Removed(WaypointId),
-    #[error("there is no waypoint {0}")]
-    NeverAdded(WaypointId),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Waypoint {
-    pub id: WaypointId,
-    pub pos: Vec3,
-    pub by_hand: bool,
-    pub tags: BTreeSet<String>,
-    /// Where links from here were removed by hand, and are not to be found again.
-    pub unlinked: BTreeSet<WaypointId>,
-    pub props: Props,
-}
-
-/// What another program's file said, that Waypost has no use for but gives back.
-pub type Props = BTreeMap<String, String>;
-
-impl Waypoint {
-    pub fn new(id: WaypointId, pos: Vec3) -> Self {
-        Self {
-            id,
-            pos,
-            by_hand: false,
-            tags: BTreeSet::new(),
-            unlinked: BTreeSet::new(),
-            props: Props::new(),
-        }
-    }
-}
-
-/// Some of a graph's waypoints and links.
+/// The waypoints and links in which two graphs differ.
 #[derive(Clone, Default)]
 pub struct GraphDiff {
     pub waypoints: BTreeSet<WaypointId>,
@@ -84,15 +31,15 @@ impl GraphDiff {
     }
 }
 
-/// Methods that take ids expect ones that exist, unless they return an `Option`. Those for links leave
-/// out the closed ones, unless their names say otherwise.
+/// Methods that take ids expect ones that exist, unless they return an `Option`. Methods for links leave
+/// out the closed ones, unless their names say otherwise. Lists are in order of id, unless they say otherwise.
 ///
 /// A clone costs nothing until one of the two is changed.
 #[derive(Clone, Default)]
 pub struct Graph {
     pub props: Props,
     store: Arc<Store>,
-    history: Arc<History<Change>>,
+    history: Arc<History>,
     last_id: u32,
 }
 
@@ -129,10 +76,11 @@ impl Graph {
 
     /// As [`Self::get`], for an id that a user gave.
     pub fn waypoint(&self, id: WaypointId) -> Result<&Waypoint, UnknownWaypoint> {
-        self.get(id).ok_or(match id.0 {
-            number if (1..=self.last_id()).contains(&number) => UnknownWaypoint::Removed(id),
-            _ => UnknownWaypoint::NeverAdded(id),
-        })
+        match self.get(id) {
+            Some(waypoint) => Ok(waypoint),
+            None if (1..=self.last_id).contains(&id.0) => Err(UnknownWaypoint::Removed(id)),
+            None => Err(UnknownWaypoint::NeverAdded(id)),
+        }
     }
 
     /// Whether a link may be made without being asked for: none exists, and none was removed by hand.
@@ -145,14 +93,12 @@ impl Graph {
         self.store.network[self.node(id)].pos
     }
 
-    /// In order.
     pub fn ids(&self) -> Vec<WaypointId> {
         let mut ids: Vec<_> = self.store.nodes.keys().copied().collect();
         ids.sort_unstable();
         ids
     }
 
-    /// In order of id.
     pub fn waypoints(&self) -> impl Iterator<Item = &Waypoint> {
         self.ids().into_iter().map(|id| &self.store.network[self.node(id)])
     }
@@ -168,9 +114,9 @@ impl Graph {
 
     /// Whether a link and the one back are alike, so that they can be drawn as one.
     pub fn is_two_way(&self, (from, to): Pair) -> bool {
-        let look =
+        let appearance =
             |from, to| self.open_or_closed_link(from, to).map(|link| (link.movement.kind(), link.is_closed));
-        look(from, to) == look(to, from)
+        appearance(from, to) == appearance(to, from)
     }
 
     /// A link, open or closed, with the positions of its ends. Its proof holds only for those.
@@ -178,7 +124,6 @@ impl Graph {
         Some((*self.open_or_closed_link(from, to)?, [self.pos(from), self.pos(to)]))
     }
 
-    /// In order of the other end's id.
     pub fn open_and_closed_links_from(&self, id: WaypointId) -> Vec<(WaypointId, Link)> {
         let mut links = self.links_from(id);
         links.extend(self.store.closed.edges(id).map(|(_, to, link)| (to, *link)));
@@ -186,17 +131,16 @@ impl Graph {
         links
     }
 
-    /// In order of their ends' ids.
     pub fn open_and_closed_links(&self) -> impl Iterator<Item = (Pair, Link)> {
         self.ids().into_iter().flat_map(|from| {
             self.open_and_closed_links_from(from).into_iter().map(move |(to, link)| ((from, to), link))
         })
     }
 
-    /// Every link, open or closed, that starts or ends at a waypoint.
+    /// Every link, open or closed, that starts or ends at a waypoint. The outgoing links come first.
     pub fn open_and_closed_links_touching(&self, id: WaypointId) -> Vec<(WaypointId, WaypointId, Link)> {
         let leaving = self.open_and_closed_links_from(id).into_iter().map(|(to, link)| (id, to, link));
-        let arriving = self.links_to(id).into_iter().map(|(from, link)| (from, id, link));
+        let arriving = self.links_directed(id, Incoming).into_iter().map(|(from, link)| (from, id, link));
         let closed = self.store.closed.edges_directed(id, Incoming).map(|(from, _, link)| (from, id, *link));
         leaving.chain(arriving).chain(closed).collect()
     }
@@ -209,25 +153,37 @@ impl Graph {
     /// Whether a waypoint holds anything that a person gave it, beside its position.
     pub fn has_hand_work_at(&self, id: WaypointId) -> bool {
         let Some(waypoint) = self.get(id) else { return false };
+        let links = self.open_and_closed_links_touching(id);
         !waypoint.tags.is_empty()
             || !waypoint.unlinked.is_empty()
             || !waypoint.props.is_empty()
-            || self
-                .open_and_closed_links_touching(id)
-                .iter()
-                .any(|(.., link)| link.origin != LinkOrigin::Found)
+            || links.iter().any(|(.., link)| link.origin != LinkOrigin::Found)
     }
 
-    /// In order of the other end's id.
     pub fn links_from(&self, id: WaypointId) -> Vec<(WaypointId, Link)> {
-        self.links_at(id, Outgoing)
+        self.links_directed(id, Outgoing)
     }
 
-    pub fn links_to(&self, id: WaypointId) -> Vec<(WaypointId, Link)> {
-        self.links_at(id, Incoming)
+    /// The links that leave a waypoint or that come to it, each with its other end.
+    pub fn links_directed(&self, id: WaypointId, direction: Direction) -> Vec<(WaypointId, Link)> {
+        let neighbors = self.neighbors(self.node(id), direction);
+        let mut links: Vec<_> =
+            neighbors.map(|(other, link)| (self.store.network[other].id, *link)).collect();
+        links.sort_unstable_by_key(|&(id, _)| id);
+        links
     }
 
-    /// In order of their ends' ids.
+    /// As [`Self::links_directed`], but by node and unsorted.
+    pub fn neighbors(
+        &self,
+        node: NodeIndex,
+        direction: Direction,
+    ) -> impl Iterator<Item = (NodeIndex, &Link)> {
+        let other_end = move |from, to| if direction == Outgoing { to } else { from };
+        let edges = self.store.network.edges_directed(node, direction);
+        edges.map(move |edge| (other_end(edge.source(), edge.target()), edge.weight()))
+    }
+
     pub fn links(&self) -> impl Iterator<Item = (WaypointId, WaypointId, Link)> {
         self.ids()
             .into_iter()
@@ -242,9 +198,9 @@ impl Graph {
         std::iter::from_fn(move || {
             if tied.is_empty() {
                 let distance = points.peek()?.1;
-                tied.extend(
-                    std::iter::from_fn(|| points.next_if(|next| next.1 == distance)).map(|(point, _)| point),
-                );
+                while let Some((point, _)) = points.next_if(|next| next.1 == distance) {
+                    tied.push(point);
+                }
                 tied.sort_unstable_by_key(|point| std::cmp::Reverse(point.data));
             }
             tied.pop().map(|point| (point.data, Vec3::from(*point.geom())))
@@ -269,24 +225,26 @@ impl Graph {
             return;
         }
         if known.is_some_and(|known| known.pos != waypoint.pos) {
-            self.isolate(waypoint.id);
+            self.remove_links(waypoint.id);
         }
         self.retire_ids_through(waypoint.id.0);
-        self.change(Change::Waypoint(waypoint.id, Some(Box::new(waypoint))));
+        self.apply(Change::Waypoint(waypoint.id, Some(Box::new(waypoint))));
     }
 
     pub fn remove(&mut self, id: WaypointId) {
-        self.isolate(id);
-        self.change(Change::Waypoint(id, None));
+        self.remove_links(id);
+        self.apply(Change::Waypoint(id, None));
     }
 
     pub fn clear(&mut self) {
-        self.ids().into_iter().for_each(|id| self.remove(id));
+        for id in self.ids() {
+            self.remove(id);
+        }
     }
 
     pub fn set_link(&mut self, from: WaypointId, to: WaypointId, link: Option<Link>) {
         if self.open_or_closed_link(from, to) != link.as_ref() {
-            self.change(Change::Link(from, to, link));
+            self.apply(Change::Link(from, to, link));
         }
     }
 
@@ -297,6 +255,7 @@ impl Graph {
         }
     }
 
+    /// Makes sure that no id up to `id` is given to a new waypoint.
     pub fn retire_ids_through(&mut self, id: u32) {
         self.last_id = self.last_id.max(id);
     }
@@ -309,16 +268,16 @@ impl Graph {
         self.end_step();
     }
 
-    /// Makes these waypoints and links as they are in `other`. A link whose ends are not as there is dropped.
-    pub fn take_from(&mut self, other: &Self, parts: &GraphDiff) {
-        for &id in &parts.waypoints {
+    /// Makes the waypoints and links in `diff` as they are in `other`. A link whose ends are not as there is dropped.
+    pub fn take_from(&mut self, other: &Self, diff: &GraphDiff) {
+        for &id in &diff.waypoints {
             match other.get(id) {
                 Some(waypoint) => self.put(waypoint.clone()),
                 None if self.get(id).is_some() => self.remove(id),
                 None => {}
             }
         }
-        for &(from, to) in &parts.links {
+        for &(from, to) in &diff.links {
             let (Some(start), Some(end)) = (self.get(from), self.get(to)) else { continue };
             let link = other.link_with_ends((from, to)).filter(|&(_, ends)| ends == [start.pos, end.pos]);
             self.set_link(from, to, link.map(|(link, _)| link));
@@ -327,16 +286,16 @@ impl Graph {
 
     /// The waypoints and links that only one of two graphs has, or that they have differently.
     pub fn differences(&self, other: &Self) -> GraphDiff {
-        let mut parts = GraphDiff::default();
+        let mut diff = GraphDiff::default();
         if self.revision() == other.revision() {
-            return parts;
+            return diff;
         }
         for side in [self, other] {
-            parts.waypoints.extend(side.ids().into_iter().filter(|&id| self.get(id) != other.get(id)));
+            diff.waypoints.extend(side.ids().into_iter().filter(|&id| self.get(id) != other.get(id)));
             let pairs = side.open_and_closed_links().map(|(pair, _)| pair);
-            parts.links.extend(pairs.filter(|&pair| self.link_with_ends(pair) != other.link_with_ends(pair)));
+            diff.links.extend(pairs.filter(|&pair| self.link_with_ends(pair) != other.link_with_ends(pair)));
         }
-        parts
+        diff
     }
 
     /// Makes one undo step of the changes since the last call.
@@ -346,7 +305,7 @@ impl Graph {
         }
     }
 
-    /// Makes one undo step of all that is done until it is let go.
+    /// While held, all changes go into one undo step.
     pub fn hold_step(&mut self, is_held: bool) {
         Arc::make_mut(&mut self.history).is_held = is_held;
         self.end_step();
@@ -357,11 +316,11 @@ impl Graph {
     }
 
     pub fn undo(&mut self) -> bool {
-        Arc::make_mut(&mut self.history).undo(|change| Arc::make_mut(&mut self.store).apply(change))
+        Arc::make_mut(&mut self.history).undo(&mut self.store)
     }
 
     pub fn redo(&mut self) -> bool {
-        Arc::make_mut(&mut self.history).redo(|change| Arc::make_mut(&mut self.store).apply(change))
+        Arc::make_mut(&mut self.history).redo(&mut self.store)
     }
 
     pub fn forget_history(&mut self) {
@@ -376,30 +335,19 @@ impl Graph {
         self.store.nodes[&id]
     }
 
-    /// Microseconds to a unit of ground that no link beats.
+    /// A lower bound on any link's cost, in microseconds to a unit of horizontal distance.
     pub fn min_cost_per_unit(&self) -> f64 {
-        if self.store.top_speed > 0.0 { (1.0 - 1e-9) / self.store.top_speed } else { 0.0 }
+        if self.store.max_speed > 0.0 { (1.0 - 1e-9) / self.store.max_speed } else { 0.0 }
     }
 
-    fn change(&mut self, change: Change) {
+    fn apply(&mut self, change: Change) {
         let inverse = Arc::make_mut(&mut self.store).apply(change);
-        Arc::make_mut(&mut self.history).note(inverse);
+        Arc::make_mut(&mut self.history).record(inverse);
     }
 
-    fn isolate(&mut self, id: WaypointId) {
+    fn remove_links(&mut self, id: WaypointId) {
         for (from, to, _) in self.open_and_closed_links_touching(id) {
             self.set_link(from, to, None);
         }
-    }
-
-    fn links_at(&self, id: WaypointId, direction: petgraph::Direction) -> Vec<(WaypointId, Link)> {
-        let network = &self.store.network;
-        let edges = network.edges_directed(self.node(id), direction);
-        let other =
-            |source: NodeIndex, target| network[if direction == Outgoing { target } else { source }].id;
-        let mut links: Vec<_> =
-            edges.map(|edge| (other(edge.source(), edge.target()), *edge.weight())).collect();
-        links.sort_unstable_by_key(|&(id, _)| id);
-        links
     }
 }

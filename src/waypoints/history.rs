@@ -1,27 +1,26 @@
 //! The steps that can be undone and redone.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::store::{Change, Store};
 
 const MAX_STEPS: usize = 1000;
 
-/// Each step is a list of changes that take the subject back, to be applied last first.
-#[derive(Clone, Debug)]
-pub struct History<Change> {
-    open: Vec<Change>,
-    past: VecDeque<Vec<Change>>,
-    future: Vec<Vec<Change>>,
-    /// While this is set, all that is done goes into one step.
+/// The changes that take a graph back, to be applied last first.
+type Step = Vec<Change>;
+
+#[derive(Clone, Default)]
+pub struct History {
+    open: Step,
+    past: VecDeque<Step>,
+    future: Vec<Step>,
+    /// While this is set, all changes go into one step.
     pub is_held: bool,
 }
 
-impl<Change> Default for History<Change> {
-    fn default() -> Self {
-        Self { open: Vec::new(), past: VecDeque::new(), future: Vec::new(), is_held: false }
-    }
-}
-
-impl<Change> History<Change> {
-    pub fn note(&mut self, inverse: Change) {
+impl History {
+    pub fn record(&mut self, inverse: Change) {
         self.open.push(inverse);
     }
 
@@ -29,9 +28,9 @@ impl<Change> History<Change> {
         !self.open.is_empty()
     }
 
-    /// Makes one step of all that was noted since the last call.
+    /// Makes one step of all that was recorded since the last call.
     pub fn end_step(&mut self) {
-        if !self.open.is_empty() && !self.is_held {
+        if self.has_open_step() && !self.is_held {
             self.future.clear();
             self.past.push_back(std::mem::take(&mut self.open));
             if self.past.len() > MAX_STEPS {
@@ -40,20 +39,23 @@ impl<Change> History<Change> {
         }
     }
 
-    /// `apply` makes a change and gives its inverse. False if there is nothing to undo.
-    pub fn undo(&mut self, apply: impl FnMut(Change) -> Change) -> bool {
+    /// False if there is nothing to undo.
+    pub fn undo(&mut self, store: &mut Arc<Store>) -> bool {
         self.end_step();
-        self.past
-            .pop_back()
-            .map(|step| self.future.push(step.into_iter().rev().map(apply).collect()))
-            .is_some()
+        let Some(step) = self.past.pop_back() else { return false };
+        self.future.push(apply(step, Arc::make_mut(store)));
+        true
     }
 
-    pub fn redo(&mut self, apply: impl FnMut(Change) -> Change) -> bool {
+    pub fn redo(&mut self, store: &mut Arc<Store>) -> bool {
         self.end_step();
-        self.future
-            .pop()
-            .map(|step| self.past.push_back(step.into_iter().rev().map(apply).collect()))
-            .is_some()
+        let Some(step) = self.future.pop() else { return false };
+        self.past.push_back(apply(step, Arc::make_mut(store)));
+        true
     }
+}
+
+/// Gives the step that undoes this one.
+fn apply(step: Step, store: &mut Store) -> Step {
+    step.into_iter().rev().map(|change| store.apply(change)).collect()
 }

@@ -1,4 +1,4 @@
-//! What is kept about one direction between two waypoints.
+//! A link, which leads one way between two waypoints, and its cost.
 
 use std::iter::Sum;
 use std::ops::Add;
@@ -62,22 +62,19 @@ pub struct Link {
     pub movement: Move,
     pub cost: Cost,
     pub origin: LinkOrigin,
-    /// It failed its last proof. It is kept for when the level or the class is put right.
+    /// Whether the link failed its last proof. It is kept for when the level or the class is put right.
     pub is_closed: bool,
 }
 
 impl Link {
     /// No link is free, so that no route can hold a loop.
-    pub fn new(by: Move, cost: Cost, origin: LinkOrigin) -> Self {
-        Self { movement: by, cost: cost.max(Cost(1)), origin, is_closed: false }
+    pub fn new(movement: Move, cost: Cost, origin: LinkOrigin) -> Self {
+        Self { movement, cost: cost.max(Cost(1)), origin, is_closed: false }
     }
 
     pub fn proved(proof: Proof, origin: LinkOrigin) -> Self {
-        Self::new(
-            proof.movement,
-            Cost::from_seconds(proof.seconds),
-            if origin == LinkOrigin::Unproved { LinkOrigin::Found } else { origin },
-        )
+        let origin = if origin == LinkOrigin::Unproved { LinkOrigin::Found } else { origin };
+        Self::new(proof.movement, Cost::from_seconds(proof.seconds), origin)
     }
 
     pub fn closed(self) -> Self {

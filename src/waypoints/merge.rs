@@ -1,8 +1,9 @@
-//! Joining two graphs that both grew from a third.
+//! A three-way merge of two graphs that grew from the same base.
 
 use std::collections::BTreeSet;
 
-use super::graph::{Graph, Waypoint};
+use super::graph::Graph;
+use super::waypoint::Waypoint;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
@@ -19,26 +20,27 @@ pub struct Merged {
     pub has_losses: bool,
 }
 
-/// Gives a graph with the changes of both sides. Where they clash, the `winner` has its way.
+/// Gives a graph with the changes of both sides. Where they conflict, `winning_side` is followed.
 ///
 /// Equal ids have to mean the same waypoint, which a [`super::Renumbering`] sees to.
-pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph, winner: Side) -> Merged {
-    let (first, second) = if winner == Side::Ours { (ours, theirs) } else { (theirs, ours) };
-    let mut graph = first.without_history();
-    graph.retire_ids_through(second.last_id());
-    let changes = base.differences(second);
-    if (was_made_anew(base, first) || was_made_anew(base, second)) && !base.differences(first).is_empty() {
-        let has_losses = !changes.is_empty() && !second.is_empty() && !first.differences(second).is_empty();
+pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph, winning_side: Side) -> Merged {
+    let (winner, loser) = if winning_side == Side::Ours { (ours, theirs) } else { (theirs, ours) };
+    let mut graph = winner.without_history();
+    graph.retire_ids_through(loser.last_id());
+    let changes = base.differences(loser);
+    if (was_regenerated(base, winner) || was_regenerated(base, loser)) && !base.differences(winner).is_empty()
+    {
+        let has_losses = !changes.is_empty() && !loser.is_empty() && !winner.differences(loser).is_empty();
         return Merged { graph, has_overlap: has_losses, has_losses };
     }
-    let mut has_losses = clash(&base.props, &first.props, &second.props);
+    let mut has_losses = conflicts(&base.props, &winner.props, &loser.props);
     let mut has_overlap = false;
-    graph.props = choose(&base.props, &first.props, &second.props).clone();
+    graph.props = choose(&base.props, &winner.props, &loser.props).clone();
 
     for &id in &changes.waypoints {
-        let [old, a, b] = [base, first, second].map(|side| side.get(id));
-        let (waypoint, is_loss) = merge_waypoint(old, a, b);
-        has_overlap |= clash(&old, &a, &b);
+        let [old, winners, losers] = [base, winner, loser].map(|side| side.get(id));
+        let (waypoint, is_loss) = merge_waypoint(old, winners, losers);
+        has_overlap |= conflicts(&old, &winners, &losers);
         has_losses |= is_loss;
         match waypoint {
             Some(waypoint) => graph.put(waypoint),
@@ -46,22 +48,25 @@ pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph, winner: Side) -> Merged
             None => {}
         }
     }
-    // Moving or removing a waypoint has dropped its links, so the first side's are gone through too.
-    let pairs = first.open_and_closed_links().map(|(pair, _)| pair).chain(changes.links);
+    // Moving or removing a waypoint has dropped its links, so the winner's links are merged too.
+    let pairs = winner.open_and_closed_links().map(|(pair, _)| pair).chain(changes.links);
     for (from, to) in pairs.collect::<BTreeSet<_>>() {
-        let placed = [base, first, second].map(|side| side.link_with_ends((from, to)));
+        let [old, winners, losers] = [base, winner, loser].map(|side| side.link_with_ends((from, to)));
         // Making or removing a link counts for more than a new proof of it.
-        let [old, a, b] = placed.map(|link| link.map(|(link, _)| link.origin));
-        let link = match (a == b, a == old) {
-            (true, _) => choose(placed[0], placed[1], placed[2]),
-            (false, true) => placed[2],
-            (false, false) => placed[1],
+        let [old_origin, winners_origin, losers_origin] =
+            [old, winners, losers].map(|link| link.map(|(link, _)| link.origin));
+        let link = if winners_origin == losers_origin {
+            choose(old, winners, losers)
+        } else if winners_origin == old_origin {
+            losers
+        } else {
+            winners
         };
-        has_overlap |= clash(&placed[0], &placed[1], &placed[2]);
-        has_losses |= clash(&old, &a, &b);
-        if old.is_none() && a.is_some() {
+        has_overlap |= conflicts(&old, &winners, &losers);
+        has_losses |= conflicts(&old_origin, &winners_origin, &losers_origin);
+        if old.is_none() && winners.is_some() {
             // The winner's new link needs its ends, though the loser has removed one.
-            for end in [from, to].into_iter().filter_map(|id| first.get(id)) {
+            for end in [from, to].into_iter().filter_map(|id| winner.get(id)) {
                 if graph.get(end.id).is_none() {
                     graph.put(end.clone());
                     has_losses = true;
@@ -78,47 +83,46 @@ pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph, winner: Side) -> Merged
 }
 
 /// A graph that was started afresh uses the old ids for other waypoints, so it cannot be merged by id.
-fn was_made_anew(base: &Graph, graph: &Graph) -> bool {
+fn was_regenerated(base: &Graph, graph: &Graph) -> bool {
     let positions = base.waypoints().filter_map(|old| Some((old.pos, graph.get(old.id)?.pos)));
     let (unmoved, moved): (Vec<_>, Vec<_>) = positions.partition(|(old, new)| old == new);
     base.len() > 1 && unmoved.len() < moved.len().max(1)
 }
 
-/// The side that changed something has its way, or the first if both did.
-fn choose<T: PartialEq>(base: T, first: T, second: T) -> T {
-    if first == base { second } else { first }
+/// The value of the side that changed it, or the winner's if both did.
+fn choose<T: PartialEq>(base: T, winner: T, loser: T) -> T {
+    if winner == base { loser } else { winner }
 }
 
-fn clash<T: PartialEq>(base: &T, first: &T, second: &T) -> bool {
-    first != base && second != base && first != second
+fn conflicts<T: PartialEq>(base: &T, winner: &T, loser: &T) -> bool {
+    winner != base && loser != base && winner != loser
 }
 
-/// Field by field, if both sides have it. Also says whether a change of the second's is lost.
+/// Merges field by field, if both sides have the waypoint. Also says whether a change of the loser's is lost.
 fn merge_waypoint(
     base: Option<&Waypoint>,
-    first: Option<&Waypoint>,
-    second: Option<&Waypoint>,
+    winner: Option<&Waypoint>,
+    loser: Option<&Waypoint>,
 ) -> (Option<Waypoint>, bool) {
-    let (Some(first), Some(second)) = (first, second) else {
-        return (choose(base, first, second).cloned(), clash(&base, &first, &second));
+    let (Some(winner), Some(loser)) = (winner, loser) else {
+        return (choose(base, winner, loser).cloned(), conflicts(&base, &winner, &loser));
     };
-    let bare = Waypoint::new(first.id, first.pos);
+    let bare = Waypoint::new(winner.id, winner.pos);
     let base = base.unwrap_or(&bare);
     let merged = Waypoint {
-        id: first.id,
-        pos: choose(base.pos, first.pos, second.pos),
-        by_hand: choose(base.by_hand, first.by_hand, second.by_hand),
-        tags: merge_sets(&base.tags, &first.tags, &second.tags),
-        unlinked: merge_sets(&base.unlinked, &first.unlinked, &second.unlinked),
-        props: choose(&base.props, &first.props, &second.props).clone(),
+        id: winner.id,
+        pos: choose(base.pos, winner.pos, loser.pos),
+        by_hand: choose(base.by_hand, winner.by_hand, loser.by_hand),
+        tags: merge_sets(&base.tags, &winner.tags, &loser.tags),
+        unlinked: merge_sets(&base.unlinked, &winner.unlinked, &loser.unlinked),
+        props: choose(&base.props, &winner.props, &loser.props).clone(),
     };
-    (
-        Some(merged),
-        clash(&base.pos, &first.pos, &second.pos) || clash(&base.props, &first.props, &second.props),
-    )
+    let is_loss =
+        conflicts(&base.pos, &winner.pos, &loser.pos) || conflicts(&base.props, &winner.props, &loser.props);
+    (Some(merged), is_loss)
 }
 
-fn merge_sets<T: Ord + Clone>(base: &BTreeSet<T>, first: &BTreeSet<T>, second: &BTreeSet<T>) -> BTreeSet<T> {
-    let stays = |item: &&T| choose(base.contains(item), first.contains(item), second.contains(item));
-    first.union(second).filter(stays).cloned().collect()
+fn merge_sets<T: Ord + Clone>(base: &BTreeSet<T>, winner: &BTreeSet<T>, loser: &BTreeSet<T>) -> BTreeSet<T> {
+    let stays = |item: &&T| choose(base.contains(item), winner.contains(item), loser.contains(item));
+    winner.union(loser).filter(stays).cloned().collect()
 }

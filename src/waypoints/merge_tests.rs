@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Cases, RngSeed};
 
-use super::graph::{Graph, Waypoint};
+use super::graph::Graph;
 use super::link::{Cost, Link, LinkOrigin};
 use super::merge::{Side, merge};
 use super::renumbering::Renumbering;
+use super::waypoint::Waypoint;
 use crate::body::Move;
 use crate::geometry::Vec3;
 

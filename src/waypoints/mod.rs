@@ -23,9 +23,10 @@ mod smoothing;
 mod store;
 #[cfg(test)]
 mod tests;
+mod waypoint;
 
 pub use cache::RouteCache;
-pub use graph::{Graph, GraphDiff, Pair, Props, UnknownWaypoint, Waypoint, WaypointId};
+pub use graph::{Graph, GraphDiff};
 pub use link::{Cost, Link, LinkOrigin};
 pub use merge::{Merged, Side, merge};
 pub use no_route::{describe_no_route, why_not_joined};
@@ -33,3 +34,4 @@ pub use renumbering::Renumbering;
 pub use route::{End, Route, RouteError, RouterOptions, Stage};
 pub use router::{NavSettings, Router};
 pub use search::{Avoid, Search};
+pub use waypoint::{Pair, Props, UnknownWaypoint, Waypoint, WaypointId};

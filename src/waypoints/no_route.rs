@@ -1,13 +1,16 @@
-//! A [`NoRoute`] in words. Finding the cause takes more searches, so only a caller that wants the words pays for them.
+//! A [`RouteError`] in words. Finding the cause takes more searches, so only a caller that wants the words pays for them.
 
 use std::collections::BTreeSet;
 
+use petgraph::Direction::{self, Incoming, Outgoing};
+
 use super::ends::in_travel_order;
-use super::graph::{Graph, WaypointId};
+use super::graph::Graph;
 use super::link::Cost;
 use super::route::RouteError;
 use super::router::Router;
 use super::search::{Avoid, Terminal};
+use super::waypoint::WaypointId;
 use crate::body::prove;
 use crate::geometry::{Vec3, round_for_display};
 use crate::nav::navcells::RouteEnd;
@@ -17,15 +20,15 @@ pub fn describe_no_route(router: Router, error: &RouteError, avoid: &Avoid) -> S
     match *error {
         RouteError::EmptyGraph => "the graph is empty: it has no waypoints".into(),
         RouteError::Unknown(unknown) => unknown.to_string(),
-        RouteError::CannotStand(direction, pos, error) => {
-            format!("the {} {}", direction.name(), error.message(pos, router.physics()))
+        RouteError::CannotStand(which_end, pos, error) => {
+            format!("the {} {}", which_end.name(), error.message(pos, router.physics()))
         }
-        RouteError::CutOff(direction, pos) => {
+        RouteError::CutOff(which_end, pos) => {
             let place = router.physics().level.frame.format_position(pos);
-            let mut text = format!("the {} {place} is cut off from every waypoint", direction.name());
+            let mut text = format!("the {} {place} is cut off from every waypoint", which_end.name());
             if let Some((id, waypoint)) = router.graph.nearest_first(pos).next() {
                 let reason =
-                    why_not_joined(router, pos, waypoint, direction).unwrap_or("is to be avoided".into());
+                    why_not_joined(router, pos, waypoint, which_end).unwrap_or("is to be avoided".into());
                 let distance = round_for_display(waypoint.distance(pos));
                 text += &format!("; waypoint {id} is the nearest, {distance} away, but {reason}");
             }
@@ -49,13 +52,13 @@ pub fn describe_no_route(router: Router, error: &RouteError, avoid: &Avoid) -> S
 }
 
 /// Why an end has no direct join to a waypoint, as a phrase that follows "but". `None` if it has one.
-pub fn why_not_joined(router: Router, end: Vec3, waypoint: Vec3, direction: RouteEnd) -> Option<String> {
+pub fn why_not_joined(router: Router, end: Vec3, waypoint: Vec3, which_end: RouteEnd) -> Option<String> {
     let physics = router.physics();
-    let (from, to) = in_travel_order(end, waypoint, direction);
-    let stop = router.nav.navcells.walk_line(from, to).err();
-    match stop.map(|stop| stop.describe(&physics.class, physics.level.frame)) {
-        stop if physics.sees(end, waypoint) => stop,
-        Some(stop) => Some(format!("is out of sight, and {stop}")),
+    let (from, to) = in_travel_order(end, waypoint, which_end);
+    let blocked = router.nav.navcells.walk_line(from, to).err();
+    match blocked.map(|blocked| blocked.describe(&physics.class, physics.level.frame)) {
+        blocked if physics.sees(end, waypoint) => blocked,
+        Some(blocked) => Some(format!("is out of sight, and {blocked}")),
         None => Some("is out of sight".into()),
     }
 }
@@ -76,8 +79,8 @@ fn describe_blocked_link(router: Router, chain: &[WaypointId]) -> Option<String>
 fn describe_gap(router: Router, entries: &[WaypointId], exits: &[WaypointId]) -> String {
     let graph = router.graph;
     let frame = router.physics().level.frame;
-    let start_side = reachable(graph, entries, RouteEnd::Start);
-    let pairs = reachable(graph, exits, RouteEnd::Goal).into_iter().filter_map(|to| {
+    let start_side = reachable(graph, entries, Outgoing);
+    let pairs = reachable(graph, exits, Incoming).into_iter().filter_map(|to| {
         let (from, pos) = graph.nearest_first(graph.pos(to)).find(|(id, _)| start_side.contains(id))?;
         Some((pos.distance(graph.pos(to)), from, to))
     });
@@ -85,10 +88,10 @@ fn describe_gap(router: Router, entries: &[WaypointId], exits: &[WaypointId]) ->
         return "the ends are not linked".into();
     };
     let cause = match prove(router.physics(), graph.pos(from), graph.pos(to)) {
-        Err(stop) if graph.open_or_closed_link(from, to).is_some_and(|link| link.is_closed) => {
-            format!("their link is closed, since {}", stop.describe(router.class(), frame))
+        Err(blocked) if graph.open_or_closed_link(from, to).is_some_and(|link| link.is_closed) => {
+            format!("their link is closed, since {}", blocked.describe(router.class(), frame))
         }
-        Err(stop) => stop.describe(router.class(), frame),
+        Err(blocked) => blocked.describe(router.class(), frame),
         Ok(_) if !graph.may_auto_link(from, to) => "they were unlinked by hand".into(),
         Ok(proof) => format!("the body can {} it, but they are not linked", proof.movement.kind()),
     };
@@ -101,12 +104,11 @@ fn describe_gap(router: Router, entries: &[WaypointId], exits: &[WaypointId]) ->
 }
 
 /// The waypoints that `ids` lead to or, going against the links, that lead to `ids`.
-fn reachable(graph: &Graph, ids: &[WaypointId], direction: RouteEnd) -> BTreeSet<WaypointId> {
+fn reachable(graph: &Graph, ids: &[WaypointId], direction: Direction) -> BTreeSet<WaypointId> {
     let mut found: BTreeSet<_> = ids.iter().copied().collect();
     let mut pending = ids.to_vec();
     while let Some(id) = pending.pop() {
-        let links = if direction == RouteEnd::Start { graph.links_from(id) } else { graph.links_to(id) };
-        for (other, _) in links {
+        for (other, _) in graph.links_directed(id, direction) {
             if found.insert(other) {
                 pending.push(other);
             }

@@ -1,8 +1,9 @@
 //! A route, the options that shape one, and the reasons for there being none.
 
-use super::graph::{Graph, Pair, UnknownWaypoint, WaypointId};
+use super::graph::Graph;
 use super::link::Cost;
 use super::search::Avoid;
+use super::waypoint::{Pair, UnknownWaypoint, WaypointId};
 use crate::body::{Class, Leg, Move, StandError};
 use crate::geometry::Vec3;
 use crate::nav::grid::Path;
@@ -114,7 +115,7 @@ impl Route {
     }
 }
 
-/// Why the waypoints give no route. A [`Direction`] says which end is at fault.
+/// Why the waypoints give no route. A [`RouteEnd`] says which end is at fault.
 #[derive(Clone, Debug)]
 pub enum RouteError {
     EmptyGraph,

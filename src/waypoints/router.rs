@@ -3,11 +3,12 @@
 
 use super::cache::{Query, RouteCache};
 use super::ends::{Join, JoinQuery, TRIES_PER_JOIN};
-use super::graph::{Graph, Pair, WaypointId};
+use super::graph::Graph;
 use super::link::Cost;
 use super::route::{End, Route, RouteError, RouterOptions, Stage};
 use super::search::{Avoid, Chain};
 use super::smoothing::{cut_corners, tighten_end_corners};
+use super::waypoint::{Pair, WaypointId};
 use crate::body::{Class, Leg, Move, Physics};
 use crate::geometry::{MAX_PACKET_RAYS, Vec3, horizontal_distance};
 use crate::nav::Nav;
@@ -43,7 +44,7 @@ pub struct Router<'a> {
 struct SnappedEnd {
     given: End,
     pos: Vec3,
-    direction: RouteEnd,
+    which_end: RouteEnd,
 }
 
 impl<'a> Router<'a> {
@@ -59,12 +60,12 @@ impl<'a> Router<'a> {
         if self.graph.is_empty() {
             return Err(RouteError::EmptyGraph);
         }
-        let ground = &self.nav.navcells;
+        let navcells = &self.nav.navcells;
         let start = self.snap(from, RouteEnd::Start)?;
         let goal = self.snap(to, RouteEnd::Goal)?;
         let cuts_corners = options.cut.unwrap_or_else(|| !self.is_tied_to_waypoints(from, to, options));
         let mut route;
-        if cuts_corners && ground.can_walk(start.pos, goal.pos) {
+        if cuts_corners && navcells.can_walk(start.pos, goal.pos) {
             let walk = Leg { from: start.pos, to: goal.pos, movement: Move::Walk };
             route = Route::along(self.class(), start.pos, [walk]);
             if !options.skip_needless_chain
@@ -75,9 +76,9 @@ impl<'a> Router<'a> {
         } else {
             route = self.route_by_links(start, goal, options, true)?;
             if cuts_corners {
-                route.stages = cut_corners(ground, &route.stages);
+                route.stages = cut_corners(navcells, &route.stages);
                 if !options.seen_ends_only {
-                    tighten_end_corners(ground, &mut route.stages);
+                    tighten_end_corners(navcells, &mut route.stages);
                 }
             }
         }
@@ -86,13 +87,13 @@ impl<'a> Router<'a> {
     }
 
     /// Where the body stands at one end of a route.
-    pub fn end_position(self, end: End, direction: RouteEnd) -> Result<Vec3, RouteError> {
+    pub fn end_position(self, end: End, which_end: RouteEnd) -> Result<Vec3, RouteError> {
         match end {
             End::Waypoint(id) => Ok(self.graph.waypoint(id).map_err(RouteError::Unknown)?.pos),
             End::Position(pos) => self
                 .physics()
                 .snap_to_floor(pos)
-                .map_err(|error| RouteError::CannotStand(direction, pos, error)),
+                .map_err(|error| RouteError::CannotStand(which_end, pos, error)),
         }
     }
 
@@ -106,9 +107,9 @@ impl<'a> Router<'a> {
     }
 
     /// All the waypoints at which a route might join or leave the graph, for a position on the floor.
-    pub fn joined_to(self, pos: Vec3, direction: RouteEnd) -> Vec<WaypointId> {
+    pub fn joined_to(self, pos: Vec3, which_end: RouteEnd) -> Vec<WaypointId> {
         let avoid = &Avoid::default();
-        let query = JoinQuery { ground: &self.nav.navcells, graph: self.graph, avoid, pos, direction };
+        let query = JoinQuery { navcells: &self.nav.navcells, graph: self.graph, avoid, pos, which_end };
         let mut joins = query.direct(RETRY_FACTOR * self.settings.ends);
         if joins.is_empty() {
             joins = query.over_navcells(self.settings.ends);
@@ -145,8 +146,8 @@ impl<'a> Router<'a> {
         Some(id)
     }
 
-    fn snap(self, given: End, direction: RouteEnd) -> Result<SnappedEnd, RouteError> {
-        Ok(SnappedEnd { given, pos: self.end_position(given, direction)?, direction })
+    fn snap(self, given: End, which_end: RouteEnd) -> Result<SnappedEnd, RouteError> {
+        Ok(SnappedEnd { given, pos: self.end_position(given, which_end)?, which_end })
     }
 
     /// Whether the caller has said something about waypoints that cutting corners would go against.
@@ -197,16 +198,16 @@ impl<'a> Router<'a> {
         avoid: &Avoid,
         may_flood: bool,
     ) -> Result<Vec<Join>, RouteError> {
-        let SnappedEnd { given, pos, direction } = end;
+        let SnappedEnd { given, pos, which_end } = end;
         if let End::Waypoint(id) = given {
             return Ok(vec![Join { id, stages: Vec::new(), is_direct: true }]);
         }
-        let query = JoinQuery { ground: &self.nav.navcells, graph: self.graph, avoid, pos, direction };
+        let query = JoinQuery { navcells: &self.nav.navcells, graph: self.graph, avoid, pos, which_end };
         let mut joins = query.direct(count);
         if joins.is_empty() && may_flood {
             joins = query.over_navcells(count);
         }
-        if joins.is_empty() { Err(RouteError::CutOff(direction, pos)) } else { Ok(joins) }
+        if joins.is_empty() { Err(RouteError::CutOff(which_end, pos)) } else { Ok(joins) }
     }
 
     fn assemble(self, start: Vec3, entries: &[Join], chain: Chain, exits: &[Join], goal: Vec3) -> Route {

@@ -1,6 +1,6 @@
 //! The cheapest chain of links from any of several waypoints to any of several others.
 //!
-//! This is A* with an estimate that never overshoots, so costs equal Dijkstra's. Ties go to the
+//! This is A* with an admissible heuristic, so costs equal Dijkstra's. Ties go to the
 //! lower id, so the chain does not depend on the order in which the graph was built.
 
 use std::collections::BTreeSet;
@@ -8,9 +8,10 @@ use std::collections::BTreeSet;
 use petgraph::stable_graph::NodeIndex;
 use petgraph::visit::{EdgeRef, NodeIndexable};
 
-use super::graph::{Graph, Waypoint, WaypointId};
+use super::graph::Graph;
 use super::landmarks::Landmarks;
 use super::link::{Cost, Link};
+use super::waypoint::{Pair, Waypoint, WaypointId};
 use crate::geometry::horizontal_distance;
 use crate::nav::open_list::OpenList;
 
@@ -20,7 +21,7 @@ pub struct Avoid {
     pub ids: BTreeSet<WaypointId>,
     /// Tags and link kinds.
     pub names: BTreeSet<String>,
-    pub links: BTreeSet<(WaypointId, WaypointId)>,
+    pub links: BTreeSet<Pair>,
 }
 
 impl Avoid {
@@ -50,25 +51,25 @@ pub type Terminal = (WaypointId, Cost);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chain {
     pub ids: Vec<WaypointId>,
-    /// With the cost of both terminals.
+    /// Includes the cost of both terminals.
     pub cost: Cost,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Label {
-    /// The search that wrote it. Older labels count as blank, which saves clearing them.
-    round: u64,
+struct Visit {
+    /// The search that made this visit. Older visits count as blank, which saves clearing them.
+    generation: u64,
     cost: Cost,
-    estimate: Cost,
+    heuristic: Cost,
     parent: Option<NodeIndex>,
 }
 
 /// Working memory that is kept between searches.
 #[derive(Default)]
 pub struct Search {
-    labels: Vec<Label>,
-    frontier: OpenList,
-    round: u64,
+    visits: Vec<Visit>,
+    open_list: OpenList,
+    generation: u64,
     landmarks: Landmarks,
     /// How many waypoints the last search settled.
     pub(super) settled: usize,
@@ -84,88 +85,92 @@ impl Search {
         limit: Cost,
     ) -> Option<Chain> {
         let network = graph.network();
-        self.round += 1;
-        self.frontier.clear();
-        self.labels.resize(network.node_bound(), Label::default());
+        self.generation += 1;
+        self.open_list.clear();
+        self.visits.resize(network.node_bound(), Visit::default());
 
         let goals: Vec<_> = goals.iter().map(|&(id, cost)| (graph.node(id), graph.pos(id), cost)).collect();
-        let pace = graph.min_cost_per_unit();
+        let cost_per_unit = graph.min_cost_per_unit();
         let mut landmarks = std::mem::take(&mut self.landmarks);
-        landmarks.keep_up(graph, std::mem::take(&mut self.settled));
+        landmarks.update(graph, std::mem::take(&mut self.settled));
         let target = landmarks.target(goals.iter().map(|&(node, _, cost)| (node, cost)));
         let straight = |node: NodeIndex| {
             let to_each = goals.iter().map(|&(_, pos, cost)| {
-                Cost((horizontal_distance(network[node].pos, pos) * pace) as u64) + cost
+                Cost((horizontal_distance(network[node].pos, pos) * cost_per_unit) as u64) + cost
             });
             to_each.min().unwrap_or(Cost::UNLIMITED)
         };
-        let estimate = |node: NodeIndex| match &target {
+        let heuristic = |node: NodeIndex| match &target {
             None => straight(node),
-            Some(target) if landmarks.are_complete() => landmarks.least_cost(node, target),
-            Some(target) => landmarks.least_cost(node, target).max(straight(node)),
+            Some(target) if landmarks.is_full() => landmarks.lower_bound(node, target),
+            Some(target) => landmarks.lower_bound(node, target).max(straight(node)),
         };
         for &(id, cost) in starts {
-            self.offer(graph, graph.node(id), cost, None, estimate);
+            self.relax(graph, graph.node(id), cost, None, heuristic);
         }
 
-        let fussy = !avoid.is_empty();
+        let has_avoid = !avoid.is_empty();
         let mut best: Option<(Cost, WaypointId)> = None;
-        while let Some((total, node)) = self.frontier.pop() {
+        while let Some((total, node)) = self.open_list.pop() {
             let (total, node) = (Cost(total), NodeIndex::from(node));
             if total > best.map_or(limit, |(cost, _)| cost) {
                 break;
             }
-            let label = self.labels[node.index()];
-            if total > label.cost + label.estimate {
+            let visit = self.visits[node.index()];
+            if total > visit.cost + visit.heuristic {
                 continue;
             }
             self.settled += 1;
             if let Some(&(_, _, rest)) = goals.iter().find(|goal| goal.0 == node) {
-                let finish = (label.cost + rest, network[node].id);
-                best =
-                    Some(best.map_or(finish, |known| known.min(finish))).filter(|&(cost, _)| cost <= limit);
+                let finish = (visit.cost + rest, network[node].id);
+                if finish.0 <= limit && best.is_none_or(|known| finish < known) {
+                    best = Some(finish);
+                }
             }
-            if let Some(digest) = landmarks.digest.as_ref().filter(|_| !fussy) {
-                for &(next, cost) in digest.steps(node) {
-                    self.offer(graph, next, label.cost + cost, Some(node), estimate);
+            if let Some(compact) = &landmarks.compact
+                && !has_avoid
+            {
+                for &(next, cost) in compact.steps(node) {
+                    self.relax(graph, next, visit.cost + cost, Some(node), heuristic);
                 }
                 continue;
             }
             for edge in network.edges(node) {
-                if !(fussy && avoid.bars_link(&network[node], &network[edge.target()], edge.weight())) {
-                    self.offer(graph, edge.target(), label.cost + edge.weight().cost, Some(node), estimate);
+                if !(has_avoid && avoid.bars_link(&network[node], &network[edge.target()], edge.weight())) {
+                    self.relax(graph, edge.target(), visit.cost + edge.weight().cost, Some(node), heuristic);
                 }
             }
         }
 
         self.landmarks = landmarks;
         let (cost, last) = best?;
-        let nodes = std::iter::successors(Some(graph.node(last)), |node| self.labels[node.index()].parent);
+        let nodes = std::iter::successors(Some(graph.node(last)), |node| self.visits[node.index()].parent);
         let mut ids: Vec<_> = nodes.map(|node| network[node].id).collect();
         ids.reverse();
         Some(Chain { ids, cost })
     }
 
     #[inline]
-    fn offer(
+    fn relax(
         &mut self,
         graph: &Graph,
         node: NodeIndex,
         cost: Cost,
         parent: Option<NodeIndex>,
-        estimate: impl Fn(NodeIndex) -> Cost,
+        heuristic: impl Fn(NodeIndex) -> Cost,
     ) {
-        let label = &mut self.labels[node.index()];
-        if label.round != self.round {
-            *label =
-                Label { round: self.round, cost: Cost::UNLIMITED, estimate: estimate(node), parent: None };
+        let visit = &mut self.visits[node.index()];
+        if visit.generation != self.generation {
+            let generation = self.generation;
+            *visit = Visit { generation, cost: Cost::UNLIMITED, heuristic: heuristic(node), parent: None };
         }
         let id = |parent: Option<NodeIndex>| parent.map(|node| graph.network()[node].id);
-        if cost < label.cost {
-            (label.cost, label.parent) = (cost, parent);
-            self.frontier.push((cost + label.estimate).0, node.index() as u32);
-        } else if cost == label.cost && id(parent) < id(label.parent) {
-            label.parent = parent;
+        if cost < visit.cost {
+            visit.cost = cost;
+            visit.parent = parent;
+            self.open_list.push((cost + visit.heuristic).0, node.index() as u32);
+        } else if cost == visit.cost && id(parent) < id(visit.parent) {
+            visit.parent = parent;
         }
     }
 }

@@ -5,16 +5,16 @@ use crate::body::Move;
 use crate::nav::navcells::Navcells;
 
 /// Straightens each run of walks, by string pulling.
-pub fn cut_corners(ground: &Navcells, stages: &[Stage]) -> Vec<Stage> {
+pub fn cut_corners(navcells: &Navcells, stages: &[Stage]) -> Vec<Stage> {
     let mut result = Vec::new();
     for run in stages.chunk_by(|a, b| a.leg.movement == Move::Walk && b.leg.movement == Move::Walk) {
         let points: Vec<_> =
             [run[0].leg.from].into_iter().chain(run.iter().map(|stage| stage.leg.to)).collect();
-        for &[from, to] in ground.string_pull(&points).array_windows() {
+        for &[from, to] in navcells.string_pull(&points).array_windows() {
             if to == from + 1 {
                 result.push(run[from]);
             } else {
-                result.push(Stage::walk(&ground.physics.class, points[from], points[to]));
+                result.push(Stage::walk(&navcells.physics.class, points[from], points[to]));
             }
         }
     }
@@ -23,8 +23,8 @@ pub fn cut_corners(ground: &Navcells, stages: &[Stage]) -> Vec<Stage> {
 
 /// Moves the first and last corners towards the route's ends, since an end may have joined a
 /// waypoint that is well out of its way.
-pub fn tighten_end_corners(ground: &Navcells, stages: &mut [Stage]) {
-    let class = &ground.physics.class;
+pub fn tighten_end_corners(navcells: &Navcells, stages: &mut [Stage]) {
+    let class = &navcells.physics.class;
     for (index, is_last) in [(0, false), (stages.len().saturating_sub(2), true)] {
         if let Some([first, second]) = stages.get_mut(index..index + 2)
             && first.leg.movement == Move::Walk
@@ -34,7 +34,7 @@ pub fn tighten_end_corners(ground: &Navcells, stages: &mut [Stage]) {
             if is_last {
                 points.reverse();
             }
-            if let Some(corner) = ground.earlier_turn(points) {
+            if let Some(corner) = navcells.earlier_turn(points) {
                 *first = Stage::walk(class, first.leg.from, corner);
                 *second = Stage::walk(class, corner, second.leg.to);
             }

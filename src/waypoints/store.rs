@@ -8,8 +8,8 @@ use rstar::RTree;
 use rstar::primitives::GeomWithData;
 use rustc_hash::FxHashMap;
 
-use super::graph::{Waypoint, WaypointId};
 use super::link::Link;
+use super::waypoint::{Waypoint, WaypointId};
 use crate::geometry::horizontal_distance;
 
 /// Shared by all graphs, so that a cache cannot mistake one graph's revision for another's.
@@ -30,8 +30,8 @@ pub struct Store {
     pub closed: DiGraphMap<WaypointId, Link>,
     pub nodes: FxHashMap<WaypointId, NodeIndex>,
     pub points: RTree<GeomWithData<[f64; 3], WaypointId>>,
-    /// The most ground that any link has covered in a microsecond.
-    pub top_speed: f64,
+    /// The highest horizontal speed of any link that was ever stored, in units to a microsecond.
+    pub max_speed: f64,
     pub revision: u64,
 }
 
@@ -76,11 +76,12 @@ impl Store {
             None => self.closed.remove_edge(from, to),
         };
         match new {
-            Some(link) if link.is_closed => _ = self.closed.add_edge(from, to, link),
+            Some(link) if link.is_closed => {
+                self.closed.add_edge(from, to, link);
+            }
             Some(link) => {
-                let speed =
-                    horizontal_distance(self.network[start].pos, self.network[end].pos) / link.cost.0 as f64;
-                self.top_speed = self.top_speed.max(speed);
+                let distance = horizontal_distance(self.network[start].pos, self.network[end].pos);
+                self.max_speed = self.max_speed.max(distance / link.cost.0 as f64);
                 self.network.add_edge(start, end, link);
             }
             None => {}

@@ -6,10 +6,11 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config as Cases, RngSeed};
 
 use super::cache::CacheStats;
-use super::graph::{Graph, WaypointId};
+use super::graph::Graph;
 use super::link::{Cost, Link, LinkOrigin};
 use super::route::{End, RouterOptions};
 use super::search::{Avoid, Search};
+use super::waypoint::WaypointId;
 use crate::authoring::edit::{self, LinkOptions};
 use crate::authoring::linking::link_around;
 use crate::authoring::prune::prune;
@@ -26,7 +27,7 @@ enum Edit {
     Link(usize, usize, bool, bool),
     Unlink(usize, usize, bool),
     Move(usize, u8, u8),
-    Process,
+    LinkAll,
     Prune,
     Undo,
     Redo,
@@ -42,7 +43,7 @@ fn edits() -> impl Strategy<Value = Vec<Edit>> {
         2 => (which(), which(), any::<bool>()).prop_map(|(a, b, one_way)| Edit::Unlink(a, b, one_way)),
         2 => which().prop_map(Edit::Remove),
         2 => (which(), coordinate(), coordinate()).prop_map(|(id, x, y)| Edit::Move(id, x, y)),
-        8 => prop::sample::select(vec![Edit::Process, Edit::Prune, Edit::Undo, Edit::Undo, Edit::Redo, Edit::Save, Edit::Load]),
+        8 => prop::sample::select(vec![Edit::LinkAll, Edit::Prune, Edit::Undo, Edit::Undo, Edit::Redo, Edit::Save, Edit::Load]),
     ];
     prop::collection::vec(edit, 10..45)
 }
@@ -81,16 +82,15 @@ fn apply(class_nav: &mut ClassNav, edit: &Edit, saved: &mut String) {
         }
         Edit::Unlink(a, b, one_way) => _ = edit::unlink(&mut class_nav.graph, (id(a), id(b)), one_way),
         Edit::Move(a, x, y) => _ = edit::move_waypoint(class_nav, id(a), spot(x, y)),
-        Edit::Process => _ = link_around(class_nav, &ids, &mut |_, _| {}),
+        Edit::LinkAll => _ = link_around(class_nav, &ids, &mut |_, _| {}),
         Edit::Prune => prune(class_nav, &Default::default(), &mut |_, _| {}),
         Edit::Undo => _ = class_nav.graph.undo(),
         Edit::Redo => _ = class_nav.graph.redo(),
         Edit::Save => *saved = text_of(class_nav),
         Edit::Load => {
             let file = WaypointFile::parse(saved.clone()).unwrap();
-            class_nav
-                .graph
-                .replace_with(&file.graph(class_nav.physics().level.frame, class_nav.class()).unwrap());
+            let graph = file.graph(class_nav.physics().level.frame, class_nav.class()).unwrap();
+            class_nav.graph.replace_with(&graph);
             assert_eq!(rows_of(class_nav), saved.split_once("waypoints").unwrap().1);
         }
     }
@@ -101,14 +101,12 @@ fn apply(class_nav: &mut ClassNav, edit: &Edit, saved: &mut String) {
 fn checked_routes(class_nav: &ClassNav) -> Vec<Option<Vec<WaypointId>>> {
     let oracle: DiGraphMap<_, _> =
         class_nav.graph.links().map(|(from, to, link)| (from, to, link.cost.seconds())).collect();
+    let router = class_nav.router();
     let mut chains = Vec::new();
     for from in class_nav.graph.ids() {
         let costs = dijkstra(&oracle, from, None, |edge| *edge.2);
         for to in class_nav.graph.ids() {
-            let route = class_nav
-                .router()
-                .route(End::Waypoint(from), End::Waypoint(to), &RouterOptions::default())
-                .ok();
+            let route = router.route(End::Waypoint(from), End::Waypoint(to), &RouterOptions::default()).ok();
             assert_eq!(route.is_some(), costs.contains_key(&to), "{from} to {to}");
             if let Some(route) = &route {
                 assert!((route.seconds() - costs[&to]).abs() < 1e-9, "{from} to {to}");
@@ -149,11 +147,12 @@ proptest! {
     #[test]
     fn an_id_never_stands_for_a_second_waypoint(edits in edits()) {
         let mut class_nav = yard();
-        let (mut saved, mut spots) = (text_of(&class_nav), BTreeMap::new());
+        let mut saved = text_of(&class_nav);
+        let mut positions = BTreeMap::new();
         for edit in edits.iter().filter(|edit| !matches!(edit, Edit::Move(..))) {
             apply(&mut class_nav, edit, &mut saved);
             for waypoint in class_nav.graph.waypoints() {
-                prop_assert_eq!(*spots.entry(waypoint.id).or_insert(waypoint.pos), waypoint.pos);
+                prop_assert_eq!(*positions.entry(waypoint.id).or_insert(waypoint.pos), waypoint.pos);
             }
         }
     }
@@ -161,11 +160,14 @@ proptest! {
     #[test]
     fn undo_retraces_every_step_and_redo_repeats_it(edits in edits()) {
         let mut class_nav = yard();
-        let (mut saved, mut states) = (text_of(&class_nav), vec![rows_of(&class_nav)]);
+        let mut saved = text_of(&class_nav);
+        let mut states = vec![rows_of(&class_nav)];
         for edit in edits.iter().filter(|edit| !matches!(edit, Edit::Undo | Edit::Redo)) {
             let before = class_nav.graph.revision();
             apply(&mut class_nav, edit, &mut saved);
-            states.extend((class_nav.graph.revision() != before).then(|| rows_of(&class_nav)));
+            if class_nav.graph.revision() != before {
+                states.push(rows_of(&class_nav));
+            }
         }
         for state in states.iter().rev().skip(1) {
             prop_assert!(class_nav.graph.undo() && rows_of(&class_nav) == *state);
@@ -179,9 +181,12 @@ proptest! {
 
 /// The kind of link each way between (7, 10) and (15, 10), or what stops the body.
 fn kinds(parts: &[Vec<Triangle>], far_height: f64) -> [Result<&'static str, Obstacle>; 2] {
-    let (class_nav, near, far) = (class_nav(mesh(parts)), at(7.0, 10.0, 0.0), at(15.0, 10.0, far_height));
+    let class_nav = class_nav(mesh(parts));
+    let (near, far) = (at(7.0, 10.0, 0.0), at(15.0, 10.0, far_height));
     let kind = |from: Vec3, to: Vec3| {
-        prove(class_nav.physics(), from, to).map(|link| link.movement.kind()).map_err(|stop| stop.obstacle)
+        prove(class_nav.physics(), from, to)
+            .map(|link| link.movement.kind())
+            .map_err(|blocked| blocked.obstacle)
     };
     [kind(near, far), kind(far, near)]
 }
@@ -208,17 +213,15 @@ fn sight_through_a_window_is_not_passage() {
         [(0.0, 1.2), (2.2, 4.0)].map(|(low, high)| block(at(11.0, 0.0, low), at(11.2, 20.0, high)));
     let class_nav = &mut class_nav(mesh(&[floor(), sill, lintel]));
     let [near, far] = [at(9.0, 10.0, 0.0), at(13.0, 10.0, 0.0)];
-    assert!(
-        edit::add(class_nav, near, true).is_ok()
-            && edit::add(class_nav, far, true).is_ok()
-            && class_nav.physics().sees(near, far)
-    );
+    assert!(edit::add(class_nav, near, true).is_ok() && edit::add(class_nav, far, true).is_ok());
+    assert!(class_nav.physics().sees(near, far));
     assert_eq!(link_around(class_nav, &class_nav.graph.ids(), &mut |_, _| {}), 0);
 }
 
 #[test]
 fn landmarks_change_no_chain_and_save_work() {
-    let (mut random, mut graph) = (fastrand::Rng::with_seed(1), Graph::default());
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut graph = Graph::default();
     let ids: Vec<_> = (0..400)
         .map(|index| graph.add(at(f64::from(index % 20), f64::from(index / 20), 0.0), false))
         .collect();
@@ -230,22 +233,26 @@ fn landmarks_change_no_chain_and_save_work() {
             graph.set_link(ids[from], ids[to], Some(link));
         }
     }
-    let (mut seasoned, mut work) = (Search::default(), [0, 0]);
+    let mut reused = Search::default();
+    let (mut fresh_work, mut reused_work) = (0, 0);
     for round in 0..1200 {
         if round == 600 {
             graph.set_link(ids[0], ids[399], Some(Link::new(Move::Walk, Cost(1), LinkOrigin::Forced)));
         }
-        let [starts, goals] = [(); 2].map(|()| {
+        let mut terminals = || -> Vec<_> {
             let picked = random.choose_multiple(ids.iter().copied(), 1 + round % 3);
-            Vec::from_iter(picked.into_iter().map(|id| (id, Cost(random.u64(..500_000)))))
-        });
+            picked.into_iter().map(|id| (id, Cost(random.u64(..500_000)))).collect()
+        };
+        let (starts, goals) = (terminals(), terminals());
+        let run =
+            |search: &mut Search| search.run(&graph, &starts, &goals, &Avoid::default(), Cost::UNLIMITED);
         let mut fresh = Search::default();
-        let [plain, quick] = [&mut fresh, &mut seasoned]
-            .map(|search| search.run(&graph, &starts, &goals, &Avoid::default(), Cost::UNLIMITED));
-        assert_eq!(plain, quick, "round {round}");
-        if plain.is_some() {
-            work = [work[0] + fresh.settled, work[1] + seasoned.settled];
+        let chain = run(&mut fresh);
+        assert_eq!(chain, run(&mut reused), "round {round}");
+        if chain.is_some() {
+            fresh_work += fresh.settled;
+            reused_work += reused.settled;
         }
     }
-    assert!(work[1] * 2 < work[0], "{work:?}");
+    assert!(reused_work * 2 < fresh_work, "{reused_work} against {fresh_work}");
 }

@@ -14,12 +14,12 @@ pub struct FloorWay {
 
 /// Within the circle `climb_any`, a centre and a radius, ledges are climbed however high they are.
 pub fn floor_way(
-    ground: &Navcells,
+    navcells: &Navcells,
     from: Vec3,
     to: Vec3,
     climb_any: Option<(Vec3, f64)>,
 ) -> Option<FloorWay> {
-    let mut flood = Flood::new(ground, from, RouteEnd::Start);
+    let mut flood = Flood::new(navcells, from, RouteEnd::Start);
     if let Some((center, radius)) = climb_any {
         flood = flood.allow_high_ledges(center, radius);
     }
@@ -28,8 +28,8 @@ pub fn floor_way(
         (passage == StepKind::TooHigh)
             .then_some(Blocked { obstacle: Obstacle::Step(above.z - below.z), pos: below })
     });
-    let legs = ground.legs_along(from, &trail, to);
+    let legs = navcells.legs_along(from, &trail, to);
     let seconds =
-        legs.into_iter().map(|leg| Stage::unlinked(&ground.physics.class, leg).cost.seconds()).sum();
+        legs.into_iter().map(|leg| Stage::unlinked(&navcells.physics.class, leg).cost.seconds()).sum();
     Some(FloorWay { seconds, too_high })
 }

@@ -74,9 +74,9 @@ fn describe_nearest(nav: &Nav, grid: &Grid, from: ZonedPos, goal: Vec3) -> Strin
     let Ok(path) = grid.path(from, &PathGoal::At(goal.into()), &options) else { return String::new() };
     let frame = nav.physics().level.frame;
     let end = path.end().pos;
-    let stop = match nav.navcells.walk_line(end, goal) {
+    let blocked = match nav.navcells.walk_line(end, goal) {
         Ok(_) => String::new(),
-        Err(stop) => format!(", and {}", stop.describe(nav.class(), frame)),
+        Err(blocked) => format!(", and {}", blocked.describe(nav.class(), frame)),
     };
-    format!(" The nearest that it gets is {}{stop}.", frame.format_position(end))
+    format!(" The nearest that it gets is {}{blocked}.", frame.format_position(end))
 }

@@ -49,14 +49,14 @@ pub fn describe_failure(
         && let Ok(start) = router.end_position(from, RouteEnd::Start)
         && let Ok(goal) = router.end_position(to, RouteEnd::Goal)
     {
-        let ground = &router.nav.navcells;
-        lines.push(if let Some(way) = floor_way(ground, start, goal, None) {
+        let navcells = &router.nav.navcells;
+        lines.push(if let Some(way) = floor_way(navcells, start, goal, None) {
             format!("The floor does lead there, in about {} s.", round_for_display(way.seconds))
-        } else if let Some(way) = floor_way(ground, start, goal, Some((start, f64::INFINITY)))
-            && let Some(stop) = way.too_high
+        } else if let Some(way) = floor_way(navcells, start, goal, Some((start, f64::INFINITY)))
+            && let Some(blocked) = way.too_high
         {
-            let stop = stop.describe(router.class(), router.physics().level.frame);
-            format!("The floor would lead there, but {stop}.")
+            let blocked = blocked.describe(router.class(), router.physics().level.frame);
+            format!("The floor would lead there, but {blocked}.")
         } else {
             "No way over the floor was found either.".into()
         });
@@ -96,15 +96,15 @@ fn describe_end(
     router: Router,
     route: &Route,
     end: End,
-    direction: RouteEnd,
+    which_end: RouteEnd,
     chosen: WaypointId,
 ) -> Vec<String> {
-    let (End::Position(given), Ok(pos)) = (end, router.end_position(end, direction)) else {
+    let (End::Position(given), Ok(pos)) = (end, router.end_position(end, which_end)) else {
         return Vec::new();
     };
     let choice = format!(
         "The {} {} joins the graph at waypoint {chosen}, {} away",
-        direction.name(),
+        which_end.name(),
         router.physics().level.frame.format_position(given),
         round_for_display(router.graph.pos(chosen).distance(pos))
     );
@@ -121,7 +121,7 @@ fn describe_end(
     }];
     for (id, waypoint) in nearer {
         let reason =
-            why_not_joined(router, pos, waypoint, direction).unwrap_or("gives no cheaper route".into());
+            why_not_joined(router, pos, waypoint, which_end).unwrap_or("gives no cheaper route".into());
         lines.push(format!(
             "  Waypoint {id} is nearer, {} away, but {reason}.",
             round_for_display(waypoint.distance(pos))

@@ -43,10 +43,10 @@ pub fn why_not_through(
     }
     let answer = match floor_seconds(&router.nav.navcells, start, point, goal) {
         Ok(seconds) => compare_with_floor(router, [from, to], point, route, options, seconds),
-        Err(Some(stop)) => {
+        Err(Some(blocked)) => {
             format!(
                 "The body is stopped on that way: {}.",
-                stop.describe(&physics.class, physics.level.frame)
+                blocked.describe(&physics.class, physics.level.frame)
             )
         }
         // Links can jump gaps that the floor alone cannot cross.
@@ -67,28 +67,28 @@ fn stand_at_or_above(physics: &Physics, pos: Vec3) -> Result<Vec3, StandError> {
 }
 
 /// How near a route comes to a point, if it passes the point.
-fn passing_distance(ground: &Navcells, route: &Route, point: Vec3) -> Option<f64> {
-    let nearest_on = |leg: Leg| ground.walk_towards(leg.from, nearest_on_segment(leg.from, leg.to, point));
-    let radius = PASSING_RADIUS * ground.physics.class.size();
+fn passing_distance(navcells: &Navcells, route: &Route, point: Vec3) -> Option<f64> {
+    let nearest_on = |leg: Leg| navcells.walk_towards(leg.from, nearest_on_segment(leg.from, leg.to, point));
+    let radius = PASSING_RADIUS * navcells.physics.class.size();
     (route.stages.iter())
         .flat_map(|stage| [nearest_on(stage.leg), stage.leg.to])
-        .filter(|&pos| pos.distance(point) <= radius && ground.can_walk(pos, point))
+        .filter(|&pos| pos.distance(point) <= radius && navcells.can_walk(pos, point))
         .map(|pos| pos.distance(point))
         .reduce(f64::min)
 }
 
 /// The time over the floor by way of `point`. The error is the ledge that bars that way, if one does.
-fn floor_seconds(ground: &Navcells, start: Vec3, point: Vec3, goal: Vec3) -> Result<f64, Option<Blocked>> {
-    let round_point = Some((point, LEDGE_RADIUS * ground.physics.class.size()));
+fn floor_seconds(navcells: &Navcells, start: Vec3, point: Vec3, goal: Vec3) -> Result<f64, Option<Blocked>> {
+    let round_point = Some((point, LEDGE_RADIUS * navcells.physics.class.size()));
     let mut total = 0.0;
     for (from, to) in [(start, point), (point, goal)] {
-        let climbing = floor_way(ground, from, to, round_point).ok_or(None)?;
+        let climbing = floor_way(navcells, from, to, round_point).ok_or(None)?;
         if climbing.too_high.is_none() {
             total += climbing.seconds;
             continue;
         }
         // A ledge that is easily walked round is not to blame.
-        match floor_way(ground, from, to, None) {
+        match floor_way(navcells, from, to, None) {
             Some(way) if way.seconds <= MAX_STRETCH * climbing.seconds + 1.0 => total += way.seconds,
             _ => return Err(climbing.too_high),
         }
