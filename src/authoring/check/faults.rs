@@ -1,4 +1,4 @@
-//! What is wrong with the graph itself: its links, its parts, and the places that it misses.
+//! What is wrong with the graph itself: its links, its components, and the places that it misses.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Reversed, Walker};
 
-use super::{Problem, ProblemKind, Tally};
+use super::problem::{Problem, ProblemKind, Tally};
 use crate::authoring::proofs::{self, BrokenLink, LinkError};
 use crate::authoring::survey::landing;
 use crate::geometry::{Frame, Vec3};
@@ -16,207 +16,198 @@ use crate::world::ClassNav;
 
 type Ids = BTreeSet<WaypointId>;
 
-/// The graph's sound links, by what leads to what.
-struct Parts {
-    /// Each set of waypoints that all lead to each other, after those that it leads to.
+/// The strongly connected components of the links that can be travelled.
+struct Components {
+    /// Each component comes after those that it leads to.
     all: Vec<Vec<WaypointId>>,
     network: DiGraphMap<WaypointId, ()>,
-    /// Those that the main part leads to, and those that lead to it.
-    after: Ids,
-    before: Ids,
+    /// The waypoints that the main component leads to, and those that lead to it.
+    from_main: Ids,
+    to_main: Ids,
 }
 
-impl Parts {
-    /// The main part is the one that the most `entries` lead to, and then the largest.
+impl Components {
+    /// The main component is the largest of those that over half the spawns join, or else the largest of all.
+    /// `entries` has the waypoints that each spawn joins.
     fn new(graph: &Graph, broken: &[BrokenLink], entries: &[Vec<WaypointId>]) -> Self {
         let mut network = DiGraphMap::from_edges(graph.links().map(|(from, to, _)| (from, to)));
-        graph.ids().into_iter().for_each(|id| _ = network.add_node(id));
+        for id in graph.ids() {
+            network.add_node(id);
+        }
         for &BrokenLink { pair: (from, to), .. } in broken {
             network.remove_edge(from, to);
         }
         let all = tarjan_scc(&network);
-        let rank = |part: &&Vec<WaypointId>| {
-            (
-                entries.iter().filter(|ids| ids.iter().any(|id| part.contains(id))).count() * 2
-                    > entries.len(),
-                part.len(),
-            )
+        let rank = |component: &&Vec<WaypointId>| {
+            let spawns = entries.iter().filter(|ids| ids.iter().any(|id| component.contains(id))).count();
+            (spawns * 2 > entries.len(), component.len())
         };
-        let main = all.iter().max_by_key(rank).map(|part| part[0]);
-        let after = main.into_iter().flat_map(|id| Dfs::new(&network, id).iter(&network)).collect();
-        let before = main
-            .into_iter()
-            .flat_map(|id| Dfs::new(Reversed(&network), id).iter(Reversed(&network)))
-            .collect();
-        Self { all, network, after, before }
+        let (mut from_main, mut to_main) = (Ids::new(), Ids::new());
+        if let Some(main) = all.iter().max_by_key(rank) {
+            from_main.extend(Dfs::new(&network, main[0]).iter(&network));
+            to_main.extend(Dfs::new(Reversed(&network), main[0]).iter(Reversed(&network)));
+        }
+        Self { all, network, from_main, to_main }
     }
 
-    fn problems(&self, graph: &Graph, frame: Frame, adrift: &[WaypointId]) -> Vec<Problem> {
-        let problem = |kind, ids: &[WaypointId]| {
-            let (pos, which) =
-                (graph.pos(ids[0]), format!("{} at {}", list(ids), frame.format_position(graph.pos(ids[0]))));
-            let message = if kind == ProblemKind::Island {
-                format!("no links join {which} to the rest")
-            } else {
-                format!("links lead to {which}, but none lead back")
-            };
-            Problem { kind, message, pos }
-        };
-        let islands =
-            self.islands().into_iter().filter(|island| !island.iter().all(|id| adrift.contains(id)));
-        islands
-            .map(|island| problem(ProblemKind::Island, &island))
-            .chain(self.traps().map(|trap| problem(ProblemKind::Trap, trap)))
-            .collect()
+    /// The islands and traps. An island whose waypoints are all `off_floor` is reported as that instead.
+    fn problems(&self, graph: &Graph, frame: Frame, off_floor: &[WaypointId]) -> Vec<Problem> {
+        let name =
+            |ids: &[WaypointId]| format!("{} at {}", list(ids), frame.format_position(graph.pos(ids[0])));
+        let mut problems = Vec::new();
+        for island in self.islands().iter().filter(|island| !island.iter().all(|id| off_floor.contains(id))) {
+            let message = format!("no links join {} to the rest", name(island));
+            problems.push(Problem { kind: ProblemKind::Island, message, pos: graph.pos(island[0]) });
+        }
+        for trap in self.all.iter().filter(|component| self.is_trap(component)) {
+            let message = format!("links lead to {}, but none lead back", name(trap));
+            problems.push(Problem { kind: ProblemKind::Trap, message, pos: graph.pos(trap[0]) });
+        }
+        problems
     }
 
-    /// The parts that neither lead to the main one nor are led to from it, with those that touch counted as one.
+    /// The components that neither lead to the main one nor are led to from it, with those that touch counted as one.
     fn islands(&self) -> Vec<Vec<WaypointId>> {
-        let is_apart = |id: &WaypointId| !self.after.contains(id) && !self.before.contains(id);
+        let is_apart = |id: &WaypointId| !self.from_main.contains(id) && !self.to_main.contains(id);
         let links = self.network.all_edges().filter(|(from, to, ())| is_apart(from) && is_apart(to));
         let mut apart =
             DiGraphMap::<_, ()>::from_edges(links.flat_map(|(from, to, ())| [(from, to), (to, from)]));
-        self.network.nodes().filter(is_apart).for_each(|id| _ = apart.add_node(id));
+        for id in self.network.nodes().filter(is_apart) {
+            apart.add_node(id);
+        }
         tarjan_scc(&apart)
     }
 
-    /// The parts that can be got into, and that lead nowhere.
-    fn traps(&self) -> impl Iterator<Item = &Vec<WaypointId>> {
-        let is_closed = |part: &[WaypointId]| {
-            part.iter().all(|&id| self.network.neighbors(id).all(|next| part.contains(&next)))
-        };
-        self.all.iter().filter(move |part| {
-            self.after.contains(&part[0]) && !self.before.contains(&part[0]) && is_closed(part)
-        })
+    /// Whether the main component leads into this one, and no link leads out.
+    fn is_trap(&self, component: &[WaypointId]) -> bool {
+        self.from_main.contains(&component[0])
+            && !self.to_main.contains(&component[0])
+            && component.iter().all(|&id| self.network.neighbors(id).all(|next| component.contains(&next)))
     }
 }
 
 fn list(ids: &[WaypointId]) -> String {
-    let sorted = BTreeSet::from_iter(ids);
+    let sorted: BTreeSet<_> = ids.iter().collect();
     let first: Vec<_> = sorted.iter().take(5).map(ToString::to_string).collect();
     let more = if ids.len() > 5 { format!(" and {} more", ids.len() - 5) } else { String::new() };
     format!("waypoint{} {}{more}", if ids.len() == 1 { "" } else { "s" }, first.join(", "))
 }
 
-/// What can be told with no level.
-pub fn check_without_level(graph: &Graph) -> Vec<Problem> {
-    let empty = graph.is_empty().then(|| Problem {
-        kind: ProblemKind::Empty,
-        message: "the graph is empty".into(),
-        pos: Vec3::ZERO,
-    });
-    empty.into_iter().chain(Parts::new(graph, &[], &[]).problems(graph, Frame::ZUp, &[])).collect()
+fn empty_graph(pos: Vec3) -> Problem {
+    Problem { kind: ProblemKind::Empty, message: "the graph is empty".into(), pos }
 }
 
-/// Also gives how many places can be reached, and a spot in the main part.
-pub fn find(router: Router, starts: &[Vec3]) -> (Vec<Problem>, Tally, Option<Vec3>) {
-    let (physics, graph) = (router.physics(), router.graph);
-    let adrift = proofs::off_floor_waypoints(physics, graph);
-    let broken = proofs::broken_links(physics, graph);
-    let (level, mut problems) = (&physics.level, Vec::new());
-    let mut note = |kind, pos: Vec3, message: String| problems.push(Problem { kind, message, pos });
-    let show = |pos: Vec3| level.frame.format_position(pos);
+pub fn check_without_level(graph: &Graph) -> Vec<Problem> {
     if graph.is_empty() {
-        note(ProblemKind::Empty, level.collision.bounds().center(), "the graph is empty".into());
+        return vec![empty_graph(Vec3::ZERO)];
     }
-    for &id in &adrift {
-        note(
-            ProblemKind::OffFloor,
-            graph.pos(id),
-            format!("waypoint {id} at {} is not on a floor", show(graph.pos(id))),
-        );
+    Components::new(graph, &[], &[]).problems(graph, Frame::ZUp, &[])
+}
+
+pub struct Faults {
+    pub problems: Vec<Problem>,
+    /// How many of the level's places can be reached.
+    pub places: Tally,
+    /// The position of a waypoint in the main component.
+    pub main_pos: Option<Vec3>,
+}
+
+/// `starts` are checked as spawns are.
+pub fn find(router: Router, starts: &[Vec3]) -> Faults {
+    let (physics, graph) = (router.physics(), router.graph);
+    let level = &physics.level;
+    let off_floor = proofs::off_floor_waypoints(physics, graph);
+    let broken = proofs::broken_links(physics, graph);
+    let (spawns, goals): (Vec<_>, Vec<_>) = level.places.iter().partition(|place| place.kind == "spawn");
+    let sources: Vec<_> = spawns.iter().map(|spawn| spawn.pos).chain(starts.iter().copied()).collect();
+    let joined_to =
+        |&pos| landing(physics, pos).map_or(Vec::new(), |feet| router.joined_to(feet, RouteEnd::Start));
+    let entries: Vec<_> = sources.iter().map(joined_to).collect();
+    let components = Components::new(graph, &broken, &entries);
+
+    let mut problems = components.problems(graph, level.frame, &off_floor);
+    if graph.is_empty() {
+        problems.push(empty_graph(level.collision.bounds().center()));
+    }
+    let mut report = |kind, pos, message| problems.push(Problem { kind, message, pos });
+    let show = |pos| level.frame.format_position(pos);
+    for id in off_floor {
+        let pos = graph.pos(id);
+        report(ProblemKind::OffFloor, pos, format!("waypoint {id} at {} is not on a floor", show(pos)));
     }
     for link in &broken {
         // A link whose end has no floor is reported with that waypoint.
-        if let LinkError::Stopped(stop) = link.error {
-            note(
-                ProblemKind::BrokenLink,
-                stop.pos,
-                format!("a link cannot be travelled: {}", link.describe(physics)),
-            );
+        if let LinkError::Stopped(blocked) = link.error {
+            let message = format!("a link cannot be travelled: {}", link.describe(physics));
+            report(ProblemKind::BrokenLink, blocked.pos, message);
         }
     }
-    level.fixtures.faults.iter().for_each(|(pos, fault)| note(ProblemKind::Fixture, *pos, fault.clone()));
-
-    let joined = |pos: Vec3, direction| {
-        landing(physics, pos).map_or(Vec::new(), |feet| router.joined_to(feet, direction))
-    };
-    let spawns = level
-        .places
-        .iter()
-        .filter(|place| place.kind == "spawn")
-        .map(|place| (format!("the spawn `{}`", place.name), place.pos));
-    let spawns: Vec<_> = spawns.chain(starts.iter().map(|&pos| ("the start".into(), pos))).collect();
-    let entries: Vec<_> = spawns.iter().map(|&(_, pos)| joined(pos, RouteEnd::Start)).collect();
-    let parts = Parts::new(graph, &broken, &entries);
-    parts
-        .problems(graph, level.frame, &adrift)
-        .into_iter()
-        .for_each(|problem| note(problem.kind, problem.pos, problem.message));
+    for (pos, fault) in &level.fixtures.faults {
+        report(ProblemKind::Fixture, *pos, fault.clone());
+    }
 
     let mut places = Tally { total: level.places.len(), good: 0 };
-    for (index, ((name, pos), entries)) in spawns.iter().zip(&entries).enumerate() {
-        if entries.iter().any(|id| parts.before.contains(id)) {
-            places.good += usize::from(index + starts.len() < spawns.len());
-        } else {
-            note(
+    for (index, &pos) in sources.iter().enumerate() {
+        let spawn = spawns.get(index);
+        if !entries[index].iter().any(|id| components.to_main.contains(id)) {
+            let name = spawn.map_or("the start".into(), |spawn| format!("the spawn `{}`", spawn.name));
+            report(
                 ProblemKind::SpawnCutOff,
-                *pos,
-                format!("{name} at {} is cut off from the graph", show(*pos)),
+                pos,
+                format!("{name} at {} is cut off from the graph", show(pos)),
             );
-        }
-    }
-    for place in level.places.iter().filter(|place| place.kind != "spawn") {
-        let exits = physics.snap_to_floor(place.pos).map(|feet| router.joined_to(feet, RouteEnd::Goal));
-        let why =
-            exits.as_ref().err().map_or("is out of the graph's reach".into(), |why| why.describe(physics));
-        if exits.is_ok_and(|exits| exits.iter().any(|id| parts.after.contains(id))) {
+        } else if spawn.is_some() {
             places.good += 1;
-        } else {
-            note(
-                ProblemKind::OutOfReach,
-                place.pos,
-                format!("the {} `{}` at {} {why}", place.kind, place.name, show(place.pos)),
-            );
         }
     }
-    (problems, places, parts.before.intersection(&parts.after).next().map(|&id| graph.pos(id)))
+    for place in goals {
+        let reason = match physics.snap_to_floor(place.pos).map(|feet| router.joined_to(feet, RouteEnd::Goal))
+        {
+            Ok(exits) if exits.iter().any(|id| components.from_main.contains(id)) => {
+                places.good += 1;
+                continue;
+            }
+            Ok(_) => "is out of the graph's reach".into(),
+            Err(error) => error.describe(physics),
+        };
+        let message = format!("the {} `{}` at {} {reason}", place.kind, place.name, show(place.pos));
+        report(ProblemKind::OutOfReach, place.pos, message);
+    }
+    let main_pos = components.to_main.intersection(&components.from_main).next().map(|&id| graph.pos(id));
+    Faults { problems, places, main_pos }
 }
 
 /// Removes the links that cannot be travelled and the waypoints that are not on a floor, but for what
 /// was forced or made by hand. Says what it did.
-pub fn remove_broken(class_nav: &mut ClassNav) -> Vec<String> {
+pub fn remove_broken(ClassNav { nav, graph, .. }: &mut ClassNav) -> Vec<String> {
     let mut done = Vec::new();
-    for link in proofs::broken_links(class_nav.physics(), &class_nav.graph) {
+    for link in proofs::broken_links(nav.physics(), graph) {
         let (from, to) = link.pair;
-        let origin = class_nav.graph.open_or_closed_link(from, to).map(|link| link.origin);
+        let origin = graph.open_or_closed_link(from, to).map(|link| link.origin);
         if !matches!(origin, Some(LinkOrigin::Hand | LinkOrigin::Forced)) {
-            done.push(format!(
-                "removed a link that cannot be travelled: {}",
-                link.describe(class_nav.physics())
-            ));
-            class_nav.graph.set_link(from, to, None);
+            done.push(format!("removed a link that cannot be travelled: {}", link.describe(nav.physics())));
+            graph.set_link(from, to, None);
         }
     }
-    let mut adrift = proofs::off_floor_waypoints(class_nav.physics(), &class_nav.graph);
-    adrift.retain(|&id| !class_nav.graph.is_hand_made(id));
-    for &id in &adrift {
-        class_nav.graph.remove(id);
+    let mut off_floor = proofs::off_floor_waypoints(nav.physics(), graph);
+    off_floor.retain(|&id| !graph.is_hand_made(id));
+    for &id in &off_floor {
+        graph.remove(id);
     }
-    done.extend((!adrift.is_empty()).then(|| format!("removed {}, on no floor", list(&adrift))));
+    if !off_floor.is_empty() {
+        done.push(format!("removed {}, on no floor", list(&off_floor)));
+    }
     done
 }
 
-/// Removes the parts that are joined to nothing, unless a spawn needs one or someone has edited it.
+/// Removes the islands, unless a spawn needs one or someone has edited it. Says what it did.
 pub fn remove_islands(class_nav: &mut ClassNav) -> Vec<String> {
-    let spawns = class_nav.physics().level.places.iter().filter(|place| place.kind == "spawn");
-    let needed: Ids = spawns
-        .filter_map(|place| {
-            class_nav.router().nearest_walkable(landing(class_nav.physics(), place.pos)?, None)
-        })
-        .collect();
+    let router = class_nav.router();
+    let spawns = router.physics().level.places.iter().filter(|place| place.kind == "spawn");
+    let landings = spawns.filter_map(|spawn| landing(router.physics(), spawn.pos));
+    let needed: Ids = landings.filter_map(|feet| router.nearest_walkable(feet, None)).collect();
     let mut done = Vec::new();
-    for island in Parts::new(&class_nav.graph, &[], &[]).islands() {
+    for island in Components::new(&class_nav.graph, &[], &[]).islands() {
         if !island.iter().any(|&id| class_nav.graph.is_hand_made(id) || needed.contains(&id)) {
             for &id in &island {
                 class_nav.graph.remove(id);
