@@ -45,14 +45,14 @@ impl Room {
     /// Transitions that are `declared` between two zones replace those that would be detected.
     pub fn new(
         cells: CellGrid,
-        drawings: Vec<ZoneShape>,
+        zone_shapes: Vec<ZoneShape>,
         declared: &[([usize; 2], Polygon)],
     ) -> Result<Self, RoomError> {
-        let floors: Vec<_> = drawings.iter().map(|shape| shape.rasterize(&cells)).collect();
+        let floors: Vec<_> = zone_shapes.iter().map(|shape| shape.rasterize(&cells)).collect();
         if let Some(zone) = floors.iter().position(|floor| floor.ones().next().is_none()) {
             return Err(RoomError::EmptyZone(zone));
         }
-        let mut room = Self { cells, zone_shapes: drawings, floors, owners: FxHashMap::default() };
+        let mut room = Self { cells, zone_shapes, floors, owners: FxHashMap::default() };
         let mut transitions = Vec::new();
         for a in 0..room.floors.len() {
             for b in a + 1..room.floors.len() {
@@ -83,12 +83,12 @@ impl Room {
     /// A zone that comes after the first `drawn` zones joins the others wherever it overlaps them.
     pub fn on_floor(
         cells: CellGrid,
-        drawings: Vec<ZoneShape>,
+        zone_shapes: Vec<ZoneShape>,
         floors: Vec<BitGrid>,
         drawn: usize,
         floor: &BitGrid,
     ) -> Self {
-        let mut room = Self { cells, zone_shapes: drawings, floors, owners: FxHashMap::default() };
+        let mut room = Self { cells, zone_shapes, floors, owners: FxHashMap::default() };
         let mut transitions = Vec::new();
         for [a, b] in (0..room.floors.len()).flat_map(|b| (0..b).map(move |a| [a, b])) {
             let patches = if b < drawn {

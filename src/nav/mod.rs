@@ -27,8 +27,8 @@ pub struct Nav {
 }
 
 impl Nav {
-    pub fn new(ground: Navcells, max_cells: usize, flow_cache_bytes: usize) -> Self {
-        Self { navcells: ground, flow: Flow::new(flow_cache_bytes), max_cells, grid: OnceLock::new() }
+    pub fn new(navcells: Navcells, max_cells: usize, flow_cache_bytes: usize) -> Self {
+        Self { navcells, flow: Flow::new(flow_cache_bytes), max_cells, grid: OnceLock::new() }
     }
 
     pub fn physics(&self) -> &Physics {

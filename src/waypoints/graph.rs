@@ -323,10 +323,6 @@ impl Graph {
         Arc::make_mut(&mut self.history).redo(&mut self.store)
     }
 
-    pub fn forget_history(&mut self) {
-        self.history = Arc::default();
-    }
-
     pub fn network(&self) -> &StableDiGraph<Waypoint, Link> {
         &self.store.network
     }

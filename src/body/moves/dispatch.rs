@@ -5,7 +5,6 @@
 use super::follow::LegFollower;
 use super::kind::{Flags, Kind, Params, Site};
 use super::leg::{Leg, Move, Proof};
-use super::pad::Flight;
 use super::{custom, door, drop, jump, ladder, lift, pad, swim, teleport, walk};
 use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::Physics;
@@ -48,7 +47,7 @@ pub fn sites(physics: &Physics) -> Vec<Site> {
 
 /// Proves the easiest move from one standing spot to another: straight, or else through one fixture.
 pub fn prove(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, Blocked> {
-    prove_straight(physics, from, to).or_else(|stop| prove_by_fixture(physics, from, to).ok_or(stop))
+    prove_straight(physics, from, to).or_else(|blocked| prove_by_fixture(physics, from, to).ok_or(blocked))
 }
 
 /// Proves the easiest move along the straight line from one standing spot to another.
@@ -60,7 +59,7 @@ pub fn prove_straight(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, 
     for movement in finders.into_iter().flat_map(|find| find(physics, &scout)) {
         match prove_leg(physics, Leg { from, to, movement }) {
             Ok(proof) => return Ok(proof),
-            Err(stop) => first_failure = first_failure.or(Some(stop)),
+            Err(blocked) => first_failure = first_failure.or(Some(blocked)),
         }
     }
     Err(first_failure.unwrap_or(Blocked { obstacle: Obstacle::Wall, pos: from }))
@@ -138,10 +137,5 @@ impl Physics {
     /// Each jump pad and teleporter, with the move that runs into it and never steers.
     pub fn triggers(&self) -> impl Iterator<Item = (Aabb, Move)> {
         pad::triggers(self).chain(teleport::triggers(self))
-    }
-
-    /// The same as [`Flight::through_trigger`].
-    pub fn flight(&self, from: Vec3, movement: Move) -> Option<Flight> {
-        Flight::through_trigger(self, from, movement)
     }
 }

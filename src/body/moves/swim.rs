@@ -59,7 +59,7 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
 
 /// A swim is tried if deep water stopped the scout.
 pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
-    let has_met_water = scout.outcome.is_err_and(|stop| stop.obstacle == Obstacle::DeepWater);
+    let has_met_water = scout.outcome.is_err_and(|blocked| blocked.obstacle == Obstacle::DeepWater);
     if has_met_water && physics.can_swim() { vec![Move::Swim] } else { vec![] }
 }
 

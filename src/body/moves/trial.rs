@@ -108,13 +108,13 @@ impl Trial {
 
     /// Why the trial failed, if it did.
     pub fn failure(&self, physics: &Physics) -> Option<Blocked> {
-        let stop = self.outcome.err()?;
+        let blocked = self.outcome.err()?;
         match self.edge {
             // What the body runs into at the bottom of a pit is not the reason.
-            Some(edge) if stop.pos.z < self.leg.to.z.min(edge.z) - physics.class.step => {
-                Some(Blocked { obstacle: Obstacle::Drop(Some(edge.z - stop.pos.z)), pos: edge })
+            Some(edge) if blocked.pos.z < self.leg.to.z.min(edge.z) - physics.class.step => {
+                Some(Blocked { obstacle: Obstacle::Drop(Some(edge.z - blocked.pos.z)), pos: edge })
             }
-            _ => Some(stop),
+            _ => Some(blocked),
         }
     }
 }

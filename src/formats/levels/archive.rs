@@ -30,23 +30,23 @@ fn map_in_zip(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), P
         .map(|index| archive.name_for_index(index).and_then(Result::ok).unwrap_or_default().into_owned())
         .collect();
     let index = choose_map(&names, wanted)?;
-    let flaw = |cause: String| ParseError::at(excerpt(&names[index]), cause);
+    let invalid = |cause: String| ParseError::at(excerpt(&names[index]), cause);
     let file = archive
         .by_index(index)
-        .map_err(|error| flaw(format!("it cannot be unpacked: {error}; unpack it yourself")))?;
+        .map_err(|error| invalid(format!("it cannot be unpacked: {error}; unpack it yourself")))?;
     let size = file.size();
     let packed = file.compressed_size().min(bytes.len() as u64);
     let limit = max_unpacked_bytes(packed);
     if size > limit {
-        return Err(flaw(format!(
+        return Err(invalid(format!(
             "its {packed} bytes would unpack to {size}, which is past the limit of {limit}"
         )));
     }
     let mut content = Vec::new();
     match file.take(size + 1).read_to_end(&mut content) {
         Ok(length) if length as u64 == size => Ok((names[index].clone(), content)),
-        Ok(_) => Err(flaw(format!("it does not unpack to the {size} bytes that it claims"))),
-        Err(error) => Err(flaw(format!("it is damaged: {error}"))),
+        Ok(_) => Err(invalid(format!("it does not unpack to the {size} bytes that it claims"))),
+        Err(error) => Err(invalid(format!("it is damaged: {error}"))),
     }
 }
 

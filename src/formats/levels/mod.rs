@@ -62,5 +62,5 @@ pub fn read_level(
             )
         })),
     };
-    level.map_err(|flaw| detect::reason_not_a_level(&text).map_or(flaw, ParseError::new))
+    level.map_err(|error| detect::reason_not_a_level(&text).map_or(error, ParseError::new))
 }

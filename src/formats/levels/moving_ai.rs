@@ -16,21 +16,21 @@ pub fn read(text: &str) -> Result<Level, ParseError> {
         let (number, line) = lines
             .next()
             .ok_or_else(|| ParseError::at_line(last_line, "the file ends before the line `map`"))?;
-        let flaw = |cause: String| ParseError::at_line(number, cause);
+        let invalid = |cause: String| ParseError::at_line(number, cause);
         let size = |word: &str| match word.parse::<usize>() {
             Ok(size @ 1..) => Ok(size),
-            _ => Err(flaw(format!("`{}` is not a whole number above 0", excerpt(word)))),
+            _ => Err(invalid(format!("`{}` is not a whole number above 0", excerpt(word)))),
         };
         match line.to_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
             ["type", "octile"] => {}
             ["type", other] => {
-                return Err(flaw(format!("the type is `{}`; only `octile` is known", excerpt(other))));
+                return Err(invalid(format!("the type is `{}`; only `octile` is known", excerpt(other))));
             }
             ["width", word] => width = Some(size(word)?),
             ["height", word] => height = Some(size(word)?),
             ["map"] => break number,
             _ => {
-                return Err(flaw(format!(
+                return Err(invalid(format!(
                     "expected `type octile`, `height`, `width` or `map` as in a Moving AI map, found `{}`",
                     excerpt(line)
                 )));

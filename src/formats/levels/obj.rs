@@ -22,12 +22,12 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, ParseError> {
     let mut material = String::new();
     let mut contents = Contents::WALL;
     for (line_number, line) in statements(text) {
-        let flaw = |cause| ParseError::at_line(line_number, cause);
+        let error = |cause| ParseError::at_line(line_number, cause);
         let mut words = line.split_whitespace();
         match words.next().unwrap_or_default() {
-            "v" => vertices.push(settings.up.to_internal(vertex(words).map_err(flaw)?)),
+            "v" => vertices.push(settings.up.to_internal(vertex(words).map_err(error)?)),
             "f" => {
-                let corners = face(words, &vertices).map_err(flaw)?;
+                let corners = face(words, &vertices).map_err(error)?;
                 budget.spend(corners.len() as u64 - 2)?;
                 if !contents.is_empty() {
                     solids.extend(

@@ -68,13 +68,14 @@ pub fn read(text: &str) -> Result<Level, ParseError> {
             "a room needs from 1 to {MAX_ZONES} [[zones]], each with a `name` and an `outline`"
         )));
     }
-    let drawings = (0..file.zones.len()).map(|index| reader.drawing(index)).collect::<Result<Vec<_>, _>>()?;
+    let zone_shapes =
+        (0..file.zones.len()).map(|index| reader.drawing(index)).collect::<Result<Vec<_>, _>>()?;
     let transitions =
         file.transitions.iter().map(|entry| reader.transition(entry)).collect::<Result<Vec<_>, _>>()?;
     let outlines =
-        drawings.iter().map(|drawing| &drawing.outline).chain(transitions.iter().map(|(_, outline)| outline));
+        zone_shapes.iter().map(|shape| &shape.outline).chain(transitions.iter().map(|(_, outline)| outline));
     let cells = reader.cells(outlines)?;
-    let room = Room::new(cells, drawings, &transitions).map_err(|error| reader.room_flaw(error))?;
+    let room = Room::new(cells, zone_shapes, &transitions).map_err(|error| reader.room_flaw(error))?;
     let places = file.places.iter().map(|entry| reader.place(entry, &room)).collect::<Result<_, _>>()?;
     let level = Level::new(FlatTiles::new(cells.origin, cells.cell_size, room.whole_floor()), "point");
     Ok(Level { places: with_unique_names(places), room: Some(room), has_fixed_navcells: true, ..level })

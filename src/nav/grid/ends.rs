@@ -45,8 +45,8 @@ impl PathEnd {
             if is_in_place { given.pos.with_z(if is_level { given.pos.z } else { feet.z }) } else { feet };
         let point = GridPoint { zone: cell.zone, at: grid.zones.cells.to_grid(pos.truncate()) };
         let is_clear = point.cell() == cell && grid.zones.is_sweep_clear(point, point, clearance);
-        let station = if is_clear { point } else { GridPoint::clamped_to(cell, point.at, clearance) };
-        Ok(Self { end: ZonedPos { pos, zone: Some(cell.zone) }, point: station })
+        let point = if is_clear { point } else { GridPoint::clamped_to(cell, point.at, clearance) };
+        Ok(Self { end: ZonedPos { pos, zone: Some(cell.zone) }, point })
     }
 
     pub(super) fn at_center(grid: &Grid, cell: Cell) -> Self {

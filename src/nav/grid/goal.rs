@@ -136,7 +136,8 @@ impl Approach {
 
     /// Makes a path go straight at the target from the first corner of its last walk that allows that.
     pub(super) fn shortcut(&self, grid: &Grid, path: &mut Path) {
-        let last_walk = path.moves.iter().rposition(|&by| by != Move::Walk).map_or(0, |leap| leap + 1);
+        let last_walk =
+            path.moves.iter().rposition(|&movement| movement != Move::Walk).map_or(0, |leap| leap + 1);
         for corner in last_walk..path.points.len() - 1 {
             let from = path.points[corner];
             let point = self.nearest_in_range(grid, from.pos);

@@ -28,7 +28,7 @@ const JUMP_PENALTY: f64 = 6.0;
 pub struct Leap {
     pub from: Cell,
     pub to: Cell,
-    pub by: Move,
+    pub movement: Move,
     pub cost: u64,
     pub seconds: f64,
 }
@@ -38,7 +38,7 @@ pub type LeapsByCell = FxHashMap<Cell, Vec<Leap>>;
 
 impl Leap {
     pub fn leg(&self, zones: &Zones) -> Leg {
-        Leg { from: zones.center(self.from), to: zones.center(self.to), movement: self.by }
+        Leg { from: zones.center(self.from), to: zones.center(self.to), movement: self.movement }
     }
 
     /// Whether the leap leads from one region to another, with no obstruction in the way.
@@ -223,10 +223,10 @@ impl LeapFinder<'_> {
     }
 
     fn prove(&self, from: Cell, to: Cell) -> Option<Leap> {
-        let Proof { movement: by, seconds } =
+        let Proof { movement, seconds } =
             prove_straight(&self.navcells.physics, self.zones.center(from), self.zones.center(to)).ok()?;
-        let penalty = if matches!(by, Move::Jump { .. }) { JUMP_PENALTY } else { DROP_PENALTY };
+        let penalty = if matches!(movement, Move::Jump { .. }) { JUMP_PENALTY } else { DROP_PENALTY };
         let cost = octile(to.at - from.at) + self.widths_to_cells(penalty) as u64 * STRAIGHT;
-        Some(Leap { from, to, by, seconds, cost })
+        Some(Leap { from, to, movement, seconds, cost })
     }
 }

@@ -134,7 +134,7 @@ fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions
             path.moves.extend(std::iter::repeat_n(Move::Walk, points.len() - 1));
             path.points.extend(points);
             if let Some(next) = walks.get(index + 1) {
-                path.moves.push(query.leaps[walk.last()?].iter().find(|leap| leap.to == next[0])?.by);
+                path.moves.push(query.leaps[walk.last()?].iter().find(|leap| leap.to == next[0])?.movement);
             }
         }
         Some(path)

@@ -57,10 +57,10 @@ impl Path {
     }
 
     pub fn legs(&self) -> impl Iterator<Item = Leg> {
-        self.points.windows(2).zip(&self.moves).map(|(pair, &by)| Leg {
+        self.points.windows(2).zip(&self.moves).map(|(pair, &movement)| Leg {
             from: pair[0].pos,
             to: pair[1].pos,
-            movement: by,
+            movement,
         })
     }
 }

@@ -68,8 +68,8 @@ pub fn with_ends(
     let slack = clearance - grid.clearance() + 1e-9;
     // The points are reversed after each end, so that the end in hand is always at the front.
     for path_end in ends {
-        if let Some(&PathEnd { end, point: station }) = path_end {
-            let offset = (grid.zones.cells.to_grid(end.pos.truncate()) - station.at).abs().max_element();
+        if let Some(&PathEnd { end, point }) = path_end {
+            let offset = (grid.zones.cells.to_grid(end.pos.truncate()) - point.at).abs().max_element();
             let can_walk_to = |next: ZonedPos| {
                 grid.can_walk(end, next.pos)
                     && !squares.iter().any(|square| square.crosses(end, next, grid.physics()))

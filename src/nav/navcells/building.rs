@@ -23,11 +23,11 @@ impl Navcells {
             physics.class.size() / 2.0 + cells.cell_size,
         );
         let pos = footprint.center.extend(height);
-        if let Some(surface) = physics.level.tile_map() {
-            let [walking, afloat] = [0.0, 1.0].map(|draught| Hull { float_depth: draught, ..physics.hull });
+        if let Some(tile_map) = physics.level.tile_map() {
+            let [walking, afloat] = [0.0, 1.0].map(|float_depth| Hull { float_depth, ..physics.hull });
             let heights = columns.map(|cell| cells.center(cell)).flat_map(|point| {
-                let ground = surface.floor_height(&walking, point);
-                [ground, ground.max(surface.floor_height(&afloat, point))]
+                let ground = tile_map.floor_height(&walking, point);
+                [ground, ground.max(tile_map.floor_height(&afloat, point))]
             });
             return range_of(heights).unwrap_or(height..height);
         }
@@ -81,12 +81,12 @@ impl Navcells {
             physics.tick,
         );
         let columns = building.blocked_cells(cells, cells.cell_size, physics.hull.skin);
-        let Some(surface) = physics.level.tile_map() else {
+        let Some(tile_map) = physics.level.tile_map() else {
             return self.check_walkable(&probe.unobstructed(), building, &columns);
         };
         for point in columns.into_iter().map(|cell| cells.center(cell)) {
-            if let Some(barrier) = surface.blocker_under(&probe.hull, point) {
-                let pos = point.extend(surface.floor_height(&probe.hull, point));
+            if let Some(barrier) = tile_map.blocker_under(&probe.hull, point) {
+                let pos = point.extend(tile_map.floor_height(&probe.hull, point));
                 return Err(Blocked { obstacle: barrier.into(), pos });
             }
         }
@@ -116,9 +116,9 @@ impl Navcells {
         while let Some((cell, pos)) = pending.pop() {
             for next in CARDINALS.iter().filter_map(|side| unvisited.take(&(cell + side))) {
                 let ahead = cells.center(next);
-                let stop =
+                let blocked =
                     |obstacle| Blocked { obstacle: probe.classify_obstacle(obstacle, pos, ahead), pos };
-                pending.push((next, probe.walk_step(pos, ahead).map_err(stop)?));
+                pending.push((next, probe.walk_step(pos, ahead).map_err(blocked)?));
             }
         }
         Ok(())

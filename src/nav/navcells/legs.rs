@@ -19,7 +19,7 @@ impl Navcells {
         for &(pos, step) in path {
             let ledge = last;
             last = pos;
-            let by = match step {
+            let movement = match step {
                 StepKind::Walk => {
                     walk.push(pos);
                     continue;
@@ -33,7 +33,7 @@ impl Navcells {
             let end = self.physics.walk_step(pos, pos.truncate() + onward).unwrap_or(pos);
             walk.push(start);
             legs.extend(self.walk_legs(&walk));
-            legs.push(Leg { from: start, to: end, movement: by });
+            legs.push(Leg { from: start, to: end, movement });
             walk = vec![end, pos];
         }
         walk.push(to);

@@ -71,9 +71,9 @@ impl Entity {
 
     pub fn origin(&self) -> Result<Vec3, ParseError> {
         let mut words = self.get("origin").unwrap_or_default().split_whitespace();
-        let flaw =
+        let error =
             |cause| ParseError::at(format!("entity {} ({}), origin", self.index, self.classname()), cause);
-        let mut next = || words.next().map_or(Ok(0.0), parse_number).map_err(flaw);
+        let mut next = || words.next().map_or(Ok(0.0), parse_number).map_err(error);
         Ok(Vec3::new(next()?, next()?, next()?))
     }
 

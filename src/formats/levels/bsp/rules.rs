@@ -161,7 +161,7 @@ impl Game {
     /// The door or the lift that an entity is, if it goes anywhere. `bounds` are its model's, in the file.
     pub fn mover(self, entity: &Entity, bounds: Aabb, shape: Volume) -> Option<Mover> {
         let defaults = self.defaults();
-        let (drive, travel, default_speed, wait) = match entity.classname() {
+        let (kind, travel, default_speed, wait) = match entity.classname() {
             "func_plat" => {
                 let height = lift_height(entity, bounds).max(0.0);
                 (MoverKind::Lift, Vec3::Z * height, defaults.lift_speed, LIFT_WAIT)
@@ -175,7 +175,7 @@ impl Game {
         };
         let seconds = travel.length() / speed(entity, default_speed);
         (travel.length() > MIN_TRAVEL).then_some(Mover {
-            kind: drive,
+            kind,
             shape,
             travel,
             travel_time: seconds,

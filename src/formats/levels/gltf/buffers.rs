@@ -63,7 +63,7 @@ impl<'a> Buffers<'a> {
                 compression.map_or(Ok(Cow::default()), |compression| self.unpack(&compression))
             }),
         };
-        bytes.map_err(|flaw| within(self.document.buffer_views.path(index), &flaw))
+        bytes.map_err(|error| within(self.document.buffer_views.path(index), &error))
     }
 
     fn slice(&self, index: Integer, offset: Integer, length: Integer) -> Result<&[u8], ParseError> {

@@ -37,8 +37,8 @@ pub fn solids<'a>(
 ) -> Result<Vec<Solid>, ParseError> {
     let document = accessors.document;
     let meshes = Meshes::new(accessors);
-    let locate = |scene_node: &SceneNode, flaw: ParseError| {
-        scene_node.locate(&within(document.meshes.path(scene_node.node.mesh.unwrap_or_default()), &flaw))
+    let locate = |scene_node: &SceneNode, error: ParseError| {
+        scene_node.locate(&within(document.meshes.path(scene_node.node.mesh.unwrap_or_default()), &error))
     };
 
     // A small file can ask for one mesh any number of times, so count before reading.
@@ -47,7 +47,7 @@ pub fn solids<'a>(
     for scene_node in nodes {
         let Some(index) = scene_node.node.mesh else { continue };
         let mesh = document.meshes.get(index);
-        let mesh = mesh.map_err(|flaw| within(format!("nodes[{}].mesh", scene_node.index.0), &flaw))?;
+        let mesh = mesh.map_err(|error| within(format!("nodes[{}].mesh", scene_node.index.0), &error))?;
         let mut add_part = |primitive| {
             let (contents, source) = contents_of(document, scene_node, mesh, primitive, settings);
             let surface = if contents.is_empty() { None } else { Surface::of(primitive)? };
@@ -58,12 +58,12 @@ pub fn solids<'a>(
             Ok(())
         };
         for primitive in &mesh.primitives {
-            add_part(primitive).map_err(|flaw| locate(scene_node, flaw))?;
+            add_part(primitive).map_err(|error| locate(scene_node, error))?;
         }
     }
     for part in &mut parts {
         let triangles = meshes.triangles(part.scene_node, part.mesh, &part.surface, settings.up);
-        part.triangles = triangles.map_err(|flaw| locate(part.scene_node, flaw))?;
+        part.triangles = triangles.map_err(|error| locate(part.scene_node, error))?;
     }
     Ok(solids_of(&parts))
 }

@@ -267,8 +267,8 @@ impl<'a> Document<'a> {
 }
 
 /// Adds the record that led to an error, before the error's own place.
-pub fn within(record: impl Display, flaw: &ParseError) -> ParseError {
-    ParseError::new(flaw.in_file(record))
+pub fn within(record: impl Display, error: &ParseError) -> ParseError {
+    ParseError::new(error.in_file(record))
 }
 
 fn section<'a, T: Deserialize<'a>>(sections: &Sections<'a>, name: &str) -> Result<Option<T>, ParseError> {

@@ -24,7 +24,7 @@ pub fn read(
         let is_ignored = settings.contents_of(&scene_node.names, Contents::WALL) == Some(Contents::empty());
         if !is_ignored && let Some(place) = place_of(scene_node.node, accessors.document) {
             let copies = at_each_instance(&place, scene_node, accessors, settings.up, &budget);
-            places.extend(copies.map_err(|flaw| scene_node.locate(&flaw))?);
+            places.extend(copies.map_err(|error| scene_node.locate(&error))?);
         }
     }
     Ok(places)

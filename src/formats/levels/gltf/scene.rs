@@ -25,9 +25,9 @@ pub struct SceneNode<'a> {
 
 impl SceneNode<'_> {
     /// Names the node as the place of an error.
-    pub fn locate(&self, flaw: &ParseError) -> ParseError {
+    pub fn locate(&self, error: &ParseError) -> ParseError {
         let name = excerpt(self.node.name.as_deref().unwrap_or_default());
-        within(format!("nodes[{}] {name:?}", self.index.0), flaw)
+        within(format!("nodes[{}] {name:?}", self.index.0), error)
     }
 }
 
@@ -73,7 +73,7 @@ pub fn walk<'a>(
         let transform =
             parent.map_or(DMat4::IDENTITY, |parent| parent.transform) * local_transform(node).as_dmat4();
         let instances: Option<Instances> =
-            node.extensions.get(INSTANCING).map_err(|flaw| within(document.nodes.path(index), &flaw))?;
+            node.extensions.get(INSTANCING).map_err(|error| within(document.nodes.path(index), &error))?;
         let instances = instances.unwrap_or_default();
         let scene_node =
             SceneNode { index, node, parent: parent.map(|parent| parent.node), transform, names, instances };

@@ -88,13 +88,14 @@ impl Layout {
         }
         let corners: usize = self.zones.iter().map(|(_, shape)| shape.corners.len()).sum();
         budget.spend((self.zones.len() * cells.count() + corners * cells.size.y as usize) as u64)?;
-        let drawing = |name: &str, shape: &Shape| ZoneShape {
+        let zone_shape = |name: &str, shape: &Shape| ZoneShape {
             name: name.into(),
             outline: Polygon::new_unchecked(shape.corners.clone()),
             holes: Vec::new(),
         };
-        let mut drawings: Vec<_> = self.zones.iter().map(|(name, shape)| drawing(name, shape)).collect();
-        let mut floors: Vec<_> = drawings.iter().map(|drawing| drawing.rasterize(&cells)).collect();
+        let mut zone_shapes: Vec<_> =
+            self.zones.iter().map(|(name, shape)| zone_shape(name, shape)).collect();
+        let mut floors: Vec<_> = zone_shapes.iter().map(|shape| shape.rasterize(&cells)).collect();
         let mut rest = floor.clone();
         for cell in floors.iter().flat_map(BitGrid::ones) {
             rest.set(cell, false);
@@ -109,15 +110,15 @@ impl Layout {
             }
             let to_map =
                 DAffine2::from_scale_angle_translation(self.open.size().as_dvec2(), 0.0, cells.origin);
-            drawings.push(drawing("map", &Shape::unit_square().transformed(to_map)));
+            zone_shapes.push(zone_shape("map", &Shape::unit_square().transformed(to_map)));
             floors.push(grown);
         }
         if let Some(zone) = floors.iter().position(|zone| zone.intersection(floor).next().is_none()) {
             return Err(ParseError::new(format!(
                 "the zone `{}` has no floor",
-                excerpt(&drawings[zone].name)
+                excerpt(&zone_shapes[zone].name)
             )));
         }
-        Ok(Room::on_floor(cells, drawings, floors, self.zones.len(), floor))
+        Ok(Room::on_floor(cells, zone_shapes, floors, self.zones.len(), floor))
     }
 }

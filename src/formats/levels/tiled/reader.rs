@@ -54,8 +54,8 @@ impl<'a> Reader<'a> {
         let name = excerpt(&flat.layer.labels.name);
         self.add_tiles(flat).map_err(|cause| ParseError::at(format!("layer `{name}`"), cause))?;
         for object in &flat.layer.objects {
-            let flaw = |cause| ParseError::at(format!("layer `{name}`, object {}", object.id), cause);
-            self.add_object(flat, object).map_err(flaw)?;
+            let error = |cause| ParseError::at(format!("layer `{name}`, object {}", object.id), cause);
+            self.add_object(flat, object).map_err(error)?;
         }
         Ok(())
     }

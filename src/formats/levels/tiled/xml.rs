@@ -51,20 +51,20 @@ pub fn read(text: &str) -> Result<Value, ParseError> {
     let mut open = Vec::<Element>::new();
     loop {
         let event = reader.next();
-        let flaw =
+        let invalid =
             |cause: String| ParseError::at_line(blank_lines + 1 + reader.position().row as usize, cause);
-        match event.map_err(|error| flaw(format!("the XML is broken or cut short: {error}")))? {
+        match event.map_err(|error| invalid(format!("the XML is broken or cut short: {error}")))? {
             XmlEvent::Doctype { syntax } if syntax.contains("<!ENTITY") => {
-                return Err(flaw("a map may not define entities".into()));
+                return Err(invalid("a map may not define entities".into()));
             }
             XmlEvent::StartElement { .. } if open.len() > MAX_DEPTH => {
-                return Err(flaw(format!("this is nested more than {MAX_DEPTH} deep")));
+                return Err(invalid(format!("this is nested more than {MAX_DEPTH} deep")));
             }
             XmlEvent::StartElement { name, attributes, .. } => {
                 let mut fields = Map::new();
                 for attribute in attributes {
                     let key = attribute.name.local_name;
-                    let value = attribute_value(&key, attribute.value).map_err(flaw)?;
+                    let value = attribute_value(&key, attribute.value).map_err(invalid)?;
                     fields.insert(key, value);
                 }
                 open.push(Element { name: name.local_name, fields, text: String::new() });
@@ -78,7 +78,7 @@ pub fn read(text: &str) -> Result<Value, ParseError> {
                 (Some(child), Some(parent)) => parent.add_child(child),
                 (root, _) => return Ok(root.map(|root| root.fields).unwrap_or_default().into()),
             },
-            XmlEvent::EndDocument => return Err(flaw("the XML has no element".into())),
+            XmlEvent::EndDocument => return Err(invalid("the XML has no element".into())),
             _ => {}
         }
     }

@@ -22,8 +22,8 @@ impl Zones {
         }
         let mut zones = if let Some(room) = &physics.level.room {
             erode(from_room(room, physics, cells))
-        } else if let Some(surface) = physics.level.tile_map() {
-            Self::join(physics.clone(), cells, vec![from_surface(surface, physics, cells)], Vec::new())
+        } else if let Some(tile_map) = physics.level.tile_map() {
+            Self::join(physics.clone(), cells, vec![from_surface(tile_map, physics, cells)], Vec::new())
         } else {
             let (zones, seams) = partition(navcells);
             Self::join(physics.clone(), cells, zones, seams)
@@ -47,13 +47,13 @@ fn min_cell_side(cells: CellGrid, max_cells: usize) -> f64 {
 }
 
 /// The one zone of a level that has one floor to a column.
-fn from_surface(surface: &dyn TileMap, physics: &Physics, cells: CellGrid) -> Zone {
+fn from_surface(tile_map: &dyn TileMap, physics: &Physics, cells: CellGrid) -> Zone {
     let hull = physics.hull.with_width(physics.class.size());
     let mut bits = BitGrid::new(cells.size + 2);
     let rows: Vec<_> = (-1..).zip(bits.rows_mut()).collect();
     rows.into_par_iter().for_each(|(y, row)| {
         for x in 0..cells.size.x {
-            let is_free = surface.blocker_under(&hull, cells.center(IVec2::new(x, y))).is_none();
+            let is_free = tile_map.blocker_under(&hull, cells.center(IVec2::new(x, y))).is_none();
             row[(x as usize + 1) / 64] |= u64::from(is_free) << ((x + 1) % 64);
         }
     });

@@ -140,7 +140,7 @@ impl Zones {
     /// The height of the floor at a point in a cell.
     pub fn height(&self, cell: Cell, point: Vec2) -> f64 {
         match self.physics.level.tile_map() {
-            Some(surface) => surface.floor_height(&self.physics.hull, point),
+            Some(tile_map) => tile_map.floor_height(&self.physics.hull, point),
             None => self.zone(cell).height(cell.at),
         }
     }
