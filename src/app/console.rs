@@ -116,20 +116,20 @@ impl Console {
         self.tell(LineKind::Error, &format!("error: {message}"));
     }
 
-    pub fn tell(&mut self, tone: LineKind, line: &str) {
-        self.transcribe(tone, line);
-        self.sink.write(tone.kind(), line);
+    pub fn tell(&mut self, kind: LineKind, line: &str) {
+        self.transcribe(kind, line);
+        self.sink.write(kind.kind(), line);
     }
 
     /// Adds a line to the transcript and the relay only.
-    pub fn transcribe(&mut self, tone: LineKind, line: &str) {
+    pub fn transcribe(&mut self, kind: LineKind, line: &str) {
         if let Some(transcript) = &mut self.transcript {
-            transcript.add(tone, line);
+            transcript.add(kind, line);
         }
         if let Some(lines) = &mut self.relay
             && lines.len() < MAX_RELAYED
         {
-            lines.push((tone, line.into()));
+            lines.push((kind, line.into()));
         }
     }
 }

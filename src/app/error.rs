@@ -18,7 +18,7 @@ pub enum Error {
     #[error("{}: cannot {action} it: {cause}", path.display())]
     Io { path: PathBuf, action: &'static str, kind: io::ErrorKind, cause: String },
     /// A file's content cannot be used. `place` is where in it, such as `"line 3"`.
-    #[error("{}: {}{cause}", path.display(), place.as_ref().map_or(String::new(), |place| format!("{place}: ")))]
+    #[error("{}", ParseError { location: place.clone(), cause: cause.clone() }.in_file(path.display()))]
     BadFile { path: PathBuf, place: Option<String>, cause: String },
     /// Writing a file would have lost someone's work.
     #[error("{}: not overwritten, since {reason}", path.display())]
@@ -81,8 +81,12 @@ pub enum NoRouteCause {
 }
 
 impl Error {
-    pub(crate) fn in_file(path: &Path, flaw: ParseError) -> Self {
-        Self::BadFile { path: path.into(), place: flaw.location, cause: flaw.cause }
+    pub(crate) fn in_file(path: &Path, error: ParseError) -> Self {
+        Self::BadFile { path: path.into(), place: error.location, cause: error.cause }
+    }
+
+    pub(crate) fn not_overwritten(path: &Path, reason: impl ToString) -> Self {
+        Self::NotOverwritten { path: path.into(), reason: reason.to_string() }
     }
 
     pub(crate) fn bad_file(path: &Path, cause: impl ToString) -> Self {

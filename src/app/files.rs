@@ -27,7 +27,8 @@ impl FileStamp {
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     let attempt = || {
-        let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+        let file = std::fs::File::open(path)?;
+        let mut bytes = Vec::new();
         let length = file.metadata()?.len();
         if length <= MAX_BYTES {
             bytes.reserve_exact(length as usize);
@@ -65,14 +66,14 @@ pub fn real_path(path: &Path) -> Option<PathBuf> {
     // A link that leads nowhere counts as existing, and so fails here: writing would follow it.
     let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
     let rest = path.strip_prefix(existing).ok()?;
-    let plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
-    plain.then_some(existing.canonicalize().ok()?.components().chain(rest.components()).collect())
+    let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
+    is_plain.then_some(existing.canonicalize().ok()?.components().chain(rest.components()).collect())
 }
 
 /// A path with more on the end of its name.
-pub fn with_suffix(path: &Path, ending: &str) -> PathBuf {
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
-    name.push(ending);
+    name.push(suffix);
     name.into()
 }
 
@@ -94,7 +95,7 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
         || a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
-/// The names in a folder, in order. One that cannot be read has none.
+/// The names in a folder, in order. A folder that cannot be read has none.
 pub fn names_in(folder: &Path) -> Vec<String> {
     let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
     let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();

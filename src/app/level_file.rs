@@ -14,7 +14,7 @@ use crate::formats::levels::archive;
 use crate::formats::text::excerpt;
 use crate::level::Level;
 
-/// Also gives the files that it was read from. A path may go on into an archive, as `pak0.pak/e1m1` does.
+/// Returns the level and its files. A path may go on into an archive, as `pak0.pak/e1m1` does.
 pub fn read(
     sources: &Sources,
     config: &Config,
@@ -23,30 +23,26 @@ pub fn read(
     let path = sources.level.as_path();
     let file = path.ancestors().find(|part| part.is_file()).unwrap_or(path);
     let inner = path.strip_prefix(file).ok().map(Path::to_string_lossy).filter(|inner| !inner.is_empty());
-    let (mut name, mut bytes) = (file.to_owned(), files::read(file)?);
+    let mut name = file.to_owned();
+    let mut bytes = files::read(file)?;
     if archive::is_archive(&bytes) {
         let (member, content) =
-            archive::extract_map(&bytes, inner.as_deref()).map_err(|flaw| Error::in_file(file, flaw))?;
-        (name, bytes) = (files::with_suffix(file, &format!("/{}", member.escape_debug())), content);
+            archive::extract_map(&bytes, inner.as_deref()).map_err(|error| Error::in_file(file, error))?;
+        name = files::with_suffix(file, &format!("/{}", member.escape_debug()));
+        bytes = content;
     } else if inner.is_some() {
-        return Err(Error::bad_file(
-            path,
-            format!("cannot read it: {} is no folder or archive", file.display()),
-        ));
+        let cause = format!("cannot read it: {} is no folder or archive", file.display());
+        return Err(Error::bad_file(path, cause));
     }
     let read_from = RefCell::new(vec![file.to_owned()]);
-    let companion = |name: &str| {
-        let path = beside(file, name)?;
+    let read_companion = |name: &str| {
+        let path = companion_path(file, name)?;
         read_from.borrow_mut().push(path.clone());
         files::read(&path).map_err(|error| error.to_string())
     };
-    let level = formats::levels::read_level(
-        &bytes,
-        &name.extension().unwrap_or_default().to_string_lossy(),
-        config,
-        &companion,
-    );
-    let level = level.map_err(|flaw| Error::in_file(&name, flaw))?;
+    let extension = name.extension().unwrap_or_default().to_string_lossy();
+    let level = formats::levels::read_level(&bytes, &extension, config, &read_companion)
+        .map_err(|error| Error::in_file(&name, error))?;
     if let Some(ambiguity) = &level.ambiguity
         && !sources.is_for_viewing
     {
@@ -58,8 +54,8 @@ pub fn read(
     Ok((Arc::new(level), read_from.take()))
 }
 
-/// What a level refers to has to be a plain file of this machine. On Windows, two slashes lead to another.
-fn beside(level: &Path, name: &str) -> Result<PathBuf, String> {
+/// Finds a file that a level refers to, which must be a plain local file. On Windows, `//` leads to another host.
+fn companion_path(level: &Path, name: &str) -> Result<PathBuf, String> {
     let name = name.replace('\\', "/");
     if name.contains("://") || name.starts_with("//") {
         return Err(format!(

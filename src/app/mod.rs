@@ -1,6 +1,7 @@
 //! The open files, and the commands.
 //!
-//! A [`Session`] is a world with the files that it came from. [`commands`] are what can be asked of one.
+//! A [`Session`] is a world with the files that it came from. [`commands`] are what can be asked of a session.
+//! `graphs/` keeps the graphs and their files in step, and [`writer`] writes every user's file.
 
 mod checkpoint;
 pub mod commands;
@@ -12,6 +13,7 @@ mod import;
 mod level_file;
 mod reopen;
 pub mod report;
+mod saving;
 mod session;
 mod sources;
 #[cfg(feature = "viewer")]

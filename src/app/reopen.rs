@@ -10,7 +10,7 @@ use super::session::{Session, class_nav_for, physics_for};
 use crate::formats::config::Config;
 use crate::level::Level;
 
-/// Files that have been read again, and not yet taken up.
+/// Files that have been read again, and not yet applied.
 pub struct Reopened {
     pub config: Config,
     level: Arc<Level>,
@@ -18,12 +18,11 @@ pub struct Reopened {
 }
 
 impl Session {
-    /// Reads the config; and the level too, if it `has_changed` or the config now reads it differently.
+    /// Reads the config; and the level too, if its file has changed or the config now reads it differently.
     pub fn read_again(&mut self, level_has_changed: bool) -> Result<Reopened, Error> {
         if self.level_files.is_empty() {
-            return Err(Error::InvalidRequest(
-                "a level that was handed over as triangles keeps the config that it began with".into(),
-            ));
+            let reason = "a level that was handed over as triangles keeps the config that it began with";
+            return Err(Error::InvalidRequest(reason.into()));
         }
         let config = self.sources.read_config()?;
         let (level, level_files) = if level_has_changed || !config.has_same_level_settings(&self.config) {
@@ -32,14 +31,13 @@ impl Session {
             (self.world.level.clone(), self.level_files.clone())
         };
         if level.frame != self.world.level.frame {
-            return Err(Error::InvalidRequest(
-                "the level's up axis has changed, which needs a restart".into(),
-            ));
+            let reason = "the level's up axis has changed, which needs a restart";
+            return Err(Error::InvalidRequest(reason.into()));
         }
         Ok(Reopened { config, level, level_files })
     }
 
-    /// Bots and graphs stay, and a class that is as it was is not touched. If this fails, nothing has changed.
+    /// Bots and graphs stay, and an unchanged class is not touched. If this fails, nothing has changed.
     pub fn apply_reopened(&mut self, Reopened { config, level, level_files }: Reopened) -> Result<(), Error> {
         let is_same_level = Arc::ptr_eq(&level, &self.world.level);
         let mut changed = Vec::new();
@@ -53,22 +51,23 @@ impl Session {
         if !config.scripts.has_same_permissions(&self.config.scripts) {
             self.console.warn("what scripts are granted changes only on a restart");
         }
-        let old_id = self.graphs.level.clone();
+        let old_id = self.level_id.clone();
         if !is_same_level {
-            self.graphs.level = LevelId::new(&level, Some(&self.sources.level));
+            self.level_id = LevelId::new(&level, Some(&self.sources.level));
         }
         let mut unproved = Vec::new();
         for (class, new) in &mut changed {
             let old = &self.world.classes[*class];
             new.graph = old.graph.clone();
             new.has_stale_history = old.has_stale_history;
-            if self.graphs.level.fingerprint(new.class()) != old_id.fingerprint(old.class()) {
+            if self.level_id.fingerprint(new.class()) != old_id.fingerprint(old.class()) {
                 unproved.push(*class);
             }
         }
         self.world.replace_classes(changed);
         for class in unproved {
-            self.refit_graph(class);
+            let (store, class_nav, mut io) = self.graph_parts(class);
+            store.file.reprove(class_nav, &mut io);
         }
         for class_nav in &mut self.world.classes {
             class_nav.set_settings(config.tuning());
@@ -76,7 +75,8 @@ impl Session {
         if config.crowd.pushing != self.config.crowd.pushing {
             self.world.set_pushing(config.crowd.pushing);
         }
-        (self.config, self.level_files) = (config, level_files);
+        self.config = config;
+        self.level_files = level_files;
         self.protect_inputs();
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The shapes of routes and findings for those outside. `--json` and Lua both give these.
+//! Routes and check results in the form that `--json` and Lua both give.
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -19,7 +19,7 @@ pub struct Route {
     pub cost: f64,
     /// From the start to the goal, in the level's own axes.
     pub points: Vec<[f64; 3]>,
-    /// The waypoints that it was found by.
+    /// The waypoints that the route was found by.
     pub ids: Vec<u32>,
     /// How each point is left for the next: `"walk"`, `"jump"` and so on.
     pub kinds: Vec<&'static str>,
@@ -62,9 +62,9 @@ pub struct Stretch {
 
 impl CheckReport {
     pub fn new(findings: &CheckResult, class_nav: &ClassNav) -> Self {
-        let (frame, CheckResult { places, trips, stretches, .. }) =
-            (class_nav.physics().level.frame, findings);
-        let at = |share: f64| {
+        let CheckResult { places, trips, stretches, .. } = findings;
+        let frame = class_nav.physics().level.frame;
+        let quantile = |share: f64| {
             stretches.get((stretches.len().saturating_sub(1) as f64 * share) as usize).copied().unwrap_or(0.0)
         };
         let problems = findings.problems.iter().map(|problem| problem_json(problem, frame));
@@ -77,9 +77,9 @@ impl CheckReport {
             problems: problems.collect(),
             trips: json!({ "total": trips.total, "arrived": trips.good }),
             stretch: Stretch {
-                mean: stretches.iter().fold(0.0, |sum, one| sum + one) / stretches.len().max(1) as f64,
-                p95: at(0.95),
-                worst: at(1.0),
+                mean: stretches.iter().fold(0.0, |sum, next| sum + next) / stretches.len().max(1) as f64,
+                p95: quantile(0.95),
+                worst: quantile(1.0),
             },
         }
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::console::Console;
 use super::error::Error;
-use super::graphs::{Graphs, LevelId, Location, Purpose, WantedClass};
+use super::graphs::{
+    self, DraftThrottle, GraphFile, GraphIo, GraphStore, LevelId, Location, Purpose, WantedClass,
+};
 use super::level_file;
 use super::sources::{Sources, class_named};
 use super::writer::Writer;
@@ -24,7 +26,7 @@ pub struct Session {
     pub world: World,
     pub config: Config,
     pub sources: Sources,
-    /// The level's file, and those that it refers to.
+    /// The level's file, and the files that it refers to.
     pub level_files: Vec<PathBuf>,
     pub console: Console,
     /// What scripts have drawn.
@@ -33,17 +35,24 @@ pub struct Session {
     pub writer: Writer,
     /// How far a game's clock is ahead of the world's, which moves by whole ticks.
     pub unsimulated_seconds: f64,
-    pub(super) graphs: Graphs,
+    pub(super) level_id: LevelId,
+    /// A store for each of the world's classes.
+    pub(super) stores: Vec<GraphStore>,
+    /// Whether a person has had a chance to edit the graphs.
+    pub(super) is_editable: bool,
+    /// How many of the recorder's calls are under way. Event handlers may make them nest.
+    pub(super) recorder_depth: usize,
+    pub(super) draft_throttle: DraftThrottle,
 }
 
 impl Session {
-    pub fn open(sources: Sources, purpose: Purpose, mut console: Console) -> Result<Self, Error> {
+    pub fn open(sources: Sources, mode: Purpose, mut console: Console) -> Result<Self, Error> {
         let config = sources.read_config()?;
         let (level, level_files) = level_file::read(&sources, &config, &mut console)?;
-        Self::on(level, level_files, config, sources, purpose, console)
+        Self::new(level, level_files, config, sources, mode, console)
     }
 
-    /// In the config's axes.
+    /// Opens a level that is given as triangles, in the config's axes.
     pub fn of_triangles(
         sources: Sources,
         triangles: &[[[f64; 3]; 3]],
@@ -51,24 +60,24 @@ impl Session {
     ) -> Result<Self, Error> {
         let config = sources.read_config()?;
         let level = crate::formats::levels::level_from_triangles(triangles, &config.level)
-            .map_err(|flaw| Error::in_file(&sources.level, flaw))?;
-        Self::on(Arc::new(level), Vec::new(), config, sources, Purpose::Use, console)
+            .map_err(|error| Error::in_file(&sources.level, error))?;
+        Self::new(Arc::new(level), Vec::new(), config, sources, Purpose::Use, console)
     }
 
-    fn on(
+    fn new(
         level: Arc<Level>,
         level_files: Vec<PathBuf>,
         config: Config,
         sources: Sources,
-        purpose: Purpose,
+        mode: Purpose,
         mut console: Console,
     ) -> Result<Self, Error> {
         let level_id = LevelId::new(&level, (!level_files.is_empty()).then_some(&sources.level));
         let wanted = sources.class.as_deref().map_or(WantedClass::Any, WantedClass::Main);
         let location = Location::find(&sources, &level_id, wanted, &mut console)?;
-        let class = match (&sources.class, &location.reading) {
+        let class = match (&sources.class, &location.parsed) {
             (Some(name), _) => name,
-            (None, Some(reading)) => reading.class(&config)?.unwrap_or(level.default_class),
+            (None, Some(parsed)) => parsed.class(&config)?.unwrap_or(level.default_class),
             (None, None) => level.default_class,
         };
         let mut world = World::new(class_nav_for(&level, &config, class)?, sources.seed);
@@ -83,10 +92,14 @@ impl Session {
             marks: Vec::new(),
             writer: Writer::default(),
             unsimulated_seconds: 0.0,
-            graphs: Graphs::of(level_id),
+            level_id,
+            stores: vec![GraphStore::default()],
+            is_editable: false,
+            recorder_depth: 0,
+            draft_throttle: DraftThrottle::default(),
         };
         session.protect_inputs();
-        session.open_graph(location, purpose)?;
+        session.open_graph(0, location, mode)?;
         session.open_classes_with_drafts();
         Ok(session)
     }
@@ -115,26 +128,94 @@ impl Session {
             return Ok(index);
         }
         let class_nav = class_nav_for(&self.world.level, &self.config, name)?;
-        let location = self.locate_second_class(name)?;
+        let location = self.locate_additional_class(name)?;
         let index = self.world.classes.len();
         self.world.classes.push(class_nav);
-        if let Err(failure) = self.open_graph(location, Purpose::Use) {
+        self.stores.push(GraphStore::default());
+        if let Err(error) = self.open_graph(index, location, Purpose::Use) {
             self.world.classes.pop();
-            return Err(failure);
+            self.stores.pop();
+            return Err(error);
         }
         Ok(index)
     }
 
-    /// Makes the saves that were waiting. Fails if anything that was to be written is not.
-    pub fn finish(&mut self) -> Result<(), Error> {
-        let saved = self.flush_saves();
-        let written = self.writer.check_failures();
-        let lost = (0..self.world.classes.len()).find_map(|class| self.draft_failure(class));
-        saved.and(written).and(
-            lost.map_or(Ok(()), |why| {
-                Err(Error::InvalidRequest(format!("the unsaved edits are lost: {why}")))
-            }),
-        )
+    pub fn graph_path(&self, class: usize) -> &Path {
+        &self.stores[class].file.path
+    }
+
+    /// Borrows at once all that is needed to read or write a class's graph.
+    pub(super) fn graph_parts(&mut self, class: usize) -> (&mut GraphStore, &mut ClassNav, GraphIo<'_>) {
+        let io = GraphIo {
+            level: &self.level_id,
+            may_use_home: self.sources.project.is_some(),
+            writer: &mut self.writer,
+            console: &mut self.console,
+        };
+        (&mut self.stores[class], &mut self.world.classes[class], io)
+    }
+
+    pub(super) fn locate_additional_class(&mut self, class: &str) -> Result<Location, Error> {
+        let wanted = WantedClass::Additional(class, &self.stores[0].file.path);
+        Location::find(&self.sources, &self.level_id, wanted, &mut self.console)
+    }
+
+    /// Reads a new class's graph, and warns of the drafts that earlier runs have left of it.
+    fn open_graph(&mut self, class: usize, location: Location, mode: Purpose) -> Result<(), Error> {
+        let is_editable = self.is_editable;
+        let (store, class_nav, mut io) = self.graph_parts(class);
+        store.file = GraphFile::open(location, mode, class_nav, &mut io)?;
+        if is_editable {
+            store.file.edit_tracker.watch(&class_nav.graph);
+        }
+        if mode != Purpose::Restore {
+            store.find_orphans(class_nav, &mut io);
+        }
+        if !store.orphans.is_empty() {
+            let paths: Vec<_> = store.orphans.iter().map(|path| path.display().to_string()).collect();
+            let advice = self.how_to_restore(class);
+            self.console.warn(format!("an earlier run left unsaved edits in {}. {advice}", paths.join(", ")));
+        }
+        Ok(())
+    }
+
+    /// Opening a class warns of its drafts, which would otherwise go unnoticed until the class was used.
+    fn open_classes_with_drafts(&mut self) {
+        if !graphs::may_have_drafts(self.graph_path(0), self.sources.project.is_some()) {
+            return;
+        }
+        let names: Vec<_> = self.config.class_names().into_iter().map(String::from).collect();
+        for name in names {
+            let Ok(location) = self.locate_additional_class(&name) else { continue };
+            let (.., mut io) = self.graph_parts(0);
+            if !graphs::find_orphans(&location.path, &location.skipped_paths, &name, &mut io).is_empty()
+                && let Err(error) = self.class_index(&name)
+            {
+                self.console.warn(error);
+            }
+        }
+    }
+
+    pub(super) fn how_to_restore(&self, class: usize) -> String {
+        let sources = &self.sources;
+        let name = &self.world.classes[class].class().name;
+        let options = if class > 0 { format!("{{ class = {name:?} }}") } else { String::new() };
+        if self.stores[class].file.refusal.is_some() {
+            return format!(
+                "At a prompt, `waypoints.restore({options})` takes them back, to be saved under another name"
+            );
+        }
+        let mut command = format!("waypost restore {}", shell_quote(&sources.level));
+        if sources.waypoints.is_some() {
+            command += &format!(" --waypoints {}", shell_quote(self.graph_path(class)));
+        }
+        if let Some(config) = &sources.config {
+            command += &format!(" --config {}", shell_quote(config));
+        }
+        if class > 0 || sources.class.is_some() {
+            command += &format!(" --class {}", shell_quote(Path::new(name)));
+        }
+        format!("`{command}` takes them back, as `waypoints.restore({options})` does at a prompt")
     }
 
     /// Says which of the level's fixtures cannot work.
@@ -148,7 +229,7 @@ impl Session {
     pub fn check(&mut self, class: usize, starts: &[Vec3]) -> Result<CheckResult, Error> {
         let router = self.world.classes[class].router();
         let mut findings = check::check(router, starts, self.sources.seed).map_err(Error::InvalidRequest)?;
-        findings.problems.splice(..0, self.file_problems(class));
+        findings.problems.splice(..0, self.stores[class].file.problems());
         findings.problems.sort_by_key(|problem| problem.kind);
         Ok(findings)
     }
@@ -162,29 +243,26 @@ impl Session {
 
     /// Draws a class's floors, the bots and the marks, with what the view adds.
     #[cfg(feature = "lua")]
-    pub fn draw(
-        &mut self,
-        path: &Path,
-        View { class, layer, routes, trail, findings, field }: View,
-    ) -> Result<(), Error> {
+    pub fn draw(&mut self, path: &Path, view: View) -> Result<(), Error> {
+        let View { class, layer, routes, trail, findings, field } = view;
         let format = picture::Format::of(path).map_err(Error::InvalidRequest)?;
         if field.is_none() && matches!(layer, Layer::Sight | Layer::Arrows) {
             return Err(Error::InvalidRequest("that layer shows a flow field: use it with `route --via flow`, or give `draw.picture` a `field`".into()));
-        } else if layer != Layer::Waypoints {
+        }
+        if layer != Layer::Waypoints {
             self.world.classes[class].nav.grid()?;
         }
         let title = self.sources.level.file_name().unwrap_or_default().to_string_lossy();
-        let (world, marks) = (&self.world, &self.marks);
         let subject = Subject {
             title: &title,
-            world,
-            class_nav: &world.classes[class],
+            world: &self.world,
+            class_nav: &self.world.classes[class],
             layer,
             routes,
             trail,
             findings,
             field,
-            marks,
+            marks: &self.marks,
         };
         let bytes = picture::draw(&subject, format).map_err(Error::InvalidRequest)?;
         self.writer.write(path, &bytes, picture::is_signed, &mut self.console)
@@ -197,4 +275,10 @@ pub fn physics_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<P
 
 pub fn class_nav_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<ClassNav, Error> {
     Ok(ClassNav::new(Navcells::new(physics_for(level, config, class)?)?, config.tuning()))
+}
+
+fn shell_quote(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-@".contains(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

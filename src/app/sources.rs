@@ -7,7 +7,7 @@ use super::files;
 use crate::body::Class;
 use crate::formats::config::Config;
 
-/// Within a project's folder.
+/// The config's path within a project's folder.
 pub const DEFAULT_CONFIG: &str = "config/waypost.toml";
 
 #[derive(Clone, Debug, Default)]
@@ -42,7 +42,7 @@ impl Sources {
     pub fn read_config(&self) -> Result<Config, Error> {
         let path = self.config_path().filter(|path| self.config.is_some() || path.exists());
         let text = path.as_deref().map(files::read_text).transpose()?.unwrap_or_default();
-        Config::read(&text).map_err(|flaw| Error::in_file(path.as_deref().unwrap_or(Path::new("")), flaw))
+        Config::read(&text).map_err(|error| Error::in_file(path.as_deref().unwrap_or(Path::new("")), error))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The tokens that stand between a connection and Lua.
+//! The secret tokens that a connection must give before it can run Lua.
 
 pub fn new_token() -> std::io::Result<String> {
     let mut bytes = [0; 16];

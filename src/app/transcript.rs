@@ -6,20 +6,19 @@ use serde::Serialize;
 
 const MAX_LINES: usize = 200;
 const MAX_ERRORS: usize = 3;
-/// In characters.
-const LONGEST_LINE: usize = 4000;
+const MAX_LINE_CHARS: usize = 4000;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LineKind {
-    /// What was typed at a prompt, and a mistake in that.
+    /// What was typed at a prompt, and an error that it caused.
     Entry,
     EntryError,
     Output,
     Note,
     Warning,
     Error,
-    /// It puts an end to the errors before it.
+    /// A reload, which clears the errors before it.
     Reloaded,
 }
 
@@ -52,14 +51,15 @@ impl LineKind {
 #[derive(Clone, Serialize)]
 pub struct Line {
     pub number: u64,
-    pub tone: LineKind,
+    #[serde(rename = "tone")]
+    pub kind: LineKind,
     pub text: String,
 }
 
 #[derive(Default, Serialize)]
 pub struct Transcript {
     pub lines: VecDeque<Line>,
-    /// The latest since the last reload, however much has been printed after them.
+    /// The latest errors since the last reload, however much has been printed after them.
     errors: VecDeque<Line>,
 }
 
@@ -68,9 +68,9 @@ impl Transcript {
         self.lines.back().map_or(0, |line| line.number)
     }
 
-    pub fn add(&mut self, tone: LineKind, text: &str) {
-        let line = Line { number: self.count() + 1, tone, text: text.chars().take(LONGEST_LINE).collect() };
-        match tone {
+    pub fn add(&mut self, kind: LineKind, text: &str) {
+        let line = Line { number: self.count() + 1, kind, text: text.chars().take(MAX_LINE_CHARS).collect() };
+        match kind {
             LineKind::Error => self.errors.push_back(line.clone()),
             LineKind::Reloaded => self.errors.clear(),
             _ => {}

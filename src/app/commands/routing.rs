@@ -75,7 +75,7 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
     }
     let from = locate(world, class, &request.from)?;
     let to = locate(world, class, &request.to)?;
-    let aim = aim(world, class, &request.to, options.beyond, options.within)?;
+    let path_goal = aim(world, class, &request.to, options.beyond, options.within)?;
 
     let path_options = PathOptions {
         no_diagonals: options.moves == Some(4),
@@ -83,16 +83,16 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
         leaps: router_options.avoid.allows_leaps(),
         squares: &[],
     };
-    let by_grid = || router.nav.grid().map(|grid| grid.path(from, &aim, &path_options));
+    let by_grid = || router.nav.grid().map(|grid| grid.path(from, &path_goal, &path_options));
     let mut found = match via {
         Via::Grid => Found::Grid(by_grid()?),
         Via::Flow => {
-            let field = Goals::new(aim.clone(), Vec::new());
+            let field = Goals::new(path_goal.clone(), Vec::new());
             Found::Flow { path: router.nav.flow.path(router.nav.grid()?, &field, from), field }
         }
         Via::Waypoints => {
             // Waypoints know nothing of ranges, so the grid chooses a spot that is in range.
-            let goal = match aim {
+            let goal = match path_goal {
                 PathGoal::At(_) => Ok(end(&request.to, to)),
                 PathGoal::Near(_) => match by_grid()? {
                     Ok(path) if path.shortfall.is_none() => Ok(End::Position(path.end().pos)),
@@ -122,7 +122,7 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
 /// Where a start or a goal is now. Fails if it does not exist.
 pub fn locate(world: &World, class: usize, goal: &Goal) -> Result<ZonedPos, Error> {
     Ok(match *goal {
-        Goal::Position(located) => located,
+        Goal::Position(pos) => pos,
         Goal::Waypoint(id) => world.classes[class].graph.waypoint(id)?.pos.into(),
         Goal::Bot(id) => world.bot(id).ok_or(Error::UnknownBot(id))?.zoned_pos(),
         Goal::Obstruction(id) => {
@@ -146,11 +146,11 @@ pub fn aim(
         let obstruction = world.level.obstructions().get(id).ok_or(Error::UnknownObstruction(id))?;
         return Ok(PathGoal::Near(Approach::to(&obstruction, range)));
     }
-    let located = locate(world, class, goal)?;
+    let pos = locate(world, class, goal)?;
     if beyond.is_none() && range.end == 0.0 {
-        return Ok(PathGoal::At(located));
+        return Ok(PathGoal::At(pos));
     }
-    Ok(PathGoal::around(located, range, world.classes[class].physics()))
+    Ok(PathGoal::around(pos, range, world.classes[class].physics()))
 }
 
 impl RouteAnswer {
@@ -180,9 +180,7 @@ impl RouteAnswer {
             Found::Waypoints { route: Err(error), options, .. } => {
                 let cause = match *error {
                     RouteError::EmptyGraph => NoRouteCause::EmptyGraph,
-                    RouteError::CannotStand(direction, ..) | RouteError::CutOff(direction, _) => {
-                        end_at_fault(direction)
-                    }
+                    RouteError::CannotStand(end, ..) | RouteError::CutOff(end, _) => end_at_fault(end),
                     RouteError::Unknown(_) | RouteError::Gap { .. } => NoRouteCause::Disconnected,
                 };
                 Err(Error::NoRoute { cause, message: describe_no_route(router, error, &options.avoid) })
@@ -193,9 +191,7 @@ impl RouteAnswer {
             }),
             &Found::Grid(Err(error)) | &Found::Flow { path: Err(error), .. } => {
                 let cause = match error {
-                    PathError::CannotStand(direction, ..) | PathError::OffGrid(direction, _) => {
-                        end_at_fault(direction)
-                    }
+                    PathError::CannotStand(end, ..) | PathError::OffGrid(end, _) => end_at_fault(end),
                     PathError::NoneInRange(_) => NoRouteCause::Goal,
                     _ => NoRouteCause::Disconnected,
                 };
@@ -257,15 +253,15 @@ impl RouteAnswer {
     }
 }
 
-fn end(goal: &Goal, located: ZonedPos) -> End {
+fn end(goal: &Goal, zoned: ZonedPos) -> End {
     match *goal {
         Goal::Waypoint(id) => End::Waypoint(id),
-        _ => End::Position(located.pos),
+        _ => End::Position(zoned.pos),
     }
 }
 
-fn end_at_fault(direction: RouteEnd) -> NoRouteCause {
-    if direction == RouteEnd::Start { NoRouteCause::Start } else { NoRouteCause::Goal }
+fn end_at_fault(end: RouteEnd) -> NoRouteCause {
+    if end == RouteEnd::Start { NoRouteCause::Start } else { NoRouteCause::Goal }
 }
 
 fn grid(router: Router<'_>) -> &Grid {

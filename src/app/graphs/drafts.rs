@@ -1,267 +1,175 @@
-//! Unsaved edits, written aside so that they outlive the program.
+//! Drafts: the files that hold unsaved edits, so that the edits outlive the program.
 //!
-//! Each process has a draft of its own, and holds its lock. One whose lock is free was left by a
-//! process that has ended.
+//! Each process has its own draft, and holds that draft's lock. A draft whose lock is free is an orphan:
+//! the process that wrote it has ended.
 
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
 use super::file::GraphFile;
+use super::io::GraphIo;
 use super::owner::Owner;
-use super::reading::Reading;
-use super::{Access, copies};
+use super::parsed::ParsedFile;
 use crate::app::error::Error;
 use crate::app::files;
-use crate::app::writer::{Lock, Series, claim_name, write_atomically};
-use crate::authoring::proofs;
+use crate::app::writer::{Lock, Series, write_atomically};
 use crate::formats::waypoints::native;
 use crate::waypoints::{Graph, Renumbering, Side, merge};
 use crate::world::ClassNav;
 
 const LABEL: &str = "unsaved";
-/// In the home folder. It takes the drafts of graphs whose own folder cannot be written.
-const SPARE_FOLDER: &str = ".waypost_unsaved";
-/// So many drafts that nobody has taken back are merged into one.
-const MAX_LEFT: usize = 8;
+/// The folder, within the home folder, for the drafts of graphs whose own folder cannot be written.
+const FALLBACK_FOLDER: &str = ".waypost_unsaved";
 
 pub struct Draft {
     pub path: PathBuf,
     _lock: Option<Lock>,
 }
 
-#[derive(Default)]
-pub struct Drafts {
-    pub own: Option<Draft>,
-    /// The revisions of the graph and of the saved one, when the own draft was last brought up to date.
-    kept: Option<[u64; 2]>,
-    /// Those of earlier runs whose edits are now in the graph. They go once those are safe again.
-    pub restored: Vec<Draft>,
-    /// Those of earlier runs, oldest first, as they were when they were last looked for.
-    pub left: Vec<PathBuf>,
-    /// Why the edits could not be written aside, the last time.
-    pub failure: Option<String>,
-}
-
-impl Drafts {
-    /// Looks for what earlier runs have left of this level's and class's graph.
-    pub fn look(&mut self, file: &GraphFile, class_nav: &ClassNav, access: &mut Access) {
-        self.left = left_for(&file.path, &file.passed_over, &class_nav.class().name, access);
-    }
-
-    pub fn is_current(&self, file: &GraphFile, graph: &Graph) -> bool {
-        self.kept == Some([graph.revision(), file.saved.revision()]) && self.restored.is_empty()
-    }
-
-    /// Writes the graph aside.
-    pub fn keep(&mut self, file: &GraphFile, class_nav: &ClassNav, access: &mut Access) -> Result<(), Error> {
-        if self.own.is_none() {
-            for series in places_for(&file.path, access.may_use_home) {
-                Lock::clear_stale(series.folder(), &format!(".{LABEL}"));
-            }
-            self.look(file, class_nav, access);
-            if self.left.len() >= MAX_LEFT && !file.is_fresh() {
-                self.merge_left(file, class_nav, access).unwrap_or_else(|why| access.console.warn(why));
-            }
-        }
-        write(&mut self.own, &class_nav.graph, file, class_nav, access)?;
-        self.kept = Some([class_nav.graph.revision(), file.saved.revision()]);
-        remove(self.restored.drain(..), access);
-        Ok(())
-    }
-
-    /// For when the graph has nothing that is not in a file.
-    pub fn clear(&mut self, access: &mut Access) {
-        remove(self.own.take().into_iter().chain(self.restored.drain(..)), access);
-        (self.kept, self.failure) = (None, None);
-    }
-
-    /// Merges what earlier runs left into the graph, as one step of undo. False if they left nothing.
-    pub fn restore(
-        &mut self,
-        file: &GraphFile,
-        class_nav: &mut ClassNav,
-        access: &mut Access,
-    ) -> Result<bool, Error> {
-        let drafts = self.claim_left(file, class_nav, access);
-        if drafts.is_empty() {
-            return Ok(false);
-        }
-        let before = class_nav.graph.without_history();
-        let graph = merged(before.clone(), &drafts, file, class_nav, access)?;
-        class_nav.graph.replace_with(&graph);
-        file.prove_edits(&[&before], class_nav, access);
-        self.restored.extend(drafts);
-        self.left.clear();
-        Ok(true)
-    }
-
-    /// Stops offering what earlier runs left. Gives the backups that it has become.
-    pub fn discard(
-        &mut self,
-        file: &GraphFile,
-        class_nav: &ClassNav,
-        access: &mut Access,
-    ) -> Result<Vec<PathBuf>, Error> {
-        let mut backups = Vec::new();
-        for draft in self.claim_left(file, class_nav, access) {
-            backups.push(copies::keep(
-                &file.path,
-                "backup",
-                &files::read(&draft.path)?,
-                class_nav.class(),
-                access,
-            )?);
-            remove([draft], access);
-        }
-        self.left.clear();
-        Ok(backups)
-    }
-
-    /// Locks them, so that no two processes take back the same.
-    fn claim_left(&mut self, file: &GraphFile, class_nav: &ClassNav, access: &mut Access) -> Vec<Draft> {
-        self.look(file, class_nav, access);
-        // In a folder that cannot be written there is no lock to be had, but the draft can still be read.
-        let claim = |path: &PathBuf| match Lock::try_take(path) {
-            Ok(None) => None,
-            lock => path.exists().then(|| Draft { path: path.clone(), _lock: lock.ok().flatten() }),
+impl Draft {
+    /// Locks an orphan, so that no two processes restore it. `None` if another process was first.
+    pub fn claim(path: &Path) -> Option<Self> {
+        let lock = match Lock::try_take(path) {
+            Ok(lock) => Some(lock?),
+            // A folder that cannot be written has no locks, but its drafts can still be read.
+            Err(_) => None,
         };
-        self.left.iter().filter_map(claim).collect()
-    }
-
-    fn merge_left(
-        &mut self,
-        file: &GraphFile,
-        class_nav: &ClassNav,
-        access: &mut Access,
-    ) -> Result<(), Error> {
-        let drafts = self.claim_left(file, class_nav, access);
-        let mut graph = merged(file.saved.clone(), &drafts, file, class_nav, access)?;
-        proofs::prove_new(class_nav.physics(), &mut graph, &[&file.saved]);
-        write(&mut None, &graph, file, class_nav, access)?;
-        remove(drafts, access);
-        self.look(file, class_nav, access);
-        Ok(())
+        path.exists().then(|| Self { path: path.into(), _lock: lock })
     }
 }
 
-/// What ended runs have left of a class's graph, under its file's name or one that it has `passed_over`.
-pub fn left_for(graph: &Path, passed_over: &[PathBuf], class: &str, access: &mut Access) -> Vec<PathBuf> {
-    let mut left = Vec::new();
-    for name in passed_over.iter().map(PathBuf::as_path).chain([graph]) {
-        let places = places_for(name, access.may_use_home);
-        for path in places.iter().flat_map(Series::existing).filter(|path| !Lock::is_held(path)) {
-            let is_ours = |draft: &Reading| {
-                let is_a_twins = name != graph && access.level.owner_of(&path, &draft.level()) == Owner::Twin;
-                draft.refusal(access.level, class).is_none() && !is_a_twins
+/// The orphans of a class's graph, oldest first, under its file's name or one of the `skipped_paths`.
+pub fn find_orphans(
+    graph_path: &Path,
+    skipped_paths: &[PathBuf],
+    class: &str,
+    io: &mut GraphIo,
+) -> Vec<PathBuf> {
+    let mut orphans = Vec::new();
+    for name in skipped_paths.iter().map(PathBuf::as_path).chain([graph_path]) {
+        let names = draft_names(name, io.may_use_home);
+        for path in names.iter().flat_map(Series::existing).filter(|path| !Lock::is_held(path)) {
+            let is_ours = |draft: &ParsedFile| {
+                let is_for_level_copy =
+                    name != graph_path && io.level.owner_of(&path, &draft.level()) == Owner::LevelCopy;
+                draft.refusal(io.level, class).is_none() && !is_for_level_copy
             };
-            match Reading::of_file(&path) {
-                Ok(Some(draft)) if is_ours(&draft) => left.push(path),
+            match ParsedFile::read_if_exists(&path) {
+                Ok(Some(draft)) if is_ours(&draft) => orphans.push(path),
                 Ok(_) => {}
-                Err(error) => access.console.warn_once(&error.to_string(), || error.to_string()),
+                Err(error) => io.console.warn_once(&error.to_string(), || error.to_string()),
             }
         }
     }
-    left
+    orphans
 }
 
-/// False if none of the graphs that are named after the same level can have any.
-pub fn may_be_near(graph: &Path, may_use_home: bool) -> bool {
-    let own_name = graph.file_name().unwrap_or_default().to_string_lossy();
+/// A quick test by file names: false if no graph that is named after the same level has a draft.
+pub fn may_have_drafts(graph_path: &Path, may_use_home: bool) -> bool {
+    let own_name = graph_path.file_name().unwrap_or_default().to_string_lossy();
     let stem = own_name.split(['.', '@']).next().unwrap_or_default();
-    // A link's drafts are named after its target.
-    let is_related = |name: &str| graph.is_symlink() || name.starts_with(stem);
+    // A symbolic link's drafts are named after its target.
+    let is_related = |name: &str| graph_path.is_symlink() || name.starts_with(stem);
     let is_draft = |name: &String| is_related(name) && name.contains(&format!(".{LABEL}"));
-    places_for(graph, may_use_home).iter().any(|series| files::names_in(series.folder()).iter().any(is_draft))
+    let has_draft = |names: &Series| files::names_in(names.folder()).iter().any(is_draft);
+    draft_names(graph_path, may_use_home).iter().any(has_draft)
 }
 
-/// Beside the graph's file, and then in the home folder. A graph with no file has no drafts.
-fn places_for(graph: &Path, may_use_home: bool) -> Vec<Series> {
-    if graph.as_os_str().is_empty() {
+/// Removes the locks and half-written drafts that killed processes have left.
+pub fn clear_stale_locks(graph_path: &Path, may_use_home: bool) {
+    for names in draft_names(graph_path, may_use_home) {
+        Lock::clear_stale(names.folder(), &format!(".{LABEL}"));
+    }
+}
+
+/// Where a graph's drafts go: beside its file, or else in the home folder. A graph with no file has no drafts.
+fn draft_names(graph_path: &Path, may_use_home: bool) -> Vec<Series> {
+    if graph_path.as_os_str().is_empty() {
         return Vec::new();
     }
-    let graph = if graph.is_symlink() { &files::destination(graph) } else { graph };
-    let mut hash = fnv::FnvHasher::default();
-    hash.write(
-        std::path::absolute(graph).unwrap_or_default().with_file_name("").as_os_str().as_encoded_bytes(),
-    );
-    let spare = std::env::home_dir()
-        .filter(|_| may_use_home)
-        .map(|home| home.join(SPARE_FOLDER).join(format!("{:016x}", hash.finish())));
-    let series = || Series::of_graphs(graph, LABEL);
-    [series()].into_iter().chain(spare.map(|folder| series().in_folder(folder))).collect()
+    let path = if graph_path.is_symlink() { &files::destination(graph_path) } else { graph_path };
+    let mut names = vec![Series::of_graphs(path, LABEL)];
+    if may_use_home && let Some(home) = std::env::home_dir() {
+        let folder = std::path::absolute(path).unwrap_or_default().with_file_name("");
+        let mut hash = fnv::FnvHasher::default();
+        hash.write(folder.as_os_str().as_encoded_bytes());
+        let fallback = home.join(FALLBACK_FOLDER).join(format!("{:016x}", hash.finish()));
+        names.push(Series::of_graphs(path, LABEL).in_folder(fallback));
+    }
+    names
 }
 
-/// To the draft that there is, or else to a new one in the first place that takes it.
-fn write(
+/// Writes `graph` to the `draft`. With no draft, or if that fails, makes a new one in the first folder that allows it.
+pub fn write(
     draft: &mut Option<Draft>,
     graph: &Graph,
     file: &GraphFile,
     class_nav: &ClassNav,
-    access: &mut Access,
+    io: &mut GraphIo,
 ) -> Result<(), Error> {
     file.check_has_path()?;
     let write_to = |path: &Path| {
-        let text = native::write_unsaved(graph, &file.saved, &super::header(path, access.level, class_nav));
+        let text = native::write_unsaved(graph, &file.saved, &io.level.header(path, class_nav));
         write_atomically(path, text.as_bytes(), Some(&file.path))
             .map_err(|error| files::io_error(path, "write", &error))
     };
-    let mut first_failure = match draft.as_ref().map(|draft| write_to(&draft.path)) {
-        Some(Ok(())) => return Ok(()),
-        failed => failed.and_then(Result::err),
-    };
-    for series in places_for(&file.path, access.may_use_home) {
-        match claim_name(&series)
-            .and_then(|(path, lock)| write_to(&path).map(|()| Draft { path, _lock: Some(lock) }))
-        {
-            Ok(new) => {
-                remove(draft.replace(new), access);
+    let mut first_error = None;
+    if let Some(draft) = draft {
+        let Err(error) = write_to(&draft.path) else { return Ok(()) };
+        first_error = Some(error);
+    }
+    for names in draft_names(&file.path, io.may_use_home) {
+        match names.claim_next().and_then(|(path, lock)| write_to(&path).map(|()| (path, lock))) {
+            Ok((path, lock)) => {
+                remove(draft.replace(Draft { path, _lock: Some(lock) }), io);
                 return Ok(());
             }
-            Err(failure) => _ = first_failure.get_or_insert(failure),
+            Err(error) => first_error = first_error.or(Some(error)),
         }
     }
-    first_failure.map_or(Ok(()), Err)
+    first_error.map_or(Ok(()), Err)
 }
 
-fn remove(drafts: impl IntoIterator<Item = Draft>, access: &mut Access) {
+pub fn remove(drafts: impl IntoIterator<Item = Draft>, io: &mut GraphIo) {
     for draft in drafts {
-        if let Some(error) = std::fs::remove_file(&draft.path).err().filter(|_| draft.path.exists()) {
-            access.console.warn(files::io_error(&draft.path, "remove", &error));
+        if let Err(error) = std::fs::remove_file(&draft.path)
+            && draft.path.exists()
+        {
+            io.console.warn(files::io_error(&draft.path, "remove", &error));
         }
     }
 }
 
-/// The graph with the edits of each draft. Where they clash, the later stand and the earlier are kept in a copy.
-fn merged(
+/// Merges each draft's edits into `graph`. In a conflict the later edits win, and the earlier are kept in a copy.
+pub fn merge_into(
     mut graph: Graph,
     drafts: &[Draft],
     file: &GraphFile,
     class_nav: &ClassNav,
-    access: &mut Access,
+    io: &mut GraphIo,
 ) -> Result<Graph, Error> {
-    let (frame, class) = (class_nav.physics().level.frame, class_nav.class());
+    let frame = class_nav.physics().level.frame;
     for Draft { path, .. } in drafts {
-        let reading = Reading::parse(path, files::read_text(path)?)?;
-        let before = reading.own().map(|draft| draft.graph_before(frame, class)).transpose();
+        let parsed = ParsedFile::read(path)?;
         // A draft that does not say what it was made from stands for the whole graph.
-        let base = before.map_err(|flaw| Error::in_file(path, flaw))?.flatten().unwrap_or(file.saved.clone());
-        let edited = reading.graph(frame, class, access.console)?;
+        let base = parsed.graph_before(frame, class_nav.class())?.unwrap_or(file.saved.clone());
+        let edited = parsed.graph(frame, class_nav.class(), io.console)?;
         // The saved graph knows a waypoint by where it was before the edits.
-        let mut numbered = edited.clone();
+        let mut unmoved = edited.clone();
         for waypoint in base.waypoints() {
-            numbered.put(waypoint.clone());
+            unmoved.put(waypoint.clone());
         }
-        let ids = Renumbering::default().updated(&graph, &graph, &numbered, base.last_id());
-        let outcome = merge(&ids.apply(&base), &graph, &ids.apply(&edited), Side::Theirs);
-        if outcome.has_losses {
-            let copy = copies::keep_graph(&file.path, "theirs", &graph, class_nav, access)?;
-            access.console.warn(format!(
+        let ids = Renumbering::default().updated(&graph, &graph, &unmoved, base.last_id());
+        let merged = merge(&ids.apply(&base), &graph, &ids.apply(&edited), Side::Theirs);
+        if merged.has_losses {
+            let copy = io.keep_graph(&file.path, "theirs", &graph, class_nav)?;
+            io.console.warn(format!(
                 "{} conflicts with other edits. Its own stand, and the graph without them is kept as {}",
                 path.display(),
                 copy.display()
             ));
         }
-        graph = outcome.graph;
+        graph = merged.graph;
     }
     Ok(graph)
 }

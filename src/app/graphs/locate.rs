@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::owner::{LevelId, Owner};
-use super::reading::Reading;
+use super::parsed::ParsedFile;
 use crate::app::console::Console;
 use crate::app::error::Error;
 use crate::app::files;
 use crate::app::sources::Sources;
 
-/// Within a project's folder.
+/// The folder of waypoint files, within a project's folder.
 const FOLDER: &str = "waypoints";
 
 #[derive(Default)]
@@ -17,29 +17,29 @@ pub struct Location {
     /// Empty if the session was given neither a waypoint file nor a project.
     pub path: PathBuf,
     /// `None` if there is no file yet.
-    pub reading: Option<Reading>,
-    /// For a file that is a twin level's: where this level's own goes, once it is saved.
+    pub parsed: Option<ParsedFile>,
+    /// Where a save goes instead, if `path` belongs to a copy of this level.
     pub own_path: Option<PathBuf>,
-    /// The names that it would have had, if others had not taken them. A draft from before then has one of those.
-    pub passed_over: Vec<PathBuf>,
+    /// The paths that were tried first, but belong to another level or class. An older draft may be named after one.
+    pub skipped_paths: Vec<PathBuf>,
 }
 
 /// The class whose graph is looked for.
 #[derive(Clone, Copy)]
 pub enum WantedClass<'a> {
-    /// Whichever the level's first file is for.
+    /// Whichever class the level's first file is for.
     Any,
     Main(&'a str),
-    /// A further class, beside the main one whose file this is.
-    Second(&'a str, &'a Path),
+    /// A further class, and the main class's file, which the two cannot share.
+    Additional(&'a str, &'a Path),
 }
 
 impl Location {
-    pub fn at(path: PathBuf) -> Result<Self, Error> {
-        Ok(Self { reading: Reading::of_file(&path)?, path, own_path: None, passed_over: Vec::new() })
+    fn at(path: PathBuf) -> Result<Self, Error> {
+        Ok(Self { parsed: ParsedFile::read_if_exists(&path)?, path, ..Self::default() })
     }
 
-    /// The file that was named, or else the level's. Two levels with one name never get the same.
+    /// The file that was named, or else the level's. Two levels with one name never get the same file.
     pub fn find(
         sources: &Sources,
         level: &LevelId,
@@ -47,80 +47,80 @@ impl Location {
         console: &mut Console,
     ) -> Result<Self, Error> {
         match (&sources.waypoints, wanted) {
-            (Some(path), WantedClass::Second(..)) => return Self::in_family(path.clone(), wanted),
+            (Some(path), WantedClass::Additional(..)) => return Self::for_class(path.clone(), wanted),
             (Some(path), _) => return Self::at(path.clone()),
             (None, _) => {}
         }
         let Some(folder) = sources.in_project(FOLDER) else { return Ok(Self::default()) };
         let stem = sources.level.file_stem().unwrap_or_default().to_string_lossy();
-        let family = |name: &str| Self::in_family(folder.join(format!("{name}.toml")), wanted);
-        let usual = family(&stem)?;
-        if usual.owner(level) == Some(Owner::ThisLevel) {
-            return Ok(usual);
+        let locate = |name: &str| Self::for_class(folder.join(format!("{name}.toml")), wanted);
+        let default = locate(&stem)?;
+        if default.owner(level) == Some(Owner::ThisLevel) {
+            return Ok(default);
         }
         for name in tagged_names(&folder, &stem) {
-            let tagged = family(&name)?;
+            let tagged = locate(&name)?;
             if tagged.owner(level) == Some(Owner::ThisLevel) {
-                return Ok(tagged.instead_of(usual));
+                return Ok(tagged.skipping(default));
             }
         }
-        if usual.is_free_for(level) {
-            return Ok(usual);
+        if default.is_free_for(level) {
+            return Ok(default);
         }
 
+        // The default file is another level's, so this level gets `NAME@FOLDER.toml`.
         let level_folder = files::destination(&sources.level).with_file_name("");
         let tag = level_folder.file_name().unwrap_or_default().to_string_lossy().replace('.', "_");
-        let mut own = family(&format!("{stem}@{tag}"))?;
+        let mut own = locate(&format!("{stem}@{tag}"))?;
         let mut number = 1;
         while !own.is_free_for(level) {
             number += 1;
-            own = family(&format!("{stem}@{tag}-{number}"))?;
+            own = locate(&format!("{stem}@{tag}-{number}"))?;
         }
-        match usual.owner(level) {
-            Some(Owner::Another(other))
-                if own.reading.is_none() && !matches!(wanted, WantedClass::Second(..)) =>
-            {
+        match default.owner(level) {
+            _ if own.parsed.is_some() => {}
+            Some(Owner::OtherLevel(other)) if !matches!(wanted, WantedClass::Additional(..)) => {
                 console.note(&format!(
                     "{} is the graph of {}, so this level's is {}",
-                    usual.path.display(),
+                    default.path.display(),
                     other.display(),
                     own.path.display()
                 ))
             }
-            Some(Owner::Twin) if own.reading.is_none() => {
-                return Ok(Self { own_path: Some(own.path), ..usual });
-            }
+            Some(Owner::LevelCopy) => return Ok(Self { own_path: Some(own.path), ..default }),
             _ => {}
         }
-        Ok(own.instead_of(usual))
+        Ok(own.skipping(default))
     }
 
-    /// The file at `first`; or `NAME.CLASS.toml` beside it, if that is for another class.
-    fn in_family(first: PathBuf, wanted: WantedClass) -> Result<Self, Error> {
+    /// The file at `first`; or `NAME.CLASS.toml` beside it, if `first` is for another class.
+    fn for_class(first: PathBuf, wanted: WantedClass) -> Result<Self, Error> {
         let first = Self::at(first)?;
-        let (WantedClass::Main(class) | WantedClass::Second(class, _)) = wanted else { return Ok(first) };
+        let (WantedClass::Main(class) | WantedClass::Additional(class, _)) = wanted else {
+            return Ok(first);
+        };
         let sibling =
             first.path.with_extension(format!("{}.toml", class.replace(std::path::is_separator, "_")));
-        let is_first = match (first.reading.as_ref().and_then(Reading::own), wanted) {
-            (Some(file), WantedClass::Second(_, taken)) => file.class() == class && first.path != taken,
-            (None, WantedClass::Second(..)) => false,
+        let is_first = match (first.parsed.as_ref().and_then(ParsedFile::native), wanted) {
+            (Some(file), WantedClass::Additional(_, taken)) => file.class() == class && first.path != taken,
+            (None, WantedClass::Additional(..)) => false,
             (Some(file), _) => file.class() == class,
             (None, _) => !sibling.exists(),
         };
-        if is_first { Ok(first) } else { Ok(Self::at(sibling)?.instead_of(first)) }
+        if is_first { Ok(first) } else { Ok(Self::at(sibling)?.skipping(first)) }
     }
 
-    fn instead_of(mut self, other: Self) -> Self {
-        self.passed_over.extend(other.passed_over.into_iter().chain([other.path]));
+    fn skipping(mut self, other: Self) -> Self {
+        self.skipped_paths.extend(other.skipped_paths.into_iter().chain([other.path]));
         self
     }
 
     fn owner(&self, level: &LevelId) -> Option<Owner> {
-        Some(level.owner_of(&self.path, &self.reading.as_ref()?.level()))
+        Some(level.owner_of(&self.path, &self.parsed.as_ref()?.level()))
     }
 
     fn is_free_for(&self, level: &LevelId) -> bool {
-        !matches!(self.owner(level), Some(Owner::Twin | Owner::Another(_)))
+        !matches!(self.owner(level), Some(Owner::LevelCopy | Owner::OtherLevel(_)))
     }
 }
 

@@ -4,15 +4,16 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::app::files;
 use crate::body::Class;
-use crate::formats::waypoints::native::{LevelLine, hash_text};
+use crate::formats::waypoints::native::{Header, LevelLine, hash_text};
 use crate::level::Level;
+use crate::world::ClassNav;
 
 /// A level, as a waypoint file knows it.
 #[derive(Clone, Default)]
 pub struct LevelId {
-    /// Its real path. A level that was handed over as triangles has none.
+    /// The level's real path. A level that was handed over as triangles has none.
     path: Option<PathBuf>,
-    /// Of its collision and fixtures, if it has been read.
+    /// A hash of the level's collision and fixtures, if they are known.
     hash: Option<u64>,
 }
 
@@ -21,8 +22,8 @@ pub struct LevelId {
 pub enum Owner {
     ThisLevel,
     /// A copy of this level at another path.
-    Twin,
-    Another(PathBuf),
+    LevelCopy,
+    OtherLevel(PathBuf),
     /// The file names no level that exists, and was not proved for this one.
     Unknown,
 }
@@ -40,34 +41,41 @@ impl LevelId {
         Self { path, hash }
     }
 
-    /// A hash of the level and the body. While it is the same, a stored proof holds.
+    /// A hash of the level and the body. While the hash is the same, a stored proof holds.
     pub fn fingerprint(&self, class: &Class) -> u64 {
         self.hash.unwrap_or(0) ^ class.fingerprint()
     }
 
-    /// Of the waypoint file at `file`, which names the level `named`.
+    /// The owner of the waypoint file at `file`, which names the level `named`.
     pub fn owner_of(&self, file: &Path, named: &Self) -> Owner {
-        let is_alike = self.hash.is_some() && self.hash == named.hash;
-        let without_path = if is_alike { Owner::ThisLevel } else { Owner::Unknown };
-        let (Some(ours), Some(theirs)) = (&self.path, &named.path) else { return without_path };
+        let has_same_hash = self.hash.is_some() && self.hash == named.hash;
+        let owner_by_hash = if has_same_hash { Owner::ThisLevel } else { Owner::Unknown };
+        let (Some(ours), Some(theirs)) = (&self.path, &named.path) else { return owner_by_hash };
         // A path may go on into an archive.
         let exists = theirs.ancestors().any(Path::is_file);
         let was_copied_for_us = is_named_after(file, ours) && !is_named_after(file, theirs);
         if files::is_same_file(ours, theirs) {
             Owner::ThisLevel
         } else if !exists || was_copied_for_us {
-            without_path
-        } else if is_alike {
-            Owner::Twin
+            owner_by_hash
+        } else if has_same_hash {
+            Owner::LevelCopy
         } else {
-            Owner::Another(theirs.clone())
+            Owner::OtherLevel(theirs.clone())
         }
     }
 
-    /// This level, to be named in place of `named`. That keeps its path if it is a twin, or we have none.
+    /// The level that a save names in place of `named`. The old path stays if it leads to a copy, or we have none.
     pub fn in_place_of(&self, file: &Path, named: &Self) -> Self {
-        let keeps_path = self.path.is_none() || self.owner_of(file, named) == Owner::Twin;
+        let keeps_path = self.path.is_none() || self.owner_of(file, named) == Owner::LevelCopy;
         Self { path: if keeps_path { &named.path } else { &self.path }.clone(), hash: self.hash }
+    }
+
+    /// The header for a class's proved graph that goes in the file at `path`.
+    pub fn header<'a>(&self, path: &Path, class_nav: &'a ClassNav) -> Header<'a> {
+        let class = class_nav.class();
+        let frame = class_nav.physics().level.frame;
+        Header { frame, class, level: self.line_in(path), fingerprint: Some(self.fingerprint(class)) }
     }
 
     /// How the waypoint file at `file` names this level.
@@ -78,7 +86,7 @@ impl LevelId {
     }
 }
 
-/// As in `depot.toml`, `depot.dog.toml` or `depot@old.toml`.
+/// Whether a file has the level's name, as in `depot.toml`, `depot.dog.toml` or `depot@old.toml`.
 fn is_named_after(file: &Path, level: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let stem = level.file_stem().unwrap_or_default().to_string_lossy();
@@ -89,7 +97,7 @@ fn folder_of(file: &Path) -> PathBuf {
     files::destination(file).with_file_name("")
 }
 
-/// With forward slashes, so that a project moves between systems.
+/// The path from `folder` to `path`, with forward slashes, so that a project moves between systems.
 fn relative(folder: &Path, path: &Path) -> String {
     let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {
@@ -97,15 +105,17 @@ fn relative(folder: &Path, path: &Path) -> String {
     }
     let up = folder.components().skip(shared).map(|_| "..".into());
     let down = path.iter().skip(shared).map(|name| name.to_string_lossy());
-    Vec::from_iter(up.chain(down)).join("/")
+    up.chain(down).collect::<Vec<_>>().join("/")
 }
 
-/// The folder is a real path, so `..` can be taken at its word, even if the folder does not exist yet.
+/// The folder is a real path, so `..` just removes a name, even if the folder does not exist yet.
 fn resolve(folder: &Path, relative: &str) -> PathBuf {
     let mut path = folder.to_owned();
     for part in Path::new(relative).components() {
         match part {
-            Component::ParentDir => _ = path.pop(),
+            Component::ParentDir => {
+                path.pop();
+            }
             other => path.push(other),
         }
     }

@@ -4,11 +4,11 @@ use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-/// The ending of a file that is being written.
+/// The extension of a file that is being written.
 pub const TEMPORARY: &str = "new";
 
-/// For a path whose [`super::Lock`] is held. The file keeps its permissions; a copy of an `original`
-/// gets those of that.
+/// Replaces a file whose lock the caller holds. The file keeps its permissions, or takes those of the
+/// `original` that it is a copy of.
 pub fn write_atomically(path: &Path, bytes: &[u8], original: Option<&Path>) -> io::Result<()> {
     // With the lock held the name can be fixed, so what a killed process left goes at the next write.
     let temporary = hidden_beside(path, TEMPORARY);
@@ -16,7 +16,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8], original: Option<&Path>) -> i
     let write = || {
         let mut file = File::create_new(&temporary)?;
         if let Some(model) = original.unwrap_or(path).metadata().ok().filter(Metadata::is_file) {
-            take_permissions(&file, &model);
+            copy_permissions(&file, &model);
         }
         file.write_all(bytes)?;
         file.sync_all()?;
@@ -31,19 +31,19 @@ pub fn write_atomically(path: &Path, bytes: &[u8], original: Option<&Path>) -> i
     Ok(())
 }
 
-pub fn hidden_beside(path: &Path, ending: &str) -> PathBuf {
-    path.with_file_name(format!(".{}.{ending}", path.file_name().unwrap_or_default().to_string_lossy()))
+pub fn hidden_beside(path: &Path, extension: &str) -> PathBuf {
+    path.with_file_name(format!(".{}.{extension}", path.file_name().unwrap_or_default().to_string_lossy()))
 }
 
-/// As far as the user and the file system allow. The owner can always write it.
+/// Copies owner and mode as far as the system allows. The owner can always write the file.
 #[cfg(unix)]
-fn take_permissions(file: &File, model: &Metadata) {
+fn copy_permissions(file: &File, model: &Metadata) {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
     fchown(file, Some(model.uid()), None).ok();
     fchown(file, None, Some(model.gid())).ok();
     file.set_permissions(PermissionsExt::from_mode(model.mode() & 0o777 | 0o200)).ok();
 }
 
-/// On Windows, a new file takes its folder's.
+/// On Windows, a new file takes its folder's permissions.
 #[cfg(not(unix))]
-fn take_permissions(_: &File, _: &Metadata) {}
+fn copy_permissions(_: &File, _: &Metadata) {}

@@ -1,6 +1,6 @@
 //! A lock on a file that is replaced by renaming.
 //!
-//! Renaming would leave a lock on the file itself behind, so it is held on a hidden file beside it. The
+//! Renaming would leave a lock on the file itself behind, so the lock is held on a hidden file beside it. The
 //! system lets go when a process dies, and the next holder clears that file away.
 
 use std::fs::{File, TryLockError};
@@ -13,7 +13,7 @@ use same_file::Handle;
 use super::atomic::{TEMPORARY, hidden_beside};
 use crate::app::files;
 
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 pub struct Lock {
     path: PathBuf,
@@ -21,24 +21,24 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Waits for any other holder.
+    /// Waits up to [`MAX_WAIT`] for any other holder.
     pub fn take(target: &Path) -> io::Result<Self> {
         let start = Instant::now();
-        while start.elapsed() < LONGEST_WAIT {
+        while start.elapsed() < MAX_WAIT {
             if let Some(lock) = Self::try_take(target)? {
                 return Ok(lock);
             }
             std::thread::sleep(Duration::from_millis(1));
         }
-        Err(io::Error::other(format!("another program has had it locked for {} s", LONGEST_WAIT.as_secs())))
+        Err(io::Error::other(format!("another program has had it locked for {} s", MAX_WAIT.as_secs())))
     }
 
-    /// `None` if someone else has it. Makes the folder if need be.
+    /// `None` if another process has the lock. Makes the folder if need be.
     pub fn try_take(target: &Path) -> io::Result<Option<Self>> {
         let path = hidden_beside(target, "lock");
         std::fs::create_dir_all(path.with_file_name(""))?;
         loop {
-            // One that another user's process left can still be read, which is enough to lock it.
+            // A lock file that another user's process left can still be read, which is enough to lock it.
             let file = File::options().append(true).create(true).open(&path);
             let file = file.or_else(|error| File::open(&path).map_err(|_| error))?;
             match file.try_lock() {

@@ -2,7 +2,7 @@
 
 mod atomic;
 mod lock;
-mod series;
+mod numbered_names;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use atomic::write_atomically;
 pub use lock::Lock;
-pub use series::Series;
+pub use numbered_names::Series;
 
 use super::console::Console;
 use super::error::Error;
@@ -19,47 +19,47 @@ use super::files;
 use crate::formats::text;
 use crate::formats::waypoints::native::WaypointFile;
 
-/// Of one file, under one label.
+/// How many copies of one file are kept under one label.
 const MAX_COPIES: usize = 8;
 
 #[derive(Default)]
 pub struct Writer {
-    /// What the run reads, each with what it is.
+    /// The files that the run reads, each with its role.
     inputs: BTreeMap<PathBuf, &'static str>,
     /// Why each file could not be written, until it has been.
     failures: BTreeMap<PathBuf, Error>,
-    /// While writes may yet be taken back, what each file held before its first and after its last.
+    /// The changes since [`Self::begin`], while they may yet be rolled back.
     journal: Option<BTreeMap<PathBuf, Change>>,
 }
 
-/// `None` is no file.
+/// What a file held before its first write and after its last. `None` is no file.
 struct Change {
     before: Option<Vec<u8>>,
     after: Option<Vec<u8>>,
 }
 
 /// A file that no other Waypost writes until this is dropped.
-pub struct Locked {
-    /// As the user knows it, and with links followed.
+pub struct LockedFile {
+    /// The path as the user gave it.
     pub path: PathBuf,
+    /// The path with symbolic links followed.
     destination: PathBuf,
-    /// What it holds, if it exists.
+    /// `None` if the file does not exist.
     pub content: Option<Vec<u8>>,
-    /// A device or a pipe has none, and is written as it is.
+    /// `None` for a device or a pipe, which is written directly.
     lock: Option<Lock>,
 }
 
 impl Writer {
-    /// `role` is a noun, such as "level".
+    /// Forbids writing to an input. `role` is a noun, such as "level".
     pub fn protect(&mut self, input: &Path, role: &'static str) {
         self.inputs.insert(input.into(), role);
     }
 
     pub fn refuse_input(&self, path: &Path) -> Result<(), Error> {
-        match self.inputs.iter().find(|(input, _)| files::is_same_file(input, path)) {
-            Some((_, role)) => Err(refusal(path, &format!("it is the {role} too; name another file"))),
-            None => Ok(()),
-        }
+        let input = self.inputs.iter().find(|(input, _)| files::is_same_file(input, path));
+        let Some((_, role)) = input else { return Ok(()) };
+        Err(Error::not_overwritten(path, format!("it is the {role} too; name another file")))
     }
 
     /// Refuses early what [`Self::lock`] would, so that no work is done in vain.
@@ -68,27 +68,27 @@ impl Writer {
         check_permission(path).map_err(|error| files::io_error(path, "write", &error))
     }
 
-    pub fn lock(&mut self, path: &Path) -> Result<Locked, Error> {
+    pub fn lock(&mut self, path: &Path) -> Result<LockedFile, Error> {
         self.refuse_input(path)?;
         let is_special = path.metadata().is_ok_and(|file| !file.is_file());
         let destination = if is_special { path.into() } else { files::destination(path) };
-        let lock =
-            check_permission(path).and_then(|()| (!is_special).then(|| Lock::take(&destination)).transpose());
-        let lock = lock.map_err(|error| self.fail(path, &error))?;
+        check_permission(path).map_err(|error| self.record_failure(path, &error))?;
+        let lock = if is_special { Ok(None) } else { Lock::take(&destination).map(Some) };
+        let lock = lock.map_err(|error| self.record_failure(path, &error))?;
         let content = path.is_file().then(|| files::read(path)).transpose()?;
-        Ok(Locked { path: path.into(), destination, content, lock })
+        Ok(LockedFile { path: path.into(), destination, content, lock })
     }
 
-    /// Whenever the process dies, the file is the old one or the new.
-    pub fn replace(&mut self, file: Locked, bytes: &[u8]) -> Result<(), Error> {
+    /// Replaces a file in one step: a process that is killed leaves the old file or the new.
+    pub fn replace(&mut self, file: LockedFile, bytes: &[u8]) -> Result<(), Error> {
         let written = match file.lock {
             Some(_) => write_atomically(&file.destination, bytes, None),
             None => File::create(&file.destination).and_then(|mut device| device.write_all(bytes)),
         };
-        written.map_err(|error| self.fail(&file.path, &error))?;
+        written.map_err(|error| self.record_failure(&file.path, &error))?;
         self.failures.remove(&file.path);
         if file.lock.is_some() {
-            self.note_change(&file.destination, file.content, Some(bytes));
+            self.log_change(&file.destination, file.content, Some(bytes));
         }
         Ok(())
     }
@@ -106,7 +106,7 @@ impl Writer {
             |old: &&Vec<u8>| **old != bytes && !old.trim_ascii().is_empty() && !is_disposable(old);
         if let Some(old) = file.content.as_ref().filter(is_worth_keeping) {
             if WaypointFile::parse(text::decode(old)).is_ok() {
-                return Err(refusal(path, "it is a waypoint file; name another"));
+                return Err(Error::not_overwritten(path, "it is a waypoint file; name another"));
             }
             let copy = self.keep_copy(path, &Series::of_copies(path, "backup"), old, |_| true)?;
             console.note(&format!("{} as it was is kept as {}", path.display(), copy.display()));
@@ -114,48 +114,48 @@ impl Writer {
         self.replace(file, bytes)
     }
 
-    /// Writes a file under the first name of a series that is free, and gives that name.
-    pub fn create(&mut self, series: &Series, bytes: &[u8]) -> Result<PathBuf, Error> {
-        let (path, _lock) = claim_name(series)?;
+    /// Writes a file under the next free one of the `names`, and returns its path.
+    pub fn create(&mut self, names: &Series, bytes: &[u8]) -> Result<PathBuf, Error> {
+        let (path, _lock) = names.claim_next()?;
         write_atomically(&path, bytes, None).map_err(|error| files::io_error(&path, "write", &error))?;
         Ok(path)
     }
 
-    /// Keeps `bytes` beside the `original`, unless a copy has them already, and gives the copy's name.
+    /// Keeps `bytes` beside the `original`, unless a copy has them already, and returns the copy's path.
     ///
     /// Past the limit, the first copy stays, since it may be all that there is from before Waypost. Of
-    /// the rest the oldest goes, and before that any that is not `precious`.
+    /// the other copies the oldest is deleted, and valuable copies are deleted last.
     pub fn keep_copy(
         &mut self,
         original: &Path,
-        series: &Series,
+        names: &Series,
         bytes: &[u8],
-        is_precious: impl Fn(&[u8]) -> bool,
+        is_valuable: impl Fn(&[u8]) -> bool,
     ) -> Result<PathBuf, Error> {
         let read = |path: PathBuf| Some((files::read(&path).ok()?, path));
-        let mut copies: Vec<_> = series.existing().into_iter().filter_map(read).collect();
+        let mut copies: Vec<_> = names.existing().into_iter().filter_map(read).collect();
         if let Some(same) = copies.iter().position(|(content, _)| content == bytes) {
             return Ok(copies.swap_remove(same).1);
         }
-        let (path, _lock) = claim_name(series)?;
-        write_atomically(&path, bytes, Some(original)).map_err(|error| self.fail(&path, &error))?;
-        self.note_change(&path, None, Some(bytes));
+        let (path, _lock) = names.claim_next()?;
+        write_atomically(&path, bytes, Some(original)).map_err(|error| self.record_failure(&path, &error))?;
+        self.log_change(&path, None, Some(bytes));
         while copies.len() >= MAX_COPIES {
-            let least_precious = (1..copies.len()).find(|&index| !is_precious(&copies[index].0));
-            let (content, path) = copies.remove(least_precious.unwrap_or(1));
+            let expendable = (1..copies.len()).find(|&index| !is_valuable(&copies[index].0));
+            let (content, path) = copies.remove(expendable.unwrap_or(1));
             if std::fs::remove_file(&path).is_ok() {
-                self.note_change(&path, Some(content), None);
+                self.log_change(&path, Some(content), None);
             }
         }
         Ok(path)
     }
 
-    /// Fails if the last write of any file did, though a script may have passed over that.
+    /// Fails if the last write of any file did, even if a script ignored the error.
     pub fn check_failures(&mut self) -> Result<(), Error> {
         self.failures.pop_first().map_or(Ok(()), |(_, error)| Err(error))
     }
 
-    /// From here on, writes can be taken back.
+    /// Starts a journal, so that later writes can be rolled back.
     pub fn begin(&mut self) {
         self.journal = Some(BTreeMap::new());
     }
@@ -167,13 +167,13 @@ impl Writer {
     /// Puts each file back as it was at [`Self::begin`], unless someone else has written it since.
     pub fn roll_back(&mut self, console: &mut Console) {
         for (path, change) in self.journal.take().unwrap_or_default() {
-            if let Err(why) = self.take_back(&path, change) {
-                console.error(why);
+            if let Err(error) = self.undo(&path, change) {
+                console.error(error);
             }
         }
     }
 
-    fn take_back(&mut self, path: &Path, Change { before, after }: Change) -> Result<(), Error> {
+    fn undo(&mut self, path: &Path, Change { before, after }: Change) -> Result<(), Error> {
         let file = self.lock(path)?;
         match before {
             _ if file.content != after => Ok(()),
@@ -183,35 +183,20 @@ impl Writer {
         }
     }
 
-    fn note_change(&mut self, path: &Path, before: Option<Vec<u8>>, after: Option<&[u8]>) {
+    fn log_change(&mut self, path: &Path, before: Option<Vec<u8>>, after: Option<&[u8]>) {
         if let Some(journal) = &mut self.journal {
             journal.entry(path.into()).or_insert(Change { before, after: None }).after = after.map(Vec::from);
         }
     }
 
-    fn fail(&mut self, path: &Path, error: &io::Error) -> Error {
+    fn record_failure(&mut self, path: &Path, error: &io::Error) -> Error {
         let failure = files::io_error(path, "write", error);
         self.failures.insert(path.into(), failure.clone());
         failure
     }
 }
 
-pub fn refusal(path: &Path, why: &str) -> Error {
-    Error::NotOverwritten { path: path.into(), reason: why.into() }
-}
-
-/// The first name of a series that has no file, and that nobody else is about to use.
-pub fn claim_name(series: &Series) -> Result<(PathBuf, Lock), Error> {
-    for path in series.unused() {
-        let lock = Lock::try_take(&path).map_err(|error| files::io_error(&path, "write", &error))?;
-        if let Some(lock) = lock.filter(|_| path.symlink_metadata().is_err()) {
-            return Ok((path, lock));
-        }
-    }
-    unreachable!("a series has no end")
-}
-
-/// Renaming needs no permission for the file that it replaces, so that has to be asked for.
+/// Renaming needs no permission for the file that it replaces, so the permission is checked here.
 fn check_permission(path: &Path) -> io::Result<()> {
     match path.metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
