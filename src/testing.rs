@@ -25,7 +25,7 @@ pub fn block(min: Vec3, max: Vec3) -> Vec<Triangle> {
     faces.into_iter().flat_map(|face| quad(face.map(corner))).collect()
 }
 
-/// Twenty metres square, with its top at height 0.
+/// A floor twenty metres square, with its top at height 0.
 pub fn floor() -> Vec<Triangle> {
     block(at(0.0, 0.0, -1.0), at(20.0, 20.0, 0.0))
 }
@@ -35,13 +35,14 @@ pub fn mesh(parts: &[Vec<Triangle>]) -> Level {
     Level::new(Solids::new(solids), "human")
 }
 
+/// A grid map, in which `.` is floor and `@` is wall.
 pub fn drawn(rows: &[&str]) -> Level {
     let text =
         format!("type octile\nheight {}\nwidth {}\nmap\n{}", rows.len(), rows[0].len(), rows.join("\n"));
     read_level(text.as_bytes(), "map", &Config::read("").unwrap(), &|_| unreachable!()).unwrap()
 }
 
-/// The level's usual class in it, under the built-in settings.
+/// The physics of the level's default class, under the built-in settings.
 pub fn physics(level: Level) -> Physics {
     let config = Config::read("").unwrap();
     let class = config.class(level.default_class).unwrap();
@@ -61,14 +62,13 @@ pub fn cluttered(random: &mut fastrand::Rng) -> Level {
     mesh(&clutter(random))
 }
 
-/// The same, with two ramps up to a deck that lies over half of it.
+/// As [`cluttered`], with two ramps up to a deck that lies over half of the floor.
 pub fn decked(random: &mut fastrand::Rng) -> Level {
     let ramp =
         |y: f64| quad([at(3.0, y, 0.0), at(10.0, y, 4.5), at(10.0, y + 3.0, 4.5), at(3.0, y + 3.0, 0.0)]);
-    mesh(
-        &[clutter(random), vec![ramp(2.0), ramp(14.0), block(at(10.0, 0.0, 4.4), at(20.0, 20.0, 4.5))]]
-            .concat(),
-    )
+    let mut parts = clutter(random);
+    parts.extend([ramp(2.0), ramp(14.0), block(at(10.0, 0.0, 4.4), at(20.0, 20.0, 4.5))]);
+    mesh(&parts)
 }
 
 fn clutter(random: &mut fastrand::Rng) -> Vec<Vec<Triangle>> {

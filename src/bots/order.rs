@@ -1,20 +1,23 @@
 //! What a bot is told to do.
 
-use super::BotId;
-use super::crowd::Gathering;
+use super::crowd::ArrivalGroup;
 use crate::level::ObstructionId;
 use crate::nav::flow::Goals;
 use crate::nav::grid::{PathGoal, ZonedPos};
 use crate::waypoints::{Graph, Router, RouterOptions, WaypointId};
+
+/// Names a bot, and is never given to another. In Lua it is `bot.id`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BotId(pub u64);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
     Position(ZonedPos),
     Waypoint(WaypointId),
     Bot(BotId),
-    /// Its edge.
+    /// The obstruction's edge.
     Obstruction(ObstructionId),
-    /// Whichever of them is cheapest to walk to.
+    /// Whichever of a flow field's goals is cheapest to walk to.
     Field(Goals),
 }
 
@@ -33,52 +36,39 @@ pub enum Via {
 
 impl Via {
     pub(crate) const NAMES: [&str; 3] = ["waypoints", "grid", "flow"];
-    pub(crate) const ALL: [Self; 3] = [Self::Waypoints, Self::Grid, Self::Flow];
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().position(|&known| known == name).map(|index| Self::ALL[index])
+        serde_json::from_value(name.into()).ok()
     }
 
-    /// The waypoints if there are any; but they know nothing of which zone of a room they are in.
+    /// The waypoints if there are any, except in a room of several zones: waypoints do not know their zone.
     pub(crate) fn default_for(router: Router) -> Self {
-        let overlapping = router.physics().level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1);
-        if router.graph.is_empty() || overlapping { Self::Grid } else { Self::Waypoints }
+        let has_zones = router.physics().level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1);
+        if router.graph.is_empty() || has_zones { Self::Grid } else { Self::Waypoints }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Order {
     pub goal: Goal,
-    /// How near will do, and how near is too near.
+    /// The farthest from the goal, and the nearest to it, that the bot may stop.
     pub within: Option<f64>,
     pub beyond: Option<f64>,
     /// Seconds after which to give up.
     pub timeout: Option<f64>,
-    /// False to end at the goal's waypoint instead.
+    /// If false, the bot stops at the goal's waypoint.
     pub to_goal: bool,
     /// If the goal cannot be reached, go as near as can be before saying so.
     pub nearest: bool,
-    /// Unset, the waypoints if there are any, else the grid.
+    /// `None` means [`Via::default_for`].
     pub via: Option<Via>,
     pub routing: RouterOptions,
 }
 
 impl Order {
-    /// Those who are sent to one fixed spot gather there.
-    pub fn gathering(&self, graph: &Graph) -> Option<Gathering> {
-        let goal = match &self.goal {
-            Goal::Field(goals) => return Some(Gathering::of(goals.key, 0)),
-            Goal::Position(located) => *located,
-            Goal::Waypoint(id) => graph.get(*id)?.pos.into(),
-            Goal::Bot(_) | Goal::Obstruction(_) => return None,
-        };
-        let goals = Goals::new(PathGoal::At(goal), Vec::new());
-        self.beyond.is_none().then(|| Gathering::of(goals.key, 0))
-    }
-
-    /// With no options.
+    /// An order with no options.
     pub fn to(goal: Goal) -> Self {
-        let options = RouterOptions::default();
+        let routing = RouterOptions::default();
         Self {
             goal,
             within: None,
@@ -87,7 +77,22 @@ impl Order {
             to_goal: true,
             nearest: false,
             via: None,
-            routing: options,
+            routing,
         }
+    }
+
+    pub fn follows_bot(&self) -> bool {
+        matches!(self.goal, Goal::Bot(_))
+    }
+
+    /// The group of all the bots that are sent to this order's goal, if that is one fixed spot.
+    pub fn arrival_group(&self, graph: &Graph) -> Option<ArrivalGroup> {
+        let spot = match &self.goal {
+            Goal::Field(goals) => return Some(ArrivalGroup::new(goals.key, 0)),
+            Goal::Position(pos) if self.beyond.is_none() => *pos,
+            Goal::Waypoint(id) if self.beyond.is_none() => graph.get(*id)?.pos.into(),
+            _ => return None,
+        };
+        Some(ArrivalGroup::new(Goals::new(PathGoal::At(spot), Vec::new()).key, 0))
     }
 }

@@ -1,9 +1,9 @@
 //! Choosing the way for an order: by the waypoints, or over the navcells.
 
-use super::course::Course;
+use super::context::{BotView, Surroundings};
 use super::order::{Goal, Order, Via};
-use super::surroundings::{Surroundings, Walker};
-use crate::body::{Class, Leg, Move};
+use super::route_follower::RouteFollower;
+use crate::body::{Leg, Move, Physics};
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
 use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, Square, ZonedPos};
@@ -12,51 +12,53 @@ use crate::waypoints::{Avoid, End, Route, RouteError, Router, RouterOptions, des
 
 /// What it means to reach the end of a plan.
 #[derive(Clone, Copy, Debug)]
-pub enum Ending {
+pub enum PlanEnd {
     Goal,
     /// A chosen spot within range of the goal, which the bot must not stop short of or coast past.
-    Mark,
+    SpotInRange,
     /// As near to the goal as the bots that stand on it allow.
     Crowded,
     /// As near as can be to a goal that cannot be reached.
-    Short(PathError),
+    Partial(PathError),
     /// Clear of an obstruction or a lift, from where the real way will be planned.
-    Clear,
+    Escaped,
 }
 
 #[derive(Clone)]
 pub struct Plan {
-    pub course: Course,
-    pub ending: Ending,
-    /// For a way over the navcells, the path and what it was aimed at.
+    pub follower: RouteFollower,
+    pub end: PlanEnd,
+    /// For a way over the navcells, the path and its goal.
     pub grid: Option<(Path, PathGoal)>,
-    /// The bystanders that it already goes round.
+    /// The standing bots that the plan already goes round.
     pub passed: Vec<Square>,
-    /// The graph's revision and the followed bot's position when it was made.
+    /// The graph's revision and the followed bot's position when the plan was made.
     revision: u64,
     pub target: Option<Vec3>,
-    /// An obstruction has since barred it, or may have made room for a better one.
-    outdated: bool,
+    /// Whether an obstruction has since barred the plan, or may have made room for a better one.
+    pub is_stale: bool,
 }
 
-pub enum Refusal {
+pub enum PlanError {
     Route(RouteError),
     Path(PathError),
-    TooLargeError(TooLargeError),
-    Gone(&'static str),
+    TooLarge(TooLargeError),
+    BotGone,
+    ObstructionGone,
 }
 
-impl Refusal {
+impl PlanError {
     pub fn describe(&self, router: Router, avoid: &Avoid) -> String {
         match self {
-            Self::Route(why) => describe_no_route(router, why, avoid),
-            Self::Path(why) => why.describe(router.physics()),
-            Self::TooLargeError(TooLargeError(why)) => why.clone(),
-            Self::Gone(what) => (*what).into(),
+            Self::Route(error) => describe_no_route(router, error, avoid),
+            Self::Path(error) => error.describe(router.physics()),
+            Self::TooLarge(TooLargeError(error)) => error.clone(),
+            Self::BotGone => "the bot that it followed is dead or gone".into(),
+            Self::ObstructionGone => "the obstruction that it made for has been removed".into(),
         }
     }
 
-    pub fn is_goal_adrift(&self) -> bool {
+    pub fn is_goal_off_floor(&self) -> bool {
         matches!(
             self,
             Self::Route(RouteError::CannotStand(RouteEnd::Goal, ..))
@@ -67,94 +69,84 @@ impl Refusal {
     }
 }
 
-pub fn course_along(path: &Path, class: &Class) -> Course {
-    Course::new(Route::from_path(class, path))
-}
-
 impl Plan {
     /// `options` are the order's, made stricter by what has gone wrong.
     pub fn new(
         order: &Order,
         options: &RouterOptions,
-        walker: &Walker,
-        around: &Surroundings,
-    ) -> Result<Self, Refusal> {
-        let target = around.target.map(|target| target.at.pos);
-        let aim = aim_of(order, walker.located(), around)?;
-        let mut planner = Planner { order, options, from: walker.located(), router: around.router };
-        let plan = if walker
-            .physics
-            .level
-            .obstructions()
-            .blocking_at(&walker.physics.hull, walker.body.pos)
-            .is_some()
-        {
-            planner.way_out(aim)
-        } else if let Some(plan) =
-            walker.physics.lift_under(walker.body.pos).and_then(|lift| planner.off_lift(lift))
-        {
-            Ok(plan)
+        bot: &BotView,
+        context: &Surroundings,
+    ) -> Result<Self, PlanError> {
+        let from = bot.zoned_pos();
+        let goal = path_goal(order, from, context)?;
+        let planner = Planner { order, options, from, router: context.router };
+        let plan = if bot.physics.level.obstructions().blocking_at(&bot.physics.hull, from.pos).is_some() {
+            planner.out_of_obstruction()?
+        } else if let Some(plan) = planner.off_lift(bot.physics) {
+            plan
         } else {
-            planner.choose(aim)
+            planner.by_best_means(goal)?
         };
-        Ok(Self { target, ..plan? })
+        Ok(Self { target: context.target.map(|target| target.at.pos), ..plan })
     }
 
-    pub fn along(path: Path, aim: PathGoal, ending: Ending, router: Router) -> Self {
-        let course = course_along(&path, router.class());
-        Self { grid: Some((path, aim)), ..Self::of(course, ending, router) }
+    pub fn along(path: Path, goal: PathGoal, end: PlanEnd, router: Router) -> Self {
+        let route = Route::from_path(router.class(), &path);
+        Self { grid: Some((path, goal)), ..Self::following(route, end, router) }
     }
 
-    fn of(course: Course, ending: Ending, router: Router) -> Self {
+    fn following(route: Route, end: PlanEnd, router: Router) -> Self {
+        let follower = RouteFollower::new(route);
         let revision = router.graph.revision();
-        Self { course, ending, grid: None, passed: Vec::new(), revision, target: None, outdated: false }
+        Self { follower, end, grid: None, passed: Vec::new(), revision, target: None, is_stale: false }
     }
 
-    pub fn outdated(self) -> Self {
-        Self { outdated: true, ..self }
+    pub fn end_pos(&self) -> ZonedPos {
+        self.grid.as_ref().map_or(self.follower.route.end().into(), |(path, _)| path.end())
     }
 
-    /// Whether the rest of it is still worth following.
-    pub fn holds(&self, walker: &Walker, around: &Surroundings) -> bool {
-        let committed = self.course.ahead().first().is_some_and(|stage| stage.leg.movement != Move::Walk);
-        let strayed = walker.has_lost_track(self.target, around);
-        let same_graph = self.grid.is_some() || self.revision == around.router.graph.revision();
-        committed || (!strayed && !self.outdated && same_graph)
+    /// Whether the rest of the plan is still worth following. A leg other than a walk is always finished.
+    pub fn is_valid(&self, bot: &BotView, context: &Surroundings) -> bool {
+        let is_committed =
+            self.follower.ahead().first().is_some_and(|stage| stage.leg.movement != Move::Walk);
+        let has_graph_changed = self.grid.is_none() && self.revision != context.router.graph.revision();
+        is_committed || !(self.is_stale || has_graph_changed || context.has_target_strayed(bot, self.target))
     }
 
-    /// Takes note of an obstruction that has come or gone.
-    pub fn notice(&mut self, changed: &Obstruction, router: Router) {
-        if changed.paint.is_some() {
-            return self.outdated |= self.grid.is_some();
-        }
-        let (ahead, mut ground) = (self.course.ahead(), router.nav.navcells.clone());
-        ground.physics.hull.zone = changed.zone;
-        self.outdated |= match ground.physics.level.obstructions().get(changed.id) {
-            Some(_) => ahead.iter().any(|stage| ground.hits_obstruction(&stage.leg, changed)),
-            None => ahead.len() > 1 || !matches!(self.ending, Ending::Goal),
+    pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) {
+        let ahead = self.follower.ahead();
+        self.is_stale |= if changed.paint.is_some() {
+            self.grid.is_some()
+        } else if router.physics().level.obstructions().get(changed.id).is_some() {
+            let mut navcells = router.nav.navcells.clone();
+            navcells.physics.hull.zone = changed.zone;
+            ahead.iter().any(|stage| navcells.hits_obstruction(&stage.leg, changed))
+        } else {
+            // The obstruction is gone, which may open a better way than any but a straight one.
+            ahead.len() > 1 || !matches!(self.end, PlanEnd::Goal)
         };
     }
 }
 
-pub fn aim_of(order: &Order, from: ZonedPos, around: &Surroundings) -> Result<PathGoal, Refusal> {
-    let router = around.router;
+/// The order's goal, as the grid's searches take it.
+pub fn path_goal(order: &Order, from: ZonedPos, context: &Surroundings) -> Result<PathGoal, PlanError> {
+    let router = context.router;
     let range = Approach::range(order.beyond, order.within);
     let goal = match order.goal {
-        Goal::Position(located) => located,
+        Goal::Position(pos) => pos,
         Goal::Waypoint(id) => {
-            router.end_position(End::Waypoint(id), RouteEnd::Goal).map_err(Refusal::Route)?.into()
+            router.end_position(End::Waypoint(id), RouteEnd::Goal).map_err(PlanError::Route)?.into()
         }
-        Goal::Bot(_) => around.target.ok_or(Refusal::Gone("the bot that it followed is dead or gone"))?.at,
+        Goal::Bot(_) => context.target.ok_or(PlanError::BotGone)?.at,
         Goal::Field(ref goals) => {
             let flow = &router.nav.flow;
-            let grid = router.nav.grid().map_err(Refusal::TooLargeError)?;
+            let grid = router.nav.grid().map_err(PlanError::TooLarge)?;
             let start = grid.free_spot(from, f64::INFINITY, &[]).unwrap_or(from);
-            let beacon = flow.sample(grid, goals, start).map_err(Refusal::Path)?.steer_target;
-            flow.end_of(grid, goals, &beacon).map_err(Refusal::Path)?.end
+            let target = flow.sample(grid, goals, start).map_err(PlanError::Path)?.steer_target;
+            flow.end_of(grid, goals, &target).map_err(PlanError::Path)?.end
         }
         Goal::Obstruction(id) => {
-            let target = router.physics().level.obstructions().get(id);
-            let target = target.ok_or(Refusal::Gone("the obstruction that it made for has been removed"))?;
+            let target = router.physics().level.obstructions().get(id).ok_or(PlanError::ObstructionGone)?;
             return Ok(PathGoal::Near(Approach::to(&target, range)));
         }
     };
@@ -173,101 +165,96 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn choose(&mut self, aim: PathGoal) -> Result<Plan, Refusal> {
-        let level = self.router.physics().level.clone();
+    fn by_best_means(&self, goal: PathGoal) -> Result<Plan, PlanError> {
         if self.order.via.unwrap_or(Via::default_for(self.router)) != Via::Waypoints {
-            return self.by_grid(aim);
+            return self.by_grid(goal);
         }
-        let obstructed = self.order.via.is_none() && !level.obstructions().is_empty();
-        match self.by_waypoints(&aim) {
-            Err(Refusal::Route(RouteError::Gap { .. } | RouteError::CutOff(..)))
-                if obstructed && self.order.routing.avoid.is_empty() =>
-            {
-                self.by_grid(aim)
+        let is_obstructed = !self.router.physics().level.obstructions().is_empty();
+        let may_try_grid = is_obstructed && self.order.via.is_none() && self.order.routing.avoid.is_empty();
+        match self.by_waypoints(&goal) {
+            Err(PlanError::Route(RouteError::Gap { .. } | RouteError::CutOff(..))) if may_try_grid => {
+                self.by_grid(goal)
             }
-            Err(_) if self.order.nearest => self.by_grid(aim),
+            Err(_) if self.order.nearest => self.by_grid(goal),
             outcome => outcome,
         }
     }
 
-    fn by_waypoints(&mut self, aim: &PathGoal) -> Result<Plan, Refusal> {
-        let (goal, ending) = match (aim, &self.order.goal) {
-            (PathGoal::Near(_), _) => (End::Position(self.path(aim, false)?.end().pos), Ending::Mark),
-            (_, &Goal::Waypoint(id)) => (End::Waypoint(id), Ending::Goal),
-            (PathGoal::At(goal), _) if self.order.to_goal => (End::Position(goal.pos), Ending::Goal),
-            (PathGoal::At(goal), _) => {
-                (End::Waypoint(self.router.exit_for(goal.pos).map_err(Refusal::Route)?), Ending::Goal)
+    fn by_waypoints(&self, goal: &PathGoal) -> Result<Plan, PlanError> {
+        let (to, end) = match (goal, &self.order.goal) {
+            (PathGoal::Near(_), _) => {
+                (End::Position(self.path(goal, false)?.end().pos), PlanEnd::SpotInRange)
+            }
+            (_, &Goal::Waypoint(id)) => (End::Waypoint(id), PlanEnd::Goal),
+            (PathGoal::At(spot), _) if self.order.to_goal => (End::Position(spot.pos), PlanEnd::Goal),
+            (PathGoal::At(spot), _) => {
+                (End::Waypoint(self.router.exit_for(spot.pos).map_err(PlanError::Route)?), PlanEnd::Goal)
             }
         };
         let route =
-            self.router.route(End::Position(self.from.pos), goal, self.options).map_err(Refusal::Route)?;
-        Ok(Plan::of(Course::new(route), ending, self.router))
+            self.router.route(End::Position(self.from.pos), to, self.options).map_err(PlanError::Route)?;
+        Ok(Plan::following(route, end, self.router))
     }
 
-    fn by_grid(&mut self, aim: PathGoal) -> Result<Plan, Refusal> {
-        if let Some(path) = self.straight(&aim) {
-            return Ok(Plan::along(path, aim, Ending::Goal, self.router));
+    fn by_grid(&self, goal: PathGoal) -> Result<Plan, PlanError> {
+        if let Some(path) = self.straight(&goal) {
+            return Ok(Plan::along(path, goal, PlanEnd::Goal, self.router));
         }
-        let in_range = match (&aim, self.order.within) {
-            (&PathGoal::At(goal), Some(within)) => {
-                Some(PathGoal::around(goal, 0.0..within, self.router.physics()))
+        let in_range = match (&goal, self.order.within) {
+            (&PathGoal::At(spot), Some(within)) => {
+                Some(PathGoal::around(spot, 0.0..within, self.router.physics()))
             }
             _ => None,
         };
-        let (path, aim) = match self.path(&aim, false) {
-            Ok(path) => (path, aim),
-            Err(why) => match in_range.and_then(|near| Some((self.path(&near, false).ok()?, near))) {
+        let (path, goal) = match self.path(&goal, false) {
+            Ok(path) => (path, goal),
+            Err(error) => match in_range.and_then(|near| Some((self.path(&near, false).ok()?, near))) {
                 Some(found) => found,
-                None if self.order.nearest => (self.path(&aim, true)?, aim),
-                None => return Err(why),
+                None if self.order.nearest => (self.path(&goal, true)?, goal),
+                None => return Err(error),
             },
         };
-        let reached = if matches!(aim, PathGoal::At(_)) { Ending::Goal } else { Ending::Mark };
-        let ending = path.shortfall.map_or(reached, Ending::Short);
-        Ok(Plan::along(path, aim, ending, self.router))
+        let reached = if matches!(goal, PathGoal::At(_)) { PlanEnd::Goal } else { PlanEnd::SpotInRange };
+        let end = path.shortfall.map_or(reached, PlanEnd::Partial);
+        Ok(Plan::along(path, goal, end, self.router))
     }
 
     /// A straight walk needs no grid to be built, and passes gaps that hold no navcell.
-    fn straight(&self, aim: &PathGoal) -> Option<Path> {
-        let (PathGoal::At(goal), None) = (aim, &self.router.physics().level.room) else { return None };
-        let is_plain = |_: &Vec3| self.router.physics().level.paints.is_empty();
-        let feet = self.router.physics().stand(goal.pos).ok().filter(is_plain)?;
-        self.router
-            .nav
-            .navcells
-            .can_walk(self.from.pos, feet)
-            .then(|| Path::walk(vec![self.from, feet.into()]))
+    fn straight(&self, goal: &PathGoal) -> Option<Path> {
+        let physics = self.router.physics();
+        let PathGoal::At(spot) = goal else { return None };
+        if physics.level.room.is_some() || !physics.level.paints.is_empty() {
+            return None;
+        }
+        let feet = physics.stand(spot.pos).ok()?;
+        let is_clear = self.router.nav.navcells.can_walk(self.from.pos, feet);
+        is_clear.then(|| Path::walk(vec![self.from, feet.into()]))
     }
 
-    fn path(&mut self, aim: &PathGoal, nearest: bool) -> Result<Path, Refusal> {
+    fn path(&self, goal: &PathGoal, nearest: bool) -> Result<Path, PlanError> {
         let leaps = self.options.avoid.allows_leaps();
-        let grid = self.router.nav.grid().map_err(Refusal::TooLargeError)?;
-        grid.path(self.from, aim, &PathOptions { nearest, leaps, ..PathOptions::default() })
-            .map_err(Refusal::Path)
+        let grid = self.router.nav.grid().map_err(PlanError::TooLarge)?;
+        grid.path(self.from, goal, &PathOptions { nearest, leaps, ..PathOptions::default() })
+            .map_err(PlanError::Path)
     }
 
-    fn way_out(&mut self, aim: PathGoal) -> Result<Plan, Refusal> {
-        let path = self.router.nav.grid().map_err(Refusal::TooLargeError)?.path_out(self.from, None, &[]);
-        let path = path.ok_or(Refusal::Path(PathError::OffGrid(RouteEnd::Start, self.from.pos)))?;
-        Ok(Plan { grid: None, ..Plan::along(path, aim, Ending::Clear, self.router) })
+    fn out_of_obstruction(&self) -> Result<Plan, PlanError> {
+        let path = self.router.nav.grid().map_err(PlanError::TooLarge)?.path_out(self.from, None, &[]);
+        let path = path.ok_or(PlanError::Path(PathError::OffGrid(RouteEnd::Start, self.from.pos)))?;
+        Ok(Plan::following(Route::from_path(self.router.class(), &path), PlanEnd::Escaped, self.router))
     }
 
-    /// Up to where a link would leave the lift that the bot is on.
-    fn off_lift(&self, lift: usize) -> Option<Plan> {
-        let (graph, lift) = (self.router.graph, &self.router.physics().level.fixtures.movers[lift]);
-        let rides = graph.links().filter(
-            |(.., link)| matches!(link.movement, Move::Lift { aim_point: via } if lift.contains_xy(via)),
-        );
-        let legs = rides.map(|(_, to, link)| Leg {
-            from: self.from.pos,
-            to: graph.pos(to),
-            movement: link.movement,
-        });
-        let leg = legs.max_by(|a, b| a.to.z.total_cmp(&b.to.z))?;
-        Some(Plan::of(
-            Course::new(Route::along(self.router.class(), leg.from, [leg])),
-            Ending::Clear,
-            self.router,
-        ))
+    /// If the bot is on a lift, a ride up to the highest waypoint that the lift's links lead to.
+    fn off_lift(&self, physics: &Physics) -> Option<Plan> {
+        let lift = &physics.level.fixtures.movers[physics.lift_under(self.from.pos)?];
+        let graph = self.router.graph;
+        let is_ride = |movement| matches!(movement, Move::Lift { aim_point } if lift.contains_xy(aim_point));
+        let leg = graph
+            .links()
+            .filter(|(.., link)| is_ride(link.movement))
+            .map(|(_, to, link)| Leg { from: self.from.pos, to: graph.pos(to), movement: link.movement })
+            .max_by(|a, b| a.to.z.total_cmp(&b.to.z))?;
+        let route = Route::along(self.router.class(), leg.from, [leg]);
+        Some(Plan::following(route, PlanEnd::Escaped, self.router))
     }
 }

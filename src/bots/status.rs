@@ -1,4 +1,4 @@
-//! How an order stands, and what a bot has to tell.
+//! An order's status, and a bot's events.
 
 use crate::body::Leg;
 use crate::geometry::Vec3;
@@ -28,7 +28,6 @@ impl Status {
     }
 }
 
-/// Something that a bot has to tell.
 #[derive(Clone, Debug)]
 pub enum BotEvent {
     /// The order with this number is over.
@@ -38,9 +37,9 @@ pub enum BotEvent {
         reason: Option<String>,
     },
     Died(String),
-    /// Its route has an end at this spot, from which no waypoint can be seen and walked to.
+    /// The bot's route has an end at this spot, from which no waypoint can be seen and walked to.
     UnseenEnd(Vec3),
-    /// It stands at the start of this leg, and waits for a script to move it.
+    /// The bot stands at the start of this leg, and waits for a script to move it.
     Scripted(Leg),
     Zone {
         from: u32,

@@ -17,13 +17,13 @@ pub struct ClassNav {
 }
 
 impl ClassNav {
-    pub fn new(ground: Navcells, tuning: NavSettings) -> Self {
+    pub fn new(navcells: Navcells, settings: NavSettings) -> Self {
         Self {
-            nav: Nav::new(ground, tuning.max_cells, tuning.flow_bytes),
+            nav: Nav::new(navcells, settings.max_cells, settings.flow_bytes),
             graph: Graph::default(),
-            route_cache: RouteCache::new(tuning.cache_bytes),
+            route_cache: RouteCache::new(settings.cache_bytes),
             has_stale_history: false,
-            settings: tuning,
+            settings,
         }
     }
 
@@ -40,15 +40,15 @@ impl ClassNav {
     }
 
     /// Applies a reloaded config. A cache limit that a script has set stays, unless the config's own has changed.
-    pub fn set_settings(&mut self, tuning: NavSettings) {
-        if tuning.cache_bytes != self.settings.cache_bytes {
-            self.route_cache.set_limit(tuning.cache_bytes);
+    pub fn set_settings(&mut self, settings: NavSettings) {
+        if settings.cache_bytes != self.settings.cache_bytes {
+            self.route_cache.set_limit(settings.cache_bytes);
         }
-        if tuning.flow_bytes != self.settings.flow_bytes {
-            self.nav.flow.cache_mut().set_cache_limit(tuning.flow_bytes);
+        if settings.flow_bytes != self.settings.flow_bytes {
+            self.nav.flow.cache_mut().set_cache_limit(settings.flow_bytes);
         }
-        self.nav.max_cells = tuning.max_cells;
-        self.settings = tuning;
+        self.nav.max_cells = settings.max_cells;
+        self.settings = settings;
     }
 
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {

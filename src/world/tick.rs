@@ -1,244 +1,273 @@
-//! One tick. First every bot that is awake is pushed, and marches if it is on a field; that is done on
-//! all threads. Then the minds that have something to do take their turns, in order.
+//! One tick. First every bot that is awake is pushed, or moved along its flow field, on all threads.
+//! Then the bots that have something to decide run [`Bot::tick`], in order, on the main thread.
 
+use std::mem::take;
 use std::sync::RwLockReadGuard;
 
 use rayon::prelude::*;
 
-use super::World;
+use super::bot_table::{BotTable, SlotState};
 use super::class_nav::ClassNav;
-use super::roster::{Roster, State};
-use crate::bots::crowd::{BATCH, Contact, Crowd, Halt, March, Member, Role, Terrain};
+use super::world::World;
+use crate::bots::crowd::{Agent, BATCH_SIZE, Blockers, Contact, Crowd, FlowFollower, FlowStop, Role};
 use crate::bots::{Bot, BotEvent, BotId, Surroundings};
 use crate::nav::flow::FieldCache;
 use crate::nav::grid::zones::Cell;
 
 /// A standing bot ignores a push of less than this share of its radius, and falls asleep.
-const SLACK: f64 = 0.004;
-/// Seconds of unrest after which that slack has doubled, so that even a crush comes to rest.
-const TIRING: f64 = 4.0;
+const SLEEP_THRESHOLD: f64 = 0.004;
+/// Seconds of disturbance after which that threshold has doubled, so that even a crush comes to rest.
+const THRESHOLD_DOUBLING_SECONDS: f64 = 4.0;
 
-/// What a bot leaves for the main thread.
-enum Need {
-    Mind(Contact),
-    Halted(Halt),
-    /// It only has news.
-    Ear,
+/// The work that a bot leaves for the main thread.
+enum Deferred {
+    Tick(Contact),
+    FlowStopped(FlowStop),
+    EventsOnly,
 }
+
+type Batch<'a> =
+    (&'a mut [SlotState], &'a mut [Agent], &'a mut [Option<FlowFollower>], &'a mut [Option<Bot>]);
 
 #[derive(Default)]
-struct Report {
-    needs: Vec<(usize, Need)>,
-    /// The standing bots that the one being stepped leans on.
-    leant_on: Vec<u32>,
-    /// Those that have to wake, each with the unrest of the bot that leant on it.
-    woken: Vec<(u32, u32)>,
+struct BatchResult {
+    /// By slot.
+    deferred: Vec<(usize, Deferred)>,
+    /// The slots of the standing bots to wake, each with the `disturbed_ticks` of the bot that touched it.
+    to_wake: Vec<(u32, u32)>,
     is_anyone_awake: bool,
-    standing_changed: bool,
+    has_standing_changed: bool,
 }
-
-impl Report {
-    fn pass_on(&mut self, unrest: u32) {
-        self.woken.extend(self.leant_on.drain(..).map(|slot| (slot, unrest)));
-    }
-}
-
-type Batch<'a> = (&'a mut [State], &'a mut [Member], &'a mut [Option<March>], &'a mut [Option<Bot>]);
 
 /// What all the threads read.
-struct Scene<'a> {
+struct TickContext<'a> {
     crowd: &'a Crowd,
     classes: &'a [ClassNav],
-    /// By class. They are locked once for the whole tick.
+    /// Each class's flow fields, locked once for the whole tick.
     fields: Vec<RwLockReadGuard<'a, FieldCache>>,
     tick_rate: f64,
-    movers_move: bool,
+    are_movers_moving: bool,
 }
 
 impl World {
-    /// Moves every bot by one tick, and gives all that they have had to tell since the last.
+    /// Moves every bot by one tick, and returns their events since the last tick.
     pub fn tick(&mut self) -> Vec<(BotId, BotEvent)> {
         self.ticks += 1;
-        self.roster.catch_up(self.crowd.tick);
+        self.table.update(self.crowd.tick);
         self.crowd.tick += 1;
-        let mut news = std::mem::take(&mut self.roster.last_words);
-        self.move_movers();
-        if !self.roster.is_anyone_awake {
-            return news;
+        let mut events = take(&mut self.table.removed_bots_events);
+        self.advance_movers();
+        if !self.table.is_anyone_awake {
+            return events;
         }
-        self.note_movement();
-        self.crowd.sort(&self.roster.members, std::mem::take(&mut self.roster.standing_changed));
+        self.invalidate_positions();
+        self.crowd.update(&self.table.agents, take(&mut self.table.has_standing_changed));
 
-        let leant_on = self.press();
-        let reports = self.step_bodies();
-        self.roster.is_anyone_awake = false;
-        leant_on.into_iter().for_each(|slot| self.roster.wake(slot as usize, 0));
-        for mut report in reports {
-            for (slot, need) in std::mem::take(&mut report.needs) {
-                self.meet(slot, need);
-                let told = self.roster.bots[slot].iter_mut().flat_map(Bot::take_news);
-                news.extend(told.map(|item| (self.roster.ids[slot], item)));
-            }
-            report.woken.iter().for_each(|&(slot, unrest)| self.roster.wake(slot as usize, unrest));
-            self.roster.is_anyone_awake |= report.is_anyone_awake;
-            self.roster.standing_changed |= report.standing_changed;
+        let touched = self.update_contacts();
+        let results = self.step_in_parallel();
+        self.table.is_anyone_awake = false;
+        for slot in touched {
+            self.table.wake(slot as usize, 0);
         }
-        news
-    }
-
-    fn press(&mut self) -> Vec<u32> {
-        let (states, classes) = (&self.roster.states, &self.classes);
-        self.crowd.press(states.len(), |member, other| {
-            member.shares_floor_with(other) || {
-                let class_nav = &classes[states[member.slot as usize].class as usize];
-                member.is_level_with(other, class_nav.physics(), class_nav.nav.built_grid())
+        for result in results {
+            for (slot, work) in result.deferred {
+                self.run_deferred(slot, work);
+                let new_events = self.table.bots[slot].iter_mut().flat_map(Bot::take_events);
+                events.extend(new_events.map(|event| (self.table.ids[slot], event)));
             }
-        })
-    }
-
-    fn step_bodies(&mut self) -> Vec<Report> {
-        let tick_rate = self.tick_rate;
-        let scene = Scene::new(&self.crowd, &self.classes, tick_rate, !self.phases.are_at_rest());
-        let Roster { bots, members, marches, states, .. } = &mut self.roster;
-        let batches = (
-            states.par_chunks_mut(BATCH),
-            members.par_chunks_mut(BATCH),
-            marches.par_chunks_mut(BATCH),
-            bots.par_chunks_mut(BATCH),
-        );
-        let step = |(states, members, marches, bots): Batch| {
-            let mut report = Report::default();
-            for (index, state) in states.iter_mut().enumerate().filter(|(_, state)| state.is_awake) {
-                let member = &mut members[index];
-                let need = match &mut marches[index] {
-                    Some(march) => scene.march(march, member, state),
-                    None => bots[index].as_mut().and_then(|bot| scene.push(member, state, bot, &mut report)),
-                };
-                report.needs.extend(need.map(|need| (member.slot as usize, need)));
-                report.is_anyone_awake |= state.is_awake;
+            for (slot, disturbed_ticks) in result.to_wake {
+                self.table.wake(slot as usize, disturbed_ticks);
             }
-            // The bots are large and far apart. In a loop of its own, many of them are fetched at once.
-            for ((member, bot), _) in
-                members.iter().zip(bots).zip(&*marches).filter(|(_, march)| march.is_some())
-            {
-                let has_news = bot.as_mut().is_some_and(|bot| bot.keep_up_with(member, tick_rate));
-                report.needs.extend(has_news.then_some((member.slot as usize, Need::Ear)));
-            }
-            report
-        };
-        batches.into_par_iter().map(step).collect()
+            self.table.is_anyone_awake |= result.is_anyone_awake;
+            self.table.has_standing_changed |= result.has_standing_changed;
+        }
+        events
     }
 
-    fn meet(&mut self, slot: usize, need: Need) {
-        let (contact, halt) = match need {
-            Need::Ear => return,
-            Need::Mind(contact) => (contact, None),
-            Need::Halted(Halt::Unknown(cell)) => {
-                let need = self.resume_march(slot, cell);
-                return need.into_iter().for_each(|need| self.meet(slot, need));
-            }
-            Need::Halted(halt) => (Contact::default(), Some((halt, self.roster.members[slot].gathering))),
-        };
-        let target =
-            self.roster.bots[slot].as_ref().and_then(|bot| self.target(bot, &bot.last_order()?.goal));
-        let router = self.classes[self.roster.states[slot].class as usize].router();
-        let around = &Surroundings { router, crowd: &self.crowd, target, contact, halt };
-        self.roster.bots[slot].iter_mut().for_each(|bot| bot.tick(around));
-        self.roster.enlist(slot, self.crowd.tick);
-    }
-
-    /// Works out the sector that a march has come to. So no bot loses a tick by what the cache holds.
-    fn resume_march(&mut self, slot: usize, cell: Cell) -> Option<Need> {
-        let Roster { bots, members, marches, states, .. } = &mut self.roster;
-        let (bot, march, member, state) =
-            (bots[slot].as_mut()?, marches[slot].as_mut()?, &mut members[slot], &states[slot]);
-        let nav = &self.classes[state.class as usize].nav;
-        let flow = &nav.flow;
-        let grid = nav.grid().ok()?;
-        let Ok((beacon, _)) = flow.steer_target(grid, &bot.marching()?.goals, cell) else {
-            return Some(Need::Halted(Halt::Lost));
-        };
-        march.learn(Terrain { grid, flow: &flow.cache() }, member, beacon);
-        let scene = Scene::new(&self.crowd, &self.classes, self.tick_rate, false);
-        let need = scene.march(march, member, state);
-        bot.keep_up_with(member, self.tick_rate);
-        need
-    }
-
-    fn move_movers(&mut self) {
+    fn advance_movers(&mut self) {
         let movers = &self.level.fixtures.movers;
         if movers.is_empty() {
             return;
         }
-        let were_at_rest = self.phases.are_at_rest();
+        let were_at_rest = self.mover_times.are_at_rest();
         let living =
-            self.roster.all().filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| (&bot.physics, bot.body.pos));
-        self.phases = self.phases.next(movers, 1.0 / self.tick_rate, living);
-        if !(were_at_rest && self.phases.are_at_rest()) {
-            self.roster
-                .bots
-                .iter_mut()
-                .flatten()
-                .for_each(|bot| bot.physics.mover_times = self.phases.clone());
-            self.roster.wake_all();
+            self.table.all().filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| (&bot.physics, bot.body.pos));
+        self.mover_times = self.mover_times.next(movers, 1.0 / self.tick_rate, living);
+        if !(were_at_rest && self.mover_times.are_at_rest()) {
+            for bot in self.table.bots.iter_mut().flatten() {
+                bot.physics.mover_times = self.mover_times.clone();
+            }
+            self.table.wake_all();
         }
+    }
+
+    fn update_contacts(&mut self) -> Vec<u32> {
+        let states = &self.table.states;
+        self.crowd.update_contacts(states.len(), |agent, other| {
+            agent.shares_floor_with(other) || {
+                let class_nav = &self.classes[states[agent.slot as usize].class as usize];
+                agent.is_level_with(other, class_nav.physics(), class_nav.nav.built_grid())
+            }
+        })
+    }
+
+    fn step_in_parallel(&mut self) -> Vec<BatchResult> {
+        let context =
+            TickContext::new(&self.crowd, &self.classes, self.tick_rate, !self.mover_times.are_at_rest());
+        let BotTable { bots, agents, followers, states, .. } = &mut self.table;
+        let batches = (
+            states.par_chunks_mut(BATCH_SIZE),
+            agents.par_chunks_mut(BATCH_SIZE),
+            followers.par_chunks_mut(BATCH_SIZE),
+            bots.par_chunks_mut(BATCH_SIZE),
+        );
+        batches.into_par_iter().map(|batch| context.step_batch(batch)).collect()
+    }
+
+    fn run_deferred(&mut self, slot: usize, work: Deferred) {
+        match work {
+            Deferred::EventsOnly => {}
+            Deferred::Tick(contact) => self.tick_bot(slot, contact, None),
+            Deferred::FlowStopped(FlowStop::NeedsTarget(cell)) => {
+                if let Some(work) = self.resume_flow(slot, cell) {
+                    self.run_deferred(slot, work);
+                }
+            }
+            Deferred::FlowStopped(stop) => self.tick_bot(slot, Contact::default(), Some(stop)),
+        }
+    }
+
+    fn tick_bot(&mut self, slot: usize, contact: Contact, flow_stop: Option<FlowStop>) {
+        let Some(bot) = &self.table.bots[slot] else { return };
+        let context = Surroundings {
+            router: self.classes[self.table.states[slot].class as usize].router(),
+            crowd: &self.crowd,
+            target: bot.journey().and_then(|journey| self.follow_target(bot, &journey.order.goal)),
+            contact,
+            flow_stop: flow_stop.map(|stop| (stop, self.table.agents[slot].group)),
+        };
+        if let Some(bot) = &mut self.table.bots[slot] {
+            bot.tick(&context);
+        }
+        self.table.update_slot(slot, self.crowd.tick);
+    }
+
+    /// Computes the sector that a flow follower has come to, and steps it again. So a cache miss costs no bot a tick.
+    fn resume_flow(&mut self, slot: usize, cell: Cell) -> Option<Deferred> {
+        let bot = self.table.bots[slot].as_mut()?;
+        let follower = self.table.followers[slot].as_mut()?;
+        let agent = &mut self.table.agents[slot];
+        let state = &self.table.states[slot];
+        let nav = &self.classes[state.class as usize].nav;
+        let Ok((target, _)) = nav.flow.steer_target(nav.grid().ok()?, &bot.marching()?.goals, cell) else {
+            return Some(Deferred::FlowStopped(FlowStop::OffGrid));
+        };
+        follower.set_target(agent, target, nav.flow.cache().revision());
+        let work = TickContext::new(&self.crowd, &self.classes, self.tick_rate, false)
+            .follow_flow(follower, agent, state);
+        bot.move_to_agent(agent, self.tick_rate);
+        work
     }
 }
 
-impl<'a> Scene<'a> {
-    fn new(crowd: &'a Crowd, classes: &'a [ClassNav], tick_rate: f64, movers_move: bool) -> Self {
+impl<'a> TickContext<'a> {
+    fn new(crowd: &'a Crowd, classes: &'a [ClassNav], tick_rate: f64, are_movers_moving: bool) -> Self {
         let fields = classes.iter().map(|class_nav| class_nav.nav.flow.cache()).collect();
-        Self { crowd, classes, fields, tick_rate, movers_move }
+        Self { crowd, classes, fields, tick_rate, are_movers_moving }
+    }
+
+    fn step_batch(&self, (states, agents, followers, bots): Batch) -> BatchResult {
+        let mut result = BatchResult::default();
+        let mut touched = Vec::new();
+        for (index, state) in states.iter_mut().enumerate().filter(|(_, state)| state.is_awake) {
+            let agent = &mut agents[index];
+            let work = match &mut followers[index] {
+                Some(follower) => self.follow_flow(follower, agent, state),
+                None => bots[index]
+                    .as_mut()
+                    .and_then(|bot| self.push(agent, state, bot, &mut touched, &mut result)),
+            };
+            if let Some(work) = work {
+                result.deferred.push((agent.slot as usize, work));
+            }
+            result.is_anyone_awake |= state.is_awake;
+        }
+        // The bots are large and far apart. In a loop of its own, many of them are fetched at once.
+        for ((agent, bot), follower) in agents.iter().zip(bots).zip(&*followers) {
+            if follower.is_some()
+                && let Some(bot) = bot
+            {
+                bot.move_to_agent(agent, self.tick_rate);
+                if bot.has_events() {
+                    result.deferred.push((agent.slot as usize, Deferred::EventsOnly));
+                }
+            }
+        }
+        result
     }
 
     #[inline]
-    fn march(&self, march: &mut March, member: &mut Member, state: &State) -> Option<Need> {
-        let class_nav = &self.classes[state.class as usize];
-        let Some(grid) = class_nav.nav.built_grid() else { return Some(Need::Halted(Halt::Lost)) };
-        match march.step(Terrain { grid, flow: &self.fields[state.class as usize] }, self.crowd, member) {
-            Ok(()) => (self.crowd.tick >= state.review).then(|| Need::Mind(Contact::default())),
-            Err(halt) => Some(Need::Halted(halt)),
+    fn follow_flow(
+        &self,
+        follower: &mut FlowFollower,
+        agent: &mut Agent,
+        state: &SlotState,
+    ) -> Option<Deferred> {
+        let class = state.class as usize;
+        let Some(grid) = self.classes[class].nav.built_grid() else {
+            return Some(Deferred::FlowStopped(FlowStop::OffGrid));
+        };
+        match follower.step(grid, &self.fields[class], self.crowd, agent) {
+            Ok(()) if self.crowd.tick >= state.review_tick => Some(Deferred::Tick(Contact::default())),
+            Ok(()) => None,
+            Err(stop) => Some(Deferred::FlowStopped(stop)),
         }
     }
 
+    /// Pushes a bot that is not on a flow field, and lets it sleep if it is at rest. `touched` is scratch space.
     fn push(
         &self,
-        member: &mut Member,
-        state: &mut State,
+        agent: &mut Agent,
+        state: &mut SlotState,
         bot: &mut Bot,
-        report: &mut Report,
-    ) -> Option<Need> {
+        touched: &mut Vec<u32>,
+        result: &mut BatchResult,
+    ) -> Option<Deferred> {
         let class_nav = &self.classes[state.class as usize];
         let is_level =
-            |other: &Member| member.is_level_with(other, class_nav.physics(), class_nav.nav.built_grid());
-        let contact = match member.role.is_moving() {
-            true => self.crowd.contact_of(member),
-            false => self.crowd.contact(member, is_level, &mut report.leant_on),
+            |other: &Agent| agent.is_level_with(other, class_nav.physics(), class_nav.nav.built_grid());
+        touched.clear();
+        let contact = if agent.role.is_moving() {
+            self.crowd.contact_of(agent)
+        } else {
+            self.crowd.find_contact(agent, is_level, touched)
         };
-        let tiredness = 1.0 + (f64::from(state.unrest) / self.tick_rate / TIRING).powi(2);
-        let is_pushed = contact.push.length() > SLACK * member.radius * tiredness;
-        let blockers = || {
-            if member.role == Role::Moving {
-                self.crowd.blockers_of(member, is_level)
+        let growth =
+            1.0 + (f64::from(state.disturbed_ticks) / self.tick_rate / THRESHOLD_DOUBLING_SECONDS).powi(2);
+        let mut has_moved = false;
+        if contact.push.length() > SLEEP_THRESHOLD * agent.radius * growth {
+            let blockers = if agent.role == Role::Moving {
+                self.crowd.blockers_of(agent, is_level)
             } else {
-                Default::default()
-            }
-        };
-        let has_moved = is_pushed && bot.shove(contact.push, &blockers(), class_nav.router());
-        if bot.is_active() || self.movers_move && bot.is_alive() {
-            report.pass_on(0);
-            return Some(Need::Mind(contact));
+                Blockers::default()
+            };
+            has_moved = bot.apply_push(contact.push, &blockers, class_nav.router());
         }
-        // One that has only just stopped or been put here wakes those that it lands on.
-        if !has_moved && state.unrest > 0 {
-            report.leant_on.clear();
+        if bot.is_active() || self.are_movers_moving && bot.is_alive() {
+            result.to_wake.extend(touched.iter().map(|&slot| (slot, 0)));
+            return Some(Deferred::Tick(contact));
         }
-        state.unrest += 1;
-        report.pass_on(state.unrest);
-        if has_moved {
-            (member.pos, member.zone, report.standing_changed) = (bot.body.pos, bot.zone.unwrap_or(0), true);
+        // A bot that has only just stopped or been put here also wakes the bots that it lands on.
+        if has_moved || state.disturbed_ticks == 0 {
+            result.to_wake.extend(touched.iter().map(|&slot| (slot, state.disturbed_ticks + 1)));
         }
+        state.disturbed_ticks += 1;
         state.is_awake = has_moved;
-        bot.has_news().then_some(Need::Ear)
+        if has_moved {
+            agent.pos = bot.body.pos;
+            agent.zone = bot.zone.unwrap_or(0);
+            result.has_standing_changed = true;
+        }
+        bot.has_events().then_some(Deferred::EventsOnly)
     }
 }

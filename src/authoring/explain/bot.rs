@@ -14,15 +14,15 @@ pub fn describe(router: Router, bot: &Bot) -> String {
     if matches!(status, Status::Moving | Status::NoRoute | Status::Stuck)
         && let Some(journey) = bot.journey()
     {
-        if let Some(way) = bot.marching().and_then(|marching| marching.path_from(bot.zoned_pos(), router.nav))
-        {
-            lines.push(format!(
-                "It follows a flow field. {}",
-                path::describe(router.physics(), &way).join("\n")
-            ));
+        if let Some(way) = bot.marching().and_then(|plan| plan.path_from(bot.zoned_pos(), router.nav)) {
+            let way = path::describe(router.physics(), &way).join("\n");
+            lines.push(format!("It follows a flow field. {way}"));
         } else {
-            if let Some(stop) = journey.last_stop {
-                lines.push(format!("It has planned again, since {}.", stop.describe(router.class(), frame)));
+            if let Some(blockage) = journey.setbacks.last_blockage {
+                lines.push(format!(
+                    "It has planned again, since {}.",
+                    blockage.describe(router.class(), frame)
+                ));
             }
             lines.extend(describe_way(router, journey, bot.zoned_pos()));
         }
@@ -34,7 +34,7 @@ pub fn describe(router: Router, bot: &Bot) -> String {
 fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String> {
     let order = &journey.order;
     if let Some(plan) = journey.plan() {
-        let followed = &plan.course.route;
+        let followed = &plan.follower.route;
         let goal = match order.goal {
             Goal::Waypoint(id) => End::Waypoint(id),
             _ => End::Position(followed.end()),
@@ -43,7 +43,7 @@ fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String
             Some((way, _)) => path::describe(router.physics(), way),
             None => route::describe(router, followed, End::Position(followed.start), goal),
         };
-        return vec![format!("It is on leg {}. {}", plan.course.stage + 1, lines.join("\n"))];
+        return vec![format!("It is on leg {}. {}", plan.follower.stage + 1, lines.join("\n"))];
     }
     let goal = match order.goal {
         Goal::Position(goal) if order.via.unwrap_or(Via::default_for(router)) != Via::Waypoints => {
@@ -58,8 +58,8 @@ fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String
         _ => return Vec::new(),
     };
     let from = End::Position(here.pos);
-    match router.route(from, goal, &journey.options) {
+    match router.route(from, goal, &journey.setbacks.options) {
         Ok(found) => route::describe(router, &found, from, goal),
-        Err(error) => route::describe_failure(router, &error, from, goal, &journey.options.avoid),
+        Err(error) => route::describe_failure(router, &error, from, goal, &journey.setbacks.options.avoid),
     }
 }

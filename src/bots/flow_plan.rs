@@ -1,0 +1,73 @@
+//! A journey's side of following a flow field: starting a [`FlowFollower`], and the last step after it stops.
+
+use super::context::{BotView, Surroundings};
+use super::crowd::FlowFollower;
+use super::order::{Goal, Order};
+use super::plan::{Plan, PlanEnd, path_goal};
+use crate::geometry::Vec3;
+use crate::nav::Nav;
+use crate::nav::flow::{Goals, SteerTarget};
+use crate::nav::grid::{Path, PathGoal, ZonedPos};
+use crate::waypoints::Router;
+
+/// In body widths. Nearer than this to a bot that it follows, a bot has no use for a field.
+const MIN_FOLLOW_DISTANCE: f64 = 8.0;
+
+#[derive(Clone)]
+pub struct FlowPlan {
+    pub goals: Goals,
+    /// The follower as it began. The world keeps the copy that moves.
+    pub follower: FlowFollower,
+    /// The tick and the place at which the plan was made, which tell it from the bot's earlier ones.
+    pub start: (u32, Vec3),
+    /// Where the followed bot was when the plan was made.
+    target: Option<Vec3>,
+}
+
+impl FlowPlan {
+    /// `None` where a field does not serve, and a path has to: out of an obstruction, by a leap, or to say why not.
+    pub fn new(order: &Order, bot: &BotView, context: &Surroundings) -> Option<Self> {
+        let physics = bot.physics;
+        let here = bot.zoned_pos();
+        let now = context.crowd.tick;
+        let goals = match &order.goal {
+            Goal::Field(goals) => goals.clone(),
+            _ => Goals::new(path_goal(order, here, context).ok()?, Vec::new()),
+        };
+        let mut within = if let PathGoal::At(_) = goals.all()[0] { order.within.unwrap_or(0.0) } else { 0.0 };
+        if let Some(target) = context.target {
+            let near = within.max(target.contact_distance) + MIN_FOLLOW_DISTANCE * physics.class.size();
+            if here.pos.distance(target.at.pos) <= near {
+                return None;
+            }
+            within = 0.9 * near;
+        }
+        if physics.level.obstructions().blocking_at(&physics.hull, here.pos).is_some() {
+            return None;
+        }
+        let grid = context.router.nav.grid().ok()?;
+        let point = context.router.nav.flow.sample(grid, &goals, here).ok()?.start.point;
+        let follower = FlowFollower::new(goals.key, point, within / grid.zones.cells.cell_size, now);
+        let target = context.target.map(|target| target.at.pos);
+        Some(Self { goals, follower, start: (now, here.pos), target })
+    }
+
+    pub fn is_valid(&self, bot: &BotView, context: &Surroundings) -> bool {
+        self.target.is_none() || context.target.is_some() && !context.has_target_strayed(bot, self.target)
+    }
+
+    /// The way that the field gives from a position.
+    pub fn path_from(&self, here: ZonedPos, nav: &Nav) -> Option<Path> {
+        nav.flow.path(nav.grid().ok()?, &self.goals, here).ok()
+    }
+
+    /// The walk from the field's last steer target to the very goal, which may be off the navcells.
+    pub fn last_step(&self, target: &SteerTarget, bot: &BotView, router: Router) -> Option<Plan> {
+        let spot = router.nav.flow.end_of(router.nav.grid().ok()?, &self.goals, target).ok()?.end;
+        let (goal, end) = match &self.goals.all()[0] {
+            PathGoal::At(_) => (PathGoal::At(spot), PlanEnd::Goal),
+            near => (near.clone(), PlanEnd::SpotInRange),
+        };
+        Some(Plan::along(Path::walk(vec![bot.zoned_pos(), spot]), goal, end, router))
+    }
+}

@@ -1,0 +1,85 @@
+//! Adding and removing obstructions, and telling the classes and the bots.
+
+use std::sync::Arc;
+
+use super::bot_table::BotTable;
+use super::world::World;
+use crate::bots::{Bot, BotId};
+use crate::geometry::Footprint;
+use crate::level::{Obstruction, ObstructionId};
+use crate::nav::grid::Square;
+
+impl World {
+    /// An obstruction on the floor under `z`, not yet added. By default it is as high as the main class.
+    pub fn new_obstruction(&self, footprint: Footprint, z: f64, height: Option<f64>) -> Obstruction {
+        let navcells = &self.classes[0].nav.navcells;
+        let class = &navcells.physics.class;
+        let height = height.unwrap_or(class.height.max(class.size()));
+        let id = ObstructionId(self.obstructions_made + 1);
+        Obstruction::new(id, footprint, navcells.ground_heights(&footprint, z), height)
+    }
+
+    /// Adds an obstruction or a paint. Bots under an obstruction walk out.
+    pub fn obstruct(&mut self, obstruction: Arc<Obstruction>) {
+        self.obstructions_made = self.obstructions_made.max(obstruction.id.0);
+        let is_solid = obstruction.paint.is_none();
+        let list = if is_solid { self.level.obstructions() } else { &self.level.paints };
+        list.insert(obstruction.clone());
+        self.obstruction_changed(&obstruction);
+        if is_solid {
+            self.make_room(&obstruction);
+        }
+    }
+
+    pub fn unobstruct(&mut self, id: ObstructionId) -> Option<Arc<Obstruction>> {
+        let gone = self.level.obstructions().remove(id).or_else(|| self.level.paints.remove(id))?;
+        self.obstruction_changed(&gone);
+        Some(gone)
+    }
+
+    /// The living bots that an obstruction would be put on top of.
+    pub fn in_the_way(&self, site: &Obstruction) -> Vec<BotId> {
+        let is_under = |bot: &Bot| bot.is_alive() && site.blocks_at(&bot.physics.hull, bot.body.pos);
+        self.bots().filter(|(_, bot)| is_under(bot)).map(|(id, _)| id).collect()
+    }
+
+    /// Sends the standing bots off the site, each to a spot of its own.
+    pub fn make_room(&mut self, site: &Obstruction) {
+        let mut leaving = self.in_the_way(site);
+        leaving.retain(|&id| self.bot(id).is_some_and(|bot| !bot.is_going()));
+        if leaving.is_empty() {
+            return;
+        }
+        let stays = |(id, bot): &(BotId, &Bot)| {
+            bot.is_alive() && !bot.is_going() && leaving.binary_search(id).is_err()
+        };
+        let mut taken: Vec<_> = self.bots().filter(stays).map(|(_, bot)| bot.square(0.0)).collect();
+        for id in leaving {
+            let Some((bot, class_nav)) = self.bot_mut_with_class(id) else { continue };
+            let grown =
+                taken.iter().map(|square| Square { half_side: square.half_side + bot.radius, ..*square });
+            let squares: Vec<_> = grown.collect();
+            let Ok(grid) = class_nav.nav.grid() else { continue };
+            if let Some(way) = grid.path_out(bot.zoned_pos(), Some(site), &squares) {
+                taken.push(Square { center: way.end(), half_side: bot.radius });
+                bot.step_aside(&way);
+            }
+        }
+    }
+
+    fn obstruction_changed(&mut self, changed: &Obstruction) {
+        self.obstruction_revision += 1;
+        for class_nav in &mut self.classes {
+            class_nav.obstruction_changed(changed);
+        }
+        let BotTable { bots, states, followers, .. } = &mut self.table;
+        // A flow follower finds out for itself.
+        for ((bot, state), follower) in bots.iter_mut().zip(states).zip(followers) {
+            if let Some(bot) = bot
+                && (follower.is_none() || state.is_stale)
+            {
+                bot.obstruction_changed(changed, self.classes[state.class as usize].router());
+            }
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! The world's state, and access to its bots.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::bot_table::BotTable;
+use super::class_nav::ClassNav;
+use crate::body::MoverTimes;
+use crate::bots::crowd::Crowd;
+use crate::bots::{BodyState, Bot, BotId, ExternalIntent, FollowTarget, Goal, Order, Surroundings};
+use crate::geometry::Vec3;
+use crate::level::{Level, Obstruction};
+
+/// All that a script can change, and a failed one must not.
+pub struct Snapshot {
+    table: BotTable,
+    obstructions: Vec<Arc<Obstruction>>,
+    pushing: bool,
+    random: fastrand::Rng,
+}
+
+pub struct World {
+    pub level: Arc<Level>,
+    /// The main class comes first.
+    pub classes: Vec<ClassNav>,
+    pub random: fastrand::Rng,
+    pub(super) table: BotTable,
+    pub(super) crowd: Crowd,
+    pub(super) mover_times: MoverTimes,
+    bots_spawned: u64,
+    pub(super) obstructions_made: u64,
+    pub(super) obstruction_revision: u64,
+    /// Whether anyone has asked about zones, so that every bot's is kept up to date.
+    tracks_zones: bool,
+    /// Each bot's position and id, in order of x. Made when first needed after any has moved.
+    positions: OnceCell<Vec<(Vec3, BotId)>>,
+    pub(super) tick_rate: f64,
+    pub(super) ticks: u64,
+}
+
+impl World {
+    pub fn new(main: ClassNav, seed: u64) -> Self {
+        Self {
+            level: main.physics().level.clone(),
+            tick_rate: 1.0 / main.physics().tick,
+            classes: vec![main],
+            random: fastrand::Rng::with_seed(seed),
+            table: BotTable::default(),
+            crowd: Crowd::with_pushing(),
+            mover_times: MoverTimes::default(),
+            bots_spawned: 0,
+            obstructions_made: 0,
+            obstruction_revision: 0,
+            tracks_zones: false,
+            positions: OnceCell::new(),
+            ticks: 0,
+        }
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// The number of times that an obstruction or a paint has come or gone.
+    pub fn obstruction_revision(&self) -> u64 {
+        self.obstruction_revision
+    }
+
+    /// How far each door and lift is from rest.
+    pub fn mover_offsets(&self) -> impl Iterator<Item = Vec3> {
+        let movers = self.level.fixtures.movers.iter().enumerate();
+        movers.map(|(index, mover)| mover.offset(self.mover_times.of(index)))
+    }
+
+    /// Simulated seconds.
+    pub fn time(&self) -> f64 {
+        self.seconds_in(self.ticks)
+    }
+
+    pub fn seconds_in(&self, ticks: u64) -> f64 {
+        ticks as f64 / self.tick_rate
+    }
+
+    /// The fewest ticks that last `seconds`.
+    pub fn ticks_in(&self, seconds: f64) -> u64 {
+        (seconds * self.tick_rate - 1e-6).ceil() as u64
+    }
+
+    /// Whether any bot is moving, or has events to report.
+    pub fn is_busy(&self) -> bool {
+        self.table.is_busy()
+    }
+
+    pub fn pushing(&self) -> bool {
+        self.crowd.pushing
+    }
+
+    pub fn set_pushing(&mut self, pushing: bool) {
+        if self.crowd.pushing != pushing {
+            self.crowd.pushing = pushing;
+            self.table.wake_all();
+        }
+    }
+
+    pub fn class_index(&self, name: &str) -> Option<usize> {
+        self.classes.iter().position(|class_nav| class_nav.class().name == name)
+    }
+
+    pub fn bots(&self) -> impl Iterator<Item = (BotId, &Bot)> {
+        self.table.all()
+    }
+
+    pub fn bot(&self, id: BotId) -> Option<&Bot> {
+        self.table.bots[self.table.slot(id)?].as_ref()
+    }
+
+    pub fn bot_named(&self, name: &str) -> Option<BotId> {
+        self.table.named(name)
+    }
+
+    pub fn bot_mut(&mut self, id: BotId) -> Option<&mut Bot> {
+        Some(self.bot_mut_with_class(id)?.0)
+    }
+
+    pub fn class_of(&self, id: BotId) -> Option<usize> {
+        Some(self.table.states[self.table.slot(id)?].class as usize)
+    }
+
+    pub fn bot_mut_with_class(&mut self, id: BotId) -> Option<(&mut Bot, &ClassNav)> {
+        let (bot, class) = self.table.get_mut(id)?;
+        Some((bot, &self.classes[class]))
+    }
+
+    pub fn bot_with_class(&self, id: BotId) -> Option<(&Bot, &ClassNav)> {
+        Some((self.bot(id)?, &self.classes[self.class_of(id)?]))
+    }
+
+    /// The living bots within `radius`, nearest first.
+    pub fn living_near(&self, pos: Vec3, radius: f64) -> impl Iterator<Item = (BotId, &Bot)> {
+        let positions = self.positions.get_or_init(|| {
+            let mut all: Vec<_> = self.bots().map(|(id, bot)| (bot.body.pos, id)).collect();
+            all.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
+            all
+        });
+        let first = positions.partition_point(|(there, _)| there.x < pos.x - radius);
+        let strip = positions[first..].iter().take_while(|(there, _)| there.x <= pos.x + radius);
+        let distances = strip.map(|&(there, id)| (there.distance_squared(pos), id));
+        let mut near: Vec<_> = distances.filter(|&(squared, _)| squared <= radius * radius).collect();
+        near.sort_unstable_by_key(|&(squared, id)| (squared.to_bits(), id));
+        let bots = near.into_iter().filter_map(|(_, id)| Some((id, self.bot(id)?)));
+        bots.filter(|(_, bot)| bot.is_alive())
+    }
+
+    pub(super) fn invalidate_positions(&mut self) {
+        self.positions.take();
+    }
+
+    /// From now on, keeps every bot's zone up to date. That builds the grids of their classes.
+    pub fn track_zones(&mut self) {
+        if !self.tracks_zones {
+            self.tracks_zones = true;
+            for id in self.table.ids.clone() {
+                self.update_zone(id, None);
+            }
+        }
+    }
+
+    /// Call this when a bot has been put somewhere, with the zone that it is meant to be in.
+    pub fn update_zone(&mut self, id: BotId, zone: Option<u32>) {
+        self.invalidate_positions();
+        let needs_zone = self.tracks_zones || self.level.room.is_some();
+        let Some((bot, class_nav)) = self.bot_mut_with_class(id) else { return };
+        if needs_zone {
+            // A grid that is too large is reported by whatever asks it a question.
+            class_nav.nav.grid().ok();
+        }
+        bot.find_zone(class_nav.router(), zone);
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            table: self.table.clone(),
+            obstructions: self.level.obstructions_and_paints(),
+            pushing: self.pushing(),
+            random: self.random.clone(),
+        }
+    }
+
+    /// The ids that were given out since the snapshot stay used.
+    pub fn restore(&mut self, Snapshot { table, obstructions, pushing, random }: Snapshot) {
+        self.random = random;
+        // With no bots in the world, none reacts to the obstructions below.
+        self.table = BotTable::default();
+        for obstruction in self.level.obstructions_and_paints() {
+            self.unobstruct(obstruction.id);
+        }
+        for obstruction in obstructions {
+            self.obstruct(obstruction);
+        }
+        self.table = table;
+        self.crowd.pushing = pushing;
+        self.table.has_standing_changed = true;
+        self.invalidate_positions();
+    }
+
+    /// Replaces the classes that have changed, by index. If the level or the tick has changed, that is all of
+    /// them. The bots of other classes are left alone.
+    pub fn replace_classes(&mut self, changed: Vec<(usize, ClassNav)>) {
+        let classes: Vec<_> = changed.iter().map(|&(class, _)| class).collect();
+        for (class, class_nav) in changed {
+            self.classes[class] = class_nav;
+        }
+        let main = self.classes[0].physics().clone();
+        let time = self.time();
+        self.tick_rate = 1.0 / main.tick;
+        self.ticks = self.ticks_in(time);
+        let old_level = std::mem::replace(&mut self.level, main.level);
+        // Doors and lifts stay where they are, or their riders would fall.
+        if old_level.fixtures.movers.len() != self.level.fixtures.movers.len() {
+            self.mover_times = MoverTimes::default();
+        }
+        for id in self.table.ids.clone() {
+            let Some(class) = self.class_of(id).filter(|class| classes.contains(class)) else { continue };
+            let mut physics = self.classes[class].physics().clone();
+            physics.mover_times = self.mover_times.clone();
+            if let Some(bot) = self.bot_mut(id) {
+                bot.refit(physics);
+            }
+            self.update_zone(id, None);
+        }
+        if !Arc::ptr_eq(&old_level, &self.level) {
+            for obstruction in old_level.obstructions_and_paints() {
+                self.obstruct(obstruction);
+            }
+        }
+    }
+
+    pub fn next_bot_id(&self) -> BotId {
+        BotId(self.bots_spawned + 1)
+    }
+
+    pub fn spawn(&mut self, mut bot: Bot, class: usize, zone: Option<u32>) -> BotId {
+        bot.home.zone = zone;
+        let id = self.next_bot_id();
+        self.bots_spawned += 1;
+        bot.physics.mover_times = self.mover_times.clone();
+        self.table.add(id, bot, class);
+        self.update_zone(id, zone);
+        id
+    }
+
+    pub fn remove(&mut self, id: BotId) {
+        self.table.remove(id);
+    }
+
+    /// Returns the order's number, as [`Bot::give_order`] does.
+    pub fn give_order(&mut self, id: BotId, order: Order) -> Option<u64> {
+        let target = self.follow_target(self.bot(id)?, &order.goal);
+        let (bot, class) = self.table.get_mut(id)?;
+        let context = Surroundings { target, ..Surroundings::new(self.classes[class].router(), &self.crowd) };
+        Some(bot.give_order(order, &context))
+    }
+
+    /// Puts a body where the game has it. Does nothing for a bot that is not there.
+    pub fn set_body_state(&mut self, id: BotId, state: BodyState) {
+        self.invalidate_positions();
+        let Some((bot, class)) = self.table.get_mut(id) else { return };
+        bot.set_body_state(state);
+        bot.find_zone(self.classes[class].router(), None);
+        let pos = bot.body.pos;
+        if let Some(slot) = self.table.slot(id)
+            && let Some(follower) = &mut self.table.followers[slot]
+            && let Some(grid) = self.classes[class].nav.built_grid()
+        {
+            follower.follow_body(grid, pos);
+        }
+    }
+
+    /// Begins one of a game's steps, which may last several ticks.
+    pub fn begin_step(&mut self) {
+        for bot in self.table.bots.iter_mut().flatten() {
+            bot.begin_step();
+        }
+    }
+
+    /// Returns [`Bot::end_step`] for each bot.
+    pub fn end_step(&mut self, seconds: f64) -> Vec<(BotId, ExternalIntent, Option<Vec3>)> {
+        let end_step = |(&id, bot): (&BotId, &mut Option<Bot>)| {
+            let (intent, pos) = bot.as_mut()?.end_step(seconds);
+            Some((id, intent, pos))
+        };
+        self.table.ids.iter().zip(&mut self.table.bots).filter_map(end_step).collect()
+    }
+
+    pub(super) fn follow_target(&self, follower: &Bot, goal: &Goal) -> Option<FollowTarget> {
+        let &Goal::Bot(id) = goal else { return None };
+        let followed = self.bot(id).filter(|bot| bot.is_alive())?;
+        Some(FollowTarget { at: followed.zoned_pos(), contact_distance: followed.radius + follower.radius })
+    }
+}
