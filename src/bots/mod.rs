@@ -17,6 +17,8 @@ mod push_recovery;
 mod route_follower;
 mod setbacks;
 mod status;
+#[cfg(test)]
+mod tests;
 
 pub use bot::Bot;
 pub use context::{FollowTarget, Surroundings};

@@ -5,6 +5,10 @@
 mod bot_table;
 mod class_nav;
 mod obstructions;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod tick;
 #[expect(clippy::module_inception, reason = "the file is named for its type")]
 mod world;

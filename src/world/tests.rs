@@ -1,0 +1,159 @@
+use super::testing::{BOT, LOOP, Scenario};
+use crate::bots::{BodyState, BotId, Status, Via};
+use crate::geometry::{Vec2, Vec3};
+use crate::testing::at;
+
+#[test]
+fn a_bot_takes_the_long_way_when_an_obstruction_comes() {
+    for via in [Via::Grid, Via::Flow] {
+        let mut scenario = Scenario::drawn(LOOP);
+        scenario.go(via);
+        scenario.run(0.2);
+        scenario.obstruct(8.5, 0.5, 1.0);
+        scenario.run(1.5);
+        assert!(scenario.pos(BOT).y > 3.0, "{via:?}");
+        assert_eq!(scenario.finish(), "arrived");
+    }
+}
+
+#[test]
+fn a_bot_takes_the_short_way_when_an_obstruction_goes() {
+    for via in [Via::Grid, Via::Flow] {
+        let mut scenario = Scenario::drawn(LOOP);
+        let obstruction = scenario.obstruct(8.5, 0.5, 1.0);
+        scenario.go(via);
+        scenario.run(0.1);
+        scenario.world.unobstruct(obstruction);
+        assert_eq!(scenario.finish(), "arrived");
+        assert!(scenario.world.time() < 2.5, "{via:?}");
+    }
+}
+
+#[test]
+fn a_standing_bot_walks_out_of_an_obstruction_and_stays_idle() {
+    let mut scenario = Scenario::open_floor();
+    let id = scenario.obstruct(5.0, 10.0, 2.0);
+    let obstruction = scenario.world.level.obstructions().get(id).unwrap();
+    assert_eq!(scenario.world.in_the_way(&obstruction), [BOT]);
+    scenario.run(2.0);
+    assert_eq!(scenario.world.in_the_way(&obstruction), []);
+    assert_eq!(scenario.bot(BOT).status().0, Status::Idle);
+}
+
+#[test]
+fn a_moving_bot_walks_out_of_an_obstruction_and_goes_on() {
+    let mut scenario = Scenario::open_floor();
+    scenario.go(Via::Grid);
+    scenario.obstruct(5.0, 10.0, 2.0);
+    assert_eq!(scenario.finish(), "arrived");
+    assert!(scenario.distance_left() < 0.3);
+}
+
+#[test]
+fn bots_on_one_spot_push_apart_and_fall_asleep() {
+    for pushing in [true, false] {
+        let mut scenario = Scenario::open_floor();
+        scenario.world.set_pushing(pushing);
+        let other = scenario.spawn(scenario.pos(BOT));
+        assert!(scenario.world.is_busy());
+        scenario.run(2.0);
+        let distance = scenario.pos(BOT).distance(scenario.pos(other));
+        assert!(if pushing { distance > 0.58 } else { distance == 0.0 }, "{distance}");
+        assert!(!scenario.world.is_busy());
+    }
+}
+
+#[test]
+fn bots_that_are_sent_to_one_spot_all_arrive_round_it() {
+    for via in [Via::Grid, Via::Flow] {
+        let mut scenario = Scenario::open_floor();
+        scenario.go(via);
+        for y in 6..10 {
+            let id = scenario.spawn(at(5.0, y.into(), 0.0));
+            scenario.world.give_order(id, scenario.order(via));
+        }
+        scenario.run(8.0);
+        for (id, bot) in scenario.world.bots() {
+            assert_eq!(bot.status().0, Status::Arrived, "{id:?} by {via:?}");
+        }
+        assert_eq!(scenario.world.living_near(scenario.goal, 1.5).count(), 5);
+        assert!(!scenario.world.is_busy());
+    }
+}
+
+#[test]
+fn a_removed_bot_reports_its_order_and_its_id_is_not_used_again() {
+    let mut scenario = Scenario::drawn(LOOP);
+    let other = scenario.spawn(at(0.5, 3.5, 0.0));
+    let order = scenario.go(Via::Flow);
+    scenario.world.give_order(other, scenario.order(Via::Flow));
+    scenario.run(0.2);
+    scenario.world.remove(BOT);
+    assert!(scenario.world.bot(BOT).is_none() && scenario.world.bot_named("#1").is_none());
+    scenario.run(4.0);
+    assert_eq!(scenario.ended(), [(BOT, order, Status::Cancelled), (other, 1, Status::Arrived)]);
+    assert_eq!(scenario.world.bot_named("#2"), Some(other));
+    assert_eq!(scenario.spawn(scenario.goal), BotId(3));
+}
+
+#[test]
+fn living_near_gives_the_nearest_first() {
+    let mut scenario = Scenario::drawn(LOOP);
+    let [far, near, dead] = [7.5, 9.5, 10.5].map(|x| scenario.spawn(at(x, 0.5, 0.0)));
+    scenario.bot(dead).kill("shot".into());
+    let found: Vec<_> = scenario.world.living_near(scenario.goal, 5.0).map(|(id, _)| id).collect();
+    assert_eq!(found, [near, far]);
+}
+
+#[test]
+fn restoring_a_snapshot_undoes_all_but_the_ids() {
+    let mut scenario = Scenario::drawn(LOOP);
+    scenario.go(Via::Grid);
+    scenario.obstruct(5.5, 3.5, 1.0);
+    let start = scenario.pos(BOT);
+    let snapshot = scenario.world.snapshot();
+    let added = scenario.spawn(scenario.goal);
+    scenario.obstruct(8.5, 0.5, 1.0);
+    scenario.world.set_pushing(false);
+    assert!(scenario.finish().starts_with("no_route"));
+
+    scenario.world.restore(snapshot);
+    assert_eq!(scenario.pos(BOT), start);
+    assert!(scenario.world.bot(added).is_none() && scenario.world.pushing());
+    assert_eq!(scenario.world.level.obstructions().len(), 1);
+    assert!(scenario.world.next_bot_id() > added);
+    assert_eq!(scenario.finish(), "arrived");
+}
+
+/// One step of a game that has the body at `pos`. Returns the velocity that the bot asks for, and any warp.
+fn game_step(scenario: &mut Scenario, pos: Vec3) -> (Vec2, Option<Vec3>) {
+    scenario.world.set_body_state(BOT, BodyState { pos, velocity: None, grounded: Some(true) });
+    scenario.world.begin_step();
+    scenario.run(0.05);
+    let (_, intent, warp) = scenario.world.end_step(0.05)[0];
+    (intent.velocity, warp)
+}
+
+#[test]
+fn a_body_that_a_slower_game_moves_still_arrives() {
+    for via in [Via::Grid, Via::Flow] {
+        let mut scenario = Scenario::open_floor();
+        let mut pos = scenario.pos(BOT);
+        scenario.go(via);
+        for _ in 0..100 {
+            pos += game_step(&mut scenario, pos).0.extend(0.0) * 0.05 * 0.7;
+        }
+        assert_eq!(scenario.bot(BOT).status().0, Status::Arrived, "{via:?}");
+        assert!(pos.distance(scenario.goal) < 0.5, "{via:?}");
+    }
+}
+
+#[test]
+fn a_game_hears_of_a_warp_once() {
+    let mut scenario = Scenario::open_floor();
+    let (start, goal) = (scenario.pos(BOT), scenario.goal);
+    assert_eq!(game_step(&mut scenario, start).1, None);
+    scenario.bot(BOT).warp(goal).unwrap();
+    assert!(game_step(&mut scenario, start).1.is_some_and(|pos| pos.distance(goal) < 0.1));
+    assert_eq!(game_step(&mut scenario, goal).1, None);
+}
