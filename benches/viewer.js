@@ -33,20 +33,20 @@ project.write(
    bots.head_for(army, { 760, 128, 0 })`,
 );
 const tab = await project.start("view", "plain.map", "army.lua");
-await until("they march", async () => (await tab.facts("status"))?.time > 1);
+await until("they march", async () => (await tab.dataOf("status"))?.time > 1);
 const found = await tab.page.evaluate(async (seconds) => {
-  const [{ state, facts, on }, { render }] = [await import("./state.js"), await import("./renderer.js")];
-  const [sizes, script, whole, started] = [[], [], [], facts("status").time];
+  const [{ state, dataOf, on }, { render }] = [await import("./state.js"), await import("./renderer.js")];
+  const [sizes, script, whole, started] = [[], [], [], dataOf("status").time];
   on(["frame"], () => sizes.push(state.latest.get("frame").body.buffer.byteLength));
   await new Promise((done) => setTimeout(done, 1000 * seconds));
-  const [frames, bytes, pace] = [sizes.length / seconds, sizes[0], (facts("status").time - started) / seconds];
+  const [frames, bytes, pace] = [sizes.length / seconds, sizes[0], (dataOf("status").time - started) / seconds];
   const gl = document.getElementById("scene").getContext("webgl2");
   for (let round = 0; round < 30; round++) {
     await new Promise(requestAnimationFrame);
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
     const [frame, start] = [state.latest.get("frame"), performance.now()];
     frame.body = frame.body.subarray();
-    render(facts("level"));
+    render(dataOf("level"));
     script.push(performance.now() - start);
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
     whole.push(performance.now() - start);

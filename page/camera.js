@@ -1,6 +1,6 @@
 // An orbit camera, which looks at a target from a distance. In first person, the distance is zero.
 
-import { bodyWidth, facts } from "./state.js";
+import { bodyWidth, dataOf } from "./state.js";
 import { add, clamp, cross, distance, dot, mix, normalize, raised, subtract } from "./vector.js";
 
 /** @import { Vec } from "./vector.js" */
@@ -68,9 +68,9 @@ export function turn(yaw, pitch) {
 }
 
 export function showLevel() {
-  const level = facts("level");
+  const level = dataOf("level");
   if (!level) return;
-  const [low, high] = level.interest;
+  const [low, high] = level.initial_view;
   const [width, depth] = subtract(high, low).map(Math.abs);
   const span = level.flat ? Math.max(depth, (width * camera.height) / camera.width) * 1.1 : distance(low, high) * 0.85;
   Object.assign(camera, {

@@ -4,7 +4,7 @@
 
 import { byId, setText, toast } from "./dom.js";
 import { decode } from "./messages.js";
-import { changed, facts, state } from "./state.js";
+import { changed, dataOf, state } from "./state.js";
 
 /** @import { Answer } from "./messages.js" */
 
@@ -38,25 +38,25 @@ export function connect() {
     showOffline();
     setTimeout(connect, RETRY_MS);
   };
-  socket.onmessage = ({ data }) => {
-    const message = decode(data);
+  socket.onmessage = (event) => {
+    const message = decode(event.data);
     if (message.number === undefined) {
       state.latest.set(message.name, message);
-      if (message.facts?.error) toast(message.facts.error, { isError: true });
+      if (message.data?.error) toast(message.data.error, { isError: true });
       changed(message.name);
       if (!["frame", "status", "log"].includes(message.name)) changed("parts");
     } else {
-      unanswered.get(message.number)?.resolve(message.facts);
+      unanswered.get(message.number)?.resolve(message.data);
       unanswered.delete(message.number);
     }
   };
   onbeforeunload = (event) => {
-    if (unanswered.size > 0 || facts("status")?.unsaved) event.preventDefault();
+    if (unanswered.size > 0 || dataOf("status")?.unsaved) event.preventDefault();
   };
 }
 
 function showOffline() {
-  const status = facts("status");
+  const status = dataOf("status");
   const sentences = isReachable
     ? ["Not connected to waypost, which is still running. Edits are sent when the connection is back."]
     : [
@@ -74,7 +74,7 @@ function send(text) {
 }
 
 /** Sends a message that needs no answer, and is dropped while offline. @type {(body: unknown) => void} */
-export const notify = (body) => send(JSON.stringify({ ask: body }));
+export const notify = (body) => send(JSON.stringify({ request: body }));
 
 /**
  * Sends a request, and shows the answer's text or error as a toast.
@@ -84,7 +84,7 @@ export const notify = (body) => send(JSON.stringify({ ask: body }));
  */
 export async function request(body, progressText) {
   const number = ++lastRequestNumber;
-  const text = JSON.stringify({ ticket: [pageId, number], ask: body });
+  const text = JSON.stringify({ request_id: [pageId, number], request: body });
   if (progressText) toast(progressText, { stays: true });
   /** @type {Answer} */
   const answer = await new Promise((resolve) => {

@@ -2,7 +2,7 @@
 
 import { request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
-import { facts, on } from "./state.js";
+import { dataOf, on } from "./state.js";
 
 const log = byId("log");
 const entry = control("entry");
@@ -20,7 +20,7 @@ export function toggleConsole(isOpen = Boolean(log.hidden)) {
 }
 
 function showErrors() {
-  const errors = facts("log")?.errors.filter(({ number }) => number > lastDismissedLine) ?? [];
+  const errors = dataOf("log")?.errors.filter(({ number }) => number > lastDismissedLine) ?? [];
   byId("errors").hidden = errors.length === 0;
   setText("error-text", errors.map(({ text }) => text).join("\n"));
 }
@@ -53,10 +53,10 @@ byId("dismiss").onclick = () => {
   showErrors();
 };
 
-on(["status"], () => (byId("cancel").hidden = !facts("status")?.answering));
+on(["status"], () => (byId("cancel").hidden = !dataOf("status")?.answering));
 on(["log"], () => {
   const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 20;
-  const lines = facts("log")?.lines.filter(({ number }) => number > lastShownLine) ?? [];
+  const lines = dataOf("log")?.lines.filter(({ number }) => number > lastShownLine) ?? [];
   log.append(...lines.map(({ tone, text }) => element("pre", { className: tone }, text)));
   lastShownLine = lines.at(-1)?.number ?? lastShownLine;
   while (log.childElementCount > 1000) log.firstElementChild?.remove();

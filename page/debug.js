@@ -7,7 +7,7 @@ import { sliceAbove } from "./layers.js";
 import { positionOf } from "./messages.js";
 import { cameraKeys, fly } from "./navigation.js";
 import { botUnder, pointUnder } from "./picking.js";
-import { bodyWidth, changed, facts, on, state } from "./state.js";
+import { bodyWidth, changed, dataOf, on, state } from "./state.js";
 import { distance, mix } from "./vector.js";
 
 /** @type {import("./vector.js").Vec[]} The route's start, its goal and an optional point to pass through. */
@@ -39,7 +39,7 @@ export const debug = {
     camera.target = mix(camera.target, pos, 1 - Math.exp(-6 * seconds));
     state.rings = [pos];
     const isSliceFar = Math.abs(state.slice - pos[2]) > 4 * bodyWidth();
-    if (isSliceFar || state.slice < pos[2] + (facts("level")?.eye ?? 0)) sliceAbove(pos);
+    if (isSliceFar || state.slice < pos[2] + (dataOf("level")?.eye ?? 0)) sliceAbove(pos);
   },
   key({ code }) {
     if (code !== "Escape") return;
@@ -62,10 +62,10 @@ export const debug = {
 
 byId("via").onchange = askForRoute;
 
-on(["route"], () => setText("explanation", facts("route")?.text ?? "Click where it starts, then where it ends."));
+on(["route"], () => setText("explanation", dataOf("route")?.text ?? "Click where it starts, then where it ends."));
 
 on(["followed", "level"], () => {
-  const bot = facts("followed");
+  const bot = dataOf("followed");
   setText("bot-name", bot ? [bot.name, bot.team].filter(Boolean).join(", of ") : "Bot");
   setText("bot-text", bot?.text ?? "Click one to follow it.");
   const jobs = (bot?.jobs ?? []).flatMap(({ at, line, waits }) => [

@@ -6,12 +6,12 @@ import { byId, control, element, percent, setText } from "./dom.js";
 import { sliceAbove } from "./layers.js";
 import { cameraKeys, fly } from "./navigation.js";
 import { pointUnder, waypointUnder } from "./picking.js";
-import { changed, facts, on, state } from "./state.js";
+import { changed, dataOf, on, state } from "./state.js";
 
 /** @type {number | undefined} */
 let selectedId;
 
-const selected = () => facts("graph")?.waypoints.find(({ id }) => id === selectedId);
+const selected = () => dataOf("graph")?.waypoints.find(({ id }) => id === selectedId);
 
 /** @type {(id?: number) => void} */
 function select(id) {
@@ -102,7 +102,7 @@ on(["selection", "graph"], () => {
 });
 
 on(["findings"], () => {
-  const found = facts("findings");
+  const found = dataOf("findings");
   const figures =
     found &&
     `Coverage is ${percent(found.coverage)}, and ${found.trips.arrived} of ${found.trips.total} trips arrived.`;

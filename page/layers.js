@@ -4,7 +4,7 @@ import { notify, request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
 import { nameOf } from "./messages.js";
 import { STYLES } from "./renderer.js";
-import { bodyWidth, changed, facts, on, state } from "./state.js";
+import { bodyWidth, changed, dataOf, on, state } from "./state.js";
 
 /** @import { Topic } from "./messages.js" */
 
@@ -64,9 +64,9 @@ function showLegend() {
 
 /** @type {(height: number) => void} */
 export function sliceAt(height) {
-  const level = facts("level");
+  const level = dataOf("level");
   if (!level) return;
-  const [low, high] = level.interest.map((corner) => corner[2]);
+  const [low, high] = level.initial_view.map((corner) => corner[2]);
   state.slice = height >= high || level.flat ? Infinity : Math.max(height, low);
   control("slice").value = String(Math.min((state.slice - low) / (high - low), 1));
   setText(
@@ -78,8 +78,8 @@ export function sliceAt(height) {
 
 /** Moves the slice up by `steps` body widths. @type {(steps: number) => void} */
 export function moveSlice(steps) {
-  const level = facts("level");
-  if (level) sliceAt(Math.min(state.slice, level.interest[1][2]) + steps * level.size);
+  const level = dataOf("level");
+  if (level) sliceAt(Math.min(state.slice, level.initial_view[1][2]) + steps * level.size);
 }
 
 /** @type {(pos: import("./vector.js").Vec) => void} */
@@ -99,7 +99,7 @@ byId("class").onchange = async () => {
   subscribe();
 };
 byId("slice").oninput = () => {
-  const [low, high] = facts("level")?.interest.map((corner) => corner[2]) ?? [0, 0];
+  const [low, high] = dataOf("level")?.initial_view.map((corner) => corner[2]) ?? [0, 0];
   sliceAt(control("slice").value === "1" ? Infinity : low + Number(control("slice").value) * (high - low));
 };
 
@@ -116,7 +116,7 @@ on(["followed"], () => {
   if (state.followed === null) state.latest.delete("followed");
 });
 on(["level"], () => {
-  const level = facts("level");
+  const level = dataOf("level");
   const chosen = control("class").value || level?.class;
   byId("class").replaceChildren(
     ...(level?.classes ?? []).map((name) => element("option", { selected: name === chosen }, name)),

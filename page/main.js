@@ -13,7 +13,7 @@ import { listenToPointer, pointer } from "./navigation.js";
 import { pointUnder } from "./picking.js";
 import { canDraw, render } from "./renderer.js";
 import "./sound.js";
-import { changed, facts, on, state } from "./state.js";
+import { changed, dataOf, on, state } from "./state.js";
 import { actions } from "./toolbar.js";
 import { walk } from "./walk.js";
 
@@ -26,7 +26,7 @@ let lastFrameTime = 0;
 
 /** @type {(name: keyof typeof MODES) => void} */
 function setMode(name) {
-  if (name !== "walk" && (state.mode === "walk" || !hasStarted)) sliceAt(facts("level")?.slice ?? Infinity);
+  if (name !== "walk" && (state.mode === "walk" || !hasStarted)) sliceAt(dataOf("level")?.slice ?? Infinity);
   if (name !== state.mode) {
     MODES[state.mode].leave?.();
     if ([name, state.mode].includes("walk")) control("layer-uncovered").checked = name === "walk";
@@ -80,7 +80,7 @@ function onKeyDown(event) {
 /** @type {(now: number) => void} */
 function frame(now) {
   requestAnimationFrame(frame);
-  const level = facts("level");
+  const level = dataOf("level");
   MODES[state.mode].frame?.(Math.min((now - lastFrameTime) / 1000, 0.25));
   lastFrameTime = now;
   if (mustAcknowledgeFrame) notify("ready");
@@ -101,7 +101,7 @@ on(["frame"], () => (mustAcknowledgeFrame = true));
 on(["level"], () => {
   if (hasStarted) return;
   showLevel();
-  setMode(facts("level")?.forRecording ? "walk" : "edit");
+  setMode(dataOf("level")?.forRecording ? "walk" : "edit");
   hasStarted = true;
 });
 for (const name of MODE_NAMES) byId(`mode-${name}`).onclick = () => setMode(name);

@@ -6,7 +6,7 @@
  * @typedef {string | Record<string, number>} Topic
  * @typedef {{ style: string, name: string, colour: string, mover: number | null, first: number, count: number }} Part
  * @typedef {{ pos: Vec, text: string, colour: string }} Label
- * @typedef {{ name: string, topic: Topic, number?: number, facts: any, parts: Part[], labels: Label[], body: Float32Array }} Message
+ * @typedef {{ name: string, topic: Topic, number?: number, data: any, parts: Part[], labels: Label[], body: Float32Array }} Message
  * @typedef {{ error?: string, text?: string, id?: number }} Answer
  * @typedef {{ id: number, pos: Vec, at: string, tags: string[], links: [to: number, kind: string, isClosed: boolean][] }} Waypoint
  * @typedef {{ number: number, tone: string, text: string }} Line
@@ -17,7 +17,7 @@
  * @typedef {object} Level
  * @property {string} title
  * @property {[Vec, Vec]} bounds
- * @property {[Vec, Vec]} interest The box that the camera shows first.
+ * @property {[Vec, Vec]} initial_view The box that the camera shows first.
  * @property {number | null} slice A slice height that hides the level's roofs.
  * @property {number} ground The height, in the level's coordinates, of the page's zero.
  * @property {boolean} flat
@@ -29,9 +29,9 @@
  */
 
 /**
- * @typedef {object} Facts The JSON data of each topic.
+ * @typedef {object} TopicData The JSON data of each topic.
  * @property {Level} level
- * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, draftFailure: string | null, leftDrafts: string[], recording: "off" | "on" | "paused", walker: string | null }} status
+ * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, draftFailure: string | null, orphanDrafts: string[], recording: "off" | "on" | "paused", walker: string | null }} status
  * @property {{ lines: Line[], errors: Line[] }} log
  * @property {{ waypoints: Waypoint[], links: number, closed: number, lastId: number }} graph
  * @property {{ scale: number, walker: number | null, movers: Vec[] }} frame
@@ -68,11 +68,11 @@ export function decode(bytes) {
 }
 
 /** @type {(frame: Message) => Generator<{ id: number, pos: Vec, radius: number, height: number }>} */
-export function* botsIn({ body, facts }) {
+export function* botsIn({ body, data }) {
   const words = new Uint32Array(body.buffer, body.byteOffset, body.length);
   for (let at = 0; at < body.length; at += BOT_STRIDE) {
     const [radius, height] = [words[at + 4] & 0xffff, words[at + 4] >>> 16].map(
-      (share) => (share / 0xffff) * facts.scale,
+      (share) => (share / 0xffff) * data.scale,
     );
     yield { id: words[at + 3], pos: [body[at], body[at + 1], body[at + 2]], radius, height };
   }

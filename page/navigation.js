@@ -2,7 +2,7 @@
 
 import { camera, pose, rayThrough, turn } from "./camera.js";
 import { byId } from "./dom.js";
-import { axis, bodyWidth, facts, state } from "./state.js";
+import { axis, bodyWidth, dataOf, state } from "./state.js";
 import { add, clamp, distance, dot, subtract } from "./vector.js";
 
 /** @import { Drag, Mode } from "./state.js" */
@@ -17,7 +17,7 @@ export const pointer = { offsetX: 0, offsetY: 0 };
 /** @returns {[string, string][]} */
 export function cameraKeys() {
   /** @type {[string, string][]} */
-  const drags = facts("level")?.flat
+  const drags = dataOf("level")?.flat
     ? [
         ["Drag", "pan"],
         ["Right drag", "tilt"],
@@ -47,7 +47,7 @@ export function fly(seconds) {
 
 /** @type {(start: MouseEvent) => Drag} */
 function cameraDrag(start) {
-  const isFlat = facts("level")?.flat;
+  const isFlat = dataOf("level")?.flat;
   let last = start;
   return {
     move(event) {
@@ -72,7 +72,7 @@ function cameraDrag(start) {
 /** Zooms about the point under the pointer. @type {(event: WheelEvent) => void} */
 function zoom(event) {
   event.preventDefault();
-  const level = facts("level");
+  const level = dataOf("level");
   if (!level || camera.distance === 0) return;
   const { eye, forward } = pose();
   const direction = rayThrough(event.offsetX, event.offsetY);

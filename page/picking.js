@@ -2,7 +2,7 @@
 
 import { pose, project, rayThrough } from "./camera.js";
 import { botsIn } from "./messages.js";
-import { bodyWidth, facts, state } from "./state.js";
+import { bodyWidth, dataOf, state } from "./state.js";
 import { add, cross, distance, dot, normalize, raised, subtract } from "./vector.js";
 
 /** @import { Vec } from "./vector.js" */
@@ -13,7 +13,7 @@ const PICK_RADIUS = 12;
 
 /** Water and triggers are clicked through, but a grate is a floor. @type {(part: import("./messages.js").Part) => boolean} */
 const isClickable = ({ style, name }) =>
-  (style === "solid" || style === "facade" || name === "see-through") && !state.hidden.has(name);
+  (style === "solid" || style === "one_sided" || name === "see-through") && !state.hidden.has(name);
 
 /** The first surface on a ray that has not been sliced or culled away. @type {(eye: Vec, direction: Vec) => { range: number, normal: Vec } | undefined} */
 function raycast(eye, direction) {
@@ -36,8 +36,8 @@ function raycast(eye, direction) {
       const isHit = a >= -1e-6 && b >= -1e-6 && a + b <= 1 + 1e-6 && range > 0 && range < (best?.range ?? Infinity);
       if (
         isHit &&
-        (facing > 0 || style !== "facade") &&
-        (style !== "veil" || Math.abs(normalize(normal)[2]) > 0.7) &&
+        (facing > 0 || style !== "one_sided") &&
+        (style !== "translucent" || Math.abs(normalize(normal)[2]) > 0.7) &&
         eye[2] + direction[2] * range <= state.slice
       ) {
         best = { range, normal: normalize(add([0, 0, 0], normal, Math.sign(facing))) };
@@ -83,7 +83,7 @@ function nearest(things, { offsetX, offsetY }) {
 }
 
 /** @param {Pointer} pointer */
-export const waypointUnder = (pointer) => nearest(facts("graph")?.waypoints ?? [], pointer);
+export const waypointUnder = (pointer) => nearest(dataOf("graph")?.waypoints ?? [], pointer);
 
 /** @param {Pointer} pointer */
 export function botUnder(pointer) {

@@ -4,7 +4,7 @@ import { camera, matrix, pose } from "./camera.js";
 import { byId } from "./dom.js";
 import { BOT_STRIDE } from "./messages.js";
 import { SOURCES } from "./shaders.js";
-import { facts, state } from "./state.js";
+import { dataOf, state } from "./state.js";
 
 /** @import { Level, Message, Part } from "./messages.js" */
 /** @typedef {Record<string, number | number[]>} Uniforms */
@@ -15,14 +15,14 @@ import { facts, state } from "./state.js";
  */
 export const STYLES = {
   solid: { program: "surface", sign: "■", shape: 1 },
-  facade: { program: "surface", sign: "■", shape: 1 },
+  one_sided: { program: "surface", sign: "■", shape: 1 },
   tint: { program: "surface", sign: "▦", alpha: 0.5 },
-  veil: { program: "surface", sign: "▨", alpha: 0.24 },
-  thread: { program: "line", sign: "─", width: 1.2 },
+  translucent: { program: "surface", sign: "▨", alpha: 0.24 },
+  thin_line: { program: "line", sign: "─", width: 1.2 },
   line: { program: "line", sign: "━", width: 2 },
   arrow: { program: "line", sign: "➤", width: 9, shape: 1 },
   ribbon: { program: "line", sign: "▬", width: 5 },
-  speck: { program: "dot", sign: "•", width: 7 },
+  dot: { program: "dot", sign: "•", width: 7 },
   diamond: { program: "dot", sign: "◆", width: 15, shape: 2 },
   disc: { program: "dot", sign: "●", width: 13 },
   square: { program: "dot", sign: "■", width: 13, shape: 1 },
@@ -99,10 +99,10 @@ function drawPart(message, { style, colour, mover, first, count }, level, opacit
   const { program, width = 0, shape = 0, alpha = 1 } = STYLES[style];
   const rgb = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255);
   const lift = program === "surface" || level.flat ? 0 : 0.1 * level.size;
-  const shift = (mover !== null && facts("frame")?.movers[mover]) || [0, 0, lift];
+  const shift = (mover !== null && dataOf("frame")?.movers[mover]) || [0, 0, lift];
   const depthBias = shape === 1 && program === "surface" ? 0 : { surface: 0.25, line: 0.6, dot: 1 }[program];
   useProgram(program, { colour: [...rgb, alpha * opacity], width, shape, shift, depthBias: depthBias ?? 0 });
-  if (style === "facade") gl.enable(gl.CULL_FACE);
+  if (style === "one_sided") gl.enable(gl.CULL_FACE);
   if (program === "surface") {
     bindVertices(message, [[3, gl.FLOAT, 0]], 12, 0);
     gl.drawArrays(gl.TRIANGLES, first, count);
@@ -123,8 +123,8 @@ function drawPart(message, { style, colour, mover, first, count }, level, opacit
 function drawBots(frame) {
   const words = new Uint32Array(frame.body.buffer, frame.body.byteOffset, frame.body.length);
   const walkerWord =
-    camera.distance === 0 ? words.findIndex((word, at) => at % BOT_STRIDE === 3 && word === frame.facts.walker) : -1;
-  useProgram("bot", { width: frame.facts.scale, depthBias: 0, shape: Math.floor(walkerWord / BOT_STRIDE) });
+    camera.distance === 0 ? words.findIndex((word, at) => at % BOT_STRIDE === 3 && word === frame.data.walker) : -1;
+  useProgram("bot", { width: frame.data.scale, depthBias: 0, shape: Math.floor(walkerWord / BOT_STRIDE) });
   bindVertices(
     frame,
     [
@@ -156,7 +156,7 @@ function beginFrame(level) {
     eye,
     near,
     pixel: [2 / camera.width, 2 / camera.height],
-    heights: level.interest.map((corner) => corner[2]),
+    heights: level.initial_view.map((corner) => corner[2]),
     slice: Math.min(state.slice, 1e30),
     size: level.size,
     fog: camera.distance === 0 ? 0.012 / level.size : 0,

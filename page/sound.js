@@ -1,7 +1,7 @@
 // A chime for each new waypoint.
 
 import { control } from "./dom.js";
-import { facts, on, state } from "./state.js";
+import { dataOf, on, state } from "./state.js";
 
 /** @type {AudioContext | undefined} */
 let audio;
@@ -13,7 +13,7 @@ for (const name of ["keydown", "pointerdown"]) addEventListener(name, () => (aud
 
 on(["graph"], () => {
   const before = lastId ?? Infinity;
-  lastId = facts("graph")?.lastId ?? 0;
+  lastId = dataOf("graph")?.lastId ?? 0;
   if (!audio || lastId <= before || state.mode === "debug" || !control("sound").checked) return;
   const now = audio.currentTime;
   const tone = audio.createOscillator();

@@ -1,6 +1,6 @@
 // The server's latest message on each topic, and this tab's own state.
 
-/** @import { Facts, Message } from "./messages.js" */
+/** @import { TopicData, Message } from "./messages.js" */
 /** @import { Vec } from "./vector.js" */
 
 /**
@@ -38,11 +38,11 @@ export const state = {
 /** @type {Map<string, (() => void)[]>} */
 const listeners = new Map();
 
-/** @type {<Name extends keyof Facts>(name: Name) => Facts[Name] | undefined} */
-export const facts = (name) => state.latest.get(name)?.facts ?? undefined;
+/** @type {<Name extends keyof TopicData>(name: Name) => TopicData[Name] | undefined} */
+export const dataOf = (name) => state.latest.get(name)?.data ?? undefined;
 
 /** The class's body width, or 1 until the level arrives. */
-export const bodyWidth = () => facts("level")?.size ?? 1;
+export const bodyWidth = () => dataOf("level")?.size ?? 1;
 
 /** @type {(names: string[], listener: () => void) => void} */
 export function on(names, listener) {

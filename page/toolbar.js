@@ -3,10 +3,10 @@
 import { request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
 import { BOT_STRIDE } from "./messages.js";
-import { facts, on, state } from "./state.js";
+import { dataOf, on, state } from "./state.js";
 
 export const actions = {
-  pause: () => request({ pause: !facts("status")?.paused }),
+  pause: () => request({ pause: !dataOf("status")?.paused }),
   step: () => request("step"),
   undo: () => request({ edit: "undo" }),
   redo: () => request({ edit: "redo" }),
@@ -20,9 +20,9 @@ for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
 byId("speed").onchange = () => request({ speed: Number(control("speed").value) });
 
 on(["status", "graph"], () => {
-  const status = facts("status");
-  const graph = facts("graph");
-  const level = facts("level");
+  const status = dataOf("status");
+  const graph = dataOf("graph");
+  const level = dataOf("level");
   if (!status || !graph || !level) return;
   const bots = (state.latest.get("frame")?.body.length ?? 0) / BOT_STRIDE;
   document.title = `${status.unsaved ? "• " : ""}${level.title} – Waypost`;

@@ -4,7 +4,7 @@ import { camera, showSpot, turn } from "./camera.js";
 import { notify, request } from "./connection.js";
 import { byId, control, percent, setText } from "./dom.js";
 import { positionOf } from "./messages.js";
-import { axis, facts, on, state } from "./state.js";
+import { axis, dataOf, on, state } from "./state.js";
 import { add, distance, mix, normalize, raised } from "./vector.js";
 
 /** Turning rates, for the mouse and for the arrow keys. */
@@ -13,12 +13,12 @@ const RADIANS_PER_SECOND = 2.2;
 
 let lastSent = "";
 
-const record = () => request({ walk: facts("status")?.recording === "on" ? "pause" : "record" });
+const record = () => request({ walk: dataOf("status")?.recording === "on" ? "pause" : "record" });
 const stop = () => request({ walk: "stop" }, "Linking and pruning…");
 
 function steer() {
   if (state.mode !== "walk") return;
-  const isFlat = facts("level")?.flat;
+  const isFlat = dataOf("level")?.flat;
   const ahead = axis(["KeyW", "ArrowUp"], ["KeyS", "ArrowDown"]);
   const aside = isFlat ? axis(["KeyD", "ArrowRight"], ["KeyA", "ArrowLeft"]) : axis(["KeyD"], ["KeyA"]);
   const cos = Math.cos(camera.yaw);
@@ -44,14 +44,14 @@ export const walk = {
     return [
       ["WASD", "move"],
       ["Shift", "slowly"],
-      ...(facts("level")?.flat ? [] : body),
+      ...(dataOf("level")?.flat ? [] : body),
       ["R", "record, pause"],
       ["M", "mark a waypoint"],
       ["T", "stop and save"],
     ];
   },
   enter() {
-    const level = facts("level");
+    const level = dataOf("level");
     if (level?.flat)
       Object.assign(camera, { distance: Math.min(camera.distance, 80 * level.size), pitch: -Math.PI / 2 });
     else Object.assign(camera, { distance: 0, pitch: -0.15 });
@@ -65,8 +65,8 @@ export const walk = {
     if (camera.distance === 0) showSpot(camera.target);
   },
   frame(seconds) {
-    const level = facts("level");
-    const feet = positionOf(state.latest.get("frame"), facts("frame")?.walker);
+    const level = dataOf("level");
+    const feet = positionOf(state.latest.get("frame"), dataOf("frame")?.walker);
     const turning = level?.flat ? 0 : axis(["ArrowLeft"], ["ArrowRight"]);
     turn(turning * RADIANS_PER_SECOND * seconds, 0);
     steer();
@@ -84,7 +84,7 @@ export const walk = {
   },
   click() {
     // A browser may refuse the pointer lock; dragging still turns the view.
-    if (!facts("level")?.flat)
+    if (!dataOf("level")?.flat)
       byId("scene")
         .requestPointerLock()
         ?.catch(() => {});
@@ -103,12 +103,12 @@ byId("save-walk").onclick = () => request({ walk: "save_walk" });
 on(["keys"], steer);
 on(["connection"], () => (lastSent = ""));
 on(["status", "uncovered"], () => {
-  const recording = facts("status")?.recording ?? "off";
-  const coverage = facts("uncovered")?.coverage;
+  const recording = dataOf("status")?.recording ?? "off";
+  const coverage = dataOf("uncovered")?.coverage;
   setText("record", { off: "Record", on: "Pause", paused: "Resume" }[recording]);
   control("stop").disabled = byId("badge").hidden = recording === "off";
   setText("badge", recording === "on" ? "● Recording" : "❚❚ Recording paused");
   setText("coverage", coverage === undefined ? "" : `${percent(coverage)} of the floor is covered.`);
-  const where = facts("status")?.walker;
+  const where = dataOf("status")?.walker;
   setText("whereabouts", where ? `You are at ${where}.` : "There is no walker. Press 1 for one.");
 });

@@ -3,11 +3,11 @@
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::sketch::{Pen, Sketch, Style};
-use super::topics::Topic;
+use super::draw_list::{DrawList, Pen, Style};
+use super::request::Topic;
 use crate::app::Error;
 use crate::authoring::survey::Survey;
-use crate::geometry::{CARDINALS, Vec2, Vec3};
+use crate::geometry::{CARDINALS, Vec3};
 use crate::level::{horizontal_quad, merge_runs};
 use crate::nav::flow::{BLOCK_SIDE, Flow, Goals, LineOfSight};
 use crate::nav::grid::Grid;
@@ -20,55 +20,37 @@ const MAX_ARROWS: f64 = 20_000.0;
 pub fn draw(
     topic: Topic,
     class_nav: &ClassNav,
-    field: Option<Goals>,
-    sketch: &mut Sketch,
+    goals: Option<Goals>,
+    list: &mut DrawList,
 ) -> Result<(), Error> {
     let grid = class_nav.nav.grid()?;
-    let (cells, zones) = (played(grid), &grid.zones);
-    let free = || cells.iter().copied().filter(|&cell| zones.has(Layer::Free, cell));
-    match (topic, field) {
-        (Topic::Navcells(_), _) => tint(zones, &cells, sketch, |cell| match zones.has(Layer::Free, cell) {
-            true => Style::Tint.pen("navcell", palette::SHADOW_EDGE),
-            false => Style::Tint.pen("obstructed", palette::OBSTRUCTED),
-        }),
+    let zones = &grid.zones;
+    let cells = playable_cells(grid);
+    let free: Vec<_> = cells.iter().copied().filter(|&cell| zones.has(Layer::Free, cell)).collect();
+    match (topic, goals) {
+        (Topic::Navcells(_), _) => {
+            let navcell = Style::Tint.pen("navcell", palette::SHADOW_EDGE);
+            let obstructed = Style::Tint.pen("obstructed", palette::OBSTRUCTED);
+            tint(zones, &cells, list, |cell| if zones.has(Layer::Free, cell) { navcell } else { obstructed });
+        }
         (Topic::Zones(_), _) => {
-            tint(zones, &cells, sketch, |cell| Style::Tint.pen("", palette::patch(cell.zone)));
+            tint(zones, &cells, list, |cell| Style::Tint.pen("", palette::patch(cell.zone)));
             let shown: FxHashSet<_> = cells.iter().filter(|&&cell| zones.zone(cell).has_seams).collect();
-            let seams = zones
-                .seams()
-                .iter()
-                .filter(|[a, _]| shown.contains(a))
-                .flat_map(|&[a, b]| edge(zones, a, b.at - a.at));
-            sketch.add(Style::Line.pen("transition", palette::INK), seams);
+            for &[a, b] in zones.seams().iter().filter(|[a, _]| shown.contains(a)) {
+                list.add(Style::Line.pen("transition", palette::INK), edge(zones, a, b.at - a.at));
+            }
         }
-        (Topic::Pov(_), _) => {
-            let rims = free()
-                .flat_map(|cell| CARDINALS.map(|side| (cell, side)))
-                .filter(|&(cell, side)| zones.step(Layer::Free, cell, side).is_none());
-            sketch.add(
-                Style::Thread.pen("POV edge", palette::EDGE),
-                rims.flat_map(|(cell, side)| edge(zones, cell, side)),
-            );
-            let shown: FxHashSet<_> = free().collect();
-            let corners = zones
-                .convex_corners(IVec2::ZERO, zones.cells.size)
-                .into_iter()
-                .filter(|(cell, _)| shown.contains(cell));
-            sketch.add(
-                Style::Speck.pen("POV corner", palette::EDGE),
-                corners.map(|(cell, _)| zones.center(cell)),
-            );
-        }
-        (Topic::Portals(_), _) => portals(zones, free(), sketch),
-        (Topic::Arrows(_), Some(goals)) => arrows(grid, &goals, free().collect(), sketch),
+        (Topic::Pov(_), _) => points_of_visibility(zones, &free, list),
+        (Topic::Portals(_), _) => portals(zones, &free, list),
+        (Topic::Arrows(_), Some(goals)) => arrows(grid, &goals, &free, list),
         _ => {}
     }
     Ok(())
 }
 
 /// Leaves out the roofs of a 3D level, which would hide the rest.
-fn played(grid: &Grid) -> Vec<Cell> {
-    let survey = grid.physics().level.tile_map().is_none().then(|| Survey::new(grid, &[], 0)).flatten();
+fn playable_cells(grid: &Grid) -> Vec<Cell> {
+    let survey = if grid.physics().level.tile_map().is_none() { Survey::new(grid, &[], 0) } else { None };
     let zones = &grid.zones;
     let Some(survey) = survey else { return zones.cells_in(Layer::All).collect() };
     let under =
@@ -81,18 +63,12 @@ fn played(grid: &Grid) -> Vec<Cell> {
         .collect()
 }
 
-fn tint(zones: &Zones, cells: &[Cell], sketch: &mut Sketch, pen: impl Fn(Cell) -> Pen) {
-    for ([first, last], (pen, z)) in
-        merge_runs(cells.iter().map(|&cell| (cell.at, (pen(cell), zones.center(cell).z))))
-    {
-        sketch.polygon(
-            pen,
-            &horizontal_quad(
-                zones.cells.to_world(first.as_dvec2()),
-                zones.cells.to_world((last + 1).as_dvec2()),
-                z,
-            ),
-        );
+fn tint(zones: &Zones, cells: &[Cell], list: &mut DrawList, pen: impl Fn(Cell) -> Pen) {
+    let tinted = cells.iter().map(|&cell| (cell.at, (pen(cell), zones.center(cell).z)));
+    for ([first, last], (pen, z)) in merge_runs(tinted) {
+        let min = zones.cells.to_world(first.as_dvec2());
+        let max = zones.cells.to_world((last + 1).as_dvec2());
+        list.polygon(pen, &horizontal_quad(min, max, z));
     }
 }
 
@@ -101,47 +77,60 @@ fn edge(zones: &Zones, cell: Cell, side: IVec2) -> [Vec3; 2] {
         .map(|corner| zones.center(cell) + (corner.as_dvec2() * zones.cells.cell_size / 2.0).extend(0.0))
 }
 
-fn portals(zones: &Zones, free: impl Iterator<Item = Cell>, sketch: &mut Sketch) {
-    let flow = Flow::new(0);
-    for (cell, side) in free.flat_map(|cell| CARDINALS.map(|side| (cell, side))) {
-        if zones
-            .step(Layer::Free, cell, side)
-            .is_some_and(|next| next.zone != cell.zone || next.at / BLOCK_SIDE != cell.at / BLOCK_SIDE)
-        {
-            sketch.add(
-                Style::Thread.pen("portal", palette::COMPUTED),
-                edge(zones, cell, side).into_iter().filter(|_| side.element_sum() > 0),
-            );
-            sketch.add(
-                Style::Speck.pen("gate", palette::INK),
-                flow.portal_nodes(zones, cell).contains(&cell).then(|| zones.center(cell)),
-            );
+fn sides(cells: &[Cell]) -> impl Iterator<Item = (Cell, IVec2)> {
+    cells.iter().flat_map(|&cell| CARDINALS.map(|side| (cell, side)))
+}
+
+fn points_of_visibility(zones: &Zones, free: &[Cell], list: &mut DrawList) {
+    for (cell, side) in sides(free) {
+        if zones.step(Layer::Free, cell, side).is_none() {
+            list.add(Style::ThinLine.pen("POV edge", palette::EDGE), edge(zones, cell, side));
+        }
+    }
+    let shown: FxHashSet<_> = free.iter().collect();
+    for (cell, _) in zones.convex_corners(IVec2::ZERO, zones.cells.size) {
+        if shown.contains(&cell) {
+            list.add(Style::Dot.pen("POV corner", palette::EDGE), [zones.center(cell)]);
         }
     }
 }
 
-/// It works the field out by itself, and leaves the world's cache as it is.
-fn arrows(grid: &Grid, goals: &Goals, free: Vec<Cell>, sketch: &mut Sketch) {
-    let (zones, flow) = (&grid.zones, Flow::new(64 << 20));
+fn portals(zones: &Zones, free: &[Cell], list: &mut DrawList) {
+    let flow = Flow::new(0);
+    for (cell, side) in sides(free) {
+        let Some(next) = zones.step(Layer::Free, cell, side) else { continue };
+        if next.zone == cell.zone && next.at / BLOCK_SIDE == cell.at / BLOCK_SIDE {
+            continue;
+        }
+        // Two cells share each edge, so only one of them draws it.
+        if side.element_sum() > 0 {
+            list.add(Style::ThinLine.pen("portal", palette::COMPUTED), edge(zones, cell, side));
+        }
+        if flow.portal_nodes(zones, cell).contains(&cell) {
+            list.add(Style::Dot.pen("gate", palette::INK), [zones.center(cell)]);
+        }
+    }
+}
+
+/// Draws a flow field. The field is worked out afresh, so that the world's cache stays as it is.
+fn arrows(grid: &Grid, goals: &Goals, free: &[Cell], list: &mut DrawList) {
+    let zones = &grid.zones;
+    let flow = Flow::new(64 << 20);
     let stride = (1.5 * grid.physics().class.size() / zones.cells.cell_size)
         .max((free.len() as f64 / MAX_ARROWS).sqrt())
         .ceil() as i32;
-    for cell in free.into_iter().filter(|cell| cell.at % stride == IVec2::splat(stride / 2)) {
-        let Ok((beacon, sight)) = flow.steer_target(grid, goals, cell) else { continue };
-        let (pos, way) = (
-            zones.center(cell),
-            (beacon.point.at - GridPoint::from(cell).at).normalize_or_zero()
-                * 0.35
-                * f64::from(stride)
-                * zones.cells.cell_size,
-        );
+    for &cell in free.iter().filter(|cell| cell.at % stride == IVec2::splat(stride / 2)) {
+        let Ok((target, sight)) = flow.steer_target(grid, goals, cell) else { continue };
+        let direction = (target.point.at - GridPoint::from(cell).at).normalize_or_zero();
+        let half = direction * 0.35 * f64::from(stride) * zones.cells.cell_size;
         let pen = if sight == LineOfSight::Clear {
-            Style::Thread.pen("flow, straight at the goal", palette::EDGE)
+            Style::ThinLine.pen("flow, straight at the goal", palette::EDGE)
         } else {
-            Style::Thread.pen("flow", palette::INK)
+            Style::ThinLine.pen("flow", palette::INK)
         };
-        let [tail, tip, left, right] = [-way, way, (way + way.perp()) * 0.4, (way - way.perp()) * 0.4]
-            .map(|arm: Vec2| pos + arm.extend(0.0));
-        sketch.add(pen, [tail, tip, left, tip, right, tip]);
+        let left = (half + half.perp()) * 0.4;
+        let right = (half - half.perp()) * 0.4;
+        let center = zones.center(cell);
+        list.add(pen, [-half, half, left, half, right, half].map(|offset| center + offset.extend(0.0)));
     }
 }

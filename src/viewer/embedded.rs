@@ -3,14 +3,15 @@
 use std::sync::mpsc::{Receiver, channel};
 
 use super::server::ViewerEvent;
-use super::{Options, Viewer};
+use super::state::Options;
+use super::tabs::Viewer;
 use crate::api::{Observer, World};
 use crate::app::Error;
 use crate::lua::Runtime;
 
 struct Embedded {
     viewer: Viewer,
-    visits: Receiver<ViewerEvent>,
+    events: Receiver<ViewerEvent>,
 }
 
 impl Observer for Embedded {
@@ -20,8 +21,8 @@ impl Observer for Embedded {
 
     fn before_step(&mut self, runtime: &Runtime) {
         // Collected first, so that a busy page cannot hold the game's frame up.
-        for visit in self.visits.try_iter().collect::<Vec<_>>() {
-            self.viewer.receive(runtime, visit);
+        for event in self.events.try_iter().collect::<Vec<_>>() {
+            self.viewer.receive(runtime, event);
         }
         self.viewer.refresh(runtime);
     }
@@ -37,10 +38,9 @@ impl World {
         if let Some(running) = &self.observer {
             return Ok(running.address().into());
         }
-        let (sender, visits) = channel();
-        let viewer = Viewer::open(&self.runtime, Options { port, ..Options::default() }, move |visit| {
-            sender.send(visit).ok();
-        })?;
-        Ok(self.observer.insert(Box::new(Embedded { viewer, visits })).address().into())
+        let (sender, events) = channel();
+        let options = Options { port, ..Options::default() };
+        let viewer = Viewer::open(&self.runtime, options, move |event| _ = sender.send(event))?;
+        Ok(self.observer.insert(Box::new(Embedded { viewer, events })).address().into())
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use axum::body::Bytes;
 use tokio::sync::Notify;
 
-use super::topics::Topic;
+use super::request::Topic;
 
 /// A tab that has left so many answers unread loses the oldest.
 const MAX_ANSWERS: usize = 1000;
@@ -22,22 +22,21 @@ pub struct Outbox {
 impl Outbox {
     pub fn put(&self, topic: Option<Topic>, message: Bytes) {
         let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
-        let same = waiting.iter().position(|(known, _)| *known == topic);
-        match same {
+        match waiting.iter().position(|(queued, _)| *queued == topic) {
             Some(index) if topic.is_some() => waiting[index].1 = message,
-            _ => {
-                same.filter(|_| waiting.len() >= MAX_ANSWERS).map(|oldest| waiting.remove(oldest));
+            Some(oldest_answer) if waiting.len() >= MAX_ANSWERS => {
+                waiting.remove(oldest_answer);
                 waiting.push_back((topic, message));
             }
+            _ => waiting.push_back((topic, message)),
         }
         self.filled.notify_one();
     }
 
     pub async fn next(&self) -> Bytes {
         loop {
-            if let Some((_, message)) =
-                self.waiting.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
-            {
+            let next = self.waiting.lock().unwrap_or_else(PoisonError::into_inner).pop_front();
+            if let Some((_, message)) = next {
                 return message;
             }
             self.filled.notified().await;

@@ -1,15 +1,62 @@
-//! What a page may ask. This is private to the viewer, whose two halves are always built together.
+//! What a page may request and watch. The protocol is private to the viewer, whose two halves are always built together.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::topics::Topic;
+use crate::bots::Via;
 use crate::geometry::{Vec3, is_valid_position};
 
 #[derive(Deserialize)]
 pub struct Envelope {
-    /// The page's own name and its count of requests, for one that it sends again until it is answered.
-    pub ticket: Option<(u64, u64)>,
-    pub ask: Request,
+    /// Set if the page wants an answer, and will send the request again until it has one.
+    pub request_id: Option<RequestId>,
+    pub request: Request,
+}
+
+/// A page's random id, and its count of requests.
+#[derive(Clone, Copy, Deserialize)]
+pub struct RequestId {
+    pub page: u64,
+    pub number: u64,
+}
+
+/// Something that a tab is kept up to date on. The grid's topics carry a class's index, and `Followed` a bot's id.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Level,
+    Status,
+    Log,
+    Graph,
+    Obstructions,
+    Frame,
+    Route,
+    Findings,
+    Blocked,
+    Sight,
+    Uncovered,
+    Marks,
+    Navcells(usize),
+    Zones(usize),
+    Pov(usize),
+    Arrows(usize),
+    Portals(usize),
+    Followed(u64),
+}
+
+impl Topic {
+    /// The topics that every tab is sent.
+    pub const DEFAULT: [Self; 9] = [
+        Self::Level,
+        Self::Status,
+        Self::Log,
+        Self::Graph,
+        Self::Obstructions,
+        Self::Frame,
+        Self::Route,
+        Self::Findings,
+        Self::Blocked,
+    ];
 }
 
 /// A position in the page's axes.
@@ -21,21 +68,19 @@ impl TryFrom<[f64; 3]> for Point {
     type Error = &'static str;
 
     fn try_from(numbers: [f64; 3]) -> Result<Self, Self::Error> {
-        Some(numbers.into())
-            .filter(|&point| is_valid_position(point))
-            .map(Self)
-            .ok_or("not a usable position")
+        let point = numbers.into();
+        if is_valid_position(point) { Ok(Self(point)) } else { Err("not a usable position") }
     }
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// The topics that it wants, beside those that every tab gets.
+    /// The topics that the tab wants, beside the default ones.
     Watch(Vec<Topic>),
-    /// It has drawn the last frame.
+    /// The tab has drawn the last frame.
     Ready,
-    Walk(Walking),
+    Walk(WalkRequest),
     Edit(Edit),
     Save,
     /// Takes back, or sets aside, the edits that earlier runs left unsaved.
@@ -46,7 +91,7 @@ pub enum Request {
     /// The two ends, and then any point to pass through. No points take the route away.
     Route {
         points: Vec<Point>,
-        via: Option<String>,
+        via: Option<Via>,
     },
     /// Gives the index of a class, and sets it up if it is not in use yet.
     Class(String),
@@ -59,7 +104,7 @@ pub enum Request {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Walking {
+pub enum WalkRequest {
     /// Puts the walker at a point; with none, makes sure that there is a walker.
     Enter(Option<Point>),
     Leave,
@@ -87,4 +132,8 @@ pub enum Edit {
     Tag { id: u32, tag: String, present: bool },
     Undo,
     Redo,
+}
+
+pub fn text_answer(text: impl Into<String>) -> Value {
+    json!({ "text": text.into() })
 }

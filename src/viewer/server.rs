@@ -29,27 +29,28 @@ const PAGES: &[(&str, &str)] = pages!(
     "labels.js" "layers.js" "main.js" "messages.js" "navigation.js" "picking.js" "renderer.js" "shaders.js"
     "sound.js" "state.js" "toolbar.js" "vector.js" "walk.js"
 );
-const LONGEST_MESSAGE: usize = 256 << 10;
+const MAX_MESSAGE_BYTES: usize = 256 << 10;
 /// A tab is not listened to while so many of its requests wait for the world.
 const MAX_WAITING: usize = 64;
-const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; form-action 'none'";
+const CONTENT_POLICY: &str =
+    "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; form-action 'none'";
 
 /// What a tab does. Each connection has its own number.
 pub enum ViewerEvent {
-    Came(u64, Arc<Outbox>),
-    Asked(u64, Envelope, OwnedSemaphorePermit),
-    Left(u64),
+    Connected(u64, Arc<Outbox>),
+    Request(u64, Envelope, OwnedSemaphorePermit),
+    Disconnected(u64),
 }
 
 struct Site {
     port: u16,
     token: String,
-    tabs: AtomicU64,
-    tell: Box<dyn Fn(ViewerEvent) + Send + Sync>,
+    next_tab: AtomicU64,
+    on_event: Box<dyn Fn(ViewerEvent) + Send + Sync>,
 }
 
-/// Gives the page's address.
-pub fn start(port: u16, tell: impl Fn(ViewerEvent) + Send + Sync + 'static) -> Result<String, Error> {
+/// Starts the server's thread, and gives the page's address.
+pub fn start(port: u16, on_event: impl Fn(ViewerEvent) + Send + Sync + 'static) -> Result<String, Error> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| match error.kind() {
         std::io::ErrorKind::AddrInUse => {
             Error::System(format!("port {port} is in use; name another, or `--port 0` for any that is free"))
@@ -57,9 +58,10 @@ pub fn start(port: u16, tell: impl Fn(ViewerEvent) + Send + Sync + 'static) -> R
         _ => Error::System(format!("cannot listen on port {port}: {error}")),
     })?;
     let serve = || {
-        let (port, token) = (listener.local_addr()?.port(), new_token()?);
+        let port = listener.local_addr()?.port();
+        let token = new_token()?;
         let address = format!("http://127.0.0.1:{port}/{token}/");
-        let site = Arc::new(Site { port, token, tabs: AtomicU64::new(0), tell: Box::new(tell) });
+        let site = Arc::new(Site { port, token, next_tab: AtomicU64::new(0), on_event: Box::new(on_event) });
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         listener.set_nonblocking(true)?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
@@ -76,15 +78,16 @@ fn routes(site: Arc<Site>) -> Router {
         .route("/{token}/", get(async || page("index.html")))
         .route("/{token}/socket", get(upgrade))
         .route("/{token}/{name}", get(async |Path((_, name)): Path<(String, String)>| page(&name)))
-        .layer(from_fn_with_state(site.clone(), guard))
+        .layer(from_fn_with_state(site.clone(), authorize))
         .with_state(site)
 }
 
-async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
+async fn authorize(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
     let is_own = |value: &HeaderValue, scheme: &str| {
         ["127.0.0.1", "localhost"].iter().any(|name| *value == format!("{scheme}{name}:{}", site.port))
     };
-    let (headers, token) = (request.headers(), request.uri().path().split('/').nth(1).unwrap_or_default());
+    let headers = request.headers();
+    let token = request.uri().path().split('/').nth(1).unwrap_or_default();
     if !headers.get(header::HOST).is_some_and(|host| is_own(host, ""))
         || !headers.get_all(header::ORIGIN).iter().all(|origin| is_own(origin, "http://"))
     {
@@ -107,7 +110,7 @@ fn page(name: &str) -> Response {
     };
     let headers = [
         (header::CONTENT_TYPE, kind),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
         (header::REFERRER_POLICY, "no-referrer"),
         (header::CACHE_CONTROL, "no-store"),
     ];
@@ -115,28 +118,30 @@ fn page(name: &str) -> Response {
 }
 
 async fn upgrade(State(site): State<Arc<Site>>, upgrade: WebSocketUpgrade) -> Response {
-    upgrade
-        .max_message_size(LONGEST_MESSAGE)
-        .max_frame_size(LONGEST_MESSAGE)
-        .on_upgrade(|socket| converse(site, socket))
+    let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
+    upgrade.on_upgrade(|socket| serve_socket(site, socket))
 }
 
-/// Listening does not wait for speaking, so an edit is heard even from a tab that reads nothing.
-async fn converse(site: Arc<Site>, socket: WebSocket) {
-    let (tab, outbox) = (site.tabs.fetch_add(1, Ordering::Relaxed), Arc::new(Outbox::default()));
-    let ((mut sink, mut stream), turns) = (socket.split(), Arc::new(Semaphore::new(MAX_WAITING)));
-    (site.tell)(ViewerEvent::Came(tab, outbox.clone()));
-    let speaker =
+/// Reading does not wait for writing, so an edit arrives even from a tab that reads nothing.
+async fn serve_socket(site: Arc<Site>, socket: WebSocket) {
+    let tab = site.next_tab.fetch_add(1, Ordering::Relaxed);
+    let outbox = Arc::new(Outbox::default());
+    let permits = Arc::new(Semaphore::new(MAX_WAITING));
+    let (mut sink, mut stream) = socket.split();
+    (site.on_event)(ViewerEvent::Connected(tab, outbox.clone()));
+    let writer =
         tokio::spawn(async move { while sink.send(Message::Binary(outbox.next().await)).await.is_ok() {} });
-    while let (Ok(turn), Some(Ok(message))) = (turns.clone().acquire_owned().await, stream.next().await) {
+    while let Ok(permit) = permits.clone().acquire_owned().await
+        && let Some(Ok(message)) = stream.next().await
+    {
         match message {
             Message::Text(text) if let Ok(envelope) = serde_json::from_str(&text) => {
-                (site.tell)(ViewerEvent::Asked(tab, envelope, turn))
+                (site.on_event)(ViewerEvent::Request(tab, envelope, permit))
             }
             Message::Ping(_) | Message::Pong(_) => {}
             _ => break,
         }
     }
-    speaker.abort();
-    (site.tell)(ViewerEvent::Left(tab));
+    writer.abort();
+    (site.on_event)(ViewerEvent::Disconnected(tab));
 }

@@ -5,23 +5,22 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::desk::said;
-use super::request::{Point, Walking};
-use super::sketch::Axes;
+use super::draw_list::Axes;
+use super::request::{Point, WalkRequest, text_answer};
 use crate::app::report::describe_graph;
 use crate::app::writer::Series;
 use crate::app::{Error, Session};
 use crate::authoring::survey::{Survey, explain_no_floor};
-use crate::body::Intent;
+use crate::body::{Intent, StandError};
 use crate::bots::{Bot, BotId};
 use crate::formats::config::Rule;
 use crate::formats::walk::{self, Entry};
-use crate::geometry::{Vec3, round_to};
+use crate::geometry::{Vec2, Vec3, round_to};
 use crate::lua::Runtime;
 use crate::world::World;
 
 /// Seconds between samples.
-const INTERVAL: f64 = 0.1;
+const SAMPLE_INTERVAL: f64 = 0.1;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,100 +34,100 @@ pub enum Recording {
 #[derive(Default)]
 pub struct Walker {
     pub bot: Option<BotId>,
-    /// Where it was, when it was last taken out of the world.
+    /// Where the bot was when it was last taken out of the world.
     left_at: Option<Vec3>,
-    /// What the keys ask for; and whether a jump has been asked for since the last tick.
+    /// What the keys ask for.
     intent: Intent,
-    owes_jump: bool,
-    recording: Recording,
-    /// All that the recorder has been told, so the saved walk records the same.
+    /// Keeps a jump that is pressed and released between two ticks.
+    has_pending_jump: bool,
+    pub recording: Recording,
+    /// Every entry that the recorder was given, so that the saved walk gives the same graph.
     walk: Vec<Entry>,
     sampled_at: Option<u64>,
 }
 
 impl Walker {
-    pub fn recording(&self) -> Recording {
-        self.recording
-    }
-
     pub fn pos(&self, world: &World) -> Option<Vec3> {
         Some(world.bot(self.bot?)?.body.pos)
     }
 
-    pub fn carry_out(
+    pub fn handle(
         &mut self,
         runtime: &Runtime,
         axes: Axes,
         rule: Option<Rule>,
-        walking: Walking,
+        request: WalkRequest,
     ) -> Result<Value, Error> {
-        match (walking, self.recording) {
-            (Walking::Enter(at), _) => {
-                self.enter(runtime, at.map(|Point(at)| axes.inward(at)))?;
-                at.inspect(|_| self.break_trail(runtime));
+        match (request, self.recording) {
+            (WalkRequest::Enter(at), _) => {
+                self.enter(runtime, at.map(|Point(at)| axes.to_world(at)))?;
+                if at.is_some() {
+                    self.break_trail(runtime);
+                }
             }
-            (Walking::Leave, Recording::Off) => {
+            (WalkRequest::Leave, Recording::Off) => {
                 self.left_at = self.pos(&runtime.session().world).or(self.left_at);
-                self.bot.take().inspect(|&id| runtime.remove_bot(id));
+                self.remove_bot(runtime);
             }
-            (Walking::Steer { direction: Point(direction), rise, jump }, _) => {
+            (WalkRequest::Steer { direction: Point(direction), rise, jump }, _) => {
                 let world = &mut runtime.session().world;
-                let (speed, (direction, share)) =
-                    (world.classes[0].class().speed, axes.turn(direction).truncate().normalize_and_length());
-                let (direction, rise) =
-                    (if share > 0.0 { direction } else { Default::default() }, rise.clamp(-1.0, 1.0) * speed);
+                let speed = world.classes[0].class().speed;
+                let (direction, share) = axes.turn(direction).truncate().normalize_and_length();
+                let rise = rise.clamp(-1.0, 1.0) * speed;
                 self.intent = Intent {
-                    direction,
+                    direction: if share > 0.0 { direction } else { Vec2::ZERO },
                     speed: speed * share.min(1.0),
                     jump,
                     rise: (rise != 0.0).then_some(rise),
                     wanted: None,
                 };
-                self.owes_jump |= jump;
+                self.has_pending_jump |= jump;
                 self.steer(world);
             }
-            (Walking::Record, Recording::Off) => {
+            (WalkRequest::Record, Recording::Off) => {
                 runtime.session().check_writable(0)?;
                 self.enter(runtime, None)?;
                 if !runtime.start_recording(rule) {
                     return Err(Error::InvalidRequest("the recorder failed; the console says why".into()));
                 }
-                (self.recording, self.sampled_at) = (Recording::On, None);
-                self.sample(runtime);
+                self.recording = Recording::On;
+                self.break_trail(runtime);
             }
-            (Walking::Record, Recording::Paused) => self.tell(runtime, Entry::Resume, Recording::On),
-            (Walking::Pause, Recording::On) => self.tell(runtime, Entry::Pause, Recording::Paused),
-            (Walking::Mark, Recording::On) => {
+            (WalkRequest::Record, Recording::Paused) => self.record(runtime, Entry::Resume),
+            (WalkRequest::Pause, Recording::On) => self.record(runtime, Entry::Pause),
+            (WalkRequest::Mark, Recording::On) => {
                 self.sample(runtime);
-                self.tell(runtime, Entry::Mark, self.recording);
+                self.record(runtime, Entry::Mark);
             }
-            (Walking::Mark, _) => return Err(Error::InvalidRequest("nothing is being recorded".into())),
-            (Walking::Stop, Recording::On | Recording::Paused) => return self.stop(runtime),
-            (Walking::SaveWalk, _) => return self.save(&mut runtime.session()),
-            (Walking::Leave | Walking::Record | Walking::Pause | Walking::Stop, _) => {}
+            (WalkRequest::Mark, _) => return Err(Error::InvalidRequest("nothing is being recorded".into())),
+            (WalkRequest::Stop, Recording::On | Recording::Paused) => return self.stop(runtime),
+            (WalkRequest::SaveWalk, _) => return self.save(&mut runtime.session()),
+            (WalkRequest::Leave | WalkRequest::Record | WalkRequest::Pause | WalkRequest::Stop, _) => {}
         }
         Ok(json!({}))
     }
 
-    pub fn let_go(&mut self, world: &mut World) {
+    pub fn release_keys(&mut self, world: &mut World) {
         self.intent = Intent::default();
         self.steer(world);
     }
 
     pub fn after_tick(&mut self, runtime: &Runtime) {
         let mut session = runtime.session();
-        let (now, interval) = (session.world.ticks(), session.world.ticks_in(INTERVAL));
+        let now = session.world.ticks();
+        let interval = session.world.ticks_in(SAMPLE_INTERVAL);
         let Some(bot) = self.bot.and_then(|id| session.world.bot(id)) else { return };
-        let (home, death) =
-            (bot.home.pos, (!bot.is_alive()).then(|| bot.status().1.unwrap_or_default().to_owned()));
-        if std::mem::take(&mut self.owes_jump) {
+        let home = bot.home.pos;
+        let cause_of_death = (!bot.is_alive()).then(|| bot.status().1.unwrap_or_default().to_owned());
+        if self.has_pending_jump {
+            self.has_pending_jump = false;
             self.steer(&mut session.world);
         }
-        if let Some(why) = death {
-            session.console.warn(format!("the walker starts again, since {why}"));
+        if let Some(cause) = cause_of_death {
+            session.console.warn(format!("the walker starts again, since {cause}"));
             drop(session);
             if self.enter(runtime, Some(home)).is_err() {
-                self.bot.take().inspect(|&id| runtime.remove_bot(id));
+                self.remove_bot(runtime);
             }
             self.break_trail(runtime);
         } else if self.recording == Recording::On
@@ -139,55 +138,60 @@ impl Walker {
         }
     }
 
+    /// Moves the bot to `at`, spawning it if need be. With no position, a bot that exists stays where it is.
     fn enter(&mut self, runtime: &Runtime, at: Option<Vec3>) -> Result<(), Error> {
-        let before = self.bot;
-        self.put(&mut runtime.session().world, at)?;
-        self.bot.filter(|&id| Some(id) != before).inspect(|&id| runtime.register_bot(id, false));
+        let mut session = runtime.session();
+        let world = &mut session.world;
+        let pos = match at.or(self.left_at) {
+            _ if at.is_none() && self.pos(world).is_some() => return Ok(()),
+            Some(pos) => pos,
+            None => start_position(world)?,
+        };
+        let physics = world.classes[0].physics().clone();
+        let cannot_stand = |error: StandError| Error::InvalidRequest(error.message(pos, &physics));
+        if let Some(id) = self.bot
+            && let Some(bot) = world.bot_mut(id)
+        {
+            bot.respawn(pos).map_err(cannot_stand)?;
+            world.update_zone(id, None);
+            self.steer(world);
+            return Ok(());
+        }
+        let is_name_taken = world.bot_named("walker").is_some();
+        let name = if is_name_taken { format!("#{}", world.next_bot_id().0) } else { "walker".into() };
+        self.left_at = None;
+        let id = world.spawn(Bot::new(name, physics.clone(), pos).map_err(cannot_stand)?, 0, None);
+        self.bot = Some(id);
+        self.steer(world);
+        drop(session);
+        runtime.register_bot(id, false);
         Ok(())
     }
 
-    fn put(&mut self, world: &mut World, at: Option<Vec3>) -> Result<(), Error> {
-        let physics = world.classes[0].physics().clone();
-        let known = self.bot.filter(|&id| world.bot(id).is_some());
-        let pos = match at.or(self.left_at) {
-            _ if known.is_some() && at.is_none() => return Ok(()),
-            Some(pos) => pos,
-            None => start(world)?,
-        };
-        let refusal = |why: crate::body::StandError| Error::InvalidRequest(why.message(pos, &physics));
-        if let Some((id, bot)) = known.and_then(|id| Some((id, world.bot_mut(id)?))) {
-            bot.respawn(pos).map_err(refusal)?;
-            world.update_zone(id, None);
-        } else {
-            let name = if world.bot_named("walker").is_some() {
-                format!("#{}", world.next_bot_id().0)
-            } else {
-                "walker".into()
-            };
-            self.left_at = None;
-            self.bot = Some(world.spawn(Bot::new(name, physics.clone(), pos).map_err(refusal)?, 0, None));
+    fn remove_bot(&mut self, runtime: &Runtime) {
+        if let Some(id) = self.bot.take() {
+            runtime.remove_bot(id);
         }
-        self.steer(world);
-        Ok(())
     }
 
     fn steer(&self, world: &mut World) {
         if let Some(bot) = self.bot.and_then(|id| world.bot_mut(id)) {
-            bot.controls = Some(Intent { jump: self.intent.jump || self.owes_jump, ..self.intent });
+            bot.controls = Some(Intent { jump: self.intent.jump || self.has_pending_jump, ..self.intent });
         }
     }
 
     fn sample(&mut self, runtime: &Runtime) {
         let session = runtime.session();
-        let (world, Some(pos)) = (&session.world, self.pos(&session.world)) else { return };
+        let world = &session.world;
+        let Some(pos) = self.pos(world) else { return };
         let ticks = self.sampled_at.replace(world.ticks()).map(|last| world.ticks().abs_diff(last));
         let pos = world.level.frame.to_external(world.classes[0].class().round_position(pos));
         let elapsed = ticks.map(|ticks| round_to(world.seconds_in(ticks), 3));
         drop(session);
-        self.tell(runtime, Entry::Sample { elapsed, pos }, self.recording);
+        self.record(runtime, Entry::Sample { elapsed, pos });
     }
 
-    /// So that no link is made across a move that was not walked.
+    /// Starts a new trail, so that no link is made across a move that was not walked.
     fn break_trail(&mut self, runtime: &Runtime) {
         if self.recording == Recording::On {
             self.sampled_at = None;
@@ -195,27 +199,34 @@ impl Walker {
         }
     }
 
-    fn tell(&mut self, runtime: &Runtime, entry: Entry, then: Recording) {
+    fn record(&mut self, runtime: &Runtime, entry: Entry) {
         let frame = runtime.session().world.level.frame;
         self.walk.push(entry);
-        self.recording =
-            if runtime.record(entry, |pos| frame.to_internal(pos)) { then } else { Recording::Off };
-        self.sampled_at = self.sampled_at.filter(|_| entry != Entry::Pause);
+        if entry == Entry::Pause {
+            self.recording = Recording::Paused;
+            self.sampled_at = None;
+        } else if entry == Entry::Resume {
+            self.recording = Recording::On;
+        }
+        if !runtime.record(entry, |pos| frame.to_internal(pos)) {
+            self.recording = Recording::Off;
+        }
     }
 
     fn stop(&mut self, runtime: &Runtime) -> Result<Value, Error> {
-        self.walk.extend((self.recording == Recording::Paused).then_some(Entry::Resume));
+        if self.recording == Recording::Paused {
+            self.walk.push(Entry::Resume);
+        }
         self.recording = Recording::Off;
         runtime.stop_recording();
         let session = &mut *runtime.session();
         session.flush_saves()?;
         let path = session.graph_path(0).display();
-        if session.has_unsaved_edits(0) {
-            return said(format!(
-                "The recording is saved in {path}. The other edits are not, until you save them."
-            ));
-        }
-        said(format!("{path} has {}.", describe_graph(&session.world.classes[0].graph)))
+        Ok(text_answer(if session.has_unsaved_edits(0) {
+            format!("The recording is saved in {path}. The other edits are not, until you save them.")
+        } else {
+            format!("{path} has {}.", describe_graph(&session.world.classes[0].graph))
+        }))
     }
 
     fn save(&self, session: &mut Session) -> Result<Value, Error> {
@@ -225,24 +236,21 @@ impl Walker {
         let name = session.sources.level.file_stem().unwrap_or_default();
         let names = Series::starting_at(&Path::new("walks").join(name).with_added_extension("walk"));
         let path = session.writer.create(&names, walk::write(&self.walk).as_bytes())?;
-        said(format!("Saved {}.", path.display()))
+        Ok(text_answer(format!("Saved {}.", path.display())))
     }
 }
 
 /// A spawn, a waypoint, or else the level's main floor.
-fn start(world: &mut World) -> Result<Vec3, Error> {
+fn start_position(world: &World) -> Result<Vec3, Error> {
     let class_nav = &world.classes[0];
-    let physics = class_nav.physics().clone();
+    let physics = class_nav.physics();
     let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn").map(|place| place.pos);
-    let known = spawns
-        .chain(class_nav.graph.waypoints().map(|waypoint| waypoint.pos))
-        .find_map(|pos| physics.snap_to_floor(pos).ok());
-    if let Some(pos) = known {
+    let mut candidates = spawns.chain(class_nav.graph.waypoints().map(|waypoint| waypoint.pos));
+    if let Some(pos) = candidates.find_map(|pos| physics.snap_to_floor(pos).ok()) {
         return Ok(pos);
     }
     let floor = Survey::new(class_nav.nav.grid()?, &[], 0).map(|survey| survey.floor).unwrap_or_default();
-    floor
-        .get(floor.len() / 2)
-        .map(|sample| sample.pos)
-        .ok_or_else(|| Error::InvalidRequest(explain_no_floor(&physics)))
+    let sample =
+        floor.get(floor.len() / 2).ok_or_else(|| Error::InvalidRequest(explain_no_floor(physics)))?;
+    Ok(sample.pos)
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::desk::{Desk, Question};
-use super::sketch::{Sketch, Style};
+use super::draw_list::{DrawList, Style};
+use super::state::{RouteQuery, ViewerState};
 use crate::app::Error;
 use crate::app::commands::options::RouteOptions;
 use crate::app::commands::routing::{self, RouteRequest};
@@ -11,16 +11,16 @@ use crate::app::report::CheckReport;
 use crate::body::Move;
 use crate::bots::Goal;
 use crate::geometry::{Vec3, horizontal_distance, offset_up};
-use crate::picture::palette;
-use crate::waypoints::Route;
+use crate::picture::{Color, palette};
+use crate::waypoints::{Route, Waypoint};
 use crate::world::{ClassNav, World};
 
 const MAX_SIGHT_LINES: usize = 32;
 const MAX_PROBLEMS: usize = 500;
 
-/// What goes through the air is bowed, so that it stands apart from the walks between the same ends.
-fn course(from: Vec3, to: Vec3, by: Move) -> Vec<Vec3> {
-    let bow = match by {
+/// A move through the air is drawn as an arc, so that it stands apart from the walks between the same ends.
+fn link_curve(from: Vec3, to: Vec3, movement: Move) -> Vec<Vec3> {
+    let bulge = match movement {
         Move::Jump { .. } | Move::Drop { .. } | Move::Pad { .. } => {
             0.12 * horizontal_distance(from, to) + 0.25 * (from.z - to.z).abs()
         }
@@ -28,12 +28,12 @@ fn course(from: Vec3, to: Vec3, by: Move) -> Vec<Vec3> {
     };
     (0..=8)
         .map(|step| f64::from(step) / 8.0)
-        .map(|t| offset_up(from.lerp(to, t), 4.0 * bow * t * (1.0 - t)))
+        .map(|t| offset_up(from.lerp(to, t), 4.0 * bulge * t * (1.0 - t)))
         .collect()
 }
 
-pub fn graph(class_nav: &ClassNav, sketch: &mut Sketch) -> Value {
-    let (graph, frame, axes) = (&class_nav.graph, class_nav.physics().level.frame, sketch.axes);
+pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
+    let graph = &class_nav.graph;
     for ((from, to), link) in graph.open_and_closed_links() {
         let is_two_way = graph.is_two_way((from, to));
         let (name, colour) = if link.is_closed {
@@ -43,61 +43,67 @@ pub fn graph(class_nav: &ClassNav, sketch: &mut Sketch) -> Value {
         } else {
             (link.movement.kind(), palette::link(link.movement))
         };
-        let points = course(graph.pos(from), graph.pos(to), link.movement);
+        let points = link_curve(graph.pos(from), graph.pos(to), link.movement);
         if !is_two_way || from < to {
-            sketch.path(Style::Line.pen(name, colour), &points);
+            list.path(Style::Line.pen(name, colour), &points);
         }
         if !is_two_way {
             let last = points.len() * 3 / 4;
-            sketch.add(
-                Style::Arrow.pen(name, colour),
-                [points[last - 1], points[last - 1].lerp(points[last], 0.7)],
-            );
+            let tail = points[last - 1];
+            list.add(Style::Arrow.pen(name, colour), [tail, tail.lerp(points[last], 0.7)]);
         }
     }
-    let waypoints = graph.waypoints().map(|waypoint| {
-        let pen = if waypoint.by_hand { Style::Square.pen("waypoint, by hand", palette::INK) } else { Style::Disc.pen("waypoint", palette::INK) };
-        sketch.add(pen, [waypoint.pos]);
-        if !waypoint.tags.is_empty() {
-            sketch.label(waypoint.pos, &Vec::from_iter(waypoint.tags.iter().cloned()).join(", "), palette::INK);
+    let mut waypoints = Vec::new();
+    for waypoint in graph.waypoints() {
+        let Waypoint { id, pos, tags, .. } = waypoint;
+        let (style, name) =
+            if waypoint.by_hand { (Style::Square, "waypoint, by hand") } else { (Style::Disc, "waypoint") };
+        list.add(style.pen(name, palette::INK), [*pos]);
+        if !tags.is_empty() {
+            list.label(*pos, &tags.iter().cloned().collect::<Vec<_>>().join(", "), palette::INK);
         }
-        let links = graph.open_and_closed_links_from(waypoint.id);
-        let links = links.into_iter().map(|(to, link)| (to.0, link.movement.kind(), link.is_closed));
-        json!({ "id": waypoint.id.0, "pos": axes.outward(waypoint.pos), "at": frame.format_position(waypoint.pos), "tags": waypoint.tags, "links": Vec::from_iter(links) })
-    });
-    json!({ "waypoints": Vec::from_iter(waypoints), "links": graph.link_count(), "closed": graph.closed_count(), "lastId": graph.last_id() })
+        let links = graph.open_and_closed_links_from(*id).into_iter();
+        let links: Vec<_> = links.map(|(to, link)| (to.0, link.movement.kind(), link.is_closed)).collect();
+        let at = class_nav.physics().level.frame.format_position(*pos);
+        let pos = list.axes.to_page(*pos);
+        waypoints.push(json!({ "id": id.0, "pos": pos, "at": at, "tags": tags, "links": links }));
+    }
+    json!({ "waypoints": waypoints, "links": graph.link_count(), "closed": graph.closed_count(), "lastId": graph.last_id() })
 }
 
-pub fn ribbon(route: &Route, name: &'static str, colour: crate::picture::Color, sketch: &mut Sketch) {
-    for stage in &route.stages {
-        sketch
-            .path(Style::Ribbon.pen(name, colour), &course(stage.leg.from, stage.leg.to, stage.leg.movement));
+pub fn draw_route(route: &Route, name: &'static str, colour: Color, list: &mut DrawList) {
+    for leg in route.stages.iter().map(|stage| &stage.leg) {
+        list.path(Style::Ribbon.pen(name, colour), &link_curve(leg.from, leg.to, leg.movement));
     }
 }
 
-/// It is asked again whenever the graph or the ground changes.
-pub fn route(desk: &Desk, world: &World, sketch: &mut Sketch) -> Result<Value, Error> {
-    let Some(Question { from, to, through, via }) = desk.question else { return Ok(Value::Null) };
+/// Finds the route that the page asked for, again whenever the graph or the obstructions change.
+pub fn route(state: &ViewerState, world: &World, list: &mut DrawList) -> Result<Value, Error> {
+    let Some(RouteQuery { from, to, through, via }) = state.route_query else { return Ok(Value::Null) };
     let options = RouteOptions { via, ..RouteOptions::default() };
     let request =
         RouteRequest { class: 0, from: Goal::Position(from.into()), to: Goal::Position(to.into()), options };
     let answer = routing::route(world, &request)?;
     if let Some(route) = answer.route(world) {
-        ribbon(&route, "route", palette::ROUTE, sketch);
+        draw_route(&route, "route", palette::ROUTE, list);
     }
     for (pos, name) in [from, to].into_iter().chain(through).zip(["from", "to", "through"]) {
-        sketch.add(Style::Disc.pen("", palette::ROUTE), [pos]);
-        sketch.label(pos, name, palette::ROUTE);
+        list.add(Style::Disc.pen("", palette::ROUTE), [pos]);
+        list.label(pos, name, palette::ROUTE);
     }
     Ok(json!({ "text": answer.explain(world, through.map(Into::into)) }))
 }
 
-pub fn findings(desk: &Desk, class_nav: &ClassNav, sketch: &mut Sketch) -> Value {
-    let Some((findings, revision)) = &desk.findings else { return Value::Null };
+pub fn findings(state: &ViewerState, class_nav: &ClassNav, list: &mut DrawList) -> Value {
+    let Some((findings, revision)) = &state.findings else { return Value::Null };
     let problems = findings.problems.iter().take(MAX_PROBLEMS).map(|problem| {
-        let pen = if problem.kind.is_error() { Style::Cross.pen("error", palette::ERROR) } else { Style::Triangle.pen("warning", palette::WARNING) };
-        sketch.add(pen, [problem.pos]);
-        json!({ "severity": problem.kind.severity(), "message": problem.message, "pos": sketch.axes.outward(problem.pos) })
+        let pen = if problem.kind.is_error() {
+            Style::Cross.pen("error", palette::ERROR)
+        } else {
+            Style::Triangle.pen("warning", palette::WARNING)
+        };
+        list.add(pen, [problem.pos]);
+        json!({ "severity": problem.kind.severity(), "message": problem.message, "pos": list.axes.to_page(problem.pos) })
     });
     let mut report = json!(CheckReport::new(findings, class_nav));
     report["problems"] = problems.collect();
@@ -105,18 +111,19 @@ pub fn findings(desk: &Desk, class_nav: &ClassNav, sketch: &mut Sketch) -> Value
     report
 }
 
-pub fn stop(desk: &Desk, sketch: &mut Sketch) {
-    if let Some([from, stop, to]) = desk.stop {
-        sketch.add(Style::Ribbon.pen("", palette::ERROR), [from, stop]);
-        sketch.add(Style::Thread.pen("", palette::ERROR), [stop, to]);
-        sketch.add(Style::Cross.pen("the body was stopped", palette::ERROR), [stop]);
-        sketch.label(stop, "stopped here", palette::ERROR);
+pub fn blocked_link(state: &ViewerState, list: &mut DrawList) {
+    if let Some([from, blocked, to]) = state.blocked_link {
+        list.add(Style::Ribbon.pen("", palette::ERROR), [from, blocked]);
+        list.add(Style::ThinLine.pen("", palette::ERROR), [blocked, to]);
+        list.add(Style::Cross.pen("the body was stopped", palette::ERROR), [blocked]);
+        list.label(blocked, "stopped here", palette::ERROR);
     }
 }
 
-pub fn sight(desk: &Desk, world: &World, sketch: &mut Sketch) {
-    let (class_nav, Some(feet)) = (&world.classes[0], desk.walker.pos(world)) else { return };
+pub fn sight(state: &ViewerState, world: &World, list: &mut DrawList) {
+    let Some(feet) = state.walker.pos(world) else { return };
+    let class_nav = &world.classes[0];
     for (_, pos) in class_nav.router().visible(feet, class_nav.class().sight).take(MAX_SIGHT_LINES) {
-        sketch.add(Style::Line.pen("in sight", palette::PLACE), [feet, pos]);
+        list.add(Style::Line.pen("in sight", palette::PLACE), [feet, pos]);
     }
 }

@@ -90,8 +90,8 @@ class Tab {
     this.page = page;
   }
 
-  facts = (name) => this.page.evaluate(async (name) => (await import("./state.js")).facts(name), name);
-  waypoints = async () => (await this.facts("graph"))?.waypoints ?? [];
+  dataOf = (name) => this.page.evaluate(async (name) => (await import("./state.js")).dataOf(name), name);
+  waypoints = async () => (await this.dataOf("graph"))?.waypoints ?? [];
   shows = (selector, pattern) =>
     until(
       `${selector} shows ${pattern}`,

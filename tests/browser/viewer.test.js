@@ -25,7 +25,7 @@ function scenario(name, body) {
 
 const find = async (tab, id) => (await tab.waypoints()).find((waypoint) => waypoint.id === id);
 const linked = async (tab, from, to) => (await find(tab, from)).links.some(([id]) => id === to);
-const walker = async (tab) => (await tab.facts("status"))?.walker?.slice(1, -1).split(",").map(Number) ?? [];
+const walker = async (tab) => (await tab.dataOf("status"))?.walker?.slice(1, -1).split(",").map(Number) ?? [];
 
 scenario("a walk by the keys drops waypoints, and a bot arrives by the saved file", async (project) => {
   project.prepare = (page) =>
@@ -138,7 +138,7 @@ scenario("generating is one step of undo, and a click on a problem goes there", 
   await tab.lua("waypoints.add({ 30, 0, 3 })");
   await tab.page.click("#check");
   await tab.page.click("#problems button:has-text('error')");
-  const { pos } = (await tab.facts("findings")).problems[0];
+  const { pos } = (await tab.dataOf("findings")).problems[0];
   await tab.draws(ERROR, pos);
   const [[x], box] = [await tab.pixelOf(pos), await tab.page.locator("#scene").boundingBox()];
   assert.ok(Math.abs(x - box.width / 2) < 1);
@@ -182,9 +182,9 @@ scenario("a bot is paused, stepped and followed, with the line that it waits on"
   await tab.page.keyboard.press("3");
   await tab.page.keyboard.press("p");
   await tab.shows("#pause", /Resume/);
-  const { time } = await tab.facts("status");
+  const { time } = await tab.dataOf("status");
   await tab.page.click("#step");
-  await until("a tick has passed", async () => Math.abs((await tab.facts("status")).time - time - 1 / 60) < 1e-9);
+  await until("a tick has passed", async () => Math.abs((await tab.dataOf("status")).time - time - 1 / 60) < 1e-9);
 
   const pos = await tab.page.evaluate(async () => [
     ...(await import("./state.js")).state.latest.get("frame").body.slice(0, 3),
@@ -241,7 +241,7 @@ scenario("edits outlive a kill, the old page stops taking them, and the next one
   const [first, second] = [await find(old, 16), await find(old, 33)];
   await old.click(first.pos);
   await old.page.keyboard.press("Delete");
-  await until("it is unsaved", async () => (await old.facts("status")).unsaved);
+  await until("it is unsaved", async () => (await old.dataOf("status")).unsaved);
   await project.kill();
   await old.shows("#offline", /may have ended. Nothing can be edited. Its next start offers the unsaved edits/);
   await old.click(second.pos);
@@ -263,7 +263,7 @@ scenario("closing a tab asks first, while there are unsaved edits", async (proje
   tab.page.on("dialog", (dialog) => questions.push(dialog.type()) && dialog.dismiss());
   await tab.click((await find(tab, 16)).pos);
   await tab.page.keyboard.press("Delete");
-  await until("it is unsaved", async () => (await tab.facts("status")).unsaved);
+  await until("it is unsaved", async () => (await tab.dataOf("status")).unsaved);
   await tab.page.close({ runBeforeUnload: true });
   await until("it has asked", () => questions.length > 0);
   await tab.page.click("#save");

@@ -46,18 +46,20 @@ impl Tab {
         Self(tungstenite::client(format!("{}socket", address.replace("http:", "ws:")), stream).unwrap().0)
     }
 
-    pub fn send(&mut self, ticket: [u64; 2], ask: Value) {
-        self.0.send(Message::text(json!({ "ticket": ticket, "ask": ask }).to_string())).unwrap();
+    pub fn send(&mut self, request_id: [u64; 2], request: Value) {
+        self.0
+            .send(Message::text(json!({ "request_id": request_id, "request": request }).to_string()))
+            .unwrap();
     }
 
-    /// The facts of the next message on a topic.
+    /// The data of the next message on a topic.
     pub fn next(&mut self, topic: &str) -> Value {
         loop {
             let bytes = self.0.read().unwrap().into_data();
             let length = u32::from_le_bytes(bytes[..4].try_into().unwrap()) as usize;
             let mut head: Value = serde_json::from_slice(&bytes[4..4 + length]).unwrap();
             if head["topic"] == topic {
-                return head["facts"].take();
+                return head["data"].take();
             }
         }
     }
@@ -113,8 +115,9 @@ fn a_bad_message_closes_its_own_connection_and_no_other() {
     let project = Project::open(9, 9);
     let site = Site::start(&project, "");
     let mut good = site.tab();
-    let texts = ["{", r#"{"ask":"fly"}"#, r#"{"ask":{"edit":{"add":[1e300,0,0]}}}"#].map(Message::text);
-    let huge = Message::text(json!({ "ask": { "lua": " ".repeat(300_000) } }).to_string());
+    let texts =
+        ["{", r#"{"request":"fly"}"#, r#"{"request":{"edit":{"add":[1e300,0,0]}}}"#].map(Message::text);
+    let huge = Message::text(json!({ "request": { "lua": " ".repeat(300_000) } }).to_string());
     for (number, message) in (1..).zip(texts.into_iter().chain([Message::binary(vec![1, 2]), huge])) {
         let mut bad = site.tab();
         bad.0.send(message).ok();
@@ -146,13 +149,13 @@ fn a_tab_that_reads_nothing_stalls_nobody_and_its_edits_count_once() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_saves_a_recording_and_keeps_other_edits_beside_the_file() {
-    for (ask, file) in
+    for (request, file) in
         [(add(0.0), "waypoints/level.unsaved.toml"), (json!({ "walk": "record" }), "waypoints/level.toml")]
     {
         let project = Project::open(9, 9);
         let site = Site::start(&project, "");
         let mut tab = site.tab();
-        tab.send([1, 1], ask);
+        tab.send([1, 1], request);
         tab.next("answer");
         site.running.interrupt();
         assert!(project.read(file).contains("id = 1"));

@@ -1,6 +1,6 @@
 //! Things to draw, and the messages that carry them.
 //!
-//! A message is the length of its JSON head, that head, and a body of little-endian numbers.
+//! A message is the length of its JSON header, that header, and a body of little-endian numbers.
 
 use std::collections::BTreeMap;
 
@@ -8,15 +8,16 @@ use axum::body::Bytes;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::request::Topic;
 use crate::geometry::Vec3;
 use crate::level::Level;
-use crate::picture::Color;
+use crate::picture::{Color, palette};
 
-/// Marks may have any colour, and each colour costs the page a call.
+/// Marks may have any colour, and each colour costs the page a draw call.
 const MAX_PARTS: usize = 512;
 
 /// The page's axes: Z up, y running north, and the origin in the level, where single precision is fine enough.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Axes {
     origin: Vec3,
     signs: Vec3,
@@ -28,15 +29,15 @@ impl Axes {
         Self { origin: level.collision.bounds().center().round(), signs }
     }
 
-    pub fn outward(self, pos: Vec3) -> [f32; 3] {
+    pub fn to_page(self, pos: Vec3) -> [f32; 3] {
         self.turn(pos - self.origin).as_vec3().to_array()
     }
 
-    pub fn inward(self, point: Vec3) -> Vec3 {
+    pub fn to_world(self, point: Vec3) -> Vec3 {
         self.turn(point) + self.origin
     }
 
-    /// Of a direction, either way.
+    /// Converts a direction to the page's axes, or back.
     pub fn turn(self, direction: Vec3) -> Vec3 {
         direction * self.signs
     }
@@ -45,18 +46,18 @@ impl Axes {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Style {
-    /// Triangles: shaded; shaded and seen only from the front; seen through; laid on the floor.
+    // Triangles. A tint lies on the floor.
     Solid,
-    Facade,
-    Veil,
+    OneSided,
+    Translucent,
     Tint,
-    /// Pairs of points.
-    Thread,
+    // Pairs of points.
+    ThinLine,
     Line,
     Arrow,
     Ribbon,
-    /// Points.
-    Speck,
+    // Points.
+    Dot,
     Disc,
     Square,
     Diamond,
@@ -64,13 +65,13 @@ pub enum Style {
     Triangle,
 }
 
-/// One with a name is in the legend, where it can be switched off.
+/// How shapes are drawn. A pen with a name is in the legend, where it can be switched off.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pen {
     pub style: Style,
     pub name: &'static str,
     pub colour: Color,
-    /// The index of the door or lift that what it draws moves with.
+    /// The index of the door or lift that the shapes move with.
     pub mover: Option<usize>,
 }
 
@@ -80,13 +81,13 @@ impl Style {
     }
 }
 
-pub struct Sketch {
+pub struct DrawList {
     pub axes: Axes,
     parts: BTreeMap<Pen, Vec<[f32; 3]>>,
     labels: Vec<Value>,
 }
 
-impl Sketch {
+impl DrawList {
     pub fn new(axes: Axes) -> Self {
         Self { axes, parts: BTreeMap::new(), labels: Vec::new() }
     }
@@ -94,8 +95,8 @@ impl Sketch {
     pub fn add(&mut self, pen: Pen, points: impl IntoIterator<Item = Vec3>) {
         let is_one_too_many =
             self.parts.len() >= MAX_PARTS && !self.parts.contains_key(&pen) && pen.mover.is_none();
-        let pen = if is_one_too_many { Pen { colour: crate::picture::palette::MARK, ..pen } } else { pen };
-        self.parts.entry(pen).or_default().extend(points.into_iter().map(|pos| self.axes.outward(pos)));
+        let pen = if is_one_too_many { Pen { colour: palette::MARK, ..pen } } else { pen };
+        self.parts.entry(pen).or_default().extend(points.into_iter().map(|pos| self.axes.to_page(pos)));
     }
 
     pub fn polygon(&mut self, pen: Pen, corners: &[Vec3]) {
@@ -107,26 +108,24 @@ impl Sketch {
     }
 
     pub fn label(&mut self, pos: Vec3, text: &str, colour: Color) {
-        self.labels.push(json!({ "pos": self.axes.outward(pos), "text": text, "colour": hex(colour) }));
+        self.labels.push(json!({ "pos": self.axes.to_page(pos), "text": text, "colour": hex(colour) }));
     }
 
-    pub fn message(self, topic: impl Serialize, facts: Value) -> Bytes {
+    pub fn message(self, topic: Topic, data: Value) -> Bytes {
         let parts = self.parts.iter().filter(|(_, points)| !points.is_empty()).map(|(pen, points)| {
             json!({ "style": pen.style, "name": pen.name, "colour": hex(pen.colour), "mover": pen.mover, "count": points.len() })
         });
-        let head =
-            json!({ "topic": topic, "facts": facts, "parts": Vec::from_iter(parts), "labels": self.labels });
-        pack(
-            &head,
-            &Vec::from_iter(self.parts.values().flatten().flatten().flat_map(|number| number.to_le_bytes())),
-        )
+        let parts: Value = parts.collect();
+        let header = json!({ "topic": topic, "data": data, "parts": parts, "labels": self.labels });
+        let numbers = self.parts.values().flatten().flatten();
+        pack(&header, &numbers.flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>())
     }
 }
 
-pub fn pack(head: &Value, body: &[u8]) -> Bytes {
-    let mut head = head.to_string().into_bytes();
-    head.resize(head.len().next_multiple_of(4), b' ');
-    [&(head.len() as u32).to_le_bytes()[..], &head, body].concat().into()
+pub fn pack(header: &Value, body: &[u8]) -> Bytes {
+    let mut header = header.to_string().into_bytes();
+    header.resize(header.len().next_multiple_of(4), b' ');
+    [&(header.len() as u32).to_le_bytes()[..], &header, body].concat().into()
 }
 
 fn hex(Color(red, green, blue): Color) -> String {

@@ -1,0 +1,148 @@
+//! Making each topic's message, and deciding when to make it again.
+
+use std::time::{Duration, Instant};
+
+use axum::body::Bytes;
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::draw_list::DrawList;
+use super::request::Topic;
+use super::state::{RouteQuery, ViewerState};
+use super::{bots, cells, scenery, waypoints};
+use crate::app::Error;
+use crate::bots::BotId;
+use crate::lua::Runtime;
+
+/// A message is not made again for this many times as long as it took, so that the world keeps its pace.
+const COOLDOWN_FACTOR: u32 = 6;
+const MAX_COOLDOWN: Duration = Duration::from_secs(1);
+
+/// The latest message on each topic, which all the tabs share.
+#[derive(Default)]
+pub struct Publisher {
+    messages: FxHashMap<Topic, CachedMessage>,
+    last_revision: u64,
+}
+
+struct CachedMessage {
+    key: Option<[u64; 4]>,
+    bytes: Bytes,
+    revision: u64,
+    cooldown_end: Instant,
+}
+
+impl Publisher {
+    /// Gives a revision, which changes when the message does, and the message.
+    pub fn latest(&mut self, topic: Topic, state: &mut ViewerState, runtime: &Runtime) -> (u64, Bytes) {
+        let start = Instant::now();
+        let key = cache_key(topic, state, runtime);
+        let cached = self.messages.get(&topic);
+        if let Some(cached) = cached
+            && (start < cached.cooldown_end || (key.is_some() && key == cached.key))
+        {
+            return (cached.revision, cached.bytes.clone());
+        }
+        let bytes = message(topic, state, runtime);
+        self.last_revision += 1;
+        let revision = match cached {
+            Some(cached) if cached.bytes == bytes => cached.revision,
+            _ => self.last_revision,
+        };
+        let cooldown = (start.elapsed() * COOLDOWN_FACTOR).clamp(min_cooldown(topic), MAX_COOLDOWN);
+        let cooldown_end = Instant::now() + cooldown;
+        self.messages.insert(topic, CachedMessage { key, bytes: bytes.clone(), revision, cooldown_end });
+        (revision, bytes)
+    }
+
+    pub fn end_cooldowns(&mut self) {
+        for cached in self.messages.values_mut() {
+            cached.cooldown_end = Instant::now();
+        }
+    }
+
+    pub fn retain(&mut self, is_wanted: impl Fn(Topic) -> bool) {
+        self.messages.retain(|&topic, _| is_wanted(topic));
+    }
+}
+
+fn min_cooldown(topic: Topic) -> Duration {
+    Duration::from_millis(match topic {
+        Topic::Frame => 14,
+        Topic::Marks | Topic::Sight | Topic::Log | Topic::Graph => 30,
+        Topic::Status | Topic::Followed(_) => 100,
+        _ => 0,
+    })
+}
+
+/// The revisions that a topic's message depends on. A topic with no key is made each time.
+fn cache_key(topic: Topic, state: &ViewerState, runtime: &Runtime) -> Option<[u64; 4]> {
+    let session = runtime.session();
+    let level = state.level_revision;
+    let graph = session.world.classes[0].graph.revision();
+    let obstructions = session.world.obstruction_revision();
+    match topic {
+        Topic::Level => Some([level, 0, 0, 0]),
+        Topic::Log => Some([level, session.console.transcript.as_ref()?.count(), 0, 0]),
+        Topic::Graph => Some([level, graph, obstructions, 0]),
+        Topic::Route => Some([level, graph, obstructions, state.revision]),
+        Topic::Findings | Topic::Blocked => Some([level, graph, state.revision, 0]),
+        Topic::Obstructions | Topic::Navcells(_) | Topic::Zones(_) | Topic::Pov(_) | Topic::Portals(_) => {
+            Some([level, obstructions, 0, 0])
+        }
+        Topic::Arrows(_) => {
+            Some([level, obstructions, state.route_query.as_ref().map_or(0, |query| query.goals().key), 0])
+        }
+        Topic::Status
+        | Topic::Frame
+        | Topic::Sight
+        | Topic::Uncovered
+        | Topic::Marks
+        | Topic::Followed(_) => None,
+    }
+}
+
+fn message(topic: Topic, state: &mut ViewerState, runtime: &Runtime) -> Bytes {
+    if topic == Topic::Frame {
+        return bots::frame(state, &runtime.session().world);
+    }
+    let mut list = DrawList::new(state.axes);
+    let data = draw(topic, state, runtime, &mut list);
+    list.message(topic, data.unwrap_or_else(|error| json!({ "error": error.to_string() })))
+}
+
+/// Adds a topic's shapes to the list, and gives its JSON data.
+fn draw(
+    topic: Topic,
+    state: &mut ViewerState,
+    runtime: &Runtime,
+    list: &mut DrawList,
+) -> Result<Value, Error> {
+    let session = || runtime.session();
+    match topic {
+        Topic::Level => return Ok(scenery::level(&session(), state.options.is_for_recording, list)),
+        Topic::Status => return Ok(state.status(runtime)),
+        Topic::Log => return Ok(json!(session().console.transcript)),
+        Topic::Graph => return Ok(waypoints::graph(&session().world.classes[0], list)),
+        Topic::Route => return waypoints::route(state, &session().world, list),
+        Topic::Findings => return Ok(waypoints::findings(state, &session().world.classes[0], list)),
+        Topic::Followed(id) => return Ok(bots::followed(runtime, BotId(id), list)),
+        Topic::Blocked => waypoints::blocked_link(state, list),
+        Topic::Sight => waypoints::sight(state, &session().world, list),
+        Topic::Uncovered => return state.coverage.draw(&session().world.classes[0], list),
+        Topic::Obstructions => scenery::obstructions(&session().world, list),
+        Topic::Marks => scenery::marks(&session().marks, list),
+        Topic::Navcells(class)
+        | Topic::Zones(class)
+        | Topic::Pov(class)
+        | Topic::Arrows(class)
+        | Topic::Portals(class) => {
+            let goals = state.route_query.as_ref().map(RouteQuery::goals);
+            if let Some(class_nav) = session().world.classes.get(class) {
+                cells::draw(topic, class_nav, goals, list)?;
+            }
+        }
+        Topic::Frame => {}
+    }
+    Ok(Value::Null)
+}

@@ -1,0 +1,227 @@
+//! What all the tabs share beside the world, and what their requests do.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Weak};
+
+use serde_json::{Value, json};
+
+use super::coverage::Coverage;
+use super::draw_list::Axes;
+use super::request::{Edit, Point, Request, text_answer};
+use super::walker::Walker;
+use crate::app::commands::editing;
+use crate::app::report::describe_graph;
+use crate::app::{Error, LineKind};
+use crate::authoring::check::CheckResult;
+use crate::authoring::edit::{EditError, LinkOptions};
+use crate::authoring::proofs::{BrokenLink, LinkError};
+use crate::bots::Via;
+use crate::formats::config::Rule;
+use crate::geometry::Vec3;
+use crate::level::Level;
+use crate::lua::{Playback, Runtime};
+use crate::nav::flow::Goals;
+use crate::nav::grid::PathGoal;
+use crate::waypoints::WaypointId;
+use crate::world::{ClassNav, World};
+
+const MAX_ENTRIES: usize = 100;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub port: u16,
+    pub opens_browser: bool,
+    /// Whether the page starts in walk mode.
+    pub is_for_recording: bool,
+    pub rule: Option<Rule>,
+}
+
+#[derive(Default)]
+pub struct ViewerState {
+    pub options: Options,
+    /// Taken from the first level, so that a reloaded level does not jump.
+    pub axes: Axes,
+    level: Weak<Level>,
+    pub level_revision: u64,
+    /// Counts the requests that may have changed what is shown.
+    pub revision: u64,
+    pub walker: Walker,
+    pub coverage: Coverage,
+    pub route_query: Option<RouteQuery>,
+    /// The last check, and the revision of the graph that it checked.
+    pub findings: Option<(CheckResult, u64)>,
+    /// If the last edit was a refused link: its start, where the body was blocked, and its end.
+    pub blocked_link: Option<[Vec3; 3]>,
+    /// Lua from the console that has yet to run.
+    entries: VecDeque<String>,
+}
+
+/// The route that the page has asked to see.
+pub struct RouteQuery {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub through: Option<Vec3>,
+    pub via: Option<Via>,
+}
+
+impl RouteQuery {
+    pub fn goals(&self) -> Goals {
+        Goals::new(PathGoal::At(self.to.into()), Vec::new())
+    }
+}
+
+impl ViewerState {
+    pub fn new(world: &World, options: Options) -> Self {
+        Self { options, axes: Axes::of(&world.level), level: Arc::downgrade(&world.level), ..Self::default() }
+    }
+
+    pub fn update(&mut self, runtime: &Runtime) {
+        let level = Arc::downgrade(&runtime.session().world.level);
+        if !level.ptr_eq(&self.level) {
+            self.level = level;
+            self.level_revision += 1;
+            self.coverage = Coverage::default();
+        }
+        while let Some(source) = self.entries.pop_front_if(|_| !runtime.is_entry_running()) {
+            runtime.session().console.transcribe(LineKind::Entry, &source);
+            runtime.enter(&source);
+        }
+    }
+
+    pub fn status(&self, runtime: &Runtime) -> Value {
+        let playback = runtime.playback();
+        let is_answering = runtime.is_entry_running();
+        let session = runtime.session();
+        json!({
+            "time": session.world.time(),
+            "paused": playback.paused,
+            "speed": playback.speed,
+            "answering": is_answering,
+            "file": session.graph_path(0).display().to_string(),
+            "unsaved": session.has_unsaved_edits(0),
+            "draftFailure": session.draft_failure(0),
+            "orphanDrafts": session.orphan_drafts(0).iter().map(|path| path.to_string_lossy()).collect::<Value>(),
+            "recording": self.walker.recording,
+            "walker": self.walker.pos(&session.world).map(|pos| session.world.level.frame.format_position(pos)),
+        })
+    }
+
+    pub fn handle(&mut self, runtime: &Runtime, request: Request) -> Result<Value, Error> {
+        let playback = runtime.playback();
+        let session = || runtime.session();
+        if !matches!(request, Request::Walk(_)) {
+            self.revision += 1;
+        }
+        match request {
+            Request::Walk(walk) => return self.walker.handle(runtime, self.axes, self.options.rule, walk),
+            Request::Edit(edit) => return self.edit(runtime, edit),
+            Request::Save => {
+                session().save(0)?;
+                return Ok(text_answer(format!("Saved {}.", session().graph_path(0).display())));
+            }
+            Request::Restore => {
+                session().restore(0)?;
+                return Ok(text_answer("The edits are back. They are not saved yet."));
+            }
+            Request::Discard => {
+                let backups = session().discard_orphan_drafts(0)?;
+                let names: Vec<_> = backups.iter().map(|path| path.display().to_string()).collect();
+                return Ok(text_answer(format!("The edits were set aside as {}.", names.join(", "))));
+            }
+            Request::Generate => return generate(runtime),
+            Request::Check => {
+                let session = &mut *session();
+                self.findings = Some((session.check(0, &[])?, session.world.classes[0].graph.revision()));
+            }
+            Request::Route { points, via } => {
+                self.route_query = self.query(&session().world.classes[0], &points, via)
+            }
+            Request::Class(name) => return Ok(json!({ "id": session().class_index(&name)? })),
+            Request::Pause(paused) => runtime.set_playback(Playback { paused, run_until: 0, ..playback }),
+            Request::Step => {
+                let run_until = session().world.ticks() + 1;
+                runtime.set_playback(Playback { paused: true, run_until, ..playback });
+            }
+            Request::Speed(speed) => {
+                runtime.set_playback(Playback { speed: speed.clamp(0.001, 1000.0), ..playback })
+            }
+            Request::Lua(_) if self.entries.len() >= MAX_ENTRIES => {
+                return Err(Error::InvalidRequest("too many entries are waiting".into()));
+            }
+            Request::Lua(source) => self.entries.push_back(source),
+            Request::CancelLua => {
+                self.entries.clear();
+                runtime.cancel_entry();
+            }
+            Request::Watch(_) | Request::Ready => {}
+        }
+        Ok(json!({}))
+    }
+
+    fn query(&self, class_nav: &ClassNav, points: &[Point], via: Option<Via>) -> Option<RouteQuery> {
+        let snap = |&Point(point): &Point| {
+            let pos = self.axes.to_world(point);
+            class_nav.physics().snap_to_floor(pos).unwrap_or(pos)
+        };
+        let [from, to] = points.first_chunk()?.each_ref().map(snap);
+        Some(RouteQuery { from, to, through: points.get(2).map(snap), via })
+    }
+
+    fn edit(&mut self, runtime: &Runtime, edit: Edit) -> Result<Value, Error> {
+        let is_unlink = matches!(edit, Edit::Unlink { .. });
+        let outcome = editing::edit(&mut runtime.session(), 0, to_command(edit, self.axes));
+        self.blocked_link = None;
+        let edited = match outcome {
+            Ok(edited) => edited,
+            Err(EditError::NothingToUndo) => return Ok(text_answer("There is nothing to undo.")),
+            Err(EditError::NothingToRedo) => return Ok(text_answer("There is nothing to redo.")),
+            Err(error) => {
+                let class_nav = &runtime.session().world.classes[0];
+                if let EditError::Unproved(BrokenLink { pair, error: LinkError::Stopped(blocked) }) = error {
+                    let graph = &class_nav.graph;
+                    self.blocked_link = Some([graph.pos(pair.0), blocked.pos, graph.pos(pair.1)]);
+                }
+                return Err(Error::InvalidRequest(error.describe(class_nav.physics())));
+            }
+        };
+        if let [(id, pos)] = edited.added[..] {
+            runtime.announce_waypoint(id.0, pos);
+            return Ok(json!({ "id": id.0 }));
+        }
+        Ok(match edited.count {
+            0 if is_unlink => text_answer("They had no link."),
+            closed @ 1.. if !is_unlink => {
+                text_answer(format!("Links that can no longer be travelled were closed: {closed}."))
+            }
+            _ => json!({ "text": null }),
+        })
+    }
+}
+
+fn generate(runtime: &Runtime) -> Result<Value, Error> {
+    let hold = |is_held| runtime.session().world.classes[0].graph.hold_step(is_held);
+    hold(true);
+    let outcome = runtime.generate(None, None);
+    hold(false);
+    outcome?;
+    Ok(text_answer(format!("The graph has {}.", describe_graph(&runtime.session().world.classes[0].graph))))
+}
+
+fn to_command(edit: Edit, axes: Axes) -> editing::Edit {
+    use editing::Edit as Command;
+    let pair = |[a, b]: [u32; 2]| (WaypointId(a), WaypointId(b));
+    match edit {
+        Edit::Add(Point(at)) => Command::Add { pos: axes.to_world(at), by_hand: true, links: true },
+        Edit::Move { id, to: Point(to) } => {
+            Command::Move { id: WaypointId(id), pos: axes.to_world(to), links: true }
+        }
+        Edit::Remove(id) => Command::Remove(WaypointId(id)),
+        Edit::Link { ids, one_way, force } => {
+            Command::Link(pair(ids), LinkOptions { one_way, force, by_hand: true })
+        }
+        Edit::Unlink { ids, one_way } => Command::Unlink { pair: pair(ids), one_way },
+        Edit::Tag { id, tag, present } => Command::Tag { id: WaypointId(id), tag, is_present: present },
+        Edit::Undo => Command::Undo,
+        Edit::Redo => Command::Redo,
+    }
+}

@@ -1,0 +1,147 @@
+//! The open tabs: answering their requests, and sending each the topics that it watches.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use lru::LruCache;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde_json::{Value, json};
+
+use super::draw_list::pack;
+use super::outbox::Outbox;
+use super::publisher::Publisher;
+use super::request::{Envelope, Request, RequestId, Topic, WalkRequest};
+use super::server::{self, ViewerEvent};
+use super::state::{Options, ViewerState};
+use crate::app::{Error, Urgency};
+use crate::lua::Runtime;
+
+const MAX_PAGES: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
+const MAX_WATCHED: usize = 16;
+
+struct Tab {
+    outbox: Arc<Outbox>,
+    watched: Vec<Topic>,
+    /// The revision of each topic that the tab was last sent.
+    sent: FxHashMap<Topic, u64>,
+    /// False until the tab has drawn the last frame, so a tab that is out of sight costs nothing.
+    is_ready: bool,
+}
+
+pub struct Viewer {
+    pub address: String,
+    tabs: BTreeMap<u64, Tab>,
+    /// Each page's latest request number, so that a request that is sent again is handled once.
+    last_requests: LruCache<u64, u64, FxBuildHasher>,
+    /// The tab whose keys are down.
+    steering_tab: Option<u64>,
+    publisher: Publisher,
+    state: ViewerState,
+}
+
+impl Viewer {
+    /// Starts to listen. `on_event` is called on another thread, and must pass each event to [`Self::receive`].
+    pub fn open(
+        runtime: &Runtime,
+        options: Options,
+        on_event: impl Fn(ViewerEvent) + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        let address = server::start(options.port, on_event)?;
+        let mut session = runtime.session();
+        session.console.transcript.get_or_insert_default();
+        Ok(Self {
+            address,
+            tabs: BTreeMap::new(),
+            last_requests: LruCache::with_hasher(MAX_PAGES, FxBuildHasher),
+            steering_tab: None,
+            publisher: Publisher::default(),
+            state: ViewerState::new(&session.world, options),
+        })
+    }
+
+    pub fn receive(&mut self, runtime: &Runtime, event: ViewerEvent) {
+        match event {
+            ViewerEvent::Connected(id, outbox) => {
+                let tab = Tab { outbox, watched: Vec::new(), sent: FxHashMap::default(), is_ready: true };
+                self.tabs.insert(id, tab);
+            }
+            ViewerEvent::Request(id, envelope, _permit) => self.answer(runtime, id, envelope),
+            ViewerEvent::Disconnected(id) => {
+                self.tabs.remove(&id);
+                self.forget_unwatched();
+                if self.steering_tab == Some(id) {
+                    self.steering_tab = None;
+                    self.state.walker.release_keys(&mut runtime.session().world);
+                }
+            }
+        }
+    }
+
+    pub fn after_tick(&mut self, runtime: &Runtime) {
+        self.state.walker.after_tick(runtime);
+    }
+
+    /// Sends each tab whatever has changed.
+    pub fn refresh(&mut self, runtime: &Runtime) {
+        self.state.update(runtime);
+        for tab in self.tabs.values_mut() {
+            for &topic in Topic::DEFAULT.iter().chain(&tab.watched) {
+                if topic == Topic::Frame && !tab.is_ready {
+                    continue;
+                }
+                let (revision, message) = self.publisher.latest(topic, &mut self.state, runtime);
+                if tab.sent.insert(topic, revision) != Some(revision) {
+                    tab.is_ready &= topic != Topic::Frame;
+                    tab.outbox.put(Some(topic), message);
+                }
+            }
+        }
+    }
+
+    fn answer(&mut self, runtime: &Runtime, id: u64, Envelope { request_id, request }: Envelope) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let outbox = tab.outbox.clone();
+        let is_repeat = request_id.is_some_and(|RequestId { page, number }| {
+            self.last_requests.get(&page).is_some_and(|&last| last >= number)
+        });
+        let outcome = match request {
+            Request::Ready => {
+                tab.is_ready = true;
+                return;
+            }
+            Request::Watch(topics) => {
+                tab.watched = topics.into_iter().take(MAX_WATCHED).collect();
+                tab.sent.retain(|topic, _| Topic::DEFAULT.contains(topic) || tab.watched.contains(topic));
+                return self.forget_unwatched();
+            }
+            _ if is_repeat => Ok(json!({})),
+            request => self.handle(runtime, id, request),
+        };
+        let Some(RequestId { page, number }) = request_id else { return };
+        if !is_repeat {
+            self.last_requests.put(page, number);
+        }
+        // The request's effects are shown before its answer.
+        self.publisher.end_cooldowns();
+        self.refresh(runtime);
+        let data = outcome.unwrap_or_else(|error| json!({ "error": error.to_string() }));
+        outbox.put(None, pack(&json!({ "topic": "answer", "number": number, "data": data }), &[]));
+    }
+
+    fn handle(&mut self, runtime: &Runtime, tab: u64, request: Request) -> Result<Value, Error> {
+        if matches!(request, Request::Walk(WalkRequest::Steer { .. })) {
+            self.steering_tab = Some(tab);
+        }
+        let urgency = if matches!(request, Request::Walk(_)) { Urgency::Soon } else { Urgency::BeforeAnswer };
+        runtime.session().expect_edits();
+        let outcome = self.state.handle(runtime, request);
+        runtime.session().write_drafts(urgency);
+        outcome
+    }
+
+    fn forget_unwatched(&mut self) {
+        let is_watched = |topic| self.tabs.values().any(|tab| tab.watched.contains(&topic));
+        self.publisher.retain(|topic| Topic::DEFAULT.contains(&topic) || is_watched(topic));
+    }
+}
