@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use super::terminal;
-use crate::app::{Error, Purpose, Session, Sources};
+use crate::app::{self, Error, Purpose, Session, Sources, Standalone};
 use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::formats::text::parse_number;
@@ -94,24 +94,28 @@ pub struct WorldArgs {
 
 impl WorldArgs {
     pub fn sources(&self) -> Sources {
-        let Self { level, waypoints, class, config, seed } = self;
         Sources {
-            level: level.clone(),
-            waypoints: waypoints.clone(),
-            class: class.clone(),
-            config: config.clone(),
-            seed: *seed,
+            level: self.level.clone(),
+            waypoints: self.waypoints.clone(),
+            class: self.class.clone(),
+            config: self.config.clone(),
+            seed: self.seed,
             project: Some(PathBuf::new()),
             is_for_viewing: false,
         }
     }
 
     pub fn open(&self, purpose: Purpose, json: bool) -> Result<Session, Error> {
-        Session::open(
-            self.sources(),
-            purpose,
-            if json { terminal::console().capturing() } else { terminal::console() },
-        )
+        let console = if json { terminal::console().capturing() } else { terminal::console() };
+        Session::open(self.sources(), purpose, console)
+    }
+
+    /// Reads the waypoint file, if one was given in place of a level.
+    pub fn standalone(&self) -> Result<Option<Standalone>, Error> {
+        if self.waypoints.is_some() || !app::is_waypoint_file(&self.level) {
+            return Ok(None);
+        }
+        Standalone::read(&self.level, &self.sources(), &mut terminal::console()).map(Some)
     }
 }
 
@@ -131,13 +135,13 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// Refuses a picture that could not be written, before anything else is.
     pub fn check(&self, session: &Session) -> Result<(), Error> {
-        self.picture.iter().try_for_each(|path| session.writer.check(path))
+        self.picture.as_ref().map_or(Ok(()), |path| session.writer.check(path))
     }
 
     /// Draws the picture, if one was asked for.
     pub fn draw(&self, session: &mut Session, view: View) -> Result<(), Error> {
         let view = View { layer: self.layer.unwrap_or(view.layer), ..view };
-        self.picture.iter().try_for_each(|path| session.draw(path, view))
+        self.picture.as_ref().map_or(Ok(()), |path| session.draw(path, view))
     }
 }
 
@@ -368,16 +372,25 @@ impl BrowserArgs {
     }
 }
 
+/// Refuses a flag that was given with a waypoint file alone.
+pub fn needs_level(flag: &str, is_given: bool) -> Result<(), Error> {
+    if is_given {
+        let reason = format!("{flag} needs a level; give that first, and this file as --waypoints");
+        return Err(Error::InvalidRequest(reason));
+    }
+    Ok(())
+}
+
 fn picture_path(text: &str) -> Result<PathBuf, String> {
     Format::of(text.as_ref()).map(|_| text.into())
 }
 
 fn duration(text: &str) -> Result<f64, String> {
-    Some(parse_number(text)?)
-        .filter(|&seconds| seconds >= 0.0)
-        .ok_or_else(|| "a time cannot be negative".into())
+    let seconds = parse_number(text)?;
+    if seconds >= 0.0 { Ok(seconds) } else { Err("a time cannot be negative".into()) }
 }
 
 fn via() -> impl TypedValueParser<Value = Via> {
-    PossibleValuesParser::new(Via::NAMES).map(|name| Via::named(&name).unwrap_or(Via::Grid))
+    PossibleValuesParser::new(["waypoints", "grid", "flow"])
+        .try_map(|name| serde_json::from_value(name.into()))
 }

@@ -1,102 +1,133 @@
 //! `waypost check`.
 
-use serde_json::json;
+use std::collections::BTreeSet;
+use std::process::ExitCode;
 
-use super::args::CheckArgs;
-use super::generate::start;
+use serde_json::{Value, json};
+
+use super::args::{CheckArgs, needs_level};
+use super::generate::parse_start;
 use super::terminal::print;
-use super::{Answer, alone};
-use crate::app::report::{CheckReport, describe_graph};
-use crate::app::{Error, Purpose, Session};
+use crate::app::report::{CheckReport, Stretch, describe_graph, problem_json};
+use crate::app::{Error, Purpose, Session, Standalone};
 use crate::authoring::check::{self, CheckResult, Problem};
-use crate::geometry::Vec3;
+use crate::geometry::{Frame, Vec3};
 use crate::lua::Runtime;
 use crate::picture::View;
+use crate::waypoints::{Graph, WaypointId};
 
 /// The text lists this many problems of each kind.
-const LISTED: usize = 8;
+const MAX_LISTED: usize = 8;
 
-pub fn run(args: &CheckArgs) -> Result<Answer, Error> {
-    if let Some(graph) = alone::graph_of(&args.world)? {
-        return alone::check(&graph, args);
+pub fn run(args: &CheckArgs) -> Result<ExitCode, Error> {
+    if let Some(file) = args.world.standalone()? {
+        return run_standalone(&file, args);
     }
     let mut session =
         args.world.open(if args.fix { Purpose::Extend } else { Purpose::Use }, args.output.json)?;
     args.output.check(&session)?;
-    let from = start(&session, args.from.as_deref())?;
+    let from = parse_start(&session, args.from.as_deref())?;
     session.warn_if_no_graph(0);
     let runtime = Runtime::new(session, None)?;
-    let mended = args.fix.then(|| fix(&runtime, from)).transpose()?;
+    let fixes = if args.fix { fix(&runtime, from)? } else { Vec::new() };
 
     let mut session = runtime.session();
     let findings = session.check(0, from.as_slice())?;
     args.output.draw(&mut session, View { findings: Some(&findings), ..View::default() })?;
     if args.output.json {
         let mut value = json!(CheckReport::new(&findings, &session.world.classes[0]));
-        mended.inspect(|mended| value["fixed"] = json!(mended));
+        if args.fix {
+            value["fixed"] = fixes.into();
+        }
         print(value);
     } else {
-        mended.into_iter().flatten().for_each(|line| print(format!("fixed: {line}")));
-        print(describe(&findings, &session));
+        for line in fixes {
+            print(format!("fixed: {line}"));
+        }
+        print_problems(&findings.problems);
+        print_summary(&findings, &session);
     }
-    Ok(answer_to(&findings.problems))
+    Ok(exit_code(&findings.problems))
 }
 
-pub fn answer_to(problems: &[Problem]) -> Answer {
-    if problems.iter().any(|problem| problem.kind.is_error()) { Answer::No } else { Answer::Yes }
-}
-
-/// Takes out what is broken, and has the generator fill the gaps. Says what it did.
-fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, Error> {
-    let mut done = check::remove_broken(&mut runtime.session().world.classes[0]);
-    let pairs =
-        || Vec::from_iter(runtime.session().world.classes[0].graph.links().map(|(from, to, _)| (from, to)));
-    let before = std::collections::BTreeSet::from_iter(pairs());
-    let last_known = runtime.session().world.classes[0].graph.last_id();
-    runtime
-        .generate(None, from)?
-        .ok_or_else(|| Error::InvalidRequest("the generator failed as above, so nothing was fixed".into()))?;
-    done.extend(check::remove_broken(&mut runtime.session().world.classes[0]));
-    done.extend(check::remove_islands(&mut runtime.session().world.classes[0]));
-    let links = pairs().iter().filter(|pair| !before.contains(pair)).count();
-    let added = runtime.session().world.classes[0]
-        .graph
-        .waypoints()
-        .filter(|waypoint| waypoint.id.0 > last_known)
-        .count();
-    done.extend((links + added > 0).then(|| format!("added {added} waypoints and {links} links")));
-    runtime.session().save(0)?;
-    Ok(done)
-}
-
-pub fn list(problems: &[Problem]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for same in problems.chunk_by(|a, b| a.kind == b.kind) {
-        let kind = same[0].kind;
-        lines.extend(
-            same.iter().take(LISTED).map(|problem| format!("{}: {}", kind.severity(), problem.message)),
-        );
-        lines.extend((same.len() > LISTED).then(|| {
-            format!("  and {} more of the kind `{}`; --json lists them", same.len() - LISTED, kind.name())
+/// Checks a waypoint file that has no level.
+fn run_standalone(file: &Standalone, args: &CheckArgs) -> Result<ExitCode, Error> {
+    needs_level("--fix", args.fix)?;
+    needs_level("--from", args.from.is_some())?;
+    needs_level("--picture", args.output.picture.is_some())?;
+    let graph = &file.graph;
+    let problems = file.check();
+    if args.output.json {
+        print(json!({
+            "waypoints": graph.len(),
+            "links": graph.link_count() + graph.closed_count(),
+            "closed": graph.closed_count(),
+            "coverage": null,
+            "places": { "total": 0, "reached": 0 },
+            "problems": problems.iter().map(|problem| problem_json(problem, Frame::ZUp)).collect::<Value>(),
+            "trips": { "total": 0, "arrived": 0 },
+            "stretch": { "mean": null, "p95": null, "worst": null },
         }));
+    } else {
+        print_problems(&problems);
+        print(format!("{} has {}.", args.world.level.display(), describe_graph(graph)));
+        print("With no level, only what leads to what was checked; the links are unproved.");
     }
-    lines
+    Ok(exit_code(&problems))
 }
 
-fn describe(findings: &CheckResult, session: &Session) -> String {
+fn exit_code(problems: &[Problem]) -> ExitCode {
+    if problems.iter().any(|problem| problem.kind.is_error()) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+/// Removes what is broken, has the generator fill the gaps, and saves. Gives a line for each change.
+fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, Error> {
+    let mut fixes = check::remove_broken(&mut runtime.session().world.classes[0]);
+    let old_links = link_ends(&runtime.session().world.classes[0].graph);
+    let old_last_id = runtime.session().world.classes[0].graph.last_id();
+
+    if runtime.generate(None, from)?.is_none() {
+        return Err(Error::InvalidRequest("the generator failed as above, so nothing was fixed".into()));
+    }
+
+    let mut session = runtime.session();
+    let class_nav = &mut session.world.classes[0];
+    fixes.extend(check::remove_broken(class_nav));
+    fixes.extend(check::remove_islands(class_nav));
+    let links = link_ends(&class_nav.graph).difference(&old_links).count();
+    let waypoints = class_nav.graph.waypoints().filter(|waypoint| waypoint.id.0 > old_last_id).count();
+    if waypoints + links > 0 {
+        fixes.push(format!("added {waypoints} waypoints and {links} links"));
+    }
+    session.save(0)?;
+    Ok(fixes)
+}
+
+fn link_ends(graph: &Graph) -> BTreeSet<(WaypointId, WaypointId)> {
+    graph.links().map(|(from, to, _)| (from, to)).collect()
+}
+
+fn print_problems(problems: &[Problem]) {
+    for same_kind in problems.chunk_by(|a, b| a.kind == b.kind) {
+        let kind = same_kind[0].kind;
+        for problem in same_kind.iter().take(MAX_LISTED) {
+            print(format!("{}: {}", kind.severity(), problem.message));
+        }
+        if same_kind.len() > MAX_LISTED {
+            let more = same_kind.len() - MAX_LISTED;
+            print(format!("  and {more} more of the kind `{}`; --json lists them", kind.name()));
+        }
+    }
+}
+
+fn print_summary(findings: &CheckResult, session: &Session) {
     let class_nav = &session.world.classes[0];
-    let (report, mut lines) = (CheckReport::new(findings, class_nav), list(&findings.problems));
+    let Stretch { mean, p95, worst } = CheckReport::new(findings, class_nav).stretch;
     let errors = findings.problems.iter().filter(|problem| problem.kind.is_error()).count();
-    lines.extend([
-        format!("{} has {}.", session.graph_path(0).display(), describe_graph(&class_nav.graph)),
-        format!("  coverage  {:.1}%", 100.0 * findings.coverage),
-        format!("  places    {} of {} reached", findings.places.good, findings.places.total),
-        format!("  trips     {} of {} arrived", findings.trips.good, findings.trips.total),
-        format!(
-            "  stretch   {:.3} on average, {:.3} at the 95th percentile, {:.3} at worst",
-            report.stretch.mean, report.stretch.p95, report.stretch.worst
-        ),
-        format!("  problems  {errors} errors, {} warnings", findings.problems.len() - errors),
-    ]);
-    lines.join("\n")
+    print(format!("{} has {}.", session.graph_path(0).display(), describe_graph(&class_nav.graph)));
+    print(format!("  coverage  {:.1}%", 100.0 * findings.coverage));
+    print(format!("  places    {} of {} reached", findings.places.good, findings.places.total));
+    print(format!("  trips     {} of {} arrived", findings.trips.good, findings.trips.total));
+    print(format!("  stretch   {mean:.3} on average, {p95:.3} at the 95th percentile, {worst:.3} at worst"));
+    print(format!("  problems  {errors} errors, {} warnings", findings.problems.len() - errors));
 }

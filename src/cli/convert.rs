@@ -1,10 +1,10 @@
 //! `waypost convert`.
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::Answer;
 use super::args::{ConvertArgs, GraphFormat};
 use super::terminal::{self, print};
 use crate::app::report::describe_graph;
@@ -20,53 +20,51 @@ use crate::world::ClassNav;
 /// A graph that has been read, with its level if one was named.
 enum Input {
     InLevel(Box<Session>),
-    Alone(Box<Standalone>),
+    Standalone(Box<Standalone>),
 }
 
 impl Input {
     fn class_nav(&self) -> Option<&ClassNav> {
         match self {
             Self::InLevel(session) => Some(&session.world.classes[0]),
-            Self::Alone(_) => None,
+            Self::Standalone(_) => None,
         }
     }
 
     fn graph(&self) -> &Graph {
         match self {
             Self::InLevel(session) => &session.world.classes[0].graph,
-            Self::Alone(file) => &file.graph,
+            Self::Standalone(file) => &file.graph,
         }
     }
 
     fn class(&self) -> &Class {
         match self {
             Self::InLevel(session) => session.world.classes[0].class(),
-            Self::Alone(file) => &file.class,
+            Self::Standalone(file) => &file.class,
         }
     }
 
     fn writer(&mut self) -> &mut Writer {
         match self {
             Self::InLevel(session) => &mut session.writer,
-            Self::Alone(file) => &mut file.writer,
+            Self::Standalone(file) => &mut file.writer,
         }
     }
 
     fn save_as(&mut self, path: &Path) -> Result<(), Error> {
         match self {
             Self::InLevel(session) => session.save_as(0, path),
-            Self::Alone(file) => file.save_as(path, &mut terminal::console()),
+            Self::Standalone(file) => file.save_as(path, &mut terminal::console()),
         }
     }
 }
 
-pub fn run(args: &ConvertArgs) -> Result<Answer, Error> {
-    let format = args.to.or_else(|| GraphFormat::of(&args.output)).ok_or_else(|| {
-        Error::InvalidRequest(format!(
-            "{}: its name does not say which format is meant; give --to",
-            args.output.display()
-        ))
-    })?;
+pub fn run(args: &ConvertArgs) -> Result<ExitCode, Error> {
+    let Some(format) = args.to.or_else(|| GraphFormat::of(&args.output)) else {
+        let reason = "its name does not say which format is meant; give --to";
+        return Err(Error::InvalidRequest(format!("{}: {reason}", args.output.display())));
+    };
     let sources = Sources {
         level: args.level.clone().unwrap_or_default(),
         waypoints: Some(args.input.clone()),
@@ -78,46 +76,14 @@ pub fn run(args: &ConvertArgs) -> Result<Answer, Error> {
         files::read(&args.input)?;
         Input::InLevel(Box::new(Session::open(sources, Purpose::Use, terminal::console())?))
     } else {
-        Input::Alone(Box::new(Standalone::read(&args.input, &sources, &mut terminal::console())?))
+        Input::Standalone(Box::new(Standalone::read(&args.input, &sources, &mut terminal::console())?))
     };
-    // With the link files that a game keeps beside it.
-    for ending in [""].into_iter().chain(LINK_FILES) {
-        input.writer().protect(&files::with_suffix(&args.input, ending), "input");
+    // Neither the input nor the link files that a game keeps beside it may be overwritten.
+    for suffix in [""].into_iter().chain(LINK_FILES) {
+        input.writer().protect(&files::with_suffix(&args.input, suffix), "input");
     }
-    write(&mut input, format, args)
-}
-
-fn write(input: &mut Input, format: GraphFormat, args: &ConvertArgs) -> Result<Answer, Error> {
-    let path = &args.output;
-    let frame = input.class_nav().map_or(Frame::ZUp, |class_nav| class_nav.physics().level.frame);
-    let listed = |format| {
-        let (text, losses) = third_party::write(format, input.graph(), frame, input.class());
-        (vec![(path.clone(), text)], losses)
-    };
-    let (texts, mut losses) = match format {
-        GraphFormat::Toml => {
-            input.save_as(path)?;
-            return report(input.graph(), &[path], &[], args);
-        }
-        GraphFormat::Json => listed(Format::Json),
-        GraphFormat::Torque => listed(Format::Torque),
-        GraphFormat::Csv => listed(Format::BotWarfare),
-        GraphFormat::Nexuiz => for_game(input, Game::Nexuiz, path),
-        GraphFormat::Xonotic => for_game(input, Game::Xonotic, path),
-    };
-    if input.graph().closed_count() > 0 {
-        losses.push(format!("{} closed links", input.graph().closed_count()));
-    }
-    // A game's files have to agree, so none is written if any would be refused.
-    texts.iter().try_for_each(|(path, _)| input.writer().check(path))?;
-    for (path, text) in &texts {
-        // These formats have no room for a mark that tells an earlier export from a person's work.
-        input.writer().write(path, text.as_bytes(), |_| false, &mut terminal::console())?;
-    }
-    report(input.graph(), &Vec::from_iter(texts.iter().map(|(path, _)| path)), &losses, args)
-}
-
-fn report(graph: &Graph, paths: &[&PathBuf], losses: &[String], args: &ConvertArgs) -> Result<Answer, Error> {
+    let (paths, losses) = write(&mut input, format, &args.output)?;
+    let graph = input.graph();
     let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     if args.json {
         print(
@@ -129,29 +95,59 @@ fn report(graph: &Graph, paths: &[&PathBuf], losses: &[String], args: &ConvertAr
         }
         print(format!("Wrote {}, from {}.", names.join(", "), describe_graph(graph)));
     }
-    Ok(Answer::Yes)
+    Ok(ExitCode::SUCCESS)
 }
 
-fn for_game(input: &Input, game: Game, path: &Path) -> (Vec<(PathBuf, String)>, Vec<String>) {
-    if input.class().name != game.name() {
-        terminal::console().warn(format!(
-            "the graph is for the class `{}`; the game's bots are like `{}`",
-            input.class().name,
-            game.name()
-        ));
+/// Gives the files that were written, and what the format made them leave out.
+fn write(input: &mut Input, format: GraphFormat, path: &Path) -> Result<(Vec<PathBuf>, Vec<String>), Error> {
+    let frame = input.class_nav().map_or(Frame::ZUp, |class_nav| class_nav.physics().level.frame);
+    let single_file = |format| {
+        let (text, losses) = third_party::write(format, input.graph(), frame, input.class());
+        (vec![(path.into(), text)], losses)
+    };
+    let (texts, mut losses) = match format {
+        GraphFormat::Toml => {
+            input.save_as(path)?;
+            return Ok((vec![path.into()], Vec::new()));
+        }
+        GraphFormat::Json => single_file(Format::Json),
+        GraphFormat::Torque => single_file(Format::Torque),
+        GraphFormat::Csv => single_file(Format::BotWarfare),
+        GraphFormat::Nexuiz => game_files(input, Game::Nexuiz, path),
+        GraphFormat::Xonotic => game_files(input, Game::Xonotic, path),
+    };
+    if input.graph().closed_count() > 0 {
+        losses.push(format!("{} closed links", input.graph().closed_count()));
     }
-    let (points, links, losses) = match input.class_nav().map(|class_nav| nexuiz::export(class_nav, game)) {
+    // A game's files have to agree, so none is written if any would be refused.
+    for (path, _) in &texts {
+        input.writer().check(path)?;
+    }
+    for (path, text) in &texts {
+        // These formats have no room for a mark that tells an earlier export from a person's work.
+        input.writer().write(path, text.as_bytes(), |_| false, &mut terminal::console())?;
+    }
+    Ok((texts.into_iter().map(|(path, _)| path).collect(), losses))
+}
+
+/// Gives each of a game's files with its text, and what was left out.
+fn game_files(input: &Input, game: Game, path: &Path) -> (Vec<(PathBuf, String)>, Vec<String>) {
+    let class = &input.class().name;
+    if class != game.name() {
+        let warning =
+            format!("the graph is for the class `{class}`; the game's bots are like `{}`", game.name());
+        terminal::console().warn(warning);
+    }
+    let export = input.class_nav().map(|class_nav| nexuiz::export(class_nav, game));
+    let (points, links, mut losses) = match export {
         Some(export) => (export.waypoints, export.links, export.losses),
         None => {
             // A line that is no link has the game throw the cache away, and make its own.
-            let losses =
-                vec!["all links, which the game will make itself; give --level to have them written".into()];
-            (nexuiz::export_points(input.graph(), game), ["//\n".into(), String::new()], losses)
+            let loss = "all links, which the game will make itself; give --level to have them written";
+            (nexuiz::export_points(input.graph(), game), ["//\n".into(), String::new()], vec![loss.into()])
         }
     };
-    let links = LINK_FILES.into_iter().map(|ending| files::with_suffix(path, ending)).zip(links);
-    (
-        [(path.into(), points)].into_iter().chain(links).collect(),
-        losses.into_iter().chain(third_party::lost_props(input.graph(), |_| false)).collect(),
-    )
+    let links = LINK_FILES.into_iter().map(|suffix| files::with_suffix(path, suffix)).zip(links);
+    losses.extend(third_party::lost_props(input.graph(), |_| false));
+    ([(path.into(), points)].into_iter().chain(links).collect(), losses)
 }

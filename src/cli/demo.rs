@@ -1,10 +1,12 @@
 //! `waypost demo`: the whole job on a bundled level, in a folder that can be played with afterwards.
 
+use std::process::ExitCode;
+
 use super::args::{DemoArgs, WorldArgs};
-use super::host::{self, Walk};
-use super::run::{answer_of, outcome};
+use super::driver::{self, Walk};
+use super::record;
+use super::run::{exit_code, run_report};
 use super::terminal::{self, print};
-use super::{Answer, record};
 use crate::app::writer::Writer;
 use crate::app::{Error, Purpose};
 use crate::lua::Runtime;
@@ -21,47 +23,44 @@ const BUNDLE: [(&str, &str); 4] = [
     (CONFIG, "# Settings over the built-in ones go here.\n"),
 ];
 
-pub fn run(args: &DemoArgs) -> Result<Answer, Error> {
-    let within = |name: &str| args.into.join(name);
+pub fn run(args: &DemoArgs) -> Result<ExitCode, Error> {
+    let path_of = |name: &str| args.into.join(name);
     let mut writer = Writer::default();
     // A file that is there already may have been changed on purpose.
-    for (name, text) in BUNDLE.into_iter().filter(|(name, _)| !within(name).exists()) {
-        writer.write(&within(name), text.as_bytes(), |_| false, &mut terminal::console())?;
+    for (name, text) in BUNDLE.into_iter().filter(|(name, _)| !path_of(name).exists()) {
+        writer.write(&path_of(name), text.as_bytes(), |_| false, &mut terminal::console())?;
     }
-    let waypoints = Some(within("waypoints/depot.toml"));
     let world = WorldArgs {
-        level: within(LEVEL),
-        waypoints,
+        level: path_of(LEVEL),
+        waypoints: Some(path_of("waypoints/depot.toml")),
         class: None,
-        config: Some(within(CONFIG)),
+        config: Some(path_of(CONFIG)),
         seed: args.seed,
     };
-    let runtime = Runtime::new(world.open(Purpose::Replace, args.output.json)?, Some(&within(SCRIPT)))?;
-    runtime.session().writer.protect(&within(WALK), "walk");
+    let runtime = Runtime::new(world.open(Purpose::Replace, args.output.json)?, Some(&path_of(SCRIPT)))?;
+    runtime.session().writer.protect(&path_of(WALK), "walk");
     args.output.check(&runtime.session())?;
 
-    let trail = host::record(&runtime, &Walk { path: &within(WALK), origin_height: 0.0, rule: None })?;
+    let trail = driver::record(&runtime, &Walk { path: &path_of(WALK), origin_height: 0.0, rule: None })?;
     let summary = record::summary(&runtime.session(), trail.len());
     runtime.session().console.print(&summary);
     runtime.start()?;
-    host::run(&runtime, None);
+    driver::run(&runtime, None);
     runtime.finish()?;
-    let picture = args.output.picture.clone().unwrap_or_else(|| within("depot.png"));
-    runtime.session().draw(
-        &picture,
-        View { layer: args.output.layer.unwrap_or_default(), trail: &trail, ..View::default() },
-    )?;
+    let picture = args.output.picture.clone().unwrap_or_else(|| path_of("depot.png"));
+    let view = View { layer: args.output.layer.unwrap_or_default(), trail: &trail, ..View::default() };
+    runtime.session().draw(&picture, view)?;
 
     if args.output.json {
-        let mut value = outcome(&runtime);
+        let mut value = run_report(&runtime);
         value["picture"] = picture.to_string_lossy().into();
         print(value);
     } else {
+        let folder = args.into.display();
         print(format!(
-            "\nThe picture is {}. Next, in {}, try: waypost repl {LEVEL}",
-            picture.display(),
-            args.into.display()
+            "\nThe picture is {}. Next, in {folder}, try: waypost repl {LEVEL}",
+            picture.display()
         ));
     }
-    Ok(answer_of(&runtime))
+    Ok(exit_code(&runtime))
 }

@@ -1,8 +1,9 @@
 //! `waypost generate`.
 
+use std::process::ExitCode;
+
 use serde_json::json;
 
-use super::Answer;
 use super::args::GenerateArgs;
 use super::route::parse_end;
 use super::terminal::print;
@@ -12,11 +13,11 @@ use crate::geometry::Vec3;
 use crate::lua::Runtime;
 use crate::picture::View;
 
-pub fn run(args: &GenerateArgs) -> Result<Answer, Error> {
+pub fn run(args: &GenerateArgs) -> Result<ExitCode, Error> {
     let mut session =
         args.world.open(if args.fresh { Purpose::Replace } else { Purpose::Extend }, args.output.json)?;
     args.output.check(&session)?;
-    let from = start(&session, args.from.as_deref())?;
+    let from = parse_start(&session, args.from.as_deref())?;
     session.warn_of_broken_fixtures();
     if session.world.level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1) {
         session.console.warn(
@@ -24,7 +25,7 @@ pub fn run(args: &GenerateArgs) -> Result<Answer, Error> {
         );
     }
     let runtime = Runtime::new(session, None)?;
-    let Some(coverage) = runtime.generate(args.budget, from)? else { return Ok(Answer::No) };
+    let Some(coverage) = runtime.generate(args.budget, from)? else { return Ok(ExitCode::FAILURE) };
 
     let mut session = runtime.session();
     session.save(0)?;
@@ -33,7 +34,8 @@ pub fn run(args: &GenerateArgs) -> Result<Answer, Error> {
     if args.budget.is_some_and(|budget| count > budget.get()) {
         session.console.warn("the budget is exceeded, since more waypoints than that were edited by hand");
     }
-    let (file, graph) = (session.graph_path(0).display(), &session.world.classes[0].graph);
+    let file = session.graph_path(0).display();
+    let graph = &session.world.classes[0].graph;
     if args.output.json {
         print(
             json!({ "file": file.to_string(), "waypoints": count, "links": graph.link_count(), "coverage": coverage }),
@@ -41,10 +43,12 @@ pub fn run(args: &GenerateArgs) -> Result<Answer, Error> {
     } else {
         print(format!("{file} has {}. Its coverage is {:.1}%.", describe_graph(graph), 100.0 * coverage));
     }
-    Ok(Answer::Yes)
+    Ok(ExitCode::SUCCESS)
 }
 
 /// The position that `--from` gives.
-pub fn start(session: &Session, text: Option<&str>) -> Result<Option<Vec3>, Error> {
-    text.map(|text| Ok(parse_end(&session.world, "--from", text)?.1.pos)).transpose()
+pub fn parse_start(session: &Session, text: Option<&str>) -> Result<Option<Vec3>, Error> {
+    let Some(text) = text else { return Ok(None) };
+    let (_, start) = parse_end(&session.world, "--from", text)?;
+    Ok(Some(start.pos))
 }

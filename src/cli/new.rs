@@ -1,8 +1,8 @@
 //! `waypost new`.
 
 use std::path::Path;
+use std::process::ExitCode;
 
-use super::Answer;
 use super::terminal::{self, print};
 use crate::app::Error;
 use crate::app::writer::Writer;
@@ -31,15 +31,13 @@ const FILES: [(&str, &[u8]); 16] = [
     ),
 ];
 
-pub fn run(folder: &Path) -> Result<Answer, Error> {
+pub fn run(folder: &Path) -> Result<ExitCode, Error> {
     let config = config();
     let all = FILES.into_iter().chain([("config/waypost.toml", config.as_bytes())]);
     let all: Vec<_> = all.map(|(name, bytes)| (folder.join(name), bytes)).collect();
     if let Some((path, _)) = all.iter().find(|(path, _)| path.exists()) {
-        return Err(Error::InvalidRequest(format!(
-            "{}: it exists already, so nothing was made; name another folder",
-            path.display()
-        )));
+        let reason = "it exists already, so nothing was made; name another folder";
+        return Err(Error::InvalidRequest(format!("{}: {reason}", path.display())));
     }
     let mut writer = Writer::default();
     for (path, bytes) in &all {
@@ -50,19 +48,16 @@ pub fn run(folder: &Path) -> Result<Answer, Error> {
          While the second runs, whatever you save takes effect at once.",
         folder.display()
     ));
-    Ok(Answer::Yes)
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Every setting, commented out, so that the project follows the defaults until one is changed.
 fn config() -> String {
-    let line = |line: &str| {
-        if line.is_empty() || line.starts_with(['#', '[']) {
-            format!("{line}\n")
-        } else {
-            format!("# {line}\n")
-        }
-    };
-    let own = DEFAULTS.split("\n# For grid maps").next().unwrap_or_default();
-    "# Every setting, with its default. To change one, take away its `#`.\n".to_owned()
-        + &own.lines().skip(1).map(line).collect::<String>()
+    let mut text = "# Every setting, with its default. To change one, take away its `#`.\n".to_owned();
+    let settings = DEFAULTS.split("\n# For grid maps").next().unwrap_or_default();
+    for line in settings.lines().skip(1) {
+        let is_setting = !line.is_empty() && !line.starts_with(['#', '[']);
+        text += &format!("{}{line}\n", if is_setting { "# " } else { "" });
+    }
+    text
 }

@@ -1,11 +1,12 @@
 //! `waypost record`.
 
+use std::process::ExitCode;
+
 use serde_json::json;
 
-use super::Answer;
 use super::args::RecordArgs;
-use super::host::{self, Walk};
-use super::run::answer_of;
+use super::driver::{self, Walk};
+use super::run::exit_code;
 use super::terminal::{self, print};
 use crate::app::report::describe_graph;
 use crate::app::{Error, Purpose, Session};
@@ -13,7 +14,7 @@ use crate::lua::Runtime;
 use crate::picture::View;
 use crate::viewer;
 
-pub fn run(args: &RecordArgs) -> Result<Answer, Error> {
+pub fn run(args: &RecordArgs) -> Result<ExitCode, Error> {
     let purpose = if args.fresh { Purpose::Replace } else { Purpose::Extend };
     let session = match args.walk {
         Some(_) => args.world.open(purpose, args.output.json)?,
@@ -27,34 +28,32 @@ pub fn run(args: &RecordArgs) -> Result<Answer, Error> {
     runtime.session().warn_of_broken_fixtures();
     let Some(path) = &args.walk else { return in_browser(&runtime, args) };
     runtime.start()?;
-    let trail = host::record(&runtime, &Walk { path, origin_height: args.origin_height, rule: args.rule })?;
+    let trail = driver::record(&runtime, &Walk { path, origin_height: args.origin_height, rule: args.rule })?;
 
     let mut session = runtime.session();
     args.output.draw(&mut session, View { trail: &trail, ..View::default() })?;
     let graph = &session.world.classes[0].graph;
     if args.output.json {
-        let (file, output) = (session.graph_path(0).to_string_lossy(), &session.console.captured);
+        let file = session.graph_path(0).to_string_lossy();
+        let output = &session.console.captured;
         print(
             json!({ "file": file, "samples": trail.len(), "waypoints": graph.len(), "links": graph.link_count(), "output": output }),
         );
     } else if !runtime.has_failed() {
         print(summary(&session, trail.len()));
     }
-    Ok(answer_of(&runtime))
+    Ok(exit_code(&runtime))
 }
 
-fn in_browser(runtime: &Runtime, args: &RecordArgs) -> Result<Answer, Error> {
+fn in_browser(runtime: &Runtime, args: &RecordArgs) -> Result<ExitCode, Error> {
     if args.output.json {
-        return Err(Error::InvalidRequest(
-            "--json needs --walk, since the viewer has to print its address".into(),
-        ));
+        let reason = "--json needs --walk, since the viewer has to print its address";
+        return Err(Error::InvalidRequest(reason.into()));
     }
-    host::view(
-        runtime,
-        viewer::Options { is_for_recording: true, rule: args.rule, ..args.browser.options() },
-    )?;
+    let options = viewer::Options { is_for_recording: true, rule: args.rule, ..args.browser.options() };
+    driver::view(runtime, options)?;
     args.output.draw(&mut runtime.session(), View::default())?;
-    Ok(Answer::Yes)
+    Ok(ExitCode::SUCCESS)
 }
 
 pub fn summary(session: &Session, samples: usize) -> String {

@@ -1,18 +1,19 @@
 //! `waypost restore`.
 
-use super::Answer;
+use std::process::ExitCode;
+
 use super::args::RestoreArgs;
 use super::terminal::print;
 use crate::app::report::describe_graph;
 use crate::app::{Error, Purpose};
 
-pub fn run(args: &RestoreArgs) -> Result<Answer, Error> {
+pub fn run(args: &RestoreArgs) -> Result<ExitCode, Error> {
     let mut session = args.world.open(Purpose::Restore, false)?;
     if args.discard {
         for backup in session.discard_orphan_drafts(0)? {
             print(format!("The edits were set aside as {}.", backup.display()));
         }
-        return Ok(Answer::Yes);
+        return Ok(ExitCode::SUCCESS);
     }
     session.check_writable(0)?;
     session.restore(0)?;
@@ -20,5 +21,5 @@ pub fn run(args: &RestoreArgs) -> Result<Answer, Error> {
     session.finish()?;
     let graph = describe_graph(&session.world.classes[0].graph);
     print(format!("The edits are saved. {} has {graph}.", session.graph_path(0).display()));
-    Ok(Answer::Yes)
+    Ok(ExitCode::SUCCESS)
 }

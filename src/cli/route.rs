@@ -1,21 +1,27 @@
 //! `waypost route`.
 
-use super::args::RouteArgs;
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::args::{RouteArgs, needs_level};
 use super::terminal::print;
-use super::{Answer, alone};
 use crate::app::commands::options::RouteOptions;
 use crate::app::commands::routing::{self, Found, RouteRequest};
 use crate::app::commands::target::Target;
-use crate::app::{Error, Purpose};
+use crate::app::{Error, Purpose, Standalone, report};
+use crate::authoring::explain::graph_only;
 use crate::bots::{Goal, Via};
 use crate::formats::text::parse_number;
+use crate::geometry::Frame;
 use crate::nav::grid::ZonedPos;
 use crate::picture::{Layer, View};
+use crate::waypoints::{End, WaypointId};
 use crate::world::World;
 
-pub fn run(args: &RouteArgs) -> Result<Answer, Error> {
-    if let Some(graph) = alone::graph_of(&args.world)? {
-        return alone::route(&graph, args);
+pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
+    if let Some(file) = args.world.standalone()? {
+        return run_standalone(&file, args);
     }
     let mut session = args.world.open(Purpose::Use, false)?;
     let (from, _) = parse_end(&session.world, "FROM", &args.from)?;
@@ -46,7 +52,44 @@ pub fn run(args: &RouteArgs) -> Result<Answer, Error> {
         Found::Flow { field, .. } => (Layer::Arrows, Some(field)),
     };
     args.output.draw(&mut session, View { layer, routes: route.as_slice(), field, ..View::default() })?;
-    Ok(if route.is_some() { Answer::Yes } else { Answer::No })
+    Ok(if route.is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Routes over a waypoint file that has no level.
+fn run_standalone(Standalone { graph, class, .. }: &Standalone, args: &RouteArgs) -> Result<ExitCode, Error> {
+    needs_level("--via", args.via.is_some_and(|via| via != Via::Waypoints))?;
+    needs_level("--picture", args.output.picture.is_some())?;
+    let end = |argument: &str, text: &str| {
+        let end = match text.parse().map(WaypointId) {
+            Ok(id) if graph.get(id).is_some() => Ok(End::Waypoint(id)),
+            Ok(id) => Err(format!("there is no waypoint {id}")),
+            Err(_) => parse_position(text).map(|pos| End::Position(pos.into())),
+        };
+        end.map_err(|cause| Error::InvalidRequest(format!("{argument} `{text}`: {cause}")))
+    };
+    let from = end("FROM", &args.from)?;
+    let to = end("TO", &args.to)?;
+    let through = args.through.as_deref().map(|text| end("--through", text)).transpose()?;
+    let route = graph_only::route(graph, class, from, to);
+    let through = through.map(|through| graph_only::why_not_through(graph, class, [from, through, to]));
+    if args.output.json {
+        let mut value = match &route {
+            Ok(route) => json!(report::Route::new(route, Frame::ZUp)),
+            Err(error) => json!({ "error": error.to_string() }),
+        };
+        if let Some(text) = through {
+            value["through"] = text.into();
+        }
+        print(value);
+    } else {
+        let mut lines = match &route {
+            Ok(route) => graph_only::describe(graph, route),
+            Err(error) => vec![format!("No route: {error}.")],
+        };
+        lines.extend(through);
+        print(lines.join("\n"));
+    }
+    Ok(if route.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// Reads a place's name, a waypoint's id or `x,y,z`. Gives the goal, and where it is.
@@ -64,14 +107,12 @@ pub fn parse_end(world: &World, argument: &'static str, text: &str) -> Result<(G
         }
         error => error,
     })?;
-    let located = routing::locate(world, 0, &goal).map_err(|error| invalid(error.to_string()))?;
-    Ok((goal, located))
+    let zoned_pos = routing::locate(world, 0, &goal).map_err(|error| invalid(error.to_string()))?;
+    Ok((goal, zoned_pos))
 }
 
-pub fn parse_position(text: &str) -> Result<[f64; 3], String> {
-    let numbers = text.trim_matches(['(', ')']).split(',').map(|word| parse_number(word.trim()));
-    numbers
-        .collect::<Result<Vec<_>, _>>()?
-        .try_into()
-        .map_err(|_| "a position is three numbers, x,y,z".into())
+fn parse_position(text: &str) -> Result<[f64; 3], String> {
+    let words = text.trim_matches(['(', ')']).split(',');
+    let numbers: Vec<_> = words.map(|word| parse_number(word.trim())).collect::<Result<_, _>>()?;
+    numbers.try_into().map_err(|_| "a position is three numbers, x,y,z".into())
 }

@@ -1,24 +1,25 @@
 //! `waypost run`, `repl`, `view` and `serve`.
 
+use std::process::ExitCode;
+
 use serde_json::{Value, json};
 
 use super::args::{ReplArgs, RunArgs, ServeArgs, ViewArgs};
+use super::driver;
 use super::terminal::{self, print};
-use super::{Answer, host};
 use crate::app::{Error, Purpose, Session, Sources};
 use crate::lua::Runtime;
 use crate::picture::View;
-use crate::serve;
-use crate::serve::client::Connection;
+use crate::serve::{self, Connection};
 
-pub fn run(args: &RunArgs) -> Result<Answer, Error> {
+pub fn run(args: &RunArgs) -> Result<ExitCode, Error> {
     let runtime = Runtime::new(args.world.open(Purpose::Use, args.output.json)?, Some(&args.script))?;
     args.output.check(&runtime.session())?;
     if args.watch {
-        host::watch(&runtime, args.seconds)?;
+        driver::watch(&runtime, args.seconds)?;
     } else {
         runtime.start()?;
-        host::run(&runtime, args.seconds);
+        driver::run(&runtime, args.seconds);
     }
     runtime.finish()?;
     if args.profile {
@@ -27,59 +28,61 @@ pub fn run(args: &RunArgs) -> Result<Answer, Error> {
     }
     args.output.draw(&mut runtime.session(), View::default())?;
     if args.output.json {
-        print(outcome(&runtime));
+        print(run_report(&runtime));
     }
     // Mistakes are part of live editing.
-    Ok(if args.watch { Answer::Yes } else { answer_of(&runtime) })
+    Ok(if args.watch { ExitCode::SUCCESS } else { exit_code(&runtime) })
 }
 
-pub fn repl(args: &ReplArgs) -> Result<Answer, Error> {
+pub fn repl(args: &ReplArgs) -> Result<ExitCode, Error> {
     let Some(world) = &args.world else {
-        return host::attach(args.attach.as_deref().unwrap_or_default()).map(|()| Answer::Yes);
+        return driver::attach(args.attach.as_deref().unwrap_or_default()).map(|()| ExitCode::SUCCESS);
     };
     let runtime = Runtime::new(world.open(Purpose::Use, false)?, args.script.as_deref())?;
-    host::repl(&runtime)?;
+    driver::repl(&runtime)?;
     runtime.finish()?;
-    Ok(Answer::Yes)
+    Ok(ExitCode::SUCCESS)
 }
 
-pub fn view(args: &ViewArgs) -> Result<Answer, Error> {
+pub fn view(args: &ViewArgs) -> Result<ExitCode, Error> {
     match &args.world {
         Some(world) => {
             let sources = Sources { is_for_viewing: true, ..world.sources() };
             let session = Session::open(sources, Purpose::Use, terminal::console().transcribing())?;
-            host::view(&Runtime::new(session, args.script.as_deref())?, args.browser.options())?
+            driver::view(&Runtime::new(session, args.script.as_deref())?, args.browser.options())?
         }
         None => {
             let opened = Connection::open(args.attach.as_deref().unwrap_or_default())?
-                .ask("view", json!({ "port": args.browser.port }))?;
-            // It is handed to the system to open, so it has to be a page of this machine.
+                .call("view", json!({ "port": args.browser.port }))?;
+            // The address is handed to the system to open, so it has to be a page of this machine.
             let address = opened["address"].as_str().unwrap_or_default();
             let is_local = address.strip_prefix("http://127.0.0.1:").is_some_and(|rest| {
                 rest.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '/')
             });
-            host::show(address, is_local && !args.browser.no_open, &mut terminal::console());
+            driver::show_address(address, is_local && !args.browser.no_open, &mut terminal::console());
         }
     }
-    Ok(Answer::Yes)
+    Ok(ExitCode::SUCCESS)
 }
 
-pub fn serve(args: &ServeArgs) -> Result<Answer, Error> {
+pub fn serve(args: &ServeArgs) -> Result<ExitCode, Error> {
     let runtime = Runtime::new(args.world.open(Purpose::Use, false)?, args.script.as_deref())?;
-    let (token, stdio) = (
-        args.token.clone().or_else(|| std::env::var("WAYPOST_TOKEN").ok()),
-        args.stdio || args.listen.is_none(),
-    );
-    host::serve(&runtime, serve::Options { listen: args.listen.clone(), token, stdio, once: args.once })?;
-    Ok(Answer::Yes)
+    let options = serve::Options {
+        listen: args.listen.clone(),
+        token: args.token.clone().or_else(|| std::env::var("WAYPOST_TOKEN").ok()),
+        serves_stdio: args.stdio || args.listen.is_none(),
+        ends_with_first_client: args.once,
+    };
+    driver::serve(&runtime, options)?;
+    Ok(ExitCode::SUCCESS)
 }
 
-pub fn answer_of(runtime: &Runtime) -> Answer {
-    if runtime.has_failed() { Answer::No } else { Answer::Yes }
+pub fn exit_code(runtime: &Runtime) -> ExitCode {
+    if runtime.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 /// How a run ended, for `--json`.
-pub fn outcome(runtime: &Runtime) -> Value {
+pub fn run_report(runtime: &Runtime) -> Value {
     let session = runtime.session();
     let world = &session.world;
     let bots = world.bots().map(|(_, bot)| {

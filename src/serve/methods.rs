@@ -3,38 +3,19 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::rpc::{FAILED, Failure, INVALID_PARAMS, METHOD_NOT_FOUND, Outcome, Request, result};
+use super::rpc::{FAILED, INVALID_PARAMS, METHOD_NOT_FOUND, Outcome, Request, RpcError, result};
 use crate::app::Error;
 use crate::app::commands::bots::Ordered;
 use crate::app::commands::{bots, obstructions, routing};
 use crate::bots::BotId;
 use crate::formats::suggestion;
+use crate::formats::text::excerpt;
 use crate::level::ObstructionId;
 use crate::lua::Runtime;
 
-/// With those that [`super::Server`] answers itself.
-const ALL: [&str; 20] = [
-    "hello",
-    "route",
-    "explain",
-    "add_bot",
-    "remove_bot",
-    "bots",
-    "head_for",
-    "add_obstruction",
-    "add_paint",
-    "remove_obstruction",
-    "tick",
-    "record",
-    "finish_recording",
-    "generate",
-    "emit",
-    "subscribe",
-    "eval",
-    "cancel",
-    "complete",
-    "view",
-];
+/// Every method, the server's own included, from which to suggest one for a misspelt name.
+const METHOD_NAMES: &str = "hello route explain add_bot remove_bot bots head_for add_obstruction add_paint \
+    remove_obstruction tick record finish_recording generate emit subscribe eval cancel complete view";
 
 /// Declares a method's parameters, and reads them.
 macro_rules! params {
@@ -47,24 +28,23 @@ macro_rules! params {
 }
 pub(super) use params;
 
-pub fn failed(error: Error) -> Failure {
-    Failure::new(FAILED, error)
+pub fn failed(error: Error) -> RpcError {
+    RpcError::new(FAILED, error)
 }
 
 /// `{"bot": 1.5}` is meant as a bot, so it must not reach a script as a plain table.
-fn check_bot_ids(args: &[Value]) -> Result<(), Failure> {
+fn check_bot_ids(args: &[Value]) -> Result<(), RpcError> {
     for (index, arg) in args.iter().enumerate() {
         let is_alone = arg.as_object().is_some_and(|fields| fields.len() == 1);
         if let Some(id) = arg["bot"].as_f64().filter(|id| is_alone && id.fract() != 0.0) {
-            let why = format!("args[{index}].bot: expected a whole number, found {id}");
-            return Err(Failure::new(INVALID_PARAMS, why));
+            let reason = format!("args[{index}].bot: expected a whole number, found {id}");
+            return Err(RpcError::new(INVALID_PARAMS, reason));
         }
     }
     Ok(())
 }
 
-/// Of the graph.
-pub fn counts(runtime: &Runtime) -> Outcome {
+pub fn graph_size(runtime: &Runtime) -> Outcome {
     let graph = &runtime.session().world.classes[0].graph;
     result(json!({ "waypoints": graph.len(), "links": graph.link_count() }))
 }
@@ -73,7 +53,9 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
     match request.method.as_str() {
         method @ ("route" | "explain") => {
             let mut params = request.loose_params(&["from", "to", "through", "via"])?;
-            let (from, to, through) = (params.take("from")?, params.take("to")?, params.take("through")?);
+            let from = params.take("from")?;
+            let to = params.take("to")?;
+            let through = params.take("through")?;
             let session = &mut runtime.session();
             let answer = routing::route_between(session, &from, &to, params.rest()?)?;
             let through = answer.locate_through(&session.world, through)?;
@@ -98,10 +80,12 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
         }
         "bots" => {
             let world = &runtime.session().world;
-            result(Vec::from_iter(world.bots().map(|(id, bot)| {
-                let (pos, (status, reason)) = (world.level.frame.to_external(bot.body.pos), bot.status());
+            let bots = world.bots().map(|(id, bot)| {
+                let pos = world.level.frame.to_external(bot.body.pos);
+let (status, reason) = bot.status();
                 json!({ "id": id.0, "name": bot.name, "team": bot.team, "pos": pos, "status": status.name(), "reason": reason })
-            })))
+            });
+            result(bots.collect::<Value>())
         }
         "head_for" => {
             let mut params = request.loose_params(&["id", "goal", "via"])?;
@@ -125,7 +109,8 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
         }
         "add_paint" => {
             let mut params = request.loose_params(&[])?;
-            let (cost, class) = (params.take("cost")?, params.take("class")?);
+            let cost = params.take("cost")?;
+            let class = params.take("class")?;
             let session = &mut runtime.session();
             let site = obstructions::site(&session.world, params.rest()?, None)?;
             result(json!({ "id": obstructions::paint(session, site, cost, class)?.id }))
@@ -135,12 +120,11 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
             result(runtime.session().world.unobstruct(id).is_some())
         }
         "generate" => {
-            runtime
-                .generate(None, None)
-                .map_err(failed)?
-                .ok_or_else(|| Failure::new(FAILED, "the generator failed"))?;
+            if runtime.generate(None, None).map_err(failed)?.is_none() {
+                return Err(RpcError::new(FAILED, "the generator failed"));
+            }
             runtime.session().save(0).map_err(failed)?;
-            counts(runtime)
+            graph_size(runtime)
         }
         "emit" => {
             params!(request => event: String, #[serde(default)] args: Vec<Value>);
@@ -156,9 +140,9 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
             runtime.cancel_entry();
             result(true)
         }
-        other => Err(Failure::new(
-            METHOD_NOT_FOUND,
-            format!("there is no such method; {}", suggestion(&crate::formats::text::excerpt(other), ALL)),
-        )),
+        unknown => {
+            let hint = suggestion(&excerpt(unknown), METHOD_NAMES.split(' '));
+            Err(RpcError::new(METHOD_NOT_FOUND, format!("there is no such method; {hint}")))
+        }
     }
 }

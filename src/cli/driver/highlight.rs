@@ -2,9 +2,10 @@
 
 const KEYWORDS: &str =
     "and break do else elseif end for function goto if in local not or repeat return then until while";
+// ANSI colour codes.
 const KEYWORD: &str = "1;34";
 const LITERAL: &str = "36";
-const TEXT: &str = "33";
+const STRING: &str = "33";
 const COMMENT: &str = "2";
 
 pub fn highlight(mut source: &str) -> String {
@@ -18,36 +19,32 @@ pub fn highlight(mut source: &str) -> String {
     shown
 }
 
-/// The length and the colour of the first token. One that is not closed yet runs to the end.
+/// The length and the colour of the first token. A token that is not closed yet runs to the end.
 fn token(source: &str) -> (usize, Option<&'static str>) {
     let first = source.chars().next().unwrap_or(' ');
     let until = |end: Option<usize>| end.unwrap_or(source.len());
     if source.starts_with("--") {
         (until(source.find('\n')), Some(COMMENT))
     } else if source.starts_with("[[") {
-        (until(source.find("]]").map(|end| end + 2)), Some(TEXT))
+        (until(source.find("]]").map(|end| end + 2)), Some(STRING))
     } else if first == '"' || first == '\'' {
-        let mut escaped = true;
+        let mut is_escaped = true;
         let end = source.find(|letter| {
-            let closes = !escaped && letter == first;
-            escaped = !escaped && letter == '\\';
+            let closes = !is_escaped && letter == first;
+            is_escaped = !is_escaped && letter == '\\';
             closes
         });
-        (until(end.map(|end| end + 1)), Some(TEXT))
+        (until(end.map(|end| end + 1)), Some(STRING))
     } else if first.is_ascii_alphanumeric() || first == '_' {
-        let number = first.is_ascii_digit();
-        let word = &source[..until(source.find(|letter: char| {
-            !(letter.is_ascii_alphanumeric() || letter == '_' || (number && letter == '.'))
-        }))];
-        let literal = number || ["true", "false", "nil"].contains(&word);
-        (
-            word.len(),
-            KEYWORDS
-                .split(' ')
-                .any(|keyword| keyword == word)
-                .then_some(KEYWORD)
-                .or(literal.then_some(LITERAL)),
-        )
+        let is_number = first.is_ascii_digit();
+        let is_in_word =
+            |letter: char| letter.is_ascii_alphanumeric() || letter == '_' || (is_number && letter == '.');
+        let word = &source[..until(source.find(|letter| !is_in_word(letter)))];
+        if KEYWORDS.split(' ').any(|keyword| keyword == word) {
+            return (word.len(), Some(KEYWORD));
+        }
+        let is_literal = is_number || ["true", "false", "nil"].contains(&word);
+        (word.len(), is_literal.then_some(LITERAL))
     } else {
         (first.len_utf8(), None)
     }

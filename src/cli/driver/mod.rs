@@ -1,16 +1,16 @@
-//! The loops that drive a runtime: flat out, from a walk, or live.
+//! The loops that drive a runtime: at full speed, from a walk, or live.
 
 mod attach;
-mod editor;
+mod events;
 mod highlight;
-mod input;
 mod live;
+mod prompt;
 mod record;
 mod signals;
 mod watcher;
 
 pub use attach::attach;
-pub use live::{repl, serve, show, view, watch};
+pub use live::{repl, serve, show_address, view, watch};
 pub use record::{Walk, record};
 pub use signals::pass_on_termination;
 

@@ -14,15 +14,15 @@ pub enum Signal {
 }
 
 /// Each signal also stops a script that is keeping the world busy.
-pub fn catch(tell: impl Fn(Signal) + Send + Sync + 'static) -> Result<(), Error> {
-    let tell = Arc::new(move |signal| {
+pub fn catch(on_signal: impl Fn(Signal) + Send + Sync + 'static) -> Result<(), Error> {
+    let on_signal = Arc::new(move |signal| {
         interrupt();
-        tell(signal);
+        on_signal(signal);
     });
     #[cfg(unix)]
-    unix::catch_termination(tell.clone())
+    unix::catch_termination(on_signal.clone())
         .map_err(|error| Error::System(format!("cannot catch signals: {error}")))?;
-    ctrlc::set_handler(move || tell(Signal::Interrupt))
+    ctrlc::set_handler(move || on_signal(Signal::Interrupt))
         .map_err(|error| Error::System(format!("cannot catch Ctrl-C: {error}")))
 }
 
@@ -47,16 +47,16 @@ mod unix {
 
     static CAUGHT: OnceLock<i32> = OnceLock::new();
 
-    pub fn catch_termination(tell: Arc<impl Fn(Signal) + Send + Sync + 'static>) -> std::io::Result<()> {
+    pub fn catch_termination(on_signal: Arc<impl Fn(Signal) + Send + Sync + 'static>) -> std::io::Result<()> {
         // SAFETY: no handler is installed. This only finds out whether `nohup` has the signal ignored.
         let hang_up = unsafe { signal::signal(SIGHUP, SigHandler::SigIgn) }?;
         let is_ignored = matches!(hang_up, SigHandler::SigIgn);
-        let wanted = [SIGTERM].into_iter().chain((!is_ignored).then_some(SIGHUP));
-        let mut signals = Signals::new(wanted.map(|signal| signal as i32))?;
+        let wanted: &[_] = if is_ignored { &[SIGTERM] } else { &[SIGTERM, SIGHUP] };
+        let mut signals = Signals::new(wanted.iter().map(|&signal| signal as i32))?;
         std::thread::spawn(move || {
             if let Some(signal) = signals.forever().next() {
                 CAUGHT.get_or_init(|| signal);
-                tell(Signal::Terminate);
+                on_signal(Signal::Terminate);
                 std::thread::sleep(GRACE);
                 die_of_caught_signal();
             }

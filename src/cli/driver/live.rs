@@ -1,0 +1,224 @@
+//! A world in real time. Saved files, typed lines and signals reach it as events, between ticks.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use super::events::{Event, catch_signals};
+use super::prompt::Prompt;
+use super::signals::Signal;
+use super::watcher::Watcher;
+use crate::app::{Console, Error};
+use crate::lua::Runtime;
+use crate::serve::{self, Server};
+use crate::viewer::{self, Viewer};
+
+/// A world that has fallen further behind than this slows down instead of catching up.
+const MAX_LAG: Duration = Duration::from_millis(250);
+/// A sleep is cut short so that modules which were required meanwhile come to be watched.
+const MAX_SLEEP: Duration = Duration::from_millis(50);
+/// The most events that are handled between two ticks.
+const MAX_EVENTS: usize = 64;
+
+struct Live<'a> {
+    runtime: &'a Runtime,
+    events: Receiver<Event>,
+    watcher: Watcher,
+    prompt: Option<Prompt>,
+    viewer: Option<Viewer>,
+    /// With a server, time passes only when a game says so.
+    server: Option<Server>,
+    sender: Sender<Event>,
+    entries: VecDeque<String>,
+    has_input_ended: bool,
+    is_interrupted: bool,
+    next_tick: Instant,
+}
+
+/// Runs until it is interrupted, a script quits, or `seconds` have been simulated.
+pub fn watch(runtime: &Runtime, seconds: Option<f64>) -> Result<(), Error> {
+    let (sender, events) = channel();
+    let mut live = Live::start(runtime, sender, events)?;
+    while live.is_running() && seconds.is_none_or(|seconds| runtime.session().world.time() < seconds - 1e-9) {
+        live.step();
+    }
+    Ok(())
+}
+
+/// Runs entries, one after another, until the input ends.
+pub fn repl(runtime: &Runtime) -> Result<(), Error> {
+    let (sender, events) = channel();
+    let mut live = Live::start(runtime, sender, events)?;
+    live.prompt = Prompt::open_or_read_pipe(live.sender.clone());
+    while live.is_running() {
+        if !runtime.is_entry_running() {
+            match (live.entries.pop_front(), &mut live.prompt) {
+                (Some(entry), _) => {
+                    runtime.enter(&entry);
+                    continue;
+                }
+                (None, _) if live.has_input_ended => break,
+                (None, Some(prompt)) => prompt.show(&mut runtime.session().console),
+                (None, None) => {}
+            }
+        }
+        live.step();
+    }
+    if let Some(prompt) = &mut live.prompt {
+        prompt.close(&mut runtime.session().console);
+    }
+    Ok(())
+}
+
+/// Shows the world in a browser, until it is interrupted or a script quits.
+pub fn view(runtime: &Runtime, options: viewer::Options) -> Result<(), Error> {
+    let (sender, events) = channel();
+    let viewer = open_viewer(runtime, options, sender.clone())?;
+    show_address(&viewer.address, options.opens_browser, &mut runtime.session().console);
+    let mut live = Live { viewer: Some(viewer), ..Live::start(runtime, sender, events)? };
+    while live.is_running() {
+        live.step();
+    }
+    runtime.finish()
+}
+
+fn open_viewer(runtime: &Runtime, options: viewer::Options, events: Sender<Event>) -> Result<Viewer, Error> {
+    Viewer::open(runtime, options, move |event| _ = events.send(Event::Viewer(event)))
+}
+
+/// Prints a viewer's address, and opens it in a browser if asked to.
+pub fn show_address(address: &str, opens_browser: bool, console: &mut Console) {
+    console.print(address);
+    if opens_browser && open::that_detached(address).is_err() {
+        console.note("no browser could be opened, so open that address in one");
+    }
+}
+
+/// Answers a game, until it leaves, a script quits or it is interrupted.
+pub fn serve(runtime: &Runtime, options: serve::Options) -> Result<(), Error> {
+    let (sender, events) = channel();
+    let clients = sender.clone();
+    let server = Server::open(runtime, options, move |event| _ = clients.send(Event::Client(event)))?;
+    let mut live = Live { server: Some(server), ..Live::start(runtime, sender, events)? };
+    while live.is_running() && live.server.as_ref().is_some_and(|server| !server.is_over) {
+        live.step();
+        if let Some(server) = &mut live.server {
+            server.relay(runtime);
+        }
+    }
+    let finished = runtime.finish();
+    finished.and(live.server.map_or(Ok(()), |server| server.close(runtime)))
+}
+
+impl serve::Host for Live<'_> {
+    fn after_tick(&mut self) {
+        if let Some(viewer) = &mut self.viewer {
+            viewer.after_tick(self.runtime);
+        }
+    }
+
+    fn view(&mut self, port: u16) -> Result<String, Error> {
+        if let Some(viewer) = &self.viewer {
+            return Ok(viewer.address.clone());
+        }
+        let options = viewer::Options { port, ..Default::default() };
+        let viewer = open_viewer(self.runtime, options, self.sender.clone())?;
+        Ok(self.viewer.insert(viewer).address.clone())
+    }
+}
+
+impl<'a> Live<'a> {
+    fn start(runtime: &'a Runtime, sender: Sender<Event>, events: Receiver<Event>) -> Result<Self, Error> {
+        catch_signals(sender.clone())?;
+        let mut watcher = Watcher::new(sender.clone())
+            .map_err(|error| Error::System(format!("cannot watch files: {error}")))?;
+        watcher.watch(runtime.sources());
+        runtime.go_live();
+        runtime.start()?;
+        watcher.watch(runtime.sources());
+        Ok(Self {
+            runtime,
+            events,
+            watcher,
+            prompt: None,
+            viewer: None,
+            server: None,
+            sender,
+            entries: VecDeque::new(),
+            has_input_ended: false,
+            is_interrupted: false,
+            next_tick: Instant::now(),
+        })
+    }
+
+    fn is_running(&self) -> bool {
+        !self.is_interrupted && !self.runtime.wants_to_quit()
+    }
+
+    fn speed(&self) -> Option<f64> {
+        if self.server.is_some() { None } else { self.runtime.speed() }
+    }
+
+    /// Waits for an event or the next tick, and then does whatever is due.
+    fn step(&mut self) {
+        self.watcher.poll(|| self.runtime.sources());
+        let speed = self.speed();
+        let now = Instant::now();
+        if speed.is_none() || self.next_tick + MAX_LAG < now {
+            self.next_tick = now;
+        }
+        let deadlines = [speed.map(|_| self.next_tick), self.watcher.deadline()];
+        let deadline = deadlines.into_iter().flatten().fold(now + MAX_SLEEP, Instant::min);
+        let first = self.events.recv_timeout(deadline.saturating_duration_since(now));
+        let waiting: Vec<_> = first.into_iter().chain(self.events.try_iter().take(MAX_EVENTS)).collect();
+        for event in waiting {
+            self.handle(event);
+        }
+        let changed = self.watcher.settled_changes();
+        if !changed.is_empty() {
+            self.runtime.reload(&changed);
+            self.watcher.watch(self.runtime.sources());
+        }
+        if let Some(speed) = self.speed() {
+            let period = Duration::from_secs_f64(1.0 / self.runtime.session().config.sim.tick_rate / speed);
+            // A higher speed takes effect at once.
+            self.next_tick = self.next_tick.min(Instant::now() + period);
+            if self.next_tick <= Instant::now() {
+                self.runtime.tick();
+                serve::Host::after_tick(self);
+                self.next_tick += period;
+            }
+        }
+        self.runtime.session().save_when_due();
+        if let Some(viewer) = &mut self.viewer {
+            viewer.refresh(self.runtime);
+        }
+    }
+
+    fn handle(&mut self, event: Event) {
+        if let (Event::Entry(_) | Event::EndOfInput, Some(prompt)) = (&event, &mut self.prompt) {
+            prompt.hide(&mut self.runtime.session().console);
+        }
+        match event {
+            Event::FilesChanged(paths) => self.watcher.on_change(&paths),
+            Event::Entry(source) => self.entries.push_back(source),
+            Event::Complete(path, reply) => _ = reply.send(self.runtime.complete(&path)),
+            Event::EndOfInput => self.has_input_ended = true,
+            Event::Viewer(event) if let Some(viewer) = &mut self.viewer => {
+                viewer.receive(self.runtime, event)
+            }
+            Event::Client(event) => {
+                let Some(mut server) = self.server.take() else { return };
+                server.receive(self.runtime, self, event);
+                self.server = Some(server);
+            }
+            Event::Viewer(_) | Event::Remote(_) => {}
+            Event::Signal(Signal::Terminate) => self.is_interrupted = true,
+            Event::Signal(Signal::Interrupt) if self.runtime.is_entry_running() => {
+                self.runtime.cancel_entry();
+                self.runtime.session().console.note("cancelled");
+            }
+            Event::Signal(Signal::Interrupt) => self.is_interrupted |= self.prompt.is_none(),
+        }
+    }
+}
