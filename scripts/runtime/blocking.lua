@@ -3,8 +3,8 @@
 
 ---@type Internals
 local internals = ...
-local is_cancelled, is_doomed, caught = internals.is_cancelled, internals.is_doomed, internals.caught
-local blame, charge = internals.blame, internals.charge
+local is_cancelled, is_over_limit, caught = internals.is_cancelled, internals.is_over_limit, internals.caught
+local with_script_line, charge = internals.with_script_line, internals.charge
 local create, resume, close = coroutine.create, coroutine.resume, coroutine.close
 local yield, isyieldable, running = coroutine.yield, coroutine.isyieldable, coroutine.running
 local pack, unpack = table.pack, table.unpack
@@ -20,7 +20,7 @@ local COROUTINE_COST = 50
 local function blocking(begin)
   return function(...)
     if not isyieldable() then
-      error(blame("nothing can wait inside a function that Lua's own library calls, such as a sort's"), 0)
+      error(with_script_line("nothing can wait inside a function that Lua's own library calls, such as a sort's"), 0)
     elseif not is_cancelled() then
       begin(...)
     end
@@ -83,7 +83,7 @@ local function relay(thread, ok, ...)
     local values = pack(yield(BLOCKED))
     inner[outer] = nil
     return relay(thread, resume(thread, unpack(values, 1, values.n)))
-  elseif not ok and is_doomed() then
+  elseif not ok and is_over_limit() then
     script_coroutines[thread] = false
   end
   return caught(ok, ...)
@@ -93,7 +93,7 @@ end
 ---@param name string
 local function check_script_coroutine(thread, name)
   if script_coroutines[thread] == nil then
-    error(blame("coroutine." .. name .. ": the argument must be a coroutine that coroutine.create made"), 0)
+    error(with_script_line("coroutine." .. name .. ": the argument must be a coroutine that coroutine.create made"), 0)
   end
 end
 

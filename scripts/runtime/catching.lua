@@ -3,7 +3,7 @@
 
 ---@type Internals
 local internals = ...
-local error_text, is_doomed = internals.error_text, internals.is_doomed
+local error_text, is_over_limit = internals.error_text, internals.is_over_limit
 local raw_pcall, raw_xpcall = pcall, xpcall
 
 ---@param ok any
@@ -24,6 +24,6 @@ end
 function _G.xpcall(action, handler, ...)
   return caught(raw_xpcall(action, function(raised)
     -- For an error that the budget raised, a handler would run with the budget turned off.
-    return is_doomed() and raised or handler(error_text(raised))
+    return is_over_limit() and raised or handler(error_text(raised))
   end, ...))
 end

@@ -3,7 +3,7 @@
 
 ---@type Internals
 local internals = ...
-local base, blame, caught, grants = _G, internals.blame, internals.caught, internals.grants
+local base, with_script_line, caught, grants = _G, internals.with_script_line, internals.caught, internals.grants
 local raw_load, open, pairs, next, select = load, io.open, pairs, next, select
 local LIBRARIES = { "coroutine", "debug", "io", "math", "os", "string", "table", "utf8" }
 
@@ -45,9 +45,10 @@ local function add_loaders(globals)
     end
     chunk = chunk or internals.find_native(name)
     if not chunk then
-      error(blame(string.format("require: no module `%s`; tried %s", name, path)), 0)
+      error(with_script_line(string.format("require: no module `%s`; tried %s", name, path)), 0)
     elseif loading[name] == coroutine.running() then
-      error(blame(string.format("require: the module `%s` requires itself, by way of others or not", name)), 0)
+      local message = string.format("require: the module `%s` requires itself, by way of others or not", name)
+      error(with_script_line(message), 0)
     end
     loading[name] = coroutine.running()
     local _ <close> = setmetatable({}, {
@@ -70,13 +71,13 @@ local function add_loaders(globals)
 end
 
 -- The globals that were set at the prompt. Every later load starts with them.
-local kept = {}
-internals.kept = kept
+local prompt_globals = {}
+internals.prompt_globals = prompt_globals
 
 ---@return table
 function internals.new_globals()
   local globals = {}
-  for _, source in next, { base, kept } do
+  for _, source in next, { base, prompt_globals } do
     for name, value in next, source do
       globals[name] = value
     end
@@ -92,20 +93,20 @@ internals.prompt = setmetatable({}, {
     return internals.globals[name]
   end,
   __newindex = function(prompt, name, value)
-    if kept[name] ~= nil or prompt[name] == nil then
-      kept[name] = value
+    if prompt_globals[name] ~= nil or prompt[name] == nil then
+      prompt_globals[name] = value
     end
     rawset(internals.globals, name, value)
   end,
 })
 
-local policies = { recorder = recorder, generator = generator }
+local modules = { recorder = recorder, generator = generator }
 
----@param policy "recorder"|"generator"
+---@param module_name "recorder"|"generator"
 ---@param module table
-function internals.set_policy(policy, module)
+function internals.install_module(module_name, module)
   for name, value in pairs(module) do
-    rawset(policies[policy], name, value)
+    rawset(modules[module_name], name, value)
   end
 end
 
@@ -128,7 +129,7 @@ end
 
 ---@param name string
 ---@param ... any
-function internals.tell_recorder(name, ...)
+function internals.call_recorder(name, ...)
   if recorder[name] then
     recorder[name](...)
   end

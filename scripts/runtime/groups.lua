@@ -2,16 +2,16 @@
 
 ---@type Internals
 local internals = ...
-local await_order, order_status, withdraw = internals.await_order, internals.order_status, internals.withdraw
+local await_order, order_status, cancel_order = internals.await_order, internals.order_status, internals.cancel_order
 local order_all, wait, rawget = bots.move_to, wait, rawget
 
--- Unfinished orders are withdrawn when the wait for them ends, however it ends.
+-- Unfinished orders are cancelled when the wait for them ends, however it ends.
 local orders_meta = {}
 
 ---@param orders {ids: integer[], numbers: integer[], done: integer}
 function orders_meta.__close(orders)
   for index = orders.done + 1, #orders.numbers do
-    withdraw(orders.ids[index], orders.numbers[index])
+    cancel_order(orders.ids[index], orders.numbers[index])
   end
 end
 

@@ -13,17 +13,17 @@
 ---@field field table The metatable of flow fields.
 ---@field await_order fun(id: integer, order: integer): Status, string? Waits for the end of a bot's order that is under way.
 ---@field order_status fun(id: integer, order: integer): Status, string?
----@field withdraw fun(id: integer, order: integer)
+---@field cancel_order fun(id: integer, order: integer)
 ---@field zone table The metatable of zones.
 ---@field grants {shell: boolean, native_modules: boolean, bytecode: boolean}
 ---@field globals table? The globals of the running load of the script.
----@field recorders_waypoints table The recorder's own version of the `waypoints` module.
+---@field recorder_waypoints table The recorder's own version of the `waypoints` module.
 ---@field new_vector fun(x: number, y: number, z: number): Vec
----@field blame fun(message: string): string Puts the script's line in front of a message.
+---@field with_script_line fun(message: string): string Puts the script's line in front of a message.
 ---@field help fun(name: string?): string
 ---@field write_line fun(line: string, is_note: boolean)
----@field error_text fun(raised: any): any Turns a Rust error into a string. Stops the caller instead if `is_doomed()`.
----@field is_doomed fun(): boolean Whether the running task is over its budget or out of memory.
+---@field error_text fun(raised: any): any Turns a Rust error into a string. Stops a caller that is over a limit.
+---@field is_over_limit fun(): boolean Whether the running task is over its budget or out of memory.
 ---@field is_cancelled fun(): boolean Whether the running task has been ended.
 ---@field charge fun(instructions: number)
 ---@field charge_pattern fun(subject: string, pattern: string, start: integer, scan: string)
@@ -32,7 +32,7 @@
 ---@field end_travel fun(bot: Bot) Resumes a bot's order after a custom link.
 ---From the scripts.
 ---@field prompt table The prompt's view of the globals.
----@field kept table The globals that were set at the prompt.
+---@field prompt_globals table The globals that were set at the prompt.
 ---@field debug debuglib The whole library, which scripts do not get.
 ---@field finalizers_due boolean
 ---@field stdout table
@@ -48,9 +48,9 @@
 ---@field generate fun(options: GeneratorOptions, outcome: table)
 ---@field new_globals fun(): table
 ---@field profile_text fun(): string
----@field set_policy fun(policy: string, module: table)
+---@field install_module fun(module_name: string, module: table)
 ---@field show fun(value: any): string
 ---@field snapshot fun(...: table): fun()
----@field tell_recorder fun(name: string, ...: any)
+---@field call_recorder fun(name: string, ...: any)
 ---@field traceback fun(thread: thread): string
 ---@field travel fun(travel: function, bot: Bot, from: Vec, to: Vec)

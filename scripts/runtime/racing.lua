@@ -2,14 +2,14 @@
 
 ---@type Internals
 local internals = ...
-local blame, cancel = internals.blame, internals.handle.__close
+local with_script_line, cancel = internals.with_script_line, internals.handle.__close
 
 ---@param value any
 ---@param wanted string
 ---@param what string
 local function expect(value, wanted, what)
   if type(value) ~= wanted then
-    error(blame(string.format("%s must be a %s, but is %s", what, wanted, internals.show(value))), 0)
+    error(with_script_line(string.format("%s must be a %s, but is %s", what, wanted, internals.show(value))), 0)
   end
 end
 

@@ -2,7 +2,7 @@
 
 ---@type Internals
 local internals = ...
-local blame, check_path, grants = internals.blame, internals.check_path, internals.grants
+local with_script_line, check_path, grants = internals.with_script_line, internals.check_path, internals.grants
 local raw_io, raw_os, raw_package, raw_debug = io, os, package, debug
 local error, type = error, type
 
@@ -13,7 +13,8 @@ local error, type = error, type
 local function granted(name, grant, raw)
   return grants[grant] and raw
     or function()
-      error(blame(name .. " is not allowed; `scripts." .. grant .. " = true` in the config would allow it"), 0)
+      local hint = "`scripts." .. grant .. " = true` in the config would allow it"
+      error(with_script_line(name .. " is not allowed; " .. hint), 0)
     end
 end
 
@@ -41,7 +42,7 @@ local safe_io = {
   lines = function(path, ...)
     local allowed, reason = check_path(path, false)
     if not allowed then
-      error(blame(reason), 0)
+      error(with_script_line(reason), 0)
     end
     return raw_io.lines(path, ...)
   end,
@@ -79,7 +80,7 @@ _G.os = {
     return raw_os.rename(from, to)
   end,
   exit = function()
-    error(blame("os.exit is not allowed; sim.quit() ends the run"), 0)
+    error(with_script_line("os.exit is not allowed; sim.quit() ends the run"), 0)
   end,
   execute = granted("os.execute", "shell", raw_os.execute),
   getenv = granted("os.getenv", "shell", raw_os.getenv),

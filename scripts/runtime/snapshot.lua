@@ -32,7 +32,7 @@ end
 ---@return fun() restore Restores the tables and upvalues in place, so that references to them stay valid.
 function internals.snapshot(...)
   ---@type any[]
-  local pending = { base, internals.kept, ... }
+  local pending = { base, internals.prompt_globals, ... }
   local seen = { [internals] = true }
   local fields_of, metatables, upvalues_of = {}, {}, {}
 

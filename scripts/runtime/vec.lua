@@ -19,14 +19,14 @@ local function unpack(value)
       return x, y, z
     end
   end
-  error(internals.blame("expected a position, such as vec(1, 2, 3), but got " .. tostring(value)), 0)
+  error(internals.with_script_line("expected a position, such as vec(1, 2, 3), but got " .. tostring(value)), 0)
 end
 
 ---@param value any
 ---@return number
 local function check_factor(value)
   if type(value) ~= "number" then
-    error(internals.blame("a vector is scaled by a number, not by " .. tostring(value)), 0)
+    error(internals.with_script_line("a vector is scaled by a number, not by " .. tostring(value)), 0)
   end
   return value
 end
@@ -112,7 +112,7 @@ function _G.vec(x, y, z)
   z = z or 0
   if type(x) ~= "number" or type(y) ~= "number" or type(z) ~= "number" then
     local given = string.format("%s, %s, %s", x, y, z)
-    error(internals.blame("vec: `x`, `y` and `z` must be numbers, but are " .. given), 0)
+    error(internals.with_script_line("vec: `x`, `y` and `z` must be numbers, but are " .. given), 0)
   end
   return new(x, y, z)
 end

@@ -1,4 +1,4 @@
-//! Which files a script may touch: those in its project, and in the folders that the config grants.
+//! Which files a script may touch: the files in its project, and in the folders that the config grants.
 
 use std::path::{Path, PathBuf};
 
@@ -21,8 +21,8 @@ impl Access {
     pub fn new(session: &Session, script: Option<&Path>) -> Self {
         let granted =
             session.config.scripts.folders.iter().map(|folder| session.sources.beside_config(folder));
-        let own = script.map(|script| script.with_file_name("."));
-        let roots = session.sources.in_project(".").into_iter().chain(own).chain(granted);
+        let script_folder = script.map(|script| script.with_file_name("."));
+        let roots = session.sources.in_project(".").into_iter().chain(script_folder).chain(granted);
         let configs =
             session.sources.config.clone().into_iter().chain(session.sources.in_project(DEFAULT_CONFIG));
         Self {
@@ -32,15 +32,15 @@ impl Access {
     }
 
     pub fn check(&self, path: &Path, mode: Mode) -> Result<(), String> {
-        let refuse = |why: &str| Err(format!("{}: {why}", path.display()));
+        let refuse = |reason: &str| Err(format!("{}: {reason}", path.display()));
         let Some(real) = real_path(path) else { return refuse("no such file") };
-        let hidden = |inner: &Path| inner.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_hidden = |inner: &Path| inner.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
         let mut within = self.roots.iter().filter_map(|root| real.strip_prefix(root).ok()).peekable();
         if within.peek().is_none() {
             refuse("it is outside the project; `scripts.folders` in the config can allow it")
         } else if real.exists() && !real.is_file() {
             refuse("it is not a plain file")
-        } else if mode == Mode::Write && (self.configs.contains(&real) || within.all(hidden)) {
+        } else if mode == Mode::Write && (self.configs.contains(&real) || within.all(is_hidden)) {
             refuse("a script may not change the config or a hidden file")
         } else {
             Ok(())

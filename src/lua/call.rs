@@ -1,25 +1,28 @@
-//! One call from Lua: its arguments, checked, with errors that name the argument and the line.
+//! One call from a script: what a binding can reach, and how it returns results and raises errors.
 
 use std::cell::{Ref, RefMut};
 use std::fmt::Display;
 
-use mlua::{Error, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
+use mlua::{Error, IntoLua, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
 
-use super::arg::{Arg, show};
-use super::{Context, errors};
+use super::context::Context;
+use super::errors;
 use crate::app::{self, Session};
-use crate::bots::Bot;
-use crate::formats::suggestion;
-use crate::formats::text::excerpt;
+use crate::bots::BotId;
 use crate::geometry::Vec3;
 use crate::nav::flow::Flow;
 use crate::nav::grid::{Grid, ZonedPos};
 use crate::world::ClassNav;
 
+/// A function's name in Lua, and its body.
+pub type Binding = (&'static str, fn(&Call) -> Result<MultiValue>);
+
+/// [`Self::session`], [`Self::class_nav`] and [`Self::grid`] all borrow one `RefCell`. Drop each borrow
+/// before taking another, reading a bot or a waypoint from an argument, or running a script's code.
 pub struct Call<'a> {
     pub lua: &'a Lua,
     pub context: &'a Context,
-    /// As a script writes it, such as `waypoints.route`.
+    /// The name as a script writes it, such as `waypoints.route`.
     pub name: &'a str,
     pub args: MultiValue,
 }
@@ -49,58 +52,13 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// Acts on the bot whose method this is.
-    pub fn with_bot<T>(&self, action: impl FnOnce(&mut Bot) -> T) -> Result<T> {
-        let id = self.arg(0, "self").bot()?;
-        self.session().world.bot_mut(id).map(action).ok_or_else(|| self.error("the bot has been removed"))
-    }
-
-    /// The same, without waking it.
-    pub fn look_at_bot<T>(&self, look: impl FnOnce(&Bot) -> T) -> Result<T> {
-        let id = self.arg(0, "self").bot()?;
-        self.session().world.bot(id).map(look).ok_or_else(|| self.error("the bot has been removed"))
-    }
-
     pub fn with_flow<T>(&self, class: usize, action: impl FnOnce(&Flow, &Grid) -> T) -> Result<T> {
         let nav = &self.class_nav(class).nav;
         Ok(action(&nav.flow, self.check(nav.grid().map_err(app::Error::from))?))
     }
 
-    pub fn arg(&self, index: usize, name: &'static str) -> Arg<'_> {
-        Arg { call: self, role: "argument", name, value: self.args.get(index).cloned().unwrap_or(Value::Nil) }
-    }
-
-    /// A table of options, which may be absent, with no keys but the `known` ones.
-    pub fn options(&self, index: usize, known: &[&'static str]) -> Result<Options<'_>> {
-        let given = self.arg(index, "options");
-        // The second result of a call in the last argument lands here, as in `get(nearest(p))`.
-        let spilled = given.value.is_boolean() || given.has_metatable(&self.context.vector);
-        let table = if spilled { None } else { given.optional(Arg::table)? };
-        let mut given = Vec::new();
-        table.iter().try_for_each(|table| {
-            table.for_each(|key: Value, value: Value| {
-                let name = key
-                    .as_string()
-                    .and_then(|key| known.iter().find(|name| key.as_bytes() == name.as_bytes()));
-                given.push((*name.ok_or_else(|| self.unknown_option(&key, known))?, value));
-                Ok(())
-            })
-        })?;
-        Ok(Options { call: self, given })
-    }
-
-    fn unknown_option(&self, key: &Value, known: &[&str]) -> Error {
-        let key = key.as_string().map_or_else(|| show(key), |key| excerpt(&key.to_string_lossy()));
-        self.error(format!("unknown option `{key}`; {}", suggestion(&key, known.iter().copied())))
-    }
-
-    /// The class named by a table of options that holds nothing else.
-    pub fn class(&self, index: usize) -> Result<usize> {
-        self.options(index, &["class"])?.class()
-    }
-
-    pub fn error(&self, cause: impl Display) -> Error {
-        Error::runtime(errors::blame(self.lua, &format!("{}: {cause}", self.name)))
+    pub fn error(&self, message: impl Display) -> Error {
+        Error::runtime(errors::with_script_line(self.lua, &format!("{}: {message}", self.name)))
     }
 
     pub fn vector(&self, pos: Vec3) -> Result<Table> {
@@ -108,74 +66,43 @@ impl<'a> Call<'a> {
     }
 
     /// A vector that, in a room, says which zone it is in.
-    pub fn located(&self, point: ZonedPos) -> Result<Table> {
+    pub fn zoned_vector(&self, point: ZonedPos) -> Result<Table> {
         let vector = self.vector(point.pos)?;
-        if let Some(zone) = point.zone.filter(|_| self.session().world.level.room.is_some()) {
+        let is_room = self.session().world.level.room.is_some();
+        if is_room && let Some(zone) = point.zone {
             vector.raw_set("zone", self.context.zone_of(self.lua, 0, zone)?)?;
         }
         Ok(vector)
     }
 
-    pub fn give(&self, values: impl IntoLuaMulti) -> Result<MultiValue> {
+    pub fn returns(&self, values: impl IntoLuaMulti) -> Result<MultiValue> {
         values.into_lua_multi(self.lua)
     }
 
-    pub fn done(&self) -> Result<MultiValue> {
-        Ok(MultiValue::new())
+    pub fn returns_list<T: IntoLua>(&self, items: impl Iterator<Item = Result<T>>) -> Result<MultiValue> {
+        self.returns(items.collect::<Result<Vec<_>>>()?)
     }
 
-    /// "There is none", and why.
-    pub fn none(&self, reason: impl Display) -> Result<MultiValue> {
-        self.give((Value::Nil, reason.to_string()))
+    pub fn returns_bots(&self, ids: impl IntoIterator<Item = BotId>) -> Result<MultiValue> {
+        self.returns_list(ids.into_iter().map(|id| self.context.bot_of(id)))
+    }
+
+    /// Returns `nil` and the reason: there is no answer, but the call was not misused.
+    pub fn returns_nil(&self, reason: impl Display) -> Result<MultiValue> {
+        self.returns((Value::Nil, reason.to_string()))
     }
 
     /// The same as [`Self::file_outcome`], with a warning: a script that ignores the result must not
     /// leave its user believing that the file was written.
     pub fn write_outcome(&self, outcome: std::result::Result<(), app::Error>) -> Result<MultiValue> {
-        self.file_outcome(outcome.inspect_err(|error| self.session().console.warn(error)))
+        if let Err(error) = &outcome {
+            self.session().console.warn(error);
+        }
+        self.file_outcome(outcome)
     }
 
-    /// `true`, or `nil` and what was wrong with the file.
+    /// Returns `true`, or `nil` and what was wrong with the file.
     pub fn file_outcome(&self, outcome: std::result::Result<(), app::Error>) -> Result<MultiValue> {
-        outcome.map_or_else(|why| self.none(why), |()| self.give(true))
-    }
-}
-
-pub struct Options<'a> {
-    call: &'a Call<'a>,
-    given: Vec<(&'static str, Value)>,
-}
-
-impl<'a> Options<'a> {
-    pub fn get<T>(&self, name: &'static str, read: impl FnOnce(&Arg<'a>) -> Result<T>) -> Result<Option<T>> {
-        let value =
-            self.given.iter().find(|(key, _)| *key == name).map_or(Value::Nil, |(_, value)| value.clone());
-        Arg { call: self.call, role: "option", name, value }.optional(read)
-    }
-
-    pub fn flag(&self, name: &'static str, usual: bool) -> Result<bool> {
-        Ok(self.get(name, Arg::boolean)?.unwrap_or(usual))
-    }
-
-    /// Each option that the table has.
-    pub fn given(&self) -> impl Iterator<Item = Arg<'a>> {
-        self.given.iter().map(|(name, value)| Arg {
-            call: self.call,
-            role: "option",
-            name,
-            value: value.clone(),
-        })
-    }
-
-    /// The index of the class that the option `class` names.
-    pub fn class(&self) -> Result<usize> {
-        self.call.check(self.call.session().class_for(self.get("class", Arg::text)?.as_deref(), None))
-    }
-
-    /// As [`Self::class`]; but with no such option, the class of `mover` if that is a bot.
-    pub fn class_for(&self, mover: &Arg) -> Result<usize> {
-        let name = self.get("class", Arg::text)?;
-        let bot = if mover.is_bot() { Some(mover.bot()?) } else { None };
-        self.call.check(self.call.session().class_for(name.as_deref(), bot))
+        outcome.map_or_else(|error| self.returns_nil(error), |()| self.returns(true))
     }
 }

@@ -1,55 +1,58 @@
 //! Lua errors as people want to read them: the script's line first, none of Waypost's own, and
-//! one that keeps coming told just once.
+//! a repeated error printed just once.
 
 use std::collections::BTreeMap;
 
 use mlua::{Error, Lua};
 
-use super::{Context, OWN_CHUNK};
-use crate::app::LineKind;
+use super::chunk::INTERNAL_CHUNK;
+use crate::app::{self, Console, LineKind};
 
 const TRACEBACK: &str = "\nstack traceback:";
-const LONGEST_MESSAGE: usize = 2000;
-/// Beyond this many different errors, the counts are told and begun again.
+const MAX_MESSAGE_CHARS: usize = 2000;
+/// Beyond this many different errors, the counts are printed and reset.
 const MAX_COUNTED: usize = 1000;
 
-/// An error that nothing caught.
-pub struct Fault {
-    pub cause: String,
+pub struct UncaughtError {
+    pub message: String,
     pub traceback: String,
 }
 
-impl From<&Error> for Fault {
+impl From<&Error> for UncaughtError {
     fn from(error: &Error) -> Self {
         let traceback = match error {
             Error::CallbackError { traceback, .. } => traceback,
             Error::RuntimeError(text) => text.split_once(TRACEBACK).map_or("", |(_, trace)| trace),
             _ => "",
         };
-        Self { cause: message(error), traceback: traceback.into() }
+        Self { message: message(error), traceback: traceback.into() }
     }
 }
 
-impl Fault {
-    /// The cause with its place, or else with the task's `site`; then the calls in scripts that led to it.
-    fn lines(&self, site: &str) -> (String, String) {
-        let mut frames: Vec<_> = script_frames(&self.traceback).collect();
-        frames.dedup();
-        let cause: String = self.cause.chars().take(LONGEST_MESSAGE).collect();
-        let placed = cause.split_once(": ").is_some_and(|(place, _)| {
+impl UncaughtError {
+    /// `file:line: message`. `site` is the place to give if neither the message nor the traceback has one.
+    fn headline(&self, site: &str) -> String {
+        let message: String = self.message.chars().take(MAX_MESSAGE_CHARS).collect();
+        let has_place = message.split_once(": ").is_some_and(|(place, _)| {
             place.ends_with(|last: char| last.is_ascii_digit()) && place.contains(':')
         });
-        let place = innermost_place(&self.traceback)
-            .or(Some(site))
-            .filter(|place| !placed && !place.is_empty())
-            .map(|place| format!("{place}: "));
-        (place.unwrap_or_default() + &cause, frames.iter().map(|frame| format!("\n  at {frame}")).collect())
+        let place = innermost_place(&self.traceback).unwrap_or(site);
+        if has_place || place.is_empty() { message } else { format!("{place}: {message}") }
+    }
+
+    /// A line for each call in a script that led to the error.
+    fn calls(&self) -> String {
+        let mut frames: Vec<_> = script_frames(&self.traceback).collect();
+        frames.dedup();
+        frames.iter().map(|frame| format!("\n  at {frame}")).collect()
     }
 }
 
 fn script_frames(traceback: &str) -> impl Iterator<Item = &str> {
     let is_noise = |line: &str| {
-        ["[C]", "(...tail", "stack traceback", &OWN_CHUNK[1..]].iter().any(|start| line.starts_with(start))
+        ["[C]", "(...tail", "stack traceback", &INTERNAL_CHUNK[1..]]
+            .iter()
+            .any(|start| line.starts_with(start))
     };
     traceback.lines().map(str::trim).filter(move |line| !line.is_empty() && !is_noise(line))
 }
@@ -59,85 +62,86 @@ pub fn innermost_place(traceback: &str) -> Option<&str> {
     script_frames(traceback).find_map(|frame| Some(frame.split_once(": in ")?.0))
 }
 
-/// The cause alone.
+/// An error's text, without its traceback.
 pub fn message(error: &Error) -> String {
     match error {
         Error::CallbackError { cause, .. } | Error::WithContext { cause, .. } => message(cause),
         Error::SyntaxError { message, .. } => message.clone(),
         Error::RuntimeError(text) | Error::MemoryError(text) => {
             let cause = text.split(TRACEBACK).next().unwrap_or_default();
-            unwrapped(cause).unwrap_or_else(|| cause.into())
+            strip_wrapper(cause).unwrap_or_else(|| cause.into())
         }
         other => other.to_string(),
     }
 }
 
-/// Lua blames the caller of its own functions, which for those that are wrapped is Waypost, and
-/// names them as that does. `None` for an error of any other kind.
-pub fn unwrapped(text: &str) -> Option<String> {
-    Some(text.strip_prefix(&OWN_CHUNK[1..])?.split_once(": ")?.1.replacen("to 'raw_", "to '", 1))
+pub fn to_app_error(error: Error) -> app::Error {
+    app::Error::Script(message(&error))
 }
 
-/// Puts the script's line in front of a message.
-pub fn blame(lua: &Lua, message: &str) -> String {
-    let mut frames = (0..).map_while(|level| {
-        lua.inspect_stack(level, |frame| {
-            let name = frame.source().source?;
-            (!name.starts_with(OWN_CHUNK)).then_some(format!(
-                "{}:{}",
-                name.strip_prefix(['@', '='])?,
-                frame.current_line()?
-            ))
-        })
-    });
-    frames.find_map(|frame| frame).map_or_else(|| message.into(), |place| format!("{place}: {message}"))
+pub fn is_out_of_memory(error: &Error) -> bool {
+    match error {
+        Error::CallbackError { cause, .. } => is_out_of_memory(cause),
+        other => matches!(other, Error::MemoryError(_)),
+    }
 }
 
-/// How often each error has happened.
+/// An error from a wrapped function of Lua's library gives the wrapper's line and its `raw_` name.
+/// Returns the text without those, or `None` for an error of any other kind.
+pub fn strip_wrapper(text: &str) -> Option<String> {
+    Some(text.strip_prefix(&INTERNAL_CHUNK[1..])?.split_once(": ")?.1.replacen("to 'raw_", "to '", 1))
+}
+
+/// Puts `file:line` of the innermost call in a script in front of a message.
+pub fn with_script_line(lua: &Lua, message: &str) -> String {
+    let script_line = |frame: &mlua::debug::Debug| {
+        let name = frame.source().source.filter(|name| !name.starts_with(INTERNAL_CHUNK))?;
+        Some(format!("{}:{}", name.strip_prefix(['@', '='])?, frame.current_line()?))
+    };
+    let place = (0..).map_while(|level| lua.inspect_stack(level, script_line)).flatten().next();
+    place.map_or_else(|| message.into(), |place| format!("{place}: {message}"))
+}
+
+/// Prints errors, and counts their repeats.
 #[derive(Default)]
-pub struct Tally {
+pub struct ErrorLog {
     pub total: u64,
-    /// By place and wording, less the numbers in it.
+    /// A run in real time may never end, so it prints a count at each power of 100.
+    pub is_live: bool,
+    /// By place and wording, less the numbers in the wording.
     counts: BTreeMap<(String, String), u64>,
 }
 
-impl Context {
-    pub(super) fn report(&self, error: &Error) {
-        self.report_fault(&error.into(), "", true);
-    }
-
-    /// Unless it is to be told `always`, a repeat is only counted.
-    pub(super) fn report_fault(&self, fault: &Fault, site: &str, always: bool) {
-        if self.tally.borrow().counts.len() >= MAX_COUNTED {
-            self.tell_counts();
+impl ErrorLog {
+    /// Unless `always_print` is set, a repeat is only counted.
+    pub fn add(&mut self, console: &mut Console, error: &UncaughtError, site: &str, always_print: bool) {
+        if self.counts.len() >= MAX_COUNTED {
+            self.flush_counts(console);
         }
-        let (headline, frames) = fault.lines(site);
+        let headline = error.headline(site);
         let (place, wording) = headline.split_once(": ").unwrap_or(("a script", &headline));
-        let mut tally = self.tally.borrow_mut();
-        tally.total += 1;
-        let count = tally
-            .counts
-            .entry((place.into(), wording.replace(|letter: char| letter.is_ascii_digit(), "")))
-            .or_default();
-        *count += u64::from(!always);
-        let console = &mut self.session.borrow_mut().console;
-        if always || *count == 1 {
-            let tone = if place.starts_with("repl:") { LineKind::EntryError } else { LineKind::Error };
-            console.tell(tone, &format!("error: {headline}{frames}"));
-        } else if self.live.get() && *count >= 100 && 100u64.pow(count.ilog(100)) == *count {
-            console.note(&repeated(place, *count));
+        let wording = wording.replace(|letter: char| letter.is_ascii_digit(), "");
+        self.total += 1;
+        let count = self.counts.entry((place.into(), wording)).or_default();
+        *count += u64::from(!always_print);
+        if always_print || *count == 1 {
+            let kind = if place.starts_with("repl:") { LineKind::EntryError } else { LineKind::Error };
+            console.tell(kind, &format!("error: {headline}{}", error.calls()));
+        } else if self.is_live && *count >= 100 && 100u64.pow(count.ilog(100)) == *count {
+            console.note(&repeat_note(place, *count));
         }
     }
 
-    /// Says how often each repeated error has happened, and begins the counts again.
-    pub(super) fn tell_counts(&self) {
-        let counts = std::mem::take(&mut self.tally.borrow_mut().counts);
-        for ((place, _), count) in counts.into_iter().filter(|&(_, count)| count > 1) {
-            self.session.borrow_mut().console.note(&repeated(&place, count));
+    /// Prints how often each repeated error has happened, and resets the counts.
+    pub fn flush_counts(&mut self, console: &mut Console) {
+        for ((place, _), count) in
+            std::mem::take(&mut self.counts).into_iter().filter(|&(_, count)| count > 1)
+        {
+            console.note(&repeat_note(&place, count));
         }
     }
 }
 
-fn repeated(place: &str, count: u64) -> String {
+fn repeat_note(place: &str, count: u64) -> String {
     format!("note: the error at {place} has happened {count} times")
 }

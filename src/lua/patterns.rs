@@ -20,22 +20,24 @@ pub enum Scan {
 
 /// The steps that matching from `start` takes, or `limit` if it takes at least that many.
 pub fn steps(subject: &[u8], pattern: &[u8], start: usize, scan: Scan, limit: u64) -> u64 {
-    let anchored = matches!(scan, Scan::First | Scan::Every) && pattern.first() == Some(&b'^');
+    let is_anchored = matches!(scan, Scan::First | Scan::Every) && pattern.first() == Some(&b'^');
     let mut matcher =
-        Matcher { subject, pattern: &pattern[usize::from(anchored)..], captures: Vec::new(), left: limit };
-    let (mut at, mut last_end) = (start, None);
+        Matcher { subject, pattern: &pattern[usize::from(is_anchored)..], captures: Vec::new(), left: limit };
+    let mut at = start;
+    let mut last_end = None;
     while at <= subject.len() {
         let found = if scan == Scan::Plain { matcher.literal(at, pattern) } else { matcher.run(at, 0, 0) };
         matcher.captures.clear();
         match found {
             Ok(Some(end)) if matches!(scan, Scan::Every | Scan::Unanchored) && last_end != Some(end) => {
-                (at, last_end) = (end, Some(end))
+                at = end;
+                last_end = Some(end);
             }
             Ok(Some(_)) if matches!(scan, Scan::First | Scan::Plain) => break,
             Ok(_) => at += 1,
             Err(Halt) => break,
         }
-        if anchored {
+        if is_anchored {
             break;
         }
     }
@@ -51,7 +53,7 @@ type Found = Result<Option<usize>, Halt>;
 struct Matcher<'a> {
     subject: &'a [u8],
     pattern: &'a [u8],
-    /// Where each starts, and where it ends once it is closed.
+    /// Where each capture starts, and where it ends once it is closed.
     captures: Vec<(usize, Option<usize>)>,
     left: u64,
 }
@@ -104,22 +106,23 @@ impl Matcher<'_> {
                             None => (Some(at), class.len() + 1),
                             found => return Ok(found),
                         },
-                        Some(&how @ (b'*' | b'+' | b'-')) if fits => {
-                            return self.repeat(at, &class, how, depth);
+                        Some(&quantifier @ (b'*' | b'+' | b'-')) if fits => {
+                            return self.repeat(at, &class, quantifier, depth);
                         }
                         _ => (fits.then_some(at + 1), class.len()),
                     }
                 }
             };
             let Some(next) = next else { return Ok(None) };
-            (at, item) = (next, item + length);
+            at = next;
+            item += length;
         }
     }
 
-    fn repeat(&mut self, at: usize, class: &Range<usize>, how: u8, depth: usize) -> Found {
+    fn repeat(&mut self, at: usize, class: &Range<usize>, quantifier: u8, depth: usize) -> Found {
         let mut end = at;
         loop {
-            if how == b'-'
+            if quantifier == b'-'
                 && let found @ Some(_) = self.run(end, class.end + 1, depth + 1)?
             {
                 return Ok(found);
@@ -128,9 +131,11 @@ impl Matcher<'_> {
             }
             end += 1;
         }
-        let least = at + usize::from(how == b'+');
-        let mut tries =
-            (least..=end).rev().filter(|_| how != b'-').map(|end| self.run(end, class.end + 1, depth + 1));
+        let min_end = at + usize::from(quantifier == b'+');
+        let mut tries = (min_end..=end)
+            .rev()
+            .filter(|_| quantifier != b'-')
+            .map(|end| self.run(end, class.end + 1, depth + 1));
         tries.find(|found| !matches!(found, Ok(None))).unwrap_or(Ok(None))
     }
 
@@ -236,7 +241,7 @@ fn in_class(letter: u8, byte: u8) -> bool {
 mod tests {
     use super::Matcher;
 
-    /// A count is only worth having if the matcher takes the same turns as Lua's.
+    /// A count is only worth having if the matcher takes the same steps as Lua's.
     #[test]
     fn matches_end_where_luas_do() {
         let lua = mlua::Lua::new();
@@ -245,7 +250,8 @@ mod tests {
             "a", "b", ".", "%a", "%D", "[ab]", "[^a-c]", "[]%d]", "*", "+", "-", "?", "(", ")", "%1", "%bab",
             "%f[%w]", "$", "%",
         ];
-        let (mut random, mut matched) = (fastrand::Rng::with_seed(1), 0);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut matched = 0;
         for _ in 0..20_000 {
             let pattern: String =
                 (0..random.usize(1..6)).map(|_| parts[random.usize(..parts.len())]).collect();

@@ -10,6 +10,7 @@ const MAX_SITES: usize = 10_000;
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
+    /// Runs from a resume to the next wait.
     pub turns: u64,
     pub total: Duration,
     pub worst: Duration,
@@ -24,7 +25,7 @@ impl Usage {
 #[derive(Default)]
 pub struct Profile {
     /// By where each task's function is defined.
-    scripts: FxHashMap<Rc<str>, Usage>,
+    pub scripts: FxHashMap<Rc<str>, Usage>,
     /// The world's own part of each tick.
     pub moving: Usage,
     /// The simulated time at which counting began.
@@ -32,16 +33,13 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub fn since(since: f64) -> Self {
-        Self { since, ..Self::default() }
-    }
     pub fn add(&mut self, site: &Rc<str>, time: Duration) {
         if self.scripts.len() < MAX_SITES || self.scripts.contains_key(site) {
             self.scripts.entry(site.clone()).or_default().add(time);
         }
     }
 
-    /// The dearest first.
+    /// The slowest first.
     pub fn rows(&self) -> Vec<(String, Usage)> {
         let name = |site: &str| if site.is_empty() { "(Waypost's own Lua)" } else { site }.to_owned();
         let mut rows: Vec<_> = self.scripts.iter().map(|(site, usage)| (name(site), *usage)).collect();

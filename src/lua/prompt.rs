@@ -2,28 +2,34 @@
 
 use mlua::{Error, Function, Lua, Table};
 
-use super::scheduler::Origin;
-use super::{Runtime, compile};
+use super::chunk::compile;
+use super::runtime::Runtime;
+use super::scheduler::JobInfo;
 use crate::app::Urgency;
 
-/// An expression, or else statements. A leading `local` is dropped, or its name would end with the entry.
+/// Compiles an expression, or else statements. A leading `local` is dropped, or its name would end with the entry.
 fn compile_entry(lua: &Lua, source: &str, globals: Option<&Table>) -> mlua::Result<Function> {
     let attempt = |source: &str| compile(lua, "=repl", source, globals);
-    let global = source.trim_start().strip_prefix("local ").and_then(|rest| attempt(rest).ok());
-    global.map_or_else(|| attempt(&format!("return {source}")), Ok).or_else(|as_expression| {
-        attempt(source)
-            .map_err(|as_statement| if is_open(&as_expression) { as_expression } else { as_statement })
+    if let Some(rest) = source.trim_start().strip_prefix("local ")
+        && let Ok(chunk) = attempt(rest)
+    {
+        return Ok(chunk);
+    }
+    attempt(&format!("return {source}")).or_else(|as_expression| {
+        attempt(source).map_err(
+            |as_statement| if needs_more_input(&as_expression) { as_expression } else { as_statement },
+        )
     })
 }
 
 /// Lua calls an unclosed quote unfinished too, but no further line could close it.
-fn is_open(error: &Error) -> bool {
+fn needs_more_input(error: &Error) -> bool {
     matches!(error, Error::SyntaxError { incomplete_input: true, message } if !message.contains("unfinished string"))
 }
 
 /// Whether more lines could complete an entry.
 pub fn is_unfinished(source: &str) -> bool {
-    compile_entry(&Lua::new(), source, None).is_err_and(|error| is_open(&error))
+    compile_entry(&Lua::new(), source, None).is_err_and(|error| needs_more_input(&error))
 }
 
 impl Runtime {
@@ -39,29 +45,23 @@ impl Runtime {
         let context = &self.context;
         let started = context.internals.raw_get("prompt").and_then(|globals| {
             let chunk = compile_entry(&self.lua, source, Some(&globals))?;
-            let task = context.prepare(
-                &self.lua,
-                context.internal("evaluate")?,
-                Origin { site: "repl".into(), ..Origin::default() },
-            )?;
+            let info = JobInfo { site: "repl".into(), ..JobInfo::default() };
+            let task = context.create_task(&self.lua, context.internal("evaluate")?, info)?;
             context.entry.set(Some(task));
             context.resume(&self.lua, task, [mlua::Value::Function(chunk)].into_iter().collect());
             Ok(())
         });
-        started.unwrap_or_else(|error| context.report(&error));
-    }
-
-    /// Whether the last entry is still waiting for something.
-    pub fn is_entry_running(&self) -> bool {
-        self.context.entry.get().is_some_and(|task| self.context.scheduler.borrow().is_live(task))
+        context.report(started);
     }
 
     pub fn cancel_entry(&self) {
-        self.context.entry.get().inspect(|&task| _ = self.context.cancel(&self.lua, task));
+        if let Some(task) = self.context.entry.get() {
+            self.context.cancel(&self.lua, task);
+        }
     }
 
     /// The names that could finish the last part of a path such as `level.pl` or `guard:mo`.
     pub fn complete(&self, path: &str) -> Vec<String> {
-        self.ask("complete", path).unwrap_or_default()
+        self.context.call_internal(&self.lua, "complete", path).unwrap_or_default()
     }
 }

@@ -1,33 +1,36 @@
-//! What each watched file is, and what its change does.
+//! Reloading the files that have changed.
 
 use std::path::{Path, PathBuf};
 
 use mlua::Table;
 
-use super::policies::Policy;
-use super::{Limits, Runtime, errors};
+use super::authoring_script::AuthoringScript;
+use super::budget::Limits;
+use super::errors::to_app_error;
+use super::runtime::Runtime;
 use crate::app::files::FileStamp;
 use crate::app::{Error, LineKind};
 
+/// What a watched file holds. Changes are reloaded in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
     Config,
     Level,
-    /// Of the class with this index.
+    /// The graph of the class with this index.
     Graph(usize),
-    Policy(Policy),
+    Authoring(AuthoringScript),
     Script,
 }
 
 impl Runtime {
     /// Every file that the running world came from, or would have come from had it been there;
-    /// with how it was when it was read, where that is known.
+    /// with its stamp from when it was read, where that is known.
     pub fn sources(&self) -> Vec<(PathBuf, Option<FileStamp>)> {
         let stamp = |path: &Path| self.context.loads.borrow().sources.get(path).copied();
         self.parts().into_iter().map(|(path, _)| (path.clone(), stamp(&path))).collect()
     }
 
-    /// Takes up changes to these files. One that is broken is reported, and leaves things as they were.
+    /// Reloads these files. A broken file is reported, and leaves things as they were.
     pub fn reload(&self, changed: &[PathBuf]) {
         let mut parts: Vec<_> = self.parts().into_iter().filter(|(path, _)| changed.contains(path)).collect();
         parts.sort_by_key(|&(_, part)| part);
@@ -36,31 +39,28 @@ impl Runtime {
             match self.reload_part(part) {
                 Ok(Some(what)) => self.announce(what, &path),
                 Ok(None) => {}
-                Err(why) => self
-                    .session()
-                    .console
-                    .error(format!("not reloaded, so the last good version carries on: {why}")),
+                Err(error) => {
+                    let message = format!("not reloaded, so the last good version carries on: {error}");
+                    self.session().console.error(message);
+                }
             }
         }
     }
 
     fn parts(&self) -> Vec<(PathBuf, Part)> {
-        let policies = Policy::ALL.map(|policy| Some((self.policy_path(policy)?, Part::Policy(policy))));
-        let (session, loads) = (self.session(), self.context.loads.borrow());
-        let level = session.level_files.iter().map(|path| (path.clone(), Part::Level));
-        let graphs = (0..session.world.classes.len())
-            .map(|class| (session.graph_path(class).into(), Part::Graph(class)));
-        let scripts = loads.sources.keys().map(|path| (path.clone(), Part::Script));
-        session
-            .sources
-            .config_path()
-            .map(|path| (path, Part::Config))
-            .into_iter()
-            .chain(level)
-            .chain(graphs)
-            .chain(policies.into_iter().flatten())
-            .chain(scripts)
-            .collect()
+        let session = self.session();
+        let mut parts = Vec::new();
+        parts.extend(session.sources.config_path().map(|path| (path, Part::Config)));
+        parts.extend(session.level_files.iter().map(|path| (path.clone(), Part::Level)));
+        for class in 0..session.world.classes.len() {
+            parts.push((session.graph_path(class).into(), Part::Graph(class)));
+        }
+        for script in AuthoringScript::ALL {
+            let path = script.path_in(&session.config, &session.sources);
+            parts.extend(path.map(|path| (path, Part::Authoring(script))));
+        }
+        parts.extend(self.context.loads.borrow().sources.keys().map(|path| (path.clone(), Part::Script)));
+        parts
     }
 
     /// The name of what was reloaded; `None` if nothing had really changed.
@@ -71,72 +71,71 @@ impl Runtime {
             Part::Graph(class) => {
                 self.session().sync_graph(class).map(|changed| changed.then_some("waypoints"))
             }
-            Part::Policy(policy) => {
-                self.set_policies(self.read_policies(vec![(policy, self.policy_path(policy))])?);
-                Ok(Some(policy.name()))
+            Part::Authoring(script) => {
+                self.install_modules(self.load_modules(vec![(script, script.current_path(&self.context))])?);
+                Ok(Some(script.name()))
             }
             Part::Script => self.reload_script().map(|()| Some("script")),
         }
     }
 
     fn reload_script(&self) -> Result<(), Error> {
-        self.context.tell_counts();
-
+        self.context.flush_error_counts();
         let Some(script) = &self.context.script else {
             // Only the prompt has required anything. With fresh globals, it reads each module again.
             self.context.loads.borrow_mut().sources.clear();
-            return self
-                .context
-                .internals
-                .raw_remove("globals")
-                .map_err(|error| Error::Script(error.to_string()));
+            return self.context.internals.raw_remove("globals").map_err(to_app_error);
         };
-        let worked = self.context.load(&self.lua, script, true)?;
-        worked.then_some(()).ok_or_else(|| Error::Script(format!("{} failed as above", script.display())))
+        if !self.context.load(&self.lua, script, true)? {
+            return Err(Error::Script(format!("{} failed as above", script.display())));
+        }
+        Ok(())
     }
 
     fn reopen(&self, level_has_changed: bool) -> Result<(), Error> {
         let old_rate = self.session().config.sim.tick_rate;
         let reopened = self.session().read_again(level_has_changed)?;
         let config = reopened.config.clone();
-        let paths = Policy::ALL.map(|policy| (policy, policy.path_in(&config, &self.session().sources)));
-        let changed: Vec<_> =
-            paths.into_iter().filter(|(policy, path)| *path != self.policy_path(*policy)).collect();
-        let modules = self.read_policies(changed)?;
+        let paths =
+            AuthoringScript::ALL.map(|script| (script, script.path_in(&config, &self.session().sources)));
+        let changed = paths.into_iter().filter(|(script, path)| *path != script.current_path(&self.context));
+        let modules = self.load_modules(changed.collect())?;
         self.session().apply_reopened(reopened)?;
-        self.context.limits.set(Limits::of(&config.scripts));
+        self.context.limits.set(Limits::new(&config.scripts));
         self.context.reachable.borrow_mut().clear();
         self.context.scheduler.borrow_mut().rescale(config.sim.tick_rate / old_rate);
-        self.set_policies(modules);
+        self.install_modules(modules);
         Ok(())
     }
 
-    /// If any of them fails, whatever they did is taken back.
-    fn read_policies(&self, paths: Vec<(Policy, Option<PathBuf>)>) -> Result<Vec<(Policy, Table)>, Error> {
+    /// Runs authoring scripts. If any fails, all that they did is rolled back.
+    fn load_modules(
+        &self,
+        paths: Vec<(AuthoringScript, Option<PathBuf>)>,
+    ) -> Result<Vec<(AuthoringScript, Table)>, Error> {
         if paths.is_empty() {
             // A checkpoint copies all that the scripts hold.
             return Ok(Vec::new());
         }
-        let bad_input = |error| Error::Script(errors::message(&error));
-        let checkpoint = self.context.checkpoint(&self.lua).map_err(bad_input)?;
-        let read = |(policy, path)| Ok((policy, self.read_policy(policy, path)?));
-        let modules = paths.into_iter().map(read).collect();
+        let checkpoint = self.context.checkpoint(&self.lua).map_err(to_app_error)?;
+        let load =
+            |(script, path): (AuthoringScript, _)| Ok((script, script.load(&self.lua, &self.context, path)?));
+        let modules = paths.into_iter().map(load).collect();
         match modules {
             Ok(_) => self.context.commit(checkpoint),
-            Err(_) => self.context.roll_back(checkpoint).map_err(bad_input)?,
+            Err(_) => self.context.roll_back(checkpoint).map_err(to_app_error)?,
         }
         modules
     }
 
-    fn set_policies(&self, modules: Vec<(Policy, Table)>) {
-        for (policy, module) in modules {
-            self.set_policy(policy, module);
+    fn install_modules(&self, modules: Vec<(AuthoringScript, Table)>) {
+        for (script, module) in modules {
+            script.install(&self.lua, &self.context, module);
         }
     }
 
     fn announce(&self, what: &str, path: &Path) {
         self.session().console.tell(LineKind::Reloaded, &format!("reloaded {}", path.display()));
-        let emitted = self.context.emit(&self.lua, "reload", (what, path.display().to_string()));
-        emitted.unwrap_or_else(|error| self.context.report(&error));
+        self.context.report(self.context.emit(&self.lua, "reload", (what, path.display().to_string())));
     }
 }

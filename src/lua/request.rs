@@ -7,8 +7,8 @@ use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
-use super::arg::Arg;
-use super::call::{Call, Options};
+use super::args::{Arg, Options};
+use super::call::Call;
 
 /// How a table's keys differ from the fields of the struct that it is read into.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Keys {
     pub preset: Option<(&'static str, Value)>,
 }
 
-/// Reads the table of options at `index`. Also gives the table itself, for its extra keys.
+/// Reads the table of options at `index`. Also returns the table itself, for its extra keys.
 pub fn read_request<'a, T: DeserializeOwned>(
     call: &'a Call<'a>,
     index: usize,
@@ -72,8 +72,8 @@ impl<'de> de::Deserializer<'de> for TableReader<'_, '_> {
         let Self { call, index, keys, options } = self;
         let offered = fields.iter().filter(|field| !keys.except.contains(field));
         let known: Vec<_> = offered.chain(keys.extra).copied().collect();
-        let given =
-            options.insert(call.options(index, &known)?).given().filter(|arg| fields.contains(&arg.name));
+        let options = options.insert(call.options(index, &known)?);
+        let given = options.given.iter().filter(|arg| fields.contains(&arg.name)).cloned();
         let preset = keys.preset.map(|(name, value)| Arg { call, role: "argument", name, value });
         visitor.visit_map(MapDeserializer::new(given.chain(preset).map(|arg| (arg.name, arg))))
     }
@@ -103,7 +103,8 @@ impl<'de> de::Deserializer<'de> for Arg<'_> {
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.value {
             Value::String(_) => visitor.visit_string(self.text()?),
-            _ => visitor.visit_u32(self.whole().map_err(|_| self.wrong("an id, a tag or a kind of link"))?),
+            _ => visitor
+                .visit_u32(self.whole_number().map_err(|_| self.invalid("an id, a tag or a kind of link"))?),
         }
     }
 
@@ -117,7 +118,7 @@ impl<'de> de::Deserializer<'de> for Arg<'_> {
     }
 
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
-        visitor.visit_u32(self.whole()?)
+        visitor.visit_u32(self.whole_number()?)
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
@@ -134,9 +135,8 @@ impl<'de> de::Deserializer<'de> for Arg<'_> {
 
     /// The only tuple in a request is a position.
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, ReadError> {
-        visitor.visit_seq(SeqDeserializer::new(
-            self.call.context.frame.to_external(self.position()?).into_iter(),
-        ))
+        let point = self.call.context.frame.to_external(self.position()?);
+        visitor.visit_seq(SeqDeserializer::new(point.into_iter()))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(

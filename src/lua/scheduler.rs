@@ -1,5 +1,5 @@
-//! The books on tasks, timers and event handlers: who made each, and what it waits for.
-//! [`super::turns`] runs them.
+//! The list of jobs, and what each waits for. A job is a task, a timer or an event handler.
+//! Only a task runs code: a timer or a handler starts a new task each time that it fires.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -9,16 +9,16 @@ use rustc_hash::FxHashMap;
 
 use crate::bots::BotId;
 
-/// Names a task, a timer or a handler. Jobs that are due together run in the order of their ids.
+/// Jobs that are due together run in the order of their ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JobId(pub u64);
 
-/// One load of the script. What is typed at the prompt belongs to none, and outlives them all.
-pub type Owner = Option<u64>;
+/// Numbers the loads of the script.
+pub type LoadId = u64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wait {
-    /// It has been woken, and goes on at the end of this tick.
+    /// The task has been woken, and goes on at the end of this tick.
     Ready,
     Tick(u64),
     /// The end of a bot's order with this number.
@@ -26,46 +26,49 @@ pub enum Wait {
     End(JobId),
 }
 
-/// What a bot has one of at a time.
+/// A bot has at most one job in each slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Duty {
+pub enum BotSlot {
     Behaviour,
-    QuickThought,
-    SlowThought,
-    /// Travelling a link of a script's own kind.
+    QuickThink,
+    SlowThink,
+    /// Travelling a link of a kind that a script has defined.
     Travel,
 }
 
+/// Where a job comes from.
 #[derive(Clone, Default)]
-pub struct Origin {
-    pub owner: Owner,
-    /// `file:line` of its function.
+pub struct JobInfo {
+    /// The load that owns the job. A job from the prompt has none, and outlives every load.
+    pub load: Option<LoadId>,
+    /// `file:line` of the job's function.
     pub site: Rc<str>,
-    /// The bot that it acts for.
+    /// The bot that the job acts for.
     pub bot: Option<BotId>,
 }
 
+#[derive(Clone)]
 pub struct Timer {
     pub action: Function,
     /// In simulated seconds.
     pub period: f64,
     pub due: f64,
-    /// It does not keep a run going by itself.
-    pub background: bool,
-    /// The bot that each turn is given. No turn is taken while it is dead.
-    pub thinker: Option<BotId>,
-    pub last_turn: Option<JobId>,
+    /// A background timer does not keep a run going by itself.
+    pub is_background: bool,
+    /// The argument of `action`. The timer does not fire while this bot is dead.
+    pub bot: Option<BotId>,
+    pub last_task: Option<JobId>,
 }
 
-pub enum Kind {
+pub enum JobKind {
     Task(Thread),
     Timer(Timer),
     Handler { event: String, action: Function },
 }
 
 pub struct Job {
-    pub kind: Kind,
-    pub origin: Origin,
+    pub kind: JobKind,
+    pub info: JobInfo,
     pub wait: Option<Wait>,
 }
 
@@ -75,23 +78,23 @@ pub struct Scheduler {
     waiting: BTreeSet<(Wait, JobId)>,
     handlers: BTreeSet<(String, JobId)>,
     /// The tasks that are running, each inside a call from the one before.
-    pub running: Vec<(JobId, Origin)>,
+    pub running: Vec<(JobId, JobInfo)>,
     /// What the innermost task is about to yield for.
-    pub pending: Option<Wait>,
-    pub duties: BTreeMap<(BotId, Duty), JobId>,
-    /// Those of tasks that ended well. Using them again spares the collector most of its work.
+    pub next_wait: Option<Wait>,
+    pub bot_jobs: BTreeMap<(BotId, BotSlot), JobId>,
+    /// The threads of tasks that ended without an error. Reusing them spares the collector most of its work.
     pub spare_threads: Vec<Thread>,
-    jobs_made: u64,
+    last_id: u64,
 }
 
 impl Scheduler {
-    pub fn add(&mut self, kind: Kind, origin: Origin, wait: Option<Wait>) -> JobId {
-        self.jobs_made += 1;
-        let id = JobId(self.jobs_made);
-        if let Kind::Handler { event, .. } = &kind {
+    pub fn add(&mut self, kind: JobKind, info: JobInfo, wait: Option<Wait>) -> JobId {
+        self.last_id += 1;
+        let id = JobId(self.last_id);
+        if let JobKind::Handler { event, .. } = &kind {
             self.handlers.insert((event.clone(), id));
         }
-        self.jobs.insert(id, Job { kind, origin, wait: None });
+        self.jobs.insert(id, Job { kind, info, wait: None });
         self.set_wait(id, wait);
         id
     }
@@ -102,7 +105,7 @@ impl Scheduler {
 
     pub fn timer(&mut self, id: JobId) -> Option<&mut Timer> {
         match &mut self.jobs.get_mut(&id)?.kind {
-            Kind::Timer(timer) => Some(timer),
+            JobKind::Timer(timer) => Some(timer),
             _ => None,
         }
     }
@@ -122,25 +125,23 @@ impl Scheduler {
         self.running.last().map(|&(id, _)| id)
     }
 
-    /// The origin of the running task, which whatever it makes inherits.
-    pub fn origin(&self) -> Origin {
-        self.running.last().map(|(_, origin)| origin.clone()).unwrap_or_default()
+    /// The running task's info, which the jobs that it makes inherit.
+    pub fn current_info(&self) -> JobInfo {
+        self.running.last().map(|(_, info)| info.clone()).unwrap_or_default()
     }
 
     /// A task that waits for another job is kept going by that job, if at all.
     pub fn has_work(&self) -> bool {
         self.jobs.values().any(|job| match job.kind {
-            Kind::Task(_) => !matches!(job.wait, Some(Wait::End(_))),
-            Kind::Timer(ref timer) => !timer.background,
-            Kind::Handler { .. } => false,
+            JobKind::Task(_) => !matches!(job.wait, Some(Wait::End(_))),
+            JobKind::Timer(ref timer) => !timer.is_background,
+            JobKind::Handler { .. } => false,
         })
     }
 
     pub fn handlers_of(&self, event: &str) -> Vec<JobId> {
-        self.handlers
-            .range((event.into(), JobId(0))..=(event.into(), JobId(u64::MAX)))
-            .map(|&(_, id)| id)
-            .collect()
+        let range = (event.into(), JobId(0))..=(event.into(), JobId(u64::MAX));
+        self.handlers.range(range).map(|&(_, id)| id).collect()
     }
 
     pub fn set_wait(&mut self, id: JobId, wait: Option<Wait>) {
@@ -151,20 +152,24 @@ impl Scheduler {
         self.waiting.extend(wait.map(|wait| (wait, id)));
     }
 
-    /// Also wakes those that wait for its end.
+    /// Also wakes the tasks that wait for the job's end.
     pub fn remove(&mut self, id: JobId) -> Option<Job> {
         let job = self.jobs.remove(&id)?;
-        job.wait.inspect(|&wait| _ = self.waiting.remove(&(wait, id)));
-        if let Kind::Handler { event, .. } = &job.kind {
+        if let Some(wait) = job.wait {
+            self.waiting.remove(&(wait, id));
+        }
+        if let JobKind::Handler { event, .. } = &job.kind {
             self.handlers.remove(&(event.clone(), id));
         }
-        for waiter in self.waiting_for(Wait::End(id), Wait::End(id)) {
+        for waiter in self.waiting_for(Wait::End(id)) {
             self.set_wait(waiter, Some(Wait::Ready));
         }
         Some(job)
     }
 
-    pub fn waiting_for(&self, first: Wait, last: Wait) -> Vec<JobId> {
+    /// For [`Wait::Tick`], includes the jobs that wait for an earlier tick.
+    pub fn waiting_for(&self, last: Wait) -> Vec<JobId> {
+        let first = if matches!(last, Wait::Tick(_)) { Wait::Tick(0) } else { last };
         self.waiting.range((first, JobId(0))..=(last, JobId(u64::MAX))).map(|&(_, id)| id).collect()
     }
 

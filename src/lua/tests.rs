@@ -21,7 +21,9 @@ fn a_thousand_reloads_leave_nothing_behind() {
         runtime.lua.gc_collect().and_then(|()| runtime.lua.gc_collect()).unwrap();
         (runtime.context.scheduler.borrow().ids(|_| true).len(), runtime.lua.used_memory())
     };
-    let (early, late) = (after(50), after(1000));
+    let (early_jobs, early_bytes) = after(50);
+    let (late_jobs, late_bytes) = after(1000);
     assert_eq!(notes.try_iter().filter(|note| note.starts_with("reloaded")).count(), 1050);
-    assert!(late.0 == early.0 && late.1 < early.1 + 20_000, "{early:?} grew to {late:?}");
+    assert_eq!(late_jobs, early_jobs);
+    assert!(late_bytes < early_bytes + 20_000, "{early_bytes} bytes grew to {late_bytes}");
 }

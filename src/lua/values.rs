@@ -1,74 +1,127 @@
-//! Core values in their Lua shapes.
+//! Converting between core values, Lua values and JSON.
 
-use mlua::{IntoLua, Lua, Result, Table, Value};
+use mlua::{Error, IntoLua, Lua, MultiValue, Result, Table, Value};
+use serde_json::{Value as Json, json};
 
-use super::Context;
+use super::context::Context;
 use super::scheduler::JobId;
 use crate::app::report;
 use crate::bots::BotId;
 use crate::geometry::Vec3;
 
-impl Context {
-    pub(super) fn vector_of(&self, pos: Vec3) -> Result<Table> {
-        self.own_vector(self.frame.to_external(pos))
-    }
+/// Limits on a conversion to JSON. A table that holds itself runs into one of them.
+const MAX_JSON_DEPTH: usize = 32;
+const MAX_JSON_VALUES: usize = 1_000_000;
 
-    fn own_vector(&self, [x, y, z]: [f64; 3]) -> Result<Table> {
+impl Context {
+    pub fn vector_of(&self, pos: Vec3) -> Result<Table> {
+        let [x, y, z] = self.frame.to_external(pos);
         self.new_vector.call((x, y, z))
     }
 
-    pub(super) fn route_of(&self, lua: &Lua, report: report::Route) -> Result<Table> {
-        let points =
-            report.points.into_iter().map(|point| self.own_vector(point)).collect::<Result<Vec<_>>>()?;
-        let table = record!(
-            lua,
-            length = report.length,
-            cost = report.cost,
-            points = points,
-            ids = report.ids,
-            kinds = report.kinds,
-            reason = report.reason
-        )?;
-        table.set_metatable(Some(self.route.clone()))?;
-        Ok(table)
+    pub fn route_of(&self, lua: &Lua, route: report::Route) -> Result<Table> {
+        let report::Route { length, cost, points, ids, kinds, reason, .. } = route;
+        let points: Result<Vec<Table>> =
+            points.into_iter().map(|[x, y, z]| self.new_vector.call((x, y, z))).collect();
+        object!(lua, self.meta.route, length, cost, points = points?, ids, kinds, reason)
     }
 
     /// `nil` for a bot that has been removed.
-    pub(super) fn bot_of(&self, id: BotId) -> Result<Value> {
+    pub fn bot_of(&self, id: BotId) -> Result<Value> {
         self.bots.raw_get(id.0)
     }
 
     /// The same table each time, even after the level has been read again. All classes share a room's zones.
-    pub(super) fn zone_of(&self, lua: &Lua, class: usize, zone: u32) -> Result<Table> {
+    pub fn zone_of(&self, lua: &Lua, class: usize, zone: u32) -> Result<Table> {
         let level = self.session.borrow().world.level.clone();
         let name = level.zone_name(zone);
         let key = format!("{} {name}", if level.tile_map().is_some() { 0 } else { class });
         if let Some(known) = self.zones.raw_get(key.as_str())? {
             return Ok(known);
         }
-        let table = record!(lua, name = name)?;
-        table.set_metatable(Some(self.zone.clone()))?;
+        let table = object!(lua, self.meta.zone, name)?;
         self.zones.raw_set(key, &table)?;
         Ok(table)
     }
 
-    pub(super) fn handle_of(&self, lua: &Lua, job: JobId) -> Result<Table> {
-        let handle = record!(lua, id = job.0)?;
-        handle.set_metatable(Some(self.handle.clone()))?;
-        Ok(handle)
+    pub fn handle_of(&self, lua: &Lua, job: JobId) -> Result<Table> {
+        object!(lua, self.meta.handle, id = job.0)
+    }
+
+    pub fn args_to_json(&self, values: &MultiValue) -> Result<Vec<Json>> {
+        let mut room = MAX_JSON_VALUES;
+        values.iter().map(|value| self.to_json(value, 0, &mut room)).collect()
+    }
+
+    /// What JSON cannot hold becomes null. `room` counts down the values that may still be converted.
+    fn to_json(&self, value: &Value, depth: usize, room: &mut usize) -> Result<Json> {
+        let size = 1 + value.as_string().map_or(0, |text| text.as_bytes().len() / 16);
+        *room = room
+            .checked_sub(size)
+            .filter(|_| depth < MAX_JSON_DEPTH)
+            .ok_or_else(|| Error::runtime("a value for the game is too large, or holds itself"))?;
+        let table = match value {
+            Value::Boolean(flag) => return Ok((*flag).into()),
+            Value::Integer(number) => return Ok((*number).into()),
+            Value::Number(number) => return Ok((*number).into()),
+            Value::String(text) => return Ok(text.to_string_lossy().into()),
+            Value::Table(table) => table,
+            _ => return Ok(Json::Null),
+        };
+        let mut inner = |value: Value| self.to_json(&value, depth + 1, room);
+        if table.metatable().as_ref() == Some(&self.meta.bot) {
+            Ok(json!({ "bot": inner(table.raw_get("id")?)? }))
+        } else if table.metatable().as_ref() == Some(&self.meta.vector) {
+            ["x", "y", "z"].into_iter().map(|axis| inner(table.raw_get(axis)?)).collect()
+        } else if table.raw_len() > 0 {
+            (1..=table.raw_len()).map(|index| inner(table.raw_get(index)?)).collect()
+        } else {
+            let mut fields = serde_json::Map::new();
+            table.for_each(|key: Value, value: Value| {
+                let key = match key {
+                    Value::String(key) => key.to_string_lossy(),
+                    Value::Integer(key) => key.to_string(),
+                    _ => return Ok(()),
+                };
+                fields.insert(key, inner(value)?);
+                Ok(())
+            })?;
+            Ok(fields.into())
+        }
+    }
+
+    /// As [`from_json`], but `{"bot": id}` becomes that bot.
+    pub fn value_of(&self, lua: &Lua, json: &Json) -> Result<Value> {
+        let id = json.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.get("bot"));
+        match id.and_then(|id| crate::formats::text::whole_number(id).ok()) {
+            Some(id) => self.bot_of(BotId(id)),
+            None => from_json(lua, json),
+        }
     }
 }
 
-/// A table with named fields.
+/// A table with named fields, written `key = value`, or just `key` for a variable of that name.
 macro_rules! record {
-    ($lua:expr, $($key:ident = $value:expr),* $(,)?) => {
-        $lua.create_table_from([$((stringify!($key), mlua::IntoLua::into_lua($value, $lua)?)),*])
+    (@value $key:ident) => { $key };
+    (@value $key:ident $value:expr) => { $value };
+    ($lua:expr, $($key:ident $(= $value:expr)?),* $(,)?) => {
+        $lua.create_table_from([$((
+            stringify!($key),
+            mlua::IntoLua::into_lua($crate::lua::values::record!(@value $key $($value)?), $lua)?,
+        )),*])
     };
 }
-pub(super) use record;
 
-pub fn from_json(lua: &Lua, value: &serde_json::Value) -> Result<Value> {
-    use serde_json::Value as Json;
+/// A [`record!`] with a metatable.
+macro_rules! object {
+    ($lua:expr, $meta:expr, $($fields:tt)*) => {
+        $crate::lua::values::record!($lua, $($fields)*)
+            .and_then(|table| table.set_metatable(Some($meta.clone())).map(|()| table))
+    };
+}
+pub(super) use {object, record};
+
+pub fn from_json(lua: &Lua, value: &Json) -> Result<Value> {
     match value {
         Json::Null => Ok(Value::Nil),
         Json::Bool(flag) => flag.into_lua(lua),

@@ -26,7 +26,7 @@ struct Topic {
     /// A function's parameters or a class's fields.
     parts: Vec<Part>,
     results: Vec<Part>,
-    /// The classes whose fields it has too, or what an alias stands for.
+    /// The classes whose fields a class inherits, or what an alias stands for.
     bases: Vec<&'static str>,
 }
 
@@ -42,7 +42,8 @@ fn split_type(text: &'static str) -> (&'static str, &'static str) {
 
 impl Topic {
     fn read(block: &'static str, section: &'static str) -> Self {
-        let (mut topic, mut in_example) = (Self { section, ..Self::default() }, false);
+        let mut topic = Self { section, ..Self::default() };
+        let mut in_example = false;
         for line in block.lines() {
             match line.strip_prefix("---") {
                 Some(fence) if fence.starts_with("```") => in_example = !in_example,
@@ -68,33 +69,29 @@ impl Topic {
             "@param" | "@field" => self.parts.push(Part { name: first, kind, note }),
             "@return" => self.results.push(Part { name: kind, kind: first, note }),
             "@class" => {
-                (self.name, self.bases) =
-                    (first.trim_end_matches(':'), rest.split(", ").filter(|base| !base.is_empty()).collect())
+                self.name = first.trim_end_matches(':');
+                self.bases = rest.split(", ").filter(|base| !base.is_empty()).collect();
             }
-            "@alias" => (self.name, self.bases, self.text) = (first, vec![kind], vec![note]),
+            "@alias" => {
+                self.name = first;
+                self.bases = vec![kind];
+                self.text = vec![note];
+            }
             _ => {}
         }
     }
 
     fn heading(&self) -> String {
-        let list =
-            |parts: &[Part], show: fn(&Part) -> String| parts.iter().map(show).collect::<Vec<_>>().join(", ");
         if !self.is_function {
-            return [self.name.into(), self.bases.join(", ")].join(if self.bases.is_empty() {
-                ""
-            } else {
-                ": "
-            });
+            let separator = if self.bases.is_empty() { "" } else { ": " };
+            return format!("{}{separator}{}", self.name, self.bases.join(", "));
         }
-        let results = list(&self.results, |part| {
+        let show = |part: &Part| {
             if part.name.is_empty() { part.kind.into() } else { format!("{}: {}", part.name, part.kind) }
-        });
-        let arrow = if results.is_empty() { "" } else { " -> " };
-        format!(
-            "{}({}){arrow}{results}",
-            self.name,
-            list(&self.parts, |part| format!("{}: {}", part.name, part.kind))
-        )
+        };
+        let list = |parts: &[Part]| parts.iter().map(show).collect::<Vec<_>>().join(", ");
+        let arrow = if self.results.is_empty() { "" } else { " -> " };
+        format!("{}({}){arrow}{}", self.name, list(&self.parts), list(&self.results))
     }
 
     fn fields<'a>(&'a self, all: &'a [Self]) -> Vec<&'a Part> {
@@ -104,12 +101,9 @@ impl Topic {
     }
 
     fn help(&self, all: &[Self]) -> String {
-        let options = self
-            .parts
-            .iter()
-            .filter(|part| part.name == "options")
-            .map(|part| part.kind.trim_end_matches('?'));
-        let options = options.filter_map(|kind| all.iter().find(|topic| topic.name == kind));
+        let options = self.parts.iter().filter(|part| part.name == "options");
+        let options =
+            options.filter_map(|part| all.iter().find(|topic| topic.name == part.kind.trim_end_matches('?')));
         let fields = self.fields(all).into_iter().chain(options.flat_map(|class| class.fields(all)));
         let is_member = |topic: &&Self| {
             topic.name.split_once(['.', ':']).is_some_and(|(owner, _)| owner.eq_ignore_ascii_case(self.name))
@@ -126,12 +120,8 @@ impl Topic {
                 .collect(),
             self.example.iter().map(|line| format!("Example: {line}")).collect(),
         ];
-        paragraphs
-            .iter()
-            .filter(|lines| !lines.is_empty())
-            .map(|lines| lines.join("\n"))
-            .collect::<Vec<_>>()
-            .join("\n\n")
+        let paragraphs = paragraphs.iter().filter(|lines| !lines.is_empty());
+        paragraphs.map(|lines| lines.join("\n")).collect::<Vec<_>>().join("\n\n")
     }
 
     fn summary(&self) -> String {
@@ -141,51 +131,46 @@ impl Topic {
 
 fn topics() -> Vec<Topic> {
     let mut section = "";
-    let blocks =
-        DEFINITIONS.split("\n\n").skip(1).filter_map(|block| match block.strip_prefix("--#region ") {
-            Some(title) => {
-                section = title;
-                None
-            }
-            None => Some(Topic::read(block, section)),
-        });
-    blocks.collect()
+    let mut topics = Vec::new();
+    for block in DEFINITIONS.split("\n\n").skip(1) {
+        match block.strip_prefix("--#region ") {
+            Some(title) => section = title,
+            None => topics.push(Topic::read(block, section)),
+        }
+    }
+    topics
+}
+
+/// The names of all functions, by section.
+fn overview(all: &[Topic]) -> String {
+    let mut text = String::new();
+    for section in all.chunk_by(|a, b| a.section == b.section) {
+        let names: Vec<_> =
+            section.iter().filter(|topic| topic.is_function).map(|topic| topic.name).collect();
+        if !names.is_empty() {
+            let rows: Vec<_> = names.chunks(5).map(|row| row.join("  ")).collect();
+            text += &format!("{}\n  {}\n", section[0].section, rows.join("\n  "));
+        }
+    }
+    text + "\nhelp(\"bot:move_to\") or help(waypoints.route) says more."
 }
 
 /// What `help(name)` says; with no name, what there is to ask about.
 pub fn help(name: Option<&str>) -> String {
     let all = topics();
-    let Some(name) = name else {
-        let sections = all.chunk_by(|a, b| a.section == b.section).filter_map(|section| {
-            let names: Vec<_> =
-                section.iter().filter(|topic| topic.is_function).map(|topic| topic.name).collect();
-            (!names.is_empty()).then(|| {
-                format!(
-                    "{}\n  {}",
-                    section[0].section,
-                    names.chunks(5).map(|row| row.join("  ")).collect::<Vec<_>>().join("\n  ")
-                )
-            })
-        });
-        return format!(
-            "{}\n\nhelp(\"bot:move_to\") or help(waypoints.route) says more.",
-            sections.collect::<Vec<_>>().join("\n")
-        );
-    };
-    let plain = |name: &str| name.replace(':', ".").to_lowercase();
-    let spelt = all.iter().any(|topic| topic.name == name);
-    let exact: Vec<_> = all
-        .iter()
-        .filter(|topic| topic.name == name || (!spelt && plain(topic.name) == plain(name)))
-        .collect();
-    let by_last_part =
-        || all.iter().filter(|topic| plain(topic.name).ends_with(&format!(".{}", plain(name)))).collect();
-    let found: Vec<_> = if exact.is_empty() { by_last_part() } else { exact };
+    let Some(name) = name else { return overview(&all) };
+    let normalize = |name: &str| name.replace(':', ".").to_lowercase();
+    let mut found: Vec<_> = all.iter().filter(|topic| topic.name == name).collect();
     if found.is_empty() {
-        return format!(
-            "There is no help on `{name}`; {}",
-            suggestion(name, all.iter().map(|topic| topic.name))
-        );
+        found.extend(all.iter().filter(|topic| normalize(topic.name) == normalize(name)));
+    }
+    if found.is_empty() {
+        let suffix = format!(".{}", normalize(name));
+        found.extend(all.iter().filter(|topic| normalize(topic.name).ends_with(&suffix)));
+    }
+    if found.is_empty() {
+        let names = all.iter().map(|topic| topic.name);
+        return format!("There is no help on `{name}`; {}", suggestion(name, names));
     }
     found.iter().map(|topic| topic.help(&all)).collect::<Vec<_>>().join("\n\n")
 }

@@ -44,27 +44,21 @@ fn the_manual_is_made_from_the_definitions() {
     );
 }
 
-/// Runs a script on a copy of the depot's graph, and gives what it printed.
+/// Runs a script on a copy of the depot's graph, and returns what it printed.
 fn run(source: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let [graph, script] = ["graph.toml", "script.lua"].map(|name| folder.path().join(name));
     std::fs::copy("waypoints/depot.toml", &graph).unwrap();
-    std::fs::write(
-        &script,
-        source.replace("now.svg", &folder.path().join("now.svg").to_str().unwrap().replace('\\', "/")),
-    )
-    .unwrap();
+    let picture = folder.path().join("now.svg").to_str().unwrap().replace('\\', "/");
+    std::fs::write(&script, source.replace("now.svg", &picture)).unwrap();
     let sources = Sources {
         level: "maps/depot.gltf".into(),
         waypoints: Some(graph),
         project: Some("".into()),
         ..Sources::default()
     };
-    let runtime = Runtime::new(
-        Session::open(sources, Purpose::Use, Console::default().capturing()).unwrap(),
-        Some(&script),
-    )
-    .unwrap();
+    let session = Session::open(sources, Purpose::Use, Console::default().capturing()).unwrap();
+    let runtime = Runtime::new(session, Some(&script)).unwrap();
     runtime.start().unwrap();
     crate::cli::host::run(&runtime, Some(20.0));
     assert!(!runtime.has_failed(), "{source}");
@@ -101,11 +95,8 @@ fn the_definitions_list_just_the_functions_that_exist() {
         list('paint:', getmetatable(grid.paint{pos = {0, 0, 0}, radius = 1, cost = 2}).__index)
         list('field:', getmetatable(flow.field(level.place('flag'))).__index)
         list('vec:', getmetatable(vec(0, 0)).methods)";
-    let standard = mlua::Lua::new()
-        .globals()
-        .pairs::<String, mlua::Value>()
-        .map(|pair| pair.unwrap().0)
-        .collect::<Vec<_>>();
+    let lua = mlua::Lua::new();
+    let standard: Vec<_> = lua.globals().pairs::<String, mlua::Value>().map(|pair| pair.unwrap().0).collect();
     let is_standard = |name: &String| {
         name.starts_with("debug.") || standard.iter().any(|known| name.split('.').next() == Some(known))
     };

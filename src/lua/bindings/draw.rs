@@ -2,11 +2,10 @@
 
 use mlua::{MultiValue, Result};
 
-use super::Binding;
 use crate::geometry::Vec3;
 use crate::lua::access::Mode;
-use crate::lua::arg::Arg;
-use crate::lua::call::Call;
+use crate::lua::args::Arg;
+use crate::lua::call::{Binding, Call};
 use crate::picture::{Color, Figure, Layer, Mark, View};
 
 pub const FUNCTIONS: &[Binding] = &[
@@ -18,42 +17,46 @@ pub const FUNCTIONS: &[Binding] = &[
     ("picture", picture),
 ];
 
-/// The oldest half goes when there are this many.
+/// The oldest half of the marks is dropped when there are this many.
 const MAX_MARKS: usize = 100_000;
 
-fn mark(call: &Call, figure: Figure, options: usize) -> Result<MultiValue> {
-    add(call, [(call.arg(0, "pos").position()?, figure)], options)
+fn mark(call: &Call, figure: Figure, options_index: usize) -> Result<MultiValue> {
+    add(call, [(call.arg(0, "pos").position()?, figure)], options_index)
 }
 
 fn path(call: &Call) -> Result<MultiValue> {
-    let given = call.arg(0, "path");
-    let points = given.field("points")?.list(Arg::position)?;
+    let points = call.arg(0, "path").field("points")?.list(Arg::position)?;
     add(call, points.windows(2).map(|leg| (leg[0], Figure::LineTo(leg[1]))), 1)
 }
 
-fn add(call: &Call, figures: impl IntoIterator<Item = (Vec3, Figure)>, options: usize) -> Result<MultiValue> {
-    let read = |colour: &Arg| {
-        Color::parse(&colour.text()?).ok_or_else(|| colour.wrong("a colour such as \"#ff8800\""))
+fn add(
+    call: &Call,
+    figures: impl IntoIterator<Item = (Vec3, Figure)>,
+    options_index: usize,
+) -> Result<MultiValue> {
+    let read = |color: &Arg| {
+        Color::parse(&color.text()?).ok_or_else(|| color.invalid("a colour such as \"#ff8800\""))
     };
-    let colour = call.options(options, &["color"])?.get("color", read)?;
-    let (marks, owner) = (&mut call.session().marks, call.context.scheduler.borrow().origin().owner);
+    let color = call.options(options_index, &["color"])?.get("color", read)?;
+    let marks = &mut call.session().marks;
+    let owner = call.context.scheduler.borrow().current_info().load;
     for (pos, figure) in figures {
         if marks.len() == MAX_MARKS {
             marks.drain(..MAX_MARKS / 2);
         }
-        marks.push(Mark { pos, figure, colour, owner });
+        marks.push(Mark { pos, figure, colour: color, owner });
     }
-    call.done()
+    call.returns(())
 }
 
 fn clear(call: &Call) -> Result<MultiValue> {
     call.session().marks.clear();
-    call.done()
+    call.returns(())
 }
 
 fn picture(call: &Call) -> Result<MultiValue> {
-    let (path, options) =
-        (call.arg(0, "file").path(Mode::Write)?, call.options(1, &["class", "layer", "field"])?);
+    let path = call.arg(0, "file").path(Mode::Write)?;
+    let options = call.options(1, &["class", "layer", "field"])?;
     let field = options.get("field", Arg::flow_field)?;
     let layer = options.get("layer", |layer| layer.choice(&Layer::NAMES))?.map(Layer::named);
     let view = View {

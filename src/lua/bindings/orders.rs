@@ -2,11 +2,11 @@
 
 use mlua::{MultiValue, Result, Value};
 
-use super::{Binding, tasks};
+use super::tasks;
 use crate::app::commands::bots::{self, OrderRequest, Ordered};
 use crate::bots::{BotId, Status};
-use crate::lua::arg::Arg;
-use crate::lua::call::Call;
+use crate::lua::args::Arg;
+use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
 use crate::lua::scheduler::Wait;
 
@@ -14,17 +14,17 @@ pub const METHODS: &[Binding] =
     &[("move_to", move_to), ("head_for", head_for), ("stop", stop), ("status", status)];
 /// `scripts/runtime/groups.lua` makes `move_to` wait.
 pub const FUNCTIONS: &[Binding] = &[
-    ("move_to", |call| call.give(order(call, group(call)?, true)?)),
-    ("head_for", |call| order(call, group(call)?, false).and_then(|_| call.done())),
+    ("move_to", |call| call.returns(order(call, group(call)?, true)?)),
+    ("head_for", |call| order(call, group(call)?, false).and_then(|_| call.returns(()))),
 ];
 pub const INTERNALS: &[Binding] =
-    &[("await_order", await_order), ("order_status", order_status), ("withdraw", withdraw)];
+    &[("await_order", await_order), ("order_status", order_status), ("cancel_order", cancel_order)];
 
 fn group(call: &Call) -> Result<Ordered> {
     call.arg(0, "group").list(Arg::bot).map(Ordered::Group)
 }
 
-/// Reads `goal, options`, and gives each bot's order number; or 0 for a bot that was left alone.
+/// Reads `goal, options`, and returns each bot's order number; or 0 for a bot that was left alone.
 fn order(call: &Call, bots: Ordered, repeats: bool) -> Result<Vec<u64>> {
     let Some(&first) = bots.ids().first() else { return Ok(Vec::new()) };
     let (options, _) = read_request(call, 2, Keys::default())?;
@@ -32,58 +32,59 @@ fn order(call: &Call, bots: Ordered, repeats: bool) -> Result<Vec<u64>> {
     let goal = call.arg(1, "goal").goal(class)?;
     let request = OrderRequest { bots: &bots, goal, options, repeats };
     let numbers = call.check(bots::order(&mut call.session(), request))?;
+    let mut loads = call.context.loads.borrow_mut();
     for (&id, number) in bots.ids().iter().zip(&numbers) {
-        if number.is_some() {
-            call.context.loads.borrow_mut().note_order(id);
+        if number.is_some() && loads.pending.is_some() {
+            loads.ordered_bots.insert(id);
         }
     }
     Ok(numbers.into_iter().map(Option::unwrap_or_default).collect())
 }
 
 fn move_to(call: &Call) -> Result<MultiValue> {
-    let id = call.arg(0, "self").bot()?;
+    let id = call.self_bot()?;
     let numbers = order(call, Ordered::One(id), true)?;
     tasks::block(call, Wait::Order(id, numbers[0]))
 }
 
 fn head_for(call: &Call) -> Result<MultiValue> {
-    order(call, Ordered::One(call.arg(0, "self").bot()?), false)?;
+    order(call, Ordered::One(call.self_bot()?), false)?;
     status(call)
 }
 
 fn stop(call: &Call) -> Result<MultiValue> {
-    let id = call.arg(0, "self").bot()?;
+    let id = call.self_bot()?;
     call.check(bots::stop(&mut call.session(), &[id]))?;
-    call.done()
+    call.returns(())
 }
 
-fn give_status(call: &Call, (status, reason): (Status, Option<&str>)) -> Result<MultiValue> {
-    reason.map_or_else(|| call.give(status.name()), |reason| call.give((status.name(), reason)))
+fn return_status(call: &Call, (status, reason): (Status, Option<&str>)) -> Result<MultiValue> {
+    reason.map_or_else(|| call.returns(status.name()), |reason| call.returns((status.name(), reason)))
 }
 
 fn status(call: &Call) -> Result<MultiValue> {
-    call.look_at_bot(|bot| give_status(call, bot.status()))?
+    call.with_bot(|bot| return_status(call, bot.status()))?
 }
 
 /// A bot's id and an order's number.
-fn own_order(call: &Call) -> Result<(BotId, u64)> {
-    Ok((BotId(call.arg(0, "id").finite()? as u64), call.arg(1, "order").finite()? as u64))
+fn read_order(call: &Call) -> Result<(BotId, u64)> {
+    Ok((BotId(call.arg(0, "id").number()? as u64), call.arg(1, "order").number()? as u64))
 }
 
 fn await_order(call: &Call) -> Result<MultiValue> {
-    let (id, number) = own_order(call)?;
+    let (id, number) = read_order(call)?;
     tasks::block(call, Wait::Order(id, number))
 }
 
 fn order_status(call: &Call) -> Result<MultiValue> {
-    let (id, number) = own_order(call)?;
+    let (id, number) = read_order(call)?;
     let session = call.session();
     let outcome = session.world.bot(id).map(|bot| bot.outcome_of(number));
-    give_status(call, outcome.unwrap_or((Status::Cancelled, Some("it was removed"))))
+    return_status(call, outcome.unwrap_or((Status::Cancelled, Some("it was removed"))))
 }
 
-fn withdraw(call: &Call) -> Result<MultiValue> {
-    let (id, number) = own_order(call)?;
-    call.context.withdraw(id, number);
-    call.give(Value::Nil)
+fn cancel_order(call: &Call) -> Result<MultiValue> {
+    let (id, number) = read_order(call)?;
+    call.context.cancel_order(id, number);
+    call.returns(Value::Nil)
 }

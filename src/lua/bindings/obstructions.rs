@@ -1,15 +1,13 @@
-//! `grid`: putting up buildings and fences, painting the ground, and the methods of what that gives.
+//! `grid`: obstructions and paint, and their methods.
 
-use mlua::{MultiValue, Result, Table, Value};
+use mlua::{MultiValue, Result, Table};
 
-use super::Binding;
 use crate::app::commands::obstructions;
-use crate::bots::BotId;
 use crate::level::{Obstruction, ObstructionId};
-use crate::lua::arg::Arg;
-use crate::lua::call::{Call, Options};
+use crate::lua::args::{Arg, Options};
+use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
-use crate::lua::values::record;
+use crate::lua::values::object;
 
 pub const FUNCTIONS: &[Binding] = &[
     ("obstruct", obstruct),
@@ -19,7 +17,7 @@ pub const FUNCTIONS: &[Binding] = &[
     ("in_the_way", in_the_way),
     ("make_room", make_room),
 ];
-pub const PAINT: &[Binding] = &[("remove", remove_paint)];
+pub const PAINT_METHODS: &[Binding] = &[("remove", remove_paint)];
 pub const METHODS: &[Binding] = &[("remove", remove), ("stands", stands), ("distance", distance)];
 
 const OBSTRUCTION_KEYS: Keys = Keys { extra: &["keep"], except: &[], preset: None };
@@ -30,15 +28,13 @@ const PAINT_KEYS: Keys =
 fn site<'a>(call: &'a Call, keys: Keys) -> Result<(Obstruction, Options<'a>)> {
     call.arg(0, "site").table()?;
     let (request, options) = read_request(call, 0, keys)?;
-    let zone = options.get("pos", Arg::located)?.and_then(|pos| pos.zone);
+    let zone = options.get("pos", Arg::zoned_pos)?.and_then(|pos| pos.zone);
     Ok((call.check(obstructions::site(&call.session().world, request, zone))?, options))
 }
 
-fn handle_of(call: &Call, obstruction: &Obstruction) -> Result<Table> {
+fn obstruction_of(call: &Call, obstruction: &Obstruction) -> Result<Table> {
     let pos = call.vector(obstruction.pos())?;
-    let handle = record!(call.lua, id = obstruction.id.0, pos = pos, height = obstruction.height)?;
-    handle.set_metatable(Some(call.context.obstruction.clone()))?;
-    Ok(handle)
+    object!(call.lua, call.context.meta.obstruction, id = obstruction.id.0, pos, height = obstruction.height)
 }
 
 fn obstruct(call: &Call) -> Result<MultiValue> {
@@ -46,81 +42,81 @@ fn obstruct(call: &Call) -> Result<MultiValue> {
     let keep = options.flag("keep", false)?;
     let obstruction = call.check(obstructions::obstruct(&mut call.session().world, site))?;
     tie_to_load(call, obstruction.id, keep);
-    call.give(handle_of(call, &obstruction)?)
+    call.returns(obstruction_of(call, &obstruction)?)
 }
 
 fn paint(call: &Call) -> Result<MultiValue> {
     let (site, options) = site(call, PAINT_KEYS)?;
     let cost =
-        options.get("cost", |cost| cost.number().map_err(|_| cost.wrong(obstructions::VALID_COSTS)))?;
+        options.get("cost", |cost| cost.number().map_err(|_| cost.invalid(obstructions::VALID_COSTS)))?;
     let cost = cost.ok_or_else(|| call.error("it needs a `cost`"))?;
     let class = options.get("class", Arg::text)?;
     let keep = options.flag("keep", false)?;
     let paint = call.check(obstructions::paint(&mut call.session(), site, cost, class))?;
     tie_to_load(call, paint.id, keep);
-    let handle = record!(call.lua, id = paint.id.0, pos = call.vector(paint.pos())?, cost = cost)?;
-    handle.set_metatable(Some(call.context.paint.clone()))?;
-    call.give(handle)
+    call.returns(object!(
+        call.lua,
+        call.context.meta.paint,
+        id = paint.id.0,
+        pos = call.vector(paint.pos())?,
+        cost
+    )?)
 }
 
 /// Unless it is to be kept, an obstruction goes when the script that made it is reloaded.
 fn tie_to_load(call: &Call, id: ObstructionId, keep: bool) {
-    if !keep && let Some(load) = call.context.scheduler.borrow().origin().owner {
-        call.context.loads.borrow_mut().built.insert(id, load);
+    if !keep && call.context.scheduler.borrow().current_info().load.is_some() {
+        call.context.loads.borrow_mut().obstructions.insert(id);
     }
 }
 
 fn all(call: &Call) -> Result<MultiValue> {
-    let standing = call.session().world.level.obstructions().all();
-    call.give(standing.iter().map(|obstruction| handle_of(call, obstruction)).collect::<Result<Vec<_>>>()?)
+    let all = call.session().world.level.obstructions().all();
+    call.returns_list(all.iter().map(|obstruction| obstruction_of(call, obstruction)))
 }
 
 fn may_build(call: &Call) -> Result<MultiValue> {
-    let ((site, _), class) = (site(call, OBSTRUCTION_KEYS)?, call.class(1)?);
-    let verdict = call.class_nav(class).nav.navcells.may_build(&site);
-    let Err(stop) = verdict else { return call.give(true) };
-    let reason = stop.obstacle.describe(call.class_nav(class).class());
-    call.give((false, reason, call.vector(stop.pos)?))
-}
-
-fn bots_of(call: &Call, ids: Vec<BotId>) -> Result<MultiValue> {
-    call.give(ids.into_iter().map(|id| call.context.bot_of(id)).collect::<Result<Vec<Value>>>()?)
+    let (site, _) = site(call, OBSTRUCTION_KEYS)?;
+    let class = call.class(1)?;
+    let outcome = call.class_nav(class).nav.navcells.may_build(&site);
+    let Err(blocked) = outcome else { return call.returns(true) };
+    let reason = blocked.obstacle.describe(call.class_nav(class).class());
+    call.returns((false, reason, call.vector(blocked.pos)?))
 }
 
 fn in_the_way(call: &Call) -> Result<MultiValue> {
     let (site, _) = site(call, OBSTRUCTION_KEYS)?;
     let ids = call.session().world.in_the_way(&site);
-    bots_of(call, ids)
+    call.returns_bots(ids)
 }
 
 fn make_room(call: &Call) -> Result<MultiValue> {
     let (site, _) = site(call, OBSTRUCTION_KEYS)?;
     let ids = call.session().world.in_the_way(&site);
     call.session().world.make_room(&site);
-    bots_of(call, ids)
+    call.returns_bots(ids)
 }
 
 fn remove(call: &Call) -> Result<MultiValue> {
-    take_down(call, call.arg(0, "self").obstruction_id()?)
+    unobstruct(call, call.arg(0, "self").obstruction_id()?)
 }
 
 fn remove_paint(call: &Call) -> Result<MultiValue> {
-    let own = call.arg(0, "self");
-    let id = own.has_metatable(&call.context.paint).then(|| own.table().ok()?.raw_get("id").ok()).flatten();
-    take_down(call, id.map(ObstructionId).ok_or_else(|| own.wrong("a paint (call it with `:`, not `.`)"))?)
+    unobstruct(call, ObstructionId(call.arg(0, "self").object_id(&call.context.meta.paint, "a paint")?))
 }
 
-fn take_down(call: &Call, id: ObstructionId) -> Result<MultiValue> {
-    call.context.loads.borrow_mut().built.remove(&id);
-    call.give(call.session().world.unobstruct(id).is_some())
+fn unobstruct(call: &Call, id: ObstructionId) -> Result<MultiValue> {
+    call.context.loads.borrow_mut().obstructions.remove(&id);
+    call.returns(call.session().world.unobstruct(id).is_some())
 }
 
 fn stands(call: &Call) -> Result<MultiValue> {
     let id = call.arg(0, "self").obstruction_id()?;
-    call.give(call.session().world.level.obstructions().get(id).is_some())
+    call.returns(call.session().world.level.obstructions().get(id).is_some())
 }
 
 fn distance(call: &Call) -> Result<MultiValue> {
-    let (obstruction, pos) = (call.arg(0, "self").obstruction()?, call.arg(1, "pos").position()?);
-    call.give(obstruction.footprint.distance_and_normal(pos.truncate()).0)
+    let obstruction = call.arg(0, "self").obstruction()?;
+    let pos = call.arg(1, "pos").position()?;
+    call.returns(obstruction.footprint.distance_and_normal(pos.truncate()).0)
 }

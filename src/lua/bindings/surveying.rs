@@ -2,7 +2,6 @@
 
 use mlua::{MultiValue, Result, Table};
 
-use super::Binding;
 use super::editing::edit;
 use crate::app::commands::editing::Edit;
 use crate::app::report::CheckReport;
@@ -10,47 +9,42 @@ use crate::authoring::survey::{Crossing, Survey, explain_no_floor, fixture_cross
 use crate::body::Move;
 use crate::geometry::{Aabb, Vec3};
 use crate::level::MoverKind;
-use crate::lua::arg::Arg;
-use crate::lua::call::Call;
+use crate::lua::args::Arg;
+use crate::lua::call::{Binding, Call};
 use crate::lua::values::{from_json, record};
 
 pub const LEVEL: &[Binding] = &[("survey", survey), ("crossings", crossings), ("fixtures", fixtures)];
 pub const WAYPOINTS: &[Binding] = &[("pave", pave), ("cross", cross), ("trim", trim), ("check", check)];
 
-fn vectors(call: &Call, spots: impl IntoIterator<Item = Vec3>) -> Result<Vec<Table>> {
-    spots.into_iter().map(|pos| call.vector(pos)).collect()
+fn vectors(call: &Call, points: impl IntoIterator<Item = Vec3>) -> Result<Vec<Table>> {
+    points.into_iter().map(|pos| call.vector(pos)).collect()
 }
 
 fn crossings_of(call: &Call, crossings: Vec<Crossing>) -> Result<Vec<Table>> {
     let table = |Crossing { leg, seconds }| {
-        record!(
-            call.lua,
-            from = call.vector(leg.from)?,
-            to = call.vector(leg.to)?,
-            kind = leg.movement.kind(),
-            cost = seconds
-        )
+        let (from, to) = (call.vector(leg.from)?, call.vector(leg.to)?);
+        record!(call.lua, from, to, kind = leg.movement.kind(), cost = seconds)
     };
     crossings.into_iter().map(table).collect()
 }
 
 fn starts_and_class(call: &Call) -> Result<(Vec<Vec3>, usize)> {
     let options = call.options(0, &["class", "from"])?;
-    Ok((Vec::from_iter(options.get("from", Arg::position)?), options.class()?))
+    Ok((options.get("from", Arg::position)?.into_iter().collect(), options.class()?))
 }
 
 fn survey(call: &Call) -> Result<MultiValue> {
     let (starts, class) = starts_and_class(call)?;
     let physics = call.class_nav(class).physics().clone();
     let survey = Survey::new(&*call.grid(class)?, &starts, 0);
-    let Some(survey) = survey else { return call.none(explain_no_floor(&physics)) };
-    if let Some(why) =
-        starts.iter().find_map(|&pos| physics.snap_to_floor(pos).err().map(|why| why.message(pos, &physics)))
-    {
-        return call.none(format!("the start {why}"));
+    let Some(survey) = survey else { return call.returns_nil(explain_no_floor(&physics)) };
+    for &pos in &starts {
+        if let Err(error) = physics.snap_to_floor(pos) {
+            return call.returns_nil(format!("the start {}", error.message(pos, &physics)));
+        }
     }
     let floor = survey.floor.iter().filter(|sample| sample.is_wanted).map(|sample| sample.pos);
-    call.give(record!(
+    call.returns(record!(
         call.lua,
         floor = vectors(call, floor)?,
         corners = vectors(call, survey.corners)?,
@@ -61,41 +55,26 @@ fn survey(call: &Call) -> Result<MultiValue> {
 
 fn crossings(call: &Call) -> Result<MultiValue> {
     let found = fixture_crossings(&*call.grid(call.class(0)?)?);
-    call.give(crossings_of(call, found)?)
+    call.returns(crossings_of(call, found)?)
 }
 
 fn fixtures(call: &Call) -> Result<MultiValue> {
     let level = call.session().world.level.clone();
     let all = &level.fixtures;
     let pads = all.pads.iter().map(|pad| ("pad", pad.trigger.bounds, Some(pad.target)));
-    let gates = all.teleporters.iter().map(|gate| ("teleport", gate.trigger.bounds, Some(gate.exit)));
+    let teleporters = all.teleporters.iter().map(|it| ("teleport", it.trigger.bounds, Some(it.exit)));
     let movers = all.movers.iter().map(|mover| {
-        (
-            if mover.kind == MoverKind::Lift { "lift" } else { "door" },
-            mover.shape.bounds,
-            Some(mover.shape.top_center() + mover.travel),
-        )
+        let kind = if mover.kind == MoverKind::Lift { "lift" } else { "door" };
+        (kind, mover.shape.bounds, Some(mover.shape.top_center() + mover.travel))
     });
     let ladders = all.ladders.iter().map(|&bounds| ("ladder", bounds, None));
     let waters = all.waters.iter().map(|&bounds| (Move::Swim.kind(), bounds, None));
     let table = |(kind, bounds, target): (&str, Aabb, Option<Vec3>)| {
         let target = target.map(|pos| call.vector(pos)).transpose()?;
-        record!(
-            call.lua,
-            kind = kind,
-            pos = call.vector(bounds.center())?,
-            radius = bounds.size().length() / 2.0,
-            target = target
-        )
+        let radius = bounds.size().length() / 2.0;
+        record!(call.lua, kind, pos = call.vector(bounds.center())?, radius, target)
     };
-    call.give(
-        pads.chain(gates)
-            .chain(movers)
-            .chain(ladders)
-            .chain(waters)
-            .map(table)
-            .collect::<Result<Vec<_>>>()?,
-    )
+    call.returns_list(pads.chain(teleporters).chain(movers).chain(ladders).chain(waters).map(table))
 }
 
 fn pave(call: &Call) -> Result<MultiValue> {
@@ -103,7 +82,7 @@ fn pave(call: &Call) -> Result<MultiValue> {
     let class = options.class()?;
     let ends = [call.arg(0, "a").end(class)?, call.arg(1, "b").end(class)?];
     let detour = options.get("detour", Arg::positive)?.unwrap_or(1.05);
-    let max_length = options.get("limit", Arg::amount)?.unwrap_or(f64::INFINITY);
+    let max_length = options.max_distance("limit")?;
     call.grid(class)?;
     edit(call, class, Edit::Pave { ends, detour, max_length }, |_| true)
 }
@@ -126,8 +105,8 @@ fn check(call: &Call) -> Result<MultiValue> {
     match checked {
         Ok(findings) => {
             let report = serde_json::json!(CheckReport::new(&findings, &call.class_nav(class)));
-            call.give(from_json(call.lua, &report)?)
+            call.returns(from_json(call.lua, &report)?)
         }
-        Err(why) => call.none(why),
+        Err(error) => call.returns_nil(error),
     }
 }

@@ -1,13 +1,16 @@
-//! `waypoints`: reading and changing the graph. Each call is one step of undo.
+//! `waypoints`: reading, changing and saving the graph. Each edit is one step of undo.
+
+use std::path::PathBuf;
 
 use mlua::{IntoLuaMulti, MultiValue, Result, Table, Value};
 
-use super::Binding;
+use crate::app::Error;
 use crate::app::commands::editing::{self, Edit, Edited};
 use crate::authoring::edit::{EditError, LinkOptions, directions};
 use crate::authoring::prune::PruneOptions;
-use crate::lua::arg::Arg;
-use crate::lua::call::Call;
+use crate::lua::access::Mode;
+use crate::lua::args::Arg;
+use crate::lua::call::{Binding, Call};
 use crate::lua::values::record;
 use crate::waypoints::{Link, LinkOrigin, WaypointId};
 
@@ -17,7 +20,7 @@ pub const FUNCTIONS: &[Binding] = &[
     ("all", all),
     ("add", add),
     ("remove", remove),
-    ("move", relocate),
+    ("move", move_waypoint),
     ("tag", |call| set_tag(call, true)),
     ("untag", |call| set_tag(call, false)),
     ("clear", |call| edit(call, call.class(0)?, Edit::Clear, |_| ())),
@@ -28,9 +31,12 @@ pub const FUNCTIONS: &[Binding] = &[
     ("prune", prune),
     ("undo", |call| edit(call, call.class(0)?, Edit::Undo, |_| true)),
     ("redo", |call| edit(call, call.class(0)?, Edit::Redo, |_| true)),
+    ("save", save),
+    ("load", load),
+    ("restore", restore),
 ];
 
-/// Makes an edit, and emits `"waypoint"` for each that it adds. Gives what `results` makes of it, or `nil` and the reason.
+/// Makes an edit, and emits `"waypoint"` for each new waypoint. Returns `results(edited)`, or `nil` and why.
 pub fn edit<T: IntoLuaMulti>(
     call: &Call,
     class: usize,
@@ -38,26 +44,23 @@ pub fn edit<T: IntoLuaMulti>(
     results: fn(Edited) -> T,
 ) -> Result<MultiValue> {
     let outcome = editing::edit(&mut call.session(), class, edit);
-    match outcome {
-        Ok(edited) => {
-            for &(id, _) in &edited.added {
-                // An earlier event's handler may have moved or removed it.
-                let Some(pos) = call.class_nav(class).graph.get(id).map(|waypoint| waypoint.pos) else {
-                    continue;
-                };
-                call.context.emit(call.lua, "waypoint", (id.0, call.vector(pos)?))?;
-            }
-            call.give(results(edited))
-        }
-        Err(error) => refuse(call, class, error),
+    let edited = match outcome {
+        Ok(edited) => edited,
+        Err(error) => return return_edit_error(call, class, error),
+    };
+    for &(id, _) in &edited.added {
+        // An earlier event's handler may have moved or removed the waypoint.
+        let Some(pos) = call.class_nav(class).graph.get(id).map(|waypoint| waypoint.pos) else { continue };
+        call.context.emit(call.lua, "waypoint", (id.0, call.vector(pos)?))?;
     }
+    call.returns(results(edited))
 }
 
-fn refuse(call: &Call, class: usize, error: EditError) -> Result<MultiValue> {
+fn return_edit_error(call: &Call, class: usize, error: EditError) -> Result<MultiValue> {
     let reason = error.describe(call.class_nav(class).physics());
     match error {
-        EditError::WalkTooLong { length } => call.give((Value::Nil, reason, length)),
-        _ => call.none(reason),
+        EditError::WalkTooLong { length } => call.returns((Value::Nil, reason, length)),
+        _ => call.returns_nil(reason),
     }
 }
 
@@ -65,20 +68,15 @@ fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
     let waypoint = call.class_nav(class).graph.waypoint(id).map_err(|unknown| call.error(unknown))?.clone();
     let links = call.class_nav(class).graph.open_and_closed_links_from(id);
     let link_of = |(to, link): (WaypointId, Link)| {
-        record!(
-            call.lua,
-            to = to.0,
-            kind = link.movement.kind(),
-            cost = link.cost.seconds(),
-            forced = link.origin == LinkOrigin::Forced
-        )
+        let forced = link.origin == LinkOrigin::Forced;
+        record!(call.lua, to = to.0, kind = link.movement.kind(), cost = link.cost.seconds(), forced)
     };
     let (closed, open): (Vec<_>, Vec<_>) = links.into_iter().partition(|(_, link)| link.is_closed);
     record!(
         call.lua,
         id = id.0,
         pos = call.vector(waypoint.pos)?,
-        tags = Vec::from_iter(waypoint.tags),
+        tags = waypoint.tags.into_iter().collect::<Vec<_>>(),
         props = waypoint.props,
         hand = waypoint.by_hand,
         links = open.into_iter().map(link_of).collect::<Result<Vec<_>>>()?,
@@ -87,22 +85,22 @@ fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
 }
 
 fn count(call: &Call) -> Result<MultiValue> {
-    call.give(call.class_nav(call.class(0)?).graph.len())
+    call.returns(call.class_nav(call.class(0)?).graph.len())
 }
 
 fn get(call: &Call) -> Result<MultiValue> {
-    let (id, class) = (call.arg(0, "id").id()?, call.class(1)?);
-    let unknown = call.class_nav(class).graph.waypoint(id).err();
-    match unknown {
-        None => call.give(waypoint_of(call, class, id)?),
-        Some(unknown) => call.none(unknown),
+    let id = call.arg(0, "id").id()?;
+    let class = call.class(1)?;
+    if let Err(unknown) = call.class_nav(class).graph.waypoint(id) {
+        return call.returns_nil(unknown);
     }
+    call.returns(waypoint_of(call, class, id)?)
 }
 
 fn all(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
     let ids = call.class_nav(class).graph.ids();
-    call.give(ids.into_iter().map(|id| waypoint_of(call, class, id)).collect::<Result<Vec<_>>>()?)
+    call.returns_list(ids.into_iter().map(|id| waypoint_of(call, class, id)))
 }
 
 fn add(call: &Call) -> Result<MultiValue> {
@@ -118,7 +116,7 @@ fn remove(call: &Call) -> Result<MultiValue> {
     edit(call, class, Edit::Remove(call.arg(0, "id").waypoint(class)?), |_| true)
 }
 
-fn relocate(call: &Call) -> Result<MultiValue> {
+fn move_waypoint(call: &Call) -> Result<MultiValue> {
     let class = call.class(2)?;
     let id = call.arg(0, "id").waypoint(class)?;
     let request = Edit::Move { id, pos: call.arg(1, "pos").position()?, links: false };
@@ -144,8 +142,10 @@ fn link(call: &Call) -> Result<MultiValue> {
         (Some(kind), cost) => {
             let pairs = directions(&call.class_nav(class).graph, pair, link_options.one_way);
             match pairs {
-                Ok(pairs) => Edit::LinkCustom(super::kinds::custom_links(call, class, &kind, cost, pairs)?),
-                Err(error) => return refuse(call, class, error),
+                Ok(pairs) => {
+                    Edit::LinkCustom(super::link_kinds::custom_links(call, class, &kind, cost, pairs)?)
+                }
+                Err(error) => return return_edit_error(call, class, error),
             }
         }
         (None, Some(_)) => {
@@ -162,15 +162,14 @@ fn unlink(call: &Call) -> Result<MultiValue> {
     let options = call.options(2, &["class", "one_way"])?;
     let class = options.class()?;
     let pair = (call.arg(0, "a").waypoint(class)?, call.arg(1, "b").waypoint(class)?);
-    edit(call, class, Edit::Unlink { pair, one_way: options.flag("one_way", false)? }, |edited| {
-        edited.count > 0
-    })
+    let one_way = options.flag("one_way", false)?;
+    edit(call, class, Edit::Unlink { pair, one_way }, |edited| edited.count > 0)
 }
 
 fn bridge(call: &Call) -> Result<MultiValue> {
     let options = call.options(2, &["class", "limit"])?;
     let class = options.class()?;
-    let max_length = options.get("limit", Arg::amount)?.unwrap_or(f64::INFINITY);
+    let max_length = options.max_distance("limit")?;
     let pair = (call.arg(0, "from").waypoint(class)?, call.arg(1, "to").waypoint(class)?);
     let ids = |edited: Edited| edited.added.iter().map(|(id, _)| id.0).collect::<Vec<_>>();
     edit(call, class, Edit::Bridge { pair, max_length }, ids)
@@ -186,4 +185,40 @@ fn prune(call: &Call) -> Result<MultiValue> {
         cover: options.get("cover", |cover| cover.list(Arg::position))?.unwrap_or_default(),
     });
     edit(call, options.class()?, request, |edited| edited.count)
+}
+
+/// The path that a call may start with, and the index of its options.
+fn leading_path(call: &Call, mode: Mode) -> Result<(std::result::Result<Option<PathBuf>, Error>, usize)> {
+    let first = call.arg(0, "path");
+    if first.value.is_table() {
+        return Ok((Ok(None), 0));
+    }
+    Ok((first.optional(|path| path.path(mode))?.transpose(), 1))
+}
+
+fn save(call: &Call) -> Result<MultiValue> {
+    let (path, index) = leading_path(call, Mode::Write)?;
+    let options = call.options(index, &["class", "soon"])?;
+    let class = options.class()?;
+    if options.flag("soon", false)? && matches!(path, Ok(None)) {
+        call.session().save_soon(class);
+        return call.returns(true);
+    }
+    let saved = path.and_then(|path| match path {
+        Some(path) => call.session().save_as(class, &path),
+        None => call.session().save(class),
+    });
+    call.write_outcome(saved)
+}
+
+fn load(call: &Call) -> Result<MultiValue> {
+    let (path, index) = leading_path(call, Mode::Read)?;
+    let class = call.class(index)?;
+    call.file_outcome(path.and_then(|path| call.session().load(class, path.as_deref())))
+}
+
+fn restore(call: &Call) -> Result<MultiValue> {
+    let class = call.class(0)?;
+    let restored = call.session().restore(class);
+    call.file_outcome(restored)
 }

@@ -1,14 +1,13 @@
-//! `waypoints`: asking the graph the way.
+//! `waypoints`: routes, and other queries of the graph.
 
 use mlua::{MultiValue, Result};
 
-use super::Binding;
 use crate::app::commands::options::RouteOptions;
 use crate::app::commands::routing::{self, RouteAnswer, RouteRequest};
 use crate::authoring::linking;
 use crate::bots::Via;
-use crate::lua::arg::Arg;
-use crate::lua::call::{Call, Options};
+use crate::lua::args::{Arg, Options};
+use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
 use crate::lua::values::record;
 
@@ -24,12 +23,14 @@ pub const FUNCTIONS: &[Binding] = &[
 ];
 
 fn nearest(call: &Call) -> Result<MultiValue> {
-    let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "walkable"])?);
-    let (class, walkable) = (options.class()?, options.flag("walkable", false)?);
+    let pos = call.arg(0, "pos").position()?;
+    let options = call.options(1, &["class", "walkable"])?;
+    let class = options.class()?;
+    let walkable = options.flag("walkable", false)?;
     let class_nav = call.class_nav(class);
     let router = class_nav.router();
     if router.graph.is_empty() {
-        return call.none("the graph is empty");
+        return call.returns_nil("the graph is empty");
     }
     let in_sight = if walkable {
         router.physics().stand(pos).ok().and_then(|feet| router.nearest_walkable(feet, None))
@@ -37,51 +38,49 @@ fn nearest(call: &Call) -> Result<MultiValue> {
         router.visible(pos, f64::INFINITY).next().map(|(id, _)| id)
     };
     match in_sight {
-        Some(id) => call.give((id.0, true)),
-        None if walkable => call.none("no waypoint is in sight and a straight walk away"),
-        None => call.give((router.graph.nearest_first(pos).next().map(|(id, _)| id.0), false)),
+        Some(id) => call.returns((id.0, true)),
+        None if walkable => call.returns_nil("no waypoint is in sight and a straight walk away"),
+        None => call.returns((router.graph.nearest_first(pos).next().map(|(id, _)| id.0), false)),
     }
 }
 
 fn near(call: &Call) -> Result<MultiValue> {
-    let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "range", "limit"])?);
-    let (class, range, limit) =
-        (options.class()?, options.get("range", Arg::amount)?, options.get("limit", Arg::count)?);
+    let pos = call.arg(0, "pos").position()?;
+    let options = call.options(1, &["class", "range", "limit"])?;
+    let class = options.class()?;
+    let range = options.max_distance("range")?;
+    let limit = options.get("limit", Arg::count)?;
     let class_nav = call.class_nav(class);
-    let near = class_nav.graph.within(pos, range.unwrap_or(f64::INFINITY)).take(limit.unwrap_or(usize::MAX));
-    let ids: Vec<_> = near.map(|(id, _)| id.0).collect();
-    drop(class_nav);
-    call.give(ids)
+    let near = class_nav.graph.within(pos, range).take(limit.unwrap_or(usize::MAX));
+    call.returns(near.map(|(id, _)| id.0).collect::<Vec<_>>())
 }
 
 fn visible(call: &Call) -> Result<MultiValue> {
-    let (pos, options) = (call.arg(0, "pos").position()?, call.options(1, &["class", "range"])?);
-    let (class, range) = (options.class()?, options.get("range", Arg::amount)?);
+    let pos = call.arg(0, "pos").position()?;
+    let options = call.options(1, &["class", "range"])?;
+    let class = options.class()?;
+    let range = options.get("range", Arg::non_negative)?;
     let class_nav = call.class_nav(class);
-    let ids: Vec<_> = class_nav
-        .router()
-        .visible(pos, range.unwrap_or(class_nav.class().sight))
-        .map(|(id, _)| id.0)
-        .collect();
-    drop(class_nav);
-    call.give(ids)
+    let range = range.unwrap_or(class_nav.class().sight);
+    call.returns(class_nav.router().visible(pos, range).map(|(id, _)| id.0).collect::<Vec<_>>())
 }
 
 fn shortcuts(call: &Call) -> Result<MultiValue> {
     let class = call.class(2)?;
-    let (from, via) = (call.arg(0, "from").waypoint(class)?, call.arg(1, "via").position()?);
+    let from = call.arg(0, "from").waypoint(class)?;
+    let via = call.arg(1, "via").position()?;
     let ids = linking::shortcuts(call.class_nav(class).router(), from, via);
-    call.give(ids.into_iter().map(|id| id.0).collect::<Vec<_>>())
+    call.returns(ids.into_iter().map(|id| id.0).collect::<Vec<_>>())
 }
 
-/// Reads `from, goal, options`, and asks for the route. `fixed` sets the options that this call decides.
-pub fn ask<'a>(
+/// Reads `from, goal, options`, and finds the route. `set_fixed` sets the options that this call decides.
+pub fn find_route<'a>(
     call: &'a Call,
     keys: Keys,
-    fixed: fn(&mut RouteOptions),
+    set_fixed: fn(&mut RouteOptions),
 ) -> Result<(RouteAnswer, Options<'a>)> {
     let (mut options, table) = read_request(call, 2, keys)?;
-    fixed(&mut options);
+    set_fixed(&mut options);
     let from = call.arg(0, "from");
     let class = table.class_for(&from)?;
     let mut goal_name = "goal";
@@ -94,11 +93,11 @@ pub fn ask<'a>(
     Ok((call.check(routing::route(&call.session().world, &request))?, table))
 }
 
-/// The explanation of an answer, with the option `through`.
-pub fn give_explanation(call: &Call, (answer, options): (RouteAnswer, Options)) -> Result<MultiValue> {
+/// Returns the explanation of an answer, with the option `through`.
+pub fn return_explanation(call: &Call, (answer, options): (RouteAnswer, Options)) -> Result<MultiValue> {
     let through = options.get("through", |point| point.point(answer.class))?;
     let text = answer.explain(&call.session().world, through);
-    call.give(text)
+    call.returns(text)
 }
 
 const NOT_FOR_WAYPOINTS: &[&str] = &["via", "leaps", "moves"];
@@ -108,30 +107,31 @@ fn by_waypoints(options: &mut RouteOptions) {
 }
 
 fn route(call: &Call) -> Result<MultiValue> {
-    let (answer, _) = ask(call, Keys { except: NOT_FOR_WAYPOINTS, ..Keys::default() }, by_waypoints)?;
+    let (answer, _) = find_route(call, Keys { except: NOT_FOR_WAYPOINTS, ..Keys::default() }, by_waypoints)?;
     for &pos in answer.unseen_ends() {
         call.session().warn_of_unseen_end(pos);
     }
     let report = answer.report(&call.session().world);
     match report {
-        Ok(route) => call.give(call.context.route_of(call.lua, route)?),
-        Err(error) => call.none(error),
+        Ok(route) => call.returns(call.context.route_of(call.lua, route)?),
+        Err(error) => call.returns_nil(error),
     }
 }
 
 fn explain(call: &Call) -> Result<MultiValue> {
     let keys = Keys { extra: &["through"], except: NOT_FOR_WAYPOINTS, preset: None };
-    give_explanation(call, ask(call, keys, by_waypoints)?)
+    return_explanation(call, find_route(call, keys, by_waypoints)?)
 }
 
 fn cache_stats(call: &Call) -> Result<MultiValue> {
     let class_nav = call.class_nav(call.class(0)?);
     let stats = class_nav.route_cache.stats(&class_nav.nav.navcells, &class_nav.graph);
-    call.give(record!(call.lua, hits = stats.hits, misses = stats.misses, bytes = stats.bytes)?)
+    call.returns(record!(call.lua, hits = stats.hits, misses = stats.misses, bytes = stats.bytes)?)
 }
 
 fn cache_limit(call: &Call) -> Result<MultiValue> {
-    let (bytes, class) = (call.arg(0, "bytes").amount()?, call.class(1)?);
+    let bytes = call.arg(0, "bytes").non_negative()?;
+    let class = call.class(1)?;
     call.class_nav(class).route_cache.set_limit(bytes as usize);
-    call.done()
+    call.returns(())
 }

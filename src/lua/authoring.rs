@@ -1,0 +1,90 @@
+//! Driving the recorder and the generator from the host.
+
+use std::num::NonZeroUsize;
+
+use mlua::{IntoLuaMulti, Table};
+
+use super::errors::to_app_error;
+use super::runtime::Runtime;
+use super::scheduler::JobInfo;
+use super::values::record;
+use crate::app::Error;
+use crate::app::commands::checks::{self, Point};
+use crate::formats::config::Rule;
+use crate::formats::walk::Entry;
+use crate::geometry::Vec3;
+
+impl Runtime {
+    /// Starts the recorder on positions that [`Self::record`] will give it. False if that failed.
+    pub fn start_recording(&self, rule: Option<Rule>) -> bool {
+        let options = self.lua.create_table_from([("rule", rule.map(Rule::name))]);
+        let started = options.is_ok_and(|options| self.call_recorder("start", (mlua::Nil, options)));
+        self.context.is_recording.set(started);
+        started
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.context.is_recording.get()
+    }
+
+    /// Gives the recorder one entry of a walk. `feet` converts a sample's position. False if the recorder failed.
+    pub fn record(&self, entry: Entry, feet: impl FnOnce([f64; 3]) -> Vec3) -> bool {
+        match entry {
+            Entry::Sample { elapsed, pos } => {
+                self.context.vector_of(feet(pos)).is_ok_and(|pos| self.call_recorder("feed", (pos, elapsed)))
+            }
+            Entry::Pause => self.call_recorder("pause", ()),
+            Entry::Resume => self.call_recorder("resume", ()),
+            Entry::Mark => self.call_recorder("mark", ()),
+        }
+    }
+
+    /// Feeds a game's sample to the recorder, which is started if need be. With no `seconds`, the walk starts anew here.
+    pub fn record_sample(&self, seconds: Option<f64>, pos: Point) -> Result<(), Error> {
+        let feet = checks::position("pos", pos, self.context.frame)?;
+        checks::length("dt", seconds)?;
+        self.session().check_writable(0)?;
+        if (self.is_recording() || self.start_recording(None))
+            && self.record(Entry::Sample { elapsed: seconds, pos }, |_| feet)
+        {
+            return Ok(());
+        }
+        Err(Error::Script("the recorder failed".into()))
+    }
+
+    pub fn stop_recording(&self) {
+        self.context.stop_recording(&self.lua);
+    }
+
+    /// Runs the generator to its end, and returns the coverage. `None` if the script failed.
+    pub fn generate(&self, budget: Option<NonZeroUsize>, from: Option<Vec3>) -> Result<Option<f64>, Error> {
+        let old_error_count = self.error_count();
+        let outcome = self.run_generator(budget, from).map_err(to_app_error)?;
+        let coverage: Option<f64> = outcome.raw_get("coverage").map_err(to_app_error)?;
+        let reason: Option<String> = outcome.raw_get("reason").map_err(to_app_error)?;
+        if coverage.is_none()
+            && let Some(reason) = reason
+        {
+            return Err(Error::bad_file(&self.session().sources.level, reason));
+        }
+        Ok((self.error_count() == old_error_count).then_some(coverage.unwrap_or(0.0)))
+    }
+
+    fn run_generator(&self, budget: Option<NonZeroUsize>, from: Option<Vec3>) -> mlua::Result<Table> {
+        let Self { context, lua } = self;
+        let from = from.map(|pos| context.vector_of(pos)).transpose()?;
+        let options = record!(lua, budget = budget.map(NonZeroUsize::get), from)?;
+        let outcome = lua.create_table()?;
+        let task =
+            context.spawn(lua, context.internal("generate")?, JobInfo::default(), (options, &outcome))?;
+        while context.scheduler.borrow().is_live(task) && !self.wants_to_quit() {
+            self.tick();
+        }
+        Ok(outcome)
+    }
+
+    /// Calls the recorder's function of this name. False if that failed.
+    fn call_recorder(&self, name: &str, args: impl IntoLuaMulti) -> bool {
+        self.context.call_internal::<()>(&self.lua, "call_recorder", (name, args)).is_some()
+    }
+}

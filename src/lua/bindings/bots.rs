@@ -1,0 +1,187 @@
+//! `bots`, and the methods of a bot.
+
+use mlua::{MultiValue, Result};
+
+use super::tasks;
+use crate::app::{commands, report};
+use crate::authoring::explain;
+use crate::body::StandError;
+use crate::bots::Bot;
+use crate::geometry::Vec3;
+use crate::lua::args::Arg;
+use crate::lua::call::{Binding, Call};
+use crate::lua::request::{Keys, read_request};
+use crate::lua::scheduler::{BotSlot, JobInfo, Timer};
+use crate::nav::grid::ZonedPos;
+use crate::waypoints::Route;
+
+pub const FUNCTIONS: &[Binding] = &[("spawn", spawn), ("all", all), ("get", get), ("pushing", pushing)];
+pub const METHODS: &[Binding] = &[
+    ("face", face),
+    ("route", route),
+    ("explain", explain),
+    ("behave", behave),
+    ("think", think),
+    ("set_team", set_team),
+    ("set_weight", set_weight),
+    ("give_way", give_way),
+    ("warp", warp),
+    ("kill", kill),
+    ("respawn", respawn),
+    ("remove", remove),
+];
+
+/// For each option of `bot:think`: its slot, its key, and its minimum and maximum period in seconds.
+const THINK_RATES: [(BotSlot, &str, f64, f64); 2] =
+    [(BotSlot::QuickThink, "quick", 0.1, 0.2), (BotSlot::SlowThink, "slow", 3.0, 5.0)];
+/// Each `think` function first runs within this many seconds.
+const MAX_THINK_DELAY: f64 = 1.0;
+
+fn set_weight(call: &Call) -> Result<MultiValue> {
+    let weight = call.arg(1, "weight").positive()?;
+    call.returns(call.with_bot_mut(|bot| bot.set_weight(weight))?)
+}
+
+fn give_way(call: &Call) -> Result<MultiValue> {
+    let gives_way = call.arg(1, "on").boolean()?;
+    call.returns(call.with_bot_mut(|bot| bot.gives_way = gives_way)?)
+}
+
+fn pushing(call: &Call) -> Result<MultiValue> {
+    if let Some(on) = call.arg(0, "on").optional(Arg::boolean)? {
+        call.session().world.set_pushing(on);
+    }
+    call.returns(call.session().world.pushing())
+}
+
+fn spawn(call: &Call) -> Result<MultiValue> {
+    let pos = call.arg(0, "pos");
+    let zone = pos.zoned_pos()?.zone;
+    let keys = Keys { extra: &["body"], except: &["pos"], preset: Some(("pos", pos.value)) };
+    let (request, options) = read_request(call, 1, keys)?;
+    options.get("body", |body| body.choice(&["box"]))?;
+    let spawned = call.check(commands::bots::spawn(&mut call.session(), request, zone))?;
+    if spawned.is_new {
+        call.context.register_bot(call.lua, spawned.id)?;
+    }
+    call.returns(call.context.bot_of(spawned.id)?)
+}
+
+fn all(call: &Call) -> Result<MultiValue> {
+    let team = call.options(0, &["team"])?.get("team", Arg::text)?;
+    let world = &call.session().world;
+    call.returns_bots(world.bots().filter(|(_, bot)| team.is_none() || bot.team == team).map(|(id, _)| id))
+}
+
+fn get(call: &Call) -> Result<MultiValue> {
+    let name = call.arg(0, "name").text()?;
+    let id = call.session().world.bot_named(&name);
+    let Some(id) = id else { return call.returns_nil(format!("no bot is named `{name}`")) };
+    call.returns(call.context.bot_of(id)?)
+}
+
+fn face(call: &Call) -> Result<MultiValue> {
+    let pos = call.arg(1, "pos").position()?;
+    call.returns(
+        call.with_bot_mut(|bot| bot.facing = (pos - bot.body.pos).truncate().normalize_or(bot.facing))?,
+    )
+}
+
+fn set_team(call: &Call) -> Result<MultiValue> {
+    let team = call.arg(1, "team").optional(Arg::text)?;
+    call.with_bot_mut(|bot| bot.team.clone_from(&team))?;
+    call.returns(call.arg(0, "self").table()?.raw_set("team", team)?)
+}
+
+fn route(call: &Call) -> Result<MultiValue> {
+    let id = call.self_bot()?;
+    let followed =
+        call.session().world.bot_mut_with_class(id).and_then(|(bot, class_nav)| match bot.marching() {
+            Some(field) => {
+                let path = field.path_from(bot.zoned_pos(), &class_nav.nav)?;
+                Some((Route::from_path(class_nav.class(), &path), 0))
+            }
+            None => bot.route().map(|(route, legs_done)| (route.clone(), legs_done)),
+        });
+    let Some((route, legs_done)) = followed else { return call.returns_nil("it is not following a route") };
+    let table = call.context.route_of(call.lua, report::Route::new(&route, call.context.frame))?;
+    table.raw_set("leg", legs_done + 1)?;
+    call.returns(table)
+}
+
+fn explain(call: &Call) -> Result<MultiValue> {
+    let id = call.self_bot()?;
+    let world = &mut call.session().world;
+    let found = world.bot_mut_with_class(id);
+    call.returns(found.map(|(bot, class_nav)| explain::bot::describe(class_nav.router(), bot)))
+}
+
+fn behave(call: &Call) -> Result<MultiValue> {
+    let Call { lua, context, .. } = *call;
+    let id = call.self_bot()?;
+    let Some(action) = call.arg(1, "fn").optional(Arg::function)? else {
+        context.set_bot_job(lua, id, BotSlot::Behaviour, None);
+        return call.returns(());
+    };
+    let info = JobInfo { bot: Some(id), ..context.info_for(&action) };
+    let task = context.create_task(lua, action, info)?;
+    context.set_bot_job(lua, id, BotSlot::Behaviour, Some(task));
+    let mut args = call.args.clone();
+    args.remove(1);
+    context.resume(lua, task, args);
+    call.returns(context.handle_of(lua, task)?)
+}
+
+fn think(call: &Call) -> Result<MultiValue> {
+    let id = call.self_bot()?;
+    let options = call.options(1, &["quick", "slow"])?;
+    // Multiples of these two numbers spread evenly over a square, whatever the number of bots.
+    let [spread, phase] = [0.754_877_666, 0.569_840_291].map(|step: f64| (id.0 as f64 * step).fract());
+    for (slot, key, min_period, max_period) in THINK_RATES {
+        let timer = options.get(key, Arg::function)?.map(|action| {
+            let period = min_period + spread * (max_period - min_period);
+            let due = phase * period.min(MAX_THINK_DELAY);
+            let info = JobInfo { bot: Some(id), ..call.context.info_for(&action) };
+            let timer = Timer { action, period, due, is_background: false, bot: Some(id), last_task: None };
+            tasks::start_timer(call, timer, info)
+        });
+        call.context.set_bot_job(call.lua, id, slot, timer);
+    }
+    call.returns(())
+}
+
+/// Moves the bot with `action`, and updates its zone. Returns the reason if the bot cannot stand there.
+fn place(
+    call: &Call,
+    ZonedPos { pos, zone }: ZonedPos,
+    action: fn(&mut Bot, Vec3) -> std::result::Result<(), StandError>,
+) -> Result<Option<String>> {
+    let reason =
+        call.with_bot_mut(|bot| action(bot, pos).err().map(|error| error.message(pos, &bot.physics)))?;
+    let id = call.self_bot()?;
+    call.session().world.update_zone(id, if reason.is_none() { zone } else { None });
+    Ok(reason)
+}
+
+fn warp(call: &Call) -> Result<MultiValue> {
+    let reason = place(call, call.arg(1, "pos").zoned_pos()?, Bot::warp)?;
+    reason.map_or_else(|| call.returns(true), |reason| call.returns_nil(reason))
+}
+
+fn respawn(call: &Call) -> Result<MultiValue> {
+    let pos = call.arg(1, "pos").optional(Arg::zoned_pos)?;
+    if let Some(reason) = place(call, pos.unwrap_or(call.with_bot_mut(|bot| bot.home)?), Bot::respawn)? {
+        return call.returns_nil(reason);
+    }
+    call.context.emit(call.lua, "respawned", call.arg(0, "self").value)?;
+    call.returns(true)
+}
+
+fn kill(call: &Call) -> Result<MultiValue> {
+    let reason = call.arg(1, "reason").optional(Arg::text)?.unwrap_or_else(|| "it was killed".into());
+    call.returns(call.with_bot_mut(|bot| bot.kill(reason))?)
+}
+
+fn remove(call: &Call) -> Result<MultiValue> {
+    call.returns(call.context.remove_bot(call.lua, call.self_bot()?)?)
+}

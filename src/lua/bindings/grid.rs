@@ -1,0 +1,164 @@
+//! `grid` and `pov`: paths over the navcells.
+
+use mlua::{IntoLua, MultiValue, Result};
+
+use super::routes::{find_route, return_explanation};
+use crate::app::commands::routing::{self, Found};
+use crate::body::StandError;
+use crate::bots::{Bot, BotId, Via};
+use crate::geometry::Vec3;
+use crate::lua::args::{Arg, Options};
+use crate::lua::call::{Binding, Call};
+use crate::lua::request::Keys;
+use crate::lua::values::object;
+use crate::nav::grid::zones::{Cell, Layer, Zones};
+use crate::nav::grid::{Path, PathError, PovOptions, Square, ZonedPos};
+
+pub const FUNCTIONS: &[Binding] = &[
+    ("path", path),
+    ("passable", passable),
+    ("free_spot", free_spot),
+    ("explain", explain),
+    ("size", size),
+    ("region", region),
+    ("cost", cost),
+];
+pub const POV: &[Binding] = &[("path", pov)];
+
+pub fn return_path(
+    call: &Call,
+    class: usize,
+    found: std::result::Result<Path, PathError>,
+) -> Result<MultiValue> {
+    let describe = |error: PathError| error.describe(call.class_nav(class).physics());
+    let path = match found {
+        Ok(path) => path,
+        Err(error) => return call.returns_nil(describe(error)),
+    };
+    let points = path.points.iter().map(|&point| call.zoned_vector(point)).collect::<Result<Vec<_>>>()?;
+    call.returns(object!(
+        call.lua,
+        call.context.meta.path,
+        cost = path.cost,
+        length = path.length(),
+        points,
+        kinds = path.moves.iter().map(|movement| movement.kind()).collect::<Vec<_>>(),
+        partial = path.shortfall.is_some(),
+        reason = path.shortfall.map(describe)
+    )?)
+}
+
+const NOT_FOR_GRID: &[&str] = &["via", "avoid", "ends", "cut", "unseen"];
+
+fn path(call: &Call) -> Result<MultiValue> {
+    let (answer, _) = find_route(call, Keys { except: NOT_FOR_GRID, ..Keys::default() }, |options| {
+        options.via = Some(Via::Grid);
+        options.leaps.get_or_insert(false);
+    })?;
+    let Found::Grid(path) = answer.found else { unreachable!("the grid was asked") };
+    return_path(call, answer.class, path)
+}
+
+/// The squares of the living bots near the start, but for bots that are themselves `ends`. Each is grown
+/// by the option `radius`, or else by the radius of the bot at the start, or else by that of the class.
+fn squares(call: &Call, options: &Options, class: usize, ends: &[Arg], range: f64) -> Result<Vec<Square>> {
+    let ids: Vec<_> = ends.iter().map(Arg::bot_if_any).collect::<Result<_>>()?;
+    let pos = ends[0].point(class)?.pos;
+    let radius = options.get("radius", Arg::length)?;
+    let avoids_bots = options.flag("bots", true)?;
+    let world = &call.session().world;
+    let mover = ids[0].and_then(|id| world.bot(id));
+    let default = mover.map_or(world.classes[class].class().width / 2.0, |bot| bot.radius);
+    let others = world.bots().filter(|&(id, _)| avoids_bots && !ids.contains(&Some(id)));
+    Ok(squares_near(others, pos, range, radius.unwrap_or(default)))
+}
+
+fn squares_near<'a>(
+    bots: impl Iterator<Item = (BotId, &'a Bot)>,
+    pos: Vec3,
+    range: f64,
+    radius: f64,
+) -> Vec<Square> {
+    let squares = bots.filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| bot.square(radius));
+    squares.filter(|square| square.half_side > 0.0 && square.depth(pos) >= -range).collect()
+}
+
+fn pov(call: &Call) -> Result<MultiValue> {
+    let options = call.options(2, &["class", "range", "radius", "bots", "within", "beyond"])?;
+    let ends = [call.arg(0, "from"), call.arg(1, "goal")];
+    let class = options.class_for(&ends[0])?;
+    let from = ends[0].point(class)?;
+    let goal = ends[1].goal(class)?;
+    let beyond = options.get("beyond", Arg::number)?;
+    let within = options.get("within", Arg::number)?;
+    let goal = call.check(routing::aim(&call.session().world, class, &goal, beyond, within))?;
+    let range = options.max_distance("range")?;
+    let squares = squares(call, &options, class, &ends, range)?;
+    let found =
+        call.grid(class)?.pov(from, &goal, &PovOptions { range, squares: &squares, is_steered: false });
+    return_path(call, class, found)
+}
+
+fn free_spot(call: &Call) -> Result<MultiValue> {
+    let options = call.options(1, &["class", "range", "radius"])?;
+    let class = options.class()?;
+    let near = call.arg(0, "near");
+    let range = options.max_distance("range")?;
+    let pos = near.zoned_pos()?;
+    let radius = options.get("radius", Arg::length)?.unwrap_or(call.class_nav(class).class().width / 2.0);
+    let squares = squares_near(call.session().world.bots(), pos.pos, range, radius);
+    let found = call.grid(class)?.free_spot(pos, range, &squares);
+    match found {
+        Ok(spot) => call.returns(call.zoned_vector(spot)?),
+        Err(error) => call.returns_nil(error.describe(call.class_nav(class).physics())),
+    }
+}
+
+/// Returns `true`; or `false`, why not, and where.
+pub fn return_can_stand(
+    call: &Call,
+    class: usize,
+    at: ZonedPos,
+    error: Option<StandError>,
+) -> Result<MultiValue> {
+    let Some(error) = error else { return call.returns(true) };
+    let reason = error.message(at.pos, call.class_nav(class).physics());
+    call.returns((false, reason, call.vector(at.pos)?))
+}
+
+fn passable(call: &Call) -> Result<MultiValue> {
+    let at = call.arg(0, "pos").zoned_pos()?;
+    let class = call.class(1)?;
+    let error = call.grid(class)?.stand_exactly(at).err();
+    return_can_stand(call, class, at, error)
+}
+
+fn explain(call: &Call) -> Result<MultiValue> {
+    let keys = Keys { extra: &["through"], except: NOT_FOR_GRID, preset: None };
+    return_explanation(call, find_route(call, keys, |options| options.via = Some(Via::Grid))?)
+}
+
+fn size(call: &Call) -> Result<MultiValue> {
+    let cells = call.class_nav(call.class(0)?).nav.navcells.floors.cells;
+    call.returns((cells.size.x, cells.size.y, cells.cell_size))
+}
+
+/// Answers from the free navcell under the first argument.
+fn query_cell<T: IntoLua>(call: &Call, query: fn(&Zones, Cell) -> T) -> Result<MultiValue> {
+    let at = call.arg(0, "pos").zoned_pos()?;
+    let class = call.class(1)?;
+    let grid = call.grid(class)?;
+    let cell = grid.physics().stand(at.pos).ok().and_then(|pos| grid.cell_under(ZonedPos { pos, ..at }));
+    let answer = cell.filter(|&cell| grid.zones.has(Layer::Free, cell)).map(|cell| query(&grid.zones, cell));
+    drop(grid);
+    answer.map_or_else(|| call.returns_nil("no free navcell is there"), |answer| call.returns(answer))
+}
+
+fn region(call: &Call) -> Result<MultiValue> {
+    query_cell(call, |zones, cell| zones.region(cell) + 1)
+}
+
+fn cost(call: &Call) -> Result<MultiValue> {
+    // Costs are kept in single precision, which is good for six figures.
+    query_cell(call, |zones, cell| format!("{:.5e}", zones.costs.of(cell)).parse::<f64>().ok())
+}

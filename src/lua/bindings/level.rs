@@ -1,0 +1,166 @@
+//! `level`: places, sight and floors.
+
+use std::rc::Rc;
+
+use mlua::{MultiValue, Result, Table};
+
+use crate::formats::suggestion;
+use crate::geometry::{Aabb, Vec3};
+use crate::level::Place;
+use crate::lua::args::Arg;
+use crate::lua::call::{Binding, Call};
+use crate::lua::values::{from_json, record};
+use crate::nav::navcells::FloorId;
+
+pub const FUNCTIONS: &[Binding] = &[
+    ("places", places),
+    ("place", place),
+    ("sees", sees),
+    ("ray", ray),
+    ("can_walk", can_walk),
+    ("floor", floor),
+    ("random_point", random_point),
+    ("bounds", bounds),
+    ("class", class),
+];
+
+/// Random points that are tried, for one that no obstruction covers.
+const MAX_RANDOM_TRIES: usize = 10_000;
+
+fn place_of(call: &Call, place: &Place, class: usize) -> Result<Table> {
+    let pos = call.class_nav(class).physics().snap_to_floor(place.pos).unwrap_or(place.pos);
+    let props = from_json(call.lua, &place.props.clone().into())?;
+    record!(
+        call.lua,
+        name = place.name.as_str(),
+        kind = place.kind.as_str(),
+        pos = call.vector(pos)?,
+        team = place.team.as_deref(),
+        zone = place.zone.map(|zone| call.context.zone_of(call.lua, class, zone)).transpose()?,
+        props
+    )
+}
+
+fn places(call: &Call) -> Result<MultiValue> {
+    let kind = call.arg(0, "kind").optional(Arg::text)?;
+    let options = call.options(1, &["class", "team"])?;
+    let class = options.class()?;
+    let team = options.get("team", Arg::text)?;
+    let level = call.session().world.level.clone();
+    let is_wanted = |place: &&Place| {
+        kind.as_ref().is_none_or(|kind| *kind == place.kind) && (team.is_none() || team == place.team)
+    };
+    call.returns_list(level.places.iter().filter(is_wanted).map(|place| place_of(call, place, class)))
+}
+
+fn place(call: &Call) -> Result<MultiValue> {
+    let name = call.arg(0, "name").text()?;
+    let class = call.class(1)?;
+    let level = call.session().world.level.clone();
+    match level.place(&name) {
+        Some(place) => call.returns(place_of(call, place, class)?),
+        None => call
+            .returns_nil(format!("no place is named `{name}`; {}", suggestion(&name, level.place_names()))),
+    }
+}
+
+fn sees(call: &Call) -> Result<MultiValue> {
+    let a = call.arg(0, "a").position()?;
+    let b = call.arg(1, "b").position()?;
+    let class = call.class(2)?;
+    call.returns(call.class_nav(class).physics().sees(a, b))
+}
+
+fn ray(call: &Call) -> Result<MultiValue> {
+    let from = call.arg(0, "from").position()?;
+    let to = call.arg(1, "to").position()?;
+    let hit = call.session().world.level.collision.raycast(from, to);
+    let Some(hit) = hit else { return call.returns_nil("nothing is in the way") };
+    call.returns((call.vector(from.lerp(to, hit.fraction))?, call.vector(hit.normal)?))
+}
+
+fn can_walk(call: &Call) -> Result<MultiValue> {
+    let from = call.arg(0, "from").position()?;
+    let to = call.arg(1, "to").position()?;
+    let class = call.class(2)?;
+    let class_nav = call.class_nav(class);
+    let physics = class_nav.physics();
+    let [start, end] = [from, to].map(|pos| physics.stand(pos));
+    // With nowhere to stand at the far end, what stops the body on its way there says more.
+    let walked = start.map(|start| class_nav.nav.navcells.walk_line(start, end.unwrap_or(to)));
+    let (reason, pos) = match (walked, end) {
+        (Err(error), _) => (error.message(from, physics), from),
+        (Ok(Err(blocked)), _) => (blocked.obstacle.describe(class_nav.class()), blocked.pos),
+        (Ok(Ok(())), Err(error)) => (error.message(to, physics), to),
+        (Ok(Ok(())), Ok(_)) => return call.returns(true),
+    };
+    call.returns((false, reason, call.vector(pos)?))
+}
+
+fn floor(call: &Call) -> Result<MultiValue> {
+    let pos = call.arg(0, "pos").position()?;
+    let options = call.options(1, &["class", "secure", "room"])?;
+    let class = options.class()?;
+    let secure = options.flag("secure", false)?;
+    let room = options.get("room", Arg::length)?.or(secure.then_some(0.0));
+    let class_nav = call.class_nav(class);
+    let physics = class_nav.physics();
+    match physics.stand(pos) {
+        Ok(feet) => call.returns(call.vector(room.map_or(feet, |room| physics.away_from_walls(feet, room)))?),
+        Err(error) => call.returns_nil(error.message(pos, physics)),
+    }
+}
+
+fn random_point(call: &Call) -> Result<MultiValue> {
+    let class = call.class(0)?;
+    let region = reachable(call, class);
+    let navcells = call.class_nav(class).nav.navcells.clone();
+    let physics = &navcells.physics;
+    let is_free = |pos: &Vec3| physics.level.obstructions().blocking_at(&physics.hull, *pos).is_none();
+    let pick = || call.session().world.random.choice(region.iter()).map(|&floor| navcells.floors.pos(floor));
+    match std::iter::from_fn(pick).take(MAX_RANDOM_TRIES).find(is_free) {
+        Some(pos) => call.returns(call.vector(pos)?),
+        None => call.returns_nil("the level has no free floor for this class"),
+    }
+}
+
+/// The floor around the spawns; failing those, around the waypoints; failing those, the largest.
+fn reachable(call: &Call, class: usize) -> Rc<[FloorId]> {
+    let find = || {
+        let class_nav = call.class_nav(class);
+        let navcells = &class_nav.nav.navcells;
+        let physics = class_nav.physics();
+        let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
+        let mut seeds: Vec<_> = spawns.filter_map(|spawn| physics.stand(spawn.pos).ok()).collect();
+        if seeds.is_empty() {
+            seeds.extend(class_nav.graph.waypoints().map(|waypoint| waypoint.pos));
+        }
+        let mut floors = navcells.region(&seeds);
+        floors.retain(|&floor| navcells.floors.floor(floor).is_open || physics.class.width == 0.0);
+        floors.into()
+    };
+    call.context.reachable.borrow_mut().entry(class).or_insert_with(find).clone()
+}
+
+fn bounds(call: &Call) -> Result<MultiValue> {
+    let Aabb { min, max } = call.session().world.level.external_bounds();
+    let vector = |corner: Vec3| call.vector(call.context.frame.to_internal(corner.to_array()));
+    call.returns((vector(min)?, vector(max)?))
+}
+
+fn class(call: &Call) -> Result<MultiValue> {
+    let index = call.class(0)?;
+    let class = call.class_nav(index).class().clone();
+    call.returns(record!(
+        call.lua,
+        name = class.name.as_str(),
+        width = class.width,
+        height = class.height,
+        size = class.size(),
+        step = class.step,
+        climb = class.max_climb(),
+        speed = class.speed,
+        sight = class.sight,
+        up = call.vector(Vec3::Z)?,
+    )?)
+}

@@ -1,0 +1,26 @@
+//! The functions that scripts call. A binding checks its arguments, calls a command or the core, and converts.
+//!
+//! To add a call:
+//! 1. Write its function in the file for its subject, such as `routes.rs` for `waypoints.route`.
+//! 2. List it in that file's `FUNCTIONS` or `METHODS`. `install.rs` puts each such table in its Lua module.
+//! 3. Describe it, with an example, in `scripts/types/waypost.lua`, the source of `help` and `docs/lua.md`.
+
+mod bots;
+mod draw;
+mod editing;
+mod flow;
+mod grid;
+mod install;
+mod internals;
+mod level;
+mod link_kinds;
+mod obstructions;
+mod orders;
+mod routes;
+mod senses;
+mod sim;
+mod surveying;
+mod tasks;
+mod zones;
+
+pub use install::install;

@@ -1,0 +1,92 @@
+//! `task`, `wait`, `every`, `on` and `emit`, and their handles.
+
+use mlua::{MultiValue, Result};
+
+use crate::lua::args::Arg;
+use crate::lua::call::{Binding, Call};
+use crate::lua::scheduler::{JobId, JobInfo, JobKind, Timer, Wait};
+
+pub const GLOBALS: &[Binding] =
+    &[("task", task), ("wait", wait), ("every", every), ("on", on), ("emit", emit)];
+pub const METHODS: &[Binding] = &[("cancel", cancel), ("active", active), ("join", join)];
+
+fn trailing_args(call: &Call) -> MultiValue {
+    call.args.iter().skip(1).cloned().collect()
+}
+
+fn task(call: &Call) -> Result<MultiValue> {
+    let action = call.arg(0, "fn").function()?;
+    let info = call.context.info_for(&action);
+    let id = call.context.spawn(call.lua, action, info, trailing_args(call))?;
+    call.returns(call.context.handle_of(call.lua, id)?)
+}
+
+fn wait(call: &Call) -> Result<MultiValue> {
+    let seconds = call.arg(0, "seconds").optional(Arg::non_negative)?.unwrap_or(0.0);
+    let world = &call.session().world;
+    block(call, Wait::Tick(world.ticks().saturating_add(world.ticks_in(seconds).max(1))))
+}
+
+/// Says what the calling task waits for. `scripts/runtime/blocking.lua` then yields.
+pub fn block(call: &Call, wait: Wait) -> Result<MultiValue> {
+    let mut scheduler = call.context.scheduler.borrow_mut();
+    if scheduler.current().is_none() {
+        return Err(call.error("only a task can wait; start one with task(fn)"));
+    }
+    scheduler.next_wait = Some(wait);
+    call.returns(())
+}
+
+fn every(call: &Call) -> Result<MultiValue> {
+    let period = call.arg(0, "seconds").non_negative()?;
+    let action = call.arg(1, "fn").function()?;
+    let options = call.options(2, &["background", "delay"])?;
+    let is_background = options.flag("background", false)?;
+    let due = options.get("delay", Arg::non_negative)?.unwrap_or(period);
+    let info = call.context.info_for(&action);
+    let timer = Timer { action, period, due, is_background, bot: None, last_task: None };
+    call.returns(call.context.handle_of(call.lua, start_timer(call, timer, info))?)
+}
+
+/// The timer's `due` is counted from now.
+pub fn start_timer(call: &Call, mut timer: Timer, info: JobInfo) -> JobId {
+    timer.due += call.session().world.time();
+    let wait = Wait::Tick(call.session().world.ticks_in(timer.due));
+    call.context.scheduler.borrow_mut().add(JobKind::Timer(timer), info, Some(wait))
+}
+
+fn on(call: &Call) -> Result<MultiValue> {
+    let event = call.arg(0, "event").text()?;
+    let action = call.arg(1, "fn").function()?;
+    if event == "zone" {
+        call.session().world.track_zones();
+    }
+    let info = call.context.info_for(&action);
+    let id = call.context.scheduler.borrow_mut().add(JobKind::Handler { event, action }, info, None);
+    call.returns(call.context.handle_of(call.lua, id)?)
+}
+
+fn emit(call: &Call) -> Result<MultiValue> {
+    call.returns(call.context.emit(call.lua, &call.arg(0, "event").text()?, trailing_args(call))?)
+}
+
+fn self_job(call: &Call) -> Result<JobId> {
+    call.arg(0, "self").object_id(&call.context.meta.handle, "a handle").map(JobId)
+}
+
+fn cancel(call: &Call) -> Result<MultiValue> {
+    call.returns(call.context.cancel(call.lua, self_job(call)?))
+}
+
+fn active(call: &Call) -> Result<MultiValue> {
+    let id = self_job(call)?;
+    call.returns(call.context.scheduler.borrow().is_live(id))
+}
+
+fn join(call: &Call) -> Result<MultiValue> {
+    let id = self_job(call)?;
+    if call.context.scheduler.borrow().current() == Some(id) {
+        return Err(call.error("a task cannot wait for its own end"));
+    }
+    block(call, Wait::End(id))
+}

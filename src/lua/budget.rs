@@ -1,0 +1,198 @@
+//! The budget that a task has between waits.
+//!
+//! A count hook charges the running task. Once the task is over a limit, the hook raises an error at
+//! every instruction, so no `pcall` or `__close` can carry on. The hook is written against Lua's C
+//! API because raising an error through mlua's would run `__close` handlers with hooks turned off.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_int};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use mlua::{Thread, ffi};
+
+use crate::formats::config::ScriptSettings;
+
+/// Instructions between calls of the hook.
+const HOOK_INTERVAL: u64 = 1000;
+/// A task and all that it starts may together run this many budgets before time moves on.
+const MAX_NESTED_BUDGETS: u64 = 10;
+/// A loop of slow calls runs few instructions, so real time is limited too. No interval between hooks
+/// counts for more than a second, so that a single long call does no harm.
+const MAX_TIME: Duration = Duration::from_secs(20);
+const MAX_TIME_PER_HOOK: Duration = Duration::from_secs(1);
+
+/// Ctrl-C stops only a task that has blocked the world for this long, not any task that is running.
+const MIN_TIME_TO_INTERRUPT: Duration = Duration::from_millis(250);
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StopReason {
+    Instructions,
+    Time,
+    Memory,
+    Interrupt,
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub instructions: u64,
+    /// Bytes.
+    pub memory: usize,
+}
+
+impl Limits {
+    pub fn new(settings: &ScriptSettings) -> Self {
+        Self { instructions: settings.budget.get(), memory: usize::from(settings.memory_mb.get()) << 20 }
+    }
+
+    pub fn describe(self, reason: StopReason) -> String {
+        match reason {
+            StopReason::Instructions => format!(
+                "stopped for using its budget of {} instructions without waiting. Does a loop lack a wait()?",
+                self.instructions
+            ),
+            StopReason::Interrupt => "stopped by Ctrl-C".into(),
+            StopReason::Time => {
+                "stopped for running too long without waiting. Does a loop lack a wait()?".into()
+            }
+            StopReason::Memory => {
+                format!("stopped for taking the scripts past their memory limit of {} MB", self.memory >> 20)
+            }
+        }
+    }
+}
+
+/// Why and where a task went over a limit.
+#[derive(Debug)]
+pub struct Overrun {
+    pub reason: StopReason,
+    pub traceback: String,
+}
+
+/// One task's run from a resume to its next wait.
+struct Slice {
+    left: u64,
+    overrun: Option<Overrun>,
+    started: Instant,
+    /// Time spent in the slices nested in this one.
+    in_children: Duration,
+}
+
+/// What all the slices that are running, one inside another, share.
+struct Meter {
+    slices: Vec<Slice>,
+    total_left: u64,
+    time_used: Duration,
+    last_hook: Instant,
+}
+
+thread_local! {
+    static METER: RefCell<Meter> =
+        RefCell::new(Meter { slices: Vec::new(), total_left: 0, time_used: Duration::ZERO, last_hook: Instant::now() });
+}
+
+/// Runs `action` with a fresh budget. Also returns any overrun, and the time taken, less that of nested runs.
+pub fn metered<T>(budget: u64, action: impl FnOnce() -> T) -> (T, Option<Overrun>, Duration) {
+    let started = Instant::now();
+    METER.with_borrow_mut(|meter| {
+        if meter.slices.is_empty() {
+            INTERRUPTED.store(false, Ordering::Relaxed);
+            meter.total_left = budget.saturating_mul(MAX_NESTED_BUDGETS);
+            meter.time_used = Duration::ZERO;
+            meter.last_hook = started;
+        }
+        meter.slices.push(Slice { left: budget, overrun: None, started, in_children: Duration::ZERO });
+    });
+    let outcome = action();
+    METER.with_borrow_mut(|meter| {
+        let Some(slice) = meter.slices.pop() else { return (outcome, None, Duration::ZERO) };
+        let elapsed = slice.started.elapsed();
+        if let Some(parent) = meter.slices.last_mut() {
+            parent.in_children += elapsed;
+        }
+        (outcome, slice.overrun, elapsed.saturating_sub(slice.in_children))
+    })
+}
+
+/// Charges the running task, and returns whether it is over a limit.
+pub fn charge(instructions: u64) -> bool {
+    METER.with_borrow_mut(|meter| {
+        let Some(slice) = meter.slices.last_mut() else { return false };
+        slice.left = slice.left.saturating_sub(instructions);
+        meter.total_left = meter.total_left.saturating_sub(instructions);
+        let reasons = [
+            (slice.left == 0 || meter.total_left == 0, StopReason::Instructions),
+            (meter.time_used > MAX_TIME, StopReason::Time),
+            (
+                meter.time_used > MIN_TIME_TO_INTERRUPT && INTERRUPTED.load(Ordering::Relaxed),
+                StopReason::Interrupt,
+            ),
+        ];
+        if let Some((_, reason)) = reasons.into_iter().find(|&(applies, _)| applies) {
+            slice.overrun.get_or_insert(Overrun { reason, traceback: String::new() });
+        }
+        slice.overrun.is_some()
+    })
+}
+
+/// Stops whatever is keeping Lua busy. Any thread may call it.
+pub fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+/// The instructions that the running task may still spend.
+pub fn remaining() -> u64 {
+    METER.with_borrow(|meter| meter.slices.last().map_or(u64::MAX, |slice| slice.left))
+}
+
+/// Marks the running task as over a limit.
+pub fn mark_over_limit(reason: StopReason) {
+    METER.with_borrow_mut(|meter| {
+        if let Some(slice) = meter.slices.last_mut() {
+            slice.overrun.get_or_insert(Overrun { reason, traceback: String::new() });
+        }
+    });
+}
+
+/// Puts a thread under the budget. The coroutines that it makes inherit that.
+pub fn watch(thread: &Thread) {
+    set_hook(thread, HOOK_INTERVAL);
+}
+
+/// Stops a thread at its next instruction, if its task is over a limit.
+pub fn halt(thread: &Thread) {
+    set_hook(thread, 1);
+}
+
+fn set_hook(thread: &Thread, interval: u64) {
+    // SAFETY: the handle keeps the thread alive, and a hook may be set at any time.
+    unsafe { ffi::lua_sethook(thread.state(), Some(hook), ffi::LUA_MASKCOUNT, interval as c_int) };
+}
+
+fn with_overrun<T>(action: impl FnOnce(&mut Overrun) -> T) -> Option<T> {
+    METER.with_borrow_mut(|meter| meter.slices.last_mut()?.overrun.as_mut().map(action))
+}
+
+unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+    METER.with_borrow_mut(|meter| {
+        let before = std::mem::replace(&mut meter.last_hook, Instant::now());
+        meter.time_used += (meter.last_hook - before).min(MAX_TIME_PER_HOOK);
+    });
+    if !charge(HOOK_INTERVAL) {
+        return;
+    }
+    // SAFETY: Lua gives a hook room on the stack, and lets it raise an error. Nothing that needs
+    // dropping is alive during the calls that may jump out.
+    unsafe {
+        ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT, 1);
+        if with_overrun(|overrun| overrun.traceback.is_empty()) == Some(true) {
+            ffi::luaL_traceback(state, state, std::ptr::null(), 0);
+            let traceback = CStr::from_ptr(ffi::lua_tostring(state, -1));
+            with_overrun(|overrun| overrun.traceback = traceback.to_string_lossy().into());
+        }
+        ffi::lua_pushstring(state, c"the task was stopped".as_ptr());
+        ffi::lua_error(state)
+    }
+}

@@ -1,0 +1,151 @@
+//! The state that the runtime and the bindings share.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use mlua::{Function, Lua, LuaString, Result, Table};
+
+use super::access::Access;
+use super::budget::Limits;
+use super::chunk::{INTERNAL_CHUNK, compile};
+use super::errors::{ErrorLog, UncaughtError};
+use super::loads::Loads;
+use super::profile::Profile;
+use super::scheduler::{JobId, Scheduler};
+use crate::app::Session;
+use crate::geometry::Frame;
+use crate::nav::navcells::FloorId;
+
+/// How a live world keeps time.
+#[derive(Clone, Copy)]
+pub struct Playback {
+    pub paused: bool,
+    /// A paused world still runs up to this tick.
+    pub run_until: u64,
+    pub speed: f64,
+}
+
+/// The events that the game listens for.
+#[derive(Default)]
+pub struct Subscriptions {
+    pub names: BTreeSet<String>,
+    /// The name and arguments of each event that the game has yet to take.
+    pub heard: Vec<(String, Vec<serde_json::Value>)>,
+}
+
+/// The metatable of each type of object that scripts get.
+pub struct Metatables {
+    pub vector: Table,
+    pub bot: Table,
+    pub handle: Table,
+    pub route: Table,
+    pub path: Table,
+    pub obstruction: Table,
+    pub paint: Table,
+    pub field: Table,
+    pub zone: Table,
+}
+
+/// Hold no borrow of a `RefCell` here while a script's code runs: the script may call any binding.
+pub struct Context {
+    pub session: RefCell<Session>,
+    pub scheduler: RefCell<Scheduler>,
+    pub loads: RefCell<Loads>,
+    pub errors: RefCell<ErrorLog>,
+    pub profile: RefCell<Profile>,
+    pub access: Access,
+    pub script: Option<PathBuf>,
+    pub frame: Frame,
+    /// What the host and the scripts of `scripts/runtime/` share.
+    pub internals: Table,
+    pub meta: Metatables,
+    /// Made once, because each string that is handed to Lua, and each field that is set, is a protected call.
+    pub new_vector: Function,
+    pub id_key: LuaString,
+    /// Each bot's one table, by id.
+    pub bots: Table,
+    /// Each zone's one table.
+    pub zones: Table,
+    /// What `waypoints.define_kind` was given, by name.
+    pub link_kinds: Table,
+    /// A cache of each class's reachable floor.
+    pub reachable: RefCell<BTreeMap<usize, Rc<[FloorId]>>>,
+    pub limits: Cell<Limits>,
+    /// Bytes allowed above the memory limit: after a task was stopped at the limit, or for a checkpoint.
+    pub extra_memory: Cell<usize>,
+    /// The task that runs the last entry at the prompt.
+    pub entry: Cell<Option<JobId>>,
+    pub playback: Cell<Playback>,
+    pub is_quitting: Cell<bool>,
+    pub subscriptions: RefCell<Subscriptions>,
+    /// Whether the host, and not a script, has started the recorder.
+    pub is_recording: Cell<bool>,
+}
+
+impl Context {
+    pub fn new(lua: &Lua, session: Session, script: Option<&Path>) -> Result<Self> {
+        let internals = lua.create_table()?;
+        let metatable = |name: &str| -> Result<Table> {
+            internals.set(name, lua.create_table()?)?;
+            internals.get(name)
+        };
+        let meta = Metatables {
+            vector: metatable("vector")?,
+            bot: metatable("bot")?,
+            handle: metatable("handle")?,
+            route: metatable("route")?,
+            path: metatable("path")?,
+            obstruction: metatable("obstruction")?,
+            paint: metatable("paint")?,
+            field: metatable("field")?,
+            zone: metatable("zone")?,
+        };
+        let constructor = "local meta, set = ..., setmetatable return function(x, y, z) return set({ x, y, z = z }, meta) end";
+        Ok(Self {
+            frame: session.world.level.frame,
+            access: Access::new(&session, script),
+            limits: Cell::new(Limits::new(&session.config.scripts)),
+            session: RefCell::new(session),
+            script: script.map(Path::to_owned),
+            scheduler: RefCell::default(),
+            loads: RefCell::default(),
+            errors: RefCell::default(),
+            profile: RefCell::default(),
+            new_vector: compile(lua, &format!("{INTERNAL_CHUNK}vec"), constructor, None)?
+                .call(&meta.vector)?,
+            id_key: lua.create_string("id")?,
+            internals,
+            meta,
+            bots: lua.create_table()?,
+            zones: lua.create_table()?,
+            link_kinds: lua.create_table()?,
+            reachable: RefCell::default(),
+            extra_memory: Cell::new(0),
+            entry: Cell::new(None),
+            playback: Cell::new(Playback { paused: false, run_until: 0, speed: 1.0 }),
+            is_quitting: Cell::new(false),
+            subscriptions: RefCell::default(),
+            is_recording: Cell::new(false),
+        })
+    }
+
+    pub fn internal(&self, name: &str) -> Result<Function> {
+        self.internals.raw_get(name)
+    }
+
+    /// Prints the error, if there is one.
+    pub fn report<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.log_error(&UncaughtError::from(&error), "", true)).ok()
+    }
+
+    pub fn log_error(&self, error: &UncaughtError, site: &str, always_print: bool) {
+        let console = &mut self.session.borrow_mut().console;
+        self.errors.borrow_mut().add(console, error, site, always_print);
+    }
+
+    pub fn flush_error_counts(&self) {
+        self.errors.borrow_mut().flush_counts(&mut self.session.borrow_mut().console);
+    }
+}

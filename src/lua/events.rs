@@ -1,0 +1,155 @@
+//! What the world brings to scripts: ticks, events, and bots that come and go.
+
+use std::time::Instant;
+
+use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Result, Table, Value, Variadic};
+
+use super::context::Context;
+use super::scheduler::{BotSlot, Job, JobId, JobInfo, JobKind, Timer, Wait};
+use super::values::object;
+use crate::body::Leg;
+use crate::bots::{Bot, BotEvent, BotId, Status};
+
+/// Events that may be queued for the game.
+const MAX_EVENTS: usize = 100_000;
+
+impl Context {
+    pub fn tick(&self, lua: &Lua) -> Result<()> {
+        let started = Instant::now();
+        let events = self.session.borrow_mut().world.tick();
+        self.profile.borrow_mut().moving.add(started.elapsed());
+        let due = self.scheduler.borrow().waiting_for(Wait::Tick(self.session.borrow().world.ticks()));
+        for (bot, event) in events {
+            self.handle_bot_event(lua, bot, event)?;
+        }
+        for id in due {
+            self.fire_timer(lua, id)?;
+            self.resume(lua, id, MultiValue::new());
+        }
+        let ready = self.scheduler.borrow().waiting_for(Wait::Ready);
+        for id in ready {
+            self.resume(lua, id, MultiValue::new());
+        }
+        if self.internals.raw_get("finalizers_due")? {
+            self.call_internal::<()>(lua, "finalize", ());
+        }
+        if self.extra_memory.get() > 0 && lua.used_memory() < self.limits.get().memory / 2 {
+            self.extra_memory.set(0);
+        }
+        Ok(())
+    }
+
+    /// Queues an event for the game, if the game listens for it, and runs the scripts' handlers.
+    pub fn emit(&self, lua: &Lua, event: &str, args: impl IntoLuaMulti) -> Result<()> {
+        let args = args.into_lua_multi(lua)?;
+        let mut subscriptions = self.subscriptions.borrow_mut();
+        if subscriptions.names.contains(event) && subscriptions.heard.len() < MAX_EVENTS {
+            subscriptions.heard.push((event.into(), self.args_to_json(&args)?));
+        }
+        drop(subscriptions);
+        self.call_handlers(lua, event, args)
+    }
+
+    /// Runs each handler of an event as a task of its own.
+    pub fn call_handlers(&self, lua: &Lua, event: &str, args: MultiValue) -> Result<()> {
+        let handlers = self.scheduler.borrow().handlers_of(event);
+        for id in handlers {
+            let (action, info) = match self.scheduler.borrow().get(id) {
+                Some(Job { kind: JobKind::Handler { action, .. }, info, .. }) => {
+                    (action.clone(), info.clone())
+                }
+                _ => continue,
+            };
+            if !self.loads.borrow().is_being_replaced(info.load) {
+                self.spawn(lua, action, info, args.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts a timer's next task, unless the last still runs. Does nothing for other jobs.
+    fn fire_timer(&self, lua: &Lua, id: JobId) -> Result<()> {
+        let mut scheduler = self.scheduler.borrow_mut();
+        let Some(timer) = scheduler.timer(id) else { return Ok(()) };
+        timer.due += timer.period;
+        let Timer { action, due, bot, last_task, .. } = timer.clone();
+        let session = self.session.borrow();
+        scheduler.set_wait(id, Some(Wait::Tick(session.world.ticks_in(due))));
+        let is_running = last_task.is_some_and(|task| scheduler.is_live(task));
+        let is_dead = bot.is_some_and(|bot| !session.world.bot(bot).is_some_and(Bot::is_alive));
+        if is_running || is_dead {
+            return Ok(());
+        }
+        let info = scheduler.get(id).map(|job| job.info.clone()).unwrap_or_default();
+        drop((scheduler, session));
+        let args = bot.into_iter().map(|bot| self.bot_of(bot)).collect::<Result<_>>()?;
+        let task = self.create_task(lua, action, info)?;
+        if let Some(timer) = self.scheduler.borrow_mut().timer(id) {
+            timer.last_task = Some(task);
+        }
+        self.resume(lua, task, args);
+        Ok(())
+    }
+
+    fn handle_bot_event(&self, lua: &Lua, id: BotId, event: BotEvent) -> Result<()> {
+        let bot = self.bot_of(id)?;
+        match event {
+            BotEvent::UnseenEnd(pos) => self.session.borrow_mut().warn_of_unseen_end(pos),
+            BotEvent::Ended { order, status, reason } => {
+                self.set_bot_job(lua, id, BotSlot::Travel, None);
+                let reason: Variadic<_> = reason.into_iter().collect();
+                if matches!(status, Status::Arrived | Status::Stuck) && !bot.is_nil() {
+                    self.emit(lua, status.name(), (bot, reason.clone()))?;
+                }
+                let waiters = self.scheduler.borrow().waiting_for(Wait::Order(id, order));
+                for task in waiters {
+                    self.resume(lua, task, (status.name(), reason.clone()).into_lua_multi(lua)?);
+                }
+            }
+            _ if bot.is_nil() => {}
+            BotEvent::Died(reason) => self.emit(lua, "died", (bot, reason))?,
+            BotEvent::Zone { from, to } => {
+                let class = self.session.borrow().world.class_of(id).unwrap_or(0);
+                let zone = |zone| self.zone_of(lua, class, zone);
+                self.emit(lua, "zone", (bot, zone(to)?, zone(from)?))?;
+            }
+            BotEvent::Scripted(leg) => self.start_travel(lua, id, leg)?,
+        }
+        Ok(())
+    }
+
+    /// Runs the `travel` function that takes a bot along a custom link. With no such function, the leg fails.
+    fn start_travel(&self, lua: &Lua, id: BotId, leg: Leg) -> Result<()> {
+        let Some(kind) = self.link_kinds.raw_get::<Option<Table>>(leg.movement.kind())? else {
+            if let Some(bot) = self.session.borrow_mut().world.bot_mut(id) {
+                bot.resume_after_script();
+            }
+            return Ok(());
+        };
+        let travel: Function = kind.raw_get("travel")?;
+        let info = JobInfo { bot: Some(id), ..self.info_for(&travel) };
+        let task = self.create_task(lua, self.internal("travel")?, info)?;
+        self.set_bot_job(lua, id, BotSlot::Travel, Some(task));
+        let args = (travel, self.bot_of(id)?, self.vector_of(leg.from)?, self.vector_of(leg.to)?);
+        self.resume(lua, task, args.into_lua_multi(lua)?);
+        Ok(())
+    }
+
+    /// Makes a bot's one table.
+    pub fn register_bot(&self, lua: &Lua, id: BotId) -> Result<Table> {
+        let labels = |bot: &Bot| (bot.name.clone(), bot.team.clone(), bot.physics.class.name.clone());
+        let (name, team, class) = self.session.borrow().world.bot(id).map(labels).unwrap_or_default();
+        let table = object!(lua, self.meta.bot, id = id.0, name, team, class, memory = lua.create_table()?)?;
+        self.bots.raw_set(id.0, &table)?;
+        Ok(table)
+    }
+
+    pub fn remove_bot(&self, lua: &Lua, id: BotId) -> Result<()> {
+        self.session.borrow_mut().world.remove(id);
+        self.bots.raw_set(id.0, Value::Nil)?;
+        for slot in [BotSlot::Behaviour, BotSlot::QuickThink, BotSlot::SlowThink, BotSlot::Travel] {
+            self.set_bot_job(lua, id, slot, None);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! Loading the script, and rolling back a reload that fails.
+//!
+//! Each load has its own globals and modules, and owns the jobs, marks and obstructions that it makes.
+//! A new load is pending up to its first wait. Then the old load is discarded, or on an error the new one.
+
+use std::mem::take;
+use std::path::Path;
+
+use mlua::{Function, Lua, Result, Table};
+
+use super::chunk::compile;
+use super::context::{Context, Playback};
+use super::scheduler::{JobInfo, LoadId};
+use crate::app;
+use crate::app::files::{self, FileStamp};
+
+/// Either [`Context::commit`] or [`Context::roll_back`] has to follow.
+pub struct Checkpoint {
+    session: app::Checkpoint,
+    /// Puts back every Lua table that outlives a load.
+    restore_tables: Function,
+    /// The size of the tables' copies, which does not count against the scripts' memory limit.
+    bytes: usize,
+    playback: Playback,
+}
+
+impl Context {
+    /// Runs the script up to its first wait, and returns whether it got there without an error.
+    /// With `may_roll_back`, a load that fails is undone.
+    pub fn load(&self, lua: &Lua, path: &Path, may_roll_back: bool) -> std::result::Result<bool, app::Error> {
+        let old_sources = take(&mut self.loads.borrow_mut().sources);
+        self.loads.borrow_mut().add_source(path);
+        let outcome = files::read_text(path).map(|source| {
+            let name = format!("@{}", path.display());
+            self.report(self.try_load(lua, &name, &source, may_roll_back)).unwrap_or(false)
+        });
+        if !matches!(outcome, Ok(true)) {
+            // The old load still runs, so its modules still matter.
+            let sources = &mut self.loads.borrow_mut().sources;
+            for path in old_sources.into_keys() {
+                sources.entry(path).or_insert_with_key(|path| FileStamp::of(path));
+            }
+        }
+        outcome
+    }
+
+    fn try_load(&self, lua: &Lua, name: &str, source: &str, may_roll_back: bool) -> Result<bool> {
+        let globals: Table = self.internal("new_globals")?.call(())?;
+        let script = compile(lua, name, source, Some(&globals))?;
+        let checkpoint = if may_roll_back { Some(self.checkpoint(lua)?) } else { None };
+        let old_bot_jobs = self.scheduler.borrow().bot_jobs.clone();
+        let old_error_count = self.errors.borrow().total;
+        // The new load has to find its building sites empty.
+        let old_obstructions = take(&mut self.loads.borrow_mut().obstructions);
+        for &id in &old_obstructions {
+            self.session.borrow_mut().world.unobstruct(id);
+        }
+        self.loads.borrow_mut().last_id += 1;
+        let load = Some(self.loads.borrow().last_id);
+
+        self.loads.borrow_mut().pending = load;
+        let started = self.spawn(lua, script.clone(), JobInfo { load, ..self.info_for(&script) }, ());
+        self.loads.borrow_mut().pending = None;
+
+        let succeeded = started.is_ok() && self.errors.borrow().total == old_error_count;
+        let deferred_cancels = take(&mut self.loads.borrow_mut().deferred_cancels);
+        match checkpoint {
+            Some(checkpoint) if !succeeded => {
+                self.discard(lua, load);
+                self.loads.borrow_mut().obstructions = old_obstructions;
+                self.scheduler.borrow_mut().bot_jobs = old_bot_jobs;
+                self.roll_back(checkpoint)?;
+            }
+            checkpoint => {
+                if let Some(checkpoint) = checkpoint {
+                    self.commit(checkpoint);
+                }
+                let old = std::mem::replace(&mut self.loads.borrow_mut().current, load);
+                for id in deferred_cancels {
+                    self.cancel(lua, id);
+                }
+                self.discard(lua, old);
+                self.internals.raw_set("globals", globals)?;
+            }
+        }
+        self.loads.borrow_mut().ordered_bots.clear();
+        started.map(|_| succeeded)
+    }
+
+    /// Ends a load's jobs and removes its marks.
+    fn discard(&self, lua: &Lua, load: Option<LoadId>) {
+        if load.is_some() {
+            let jobs = self.scheduler.borrow().ids(|job| job.info.load == load);
+            for id in jobs {
+                self.cancel(lua, id);
+            }
+            self.session.borrow_mut().marks.retain(|mark| mark.owner != load);
+        }
+    }
+
+    pub fn checkpoint(&self, lua: &Lua) -> Result<Checkpoint> {
+        let used = lua.used_memory();
+        let restore_tables = self.internal("snapshot")?.call((&self.bots, &self.link_kinds, &self.zones))?;
+        let bytes = lua.used_memory().saturating_sub(used);
+        self.extra_memory.update(|extra| extra + bytes);
+        let session = self.session.borrow_mut().checkpoint();
+        Ok(Checkpoint { session, restore_tables, bytes, playback: self.playback.get() })
+    }
+
+    pub fn commit(&self, checkpoint: Checkpoint) {
+        self.extra_memory.update(|extra| extra.saturating_sub(checkpoint.bytes));
+        self.session.borrow_mut().commit(checkpoint.session);
+    }
+
+    pub fn roll_back(&self, checkpoint: Checkpoint) -> Result<()> {
+        self.extra_memory.update(|extra| extra.saturating_sub(checkpoint.bytes));
+        self.session.borrow_mut().roll_back(checkpoint.session);
+        self.playback.set(checkpoint.playback);
+        checkpoint.restore_tables.call(())
+    }
+}

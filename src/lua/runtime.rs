@@ -1,0 +1,183 @@
+//! [`Runtime`]: a session with its scripts, as the host drives it. Values cross to and from a game as JSON.
+
+use std::cell::RefMut;
+use std::path::Path;
+use std::rc::Rc;
+
+use mlua::{Lua, MultiValue};
+use serde_json::Value as Json;
+
+use super::activity::Activity;
+use super::authoring_script::AuthoringScript;
+use super::bindings;
+use super::context::{Context, Playback, Subscriptions};
+use super::errors::{to_app_error, with_script_line};
+use super::scheduler::{Job, Wait};
+use crate::app::{Error, Session, Urgency};
+use crate::bots::BotId;
+use crate::geometry::Vec3;
+
+pub struct Runtime {
+    pub(super) context: Rc<Context>,
+    pub(super) lua: Lua,
+}
+
+impl Runtime {
+    /// Does not run the script: [`Self::start`] does.
+    pub fn new(mut session: Session, script: Option<&Path>) -> Result<Self, Error> {
+        if let Some(script) = script {
+            session.writer.protect(script, "script");
+        }
+        // SAFETY: `scripts/runtime/sandbox.lua` takes the unsafe libraries away before any script runs.
+        let lua = unsafe { Lua::unsafe_new() };
+        // Nearly all that a bot's `think` functions allocate is garbage by the next tick.
+        lua.gc_set_mode(mlua::state::GcMode::Generational(Default::default()));
+        let context = Rc::new(Context::new(&lua, session, script).map_err(to_app_error)?);
+        bindings::install(&lua, &context).map_err(to_app_error)?;
+        let runtime = Self { context, lua };
+        let Self { context, lua } = &runtime;
+        for script in AuthoringScript::ALL {
+            let module = script.load(lua, context, script.current_path(context))?;
+            script.install(lua, context, module);
+        }
+        Ok(runtime)
+    }
+
+    pub fn session(&self) -> RefMut<'_, Session> {
+        self.context.session.borrow_mut()
+    }
+
+    /// Runs the script, if there is one, up to its first wait. A Lua error is printed, not returned.
+    pub fn start(&self) -> Result<(), Error> {
+        let Some(path) = &self.context.script else { return Ok(()) };
+        self.context.load(&self.lua, path, false).map(drop)
+    }
+
+    /// Moves the world on by one tick, and runs whatever that wakes.
+    pub fn tick(&self) {
+        self.context.report(self.context.tick(&self.lua));
+        self.session().save_when_due();
+    }
+
+    /// Notes that the world now runs in real time, until someone stops it.
+    pub fn go_live(&self) {
+        self.context.errors.borrow_mut().is_live = true;
+    }
+
+    pub fn playback(&self) -> Playback {
+        self.context.playback.get()
+    }
+
+    pub fn set_playback(&self, playback: Playback) {
+        self.context.playback.set(playback);
+    }
+
+    /// Emits `"waypoint"` for a waypoint that the host has placed.
+    pub fn announce_waypoint(&self, id: u32, pos: Vec3) {
+        let pos = self.context.vector_of(pos);
+        self.context.report(pos.and_then(|pos| self.context.emit(&self.lua, "waypoint", (id, pos))));
+    }
+
+    /// Simulated seconds to a real one; `None` while a live world should stand still.
+    pub fn speed(&self) -> Option<f64> {
+        let playback = self.context.playback.get();
+        let must_run = self.is_entry_running() || self.session().world.ticks() < playback.run_until;
+        (!playback.paused || must_run).then_some(playback.speed)
+    }
+
+    /// Whether the last entry at the prompt is still waiting for something.
+    pub fn is_entry_running(&self) -> bool {
+        self.context.entry.get().is_some_and(|task| self.context.scheduler.borrow().is_live(task))
+    }
+
+    /// Whether a task, a timer or a moving bot is left.
+    pub fn is_busy(&self) -> bool {
+        self.context.scheduler.borrow().has_work() || self.session().world.is_busy()
+    }
+
+    pub fn wants_to_quit(&self) -> bool {
+        self.context.is_quitting.get() || self.session().console.sink.is_closed()
+    }
+
+    /// Whether any script has raised an error that nothing caught.
+    pub fn has_failed(&self) -> bool {
+        self.error_count() > 0
+    }
+
+    pub fn error_count(&self) -> u64 {
+        self.context.errors.borrow().total
+    }
+
+    /// The table that `sim.profile` gives, as text.
+    pub fn profile(&self) -> String {
+        self.context.call_internal(&self.lua, "profile_text", ()).unwrap_or_default()
+    }
+
+    /// Ends any recording, makes the saves that were waiting, and prints how often errors repeated.
+    pub fn finish(&self) -> Result<(), Error> {
+        // Ending a recording takes a while, and a run that was told to end may not be given that long.
+        self.session().write_drafts(Urgency::Now);
+        self.context.stop_recording(&self.lua);
+        self.context.call_internal::<()>(&self.lua, "flush_output", ());
+        self.context.flush_error_counts();
+        self.session().finish()
+    }
+
+    /// Gives the scripts a bot that the game has made, and emits `"added"` if asked to.
+    pub fn register_bot(&self, id: BotId, emit_added: bool) {
+        let bot = self.context.report(self.context.register_bot(&self.lua, id));
+        if emit_added && let Some(bot) = bot {
+            self.context.report(self.context.emit(&self.lua, "added", bot));
+        }
+    }
+
+    /// Removes a bot, with its jobs.
+    pub fn remove_bot(&self, id: BotId) {
+        self.context.report(self.context.remove_bot(&self.lua, id));
+    }
+
+    /// What the jobs that act for a bot, or wait for it, are doing.
+    pub fn activities_of(&self, bot: BotId) -> Vec<Activity> {
+        let concerns_bot = |job: &Job| {
+            job.info.bot == Some(bot) || matches!(job.wait, Some(Wait::Order(id, _)) if id == bot)
+        };
+        let ids = self.context.scheduler.borrow().ids(concerns_bot);
+        ids.into_iter().filter_map(|id| Activity::of(&self.context, id)).collect()
+    }
+
+    /// Runs the scripts' handlers for an event of the game's.
+    pub fn emit_json(&self, event: &str, args: &[Json]) {
+        let args: mlua::Result<_> = args.iter().map(|json| self.context.value_of(&self.lua, json)).collect();
+        self.context.report(args.and_then(|args| self.context.call_handlers(&self.lua, event, args)));
+    }
+
+    pub fn subscriptions(&self) -> RefMut<'_, Subscriptions> {
+        self.context.subscriptions.borrow_mut()
+    }
+
+    /// Makes a function of the game's a global that scripts can call.
+    pub fn add_function(
+        &self,
+        name: &str,
+        function: impl Fn(Vec<Json>) -> Result<Json, String> + 'static,
+    ) -> Result<(), Error> {
+        let context = self.context.clone();
+        let title = name.to_owned();
+        let wrapped = self.lua.create_function(move |lua, args: MultiValue| {
+            match function(context.args_to_json(&args)?) {
+                Ok(json) => context.value_of(lua, &json),
+                Err(reason) => {
+                    Err(mlua::Error::runtime(with_script_line(lua, &format!("{title}: {reason}"))))
+                }
+            }
+        });
+        wrapped.and_then(|wrapped| self.lua.globals().raw_set(name, wrapped)).map_err(to_app_error)
+    }
+}
+
+/// However a run ends, it leaves its unsaved edits in a file and says where.
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.session().leave_drafts();
+    }
+}
