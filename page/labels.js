@@ -26,14 +26,14 @@ export function drawLabels(level) {
 
   /** @type {{ left: number, right: number, y: number }[]} */
   const drawn = [];
-  for (const { text, colour, at } of candidates(level).slice(0, 4 * MAX_LABELS)) {
+  for (const { text, color, at } of candidates(level).slice(0, 4 * MAX_LABELS)) {
     const left = at[0] + 10;
     const y = at[1] - 6;
     const right = left + context.measureText(text).width;
     const overlaps = drawn.some((other) => left < other.right && other.left < right && Math.abs(other.y - y) < 14);
     if (drawn.length < MAX_LABELS && !overlaps) {
       drawn.push({ left, right, y });
-      context.fillStyle = colour;
+      context.fillStyle = color;
       context.strokeText(text, left, y);
       context.fillText(text, left, y);
     }
@@ -53,11 +53,11 @@ function candidates(level) {
   for (const { name, labels } of state.latest.values()) {
     const isPlace = name === "level";
     if (isPlace && (state.hidden.has("place") || camera.distance === 0)) continue;
-    for (const { pos, text, colour } of labels) {
+    for (const { pos, text, color } of labels) {
       const at = pos[2] <= state.slice && project(pos, from);
       if (!at || at[0] < 0 || at[0] > camera.width || at[1] < 0 || at[1] > camera.height) continue;
       if (isPlace && labels.length > 16 && at[2] > PLACE_RANGE * level.size) continue;
-      all.push({ text: text.slice(0, 80), colour, at, rank: Number(isPlace) });
+      all.push({ text: text.slice(0, 80), color, at, rank: Number(isPlace) });
     }
   }
   return all.sort((a, b) => a.rank - b.rank || a.at[2] - b.at[2]);

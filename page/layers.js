@@ -41,13 +41,13 @@ function showLegend() {
   const parts = [...state.latest.values()]
     .flatMap(({ parts }) => parts)
     .filter(({ name, style }) => name && style !== "arrow");
-  const entries = [...new Map(parts.map(({ name, style, colour }) => [name, { name, style, colour }])).values()];
+  const entries = [...new Map(parts.map(({ name, style, color }) => [name, { name, style, color }])).values()];
   const key = JSON.stringify([entries, [...state.hidden]]);
   if (key === legendKey) return;
   legendKey = key;
-  const rows = entries.map(({ name, style, colour }) => {
+  const rows = entries.map(({ name, style, color }) => {
     const sign = element("i", {}, STYLES[style].sign);
-    sign.style.color = colour;
+    sign.style.color = color;
     const onclick = () => {
       if (!state.hidden.delete(name)) state.hidden.add(name);
       changed("parts");

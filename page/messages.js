@@ -4,8 +4,8 @@
 
 /**
  * @typedef {string | Record<string, number>} Topic
- * @typedef {{ style: string, name: string, colour: string, mover: number | null, first: number, count: number }} Part
- * @typedef {{ pos: Vec, text: string, colour: string }} Label
+ * @typedef {{ style: string, name: string, color: string, mover: number | null, first: number, count: number }} Part
+ * @typedef {{ pos: Vec, text: string, color: string }} Label
  * @typedef {{ name: string, topic: Topic, number?: number, data: any, parts: Part[], labels: Label[], body: Float32Array }} Message
  * @typedef {{ error?: string, text?: string, id?: number }} Answer
  * @typedef {{ id: number, pos: Vec, at: string, tags: string[], links: [to: number, kind: string, isClosed: boolean][] }} Waypoint

@@ -5,7 +5,7 @@ precision highp float;
 uniform mat4 matrix;
 uniform vec3 eye, shift;
 uniform vec2 pixel, heights;
-uniform vec4 colour;
+uniform vec4 color;
 uniform float slice, size, near, width, shape, depthBias, fog;
 vec4 toClipSpace(vec3 pos) {
   // Moving the vertex towards the eye keeps marks on a floor from z-fighting with the floor.
@@ -39,7 +39,7 @@ export const SOURCES = {
     void main() {
       vec3 facing = normal(), tile = position / (2.0 * size) + 0.37, blur = fwidth(tile) + 1e-6;
       if (position.z > slice) discard;
-      fragColor = colour;
+      fragColor = color;
       if (shape == 0.0) return;
       // Faint tiles give a sense of size and speed, and higher floors are lighter and warmer.
       vec3 seams = (1.0 - smoothstep(vec3(0.0), blur, 0.5 - abs(fract(tile) - 0.5))) * (1.0 - smoothstep(0.03, 0.2, blur));
@@ -72,7 +72,7 @@ export const SOURCES = {
     `${FRAGMENT}
     void main() {
       if (position.z > slice) discard;
-      fragColor = colour;
+      fragColor = color;
     }`,
   ],
   dot: [
@@ -93,7 +93,7 @@ export const SOURCES = {
       float reach = float[](length(at), square * 1.1, at.x + at.y, max(square, 2.2 * abs(at.x - at.y)),
         max(-position.y * 1.3, 1.7 * at.x + position.y))[int(shape)];
       if (position.z > slice || reach > 1.0) discard;
-      fragColor = vec4(mix(colour.rgb, vec3(0.08, 0.09, 0.12), smoothstep(0.62, 0.8, reach)), colour.a);
+      fragColor = vec4(mix(color.rgb, vec3(0.08, 0.09, 0.12), smoothstep(0.62, 0.8, reach)), color.a);
     }`,
   ],
   bot: [

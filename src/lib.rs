@@ -79,7 +79,7 @@ mod testing;
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench {
-    pub use crate::app::{Console, Purpose, Session, Sources};
+    pub use crate::app::{Console, OpenMode, Session, Sources};
     pub use crate::bots::{Bot, Goal, Order, Status, Via};
     pub use crate::formats::fuzz;
     pub use crate::geometry::{Footprint, Vec2, Vec3};

@@ -22,7 +22,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use timing::{Row, microseconds};
-use waypost::bench::{Console, Purpose, Session, Sources};
+use waypost::bench::{Console, OpenMode, Session, Sources};
 
 /// As the program has.
 #[global_allocator]
@@ -84,7 +84,7 @@ fn data(name: &str) -> Option<PathBuf> {
 
 fn open(level: &Path) -> Session {
     let sources = Sources { level: level.into(), project: Some("".into()), ..Sources::default() };
-    Session::open(sources, Purpose::Use, Console::default()).unwrap()
+    Session::open(sources, OpenMode::Use, Console::default()).unwrap()
 }
 
 /// Runs commands, one to a map, and prints their times and the most memory that any took.

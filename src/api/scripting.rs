@@ -89,7 +89,7 @@ impl World {
     pub(super) fn before_step(&mut self) -> Result<(), Error> {
         if !self.has_started {
             self.has_started = true;
-            self.runtime.go_live();
+            self.runtime.set_live();
             self.runtime.start()?;
             self.changed_files();
         }
@@ -102,7 +102,7 @@ impl World {
     /// The files that have been saved since the last call, or since they were read.
     fn changed_files(&mut self) -> Vec<PathBuf> {
         let mut changed = Vec::new();
-        for (path, when_read) in self.runtime.sources() {
+        for (path, when_read) in self.runtime.watched_files() {
             let now = FileStamp::of(&path);
             if self.stamps.insert(path.clone(), now).or(when_read).is_some_and(|before| before != now) {
                 changed.push(path);

@@ -15,7 +15,7 @@ use crate::app::commands::stepping::{self, Body, Intent};
 use crate::app::commands::target::Target;
 use crate::app::files::FileStamp;
 use crate::app::report::Route;
-use crate::app::{Error, Purpose, Session, Sources};
+use crate::app::{Error, OpenMode, Session, Sources};
 use crate::bots::BotId;
 use crate::level::ObstructionId;
 #[cfg(feature = "lua")]
@@ -52,14 +52,14 @@ impl World {
     pub fn open(level: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
         let console = options.console();
         let sources = Sources { level: level.as_ref().into(), ..options.sources };
-        Self::new(Session::open(sources, Purpose::Use, console)?, options.script)
+        Self::new(Session::open(sources, OpenMode::Use, console)?, options.script)
     }
 
     /// A level of solid triangles, which have Y up unless the config says otherwise. `name` stands for the level's file name.
     pub fn from_triangles(name: &str, triangles: &[[Point; 3]], options: Options) -> Result<Self, Error> {
         let console = options.console();
         let sources = Sources { level: name.into(), ..options.sources };
-        Self::new(Session::of_triangles(sources, triangles, console)?, options.script)
+        Self::new(Session::from_triangles(sources, triangles, console)?, options.script)
     }
 
     fn new(session: Session, script: Option<PathBuf>) -> Result<Self, Error> {

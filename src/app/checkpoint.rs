@@ -1,6 +1,6 @@
 //! Undoing all that a script has done to a session and its files.
 
-use super::graphs::{GraphFile, Purpose};
+use super::graphs::{GraphFile, OpenMode};
 use super::session::Session;
 #[cfg(feature = "lua")]
 use crate::picture::Mark;
@@ -70,7 +70,7 @@ impl Session {
             let (store, class_nav, mut io) = self.graph_parts(class);
             class_nav.graph = Graph::default();
             store.restored.clear();
-            match location.and_then(|location| GraphFile::open(location, Purpose::Use, class_nav, &mut io)) {
+            match location.and_then(|location| GraphFile::open(location, OpenMode::Use, class_nav, &mut io)) {
                 Ok(file) => store.file = file,
                 Err(error) => io.console.error(error),
             }

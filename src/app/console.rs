@@ -88,7 +88,7 @@ impl Console {
     }
 
     pub fn note(&mut self, line: &str) {
-        self.tell(LineKind::Note, line);
+        self.write(LineKind::Note, line);
     }
 
     /// A note for someone at a terminal, which a build's log can do without.
@@ -99,7 +99,7 @@ impl Console {
     }
 
     pub fn warn(&mut self, message: impl std::fmt::Display) {
-        self.tell(LineKind::Warning, &format!("warning: {message}"));
+        self.write(LineKind::Warning, &format!("warning: {message}"));
     }
 
     /// Warns unless a warning with this `key` has been given.
@@ -113,12 +113,12 @@ impl Console {
     }
 
     pub fn error(&mut self, message: impl std::fmt::Display) {
-        self.tell(LineKind::Error, &format!("error: {message}"));
+        self.write(LineKind::Error, &format!("error: {message}"));
     }
 
-    pub fn tell(&mut self, kind: LineKind, line: &str) {
+    pub fn write(&mut self, kind: LineKind, line: &str) {
         self.transcribe(kind, line);
-        self.sink.write(kind.kind(), line);
+        self.sink.write(kind.message_kind(), line);
     }
 
     /// Adds a line to the transcript and the relay only.

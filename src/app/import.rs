@@ -62,7 +62,7 @@ impl Import {
     }
 
     /// What is wrong with a file that its game loads all the same, in order of line.
-    pub fn flaws(&self) -> Vec<FileFlaw> {
+    pub fn faults(&self) -> Vec<FileFlaw> {
         match self {
             Self::Nexuiz(_) => Vec::new(),
             Self::SingleFile(imported) => imported.flaws.clone(),

@@ -24,7 +24,7 @@ pub mod writer;
 pub use checkpoint::Checkpoint;
 pub use console::{Console, Sink};
 pub use error::{Error, NoRouteCause};
-pub use graphs::{Purpose, Standalone, Urgency};
+pub use graphs::{DraftDeadline, OpenMode, StandaloneGraph};
 pub use import::is_waypoint_file;
 pub use session::Session;
 pub use sources::{DEFAULT_CONFIG, Sources};

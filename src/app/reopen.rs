@@ -19,7 +19,7 @@ pub struct Reopened {
 
 impl Session {
     /// Reads the config; and the level too, if its file has changed or the config now reads it differently.
-    pub fn read_again(&mut self, level_has_changed: bool) -> Result<Reopened, Error> {
+    pub fn reopen(&mut self, level_has_changed: bool) -> Result<Reopened, Error> {
         if self.level_files.is_empty() {
             let reason = "a level that was handed over as triangles keeps the config that it began with";
             return Err(Error::InvalidRequest(reason.into()));

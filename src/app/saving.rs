@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::error::Error;
 use super::files;
-use super::graphs::{ParsedFile, SaveScope, Urgency};
+use super::graphs::{DraftDeadline, ParsedFile, SaveScope};
 use super::session::Session;
 
 impl Session {
@@ -54,7 +54,7 @@ impl Session {
                 _ => {}
             }
         }
-        self.write_drafts(Urgency::Soon);
+        self.write_drafts(DraftDeadline::Soon);
     }
 
     /// Makes all the pending saves, and writes drafts.
@@ -65,7 +65,7 @@ impl Session {
                 result = result.and(self.save_in_scope(class, scope));
             }
         }
-        self.write_drafts(Urgency::Now);
+        self.write_drafts(DraftDeadline::Now);
         result
     }
 
@@ -176,14 +176,14 @@ impl Session {
     }
 
     /// Brings each graph's draft up to date. A failure is reported once, and tried again.
-    pub fn write_drafts(&mut self, deadline: Urgency) {
+    pub fn write_drafts(&mut self, deadline: DraftDeadline) {
         let is_editable = self.is_editable;
         for class in 0..self.stores.len() {
             let may_write = self.draft_throttle.allows(deadline);
             let (store, class_nav, mut io) = self.graph_parts(class);
             // The recorder is about to save what it has placed.
             let is_about_to_save = store.file.pending_save.is_some() && store.save_error.is_none();
-            let can_wait = is_about_to_save && deadline == Urgency::Soon;
+            let can_wait = is_about_to_save && deadline == DraftDeadline::Soon;
             if !store.needs_draft(&class_nav.graph, is_editable) {
                 store.remove_drafts(&mut io);
             } else if may_write && !can_wait && !store.is_draft_current(&class_nav.graph) {
@@ -199,8 +199,8 @@ impl Session {
     }
 
     /// Writes the drafts at the end of a run, and says where they are.
-    pub fn leave_drafts(&mut self) {
-        self.write_drafts(Urgency::Now);
+    pub fn write_final_drafts(&mut self) {
+        self.write_drafts(DraftDeadline::Now);
         for (class, store) in self.stores.iter().enumerate() {
             if let Some(draft) = &store.draft {
                 let advice = self.how_to_restore(class);
@@ -210,7 +210,7 @@ impl Session {
     }
 
     /// Why a class's unsaved edits are in no draft, and would be lost with the program.
-    pub fn draft_failure(&self, class: usize) -> Option<&str> {
+    pub fn draft_error(&self, class: usize) -> Option<&str> {
         self.stores[class].draft_error.as_deref()
     }
 
@@ -220,7 +220,7 @@ impl Session {
     }
 
     /// Puts the edits that earlier runs did not save into the graph. Does not save them.
-    pub fn restore(&mut self, class: usize) -> Result<(), Error> {
+    pub fn restore_orphan_drafts(&mut self, class: usize) -> Result<(), Error> {
         let (store, class_nav, mut io) = self.graph_parts(class);
         store.restore_orphans(class_nav, &mut io)
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::console::Console;
 use super::error::Error;
 use super::graphs::{
-    self, DraftThrottle, GraphFile, GraphIo, GraphStore, LevelId, Location, Purpose, WantedClass,
+    self, DraftThrottle, GraphFile, GraphIo, GraphStore, LevelId, Location, OpenMode, WantedClass,
 };
 use super::level_file;
 use super::sources::{Sources, class_named};
@@ -46,14 +46,14 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(sources: Sources, mode: Purpose, mut console: Console) -> Result<Self, Error> {
+    pub fn open(sources: Sources, mode: OpenMode, mut console: Console) -> Result<Self, Error> {
         let config = sources.read_config()?;
         let (level, level_files) = level_file::read(&sources, &config, &mut console)?;
         Self::new(level, level_files, config, sources, mode, console)
     }
 
     /// Opens a level that is given as triangles, in the config's axes.
-    pub fn of_triangles(
+    pub fn from_triangles(
         sources: Sources,
         triangles: &[[[f64; 3]; 3]],
         console: Console,
@@ -61,7 +61,7 @@ impl Session {
         let config = sources.read_config()?;
         let level = crate::formats::levels::level_from_triangles(triangles, &config.level)
             .map_err(|error| Error::in_file(&sources.level, error))?;
-        Self::new(Arc::new(level), Vec::new(), config, sources, Purpose::Use, console)
+        Self::new(Arc::new(level), Vec::new(), config, sources, OpenMode::Use, console)
     }
 
     fn new(
@@ -69,7 +69,7 @@ impl Session {
         level_files: Vec<PathBuf>,
         config: Config,
         sources: Sources,
-        mode: Purpose,
+        mode: OpenMode,
         mut console: Console,
     ) -> Result<Self, Error> {
         let level_id = LevelId::new(&level, (!level_files.is_empty()).then_some(&sources.level));
@@ -132,7 +132,7 @@ impl Session {
         let index = self.world.classes.len();
         self.world.classes.push(class_nav);
         self.stores.push(GraphStore::default());
-        if let Err(error) = self.open_graph(index, location, Purpose::Use) {
+        if let Err(error) = self.open_graph(index, location, OpenMode::Use) {
             self.world.classes.pop();
             self.stores.pop();
             return Err(error);
@@ -161,14 +161,14 @@ impl Session {
     }
 
     /// Reads a new class's graph, and warns of the drafts that earlier runs have left of it.
-    fn open_graph(&mut self, class: usize, location: Location, mode: Purpose) -> Result<(), Error> {
+    fn open_graph(&mut self, class: usize, location: Location, mode: OpenMode) -> Result<(), Error> {
         let is_editable = self.is_editable;
         let (store, class_nav, mut io) = self.graph_parts(class);
         store.file = GraphFile::open(location, mode, class_nav, &mut io)?;
         if is_editable {
             store.file.edit_tracker.watch(&class_nav.graph);
         }
-        if mode != Purpose::Restore {
+        if mode != OpenMode::Restore {
             store.find_orphans(class_nav, &mut io);
         }
         if !store.orphans.is_empty() {

@@ -38,7 +38,7 @@ pub enum MessageKind {
 }
 
 impl LineKind {
-    pub fn kind(self) -> MessageKind {
+    pub fn message_kind(self) -> MessageKind {
         match self {
             Self::Output => MessageKind::Print,
             Self::Warning => MessageKind::Warning,
@@ -52,7 +52,7 @@ impl LineKind {
 pub struct Line {
     pub number: u64,
     #[serde(rename = "tone")]
-    pub kind: LineKind,
+    pub message_kind: LineKind,
     pub text: String,
 }
 
@@ -69,7 +69,11 @@ impl Transcript {
     }
 
     pub fn add(&mut self, kind: LineKind, text: &str) {
-        let line = Line { number: self.count() + 1, kind, text: text.chars().take(MAX_LINE_CHARS).collect() };
+        let line = Line {
+            number: self.count() + 1,
+            message_kind: kind,
+            text: text.chars().take(MAX_LINE_CHARS).collect(),
+        };
         match kind {
             LineKind::Error => self.errors.push_back(line.clone()),
             LineKind::Reloaded => self.errors.clear(),

@@ -13,7 +13,7 @@ use crate::world::ClassNav;
 const JUMP_DETOUR: f64 = 1.3;
 const JUMP_PENALTY: Cost = Cost(300_000);
 /// A waypoint is tried against at most this many of its nearest neighbours in sight.
-const MAX_NEIGHBOURS: usize = 48;
+const MAX_NEIGHBORS: usize = 48;
 
 /// Is told how many parts of a long job are done, and how many there are.
 pub type ProgressCallback<'a> = &'a mut dyn FnMut(usize, usize);
@@ -73,7 +73,7 @@ pub fn shortcuts(router: Router, from: WaypointId, via: Vec3) -> Vec<WaypointId>
             && !router.connects((from, to), &Avoid::default(), walk.times(JUMP_DETOUR) + JUMP_PENALTY)
             && router.nav.navcells.can_walk(via, pos)
     };
-    router.visible(via, class.sight).take(MAX_NEIGHBOURS).filter(is_shortcut).map(|(id, _)| id).collect()
+    router.visible(via, class.sight).take(MAX_NEIGHBORS).filter(is_shortcut).map(|(id, _)| id).collect()
 }
 
 /// A proved link. Cheaper tests come first, to rule out the hopeless ones.
@@ -103,7 +103,7 @@ pub fn find_link(navcells: &Navcells, from: Vec3, to: Vec3, wanted: Wanted) -> O
 fn candidates_at(router: Router<'_>, id: WaypointId) -> impl Iterator<Item = Candidate> {
     let pos = router.graph.pos(id);
     let others = router.visible(pos, router.class().sight).filter(move |&(other, _)| other != id);
-    others.take(MAX_NEIGHBOURS).flat_map(move |(other, other_pos)| {
+    others.take(MAX_NEIGHBORS).flat_map(move |(other, other_pos)| {
         let walk = Cost::of_walk(router.class(), pos, other_pos);
         [Candidate { walk, pair: (id, other) }, Candidate { walk, pair: (other, id) }]
     })

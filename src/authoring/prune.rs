@@ -68,7 +68,7 @@ pub fn prune(class_nav: &mut ClassNav, options: &PruneOptions, progress: Progres
 /// Waypoints with tags or links made by hand stay. So do the ends of a closed link, since nobody can tell how much it is needed.
 pub fn must_stay(graph: &Graph, id: WaypointId, keep_hand: bool) -> bool {
     (keep_hand && graph.get(id).is_some_and(|waypoint| waypoint.by_hand))
-        || graph.has_hand_work_at(id)
+        || graph.has_hand_edits(id)
         || graph.open_and_closed_links_touching(id).iter().any(|(.., link)| link.is_closed)
 }
 

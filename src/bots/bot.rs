@@ -1,6 +1,6 @@
 //! A bot: a body, and the order that it is carrying out.
 
-use super::context::{BotView, Surroundings};
+use super::context::{BotContext, BotView};
 use super::crowd::{Agent, Role};
 use super::external_body::{BodyState, ExternalBody, ExternalIntent};
 use super::flow_plan::FlowPlan;
@@ -164,7 +164,7 @@ impl Bot {
         Some((&follower.route, follower.stage))
     }
 
-    pub fn marching(&self) -> Option<&FlowPlan> {
+    pub fn flow_plan(&self) -> Option<&FlowPlan> {
         self.active_journey()?.flow_plan()
     }
 
@@ -178,7 +178,7 @@ impl Bot {
     }
 
     /// The square that the center of another bot with this radius has to stay out of.
-    pub fn square(&self, radius: f64) -> Square {
+    pub fn blocking_square(&self, radius: f64) -> Square {
         Square { center: self.zoned_pos(), half_side: self.radius + radius }
     }
 
@@ -190,7 +190,7 @@ impl Bot {
     }
 
     /// Returns the number that [`BotEvent::Ended`] will carry. Repeating the current order changes nothing.
-    pub fn give_order(&mut self, order: Order, context: &Surroundings) -> u64 {
+    pub fn give_order(&mut self, order: Order, context: &BotContext) -> u64 {
         if self.active_journey().is_some_and(|journey| journey.order == order) {
             return self.orders_given;
         }
@@ -366,7 +366,7 @@ impl Bot {
     pub(super) fn end_order(&mut self, status: Status, reason: Option<String>) {
         if self.status == Status::Moving {
             // A flow field uses no physics, so its velocity might carry the body off a ledge.
-            if self.marching().is_some() {
+            if self.flow_plan().is_some() {
                 self.body.velocity = Vec3::ZERO;
             }
             self.events.push(BotEvent::Ended { order: self.orders_given, status, reason: reason.clone() });

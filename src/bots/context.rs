@@ -14,7 +14,7 @@ pub struct FollowTarget {
     pub contact_distance: f64,
 }
 
-pub struct Surroundings<'a> {
+pub struct BotContext<'a> {
     pub router: Router<'a>,
     pub crowd: &'a Crowd,
     pub target: Option<FollowTarget>,
@@ -24,7 +24,7 @@ pub struct Surroundings<'a> {
     pub flow_stop: Option<(FlowStop, Option<ArrivalGroup>)>,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> BotContext<'a> {
     pub fn new(router: Router<'a>, crowd: &'a Crowd) -> Self {
         Self { router, crowd, target: None, contact: Contact::default(), flow_stop: None }
     }

@@ -1,6 +1,6 @@
 //! Getting round the bots that stand in the way, over the navcells.
 
-use super::context::{BotView, Surroundings};
+use super::context::{BotContext, BotView};
 use super::plan::{Plan, PlanEnd};
 use super::route_follower::RouteFollower;
 use crate::body::{Blocked, Move, Obstacle};
@@ -17,7 +17,7 @@ const RANGES: [f64; 2] = [3.0, 8.0];
 const MAX_SQUARES: usize = 48;
 
 /// Changes the plan if a standing bot is on the stretch ahead.
-pub fn avoid_standing_bots(plan: &mut Plan, bot: &BotView, context: &Surroundings) -> Result<(), Blocked> {
+pub fn avoid_standing_bots(plan: &mut Plan, bot: &BotView, context: &BotContext) -> Result<(), Blocked> {
     let class = &bot.physics.class;
     let here = bot.zoned_pos();
     let horizon = HORIZON_WIDTHS * class.size().max(2.0 * bot.radius) + HORIZON_SECONDS * class.speed;

@@ -14,13 +14,13 @@ use crate::geometry::{Vec2, Vec3};
 pub struct BodyState {
     pub pos: Vec3,
     pub velocity: Option<Vec3>,
-    pub grounded: Option<bool>,
+    pub is_grounded: Option<bool>,
 }
 
 impl BodyState {
     /// The body that this state describes: on the floor if one is near enough, else in the air.
     pub(super) fn to_body(self, physics: &Physics, last_velocity: Vec3) -> Body {
-        let Self { pos, velocity, grounded } = self;
+        let Self { pos, velocity, is_grounded: grounded } = self;
         let class = &physics.class;
         let velocity = velocity.unwrap_or(last_velocity);
         let max_gap = if grounded == Some(true) { class.step.max(class.size()) } else { class.size() / 8.0 };

@@ -1,6 +1,6 @@
 //! A journey's side of following a flow field: starting a [`FlowFollower`], and the last step after it stops.
 
-use super::context::{BotView, Surroundings};
+use super::context::{BotContext, BotView};
 use super::crowd::FlowFollower;
 use super::order::{Goal, Order};
 use super::plan::{Plan, PlanEnd, path_goal};
@@ -26,7 +26,7 @@ pub struct FlowPlan {
 
 impl FlowPlan {
     /// `None` where a field does not serve, and a path has to: out of an obstruction, by a leap, or to say why not.
-    pub fn new(order: &Order, bot: &BotView, context: &Surroundings) -> Option<Self> {
+    pub fn new(order: &Order, bot: &BotView, context: &BotContext) -> Option<Self> {
         let physics = bot.physics;
         let here = bot.zoned_pos();
         let now = context.crowd.tick;
@@ -52,7 +52,7 @@ impl FlowPlan {
         Some(Self { goals, follower, start: (now, here.pos), target })
     }
 
-    pub fn is_valid(&self, bot: &BotView, context: &Surroundings) -> bool {
+    pub fn is_valid(&self, bot: &BotView, context: &BotContext) -> bool {
         self.target.is_none() || context.target.is_some() && !context.has_target_strayed(bot, self.target)
     }
 

@@ -1,6 +1,6 @@
 //! Carrying out one order: plan, follow the plan, and plan again when something goes wrong.
 
-use super::context::{BotView, Surroundings, room_grid};
+use super::context::{BotContext, BotView, room_grid};
 use super::crowd::{ArrivalGroup, FlowStop};
 use super::detour::avoid_standing_bots;
 use super::flow_plan::FlowPlan;
@@ -168,7 +168,7 @@ impl Journey {
         }
     }
 
-    pub fn advance(&mut self, bot: &BotView, context: &Surroundings) -> Result<Action, Failure> {
+    pub fn advance(&mut self, bot: &BotView, context: &BotContext) -> Result<Action, Failure> {
         self.elapsed += f64::from(context.crowd.tick - self.last_tick) * bot.physics.tick;
         self.last_tick = context.crowd.tick;
         if self.order.timeout.is_some_and(|timeout| self.elapsed >= timeout - 1e-9) {
@@ -217,7 +217,7 @@ impl Journey {
     }
 
     /// Arrives, fails or leaves the flow field, if the bot's flow follower has stopped in this tick.
-    fn handle_flow_stop(&mut self, bot: &BotView, context: &Surroundings) -> Result<Option<Action>, Failure> {
+    fn handle_flow_stop(&mut self, bot: &BotView, context: &BotContext) -> Result<Option<Action>, Failure> {
         let (State::OnFlowField(flow_plan), Some((stop, group))) = (&self.state, context.flow_stop) else {
             return Ok(None);
         };
@@ -243,7 +243,7 @@ impl Journey {
     }
 
     /// Makes a plan if there is none or it is stale, once the body is on the ground.
-    pub fn update_plan(&mut self, bot: &BotView, context: &Surroundings) -> Result<(), Failure> {
+    pub fn update_plan(&mut self, bot: &BotView, context: &BotContext) -> Result<(), Failure> {
         let is_target_gone = self.order.follows_bot() && context.target.is_none();
         let is_valid = match &self.state {
             State::OnRoute(plan) => plan.is_valid(bot, context),
@@ -284,7 +284,7 @@ impl Journey {
     }
 
     /// Whether the bot is `within` range of its goal, or touches the bot that it follows.
-    fn is_in_range(&self, bot: &BotView, context: &Surroundings) -> bool {
+    fn is_in_range(&self, bot: &BotView, context: &BotContext) -> bool {
         let BotView { physics, body, .. } = *bot;
         if !body.is_grounded || self.plan().is_some_and(|plan| !matches!(plan.end, PlanEnd::Goal)) {
             return false;
@@ -302,7 +302,7 @@ impl Journey {
                 .is_none_or(|grid| grid.zone_after(bot.zoned_pos(), goal.pos) == goal.zone.or(bot.zone))
     }
 
-    fn follow_route(&mut self, bot: &BotView, context: &Surroundings) -> Result<Action, Failure> {
+    fn follow_route(&mut self, bot: &BotView, context: &BotContext) -> Result<Action, Failure> {
         let BotView { physics, body, .. } = *bot;
         let State::OnRoute(plan) = &mut self.state else { return self.wait_for_plan(bot) };
         if let Err(blockage) = avoid_standing_bots(plan, bot, context) {

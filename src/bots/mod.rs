@@ -21,7 +21,7 @@ mod status;
 mod tests;
 
 pub use bot::Bot;
-pub use context::{FollowTarget, Surroundings};
+pub use context::{BotContext, FollowTarget};
 pub use external_body::{BodyState, ExternalIntent};
 pub use journey::Journey;
 pub use order::{BotId, Goal, Order, Via};

@@ -1,7 +1,7 @@
 //! The three things that move a bot in a tick: its own step, a push, and a flow field.
 
 use super::bot::Bot;
-use super::context::{BotView, Surroundings, room_grid};
+use super::context::{BotContext, BotView, room_grid};
 use super::crowd::{Agent, Blockers, Role, slides};
 use super::journey::Action;
 use super::route_follower::RouteStatus;
@@ -13,7 +13,7 @@ use crate::waypoints::Router;
 
 impl Bot {
     /// Decides what to do, and steps the body.
-    pub fn tick(&mut self, context: &Surroundings) {
+    pub fn tick(&mut self, context: &BotContext) {
         if !self.is_active() && (self.physics.mover_times.are_at_rest() || !self.is_alive()) {
             return;
         }
@@ -43,7 +43,7 @@ impl Bot {
     }
 
     /// `None` while a flow field moves the bot.
-    fn choose_intent(&mut self, context: &Surroundings) -> Option<Intent> {
+    fn choose_intent(&mut self, context: &BotContext) -> Option<Intent> {
         let BotView { radius, zone, group, .. } = self.view();
         let view = BotView { physics: &self.physics, body: &self.body, radius, zone, group };
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
@@ -77,7 +77,7 @@ impl Bot {
     }
 
     /// Slides the step from `before` along what the physics does not know of: standing bots, and a room's zones.
-    fn constrain_step(&mut self, before: Body, context: &Surroundings) {
+    fn constrain_step(&mut self, before: Body, context: &BotContext) {
         let physics = &self.physics;
         let motion = self.body.pos - before.pos;
         let room = room_grid(context.router);

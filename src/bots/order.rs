@@ -35,12 +35,6 @@ pub enum Via {
 }
 
 impl Via {
-    pub(crate) const NAMES: [&str; 3] = ["waypoints", "grid", "flow"];
-
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        serde_json::from_value(name.into()).ok()
-    }
-
     /// The waypoints if there are any, except in a room of several zones: waypoints do not know their zone.
     pub(crate) fn default_for(router: Router) -> Self {
         let has_zones = router.physics().level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1);

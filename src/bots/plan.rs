@@ -1,6 +1,6 @@
 //! Choosing the way for an order: by the waypoints, or over the navcells.
 
-use super::context::{BotView, Surroundings};
+use super::context::{BotContext, BotView};
 use super::order::{Goal, Order, Via};
 use super::route_follower::RouteFollower;
 use crate::body::{Leg, Move, Physics};
@@ -75,7 +75,7 @@ impl Plan {
         order: &Order,
         options: &RouterOptions,
         bot: &BotView,
-        context: &Surroundings,
+        context: &BotContext,
     ) -> Result<Self, PlanError> {
         let from = bot.zoned_pos();
         let goal = path_goal(order, from, context)?;
@@ -106,7 +106,7 @@ impl Plan {
     }
 
     /// Whether the rest of the plan is still worth following. A leg other than a walk is always finished.
-    pub fn is_valid(&self, bot: &BotView, context: &Surroundings) -> bool {
+    pub fn is_valid(&self, bot: &BotView, context: &BotContext) -> bool {
         let is_committed =
             self.follower.ahead().first().is_some_and(|stage| stage.leg.movement != Move::Walk);
         let has_graph_changed = self.grid.is_none() && self.revision != context.router.graph.revision();
@@ -129,7 +129,7 @@ impl Plan {
 }
 
 /// The order's goal, as the grid's searches take it.
-pub fn path_goal(order: &Order, from: ZonedPos, context: &Surroundings) -> Result<PathGoal, PlanError> {
+pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<PathGoal, PlanError> {
     let router = context.router;
     let range = Approach::range(order.beyond, order.within);
     let goal = match order.goal {

@@ -3,7 +3,7 @@
 //! A pushed bot cannot hold a line or touch a corner. So it heads for the end of its leg from wherever
 //! it is, and turns as soon as it can walk to the end of the next.
 
-use super::context::{BotView, Surroundings, room_grid};
+use super::context::{BotContext, BotView, room_grid};
 use super::crowd::StuckTimer;
 use super::route_follower::{RouteFollower, RouteStatus};
 use crate::body::Move;
@@ -41,10 +41,10 @@ impl PushRecovery {
         recovery: &mut Option<Self>,
         follower: &mut RouteFollower,
         bot: &BotView,
-        context: &Surroundings,
+        context: &BotContext,
     ) -> PushOutcome {
         let BotView { physics, body, .. } = *bot;
-        let Surroundings { crowd, contact, .. } = context;
+        let BotContext { crowd, contact, .. } = context;
         let now = crowd.tick;
         let seconds_since = |tick: u32| f64::from(now - tick) * physics.tick;
         recovery.take_if(|recovery| seconds_since(recovery.last_push_tick) > MEMORY_SECONDS);
@@ -93,7 +93,7 @@ impl PushRecovery {
 }
 
 /// Restarts the current walk, or if possible the next, from where the bot is. Returns whether that can be walked.
-fn rejoin(follower: &mut RouteFollower, bot: &BotView, context: &Surroundings) -> bool {
+fn rejoin(follower: &mut RouteFollower, bot: &BotView, context: &BotContext) -> bool {
     let here = bot.zoned_pos();
     let can_walk = |to: Vec3| match room_grid(context.router) {
         Some(grid) => grid.can_walk(here, to),

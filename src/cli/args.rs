@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use super::terminal;
-use crate::app::{self, Error, Purpose, Session, Sources, Standalone};
+use crate::app::{self, Error, OpenMode, Session, Sources, StandaloneGraph};
 use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::formats::text::parse_number;
@@ -105,17 +105,17 @@ impl WorldArgs {
         }
     }
 
-    pub fn open(&self, purpose: Purpose, json: bool) -> Result<Session, Error> {
+    pub fn open(&self, purpose: OpenMode, json: bool) -> Result<Session, Error> {
         let console = if json { terminal::console().capturing() } else { terminal::console() };
         Session::open(self.sources(), purpose, console)
     }
 
     /// Reads the waypoint file, if one was given in place of a level.
-    pub fn standalone(&self) -> Result<Option<Standalone>, Error> {
+    pub fn standalone(&self) -> Result<Option<StandaloneGraph>, Error> {
         if self.waypoints.is_some() || !app::is_waypoint_file(&self.level) {
             return Ok(None);
         }
-        Standalone::read(&self.level, &self.sources(), &mut terminal::console()).map(Some)
+        StandaloneGraph::read(&self.level, &self.sources(), &mut terminal::console()).map(Some)
     }
 }
 

@@ -9,7 +9,7 @@ use super::args::{CheckArgs, needs_level};
 use super::generate::parse_start;
 use super::terminal::print;
 use crate::app::report::{CheckReport, Stretch, describe_graph, problem_json};
-use crate::app::{Error, Purpose, Session, Standalone};
+use crate::app::{Error, OpenMode, Session, StandaloneGraph};
 use crate::authoring::check::{self, CheckResult, Problem};
 use crate::geometry::{Frame, Vec3};
 use crate::lua::Runtime;
@@ -24,7 +24,7 @@ pub fn run(args: &CheckArgs) -> Result<ExitCode, Error> {
         return run_standalone(&file, args);
     }
     let mut session =
-        args.world.open(if args.fix { Purpose::Extend } else { Purpose::Use }, args.output.json)?;
+        args.world.open(if args.fix { OpenMode::Extend } else { OpenMode::Use }, args.output.json)?;
     args.output.check(&session)?;
     let from = parse_start(&session, args.from.as_deref())?;
     session.warn_if_no_graph(0);
@@ -51,7 +51,7 @@ pub fn run(args: &CheckArgs) -> Result<ExitCode, Error> {
 }
 
 /// Checks a waypoint file that has no level.
-fn run_standalone(file: &Standalone, args: &CheckArgs) -> Result<ExitCode, Error> {
+fn run_standalone(file: &StandaloneGraph, args: &CheckArgs) -> Result<ExitCode, Error> {
     needs_level("--fix", args.fix)?;
     needs_level("--from", args.from.is_some())?;
     needs_level("--picture", args.output.picture.is_some())?;

@@ -9,7 +9,7 @@ use super::args::{ConvertArgs, GraphFormat};
 use super::terminal::{self, print};
 use crate::app::report::describe_graph;
 use crate::app::writer::Writer;
-use crate::app::{Error, Purpose, Session, Sources, Standalone, files};
+use crate::app::{Error, OpenMode, Session, Sources, StandaloneGraph, files};
 use crate::body::Class;
 use crate::formats::waypoints::nexuiz::{self, Game, LINK_FILES};
 use crate::formats::waypoints::third_party::{self, Format};
@@ -20,42 +20,42 @@ use crate::world::ClassNav;
 /// A graph that has been read, with its level if one was named.
 enum Input {
     InLevel(Box<Session>),
-    Standalone(Box<Standalone>),
+    StandaloneGraph(Box<StandaloneGraph>),
 }
 
 impl Input {
     fn class_nav(&self) -> Option<&ClassNav> {
         match self {
             Self::InLevel(session) => Some(&session.world.classes[0]),
-            Self::Standalone(_) => None,
+            Self::StandaloneGraph(_) => None,
         }
     }
 
     fn graph(&self) -> &Graph {
         match self {
             Self::InLevel(session) => &session.world.classes[0].graph,
-            Self::Standalone(file) => &file.graph,
+            Self::StandaloneGraph(file) => &file.graph,
         }
     }
 
     fn class(&self) -> &Class {
         match self {
             Self::InLevel(session) => session.world.classes[0].class(),
-            Self::Standalone(file) => &file.class,
+            Self::StandaloneGraph(file) => &file.class,
         }
     }
 
     fn writer(&mut self) -> &mut Writer {
         match self {
             Self::InLevel(session) => &mut session.writer,
-            Self::Standalone(file) => &mut file.writer,
+            Self::StandaloneGraph(file) => &mut file.writer,
         }
     }
 
     fn save_as(&mut self, path: &Path) -> Result<(), Error> {
         match self {
             Self::InLevel(session) => session.save_as(0, path),
-            Self::Standalone(file) => file.save_as(path, &mut terminal::console()),
+            Self::StandaloneGraph(file) => file.save_as(path, &mut terminal::console()),
         }
     }
 }
@@ -74,9 +74,13 @@ pub fn run(args: &ConvertArgs) -> Result<ExitCode, Error> {
     };
     let mut input = if args.level.is_some() {
         files::read(&args.input)?;
-        Input::InLevel(Box::new(Session::open(sources, Purpose::Use, terminal::console())?))
+        Input::InLevel(Box::new(Session::open(sources, OpenMode::Use, terminal::console())?))
     } else {
-        Input::Standalone(Box::new(Standalone::read(&args.input, &sources, &mut terminal::console())?))
+        Input::StandaloneGraph(Box::new(StandaloneGraph::read(
+            &args.input,
+            &sources,
+            &mut terminal::console(),
+        )?))
     };
     // Neither the input nor the link files that a game keeps beside it may be overwritten.
     for suffix in [""].into_iter().chain(LINK_FILES) {

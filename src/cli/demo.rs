@@ -8,7 +8,7 @@ use super::record;
 use super::run::{exit_code, run_report};
 use super::terminal::{self, print};
 use crate::app::writer::Writer;
-use crate::app::{Error, Purpose};
+use crate::app::{Error, OpenMode};
 use crate::lua::Runtime;
 use crate::picture::View;
 
@@ -37,7 +37,7 @@ pub fn run(args: &DemoArgs) -> Result<ExitCode, Error> {
         config: Some(path_of(CONFIG)),
         seed: args.seed,
     };
-    let runtime = Runtime::new(world.open(Purpose::Replace, args.output.json)?, Some(&path_of(SCRIPT)))?;
+    let runtime = Runtime::new(world.open(OpenMode::Replace, args.output.json)?, Some(&path_of(SCRIPT)))?;
     runtime.session().writer.protect(&path_of(WALK), "walk");
     args.output.check(&runtime.session())?;
 

@@ -8,14 +8,14 @@ use super::args::GenerateArgs;
 use super::route::parse_end;
 use super::terminal::print;
 use crate::app::report::describe_graph;
-use crate::app::{Error, Purpose, Session};
+use crate::app::{Error, OpenMode, Session};
 use crate::geometry::Vec3;
 use crate::lua::Runtime;
 use crate::picture::View;
 
 pub fn run(args: &GenerateArgs) -> Result<ExitCode, Error> {
     let mut session =
-        args.world.open(if args.fresh { Purpose::Replace } else { Purpose::Extend }, args.output.json)?;
+        args.world.open(if args.fresh { OpenMode::Replace } else { OpenMode::Extend }, args.output.json)?;
     args.output.check(&session)?;
     let from = parse_start(&session, args.from.as_deref())?;
     session.warn_of_broken_fixtures();

@@ -22,8 +22,6 @@ use clap::{CommandFactory, Parser};
 
 use crate::app::Error;
 use args::{Cli, Command};
-#[cfg(test)]
-pub use driver as host;
 use terminal::print;
 
 /// Lua lets calls through Rust nest 200 deep, which a main thread's stack may not hold.

@@ -9,13 +9,13 @@ use super::driver::{self, Walk};
 use super::run::exit_code;
 use super::terminal::{self, print};
 use crate::app::report::describe_graph;
-use crate::app::{Error, Purpose, Session};
+use crate::app::{Error, OpenMode, Session};
 use crate::lua::Runtime;
 use crate::picture::View;
 use crate::viewer;
 
 pub fn run(args: &RecordArgs) -> Result<ExitCode, Error> {
-    let purpose = if args.fresh { Purpose::Replace } else { Purpose::Extend };
+    let purpose = if args.fresh { OpenMode::Replace } else { OpenMode::Extend };
     let session = match args.walk {
         Some(_) => args.world.open(purpose, args.output.json)?,
         None => Session::open(args.world.sources(), purpose, terminal::console().transcribing())?,

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use super::args::RestoreArgs;
 use super::terminal::print;
 use crate::app::report::describe_graph;
-use crate::app::{Error, Purpose};
+use crate::app::{Error, OpenMode};
 
 pub fn run(args: &RestoreArgs) -> Result<ExitCode, Error> {
-    let mut session = args.world.open(Purpose::Restore, false)?;
+    let mut session = args.world.open(OpenMode::Restore, false)?;
     if args.discard {
         for backup in session.discard_orphan_drafts(0)? {
             print(format!("The edits were set aside as {}.", backup.display()));
@@ -16,7 +16,7 @@ pub fn run(args: &RestoreArgs) -> Result<ExitCode, Error> {
         return Ok(ExitCode::SUCCESS);
     }
     session.check_writable(0)?;
-    session.restore(0)?;
+    session.restore_orphan_drafts(0)?;
     session.save(0)?;
     session.finish()?;
     let graph = describe_graph(&session.world.classes[0].graph);

@@ -9,7 +9,7 @@ use super::terminal::print;
 use crate::app::commands::options::RouteOptions;
 use crate::app::commands::routing::{self, Found, RouteRequest};
 use crate::app::commands::target::Target;
-use crate::app::{Error, Purpose, Standalone, report};
+use crate::app::{Error, OpenMode, StandaloneGraph, report};
 use crate::authoring::explain::graph_only;
 use crate::bots::{Goal, Via};
 use crate::formats::text::parse_number;
@@ -23,7 +23,7 @@ pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
     if let Some(file) = args.world.standalone()? {
         return run_standalone(&file, args);
     }
-    let mut session = args.world.open(Purpose::Use, false)?;
+    let mut session = args.world.open(OpenMode::Use, false)?;
     let (from, _) = parse_end(&session.world, "FROM", &args.from)?;
     let (to, _) = parse_end(&session.world, "TO", &args.to)?;
     let through = match &args.through {
@@ -56,7 +56,10 @@ pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
 }
 
 /// Routes over a waypoint file that has no level.
-fn run_standalone(Standalone { graph, class, .. }: &Standalone, args: &RouteArgs) -> Result<ExitCode, Error> {
+fn run_standalone(
+    StandaloneGraph { graph, class, .. }: &StandaloneGraph,
+    args: &RouteArgs,
+) -> Result<ExitCode, Error> {
     needs_level("--via", args.via.is_some_and(|via| via != Via::Waypoints))?;
     needs_level("--picture", args.output.picture.is_some())?;
     let end = |argument: &str, text: &str| {

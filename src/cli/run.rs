@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 use super::args::{ReplArgs, RunArgs, ServeArgs, ViewArgs};
 use super::driver;
 use super::terminal::{self, print};
-use crate::app::{Error, Purpose, Session, Sources};
+use crate::app::{Error, OpenMode, Session, Sources};
 use crate::lua::Runtime;
 use crate::picture::View;
 use crate::serve::{self, Connection};
 
 pub fn run(args: &RunArgs) -> Result<ExitCode, Error> {
-    let runtime = Runtime::new(args.world.open(Purpose::Use, args.output.json)?, Some(&args.script))?;
+    let runtime = Runtime::new(args.world.open(OpenMode::Use, args.output.json)?, Some(&args.script))?;
     args.output.check(&runtime.session())?;
     if args.watch {
         driver::watch(&runtime, args.seconds)?;
@@ -23,7 +23,7 @@ pub fn run(args: &RunArgs) -> Result<ExitCode, Error> {
     }
     runtime.finish()?;
     if args.profile {
-        let table = runtime.profile();
+        let table = runtime.profile_text();
         runtime.session().console.note(&table);
     }
     args.output.draw(&mut runtime.session(), View::default())?;
@@ -38,7 +38,7 @@ pub fn repl(args: &ReplArgs) -> Result<ExitCode, Error> {
     let Some(world) = &args.world else {
         return driver::attach(args.attach.as_deref().unwrap_or_default()).map(|()| ExitCode::SUCCESS);
     };
-    let runtime = Runtime::new(world.open(Purpose::Use, false)?, args.script.as_deref())?;
+    let runtime = Runtime::new(world.open(OpenMode::Use, false)?, args.script.as_deref())?;
     driver::repl(&runtime)?;
     runtime.finish()?;
     Ok(ExitCode::SUCCESS)
@@ -48,7 +48,7 @@ pub fn view(args: &ViewArgs) -> Result<ExitCode, Error> {
     match &args.world {
         Some(world) => {
             let sources = Sources { is_for_viewing: true, ..world.sources() };
-            let session = Session::open(sources, Purpose::Use, terminal::console().transcribing())?;
+            let session = Session::open(sources, OpenMode::Use, terminal::console().transcribing())?;
             driver::view(&Runtime::new(session, args.script.as_deref())?, args.browser.options())?
         }
         None => {
@@ -66,7 +66,7 @@ pub fn view(args: &ViewArgs) -> Result<ExitCode, Error> {
 }
 
 pub fn serve(args: &ServeArgs) -> Result<ExitCode, Error> {
-    let runtime = Runtime::new(args.world.open(Purpose::Use, false)?, args.script.as_deref())?;
+    let runtime = Runtime::new(args.world.open(OpenMode::Use, false)?, args.script.as_deref())?;
     let options = serve::Options {
         listen: args.listen.clone(),
         token: args.token.clone().or_else(|| std::env::var("WAYPOST_TOKEN").ok()),

@@ -6,7 +6,7 @@ use super::convex::{Plane, clip_line};
 use super::vector::Vec2;
 
 /// Offsets to the four cardinal neighbours, anticlockwise, then to the diagonal that follows each.
-pub const NEIGHBOURS: [IVec2; 8] = [
+pub const NEIGHBORS: [IVec2; 8] = [
     IVec2::new(1, 0),
     IVec2::new(0, 1),
     IVec2::new(-1, 0),
@@ -16,7 +16,7 @@ pub const NEIGHBOURS: [IVec2; 8] = [
     IVec2::new(-1, -1),
     IVec2::new(1, -1),
 ];
-pub const CARDINALS: [IVec2; 4] = [NEIGHBOURS[0], NEIGHBOURS[1], NEIGHBOURS[2], NEIGHBOURS[3]];
+pub const CARDINALS: [IVec2; 4] = [NEIGHBORS[0], NEIGHBORS[1], NEIGHBORS[2], NEIGHBORS[3]];
 
 #[derive(Clone, Copy, Debug)]
 pub struct CellGrid {

@@ -19,7 +19,7 @@ mod vector;
 pub use aabb::Aabb;
 pub use bit_grid::{BitGrid, cells_in_word};
 pub use bvh::{Bvh, MAX_PACKET_RAYS};
-pub use cell_grid::{CARDINALS, CellGrid, NEIGHBOURS, cells_in_rect};
+pub use cell_grid::{CARDINALS, CellGrid, NEIGHBORS, cells_in_rect};
 pub use convex::{Contact, Convex, Plane, clip_line, earlier_contact, earliest_contact};
 pub use footprint::Footprint;
 pub use frame::{Frame, round_for_display, round_to};

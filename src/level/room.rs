@@ -6,7 +6,7 @@
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBOURS, Polygon, Vec2};
+use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBORS, Polygon, Vec2};
 
 /// A zone as it was drawn.
 pub struct ZoneShape {
@@ -138,10 +138,10 @@ impl Room {
         let mut overlaps = components(floors[0].intersection(floors[1]).collect(), &CARDINALS);
         let max_cut_zones = usize::from(overlaps.len() == 1);
         overlaps.retain(|overlap| {
-            let around = || overlap.iter().flat_map(|cell| NEIGHBOURS.map(|side| cell + side));
+            let around = || overlap.iter().flat_map(|cell| NEIGHBORS.map(|side| cell + side));
             let is_cut = |&own: &usize| {
                 let beyond = around().filter(|&cell| floors[own].get(cell) && !floors[1 - own].get(cell));
-                components(beyond.collect(), &NEIGHBOURS).len() > 1
+                components(beyond.collect(), &NEIGHBORS).len() > 1
             };
             (0..2).filter(is_cut).count() <= max_cut_zones
         });

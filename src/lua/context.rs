@@ -21,7 +21,7 @@ use crate::nav::navcells::FloorId;
 /// How a live world keeps time.
 #[derive(Clone, Copy)]
 pub struct Playback {
-    pub paused: bool,
+    pub is_paused: bool,
     /// A paused world still runs up to this tick.
     pub run_until: u64,
     pub speed: f64,
@@ -32,7 +32,7 @@ pub struct Playback {
 pub struct Subscriptions {
     pub names: BTreeSet<String>,
     /// The name and arguments of each event that the game has yet to take.
-    pub heard: Vec<(String, Vec<serde_json::Value>)>,
+    pub queued: Vec<(String, Vec<serde_json::Value>)>,
 }
 
 /// The metatable of each type of object that scripts get.
@@ -102,7 +102,7 @@ impl Context {
             field: metatable("field")?,
             zone: metatable("zone")?,
         };
-        let constructor = "local meta, set = ..., setmetatable return function(x, y, z) return set({ x, y, z = z }, meta) end";
+        let constructor = "local meta, set = ..., setmetatable return function(x, y, z) return set({ x = x, y = y, z = z }, meta) end";
         Ok(Self {
             frame: session.world.level.frame,
             access: Access::new(&session, script),
@@ -124,7 +124,7 @@ impl Context {
             reachable: RefCell::default(),
             extra_memory: Cell::new(0),
             entry: Cell::new(None),
-            playback: Cell::new(Playback { paused: false, run_until: 0, speed: 1.0 }),
+            playback: Cell::new(Playback { is_paused: false, run_until: 0, speed: 1.0 }),
             is_quitting: Cell::new(false),
             subscriptions: RefCell::default(),
             is_recording: Cell::new(false),

@@ -126,7 +126,7 @@ impl ErrorLog {
         *count += u64::from(!always_print);
         if always_print || *count == 1 {
             let kind = if place.starts_with("repl:") { LineKind::EntryError } else { LineKind::Error };
-            console.tell(kind, &format!("error: {headline}{}", error.calls()));
+            console.write(kind, &format!("error: {headline}{}", error.calls()));
         } else if self.is_live && *count >= 100 && 100u64.pow(count.ilog(100)) == *count {
             console.note(&repeat_note(place, *count));
         }

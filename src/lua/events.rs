@@ -43,8 +43,8 @@ impl Context {
     pub fn emit(&self, lua: &Lua, event: &str, args: impl IntoLuaMulti) -> Result<()> {
         let args = args.into_lua_multi(lua)?;
         let mut subscriptions = self.subscriptions.borrow_mut();
-        if subscriptions.names.contains(event) && subscriptions.heard.len() < MAX_EVENTS {
-            subscriptions.heard.push((event.into(), self.args_to_json(&args)?));
+        if subscriptions.names.contains(event) && subscriptions.queued.len() < MAX_EVENTS {
+            subscriptions.queued.push((event.into(), self.args_to_json(&args)?));
         }
         drop(subscriptions);
         self.call_handlers(lua, event, args)

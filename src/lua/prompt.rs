@@ -5,7 +5,7 @@ use mlua::{Error, Function, Lua, Table};
 use super::chunk::compile;
 use super::runtime::Runtime;
 use super::scheduler::JobInfo;
-use crate::app::Urgency;
+use crate::app::DraftDeadline;
 
 /// Compiles an expression, or else statements. A leading `local` is dropped, or its name would end with the entry.
 fn compile_entry(lua: &Lua, source: &str, globals: Option<&Table>) -> mlua::Result<Function> {
@@ -34,10 +34,10 @@ pub fn is_unfinished(source: &str) -> bool {
 
 impl Runtime {
     /// Starts an entry that a person has typed. Edits that it makes to a graph outlive the program.
-    pub fn enter(&self, source: &str) {
+    pub fn submit_entry(&self, source: &str) {
         self.session().expect_edits();
         self.evaluate(source);
-        self.session().write_drafts(Urgency::BeforeAnswer);
+        self.session().write_drafts(DraftDeadline::BeforeAnswer);
     }
 
     /// Starts an entry. Its results, or its error, are printed when it ends.

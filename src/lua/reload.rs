@@ -25,7 +25,7 @@ enum Part {
 impl Runtime {
     /// Every file that the running world came from, or would have come from had it been there;
     /// with its stamp from when it was read, where that is known.
-    pub fn sources(&self) -> Vec<(PathBuf, Option<FileStamp>)> {
+    pub fn watched_files(&self) -> Vec<(PathBuf, Option<FileStamp>)> {
         let stamp = |path: &Path| self.context.loads.borrow().sources.get(path).copied();
         self.parts().into_iter().map(|(path, _)| (path.clone(), stamp(&path))).collect()
     }
@@ -94,7 +94,7 @@ impl Runtime {
 
     fn reopen(&self, level_has_changed: bool) -> Result<(), Error> {
         let old_rate = self.session().config.sim.tick_rate;
-        let reopened = self.session().read_again(level_has_changed)?;
+        let reopened = self.session().reopen(level_has_changed)?;
         let config = reopened.config.clone();
         let paths =
             AuthoringScript::ALL.map(|script| (script, script.path_in(&config, &self.session().sources)));
@@ -135,7 +135,7 @@ impl Runtime {
     }
 
     fn announce(&self, what: &str, path: &Path) {
-        self.session().console.tell(LineKind::Reloaded, &format!("reloaded {}", path.display()));
+        self.session().console.write(LineKind::Reloaded, &format!("reloaded {}", path.display()));
         self.context.report(self.context.emit(&self.lua, "reload", (what, path.display().to_string())));
     }
 }

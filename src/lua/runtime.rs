@@ -13,7 +13,7 @@ use super::bindings;
 use super::context::{Context, Playback, Subscriptions};
 use super::errors::{to_app_error, with_script_line};
 use super::scheduler::{Job, Wait};
-use crate::app::{Error, Session, Urgency};
+use crate::app::{DraftDeadline, Error, Session};
 use crate::bots::BotId;
 use crate::geometry::Vec3;
 
@@ -60,7 +60,7 @@ impl Runtime {
     }
 
     /// Notes that the world now runs in real time, until someone stops it.
-    pub fn go_live(&self) {
+    pub fn set_live(&self) {
         self.context.errors.borrow_mut().is_live = true;
     }
 
@@ -73,7 +73,7 @@ impl Runtime {
     }
 
     /// Emits `"waypoint"` for a waypoint that the host has placed.
-    pub fn announce_waypoint(&self, id: u32, pos: Vec3) {
+    pub fn emit_waypoint(&self, id: u32, pos: Vec3) {
         let pos = self.context.vector_of(pos);
         self.context.report(pos.and_then(|pos| self.context.emit(&self.lua, "waypoint", (id, pos))));
     }
@@ -82,7 +82,7 @@ impl Runtime {
     pub fn speed(&self) -> Option<f64> {
         let playback = self.context.playback.get();
         let must_run = self.is_entry_running() || self.session().world.ticks() < playback.run_until;
-        (!playback.paused || must_run).then_some(playback.speed)
+        (!playback.is_paused || must_run).then_some(playback.speed)
     }
 
     /// Whether the last entry at the prompt is still waiting for something.
@@ -109,14 +109,14 @@ impl Runtime {
     }
 
     /// The table that `sim.profile` gives, as text.
-    pub fn profile(&self) -> String {
+    pub fn profile_text(&self) -> String {
         self.context.call_internal(&self.lua, "profile_text", ()).unwrap_or_default()
     }
 
     /// Ends any recording, makes the saves that were waiting, and prints how often errors repeated.
     pub fn finish(&self) -> Result<(), Error> {
         // Ending a recording takes a while, and a run that was told to end may not be given that long.
-        self.session().write_drafts(Urgency::Now);
+        self.session().write_drafts(DraftDeadline::Now);
         self.context.stop_recording(&self.lua);
         self.context.call_internal::<()>(&self.lua, "flush_output", ());
         self.context.flush_error_counts();
@@ -178,6 +178,6 @@ impl Runtime {
 /// However a run ends, it leaves its unsaved edits in a file and says where.
 impl Drop for Runtime {
     fn drop(&mut self) {
-        self.session().leave_drafts();
+        self.session().write_final_drafts();
     }
 }

@@ -1,5 +1,5 @@
 use super::Runtime;
-use crate::app::{Console, Purpose, Session, Sources};
+use crate::app::{Console, OpenMode, Session, Sources};
 
 #[test]
 fn a_thousand_reloads_leave_nothing_behind() {
@@ -10,7 +10,7 @@ fn a_thousand_reloads_leave_nothing_behind() {
     let console = Console::new(move |_, line: &str| printer.send(line.to_owned()).unwrap()).capturing();
     let sources = Sources { level: "maps/depot.gltf".into(), project: Some("".into()), ..Sources::default() };
     let runtime =
-        Runtime::new(Session::open(sources, Purpose::Use, console).unwrap(), Some(&script)).unwrap();
+        Runtime::new(Session::open(sources, OpenMode::Use, console).unwrap(), Some(&script)).unwrap();
     runtime.start().unwrap();
 
     let after = |reloads: usize| {

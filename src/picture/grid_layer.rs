@@ -80,7 +80,7 @@ impl<'a> GridLayer<'a> {
         }
         let Some(goals) = self.subject.field else { return };
         for goal in goals.all().iter().filter(|goal| panel.is_on_storey(goal.pos())) {
-            scene.disc(panel.pixel(goal.pos()), 8.0, palette::PAPER);
+            scene.disc(panel.pixel(goal.pos()), 8.0, palette::BACKGROUND);
             scene.disc(panel.pixel(goal.pos()), 6.0, palette::ROUTE);
         }
     }

@@ -106,7 +106,7 @@ fn draw_routes(panel: &Panel, scene: &mut Scene) {
 fn draw_waypoints(panel: &Panel, scene: &mut Scene) {
     let graph = &panel.subject.class_nav.graph;
     for waypoint in graph.waypoints().filter(|waypoint| panel.is_on_storey(waypoint.pos)) {
-        scene.disc(panel.pixel(waypoint.pos), 4.2, palette::PAPER);
+        scene.disc(panel.pixel(waypoint.pos), 4.2, palette::BACKGROUND);
         scene.disc(panel.pixel(waypoint.pos), 3.0, palette::INK);
         if graph.len() <= MAX_WAYPOINT_LABELS
             || panel.subject.routes.iter().any(|route| route.ids.contains(&waypoint.id))
@@ -131,7 +131,7 @@ fn draw_places(panel: &Panel, scene: &mut Scene) {
 
 fn draw_marks(panel: &Panel, scene: &mut Scene) {
     for mark in panel.subject.marks {
-        let color = mark.colour.unwrap_or(palette::MARK);
+        let color = mark.color.unwrap_or(palette::MARK);
         match &mark.figure {
             Figure::LineTo(end) if panel.is_on_storey(mark.pos) || panel.is_on_storey(*end) => {
                 scene.line([panel.pixel(mark.pos), panel.pixel(*end)], 3.0, 1.0, color);
@@ -152,7 +152,7 @@ fn draw_bots(panel: &Panel, scene: &mut Scene) {
         let center = panel.pixel(bot.body.pos);
         let facing = (panel.pixel(bot.body.pos + bot.facing.extend(0.0)) - center).normalize_or_zero();
         if has_labels {
-            scene.disc(center, (bot.radius * panel.scale).max(9.0), palette::PAPER);
+            scene.disc(center, (bot.radius * panel.scale).max(9.0), palette::BACKGROUND);
             scene.arrowhead(center + facing * 9.0, facing, 15.0, palette::INK);
             panel.label(bot.body.pos, Vec2::new(11.0, -9.0), &bot.name, palette::INK, scene);
             continue;
@@ -165,7 +165,7 @@ fn draw_bots(panel: &Panel, scene: &mut Scene) {
         let radius = (bot.radius * panel.scale).max(1.5);
         scene.disc(center, radius, palette::team(team));
         if radius >= 4.0 && bot.is_going() {
-            scene.arrowhead(center + facing * radius * 0.8, facing, radius * 1.2, palette::PAPER);
+            scene.arrowhead(center + facing * radius * 0.8, facing, radius * 1.2, palette::BACKGROUND);
         }
     }
 }

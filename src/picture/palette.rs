@@ -14,7 +14,7 @@ impl Color {
     }
 }
 
-pub const PAPER: Color = Color(0x14, 0x18, 0x20);
+pub const BACKGROUND: Color = Color(0x14, 0x18, 0x20);
 pub const PANEL: Color = Color(0x1c, 0x22, 0x2d);
 pub const OTHER_FLOOR: Color = Color(0x25, 0x2d, 0x3b);
 pub const INK: Color = Color(0xe8, 0xec, 0xf2);
@@ -37,16 +37,16 @@ pub const IN_SIGHT: Color = Color(0x66, 0x76, 0x8e);
 pub const SHADOW_EDGE: Color = Color(0x2f, 0x8f, 0xc4);
 pub const COMPUTED: Color = Color(0x58, 0x58, 0x94);
 pub const CHEAP: Color = Color(0x1c, 0x74, 0x6c);
-pub const DEAR: Color = Color(0x74, 0x58, 0x28);
-pub const VERY_DEAR: Color = Color(0x9c, 0x48, 0x14);
+pub const COSTLY: Color = Color(0x74, 0x58, 0x28);
+pub const VERY_COSTLY: Color = Color(0x9c, 0x48, 0x14);
 
 /// The colour of a cell's cost. Plain ground, which costs 1, has none.
 pub fn cost(cost: f64) -> Option<Color> {
     match cost {
         ..1.0 => Some(CHEAP),
         1.0 => None,
-        ..10.0 => Some(DEAR),
-        _ => Some(VERY_DEAR),
+        ..10.0 => Some(COSTLY),
+        _ => Some(VERY_COSTLY),
     }
 }
 

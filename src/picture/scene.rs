@@ -41,7 +41,10 @@ impl Scene {
 
     pub fn new(size: Vec2) -> Self {
         let size = size.ceil();
-        Self { size, shapes: vec![(Shape::Rects(vec![Rect { corner: Vec2::ZERO, size }]), palette::PAPER)] }
+        Self {
+            size,
+            shapes: vec![(Shape::Rects(vec![Rect { corner: Vec2::ZERO, size }]), palette::BACKGROUND)],
+        }
     }
 
     pub fn rects(&mut self, rects: Vec<Rect>, color: Color) {

@@ -37,7 +37,7 @@ impl Layer {
         ["waypoints", "navcells", "zones", "regions", "pov", "costs", "sight", "arrows", "portals"];
 
     /// `index` is into [`Self::NAMES`].
-    pub fn named(index: usize) -> Self {
+    pub fn from_index(index: usize) -> Self {
         use Layer::*;
         [Waypoints, Navcells, Zones, Regions, Pov, Costs, Sight, Arrows, Portals][index]
     }
@@ -60,7 +60,7 @@ pub struct View<'a> {
 pub struct Mark {
     pub pos: Vec3,
     pub figure: Figure,
-    pub colour: Option<Color>,
+    pub color: Option<Color>,
     /// The load of the script that drew the mark. The mark goes when that script is unloaded.
     pub owner: Option<u64>,
 }

@@ -158,7 +158,7 @@ impl Server {
             _ => Vec::new(),
         };
         for (kind, text) in lines {
-            let line = rpc::notification("output", json!({ "kind": kind.kind(), "text": text }));
+            let line = rpc::notification("output", json!({ "kind": kind.message_kind(), "text": text }));
             for client in recipients() {
                 client.outbox.notify(&line);
             }
@@ -169,7 +169,7 @@ impl Server {
                 entry.output.push(text);
             }
         }
-        for (event, args) in std::mem::take(&mut runtime.subscriptions().heard) {
+        for (event, args) in std::mem::take(&mut runtime.subscriptions().queued) {
             let line = rpc::notification("event", json!({ "event": event, "args": args }));
             for client in recipients().filter(|client| client.events.contains(&event)) {
                 client.outbox.notify(&line);
@@ -300,7 +300,7 @@ impl Server {
                 params!(request => source: String);
                 let request_id = request.id.map(String::from);
                 self.entry = Some(Entry { client: id, id: request_id, ..Entry::default() });
-                runtime.enter(&source);
+                runtime.submit_entry(&source);
                 return Ok(None);
             }
             _ => methods::call(runtime, request),

@@ -57,7 +57,7 @@ pub fn followed(runtime: &Runtime, id: BotId, list: &mut DrawList) -> Value {
         .collect();
     let session = runtime.session();
     let Some((bot, class_nav)) = session.world.bot_with_class(id) else { return Value::Null };
-    let flow_route = bot.marching().and_then(|marching| {
+    let flow_route = bot.flow_plan().and_then(|marching| {
         let path = marching.path_from(bot.zoned_pos(), &class_nav.nav)?;
         Some(Route::along(&bot.physics.class, bot.body.pos, path.legs()))
     });
@@ -70,7 +70,7 @@ pub fn followed(runtime: &Runtime, id: BotId, list: &mut DrawList) -> Value {
 /// The Lua at `file:line`. A chunk may claim any name, so only the world's own source files are read.
 fn source_at(runtime: &Runtime, location: &str) -> Option<String> {
     let (name, line) = location.rsplit_once(':')?;
-    let (path, _) = runtime.sources().into_iter().find(|(path, _)| {
+    let (path, _) = runtime.watched_files().into_iter().find(|(path, _)| {
         path.extension().is_some_and(|extension| extension == "lua")
             && path.to_string_lossy().ends_with(name.trim_start_matches("..."))
     })?;

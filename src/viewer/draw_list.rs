@@ -70,14 +70,14 @@ pub enum Style {
 pub struct Pen {
     pub style: Style,
     pub name: &'static str,
-    pub colour: Color,
+    pub color: Color,
     /// The index of the door or lift that the shapes move with.
     pub mover: Option<usize>,
 }
 
 impl Style {
-    pub const fn pen(self, name: &'static str, colour: Color) -> Pen {
-        Pen { style: self, name, colour, mover: None }
+    pub const fn pen(self, name: &'static str, color: Color) -> Pen {
+        Pen { style: self, name, color, mover: None }
     }
 }
 
@@ -95,7 +95,7 @@ impl DrawList {
     pub fn add(&mut self, pen: Pen, points: impl IntoIterator<Item = Vec3>) {
         let is_one_too_many =
             self.parts.len() >= MAX_PARTS && !self.parts.contains_key(&pen) && pen.mover.is_none();
-        let pen = if is_one_too_many { Pen { colour: palette::MARK, ..pen } } else { pen };
+        let pen = if is_one_too_many { Pen { color: palette::MARK, ..pen } } else { pen };
         self.parts.entry(pen).or_default().extend(points.into_iter().map(|pos| self.axes.to_page(pos)));
     }
 
@@ -107,13 +107,13 @@ impl DrawList {
         self.add(pen, points.windows(2).flatten().copied());
     }
 
-    pub fn label(&mut self, pos: Vec3, text: &str, colour: Color) {
-        self.labels.push(json!({ "pos": self.axes.to_page(pos), "text": text, "colour": hex(colour) }));
+    pub fn label(&mut self, pos: Vec3, text: &str, color: Color) {
+        self.labels.push(json!({ "pos": self.axes.to_page(pos), "text": text, "color": hex(color) }));
     }
 
     pub fn message(self, topic: Topic, data: Value) -> Bytes {
         let parts = self.parts.iter().filter(|(_, points)| !points.is_empty()).map(|(pen, points)| {
-            json!({ "style": pen.style, "name": pen.name, "colour": hex(pen.colour), "mover": pen.mover, "count": points.len() })
+            json!({ "style": pen.style, "name": pen.name, "color": hex(pen.color), "mover": pen.mover, "count": points.len() })
         });
         let parts: Value = parts.collect();
         let header = json!({ "topic": topic, "data": data, "parts": parts, "labels": self.labels });

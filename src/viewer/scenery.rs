@@ -13,7 +13,7 @@ const STONE: Color = Color(0x88, 0x90, 0x9e);
 const MAX_LABELS: usize = 2000;
 /// The name and colour of a face, by the first of these contents that it has.
 const TRANSLUCENT: [(Contents, &str, Color); 7] = [
-    (Contents::CAUSTIC, "lava or slime", palette::VERY_DEAR),
+    (Contents::CAUSTIC, "lava or slime", palette::VERY_COSTLY),
     (Contents::HARMFUL, "harmful", palette::ERROR),
     (Contents::WATER, "water", palette::SHADOW_EDGE),
     (Contents::PAD, "jump pad", palette::INK),
@@ -30,7 +30,7 @@ pub fn level(session: &Session, is_for_recording: bool, list: &mut DrawList) -> 
     level.faces(&mut |polygon, contents| {
         let look = TRANSLUCENT.iter().find(|(flag, ..)| contents.contains(*flag));
         match look.filter(|(flag, ..)| !flag.is_empty() || !contents.contains(Contents::OPAQUE)) {
-            Some(&(_, name, colour)) => list.polygon(Style::Translucent.pen(name, colour), polygon),
+            Some(&(_, name, color)) => list.polygon(Style::Translucent.pen(name, color), polygon),
             None => {
                 extent = extent.union(Aabb::from_points(polygon.iter().copied()));
                 list.polygon(wall.pen("", STONE), polygon);
@@ -38,7 +38,7 @@ pub fn level(session: &Session, is_for_recording: bool, list: &mut DrawList) -> 
         }
     });
     for (index, mover) in level.fixtures.movers.iter().enumerate() {
-        let pen = Pen { mover: Some(index), ..Style::Solid.pen("door or lift", palette::DEAR) };
+        let pen = Pen { mover: Some(index), ..Style::Solid.pen("door or lift", palette::COSTLY) };
         mover.shape.faces(&mut |polygon, _| list.polygon(pen, polygon));
     }
     for drawing in level.room.iter().flat_map(|room| &room.zone_shapes) {
@@ -85,8 +85,8 @@ pub fn obstructions(world: &World, list: &mut DrawList) {
         let ring = |z: f64| outline.iter().map(|corner| corner.extend(z)).collect::<Vec<_>>();
         if let Some(paint) = &site.paint {
             let name = if paint.cost < 1.0 { "cheap ground" } else { "dear ground" };
-            if let Some(colour) = palette::cost(paint.cost.into()) {
-                list.polygon(Style::Tint.pen(name, colour), &ring(site.ground.end));
+            if let Some(color) = palette::cost(paint.cost.into()) {
+                list.polygon(Style::Tint.pen(name, color), &ring(site.ground.end));
             }
             continue;
         }
@@ -103,12 +103,12 @@ pub fn obstructions(world: &World, list: &mut DrawList) {
 }
 
 pub fn marks(marks: &[Mark], list: &mut DrawList) {
-    for (age, Mark { pos, figure, colour, .. }) in marks.iter().rev().enumerate() {
-        let colour = colour.unwrap_or(palette::MARK);
+    for (age, Mark { pos, figure, color, .. }) in marks.iter().rev().enumerate() {
+        let color = color.unwrap_or(palette::MARK);
         match figure {
-            Figure::Point => list.add(Style::Disc.pen("", colour), [*pos]),
-            Figure::LineTo(end) => list.add(Style::Line.pen("", colour), [*pos, *end]),
-            Figure::Text(text) if age < MAX_LABELS => list.label(*pos, text, colour),
+            Figure::Point => list.add(Style::Disc.pen("", color), [*pos]),
+            Figure::LineTo(end) => list.add(Style::Line.pen("", color), [*pos, *end]),
+            Figure::Text(text) if age < MAX_LABELS => list.label(*pos, text, color),
             Figure::Text(_) => {}
         }
     }

@@ -84,7 +84,7 @@ impl ViewerState {
         }
         while let Some(source) = self.entries.pop_front_if(|_| !runtime.is_entry_running()) {
             runtime.session().console.transcribe(LineKind::Entry, &source);
-            runtime.enter(&source);
+            runtime.submit_entry(&source);
         }
     }
 
@@ -94,12 +94,12 @@ impl ViewerState {
         let session = runtime.session();
         json!({
             "time": session.world.time(),
-            "paused": playback.paused,
+            "paused": playback.is_paused,
             "speed": playback.speed,
             "answering": is_answering,
             "file": session.graph_path(0).display().to_string(),
             "unsaved": session.has_unsaved_edits(0),
-            "draftFailure": session.draft_failure(0),
+            "draftFailure": session.draft_error(0),
             "orphanDrafts": session.orphan_drafts(0).iter().map(|path| path.to_string_lossy()).collect::<Value>(),
             "recording": self.walker.recording,
             "walker": self.walker.pos(&session.world).map(|pos| session.world.level.frame.format_position(pos)),
@@ -120,7 +120,7 @@ impl ViewerState {
                 return Ok(text_answer(format!("Saved {}.", session().graph_path(0).display())));
             }
             Request::Restore => {
-                session().restore(0)?;
+                session().restore_orphan_drafts(0)?;
                 return Ok(text_answer("The edits are back. They are not saved yet."));
             }
             Request::Discard => {
@@ -137,10 +137,12 @@ impl ViewerState {
                 self.route_query = self.query(&session().world.classes[0], &points, via)
             }
             Request::Class(name) => return Ok(json!({ "id": session().class_index(&name)? })),
-            Request::Pause(paused) => runtime.set_playback(Playback { paused, run_until: 0, ..playback }),
+            Request::Pause(paused) => {
+                runtime.set_playback(Playback { is_paused: paused, run_until: 0, ..playback })
+            }
             Request::Step => {
                 let run_until = session().world.ticks() + 1;
-                runtime.set_playback(Playback { paused: true, run_until, ..playback });
+                runtime.set_playback(Playback { is_paused: true, run_until, ..playback });
             }
             Request::Speed(speed) => {
                 runtime.set_playback(Playback { speed: speed.clamp(0.001, 1000.0), ..playback })
@@ -185,7 +187,7 @@ impl ViewerState {
             }
         };
         if let [(id, pos)] = edited.added[..] {
-            runtime.announce_waypoint(id.0, pos);
+            runtime.emit_waypoint(id.0, pos);
             return Ok(json!({ "id": id.0 }));
         }
         Ok(match edited.count {

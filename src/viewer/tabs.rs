@@ -14,7 +14,7 @@ use super::publisher::Publisher;
 use super::request::{Envelope, Request, RequestId, Topic, WalkRequest};
 use super::server::{self, ViewerEvent};
 use super::state::{Options, ViewerState};
-use crate::app::{Error, Urgency};
+use crate::app::{DraftDeadline, Error};
 use crate::lua::Runtime;
 
 const MAX_PAGES: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
@@ -133,7 +133,11 @@ impl Viewer {
         if matches!(request, Request::Walk(WalkRequest::Steer { .. })) {
             self.steering_tab = Some(tab);
         }
-        let urgency = if matches!(request, Request::Walk(_)) { Urgency::Soon } else { Urgency::BeforeAnswer };
+        let urgency = if matches!(request, Request::Walk(_)) {
+            DraftDeadline::Soon
+        } else {
+            DraftDeadline::BeforeAnswer
+        };
         runtime.session().expect_edits();
         let outcome = self.state.handle(runtime, request);
         runtime.session().write_drafts(urgency);

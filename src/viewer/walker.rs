@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::draw_list::Axes;
 use super::request::{Point, WalkRequest, text_answer};
 use crate::app::report::describe_graph;
-use crate::app::writer::Series;
+use crate::app::writer::NumberedNames;
 use crate::app::{Error, Session};
 use crate::authoring::survey::{Survey, explain_no_floor};
 use crate::body::{Intent, StandError};
@@ -234,7 +234,7 @@ impl Walker {
             return Err(Error::InvalidRequest("nothing has been recorded yet".into()));
         }
         let name = session.sources.level.file_stem().unwrap_or_default();
-        let names = Series::starting_at(&Path::new("walks").join(name).with_added_extension("walk"));
+        let names = NumberedNames::starting_at(&Path::new("walks").join(name).with_added_extension("walk"));
         let path = session.writer.create(&names, walk::write(&self.walk).as_bytes())?;
         Ok(text_answer(format!("Saved {}.", path.display())))
     }

@@ -36,7 +36,7 @@ pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
     let graph = &class_nav.graph;
     for ((from, to), link) in graph.open_and_closed_links() {
         let is_two_way = graph.is_two_way((from, to));
-        let (name, colour) = if link.is_closed {
+        let (name, color) = if link.is_closed {
             ("closed link", palette::CLOSED)
         } else if class_nav.route_cache.blocker_of(&class_nav.nav.navcells, graph, (from, to)).is_some() {
             ("obstructed link", palette::BUILDING)
@@ -45,12 +45,12 @@ pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
         };
         let points = link_curve(graph.pos(from), graph.pos(to), link.movement);
         if !is_two_way || from < to {
-            list.path(Style::Line.pen(name, colour), &points);
+            list.path(Style::Line.pen(name, color), &points);
         }
         if !is_two_way {
             let last = points.len() * 3 / 4;
             let tail = points[last - 1];
-            list.add(Style::Arrow.pen(name, colour), [tail, tail.lerp(points[last], 0.7)]);
+            list.add(Style::Arrow.pen(name, color), [tail, tail.lerp(points[last], 0.7)]);
         }
     }
     let mut waypoints = Vec::new();
@@ -71,9 +71,9 @@ pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
     json!({ "waypoints": waypoints, "links": graph.link_count(), "closed": graph.closed_count(), "lastId": graph.last_id() })
 }
 
-pub fn draw_route(route: &Route, name: &'static str, colour: Color, list: &mut DrawList) {
+pub fn draw_route(route: &Route, name: &'static str, color: Color, list: &mut DrawList) {
     for leg in route.stages.iter().map(|stage| &stage.leg) {
-        list.path(Style::Ribbon.pen(name, colour), &link_curve(leg.from, leg.to, leg.movement));
+        list.path(Style::Ribbon.pen(name, color), &link_curve(leg.from, leg.to, leg.movement));
     }
 }
 

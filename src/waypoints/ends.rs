@@ -106,7 +106,8 @@ impl JoinQuery<'_> {
         if self.avoid.is_empty() {
             return true;
         }
-        let is_avoided = |id| self.graph.get(id).is_some_and(|waypoint| self.avoid.bars_waypoint(waypoint));
+        let is_avoided =
+            |id| self.graph.get(id).is_some_and(|waypoint| self.avoid.excludes_waypoint(waypoint));
         let radius = AVOID_RADIUS * self.navcells.physics.class.size();
         // A join may start or end near an avoided waypoint, so long as it gets no nearer.
         let min_distance =

@@ -147,11 +147,11 @@ impl Graph {
 
     /// Whether a person has placed a waypoint, or given it anything.
     pub fn is_hand_made(&self, id: WaypointId) -> bool {
-        self.get(id).is_some_and(|waypoint| waypoint.by_hand) || self.has_hand_work_at(id)
+        self.get(id).is_some_and(|waypoint| waypoint.by_hand) || self.has_hand_edits(id)
     }
 
     /// Whether a waypoint holds anything that a person gave it, beside its position.
-    pub fn has_hand_work_at(&self, id: WaypointId) -> bool {
+    pub fn has_hand_edits(&self, id: WaypointId) -> bool {
         let Some(waypoint) = self.get(id) else { return false };
         let links = self.open_and_closed_links_touching(id);
         !waypoint.tags.is_empty()
@@ -264,7 +264,7 @@ impl Graph {
     pub fn replace_with(&mut self, other: &Self) {
         self.props.clone_from(&other.props);
         self.retire_ids_through(other.last_id);
-        self.take_from(other, &self.differences(other));
+        self.take_from(other, &self.diff(other));
         self.end_step();
     }
 
@@ -285,7 +285,7 @@ impl Graph {
     }
 
     /// The waypoints and links that only one of two graphs has, or that they have differently.
-    pub fn differences(&self, other: &Self) -> GraphDiff {
+    pub fn diff(&self, other: &Self) -> GraphDiff {
         let mut diff = GraphDiff::default();
         if self.revision() == other.revision() {
             return diff;

@@ -27,10 +27,9 @@ pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph, winning_side: Side) -> 
     let (winner, loser) = if winning_side == Side::Ours { (ours, theirs) } else { (theirs, ours) };
     let mut graph = winner.without_history();
     graph.retire_ids_through(loser.last_id());
-    let changes = base.differences(loser);
-    if (was_regenerated(base, winner) || was_regenerated(base, loser)) && !base.differences(winner).is_empty()
-    {
-        let has_losses = !changes.is_empty() && !loser.is_empty() && !winner.differences(loser).is_empty();
+    let changes = base.diff(loser);
+    if (was_regenerated(base, winner) || was_regenerated(base, loser)) && !base.diff(winner).is_empty() {
+        let has_losses = !changes.is_empty() && !loser.is_empty() && !winner.diff(loser).is_empty();
         return Merged { graph, has_overlap: has_losses, has_losses };
     }
     let mut has_losses = conflicts(&base.props, &winner.props, &loser.props);

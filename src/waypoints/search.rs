@@ -34,12 +34,12 @@ impl Avoid {
         !["drop", "jump", "swim", "door"].iter().any(|&kind| self.names.contains(kind))
     }
 
-    pub fn bars_waypoint(&self, waypoint: &Waypoint) -> bool {
+    pub fn excludes_waypoint(&self, waypoint: &Waypoint) -> bool {
         self.ids.contains(&waypoint.id) || !self.names.is_disjoint(&waypoint.tags)
     }
 
-    pub fn bars_link(&self, from: &Waypoint, to: &Waypoint, link: &Link) -> bool {
-        self.bars_waypoint(to)
+    pub fn excludes_link(&self, from: &Waypoint, to: &Waypoint, link: &Link) -> bool {
+        self.excludes_waypoint(to)
             || self.names.contains(link.movement.kind())
             || self.links.contains(&(from.id, to.id))
     }
@@ -136,7 +136,8 @@ impl Search {
                 continue;
             }
             for edge in network.edges(node) {
-                if !(has_avoid && avoid.bars_link(&network[node], &network[edge.target()], edge.weight())) {
+                if !(has_avoid && avoid.excludes_link(&network[node], &network[edge.target()], edge.weight()))
+                {
                     self.relax(graph, edge.target(), visit.cost + edge.weight().cost, Some(node), heuristic);
                 }
             }

@@ -14,7 +14,7 @@ pub struct WaypointId(pub u32);
 
 impl WaypointId {
     /// The highest id that a file may hold. It leaves room for any number of waypoints to be added.
-    pub const LARGEST: u32 = i32::MAX as u32;
+    pub const MAX: u32 = i32::MAX as u32;
 }
 
 impl fmt::Display for WaypointId {

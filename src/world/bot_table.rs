@@ -141,7 +141,7 @@ impl BotTable {
         let Some(bot) = &self.bots[slot] else { return };
         let before = self.agents[slot];
         let mut agent = bot.to_agent(slot as u32);
-        match (bot.marching(), &self.followers[slot]) {
+        match (bot.flow_plan(), &self.followers[slot]) {
             (Some(plan), Some(follower))
                 if plan.start == self.follower_starts[slot] && follower.has_same_goal(&plan.follower) =>
             {

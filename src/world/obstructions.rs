@@ -38,14 +38,14 @@ impl World {
     }
 
     /// The living bots that an obstruction would be put on top of.
-    pub fn in_the_way(&self, site: &Obstruction) -> Vec<BotId> {
+    pub fn bots_under(&self, site: &Obstruction) -> Vec<BotId> {
         let is_under = |bot: &Bot| bot.is_alive() && site.blocks_at(&bot.physics.hull, bot.body.pos);
         self.bots().filter(|(_, bot)| is_under(bot)).map(|(id, _)| id).collect()
     }
 
     /// Sends the standing bots off the site, each to a spot of its own.
     pub fn make_room(&mut self, site: &Obstruction) {
-        let mut leaving = self.in_the_way(site);
+        let mut leaving = self.bots_under(site);
         leaving.retain(|&id| self.bot(id).is_some_and(|bot| !bot.is_going()));
         if leaving.is_empty() {
             return;
@@ -53,7 +53,7 @@ impl World {
         let stays = |(id, bot): &(BotId, &Bot)| {
             bot.is_alive() && !bot.is_going() && leaving.binary_search(id).is_err()
         };
-        let mut taken: Vec<_> = self.bots().filter(stays).map(|(_, bot)| bot.square(0.0)).collect();
+        let mut taken: Vec<_> = self.bots().filter(stays).map(|(_, bot)| bot.blocking_square(0.0)).collect();
         for id in leaving {
             let Some((bot, class_nav)) = self.bot_mut_with_class(id) else { continue };
             let grown =

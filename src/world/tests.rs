@@ -34,9 +34,9 @@ fn a_standing_bot_walks_out_of_an_obstruction_and_stays_idle() {
     let mut scenario = Scenario::open_floor();
     let id = scenario.obstruct(5.0, 10.0, 2.0);
     let obstruction = scenario.world.level.obstructions().get(id).unwrap();
-    assert_eq!(scenario.world.in_the_way(&obstruction), [BOT]);
+    assert_eq!(scenario.world.bots_under(&obstruction), [BOT]);
     scenario.run(2.0);
-    assert_eq!(scenario.world.in_the_way(&obstruction), []);
+    assert_eq!(scenario.world.bots_under(&obstruction), []);
     assert_eq!(scenario.bot(BOT).status().0, Status::Idle);
 }
 
@@ -127,7 +127,7 @@ fn restoring_a_snapshot_undoes_all_but_the_ids() {
 
 /// One step of a game that has the body at `pos`. Returns the velocity that the bot asks for, and any warp.
 fn game_step(scenario: &mut Scenario, pos: Vec3) -> (Vec2, Option<Vec3>) {
-    scenario.world.set_body_state(BOT, BodyState { pos, velocity: None, grounded: Some(true) });
+    scenario.world.set_body_state(BOT, BodyState { pos, velocity: None, is_grounded: Some(true) });
     scenario.world.begin_step();
     scenario.run(0.05);
     let (_, intent, warp) = scenario.world.end_step(0.05)[0];

@@ -10,7 +10,7 @@ use super::bot_table::{BotTable, SlotState};
 use super::class_nav::ClassNav;
 use super::world::World;
 use crate::bots::crowd::{Agent, BATCH_SIZE, Blockers, Contact, Crowd, FlowFollower, FlowStop, Role};
-use crate::bots::{Bot, BotEvent, BotId, Surroundings};
+use crate::bots::{Bot, BotContext, BotEvent, BotId};
 use crate::nav::flow::FieldCache;
 use crate::nav::grid::zones::Cell;
 
@@ -139,7 +139,7 @@ impl World {
 
     fn tick_bot(&mut self, slot: usize, contact: Contact, flow_stop: Option<FlowStop>) {
         let Some(bot) = &self.table.bots[slot] else { return };
-        let context = Surroundings {
+        let context = BotContext {
             router: self.classes[self.table.states[slot].class as usize].router(),
             crowd: &self.crowd,
             target: bot.journey().and_then(|journey| self.follow_target(bot, &journey.order.goal)),
@@ -159,7 +159,7 @@ impl World {
         let agent = &mut self.table.agents[slot];
         let state = &self.table.states[slot];
         let nav = &self.classes[state.class as usize].nav;
-        let Ok((target, _)) = nav.flow.steer_target(nav.grid().ok()?, &bot.marching()?.goals, cell) else {
+        let Ok((target, _)) = nav.flow.steer_target(nav.grid().ok()?, &bot.flow_plan()?.goals, cell) else {
             return Some(Deferred::FlowStopped(FlowStop::OffGrid));
         };
         follower.set_target(agent, target, nav.flow.cache().revision());

@@ -7,7 +7,7 @@ use super::bot_table::BotTable;
 use super::class_nav::ClassNav;
 use crate::body::MoverTimes;
 use crate::bots::crowd::Crowd;
-use crate::bots::{BodyState, Bot, BotId, ExternalIntent, FollowTarget, Goal, Order, Surroundings};
+use crate::bots::{BodyState, Bot, BotContext, BotId, ExternalIntent, FollowTarget, Goal, Order};
 use crate::geometry::Vec3;
 use crate::level::{Level, Obstruction};
 
@@ -257,7 +257,7 @@ impl World {
     pub fn give_order(&mut self, id: BotId, order: Order) -> Option<u64> {
         let target = self.follow_target(self.bot(id)?, &order.goal);
         let (bot, class) = self.table.get_mut(id)?;
-        let context = Surroundings { target, ..Surroundings::new(self.classes[class].router(), &self.crowd) };
+        let context = BotContext { target, ..BotContext::new(self.classes[class].router(), &self.crowd) };
         Some(bot.give_order(order, &context))
     }
 

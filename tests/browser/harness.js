@@ -122,8 +122,8 @@ class Tab {
     await this.page.press("#entry", "Enter");
   }
 
-  /** How many pixels of the scene have a colour, in all or round a position. */
-  async count(colour, pos, reach = 9) {
+  /** How many pixels of the scene have a color, in all or round a position. */
+  async count(color, pos, reach = 9) {
     const [x, y] = pos ? await this.pixelOf(pos) : [];
     const clip = pos
       ? { x: x - reach, y: y - reach, width: 2 * reach, height: 2 * reach }
@@ -133,13 +133,13 @@ class Tab {
     await showWords(0);
     const { data } = PNG.sync.read(await this.page.screenshot({ clip }));
     await showWords(1);
-    const wanted = typeof colour === "string" && Buffer.from(colour.slice(1), "hex");
-    const matches = wanted ? (...rgb) => rgb.every((value, index) => Math.abs(value - wanted[index]) < 10) : colour;
+    const wanted = typeof color === "string" && Buffer.from(color.slice(1), "hex");
+    const matches = wanted ? (...rgb) => rgb.every((value, index) => Math.abs(value - wanted[index]) < 10) : color;
     let count = 0;
     for (let at = 0; at < data.length; at += 4) count += matches(data[at], data[at + 1], data[at + 2]);
     return count;
   }
 
-  draws = (colour, pos, least = 5) => until(`${colour} is drawn`, async () => (await this.count(colour, pos)) >= least);
-  lacks = (colour, pos) => until(`${colour} is gone`, async () => (await this.count(colour, pos)) === 0);
+  draws = (color, pos, least = 5) => until(`${color} is drawn`, async () => (await this.count(color, pos)) >= least);
+  lacks = (color, pos) => until(`${color} is gone`, async () => (await this.count(color, pos)) === 0);
 }

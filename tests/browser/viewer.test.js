@@ -199,7 +199,7 @@ scenario("a bot is paused, stepped and followed, with the line that it waits on"
 });
 
 scenario("a broken script shows its error while the old one carries on, until it is mended", async (project) => {
-  const marking = (colour) => `draw.line({ 24, 0, 17 }, { 33, 0, 17 }, { color = "${colour}" })\n`;
+  const marking = (color) => `draw.line({ 24, 0, 17 }, { 33, 0, 17 }, { color = "${color}" })\n`;
   project.write("mark.lua", marking("#ff00ff"));
   const tab = await project.start("view", DEPOT, "mark.lua");
   await tab.draws("#ff00ff");

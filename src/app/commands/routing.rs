@@ -75,7 +75,7 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
     }
     let from = locate(world, class, &request.from)?;
     let to = locate(world, class, &request.to)?;
-    let path_goal = aim(world, class, &request.to, options.beyond, options.within)?;
+    let path_goal = path_goal(world, class, &request.to, options.beyond, options.within)?;
 
     let path_options = PathOptions {
         no_diagonals: options.moves == Some(4),
@@ -133,7 +133,7 @@ pub fn locate(world: &World, class: usize, goal: &Goal) -> Result<ZonedPos, Erro
 }
 
 /// Where a path over the grid is to end, for a goal and a band of distances from it.
-pub fn aim(
+pub fn path_goal(
     world: &World,
     class: usize,
     goal: &Goal,

@@ -61,7 +61,7 @@ pub fn begin_step(session: &mut Session, seconds: f64, bodies: &[Body]) -> Resul
         let velocity =
             body.velocity.map(|velocity| checks::position("velocity", velocity, frame)).transpose()?;
         let pos = checks::position("pos", body.pos, frame)?;
-        states.push((body.id, BodyState { pos, velocity, grounded: body.grounded }));
+        states.push((body.id, BodyState { pos, velocity, is_grounded: body.grounded }));
     }
     checks::require((0.0..=10.0).contains(&seconds), "dt", "from 0 to 10", seconds)?;
     for (id, state) in states {

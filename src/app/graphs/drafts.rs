@@ -12,7 +12,7 @@ use super::owner::Owner;
 use super::parsed::ParsedFile;
 use crate::app::error::Error;
 use crate::app::files;
-use crate::app::writer::{Lock, Series, write_atomically};
+use crate::app::writer::{Lock, NumberedNames, write_atomically};
 use crate::formats::waypoints::native;
 use crate::waypoints::{Graph, Renumbering, Side, merge};
 use crate::world::ClassNav;
@@ -48,7 +48,7 @@ pub fn find_orphans(
     let mut orphans = Vec::new();
     for name in skipped_paths.iter().map(PathBuf::as_path).chain([graph_path]) {
         let names = draft_names(name, io.may_use_home);
-        for path in names.iter().flat_map(Series::existing).filter(|path| !Lock::is_held(path)) {
+        for path in names.iter().flat_map(NumberedNames::existing).filter(|path| !Lock::is_held(path)) {
             let is_ours = |draft: &ParsedFile| {
                 let is_for_level_copy =
                     name != graph_path && io.level.owner_of(&path, &draft.level()) == Owner::LevelCopy;
@@ -71,7 +71,7 @@ pub fn may_have_drafts(graph_path: &Path, may_use_home: bool) -> bool {
     // A symbolic link's drafts are named after its target.
     let is_related = |name: &str| graph_path.is_symlink() || name.starts_with(stem);
     let is_draft = |name: &String| is_related(name) && name.contains(&format!(".{LABEL}"));
-    let has_draft = |names: &Series| files::names_in(names.folder()).iter().any(is_draft);
+    let has_draft = |names: &NumberedNames| files::names_in(names.folder()).iter().any(is_draft);
     draft_names(graph_path, may_use_home).iter().any(has_draft)
 }
 
@@ -83,18 +83,18 @@ pub fn clear_stale_locks(graph_path: &Path, may_use_home: bool) {
 }
 
 /// Where a graph's drafts go: beside its file, or else in the home folder. A graph with no file has no drafts.
-fn draft_names(graph_path: &Path, may_use_home: bool) -> Vec<Series> {
+fn draft_names(graph_path: &Path, may_use_home: bool) -> Vec<NumberedNames> {
     if graph_path.as_os_str().is_empty() {
         return Vec::new();
     }
     let path = if graph_path.is_symlink() { &files::destination(graph_path) } else { graph_path };
-    let mut names = vec![Series::of_graphs(path, LABEL)];
+    let mut names = vec![NumberedNames::of_graphs(path, LABEL)];
     if may_use_home && let Some(home) = std::env::home_dir() {
         let folder = std::path::absolute(path).unwrap_or_default().with_file_name("");
         let mut hash = fnv::FnvHasher::default();
         hash.write(folder.as_os_str().as_encoded_bytes());
         let fallback = home.join(FALLBACK_FOLDER).join(format!("{:016x}", hash.finish()));
-        names.push(Series::of_graphs(path, LABEL).in_folder(fallback));
+        names.push(NumberedNames::of_graphs(path, LABEL).in_folder(fallback));
     }
     names
 }

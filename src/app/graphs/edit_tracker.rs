@@ -18,7 +18,7 @@ impl EditTracker {
 
     pub fn collect_edits(&mut self, graph: &Graph) {
         if let Some(last_seen) = self.last_seen.take() {
-            let GraphDiff { waypoints, links } = last_seen.differences(graph);
+            let GraphDiff { waypoints, links } = last_seen.diff(graph);
             self.other_edits.waypoints.extend(waypoints);
             self.other_edits.links.extend(links);
         }

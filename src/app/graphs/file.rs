@@ -26,7 +26,7 @@ const MIN_SAVE_INTERVAL: Duration = Duration::from_millis(500);
 
 /// What a graph's file is opened for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum OpenMode {
     Use,
     /// As `Use`, but with no warning about the drafts of earlier runs, which the caller deals with.
     Restore,
@@ -93,11 +93,11 @@ impl GraphFile {
     /// Puts the file's graph in `class_nav`. Fails early if the `mode` needs a save that would be refused.
     pub fn open(
         Location { path, parsed, own_path, skipped_paths }: Location,
-        mode: Purpose,
+        mode: OpenMode,
         class_nav: &mut ClassNav,
         io: &mut GraphIo,
     ) -> Result<Self, Error> {
-        let is_fresh = mode == Purpose::Replace;
+        let is_fresh = mode == OpenMode::Replace;
         let mut file = Self { path, own_path, skipped_paths, is_fresh, ..Self::default() };
         let mut is_off_floor = false;
         match parsed {
@@ -110,7 +110,7 @@ impl GraphFile {
             }
             None => file.record_missing(),
         }
-        if matches!(mode, Purpose::Extend | Purpose::Replace) {
+        if matches!(mode, OpenMode::Extend | OpenMode::Replace) {
             file.check_writable(io)?;
             if is_off_floor {
                 let reason = "most of its waypoints are off the floor. Put the level or the config right, or start again with `--fresh`";
@@ -142,7 +142,7 @@ impl GraphFile {
     pub fn differs_from(&self, graph: &Graph) -> bool {
         let revisions = [graph.revision(), self.saved.revision()];
         if self.last_comparison.get().0 != revisions {
-            self.last_comparison.set((revisions, !graph.differences(&self.saved).is_empty()));
+            self.last_comparison.set((revisions, !graph.diff(&self.saved).is_empty()));
         }
         self.last_comparison.get().1 || graph.props != self.saved.props
     }
@@ -191,7 +191,7 @@ impl GraphFile {
         if let Err(error) = self.reprove_saved(class_nav, io) {
             io.console.warn(error);
         }
-        let edited = before.differences(&class_nav.graph).links;
+        let edited = before.diff(&class_nav.graph).links;
         for (pair, link) in self.saved.open_and_closed_links() {
             if !edited.contains(&pair) && before.link_with_ends(pair).is_some() {
                 class_nav.graph.update_link(pair, link);
@@ -317,7 +317,7 @@ impl GraphFile {
         self.record_contents(parsed, proved, class_nav, io);
         class_nav.graph.replace_with(&graph);
         self.prove_edits(&[&ours, &self.saved], class_nav, io);
-        if !graph.differences(&ours).is_empty() {
+        if !graph.diff(&ours).is_empty() {
             io.console.warn(format!("{path} changed while there were unsaved edits. The graph now has both"));
         }
         Ok(())

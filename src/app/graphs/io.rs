@@ -6,7 +6,7 @@ use super::owner::LevelId;
 use super::parsed::ParsedFile;
 use crate::app::console::Console;
 use crate::app::error::Error;
-use crate::app::writer::{LockedFile, Series, Writer};
+use crate::app::writer::{LockedFile, NumberedNames, Writer};
 use crate::body::Class;
 use crate::formats::text;
 use crate::formats::waypoints::native::{self, Comments, Header, WaypointFile};
@@ -84,14 +84,14 @@ impl GraphIo<'_> {
         bytes: &[u8],
         class: &Class,
     ) -> Result<PathBuf, Error> {
-        let names = Series::of_graphs(path, label);
+        let names = NumberedNames::of_graphs(path, label);
         self.writer.keep_copy(path, &names, bytes, |copy| may_have_hand_work(copy, class))
     }
 }
 
 /// Whether `new` lacks a waypoint or a link of `old`.
 pub fn drops_any(old: &Graph, new: &Graph) -> bool {
-    let changes = old.differences(new);
+    let changes = old.diff(new);
     changes.waypoints.iter().any(|&id| new.get(id).is_none())
         || changes.links.iter().any(|&pair| new.link_with_ends(pair).is_none())
 }

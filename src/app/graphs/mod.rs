@@ -17,13 +17,13 @@ mod store;
 mod throttle;
 
 pub(super) use drafts::{find_orphans, may_have_drafts};
-pub use file::Purpose;
+pub use file::OpenMode;
 pub(super) use file::{GraphFile, SaveScope};
 pub(super) use io::GraphIo;
 pub(super) use locate::{Location, WantedClass};
 pub(super) use owner::LevelId;
 pub(super) use parsed::ParsedFile;
-pub use standalone::Standalone;
+pub use standalone::StandaloneGraph;
 pub(super) use store::GraphStore;
+pub use throttle::DraftDeadline;
 pub(super) use throttle::DraftThrottle;
-pub use throttle::Urgency;

@@ -89,9 +89,13 @@ impl ParsedFile {
         let problem = |fault: FileFlaw| {
             let waypoint = fault.waypoint.and_then(|id| graph.get(id)).or_else(|| graph.waypoints().next());
             let pos = waypoint.map(|waypoint| waypoint.pos).unwrap_or_default();
-            Problem { kind: ProblemKind::FileFlaw, message: format!("{}: {fault}", self.path.display()), pos }
+            Problem {
+                kind: ProblemKind::FileFault,
+                message: format!("{}: {fault}", self.path.display()),
+                pos,
+            }
         };
-        import.flaws().into_iter().map(problem).collect()
+        import.faults().into_iter().map(problem).collect()
     }
 
     /// The class that the file names, which the config must know.

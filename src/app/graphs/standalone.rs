@@ -14,14 +14,14 @@ use crate::formats::waypoints::native::Header;
 use crate::geometry::Frame;
 use crate::waypoints::Graph;
 
-pub struct Standalone {
+pub struct StandaloneGraph {
     pub graph: Graph,
     pub class: Class,
     pub writer: Writer,
     parsed: ParsedFile,
 }
 
-impl Standalone {
+impl StandaloneGraph {
     /// Of the `sources`, only the class and the config count.
     pub fn read(path: &Path, sources: &Sources, console: &mut Console) -> Result<Self, Error> {
         let config = sources.read_config()?;

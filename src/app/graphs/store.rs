@@ -87,8 +87,8 @@ impl GraphStore {
         if self.draft.is_none() {
             return;
         }
-        let changes = before.differences(&class_nav.graph);
-        if changes.is_empty() || !changes.overlaps(&saved_before.differences(before)) {
+        let changes = before.diff(&class_nav.graph);
+        if changes.is_empty() || !changes.overlaps(&saved_before.diff(before)) {
             return;
         }
         // A script that builds its graph at each reload overrides only itself, until a person edits again.

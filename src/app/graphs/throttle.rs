@@ -10,7 +10,7 @@ const TIME_DIVISOR: u32 = 5;
 
 /// How soon unsaved edits must be in a draft.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Urgency {
+pub enum DraftDeadline {
     /// Between ticks.
     Soon,
     /// A person is about to be told that an edit is done.
@@ -27,14 +27,14 @@ pub struct DraftThrottle {
 }
 
 impl DraftThrottle {
-    pub fn allows(&self, deadline: Urgency) -> bool {
+    pub fn allows(&self, deadline: DraftDeadline) -> bool {
         let is_due = self.last_write.is_none_or(|last| last.elapsed() >= MIN_INTERVAL);
         let has_budget =
             self.within_budget_at.is_none_or(|at| at <= Instant::now() + MAX_BURST * TIME_DIVISOR);
         match deadline {
-            Urgency::Soon => is_due && has_budget,
-            Urgency::BeforeAnswer => has_budget,
-            Urgency::Now => true,
+            DraftDeadline::Soon => is_due && has_budget,
+            DraftDeadline::BeforeAnswer => has_budget,
+            DraftDeadline::Now => true,
         }
     }
 

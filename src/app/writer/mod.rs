@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use atomic::write_atomically;
 pub use lock::Lock;
-pub use numbered_names::Series;
+pub use numbered_names::NumberedNames;
 
 use super::console::Console;
 use super::error::Error;
@@ -108,14 +108,14 @@ impl Writer {
             if WaypointFile::parse(text::decode(old)).is_ok() {
                 return Err(Error::not_overwritten(path, "it is a waypoint file; name another"));
             }
-            let copy = self.keep_copy(path, &Series::of_copies(path, "backup"), old, |_| true)?;
+            let copy = self.keep_copy(path, &NumberedNames::of_copies(path, "backup"), old, |_| true)?;
             console.note(&format!("{} as it was is kept as {}", path.display(), copy.display()));
         }
         self.replace(file, bytes)
     }
 
     /// Writes a file under the next free one of the `names`, and returns its path.
-    pub fn create(&mut self, names: &Series, bytes: &[u8]) -> Result<PathBuf, Error> {
+    pub fn create(&mut self, names: &NumberedNames, bytes: &[u8]) -> Result<PathBuf, Error> {
         let (path, _lock) = names.claim_next()?;
         write_atomically(&path, bytes, None).map_err(|error| files::io_error(&path, "write", &error))?;
         Ok(path)
@@ -128,7 +128,7 @@ impl Writer {
     pub fn keep_copy(
         &mut self,
         original: &Path,
-        names: &Series,
+        names: &NumberedNames,
         bytes: &[u8],
         is_valuable: impl Fn(&[u8]) -> bool,
     ) -> Result<PathBuf, Error> {

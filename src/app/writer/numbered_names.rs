@@ -7,13 +7,13 @@ use crate::app::error::Error;
 use crate::app::files;
 
 /// Names such as `depot.backup.toml`, `depot.backup-2.toml` and so on.
-pub struct Series {
+pub struct NumberedNames {
     folder: PathBuf,
     stem: String,
     extension: String,
 }
 
-impl Series {
+impl NumberedNames {
     /// Names of which `path` itself is the first.
     pub fn starting_at(path: &Path) -> Self {
         let extension = path.extension().map(|extension| format!(".{}", extension.to_string_lossy()));

@@ -3,7 +3,7 @@
 use super::problem::{Problem, ProblemKind, Tally};
 use crate::body::Move;
 use crate::bots::crowd::Crowd;
-use crate::bots::{Bot, Goal, Order, Status, Surroundings, Via};
+use crate::bots::{Bot, BotContext, Goal, Order, Status, Via};
 use crate::geometry::{Vec3, round_for_display};
 use crate::nav::grid::{PathGoal, PathOptions};
 use crate::waypoints::{End, Router, RouterOptions};
@@ -68,13 +68,13 @@ fn travel(router: Router, from: Vec3, to: Vec3, seconds: f64) -> Result<(), (Vec
     let order =
         Order { via: Some(Via::Waypoints), timeout: Some(seconds), ..Order::to(Goal::Position(to.into())) };
     let mut empty_crowd = Crowd::default();
-    bot.give_order(order, &Surroundings::new(router, &empty_crowd));
+    bot.give_order(order, &BotContext::new(router, &empty_crowd));
     while bot.status().0 == Status::Moving {
         let bodies = [(&bot.physics, bot.body.pos)].into_iter();
         bot.physics.mover_times =
             bot.physics.mover_times.next(&physics.level.fixtures.movers, physics.tick, bodies);
         empty_crowd.tick += 1;
-        bot.tick(&Surroundings::new(router, &empty_crowd));
+        bot.tick(&BotContext::new(router, &empty_crowd));
     }
     match bot.status() {
         (Status::Arrived, _) => Ok(()),

@@ -14,7 +14,7 @@ pub fn describe(router: Router, bot: &Bot) -> String {
     if matches!(status, Status::Moving | Status::NoRoute | Status::Stuck)
         && let Some(journey) = bot.journey()
     {
-        if let Some(way) = bot.marching().and_then(|plan| plan.path_from(bot.zoned_pos(), router.nav)) {
+        if let Some(way) = bot.flow_plan().and_then(|plan| plan.path_from(bot.zoned_pos(), router.nav)) {
             let way = path::describe(router.physics(), &way).join("\n");
             lines.push(format!("It follows a flow field. {way}"));
         } else {

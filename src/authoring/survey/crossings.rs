@@ -16,7 +16,7 @@ use crate::nav::grid::Grid;
 /// How many floors a thrown body tries to steer to, besides the one that it would land on.
 const MAX_LANDINGS: usize = 12;
 /// How many of its nearest neighbours each spot is tried against.
-const NEIGHBOURS: usize = 8;
+const NEIGHBORS: usize = 8;
 
 /// A proved leg that no walk could replace.
 #[derive(Clone, Copy, Debug)]
@@ -110,7 +110,7 @@ fn among_spots(
     let mut seen = FxHashSet::default();
     let mut join_to_nearest = |pos: Vec3, count: usize| {
         let nearest =
-            tree.nearest_neighbor_iter(pos.to_array()).take(4 * NEIGHBOURS).map(|&spot| Vec3::from(spot));
+            tree.nearest_neighbor_iter(pos.to_array()).take(4 * NEIGHBORS).map(|&spot| Vec3::from(spot));
         for spot in nearest.filter(|&spot| spot != pos && physics.sees(pos, spot)).take(count) {
             for [from, to] in [[pos, spot], [spot, pos]] {
                 if seen.insert([from, to].map(|end| end.to_array().map(f64::to_bits))) {
@@ -120,7 +120,7 @@ fn among_spots(
         }
     };
     for &spot in spots {
-        join_to_nearest(spot, NEIGHBOURS);
+        join_to_nearest(spot, NEIGHBORS);
     }
     for shore in shores {
         for floor in floors_in(grid, shore.bounds, |_| 0.0) {

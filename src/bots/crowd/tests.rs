@@ -32,7 +32,7 @@ fn bots_in_buckets_that_share_only_a_corner_meet() {
 }
 
 #[test]
-fn neighbours_are_those_that_trying_every_pair_finds() {
+fn neighbors_are_those_that_trying_every_pair_finds() {
     for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
         let (count, corner) = ([5, 90, 1500][seed as usize % 3], [0.0, -40.0, 1e6][random.usize(..3)]);

@@ -11,9 +11,9 @@ const COMMENT: &str = "2";
 pub fn highlight(mut source: &str) -> String {
     let mut shown = String::new();
     while !source.is_empty() {
-        let (length, colour) = token(source);
+        let (length, color) = token(source);
         let (text, rest) = source.split_at(length);
-        shown += &colour.map_or_else(|| text.into(), |colour| format!("\x1b[{colour}m{text}\x1b[0m"));
+        shown += &color.map_or_else(|| text.into(), |color| format!("\x1b[{color}m{text}\x1b[0m"));
         source = rest;
     }
     shown

@@ -54,7 +54,7 @@ pub fn repl(runtime: &Runtime) -> Result<(), Error> {
         if !runtime.is_entry_running() {
             match (live.entries.pop_front(), &mut live.prompt) {
                 (Some(entry), _) => {
-                    runtime.enter(&entry);
+                    runtime.submit_entry(&entry);
                     continue;
                 }
                 (None, _) if live.has_input_ended => break,
@@ -132,10 +132,10 @@ impl<'a> Live<'a> {
         catch_signals(sender.clone())?;
         let mut watcher = Watcher::new(sender.clone())
             .map_err(|error| Error::System(format!("cannot watch files: {error}")))?;
-        watcher.watch(runtime.sources());
-        runtime.go_live();
+        watcher.watch(runtime.watched_files());
+        runtime.set_live();
         runtime.start()?;
-        watcher.watch(runtime.sources());
+        watcher.watch(runtime.watched_files());
         Ok(Self {
             runtime,
             events,
@@ -161,7 +161,7 @@ impl<'a> Live<'a> {
 
     /// Waits for an event or the next tick, and then does whatever is due.
     fn step(&mut self) {
-        self.watcher.poll(|| self.runtime.sources());
+        self.watcher.poll(|| self.runtime.watched_files());
         let speed = self.speed();
         let now = Instant::now();
         if speed.is_none() || self.next_tick + MAX_LAG < now {
@@ -177,7 +177,7 @@ impl<'a> Live<'a> {
         let changed = self.watcher.settled_changes();
         if !changed.is_empty() {
             self.runtime.reload(&changed);
-            self.watcher.watch(self.runtime.sources());
+            self.watcher.watch(self.runtime.watched_files());
         }
         if let Some(speed) = self.speed() {
             let period = Duration::from_secs_f64(1.0 / self.runtime.session().config.sim.tick_rate / speed);

@@ -96,7 +96,7 @@ fn set_team(call: &Call) -> Result<MultiValue> {
 fn route(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
     let followed =
-        call.session().world.bot_mut_with_class(id).and_then(|(bot, class_nav)| match bot.marching() {
+        call.session().world.bot_mut_with_class(id).and_then(|(bot, class_nav)| match bot.flow_plan() {
             Some(field) => {
                 let path = field.path_from(bot.zoned_pos(), &class_nav.nav)?;
                 Some((Route::from_path(class_nav.class(), &path), 0))

@@ -44,7 +44,7 @@ fn add(
         if marks.len() == MAX_MARKS {
             marks.drain(..MAX_MARKS / 2);
         }
-        marks.push(Mark { pos, figure, colour: color, owner });
+        marks.push(Mark { pos, figure, color, owner });
     }
     call.returns(())
 }
@@ -58,7 +58,7 @@ fn picture(call: &Call) -> Result<MultiValue> {
     let path = call.arg(0, "file").path(Mode::Write)?;
     let options = call.options(1, &["class", "layer", "field"])?;
     let field = options.get("field", Arg::flow_field)?;
-    let layer = options.get("layer", |layer| layer.choice(&Layer::NAMES))?.map(Layer::named);
+    let layer = options.get("layer", |layer| layer.choice(&Layer::NAMES))?.map(Layer::from_index);
     let view = View {
         class: field.as_ref().map_or_else(|| options.class(), |field| Ok(field.class))?,
         layer: layer.or(field.as_ref().map(|_| Layer::Arrows)).unwrap_or_default(),

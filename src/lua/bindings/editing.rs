@@ -219,6 +219,6 @@ fn load(call: &Call) -> Result<MultiValue> {
 
 fn restore(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
-    let restored = call.session().restore(class);
+    let restored = call.session().restore_orphan_drafts(class);
     call.file_outcome(restored)
 }

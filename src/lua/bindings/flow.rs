@@ -28,7 +28,7 @@ fn field(call: &Call) -> Result<MultiValue> {
     let class = options.class()?;
     let read_goal = |arg: &Arg| {
         let goal = arg.goal(class)?;
-        call.check(routing::aim(&call.session().world, class, &goal, None, None))
+        call.check(routing::path_goal(&call.session().world, class, &goal, None, None))
     };
     let is_list = given.value.as_table().is_some_and(|list| list.raw_len() > 0) && given.position().is_err();
     let is_list = is_list && given.list(|item| Ok(item.value.is_table()))?.contains(&true);

@@ -79,7 +79,7 @@ fn squares_near<'a>(
     range: f64,
     radius: f64,
 ) -> Vec<Square> {
-    let squares = bots.filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| bot.square(radius));
+    let squares = bots.filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| bot.blocking_square(radius));
     squares.filter(|square| square.half_side > 0.0 && square.depth(pos) >= -range).collect()
 }
 
@@ -91,7 +91,7 @@ fn pov(call: &Call) -> Result<MultiValue> {
     let goal = ends[1].goal(class)?;
     let beyond = options.get("beyond", Arg::number)?;
     let within = options.get("within", Arg::number)?;
-    let goal = call.check(routing::aim(&call.session().world, class, &goal, beyond, within))?;
+    let goal = call.check(routing::path_goal(&call.session().world, class, &goal, beyond, within))?;
     let range = options.max_distance("range")?;
     let squares = squares(call, &options, class, &ends, range)?;
     let found =

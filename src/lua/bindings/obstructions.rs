@@ -86,13 +86,13 @@ fn may_build(call: &Call) -> Result<MultiValue> {
 
 fn in_the_way(call: &Call) -> Result<MultiValue> {
     let (site, _) = site(call, OBSTRUCTION_KEYS)?;
-    let ids = call.session().world.in_the_way(&site);
+    let ids = call.session().world.bots_under(&site);
     call.returns_bots(ids)
 }
 
 fn make_room(call: &Call) -> Result<MultiValue> {
     let (site, _) = site(call, OBSTRUCTION_KEYS)?;
-    let ids = call.session().world.in_the_way(&site);
+    let ids = call.session().world.bots_under(&site);
     call.session().world.make_room(&site);
     call.returns_bots(ids)
 }

@@ -15,8 +15,8 @@ pub const FUNCTIONS: &[Binding] = &[
     ("time", |call| call.returns(call.session().world.time())),
     ("quit", quit),
     ("settings", settings),
-    ("pause", |call| update_playback(call, |old| Playback { paused: true, run_until: 0, ..old })),
-    ("resume", |call| update_playback(call, |old| Playback { paused: false, ..old })),
+    ("pause", |call| update_playback(call, |old| Playback { is_paused: true, run_until: 0, ..old })),
+    ("resume", |call| update_playback(call, |old| Playback { is_paused: false, ..old })),
     ("step", step),
     ("speed", speed),
     ("tasks", list_jobs),
@@ -42,7 +42,7 @@ fn update_playback(call: &Call, change: impl FnOnce(Playback) -> Playback) -> Re
 fn step(call: &Call) -> Result<MultiValue> {
     let ticks = call.arg(0, "ticks").optional(Arg::count)?.unwrap_or(1) as u64;
     let run_until = call.session().world.ticks() + ticks;
-    update_playback(call, |old| Playback { paused: true, run_until, ..old })?;
+    update_playback(call, |old| Playback { is_paused: true, run_until, ..old })?;
     tasks::block(call, Wait::Tick(run_until))
 }
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use super::{Topic, topics};
-use crate::app::{Console, Purpose, Session, Sources};
+use crate::app::{Console, OpenMode, Session, Sources};
 use crate::lua::Runtime;
 
 fn manual(all: &[Topic]) -> String {
@@ -57,10 +57,10 @@ fn run(source: &str) -> Vec<String> {
         project: Some("".into()),
         ..Sources::default()
     };
-    let session = Session::open(sources, Purpose::Use, Console::default().capturing()).unwrap();
+    let session = Session::open(sources, OpenMode::Use, Console::default().capturing()).unwrap();
     let runtime = Runtime::new(session, Some(&script)).unwrap();
     runtime.start().unwrap();
-    crate::cli::host::run(&runtime, Some(20.0));
+    crate::cli::driver::run(&runtime, Some(20.0));
     assert!(!runtime.has_failed(), "{source}");
     runtime.session().console.captured.take().unwrap()
 }

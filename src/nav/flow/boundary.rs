@@ -34,7 +34,7 @@ impl Exit {
             for (at, _) in
                 GridTraversal::new(origin.at, target.point.at).skip(1).take(2 * BLOCK_SIDE as usize)
             {
-                let Some(next) = raycaster.zones.neighbour(Layer::Free, here, at - here.at) else { break };
+                let Some(next) = raycaster.zones.neighbor(Layer::Free, here, at - here.at) else { break };
                 let total = (total - start + raycaster.cost(here, &target)).max(0.0);
                 if is_inside(here) {
                     exits.push(Self { from: index(here.at), total, cell: next, target });

@@ -4,7 +4,7 @@ use std::f64::consts::SQRT_2;
 
 use glam::IVec2;
 
-use crate::geometry::NEIGHBOURS;
+use crate::geometry::NEIGHBORS;
 
 /// Cells to the side of a block. Each zone is cut into blocks, and a sector is a connected part of one.
 pub const BLOCK_SIDE: i32 = 16;
@@ -100,7 +100,7 @@ impl CostField {
             totals[beside(index, direction)] + step <= totals[index]
                 && totals[beside(index, direction)] < totals[index]
         };
-        NEIGHBOURS
+        NEIGHBORS
             .into_iter()
             .find(|&direction| is_source(direction))
             .map(|direction| beside(index, direction))

@@ -267,7 +267,7 @@ impl PortalSearch {
         let mut next = exit.cell;
         let mut target = exit.target;
         for cell in path.into_iter().rev().map(|index| sector.cell(index)).chain([cell]) {
-            target = raycaster.via_neighbour(cell, next, target);
+            target = raycaster.via_neighbor(cell, next, target);
             next = cell;
         }
         Some(target)

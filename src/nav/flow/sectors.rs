@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::entrances::{Entrance, NodeId, costs_between};
 use super::integration::{AREA, BLOCK_SIDE, CostField, index, offset};
-use crate::geometry::{CARDINALS, NEIGHBOURS, cells_in_rect, cells_in_word};
+use crate::geometry::{CARDINALS, NEIGHBORS, cells_in_rect, cells_in_word};
 use crate::nav::grid::zones::{Cell, Layer, Zones};
 
 /// The nodes of a portal are at most this many cells apart.
@@ -164,7 +164,7 @@ impl Sectors {
             let node = self.node_at(cell);
             let component = components[index(own.at)];
             let step = |direction: IVec2| {
-                let next = zones.neighbour(Layer::Free, cell, direction)?;
+                let next = zones.neighbor(Layer::Free, cell, direction)?;
                 let is_inside = block_origin(next) == origin && components[index(next.at)] == component;
                 let cost = |side| zones.step(Layer::Free, cell, side).map(|side| zones.costs.of(side));
                 let is_uniform = || {
@@ -178,7 +178,7 @@ impl Sectors {
                 let steps = if cell == own {
                     vec![(index(own.at), 0.0)]
                 } else {
-                    NEIGHBOURS.into_iter().filter_map(step).collect()
+                    NEIGHBORS.into_iter().filter_map(step).collect()
                 };
                 entrances.push(Entrance { node, steps });
             }

@@ -89,7 +89,7 @@ impl<'a> Raycaster<'a> {
     }
 
     /// The target for a cell whose path goes by its neighbour `next`, which steers for `target`.
-    pub fn via_neighbour(&self, cell: Cell, next: Cell, target: SteerTarget) -> SteerTarget {
+    pub fn via_neighbor(&self, cell: Cell, next: Cell, target: SteerTarget) -> SteerTarget {
         let is_no_costlier = self.zones.costs.of(cell) <= self.zones.costs.of(next);
         let can_share = cell == next
             || (is_no_costlier || target.point.cell() == next)

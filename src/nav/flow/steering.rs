@@ -5,7 +5,7 @@ use super::integration::{AREA, CostField, IntegrationField, beside};
 use super::sectors::SectorId;
 use super::sight::LineOfSight;
 use super::steer_target::{Raycaster, SteerTarget, TOLERANCE};
-use crate::geometry::{NEIGHBOURS, Vec2};
+use crate::geometry::{NEIGHBORS, Vec2};
 use crate::nav::grid::zones::{Cell, GridPoint};
 
 const UNSET: u16 = u16::MAX;
@@ -117,11 +117,11 @@ impl Steering<'_> {
             return None;
         }
         let mut around =
-            NEIGHBOURS.iter().map(|&step| self.choices[beside(here, step)]).filter(|&choice| choice != UNSET);
+            NEIGHBORS.iter().map(|&step| self.choices[beside(here, step)]).filter(|&choice| choice != UNSET);
         let first = around.next()?;
         let sees_goal = || self.boundary.views.iter().any(|(_, view)| view[here] == LineOfSight::Clear);
         let can_share = around.all(|choice| choice == first)
-            && self.is_seen_by_neighbours(here, first)
+            && self.is_seen_by_neighbors(here, first)
             && (!sees_goal() || self.target(first).is_goal());
         can_share.then_some(first)
     }
@@ -133,9 +133,9 @@ impl Steering<'_> {
             let choice = self.add(*goal);
             self.add_candidate(here, choice, true);
         }
-        for choice in [onward].into_iter().chain(NEIGHBOURS.map(|step| self.choices[beside(here, step)])) {
+        for choice in [onward].into_iter().chain(NEIGHBORS.map(|step| self.choices[beside(here, step)])) {
             if choice != UNSET && self.candidates.iter().all(|candidate| candidate.choice != choice) {
-                let is_visible = choice == onward && sees_onward || self.is_seen_by_neighbours(here, choice);
+                let is_visible = choice == onward && sees_onward || self.is_seen_by_neighbors(here, choice);
                 self.add_candidate(here, choice, is_visible);
             }
         }
@@ -169,7 +169,7 @@ impl Steering<'_> {
     }
 
     /// A cell sees a target if the neighbours on either side of the line to it do.
-    fn is_seen_by_neighbours(&self, here: usize, choice: u16) -> bool {
+    fn is_seen_by_neighbors(&self, here: usize, choice: u16) -> bool {
         let target = self.target(choice);
         let agrees = |next: usize| self.choices[next] == choice && self.costs.0[next] == self.costs.0[here];
         self.first_steps(here, &target).map(agrees).reduce(|a, b| a && b).unwrap_or(false)

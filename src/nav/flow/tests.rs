@@ -4,7 +4,7 @@ use pathfinding::prelude::dijkstra_all;
 use super::goals::Goals;
 use super::queries::Flow;
 use super::sight::LineOfSight;
-use crate::geometry::{Footprint, NEIGHBOURS, Vec2};
+use crate::geometry::{Footprint, NEIGHBORS, Vec2};
 use crate::level::{ObstructionId, Paint};
 use crate::nav::Nav;
 use crate::nav::grid::zones::{Cell, GridPoint, Layer, POINT_CLEARANCE, Zones};
@@ -52,14 +52,14 @@ fn dijkstra_totals(zones: &Zones, goals: &[Cell]) -> Vec<(Cell, f64)> {
     let steps = |&to: &Option<Cell>| -> Vec<_> {
         let Some(to) = to else { return goals.iter().map(|&goal| (Some(goal), 0)).collect() };
         let step = |direction: IVec2| {
-            let from = zones.neighbour(Layer::Free, to, direction)?;
+            let from = zones.neighbor(Layer::Free, to, direction)?;
             let sides =
-                [direction.with_x(0), direction.with_y(0)].map(|side| zones.neighbour(Layer::Free, to, side));
+                [direction.with_x(0), direction.with_y(0)].map(|side| zones.neighbor(Layer::Free, to, side));
             let brushed = sides.into_iter().flatten().filter(|_| direction.x * direction.y != 0);
             let unit_cost = brushed.chain([from]).map(|cell| zones.costs.of(cell)).fold(0.0, f64::max);
             Some((Some(from), (direction.as_dvec2().length() * unit_cost * 1e6) as u64))
         };
-        NEIGHBOURS.into_iter().filter_map(step).collect()
+        NEIGHBORS.into_iter().filter_map(step).collect()
     };
     let found = dijkstra_all(&None, steps).into_iter();
     let mut totals: Vec<_> = found.map(|(cell, (_, total))| (cell.unwrap(), total as f64 / 1e6)).collect();

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::leaps::LeapsByCell;
 use super::zones::{Cell, DIAGONAL, FreeCells, STRAIGHT, WorkingCopy, Zones, bounds_of, octile};
-use crate::geometry::{CARDINALS, NEIGHBOURS};
+use crate::geometry::{CARDINALS, NEIGHBORS};
 use crate::nav::open_list::OpenList;
 
 pub struct Query {
@@ -111,7 +111,7 @@ impl Search {
             expander.parent = index;
             match arrival {
                 _ if !query.has_diagonals => expander.step(cell, cost, &CARDINALS),
-                _ if !may_jump => expander.step(cell, cost, &NEIGHBOURS),
+                _ if !may_jump => expander.step(cell, cost, &NEIGHBORS),
                 Arrival::Jump(side) if !is_marked => expander.jump_onward(cell, cost, side),
                 _ => expander.jump_all_ways(cell, cost),
             }
@@ -195,7 +195,7 @@ impl Expander<'_> {
     fn step(&mut self, cell: Cell, cost: u64, directions: &[IVec2]) {
         let cell_cost = self.zones.costs.of(cell);
         for &direction in directions {
-            if let Some(next) = self.zones.neighbour(self.free, cell, direction) {
+            if let Some(next) = self.zones.neighbor(self.free, cell, direction) {
                 let step_cost = (octile(direction) as f64 * cell_cost) as u64;
                 self.relax(next, cost.saturating_add(step_cost), Arrival::Step);
             }
@@ -204,10 +204,10 @@ impl Expander<'_> {
 
     fn jump_all_ways(&mut self, cell: Cell, cost: u64) {
         let zone = self.free.zone(cell);
-        for (index, direction) in (0..).zip(NEIGHBOURS) {
+        for (index, direction) in (0..).zip(NEIGHBORS) {
             let touched = [direction, direction.with_x(0), direction.with_y(0)];
             let stays_in_zone = touched.iter().all(|step| zone.has(cell.at + step));
-            match self.zones.neighbour(self.free, cell, direction) {
+            match self.zones.neighbor(self.free, cell, direction) {
                 Some(next) if !stays_in_zone => self.relax(next, cost + octile(direction), Arrival::Step),
                 Some(_) if index < 4 => self.jump(zone, cell, cost, index),
                 Some(_) => self.jump_diagonally(zone, cell, cost, [index - 4, (index - 3) % 4]),

@@ -16,7 +16,7 @@ use super::path::{Path, PathError, ZonedPos};
 use super::smoothing::with_ends;
 use super::square::Square;
 use super::zones::{GridPoint, POINT_CLEARANCE, Zones};
-use crate::geometry::{NEIGHBOURS, Vec2, horizontal_distance};
+use crate::geometry::{NEIGHBORS, Vec2, horizontal_distance};
 use crate::nav::navcells::RouteEnd;
 
 /// In cells, or cells squared. Anything smaller is rounding error.
@@ -132,7 +132,7 @@ fn wall_corners(zones: &Zones, window: [Vec2; 2], clearance: f64) -> impl Iterat
 
 /// The corners of a square, in each zone where a body fits at them.
 fn square_corners(zones: &Zones, square: &Square, clearance: f64) -> impl Iterator<Item = Corner> {
-    NEIGHBOURS[4..].iter().map(|diagonal| diagonal.as_dvec2()).flat_map(move |inward| {
+    NEIGHBORS[4..].iter().map(|diagonal| diagonal.as_dvec2()).flat_map(move |inward| {
         let at = zones.cells.to_grid(square.center.pos.truncate() - inward * square.half_side);
         let points = zones.column(at.floor().as_ivec2()).map(move |cell| GridPoint { zone: cell.zone, at });
         let clear = points.filter(move |&point| zones.is_sweep_clear(point, point, clearance));

@@ -8,7 +8,7 @@ use super::path::{Path, PathError};
 use super::pov::PovOptions;
 use super::square::Square;
 use super::zones::{Cell, Layer};
-use crate::geometry::{NEIGHBOURS, Vec3, cells_in_rect};
+use crate::geometry::{NEIGHBORS, Vec3, cells_in_rect};
 use crate::nav::Nav;
 use crate::nav::testing::nav;
 use crate::testing::{at, decked, drawn};
@@ -60,7 +60,7 @@ fn costs_are_those_of_a_plain_search() {
                         .iter()
                         .all(|&side| maze.is_free(cell + side))
                 };
-                NEIGHBOURS[..moves]
+                NEIGHBORS[..moves]
                     .iter()
                     .filter(is_open)
                     .map(|&step| (cell + step, cost_of(step)))
@@ -92,8 +92,8 @@ fn costs_over_seams_are_those_of_a_plain_search() {
             let on_seam = random.choice(grid.zones.seams()).map(|seam| seam[1]);
             let [from, to] = [*random.choice(&free).unwrap(), on_seam.unwrap_or(free[0])];
             let steps = |&cell: &Cell| {
-                let step = |step| Some((grid.zones.neighbour(Layer::Free, cell, step)?, cost_of(step)));
-                NEIGHBOURS.map(step).into_iter().flatten()
+                let step = |step| Some((grid.zones.neighbor(Layer::Free, cell, step)?, cost_of(step)));
+                NEIGHBORS.map(step).into_iter().flatten()
             };
             let expected = dijkstra(&from, steps, |&cell| cell == to)
                 .map(|(_, cost)| cost as f64 / UNIT * grid.zones.cells.cell_size);
@@ -114,7 +114,7 @@ fn short_paths_are_those_of_a_whole_visibility_graph() {
         let free = maze.free_cells();
         // Just inside each corner of each free cell, so that no line runs along a wall.
         let corners = free.iter().flat_map(|&cell| {
-            NEIGHBOURS[4..]
+            NEIGHBORS[4..]
                 .iter()
                 .map(move |direction| center(cell) + direction.as_dvec2().extend(0.0) * 0.4999)
         });

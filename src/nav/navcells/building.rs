@@ -40,7 +40,7 @@ impl Navcells {
             .collect();
         let mut next = 0;
         while let Some(&id) = under.get(next) {
-            under.extend(self.floors.neighbours(id).filter(|id| unvisited.remove(id)));
+            under.extend(self.floors.neighbors(id).filter(|id| unvisited.remove(id)));
             next += 1;
         }
         range_of(under.into_iter().map(|id| self.floors.floor(id).z)).unwrap_or(height..height)

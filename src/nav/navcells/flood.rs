@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::floors::{Floor, FloorId};
 use super::walking::Navcells;
-use crate::geometry::{NEIGHBOURS, Vec3};
+use crate::geometry::{NEIGHBORS, Vec3};
 
 /// A flood gives up after this many navcells, which bounds its time and memory on any level.
 const MAX_VISITS: usize = 600_000;
@@ -145,7 +145,7 @@ impl<'a> Flood<'a> {
         let pos = floors.pos(id);
         let hull = physics.hull.with_width(physics.class.size());
         let mut walked = [false; 4];
-        for (index, side) in NEIGHBOURS.into_iter().enumerate() {
+        for (index, side) in NEIGHBORS.into_iter().enumerate() {
             let is_diagonal = index >= 4;
             if is_diagonal && !(walked[index - 4] && walked[(index - 3) % 4]) {
                 continue;

@@ -6,7 +6,7 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use crate::body::Physics;
-use crate::geometry::{CARDINALS, CellGrid, NEIGHBOURS, Vec2, Vec3, cells_in_rect, round_for_display};
+use crate::geometry::{CARDINALS, CellGrid, NEIGHBORS, Vec2, Vec3, cells_in_rect, round_for_display};
 use crate::level::{Hull, Span, Spans};
 
 /// Cells to the side of a tile, and tiles to the side of a group.
@@ -161,7 +161,7 @@ impl Floors {
     }
 
     /// The floors on a floor's four sides that can be walked to.
-    pub fn neighbours(&self, id: FloorId) -> impl Iterator<Item = FloorId> {
+    pub fn neighbors(&self, id: FloorId) -> impl Iterator<Item = FloorId> {
         let here = self.floor(id);
         let around = CARDINALS.into_iter().flat_map(move |side| self.floors_in(id.cell() + side));
         around.filter(move |(_, there)| self.is_walkable(here, there)).map(|(next, _)| next)
@@ -193,7 +193,7 @@ impl Floors {
             inner.floors.extend(column(at).iter().map(|floor| {
                 let beside =
                     |side: IVec2| column(at + side).iter().find(|next| self.is_walkable(floor, next));
-                let heights = NEIGHBOURS.into_iter().try_fold((floor.z, floor.z), |(low, high), side| {
+                let heights = NEIGHBORS.into_iter().try_fold((floor.z, floor.z), |(low, high), side| {
                     beside(side).map(|next| (low.min(next.z), high.max(next.z)))
                 });
                 Floor {

@@ -32,7 +32,7 @@ impl Navcells {
         let mut region: Vec<_> = seeds.into_iter().filter(|&id| seen.insert(id)).collect();
         let mut next = 0;
         while next < region.len() && seen.len() < MAX_FLOORS {
-            region.extend(self.floors.neighbours(region[next]).filter(|&id| seen.insert(id)));
+            region.extend(self.floors.neighbors(region[next]).filter(|&id| seen.insert(id)));
             next += 1;
         }
         region

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::floors::{FloorId, Floors, TooLargeError};
 use crate::body::{Blocked, Leg, Move, Obstacle, Physics};
-use crate::geometry::{GridTraversal, NEIGHBOURS, Vec2, Vec3, horizontal_distance};
+use crate::geometry::{GridTraversal, NEIGHBORS, Vec2, Vec3, horizontal_distance};
 use crate::level::Obstruction;
 
 /// Where a walk was stopped, before the obstacle has been examined.
@@ -59,7 +59,7 @@ impl Navcells {
     /// The navcells that a standing body can step onto.
     pub fn floors_near(&self, pos: Vec3) -> impl Iterator<Item = FloorId> {
         let own = self.floors.cells.cell_at(pos.truncate());
-        let cells = [own].into_iter().chain(NEIGHBOURS.map(|side| own + side));
+        let cells = [own].into_iter().chain(NEIGHBORS.map(|side| own + side));
         cells.flat_map(|cell| self.floors.floors_in(cell)).filter_map(move |(id, floor)| {
             let center = self.floors.cells.center(id.cell()).extend(floor.z);
             let is_reached = self.is_level(center, pos)

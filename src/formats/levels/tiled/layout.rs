@@ -7,7 +7,7 @@ use super::shapes::Shape;
 use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
 use crate::formats::text::excerpt;
-use crate::geometry::{BitGrid, CellGrid, NEIGHBOURS, Polygon, Vec2, cells_in_rect};
+use crate::geometry::{BitGrid, CellGrid, NEIGHBORS, Polygon, Vec2, cells_in_rect};
 use crate::level::{FlatTiles, Level, Place, Room, ZoneShape, with_unique_names};
 
 const MAX_ZONES: usize = 256;
@@ -103,7 +103,7 @@ impl Layout {
         if rest.ones().next().is_some() {
             // Zones join where they overlap, so the rest grows by a cell.
             let mut grown = rest.clone();
-            for cell in rest.ones().flat_map(|cell| NEIGHBOURS.map(|step| cell + step)) {
+            for cell in rest.ones().flat_map(|cell| NEIGHBORS.map(|step| cell + step)) {
                 if floor.get(cell) {
                     grown.set(cell, true);
                 }

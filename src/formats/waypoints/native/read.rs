@@ -144,7 +144,7 @@ impl WaypointFile {
         let rows: Vec<_> = unchanged.chain(&before.rows).collect();
         let mut graph = self.graph_of(&rows, frame, class)?;
         graph.props.clone_from(&before.props);
-        graph.retire_ids_through(before.last_id.min(WaypointId::LARGEST));
+        graph.retire_ids_through(before.last_id.min(WaypointId::MAX));
         Ok(Some(graph.without_history()))
     }
 

@@ -103,8 +103,8 @@ impl<'de> Deserialize<'de> for IdOrTable {
 }
 
 pub fn checked_id(id: u32) -> Result<WaypointId, String> {
-    if id > WaypointId::LARGEST {
-        return Err(format!("id {id} is above the limit of {}", WaypointId::LARGEST));
+    if id > WaypointId::MAX {
+        return Err(format!("id {id} is above the limit of {}", WaypointId::MAX));
     }
     Ok(WaypointId(id))
 }

@@ -43,7 +43,7 @@ pub fn write(graph: &Graph, header: &Header, comments: &Comments) -> String {
 /// A whole waypoint file, which also says how the `saved` graph differs. So the edits can be told
 /// apart and merged, whatever is saved meanwhile.
 pub fn write_unsaved(graph: &Graph, saved: &Graph, header: &Header) -> String {
-    let changes = saved.differences(graph);
+    let changes = saved.diff(graph);
     let starts = changes.links.iter().map(|&(from, _)| from);
     let mut added = Vec::new();
     let mut rows = String::new();

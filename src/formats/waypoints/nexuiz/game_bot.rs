@@ -5,7 +5,7 @@
 
 use super::game::ORIGIN_HEIGHT;
 use crate::body::{Body, Intent, Physics};
-use crate::geometry::{Aabb, NEIGHBOURS, Vec2, Vec3, horizontal_distance, offset_up};
+use crate::geometry::{Aabb, NEIGHBORS, Vec2, Vec3, horizontal_distance, offset_up};
 use crate::level::Contents;
 
 /// A bot jumps at a ledge that it would clear at this height, and reach within so many seconds.
@@ -57,7 +57,7 @@ impl GameBot<'_> {
     /// Whether a bot that faces a wall from here takes itself to be stuck, and starts to jump.
     pub fn is_cramped(&self, feet: Vec3) -> bool {
         let reach = MIN_WALL_DISTANCE + TOUCH_DISTANCE * 0.75;
-        NEIGHBOURS.iter().any(|side| self.sees_wall(feet, (side.as_dvec2().normalize() * reach).extend(0.0)))
+        NEIGHBORS.iter().any(|side| self.sees_wall(feet, (side.as_dvec2().normalize() * reach).extend(0.0)))
     }
 
     fn touches(&self, feet: Vec3, to: Vec3) -> bool {

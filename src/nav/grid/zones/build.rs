@@ -8,7 +8,7 @@ use super::partition::partition;
 use super::zone::Zone;
 use super::zone_set::Zones;
 use crate::body::Physics;
-use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBOURS};
+use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBORS};
 use crate::level::{Room, TileMap};
 use crate::nav::navcells::{Navcells, TooLargeError};
 
@@ -90,8 +90,8 @@ fn erode(mut zones: Zones) -> Zones {
     let overhang = (hull.half_size.x - hull.skin) / zones.cells.cell_size - 0.5;
     let mut edge: Vec<_> = zones.cells_in(Layer::Free).collect();
     for _ in 0..overhang.ceil() as usize {
-        let around = |&cell: &Cell| NEIGHBOURS.map(|direction| zones.neighbour(Layer::Free, cell, direction));
-        edge.retain(|&cell| NEIGHBOURS.iter().any(|&to| zones.neighbour(Layer::Free, cell, to).is_none()));
+        let around = |&cell: &Cell| NEIGHBORS.map(|direction| zones.neighbor(Layer::Free, cell, direction));
+        edge.retain(|&cell| NEIGHBORS.iter().any(|&to| zones.neighbor(Layer::Free, cell, to).is_none()));
         let mut inner: Vec<_> = edge.iter().flat_map(around).flatten().collect();
         zones.set_free(&edge, false);
         inner.retain(|&cell| zones.has(Layer::Free, cell));

@@ -90,7 +90,7 @@ impl<'a> Claims<'a> {
         let mut edge: Vec<_> = self.all_floors().filter(|&id| self.floors.floor(id).is_ledge).collect();
         for _ in 0..depth {
             edge.retain(|&id| self.claim(id, ERODED));
-            edge = edge.into_iter().flat_map(|id| self.floors.neighbours(id)).collect();
+            edge = edge.into_iter().flat_map(|id| self.floors.neighbors(id)).collect();
         }
     }
 
@@ -98,7 +98,7 @@ impl<'a> Claims<'a> {
     fn is_local_minimum(&self, id: FloorId) -> bool {
         let key = |id: FloorId| (self.floors.floor(id).z, id);
         self.zone(id) == UNCLAIMED
-            && !self.floors.neighbours(id).any(|next| self.zone(next) == UNCLAIMED && key(next) < key(id))
+            && !self.floors.neighbors(id).any(|next| self.zone(next) == UNCLAIMED && key(next) < key(id))
     }
 
     fn conflicts(&self, id: FloorId, zone: u32) -> bool {
@@ -135,7 +135,7 @@ impl<'a> Claims<'a> {
             self.claim(id, zone);
             claimed.push(id);
             max_band = max_band.max(height_band(id));
-            for next in self.floors.neighbours(id) {
+            for next in self.floors.neighbors(id) {
                 match self.zone(next) {
                     UNCLAIMED if height_band(next) <= max_band => pending.push(next),
                     UNCLAIMED => higher.push(Reverse((height_band(next), next))),

@@ -71,7 +71,7 @@ impl Zones {
         let mut here = from.cell();
         let cost = self.costs.of(here);
         for (at, _) in GridTraversal::new(from.at, to).skip(1).take_while(|&(at, _)| at != last) {
-            match self.neighbour(set, here, at - here.at) {
+            match self.neighbor(set, here, at - here.at) {
                 Some(next) if self.costs.of(next) == cost => here = next,
                 _ => return false,
             }

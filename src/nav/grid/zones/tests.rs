@@ -6,7 +6,7 @@ use super::cell::{GridPoint, Layer};
 use super::sweep::POINT_CLEARANCE;
 use super::working_copy::{CellMask, WorkingCopy};
 use super::zone_set::Zones;
-use crate::geometry::{Footprint, NEIGHBOURS, Vec2};
+use crate::geometry::{Footprint, NEIGHBORS, Vec2};
 use crate::nav::testing::{nav, obstruct, obstruction, tile_nav, unobstruct};
 use crate::testing::{at, decked, drawn, mesh, quad};
 
@@ -78,7 +78,7 @@ proptest! {
 
 #[test]
 fn a_line_through_the_grids_vertices_ends_where_it_should() {
-    for direction in NEIGHBOURS {
+    for direction in NEIGHBORS {
         let last = IVec2::splat(3) + direction * 3;
         for blocked in [false, true] {
             let navcells = tile_nav(IVec2::splat(7), |cell| blocked && cell == last).navcells;

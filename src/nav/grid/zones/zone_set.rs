@@ -13,7 +13,7 @@ use super::costs::Costs;
 use super::regions::Regions;
 use super::zone::Zone;
 use crate::body::Physics;
-use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBOURS, Vec2, Vec3, cells_in_word};
+use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBORS, Vec2, Vec3, cells_in_word};
 
 /// The cells that count as passable: a [`Layer`], or a search's `WorkingCopy`.
 pub trait CellSet: Copy {
@@ -62,11 +62,11 @@ impl Zones {
         // A cell has at most one neighbour on each side, so a seam that would give it two is dropped.
         let mut zone_across = FxHashMap::default();
         seams.retain(|&[a, b]| {
-            let has_neighbour = |from: Cell, to: Cell| {
+            let has_neighbor = |from: Cell, to: Cell| {
                 zones[from.zone as usize].has(Layer::All, to.at)
                     || zone_across.contains_key(&(from, to.at - from.at))
             };
-            if has_neighbour(a, b) || has_neighbour(b, a) {
+            if has_neighbor(a, b) || has_neighbor(b, a) {
                 return false;
             }
             zone_across.insert((a, b.at - a.at), b.zone);
@@ -191,7 +191,7 @@ impl Zones {
     }
 
     /// The neighbour in any of the eight directions. A diagonal needs both the cells beside it.
-    pub fn neighbour(&self, set: impl CellSet, cell: Cell, direction: IVec2) -> Option<Cell> {
+    pub fn neighbor(&self, set: impl CellSet, cell: Cell, direction: IVec2) -> Option<Cell> {
         if direction.x == 0 || direction.y == 0 {
             return self.step(set, cell, direction);
         }
@@ -214,8 +214,8 @@ impl Zones {
         let mut corners = Vec::new();
         for zone in self.overlapping(low, high) {
             for cell in self.zones[zone as usize].jump_points(low, high).map(|at| Cell { zone, at }) {
-                let is_free = |direction| self.neighbour(Layer::Free, cell, direction).is_some();
-                for &diagonal in &NEIGHBOURS[4..] {
+                let is_free = |direction| self.neighbor(Layer::Free, cell, direction).is_some();
+                for &diagonal in &NEIGHBORS[4..] {
                     if is_free(diagonal.with_x(0)) && is_free(diagonal.with_y(0)) && !is_free(diagonal) {
                         corners.push((cell, diagonal));
                     }
