@@ -12,7 +12,8 @@ local error, traceback = error, debug.traceback
 
 -- Marks a yield that is meant for the scheduler.
 local BLOCKED = {}
--- Instructions charged for a new coroutine, since the budget misses any that ends within a thousand instructions.
+-- Instructions charged for creating a coroutine. The budget's hook runs once in a thousand instructions,
+-- so it would never see a short coroutine.
 local COROUTINE_COST = 50
 
 ---@param begin function
@@ -69,7 +70,7 @@ end
 -- budget stopped: Lua leaves that coroutine's hooks off, so its `__close` handlers must never run.
 local script_coroutines = setmetatable({}, { __mode = "k" })
 -- The coroutine that a thread is waiting inside.
-local inner = setmetatable({}, { __mode = "k" })
+local resumed_by_thread = setmetatable({}, { __mode = "k" })
 
 ---Handles the results of resuming `thread`. Passes a blocking yield on to the scheduler, then resumes again.
 ---@param thread thread
@@ -79,9 +80,9 @@ local inner = setmetatable({}, { __mode = "k" })
 local function relay(thread, ok, ...)
   if ok and ... == BLOCKED then
     local outer = running()
-    inner[outer] = thread
+    resumed_by_thread[outer] = thread
     local values = pack(yield(BLOCKED))
-    inner[outer] = nil
+    resumed_by_thread[outer] = nil
     return relay(thread, resume(thread, unpack(values, 1, values.n)))
   elseif not ok and is_over_limit() then
     script_coroutines[thread] = false
@@ -140,8 +141,8 @@ end)
 
 ---@param thread thread
 function internals.close(thread)
-  if inner[thread] then
-    internals.close(inner[thread])
+  if resumed_by_thread[thread] then
+    internals.close(resumed_by_thread[thread])
   end
   rethrow(caught(close(thread)))
 end
@@ -149,8 +150,8 @@ end
 ---@param thread thread
 ---@return string
 function internals.traceback(thread)
-  while inner[thread] do
-    thread = inner[thread]
+  while resumed_by_thread[thread] do
+    thread = resumed_by_thread[thread]
   end
   return traceback(thread)
 end

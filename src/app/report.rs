@@ -73,9 +73,9 @@ impl CheckReport {
             links: class_nav.graph.link_count() + class_nav.graph.closed_count(),
             closed: class_nav.graph.closed_count(),
             coverage: findings.coverage,
-            places: json!({ "total": places.total, "reached": places.good }),
+            places: json!({ "total": places.total, "reached": places.succeeded }),
             problems: problems.collect(),
-            trips: json!({ "total": trips.total, "arrived": trips.good }),
+            trips: json!({ "total": trips.total, "arrived": trips.succeeded }),
             stretch: Stretch {
                 mean: stretches.iter().fold(0.0, |sum, next| sum + next) / stretches.len().max(1) as f64,
                 p95: quantile(0.95),

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::body::{Leg, Move, prove_leg, prove_straight};
 use crate::geometry::{Vec3, horizontal_distance};
 use crate::nav::navcells::Navcells;
-use crate::waypoints::{Avoid, Cost, Link, LinkOrigin, Pair, Router, WaypointId};
+use crate::waypoints::{Cost, Link, LinkOrigin, Pair, RouteFilter, Router, WaypointId};
 use crate::world::ClassNav;
 
 /// A drop or a jump has to save more than a walk does, since it costs more to prove and to travel.
@@ -48,7 +48,7 @@ pub fn link_around(class_nav: &mut ClassNav, ids: &[WaypointId], progress: Progr
             let router = class_nav.router();
             if wanted(router, candidate)
                 .is_some_and(|wanted| wanted == Wanted::AnyMove || link.movement == Move::Walk)
-                && !router.connects(candidate.pair, &Avoid::default(), link.cost)
+                && !router.connects(candidate.pair, &RouteFilter::default(), link.cost)
             {
                 class_nav.graph.set_link(candidate.pair.0, candidate.pair.1, Some(link));
             }
@@ -70,7 +70,7 @@ pub fn shortcuts(router: Router, from: WaypointId, via: Vec3) -> Vec<WaypointId>
     let is_shortcut = |&(to, pos): &(WaypointId, Vec3)| {
         let walk = approach + Cost::of_walk(class, via, pos);
         router.graph.may_auto_link(from, to)
-            && !router.connects((from, to), &Avoid::default(), walk.times(JUMP_DETOUR) + JUMP_PENALTY)
+            && !router.connects((from, to), &RouteFilter::default(), walk.times(JUMP_DETOUR) + JUMP_PENALTY)
             && router.nav.navcells.can_walk(via, pos)
     };
     router.visible(via, class.sight).take(MAX_NEIGHBORS).filter(is_shortcut).map(|(id, _)| id).collect()
@@ -123,7 +123,7 @@ fn prove_batch(router: Router, batch: &[Candidate]) -> Vec<(Candidate, Link)> {
 }
 
 fn wanted(router: Router, Candidate { walk, pair }: Candidate) -> Option<Wanted> {
-    let has_route = |limit| router.connects(pair, &Avoid::default(), limit);
+    let has_route = |limit| router.connects(pair, &RouteFilter::default(), limit);
     if !router.graph.may_auto_link(pair.0, pair.1) || has_route(walk.times(router.settings.detour)) {
         None
     } else if has_route(walk.times(JUMP_DETOUR) + JUMP_PENALTY) {

@@ -8,7 +8,7 @@ use crate::geometry::Vec3;
 use crate::nav::Nav;
 use crate::nav::grid::{Path, PathGoal, PathOptions};
 use crate::nav::navcells::RouteEnd;
-use crate::waypoints::{Avoid, Cost, End, Link, LinkOrigin, Router, RouterOptions, WaypointId};
+use crate::waypoints::{Cost, End, Link, LinkOrigin, RouteFilter, Router, RouterOptions, WaypointId};
 use crate::world::ClassNav;
 
 /// In body widths: how far away a waypoint may be that is used in place of a new one, and how much
@@ -33,8 +33,8 @@ pub fn pave(
     let is_as_good_as_straight = match (a, b) {
         (End::Waypoint(a), End::Waypoint(b)) => {
             let limit = Cost::from_seconds(max_seconds(start.distance(goal)));
-            router.connects((a, b), &Avoid::default(), limit)
-                && router.connects((b, a), &Avoid::default(), limit)
+            router.connects((a, b), &RouteFilter::default(), limit)
+                && router.connects((b, a), &RouteFilter::default(), limit)
         }
         (End::Position(_), End::Position(_)) => router.nav.navcells.can_walk(start, goal),
         _ => false,
@@ -92,7 +92,8 @@ pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3) -> Result<(), EditE
 
 fn has_route_within(router: Router, from: End, to: End, seconds: f64) -> bool {
     if let (End::Waypoint(from), End::Waypoint(to)) = (from, to) {
-        let connects = |seconds| router.connects((from, to), &Avoid::default(), Cost::from_seconds(seconds));
+        let connects =
+            |seconds| router.connects((from, to), &RouteFilter::default(), Cost::from_seconds(seconds));
         if connects(seconds) {
             return true;
         }

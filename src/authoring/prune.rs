@@ -10,7 +10,7 @@ use super::linking::{ProgressCallback, Wanted, find_link};
 use crate::body::Move;
 use crate::geometry::{Vec2, Vec3};
 use crate::nav::navcells::Navcells;
-use crate::waypoints::{Avoid, Cost, Graph, Link, LinkOrigin, Pair, Router, WaypointId};
+use crate::waypoints::{Cost, Graph, Link, LinkOrigin, Pair, RouteFilter, Router, WaypointId};
 use crate::world::ClassNav;
 
 /// How many times as long a route may become when a waypoint or a link on it is removed.
@@ -99,7 +99,7 @@ fn samples_round(navcells: &Navcells, pos: Vec3) -> impl Iterator<Item = Vec3> {
 
 /// Whether routes that began or ended at `id` can use `substitute` instead.
 fn can_replace(router: Router, substitute: WaypointId, id: WaypointId) -> bool {
-    let connects = |pair| router.connects(pair, &Avoid::default(), Cost::UNLIMITED);
+    let connects = |pair| router.connects(pair, &RouteFilter::default(), Cost::UNLIMITED);
     router.graph.open_and_closed_links_touching(id).is_empty()
         || (connects((substitute, id)) && connects((id, substitute)))
 }
@@ -107,7 +107,7 @@ fn can_replace(router: Router, substitute: WaypointId, id: WaypointId) -> bool {
 /// The new links that would keep every route through a waypoint once it is gone. `None` if one of them cannot be made.
 fn bypasses(router: Router, id: WaypointId) -> Option<Vec<(Pair, Link)>> {
     let graph = router.graph;
-    let avoid = Avoid { ids: [id].into(), ..Avoid::default() };
+    let avoid = RouteFilter { ids: [id].into(), ..RouteFilter::default() };
     let mut needed = Vec::new();
     for (from, inward) in graph.links_directed(id, Incoming) {
         for (to, outward) in graph.links_from(id) {
@@ -143,7 +143,7 @@ fn prune_links(class_nav: &mut ClassNav, options: &PruneOptions) {
     let mut links: Vec<_> = class_nav.graph.links().filter(is_removable).collect();
     links.sort_by_key(|(_, _, link)| std::cmp::Reverse(link.cost));
     for (from, to, link) in links {
-        let avoid = Avoid { links: [(from, to)].into(), ..Avoid::default() };
+        let avoid = RouteFilter { links: [(from, to)].into(), ..RouteFilter::default() };
         if class_nav.router().connects((from, to), &avoid, link.cost.times(TOLERANCE)) {
             class_nav.graph.set_link(from, to, None);
         }

@@ -1,6 +1,6 @@
 //! What a journey reads in a tick: its own bot, and the world round it.
 
-use super::crowd::{ArrivalGroup, Contact, Crowd, FlowStop};
+use super::crowd::{ArrivalGroup, Crowd, CrowdContact, FlowStop};
 use crate::body::{Blocked, Body, Obstacle, Physics};
 use crate::geometry::Vec3;
 use crate::nav::grid::{Grid, Square, ZonedPos};
@@ -19,14 +19,14 @@ pub struct BotContext<'a> {
     pub crowd: &'a Crowd,
     pub target: Option<FollowTarget>,
     /// What other bots did to this one in this tick.
-    pub contact: Contact,
+    pub contact: CrowdContact,
     /// Why the bot's flow follower stopped in this tick, and the group that it was making for.
     pub flow_stop: Option<(FlowStop, Option<ArrivalGroup>)>,
 }
 
 impl<'a> BotContext<'a> {
     pub fn new(router: Router<'a>, crowd: &'a Crowd) -> Self {
-        Self { router, crowd, target: None, contact: Contact::default(), flow_stop: None }
+        Self { router, crowd, target: None, contact: CrowdContact::default(), flow_stop: None }
     }
 
     /// The standing bots within `range` that `bot` has to go round. A bot that it follows is left out.

@@ -12,8 +12,9 @@ use crate::nav::navcells::Navcells;
 const HORIZON_WIDTHS: f64 = 3.0;
 const HORIZON_SECONDS: f64 = 0.5;
 /// The ranges, in horizons, of the local searches that are tried before a search of the whole grid.
-const RANGES: [f64; 2] = [3.0, 8.0];
-/// Among more bots than this an exact search takes too long, and one from cell to cell is made.
+const NEAR_RANGE: f64 = 3.0;
+const FAR_RANGE: f64 = 8.0;
+/// Among more bots than this a points-of-visibility search takes too long, so the grid is searched instead.
 const MAX_SQUARES: usize = 48;
 
 /// Changes the plan if a standing bot is on the stretch ahead.
@@ -22,7 +23,7 @@ pub fn avoid_standing_bots(plan: &mut Plan, bot: &BotView, context: &BotContext)
     let here = bot.zoned_pos();
     let horizon = HORIZON_WIDTHS * class.size().max(2.0 * bot.radius) + HORIZON_SECONDS * class.speed;
     let mut new_squares = context.standing_squares(bot, horizon);
-    new_squares.retain(|square| !plan.passed.contains(square));
+    new_squares.retain(|square| !plan.avoided_squares.contains(square));
     if new_squares.is_empty() || !bot.body.is_grounded || plan.follower.ahead().is_empty() {
         return Ok(());
     }
@@ -38,20 +39,24 @@ pub fn avoid_standing_bots(plan: &mut Plan, bot: &BotView, context: &BotContext)
         return Ok(());
     }
 
-    let squares = context.standing_squares(bot, RANGES[1] * horizon);
+    let squares = context.standing_squares(bot, FAR_RANGE * horizon);
     let nav = context.router.nav;
     let blocked = bot.blocked_by(Obstacle::Bot);
     let grid = nav.grid().map_err(|_| blocked)?;
     let detour = Detour { grid, navcells: &nav.navcells, squares: &squares, rest, horizon };
-    let (path, is_goal_taken) = detour.find(&goal).ok_or(blocked)?;
-    if is_goal_taken && matches!(plan.end, PlanEnd::Goal) {
-        plan.end = PlanEnd::Crowded;
-    }
+    let path = if detour.is_end_taken() && matches!(goal, PathGoal::At(_)) {
+        if matches!(plan.end, PlanEnd::Goal) {
+            plan.end = PlanEnd::Crowded;
+        }
+        detour.beside_end()
+    } else {
+        detour.to_goal(&goal).ok_or(blocked)?
+    };
     let ids = std::mem::take(&mut plan.follower.route.ids);
     plan.follower = RouteFollower::along(&path, nav.class());
     plan.follower.route.ids = ids;
     // The detour allows only for the bots that are near its start.
-    plan.passed = squares.into_iter().filter(|square| square.depth(here.pos) >= -horizon).collect();
+    plan.avoided_squares = squares.into_iter().filter(|square| square.is_within(here.pos, horizon)).collect();
     if plan.grid.is_some() {
         plan.grid = Some((path, goal));
     }
@@ -73,24 +78,32 @@ struct Detour<'a> {
 }
 
 impl Detour<'_> {
-    /// A new path, and whether it ends beside the goal because that is taken.
-    fn find(&self, goal: &PathGoal) -> Option<(Path, bool)> {
+    /// Whether the plan's end is near, and a bot stands on it.
+    fn is_end_taken(&self) -> bool {
+        let end = self.rest.end();
+        !self.is_clear(end)
+            && horizontal_distance(self.rest.points[0].pos, end.pos) <= NEAR_RANGE * self.horizon
+    }
+
+    fn to_goal(&self, goal: &PathGoal) -> Option<Path> {
+        if self.is_end_taken() {
+            return self.grid_search(goal);
+        }
+        let local =
+            [NEAR_RANGE, FAR_RANGE].into_iter().find_map(|range| self.rejoin_within(range * self.horizon));
+        local.or_else(|| self.grid_search(goal))
+    }
+
+    /// A path to a free spot beside the plan's end, or else one that stays where the bot is.
+    fn beside_end(&self) -> Path {
         let here = self.rest.points[0];
         let end = self.rest.end();
-        let is_taken =
-            !self.is_clear(end) && horizontal_distance(here.pos, end.pos) <= RANGES[0] * self.horizon;
-        if !is_taken {
-            let local = RANGES.into_iter().find_map(|range| self.rejoin_within(range * self.horizon));
-            return Some((local.or_else(|| self.grid_search(goal))?, false));
-        } else if let PathGoal::Near(_) = goal {
-            return Some((self.grid_search(goal)?, false));
-        }
         // Of the spots that are equally near the goal, this finds the one on the bot's own side.
         let towards_bot = end.pos.move_towards(here.pos, self.navcells.physics.class.size() / 2.0);
         let near = self.navcells.walk_towards(end.pos, towards_bot);
         let beside = self.grid.free_spot(ZonedPos { pos: near, ..end }, f64::INFINITY, self.squares).ok();
-        let way = beside.and_then(|beside| self.local_search(beside, RANGES[1] * self.horizon));
-        Some((way.unwrap_or_else(|| Path::walk(vec![here; 2])), true))
+        let way = beside.and_then(|beside| self.local_search(beside, FAR_RANGE * self.horizon));
+        way.unwrap_or_else(|| Path::walk(vec![here; 2]))
     }
 
     fn is_clear(&self, point: ZonedPos) -> bool {
@@ -106,8 +119,8 @@ impl Detour<'_> {
         Some(self.local_search(point, range)?.then(self.rest.rest_from(leg, point)))
     }
 
-    /// The first clear point at least `distance` along the plan, but not past the next leap, after its leg's
-    /// index.
+    /// Finds the first clear point at least `distance` along the plan, but not past the next leap. Gives its
+    /// leg's index and the point.
     fn point_along(&self, mut distance: f64) -> (usize, ZonedPos) {
         let walk = leading_walk(&self.rest);
         for (index, leg) in walk.windows(2).enumerate() {
@@ -128,7 +141,7 @@ impl Detour<'_> {
 
     fn local_search(&self, to: ZonedPos, range: f64) -> Option<Path> {
         let here = self.rest.points[0];
-        if self.squares.iter().filter(|square| square.depth(here.pos) >= -range).count() > MAX_SQUARES {
+        if self.squares.iter().filter(|square| square.is_within(here.pos, range)).count() > MAX_SQUARES {
             return self.grid_search(&PathGoal::At(to));
         }
         let options = PovOptions { range, squares: self.squares, is_steered: true };

@@ -8,7 +8,7 @@ use crate::geometry::Vec3;
 use crate::level::Obstruction;
 use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, Square, ZonedPos};
 use crate::nav::navcells::{RouteEnd, TooLargeError};
-use crate::waypoints::{Avoid, End, Route, RouteError, Router, RouterOptions, describe_no_route};
+use crate::waypoints::{End, Route, RouteError, RouteFilter, Router, RouterOptions, describe_no_route};
 
 /// What it means to reach the end of a plan.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +31,7 @@ pub struct Plan {
     /// For a way over the navcells, the path and its goal.
     pub grid: Option<(Path, PathGoal)>,
     /// The standing bots that the plan already goes round.
-    pub passed: Vec<Square>,
+    pub avoided_squares: Vec<Square>,
     /// The graph's revision and the followed bot's position when the plan was made.
     revision: u64,
     pub target: Option<Vec3>,
@@ -48,7 +48,7 @@ pub enum PlanError {
 }
 
 impl PlanError {
-    pub fn describe(&self, router: Router, avoid: &Avoid) -> String {
+    pub fn describe(&self, router: Router, avoid: &RouteFilter) -> String {
         match self {
             Self::Route(error) => describe_no_route(router, error, avoid),
             Self::Path(error) => error.describe(router.physics()),
@@ -98,7 +98,15 @@ impl Plan {
     fn following(route: Route, end: PlanEnd, router: Router) -> Self {
         let follower = RouteFollower::new(route);
         let revision = router.graph.revision();
-        Self { follower, end, grid: None, passed: Vec::new(), revision, target: None, is_stale: false }
+        Self {
+            follower,
+            end,
+            grid: None,
+            avoided_squares: Vec::new(),
+            revision,
+            target: None,
+            is_stale: false,
+        }
     }
 
     pub fn end_pos(&self) -> ZonedPos {

@@ -126,8 +126,8 @@ fn print_summary(findings: &CheckResult, session: &Session) {
     let errors = findings.problems.iter().filter(|problem| problem.kind.is_error()).count();
     print(format!("{} has {}.", session.graph_path(0).display(), describe_graph(&class_nav.graph)));
     print(format!("  coverage  {:.1}%", 100.0 * findings.coverage));
-    print(format!("  places    {} of {} reached", findings.places.good, findings.places.total));
-    print(format!("  trips     {} of {} arrived", findings.trips.good, findings.trips.total));
+    print(format!("  places    {} of {} reached", findings.places.succeeded, findings.places.total));
+    print(format!("  trips     {} of {} arrived", findings.trips.succeeded, findings.trips.total));
     print(format!("  stretch   {mean:.3} on average, {p95:.3} at the 95th percentile, {worst:.3} at worst"));
     print(format!("  problems  {errors} errors, {} warnings", findings.problems.len() - errors));
 }

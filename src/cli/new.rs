@@ -54,7 +54,9 @@ pub fn run(folder: &Path) -> Result<ExitCode, Error> {
 /// Every setting, commented out, so that the project follows the defaults until one is changed.
 fn config() -> String {
     let mut text = "# Every setting, with its default. To change one, take away its `#`.\n".to_owned();
-    let settings = DEFAULTS.split("\n# For grid maps").next().unwrap_or_default();
+    // The first class shows every key, so the other built-in classes and their comments are left out.
+    let (settings, _) = DEFAULTS.split_once("[classes.point]").expect("`point` is the second built-in class");
+    let (settings, _) = settings.rsplit_once("\n#").expect("it has a comment");
     for line in settings.lines().skip(1) {
         let is_setting = !line.is_empty() && !line.starts_with(['#', '[']);
         text += &format!("{}{line}\n", if is_setting { "# " } else { "" });

@@ -16,9 +16,9 @@ bitflags::bitflags! {
         const HARMFUL = 1 << 4;
         /// Kills a body whose feet are in it: lava or slime.
         const CAUSTIC = 1 << 5;
-        /// Routes keep out of water that is too deep to wade.
+        /// Water. Routes keep out of it where it is too deep to wade.
         const WATER = 1 << 6;
-        /// Routes keep out of pads, teleporters and lifts, except on a link that uses them.
+        /// A jump pad's trigger. Routes keep out of this and the next two, except on a link that uses one.
         const PAD = 1 << 7;
         const TELEPORTER = 1 << 8;
         const LIFT = 1 << 9;

@@ -31,7 +31,7 @@ impl Runtime {
     pub fn record(&self, entry: Entry, feet: impl FnOnce([f64; 3]) -> Vec3) -> bool {
         match entry {
             Entry::Sample { elapsed, pos } => {
-                self.context.vector_of(feet(pos)).is_ok_and(|pos| self.call_recorder("feed", (pos, elapsed)))
+                self.context.lua_vector(feet(pos)).is_ok_and(|pos| self.call_recorder("feed", (pos, elapsed)))
             }
             Entry::Pause => self.call_recorder("pause", ()),
             Entry::Resume => self.call_recorder("resume", ()),
@@ -72,7 +72,7 @@ impl Runtime {
 
     fn run_generator(&self, budget: Option<NonZeroUsize>, from: Option<Vec3>) -> mlua::Result<Table> {
         let Self { context, lua } = self;
-        let from = from.map(|pos| context.vector_of(pos)).transpose()?;
+        let from = from.map(|pos| context.lua_vector(pos)).transpose()?;
         let options = record!(lua, budget = budget.map(NonZeroUsize::get), from)?;
         let outcome = lua.create_table()?;
         let task =

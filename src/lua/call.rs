@@ -62,7 +62,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn vector(&self, pos: Vec3) -> Result<Table> {
-        self.context.vector_of(pos)
+        self.context.lua_vector(pos)
     }
 
     /// A vector that, in a room, says which zone it is in.
@@ -70,7 +70,7 @@ impl<'a> Call<'a> {
         let vector = self.vector(point.pos)?;
         let is_room = self.session().world.level.room.is_some();
         if is_room && let Some(zone) = point.zone {
-            vector.raw_set("zone", self.context.zone_of(self.lua, 0, zone)?)?;
+            vector.raw_set("zone", self.context.lua_zone(self.lua, 0, zone)?)?;
         }
         Ok(vector)
     }
@@ -84,7 +84,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn returns_bots(&self, ids: impl IntoIterator<Item = BotId>) -> Result<MultiValue> {
-        self.returns_list(ids.into_iter().map(|id| self.context.bot_of(id)))
+        self.returns_list(ids.into_iter().map(|id| self.context.lua_bot(id)))
     }
 
     /// Returns `nil` and the reason: there is no answer, but the call was not misused.

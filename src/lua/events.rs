@@ -82,7 +82,7 @@ impl Context {
         }
         let info = scheduler.get(id).map(|job| job.info.clone()).unwrap_or_default();
         drop((scheduler, session));
-        let args = bot.into_iter().map(|bot| self.bot_of(bot)).collect::<Result<_>>()?;
+        let args = bot.into_iter().map(|bot| self.lua_bot(bot)).collect::<Result<_>>()?;
         let task = self.create_task(lua, action, info)?;
         if let Some(timer) = self.scheduler.borrow_mut().timer(id) {
             timer.last_task = Some(task);
@@ -92,7 +92,7 @@ impl Context {
     }
 
     fn handle_bot_event(&self, lua: &Lua, id: BotId, event: BotEvent) -> Result<()> {
-        let bot = self.bot_of(id)?;
+        let bot = self.lua_bot(id)?;
         match event {
             BotEvent::UnseenEnd(pos) => self.session.borrow_mut().warn_of_unseen_end(pos),
             BotEvent::Ended { order, status, reason } => {
@@ -110,7 +110,7 @@ impl Context {
             BotEvent::Died(reason) => self.emit(lua, "died", (bot, reason))?,
             BotEvent::Zone { from, to } => {
                 let class = self.session.borrow().world.class_of(id).unwrap_or(0);
-                let zone = |zone| self.zone_of(lua, class, zone);
+                let zone = |zone| self.lua_zone(lua, class, zone);
                 self.emit(lua, "zone", (bot, zone(to)?, zone(from)?))?;
             }
             BotEvent::Scripted(leg) => self.start_travel(lua, id, leg)?,
@@ -130,7 +130,7 @@ impl Context {
         let info = JobInfo { bot: Some(id), ..self.info_for(&travel) };
         let task = self.create_task(lua, self.internal("travel")?, info)?;
         self.set_bot_job(lua, id, BotSlot::Travel, Some(task));
-        let args = (travel, self.bot_of(id)?, self.vector_of(leg.from)?, self.vector_of(leg.to)?);
+        let args = (travel, self.lua_bot(id)?, self.lua_vector(leg.from)?, self.lua_vector(leg.to)?);
         self.resume(lua, task, args.into_lua_multi(lua)?);
         Ok(())
     }

@@ -74,7 +74,7 @@ impl Runtime {
 
     /// Emits `"waypoint"` for a waypoint that the host has placed.
     pub fn emit_waypoint(&self, id: u32, pos: Vec3) {
-        let pos = self.context.vector_of(pos);
+        let pos = self.context.lua_vector(pos);
         self.context.report(pos.and_then(|pos| self.context.emit(&self.lua, "waypoint", (id, pos))));
     }
 

@@ -14,12 +14,12 @@ const MAX_JSON_DEPTH: usize = 32;
 const MAX_JSON_VALUES: usize = 1_000_000;
 
 impl Context {
-    pub fn vector_of(&self, pos: Vec3) -> Result<Table> {
+    pub fn lua_vector(&self, pos: Vec3) -> Result<Table> {
         let [x, y, z] = self.frame.to_external(pos);
         self.new_vector.call((x, y, z))
     }
 
-    pub fn route_of(&self, lua: &Lua, route: report::Route) -> Result<Table> {
+    pub fn lua_route(&self, lua: &Lua, route: report::Route) -> Result<Table> {
         let report::Route { length, cost, points, ids, kinds, reason, .. } = route;
         let points: Result<Vec<Table>> =
             points.into_iter().map(|[x, y, z]| self.new_vector.call((x, y, z))).collect();
@@ -27,12 +27,12 @@ impl Context {
     }
 
     /// `nil` for a bot that has been removed.
-    pub fn bot_of(&self, id: BotId) -> Result<Value> {
+    pub fn lua_bot(&self, id: BotId) -> Result<Value> {
         self.bots.raw_get(id.0)
     }
 
     /// The same table each time, even after the level has been read again. All classes share a room's zones.
-    pub fn zone_of(&self, lua: &Lua, class: usize, zone: u32) -> Result<Table> {
+    pub fn lua_zone(&self, lua: &Lua, class: usize, zone: u32) -> Result<Table> {
         let level = self.session.borrow().world.level.clone();
         let name = level.zone_name(zone);
         let key = format!("{} {name}", if level.tile_map().is_some() { 0 } else { class });
@@ -44,7 +44,7 @@ impl Context {
         Ok(table)
     }
 
-    pub fn handle_of(&self, lua: &Lua, job: JobId) -> Result<Table> {
+    pub fn lua_handle(&self, lua: &Lua, job: JobId) -> Result<Table> {
         object!(lua, self.meta.handle, id = job.0)
     }
 
@@ -94,7 +94,7 @@ impl Context {
     pub fn value_of(&self, lua: &Lua, json: &Json) -> Result<Value> {
         let id = json.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.get("bot"));
         match id.and_then(|id| crate::formats::text::whole_number(id).ok()) {
-            Some(id) => self.bot_of(BotId(id)),
+            Some(id) => self.lua_bot(BotId(id)),
             None => from_json(lua, json),
         }
     }

@@ -9,7 +9,7 @@ use super::coverage::Coverage;
 use super::draw_list::Axes;
 use super::request::{Edit, Point, Request, text_answer};
 use super::walker::Walker;
-use crate::app::commands::editing;
+use crate::app::commands::editing::{self, EditRequest};
 use crate::app::report::describe_graph;
 use crate::app::{Error, LineKind};
 use crate::authoring::check::CheckResult;
@@ -209,21 +209,20 @@ fn generate(runtime: &Runtime) -> Result<Value, Error> {
     Ok(text_answer(format!("The graph has {}.", describe_graph(&runtime.session().world.classes[0].graph))))
 }
 
-fn to_command(edit: Edit, axes: Axes) -> editing::Edit {
-    use editing::Edit as Command;
+fn to_command(edit: Edit, axes: Axes) -> EditRequest {
     let pair = |[a, b]: [u32; 2]| (WaypointId(a), WaypointId(b));
     match edit {
-        Edit::Add(Point(at)) => Command::Add { pos: axes.to_world(at), by_hand: true, links: true },
+        Edit::Add(Point(at)) => EditRequest::Add { pos: axes.to_world(at), by_hand: true, links: true },
         Edit::Move { id, to: Point(to) } => {
-            Command::Move { id: WaypointId(id), pos: axes.to_world(to), links: true }
+            EditRequest::Move { id: WaypointId(id), pos: axes.to_world(to), links: true }
         }
-        Edit::Remove(id) => Command::Remove(WaypointId(id)),
+        Edit::Remove(id) => EditRequest::Remove(WaypointId(id)),
         Edit::Link { ids, one_way, force } => {
-            Command::Link(pair(ids), LinkOptions { one_way, force, by_hand: true })
+            EditRequest::Link(pair(ids), LinkOptions { one_way, force, by_hand: true })
         }
-        Edit::Unlink { ids, one_way } => Command::Unlink { pair: pair(ids), one_way },
-        Edit::Tag { id, tag, present } => Command::Tag { id: WaypointId(id), tag, is_present: present },
-        Edit::Undo => Command::Undo,
-        Edit::Redo => Command::Redo,
+        Edit::Unlink { ids, one_way } => EditRequest::Unlink { pair: pair(ids), one_way },
+        Edit::Tag { id, tag, present } => EditRequest::Tag { id: WaypointId(id), tag, is_present: present },
+        Edit::Undo => EditRequest::Undo,
+        Edit::Redo => EditRequest::Redo,
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 
 use super::graph::Graph;
-use super::search::Avoid;
+use super::search::RouteFilter;
 use super::waypoint::Pair;
 use crate::body::Leg;
 use crate::level::{Obstruction, ObstructionId};
@@ -22,7 +22,7 @@ struct Blockage {
 pub struct BlockedLinks {
     blockages: BTreeMap<Pair, Blockage>,
     /// The same links, in the form that a search takes. A search keeps a reference while it runs unlocked.
-    pub avoid: Arc<Avoid>,
+    pub avoid: Arc<RouteFilter>,
     /// How many obstructions have been added or removed.
     pub revision: u64,
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::blocked_links::BlockedLinks;
 use super::graph::Graph;
 use super::link::Cost;
-use super::search::{Avoid, Chain, Search, Terminal};
+use super::search::{Chain, GraphSearch, RouteFilter, Terminal};
 use super::waypoint::{Pair, WaypointId};
 use crate::geometry::horizontal_distance;
 use crate::level::{Obstruction, ObstructionId};
@@ -19,15 +19,15 @@ use crate::nav::pool::Pool;
 const ENTRY_OVERHEAD: usize = 48;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Query {
+pub struct ChainQuery {
     starts: Vec<Terminal>,
     goals: Vec<Terminal>,
-    avoid: Avoid,
+    avoid: RouteFilter,
 }
 
-impl Query {
+impl ChainQuery {
     /// Counts each end's costs from its cheapest, so that all positions with one join to the same waypoint share an answer.
-    pub fn new(mut starts: Vec<Terminal>, mut goals: Vec<Terminal>, avoid: Avoid) -> Self {
+    pub fn new(mut starts: Vec<Terminal>, mut goals: Vec<Terminal>, avoid: RouteFilter) -> Self {
         for terminals in [&mut starts, &mut goals] {
             let cheapest = terminals.iter().map(|&(_, cost)| cost.0).min().unwrap_or(0);
             for (_, cost) in terminals {
@@ -55,11 +55,11 @@ pub struct CacheStats {
 /// All that searches of one graph keep between queries. No lock is held during a search.
 pub struct RouteCache {
     state: Mutex<State>,
-    searches: Pool<Search>,
+    searches: Pool<GraphSearch>,
 }
 
 struct State {
-    answers: LruCache<Query, Answer, FxBuildHasher>,
+    answers: LruCache<ChainQuery, Answer, FxBuildHasher>,
     blocked: BlockedLinks,
     /// The [`Graph::revision`] that `answers` and `blocked` hold for.
     graph_revision: u64,
@@ -80,7 +80,7 @@ impl RouteCache {
     }
 
     /// The cheapest chain that keeps off blocked links, from the cache if it is there.
-    pub fn cheapest_chain(&self, navcells: &Navcells, graph: &Graph, query: Query) -> Option<Chain> {
+    pub fn cheapest_chain(&self, navcells: &Navcells, graph: &Graph, query: ChainQuery) -> Option<Chain> {
         let mut state = self.lock_updated(navcells, graph);
         if let Some(answer) = state.answers.get(&query) {
             let chain = answer.chain.clone();
@@ -94,7 +94,7 @@ impl RouteCache {
         let avoid = if query.avoid.is_empty() {
             &*blocked
         } else {
-            &Avoid { links: &query.avoid.links | &blocked.links, ..query.avoid.clone() }
+            &RouteFilter { links: &query.avoid.links | &blocked.links, ..query.avoid.clone() }
         };
         let chain = self.search(graph, &query.starts, &query.goals, avoid, Cost::UNLIMITED);
         self.lock().insert(query, &chain);
@@ -107,10 +107,10 @@ impl RouteCache {
         graph: &Graph,
         starts: &[Terminal],
         goals: &[Terminal],
-        avoid: &Avoid,
+        avoid: &RouteFilter,
         limit: Cost,
     ) -> Option<Chain> {
-        self.searches.with(Search::default, |search| search.run(graph, starts, goals, avoid, limit))
+        self.searches.with(GraphSearch::default, |search| search.run(graph, starts, goals, avoid, limit))
     }
 
     pub fn blocker_of(&self, navcells: &Navcells, graph: &Graph, link: Pair) -> Option<ObstructionId> {
@@ -166,7 +166,7 @@ impl RouteCache {
 }
 
 impl State {
-    fn insert(&mut self, query: Query, chain: &Option<Chain>) {
+    fn insert(&mut self, query: ChainQuery, chain: &Option<Chain>) {
         let answer = Answer { chain: chain.clone(), revision: self.blocked.revision };
         let bytes = entry_bytes(&query, &answer);
         // Another thread may have run the same search meanwhile.
@@ -176,7 +176,7 @@ impl State {
         }
     }
 
-    fn remove_where(&mut self, is_stale: impl Fn(&Query, &Answer) -> bool) {
+    fn remove_where(&mut self, is_stale: impl Fn(&ChainQuery, &Answer) -> bool) {
         let stale = self.answers.iter().filter(|(query, answer)| is_stale(query, answer));
         let queries: Vec<_> = stale.map(|(query, _)| query.clone()).collect();
         for (query, answer) in queries.iter().filter_map(|query| self.answers.pop_entry(query)) {
@@ -194,7 +194,7 @@ impl State {
 }
 
 /// Whether a chain through a link that has just opened could be as cheap as the cached one.
-fn may_improve(graph: &Graph, (from, to): Pair, query: &Query, answer: &Answer) -> bool {
+fn may_improve(graph: &Graph, (from, to): Pair, query: &ChainQuery, answer: &Answer) -> bool {
     let Some(chain) = &answer.chain else { return true };
     let lower_bound = |terminals: &[Terminal], end: WaypointId| {
         let straight = |id| {
@@ -206,11 +206,11 @@ fn may_improve(graph: &Graph, (from, to): Pair, query: &Query, answer: &Answer) 
     lower_bound(&query.starts, from) + link_cost + lower_bound(&query.goals, to) <= chain.cost
 }
 
-fn entry_bytes(query: &Query, answer: &Answer) -> usize {
-    let Avoid { ids, names, links } = &query.avoid;
+fn entry_bytes(query: &ChainQuery, answer: &Answer) -> usize {
+    let RouteFilter { ids, names, links } = &query.avoid;
     let waypoints = answer.chain.as_ref().map_or(0, |chain| chain.ids.len()) + ids.len() + 2 * links.len();
     ENTRY_OVERHEAD
-        + size_of::<(Query, Answer)>()
+        + size_of::<(ChainQuery, Answer)>()
         + (query.starts.len() + query.goals.len()) * size_of::<Terminal>()
         + waypoints * size_of::<WaypointId>()
         + names.iter().map(|name| size_of::<String>() + name.len()).sum::<usize>()

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::graph::Graph;
 use super::link::Cost;
 use super::route::Stage;
-use super::search::Avoid;
+use super::search::RouteFilter;
 use super::waypoint::WaypointId;
 use crate::body::{Leg, Move, prove_leg};
 use crate::geometry::{Vec3, nearest_on_segment};
@@ -37,7 +37,7 @@ impl Join {
 pub struct JoinQuery<'a> {
     pub navcells: &'a Navcells,
     pub graph: &'a Graph,
-    pub avoid: &'a Avoid,
+    pub avoid: &'a RouteFilter,
     /// The end, already on the floor.
     pub pos: Vec3,
     pub which_end: RouteEnd,

@@ -33,5 +33,5 @@ pub use no_route::{describe_no_route, why_not_joined};
 pub use renumbering::Renumbering;
 pub use route::{End, Route, RouteError, RouterOptions, Stage};
 pub use router::{NavSettings, Router};
-pub use search::{Avoid, Search};
+pub use search::{GraphSearch, RouteFilter};
 pub use waypoint::{Pair, Props, UnknownWaypoint, Waypoint, WaypointId};

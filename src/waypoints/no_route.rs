@@ -9,14 +9,14 @@ use super::graph::Graph;
 use super::link::Cost;
 use super::route::RouteError;
 use super::router::Router;
-use super::search::{Avoid, Terminal};
+use super::search::{RouteFilter, Terminal};
 use super::waypoint::WaypointId;
 use crate::body::prove;
 use crate::geometry::{Vec3, round_for_display};
 use crate::nav::navcells::RouteEnd;
 
 /// One sentence, without its full stop. `avoid` is what the failed route was asked to avoid.
-pub fn describe_no_route(router: Router, error: &RouteError, avoid: &Avoid) -> String {
+pub fn describe_no_route(router: Router, error: &RouteError, avoid: &RouteFilter) -> String {
     match *error {
         RouteError::EmptyGraph => "the graph is empty: it has no waypoints".into(),
         RouteError::Unknown(unknown) => unknown.to_string(),
@@ -42,7 +42,7 @@ pub fn describe_no_route(router: Router, error: &RouteError, avoid: &Avoid) -> S
             };
             if let Some(text) = search(avoid).and_then(|chain| describe_blocked_link(router, &chain.ids)) {
                 text
-            } else if !avoid.is_empty() && search(&Avoid::default()).is_some() {
+            } else if !avoid.is_empty() && search(&RouteFilter::default()).is_some() {
                 "every way there uses something that is to be avoided".into()
             } else {
                 describe_gap(router, entries, exits)

@@ -2,7 +2,7 @@
 
 use super::graph::Graph;
 use super::link::Cost;
-use super::search::Avoid;
+use super::search::RouteFilter;
 use super::waypoint::{Pair, UnknownWaypoint, WaypointId};
 use crate::body::{Class, Leg, Move, StandError};
 use crate::geometry::Vec3;
@@ -32,7 +32,7 @@ pub struct RouterOptions {
     /// Whether to cut corners. By default they are cut unless the caller has tied the route to its
     /// waypoints: by ids at both ends, by `ends` of 1, or by waypoints to avoid.
     pub cut: Option<bool>,
-    pub avoid: Avoid,
+    pub avoid: RouteFilter,
     /// Joins each end only to waypoints that are in sight and a straight walk away, and turns only
     /// at waypoints. Such a route measures the graph alone.
     pub seen_ends_only: bool,

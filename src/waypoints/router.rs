@@ -1,12 +1,12 @@
 //! Queries on a graph in a level. [`Router::route`] joins the ends, finds a chain of links between
 //! them, and cuts its corners.
 
-use super::cache::{Query, RouteCache};
+use super::cache::{ChainQuery, RouteCache};
 use super::ends::{Join, JoinQuery, TRIES_PER_JOIN};
 use super::graph::Graph;
 use super::link::Cost;
 use super::route::{End, Route, RouteError, RouterOptions, Stage};
-use super::search::{Avoid, Chain};
+use super::search::{Chain, RouteFilter};
 use super::smoothing::{cut_corners, tighten_end_corners};
 use super::waypoint::{Pair, WaypointId};
 use crate::body::{Class, Leg, Move, Physics};
@@ -103,12 +103,12 @@ impl<'a> Router<'a> {
         if self.graph.is_empty() {
             return Err(RouteError::EmptyGraph);
         }
-        Ok(self.joins(goal, 1, &Avoid::default(), true)?[0].id)
+        Ok(self.joins(goal, 1, &RouteFilter::default(), true)?[0].id)
     }
 
     /// All the waypoints at which a route might join or leave the graph, for a position on the floor.
     pub fn joined_to(self, pos: Vec3, which_end: RouteEnd) -> Vec<WaypointId> {
-        let avoid = &Avoid::default();
+        let avoid = &RouteFilter::default();
         let query = JoinQuery { navcells: &self.nav.navcells, graph: self.graph, avoid, pos, which_end };
         let mut joins = query.direct(RETRY_FACTOR * self.settings.ends);
         if joins.is_empty() {
@@ -118,7 +118,7 @@ impl<'a> Router<'a> {
     }
 
     /// Whether links lead from one waypoint to another for at most `limit`, obstructed or not.
-    pub fn connects(self, (from, to): Pair, avoid: &Avoid, limit: Cost) -> bool {
+    pub fn connects(self, (from, to): Pair, avoid: &RouteFilter, limit: Cost) -> bool {
         self.cache.search(self.graph, &[(from, Cost(0))], &[(to, Cost(0))], avoid, limit).is_some()
     }
 
@@ -175,7 +175,7 @@ impl<'a> Router<'a> {
             let entries = self.joins(start, count, &options.avoid, may_flood)?;
             let exits = self.joins(goal, count, &options.avoid, may_flood)?;
             let terminals = |joins: &[Join]| joins.iter().map(|join| (join.id, join.cost())).collect();
-            let query = Query::new(terminals(&entries), terminals(&exits), options.avoid.clone());
+            let query = ChainQuery::new(terminals(&entries), terminals(&exits), options.avoid.clone());
             let ids = |joins: &[Join]| joins.iter().map(|join| join.id).collect();
             match self.cache.cheapest_chain(&self.nav.navcells, self.graph, query) {
                 Some(chain) => Ok(self.assemble(start.pos, &entries, chain, &exits, goal.pos)),
@@ -195,7 +195,7 @@ impl<'a> Router<'a> {
         self,
         end: SnappedEnd,
         count: usize,
-        avoid: &Avoid,
+        avoid: &RouteFilter,
         may_flood: bool,
     ) -> Result<Vec<Join>, RouteError> {
         let SnappedEnd { given, pos, which_end } = end;

@@ -17,14 +17,14 @@ use crate::nav::open_list::OpenList;
 
 /// What a route must keep away from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Avoid {
+pub struct RouteFilter {
     pub ids: BTreeSet<WaypointId>,
     /// Tags and link kinds.
     pub names: BTreeSet<String>,
     pub links: BTreeSet<Pair>,
 }
 
-impl Avoid {
+impl RouteFilter {
     pub fn is_empty(&self) -> bool {
         self.ids.is_empty() && self.names.is_empty() && self.links.is_empty()
     }
@@ -66,7 +66,7 @@ struct Visit {
 
 /// Working memory that is kept between searches.
 #[derive(Default)]
-pub struct Search {
+pub struct GraphSearch {
     visits: Vec<Visit>,
     open_list: OpenList,
     generation: u64,
@@ -75,13 +75,13 @@ pub struct Search {
     pub(super) settled: usize,
 }
 
-impl Search {
+impl GraphSearch {
     pub fn run(
         &mut self,
         graph: &Graph,
         starts: &[Terminal],
         goals: &[Terminal],
-        avoid: &Avoid,
+        avoid: &RouteFilter,
         limit: Cost,
     ) -> Option<Chain> {
         let network = graph.network();

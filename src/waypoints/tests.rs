@@ -9,7 +9,7 @@ use super::cache::CacheStats;
 use super::graph::Graph;
 use super::link::{Cost, Link, LinkOrigin};
 use super::route::{End, RouterOptions};
-use super::search::{Avoid, Search};
+use super::search::{GraphSearch, RouteFilter};
 use super::waypoint::WaypointId;
 use crate::authoring::edit::{self, LinkOptions};
 use crate::authoring::linking::link_around;
@@ -233,7 +233,7 @@ fn landmarks_change_no_chain_and_save_work() {
             graph.set_link(ids[from], ids[to], Some(link));
         }
     }
-    let mut reused = Search::default();
+    let mut reused = GraphSearch::default();
     let (mut fresh_work, mut reused_work) = (0, 0);
     for round in 0..1200 {
         if round == 600 {
@@ -244,9 +244,10 @@ fn landmarks_change_no_chain_and_save_work() {
             picked.into_iter().map(|id| (id, Cost(random.u64(..500_000)))).collect()
         };
         let (starts, goals) = (terminals(), terminals());
-        let run =
-            |search: &mut Search| search.run(&graph, &starts, &goals, &Avoid::default(), Cost::UNLIMITED);
-        let mut fresh = Search::default();
+        let run = |search: &mut GraphSearch| {
+            search.run(&graph, &starts, &goals, &RouteFilter::default(), Cost::UNLIMITED)
+        };
+        let mut fresh = GraphSearch::default();
         let chain = run(&mut fresh);
         assert_eq!(chain, run(&mut reused), "round {round}");
         if chain.is_some() {

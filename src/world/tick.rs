@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::bot_table::{BotTable, SlotState};
 use super::class_nav::ClassNav;
 use super::world::World;
-use crate::bots::crowd::{Agent, BATCH_SIZE, Blockers, Contact, Crowd, FlowFollower, FlowStop, Role};
+use crate::bots::crowd::{Agent, BATCH_SIZE, Blockers, Crowd, CrowdContact, FlowFollower, FlowStop, Role};
 use crate::bots::{Bot, BotContext, BotEvent, BotId};
 use crate::nav::flow::FieldCache;
 use crate::nav::grid::zones::Cell;
@@ -21,7 +21,7 @@ const THRESHOLD_DOUBLING_SECONDS: f64 = 4.0;
 
 /// The work that a bot leaves for the main thread.
 enum Deferred {
-    Tick(Contact),
+    Tick(CrowdContact),
     FlowStopped(FlowStop),
     EventsOnly,
 }
@@ -133,11 +133,11 @@ impl World {
                     self.run_deferred(slot, work);
                 }
             }
-            Deferred::FlowStopped(stop) => self.tick_bot(slot, Contact::default(), Some(stop)),
+            Deferred::FlowStopped(stop) => self.tick_bot(slot, CrowdContact::default(), Some(stop)),
         }
     }
 
-    fn tick_bot(&mut self, slot: usize, contact: Contact, flow_stop: Option<FlowStop>) {
+    fn tick_bot(&mut self, slot: usize, contact: CrowdContact, flow_stop: Option<FlowStop>) {
         let Some(bot) = &self.table.bots[slot] else { return };
         let context = BotContext {
             router: self.classes[self.table.states[slot].class as usize].router(),
@@ -218,7 +218,7 @@ impl<'a> TickContext<'a> {
             return Some(Deferred::FlowStopped(FlowStop::OffGrid));
         };
         match follower.step(grid, &self.fields[class], self.crowd, agent) {
-            Ok(()) if self.crowd.tick >= state.review_tick => Some(Deferred::Tick(Contact::default())),
+            Ok(()) if self.crowd.tick >= state.review_tick => Some(Deferred::Tick(CrowdContact::default())),
             Ok(()) => None,
             Err(stop) => Some(Deferred::FlowStopped(stop)),
         }

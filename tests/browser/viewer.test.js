@@ -297,7 +297,8 @@ scenario("a flat map is walked from above, and up on the screen is up on the map
 });
 
 const maps = process.env.NEXUIZ_MAPS;
-for (const name of maps ? fs.readdirSync(maps).filter((name) => name.endsWith(".bsp")) : []) {
+const names = maps ? fs.readdirSync(maps).filter((name) => name.endsWith(".bsp")) : [];
+for (const name of process.env.WAYPOST_FULL ? names : names.slice(0, 1)) {
   scenario(`${name} opens`, async (project) => {
     const tab = await project.start("view", `${maps}/${name}`, "--class", "nexuiz");
     assert.ok((await tab.count(isLevel)) > 15000);

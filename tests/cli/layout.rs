@@ -30,7 +30,10 @@ fn imports() -> Vec<(Vec<String>, Vec<String>)> {
         }
         module.pop_if(|name| name == "mod");
         let text = std::fs::read_to_string(&file).unwrap();
-        let lines: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        // An indented `use super` is in an inline module, and names the file itself.
+        let is_code =
+            |line: &&str| !line.trim_start().starts_with("//") && !line.starts_with("    use super::");
+        let lines: Vec<_> = text.lines().filter(is_code).collect();
         for statement in lines.join(" ").split("mod tests {").next().unwrap().split(';') {
             for path in paths_in(statement) {
                 let mut target = module.clone();

@@ -4,6 +4,7 @@ mod archives;
 mod bad_input;
 mod behaviours;
 mod bots;
+mod browser;
 mod bsp;
 mod checking;
 mod converting;

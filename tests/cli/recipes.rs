@@ -1,6 +1,6 @@
 //! The three jobs of `docs/recipes.md`, done as the page says.
 
-use crate::project::{Project, Running, assert_mentions, shared, wait_until};
+use crate::project::{Project, Running, assert_mentions, shared_in_full_run, wait_until};
 
 /// A new project, and the text of each of a section's blocks.
 fn recipe(heading: &str) -> (Project, Vec<&'static str>) {
@@ -20,7 +20,7 @@ fn arguments(command: &str) -> &str {
 fn a_real_map_is_recorded_and_exported() {
     let (project, blocks) = recipe("Record");
     for name in ["toxic.bsp", "toxic.walk"] {
-        let Some(file) = shared(&format!("data/nexuiz/{name}")) else { return };
+        let Some(file) = shared_in_full_run(&format!("data/nexuiz/{name}")) else { return };
         std::fs::copy(file, project.path(name)).unwrap();
     }
     let said = Vec::from_iter(blocks[0].lines().map(|line| project.run(arguments(line)).exits(0).out));

@@ -2,13 +2,11 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
 
-use crate::project::{Project, Running, is_installed, shared, wait_until};
+use crate::project::{Project, Running, wait_until};
 
 struct Site {
     running: Running,
@@ -67,18 +65,6 @@ impl Tab {
 
 fn add(x: f64) -> Value {
     json!({ "edit": { "add": [x, 0, 0] } })
-}
-
-#[test]
-fn the_page_works_in_chromium() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let chromium = std::env::var("CHROMIUM").unwrap_or("/usr/bin/chromium".into());
-    if is_installed(chromium) && is_installed(root.join("node_modules/playwright-core")) {
-        let mut node = Command::new("node");
-        node.args(["--test", "tests/browser/viewer.test.js"]).env("WAYPOST", env!("CARGO_BIN_EXE_waypost"));
-        let output = node.envs(shared("data/nexuiz").map(|maps| ("NEXUIZ_MAPS", maps))).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
-    }
 }
 
 #[test]

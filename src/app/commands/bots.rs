@@ -50,7 +50,7 @@ impl NewBot {
     }
 }
 
-pub struct Spawned {
+pub struct SpawnOutcome {
     pub id: BotId,
     /// False if a bot had that name already.
     pub is_new: bool,
@@ -80,13 +80,13 @@ pub struct OrderRequest<'a> {
 }
 
 /// `zone` is the room's zone that the position is in, where its height leaves that open.
-pub fn spawn(session: &mut Session, new: NewBot, zone: Option<u32>) -> Result<Spawned, Error> {
+pub fn spawn(session: &mut Session, new: NewBot, zone: Option<u32>) -> Result<SpawnOutcome, Error> {
     let pos = checks::position("pos", new.pos, session.world.level.frame)?;
     checks::positive("speed", new.speed)?;
     checks::positive("weight", new.weight)?;
     checks::length("radius", new.radius)?;
     if let Some(id) = new.name.as_deref().and_then(|name| session.world.bot_named(name)) {
-        return Ok(Spawned { id, is_new: false });
+        return Ok(SpawnOutcome { id, is_new: false });
     }
     let class = session.class_for(new.class.as_deref(), None)?;
     let world = &mut session.world;
@@ -103,7 +103,7 @@ pub fn spawn(session: &mut Session, new: NewBot, zone: Option<u32>) -> Result<Sp
     bot.team = new.team;
     bot.radius = new.radius.unwrap_or(bot.radius);
     bot.gives_way = new.gives_way;
-    Ok(Spawned { id: world.spawn(bot, class, zone), is_new: true })
+    Ok(SpawnOutcome { id: world.spawn(bot, class, zone), is_new: true })
 }
 
 /// Gives each bot's order number, or `None` for a bot that was left alone. No bot is given an order unless all can be.

@@ -10,7 +10,7 @@ use crate::waypoints::{End, Link, Pair, WaypointId};
 use crate::world::ClassNav;
 
 /// Where an edit counts something, its comment says what.
-pub enum Edit {
+pub enum EditRequest {
     /// With `links`, the new waypoint is linked to its neighbours.
     Add {
         pos: Vec3,
@@ -70,8 +70,8 @@ pub struct Edited {
     pub count: usize,
 }
 
-pub fn edit(session: &mut Session, class: usize, request: Edit) -> Result<Edited, EditError> {
-    let label = if matches!(request, Edit::Prune(_)) { "pruning" } else { "linking" };
+pub fn edit(session: &mut Session, class: usize, request: EditRequest) -> Result<Edited, EditError> {
+    let label = if matches!(request, EditRequest::Prune(_)) { "pruning" } else { "linking" };
     let mut progress = session.console.sink.progress_bar(label);
     let class_nav = &mut session.world.classes[class];
     let last_id = class_nav.graph.last_id();
@@ -82,28 +82,32 @@ pub fn edit(session: &mut Session, class: usize, request: Edit) -> Result<Edited
     Ok(Edited { added: added.map(|waypoint| (waypoint.id, waypoint.pos)).collect(), count: outcome? })
 }
 
-fn apply(class_nav: &mut ClassNav, request: Edit, progress: ProgressCallback) -> Result<usize, EditError> {
+fn apply(
+    class_nav: &mut ClassNav,
+    request: EditRequest,
+    progress: ProgressCallback,
+) -> Result<usize, EditError> {
     let graph = &mut class_nav.graph;
     let waypoints_before = graph.len();
     let mut count = 0;
     match request {
-        Edit::Add { pos, by_hand, links } => {
+        EditRequest::Add { pos, by_hand, links } => {
             let id = edit::add(class_nav, pos, by_hand)?;
             if links {
                 link_around(class_nav, &[id], &mut |_, _| {});
             }
         }
-        Edit::Remove(id) => graph.remove(graph.waypoint(id)?.id),
-        Edit::Move { id, pos, links } => {
+        EditRequest::Remove(id) => graph.remove(graph.waypoint(id)?.id),
+        EditRequest::Move { id, pos, links } => {
             count = edit::move_waypoint(class_nav, id, pos)?;
             if links {
                 link_around(class_nav, &[id], &mut |_, _| {});
             }
         }
-        Edit::Tag { id, tag, is_present } => edit::set_tag(graph, id, &tag, is_present)?,
-        Edit::Clear => graph.clear(),
-        Edit::Link(pair, options) => edit::link(class_nav, pair, options)?,
-        Edit::LinkCustom(links) => {
+        EditRequest::Tag { id, tag, is_present } => edit::set_tag(graph, id, &tag, is_present)?,
+        EditRequest::Clear => graph.clear(),
+        EditRequest::Link(pair, options) => edit::link(class_nav, pair, options)?,
+        EditRequest::LinkCustom(links) => {
             for &(pair, _) in &links {
                 edit::directions(graph, pair, true)?;
             }
@@ -111,22 +115,22 @@ fn apply(class_nav: &mut ClassNav, request: Edit, progress: ProgressCallback) ->
                 graph.set_link(from, to, Some(link));
             }
         }
-        Edit::Unlink { pair, one_way } => count = usize::from(edit::unlink(graph, pair, one_way)?),
-        Edit::LinkAll => count = link_around(class_nav, &class_nav.graph.ids(), progress),
-        Edit::Bridge { pair, max_length } => bridge::bridge(class_nav, pair, max_length)?,
-        Edit::Pave { ends, detour, max_length } => paving::pave(class_nav, ends, detour, max_length)?,
-        Edit::Cross { from, to } => paving::cross(class_nav, from, to)?,
-        Edit::Prune(options) => {
+        EditRequest::Unlink { pair, one_way } => count = usize::from(edit::unlink(graph, pair, one_way)?),
+        EditRequest::LinkAll => count = link_around(class_nav, &class_nav.graph.ids(), progress),
+        EditRequest::Bridge { pair, max_length } => bridge::bridge(class_nav, pair, max_length)?,
+        EditRequest::Pave { ends, detour, max_length } => paving::pave(class_nav, ends, detour, max_length)?,
+        EditRequest::Cross { from, to } => paving::cross(class_nav, from, to)?,
+        EditRequest::Prune(options) => {
             prune(class_nav, &options, progress);
             count = waypoints_before - class_nav.graph.len();
         }
-        Edit::Trim { budget, cover } => {
+        EditRequest::Trim { budget, cover } => {
             let cover = cover.unwrap_or_else(|| graph.waypoints().map(|waypoint| waypoint.pos).collect());
             trim::trim(class_nav, budget, &cover);
             count = waypoints_before - class_nav.graph.len();
         }
-        Edit::Undo => edit::undo(class_nav)?,
-        Edit::Redo => edit::redo(class_nav)?,
+        EditRequest::Undo => edit::undo(class_nav)?,
+        EditRequest::Redo => edit::redo(class_nav)?,
     }
     Ok(count)
 }

@@ -96,7 +96,7 @@ pub fn router_options(
     unseen: Option<bool>,
 ) -> Result<RouterOptions, Error> {
     checks::require(ends != Some(0), "ends", "a whole number above 0", 0)?;
-    let mut avoid = waypoints::Avoid::default();
+    let mut avoid = waypoints::RouteFilter::default();
     for item in avoided {
         match item {
             Avoid::Waypoint(id) => avoid.ids.insert(WaypointId(*id)),

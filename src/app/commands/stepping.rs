@@ -80,12 +80,12 @@ pub fn end_step(session: &mut Session, ticks: u64) -> Vec<Intent> {
     let world = &mut session.world;
     let frame = world.level.frame;
     let intents =
-        world.end_step(ticks as f64 * world.seconds_in(1)).into_iter().map(|(id, wish, pos)| Intent {
+        world.end_step(ticks as f64 * world.seconds_in(1)).into_iter().map(|(id, intent, pos)| Intent {
             id,
-            velocity: frame.to_external(wish.velocity.extend(0.0)),
-            jump: wish.jump,
+            velocity: frame.to_external(intent.velocity.extend(0.0)),
+            jump: intent.jump,
             status: world.bot(id).map_or("", |bot| bot.status().0.name()),
-            rise: wish.rise,
+            rise: intent.rise,
             pos: pos.map(|pos| frame.to_external(pos)),
         });
     intents.collect()

@@ -146,7 +146,7 @@ pub fn find(router: Router, starts: &[Vec3]) -> Faults {
         report(ProblemKind::Fixture, *pos, fault.clone());
     }
 
-    let mut places = Tally { total: level.places.len(), good: 0 };
+    let mut places = Tally { total: level.places.len(), succeeded: 0 };
     for (index, &pos) in sources.iter().enumerate() {
         let spawn = spawns.get(index);
         if !entries[index].iter().any(|id| components.to_main.contains(id)) {
@@ -157,14 +157,14 @@ pub fn find(router: Router, starts: &[Vec3]) -> Faults {
                 format!("{name} at {} is cut off from the graph", show(pos)),
             );
         } else if spawn.is_some() {
-            places.good += 1;
+            places.succeeded += 1;
         }
     }
     for place in goals {
         let reason = match physics.snap_to_floor(place.pos).map(|feet| router.joined_to(feet, RouteEnd::Goal))
         {
             Ok(exits) if exits.iter().any(|id| components.from_main.contains(id)) => {
-                places.good += 1;
+                places.succeeded += 1;
                 continue;
             }
             Ok(_) => "is out of the graph's reach".into(),

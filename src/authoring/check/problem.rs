@@ -58,5 +58,5 @@ pub struct Problem {
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     pub total: usize,
-    pub good: usize,
+    pub succeeded: usize,
 }

@@ -47,7 +47,7 @@ pub fn run(
         }
         tally.total += 1;
         match travel(router, from, to, 60.0 + 3.0 * route.map_or(0.0, |route| route.seconds())) {
-            Ok(()) => tally.good += 1,
+            Ok(()) => tally.succeeded += 1,
             // Another problem already says that the graph is empty.
             Err(_) if router.graph.is_empty() => {}
             Err((pos, reason)) => {

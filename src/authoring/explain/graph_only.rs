@@ -3,7 +3,9 @@
 use super::route::{chain_text, describe_legs, summary};
 use crate::body::Class;
 use crate::geometry::{Frame, Vec3, round_for_display};
-use crate::waypoints::{Avoid, Cost, End, Graph, Route, Search, Stage, UnknownWaypoint, WaypointId};
+use crate::waypoints::{
+    Cost, End, Graph, GraphSearch, Route, RouteFilter, Stage, UnknownWaypoint, WaypointId,
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GraphRouteError {
@@ -19,11 +21,11 @@ pub enum GraphRouteError {
 pub fn route(graph: &Graph, class: &Class, from: End, to: End) -> Result<Route, GraphRouteError> {
     let (start, first) = join(graph, from)?;
     let (goal, last) = join(graph, to)?;
-    let chain = Search::default().run(
+    let chain = GraphSearch::default().run(
         graph,
         &[(first, Cost(0))],
         &[(last, Cost(0))],
-        &Avoid::default(),
+        &RouteFilter::default(),
         Cost::UNLIMITED,
     );
     let ids = chain.ok_or(GraphRouteError::NoChain(first, last))?.ids;

@@ -5,7 +5,7 @@ use crate::body::Move;
 use crate::geometry::{Frame, round_for_display};
 use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{
-    Avoid, End, Graph, Route, RouteError, Router, WaypointId, describe_no_route, why_not_joined,
+    End, Graph, Route, RouteError, RouteFilter, Router, WaypointId, describe_no_route, why_not_joined,
 };
 
 /// At each end, how many waypoints that are nearer than the chosen one are accounted for.
@@ -42,7 +42,7 @@ pub fn describe_failure(
     error: &RouteError,
     from: End,
     to: End,
-    avoid: &Avoid,
+    avoid: &RouteFilter,
 ) -> Vec<String> {
     let mut lines = vec![format!("No route: {}.", describe_no_route(router, error, avoid))];
     if matches!(error, RouteError::CutOff(..) | RouteError::Gap { .. })

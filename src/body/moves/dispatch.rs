@@ -1,4 +1,4 @@
-//! The one place that lists the kinds of link, and chooses among them.
+//! The list of the kinds of link, and the choice among them.
 //!
 //! A proof outlasts any obstruction, so it is made as if there were none.
 

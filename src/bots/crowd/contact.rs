@@ -14,7 +14,7 @@ const MIN_SPEED_SHARE: f64 = 0.12;
 const SIDESTEP: f64 = 0.7;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Contact {
+pub struct CrowdContact {
     pub push: Vec2,
     /// The share of its speed at which the agent can go on.
     pub speed_share: f64,
@@ -26,7 +26,7 @@ pub struct Contact {
     pub last_progress_tick: u32,
 }
 
-impl Default for Contact {
+impl Default for CrowdContact {
     fn default() -> Self {
         Self {
             push: Vec2::ZERO,
@@ -39,7 +39,7 @@ impl Default for Contact {
     }
 }
 
-impl Contact {
+impl CrowdContact {
     #[inline]
     pub(super) fn add(&mut self, agent: &Agent, other: &Agent) {
         let offset = (agent.pos - other.pos).truncate();

@@ -2,7 +2,7 @@
 
 use super::agent::{Agent, ArrivalGroup};
 use super::blockers::{Blockers, slides};
-use super::contact::Contact;
+use super::contact::CrowdContact;
 use super::neighbors::Crowd;
 use super::stuck_timer::StuckTimer;
 use crate::geometry::{Vec2, Vec3};
@@ -169,7 +169,7 @@ impl FlowFollower {
         &self,
         crowd: &Crowd,
         agent: &Agent,
-        contact: &Contact,
+        contact: &CrowdContact,
         left: f64,
         tick: f64,
     ) -> Result<(), FlowStop> {

@@ -15,7 +15,7 @@ mod tests;
 
 pub use agent::{Agent, ArrivalGroup, Role};
 pub use blockers::{Blockers, slides};
-pub use contact::Contact;
+pub use contact::CrowdContact;
 pub use flow_follower::{FlowFollower, FlowStop};
 pub use neighbors::{BATCH_SIZE, Crowd};
 pub use stuck_timer::StuckTimer;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::agent::{Agent, ArrivalGroup, Role};
 use super::blockers::Blockers;
 use super::buckets::Buckets;
-use super::contact::Contact;
+use super::contact::CrowdContact;
 
 /// Agents to a parallel job. A crowd of no more is stepped on the calling thread.
 pub const BATCH_SIZE: usize = 1024;
@@ -23,7 +23,7 @@ pub struct Crowd {
     /// For each group, the sum of the squared radii of its standing agents.
     group_sizes: FxHashMap<ArrivalGroup, f64>,
     /// By slot, for the moving agents.
-    contacts: Vec<Contact>,
+    contacts: Vec<CrowdContact>,
     /// The slots in `contacts` that are not the default.
     touched: Vec<u32>,
 }
@@ -68,9 +68,9 @@ impl Crowd {
         let batches: Vec<_> = self.moving.tiers().flat_map(|tier| tier.chunks(BATCH_SIZE)).collect();
         let (contacts, to_wake): (Vec<_>, Vec<_>) = batches.into_par_iter().map(find_contacts).unzip();
         for slot in self.touched.drain(..) {
-            self.contacts[slot as usize] = Contact::default();
+            self.contacts[slot as usize] = CrowdContact::default();
         }
-        self.contacts.resize(slot_count, Contact::default());
+        self.contacts.resize(slot_count, CrowdContact::default());
         for (slot, contact) in contacts.into_iter().flatten() {
             self.contacts[slot as usize] = contact;
             self.touched.push(slot);
@@ -80,7 +80,7 @@ impl Crowd {
 
     /// A moving agent's contact, as [`Self::update_contacts`] found it.
     #[inline]
-    pub fn contact_of(&self, mover: &Agent) -> Contact {
+    pub fn contact_of(&self, mover: &Agent) -> CrowdContact {
         self.contacts[mover.slot as usize]
     }
 
@@ -92,8 +92,8 @@ impl Crowd {
         agent: &Agent,
         is_level: impl Fn(&Agent) -> bool,
         to_wake: &mut Vec<u32>,
-    ) -> Contact {
-        let mut contact = Contact::default();
+    ) -> CrowdContact {
+        let mut contact = CrowdContact::default();
         if !self.pushing || agent.radius == 0.0 || matches!(agent.role, Role::Absent | Role::Unpushable) {
             return contact;
         }
@@ -147,7 +147,7 @@ impl Crowd {
         &self,
         group: Option<ArrivalGroup>,
         radius: f64,
-        contact: &Contact,
+        contact: &CrowdContact,
         left: f64,
         waited: f64,
     ) -> bool {

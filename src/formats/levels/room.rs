@@ -61,7 +61,7 @@ pub fn read(text: &str) -> Result<Level, ParseError> {
         && *version.get_ref() != VERSION
     {
         let cause = format!("this Waypost reads rooms of version {VERSION}, not {version}");
-        return Err(reader.flaw(version, cause));
+        return Err(reader.error_at(version, cause));
     }
     if !(1..=MAX_ZONES).contains(&file.zones.len()) {
         return Err(ParseError::new(format!(
@@ -87,14 +87,15 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn flaw<T>(&self, at: &Spanned<T>, cause: String) -> ParseError {
+    fn error_at<T>(&self, at: &Spanned<T>, cause: String) -> ParseError {
         ParseError::at_offset(self.text, at.span().start, cause)
     }
 
     fn zone_index(&self, name: &Spanned<String>) -> Result<usize, ParseError> {
         let names = || self.file.zones.iter().map(|zone| zone.name.get_ref().as_str());
-        let unknown =
-            || self.flaw(name, format!("no zone is named `{name}`; {}", suggestion(name.get_ref(), names())));
+        let unknown = || {
+            self.error_at(name, format!("no zone is named `{name}`; {}", suggestion(name.get_ref(), names())))
+        };
         names().position(|known| known == name.get_ref()).ok_or_else(unknown)
     }
 
@@ -115,13 +116,13 @@ impl Reader<'_> {
                 }
             }
         };
-        Err(self.flaw(outline, format!("{what} {cause}")))
+        Err(self.error_at(outline, format!("{what} {cause}")))
     }
 
     fn drawing(&self, index: usize) -> Result<ZoneShape, ParseError> {
         let ZoneEntry { name, outline, holes } = &self.file.zones[index];
         if self.zone_index(name)? != index {
-            return Err(self.flaw(name, format!("two zones are named `{name}`")));
+            return Err(self.error_at(name, format!("two zones are named `{name}`")));
         }
         let hole = |hole| self.polygon(hole, &format!("a hole in the zone `{name}`"));
         Ok(ZoneShape {
@@ -135,7 +136,7 @@ impl Reader<'_> {
     fn transition(&self, entry: &TransitionEntry) -> Result<([usize; 2], Polygon), ParseError> {
         let [a, b] = &entry.between;
         if a == b {
-            return Err(self.flaw(a, format!("a transition joins two zones, but this names `{a}` twice")));
+            return Err(self.error_at(a, format!("a transition joins two zones, but this names `{a}` twice")));
         }
         let zones = [self.zone_index(a)?, self.zone_index(b)?];
         Ok((zones, self.polygon(&entry.outline, &format!("the transition between `{a}` and `{b}`"))?))
@@ -145,7 +146,7 @@ impl Reader<'_> {
     fn cells<'a>(&self, outlines: impl Iterator<Item = &'a Polygon>) -> Result<CellGrid, ParseError> {
         let side = self.file.cell.as_ref().map_or(1.0, |cell| *cell.get_ref());
         let fail = |cause: String| match &self.file.cell {
-            Some(cell) => Err(self.flaw(cell, cause)),
+            Some(cell) => Err(self.error_at(cell, cause)),
             None => Err(ParseError::new(cause)),
         };
         if !(0.001..=1e6).contains(&side) {
@@ -171,19 +172,19 @@ impl Reader<'_> {
         match error {
             RoomError::EmptyZone(zone) => {
                 let zone = name(zone);
-                self.flaw(
+                self.error_at(
                     zone,
                     format!("the zone `{zone}` has no floor: it is all hole, or thinner than `cell`"),
                 )
             }
             RoomError::StrayTransition(transition, zone) => {
                 let outline = &self.file.transitions[transition].outline;
-                self.flaw(outline, format!("this transition never meets the zone `{}`", name(zone)))
+                self.error_at(outline, format!("this transition never meets the zone `{}`", name(zone)))
             }
             RoomError::DisconnectedZone(zone) => {
                 let advice = "let one end a little way inside another, or declare [[transitions]]";
                 let cause = format!("the zones `{}` and `{}` never meet: {advice}", name(0), name(zone));
-                self.flaw(name(zone), cause)
+                self.error_at(name(zone), cause)
             }
         }
     }
@@ -195,7 +196,7 @@ impl Reader<'_> {
             || zone.is_some_and(|zone| !room.floors[zone].get(room.cells.cell_at(pos)))
         {
             let zone = entry.zone.as_ref().map_or("the room".into(), |name| format!("the zone `{name}`"));
-            return Err(self.flaw(&entry.pos, format!("the place `{}` is outside {zone}", entry.name)));
+            return Err(self.error_at(&entry.pos, format!("the place `{}` is outside {zone}", entry.name)));
         }
         Ok(Place {
             name: entry.name.clone(),

@@ -6,7 +6,7 @@
 use glam::{BVec4A, Vec3A, Vec4};
 
 use super::tree::{Bvh, LEAF, inverse_motion};
-use crate::geometry::Vec3;
+use crate::geometry::vector::Vec3;
 
 /// The size limit of a packet, so that a ray's index fits in a byte.
 pub const MAX_PACKET_RAYS: usize = 256;

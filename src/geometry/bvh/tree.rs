@@ -7,7 +7,8 @@ use obvhs::BvhBuildParams;
 use obvhs::bvh2::builder::build_bvh2;
 use obvhs::bvh2::node::Bvh2Node;
 
-use crate::geometry::{Aabb, Vec3};
+use crate::geometry::aabb::Aabb;
+use crate::geometry::vector::Vec3;
 
 /// Set in a child that is an item rather than a node.
 pub(super) const LEAF: u32 = 1 << 31;
@@ -37,6 +38,9 @@ struct SweepAxis {
     inv_motion: Vec4,
 }
 
+/// Boxes grow by this share of their coordinates, so that rounding to `f32` loses no contact.
+const F32_MARGIN: f64 = 1e-6;
+
 impl Bvh {
     pub fn new(items: &[Aabb]) -> Self {
         if items.is_empty() {
@@ -44,7 +48,7 @@ impl Bvh {
         }
         let whole = items.iter().fold(Aabb::EMPTY, |all, item| all.union(*item));
         let origin = whole.center();
-        let rounding = Vec3::splat(whole.size().max_element() * 1e-6 + 1e-9);
+        let rounding = Vec3::splat(whole.size().max_element() * F32_MARGIN + 1e-9);
         let local = |point: Vec3| (point - origin).as_vec3().to_array().into();
         let boxes: Vec<_> = items
             .iter()
@@ -64,7 +68,7 @@ impl Bvh {
             return;
         }
         let start = Vec3A::from((center - self.origin).as_vec3());
-        let half = Vec3A::from(half.as_vec3()) + start.abs() * 1e-6;
+        let half = Vec3A::from(half.as_vec3()) + start.abs() * F32_MARGIN as f32;
         let inv_motion = inverse_motion(motion);
         let axes = [0, 1, 2].map(|axis| {
             let lead = half[axis].copysign(inv_motion[axis]);
@@ -94,18 +98,19 @@ impl Bvh {
         visit: &mut impl FnMut(usize) -> f64,
     ) {
         let mut stack = [root; STACK_SIZE];
-        let mut depth = 1;
-        while depth > 0 {
-            depth -= 1;
-            let node = &self.nodes[stack[depth] as usize];
+        let mut stack_len = 1;
+        while stack_len > 0 {
+            stack_len -= 1;
+            let node = &self.nodes[stack[stack_len] as usize];
             let mut enter = Vec4::ZERO;
             let mut leave = Vec4::splat(*limit);
+            // The masks `& 1` and `& 3` change no value. They spare the bounds checks.
             for (sides, axis) in node.sides.iter().zip(axes) {
                 enter = enter.max((sides[axis.near_side & 1] - axis.leading) * axis.inv_motion);
                 leave = leave.min((sides[!axis.near_side & 1] - axis.trailing) * axis.inv_motion);
             }
             let mut lanes = enter.cmple(leave).bitmask();
-            let base = depth;
+            let base = stack_len;
             let mut nearest = f32::INFINITY;
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize & 3;
@@ -113,17 +118,17 @@ impl Bvh {
                 let child = node.children[lane];
                 if child & LEAF != 0 {
                     *limit = visit((child & !LEAF) as usize) as f32;
-                } else if depth == STACK_SIZE {
+                } else if stack_len == STACK_SIZE {
                     self.traverse(child, axes, limit, visit);
                 } else {
                     // Keep the nearest child on top of the stack.
-                    stack[depth] = child;
+                    stack[stack_len] = child;
                     if enter[lane] < nearest {
                         nearest = enter[lane];
-                    } else if depth > base {
-                        stack.swap(depth - 1, depth);
+                    } else if stack_len > base {
+                        stack.swap(stack_len - 1, stack_len);
                     }
-                    depth += 1;
+                    stack_len += 1;
                 }
                 if *limit < 0.0 {
                     return;

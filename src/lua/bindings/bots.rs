@@ -64,7 +64,7 @@ fn spawn(call: &Call) -> Result<MultiValue> {
     if spawned.is_new {
         call.context.register_bot(call.lua, spawned.id)?;
     }
-    call.returns(call.context.bot_of(spawned.id)?)
+    call.returns(call.context.lua_bot(spawned.id)?)
 }
 
 fn all(call: &Call) -> Result<MultiValue> {
@@ -77,7 +77,7 @@ fn get(call: &Call) -> Result<MultiValue> {
     let name = call.arg(0, "name").text()?;
     let id = call.session().world.bot_named(&name);
     let Some(id) = id else { return call.returns_nil(format!("no bot is named `{name}`")) };
-    call.returns(call.context.bot_of(id)?)
+    call.returns(call.context.lua_bot(id)?)
 }
 
 fn face(call: &Call) -> Result<MultiValue> {
@@ -104,7 +104,7 @@ fn route(call: &Call) -> Result<MultiValue> {
             None => bot.route().map(|(route, legs_done)| (route.clone(), legs_done)),
         });
     let Some((route, legs_done)) = followed else { return call.returns_nil("it is not following a route") };
-    let table = call.context.route_of(call.lua, report::Route::new(&route, call.context.frame))?;
+    let table = call.context.lua_route(call.lua, report::Route::new(&route, call.context.frame))?;
     table.raw_set("leg", legs_done + 1)?;
     call.returns(table)
 }
@@ -129,13 +129,13 @@ fn behave(call: &Call) -> Result<MultiValue> {
     let mut args = call.args.clone();
     args.remove(1);
     context.resume(lua, task, args);
-    call.returns(context.handle_of(lua, task)?)
+    call.returns(context.lua_handle(lua, task)?)
 }
 
 fn think(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
     let options = call.options(1, &["quick", "slow"])?;
-    // Multiples of these two numbers spread evenly over a square, whatever the number of bots.
+    // The R2 sequence: multiples of these two numbers spread evenly over a square, whatever the number of bots.
     let [spread, phase] = [0.754_877_666, 0.569_840_291].map(|step: f64| (id.0 as f64 * step).fract());
     for (slot, key, min_period, max_period) in THINK_RATES {
         let timer = options.get(key, Arg::function)?.map(|action| {
@@ -151,7 +151,7 @@ fn think(call: &Call) -> Result<MultiValue> {
 }
 
 /// Moves the bot with `action`, and updates its zone. Returns the reason if the bot cannot stand there.
-fn place(
+fn relocate(
     call: &Call,
     ZonedPos { pos, zone }: ZonedPos,
     action: fn(&mut Bot, Vec3) -> std::result::Result<(), StandError>,
@@ -164,13 +164,13 @@ fn place(
 }
 
 fn warp(call: &Call) -> Result<MultiValue> {
-    let reason = place(call, call.arg(1, "pos").zoned_pos()?, Bot::warp)?;
+    let reason = relocate(call, call.arg(1, "pos").zoned_pos()?, Bot::warp)?;
     reason.map_or_else(|| call.returns(true), |reason| call.returns_nil(reason))
 }
 
 fn respawn(call: &Call) -> Result<MultiValue> {
     let pos = call.arg(1, "pos").optional(Arg::zoned_pos)?;
-    if let Some(reason) = place(call, pos.unwrap_or(call.with_bot_mut(|bot| bot.home)?), Bot::respawn)? {
+    if let Some(reason) = relocate(call, pos.unwrap_or(call.with_bot_mut(|bot| bot.home)?), Bot::respawn)? {
         return call.returns_nil(reason);
     }
     call.context.emit(call.lua, "respawned", call.arg(0, "self").value)?;

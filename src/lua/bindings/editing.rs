@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use mlua::{IntoLuaMulti, MultiValue, Result, Table, Value};
 
 use crate::app::Error;
-use crate::app::commands::editing::{self, Edit, Edited};
+use crate::app::commands::editing::{self, EditRequest, Edited};
 use crate::authoring::edit::{EditError, LinkOptions, directions};
 use crate::authoring::prune::PruneOptions;
 use crate::lua::access::Mode;
@@ -23,14 +23,14 @@ pub const FUNCTIONS: &[Binding] = &[
     ("move", move_waypoint),
     ("tag", |call| set_tag(call, true)),
     ("untag", |call| set_tag(call, false)),
-    ("clear", |call| edit(call, call.class(0)?, Edit::Clear, |_| ())),
+    ("clear", |call| edit(call, call.class(0)?, EditRequest::Clear, |_| ())),
     ("link", link),
     ("unlink", unlink),
-    ("process", |call| edit(call, call.class(0)?, Edit::LinkAll, |edited| edited.count)),
+    ("process", |call| edit(call, call.class(0)?, EditRequest::LinkAll, |edited| edited.count)),
     ("bridge", bridge),
     ("prune", prune),
-    ("undo", |call| edit(call, call.class(0)?, Edit::Undo, |_| true)),
-    ("redo", |call| edit(call, call.class(0)?, Edit::Redo, |_| true)),
+    ("undo", |call| edit(call, call.class(0)?, EditRequest::Undo, |_| true)),
+    ("redo", |call| edit(call, call.class(0)?, EditRequest::Redo, |_| true)),
     ("save", save),
     ("load", load),
     ("restore", restore),
@@ -40,7 +40,7 @@ pub const FUNCTIONS: &[Binding] = &[
 pub fn edit<T: IntoLuaMulti>(
     call: &Call,
     class: usize,
-    edit: Edit,
+    edit: EditRequest,
     results: fn(Edited) -> T,
 ) -> Result<MultiValue> {
     let outcome = editing::edit(&mut call.session(), class, edit);
@@ -107,26 +107,26 @@ fn add(call: &Call) -> Result<MultiValue> {
     let pos = call.arg(0, "pos").position()?;
     let options = call.options(1, &["class", "hand", "link"])?;
     let request =
-        Edit::Add { pos, by_hand: options.flag("hand", true)?, links: options.flag("link", false)? };
+        EditRequest::Add { pos, by_hand: options.flag("hand", true)?, links: options.flag("link", false)? };
     edit(call, options.class()?, request, |edited| edited.added[0].0.0)
 }
 
 fn remove(call: &Call) -> Result<MultiValue> {
     let class = call.class(1)?;
-    edit(call, class, Edit::Remove(call.arg(0, "id").waypoint(class)?), |_| true)
+    edit(call, class, EditRequest::Remove(call.arg(0, "id").waypoint(class)?), |_| true)
 }
 
 fn move_waypoint(call: &Call) -> Result<MultiValue> {
     let class = call.class(2)?;
     let id = call.arg(0, "id").waypoint(class)?;
-    let request = Edit::Move { id, pos: call.arg(1, "pos").position()?, links: false };
+    let request = EditRequest::Move { id, pos: call.arg(1, "pos").position()?, links: false };
     edit(call, class, request, |edited| (true, edited.count))
 }
 
 fn set_tag(call: &Call, is_present: bool) -> Result<MultiValue> {
     let class = call.class(2)?;
     let id = call.arg(0, "id").waypoint(class)?;
-    edit(call, class, Edit::Tag { id, tag: call.arg(1, "name").text()?, is_present }, |_| true)
+    edit(call, class, EditRequest::Tag { id, tag: call.arg(1, "name").text()?, is_present }, |_| true)
 }
 
 fn link(call: &Call) -> Result<MultiValue> {
@@ -143,7 +143,7 @@ fn link(call: &Call) -> Result<MultiValue> {
             let pairs = directions(&call.class_nav(class).graph, pair, link_options.one_way);
             match pairs {
                 Ok(pairs) => {
-                    Edit::LinkCustom(super::link_kinds::custom_links(call, class, &kind, cost, pairs)?)
+                    EditRequest::LinkCustom(super::link_kinds::custom_links(call, class, &kind, cost, pairs)?)
                 }
                 Err(error) => return return_edit_error(call, class, error),
             }
@@ -153,7 +153,7 @@ fn link(call: &Call) -> Result<MultiValue> {
                 call.error("option `cost` goes with `kind`; any other link costs what its proof took")
             );
         }
-        (None, None) => Edit::Link(pair, link_options),
+        (None, None) => EditRequest::Link(pair, link_options),
     };
     edit(call, class, request, |_| true)
 }
@@ -163,7 +163,7 @@ fn unlink(call: &Call) -> Result<MultiValue> {
     let class = options.class()?;
     let pair = (call.arg(0, "a").waypoint(class)?, call.arg(1, "b").waypoint(class)?);
     let one_way = options.flag("one_way", false)?;
-    edit(call, class, Edit::Unlink { pair, one_way }, |edited| edited.count > 0)
+    edit(call, class, EditRequest::Unlink { pair, one_way }, |edited| edited.count > 0)
 }
 
 fn bridge(call: &Call) -> Result<MultiValue> {
@@ -172,13 +172,13 @@ fn bridge(call: &Call) -> Result<MultiValue> {
     let max_length = options.max_distance("limit")?;
     let pair = (call.arg(0, "from").waypoint(class)?, call.arg(1, "to").waypoint(class)?);
     let ids = |edited: Edited| edited.added.iter().map(|(id, _)| id.0).collect::<Vec<_>>();
-    edit(call, class, Edit::Bridge { pair, max_length }, ids)
+    edit(call, class, EditRequest::Bridge { pair, max_length }, ids)
 }
 
 fn prune(call: &Call) -> Result<MultiValue> {
     let options = call.options(0, &["class", "keep_hand", "keep", "only", "cover"])?;
     let ids = |name| options.get(name, |ids| Ok(ids.list(Arg::id)?.into_iter().collect()));
-    let request = Edit::Prune(PruneOptions {
+    let request = EditRequest::Prune(PruneOptions {
         keep_hand: options.flag("keep_hand", false)?,
         keep: ids("keep")?.unwrap_or_default(),
         only: ids("only")?,

@@ -80,7 +80,7 @@ fn squares_near<'a>(
     radius: f64,
 ) -> Vec<Square> {
     let squares = bots.filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| bot.blocking_square(radius));
-    squares.filter(|square| square.half_side > 0.0 && square.depth(pos) >= -range).collect()
+    squares.filter(|square| square.half_side > 0.0 && square.is_within(pos, range)).collect()
 }
 
 fn pov(call: &Call) -> Result<MultiValue> {

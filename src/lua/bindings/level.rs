@@ -36,7 +36,7 @@ fn place_of(call: &Call, place: &Place, class: usize) -> Result<Table> {
         kind = place.kind.as_str(),
         pos = call.vector(pos)?,
         team = place.team.as_deref(),
-        zone = place.zone.map(|zone| call.context.zone_of(call.lua, class, zone)).transpose()?,
+        zone = place.zone.map(|zone| call.context.lua_zone(call.lua, class, zone)).transpose()?,
         props
     )
 }

@@ -4,6 +4,8 @@
 //! 1. Write its function in the file for its subject, such as `routes.rs` for `waypoints.route`.
 //! 2. List it in that file's `FUNCTIONS` or `METHODS`. `install.rs` puts each such table in its Lua module.
 //! 3. Describe it, with an example, in `scripts/types/waypost.lua`, the source of `help` and `docs/lua.md`.
+//!
+//! A call that waits is also wrapped in `scripts/runtime/blocking.lua`. `CONTRIBUTING.md` says what the tests ask for.
 
 mod bots;
 mod draw;

@@ -113,7 +113,7 @@ fn route(call: &Call) -> Result<MultiValue> {
     }
     let report = answer.report(&call.session().world);
     match report {
-        Ok(route) => call.returns(call.context.route_of(call.lua, route)?),
+        Ok(route) => call.returns(call.context.lua_route(call.lua, route)?),
         Err(error) => call.returns_nil(error),
     }
 }

@@ -3,7 +3,7 @@
 use mlua::{MultiValue, Result, Table};
 
 use super::editing::edit;
-use crate::app::commands::editing::Edit;
+use crate::app::commands::editing::EditRequest;
 use crate::app::report::CheckReport;
 use crate::authoring::survey::{Crossing, Survey, explain_no_floor, fixture_crossings};
 use crate::body::Move;
@@ -84,11 +84,12 @@ fn pave(call: &Call) -> Result<MultiValue> {
     let detour = options.get("detour", Arg::positive)?.unwrap_or(1.05);
     let max_length = options.max_distance("limit")?;
     call.grid(class)?;
-    edit(call, class, Edit::Pave { ends, detour, max_length }, |_| true)
+    edit(call, class, EditRequest::Pave { ends, detour, max_length }, |_| true)
 }
 
 fn cross(call: &Call) -> Result<MultiValue> {
-    let request = Edit::Cross { from: call.arg(0, "from").position()?, to: call.arg(1, "to").position()? };
+    let request =
+        EditRequest::Cross { from: call.arg(0, "from").position()?, to: call.arg(1, "to").position()? };
     edit(call, call.class(2)?, request, |_| true)
 }
 
@@ -96,7 +97,7 @@ fn trim(call: &Call) -> Result<MultiValue> {
     let budget = call.arg(0, "budget").count()?;
     let options = call.options(1, &["class", "cover"])?;
     let cover = options.get("cover", |cover| cover.list(Arg::position))?;
-    edit(call, options.class()?, Edit::Trim { budget, cover }, |edited| edited.count)
+    edit(call, options.class()?, EditRequest::Trim { budget, cover }, |edited| edited.count)
 }
 
 fn check(call: &Call) -> Result<MultiValue> {

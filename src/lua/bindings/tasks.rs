@@ -18,7 +18,7 @@ fn task(call: &Call) -> Result<MultiValue> {
     let action = call.arg(0, "fn").function()?;
     let info = call.context.info_for(&action);
     let id = call.context.spawn(call.lua, action, info, trailing_args(call))?;
-    call.returns(call.context.handle_of(call.lua, id)?)
+    call.returns(call.context.lua_handle(call.lua, id)?)
 }
 
 fn wait(call: &Call) -> Result<MultiValue> {
@@ -45,7 +45,7 @@ fn every(call: &Call) -> Result<MultiValue> {
     let due = options.get("delay", Arg::non_negative)?.unwrap_or(period);
     let info = call.context.info_for(&action);
     let timer = Timer { action, period, due, is_background, bot: None, last_task: None };
-    call.returns(call.context.handle_of(call.lua, start_timer(call, timer, info))?)
+    call.returns(call.context.lua_handle(call.lua, start_timer(call, timer, info))?)
 }
 
 /// The timer's `due` is counted from now.
@@ -63,7 +63,7 @@ fn on(call: &Call) -> Result<MultiValue> {
     }
     let info = call.context.info_for(&action);
     let id = call.context.scheduler.borrow_mut().add(JobKind::Handler { event, action }, info, None);
-    call.returns(call.context.handle_of(call.lua, id)?)
+    call.returns(call.context.lua_handle(call.lua, id)?)
 }
 
 fn emit(call: &Call) -> Result<MultiValue> {

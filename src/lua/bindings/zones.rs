@@ -12,7 +12,7 @@ pub const FUNCTIONS: &[Binding] = &[("at", at), ("all", all), ("get", get), ("pi
 pub const METHODS: &[Binding] = &[("zone", bot_zone), ("may_be_at", may_be_at)];
 
 fn return_zones(call: &Call, class: usize, zones: impl IntoIterator<Item = u32>) -> Result<MultiValue> {
-    call.returns_list(zones.into_iter().map(|zone| call.context.zone_of(call.lua, class, zone)))
+    call.returns_list(zones.into_iter().map(|zone| call.context.lua_zone(call.lua, class, zone)))
 }
 
 fn count(call: &Call, class: usize) -> Result<u32> {
@@ -38,7 +38,7 @@ fn get(call: &Call) -> Result<MultiValue> {
     let level = call.session().world.level.clone();
     let names: Vec<_> = (0..count(call, class)?).map(|zone| level.zone_name(zone)).collect();
     match names.iter().position(|known| *known == name) {
-        Some(zone) => call.returns(call.context.zone_of(call.lua, class, zone as u32)?),
+        Some(zone) => call.returns(call.context.lua_zone(call.lua, class, zone as u32)?),
         None => {
             let hint = suggestion(&name, names.iter().map(String::as_str));
             call.returns_nil(format!("no zone is named `{name}`; {hint}"))
@@ -68,7 +68,7 @@ fn pick(call: &Call) -> Result<MultiValue> {
 fn bot_zone(call: &Call) -> Result<MultiValue> {
     match locate_bot(call, &call.arg(0, "self"))? {
         (class, ZonedPos { zone: Some(zone), .. }) => {
-            call.returns(call.context.zone_of(call.lua, class, zone)?)
+            call.returns(call.context.lua_zone(call.lua, class, zone)?)
         }
         _ => call.returns_nil("it has not stood on a navcell yet"),
     }

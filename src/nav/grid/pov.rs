@@ -71,7 +71,7 @@ impl Grid {
         let start = PathEnd::new(self, long.points[0], RouteEnd::Start, clearance)?;
         let goal = PathEnd::new(self, long.end(), RouteEnd::Goal, clearance)?;
         let reach = range + horizontal_distance(start.end.pos, cells.to_world(start.point.at).extend(0.0));
-        let in_range = options.squares.iter().filter(|square| square.depth(start.end.pos) >= -reach);
+        let in_range = options.squares.iter().filter(|square| square.is_within(start.end.pos, reach));
         let squares: Vec<_> = in_range.map(|square| square.shrunk_to_exclude(start.end.pos)).collect();
         if horizontal_distance(start.end.pos, goal.end.pos) > range + EPSILON {
             return Err(PathError::OutOfRange(range));

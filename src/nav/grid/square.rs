@@ -13,6 +13,11 @@ pub struct Square {
 }
 
 impl Square {
+    /// Whether its edge is at most `range` from a position, along either axis.
+    pub fn is_within(&self, pos: Vec3, range: f64) -> bool {
+        self.depth(pos) >= -range
+    }
+
     /// How far inside the square a point is, seen from above; negative outside.
     pub fn depth(&self, pos: Vec3) -> f64 {
         self.half_side - (pos - self.center.pos).truncate().abs().max_element()

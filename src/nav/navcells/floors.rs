@@ -173,9 +173,9 @@ impl Floors {
         let first = self.cells.center(tile * TILE_SIDE - 1);
         // Boxes of neighbouring cells must meet, or a thin wall could stand unseen between them.
         let hull = self.physics.hull.with_width(self.physics.class.size());
-        let mut strata = Spans::new(first, self.cells.cell_size, SIDE as usize, &hull);
-        self.physics.level.collision.geometry.rasterize(&hull, &mut strata);
-        let spans_by_cell = strata.into_columns();
+        let mut spans = Spans::new(first, self.cells.cell_size, SIDE as usize, &hull);
+        self.physics.level.collision.geometry.rasterize(&hull, &mut spans);
+        let spans_by_cell = spans.into_columns();
         let mut bordered = Tile::with_capacity((SIDE * SIDE) as usize);
         for column in &spans_by_cell {
             self.find_floors(column, &hull, &mut bordered.floors);
@@ -212,12 +212,12 @@ impl Floors {
     }
 
     /// Merges a column's spans, given lowest first. Each safe, flat top with room above is a floor.
-    fn find_floors(&self, strata: &[Span], hull: &Hull, floors: &mut Vec<Floor>) {
+    fn find_floors(&self, spans: &[Span], hull: &Hull, floors: &mut Vec<Floor>) {
         let sky = Span { bottom: f64::INFINITY, top: f64::INFINITY, is_floor: false, is_hazard: true };
         let mut top = f64::NEG_INFINITY;
         let mut hazard_top = f64::NEG_INFINITY;
         let mut is_standable = false;
-        for span in strata.iter().chain([&sky]) {
+        for span in spans.iter().chain([&sky]) {
             // A hazard that is flush with a floor does not reach a body on it.
             let new_top = span.top - if span.is_hazard { hull.skin } else { 0.0 };
             if is_standable && span.bottom >= top - hull.skin {

@@ -4,8 +4,9 @@ use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
 use crate::geometry::{Vec3, is_valid_position};
 
-/// Records read for each byte of the file. No real map comes near this.
+/// Records read for each byte of the file, and on top of those for a tiny file. No real map comes near this.
 const MAX_READS_PER_BYTE: u64 = 2;
+const SPARE_READS: u64 = 20_000;
 
 /// A lump's number in the header, its name in messages, and the size of its records.
 #[derive(Clone, Copy)]
@@ -24,20 +25,20 @@ impl Record<'_> {
         i32::from_le_bytes([0, 1, 2, 3].map(|byte| self.bytes[at + byte]))
     }
 
-    pub fn float(&self, at: usize) -> Result<f64, ParseError> {
+    pub fn coordinate(&self, at: usize) -> Result<f64, ParseError> {
         let value = f64::from(f32::from_bits(self.int(at) as u32));
         if is_valid_position(Vec3::splat(value)) {
             Ok(value)
         } else {
-            Err(self.flaw(at, format!("{value:e} is not a usable coordinate")))
+            Err(self.error_at(at, format!("{value:e} is not a usable coordinate")))
         }
     }
 
     pub fn vector(&self, at: usize) -> Result<Vec3, ParseError> {
-        Ok(Vec3::new(self.float(at)?, self.float(at + 4)?, self.float(at + 8)?))
+        Ok(Vec3::new(self.coordinate(at)?, self.coordinate(at + 4)?, self.coordinate(at + 8)?))
     }
 
-    pub fn flaw(&self, at: usize, cause: impl std::fmt::Display) -> ParseError {
+    pub fn error_at(&self, at: usize, cause: impl std::fmt::Display) -> ParseError {
         ParseError::at_byte(self.offset + at, cause)
     }
 }
@@ -67,7 +68,7 @@ impl<'a> Lumps<'a> {
             lumps.push(Record { bytes: bytes.get(offset..end).unwrap_or_default(), offset });
         }
         let excess = "the file uses its own parts over and over, far more than any real map does";
-        Ok(Self { lumps, budget: Budget::new(MAX_READS_PER_BYTE * bytes.len() as u64 + 20_000, excess) })
+        Ok(Self { lumps, budget: Budget::new(MAX_READS_PER_BYTE * bytes.len() as u64 + SPARE_READS, excess) })
     }
 
     pub fn bytes(&self, Lump(number, ..): Lump) -> &'a [u8] {
@@ -83,18 +84,20 @@ impl<'a> Lumps<'a> {
         let lump = self.lumps[number];
         let count = lump.bytes.len() / size;
         if !(0..count as i64).contains(&index) {
-            return Err(lump.flaw(0, format!("number {index} of the {name} is used, but there are {count}")));
+            return Err(
+                lump.error_at(0, format!("number {index} of the {name} is used, but there are {count}"))
+            );
         }
         let start = index as usize * size;
         Ok(Record { bytes: &lump.bytes[start..start + size], offset: lump.offset + start })
     }
 
-    /// The record whose index `owner` holds at `at`.
+    /// Reads an index from `owner` at byte `at`, and gives that record of `lump`.
     pub fn follow(&self, lump: Lump, owner: Record, at: usize) -> Result<Record<'a>, ParseError> {
         self.get(lump, owner.int(at).into())
     }
 
-    /// The records whose first index and count `owner` holds at `at`.
+    /// Reads a first index and a count from `owner` at byte `at`, and gives those records of `lump`.
     pub fn follow_range(&self, lump: Lump, owner: Record, at: usize) -> Result<Vec<Record<'a>>, ParseError> {
         let first = i64::from(owner.int(at));
         (first..first + i64::from(owner.int(at + 4))).map(|index| self.get(lump, index)).collect()

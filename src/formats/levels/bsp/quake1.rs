@@ -93,7 +93,7 @@ pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Le
         map.solids(world, Hull::Player, Vec3::NEG_Z * ORIGIN_HEIGHT, unless_empty(Contents::SOLID))?;
     if grown.is_empty() {
         let cause = "the map has no hull for a player; compile it without -noclip";
-        return Err(world.flaw(MODEL_PLAYER_HULL, cause));
+        return Err(world.error_at(MODEL_PLAYER_HULL, cause));
     }
 
     let mut scenery = map.scenery(world, Vec3::ZERO)?;
@@ -197,11 +197,11 @@ impl Map<'_> {
             let node = lumps.get(nodes, index)?;
             let plane = lumps.follow(PLANES, node, 0)?;
             let Some(normal) = plane.vector(0)?.try_normalize() else {
-                return Err(node.flaw(0, "this node's plane has no direction"));
+                return Err(node.error_at(0, "this node's plane has no direction"));
             };
-            let distance = plane.float(12)? + normal.dot(offset);
+            let distance = plane.coordinate(12)? + normal.dot(offset);
             if depth > MAX_TREE_DEPTH {
-                return Err(node.flaw(0, "this node is its own ancestor, or the tree is too deep"));
+                return Err(node.error_at(0, "this node is its own ancestor, or the tree is too deep"));
             }
             lumps.budget.spend(space.faces.len().pow(2) as u64 / 16)?;
             for (side, sign) in [(0, -1.0), (1, 1.0)] {

@@ -179,7 +179,7 @@ impl Model<'_> {
         for side in self.lumps.follow_range(BRUSH_SIDES, brush, 0)? {
             let record = self.lumps.follow(PLANES, side, 0)?;
             let normal = record.vector(0)?;
-            let distance = record.float(12)? + normal.dot(self.offset);
+            let distance = record.coordinate(12)? + normal.dot(self.offset);
             for axis in 0..3 {
                 match normal[axis] {
                     1.0 => bounds.max[axis] = bounds.max[axis].min(distance),
@@ -207,14 +207,14 @@ impl Model<'_> {
             let is_valid = |side: i64| side >= 3 && side % 2 == 1;
             if !is_valid(width) || !is_valid(height) || width * height != points.len() as i64 {
                 let cause = format!("a patch of {} points cannot be {width} by {height}", points.len());
-                return Err(face.flaw(FACE_PATCH_SIZE, cause));
+                return Err(face.error_at(FACE_PATCH_SIZE, cause));
             }
             return patch::triangles(&points, width as usize, &self.lumps.budget);
         }
         let mut corners = Vec::new();
         for index in self.lumps.follow_range(INDICES, face, FACE_INDICES)? {
             let corner = points.get(index.int(0) as usize);
-            corners.push(*corner.ok_or_else(|| index.flaw(0, "an index is beyond its face's vertices"))?);
+            corners.push(*corner.ok_or_else(|| index.error_at(0, "an index is beyond its face's vertices"))?);
         }
         Ok(corners.as_chunks::<3>().0.iter().copied().filter_map(Triangle::new).collect())
     }
