@@ -754,7 +754,7 @@ function waypoints.visible(pos, options) end
 ---@return integer[]
 function waypoints.shortcuts(from, via, options) end
 
----The cheapest route. If `from` is a bot, the route is for that bot's class.
+---The cheapest route.
 ---```lua
 ---print(assert(waypoints.route(bot, flag, { avoid = { "jump" } })).cost)
 ---```

@@ -277,7 +277,7 @@ pub fn is_installed(path: impl AsRef<Path>) -> bool {
 
 /// Written directly, since the harness hides what a passing test prints.
 fn say_skipped(reason: &str) {
-    let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap_or_default());
+    let line = format!("skipped in {}: {reason}\n", std::thread::current().name().unwrap_or_default());
     std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 

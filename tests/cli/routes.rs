@@ -152,3 +152,12 @@ fn pictures_show_the_route_and_keep_text_as_text() {
     let route_lines = |name| project.read(name).matches(r##"stroke="#f0e442""##).count();
     assert_eq!(route_lines("out/route.SVG") - route_lines("marks.svg"), 3);
 }
+
+#[test]
+fn a_route_from_a_bot_uses_the_main_graph_unless_a_class_is_named() {
+    Project::depot().configured("classes.scout = { like = 'human', speed = 9 }").check(
+        "local scout, goal = bots.spawn({ 9, 0, 23 }, { class = 'scout' }), vec(19, 3.2, 2.5)
+         assert(waypoints.route(scout, goal).cost == waypoints.route(scout:position(), goal).cost)
+         assert(not waypoints.route(scout, goal, { class = 'scout' }))",
+    );
+}

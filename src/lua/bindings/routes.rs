@@ -82,11 +82,16 @@ pub fn find_route<'a>(
     let (mut options, table) = read_request(call, 2, keys)?;
     set_fixed(&mut options);
     let from = call.arg(0, "from");
-    let class = table.class_for(&from)?;
-    let mut goal_name = "goal";
+    let class;
+    let goal_name;
     if options.via == Some(Via::Waypoints) {
-        call.session().warn_if_no_graph(class);
+        // A bot's own class may have no graph, so here a bot stands only for its position.
+        class = table.class()?;
         goal_name = "to";
+        call.session().warn_if_no_graph(class);
+    } else {
+        class = table.class_for(&from)?;
+        goal_name = "goal";
     }
     let request =
         RouteRequest { class, from: from.goal(class)?, to: call.arg(1, goal_name).goal(class)?, options };
