@@ -74,7 +74,7 @@ function send(text) {
 }
 
 /** Sends a message that needs no answer, and is dropped while offline. @type {(body: unknown) => void} */
-export const notify = (body) => send(JSON.stringify({ request: body }));
+export const notify = (body) => send(JSON.stringify({ ask: body }));
 
 /**
  * Sends a request, and shows the answer's text or error as a toast.
@@ -84,7 +84,7 @@ export const notify = (body) => send(JSON.stringify({ request: body }));
  */
 export async function request(body, progressText) {
   const number = ++lastRequestNumber;
-  const text = JSON.stringify({ request_id: [pageId, number], request: body });
+  const text = JSON.stringify({ request_id: [pageId, number], ask: body });
   if (progressText) toast(progressText, { stays: true });
   /** @type {Answer} */
   const answer = await new Promise((resolve) => {

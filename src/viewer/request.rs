@@ -10,7 +10,7 @@ use crate::geometry::{Vec3, is_valid_position};
 pub struct Envelope {
     /// Set if the page wants an answer, and will send the request again until it has one.
     pub request_id: Option<RequestId>,
-    pub request: Request,
+    pub ask: Request,
 }
 
 /// A page's random id, and its count of requests.

@@ -99,7 +99,7 @@ impl Viewer {
         }
     }
 
-    fn answer(&mut self, runtime: &Runtime, id: u64, Envelope { request_id, request }: Envelope) {
+    fn answer(&mut self, runtime: &Runtime, id: u64, Envelope { request_id, ask: request }: Envelope) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let outbox = tab.outbox.clone();
         let is_repeat = request_id.is_some_and(|RequestId { page, number }| {

@@ -45,9 +45,7 @@ impl Tab {
     }
 
     pub fn send(&mut self, request_id: [u64; 2], request: Value) {
-        self.0
-            .send(Message::text(json!({ "request_id": request_id, "request": request }).to_string()))
-            .unwrap();
+        self.0.send(Message::text(json!({ "request_id": request_id, "ask": request }).to_string())).unwrap();
     }
 
     /// The data of the next message on a topic.
@@ -101,9 +99,8 @@ fn a_bad_message_closes_its_own_connection_and_no_other() {
     let project = Project::open(9, 9);
     let site = Site::start(&project, "");
     let mut good = site.tab();
-    let texts =
-        ["{", r#"{"request":"fly"}"#, r#"{"request":{"edit":{"add":[1e300,0,0]}}}"#].map(Message::text);
-    let huge = Message::text(json!({ "request": { "lua": " ".repeat(300_000) } }).to_string());
+    let texts = ["{", r#"{"ask":"fly"}"#, r#"{"ask":{"edit":{"add":[1e300,0,0]}}}"#].map(Message::text);
+    let huge = Message::text(json!({ "ask": { "lua": " ".repeat(300_000) } }).to_string());
     for (number, message) in (1..).zip(texts.into_iter().chain([Message::binary(vec![1, 2]), huge])) {
         let mut bad = site.tab();
         bad.0.send(message).ok();
