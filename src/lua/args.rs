@@ -9,6 +9,7 @@ use mlua::{AnyUserData, Error, FromLua, Function, Result, Table, UserData, Value
 use super::access::Mode;
 use super::call::Call;
 use crate::app;
+use crate::app::commands::checks::MAX_NUMBER;
 use crate::app::commands::routing;
 use crate::bots::{Bot, BotId, Goal};
 use crate::formats::suggestion;
@@ -199,11 +200,11 @@ impl Arg<'_> {
     /// A number from 0 to 1e9.
     pub fn length(&self) -> Result<f64> {
         self.non_negative()?;
-        self.number_where("at most 1e9", |number| number <= 1e9)
+        self.number_where("at most 1e9", |number| number <= MAX_NUMBER)
     }
 
     pub fn positive(&self) -> Result<f64> {
-        self.number_where("a number above 0", |number| number > 0.0 && number <= 1e9)
+        self.number_where("a number above 0", |number| number > 0.0 && number <= MAX_NUMBER)
     }
 
     pub fn count(&self) -> Result<usize> {

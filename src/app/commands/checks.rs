@@ -6,7 +6,7 @@ use crate::geometry::{Frame, Vec3, is_valid_position};
 /// A position at the feet, or a velocity, in the level's own axes and units.
 pub type Point = [f64; 3];
 
-const MAX_NUMBER: f64 = 1e9;
+pub const MAX_NUMBER: f64 = 1e9;
 
 pub fn require(
     is_valid: bool,

@@ -2,6 +2,7 @@
 
 use mlua::{MultiValue, Result, Table, Value};
 
+use crate::app::commands::checks::MAX_NUMBER;
 use crate::body::Move;
 use crate::bots::Bot;
 use crate::lua::args::Arg;
@@ -51,7 +52,7 @@ pub fn custom_links(
             (None, Value::Function(cost)) => {
                 let ends = (call.vector(start)?, call.vector(end)?);
                 let seconds = call.context.call::<f64>(call.lua, cost, &JobInfo::default(), ends);
-                let seconds = seconds.filter(|seconds| (0.0..=1e9).contains(seconds));
+                let seconds = seconds.filter(|seconds| (0.0..=MAX_NUMBER).contains(seconds));
                 Some(seconds.ok_or_else(|| call.error("the kind's `cost` must give seconds"))?)
             }
             (cost, default) => cost.or(default.as_f64()),
