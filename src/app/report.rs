@@ -1,10 +1,11 @@
-//! Routes and check results in the form that `--json` and Lua both give.
+//! Routes, bots and check results in the form that `--json`, the protocol and Lua share.
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::authoring::check::{CheckResult, Problem};
 use crate::body::Move;
+use crate::bots::Bot;
 use crate::geometry::Frame;
 use crate::waypoints::{self, Graph};
 use crate::world::ClassNav;
@@ -85,8 +86,19 @@ impl CheckReport {
     }
 }
 
+pub fn bot_json(bot: &Bot, frame: Frame) -> Value {
+    let (status, reason) = bot.status();
+    let pos = frame.to_external(bot.body.pos);
+    json!({ "name": bot.name, "team": bot.team, "pos": pos, "status": status.name(), "reason": reason })
+}
+
 pub fn problem_json(problem: &Problem, frame: Frame) -> Value {
-    json!({ "kind": problem.kind.name(), "severity": problem.kind.severity(), "message": problem.message, "pos": frame.to_external(problem.pos) })
+    json!({
+        "kind": problem.kind.name(),
+        "severity": problem.kind.severity(),
+        "message": problem.message,
+        "pos": frame.to_external(problem.pos),
+    })
 }
 
 /// How many waypoints a graph has, and how many links of each kind, in words.

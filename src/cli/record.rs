@@ -36,9 +36,13 @@ pub fn run(args: &RecordArgs) -> Result<ExitCode, Error> {
     if args.output.json {
         let file = session.graph_path(0).to_string_lossy();
         let output = &session.console.captured;
-        print(
-            json!({ "file": file, "samples": trail.len(), "waypoints": graph.len(), "links": graph.link_count(), "output": output }),
-        );
+        print(json!({
+            "file": file,
+            "samples": trail.len(),
+            "waypoints": graph.len(),
+            "links": graph.link_count(),
+            "output": output,
+        }));
     } else if !runtime.has_failed() {
         print(summary(&session, trail.len()));
     }

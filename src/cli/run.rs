@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::args::{ReplArgs, RunArgs, ServeArgs, ViewArgs};
 use super::driver;
 use super::terminal::{self, print};
-use crate::app::{Error, OpenMode, Session, Sources};
+use crate::app::{Error, OpenMode, Session, Sources, report};
 use crate::lua::Runtime;
 use crate::picture::View;
 use crate::serve::{self, Connection};
@@ -85,9 +85,11 @@ pub fn exit_code(runtime: &Runtime) -> ExitCode {
 pub fn run_report(runtime: &Runtime) -> Value {
     let session = runtime.session();
     let world = &session.world;
-    let bots = world.bots().map(|(_, bot)| {
-        let (status, reason) = bot.status();
-        json!({ "name": bot.name, "team": bot.team, "pos": world.level.frame.to_external(bot.body.pos), "status": status.name(), "reason": reason })
-    });
-    json!({ "seconds": world.time(), "failed": runtime.has_failed(), "bots": bots.collect::<Vec<_>>(), "output": session.console.captured })
+    let bots = world.bots().map(|(_, bot)| report::bot_json(bot, world.level.frame));
+    json!({
+        "seconds": world.time(),
+        "failed": runtime.has_failed(),
+        "bots": bots.collect::<Vec<_>>(),
+        "output": session.console.captured,
+    })
 }

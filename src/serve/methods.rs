@@ -4,9 +4,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::rpc::{FAILED, INVALID_PARAMS, METHOD_NOT_FOUND, Outcome, Request, RpcError, result};
-use crate::app::Error;
 use crate::app::commands::bots::Ordered;
 use crate::app::commands::{bots, obstructions, routing};
+use crate::app::{Error, report};
 use crate::bots::BotId;
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
@@ -81,9 +81,9 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
         "bots" => {
             let world = &runtime.session().world;
             let bots = world.bots().map(|(id, bot)| {
-                let pos = world.level.frame.to_external(bot.body.pos);
-let (status, reason) = bot.status();
-                json!({ "id": id.0, "name": bot.name, "team": bot.team, "pos": pos, "status": status.name(), "reason": reason })
+                let mut entry = report::bot_json(bot, world.level.frame);
+                entry.as_object_mut().expect("a bot is an object").shift_insert(0, "id".into(), id.0.into());
+                entry
             });
             result(bots.collect::<Value>())
         }

@@ -113,7 +113,13 @@ impl DrawList {
 
     pub fn message(self, topic: Topic, data: Value) -> Bytes {
         let parts = self.parts.iter().filter(|(_, points)| !points.is_empty()).map(|(pen, points)| {
-            json!({ "style": pen.style, "name": pen.name, "color": hex(pen.color), "mover": pen.mover, "count": points.len() })
+            json!({
+                "style": pen.style,
+                "name": pen.name,
+                "color": hex(pen.color),
+                "mover": pen.mover,
+                "count": points.len(),
+            })
         });
         let parts: Value = parts.collect();
         let header = json!({ "topic": topic, "data": data, "parts": parts, "labels": self.labels });

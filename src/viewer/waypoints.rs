@@ -68,7 +68,12 @@ pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
         let pos = list.axes.to_page(*pos);
         waypoints.push(json!({ "id": id.0, "pos": pos, "at": at, "tags": tags, "links": links }));
     }
-    json!({ "waypoints": waypoints, "links": graph.link_count(), "closed": graph.closed_count(), "lastId": graph.last_id() })
+    json!({
+        "waypoints": waypoints,
+        "links": graph.link_count(),
+        "closed": graph.closed_count(),
+        "lastId": graph.last_id(),
+    })
 }
 
 pub fn draw_route(route: &Route, name: &'static str, color: Color, list: &mut DrawList) {
