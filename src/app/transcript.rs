@@ -49,18 +49,18 @@ impl LineKind {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Line {
+pub struct TranscriptLine {
     pub number: u64,
     #[serde(rename = "tone")]
-    pub message_kind: LineKind,
+    pub kind: LineKind,
     pub text: String,
 }
 
 #[derive(Default, Serialize)]
 pub struct Transcript {
-    pub lines: VecDeque<Line>,
+    pub lines: VecDeque<TranscriptLine>,
     /// The latest errors since the last reload, however much has been printed after them.
-    errors: VecDeque<Line>,
+    errors: VecDeque<TranscriptLine>,
 }
 
 impl Transcript {
@@ -69,9 +69,9 @@ impl Transcript {
     }
 
     pub fn add(&mut self, kind: LineKind, text: &str) {
-        let line = Line {
+        let line = TranscriptLine {
             number: self.count() + 1,
-            message_kind: kind,
+            kind,
             text: text.chars().take(MAX_LINE_CHARS).collect(),
         };
         match kind {

@@ -29,7 +29,7 @@ impl Call<'_> {
     }
 
     /// A table of options, which may be absent, with no keys but the `known` ones.
-    pub fn options(&self, index: usize, known: &[&'static str]) -> Result<Options<'_>> {
+    pub fn options(&self, index: usize, known: &[&'static str]) -> Result<OptionTable<'_>> {
         let table = self.arg(index, "options");
         // The second result of a call in the last argument lands here, as in `get(nearest(p))`.
         let is_extra_result = table.value.is_boolean() || table.has_metatable(&self.context.meta.vector);
@@ -43,7 +43,7 @@ impl Call<'_> {
                 Ok(())
             })?;
         }
-        Ok(Options { call: self, given })
+        Ok(OptionTable { call: self, given })
     }
 
     fn unknown_option(&self, key: &Value, known: &[&str]) -> Error {
@@ -74,12 +74,12 @@ impl Call<'_> {
     }
 }
 
-pub struct Options<'a> {
+pub struct OptionTable<'a> {
     call: &'a Call<'a>,
     pub given: Vec<Arg<'a>>,
 }
 
-impl<'a> Options<'a> {
+impl<'a> OptionTable<'a> {
     pub fn get<T>(&self, name: &'static str, read: impl FnOnce(&Arg<'a>) -> Result<T>) -> Result<Option<T>> {
         self.given.iter().find(|option| option.name == name).map(read).transpose()
     }

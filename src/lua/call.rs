@@ -92,17 +92,17 @@ impl<'a> Call<'a> {
         self.returns((Value::Nil, reason.to_string()))
     }
 
-    /// The same as [`Self::file_outcome`], with a warning: a script that ignores the result must not
+    /// The same as [`Self::returns_outcome`], with a warning: a script that ignores the result must not
     /// leave its user believing that the file was written.
     pub fn write_outcome(&self, outcome: std::result::Result<(), app::Error>) -> Result<MultiValue> {
         if let Err(error) = &outcome {
             self.session().console.warn(error);
         }
-        self.file_outcome(outcome)
+        self.returns_outcome(outcome)
     }
 
-    /// Returns `true`, or `nil` and what was wrong with the file.
-    pub fn file_outcome(&self, outcome: std::result::Result<(), app::Error>) -> Result<MultiValue> {
+    /// Returns `true`, or `nil` and the error.
+    pub fn returns_outcome(&self, outcome: std::result::Result<(), app::Error>) -> Result<MultiValue> {
         outcome.map_or_else(|error| self.returns_nil(error), |()| self.returns(true))
     }
 }

@@ -7,7 +7,7 @@ use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
-use super::args::{Arg, Options};
+use super::args::{Arg, OptionTable};
 use super::call::Call;
 
 /// How a table's keys differ from the fields of the struct that it is read into.
@@ -26,7 +26,7 @@ pub fn read_request<'a, T: DeserializeOwned>(
     call: &'a Call<'a>,
     index: usize,
     keys: Keys,
-) -> mlua::Result<(T, Options<'a>)> {
+) -> mlua::Result<(T, OptionTable<'a>)> {
     let mut options = None;
     match T::deserialize(TableReader { call, index, keys, options: &mut options }) {
         Ok(request) => Ok((request, options.expect("a request is a struct"))),
@@ -57,7 +57,7 @@ struct TableReader<'a, 'b> {
     call: &'a Call<'a>,
     index: usize,
     keys: Keys,
-    options: &'b mut Option<Options<'a>>,
+    options: &'b mut Option<OptionTable<'a>>,
 }
 
 impl<'de> de::Deserializer<'de> for TableReader<'_, '_> {

@@ -74,7 +74,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn params<T: DeserializeOwned>(&self) -> Result<T, RpcError> {
-        // Many encoders cannot on_event an empty object from an empty list.
+        // Many encoders cannot tell an empty object from an empty list.
         let text = if self.params == "[]" { "{}" } else { self.params };
         // Keeping track of the path is slow, so it is done only to word an error.
         serde_json::from_str(text).or_else(|_| {

@@ -57,7 +57,7 @@ struct Reply {
 
 /// A line of Lua that is being run for a client.
 #[derive(Default)]
-struct Entry {
+struct RunningEntry {
     client: u64,
     /// The request's id. A notification has none, so nothing waits for the entry.
     id: Option<String>,
@@ -77,7 +77,7 @@ pub struct Server {
     pub is_over: bool,
     /// The client whose walk is being recorded.
     walker: Option<u64>,
-    entry: Option<Entry>,
+    entry: Option<RunningEntry>,
 }
 
 impl Server {
@@ -299,7 +299,7 @@ impl Server {
             "eval" => {
                 params!(request => source: String);
                 let request_id = request.id.map(String::from);
-                self.entry = Some(Entry { client: id, id: request_id, ..Entry::default() });
+                self.entry = Some(RunningEntry { client: id, id: request_id, ..RunningEntry::default() });
                 runtime.submit_entry(&source);
                 return Ok(None);
             }
@@ -365,7 +365,7 @@ impl Client {
     }
 }
 
-impl Entry {
+impl RunningEntry {
     fn response(self) -> Option<String> {
         let outcome = result(json!({ "output": self.output, "failed": self.has_failed }));
         Some(rpc::response(&self.id?, outcome))

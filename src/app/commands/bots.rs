@@ -1,5 +1,7 @@
 //! Adding bots, and telling them where to go.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use super::checks::{self, Point};
@@ -8,7 +10,11 @@ use super::routing::locate;
 use super::target::Target;
 use crate::app::error::Error;
 use crate::app::session::Session;
+use crate::body::StandError;
 use crate::bots::{Bot, BotId, Goal, Order, Via};
+use crate::geometry::Vec3;
+use crate::nav::grid::ZonedPos;
+use crate::world::World;
 
 /// A bot to be added.
 #[derive(Clone, Debug, Deserialize)]
@@ -75,8 +81,14 @@ pub struct OrderRequest<'a> {
     pub bots: &'a Ordered,
     pub goal: Goal,
     pub options: OrderOptions,
-    /// Whether a bot that has just arrived by this very order sets out again.
-    pub repeats: bool,
+    pub if_arrived: IfArrived,
+}
+
+/// What a bot does that has just arrived by the very order that it is given.
+#[derive(PartialEq)]
+pub enum IfArrived {
+    Stay,
+    SetOutAgain,
 }
 
 /// `zone` is the room's zone that the position is in, where its height leaves that open.
@@ -108,7 +120,7 @@ pub fn spawn(session: &mut Session, new: NewBot, zone: Option<u32>) -> Result<Sp
 
 /// Gives each bot's order number, or `None` for a bot that was left alone. No bot is given an order unless all can be.
 pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<u64>>, Error> {
-    let OrderRequest { bots, goal, options, repeats } = request;
+    let OrderRequest { bots, goal, options, if_arrived } = request;
     checks::distance_band(options.beyond, options.within)?;
     checks::non_negative("timeout", options.timeout)?;
     let prefers_flow = matches!(bots, Ordered::Group(_)) || matches!(goal, Goal::Field(_));
@@ -122,8 +134,8 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
         via: options.via.or(prefers_flow.then_some(Via::Flow)),
         routing: router_options(&options.avoid, options.ends, options.cut, options.unseen)?,
     };
-    for &id in bots.ids() {
-        let class = session.class_for(None, Some(id))?;
+    let classes = bots.ids().iter().map(|&id| session.class_for(None, Some(id)));
+    for class in classes.collect::<Result<BTreeSet<_>, _>>()? {
         // An obstruction that has gone ends the order with a status, as it does when it goes later.
         if !matches!(order.goal, Goal::Obstruction(_)) {
             locate(&session.world, class, &order.goal)?;
@@ -138,7 +150,7 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
     }
     let world = &mut session.world;
     let give_order = |&id: &BotId| {
-        let is_done = !repeats && world.bot(id)?.has_arrived_by(&order);
+        let is_done = if_arrived == IfArrived::Stay && world.bot(id)?.has_arrived_by(&order);
         if is_done { None } else { world.give_order(id, order.clone()) }
     };
     Ok(bots.ids().iter().map(give_order).collect())
@@ -153,7 +165,20 @@ pub fn head_for(
 ) -> Result<(), Error> {
     let class = session.class_for(None, bots.ids().first().copied())?;
     let goal = goal.resolve("goal", &session.world.classes[class])?;
-    order(session, OrderRequest { bots: &bots, goal, options, repeats: false }).map(drop)
+    order(session, OrderRequest { bots: &bots, goal, options, if_arrived: IfArrived::Stay }).map(drop)
+}
+
+/// Puts a bot somewhere else, by [`Bot::warp`] or [`Bot::respawn`].
+pub fn relocate(
+    world: &mut World,
+    id: BotId,
+    ZonedPos { pos, zone }: ZonedPos,
+    put: fn(&mut Bot, Vec3) -> Result<(), StandError>,
+) -> Result<(), Error> {
+    let bot = world.bot_mut(id).ok_or(Error::UnknownBot(id))?;
+    let outcome = put(bot, pos).map_err(|error| Error::NoRoom(error.message(pos, &bot.physics)));
+    world.update_zone(id, if outcome.is_ok() { zone } else { None });
+    outcome
 }
 
 /// No bot is stopped unless all exist.

@@ -8,6 +8,7 @@ pub mod checks;
 pub mod editing;
 pub mod obstructions;
 pub mod options;
+pub mod queries;
 pub mod routing;
 pub mod stepping;
 pub mod target;

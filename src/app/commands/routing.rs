@@ -64,15 +64,12 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
     let RouteRequest { class, ref options, .. } = *request;
     let router = world.classes[class].router();
     let via = options.via.unwrap_or(Via::default_for(router));
-    checks::distance_band(options.beyond, options.within)?;
     if let Some(moves) = options.moves {
         checks::require(matches!(moves, 4 | 8), "moves", "4 or 8", moves)?;
         checks::require(via == Via::Grid, "moves", "left out, unless `via` is \"grid\"", moves)?;
     }
     let mut router_options = router_options(&options.avoid, options.ends, options.cut, options.unseen)?;
-    if options.leaps == Some(false) {
-        router_options.avoid.names.extend(["drop".into(), "jump".into()]);
-    }
+    let leaps = options.leaps.unwrap_or(true);
     let from = locate(world, class, &request.from)?;
     let to = locate(world, class, &request.to)?;
     let path_goal = path_goal(world, class, &request.to, options.beyond, options.within)?;
@@ -80,7 +77,7 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
     let path_options = PathOptions {
         no_diagonals: options.moves == Some(4),
         nearest: options.nearest,
-        leaps: router_options.avoid.allows_leaps(),
+        leaps: leaps && router_options.avoid.allows_leaps(),
         squares: &[],
     };
     let by_grid = || router.nav.grid().map(|grid| grid.path(from, &path_goal, &path_options));
@@ -91,6 +88,9 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
             Found::Flow { path: router.nav.flow.path(router.nav.grid()?, &field, from), field }
         }
         Via::Waypoints => {
+            if !leaps {
+                router_options.avoid.names.extend(["drop".into(), "jump".into()]);
+            }
             // Waypoints know nothing of ranges, so the grid chooses a spot that is in range.
             let goal = match path_goal {
                 PathGoal::At(_) => Ok(end(&request.to, to)),

@@ -9,6 +9,9 @@ use crate::app::error::Error;
 use crate::app::session::Session;
 use crate::bots::{BodyState, BotId};
 
+/// A step that rounding has left short of a whole tick by this share of one still counts as that tick.
+const TICK_TOLERANCE: f64 = 1e-6;
+
 /// Where the game has a bot's body.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,7 +74,7 @@ pub fn begin_step(session: &mut Session, seconds: f64, bodies: &[Body]) -> Resul
 
     session.unsimulated_seconds += seconds;
     let tick = world.seconds_in(1);
-    let ticks = (session.unsimulated_seconds / tick + 1e-6).floor();
+    let ticks = (session.unsimulated_seconds / tick + TICK_TOLERANCE).floor();
     session.unsimulated_seconds -= ticks * tick;
     Ok(ticks as u64)
 }

@@ -5,14 +5,11 @@ use mlua::{MultiValue, Result};
 use super::tasks;
 use crate::app::{commands, report};
 use crate::authoring::explain;
-use crate::body::StandError;
 use crate::bots::Bot;
-use crate::geometry::Vec3;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
 use crate::lua::scheduler::{BotSlot, JobInfo, Timer};
-use crate::nav::grid::ZonedPos;
 use crate::waypoints::Route;
 
 pub const FUNCTIONS: &[Binding] = &[("spawn", spawn), ("all", all), ("get", get), ("pushing", pushing)];
@@ -96,7 +93,7 @@ fn set_team(call: &Call) -> Result<MultiValue> {
 fn route(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
     let followed =
-        call.session().world.bot_mut_with_class(id).and_then(|(bot, class_nav)| match bot.flow_plan() {
+        call.session().world.bot_with_class(id).and_then(|(bot, class_nav)| match bot.flow_plan() {
             Some(field) => {
                 let path = field.path_from(bot.zoned_pos(), &class_nav.nav)?;
                 Some((Route::from_path(class_nav.class(), &path), 0))
@@ -111,8 +108,8 @@ fn route(call: &Call) -> Result<MultiValue> {
 
 fn explain(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
-    let world = &mut call.session().world;
-    let found = world.bot_mut_with_class(id);
+    let world = &call.session().world;
+    let found = world.bot_with_class(id);
     call.returns(found.map(|(bot, class_nav)| explain::bot::describe(class_nav.router(), bot)))
 }
 
@@ -150,31 +147,20 @@ fn think(call: &Call) -> Result<MultiValue> {
     call.returns(())
 }
 
-/// Moves the bot with `action`, and updates its zone. Returns the reason if the bot cannot stand there.
-fn relocate(
-    call: &Call,
-    ZonedPos { pos, zone }: ZonedPos,
-    action: fn(&mut Bot, Vec3) -> std::result::Result<(), StandError>,
-) -> Result<Option<String>> {
-    let reason =
-        call.with_bot_mut(|bot| action(bot, pos).err().map(|error| error.message(pos, &bot.physics)))?;
-    let id = call.self_bot()?;
-    call.session().world.update_zone(id, if reason.is_none() { zone } else { None });
-    Ok(reason)
-}
-
 fn warp(call: &Call) -> Result<MultiValue> {
-    let reason = relocate(call, call.arg(1, "pos").zoned_pos()?, Bot::warp)?;
-    reason.map_or_else(|| call.returns(true), |reason| call.returns_nil(reason))
+    let pos = call.arg(1, "pos").zoned_pos()?;
+    let id = call.self_bot()?;
+    call.returns_outcome(commands::bots::relocate(&mut call.session().world, id, pos, Bot::warp))
 }
 
 fn respawn(call: &Call) -> Result<MultiValue> {
-    let pos = call.arg(1, "pos").optional(Arg::zoned_pos)?;
-    if let Some(reason) = relocate(call, pos.unwrap_or(call.with_bot_mut(|bot| bot.home)?), Bot::respawn)? {
-        return call.returns_nil(reason);
+    let pos = call.arg(1, "pos").optional(Arg::zoned_pos)?.unwrap_or(call.with_bot(|bot| bot.home)?);
+    let id = call.self_bot()?;
+    let outcome = commands::bots::relocate(&mut call.session().world, id, pos, Bot::respawn);
+    if outcome.is_ok() {
+        call.context.emit(call.lua, "respawned", call.arg(0, "self").value)?;
     }
-    call.context.emit(call.lua, "respawned", call.arg(0, "self").value)?;
-    call.returns(true)
+    call.returns_outcome(outcome)
 }
 
 fn kill(call: &Call) -> Result<MultiValue> {

@@ -64,10 +64,10 @@ fn return_edit_error(call: &Call, class: usize, error: EditError) -> Result<Mult
     }
 }
 
-fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
+fn lua_waypoint(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
     let waypoint = call.class_nav(class).graph.waypoint(id).map_err(|unknown| call.error(unknown))?.clone();
     let links = call.class_nav(class).graph.open_and_closed_links_from(id);
-    let link_of = |(to, link): (WaypointId, Link)| {
+    let lua_link = |(to, link): (WaypointId, Link)| {
         let forced = link.origin == LinkOrigin::Forced;
         record!(call.lua, to = to.0, kind = link.movement.kind(), cost = link.cost.seconds(), forced)
     };
@@ -79,8 +79,8 @@ fn waypoint_of(call: &Call, class: usize, id: WaypointId) -> Result<Table> {
         tags = waypoint.tags.into_iter().collect::<Vec<_>>(),
         props = waypoint.props,
         hand = waypoint.by_hand,
-        links = open.into_iter().map(link_of).collect::<Result<Vec<_>>>()?,
-        closed = closed.into_iter().map(link_of).collect::<Result<Vec<_>>>()?
+        links = open.into_iter().map(lua_link).collect::<Result<Vec<_>>>()?,
+        closed = closed.into_iter().map(lua_link).collect::<Result<Vec<_>>>()?
     )
 }
 
@@ -94,13 +94,13 @@ fn get(call: &Call) -> Result<MultiValue> {
     if let Err(unknown) = call.class_nav(class).graph.waypoint(id) {
         return call.returns_nil(unknown);
     }
-    call.returns(waypoint_of(call, class, id)?)
+    call.returns(lua_waypoint(call, class, id)?)
 }
 
 fn all(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
     let ids = call.class_nav(class).graph.ids();
-    call.returns_list(ids.into_iter().map(|id| waypoint_of(call, class, id)))
+    call.returns_list(ids.into_iter().map(|id| lua_waypoint(call, class, id)))
 }
 
 fn add(call: &Call) -> Result<MultiValue> {
@@ -214,11 +214,11 @@ fn save(call: &Call) -> Result<MultiValue> {
 fn load(call: &Call) -> Result<MultiValue> {
     let (path, index) = leading_path(call, Mode::Read)?;
     let class = call.class(index)?;
-    call.file_outcome(path.and_then(|path| call.session().load(class, path.as_deref())))
+    call.returns_outcome(path.and_then(|path| call.session().load(class, path.as_deref())))
 }
 
 fn restore(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
     let restored = call.session().restore_orphan_drafts(class);
-    call.file_outcome(restored)
+    call.returns_outcome(restored)
 }

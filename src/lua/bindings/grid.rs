@@ -3,16 +3,16 @@
 use mlua::{IntoLua, MultiValue, Result};
 
 use super::routes::{find_route, return_explanation};
+use crate::app::commands::queries::squares_near;
 use crate::app::commands::routing::{self, Found};
 use crate::body::StandError;
-use crate::bots::{Bot, BotId, Via};
-use crate::geometry::Vec3;
-use crate::lua::args::{Arg, Options};
+use crate::bots::Via;
+use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::Keys;
 use crate::lua::values::object;
 use crate::nav::grid::zones::{Cell, Layer, Zones};
-use crate::nav::grid::{Path, PathError, PovOptions, Square, ZonedPos};
+use crate::nav::grid::{Path, PathError, PovOptions, ZonedPos};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("path", path),
@@ -59,30 +59,6 @@ fn path(call: &Call) -> Result<MultiValue> {
     return_path(call, answer.class, path)
 }
 
-/// The squares of the living bots near the start, but for bots that are themselves `ends`. Each is grown
-/// by the option `radius`, or else by the radius of the bot at the start, or else by that of the class.
-fn squares(call: &Call, options: &Options, class: usize, ends: &[Arg], range: f64) -> Result<Vec<Square>> {
-    let ids: Vec<_> = ends.iter().map(Arg::bot_if_any).collect::<Result<_>>()?;
-    let pos = ends[0].point(class)?.pos;
-    let radius = options.get("radius", Arg::length)?;
-    let avoids_bots = options.flag("bots", true)?;
-    let world = &call.session().world;
-    let mover = ids[0].and_then(|id| world.bot(id));
-    let default = mover.map_or(world.classes[class].class().width / 2.0, |bot| bot.radius);
-    let others = world.bots().filter(|&(id, _)| avoids_bots && !ids.contains(&Some(id)));
-    Ok(squares_near(others, pos, range, radius.unwrap_or(default)))
-}
-
-fn squares_near<'a>(
-    bots: impl Iterator<Item = (BotId, &'a Bot)>,
-    pos: Vec3,
-    range: f64,
-    radius: f64,
-) -> Vec<Square> {
-    let squares = bots.filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| bot.blocking_square(radius));
-    squares.filter(|square| square.half_side > 0.0 && square.is_within(pos, range)).collect()
-}
-
 fn pov(call: &Call) -> Result<MultiValue> {
     let options = call.options(2, &["class", "range", "radius", "bots", "within", "beyond"])?;
     let ends = [call.arg(0, "from"), call.arg(1, "goal")];
@@ -93,7 +69,15 @@ fn pov(call: &Call) -> Result<MultiValue> {
     let within = options.get("within", Arg::number)?;
     let goal = call.check(routing::path_goal(&call.session().world, class, &goal, beyond, within))?;
     let range = options.max_distance("range")?;
-    let squares = squares(call, &options, class, &ends, range)?;
+    let end_bots = [ends[0].bot_if_any()?, ends[1].bot_if_any()?];
+    let radius = options.get("radius", Arg::length)?;
+    let mut squares = Vec::new();
+    if options.flag("bots", true)? {
+        let world = &call.session().world;
+        let mover = end_bots[0].and_then(|id| world.bot(id));
+        let own_radius = mover.map_or(world.classes[class].class().width / 2.0, |bot| bot.radius);
+        squares = squares_near(world, from.pos, range, radius.unwrap_or(own_radius), &end_bots);
+    }
     let found =
         call.grid(class)?.pov(from, &goal, &PovOptions { range, squares: &squares, is_steered: false });
     return_path(call, class, found)
@@ -106,7 +90,7 @@ fn free_spot(call: &Call) -> Result<MultiValue> {
     let range = options.max_distance("range")?;
     let pos = near.zoned_pos()?;
     let radius = options.get("radius", Arg::length)?.unwrap_or(call.class_nav(class).class().width / 2.0);
-    let squares = squares_near(call.session().world.bots(), pos.pos, range, radius);
+    let squares = squares_near(&call.session().world, pos.pos, range, radius, &[]);
     let found = call.grid(class)?.free_spot(pos, range, &squares);
     match found {
         Ok(spot) => call.returns(call.zoned_vector(spot)?),

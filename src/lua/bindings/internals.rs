@@ -94,7 +94,7 @@ fn charge_pattern(call: &Call) -> Result<MultiValue> {
 fn check_path(call: &Call) -> Result<MultiValue> {
     let mode = if call.arg(1, "write").boolean()? { Mode::Write } else { Mode::Read };
     let path = call.arg(0, "path").path(mode)?;
-    call.file_outcome(path.and_then(|path| match mode {
+    call.returns_outcome(path.and_then(|path| match mode {
         Mode::Write => call.session().allow_raw_write(&path),
         Mode::Read => Ok(()),
     }))

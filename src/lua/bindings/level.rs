@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use mlua::{MultiValue, Result, Table};
 
+use crate::app::commands::queries;
 use crate::formats::suggestion;
 use crate::geometry::{Aabb, Vec3};
 use crate::level::Place;
@@ -27,7 +28,7 @@ pub const FUNCTIONS: &[Binding] = &[
 /// Random points that are tried, for one that no obstruction covers.
 const MAX_RANDOM_TRIES: usize = 10_000;
 
-fn place_of(call: &Call, place: &Place, class: usize) -> Result<Table> {
+fn lua_place(call: &Call, place: &Place, class: usize) -> Result<Table> {
     let pos = call.class_nav(class).physics().snap_to_floor(place.pos).unwrap_or(place.pos);
     let props = from_json(call.lua, &place.props.clone().into())?;
     record!(
@@ -50,7 +51,7 @@ fn places(call: &Call) -> Result<MultiValue> {
     let is_wanted = |place: &&Place| {
         kind.as_ref().is_none_or(|kind| *kind == place.kind) && (team.is_none() || team == place.team)
     };
-    call.returns_list(level.places.iter().filter(is_wanted).map(|place| place_of(call, place, class)))
+    call.returns_list(level.places.iter().filter(is_wanted).map(|place| lua_place(call, place, class)))
 }
 
 fn place(call: &Call) -> Result<MultiValue> {
@@ -58,7 +59,7 @@ fn place(call: &Call) -> Result<MultiValue> {
     let class = call.class(1)?;
     let level = call.session().world.level.clone();
     match level.place(&name) {
-        Some(place) => call.returns(place_of(call, place, class)?),
+        Some(place) => call.returns(lua_place(call, place, class)?),
         None => call
             .returns_nil(format!("no place is named `{name}`; {}", suggestion(&name, level.place_names()))),
     }
@@ -84,16 +85,8 @@ fn can_walk(call: &Call) -> Result<MultiValue> {
     let to = call.arg(1, "to").position()?;
     let class = call.class(2)?;
     let class_nav = call.class_nav(class);
-    let physics = class_nav.physics();
-    let [start, end] = [from, to].map(|pos| physics.stand(pos));
-    // With nowhere to stand at the far end, what stops the body on its way there says more.
-    let walked = start.map(|start| class_nav.nav.navcells.walk_line(start, end.unwrap_or(to)));
-    let (reason, pos) = match (walked, end) {
-        (Err(error), _) => (error.message(from, physics), from),
-        (Ok(Err(blocked)), _) => (blocked.obstacle.describe(class_nav.class()), blocked.pos),
-        (Ok(Ok(())), Err(error)) => (error.message(to, physics), to),
-        (Ok(Ok(())), Ok(_)) => return call.returns(true),
-    };
+    let Err(error) = queries::can_walk(&class_nav, from, to) else { return call.returns(true) };
+    let (reason, pos) = error.describe(class_nav.physics());
     call.returns((false, reason, call.vector(pos)?))
 }
 

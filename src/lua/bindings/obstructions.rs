@@ -4,7 +4,7 @@ use mlua::{MultiValue, Result, Table};
 
 use crate::app::commands::obstructions;
 use crate::level::{Obstruction, ObstructionId};
-use crate::lua::args::{Arg, Options};
+use crate::lua::args::{Arg, OptionTable};
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
 use crate::lua::values::object;
@@ -25,14 +25,14 @@ const PAINT_KEYS: Keys =
     Keys { extra: &["cost", "class", "keep"], except: &["height", "blocks_sight"], preset: None };
 
 /// The obstruction that the first argument describes, and that table's options.
-fn site<'a>(call: &'a Call, keys: Keys) -> Result<(Obstruction, Options<'a>)> {
+fn site<'a>(call: &'a Call, keys: Keys) -> Result<(Obstruction, OptionTable<'a>)> {
     call.arg(0, "site").table()?;
     let (request, options) = read_request(call, 0, keys)?;
     let zone = options.get("pos", Arg::zoned_pos)?.and_then(|pos| pos.zone);
     Ok((call.check(obstructions::site(&call.session().world, request, zone))?, options))
 }
 
-fn obstruction_of(call: &Call, obstruction: &Obstruction) -> Result<Table> {
+fn lua_obstruction(call: &Call, obstruction: &Obstruction) -> Result<Table> {
     let pos = call.vector(obstruction.pos())?;
     object!(call.lua, call.context.meta.obstruction, id = obstruction.id.0, pos, height = obstruction.height)
 }
@@ -42,7 +42,7 @@ fn obstruct(call: &Call) -> Result<MultiValue> {
     let keep = options.flag("keep", false)?;
     let obstruction = call.check(obstructions::obstruct(&mut call.session().world, site))?;
     tie_to_load(call, obstruction.id, keep);
-    call.returns(obstruction_of(call, &obstruction)?)
+    call.returns(lua_obstruction(call, &obstruction)?)
 }
 
 fn paint(call: &Call) -> Result<MultiValue> {
@@ -72,7 +72,7 @@ fn tie_to_load(call: &Call, id: ObstructionId, keep: bool) {
 
 fn all(call: &Call) -> Result<MultiValue> {
     let all = call.session().world.level.obstructions().all();
-    call.returns_list(all.iter().map(|obstruction| obstruction_of(call, obstruction)))
+    call.returns_list(all.iter().map(|obstruction| lua_obstruction(call, obstruction)))
 }
 
 fn may_build(call: &Call) -> Result<MultiValue> {

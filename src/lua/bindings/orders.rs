@@ -3,6 +3,7 @@
 use mlua::{MultiValue, Result, Value};
 
 use super::tasks;
+use crate::app::commands::bots::IfArrived::{self, SetOutAgain, Stay};
 use crate::app::commands::bots::{self, OrderRequest, Ordered};
 use crate::bots::{BotId, Status};
 use crate::lua::args::Arg;
@@ -14,8 +15,8 @@ pub const METHODS: &[Binding] =
     &[("move_to", move_to), ("head_for", head_for), ("stop", stop), ("status", status)];
 /// `scripts/runtime/groups.lua` makes `move_to` wait.
 pub const FUNCTIONS: &[Binding] = &[
-    ("move_to", |call| call.returns(order(call, group(call)?, true)?)),
-    ("head_for", |call| order(call, group(call)?, false).and_then(|_| call.returns(()))),
+    ("move_to", |call| call.returns(order(call, group(call)?, SetOutAgain)?)),
+    ("head_for", |call| order(call, group(call)?, Stay).and_then(|_| call.returns(()))),
 ];
 pub const INTERNALS: &[Binding] =
     &[("await_order", await_order), ("order_status", order_status), ("cancel_order", cancel_order)];
@@ -25,12 +26,12 @@ fn group(call: &Call) -> Result<Ordered> {
 }
 
 /// Reads `goal, options`, and returns each bot's order number; or 0 for a bot that was left alone.
-fn order(call: &Call, bots: Ordered, repeats: bool) -> Result<Vec<u64>> {
+fn order(call: &Call, bots: Ordered, if_arrived: IfArrived) -> Result<Vec<u64>> {
     let Some(&first) = bots.ids().first() else { return Ok(Vec::new()) };
     let (options, _) = read_request(call, 2, Keys::default())?;
     let class = call.check(call.session().class_for(None, Some(first)))?;
     let goal = call.arg(1, "goal").goal(class)?;
-    let request = OrderRequest { bots: &bots, goal, options, repeats };
+    let request = OrderRequest { bots: &bots, goal, options, if_arrived };
     let numbers = call.check(bots::order(&mut call.session(), request))?;
     let mut loads = call.context.loads.borrow_mut();
     for (&id, number) in bots.ids().iter().zip(&numbers) {
@@ -43,12 +44,12 @@ fn order(call: &Call, bots: Ordered, repeats: bool) -> Result<Vec<u64>> {
 
 fn move_to(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
-    let numbers = order(call, Ordered::One(id), true)?;
+    let numbers = order(call, Ordered::One(id), SetOutAgain)?;
     tasks::block(call, Wait::Order(id, numbers[0]))
 }
 
 fn head_for(call: &Call) -> Result<MultiValue> {
-    order(call, Ordered::One(call.self_bot()?), false)?;
+    order(call, Ordered::One(call.self_bot()?), Stay)?;
     status(call)
 }
 

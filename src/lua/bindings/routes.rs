@@ -3,10 +3,11 @@
 use mlua::{MultiValue, Result};
 
 use crate::app::commands::options::RouteOptions;
+use crate::app::commands::queries;
 use crate::app::commands::routing::{self, RouteAnswer, RouteRequest};
 use crate::authoring::linking;
 use crate::bots::Via;
-use crate::lua::args::{Arg, Options};
+use crate::lua::args::{Arg, OptionTable};
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
 use crate::lua::values::record;
@@ -29,18 +30,15 @@ fn nearest(call: &Call) -> Result<MultiValue> {
     let walkable = options.flag("walkable", false)?;
     let class_nav = call.class_nav(class);
     let router = class_nav.router();
-    if router.graph.is_empty() {
-        return call.returns_nil("the graph is empty");
-    }
-    let in_sight = if walkable {
-        router.physics().stand(pos).ok().and_then(|feet| router.nearest_walkable(feet, None))
+    let found = if walkable {
+        queries::nearest_walkable_waypoint(router, pos).map(|id| (id, true))
     } else {
-        router.visible(pos, f64::INFINITY).next().map(|(id, _)| id)
+        queries::nearest_waypoint(router, pos)
     };
-    match in_sight {
-        Some(id) => call.returns((id.0, true)),
-        None if walkable => call.returns_nil("no waypoint is in sight and a straight walk away"),
-        None => call.returns((router.graph.nearest_first(pos).next().map(|(id, _)| id.0), false)),
+    match found {
+        Some((id, is_in_sight)) => call.returns((id.0, is_in_sight)),
+        None if router.graph.is_empty() => call.returns_nil("the graph is empty"),
+        None => call.returns_nil("no waypoint is in sight and a straight walk away"),
     }
 }
 
@@ -78,7 +76,7 @@ pub fn find_route<'a>(
     call: &'a Call,
     keys: Keys,
     set_fixed: fn(&mut RouteOptions),
-) -> Result<(RouteAnswer, Options<'a>)> {
+) -> Result<(RouteAnswer, OptionTable<'a>)> {
     let (mut options, table) = read_request(call, 2, keys)?;
     set_fixed(&mut options);
     let from = call.arg(0, "from");
@@ -99,7 +97,7 @@ pub fn find_route<'a>(
 }
 
 /// Returns the explanation of an answer, with the option `through`.
-pub fn return_explanation(call: &Call, (answer, options): (RouteAnswer, Options)) -> Result<MultiValue> {
+pub fn return_explanation(call: &Call, (answer, options): (RouteAnswer, OptionTable)) -> Result<MultiValue> {
     let through = options.get("through", |point| point.point(answer.class))?;
     let text = answer.explain(&call.session().world, through);
     call.returns(text)

@@ -3,7 +3,7 @@
 use mlua::{MultiValue, Result};
 
 use crate::bots::{Bot, BotId};
-use crate::lua::args::{Arg, Options};
+use crate::lua::args::{Arg, OptionTable};
 use crate::lua::call::{Binding, Call};
 
 pub const FUNCTIONS: &[Binding] = &[("near", near), ("positions", positions)];
@@ -17,7 +17,7 @@ pub const METHODS: &[Binding] = &[
 ];
 
 /// In radians.
-fn field_of_view(options: &Options) -> Result<Option<f64>> {
+fn field_of_view(options: &OptionTable) -> Result<Option<f64>> {
     let degrees = |fov: &Arg| fov.number_where("from 0 to 360 degrees", |fov| (0.0..=360.0).contains(&fov));
     Ok(options.get("fov", degrees)?.map(f64::to_radians))
 }

@@ -16,11 +16,14 @@ use crate::lua::values::{from_json, record};
 pub const LEVEL: &[Binding] = &[("survey", survey), ("crossings", crossings), ("fixtures", fixtures)];
 pub const WAYPOINTS: &[Binding] = &[("pave", pave), ("cross", cross), ("trim", trim), ("check", check)];
 
+/// `waypoints.pave` adds nothing where a route takes at most this many times as long as the shortest walk.
+const DEFAULT_DETOUR: f64 = 1.05;
+
 fn vectors(call: &Call, points: impl IntoIterator<Item = Vec3>) -> Result<Vec<Table>> {
     points.into_iter().map(|pos| call.vector(pos)).collect()
 }
 
-fn crossings_of(call: &Call, crossings: Vec<Crossing>) -> Result<Vec<Table>> {
+fn lua_crossings(call: &Call, crossings: Vec<Crossing>) -> Result<Vec<Table>> {
     let table = |Crossing { leg, seconds }| {
         let (from, to) = (call.vector(leg.from)?, call.vector(leg.to)?);
         record!(call.lua, from, to, kind = leg.movement.kind(), cost = seconds)
@@ -49,13 +52,13 @@ fn survey(call: &Call) -> Result<MultiValue> {
         floor = vectors(call, floor)?,
         corners = vectors(call, survey.corners)?,
         places = vectors(call, survey.places)?,
-        crossings = crossings_of(call, survey.crossings)?
+        crossings = lua_crossings(call, survey.crossings)?
     )?)
 }
 
 fn crossings(call: &Call) -> Result<MultiValue> {
     let found = fixture_crossings(&*call.grid(call.class(0)?)?);
-    call.returns(crossings_of(call, found)?)
+    call.returns(lua_crossings(call, found)?)
 }
 
 fn fixtures(call: &Call) -> Result<MultiValue> {
@@ -81,7 +84,7 @@ fn pave(call: &Call) -> Result<MultiValue> {
     let options = call.options(2, &["class", "detour", "limit"])?;
     let class = options.class()?;
     let ends = [call.arg(0, "a").end(class)?, call.arg(1, "b").end(class)?];
-    let detour = options.get("detour", Arg::positive)?.unwrap_or(1.05);
+    let detour = options.get("detour", Arg::positive)?.unwrap_or(DEFAULT_DETOUR);
     let max_length = options.max_distance("limit")?;
     call.grid(class)?;
     edit(call, class, EditRequest::Pave { ends, detour, max_length }, |_| true)

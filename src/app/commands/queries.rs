@@ -1,0 +1,59 @@
+//! Questions about the floor, and about what is near a position.
+
+use crate::body::{Blocked, Physics, StandError};
+use crate::bots::BotId;
+use crate::geometry::Vec3;
+use crate::nav::grid::Square;
+use crate::waypoints::{Router, WaypointId};
+use crate::world::{ClassNav, World};
+
+/// Why a body cannot walk straight from one position to another.
+pub enum WalkError {
+    CannotStand(Vec3, StandError),
+    Blocked(Blocked),
+}
+
+impl WalkError {
+    /// The reason in words, and where the body met it.
+    pub fn describe(&self, physics: &Physics) -> (String, Vec3) {
+        match *self {
+            Self::CannotStand(pos, error) => (error.message(pos, physics), pos),
+            Self::Blocked(blocked) => (blocked.obstacle.describe(&physics.class), blocked.pos),
+        }
+    }
+}
+
+pub fn can_walk(class_nav: &ClassNav, from: Vec3, to: Vec3) -> Result<(), WalkError> {
+    let stand = |pos| class_nav.physics().stand(pos).map_err(|error| WalkError::CannotStand(pos, error));
+    let start = stand(from)?;
+    let end = stand(to);
+    // With nowhere to stand at the far end, what stops the body on its way there says more.
+    class_nav.nav.navcells.walk_line(start, *end.as_ref().unwrap_or(&to)).map_err(WalkError::Blocked)?;
+    end.map(drop)
+}
+
+/// The nearest waypoint in sight and `true`; or else the nearest of all and `false`.
+pub fn nearest_waypoint(router: Router, pos: Vec3) -> Option<(WaypointId, bool)> {
+    match router.visible(pos, f64::INFINITY).next() {
+        Some((id, _)) => Some((id, true)),
+        None => router.graph.nearest_first(pos).next().map(|(id, _)| (id, false)),
+    }
+}
+
+/// The nearest waypoint that is in sight and a straight walk away.
+pub fn nearest_walkable_waypoint(router: Router, pos: Vec3) -> Option<WaypointId> {
+    router.nearest_walkable(router.physics().stand(pos).ok()?, None)
+}
+
+/// The ground that the living bots within `range` of `pos` deny to a body of this `radius`.
+pub fn squares_near(
+    world: &World,
+    pos: Vec3,
+    range: f64,
+    radius: f64,
+    except: &[Option<BotId>],
+) -> Vec<Square> {
+    let others = world.bots().filter(|&(id, bot)| bot.is_alive() && !except.contains(&Some(id)));
+    let squares = others.map(|(_, bot)| bot.blocking_square(radius));
+    squares.filter(|square| square.half_side > 0.0 && square.is_within(pos, range)).collect()
+}
