@@ -187,7 +187,7 @@ end
 
 ---@param key any
 ---@return integer?
-local function id_of(key)
+local function key_id(key)
   local id = type(key) == "table" and rawget(key, "id")
   return type(id) == "number" and id or nil
 end
@@ -195,18 +195,18 @@ end
 -- A table is hashed by its address, which varies from run to run. So keys with ids, such as bots, go in order of id.
 function _G.pairs(object)
   local meta = raw_getmetatable(object)
-  if type(object) ~= "table" or not id_of((next(object))) or (meta and rawget(meta, "__pairs")) then
+  if type(object) ~= "table" or not key_id((next(object))) or (meta and rawget(meta, "__pairs")) then
     return raw_pairs(object)
   end
   local keys, index = {}, 0
   for key in next, object do
-    if not id_of(key) then
+    if not key_id(key) then
       return raw_pairs(object)
     end
     keys[#keys + 1] = key
   end
   sort(keys, function(a, b)
-    return id_of(a) < id_of(b)
+    return key_id(a) < key_id(b)
   end)
   return function()
     repeat

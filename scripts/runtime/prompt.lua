@@ -60,7 +60,7 @@ end
 ---The name under which the API knows a function, a module or an object.
 ---@param value any
 ---@return string?
-local function name_of(value)
+local function api_name(value)
   local owners = {
     ["bot:"] = internals.bot.__index,
     ["handle:"] = internals.handle.__index,
@@ -83,7 +83,7 @@ end
 
 function _G.help(topic)
   if topic ~= nil and type(topic) ~= "string" then
-    topic = name_of(topic) or tostring(topic)
+    topic = api_name(topic) or tostring(topic)
   end
   print(internals.help(topic))
 end

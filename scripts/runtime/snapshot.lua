@@ -34,7 +34,7 @@ function internals.snapshot(...)
   ---@type any[]
   local pending = { base, internals.prompt_globals, ... }
   local seen = { [internals] = true }
-  local fields_of, metatables, upvalues_of = {}, {}, {}
+  local saved_fields, saved_metatables, saved_upvalues = {}, {}, {}
 
   ---@param value any
   local function visit(value)
@@ -55,8 +55,8 @@ function internals.snapshot(...)
         visit(key)
         visit(value)
       end
-      fields_of[object], metatables[object] = fields, debug.getmetatable(object)
-      visit(metatables[object])
+      saved_fields[object], saved_metatables[object] = fields, debug.getmetatable(object)
+      visit(saved_metatables[object])
     elseif has_script_state(object) then
       local upvalues = { n = debug.getinfo(object, "u").nups }
       for index = 1, upvalues.n do
@@ -64,18 +64,18 @@ function internals.snapshot(...)
         upvalues[index] = value
         visit(value)
       end
-      upvalues_of[object] = upvalues
+      saved_upvalues[object] = upvalues
     end
   end
 
   return function()
-    for object, fields in next, fields_of do
+    for object, fields in next, saved_fields do
       restore_fields(object, fields)
-      if not rawequal(debug.getmetatable(object), metatables[object]) then
-        debug.setmetatable(object, metatables[object])
+      if not rawequal(debug.getmetatable(object), saved_metatables[object]) then
+        debug.setmetatable(object, saved_metatables[object])
       end
     end
-    for action, upvalues in next, upvalues_of do
+    for action, upvalues in next, saved_upvalues do
       for index = 1, upvalues.n do
         debug.setupvalue(action, index, upvalues[index])
       end

@@ -52,7 +52,7 @@ impl Context {
 
     /// Runs each handler of an event as a task of its own.
     pub fn call_handlers(&self, lua: &Lua, event: &str, args: MultiValue) -> Result<()> {
-        let handlers = self.scheduler.borrow().handlers_of(event);
+        let handlers = self.scheduler.borrow().handlers(event);
         for id in handlers {
             let (action, info) = match self.scheduler.borrow().get(id) {
                 Some(Job { kind: JobKind::Handler { action, .. }, info, .. }) => {

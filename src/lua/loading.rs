@@ -15,7 +15,7 @@ use crate::app;
 use crate::app::files::{self, FileStamp};
 
 /// Either [`Context::commit`] or [`Context::roll_back`] has to follow.
-pub struct Checkpoint {
+pub struct ScriptCheckpoint {
     session: app::Checkpoint,
     /// Puts back every Lua table that outlives a load.
     restore_tables: Function,
@@ -98,21 +98,21 @@ impl Context {
         }
     }
 
-    pub fn checkpoint(&self, lua: &Lua) -> Result<Checkpoint> {
+    pub fn checkpoint(&self, lua: &Lua) -> Result<ScriptCheckpoint> {
         let used = lua.used_memory();
         let restore_tables = self.internal("snapshot")?.call((&self.bots, &self.link_kinds, &self.zones))?;
         let bytes = lua.used_memory().saturating_sub(used);
         self.extra_memory.update(|extra| extra + bytes);
         let session = self.session.borrow_mut().checkpoint();
-        Ok(Checkpoint { session, restore_tables, bytes, playback: self.playback.get() })
+        Ok(ScriptCheckpoint { session, restore_tables, bytes, playback: self.playback.get() })
     }
 
-    pub fn commit(&self, checkpoint: Checkpoint) {
+    pub fn commit(&self, checkpoint: ScriptCheckpoint) {
         self.extra_memory.update(|extra| extra.saturating_sub(checkpoint.bytes));
         self.session.borrow_mut().commit(checkpoint.session);
     }
 
-    pub fn roll_back(&self, checkpoint: Checkpoint) -> Result<()> {
+    pub fn roll_back(&self, checkpoint: ScriptCheckpoint) -> Result<()> {
         self.extra_memory.update(|extra| extra.saturating_sub(checkpoint.bytes));
         self.session.borrow_mut().roll_back(checkpoint.session);
         self.playback.set(checkpoint.playback);

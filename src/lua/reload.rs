@@ -13,7 +13,7 @@ use crate::app::{Error, LineKind};
 
 /// What a watched file holds. Changes are reloaded in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Part {
+enum Reloadable {
     Config,
     Level,
     /// The graph of the class with this index.
@@ -27,16 +27,17 @@ impl Runtime {
     /// with its stamp from when it was read, where that is known.
     pub fn watched_files(&self) -> Vec<(PathBuf, Option<FileStamp>)> {
         let stamp = |path: &Path| self.context.loads.borrow().sources.get(path).copied();
-        self.parts().into_iter().map(|(path, _)| (path.clone(), stamp(&path))).collect()
+        self.reloadables().into_iter().map(|(path, _)| (path.clone(), stamp(&path))).collect()
     }
 
     /// Reloads these files. A broken file is reported, and leaves things as they were.
     pub fn reload(&self, changed: &[PathBuf]) {
-        let mut parts: Vec<_> = self.parts().into_iter().filter(|(path, _)| changed.contains(path)).collect();
-        parts.sort_by_key(|&(_, part)| part);
-        parts.dedup_by_key(|&mut (_, part)| part);
-        for (path, part) in parts {
-            match self.reload_part(part) {
+        let mut files = self.reloadables();
+        files.retain(|(path, _)| changed.contains(path));
+        files.sort_by_key(|&(_, content)| content);
+        files.dedup_by_key(|&mut (_, content)| content);
+        for (path, content) in files {
+            match self.reload_one(content) {
                 Ok(Some(what)) => self.announce(what, &path),
                 Ok(None) => {}
                 Err(error) => {
@@ -47,35 +48,37 @@ impl Runtime {
         }
     }
 
-    fn parts(&self) -> Vec<(PathBuf, Part)> {
+    fn reloadables(&self) -> Vec<(PathBuf, Reloadable)> {
         let session = self.session();
-        let mut parts = Vec::new();
-        parts.extend(session.sources.config_path().map(|path| (path, Part::Config)));
-        parts.extend(session.level_files.iter().map(|path| (path.clone(), Part::Level)));
+        let mut files = Vec::new();
+        files.extend(session.sources.config_path().map(|path| (path, Reloadable::Config)));
+        files.extend(session.level_files.iter().map(|path| (path.clone(), Reloadable::Level)));
         for class in 0..session.world.classes.len() {
-            parts.push((session.graph_path(class).into(), Part::Graph(class)));
+            files.push((session.graph_path(class).into(), Reloadable::Graph(class)));
         }
         for script in AuthoringScript::ALL {
             let path = script.path_in(&session.config, &session.sources);
-            parts.extend(path.map(|path| (path, Part::Authoring(script))));
+            files.extend(path.map(|path| (path, Reloadable::Authoring(script))));
         }
-        parts.extend(self.context.loads.borrow().sources.keys().map(|path| (path.clone(), Part::Script)));
-        parts
+        files.extend(
+            self.context.loads.borrow().sources.keys().map(|path| (path.clone(), Reloadable::Script)),
+        );
+        files
     }
 
     /// The name of what was reloaded; `None` if nothing had really changed.
-    fn reload_part(&self, part: Part) -> Result<Option<&'static str>, Error> {
-        match part {
-            Part::Config => self.reopen(false).map(|()| Some("config")),
-            Part::Level => self.reopen(true).map(|()| Some("level")),
-            Part::Graph(class) => {
+    fn reload_one(&self, content: Reloadable) -> Result<Option<&'static str>, Error> {
+        match content {
+            Reloadable::Config => self.reopen(false).map(|()| Some("config")),
+            Reloadable::Level => self.reopen(true).map(|()| Some("level")),
+            Reloadable::Graph(class) => {
                 self.session().sync_graph(class).map(|changed| changed.then_some("waypoints"))
             }
-            Part::Authoring(script) => {
+            Reloadable::Authoring(script) => {
                 self.install_modules(self.load_modules(vec![(script, script.current_path(&self.context))])?);
                 Ok(Some(script.name()))
             }
-            Part::Script => self.reload_script().map(|()| Some("script")),
+            Reloadable::Script => self.reload_script().map(|()| Some("script")),
         }
     }
 

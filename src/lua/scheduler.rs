@@ -139,7 +139,7 @@ impl Scheduler {
         })
     }
 
-    pub fn handlers_of(&self, event: &str) -> Vec<JobId> {
+    pub fn handlers(&self, event: &str) -> Vec<JobId> {
         let range = (event.into(), JobId(0))..=(event.into(), JobId(u64::MAX));
         self.handlers.range(range).map(|&(_, id)| id).collect()
     }

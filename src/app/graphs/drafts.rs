@@ -51,7 +51,7 @@ pub fn find_orphans(
         for path in names.iter().flat_map(NumberedNames::existing).filter(|path| !Lock::is_held(path)) {
             let is_ours = |draft: &ParsedFile| {
                 let is_for_level_copy =
-                    name != graph_path && io.level.owner_of(&path, &draft.level()) == Owner::LevelCopy;
+                    name != graph_path && io.level.find_owner(&path, &draft.level()) == Owner::LevelCopy;
                 draft.refusal(io.level, class).is_none() && !is_for_level_copy
             };
             match ParsedFile::read_if_exists(&path) {

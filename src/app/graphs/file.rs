@@ -340,7 +340,7 @@ impl GraphFile {
         self.is_fresh = false;
         // Saving a file that may be another level's makes it this one's.
         let is_adopted =
-            proved.is_stale && io.level.owner_of(&self.path, &self.named_level) == Owner::Unknown;
+            proved.is_stale && io.level.find_owner(&self.path, &self.named_level) == Owner::Unknown;
         self.backup_rule =
             if is_adopted { BackupRule::Always } else { BackupRule::IfDroppingAny(self.saved.clone()) };
     }

@@ -116,7 +116,7 @@ impl Location {
     }
 
     fn owner(&self, level: &LevelId) -> Option<Owner> {
-        Some(level.owner_of(&self.path, &self.parsed.as_ref()?.level()))
+        Some(level.find_owner(&self.path, &self.parsed.as_ref()?.level()))
     }
 
     fn is_free_for(&self, level: &LevelId) -> bool {

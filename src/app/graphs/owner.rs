@@ -36,7 +36,7 @@ impl LevelId {
 
     /// The level that the waypoint file at `file` names.
     pub fn named_in(file: &Path, line: Option<&LevelLine>) -> Self {
-        let path = line.and_then(|line| line.path.as_ref()).map(|path| resolve(&folder_of(file), path));
+        let path = line.and_then(|line| line.path.as_ref()).map(|path| resolve(&real_folder(file), path));
         let hash = line.and_then(|line| u64::from_str_radix(line.hash.as_ref()?, 16).ok());
         Self { path, hash }
     }
@@ -47,7 +47,7 @@ impl LevelId {
     }
 
     /// The owner of the waypoint file at `file`, which names the level `named`.
-    pub fn owner_of(&self, file: &Path, named: &Self) -> Owner {
+    pub fn find_owner(&self, file: &Path, named: &Self) -> Owner {
         let has_same_hash = self.hash.is_some() && self.hash == named.hash;
         let owner_by_hash = if has_same_hash { Owner::ThisLevel } else { Owner::Unknown };
         let (Some(ours), Some(theirs)) = (&self.path, &named.path) else { return owner_by_hash };
@@ -67,7 +67,7 @@ impl LevelId {
 
     /// The level that a save names in place of `named`. The old path stays if it leads to a copy, or we have none.
     pub fn in_place_of(&self, file: &Path, named: &Self) -> Self {
-        let keeps_path = self.path.is_none() || self.owner_of(file, named) == Owner::LevelCopy;
+        let keeps_path = self.path.is_none() || self.find_owner(file, named) == Owner::LevelCopy;
         Self { path: if keeps_path { &named.path } else { &self.path }.clone(), hash: self.hash }
     }
 
@@ -80,7 +80,7 @@ impl LevelId {
 
     /// How the waypoint file at `file` names this level.
     pub fn line_in(&self, file: &Path) -> Option<LevelLine> {
-        let path = self.path.as_ref().map(|path| relative(&folder_of(file), path));
+        let path = self.path.as_ref().map(|path| relative(&real_folder(file), path));
         let hash = self.hash.map(hash_text);
         (path.is_some() || hash.is_some()).then_some(LevelLine { path, hash })
     }
@@ -93,7 +93,7 @@ fn is_named_after(file: &Path, level: &Path) -> bool {
     name.strip_prefix(&*stem).is_some_and(|rest| rest.starts_with(['.', '@']))
 }
 
-fn folder_of(file: &Path) -> PathBuf {
+fn real_folder(file: &Path) -> PathBuf {
     files::destination(file).with_file_name("")
 }
 

@@ -125,7 +125,7 @@ impl ParsedFile {
         if file.class() != class {
             return Some(format!("it is for the class `{}`, not `{class}`", file.class()));
         }
-        let Owner::OtherLevel(other) = level.owner_of(&self.path, &self.level()) else { return None };
+        let Owner::OtherLevel(other) = level.find_owner(&self.path, &self.level()) else { return None };
         Some(format!("it is the graph of another level, {}", other.display()))
     }
 
@@ -188,7 +188,7 @@ impl ParsedFile {
         let is_off_floor = !is_current && 2 * off_floor > graph.len();
         let seems_other_level = is_off_floor
             && self.native().is_some()
-            && level.owner_of(&self.path, &self.level()) == Owner::Unknown;
+            && level.find_owner(&self.path, &self.level()) == Owner::Unknown;
         if is_stale || !broken.is_empty() || (off_floor > 0 && has_fingerprint.is_none()) {
             let mismatch = self.mismatch(level, &physics.class.name);
             let reason =

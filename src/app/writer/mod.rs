@@ -29,11 +29,11 @@ pub struct Writer {
     /// Why each file could not be written, until it has been.
     failures: BTreeMap<PathBuf, Error>,
     /// The changes since [`Self::begin`], while they may yet be rolled back.
-    journal: Option<BTreeMap<PathBuf, Change>>,
+    journal: Option<BTreeMap<PathBuf, FileChange>>,
 }
 
 /// What a file held before its first write and after its last. `None` is no file.
-struct Change {
+struct FileChange {
     before: Option<Vec<u8>>,
     after: Option<Vec<u8>>,
 }
@@ -173,7 +173,7 @@ impl Writer {
         }
     }
 
-    fn undo(&mut self, path: &Path, Change { before, after }: Change) -> Result<(), Error> {
+    fn undo(&mut self, path: &Path, FileChange { before, after }: FileChange) -> Result<(), Error> {
         let file = self.lock(path)?;
         match before {
             _ if file.content != after => Ok(()),
@@ -185,7 +185,8 @@ impl Writer {
 
     fn log_change(&mut self, path: &Path, before: Option<Vec<u8>>, after: Option<&[u8]>) {
         if let Some(journal) = &mut self.journal {
-            journal.entry(path.into()).or_insert(Change { before, after: None }).after = after.map(Vec::from);
+            journal.entry(path.into()).or_insert(FileChange { before, after: None }).after =
+                after.map(Vec::from);
         }
     }
 

@@ -72,12 +72,12 @@ impl NumberedNames {
     }
 
     fn numbers(&self) -> Vec<u64> {
-        let number_of = |name: &String| {
+        let parse_number = |name: &String| {
             let suffix = name.strip_prefix(&self.stem)?.strip_suffix(&self.extension)?;
             let number: u32 = if suffix.is_empty() { 1 } else { suffix.strip_prefix('-')?.parse().ok()? };
             (number > 0 && self.path(number.into()).ends_with(name)).then_some(u64::from(number))
         };
-        let mut numbers: Vec<_> = files::names_in(&self.folder).iter().filter_map(number_of).collect();
+        let mut numbers: Vec<_> = files::names_in(&self.folder).iter().filter_map(parse_number).collect();
         numbers.sort_unstable();
         numbers
     }

@@ -9,7 +9,7 @@ pub const DEFINITIONS: &str = include_str!("../../../scripts/types/waypost.lua")
 
 /// A parameter, a result or a field.
 #[derive(Default)]
-struct Part {
+struct TypedName {
     name: &'static str,
     kind: &'static str,
     note: &'static str,
@@ -17,15 +17,15 @@ struct Part {
 
 /// A function, a module, a class or an alias.
 #[derive(Default)]
-struct Topic {
+struct HelpTopic {
     name: &'static str,
     section: &'static str,
     is_function: bool,
     text: Vec<&'static str>,
     example: Vec<&'static str>,
     /// A function's parameters or a class's fields.
-    parts: Vec<Part>,
-    results: Vec<Part>,
+    parts: Vec<TypedName>,
+    results: Vec<TypedName>,
     /// The classes whose fields a class inherits, or what an alias stands for.
     bases: Vec<&'static str>,
 }
@@ -40,7 +40,7 @@ fn split_type(text: &'static str) -> (&'static str, &'static str) {
     end.map_or((text, ""), |end| (&text[..end], &text[end + 1..]))
 }
 
-impl Topic {
+impl HelpTopic {
     fn read(block: &'static str, section: &'static str) -> Self {
         let mut topic = Self { section, ..Self::default() };
         let mut in_example = false;
@@ -66,8 +66,8 @@ impl Topic {
         let (first, rest) = split_type(rest);
         let (kind, note) = split_type(rest);
         match tag {
-            "@param" | "@field" => self.parts.push(Part { name: first, kind, note }),
-            "@return" => self.results.push(Part { name: kind, kind: first, note }),
+            "@param" | "@field" => self.parts.push(TypedName { name: first, kind, note }),
+            "@return" => self.results.push(TypedName { name: kind, kind: first, note }),
             "@class" => {
                 self.name = first.trim_end_matches(':');
                 self.bases = rest.split(", ").filter(|base| !base.is_empty()).collect();
@@ -86,15 +86,15 @@ impl Topic {
             let separator = if self.bases.is_empty() { "" } else { ": " };
             return format!("{}{separator}{}", self.name, self.bases.join(", "));
         }
-        let show = |part: &Part| {
+        let show = |part: &TypedName| {
             if part.name.is_empty() { part.kind.into() } else { format!("{}: {}", part.name, part.kind) }
         };
-        let list = |parts: &[Part]| parts.iter().map(show).collect::<Vec<_>>().join(", ");
+        let list = |parts: &[TypedName]| parts.iter().map(show).collect::<Vec<_>>().join(", ");
         let arrow = if self.results.is_empty() { "" } else { " -> " };
         format!("{}({}){arrow}{}", self.name, list(&self.parts), list(&self.results))
     }
 
-    fn fields<'a>(&'a self, all: &'a [Self]) -> Vec<&'a Part> {
+    fn fields<'a>(&'a self, all: &'a [Self]) -> Vec<&'a TypedName> {
         let inherited =
             all.iter().filter(|topic| self.bases.contains(&topic.name)).flat_map(|topic| topic.fields(all));
         self.parts.iter().filter(|_| !self.is_function).chain(inherited).collect()
@@ -129,20 +129,20 @@ impl Topic {
     }
 }
 
-fn topics() -> Vec<Topic> {
+fn topics() -> Vec<HelpTopic> {
     let mut section = "";
     let mut topics = Vec::new();
     for block in DEFINITIONS.split("\n\n").skip(1) {
         match block.strip_prefix("--#region ") {
             Some(title) => section = title,
-            None => topics.push(Topic::read(block, section)),
+            None => topics.push(HelpTopic::read(block, section)),
         }
     }
     topics
 }
 
 /// The names of all functions, by section.
-fn overview(all: &[Topic]) -> String {
+fn overview(all: &[HelpTopic]) -> String {
     let mut text = String::new();
     for section in all.chunk_by(|a, b| a.section == b.section) {
         let names: Vec<_> =

@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
-use super::{Topic, topics};
+use super::{HelpTopic, topics};
 use crate::app::{Console, OpenMode, Session, Sources};
 use crate::lua::Runtime;
 
-fn manual(all: &[Topic]) -> String {
+fn manual(all: &[HelpTopic]) -> String {
     let mut page = String::from(
         "# Lua reference\n\nA call that has no answer returns `nil` and the reason. A misuse raises an error. Options come last, as a \
          table.\nIn the examples, `bot` is a bot, `flag` is a place, and `a` and `b` are waypoints' ids.\n\nThis page is made from \
