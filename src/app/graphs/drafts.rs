@@ -71,14 +71,14 @@ pub fn may_have_drafts(graph_path: &Path, may_use_home: bool) -> bool {
     // A symbolic link's drafts are named after its target.
     let is_related = |name: &str| graph_path.is_symlink() || name.starts_with(stem);
     let is_draft = |name: &String| is_related(name) && name.contains(&format!(".{LABEL}"));
-    let has_draft = |names: &NumberedNames| files::names_in(names.folder()).iter().any(is_draft);
+    let has_draft = |names: &NumberedNames| files::names_in(&names.folder).iter().any(is_draft);
     draft_names(graph_path, may_use_home).iter().any(has_draft)
 }
 
 /// Removes the locks and half-written drafts that killed processes have left.
 pub fn clear_stale_locks(graph_path: &Path, may_use_home: bool) {
     for names in draft_names(graph_path, may_use_home) {
-        Lock::clear_stale(names.folder(), &format!(".{LABEL}"));
+        Lock::clear_stale(&names.folder, &format!(".{LABEL}"));
     }
 }
 
@@ -93,8 +93,9 @@ fn draft_names(graph_path: &Path, may_use_home: bool) -> Vec<NumberedNames> {
         let folder = std::path::absolute(path).unwrap_or_default().with_file_name("");
         let mut hash = fnv::FnvHasher::default();
         hash.write(folder.as_os_str().as_encoded_bytes());
-        let fallback = home.join(FALLBACK_FOLDER).join(format!("{:016x}", hash.finish()));
-        names.push(NumberedNames::of_graphs(path, LABEL).in_folder(fallback));
+        let mut fallback = NumberedNames::of_graphs(path, LABEL);
+        fallback.folder = home.join(FALLBACK_FOLDER).join(format!("{:016x}", hash.finish()));
+        names.push(fallback);
     }
     names
 }

@@ -8,7 +8,7 @@ use crate::app::files;
 
 /// Names such as `depot.backup.toml`, `depot.backup-2.toml` and so on.
 pub struct NumberedNames {
-    folder: PathBuf,
+    pub folder: PathBuf,
     stem: String,
     extension: String,
 }
@@ -34,14 +34,6 @@ impl NumberedNames {
         Self { folder: path.with_file_name(""), stem: format!("{name}.{label}"), extension: String::new() }
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
-    pub fn in_folder(self, folder: PathBuf) -> Self {
-        Self { folder, ..self }
-    }
-
     /// The files that exist, oldest first.
     pub fn existing(&self) -> Vec<PathBuf> {
         self.numbers().into_iter().map(|number| self.path(number)).collect()
@@ -64,11 +56,8 @@ impl NumberedNames {
 
     fn path(&self, number: u64) -> PathBuf {
         let Self { folder, stem, extension } = self;
-        folder.join(if number == 1 {
-            format!("{stem}{extension}")
-        } else {
-            format!("{stem}-{number}{extension}")
-        })
+        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+        folder.join(format!("{stem}{suffix}{extension}"))
     }
 
     fn numbers(&self) -> Vec<u64> {
