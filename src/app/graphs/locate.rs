@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::owner::{LevelId, Owner};
+use super::owner::{LevelId, Owner, real_folder};
 use super::parsed::ParsedFile;
 use crate::app::console::Console;
 use crate::app::error::Error;
@@ -46,10 +46,9 @@ impl Location {
         wanted: WantedClass,
         console: &mut Console,
     ) -> Result<Self, Error> {
-        match (&sources.waypoints, wanted) {
-            (Some(path), WantedClass::Additional(..)) => return Self::for_class(path.clone(), wanted),
-            (Some(path), _) => return Self::at(path.clone()),
-            (None, _) => {}
+        let is_additional = matches!(wanted, WantedClass::Additional(..));
+        if let Some(path) = sources.waypoints.clone() {
+            return if is_additional { Self::for_class(path, wanted) } else { Self::at(path) };
         }
         let Some(folder) = sources.in_project(FOLDER) else { return Ok(Self::default()) };
         let stem = sources.level.file_stem().unwrap_or_default().to_string_lossy();
@@ -69,7 +68,7 @@ impl Location {
         }
 
         // The default file is another level's, so this level gets `NAME@FOLDER.toml`.
-        let level_folder = files::destination(&sources.level).with_file_name("");
+        let level_folder = real_folder(&sources.level);
         let tag = level_folder.file_name().unwrap_or_default().to_string_lossy().replace('.', "_");
         let mut own = locate(&format!("{stem}@{tag}"))?;
         let mut number = 1;
@@ -77,16 +76,16 @@ impl Location {
             number += 1;
             own = locate(&format!("{stem}@{tag}-{number}"))?;
         }
+        if own.parsed.is_some() {
+            return Ok(own.skipping(default));
+        }
         match default.owner(level) {
-            _ if own.parsed.is_some() => {}
-            Some(Owner::OtherLevel(other)) if !matches!(wanted, WantedClass::Additional(..)) => {
-                console.note(&format!(
-                    "{} is the graph of {}, so this level's is {}",
-                    default.path.display(),
-                    other.display(),
-                    own.path.display()
-                ))
-            }
+            Some(Owner::OtherLevel(other)) if !is_additional => console.note(&format!(
+                "{} is the graph of {}, so this level's is {}",
+                default.path.display(),
+                other.display(),
+                own.path.display()
+            )),
             Some(Owner::LevelCopy) => return Ok(Self { own_path: Some(own.path), ..default }),
             _ => {}
         }

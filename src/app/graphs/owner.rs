@@ -93,7 +93,7 @@ fn is_named_after(file: &Path, level: &Path) -> bool {
     name.strip_prefix(&*stem).is_some_and(|rest| rest.starts_with(['.', '@']))
 }
 
-fn real_folder(file: &Path) -> PathBuf {
+pub fn real_folder(file: &Path) -> PathBuf {
     files::destination(file).with_file_name("")
 }
 

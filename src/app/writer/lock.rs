@@ -14,6 +14,7 @@ use super::atomic::{TEMPORARY, hidden_beside};
 use crate::app::files;
 
 const MAX_WAIT: Duration = Duration::from_secs(30);
+const RETRY_INTERVAL: Duration = Duration::from_millis(1);
 
 pub struct Lock {
     path: PathBuf,
@@ -28,7 +29,7 @@ impl Lock {
             if let Some(lock) = Self::try_take(target)? {
                 return Ok(lock);
             }
-            std::thread::sleep(Duration::from_millis(1));
+            std::thread::sleep(RETRY_INTERVAL);
         }
         Err(io::Error::other(format!("another program has had it locked for {} s", MAX_WAIT.as_secs())))
     }

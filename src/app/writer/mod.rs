@@ -102,9 +102,11 @@ impl Writer {
         console: &mut Console,
     ) -> Result<(), Error> {
         let file = self.lock(path)?;
-        let is_worth_keeping =
-            |old: &&Vec<u8>| **old != bytes && !old.trim_ascii().is_empty() && !is_disposable(old);
-        if let Some(old) = file.content.as_ref().filter(is_worth_keeping) {
+        if let Some(old) = &file.content
+            && old != bytes
+            && !old.trim_ascii().is_empty()
+            && !is_disposable(old)
+        {
             if WaypointFile::parse(text::decode(old)).is_ok() {
                 return Err(Error::not_overwritten(path, "it is a waypoint file; name another"));
             }
@@ -175,8 +177,10 @@ impl Writer {
 
     fn undo(&mut self, path: &Path, FileChange { before, after }: FileChange) -> Result<(), Error> {
         let file = self.lock(path)?;
+        if file.content != after {
+            return Ok(());
+        }
         match before {
-            _ if file.content != after => Ok(()),
             Some(bytes) => self.replace(file, &bytes),
             None if after.is_none() => Ok(()),
             None => std::fs::remove_file(path).map_err(|error| files::io_error(path, "remove", &error)),
