@@ -364,7 +364,8 @@ function recorder.mark(pos)
     return nil, "the walker has not been anywhere yet"
   end
   local floor, reason = level.floor(spot, for_class(state))
-  local waypoint = floor and place(state, floor, true)
+  local is_by_hand = true
+  local waypoint = floor and place(state, floor, is_by_hand)
   return waypoint and waypoint.id, reason
 end
 

@@ -4,9 +4,10 @@
 local internals = ...
 local write_line, concat, find, sub = internals.write_line, table.concat, string.find, string.sub
 
----@param is_note boolean
+---@param name "stdout"|"stderr"
 ---@return table
-local function new_stream(is_note)
+local function new_stream(name)
+  local is_note = name == "stderr"
   local stream, unfinished = {}, ""
 
   function stream.write(self, ...)
@@ -38,7 +39,7 @@ local function new_stream(is_note)
   return stream
 end
 
-local stdout, stderr = new_stream(false), new_stream(true)
+local stdout, stderr = new_stream("stdout"), new_stream("stderr")
 internals.stdout, internals.stderr = stdout, stderr
 
 function internals.flush_output()

@@ -5,6 +5,7 @@ local internals = ...
 local with_script_line, check_path, grants = internals.with_script_line, internals.check_path, internals.grants
 local raw_io, raw_os, raw_package, raw_debug = io, os, package, debug
 local error, type = error, type
+local TO_READ, TO_WRITE = false, true
 
 ---@param name string
 ---@param grant string
@@ -40,7 +41,7 @@ local safe_io = {
     return file:close()
   end,
   lines = function(path, ...)
-    local allowed, reason = check_path(path, false)
+    local allowed, reason = check_path(path, TO_READ)
     if not allowed then
       error(with_script_line(reason), 0)
     end
@@ -63,16 +64,16 @@ _G.os = {
   difftime = raw_os.difftime,
   time = raw_os.time,
   remove = function(path)
-    local allowed, reason = check_path(path, true)
+    local allowed, reason = check_path(path, TO_WRITE)
     if not allowed then
       return nil, reason
     end
     return raw_os.remove(path)
   end,
   rename = function(from, to)
-    local allowed, reason = check_path(from, true)
+    local allowed, reason = check_path(from, TO_WRITE)
     if allowed then
-      allowed, reason = check_path(to, true)
+      allowed, reason = check_path(to, TO_WRITE)
     end
     if not allowed then
       return nil, reason

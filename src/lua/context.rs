@@ -137,7 +137,11 @@ impl Context {
 
     /// Prints the error, if there is one.
     pub fn report<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.log_error(&UncaughtError::from(&error), "", true)).ok()
+        if let Err(error) = &result {
+            let always_print = true;
+            self.log_error(&UncaughtError::from(error), "", always_print);
+        }
+        result.ok()
     }
 
     pub fn log_error(&self, error: &UncaughtError, site: &str, always_print: bool) {

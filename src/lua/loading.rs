@@ -14,6 +14,13 @@ use super::scheduler::{JobInfo, LoadId};
 use crate::app;
 use crate::app::files::{self, FileStamp};
 
+/// What becomes of a load that raises an error before its first wait.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnError {
+    Keep,
+    RollBack,
+}
+
 /// Either [`Context::commit`] or [`Context::roll_back`] has to follow.
 pub struct ScriptCheckpoint {
     session: app::Checkpoint,
@@ -26,13 +33,12 @@ pub struct ScriptCheckpoint {
 
 impl Context {
     /// Runs the script up to its first wait, and returns whether it got there without an error.
-    /// With `may_roll_back`, a load that fails is undone.
-    pub fn load(&self, lua: &Lua, path: &Path, may_roll_back: bool) -> std::result::Result<bool, app::Error> {
+    pub fn load(&self, lua: &Lua, path: &Path, on_error: OnError) -> std::result::Result<bool, app::Error> {
         let old_sources = take(&mut self.loads.borrow_mut().sources);
         self.loads.borrow_mut().add_source(path);
         let outcome = files::read_text(path).map(|source| {
             let name = format!("@{}", path.display());
-            self.report(self.try_load(lua, &name, &source, may_roll_back)).unwrap_or(false)
+            self.report(self.try_load(lua, &name, &source, on_error)).unwrap_or(false)
         });
         if !matches!(outcome, Ok(true)) {
             // The old load still runs, so its modules still matter.
@@ -44,10 +50,10 @@ impl Context {
         outcome
     }
 
-    fn try_load(&self, lua: &Lua, name: &str, source: &str, may_roll_back: bool) -> Result<bool> {
+    fn try_load(&self, lua: &Lua, name: &str, source: &str, on_error: OnError) -> Result<bool> {
         let globals: Table = self.internal("new_globals")?.call(())?;
         let script = compile(lua, name, source, Some(&globals))?;
-        let checkpoint = if may_roll_back { Some(self.checkpoint(lua)?) } else { None };
+        let checkpoint = if on_error == OnError::RollBack { Some(self.checkpoint(lua)?) } else { None };
         let old_bot_jobs = self.scheduler.borrow().bot_jobs.clone();
         let old_error_count = self.errors.borrow().total;
         // The new load has to find its building sites empty.

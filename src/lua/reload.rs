@@ -7,6 +7,7 @@ use mlua::Table;
 use super::authoring_script::AuthoringScript;
 use super::budget::Limits;
 use super::errors::to_app_error;
+use super::loading::OnError;
 use super::runtime::Runtime;
 use crate::app::files::FileStamp;
 use crate::app::{Error, LineKind};
@@ -69,8 +70,8 @@ impl Runtime {
     /// The name of what was reloaded; `None` if nothing had really changed.
     fn reload_one(&self, content: Reloadable) -> Result<Option<&'static str>, Error> {
         match content {
-            Reloadable::Config => self.reopen(false).map(|()| Some("config")),
-            Reloadable::Level => self.reopen(true).map(|()| Some("level")),
+            Reloadable::Config => self.reopen(content).map(|()| Some("config")),
+            Reloadable::Level => self.reopen(content).map(|()| Some("level")),
             Reloadable::Graph(class) => {
                 self.session().sync_graph(class).map(|changed| changed.then_some("waypoints"))
             }
@@ -89,20 +90,20 @@ impl Runtime {
             self.context.loads.borrow_mut().sources.clear();
             return self.context.internals.raw_remove("globals").map_err(to_app_error);
         };
-        if !self.context.load(&self.lua, script, true)? {
+        if !self.context.load(&self.lua, script, OnError::RollBack)? {
             return Err(Error::Script(format!("{} failed as above", script.display())));
         }
         Ok(())
     }
 
-    fn reopen(&self, level_has_changed: bool) -> Result<(), Error> {
+    fn reopen(&self, changed: Reloadable) -> Result<(), Error> {
         let old_rate = self.session().config.sim.tick_rate;
-        let reopened = self.session().reopen(level_has_changed)?;
+        let reopened = self.session().reopen(changed == Reloadable::Level)?;
         let config = reopened.config.clone();
         let paths =
             AuthoringScript::ALL.map(|script| (script, script.path_in(&config, &self.session().sources)));
-        let changed = paths.into_iter().filter(|(script, path)| *path != script.current_path(&self.context));
-        let modules = self.load_modules(changed.collect())?;
+        let moved = paths.into_iter().filter(|(script, path)| *path != script.current_path(&self.context));
+        let modules = self.load_modules(moved.collect())?;
         self.session().apply_reopened(reopened)?;
         self.context.limits.set(Limits::new(&config.scripts));
         self.context.reachable.borrow_mut().clear();

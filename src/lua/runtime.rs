@@ -12,6 +12,7 @@ use super::authoring_script::AuthoringScript;
 use super::bindings;
 use super::context::{Context, Playback, Subscriptions};
 use super::errors::{to_app_error, with_script_line};
+use super::loading::OnError;
 use super::scheduler::{Job, Wait};
 use crate::app::{DraftDeadline, Error, Session};
 use crate::bots::BotId;
@@ -50,7 +51,7 @@ impl Runtime {
     /// Runs the script, if there is one, up to its first wait. A Lua error is printed, not returned.
     pub fn start(&self) -> Result<(), Error> {
         let Some(path) = &self.context.script else { return Ok(()) };
-        self.context.load(&self.lua, path, false).map(drop)
+        self.context.load(&self.lua, path, OnError::Keep).map(drop)
     }
 
     /// Moves the world on by one tick, and runs whatever that wakes.
