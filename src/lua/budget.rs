@@ -75,7 +75,6 @@ pub struct Overrun {
 struct Slice {
     left: u64,
     overrun: Option<Overrun>,
-    started: Instant,
     /// Time spent in the slices nested in this one.
     in_children: Duration,
 }
@@ -103,12 +102,12 @@ pub fn metered<T>(budget: u64, action: impl FnOnce() -> T) -> (T, Option<Overrun
             meter.time_used = Duration::ZERO;
             meter.last_hook = started;
         }
-        meter.slices.push(Slice { left: budget, overrun: None, started, in_children: Duration::ZERO });
+        meter.slices.push(Slice { left: budget, overrun: None, in_children: Duration::ZERO });
     });
     let outcome = action();
     METER.with_borrow_mut(|meter| {
         let Some(slice) = meter.slices.pop() else { return (outcome, None, Duration::ZERO) };
-        let elapsed = slice.started.elapsed();
+        let elapsed = started.elapsed();
         if let Some(parent) = meter.slices.last_mut() {
             parent.in_children += elapsed;
         }
@@ -122,18 +121,17 @@ pub fn charge(instructions: u64) -> bool {
         let Some(slice) = meter.slices.last_mut() else { return false };
         slice.left = slice.left.saturating_sub(instructions);
         meter.total_left = meter.total_left.saturating_sub(instructions);
-        let reasons = [
-            (slice.left == 0 || meter.total_left == 0, StopReason::Instructions),
-            (meter.time_used > MAX_TIME, StopReason::Time),
-            (
-                meter.time_used > MIN_TIME_TO_INTERRUPT && INTERRUPTED.load(Ordering::Relaxed),
-                StopReason::Interrupt,
-            ),
-        ];
-        if let Some((_, reason)) = reasons.into_iter().find(|&(applies, _)| applies) {
-            slice.overrun.get_or_insert(Overrun { reason, traceback: String::new() });
-        }
-        slice.overrun.is_some()
+        let reason = if slice.left == 0 || meter.total_left == 0 {
+            StopReason::Instructions
+        } else if meter.time_used > MAX_TIME {
+            StopReason::Time
+        } else if meter.time_used > MIN_TIME_TO_INTERRUPT && INTERRUPTED.load(Ordering::Relaxed) {
+            StopReason::Interrupt
+        } else {
+            return slice.overrun.is_some();
+        };
+        slice.overrun.get_or_insert(Overrun { reason, traceback: String::new() });
+        true
     })
 }
 
@@ -147,7 +145,6 @@ pub fn remaining() -> u64 {
     METER.with_borrow(|meter| meter.slices.last().map_or(u64::MAX, |slice| slice.left))
 }
 
-/// Marks the running task as over a limit.
 pub fn mark_over_limit(reason: StopReason) {
     METER.with_borrow_mut(|meter| {
         if let Some(slice) = meter.slices.last_mut() {

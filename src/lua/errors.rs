@@ -12,6 +12,8 @@ const TRACEBACK: &str = "\nstack traceback:";
 const MAX_MESSAGE_CHARS: usize = 2000;
 /// Beyond this many different errors, the counts are printed and reset.
 const MAX_COUNTED: usize = 1000;
+/// A run in real time may never end, so it prints an error's count at each power of this.
+const LIVE_COUNT_BASE: u64 = 100;
 
 pub struct UncaughtError {
     pub message: String,
@@ -106,7 +108,6 @@ pub fn with_script_line(lua: &Lua, message: &str) -> String {
 #[derive(Default)]
 pub struct ErrorLog {
     pub total: u64,
-    /// A run in real time may never end, so it prints a count at each power of 100.
     pub is_live: bool,
     /// By place and wording, less the numbers in the wording.
     counts: BTreeMap<(String, String), u64>,
@@ -123,21 +124,23 @@ impl ErrorLog {
         let wording = wording.replace(|letter: char| letter.is_ascii_digit(), "");
         self.total += 1;
         let count = self.counts.entry((place.into(), wording)).or_default();
-        *count += u64::from(!always_print);
+        if !always_print {
+            *count += 1;
+        }
         if always_print || *count == 1 {
             let kind = if place.starts_with("repl:") { LineKind::EntryError } else { LineKind::Error };
             console.write(kind, &format!("error: {headline}{}", error.calls()));
-        } else if self.is_live && *count >= 100 && 100u64.pow(count.ilog(100)) == *count {
+        } else if self.is_live && LIVE_COUNT_BASE.pow(count.ilog(LIVE_COUNT_BASE)) == *count {
             console.note(&repeat_note(place, *count));
         }
     }
 
     /// Prints how often each repeated error has happened, and resets the counts.
     pub fn flush_counts(&mut self, console: &mut Console) {
-        for ((place, _), count) in
-            std::mem::take(&mut self.counts).into_iter().filter(|&(_, count)| count > 1)
-        {
-            console.note(&repeat_note(&place, count));
+        for ((place, _), count) in std::mem::take(&mut self.counts) {
+            if count > 1 {
+                console.note(&repeat_note(&place, count));
+            }
         }
     }
 }

@@ -15,11 +15,11 @@ fn compile_entry(lua: &Lua, source: &str, globals: Option<&Table>) -> mlua::Resu
     {
         return Ok(chunk);
     }
-    attempt(&format!("return {source}")).or_else(|as_expression| {
-        attempt(source).map_err(
-            |as_statement| if needs_more_input(&as_expression) { as_expression } else { as_statement },
-        )
-    })
+    match attempt(&format!("return {source}")) {
+        Ok(expression) => Ok(expression),
+        Err(error) if needs_more_input(&error) => attempt(source).or(Err(error)),
+        Err(_) => attempt(source),
+    }
 }
 
 /// Lua calls an unclosed quote unfinished too, but no further line could close it.

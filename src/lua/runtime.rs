@@ -132,7 +132,7 @@ impl Runtime {
         }
     }
 
-    /// Removes a bot, with its jobs.
+    /// Also cancels the bot's jobs.
     pub fn remove_bot(&self, id: BotId) {
         self.context.report(self.context.remove_bot(&self.lua, id));
     }
@@ -165,12 +165,9 @@ impl Runtime {
         let context = self.context.clone();
         let title = name.to_owned();
         let wrapped = self.lua.create_function(move |lua, args: MultiValue| {
-            match function(context.args_to_json(&args)?) {
-                Ok(json) => context.value_of(lua, &json),
-                Err(reason) => {
-                    Err(mlua::Error::runtime(with_script_line(lua, &format!("{title}: {reason}"))))
-                }
-            }
+            let raise = |reason| mlua::Error::runtime(with_script_line(lua, &format!("{title}: {reason}")));
+            let result = function(context.args_to_json(&args)?).map_err(raise)?;
+            context.value_of(lua, &result)
         });
         wrapped.and_then(|wrapped| self.lua.globals().raw_set(name, wrapped)).map_err(to_app_error)
     }

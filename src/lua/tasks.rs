@@ -15,6 +15,7 @@ use crate::bots::BotId;
 /// What making a task costs its maker, in instructions. A short task would otherwise be free.
 const TASK_COST: u64 = 20;
 const MAX_SPARE_THREADS: usize = 8;
+const NO_MEMORY_LIMIT: usize = 0;
 
 impl Context {
     /// The info for a job that the running task makes from `action`.
@@ -124,9 +125,10 @@ impl Context {
         args: MultiValue,
     ) -> Option<T> {
         let limits = self.limits.get();
-        let outer_limit = lua.set_memory_limit(limits.memory + self.extra_memory.get()).unwrap_or(0);
+        let memory_limit = || limits.memory + self.extra_memory.get();
+        let outer_limit = lua.set_memory_limit(memory_limit()).unwrap_or(NO_MEMORY_LIMIT);
         let (outcome, mut overrun, time) = budget::metered(limits.instructions, || thread.resume::<T>(args));
-        lua.set_memory_limit(0).ok();
+        lua.set_memory_limit(NO_MEMORY_LIMIT).ok();
         self.profile.borrow_mut().add(&info.site, time);
 
         if outcome.as_ref().is_err_and(is_out_of_memory) {
@@ -146,7 +148,9 @@ impl Context {
             let is_entry = info.load.is_none() && self.scheduler.borrow().current() == self.entry.get();
             self.log_error(error, &info.site, is_entry);
         }
-        lua.set_memory_limit(if outer_limit == 0 { 0 } else { limits.memory + self.extra_memory.get() }).ok();
+        if outer_limit != NO_MEMORY_LIMIT {
+            lua.set_memory_limit(memory_limit()).ok();
+        }
         if error.is_none() { outcome.ok() } else { None }
     }
 
