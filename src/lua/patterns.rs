@@ -5,6 +5,9 @@ use std::ops::Range;
 
 /// Lua gives up on a pattern that nests deeper than this.
 const MAX_DEPTH: usize = 200;
+/// The bytes of plain text, and of a character class, that are read in the time of one step.
+const TEXT_BYTES_PER_STEP: usize = 16;
+const CLASS_BYTES_PER_STEP: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scan {
@@ -66,7 +69,7 @@ impl Matcher<'_> {
 
     fn literal(&mut self, at: usize, text: &[u8]) -> Found {
         let same = self.subject[at..].iter().zip(text).take_while(|(a, b)| a == b).count();
-        self.spend(1 + same / 16)?;
+        self.spend(1 + same / TEXT_BYTES_PER_STEP)?;
         Ok((same == text.len()).then_some(at + same))
     }
 
@@ -120,23 +123,27 @@ impl Matcher<'_> {
     }
 
     fn repeat(&mut self, at: usize, class: &Range<usize>, quantifier: u8, depth: usize) -> Found {
+        let rest = class.end + 1;
         let mut end = at;
-        loop {
-            if quantifier == b'-'
-                && let found @ Some(_) = self.run(end, class.end + 1, depth + 1)?
-            {
-                return Ok(found);
-            } else if !self.fits(class, end)? {
-                break;
+        if quantifier == b'-' {
+            loop {
+                let found = self.run(end, rest, depth + 1)?;
+                if found.is_some() || !self.fits(class, end)? {
+                    return Ok(found);
+                }
+                end += 1;
             }
+        }
+        while self.fits(class, end)? {
             end += 1;
         }
         let min_end = at + usize::from(quantifier == b'+');
-        let mut tries = (min_end..=end)
-            .rev()
-            .filter(|_| quantifier != b'-')
-            .map(|end| self.run(end, class.end + 1, depth + 1));
-        tries.find(|found| !matches!(found, Ok(None))).unwrap_or(Ok(None))
+        for end in (min_end..=end).rev() {
+            if let Some(found) = self.run(end, rest, depth + 1)? {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
     }
 
     fn open(&mut self, at: usize, item: usize, depth: usize) -> Found {
@@ -161,11 +168,11 @@ impl Matcher<'_> {
         let mut end = at + 1;
         while nesting > 0 && end < self.subject.len() {
             self.spend(1)?;
-            nesting = if self.subject[end] == close {
-                nesting - 1
-            } else {
-                nesting + usize::from(self.subject[end] == open)
-            };
+            if self.subject[end] == close {
+                nesting -= 1;
+            } else if self.subject[end] == open {
+                nesting += 1;
+            }
             end += 1;
         }
         Ok((nesting == 0 && end > at + 1).then_some(end))
@@ -184,7 +191,7 @@ impl Matcher<'_> {
             }
             end += 1;
         }
-        self.spend((end - item) / 8)?;
+        self.spend((end - item) / CLASS_BYTES_PER_STEP)?;
         if end <= self.pattern.len() { Ok(end) } else { Err(Halt) }
     }
 
@@ -193,7 +200,7 @@ impl Matcher<'_> {
     }
 
     fn accepts(&mut self, class: &Range<usize>, byte: u8) -> Result<bool, Halt> {
-        self.spend(1 + class.len() / 8)?;
+        self.spend(1 + class.len() / CLASS_BYTES_PER_STEP)?;
         Ok(match &self.pattern[class.clone()] {
             [b'.'] => true,
             [b'%', letter] => in_class(*letter, byte),
