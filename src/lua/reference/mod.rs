@@ -6,9 +6,9 @@ mod tests;
 use crate::formats::suggestion;
 
 pub const DEFINITIONS: &str = include_str!("../../../scripts/types/waypost.lua");
+const NAMES_PER_ROW: usize = 5;
 
 /// A parameter, a result or a field.
-#[derive(Default)]
 struct TypedName {
     name: &'static str,
     kind: &'static str,
@@ -23,8 +23,8 @@ struct HelpTopic {
     is_function: bool,
     text: Vec<&'static str>,
     example: Vec<&'static str>,
-    /// A function's parameters or a class's fields.
-    parts: Vec<TypedName>,
+    params: Vec<TypedName>,
+    fields: Vec<TypedName>,
     results: Vec<TypedName>,
     /// The classes whose fields a class inherits, or what an alias stands for.
     bases: Vec<&'static str>,
@@ -66,7 +66,8 @@ impl HelpTopic {
         let (first, rest) = split_type(rest);
         let (kind, note) = split_type(rest);
         match tag {
-            "@param" | "@field" => self.parts.push(TypedName { name: first, kind, note }),
+            "@param" => self.params.push(TypedName { name: first, kind, note }),
+            "@field" => self.fields.push(TypedName { name: first, kind, note }),
             "@return" => self.results.push(TypedName { name: kind, kind: first, note }),
             "@class" => {
                 self.name = first.trim_end_matches(':');
@@ -91,20 +92,22 @@ impl HelpTopic {
         };
         let list = |parts: &[TypedName]| parts.iter().map(show).collect::<Vec<_>>().join(", ");
         let arrow = if self.results.is_empty() { "" } else { " -> " };
-        format!("{}({}){arrow}{}", self.name, list(&self.parts), list(&self.results))
+        format!("{}({}){arrow}{}", self.name, list(&self.params), list(&self.results))
     }
 
-    fn fields<'a>(&'a self, all: &'a [Self]) -> Vec<&'a TypedName> {
-        let inherited =
-            all.iter().filter(|topic| self.bases.contains(&topic.name)).flat_map(|topic| topic.fields(all));
-        self.parts.iter().filter(|_| !self.is_function).chain(inherited).collect()
+    fn all_fields<'a>(&'a self, all: &'a [Self]) -> Vec<&'a TypedName> {
+        let inherited = all
+            .iter()
+            .filter(|topic| self.bases.contains(&topic.name))
+            .flat_map(|topic| topic.all_fields(all));
+        self.fields.iter().chain(inherited).collect()
     }
 
     fn help(&self, all: &[Self]) -> String {
-        let options = self.parts.iter().filter(|part| part.name == "options");
+        let options = self.params.iter().filter(|part| part.name == "options");
         let options =
             options.filter_map(|part| all.iter().find(|topic| topic.name == part.kind.trim_end_matches('?')));
-        let fields = self.fields(all).into_iter().chain(options.flat_map(|class| class.fields(all)));
+        let fields = self.all_fields(all).into_iter().chain(options.flat_map(|class| class.all_fields(all)));
         let is_member = |topic: &&Self| {
             topic.name.split_once(['.', ':']).is_some_and(|(owner, _)| owner.eq_ignore_ascii_case(self.name))
         };
@@ -148,7 +151,7 @@ fn overview(all: &[HelpTopic]) -> String {
         let names: Vec<_> =
             section.iter().filter(|topic| topic.is_function).map(|topic| topic.name).collect();
         if !names.is_empty() {
-            let rows: Vec<_> = names.chunks(5).map(|row| row.join("  ")).collect();
+            let rows: Vec<_> = names.chunks(NAMES_PER_ROW).map(|row| row.join("  ")).collect();
             text += &format!("{}\n  {}\n", section[0].section, rows.join("\n  "));
         }
     }

@@ -14,12 +14,10 @@ fn manual(all: &[HelpTopic]) -> String {
         page += &format!("\n## {}\n", section[0].section);
         for topic in section {
             page += &format!("\n### `{}`\n", topic.name);
-            let rows = topic.parts.iter().filter(|_| !topic.is_function);
-            let rows: String = rows
-                .map(|row| {
-                    format!("\n| `{}` | `{}` | {} |", row.name, row.kind.replace('|', "\\|"), row.note)
-                })
-                .collect();
+            let mut rows = String::new();
+            for row in &topic.fields {
+                rows += &format!("\n| `{}` | `{}` | {} |", row.name, row.kind.replace('|', "\\|"), row.note);
+            }
             let paragraphs = [
                 (topic.heading() != topic.name).then(|| format!("`{}`", topic.heading())),
                 (!topic.text.is_empty()).then(|| topic.text.join("\n")),
