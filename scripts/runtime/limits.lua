@@ -11,19 +11,27 @@ local gsub, sort, tointeger = string.gsub, table.sort, math.tointeger
 
 -- Work below this many steps is not worth counting.
 local MAX_FREE_STEPS = 100000
+-- A library function's own loop takes this many steps in the time of one instruction.
+local STEPS_PER_INSTRUCTION = 16
+local MAX_CACHED_PATTERNS, MAX_CACHED_LENGTH = 1000, 100
 
--- By pattern: the longest subject on which matching cannot take more than `MAX_FREE_STEPS`.
-local safe_length = raw_setmetatable({}, {
-  __index = function(known, pattern)
-    local choices = select(2, gsub(pattern, "[*+?-]", "")) + select(2, gsub(pattern, "%%[b1-9]", ""))
-    local length = (MAX_FREE_STEPS / (#pattern + 1)) ^ (1 / (choices + 1)) - 1
-    if #pattern < 100 then
-      known[pattern] = length
-    end
-    return length
-  end,
-})
-local patterns_seen = 0
+local safe_lengths, patterns_seen = {}, 0
+
+---The longest subject on which matching cannot take more than `MAX_FREE_STEPS`. Caches it in `safe_lengths`.
+---@param pattern string
+---@return number
+local function find_safe_length(pattern)
+  patterns_seen = patterns_seen + 1
+  if patterns_seen % MAX_CACHED_PATTERNS == 0 then
+    safe_lengths = {}
+  end
+  local choices = select(2, gsub(pattern, "[*+?-]", "")) + select(2, gsub(pattern, "%%[b1-9]", ""))
+  local length = (MAX_FREE_STEPS / (#pattern + 1)) ^ (1 / (choices + 1)) - 1
+  if #pattern < MAX_CACHED_LENGTH then
+    safe_lengths[pattern] = length
+  end
+  return length
+end
 
 ---@param subject any
 ---@param pattern any
@@ -34,13 +42,7 @@ local function check_pattern(subject, pattern, init, scan)
   pattern = type(pattern) == "number" and tostring(pattern) or pattern
   if type(subject) ~= "string" or type(pattern) ~= "string" then
     return
-  elseif not rawget(safe_length, pattern) then
-    patterns_seen = patterns_seen + 1
-    if patterns_seen % 1000 == 0 then
-      safe_length = raw_setmetatable({}, raw_getmetatable(safe_length))
-    end
-  end
-  if #subject > safe_length[pattern] then
+  elseif #subject > (safe_lengths[pattern] or find_safe_length(pattern)) then
     init = tointeger(init or 1) or 1
     init = init < 0 and #subject + init + 1 or init
     charge_pattern(subject, pattern, init > 1 and init - 1 or 0, scan)
@@ -84,7 +86,7 @@ end)
 ---@param count any
 local function charge_loop(count)
   if type(count) == "number" and count > MAX_FREE_STEPS then
-    charge(count / 16)
+    charge(count / STEPS_PER_INSTRUCTION)
   end
 end
 
