@@ -210,12 +210,11 @@ function _G.pairs(object)
   sort(keys, function(a, b)
     return key_id(a) < key_id(b)
   end)
-  return function()
+  local function next_entry()
     repeat
       index = index + 1
     until keys[index] == nil or rawget(object, keys[index]) ~= nil
     return keys[index], rawget(object, keys[index] or false)
-  end,
-    object,
-    nil
+  end
+  return next_entry, object, nil
 end

@@ -69,7 +69,9 @@ end
 
 function _G.wait_for(event, accept)
   expect(event, "string", "wait_for: argument `event`")
-  expect(accept or type, "function", "wait_for: argument `accept`")
+  if accept then
+    expect(accept, "function", "wait_for: argument `accept`")
+  end
   local values, listener
   listener = on(event, function(...)
     if not values and (not accept or accept(...)) then

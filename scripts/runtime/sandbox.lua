@@ -12,11 +12,11 @@ local TO_READ, TO_WRITE = false, true
 ---@param raw function
 ---@return function
 local function granted(name, grant, raw)
-  return grants[grant] and raw
-    or function()
-      local hint = "`scripts." .. grant .. " = true` in the config would allow it"
-      error(with_script_line(name .. " is not allowed; " .. hint), 0)
-    end
+  local function refuse()
+    local hint = "`scripts." .. grant .. " = true` in the config would allow it"
+    error(with_script_line(name .. " is not allowed; " .. hint), 0)
+  end
+  return grants[grant] and raw or refuse
 end
 
 ---@param path string

@@ -25,11 +25,8 @@ function internals.paint.__tostring(paint)
 end
 
 function internals.field.__tostring(field)
-  return string.format(
-    "flow field to %s%s",
-    field.goal,
-    field.goals > 1 and " and " .. field.goals - 1 .. " more" or ""
-  )
+  local others = field.goals > 1 and " and " .. field.goals - 1 .. " more" or ""
+  return string.format("flow field to %s%s", field.goal, others)
 end
 
 function internals.obstruction.__eq(a, b)
@@ -77,9 +74,10 @@ local function named_keys(value)
 end
 
 ---@param value any
----@param depth integer
+---@param depth integer?
 ---@return string
 local function show(value, depth)
+  depth = depth or 0
   local meta = getmetatable(value)
   if type(value) == "string" then
     return (string.format("%q", value):gsub("\\\n", "\\n"))
@@ -94,11 +92,10 @@ local function show(value, depth)
   for index = 1, math.min(rawlen(value), MAX_ITEMS) do
     items[index] = show(rawget(value, index), depth + 1)
   end
-  for _, key in ipairs(table.move(keys, 1, math.min(#keys, MAX_ITEMS - #items), 1, {})) do
-    local identifier = type(key) == "string" and key:match("^[%a_][%w_]*$")
-    items[#items + 1] = (identifier or ("[%s]"):format(show(key, MAX_DEPTH)))
-      .. " = "
-      .. show(rawget(value, key), depth + 1)
+  for index = 1, math.min(#keys, MAX_ITEMS - #items) do
+    local key = keys[index]
+    local label = type(key) == "string" and key:match("^[%a_][%w_]*$") or "[" .. show(key, MAX_DEPTH) .. "]"
+    items[#items + 1] = label .. " = " .. show(rawget(value, key), depth + 1)
   end
   if rawlen(value) + #keys > #items then
     items[#items + 1] = string.format("... %d more", rawlen(value) + #keys - MAX_ITEMS)
@@ -110,12 +107,7 @@ local function show(value, depth)
   end
   return "{\n  " .. table.concat(items, ",\n"):gsub("\n", "\n  ") .. ",\n}"
 end
-
----@param value any
----@return string
-function internals.show(value)
-  return show(value, 0)
-end
+internals.show = show
 
 ---@param value any
 ---@return string
