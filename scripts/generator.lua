@@ -5,6 +5,8 @@ local generator = {}
 
 -- A route between two waypoints may take this many times as long as the shortest walk.
 local DETOUR = 1.03
+-- The same, between any two waypoints of one region, however far apart.
+local REGION_DETOUR = DETOUR + 0.03
 -- Each waypoint's routes are measured to this many nearest waypoints, whatever lies between them.
 local NEIGHBOURS = 8
 -- Walks round a corner start and end this many body widths from the corner.
@@ -18,6 +20,7 @@ local THRESHOLDS = {
   swim = { factor = 1.5, seconds = 1.5 },
 }
 local DEFAULT_THRESHOLD = { factor = 1, seconds = 0.25 }
+local ITEMS_PER_TICK = 500
 
 ---@class Generation
 ---@field class ClassInfo
@@ -40,7 +43,7 @@ end
 local function each(list, action)
   for index, item in ipairs(list) do
     action(item)
-    if index % 500 == 0 then
+    if index % ITEMS_PER_TICK == 0 then
       wait()
     end
   end
@@ -130,7 +133,7 @@ local function connect_regions(state)
   each(waypoints.all(for_class(state)), function(waypoint)
     local region = grid.region(waypoint.pos, for_class(state))
     if region and last_in_region[region] then
-      waypoints.pave(last_in_region[region], waypoint.id, for_class(state, { detour = DETOUR + 0.03 }))
+      waypoints.pave(last_in_region[region], waypoint.id, for_class(state, { detour = REGION_DETOUR }))
     end
     last_in_region[region or 0] = waypoint.id
   end)
@@ -150,8 +153,8 @@ local function add_corners(state)
       done[bucket] = true
       local ends = {}
       for index = 1, 8 do
-        local far = corner
-          + (east * math.cos(index * math.pi / 4) + north * math.sin(index * math.pi / 4)) * CORNER_REACH * size
+        local angle = index * math.pi / 4
+        local far = corner + (east * math.cos(angle) + north * math.sin(angle)) * CORNER_REACH * size
         ends[index] = select(3, level.can_walk(corner, far, for_class(state))) or far
       end
       for index = 1, 8 do

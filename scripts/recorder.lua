@@ -13,6 +13,12 @@ local DETOUR = 1.03
 local MAX_JUNCTIONS = 4
 -- How far a fixture may be from the start of a move that it explains, in body widths.
 local FIXTURE_RANGE = 12
+-- The graph repeats a move if its route takes at most this many times as long, plus the slack.
+local REPEAT_DETOUR = 1.3
+-- Seconds that a route may lose over one of the walker's moves.
+local SLACK = 0.5
+-- The longest walk that closes a gap, in multiples of the class's sight.
+local MAX_BRIDGE = 4
 
 ---@class Recording
 ---@field rule fun(state: Recording, here: Vec)
@@ -142,7 +148,7 @@ local function ensure_route(state, from, to, seconds)
   end
   local direct = seconds or from.pos:distance(to.pos) / state.class.speed
   if
-    route_cost(state, from.id, to.id) > 1.3 * direct + 0.5
+    route_cost(state, from.id, to.id) > REPEAT_DETOUR * direct + SLACK
     and not waypoints.link(from.id, to.id, for_class(state, { one_way = true, hand = false }))
   then
     table.insert(state.gaps, { from = from.id, to = to.id, near = to.pos })
@@ -183,7 +189,7 @@ function rules.corners(state, here)
   local known = nearest(state, here)
   local move = math.min(last:distance(here) / state.class.speed, state.air_time)
   local walked = anchor.pos:distance(last) / state.class.speed + move
-  local allowance = can_see_and_walk(state, last, here) and 0 or 0.5
+  local allowance = can_see_and_walk(state, last, here) and 0 or SLACK
   if known and route_cost(state, anchor.id, here) <= DETOUR * walked + allowance then
     state.anchor = known
     return
@@ -247,7 +253,7 @@ local function close_gaps(state)
   end
 
   for _, gap in ipairs(state.gaps) do
-    local options = for_class(state, { limit = 4 * state.class.sight })
+    local options = for_class(state, { limit = MAX_BRIDGE * state.class.sight })
     if
       is_worth_trying(gap)
       and not (waypoints.bridge(gap.from, gap.to, options) and has_route(state, gap.from, gap.to))
