@@ -14,9 +14,9 @@ mod owner;
 mod parsed;
 mod standalone;
 mod store;
-mod throttle;
 
-pub(super) use drafts::{find_orphans, may_have_drafts};
+pub use drafts::DraftDeadline;
+pub(super) use drafts::{DraftThrottle, find_orphans, may_have_drafts};
 pub use file::OpenMode;
 pub(super) use file::{GraphFile, SaveScope};
 pub(super) use io::GraphIo;
@@ -25,5 +25,3 @@ pub(super) use owner::LevelId;
 pub(super) use parsed::ParsedFile;
 pub use standalone::StandaloneGraph;
 pub(super) use store::GraphStore;
-pub use throttle::DraftDeadline;
-pub(super) use throttle::DraftThrottle;
