@@ -1,7 +1,6 @@
 //! The one way in which a user's file is written. `docs/saving.md` has the rules that it keeps.
 
 mod atomic;
-mod lock;
 mod numbered_names;
 
 use std::collections::BTreeMap;
@@ -9,8 +8,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub use atomic::write_atomically;
-pub use lock::Lock;
+pub use atomic::{Lock, write_atomically};
 pub use numbered_names::NumberedNames;
 
 use super::console::Console;

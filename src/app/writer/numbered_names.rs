@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::lock::Lock;
+use super::atomic::Lock;
 use crate::app::error::Error;
 use crate::app::files;
 
