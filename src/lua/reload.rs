@@ -39,7 +39,11 @@ impl Runtime {
         files.dedup_by_key(|&mut (_, content)| content);
         for (path, content) in files {
             match self.reload_one(content) {
-                Ok(Some(what)) => self.announce(what, &path),
+                Ok(Some(what)) => {
+                    let path = path.display().to_string();
+                    self.session().console.write(LineKind::Reloaded, &format!("reloaded {path}"));
+                    self.context.report(self.context.emit(&self.lua, "reload", (what, path)));
+                }
                 Ok(None) => {}
                 Err(error) => {
                     let message = format!("not reloaded, so the last good version carries on: {error}");
@@ -61,9 +65,8 @@ impl Runtime {
             let path = script.path_in(&session.config, &session.sources);
             files.extend(path.map(|path| (path, Reloadable::Authoring(script))));
         }
-        files.extend(
-            self.context.loads.borrow().sources.keys().map(|path| (path.clone(), Reloadable::Script)),
-        );
+        let loads = self.context.loads.borrow();
+        files.extend(loads.sources.keys().map(|path| (path.clone(), Reloadable::Script)));
         files
     }
 
@@ -136,10 +139,5 @@ impl Runtime {
         for (script, module) in modules {
             script.install(&self.lua, &self.context, module);
         }
-    }
-
-    fn announce(&self, what: &str, path: &Path) {
-        self.session().console.write(LineKind::Reloaded, &format!("reloaded {}", path.display()));
-        self.context.report(self.context.emit(&self.lua, "reload", (what, path.display().to_string())));
     }
 }
