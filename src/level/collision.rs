@@ -1,5 +1,7 @@
 //! The queries that every kind of level answers.
 
+use std::hash::Hasher;
+
 use super::contents::Contents;
 use super::faces::FaceVisitor;
 use super::hull::Hull;
@@ -48,4 +50,13 @@ pub trait Collision: Send + Sync {
     fn tile_map(&self) -> Option<&dyn TileMap> {
         None
     }
+}
+
+/// FNV, which gives the same result in every build, as a fingerprint in a saved file must.
+pub fn hash_bytes(bytes: impl Iterator<Item = u8>) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    for byte in bytes {
+        hasher.write_u8(byte);
+    }
+    hasher.finish()
 }

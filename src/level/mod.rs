@@ -3,7 +3,7 @@
 //! - [`Collision`] is the trait for static geometry. `solids`, `clip_hull`, `tiles` and `terrain` implement
 //!   it, and `collision_world` adds the `obstructions` that are placed at run time.
 //! - `spans` rasterizes that geometry into columns, as Recast's heightfield does. Navigation starts there.
-//! - `fixtures` has a file for each kind of part that carries a body or moves out of its way.
+//! - `fixtures` has the parts that carry a body or move out of its way.
 
 mod clip_hull;
 mod collision;
@@ -11,7 +11,6 @@ mod collision_world;
 mod contents;
 mod faces;
 mod fixtures;
-mod hash;
 mod hull;
 #[expect(clippy::module_inception, reason = "the file is named for its type")]
 mod level;

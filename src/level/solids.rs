@@ -2,10 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::collision::Collision;
+use super::collision::{Collision, hash_bytes};
 use super::contents::Contents;
 use super::faces::FaceVisitor;
-use super::hash::hash_bytes;
 use super::hull::{BodyBox, Hull};
 use super::spans::Spans;
 use crate::geometry::{

@@ -2,10 +2,9 @@
 
 use glam::IVec2;
 
-use super::collision::Collision;
+use super::collision::{Collision, hash_bytes};
 use super::contents::Contents;
 use super::faces::{FaceVisitor, horizontal_quad, merge_runs};
-use super::hash::hash_bytes;
 use super::hull::Hull;
 use super::spans::Spans;
 use super::tile_map::{self, TileBlocker, TileMap};
