@@ -1,7 +1,6 @@
 //! What lifts, doors, jump pads, teleporters, ladders and water do to a body.
 
-use super::physics::{MoverTimes, Physics};
-use super::state::{Body, Intent};
+use super::physics::{Body, Intent, MoverTimes, Physics};
 use crate::geometry::{Aabb, Contact, Vec3, offset_up};
 use crate::level::{Contents, Hull, Mover, MoverKind};
 

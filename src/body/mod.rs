@@ -1,7 +1,7 @@
 //! Bodies, and how they move.
 //!
 //! Start with [`Physics`], which moves a [`Body`] of some [`Class`] by one tick of an [`Intent`]. `moves`
-//! has a file for each kind of link. Its [`Travel`] gives the intents that take a body along a [`Leg`];
+//! has a file for each kind of link. Its [`LegFollower`] gives the intents that take a body along a [`Leg`];
 //! proofs and live bots both use it.
 
 mod class;
@@ -12,7 +12,6 @@ mod obstacle;
 mod physics;
 mod probe;
 mod stand;
-mod state;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +19,5 @@ pub use class::Class;
 pub use moves::{Flight, FollowStatus, Leg, LegFollower, Move, Params, Proof, STAND_OFF, Shore, Site};
 pub use moves::{prove, prove_by_fixture, prove_leg, prove_straight, prove_through, sites};
 pub use obstacle::{Blocked, Obstacle};
-pub use physics::{MoverTimes, Physics};
+pub use physics::{Body, Intent, MoverTimes, Physics};
 pub use stand::StandError;
-pub use state::{Body, Intent};

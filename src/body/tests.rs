@@ -1,7 +1,6 @@
 use super::moves::{FollowStatus, Leg, LegFollower, Move};
-use super::physics::Physics;
+use super::physics::{Body, Intent, Physics};
 use super::stand::StandError;
-use super::state::{Body, Intent};
 use crate::geometry::{Triangle, Vec2};
 use crate::testing::{at, block, cluttered, floor, mesh, point_within, quad};
 

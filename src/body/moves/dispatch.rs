@@ -7,8 +7,7 @@ use super::kind::{Flags, Kind, Params, Site};
 use super::leg::{Leg, Move, Proof};
 use super::{custom, door, drop, jump, ladder, lift, pad, swim, teleport, walk};
 use crate::body::obstacle::{Blocked, Obstacle};
-use crate::body::physics::Physics;
-use crate::body::state::Body;
+use crate::body::physics::{Body, Physics};
 use crate::geometry::{Aabb, Vec3};
 
 /// In the order in which reports and legends list them.

@@ -4,8 +4,7 @@ use super::follow::{FollowStatus, LegFollower, MAX_WAIT};
 use super::kind::{Flags, Kind, STAND_OFF, Site};
 use super::leg::{Leg, Move};
 use super::trial::{self, Trial};
-use crate::body::physics::Physics;
-use crate::body::state::Body;
+use crate::body::physics::{Body, Physics};
 use crate::geometry::{Aabb, Vec2, Vec3, offset_up};
 use crate::level::{Contents, MoverKind};
 

@@ -5,8 +5,7 @@ use super::kind::{Flags, Kind};
 use super::leg::{Leg, Move};
 use super::swim;
 use super::trial::{self, Trial};
-use crate::body::physics::Physics;
-use crate::body::state::Body;
+use crate::body::physics::{Body, Physics};
 use crate::geometry::Vec3;
 use crate::level::Contents;
 

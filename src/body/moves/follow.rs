@@ -4,8 +4,7 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use super::leg::{Leg, Move};
 use crate::body::obstacle::{Blocked, Obstacle};
-use crate::body::physics::Physics;
-use crate::body::state::{Body, Intent};
+use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{Vec2, Vec3, horizontal_distance};
 
 /// The share of its speed that a body may carry sideways into a leg. Proofs allow for this much.

@@ -6,8 +6,7 @@ use super::kind::{Flags, Kind};
 use super::leg::{Leg, Move, Proof};
 use super::trial::{self, Trial};
 use crate::body::obstacle::{Blocked, Obstacle};
-use crate::body::physics::Physics;
-use crate::body::state::Body;
+use crate::body::physics::{Body, Physics};
 use crate::geometry::{horizontal_distance, round_to};
 use crate::level::Contents;
 

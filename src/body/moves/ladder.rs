@@ -4,8 +4,7 @@ use super::follow::{FollowStatus, LegFollower, arrive_at};
 use super::kind::{Flags, Kind, Site, is_near};
 use super::leg::{Leg, Move, Proof};
 use super::{drop, trial};
-use crate::body::physics::Physics;
-use crate::body::state::{Body, Intent};
+use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{Aabb, CARDINALS, Vec3, horizontal_distance, offset_up};
 use crate::level::Contents;
 

@@ -4,8 +4,7 @@ use super::follow::{FollowStatus, LegFollower, MAX_WAIT, arrive_at};
 use super::kind::{Flags, Kind, Site, is_near};
 use super::leg::{Leg, Move, Proof};
 use super::{drop, trial};
-use crate::body::physics::Physics;
-use crate::body::state::Body;
+use crate::body::physics::{Body, Physics};
 use crate::geometry::{Aabb, Vec3};
 use crate::level::{Contents, Mover, MoverKind};
 

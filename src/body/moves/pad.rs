@@ -4,8 +4,7 @@ use super::follow::{FollowStatus, LegFollower, MAX_WAIT};
 use super::kind::{Flags, Kind, MAX_APPROACH, Site, is_near};
 use super::leg::{Leg, Move, Proof};
 use super::{drop, trial};
-use crate::body::physics::Physics;
-use crate::body::state::{Body, Intent};
+use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{Aabb, Vec3, horizontal_distance, round_to};
 use crate::level::Contents;
 

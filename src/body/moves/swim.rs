@@ -8,8 +8,7 @@ use super::kind::{Flags, Kind, Shore, Site};
 use super::leg::Move;
 use super::trial::{self, Trial};
 use crate::body::obstacle::Obstacle;
-use crate::body::physics::Physics;
-use crate::body::state::{Body, Intent};
+use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{Vec3, cells_in_rect, horizontal_distance, offset_up};
 use crate::level::Contents;
 

@@ -6,8 +6,7 @@ use super::follow::{FollowStatus, LegFollower, MAX_SIDEWAYS_SHARE, arrival_radiu
 use super::kind::{Flags, Kind};
 use super::leg::{Leg, Proof};
 use crate::body::obstacle::{Blocked, Obstacle};
-use crate::body::physics::Physics;
-use crate::body::state::Body;
+use crate::body::physics::{Body, Physics};
 use crate::geometry::{Vec3, round_to};
 use crate::level::Contents;
 
