@@ -67,8 +67,9 @@ pub fn prove_straight(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, 
 /// Proves a move from one standing spot to another through one fixture near them.
 pub fn prove_by_fixture(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {
     let physics = &physics.unobstructed();
-    let provers = [lift::prove_between, ladder::prove_between, pad::prove_between, teleport::prove_between];
-    provers.into_iter().find_map(|prove| prove(physics, from, to))
+    lift::prove_between(physics, from, to)
+        .or_else(|| ladder::prove_between(physics, from, to))
+        .or_else(|| pad::prove_through_any(physics, from, to, physics.triggers()))
 }
 
 /// Proves a leg whose move is already chosen.
@@ -107,7 +108,7 @@ impl Move {
 
     /// A move of a script's own kind.
     pub fn custom(name: &str) -> Result<Self, String> {
-        custom::named(name, &Self::KINDS).map_err(|error| error.to_string())
+        custom::named(name, &Self::KINDS)
     }
 
     /// A move of any kind, with default parameters and the leg's `start` as its aim point.

@@ -19,13 +19,8 @@ pub(super) const KIND: Kind = Kind {
 
 /// The bounds of each door, when shut.
 fn doors(physics: &Physics) -> impl Iterator<Item = Aabb> {
-    physics
-        .level
-        .fixtures
-        .movers
-        .iter()
-        .filter(|mover| mover.kind != MoverKind::Lift)
-        .map(|door| door.shape.bounds)
+    let movers = &physics.level.fixtures.movers;
+    movers.iter().filter(|mover| mover.kind != MoverKind::Lift).map(|door| door.shape.bounds)
 }
 
 /// Legs both ways through each door, along both axes.
@@ -40,12 +35,9 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
             for share in [0.0, -0.5, 0.5] {
                 let stand = |offset: f64| physics.stand(center + aside * door.size() * share + axis * offset);
                 let (Ok(a), Ok(b)) = (stand(-half_length), stand(half_length)) else { continue };
+                let [a, b] = [a, b].map(|end| class.round_position(end));
                 for (from, to) in [(a, b), (b, a)] {
-                    sites.push(Site::Leg(Leg {
-                        from: class.round_position(from),
-                        to: class.round_position(to),
-                        movement: Move::Door,
-                    }));
+                    sites.push(Site::Leg(Leg { from, to, movement: Move::Door }));
                 }
             }
         }

@@ -104,10 +104,6 @@ impl Flight {
     }
 }
 
-pub(super) fn prove_between(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {
-    prove_through_any(physics, from, to, triggers(physics))
-}
-
 /// Proves a move through the first of `triggers` that is near `from` and leads to `to`.
 pub(super) fn prove_through_any(
     physics: &Physics,

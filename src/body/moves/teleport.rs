@@ -1,7 +1,7 @@
 //! A teleporter: a trigger that puts the body elsewhere. It is proved and steered as a jump pad is.
 
 use super::kind::{Kind, Site};
-use super::leg::{Move, Proof};
+use super::leg::Move;
 use super::pad::{self, MAX_FLIGHT, entry_of};
 use crate::body::physics::Physics;
 use crate::geometry::{Aabb, Vec3};
@@ -25,8 +25,4 @@ pub(super) fn triggers(physics: &Physics) -> impl Iterator<Item = (Aabb, Move)> 
     let triggers = physics.level.fixtures.teleporters.iter().map(|teleporter| teleporter.trigger.bounds);
     triggers
         .map(|bounds| (bounds, Move::Teleport { aim_point: entry_of(physics, bounds), coast: MAX_FLIGHT }))
-}
-
-pub(super) fn prove_between(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {
-    pad::prove_through_any(physics, from, to, triggers(physics))
 }
