@@ -24,7 +24,7 @@ const AT_A_RUN: Move = Move::Drop { speed_share: 1.0 };
 
 /// Runs once along a line, over any edge. Each straight kind picks its candidates from what this scout met.
 pub(super) fn scout(physics: &Physics, from: Vec3, to: Vec3) -> Trial {
-    Trial::run(physics, Leg { from, to, movement: AT_A_RUN }, &KIND, Body::standing(from), true)
+    Trial::run(physics, Leg { from, to, movement: AT_A_RUN }, &KIND, Body::standing(from))
 }
 
 pub(super) fn candidates(_: &Physics, scout: &Trial) -> Vec<Move> {

@@ -63,7 +63,7 @@ fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
     let run_up = leg.movement.run_up().unwrap_or(0.0) - physics.class.speed * speed_share * physics.tick;
     let early = Leg { movement: Move::Jump { speed_share, run_up }, ..leg };
     for body in trial::turning_entries(physics, leg) {
-        Trial::run(physics, early, kind, body, false).outcome?;
+        Trial::run(physics, early, kind, body).outcome?;
     }
     Ok(proof)
 }

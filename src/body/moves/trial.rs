@@ -26,12 +26,11 @@ pub(super) struct Trial {
 /// and while still turning.
 pub(super) fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
     let at_rest = Body::standing(leg.from);
-    // Only a body that starts on the line can be expected to keep to it.
-    let seconds = Trial::run(physics, leg, kind, at_rest, kind.flags.contains(Flags::STRAIGHT)).outcome?;
+    let seconds = Trial::run(physics, leg, kind, at_rest).outcome?;
     let velocity = leg.heading() * (physics.class.speed * leg.movement.speed_share());
     let running = Body { velocity: velocity.extend(0.0), ..at_rest };
     for body in [running].into_iter().chain(turning_entries(physics, leg)) {
-        Trial::run(physics, leg, kind, body, false).outcome?;
+        Trial::run(physics, leg, kind, body).outcome?;
     }
     // Only a trigger can move a body faster than it runs.
     let min_seconds = if leg.movement.coast().is_some() { 0.0 } else { leg.length() / physics.class.speed };
@@ -44,9 +43,8 @@ pub(super) fn turning_entries(physics: &Physics, leg: Leg) -> impl Iterator<Item
     let speed = physics.class.speed * leg.movement.speed_share();
     [1.0, -1.0].into_iter().map(move |side| {
         let outward = heading.perp() * side;
-        let pos = match physics
-            .walk_step(leg.from, leg.from.truncate() + outward * arrival_radius(physics) / 2.0)
-        {
+        let off_center = leg.from.truncate() + outward * arrival_radius(physics) / 2.0;
+        let pos = match physics.walk_step(leg.from, off_center) {
             Ok(beside) if physics.check_margin(beside).is_ok() => beside,
             _ => leg.from,
         };
@@ -56,10 +54,12 @@ pub(super) fn turning_entries(physics: &Physics, leg: Leg) -> impl Iterator<Item
 }
 
 impl Trial {
-    pub fn run(physics: &Physics, leg: Leg, kind: &Kind, mut body: Body, must_keep_to_line: bool) -> Self {
+    pub fn run(physics: &Physics, leg: Leg, kind: &Kind, mut body: Body) -> Self {
         let Physics { class, level, .. } = physics;
         let allowed_hazards = if physics.can_swim() { kind.hazards } else { kind.hazards - Contents::WATER };
         let max_seconds = time_limit(physics, leg, kind);
+        // Only a body that starts from rest can be expected to keep to the line.
+        let must_keep_to_line = kind.flags.contains(Flags::STRAIGHT) && body.velocity == Vec3::ZERO;
         // Sliding further than this means that the line itself passes through something.
         let max_slide = (0.45 * class.width).max(class.size() / 16.0);
         let mut physics = Cow::Borrowed(physics);
@@ -78,10 +78,8 @@ impl Trial {
                 FollowStatus::Going(intent) if seconds < max_seconds => intent,
                 FollowStatus::Done => break Ok(seconds),
                 FollowStatus::Fell => {
-                    break Err(Blocked {
-                        obstacle: Obstacle::Drop(Some(last_stood.z - body.pos.z)),
-                        pos: last_stood,
-                    });
+                    let obstacle = Obstacle::Drop(Some(last_stood.z - body.pos.z));
+                    break Err(Blocked { obstacle, pos: last_stood });
                 }
                 FollowStatus::Stuck | FollowStatus::Going(_) => break Err(follower.obstacle(physics, &body)),
             };
