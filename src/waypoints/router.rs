@@ -68,13 +68,14 @@ impl<'a> Router<'a> {
         if cuts_corners && navcells.can_walk(start.pos, goal.pos) {
             let walk = Leg { from: start.pos, to: goal.pos, movement: Move::Walk };
             route = Route::along(self.class(), start.pos, [walk]);
-            if !options.skip_needless_chain
-                && let Ok(linked) = self.route_by_links(start, goal, options, false)
-            {
-                route.ids = linked.ids;
+            if !options.skip_needless_chain {
+                // The chain is only reported, so it is worth no flood and no retry.
+                let ends = Some(options.ends.unwrap_or(self.settings.ends));
+                let quick = RouterOptions { ends, seen_ends_only: true, ..options.clone() };
+                route.ids = self.route_by_links(start, goal, &quick).map_or(Vec::new(), |linked| linked.ids);
             }
         } else {
-            route = self.route_by_links(start, goal, options, true)?;
+            route = self.route_by_links(start, goal, options)?;
             if cuts_corners {
                 route.stages = cut_corners(navcells, &route.stages);
                 if !options.seen_ends_only {
@@ -103,7 +104,7 @@ impl<'a> Router<'a> {
         if self.graph.is_empty() {
             return Err(RouteError::EmptyGraph);
         }
-        Ok(self.joins(goal, 1, &RouteFilter::default(), true)?[0].id)
+        Ok(self.joins(goal, 1, &RouterOptions::default())?[0].id)
     }
 
     /// All the waypoints at which a route might join or leave the graph, for a position on the floor.
@@ -162,18 +163,16 @@ impl<'a> Router<'a> {
             || options.avoid.names.iter().any(is_tag)
     }
 
-    /// The route with no corner cut. With `falls_back`, ends that fail are joined over the navcells, and to more waypoints.
+    /// The route with no corner cut. Unless the options fix the number, ends that fail are joined to more waypoints.
     fn route_by_links(
         self,
         start: SnappedEnd,
         goal: SnappedEnd,
         options: &RouterOptions,
-        falls_back: bool,
     ) -> Result<Route, RouteError> {
-        let may_flood = falls_back && !options.seen_ends_only;
         let attempt = |count| {
-            let entries = self.joins(start, count, &options.avoid, may_flood)?;
-            let exits = self.joins(goal, count, &options.avoid, may_flood)?;
+            let entries = self.joins(start, count, options)?;
+            let exits = self.joins(goal, count, options)?;
             let terminals = |joins: &[Join]| joins.iter().map(|join| (join.id, join.cost())).collect();
             let query = ChainQuery::new(terminals(&entries), terminals(&exits), options.avoid.clone());
             let ids = |joins: &[Join]| joins.iter().map(|join| join.id).collect();
@@ -184,27 +183,22 @@ impl<'a> Router<'a> {
         };
         let count = options.ends.unwrap_or(self.settings.ends);
         let has_position = start.given.waypoint().is_none() || goal.given.waypoint().is_none();
-        let may_retry = falls_back && options.ends.is_none() && count > 1 && has_position;
+        let may_retry = options.ends.is_none() && count > 1 && has_position;
         match attempt(count) {
             Err(RouteError::Gap { .. }) if may_retry => attempt(count.saturating_mul(RETRY_FACTOR)),
             outcome => outcome,
         }
     }
 
-    fn joins(
-        self,
-        end: SnappedEnd,
-        count: usize,
-        avoid: &RouteFilter,
-        may_flood: bool,
-    ) -> Result<Vec<Join>, RouteError> {
+    fn joins(self, end: SnappedEnd, count: usize, options: &RouterOptions) -> Result<Vec<Join>, RouteError> {
         let SnappedEnd { given, pos, which_end } = end;
         if let End::Waypoint(id) = given {
             return Ok(vec![Join { id, stages: Vec::new(), is_direct: true }]);
         }
+        let avoid = &options.avoid;
         let query = JoinQuery { navcells: &self.nav.navcells, graph: self.graph, avoid, pos, which_end };
         let mut joins = query.direct(count);
-        if joins.is_empty() && may_flood {
+        if joins.is_empty() && !options.seen_ends_only {
             joins = query.over_navcells(count);
         }
         if joins.is_empty() { Err(RouteError::CutOff(which_end, pos)) } else { Ok(joins) }
