@@ -147,10 +147,8 @@ impl Class {
     /// that size, the class may ask for coarser cells.
     pub fn for_level(self, level: &Level) -> Self {
         let requested = if level.has_fixed_navcells { 0.0 } else { self.cell };
-        Self {
-            cell: level.tile_map().map_or(self.cell, |surface| surface.navcell_size().max(requested)),
-            ..self
-        }
+        let cell = level.tile_map().map_or(self.cell, |map| map.navcell_size().max(requested));
+        Self { cell, ..self }
     }
 
     /// This class at another width, with the same navcells.
@@ -161,15 +159,9 @@ impl Class {
     /// A hash of all that a proof depends on.
     pub fn fingerprint(&self) -> u64 {
         let mut hash = fnv::FnvHasher::default();
-        let shape = [
-            self.width,
-            self.height,
-            self.step,
-            self.slope,
-            self.max_drop,
-            self.hull().wade_depth,
-            self.draught,
-        ];
+        let hull = self.hull();
+        let shape =
+            [self.width, self.height, self.step, self.slope, self.max_drop, hull.wade_depth, self.draught];
         let ground = [self.speed, self.jump, self.gravity, self.acceleration, self.friction];
         let off_ground =
             [self.air_acceleration, self.air_speed, self.swim_speed, self.ladder_speed, self.exit_speed];
@@ -177,7 +169,7 @@ impl Class {
             hash.write(&number.to_le_bytes());
         }
         hash.write(&[self.steps_in_air, self.thrown_from_middle].map(u8::from));
-        hash.write(&self.hull().stopped_by.bits().to_le_bytes());
+        hash.write(&hull.stopped_by.bits().to_le_bytes());
         hash.finish()
     }
 }

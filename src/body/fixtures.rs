@@ -47,11 +47,10 @@ impl Physics {
     fn sets_going(&self, index: usize, pos: Vec3) -> bool {
         let mover = &self.level.fixtures.movers[index];
         match mover.kind {
-            MoverKind::Door(range) => mover
-                .shape
-                .bounds
-                .expanded(self.hull.half_size + Vec3::new(range, range, 0.0))
-                .contains(self.hull.center(pos)),
+            MoverKind::Door(range) => {
+                let reach = self.hull.half_size + Vec3::new(range, range, 0.0);
+                mover.shape.bounds.expanded(reach).contains(self.hull.center(pos))
+            }
             MoverKind::Lift => mover.contains_xy(pos) && self.deck_near(index, pos).is_some(),
         }
     }
@@ -93,10 +92,8 @@ impl Physics {
     pub(super) fn sweep_movers(&self, pos: Vec3, motion: Vec3) -> Option<Contact> {
         let contacts = self.level.fixtures.movers.iter().enumerate().filter_map(|(index, mover)| {
             let relative = pos - mover.offset(self.mover_times.of(index));
-            mover
-                .shape
-                .sweep(&self.hull, relative, motion)
-                .filter(|_| !mover.shape.touches(&self.hull, relative))
+            let contact = mover.shape.sweep(&self.hull, relative, motion)?;
+            if mover.shape.touches(&self.hull, relative) { None } else { Some(contact) }
         });
         contacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }

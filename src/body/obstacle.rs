@@ -44,6 +44,10 @@ impl Obstacle {
         kinds.into_iter().find(|&(contents, _)| hazards.intersects(contents)).map(|(_, obstacle)| obstacle)
     }
 
+    pub(super) fn slope(normal: Vec3) -> Self {
+        Self::Slope(normal.z.acos().to_degrees())
+    }
+
     pub fn describe(self, class: &Class) -> String {
         let name = &class.name;
         match self {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::class::Class;
-use crate::geometry::{Contact, Vec2, Vec3, horizontal_distance, offset_up};
+use crate::geometry::{Contact, Vec2, Vec3, horizontal_distance};
 use crate::level::{Contents, Hull, Level};
 
 #[derive(Clone, Copy, Debug)]
@@ -148,21 +148,18 @@ impl Physics {
     }
 
     pub fn hazards(&self, pos: Vec3) -> Contents {
-        self.level.collision.hazards(&self.hull, pos)
+        self.level.collision.geometry.hazards(&self.hull, pos)
     }
 
     /// Whether nothing opaque lies between the eyes of bodies at two positions.
     pub fn sees(&self, a: Vec3, b: Vec3) -> bool {
-        !self
-            .level
-            .collision
-            .is_occluded(offset_up(a, self.hull.eye_height), offset_up(b, self.hull.eye_height))
+        !self.level.collision.is_occluded(self.hull.eye(a), self.hull.eye(b))
     }
 
     /// As [`Self::sees`] for many positions at once, which is quicker.
     pub fn sees_each(&self, a: Vec3, others: impl Iterator<Item = Vec3>) -> Vec<bool> {
-        let eyes: Vec<_> = others.map(|other| offset_up(other, self.hull.eye_height)).collect();
-        let hidden = self.level.collision.are_occluded(offset_up(a, self.hull.eye_height), &eyes);
+        let eyes: Vec<_> = others.map(|other| self.hull.eye(other)).collect();
+        let hidden = self.level.collision.are_occluded(self.hull.eye(a), &eyes);
         hidden.into_iter().map(|is_hidden| !is_hidden).collect()
     }
 
@@ -218,10 +215,8 @@ impl Physics {
         if !(self.slide(body) && self.try_step(start, body)) {
             // Keeping to the ground must not pull a body down into lava that it would have cleared.
             let is_safe = |floor: &Vec3| floor.z >= body.pos.z - self.hull.skin || !self.is_dead(*floor);
-            match self
-                .floor_below(body.pos, self.max_height_change(horizontal_distance(start.pos, body.pos)))
-                .filter(is_safe)
-            {
+            let max_depth = self.max_height_change(horizontal_distance(start.pos, body.pos));
+            match self.floor_below(body.pos, max_depth).filter(is_safe) {
                 Some(pos) => body.pos = pos,
                 None => body.is_grounded = false,
             }

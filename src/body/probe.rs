@@ -23,9 +23,7 @@ impl Physics {
             self.sweep(ahead, Vec3::NEG_Z * (ahead.z - from.z + max_rise + 2.0 * self.hull.skin));
         match ground {
             None => Err(Obstacle::Drop(None)),
-            Some(ground) if !self.is_floor(&ground) => {
-                Err(Obstacle::Slope(ground.normal.z.acos().to_degrees()))
-            }
+            Some(ground) if !self.is_floor(&ground) => Err(Obstacle::slope(ground.normal)),
             Some(_) => self.check_hazards(feet).map(|()| feet),
         }
     }
@@ -56,7 +54,7 @@ impl Physics {
             let barrier = ahead.find_map(|pos| surface.blocker_under(&self.hull, pos.truncate()));
             return barrier.map_or(Obstacle::Wall, Obstacle::from);
         } else if face.normal.z > 0.1 && !self.is_floor(&face) {
-            return Obstacle::Slope(face.normal.z.acos().to_degrees());
+            return Obstacle::slope(face.normal);
         }
         // Look up the face for an opening. Its sill tells a high step from a low ceiling.
         let collision = &self.level.collision;
@@ -70,9 +68,8 @@ impl Physics {
             .find(|&start| collision.sweep(&sole, start, inward).is_none());
         let Some(opening) = opening else { return Obstacle::Wall };
         let down = Vec3::NEG_Z * (opening.z - foot.z);
-        let sill = opening
-            + inward
-            + down * collision.sweep(&sole, opening + inward, down).map_or(1.0, |hit| hit.fraction);
+        let inside = opening + inward;
+        let sill = inside + down * collision.sweep(&sole, inside, down).map_or(1.0, |hit| hit.fraction);
         if sill.z - foot.z > self.class.step { Obstacle::Step(sill.z - foot.z) } else { Obstacle::LowCeiling }
     }
 }

@@ -63,19 +63,13 @@ impl Physics {
         let ground = self.level.tile_map().map(|surface| surface.floor_height(&self.hull, pos.truncate()));
         let pos = pos.with_z(pos.z.max(ground.unwrap_or(pos.z)));
         let lift = self.max_height_change(2.0 * self.hull.half_size.x);
+        let half_height = self.hull.half_size.z;
         // A box that fits lower down still holds `pos`, so it has not gone through a floor.
-        let shifts = [
-            0.0,
-            lift / 8.0,
-            lift / 2.0,
-            lift,
-            -0.5 * self.hull.half_size.z,
-            -self.hull.half_size.z,
-            -1.75 * self.hull.half_size.z,
-        ];
+        let shifts =
+            [0.0, lift / 8.0, lift / 2.0, lift, -0.5 * half_height, -half_height, -1.75 * half_height];
         let with_shifts = |spot: Vec3| shifts.map(|shift| offset_up(spot, shift));
         let tiny_box = Hull { half_size: Vec3::splat(1.5 * self.hull.skin), ..self.hull };
-        let knee = offset_up(pos, lift.min(self.hull.half_size.z));
+        let knee = offset_up(pos, lift.min(half_height));
         // A tiny box on a wall's face, or in a corner, overlaps the wall, so it is nudged out.
         let nudges = [Vec3::ZERO].into_iter().chain(rings(tiny_box.half_size.x, &[1.0]));
         let start = nudges.map(|offset| knee + offset).find(|&spot| collision.fits(&tiny_box, spot));
@@ -132,11 +126,7 @@ impl Physics {
         if clearance == 0.0 {
             return self.away_from_edges(feet);
         }
-        let step_by = |offset: Vec3| {
-            self.walk_step(feet, (feet + offset).truncate())
-                .ok()
-                .filter(|&spot| self.check_margin(spot).is_ok())
-        };
+        let step_by = |offset| self.step_with_margin(feet, offset);
         let away: Vec3 =
             rings(clearance, &[1.0]).filter(|&offset| step_by(offset).is_none()).map(|offset| -offset).sum();
         let step = away.normalize_or_zero() * clearance;
@@ -165,12 +155,9 @@ impl Physics {
         let contact = contact.ok_or(StandError::NoFloor)?;
         if !self.is_floor(&contact) {
             let downhill = contact.normal.with_z(0.0).normalize_or_zero() * self.hull.half_size.x;
-            let beside = self.floor_below(
-                self.sweep(feet, downhill).0,
-                self.max_height_change(4.0 * self.hull.half_size.x),
-            );
-            feet = beside
-                .ok_or(StandError::Unsuitable(Obstacle::Slope(contact.normal.z.acos().to_degrees())))?;
+            let beside = self.sweep(feet, downhill).0;
+            let floor = self.floor_below(beside, self.max_height_change(4.0 * self.hull.half_size.x));
+            feet = floor.ok_or(StandError::Unsuitable(Obstacle::slope(contact.normal)))?;
         }
         self.check_hazards(feet).map_err(StandError::Unsuitable)?;
         Ok(feet)
@@ -196,9 +183,13 @@ impl Physics {
         if self.check_margin(feet).is_ok() {
             return feet;
         }
-        rings(self.hull.half_size.x, &[0.5, 1.0, 1.5])
-            .filter_map(|offset| self.walk_step(feet, (feet + offset).truncate()).ok())
-            .find(|&spot| self.check_margin(spot).is_ok())
-            .unwrap_or(feet)
+        let mut offsets = rings(self.hull.half_size.x, &[0.5, 1.0, 1.5]);
+        offsets.find_map(|offset| self.step_with_margin(feet, offset)).unwrap_or(feet)
+    }
+
+    /// Where a short step ends, if the body has room for error there.
+    pub(super) fn step_with_margin(&self, feet: Vec3, offset: Vec3) -> Option<Vec3> {
+        let spot = self.walk_step(feet, (feet + offset).truncate()).ok()?;
+        self.check_margin(spot).is_ok().then_some(spot)
     }
 }

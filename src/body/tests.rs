@@ -94,10 +94,8 @@ fn a_landing_that_is_not_lined_up_with_the_next_leg_ends_in_a_halt() {
     let next = Leg { from: leap.to, to: at(12.0, 10.0, 0.0), movement: Move::Walk };
     let passes_with = |velocity| {
         let body = Body { velocity, ..Body::standing(leap.to) };
-        matches!(
-            LegFollower::new(&physics, &body, leap, Some(&next)).advance(&physics, &body),
-            FollowStatus::Done
-        )
+        let status = LegFollower::new(&physics, &body, leap, Some(&next)).advance(&physics, &body);
+        matches!(status, FollowStatus::Done)
     };
     assert!(passes_with(at(5.0, 0.0, 0.0)) && !passes_with(at(3.0, 4.0, 0.0)));
 }
@@ -129,15 +127,8 @@ fn no_input_drives_a_body_into_a_solid() {
             let direction =
                 (point_within(&mut random, at(20.0, 20.0, 0.0)) - body.pos).truncate().normalize();
             for tick_number in 0..25 {
-                physics.step(
-                    &mut body,
-                    Intent {
-                        direction,
-                        speed: 5.0,
-                        jump: tick_number == 0 && random.bool(),
-                        ..Intent::default()
-                    },
-                );
+                let jump = tick_number == 0 && random.bool();
+                physics.step(&mut body, Intent { direction, speed: 5.0, jump, ..Intent::default() });
                 assert!(physics.level.collision.fits(&physics.hull, body.pos), "{body:?}");
             }
         }

@@ -31,10 +31,8 @@ impl ClipHull {
         if hull.half_size.x < MIN_WIDTH_FRACTION * self.half.x {
             return (Hull { stopped_by: hull.stopped_by | Contents::TANGIBLE, ..*hull }, None);
         }
-        (
-            *hull,
-            Some(Hull { half_size: (hull.half_size - self.half).max(Vec3::ZERO) + 2.0 * hull.skin, ..*hull }),
-        )
+        let half_size = (hull.half_size - self.half).max(Vec3::ZERO) + 2.0 * hull.skin;
+        (*hull, Some(Hull { half_size, ..*hull }))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Everything that is solid now: the level's static geometry and the obstructions on it.
 
 use super::collision::Collision;
-use super::contents::Contents;
 use super::hull::Hull;
 use super::obstructions::Obstructions;
 use super::solids::RAY_SKIN;
@@ -14,10 +13,6 @@ pub struct CollisionWorld {
 }
 
 impl CollisionWorld {
-    pub fn new(fixed: impl Collision + 'static) -> Self {
-        Self { geometry: Box::new(fixed), obstructions: Obstructions::default() }
-    }
-
     pub fn bounds(&self) -> Aabb {
         self.geometry.bounds()
     }
@@ -50,15 +45,9 @@ impl CollisionWorld {
         self.geometry.fits(hull, feet) && self.obstructions.blocking_at(hull, feet).is_none()
     }
 
-    pub fn hazards(&self, hull: &Hull, feet: Vec3) -> Contents {
-        self.geometry.hazards(hull, feet)
-    }
-
     pub fn raycast(&self, from: Vec3, to: Vec3) -> Option<Contact> {
-        earliest_contact(
-            self.geometry.raycast(from, to).into_iter().chain(self.ray_hits(from, to)),
-            to - from,
-        )
+        let first = self.geometry.raycast(from, to);
+        earliest_contact(first.into_iter().chain(self.ray_hits(from, to)), to - from)
     }
 
     pub fn is_occluded(&self, from: Vec3, to: Vec3) -> bool {

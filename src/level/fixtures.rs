@@ -63,9 +63,9 @@ impl JumpPad {
         let upward = (2.0 * gravity * (self.arc.abs() + delta.z.max(0.0))).sqrt();
         let upward = if self.arc < 0.0 && delta.z < 0.0 { -upward } else { upward };
         let speed_at_target = (upward * upward - 2.0 * gravity * delta.z).max(0.0).sqrt();
-        let seconds = (upward
-            + if self.arc < 0.0 && delta.z > 0.0 { -speed_at_target } else { speed_at_target })
-            / gravity;
+        let is_rising_at_target = self.arc < 0.0 && delta.z > 0.0;
+        let seconds =
+            (upward + if is_rising_at_target { -speed_at_target } else { speed_at_target }) / gravity;
         (seconds > 1e-3).then(|| (delta.truncate() / seconds).extend(upward))
     }
 }

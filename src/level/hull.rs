@@ -37,6 +37,10 @@ impl Hull {
         offset_up(feet, self.half_size.z)
     }
 
+    pub fn eye(&self, feet: Vec3) -> Vec3 {
+        offset_up(feet, self.eye_height)
+    }
+
     pub fn with_width(self, width: f64) -> Self {
         Self { half_size: Vec3::new(width / 2.0, width / 2.0, self.half_size.z), ..self }
     }

@@ -39,15 +39,15 @@ pub struct Level {
 
 impl Level {
     /// Makes a Z-up level with no places or fixtures.
-    pub fn new(collision: impl Collision + 'static, usual_class: &'static str) -> Self {
+    pub fn new(geometry: impl Collision + 'static, default_class: &'static str) -> Self {
         Self {
-            is_y_down: collision.tile_map().is_some(),
-            collision: CollisionWorld::new(collision),
+            is_y_down: geometry.tile_map().is_some(),
+            collision: CollisionWorld { geometry: Box::new(geometry), obstructions: Obstructions::default() },
             fixtures: Fixtures::default(),
             paints: Obstructions::default(),
             frame: Frame::ZUp,
             places: Vec::new(),
-            default_class: usual_class,
+            default_class,
             room: None,
             render_mesh: Vec::new(),
             has_fixed_navcells: false,

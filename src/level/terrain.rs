@@ -29,16 +29,11 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    /// `water` is the height of the water. `cells_per_tile` is the number of navcells along a tile's side.
-    pub fn new(tiles: CellGrid, heights: Vec<f32>, water: f64, cells_per_tile: u32) -> Self {
-        let max_height = heights.iter().copied().map(f64::from).fold(water, f64::max);
-        Self {
-            tiles,
-            heights,
-            water_level: water,
-            navcell_size: tiles.cell_size / f64::from(cells_per_tile),
-            max_height,
-        }
+    /// `cells_per_tile` is the number of navcells along a tile's side.
+    pub fn new(tiles: CellGrid, heights: Vec<f32>, water_level: f64, cells_per_tile: u32) -> Self {
+        let navcell_size = tiles.cell_size / f64::from(cells_per_tile);
+        let max_height = heights.iter().copied().map(f64::from).fold(water_level, f64::max);
+        Self { tiles, heights, water_level, navcell_size, max_height }
     }
 
     fn corner_heights(&self, tile: IVec2) -> [f64; 4] {
@@ -82,10 +77,8 @@ impl TileMap for Terrain {
         let heights @ [a, b, c, d] = self.corner_heights(tile);
         let depths = heights.map(|height| self.water_level - height);
         if hull.float_depth > 0.0 {
-            return depths
-                .iter()
-                .any(|&depth| depth < hull.float_depth - hull.skin)
-                .then_some(TileBlocker::Shallows);
+            let is_shallow = depths.iter().any(|&depth| depth < hull.float_depth - hull.skin);
+            return is_shallow.then_some(TileBlocker::Shallows);
         } else if depths.iter().any(|&depth| depth > hull.wade_depth + hull.skin) {
             return Some(TileBlocker::DeepWater);
         }
@@ -117,10 +110,8 @@ impl Collision for Terrain {
             visit(&points.map(|point| point.extend(self.ground_height(point))), Contents::WALL);
         }
         if self.heights.iter().any(|&height| f64::from(height) < self.water_level) {
-            visit(
-                &horizontal_quad(Vec2::ZERO, self.bounds().max.truncate(), self.water_level),
-                Contents::WATER,
-            );
+            let water = horizontal_quad(Vec2::ZERO, self.bounds().max.truncate(), self.water_level);
+            visit(&water, Contents::WATER);
         }
     }
 

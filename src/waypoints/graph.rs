@@ -6,7 +6,6 @@ use std::sync::Arc;
 use petgraph::Direction::{self, Incoming, Outgoing};
 use petgraph::stable_graph::{NodeIndex, StableDiGraph};
 use petgraph::visit::EdgeRef;
-use rstar::primitives::GeomWithData;
 
 use super::history::History;
 use super::link::{Link, LinkOrigin};
@@ -194,16 +193,16 @@ impl Graph {
     pub fn nearest_first(&self, pos: Vec3) -> impl Iterator<Item = (WaypointId, Vec3)> {
         let mut points = self.store.points.nearest_neighbor_iter_with_distance_2(pos.to_array()).peekable();
         // The tree's own order at a tie depends on the order in which it was filled.
-        let mut tied: Vec<&GeomWithData<[f64; 3], WaypointId>> = Vec::new();
+        let mut tied = Vec::new();
         std::iter::from_fn(move || {
             if tied.is_empty() {
                 let distance = points.peek()?.1;
                 while let Some((point, _)) = points.next_if(|next| next.1 == distance) {
-                    tied.push(point);
+                    tied.push((point.data, Vec3::from(*point.geom())));
                 }
-                tied.sort_unstable_by_key(|point| std::cmp::Reverse(point.data));
+                tied.sort_unstable_by_key(|&(id, _)| std::cmp::Reverse(id));
             }
-            tied.pop().map(|point| (point.data, Vec3::from(*point.geom())))
+            tied.pop()
         })
     }
 
@@ -242,6 +241,14 @@ impl Graph {
         }
     }
 
+    pub fn set_waypoint(&mut self, id: WaypointId, waypoint: Option<Waypoint>) {
+        match waypoint {
+            Some(waypoint) => self.put(waypoint),
+            None if self.get(id).is_some() => self.remove(id),
+            None => {}
+        }
+    }
+
     pub fn set_link(&mut self, from: WaypointId, to: WaypointId, link: Option<Link>) {
         if self.open_or_closed_link(from, to) != link.as_ref() {
             self.apply(Change::Link(from, to, link));
@@ -271,11 +278,7 @@ impl Graph {
     /// Makes the waypoints and links in `diff` as they are in `other`. A link whose ends are not as there is dropped.
     pub fn take_from(&mut self, other: &Self, diff: &GraphDiff) {
         for &id in &diff.waypoints {
-            match other.get(id) {
-                Some(waypoint) => self.put(waypoint.clone()),
-                None if self.get(id).is_some() => self.remove(id),
-                None => {}
-            }
+            self.set_waypoint(id, other.get(id).cloned());
         }
         for &(from, to) in &diff.links {
             let (Some(start), Some(end)) = (self.get(from), self.get(to)) else { continue };

@@ -41,11 +41,7 @@ pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph, winning_side: Side) -> 
         let (waypoint, is_loss) = merge_waypoint(old, winners, losers);
         has_overlap |= conflicts(&old, &winners, &losers);
         has_losses |= is_loss;
-        match waypoint {
-            Some(waypoint) => graph.put(waypoint),
-            None if graph.get(id).is_some() => graph.remove(id),
-            None => {}
-        }
+        graph.set_waypoint(id, waypoint);
     }
     // Moving or removing a waypoint has dropped its links, so the winner's links are merged too.
     let pairs = winner.open_and_closed_links().map(|(pair, _)| pair).chain(changes.links);

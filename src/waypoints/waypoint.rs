@@ -9,7 +9,7 @@ use crate::geometry::Vec3;
 pub type Pair = (WaypointId, WaypointId);
 
 /// An id is never given to a second waypoint, whatever is removed, undone or loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct WaypointId(pub u32);
 
 impl WaypointId {
@@ -31,7 +31,7 @@ pub enum UnknownWaypoint {
     NeverAdded(WaypointId),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Waypoint {
     pub id: WaypointId,
     pub pos: Vec3,
@@ -47,13 +47,6 @@ pub type Props = BTreeMap<String, String>;
 
 impl Waypoint {
     pub fn new(id: WaypointId, pos: Vec3) -> Self {
-        Self {
-            id,
-            pos,
-            by_hand: false,
-            tags: BTreeSet::new(),
-            unlinked: BTreeSet::new(),
-            props: Props::new(),
-        }
+        Self { id, pos, ..Self::default() }
     }
 }

@@ -60,7 +60,7 @@ impl World {
         if !self.table.is_anyone_awake {
             return events;
         }
-        self.invalidate_positions();
+        self.position_cache.take();
         self.crowd.update(&self.table.agents, take(&mut self.table.has_standing_changed));
 
         let touched = self.update_contacts();

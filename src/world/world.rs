@@ -32,8 +32,8 @@ pub struct World {
     pub(super) obstruction_revision: u64,
     /// Whether anyone has asked about zones, so that every bot's is kept up to date.
     tracks_zones: bool,
-    /// Each bot's position and id, in order of x. Made when first needed after any has moved.
-    positions: OnceCell<Vec<(Vec3, BotId)>>,
+    /// Each bot's position and id, in order of x. Made when needed, and emptied when any has moved.
+    pub(super) position_cache: OnceCell<Vec<(Vec3, BotId)>>,
     pub(super) tick_rate: f64,
     pub(super) ticks: u64,
 }
@@ -52,7 +52,7 @@ impl World {
             obstructions_made: 0,
             obstruction_revision: 0,
             tracks_zones: false,
-            positions: OnceCell::new(),
+            position_cache: OnceCell::new(),
             ticks: 0,
         }
     }
@@ -137,7 +137,7 @@ impl World {
 
     /// The living bots within `radius`, nearest first.
     pub fn living_near(&self, pos: Vec3, radius: f64) -> impl Iterator<Item = (BotId, &Bot)> {
-        let positions = self.positions.get_or_init(|| {
+        let positions = self.position_cache.get_or_init(|| {
             let mut all: Vec<_> = self.bots().map(|(id, bot)| (bot.body.pos, id)).collect();
             all.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
             all
@@ -149,10 +149,6 @@ impl World {
         near.sort_unstable_by_key(|&(squared, id)| (squared.to_bits(), id));
         let bots = near.into_iter().filter_map(|(_, id)| Some((id, self.bot(id)?)));
         bots.filter(|(_, bot)| bot.is_alive())
-    }
-
-    pub(super) fn invalidate_positions(&mut self) {
-        self.positions.take();
     }
 
     /// From now on, keeps every bot's zone up to date. That builds the grids of their classes.
@@ -167,7 +163,7 @@ impl World {
 
     /// Call this when a bot has been put somewhere, with the zone that it is meant to be in.
     pub fn update_zone(&mut self, id: BotId, zone: Option<u32>) {
-        self.invalidate_positions();
+        self.position_cache.take();
         let needs_zone = self.tracks_zones || self.level.room.is_some();
         let Some((bot, class_nav)) = self.bot_mut_with_class(id) else { return };
         if needs_zone {
@@ -200,7 +196,7 @@ impl World {
         self.table = table;
         self.crowd.pushing = pushing;
         self.table.has_standing_changed = true;
-        self.invalidate_positions();
+        self.position_cache.take();
     }
 
     /// Replaces the classes that have changed, by index. If the level or the tick has changed, that is all of
@@ -263,7 +259,7 @@ impl World {
 
     /// Puts a body where the game has it. Does nothing for a bot that is not there.
     pub fn set_body_state(&mut self, id: BotId, state: BodyState) {
-        self.invalidate_positions();
+        self.position_cache.take();
         let Some((bot, class)) = self.table.get_mut(id) else { return };
         bot.set_body_state(state);
         bot.find_zone(self.classes[class].router(), None);

@@ -71,11 +71,8 @@ impl Leg {
 
     /// The straight length, without the part that a teleporter skips.
     pub fn length(&self) -> f64 {
-        self.from.distance(if let Move::Teleport { aim_point, .. } = self.movement {
-            aim_point
-        } else {
-            self.to
-        })
+        let end = if let Move::Teleport { aim_point, .. } = self.movement { aim_point } else { self.to };
+        self.from.distance(end)
     }
 
     /// How far along the leg a position is, as seen from above.

@@ -43,11 +43,8 @@ pub(super) fn turning_entries(physics: &Physics, leg: Leg) -> impl Iterator<Item
     let speed = physics.class.speed * leg.movement.speed_share();
     [1.0, -1.0].into_iter().map(move |side| {
         let outward = heading.perp() * side;
-        let off_center = leg.from.truncate() + outward * arrival_radius(physics) / 2.0;
-        let pos = match physics.walk_step(leg.from, off_center) {
-            Ok(beside) if physics.check_margin(beside).is_ok() => beside,
-            _ => leg.from,
-        };
+        let aside = outward * arrival_radius(physics) / 2.0;
+        let pos = physics.step_with_margin(leg.from, aside.extend(0.0)).unwrap_or(leg.from);
         let direction = outward * MAX_SIDEWAYS_SHARE + heading * (1.0 - MAX_SIDEWAYS_SHARE.powi(2)).sqrt();
         Body { velocity: (direction * speed).extend(0.0), ..Body::standing(pos) }
     })
