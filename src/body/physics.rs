@@ -138,6 +138,11 @@ impl Physics {
         Intent { direction, speed: speed.min(max_speed), jump, rise: None, wanted: Some(wanted) }
     }
 
+    pub fn intent_without_jump(&self, body: &Body, wanted: Vec2) -> Intent {
+        let jump = false;
+        self.intent_for(body, wanted, jump)
+    }
+
     pub fn is_dead(&self, pos: Vec3) -> bool {
         self.is_out_of_level(pos) || self.hazards(pos).intersects(Contents::DEADLY)
     }

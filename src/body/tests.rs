@@ -80,7 +80,7 @@ fn weak_air_control_turns_a_body_that_it_cannot_speed_up() {
     let mut body =
         Body { pos: at(2.0, 10.0, 5.0), velocity: at(3.0, 0.0, 0.0), is_grounded: false, is_carried: false };
     for _ in 0..30 {
-        let intent = physics.intent_for(&body, Vec2::new(5.0, 1.0), false);
+        let intent = physics.intent_without_jump(&body, Vec2::new(5.0, 1.0));
         physics.step(&mut body, intent);
     }
     assert!(body.velocity.y > 0.3, "{body:?}");

@@ -252,11 +252,13 @@ impl Collision for Solids {
         let body = BodyBox { half_size: hull.half_size, center_height: hull.half_size.z };
         self.obstacles.query(region, |solid| {
             if solid.stops(hull) {
-                spans.add_solid(solid, solid.bounds(), body, false);
+                let is_hazard = false;
+                spans.add_solid(solid, solid.bounds(), body, is_hazard);
             }
         });
         self.hazards.query(region, |solid| {
-            spans.add_solid(solid, solid.bounds(), hull.hazard_box(solid.contents), true);
+            let is_hazard = true;
+            spans.add_solid(solid, solid.bounds(), hull.hazard_box(solid.contents), is_hazard);
         });
     }
 }

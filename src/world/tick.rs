@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::bot_table::{BotTable, SlotState};
 use super::class_nav::ClassNav;
 use super::world::World;
+use crate::body::MoverTimes;
 use crate::bots::crowd::{Agent, BATCH_SIZE, Blockers, Crowd, CrowdContact, FlowFollower, FlowStop, Role};
 use crate::bots::{Bot, BotContext, BotEvent, BotId};
 use crate::nav::flow::FieldCache;
@@ -112,8 +113,7 @@ impl World {
     }
 
     fn step_in_parallel(&mut self) -> Vec<BatchResult> {
-        let context =
-            TickContext::new(&self.crowd, &self.classes, self.tick_rate, !self.mover_times.are_at_rest());
+        let context = TickContext::new(&self.crowd, &self.classes, self.tick_rate, &self.mover_times);
         let BotTable { bots, agents, followers, states, .. } = &mut self.table;
         let batches = (
             states.par_chunks_mut(BATCH_SIZE),
@@ -163,7 +163,7 @@ impl World {
             return Some(Deferred::FlowStopped(FlowStop::OffGrid));
         };
         follower.set_target(agent, target, nav.flow.cache().revision());
-        let work = TickContext::new(&self.crowd, &self.classes, self.tick_rate, false)
+        let work = TickContext::new(&self.crowd, &self.classes, self.tick_rate, &self.mover_times)
             .follow_flow(follower, agent, state);
         bot.move_to_agent(agent, self.tick_rate);
         work
@@ -171,9 +171,9 @@ impl World {
 }
 
 impl<'a> TickContext<'a> {
-    fn new(crowd: &'a Crowd, classes: &'a [ClassNav], tick_rate: f64, are_movers_moving: bool) -> Self {
+    fn new(crowd: &'a Crowd, classes: &'a [ClassNav], tick_rate: f64, mover_times: &MoverTimes) -> Self {
         let fields = classes.iter().map(|class_nav| class_nav.nav.flow.cache()).collect();
-        Self { crowd, classes, fields, tick_rate, are_movers_moving }
+        Self { crowd, classes, fields, tick_rate, are_movers_moving: !mover_times.are_at_rest() }
     }
 
     fn step_batch(&self, (states, agents, followers, bots): Batch) -> BatchResult {

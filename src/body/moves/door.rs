@@ -60,7 +60,7 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
     });
     if is_opening && follower.elapsed < MAX_WAIT && physics.sweep_movers(body.pos, ahead).is_some() {
         follower.stalled_for = 0.0;
-        return FollowStatus::Going(physics.intent_for(body, Vec2::ZERO, false));
+        return FollowStatus::Going(physics.intent_without_jump(body, Vec2::ZERO));
     }
     follower.run(physics, body)
 }

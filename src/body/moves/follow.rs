@@ -103,8 +103,13 @@ impl LegFollower {
 
     /// The plainest steering: runs, or falls, straight to the end.
     pub(super) fn run(&mut self, physics: &Physics, body: &Body) -> FollowStatus {
-        self.outcome(physics, body, horizontal_distance(body.pos, self.leg.to))
-            .unwrap_or_else(|| self.head_for_end(physics, body, false))
+        self.run_measured_by(physics, body, horizontal_distance(body.pos, self.leg.to))
+    }
+
+    /// As [`Self::run`], with a kind's own measure of the distance `remaining`.
+    pub(super) fn run_measured_by(&mut self, physics: &Physics, body: &Body, remaining: f64) -> FollowStatus {
+        let jump = false;
+        self.outcome(physics, body, remaining).unwrap_or_else(|| self.head_for_end(physics, body, jump))
     }
 
     /// How a run has ended, or `None` if it goes on. The body is stuck if `remaining` stops shrinking.

@@ -63,7 +63,7 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
             ((rise + clearance) / (4.0 * physics.tick)).clamp(-class.ladder_speed, class.ladder_speed);
         Intent::floating(wanted.extend(upward), class.ladder_speed)
     } else {
-        physics.intent_for(body, wanted, false)
+        physics.intent_without_jump(body, wanted)
     };
     let horizontal = if follower.has_climbed {
         horizontal_distance(body.pos, leg.to)

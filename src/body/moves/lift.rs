@@ -64,5 +64,5 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
         lift.offset(time).z <= physics.class.step / 2.0 && (time < lift.travel_time || time.is_infinite());
     let is_falling_in = !body.is_grounded && lift.contains_xy(body.pos);
     let aim = if is_aboard || can_board || is_falling_in { spot } else { follower.leg.from };
-    FollowStatus::Going(physics.intent_for(body, arrive_at(physics, body, aim), false))
+    FollowStatus::Going(physics.intent_without_jump(body, arrive_at(physics, body, aim)))
 }

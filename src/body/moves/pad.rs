@@ -145,7 +145,7 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
         FollowStatus::Stuck
     } else if in_flight >= coast {
         let wanted = follower.flying_velocity(physics, body, body.velocity.z, f64::INFINITY);
-        FollowStatus::Going(physics.intent_for(body, wanted, false))
+        FollowStatus::Going(physics.intent_without_jump(body, wanted))
     } else {
         FollowStatus::Going(Intent::default())
     }

@@ -69,8 +69,7 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
     // Height counts for less, since a swimmer may have to go the wrong way round a ledge.
     let remaining = horizontal_distance(body.pos, follower.leg.to) + offset.z.abs() / 2.0;
     if !physics.is_swimming(body.pos) {
-        let outcome = follower.outcome(physics, body, remaining);
-        return outcome.unwrap_or_else(|| follower.head_for_end(physics, body, false));
+        return follower.run_measured_by(physics, body, remaining);
     } else if offset.length() <= class.size() / 8.0 {
         return FollowStatus::Done;
     }
