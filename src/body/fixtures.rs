@@ -16,7 +16,7 @@ impl MoverTimes {
         bodies: impl Iterator<Item = (&'a Physics, Vec3)> + Clone,
     ) -> Self {
         let advance = |(index, mover): (usize, &Mover)| {
-            let time = self.of(index) + tick;
+            let time = self.elapsed(index) + tick;
             let cycle = 2.0 * mover.travel_time + mover.wait_time;
             let is_triggered = bodies.clone().any(|(physics, pos)| physics.sets_going(index, pos));
             if !is_triggered {
@@ -62,14 +62,14 @@ impl Physics {
         let above = offset_up(pos, reach);
         let down = Vec3::NEG_Z * 2.0 * reach;
         let contact =
-            mover.shape.sweep(&self.hull, above - mover.offset(self.mover_times.of(index)), down)?;
+            mover.shape.sweep(&self.hull, above - mover.offset(self.mover_times.elapsed(index)), down)?;
         (contact.fraction > 0.0 && self.is_floor(&contact)).then(|| above + down * contact.fraction)
     }
 
     /// Takes a body up or down with the mover under it.
     pub(super) fn ride_movers(&self, body: &mut Body) {
-        let moving =
-            (0..self.level.fixtures.movers.len()).filter(|&index| self.mover_times.of(index).is_finite());
+        let moving = (0..self.level.fixtures.movers.len())
+            .filter(|&index| self.mover_times.elapsed(index).is_finite());
         for deck in moving.filter_map(|index| self.deck_near(index, body.pos)).collect::<Vec<_>>() {
             if deck.z > body.pos.z {
                 body.pos = deck;
@@ -91,7 +91,7 @@ impl Physics {
     /// A sweep against the movers alone.
     pub(super) fn sweep_movers(&self, pos: Vec3, motion: Vec3) -> Option<Contact> {
         let contacts = self.level.fixtures.movers.iter().enumerate().filter_map(|(index, mover)| {
-            let relative = pos - mover.offset(self.mover_times.of(index));
+            let relative = pos - mover.offset(self.mover_times.elapsed(index));
             let contact = mover.shape.sweep(&self.hull, relative, motion)?;
             if mover.shape.touches(&self.hull, relative) { None } else { Some(contact) }
         });

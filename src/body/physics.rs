@@ -53,7 +53,7 @@ impl MoverTimes {
         self.0.is_none()
     }
 
-    pub fn of(&self, mover: usize) -> f64 {
+    pub fn elapsed(&self, mover: usize) -> f64 {
         self.0.as_ref().map_or(f64::INFINITY, |times| times[mover])
     }
 }

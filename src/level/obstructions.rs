@@ -85,9 +85,9 @@ impl Obstruction {
         if fractions.is_empty() { None } else { Some(fractions) }
     }
 
-    fn entry(&self) -> Entry {
+    fn entry(&self) -> IndexEntry {
         let [min, max] = self.footprint.bounds(0.0).map(Into::into);
-        Entry::new(Rectangle::from_corners(min, max), self.id)
+        IndexEntry::new(Rectangle::from_corners(min, max), self.id)
     }
 }
 
@@ -99,12 +99,12 @@ impl Convex for Obstruction {
     }
 }
 
-type Entry = GeomWithData<Rectangle<[f64; 2]>, ObstructionId>;
+type IndexEntry = GeomWithData<Rectangle<[f64; 2]>, ObstructionId>;
 
 #[derive(Default)]
 struct Index {
     by_id: BTreeMap<ObstructionId, Arc<Obstruction>>,
-    by_position: RTree<Entry>,
+    by_position: RTree<IndexEntry>,
 }
 
 /// A level's current obstructions. Every body shares one level, so the set is behind a lock; only

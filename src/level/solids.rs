@@ -15,7 +15,7 @@ use crate::geometry::{
 pub(super) const RAY_SKIN: f64 = 1e-4;
 
 #[derive(Clone)]
-enum Shape {
+enum SolidShape {
     Brush(Box<[Plane]>, Aabb),
     Triangle(Triangle),
 }
@@ -23,18 +23,18 @@ enum Shape {
 /// One convex part of a level.
 #[derive(Clone)]
 pub struct Solid {
-    shape: Shape,
+    shape: SolidShape,
     pub contents: Contents,
 }
 
 impl Solid {
     /// `planes` must include the sides of `bounds`, as a map compiler's brushes do.
     pub fn brush(planes: Vec<Plane>, bounds: Aabb, contents: Contents) -> Self {
-        Self { shape: Shape::Brush(planes.into(), bounds), contents }
+        Self { shape: SolidShape::Brush(planes.into(), bounds), contents }
     }
 
     pub fn triangle(triangle: Triangle, contents: Contents) -> Self {
-        Self { shape: Shape::Triangle(triangle), contents }
+        Self { shape: SolidShape::Triangle(triangle), contents }
     }
 
     pub fn cuboid(bounds: Aabb, contents: Contents) -> Self {
@@ -54,14 +54,14 @@ impl Solid {
 
     pub fn bounds(&self) -> Aabb {
         match &self.shape {
-            Shape::Brush(_, bounds) => *bounds,
-            Shape::Triangle(triangle) => triangle.bounds(),
+            SolidShape::Brush(_, bounds) => *bounds,
+            SolidShape::Triangle(triangle) => triangle.bounds(),
         }
     }
 
     pub fn faces(&self, visit: FaceVisitor) {
         match &self.shape {
-            Shape::Brush(planes, bounds) => {
+            SolidShape::Brush(planes, bounds) => {
                 let mut valid = planes.iter().filter(|plane| plane.normal.is_normalized());
                 let shape = valid.try_fold(Polytope::cuboid(*bounds), |shape, &plane| shape.clip(plane));
                 let Some(shape) = shape else { return };
@@ -69,7 +69,7 @@ impl Solid {
                     visit(corners, self.contents);
                 }
             }
-            Shape::Triangle(triangle) => visit(&triangle.corners, self.contents),
+            SolidShape::Triangle(triangle) => visit(&triangle.corners, self.contents),
         }
     }
 
@@ -79,8 +79,10 @@ impl Solid {
 
     fn fingerprint(&self) -> u64 {
         let points: SmallVec<[Vec3; 16]> = match &self.shape {
-            Shape::Triangle(triangle) => triangle.corners.into_iter().collect(),
-            Shape::Brush(planes, _) => planes.iter().map(|plane| plane.normal * plane.distance).collect(),
+            SolidShape::Triangle(triangle) => triangle.corners.into_iter().collect(),
+            SolidShape::Brush(planes, _) => {
+                planes.iter().map(|plane| plane.normal * plane.distance).collect()
+            }
         };
         // Adding zero turns a negative zero into a positive one.
         let coordinates = points.iter().flat_map(Vec3::to_array).map(|value| value as f32 + 0.0);
@@ -92,8 +94,8 @@ impl Solid {
         match &self.shape {
             _ if !self.contents.contains(Contents::OPAQUE) => None,
             // The ray is slightly thick, so that it cannot run along the seam of two brushes.
-            Shape::Brush(planes, _) => planes.sweep(from, Vec3::splat(2.0 * RAY_SKIN), motion, RAY_SKIN),
-            Shape::Triangle(triangle) => triangle.raycast(from, motion),
+            SolidShape::Brush(planes, _) => planes.sweep(from, Vec3::splat(2.0 * RAY_SKIN), motion, RAY_SKIN),
+            SolidShape::Triangle(triangle) => triangle.raycast(from, motion),
         }
     }
 
@@ -101,7 +103,7 @@ impl Solid {
     #[inline]
     fn ray_test(&self, from: Vec3) -> impl Fn(Vec3) -> bool {
         let triangle_test = match &self.shape {
-            Shape::Triangle(triangle) if self.contents.contains(Contents::OPAQUE) => {
+            SolidShape::Triangle(triangle) if self.contents.contains(Contents::OPAQUE) => {
                 Some(triangle.ray_test(from))
             }
             _ => None,
@@ -115,8 +117,8 @@ impl Solid {
 impl Convex for Solid {
     fn all_planes(&self, visit: impl FnMut(Plane) -> bool) -> bool {
         match &self.shape {
-            Shape::Brush(planes, _) => planes.all_planes(visit),
-            Shape::Triangle(triangle) => triangle.all_planes(visit),
+            SolidShape::Brush(planes, _) => planes.all_planes(visit),
+            SolidShape::Triangle(triangle) => triangle.all_planes(visit),
         }
     }
 }

@@ -99,7 +99,7 @@ impl Spans {
 
     /// Adds the spans in which `body` would overlap a solid with these `bounds`.
     pub(super) fn add_solid(&mut self, solid: &impl Convex, bounds: Aabb, body: BodyBox, is_hazard: bool) {
-        let limits = self.limits_of(solid, body);
+        let limits = self.expanded_limits(solid, body);
         let low = (bounds.min.y - body.half_size.y - self.origin.y) / self.spacing;
         let high = (bounds.max.y + body.half_size.y - self.origin.y) / self.spacing;
         for y in (low + 1.0) as usize..((high + 1.0) as usize).min(self.size) {
@@ -124,7 +124,7 @@ impl Spans {
         self.scratch = limits;
     }
 
-    fn limits_of(&mut self, solid: &impl Convex, body: BodyBox) -> SolidLimits {
+    fn expanded_limits(&mut self, solid: &impl Convex, body: BodyBox) -> SolidLimits {
         let mut limits = std::mem::take(&mut self.scratch);
         let SolidLimits { lefts, rights, flat_tops, steep_tops, undersides } = &mut limits;
         for kind in [&mut *lefts, rights, flat_tops, steep_tops, undersides] {

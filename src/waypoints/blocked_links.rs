@@ -36,7 +36,7 @@ impl BlockedLinks {
         blocked
     }
 
-    pub fn blocker_of(&self, link: Pair) -> Option<ObstructionId> {
+    pub fn blocker(&self, link: Pair) -> Option<ObstructionId> {
         self.blockages.get(&link).map(|blockage| blockage.obstructions[0])
     }
 

@@ -54,11 +54,11 @@ pub struct CacheStats {
 
 /// All that searches of one graph keep between queries. No lock is held during a search.
 pub struct RouteCache {
-    state: Mutex<State>,
+    state: Mutex<CacheState>,
     searches: Pool<GraphSearch>,
 }
 
-struct State {
+struct CacheState {
     answers: LruCache<ChainQuery, Answer, FxBuildHasher>,
     blocked: BlockedLinks,
     /// The [`Graph::revision`] that `answers` and `blocked` hold for.
@@ -69,7 +69,7 @@ struct State {
 
 impl RouteCache {
     pub fn new(max_bytes: usize) -> Self {
-        let state = State {
+        let state = CacheState {
             answers: LruCache::unbounded_with_hasher(FxBuildHasher),
             blocked: BlockedLinks::default(),
             graph_revision: 0,
@@ -114,7 +114,7 @@ impl RouteCache {
     }
 
     pub fn blocker_of(&self, navcells: &Navcells, graph: &Graph, link: Pair) -> Option<ObstructionId> {
-        self.lock_updated(navcells, graph).blocked.blocker_of(link)
+        self.lock_updated(navcells, graph).blocked.blocker(link)
     }
 
     pub fn stats(&self, navcells: &Navcells, graph: &Graph) -> CacheStats {
@@ -148,12 +148,12 @@ impl RouteCache {
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, CacheState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Starts afresh if the graph has been edited: any new link may be a shorter way, or be blocked.
-    fn lock_updated(&self, navcells: &Navcells, graph: &Graph) -> MutexGuard<'_, State> {
+    fn lock_updated(&self, navcells: &Navcells, graph: &Graph) -> MutexGuard<'_, CacheState> {
         let mut state = self.lock();
         if state.graph_revision != graph.revision() {
             state.graph_revision = graph.revision();
@@ -165,7 +165,7 @@ impl RouteCache {
     }
 }
 
-impl State {
+impl CacheState {
     fn insert(&mut self, query: ChainQuery, chain: &Option<Chain>) {
         let answer = Answer { chain: chain.clone(), revision: self.blocked.revision };
         let bytes = entry_bytes(&query, &answer);

@@ -21,7 +21,7 @@ use crate::testing::{at, block, class_nav, floor, mesh};
 use crate::world::ClassNav;
 
 #[derive(Clone, Debug)]
-enum Edit {
+enum Operation {
     Add(u8, u8),
     Remove(usize),
     Link(usize, usize, bool, bool),
@@ -35,15 +35,15 @@ enum Edit {
     Load,
 }
 
-fn edits() -> impl Strategy<Value = Vec<Edit>> {
+fn edits() -> impl Strategy<Value = Vec<Operation>> {
     let (which, coordinate) = (|| 0..64_usize, || 1..10_u8);
     let edit = prop_oneof![
-        8 => (coordinate(), coordinate()).prop_map(|(x, y)| Edit::Add(x, y)),
-        8 => (which(), which(), any::<bool>(), any::<bool>()).prop_map(|(a, b, one_way, force)| Edit::Link(a, b, one_way, force)),
-        2 => (which(), which(), any::<bool>()).prop_map(|(a, b, one_way)| Edit::Unlink(a, b, one_way)),
-        2 => which().prop_map(Edit::Remove),
-        2 => (which(), coordinate(), coordinate()).prop_map(|(id, x, y)| Edit::Move(id, x, y)),
-        8 => prop::sample::select(vec![Edit::LinkAll, Edit::Prune, Edit::Undo, Edit::Undo, Edit::Redo, Edit::Save, Edit::Load]),
+        8 => (coordinate(), coordinate()).prop_map(|(x, y)| Operation::Add(x, y)),
+        8 => (which(), which(), any::<bool>(), any::<bool>()).prop_map(|(a, b, one_way, force)| Operation::Link(a, b, one_way, force)),
+        2 => (which(), which(), any::<bool>()).prop_map(|(a, b, one_way)| Operation::Unlink(a, b, one_way)),
+        2 => which().prop_map(Operation::Remove),
+        2 => (which(), coordinate(), coordinate()).prop_map(|(id, x, y)| Operation::Move(id, x, y)),
+        8 => prop::sample::select(vec![Operation::LinkAll, Operation::Prune, Operation::Undo, Operation::Undo, Operation::Redo, Operation::Save, Operation::Load]),
     ];
     prop::collection::vec(edit, 10..45)
 }
@@ -54,7 +54,7 @@ fn yard() -> ClassNav {
     class_nav(mesh(&[floor(), wall, block(at(13.0, 3.0, 0.0), at(19.0, 9.0, 0.7))]))
 }
 
-fn text_of(class_nav: &ClassNav) -> String {
+fn file_text(class_nav: &ClassNav) -> String {
     let header = native::Header::without_level(class_nav.physics().level.frame, class_nav.class());
     native::write(&class_nav.graph, &header, &Default::default())
 }
@@ -63,35 +63,35 @@ fn stats(class_nav: &ClassNav) -> CacheStats {
     class_nav.route_cache.stats(&class_nav.nav.navcells, &class_nav.graph)
 }
 
-fn rows_of(class_nav: &ClassNav) -> String {
-    text_of(class_nav).split_once("waypoints").unwrap().1.into()
+fn file_rows(class_nav: &ClassNav) -> String {
+    file_text(class_nav).split_once("waypoints").unwrap().1.into()
 }
 
 /// A refusal, such as a link through the wall, is as good a step as any.
-fn apply(class_nav: &mut ClassNav, edit: &Edit, saved: &mut String) {
+fn apply(class_nav: &mut ClassNav, edit: &Operation, saved: &mut String) {
     let ids = class_nav.graph.ids();
     let id = |index: usize| ids.get(index % ids.len().max(1)).copied().unwrap_or(WaypointId(0));
     // A coarse lattice makes many routes tie.
     let spot = |x: u8, y: u8| at(2.0 * f64::from(x), 2.0 * f64::from(y), 1.0);
     match *edit {
-        Edit::Add(x, y) => _ = edit::add(class_nav, spot(x, y), true),
-        Edit::Remove(_) if ids.is_empty() => {}
-        Edit::Remove(a) => class_nav.graph.remove(id(a)),
-        Edit::Link(a, b, one_way, force) => {
+        Operation::Add(x, y) => _ = edit::add(class_nav, spot(x, y), true),
+        Operation::Remove(_) if ids.is_empty() => {}
+        Operation::Remove(a) => class_nav.graph.remove(id(a)),
+        Operation::Link(a, b, one_way, force) => {
             _ = edit::link(class_nav, (id(a), id(b)), LinkOptions { one_way, force, by_hand: true })
         }
-        Edit::Unlink(a, b, one_way) => _ = edit::unlink(&mut class_nav.graph, (id(a), id(b)), one_way),
-        Edit::Move(a, x, y) => _ = edit::move_waypoint(class_nav, id(a), spot(x, y)),
-        Edit::LinkAll => _ = link_around(class_nav, &ids, &mut |_, _| {}),
-        Edit::Prune => prune(class_nav, &Default::default(), &mut |_, _| {}),
-        Edit::Undo => _ = class_nav.graph.undo(),
-        Edit::Redo => _ = class_nav.graph.redo(),
-        Edit::Save => *saved = text_of(class_nav),
-        Edit::Load => {
+        Operation::Unlink(a, b, one_way) => _ = edit::unlink(&mut class_nav.graph, (id(a), id(b)), one_way),
+        Operation::Move(a, x, y) => _ = edit::move_waypoint(class_nav, id(a), spot(x, y)),
+        Operation::LinkAll => _ = link_around(class_nav, &ids, &mut |_, _| {}),
+        Operation::Prune => prune(class_nav, &Default::default(), &mut |_, _| {}),
+        Operation::Undo => _ = class_nav.graph.undo(),
+        Operation::Redo => _ = class_nav.graph.redo(),
+        Operation::Save => *saved = file_text(class_nav),
+        Operation::Load => {
             let file = WaypointFile::parse(saved.clone()).unwrap();
             let graph = file.graph(class_nav.physics().level.frame, class_nav.class()).unwrap();
             class_nav.graph.replace_with(&graph);
-            assert_eq!(rows_of(class_nav), saved.split_once("waypoints").unwrap().1);
+            assert_eq!(file_rows(class_nav), saved.split_once("waypoints").unwrap().1);
         }
     }
     class_nav.graph.end_step();
@@ -128,7 +128,7 @@ proptest! {
         let mut worlds = limits.map(|limit| {
             let mut class_nav = yard();
             class_nav.route_cache.set_limit(limit);
-            (text_of(&class_nav), class_nav, limit)
+            (file_text(&class_nav), class_nav, limit)
         });
         for edit in &edits {
             let [large, small, off] = worlds.each_mut().map(|(saved, class_nav, limit)| {
@@ -147,9 +147,9 @@ proptest! {
     #[test]
     fn an_id_never_stands_for_a_second_waypoint(edits in edits()) {
         let mut class_nav = yard();
-        let mut saved = text_of(&class_nav);
+        let mut saved = file_text(&class_nav);
         let mut positions = BTreeMap::new();
-        for edit in edits.iter().filter(|edit| !matches!(edit, Edit::Move(..))) {
+        for edit in edits.iter().filter(|edit| !matches!(edit, Operation::Move(..))) {
             apply(&mut class_nav, edit, &mut saved);
             for waypoint in class_nav.graph.waypoints() {
                 prop_assert_eq!(*positions.entry(waypoint.id).or_insert(waypoint.pos), waypoint.pos);
@@ -160,21 +160,21 @@ proptest! {
     #[test]
     fn undo_retraces_every_step_and_redo_repeats_it(edits in edits()) {
         let mut class_nav = yard();
-        let mut saved = text_of(&class_nav);
-        let mut states = vec![rows_of(&class_nav)];
-        for edit in edits.iter().filter(|edit| !matches!(edit, Edit::Undo | Edit::Redo)) {
+        let mut saved = file_text(&class_nav);
+        let mut states = vec![file_rows(&class_nav)];
+        for edit in edits.iter().filter(|edit| !matches!(edit, Operation::Undo | Operation::Redo)) {
             let before = class_nav.graph.revision();
             apply(&mut class_nav, edit, &mut saved);
             if class_nav.graph.revision() != before {
-                states.push(rows_of(&class_nav));
+                states.push(file_rows(&class_nav));
             }
         }
         for state in states.iter().rev().skip(1) {
-            prop_assert!(class_nav.graph.undo() && rows_of(&class_nav) == *state);
+            prop_assert!(class_nav.graph.undo() && file_rows(&class_nav) == *state);
         }
         prop_assert!(!class_nav.graph.undo());
         for state in &states[1..] {
-            prop_assert!(class_nav.graph.redo() && rows_of(&class_nav) == *state);
+            prop_assert!(class_nav.graph.redo() && file_rows(&class_nav) == *state);
         }
     }
 }

@@ -69,7 +69,7 @@ impl World {
     /// How far each door and lift is from rest.
     pub fn mover_offsets(&self) -> impl Iterator<Item = Vec3> {
         let movers = self.level.fixtures.movers.iter().enumerate();
-        movers.map(|(index, mover)| mover.offset(self.mover_times.of(index)))
+        movers.map(|(index, mover)| mover.offset(self.mover_times.elapsed(index)))
     }
 
     /// Simulated seconds.

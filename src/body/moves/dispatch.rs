@@ -23,7 +23,7 @@ const BUILT_IN: &[Kind] = &[
     door::KIND,
 ];
 
-fn kind_of(movement: Move) -> &'static Kind {
+fn find_kind(movement: Move) -> &'static Kind {
     match movement {
         Move::Walk => &walk::KIND,
         Move::Drop { .. } => &drop::KIND,
@@ -74,7 +74,7 @@ pub fn prove_by_fixture(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof
 
 /// Proves a leg whose move is already chosen.
 pub fn prove_leg(physics: &Physics, leg: Leg) -> Result<Proof, Blocked> {
-    let kind = kind_of(leg.movement);
+    let kind = find_kind(leg.movement);
     (kind.prove)(&physics.unobstructed(), leg, kind)
 }
 
@@ -92,12 +92,12 @@ impl Move {
 
     /// The name of the move's kind.
     pub fn kind(self) -> &'static str {
-        if let Self::Custom(name) = self { name } else { kind_of(self).name }
+        if let Self::Custom(name) = self { name } else { find_kind(self).name }
     }
 
     /// Whether the move uses no fixture, water or script.
     pub fn is_on_foot(self) -> bool {
-        kind_of(self).flags.contains(Flags::ON_FOOT)
+        find_kind(self).flags.contains(Flags::ON_FOOT)
     }
 
     /// A move of a built-in kind. `None` if there is no such kind, or it needs an aim point and has none.
@@ -121,11 +121,11 @@ impl Move {
 impl LegFollower {
     /// Starts to follow a leg. The body runs on into the `next` leg if both kinds allow it.
     pub fn new(physics: &Physics, body: &Body, leg: Leg, next: Option<&Leg>) -> Self {
-        let kind = kind_of(leg.movement);
+        let kind = find_kind(leg.movement);
         let mut follower = Self::steered_by(kind.steer, body, leg);
         if let Some(next) = next
             && kind.flags.contains(Flags::STRAIGHT)
-            && !kind_of(next.movement).flags.contains(Flags::STARTS_AT_REST)
+            && !find_kind(next.movement).flags.contains(Flags::STARTS_AT_REST)
         {
             follower.run_on_into(physics, next);
         }

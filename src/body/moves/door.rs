@@ -56,7 +56,7 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
     let ahead = (follower.leg.to - body.pos).with_z(0.0).clamp_length_max(look_ahead);
     let mut movers = physics.level.fixtures.movers.iter().enumerate();
     let is_opening = movers.any(|(index, door)| {
-        door.kind != MoverKind::Lift && physics.mover_times.of(index) < door.travel_time
+        door.kind != MoverKind::Lift && physics.mover_times.elapsed(index) < door.travel_time
     });
     if is_opening && follower.elapsed < MAX_WAIT && physics.sweep_movers(body.pos, ahead).is_some() {
         follower.stalled_for = 0.0;

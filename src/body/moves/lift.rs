@@ -51,7 +51,7 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
         .filter(|(_, mover)| mover.kind == MoverKind::Lift && mover.contains_xy(spot))
         .min_by_key(|(_, lift)| (lift.shape.bounds.max.z - spot.z).abs().to_bits());
     let Some((index, lift)) = nearest else { return FollowStatus::Stuck };
-    let time = physics.mover_times.of(index);
+    let time = physics.mover_times.elapsed(index);
     let is_aboard = physics.lift_under(body.pos) == Some(index);
     let is_high_enough = body.pos.z >= follower.leg.to.z - physics.hull.skin || time >= lift.travel_time;
     if is_aboard && is_high_enough && time < lift.travel_time + lift.wait_time {

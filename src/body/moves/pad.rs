@@ -30,11 +30,11 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
 /// Each pad's trigger, with the move that runs into it and never steers.
 pub(super) fn triggers(physics: &Physics) -> impl Iterator<Item = (Aabb, Move)> {
     let triggers = physics.level.fixtures.pads.iter().map(|pad| pad.trigger.bounds);
-    triggers.map(|bounds| (bounds, Move::Pad { aim_point: entry_of(physics, bounds), coast: MAX_FLIGHT }))
+    triggers.map(|bounds| (bounds, Move::Pad { aim_point: entry_point(physics, bounds), coast: MAX_FLIGHT }))
 }
 
 /// The center of a trigger's underside.
-pub(super) fn entry_of(physics: &Physics, trigger: Aabb) -> Vec3 {
+pub(super) fn entry_point(physics: &Physics, trigger: Aabb) -> Vec3 {
     physics.class.round_position(trigger.center().with_z(trigger.min.z))
 }
 

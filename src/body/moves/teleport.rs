@@ -2,7 +2,7 @@
 
 use super::kind::{Kind, Site};
 use super::leg::Move;
-use super::pad::{self, MAX_FLIGHT, entry_of};
+use super::pad::{self, MAX_FLIGHT, entry_point};
 use crate::body::physics::Physics;
 use crate::geometry::{Aabb, Vec3};
 
@@ -24,5 +24,5 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
 pub(super) fn triggers(physics: &Physics) -> impl Iterator<Item = (Aabb, Move)> {
     let triggers = physics.level.fixtures.teleporters.iter().map(|teleporter| teleporter.trigger.bounds);
     triggers
-        .map(|bounds| (bounds, Move::Teleport { aim_point: entry_of(physics, bounds), coast: MAX_FLIGHT }))
+        .map(|bounds| (bounds, Move::Teleport { aim_point: entry_point(physics, bounds), coast: MAX_FLIGHT }))
 }
