@@ -10,6 +10,8 @@ use crate::level::{Contents, Hull, Level};
 
 /// With this many navcells to a body width, a doorway a fifth wider than the body holds a navcell wherever the cells lie.
 const CELLS_PER_WIDTH: f64 = 5.0;
+/// Taken off the cosine of the slope limit, so that ground at exactly the limit is a floor.
+const SLOPE_TOLERANCE: f64 = 1e-9;
 
 /// `config/waypost.toml` gives each field's meaning and unit.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -108,7 +110,7 @@ impl Class {
             stopped_by: (Contents::SOLID | Contents::MOVER | Contents::BOT_CLIP | Contents::STATIC_MODEL)
                 - passed.collect(),
             step_height: self.step,
-            min_normal_z: self.slope.to_radians().cos() - 1e-9,
+            min_normal_z: self.slope.to_radians().cos() - SLOPE_TOLERANCE,
             wade_depth: self.wade.min(self.eye).min(self.height),
             float_depth: self.draught,
             is_obstructable: true,

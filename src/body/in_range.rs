@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::de::{Deserializer, Error, Visitor};
 
+const MAX_SETTING: f64 = 1e6;
+
 /// Reads any number. Its errors say "a number", where serde's own would say `f64`.
 struct Number;
 
@@ -33,11 +35,11 @@ fn between<'de, D: Deserializer<'de>>(source: D, low: f64, high: f64) -> Result<
 }
 
 pub fn positive<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
-    between(source, 0.001, 1e6)
+    between(source, 0.001, MAX_SETTING)
 }
 
 pub fn not_negative<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
-    between(source, 0.0, 1e6)
+    between(source, 0.0, MAX_SETTING)
 }
 
 pub fn ratio<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {

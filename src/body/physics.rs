@@ -6,6 +6,11 @@ use super::class::Class;
 use crate::geometry::{Contact, Vec2, Vec3, horizontal_distance};
 use crate::level::{Contents, Hull, Level};
 
+/// A change of velocity of less than this share of the class's speed is only rounding.
+const MIN_CHANGE_SHARE: f64 = 1e-9;
+/// The most surfaces that a body slides along in one tick.
+const MAX_SLIDES: usize = 4;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Body {
     /// The center of the box's underside.
@@ -131,7 +136,7 @@ impl Physics {
             shortfall = shortfall.reject_from_normalized(coasting.normalize_or_zero());
         }
         let (direction, change) = shortfall.normalize_and_length();
-        if change < 1e-9 * self.class.speed {
+        if change < MIN_CHANGE_SHARE * self.class.speed {
             return Intent { jump, wanted: Some(wanted), ..Intent::default() };
         }
         let speed = (change / (rate * self.tick)).max(change + coasting.dot(direction));
@@ -286,7 +291,7 @@ impl Physics {
     pub(super) fn slide(&self, body: &mut Body) -> bool {
         let mut time = self.tick;
         let mut previous: Option<Vec3> = None;
-        for _ in 0..4 {
+        for _ in 0..MAX_SLIDES {
             let (pos, contact) = self.sweep(body.pos, body.velocity * time);
             body.pos = pos;
             let Some(contact) = contact else { break };

@@ -4,6 +4,9 @@ use super::obstacle::Obstacle;
 use super::physics::Physics;
 use crate::geometry::{Vec2, Vec3, offset_up};
 
+/// A face whose normal has no more z than this is called a wall, and not a slope.
+const MAX_WALL_Z: f64 = 0.1;
+
 impl Physics {
     /// Walks from a standing spot to one nearby, without sliding or falling.
     pub fn walk_step(&self, from: Vec3, to: Vec2) -> Result<Vec3, Obstacle> {
@@ -53,7 +56,7 @@ impl Physics {
             let mut ahead = [beyond, from + motion].into_iter();
             let barrier = ahead.find_map(|pos| surface.blocker_under(&self.hull, pos.truncate()));
             return barrier.map_or(Obstacle::Wall, Obstacle::from);
-        } else if face.normal.z > 0.1 && !self.is_floor(&face) {
+        } else if face.normal.z > MAX_WALL_Z && !self.is_floor(&face) {
             return Obstacle::slope(face.normal);
         }
         // Look up the face for an opening. Its sill tells a high step from a low ceiling.

@@ -20,6 +20,8 @@ const LEAF: u32 = 1 << 31;
 const STACK_SIZE: usize = 48;
 /// Boxes grow by this share of their coordinates, so that rounding to `f32` loses no contact.
 const F32_MARGIN: f64 = 1e-6;
+/// The least that a box grows, for a tree with no extent.
+const MIN_MARGIN: f64 = 1e-9;
 
 /// Each SIMD lane holds one child. An unused lane has inverted bounds, which nothing enters.
 struct BvhNode {
@@ -51,7 +53,7 @@ impl Bvh {
         }
         let whole = items.iter().fold(Aabb::EMPTY, |all, item| all.union(*item));
         let origin = whole.center();
-        let rounding = Vec3::splat(whole.size().max_element() * F32_MARGIN + 1e-9);
+        let rounding = Vec3::splat(whole.size().max_element() * F32_MARGIN + MIN_MARGIN);
         let local = |point: Vec3| (point - origin).as_vec3().to_array().into();
         let boxes: Vec<_> = items
             .iter()
@@ -143,7 +145,8 @@ impl Bvh {
 
 /// The reciprocal of each component, kept finite for the slab test.
 fn inverse_motion(motion: Vec3) -> Vec3A {
-    Vec3A::from(motion.as_vec3()).recip().clamp(Vec3A::splat(-1e25), Vec3A::splat(1e25))
+    const LIMIT: Vec3A = Vec3A::splat(1e25);
+    Vec3A::from(motion.as_vec3()).recip().clamp(-LIMIT, LIMIT)
 }
 
 /// Turns a binary tree into a four-wide one by opening each node's largest children.
@@ -208,7 +211,8 @@ impl Bvh {
             *ray = inverse_motion(motion).extend(1.0);
         }
         let start = Vec3A::from((from - self.origin).as_vec3());
-        let [below, above] = [-1e-6, 1e-6].map(|slack| (start + start.abs() * slack).to_array());
+        let [below, above] =
+            [-F32_MARGIN, F32_MARGIN].map(|slack| (start + start.abs() * slack as f32).to_array());
 
         let mut list: Vec<_> = (0..=u8::MAX).collect();
         let mut stack = vec![PacketVisit { child: 0, first: 0, count: motions.len(), free: MAX_PACKET_RAYS }];

@@ -5,6 +5,11 @@ use std::ops::Range;
 
 use super::vector::{Vec2, Vec3};
 
+/// An approach of less than this share of the skin is only rounding.
+pub const NOISE_SHARE: f64 = 1e-6;
+/// Contacts whose fractions differ by less than this may count as tied.
+const TIE_FRACTION: f64 = 1e-9;
+
 /// The solid side is where `normal · p <= distance`.
 #[derive(Clone, Copy, Debug)]
 pub struct Plane {
@@ -34,7 +39,7 @@ pub struct Contact {
 /// The earlier of two contacts. At a tie, the one that faces the motion more squarely.
 pub fn earlier_contact(known: Option<Contact>, new: Contact, motion: Vec3) -> Contact {
     let heading = motion.normalize_or_zero();
-    let rank = |contact: Contact| contact.fraction + 1e-9 * contact.normal.dot(heading);
+    let rank = |contact: Contact| contact.fraction + TIE_FRACTION * contact.normal.dot(heading);
     match known {
         Some(known) if rank(known) <= rank(new) => known,
         _ => new,
@@ -63,7 +68,7 @@ pub trait Convex {
         // The plane that the box starts least deep behind.
         let mut max_clearance = f64::NEG_INFINITY;
         let mut way_out = Vec3::Z;
-        let noise = skin * 1e-6;
+        let noise = skin * NOISE_SHARE;
         let may_hit = self.all_planes(|plane| {
             let start = plane.clearance(center, half);
             let approach = -plane.normal.dot(motion);

@@ -2,7 +2,10 @@
 
 use glam::IVec2;
 
-use super::vector::Vec2;
+use super::vector::{NEAR_ZERO, Vec2};
+
+/// Two boundaries that are crossed within this fraction of the segment are a corner.
+const CORNER_TOLERANCE: f64 = 1e-12;
 
 /// Yields each cell with the fraction of the segment at which it is entered. A segment that goes
 /// exactly through a corner steps diagonally.
@@ -19,7 +22,7 @@ impl GridTraversal {
     pub fn new(from: Vec2, to: Vec2) -> Self {
         let delta = to - from;
         let corner = from.floor();
-        let fraction_per_cell = delta.abs().max(Vec2::splat(1e-30)).recip();
+        let fraction_per_cell = delta.abs().max(Vec2::splat(NEAR_ZERO)).recip();
         let forward = delta.cmpge(Vec2::ZERO);
         Self {
             cell: corner.as_ivec2(),
@@ -41,7 +44,7 @@ impl Iterator for GridTraversal {
         let current = (self.cell, self.entered);
         self.entered = self.next_boundary.min_element();
         for axis in 0..2 {
-            if self.next_boundary[axis] <= self.entered + 1e-12 {
+            if self.next_boundary[axis] <= self.entered + CORNER_TOLERANCE {
                 self.cell[axis] = self.cell[axis].saturating_add(self.direction[axis]);
                 self.next_boundary[axis] += self.fraction_per_cell[axis];
             }

@@ -20,7 +20,7 @@ pub use aabb::Aabb;
 pub use bit_grid::{BitGrid, cells_in_word};
 pub use bvh::{Bvh, MAX_PACKET_RAYS};
 pub use cell_grid::{CARDINALS, CellGrid, NEIGHBORS, cells_in_rect};
-pub use convex::{Contact, Convex, Plane, clip_line, earlier_contact, earliest_contact};
+pub use convex::{Contact, Convex, NOISE_SHARE, Plane, clip_line, earlier_contact, earliest_contact};
 pub use footprint::Footprint;
 pub use frame::{Frame, round_for_display, round_to};
 pub use grid_traversal::GridTraversal;
@@ -28,6 +28,6 @@ pub use polygon::{Polygon, PolygonError};
 pub use polytope::Polytope;
 pub use triangle::Triangle;
 pub use vector::{
-    MAX_COORDINATE, Vec2, Vec3, horizontal_distance, is_valid_position, nearest_on_segment, offset_up,
-    path_length,
+    MAX_COORDINATE, NEAR_ZERO, Vec2, Vec3, horizontal_distance, is_valid_position, nearest_on_segment,
+    offset_up, path_length,
 };

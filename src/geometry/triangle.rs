@@ -4,6 +4,9 @@ use super::aabb::Aabb;
 use super::convex::{Contact, Convex, Plane};
 use super::vector::Vec3;
 
+/// Two directions with at least this cosine are the same.
+const PARALLEL_COSINE: f64 = 1.0 - 1e-12;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Triangle {
     pub corners: [Vec3; 3],
@@ -18,8 +21,9 @@ impl Triangle {
         let [a, b, c] = corners;
         let mut triangle = Self { corners, normal: (b - a).cross(c - a).try_normalize()?, bevels: 0 };
         for index in 0..9 {
-            let is_new =
-                |bevel: Vec3| bevel.abs().max_element().max(bevel.dot(triangle.normal).abs()) < 1.0 - 1e-12;
+            let is_new = |bevel: Vec3| {
+                bevel.abs().max_element().max(bevel.dot(triangle.normal).abs()) < PARALLEL_COSINE
+            };
             triangle.bevels |= u16::from(triangle.bevel(index).try_normalize().is_some_and(is_new)) << index;
         }
         Some(triangle)

@@ -4,6 +4,8 @@ pub use glam::{DVec2 as Vec2, DVec3 as Vec3};
 
 /// No coordinate may be larger than this: squares of it must stay far from overflow.
 pub const MAX_COORDINATE: f64 = 1e9;
+/// Stands in for a zero that would be divided by.
+pub const NEAR_ZERO: f64 = 1e-30;
 
 /// Whether a position from a file or a caller is finite and within [`MAX_COORDINATE`].
 pub fn is_valid_position(point: Vec3) -> bool {

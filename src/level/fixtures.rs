@@ -9,6 +9,11 @@ use super::hull::Hull;
 use super::solids::Solid;
 use crate::geometry::{Aabb, Contact, Convex, Vec2, Vec3, earliest_contact, offset_up};
 
+/// Seconds. A pad whose target is reached sooner than this throws nobody.
+const MIN_FLIGHT: f64 = 1e-3;
+/// Half the size of the box that feels for a volume's top.
+const PROBE_HALF_SIZE: Vec3 = Vec3::splat(1e-3);
+
 #[derive(Default)]
 pub struct Fixtures {
     pub pads: Vec<JumpPad>,
@@ -66,7 +71,7 @@ impl JumpPad {
         let is_rising_at_target = self.arc < 0.0 && delta.z > 0.0;
         let seconds =
             (upward + if is_rising_at_target { -speed_at_target } else { speed_at_target }) / gravity;
-        (seconds > 1e-3).then(|| (delta.truncate() / seconds).extend(upward))
+        (seconds > MIN_FLIGHT).then(|| (delta.truncate() / seconds).extend(upward))
     }
 }
 
@@ -161,7 +166,7 @@ impl Volume {
         let center = self.bounds.center().truncate();
         let depth = self.bounds.size().z + 2.0;
         let above = center.extend(self.bounds.max.z + 1.0);
-        let sweep_down = |solid: &Solid| solid.sweep(above, Vec3::splat(1e-3), Vec3::NEG_Z * depth, 0.0);
+        let sweep_down = |solid: &Solid| solid.sweep(above, PROBE_HALF_SIZE, Vec3::NEG_Z * depth, 0.0);
         let tops = self.solids.iter().filter_map(sweep_down).map(|hit| above.z - depth * hit.fraction);
         center.extend(tops.reduce(f64::max).map_or(self.bounds.max.z, |top| top.min(self.bounds.max.z)))
     }

@@ -7,7 +7,10 @@ use glam::DVec4;
 use smallvec::SmallVec;
 
 use super::hull::{BodyBox, Hull};
-use crate::geometry::{Aabb, Convex, Vec2};
+use crate::geometry::{Aabb, Convex, NEAR_ZERO, Vec2};
+
+/// A plane whose normal has less z than this is vertical.
+const MAX_VERTICAL_Z: f64 = 1e-6;
 
 /// A range of heights in one column at which a hull's feet cannot, or should not, be.
 #[derive(Clone, Copy, Debug)]
@@ -135,9 +138,9 @@ impl Spans {
             let depth = -plane.clearance(self.origin.extend(body.center_height), body.half_size);
             let step = plane.normal * self.spacing;
             let (kind, depth, per_x, unit) = match plane.normal.z {
-                up if up.abs() < 1e-6 => {
+                up if up.abs() < MAX_VERTICAL_Z => {
                     let walls = if step.x < 0.0 { &mut *lefts } else { &mut *rights };
-                    (walls, depth - self.skin, 0.0, step.x.abs().max(1e-30))
+                    (walls, depth - self.skin, 0.0, step.x.abs().max(NEAR_ZERO))
                 }
                 up if up < 0.0 => (&mut *undersides, depth, -step.x, -up),
                 up if up < self.min_normal_z => (&mut *steep_tops, depth, -step.x, up),

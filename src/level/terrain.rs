@@ -12,12 +12,15 @@ use super::hull::Hull;
 use super::spans::Spans;
 use super::tile_map::{self, TileBlocker, TileMap};
 use crate::geometry::{
-    Aabb, CellGrid, Contact, GridTraversal, Triangle, Vec2, Vec3, cells_in_rect, earliest_contact,
+    Aabb, CellGrid, Contact, GridTraversal, NEAR_ZERO, NOISE_SHARE, Triangle, Vec2, Vec3, cells_in_rect,
+    earliest_contact,
 };
 
 /// A terrain with more tiles than this along a side is drawn at a lower resolution.
 const MAX_DRAWN_TILES: i32 = 512;
 const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
+/// In tiles: how far outside the map's edge a ray still counts as over it.
+const EDGE_TOLERANCE: f64 = 1e-9;
 
 pub struct Terrain {
     tiles: CellGrid,
@@ -169,7 +172,7 @@ fn sweep_point(corners: [Vec3; 3], point: Vec3, motion: Vec3, skin: f64) -> Opti
     let normal = (b - a).cross(c - a).normalize();
     let above = normal.dot(point - a);
     let approach = -normal.dot(motion);
-    if approach <= skin * 1e-6 || above - approach >= -skin / 4.0 {
+    if approach <= skin * NOISE_SHARE || above - approach >= -skin / 4.0 {
         return None;
     }
     let fraction = (above / approach).max(0.0);
@@ -183,9 +186,9 @@ fn sweep_point(corners: [Vec3; 3], point: Vec3, motion: Vec3, skin: f64) -> Opti
 /// The fractions at which a segment enters and leaves the rectangle from the origin to `size`.
 fn clip(from: Vec2, to: Vec2, size: Vec2) -> Option<(f64, f64)> {
     let delta = to - from;
-    let delta = Vec2::select(delta.cmpeq(Vec2::ZERO), Vec2::splat(1e-30), delta);
-    let a = (-1e-9 - from) / delta;
-    let b = (size + 1e-9 - from) / delta;
+    let delta = Vec2::select(delta.cmpeq(Vec2::ZERO), Vec2::splat(NEAR_ZERO), delta);
+    let a = (-EDGE_TOLERANCE - from) / delta;
+    let b = (size + EDGE_TOLERANCE - from) / delta;
     let enters = a.min(b).max_element().max(0.0);
     let leaves = a.max(b).min_element().min(1.0);
     (enters <= leaves).then_some((enters, leaves))

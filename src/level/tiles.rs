@@ -12,6 +12,11 @@ use crate::geometry::{
     Aabb, BitGrid, CellGrid, Contact, GridTraversal, Vec2, Vec3, cells_in_rect, earlier_contact,
 };
 
+/// A ray that ends no further than this below the floor only touches it.
+const FLOOR_TOLERANCE: f64 = 1e-9;
+/// In tiles: how far a ray's ends are moved in, so that an end on a wall's face is not in the wall.
+const RAY_INSET: f64 = 1e-7;
+
 pub struct FlatTiles {
     tiles: CellGrid,
     floor: BitGrid,
@@ -77,10 +82,9 @@ impl Collision for FlatTiles {
 
     fn raycast(&self, from: Vec3, to: Vec3) -> Option<Contact> {
         let motion = to - from;
-        let floor = (to.z < -1e-9)
+        let floor = (to.z < -FLOOR_TOLERANCE)
             .then(|| Contact { fraction: (from.z / -motion.z).clamp(0.0, 1.0), normal: Vec3::Z });
-        // The ends are moved in a little, so that an end on a wall's face is not in the wall.
-        let inset = motion.truncate().normalize_or_zero() * 1e-7;
+        let inset = motion.truncate().normalize_or_zero() * RAY_INSET;
         let mut previous: Option<IVec2> = None;
         let [start, end] = [from, to].map(|point| self.tiles.to_grid(point.truncate()));
         for (tile, fraction) in GridTraversal::new(start + inset, end - inset) {

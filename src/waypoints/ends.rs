@@ -16,6 +16,8 @@ pub const TRIES_PER_JOIN: usize = 6;
 const MAX_TRIES: usize = 256;
 /// In body widths: how far a join keeps from a waypoint that is avoided.
 const AVOID_RADIUS: f64 = 2.0;
+/// The share of its least distance from an avoided waypoint that a join must keep, which allows for rounding.
+const AVOID_SLACK: f64 = 0.99;
 
 /// The way between one end of a route and one waypoint.
 #[derive(Clone, Debug)]
@@ -110,8 +112,9 @@ impl JoinQuery<'_> {
             |id| self.graph.get(id).is_some_and(|waypoint| self.avoid.excludes_waypoint(waypoint));
         let radius = AVOID_RADIUS * self.navcells.physics.class.size();
         // A join may start or end near an avoided waypoint, so long as it gets no nearer.
-        let min_distance =
-            |other: Vec3| radius.min(other.distance(self.pos)).min(other.distance(self.graph.pos(id))) * 0.99;
+        let min_distance = |other: Vec3| {
+            radius.min(other.distance(self.pos)).min(other.distance(self.graph.pos(id))) * AVOID_SLACK
+        };
         let passes_avoided = |&Leg { from, to, .. }: &Leg| {
             self.graph.within(from.midpoint(to), from.distance(to) / 2.0 + radius).any(|(other, pos)| {
                 is_avoided(other) && nearest_on_segment(from, to, pos).distance(pos) < min_distance(pos)

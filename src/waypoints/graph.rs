@@ -13,6 +13,9 @@ use super::store::{Change, Store};
 use super::waypoint::{Pair, Props, UnknownWaypoint, Waypoint, WaypointId};
 use crate::geometry::Vec3;
 
+/// Keeps a lower bound below the true cost, whatever the rounding.
+const BOUND_SLACK: f64 = 1.0 - 1e-9;
+
 /// The waypoints and links in which two graphs differ.
 #[derive(Clone, Default)]
 pub struct GraphDiff {
@@ -336,7 +339,7 @@ impl Graph {
 
     /// A lower bound on any link's cost, in microseconds to a unit of horizontal distance.
     pub fn min_cost_per_unit(&self) -> f64 {
-        if self.store.max_speed > 0.0 { (1.0 - 1e-9) / self.store.max_speed } else { 0.0 }
+        if self.store.max_speed > 0.0 { BOUND_SLACK / self.store.max_speed } else { 0.0 }
     }
 
     fn apply(&mut self, change: Change) {

@@ -12,9 +12,10 @@ pub struct Cost(pub u64);
 
 impl Cost {
     pub const UNLIMITED: Self = Self(u64::MAX);
+    const PER_SECOND: f64 = 1e6;
 
     pub fn from_seconds(seconds: f64) -> Self {
-        Self((seconds * 1e6).round() as u64)
+        Self((seconds * Self::PER_SECOND).round() as u64)
     }
 
     pub fn of_walk(class: &Class, from: Vec3, to: Vec3) -> Self {
@@ -22,7 +23,7 @@ impl Cost {
     }
 
     pub fn seconds(self) -> f64 {
-        self.0 as f64 / 1e6
+        self.0 as f64 / Self::PER_SECOND
     }
 
     pub fn times(self, factor: f64) -> Self {

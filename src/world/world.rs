@@ -11,6 +11,9 @@ use crate::bots::{BodyState, Bot, BotContext, BotId, ExternalIntent, FollowTarge
 use crate::geometry::Vec3;
 use crate::level::{Level, Obstruction};
 
+/// In ticks: keeps rounding from adding one to a whole number of them.
+const TICK_TOLERANCE: f64 = 1e-6;
+
 /// All that a script can change, and a failed one must not.
 pub struct Snapshot {
     table: BotTable,
@@ -83,7 +86,7 @@ impl World {
 
     /// The fewest ticks that last `seconds`.
     pub fn ticks_in(&self, seconds: f64) -> u64 {
-        (seconds * self.tick_rate - 1e-6).ceil() as u64
+        (seconds * self.tick_rate - TICK_TOLERANCE).ceil() as u64
     }
 
     /// Whether any bot is moving, or has events to report.

@@ -21,6 +21,8 @@ pub(super) const KIND: Kind = Kind {
 pub(super) const MAX_FLIGHT: f64 = 10.0;
 /// Body widths: how far from the unsteered flight a landing is looked for.
 const SPREAD: f64 = 12.0;
+/// Seconds without progress before a body hops, as a trigger on a plinth needs.
+const HOP_DELAY: f64 = 0.1;
 
 pub(super) fn sites(physics: &Physics) -> Vec<Site> {
     let spread = SPREAD * physics.class.size();
@@ -153,8 +155,7 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
 
 fn enter_trigger(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
     let offset = follower.leg.aim() - body.pos;
-    // A trigger on a plinth takes a hop.
-    let jump = body.is_grounded && follower.stalled_for > 0.1 && !follower.has_jumped;
+    let jump = body.is_grounded && follower.stalled_for > HOP_DELAY && !follower.has_jumped;
     follower.has_jumped |= jump;
     let intent = if physics.is_swimming(body.pos) {
         Intent::floating(offset, physics.class.swim_speed)
