@@ -4,7 +4,7 @@ use super::kind::{Kind, Site};
 use super::leg::Move;
 use super::pad::{self, MAX_FLIGHT, entry_point};
 use crate::body::physics::Physics;
-use crate::geometry::{Aabb, Vec3};
+use crate::geometry::Aabb;
 
 pub(super) const KIND: Kind = Kind {
     name: "teleport",
