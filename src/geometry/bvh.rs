@@ -87,14 +87,6 @@ impl Bvh {
         self.traverse(0, &axes, &mut 1.0, &mut visit);
     }
 
-    /// Visits the items that may overlap `region`.
-    pub fn query(&self, region: Aabb, mut visit: impl FnMut(usize)) {
-        self.sweep(region.center(), region.size() / 2.0, Vec3::ZERO, |item| {
-            visit(item);
-            1.0
-        });
-    }
-
     fn traverse(
         &self,
         root: u32,

@@ -152,8 +152,12 @@ impl SolidTree {
         first
     }
 
+    /// Visits the solids that may overlap `region`.
     fn query(&self, region: Aabb, mut visit: impl FnMut(&Solid)) {
-        self.tree.query(region, |index| visit(&self.solids[index]));
+        self.tree.sweep(region.center(), region.size() / 2.0, Vec3::ZERO, |index| {
+            visit(&self.solids[index]);
+            1.0
+        });
     }
 }
 
