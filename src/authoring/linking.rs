@@ -114,10 +114,8 @@ fn prove_batch(router: Router, batch: &[Candidate]) -> Vec<(Candidate, Link)> {
         batch.iter().filter_map(|&candidate| Some((candidate, wanted(router, candidate)?))).collect();
     let prove = |(candidate, wanted): (Candidate, Wanted)| {
         let (from, to) = candidate.pair;
-        Some((
-            candidate,
-            find_link(&router.nav.navcells, router.graph.pos(from), router.graph.pos(to), wanted)?,
-        ))
+        let link = find_link(&router.nav.navcells, router.graph.pos(from), router.graph.pos(to), wanted)?;
+        Some((candidate, link))
     };
     worthwhile.into_par_iter().filter_map(prove).collect()
 }

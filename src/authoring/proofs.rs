@@ -35,10 +35,8 @@ impl BrokenLink {
         match self.error {
             LinkError::CannotStand(pos, error) => error.message(pos, physics),
             LinkError::Stopped(blocked) => {
-                format!(
-                    "from waypoint {from} to {to}, {}",
-                    blocked.describe(&physics.class, physics.level.frame)
-                )
+                let cause = blocked.describe(&physics.class, physics.level.frame);
+                format!("from waypoint {from} to {to}, {cause}")
             }
         }
     }

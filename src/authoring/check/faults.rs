@@ -151,11 +151,8 @@ pub fn find(router: Router, starts: &[Vec3]) -> Faults {
         let spawn = spawns.get(index);
         if !entries[index].iter().any(|id| components.to_main.contains(id)) {
             let name = spawn.map_or("the start".into(), |spawn| format!("the spawn `{}`", spawn.name));
-            report(
-                ProblemKind::SpawnCutOff,
-                pos,
-                format!("{name} at {} is cut off from the graph", show(pos)),
-            );
+            let message = format!("{name} at {} is cut off from the graph", show(pos));
+            report(ProblemKind::SpawnCutOff, pos, message);
         } else if spawn.is_some() {
             places.succeeded += 1;
         }

@@ -21,13 +21,8 @@ pub enum GraphRouteError {
 pub fn route(graph: &Graph, class: &Class, from: End, to: End) -> Result<Route, GraphRouteError> {
     let (start, first) = join(graph, from)?;
     let (goal, last) = join(graph, to)?;
-    let chain = GraphSearch::default().run(
-        graph,
-        &[(first, Cost(0))],
-        &[(last, Cost(0))],
-        &RouteFilter::default(),
-        Cost::UNLIMITED,
-    );
+    let [entries, exits] = [first, last].map(|id| [(id, Cost(0))]);
+    let chain = GraphSearch::default().run(graph, &entries, &exits, &RouteFilter::default(), Cost::UNLIMITED);
     let ids = chain.ok_or(GraphRouteError::NoChain(first, last))?.ids;
     let walk = |from: Vec3, to: Vec3| (from != to).then(|| Stage::walk(class, from, to));
     let mut stages = Vec::new();

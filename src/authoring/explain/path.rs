@@ -1,6 +1,6 @@
 //! A path over the grid, or the lack of one, in words.
 
-use super::route::summary;
+use super::route::{describe_leg, summary};
 use crate::body::Physics;
 use crate::geometry::{Vec3, round_for_display};
 use crate::nav::Nav;
@@ -12,18 +12,13 @@ pub fn describe(physics: &Physics, path: &Path) -> Vec<String> {
     let route = Route::from_path(&physics.class, path);
     let mut lines = vec![format!("{} It goes over the navcells.", summary(&route))];
     for (number, (stage, [from, to])) in (1..).zip(route.stages.iter().zip(path.points.array_windows())) {
-        let zone = match (from.zone, to.zone) {
-            (Some(left), Some(entered)) if left != entered => {
-                format!(", into {}", physics.level.zone_name(entered))
-            }
-            _ => String::new(),
-        };
-        let end = physics.level.frame.format_position(stage.leg.to);
-        lines.push(format!(
-            "  {number}. {} to {end}{zone}, {} s",
-            stage.leg.movement.kind(),
-            round_for_display(stage.cost.seconds())
-        ));
+        let mut destination = physics.level.frame.format_position(stage.leg.to);
+        if let (Some(left), Some(entered)) = (from.zone, to.zone)
+            && left != entered
+        {
+            destination += &format!(", into {}", physics.level.zone_name(entered));
+        }
+        lines.push(describe_leg(number, stage, destination));
     }
     lines
 }
@@ -41,15 +36,12 @@ pub fn why_not_through(nav: &Nav, grid: &Grid, [from, point, to]: [ZonedPos; 3])
     let answer = match (bots_path(grid, from, point), bots_path(grid, point, to)) {
         (Ok(first), Ok(second)) => {
             let length = first.length() + second.length();
-            match bots_path(grid, from, to).map(|direct| length - direct.length()) {
-                Ok(extra) if extra > nav.class().size() / 4.0 => {
-                    format!(
-                        "That way is {} long, which is {} longer.",
-                        round_for_display(length),
-                        round_for_display(extra)
-                    )
-                }
-                _ => format!("That way is {} long, and no longer than the route.", round_for_display(length)),
+            let extra = bots_path(grid, from, to).map_or(0.0, |direct| length - direct.length());
+            let length = round_for_display(length);
+            if extra > nav.class().size() / 4.0 {
+                format!("That way is {length} long, which is {} longer.", round_for_display(extra))
+            } else {
+                format!("That way is {length} long, and no longer than the route.")
             }
         }
         (Err(PathError::CannotStand(_, pos, error)), _) if pos == point.pos => {

@@ -5,7 +5,7 @@ use crate::body::Move;
 use crate::geometry::{Frame, round_for_display};
 use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{
-    End, Graph, Route, RouteError, RouteFilter, Router, WaypointId, describe_no_route, why_not_joined,
+    End, Graph, Route, RouteError, RouteFilter, Router, Stage, WaypointId, describe_no_route, why_not_joined,
 };
 
 /// At each end, how many waypoints that are nearer than the chosen one are accounted for.
@@ -67,11 +67,9 @@ pub fn describe_failure(
 pub fn summary(route: &Route) -> String {
     let legs = route.stages.len();
     let plural = if legs == 1 { "" } else { "s" };
-    format!(
-        "The route is {} long and costs {} s, in {legs} leg{plural}.",
-        round_for_display(route.length()),
-        round_for_display(route.seconds())
-    )
+    let length = round_for_display(route.length());
+    let seconds = round_for_display(route.seconds());
+    format!("The route is {length} long and costs {seconds} s, in {legs} leg{plural}.")
 }
 
 pub fn chain_text(route: &Route) -> String {
@@ -82,13 +80,13 @@ pub fn describe_legs(graph: &Graph, route: &Route, frame: Frame) -> impl Iterato
     (1..).zip(&route.stages).map(move |(number, stage)| {
         let waypoint = route.ids.iter().find(|&&id| graph.pos(id) == stage.leg.to);
         let name = waypoint.map(|id| format!("waypoint {id} at ")).unwrap_or_default();
-        let end = frame.format_position(stage.leg.to);
-        format!(
-            "  {number}. {} to {name}{end}, {} s",
-            stage.leg.movement.kind(),
-            round_for_display(stage.cost.seconds())
-        )
+        describe_leg(number, stage, name + &frame.format_position(stage.leg.to))
     })
+}
+
+pub fn describe_leg(number: usize, stage: &Stage, destination: String) -> String {
+    let seconds = round_for_display(stage.cost.seconds());
+    format!("  {number}. {} to {destination}, {seconds} s", stage.leg.movement.kind())
 }
 
 /// Why an end joins the `chosen` waypoint, and not a nearer one.
@@ -122,10 +120,8 @@ fn describe_end(
     for (id, waypoint) in nearer {
         let reason =
             why_not_joined(router, pos, waypoint, which_end).unwrap_or("gives no cheaper route".into());
-        lines.push(format!(
-            "  Waypoint {id} is nearer, {} away, but {reason}.",
-            round_for_display(waypoint.distance(pos))
-        ));
+        let distance = round_for_display(waypoint.distance(pos));
+        lines.push(format!("  Waypoint {id} is nearer, {distance} away, but {reason}."));
     }
     lines
 }

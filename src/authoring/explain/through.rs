@@ -44,10 +44,8 @@ pub fn why_not_through(
     let answer = match floor_seconds(&router.nav.navcells, start, point, goal) {
         Ok(seconds) => compare_with_floor(router, [from, to], point, route, options, seconds),
         Err(Some(blocked)) => {
-            format!(
-                "The body is stopped on that way: {}.",
-                blocked.describe(&physics.class, physics.level.frame)
-            )
+            let cause = blocked.describe(&physics.class, physics.level.frame);
+            format!("The body is stopped on that way: {cause}.")
         }
         // Links can jump gaps that the floor alone cannot cross.
         Err(None) => match way_through(router, [from, to], point, options) {
@@ -144,10 +142,8 @@ fn compare_with_floor(
             format!("Waypoint {id} is there, but the graph has no waypoints or links that carry that way on.")
         }
         Some((id, pos)) => {
-            format!(
-                "There are no waypoints on that way: the nearest, {id}, is {} away.",
-                round_for_display(pos.distance(point))
-            )
+            let distance = round_for_display(pos.distance(point));
+            format!("There are no waypoints on that way: the nearest, {id}, is {distance} away.")
         }
         None => "There are no waypoints at all.".into(),
     };

@@ -29,13 +29,11 @@ impl Area {
 
     pub fn at(grid: &Grid, pos: Vec3) -> Option<Self> {
         if grid.physics().is_swimming(pos) {
-            return Some(Self::Underwater(
-                grid.physics().class.round_position(pos).to_array().map(f64::to_bits),
-            ));
+            let spot = grid.physics().class.round_position(pos);
+            return Some(Self::Underwater(spot.to_array().map(f64::to_bits)));
         }
-        grid.cell_under(pos.into())
-            .filter(|&cell| grid.zones.has(Layer::Free, cell))
-            .map(|cell| Self::of(grid, cell))
+        let cell = grid.cell_under(pos.into())?;
+        grid.zones.has(Layer::Free, cell).then(|| Self::of(grid, cell))
     }
 }
 

@@ -52,14 +52,13 @@ impl Survey {
     /// With no `starts`, the survey starts from the spawns; with no spawns, on the main floor. Each
     /// `seed` gives other samples. `None` if the body can stand nowhere.
     pub fn new(grid: &Grid, starts: &[Vec3], seed: u64) -> Option<Self> {
-        let physics = grid.physics().clone();
+        let physics = grid.physics();
         let mut starts = starts.to_vec();
         if starts.is_empty() {
-            starts.extend(
-                physics.level.places.iter().filter(|place| place.kind == "spawn").map(|place| place.pos),
-            );
+            let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
+            starts.extend(spawns.map(|spawn| spawn.pos));
         }
-        let starts = starts.into_iter().filter_map(|pos| landing(&physics, pos));
+        let starts = starts.into_iter().filter_map(|pos| landing(physics, pos));
         let mut starts: Vec<_> = starts.filter(|&pos| Area::at(grid, pos).is_some()).collect();
         let cells_apart = sample_spacing(grid);
         let samples = samples(grid, cells_apart, seed);
@@ -73,7 +72,7 @@ impl Survey {
         }
 
         let places: Vec<_> =
-            physics.level.places.iter().filter_map(|place| landing(&physics, place.pos)).collect();
+            physics.level.places.iter().filter_map(|place| landing(physics, place.pos)).collect();
         let areas = Areas::explore(grid, &starts, &places, &sizes);
         let wanted = areas.worth_reaching(&sizes, MAX_SKIPPED);
         let mut floor = Vec::new();
@@ -81,11 +80,8 @@ impl Survey {
             let area = Area::of(grid, cell);
             if areas.useful.contains(&area) {
                 let is_central = areas.central.contains(&area);
-                floor.push(Sample {
-                    pos: grid.zones.center(cell),
-                    is_central,
-                    is_wanted: wanted.contains(&area),
-                });
+                let is_wanted = wanted.contains(&area);
+                floor.push(Sample { pos: grid.zones.center(cell), is_central, is_wanted });
             }
         }
         let corners = corners(grid).into_iter().filter(|&cell| wanted.contains(&Area::of(grid, cell)));
@@ -105,10 +101,8 @@ pub fn landing(physics: &Physics, pos: Vec3) -> Option<Vec3> {
     if let Ok(feet) = physics.snap_to_floor(pos) {
         return Some(feet);
     }
-    let flight = Flight::simulate(
-        physics,
-        Body { is_grounded: false, ..Body::standing(physics.nearest_fit(pos).ok()?) },
-    );
+    let body = Body { is_grounded: false, ..Body::standing(physics.nearest_fit(pos).ok()?) };
+    let flight = Flight::simulate(physics, body);
     if flight.has_landed { physics.snap_to_floor(*flight.track.last()?).ok() } else { None }
 }
 
@@ -163,10 +157,8 @@ fn corners(grid: &Grid) -> Vec<Cell> {
     let free_around = |cell: Cell| {
         ring.iter().filter(|&&offset| zones.has(Layer::Free, Cell { at: cell.at + offset, ..cell })).count()
     };
-    let cells = zones
-        .convex_corners(IVec2::ZERO, zones.cells.size)
-        .into_iter()
-        .map(|(cell, _)| (free_around(cell), cell));
+    let corners = zones.convex_corners(IVec2::ZERO, zones.cells.size);
+    let cells = corners.into_iter().map(|(cell, _)| (free_around(cell), cell));
     let mut cells: Vec<_> = cells.filter(|&(free, _)| free >= 11).collect();
     cells.sort_by_key(|&(free, _)| std::cmp::Reverse(free));
     cells.into_iter().map(|(_, cell)| cell).collect()
