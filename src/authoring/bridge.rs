@@ -42,8 +42,9 @@ pub fn find_or_add_waypoint(class_nav: &mut ClassNav, pos: Vec3, radius: f64) ->
     let pos = class_nav.physics().away_from_edges(pos);
     let nearby =
         class_nav.graph.within(pos, radius).find(|&(_, to)| class_nav.nav.navcells.can_walk(pos, to));
+    let by_hand = false;
     match nearby {
         Some((id, _)) => Some(id),
-        None => edit::add(class_nav, pos, false).ok(),
+        None => edit::add(class_nav, pos, by_hand).ok(),
     }
 }

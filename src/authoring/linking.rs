@@ -12,6 +12,8 @@ use crate::world::ClassNav;
 /// A drop or a jump has to save more than a walk does, since it costs more to prove and to travel.
 const JUMP_DETOUR: f64 = 1.3;
 const JUMP_PENALTY: Cost = Cost(300_000);
+/// In body widths: how far a jump may run, before its flight and after it.
+const JUMP_RUN: f64 = 6.0;
 /// A waypoint is tried against at most this many of its nearest neighbours in sight.
 const MAX_NEIGHBORS: usize = 48;
 
@@ -26,7 +28,7 @@ pub enum Wanted {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
+struct CandidatePair {
     /// The cost of a straight walk, by which candidates are sorted.
     walk: Cost,
     pair: Pair,
@@ -87,10 +89,9 @@ pub fn find_link(navcells: &Navcells, from: Vec3, to: Vec3, wanted: Wanted) -> O
     } else if physics.is_swimming(from) || physics.is_swimming(to) {
         prove_leg(physics, Leg { from, to, movement: Move::Swim })
     } else {
-        // A jump has some way to run before it and after it. Between equal heights there may be no jump
-        // at all, but a corner that the line grazes and the body slides past.
+        // Between equal heights there may be no jump at all, but a corner that the body slides past.
         let flight = class.flight_time(class.jump, to.z - from.z - class.step)?;
-        let is_in_range = horizontal_distance(from, to) <= class.speed * flight + 6.0 * class.size();
+        let is_in_range = horizontal_distance(from, to) <= class.speed * flight + JUMP_RUN * class.size();
         let is_level = (from.z - to.z).abs() <= class.step + physics.hull.skin;
         if !(is_in_range || is_level) || from.z - to.z > 2.0 * class.max_drop + class.step {
             return None;
@@ -100,19 +101,19 @@ pub fn find_link(navcells: &Navcells, from: Vec3, to: Vec3, wanted: Wanted) -> O
     Some(Link::proved(proof.ok()?, LinkOrigin::Found))
 }
 
-fn candidates_at(router: Router<'_>, id: WaypointId) -> impl Iterator<Item = Candidate> {
+fn candidates_at(router: Router<'_>, id: WaypointId) -> impl Iterator<Item = CandidatePair> {
     let pos = router.graph.pos(id);
     let others = router.visible(pos, router.class().sight).filter(move |&(other, _)| other != id);
     others.take(MAX_NEIGHBORS).flat_map(move |(other, other_pos)| {
         let walk = Cost::of_walk(router.class(), pos, other_pos);
-        [Candidate { walk, pair: (id, other) }, Candidate { walk, pair: (other, id) }]
+        [CandidatePair { walk, pair: (id, other) }, CandidatePair { walk, pair: (other, id) }]
     })
 }
 
-fn prove_batch(router: Router, batch: &[Candidate]) -> Vec<(Candidate, Link)> {
+fn prove_batch(router: Router, batch: &[CandidatePair]) -> Vec<(CandidatePair, Link)> {
     let worthwhile: Vec<_> =
         batch.iter().filter_map(|&candidate| Some((candidate, wanted(router, candidate)?))).collect();
-    let prove = |(candidate, wanted): (Candidate, Wanted)| {
+    let prove = |(candidate, wanted): (CandidatePair, Wanted)| {
         let (from, to) = candidate.pair;
         let link = find_link(&router.nav.navcells, router.graph.pos(from), router.graph.pos(to), wanted)?;
         Some((candidate, link))
@@ -120,7 +121,7 @@ fn prove_batch(router: Router, batch: &[Candidate]) -> Vec<(Candidate, Link)> {
     worthwhile.into_par_iter().filter_map(prove).collect()
 }
 
-fn wanted(router: Router, Candidate { walk, pair }: Candidate) -> Option<Wanted> {
+fn wanted(router: Router, CandidatePair { walk, pair }: CandidatePair) -> Option<Wanted> {
     let has_route = |limit| router.connects(pair, &RouteFilter::default(), limit);
     if !router.graph.may_auto_link(pair.0, pair.1) || has_route(walk.times(router.settings.detour)) {
         None

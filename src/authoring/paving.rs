@@ -17,6 +17,10 @@ const REUSE_RADIUS: f64 = 4.0;
 const REUSE_SLACK: f64 = 0.75;
 /// How often a walk that fails its proof may be split in half.
 const MAX_SPLITS: u32 = 2;
+/// Cutting corners makes a chain at most this many times as quick. It does not make up for a lack of links.
+const MAX_CUT_GAIN: f64 = 1.25;
+/// A leg longer than this share of the class's sight is split, so that each waypoint sees the next.
+const MAX_LEG_SHARE: f64 = 0.8;
 
 /// Makes sure of a route each way that takes at most `detour` times as long as the shortest walk.
 pub fn pave(
@@ -82,7 +86,8 @@ pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3) -> Result<(), EditE
         return Err(EditError::CannotCross);
     };
     let last_id = graph.last_id();
-    let [a, b] = pair.map(|(id, pos)| id.unwrap_or_else(|| graph.add(pos, false)));
+    let by_hand = false;
+    let [a, b] = pair.map(|(id, pos)| id.unwrap_or_else(|| graph.add(pos, by_hand)));
     if graph.may_auto_link(a, b) && a != b {
         graph.set_link(a, b, Some(Link::proved(proof, LinkOrigin::Found)));
     }
@@ -97,8 +102,7 @@ fn has_route_within(router: Router, from: End, to: End, seconds: f64) -> bool {
         if connects(seconds) {
             return true;
         }
-        // Cutting corners saves only so much, and does not make up for a lack of links.
-        if !connects(1.25 * seconds) {
+        if !connects(MAX_CUT_GAIN * seconds) {
             return false;
         }
     }
@@ -114,10 +118,9 @@ fn add_along(
     first: Option<WaypointId>,
     last: Option<WaypointId>,
 ) {
-    // Long legs are split, so that each waypoint is within sight of the next.
     let mut corners = Vec::new();
     for leg in path.legs() {
-        let parts = (leg.length() / (0.8 * class_nav.class().sight)).ceil().max(1.0);
+        let parts = (leg.length() / (MAX_LEG_SHARE * class_nav.class().sight)).ceil().max(1.0);
         for part in 1..parts as u32 {
             let on_line = leg.from.lerp(leg.to, f64::from(part) / parts);
             corners.push(class_nav.nav.navcells.walk_towards(leg.from, on_line));
@@ -165,7 +168,8 @@ fn waypoint_for_corner(class_nav: &mut ClassNav, here: Vec3, corner: Vec3, next:
     }
     let clear_of_wall = nav.physics().away_from_walls(corner, nav.class().width / 2.0);
     let pos = if joins_both(clear_of_wall) { clear_of_wall } else { corner };
-    edit::add(class_nav, pos, false).ok()
+    let by_hand = false;
+    edit::add(class_nav, pos, by_hand).ok()
 }
 
 /// Where a direction fails its proof, adds a waypoint half way and links each half.

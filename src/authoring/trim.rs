@@ -14,6 +14,8 @@ use crate::world::ClassNav;
 /// How many samples of the floor are weighed, and how many of the nearest waypoints in sight may cover each.
 const MAX_SAMPLES: usize = 20_000;
 const MAX_WAYPOINTS_PER_SAMPLE: usize = 32;
+/// The value of a waypoint that covers nothing new, so that the cheapest of those is taken first.
+const MIN_VALUE: f64 = 0.1;
 
 /// Removes waypoints until at most `budget` are left, unless more than that have been edited by hand.
 pub fn trim(class_nav: &mut ClassNav, budget: usize, samples: &[Vec3]) {
@@ -34,7 +36,9 @@ fn choose(router: Router, budget: usize, samples: &[Vec3]) -> BTreeSet<WaypointI
     let ids = router.graph.ids();
     let coverage = samples_by_waypoint(router, samples);
     let covered_by = |id: &WaypointId| coverage.get(id).into_iter().flatten().copied();
-    let edited: BTreeSet<_> = ids.iter().copied().filter(|&id| must_stay(router.graph, id, true)).collect();
+    let keep_hand = true;
+    let edited: BTreeSet<_> =
+        ids.iter().copied().filter(|&id| must_stay(router.graph, id, keep_hand)).collect();
     let mut kept = BTreeSet::new();
     let mut is_covered = vec![false; samples.len()];
     loop {
@@ -47,7 +51,7 @@ fn choose(router: Router, budget: usize, samples: &[Vec3]) -> BTreeSet<WaypointI
                 .flat_map(|parents| std::iter::successors(Some(id), |id| parents.get(id).copied()));
             let new: BTreeSet<_> = chains.filter(|id| !kept.contains(id)).collect();
             let gain = covered_by(&id).filter(|&sample| !is_covered[sample]).count();
-            let value = if edited.contains(&id) { f64::MAX } else { gain as f64 + 0.1 };
+            let value = if edited.contains(&id) { f64::MAX } else { gain as f64 + MIN_VALUE };
             (is_joined && new.difference(&edited).count() <= room).then_some((value / new.len() as f64, new))
         });
         let Some((_, new)) = offers.max_by(|a, b| a.0.total_cmp(&b.0)) else { return &kept | &edited };

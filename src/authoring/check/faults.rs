@@ -14,10 +14,12 @@ use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{Graph, LinkOrigin, Router, WaypointId};
 use crate::world::ClassNav;
 
+const MAX_LISTED: usize = 5;
+
 type Ids = BTreeSet<WaypointId>;
 
 /// The strongly connected components of the links that can be travelled.
-struct Components {
+struct LinkComponents {
     /// Each component comes after those that it leads to.
     all: Vec<Vec<WaypointId>>,
     network: DiGraphMap<WaypointId, ()>,
@@ -26,7 +28,7 @@ struct Components {
     to_main: Ids,
 }
 
-impl Components {
+impl LinkComponents {
     /// The main component is the largest of those that over half the spawns join, or else the largest of all.
     /// `entries` has the waypoints that each spawn joins.
     fn new(graph: &Graph, broken: &[BrokenLink], entries: &[Vec<WaypointId>]) -> Self {
@@ -88,8 +90,9 @@ impl Components {
 
 fn list(ids: &[WaypointId]) -> String {
     let sorted: BTreeSet<_> = ids.iter().collect();
-    let first: Vec<_> = sorted.iter().take(5).map(ToString::to_string).collect();
-    let more = if ids.len() > 5 { format!(" and {} more", ids.len() - 5) } else { String::new() };
+    let first: Vec<_> = sorted.iter().take(MAX_LISTED).map(ToString::to_string).collect();
+    let more =
+        if ids.len() > MAX_LISTED { format!(" and {} more", ids.len() - MAX_LISTED) } else { String::new() };
     format!("waypoint{} {}{more}", if ids.len() == 1 { "" } else { "s" }, first.join(", "))
 }
 
@@ -101,7 +104,7 @@ pub fn check_without_level(graph: &Graph) -> Vec<Problem> {
     if graph.is_empty() {
         return vec![empty_graph(Vec3::ZERO)];
     }
-    Components::new(graph, &[], &[]).problems(graph, Frame::ZUp, &[])
+    LinkComponents::new(graph, &[], &[]).problems(graph, Frame::ZUp, &[])
 }
 
 pub struct Faults {
@@ -123,7 +126,7 @@ pub fn find(router: Router, starts: &[Vec3]) -> Faults {
     let joined_to =
         |&pos| landing(physics, pos).map_or(Vec::new(), |feet| router.joined_to(feet, RouteEnd::Start));
     let entries: Vec<_> = sources.iter().map(joined_to).collect();
-    let components = Components::new(graph, &broken, &entries);
+    let components = LinkComponents::new(graph, &broken, &entries);
 
     let mut problems = components.problems(graph, level.frame, &off_floor);
     if graph.is_empty() {
@@ -204,7 +207,7 @@ pub fn remove_islands(class_nav: &mut ClassNav) -> Vec<String> {
     let landings = spawns.filter_map(|spawn| landing(router.physics(), spawn.pos));
     let needed: Ids = landings.filter_map(|feet| router.nearest_walkable(feet, None)).collect();
     let mut done = Vec::new();
-    for island in Components::new(&class_nav.graph, &[], &[]).islands() {
+    for island in LinkComponents::new(&class_nav.graph, &[], &[]).islands() {
         if !island.iter().any(|&id| class_nav.graph.is_hand_made(id) || needed.contains(&id)) {
             for &id in &island {
                 class_nav.graph.remove(id);

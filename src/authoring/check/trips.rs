@@ -12,6 +12,9 @@ const TRIPS: usize = 200;
 /// A route is a problem if it is this many times as long as the path, and so many body widths longer.
 const MAX_STRETCH: f64 = 1.5;
 const MAX_EXTRA_WIDTHS: f64 = 10.0;
+/// A bot is given this many seconds, and so many times its route's cost besides.
+const MIN_TIMEOUT: f64 = 60.0;
+const TIMEOUT_FACTOR: f64 = 3.0;
 
 /// Counts the trips that arrive. Also gives the stretch of each route whose ends a walk joins.
 pub fn run(
@@ -46,7 +49,8 @@ pub fn run(
             }
         }
         tally.total += 1;
-        match travel(router, from, to, 60.0 + 3.0 * route.map_or(0.0, |route| route.seconds())) {
+        let timeout = MIN_TIMEOUT + TIMEOUT_FACTOR * route.map_or(0.0, |route| route.seconds());
+        match travel(router, from, to, timeout) {
             Ok(()) => tally.succeeded += 1,
             // Another problem already says that the graph is empty.
             Err(_) if router.graph.is_empty() => {}

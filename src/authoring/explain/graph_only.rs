@@ -7,6 +7,9 @@ use crate::waypoints::{
     Cost, End, Graph, GraphSearch, Route, RouteFilter, Stage, UnknownWaypoint, WaypointId,
 };
 
+/// Seconds that may come of rounding each leg's cost.
+const COST_ROUNDING: f64 = 1e-5;
+
 #[derive(Debug, thiserror::Error)]
 pub enum GraphRouteError {
     #[error("the graph is empty")]
@@ -47,7 +50,7 @@ pub fn why_not_through(graph: &Graph, class: &Class, [from, through, to]: [End; 
         Ok((id, seconds(from, through)? + seconds(through, to)? - seconds(from, to)?))
     });
     match extra_seconds {
-        Ok((id, extra)) if extra < 1e-5 => format!("Going through waypoint {id} takes no longer."),
+        Ok((id, extra)) if extra < COST_ROUNDING => format!("Going through waypoint {id} takes no longer."),
         Ok((id, extra)) => {
             format!("Going through waypoint {id} takes {} s longer.", round_for_display(extra))
         }

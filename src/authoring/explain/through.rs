@@ -12,6 +12,10 @@ const PASSING_RADIUS: f64 = 2.5;
 const LEDGE_RADIUS: f64 = 12.0;
 /// The graph is said to lack a way when it takes this many times as long as the floor does.
 const MAX_STRETCH: f64 = 1.3;
+/// Seconds allowed on top of that: for going round a ledge, for the links past the point, and for the whole way.
+const LEDGE_SLACK: f64 = 1.0;
+const LINK_SLACK: f64 = 0.2;
+const WAY_SLACK: f64 = 0.5;
 /// Times that differ by less than this many seconds read alike.
 const SAME_TIME: f64 = 0.005;
 
@@ -87,7 +91,7 @@ fn floor_seconds(navcells: &Navcells, start: Vec3, point: Vec3, goal: Vec3) -> R
         }
         // A ledge that is easily walked round is not to blame.
         match floor_way(navcells, from, to, None) {
-            Some(way) if way.seconds <= MAX_STRETCH * climbing.seconds + 1.0 => total += way.seconds,
+            Some(way) if way.seconds <= MAX_STRETCH * climbing.seconds + LEDGE_SLACK => total += way.seconds,
             _ => return Err(climbing.too_high),
         }
     }
@@ -106,7 +110,7 @@ fn way_through(
     let mut is_linked = false;
     if let (Some(&before), Some(&after)) = (first.ids.last(), second.ids.first()) {
         let length = router.graph.pos(before).distance(pos) + pos.distance(router.graph.pos(after));
-        let max_seconds = MAX_STRETCH * (length / router.class().speed) + 0.2;
+        let max_seconds = MAX_STRETCH * (length / router.class().speed) + LINK_SLACK;
         let links = router.route(End::Waypoint(before), End::Waypoint(after), options);
         is_linked = links.is_ok_and(|links| links.seconds() <= max_seconds)
             && !first.unseen_ends.contains(&pos)
@@ -126,7 +130,7 @@ fn compare_with_floor(
 ) -> String {
     let good_way = |options| {
         way_through(router, ends, point, options)
-            .filter(|way| way.is_linked && way.seconds <= MAX_STRETCH * floor_seconds + 0.5)
+            .filter(|way| way.is_linked && way.seconds <= MAX_STRETCH * floor_seconds + WAY_SLACK)
     };
     if let Some(way) = good_way(options) {
         let is_quicker = route.is_some_and(|route| way.seconds < route.seconds() - SAME_TIME);

@@ -23,7 +23,7 @@ pub enum Area {
 }
 
 impl Area {
-    pub fn of(grid: &Grid, cell: Cell) -> Self {
+    pub fn from_cell(grid: &Grid, cell: Cell) -> Self {
         Self::Region(grid.zones.region(cell))
     }
 
@@ -33,7 +33,7 @@ impl Area {
             return Some(Self::Underwater(spot.to_array().map(f64::to_bits)));
         }
         let cell = grid.cell_under(pos.into())?;
-        grid.zones.has(Layer::Free, cell).then(|| Self::of(grid, cell))
+        grid.zones.has(Layer::Free, cell).then(|| Self::from_cell(grid, cell))
     }
 }
 

@@ -64,7 +64,7 @@ impl Survey {
         let samples = samples(grid, cells_apart, seed);
         let mut sizes = FxHashMap::<_, usize>::default();
         for &cell in &samples {
-            *sizes.entry(Area::of(grid, cell)).or_default() += 1;
+            *sizes.entry(Area::from_cell(grid, cell)).or_default() += 1;
         }
         if starts.is_empty() {
             let main = main_floor(grid, &samples);
@@ -77,14 +77,14 @@ impl Survey {
         let wanted = areas.worth_reaching(&sizes, MAX_SKIPPED);
         let mut floor = Vec::new();
         for cell in samples {
-            let area = Area::of(grid, cell);
+            let area = Area::from_cell(grid, cell);
             if areas.useful.contains(&area) {
                 let is_central = areas.central.contains(&area);
                 let is_wanted = wanted.contains(&area);
                 floor.push(Sample { pos: grid.zones.center(cell), is_central, is_wanted });
             }
         }
-        let corners = corners(grid).into_iter().filter(|&cell| wanted.contains(&Area::of(grid, cell)));
+        let corners = corners(grid).into_iter().filter(|&cell| wanted.contains(&Area::from_cell(grid, cell)));
         let is_wanted = |&pos: &Vec3| Area::at(grid, pos).is_some_and(|area| wanted.contains(&area));
         Some(Self {
             floor,
@@ -125,7 +125,7 @@ fn samples(grid: &Grid, side: i32, seed: u64) -> Vec<Cell> {
 /// A cell of the floor that is played on. Size alone would pick the lid or the underside of a level's shell.
 /// The real floor has things standing on it, which make corners, and most of it has a ceiling or no floor below.
 fn main_floor(grid: &Grid, samples: &[Cell]) -> Option<Cell> {
-    struct Floor {
+    struct FloorScore {
         cell: Cell,
         weight: u64,
         corners: u64,
@@ -136,11 +136,12 @@ fn main_floor(grid: &Grid, samples: &[Cell]) -> Option<Cell> {
         let others = || zones.column(cell.at).filter(|&other| other != cell);
         let is_roof =
             others().count() > 0 && others().all(|other| zones.center(other).z < zones.center(cell).z);
-        let floor = floors.entry(Area::of(grid, cell)).or_insert(Floor { cell, weight: 0, corners: 1 });
+        let floor =
+            floors.entry(Area::from_cell(grid, cell)).or_insert(FloorScore { cell, weight: 0, corners: 1 });
         floor.weight += if is_roof { 1 } else { 8 };
     }
     for cell in corners(grid) {
-        floors.entry(Area::of(grid, cell)).and_modify(|floor| floor.corners += 1);
+        floors.entry(Area::from_cell(grid, cell)).and_modify(|floor| floor.corners += 1);
     }
     floors.into_values().max_by_key(|floor| floor.weight * floor.corners.isqrt()).map(|floor| floor.cell)
 }
@@ -149,6 +150,7 @@ fn main_floor(grid: &Grid, samples: &[Cell]) -> Option<Cell> {
 /// unlike a step in a slanting wall.
 fn corners(grid: &Grid) -> Vec<Cell> {
     const RING: u32 = 16;
+    const MIN_FREE: usize = 11;
     let zones = &grid.zones;
     let radius = (grid.physics().class.size() / zones.cells.cell_size).max(2.0);
     let ring =
@@ -159,7 +161,7 @@ fn corners(grid: &Grid) -> Vec<Cell> {
     };
     let corners = zones.convex_corners(IVec2::ZERO, zones.cells.size);
     let cells = corners.into_iter().map(|(cell, _)| (free_around(cell), cell));
-    let mut cells: Vec<_> = cells.filter(|&(free, _)| free >= 11).collect();
+    let mut cells: Vec<_> = cells.filter(|&(free, _)| free >= MIN_FREE).collect();
     cells.sort_by_key(|&(free, _)| std::cmp::Reverse(free));
     cells.into_iter().map(|(_, cell)| cell).collect()
 }
