@@ -42,10 +42,10 @@ pub fn draw(subject: &Subject, floor: &Floor, start: Vec2, scale: f64, scene: &m
     for (swatch, color, name) in entries(subject, floor) {
         let end = cursor + Vec2::X * if matches!(swatch, Swatch::Line(_)) { 24.0 } else { 8.0 };
         match swatch {
-            Swatch::Square => scene.rects(
-                vec![Rect { corner: (cursor - Vec2::new(3.0, 7.0)).round(), size: Vec2::splat(14.0) }],
-                color,
-            ),
+            Swatch::Square => {
+                let corner = (cursor - Vec2::new(3.0, 7.0)).round();
+                scene.rects(vec![Rect { corner, size: Vec2::splat(14.0) }], color);
+            }
             Swatch::Dot => scene.disc(cursor.midpoint(end), 3.5, color),
             Swatch::Diamond => scene.diamond(cursor.midpoint(end), 5.5, color),
             Swatch::Line(width) => scene.line([cursor, end], width, 1.0, color),
@@ -89,12 +89,11 @@ fn entries(subject: &Subject, floor: &Floor) -> Vec<(Swatch, Color, &'static str
         PAINTS.into_iter().filter(|&(color, _)| floor.tiles.iter().any(|tile| tile.paint == Some(color)));
     entries.extend(painted.map(|(color, name)| (Swatch::Square, color, name)));
     entries.push((Swatch::Diamond, palette::PLACE, "place"));
-    match subject.findings {
-        Some(_) => {
-            entries.push((Swatch::Square, palette::ERROR, "error"));
-            entries.push((Swatch::Square, palette::WARNING, "warning"));
-        }
-        None => entries.push((Swatch::Line(3.5), palette::ROUTE, "route")),
+    if subject.findings.is_some() {
+        entries.push((Swatch::Square, palette::ERROR, "error"));
+        entries.push((Swatch::Square, palette::WARNING, "warning"));
+    } else {
+        entries.push((Swatch::Line(3.5), palette::ROUTE, "route"));
     }
     if !subject.trail.is_empty() {
         entries.push((Swatch::Line(1.0), palette::TRAIL, "the recorded walk"));

@@ -11,7 +11,6 @@ mod panel;
 mod png;
 mod scene;
 mod signature;
-mod storeys;
 mod subject;
 mod svg;
 
@@ -24,7 +23,7 @@ pub use subject::{Figure, Layer, Mark, Subject, View};
 use crate::geometry::{Aabb, Vec2, Vec3, round_for_display};
 use crate::waypoints::Route;
 use floor::Floor;
-use panel::Panel;
+use panel::{Panel, split_storeys};
 use scene::Scene;
 
 // All in pixels.
@@ -70,7 +69,7 @@ fn compose(subject: &Subject) -> Scene {
         Aabb::from_points(positions.iter().chain(&seeds).copied())
     };
     let extent = extent.expanded(Vec3::new(1.5, 1.5, 0.0) * body_size);
-    let storeys = storeys::split(&positions, body_size);
+    let storeys = split_storeys(&positions, body_size);
     let columns = if storeys.len() > 1 && extent.size().x < 2.2 * extent.size().y { 2 } else { 1 };
     let max_size = Vec2::new((WIDTH - MARGIN) / columns as f64 - MARGIN, MAX_PANEL_HEIGHT);
     let scale = (max_size / extent.size().truncate()).min_element();

@@ -96,8 +96,7 @@ fn draw_routes(panel: &Panel, scene: &mut Scene) {
                 scene.arrowhead(tip, end - start, 14.0, palette::ROUTE);
             }
         }
-        let end = route.stages.last().map_or(route.start, |stage| stage.leg.to);
-        for pos in [route.start, end].into_iter().filter(|&pos| panel.is_on_storey(pos)) {
+        for pos in [route.start, route.end()].into_iter().filter(|&pos| panel.is_on_storey(pos)) {
             scene.disc(panel.pixel(pos), 6.0, palette::ROUTE);
         }
     }

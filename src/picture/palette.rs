@@ -12,6 +12,10 @@ impl Color {
         let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
         Some(Self(red, green, blue))
     }
+
+    pub fn to_hex(self) -> String {
+        format!("#{:02x}{:02x}{:02x}", self.0, self.1, self.2)
+    }
 }
 
 pub const BACKGROUND: Color = Color(0x14, 0x18, 0x20);

@@ -40,11 +40,9 @@ impl Scene {
     pub const LETTER_WIDTH: f64 = 0.6;
 
     pub fn new(size: Vec2) -> Self {
-        let size = size.ceil();
-        Self {
-            size,
-            shapes: vec![(Shape::Rects(vec![Rect { corner: Vec2::ZERO, size }]), palette::BACKGROUND)],
-        }
+        let mut scene = Self { size: size.ceil(), shapes: Vec::new() };
+        scene.rects(vec![Rect { corner: Vec2::ZERO, size: scene.size }], palette::BACKGROUND);
+        scene
     }
 
     pub fn rects(&mut self, rects: Vec<Rect>, color: Color) {

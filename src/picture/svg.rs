@@ -13,8 +13,8 @@ pub fn render(scene: &Scene) -> String {
     )
 }
 
-fn element(shape: &Shape, Color(red, green, blue): Color) -> String {
-    let color = format!("#{red:02x}{green:02x}{blue:02x}");
+fn element(shape: &Shape, color: Color) -> String {
+    let color = color.to_hex();
     let list = |points: &[Vec2]| {
         points.iter().map(|point| format!("{:.1},{:.1}", point.x, point.y)).collect::<Vec<_>>().join(" ")
     };

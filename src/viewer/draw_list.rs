@@ -108,7 +108,7 @@ impl DrawList {
     }
 
     pub fn label(&mut self, pos: Vec3, text: &str, color: Color) {
-        self.labels.push(json!({ "pos": self.axes.to_page(pos), "text": text, "color": hex(color) }));
+        self.labels.push(json!({ "pos": self.axes.to_page(pos), "text": text, "color": color.to_hex() }));
     }
 
     pub fn message(self, topic: Topic, data: Value) -> Bytes {
@@ -116,7 +116,7 @@ impl DrawList {
             json!({
                 "style": pen.style,
                 "name": pen.name,
-                "color": hex(pen.color),
+                "color": pen.color.to_hex(),
                 "mover": pen.mover,
                 "count": points.len(),
             })
@@ -132,8 +132,4 @@ pub fn pack(header: &Value, body: &[u8]) -> Bytes {
     let mut header = header.to_string().into_bytes();
     header.resize(header.len().next_multiple_of(4), b' ');
     [&(header.len() as u32).to_le_bytes()[..], &header, body].concat().into()
-}
-
-fn hex(Color(red, green, blue): Color) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
 }
