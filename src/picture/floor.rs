@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::IVec2;
 
+use super::canvas::{Canvas, Rect};
 use super::grid_layer::GridLayer;
 use super::palette::{self, Color};
 use super::panel::Panel;
-use super::scene::{Rect, Scene};
 use super::subject::Subject;
 use crate::geometry::{Aabb, Vec2, Vec3, cells_in_rect, round_for_display};
 use crate::level::TileBlocker;
@@ -16,19 +16,19 @@ use crate::level::TileBlocker;
 const MAX_TILES_ACROSS: i32 = 1400;
 
 #[derive(Clone, Copy)]
-pub struct Tile {
+pub struct FloorTile {
     pub pos: Vec3,
     /// A tile with no paint is shaded by its height.
     pub paint: Option<Color>,
 }
 
-pub struct Floor {
-    pub tiles: Vec<Tile>,
+pub struct TiledFloor {
+    pub tiles: Vec<FloorTile>,
     /// In the level's units.
     tile_size: f64,
 }
 
-impl Floor {
+impl TiledFloor {
     /// In 3D, only floor that is joined to `seeds` is drawn, which leaves out roofs.
     pub fn new(subject: &Subject, seeds: &[Vec3]) -> Self {
         let navcells = &subject.class_nav.nav.navcells;
@@ -37,7 +37,7 @@ impl Floor {
         let mut layer_paint = |pos| layer.as_mut()?.paint(pos);
         let Some(tile_map) = subject.world.level.tile_map() else {
             let positions = navcells.region(seeds).into_iter().map(|span| navcells.floors.pos(span));
-            let tiles = positions.map(|pos| Tile { pos, paint: layer_paint(pos) }).collect();
+            let tiles = positions.map(|pos| FloorTile { pos, paint: layer_paint(pos) }).collect();
             return Self { tiles, tile_size: cells.cell_size };
         };
         let hull = &navcells.physics.hull;
@@ -53,21 +53,21 @@ impl Floor {
                 Some(TileBlocker::Shallows) => Some(palette::OTHER_FLOOR),
                 None => layer_paint(pos).or(tile_map.is_wet(point).then_some(palette::WATER)),
             };
-            tiles.push(Tile { pos, paint });
+            tiles.push(FloorTile { pos, paint });
         }
         Self { tiles, tile_size: cells.cell_size * f64::from(stride) }
     }
 
     /// Draws the panel's background, its caption and the tiles.
-    pub fn draw(&self, panel: &Panel, scene: &mut Scene) {
+    pub fn draw(&self, panel: &Panel, canvas: &mut Canvas) {
         let size = panel.extent.size().truncate() * panel.scale;
-        scene.rects(vec![Rect { corner: panel.corner, size }], palette::PANEL);
+        canvas.rects(vec![Rect { corner: panel.corner, size }], palette::PANEL);
         let storey =
             Aabb::from_points(self.tiles.iter().map(|tile| tile.pos).filter(|&pos| panel.is_on_storey(pos)));
         let (low, high) = (storey.min.z, storey.max.z);
         if low <= high {
             let caption = format!("height {} to {}", round_for_display(low), round_for_display(high));
-            scene.text(panel.corner - Vec2::Y * 8.0, &caption, 14.0, palette::FAINT_INK);
+            canvas.text(panel.corner - Vec2::Y * 8.0, &caption, 14.0, palette::FAINT_INK);
         }
 
         // A patch is a tile, or several where those are smaller than a pixel. The highest tile shows.
@@ -78,7 +78,7 @@ impl Floor {
         let count = (size / patch_size).as_usizevec2() + 2;
         let mut patches = vec![(f64::NEG_INFINITY, None); count.x * count.y];
         let shade_range = storey.size().z.max(4.0 * panel.subject.class_nav.class().size());
-        for &Tile { pos, paint } in &self.tiles {
+        for &FloorTile { pos, paint } in &self.tiles {
             let at = ((panel.pixel(pos) - origin) / patch_size).as_usizevec2();
             let (top, color) = &mut patches[at.y * count.x + at.x];
             if panel.is_on_storey(pos) && pos.z >= *top {
@@ -89,20 +89,22 @@ impl Floor {
         }
 
         // Each run of one colour along a row is one rectangle.
-        let corner_of = |x: usize, y: usize| (origin + Vec2::new(x as f64, y as f64) * patch_size).round();
+        let patch_corner = |x: usize, y: usize| (origin + Vec2::new(x as f64, y as f64) * patch_size).round();
         let mut runs = BTreeMap::<_, Vec<_>>::new();
         for (y, row) in patches.chunks(count.x).enumerate() {
             let mut x = 0;
             for run in row.chunk_by(|(_, a), (_, b)| a == b) {
-                let corner = corner_of(x, y);
+                let corner = patch_corner(x, y);
                 x += run.len();
                 if let (_, Some(color)) = run[0] {
-                    runs.entry(color).or_default().push(Rect { corner, size: corner_of(x, y + 1) - corner });
+                    runs.entry(color)
+                        .or_default()
+                        .push(Rect { corner, size: patch_corner(x, y + 1) - corner });
                 }
             }
         }
         for (color, rects) in runs {
-            scene.rects(rects, color);
+            canvas.rects(rects, color);
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use glam::IVec2;
 
+use super::canvas::Canvas;
 use super::palette::{self, Color};
 use super::panel::Panel;
-use super::scene::Scene;
 use super::subject::{Layer, Subject};
 use crate::geometry::{CARDINALS, Footprint, Vec2, Vec3};
 use crate::nav::flow::{BLOCK_SIDE, Flow, LineOfSight, SteerTarget};
@@ -20,6 +20,7 @@ const MIN_ARROW_SPACING: f64 = 18.0;
 const MIN_SECTOR_FOR_GATES: f64 = 24.0;
 /// In pixels. The edges of smaller navcells would hide the cells.
 const MIN_CELL_FOR_EDGES: f64 = 1.0;
+const FLOW_CACHE_BYTES: usize = 64 << 20;
 
 pub struct GridLayer<'a> {
     subject: &'a Subject<'a>,
@@ -31,7 +32,7 @@ pub struct GridLayer<'a> {
 impl<'a> GridLayer<'a> {
     /// `None` if the grid has not been built.
     pub fn new(subject: &'a Subject<'a>) -> Option<Self> {
-        Some(Self { subject, grid: subject.class_nav.nav.built_grid()?, flow: Flow::new(64 << 20) })
+        Some(Self { subject, grid: subject.class_nav.nav.built_grid()?, flow: Flow::new(FLOW_CACHE_BYTES) })
     }
 
     /// The colour of the floor at `pos`, if the layer gives it one.
@@ -67,21 +68,21 @@ impl<'a> GridLayer<'a> {
     }
 
     /// Draws the layer's lines and dots, and the goals of the flow field.
-    pub fn draw(&mut self, panel: &Panel, scene: &mut Scene) {
+    pub fn draw(&mut self, panel: &Panel, canvas: &mut Canvas) {
         match self.subject.layer {
-            Layer::Zones => self.draw_zones(panel, scene),
+            Layer::Zones => self.draw_zones(panel, canvas),
             Layer::Pov => {
-                self.draw_edges(panel, scene);
-                self.draw_corners(panel, scene);
+                self.draw_edges(panel, canvas);
+                self.draw_corners(panel, canvas);
             }
-            Layer::Arrows => self.draw_arrows(panel, scene),
-            Layer::Portals => self.draw_portals(panel, scene),
+            Layer::Arrows => self.draw_arrows(panel, canvas),
+            Layer::Portals => self.draw_portals(panel, canvas),
             _ => {}
         }
         let Some(goals) = self.subject.field else { return };
         for goal in goals.all().iter().filter(|goal| panel.is_on_storey(goal.pos())) {
-            scene.disc(panel.pixel(goal.pos()), 8.0, palette::BACKGROUND);
-            scene.disc(panel.pixel(goal.pos()), 6.0, palette::ROUTE);
+            canvas.disc(panel.pixel(goal.pos()), 8.0, palette::BACKGROUND);
+            canvas.disc(panel.pixel(goal.pos()), 6.0, palette::ROUTE);
         }
     }
 
@@ -89,18 +90,18 @@ impl<'a> GridLayer<'a> {
         self.flow.steer_target(self.grid, self.subject.field?, cell).ok()
     }
 
-    fn draw_zones(&self, panel: &Panel, scene: &mut Scene) {
+    fn draw_zones(&self, panel: &Panel, canvas: &mut Canvas) {
         for shape in self.subject.world.level.room.iter().flat_map(|room| &room.zone_shapes) {
             for polygon in shape.holes.iter().chain([&shape.outline]) {
-                scene.line(panel.ring(polygon.corners()), 1.2, 0.8, palette::FAINT_INK);
+                canvas.line(panel.ring(polygon.corners()), 1.2, 0.8, palette::FAINT_INK);
             }
         }
         let seams = self.grid.zones.seams().iter().map(|seam| seam.map(|cell| self.grid.zones.center(cell)));
         let shown = seams.filter(|&[a, b]| panel.is_on_storey(a) || panel.is_on_storey(b));
-        scene.rects(shown.map(|[a, b]| panel.edge(a, b, 3.0)).collect(), palette::INK);
+        canvas.rects(shown.map(|[a, b]| panel.edge(a, b, 3.0)).collect(), palette::INK);
     }
 
-    fn draw_edges(&self, panel: &Panel, scene: &mut Scene) {
+    fn draw_edges(&self, panel: &Panel, canvas: &mut Canvas) {
         let zones = &self.grid.zones;
         let mut edges = Vec::new();
         if zones.cells.cell_size * panel.scale >= MIN_CELL_FOR_EDGES {
@@ -113,25 +114,25 @@ impl<'a> GridLayer<'a> {
                 }
             }
         }
-        scene.rects(edges, palette::EDGE);
+        canvas.rects(edges, palette::EDGE);
     }
 
     /// The corners of the level, and the square round each bot.
-    fn draw_corners(&self, panel: &Panel, scene: &mut Scene) {
+    fn draw_corners(&self, panel: &Panel, canvas: &mut Canvas) {
         let corners = self.grid.corner_points(panel.extent.min.truncate(), panel.extent.max.truncate());
         let shown = corners.iter().filter(|corner| panel.shows(corner.pos));
-        scene.rects(shown.map(|corner| panel.dot(corner.pos, 3.0)).collect(), palette::EDGE);
+        canvas.rects(shown.map(|corner| panel.dot(corner.pos, 3.0)).collect(), palette::EDGE);
         let half_width = self.subject.class_nav.class().width / 2.0;
         for (_, bot) in self.subject.world.bots() {
             if bot.is_alive() && panel.is_on_storey(bot.body.pos) {
                 let size = Vec2::splat(2.0 * (bot.radius + half_width));
                 let square = Footprint::rectangle(bot.body.pos.truncate(), size, 0.0);
-                scene.line(panel.ring(&square.outline()), 1.2, 1.0, palette::EDGE);
+                canvas.line(panel.ring(&square.outline()), 1.2, 1.0, palette::EDGE);
             }
         }
     }
 
-    fn draw_arrows(&mut self, panel: &Panel, scene: &mut Scene) {
+    fn draw_arrows(&mut self, panel: &Panel, canvas: &mut Canvas) {
         let zones = &self.grid.zones;
         let cell_size = zones.cells.cell_size;
         let stride = (MIN_ARROW_SPACING / (cell_size * panel.scale)).ceil() as i32;
@@ -145,13 +146,13 @@ impl<'a> GridLayer<'a> {
                 let direction = (target.point.at - GridPoint::from(cell).at).extend(0.0);
                 let half = (panel.pixel(pos + direction) - center).normalize_or_zero() * length / 2.0;
                 let color = if sight == LineOfSight::Clear { palette::EDGE } else { palette::FAINT_INK };
-                scene.line([center - half, center], 1.2, 1.0, color);
-                scene.arrowhead(center + half, half, length / 2.0, color);
+                canvas.line([center - half, center], 1.2, 1.0, color);
+                canvas.arrowhead(center + half, half, length / 2.0, color);
             }
         }
     }
 
-    fn draw_portals(&mut self, panel: &Panel, scene: &mut Scene) {
+    fn draw_portals(&mut self, panel: &Panel, canvas: &mut Canvas) {
         let zones = &self.grid.zones;
         let shows_gates = f64::from(BLOCK_SIDE) * zones.cells.cell_size * panel.scale >= MIN_SECTOR_FOR_GATES;
         let (mut edges, mut gates) = (Vec::new(), Vec::new());
@@ -169,7 +170,7 @@ impl<'a> GridLayer<'a> {
                 }
             }
         }
-        scene.rects(edges, palette::EDGE);
-        scene.rects(gates, palette::INK);
+        canvas.rects(edges, palette::EDGE);
+        canvas.rects(gates, palette::INK);
     }
 }

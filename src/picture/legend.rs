@@ -1,8 +1,8 @@
 //! The key and the scale bar under a picture.
 
-use super::floor::Floor;
+use super::canvas::{Canvas, Rect};
+use super::floor::TiledFloor;
 use super::palette::{self, Color};
-use super::scene::{Rect, Scene};
 use super::subject::{Layer, Subject};
 use crate::body::Move;
 use crate::geometry::Vec2;
@@ -33,34 +33,34 @@ enum Swatch {
 }
 
 /// `scale` is pixels to a unit.
-pub fn draw(subject: &Subject, floor: &Floor, start: Vec2, scale: f64, scene: &mut Scene) {
+pub fn draw(subject: &Subject, floor: &TiledFloor, start: Vec2, scale: f64, canvas: &mut Canvas) {
     let mut cursor = start;
-    let caption = |cursor: Vec2, text: &str, scene: &mut Scene| {
-        scene.text(cursor + Vec2::new(8.0, 5.0), text, TEXT_SIZE, palette::FAINT_INK);
-        cursor + Vec2::X * (text.len() as f64 * TEXT_SIZE * Scene::LETTER_WIDTH + 32.0)
+    let caption = |cursor: Vec2, text: &str, canvas: &mut Canvas| {
+        canvas.text(cursor + Vec2::new(8.0, 5.0), text, TEXT_SIZE, palette::FAINT_INK);
+        cursor + Vec2::X * (text.len() as f64 * TEXT_SIZE * Canvas::LETTER_WIDTH + 32.0)
     };
     for (swatch, color, name) in entries(subject, floor) {
         let end = cursor + Vec2::X * if matches!(swatch, Swatch::Line(_)) { 24.0 } else { 8.0 };
         match swatch {
             Swatch::Square => {
                 let corner = (cursor - Vec2::new(3.0, 7.0)).round();
-                scene.rects(vec![Rect { corner, size: Vec2::splat(14.0) }], color);
+                canvas.rects(vec![Rect { corner, size: Vec2::splat(14.0) }], color);
             }
-            Swatch::Dot => scene.disc(cursor.midpoint(end), 3.5, color),
-            Swatch::Diamond => scene.diamond(cursor.midpoint(end), 5.5, color),
-            Swatch::Line(width) => scene.line([cursor, end], width, 1.0, color),
+            Swatch::Dot => canvas.disc(cursor.midpoint(end), 3.5, color),
+            Swatch::Diamond => canvas.diamond(cursor.midpoint(end), 5.5, color),
+            Swatch::Line(width) => canvas.line([cursor, end], width, 1.0, color),
         }
-        cursor = caption(end, name, scene);
+        cursor = caption(end, name, canvas);
     }
 
     let length = 10f64.powi((240.0 / scale).log10().floor() as i32);
     let end = cursor + Vec2::X * length * scale;
     let tick = Vec2::Y * -5.0;
-    scene.line([cursor + tick, cursor, end, end + tick], 1.5, 1.0, palette::FAINT_INK);
-    caption(end, &length.to_string(), scene);
+    canvas.line([cursor + tick, cursor, end, end + tick], 1.5, 1.0, palette::FAINT_INK);
+    caption(end, &length.to_string(), canvas);
 }
 
-fn entries(subject: &Subject, floor: &Floor) -> Vec<(Swatch, Color, &'static str)> {
+fn entries(subject: &Subject, floor: &TiledFloor) -> Vec<(Swatch, Color, &'static str)> {
     let mut moves: Vec<_> = subject.class_nav.graph.links().map(|(.., link)| link.movement).collect();
     moves.sort_by_key(|movement| {
         (Move::KINDS.iter().position(|&kind| kind == movement.kind()), movement.kind())

@@ -1,7 +1,8 @@
 //! Pictures of a level from above, a panel to a storey, as PNG or SVG.
 //!
-//! Start at [`draw`]: it composes a `Scene` of plain shapes, which `png` or `svg` renders.
+//! Start at [`draw`]: it composes a `Canvas` of plain shapes, which `png` or `svg` renders.
 
+mod canvas;
 mod floor;
 mod grid_layer;
 mod legend;
@@ -9,7 +10,6 @@ mod overlays;
 pub mod palette;
 mod panel;
 mod png;
-mod scene;
 mod signature;
 mod subject;
 mod svg;
@@ -22,9 +22,9 @@ pub use subject::{Figure, Layer, Mark, Subject, View};
 
 use crate::geometry::{Aabb, Vec2, Vec3, round_for_display};
 use crate::waypoints::Route;
-use floor::Floor;
+use canvas::Canvas;
+use floor::TiledFloor;
 use panel::{Panel, split_storeys};
-use scene::Scene;
 
 // All in pixels.
 const WIDTH: f64 = 1400.0;
@@ -32,6 +32,9 @@ const MAX_PANEL_HEIGHT: f64 = 1000.0;
 const MARGIN: f64 = 24.0;
 const HEADING_HEIGHT: f64 = 52.0;
 const CAPTION_HEIGHT: f64 = 26.0;
+
+/// Panels go two to a row, unless they are this many times as wide as they are high.
+const MAX_PAIRED_ASPECT: f64 = 2.2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -50,17 +53,17 @@ impl Format {
 }
 
 pub fn draw(subject: &Subject, format: Format) -> Result<Vec<u8>, String> {
-    let scene = compose(subject);
+    let canvas = compose(subject);
     Ok(match format {
-        Format::Png => signature::sign_png(png::render(&scene)?),
-        Format::Svg => signature::sign_svg(svg::render(&scene).into_bytes()),
+        Format::Png => signature::sign_png(png::render(&canvas)?),
+        Format::Svg => signature::sign_svg(svg::render(&canvas).into_bytes()),
     })
 }
 
-fn compose(subject: &Subject) -> Scene {
+fn compose(subject: &Subject) -> Canvas {
     let body_size = subject.class_nav.class().size();
     let seeds = seeds(subject);
-    let floor = Floor::new(subject, &seeds);
+    let floor = TiledFloor::new(subject, &seeds);
     let positions: Vec<_> = floor.tiles.iter().map(|tile| tile.pos).collect();
 
     let extent = if positions.is_empty() {
@@ -70,24 +73,25 @@ fn compose(subject: &Subject) -> Scene {
     };
     let extent = extent.expanded(Vec3::new(1.5, 1.5, 0.0) * body_size);
     let storeys = split_storeys(&positions, body_size);
-    let columns = if storeys.len() > 1 && extent.size().x < 2.2 * extent.size().y { 2 } else { 1 };
+    let columns =
+        if storeys.len() > 1 && extent.size().x < MAX_PAIRED_ASPECT * extent.size().y { 2 } else { 1 };
     let max_size = Vec2::new((WIDTH - MARGIN) / columns as f64 - MARGIN, MAX_PANEL_HEIGHT);
     let scale = (max_size / extent.size().truncate()).min_element();
     let spacing = Vec2::new(max_size.x, extent.size().y * scale + CAPTION_HEIGHT) + MARGIN;
     let inset = Vec2::X * (max_size.x - extent.size().x * scale) / 2.0;
 
     let bottom = HEADING_HEIGHT + spacing.y * storeys.len().div_ceil(columns) as f64;
-    let mut scene = Scene::new(Vec2::new(WIDTH, bottom + legend::HEIGHT));
-    scene.text(Vec2::new(MARGIN, 34.0), &heading(subject), 20.0, palette::INK);
+    let mut canvas = Canvas::new(Vec2::new(WIDTH, bottom + legend::HEIGHT));
+    canvas.text(Vec2::new(MARGIN, 34.0), &heading(subject), 20.0, palette::INK);
     for (index, heights) in storeys.into_iter().enumerate() {
         let slot = Vec2::new((index % columns) as f64, (index / columns) as f64);
         let corner = Vec2::new(MARGIN, HEADING_HEIGHT + CAPTION_HEIGHT) + spacing * slot + inset;
         let panel = Panel { subject, extent, heights, scale, corner };
-        floor.draw(&panel, &mut scene);
-        overlays::draw(&panel, &mut scene);
+        floor.draw(&panel, &mut canvas);
+        overlays::draw(&panel, &mut canvas);
     }
-    legend::draw(subject, &floor, Vec2::new(MARGIN, bottom + 10.0), scale, &mut scene);
-    scene
+    legend::draw(subject, &floor, Vec2::new(MARGIN, bottom + 10.0), scale, &mut canvas);
+    canvas
 }
 
 /// The positions that the picture must show, with the floor round them.

@@ -1,9 +1,9 @@
 //! What a panel draws over its floor: obstructions, the graph, routes, bots, and what a check found.
 
+use super::canvas::Canvas;
 use super::grid_layer::GridLayer;
 use super::palette;
 use super::panel::Panel;
-use super::scene::Scene;
 use super::subject::{Figure, Layer, Subject};
 use crate::geometry::{Vec2, Vec3};
 
@@ -16,48 +16,48 @@ const MAX_NAME_LABELS: usize = 20;
 const MAX_BOT_ROUTES: usize = 80;
 const OTHER_STOREY_OPACITY: f64 = 0.25;
 
-pub fn draw(panel: &Panel, scene: &mut Scene) {
+pub fn draw(panel: &Panel, canvas: &mut Canvas) {
     let shows_graph = panel.subject.layer == Layer::Waypoints;
-    draw_obstructions(panel, scene);
+    draw_obstructions(panel, canvas);
     if let Some(mut layer) = GridLayer::new(panel.subject) {
-        layer.draw(panel, scene);
+        layer.draw(panel, canvas);
     }
-    draw_trail(panel, scene);
+    draw_trail(panel, canvas);
     if shows_graph {
-        draw_links(panel, scene);
+        draw_links(panel, canvas);
     }
-    draw_routes(panel, scene);
-    draw_marks(panel, scene);
-    draw_places(panel, scene);
+    draw_routes(panel, canvas);
+    draw_marks(panel, canvas);
+    draw_places(panel, canvas);
     if shows_graph {
-        draw_waypoints(panel, scene);
+        draw_waypoints(panel, canvas);
     }
-    draw_bots(panel, scene);
-    draw_findings(panel, scene);
+    draw_bots(panel, canvas);
+    draw_findings(panel, canvas);
 }
 
-fn draw_obstructions(panel: &Panel, scene: &mut Scene) {
+fn draw_obstructions(panel: &Panel, canvas: &mut Canvas) {
     for obstruction in panel.subject.world.level.obstructions().all() {
         if obstruction.ground.start < panel.heights.end && obstruction.ground.end >= panel.heights.start {
             let ring = panel.ring(&obstruction.footprint.outline());
-            scene.polygon(ring.clone(), palette::BUILDING);
-            scene.line(ring, 1.5, 1.0, palette::INK);
+            canvas.polygon(ring.clone(), palette::BUILDING);
+            canvas.line(ring, 1.5, 1.0, palette::INK);
         }
     }
 }
 
-fn draw_trail(panel: &Panel, scene: &mut Scene) {
+fn draw_trail(panel: &Panel, canvas: &mut Canvas) {
     // A longer stride than this is a respawn.
     let max_stride = panel.subject.class_nav.class().speed / 2.0;
     let is_joined =
         |a: &Vec3, b: &Vec3| panel.is_on_storey(*a) && panel.is_on_storey(*b) && a.distance(*b) <= max_stride;
     for stretch in panel.subject.trail.chunk_by(is_joined).filter(|stretch| stretch.len() > 1) {
         let points: Vec<_> = stretch.iter().map(|&pos| panel.pixel(pos)).collect();
-        scene.line(points, 1.0, 0.45, palette::TRAIL);
+        canvas.line(points, 1.0, 0.45, palette::TRAIL);
     }
 }
 
-fn draw_links(panel: &Panel, scene: &mut Scene) {
+fn draw_links(panel: &Panel, canvas: &mut Canvas) {
     let graph = &panel.subject.class_nav.graph;
     for ((from, to), link) in graph.open_and_closed_links() {
         let ends = [graph.pos(from), graph.pos(to)];
@@ -70,16 +70,16 @@ fn draw_links(panel: &Panel, scene: &mut Scene) {
         let opacity = if ends.iter().all(|&end| panel.is_on_storey(end)) { 0.8 } else { 0.45 };
         let bend = link.movement.aim_point().map(|point| panel.pixel(point));
         let points: Vec<_> = [start].into_iter().chain(bend).chain([end]).collect();
-        scene.line(points, 1.3, opacity, color);
+        canvas.line(points, 1.3, opacity, color);
         if !is_two_way && panel.is_on_storey(ends[0]) {
             let tail = bend.unwrap_or(start);
             let tip = tail.move_towards(end, (tail.distance(end) * 0.7).min(26.0));
-            scene.arrowhead(tip, end - tail, 8.0, color);
+            canvas.arrowhead(tip, end - tail, 8.0, color);
         }
     }
 }
 
-fn draw_routes(panel: &Panel, scene: &mut Scene) {
+fn draw_routes(panel: &Panel, canvas: &mut Canvas) {
     let Subject { world, routes, .. } = panel.subject;
     let mut routes: Vec<_> = routes.iter().collect();
     if world.bots().count() <= MAX_BOT_ROUTES {
@@ -90,70 +90,70 @@ fn draw_routes(panel: &Panel, scene: &mut Scene) {
             let (start, end) = (panel.pixel(leg.from), panel.pixel(leg.to));
             let is_on_storey = panel.is_on_storey(leg.from) || panel.is_on_storey(leg.to);
             let opacity = if is_on_storey { 1.0 } else { OTHER_STOREY_OPACITY };
-            scene.line([start, end], 3.5, opacity, palette::ROUTE);
+            canvas.line([start, end], 3.5, opacity, palette::ROUTE);
             if is_on_storey && start.distance(end) > 30.0 {
                 let tip = start.midpoint(end).move_towards(end, 7.0);
-                scene.arrowhead(tip, end - start, 14.0, palette::ROUTE);
+                canvas.arrowhead(tip, end - start, 14.0, palette::ROUTE);
             }
         }
         for pos in [route.start, route.end()].into_iter().filter(|&pos| panel.is_on_storey(pos)) {
-            scene.disc(panel.pixel(pos), 6.0, palette::ROUTE);
+            canvas.disc(panel.pixel(pos), 6.0, palette::ROUTE);
         }
     }
 }
 
-fn draw_waypoints(panel: &Panel, scene: &mut Scene) {
+fn draw_waypoints(panel: &Panel, canvas: &mut Canvas) {
     let graph = &panel.subject.class_nav.graph;
     for waypoint in graph.waypoints().filter(|waypoint| panel.is_on_storey(waypoint.pos)) {
-        scene.disc(panel.pixel(waypoint.pos), 4.2, palette::BACKGROUND);
-        scene.disc(panel.pixel(waypoint.pos), 3.0, palette::INK);
+        canvas.disc(panel.pixel(waypoint.pos), 4.2, palette::BACKGROUND);
+        canvas.disc(panel.pixel(waypoint.pos), 3.0, palette::INK);
         if graph.len() <= MAX_WAYPOINT_LABELS
             || panel.subject.routes.iter().any(|route| route.ids.contains(&waypoint.id))
         {
-            panel.label(waypoint.pos, Vec2::new(6.0, -5.0), &waypoint.id.to_string(), palette::INK, scene);
+            panel.label(waypoint.pos, Vec2::new(6.0, -5.0), &waypoint.id.to_string(), palette::INK, canvas);
         }
     }
 }
 
-fn draw_places(panel: &Panel, scene: &mut Scene) {
+fn draw_places(panel: &Panel, canvas: &mut Canvas) {
     let places = &panel.subject.world.level.places;
     for place in places {
         let pos = panel.subject.class_nav.physics().snap_to_floor(place.pos).unwrap_or(place.pos);
         if panel.shows(pos) {
-            scene.diamond(panel.pixel(pos), 5.5, palette::PLACE);
+            canvas.diamond(panel.pixel(pos), 5.5, palette::PLACE);
             if places.len() <= MAX_NAME_LABELS {
-                panel.label(pos, Vec2::new(8.0, 14.0), &place.name, palette::PLACE, scene);
+                panel.label(pos, Vec2::new(8.0, 14.0), &place.name, palette::PLACE, canvas);
             }
         }
     }
 }
 
-fn draw_marks(panel: &Panel, scene: &mut Scene) {
+fn draw_marks(panel: &Panel, canvas: &mut Canvas) {
     for mark in panel.subject.marks {
         let color = mark.color.unwrap_or(palette::MARK);
         match &mark.figure {
             Figure::LineTo(end) if panel.is_on_storey(mark.pos) || panel.is_on_storey(*end) => {
-                scene.line([panel.pixel(mark.pos), panel.pixel(*end)], 3.0, 1.0, color);
+                canvas.line([panel.pixel(mark.pos), panel.pixel(*end)], 3.0, 1.0, color);
             }
-            Figure::Point if panel.is_on_storey(mark.pos) => scene.disc(panel.pixel(mark.pos), 4.5, color),
+            Figure::Point if panel.is_on_storey(mark.pos) => canvas.disc(panel.pixel(mark.pos), 4.5, color),
             Figure::Text(text) if panel.is_on_storey(mark.pos) => {
-                panel.label(mark.pos, Vec2::new(8.0, 4.0), text, color, scene)
+                panel.label(mark.pos, Vec2::new(8.0, 4.0), text, color, canvas)
             }
             _ => {}
         }
     }
 }
 
-fn draw_bots(panel: &Panel, scene: &mut Scene) {
+fn draw_bots(panel: &Panel, canvas: &mut Canvas) {
     let has_labels = panel.subject.world.bots().count() <= MAX_NAME_LABELS;
     let mut teams = Vec::new();
     for (_, bot) in panel.subject.world.bots().filter(|(_, bot)| panel.is_on_storey(bot.body.pos)) {
         let center = panel.pixel(bot.body.pos);
         let facing = (panel.pixel(bot.body.pos + bot.facing.extend(0.0)) - center).normalize_or_zero();
         if has_labels {
-            scene.disc(center, (bot.radius * panel.scale).max(9.0), palette::BACKGROUND);
-            scene.arrowhead(center + facing * 9.0, facing, 15.0, palette::INK);
-            panel.label(bot.body.pos, Vec2::new(11.0, -9.0), &bot.name, palette::INK, scene);
+            canvas.disc(center, (bot.radius * panel.scale).max(9.0), palette::BACKGROUND);
+            canvas.arrowhead(center + facing * 9.0, facing, 15.0, palette::INK);
+            panel.label(bot.body.pos, Vec2::new(11.0, -9.0), &bot.name, palette::INK, canvas);
             continue;
         }
         // A crowd is drawn at its true size, with a colour to a team.
@@ -162,29 +162,29 @@ fn draw_bots(panel: &Panel, scene: &mut Scene) {
         }
         let team = teams.iter().position(|team| **team == bot.team).unwrap_or(0);
         let radius = (bot.radius * panel.scale).max(1.5);
-        scene.disc(center, radius, palette::team(team));
+        canvas.disc(center, radius, palette::team(team));
         if radius >= 4.0 && bot.is_going() {
-            scene.arrowhead(center + facing * radius * 0.8, facing, radius * 1.2, palette::BACKGROUND);
+            canvas.arrowhead(center + facing * radius * 0.8, facing, radius * 1.2, palette::BACKGROUND);
         }
     }
 }
 
-fn draw_findings(panel: &Panel, scene: &mut Scene) {
+fn draw_findings(panel: &Panel, canvas: &mut Canvas) {
     let Some(findings) = panel.subject.findings else { return };
     let uncovered = findings.uncovered.iter().filter(|&&pos| panel.shows(pos));
-    scene.rects(uncovered.map(|&pos| panel.dot(pos, 4.0)).collect(), palette::WARNING);
+    canvas.rects(uncovered.map(|&pos| panel.dot(pos, 4.0)).collect(), palette::WARNING);
     for problem in findings.problems.iter().rev().filter(|problem| panel.is_on_storey(problem.pos)) {
         let center = panel.pixel(problem.pos);
         let color = if problem.kind.is_error() { palette::ERROR } else { palette::WARNING };
         if problem.kind.is_error() {
             for arm in [Vec2::new(7.0, 7.0), Vec2::new(7.0, -7.0)] {
-                scene.line([center - arm, center + arm], 3.5, 1.0, color);
+                canvas.line([center - arm, center + arm], 3.5, 1.0, color);
             }
         } else {
-            scene.arrowhead(center - Vec2::Y * 8.0, Vec2::NEG_Y, 14.0, color);
+            canvas.arrowhead(center - Vec2::Y * 8.0, Vec2::NEG_Y, 14.0, color);
         }
         if findings.problems.len() <= MAX_PROBLEM_LABELS {
-            panel.label(problem.pos, Vec2::new(10.0, 4.0), problem.kind.name(), color, scene);
+            panel.label(problem.pos, Vec2::new(10.0, 4.0), problem.kind.name(), color, canvas);
         }
     }
 }

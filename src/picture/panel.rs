@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::canvas::{Canvas, Rect};
 use super::palette::Color;
-use super::scene::{Rect, Scene};
 use super::subject::Subject;
 use crate::geometry::{Aabb, Vec2, Vec3};
 
@@ -40,15 +40,15 @@ impl Panel<'_> {
         self.is_on_storey(pos) && self.extent.contains(pos.with_z(self.extent.min.z))
     }
 
-    pub fn label(&self, pos: Vec3, offset: Vec2, text: &str, color: Color, scene: &mut Scene) {
+    pub fn label(&self, pos: Vec3, offset: Vec2, text: &str, color: Color, canvas: &mut Canvas) {
         const SIZE: f64 = 12.0;
         let right = self.corner.x + self.extent.size().x * self.scale;
-        let width = text.chars().count() as f64 * SIZE * Scene::LETTER_WIDTH;
+        let width = text.chars().count() as f64 * SIZE * Canvas::LETTER_WIDTH;
         let mut start = self.pixel(pos) + offset;
         if start.x + width > right {
             start.x -= width + 2.0 * offset.x;
         }
-        scene.text(start, text, SIZE, color);
+        canvas.text(start, text, SIZE, color);
     }
 
     /// A closed line through `corners`, in pixels.

@@ -1,22 +1,22 @@
-//! A scene as PNG.
+//! A canvas as PNG.
 
 use ab_glyph::{Font, FontRef, OutlineCurve, Point};
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
+use super::canvas::{Canvas, Element, Rect};
 use super::palette::Color;
-use super::scene::{Rect, Scene, Shape};
 use crate::geometry::Vec2;
 
-pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
+pub fn render(canvas: &Canvas) -> Result<Vec<u8>, String> {
     let mut pixmap =
-        Pixmap::new(scene.size.x as u32, scene.size.y as u32).ok_or("the picture has no area")?;
+        Pixmap::new(canvas.size.x as u32, canvas.size.y as u32).ok_or("the picture has no area")?;
     let font =
         FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).map_err(|error| error.to_string())?;
-    for &(ref shape, Color(red, green, blue)) in &scene.shapes {
+    for &(ref element, Color(red, green, blue)) in &canvas.elements {
         let mut paint = Paint::default();
         paint.set_color_rgba8(red, green, blue, 255);
-        let filled = match shape {
-            Shape::Rects(rects) => {
+        let filled = match element {
+            Element::Rects(rects) => {
                 paint.anti_alias = false;
                 for Rect { corner, size } in rects {
                     let (corner, size) = (corner.as_vec2(), size.as_vec2());
@@ -26,7 +26,7 @@ pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
                 }
                 continue;
             }
-            Shape::Line { points, width, opacity } => {
+            Element::Line { points, width, opacity } => {
                 paint.set_color_rgba8(red, green, blue, (opacity * 255.0) as u8);
                 let stroke = Stroke {
                     width: *width as f32,
@@ -39,11 +39,11 @@ pub fn render(scene: &Scene) -> Result<Vec<u8>, String> {
                 }
                 continue;
             }
-            Shape::Polygon(points) => polyline(points),
-            Shape::Disc { center, radius } => {
+            Element::Polygon(points) => polyline(points),
+            Element::Disc { center, radius } => {
                 PathBuilder::from_circle(center.x as f32, center.y as f32, *radius as f32)
             }
-            Shape::Text { start, text, size } => text_outline(&font, *start, text, *size),
+            Element::Text { start, text, size } => text_outline(&font, *start, text, *size),
         };
         if let Some(path) = filled {
             pixmap.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
@@ -65,7 +65,7 @@ fn text_outline(font: &FontRef, start: Vec2, text: &str, size: f64) -> Option<Pa
     let scale = size as f32 / font.units_per_em()?;
     let mut path = PathBuilder::new();
     for (index, letter) in text.chars().enumerate() {
-        let left = (start.x + index as f64 * size * Scene::LETTER_WIDTH) as f32;
+        let left = (start.x + index as f64 * size * Canvas::LETTER_WIDTH) as f32;
         let pixel = |point: Point| (left + point.x * scale, start.y.round() as f32 - point.y * scale);
         let mut pen = None;
         for curve in font.outline(font.glyph_id(letter)).into_iter().flat_map(|outline| outline.curves) {

@@ -38,7 +38,7 @@ impl Layer {
 
     /// `index` is into [`Self::NAMES`].
     pub fn from_index(index: usize) -> Self {
-        use Layer::*;
+        use Layer::{Arrows, Costs, Navcells, Portals, Pov, Regions, Sight, Waypoints, Zones};
         [Waypoints, Navcells, Zones, Regions, Pov, Costs, Sight, Arrows, Portals][index]
     }
 }

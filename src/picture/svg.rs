@@ -1,40 +1,41 @@
-//! A scene as SVG.
+//! A canvas as SVG.
 
+use super::canvas::{Canvas, Element, Rect};
 use super::palette::Color;
-use super::scene::{Rect, Scene, Shape};
 use crate::geometry::Vec2;
 
-pub fn render(scene: &Scene) -> String {
-    let Vec2 { x: width, y: height } = scene.size;
-    let elements: String = scene.shapes.iter().map(|(shape, color)| element(shape, *color) + "\n").collect();
+pub fn render(canvas: &Canvas) -> String {
+    let Vec2 { x: width, y: height } = canvas.size;
+    let elements: String =
+        canvas.elements.iter().map(|(element, color)| markup(element, *color) + "\n").collect();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          font-family=\"Hack, monospace\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n{elements}</svg>\n"
     )
 }
 
-fn element(shape: &Shape, color: Color) -> String {
+fn markup(element: &Element, color: Color) -> String {
     let color = color.to_hex();
     let list = |points: &[Vec2]| {
         points.iter().map(|point| format!("{:.1},{:.1}", point.x, point.y)).collect::<Vec<_>>().join(" ")
     };
-    match shape {
-        Shape::Rects(rects) => {
+    match element {
+        Element::Rects(rects) => {
             let outline = |Rect { corner, size }: &Rect| {
                 format!("M{:.0} {:.0}h{:.0}v{:.0}h-{2:.0}z", corner.x, corner.y, size.x, size.y)
             };
             let path: String = rects.iter().map(outline).collect();
             format!(r#"<path d="{path}" fill="{color}" shape-rendering="crispEdges"/>"#)
         }
-        Shape::Line { points, width, opacity } => {
+        Element::Line { points, width, opacity } => {
             let stroke = format!(r#"stroke="{color}" stroke-width="{width}" opacity="{opacity}""#);
             format!(r#"<polyline points="{}" fill="none" {stroke}/>"#, list(points))
         }
-        Shape::Polygon(points) => format!(r#"<polygon points="{}" fill="{color}"/>"#, list(points)),
-        Shape::Disc { center, radius } => {
+        Element::Polygon(points) => format!(r#"<polygon points="{}" fill="{color}"/>"#, list(points)),
+        Element::Disc { center, radius } => {
             format!(r#"<circle cx="{:.1}" cy="{:.1}" r="{radius}" fill="{color}"/>"#, center.x, center.y)
         }
-        Shape::Text { start: Vec2 { x, y }, text, size } => {
+        Element::Text { start: Vec2 { x, y }, text, size } => {
             let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
             format!(r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" fill="{color}">{text}</text>"#)
         }

@@ -9,7 +9,7 @@ pub struct Rect {
     pub size: Vec2,
 }
 
-pub enum Shape {
+pub enum Element {
     /// Drawn without anti-aliasing, so that no seam shows between neighbours.
     Rects(Vec<Rect>),
     Line {
@@ -30,35 +30,35 @@ pub enum Shape {
     },
 }
 
-pub struct Scene {
+pub struct Canvas {
     pub size: Vec2,
-    pub shapes: Vec<(Shape, Color)>,
+    pub elements: Vec<(Element, Color)>,
 }
 
-impl Scene {
+impl Canvas {
     /// The width of a letter, as a share of the text's size. The font is monospaced.
     pub const LETTER_WIDTH: f64 = 0.6;
 
     pub fn new(size: Vec2) -> Self {
-        let mut scene = Self { size: size.ceil(), shapes: Vec::new() };
-        scene.rects(vec![Rect { corner: Vec2::ZERO, size: scene.size }], palette::BACKGROUND);
-        scene
+        let mut canvas = Self { size: size.ceil(), elements: Vec::new() };
+        canvas.rects(vec![Rect { corner: Vec2::ZERO, size: canvas.size }], palette::BACKGROUND);
+        canvas
     }
 
     pub fn rects(&mut self, rects: Vec<Rect>, color: Color) {
-        self.shapes.push((Shape::Rects(rects), color));
+        self.elements.push((Element::Rects(rects), color));
     }
 
     pub fn line(&mut self, points: impl Into<Vec<Vec2>>, width: f64, opacity: f64, color: Color) {
-        self.shapes.push((Shape::Line { points: points.into(), width, opacity }, color));
+        self.elements.push((Element::Line { points: points.into(), width, opacity }, color));
     }
 
     pub fn polygon(&mut self, corners: Vec<Vec2>, color: Color) {
-        self.shapes.push((Shape::Polygon(corners), color));
+        self.elements.push((Element::Polygon(corners), color));
     }
 
     pub fn disc(&mut self, center: Vec2, radius: f64, color: Color) {
-        self.shapes.push((Shape::Disc { center, radius }, color));
+        self.elements.push((Element::Disc { center, radius }, color));
     }
 
     pub fn diamond(&mut self, center: Vec2, radius: f64, color: Color) {
@@ -73,6 +73,6 @@ impl Scene {
 
     pub fn text(&mut self, start: Vec2, text: &str, size: f64, color: Color) {
         let text = text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
-        self.shapes.push((Shape::Text { start, text, size }, color));
+        self.elements.push((Element::Text { start, text, size }, color));
     }
 }
