@@ -40,9 +40,9 @@ pub fn frame(state: &ViewerState, world: &World) -> Bytes {
         let turns = state.axes.turn(bot.facing.extend(0.0)).truncate().to_angle() / TAU;
         body.extend(state.axes.to_page(bot.body.pos).into_iter().flat_map(f32::to_le_bytes));
         body.extend((id.0 as u32).to_le_bytes());
-        body.extend(
-            dimensions(bot).map(|size| ((size / scale * 65535.0) as u16).to_le_bytes()).as_flattened(),
-        );
+        for size in dimensions(bot) {
+            body.extend(((size / scale * f64::from(u16::MAX)) as u16).to_le_bytes());
+        }
         body.extend([red, green, blue, (turns * 256.0).round() as i32 as u8]);
     }
     let movers: Vec<_> = world.mover_offsets().map(|offset| state.axes.turn(offset).to_array()).collect();

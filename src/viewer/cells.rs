@@ -9,21 +9,16 @@ use crate::app::Error;
 use crate::authoring::survey::Survey;
 use crate::geometry::{CARDINALS, Vec3};
 use crate::level::{horizontal_quad, merge_runs};
+use crate::nav::Nav;
 use crate::nav::flow::{BLOCK_SIDE, Flow, Goals, LineOfSight};
 use crate::nav::grid::Grid;
 use crate::nav::grid::zones::{Cell, GridPoint, Layer, Zones};
 use crate::picture::palette;
-use crate::world::ClassNav;
 
 const MAX_ARROWS: f64 = 20_000.0;
 
-pub fn draw(
-    topic: Topic,
-    class_nav: &ClassNav,
-    goals: Option<Goals>,
-    list: &mut DrawList,
-) -> Result<(), Error> {
-    let grid = class_nav.nav.grid()?;
+pub fn draw(topic: Topic, nav: &Nav, goals: Option<Goals>, list: &mut DrawList) -> Result<(), Error> {
+    let grid = nav.grid()?;
     let zones = &grid.zones;
     let cells = playable_cells(grid);
     let free: Vec<_> = cells.iter().copied().filter(|&cell| zones.has(Layer::Free, cell)).collect();

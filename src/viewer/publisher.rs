@@ -103,46 +103,40 @@ fn cache_key(topic: Topic, state: &ViewerState, runtime: &Runtime) -> Option<[u6
 }
 
 fn message(topic: Topic, state: &mut ViewerState, runtime: &Runtime) -> Bytes {
-    if topic == Topic::Frame {
-        return bots::frame(state, &runtime.session().world);
-    }
     let mut list = DrawList::new(state.axes);
-    let data = draw(topic, state, runtime, &mut list);
-    list.message(topic, data.unwrap_or_else(|error| json!({ "error": error.to_string() })))
-}
-
-/// Adds a topic's shapes to the list, and gives its JSON data.
-fn draw(
-    topic: Topic,
-    state: &mut ViewerState,
-    runtime: &Runtime,
-    list: &mut DrawList,
-) -> Result<Value, Error> {
     let session = || runtime.session();
+    let error_json = |error: Error| json!({ "error": error.to_string() });
+    let mut data = Value::Null;
     match topic {
-        Topic::Level => return Ok(scenery::level(&session(), state.options.is_for_recording, list)),
-        Topic::Status => return Ok(state.status(runtime)),
-        Topic::Log => return Ok(json!(session().console.transcript)),
-        Topic::Graph => return Ok(waypoints::graph(&session().world.classes[0], list)),
-        Topic::Route => return waypoints::route(state, &session().world, list),
-        Topic::Findings => return Ok(waypoints::findings(state, &session().world.classes[0], list)),
-        Topic::Followed(id) => return Ok(bots::followed(runtime, BotId(id), list)),
-        Topic::Blocked => waypoints::blocked_link(state, list),
-        Topic::Sight => waypoints::sight(state, &session().world, list),
-        Topic::Uncovered => return state.coverage.draw(&session().world.classes[0], list),
-        Topic::Obstructions => scenery::obstructions(&session().world, list),
-        Topic::Marks => scenery::marks(&session().marks, list),
+        Topic::Frame => return bots::frame(state, &session().world),
+        Topic::Level => data = scenery::level(&session(), state.options.is_for_recording, &mut list),
+        Topic::Status => data = state.status(runtime),
+        Topic::Log => data = json!(session().console.transcript),
+        Topic::Graph => data = waypoints::graph(&session().world.classes[0], &mut list),
+        Topic::Route => {
+            data = waypoints::route(state, &session().world, &mut list).unwrap_or_else(error_json)
+        }
+        Topic::Findings => data = waypoints::findings(state, &session().world.classes[0], &mut list),
+        Topic::Followed(id) => data = bots::followed(runtime, BotId(id), &mut list),
+        Topic::Uncovered => {
+            data = state.coverage.draw(&session().world.classes[0], &mut list).unwrap_or_else(error_json)
+        }
+        Topic::Blocked => waypoints::blocked_link(state, &mut list),
+        Topic::Sight => waypoints::sight(state, &session().world, &mut list),
+        Topic::Obstructions => scenery::obstructions(&session().world, &mut list),
+        Topic::Marks => scenery::marks(&session().marks, &mut list),
         Topic::Navcells(class)
         | Topic::Zones(class)
         | Topic::Pov(class)
         | Topic::Arrows(class)
         | Topic::Portals(class) => {
             let goals = state.route_query.as_ref().map(RouteQuery::goals);
-            if let Some(class_nav) = session().world.classes.get(class) {
-                cells::draw(topic, class_nav, goals, list)?;
+            if let Some(class_nav) = session().world.classes.get(class)
+                && let Err(error) = cells::draw(topic, &class_nav.nav, goals, &mut list)
+            {
+                data = error_json(error);
             }
         }
-        Topic::Frame => {}
     }
-    Ok(Value::Null)
+    list.message(topic, data)
 }

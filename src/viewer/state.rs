@@ -201,10 +201,9 @@ impl ViewerState {
 }
 
 fn generate(runtime: &Runtime) -> Result<Value, Error> {
-    let hold = |is_held| runtime.session().world.classes[0].graph.hold_step(is_held);
-    hold(true);
+    runtime.session().world.classes[0].graph.hold_step(true);
     let outcome = runtime.generate(None, None);
-    hold(false);
+    runtime.session().world.classes[0].graph.hold_step(false);
     outcome?;
     Ok(text_answer(format!("The graph has {}.", describe_graph(&runtime.session().world.classes[0].graph))))
 }

@@ -133,14 +133,14 @@ impl Viewer {
         if matches!(request, Request::Walk(WalkRequest::Steer { .. })) {
             self.steering_tab = Some(tab);
         }
-        let urgency = if matches!(request, Request::Walk(_)) {
+        let is_walk = matches!(request, Request::Walk(_));
+        runtime.session().expect_edits();
+        let outcome = self.state.handle(runtime, request);
+        runtime.session().write_drafts(if is_walk {
             DraftDeadline::Soon
         } else {
             DraftDeadline::BeforeAnswer
-        };
-        runtime.session().expect_edits();
-        let outcome = self.state.handle(runtime, request);
-        runtime.session().write_drafts(urgency);
+        });
         outcome
     }
 
