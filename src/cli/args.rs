@@ -12,7 +12,7 @@ use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::formats::text::parse_number;
 use crate::picture::{Format, Layer, View};
-use crate::viewer;
+use crate::viewer::ViewerOptions;
 
 /// Waypoints, routes and Lua-scripted bots for game levels
 #[derive(Parser)]
@@ -367,8 +367,8 @@ pub struct BrowserArgs {
 }
 
 impl BrowserArgs {
-    pub fn options(&self) -> viewer::Options {
-        viewer::Options { port: self.port, opens_browser: !self.no_open, ..viewer::Options::default() }
+    pub fn options(&self) -> ViewerOptions {
+        ViewerOptions { port: self.port, opens_browser: !self.no_open, ..ViewerOptions::default() }
     }
 }
 

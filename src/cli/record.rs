@@ -12,7 +12,7 @@ use crate::app::report::describe_graph;
 use crate::app::{Error, OpenMode, Session};
 use crate::lua::Runtime;
 use crate::picture::View;
-use crate::viewer;
+use crate::viewer::ViewerOptions;
 
 pub fn run(args: &RecordArgs) -> Result<ExitCode, Error> {
     let purpose = if args.fresh { OpenMode::Replace } else { OpenMode::Extend };
@@ -54,7 +54,7 @@ fn in_browser(runtime: &Runtime, args: &RecordArgs) -> Result<ExitCode, Error> {
         let reason = "--json needs --walk, since the viewer has to print its address";
         return Err(Error::InvalidRequest(reason.into()));
     }
-    let options = viewer::Options { is_for_recording: true, rule: args.rule, ..args.browser.options() };
+    let options = ViewerOptions { is_for_recording: true, rule: args.rule, ..args.browser.options() };
     driver::view(runtime, options)?;
     args.output.draw(&mut runtime.session(), View::default())?;
     Ok(ExitCode::SUCCESS)

@@ -17,6 +17,9 @@ use crate::picture::{Color, palette};
 use crate::waypoints::Route;
 use crate::world::World;
 
+const MAX_TEAMS: usize = 32;
+const MAX_JOBS: usize = 8;
+
 /// For each bot, 24 bytes: its position; its id; its radius and height, as shares of the frame's
 /// `scale`; its colour; and the way that it faces, in 256ths of a turn.
 pub fn frame(state: &ViewerState, world: &World) -> Bytes {
@@ -29,7 +32,7 @@ pub fn frame(state: &ViewerState, world: &World) -> Bytes {
     let mut body = Vec::new();
     let mut teams = Vec::new();
     for (id, bot) in world.bots() {
-        if teams.len() < 32 && !teams.contains(&&bot.team) {
+        if teams.len() < MAX_TEAMS && !teams.contains(&&bot.team) {
             teams.push(&bot.team);
         }
         let Color(red, green, blue) = match teams.iter().position(|&team| *team == bot.team) {
@@ -51,7 +54,7 @@ pub fn frame(state: &ViewerState, world: &World) -> Bytes {
 }
 
 pub fn followed(runtime: &Runtime, id: BotId, list: &mut DrawList) -> Value {
-    let jobs = runtime.activities_of(id).into_iter().take(8);
+    let jobs = runtime.activities_of(id).into_iter().take(MAX_JOBS);
     let jobs: Vec<_> = jobs
         .map(|job| json!({ "line": source_at(runtime, &job.at), "at": job.at, "waits": job.waits }))
         .collect();

@@ -16,6 +16,7 @@ use crate::nav::grid::zones::{Cell, GridPoint, Layer, Zones};
 use crate::picture::palette;
 
 const MAX_ARROWS: f64 = 20_000.0;
+const FLOW_CACHE_BYTES: usize = 64 << 20;
 
 pub fn draw(topic: Topic, nav: &Nav, goals: Option<Goals>, list: &mut DrawList) -> Result<(), Error> {
     let grid = nav.grid()?;
@@ -110,7 +111,7 @@ fn portals(zones: &Zones, free: &[Cell], list: &mut DrawList) {
 /// Draws a flow field. The field is worked out afresh, so that the world's cache stays as it is.
 fn arrows(grid: &Grid, goals: &Goals, free: &[Cell], list: &mut DrawList) {
     let zones = &grid.zones;
-    let flow = Flow::new(64 << 20);
+    let flow = Flow::new(FLOW_CACHE_BYTES);
     let stride = (1.5 * grid.physics().class.size() / zones.cells.cell_size)
         .max((free.len() as f64 / MAX_ARROWS).sqrt())
         .ceil() as i32;

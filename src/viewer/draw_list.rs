@@ -24,7 +24,7 @@ pub struct Axes {
 }
 
 impl Axes {
-    pub fn of(level: &Level) -> Self {
+    pub fn new(level: &Level) -> Self {
         let signs = Vec3::ONE.with_y(if level.is_y_down { -1.0 } else { 1.0 });
         Self { origin: level.collision.bounds().center().round(), signs }
     }

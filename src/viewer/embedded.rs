@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, channel};
 
 use super::server::ViewerEvent;
-use super::state::Options;
+use super::state::ViewerOptions;
 use super::tabs::Viewer;
 use crate::api::{Observer, World};
 use crate::app::Error;
@@ -39,7 +39,7 @@ impl World {
             return Ok(running.address().into());
         }
         let (sender, events) = channel();
-        let options = Options { port, ..Options::default() };
+        let options = ViewerOptions { port, ..ViewerOptions::default() };
         let viewer = Viewer::open(&self.runtime, options, move |event| _ = sender.send(event))?;
         Ok(self.observer.insert(Box::new(Embedded { viewer, events })).address().into())
     }

@@ -19,5 +19,5 @@ mod walker;
 mod waypoints;
 
 pub use server::ViewerEvent;
-pub use state::Options;
+pub use state::ViewerOptions;
 pub use tabs::Viewer;

@@ -13,13 +13,13 @@ use super::request::Topic;
 const MAX_ANSWERS: usize = 1000;
 
 #[derive(Default)]
-pub struct Outbox {
+pub struct TabOutbox {
     /// An answer has no topic.
     waiting: Mutex<VecDeque<(Option<Topic>, Bytes)>>,
     filled: Notify,
 }
 
-impl Outbox {
+impl TabOutbox {
     pub fn put(&self, topic: Option<Topic>, message: Bytes) {
         let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
         match waiting.iter().position(|(queued, _)| *queued == topic) {

@@ -10,7 +10,7 @@ use crate::geometry::{Vec3, is_valid_position};
 pub struct Envelope {
     /// Set if the page wants an answer, and will send the request again until it has one.
     pub request_id: Option<RequestId>,
-    pub ask: Request,
+    pub ask: PageRequest,
 }
 
 /// A page's random id, and its count of requests.
@@ -62,9 +62,9 @@ impl Topic {
 /// A position in the page's axes.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "[f64; 3]")]
-pub struct Point(pub Vec3);
+pub struct PagePoint(pub Vec3);
 
-impl TryFrom<[f64; 3]> for Point {
+impl TryFrom<[f64; 3]> for PagePoint {
     type Error = &'static str;
 
     fn try_from(numbers: [f64; 3]) -> Result<Self, Self::Error> {
@@ -75,13 +75,13 @@ impl TryFrom<[f64; 3]> for Point {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Request {
+pub enum PageRequest {
     /// The topics that the tab wants, beside the default ones.
     Watch(Vec<Topic>),
     /// The tab has drawn the last frame.
     Ready,
     Walk(WalkRequest),
-    Edit(Edit),
+    Edit(PageEdit),
     Save,
     /// Takes back, or sets aside, the edits that earlier runs left unsaved.
     Restore,
@@ -90,7 +90,7 @@ pub enum Request {
     Check,
     /// The two ends, and then any point to pass through. No points take the route away.
     Route {
-        points: Vec<Point>,
+        points: Vec<PagePoint>,
         via: Option<Via>,
     },
     /// Gives the index of a class, and sets it up if it is not in use yet.
@@ -106,11 +106,11 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 pub enum WalkRequest {
     /// Puts the walker at a point; with none, makes sure that there is a walker.
-    Enter(Option<Point>),
+    Enter(Option<PagePoint>),
     Leave,
     /// The length of `direction` is a share of the class's speed, and so is `rise`.
     Steer {
-        direction: Point,
+        direction: PagePoint,
         rise: f64,
         jump: bool,
     },
@@ -123,9 +123,9 @@ pub enum WalkRequest {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Edit {
-    Add(Point),
-    Move { id: u32, to: Point },
+pub enum PageEdit {
+    Add(PagePoint),
+    Move { id: u32, to: PagePoint },
     Remove(u32),
     Link { ids: [u32; 2], one_way: bool, force: bool },
     Unlink { ids: [u32; 2], one_way: bool },

@@ -11,6 +11,8 @@ use crate::world::World;
 
 const STONE: Color = Color(0x88, 0x90, 0x9e);
 const MAX_LABELS: usize = 2000;
+/// With this many places, their bounds are taken for the playable part of a level.
+const MIN_PLACES: usize = 8;
 /// The name and colour of a face, by the first of these contents that it has.
 const TRANSLUCENT: [(Contents, &str, Color); 7] = [
     (Contents::CAUSTIC, "lava or slime", palette::VERY_COSTLY),
@@ -62,12 +64,13 @@ pub fn level(session: &Session, is_for_recording: bool, list: &mut DrawList) -> 
     let corners = |bounds: Aabb| [bounds.min, bounds.max].map(|corner| axes.to_page(corner));
     // A sky box can be far larger than the part that is playable in.
     let playable = Aabb::from_points(places.iter().copied()).expanded(Vec3::splat(6.0 * class.size()));
-    let has_sky_box = places.len() >= 8 && extent.size().length() > 1.5 * playable.size().length();
+    let has_sky_box = places.len() >= MIN_PLACES && extent.size().length() > 1.5 * playable.size().length();
+    let has_roofs = !level.render_mesh.is_empty() && places.len() >= MIN_PLACES;
     json!({
         "title": session.sources.level.file_name().unwrap_or_default().to_string_lossy(),
         "bounds": corners(extent),
         "initial_view": corners(if has_sky_box { playable } else { extent }),
-        "slice": (!level.render_mesh.is_empty() && places.len() >= 8).then(|| axes.to_page(offset_up(playable.max, -3.5 * class.size()))[2]),
+        "slice": has_roofs.then(|| axes.to_page(offset_up(playable.max, -3.5 * class.size()))[2]),
         "ground": axes.to_world(Vec3::ZERO).z,
         "flat": level.tile_map().is_some(),
         "class": class.name,

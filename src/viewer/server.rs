@@ -15,7 +15,7 @@ use axum::routing::get;
 use futures_util::{SinkExt, StreamExt};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::outbox::Outbox;
+use super::outbox::TabOutbox;
 use super::request::Envelope;
 use crate::app::Error;
 use crate::app::token::{is_token, new_token};
@@ -37,12 +37,12 @@ const CONTENT_POLICY: &str =
 
 /// What a tab does. Each connection has its own number.
 pub enum ViewerEvent {
-    Connected(u64, Arc<Outbox>),
+    Connected(u64, Arc<TabOutbox>),
     Request(u64, Envelope, OwnedSemaphorePermit),
     Disconnected(u64),
 }
 
-struct Site {
+struct ServerState {
     port: u16,
     token: String,
     next_tab: AtomicU64,
@@ -61,30 +61,31 @@ pub fn start(port: u16, on_event: impl Fn(ViewerEvent) + Send + Sync + 'static) 
         let port = listener.local_addr()?.port();
         let token = new_token()?;
         let address = format!("http://127.0.0.1:{port}/{token}/");
-        let site = Arc::new(Site { port, token, next_tab: AtomicU64::new(0), on_event: Box::new(on_event) });
+        let server =
+            Arc::new(ServerState { port, token, next_tab: AtomicU64::new(0), on_event: Box::new(on_event) });
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         listener.set_nonblocking(true)?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
         let listener = axum::serve::ListenerExt::tap_io(listener, |stream| _ = stream.set_nodelay(true));
-        std::thread::spawn(move || runtime.block_on(async { axum::serve(listener, routes(site)).await }));
+        std::thread::spawn(move || runtime.block_on(async { axum::serve(listener, routes(server)).await }));
         Ok(address)
     };
     serve().map_err(|error: std::io::Error| Error::System(format!("cannot start the viewer: {error}")))
 }
 
-fn routes(site: Arc<Site>) -> Router {
+fn routes(server: Arc<ServerState>) -> Router {
     Router::new()
         .route("/{token}", get(async |Path(token): Path<String>| Redirect::to(&format!("/{token}/"))))
         .route("/{token}/", get(async || page("index.html")))
         .route("/{token}/socket", get(upgrade))
         .route("/{token}/{name}", get(async |Path((_, name)): Path<(String, String)>| page(&name)))
-        .layer(from_fn_with_state(site.clone(), authorize))
-        .with_state(site)
+        .layer(from_fn_with_state(server.clone(), authorize))
+        .with_state(server)
 }
 
-async fn authorize(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
+async fn authorize(State(server): State<Arc<ServerState>>, request: Request, next: Next) -> Response {
     let is_own = |value: &HeaderValue, scheme: &str| {
-        ["127.0.0.1", "localhost"].iter().any(|name| *value == format!("{scheme}{name}:{}", site.port))
+        ["127.0.0.1", "localhost"].iter().any(|name| *value == format!("{scheme}{name}:{}", server.port))
     };
     let headers = request.headers();
     let token = request.uri().path().split('/').nth(1).unwrap_or_default();
@@ -92,7 +93,7 @@ async fn authorize(State(site): State<Arc<Site>>, request: Request, next: Next) 
         || !headers.get_all(header::ORIGIN).iter().all(|origin| is_own(origin, "http://"))
     {
         (StatusCode::FORBIDDEN, "The viewer answers only its own page.").into_response()
-    } else if !is_token(token, &site.token) {
+    } else if !is_token(token, &server.token) {
         (StatusCode::FORBIDDEN, "Use the whole address that waypost printed.").into_response()
     } else {
         next.run(request).await
@@ -117,18 +118,18 @@ fn page(name: &str) -> Response {
     (headers, text).into_response()
 }
 
-async fn upgrade(State(site): State<Arc<Site>>, upgrade: WebSocketUpgrade) -> Response {
+async fn upgrade(State(server): State<Arc<ServerState>>, upgrade: WebSocketUpgrade) -> Response {
     let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
-    upgrade.on_upgrade(|socket| serve_socket(site, socket))
+    upgrade.on_upgrade(|socket| serve_socket(server, socket))
 }
 
 /// Reading does not wait for writing, so an edit arrives even from a tab that reads nothing.
-async fn serve_socket(site: Arc<Site>, socket: WebSocket) {
-    let tab = site.next_tab.fetch_add(1, Ordering::Relaxed);
-    let outbox = Arc::new(Outbox::default());
+async fn serve_socket(server: Arc<ServerState>, socket: WebSocket) {
+    let tab = server.next_tab.fetch_add(1, Ordering::Relaxed);
+    let outbox = Arc::new(TabOutbox::default());
     let permits = Arc::new(Semaphore::new(MAX_WAITING));
     let (mut sink, mut stream) = socket.split();
-    (site.on_event)(ViewerEvent::Connected(tab, outbox.clone()));
+    (server.on_event)(ViewerEvent::Connected(tab, outbox.clone()));
     let writer =
         tokio::spawn(async move { while sink.send(Message::Binary(outbox.next().await)).await.is_ok() {} });
     while let Ok(permit) = permits.clone().acquire_owned().await
@@ -136,12 +137,12 @@ async fn serve_socket(site: Arc<Site>, socket: WebSocket) {
     {
         match message {
             Message::Text(text) if let Ok(envelope) = serde_json::from_str(&text) => {
-                (site.on_event)(ViewerEvent::Request(tab, envelope, permit))
+                (server.on_event)(ViewerEvent::Request(tab, envelope, permit))
             }
             Message::Ping(_) | Message::Pong(_) => {}
             _ => break,
         }
     }
     writer.abort();
-    (site.on_event)(ViewerEvent::Disconnected(tab));
+    (server.on_event)(ViewerEvent::Disconnected(tab));
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::coverage::Coverage;
 use super::draw_list::Axes;
-use super::request::{Edit, Point, Request, text_answer};
+use super::request::{PageEdit, PagePoint, PageRequest, text_answer};
 use super::walker::Walker;
 use crate::app::commands::editing::{self, EditRequest};
 use crate::app::report::describe_graph;
@@ -26,9 +26,11 @@ use crate::waypoints::WaypointId;
 use crate::world::{ClassNav, World};
 
 const MAX_ENTRIES: usize = 100;
+const MIN_SPEED: f64 = 0.001;
+const MAX_SPEED: f64 = 1000.0;
 
 #[derive(Clone, Copy, Default)]
-pub struct Options {
+pub struct ViewerOptions {
     pub port: u16,
     pub opens_browser: bool,
     /// Whether the page starts in walk mode.
@@ -38,7 +40,7 @@ pub struct Options {
 
 #[derive(Default)]
 pub struct ViewerState {
-    pub options: Options,
+    pub options: ViewerOptions,
     /// Taken from the first level, so that a reloaded level does not jump.
     pub axes: Axes,
     level: Weak<Level>,
@@ -71,8 +73,13 @@ impl RouteQuery {
 }
 
 impl ViewerState {
-    pub fn new(world: &World, options: Options) -> Self {
-        Self { options, axes: Axes::of(&world.level), level: Arc::downgrade(&world.level), ..Self::default() }
+    pub fn new(world: &World, options: ViewerOptions) -> Self {
+        Self {
+            options,
+            axes: Axes::new(&world.level),
+            level: Arc::downgrade(&world.level),
+            ..Self::default()
+        }
     }
 
     pub fn update(&mut self, runtime: &Runtime) {
@@ -106,62 +113,64 @@ impl ViewerState {
         })
     }
 
-    pub fn handle(&mut self, runtime: &Runtime, request: Request) -> Result<Value, Error> {
+    pub fn handle(&mut self, runtime: &Runtime, request: PageRequest) -> Result<Value, Error> {
         let playback = runtime.playback();
         let session = || runtime.session();
-        if !matches!(request, Request::Walk(_)) {
+        if !matches!(request, PageRequest::Walk(_)) {
             self.revision += 1;
         }
         match request {
-            Request::Walk(walk) => return self.walker.handle(runtime, self.axes, self.options.rule, walk),
-            Request::Edit(edit) => return self.edit(runtime, edit),
-            Request::Save => {
+            PageRequest::Walk(walk) => {
+                return self.walker.handle(runtime, self.axes, self.options.rule, walk);
+            }
+            PageRequest::Edit(edit) => return self.edit(runtime, edit),
+            PageRequest::Save => {
                 session().save(0)?;
                 return Ok(text_answer(format!("Saved {}.", session().graph_path(0).display())));
             }
-            Request::Restore => {
+            PageRequest::Restore => {
                 session().restore_orphan_drafts(0)?;
                 return Ok(text_answer("The edits are back. They are not saved yet."));
             }
-            Request::Discard => {
+            PageRequest::Discard => {
                 let backups = session().discard_orphan_drafts(0)?;
                 let names: Vec<_> = backups.iter().map(|path| path.display().to_string()).collect();
                 return Ok(text_answer(format!("The edits were set aside as {}.", names.join(", "))));
             }
-            Request::Generate => return generate(runtime),
-            Request::Check => {
+            PageRequest::Generate => return generate(runtime),
+            PageRequest::Check => {
                 let session = &mut *session();
                 self.findings = Some((session.check(0, &[])?, session.world.classes[0].graph.revision()));
             }
-            Request::Route { points, via } => {
+            PageRequest::Route { points, via } => {
                 self.route_query = self.query(&session().world.classes[0], &points, via)
             }
-            Request::Class(name) => return Ok(json!({ "id": session().class_index(&name)? })),
-            Request::Pause(paused) => {
+            PageRequest::Class(name) => return Ok(json!({ "id": session().class_index(&name)? })),
+            PageRequest::Pause(paused) => {
                 runtime.set_playback(Playback { is_paused: paused, run_until: 0, ..playback })
             }
-            Request::Step => {
+            PageRequest::Step => {
                 let run_until = session().world.ticks() + 1;
                 runtime.set_playback(Playback { is_paused: true, run_until, ..playback });
             }
-            Request::Speed(speed) => {
-                runtime.set_playback(Playback { speed: speed.clamp(0.001, 1000.0), ..playback })
+            PageRequest::Speed(speed) => {
+                runtime.set_playback(Playback { speed: speed.clamp(MIN_SPEED, MAX_SPEED), ..playback })
             }
-            Request::Lua(_) if self.entries.len() >= MAX_ENTRIES => {
+            PageRequest::Lua(_) if self.entries.len() >= MAX_ENTRIES => {
                 return Err(Error::InvalidRequest("too many entries are waiting".into()));
             }
-            Request::Lua(source) => self.entries.push_back(source),
-            Request::CancelLua => {
+            PageRequest::Lua(source) => self.entries.push_back(source),
+            PageRequest::CancelLua => {
                 self.entries.clear();
                 runtime.cancel_entry();
             }
-            Request::Watch(_) | Request::Ready => {}
+            PageRequest::Watch(_) | PageRequest::Ready => {}
         }
         Ok(json!({}))
     }
 
-    fn query(&self, class_nav: &ClassNav, points: &[Point], via: Option<Via>) -> Option<RouteQuery> {
-        let snap = |&Point(point): &Point| {
+    fn query(&self, class_nav: &ClassNav, points: &[PagePoint], via: Option<Via>) -> Option<RouteQuery> {
+        let snap = |&PagePoint(point): &PagePoint| {
             let pos = self.axes.to_world(point);
             class_nav.physics().snap_to_floor(pos).unwrap_or(pos)
         };
@@ -169,8 +178,8 @@ impl ViewerState {
         Some(RouteQuery { from, to, through: points.get(2).map(snap), via })
     }
 
-    fn edit(&mut self, runtime: &Runtime, edit: Edit) -> Result<Value, Error> {
-        let is_unlink = matches!(edit, Edit::Unlink { .. });
+    fn edit(&mut self, runtime: &Runtime, edit: PageEdit) -> Result<Value, Error> {
+        let is_unlink = matches!(edit, PageEdit::Unlink { .. });
         let outcome = editing::edit(&mut runtime.session(), 0, to_command(edit, self.axes));
         self.blocked_link = None;
         let edited = match outcome {
@@ -208,20 +217,24 @@ fn generate(runtime: &Runtime) -> Result<Value, Error> {
     Ok(text_answer(format!("The graph has {}.", describe_graph(&runtime.session().world.classes[0].graph))))
 }
 
-fn to_command(edit: Edit, axes: Axes) -> EditRequest {
+fn to_command(edit: PageEdit, axes: Axes) -> EditRequest {
     let pair = |[a, b]: [u32; 2]| (WaypointId(a), WaypointId(b));
     match edit {
-        Edit::Add(Point(at)) => EditRequest::Add { pos: axes.to_world(at), by_hand: true, links: true },
-        Edit::Move { id, to: Point(to) } => {
+        PageEdit::Add(PagePoint(at)) => {
+            EditRequest::Add { pos: axes.to_world(at), by_hand: true, links: true }
+        }
+        PageEdit::Move { id, to: PagePoint(to) } => {
             EditRequest::Move { id: WaypointId(id), pos: axes.to_world(to), links: true }
         }
-        Edit::Remove(id) => EditRequest::Remove(WaypointId(id)),
-        Edit::Link { ids, one_way, force } => {
+        PageEdit::Remove(id) => EditRequest::Remove(WaypointId(id)),
+        PageEdit::Link { ids, one_way, force } => {
             EditRequest::Link(pair(ids), LinkOptions { one_way, force, by_hand: true })
         }
-        Edit::Unlink { ids, one_way } => EditRequest::Unlink { pair: pair(ids), one_way },
-        Edit::Tag { id, tag, present } => EditRequest::Tag { id: WaypointId(id), tag, is_present: present },
-        Edit::Undo => EditRequest::Undo,
-        Edit::Redo => EditRequest::Redo,
+        PageEdit::Unlink { ids, one_way } => EditRequest::Unlink { pair: pair(ids), one_way },
+        PageEdit::Tag { id, tag, present } => {
+            EditRequest::Tag { id: WaypointId(id), tag, is_present: present }
+        }
+        PageEdit::Undo => EditRequest::Undo,
+        PageEdit::Redo => EditRequest::Redo,
     }
 }

@@ -9,11 +9,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value, json};
 
 use super::draw_list::pack;
-use super::outbox::Outbox;
+use super::outbox::TabOutbox;
 use super::publisher::Publisher;
-use super::request::{Envelope, Request, RequestId, Topic, WalkRequest};
+use super::request::{Envelope, PageRequest, RequestId, Topic, WalkRequest};
 use super::server::{self, ViewerEvent};
-use super::state::{Options, ViewerState};
+use super::state::{ViewerOptions, ViewerState};
 use crate::app::{DraftDeadline, Error};
 use crate::lua::Runtime;
 
@@ -21,7 +21,7 @@ const MAX_PAGES: NonZeroUsize = NonZeroUsize::new(1000).unwrap();
 const MAX_WATCHED: usize = 16;
 
 struct Tab {
-    outbox: Arc<Outbox>,
+    outbox: Arc<TabOutbox>,
     watched: Vec<Topic>,
     /// The revision of each topic that the tab was last sent.
     sent: FxHashMap<Topic, u64>,
@@ -44,7 +44,7 @@ impl Viewer {
     /// Starts to listen. `on_event` is called on another thread, and must pass each event to [`Self::receive`].
     pub fn open(
         runtime: &Runtime,
-        options: Options,
+        options: ViewerOptions,
         on_event: impl Fn(ViewerEvent) + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let address = server::start(options.port, on_event)?;
@@ -106,11 +106,11 @@ impl Viewer {
             self.last_requests.get(&page).is_some_and(|&last| last >= number)
         });
         let outcome = match request {
-            Request::Ready => {
+            PageRequest::Ready => {
                 tab.is_ready = true;
                 return;
             }
-            Request::Watch(topics) => {
+            PageRequest::Watch(topics) => {
                 tab.watched = topics.into_iter().take(MAX_WATCHED).collect();
                 tab.sent.retain(|topic, _| Topic::DEFAULT.contains(topic) || tab.watched.contains(topic));
                 return self.forget_unwatched();
@@ -129,11 +129,11 @@ impl Viewer {
         outbox.put(None, pack(&json!({ "topic": "answer", "number": number, "data": data }), &[]));
     }
 
-    fn handle(&mut self, runtime: &Runtime, tab: u64, request: Request) -> Result<Value, Error> {
-        if matches!(request, Request::Walk(WalkRequest::Steer { .. })) {
+    fn handle(&mut self, runtime: &Runtime, tab: u64, request: PageRequest) -> Result<Value, Error> {
+        if matches!(request, PageRequest::Walk(WalkRequest::Steer { .. })) {
             self.steering_tab = Some(tab);
         }
-        let is_walk = matches!(request, Request::Walk(_));
+        let is_walk = matches!(request, PageRequest::Walk(_));
         runtime.session().expect_edits();
         let outcome = self.state.handle(runtime, request);
         runtime.session().write_drafts(if is_walk {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::draw_list::Axes;
-use super::request::{Point, WalkRequest, text_answer};
+use super::request::{PagePoint, WalkRequest, text_answer};
 use crate::app::report::describe_graph;
 use crate::app::writer::NumberedNames;
 use crate::app::{Error, Session};
@@ -60,7 +60,7 @@ impl Walker {
     ) -> Result<Value, Error> {
         match (request, self.recording) {
             (WalkRequest::Enter(at), _) => {
-                self.enter(runtime, at.map(|Point(at)| axes.to_world(at)))?;
+                self.enter(runtime, at.map(|PagePoint(at)| axes.to_world(at)))?;
                 if at.is_some() {
                     self.break_trail(runtime);
                 }
@@ -69,7 +69,7 @@ impl Walker {
                 self.left_at = self.pos(&runtime.session().world).or(self.left_at);
                 self.remove_bot(runtime);
             }
-            (WalkRequest::Steer { direction: Point(direction), rise, jump }, _) => {
+            (WalkRequest::Steer { direction: PagePoint(direction), rise, jump }, _) => {
                 let world = &mut runtime.session().world;
                 let speed = world.classes[0].class().speed;
                 let (direction, share) = axes.turn(direction).truncate().normalize_and_length();
@@ -164,7 +164,8 @@ impl Walker {
         self.bot = Some(id);
         self.steer(world);
         drop(session);
-        runtime.register_bot(id, false);
+        let emit_added = false;
+        runtime.register_bot(id, emit_added);
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use super::watcher::Watcher;
 use crate::app::{Console, Error};
 use crate::lua::Runtime;
 use crate::serve::{self, Server};
-use crate::viewer::{self, Viewer};
+use crate::viewer::{Viewer, ViewerOptions};
 
 /// A world that has fallen further behind than this slows down instead of catching up.
 const MAX_LAG: Duration = Duration::from_millis(250);
@@ -71,7 +71,7 @@ pub fn repl(runtime: &Runtime) -> Result<(), Error> {
 }
 
 /// Shows the world in a browser, until it is interrupted or a script quits.
-pub fn view(runtime: &Runtime, options: viewer::Options) -> Result<(), Error> {
+pub fn view(runtime: &Runtime, options: ViewerOptions) -> Result<(), Error> {
     let (sender, events) = channel();
     let viewer = open_viewer(runtime, options, sender.clone())?;
     show_address(&viewer.address, options.opens_browser, &mut runtime.session().console);
@@ -82,7 +82,7 @@ pub fn view(runtime: &Runtime, options: viewer::Options) -> Result<(), Error> {
     runtime.finish()
 }
 
-fn open_viewer(runtime: &Runtime, options: viewer::Options, events: Sender<Event>) -> Result<Viewer, Error> {
+fn open_viewer(runtime: &Runtime, options: ViewerOptions, events: Sender<Event>) -> Result<Viewer, Error> {
     Viewer::open(runtime, options, move |event| _ = events.send(Event::Viewer(event)))
 }
 
@@ -121,7 +121,7 @@ impl serve::Host for Live<'_> {
         if let Some(viewer) = &self.viewer {
             return Ok(viewer.address.clone());
         }
-        let options = viewer::Options { port, ..Default::default() };
+        let options = ViewerOptions { port, ..Default::default() };
         let viewer = open_viewer(self.runtime, options, self.sender.clone())?;
         Ok(self.viewer.insert(viewer).address.clone())
     }
