@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use super::terminal;
-use crate::app::{self, Error, OpenMode, Session, Sources, StandaloneGraph};
+use crate::app::{self, Console, Error, OpenMode, Session, Sources, StandaloneGraph};
 use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::formats::text::parse_number;
@@ -105,8 +105,7 @@ impl WorldArgs {
         }
     }
 
-    pub fn open(&self, purpose: OpenMode, json: bool) -> Result<Session, Error> {
-        let console = if json { terminal::console().capturing() } else { terminal::console() };
+    pub fn open(&self, purpose: OpenMode, console: Console) -> Result<Session, Error> {
         Session::open(self.sources(), purpose, console)
     }
 
@@ -133,6 +132,11 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
+    /// With `--json`, what scripts print is kept for the JSON value.
+    pub fn console(&self) -> Console {
+        if self.json { terminal::console().capturing() } else { terminal::console() }
+    }
+
     /// Refuses a picture that could not be written, before anything else is.
     pub fn check(&self, session: &Session) -> Result<(), Error> {
         self.picture.as_ref().map_or(Ok(()), |path| session.writer.check(path))

@@ -23,8 +23,8 @@ pub fn run(args: &CheckArgs) -> Result<ExitCode, Error> {
     if let Some(file) = args.world.standalone()? {
         return run_standalone(&file, args);
     }
-    let mut session =
-        args.world.open(if args.fix { OpenMode::Extend } else { OpenMode::Use }, args.output.json)?;
+    let purpose = if args.fix { OpenMode::Extend } else { OpenMode::Use };
+    let mut session = args.world.open(purpose, args.output.console())?;
     args.output.check(&session)?;
     let from = parse_start(&session, args.from.as_deref())?;
     session.warn_if_no_graph(0);

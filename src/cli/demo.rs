@@ -37,7 +37,8 @@ pub fn run(args: &DemoArgs) -> Result<ExitCode, Error> {
         config: Some(path_of(CONFIG)),
         seed: args.seed,
     };
-    let runtime = Runtime::new(world.open(OpenMode::Replace, args.output.json)?, Some(&path_of(SCRIPT)))?;
+    let runtime =
+        Runtime::new(world.open(OpenMode::Replace, args.output.console())?, Some(&path_of(SCRIPT)))?;
     runtime.session().writer.protect(&path_of(WALK), "walk");
     args.output.check(&runtime.session())?;
 

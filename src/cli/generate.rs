@@ -14,8 +14,8 @@ use crate::lua::Runtime;
 use crate::picture::View;
 
 pub fn run(args: &GenerateArgs) -> Result<ExitCode, Error> {
-    let mut session =
-        args.world.open(if args.fresh { OpenMode::Replace } else { OpenMode::Extend }, args.output.json)?;
+    let purpose = if args.fresh { OpenMode::Replace } else { OpenMode::Extend };
+    let mut session = args.world.open(purpose, args.output.console())?;
     args.output.check(&session)?;
     let from = parse_start(&session, args.from.as_deref())?;
     session.warn_of_broken_fixtures();

@@ -16,11 +16,9 @@ use crate::viewer::ViewerOptions;
 
 pub fn run(args: &RecordArgs) -> Result<ExitCode, Error> {
     let purpose = if args.fresh { OpenMode::Replace } else { OpenMode::Extend };
-    let session = match args.walk {
-        Some(_) => args.world.open(purpose, args.output.json)?,
-        None => Session::open(args.world.sources(), purpose, terminal::console().transcribing())?,
-    };
-    let runtime = Runtime::new(session, args.script.as_deref())?;
+    let console =
+        if args.walk.is_some() { args.output.console() } else { terminal::console().transcribing() };
+    let runtime = Runtime::new(args.world.open(purpose, console)?, args.script.as_deref())?;
     if let Some(walk) = &args.walk {
         runtime.session().writer.protect(walk, "walk");
     }

@@ -3,12 +3,12 @@
 use std::process::ExitCode;
 
 use super::args::RestoreArgs;
-use super::terminal::print;
+use super::terminal::{self, print};
 use crate::app::report::describe_graph;
 use crate::app::{Error, OpenMode};
 
 pub fn run(args: &RestoreArgs) -> Result<ExitCode, Error> {
-    let mut session = args.world.open(OpenMode::Restore, false)?;
+    let mut session = args.world.open(OpenMode::Restore, terminal::console())?;
     if args.discard {
         for backup in session.discard_orphan_drafts(0)? {
             print(format!("The edits were set aside as {}.", backup.display()));

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::args::{RouteArgs, needs_level};
-use super::terminal::print;
+use super::terminal::{self, print};
 use crate::app::commands::options::RouteOptions;
 use crate::app::commands::routing::{self, Found, RouteRequest};
 use crate::app::commands::target::Target;
@@ -23,7 +23,7 @@ pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
     if let Some(file) = args.world.standalone()? {
         return run_standalone(&file, args);
     }
-    let mut session = args.world.open(OpenMode::Use, false)?;
+    let mut session = args.world.open(OpenMode::Use, terminal::console())?;
     let (from, _) = parse_end(&session.world, "FROM", &args.from)?;
     let (to, _) = parse_end(&session.world, "TO", &args.to)?;
     let through = match &args.through {

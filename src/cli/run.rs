@@ -13,7 +13,7 @@ use crate::picture::View;
 use crate::serve::{self, Connection};
 
 pub fn run(args: &RunArgs) -> Result<ExitCode, Error> {
-    let runtime = Runtime::new(args.world.open(OpenMode::Use, args.output.json)?, Some(&args.script))?;
+    let runtime = Runtime::new(args.world.open(OpenMode::Use, args.output.console())?, Some(&args.script))?;
     args.output.check(&runtime.session())?;
     if args.watch {
         driver::watch(&runtime, args.seconds)?;
@@ -38,7 +38,7 @@ pub fn repl(args: &ReplArgs) -> Result<ExitCode, Error> {
     let Some(world) = &args.world else {
         return driver::attach(args.attach.as_deref().unwrap_or_default()).map(|()| ExitCode::SUCCESS);
     };
-    let runtime = Runtime::new(world.open(OpenMode::Use, false)?, args.script.as_deref())?;
+    let runtime = Runtime::new(world.open(OpenMode::Use, terminal::console())?, args.script.as_deref())?;
     driver::repl(&runtime)?;
     runtime.finish()?;
     Ok(ExitCode::SUCCESS)
@@ -66,7 +66,7 @@ pub fn view(args: &ViewArgs) -> Result<ExitCode, Error> {
 }
 
 pub fn serve(args: &ServeArgs) -> Result<ExitCode, Error> {
-    let runtime = Runtime::new(args.world.open(OpenMode::Use, false)?, args.script.as_deref())?;
+    let runtime = Runtime::new(args.world.open(OpenMode::Use, terminal::console())?, args.script.as_deref())?;
     let options = serve::Options {
         listen: args.listen.clone(),
         token: args.token.clone().or_else(|| std::env::var("WAYPOST_TOKEN").ok()),
