@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::args::{DemoArgs, WorldArgs};
-use super::driver::{self, Walk};
+use super::driver;
 use super::record;
 use super::run::{exit_code, run_report};
 use super::terminal::{self, print};
@@ -42,7 +42,8 @@ pub fn run(args: &DemoArgs) -> Result<ExitCode, Error> {
     runtime.session().writer.protect(&path_of(WALK), "walk");
     args.output.check(&runtime.session())?;
 
-    let trail = driver::record(&runtime, &Walk { path: &path_of(WALK), origin_height: 0.0, rule: None })?;
+    let origin_height = 0.0;
+    let trail = driver::record(&runtime, &path_of(WALK), origin_height, None)?;
     let summary = record::summary(&runtime.session(), trail.len());
     runtime.session().console.print(&summary);
     runtime.start()?;

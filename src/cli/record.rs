@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::args::RecordArgs;
-use super::driver::{self, Walk};
+use super::driver;
 use super::run::exit_code;
 use super::terminal::{self, print};
 use crate::app::report::describe_graph;
@@ -26,7 +26,7 @@ pub fn run(args: &RecordArgs) -> Result<ExitCode, Error> {
     runtime.session().warn_of_broken_fixtures();
     let Some(path) = &args.walk else { return in_browser(&runtime, args) };
     runtime.start()?;
-    let trail = driver::record(&runtime, &Walk { path, origin_height: args.origin_height, rule: args.rule })?;
+    let trail = driver::record(&runtime, path, args.origin_height, args.rule)?;
 
     let mut session = runtime.session();
     args.output.draw(&mut session, View { trail: &trail, ..View::default() })?;

@@ -11,7 +11,7 @@ mod watcher;
 
 pub use attach::attach;
 pub use live::{repl, serve, show_address, view, watch};
-pub use record::{Walk, record};
+pub use record::record;
 pub use signals::pass_on_termination;
 
 use crate::lua::Runtime;

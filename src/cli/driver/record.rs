@@ -20,13 +20,6 @@ const POLL: Duration = Duration::from_millis(100);
 /// Scripts are not run through more than this many seconds of a break in the walk's clock.
 const MAX_GAP: f64 = 10.0;
 
-pub struct Walk<'a> {
-    /// `-` is standard input.
-    pub path: &'a Path,
-    pub origin_height: f64,
-    pub rule: Option<Rule>,
-}
-
 /// Where a walk has been, and whether that is in the level at all.
 struct Trail {
     physics: Physics,
@@ -60,10 +53,8 @@ impl Trail {
         let place = self.physics.level.frame.format_position(pos);
         let reason = error.describe(&self.physics);
         let share = format!("{} of {} samples", self.strays.len(), self.positions.len());
-        Some(ParseError::at_line(
-            line,
-            format!("{place} {reason}; {share} lie outside the level or in a wall"),
-        ))
+        let cause = format!("{place} {reason}; {share} lie outside the level or in a wall");
+        Some(ParseError::at_line(line, cause))
     }
 
     fn validate(&self) -> Result<(), ParseError> {
@@ -84,27 +75,31 @@ impl Trail {
     }
 }
 
-/// Records a whole walk and saves the graph. Gives the walk's positions.
-pub fn record(runtime: &Runtime, walk: &Walk) -> Result<Vec<Vec3>, Error> {
+/// Records a whole walk and saves the graph. The path `-` is standard input. Gives the walk's positions.
+pub fn record(
+    runtime: &Runtime,
+    path: &Path,
+    origin_height: f64,
+    rule: Option<Rule>,
+) -> Result<Vec<Vec3>, Error> {
     let physics = runtime.session().world.classes[0].physics().clone();
-    let origin_height = walk.origin_height;
-    let mut trail = Trail { physics, origin_height, positions: Vec::new(), standing: 0, strays: Vec::new() };
-    let is_live = walk.path == Path::new("-");
-    let name = if is_live { Path::new("standard input") } else { walk.path };
-    let mut player = Player { runtime, seconds: 0.0, is_running: runtime.start_recording(walk.rule) };
-    let played =
-        if is_live { player.play_stream(&mut trail, name) } else { player.play_file(&mut trail, name) };
+    let trail = Trail { physics, origin_height, positions: Vec::new(), standing: 0, strays: Vec::new() };
+    let is_live = path == Path::new("-");
+    let name = if is_live { Path::new("standard input") } else { path };
+    let mut player = Player { runtime, name, trail, seconds: 0.0, is_running: runtime.start_recording(rule) };
+    let played = if is_live { player.play_stream() } else { player.play_file() };
     // What a live walk gave before it went wrong cannot be had again, so it is kept.
     runtime.finish()?;
     played?;
-    if let Some(error) = trail.first_stray() {
-        runtime.session().console.warn(error.in_file(name.display()));
-    }
-    Ok(trail.positions)
+    player.warn(player.trail.first_stray());
+    Ok(player.trail.positions)
 }
 
 struct Player<'a> {
     runtime: &'a Runtime,
+    /// The walk's file, or what messages call standard input.
+    name: &'a Path,
+    trail: Trail,
     seconds: f64,
     /// False once the recorder has failed or a script has ended the run.
     is_running: bool,
@@ -112,37 +107,37 @@ struct Player<'a> {
 
 impl Player<'_> {
     /// Checks all of the file before it changes anything.
-    fn play_file(&mut self, trail: &mut Trail, path: &Path) -> Result<(), Error> {
+    fn play_file(&mut self) -> Result<(), Error> {
         let mut reader = WalkReader::default();
         let mut entries = Vec::new();
-        for line in files::read_text(path)?.lines() {
-            let entry = reader.read(line).map_err(|error| Error::in_file(path, error))?;
-            self.warn(path, reader.take_warnings());
+        for line in files::read_text(self.name)?.lines() {
+            let entry = reader.read(line).map_err(|error| Error::in_file(self.name, error))?;
+            self.warn(reader.take_warnings());
             if let Some(entry) = entry {
-                trail.add(reader.line, entry);
+                self.trail.add(reader.line, entry);
                 entries.push(entry);
             }
         }
-        trail.validate().map_err(|error| Error::in_file(path, error))?;
+        self.trail.validate().map_err(|error| Error::in_file(self.name, error))?;
         let mut progress = self.runtime.session().console.sink.progress_bar("recording");
         for (done, &entry) in entries.iter().enumerate() {
             progress(done, entries.len());
-            self.play(entry, trail);
+            self.play(entry);
         }
         Ok(())
     }
 
-    fn play_stream(&mut self, trail: &mut Trail, name: &Path) -> Result<(), Error> {
+    fn play_stream(&mut self) -> Result<(), Error> {
         let mut reader = LiveReader::default();
-        let played = self.play_lines(&mut reader, trail, name);
+        let played = self.play_lines(&mut reader);
         if let Some(summary) = reader.log_summary() {
-            self.runtime.session().console.note(&format!("{}: {summary}", name.display()));
+            self.runtime.session().console.note(&format!("{}: {summary}", self.name.display()));
         }
         played?;
-        trail.validate().map_err(|error| Error::in_file(name, error))
+        self.trail.validate().map_err(|error| Error::in_file(self.name, error))
     }
 
-    fn play_lines(&mut self, reader: &mut LiveReader, trail: &mut Trail, name: &Path) -> Result<(), Error> {
+    fn play_lines(&mut self, reader: &mut LiveReader) -> Result<(), Error> {
         let lines = stdin_lines();
         let mut announced = self.runtime.session().world.classes[0].graph.last_id();
         let (sender, signals) = channel();
@@ -162,24 +157,24 @@ impl Player<'_> {
                     reader.finish()
                 }
             };
-            self.warn(name, reader.take_warnings());
+            self.warn(reader.take_warnings());
             self.runtime.session().save_when_due();
-            for (line, entry) in entries.map_err(|error| Error::in_file(name, error))? {
-                trail.add(line, entry);
-                self.play(entry, trail);
+            for (line, entry) in entries.map_err(|error| Error::in_file(self.name, error))? {
+                self.trail.add(line, entry);
+                self.play(entry);
                 announced = self.announce_after(announced);
             }
         }
         Ok(())
     }
 
-    fn warn(&self, name: &Path, warnings: Vec<ParseError>) {
+    fn warn(&self, warnings: impl IntoIterator<Item = ParseError>) {
         for error in warnings {
-            self.runtime.session().console.warn(error.in_file(name.display()));
+            self.runtime.session().console.warn(error.in_file(self.name.display()));
         }
     }
 
-    fn play(&mut self, entry: Entry, trail: &Trail) {
+    fn play(&mut self, entry: Entry) {
         if let Entry::Sample { elapsed: Some(elapsed), .. } = entry {
             self.seconds += elapsed.min(MAX_GAP);
             while self.is_running && self.runtime.session().world.time() < self.seconds {
@@ -188,7 +183,7 @@ impl Player<'_> {
         }
         self.is_running = self.is_running
             && !self.runtime.wants_to_quit()
-            && self.runtime.record(entry, |pos| trail.feet(pos));
+            && self.runtime.record(entry, |pos| self.trail.feet(pos));
         self.runtime.session().save_when_due();
     }
 
