@@ -256,7 +256,7 @@ pub enum GraphFormat {
 }
 
 impl GraphFormat {
-    pub fn of(path: &Path) -> Option<Self> {
+    pub fn from_path(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "toml" => Some(Self::Toml),
             "json" => Some(Self::Json),

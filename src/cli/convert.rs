@@ -20,48 +20,48 @@ use crate::world::ClassNav;
 /// A graph that has been read, with its level if one was named.
 enum Input {
     InLevel(Box<Session>),
-    StandaloneGraph(Box<StandaloneGraph>),
+    Standalone(Box<StandaloneGraph>),
 }
 
 impl Input {
     fn class_nav(&self) -> Option<&ClassNav> {
         match self {
             Self::InLevel(session) => Some(&session.world.classes[0]),
-            Self::StandaloneGraph(_) => None,
+            Self::Standalone(_) => None,
         }
     }
 
     fn graph(&self) -> &Graph {
         match self {
             Self::InLevel(session) => &session.world.classes[0].graph,
-            Self::StandaloneGraph(file) => &file.graph,
+            Self::Standalone(file) => &file.graph,
         }
     }
 
     fn class(&self) -> &Class {
         match self {
             Self::InLevel(session) => session.world.classes[0].class(),
-            Self::StandaloneGraph(file) => &file.class,
+            Self::Standalone(file) => &file.class,
         }
     }
 
     fn writer(&mut self) -> &mut Writer {
         match self {
             Self::InLevel(session) => &mut session.writer,
-            Self::StandaloneGraph(file) => &mut file.writer,
+            Self::Standalone(file) => &mut file.writer,
         }
     }
 
     fn save_as(&mut self, path: &Path) -> Result<(), Error> {
         match self {
             Self::InLevel(session) => session.save_as(0, path),
-            Self::StandaloneGraph(file) => file.save_as(path, &mut terminal::console()),
+            Self::Standalone(file) => file.save_as(path, &mut terminal::console()),
         }
     }
 }
 
 pub fn run(args: &ConvertArgs) -> Result<ExitCode, Error> {
-    let Some(format) = args.to.or_else(|| GraphFormat::of(&args.output)) else {
+    let Some(format) = args.to.or_else(|| GraphFormat::from_path(&args.output)) else {
         let reason = "its name does not say which format is meant; give --to";
         return Err(Error::InvalidRequest(format!("{}: {reason}", args.output.display())));
     };
@@ -76,11 +76,8 @@ pub fn run(args: &ConvertArgs) -> Result<ExitCode, Error> {
         files::read(&args.input)?;
         Input::InLevel(Box::new(Session::open(sources, OpenMode::Use, terminal::console())?))
     } else {
-        Input::StandaloneGraph(Box::new(StandaloneGraph::read(
-            &args.input,
-            &sources,
-            &mut terminal::console(),
-        )?))
+        let file = StandaloneGraph::read(&args.input, &sources, &mut terminal::console())?;
+        Input::Standalone(Box::new(file))
     };
     // Neither the input nor the link files that a game keeps beside it may be overwritten.
     for suffix in [""].into_iter().chain(LINK_FILES) {
@@ -90,9 +87,8 @@ pub fn run(args: &ConvertArgs) -> Result<ExitCode, Error> {
     let graph = input.graph();
     let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     if args.json {
-        print(
-            json!({ "files": names, "waypoints": graph.len(), "links": graph.link_count(), "left_out": losses }),
-        );
+        let links = graph.link_count();
+        print(json!({ "files": names, "waypoints": graph.len(), "links": links, "left_out": losses }));
     } else {
         for loss in losses {
             terminal::console().warn(format!("left out: {loss}"));

@@ -24,32 +24,32 @@ const BUNDLE: [(&str, &str); 4] = [
 ];
 
 pub fn run(args: &DemoArgs) -> Result<ExitCode, Error> {
-    let path_of = |name: &str| args.into.join(name);
+    let in_folder = |name: &str| args.into.join(name);
     let mut writer = Writer::default();
     // A file that is there already may have been changed on purpose.
-    for (name, text) in BUNDLE.into_iter().filter(|(name, _)| !path_of(name).exists()) {
-        writer.write(&path_of(name), text.as_bytes(), |_| false, &mut terminal::console())?;
+    for (name, text) in BUNDLE.into_iter().filter(|(name, _)| !in_folder(name).exists()) {
+        writer.write(&in_folder(name), text.as_bytes(), |_| false, &mut terminal::console())?;
     }
     let world = WorldArgs {
-        level: path_of(LEVEL),
-        waypoints: Some(path_of("waypoints/depot.toml")),
+        level: in_folder(LEVEL),
+        waypoints: Some(in_folder("waypoints/depot.toml")),
         class: None,
-        config: Some(path_of(CONFIG)),
+        config: Some(in_folder(CONFIG)),
         seed: args.seed,
     };
     let runtime =
-        Runtime::new(world.open(OpenMode::Replace, args.output.console())?, Some(&path_of(SCRIPT)))?;
-    runtime.session().writer.protect(&path_of(WALK), "walk");
+        Runtime::new(world.open(OpenMode::Replace, args.output.console())?, Some(&in_folder(SCRIPT)))?;
+    runtime.session().writer.protect(&in_folder(WALK), "walk");
     args.output.check(&runtime.session())?;
 
     let origin_height = 0.0;
-    let trail = driver::record(&runtime, &path_of(WALK), origin_height, None)?;
+    let trail = driver::record(&runtime, &in_folder(WALK), origin_height, None)?;
     let summary = record::summary(&runtime.session(), trail.len());
     runtime.session().console.print(&summary);
     runtime.start()?;
     driver::run(&runtime, None);
     runtime.finish()?;
-    let picture = args.output.picture.clone().unwrap_or_else(|| path_of("depot.png"));
+    let picture = args.output.picture.clone().unwrap_or_else(|| in_folder("depot.png"));
     let view = View { layer: args.output.layer.unwrap_or_default(), trail: &trail, ..View::default() };
     runtime.session().draw(&picture, view)?;
 
@@ -59,10 +59,8 @@ pub fn run(args: &DemoArgs) -> Result<ExitCode, Error> {
         print(value);
     } else {
         let folder = args.into.display();
-        print(format!(
-            "\nThe picture is {}. Next, in {folder}, try: waypost repl {LEVEL}",
-            picture.display()
-        ));
+        let picture = picture.display();
+        print(format!("\nThe picture is {picture}. Next, in {folder}, try: waypost repl {LEVEL}"));
     }
     Ok(exit_code(&runtime))
 }

@@ -37,9 +37,8 @@ pub fn run(args: &GenerateArgs) -> Result<ExitCode, Error> {
     let file = session.graph_path(0).display();
     let graph = &session.world.classes[0].graph;
     if args.output.json {
-        print(
-            json!({ "file": file.to_string(), "waypoints": count, "links": graph.link_count(), "coverage": coverage }),
-        );
+        let links = graph.link_count();
+        print(json!({ "file": file.to_string(), "waypoints": count, "links": links, "coverage": coverage }));
     } else {
         print(format!("{file} has {}. Its coverage is {:.1}%.", describe_graph(graph), 100.0 * coverage));
     }

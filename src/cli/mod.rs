@@ -26,6 +26,9 @@ use terminal::print;
 
 /// Lua lets calls through Rust nest 200 deep, which a main thread's stack may not hold.
 const STACK_BYTES: usize = 64 << 20;
+// Exit codes.
+const BAD_INPUT: u8 = 2;
+const PANICKED: u8 = 101;
 
 /// Runs the `waypost` program on this process's arguments.
 pub fn main() -> ExitCode {
@@ -38,7 +41,7 @@ pub fn main() -> ExitCode {
         }
     };
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command));
-    let code = worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(ExitCode::from(101));
+    let code = worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(ExitCode::from(PANICKED));
     driver::pass_on_termination();
     code
 }
@@ -70,6 +73,6 @@ fn execute(command: Command) -> ExitCode {
 fn exit_code(outcome: Result<ExitCode, Error>) -> ExitCode {
     outcome.and_then(|code| terminal::check_stdout().map(|()| code)).unwrap_or_else(|error| {
         terminal::console().error(error);
-        ExitCode::from(2)
+        ExitCode::from(BAD_INPUT)
     })
 }

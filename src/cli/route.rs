@@ -56,10 +56,8 @@ pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
 }
 
 /// Routes over a waypoint file that has no level.
-fn run_standalone(
-    StandaloneGraph { graph, class, .. }: &StandaloneGraph,
-    args: &RouteArgs,
-) -> Result<ExitCode, Error> {
+fn run_standalone(file: &StandaloneGraph, args: &RouteArgs) -> Result<ExitCode, Error> {
+    let StandaloneGraph { graph, class, .. } = file;
     needs_level("--via", args.via.is_some_and(|via| via != Via::Waypoints))?;
     needs_level("--picture", args.output.picture.is_some())?;
     let end = |argument: &str, text: &str| {

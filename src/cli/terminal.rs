@@ -17,12 +17,12 @@ static STDOUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
 /// Prints to stdout, and writes all else to stderr.
 #[derive(Default)]
-pub struct Terminal {
+pub struct TerminalSink {
     /// Takes every line instead, while a prompt is on the screen that they must not break.
     pub above_prompt: Option<Sender<String>>,
 }
 
-impl Sink for Terminal {
+impl Sink for TerminalSink {
     fn write(&mut self, kind: MessageKind, line: &str) {
         // Each line goes in one write, since stderr has no buffer and a reader should never see half a line.
         let line = format!("{line}\n");
@@ -55,7 +55,7 @@ impl Sink for Terminal {
 }
 
 pub fn console() -> Console {
-    Console::new(Terminal::default())
+    Console::new(TerminalSink::default())
 }
 
 pub fn print(text: impl ToString) {

@@ -19,6 +19,8 @@ const MAX_LAG: Duration = Duration::from_millis(250);
 const MAX_SLEEP: Duration = Duration::from_millis(50);
 /// The most events that are handled between two ticks.
 const MAX_EVENTS: usize = 64;
+/// Seconds by which rounding may leave the clock short of a whole tick.
+const TIME_EPSILON: f64 = 1e-9;
 
 struct Live<'a> {
     runtime: &'a Runtime,
@@ -39,7 +41,8 @@ struct Live<'a> {
 pub fn watch(runtime: &Runtime, seconds: Option<f64>) -> Result<(), Error> {
     let (sender, events) = channel();
     let mut live = Live::start(runtime, sender, events)?;
-    while live.is_running() && seconds.is_none_or(|seconds| runtime.session().world.time() < seconds - 1e-9) {
+    let end = seconds.unwrap_or(f64::INFINITY) - TIME_EPSILON;
+    while live.is_running() && runtime.session().world.time() < end {
         live.step();
     }
     Ok(())

@@ -17,7 +17,7 @@ use rustyline::{CompletionType, Config, ExternalPrinter, Helper};
 use super::events::{Event, read_piped_entries};
 use super::highlight::highlight;
 use crate::app::Console;
-use crate::cli::terminal::{self, Terminal};
+use crate::cli::terminal::{self, TerminalSink};
 use crate::lua::is_unfinished;
 
 const HISTORY_FILE: &str = ".waypost_history";
@@ -71,14 +71,14 @@ impl Prompt {
     pub fn show(&mut self, console: &mut Console) {
         if !self.is_shown {
             self.is_shown = true;
-            console.sink = Box::new(Terminal { above_prompt: self.printer.clone() });
+            console.sink = Box::new(TerminalSink { above_prompt: self.printer.clone() });
             self.turns.send(()).ok();
         }
     }
 
     pub fn hide(&mut self, console: &mut Console) {
         self.is_shown = false;
-        console.sink = Box::new(Terminal::default());
+        console.sink = Box::new(TerminalSink::default());
     }
 
     /// A script may end the run while the prompt has the terminal in raw mode.

@@ -65,9 +65,9 @@ impl Watcher {
             self.files.insert(path, Watched { stamp, real });
         }
         // A folder that does not exist yet is watched for from the nearest that does.
-        let folder_of =
+        let nearest_folder =
             |file: &Watched| file.real.ancestors().skip(1).find(|folder| folder.is_dir()).map(Path::to_owned);
-        let folders: BTreeSet<_> = self.files.values().filter_map(folder_of).collect();
+        let folders: BTreeSet<_> = self.files.values().filter_map(nearest_folder).collect();
         for gone in self.folders.difference(&folders) {
             self.notifier.unwatch(gone).ok();
         }
