@@ -34,13 +34,8 @@ export function matrix() {
   const { forward, right, up, focal, near } = pose();
   const x = (2 * focal) / camera.width;
   const y = (2 * focal) / camera.height;
-  return [
-    ...[0, 1, 2].flatMap((axis) => [right[axis] * x, up[axis] * y, forward[axis], forward[axis]]),
-    0,
-    0,
-    -2 * near,
-    0,
-  ];
+  const columns = [0, 1, 2].flatMap((axis) => [right[axis] * x, up[axis] * y, forward[axis], forward[axis]]);
+  return [...columns, 0, 0, -2 * near, 0];
 }
 
 /** A point's pixels from the top left, and its depth. Undefined behind the eye. @type {(pos: Vec, from?: ReturnType<typeof pose>) => Vec | undefined} */
@@ -83,9 +78,7 @@ export function showLevel() {
 
 /** Looks down at a spot, from near by. @type {(pos: Vec) => void} */
 export function showSpot(pos) {
-  Object.assign(camera, {
-    target: pos,
-    distance: 30 * bodyWidth(),
-    pitch: Math.min(camera.pitch, -0.8),
-  });
+  camera.target = pos;
+  camera.distance = 30 * bodyWidth();
+  camera.pitch = Math.min(camera.pitch, -0.8);
 }

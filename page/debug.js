@@ -4,7 +4,7 @@ import { camera } from "./camera.js";
 import { request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
 import { sliceAbove } from "./layers.js";
-import { positionOf } from "./messages.js";
+import { botPosition } from "./messages.js";
 import { cameraKeys, fly } from "./navigation.js";
 import { botUnder, pointUnder } from "./picking.js";
 import { bodyWidth, changed, dataOf, on, state } from "./state.js";
@@ -33,7 +33,7 @@ export const debug = {
   ],
   leave: () => follow(null),
   frame(seconds) {
-    const pos = positionOf(state.latest.get("frame"), state.followed);
+    const pos = botPosition(state.latest.get("frame"), state.followed);
     if (!pos) return fly(seconds);
     state.needsRedraw ||= distance(camera.target, pos) > camera.distance / 10000;
     camera.target = mix(camera.target, pos, 1 - Math.exp(-6 * seconds));

@@ -17,12 +17,10 @@ export function drawLabels(level) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(context, {
-    font: "12px system-ui, sans-serif",
-    lineJoin: "round",
-    lineWidth: 3,
-    strokeStyle: "#141820",
-  });
+  context.font = "12px system-ui, sans-serif";
+  context.lineJoin = "round";
+  context.lineWidth = 3;
+  context.strokeStyle = "#141820";
 
   /** @type {{ left: number, right: number, y: number }[]} */
   const drawn = [];

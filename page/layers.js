@@ -2,7 +2,7 @@
 
 import { notify, request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
-import { nameOf } from "./messages.js";
+import { topicName } from "./messages.js";
 import { STYLES } from "./renderer.js";
 import { bodyWidth, changed, dataOf, on, state } from "./state.js";
 
@@ -16,24 +16,29 @@ const CLASS_LAYERS = {
   portals: "Portals",
 };
 const LAYERS = { ...CLASS_LAYERS, uncovered: "Uncovered floor", marks: "Marks" };
+const OPTIONAL_TOPICS = [...Object.keys(LAYERS), "sight", "followed"];
 
 let classIndex = 0;
 let legendKey = "";
 
-/** @type {(name: string) => boolean} */
-const isChosen = (name) => control(`layer-${name}`).checked;
-
-function subscribe() {
+function wantedTopics() {
   /** @type {Topic[]} */
   const wanted = Object.keys(LAYERS)
-    .filter(isChosen)
+    .filter((name) => control(`layer-${name}`).checked)
     .map((name) => (name in CLASS_LAYERS ? { [name]: classIndex } : name));
   if (state.mode === "walk") wanted.push("sight");
   if (state.followed !== null) wanted.push({ followed: state.followed });
-  for (const name of [...Object.keys(LAYERS), "sight", "followed"]) {
-    if (!wanted.some((topic) => nameOf(topic) === name)) state.latest.delete(name);
-  }
-  notify({ watch: wanted });
+  return wanted;
+}
+
+function dropUnwanted() {
+  const wanted = wantedTopics().map(topicName);
+  for (const name of OPTIONAL_TOPICS) if (!wanted.includes(name)) state.latest.delete(name);
+}
+
+function subscribe() {
+  dropUnwanted();
+  notify({ watch: wantedTopics() });
   changed("parts");
 }
 
@@ -52,12 +57,8 @@ function showLegend() {
       if (!state.hidden.delete(name)) state.hidden.add(name);
       changed("parts");
     };
-    return element(
-      "button",
-      { onclick, title: "Show or hide", ariaPressed: String(!state.hidden.has(name)) },
-      sign,
-      name,
-    );
+    const ariaPressed = String(!state.hidden.has(name));
+    return element("button", { onclick, title: "Show or hide", ariaPressed }, sign, name);
   });
   byId("legend").replaceChildren(...rows, element("span", { className: "faint" }, "➤ one way only"));
 }
@@ -69,10 +70,8 @@ export function sliceAt(height) {
   const [low, high] = level.initial_view.map((corner) => corner[2]);
   state.slice = height >= high || level.flat ? Infinity : Math.max(height, low);
   control("slice").value = String(Math.min((state.slice - low) / (high - low), 1));
-  setText(
-    "slice-height",
-    state.slice === Infinity ? "off" : (state.slice + level.ground).toFixed(level.size < 10 ? 1 : 0),
-  );
+  const decimals = level.size < 10 ? 1 : 0;
+  setText("slice-height", state.slice === Infinity ? "off" : (state.slice + level.ground).toFixed(decimals));
   state.needsRedraw = true;
 }
 
@@ -86,12 +85,8 @@ export function moveSlice(steps) {
 export const sliceAbove = (pos) => sliceAt(pos[2] + 3 * bodyWidth());
 
 for (const [name, title] of Object.entries(LAYERS)) {
-  const box = element("input", {
-    type: "checkbox",
-    id: `layer-${name}`,
-    checked: name === "marks",
-    onchange: subscribe,
-  });
+  const checked = name === "marks";
+  const box = element("input", { type: "checkbox", id: `layer-${name}`, checked, onchange: subscribe });
   byId("layers").append(element("label", {}, box, title));
 }
 byId("class").onchange = async () => {
@@ -106,15 +101,7 @@ byId("slice").oninput = () => {
 on(["subscriptions", "connection"], subscribe);
 on(["parts"], showLegend);
 // A topic's message may have been on its way when the topic was switched off.
-on(Object.keys(LAYERS), () => {
-  for (const name of Object.keys(LAYERS)) if (!isChosen(name)) state.latest.delete(name);
-});
-on(["sight"], () => {
-  if (state.mode !== "walk") state.latest.delete("sight");
-});
-on(["followed"], () => {
-  if (state.followed === null) state.latest.delete("followed");
-});
+on(OPTIONAL_TOPICS, dropUnwanted);
 on(["level"], () => {
   const level = dataOf("level");
   const chosen = control("class").value || level?.class;

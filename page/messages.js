@@ -45,7 +45,7 @@
 export const BOT_STRIDE = 6;
 
 /** @type {(topic: Topic) => string} */
-export const nameOf = (topic) => (typeof topic === "string" ? topic : Object.keys(topic)[0]);
+export const topicName = (topic) => (typeof topic === "string" ? topic : Object.keys(topic)[0]);
 
 /** @type {(bytes: ArrayBuffer) => Message} */
 export function decode(bytes) {
@@ -56,7 +56,7 @@ export function decode(bytes) {
     parts: [],
     labels: [],
     ...header,
-    name: nameOf(header.topic),
+    name: topicName(header.topic),
     body: new Float32Array(bytes, 4 + length),
   };
   let first = 0;
@@ -79,7 +79,7 @@ export function* botsIn({ body, data }) {
 }
 
 /** @type {(frame: Message | undefined, id: number | null | undefined) => Vec | undefined} */
-export function positionOf(frame, id) {
+export function botPosition(frame, id) {
   const body = frame?.body ?? new Float32Array();
   const words = new Uint32Array(body.buffer, body.byteOffset, body.length);
   for (let at = 0; at < body.length; at += BOT_STRIDE) {

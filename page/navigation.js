@@ -3,13 +3,15 @@
 import { camera, pose, rayThrough, turn } from "./camera.js";
 import { byId } from "./dom.js";
 import { axis, bodyWidth, dataOf, state } from "./state.js";
-import { add, clamp, distance, dot, subtract } from "./vector.js";
+import { add, clamp, distance, dot, raised, subtract } from "./vector.js";
 
 /** @import { Drag, Mode } from "./state.js" */
 
 /** Pixels that the pointer may move in a click. */
 const MAX_CLICK_MOVE = 4;
 const RADIANS_PER_PIXEL = 0.005;
+/** Below this pitch, flying ahead goes up the screen instead of into the floor. */
+const OVERHEAD_PITCH = -1.4;
 
 /** Where the pointer last was over the scene. */
 export const pointer = { offsetX: 0, offsetY: 0 };
@@ -36,12 +38,10 @@ export function fly(seconds) {
   const { forward, right, up } = pose();
   const moves = [axis(["KeyW"], ["KeyS"]), axis(["KeyD"], ["KeyA"]), axis(["KeyE"], ["KeyQ"])];
   const step = seconds * Math.max(0.6 * camera.distance, 10 * bodyWidth());
-  const ahead = camera.pitch < -1.4 ? up : forward;
-  camera.target = add(
-    add(add(camera.target, ahead, moves[0] * step), right, moves[1] * step),
-    [0, 0, 1],
-    moves[2] * step,
-  );
+  const ahead = camera.pitch < OVERHEAD_PITCH ? up : forward;
+  camera.target = add(camera.target, ahead, moves[0] * step);
+  camera.target = add(camera.target, right, moves[1] * step);
+  camera.target = raised(camera.target, moves[2] * step);
   state.needsRedraw ||= moves.some(Boolean);
 }
 
@@ -56,11 +56,8 @@ function cameraDrag(start) {
       const { eye, right, up, focal } = pose();
       last = event;
       if (start.shiftKey || start.button === 1 || (isFlat && start.button === 0)) {
-        camera.target = add(
-          add(camera.target, right, (-x * camera.distance) / focal),
-          up,
-          (y * camera.distance) / focal,
-        );
+        camera.target = add(camera.target, right, (-x * camera.distance) / focal);
+        camera.target = add(camera.target, up, (y * camera.distance) / focal);
       } else {
         turn(-x * RADIANS_PER_PIXEL, -y * RADIANS_PER_PIXEL);
         if (start.button === 2 && !isFlat) camera.target = add(eye, pose().forward, camera.distance);
@@ -79,10 +76,8 @@ function zoom(event) {
   const wanted = camera.distance * Math.exp(clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) * 0.0015);
   const factor = clamp(wanted, 3 * level.size, 5 * distance(...level.bounds) + 50 * level.size) / camera.distance;
   const anchor = add(eye, direction, camera.distance / dot(direction, forward));
-  Object.assign(camera, {
-    target: add(anchor, subtract(camera.target, anchor), factor),
-    distance: camera.distance * factor,
-  });
+  camera.target = add(anchor, subtract(camera.target, anchor), factor);
+  camera.distance *= factor;
   state.needsRedraw = true;
 }
 

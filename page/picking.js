@@ -10,6 +10,10 @@ import { add, cross, distance, dot, normalize, raised, subtract } from "./vector
 
 /** In pixels. */
 const PICK_RADIUS = 12;
+/** How far outside a triangle a ray still hits it, in barycentric coordinates, so that no ray slips between two. */
+const EPSILON = 1e-6;
+/** The least height of a floor's normal. */
+const MIN_FLOOR_NORMAL = 0.7;
 
 /** Water and triggers are clicked through, but a grate is a floor. @type {(part: import("./messages.js").Part) => boolean} */
 const isClickable = ({ style, name }) =>
@@ -33,11 +37,12 @@ function raycast(eye, direction) {
       const a = dot(v, swept) / facing;
       const b = -dot(u, swept) / facing;
       const range = dot(toEye, normal) / facing;
-      const isHit = a >= -1e-6 && b >= -1e-6 && a + b <= 1 + 1e-6 && range > 0 && range < (best?.range ?? Infinity);
+      const isHit = a >= -EPSILON && b >= -EPSILON && a + b <= 1 + EPSILON && range > 0;
       if (
         isHit &&
+        range < (best?.range ?? Infinity) &&
         (facing > 0 || style !== "one_sided") &&
-        (style !== "translucent" || Math.abs(normalize(normal)[2]) > 0.7) &&
+        (style !== "translucent" || Math.abs(normalize(normal)[2]) > MIN_FLOOR_NORMAL) &&
         eye[2] + direction[2] * range <= state.slice
       ) {
         best = { range, normal: normalize(add([0, 0, 0], normal, Math.sign(facing))) };
@@ -52,7 +57,9 @@ export function pointUnder({ offsetX, offsetY }) {
   const { eye } = pose();
   const direction = rayThrough(offsetX, offsetY);
   const hit = raycast(eye, direction);
-  return hit && add(add(eye, direction, hit.range), hit.normal, hit.normal[2] > 0.7 ? 0 : 0.6 * bodyWidth());
+  return (
+    hit && add(add(eye, direction, hit.range), hit.normal, hit.normal[2] > MIN_FLOOR_NORMAL ? 0 : 0.6 * bodyWidth())
+  );
 }
 
 /**

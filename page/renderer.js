@@ -8,6 +8,11 @@ import { dataOf, state } from "./state.js";
 
 /** @import { Level, Message, Part } from "./messages.js" */
 /** @typedef {Record<string, number | number[]>} Uniforms */
+/** @typedef {[size: number, type: number, offset: number]} Attribute */
+
+const POINT_BYTES = 12;
+/** A height above any level, since a uniform cannot be relied on to hold infinity. */
+const MAX_SLICE = 1e30;
 
 /**
  * The styles of parts, in drawing order. `sign` is the legend's symbol.
@@ -77,7 +82,7 @@ function useProgram(name, uniforms) {
 
 /**
  * @param {Pick<Message, "name" | "body">} message
- * @param {[size: number, type: number, offset: number][]} attributes
+ * @param {Attribute[]} attributes
  * @param {number} stride In bytes.
  * @param {number} divisor
  */
@@ -104,16 +109,13 @@ function drawPart(message, { style, color, mover, first, count }, level, opacity
   useProgram(program, { color: [...rgb, alpha * opacity], width, shape, shift, depthBias: depthBias ?? 0 });
   if (style === "one_sided") gl.enable(gl.CULL_FACE);
   if (program === "surface") {
-    bindVertices(message, [[3, gl.FLOAT, 0]], 12, 0);
+    bindVertices(message, [[3, gl.FLOAT, 0]], POINT_BYTES, 0);
     gl.drawArrays(gl.TRIANGLES, first, count);
   } else {
     const ends = program === "line" ? [0, 1] : [0];
-    bindVertices(
-      message,
-      ends.map((end) => [3, gl.FLOAT, 12 * (first + end)]),
-      12 * ends.length,
-      1,
-    );
+    /** @type {Attribute[]} */
+    const attributes = ends.map((end) => [3, gl.FLOAT, POINT_BYTES * (first + end)]);
+    bindVertices(message, attributes, POINT_BYTES * ends.length, 1);
     gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, count / ends.length);
   }
   gl.disable(gl.CULL_FACE);
@@ -125,16 +127,13 @@ function drawBots(frame) {
   const walkerWord =
     camera.distance === 0 ? words.findIndex((word, at) => at % BOT_STRIDE === 3 && word === frame.data.walker) : -1;
   useProgram("bot", { width: frame.data.scale, depthBias: 0, shape: Math.floor(walkerWord / BOT_STRIDE) });
-  bindVertices(
-    frame,
-    [
-      [3, gl.FLOAT, 0],
-      [2, gl.UNSIGNED_SHORT, 16],
-      [4, gl.UNSIGNED_BYTE, 20],
-    ],
-    4 * BOT_STRIDE,
-    1,
-  );
+  /** @type {Attribute[]} */
+  const attributes = [
+    [3, gl.FLOAT, 0],
+    [2, gl.UNSIGNED_SHORT, 16],
+    [4, gl.UNSIGNED_BYTE, 20],
+  ];
+  bindVertices(frame, attributes, 4 * BOT_STRIDE, 1);
   gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 16, frame.body.length / BOT_STRIDE);
 }
 
@@ -157,7 +156,7 @@ function beginFrame(level) {
     near,
     pixel: [2 / camera.width, 2 / camera.height],
     heights: level.initial_view.map((corner) => corner[2]),
-    slice: Math.min(state.slice, 1e30),
+    slice: Math.min(state.slice, MAX_SLICE),
     size: level.size,
     fog: camera.distance === 0 ? 0.012 / level.size : 0,
   };
@@ -180,7 +179,7 @@ export function render(level) {
   };
   const styles = Object.keys(STYLES);
   const frame = state.latest.get("frame");
-  drawAll(styles.slice(0, 2), () => 1);
+  drawAll(styles.slice(0, styles.indexOf("tint")), () => 1);
   if (frame) drawBots(frame);
   gl.depthMask(false);
   // Some topics' lines and dots show faintly through walls.
@@ -193,7 +192,7 @@ export function render(level) {
     stop: 0.8,
     graph: camera.distance > 0 ? 0.1 : 0,
   };
-  drawAll(styles.slice(4), ({ name }) => occludedOpacity[name] ?? 0);
+  drawAll(styles.slice(styles.indexOf("thin_line")), ({ name }) => occludedOpacity[name] ?? 0);
   gl.depthFunc(gl.LEQUAL);
-  drawAll(styles.slice(2), () => 1);
+  drawAll(styles.slice(styles.indexOf("tint")), () => 1);
 }

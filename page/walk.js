@@ -3,7 +3,7 @@
 import { camera, showSpot, turn } from "./camera.js";
 import { notify, request } from "./connection.js";
 import { byId, control, percent, setText } from "./dom.js";
-import { positionOf } from "./messages.js";
+import { botPosition } from "./messages.js";
 import { axis, dataOf, on, state } from "./state.js";
 import { add, distance, mix, normalize, raised } from "./vector.js";
 
@@ -66,7 +66,7 @@ export const walk = {
   },
   frame(seconds) {
     const level = dataOf("level");
-    const feet = positionOf(state.latest.get("frame"), dataOf("frame")?.walker);
+    const feet = botPosition(state.latest.get("frame"), dataOf("frame")?.walker);
     const turning = level?.flat ? 0 : axis(["ArrowLeft"], ["ArrowRight"]);
     turn(turning * RADIANS_PER_SECOND * seconds, 0);
     steer();
