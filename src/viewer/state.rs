@@ -74,12 +74,7 @@ impl RouteQuery {
 
 impl ViewerState {
     pub fn new(world: &World, options: ViewerOptions) -> Self {
-        Self {
-            options,
-            axes: Axes::new(&world.level),
-            level: Arc::downgrade(&world.level),
-            ..Self::default()
-        }
+        Self { options, axes: Axes::new(&world.level), ..Self::default() }
     }
 
     pub fn update(&mut self, runtime: &Runtime) {

@@ -133,14 +133,13 @@ impl Viewer {
         if matches!(request, PageRequest::Walk(WalkRequest::Steer { .. })) {
             self.steering_tab = Some(tab);
         }
-        let is_walk = matches!(request, PageRequest::Walk(_));
+        let deadline = match request {
+            PageRequest::Walk(_) => DraftDeadline::Soon,
+            _ => DraftDeadline::BeforeAnswer,
+        };
         runtime.session().expect_edits();
         let outcome = self.state.handle(runtime, request);
-        runtime.session().write_drafts(if is_walk {
-            DraftDeadline::Soon
-        } else {
-            DraftDeadline::BeforeAnswer
-        });
+        runtime.session().write_drafts(deadline);
         outcome
     }
 
