@@ -189,7 +189,7 @@ export function render(level) {
     route: 0.45,
     followed: 0.45,
     findings: 0.6,
-    stop: 0.8,
+    blocked: 0.8,
     graph: camera.distance > 0 ? 0.1 : 0,
   };
   drawAll(styles.slice(styles.indexOf("thin_line")), ({ name }) => occludedOpacity[name] ?? 0);
