@@ -9,7 +9,7 @@ pub struct Rect {
     pub size: Vec2,
 }
 
-pub enum Element {
+pub enum Drawable {
     /// Drawn without anti-aliasing, so that no seam shows between neighbours.
     Rects(Vec<Rect>),
     Line {
@@ -32,7 +32,7 @@ pub enum Element {
 
 pub struct Canvas {
     pub size: Vec2,
-    pub elements: Vec<(Element, Color)>,
+    pub drawables: Vec<(Drawable, Color)>,
 }
 
 impl Canvas {
@@ -40,25 +40,25 @@ impl Canvas {
     pub const LETTER_WIDTH: f64 = 0.6;
 
     pub fn new(size: Vec2) -> Self {
-        let mut canvas = Self { size: size.ceil(), elements: Vec::new() };
+        let mut canvas = Self { size: size.ceil(), drawables: Vec::new() };
         canvas.rects(vec![Rect { corner: Vec2::ZERO, size: canvas.size }], palette::BACKGROUND);
         canvas
     }
 
     pub fn rects(&mut self, rects: Vec<Rect>, color: Color) {
-        self.elements.push((Element::Rects(rects), color));
+        self.drawables.push((Drawable::Rects(rects), color));
     }
 
     pub fn line(&mut self, points: impl Into<Vec<Vec2>>, width: f64, opacity: f64, color: Color) {
-        self.elements.push((Element::Line { points: points.into(), width, opacity }, color));
+        self.drawables.push((Drawable::Line { points: points.into(), width, opacity }, color));
     }
 
     pub fn polygon(&mut self, corners: Vec<Vec2>, color: Color) {
-        self.elements.push((Element::Polygon(corners), color));
+        self.drawables.push((Drawable::Polygon(corners), color));
     }
 
     pub fn disc(&mut self, center: Vec2, radius: f64, color: Color) {
-        self.elements.push((Element::Disc { center, radius }, color));
+        self.drawables.push((Drawable::Disc { center, radius }, color));
     }
 
     pub fn diamond(&mut self, center: Vec2, radius: f64, color: Color) {
@@ -73,6 +73,6 @@ impl Canvas {
 
     pub fn text(&mut self, start: Vec2, text: &str, size: f64, color: Color) {
         let text = text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
-        self.elements.push((Element::Text { start, text, size }, color));
+        self.drawables.push((Drawable::Text { start, text, size }, color));
     }
 }

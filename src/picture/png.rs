@@ -3,7 +3,7 @@
 use ab_glyph::{Font, FontRef, OutlineCurve, Point};
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
-use super::canvas::{Canvas, Element, Rect};
+use super::canvas::{Canvas, Drawable, Rect};
 use super::palette::Color;
 use crate::geometry::Vec2;
 
@@ -12,11 +12,11 @@ pub fn render(canvas: &Canvas) -> Result<Vec<u8>, String> {
         Pixmap::new(canvas.size.x as u32, canvas.size.y as u32).ok_or("the picture has no area")?;
     let font =
         FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).map_err(|error| error.to_string())?;
-    for &(ref element, Color(red, green, blue)) in &canvas.elements {
+    for &(ref drawable, Color(red, green, blue)) in &canvas.drawables {
         let mut paint = Paint::default();
         paint.set_color_rgba8(red, green, blue, 255);
-        let filled = match element {
-            Element::Rects(rects) => {
+        let filled = match drawable {
+            Drawable::Rects(rects) => {
                 paint.anti_alias = false;
                 for Rect { corner, size } in rects {
                     let (corner, size) = (corner.as_vec2(), size.as_vec2());
@@ -26,7 +26,7 @@ pub fn render(canvas: &Canvas) -> Result<Vec<u8>, String> {
                 }
                 continue;
             }
-            Element::Line { points, width, opacity } => {
+            Drawable::Line { points, width, opacity } => {
                 paint.set_color_rgba8(red, green, blue, (opacity * 255.0) as u8);
                 let stroke = Stroke {
                     width: *width as f32,
@@ -39,11 +39,11 @@ pub fn render(canvas: &Canvas) -> Result<Vec<u8>, String> {
                 }
                 continue;
             }
-            Element::Polygon(points) => polyline(points),
-            Element::Disc { center, radius } => {
+            Drawable::Polygon(points) => polyline(points),
+            Drawable::Disc { center, radius } => {
                 PathBuilder::from_circle(center.x as f32, center.y as f32, *radius as f32)
             }
-            Element::Text { start, text, size } => text_outline(&font, *start, text, *size),
+            Drawable::Text { start, text, size } => text_outline(&font, *start, text, *size),
         };
         if let Some(path) = filled {
             pixmap.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
