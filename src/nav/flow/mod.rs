@@ -7,7 +7,6 @@
 
 mod boundary;
 mod entrances;
-mod field_cache;
 mod goals;
 mod integration;
 mod lru_cache;
@@ -21,9 +20,8 @@ mod steering;
 #[cfg(test)]
 mod tests;
 
-pub use field_cache::FieldCache;
 pub use goals::Goals;
 pub use integration::BLOCK_SIDE;
-pub use queries::{Flow, FlowSample};
+pub use queries::{FieldCache, Flow, FlowSample};
 pub use sight::LineOfSight;
 pub use steer_target::SteerTarget;

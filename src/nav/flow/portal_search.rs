@@ -57,7 +57,7 @@ impl Labels {
 
 #[derive(Default)]
 pub struct PortalSearch {
-    ends: Vec<PathEnd>,
+    pub ends: Vec<PathEnd>,
     /// The indices of the ends that lie in each sector.
     ends_in: FxHashMap<SectorId, Vec<u32>>,
     /// The regions that the ends lie in.
@@ -102,10 +102,6 @@ impl PortalSearch {
         self.regions.dedup();
         self.revision = revision;
         self.targets = FxHashMap::default();
-    }
-
-    pub fn ends(&self) -> &[PathEnd] {
-        &self.ends
     }
 
     pub fn bytes(&self) -> usize {

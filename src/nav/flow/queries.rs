@@ -1,9 +1,14 @@
-//! Queries of flow fields, in the level's units.
+//! Queries of flow fields, and the cache that they fill as they go.
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use super::field_cache::FieldCache;
+use glam::IVec2;
+
 use super::goals::Goals;
+use super::lru_cache::Cache;
+use super::portal_search::PortalSearch;
+use super::sector_field::SectorField;
+use super::sectors::{SectorId, Sectors};
 use super::sight::LineOfSight;
 use super::steer_target::SteerTarget;
 use crate::geometry::Vec2;
@@ -11,7 +16,7 @@ use crate::nav::grid::zones::{Cell, GridPoint, Zones};
 use crate::nav::grid::{Grid, Path, PathEnd, PathError, ZonedPos, smooth_path};
 use crate::nav::navcells::RouteEnd;
 
-/// What a field says at one position.
+/// What a field says at one position, in the level's units.
 pub struct FlowSample {
     /// A unit vector; or zero, on the goal.
     pub direction: Vec2,
@@ -27,7 +32,10 @@ pub struct Flow(RwLock<FieldCache>);
 
 impl Flow {
     pub fn new(cache_bytes: usize) -> Self {
-        Self(RwLock::new(FieldCache::new(cache_bytes)))
+        let searches = Cache::new(cache_bytes / 2, PortalSearch::bytes);
+        let fields = Cache::new(cache_bytes / 2, SectorField::bytes);
+        let cache = FieldCache { sectors: Sectors::default(), searches, fields, revision: 0, computed: 0 };
+        Self(RwLock::new(cache))
     }
 
     /// What has been computed so far. No query may be made on this thread while the guard lives.
@@ -50,17 +58,43 @@ impl Flow {
         goals: &Goals,
         cell: Cell,
     ) -> Result<(SteerTarget, LineOfSight), PathError> {
-        self.lock().steer_target(grid, goals, cell)
+        let cache = &mut *self.lock();
+        let sector = cache.sectors.get_or_build(&grid.zones, cell);
+        let key = (goals.key, sector);
+        if let Some(field) = cache.fields.get(&key).filter(|field| field.revision == cache.revision) {
+            return Ok((*field.target(cell), field.sight(cell)));
+        }
+        let mut search = cache.take_search(grid, goals)?;
+        let boundary = search
+            .is_reachable_from(&grid.zones, cell)
+            .then(|| search.boundary_of(grid, &mut cache.sectors, sector));
+        cache.searches.put(goals.key, search);
+        let boundary =
+            boundary.ok_or_else(|| PathError::Unreachable(grid.zones.center(cell), goals.pos()))?;
+        let mut field = cache.fields.take(&key).filter(|old| old.boundary == boundary).unwrap_or_else(|| {
+            cache.computed += 1;
+            SectorField::new(grid, &cache.sectors, sector, boundary)
+        });
+        field.revision = cache.revision;
+        let found = (*field.target(cell), field.sight(cell));
+        cache.fields.put(key, field);
+        Ok(found)
     }
 
     /// Where the path through a target ends.
     pub fn end_of(&self, grid: &Grid, goals: &Goals, target: &SteerTarget) -> Result<PathEnd, PathError> {
-        self.lock().end_of(grid, goals, target)
+        let cache = &mut *self.lock();
+        let search = cache.take_search(grid, goals)?;
+        let end = search.ends.get(target.goal as usize).copied();
+        cache.searches.put(goals.key, search);
+        end.ok_or(PathError::NoneInRange(goals.pos()))
     }
 
     /// The cells of the portal nodes of the sector that a free cell is in.
     pub fn portal_nodes(&self, zones: &Zones, cell: Cell) -> Vec<Cell> {
-        self.lock().portal_nodes(zones, cell)
+        let cache = &mut *self.lock();
+        let sector = cache.sectors.get_or_build(zones, cell);
+        cache.sectors.entrances(sector).iter().map(|entrance| cache.sectors.cell(entrance.node)).collect()
     }
 
     /// Whether a field has been computed in the sector that a cell is in.
@@ -110,5 +144,77 @@ impl Flow {
             (target, _) = self.steer_target(grid, goals, target.point.cell())?;
         }
         Err(PathError::Unreachable(from.pos, goals.pos()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FlowStats {
+    /// What is cached now.
+    pub fields: usize,
+    pub sectors: usize,
+    pub bytes: usize,
+    /// How many sectors have been computed so far.
+    pub computed: u64,
+}
+
+/// The parts of one class's fields that have been computed so far.
+pub struct FieldCache {
+    sectors: Sectors,
+    /// By the key of the field's goals.
+    searches: Cache<u64, PortalSearch>,
+    fields: Cache<(u64, SectorId), SectorField>,
+    /// The number of changes to the ground so far.
+    revision: u64,
+    computed: u64,
+}
+
+impl FieldCache {
+    pub fn set_cache_limit(&mut self, bytes: usize) {
+        self.searches.set_limit(bytes / 2);
+        self.fields.set_limit(bytes / 2);
+    }
+
+    pub fn stats(&self) -> FlowStats {
+        FlowStats {
+            fields: self.searches.len(),
+            sectors: self.fields.len(),
+            bytes: self.searches.bytes() + self.fields.bytes(),
+            computed: self.computed,
+        }
+    }
+
+    /// A target from an earlier revision may be stale.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Drops what depends on a rectangle in which cells have been blocked, freed or painted. Sectors
+    /// elsewhere are kept, and are used again if their boundaries turn out the same.
+    pub fn invalidate(&mut self, zones: &Zones, changed: [IVec2; 2]) {
+        self.revision += 1;
+        let (blocks, nodes) = self.sectors.invalidate(zones, changed);
+        self.searches.retain(|search| !search.depends_on(blocks, &nodes));
+        self.fields.retain(|field| !field.depends_on(blocks));
+    }
+
+    /// The target of a free cell, if it is cached and up to date.
+    #[inline]
+    pub fn cached_target(&self, key: u64, cell: Cell) -> Option<&SteerTarget> {
+        let field = self.fields.peek(&(key, self.sectors.get(cell)?))?;
+        (field.revision == self.revision).then(|| field.target(cell))
+    }
+
+    fn take_search(&mut self, grid: &Grid, goals: &Goals) -> Result<PortalSearch, PathError> {
+        match self.searches.take(&goals.key) {
+            Some(search) if search.revision == self.revision => Ok(search),
+            old => {
+                let ends = goals.ends(grid)?;
+                let kept = old.filter(|old| old.ends == ends);
+                let mut search =
+                    kept.unwrap_or_else(|| PortalSearch::new(&grid.zones, &mut self.sectors, ends));
+                search.update(&grid.zones, self.revision);
+                Ok(search)
+            }
+        }
     }
 }
