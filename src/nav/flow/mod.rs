@@ -14,14 +14,12 @@ mod portal_search;
 mod queries;
 mod sector_field;
 mod sectors;
-mod sight;
 mod steer_target;
-mod steering;
 #[cfg(test)]
 mod tests;
 
+pub use boundary::LineOfSight;
 pub use goals::Goals;
 pub use integration::BLOCK_SIDE;
 pub use queries::{FieldCache, Flow, FlowSample};
-pub use sight::LineOfSight;
 pub use steer_target::SteerTarget;

@@ -8,11 +8,10 @@ use std::f64::consts::SQRT_2;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::boundary::{Boundary, Exit};
+use super::boundary::{Boundary, Exit, views_of};
 use super::entrances::{Entrance, NodeId};
 use super::integration::{BLOCK_SIDE, index};
 use super::sectors::{SectorId, Sectors};
-use super::sight;
 use super::steer_target::{Raycaster, SteerTarget};
 use crate::nav::grid::zones::{Cell, Zones};
 use crate::nav::grid::{Grid, PathEnd};
@@ -145,7 +144,7 @@ impl PortalSearch {
         goals.dedup();
         let goals = goals.into_iter().map(|goal| self.goal_target(goal));
         let goals = goals.filter(|goal| self.may_see(&grid.zones, sectors, sector, goal));
-        Boundary { views: sight::views_of(&raycaster, sector, &costs, goals.collect()), exits }
+        Boundary { views: views_of(&raycaster, sector, &costs, goals.collect()), exits }
     }
 
     /// Searches on until every node of a sector has its true total.

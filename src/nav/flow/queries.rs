@@ -4,12 +4,12 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use glam::IVec2;
 
+use super::boundary::LineOfSight;
 use super::goals::Goals;
 use super::lru_cache::Cache;
 use super::portal_search::PortalSearch;
 use super::sector_field::SectorField;
 use super::sectors::{SectorId, Sectors};
-use super::sight::LineOfSight;
 use super::steer_target::SteerTarget;
 use crate::geometry::Vec2;
 use crate::nav::grid::zones::{Cell, GridPoint, Zones};

@@ -1,9 +1,9 @@
 use glam::IVec2;
 use pathfinding::prelude::dijkstra_all;
 
+use super::boundary::LineOfSight;
 use super::goals::Goals;
 use super::queries::Flow;
-use super::sight::LineOfSight;
 use crate::geometry::{Footprint, NEIGHBORS, Vec2};
 use crate::level::{ObstructionId, Paint};
 use crate::nav::Nav;
