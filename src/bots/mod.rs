@@ -16,7 +16,6 @@ mod plan;
 mod push_recovery;
 mod route_follower;
 mod setbacks;
-mod status;
 #[cfg(test)]
 mod tests;
 
@@ -24,5 +23,4 @@ pub use bot::Bot;
 pub use context::{BotContext, FollowTarget};
 pub use external_body::{BodyState, ExternalIntent};
 pub use journey::Journey;
-pub use order::{BotId, Goal, Order, Via};
-pub use status::{BotEvent, Status};
+pub use order::{BotEvent, BotId, Goal, Order, Status, Via};

@@ -1,6 +1,8 @@
-//! What a bot is told to do.
+//! What a bot is told to do, and what it reports back.
 
 use super::crowd::ArrivalGroup;
+use crate::body::Leg;
+use crate::geometry::Vec3;
 use crate::level::ObstructionId;
 use crate::nav::flow::Goals;
 use crate::nav::grid::{PathGoal, ZonedPos};
@@ -89,4 +91,48 @@ impl Order {
         };
         Some(ArrivalGroup::new(Goals::new(PathGoal::At(spot), Vec::new()).key, 0))
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Idle,
+    Moving,
+    Arrived,
+    NoRoute,
+    Stuck,
+    Died,
+    Cancelled,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Moving => "moving",
+            Self::Arrived => "arrived",
+            Self::NoRoute => "no_route",
+            Self::Stuck => "stuck",
+            Self::Died => "died",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum BotEvent {
+    /// The order with this number is over.
+    Ended {
+        order: u64,
+        status: Status,
+        reason: Option<String>,
+    },
+    Died(String),
+    /// The bot's route has an end at this spot, from which no waypoint can be seen and walked to.
+    UnseenEnd(Vec3),
+    /// The bot stands at the start of this leg, and waits for a script to move it.
+    Scripted(Leg),
+    Zone {
+        from: u32,
+        to: u32,
+    },
 }

@@ -1,6 +1,5 @@
 use super::journey::State;
-use super::order::{Goal, Order, Via};
-use super::status::{BotEvent, Status};
+use super::order::{BotEvent, Goal, Order, Status, Via};
 use crate::body::Move;
 use crate::geometry::Vec3;
 use crate::testing::{at, block, floor, mesh};

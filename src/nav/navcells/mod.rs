@@ -7,7 +7,6 @@ mod building;
 mod flood;
 mod floors;
 mod legs;
-mod region;
 #[cfg(test)]
 mod tests;
 mod walking;
