@@ -20,11 +20,12 @@ pub struct BodyState {
 impl BodyState {
     /// The body that this state describes: on the floor if one is near enough, else in the air.
     pub(super) fn to_body(self, physics: &Physics, last_velocity: Vec3) -> Body {
-        let Self { pos, velocity, is_grounded: grounded } = self;
+        let Self { pos, velocity, is_grounded } = self;
         let class = &physics.class;
         let velocity = velocity.unwrap_or(last_velocity);
-        let max_gap = if grounded == Some(true) { class.step.max(class.size()) } else { class.size() / 8.0 };
-        if grounded.unwrap_or(velocity.z < class.jump / 2.0 || class.jump == 0.0)
+        let max_gap =
+            if is_grounded == Some(true) { class.step.max(class.size()) } else { class.size() / 8.0 };
+        if is_grounded.unwrap_or(velocity.z < class.jump / 2.0 || class.jump == 0.0)
             && let Ok(feet) = physics.stand(pos)
             && (feet.z - pos.z).abs() <= max_gap
         {

@@ -111,10 +111,11 @@ impl Bot {
         let from = self.zoned_pos();
         // A bot that is on a ledge's edge already may only be pushed back from it.
         let is_safe = |pos| {
-            physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok() || {
-                let secure = physics.away_from_edges(from.pos);
-                horizontal_distance(pos, secure) < horizontal_distance(from.pos, secure)
+            if physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok() {
+                return true;
             }
+            let secure = physics.away_from_edges(from.pos);
+            horizontal_distance(pos, secure) < horizontal_distance(from.pos, secure)
         };
         let try_move = |motion: Vec2| {
             let pos = physics.walk_step(from.pos, from.pos.truncate() + motion).ok()?;

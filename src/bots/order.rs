@@ -64,7 +64,6 @@ pub struct Order {
 impl Order {
     /// An order with no options.
     pub fn to(goal: Goal) -> Self {
-        let routing = RouterOptions::default();
         Self {
             goal,
             within: None,
@@ -73,7 +72,7 @@ impl Order {
             to_goal: true,
             nearest: false,
             via: None,
-            routing,
+            routing: RouterOptions::default(),
         }
     }
 

@@ -96,14 +96,12 @@ impl Plan {
     }
 
     fn following(route: Route, end: PlanEnd, router: Router) -> Self {
-        let follower = RouteFollower::new(route);
-        let revision = router.graph.revision();
         Self {
-            follower,
+            follower: RouteFollower::new(route),
             end,
             grid: None,
             avoided_squares: Vec::new(),
-            revision,
+            revision: router.graph.revision(),
             target: None,
             is_stale: false,
         }
@@ -158,11 +156,10 @@ pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<
             return Ok(PathGoal::Near(Approach::to(&target, range)));
         }
     };
-    Ok(if order.beyond.is_some() {
-        PathGoal::around(goal, range, router.physics())
-    } else {
-        PathGoal::At(goal)
-    })
+    if order.beyond.is_some() {
+        return Ok(PathGoal::around(goal, range, router.physics()));
+    }
+    Ok(PathGoal::At(goal))
 }
 
 struct Planner<'a> {

@@ -49,10 +49,8 @@ impl PushRecovery {
         let seconds_since = |tick: u32| f64::from(now - tick) * physics.tick;
         recovery.take_if(|recovery| seconds_since(recovery.last_push_tick) > MEMORY_SECONDS);
         if contact.is_pushed {
-            let (stuck_timer, last_check_tick) = match recovery {
-                Some(earlier) => (earlier.stuck_timer, earlier.last_check_tick),
-                None => (StuckTimer::new(now), 0),
-            };
+            let stuck_timer = recovery.as_ref().map_or(StuckTimer::new(now), |earlier| earlier.stuck_timer);
+            let last_check_tick = recovery.as_ref().map_or(0, |earlier| earlier.last_check_tick);
             *recovery = Some(Self { stuck_timer, last_push_tick: now, last_check_tick, is_off_line: true });
         }
         let Some(recovery) = recovery else { return PushOutcome::NotPushed };

@@ -22,10 +22,10 @@ impl PartialEq for Goals {
 
 impl Goals {
     pub fn new(first: PathGoal, others: Vec<PathGoal>) -> Self {
-        let aims: Arc<[_]> = [first].into_iter().chain(others).collect();
+        let all: Arc<[_]> = [first].into_iter().chain(others).collect();
         let mut hasher = DefaultHasher::new();
-        aims.hash(&mut hasher);
-        Self { all: aims, key: hasher.finish() }
+        all.hash(&mut hasher);
+        Self { all, key: hasher.finish() }
     }
 
     pub fn all(&self) -> &[PathGoal] {
@@ -39,7 +39,7 @@ impl Goals {
 
     /// Where the paths end. A goal that has been built over is left out, unless all of them have been.
     pub(super) fn ends(&self, grid: &Grid) -> Result<Vec<PathEnd>, PathError> {
-        let ends: Vec<_> = self.all.iter().filter_map(|aim| grid.ends_of(aim).ok()).flatten().collect();
+        let ends: Vec<_> = self.all.iter().filter_map(|goal| grid.ends_of(goal).ok()).flatten().collect();
         if ends.is_empty() { grid.ends_of(&self.all[0]) } else { Ok(ends) }
     }
 }

@@ -44,10 +44,10 @@ impl CostField {
     pub fn uniform_cost(&self) -> Option<f64> {
         let first = *self.0.iter().find(|unit_cost| unit_cost.is_finite())?;
         // Unlike `all`, this has no early exit, so it vectorizes.
-        let is_uniform = self
-            .0
-            .iter()
-            .fold(true, |all, &unit_cost| all & (unit_cost == first || unit_cost == f64::INFINITY));
+        let mut is_uniform = true;
+        for &unit_cost in &self.0 {
+            is_uniform &= unit_cost == first || unit_cost == f64::INFINITY;
+        }
         is_uniform.then_some(first)
     }
 
@@ -93,16 +93,15 @@ impl CostField {
 
     /// The neighbour from which a cell got its total. `None` for a cell that was seeded with its total.
     pub fn downhill(&self, totals: &IntegrationField, index: usize) -> Option<usize> {
-        let is_source = |direction: IVec2| {
+        for direction in NEIGHBORS {
             let [a, b] = [direction.with_x(0), direction.with_y(0)].map(|side| beside(index, side));
             let step =
                 if direction.x * direction.y == 0 { self.0[index] } else { self.diagonal(index, a, b) };
-            totals[beside(index, direction)] + step <= totals[index]
-                && totals[beside(index, direction)] < totals[index]
-        };
-        NEIGHBORS
-            .into_iter()
-            .find(|&direction| is_source(direction))
-            .map(|direction| beside(index, direction))
+            let next = beside(index, direction);
+            if totals[next] + step <= totals[index] && totals[next] < totals[index] {
+                return Some(next);
+            }
+        }
+        None
     }
 }

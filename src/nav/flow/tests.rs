@@ -39,8 +39,8 @@ fn add_obstruction(nav: &mut Nav, id: u64, random: &mut fastrand::Rng, cost: Opt
 }
 
 fn goals_at(zones: &Zones, cells: &[Cell]) -> Goals {
-    let aim = |&cell: &Cell| PathGoal::At(ZonedPos { pos: zones.center(cell), zone: Some(cell.zone) });
-    Goals::new(aim(&cells[0]), cells[1..].iter().map(aim).collect())
+    let goal = |&cell: &Cell| PathGoal::At(ZonedPos { pos: zones.center(cell), zone: Some(cell.zone) });
+    Goals::new(goal(&cells[0]), cells[1..].iter().map(goal).collect())
 }
 
 fn free_cells(grid: &Grid) -> Vec<Cell> {
@@ -148,12 +148,8 @@ fn an_answer_is_that_of_a_fresh_field_whatever_came_before() {
             match random.u8(..4) {
                 0 if !standing.is_empty() => unobstruct(&mut nav, standing.swap_remove(0)),
                 kind => {
-                    add_obstruction(
-                        &mut nav,
-                        turn + 1,
-                        random,
-                        [None, None, Some(0.5), Some(4.0)][kind as usize],
-                    );
+                    let cost = [None, None, Some(0.5), Some(4.0)][kind as usize];
+                    add_obstruction(&mut nav, turn + 1, random, cost);
                     standing.push(ObstructionId(turn + 1));
                 }
             }
@@ -161,11 +157,8 @@ fn an_answer_is_that_of_a_fresh_field_whatever_came_before() {
             let cells = free_cells(grid);
             for cell in (0..1 + turn % 3 * 12).map(|_| *random.choice(&cells).unwrap()) {
                 let fresh = Flow::new(usize::MAX).steer_target(grid, &goals, cell).ok();
-                assert_eq!(
-                    nav.flow.steer_target(grid, &goals, cell).ok(),
-                    fresh,
-                    "seed {seed}, turn {turn}, {cell:?}"
-                );
+                let kept = nav.flow.steer_target(grid, &goals, cell).ok();
+                assert_eq!(kept, fresh, "seed {seed}, turn {turn}, {cell:?}");
             }
         }
     }
@@ -183,10 +176,8 @@ fn a_cell_is_in_sight_if_all_of_it_sees_the_goal_and_never_if_its_center_does_no
         for cell in cells {
             let Ok((target, sight)) = nav.flow.steer_target(grid, &goals, cell) else { continue };
             let is_seen = grid.physics().sees(grid.zones.center(cell), grid.zones.center(goal));
-            assert!(
-                sight != LineOfSight::Clear || is_seen && target.point == goal.into(),
-                "seed {seed}: {cell:?}"
-            );
+            let steers_for_goal = is_seen && target.point == goal.into();
+            assert!(sight != LineOfSight::Clear || steers_for_goal, "seed {seed}: {cell:?}");
             let has_room = grid.zones.is_sweep_clear(cell.into(), goal.into(), 0.5);
             assert!(sight == LineOfSight::Clear || !has_room, "seed {seed}: {cell:?}");
         }

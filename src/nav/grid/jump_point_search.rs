@@ -28,7 +28,7 @@ enum Arrival {
     Leap,
 }
 
-struct Node {
+pub struct Node {
     cost: u64,
     cell: Cell,
     parent: u32,
@@ -45,7 +45,7 @@ pub struct Search {
     slots: Vec<u32>,
     /// Where each zone's slots start.
     first_slots: Vec<usize>,
-    nodes: Vec<Node>,
+    pub nodes: Vec<Node>,
     /// By estimated total. Of equals, the latest goes first, since it is likely the farthest on.
     open_list: OpenList,
 }
@@ -122,11 +122,6 @@ impl Search {
             }
         }
         None
-    }
-
-    #[cfg(test)]
-    pub fn nodes_seen(&self) -> usize {
-        self.nodes.len()
     }
 
     /// Follows the parents back from a node, and fills in the cells that the jumps passed over.

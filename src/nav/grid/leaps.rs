@@ -45,13 +45,8 @@ impl Leap {
     fn is_usable(&self, navcells: &Navcells, zones: &Zones) -> bool {
         let physics = &navcells.physics;
         let leg = self.leg(zones);
-        let near = || {
-            physics.level.obstructions().near(
-                leg.from.truncate(),
-                leg.to.truncate(),
-                physics.hull.half_size.x,
-            )
-        };
+        let obstructions = physics.level.obstructions();
+        let near = || obstructions.near(leg.from.truncate(), leg.to.truncate(), physics.hull.half_size.x);
         zones.has(Layer::Free, self.from)
             && zones.has(Layer::Free, self.to)
             && zones.region(self.from) != zones.region(self.to)
@@ -99,8 +94,7 @@ impl Leaps {
         let finder = LeapFinder { navcells: &navcells.unobstructed(), zones };
         let spacing = finder.widths_to_cells(SPACING);
         let mut edges = BTreeMap::<_, Vec<_>>::new();
-        for zone in (0..zones.all().len() as u32).filter(|&zone| self.island_of_zone[zone as usize] == island)
-        {
+        for (zone, _) in (0..).zip(&self.island_of_zone).filter(|&(_, &other)| other == island) {
             for cell in zones.all()[zone as usize].cells(Layer::All).map(|at| Cell { zone, at }) {
                 for side in (0..4).filter(|&side| zones.step(Layer::All, cell, CARDINALS[side]).is_none()) {
                     edges.entry((zone, side, (cell.at / spacing).to_array())).or_default().push(cell);
@@ -200,8 +194,8 @@ impl LeapFinder<'_> {
         let max_z = offset_up(pos, class.max_climb()).z;
         let mut min_z = pos.z - class.max_drop;
         let mut landings = Vec::new();
-        for at in (1..=(reach / self.zones.cells.cell_size) as i32).map(|count| takeoff.at + outward * count)
-        {
+        for count in 1..=(reach / self.zones.cells.cell_size) as i32 {
+            let at = takeoff.at + outward * count;
             let Some(floor) = floors.column(at).iter().rfind(|floor| floor.z <= max_z) else { continue };
             let is_on_floor = |cell: &Cell| (self.zones.center(*cell).z - floor.z).abs() <= floors.max_step;
             if floor.z >= min_z

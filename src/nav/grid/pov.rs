@@ -63,11 +63,8 @@ impl Grid {
         let long = self.path(from, goal, &PathOptions::default())?;
         let cells = self.zones.cells;
         let range = options.range;
-        let clearance = if options.is_steered {
-            self.steering_clearance()
-        } else {
-            self.clearance().max(POINT_CLEARANCE)
-        };
+        let exact_clearance = self.clearance().max(POINT_CLEARANCE);
+        let clearance = if options.is_steered { self.steering_clearance() } else { exact_clearance };
         let start = PathEnd::new(self, long.points[0], RouteEnd::Start, clearance)?;
         let goal = PathEnd::new(self, long.end(), RouteEnd::Goal, clearance)?;
         let reach = range + horizontal_distance(start.end.pos, cells.to_world(start.point.at).extend(0.0));
@@ -107,9 +104,8 @@ impl Grid {
     /// Where the corners in a rectangle are, for a picture.
     pub fn corner_points(&self, low: Vec2, high: Vec2) -> Vec<ZonedPos> {
         let window = [low, high].map(|point| self.zones.cells.to_grid(point));
-        wall_corners(&self.zones, window, self.clearance().max(POINT_CLEARANCE))
-            .map(|corner| corner.pos)
-            .collect()
+        let clearance = self.clearance().max(POINT_CLEARANCE);
+        wall_corners(&self.zones, window, clearance).map(|corner| corner.pos).collect()
     }
 }
 
@@ -201,17 +197,16 @@ impl Query<'_> {
             let coming = here.point.at - corners[parents[index]].point.at;
             for &next in &unvisited {
                 let going = corners[next].point.at - here.point.at;
-                if here.is_rounded_by(coming, going) && corners[next].is_tangent(going) {
-                    let cost = costs[index] + going.length();
-                    let total = cost + heuristic[next];
-                    if cost < costs[next]
-                        && total <= limit.min(costs[GOAL])
-                        && self.is_clear(here, &corners[next])
-                    {
-                        costs[next] = cost;
-                        parents[next] = index;
-                        open_list.push(Reverse((total.to_bits(), next)));
-                    }
+                if !here.is_rounded_by(coming, going) || !corners[next].is_tangent(going) {
+                    continue;
+                }
+                let cost = costs[index] + going.length();
+                let total = cost + heuristic[next];
+                let is_of_use = cost < costs[next] && total <= limit.min(costs[GOAL]);
+                if is_of_use && self.is_clear(here, &corners[next]) {
+                    costs[next] = cost;
+                    parents[next] = index;
+                    open_list.push(Reverse((total.to_bits(), next)));
                 }
             }
         }

@@ -31,6 +31,10 @@ impl Maze {
         self.0.get(cell.y as usize).and_then(|row| row.as_bytes().get(cell.x as usize)) == Some(&b'.')
     }
 
+    fn can_step(&self, cell: IVec2, step: IVec2) -> bool {
+        [step, step.with_x(0), step.with_y(0)].iter().all(|&side| self.is_free(cell + side))
+    }
+
     fn free_cells(&self) -> Vec<IVec2> {
         cells_in_rect(IVec2::ZERO, IVec2::splat(200)).filter(|&cell| self.is_free(cell)).collect()
     }
@@ -54,25 +58,14 @@ fn costs_are_those_of_a_plain_search() {
         let free = maze.free_cells();
         for moves in [4, 8].repeat(6) {
             let [from, to] = [(); 2].map(|()| *random.choice(&free).unwrap());
-            let steps = |&cell: &IVec2| {
-                let is_open = |direction: &&IVec2| {
-                    [**direction, direction.with_x(0), direction.with_y(0)]
-                        .iter()
-                        .all(|&side| maze.is_free(cell + side))
-                };
-                NEIGHBORS[..moves]
-                    .iter()
-                    .filter(is_open)
-                    .map(|&step| (cell + step, cost_of(step)))
-                    .collect::<Vec<_>>()
+            let steps = |&cell: &IVec2| -> Vec<_> {
+                let open = NEIGHBORS[..moves].iter().filter(|&&step| maze.can_step(cell, step));
+                open.map(|&step| (cell + step, cost_of(step))).collect()
             };
             let expected = dijkstra(&from, steps, |&cell| cell == to).map(|(_, cost)| cost as f64 / UNIT);
             let options = PathOptions { no_diagonals: moves == 4, ..PathOptions::default() };
-            let found = nav
-                .grid()
-                .unwrap()
-                .path(center(from).into(), &PathGoal::At(center(to).into()), &options)
-                .ok();
+            let goal = PathGoal::At(center(to).into());
+            let found = nav.grid().unwrap().path(center(from).into(), &goal, &options).ok();
             assert!((found.as_ref().map_or(-1.0, |path| path.cost) - expected.unwrap_or(-1.0)).abs() < 1e-4);
             assert!(found.iter().flat_map(Path::legs).all(|leg| nav.navcells.can_walk(leg.from, leg.to)));
         }
@@ -155,7 +148,7 @@ fn an_island_is_known_to_be_out_of_reach_without_a_search() {
     let grid = nav.grid().unwrap();
     let from = at(76.5, 71.5, 0.0).into();
     let island = PathGoal::At(at(71.9, 71.5, 0.0).into());
-    let nodes_seen = || grid.searches.with(|| Search::new(&grid.zones), |search| search.nodes_seen());
+    let nodes_seen = || grid.searches.with(|| Search::new(&grid.zones), |search| search.nodes.len());
     assert!(matches!(grid.path(from, &island, &PathOptions::default()), Err(PathError::Unreachable(..))));
     assert_eq!(nodes_seen(), 0);
     let nearest = grid.path(from, &island, &PathOptions { nearest: true, ..PathOptions::default() }).unwrap();

@@ -17,11 +17,8 @@ impl Navcells {
         let physics = self.physics.unobstructed();
         let cells = &self.floors.cells;
         let sides = footprint.planes();
-        let columns = cells.overlapping_convex(
-            &sides,
-            footprint.bounds(0.0),
-            physics.class.size() / 2.0 + cells.cell_size,
-        );
+        let margin = physics.class.size() / 2.0 + cells.cell_size;
+        let columns = cells.overlapping_convex(&sides, footprint.bounds(0.0), margin);
         let pos = footprint.center.extend(height);
         if let Some(tile_map) = physics.level.tile_map() {
             let [walking, afloat] = [0.0, 1.0].map(|float_depth| Hull { float_depth, ..physics.hull });
@@ -51,36 +48,28 @@ impl Navcells {
         let cells = &self.floors.cells;
         let footprint = &building.footprint;
         let physics = &self.physics;
-        let [low, high] = footprint.bounds(-physics.hull.skin);
+        let skin = physics.hull.skin;
+        let [low, high] = footprint.bounds(-skin);
         let overlaps = |other: &Obstruction| {
             other.zone.zip(building.zone).is_none_or(|(a, b)| a == b)
                 && other.ground.start < building.ground.end + building.height
                 && building.ground.start < other.ground.end + other.height
-                && other
-                    .footprint
-                    .with_min_thickness(4.0 * physics.hull.skin)
-                    .overlaps(footprint, physics.hull.skin)
+                && other.footprint.with_min_thickness(4.0 * skin).overlaps(footprint, skin)
         };
-        if let Some(other) =
-            physics.level.obstructions().near(low, high, 0.0).iter().find(|other| overlaps(other))
-        {
+        let near = physics.level.obstructions().near(low, high, 0.0);
+        if let Some(other) = near.iter().find(|other| overlaps(other)) {
             return Err(Blocked { obstacle: Obstacle::Obstruction, pos: other.pos() });
         }
         let bounds = physics.level.collision.bounds();
         let mut corners = [low, high].map(|corner| corner.extend(bounds.min.z)).into_iter();
         if let Some(corner) = corners.find(|&corner| !bounds.contains(corner)) {
-            return Err(Blocked {
-                obstacle: Obstacle::Drop(None),
-                pos: corner.with_z(building.ground.start),
-            });
+            let pos = corner.with_z(building.ground.start);
+            return Err(Blocked { obstacle: Obstacle::Drop(None), pos });
         }
 
-        let probe = Physics::new(
-            physics.level.clone(),
-            physics.class.clone().with_width(cells.cell_size),
-            physics.tick,
-        );
-        let columns = building.blocked_cells(cells, cells.cell_size, physics.hull.skin);
+        let narrow = physics.class.clone().with_width(cells.cell_size);
+        let probe = Physics::new(physics.level.clone(), narrow, physics.tick);
+        let columns = building.blocked_cells(cells, cells.cell_size, skin);
         let Some(tile_map) = physics.level.tile_map() else {
             return self.check_walkable(&probe.unobstructed(), building, &columns);
         };

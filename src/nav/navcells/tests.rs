@@ -22,25 +22,18 @@ fn a_column_holds_each_floor_that_has_headroom() {
 #[test]
 fn floors_are_where_a_swept_box_comes_to_rest() {
     let navcells = nav(cluttered(&mut fastrand::Rng::with_seed(4))).navcells;
-    let size = navcells.floors.cells.size;
-    for cell in cells_in_rect(IVec2::ZERO, size - 1).step_by(7) {
-        let center = navcells.floors.cells.center(cell);
+    let Navcells { physics, floors } = &navcells;
+    for cell in cells_in_rect(IVec2::ZERO, floors.cells.size - 1).step_by(7) {
+        let center = floors.cells.center(cell);
         let landings = [6.0, 1.0, 0.0].map(|z| center.extend(z)).into_iter();
-        for start in
-            landings.filter(|&start| navcells.physics.level.collision.fits(&navcells.physics.hull, start))
-        {
-            if let Ok(feet) = navcells.physics.stand(start) {
-                assert!(
-                    navcells.floors.column(cell).iter().any(|floor| (floor.z - feet.z).abs() < 0.01),
-                    "{feet}"
-                );
+        for start in landings.filter(|&start| physics.level.collision.fits(&physics.hull, start)) {
+            if let Ok(feet) = physics.stand(start) {
+                assert!(floors.column(cell).iter().any(|floor| (floor.z - feet.z).abs() < 0.01), "{feet}");
             }
         }
-        for floor in navcells.floors.column(cell) {
-            assert!(
-                navcells.physics.stand(center.extend(floor.z)).unwrap().distance(center.extend(floor.z))
-                    < 0.01
-            );
+        for floor in floors.column(cell) {
+            let pos = center.extend(floor.z);
+            assert!(physics.stand(pos).unwrap().distance(pos) < 0.01);
         }
     }
 }

@@ -86,9 +86,8 @@ impl Navcells {
         };
         let heights = match leg.movement {
             Move::Walk => {
-                let there = self
-                    .unobstructed()
-                    .walk_towards(from, from.lerp(to, fractions.start.midpoint(fractions.end)));
+                let middle = from.lerp(to, fractions.start.midpoint(fractions.end));
+                let there = self.unobstructed().walk_towards(from, middle);
                 there.z..there.z
             }
             Move::Custom(_) => return false,

@@ -30,24 +30,24 @@ pub fn partition(navcells: &Navcells) -> (Vec<Zone>, Vec<Seam>) {
     let mut seeds: Vec<_> = claims.all_floors().filter(|&id| claims.is_local_minimum(id)).collect();
     seeds.par_sort_by(|&a, &b| floors.floor(a).z.total_cmp(&floors.floor(b).z));
     let mut zones = Vec::new();
-    let mut seams = Vec::new();
     while !seeds.is_empty() {
         for seed in std::mem::take(&mut seeds) {
             if claims.zone(seed) == UNCLAIMED {
-                let claimed = claims.grow(seed, zones.len() as u32, &mut seams, &mut seeds);
+                let claimed = claims.grow(seed, zones.len() as u32, &mut seeds);
                 zones.push(Zone::from_floors(claimed.iter().map(|&id| (id.cell(), floors.floor(id).z))));
             }
         }
     }
-    (zones, seams)
+    (zones, claims.seams)
 }
 
-/// The zone of every floor.
+/// The zone of every floor, and the seams between the zones.
 struct Claims<'a> {
     floors: &'a Floors,
     /// For each column, how many floors come before it.
     first_slots: Vec<u32>,
     zones: Vec<u32>,
+    seams: Vec<Seam>,
 }
 
 impl<'a> Claims<'a> {
@@ -58,7 +58,7 @@ impl<'a> Claims<'a> {
             first_slots.push(count as u32);
             count += floors.column(cell).len();
         }
-        Self { floors, first_slots, zones: vec![UNCLAIMED; count] }
+        Self { floors, first_slots, zones: vec![UNCLAIMED; count], seams: Vec::new() }
     }
 
     fn all_floors(&self) -> impl Iterator<Item = FloorId> + use<'a> {
@@ -110,13 +110,7 @@ impl<'a> Claims<'a> {
     }
 
     /// Returns the zone's floors. Floors that the zone met and could not take are added to `refused`.
-    fn grow(
-        &mut self,
-        seed: FloorId,
-        zone: u32,
-        seams: &mut Vec<Seam>,
-        refused: &mut Vec<FloorId>,
-    ) -> Vec<FloorId> {
+    fn grow(&mut self, seed: FloorId, zone: u32, refused: &mut Vec<FloorId>) -> Vec<FloorId> {
         let floors = self.floors;
         let mut claimed = Vec::new();
         // Low floor goes first, so that the ground keeps the columns under a bridge.
@@ -135,12 +129,12 @@ impl<'a> Claims<'a> {
             self.claim(id, zone);
             claimed.push(id);
             max_band = max_band.max(height_band(id));
-            for next in self.floors.neighbors(id) {
+            for next in floors.neighbors(id) {
                 match self.zone(next) {
                     UNCLAIMED if height_band(next) <= max_band => pending.push(next),
                     UNCLAIMED => higher.push(Reverse((height_band(next), next))),
                     other if other < zone => {
-                        seams.push([Cell { zone: other, at: next.cell() }, Cell { zone, at: id.cell() }])
+                        self.seams.push([Cell { zone: other, at: next.cell() }, Cell { zone, at: id.cell() }])
                     }
                     _ => {}
                 }

@@ -84,18 +84,10 @@ fn a_line_through_the_grids_vertices_ends_where_it_should() {
             let navcells = tile_nav(IVec2::splat(7), |cell| blocked && cell == last).navcells;
             let zones = Zones::new(&navcells, usize::MAX).unwrap();
             let [from, to] = [IVec2::splat(3), last].map(|cell| cell.as_dvec2() + 0.5);
-            let sees = |from, to| {
-                zones.is_sweep_clear(
-                    GridPoint { zone: 0, at: from },
-                    GridPoint { zone: 0, at: to },
-                    POINT_CLEARANCE,
-                )
-            };
-            assert_eq!(
-                [sees(from, to), navcells.can_walk(from.extend(0.0), to.extend(0.0))],
-                [!blocked; 2],
-                "{direction}"
-            );
+            let point = |at| GridPoint { zone: 0, at };
+            let sees = |from, to| zones.is_sweep_clear(point(from), point(to), POINT_CLEARANCE);
+            assert_eq!(sees(from, to), !blocked, "{direction}");
+            assert_eq!(navcells.can_walk(from.extend(0.0), to.extend(0.0)), !blocked, "{direction}");
             assert!(!sees(from, to + direction.as_dvec2()));
             assert!(blocked || sees(Vec2::splat(3.0), (direction * 2 + 3).as_dvec2()));
         }
@@ -113,11 +105,8 @@ fn a_floor_gives_cells_up_to_its_edge_and_none_past_it() {
         let cells = zones.cells;
         for cell in (0..55).map(|x| cells.cell_at(Vec2::new(0.06 + 0.12 * f64::from(x), 2.0))) {
             let overhang = cells.center(cell).x - edge;
-            assert!(
-                (overhang - 0.3).abs() < 0.002
-                    || navcells.floors.column(cell).len() == usize::from(overhang < 0.3),
-                "{overhang}"
-            );
+            let floors = navcells.floors.column(cell).len();
+            assert!((overhang - 0.3).abs() < 0.002 || floors == usize::from(overhang < 0.3), "{overhang}");
             assert!(overhang > 0.0 || zones.column(cell).count() == 1);
         }
     }
