@@ -7,7 +7,7 @@ use super::flow_plan::FlowPlan;
 use super::order::{BotEvent, Order, Status, Via};
 use super::plan::{Plan, PlanEnd};
 use super::push_recovery::{PushOutcome, PushRecovery};
-use super::route_follower::RouteStatus;
+use super::route_follower::{Corners, RouteStatus};
 use super::setbacks::Setbacks;
 use crate::body::{Blocked, Intent, Move, Obstacle};
 use crate::geometry::{Vec2, Vec3, horizontal_distance};
@@ -308,8 +308,9 @@ impl Journey {
             self.state = State::Paused { until: self.elapsed + PAUSE_SECONDS };
             return self.on_blocked(bot, blockage, None);
         }
+        let corners = if self.setbacks.count > 0 { Corners::FromRest } else { Corners::AtSpeed };
         let status = match PushRecovery::steer(&mut self.push_recovery, &mut plan.follower, bot, context) {
-            PushOutcome::NotPushed => plan.follower.steer(physics, body, self.setbacks.count > 0),
+            PushOutcome::NotPushed => plan.follower.steer(physics, body, corners),
             PushOutcome::Steered(status) => status,
             PushOutcome::JoinedGroup if matches!(plan.end, PlanEnd::Partial(_) | PlanEnd::Escaped) => {
                 RouteStatus::Done

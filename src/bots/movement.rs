@@ -5,7 +5,7 @@ use super::context::{BotContext, BotView, room_grid};
 use super::crowd::{Agent, Blockers, Role, slides};
 use super::journey::Action;
 use super::order::Status;
-use super::route_follower::RouteStatus;
+use super::route_follower::{Corners, RouteStatus};
 use crate::body::{Body, Intent};
 use crate::geometry::{Vec2, Vec3, horizontal_distance};
 use crate::nav::grid::{Grid, ZonedPos};
@@ -59,7 +59,7 @@ impl Bot {
         } else if self.controls.is_some() {
             return self.controls;
         } else if let Some(follower) = &mut self.way_off_site {
-            match follower.steer(&self.physics, &self.body, false) {
+            match follower.steer(&self.physics, &self.body, Corners::AtSpeed) {
                 RouteStatus::Going(intent) => return Some(intent),
                 _ => self.way_off_site = None,
             }
@@ -73,7 +73,8 @@ impl Bot {
         if speed * self.physics.tick < self.physics.hull.skin {
             self.body.velocity = Vec3::ZERO;
         }
-        Some(self.physics.intent_for(&self.body, Vec2::ZERO, false))
+        let jump = false;
+        Some(self.physics.intent_for(&self.body, Vec2::ZERO, jump))
     }
 
     /// Slides the step from `before` along what the physics does not know of: standing bots, and a room's zones.

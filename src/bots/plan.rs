@@ -188,7 +188,7 @@ impl Planner<'_> {
     fn by_waypoints(&self, goal: &PathGoal) -> Result<Plan, PlanError> {
         let (to, end) = match (goal, &self.order.goal) {
             (PathGoal::Near(_), _) => {
-                (End::Position(self.path(goal, false)?.end().pos), PlanEnd::SpotInRange)
+                (End::Position(self.path(goal, PathOptions::default())?.end().pos), PlanEnd::SpotInRange)
             }
             (_, &Goal::Waypoint(id)) => (End::Waypoint(id), PlanEnd::Goal),
             (PathGoal::At(spot), _) if self.order.to_goal => (End::Position(spot.pos), PlanEnd::Goal),
@@ -211,11 +211,14 @@ impl Planner<'_> {
             }
             _ => None,
         };
-        let (path, goal) = match self.path(&goal, false) {
+        let exact = PathOptions::default();
+        let (path, goal) = match self.path(&goal, exact) {
             Ok(path) => (path, goal),
-            Err(error) => match in_range.and_then(|near| Some((self.path(&near, false).ok()?, near))) {
+            Err(error) => match in_range.and_then(|near| Some((self.path(&near, exact).ok()?, near))) {
                 Some(found) => found,
-                None if self.order.nearest => (self.path(&goal, true)?, goal),
+                None if self.order.nearest => {
+                    (self.path(&goal, PathOptions { nearest: true, ..exact })?, goal)
+                }
                 None => return Err(error),
             },
         };
@@ -236,11 +239,10 @@ impl Planner<'_> {
         is_clear.then(|| Path::walk(vec![self.from, feet.into()]))
     }
 
-    fn path(&self, goal: &PathGoal, nearest: bool) -> Result<Path, PlanError> {
+    fn path(&self, goal: &PathGoal, options: PathOptions) -> Result<Path, PlanError> {
         let leaps = self.options.avoid.allows_leaps();
         let grid = self.router.nav.grid().map_err(PlanError::TooLarge)?;
-        grid.path(self.from, goal, &PathOptions { nearest, leaps, ..PathOptions::default() })
-            .map_err(PlanError::Path)
+        grid.path(self.from, goal, &PathOptions { leaps, ..options }).map_err(PlanError::Path)
     }
 
     fn out_of_obstruction(&self) -> Result<Plan, PlanError> {

@@ -13,6 +13,13 @@ pub enum RouteStatus {
     Scripted(Stage),
 }
 
+#[derive(PartialEq)]
+pub enum Corners {
+    AtSpeed,
+    /// The body stops at each corner, and so enters each leg just as the proof did.
+    FromRest,
+}
+
 #[derive(Clone)]
 pub struct RouteFollower {
     pub route: Route,
@@ -51,14 +58,18 @@ impl RouteFollower {
         self.leg_follower = None;
     }
 
-    /// With `is_careful` the body stops at each corner, and so enters each leg just as the proof did.
-    pub fn steer(&mut self, physics: &Physics, body: &Body, is_careful: bool) -> RouteStatus {
+    pub fn steer(&mut self, physics: &Physics, body: &Body, corners: Corners) -> RouteStatus {
         // A fast body may finish several stages in one tick.
         while let Some(stage) = self.route.stages.get(self.stage) {
             if let Move::Custom(_) = stage.leg.movement {
                 return RouteStatus::Scripted(*stage);
             }
-            let next = self.route.stages.get(self.stage + 1).filter(|_| !is_careful).map(|next| &next.leg);
+            let next = self
+                .route
+                .stages
+                .get(self.stage + 1)
+                .filter(|_| corners == Corners::AtSpeed)
+                .map(|next| &next.leg);
             let leg_follower =
                 self.leg_follower.get_or_insert_with(|| LegFollower::new(physics, body, stage.leg, next));
             match leg_follower.advance(physics, body) {

@@ -33,7 +33,8 @@ fn states(scenario: &mut Scenario) -> Vec<&'static str> {
 /// Adds a chain of waypoints, with links that are taken on trust.
 fn add_chain(scenario: &mut Scenario, points: &[Vec3], movement: Move) {
     let graph = &mut scenario.world.classes[0].graph;
-    let ids: Vec<_> = points.iter().map(|&pos| graph.add(pos, true)).collect();
+    let by_hand = true;
+    let ids: Vec<_> = points.iter().map(|&pos| graph.add(pos, by_hand)).collect();
     for pair in ids.windows(2) {
         graph.set_link(pair[0], pair[1], Some(Link::new(movement, Cost(1_000_000), LinkOrigin::Forced)));
     }

@@ -19,13 +19,22 @@ pub struct Query {
     pub leaps: LeapsByCell,
 }
 
+/// The cost of the cheapest path, and its cells: one walk, and another after each leap.
+type CostAndWalks = (u64, Vec<Vec<Cell>>);
+
 /// How a node was reached from its parent.
 #[derive(Clone, Copy, PartialEq)]
 enum Arrival {
-    /// By a straight jump towards this one of [`SIDES`].
+    /// By a straight jump towards this one of [`CARDINALS`].
     Jump(u8),
     Step,
     Leap,
+}
+
+#[derive(PartialEq)]
+enum Expansion {
+    Jumps,
+    Steps,
 }
 
 pub struct Node {
@@ -62,8 +71,7 @@ impl Search {
         Self { free, slots: vec![0; count], first_slots, nodes: Vec::new(), open_list: OpenList::default() }
     }
 
-    /// The cost of the cheapest path, and its cells: one walk, and another after each leap.
-    pub fn run(&mut self, zones: &Zones, query: &Query) -> Option<(u64, Vec<Vec<Cell>>)> {
+    pub fn run(&mut self, zones: &Zones, query: &Query) -> Option<CostAndWalks> {
         let mut marked = Vec::new();
         for &cell in query.goals.iter().chain(query.leaps.keys()) {
             if !self.free.zone(cell).is_marked(cell.at) {
@@ -78,19 +86,19 @@ impl Search {
         found
     }
 
-    fn cheapest(&mut self, zones: &Zones, query: &Query) -> Option<(u64, Vec<Vec<Cell>>)> {
+    fn cheapest(&mut self, zones: &Zones, query: &Query) -> Option<CostAndWalks> {
         let costs = &zones.costs;
         if costs.min >= 1.0 {
             // With no cheap ground, the shortest path is the cheapest unless it crosses costly ground.
-            let (cost, walks) = self.a_star(zones, query, true)?;
+            let (cost, walks) = self.a_star(zones, query, Expansion::Jumps)?;
             if costs.is_uniform() || walks.iter().flatten().all(|&cell| costs.of(cell) == 1.0) {
                 return Some((cost, walks));
             }
         }
-        self.a_star(zones, query, false)
+        self.a_star(zones, query, Expansion::Steps)
     }
 
-    fn a_star(&mut self, zones: &Zones, query: &Query, may_jump: bool) -> Option<(u64, Vec<Vec<Cell>>)> {
+    fn a_star(&mut self, zones: &Zones, query: &Query, expansion: Expansion) -> Option<CostAndWalks> {
         let Self { free, slots, first_slots, nodes, open_list } = self;
         nodes.clear();
         open_list.clear();
@@ -111,7 +119,7 @@ impl Search {
             expander.parent = index;
             match arrival {
                 _ if !query.has_diagonals => expander.step(cell, cost, &CARDINALS),
-                _ if !may_jump => expander.step(cell, cost, &NEIGHBORS),
+                _ if expansion == Expansion::Steps => expander.step(cell, cost, &NEIGHBORS),
                 Arrival::Jump(side) if !is_marked => expander.jump_onward(cell, cost, side),
                 _ => expander.jump_all_ways(cell, cost),
             }

@@ -157,6 +157,7 @@ fn an_island_is_known_to_be_out_of_reach_without_a_search() {
 
 #[test]
 fn searches_on_several_threads_give_the_one_thread_answers() {
+    const SQUARES: usize = 20;
     let mut random = fastrand::Rng::with_seed(5);
     let [alone, shared] = [(); 2].map(|()| nav(decked(&mut fastrand::Rng::with_seed(5))));
     let grid = alone.grid().unwrap();
@@ -164,22 +165,26 @@ fn searches_on_several_threads_give_the_one_thread_answers() {
     let mut point = || grid.center(*random.choice(&free).unwrap());
     let queries: Vec<_> = (0..60)
         .map(|_| {
-            (point(), PathGoal::At(point()), [(); 20].map(|()| Square { center: point(), half_side: 0.6 }))
+            (
+                point(),
+                PathGoal::At(point()),
+                [(); SQUARES].map(|()| Square { center: point(), half_side: 0.6 }),
+            )
         })
         .collect();
-    let answers = |nav: &Nav, has_squares: bool| -> Vec<_> {
+    let answers = |nav: &Nav, square_count: usize| -> Vec<_> {
         let paths = queries.iter().map(|(from, goal, squares)| {
-            let squares = if has_squares { &squares[..] } else { &[] };
+            let squares = &squares[..square_count];
             nav.grid().unwrap().path(*from, goal, &PathOptions { squares, leaps: true, ..Default::default() })
         });
         paths.map(|path| format!("{path:?}")).collect()
     };
-    let expected = answers(&alone, true);
-    assert_ne!(expected, answers(&alone, false));
+    let expected = answers(&alone, SQUARES);
+    assert_ne!(expected, answers(&alone, 0));
     shared.grid().unwrap();
     std::thread::scope(|scope| {
         for _ in 0..4 {
-            scope.spawn(|| assert_eq!(answers(&shared, true), expected));
+            scope.spawn(|| assert_eq!(answers(&shared, SQUARES), expected));
         }
     });
 }
