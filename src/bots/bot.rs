@@ -13,6 +13,9 @@ use crate::level::Obstruction;
 use crate::nav::grid::{Path, Square, ZonedPos};
 use crate::waypoints::{Route, Router};
 
+/// Keeps a point on the very edge of the field of view in sight.
+const COSINE_SLACK: f64 = 1e-9;
+
 #[derive(Clone)]
 pub struct Bot {
     pub name: String,
@@ -107,7 +110,7 @@ impl Bot {
     /// Whether `pos` is in view, at any range. `fov` is the whole horizontal angle round `facing`, in radians.
     pub fn sees(&self, pos: Vec3, fov: Option<f64>) -> bool {
         let towards = (pos - self.body.pos).truncate().normalize_or(self.facing);
-        fov.is_none_or(|fov| towards.dot(self.facing) >= (fov / 2.0).cos() - 1e-9)
+        fov.is_none_or(|fov| towards.dot(self.facing) >= (fov / 2.0).cos() - COSINE_SLACK)
             && self.physics.sees(self.body.pos, pos)
     }
 

@@ -12,6 +12,8 @@ use crate::waypoints::Router;
 
 /// In body widths. Nearer than this to a bot that it follows, a bot has no use for a field.
 const MIN_FOLLOW_DISTANCE: f64 = 8.0;
+/// The field ends at this share of that distance, so that the next plan is not a field again.
+const STOP_SHARE: f64 = 0.9;
 
 #[derive(Clone)]
 pub struct FlowPlan {
@@ -40,7 +42,7 @@ impl FlowPlan {
             if here.pos.distance(target.at.pos) <= near {
                 return None;
             }
-            within = 0.9 * near;
+            within = STOP_SHARE * near;
         }
         if physics.level.obstructions().blocking_at(&physics.hull, here.pos).is_some() {
             return None;

@@ -24,6 +24,9 @@ const TARGET_CHECK_SECONDS: f64 = 0.25;
 const PROGRESS_CHECK_SECONDS: f64 = 60.0;
 /// A bot gives up after this many setbacks in a row that left it no nearer to its goal.
 const MAX_SETBACKS: u32 = 6;
+/// These keep rounding error from putting a deadline off by a tick.
+const SECONDS_SLACK: f64 = 1e-9;
+const TICKS_SLACK: f64 = 1e-6;
 const CROWDED: &str = "another bot stands at the goal";
 
 /// A journey that has ended keeps its last state, so that the end can be explained.
@@ -127,8 +130,9 @@ impl Journey {
     /// The tick in which a journey on a flow field next has to [advance](Self::advance). Bots that follow
     /// another all check on it in the same ticks, so that they share their fields.
     pub fn next_review(&self, now: u32, tick: f64) -> u32 {
-        let tick_at =
-            |time: f64| self.last_tick.saturating_add(((time - self.elapsed) / tick - 1e-6).ceil() as u32);
+        let tick_at = |time: f64| {
+            self.last_tick.saturating_add(((time - self.elapsed) / tick - TICKS_SLACK).ceil() as u32)
+        };
         let deadline = tick_at(self.progress_due).min(self.order.timeout.map_or(u32::MAX, tick_at));
         if !self.order.follows_bot() {
             return deadline;
@@ -170,7 +174,7 @@ impl Journey {
     pub fn advance(&mut self, bot: &BotView, context: &BotContext) -> Result<Action, Failure> {
         self.elapsed += f64::from(context.crowd.tick - self.last_tick) * bot.physics.tick;
         self.last_tick = context.crowd.tick;
-        if self.order.timeout.is_some_and(|timeout| self.elapsed >= timeout - 1e-9) {
+        if self.order.timeout.is_some_and(|timeout| self.elapsed >= timeout - SECONDS_SLACK) {
             return Err((Status::Cancelled, "timeout".into()));
         }
         match self.state {
@@ -201,7 +205,7 @@ impl Journey {
     }
 
     fn check_progress(&mut self, bot: &BotView) -> Result<(), Failure> {
-        if self.elapsed < self.progress_due - 1e-9 {
+        if self.elapsed < self.progress_due - SECONDS_SLACK {
             return Ok(());
         }
         let class = &bot.physics.class;

@@ -5,6 +5,10 @@ use crate::waypoints::{Pair, RouterOptions};
 
 /// A link is avoided, for the rest of the order, once it has failed this often.
 const TRIES_PER_LINK: usize = 2;
+/// If getting onto or off the graph fails more often than this, only the nearest waypoints are used.
+const TRIES_WITH_ALL_ENDS: u32 = 2;
+/// A route shows progress if it is this much cheaper than any before it.
+const MIN_GAIN_SECONDS: f64 = 1.0;
 
 #[derive(Clone, Default)]
 pub struct Setbacks {
@@ -37,15 +41,14 @@ impl Setbacks {
             if self.failed_links.iter().filter(|&&failed| failed == link).count() >= TRIES_PER_LINK {
                 self.options.avoid.links.insert(link);
             }
-        } else if self.count > 2 {
-            // Getting onto or off the graph keeps failing, so use only the nearest waypoints.
+        } else if self.count > TRIES_WITH_ALL_ENDS {
             self.options.ends = Some(1);
         }
     }
 
-    /// A route that is clearly the cheapest so far shows progress, and clears the count.
+    /// A route that shows progress clears the count.
     pub fn record_route(&mut self, seconds: f64) {
-        if seconds < self.best_cost - 1.0 {
+        if seconds < self.best_cost - MIN_GAIN_SECONDS {
             self.best_cost = seconds;
             self.count = 0;
         }

@@ -6,6 +6,8 @@ use crate::geometry::Vec2;
 
 /// The number of angles that are tried, to either side, for a way round.
 const TURN_STEPS: u32 = 12;
+/// A share this small is rounding error.
+const EPSILON: f64 = 1e-9;
 
 /// The moves to try in place of a blocked one, best first: along an axis, or turned halfway to a side.
 pub fn slides(motion: Vec2) -> impl Iterator<Item = Vec2> {
@@ -28,7 +30,8 @@ impl Blockers {
     pub fn allow(&self, motion: Vec2) -> bool {
         self.circles.iter().all(|&(offset, distance)| {
             let share = (offset.dot(motion) / motion.length_squared()).min(1.0);
-            share <= 1e-9 || offset.distance_squared(motion * share) >= distance * distance * (1.0 - 1e-9)
+            share <= EPSILON
+                || offset.distance_squared(motion * share) >= distance * distance * (1.0 - EPSILON)
         })
     }
 

@@ -12,6 +12,14 @@ const FULL_BRAKING_OVERLAP: f64 = 0.25;
 const MIN_SPEED_SHARE: f64 = 0.12;
 /// The share of its stride that a bot steps aside for one that it meets head on.
 const SIDESTEP: f64 = 0.7;
+/// Two bots meet head on if the cosine between their headings is below this.
+const HEAD_ON_COSINE: f64 = -0.3;
+/// A direction clearly leans to one side of a heading if the sine between them is beyond this.
+const LEAN_SINE: f64 = 0.35;
+/// At this share of overlap, a standing bot is moved aside as fast as it can be.
+const FULL_YIELDING_OVERLAP: f64 = 0.25;
+/// Two bots are on one spot if they are no further apart than this share of their radii.
+const SAME_SPOT_SHARE: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct CrowdContact {
@@ -45,7 +53,7 @@ impl CrowdContact {
         let offset = (agent.pos - other.pos).truncate();
         let reach = agent.radius + other.radius;
         let distance = offset.length();
-        let away = if distance > reach * 1e-6 {
+        let away = if distance > reach * SAME_SPOT_SHARE {
             offset / distance
         } else {
             separation_direction(agent.slot, other.slot)
@@ -57,18 +65,16 @@ impl CrowdContact {
         let ahead = -away.dot(agent.heading);
         let depth = 1.0 - distance / reach;
         if ahead > 0.0 && other.role.is_moving() {
-            self.speed_share = self
-                .speed_share
-                .min(1.0 - ahead * depth * 2.0 * share / FULL_BRAKING_OVERLAP)
-                .max(MIN_SPEED_SHARE);
-            if agent.heading.dot(other.heading) < -0.3 {
+            let braking = ahead * depth * 2.0 * share / FULL_BRAKING_OVERLAP;
+            self.speed_share = self.speed_share.min(1.0 - braking).max(MIN_SPEED_SHARE);
+            if agent.heading.dot(other.heading) < HEAD_ON_COSINE {
                 self.push += sideways(agent.heading, away)
                     * (ahead * SIDESTEP * share * 2.0 * f64::from(agent.stride));
             }
         } else if !agent.role.is_moving() && away.dot(other.heading) > 0.0 {
             // A standing bot that was pushed only from behind would be carried along.
-            self.push +=
-                sideways(other.heading, away) * (depth.min(0.25) * 4.0 * share * f64::from(other.stride));
+            let urgency = depth.min(FULL_YIELDING_OVERLAP) / FULL_YIELDING_OVERLAP;
+            self.push += sideways(other.heading, away) * (urgency * share * f64::from(other.stride));
         }
         self.last_progress_tick = self.last_progress_tick.max(other.last_progress_tick);
         let is_same_group = agent.group.is_some() && agent.group == other.group;
@@ -81,7 +87,7 @@ impl CrowdContact {
 /// take.
 #[inline]
 fn sideways(heading: Vec2, away: Vec2) -> Vec2 {
-    if heading.perp_dot(away) < -0.35 { -heading.perp() } else { heading.perp() }
+    if heading.perp_dot(away) < -LEAN_SINE { -heading.perp() } else { heading.perp() }
 }
 
 /// Opposite directions for two bots on one spot.

@@ -14,6 +14,10 @@ use crate::nav::grid::zones::{Cell, GridPoint, Layer};
 const KEEP_SIDE_SECONDS: f64 = 1.0;
 /// Seconds without getting nearer, after which a bot asks for a path round what blocks it.
 const MAX_BLOCKED_SECONDS: f64 = 2.5;
+/// In cells, the least gain that counts as progress, however small the bot.
+const MIN_PROGRESS: f64 = 0.01;
+/// In strides. A slide that gains less is caught on a corner.
+const MIN_SLIDE_GAIN: f64 = 0.4;
 
 /// Why a follower cannot go on by itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,7 +123,7 @@ impl FlowFollower {
             crowd.blockers_of(agent, |other| agent.is_level_with(other, grid.physics(), Some(grid)));
 
         let cost_left = target.cost_from(self.point.at, grid.zones.costs.of(self.point.cell()));
-        let min_gain = (agent.radius / cell_size / 2.0).max(0.01);
+        let min_gain = (agent.radius / cell_size / 2.0).max(MIN_PROGRESS);
         self.stuck_timer.update(crowd.tick, cost_left, min_gain, contact.last_progress_tick);
         agent.last_progress_tick = self.stuck_timer.last_progress_tick;
         if contact.is_pushed {
@@ -233,9 +237,8 @@ impl FlowFollower {
         let mut moved = attempt(next);
         if moved.is_none() {
             moved = slides(next - start).find_map(|slide| attempt(start + slide));
-            // A slide that gains little is caught on a corner.
             let gain = moved.map_or(0.0, |(point, _)| (point.at - start).dot(agent.heading));
-            self.is_centering |= gain * cell_size < 0.4 * f64::from(agent.stride);
+            self.is_centering |= gain * cell_size < MIN_SLIDE_GAIN * f64::from(agent.stride);
         }
         if let Some((point, pos)) = moved {
             self.point = point;

@@ -12,6 +12,11 @@ use super::contact::CrowdContact;
 pub const BATCH_SIZE: usize = 1024;
 /// Seconds without getting nearer, after which a bot that is held up at its goal takes itself to be there.
 const SETTLE_SECONDS: f64 = 0.75;
+/// The pushes of more neighbours than this are scaled down to those of this many.
+const MAX_PUSHERS: i32 = 6;
+/// In strides: the longest push, and how far ahead an agent looks for standing bots.
+const MAX_PUSH: f64 = 1.5;
+const LOOK_AHEAD: f64 = 2.5;
 
 /// Where every agent was at the start of the tick.
 #[derive(Default)]
@@ -97,6 +102,7 @@ impl Crowd {
         if !self.pushing || agent.radius == 0.0 || matches!(agent.role, Role::Absent | Role::Unpushable) {
             return contact;
         }
+        // Two primes, so that the sample differs from agent to agent and from tick to tick.
         let sample_seed = agent.slot as usize * 7919 + self.tick as usize * 31;
         let mut count = 0;
         let mut stride = agent.stride;
@@ -120,16 +126,16 @@ impl Crowd {
         }
         self.standing.visit_touching(agent, sample_seed, &mut add_neighbor);
         contact.is_pushed = count > 0;
-        if count > 6 {
-            contact.push *= 6.0 / f64::from(count);
+        if count > MAX_PUSHERS {
+            contact.push *= f64::from(MAX_PUSHERS) / f64::from(count);
         }
-        contact.push = contact.push.clamp_length_max(1.5 * f64::from(stride));
+        contact.push = contact.push.clamp_length_max(MAX_PUSH * f64::from(stride));
         contact
     }
 
     #[inline]
     pub fn blockers_of(&self, agent: &Agent, is_level: impl Fn(&Agent) -> bool) -> Blockers {
-        let range = agent.radius.max(2.5 * f64::from(agent.stride));
+        let range = agent.radius.max(LOOK_AHEAD * f64::from(agent.stride));
         let mut circles = Vec::new();
         self.standing.visit_near(agent.pos.truncate(), agent.radius + range, |other| {
             if other.blocks(agent.group) && is_level(other) {

@@ -18,6 +18,9 @@ use crate::nav::grid::{Grid, PathEnd};
 
 /// Shrinks the heuristic, so that every cheapest path to a node is known before the node is closed.
 const HEURISTIC_SCALE: f64 = 0.9999;
+/// A path counts as direct up to this multiple of the straight line, plus this many cells.
+const DIRECT_RATIO: f64 = 1.1;
+const DIRECT_SLACK: f64 = 1.5 * BLOCK_SIDE as f64;
 const PAGE: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -201,7 +204,7 @@ impl PortalSearch {
     fn may_see(&self, zones: &Zones, sectors: &Sectors, sector: SectorId, goal: &SteerTarget) -> bool {
         let is_direct = |entrance: &Entrance| {
             let straight = octile(sectors.cell(entrance.node).at - goal.point.cell().at);
-            self.labels.get(entrance.node).total <= 1.1 * straight + 1.5 * f64::from(BLOCK_SIDE)
+            self.labels.get(entrance.node).total <= DIRECT_RATIO * straight + DIRECT_SLACK
         };
         !zones.costs.is_uniform()
             || self.ends_in.contains_key(&sector)

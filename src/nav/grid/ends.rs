@@ -14,6 +14,8 @@ use crate::nav::navcells::RouteEnd;
 
 /// In body widths, how far an end may be from the nearest free cell.
 const MAX_JOIN_DISTANCE: f64 = 4.0;
+/// In body widths, how far standing may shift a body of no width that still counts as in place.
+const MAX_POINT_SHIFT: f64 = 1.0 / 64.0;
 /// A search for a free cell gives up after this many cells.
 const MAX_CELLS_SEARCHED: usize = 1_000_000;
 
@@ -39,7 +41,7 @@ impl PathEnd {
 
         // A body of no width still has a tiny hull, which standing moves off the very edge of a wall.
         let shift = horizontal_distance(given.pos, feet);
-        let is_in_place = shift == 0.0 || class.width == 0.0 && shift <= class.size() / 64.0;
+        let is_in_place = shift == 0.0 || class.width == 0.0 && shift <= MAX_POINT_SHIFT * class.size();
         let is_level = (given.pos.z - feet.z).abs() <= class.step.max(physics.hull.skin) / 4.0;
         let pos =
             if is_in_place { given.pos.with_z(if is_level { given.pos.z } else { feet.z }) } else { feet };

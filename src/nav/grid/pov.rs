@@ -15,12 +15,9 @@ use super::long_path::PathOptions;
 use super::path::{Path, PathError, ZonedPos};
 use super::smoothing::with_ends;
 use super::square::Square;
-use super::zones::{GridPoint, POINT_CLEARANCE, Zones};
+use super::zones::{EPSILON, GridPoint, POINT_CLEARANCE, Zones};
 use crate::geometry::{NEIGHBORS, Vec2, horizontal_distance};
 use crate::nav::navcells::RouteEnd;
-
-/// In cells, or cells squared. Anything smaller is rounding error.
-const EPSILON: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug)]
 pub struct PovOptions<'a> {

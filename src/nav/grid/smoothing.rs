@@ -4,7 +4,7 @@ use super::class_grid::Grid;
 use super::ends::PathEnd;
 use super::path::{Path, ZonedPos};
 use super::square::Square;
-use super::zones::{CellSet, GridPoint, Layer, Zones};
+use super::zones::{CellSet, EPSILON, GridPoint, Layer, Zones};
 use crate::nav::navcells::string_pull;
 
 /// The smoothed walk through some grid points. The first and last are those of `start` and `end`.
@@ -65,7 +65,7 @@ pub fn with_ends(
     squares: &[Square],
 ) -> Vec<ZonedPos> {
     let mut points: Vec<_> = corners.iter().map(|&corner| snap_to_floor(grid, corner)).collect();
-    let slack = clearance - grid.clearance() + 1e-9;
+    let slack = clearance - grid.clearance() + EPSILON;
     // The points are reversed after each end, so that the end in hand is always at the front.
     for path_end in ends {
         if let Some(&PathEnd { end, point }) = path_end {

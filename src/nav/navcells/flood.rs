@@ -13,6 +13,8 @@ use crate::geometry::{NEIGHBORS, Vec3};
 
 /// A flood gives up after this many navcells, which bounds its time and memory on any level.
 const MAX_VISITS: usize = 600_000;
+/// The share of the class's highest climb that a hop may take without a proof.
+const SAFE_CLIMB_SHARE: f64 = 0.9;
 /// A region is cut short at this many navcells.
 const MAX_FLOORS: usize = 8_000_000;
 /// Columns to a side that are tried when the largest region is looked for.
@@ -136,7 +138,7 @@ impl<'a> Flood<'a> {
             None
         } else if rise < 0.0 {
             (-rise <= class.max_drop).then_some((StepKind::Drop, 2.0 * class.size()))
-        } else if rise <= 0.9 * class.max_climb() {
+        } else if rise <= SAFE_CLIMB_SHARE * class.max_climb() {
             Some((StepKind::Jump, 4.0 * class.size()))
         } else {
             (rise <= class.max_climb() + class.height && may_climb())

@@ -13,6 +13,8 @@ use crate::level::{Hull, Span, Spans};
 const TILE_SIDE: i32 = 32;
 const GROUP_SIDE: i32 = 16;
 const MAX_CELLS_ACROSS: f64 = (1 << 19) as f64;
+/// Makes a suggested cell size round up when it is shown.
+const HALF_LAST_DIGIT: f64 = 0.005;
 
 /// A height at which the body stands safely at the center of a cell.
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +68,7 @@ impl TooLargeError {
              `level.scale`, or give the class a `cell` of at least {}",
             physics.level.format_bounds(),
             physics.class.name,
-            round_for_display(min_cell / physics.class.scale + 0.005)
+            round_for_display(min_cell / physics.class.scale + HALF_LAST_DIGIT)
         ))
     }
 }
@@ -222,8 +224,8 @@ impl Floors {
             let new_top = span.top - if span.is_hazard { hull.skin } else { 0.0 };
             if is_standable && span.bottom >= top - hull.skin {
                 let headroom = (span.bottom - top) as f32;
-                let open = hazard_top < top - self.max_step;
-                floors.push(Floor { z: top, headroom, is_open: open, is_ledge: false });
+                let is_open = hazard_top < top - self.max_step;
+                floors.push(Floor { z: top, headroom, is_open, is_ledge: false });
                 is_standable = false;
             }
             if span.is_hazard {

@@ -9,6 +9,10 @@ use crate::geometry::{Vec3, horizontal_distance};
 const UNPROVED_PACE: f64 = 0.5;
 /// A corner is sharp if the way round it is this many times as long as the straight line.
 const SHARP_RATIO: f64 = 1.15;
+/// In body widths, how far from the edge a drop or a hop starts and ends.
+const EDGE_SETBACK: f64 = 0.75;
+/// An earlier turn is placed to within one of this many parts of its leg.
+const TURN_PRECISION: f64 = 32.0;
 
 impl Navcells {
     /// The legs that follow a flood's path from `from` to `to`.
@@ -28,7 +32,8 @@ impl Navcells {
                 StepKind::Jump | StepKind::TooHigh => Move::Jump { speed_share: UNPROVED_PACE, run_up: 0.0 },
             };
             // The two cells are at the very edge, so the leg starts and ends a little way from it.
-            let onward = (pos - ledge).truncate().normalize_or_zero() * self.physics.class.size() * 0.75;
+            let onward =
+                (pos - ledge).truncate().normalize_or_zero() * self.physics.class.size() * EDGE_SETBACK;
             let start = self.physics.walk_step(ledge, ledge.truncate() - onward).unwrap_or(ledge);
             let end = self.physics.walk_step(pos, pos.truncate() + onward).unwrap_or(pos);
             walk.push(start);
@@ -57,7 +62,7 @@ impl Navcells {
         }
         let mut blocked = from;
         let mut clear = corner;
-        while blocked.distance(clear) > size.max(from.distance(corner) / 32.0) {
+        while blocked.distance(clear) > size.max(from.distance(corner) / TURN_PRECISION) {
             let halfway = self.walk_towards(from, blocked.midpoint(clear));
             if horizontal_distance(halfway, blocked.midpoint(clear)) > size / 2.0
                 || horizontal_distance(blocked, clear) <= size

@@ -38,10 +38,12 @@ impl Zones {
 
 /// The smallest side of a cell with which the level has at most `max_cells` columns.
 fn min_cell_side(cells: CellGrid, max_cells: usize) -> f64 {
+    const GROWTH: f64 = 1.01;
+    const MAX_SCALE: f64 = 1e9;
     let mut scale = (cells.count() as f64 / max_cells as f64).sqrt();
     // Rounding out to whole cells adds a few at each edge.
-    while (cells.size.as_dvec2() / scale + 4.0).element_product() > max_cells as f64 && scale <= 1e9 {
-        scale *= 1.01;
+    while (cells.size.as_dvec2() / scale + 4.0).element_product() > max_cells as f64 && scale <= MAX_SCALE {
+        scale *= GROWTH;
     }
     cells.cell_size * scale
 }

@@ -6,9 +6,13 @@ use rustc_hash::FxHashMap;
 use super::cell::Cell;
 use crate::geometry::cells_in_rect;
 
+/// Cells to the side of a page. A power of two.
+pub const PAGE_SIDE: i32 = 16;
+const PAGE_AREA: usize = (PAGE_SIDE * PAGE_SIDE) as usize;
+
 pub struct Costs {
-    /// Pages of 16 by 16 cells. Only pages with paint are stored.
-    pages: FxHashMap<Cell, Box<[f32; 256]>>,
+    /// Only pages with paint are stored.
+    pages: FxHashMap<Cell, Box<[f32; PAGE_AREA]>>,
     /// No cell costs less.
     pub min: f64,
 }
@@ -33,17 +37,18 @@ impl Costs {
 
     pub(super) fn set(&mut self, cell: Cell, cost: f32) {
         let (page, index) = page_and_index(cell);
-        self.pages.entry(page).or_insert_with(|| Box::new([1.0; 256]))[index] = cost;
+        self.pages.entry(page).or_insert_with(|| Box::new([1.0; PAGE_AREA]))[index] = cost;
     }
 
     /// Removes a zone's pages that overlap a rectangle of cells.
     pub(super) fn clear_pages(&mut self, zone: u32, low: IVec2, high: IVec2) {
-        for at in cells_in_rect(low >> 4, high >> 4) {
+        for at in cells_in_rect(low >> PAGE_SIDE.ilog2(), high >> PAGE_SIDE.ilog2()) {
             self.pages.remove(&Cell { zone, at });
         }
     }
 }
 
 fn page_and_index(cell: Cell) -> (Cell, usize) {
-    (Cell { at: cell.at >> 4, ..cell }, ((cell.at.y & 15) * 16 + (cell.at.x & 15)) as usize)
+    let local = cell.at & (PAGE_SIDE - 1);
+    (Cell { at: cell.at >> PAGE_SIDE.ilog2(), ..cell }, (local.y * PAGE_SIDE + local.x) as usize)
 }

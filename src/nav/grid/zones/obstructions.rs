@@ -3,6 +3,7 @@
 use glam::IVec2;
 
 use super::cell::{Cell, Layer};
+use super::costs::PAGE_SIDE;
 use super::zone_set::Zones;
 use crate::body::Physics;
 use crate::level::{Hull, Obstruction};
@@ -39,7 +40,7 @@ impl Zones {
         let level = self.physics.level.clone();
         let class = self.physics.class.name.clone();
         // Costs are stored, and cleared, by whole pages.
-        let [low, high] = [low & !15, high | 15];
+        let [low, high] = [low & !(PAGE_SIDE - 1), high | (PAGE_SIDE - 1)];
         for zone in self.overlapping(low, high) {
             self.costs.clear_pages(zone, low, high);
         }

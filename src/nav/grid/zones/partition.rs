@@ -13,6 +13,8 @@ use crate::nav::navcells::{FloorId, Floors, Navcells};
 
 /// The share of its width that a body keeps back from the last floor before a ledge.
 const LEDGE_MARGIN: f64 = 0.4;
+/// In cells. Keeps a whole number of cells from being rounded down to one less.
+const ROUNDING_SLACK: f64 = 1e-6;
 
 /// These stand for the zone of a floor that has none.
 const UNCLAIMED: u32 = u32::MAX;
@@ -24,8 +26,8 @@ pub fn partition(navcells: &Navcells) -> (Vec<Zone>, Vec<Seam>) {
     let floors = &*navcells.floors;
     floors.extract_all();
     let mut claims = Claims::new(floors);
-    claims
-        .erode_ledges((LEDGE_MARGIN * navcells.physics.class.width / floors.cells.cell_size + 1e-6) as usize);
+    let margin = LEDGE_MARGIN * navcells.physics.class.width / floors.cells.cell_size;
+    claims.erode_ledges((margin + ROUNDING_SLACK) as usize);
 
     let mut seeds: Vec<_> = claims.all_floors().filter(|&id| claims.is_local_minimum(id)).collect();
     seeds.par_sort_by(|&a, &b| floors.floor(a).z.total_cmp(&floors.floor(b).z));

@@ -13,6 +13,10 @@ use crate::geometry::{BitGrid, GridTraversal, Vec2};
 pub const POINT_CLEARANCE: f64 = 1.0 / (1u64 << 20) as f64;
 /// In cells. An overlap this shallow is only touching.
 const TOUCH_DEPTH: f64 = 1.0 / (1u64 << 30) as f64;
+/// In cells, or cells squared. Anything smaller is rounding error.
+pub const EPSILON: f64 = 1e-9;
+/// Stands in for a line's extent along an axis where that is zero, so that it can be divided by.
+pub const MIN_EXTENT: f64 = 1e-30;
 
 /// Each row that a swept square touches, in order, as `(y, first x, last x)`.
 #[inline]
@@ -21,7 +25,7 @@ fn swept_rows(from: Vec2, to: Vec2, clearance: f64) -> impl Iterator<Item = (i32
     let sign = if to.y >= from.y { 1.0 } else { -1.0 };
     let (first, last) = (fast_floor(from.y - sign * reach), fast_floor(to.y + sign * reach));
     let (low, high) = (from.min(to), from.max(to));
-    let slope = (to.x - from.x) / (sign * (high.y - low.y).max(1e-30));
+    let slope = (to.x - from.x) / (sign * (high.y - low.y).max(MIN_EXTENT));
     (0..=(last - first).abs()).map(move |count| {
         let y = first + count * sign as i32;
         let [a, b] =
