@@ -4,7 +4,7 @@ use super::context::{BotContext, BotView};
 use super::crowd::{Agent, Role};
 use super::external_body::{BodyState, ExternalBody, ExternalIntent};
 use super::flow_plan::FlowPlan;
-use super::journey::{Journey, State};
+use super::journey::{Journey, JourneyState};
 use super::order::{BotEvent, Order, Status};
 use super::route_follower::RouteFollower;
 use crate::body::{Body, Intent, Physics, StandError};
@@ -251,7 +251,7 @@ impl Bot {
     /// Goes on with the order, now that a script has moved the bot along a leg.
     pub fn resume_after_script(&mut self) {
         if let Some(journey) = &mut self.journey
-            && let State::Scripted { is_script_over, .. } = &mut journey.state
+            && let JourneyState::Scripted { is_script_over, .. } = &mut journey.state
         {
             *is_script_over = true;
         }

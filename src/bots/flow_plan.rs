@@ -65,7 +65,7 @@ impl FlowPlan {
 
     /// The walk from the field's last steer target to the very goal, which may be off the navcells.
     pub fn last_step(&self, target: &SteerTarget, bot: &BotView, router: Router) -> Option<Plan> {
-        let spot = router.nav.flow.end_of(router.nav.grid().ok()?, &self.goals, target).ok()?.end;
+        let spot = router.nav.flow.path_end(router.nav.grid().ok()?, &self.goals, target).ok()?.end;
         let (goal, end) = match &self.goals.all()[0] {
             PathGoal::At(_) => (PathGoal::At(spot), PlanEnd::Goal),
             near => (near.clone(), PlanEnd::SpotInRange),

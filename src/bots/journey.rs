@@ -31,7 +31,7 @@ const CROWDED: &str = "another bot stands at the goal";
 
 /// A journey that has ended keeps its last state, so that the end can be explained.
 #[derive(Clone)]
-pub enum State {
+pub enum JourneyState {
     /// Waiting for a plan, which is made as soon as the body is on the ground.
     Planning,
     OnRoute(Box<Plan>),
@@ -63,7 +63,7 @@ type Failure = (Status, String);
 #[derive(Clone)]
 pub struct Journey {
     pub order: Order,
-    pub state: State,
+    pub state: JourneyState,
     pub setbacks: Setbacks,
     pub group: Option<ArrivalGroup>,
     /// For the bot to pass on, after each call that plans or advances.
@@ -82,7 +82,7 @@ pub struct Journey {
 impl Journey {
     pub fn new(order: Order, group: Option<ArrivalGroup>, start: Vec3, now: u32) -> Self {
         Self {
-            state: State::Planning,
+            state: JourneyState::Planning,
             setbacks: Setbacks::new(&order.routing),
             order,
             group,
@@ -96,11 +96,11 @@ impl Journey {
     }
 
     pub fn plan(&self) -> Option<&Plan> {
-        if let State::OnRoute(plan) = &self.state { Some(plan) } else { None }
+        if let JourneyState::OnRoute(plan) = &self.state { Some(plan) } else { None }
     }
 
     pub fn flow_plan(&self) -> Option<&FlowPlan> {
-        if let State::OnFlowField(plan) = &self.state { Some(plan) } else { None }
+        if let JourneyState::OnFlowField(plan) = &self.state { Some(plan) } else { None }
     }
 
     fn stages_ahead(&self) -> &[Stage] {
@@ -123,7 +123,7 @@ impl Journey {
             [_, next, ..] if next.leg.movement != Move::Walk => {
                 horizontal_distance(bot.body.pos, next.leg.from) < 2.0 * bot.physics.class.size()
             }
-            _ => matches!(self.state, State::Scripted { .. }),
+            _ => matches!(self.state, JourneyState::Scripted { .. }),
         }
     }
 
@@ -142,7 +142,7 @@ impl Journey {
     }
 
     pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) {
-        if let State::OnRoute(plan) = &mut self.state {
+        if let JourneyState::OnRoute(plan) = &mut self.state {
             plan.obstruction_changed(changed, router);
         }
         // The way that is left may well be longer, which is no sign of being stuck.
@@ -154,8 +154,8 @@ impl Journey {
 
     /// Forgets the plan and the setbacks, unless a script is moving the bot.
     pub fn restart(&mut self) {
-        if !matches!(self.state, State::Scripted { .. }) {
-            self.state = State::Planning;
+        if !matches!(self.state, JourneyState::Scripted { .. }) {
+            self.state = JourneyState::Planning;
             self.setbacks = Setbacks::new(&self.order.routing);
             self.push_recovery = None;
         }
@@ -167,7 +167,7 @@ impl Journey {
         self.restart();
         if let Some(mut plan) = plan {
             plan.is_stale = true;
-            self.state = State::OnRoute(Box::new(plan));
+            self.state = JourneyState::OnRoute(Box::new(plan));
         }
     }
 
@@ -178,17 +178,17 @@ impl Journey {
             return Err((Status::Cancelled, "timeout".into()));
         }
         match self.state {
-            State::Paused { until } if self.elapsed < until => return Ok(Action::Wait),
-            State::Paused { .. } => self.state = State::Planning,
-            State::Scripted { stage, is_script_over: true } if bot.body.is_grounded => {
-                self.state = State::Planning;
+            JourneyState::Paused { until } if self.elapsed < until => return Ok(Action::Wait),
+            JourneyState::Paused { .. } => self.state = JourneyState::Planning,
+            JourneyState::Scripted { stage, is_script_over: true } if bot.body.is_grounded => {
+                self.state = JourneyState::Planning;
                 if bot.body.pos.distance(stage.leg.to) > bot.body.pos.distance(stage.leg.from) {
                     let blockage = bot.blocked_by(Obstacle::Script(stage.leg.movement.kind()));
                     return self.on_blocked(bot, blockage, stage.link);
                 }
             }
-            State::Scripted { .. } => return Ok(Action::Wait),
-            State::Planning | State::OnRoute(_) | State::OnFlowField(_) => {}
+            JourneyState::Scripted { .. } => return Ok(Action::Wait),
+            JourneyState::Planning | JourneyState::OnRoute(_) | JourneyState::OnFlowField(_) => {}
         }
         self.check_progress(bot)?;
         if let Some(action) = self.handle_flow_stop(bot, context)? {
@@ -221,7 +221,8 @@ impl Journey {
 
     /// Arrives, fails or leaves the flow field, if the bot's flow follower has stopped in this tick.
     fn handle_flow_stop(&mut self, bot: &BotView, context: &BotContext) -> Result<Option<Action>, Failure> {
-        let (State::OnFlowField(flow_plan), Some((stop, group))) = (&self.state, context.flow_stop) else {
+        let (JourneyState::OnFlowField(flow_plan), Some((stop, group))) = (&self.state, context.flow_stop)
+        else {
             return Ok(None);
         };
         let is_goal_fixed = !self.order.follows_bot();
@@ -232,15 +233,15 @@ impl Journey {
             FlowStop::Stuck => return Err(stuck(bot, bot.blocked_by(Obstacle::Bot))),
             FlowStop::AtGoal(target) if is_goal_fixed => {
                 match flow_plan.last_step(&target, bot, context.router) {
-                    Some(plan) => State::OnRoute(Box::new(plan)),
-                    None => State::Planning,
+                    Some(plan) => JourneyState::OnRoute(Box::new(plan)),
+                    None => JourneyState::Planning,
                 }
             }
             FlowStop::Blocked => {
                 self.setbacks.has_flow_failed = true;
-                State::Planning
+                JourneyState::Planning
             }
-            _ => State::Planning,
+            _ => JourneyState::Planning,
         };
         Ok(None)
     }
@@ -249,8 +250,8 @@ impl Journey {
     pub fn update_plan(&mut self, bot: &BotView, context: &BotContext) -> Result<(), Failure> {
         let is_target_gone = self.order.follows_bot() && context.target.is_none();
         let is_valid = match &self.state {
-            State::OnRoute(plan) => plan.is_valid(bot, context),
-            State::OnFlowField(plan) => plan.is_valid(bot, context),
+            JourneyState::OnRoute(plan) => plan.is_valid(bot, context),
+            JourneyState::OnFlowField(plan) => plan.is_valid(bot, context),
             _ => false,
         };
         if !is_target_gone && (is_valid || !bot.body.is_grounded) {
@@ -260,11 +261,11 @@ impl Journey {
             && !self.setbacks.has_flow_failed
             && let Some(plan) = FlowPlan::new(&self.order, bot, context)
         {
-            self.state = State::OnFlowField(plan);
+            self.state = JourneyState::OnFlowField(plan);
             return Ok(());
         }
         if self.flow_plan().is_some() {
-            self.state = State::Planning;
+            self.state = JourneyState::Planning;
         }
         let plan = match Plan::new(&self.order, &self.setbacks.options, bot, context) {
             Ok(plan) => plan,
@@ -282,7 +283,7 @@ impl Journey {
         }
         self.setbacks.seconds_without_plan = 0.0;
         self.events.extend(plan.follower.route.unseen_ends.iter().map(|&pos| BotEvent::UnseenEnd(pos)));
-        self.state = State::OnRoute(Box::new(plan));
+        self.state = JourneyState::OnRoute(Box::new(plan));
         Ok(())
     }
 
@@ -307,9 +308,9 @@ impl Journey {
 
     fn follow_route(&mut self, bot: &BotView, context: &BotContext) -> Result<Action, Failure> {
         let BotView { physics, body, .. } = *bot;
-        let State::OnRoute(plan) = &mut self.state else { return self.wait_for_plan(bot) };
+        let JourneyState::OnRoute(plan) = &mut self.state else { return self.wait_for_plan(bot) };
         if let Err(blockage) = avoid_standing_bots(plan, bot, context) {
-            self.state = State::Paused { until: self.elapsed + PAUSE_SECONDS };
+            self.state = JourneyState::Paused { until: self.elapsed + PAUSE_SECONDS };
             return self.on_blocked(bot, blockage, None);
         }
         let corners = if self.setbacks.count > 0 { Corners::FromRest } else { Corners::AtSpeed };
@@ -322,7 +323,7 @@ impl Journey {
             PushOutcome::JoinedGroup => return Ok(Action::Arrive(Some(CROWDED.into()))),
             PushOutcome::Stuck => return Err(stuck(bot, bot.blocked_by(Obstacle::Bot))),
             PushOutcome::OffRoute => {
-                self.state = State::Planning;
+                self.state = JourneyState::Planning;
                 return Ok(Action::Wait);
             }
         };
@@ -333,11 +334,11 @@ impl Journey {
                     blockage.obstacle = Obstacle::Bot;
                 }
                 let link = plan.follower.ahead()[0].link;
-                self.state = State::Planning;
+                self.state = JourneyState::Planning;
                 return self.on_blocked(bot, blockage, link);
             }
             RouteStatus::Scripted(stage) => {
-                self.state = State::Scripted { stage, is_script_over: false };
+                self.state = JourneyState::Scripted { stage, is_script_over: false };
                 self.events.push(BotEvent::Scripted(stage.leg));
             }
             RouteStatus::Done => {
@@ -345,8 +346,8 @@ impl Journey {
                     context.target.is_some_and(|target| plan.target != Some(target.at.pos));
                 match plan.end {
                     PlanEnd::Partial(error) => return Err((Status::NoRoute, error.describe(physics))),
-                    PlanEnd::Escaped => self.state = State::Planning,
-                    _ if has_target_moved && self.order.to_goal => self.state = State::Planning,
+                    PlanEnd::Escaped => self.state = JourneyState::Planning,
+                    _ if has_target_moved && self.order.to_goal => self.state = JourneyState::Planning,
                     PlanEnd::Crowded => return Ok(Action::Arrive(Some(CROWDED.into()))),
                     PlanEnd::Goal | PlanEnd::SpotInRange => return Ok(Action::Arrive(None)),
                 }

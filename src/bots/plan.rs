@@ -149,7 +149,7 @@ pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<
             let grid = router.nav.grid().map_err(PlanError::TooLarge)?;
             let start = grid.free_spot(from, f64::INFINITY, &[]).unwrap_or(from);
             let target = flow.sample(grid, goals, start).map_err(PlanError::Path)?.steer_target;
-            flow.end_of(grid, goals, &target).map_err(PlanError::Path)?.end
+            flow.path_end(grid, goals, &target).map_err(PlanError::Path)?.end
         }
         Goal::Obstruction(id) => {
             let target = router.physics().level.obstructions().get(id).ok_or(PlanError::ObstructionGone)?;

@@ -1,4 +1,4 @@
-use super::journey::State;
+use super::journey::JourneyState;
 use super::order::{BotEvent, Goal, Order, Status, Via};
 use crate::body::Move;
 use crate::geometry::Vec3;
@@ -11,11 +11,11 @@ const WALLED: &[&str] = &["S..@..G"];
 
 fn state(scenario: &Scenario) -> &'static str {
     match scenario.world.bot(BOT).unwrap().journey().unwrap().state {
-        State::Planning => "planning",
-        State::OnRoute(_) => "on a route",
-        State::OnFlowField(_) => "on a flow field",
-        State::Scripted { .. } => "scripted",
-        State::Paused { .. } => "paused",
+        JourneyState::Planning => "planning",
+        JourneyState::OnRoute(_) => "on a route",
+        JourneyState::OnFlowField(_) => "on a flow field",
+        JourneyState::Scripted { .. } => "scripted",
+        JourneyState::Paused { .. } => "paused",
     }
 }
 

@@ -21,7 +21,8 @@ struct Tier {
     agents: Vec<Agent>,
 }
 
-fn size_class_of(radius: f64) -> i32 {
+/// The exponent of the radius, without its lowest bit.
+fn classify_size(radius: f64) -> i32 {
     (radius.to_bits() >> 53) as i32
 }
 
@@ -95,9 +96,10 @@ impl Buckets {
     pub fn fill(&mut self, all: &[Agent], is_wanted: impl Fn(&Agent) -> bool) {
         let mut by_size: Vec<(i32, Vec<u32>)> = Vec::new();
         for agent in all.iter().filter(|agent| agent.radius > 0.0 && is_wanted(agent)) {
-            match by_size.iter_mut().find(|(size_class, _)| *size_class == size_class_of(agent.radius)) {
+            let size_class = classify_size(agent.radius);
+            match by_size.iter_mut().find(|(known, _)| *known == size_class) {
                 Some((_, slots)) => slots.push(agent.slot),
-                None => by_size.push((size_class_of(agent.radius), vec![agent.slot])),
+                None => by_size.push((size_class, vec![agent.slot])),
             }
         }
         let mut spare = std::mem::take(&mut self.tiers);

@@ -1,6 +1,6 @@
 //! What bots do to each other, and how those on a flow field move.
 //!
-//! Each tick, [`Crowd::update`] takes a copy of every [`Agent`]. A bot's [`Contact`] and its
+//! Each tick, [`Crowd::update`] takes a copy of every [`Agent`]. A bot's [`CrowdContact`] and its
 //! [`FlowFollower`] then read only that copy, so bots can be stepped in any order and on any thread.
 
 mod agent;

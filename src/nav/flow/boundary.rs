@@ -14,7 +14,7 @@ const MAX_GOALS: usize = 4;
 #[derive(PartialEq)]
 pub struct Boundary {
     pub exits: Vec<Exit>,
-    pub views: Vec<View>,
+    pub views: Vec<GoalView>,
 }
 
 /// A step out of a sector, or a goal in it.
@@ -80,24 +80,24 @@ impl LineOfSight {
 }
 
 /// A goal, and how each cell sees it.
-pub type View = (SteerTarget, Box<[LineOfSight; AREA]>);
+pub type GoalView = (SteerTarget, Box<[LineOfSight; AREA]>);
 
 /// The line-of-sight pass: which cells of a sector see each goal, over unpainted ground.
-pub fn views_of(
+pub fn find_views(
     raycaster: &Raycaster,
     sector: SectorId,
     costs: &CostField,
     mut goals: Vec<SteerTarget>,
-) -> Vec<View> {
+) -> Vec<GoalView> {
     let center = (sector.origin.at + BLOCK_SIDE / 2).as_dvec2();
     goals.sort_by_key(|goal| goal.point.at.distance_squared(center).to_bits());
     let views =
-        goals.into_iter().take(MAX_GOALS).map(|goal| (goal, view_of(raycaster, sector, costs, goal.point)));
+        goals.into_iter().take(MAX_GOALS).map(|goal| (goal, find_view(raycaster, sector, costs, goal.point)));
     views.filter(|(_, view)| view.iter().any(|&sight| sight != LineOfSight::Shadow)).collect()
 }
 
 /// Works outward from the goal. A cell behind two that see the goal sees it too, and needs no raycast.
-fn view_of(
+fn find_view(
     raycaster: &Raycaster,
     sector: SectorId,
     costs: &CostField,

@@ -67,13 +67,13 @@ pub fn costs_between(costs: &CostField, entrances: &[Entrance], node_costs: &[f6
         sweep::<-1>(costs, &mut totals, INNER);
         while sweep::<1>(costs, &mut totals, INNER.rev()) && sweep::<-1>(costs, &mut totals, INNER) {}
         rows.extend(
-            (0..batch.len()).map(|lane| entries(&|index| length_of(totals[index][lane]) * unit_cost)),
+            (0..batch.len()).map(|lane| entries(&|index| decode_length(totals[index][lane]) * unit_cost)),
         );
     }
     rows
 }
 
-fn length_of(total: i16) -> f64 {
+fn decode_length(total: i16) -> f64 {
     let diagonals = (total as u32 * INVERSE % STRAIGHT as u32) as i16;
     f64::from((total - diagonals * DIAGONAL) / STRAIGHT) + f64::from(diagonals) * SQRT_2
 }

@@ -8,7 +8,7 @@ use std::f64::consts::SQRT_2;
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::boundary::{Boundary, Exit, views_of};
+use super::boundary::{Boundary, Exit, find_views};
 use super::entrances::{Entrance, NodeId};
 use super::integration::{BLOCK_SIDE, index};
 use super::sectors::{SectorId, Sectors};
@@ -36,12 +36,12 @@ const UNSEEN: Label = Label { total: f64::INFINITY, next: None, through: None, i
 
 /// A label for each node, in pages, so that a small field on a large map stays small.
 #[derive(Default)]
-struct Labels {
+struct NodeLabels {
     pages: Vec<Option<Box<[Label; PAGE]>>>,
     used: usize,
 }
 
-impl Labels {
+impl NodeLabels {
     fn get(&self, node: NodeId) -> &Label {
         let page = self.pages.get(node as usize / PAGE).and_then(Option::as_ref);
         page.map_or(&UNSEEN, |page| &page[node as usize % PAGE])
@@ -64,14 +64,14 @@ pub struct PortalSearch {
     ends_in: FxHashMap<SectorId, Vec<u32>>,
     /// The regions that the ends lie in.
     regions: Vec<u32>,
-    labels: Labels,
+    labels: NodeLabels,
     /// By the bits of the estimated total, which sort as the number does.
     open_list: BinaryHeap<Reverse<(u64, NodeId)>>,
     targets: FxHashMap<NodeId, SteerTarget>,
     pub revision: u64,
 }
 
-fn octile(offset: IVec2) -> f64 {
+fn octile_length(offset: IVec2) -> f64 {
     f64::from(offset.abs().max_element()) + (SQRT_2 - 1.0) * f64::from(offset.abs().min_element())
 }
 
@@ -81,7 +81,7 @@ impl PortalSearch {
         for (goal, end) in (0..).zip(&ends) {
             ends_in.entry(sectors.get_or_build(zones, end.point.cell())).or_default().push(goal);
         }
-        let mut labels = Labels::default();
+        let mut labels = NodeLabels::default();
         let mut open_list = BinaryHeap::new();
         for (&sector, goals) in &ends_in {
             let seeds = goals.iter().map(|&goal: &u32| (index(ends[goal as usize].point.cell().at), 0.0));
@@ -126,7 +126,7 @@ impl PortalSearch {
     }
 
     /// Everything that a sector's field depends on. A goal must be reachable from the sector.
-    pub fn boundary_of(&mut self, grid: &Grid, sectors: &mut Sectors, sector: SectorId) -> Boundary {
+    pub fn find_boundary(&mut self, grid: &Grid, sectors: &mut Sectors, sector: SectorId) -> Boundary {
         self.search_to(&grid.zones, sectors, sector);
         let raycaster = Raycaster::new(grid);
         let costs = sectors.cost_field(&grid.zones, sector);
@@ -135,7 +135,7 @@ impl PortalSearch {
             let Label { total, through, .. } = *self.labels.get(entrance.node);
             if through != Some(sector) {
                 let cell = sectors.cell(entrance.node);
-                let target = self.target_of(&raycaster, sectors, entrance.node);
+                let target = self.node_target(&raycaster, sectors, entrance.node);
                 let is_inside = |cell: Cell| sector.block_contains(cell) && costs.is_open(index(cell.at));
                 let steps = entrance.seeds(&costs, total).filter(|_| !is_inside(cell));
                 exits.extend(steps.map(|(from, total)| Exit { from, total, cell, target }));
@@ -147,7 +147,7 @@ impl PortalSearch {
         goals.dedup();
         let goals = goals.into_iter().map(|goal| self.goal_target(goal));
         let goals = goals.filter(|goal| self.may_see(&grid.zones, sectors, sector, goal));
-        Boundary { views: views_of(&raycaster, sector, &costs, goals.collect()), exits }
+        Boundary { views: find_views(&raycaster, sector, &costs, goals.collect()), exits }
     }
 
     /// Searches on until every node of a sector has its true total.
@@ -161,7 +161,7 @@ impl PortalSearch {
         let high = sector.origin.at + BLOCK_SIDE;
         let unit_cost = zones.costs.min * HEURISTIC_SCALE;
         let entry = |node: NodeId, total: f64, cell: Cell| {
-            Reverse(((total + unit_cost * octile(cell.at - cell.at.clamp(low, high))).to_bits(), node))
+            Reverse(((total + unit_cost * octile_length(cell.at - cell.at.clamp(low, high))).to_bits(), node))
         };
         // The heuristic depends on the sector, so the open list is rebuilt.
         let open = std::mem::take(&mut self.open_list).into_iter().map(|Reverse((_, node))| node);
@@ -203,7 +203,7 @@ impl PortalSearch {
     /// A sector cannot see a goal if the path from each of its nodes is far longer than a straight line.
     fn may_see(&self, zones: &Zones, sectors: &Sectors, sector: SectorId, goal: &SteerTarget) -> bool {
         let is_direct = |entrance: &Entrance| {
-            let straight = octile(sectors.cell(entrance.node).at - goal.point.cell().at);
+            let straight = octile_length(sectors.cell(entrance.node).at - goal.point.cell().at);
             self.labels.get(entrance.node).total <= DIRECT_RATIO * straight + DIRECT_SLACK
         };
         !zones.costs.is_uniform()
@@ -224,7 +224,7 @@ impl PortalSearch {
 
     /// The target of a closed node. It follows from the next node's target, so the path is walked back from
     /// the first node whose target is known.
-    fn target_of(&mut self, raycaster: &Raycaster, sectors: &Sectors, node: NodeId) -> SteerTarget {
+    fn node_target(&mut self, raycaster: &Raycaster, sectors: &Sectors, node: NodeId) -> SteerTarget {
         let path = std::iter::successors(Some(node), |&node| self.labels.get(node).next);
         let unknown: Vec<_> = path.take_while(|node| !self.targets.contains_key(node)).collect();
         for node in unknown.into_iter().rev() {

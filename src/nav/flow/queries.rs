@@ -67,7 +67,7 @@ impl Flow {
         let mut search = cache.take_search(grid, goals)?;
         let boundary = search
             .is_reachable_from(&grid.zones, cell)
-            .then(|| search.boundary_of(grid, &mut cache.sectors, sector));
+            .then(|| search.find_boundary(grid, &mut cache.sectors, sector));
         cache.searches.put(goals.key, search);
         let boundary =
             boundary.ok_or_else(|| PathError::Unreachable(grid.zones.center(cell), goals.pos()))?;
@@ -82,7 +82,7 @@ impl Flow {
     }
 
     /// Where the path through a target ends.
-    pub fn end_of(&self, grid: &Grid, goals: &Goals, target: &SteerTarget) -> Result<PathEnd, PathError> {
+    pub fn path_end(&self, grid: &Grid, goals: &Goals, target: &SteerTarget) -> Result<PathEnd, PathError> {
         let cache = &mut *self.lock();
         let search = cache.take_search(grid, goals)?;
         let end = search.ends.get(target.goal as usize).copied();
@@ -110,7 +110,7 @@ impl Flow {
         let (target, sight) = self.steer_target(grid, goals, cell)?;
         let unit_cost = grid.zones.costs.of(cell);
         let (towards, cost) = if target.is_goal() && target.point.cell() == cell {
-            let end = cells.to_grid(self.end_of(grid, goals, &target)?.end.pos.truncate());
+            let end = cells.to_grid(self.path_end(grid, goals, &target)?.end.pos.truncate());
             (end, point.distance(end) * unit_cost)
         } else if point.floor().as_ivec2() == cell.at {
             (target.point.at, target.cost_from(point, unit_cost))
@@ -138,7 +138,7 @@ impl Flow {
             }
             points.push(target.point);
             if target.is_goal() {
-                let end = self.end_of(grid, goals, &target)?;
+                let end = self.path_end(grid, goals, &target)?;
                 return Ok(Path { cost, ..smooth_path(grid, &start, points, &end) });
             }
             (target, _) = self.steer_target(grid, goals, target.point.cell())?;

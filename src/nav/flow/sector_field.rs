@@ -2,13 +2,13 @@
 
 use glam::IVec2;
 
-use super::boundary::{Boundary, Exit, LineOfSight, View};
+use super::boundary::{Boundary, Exit, GoalView, LineOfSight};
 use super::integration::{AREA, BLOCK_SIDE, CostField, IntegrationField, beside, index};
 use super::sectors::{SectorId, Sectors};
 use super::steer_target::{Raycaster, SteerTarget, TOLERANCE};
 use crate::geometry::{NEIGHBORS, Vec2};
 use crate::nav::grid::Grid;
-use crate::nav::grid::zones::{Cell, GridPoint, bounds_of};
+use crate::nav::grid::zones::{Cell, GridPoint, bounding_rect};
 
 const UNSET: u16 = u16::MAX;
 
@@ -56,7 +56,7 @@ impl SectorField {
         let Steering { mut targets, choices, .. } = steering;
         targets.shrink_to_fit();
         let target_cells = boundary.exits.iter().map(|exit| exit.target.point.cell().at);
-        let bounds = bounds_of(target_cells.chain([sector.origin.at, sector.origin.at + BLOCK_SIDE - 1]));
+        let bounds = bounding_rect(target_cells.chain([sector.origin.at, sector.origin.at + BLOCK_SIDE - 1]));
         Self { revision: 0, targets, choices, bounds, boundary }
     }
 
@@ -81,7 +81,7 @@ impl SectorField {
         size_of::<Self>()
             + self.targets.capacity() * size_of::<SteerTarget>()
             + self.boundary.exits.capacity() * size_of::<Exit>()
-            + self.boundary.views.len() * (size_of::<View>() + AREA)
+            + self.boundary.views.len() * (size_of::<GoalView>() + AREA)
     }
 }
 
@@ -93,7 +93,7 @@ enum Slope {
 }
 
 #[derive(Clone, Copy)]
-struct Candidate {
+struct TargetOption {
     choice: u16,
     /// Whether the cell is known to see the target, with no raycast.
     is_visible: bool,
@@ -109,7 +109,7 @@ struct Steering<'a> {
     slope: Slope,
     targets: Vec<SteerTarget>,
     choices: [u16; AREA],
-    candidates: Vec<Candidate>,
+    candidates: Vec<TargetOption>,
 }
 
 impl Steering<'_> {
@@ -132,7 +132,7 @@ impl Steering<'_> {
         let step = GridPoint::from(cell).at.distance(GridPoint::from(next).at);
         let cost_from_next = self.raycaster.cost(next, &downhill);
         let max_cost = (step * self.costs.0[here] + cost_from_next) * (1.0 + TOLERANCE);
-        let is_usable = |candidate: &&Candidate| {
+        let is_usable = |candidate: &&TargetOption| {
             let target = self.target(candidate.choice);
             let is_ahead = || target.point.cell() != cell && self.raycaster.sees(cell, target.point);
             candidate.cost <= max_cost
@@ -172,12 +172,12 @@ impl Steering<'_> {
         self.candidates.clear();
         for (goal, _) in self.boundary.views.iter().filter(|(_, view)| view[here] == LineOfSight::Clear) {
             let choice = self.add(*goal);
-            self.candidates.push(Candidate { choice, is_visible: true, cost: self.cost(here, choice) });
+            self.candidates.push(TargetOption { choice, is_visible: true, cost: self.cost(here, choice) });
         }
         for choice in [onward].into_iter().chain(NEIGHBORS.map(|step| self.choices[beside(here, step)])) {
             if choice != UNSET && self.candidates.iter().all(|candidate| candidate.choice != choice) {
                 let is_visible = choice == onward && sees_onward || self.is_seen_by_neighbors(here, choice);
-                self.candidates.push(Candidate { choice, is_visible, cost: self.cost(here, choice) });
+                self.candidates.push(TargetOption { choice, is_visible, cost: self.cost(here, choice) });
             }
         }
         self.candidates.sort_by(|a, b| a.cost.total_cmp(&b.cost));

@@ -98,7 +98,7 @@ impl<'a> Raycaster<'a> {
         if can_share { target } else { self.last_visible(cell, next, target) }
     }
 
-    /// As [`Self::via_neighbour`], where `next` is further off and costs `cost` to reach. `None` if the path
+    /// As [`Self::via_neighbor`], where `next` is further off and costs `cost` to reach. `None` if the path
     /// to `next` is not straight.
     pub fn via_line(&self, cell: Cell, next: Cell, target: SteerTarget, cost: f64) -> Option<SteerTarget> {
         let max_cost = (cost + self.cost(next, &target)) * (1.0 + TOLERANCE);

@@ -8,11 +8,11 @@ use glam::{IVec2, Vec2Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::leaps::LeapsByCell;
-use super::zones::{Cell, DIAGONAL, FreeCells, STRAIGHT, WorkingCopy, Zones, bounds_of, octile};
+use super::zones::{Cell, DIAGONAL, FreeCells, STRAIGHT, WorkingCopy, Zones, bounding_rect, octile};
 use crate::geometry::{CARDINALS, NEIGHBORS};
 use crate::nav::open_list::OpenList;
 
-pub struct Query {
+pub struct JumpQuery {
     pub start: Cell,
     pub goals: FxHashSet<Cell>,
     pub has_diagonals: bool,
@@ -37,7 +37,7 @@ enum Expansion {
     Steps,
 }
 
-pub struct Node {
+pub struct JumpNode {
     cost: u64,
     cell: Cell,
     parent: u32,
@@ -54,7 +54,7 @@ pub struct Search {
     slots: Vec<u32>,
     /// Where each zone's slots start.
     first_slots: Vec<usize>,
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<JumpNode>,
     /// By estimated total. Of equals, the latest goes first, since it is likely the farthest on.
     open_list: OpenList,
 }
@@ -71,7 +71,7 @@ impl Search {
         Self { free, slots: vec![0; count], first_slots, nodes: Vec::new(), open_list: OpenList::default() }
     }
 
-    pub fn run(&mut self, zones: &Zones, query: &Query) -> Option<CostAndWalks> {
+    pub fn run(&mut self, zones: &Zones, query: &JumpQuery) -> Option<CostAndWalks> {
         let mut marked = Vec::new();
         for &cell in query.goals.iter().chain(query.leaps.keys()) {
             if !self.free.zone(cell).is_marked(cell.at) {
@@ -86,7 +86,7 @@ impl Search {
         found
     }
 
-    fn cheapest(&mut self, zones: &Zones, query: &Query) -> Option<CostAndWalks> {
+    fn cheapest(&mut self, zones: &Zones, query: &JumpQuery) -> Option<CostAndWalks> {
         let costs = &zones.costs;
         if costs.min >= 1.0 {
             // With no cheap ground, the shortest path is the cheapest unless it crosses costly ground.
@@ -98,16 +98,16 @@ impl Search {
         self.a_star(zones, query, Expansion::Steps)
     }
 
-    fn a_star(&mut self, zones: &Zones, query: &Query, expansion: Expansion) -> Option<CostAndWalks> {
+    fn a_star(&mut self, zones: &Zones, query: &JumpQuery, expansion: Expansion) -> Option<CostAndWalks> {
         let Self { free, slots, first_slots, nodes, open_list } = self;
         nodes.clear();
         open_list.clear();
-        let goal_bounds = bounds_of(query.goals.iter().map(|goal| goal.at));
+        let goal_bounds = bounding_rect(query.goals.iter().map(|goal| goal.at));
         let mut expander =
             Expander { zones, query, goal_bounds, free, slots, first_slots, nodes, open_list, parent: 0 };
         expander.relax(query.start, 0, Arrival::Step);
         while let Some((_, index)) = expander.open_list.pop() {
-            let Node { cell, cost, arrival, is_closed, .. } = expander.nodes[index as usize];
+            let JumpNode { cell, cost, arrival, is_closed, .. } = expander.nodes[index as usize];
             if is_closed {
                 continue;
             }
@@ -157,12 +157,12 @@ impl Search {
 /// Adds a node's successors to the open list. It borrows the fields of a [`Search`].
 struct Expander<'a> {
     zones: &'a Zones,
-    query: &'a Query,
+    query: &'a JumpQuery,
     goal_bounds: [IVec2; 2],
     free: &'a WorkingCopy,
     slots: &'a mut [u32],
     first_slots: &'a [usize],
-    nodes: &'a mut Vec<Node>,
+    nodes: &'a mut Vec<JumpNode>,
     open_list: &'a mut OpenList,
     /// The node that is being expanded.
     parent: u32,
@@ -173,7 +173,7 @@ impl Expander<'_> {
     #[inline]
     fn relax(&mut self, cell: Cell, cost: u64, arrival: Arrival) {
         let slot = self.first_slots[cell.zone as usize] + self.zones.zone(cell).index(cell.at);
-        let node = Node { cost, cell, parent: self.parent, arrival, is_closed: false };
+        let node = JumpNode { cost, cell, parent: self.parent, arrival, is_closed: false };
         match self.nodes.get_mut(self.slots[slot] as usize).filter(|known| known.cell == cell) {
             Some(known) if known.cost <= cost => return,
             Some(known) => *known = node,

@@ -57,11 +57,11 @@ impl Leap {
 pub struct Leaps {
     island_of_zone: Vec<u32>,
     /// Never locked across rayon work, in which a worker may steal a task that wants the lock.
-    cache: Mutex<Cache>,
+    cache: Mutex<LeapCache>,
 }
 
 #[derive(Default)]
-struct Cache {
+struct LeapCache {
     searched_islands: BTreeSet<u32>,
     found: Arc<Vec<Leap>>,
     /// The regions that each region leads to, until an obstruction changes.
@@ -150,7 +150,7 @@ impl Leaps {
         usable
     }
 
-    fn cache(&self) -> MutexGuard<'_, Cache> {
+    fn cache(&self) -> MutexGuard<'_, LeapCache> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,7 +3,7 @@
 use super::class_grid::Grid;
 use super::ends::PathEnd;
 use super::goal::{GoalCells, PathGoal};
-use super::jump_point_search::{Query, Search};
+use super::jump_point_search::{JumpQuery, Search};
 use super::leaps::LeapsByCell;
 use super::path::{Path, PathError, ZonedPos};
 use super::smoothing::{smooth, with_ends};
@@ -113,7 +113,7 @@ fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions
     for &end in goals.keys().chain([&start_cell]) {
         blocked.remove(zones, end);
     }
-    let query = Query {
+    let query = JumpQuery {
         start: start_cell,
         goals: goals.keys().copied().collect(),
         has_diagonals: !options.no_diagonals,

@@ -78,8 +78,14 @@ impl Grid {
         let max_limit = 4.0 * range.min(cells.size.as_dvec2().length() * cells.cell_size);
         let first = long.length() + 2.0 * cells.cell_size;
         let limits = std::iter::successors(Some(first), |&limit| (limit < max_limit).then_some(limit * 2.0));
-        let query =
-            Query { grid: self, start: start.point, goal: goal.point, range, clearance, squares: &squares };
+        let query = PovQuery {
+            grid: self,
+            start: start.point,
+            goal: goal.point,
+            range,
+            clearance,
+            squares: &squares,
+        };
         let Some(corners) =
             limits.chain([f64::INFINITY]).find_map(|limit| query.shortest(limit / cells.cell_size))
         else {
@@ -133,7 +139,7 @@ fn square_corners(zones: &Zones, square: &Square, clearance: f64) -> impl Iterat
     })
 }
 
-struct Query<'a> {
+struct PovQuery<'a> {
     grid: &'a Grid,
     start: GridPoint,
     goal: GridPoint,
@@ -144,7 +150,7 @@ struct Query<'a> {
     squares: &'a [Square],
 }
 
-impl Query<'_> {
+impl PovQuery<'_> {
     /// The start, the goal, and then each corner that a path of at most `limit` cells could turn at.
     fn corners(&self, limit: f64) -> Vec<Corner> {
         let zones = &self.grid.zones;

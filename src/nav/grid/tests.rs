@@ -40,7 +40,7 @@ impl Maze {
     }
 }
 
-fn cost_of(step: IVec2) -> u64 {
+fn step_cost(step: IVec2) -> u64 {
     (step.as_dvec2().length() * UNIT) as u64
 }
 
@@ -60,7 +60,7 @@ fn costs_are_those_of_a_plain_search() {
             let [from, to] = [(); 2].map(|()| *random.choice(&free).unwrap());
             let steps = |&cell: &IVec2| -> Vec<_> {
                 let open = NEIGHBORS[..moves].iter().filter(|&&step| maze.can_step(cell, step));
-                open.map(|&step| (cell + step, cost_of(step))).collect()
+                open.map(|&step| (cell + step, step_cost(step))).collect()
             };
             let expected = dijkstra(&from, steps, |&cell| cell == to).map(|(_, cost)| cost as f64 / UNIT);
             let options = PathOptions { no_diagonals: moves == 4, ..PathOptions::default() };
@@ -85,7 +85,7 @@ fn costs_over_seams_are_those_of_a_plain_search() {
             let on_seam = random.choice(grid.zones.seams()).map(|seam| seam[1]);
             let [from, to] = [*random.choice(&free).unwrap(), on_seam.unwrap_or(free[0])];
             let steps = |&cell: &Cell| {
-                let step = |step| Some((grid.zones.neighbor(Layer::Free, cell, step)?, cost_of(step)));
+                let step = |step| Some((grid.zones.neighbor(Layer::Free, cell, step)?, step_cost(step)));
                 NEIGHBORS.map(step).into_iter().flatten()
             };
             let expected = dijkstra(&from, steps, |&cell| cell == to)

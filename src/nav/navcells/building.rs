@@ -26,7 +26,7 @@ impl Navcells {
                 let ground = tile_map.floor_height(&walking, point);
                 [ground, ground.max(tile_map.floor_height(&afloat, point))]
             });
-            return range_of(heights).unwrap_or(height..height);
+            return height_range(heights).unwrap_or(height..height);
         }
 
         let level = physics.stand(pos).map_or(height, |feet| feet.z);
@@ -40,7 +40,7 @@ impl Navcells {
             under.extend(self.floors.neighbors(id).filter(|id| unvisited.remove(id)));
             next += 1;
         }
-        range_of(under.into_iter().map(|id| self.floors.floor(id).z)).unwrap_or(height..height)
+        height_range(under.into_iter().map(|id| self.floors.floor(id).z)).unwrap_or(height..height)
     }
 
     /// Whether a building overlaps no other, and all of it stands where a body of no width could.
@@ -114,6 +114,6 @@ impl Navcells {
     }
 }
 
-fn range_of(heights: impl Iterator<Item = f64>) -> Option<Range<f64>> {
+fn height_range(heights: impl Iterator<Item = f64>) -> Option<Range<f64>> {
     heights.map(|z| z..z).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
 }

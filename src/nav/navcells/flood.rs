@@ -43,7 +43,7 @@ impl RouteEnd {
     }
 }
 
-struct Node {
+struct FloodNode {
     cost: f64,
     parent: Option<(FloorId, StepKind)>,
     is_closed: bool,
@@ -56,7 +56,7 @@ pub struct Flood<'a> {
     target: Option<Vec3>,
     /// The center and radius of the area in which ledges that are too high may be climbed.
     high_ledge_area: Option<(Vec3, f64)>,
-    nodes: FxHashMap<FloorId, Node>,
+    nodes: FxHashMap<FloorId, FloodNode>,
     /// The bits of a float that is not negative sort as the float does.
     open_list: BinaryHeap<Reverse<(u64, FloorId)>>,
 }
@@ -115,7 +115,7 @@ impl<'a> Flood<'a> {
     }
 
     fn relax(&mut self, id: FloorId, pos: Vec3, cost: f64, parent: Option<(FloorId, StepKind)>) {
-        let node = Node { cost, parent, is_closed: false };
+        let node = FloodNode { cost, parent, is_closed: false };
         match self.nodes.entry(id) {
             Entry::Occupied(known) if known.get().is_closed || known.get().cost <= cost => return,
             entry => entry.insert_entry(node),

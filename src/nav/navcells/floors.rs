@@ -73,13 +73,13 @@ impl TooLargeError {
     }
 }
 
-struct Tile {
+struct FloorTile {
     /// Where each cell's floors begin, and where the last one's end.
     starts: Vec<u32>,
     floors: Vec<Floor>,
 }
 
-impl Tile {
+impl FloorTile {
     fn with_capacity(floors: usize) -> Self {
         Self { starts: vec![0], floors: Vec::with_capacity(floors) }
     }
@@ -89,7 +89,7 @@ impl Tile {
     }
 }
 
-type TileGroup = Box<[OnceLock<Tile>]>;
+type TileGroup = Box<[OnceLock<FloorTile>]>;
 
 pub struct Floors {
     physics: Physics,
@@ -169,7 +169,7 @@ impl Floors {
         around.filter(move |(_, there)| self.is_walkable(here, there)).map(|(next, _)| next)
     }
 
-    fn extract(&self, tile: IVec2) -> Tile {
+    fn extract(&self, tile: IVec2) -> FloorTile {
         // A border of one cell is needed to tell which of the tile's floors are open.
         const SIDE: i32 = TILE_SIDE + 2;
         let first = self.cells.center(tile * TILE_SIDE - 1);
@@ -178,7 +178,7 @@ impl Floors {
         let mut spans = Spans::new(first, self.cells.cell_size, SIDE as usize, &hull);
         self.physics.level.collision.geometry.rasterize(&hull, &mut spans);
         let spans_by_cell = spans.into_columns();
-        let mut bordered = Tile::with_capacity((SIDE * SIDE) as usize);
+        let mut bordered = FloorTile::with_capacity((SIDE * SIDE) as usize);
         for column in &spans_by_cell {
             self.find_floors(column, &hull, &mut bordered.floors);
             bordered.starts.push(bordered.floors.len() as u32);
@@ -190,7 +190,7 @@ impl Floors {
             })
         };
         let column = |at: IVec2| bordered.column((at.y * SIDE + at.x) as usize);
-        let mut inner = Tile::with_capacity(bordered.floors.len());
+        let mut inner = FloorTile::with_capacity(bordered.floors.len());
         for at in cells_in_rect(IVec2::ONE, IVec2::splat(TILE_SIDE)) {
             inner.floors.extend(column(at).iter().map(|floor| {
                 let beside =

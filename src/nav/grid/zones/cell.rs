@@ -65,7 +65,7 @@ pub fn fast_floor(value: f64) -> i32 {
 }
 
 /// The low and high corners of the rectangle round some columns.
-pub fn bounds_of(columns: impl Iterator<Item = IVec2>) -> [IVec2; 2] {
+pub fn bounding_rect(columns: impl Iterator<Item = IVec2>) -> [IVec2; 2] {
     columns.fold([IVec2::MAX, IVec2::MIN], |[low, high], at| [low.min(at), high.max(at)])
 }
 

@@ -8,7 +8,7 @@ use crate::geometry::{BitGrid, cells_in_rect, cells_in_word};
 
 /// A row of a chunk is one word, and each run of set bits in it belongs to one component.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Chunk {
+pub struct ChunkComponents {
     /// How many runs come before each row.
     runs_before: Vec<u16>,
     component_of_run: Vec<u16>,
@@ -27,7 +27,7 @@ fn run_at(word: u64, x: i32) -> usize {
     (run_starts(word) << (63 - (x & 63))).count_ones() as usize - 1
 }
 
-impl Chunk {
+impl ChunkComponents {
     fn new(free: &BitGrid, chunk: IVec2) -> Self {
         let words: Vec<_> = (0..64).map(|row| free.word(chunk.x, chunk.y * 64 + row)).collect();
         let mut runs_before = Vec::with_capacity(64);
@@ -61,16 +61,17 @@ impl Chunk {
 
 /// The chunks of one zone.
 #[derive(Debug, PartialEq)]
-pub struct Components {
+pub struct ZoneComponents {
     /// In chunks.
     pub size: IVec2,
-    pub chunks: Vec<Chunk>,
+    pub chunks: Vec<ChunkComponents>,
 }
 
-impl Components {
+impl ZoneComponents {
     pub fn new(free: &BitGrid) -> Self {
         let size = (free.size() + 63) / 64;
-        let mut components = Self { size, chunks: vec![Chunk::default(); size.element_product() as usize] };
+        let mut components =
+            Self { size, chunks: vec![ChunkComponents::default(); size.element_product() as usize] };
         components.update(free, &cells_in_rect(IVec2::ZERO, size - 1).collect::<Vec<_>>());
         components
     }
@@ -78,7 +79,7 @@ impl Components {
     pub fn update(&mut self, free: &BitGrid, chunks: &[IVec2]) {
         for &chunk in chunks {
             let index = self.index(chunk);
-            self.chunks[index] = Chunk::new(free, chunk);
+            self.chunks[index] = ChunkComponents::new(free, chunk);
         }
         for &chunk in chunks {
             for (axis, side) in IVec2::AXES.into_iter().enumerate() {

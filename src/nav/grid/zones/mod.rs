@@ -18,7 +18,7 @@ mod working_copy;
 mod zone;
 mod zone_set;
 
-pub use cell::{Cell, DIAGONAL, GridPoint, Layer, STRAIGHT, bounds_of, octile};
+pub use cell::{Cell, DIAGONAL, GridPoint, Layer, STRAIGHT, bounding_rect, octile};
 pub use jump_table::FreeCells;
 pub use sweep::{EPSILON, MIN_EXTENT, POINT_CLEARANCE};
 pub use working_copy::{CellMask, WorkingCopy};

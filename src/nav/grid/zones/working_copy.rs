@@ -83,7 +83,7 @@ impl CellMask {
                 let [from, to] = [first, last].map(|at| (at - start).clamp(IVec2::ZERO, IVec2::splat(63)));
                 let columns = u64::MAX << from.x & u64::MAX >> (63 - to.x);
                 for y in from.y..=to.y {
-                    for run in runs_of(zone.bits(Layer::Free).word(chunk.x, start.y + y) & columns) {
+                    for run in split_runs(zone.bits(Layer::Free).word(chunk.x, start.y + y) & columns) {
                         let x = run.trailing_zeros().midpoint(run.ilog2()) as i32;
                         let center = Cell { zone: index, at: zone.origin + start + IVec2::new(x, y) };
                         if run & !bits[y as usize] != 0 && is_wanted(center) {
@@ -104,7 +104,7 @@ impl CellMask {
 }
 
 /// Each run of set bits, by itself.
-fn runs_of(mut word: u64) -> impl Iterator<Item = u64> {
+fn split_runs(mut word: u64) -> impl Iterator<Item = u64> {
     std::iter::from_fn(move || {
         let run = word & !word.wrapping_add(word & word.wrapping_neg());
         word ^= run;

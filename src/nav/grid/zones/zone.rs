@@ -2,8 +2,8 @@
 
 use glam::{IVec2, Vec2Swizzles};
 
-use super::cell::{Layer, bounds_of};
-use super::components::Components;
+use super::cell::{Layer, bounding_rect};
+use super::components::ZoneComponents;
 use super::jump_table::FreeCells;
 use crate::geometry::{BitGrid, cells_in_rect, cells_in_word};
 
@@ -16,7 +16,7 @@ pub struct Zone {
     cells: BitGrid,
     pub free: FreeCells,
     pub has_seams: bool,
-    pub(super) components: Components,
+    pub(super) components: ZoneComponents,
     /// The height of the lowest floor.
     base: f64,
     /// How far above `base` each cell's floor is. Empty if the level has a surface to ask instead.
@@ -27,13 +27,13 @@ impl Zone {
     /// `cells` has a border of blocked cells, which starts at `origin`.
     pub fn new(origin: IVec2, cells: BitGrid) -> Self {
         let free = FreeCells::new(origin, &cells);
-        let components = Components::new(&cells);
+        let components = ZoneComponents::new(&cells);
         Self { origin, cells, free, has_seams: false, components, base: 0.0, rises: Vec::new() }
     }
 
     /// The zone of these cells, each with the height of its floor.
     pub fn from_floors(floors: impl Iterator<Item = (IVec2, f64)> + Clone) -> Self {
-        let [low, high] = bounds_of(floors.clone().map(|(at, _)| at));
+        let [low, high] = bounding_rect(floors.clone().map(|(at, _)| at));
         let base = floors.clone().map(|(_, z)| z).fold(f64::INFINITY, f64::min);
         let (origin, size) =
             if low.x <= high.x { (low - 1, high - low + 3) } else { (IVec2::ZERO, IVec2::ONE) };
