@@ -11,8 +11,6 @@ const MAX_NEIGHBORS: usize = 24;
 /// Bots of about one size. Rows of buckets wrap round one table, so its size follows their number and not the map's.
 #[derive(Default)]
 struct Tier {
-    /// Radii that differ by less than about four times share a size class.
-    size_class: i32,
     max_radius: f64,
     buckets_per_unit: f64,
     row_length: usize,
@@ -21,7 +19,7 @@ struct Tier {
     agents: Vec<Agent>,
 }
 
-/// The exponent of the radius, without its lowest bit.
+/// The exponent without its lowest bit, so radii that differ by less than about four times share a class.
 fn classify_size(radius: f64) -> i32 {
     (radius.to_bits() >> 53) as i32
 }
@@ -102,13 +100,9 @@ impl Buckets {
                 None => by_size.push((size_class, vec![agent.slot])),
             }
         }
-        let mut spare = std::mem::take(&mut self.tiers);
-        for (size_class, slots) in by_size {
-            let mut tier =
-                spare.extract_if(.., |tier| tier.size_class == size_class).next().unwrap_or_default();
-            tier.size_class = size_class;
+        self.tiers.resize_with(by_size.len(), Tier::default);
+        for (tier, (_, slots)) in self.tiers.iter_mut().zip(by_size) {
             tier.fill(all, &slots);
-            self.tiers.push(tier);
         }
     }
 
