@@ -205,23 +205,22 @@ impl Planner<'_> {
         if let Some(path) = self.straight(&goal) {
             return Ok(Plan::along(path, goal, PlanEnd::Goal, self.router));
         }
-        let in_range = match (&goal, self.order.within) {
-            (&PathGoal::At(spot), Some(within)) => {
-                Some(PathGoal::around(spot, 0.0..within, self.router.physics()))
+        let outcome = self.along_path(goal.clone(), PathOptions::default());
+        if outcome.is_ok() {
+            return outcome;
+        }
+        if let (&PathGoal::At(spot), Some(within)) = (&goal, self.order.within) {
+            let in_range = PathGoal::around(spot, 0.0..within, self.router.physics());
+            if let Ok(plan) = self.along_path(in_range, PathOptions::default()) {
+                return Ok(plan);
             }
-            _ => None,
-        };
-        let exact = PathOptions::default();
-        let (path, goal) = match self.path(&goal, exact) {
-            Ok(path) => (path, goal),
-            Err(error) => match in_range.and_then(|near| Some((self.path(&near, exact).ok()?, near))) {
-                Some(found) => found,
-                None if self.order.nearest => {
-                    (self.path(&goal, PathOptions { nearest: true, ..exact })?, goal)
-                }
-                None => return Err(error),
-            },
-        };
+        }
+        let nearest = PathOptions { nearest: true, ..PathOptions::default() };
+        if self.order.nearest { self.along_path(goal, nearest) } else { outcome }
+    }
+
+    fn along_path(&self, goal: PathGoal, options: PathOptions) -> Result<Plan, PlanError> {
+        let path = self.path(&goal, options)?;
         let reached = if matches!(goal, PathGoal::At(_)) { PlanEnd::Goal } else { PlanEnd::SpotInRange };
         let end = path.shortfall.map_or(reached, PlanEnd::Partial);
         Ok(Plan::along(path, goal, end, self.router))

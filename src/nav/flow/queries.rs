@@ -71,10 +71,13 @@ impl Flow {
         cache.searches.put(goals.key, search);
         let boundary =
             boundary.ok_or_else(|| PathError::Unreachable(grid.zones.center(cell), goals.pos()))?;
-        let mut field = cache.fields.take(&key).filter(|old| old.boundary == boundary).unwrap_or_else(|| {
-            cache.computed += 1;
-            SectorField::new(grid, &cache.sectors, sector, boundary)
-        });
+        let mut field = match cache.fields.take(&key) {
+            Some(old) if old.boundary == boundary => old,
+            _ => {
+                cache.computed += 1;
+                SectorField::new(grid, &cache.sectors, sector, boundary)
+            }
+        };
         field.revision = cache.revision;
         let found = (*field.target(cell), field.sight(cell));
         cache.fields.put(key, field);

@@ -93,7 +93,7 @@ enum Slope {
 }
 
 #[derive(Clone, Copy)]
-struct TargetOption {
+struct CandidateTarget {
     choice: u16,
     /// Whether the cell is known to see the target, with no raycast.
     is_visible: bool,
@@ -109,7 +109,7 @@ struct Steering<'a> {
     slope: Slope,
     targets: Vec<SteerTarget>,
     choices: [u16; AREA],
-    candidates: Vec<TargetOption>,
+    candidates: Vec<CandidateTarget>,
 }
 
 impl Steering<'_> {
@@ -132,7 +132,7 @@ impl Steering<'_> {
         let step = GridPoint::from(cell).at.distance(GridPoint::from(next).at);
         let cost_from_next = self.raycaster.cost(next, &downhill);
         let max_cost = (step * self.costs.0[here] + cost_from_next) * (1.0 + TOLERANCE);
-        let is_usable = |candidate: &&TargetOption| {
+        let is_usable = |candidate: &&CandidateTarget| {
             let target = self.target(candidate.choice);
             let is_ahead = || target.point.cell() != cell && self.raycaster.sees(cell, target.point);
             candidate.cost <= max_cost
@@ -172,12 +172,12 @@ impl Steering<'_> {
         self.candidates.clear();
         for (goal, _) in self.boundary.views.iter().filter(|(_, view)| view[here] == LineOfSight::Clear) {
             let choice = self.add(*goal);
-            self.candidates.push(TargetOption { choice, is_visible: true, cost: self.cost(here, choice) });
+            self.candidates.push(CandidateTarget { choice, is_visible: true, cost: self.cost(here, choice) });
         }
         for choice in [onward].into_iter().chain(NEIGHBORS.map(|step| self.choices[beside(here, step)])) {
             if choice != UNSET && self.candidates.iter().all(|candidate| candidate.choice != choice) {
                 let is_visible = choice == onward && sees_onward || self.is_seen_by_neighbors(here, choice);
-                self.candidates.push(TargetOption { choice, is_visible, cost: self.cost(here, choice) });
+                self.candidates.push(CandidateTarget { choice, is_visible, cost: self.cost(here, choice) });
             }
         }
         self.candidates.sort_by(|a, b| a.cost.total_cmp(&b.cost));

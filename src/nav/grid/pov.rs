@@ -78,14 +78,8 @@ impl Grid {
         let max_limit = 4.0 * range.min(cells.size.as_dvec2().length() * cells.cell_size);
         let first = long.length() + 2.0 * cells.cell_size;
         let limits = std::iter::successors(Some(first), |&limit| (limit < max_limit).then_some(limit * 2.0));
-        let query = PovQuery {
-            grid: self,
-            start: start.point,
-            goal: goal.point,
-            range,
-            clearance,
-            squares: &squares,
-        };
+        let query =
+            PovQuery { grid: self, ends: [start.point, goal.point], range, clearance, squares: &squares };
         let Some(corners) =
             limits.chain([f64::INFINITY]).find_map(|limit| query.shortest(limit / cells.cell_size))
         else {
@@ -141,8 +135,7 @@ fn square_corners(zones: &Zones, square: &Square, clearance: f64) -> impl Iterat
 
 struct PovQuery<'a> {
     grid: &'a Grid,
-    start: GridPoint,
-    goal: GridPoint,
+    ends: [GridPoint; 2],
     /// In the level's units.
     range: f64,
     /// In cells.
@@ -154,7 +147,7 @@ impl PovQuery<'_> {
     /// The start, the goal, and then each corner that a path of at most `limit` cells could turn at.
     fn corners(&self, limit: f64) -> Vec<Corner> {
         let zones = &self.grid.zones;
-        let (start, goal) = (self.start.at, self.goal.at);
+        let [start, goal] = self.ends.map(|end| end.at);
         let range = self.range / zones.cells.cell_size + 2.0 * POINT_CLEARANCE;
         let center = start.midpoint(goal);
         let window = [(center - limit / 2.0).max(start - range), (center + limit / 2.0).min(start + range)];
@@ -163,7 +156,7 @@ impl PovQuery<'_> {
             let distance = corner.point.at.distance(start);
             distance <= range && distance + corner.point.at.distance(goal) <= limit
         });
-        let ends = [self.start, self.goal].map(|end| Corner::new(zones, end, Vec2::ZERO));
+        let ends = self.ends.map(|end| Corner::new(zones, end, Vec2::ZERO));
         ends.into_iter().chain(in_reach).collect()
     }
 
@@ -177,7 +170,8 @@ impl PovQuery<'_> {
         const START: usize = 0;
         const GOAL: usize = 1;
         let corners = self.corners(limit);
-        let heuristic: Vec<_> = corners.iter().map(|corner| corner.point.at.distance(self.goal.at)).collect();
+        let goal = self.ends[GOAL].at;
+        let heuristic: Vec<_> = corners.iter().map(|corner| corner.point.at.distance(goal)).collect();
         let mut costs = vec![f64::INFINITY; corners.len()];
         let mut parents = vec![START; corners.len()];
         let mut unvisited: Vec<_> = (GOAL..corners.len()).collect();
