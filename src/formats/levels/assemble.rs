@@ -5,6 +5,15 @@ use crate::formats::error::ParseError;
 use crate::geometry::{Aabb, Frame, Triangle, Vec3, is_valid_position};
 use crate::level::{Collision, Contents, Fixtures, Level, Place, Solid, Solids, with_unique_names};
 
+/// What a reader has found.
+#[derive(Default)]
+pub struct LevelParts {
+    pub solids: Vec<Solid>,
+    pub places: Vec<Place>,
+    /// All but the ladders and the waters, which are made from the solids.
+    pub fixtures: Fixtures,
+}
+
 pub fn level_from_triangles(
     triangles: &[[[f64; 3]; 3]],
     settings: &LevelSettings,
@@ -18,51 +27,43 @@ pub fn level_from_triangles(
         }
         solids.extend(Triangle::new(corners).map(|triangle| Solid::triangle(triangle, Contents::WALL)));
     }
-    level_from_solids(solids, Vec::new(), settings.up, "human")
+    LevelParts { solids, ..LevelParts::default() }.into_level(settings.up, "human")
 }
 
-pub(super) fn level_from_solids(
-    solids: Vec<Solid>,
-    places: Vec<Place>,
-    frame: Frame,
-    default_class: &'static str,
-) -> Result<Level, ParseError> {
-    level_with_collision(solids, places, frame, default_class, |solids| solids)
-}
+impl LevelParts {
+    pub fn into_level(self, frame: Frame, default_class: &'static str) -> Result<Level, ParseError> {
+        self.into_level_with(frame, default_class, |solids| solids)
+    }
 
-/// As [`level_from_solids`], for a format whose `collision` needs more than the solids.
-pub(super) fn level_with_collision<C: Collision + 'static>(
-    mut solids: Vec<Solid>,
-    places: Vec<Place>,
-    frame: Frame,
-    default_class: &'static str,
-    collision: impl FnOnce(Solids) -> C,
-) -> Result<Level, ParseError> {
-    if let Some(far) = solids
-        .iter()
-        .map(Solid::bounds)
-        .find(|bounds| !is_valid_position(bounds.min) || !is_valid_position(bounds.max))
-    {
-        return Err(ParseError::new(format!(
-            "a part of the level reaches from {} to {}, which is not within ±1e9",
-            frame.format_position(far.min),
-            frame.format_position(far.max)
-        )));
+    /// As [`Self::into_level`], for a format whose `collision` needs more than the solids.
+    pub fn into_level_with<C: Collision + 'static>(
+        self,
+        frame: Frame,
+        default_class: &'static str,
+        collision: impl FnOnce(Solids) -> C,
+    ) -> Result<Level, ParseError> {
+        let Self { mut solids, places, mut fixtures } = self;
+        for Aabb { min, max } in solids.iter().map(Solid::bounds) {
+            if !is_valid_position(min) || !is_valid_position(max) {
+                let [min, max] = [min, max].map(|corner| frame.format_position(corner));
+                let cause =
+                    format!("a part of the level reaches from {min} to {max}, which is not within ±1e9");
+                return Err(ParseError::new(cause));
+            }
+        }
+        fixtures.ladders = merged_bounds(&solids, Contents::LADDER);
+        fixtures.waters = merged_bounds(&solids, Contents::WATER);
+        for solid in &mut solids {
+            solid.contents -= Contents::LADDER;
+        }
+        solids.retain(|solid| !solid.contents.is_empty());
+        if solids.is_empty() {
+            let cause = "the level has nothing solid in it: no faces, or only ones that are ignored";
+            return Err(ParseError::new(cause));
+        }
+        let places = with_unique_names(places);
+        Ok(Level { frame, places, fixtures, ..Level::new(collision(Solids::new(solids)), default_class) })
     }
-    let ladders = merged_bounds(&solids, Contents::LADDER);
-    let waters = merged_bounds(&solids, Contents::WATER);
-    for solid in &mut solids {
-        solid.contents -= Contents::LADDER;
-    }
-    solids.retain(|solid| !solid.contents.is_empty());
-    if solids.is_empty() {
-        return Err(ParseError::new(
-            "the level has nothing solid in it: no faces, or only ones that are ignored",
-        ));
-    }
-    let fixtures = Fixtures { ladders, waters, ..Fixtures::default() };
-    let places = with_unique_names(places);
-    Ok(Level { frame, places, fixtures, ..Level::new(collision(Solids::new(solids)), default_class) })
 }
 
 /// One box round each group of touching solids that have `contents`.

@@ -5,7 +5,7 @@
 use earcut::Earcut;
 use earcut::utils3d::project3d_to_2d;
 
-use super::assemble::level_from_solids;
+use super::assemble::LevelParts;
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
 use crate::formats::limits::{Budget, MAX_CORNERS};
@@ -52,7 +52,7 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, ParseError> {
             _ => {}
         }
     }
-    level_from_solids(solids, Vec::new(), settings.up, "human")
+    LevelParts { solids, ..LevelParts::default() }.into_level(settings.up, "human")
 }
 
 /// Numbered lines without their comments, joined where one ends in a backslash.

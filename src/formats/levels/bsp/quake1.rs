@@ -6,7 +6,6 @@ use super::rules::{Game, ORIGIN_HEIGHT, Role, rest_offset};
 use super::spawn::{BrushModel, Spawner};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
-use crate::formats::levels::assemble::level_with_collision;
 use crate::formats::levels::binary::u32_at;
 use crate::geometry::{Aabb, Frame, Plane, Polytope, Vec3};
 use crate::level::{ClipHull, Contents, Level, RenderTriangle, Solid};
@@ -88,7 +87,7 @@ pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Le
     let map = Map { lumps: Lumps::read(bytes, 4, 15)?, layout };
     let entities = entities::read(map.lumps.bytes(ENTITIES))?;
     let world = map.lumps.get(MODELS, 0)?;
-    let mut solids = map.solids(world, Hull::Point, Vec3::ZERO, |code| world_contents(code, settings))?;
+    let solids = map.solids(world, Hull::Point, Vec3::ZERO, |code| world_contents(code, settings))?;
     let grown =
         map.solids(world, Hull::Player, Vec3::NEG_Z * ORIGIN_HEIGHT, unless_empty(Contents::SOLID))?;
     if grown.is_empty() {
@@ -97,11 +96,10 @@ pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Le
     }
 
     let mut scenery = map.scenery(world, Vec3::ZERO)?;
-    let spawner = Spawner { game: Game::Quake1, entities: &entities, world: &solids };
-    let spawned = spawner.spawn_all(&settings.game_mode, |entity, index| {
+    let spawner = Spawner { game: Game::Quake1, entities: &entities, world: solids };
+    let parts = spawner.spawn_all(&settings.game_mode, |entity, index, role| {
         let model = map.lumps.get(MODELS, index)?;
         let bounds = bounds_of(model)?;
-        let role = spawner.game.role(entity, &entities);
         let offset = rest_offset(entity, bounds, &entities)?;
         let default = match role {
             Role::Solid | Role::Static => Contents::WALL,
@@ -123,15 +121,8 @@ pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Le
         };
         Ok(BrushModel { bounds, solids })
     })?;
-    solids.extend(spawned.solids);
-    let level = level_with_collision(solids, spawned.places, Frame::ZUp, "quake", |exact| {
-        ClipHull::new(grown, PLAYER_HALF_SIZE, exact)
-    })?;
-    Ok(Level {
-        render_mesh: scenery,
-        fixtures: spawned.fixtures.with_ladders_and_waters(level.fixtures),
-        ..level
-    })
+    let collision = |exact| ClipHull::new(grown, PLAYER_HALF_SIZE, exact);
+    Ok(Level { render_mesh: scenery, ..parts.into_level_with(Frame::ZUp, "quake", collision)? })
 }
 
 /// The contents of a leaf of the world, by the leaf's code.

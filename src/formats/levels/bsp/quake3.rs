@@ -6,7 +6,6 @@ use super::spawn::{BrushModel, Spawner};
 use super::{entities, patch};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
-use crate::formats::levels::assemble::level_from_solids;
 use crate::formats::levels::binary::{c_string, u32_at};
 use crate::geometry::{Aabb, Frame, Plane, Triangle, Vec3};
 use crate::level::{Contents, Level, RenderTriangle, Solid};
@@ -63,25 +62,17 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError>
     let record = lumps.get(MODELS, 0)?;
     let world =
         Model { lumps, settings, record, classname: "worldspawn", role: Role::Solid, offset: Vec3::ZERO };
-    let mut solids = world.solids()?;
+    let spawner = Spawner { game: Game::Quake3, entities: &entities, world: world.solids()? };
     let mut scenery = world.scenery()?;
-    let spawner = Spawner { game: Game::Quake3, entities: &entities, world: &solids };
-    let spawned = spawner.spawn_all(&settings.game_mode, |entity, index| {
+    let parts = spawner.spawn_all(&settings.game_mode, |entity, index, role| {
         let record = lumps.get(MODELS, index)?;
         let bounds = bounds_of(record)?;
-        let role = spawner.game.role(entity, &entities);
         let offset = rest_offset(entity, bounds, &entities)?;
         let model = Model { record, classname: entity.classname(), role, offset, ..world };
         scenery.extend(model.scenery()?);
         Ok(BrushModel { bounds, solids: model.solids()? })
     })?;
-    solids.extend(spawned.solids);
-    let level = level_from_solids(solids, spawned.places, Frame::ZUp, "quake3")?;
-    Ok(Level {
-        render_mesh: scenery,
-        fixtures: spawned.fixtures.with_ladders_and_waters(level.fixtures),
-        ..level
-    })
+    Ok(Level { render_mesh: scenery, ..parts.into_level(Frame::ZUp, "quake3")? })
 }
 
 fn bounds_of(model: Record) -> Result<Aabb, ParseError> {

@@ -1,10 +1,11 @@
 //! Spawning a map's entities, by its game's rules, as places, fixtures and solids.
 
 use super::entities::Entity;
-use super::rules::{GRAVITY, Game, ORIGIN_HEIGHT};
+use super::rules::{GRAVITY, Game, ORIGIN_HEIGHT, Role};
 use crate::formats::error::ParseError;
+use crate::formats::levels::assemble::LevelParts;
 use crate::geometry::{Aabb, Convex, Frame, Vec2, Vec3, offset_up};
-use crate::level::{Contents, Fixtures, JumpPad, Place, Solid, Teleporter, Volume};
+use crate::level::{Contents, Fixtures, JumpPad, Solid, Teleporter, Volume};
 
 /// An entity's brush model.
 pub struct BrushModel {
@@ -14,29 +15,21 @@ pub struct BrushModel {
     pub solids: Vec<Solid>,
 }
 
-/// What the entities add to a level.
-#[derive(Default)]
-pub struct Spawned {
-    pub places: Vec<Place>,
-    pub fixtures: Fixtures,
-    pub solids: Vec<Solid>,
-}
-
 pub struct Spawner<'a> {
     pub game: Game,
     pub entities: &'a [Entity],
     /// The solids of `worldspawn`.
-    pub world: &'a [Solid],
+    pub world: Vec<Solid>,
 }
 
 impl<'a> Spawner<'a> {
-    /// `read_model` gives an entity's brush model, by the model's index.
+    /// Gives the world with all that the entities add. `read_model` gives an entity's brush model, by the model's index.
     pub fn spawn_all(
-        &self,
+        mut self,
         game_mode: &str,
-        mut read_model: impl FnMut(&'a Entity, i64) -> Result<BrushModel, ParseError>,
-    ) -> Result<Spawned, ParseError> {
-        let mut spawned = Spawned::default();
+        mut read_model: impl FnMut(&'a Entity, i64, Role) -> Result<BrushModel, ParseError>,
+    ) -> Result<LevelParts, ParseError> {
+        let mut spawned = LevelParts::default();
         for entity in self.entities {
             let is_in_mode = self.game.is_in_mode(entity, game_mode);
             if let Some(place) = self.game.place(entity)?
@@ -45,12 +38,13 @@ impl<'a> Spawner<'a> {
                 spawned.places.push(place);
             }
             if is_in_mode && let Some(index) = entity.model() {
-                let mut model = read_model(entity, index)?;
+                let mut model = read_model(entity, index, self.game.role(entity, self.entities))?;
                 self.add_fixture(entity, &mut model, &mut spawned.fixtures)?;
                 spawned.solids.extend(model.solids);
             }
         }
-        Ok(spawned)
+        self.world.extend(spawned.solids);
+        Ok(LevelParts { solids: self.world, ..spawned })
     }
 
     /// Adds the fixture that an entity is, if any, and leaves its model's solids as the level is to hold them.

@@ -14,7 +14,7 @@ mod meshopt;
 mod places;
 mod scene;
 
-use super::assemble::level_from_solids;
+use super::assemble::LevelParts;
 use super::external::ReadFile;
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
@@ -43,5 +43,6 @@ pub fn read(
     let nodes = scene::walk(&document, &scene::roots(&document)?, is_skipped)?;
     let solids = collision::solids(&nodes, &accessors, settings)?;
     let places = places::read(&nodes, &accessors, settings)?;
-    Ok(Level { warnings, ..level_from_solids(solids, places, settings.up, "human")? })
+    let parts = LevelParts { solids, places, ..LevelParts::default() };
+    Ok(Level { warnings, ..parts.into_level(settings.up, "human")? })
 }
