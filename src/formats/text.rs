@@ -1,5 +1,6 @@
 //! Text as editors save it, and the numbers in it. Bytes become text here and nowhere else.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::io::{BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
@@ -31,6 +32,12 @@ pub fn decode_lines(stream: impl Read) -> impl Iterator<Item = String> {
         // A progress bar ends its line with a lone carriage return, so there may be several lines here.
         decode(&bytes).trim_end_matches('\n').split('\n').map(String::from).collect::<Vec<_>>()
     })
+}
+
+/// The trimmed lines that are not blank and start with none of `comment_marks`, each with its number from 1.
+pub fn content_lines<'a>(text: &'a str, comment_marks: &[&str]) -> impl Iterator<Item = (usize, &'a str)> {
+    let is_comment = |line: &str| comment_marks.iter().any(|mark| line.starts_with(mark));
+    (1..).zip(text.lines().map(str::trim)).filter(move |(_, line)| !line.is_empty() && !is_comment(line))
 }
 
 /// A line's fields as a spreadsheet writes them, trimmed. The separator is an ASCII character.
@@ -117,4 +124,9 @@ impl Visitor<'_> for WholeNumberIn {
 /// The start of some text from a file, fit to be put in a message.
 pub fn excerpt(text: &str) -> String {
     text.chars().take(40).map(|letter| if letter.is_control() { '?' } else { letter }).collect()
+}
+
+/// The first `max` names with commas between them, and an ellipsis if there are more.
+pub fn short_list(names: &[impl Borrow<str>], max: usize) -> String {
+    if names.len() > max { names[..max].join(", ") + ", …" } else { names.join(", ") }
 }

@@ -7,7 +7,7 @@ use zip::ZipArchive;
 use super::binary::{c_string, u32_at};
 use crate::formats::error::ParseError;
 use crate::formats::limits::max_unpacked_bytes;
-use crate::formats::text::excerpt;
+use crate::formats::text::{excerpt, short_list};
 
 /// An entry of a PAK's directory is a name, an offset and a length.
 const PAK_ENTRY_BYTES: usize = 64;
@@ -90,8 +90,7 @@ fn choose_map(names: &[String], wanted: Option<&str>) -> Result<usize, ParseErro
     }
     let mut stems: Vec<_> = maps.iter().map(|(_, path)| excerpt(&stem(path))).collect();
     stems.sort();
-    let list =
-        if stems.len() > MAX_LISTED { stems[..MAX_LISTED].join(", ") + ", …" } else { stems.join(", ") };
+    let list = short_list(&stems, MAX_LISTED);
     let cause = match (&maps[..], wanted) {
         ([(only, _)], None) => return Ok(*only),
         ([], _) => "the archive holds no `.bsp` map; unpack any other kind of level".into(),

@@ -5,6 +5,7 @@ use toml::de::DeTable;
 use super::{bsp, tiled};
 use crate::formats::error::ParseError;
 use crate::formats::json::{top_level_fields, top_level_keys};
+use crate::formats::text::content_lines;
 use crate::formats::waypoints::third_party;
 
 /// The statements that an OBJ file may open with.
@@ -35,7 +36,7 @@ impl Format {
 
     /// A text's signature is its root element, its top-level keys or its first statement.
     pub fn by_signature(text: &str) -> Option<Self> {
-        let first = statements(text, "#").next()?;
+        let (_, first) = content_lines(text, &["#"]).next()?;
         if first.starts_with('<') {
             return (tiled::root_element(text)? == "map").then_some(Self::Tiled);
         }
@@ -74,11 +75,6 @@ impl Format {
     }
 }
 
-/// The lines that are neither blank nor comments.
-fn statements<'a>(text: &'a str, comment: &'a str) -> impl Iterator<Item = &'a str> {
-    text.lines().map(str::trim).filter(move |line| !line.is_empty() && !line.starts_with(comment))
-}
-
 /// The syntax error in a text that starts as JSON. Such an error can hide the keys that tell the format.
 pub fn json_syntax_error(text: &str) -> Option<ParseError> {
     if text.trim_start().starts_with('{') { top_level_fields(text).err() } else { None }
@@ -103,8 +99,8 @@ pub fn reason_not_a_level(text: &str) -> Option<&'static str> {
 
 /// A Quake editor's `.map` has the world as an entity, whose key and value have no colon between them.
 fn is_map_source(text: &str) -> bool {
-    let words =
-        || statements(text, "//").flat_map(str::split_whitespace).map(|word| word.trim_matches(['{', '}']));
+    let lines = || content_lines(text, &["//"]).map(|(_, line)| line);
+    let words = || lines().flat_map(str::split_whitespace).map(|word| word.trim_matches(['{', '}']));
     !text.contains('\0')
         && words().zip(words().skip(1)).any(|pair| pair == ("\"classname\"", "\"worldspawn\""))
 }

@@ -3,12 +3,12 @@
 use glam::IVec2;
 
 use crate::formats::error::ParseError;
-use crate::formats::text::excerpt;
+use crate::formats::text::{content_lines, excerpt};
 use crate::geometry::{BitGrid, Vec2, cells_in_rect};
 use crate::level::{FlatTiles, Level};
 
 pub fn read(text: &str) -> Result<Level, ParseError> {
-    let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
+    let mut lines = content_lines(text, &[]);
     let last_line = text.lines().count();
     let mut width = None;
     let mut height = None;

@@ -3,7 +3,7 @@
 use super::document::Layer;
 use super::layers::FlatLayer;
 use crate::formats::config::Config;
-use crate::formats::text::excerpt;
+use crate::formats::text::{excerpt, short_list};
 
 /// What a map holds that might have been meant as a wall, from the least likely to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,18 +28,11 @@ pub fn says_what_blocks(layers: &[Layer], config: &Config) -> bool {
 /// Lists the layers, and gives the config line that settles what blocks.
 pub fn message(layers: &[FlatLayer], config: &Config) -> String {
     const MAX_LISTED: usize = 100;
-    let mut names: Vec<_> = layers
-        .iter()
-        .take(MAX_LISTED)
-        .map(|flat| format!("`{}`", excerpt(&flat.layer.labels.name)))
-        .collect();
-    if layers.len() > MAX_LISTED {
-        names.push("…".into());
-    }
+    let names: Vec<_> = layers.iter().map(|flat| format!("`{}`", excerpt(&flat.layer.labels.name))).collect();
     let listing = if names.is_empty() {
         "It has no layers".into()
     } else {
-        format!("Its layers are {}", names.join(", "))
+        format!("Its layers are {}", short_list(&names, MAX_LISTED))
     };
     let unmatched =
         if config.level.solid().is_empty() { "" } else { ", and `level.solid` names nothing in it" };

@@ -5,12 +5,13 @@ use rayon::prelude::*;
 use super::game::{BOX_DROP, Game, ORIGIN_HEIGHT};
 use crate::body::{Class, Flight, Move, Physics, prove, prove_through};
 use crate::formats::error::ParseError;
-use crate::formats::text::{excerpt, parse_number};
-use crate::geometry::{Aabb, Vec3, horizontal_distance, is_valid_position, offset_up};
+use crate::formats::text::{content_lines, excerpt, parse_number};
+use crate::geometry::{Aabb, Vec3, horizontal_distance, offset_up};
 use crate::waypoints::{Graph, Link, LinkOrigin};
 
 /// How far the end of a link may be from the point that it means.
 const TOLERANCE: f64 = 1.5;
+const COMMENT_MARKS: [&str; 2] = ["//", "#"];
 
 /// What the files hold, in the game's own coordinates.
 pub struct GameWaypoints {
@@ -26,15 +27,15 @@ impl GameWaypoints {
             text.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with("//"));
         let has_version = header.any(|line| line.starts_with("//WAYPOINT_VERSION"));
         let game = if has_version { Game::Xonotic } else { Game::Nexuiz };
-        let lines: Vec<_> = content_lines(text).collect();
+        let lines: Vec<_> = content_lines(text, &COMMENT_MARKS).collect();
         let points = lines.chunks(3).map(parse_waypoint).collect::<Result<_, _>>()?;
         Ok(Self { game, points, links: Vec::new() })
     }
 
     pub fn read_links(&mut self, text: &str) -> Result<(), ParseError> {
-        for (line, text) in content_lines(text) {
+        for (line, text) in content_lines(text, &COMMENT_MARKS) {
             let Some((from, to)) = text.trim_start_matches('*').split_once('*') else {
-                return Err(error_at(line, "a link is two positions with a `*` between them"));
+                return Err(ParseError::at_line(line, "a link is two positions with a `*` between them"));
             };
             self.links.push([parse_vector(line, from)?, parse_vector(line, to)?]);
         }
@@ -111,12 +112,6 @@ fn new_link(class: &Class, physics: Option<&Physics>, from: Vec3, to: Vec3, trig
     proof.map_or(unproved(LinkOrigin::Forced), |proof| Link::proved(proof, LinkOrigin::Found))
 }
 
-/// The lines that are neither blank nor comments, each with its number.
-fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let all = (1..).zip(text.lines().map(str::trim));
-    all.filter(|(_, line)| !line.is_empty() && !line.starts_with("//") && !line.starts_with('#'))
-}
-
 /// A waypoint is three lines: two corners of its box, and its flags.
 fn parse_waypoint(lines: &[(usize, &str)]) -> Result<Vec3, ParseError> {
     let corners = lines.iter().take(2).map(|&(line, text)| parse_vector(line, text));
@@ -124,20 +119,17 @@ fn parse_waypoint(lines: &[(usize, &str)]) -> Result<Vec3, ParseError> {
     let (line, flags) = lines[lines.len() - 1];
     match lines.len() {
         3 if parse_number(flags).is_ok() => Ok(corners[0].midpoint(corners[1])),
-        3 => Err(error_at(line, "a waypoint's third line must be its flags, a number")),
-        _ => Err(error_at(line, "the file is cut short: a waypoint has three lines")),
+        3 => Err(ParseError::at_line(line, "a waypoint's third line must be its flags, a number")),
+        _ => Err(ParseError::at_line(line, "the file is cut short: a waypoint has three lines")),
     }
 }
 
 fn parse_vector(line: usize, text: &str) -> Result<Vec3, ParseError> {
     let words = text.trim().trim_matches('\'').split_whitespace();
     let numbers: Result<Vec<_>, _> = words.map(parse_number).collect();
-    match numbers.as_deref() {
-        Ok(&[x, y, z]) if is_valid_position(Vec3::new(x, y, z)) => Ok(Vec3::new(x, y, z)),
-        _ => Err(error_at(line, &format!("`{}` is not a position such as '10.0 -5.5 24.0'", excerpt(text)))),
-    }
-}
-
-fn error_at(line: usize, message: &str) -> ParseError {
-    ParseError::at(format!("line {line}"), message)
+    let Ok(&[x, y, z]) = numbers.as_deref() else {
+        let cause = format!("`{}` is not a position such as '10.0 -5.5 24.0'", excerpt(text));
+        return Err(ParseError::at_line(line, cause));
+    };
+    Ok(Vec3::new(x, y, z))
 }
