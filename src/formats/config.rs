@@ -7,11 +7,13 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use wildmatch::WildMatch;
 
 use super::error::{ParseError, suggestion};
 use super::text::{WholeNumberIn, whole_number};
 use crate::body::{Class, in_range};
 use crate::geometry::Frame;
+use crate::level::Contents;
 use crate::waypoints::NavSettings;
 
 pub const DEFAULTS: &str = include_str!("../../config/waypost.toml");
@@ -63,6 +65,25 @@ impl LevelSettings {
     pub fn solid(&self) -> &[String] {
         self.solid.as_deref().unwrap_or_default()
     }
+
+    /// The contents that the config gives to a part with these names; `None` if no pattern matches them.
+    /// `default` is what the part has without the config.
+    pub(super) fn contents_of(&self, names: &[&str], default: Contents) -> Option<Contents> {
+        let rules: [(&[String], _); 5] = [
+            (&self.ignored, Contents::empty()),
+            (&self.harmful, (default - Contents::HAZARD) | Contents::HARMFUL),
+            (&self.ladders, Contents::LADDER),
+            (&self.see_through, Contents::SOLID),
+            (self.solid(), Contents::WALL),
+        ];
+        rules.into_iter().find(|(patterns, _)| matches_any(patterns, names)).map(|(_, contents)| contents)
+    }
+}
+
+/// Whether any wildcard pattern matches any name, in either case.
+pub fn matches_any(patterns: &[impl AsRef<str>], names: &[&str]) -> bool {
+    let mut patterns = patterns.iter().map(|pattern| WildMatch::new_case_insensitive(pattern.as_ref()));
+    patterns.any(|pattern| names.iter().any(|name| pattern.matches(name)))
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
-use super::binary::{c_string, u32_at};
+use super::bytes::{c_string, u32_at};
 use crate::formats::error::ParseError;
 use crate::formats::limits::max_unpacked_bytes;
 use crate::formats::text::{excerpt, short_list};

@@ -4,14 +4,12 @@
 
 pub mod archive;
 mod assemble;
-mod binary;
 mod bsp;
+mod bytes;
 mod detect;
-mod external;
 mod gltf;
 mod heightmap;
 mod moving_ai;
-mod name_patterns;
 mod obj;
 mod room;
 mod tiled;
@@ -22,8 +20,8 @@ use super::config::Config;
 use super::error::ParseError;
 use super::text;
 use crate::level::Level;
+use bytes::ReadFile;
 use detect::Format;
-use external::ReadFile;
 
 const KNOWN_FORMATS: &str =
     "Quake and Quake 3 BSP, PK3, PAK, OBJ, glTF, GLB, Tiled, Moving AI maps, PNG heightmaps and TOML rooms";

@@ -6,7 +6,7 @@ use super::rules::{Game, ORIGIN_HEIGHT, Role, rest_offset};
 use super::spawn::{BrushModel, Spawner};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
-use crate::formats::levels::binary::u32_at;
+use crate::formats::levels::bytes::u32_at;
 use crate::geometry::{Aabb, Frame, Plane, Polytope, Vec3};
 use crate::level::{ClipHull, Contents, Level, RenderTriangle, Solid};
 

@@ -6,7 +6,7 @@ use super::spawn::{BrushModel, Spawner};
 use super::{entities, patch};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
-use crate::formats::levels::binary::{c_string, u32_at};
+use crate::formats::levels::bytes::{c_string, u32_at};
 use crate::geometry::{Aabb, Frame, Plane, Triangle, Vec3};
 use crate::level::{Contents, Level, RenderTriangle, Solid};
 

@@ -10,7 +10,7 @@ use super::document::{Buffer, Document, Integer, within};
 use super::extensions::MESHOPT;
 use super::meshopt::Compression;
 use crate::formats::error::ParseError;
-use crate::formats::levels::external::ReadFile;
+use crate::formats::levels::bytes::ReadFile;
 use crate::formats::limits::{MAX_BYTES, max_unpacked_bytes};
 use crate::formats::text;
 

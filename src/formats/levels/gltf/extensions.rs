@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::document::{Document, QUANTIZATION};
+use crate::formats::config::matches_any;
 use crate::formats::error::ParseError;
-use crate::formats::levels::name_patterns::matches_any;
 use crate::formats::text::excerpt;
 
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";

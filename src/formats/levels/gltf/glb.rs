@@ -1,7 +1,7 @@
 //! The GLB container: a header, a chunk of JSON, and perhaps a chunk of binary data.
 
 use crate::formats::error::ParseError;
-use crate::formats::levels::binary::u32_at;
+use crate::formats::levels::bytes::u32_at;
 use crate::formats::text;
 
 const HEADER_BYTES: usize = 12;

@@ -15,7 +15,7 @@ mod places;
 mod scene;
 
 use super::assemble::LevelParts;
-use super::external::ReadFile;
+use super::bytes::ReadFile;
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
 use crate::level::Level;

@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::document::{Labels, Property};
-use crate::formats::config::LevelSettings;
-use crate::formats::levels::name_patterns::matches_any;
+use crate::formats::config::{LevelSettings, matches_any};
 
 /// Names and classes that block, and properties that block when true.
 const BLOCKING: [&str; 12] = [

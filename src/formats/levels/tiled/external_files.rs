@@ -8,7 +8,7 @@ use super::document::GID_MASK;
 use super::xml;
 use crate::formats::error::ParseError;
 use crate::formats::json::json_error;
-use crate::formats::levels::external::ReadFile;
+use crate::formats::levels::bytes::ReadFile;
 use crate::formats::limits::{Budget, MAX_BYTES};
 use crate::formats::text;
 

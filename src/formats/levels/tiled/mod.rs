@@ -15,7 +15,7 @@ mod xml;
 
 pub use xml::root_element;
 
-use super::external::ReadFile;
+use super::bytes::ReadFile;
 use crate::formats::config::Config;
 use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
