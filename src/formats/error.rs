@@ -46,6 +46,11 @@ impl ParseError {
         Self::at_offset(text, error.span().map_or(0, |span| span.start), cause)
     }
 
+    /// Adds the record or the file that led to this error, before the error's own location.
+    pub fn within(&self, outer: impl Display) -> Self {
+        Self::new(self.in_file(outer))
+    }
+
     /// The whole message, as `file: location: cause`.
     pub fn in_file(&self, file: impl Display) -> String {
         match &self.location {

@@ -4,13 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, Value};
 
 use super::error::ParseError;
 
 /// The fields of a JSON object, with their values left as text.
 pub fn top_level_fields(text: &str) -> Result<BTreeMap<String, &RawValue>, ParseError> {
     serde_json::from_str(text).map_err(|error| json_error(&error))
+}
+
+/// A string without its quotes, or any other value as JSON.
+pub fn plain_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 pub fn json_error(error: &serde_json::Error) -> ParseError {

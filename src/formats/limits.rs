@@ -10,6 +10,7 @@ const MAX_TRIANGLES: u64 = 20_000_000;
 /// The most corners of a face or an outline.
 pub const MAX_CORNERS: usize = 10_000;
 pub const MAX_ENTITIES: usize = 32_768;
+pub const MAX_ZONES: usize = 256;
 /// The deepest nesting of a scene's nodes or a map's groups.
 pub const MAX_DEPTH: usize = 128;
 

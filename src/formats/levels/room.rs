@@ -4,14 +4,13 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::formats::error::{ParseError, suggestion};
-use crate::formats::limits::MAX_CORNERS;
+use crate::formats::limits::{MAX_CORNERS, MAX_ZONES};
 use crate::geometry::{Aabb, CellGrid, Polygon, PolygonError, Vec2, is_valid_position, round_for_display};
 use crate::level::{FlatTiles, Level, Place, Room, RoomError, ZoneShape, with_unique_names};
 
 const VERSION: u32 = 1;
 /// Over all the zones, each of which is counted as the size of the whole room.
 const MAX_CELLS: f64 = 1e8;
-const MAX_ZONES: usize = 256;
 
 type Outline = Spanned<Vec<[f64; 2]>>;
 

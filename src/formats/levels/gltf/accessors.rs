@@ -1,7 +1,7 @@
 //! The numbers behind accessors: of any component type, interleaved or sparse.
 
 use super::buffers::Buffers;
-use super::document::{Accessor, Document, Integer, Sparse, within};
+use super::document::{Accessor, Document, Integer, Sparse};
 use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
 use crate::formats::text::excerpt;
@@ -93,7 +93,7 @@ impl<'a> Accessors<'a> {
     /// The elements of an accessor that has `N` numbers to each.
     pub fn read<const N: usize>(&self, index: Integer) -> Result<Vec<[f64; N]>, ParseError> {
         let accessor = self.document.accessors.get(index)?;
-        self.read_elements(accessor).map_err(|error| within(self.document.accessors.path(index), &error))
+        self.read_elements(accessor).map_err(|error| error.within(self.document.accessors.path(index)))
     }
 
     /// As [`Self::read`], for an accessor that goes with others of `count` elements.
@@ -112,7 +112,7 @@ impl<'a> Accessors<'a> {
 
     pub fn indices(&self, index: Integer) -> Result<Vec<usize>, ParseError> {
         ComponentType::of_indices(self.document.accessors.get(index)?.component_type)
-            .map_err(|error| within(self.document.accessors.path(index), &error))?;
+            .map_err(|error| error.within(self.document.accessors.path(index)))?;
         Ok(self.read(index)?.into_iter().map(|[index]| index as usize).collect())
     }
 

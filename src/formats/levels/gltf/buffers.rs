@@ -6,7 +6,7 @@ use std::cell::{Cell, OnceCell};
 use base64::Engine;
 use percent_encoding::percent_decode_str;
 
-use super::document::{Buffer, Document, Integer, within};
+use super::document::{Buffer, Document, Integer};
 use super::extensions::MESHOPT;
 use super::meshopt::Compression;
 use crate::formats::error::ParseError;
@@ -63,7 +63,7 @@ impl<'a> Buffers<'a> {
                 compression.map_or(Ok(Cow::default()), |compression| self.unpack(&compression))
             }),
         };
-        bytes.map_err(|error| within(self.document.buffer_views.path(index), &error))
+        bytes.map_err(|error| error.within(self.document.buffer_views.path(index)))
     }
 
     fn slice(&self, index: Integer, offset: Integer, length: Integer) -> Result<&[u8], ParseError> {

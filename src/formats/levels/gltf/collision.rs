@@ -1,7 +1,7 @@
 //! Which of a scene's primitives collide, by the config, Godot's hints and their materials.
 
 use super::accessors::Accessors;
-use super::document::{Document, Mesh, Primitive, within};
+use super::document::{Document, Mesh, Primitive};
 use super::hints::{Hint, hint};
 use super::meshes::{Meshes, Surface};
 use super::scene::SceneNode;
@@ -38,7 +38,7 @@ pub fn solids<'a>(
     let document = accessors.document;
     let meshes = Meshes::new(accessors);
     let locate = |scene_node: &SceneNode, error: ParseError| {
-        scene_node.locate(&within(document.meshes.path(scene_node.node.mesh.unwrap_or_default()), &error))
+        scene_node.locate(&error.within(document.meshes.path(scene_node.node.mesh.unwrap_or_default())))
     };
 
     // A small file can ask for one mesh any number of times, so count before reading.
@@ -47,7 +47,7 @@ pub fn solids<'a>(
     for scene_node in nodes {
         let Some(index) = scene_node.node.mesh else { continue };
         let mesh = document.meshes.get(index);
-        let mesh = mesh.map_err(|error| within(format!("nodes[{}].mesh", scene_node.index.0), &error))?;
+        let mesh = mesh.map_err(|error| error.within(format!("nodes[{}].mesh", scene_node.index.0)))?;
         let mut add_part = |primitive| {
             let (contents, source) = contents_of(document, scene_node, mesh, primitive, settings);
             let surface = if contents.is_empty() { None } else { Surface::of(primitive)? };

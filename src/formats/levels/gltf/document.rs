@@ -1,7 +1,6 @@
 //! The records of a glTF file that bear on collision. No others are parsed, so no fault in them matters.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
@@ -264,11 +263,6 @@ impl<'a> Document<'a> {
         let mut children = node.children().iter().filter_map(|&child| self.nodes.get(child).ok());
         node.mesh.is_some() || children.any(|child| self.holds_mesh_for(child, node))
     }
-}
-
-/// Adds the record that led to an error, before the error's own place.
-pub fn within(record: impl Display, error: &ParseError) -> ParseError {
-    ParseError::new(error.in_file(record))
 }
 
 fn section<'a, T: Deserialize<'a>>(sections: &Sections<'a>, name: &str) -> Result<Option<T>, ParseError> {

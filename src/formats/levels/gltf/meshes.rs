@@ -6,7 +6,7 @@ use glam::DMat4;
 use rustc_hash::FxHashMap;
 
 use super::accessors::Accessors;
-use super::document::{Integer, Mesh, Primitive, within};
+use super::document::{Integer, Mesh, Primitive};
 use super::extensions;
 use super::scene::{self, SceneNode, level_position};
 use crate::formats::error::ParseError;
@@ -156,7 +156,7 @@ impl<'a> Meshes<'a> {
         for (number, node) in skin.joints.iter().enumerate() {
             let (Some(transform), Some(inverse)) = (transforms.get(&node.0), inverses.get(number)) else {
                 let cause = format!("joint {number} has no node, or no inverse bind matrix");
-                return Err(within(document.skins.path(index), &ParseError::new(cause)));
+                return Err(ParseError::new(cause).within(document.skins.path(index)));
             };
             matrices.push(*transform * DMat4::from_cols_array(inverse));
         }
@@ -180,9 +180,9 @@ impl<'a> Meshes<'a> {
             for (vertex, (sum, total)) in sums.iter_mut().enumerate() {
                 let influences = numbers[vertex].into_iter().zip(weights[vertex]);
                 for (number, weight) in influences.filter(|&(_, weight)| weight != 0.0) {
-                    let joint = joints.get(number as usize);
-                    let joint =
-                        joint.ok_or_else(|| ParseError::new("a vertex has a joint that its skin lacks"))?;
+                    let Some(joint) = joints.get(number as usize) else {
+                        return Err(ParseError::new("a vertex has a joint that its skin lacks"));
+                    };
                     *sum += weight * joint.transform_point3(vertices[vertex]);
                     *total += weight;
                 }

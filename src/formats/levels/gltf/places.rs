@@ -9,6 +9,7 @@ use super::hints::hint;
 use super::scene::{SceneNode, level_position};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
+use crate::formats::json::plain_text;
 use crate::formats::limits::{Budget, MAX_BYTES};
 use crate::geometry::{Frame, Vec3};
 use crate::level::{Contents, Place};
@@ -34,9 +35,7 @@ pub fn read(
 fn place_of(node: &Node, document: &Document) -> Option<Place> {
     let extras = node.extras.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok());
     let props: Map<String, Value> = extras.unwrap_or_default();
-    let text = |key: &str| {
-        props.get(key).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-    };
+    let text = |key: &str| props.get(key).map(plain_text);
     let has_content = document.has_mesh(node) || node.camera.is_some() || node.extensions.has(LIGHTS);
     let is_group = !node.children().is_empty() && props.is_empty();
     let name = node.name.as_deref().filter(|name| !name.is_empty());

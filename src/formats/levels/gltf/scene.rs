@@ -4,7 +4,7 @@ use glam::{DMat4, DQuat, Mat4, Vec4};
 use serde::Deserialize;
 
 use super::accessors::Accessors;
-use super::document::{Document, Integer, LazyFields, Node, within};
+use super::document::{Document, Integer, LazyFields, Node};
 use super::extensions::INSTANCING;
 use crate::formats::error::ParseError;
 use crate::formats::limits::MAX_DEPTH;
@@ -27,7 +27,7 @@ impl SceneNode<'_> {
     /// Names the node as the place of an error.
     pub fn locate(&self, error: &ParseError) -> ParseError {
         let name = excerpt(self.node.name.as_deref().unwrap_or_default());
-        within(format!("nodes[{}] {name:?}", self.index.0), error)
+        error.within(format!("nodes[{}] {name:?}", self.index.0))
     }
 }
 
@@ -73,7 +73,7 @@ pub fn walk<'a>(
         let transform =
             parent.map_or(DMat4::IDENTITY, |parent| parent.transform) * local_transform(node).as_dmat4();
         let instances: Option<Instances> =
-            node.extensions.get(INSTANCING).map_err(|error| within(document.nodes.path(index), &error))?;
+            node.extensions.get(INSTANCING).map_err(|error| error.within(document.nodes.path(index)))?;
         let instances = instances.unwrap_or_default();
         let scene_node =
             SceneNode { index, node, parent: parent.map(|parent| parent.node), transform, names, instances };
@@ -149,14 +149,12 @@ impl Instances {
         let rotations = self.attribute("ROTATION", accessors)?;
         let scales = self.attribute("SCALE", accessors)?;
         Ok((0..self.count(accessors)?).map(move |copy| {
-            DMat4::from_scale_rotation_translation(
-                scales.get(copy).map_or(Vec3::ONE, |&scale| scale.into()),
-                // A quantized rotation is not quite of unit length.
-                rotations
-                    .get(copy)
-                    .map_or(DQuat::IDENTITY, |&rotation| DQuat::from_array(rotation).normalize()),
-                translations.get(copy).map_or(Vec3::ZERO, |&translation| translation.into()),
-            )
+            let scale = scales.get(copy).map_or(Vec3::ONE, |&scale| scale.into());
+            // A quantized rotation is not quite of unit length.
+            let rotation =
+                rotations.get(copy).map_or(DQuat::IDENTITY, |&xyzw| DQuat::from_array(xyzw).normalize());
+            let translation = translations.get(copy).map_or(Vec3::ZERO, |&translation| translation.into());
+            DMat4::from_scale_rotation_translation(scale, rotation, translation)
         }))
     }
 

@@ -154,15 +154,8 @@ pub struct Tile {
     pub objectgroup: Option<Layer>,
 }
 
-impl Property {
-    /// The value as a script sees it.
-    pub fn plain_value(&self) -> Value {
-        without_item_types(&self.value)
-    }
-}
-
-/// Tiled wraps each item of a list in an object that gives its type.
-fn without_item_types(value: &Value) -> Value {
+/// A property's value as a script sees it. Tiled wraps each item of a list in an object that gives its type.
+pub fn without_item_types(value: &Value) -> Value {
     match value {
         Value::Array(items) => {
             let content = |item| Value::get(item, "type").and(item.get("value")).unwrap_or(item);

@@ -68,7 +68,7 @@ impl Resolver<'_> {
     fn read(&mut self, path: &str) -> Result<Value, ParseError> {
         if !self.files.contains_key(path) {
             let text = text::decode(&(self.read_file)(path).map_err(ParseError::new)?);
-            let value = parse(&text).map_err(|error| ParseError::new(error.in_file(path)))?;
+            let value = parse(&text).map_err(|error| error.within(path))?;
             self.files.insert(path.into(), (value, text.len()));
         }
         let (value, bytes) = &self.files[path];

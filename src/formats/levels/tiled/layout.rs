@@ -5,12 +5,10 @@ use glam::{DAffine2, IVec2};
 use super::layers::MAX_TILES;
 use super::shapes::Shape;
 use crate::formats::error::ParseError;
-use crate::formats::limits::Budget;
+use crate::formats::limits::{Budget, MAX_ZONES};
 use crate::formats::text::excerpt;
 use crate::geometry::{BitGrid, CellGrid, NEIGHBORS, Polygon, Vec2, cells_in_rect};
 use crate::level::{FlatTiles, Level, Place, Room, ZoneShape, with_unique_names};
-
-const MAX_ZONES: usize = 256;
 
 /// All lengths are in tiles.
 pub struct Layout {
@@ -58,9 +56,7 @@ impl Layout {
         let cells = CellGrid { origin: self.origin.as_dvec2(), cell_size: 1.0 / f64::from(split), size };
         let mut floor = BitGrid::new(size);
         for tile in self.open.intersection(self.ground.as_ref().unwrap_or(&self.open)) {
-            for cell in cells_in_rect(tile * split, (tile + 1) * split - 1) {
-                floor.set(cell, true);
-            }
+            floor.set_all(cells_in_rect(tile * split, (tile + 1) * split - 1), true);
         }
         for wall in &self.walls {
             for shape in &self.shapes[wall.shapes] {
@@ -97,17 +93,12 @@ impl Layout {
             self.zones.iter().map(|(name, shape)| zone_shape(name, shape)).collect();
         let mut floors: Vec<_> = zone_shapes.iter().map(|shape| shape.rasterize(&cells)).collect();
         let mut rest = floor.clone();
-        for cell in floors.iter().flat_map(BitGrid::ones) {
-            rest.set(cell, false);
-        }
+        rest.set_all(floors.iter().flat_map(BitGrid::ones), false);
         if rest.ones().next().is_some() {
             // Zones join where they overlap, so the rest grows by a cell.
             let mut grown = rest.clone();
-            for cell in rest.ones().flat_map(|cell| NEIGHBORS.map(|step| cell + step)) {
-                if floor.get(cell) {
-                    grown.set(cell, true);
-                }
-            }
+            let neighbors = rest.ones().flat_map(|cell| NEIGHBORS.map(|step| cell + step));
+            grown.set_all(neighbors.filter(|&cell| floor.get(cell)), true);
             let to_map =
                 DAffine2::from_scale_angle_translation(self.open.size().as_dvec2(), 0.0, cells.origin);
             zone_shapes.push(zone_shape("map", &Shape::unit_square().transformed(to_map)));

@@ -4,13 +4,14 @@ use glam::{DAffine2, IVec2};
 use rustc_hash::FxHashMap;
 
 use super::ambiguity::PossibleWalls;
-use super::document::{GID_MASK, Labels, Object, Tile, Tileset};
+use super::document::{GID_MASK, Labels, Object, Tile, Tileset, without_item_types};
 use super::layers::{FlatLayer, MAX_TILES};
 use super::layout::{Layout, Wall};
 use super::shapes::Shape;
 use super::tile::PlacedTile;
 use crate::formats::config::Config;
 use crate::formats::error::ParseError;
+use crate::formats::json::plain_text;
 use crate::formats::limits::MAX_CORNERS;
 use crate::formats::text::excerpt;
 use crate::geometry::{BitGrid, Vec2};
@@ -130,7 +131,7 @@ impl<'a> Reader<'a> {
     /// `owner_blocks` is what the tile's layer or object says.
     fn blocking_shapes(&mut self, placed: &PlacedTile, owner_blocks: Option<bool>) -> Option<Vec<Shape>> {
         let settings = &self.config.level;
-        let tile_blocks = if self.config.tiled.solid_tiles.contains(&placed.unflipped_gid()) {
+        let tile_blocks = if self.config.tiled.solid_tiles.contains(&(placed.gid & GID_MASK)) {
             Some(true)
         } else {
             placed.tile.and_then(|tile| tile.labels.blocks(settings))
@@ -160,7 +161,7 @@ impl<'a> Reader<'a> {
         let to_tiles = DAffine2::from_scale_angle_translation(self.tile_size.recip(), 0.0, flat.offset);
         let shape = match &placed {
             Some(placed) => Shape::unit_square().transformed(placed.as_object(object)).transformed(to_tiles),
-            None => Shape::of(object).transformed(to_tiles),
+            None => Shape::from_object(object, DAffine2::IDENTITY).transformed(to_tiles),
         };
         if !shape.is_usable() || shape.corners.len() > MAX_CORNERS {
             return Err(format!("it needs from 1 to {MAX_CORNERS} corners, within ±1e9"));
@@ -203,10 +204,12 @@ impl<'a> Reader<'a> {
 }
 
 fn place(name: &str, labels: &Labels, pos: Vec2) -> Place {
-    let props: serde_json::Map<_, _> =
-        labels.properties.iter().map(|property| (property.name.clone(), property.plain_value())).collect();
+    let mut props = serde_json::Map::new();
+    for property in &labels.properties {
+        props.insert(property.name.clone(), without_item_types(&property.value));
+    }
     let kind =
         if labels.class().is_empty() { Place::kind_from_name(name) } else { labels.class().to_lowercase() };
-    let team = props.get("team").map(|team| team.as_str().map_or_else(|| team.to_string(), str::to_owned));
+    let team = props.get("team").map(plain_text);
     Place { name: name.into(), kind, pos: pos.extend(0.0), zone: None, team, props }
 }

@@ -24,13 +24,9 @@ impl Shape {
         Self { corners: SQUARE.into(), is_closed: true }
     }
 
-    /// The outline of an object that is no tile, in pixels.
-    pub fn of(object: &Object) -> Self {
-        Self::projected(object, DAffine2::IDENTITY)
-    }
-
-    /// As [`Self::of`], on a grid that `projection` skews. Tiled rotates an object after that.
-    pub fn projected(object: &Object, projection: DAffine2) -> Self {
+    /// The outline of an object that is no tile, in pixels, on a grid that `projection` may skew.
+    /// Tiled rotates an object after that.
+    pub fn from_object(object: &Object, projection: DAffine2) -> Self {
         let origin = projection.transform_point2(Vec2::new(object.x, object.y));
         let pose = DAffine2::from_angle_translation(object.rotation.to_radians(), origin)
             * DAffine2::from_mat2(projection.matrix2);
@@ -105,9 +101,7 @@ impl Shape {
         let size = ((max - min) / cells.cell_size + 1.0).min(cells.size.as_dvec2());
         budget.spend((size.y * (size.x + outline.len() as f64) + length) as u64 + outline.len() as u64)?;
         if self.is_closed {
-            for cell in Polygon::new_unchecked(self.corners.clone()).cells(cells) {
-                floor.set(cell, false);
-            }
+            floor.set_all(Polygon::new_unchecked(self.corners.clone()).cells(cells), false);
         }
         let is_thin = length > 0.0 && 2.0 * area.abs() < length && !self.fills_tiles();
         if !self.is_closed || is_thin {

@@ -3,14 +3,14 @@
 use glam::{DAffine2, DMat2};
 
 use super::document::{
-    FLIPPED_DIAGONALLY, FLIPPED_HORIZONTALLY, FLIPPED_VERTICALLY, GID_MASK, Grid, Object, Tile, Tileset,
+    FLIPPED_DIAGONALLY, FLIPPED_HORIZONTALLY, FLIPPED_VERTICALLY, Grid, Object, Tile, Tileset,
 };
 use super::shapes::Shape;
 use crate::geometry::Vec2;
 
 /// One use of a tile, with its flips.
 pub struct PlacedTile<'a> {
-    gid: u32,
+    pub gid: u32,
     tileset: Option<&'a Tileset>,
     /// `None` if the tileset says nothing of this tile.
     pub tile: Option<&'a Tile>,
@@ -30,10 +30,6 @@ impl<'a> PlacedTile<'a> {
         Self { gid, tileset, tile, size: size.max(Vec2::ONE) }
     }
 
-    pub fn unflipped_gid(&self) -> u32 {
-        self.gid & GID_MASK
-    }
-
     /// The shapes in the unit square, which stands for the image once it is flipped.
     pub fn collision_shapes(&self) -> Vec<Shape> {
         let group = self.tile.and_then(|tile| tile.objectgroup.as_ref());
@@ -41,7 +37,7 @@ impl<'a> PlacedTile<'a> {
         let projection = DAffine2::from_translation(group.offset(Vec2::ONE)) * self.projection(&tileset.grid);
         let to_unit = self.flips() * DAffine2::from_scale(self.size.recip());
         let shapes =
-            group.objects.iter().map(|object| Shape::projected(object, projection).transformed(to_unit));
+            group.objects.iter().map(|object| Shape::from_object(object, projection).transformed(to_unit));
         shapes.filter(|shape| shape.is_usable() && shape.bounds()[0] != shape.bounds()[1]).collect()
     }
 

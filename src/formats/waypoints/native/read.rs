@@ -25,7 +25,6 @@ pub struct WaypointFile {
     pub level: Option<LevelLine>,
     /// Without a fingerprint, the links are proved when the file is opened.
     fingerprint: Option<String>,
-    #[serde(default)]
     last_id: Option<Spanned<u32>>,
     #[serde(default)]
     props: Props,
