@@ -68,7 +68,7 @@ impl LevelSettings {
 
     /// The contents that the config gives to a part with these names; `None` if no pattern matches them.
     /// `default` is what the part has without the config.
-    pub(super) fn contents_of(&self, names: &[&str], default: Contents) -> Option<Contents> {
+    pub(super) fn matched_contents(&self, names: &[&str], default: Contents) -> Option<Contents> {
         let rules: [(&[String], _); 5] = [
             (&self.ignored, Contents::empty()),
             (&self.harmful, (default - Contents::HAZARD) | Contents::HARMFUL),

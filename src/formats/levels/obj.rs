@@ -47,7 +47,7 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, ParseError> {
                 }
                 let mut names = vec![object.as_str(), &groups, &material];
                 names.extend(groups.split(' '));
-                contents = settings.contents_of(&names, Contents::WALL).unwrap_or(Contents::WALL);
+                contents = settings.matched_contents(&names, Contents::WALL).unwrap_or(Contents::WALL);
             }
             _ => {}
         }

@@ -68,13 +68,13 @@ pub fn read(text: &str) -> Result<Level, ParseError> {
         )));
     }
     let zone_shapes =
-        (0..file.zones.len()).map(|index| reader.drawing(index)).collect::<Result<Vec<_>, _>>()?;
+        (0..file.zones.len()).map(|index| reader.zone_shape(index)).collect::<Result<Vec<_>, _>>()?;
     let transitions =
         file.transitions.iter().map(|entry| reader.transition(entry)).collect::<Result<Vec<_>, _>>()?;
     let outlines =
         zone_shapes.iter().map(|shape| &shape.outline).chain(transitions.iter().map(|(_, outline)| outline));
     let cells = reader.cells(outlines)?;
-    let room = Room::new(cells, zone_shapes, &transitions).map_err(|error| reader.room_flaw(error))?;
+    let room = Room::new(cells, zone_shapes, &transitions).map_err(|error| reader.room_error(error))?;
     let places = file.places.iter().map(|entry| reader.place(entry, &room)).collect::<Result<_, _>>()?;
     let level = Level::new(FlatTiles::new(cells.origin, cells.cell_size, room.whole_floor()), "point");
     Ok(Level { places: with_unique_names(places), room: Some(room), has_fixed_navcells: true, ..level })
@@ -118,7 +118,7 @@ impl Reader<'_> {
         Err(self.error_at(outline, format!("{what} {cause}")))
     }
 
-    fn drawing(&self, index: usize) -> Result<ZoneShape, ParseError> {
+    fn zone_shape(&self, index: usize) -> Result<ZoneShape, ParseError> {
         let ZoneEntry { name, outline, holes } = &self.file.zones[index];
         if self.zone_index(name)? != index {
             return Err(self.error_at(name, format!("two zones are named `{name}`")));
@@ -166,7 +166,7 @@ impl Reader<'_> {
         Ok(CellGrid { origin: first * side, cell_size: side, size: size.as_ivec2() })
     }
 
-    fn room_flaw(&self, error: RoomError) -> ParseError {
+    fn room_error(&self, error: RoomError) -> ParseError {
         let name = |zone: usize| &self.file.zones[zone].name;
         match error {
             RoomError::EmptyZone(zone) => {

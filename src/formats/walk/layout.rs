@@ -46,9 +46,9 @@ impl Layout {
         let mut lacks_an_axis = false;
         for Header { separator, headings } in fields::header_splits(line) {
             let meanings: Vec<_> = headings.iter().map(|heading| meaning(heading)).collect();
-            let plain = axes_of("", &headings, &meanings);
+            let plain = find_axes("", &headings, &meanings);
             let mut qualified = meanings.iter().filter_map(|meaning| match meaning {
-                Meaning::Axis { qualifier, .. } => all_axes(axes_of(qualifier, &headings, &meanings)),
+                Meaning::Axis { qualifier, .. } => all_axes(find_axes(qualifier, &headings, &meanings)),
                 _ => None,
             });
             if let Some(axes) = all_axes(plain).or_else(|| qualified.next()) {
@@ -148,7 +148,7 @@ impl Layout {
 }
 
 /// The column for each axis whose heading has the `wanted` qualifier. A bare `x` comes before `pos_x`.
-fn axes_of(wanted: &str, headings: &[String], meanings: &[Meaning]) -> [Option<usize>; 3] {
+fn find_axes(wanted: &str, headings: &[String], meanings: &[Meaning]) -> [Option<usize>; 3] {
     let is_bare =
         |column: usize| headings[column].split(['(', '[']).next().is_some_and(|name| name.trim().len() == 1);
     [0, 1, 2].map(|index| {

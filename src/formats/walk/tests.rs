@@ -9,7 +9,7 @@ struct Outcome {
 }
 
 impl Outcome {
-    fn of(entries: Result<Vec<Entry>, ParseError>, warnings: Vec<ParseError>) -> Self {
+    fn new(entries: Result<Vec<Entry>, ParseError>, warnings: Vec<ParseError>) -> Self {
         let show = |entry: &Entry| match entry {
             Entry::Sample { elapsed: Some(seconds), pos: [x, y, z] } => {
                 format!("{:.0}:{x},{y},{z}", seconds * 1e3)
@@ -35,7 +35,7 @@ impl Outcome {
 fn file(text: &str) -> Outcome {
     let mut reader = WalkReader::default();
     let entries = text.lines().filter_map(|line| reader.read(line).transpose()).collect();
-    Outcome::of(entries, reader.take_warnings())
+    Outcome::new(entries, reader.take_warnings())
 }
 
 fn live(text: &str) -> Outcome {
@@ -44,7 +44,7 @@ fn live(text: &str) -> Outcome {
     batches.push(reader.finish());
     let batches: Result<Vec<_>, _> = batches.into_iter().collect();
     let entries = batches.map(|all| all.into_iter().flatten().map(|(_, entry)| entry).collect());
-    let mut outcome = Outcome::of(entries, reader.take_warnings());
+    let mut outcome = Outcome::new(entries, reader.take_warnings());
     outcome.messages.extend(reader.log_summary());
     outcome
 }

@@ -46,7 +46,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(bytes: &[u8]) -> Option<Self> {
+    pub fn detect(bytes: &[u8]) -> Option<Self> {
         let (index_bytes, node_bytes, leaf_bytes) = match bytes.first_chunk()? {
             [29, 0, 0, 0] => (2, 24, 28),
             b"BSP2" => (4, 44, 44),
@@ -99,7 +99,7 @@ pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Le
     let spawner = Spawner { game: Game::Quake1, entities: &entities, world: solids };
     let parts = spawner.spawn_all(&settings.game_mode, |entity, index, role| {
         let model = map.lumps.get(MODELS, index)?;
-        let bounds = bounds_of(model)?;
+        let bounds = model_bounds(model)?;
         let offset = rest_offset(entity, bounds, &entities)?;
         let default = match role {
             Role::Solid | Role::Static => Contents::WALL,
@@ -107,7 +107,7 @@ pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Le
             Role::Trigger(contents) => contents,
             Role::Ignored => Contents::empty(),
         };
-        let contents = settings.contents_of(&[entity.classname()], default).unwrap_or(default);
+        let contents = settings.matched_contents(&[entity.classname()], default).unwrap_or(default);
         if contents.contains(Contents::SOLID) {
             scenery.extend(map.scenery(model, offset)?);
         }
@@ -135,7 +135,7 @@ fn world_contents(code: i64, settings: &LevelSettings) -> Contents {
         CONTENTS_LAVA => ("lava", Contents::CAUSTIC),
         _ => return Contents::empty(),
     };
-    settings.contents_of(&[name], default).unwrap_or(default)
+    settings.matched_contents(&[name], default).unwrap_or(default)
 }
 
 /// Gives the same `contents` to every leaf that is not empty.
@@ -144,32 +144,32 @@ fn unless_empty(contents: Contents) -> impl Fn(i64) -> Contents {
 }
 
 /// The map compiler stores a model's bounds a unit too small.
-fn bounds_of(model: Record) -> Result<Aabb, ParseError> {
+fn model_bounds(model: Record) -> Result<Aabb, ParseError> {
     Ok(Aabb::from_points([model.vector(0)?, model.vector(12)?]).expanded(Vec3::ONE))
 }
 
 impl Map<'_> {
-    /// Cuts the model's box by each plane of a hull, down to the leaves. `contents_of` takes a leaf's code.
+    /// Cuts the model's box by each plane of a hull, down to the leaves. `leaf_contents` takes a leaf's code.
     fn solids(
         &self,
         model: Record,
         hull: Hull,
         offset: Vec3,
-        contents_of: impl Fn(i64) -> Contents,
+        leaf_contents: impl Fn(i64) -> Contents,
     ) -> Result<Vec<Solid>, ParseError> {
         let Self { lumps, layout } = self;
         let (nodes, root) = match hull {
             Hull::Point => (layout.nodes, model.int(MODEL_POINT_HULL)),
             Hull::Player => (Lump(9, "clip nodes", 4 + 2 * layout.index_bytes), model.int(MODEL_PLAYER_HULL)),
         };
-        let Aabb { min, max } = bounds_of(model)?.expanded(Vec3::splat(VOID_MARGIN));
+        let Aabb { min, max } = model_bounds(model)?.expanded(Vec3::splat(VOID_MARGIN));
         let whole = Polytope::cuboid(Aabb { min: min + offset, max: max + offset });
         let mut pending = vec![(i64::from(root), whole, 0)];
         let mut solids = Vec::new();
         while let Some((index, space, depth)) = pending.pop() {
             // A negative child is a leaf. A clip node holds the leaf's code in place of its index.
             if index < 0 {
-                let contents = contents_of(match hull {
+                let contents = leaf_contents(match hull {
                     Hull::Point => lumps.get(layout.leaves, -1 - index)?.int(0).into(),
                     Hull::Player => index,
                 });

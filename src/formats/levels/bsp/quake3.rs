@@ -66,7 +66,7 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError>
     let mut scenery = world.scenery()?;
     let parts = spawner.spawn_all(&settings.game_mode, |entity, index, role| {
         let record = lumps.get(MODELS, index)?;
-        let bounds = bounds_of(record)?;
+        let bounds = model_bounds(record)?;
         let offset = rest_offset(entity, bounds, &entities)?;
         let model = Model { record, classname: entity.classname(), role, offset, ..world };
         scenery.extend(model.scenery()?);
@@ -75,7 +75,7 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError>
     Ok(Level { render_mesh: scenery, ..parts.into_level(Frame::ZUp, "quake3")? })
 }
 
-fn bounds_of(model: Record) -> Result<Aabb, ParseError> {
+fn model_bounds(model: Record) -> Result<Aabb, ParseError> {
     Ok(Aabb { min: model.vector(0)?, max: model.vector(12)? })
 }
 
@@ -160,7 +160,7 @@ impl Model<'_> {
             Role::Ignored => Contents::empty(),
         };
         let name = c_string(&shader.bytes[..SHADER_SURFACE_FLAGS]);
-        self.settings.contents_of(&[&name, self.classname], default).unwrap_or(default)
+        self.settings.matched_contents(&[&name, self.classname], default).unwrap_or(default)
     }
 
     fn brush(&self, brush: Record, contents: Contents) -> Result<Option<Solid>, ParseError> {
@@ -180,7 +180,7 @@ impl Model<'_> {
             }
             planes.push(Plane { normal, distance });
         }
-        let model = bounds_of(self.record)?;
+        let model = model_bounds(self.record)?;
         bounds.min = Vec3::select(bounds.min.is_finite_mask(), bounds.min, model.min + self.offset);
         bounds.max = Vec3::select(bounds.max.is_finite_mask(), bounds.max, model.max + self.offset);
         let has_volume = planes.len() >= 4 && bounds.min.cmple(bounds.max).all();

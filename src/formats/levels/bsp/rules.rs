@@ -161,7 +161,7 @@ impl Game {
     /// The door or the lift that an entity is, if it goes anywhere. `bounds` are its model's, in the file.
     pub fn mover(self, entity: &Entity, bounds: Aabb, shape: Volume) -> Option<Mover> {
         let defaults = self.defaults();
-        let (kind, travel, default_speed, wait) = match entity.classname() {
+        let (kind, travel, default_speed, wait_time) = match entity.classname() {
             "func_plat" => {
                 let height = lift_height(entity, bounds).max(0.0);
                 (MoverKind::Lift, Vec3::Z * height, defaults.lift_speed, LIFT_WAIT)
@@ -173,14 +173,8 @@ impl Game {
             }
             _ => return None,
         };
-        let seconds = travel.length() / speed(entity, default_speed);
-        (travel.length() > MIN_TRAVEL).then_some(Mover {
-            kind,
-            shape,
-            travel,
-            travel_time: seconds,
-            wait_time: wait,
-        })
+        let travel_time = travel.length() / speed(entity, default_speed);
+        (travel.length() > MIN_TRAVEL).then_some(Mover { kind, shape, travel, travel_time, wait_time })
     }
 
     /// The velocity that a `trigger_push` gives to every body; `None` where it throws them at a target.

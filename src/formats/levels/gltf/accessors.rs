@@ -22,7 +22,7 @@ enum ComponentType {
 }
 
 impl ComponentType {
-    fn of(code: Integer) -> Result<Self, ParseError> {
+    fn from_code(code: Integer) -> Result<Self, ParseError> {
         Ok(match code.0 {
             5120 => Self::I8,
             5121 => Self::U8,
@@ -34,8 +34,8 @@ impl ComponentType {
         })
     }
 
-    fn of_indices(code: Integer) -> Result<Self, ParseError> {
-        match Self::of(code)? {
+    fn for_indices(code: Integer) -> Result<Self, ParseError> {
+        match Self::from_code(code)? {
             unsigned @ (Self::U8 | Self::U16 | Self::U32) => Ok(unsigned),
             _ => Err(ParseError::new("indices have to be unsigned integers")),
         }
@@ -111,7 +111,7 @@ impl<'a> Accessors<'a> {
     }
 
     pub fn indices(&self, index: Integer) -> Result<Vec<usize>, ParseError> {
-        ComponentType::of_indices(self.document.accessors.get(index)?.component_type)
+        ComponentType::for_indices(self.document.accessors.get(index)?.component_type)
             .map_err(|error| error.within(self.document.accessors.path(index)))?;
         Ok(self.read(index)?.into_iter().map(|[index]| index as usize).collect())
     }
@@ -131,7 +131,7 @@ impl<'a> Accessors<'a> {
             return Err(ParseError::new("its count is 0"));
         }
         self.budget.spend(count as u64)?;
-        let component = ComponentType::of(accessor.component_type)?;
+        let component = ComponentType::from_code(accessor.component_type)?;
         let is_normalized = accessor.normalized && N > 1;
         let mut elements = match accessor.buffer_view {
             Some(view) => {
@@ -147,7 +147,7 @@ impl<'a> Accessors<'a> {
                 view: indices.buffer_view,
                 offset: indices.byte_offset,
                 count: count.0,
-                component: ComponentType::of_indices(indices.component_type)?,
+                component: ComponentType::for_indices(indices.component_type)?,
                 is_normalized: false,
             };
             let values = ElementRange {

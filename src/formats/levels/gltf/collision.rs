@@ -49,8 +49,8 @@ pub fn solids<'a>(
         let mesh = document.meshes.get(index);
         let mesh = mesh.map_err(|error| error.within(format!("nodes[{}].mesh", scene_node.index.0)))?;
         let mut add_part = |primitive| {
-            let (contents, source) = contents_of(document, scene_node, mesh, primitive, settings);
-            let surface = if contents.is_empty() { None } else { Surface::of(primitive)? };
+            let (contents, source) = primitive_contents(document, scene_node, mesh, primitive, settings);
+            let surface = if contents.is_empty() { None } else { Surface::new(primitive)? };
             let Some(surface) = surface else { return budget.spend(1) };
             let copies = scene_node.instances.count(accessors)?.max(1);
             budget.spend(meshes.max_triangles(&surface)? * copies as u64)?;
@@ -65,10 +65,10 @@ pub fn solids<'a>(
         let triangles = meshes.triangles(part.scene_node, part.mesh, &part.surface, settings.up);
         part.triangles = triangles.map_err(|error| locate(part.scene_node, error))?;
     }
-    Ok(solids_of(&parts))
+    Ok(colliding_solids(&parts))
 }
 
-fn contents_of(
+fn primitive_contents(
     document: &Document,
     scene_node: &SceneNode,
     mesh: &Mesh,
@@ -80,7 +80,7 @@ fn contents_of(
         _ => scene_node.node,
     };
     let hint = owner.name.as_deref().and_then(hint).or(mesh.name.as_deref().and_then(hint));
-    let material = document.material_of(primitive);
+    let material = document.material(primitive);
     let default = match hint {
         Some(Hint::NotGeometry | Hint::NotImported) => Contents::empty(),
         Some(Hint::CollidesInvisibly) => Contents::SOLID,
@@ -90,7 +90,7 @@ fn contents_of(
     let mut names = scene_node.names.clone();
     names.extend(mesh.name.as_deref());
     names.extend(material.and_then(|material| material.name.as_str()));
-    match settings.contents_of(&names, default) {
+    match settings.matched_contents(&names, default) {
         Some(contents) => (contents, Source::Config),
         None if hint.is_some() => (default, Source::Hint),
         None => (default, Source::Default),
@@ -99,7 +99,7 @@ fn contents_of(
 
 /// In Godot only meshes with a hint collide, but a file may give hints to just a few, such as invisible barriers.
 /// So the others are scenery only where the meshes with a hint make up the ground.
-fn solids_of(parts: &[Part]) -> Vec<Solid> {
+fn colliding_solids(parts: &[Part]) -> Vec<Solid> {
     let area = |source: Source| -> f64 {
         let parts = parts.iter().filter(|part| part.source == source);
         parts.flat_map(|part| &part.triangles).map(Triangle::horizontal_area).sum()

@@ -249,7 +249,7 @@ impl<'a> Document<'a> {
     }
 
     /// `None` for the default material, which also stands in for a missing or broken one.
-    pub fn material_of(&self, primitive: &Primitive) -> Option<&Material> {
+    pub fn material(&self, primitive: &Primitive) -> Option<&Material> {
         self.materials.as_ref()?.get(Integer::deserialize(&primitive.material).ok()?).ok()
     }
 

@@ -31,7 +31,7 @@ pub struct Surface<'a> {
 
 impl<'a> Surface<'a> {
     /// `None` for points, lines, and a primitive with no positions.
-    pub fn of(primitive: &'a Primitive) -> Result<Option<Self>, ParseError> {
+    pub fn new(primitive: &'a Primitive) -> Result<Option<Self>, ParseError> {
         let mode = match primitive.mode.map(|mode| mode.0) {
             Some(0..=3) => return Ok(None),
             Some(4) | None => Mode::List,

@@ -22,8 +22,9 @@ pub fn read(
     let budget = Budget::new(MAX_BYTES / 16, "the level's places and their extras come to too much");
     let mut places = Vec::new();
     for scene_node in nodes {
-        let is_ignored = settings.contents_of(&scene_node.names, Contents::WALL) == Some(Contents::empty());
-        if !is_ignored && let Some(place) = place_of(scene_node.node, accessors.document) {
+        let is_ignored =
+            settings.matched_contents(&scene_node.names, Contents::WALL) == Some(Contents::empty());
+        if !is_ignored && let Some(place) = as_place(scene_node.node, accessors.document) {
             let copies = at_each_instance(&place, scene_node, accessors, settings.up, &budget);
             places.extend(copies.map_err(|error| scene_node.locate(&error))?);
         }
@@ -32,7 +33,7 @@ pub fn read(
 }
 
 /// A named empty is a place, and so is any node whose `extras` give a kind. The place has no position yet.
-fn place_of(node: &Node, document: &Document) -> Option<Place> {
+fn as_place(node: &Node, document: &Document) -> Option<Place> {
     let extras = node.extras.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok());
     let props: Map<String, Value> = extras.unwrap_or_default();
     let text = |key: &str| props.get(key).map(plain_text);

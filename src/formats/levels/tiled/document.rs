@@ -187,7 +187,7 @@ impl Layer {
     }
 
     /// A chunk's gids, row by row.
-    pub fn gids_of(&self, chunk: &Chunk) -> Result<Vec<u32>, String> {
+    pub fn decode_gids(&self, chunk: &Chunk) -> Result<Vec<u32>, String> {
         let count = chunk.width as usize * chunk.height as usize;
         let gids = match &chunk.data {
             Data::Numbers(numbers) => numbers.clone(),

@@ -78,7 +78,7 @@ impl Resolver<'_> {
 
     fn tileset(&mut self, path: &str, first: u64) -> Result<Value, ParseError> {
         self.first_gids.insert(normalized(path), first);
-        let mut fields = fields_of(self.read(path)?);
+        let mut fields = into_fields(self.read(path)?);
         fields.insert("firstgid".into(), first.into());
         let mut tileset = fields.into();
         self.apply_tile_templates(&mut tileset, path)?;
@@ -146,8 +146,8 @@ impl Resolver<'_> {
 
 /// Gives an object all that it takes from its template's.
 fn inherit(object: &mut Value, template: &Value) {
-    let mut own = fields_of(object.take());
-    let mut merged = fields_of(template.clone());
+    let mut own = into_fields(object.take());
+    let mut merged = into_fields(template.clone());
     // An empty name, class, size or tile does not override the template's.
     own.retain(|key, value| match key.as_str() {
         "name" | "type" | "class" => value != "",
@@ -167,7 +167,7 @@ fn inherit(object: &mut Value, template: &Value) {
     *object = merged.into();
 }
 
-fn fields_of(value: Value) -> Map<String, Value> {
+fn into_fields(value: Value) -> Map<String, Value> {
     match value {
         Value::Object(fields) => fields,
         _ => Map::new(),

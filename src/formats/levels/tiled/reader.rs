@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
         let size = self.layout.open.size();
         let mut collisions = FxHashMap::default();
         for chunk in &flat.chunks {
-            let gids = (0u32..).zip(flat.layer.gids_of(chunk)?).filter(|&(_, gid)| gid & GID_MASK != 0);
+            let gids = (0u32..).zip(flat.layer.decode_gids(chunk)?).filter(|&(_, gid)| gid & GID_MASK != 0);
             for (index, gid) in gids {
                 let offset = flat.offset
                     + Vec2::new(chunk.x.into(), chunk.y.into())

@@ -29,7 +29,7 @@ struct Element {
     text: String,
 }
 
-fn reader_of(text: &str) -> EventReader<&[u8]> {
+fn event_reader(text: &str) -> EventReader<&[u8]> {
     // The text is decoded already, whatever its first line says.
     ParserConfig::new()
         .override_encoding(Some(xml::Encoding::Utf8))
@@ -39,7 +39,7 @@ fn reader_of(text: &str) -> EventReader<&[u8]> {
 
 /// The name of the first element; `None` if the text does not start as XML.
 pub fn root_element(text: &str) -> Option<String> {
-    reader_of(text).into_iter().map_while(Result::ok).find_map(|event| match event {
+    event_reader(text).into_iter().map_while(Result::ok).find_map(|event| match event {
         XmlEvent::StartElement { name, .. } => Some(name.local_name),
         _ => None,
     })
@@ -47,7 +47,7 @@ pub fn root_element(text: &str) -> Option<String> {
 
 pub fn read(text: &str) -> Result<Value, ParseError> {
     let blank_lines = text[..text.len() - text.trim_start().len()].matches('\n').count();
-    let mut reader = reader_of(text);
+    let mut reader = event_reader(text);
     let mut open = Vec::<Element>::new();
     loop {
         let event = reader.next();

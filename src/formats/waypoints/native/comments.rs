@@ -105,7 +105,7 @@ fn anchors_in(text: &str) -> Vec<(Range<usize>, Anchor)> {
     for (key, value) in &table {
         let name = Anchor::Key(key.get_ref().to_string());
         let (DeValue::Array(rows), "waypoints") = (value.get_ref(), key.get_ref().as_ref()) else {
-            anchors.push((key.span().start..end_of(value), name));
+            anchors.push((key.span().start..value_end(value), name));
             continue;
         };
         // Rows that are written as `[[waypoints]]` tables have no list round them.
@@ -116,7 +116,7 @@ fn anchors_in(text: &str) -> Vec<(Range<usize>, Anchor)> {
         for row in rows {
             let id = row.get_ref().get("id").and_then(|id| id.get_ref().as_integer());
             if let Some(id) = id.and_then(|id| u32::from_str_radix(id.as_str(), id.radix()).ok()) {
-                anchors.push((row.span().start..end_of(row), Anchor::Row(WaypointId(id))));
+                anchors.push((row.span().start..value_end(row), Anchor::Row(WaypointId(id))));
             }
         }
     }
@@ -125,7 +125,7 @@ fn anchors_in(text: &str) -> Vec<(Range<usize>, Anchor)> {
 }
 
 /// The span of a table with a heading covers only the heading.
-fn end_of(value: &toml::Spanned<DeValue>) -> usize {
+fn value_end(value: &toml::Spanned<DeValue>) -> usize {
     let fields = value.get_ref().as_table().into_iter().flat_map(|table| table.values());
     fields.map(|field| field.span().end).fold(value.span().end, usize::max)
 }

@@ -86,10 +86,10 @@ impl WaypointFile {
 
     /// An error on the line that names the class.
     pub fn class_flaw(&self, cause: String) -> ParseError {
-        self.flaw_at(&self.class, cause)
+        self.error_at(&self.class, cause)
     }
 
-    fn flaw_at<T>(&self, value: &Spanned<T>, cause: String) -> ParseError {
+    fn error_at<T>(&self, value: &Spanned<T>, cause: String) -> ParseError {
         ParseError::at_offset(&self.text, value.span().start, cause)
     }
 
@@ -118,10 +118,10 @@ impl WaypointFile {
     /// in the file is marked as placed by hand.
     pub fn graph_and_edits(&self, frame: Frame, class: &Class) -> Result<(Graph, HandEdits), ParseError> {
         let rows: Vec<_> = self.waypoints.iter().collect();
-        let mut graph = self.graph_of(&rows, frame, class)?;
+        let mut graph = self.build_graph(&rows, frame, class)?;
         graph.props.clone_from(&self.props);
         if let Some(last) = &self.last_id {
-            let id = checked_id(*last.get_ref()).map_err(|cause| self.flaw_at(last, cause))?;
+            let id = checked_id(*last.get_ref()).map_err(|cause| self.error_at(last, cause))?;
             graph.retire_ids_through(id.0);
         }
         let stamps = rows.iter().map(|row| (WaypointId(row.get_ref().id), row.get_ref().proof.as_deref()));
@@ -141,19 +141,21 @@ impl WaypointFile {
         let is_unchanged = |id| !before.added.contains(&id) && !replaced.contains(&id);
         let unchanged = self.waypoints.iter().filter(|row| is_unchanged(row.get_ref().id));
         let rows: Vec<_> = unchanged.chain(&before.rows).collect();
-        let mut graph = self.graph_of(&rows, frame, class)?;
+        let mut graph = self.build_graph(&rows, frame, class)?;
         graph.props.clone_from(&before.props);
         graph.retire_ids_through(before.last_id.min(WaypointId::MAX));
         Ok(Some(graph.without_history()))
     }
 
-    fn graph_of(&self, rows: &[&Spanned<Row>], frame: Frame, class: &Class) -> Result<Graph, ParseError> {
+    fn build_graph(&self, rows: &[&Spanned<Row>], frame: Frame, class: &Class) -> Result<Graph, ParseError> {
         let mut graph = Graph::default();
         for row in rows {
-            row.get_ref().add_to(&mut graph, frame).map_err(|cause| self.flaw_at(row, cause))?;
+            row.get_ref().add_to(&mut graph, frame).map_err(|cause| self.error_at(row, cause))?;
         }
         for row in rows {
-            row.get_ref().add_links_to(&mut graph, frame, class).map_err(|cause| self.flaw_at(row, cause))?;
+            row.get_ref()
+                .add_links_to(&mut graph, frame, class)
+                .map_err(|cause| self.error_at(row, cause))?;
         }
         Ok(graph)
     }

@@ -10,7 +10,7 @@ use fnv::FnvHasher;
 use crate::geometry::{Frame, Vec3};
 use crate::waypoints::{Graph, LinkOrigin, WaypointId};
 
-pub fn stamp_of(graph: &Graph, id: WaypointId, frame: Frame) -> String {
+pub fn row_stamp(graph: &Graph, id: WaypointId, frame: Frame) -> String {
     let mut hash = FnvHasher::default();
     hash.write(&id.0.to_le_bytes());
     add_position(&mut hash, graph.pos(id), frame);
@@ -63,7 +63,7 @@ impl HandEdits {
                 }
                 continue;
             };
-            let expected = stamp_of(graph, id, frame);
+            let expected = row_stamp(graph, id, frame);
             if stamp != expected {
                 edits.unproved.insert(id);
             }

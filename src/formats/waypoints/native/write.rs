@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::comments::{Anchor, Comments};
 use super::header::{Header, LevelLine, VERSION, hash_text};
-use super::stamp::stamp_of;
+use super::stamp::row_stamp;
 use crate::body::Move;
 use crate::geometry::Frame;
 use crate::waypoints::{Graph, Link, LinkOrigin, Props, Waypoint, WaypointId};
@@ -84,7 +84,7 @@ fn write_waypoint(graph: &Graph, waypoint: &Waypoint, header: &Header) -> String
         list("links", links.collect()),
         list("unlinked", unlinked.map(WaypointId::to_string).collect()),
         write_props(&waypoint.props).map(|props| format!("props = {props}")),
-        header.fingerprint.map(|_| format!("proof = \"{}\"", stamp_of(graph, waypoint.id, frame))),
+        header.fingerprint.map(|_| format!("proof = \"{}\"", row_stamp(graph, waypoint.id, frame))),
     ])
 }
 

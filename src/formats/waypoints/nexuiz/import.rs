@@ -54,7 +54,7 @@ impl GameWaypoints {
         let mut graph = Graph::default();
         // The same ids, at the files' positions.
         let mut originals = Graph::default();
-        let mut id_of = |point: Vec3| {
+        let mut find_or_add = |point: Vec3| {
             if let Some((id, _)) = originals.within(point, TOLERANCE).next() {
                 return id;
             }
@@ -64,19 +64,19 @@ impl GameWaypoints {
             graph.add(class.round_position(feet), false)
         };
         for &point in self.points.iter().filter(|&&point| trigger_at(point).is_none()) {
-            id_of(point);
+            find_or_add(point);
         }
 
         // A link into a trigger and a link out of it become one.
         let mut wanted = Vec::new();
         for &[from, to] in self.links.iter().filter(|[from, _]| trigger_at(*from).is_none()) {
             let Some(trigger) = trigger_at(to) else {
-                wanted.push((id_of(from), id_of(to), None));
+                wanted.push((find_or_add(from), find_or_add(to), None));
                 continue;
             };
             for &[entry, exit] in &self.links {
                 if trigger_at(entry) == Some(trigger) && trigger_at(exit).is_none() {
-                    wanted.push((id_of(from), id_of(exit), Some(triggers[trigger].1)));
+                    wanted.push((find_or_add(from), find_or_add(exit), Some(triggers[trigger].1)));
                 }
             }
         }
