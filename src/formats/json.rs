@@ -24,8 +24,8 @@ pub fn json_error(error: &serde_json::Error) -> ParseError {
 
 /// An object's keys, as far as the first error: a damaged file should still go to its reader, which locates the damage.
 pub fn top_level_keys(json: &str) -> BTreeSet<String> {
-    struct Keys<'a>(&'a mut BTreeSet<String>);
-    impl<'de> Visitor<'de> for Keys<'_> {
+    struct KeyVisitor<'a>(&'a mut BTreeSet<String>);
+    impl<'de> Visitor<'de> for KeyVisitor<'_> {
         type Value = ();
 
         fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -41,6 +41,6 @@ pub fn top_level_keys(json: &str) -> BTreeSet<String> {
         }
     }
     let mut keys = BTreeSet::new();
-    serde_json::Deserializer::from_str(json).deserialize_map(Keys(&mut keys)).ok();
+    serde_json::Deserializer::from_str(json).deserialize_map(KeyVisitor(&mut keys)).ok();
     keys
 }

@@ -12,7 +12,7 @@ use crate::formats::waypoints::third_party;
 const OBJ_KEYWORDS: [&str; 9] = ["v", "vt", "vn", "vp", "o", "g", "s", "mtllib", "usemtl"];
 
 #[derive(Clone, Copy)]
-pub enum Format {
+pub enum LevelFormat {
     Bsp,
     Glb,
     Gltf,
@@ -23,7 +23,7 @@ pub enum Format {
     Tiled,
 }
 
-impl Format {
+impl LevelFormat {
     pub fn by_magic_number(bytes: &[u8]) -> Option<Self> {
         if bytes.starts_with(b"glTF") {
             Some(Self::Glb)

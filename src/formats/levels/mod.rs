@@ -21,7 +21,7 @@ use super::error::ParseError;
 use super::text;
 use crate::level::Level;
 use bytes::ReadFile;
-use detect::Format;
+use detect::LevelFormat;
 
 const KNOWN_FORMATS: &str =
     "Quake and Quake 3 BSP, PK3, PAK, OBJ, glTF, GLB, Tiled, Moving AI maps, PNG heightmaps and TOML rooms";
@@ -36,22 +36,22 @@ pub fn read_level(
     if bytes.is_empty() {
         return Err(ParseError::new("the file is empty"));
     }
-    let binary = Format::by_magic_number(bytes);
+    let binary = LevelFormat::by_magic_number(bytes);
     let text = if binary.is_some() { String::new() } else { text::decode(bytes) };
     let read = |format| match format {
-        Format::Bsp => bsp::read(bytes, &config.level),
-        Format::Glb => gltf::read_glb(bytes, &config.level, read_file),
-        Format::Gltf => gltf::read(&text, None, &config.level, read_file),
-        Format::Heightmap => heightmap::read(bytes, &config.terrain),
-        Format::MovingAi => moving_ai::read(&text),
-        Format::Obj => obj::read(&text, &config.level),
-        Format::Room => room::read(&text),
-        Format::Tiled => tiled::read(&text, config, read_file),
+        LevelFormat::Bsp => bsp::read(bytes, &config.level),
+        LevelFormat::Glb => gltf::read_glb(bytes, &config.level, read_file),
+        LevelFormat::Gltf => gltf::read(&text, None, &config.level, read_file),
+        LevelFormat::Heightmap => heightmap::read(bytes, &config.terrain),
+        LevelFormat::MovingAi => moving_ai::read(&text),
+        LevelFormat::Obj => obj::read(&text, &config.level),
+        LevelFormat::Room => room::read(&text),
+        LevelFormat::Tiled => tiled::read(&text, config, read_file),
     };
-    if let Some(format) = binary.or_else(|| Format::by_signature(&text)) {
+    if let Some(format) = binary.or_else(|| LevelFormat::by_signature(&text)) {
         return read(format);
     }
-    let level = match Format::by_extension(extension) {
+    let level = match LevelFormat::by_extension(extension) {
         Some(format) => read(format),
         None => Err(detect::json_syntax_error(&text).unwrap_or_else(|| {
             ParseError::at_byte(

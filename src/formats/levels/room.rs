@@ -16,7 +16,7 @@ type Outline = Spanned<Vec<[f64; 2]>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct RoomFile {
     version: Option<Spanned<u32>>,
     cell: Option<Spanned<f64>>,
     #[serde(default)]
@@ -54,8 +54,8 @@ struct PlaceEntry {
 }
 
 pub fn read(text: &str) -> Result<Level, ParseError> {
-    let file: File = toml::from_str(text).map_err(|error| ParseError::from_toml(text, &error))?;
-    let reader = Reader { text, file: &file };
+    let file: RoomFile = toml::from_str(text).map_err(|error| ParseError::from_toml(text, &error))?;
+    let reader = RoomReader { text, file: &file };
     if let Some(version) = &file.version
         && *version.get_ref() != VERSION
     {
@@ -80,12 +80,12 @@ pub fn read(text: &str) -> Result<Level, ParseError> {
     Ok(Level { places: with_unique_names(places), room: Some(room), has_fixed_navcells: true, ..level })
 }
 
-struct Reader<'a> {
+struct RoomReader<'a> {
     text: &'a str,
-    file: &'a File,
+    file: &'a RoomFile,
 }
 
-impl Reader<'_> {
+impl RoomReader<'_> {
     fn error_at<T>(&self, at: &Spanned<T>, cause: String) -> ParseError {
         ParseError::at_offset(self.text, at.span().start, cause)
     }

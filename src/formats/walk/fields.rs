@@ -48,21 +48,21 @@ pub fn values_under_header(line: &str, separator: char, count: usize) -> Option<
     Some(values.iter().map(|value| value.replace(',', ".")).collect())
 }
 
-pub struct Header {
+pub struct HeaderSplit {
     /// `None` for spaces.
     pub separator: Option<char>,
     pub headings: Vec<String>,
 }
 
 /// The ways to split a line as a header, the likeliest first.
-pub fn header_splits(line: &str) -> Vec<Header> {
+pub fn header_splits(line: &str) -> Vec<HeaderSplit> {
     let separator = separator_in(line);
     let mut splits = Vec::new();
     if let Some(letter) = separator {
-        splits.push(Header { separator, headings: without_trailing_blanks(split_fields(line, letter)) });
+        splits.push(HeaderSplit { separator, headings: without_trailing_blanks(split_fields(line, letter)) });
     }
     if matches!(separator, None | Some('\t')) {
-        splits.push(Header { separator: None, headings: spaced_headings(line) });
+        splits.push(HeaderSplit { separator: None, headings: spaced_headings(line) });
     }
     splits
 }

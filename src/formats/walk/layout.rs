@@ -1,7 +1,7 @@
 //! Which of a walk's columns holds what.
 
 use super::clock::DEFAULT_INTERVAL;
-use super::fields::{self, Header, is_number};
+use super::fields::{self, HeaderSplit, is_number};
 use super::heading::{Meaning, TimeFormat, meaning};
 use crate::formats::text::excerpt;
 
@@ -44,7 +44,7 @@ impl Layout {
     /// `None` for a line that is no header.
     pub fn from_header(line: &str) -> Result<Option<Self>, HeaderError> {
         let mut lacks_an_axis = false;
-        for Header { separator, headings } in fields::header_splits(line) {
+        for HeaderSplit { separator, headings } in fields::header_splits(line) {
             let meanings: Vec<_> = headings.iter().map(|heading| meaning(heading)).collect();
             let plain = find_axes("", &headings, &meanings);
             let mut qualified = meanings.iter().filter_map(|meaning| match meaning {

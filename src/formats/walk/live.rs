@@ -20,17 +20,17 @@ const MIN_ROWS: usize = 3;
 /// Entries, each with the number of its line.
 type Entries = Vec<(usize, Entry)>;
 
-struct Line {
+struct NumberedLine {
     number: usize,
     text: String,
 }
 
 /// A layout that the walk may turn out to have.
-struct Candidate {
+struct CandidateLayout {
     layout: Layout,
-    header: Option<Line>,
+    header: Option<NumberedLine>,
     /// The lines that fit the layout, since the last sample.
-    rows: Vec<Line>,
+    rows: Vec<NumberedLine>,
 }
 
 #[derive(Default)]
@@ -40,18 +40,18 @@ pub struct LiveReader {
     line_count: usize,
     sample_count: usize,
     /// At most one candidate for each number of columns.
-    candidates: BTreeMap<usize, Candidate>,
+    candidates: BTreeMap<usize, CandidateLayout>,
     /// Commands that came after the first rows, and wait with them.
     commands: Entries,
     log_line_count: usize,
-    first_log_line: Option<Line>,
+    first_log_line: Option<NumberedLine>,
 }
 
 impl LiveReader {
     /// Takes the next line. Gives the entries that are now certain.
     pub fn read(&mut self, text: &str) -> Result<Entries, ParseError> {
         self.line_count += 1;
-        let line = Line { number: self.line_count, text: fields::clean(text) };
+        let line = NumberedLine { number: self.line_count, text: fields::clean(text) };
         let values = fields::values(&line.text);
         if values.is_empty() {
             return Ok(Vec::new());
@@ -62,7 +62,7 @@ impl LiveReader {
             let can_flush = self.layout.is_some() || entry == Entry::Mark;
             return if can_flush { self.flush() } else { Ok(Vec::new()) };
         }
-        let is_under_header = |candidate: &&mut Candidate| {
+        let is_under_header = |candidate: &&mut CandidateLayout| {
             candidate.header.is_some() && fits(&candidate.layout, &Clock::default(), &line.text)
         };
         if let Some(candidate) = self.candidates.values_mut().find(is_under_header) {
@@ -106,7 +106,7 @@ impl LiveReader {
 
     /// Says how many lines were passed over, if any were.
     pub fn log_summary(&self) -> Option<String> {
-        let Line { number, text } = self.first_log_line.as_ref()?;
+        let NumberedLine { number, text } = self.first_log_line.as_ref()?;
         let text = excerpt(text.trim());
         Some(match self.log_line_count {
             1 => format!("passed over 1 log line, line {number}: `{text}`"),
@@ -127,10 +127,13 @@ impl LiveReader {
     }
 
     /// Holds a row that has no header, until such rows are enough and outnumber the samples so far.
-    fn offer_row(&mut self, layout: Layout, line: Line) -> Result<Entries, ParseError> {
+    fn offer_row(&mut self, layout: Layout, line: NumberedLine) -> Result<Entries, ParseError> {
         let width = layout.width();
-        let candidate =
-            self.candidates.entry(width).or_insert(Candidate { layout, header: None, rows: Vec::new() });
+        let candidate = self.candidates.entry(width).or_insert(CandidateLayout {
+            layout,
+            header: None,
+            rows: Vec::new(),
+        });
         candidate.rows.push(line);
         if candidate.rows.len() < MIN_ROWS.max(self.sample_count + 1) {
             return Ok(Vec::new());
@@ -146,14 +149,14 @@ impl LiveReader {
     }
 
     /// Of two headers with as many columns, keeps the header that explains more columns.
-    fn offer_header(&mut self, layout: Layout, line: Line) {
+    fn offer_header(&mut self, layout: Layout, line: NumberedLine) {
         if let Some(old) = self.candidates.get(&layout.width())
             && old.header.is_some()
             && old.layout.unused().count() < layout.unused().count()
         {
             return self.skip_log_line(line);
         }
-        let candidate = Candidate { layout, header: Some(line), rows: Vec::new() };
+        let candidate = CandidateLayout { layout, header: Some(line), rows: Vec::new() };
         if let Some(old) = self.candidates.insert(candidate.layout.width(), candidate) {
             self.reject(old);
         }
@@ -171,7 +174,7 @@ impl LiveReader {
     /// Makes the candidate of this width the layout, and gives its rows with the commands among them.
     fn adopt(&mut self, width: usize) -> Result<Entries, ParseError> {
         let mut entries = std::mem::take(&mut self.commands);
-        let Some(Candidate { layout, header, rows }) = self.candidates.remove(&width) else {
+        let Some(CandidateLayout { layout, header, rows }) = self.candidates.remove(&width) else {
             return Ok(entries);
         };
         self.drop_candidates();
@@ -184,7 +187,7 @@ impl LiveReader {
         Ok(entries)
     }
 
-    fn parse_rows(&mut self, rows: &[Line]) -> Result<Entries, ParseError> {
+    fn parse_rows(&mut self, rows: &[NumberedLine]) -> Result<Entries, ParseError> {
         let Some(layout) = &self.layout else { return Ok(Vec::new()) };
         self.sample_count += rows.len();
         rows.iter().map(|row| Ok((row.number, self.parser.parse(row.number, &row.text, layout)?))).collect()
@@ -196,13 +199,13 @@ impl LiveReader {
         }
     }
 
-    fn reject(&mut self, candidate: Candidate) {
+    fn reject(&mut self, candidate: CandidateLayout) {
         for line in candidate.header.into_iter().chain(candidate.rows) {
             self.skip_log_line(line);
         }
     }
 
-    fn skip_log_line(&mut self, line: Line) {
+    fn skip_log_line(&mut self, line: NumberedLine) {
         self.log_line_count += 1;
         if self.first_log_line.as_ref().is_none_or(|first| line.number < first.number) {
             self.first_log_line = Some(line);

@@ -3,12 +3,12 @@ use crate::formats::error::ParseError;
 
 /// What a reader made of a walk: its samples as `milliseconds elapsed:x,y,z`, and its messages.
 #[derive(Debug, Default)]
-struct Outcome {
+struct ReadWalk {
     entries: String,
     messages: String,
 }
 
-impl Outcome {
+impl ReadWalk {
     fn new(entries: Result<Vec<Entry>, ParseError>, warnings: Vec<ParseError>) -> Self {
         let show = |entry: &Entry| match entry {
             Entry::Sample { elapsed: Some(seconds), pos: [x, y, z] } => {
@@ -32,19 +32,19 @@ impl Outcome {
     }
 }
 
-fn file(text: &str) -> Outcome {
+fn file(text: &str) -> ReadWalk {
     let mut reader = WalkReader::default();
     let entries = text.lines().filter_map(|line| reader.read(line).transpose()).collect();
-    Outcome::new(entries, reader.take_warnings())
+    ReadWalk::new(entries, reader.take_warnings())
 }
 
-fn live(text: &str) -> Outcome {
+fn live(text: &str) -> ReadWalk {
     let mut reader = LiveReader::default();
     let mut batches: Vec<_> = text.lines().map(|line| reader.read(line)).collect();
     batches.push(reader.finish());
     let batches: Result<Vec<_>, _> = batches.into_iter().collect();
     let entries = batches.map(|all| all.into_iter().flatten().map(|(_, entry)| entry).collect());
-    let mut outcome = Outcome::new(entries, reader.take_warnings());
+    let mut outcome = ReadWalk::new(entries, reader.take_warnings());
     outcome.messages.extend(reader.log_summary());
     outcome
 }

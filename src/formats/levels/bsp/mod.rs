@@ -25,7 +25,7 @@ const UNSUPPORTED: [(&[u8], &str); 5] = [
 
 pub fn is_bsp(bytes: &[u8]) -> bool {
     bytes.starts_with(b"IBSP")
-        || quake1::Layout::detect(bytes).is_some()
+        || quake1::Version::detect(bytes).is_some()
         || UNSUPPORTED.iter().any(|(magic, _)| bytes.starts_with(magic))
 }
 
@@ -36,8 +36,8 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError>
             0,
             format!("this is a map of {game}; only {known}. Export it as OBJ or glTF"),
         ))
-    } else if let Some(layout) = quake1::Layout::detect(bytes) {
-        quake1::read(bytes, layout, settings)
+    } else if let Some(version) = quake1::Version::detect(bytes) {
+        quake1::read(bytes, version, settings)
     } else if b"IBSP".starts_with(&bytes[..bytes.len().min(4)]) {
         quake3::read(bytes, settings)
     } else {

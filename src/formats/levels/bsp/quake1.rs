@@ -2,7 +2,7 @@
 
 use super::entities;
 use super::lumps::{Lump, Lumps, Record};
-use super::rules::{Game, ORIGIN_HEIGHT, Role, rest_offset};
+use super::rules::{BrushRole, ORIGIN_HEIGHT, QuakeGame, rest_offset};
 use super::spawn::{BrushModel, Spawner};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
@@ -39,13 +39,13 @@ const MAX_TREE_DEPTH: usize = 1024;
 
 /// The versions differ in how wide an index is.
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct Version {
     index_bytes: usize,
     nodes: Lump,
     leaves: Lump,
 }
 
-impl Layout {
+impl Version {
     pub fn detect(bytes: &[u8]) -> Option<Self> {
         let (index_bytes, node_bytes, leaf_bytes) = match bytes.first_chunk()? {
             [29, 0, 0, 0] => (2, 24, 28),
@@ -73,39 +73,39 @@ impl Layout {
 
 /// A model has a BSP tree for each size of body: hull 0 for a point, and hull 1 for a player.
 #[derive(Clone, Copy, PartialEq)]
-enum Hull {
+enum HullKind {
     Point,
     Player,
 }
 
-struct Map<'a> {
+struct Quake1Map<'a> {
     lumps: Lumps<'a>,
-    layout: Layout,
+    version: Version,
 }
 
-pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Level, ParseError> {
-    let map = Map { lumps: Lumps::read(bytes, 4, 15)?, layout };
+pub fn read(bytes: &[u8], version: Version, settings: &LevelSettings) -> Result<Level, ParseError> {
+    let map = Quake1Map { lumps: Lumps::read(bytes, 4, 15)?, version };
     let entities = entities::read(map.lumps.bytes(ENTITIES))?;
     let world = map.lumps.get(MODELS, 0)?;
-    let solids = map.solids(world, Hull::Point, Vec3::ZERO, |code| world_contents(code, settings))?;
+    let solids = map.solids(world, HullKind::Point, Vec3::ZERO, |code| world_contents(code, settings))?;
     let grown =
-        map.solids(world, Hull::Player, Vec3::NEG_Z * ORIGIN_HEIGHT, unless_empty(Contents::SOLID))?;
+        map.solids(world, HullKind::Player, Vec3::NEG_Z * ORIGIN_HEIGHT, unless_empty(Contents::SOLID))?;
     if grown.is_empty() {
         let cause = "the map has no hull for a player; compile it without -noclip";
         return Err(world.error_at(MODEL_PLAYER_HULL, cause));
     }
 
     let mut scenery = map.scenery(world, Vec3::ZERO)?;
-    let spawner = Spawner { game: Game::Quake1, entities: &entities, world: solids };
+    let spawner = Spawner { game: QuakeGame::Quake1, entities: &entities, world: solids };
     let parts = spawner.spawn_all(&settings.game_mode, |entity, index, role| {
         let model = map.lumps.get(MODELS, index)?;
         let bounds = model_bounds(model)?;
         let offset = rest_offset(entity, bounds, &entities)?;
         let default = match role {
-            Role::Solid | Role::Static => Contents::WALL,
-            Role::Mover => Contents::MOVER | Contents::OPAQUE,
-            Role::Trigger(contents) => contents,
-            Role::Ignored => Contents::empty(),
+            BrushRole::Solid | BrushRole::Static => Contents::WALL,
+            BrushRole::Mover => Contents::MOVER | Contents::OPAQUE,
+            BrushRole::Trigger(contents) => contents,
+            BrushRole::Ignored => Contents::empty(),
         };
         let contents = settings.matched_contents(&[entity.classname()], default).unwrap_or(default);
         if contents.contains(Contents::SOLID) {
@@ -113,11 +113,11 @@ pub fn read(bytes: &[u8], layout: Layout, settings: &LevelSettings) -> Result<Le
         }
         let solids = if contents.is_empty() {
             Vec::new()
-        } else if let Role::Trigger(_) = role {
+        } else if let BrushRole::Trigger(_) = role {
             // The game tests a trigger by its bounds.
             vec![Solid::cuboid(Aabb { min: bounds.min + offset, max: bounds.max + offset }, contents)]
         } else {
-            map.solids(model, Hull::Point, offset, unless_empty(contents))?
+            map.solids(model, HullKind::Point, offset, unless_empty(contents))?
         };
         Ok(BrushModel { bounds, solids })
     })?;
@@ -148,19 +148,21 @@ fn model_bounds(model: Record) -> Result<Aabb, ParseError> {
     Ok(Aabb::from_points([model.vector(0)?, model.vector(12)?]).expanded(Vec3::ONE))
 }
 
-impl Map<'_> {
+impl Quake1Map<'_> {
     /// Cuts the model's box by each plane of a hull, down to the leaves. `leaf_contents` takes a leaf's code.
     fn solids(
         &self,
         model: Record,
-        hull: Hull,
+        hull: HullKind,
         offset: Vec3,
         leaf_contents: impl Fn(i64) -> Contents,
     ) -> Result<Vec<Solid>, ParseError> {
-        let Self { lumps, layout } = self;
+        let Self { lumps, version } = self;
         let (nodes, root) = match hull {
-            Hull::Point => (layout.nodes, model.int(MODEL_POINT_HULL)),
-            Hull::Player => (Lump(9, "clip nodes", 4 + 2 * layout.index_bytes), model.int(MODEL_PLAYER_HULL)),
+            HullKind::Point => (version.nodes, model.int(MODEL_POINT_HULL)),
+            HullKind::Player => {
+                (Lump(9, "clip nodes", 4 + 2 * version.index_bytes), model.int(MODEL_PLAYER_HULL))
+            }
         };
         let Aabb { min, max } = model_bounds(model)?.expanded(Vec3::splat(VOID_MARGIN));
         let whole = Polytope::cuboid(Aabb { min: min + offset, max: max + offset });
@@ -170,8 +172,8 @@ impl Map<'_> {
             // A negative child is a leaf. A clip node holds the leaf's code in place of its index.
             if index < 0 {
                 let contents = leaf_contents(match hull {
-                    Hull::Point => lumps.get(layout.leaves, -1 - index)?.int(0).into(),
-                    Hull::Player => index,
+                    HullKind::Point => lumps.get(version.leaves, -1 - index)?.int(0).into(),
+                    HullKind::Player => index,
                 });
                 if !contents.is_empty() && space.faces.len() >= 4 {
                     let bounds = space.bounds();
@@ -196,9 +198,9 @@ impl Map<'_> {
             }
             lumps.budget.spend(space.faces.len().pow(2) as u64 / 16)?;
             for (side, sign) in [(0, -1.0), (1, 1.0)] {
-                let mut child = layout.nth_index(node, 4, side);
+                let mut child = version.nth_index(node, 4, side);
                 // In a large map, a short index uses its top bit, so it is negative only past the last node.
-                if layout.index_bytes == 2 && child >= lumps.count(nodes) as i64 {
+                if version.index_bytes == 2 && child >= lumps.count(nodes) as i64 {
                     child -= 0x1_0000;
                 }
                 if let Some(part) = space.clip(Plane { normal: normal * sign, distance: distance * sign }) {
@@ -211,7 +213,7 @@ impl Map<'_> {
 
     /// The triangles that are drawn. A broken face is left out, since it is no reason to refuse a level.
     fn scenery(&self, model: Record, offset: Vec3) -> Result<Vec<RenderTriangle>, ParseError> {
-        let faces = Lump(7, "faces", 12 + 4 * self.layout.index_bytes);
+        let faces = Lump(7, "faces", 12 + 4 * self.version.index_bytes);
         let mut scenery = Vec::new();
         for face in self.lumps.follow_range(faces, model, MODEL_FACES).unwrap_or_default() {
             let corners = self.corners(face).unwrap_or_default();
@@ -227,11 +229,11 @@ impl Map<'_> {
 
     /// A face's corners, clockwise. The sky and the surface of a liquid have none.
     fn corners(&self, face: Record) -> Result<Vec<Vec3>, ParseError> {
-        let Self { lumps, layout } = self;
+        let Self { lumps, version } = self;
         // A face holds its plane, its side, its first edge, its count of edges and its texinfo.
-        let first = i64::from(face.int(2 * layout.index_bytes));
-        let count = layout.nth_index(face, 2 * layout.index_bytes + 4, 0);
-        let texinfo = lumps.get(TEXINFO, layout.nth_index(face, 2 * layout.index_bytes + 4, 1))?;
+        let first = i64::from(face.int(2 * version.index_bytes));
+        let count = version.nth_index(face, 2 * version.index_bytes + 4, 0);
+        let texinfo = lumps.get(TEXINFO, version.nth_index(face, 2 * version.index_bytes + 4, 1))?;
         let name = self.texture_name(texinfo.int(32)).unwrap_or_default();
         if name.starts_with(b"*") || name.to_ascii_lowercase().starts_with(b"sky") {
             return Ok(Vec::new());
@@ -239,8 +241,8 @@ impl Map<'_> {
         let corner = |index: i64| {
             // A negative edge runs backwards.
             let edge = i64::from(lumps.get(SURFEDGES, index)?.int(0));
-            let ends = lumps.get(Lump(12, "edges", 2 * layout.index_bytes), edge.abs())?;
-            lumps.get(VERTICES, layout.nth_index(ends, 0, usize::from(edge < 0)))?.vector(0)
+            let ends = lumps.get(Lump(12, "edges", 2 * version.index_bytes), edge.abs())?;
+            lumps.get(VERTICES, version.nth_index(ends, 0, usize::from(edge < 0)))?.vector(0)
         };
         (first..first + count).map(corner).collect()
     }

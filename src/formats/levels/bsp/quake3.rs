@@ -1,7 +1,7 @@
 //! Quake 3 maps (IBSP 46 and 47): brushes and patches collide; the triangles that are drawn do not.
 
 use super::lumps::{Lump, Lumps, Record};
-use super::rules::{Game, Role, rest_offset};
+use super::rules::{BrushRole, QuakeGame, rest_offset};
 use super::spawn::{BrushModel, Spawner};
 use super::{entities, patch};
 use crate::formats::config::LevelSettings;
@@ -60,9 +60,15 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError>
     let lumps = &Lumps::read(bytes, 8, 17)?;
     let entities = entities::read(lumps.bytes(ENTITIES))?;
     let record = lumps.get(MODELS, 0)?;
-    let world =
-        Model { lumps, settings, record, classname: "worldspawn", role: Role::Solid, offset: Vec3::ZERO };
-    let spawner = Spawner { game: Game::Quake3, entities: &entities, world: world.solids()? };
+    let world = Model {
+        lumps,
+        settings,
+        record,
+        classname: "worldspawn",
+        role: BrushRole::Solid,
+        offset: Vec3::ZERO,
+    };
+    let spawner = Spawner { game: QuakeGame::Quake3, entities: &entities, world: world.solids()? };
     let mut scenery = world.scenery()?;
     let parts = spawner.spawn_all(&settings.game_mode, |entity, index, role| {
         let record = lumps.get(MODELS, index)?;
@@ -85,7 +91,7 @@ struct Model<'a> {
     settings: &'a LevelSettings,
     record: Record<'a>,
     classname: &'a str,
-    role: Role,
+    role: BrushRole,
     offset: Vec3,
 }
 
@@ -153,11 +159,13 @@ impl Model<'_> {
         own.set(Contents::LADDER, shader.int(SHADER_SURFACE_FLAGS) & SURF_LADDER != 0);
         let default = match self.role {
             _ if !is_collidable => Contents::empty(),
-            Role::Static if own.contains(Contents::SOLID) => (own - Contents::SOLID) | Contents::STATIC_MODEL,
-            Role::Mover if own.contains(Contents::SOLID) => (own - Contents::SOLID) | Contents::MOVER,
-            Role::Solid | Role::Static | Role::Mover => own,
-            Role::Trigger(contents) => contents,
-            Role::Ignored => Contents::empty(),
+            BrushRole::Static if own.contains(Contents::SOLID) => {
+                (own - Contents::SOLID) | Contents::STATIC_MODEL
+            }
+            BrushRole::Mover if own.contains(Contents::SOLID) => (own - Contents::SOLID) | Contents::MOVER,
+            BrushRole::Solid | BrushRole::Static | BrushRole::Mover => own,
+            BrushRole::Trigger(contents) => contents,
+            BrushRole::Ignored => Contents::empty(),
         };
         let name = c_string(&shader.bytes[..SHADER_SURFACE_FLAGS]);
         self.settings.matched_contents(&[&name, self.classname], default).unwrap_or(default)

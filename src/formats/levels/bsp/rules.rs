@@ -1,7 +1,7 @@
 //! Each game's entity rules: which entities are places, how their brushes act, and how they move.
 //!
-//! A new game is a variant of [`Game`]. A new kind of entity is an arm of [`Game::role`] or [`Game::place`],
-//! and, if it moves, of [`Game::mover`] and `Spawner::add_fixture`.
+//! A new game is a variant of [`QuakeGame`]. A new kind of entity is an arm of [`QuakeGame::role`] or [`QuakeGame::place`],
+//! and, if it moves, of [`QuakeGame::mover`] and `Spawner::add_fixture`.
 //! Lengths are in map units, and times in seconds.
 
 use super::entities::Entity;
@@ -55,7 +55,7 @@ const SOLID_CLASS_PREFIXES: [&str; 12] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Game {
+pub enum QuakeGame {
     Quake1,
     /// Also the games that use its format, such as Nexuiz and OpenArena.
     Quake3,
@@ -70,7 +70,7 @@ struct Defaults {
 
 /// How an entity's brushes act.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum BrushRole {
     /// The brushes act as their shaders say.
     Solid,
     /// As `Solid`, but only in the games in which a `func_static` is solid.
@@ -82,7 +82,7 @@ pub enum Role {
     Ignored,
 }
 
-impl Game {
+impl QuakeGame {
     fn defaults(self) -> Defaults {
         match self {
             Self::Quake1 => Defaults { lift_speed: 150.0, door_speed: 100.0, door_wait: 3.0 },
@@ -115,25 +115,27 @@ impl Game {
         is_listed != filter.starts_with('-')
     }
 
-    pub fn role(self, entity: &Entity, all: &[Entity]) -> Role {
+    pub fn role(self, entity: &Entity, all: &[Entity]) -> BrushRole {
         // An entity with a name works only when something sets it off.
         let is_named = entity.get("targetname").is_some();
         match (self, entity.classname()) {
-            (Self::Quake1, "trigger_hurt") => Role::Trigger(Contents::HARMFUL),
-            (Self::Quake1, "trigger_teleport") if !is_named => Role::Trigger(Contents::TELEPORTER),
+            (Self::Quake1, "trigger_hurt") => BrushRole::Trigger(Contents::HARMFUL),
+            (Self::Quake1, "trigger_teleport") if !is_named => BrushRole::Trigger(Contents::TELEPORTER),
             (Self::Quake3, "trigger_hurt") if !entity.has_spawnflag(HURT_START_OFF) => {
-                Role::Trigger(Contents::HARMFUL)
+                BrushRole::Trigger(Contents::HARMFUL)
             }
             (Self::Quake3, "trigger_teleport") if !entity.has_spawnflag(TELEPORT_SPECTATOR) => {
-                Role::Trigger(Contents::TELEPORTER)
+                BrushRole::Trigger(Contents::TELEPORTER)
             }
-            (_, "trigger_push") => Role::Trigger(Contents::PAD),
-            (_, "func_ladder") => Role::Trigger(Contents::LADDER),
-            (_, "func_static") => Role::Static,
-            (_, "func_plat") if !is_named => Role::Mover,
-            (_, "func_door") if self.opens_by_itself(entity, all) => Role::Mover,
-            (_, class) if SOLID_CLASS_PREFIXES.iter().any(|prefix| class.starts_with(prefix)) => Role::Solid,
-            _ => Role::Ignored,
+            (_, "trigger_push") => BrushRole::Trigger(Contents::PAD),
+            (_, "func_ladder") => BrushRole::Trigger(Contents::LADDER),
+            (_, "func_static") => BrushRole::Static,
+            (_, "func_plat") if !is_named => BrushRole::Mover,
+            (_, "func_door") if self.opens_by_itself(entity, all) => BrushRole::Mover,
+            (_, class) if SOLID_CLASS_PREFIXES.iter().any(|prefix| class.starts_with(prefix)) => {
+                BrushRole::Solid
+            }
+            _ => BrushRole::Ignored,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Spawning a map's entities, by its game's rules, as places, fixtures and solids.
 
 use super::entities::Entity;
-use super::rules::{GRAVITY, Game, ORIGIN_HEIGHT, Role};
+use super::rules::{BrushRole, GRAVITY, ORIGIN_HEIGHT, QuakeGame};
 use crate::formats::error::ParseError;
 use crate::formats::levels::assemble::LevelParts;
 use crate::geometry::{Aabb, Convex, Frame, Vec2, Vec3, offset_up};
@@ -16,7 +16,7 @@ pub struct BrushModel {
 }
 
 pub struct Spawner<'a> {
-    pub game: Game,
+    pub game: QuakeGame,
     pub entities: &'a [Entity],
     /// The solids of `worldspawn`.
     pub world: Vec<Solid>,
@@ -27,7 +27,7 @@ impl<'a> Spawner<'a> {
     pub fn spawn_all(
         mut self,
         game_mode: &str,
-        mut read_model: impl FnMut(&'a Entity, i64, Role) -> Result<BrushModel, ParseError>,
+        mut read_model: impl FnMut(&'a Entity, i64, BrushRole) -> Result<BrushModel, ParseError>,
     ) -> Result<LevelParts, ParseError> {
         let mut spawned = LevelParts::default();
         for entity in self.entities {

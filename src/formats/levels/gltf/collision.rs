@@ -12,7 +12,7 @@ use crate::geometry::Triangle;
 use crate::level::{Contents, Solid};
 
 /// One primitive of one node.
-struct Part<'a> {
+struct MeshPart<'a> {
     scene_node: &'a SceneNode<'a>,
     mesh: &'a Mesh,
     surface: Surface<'a>,
@@ -54,7 +54,7 @@ pub fn solids<'a>(
             let Some(surface) = surface else { return budget.spend(1) };
             let copies = scene_node.instances.count(accessors)?.max(1);
             budget.spend(meshes.max_triangles(&surface)? * copies as u64)?;
-            parts.push(Part { scene_node, mesh, surface, contents, source, triangles: Vec::new() });
+            parts.push(MeshPart { scene_node, mesh, surface, contents, source, triangles: Vec::new() });
             Ok(())
         };
         for primitive in &mesh.primitives {
@@ -99,7 +99,7 @@ fn primitive_contents(
 
 /// In Godot only meshes with a hint collide, but a file may give hints to just a few, such as invisible barriers.
 /// So the others are scenery only where the meshes with a hint make up the ground.
-fn colliding_solids(parts: &[Part]) -> Vec<Solid> {
+fn colliding_solids(parts: &[MeshPart]) -> Vec<Solid> {
     let area = |source: Source| -> f64 {
         let parts = parts.iter().filter(|part| part.source == source);
         parts.flat_map(|part| &part.triangles).map(Triangle::horizontal_area).sum()

@@ -16,7 +16,7 @@ use crate::geometry::{Frame, Triangle, Vec3};
 const BIND_POSE_TOLERANCE: f64 = 1e-4;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum Topology {
     List,
     Strip,
     Fan,
@@ -26,7 +26,7 @@ enum Mode {
 pub struct Surface<'a> {
     primitive: &'a Primitive,
     positions: Integer,
-    mode: Mode,
+    mode: Topology,
 }
 
 impl<'a> Surface<'a> {
@@ -34,9 +34,9 @@ impl<'a> Surface<'a> {
     pub fn new(primitive: &'a Primitive) -> Result<Option<Self>, ParseError> {
         let mode = match primitive.mode.map(|mode| mode.0) {
             Some(0..=3) => return Ok(None),
-            Some(4) | None => Mode::List,
-            Some(5) => Mode::Strip,
-            Some(6) => Mode::Fan,
+            Some(4) | None => Topology::List,
+            Some(5) => Topology::Strip,
+            Some(6) => Topology::Fan,
             Some(other) => return Err(ParseError::new(format!("the primitive mode {other} is unknown"))),
         };
         Ok(primitive.attributes.get("POSITION")?.map(|positions| Self { primitive, positions, mode }))
@@ -58,7 +58,7 @@ impl<'a> Meshes<'a> {
     pub fn max_triangles(&self, surface: &Surface) -> Result<u64, ParseError> {
         let indices = surface.primitive.indices.map_or(Ok(0), |indices| self.accessors.count(indices))?;
         let corners = self.accessors.count(surface.positions)?.max(indices) as u64;
-        Ok(if surface.mode == Mode::List { corners / 3 } else { corners }.max(1))
+        Ok(if surface.mode == Topology::List { corners / 3 } else { corners }.max(1))
     }
 
     /// A primitive's triangles in the level's space, for every instance of the node.
@@ -117,9 +117,9 @@ impl<'a> Meshes<'a> {
             return Err(ParseError::new("an index is beyond its vertices"));
         }
         Ok(match surface.mode {
-            Mode::List => order.as_chunks().0.to_vec(),
-            Mode::Strip => order.windows(3).map(|three| [three[0], three[1], three[2]]).collect(),
-            Mode::Fan => order.windows(2).skip(1).map(|two| [order[0], two[0], two[1]]).collect(),
+            Topology::List => order.as_chunks().0.to_vec(),
+            Topology::Strip => order.windows(3).map(|three| [three[0], three[1], three[2]]).collect(),
+            Topology::Fan => order.windows(2).skip(1).map(|two| [order[0], two[0], two[1]]).collect(),
         })
     }
 

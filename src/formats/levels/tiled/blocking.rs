@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::document::{Labels, Property};
+use super::document::{Property, TiledLabels};
 use crate::formats::config::{LevelSettings, matches_any};
 
 /// Names and classes that block, and properties that block when true.
@@ -23,7 +23,7 @@ const BLOCKING: [&str; 12] = [
 /// Properties that block when false.
 const OPEN: [&str; 2] = ["walkable", "passable"];
 
-impl Labels {
+impl TiledLabels {
     pub fn class(&self) -> &str {
         if self.class.is_empty() && !["tilelayer", "objectgroup", "group"].contains(&self.kind.as_str()) {
             &self.kind

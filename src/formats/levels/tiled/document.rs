@@ -33,7 +33,7 @@ pub struct Map {
 /// What layers, objects and tiles all have. Tiled has called a class a type in some versions.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Labels {
+pub struct TiledLabels {
     pub name: String,
     #[serde(rename = "type")]
     pub kind: String,
@@ -52,7 +52,7 @@ pub struct Property {
 #[serde(default)]
 pub struct Layer {
     #[serde(flatten)]
-    pub labels: Labels,
+    pub labels: TiledLabels,
     /// In tiles. Only old maps have `x` and `y`, and Tiled heeds them only on a layer of tiles.
     x: f64,
     y: f64,
@@ -102,7 +102,7 @@ impl From<Point> for Vec2 {
 #[serde(default)]
 pub struct Object {
     #[serde(flatten)]
-    pub labels: Labels,
+    pub labels: TiledLabels,
     pub id: u32,
     pub x: f64,
     pub y: f64,
@@ -144,7 +144,7 @@ pub struct Grid {
 #[serde(default)]
 pub struct Tile {
     #[serde(flatten)]
-    pub labels: Labels,
+    pub labels: TiledLabels,
     pub id: u32,
     /// The size of the part of its image that the tile shows, in pixels; 0 if it shows all.
     pub width: f64,

@@ -1,13 +1,13 @@
 //! Tiled's orthogonal maps, as XML or as JSON. A tile is one unit each way.
 //!
-//! Start at [`read`], which calls the stages in order: `external_files`, `layers`, `reader` and `layout`.
+//! Start at [`read`], which calls the stages in order: `external_files`, `layers`, `reader` and `floor_plan`.
 
 mod ambiguity;
 mod blocking;
 mod document;
 mod external_files;
+mod floor_plan;
 mod layers;
-mod layout;
 mod reader;
 mod shapes;
 mod tile;
@@ -24,9 +24,9 @@ use crate::geometry::Vec2;
 use crate::level::Level;
 use ambiguity::{PossibleWalls, says_what_blocks};
 use document::Map;
+use floor_plan::FloorPlan;
 use layers::FlatLayer;
-use layout::Layout;
-use reader::Reader;
+use reader::LayerReader;
 
 /// The tiles of all the layers, and the cells that shapes and zones cover, added together.
 const MAX_WORK: u64 = 1 << 27;
@@ -48,18 +48,18 @@ pub fn read(text: &str, config: &Config, read_file: ReadFile) -> Result<Level, P
     let is_open_field = config.level.solid.as_ref().is_some_and(Vec::is_empty);
     let has_collision_info = is_open_field || says_what_blocks(&map.layers, config);
     let layers = layers::flatten(std::mem::take(&mut map.layers), &FlatLayer::default(), tile_size, config);
-    let layout = Layout::new(layers::bounds(&map, &layers)?);
+    let plan = FloorPlan::new(layers::bounds(&map, &layers)?);
 
     let excess = format!("the map's layers and shapes cover more than {MAX_WORK} tiles in all");
     let budget = Budget::new(MAX_WORK, excess);
     for chunk in layers.iter().flat_map(|flat| &flat.chunks) {
         budget.spend(u64::from(chunk.width) * u64::from(chunk.height))?;
     }
-    let mut reader = Reader::new(config, tile_size, &map.tilesets, layout);
+    let mut reader = LayerReader::new(config, tile_size, &map.tilesets, plan);
     for layer in &layers {
         reader.add_layer(layer)?;
     }
-    let mut level = reader.layout.into_level(config.tiled.cells.get().into(), &budget)?;
+    let mut level = reader.plan.into_level(config.tiled.cells.get().into(), &budget)?;
     if !has_collision_info && !reader.has_collision_info {
         match reader.possible_walls {
             PossibleWalls::None => {}

@@ -4,10 +4,10 @@ use glam::{DAffine2, IVec2};
 use rustc_hash::FxHashMap;
 
 use super::ambiguity::PossibleWalls;
-use super::document::{GID_MASK, Labels, Object, Tile, Tileset, without_item_types};
+use super::document::{GID_MASK, Object, Tile, TiledLabels, Tileset, without_item_types};
+use super::floor_plan::{FloorPlan, Wall};
 use super::layers::{FlatLayer, MAX_TILES};
-use super::layout::{Layout, Wall};
-use super::shapes::Shape;
+use super::shapes::Shape2D;
 use super::tile::PlacedTile;
 use crate::formats::config::Config;
 use crate::formats::error::ParseError;
@@ -17,14 +17,14 @@ use crate::formats::text::excerpt;
 use crate::geometry::{BitGrid, Vec2};
 use crate::level::Place;
 
-pub struct Reader<'a> {
+pub struct LayerReader<'a> {
     config: &'a Config,
     /// In pixels.
     tile_size: Vec2,
     tilesets: &'a [Tileset],
     /// The tiles that their tilesets describe, by gid.
     tiles: FxHashMap<u32, (&'a Tileset, &'a Tile)>,
-    pub layout: Layout,
+    pub plan: FloorPlan,
     /// Whether any tile or object has said what blocks.
     pub has_collision_info: bool,
     pub possible_walls: PossibleWalls,
@@ -35,12 +35,12 @@ pub struct Reader<'a> {
 enum TileCollision {
     None,
     WholeTile,
-    /// An index into [`Layout::shapes`].
+    /// An index into [`FloorPlan::shapes`].
     Shapes(usize),
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(config: &'a Config, tile_size: Vec2, tilesets: &'a [Tileset], layout: Layout) -> Self {
+impl<'a> LayerReader<'a> {
+    pub fn new(config: &'a Config, tile_size: Vec2, tilesets: &'a [Tileset], plan: FloorPlan) -> Self {
         let mut tiles = FxHashMap::default();
         for tileset in tilesets {
             for tile in &tileset.tiles {
@@ -48,7 +48,7 @@ impl<'a> Reader<'a> {
             }
         }
         let possible_walls = PossibleWalls::None;
-        Self { config, tile_size, tilesets, tiles, layout, has_collision_info: false, possible_walls }
+        Self { config, tile_size, tilesets, tiles, plan, has_collision_info: false, possible_walls }
     }
 
     pub fn add_layer(&mut self, flat: &FlatLayer) -> Result<(), ParseError> {
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
     }
 
     fn add_tiles(&mut self, flat: &FlatLayer) -> Result<(), String> {
-        let size = self.layout.open.size();
+        let size = self.plan.open.size();
         let mut collisions = FxHashMap::default();
         for chunk in &flat.chunks {
             let gids = (0u32..).zip(flat.layer.decode_gids(chunk)?).filter(|&(_, gid)| gid & GID_MASK != 0);
@@ -70,19 +70,19 @@ impl<'a> Reader<'a> {
                 let offset = flat.offset
                     + Vec2::new(chunk.x.into(), chunk.y.into())
                     + Vec2::new((index % chunk.width).into(), (index / chunk.width).into());
-                let tile = (offset.round() - self.layout.origin.as_dvec2()).as_ivec2();
+                let tile = (offset.round() - self.plan.origin.as_dvec2()).as_ivec2();
                 let is_on_map = tile.clamp(IVec2::ZERO, size - 1) == tile;
                 if is_on_map && flat.is_floor {
-                    self.layout.ground.get_or_insert_with(|| BitGrid::new(size)).set(tile, true);
+                    self.plan.ground.get_or_insert_with(|| BitGrid::new(size)).set(tile, true);
                 }
                 match *collisions.entry(gid).or_insert_with(|| self.tile_collision(gid, flat)) {
-                    TileCollision::WholeTile if is_on_map => self.layout.open.set(tile, false),
+                    TileCollision::WholeTile if is_on_map => self.plan.open.set(tile, false),
                     // A tile that an offset has moved off the map may still have shapes that reach onto it.
                     TileCollision::Shapes(shapes) if is_on_map || self.reaches_map(shapes, offset) => {
-                        if self.layout.walls.len() >= MAX_TILES as usize / 4 {
+                        if self.plan.walls.len() >= MAX_TILES as usize / 4 {
                             return Err("too many of its tiles have shapes".into());
                         }
-                        self.layout.walls.push(Wall { shapes, offset });
+                        self.plan.walls.push(Wall { shapes, offset });
                     }
                     _ => {}
                 }
@@ -97,23 +97,24 @@ impl<'a> Reader<'a> {
         let Some(shapes) = self.blocking_shapes(&placed, flat.blocks) else { return TileCollision::None };
         let to_cell = placed.in_cell(self.tile_size);
         let shapes = if shapes.is_empty() {
-            vec![Shape::unit_square()]
+            vec![Shape2D::unit_square()]
         } else {
             shapes.iter().map(|shape| shape.transformed(to_cell)).collect()
         };
-        let is_whole =
-            |shape: &Shape| shape.fills_tiles() && shape.bounds().map(Vec2::round) == [Vec2::ZERO, Vec2::ONE];
+        let is_whole = |shape: &Shape2D| {
+            shape.fills_tiles() && shape.bounds().map(Vec2::round) == [Vec2::ZERO, Vec2::ONE]
+        };
         if shapes.iter().all(is_whole) && flat.offset == flat.offset.round() {
             return TileCollision::WholeTile;
         }
-        self.layout.shapes.push(shapes);
-        TileCollision::Shapes(self.layout.shapes.len() - 1)
+        self.plan.shapes.push(shapes);
+        TileCollision::Shapes(self.plan.shapes.len() - 1)
     }
 
     fn reaches_map(&self, shapes: usize, offset: Vec2) -> bool {
-        let map_min = self.layout.origin.as_dvec2() - offset;
-        let map_max = (self.layout.origin + self.layout.open.size()).as_dvec2() - offset;
-        let mut bounds = self.layout.shapes[shapes].iter().map(Shape::bounds);
+        let map_min = self.plan.origin.as_dvec2() - offset;
+        let map_max = (self.plan.origin + self.plan.open.size()).as_dvec2() - offset;
+        let mut bounds = self.plan.shapes[shapes].iter().map(Shape2D::bounds);
         bounds.any(|[min, max]| min.cmplt(map_max).all() && max.cmpgt(map_min).all())
     }
 
@@ -129,7 +130,7 @@ impl<'a> Reader<'a> {
 
     /// A tile's collision shapes, in the unit square: none if all of the tile blocks, and `None` if it does not block.
     /// `owner_blocks` is what the tile's layer or object says.
-    fn blocking_shapes(&mut self, placed: &PlacedTile, owner_blocks: Option<bool>) -> Option<Vec<Shape>> {
+    fn blocking_shapes(&mut self, placed: &PlacedTile, owner_blocks: Option<bool>) -> Option<Vec<Shape2D>> {
         let settings = &self.config.level;
         let tile_blocks = if self.config.tiled.solid_tiles.contains(&(placed.gid & GID_MASK)) {
             Some(true)
@@ -160,8 +161,10 @@ impl<'a> Reader<'a> {
         }
         let to_tiles = DAffine2::from_scale_angle_translation(self.tile_size.recip(), 0.0, flat.offset);
         let shape = match &placed {
-            Some(placed) => Shape::unit_square().transformed(placed.as_object(object)).transformed(to_tiles),
-            None => Shape::from_object(object, DAffine2::IDENTITY).transformed(to_tiles),
+            Some(placed) => {
+                Shape2D::unit_square().transformed(placed.as_object(object)).transformed(to_tiles)
+            }
+            None => Shape2D::from_object(object, DAffine2::IDENTITY).transformed(to_tiles),
         };
         if !shape.is_usable() || shape.corners.len() > MAX_CORNERS {
             return Err(format!("it needs from 1 to {MAX_CORNERS} corners, within ±1e9"));
@@ -175,7 +178,7 @@ impl<'a> Reader<'a> {
             labels.class().eq_ignore_ascii_case("zone") || flat.layer.labels.is_named(&["zone", "zones"]);
         if is_zone && has_size {
             let name = if labels.name.is_empty() { format!("object {}", object.id) } else { labels.name };
-            self.layout.zones.push((name, shape));
+            self.plan.zones.push((name, shape));
             return Ok(());
         }
         let name = [&labels.name, labels.class()].into_iter().find(|name| !name.is_empty());
@@ -192,18 +195,18 @@ impl<'a> Reader<'a> {
         } else if placed.is_none() && blocks == Some(true) && has_size {
             self.add_wall(vec![shape]);
         } else if let Some(name) = name {
-            self.layout.places.push(place(name, &labels, min.midpoint(max)));
+            self.plan.places.push(place(name, &labels, min.midpoint(max)));
         }
         Ok(())
     }
 
-    fn add_wall(&mut self, shapes: Vec<Shape>) {
-        self.layout.walls.push(Wall { shapes: self.layout.shapes.len(), offset: Vec2::ZERO });
-        self.layout.shapes.push(shapes);
+    fn add_wall(&mut self, shapes: Vec<Shape2D>) {
+        self.plan.walls.push(Wall { shapes: self.plan.shapes.len(), offset: Vec2::ZERO });
+        self.plan.shapes.push(shapes);
     }
 }
 
-fn place(name: &str, labels: &Labels, pos: Vec2) -> Place {
+fn place(name: &str, labels: &TiledLabels, pos: Vec2) -> Place {
     let mut props = serde_json::Map::new();
     for property in &labels.properties {
         props.insert(property.name.clone(), without_item_types(&property.value));

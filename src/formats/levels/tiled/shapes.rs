@@ -13,13 +13,13 @@ const ELLIPSE_CORNERS: u32 = 32;
 const SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
 
 #[derive(Clone)]
-pub struct Shape {
+pub struct Shape2D {
     pub corners: Vec<Vec2>,
     /// False for a polyline, which is a fence.
     pub is_closed: bool,
 }
 
-impl Shape {
+impl Shape2D {
     pub fn unit_square() -> Self {
         Self { corners: SQUARE.into(), is_closed: true }
     }

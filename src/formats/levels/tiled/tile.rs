@@ -5,7 +5,7 @@ use glam::{DAffine2, DMat2};
 use super::document::{
     FLIPPED_DIAGONALLY, FLIPPED_HORIZONTALLY, FLIPPED_VERTICALLY, Grid, Object, Tile, Tileset,
 };
-use super::shapes::Shape;
+use super::shapes::Shape2D;
 use crate::geometry::Vec2;
 
 /// One use of a tile, with its flips.
@@ -31,13 +31,13 @@ impl<'a> PlacedTile<'a> {
     }
 
     /// The shapes in the unit square, which stands for the image once it is flipped.
-    pub fn collision_shapes(&self) -> Vec<Shape> {
+    pub fn collision_shapes(&self) -> Vec<Shape2D> {
         let group = self.tile.and_then(|tile| tile.objectgroup.as_ref());
         let Some((tileset, group)) = self.tileset.zip(group) else { return Vec::new() };
         let projection = DAffine2::from_translation(group.offset(Vec2::ONE)) * self.projection(&tileset.grid);
         let to_unit = self.flips() * DAffine2::from_scale(self.size.recip());
         let shapes =
-            group.objects.iter().map(|object| Shape::from_object(object, projection).transformed(to_unit));
+            group.objects.iter().map(|object| Shape2D::from_object(object, projection).transformed(to_unit));
         shapes.filter(|shape| shape.is_usable() && shape.bounds()[0] != shape.bounds()[1]).collect()
     }
 

@@ -6,7 +6,7 @@ use petgraph::Direction::Incoming;
 
 use super::game::{BOX_DROP, Game, ORIGIN_HEIGHT};
 use super::game_bot::{GameBot, Risk};
-use super::layout::{Layout, Point, Role};
+use super::layout::{GameLayout, GamePoint, PointRole};
 use super::linking::link_and_prune;
 use super::made_by_game::Tracer;
 use crate::authoring::survey::landing;
@@ -37,7 +37,7 @@ pub struct Export {
 
 pub fn export(class_nav: &ClassNav, game: Game) -> Export {
     let (graph, physics) = (&class_nav.graph, class_nav.physics());
-    let mut builder = LayoutBuilder { physics, game, layout: Layout::default() };
+    let mut builder = LayoutBuilder { physics, game, layout: GameLayout::default() };
     builder.add_items();
     builder.add_triggers();
     let points: BTreeMap<_, _> = graph
@@ -73,30 +73,32 @@ pub fn export_points(graph: &Graph, game: Game) -> String {
 }
 
 /// Items are written too: the game drops an item's point where it has made its own, and needs it where it has not.
-fn waypoint_file(layout: &Layout, game: Game) -> String {
+fn waypoint_file(layout: &GameLayout, game: Game) -> String {
     let mut text = header(game, WAYPOINTS_HEADER);
     for point in layout.links.nodes().map(|index| layout.points[index]) {
         match point.role {
-            Role::Trigger | Role::Exit => {}
-            Role::Jump => text += &entry(point.origin, JUMP_FLAG),
-            Role::Spawn | Role::Optional | Role::Item => text += &entry(point.origin, 0),
+            PointRole::Trigger | PointRole::Exit => {}
+            PointRole::Jump => text += &entry(point.origin, JUMP_FLAG),
+            PointRole::Spawn | PointRole::Optional | PointRole::Item => text += &entry(point.origin, 0),
         }
     }
     text
 }
 
 /// One line of a cache that names no waypoint spoils it all, so links to the game's own points are hardwired.
-fn link_files(layout: &Layout, game: Game) -> [String; 2] {
+fn link_files(layout: &GameLayout, game: Game) -> [String; 2] {
     let mut cache = header(game, &[VERSION_LINE, TIME_LINE]);
     let (mut hardwired, mut jumps) = (String::new(), String::new());
-    let names = |point: Point| [point.origin].into_iter().chain(point.alias).map(format_vector);
+    let names = |point: GamePoint| [point.origin].into_iter().chain(point.alias).map(format_vector);
     for (from, to, _) in layout.links.all_edges() {
         let (from, to) = (layout.points[from], layout.points[to]);
         let lines = names(from).flat_map(|from| names(to).map(move |to| format!("{from}*{to}\n")));
         match (game, from.role, to.role) {
-            (Game::Xonotic, Role::Jump, _) => jumps.extend(lines.map(|line| format!("*{line}"))),
+            (Game::Xonotic, PointRole::Jump, _) => jumps.extend(lines.map(|line| format!("*{line}"))),
             (Game::Xonotic, ..) => cache.extend(lines),
-            (_, Role::Spawn | Role::Optional, Role::Spawn | Role::Optional) => cache.extend(lines),
+            (_, PointRole::Spawn | PointRole::Optional, PointRole::Spawn | PointRole::Optional) => {
+                cache.extend(lines)
+            }
             _ => hardwired.extend(lines),
         }
     }
@@ -119,15 +121,15 @@ fn entry(origin: Vec3, flags: u32) -> String {
 struct LayoutBuilder<'a> {
     physics: &'a Physics,
     game: Game,
-    layout: Layout,
+    layout: GameLayout,
 }
 
 impl LayoutBuilder<'_> {
     /// Gives the index of the point, or of an earlier one that it is merged with.
-    fn add(&mut self, point: Point) -> usize {
+    fn add(&mut self, point: GamePoint) -> usize {
         let points = &mut self.layout.points;
-        let is_same = |other: &Point| {
-            (other.role == Role::Trigger) == (point.role == Role::Trigger)
+        let is_same = |other: &GamePoint| {
+            (other.role == PointRole::Trigger) == (point.role == PointRole::Trigger)
                 && other.origin.distance(point.origin) < MERGE_DISTANCE
         };
         points.iter().position(is_same).unwrap_or_else(|| {
@@ -142,7 +144,12 @@ impl LayoutBuilder<'_> {
             let floor = physics.snap_to_floor(offset_up(origin, -ORIGIN_HEIGHT)).ok();
             let feet = floor.filter(|feet| feet.distance(origin) < 2.0 * ORIGIN_HEIGHT);
             let is_cramped = feet.is_some_and(|feet| GameBot(physics).is_cramped(feet));
-            self.add(Point { feet, is_start: true, is_cramped, ..Point::new(origin, Role::Item) });
+            self.add(GamePoint {
+                feet,
+                is_start: true,
+                is_cramped,
+                ..GamePoint::new(origin, PointRole::Item)
+            });
         }
     }
 
@@ -168,24 +175,24 @@ impl LayoutBuilder<'_> {
         {
             let alias = exit_alias.filter(|alias| alias.distance(origin) > 0.5);
             let feet = landing(self.physics, offset_up(origin, -ORIGIN_HEIGHT));
-            let exit = self.add(Point { alias, feet, ..Point::new(origin, Role::Exit) });
+            let exit = self.add(GamePoint { alias, feet, ..GamePoint::new(origin, PointRole::Exit) });
             self.layout.links.add_edge(trigger, exit, Risk::Safe);
         }
     }
 
-    fn trigger_point(&self, bounds: Aabb) -> Point {
+    fn trigger_point(&self, bounds: Aabb) -> GamePoint {
         let rise = if self.game == Game::Xonotic { -BOX_DROP } else { 0.0 };
-        Point::new(offset_up(bounds.center(), rise), Role::Trigger)
+        GamePoint::new(offset_up(bounds.center(), rise), PointRole::Trigger)
     }
 
     /// A point that the game will leave where it is, and not merge into the box round a trigger.
-    fn point_at(&self, feet: Vec3, role: Role) -> Option<Point> {
+    fn point_at(&self, feet: Vec3, role: PointRole) -> Option<GamePoint> {
         let margin = if self.game == Game::Xonotic { Vec3::new(25.0, 25.0, 54.0) } else { Vec3::splat(3.0) };
         let origin = Tracer(self.physics).file_point(feet)?;
         if self.physics.triggers().any(|(bounds, _)| bounds.expanded(margin).contains(origin)) {
             return None;
         }
-        Some(Point { is_cramped: GameBot(self.physics).is_cramped(feet), ..Point::new(origin, role) })
+        Some(GamePoint { is_cramped: GameBot(self.physics).is_cramped(feet), ..GamePoint::new(origin, role) })
     }
 
     /// Also adds an optional point beside the waypoint, further from the walls.
@@ -194,27 +201,27 @@ impl LayoutBuilder<'_> {
         let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
         let mut landings = spawns.filter_map(|spawn| landing(physics, spawn.pos));
         let is_spawn = landings.any(|spawn| spawn.distance(feet) < physics.class.size());
-        let point = self.point_at(feet, if is_spawn { Role::Spawn } else { Role::Optional })?;
-        let index = self.add(Point { feet: Some(feet), is_start: true, ..point });
+        let point = self.point_at(feet, if is_spawn { PointRole::Spawn } else { PointRole::Optional })?;
+        let index = self.add(GamePoint { feet: Some(feet), is_start: true, ..point });
         let clearance = WALL_CLEARANCE * physics.class.size();
         let roomy = physics.away_from_walls(physics.away_from_walls(feet, clearance), clearance);
-        if let Some(point) = self.point_at(roomy, Role::Optional) {
-            self.add(Point { feet: Some(roomy), ..point });
+        if let Some(point) = self.point_at(roomy, PointRole::Optional) {
+            self.add(GamePoint { feet: Some(roomy), ..point });
         }
         Some(index)
     }
 
     /// Adds a point on the way along one link, and no other. A jump cannot use a point that has another role.
-    fn add_stop(&mut self, feet: Vec3, role: Role) -> Option<usize> {
+    fn add_stop(&mut self, feet: Vec3, role: PointRole) -> Option<usize> {
         let stop = self.add(self.point_at(feet, role)?);
-        (role == Role::Optional || self.layout.points[stop].role == role).then_some(stop)
+        (role == PointRole::Optional || self.layout.points[stop].role == role).then_some(stop)
     }
 
     /// Adds a stop at each end of a ladder or a lift's travel.
     fn add_shaft(&mut self, entry: Vec3, exit: Vec3) -> Option<Vec<usize>> {
         Some(vec![
-            self.add_stop(entry, Role::Optional)?,
-            self.add_stop(entry.with_z(exit.z), Role::Optional)?,
+            self.add_stop(entry, PointRole::Optional)?,
+            self.add_stop(entry.with_z(exit.z), PointRole::Optional)?,
         ])
     }
 
@@ -229,7 +236,7 @@ impl LayoutBuilder<'_> {
             }
             Move::Jump { run_up, .. } if self.game == Game::Xonotic => {
                 let take_off = from + leg.heading().extend(0.0) * run_up;
-                (vec![self.add_stop(take_off, Role::Jump)?], Risk::Risky)
+                (vec![self.add_stop(take_off, PointRole::Jump)?], Risk::Risky)
             }
             Move::Pad { aim_point, .. } | Move::Teleport { aim_point, .. } => {
                 return self.link_into_trigger(start, from, aim_point);
@@ -252,7 +259,7 @@ impl LayoutBuilder<'_> {
         let distance = |movement: Move| movement.aim_point().map(|point| point.distance(aim_point).to_bits());
         let (bounds, _) = self.physics.triggers().min_by_key(|&(_, movement)| distance(movement))?;
         let trigger = self.add(self.trigger_point(bounds));
-        let Layout { points, links } = &mut self.layout;
+        let GameLayout { points, links } = &mut self.layout;
         let exit = points[links.neighbors(trigger).next()?].feet?;
         if links.neighbors_directed(trigger, Incoming).next().is_none() {
             for (index, point) in points.iter().enumerate() {

@@ -6,7 +6,7 @@ use super::game_bot::Risk;
 use crate::geometry::Vec3;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum PointRole {
     Spawn,
     /// A point that is written only if it is needed.
     Optional,
@@ -19,20 +19,20 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy)]
-pub struct Point {
+pub struct GamePoint {
     pub origin: Vec3,
     /// Where another engine would put the point.
     pub alias: Option<Vec3>,
     /// Where a body stands at the point. Walks are looked for only between points that have this.
     pub feet: Option<Vec3>,
-    pub role: Role,
+    pub role: PointRole,
     /// Whether bots must be able to get onto the links from here, even if the point is not written.
     pub is_start: bool,
     pub is_cramped: bool,
 }
 
-impl Point {
-    pub fn new(origin: Vec3, role: Role) -> Self {
+impl GamePoint {
+    pub fn new(origin: Vec3, role: PointRole) -> Self {
         Self { origin, alias: None, feet: None, role, is_start: false, is_cramped: false }
     }
 }
@@ -40,13 +40,13 @@ impl Point {
 pub type Links = DiGraphMap<usize, Risk>;
 
 #[derive(Default)]
-pub struct Layout {
-    pub points: Vec<Point>,
+pub struct GameLayout {
+    pub points: Vec<GamePoint>,
     /// The nodes are the indices of the points that are still wanted.
     pub links: Links,
 }
 
-impl Layout {
+impl GameLayout {
     pub fn length(&self, from: usize, to: usize) -> f64 {
         self.points[from].origin.distance(self.points[to].origin)
     }

@@ -10,7 +10,7 @@ use petgraph::visit::{Dfs, Reversed, Walker};
 use rayon::prelude::*;
 
 use super::game_bot::{GameBot, Risk};
-use super::layout::{Layout, Links, Point, Role};
+use super::layout::{GameLayout, GamePoint, Links, PointRole};
 use super::thinning::thin_out;
 use crate::body::Physics;
 use crate::geometry::horizontal_distance;
@@ -34,7 +34,7 @@ const MIN_GAIN_TO_TRY: f64 = 0.0001;
 const MIN_GAIN_TO_WRITE: f64 = 0.03;
 
 /// Adds the walks to a layout that has the links which take a script or a fixture. Then drops all that is not needed.
-pub fn link_and_prune(layout: &mut Layout, physics: &Physics) {
+pub fn link_and_prune(layout: &mut GameLayout, physics: &Physics) {
     let given = layout.links.clone();
     let indices = 0..layout.points.len();
     let walks: Vec<_> =
@@ -50,7 +50,7 @@ pub fn link_and_prune(layout: &mut Layout, physics: &Physics) {
     thin_out(layout, &walks, MIN_GAIN_TO_TRY);
 
     pairs.retain(|&(from, to)| layout.links.contains_edge(from, to));
-    let simulate = |from: &Point, to: &Point| GameBot(physics).risk(from.feet?, None, to.feet?);
+    let simulate = |from: &GamePoint, to: &GamePoint| GameBot(physics).risk(from.feet?, None, to.feet?);
     let with_risk = |(from, to): (usize, usize)| {
         let risk =
             simulate(&layout.points[from], &layout.points[to]).or(given.edge_weight(from, to).copied());
@@ -63,17 +63,17 @@ pub fn link_and_prune(layout: &mut Layout, physics: &Physics) {
     remove_traps(&mut layout.links);
 }
 
-fn min_risk(layout: &Layout, from: usize, to: usize) -> Risk {
+fn min_risk(layout: &GameLayout, from: usize, to: usize) -> Risk {
     let is_too_long = layout.points[from].is_cramped && layout.length(from, to) > MAX_CRAMPED_LENGTH;
     if is_too_long { Risk::Untried } else { Risk::Safe }
 }
 
 /// The points that the game thinks a bot can walk to from `start`.
-fn walks_from(layout: &Layout, physics: &Physics, start: usize) -> Vec<usize> {
+fn walks_from(layout: &GameLayout, physics: &Physics, start: usize) -> Vec<usize> {
     let mut wider = physics.clone();
     wider.hull = wider.hull.with_width(wider.class.width + CLEARANCE);
     // The wider box fits where the point is written, which may be a little off its feet.
-    let feet = |Point { origin, feet, .. }| {
+    let feet = |GamePoint { origin, feet, .. }| {
         feet.map(|feet| if horizontal_distance(feet, origin) < 8.0 { origin.with_z(feet.z) } else { feet })
     };
     let Some(from) = feet(layout.points[start]) else { return Vec::new() };
@@ -84,7 +84,7 @@ fn walks_from(layout: &Layout, physics: &Physics, start: usize) -> Vec<usize> {
 }
 
 /// The safe links, up to the game's limit, and the others only where they save much.
-fn needed_links(layout: &Layout) -> Links {
+fn needed_links(layout: &GameLayout) -> Links {
     let mut candidates: Vec<_> = layout.links.all_edges().collect();
     candidates.sort_by_key(|&(from, to, &risk)| (risk, layout.length(from, to).to_bits(), from, to));
     let mut kept = Links::new();
@@ -99,7 +99,7 @@ fn needed_links(layout: &Layout) -> Links {
     kept
 }
 
-fn is_needed(layout: &Layout, kept: &Links, from: usize, to: usize, risk: Risk) -> bool {
+fn is_needed(layout: &GameLayout, kept: &Links, from: usize, to: usize, risk: Risk) -> bool {
     let length = layout.length(from, to);
     let way_round = || {
         let heuristic = |index| layout.length(index, to);
@@ -107,16 +107,16 @@ fn is_needed(layout: &Layout, kept: &Links, from: usize, to: usize, risk: Risk) 
         found.map_or(f64::INFINITY, |(length, _)| length)
     };
     let is_item_on_the_way = |item: usize| {
-        let Point { role, is_cramped, .. } = layout.points[item];
+        let GamePoint { role, is_cramped, .. } = layout.points[item];
         let detour = (layout.length(from, item) + layout.length(item, to)) / length;
-        role == Role::Item && !is_cramped && kept.contains_edge(item, to) && detour <= MAX_ITEM_DETOUR
+        role == PointRole::Item && !is_cramped && kept.contains_edge(item, to) && detour <= MAX_ITEM_DETOUR
     };
     let count = kept.neighbors(from).count();
     match risk {
         _ if count >= MAX_LINKS => false,
         Risk::Safe if kept.neighbors(from).any(is_item_on_the_way) => false,
         Risk::Safe => count + RESERVED_LINKS < MAX_LINKS || way_round() > 1.5 * length,
-        Risk::Risky if layout.points[to].role != Role::Trigger => {
+        Risk::Risky if layout.points[to].role != PointRole::Trigger => {
             way_round() > RISKY_DETOUR_FACTOR * length + RISKY_DETOUR_LENGTH
         }
         Risk::Risky | Risk::Untried => way_round().is_infinite(),

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::game_bot::Risk;
-use super::layout::{Layout, Point, Role};
+use super::layout::{GameLayout, GamePoint, PointRole};
 use crate::nav::open_list::OpenList;
 
 /// How many points the routes are measured from.
@@ -30,16 +30,16 @@ struct Network<'a> {
 
 /// Removes each optional point that shortens the routes between the items by no more than the share `min_gain`,
 /// and that no start needs. `walks` are those that a bot might take from each point, written or not.
-pub fn thin_out(layout: &mut Layout, walks: &[Vec<usize>], min_gain: f64) {
+pub fn thin_out(layout: &mut GameLayout, walks: &[Vec<usize>], min_gain: f64) {
     let count = layout.points.len();
-    let indices_where = |is_wanted: fn(&Point) -> bool| -> Vec<_> {
+    let indices_where = |is_wanted: fn(&GamePoint) -> bool| -> Vec<_> {
         (0..count).filter(|&index| is_wanted(&layout.points[index])).collect()
     };
     let starts = indices_where(|point| point.is_start);
-    let items = indices_where(|point| point.role == Role::Item);
+    let items = indices_where(|point| point.role == PointRole::Item);
     // With no items, bots only roam.
     let goals = if items.len() > 1 { items } else { sample(&starts) };
-    let mut optional = indices_where(|point| matches!(point.role, Role::Optional | Role::Jump));
+    let mut optional = indices_where(|point| matches!(point.role, PointRole::Optional | PointRole::Jump));
     optional.retain(|&index| !goals.contains(&index) && layout.links.contains_node(index));
     optional.sort_by_key(|&index| (!layout.points[index].is_cramped, layout.links.edges(index).count()));
 
@@ -67,13 +67,13 @@ pub fn thin_out(layout: &mut Layout, walks: &[Vec<usize>], min_gain: f64) {
 }
 
 /// What a link costs a bot, as a length.
-fn link_cost(layout: &Layout, from: usize, to: usize, risk: Risk) -> u64 {
+fn link_cost(layout: &GameLayout, from: usize, to: usize, risk: Risk) -> u64 {
     let penalty = match risk {
         Risk::Safe => 300,
         Risk::Risky => 400,
         Risk::Untried => 2000,
     };
-    let is_cramped = layout.points[to].is_cramped && layout.points[to].role != Role::Item;
+    let is_cramped = layout.points[to].is_cramped && layout.points[to].role != PointRole::Item;
     layout.length(from, to) as u64 + penalty + if is_cramped { 600 } else { 0 }
 }
 

@@ -3,7 +3,7 @@
 use glam::{DAffine2, IVec2};
 
 use super::layers::MAX_TILES;
-use super::shapes::Shape;
+use super::shapes::Shape2D;
 use crate::formats::error::ParseError;
 use crate::formats::limits::{Budget, MAX_ZONES};
 use crate::formats::text::excerpt;
@@ -11,7 +11,7 @@ use crate::geometry::{BitGrid, CellGrid, NEIGHBORS, Polygon, Vec2, cells_in_rect
 use crate::level::{FlatTiles, Level, Place, Room, ZoneShape, with_unique_names};
 
 /// All lengths are in tiles.
-pub struct Layout {
+pub struct FloorPlan {
     /// The map's first tile.
     pub origin: IVec2,
     /// The tiles that no wall fills, from `origin`.
@@ -21,18 +21,18 @@ pub struct Layout {
     /// The walls that are not whole tiles.
     pub walls: Vec<Wall>,
     /// The walls' shapes. All uses of a tile on a layer share one entry.
-    pub shapes: Vec<Vec<Shape>>,
-    pub zones: Vec<(String, Shape)>,
+    pub shapes: Vec<Vec<Shape2D>>,
+    pub zones: Vec<(String, Shape2D)>,
     pub places: Vec<Place>,
 }
 
 pub struct Wall {
-    /// An index into [`Layout::shapes`].
+    /// An index into [`FloorPlan::shapes`].
     pub shapes: usize,
     pub offset: Vec2,
 }
 
-impl Layout {
+impl FloorPlan {
     pub fn new([min, max]: [IVec2; 2]) -> Self {
         Self {
             origin: min,
@@ -47,7 +47,7 @@ impl Layout {
 
     /// A tile is split into at most `max_split` cells each way, and only if some shape is finer than the tiles.
     pub fn into_level(self, max_split: i32, budget: &Budget) -> Result<Level, ParseError> {
-        let is_whole_tiles = self.shapes.iter().flatten().all(Shape::fills_tiles)
+        let is_whole_tiles = self.shapes.iter().flatten().all(Shape2D::fills_tiles)
             && self.zones.iter().all(|(_, shape)| shape.fills_tiles())
             && self.walls.iter().all(|wall| wall.offset == wall.offset.round());
         let finest = (MAX_TILES / i64::from(self.open.size().element_product())).isqrt() as i32;
@@ -84,7 +84,7 @@ impl Layout {
         }
         let corners: usize = self.zones.iter().map(|(_, shape)| shape.corners.len()).sum();
         budget.spend((self.zones.len() * cells.count() + corners * cells.size.y as usize) as u64)?;
-        let zone_shape = |name: &str, shape: &Shape| ZoneShape {
+        let zone_shape = |name: &str, shape: &Shape2D| ZoneShape {
             name: name.into(),
             outline: Polygon::new_unchecked(shape.corners.clone()),
             holes: Vec::new(),
@@ -101,7 +101,7 @@ impl Layout {
             grown.set_all(neighbors.filter(|&cell| floor.get(cell)), true);
             let to_map =
                 DAffine2::from_scale_angle_translation(self.open.size().as_dvec2(), 0.0, cells.origin);
-            zone_shapes.push(zone_shape("map", &Shape::unit_square().transformed(to_map)));
+            zone_shapes.push(zone_shape("map", &Shape2D::unit_square().transformed(to_map)));
             floors.push(grown);
         }
         if let Some(zone) = floors.iter().position(|zone| zone.intersection(floor).next().is_none()) {
