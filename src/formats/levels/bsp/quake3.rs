@@ -99,7 +99,7 @@ impl Model<'_> {
     fn solids(&self) -> Result<Vec<Solid>, ParseError> {
         let mut solids = Vec::new();
         for brush in self.lumps.follow_range(BRUSHES, self.record, MODEL_BRUSHES)? {
-            let contents = self.contents(self.lumps.follow(SHADERS, brush, BRUSH_SHADER)?, true);
+            let contents = self.contents(self.lumps.follow(SHADERS, brush, BRUSH_SHADER)?);
             if !contents.is_empty() {
                 solids.extend(self.brush(brush, contents)?);
             }
@@ -111,7 +111,12 @@ impl Model<'_> {
             let shader = self.lumps.follow(SHADERS, face, 0)?;
             let is_collidable =
                 face.int(FACE_TYPE) == TYPE_PATCH && shader.int(SHADER_SURFACE_FLAGS) & SURF_NONSOLID == 0;
-            let contents = self.contents(shader, is_collidable);
+            // A face that the game does not collide with counts only if the config names it.
+            let contents = if is_collidable {
+                self.contents(shader)
+            } else {
+                self.configured(shader, Contents::empty())
+            };
             if !contents.is_empty() {
                 for triangle in self.triangles(face)? {
                     solids.push(Solid::triangle(triangle, contents));
@@ -126,7 +131,7 @@ impl Model<'_> {
         let mut scenery = Vec::new();
         for face in self.lumps.follow_range(FACES, self.record, MODEL_FACES)? {
             let Ok(shader) = self.lumps.follow(SHADERS, face, 0) else { continue };
-            let contents = self.contents(shader, true);
+            let contents = self.contents(shader);
             if (TYPE_POLYGON..=TYPE_TRIANGLE_SOUP).contains(&face.int(FACE_TYPE))
                 && shader.int(SHADER_SURFACE_FLAGS) & SURF_SKY_OR_NODRAW == 0
                 && contents.intersects(Contents::SOLID | Contents::STATIC_MODEL)
@@ -140,8 +145,7 @@ impl Model<'_> {
         Ok(scenery)
     }
 
-    /// A part that the game does not collide with counts only if the config names it.
-    fn contents(&self, shader: Record, is_collidable: bool) -> Contents {
+    fn contents(&self, shader: Record) -> Contents {
         let flags = shader.int(SHADER_CONTENT_FLAGS);
         let mut own = Contents::empty();
         for (bits, contents) in OTHER_CONTENTS {
@@ -158,7 +162,6 @@ impl Model<'_> {
         }
         own.set(Contents::LADDER, shader.int(SHADER_SURFACE_FLAGS) & SURF_LADDER != 0);
         let default = match self.role {
-            _ if !is_collidable => Contents::empty(),
             BrushRole::Static if own.contains(Contents::SOLID) => {
                 (own - Contents::SOLID) | Contents::STATIC_MODEL
             }
@@ -167,6 +170,11 @@ impl Model<'_> {
             BrushRole::Trigger(contents) => contents,
             BrushRole::Ignored => Contents::empty(),
         };
+        self.configured(shader, default)
+    }
+
+    /// The contents that the config gives to the shader or the entity, or else `default`.
+    fn configured(&self, shader: Record, default: Contents) -> Contents {
         let name = c_string(&shader.bytes[..SHADER_SURFACE_FLAGS]);
         self.settings.matched_contents(&[&name, self.classname], default).unwrap_or(default)
     }

@@ -36,7 +36,8 @@ pub struct Export {
 }
 
 pub fn export(class_nav: &ClassNav, game: Game) -> Export {
-    let (graph, physics) = (&class_nav.graph, class_nav.physics());
+    let graph = &class_nav.graph;
+    let physics = class_nav.physics();
     let mut builder = LayoutBuilder { physics, game, layout: GameLayout::default() };
     builder.add_items();
     builder.add_triggers();
@@ -88,7 +89,8 @@ fn waypoint_file(layout: &GameLayout, game: Game) -> String {
 /// One line of a cache that names no waypoint spoils it all, so links to the game's own points are hardwired.
 fn link_files(layout: &GameLayout, game: Game) -> [String; 2] {
     let mut cache = header(game, &[VERSION_LINE, TIME_LINE]);
-    let (mut hardwired, mut jumps) = (String::new(), String::new());
+    let mut hardwired = String::new();
+    let mut jumps = String::new();
     let names = |point: GamePoint| [point.origin].into_iter().chain(point.alias).map(format_vector);
     for (from, to, _) in layout.links.all_edges() {
         let (from, to) = (layout.points[from], layout.points[to]);

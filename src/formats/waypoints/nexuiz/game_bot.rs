@@ -84,7 +84,8 @@ impl GameBot<'_> {
         let physics = self.0;
         let max_seconds =
             if trigger.is_some() { 8.0 } else { 1.3 * body.pos.distance(to) / physics.class.speed + 0.8 };
-        let (mut has_jumped, mut is_thrown) = (false, false);
+        let mut has_jumped = false;
+        let mut is_thrown = false;
         for _ in 0..(max_seconds / physics.tick) as usize {
             if trigger.is_none() && self.touches(body.pos, to) {
                 return Some(has_jumped);

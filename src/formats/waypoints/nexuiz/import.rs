@@ -58,10 +58,11 @@ impl GameWaypoints {
             if let Some((id, _)) = originals.within(point, TOLERANCE).next() {
                 return id;
             }
-            originals.add(point, false);
+            let by_hand = false;
+            originals.add(point, by_hand);
             let feet = offset_up(point, -ORIGIN_HEIGHT);
             let feet = physics.and_then(|physics| physics.snap_to_floor(feet).ok()).unwrap_or(feet);
-            graph.add(class.round_position(feet), false)
+            graph.add(class.round_position(feet), by_hand)
         };
         for &point in self.points.iter().filter(|&&point| trigger_at(point).is_none()) {
             find_or_add(point);
