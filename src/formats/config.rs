@@ -19,6 +19,7 @@ use crate::waypoints::NavSettings;
 pub const DEFAULTS: &str = include_str!("../../config/waypost.toml");
 /// The class that a new class inherits from, unless its `like` names another.
 const BASE_CLASS: &str = "human";
+const MIN_CLASS_SIZE: f64 = 0.001;
 
 /// `config/waypost.toml` gives each setting's meaning and unit.
 #[derive(Clone, Debug, Deserialize)]
@@ -220,7 +221,7 @@ impl Config {
 
         let config = Self::deserialize(toml::Deserializer::from(merged)).map_err(locate)?;
         for (name, class) in &config.classes {
-            if class.get_ref().size() < 0.001 {
+            if class.get_ref().size() < MIN_CLASS_SIZE {
                 let cause = format!("class `{name}` needs a `width` or a `cell` above 0");
                 return Err(ParseError::at_offset(text, class.span().start, cause));
             }

@@ -75,10 +75,12 @@ pub fn suggestion<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> 
 /// The first of the known names that are most like a wrong one, if any is like it at all.
 fn nearest_name<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     const MIN_SIMILARITY: f64 = 0.6;
+    /// Jaro-Winkler rates most pairs higher than the edit distance does.
+    const JARO_PENALTY: f64 = 0.25;
     let wrong = wrong.to_lowercase();
     let similarity = |name: &str| {
         strsim::normalized_damerau_levenshtein(&wrong, &name.to_lowercase())
-            .max(strsim::jaro_winkler(&wrong, name) - 0.25)
+            .max(strsim::jaro_winkler(&wrong, name) - JARO_PENALTY)
     };
     let (similarity, name) = known.map(|name| (similarity(name), name)).min_by(|a, b| b.0.total_cmp(&a.0))?;
     (similarity >= MIN_SIMILARITY).then_some(name)

@@ -6,6 +6,8 @@ use super::error::ParseError;
 
 /// The largest file, and the most that is unpacked from one.
 pub const MAX_BYTES: u64 = 1 << 30;
+/// The most that a reader may make by copying a part for each of its uses.
+pub const MAX_COPIED_BYTES: u64 = MAX_BYTES / 16;
 const MAX_TRIANGLES: u64 = 20_000_000;
 /// The most corners of a face or an outline.
 pub const MAX_CORNERS: usize = 10_000;

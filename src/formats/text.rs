@@ -123,7 +123,8 @@ impl Visitor<'_> for WholeNumberIn {
 
 /// The start of some text from a file, fit to be put in a message.
 pub fn excerpt(text: &str) -> String {
-    text.chars().take(40).map(|letter| if letter.is_control() { '?' } else { letter }).collect()
+    const MAX_LETTERS: usize = 40;
+    text.chars().take(MAX_LETTERS).map(|letter| if letter.is_control() { '?' } else { letter }).collect()
 }
 
 /// The first `max` names with commas between them, and an ellipsis if there are more.

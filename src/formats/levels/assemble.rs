@@ -5,6 +5,9 @@ use crate::formats::error::ParseError;
 use crate::geometry::{Aabb, Frame, Triangle, Vec3, is_valid_position};
 use crate::level::{Collision, Contents, Fixtures, Level, Place, Solid, Solids, with_unique_names};
 
+/// A solid ladder is climbed from outside, so its box is widened by this share of its width.
+const WIDENING: f64 = 1.0 / 16.0;
+
 /// What a reader has found.
 #[derive(Default)]
 pub struct LevelParts {
@@ -70,10 +73,9 @@ impl LevelParts {
 fn merged_bounds(solids: &[Solid], contents: Contents) -> Vec<Aabb> {
     let mut boxes: Vec<Aabb> = Vec::new();
     for solid in solids.iter().filter(|solid| solid.contents.contains(contents)) {
-        // A solid ladder is climbed from outside, so its box is widened.
         let bounds = solid.bounds();
-        let bounds =
-            bounds.expanded(Vec3::new(1.0, 1.0, 0.0) * bounds.size().truncate().max_element() / 16.0);
+        let margin = bounds.size().truncate().max_element() * WIDENING;
+        let bounds = bounds.expanded(Vec3::new(margin, margin, 0.0));
         let touching: Vec<_> = boxes.extract_if(.., |other| other.intersects(bounds)).collect();
         boxes.push(touching.into_iter().fold(bounds, Aabb::union));
     }

@@ -1,5 +1,7 @@
 //! A 2D room, as TOML: zones drawn as polygons, and the transitions between them.
 
+use std::ops::RangeInclusive;
+
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -11,6 +13,7 @@ use crate::level::{FlatTiles, Level, Place, Room, RoomError, ZoneShape, with_uni
 const VERSION: u32 = 1;
 /// Over all the zones, each of which is counted as the size of the whole room.
 const MAX_CELLS: f64 = 1e8;
+const CELL_SIZES: RangeInclusive<f64> = 0.001..=1e6;
 
 type Outline = Spanned<Vec<[f64; 2]>>;
 
@@ -148,7 +151,7 @@ impl RoomReader<'_> {
             Some(cell) => Err(self.error_at(cell, cause)),
             None => Err(ParseError::new(cause)),
         };
-        if !(0.001..=1e6).contains(&side) {
+        if !CELL_SIZES.contains(&side) {
             return fail(format!("`cell` must be from 0.001 to 1000000, but is {side}"));
         }
         let bounds = Aabb::from_points(outlines.flat_map(Polygon::corners).map(|corner| corner.extend(0.0)));
@@ -156,6 +159,7 @@ impl RoomReader<'_> {
         let size = (bounds.max.truncate() / side).ceil() - first;
         let excess = size.element_product() * self.file.zones.len().max(4) as f64 / MAX_CELLS;
         if excess > 1.0 {
+            // The size that is advised has some slack, so that it still fits once it is rounded.
             let min_side =
                 round_for_display(side * excess.sqrt().max(excess / size.min_element()) * 1.05 + 0.005);
             return fail(format!(

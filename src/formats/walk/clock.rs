@@ -12,6 +12,13 @@ const UNIX_TIME: Range<f64> = 1e9..4.1e9;
 /// A column with no unit is checked twice, by the median of its first intervals: after this many, and after [`SECOND_CHECK`].
 const FIRST_CHECK: usize = 3;
 const SECOND_CHECK: usize = 9;
+/// Median intervals, as seconds: one that is warned of, and those that are refused at each check.
+/// Milliseconds at 60 samples a second are 16 apart.
+const SLOW_INTERVAL: f64 = 4.0;
+const FIRST_MAX_INTERVAL: f64 = 45.0;
+const SECOND_MAX_INTERVAL: f64 = 10.0;
+/// A time may count from any epoch, so it may be larger than a coordinate.
+const MAX_TIME: f64 = 1e30;
 
 #[derive(Default)]
 pub struct Clock {
@@ -50,9 +57,8 @@ impl Clock {
             (None, Some(true)) => return Err(format!("`{}` is not a time of day as above", excerpt(text))),
             _ => {}
         }
-        // A time may count from any epoch, so it may be larger than a coordinate.
         let value = match text.parse::<f64>() {
-            Ok(value) if value.abs() < 1e30 => value,
+            Ok(value) if value.abs() < MAX_TIME => value,
             _ => parse_number(text)?,
         };
         if !format.is_interval
@@ -106,10 +112,9 @@ impl Clock {
         let count = self.first_intervals.len();
         let median = self.first_intervals[count / 2];
         match count {
-            FIRST_CHECK if median > 45.0 => Some(UnitDoubt::NotSeconds(median)),
-            FIRST_CHECK if median >= 4.0 => Some(UnitDoubt::Slow(median)),
-            // Milliseconds at 60 samples a second are 16 apart.
-            SECOND_CHECK if median > 10.0 => Some(UnitDoubt::NotSeconds(median)),
+            FIRST_CHECK if median > FIRST_MAX_INTERVAL => Some(UnitDoubt::NotSeconds(median)),
+            FIRST_CHECK if median >= SLOW_INTERVAL => Some(UnitDoubt::Slow(median)),
+            SECOND_CHECK if median > SECOND_MAX_INTERVAL => Some(UnitDoubt::NotSeconds(median)),
             _ => None,
         }
     }

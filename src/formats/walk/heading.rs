@@ -1,5 +1,7 @@
 //! What a column's heading says that the column holds.
 
+use std::ops::RangeInclusive;
+
 const AXES: [&str; 3] = ["x", "y", "z"];
 /// Words beside an axis's letter that still mean the walker's position.
 const POSITION_WORDS: &str = "p t pos position loc location origin coord coords coordinate translation transform \
@@ -15,6 +17,7 @@ const COUNTER_WORDS: &str = "frame frames tick ticks tic tics";
 /// Words that may stand beside a counter word.
 const COUNTING_WORDS: &str = "number num no nr count counter index idx id";
 const RATE_WORDS: &str = "hz fps tps";
+const RATES: RangeInclusive<f64> = 1e-3..=1e9;
 /// Each unit's names, and how many of it make a second.
 const UNITS: [(&str, f64); 6] = [
     ("s sec secs second seconds", 1.0),
@@ -82,7 +85,7 @@ fn axis_meaning(words: &[String]) -> Option<Meaning> {
 fn time_meaning(words: &[String], is_bare: bool) -> Meaning {
     let has = |list: &str| words.iter().any(|word| is_among(word, list));
     let rate = words.windows(2).find(|pair| is_among(&pair[1], RATE_WORDS));
-    let rate = rate.and_then(|pair| pair[0].parse().ok()).filter(|rate| (1e-3..=1e9).contains(rate));
+    let rate = rate.and_then(|pair| pair[0].parse().ok()).filter(|rate| RATES.contains(rate));
     let unit = words.iter().rev().find_map(|word| per_second(word));
     let is_known = |word: &String| is_time_word(word) || (rate.is_some() && word.parse().ok() == rate);
     let format = TimeFormat {

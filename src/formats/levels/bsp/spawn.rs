@@ -7,6 +7,11 @@ use crate::formats::levels::assemble::LevelParts;
 use crate::geometry::{Aabb, Convex, Frame, Vec2, Vec3, offset_up};
 use crate::level::{Contents, Fixtures, JumpPad, Solid, Teleporter, Volume};
 
+/// The target of a push with little or no rise is where a body is after this many seconds.
+const MIN_PUSH_SECONDS: f64 = 0.1;
+/// A target is inside a wall once it is this deep, in map units.
+const WALL_SKIN: f64 = 0.01;
+
 /// An entity's brush model.
 pub struct BrushModel {
     /// As the file stores them.
@@ -60,7 +65,8 @@ impl<'a> Spawner<'a> {
             "trigger_push" if let Some(velocity) = self.game.push_velocity(entity) => {
                 let center = shape.bounds.center();
                 let seconds_to_apex = velocity.z.max(0.0) / GRAVITY;
-                let target = center + velocity.with_z(velocity.z / 2.0) * seconds_to_apex.max(0.1);
+                let target =
+                    center + velocity.with_z(velocity.z / 2.0) * seconds_to_apex.max(MIN_PUSH_SECONDS);
                 let velocity = Some(velocity);
                 fixtures.pads.push(JumpPad { trigger: shape, center, target, arc: 0.0, velocity });
             }
@@ -130,7 +136,7 @@ impl<'a> Spawner<'a> {
     fn is_in_wall(&self, point: Vec3) -> bool {
         self.world.iter().any(|solid| {
             solid.contents.intersects(Contents::SOLID | Contents::TANGIBLE)
-                && solid.overlaps(point, Vec3::ZERO, 0.01)
+                && solid.overlaps(point, Vec3::ZERO, WALL_SKIN)
         })
     }
 }

@@ -11,6 +11,9 @@ use crate::formats::limits::Budget;
 use crate::geometry::Triangle;
 use crate::level::{Contents, Solid};
 
+/// Meshes with a hint are the ground unless the others have more than this many times their area.
+const MAX_UNHINTED_RATIO: f64 = 3.0;
+
 /// One primitive of one node.
 struct MeshPart<'a> {
     scene_node: &'a SceneNode<'a>,
@@ -104,7 +107,8 @@ fn colliding_solids(parts: &[MeshPart]) -> Vec<Solid> {
         let parts = parts.iter().filter(|part| part.source == source);
         parts.flat_map(|part| &part.triangles).map(Triangle::horizontal_area).sum()
     };
-    let is_ground_hinted = area(Source::Hint) > 0.0 && area(Source::Hint) >= area(Source::Default) / 3.0;
+    let is_ground_hinted =
+        area(Source::Hint) > 0.0 && area(Source::Hint) >= area(Source::Default) / MAX_UNHINTED_RATIO;
     let mut solids = Vec::new();
     for part in parts {
         let is_scenery = is_ground_hinted && part.source == Source::Default;

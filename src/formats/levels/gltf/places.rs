@@ -10,7 +10,7 @@ use super::scene::{SceneNode, level_position};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
 use crate::formats::json::plain_text;
-use crate::formats::limits::{Budget, MAX_BYTES};
+use crate::formats::limits::{Budget, MAX_COPIED_BYTES};
 use crate::geometry::{Frame, Vec3};
 use crate::level::{Contents, Place};
 
@@ -19,7 +19,7 @@ pub fn read(
     accessors: &Accessors,
     settings: &LevelSettings,
 ) -> Result<Vec<Place>, ParseError> {
-    let budget = Budget::new(MAX_BYTES / 16, "the level's places and their extras come to too much");
+    let budget = Budget::new(MAX_COPIED_BYTES, "the level's places and their extras come to too much");
     let mut places = Vec::new();
     for scene_node in nodes {
         let is_ignored =

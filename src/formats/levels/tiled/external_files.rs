@@ -9,7 +9,7 @@ use super::xml;
 use crate::formats::error::ParseError;
 use crate::formats::json::json_error;
 use crate::formats::levels::bytes::ReadFile;
-use crate::formats::limits::{Budget, MAX_BYTES};
+use crate::formats::limits::{Budget, MAX_COPIED_BYTES};
 use crate::formats::text;
 
 /// A tileset that only a template names is given this many gids, counting down from the last gid.
@@ -22,7 +22,7 @@ pub fn resolve(text: &str, read_file: ReadFile) -> Result<Value, ParseError> {
     let mut resolver = Resolver {
         read_file,
         files: BTreeMap::new(),
-        budget: Budget::new(MAX_BYTES / 16, "the map's tilesets and templates come to too much"),
+        budget: Budget::new(MAX_COPIED_BYTES, "the map's tilesets and templates come to too much"),
         first_gids: BTreeMap::new(),
         added: Vec::new(),
     };

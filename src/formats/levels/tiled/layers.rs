@@ -8,6 +8,8 @@ use crate::formats::error::ParseError;
 use crate::geometry::Vec2;
 
 pub const MAX_TILES: i64 = 4096 * 4096;
+/// How far a map's first tile may be from the origin, in tiles.
+const MAX_OFFSET: f64 = 1e7;
 
 /// A layer of tiles or objects, with what it inherits from the groups that it is in.
 #[derive(Default)]
@@ -62,7 +64,7 @@ pub fn bounds(map: &Map, layers: &[FlatLayer]) -> Result<[IVec2; 2], ParseError>
     let size = max - min;
     if size.min_element() >= 1.0
         && size.element_product() <= MAX_TILES as f64
-        && min.abs().max_element() < 1e7
+        && min.abs().max_element() < MAX_OFFSET
     {
         Ok([min.as_ivec2(), max.as_ivec2()])
     } else {

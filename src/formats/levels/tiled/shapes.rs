@@ -11,6 +11,8 @@ use crate::geometry::{BitGrid, CellGrid, GridTraversal, Polygon, Vec2, is_valid_
 
 const ELLIPSE_CORNERS: u32 = 32;
 const SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+/// In tiles.
+const ALIGNMENT_TOLERANCE: f64 = 1e-6;
 
 #[derive(Clone)]
 pub struct Shape2D {
@@ -82,10 +84,10 @@ impl Shape2D {
 
     /// Whether the shape, measured in tiles, is a rectangle of whole tiles.
     pub fn fills_tiles(&self) -> bool {
-        let is_axial = |side: &[Vec2]| (side[0] - side[1]).abs().min_element() < 1e-6;
+        let is_axial = |side: &[Vec2]| (side[0] - side[1]).abs().min_element() < ALIGNMENT_TOLERANCE;
         self.is_closed
             && self.corners.len() == 4
-            && self.corners.iter().all(|corner| corner.abs_diff_eq(corner.round(), 1e-6))
+            && self.corners.iter().all(|corner| corner.abs_diff_eq(corner.round(), ALIGNMENT_TOLERANCE))
             && self.corners.windows(2).all(is_axial)
     }
 

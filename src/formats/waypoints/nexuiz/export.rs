@@ -21,6 +21,9 @@ const WALL_CLEARANCE: f64 = 1.0;
 const MERGE_DISTANCE: f64 = 16.0;
 /// How far off a point may be that leads straight into a trigger.
 const MAX_RUN_UP: f64 = 500.0;
+/// An exit this near its own trigger is left out, and so is an alias this near its point.
+const EXIT_MARGIN: f64 = 2.0;
+const ALIAS_TOLERANCE: f64 = 0.5;
 const JUMP_FLAG: u32 = 1 << 14;
 /// Xonotic trusts a cache whose version and time are those of the waypoints.
 const VERSION_LINE: &str = "//WAYPOINT_VERSION 1.04\n";
@@ -159,11 +162,8 @@ impl LayoutBuilder<'_> {
         let tracer = Tracer(self.physics);
         let fixtures = &self.physics.level.fixtures;
         for pad in &fixtures.pads {
-            self.add_trigger(
-                pad.trigger.bounds,
-                tracer.landing_point(pad, 0.5),
-                tracer.landing_point(pad, 1.0),
-            );
+            let [exit, alias] = [0.5, 1.0].map(|early_gravity| tracer.landing_point(pad, early_gravity));
+            self.add_trigger(pad.trigger.bounds, exit, alias);
         }
         for teleporter in &fixtures.teleporters {
             self.add_trigger(teleporter.trigger.bounds, Some(tracer.exit_point(teleporter)), None);
@@ -173,9 +173,9 @@ impl LayoutBuilder<'_> {
     fn add_trigger(&mut self, bounds: Aabb, exit: Option<Vec3>, exit_alias: Option<Vec3>) {
         let trigger = self.add(self.trigger_point(bounds));
         if let Some(origin) = exit
-            && !bounds.expanded(Vec3::splat(2.0)).contains(origin)
+            && !bounds.expanded(Vec3::splat(EXIT_MARGIN)).contains(origin)
         {
-            let alias = exit_alias.filter(|alias| alias.distance(origin) > 0.5);
+            let alias = exit_alias.filter(|alias| alias.distance(origin) > ALIAS_TOLERANCE);
             let feet = landing(self.physics, offset_up(origin, -ORIGIN_HEIGHT));
             let exit = self.add(GamePoint { alias, feet, ..GamePoint::new(origin, PointRole::Exit) });
             self.layout.links.add_edge(trigger, exit, Risk::Safe);

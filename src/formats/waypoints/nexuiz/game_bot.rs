@@ -19,6 +19,12 @@ const MAX_VEER: f64 = 0.2;
 const STRIDE: f64 = 32.0;
 /// With a wall this near its eyes, a bot jumps and plans again.
 const MIN_WALL_DISTANCE: f64 = 25.0;
+/// A bot arrives in good time within so many times a straight run and the spare seconds, or, by a trigger, a fixed time.
+const TIME_FACTOR: f64 = 1.3;
+const SPARE_SECONDS: f64 = 0.8;
+const TRIGGER_SECONDS: f64 = 8.0;
+/// Two sweeps stop at the same obstacle if their fractions are this close.
+const SAME_FRACTION: f64 = 0.01;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
@@ -82,8 +88,8 @@ impl GameBot<'_> {
     /// Whether the bot had to jump, if it arrives in good time. Far from its target it veers by `veer` radians.
     fn run(&self, mut body: Body, veer: f64, mut trigger: Option<Aabb>, to: Vec3) -> Option<bool> {
         let physics = self.0;
-        let max_seconds =
-            if trigger.is_some() { 8.0 } else { 1.3 * body.pos.distance(to) / physics.class.speed + 0.8 };
+        let run_seconds = TIME_FACTOR * body.pos.distance(to) / physics.class.speed + SPARE_SECONDS;
+        let max_seconds = if trigger.is_some() { TRIGGER_SECONDS } else { run_seconds };
         let mut has_jumped = false;
         let mut is_thrown = false;
         for _ in 0..(max_seconds / physics.tick) as usize {
@@ -127,6 +133,7 @@ impl GameBot<'_> {
                 .map_or(1.0, |contact| contact.fraction)
         };
         let at_feet = free(0.0);
-        at_feet < 1.0 && free(self.0.class.step) < at_feet + 0.01 && free(LEDGE_HEIGHT) > at_feet + 0.01
+        let beyond = at_feet + SAME_FRACTION;
+        at_feet < 1.0 && free(self.0.class.step) < beyond && free(LEDGE_HEIGHT) > beyond
     }
 }

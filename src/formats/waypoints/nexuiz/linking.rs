@@ -24,6 +24,10 @@ const MAX_LENGTH: f64 = 720.0;
 const MAX_CRAMPED_LENGTH: f64 = 470.0;
 /// How much wider than a bot a gap has to be.
 const CLEARANCE: f64 = 1.8;
+/// A point that is written within this distance of its feet is walked from where it is written.
+const MAX_SHIFT: f64 = 8.0;
+/// A safe link takes a reserved place if the way round is so many times as long.
+const SAFE_DETOUR_FACTOR: f64 = 1.5;
 /// A risky link is kept if the way round is so many times as long, and so many units more.
 const RISKY_DETOUR_FACTOR: f64 = 3.0;
 const RISKY_DETOUR_LENGTH: f64 = 1500.0;
@@ -74,7 +78,8 @@ fn walks_from(layout: &GameLayout, physics: &Physics, start: usize) -> Vec<usize
     wider.hull = wider.hull.with_width(wider.class.width + CLEARANCE);
     // The wider box fits where the point is written, which may be a little off its feet.
     let feet = |GamePoint { origin, feet, .. }| {
-        feet.map(|feet| if horizontal_distance(feet, origin) < 8.0 { origin.with_z(feet.z) } else { feet })
+        let feet = feet?;
+        Some(if horizontal_distance(feet, origin) < MAX_SHIFT { origin.with_z(feet.z) } else { feet })
     };
     let Some(from) = feet(layout.points[start]) else { return Vec::new() };
     let is_walk = |to| from.distance(to) < MAX_LENGTH && GameBot(&wider).thinks_it_can_walk(from, to);
@@ -115,7 +120,7 @@ fn is_needed(layout: &GameLayout, kept: &Links, from: usize, to: usize, risk: Ri
     match risk {
         _ if count >= MAX_LINKS => false,
         Risk::Safe if kept.neighbors(from).any(is_item_on_the_way) => false,
-        Risk::Safe => count + RESERVED_LINKS < MAX_LINKS || way_round() > 1.5 * length,
+        Risk::Safe => count + RESERVED_LINKS < MAX_LINKS || way_round() > SAFE_DETOUR_FACTOR * length,
         Risk::Risky if layout.points[to].role != PointRole::Trigger => {
             way_round() > RISKY_DETOUR_FACTOR * length + RISKY_DETOUR_LENGTH
         }

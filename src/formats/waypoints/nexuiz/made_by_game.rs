@@ -14,6 +14,10 @@ const TRACE_EPSILON: f64 = 1.0 / 32.0;
 const WITHOUT_CLIPS: Contents = Contents::OPAQUE.union(Contents::TANGIBLE);
 /// In seconds.
 const TOSS_STEP: f64 = 0.05;
+const MAX_TOSS_STEPS: usize = 200;
+/// How far the game drops an item, and then the item's waypoint.
+const ITEM_DROP: f64 = 256.0;
+const WAYPOINT_DROP: f64 = 537.0;
 
 pub struct Tracer<'a>(pub &'a Physics);
 
@@ -48,8 +52,8 @@ impl Tracer<'_> {
             offset_up(from, -depth * self.trace(shape, from, Vec3::NEG_Z * depth, WITHOUT_CLIPS))
         };
         let item_box = Aabb { min: PLAYER.min.with_z(0.0), max: PLAYER.max.with_z(32.0) };
-        let rest = drop(item_box, offset_up(item.pos, 1.0), 256.0);
-        self.push_out_of_walls(drop(PLAYER, offset_up(rest, ORIGIN_HEIGHT + 1.0), 537.0))
+        let rest = drop(item_box, offset_up(item.pos, 1.0), ITEM_DROP);
+        self.push_out_of_walls(drop(PLAYER, offset_up(rest, ORIGIN_HEIGHT + 1.0), WAYPOINT_DROP))
     }
 
     /// The waypoint that the game makes at the end of a teleporter.
@@ -65,7 +69,7 @@ impl Tracer<'_> {
         let gravity = self.0.class.gravity;
         let mut origin = bounds.center().with_z(bounds.max.z + 1.0 + ORIGIN_HEIGHT);
         let mut velocity = pad.launch_velocity(offset_up(origin, -ORIGIN_HEIGHT), gravity)?;
-        for _ in 0..200 {
+        for _ in 0..MAX_TOSS_STEPS {
             let motion = offset_up(velocity, -early_gravity * gravity * TOSS_STEP) * TOSS_STEP;
             let free = self.trace(PLAYER, origin, motion, WITHOUT_CLIPS);
             origin += motion * free;

@@ -8,6 +8,8 @@ use crate::nav::open_list::OpenList;
 
 /// How many points the routes are measured from.
 const MAX_SOURCES: usize = 40;
+/// What a cramped point adds to the cost of a link to it.
+const CRAMPED_PENALTY: u64 = 600;
 
 /// How well a set of points serves the bots.
 struct Score {
@@ -74,7 +76,7 @@ fn link_cost(layout: &GameLayout, from: usize, to: usize, risk: Risk) -> u64 {
         Risk::Untried => 2000,
     };
     let is_cramped = layout.points[to].is_cramped && layout.points[to].role != PointRole::Item;
-    layout.length(from, to) as u64 + penalty + if is_cramped { 600 } else { 0 }
+    layout.length(from, to) as u64 + penalty + if is_cramped { CRAMPED_PENALTY } else { 0 }
 }
 
 fn sample(points: &[usize]) -> Vec<usize> {
