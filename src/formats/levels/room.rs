@@ -19,7 +19,7 @@ type Outline = Spanned<Vec<[f64; 2]>>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct RoomFile {
+struct RoomFile<'a> {
     version: Option<Spanned<u32>>,
     cell: Option<Spanned<f64>>,
     #[serde(default)]
@@ -28,6 +28,8 @@ struct RoomFile {
     transitions: Vec<TransitionEntry>,
     #[serde(default)]
     places: Vec<PlaceEntry>,
+    #[serde(skip)]
+    text: &'a str,
 }
 
 #[derive(Deserialize)]
@@ -58,12 +60,12 @@ struct PlaceEntry {
 
 pub fn read(text: &str) -> Result<Level, ParseError> {
     let file: RoomFile = toml::from_str(text).map_err(|error| ParseError::from_toml(text, &error))?;
-    let reader = RoomReader { text, file: &file };
+    let file = RoomFile { text, ..file };
     if let Some(version) = &file.version
         && *version.get_ref() != VERSION
     {
         let cause = format!("this Waypost reads rooms of version {VERSION}, not {version}");
-        return Err(reader.error_at(version, cause));
+        return Err(file.error_at(version, cause));
     }
     if !(1..=MAX_ZONES).contains(&file.zones.len()) {
         return Err(ParseError::new(format!(
@@ -71,30 +73,25 @@ pub fn read(text: &str) -> Result<Level, ParseError> {
         )));
     }
     let zone_shapes =
-        (0..file.zones.len()).map(|index| reader.zone_shape(index)).collect::<Result<Vec<_>, _>>()?;
+        (0..file.zones.len()).map(|index| file.zone_shape(index)).collect::<Result<Vec<_>, _>>()?;
     let transitions =
-        file.transitions.iter().map(|entry| reader.transition(entry)).collect::<Result<Vec<_>, _>>()?;
+        file.transitions.iter().map(|entry| file.transition(entry)).collect::<Result<Vec<_>, _>>()?;
     let outlines =
         zone_shapes.iter().map(|shape| &shape.outline).chain(transitions.iter().map(|(_, outline)| outline));
-    let cells = reader.cells(outlines)?;
-    let room = Room::new(cells, zone_shapes, &transitions).map_err(|error| reader.room_error(error))?;
-    let places = file.places.iter().map(|entry| reader.place(entry, &room)).collect::<Result<_, _>>()?;
+    let cells = file.cells(outlines)?;
+    let room = Room::new(cells, zone_shapes, &transitions).map_err(|error| file.room_error(error))?;
+    let places = file.places.iter().map(|entry| file.place(entry, &room)).collect::<Result<_, _>>()?;
     let level = Level::new(FlatTiles::new(cells.origin, cells.cell_size, room.whole_floor()), "point");
     Ok(Level { places: with_unique_names(places), room: Some(room), has_fixed_navcells: true, ..level })
 }
 
-struct RoomReader<'a> {
-    text: &'a str,
-    file: &'a RoomFile,
-}
-
-impl RoomReader<'_> {
+impl RoomFile<'_> {
     fn error_at<T>(&self, at: &Spanned<T>, cause: String) -> ParseError {
         ParseError::at_offset(self.text, at.span().start, cause)
     }
 
     fn zone_index(&self, name: &Spanned<String>) -> Result<usize, ParseError> {
-        let names = || self.file.zones.iter().map(|zone| zone.name.get_ref().as_str());
+        let names = || self.zones.iter().map(|zone| zone.name.get_ref().as_str());
         let unknown = || {
             self.error_at(name, format!("no zone is named `{name}`; {}", suggestion(name.get_ref(), names())))
         };
@@ -122,7 +119,7 @@ impl RoomReader<'_> {
     }
 
     fn zone_shape(&self, index: usize) -> Result<ZoneShape, ParseError> {
-        let ZoneEntry { name, outline, holes } = &self.file.zones[index];
+        let ZoneEntry { name, outline, holes } = &self.zones[index];
         if self.zone_index(name)? != index {
             return Err(self.error_at(name, format!("two zones are named `{name}`")));
         }
@@ -146,8 +143,8 @@ impl RoomReader<'_> {
 
     /// The grid that covers all the outlines.
     fn cells<'a>(&self, outlines: impl Iterator<Item = &'a Polygon>) -> Result<CellGrid, ParseError> {
-        let side = self.file.cell.as_ref().map_or(1.0, |cell| *cell.get_ref());
-        let fail = |cause: String| match &self.file.cell {
+        let side = self.cell.as_ref().map_or(1.0, |cell| *cell.get_ref());
+        let fail = |cause: String| match &self.cell {
             Some(cell) => Err(self.error_at(cell, cause)),
             None => Err(ParseError::new(cause)),
         };
@@ -157,7 +154,7 @@ impl RoomReader<'_> {
         let bounds = Aabb::from_points(outlines.flat_map(Polygon::corners).map(|corner| corner.extend(0.0)));
         let first = (bounds.min.truncate() / side).floor();
         let size = (bounds.max.truncate() / side).ceil() - first;
-        let excess = size.element_product() * self.file.zones.len().max(4) as f64 / MAX_CELLS;
+        let excess = size.element_product() * self.zones.len().max(4) as f64 / MAX_CELLS;
         if excess > 1.0 {
             // The size that is advised has some slack, so that it still fits once it is rounded.
             let min_side =
@@ -171,7 +168,7 @@ impl RoomReader<'_> {
     }
 
     fn room_error(&self, error: RoomError) -> ParseError {
-        let name = |zone: usize| &self.file.zones[zone].name;
+        let name = |zone: usize| &self.zones[zone].name;
         match error {
             RoomError::EmptyZone(zone) => {
                 let zone = name(zone);
@@ -181,7 +178,7 @@ impl RoomReader<'_> {
                 )
             }
             RoomError::StrayTransition(transition, zone) => {
-                let outline = &self.file.transitions[transition].outline;
+                let outline = &self.transitions[transition].outline;
                 self.error_at(outline, format!("this transition never meets the zone `{}`", name(zone)))
             }
             RoomError::DisconnectedZone(zone) => {

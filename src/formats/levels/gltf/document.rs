@@ -176,9 +176,7 @@ impl<'a, T: Deserialize<'a>> List<T> {
         let records = records.iter().enumerate().map(|(index, raw)| parse(raw, &format!("{name}[{index}]")));
         Ok(Self { name, records: records.collect() })
     }
-}
 
-impl<T> List<T> {
     pub fn count(&self) -> usize {
         self.records.len()
     }

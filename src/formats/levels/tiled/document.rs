@@ -85,17 +85,11 @@ enum Data {
     Text(String),
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Point {
-    x: f64,
-    y: f64,
-}
-
-impl From<Point> for Vec2 {
-    fn from(Point { x, y }: Point) -> Self {
-        Self::new(x, y)
-    }
+    pub x: f64,
+    pub y: f64,
 }
 
 #[derive(Default, Deserialize)]

@@ -34,7 +34,7 @@ impl Shape2D {
             * DAffine2::from_mat2(projection.matrix2);
         let size = Vec2::new(object.width, object.height);
         if let Some(points) = object.polygon.as_ref().or(object.polyline.as_ref()) {
-            let corners = points.iter().map(|&point| point.into()).collect();
+            let corners = points.iter().map(|point| Vec2::new(point.x, point.y)).collect();
             Self { corners, is_closed: object.polygon.is_some() }.transformed(pose)
         } else if object.capsule {
             Self::capsule(size).transformed(pose)

@@ -65,8 +65,8 @@ impl<'a> PlacedTile<'a> {
         let keeps_aspect = self.tileset.is_some_and(|tileset| tileset.fillmode == "preserve-aspect-fit");
         let size = if keeps_aspect { self.size * (target / self.size).min_element() } else { target };
         // The tileset's offset is scaled with the image, but not flipped with it.
-        let offset =
-            self.tileset.map_or(Vec2::ZERO, |tileset| tileset.tileoffset.into()) * (size / self.size);
+        let offset = self.tileset.map_or(Vec2::ZERO, |set| Vec2::new(set.tileoffset.x, set.tileoffset.y));
+        let offset = offset * (size / self.size);
         let margin = (target - size) / 2.0;
         if self.gid & FLIPPED_DIAGONALLY == 0 {
             return (offset + margin, size);
