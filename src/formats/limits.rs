@@ -34,10 +34,8 @@ impl Budget {
     }
 
     pub fn for_triangles() -> Self {
-        Self::new(
-            MAX_TRIANGLES,
-            format!("the level has more than {MAX_TRIANGLES} triangles; export only what collides"),
-        )
+        let message = format!("the level has more than {MAX_TRIANGLES} triangles; export only what collides");
+        Self::new(MAX_TRIANGLES, message)
     }
 
     pub fn spend(&self, amount: u64) -> Result<(), ParseError> {

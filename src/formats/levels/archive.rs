@@ -38,9 +38,8 @@ fn map_in_zip(bytes: &[u8], wanted: Option<&str>) -> Result<(String, Vec<u8>), P
     let packed = file.compressed_size().min(bytes.len() as u64);
     let limit = max_unpacked_bytes(packed);
     if size > limit {
-        return Err(invalid(format!(
-            "its {packed} bytes would unpack to {size}, which is past the limit of {limit}"
-        )));
+        let cause = format!("its {packed} bytes would unpack to {size}, which is past the limit of {limit}");
+        return Err(invalid(cause));
     }
     let mut content = Vec::new();
     match file.take(size + 1).read_to_end(&mut content) {

@@ -54,10 +54,8 @@ pub fn read_level(
     let level = match LevelFormat::by_extension(extension) {
         Some(format) => read(format),
         None => Err(detect::json_syntax_error(&text).unwrap_or_else(|| {
-            ParseError::at_byte(
-                0,
-                format!("this is not a level that Waypost reads. It reads {KNOWN_FORMATS}"),
-            )
+            let cause = format!("this is not a level that Waypost reads. It reads {KNOWN_FORMATS}");
+            ParseError::at_byte(0, cause)
         })),
     };
     level.map_err(|error| detect::reason_not_a_level(&text).map_or(error, ParseError::new))

@@ -30,9 +30,9 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, ParseError> {
                 let corners = face(words, &vertices).map_err(error)?;
                 budget.spend(corners.len() as u64 - 2)?;
                 if !contents.is_empty() {
-                    solids.extend(
-                        triangulate(&corners).into_iter().map(|triangle| Solid::triangle(triangle, contents)),
-                    );
+                    for triangle in triangulate(&corners) {
+                        solids.push(Solid::triangle(triangle, contents));
+                    }
                 }
             }
             keyword @ ("o" | "g" | "usemtl") => {

@@ -63,10 +63,8 @@ impl WalkReader {
         let Some(layout) = Layout::without_header(width) else {
             let found = excerpt(text.trim());
             let hint = "Any other columns need a header that names x, y and z";
-            return Err(ParseError::at_line(
-                self.line,
-                format!("expected `time x y z` or `x y z`, found `{found}`. {hint}"),
-            ));
+            let cause = format!("expected `time x y z` or `x y z`, found `{found}`. {hint}");
+            return Err(ParseError::at_line(self.line, cause));
         };
         if let Some((line, title)) = &self.title
             && let Some(header) =

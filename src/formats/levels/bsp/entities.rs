@@ -36,10 +36,8 @@ pub fn read(lump: &[u8]) -> Result<Vec<Entity>, ParseError> {
         }
     }
     if let Some(entity) = open_entity {
-        return Err(ParseError::at(
-            format!("entity {}", entity.index),
-            "the list ends before the entity's `}`",
-        ));
+        let cause = "the list ends before the entity's `}`";
+        return Err(ParseError::at(format!("entity {}", entity.index), cause));
     }
     if entities.len() > MAX_ENTITIES {
         return Err(ParseError::new(format!("the map has more than {MAX_ENTITIES} entities")));

@@ -84,9 +84,8 @@ impl<'a> Lumps<'a> {
         let lump = self.lumps[number];
         let count = lump.bytes.len() / size;
         if !(0..count as i64).contains(&index) {
-            return Err(
-                lump.error_at(0, format!("number {index} of the {name} is used, but there are {count}"))
-            );
+            let cause = format!("number {index} of the {name} is used, but there are {count}");
+            return Err(lump.error_at(0, cause));
         }
         let start = index as usize * size;
         Ok(Record { bytes: &lump.bytes[start..start + size], offset: lump.offset + start })

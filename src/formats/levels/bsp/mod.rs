@@ -32,10 +32,8 @@ pub fn is_bsp(bytes: &[u8]) -> bool {
 pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError> {
     let known = "Quake's (29 and BSP2) and Quake 3's (IBSP 46 and 47) are read";
     if let Some((_, game)) = UNSUPPORTED.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        Err(ParseError::at_byte(
-            0,
-            format!("this is a map of {game}; only {known}. Export it as OBJ or glTF"),
-        ))
+        let cause = format!("this is a map of {game}; only {known}. Export it as OBJ or glTF");
+        Err(ParseError::at_byte(0, cause))
     } else if let Some(version) = quake1::Version::detect(bytes) {
         quake1::read(bytes, version, settings)
     } else if b"IBSP".starts_with(&bytes[..bytes.len().min(4)]) {

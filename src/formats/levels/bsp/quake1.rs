@@ -179,11 +179,8 @@ impl Quake1Map<'_> {
                     let bounds = space.bounds();
                     let planes = space.faces.iter().map(|&(plane, _)| plane);
                     let slanted = planes.filter(|plane| plane.normal.abs().max_element() < 1.0);
-                    solids.push(Solid::brush(
-                        bounds.planes().into_iter().chain(slanted).collect(),
-                        bounds,
-                        contents,
-                    ));
+                    let sides = bounds.planes().into_iter().chain(slanted).collect();
+                    solids.push(Solid::brush(sides, bounds, contents));
                 }
                 continue;
             }

@@ -170,10 +170,8 @@ impl<'a> Accessors<'a> {
         let stride = self.document.buffer_views.get(range.view)?.byte_stride;
         let stride = stride.map(|stride| stride.0).filter(|&stride| stride > 0).unwrap_or(N * size);
         if stride < N * size {
-            return Err(ParseError::new(format!(
-                "its elements of {} bytes are only {stride} apart",
-                N * size
-            )));
+            let cause = format!("its elements of {} bytes are only {stride} apart", N * size);
+            return Err(ParseError::new(cause));
         }
         let bytes = self.buffers.view(range.view)?.get(range.offset.0..).unwrap_or_default();
         let capacity = bytes.len().checked_sub(N * size).map_or(0, |rest| rest / stride + 1);

@@ -85,9 +85,8 @@ pub fn walk<'a>(
             continue;
         }
         if scene_node.names.len() > MAX_DEPTH {
-            return Err(
-                scene_node.locate(&ParseError::new(format!("it is nested more than {MAX_DEPTH} deep")))
-            );
+            let cause = format!("it is nested more than {MAX_DEPTH} deep");
+            return Err(scene_node.locate(&ParseError::new(cause)));
         }
         pending.extend(node.children().iter().rev().map(|&child| (child, Some(all.len()))));
         all.push(scene_node);

@@ -218,10 +218,8 @@ impl Layer {
                 Box::new(ruzstd::decoding::StreamingDecoder::new(packed).map_err(|error| broken(&error))?)
             }
             other => {
-                return Err(format!(
-                    "the compression `{}` is unknown; save the map with zlib or as CSV",
-                    excerpt(other)
-                ));
+                let name = excerpt(other);
+                return Err(format!("the compression `{name}` is unknown; save the map with zlib or as CSV"));
             }
         };
         let mut bytes = Vec::new();

@@ -105,10 +105,8 @@ impl FloorPlan {
             floors.push(grown);
         }
         if let Some(zone) = floors.iter().position(|zone| zone.intersection(floor).next().is_none()) {
-            return Err(ParseError::new(format!(
-                "the zone `{}` has no floor",
-                excerpt(&zone_shapes[zone].name)
-            )));
+            let name = excerpt(&zone_shapes[zone].name);
+            return Err(ParseError::new(format!("the zone `{name}` has no floor")));
         }
         Ok(Room::on_floor(cells, zone_shapes, floors, self.zones.len(), floor))
     }

@@ -62,15 +62,11 @@ pub fn bounds(map: &Map, layers: &[FlatLayer]) -> Result<[IVec2; 2], ParseError>
         }
     }
     let size = max - min;
-    if size.min_element() >= 1.0
-        && size.element_product() <= MAX_TILES as f64
-        && min.abs().max_element() < MAX_OFFSET
-    {
-        Ok([min.as_ivec2(), max.as_ivec2()])
-    } else {
-        Err(ParseError::new(format!(
-            "the map is {} by {} tiles; it may have from 1 to {MAX_TILES}, near its origin",
-            size.x, size.y
-        )))
+    let has_valid_size = size.min_element() >= 1.0 && size.element_product() <= MAX_TILES as f64;
+    if has_valid_size && min.abs().max_element() < MAX_OFFSET {
+        return Ok([min.as_ivec2(), max.as_ivec2()]);
     }
+    let Vec2 { x, y } = size;
+    let cause = format!("the map is {x} by {y} tiles; it may have from 1 to {MAX_TILES}, near its origin");
+    Err(ParseError::new(cause))
 }

@@ -125,27 +125,24 @@ impl Row {
 
     pub fn add_to(&self, graph: &mut Graph, frame: Frame) -> Result<(), String> {
         let id = checked_id(self.id)?;
-        let pos = match self.pos[..].try_into().map(|pos| frame.to_internal(pos)) {
-            Ok(pos) if is_valid_position(pos) => pos,
-            _ => {
-                let pos = &self.pos;
-                return Err(format!(
-                    "the position {pos:?} of waypoint {id} is not three finite numbers within ±1e9"
-                ));
-            }
+        let given = &self.pos;
+        let pos = given[..].try_into().ok().map(|pos| frame.to_internal(pos));
+        let Some(pos) = pos.filter(|&pos| is_valid_position(pos)) else {
+            return Err(format!(
+                "the position {given:?} of waypoint {id} is not three finite numbers within ±1e9"
+            ));
         };
         if graph.get(id).is_some() {
             return Err(format!(
                 "there is already a waypoint {id}; give this one an id above `last_id`, in its links too"
             ));
         }
-        let unlinked = self.unlinked.iter().copied().map(WaypointId).collect();
         graph.put(Waypoint {
             id,
             pos,
             by_hand: self.hand,
             tags: self.tags.clone(),
-            unlinked,
+            unlinked: self.unlinked.iter().copied().map(WaypointId).collect(),
             props: self.props.clone(),
         });
         Ok(())

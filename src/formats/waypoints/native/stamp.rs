@@ -26,9 +26,8 @@ pub fn row_stamp(graph: &Graph, id: WaypointId, frame: Frame) -> String {
         ] {
             hash.write(&number.to_le_bytes());
         }
-        hash.write(
-            &[link.is_closed, matches!(link.origin, LinkOrigin::Forced | LinkOrigin::Unproved)].map(u8::from),
-        );
+        let is_unproved = matches!(link.origin, LinkOrigin::Forced | LinkOrigin::Unproved);
+        hash.write(&[link.is_closed.into(), is_unproved.into()]);
     }
     let [position, links] = [position, hash.finish()].map(|hash| (hash ^ hash >> 32) & 0xff_ffff);
     format!("{position:06x}-{links:06x}")
