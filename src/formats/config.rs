@@ -294,7 +294,7 @@ fn add_classes<'a>(known: &mut DeTable<'a>, defined: &DeTable<'a>, text: &str) -
     while !pending.is_empty() {
         let is_pending = |name: &str| pending.iter().any(|(key, _)| key.get_ref() == name);
         let ready = pending.iter().position(|(name, class)| {
-            let parent = parent_of(name.get_ref(), class.get_ref(), known);
+            let parent = parent_name(name.get_ref(), class.get_ref(), known);
             parent == name.get_ref() || !is_pending(parent)
         });
         let (name, class) = pending.remove(ready.unwrap_or(0));
@@ -306,7 +306,7 @@ fn add_classes<'a>(known: &mut DeTable<'a>, defined: &DeTable<'a>, text: &str) -
         let DeValue::Table(changes) = class.get_ref() else {
             return fail(format!("class `{name}` must be a table, as in [classes.name]"));
         };
-        let parent = parent_of(name.get_ref(), class.get_ref(), known);
+        let parent = parent_name(name.get_ref(), class.get_ref(), known);
         let mut merged = match known.get(parent).map(Spanned::get_ref) {
             Some(DeValue::Table(inherited)) => inherited.clone(),
             _ if known.is_empty() => DeTable::new(),
@@ -323,7 +323,7 @@ fn add_classes<'a>(known: &mut DeTable<'a>, defined: &DeTable<'a>, text: &str) -
 }
 
 /// The class to inherit from. With no `like`, a known class inherits from its own earlier definition.
-fn parent_of<'a>(name: &'a str, class: &'a DeValue, known: &DeTable) -> &'a str {
+fn parent_name<'a>(name: &'a str, class: &'a DeValue, known: &DeTable) -> &'a str {
     match class.get("like") {
         Some(like) => like.get_ref().as_str().unwrap_or_default(),
         None if known.contains_key(name) => name,
