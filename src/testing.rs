@@ -50,7 +50,7 @@ pub fn physics(level: Level) -> Physics {
 }
 
 pub fn class_nav(level: Level) -> ClassNav {
-    ClassNav::new(Navcells::new(physics(level)).unwrap(), Config::read("").unwrap().tuning())
+    ClassNav::new(Navcells::new(physics(level)).unwrap(), Config::read("").unwrap().nav_settings())
 }
 
 pub fn point_within(random: &mut fastrand::Rng, size: Vec3) -> Vec3 {

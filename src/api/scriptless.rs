@@ -3,6 +3,7 @@
 use std::cell::{RefCell, RefMut};
 use std::path::Path;
 
+use crate::app::commands::bots::{self, NewBot};
 use crate::app::{Error, Session};
 use crate::bots::BotId;
 
@@ -25,7 +26,9 @@ impl Runtime {
         Some(1.0)
     }
 
-    pub fn register_bot(&self, _: BotId, _announces: bool) {}
+    pub fn add_bot(&self, bot: NewBot) -> Result<BotId, Error> {
+        Ok(bots::spawn(&mut self.session(), bot, None)?.id)
+    }
 
     pub fn remove_bot(&self, id: BotId) {
         self.session().world.remove(id);

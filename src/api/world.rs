@@ -118,11 +118,7 @@ impl World {
 
     /// Adds a bot. Scripts hear of it by the event `"added"`.
     pub fn add_bot(&mut self, bot: NewBot) -> Result<BotId, Error> {
-        let spawned = bots::spawn(&mut self.runtime.session(), bot, None)?;
-        if spawned.is_new {
-            self.runtime.register_bot(spawned.id, true);
-        }
-        Ok(spawned.id)
+        self.runtime.add_bot(bot)
     }
 
     /// Removes a bot, and ends its scripts.

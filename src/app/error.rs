@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::bots::BotId;
 use crate::formats::ParseError;
+use crate::formats::config::UnknownClass;
 use crate::level::ObstructionId;
 use crate::nav::navcells::TooLargeError;
 use crate::waypoints::UnknownWaypoint;
@@ -97,6 +98,12 @@ impl Error {
 impl From<TooLargeError> for Error {
     fn from(TooLargeError(message): TooLargeError) -> Self {
         Self::Limit(message)
+    }
+}
+
+impl From<UnknownClass> for Error {
+    fn from(unknown: UnknownClass) -> Self {
+        Self::UnknownClass { message: unknown.to_string(), name: unknown.name }
     }
 }
 

@@ -8,7 +8,7 @@ use super::files;
 use crate::body::{Class, Physics};
 use crate::formats::text;
 use crate::formats::waypoints::nexuiz::{GameWaypoints, LINK_FILES};
-use crate::formats::waypoints::third_party::{FileFlaw, Format, ImportedGraph};
+use crate::formats::waypoints::third_party::{FileFlaw, ImportedGraph, WaypointFormat};
 use crate::geometry::Frame;
 use crate::waypoints::Graph;
 
@@ -23,8 +23,10 @@ impl Import {
     /// `None` for a file in Waypost's own format, or in no known format.
     pub fn read(path: &Path, text: &str) -> Result<Option<Self>, Error> {
         let in_file = |error| Error::in_file(path, error);
-        let format = Format::detect(text).or_else(|| format_by_extension(path)).unwrap_or(Format::Toml);
-        if format != Format::Nexuiz {
+        let format = WaypointFormat::detect(text)
+            .or_else(|| format_by_extension(path))
+            .unwrap_or(WaypointFormat::Toml);
+        if format != WaypointFormat::Nexuiz {
             return Ok(format.read(text).map_err(in_file)?.map(Self::SingleFile));
         }
         let mut waypoints = GameWaypoints::read(text).map_err(in_file)?;
@@ -91,8 +93,8 @@ impl Import {
     }
 }
 
-pub fn format_by_extension(path: &Path) -> Option<Format> {
-    Format::by_extension(path.extension()?.to_str()?)
+pub fn format_by_extension(path: &Path) -> Option<WaypointFormat> {
+    WaypointFormat::by_extension(path.extension()?.to_str()?)
 }
 
 /// Whether a file holds waypoints: by its extension, or by its content where a level may have that extension too.
@@ -100,11 +102,13 @@ pub fn is_waypoint_file(path: &Path) -> bool {
     if !path.is_file() {
         return false;
     }
-    if format_by_extension(path).is_some_and(|format| !matches!(format, Format::Toml | Format::Json)) {
+    if format_by_extension(path)
+        .is_some_and(|format| !matches!(format, WaypointFormat::Toml | WaypointFormat::Json))
+    {
         return true;
     }
     let Ok(bytes) = files::read(path) else { return false };
     // A binary level may be large, so its first bytes rule it out.
     let is_binary = text::decode(&bytes[..bytes.len().min(512)]).contains('\0');
-    !is_binary && Format::detect(&text::decode(&bytes)).is_some()
+    !is_binary && WaypointFormat::detect(&text::decode(&bytes)).is_some()
 }

@@ -70,7 +70,7 @@ impl Session {
             store.file.reprove(class_nav, &mut io);
         }
         for class_nav in &mut self.world.classes {
-            class_nav.set_settings(config.tuning());
+            class_nav.set_settings(config.nav_settings());
         }
         if config.crowd.pushing != self.config.crowd.pushing {
             self.world.set_pushing(config.crowd.pushing);

@@ -9,9 +9,10 @@ use super::graphs::{
     self, DraftThrottle, GraphFile, GraphIo, GraphStore, LevelId, Location, OpenMode, WantedClass,
 };
 use super::level_file;
-use super::sources::{Sources, class_named};
+use super::sources::Sources;
 use super::writer::Writer;
-use crate::authoring::check::{self, CheckResult};
+use crate::authoring::check::{self, CheckError, CheckResult};
+use crate::authoring::survey::explain_no_floor;
 use crate::body::Physics;
 use crate::bots::BotId;
 use crate::formats::config::Config;
@@ -19,7 +20,7 @@ use crate::geometry::Vec3;
 use crate::level::Level;
 use crate::nav::navcells::Navcells;
 #[cfg(feature = "lua")]
-use crate::picture::{self, Layer, Mark, Subject, View};
+use crate::picture::{self, Mark, PictureFormat, PictureLayer, Subject, View};
 use crate::world::{ClassNav, World};
 
 pub struct Session {
@@ -117,7 +118,7 @@ impl Session {
     pub fn class_for(&mut self, name: Option<&str>, bot: Option<BotId>) -> Result<usize, Error> {
         match (name, bot) {
             (Some(name), _) => self.class_index(name),
-            (None, Some(id)) => self.world.class_of(id).ok_or(Error::UnknownBot(id)),
+            (None, Some(id)) => self.world.bot_class_index(id).ok_or(Error::UnknownBot(id)),
             (None, None) => Ok(0),
         }
     }
@@ -228,7 +229,10 @@ impl Session {
     /// Checks a class's graph, and that its file is this level's.
     pub fn check(&mut self, class: usize, starts: &[Vec3]) -> Result<CheckResult, Error> {
         let router = self.world.classes[class].router();
-        let mut findings = check::check(router, starts, self.sources.seed).map_err(Error::InvalidRequest)?;
+        let mut findings = check::check(router, starts, self.sources.seed).map_err(|error| match error {
+            CheckError::TooLarge(error) => error.into(),
+            CheckError::NoFloor => Error::InvalidRequest(explain_no_floor(router.physics())),
+        })?;
         findings.problems.splice(..0, self.stores[class].file.problems());
         findings.problems.sort_by_key(|problem| problem.kind);
         Ok(findings)
@@ -244,37 +248,25 @@ impl Session {
     /// Draws a class's floors, the bots and the marks, with what the view adds.
     #[cfg(feature = "lua")]
     pub fn draw(&mut self, path: &Path, view: View) -> Result<(), Error> {
-        let View { class, layer, routes, trail, findings, field } = view;
-        let format = picture::Format::of(path).map_err(Error::InvalidRequest)?;
-        if field.is_none() && matches!(layer, Layer::Sight | Layer::Arrows) {
-            return Err(Error::InvalidRequest("that layer shows a flow field: use it with `route --via flow`, or give `draw.picture` a `field`".into()));
-        }
-        if layer != Layer::Waypoints {
-            self.world.classes[class].nav.grid()?;
+        let class_nav = &self.world.classes[view.class];
+        if view.layer != PictureLayer::Waypoints {
+            class_nav.nav.grid()?;
         }
         let title = self.sources.level.file_name().unwrap_or_default().to_string_lossy();
-        let subject = Subject {
-            title: &title,
-            world: &self.world,
-            class_nav: &self.world.classes[class],
-            layer,
-            routes,
-            trail,
-            findings,
-            field,
-            marks: &self.marks,
-        };
-        let bytes = picture::draw(&subject, format).map_err(Error::InvalidRequest)?;
+        let subject = Subject { title: &title, world: &self.world, class_nav, view, marks: &self.marks };
+        let bytes = PictureFormat::from_path(path)
+            .and_then(|format| picture::draw(&subject, format))
+            .map_err(|error| Error::InvalidRequest(error.to_string()))?;
         self.writer.write(path, &bytes, picture::is_signed, &mut self.console)
     }
 }
 
 pub fn physics_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<Physics, Error> {
-    Ok(Physics::new(level.clone(), class_named(config, class)?, 1.0 / config.sim.tick_rate))
+    Ok(Physics::new(level.clone(), config.class(class)?, 1.0 / config.sim.tick_rate))
 }
 
 pub fn class_nav_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<ClassNav, Error> {
-    Ok(ClassNav::new(Navcells::new(physics_for(level, config, class)?)?, config.tuning()))
+    Ok(ClassNav::new(Navcells::new(physics_for(level, config, class)?)?, config.nav_settings()))
 }
 
 fn shell_quote(path: &Path) -> String {

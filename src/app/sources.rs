@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::error::Error;
 use super::files;
-use crate::body::Class;
 use crate::formats::config::Config;
 
 /// The config's path within a project's folder.
@@ -44,8 +43,4 @@ impl Sources {
         let text = path.as_deref().map(files::read_text).transpose()?.unwrap_or_default();
         Config::read(&text).map_err(|error| Error::in_file(path.as_deref().unwrap_or(Path::new("")), error))
     }
-}
-
-pub fn class_named(config: &Config, name: &str) -> Result<Class, Error> {
-    config.class(name).map_err(|message| Error::UnknownClass { name: name.into(), message })
 }

@@ -68,9 +68,9 @@ pub fn link_added_since(class_nav: &mut ClassNav, last_id: u32) {
 /// The waypoints, a straight walk from `via`, that a body at `from` would reach much sooner by way of `via` than by the graph.
 pub fn shortcuts(router: Router, from: WaypointId, via: Vec3) -> Vec<WaypointId> {
     let class = router.class();
-    let approach = Cost::of_walk(class, router.graph.pos(from), via);
+    let approach = Cost::for_walk(class, router.graph.pos(from), via);
     let is_shortcut = |&(to, pos): &(WaypointId, Vec3)| {
-        let walk = approach + Cost::of_walk(class, via, pos);
+        let walk = approach + Cost::for_walk(class, via, pos);
         router.graph.may_auto_link(from, to)
             && !router.connects((from, to), &RouteFilter::default(), walk.times(JUMP_DETOUR) + JUMP_PENALTY)
             && router.nav.navcells.can_walk(via, pos)
@@ -105,7 +105,7 @@ fn candidates_at(router: Router<'_>, id: WaypointId) -> impl Iterator<Item = Can
     let pos = router.graph.pos(id);
     let others = router.visible(pos, router.class().sight).filter(move |&(other, _)| other != id);
     others.take(MAX_NEIGHBORS).flat_map(move |(other, other_pos)| {
-        let walk = Cost::of_walk(router.class(), pos, other_pos);
+        let walk = Cost::for_walk(router.class(), pos, other_pos);
         [CandidatePair { walk, pair: (id, other) }, CandidatePair { walk, pair: (other, id) }]
     })
 }

@@ -171,7 +171,7 @@ impl Bot {
     }
 
     /// How the order with this number stands. Only the latest is remembered.
-    pub fn outcome_of(&self, order: u64) -> (Status, Option<&str>) {
+    pub fn order_status(&self, order: u64) -> (Status, Option<&str>) {
         if order == self.orders_given {
             self.status()
         } else {

@@ -73,8 +73,7 @@ impl Bot {
         if speed * self.physics.tick < self.physics.hull.skin {
             self.body.velocity = Vec3::ZERO;
         }
-        let jump = false;
-        Some(self.physics.intent_for(&self.body, Vec2::ZERO, jump))
+        Some(self.physics.intent_without_jump(&self.body, Vec2::ZERO))
     }
 
     /// Slides the step from `before` along what the physics does not know of: standing bots, and a room's zones.

@@ -85,8 +85,7 @@ impl PushRecovery {
                 (follower.ahead()[0].leg.to - body.pos).truncate().normalize_and_length();
             let speed =
                 (physics.class.speed * contact.speed_share).min(distance / physics.tick.max(CHECK_SECONDS));
-            let jump = false;
-            PushOutcome::Steered(RouteStatus::Going(physics.intent_for(body, heading * speed, jump)))
+            PushOutcome::Steered(RouteStatus::Going(physics.intent_without_jump(body, heading * speed)))
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::app::{self, Console, Error, OpenMode, Session, Sources, StandaloneGra
 use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::formats::text::parse_number;
-use crate::picture::{Format, Layer, View};
+use crate::picture::{PictureError, PictureFormat, PictureLayer, View};
 use crate::viewer::ViewerOptions;
 
 /// Waypoints, routes and Lua-scripted bots for game levels
@@ -128,7 +128,7 @@ pub struct OutputArgs {
     pub picture: Option<PathBuf>,
     /// What the picture shows [default: waypoints; for a route over the grid, navcells]
     #[arg(long)]
-    pub layer: Option<Layer>,
+    pub layer: Option<PictureLayer>,
 }
 
 impl OutputArgs {
@@ -385,8 +385,8 @@ pub fn needs_level(flag: &str, is_given: bool) -> Result<(), Error> {
     Ok(())
 }
 
-fn picture_path(text: &str) -> Result<PathBuf, String> {
-    Format::of(text.as_ref()).map(|_| text.into())
+fn picture_path(text: &str) -> Result<PathBuf, PictureError> {
+    PictureFormat::from_path(text.as_ref()).map(|_| text.into())
 }
 
 fn duration(text: &str) -> Result<f64, String> {

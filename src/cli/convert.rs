@@ -12,7 +12,7 @@ use crate::app::writer::Writer;
 use crate::app::{Error, OpenMode, Session, Sources, StandaloneGraph, files};
 use crate::body::Class;
 use crate::formats::waypoints::nexuiz::{self, Game, LINK_FILES};
-use crate::formats::waypoints::third_party::{self, Format};
+use crate::formats::waypoints::third_party::{self, WaypointFormat};
 use crate::geometry::Frame;
 use crate::waypoints::Graph;
 use crate::world::ClassNav;
@@ -110,9 +110,9 @@ fn write(input: &mut Input, format: GraphFormat, path: &Path) -> Result<(Vec<Pat
             input.save_as(path)?;
             return Ok((vec![path.into()], Vec::new()));
         }
-        GraphFormat::Json => single_file(Format::Json),
-        GraphFormat::Torque => single_file(Format::Torque),
-        GraphFormat::Csv => single_file(Format::BotWarfare),
+        GraphFormat::Json => single_file(WaypointFormat::Json),
+        GraphFormat::Torque => single_file(WaypointFormat::Torque),
+        GraphFormat::Csv => single_file(WaypointFormat::BotWarfare),
         GraphFormat::Nexuiz => game_files(input, Game::Nexuiz, path),
         GraphFormat::Xonotic => game_files(input, Game::Xonotic, path),
     };

@@ -15,7 +15,7 @@ use crate::bots::{Goal, Via};
 use crate::formats::text::parse_number;
 use crate::geometry::Frame;
 use crate::nav::grid::ZonedPos;
-use crate::picture::{Layer, View};
+use crate::picture::{PictureLayer, View};
 use crate::waypoints::{End, WaypointId};
 use crate::world::World;
 
@@ -47,9 +47,9 @@ pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
 
     let route = answer.route(&session.world);
     let (layer, field) = match &answer.found {
-        Found::Waypoints { .. } => (Layer::Waypoints, None),
-        Found::Grid(_) => (Layer::Navcells, None),
-        Found::Flow { field, .. } => (Layer::Arrows, Some(field)),
+        Found::Waypoints { .. } => (PictureLayer::Waypoints, None),
+        Found::Grid(_) => (PictureLayer::Navcells, None),
+        Found::Flow { field, .. } => (PictureLayer::Arrows, Some(field)),
     };
     args.output.draw(&mut session, View { layer, routes: route.as_slice(), field, ..View::default() })?;
     Ok(if route.is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -202,6 +202,13 @@ pub struct CrowdSettings {
     pub pushing: bool,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("unknown class `{name}`; {suggestion}")]
+pub struct UnknownClass {
+    pub name: String,
+    suggestion: String,
+}
+
 impl Config {
     /// Lays `text` over the defaults, so an empty text gives the defaults.
     pub fn read(text: &str) -> Result<Self, ParseError> {
@@ -229,10 +236,10 @@ impl Config {
         Ok(config)
     }
 
-    /// A class in the level's units, or a message that says there is no such class.
-    pub fn class(&self, name: &str) -> Result<Class, String> {
+    /// A class in the level's units.
+    pub fn class(&self, name: &str) -> Result<Class, UnknownClass> {
         let Some(class) = self.classes.get(name) else {
-            return Err(format!("unknown class `{name}`; {}", suggestion(name, self.class_names())));
+            return Err(UnknownClass { name: name.into(), suggestion: suggestion(name, self.class_names()) });
         };
         let mut class = class.get_ref().clone();
         class.name = name.into();
@@ -248,7 +255,7 @@ impl Config {
         self.classes.keys().map(String::as_str).collect()
     }
 
-    pub fn tuning(&self) -> NavSettings {
+    pub fn nav_settings(&self) -> NavSettings {
         NavSettings {
             detour: self.links.detour,
             ends: self.routes.ends.get(),

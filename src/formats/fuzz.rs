@@ -8,7 +8,7 @@ use super::text;
 use super::walk::{LiveReader, WalkReader};
 use super::waypoints::native::{self, Header, WaypointFile};
 use super::waypoints::nexuiz::GameWaypoints;
-use super::waypoints::third_party::{self, Format};
+use super::waypoints::third_party::{self, WaypointFormat};
 use crate::body::Class;
 use crate::geometry::{Frame, is_valid_position};
 use crate::waypoints::Graph;
@@ -50,18 +50,18 @@ pub fn config(bytes: &[u8]) {
 pub fn waypoints(bytes: &[u8], extension: &str) {
     let text = text::decode(bytes);
     let class = CONFIG.class("human").expect("it is built in");
-    Format::detect(&text);
+    WaypointFormat::detect(&text);
     let comments = WaypointFile::parse(text.clone()).map(|file| file.comments()).unwrap_or_default();
-    let format = Format::by_extension(extension).expect("a known format");
+    let format = WaypointFormat::by_extension(extension).expect("a known format");
     let Some(graph) = read_graph(format, text, &class) else { return };
     if !graph.waypoints().all(|waypoint| is_valid_position(waypoint.pos)) {
         return;
     }
     let header = Header { fingerprint: Some(0), ..Header::without_level(Frame::ZUp, &class) };
     let text = native::write(&graph, &header, &comments);
-    let copy = read_graph(Format::Toml, text, &class).expect("TOML is read back");
+    let copy = read_graph(WaypointFormat::Toml, text, &class).expect("TOML is read back");
     assert!(copy.waypoints().map(|copy| &copy.props).eq(graph.waypoints().map(|original| &original.props)));
-    for format in [Format::Json, Format::Torque, Format::BotWarfare] {
+    for format in [WaypointFormat::Json, WaypointFormat::Torque, WaypointFormat::BotWarfare] {
         let (text, _) = third_party::write(format, &graph, Frame::ZUp, &class);
         let copy = read_graph(format, text, &class).expect("it is read back");
         assert_eq!(copy.link_count(), graph.link_count());
@@ -69,10 +69,10 @@ pub fn waypoints(bytes: &[u8], extension: &str) {
 }
 
 /// For Nexuiz, a form feed parts the waypoint file from its file of links.
-fn read_graph(format: Format, text: String, class: &Class) -> Option<Graph> {
+fn read_graph(format: WaypointFormat, text: String, class: &Class) -> Option<Graph> {
     match format {
-        Format::Toml => WaypointFile::parse(text).ok()?.graph(Frame::ZUp, class).ok(),
-        Format::Nexuiz => {
+        WaypointFormat::Toml => WaypointFile::parse(text).ok()?.graph(Frame::ZUp, class).ok(),
+        WaypointFormat::Nexuiz => {
             let (points, links) = text.split_once('\x0c').unwrap_or((&text, ""));
             let mut waypoints = GameWaypoints::read(points).ok()?;
             waypoints.read_links(links).ok()?;

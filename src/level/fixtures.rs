@@ -28,11 +28,6 @@ pub struct Fixtures {
 }
 
 impl Fixtures {
-    /// Replaces the ladders and the waters with those of `other`.
-    pub fn with_ladders_and_waters(self, other: Self) -> Self {
-        Self { ladders: other.ladders, waters: other.waters, ..self }
-    }
-
     /// A hash of what the fixtures do. Their shapes are part of the level's collision.
     pub fn fingerprint(&self) -> u64 {
         let pads = self.pads.iter().map(|pad| (pad.target, pad.arc));

@@ -92,6 +92,10 @@ impl Level {
         self.places.iter().find(|place| place.name == name)
     }
 
+    pub fn spawns(&self) -> impl Iterator<Item = &Place> {
+        self.places.iter().filter(|place| place.kind == "spawn")
+    }
+
     pub fn place_names(&self) -> impl Iterator<Item = &str> {
         self.places.iter().map(|place| place.name.as_str())
     }

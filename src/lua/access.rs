@@ -6,7 +6,7 @@ use crate::app::files::real_path;
 use crate::app::{DEFAULT_CONFIG, Session};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub enum AccessMode {
     Read,
     Write,
 }
@@ -31,7 +31,7 @@ impl Access {
         }
     }
 
-    pub fn check(&self, path: &Path, mode: Mode) -> Result<(), String> {
+    pub fn check(&self, path: &Path, mode: AccessMode) -> Result<(), String> {
         let refuse = |reason: &str| Err(format!("{}: {reason}", path.display()));
         let Some(real) = real_path(path) else { return refuse("no such file") };
         let is_hidden = |inner: &Path| inner.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
@@ -40,7 +40,7 @@ impl Access {
             refuse("it is outside the project; `scripts.folders` in the config can allow it")
         } else if real.exists() && !real.is_file() {
             refuse("it is not a plain file")
-        } else if mode == Mode::Write && (self.configs.contains(&real) || within.all(is_hidden)) {
+        } else if mode == AccessMode::Write && (self.configs.contains(&real) || within.all(is_hidden)) {
             refuse("a script may not change the config or a hidden file")
         } else {
             Ok(())

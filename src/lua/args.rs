@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mlua::{AnyUserData, Error, FromLua, Function, Result, Table, UserData, Value};
 
-use super::access::Mode;
+use super::access::AccessMode;
 use super::call::Call;
 use crate::app;
 use crate::app::commands::checks::MAX_NUMBER;
@@ -149,7 +149,7 @@ impl Arg<'_> {
     }
 
     /// A path, or why the script may not use it.
-    pub fn path(&self, mode: Mode) -> Result<std::result::Result<PathBuf, app::Error>> {
+    pub fn path(&self, mode: AccessMode) -> Result<std::result::Result<PathBuf, app::Error>> {
         let path = PathBuf::from(self.text()?);
         // What is checked must be just what is opened.
         if self.value.as_string().is_none_or(|text| text.to_str().is_err()) {

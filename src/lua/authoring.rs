@@ -11,7 +11,7 @@ use super::values::record;
 use crate::app::Error;
 use crate::app::commands::checks::{self, Point};
 use crate::formats::config::Rule;
-use crate::formats::walk::Entry;
+use crate::formats::walk::WalkEntry;
 use crate::geometry::Vec3;
 
 impl Runtime {
@@ -28,14 +28,14 @@ impl Runtime {
     }
 
     /// Gives the recorder one entry of a walk. `feet` converts a sample's position. False if the recorder failed.
-    pub fn record(&self, entry: Entry, feet: impl FnOnce([f64; 3]) -> Vec3) -> bool {
+    pub fn record(&self, entry: WalkEntry, feet: impl FnOnce([f64; 3]) -> Vec3) -> bool {
         match entry {
-            Entry::Sample { elapsed, pos } => {
+            WalkEntry::Sample { elapsed, pos } => {
                 self.context.lua_vector(feet(pos)).is_ok_and(|pos| self.call_recorder("feed", (pos, elapsed)))
             }
-            Entry::Pause => self.call_recorder("pause", ()),
-            Entry::Resume => self.call_recorder("resume", ()),
-            Entry::Mark => self.call_recorder("mark", ()),
+            WalkEntry::Pause => self.call_recorder("pause", ()),
+            WalkEntry::Resume => self.call_recorder("resume", ()),
+            WalkEntry::Mark => self.call_recorder("mark", ()),
         }
     }
 
@@ -45,7 +45,7 @@ impl Runtime {
         checks::length("dt", seconds)?;
         self.session().check_writable(0)?;
         if (self.is_recording() || self.start_recording(None))
-            && self.record(Entry::Sample { elapsed: seconds, pos }, |_| feet)
+            && self.record(WalkEntry::Sample { elapsed: seconds, pos }, |_| feet)
         {
             return Ok(());
         }

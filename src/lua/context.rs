@@ -1,9 +1,8 @@
 //! The state that the runtime and the bindings share.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use mlua::{Function, Lua, LuaString, Result, Table};
 
@@ -16,7 +15,6 @@ use super::profile::Profile;
 use super::scheduler::{JobId, Scheduler};
 use crate::app::Session;
 use crate::geometry::Frame;
-use crate::nav::navcells::FloorId;
 
 /// How a live world keeps time.
 #[derive(Clone, Copy)]
@@ -70,8 +68,6 @@ pub struct Context {
     pub zones: Table,
     /// What `waypoints.define_kind` was given, by name.
     pub link_kinds: Table,
-    /// A cache of each class's reachable floor.
-    pub reachable: RefCell<BTreeMap<usize, Rc<[FloorId]>>>,
     pub limits: Cell<Limits>,
     /// Bytes allowed above the memory limit: after a task was stopped at the limit, or for a checkpoint.
     pub extra_memory: Cell<usize>,
@@ -121,7 +117,6 @@ impl Context {
             bots: lua.create_table()?,
             zones: lua.create_table()?,
             link_kinds: lua.create_table()?,
-            reachable: RefCell::default(),
             extra_memory: Cell::new(0),
             entry: Cell::new(None),
             playback: Cell::new(Playback { is_paused: false, run_until: 0, speed: 1.0 }),

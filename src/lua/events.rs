@@ -109,7 +109,7 @@ impl Context {
             _ if bot.is_nil() => {}
             BotEvent::Died(reason) => self.emit(lua, "died", (bot, reason))?,
             BotEvent::Zone { from, to } => {
-                let class = self.session.borrow().world.class_of(id).unwrap_or(0);
+                let class = self.session.borrow().world.bot_class_index(id).unwrap_or(0);
                 let zone = |zone| self.lua_zone(lua, class, zone);
                 self.emit(lua, "zone", (bot, zone(to)?, zone(from)?))?;
             }

@@ -109,7 +109,6 @@ impl Runtime {
         let modules = self.load_modules(moved.collect())?;
         self.session().apply_reopened(reopened)?;
         self.context.limits.set(Limits::new(&config.scripts));
-        self.context.reachable.borrow_mut().clear();
         self.context.scheduler.borrow_mut().rescale(config.sim.tick_rate / old_rate);
         self.install_modules(modules);
         Ok(())

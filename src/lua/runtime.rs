@@ -14,6 +14,7 @@ use super::context::{Context, Playback, Subscriptions};
 use super::errors::{to_app_error, with_script_line};
 use super::loading::OnError;
 use super::scheduler::{Job, Wait};
+use crate::app::commands::bots::{self, NewBot};
 use crate::app::{DraftDeadline, Error, Session};
 use crate::bots::BotId;
 use crate::geometry::Vec3;
@@ -124,12 +125,20 @@ impl Runtime {
         self.session().finish()
     }
 
-    /// Gives the scripts a bot that the game has made, and emits `"added"` if asked to.
-    pub fn register_bot(&self, id: BotId, emit_added: bool) {
-        let bot = self.context.report(self.context.register_bot(&self.lua, id));
-        if emit_added && let Some(bot) = bot {
-            self.context.report(self.context.emit(&self.lua, "added", bot));
+    /// Adds a bot for the game. Scripts hear of a new one by the event `"added"`.
+    pub fn add_bot(&self, bot: NewBot) -> Result<BotId, Error> {
+        let spawned = bots::spawn(&mut self.session(), bot, None)?;
+        if spawned.is_new
+            && let Some(table) = self.register_bot(spawned.id)
+        {
+            self.context.report(self.context.emit(&self.lua, "added", table));
         }
+        Ok(spawned.id)
+    }
+
+    /// Makes the table by which scripts know a bot that no script has spawned.
+    pub fn register_bot(&self, id: BotId) -> Option<mlua::Table> {
+        self.context.report(self.context.register_bot(&self.lua, id))
     }
 
     /// Also cancels the bot's jobs.
@@ -138,7 +147,7 @@ impl Runtime {
     }
 
     /// What the jobs that act for a bot, or wait for it, are doing.
-    pub fn activities_of(&self, bot: BotId) -> Vec<Activity> {
+    pub fn bot_activities(&self, bot: BotId) -> Vec<Activity> {
         let concerns_bot = |job: &Job| {
             job.info.bot == Some(bot) || matches!(job.wait, Some(Wait::Order(id, _)) if id == bot)
         };
@@ -148,7 +157,7 @@ impl Runtime {
 
     /// Runs the scripts' handlers for an event of the game's.
     pub fn emit_json(&self, event: &str, args: &[Json]) {
-        let args: mlua::Result<_> = args.iter().map(|json| self.context.value_of(&self.lua, json)).collect();
+        let args: mlua::Result<_> = args.iter().map(|json| self.context.lua_value(&self.lua, json)).collect();
         self.context.report(args.and_then(|args| self.context.call_handlers(&self.lua, event, args)));
     }
 
@@ -167,7 +176,7 @@ impl Runtime {
         let wrapped = self.lua.create_function(move |lua, args: MultiValue| {
             let raise = |reason| mlua::Error::runtime(with_script_line(lua, &format!("{title}: {reason}")));
             let result = function(context.args_to_json(&args)?).map_err(raise)?;
-            context.value_of(lua, &result)
+            context.lua_value(lua, &result)
         });
         wrapped.and_then(|wrapped| self.lua.globals().raw_set(name, wrapped)).map_err(to_app_error)
     }

@@ -91,7 +91,7 @@ impl Context {
     }
 
     /// As [`from_json`], but `{"bot": id}` becomes that bot.
-    pub fn value_of(&self, lua: &Lua, json: &Json) -> Result<Value> {
+    pub fn lua_value(&self, lua: &Lua, json: &Json) -> Result<Value> {
         let id = json.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.get("bot"));
         match id.and_then(|id| crate::formats::text::whole_number(id).ok()) {
             Some(id) => self.lua_bot(BotId(id)),

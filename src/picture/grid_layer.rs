@@ -5,7 +5,7 @@ use glam::IVec2;
 use super::canvas::Canvas;
 use super::palette::{self, Color};
 use super::panel::Panel;
-use super::subject::{Layer, Subject};
+use super::subject::{PictureLayer, Subject, View};
 use crate::geometry::{CARDINALS, Footprint, Vec2, Vec3};
 use crate::nav::flow::{BLOCK_SIDE, Flow, LineOfSight, SteerTarget};
 use crate::nav::grid::Grid;
@@ -37,8 +37,8 @@ impl<'a> GridLayer<'a> {
 
     /// The colour of the floor at `pos`, if the layer gives it one.
     pub fn paint(&mut self, pos: Vec3) -> Option<Color> {
-        let Subject { layer, class_nav, field, .. } = self.subject;
-        if *layer == Layer::Waypoints {
+        let Subject { class_nav, view: View { layer, field, .. }, .. } = self.subject;
+        if *layer == PictureLayer::Waypoints {
             return None;
         }
         let zones = &self.grid.zones;
@@ -51,35 +51,39 @@ impl<'a> GridLayer<'a> {
             return Some(palette::TOO_TIGHT);
         };
         match layer {
-            Layer::Zones => Some(palette::patch(cell.zone)),
+            PictureLayer::Zones => Some(palette::patch(cell.zone)),
             _ if !zones.has(Free, cell) => Some(palette::OBSTRUCTED),
-            Layer::Regions => Some(palette::patch(zones.region(cell))),
-            Layer::Waypoints | Layer::Navcells | Layer::Pov => None,
-            Layer::Sight => match self.steer_target(cell) {
+            PictureLayer::Regions => Some(palette::patch(zones.region(cell))),
+            PictureLayer::Waypoints | PictureLayer::Navcells | PictureLayer::Pov => None,
+            PictureLayer::Sight => match self.steer_target(cell) {
                 Some((_, LineOfSight::Clear)) => Some(palette::IN_SIGHT),
                 Some((_, LineOfSight::Edge)) => Some(palette::SHADOW_EDGE),
                 _ => palette::cost(zones.costs.of(cell)),
             },
-            Layer::Portals if field.is_some_and(|goals| class_nav.nav.flow.has_computed(goals, cell)) => {
+            PictureLayer::Portals
+                if field.is_some_and(|goals| class_nav.nav.flow.has_computed(goals, cell)) =>
+            {
                 Some(palette::COMPUTED)
             }
-            Layer::Costs | Layer::Arrows | Layer::Portals => palette::cost(zones.costs.of(cell)),
+            PictureLayer::Costs | PictureLayer::Arrows | PictureLayer::Portals => {
+                palette::cost(zones.costs.of(cell))
+            }
         }
     }
 
     /// Draws the layer's lines and dots, and the goals of the flow field.
     pub fn draw(&mut self, panel: &Panel, canvas: &mut Canvas) {
-        match self.subject.layer {
-            Layer::Zones => self.draw_zones(panel, canvas),
-            Layer::Pov => {
+        match self.subject.view.layer {
+            PictureLayer::Zones => self.draw_zones(panel, canvas),
+            PictureLayer::Pov => {
                 self.draw_edges(panel, canvas);
                 self.draw_corners(panel, canvas);
             }
-            Layer::Arrows => self.draw_arrows(panel, canvas),
-            Layer::Portals => self.draw_portals(panel, canvas),
+            PictureLayer::Arrows => self.draw_arrows(panel, canvas),
+            PictureLayer::Portals => self.draw_portals(panel, canvas),
             _ => {}
         }
-        let Some(goals) = self.subject.field else { return };
+        let Some(goals) = self.subject.view.field else { return };
         for goal in goals.all().iter().filter(|goal| panel.is_on_storey(goal.pos())) {
             canvas.disc(panel.pixel(goal.pos()), 8.0, palette::BACKGROUND);
             canvas.disc(panel.pixel(goal.pos()), 6.0, palette::ROUTE);
@@ -87,7 +91,7 @@ impl<'a> GridLayer<'a> {
     }
 
     fn steer_target(&mut self, cell: Cell) -> Option<(SteerTarget, LineOfSight)> {
-        self.flow.steer_target(self.grid, self.subject.field?, cell).ok()
+        self.flow.steer_target(self.grid, self.subject.view.field?, cell).ok()
     }
 
     fn draw_zones(&self, panel: &Panel, canvas: &mut Canvas) {

@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, Rect};
 use super::floor::TiledFloor;
 use super::palette::{self, Color};
-use super::subject::{Layer, Subject};
+use super::subject::{PictureLayer, Subject};
 use crate::body::Move;
 use crate::geometry::Vec2;
 
@@ -67,8 +67,8 @@ fn entries(subject: &Subject, floor: &TiledFloor) -> Vec<(Swatch, Color, &'stati
     });
     moves.dedup_by_key(|movement| movement.kind());
     let mut entries = Vec::new();
-    match subject.layer {
-        Layer::Waypoints => {
+    match subject.view.layer {
+        PictureLayer::Waypoints => {
             entries.push((Swatch::Dot, palette::INK, "waypoint"));
             for movement in moves {
                 entries.push((Swatch::Line(2.0), palette::link(movement), movement.kind()));
@@ -77,25 +77,25 @@ fn entries(subject: &Subject, floor: &TiledFloor) -> Vec<(Swatch, Color, &'stati
                 entries.push((Swatch::Line(2.0), palette::CLOSED, "closed"));
             }
         }
-        Layer::Navcells => entries.push((Swatch::Square, palette::floor(0.5), "free")),
-        Layer::Zones => entries.push((Swatch::Line(3.0), palette::INK, "transition")),
-        Layer::Regions | Layer::Costs | Layer::Sight => {}
-        Layer::Arrows => entries.push((Swatch::Line(1.2), palette::EDGE, "straight at the goal")),
-        Layer::Portals => entries
+        PictureLayer::Navcells => entries.push((Swatch::Square, palette::floor(0.5), "free")),
+        PictureLayer::Zones => entries.push((Swatch::Line(3.0), palette::INK, "transition")),
+        PictureLayer::Regions | PictureLayer::Costs | PictureLayer::Sight => {}
+        PictureLayer::Arrows => entries.push((Swatch::Line(1.2), palette::EDGE, "straight at the goal")),
+        PictureLayer::Portals => entries
             .extend([(Swatch::Line(1.2), palette::EDGE, "portal"), (Swatch::Dot, palette::INK, "gate")]),
-        Layer::Pov => entries.push((Swatch::Line(1.2), palette::EDGE, "edge")),
+        PictureLayer::Pov => entries.push((Swatch::Line(1.2), palette::EDGE, "edge")),
     }
     let painted =
         PAINTS.into_iter().filter(|&(color, _)| floor.tiles.iter().any(|tile| tile.paint == Some(color)));
     entries.extend(painted.map(|(color, name)| (Swatch::Square, color, name)));
     entries.push((Swatch::Diamond, palette::PLACE, "place"));
-    if subject.findings.is_some() {
+    if subject.view.findings.is_some() {
         entries.push((Swatch::Square, palette::ERROR, "error"));
         entries.push((Swatch::Square, palette::WARNING, "warning"));
     } else {
         entries.push((Swatch::Line(3.5), palette::ROUTE, "route"));
     }
-    if !subject.trail.is_empty() {
+    if !subject.view.trail.is_empty() {
         entries.push((Swatch::Line(1.0), palette::TRAIL, "the recorded walk"));
     }
     entries

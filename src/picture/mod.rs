@@ -14,11 +14,11 @@ mod signature;
 mod subject;
 mod svg;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use palette::Color;
 pub use signature::is_signed;
-pub use subject::{Figure, Layer, Mark, Subject, View};
+pub use subject::{Figure, Mark, PictureLayer, Subject, View};
 
 use crate::geometry::{Aabb, Vec2, Vec3, round_for_display};
 use crate::waypoints::Route;
@@ -37,26 +37,43 @@ const CAPTION_HEIGHT: f64 = 26.0;
 const MAX_PAIRED_ASPECT: f64 = 2.2;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Format {
+pub enum PictureFormat {
     Png,
     Svg,
 }
 
-impl Format {
-    pub fn of(path: &Path) -> Result<Self, String> {
+#[derive(Debug, thiserror::Error)]
+pub enum PictureError {
+    #[error("{}: a picture's name must end in .png or .svg", .0.display())]
+    UnknownFormat(PathBuf),
+    #[error(
+        "that layer shows a flow field: use it with `route --via flow`, or give `draw.picture` a `field`"
+    )]
+    NeedsField,
+    #[error("the picture has no area")]
+    NoArea,
+}
+
+impl PictureFormat {
+    pub fn from_path(path: &Path) -> Result<Self, PictureError> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("png") => Ok(Self::Png),
             Some("svg") => Ok(Self::Svg),
-            _ => Err(format!("{}: a picture's name must end in .png or .svg", path.display())),
+            _ => Err(PictureError::UnknownFormat(path.into())),
         }
     }
 }
 
-pub fn draw(subject: &Subject, format: Format) -> Result<Vec<u8>, String> {
+pub fn draw(subject: &Subject, format: PictureFormat) -> Result<Vec<u8>, PictureError> {
+    if subject.view.field.is_none()
+        && matches!(subject.view.layer, PictureLayer::Sight | PictureLayer::Arrows)
+    {
+        return Err(PictureError::NeedsField);
+    }
     let canvas = compose(subject);
     Ok(match format {
-        Format::Png => signature::sign_png(png::render(&canvas)?),
-        Format::Svg => signature::sign_svg(svg::render(&canvas).into_bytes()),
+        PictureFormat::Png => signature::sign_png(png::render(&canvas).ok_or(PictureError::NoArea)?),
+        PictureFormat::Svg => signature::sign_svg(svg::render(&canvas).into_bytes()),
     })
 }
 
@@ -95,32 +112,32 @@ fn compose(subject: &Subject) -> Canvas {
 }
 
 /// The positions that the picture must show, with the floor round them.
-fn seeds(Subject { class_nav, world, routes, findings, field, .. }: &Subject) -> Vec<Vec3> {
+fn seeds(Subject { class_nav, world, view, .. }: &Subject) -> Vec<Vec3> {
     let physics = class_nav.physics();
     let places = world.level.places.iter().filter_map(|place| physics.stand(place.pos).ok());
     let waypoints = class_nav.graph.waypoints().map(|waypoint| waypoint.pos);
     let bots = world.bots().filter(|(_, bot)| bot.body.is_grounded).map(|(_, bot)| bot.body.pos);
-    let routes = routes.iter().flat_map(Route::points);
-    let problems = findings.iter().flat_map(|findings| &findings.problems).map(|problem| problem.pos);
-    let goal = field.and_then(|goals| physics.stand(goals.pos()).ok());
+    let routes = view.routes.iter().flat_map(Route::points);
+    let problems = view.findings.iter().flat_map(|findings| &findings.problems).map(|problem| problem.pos);
+    let goal = view.field.and_then(|goals| physics.stand(goals.pos()).ok());
     places.chain(waypoints).chain(bots).chain(routes).chain(problems).chain(goal).collect()
 }
 
-fn heading(Subject { title, class_nav, layer, .. }: &Subject) -> String {
+fn heading(Subject { title, class_nav, view, .. }: &Subject) -> String {
     let graph = &class_nav.graph;
     let cells = class_nav.nav.navcells.floors.cells;
-    let content = match layer {
-        Layer::Waypoints => format!("{} waypoints, {} links", graph.len(), graph.link_count()),
-        Layer::Navcells => {
+    let content = match view.layer {
+        PictureLayer::Waypoints => format!("{} waypoints, {} links", graph.len(), graph.link_count()),
+        PictureLayer::Navcells => {
             format!("{} by {} navcells of {}", cells.size.x, cells.size.y, round_for_display(cells.cell_size))
         }
-        Layer::Zones => "zones".into(),
-        Layer::Regions => "regions".into(),
-        Layer::Pov => "points of visibility".into(),
-        Layer::Costs => "costs".into(),
-        Layer::Sight => "line of sight".into(),
-        Layer::Arrows => "flow field".into(),
-        Layer::Portals => "sectors and portals".into(),
+        PictureLayer::Zones => "zones".into(),
+        PictureLayer::Regions => "regions".into(),
+        PictureLayer::Pov => "points of visibility".into(),
+        PictureLayer::Costs => "costs".into(),
+        PictureLayer::Sight => "line of sight".into(),
+        PictureLayer::Arrows => "flow field".into(),
+        PictureLayer::Portals => "sectors and portals".into(),
     };
     format!("{title}: {content}, class {}", class_nav.class().name)
 }

@@ -4,7 +4,7 @@ use super::canvas::Canvas;
 use super::grid_layer::GridLayer;
 use super::palette;
 use super::panel::Panel;
-use super::subject::{Figure, Layer, Subject};
+use super::subject::{Figure, PictureLayer, Subject, View};
 use crate::geometry::{Vec2, Vec3};
 
 // Things are labelled only when there are no more than so many of their kind.
@@ -17,7 +17,7 @@ const MAX_BOT_ROUTES: usize = 80;
 const OTHER_STOREY_OPACITY: f64 = 0.25;
 
 pub fn draw(panel: &Panel, canvas: &mut Canvas) {
-    let shows_graph = panel.subject.layer == Layer::Waypoints;
+    let shows_graph = panel.subject.view.layer == PictureLayer::Waypoints;
     draw_obstructions(panel, canvas);
     if let Some(mut layer) = GridLayer::new(panel.subject) {
         layer.draw(panel, canvas);
@@ -51,7 +51,7 @@ fn draw_trail(panel: &Panel, canvas: &mut Canvas) {
     let max_stride = panel.subject.class_nav.class().speed / 2.0;
     let is_joined =
         |a: &Vec3, b: &Vec3| panel.is_on_storey(*a) && panel.is_on_storey(*b) && a.distance(*b) <= max_stride;
-    for stretch in panel.subject.trail.chunk_by(is_joined).filter(|stretch| stretch.len() > 1) {
+    for stretch in panel.subject.view.trail.chunk_by(is_joined).filter(|stretch| stretch.len() > 1) {
         let points: Vec<_> = stretch.iter().map(|&pos| panel.pixel(pos)).collect();
         canvas.line(points, 1.0, 0.45, palette::TRAIL);
     }
@@ -80,7 +80,7 @@ fn draw_links(panel: &Panel, canvas: &mut Canvas) {
 }
 
 fn draw_routes(panel: &Panel, canvas: &mut Canvas) {
-    let Subject { world, routes, .. } = panel.subject;
+    let Subject { world, view: View { routes, .. }, .. } = panel.subject;
     let mut routes: Vec<_> = routes.iter().collect();
     if world.bots().count() <= MAX_BOT_ROUTES {
         routes.extend(world.bots().filter_map(|(_, bot)| Some(bot.route()?.0)));
@@ -108,7 +108,7 @@ fn draw_waypoints(panel: &Panel, canvas: &mut Canvas) {
         canvas.disc(panel.pixel(waypoint.pos), 4.2, palette::BACKGROUND);
         canvas.disc(panel.pixel(waypoint.pos), 3.0, palette::INK);
         if graph.len() <= MAX_WAYPOINT_LABELS
-            || panel.subject.routes.iter().any(|route| route.ids.contains(&waypoint.id))
+            || panel.subject.view.routes.iter().any(|route| route.ids.contains(&waypoint.id))
         {
             panel.label(waypoint.pos, Vec2::new(6.0, -5.0), &waypoint.id.to_string(), palette::INK, canvas);
         }
@@ -170,7 +170,7 @@ fn draw_bots(panel: &Panel, canvas: &mut Canvas) {
 }
 
 fn draw_findings(panel: &Panel, canvas: &mut Canvas) {
-    let Some(findings) = panel.subject.findings else { return };
+    let Some(findings) = panel.subject.view.findings else { return };
     let uncovered = findings.uncovered.iter().filter(|&&pos| panel.shows(pos));
     canvas.rects(uncovered.map(|&pos| panel.dot(pos, 4.0)).collect(), palette::WARNING);
     for problem in findings.problems.iter().rev().filter(|problem| panel.is_on_storey(problem.pos)) {

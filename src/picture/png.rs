@@ -7,11 +7,10 @@ use super::canvas::{Canvas, Drawable, Rect};
 use super::palette::Color;
 use crate::geometry::Vec2;
 
-pub fn render(canvas: &Canvas) -> Result<Vec<u8>, String> {
-    let mut pixmap =
-        Pixmap::new(canvas.size.x as u32, canvas.size.y as u32).ok_or("the picture has no area")?;
-    let font =
-        FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).map_err(|error| error.to_string())?;
+/// `None` for a canvas with no area.
+pub fn render(canvas: &Canvas) -> Option<Vec<u8>> {
+    let mut pixmap = Pixmap::new(canvas.size.x as u32, canvas.size.y as u32)?;
+    let font = FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).expect("the font is built in");
     for &(ref drawable, Color(red, green, blue)) in &canvas.drawables {
         let mut paint = Paint::default();
         paint.set_color_rgba8(red, green, blue, 255);
@@ -49,7 +48,7 @@ pub fn render(canvas: &Canvas) -> Result<Vec<u8>, String> {
             pixmap.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
         }
     }
-    pixmap.encode_png().map_err(|error| error.to_string())
+    Some(pixmap.encode_png().expect("any pixmap can be encoded"))
 }
 
 fn polyline(points: &[Vec2]) -> Option<Path> {

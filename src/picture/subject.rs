@@ -10,7 +10,7 @@ use crate::world::{ClassNav, World};
 /// What a picture shows of a class.
 #[derive(Clone, Copy, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Layer {
+pub enum PictureLayer {
     /// The graph
     #[default]
     Waypoints,
@@ -32,13 +32,13 @@ pub enum Layer {
     Portals,
 }
 
-impl Layer {
+impl PictureLayer {
     pub const NAMES: [&str; 9] =
         ["waypoints", "navcells", "zones", "regions", "pov", "costs", "sight", "arrows", "portals"];
 
     /// `index` is into [`Self::NAMES`].
     pub fn from_index(index: usize) -> Self {
-        use Layer::{Arrows, Costs, Navcells, Portals, Pov, Regions, Sight, Waypoints, Zones};
+        use PictureLayer::{Arrows, Costs, Navcells, Portals, Pov, Regions, Sight, Waypoints, Zones};
         [Waypoints, Navcells, Zones, Regions, Pov, Costs, Sight, Arrows, Portals][index]
     }
 }
@@ -47,7 +47,7 @@ impl Layer {
 #[derive(Clone, Copy, Default)]
 pub struct View<'a> {
     pub class: usize,
-    pub layer: Layer,
+    pub layer: PictureLayer,
     pub routes: &'a [Route],
     /// The positions of a recorded walk.
     pub trail: &'a [Vec3],
@@ -77,10 +77,6 @@ pub struct Subject<'a> {
     pub world: &'a World,
     /// The caller builds the grid first, if the layer needs one.
     pub class_nav: &'a ClassNav,
-    pub layer: Layer,
-    pub routes: &'a [Route],
-    pub trail: &'a [Vec3],
-    pub findings: Option<&'a CheckResult>,
-    pub field: Option<&'a Goals>,
+    pub view: View<'a>,
     pub marks: &'a [Mark],
 }

@@ -65,13 +65,7 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
                 result(json!({ "text": answer.explain(&session.world, through) }))
             }
         }
-        "add_bot" => {
-            let spawned = bots::spawn(&mut runtime.session(), request.params()?, None)?;
-            if spawned.is_new {
-                runtime.register_bot(spawned.id, true);
-            }
-            result(json!({ "id": spawned.id }))
-        }
+        "add_bot" => result(json!({ "id": runtime.add_bot(request.params()?)? })),
         "remove_bot" => {
             params!(request => id: BotId);
             bots::check_exists(&runtime.session(), id)?;

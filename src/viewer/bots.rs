@@ -54,7 +54,7 @@ pub fn frame(state: &ViewerState, world: &World) -> Bytes {
 }
 
 pub fn followed(runtime: &Runtime, id: BotId, list: &mut DrawList) -> Value {
-    let jobs = runtime.activities_of(id).into_iter().take(MAX_JOBS);
+    let jobs = runtime.bot_activities(id).into_iter().take(MAX_JOBS);
     let jobs: Vec<_> = jobs
         .map(|job| json!({ "line": source_at(runtime, &job.at), "at": job.at, "waits": job.waits }))
         .collect();

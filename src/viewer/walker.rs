@@ -14,7 +14,7 @@ use crate::authoring::survey::{Survey, explain_no_floor};
 use crate::body::{Intent, StandError};
 use crate::bots::{Bot, BotId};
 use crate::formats::config::Rule;
-use crate::formats::walk::{self, Entry};
+use crate::formats::walk::{self, WalkEntry};
 use crate::geometry::{Vec2, Vec3, round_to};
 use crate::lua::Runtime;
 use crate::world::World;
@@ -42,7 +42,7 @@ pub struct Walker {
     has_pending_jump: bool,
     pub recording: Recording,
     /// Every entry that the recorder was given, so that the saved walk gives the same graph.
-    walk: Vec<Entry>,
+    walk: Vec<WalkEntry>,
     sampled_at: Option<u64>,
 }
 
@@ -93,11 +93,11 @@ impl Walker {
                 self.recording = Recording::On;
                 self.break_trail(runtime);
             }
-            (WalkRequest::Record, Recording::Paused) => self.record(runtime, Entry::Resume),
-            (WalkRequest::Pause, Recording::On) => self.record(runtime, Entry::Pause),
+            (WalkRequest::Record, Recording::Paused) => self.record(runtime, WalkEntry::Resume),
+            (WalkRequest::Pause, Recording::On) => self.record(runtime, WalkEntry::Pause),
             (WalkRequest::Mark, Recording::On) => {
                 self.sample(runtime);
-                self.record(runtime, Entry::Mark);
+                self.record(runtime, WalkEntry::Mark);
             }
             (WalkRequest::Mark, _) => return Err(Error::InvalidRequest("nothing is being recorded".into())),
             (WalkRequest::Stop, Recording::On | Recording::Paused) => return self.stop(runtime),
@@ -164,8 +164,7 @@ impl Walker {
         self.bot = Some(id);
         self.steer(world);
         drop(session);
-        let emit_added = false;
-        runtime.register_bot(id, emit_added);
+        runtime.register_bot(id);
         Ok(())
     }
 
@@ -189,7 +188,7 @@ impl Walker {
         let pos = world.level.frame.to_external(world.classes[0].class().round_position(pos));
         let elapsed = ticks.map(|ticks| round_to(world.seconds_in(ticks), 3));
         drop(session);
-        self.record(runtime, Entry::Sample { elapsed, pos });
+        self.record(runtime, WalkEntry::Sample { elapsed, pos });
     }
 
     /// Starts a new trail, so that no link is made across a move that was not walked.
@@ -200,13 +199,13 @@ impl Walker {
         }
     }
 
-    fn record(&mut self, runtime: &Runtime, entry: Entry) {
+    fn record(&mut self, runtime: &Runtime, entry: WalkEntry) {
         let frame = runtime.session().world.level.frame;
         self.walk.push(entry);
-        if entry == Entry::Pause {
+        if entry == WalkEntry::Pause {
             self.recording = Recording::Paused;
             self.sampled_at = None;
-        } else if entry == Entry::Resume {
+        } else if entry == WalkEntry::Resume {
             self.recording = Recording::On;
         }
         if !runtime.record(entry, |pos| frame.to_internal(pos)) {
@@ -216,7 +215,7 @@ impl Walker {
 
     fn stop(&mut self, runtime: &Runtime) -> Result<Value, Error> {
         if self.recording == Recording::Paused {
-            self.walk.push(Entry::Resume);
+            self.walk.push(WalkEntry::Resume);
         }
         self.recording = Recording::Off;
         runtime.stop_recording();
@@ -245,7 +244,7 @@ impl Walker {
 fn start_position(world: &World) -> Result<Vec3, Error> {
     let class_nav = &world.classes[0];
     let physics = class_nav.physics();
-    let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn").map(|place| place.pos);
+    let spawns = physics.level.spawns().map(|place| place.pos);
     let mut candidates = spawns.chain(class_nav.graph.waypoints().map(|waypoint| waypoint.pos));
     if let Some(pos) = candidates.find_map(|pos| physics.snap_to_floor(pos).ok()) {
         return Ok(pos);

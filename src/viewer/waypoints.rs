@@ -38,7 +38,7 @@ pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
         let is_two_way = graph.is_two_way((from, to));
         let (name, color) = if link.is_closed {
             ("closed link", palette::CLOSED)
-        } else if class_nav.route_cache.blocker_of(&class_nav.nav.navcells, graph, (from, to)).is_some() {
+        } else if class_nav.route_cache.find_blocker(&class_nav.nav.navcells, graph, (from, to)).is_some() {
             ("obstructed link", palette::BUILDING)
         } else {
             (link.movement.kind(), palette::link(link.movement))

@@ -113,7 +113,7 @@ impl RouteCache {
         self.searches.with(GraphSearch::default, |search| search.run(graph, starts, goals, avoid, limit))
     }
 
-    pub fn blocker_of(&self, navcells: &Navcells, graph: &Graph, link: Pair) -> Option<ObstructionId> {
+    pub fn find_blocker(&self, navcells: &Navcells, graph: &Graph, link: Pair) -> Option<ObstructionId> {
         self.lock_updated(navcells, graph).blocked.blocker(link)
     }
 

@@ -18,7 +18,7 @@ impl Cost {
         Self((seconds * Self::PER_SECOND).round() as u64)
     }
 
-    pub fn of_walk(class: &Class, from: Vec3, to: Vec3) -> Self {
+    pub fn for_walk(class: &Class, from: Vec3, to: Vec3) -> Self {
         Self::from_seconds(from.distance(to) / class.speed)
     }
 
@@ -83,6 +83,6 @@ impl Link {
     }
 
     pub fn walk(class: &Class, from: Vec3, to: Vec3, origin: LinkOrigin) -> Self {
-        Self::new(Move::Walk, Cost::of_walk(class, from, to), origin)
+        Self::new(Move::Walk, Cost::for_walk(class, from, to), origin)
     }
 }

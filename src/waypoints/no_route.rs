@@ -67,7 +67,7 @@ pub fn why_not_joined(router: Router, end: Vec3, waypoint: Vec3, which_end: Rout
 fn describe_blocked_link(router: Router, chain: &[WaypointId]) -> Option<String> {
     let level = &router.physics().level;
     chain.array_windows().find_map(|&[from, to]| {
-        let blocker = router.cache.blocker_of(&router.nav.navcells, router.graph, (from, to))?;
+        let blocker = router.cache.find_blocker(&router.nav.navcells, router.graph, (from, to))?;
         let place = level.frame.format_position(level.obstructions().get(blocker)?.pos());
         Some(format!(
             "the obstruction at {place} closes the link from waypoint {from} to {to}, and the links give no way round"

@@ -52,7 +52,7 @@ pub struct Stage {
 impl Stage {
     /// A leg that follows no link, so its cost is an estimate and not a proof's.
     pub fn unlinked(class: &Class, leg: Leg) -> Self {
-        let mut cost = Cost::of_walk(class, leg.from, leg.to).times(1.0 / leg.movement.speed_share());
+        let mut cost = Cost::for_walk(class, leg.from, leg.to).times(1.0 / leg.movement.speed_share());
         let upward_speed = if matches!(leg.movement, Move::Jump { .. }) { class.jump } else { 0.0 };
         if leg.movement != Move::Walk
             && let Some(seconds) = class.flight_time(upward_speed, leg.to.z - leg.from.z)

@@ -1,9 +1,11 @@
 //! What the world keeps for each class in use.
 
+use std::sync::OnceLock;
+
 use crate::body::{Class, Physics};
 use crate::level::Obstruction;
 use crate::nav::Nav;
-use crate::nav::navcells::Navcells;
+use crate::nav::navcells::{FloorId, Navcells};
 use crate::waypoints::{Graph, NavSettings, RouteCache, Router};
 
 /// One class's navcells and waypoint graph, side by side. [`Self::router`] queries them, and [`crate::authoring`] edits the graph.
@@ -14,6 +16,7 @@ pub struct ClassNav {
     /// Whether the graph's undo history has links that were proved for an earlier level or class.
     pub has_stale_history: bool,
     settings: NavSettings,
+    reachable_floors: OnceLock<Vec<FloorId>>,
 }
 
 impl ClassNav {
@@ -24,6 +27,7 @@ impl ClassNav {
             route_cache: RouteCache::new(settings.cache_bytes),
             has_stale_history: false,
             settings,
+            reachable_floors: OnceLock::new(),
         }
     }
 
@@ -37,6 +41,22 @@ impl ClassNav {
 
     pub fn class(&self) -> &Class {
         self.nav.class()
+    }
+
+    /// The floor around the spawns; failing those, around the waypoints; failing those, the largest.
+    pub fn reachable_floors(&self) -> &[FloorId] {
+        self.reachable_floors.get_or_init(|| {
+            let navcells = &self.nav.navcells;
+            let physics = self.physics();
+            let mut seeds: Vec<_> =
+                physics.level.spawns().filter_map(|spawn| physics.stand(spawn.pos).ok()).collect();
+            if seeds.is_empty() {
+                seeds.extend(self.graph.waypoints().map(|waypoint| waypoint.pos));
+            }
+            let mut floors = navcells.region(&seeds);
+            floors.retain(|&floor| navcells.floors.floor(floor).is_open || physics.class.width == 0.0);
+            floors
+        })
     }
 
     /// Applies a reloaded config. A cache limit that a script has set stays, unless the config's own has changed.

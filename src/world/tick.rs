@@ -238,7 +238,7 @@ impl<'a> TickContext<'a> {
             |other: &Agent| agent.is_level_with(other, class_nav.physics(), class_nav.nav.built_grid());
         touched.clear();
         let contact = if agent.role.is_moving() {
-            self.crowd.contact_of(agent)
+            self.crowd.moving_contact(agent)
         } else {
             self.crowd.find_contact(agent, is_level, touched)
         };
@@ -247,7 +247,7 @@ impl<'a> TickContext<'a> {
         let mut has_moved = false;
         if contact.push.length() > SLEEP_THRESHOLD * agent.radius * growth {
             let blockers = if agent.role == Role::Moving {
-                self.crowd.blockers_of(agent, is_level)
+                self.crowd.find_blockers(agent, is_level)
             } else {
                 Blockers::default()
             };

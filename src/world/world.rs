@@ -125,7 +125,7 @@ impl World {
         Some(self.bot_mut_with_class(id)?.0)
     }
 
-    pub fn class_of(&self, id: BotId) -> Option<usize> {
+    pub fn bot_class_index(&self, id: BotId) -> Option<usize> {
         Some(self.table.states[self.table.slot(id)?].class as usize)
     }
 
@@ -135,7 +135,7 @@ impl World {
     }
 
     pub fn bot_with_class(&self, id: BotId) -> Option<(&Bot, &ClassNav)> {
-        Some((self.bot(id)?, &self.classes[self.class_of(id)?]))
+        Some((self.bot(id)?, &self.classes[self.bot_class_index(id)?]))
     }
 
     /// The living bots within `radius`, nearest first.
@@ -219,7 +219,9 @@ impl World {
             self.mover_times = MoverTimes::default();
         }
         for id in self.table.ids.clone() {
-            let Some(class) = self.class_of(id).filter(|class| classes.contains(class)) else { continue };
+            let Some(class) = self.bot_class_index(id).filter(|class| classes.contains(class)) else {
+                continue;
+            };
             let mut physics = self.classes[class].physics().clone();
             physics.mover_times = self.mover_times.clone();
             if let Some(bot) = self.bot_mut(id) {

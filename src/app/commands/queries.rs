@@ -7,6 +7,9 @@ use crate::nav::grid::Square;
 use crate::waypoints::{Router, WaypointId};
 use crate::world::{ClassNav, World};
 
+/// Random points that are tried, for one that no obstruction covers.
+const MAX_RANDOM_TRIES: usize = 10_000;
+
 /// Why a body cannot walk straight from one position to another.
 pub enum WalkError {
     CannotStand(Vec3, StandError),
@@ -30,6 +33,19 @@ pub fn can_walk(class_nav: &ClassNav, from: Vec3, to: Vec3) -> Result<(), WalkEr
     // With nowhere to stand at the far end, what stops the body on its way there says more.
     class_nav.nav.navcells.walk_line(start, *end.as_ref().unwrap_or(&to)).map_err(WalkError::Blocked)?;
     end.map(drop)
+}
+
+/// A point on the floor that the class can reach, and that no obstruction covers.
+pub fn random_point(world: &mut World, class: usize) -> Option<Vec3> {
+    let class_nav = &world.classes[class];
+    let navcells = &class_nav.nav.navcells;
+    for _ in 0..MAX_RANDOM_TRIES {
+        let pos = navcells.floors.pos(*world.random.choice(class_nav.reachable_floors())?);
+        if world.level.obstructions().blocking_at(&navcells.physics.hull, pos).is_none() {
+            return Some(pos);
+        }
+    }
+    None
 }
 
 /// The nearest waypoint in sight and `true`; or else the nearest of all and `false`.

@@ -17,7 +17,7 @@ use crate::authoring::check::{Problem, ProblemKind};
 use crate::authoring::proofs;
 use crate::formats::text;
 use crate::formats::waypoints::native::{self, Comments};
-use crate::formats::waypoints::third_party::Format;
+use crate::formats::waypoints::third_party::WaypointFormat;
 use crate::waypoints::{Graph, Merged, Renumbering, Side, merge};
 use crate::world::ClassNav;
 
@@ -384,7 +384,8 @@ impl GraphFile {
     fn record_missing(&mut self) {
         self.text = None;
         self.named_level = LevelId::default();
-        let is_third_party = format_by_extension(&self.path).is_some_and(|format| format != Format::Toml);
+        let is_third_party =
+            format_by_extension(&self.path).is_some_and(|format| format != WaypointFormat::Toml);
         self.refusal = is_third_party.then(|| format!("{THIRD_PARTY}. Name another file"));
     }
 }

@@ -13,7 +13,7 @@ use crate::authoring::proofs::{self, BrokenLink, Retest};
 use crate::body::{Class, Move, Physics};
 use crate::formats::config::Config;
 use crate::formats::waypoints::native::{Comments, HandEdits, WaypointFile};
-use crate::formats::waypoints::third_party::{FileFlaw, Format};
+use crate::formats::waypoints::third_party::{FileFlaw, WaypointFormat};
 use crate::geometry::Frame;
 use crate::waypoints::{Graph, Link, LinkOrigin, Pair};
 use crate::world::ClassNav;
@@ -58,7 +58,7 @@ impl ParsedFile {
     pub fn parse(path: &Path, text: String) -> Result<Self, Error> {
         let parse_native = || WaypointFile::parse(text.clone()).map(Box::new);
         // Detecting the format costs a parse of its own, which a sound `.toml` file does not need.
-        let content = if format_by_extension(path) == Some(Format::Toml)
+        let content = if format_by_extension(path) == Some(WaypointFormat::Toml)
             && let Ok(file) = parse_native()
         {
             Content::Native(file)
@@ -104,7 +104,7 @@ impl ParsedFile {
             Content::Imported(import) => Ok(import.class()),
             Content::Native(file) => match config.class(file.class()) {
                 Ok(_) => Ok(Some(file.class())),
-                Err(cause) => Err(Error::in_file(&self.path, file.class_flaw(cause))),
+                Err(cause) => Err(Error::in_file(&self.path, file.class_error(cause.to_string()))),
             },
         }
     }

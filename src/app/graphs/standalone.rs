@@ -6,7 +6,7 @@ use super::io::GraphIo;
 use super::parsed::ParsedFile;
 use crate::app::console::Console;
 use crate::app::error::Error;
-use crate::app::sources::{Sources, class_named};
+use crate::app::sources::Sources;
 use crate::app::writer::Writer;
 use crate::authoring::check::{self, Problem};
 use crate::body::Class;
@@ -30,7 +30,7 @@ impl StandaloneGraph {
             Some(name) => name,
             None => parsed.class(&config)?.unwrap_or(parsed.default_class()),
         };
-        let class = class_named(&config, name)?;
+        let class = config.class(name)?;
         let graph = parsed.graph(Frame::ZUp, &class, console)?;
         let mut writer = Writer::default();
         if let Some(path) = sources.config_path() {

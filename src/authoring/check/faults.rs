@@ -203,7 +203,7 @@ pub fn remove_broken(ClassNav { nav, graph, .. }: &mut ClassNav) -> Vec<String> 
 /// Removes the islands, unless a spawn needs one or someone has edited it. Says what it did.
 pub fn remove_islands(class_nav: &mut ClassNav) -> Vec<String> {
     let router = class_nav.router();
-    let spawns = router.physics().level.places.iter().filter(|place| place.kind == "spawn");
+    let spawns = router.physics().level.spawns();
     let landings = spawns.filter_map(|spawn| landing(router.physics(), spawn.pos));
     let needed: Ids = landings.filter_map(|feet| router.nearest_walkable(feet, None)).collect();
     let mut done = Vec::new();

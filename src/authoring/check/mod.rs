@@ -9,7 +9,7 @@ use rayon::prelude::*;
 pub use faults::{check_without_level, remove_broken, remove_islands};
 pub use problem::{Problem, ProblemKind, Tally};
 
-use super::survey::{Survey, explain_no_floor};
+use super::survey::Survey;
 use crate::geometry::Vec3;
 use crate::nav::navcells::TooLargeError;
 use crate::waypoints::Router;
@@ -32,16 +32,20 @@ pub struct CheckResult {
     pub stretches: Vec<f64>,
 }
 
+pub enum CheckError {
+    TooLarge(TooLargeError),
+    NoFloor,
+}
+
 /// `starts` stand in for the spawns. With neither, the floor is that which the waypoints are on.
-pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<CheckResult, String> {
+pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<CheckResult, CheckError> {
     let physics = router.physics();
     let mut random = fastrand::Rng::with_seed(seed);
     let Faults { mut problems, places, main_pos } = faults::find(router, starts);
-    let has_start = !starts.is_empty() || physics.level.places.iter().any(|place| place.kind == "spawn");
+    let has_start = !starts.is_empty() || physics.level.spawns().next().is_some();
     let starts = if has_start { starts.to_vec() } else { main_pos.into_iter().collect() };
-    let survey =
-        Survey::new(router.nav.grid().map_err(|TooLargeError(reason)| reason)?, &starts, random.u64(..));
-    let floor = survey.ok_or_else(|| explain_no_floor(physics))?.floor;
+    let survey = Survey::new(router.nav.grid().map_err(CheckError::TooLarge)?, &starts, random.u64(..));
+    let floor = survey.ok_or(CheckError::NoFloor)?.floor;
 
     let is_uncovered = |pos: &Vec3| router.nearest_walkable(*pos, None).is_none();
     let uncovered: Vec<_> = floor.par_iter().map(|sample| sample.pos).filter(is_uncovered).collect();

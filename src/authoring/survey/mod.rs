@@ -55,7 +55,7 @@ impl Survey {
         let physics = grid.physics();
         let mut starts = starts.to_vec();
         if starts.is_empty() {
-            let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
+            let spawns = physics.level.spawns();
             starts.extend(spawns.map(|spawn| spawn.pos));
         }
         let starts = starts.into_iter().filter_map(|pos| landing(physics, pos));

@@ -22,18 +22,26 @@ pub(super) const KIND: Kind = Kind {
 const MAX_KINDS: usize = 256;
 const MAX_NAME_BYTES: usize = 64;
 
-pub(super) fn named(name: &str, built_in: &[&str]) -> Result<Move, String> {
+#[derive(Debug, thiserror::Error)]
+pub enum CustomKindError {
+    #[error("`{0}` is a built-in kind of link")]
+    BuiltIn(String),
+    #[error("the name of a kind of link has from 1 to {MAX_NAME_BYTES} bytes")]
+    NameLength,
+    #[error("there are already {MAX_KINDS} kinds of link")]
+    TooMany,
+}
+
+pub(super) fn named(name: &str, built_in: &[&str]) -> Result<Move, CustomKindError> {
     static NAMES: Mutex<Vec<&str>> = Mutex::new(Vec::new());
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
     if built_in.contains(&name) {
-        return Err(format!("`{name}` is a built-in kind of link"));
+        return Err(CustomKindError::BuiltIn(name.into()));
     } else if !(1..=MAX_NAME_BYTES).contains(&name.len()) {
-        return Err(format!("the name of a kind of link has from 1 to {MAX_NAME_BYTES} bytes"));
+        return Err(CustomKindError::NameLength);
     } else if !names.contains(&name) && names.len() < MAX_KINDS {
         names.push(name.to_owned().leak());
     }
     let known = names.iter().find(|&&known| known == name);
-    known
-        .map(|&name| Move::Custom(name))
-        .ok_or_else(|| format!("there are already {MAX_KINDS} kinds of link"))
+    known.map(|&name| Move::Custom(name)).ok_or(CustomKindError::TooMany)
 }

@@ -2,8 +2,9 @@
 //!
 //! A proof outlasts any obstruction, so it is made as if there were none.
 
+use super::custom::CustomKindError;
 use super::follow::LegFollower;
-use super::kind::{Flags, Kind, Params, Site};
+use super::kind::{Flags, Kind, MoveParams, Site};
 use super::leg::{Leg, Move, Proof};
 use super::{custom, door, drop, jump, ladder, lift, pad, swim, teleport, walk};
 use crate::body::obstacle::{Blocked, Obstacle};
@@ -101,19 +102,19 @@ impl Move {
     }
 
     /// A move of a built-in kind. `None` if there is no such kind, or it needs an aim point and has none.
-    pub fn built_in(name: &str, params: Params) -> Option<Self> {
+    pub fn built_in(name: &str, params: MoveParams) -> Option<Self> {
         let kind = BUILT_IN.iter().find(|kind| kind.name == name)?;
         (kind.from_params)(params)
     }
 
     /// A move of a script's own kind.
-    pub fn custom(name: &str) -> Result<Self, String> {
+    pub fn custom(name: &str) -> Result<Self, CustomKindError> {
         custom::named(name, &Self::KINDS)
     }
 
     /// A move of any kind, with default parameters and the leg's `start` as its aim point.
-    pub fn of_kind(name: &str, start: Vec3) -> Result<Self, String> {
-        let params = Params { speed_share: 1.0, run_up: 0.0, aim_point: Some(start), coast: 0.0 };
+    pub fn from_kind(name: &str, start: Vec3) -> Result<Self, CustomKindError> {
+        let params = MoveParams { speed_share: 1.0, run_up: 0.0, aim_point: Some(start), coast: 0.0 };
         Self::built_in(name, params).map_or_else(|| Self::custom(name), Ok)
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Kind {
     /// The name in files and scripts.
     pub name: &'static str,
     /// Makes a move from the parameters that this kind uses. `None` if it needs an aim point and has none.
-    pub from_params: fn(Params) -> Option<Move>,
+    pub from_params: fn(MoveParams) -> Option<Move>,
     pub flags: Flags,
     /// Proves a leg. It is given a level with no obstructions, and this `Kind`.
     pub prove: fn(&Physics, Leg, &Kind) -> Result<Proof, Blocked>,
@@ -41,7 +41,7 @@ bitflags::bitflags! {
 
 /// The parameters of a move of any kind, as a file gives them. [`Move`]'s methods explain them.
 #[derive(Clone, Copy)]
-pub struct Params {
+pub struct MoveParams {
     pub speed_share: f64,
     pub run_up: f64,
     pub aim_point: Option<Vec3>,

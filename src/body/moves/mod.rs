@@ -23,6 +23,6 @@ mod walk;
 
 pub use dispatch::{prove, prove_by_fixture, prove_leg, prove_straight, sites};
 pub use follow::{FollowStatus, LegFollower};
-pub use kind::{Params, STAND_OFF, Shore, Site};
+pub use kind::{MoveParams, STAND_OFF, Shore, Site};
 pub use leg::{Leg, Move, Proof};
 pub use pad::{Flight, prove_through};

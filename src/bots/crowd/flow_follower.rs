@@ -118,9 +118,9 @@ impl FlowFollower {
             return Err(FlowStop::InRange);
         }
         agent.heading = direction;
-        let contact = crowd.contact_of(agent);
+        let contact = crowd.moving_contact(agent);
         let blockers =
-            crowd.blockers_of(agent, |other| agent.is_level_with(other, grid.physics(), Some(grid)));
+            crowd.find_blockers(agent, |other| agent.is_level_with(other, grid.physics(), Some(grid)));
 
         let cost_left = target.cost_from(self.point.at, grid.zones.costs.of(self.point.cell()));
         let min_gain = (agent.radius / cell_size / 2.0).max(MIN_PROGRESS);

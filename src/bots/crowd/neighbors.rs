@@ -85,7 +85,7 @@ impl Crowd {
 
     /// A moving agent's contact, as [`Self::update_contacts`] found it.
     #[inline]
-    pub fn contact_of(&self, mover: &Agent) -> CrowdContact {
+    pub fn moving_contact(&self, mover: &Agent) -> CrowdContact {
         self.contacts[mover.slot as usize]
     }
 
@@ -134,7 +134,7 @@ impl Crowd {
     }
 
     #[inline]
-    pub fn blockers_of(&self, agent: &Agent, is_level: impl Fn(&Agent) -> bool) -> Blockers {
+    pub fn find_blockers(&self, agent: &Agent, is_level: impl Fn(&Agent) -> bool) -> Blockers {
         let range = agent.radius.max(LOOK_AHEAD * f64::from(agent.stride));
         let mut circles = Vec::new();
         self.standing.visit_near(agent.pos.truncate(), agent.radius + range, |other| {

@@ -10,7 +10,7 @@ use crate::app::{Error, files};
 use crate::body::{Physics, StandError};
 use crate::formats::ParseError;
 use crate::formats::config::Rule;
-use crate::formats::walk::{Entry, LiveReader, WalkReader};
+use crate::formats::walk::{LiveReader, WalkEntry, WalkReader};
 use crate::geometry::{Vec3, offset_up};
 use crate::lua::Runtime;
 use crate::waypoints::WaypointId;
@@ -36,8 +36,8 @@ impl Trail {
         offset_up(self.physics.level.frame.to_internal(pos), -self.origin_height)
     }
 
-    fn add(&mut self, line: usize, entry: Entry) {
-        let Entry::Sample { pos, .. } = entry else { return };
+    fn add(&mut self, line: usize, entry: WalkEntry) {
+        let WalkEntry::Sample { pos, .. } = entry else { return };
         let pos = self.feet(pos);
         let class = &self.physics.class;
         self.positions.push(pos);
@@ -174,8 +174,8 @@ impl Player<'_> {
         }
     }
 
-    fn play(&mut self, entry: Entry) {
-        if let Entry::Sample { elapsed: Some(elapsed), .. } = entry {
+    fn play(&mut self, entry: WalkEntry) {
+        if let WalkEntry::Sample { elapsed: Some(elapsed), .. } = entry {
             self.seconds += elapsed.min(MAX_GAP);
             while self.is_running && self.runtime.session().world.time() < self.seconds {
                 self.runtime.tick();

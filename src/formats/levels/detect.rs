@@ -88,7 +88,7 @@ pub fn reason_not_a_level(text: &str) -> Option<&'static str> {
         Some("this is a Tiled tileset or template; give the map that uses it")
     } else if text.starts_with("Kaydara FBX") || text.starts_with("BLENDER") {
         Some("this is a modelling program's file; export the level as glTF")
-    } else if third_party::Format::detect(text).is_some() {
+    } else if third_party::WaypointFormat::detect(text).is_some() {
         Some(
             "these are waypoints; give them as `--waypoints`, after a level. Only `route`, `check` and `convert` need none",
         )

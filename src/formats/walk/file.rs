@@ -1,6 +1,6 @@
 //! A walk in a file, where a line that cannot be read is an error.
 
-use super::entry::{Entry, parse_command};
+use super::entry::{WalkEntry, parse_command};
 use super::fields::{self, is_number};
 use super::layout::Layout;
 use super::sample::SampleParser;
@@ -20,7 +20,7 @@ pub struct WalkReader {
 
 impl WalkReader {
     /// Takes the next line. A blank line, a comment, a title or a header gives no entry.
-    pub fn read(&mut self, text: &str) -> Result<Option<Entry>, ParseError> {
+    pub fn read(&mut self, text: &str) -> Result<Option<WalkEntry>, ParseError> {
         self.line += 1;
         let text = fields::clean(text);
         let values = fields::values(&text);

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::clock::Clock;
-use super::entry::{Entry, parse_command};
+use super::entry::{WalkEntry, parse_command};
 use super::fields::{self, is_number};
 use super::heading::is_known;
 use super::layout::Layout;
@@ -18,7 +18,7 @@ use crate::geometry::MAX_COORDINATE;
 const MIN_ROWS: usize = 3;
 
 /// Entries, each with the number of its line.
-type Entries = Vec<(usize, Entry)>;
+type Entries = Vec<(usize, WalkEntry)>;
 
 struct NumberedLine {
     number: usize,
@@ -59,7 +59,7 @@ impl LiveReader {
         if let Some(entry) = parse_command(&values) {
             self.commands.push((line.number, entry));
             // A walker who marks a spot is walking, and should not have to wait.
-            let can_flush = self.layout.is_some() || entry == Entry::Mark;
+            let can_flush = self.layout.is_some() || entry == WalkEntry::Mark;
             return if can_flush { self.flush() } else { Ok(Vec::new()) };
         }
         let is_under_header = |candidate: &&mut CandidateLayout| {

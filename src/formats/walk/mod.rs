@@ -11,6 +11,6 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
-pub use entry::{Entry, write};
+pub use entry::{WalkEntry, write};
 pub use file::WalkReader;
 pub use live::LiveReader;

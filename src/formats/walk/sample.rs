@@ -1,7 +1,7 @@
 //! Parsing a line as a sample, for both readers.
 
 use super::clock::{Clock, DEFAULT_INTERVAL, UnitDoubt};
-use super::entry::Entry;
+use super::entry::WalkEntry;
 use super::layout::Layout;
 use crate::formats::error::ParseError;
 use crate::formats::text::{excerpt, parse_number};
@@ -25,7 +25,7 @@ impl SampleParser {
         Ok(())
     }
 
-    pub fn parse(&mut self, line: usize, text: &str, layout: &Layout) -> Result<Entry, ParseError> {
+    pub fn parse(&mut self, line: usize, text: &str, layout: &Layout) -> Result<WalkEntry, ParseError> {
         let values = layout.values(text);
         let (expected, found) = (layout.width(), values.len());
         if found != expected {
@@ -38,7 +38,7 @@ impl SampleParser {
         let [x, y, z] = layout
             .axes
             .map(|column| parse_number(&values[column]).map_err(|error| ParseError::at_line(line, error)));
-        Ok(Entry::Sample { elapsed, pos: [x?, y?, z?] })
+        Ok(WalkEntry::Sample { elapsed, pos: [x?, y?, z?] })
     }
 
     /// Advances the clock to a sample's time, and gives the seconds since the last sample.

@@ -1,4 +1,4 @@
-use super::{Entry, LiveReader, WalkReader};
+use super::{LiveReader, WalkEntry, WalkReader};
 use crate::formats::error::ParseError;
 
 /// What a reader made of a walk: its samples as `milliseconds elapsed:x,y,z`, and its messages.
@@ -9,12 +9,12 @@ struct ReadWalk {
 }
 
 impl ReadWalk {
-    fn new(entries: Result<Vec<Entry>, ParseError>, warnings: Vec<ParseError>) -> Self {
-        let show = |entry: &Entry| match entry {
-            Entry::Sample { elapsed: Some(seconds), pos: [x, y, z] } => {
+    fn new(entries: Result<Vec<WalkEntry>, ParseError>, warnings: Vec<ParseError>) -> Self {
+        let show = |entry: &WalkEntry| match entry {
+            WalkEntry::Sample { elapsed: Some(seconds), pos: [x, y, z] } => {
                 format!("{:.0}:{x},{y},{z}", seconds * 1e3)
             }
-            Entry::Sample { elapsed: None, pos: [x, y, z] } => format!("{x},{y},{z}"),
+            WalkEntry::Sample { elapsed: None, pos: [x, y, z] } => format!("{x},{y},{z}"),
             other => format!("{other:?}"),
         };
         let messages =

@@ -3,10 +3,10 @@
 use mlua::{MultiValue, Result};
 
 use crate::geometry::Vec3;
-use crate::lua::access::Mode;
+use crate::lua::access::AccessMode;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
-use crate::picture::{Color, Figure, Layer, Mark, View};
+use crate::picture::{Color, Figure, Mark, PictureLayer, View};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("point", |call| mark(call, Figure::Point, 1)),
@@ -55,13 +55,14 @@ fn clear(call: &Call) -> Result<MultiValue> {
 }
 
 fn picture(call: &Call) -> Result<MultiValue> {
-    let path = call.arg(0, "file").path(Mode::Write)?;
+    let path = call.arg(0, "file").path(AccessMode::Write)?;
     let options = call.options(1, &["class", "layer", "field"])?;
     let field = options.get("field", Arg::flow_field)?;
-    let layer = options.get("layer", |layer| layer.choice(&Layer::NAMES))?.map(Layer::from_index);
+    let layer =
+        options.get("layer", |layer| layer.choice(&PictureLayer::NAMES))?.map(PictureLayer::from_index);
     let view = View {
         class: field.as_ref().map_or_else(|| options.class(), |field| Ok(field.class))?,
-        layer: layer.or(field.as_ref().map(|_| Layer::Arrows)).unwrap_or_default(),
+        layer: layer.or(field.as_ref().map(|_| PictureLayer::Arrows)).unwrap_or_default(),
         field: field.as_ref().map(|field| &field.goals),
         ..View::default()
     };

@@ -8,7 +8,7 @@ use crate::app::Error;
 use crate::app::commands::editing::{self, EditRequest, Edited};
 use crate::authoring::edit::{EditError, LinkOptions, directions};
 use crate::authoring::prune::PruneOptions;
-use crate::lua::access::Mode;
+use crate::lua::access::AccessMode;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::values::record;
@@ -188,7 +188,10 @@ fn prune(call: &Call) -> Result<MultiValue> {
 }
 
 /// The path that a call may start with, and the index of its options.
-fn leading_path(call: &Call, mode: Mode) -> Result<(std::result::Result<Option<PathBuf>, Error>, usize)> {
+fn leading_path(
+    call: &Call,
+    mode: AccessMode,
+) -> Result<(std::result::Result<Option<PathBuf>, Error>, usize)> {
     let first = call.arg(0, "path");
     if first.value.is_table() {
         return Ok((Ok(None), 0));
@@ -197,7 +200,7 @@ fn leading_path(call: &Call, mode: Mode) -> Result<(std::result::Result<Option<P
 }
 
 fn save(call: &Call) -> Result<MultiValue> {
-    let (path, index) = leading_path(call, Mode::Write)?;
+    let (path, index) = leading_path(call, AccessMode::Write)?;
     let options = call.options(index, &["class", "soon"])?;
     let class = options.class()?;
     if options.flag("soon", false)? && matches!(path, Ok(None)) {
@@ -212,7 +215,7 @@ fn save(call: &Call) -> Result<MultiValue> {
 }
 
 fn load(call: &Call) -> Result<MultiValue> {
-    let (path, index) = leading_path(call, Mode::Read)?;
+    let (path, index) = leading_path(call, AccessMode::Read)?;
     let class = call.class(index)?;
     call.returns_outcome(path.and_then(|path| call.session().load(class, path.as_deref())))
 }

@@ -37,7 +37,7 @@ fn field(call: &Call) -> Result<MultiValue> {
         return Err(call.error(format!("a field has at most {MAX_GOALS} goals")));
     }
     let grid = call.grid(class)?;
-    if let Some(error) = goals.iter().find_map(|goal| grid.ends_of(goal).err()) {
+    if let Some(error) = goals.iter().find_map(|goal| grid.goal_ends(goal).err()) {
         return call.returns_nil(error.describe(grid.physics()));
     }
     drop(grid);

@@ -3,7 +3,7 @@
 use mlua::{LuaString, MultiValue, Result, Value};
 
 use crate::app::files;
-use crate::lua::access::Mode;
+use crate::lua::access::AccessMode;
 use crate::lua::args::Arg;
 use crate::lua::budget::{self, StopReason};
 use crate::lua::call::{Binding, Call};
@@ -92,11 +92,11 @@ fn charge_pattern(call: &Call) -> Result<MultiValue> {
 }
 
 fn check_path(call: &Call) -> Result<MultiValue> {
-    let mode = if call.arg(1, "write").boolean()? { Mode::Write } else { Mode::Read };
+    let mode = if call.arg(1, "write").boolean()? { AccessMode::Write } else { AccessMode::Read };
     let path = call.arg(0, "path").path(mode)?;
     call.returns_outcome(path.and_then(|path| match mode {
-        Mode::Write => call.session().allow_raw_write(&path),
-        Mode::Read => Ok(()),
+        AccessMode::Write => call.session().allow_raw_write(&path),
+        AccessMode::Read => Ok(()),
     }))
 }
 
@@ -112,7 +112,7 @@ fn find_module(call: &Call) -> Result<MultiValue> {
         folders.flat_map(|folder| [folder.join(format!("{stem}.lua")), folder.join(&stem).join("init.lua")])
     {
         let name = path.display().to_string();
-        if tried.contains(&name) || call.context.access.check(&path, Mode::Read).is_err() {
+        if tried.contains(&name) || call.context.access.check(&path, AccessMode::Read).is_err() {
             continue;
         }
         // A module that appears later, or in front of this one, is a change too.

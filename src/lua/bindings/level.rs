@@ -1,7 +1,5 @@
 //! `level`: places, sight and floors.
 
-use std::rc::Rc;
-
 use mlua::{MultiValue, Result, Table};
 
 use crate::app::commands::queries;
@@ -11,7 +9,6 @@ use crate::level::Place;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::values::{from_json, record};
-use crate::nav::navcells::FloorId;
 
 pub const FUNCTIONS: &[Binding] = &[
     ("places", places),
@@ -24,9 +21,6 @@ pub const FUNCTIONS: &[Binding] = &[
     ("bounds", bounds),
     ("class", class),
 ];
-
-/// Random points that are tried, for one that no obstruction covers.
-const MAX_RANDOM_TRIES: usize = 10_000;
 
 fn lua_place(call: &Call, place: &Place, class: usize) -> Result<Table> {
     let pos = call.class_nav(class).physics().snap_to_floor(place.pos).unwrap_or(place.pos);
@@ -106,33 +100,10 @@ fn floor(call: &Call) -> Result<MultiValue> {
 
 fn random_point(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
-    let region = reachable(call, class);
-    let navcells = call.class_nav(class).nav.navcells.clone();
-    let physics = &navcells.physics;
-    let is_free = |pos: &Vec3| physics.level.obstructions().blocking_at(&physics.hull, *pos).is_none();
-    let pick = || call.session().world.random.choice(region.iter()).map(|&floor| navcells.floors.pos(floor));
-    match std::iter::from_fn(pick).take(MAX_RANDOM_TRIES).find(is_free) {
+    match queries::random_point(&mut call.session().world, class) {
         Some(pos) => call.returns(call.vector(pos)?),
         None => call.returns_nil("the level has no free floor for this class"),
     }
-}
-
-/// The floor around the spawns; failing those, around the waypoints; failing those, the largest.
-fn reachable(call: &Call, class: usize) -> Rc<[FloorId]> {
-    let find = || {
-        let class_nav = call.class_nav(class);
-        let navcells = &class_nav.nav.navcells;
-        let physics = class_nav.physics();
-        let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
-        let mut seeds: Vec<_> = spawns.filter_map(|spawn| physics.stand(spawn.pos).ok()).collect();
-        if seeds.is_empty() {
-            seeds.extend(class_nav.graph.waypoints().map(|waypoint| waypoint.pos));
-        }
-        let mut floors = navcells.region(&seeds);
-        floors.retain(|&floor| navcells.floors.floor(floor).is_open || physics.class.width == 0.0);
-        floors.into()
-    };
-    call.context.reachable.borrow_mut().entry(class).or_insert_with(find).clone()
 }
 
 fn bounds(call: &Call) -> Result<MultiValue> {

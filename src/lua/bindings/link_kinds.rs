@@ -57,7 +57,7 @@ pub fn custom_links(
             }
             (cost, default) => cost.or(default.as_f64()),
         };
-        let walk = Cost::of_walk(call.class_nav(class).class(), start, end);
+        let walk = Cost::for_walk(call.class_nav(class).class(), start, end);
         links.push((
             (from, to),
             Link::new(movement, seconds.map_or(walk, Cost::from_seconds), LinkOrigin::Forced),

@@ -80,7 +80,7 @@ fn await_order(call: &Call) -> Result<MultiValue> {
 fn order_status(call: &Call) -> Result<MultiValue> {
     let (id, number) = read_order(call)?;
     let session = call.session();
-    let outcome = session.world.bot(id).map(|bot| bot.outcome_of(number));
+    let outcome = session.world.bot(id).map(|bot| bot.order_status(number));
     return_status(call, outcome.unwrap_or((Status::Cancelled, Some("it was removed"))))
 }
 

@@ -49,7 +49,7 @@ fn get(call: &Call) -> Result<MultiValue> {
 /// A bot's class, and where it is. From now on, every bot's zone is kept up to date.
 fn locate_bot(call: &Call, bot: &Arg) -> Result<(usize, ZonedPos)> {
     let id = bot.bot()?;
-    let class = call.session().world.class_of(id).unwrap_or(0);
+    let class = call.session().world.bot_class_index(id).unwrap_or(0);
     call.grid(class)?;
     call.session().world.track_zones();
     Ok((class, bot.zoned_pos()?))

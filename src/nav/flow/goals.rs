@@ -39,7 +39,7 @@ impl Goals {
 
     /// Where the paths end. A goal that has been built over is left out, unless all of them have been.
     pub(super) fn ends(&self, grid: &Grid) -> Result<Vec<PathEnd>, PathError> {
-        let ends: Vec<_> = self.all.iter().filter_map(|goal| grid.ends_of(goal).ok()).flatten().collect();
-        if ends.is_empty() { grid.ends_of(&self.all[0]) } else { Ok(ends) }
+        let ends: Vec<_> = self.all.iter().filter_map(|goal| grid.goal_ends(goal).ok()).flatten().collect();
+        if ends.is_empty() { grid.goal_ends(&self.all[0]) } else { Ok(ends) }
     }
 }

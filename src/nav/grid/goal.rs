@@ -59,7 +59,7 @@ impl PathGoal {
 
 impl Grid {
     /// Where a path to a goal may end, in a fixed order.
-    pub fn ends_of(&self, goal: &PathGoal) -> Result<Vec<PathEnd>, PathError> {
+    pub fn goal_ends(&self, goal: &PathGoal) -> Result<Vec<PathEnd>, PathError> {
         let mut ends = match goal {
             PathGoal::At(pos) => vec![PathEnd::new(self, *pos, RouteEnd::Goal, self.steering_clearance())?],
             PathGoal::Near(approach) => approach.goal_cells(self, &[])?.into_values().collect(),

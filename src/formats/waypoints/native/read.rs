@@ -85,7 +85,7 @@ impl WaypointFile {
     }
 
     /// An error on the line that names the class.
-    pub fn class_flaw(&self, cause: String) -> ParseError {
+    pub fn class_error(&self, cause: String) -> ParseError {
         self.error_at(&self.class, cause)
     }
 

@@ -7,7 +7,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{EnumAccess, Error, MapAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::body::{Class, Move, Params};
+use crate::body::{Class, Move, MoveParams};
 use crate::geometry::{Frame, is_valid_position};
 use crate::waypoints::{Cost, Graph, Link, LinkOrigin, Props, Waypoint, WaypointId};
 
@@ -156,7 +156,7 @@ impl LinkRow {
         if end.id == from {
             return Err("leads to itself".into());
         }
-        let params = Params {
+        let params = MoveParams {
             speed_share: in_range("pace", self.pace, 0.05, 1.0)?.unwrap_or(1.0),
             coast: in_range("coast", self.coast, 0.0, 60.0)?.unwrap_or(0.0),
             run_up: self.run_up.unwrap_or(0.0),
@@ -172,7 +172,7 @@ impl LinkRow {
         // A kind with no run-up ignores the key, whatever its value.
         in_range("run_up", movement.run_up(), 0.0, 1e9)?;
         let cost = in_range("cost", self.cost, 0.0, 1e9)?
-            .map_or_else(|| Cost::of_walk(class, graph.pos(from), end.pos), Cost::from_seconds);
+            .map_or_else(|| Cost::for_walk(class, graph.pos(from), end.pos), Cost::from_seconds);
         let origin = if self.forced || self.custom.is_some() {
             LinkOrigin::Forced
         } else if self.unproved {

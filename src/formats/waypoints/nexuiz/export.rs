@@ -200,7 +200,7 @@ impl LayoutBuilder<'_> {
     /// Also adds an optional point beside the waypoint, further from the walls.
     fn add_waypoint(&mut self, feet: Vec3) -> Option<usize> {
         let physics = self.physics;
-        let spawns = physics.level.places.iter().filter(|place| place.kind == "spawn");
+        let spawns = physics.level.spawns();
         let mut landings = spawns.filter_map(|spawn| landing(physics, spawn.pos));
         let is_spawn = landings.any(|spawn| spawn.distance(feet) < physics.class.size());
         let point = self.point_at(feet, if is_spawn { PointRole::Spawn } else { PointRole::Optional })?;
