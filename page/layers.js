@@ -32,6 +32,7 @@ function wantedTopics() {
 }
 
 function dropUnwanted() {
+  /** @type {string[]} */
   const wanted = wantedTopics().map(topicName);
   for (const name of OPTIONAL_TOPICS) if (!wanted.includes(name)) state.latest.delete(name);
 }

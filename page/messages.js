@@ -3,10 +3,11 @@
 /** @import { Vec } from "./vector.js" */
 
 /**
+ * @typedef {keyof TopicData | "obstructions" | "blocked" | "sight" | "marks" | "navcells" | "zones" | "pov" | "arrows" | "portals"} TopicName
  * @typedef {string | Record<string, number>} Topic
  * @typedef {{ style: string, name: string, color: string, mover: number | null, first: number, count: number }} Part
  * @typedef {{ pos: Vec, text: string, color: string }} Label
- * @typedef {{ name: string, topic: Topic, number?: number, data: any, parts: Part[], labels: Label[], body: Float32Array }} Message
+ * @typedef {{ name: TopicName, topic: Topic, number?: number, data: any, parts: Part[], labels: Label[], body: Float32Array }} Message
  * @typedef {{ error?: string, text?: string, id?: number }} Answer
  * @typedef {{ id: number, pos: Vec, at: string, tags: string[], links: [to: number, kind: string, isClosed: boolean][] }} Waypoint
  * @typedef {{ number: number, tone: string, text: string }} Line
@@ -44,8 +45,9 @@
 /** The 32-bit words per bot in a frame's body. */
 export const BOT_STRIDE = 6;
 
-/** @type {(topic: Topic) => string} */
-export const topicName = (topic) => (typeof topic === "string" ? topic : Object.keys(topic)[0]);
+/** @param {Topic} topic */
+export const topicName = (topic) =>
+  /** @type {TopicName} */ (typeof topic === "string" ? topic : Object.keys(topic)[0]);
 
 /** @type {(bytes: ArrayBuffer) => Message} */
 export function decode(bytes) {

@@ -6,7 +6,7 @@ import { BOT_STRIDE } from "./messages.js";
 import { SOURCES } from "./shaders.js";
 import { dataOf, state } from "./state.js";
 
-/** @import { Level, Message, Part } from "./messages.js" */
+/** @import { Level, Message, Part, TopicName } from "./messages.js" */
 /** @typedef {Record<string, number | number[]>} Uniforms */
 /** @typedef {[size: number, type: number, offset: number]} Attribute */
 
@@ -184,7 +184,7 @@ export function render(level) {
   gl.depthMask(false);
   // Some topics' lines and dots show faintly through walls.
   gl.depthFunc(gl.GREATER);
-  /** @type {Record<string, number>} */
+  /** @type {Partial<Record<TopicName, number>>} */
   const occludedOpacity = {
     route: 0.45,
     followed: 0.45,

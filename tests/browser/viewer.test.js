@@ -213,6 +213,10 @@ scenario("a broken script shows its error while the old one carries on, until it
   await tab.draws("#00ff00");
   await tab.lacks("#ff00ff");
   await tab.page.waitForSelector("#errors", { state: "hidden" });
+  await tab.lua('error("mis" .. "typed")');
+  await tab.shows("#log", /mistyped/);
+  const line = tab.page.locator("#log pre", { hasText: "mistyped" });
+  assert.equal(await line.evaluate((node) => globalThis.getComputedStyle(node).color), "rgb(255, 138, 122)");
 });
 
 scenario("an edit made while the connection is down is carried out once, when it is back", async (project) => {
@@ -273,7 +277,7 @@ scenario("closing a tab asks first, while there are unsaved edits", async (proje
   assert.deepEqual(questions, ["beforeunload"]);
 });
 
-scenario("links that a slip in the config breaks are drawn as closed, until it is put right", async (project) => {
+scenario("links that a mistake in the config breaks are drawn as closed, until it is put right", async (project) => {
   const tab = await project.start("view", DEPOT);
   await tab.lacks(CLOSED);
   project.write("config/waypost.toml", "classes.human.jump = 0");
