@@ -10,7 +10,8 @@ pub fn run() {
     let commands = walks.map(|walk| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_waypost"));
         command.arg("record").arg(walk.with_extension("bsp")).arg("--walk").arg(&walk);
-        command.args(["--class", "nexuiz", "--fresh", "--waypoints"]).arg(scratch.path().join("graph.toml"));
+        let graph = scratch.path().join(walk.file_name().unwrap()).with_extension("toml");
+        command.args(["--class", "nexuiz", "--waypoints"]).arg(graph);
         command
     });
     super::report_commands("recording a ten-minute walk", commands);
