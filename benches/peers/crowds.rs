@@ -11,9 +11,8 @@ use super::timing::{Row, compare, microseconds};
 const SIDE: usize = 1024;
 const BLOCK: usize = 8;
 const RADIUS: f64 = 0.4;
-/// Cells of map for each bot.
-const ROOM: f64 = 6.0;
-const WARM_UP: usize = 30;
+const CELLS_PER_BOT: f64 = 6.0;
+const WARM_UP_TICKS: usize = 30;
 const TICKS: usize = 10;
 
 struct Army {
@@ -23,17 +22,20 @@ struct Army {
 }
 
 impl Army {
-    fn muster(map: &Path, count: usize) -> Self {
-        let (mut world, mut random) = (super::open(map).world, fastrand::Rng::with_seed(3));
-        let (middle, span) = (Vec3::new(512.0, 512.0, 0.0), (count as f64 * ROOM).sqrt());
-        let (physics, grid) = (world.classes[0].physics().clone(), world.classes[0].nav.grid().unwrap());
+    fn spawn(map: &Path, count: usize) -> Self {
+        let mut world = super::open(map).world;
+        let mut random = fastrand::Rng::with_seed(3);
+        let center = Vec3::new(512.0, 512.0, 0.0);
+        let span = (count as f64 * CELLS_PER_BOT).sqrt();
+        let physics = world.classes[0].physics().clone();
+        let grid = world.classes[0].nav.grid().unwrap();
         let goals = [4.0, 1020.0].map(|x| {
             let options = PathOptions { nearest: true, ..PathOptions::default() };
             let path =
-                grid.path(Vec3::new(4.0, 4.0, 0.0).into(), &PathGoal::At(middle.with_x(x).into()), &options);
+                grid.path(Vec3::new(4.0, 4.0, 0.0).into(), &PathGoal::At(center.with_x(x).into()), &options);
             path.unwrap().points.last().unwrap().pos
         });
-        let scatter = || middle + Vec3::new(random.f64() - 0.5, random.f64() - 0.5, 0.0) * span;
+        let scatter = || center + Vec3::new(random.f64() - 0.5, random.f64() - 0.5, 0.0) * span;
         let rows = std::fs::read_to_string(map).unwrap();
         let rows: Vec<_> = rows.lines().skip(4).map(str::as_bytes).collect();
         let starts =
@@ -49,22 +51,23 @@ impl Army {
     }
 
     fn marching(map: &Path, count: usize) -> Self {
-        let mut army = Self::muster(map, count);
-        for (id, &[_, goal]) in
-            Vec::from_iter(army.world.bots().map(|(id, _)| id)).into_iter().zip(&army.trips)
-        {
+        let mut army = Self::spawn(map, count);
+        let ids: Vec<_> = army.world.bots().map(|(id, _)| id).collect();
+        for (id, &[_, goal]) in ids.into_iter().zip(&army.trips) {
             army.world
                 .give_order(id, Order { via: Some(Via::Flow), ..Order::to(Goal::Position(goal.into())) });
         }
-        army.run(WARM_UP);
+        army.run(WARM_UP_TICKS);
         army
     }
 
     fn run(&mut self, ticks: usize) {
-        (0..ticks).for_each(|_| drop(self.world.tick()));
+        for _ in 0..ticks {
+            self.world.tick();
+        }
     }
 
-    /// The mean speed, having checked that the work was done.
+    /// The mean speed. Fails unless nearly all are moving, since a halted crowd is cheap.
     fn speed(&self) -> f64 {
         let moving = self.world.bots().filter(|(_, bot)| bot.status().0 == Status::Moving);
         assert!(moving.count() * 100 >= self.trips.len() * 99);
@@ -79,11 +82,11 @@ impl Army {
             peer.tell(&String::from_iter(row.chars().step_by(BLOCK)));
         }
         peer.tell(&format!("{} {RADIUS} {}", self.trips.len(), physics.class.speed));
-        self.trips
-            .iter()
-            .for_each(|[from, to]| peer.tell(&format!("{} {} {} {}", from.x, from.y, to.x, to.y)));
+        for [from, to] in &self.trips {
+            peer.tell(&format!("{} {} {} {}", from.x, from.y, to.x, to.y));
+        }
         peer.tell(&physics.tick.to_string());
-        peer.ask(WARM_UP);
+        peer.ask(WARM_UP_TICKS);
         Some(peer)
     }
 }
@@ -99,7 +102,7 @@ pub fn beside_detour() -> Option<Vec<Row>> {
         let row =
             compare("A tick of 10,000 bots", TICKS, || army.run(TICKS), "DetourCrowd", || peer.ask(TICKS));
         let speeds = format!("Mean speeds of {:.2} and {:.2}", army.speed(), peer.ask(0));
-        Some(vec![row.noting(speeds)])
+        Some(vec![row.with_note(speeds)])
     })
 }
 
@@ -111,15 +114,17 @@ fn tenfold(map: &Path, thousands: usize) -> Row {
     let [mut few, mut many] = [1_000, 10_000].map(|count| Army::marching(map, thousands * count));
     let work = format!("A tick of {thousands},000 bots");
     let row = compare(&work, TICKS, || few.run(TICKS), "Ten times as many", || many.run(TICKS));
-    row.noting(format!("Mean speeds of {:.2} and {:.2}", few.speed(), many.speed()))
+    row.with_note(format!("Mean speeds of {:.2} and {:.2}", few.speed(), many.speed()))
 }
 
 fn asleep(map: &Path) -> Row {
-    let (mut resting, mut army) = (Army::muster(map, 10_000), Army::marching(map, 10_000));
-    resting.run(20 * WARM_UP);
+    let mut resting = Army::spawn(map, 10_000);
+    let mut army = Army::marching(map, 10_000);
+    resting.run(20 * WARM_UP_TICKS);
     assert!(!resting.world.is_busy());
     // With nobody at all awake, a tick does nothing.
-    let (scout, goal) = (resting.world.bots().next().unwrap().0, resting.trips[0][1]);
+    let scout = resting.world.bots().next().unwrap().0;
+    let goal = resting.trips[0][1];
     resting.world.give_order(scout, Order { via: Some(Via::Flow), ..Order::to(Goal::Position(goal.into())) });
     compare(
         "A tick of 10,000, all asleep but one",
@@ -164,7 +169,9 @@ fn memory(map: &Path) {
         );
         std::fs::write(&script, source).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_waypost"));
-        super::peak_of(command.arg("run").arg(map).arg(&script).args(["--seconds", "5"]))
+        super::run_for_peak_memory(command.arg("run").arg(map).arg(&script).args(["--seconds", "5"]))
     });
-    few.zip(many).inspect(|(few, many)| println!("memory for each bot: {} bytes", (many - few) / 50_000));
+    if let (Some(few), Some(many)) = (few, many) {
+        println!("memory for each bot: {} bytes", (many - few) / 50_000);
+    }
 }

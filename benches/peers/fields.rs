@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use waypost::bench::{Flow, Goals, Grid, PathGoal};
 
-use super::grids::{Cell, DIAGONAL, STRAIGHT, middle, queries};
+use super::grids::{Cell, DIAGONAL, STRAIGHT, center, queries};
 use super::timing::{Row, compare};
 
 /// The longest of the map's scenarios that `queries` gives.
@@ -13,7 +13,8 @@ const TRIPS: usize = 10;
 
 /// A binary heap over flat arrays, with whole-number costs. `free` has a blocked border.
 fn dijkstra(free: &[bool], row: usize, goal: usize) -> Vec<u32> {
-    let (mut totals, mut frontier) = (vec![u32::MAX; free.len()], BinaryHeap::from([Reverse((0, goal))]));
+    let mut totals = vec![u32::MAX; free.len()];
+    let mut frontier = BinaryHeap::from([Reverse((0, goal))]);
     totals[goal] = 0;
     while let Some(Reverse((total, here))) = frontier.pop() {
         if total > totals[here] {
@@ -41,7 +42,8 @@ pub fn run() -> Option<Vec<Row>> {
     let path = super::data("grids/Aurora.map")?;
     let map = std::fs::read_to_string(&path).unwrap();
     let rows: Vec<_> = map.lines().skip(4).map(|row| format!("@{row}@")).collect();
-    let (row, border) = (rows[0].len(), "@".repeat(rows[0].len()));
+    let row = rows[0].len();
+    let border = "@".repeat(rows[0].len());
     let free: Vec<_> =
         format!("{border}{}{border}", rows.concat()).chars().map(|cell| ".GS".contains(cell)).collect();
     let index = |(x, y): Cell| (y as usize + 1) * row + x as usize + 1;
@@ -49,31 +51,34 @@ pub fn run() -> Option<Vec<Row>> {
     let trips = &trips[trips.len() - TRIPS..];
     let theirs = || {
         let total = |&[from, to]: &[Cell; 2]| dijkstra(&free, row, index(to))[index(from)];
-        Vec::from_iter(trips.iter().map(|trip| f64::from(total(trip)) / f64::from(STRAIGHT)))
+        trips.iter().map(|trip| f64::from(total(trip)) / f64::from(STRAIGHT)).collect::<Vec<_>>()
     };
 
     let session = super::open(&path);
     let grid: &Grid = session.world.classes[0].nav.grid().unwrap();
-    let goals = |to: Cell| Goals::new(PathGoal::At(middle(to).into()), Vec::new());
+    let goals = |to: Cell| Goals::new(PathGoal::At(center(to).into()), Vec::new());
     let first_answer = |flow: &Flow, &[from, to]: &[Cell; 2]| {
-        flow.sample(grid, &goals(to), middle(from).into()).unwrap().cost
+        flow.sample(grid, &goals(to), center(from).into()).unwrap().cost
     };
     let whole_way = |flow: &Flow, &[from, to]: &[Cell; 2]| {
-        let (goals, path) = (goals(to), flow.path(grid, &goals(to), middle(from).into()).unwrap());
+        let goals = goals(to);
+        let path = flow.path(grid, &goals, center(from).into()).unwrap();
         for leg in path.points.windows(2) {
             let steps = leg[0].pos.distance(leg[1].pos) as usize / 8 + 1;
-            let points = (0..steps).map(|step| leg[0].pos.lerp(leg[1].pos, step as f64 / steps as f64));
-            points.for_each(|point| _ = flow.sample(grid, &goals, point.into()));
+            for step in 0..steps {
+                let point = leg[0].pos.lerp(leg[1].pos, step as f64 / steps as f64);
+                flow.sample(grid, &goals, point.into()).ok();
+            }
         }
         path.cost
     };
-    let cold = || Vec::from_iter(trips.iter().map(|trip| first_answer(&Flow::new(usize::MAX), trip)));
+    let cold = || trips.iter().map(|trip| first_answer(&Flow::new(usize::MAX), trip)).collect::<Vec<_>>();
     assert!(cold().into_iter().zip(theirs()).all(|(ours, best)| (0.9..1.02).contains(&(ours / best))));
     let mut flow = Flow::new(usize::MAX);
     let mut new_fields = |work: &dyn Fn(&Flow, &[Cell; 2]) -> f64| {
         flow.cache_mut().set_cache_limit(0);
         flow.cache_mut().set_cache_limit(usize::MAX);
-        Vec::from_iter(trips.iter().map(|trip| work(&flow, trip)))
+        trips.iter().map(|trip| work(&flow, trip)).collect::<Vec<_>>()
     };
     let row = |work: &str, ours: &mut dyn FnMut() -> Vec<f64>| compare(work, TRIPS, ours, "Dijkstra", theirs);
     Some(vec![

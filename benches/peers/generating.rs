@@ -25,7 +25,7 @@ pub fn scaling() {
     let [small, large] = [192, 608].map(|side| {
         let folder = tempfile::tempdir().unwrap();
         let mut command = generate(&super::grids::blocks(folder.path(), side), folder.path(), &[]);
-        super::microseconds(&mut || super::peak_of(&mut command)) / 1e6
+        super::microseconds(&mut || super::run_for_peak_memory(&mut command)) / 1e6
     });
     println!(
         "generating on 192 by 192: {small:.2} s; on ten times the floor: {large:.2} s, {:.1} times as long",

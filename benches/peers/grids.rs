@@ -9,14 +9,16 @@ use waypost::{Options, World};
 
 use super::timing::{Row, compare};
 
-/// Spread evenly through each scenario file, which is in order of length.
+/// The queries are spread evenly through each scenario file, which is in order of length.
 const QUERIES: usize = 100;
+const BUILDINGS: usize = 20;
+/// The peers' whole-number costs of a step.
 pub const STRAIGHT: u32 = 100_000;
 pub const DIAGONAL: u32 = 141_421;
 
 pub type Cell = (i32, i32);
 
-pub fn middle((x, y): Cell) -> Vec3 {
+pub fn center((x, y): Cell) -> Vec3 {
     Vec3::new(f64::from(x) + 0.5, f64::from(y) + 0.5, 0.0)
 }
 
@@ -56,15 +58,15 @@ pub fn paths() -> Option<Vec<Row>> {
         let world = World::open(&path, Options::default()).unwrap();
         let ours = || {
             let route =
-                |&[from, to]: &[Cell; 2]| world.route(middle(from).into(), middle(to).into()).unwrap();
-            Vec::from_iter(queries.iter().map(route))
+                |&[from, to]: &[Cell; 2]| world.route(center(from).into(), center(to).into()).unwrap();
+            queries.iter().map(route).collect::<Vec<_>>()
         };
-        let theirs = || Vec::from_iter(queries.iter().map(|&query| peer_cost(&rows, query)));
+        let theirs = || queries.iter().map(|&query| peer_cost(&rows, query)).collect::<Vec<_>>();
         for (&[from, to], cost) in queries.iter().zip(theirs()) {
             let nav = &session(&world).world.classes[0].nav;
             let path = nav.grid().unwrap().path(
-                middle(from).into(),
-                &PathGoal::At(middle(to).into()),
+                center(from).into(),
+                &PathGoal::At(center(to).into()),
                 &PathOptions::default(),
             );
             assert!((path.unwrap().cost - cost).abs() < 0.01);
@@ -76,7 +78,8 @@ pub fn paths() -> Option<Vec<Row>> {
 
 /// A square map, a tenth of it covered by blocks of 8 by 8.
 pub fn blocks(folder: &Path, side: usize) -> PathBuf {
-    let (mut random, path) = (fastrand::Rng::with_seed(1), folder.join("blocks.map"));
+    let mut random = fastrand::Rng::with_seed(1);
+    let path = folder.join("blocks.map");
     let mut text = format!("type octile\nheight {side}\nwidth {side}\nmap\n");
     for _ in 0..side / 8 {
         let row: String =
@@ -87,19 +90,19 @@ pub fn blocks(folder: &Path, side: usize) -> PathBuf {
     path
 }
 
-/// Each side then answers a short path, so that it pays for its connectivity too.
+/// After each building, both sides answer a short path, so that they pay for connectivity too.
 pub fn building() -> Option<Vec<Row>> {
     let folder = tempfile::tempdir().unwrap();
     let map = blocks(folder.path(), 1024);
-    let (mut world, ground) =
-        (super::open(&map).world, super::open(&map).world.classes[0].nav.navcells.clone());
+    let mut world = super::open(&map).world;
+    let navcells = super::open(&map).world.classes[0].nav.navcells.clone();
     let ask = |grid: &Grid| {
         let options = PathOptions { nearest: true, ..PathOptions::default() };
-        grid.path(middle((500, 500)).into(), &PathGoal::At(middle((501, 500)).into()), &options).unwrap()
+        grid.path(center((500, 500)).into(), &PathGoal::At(center((501, 500)).into()), &options).unwrap()
     };
     let mut random = fastrand::Rng::with_seed(2);
     let place = || {
-        for _ in 0..20 {
+        for _ in 0..BUILDINGS {
             let center = Vec2::new(random.f64(), random.f64()) * 1024.0;
             let site = world.new_obstruction(
                 Footprint::rectangle(center, Vec2::new(16.0, 12.0), random.f64() * 3.0),
@@ -110,8 +113,18 @@ pub fn building() -> Option<Vec<Row>> {
             ask(world.classes[0].nav.grid().unwrap());
         }
     };
-    let rebuild = || (0..20).for_each(|_| drop(ask(&Grid::new(ground.clone(), usize::MAX).unwrap())));
-    Some(vec![compare("Placing a building of 16 by 12", 20, place, "Building 1024 by 1024 again", rebuild)])
+    let rebuild = || {
+        for _ in 0..BUILDINGS {
+            ask(&Grid::new(navcells.clone(), usize::MAX).unwrap());
+        }
+    };
+    Some(vec![compare(
+        "Placing a building of 16 by 12",
+        BUILDINGS,
+        place,
+        "Building 1024 by 1024 again",
+        rebuild,
+    )])
 }
 
 /// The peak of a process of its own, which reads the map and finds paths across it.
@@ -124,6 +137,8 @@ pub fn memory() {
                   assert(grid.path({ 1, 1, 0 }, { 4095, 4095, 0 }, { nearest = true, moves = 4 }))";
     std::fs::write(&script, source).unwrap();
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_waypost"));
-    let peak = super::peak_of(command.arg("run").arg(blocks(folder.path(), 4096)).arg(script));
-    peak.inspect(|bytes| println!("a grid of 4096 by 4096: {} MB at the peak", bytes >> 20));
+    let peak = super::run_for_peak_memory(command.arg("run").arg(blocks(folder.path(), 4096)).arg(script));
+    if let Some(bytes) = peak {
+        println!("a grid of 4096 by 4096: {} MB at the peak", bytes >> 20);
+    }
 }

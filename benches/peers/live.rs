@@ -14,7 +14,7 @@ fn run(script: &Path) -> Command {
     command
 }
 
-/// From just before a save to the new script's first line of output.
+/// Times each reload, from just before the save to the new script's first line of output.
 pub fn reloading() {
     let folder = tempfile::tempdir().unwrap();
     let [script, draft] = ["main.lua", "draft"].map(|name| folder.path().join(name));
@@ -26,7 +26,8 @@ pub fn reloading() {
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
     lines.find(|line| line == "version 0").unwrap();
 
-    let (mut times, mut memory) = (Vec::new(), Vec::new());
+    let mut times = Vec::new();
+    let mut memory = Vec::new();
     for round in 1..=RELOADS {
         std::fs::write(&draft, version(round)).unwrap();
         let start = Instant::now();
@@ -35,14 +36,15 @@ pub fn reloading() {
         times.push(start.elapsed().as_secs_f64() * 1e3);
         if [100, 500, RELOADS].contains(&round) {
             memory.extend(
-                super::memory_of(child.id(), "VmRSS:")
+                super::process_memory(child.id(), "VmRSS:")
                     .map(|bytes| format!("{} kB after {round}", bytes >> 10)),
             );
         }
     }
     child.kill().and_then(|()| child.wait()).unwrap();
     times.sort_by(f64::total_cmp);
-    let (median, worst) = (times[RELOADS / 2], times[RELOADS - 1]);
+    let median = times[RELOADS / 2];
+    let worst = times[RELOADS - 1];
     println!(
         "from save to new code: median {median:.0} ms, worst {worst:.0} ms; resident: {}",
         memory.join(", ")

@@ -24,7 +24,7 @@ use std::time::Duration;
 use timing::{Row, microseconds};
 use waypost::bench::{Console, OpenMode, Session, Sources};
 
-/// As the program has.
+/// The allocator that the program has.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -69,17 +69,24 @@ fn main() {
             println!("{}", timing::HEADING);
         }
         let rows = comparisons.into_iter().filter_map(|(_, run)| one_thread.install(run)).flatten();
-        rows.for_each(|row| println!("{row}"));
+        for row in rows {
+            println!("{row}");
+        }
     }
-    ALONE.iter().filter(|(name, _)| is_wanted("alone", name)).for_each(|(_, run)| run());
+    for (name, run) in ALONE {
+        if is_wanted("alone", name) {
+            run();
+        }
+    }
 }
 
 fn data(name: &str) -> Option<PathBuf> {
     let path = PathBuf::from(std::env::var_os("WAYPOST_DATA").unwrap_or("../shared/data".into())).join(name);
     if !path.exists() {
         println!("skipped: there is no {}", path.display());
+        return None;
     }
-    Some(path).filter(|path| path.exists())
+    Some(path)
 }
 
 fn open(level: &Path) -> Session {
@@ -89,28 +96,31 @@ fn open(level: &Path) -> Session {
 
 /// Runs commands, one to a map, and prints their times and the most memory that any took.
 fn report_commands(work: &str, commands: impl Iterator<Item = Command>) {
-    let (mut times, mut peak) = (Vec::new(), None);
+    let mut times = Vec::new();
+    let mut peak = None;
     for mut command in commands {
-        times.push(microseconds(&mut || peak = peak.max(peak_of(&mut command))) / 1e6);
+        times.push(microseconds(&mut || peak = peak.max(run_for_peak_memory(&mut command))) / 1e6);
     }
     times.sort_by(f64::total_cmp);
-    let (median, worst) = (times[times.len() / 2], times[times.len() - 1]);
+    let median = times[times.len() / 2];
+    let worst = times[times.len() - 1];
     let memory = peak.map(|bytes| format!("; {} MB at the peak", bytes >> 20)).unwrap_or_default();
     println!("{work}, {} maps: median {median:.2} s, worst {worst:.2} s{memory}", times.len());
 }
 
 /// Runs a command, and gives the most bytes that it was seen to have had resident. Only Linux tells.
-fn peak_of(command: &mut Command) -> Option<u64> {
-    let (mut child, mut peak) = (command.stdout(Stdio::null()).spawn().unwrap(), None);
+fn run_for_peak_memory(command: &mut Command) -> Option<u64> {
+    let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+    let mut peak = None;
     while child.try_wait().unwrap().is_none() {
-        peak = peak.max(memory_of(child.id(), "VmHWM:"));
+        peak = peak.max(process_memory(child.id(), "VmHWM:"));
         std::thread::sleep(Duration::from_millis(1));
     }
     assert!(child.wait().unwrap().success());
     peak
 }
 
-fn memory_of(process: u32, field: &str) -> Option<u64> {
+fn process_memory(process: u32, field: &str) -> Option<u64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kilobytes = status.lines().find_map(|line| line.strip_prefix(field))?.split_whitespace().next()?;
     Some(kilobytes.parse::<u64>().ok()? << 10)

@@ -30,7 +30,7 @@ impl Peer {
     }
 
     pub fn tell_points(&mut self, points: impl Iterator<Item = [f32; 3]>) {
-        let numbers = Vec::from_iter(points.flatten().map(|number| number.to_string()));
+        let numbers: Vec<_> = points.flatten().map(|number| number.to_string()).collect();
         self.tell(&format!("{} {}", numbers.len(), numbers.join(" ")));
     }
 

@@ -14,28 +14,32 @@ const BATCH: usize = 256;
 
 pub fn run() -> Option<Vec<Row>> {
     let mut dungeon = Dungeon::open()?;
-    let physics = dungeon.ground.physics.clone();
-    let mut random_eye = || dungeon.random_spot() + Vec3::Z * physics.hull.eye_height;
+    let physics = dungeon.navcells.physics.clone();
+    let mut random_eye = || dungeon.random_floor_point() + Vec3::Z * physics.hull.eye_height;
     let batch = |_| {
         let eye = random_eye();
         let others = std::iter::repeat_with(&mut random_eye);
-        (eye, Vec::from_iter(others.filter(|other| other.distance(eye) <= physics.class.sight).take(BATCH)))
+        (
+            eye,
+            others.filter(|other| other.distance(eye) <= physics.class.sight).take(BATCH).collect::<Vec<_>>(),
+        )
     };
     let batches: Vec<_> = (0..RAYS / BATCH).map(batch).collect();
     let pairs = || batches.iter().flat_map(|(eye, others)| others.iter().map(|&other| [*eye, other]));
     let collision = &physics.level.collision;
     let ours =
-        || Vec::from_iter(batches.iter().flat_map(|(eye, others)| collision.are_occluded(*eye, others)));
-    let singly = || Vec::from_iter(pairs().map(|[from, to]| collision.is_occluded(from, to)));
+        || batches.iter().flat_map(|(eye, others)| collision.are_occluded(*eye, others)).collect::<Vec<_>>();
+    let singly = || pairs().map(|[from, to]| collision.is_occluded(from, to)).collect::<Vec<_>>();
 
     let indices = (0..dungeon.corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]);
     let mesh = TriMesh::new(dungeon.corners.iter().map(|&corner| corner.into()).collect(), indices.collect());
-    let (mesh, own) = (mesh.unwrap(), |point| Vector::from(dungeon.outward(point)));
+    let mesh = mesh.unwrap();
+    let own = |point| Vector::from(dungeon.to_external(point));
     let rays: Vec<_> = pairs().map(|[from, to]| Ray::new(own(from), own(to) - own(from))).collect();
-    let parry = || Vec::from_iter(rays.iter().map(|ray| mesh.intersects_local_ray(ray, 1.0)));
+    let parry = || rays.iter().map(|ray| mesh.intersects_local_ray(ray, 1.0)).collect::<Vec<_>>();
     let mut embree = Peer::start("embree", "libembree-dev", &["embree3"])?;
     embree.tell_points(dungeon.corners.iter().copied());
-    embree.tell_points(pairs().flatten().map(|end| dungeon.outward(end)));
+    embree.tell_points(pairs().flatten().map(|end| dungeon.to_external(end)));
 
     let hidden = ours().into_iter().filter(|&is_hidden| is_hidden).count();
     let differing = ours().into_iter().zip(parry()).filter(|(a, b)| a != b).count();
@@ -43,7 +47,7 @@ pub fn run() -> Option<Vec<Row>> {
     assert!(ours() == singly() && differing <= RAYS / 10_000, "{differing} answers differ");
     let work = &format!("A sight ray, in a batch of {BATCH}");
     Some(vec![
-        compare(work, RAYS, ours, "parry3d", parry).noting(format!("{}% are hidden", 100 * hidden / RAYS)),
+        compare(work, RAYS, ours, "parry3d", parry).with_note(format!("{}% are hidden", 100 * hidden / RAYS)),
         compare(work, RAYS, ours, "Embree", || embree.ask("cast")),
         compare("A sight ray alone", RAYS, singly, "parry3d", parry),
     ])

@@ -19,11 +19,11 @@ pub fn run() -> Option<Vec<Row>> {
     Some(vec![fresh, large, cached])
 }
 
-/// With the cache off, and then on.
+/// Times routes across a lattice of waypoints, with the cache off and then on.
 fn lattice(side: u32, size: &str) -> [Row; 2] {
     let world = World::open("maps/depot.gltf", Options::default()).unwrap();
-    let mut setting_up = session(&world);
-    let class_nav = &mut setting_up.world.classes[0];
+    let mut setup = session(&world);
+    let class_nav = &mut setup.world.classes[0];
     let mut random = fastrand::Rng::with_seed(1);
     let mut peer = DiGraph::<(), f64>::new();
     for index in 0..side * side {
@@ -31,7 +31,8 @@ fn lattice(side: u32, size: &str) -> [Row; 2] {
         class_nav.graph.add(Vec3::new(x, y, 0.0), false);
         peer.add_node(());
     }
-    let (id, node) = (|index: u32| WaypointId(index + 1), |index: u32| NodeIndex::new(index as usize));
+    let id = |index: u32| WaypointId(index + 1);
+    let node = |index: u32| NodeIndex::new(index as usize);
     for a in 0..side * side {
         let beside = [a + 1, a + side - 1, a + side, a + side + 1].into_iter();
         for b in
@@ -50,7 +51,7 @@ fn lattice(side: u32, size: &str) -> [Row; 2] {
         }
     }
 
-    drop(setting_up);
+    drop(setup);
 
     let mut query = || (random.u32(..side * side), random.u32(..side * side));
     let route = |(from, to): (u32, u32)| {
@@ -73,7 +74,7 @@ fn lattice(side: u32, size: &str) -> [Row; 2] {
     let theirs = || queries.iter().map(search).collect::<Vec<_>>();
     [("A fresh route", 0), ("A cached route", 4 << 20)].map(|(work, cache_bytes)| {
         session(&world).world.classes[0].route_cache.set_limit(cache_bytes);
-        let ours = || Vec::from_iter(queries.iter().map(|&query| route(query)));
+        let ours = || queries.iter().map(|&query| route(query)).collect::<Vec<_>>();
         let is_same =
             |(a, b): (Option<f64>, Option<f64>)| (a.unwrap_or(-1.0) - b.unwrap_or(-1.0)).abs() < 1e-6;
         assert!(ours().into_iter().zip(theirs()).all(is_same));

@@ -15,7 +15,8 @@ const DT: f64 = 1.0 / 60.0;
 
 pub fn run() -> Option<Vec<Row>> {
     let folder = tempfile::tempdir().unwrap();
-    let (map, rows) = (folder.path().join("plain.map"), format!("{}\n", ".".repeat(200)).repeat(200));
+    let map = folder.path().join("plain.map");
+    let rows = format!("{}\n", ".".repeat(200)).repeat(200);
     std::fs::write(&map, format!("type octile\nheight 200\nwidth 200\nmap\n{rows}")).unwrap();
     Some(vec![ticks(&map, 32), ticks(&map, 1000)])
 }
@@ -40,7 +41,7 @@ fn ticks(map: &Path, count: u32) -> Row {
     stream.get_ref().set_nodelay(true).unwrap();
 
     let [mut world, mut rehearsal] = [(); 2].map(|()| World::open(map, Options::default()).unwrap());
-    let muster = |index: u32| {
+    let spawn = |index: u32| {
         let pos = [2.0 + f64::from(index % 20), 2.0 + f64::from(index / 20), 0.0];
         let goal = [190.0, 190.0 - f64::from(index) / 10.0, 0.0];
         let [id, _] = [&mut world, &mut rehearsal].map(|world| {
@@ -51,14 +52,15 @@ fn ticks(map: &Path, count: u32) -> Row {
         exchange(&mut stream, &request("head_for", json!({ "id": id, "goal": goal })));
         Body::new(id, pos)
     };
-    let bodies = (0..count).map(muster).collect();
+    let bodies = (0..count).map(spawn).collect();
     let frames = rehearse(rehearsal, bodies);
     let line = |frame: &Vec<Body>| {
         let body = |body: &Body| json!({ "id": body.id, "pos": body.pos, "velocity": body.velocity });
-        request("tick", json!({ "dt": DT, "bodies": Vec::from_iter(frame.iter().map(body)) }))
+        request("tick", json!({ "dt": DT, "bodies": frame.iter().map(body).collect::<Vec<_>>() }))
     };
     let lines: Vec<_> = frames.iter().map(line).collect();
-    let (mut frames, mut lines) = (frames.chunks(TICKS), lines.chunks(TICKS));
+    let mut frames = frames.chunks(TICKS);
+    let mut lines = lines.chunks(TICKS);
     let in_process = || {
         for frame in frames.next().unwrap() {
             assert_eq!(world.tick(DT, frame).unwrap()[0].status, "moving");

@@ -18,7 +18,7 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn noting(self, note: String) -> Self {
+    pub fn with_note(self, note: String) -> Self {
         Self { note, ..self }
     }
 }
@@ -26,7 +26,8 @@ impl Row {
 impl fmt::Display for Row {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self { work, peer, note, .. } = self;
-        let ([ours, theirs], ratio) = ([self.ours, self.theirs].map(time), self.theirs / self.ours);
+        let [ours, theirs] = [self.ours, self.theirs].map(time);
+        let ratio = self.theirs / self.ours;
         write!(formatter, "| {work} | {ours} | {peer}: {theirs} | {} | {note} |", figure(ratio))
     }
 }

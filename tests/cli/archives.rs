@@ -126,8 +126,9 @@ fn a_gltf_can_ask_for_no_endless_scene_no_address_and_no_device() {
         project.write("a.bin", vec![0; 1_080_000]).write("folder/file", "");
         project
     };
-    let copies =
-        [json!({ "children": Vec::from_iter(1..1000) })].into_iter().chain(vec![json!({ "mesh": 0 }); 999]);
+    let copies = [json!({ "children": (1..1000).collect::<Vec<_>>() })]
+        .into_iter()
+        .chain(vec![json!({ "mesh": 0 }); 999]);
     refused(&scene(copies.collect(), "a.bin"), "more than 20000000 triangles");
     refused(&scene(json!([{ "children": [1] }, { "children": [0] }]), "a.bin"), "its own ancestor");
     refused(

@@ -118,9 +118,9 @@ fn endure(project: &Project, short_form: u32) {
     let said = |kind: &'static str| {
         ordeal.game.heard.iter().filter(move |line| line["kind"] == kind).map(|line| line["text"].to_string())
     };
-    assert_eq!(Vec::from_iter(said("print")), [""; 0]);
+    assert_eq!(said("print").collect::<Vec<_>>(), [""; 0]);
     let (errors, planted) =
-        (Vec::from_iter(said("error")), ["planted", "not reloaded"].repeat(ordeal.refusals));
+        (said("error").collect::<Vec<_>>(), ["planted", "not reloaded"].repeat(ordeal.refusals));
     let are_planted = errors.iter().zip(&planted).all(|(error, words)| error.contains(words));
     assert!(are_planted && errors.len() == planted.len(), "{errors:#?}");
     assert!(!ordeal.server.err().contains("panicked") && tally["silent"] == 0);

@@ -113,7 +113,7 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
 #[test]
 fn waypoints_are_the_same_however_they_were_saved() {
     let rows = &CSV[2..];
-    let reordered = rows.lines().map(|row| Vec::from_iter(row.rsplit(',')).join("\t") + "\n");
+    let reordered = rows.lines().map(|row| row.rsplit(',').collect::<Vec<_>>().join("\t") + "\n");
     let forms = [
         CSV.into(),
         CSV.replace(',', "\t"),
@@ -138,7 +138,7 @@ fn a_walk_gives_the_very_same_file_however_it_was_saved() {
         points.lines().enumerate().map(|(index, line)| format!("{} {line}\n", index as f64 / 4.0)),
     );
     let reordered =
-        String::from_iter(clean.lines().map(|line| Vec::from_iter(line.rsplit(' ')).join(",") + "\n"));
+        String::from_iter(clean.lines().map(|line| line.rsplit(' ').collect::<Vec<_>>().join(",") + "\n"));
     let forms = [
         clean.clone(),
         clean.replace(' ', "\t"),
@@ -177,8 +177,9 @@ fn a_bad_file_is_refused_and_leaves_the_target_as_it_was() {
 #[test]
 fn real_bot_warfare_files_come_back_the_same() {
     let parsed = |text: &str| {
-        let numbers =
-            |field: &str| Vec::from_iter(field.split_whitespace().map(|word| word.parse::<f64>().unwrap()));
+        let numbers = |field: &str| {
+            field.split_whitespace().map(|word| word.parse::<f64>().unwrap()).collect::<Vec<_>>()
+        };
         let row = |row: &str| {
             let fields: Vec<_> = row.split(',').collect();
             (
@@ -188,7 +189,7 @@ fn real_bot_warfare_files_come_back_the_same() {
                 numbers(fields[3]),
             )
         };
-        Vec::from_iter(text.lines().skip(1).filter(|line| !line.is_empty()).map(row))
+        text.lines().skip(1).filter(|line| !line.is_empty()).map(row).collect::<Vec<_>>()
     };
     for (name, count, links) in [("shipment", 75, 183), ("crash", 224, 702), ("cargoship", 234, 678)] {
         let Some(path) = shared(&format!("data/waypoints/mp_{name}_wp.csv")) else { return };

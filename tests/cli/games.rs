@@ -22,7 +22,7 @@ const MAZE: &str = "
 fn race(via: &str, pace: f64, lag: f64, steps: &[f64]) {
     let project = Project::drawn(MAZE);
     let server = serve(project.configured("[classes.point]\nwidth = 0.5"), "");
-    let (mut game, rows) = (Client::of(&server), Vec::from_iter(MAZE.split_whitespace()));
+    let (mut game, rows) = (Client::of(&server), MAZE.split_whitespace().collect::<Vec<_>>());
     let is_free = |x: f64, y: f64| {
         x >= 0.0 && y >= 0.0 && rows.get(y as usize).and_then(|row| row.chars().nth(x as usize)) == Some('.')
     };
@@ -144,9 +144,10 @@ fn the_chasers_of_the_love_game_catch_the_player_by_its_walk() {
                 .env("AUTOPLAY", "1")
                 .env("WAYPOST", env!("CARGO_BIN_EXE_waypost")),
         );
-        let distances = Vec::from_iter(out.lines().filter_map(|line| {
-            line.strip_prefix("a chaser is ")?.strip_suffix(" away")?.parse::<f64>().ok()
-        }));
+        let distances: Vec<_> = out
+            .lines()
+            .filter_map(|line| line.strip_prefix("a chaser is ")?.strip_suffix(" away")?.parse::<f64>().ok())
+            .collect();
         assert!(
             distances.len() == 3
                 && distances.iter().all(|&distance| distance < 2.0)
@@ -174,7 +175,7 @@ fn godot_walks_an_export_at_the_same_costs() {
         assert_eq!(trips.len(), 46, "{out}");
         for trip in trips {
             let [id, seconds, left] =
-                Vec::from_iter(trip.split([':', ' ']).filter_map(|word| word.parse::<f64>().ok()))[..]
+                trip.split([':', ' ']).filter_map(|word| word.parse::<f64>().ok()).collect::<Vec<_>>()[..]
             else {
                 panic!("{trip}")
             };

@@ -17,14 +17,14 @@ fn scripts_still_run() {
 #[test]
 fn every_lua_call_is_in_a_script() {
     let definitions = include_str!("../../scripts/types/waypost.lua").lines();
-    let names =
-        Vec::from_iter(definitions.filter_map(|line| line.strip_prefix("function ")?.split('(').next()));
+    let names: Vec<_> =
+        definitions.filter_map(|line| line.strip_prefix("function ")?.split('(').next()).collect();
     let is_called = |name: &&str| {
         let call = format!("{}(", &name[name.find(':').unwrap_or(0)..]);
         SCRIPTS.iter().any(|script| script.contains(&call))
     };
     assert!(names.len() > 100);
-    assert_eq!(Vec::from_iter(names.into_iter().filter(|name| !is_called(name))), [""; 0]);
+    assert_eq!(names.into_iter().filter(|name| !is_called(name)).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
@@ -65,7 +65,8 @@ fn a_games_conversation_still_goes_the_same() {
     let lines = |mark: &'static str| {
         include_str!("../fixtures/protocol-v1.txt").lines().filter_map(move |line| line.strip_prefix(mark))
     };
-    let outcome = Project::open(9, 9).feed("serve LEVEL", Vec::from_iter(lines("→ ")).join("\n")).exits(0);
+    let outcome =
+        Project::open(9, 9).feed("serve LEVEL", lines("→ ").collect::<Vec<_>>().join("\n")).exits(0);
     let read = |line: &str| serde_json::from_str::<Value>(line).unwrap();
     let mut answers = outcome.out.lines().map(read).filter(|message| message["params"]["kind"] != "note");
     for then in lines("← ").map(read) {

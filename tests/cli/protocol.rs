@@ -84,8 +84,9 @@ fn the_manuals_conversation_goes_as_written() {
         include_str!("../../docs/protocol.md").lines().filter_map(move |line| line.strip_prefix(mark))
     };
     let read = |line: &str| rounded(serde_json::from_str(line).unwrap());
-    let outcome = Project::open(9, 9).feed("serve LEVEL", Vec::from_iter(lines("→ ")).join("\r\n")).exits(0);
-    assert_eq!(Vec::from_iter(outcome.out.lines().map(read)), Vec::from_iter(lines("← ").map(read)));
+    let outcome =
+        Project::open(9, 9).feed("serve LEVEL", lines("→ ").collect::<Vec<_>>().join("\r\n")).exits(0);
+    assert_eq!(outcome.out.lines().map(read).collect::<Vec<_>>(), lines("← ").map(read).collect::<Vec<_>>());
     assert!(lines("← ").count() > 9);
 }
 

@@ -23,7 +23,7 @@ fn a_real_map_is_recorded_and_exported() {
         let Some(file) = shared_in_full_run(&format!("data/nexuiz/{name}")) else { return };
         std::fs::copy(file, project.path(name)).unwrap();
     }
-    let said = Vec::from_iter(blocks[0].lines().map(|line| project.run(arguments(line)).exits(0).out));
+    let said: Vec<_> = blocks[0].lines().map(|line| project.run(arguments(line)).exits(0).out).collect();
     assert_mentions(&said[1], &["has no waypoint in sight"]);
     assert_mentions(&said[2], &["fixed: added", "200 of 200 arrived"]);
     assert!(project.path("missed.png").exists());

@@ -109,7 +109,8 @@ fn apply(
         EditRequest::Link(pair, options) => edit::link(class_nav, pair, options)?,
         EditRequest::LinkCustom(links) => {
             for &(pair, _) in &links {
-                edit::directions(graph, pair, true)?;
+                let one_way = true;
+                edit::directions(graph, pair, one_way)?;
             }
             for ((from, to), link) in links {
                 graph.set_link(from, to, Some(link));

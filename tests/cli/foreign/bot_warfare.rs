@@ -90,6 +90,6 @@ fn check_lists_each_flaw_with_its_line_with_a_level_or_without() {
         let flaws =
             report["problems"].as_array().unwrap().iter().filter(|problem| problem["kind"] == "file_flaw");
         let places = flaws.map(|flaw| flaw["message"].as_str().unwrap().split(": ").nth(1).unwrap());
-        assert_eq!(Vec::from_iter(places), ["line 1", "line 2, waypoint 0"], "{line}");
+        assert_eq!(places.collect::<Vec<_>>(), ["line 1", "line 2, waypoint 0"], "{line}");
     }
 }

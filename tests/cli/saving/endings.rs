@@ -131,7 +131,7 @@ fn kills_lose_no_edit_that_was_answered_and_spoil_no_file() {
     );
     let kept: BTreeSet<_> = tags.out.split_whitespace().map(String::from).collect();
     assert!(answered.len() >= kills);
-    assert_eq!(Vec::from_iter(answered.difference(&kept)), [""; 0]);
+    assert_eq!(answered.difference(&kept).collect::<Vec<_>>(), [""; 0]);
     let names = project.names_in("waypoints");
     assert!(
         names.len() <= 1 + 2 * 9 + 2,

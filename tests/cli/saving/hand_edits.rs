@@ -41,14 +41,16 @@ fn comments_stay_where_they_are_through_every_kind_of_save() {
         project.run(line).exits(0);
     }
     let comments = |text: &str| {
-        Vec::from_iter(text.lines().filter_map(|line| {
-            Some(
-                line.split_once(" # ")
-                    .or(line.split_once("# ").filter(|(before, _)| before.is_empty()))?
-                    .1
-                    .to_owned(),
-            )
-        }))
+        text.lines()
+            .filter_map(|line| {
+                Some(
+                    line.split_once(" # ")
+                        .or(line.split_once("# ").filter(|(before, _)| before.is_empty()))?
+                        .1
+                        .to_owned(),
+                )
+            })
+            .collect::<Vec<_>>()
     };
     for name in [GRAPH, "copy.toml", "b.toml"] {
         assert_eq!(comments(&project.read(name)), comments(&text), "{name}");

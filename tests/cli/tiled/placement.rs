@@ -28,7 +28,7 @@ fn laid(gid: u32, attributes: &str) -> String {
     let tiles = (0..64).map(|index| if index == 36 { gid } else { 0 }.to_string());
     format!(
         "<layer width='8' height='8' {attributes}><data encoding='csv'>{}</data></layer>",
-        Vec::from_iter(tiles).join(",")
+        tiles.collect::<Vec<_>>().join(",")
     )
 }
 
