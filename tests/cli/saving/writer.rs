@@ -152,9 +152,13 @@ fn a_full_disk_fails_the_command_on_stdout_too() {
 #[test]
 fn a_process_keeps_its_ids_though_another_has_renumbered_its_waypoints() {
     let project = Project::open(9, 5);
-    let add_row = |y: u32| format!("for x = 1, 4 do waypoints.add({{ x, {y}, 0 }}) end");
-    let mut first = Running::prompt(&project, &add_row(1));
-    let mut second = Running::prompt(&project, &add_row(2));
+    // The rows are typed, since the two would share one script, and the first would reload the second's.
+    let [mut first, mut second] = [1, 2].map(|y| {
+        let mut running = Running::start(&project, "repl LEVEL");
+        running.type_in(&format!("for x = 1, 4 do waypoints.add({{ x, {y}, 0 }}) end\n"));
+        assert_eq!(running.ask("waypoints.count()"), "4");
+        running
+    });
     first.ask("waypoints.save(), waypoints.tag(3, 'first')");
     second.ask("waypoints.save(), waypoints.tag(3, 'second')");
     first.ask("waypoints.save()");
