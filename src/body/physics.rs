@@ -6,6 +6,8 @@ use super::class::Class;
 use crate::geometry::{Contact, Vec2, Vec3, horizontal_distance};
 use crate::level::{Contents, Hull, Level};
 
+/// In ticks: a time that rounding has left this near a whole number of ticks counts as that number.
+pub const TICK_TOLERANCE: f64 = 1e-6;
 /// A change of velocity of less than this share of the class's speed is only rounding.
 const MIN_CHANGE_SHARE: f64 = 1e-9;
 /// The most surfaces that a body slides along in one tick.

@@ -9,7 +9,7 @@ use super::plan::{Plan, PlanEnd};
 use super::push_recovery::{PushOutcome, PushRecovery};
 use super::route_follower::{Corners, RouteStatus};
 use super::setbacks::Setbacks;
-use crate::body::{Blocked, Intent, Move, Obstacle};
+use crate::body::{Blocked, Intent, Move, Obstacle, TICK_TOLERANCE};
 use crate::geometry::{Vec2, Vec3, horizontal_distance};
 use crate::level::Obstruction;
 use crate::waypoints::{Pair, Router, Stage};
@@ -24,9 +24,8 @@ const TARGET_CHECK_SECONDS: f64 = 0.25;
 const PROGRESS_CHECK_SECONDS: f64 = 60.0;
 /// A bot gives up after this many setbacks in a row that left it no nearer to its goal.
 const MAX_SETBACKS: u32 = 6;
-/// These keep rounding error from putting a deadline off by a tick.
+/// Keeps rounding error from putting a deadline off by a tick.
 const SECONDS_SLACK: f64 = 1e-9;
-const TICKS_SLACK: f64 = 1e-6;
 const CROWDED: &str = "another bot stands at the goal";
 
 /// A journey that has ended keeps its last state, so that the end can be explained.
@@ -131,7 +130,7 @@ impl Journey {
     /// another all check on it in the same ticks, so that they share their fields.
     pub fn next_review(&self, now: u32, tick: f64) -> u32 {
         let tick_at = |time: f64| {
-            self.last_tick.saturating_add(((time - self.elapsed) / tick - TICKS_SLACK).ceil() as u32)
+            self.last_tick.saturating_add(((time - self.elapsed) / tick - TICK_TOLERANCE).ceil() as u32)
         };
         let deadline = tick_at(self.progress_due).min(self.order.timeout.map_or(u32::MAX, tick_at));
         if !self.order.follows_bot() {

@@ -25,6 +25,11 @@ pub struct Playback {
     pub speed: f64,
 }
 
+impl Playback {
+    /// The slowest speed, as a share of real time.
+    pub const MIN_SPEED: f64 = 0.001;
+}
+
 /// The events that the game listens for.
 #[derive(Default)]
 pub struct Subscriptions {

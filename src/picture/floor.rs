@@ -16,14 +16,14 @@ use crate::level::TileBlocker;
 const MAX_TILES_ACROSS: i32 = 1400;
 
 #[derive(Clone, Copy)]
-pub struct FloorTile {
+pub struct PaintedTile {
     pub pos: Vec3,
     /// A tile with no paint is shaded by its height.
     pub paint: Option<Color>,
 }
 
 pub struct TiledFloor {
-    pub tiles: Vec<FloorTile>,
+    pub tiles: Vec<PaintedTile>,
     /// In the level's units.
     tile_size: f64,
 }
@@ -37,7 +37,7 @@ impl TiledFloor {
         let mut layer_paint = |pos| layer.as_mut()?.paint(pos);
         let Some(tile_map) = subject.world.level.tile_map() else {
             let positions = navcells.region(seeds).into_iter().map(|span| navcells.floors.pos(span));
-            let tiles = positions.map(|pos| FloorTile { pos, paint: layer_paint(pos) }).collect();
+            let tiles = positions.map(|pos| PaintedTile { pos, paint: layer_paint(pos) }).collect();
             return Self { tiles, tile_size: cells.cell_size };
         };
         let hull = &navcells.physics.hull;
@@ -53,7 +53,7 @@ impl TiledFloor {
                 Some(TileBlocker::Shallows) => Some(palette::OTHER_FLOOR),
                 None => layer_paint(pos).or(tile_map.is_wet(point).then_some(palette::WATER)),
             };
-            tiles.push(FloorTile { pos, paint });
+            tiles.push(PaintedTile { pos, paint });
         }
         Self { tiles, tile_size: cells.cell_size * f64::from(stride) }
     }
@@ -78,7 +78,7 @@ impl TiledFloor {
         let count = (size / patch_size).as_usizevec2() + 2;
         let mut patches = vec![(f64::NEG_INFINITY, None); count.x * count.y];
         let shade_range = storey.size().z.max(4.0 * panel.subject.class_nav.class().size());
-        for &FloorTile { pos, paint } in &self.tiles {
+        for &PaintedTile { pos, paint } in &self.tiles {
             let at = ((panel.pixel(pos) - origin) / patch_size).as_usizevec2();
             let (top, color) = &mut patches[at.y * count.x + at.x];
             if panel.is_on_storey(pos) && pos.z >= *top {

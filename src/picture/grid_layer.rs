@@ -20,7 +20,8 @@ const MIN_ARROW_SPACING: f64 = 18.0;
 const MIN_SECTOR_FOR_GATES: f64 = 24.0;
 /// In pixels. The edges of smaller navcells would hide the cells.
 const MIN_CELL_FOR_EDGES: f64 = 1.0;
-const FLOW_CACHE_BYTES: usize = 64 << 20;
+/// The cache of a flow field that is worked out only to be drawn.
+pub const FLOW_CACHE_BYTES: usize = 64 << 20;
 
 pub struct GridLayer<'a> {
     subject: &'a Subject<'a>,

@@ -16,6 +16,7 @@ mod svg;
 
 use std::path::{Path, PathBuf};
 
+pub use grid_layer::FLOW_CACHE_BYTES;
 pub use palette::Color;
 pub use signature::is_signed;
 pub use subject::{Figure, Mark, PictureLayer, Subject, View};

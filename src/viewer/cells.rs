@@ -13,10 +13,9 @@ use crate::nav::Nav;
 use crate::nav::flow::{BLOCK_SIDE, Flow, Goals, LineOfSight};
 use crate::nav::grid::Grid;
 use crate::nav::grid::zones::{Cell, GridPoint, Layer, Zones};
-use crate::picture::palette;
+use crate::picture::{FLOW_CACHE_BYTES, palette};
 
 const MAX_ARROWS: f64 = 20_000.0;
-const FLOW_CACHE_BYTES: usize = 64 << 20;
 
 pub fn draw(topic: Topic, nav: &Nav, goals: Option<Goals>, list: &mut DrawList) -> Result<(), Error> {
     let grid = nav.grid()?;

@@ -26,7 +26,6 @@ use crate::waypoints::WaypointId;
 use crate::world::{ClassNav, World};
 
 const MAX_ENTRIES: usize = 100;
-const MIN_SPEED: f64 = 0.001;
 const MAX_SPEED: f64 = 1000.0;
 
 #[derive(Clone, Copy, Default)]
@@ -148,9 +147,8 @@ impl ViewerState {
                 let run_until = session().world.ticks() + 1;
                 runtime.set_playback(Playback { is_paused: true, run_until, ..playback });
             }
-            PageRequest::Speed(speed) => {
-                runtime.set_playback(Playback { speed: speed.clamp(MIN_SPEED, MAX_SPEED), ..playback })
-            }
+            PageRequest::Speed(speed) => runtime
+                .set_playback(Playback { speed: speed.clamp(Playback::MIN_SPEED, MAX_SPEED), ..playback }),
             PageRequest::Lua(_) if self.entries.len() >= MAX_ENTRIES => {
                 return Err(Error::InvalidRequest("too many entries are waiting".into()));
             }

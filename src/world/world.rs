@@ -5,14 +5,11 @@ use std::sync::Arc;
 
 use super::bot_table::BotTable;
 use super::class_nav::ClassNav;
-use crate::body::MoverTimes;
+use crate::body::{MoverTimes, TICK_TOLERANCE};
 use crate::bots::crowd::Crowd;
 use crate::bots::{BodyState, Bot, BotContext, BotId, ExternalIntent, FollowTarget, Goal, Order};
 use crate::geometry::Vec3;
 use crate::level::{Level, Obstruction};
-
-/// In ticks: keeps rounding from adding one to a whole number of them.
-const TICK_TOLERANCE: f64 = 1e-6;
 
 /// All that a script can change, and a failed one must not.
 pub struct Snapshot {

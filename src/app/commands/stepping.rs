@@ -7,10 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::checks::{self, Point};
 use crate::app::error::Error;
 use crate::app::session::Session;
+use crate::body::TICK_TOLERANCE;
 use crate::bots::{BodyState, BotId};
-
-/// A step that rounding has left short of a whole tick by this share of one still counts as that tick.
-const TICK_TOLERANCE: f64 = 1e-6;
 
 /// Where the game has a bot's body.
 #[derive(Clone, Copy, Debug, Deserialize)]

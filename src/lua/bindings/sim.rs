@@ -23,9 +23,6 @@ pub const FUNCTIONS: &[Binding] = &[
     ("profile", profile),
 ];
 
-/// The slowest playback, as a share of real time.
-const MIN_SPEED: f64 = 0.001;
-
 fn quit(call: &Call) -> Result<MultiValue> {
     call.context.is_quitting.set(true);
     call.returns(())
@@ -51,7 +48,7 @@ fn step(call: &Call) -> Result<MultiValue> {
 
 fn speed(call: &Call) -> Result<MultiValue> {
     if let Some(factor) = call.arg(0, "factor").optional(Arg::positive)? {
-        call.context.playback.update(|old| Playback { speed: factor.max(MIN_SPEED), ..old });
+        call.context.playback.update(|old| Playback { speed: factor.max(Playback::MIN_SPEED), ..old });
     }
     call.returns(call.context.playback.get().speed)
 }

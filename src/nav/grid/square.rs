@@ -1,9 +1,9 @@
 //! The square round a standing bot that a moving bot's center must keep out of.
 
 use super::path::ZonedPos;
-use super::zones::{CellMask, MIN_EXTENT, Zones};
+use super::zones::{CellMask, Zones};
 use crate::body::Physics;
-use crate::geometry::{Vec2, Vec3};
+use crate::geometry::{NEAR_ZERO, Vec2, Vec3};
 
 /// In skins. A point this little inside a square only touches it.
 const TOUCH_SKINS: f64 = 1e-4;
@@ -41,7 +41,7 @@ impl Square {
         let half = self.inner_half(physics);
         let start = (from.pos - self.center.pos).truncate();
         let delta = (to.pos - from.pos).truncate();
-        let delta = Vec2::select(delta.cmpeq(Vec2::ZERO), Vec2::splat(MIN_EXTENT), delta);
+        let delta = Vec2::select(delta.cmpeq(Vec2::ZERO), Vec2::splat(NEAR_ZERO), delta);
         let (a, b) = ((-half - start) / delta, (half - start) / delta);
         let enters = a.min(b).max_element().max(0.0);
         let leaves = a.max(b).min_element().min(1.0);

@@ -20,6 +20,6 @@ mod zone_set;
 
 pub use cell::{Cell, DIAGONAL, GridPoint, Layer, STRAIGHT, bounding_rect, octile};
 pub use jump_table::FreeCells;
-pub use sweep::{EPSILON, MIN_EXTENT, POINT_CLEARANCE};
+pub use sweep::{EPSILON, POINT_CLEARANCE};
 pub use working_copy::{CellMask, WorkingCopy};
 pub use zone_set::{CellSet, Zones};

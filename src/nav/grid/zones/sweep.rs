@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2Swizzles};
 
 use super::cell::{Cell, GridPoint, Layer, fast_floor};
 use super::zone_set::{CellSet, Zones};
-use crate::geometry::{BitGrid, GridTraversal, Vec2};
+use crate::geometry::{BitGrid, GridTraversal, NEAR_ZERO, Vec2};
 
 /// In cells: the half-side of the square that is swept for a point.
 pub const POINT_CLEARANCE: f64 = 1.0 / (1u64 << 20) as f64;
@@ -15,8 +15,6 @@ pub const POINT_CLEARANCE: f64 = 1.0 / (1u64 << 20) as f64;
 const TOUCH_DEPTH: f64 = 1.0 / (1u64 << 30) as f64;
 /// In cells, or cells squared. Anything smaller is rounding error.
 pub const EPSILON: f64 = 1e-9;
-/// Stands in for a line's extent along an axis where that is zero, so that it can be divided by.
-pub const MIN_EXTENT: f64 = 1e-30;
 
 /// Each row that a swept square touches, in order, as `(y, first x, last x)`.
 #[inline]
@@ -25,7 +23,7 @@ fn swept_rows(from: Vec2, to: Vec2, clearance: f64) -> impl Iterator<Item = (i32
     let sign = if to.y >= from.y { 1.0 } else { -1.0 };
     let (first, last) = (fast_floor(from.y - sign * reach), fast_floor(to.y + sign * reach));
     let (low, high) = (from.min(to), from.max(to));
-    let slope = (to.x - from.x) / (sign * (high.y - low.y).max(MIN_EXTENT));
+    let slope = (to.x - from.x) / (sign * (high.y - low.y).max(NEAR_ZERO));
     (0..=(last - first).abs()).map(move |count| {
         let y = first + count * sign as i32;
         let [a, b] =
