@@ -20,7 +20,7 @@ use crate::geometry::Vec3;
 use crate::level::Level;
 use crate::nav::navcells::Navcells;
 #[cfg(feature = "lua")]
-use crate::picture::{self, Mark, PictureFormat, PictureLayer, Subject, View};
+use crate::picture::{self, Mark, PictureError, PictureFormat, Subject, View};
 use crate::world::{ClassNav, World};
 
 pub struct Session {
@@ -249,14 +249,14 @@ impl Session {
     #[cfg(feature = "lua")]
     pub fn draw(&mut self, path: &Path, view: View) -> Result<(), Error> {
         let class_nav = &self.world.classes[view.class];
-        if view.layer != PictureLayer::Waypoints {
-            class_nav.nav.grid()?;
-        }
         let title = self.sources.level.file_name().unwrap_or_default().to_string_lossy();
         let subject = Subject { title: &title, world: &self.world, class_nav, view, marks: &self.marks };
         let bytes = PictureFormat::from_path(path)
             .and_then(|format| picture::draw(&subject, format))
-            .map_err(|error| Error::InvalidRequest(error.to_string()))?;
+            .map_err(|error| match error {
+                PictureError::TooLarge(error) => error.into(),
+                _ => Error::InvalidRequest(error.to_string()),
+            })?;
         self.writer.write(path, &bytes, picture::is_signed, &mut self.console)
     }
 }

@@ -22,6 +22,7 @@ pub use signature::is_signed;
 pub use subject::{Figure, Mark, PictureLayer, Subject, View};
 
 use crate::geometry::{Aabb, Vec2, Vec3, round_for_display};
+use crate::nav::navcells::TooLargeError;
 use crate::waypoints::Route;
 use canvas::Canvas;
 use floor::TiledFloor;
@@ -53,6 +54,8 @@ pub enum PictureError {
     NeedsField,
     #[error("the picture has no area")]
     NoArea,
+    #[error(transparent)]
+    TooLarge(#[from] TooLargeError),
 }
 
 impl PictureFormat {
@@ -70,6 +73,9 @@ pub fn draw(subject: &Subject, format: PictureFormat) -> Result<Vec<u8>, Picture
         && matches!(subject.view.layer, PictureLayer::Sight | PictureLayer::Arrows)
     {
         return Err(PictureError::NeedsField);
+    }
+    if subject.view.layer != PictureLayer::Waypoints {
+        subject.class_nav.nav.grid()?;
     }
     let canvas = compose(subject);
     Ok(match format {

@@ -75,7 +75,6 @@ pub enum Figure {
 pub struct Subject<'a> {
     pub title: &'a str,
     pub world: &'a World,
-    /// The caller builds the grid first, if the layer needs one.
     pub class_nav: &'a ClassNav,
     pub view: View<'a>,
     pub marks: &'a [Mark],
