@@ -69,6 +69,7 @@ impl ClassNav {
         }
         self.nav.max_cells = settings.max_cells;
         self.settings = settings;
+        self.reachable_floors.take();
     }
 
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {

@@ -1,7 +1,8 @@
+use super::class_nav::ClassNav;
 use super::testing::{BOT, LOOP, Scenario};
 use crate::bots::{BodyState, BotId, Status, Via};
 use crate::geometry::{Vec2, Vec3};
-use crate::testing::at;
+use crate::testing::{at, class_nav, drawn};
 
 #[test]
 fn a_bot_takes_the_long_way_when_an_obstruction_comes() {
@@ -156,4 +157,16 @@ fn a_game_hears_of_a_warp_once() {
     scenario.bot(BOT).warp(goal).unwrap();
     assert!(game_step(&mut scenario, start).1.is_some_and(|pos| pos.distance(goal) < 0.1));
     assert_eq!(game_step(&mut scenario, goal).1, None);
+}
+
+#[test]
+fn a_reloaded_config_finds_the_reachable_floor_afresh() {
+    let mut class_nav = class_nav(drawn(&["......@.."]));
+    let is_in_small_room =
+        |class_nav: &ClassNav| class_nav.nav.navcells.floors.pos(class_nav.reachable_floors()[0]).x > 7.0;
+    assert!(!is_in_small_room(&class_nav));
+    let by_hand = true;
+    class_nav.graph.add(at(8.0, 0.5, 0.0), by_hand);
+    class_nav.set_settings(*class_nav.router().settings);
+    assert!(is_in_small_room(&class_nav));
 }
