@@ -22,6 +22,12 @@ pub trait Collision: Send + Sync {
     /// Whether a hull overlaps nothing that stops it.
     fn fits(&self, hull: &Hull, feet: Vec3) -> bool;
 
+    /// Whether a point is strictly inside a closed solid of triangles. A hull that touches none of the
+    /// triangles [`Self::fits`] there, though no body could have got in.
+    fn is_inside_solid(&self, _point: Vec3) -> bool {
+        false
+    }
+
     /// The hazards that act on a hull.
     fn hazards(&self, _hull: &Hull, _feet: Vec3) -> Contents {
         Contents::empty()
