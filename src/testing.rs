@@ -1,11 +1,12 @@
 //! Small levels for the unit tests.
 
+use std::f64::consts::{FRAC_PI_2, TAU};
 use std::sync::Arc;
 
 use crate::body::Physics;
 use crate::formats::config::Config;
 use crate::formats::levels::read_level;
-use crate::geometry::{Triangle, Vec3};
+use crate::geometry::{Triangle, Vec2, Vec3};
 use crate::level::{Contents, Level, Solid, Solids};
 use crate::nav::navcells::Navcells;
 use crate::world::ClassNav;
@@ -77,4 +78,92 @@ fn clutter(random: &mut fastrand::Rng) -> Vec<Vec<Triangle>> {
         block(corner, corner + point_within(random, at(3.0, 3.0, 1.2)) + 0.02)
     });
     boxes.chain([floor()]).collect()
+}
+
+/// The floor, which has no walls, with a random structure in each quarter: stairs, ramps, ledges or rims.
+/// Half of them lie along the axes, and the rest at any angle.
+pub fn random_architecture(random: &mut fastrand::Rng) -> Level {
+    let mut parts = vec![floor()];
+    for center in [(5.0, 5.0), (15.0, 5.0), (5.0, 15.0), (15.0, 15.0)].map(Vec2::from) {
+        let build = [switchback_stairs, ramp_to_catwalk, ledges, rimmed_terrace][random.usize(..4)];
+        let angle = if random.bool() { f64::from(random.u8(..4)) * FRAC_PI_2 } else { random.f64() * TAU };
+        let place =
+            |corner: Vec3| (center + Vec2::from_angle(angle).rotate(corner.truncate())).extend(corner.z);
+        let triangles = build(random).into_iter().flatten();
+        parts.push(triangles.filter_map(|triangle| Triangle::new(triangle.corners.map(place))).collect());
+    }
+    mesh(&parts)
+}
+
+fn between(random: &mut fastrand::Rng, low: f64, high: f64) -> f64 {
+    low + random.f64() * (high - low)
+}
+
+/// One or two storeys, each of two flights with no rail between them. The treads may be open.
+fn switchback_stairs(random: &mut fastrand::Rng) -> Vec<Vec<Triangle>> {
+    let steps = random.u8(7..10);
+    let tread = between(random, 0.26, 0.36);
+    let rise = between(random, 0.16, 0.22);
+    let thickness = if random.bool() { 0.05 } else { rise + 0.1 };
+    let inner = between(random, 0.0, 0.2);
+    let outer = inner + between(random, 1.0, 1.5);
+    let end = tread * f64::from(steps) / 2.0;
+    let mut parts = Vec::new();
+    let mut z = 0.0;
+    for side in [1.0, -1.0].repeat(random.usize(1..3)) {
+        let mut add = |low: Vec3, high: Vec3| {
+            let [a, b] = [low, high].map(|corner| corner * at(side, side, 1.0));
+            parts.push(block(a.min(b), a.max(b)));
+        };
+        for step in 0..steps {
+            let x = tread * f64::from(step) - end;
+            z += rise;
+            add(at(x, inner, z - thickness), at(x + tread, outer, z));
+        }
+        add(at(end, -outer, z - 0.1), at(end + 1.6, outer, z));
+    }
+    parts
+}
+
+/// A ramp with open sides, a landing, and a catwalk that leads back beside the ramp.
+fn ramp_to_catwalk(random: &mut fastrand::Rng) -> Vec<Vec<Triangle>> {
+    let top = between(random, 0.8, 3.6);
+    let width = between(random, 0.8, 2.0);
+    let gap = between(random, 0.0, 0.8);
+    let catwalk = gap + between(random, 0.3, 1.2);
+    vec![
+        quad([at(-3.0, 0.0, 0.0), at(1.0, 0.0, top), at(1.0, width, top), at(-3.0, width, 0.0)]),
+        block(at(1.0, -catwalk, top - 0.1), at(3.0, width, top)),
+        block(at(-3.0, -catwalk, top - 0.1), at(1.0, -gap, top)),
+    ]
+}
+
+/// Blocks side by side, whose tops differ by a little less or a little more than a step.
+fn ledges(random: &mut fastrand::Rng) -> Vec<Vec<Triangle>> {
+    let mut parts = Vec::new();
+    for x in [-3.0, -1.5, 0.0, 1.5] {
+        let mut top = 0.0;
+        for y in [-3.0, -1.5, 0.0, 1.5] {
+            top += between(random, 0.1, 0.55);
+            parts.push(block(at(x, y, -0.5), at(x + 1.5, y + 1.5, top)));
+        }
+    }
+    parts
+}
+
+/// A terrace with a step up to it, and a thin rim of any height along three sides.
+fn rimmed_terrace(random: &mut fastrand::Rng) -> Vec<Vec<Triangle>> {
+    let top = between(random, 0.3, 0.75);
+    let half = between(random, 1.2, 2.5);
+    let inner = half - between(random, 0.05, 0.4);
+    let mut rim = |low: (f64, f64), high: (f64, f64)| {
+        block(at(low.0, low.1, top - 0.1), at(high.0, high.1, top + between(random, 0.05, 0.7)))
+    };
+    vec![
+        rim((inner, -half), (half, half)),
+        rim((-half, inner), (inner, half)),
+        rim((-half, -half), (inner, -inner)),
+        block(at(-half, -half, -0.5), at(half, half, top)),
+        block(at(-half - 0.4, -0.6, -0.5), at(-half, 0.6, top / 2.0)),
+    ]
 }

@@ -11,7 +11,7 @@ use super::zones::{Cell, Layer};
 use crate::geometry::{NEIGHBORS, Vec3, cells_in_rect};
 use crate::nav::Nav;
 use crate::nav::testing::nav;
-use crate::testing::{at, decked, drawn};
+use crate::testing::{at, decked, drawn, random_architecture};
 
 const UNIT: f64 = 1e9;
 
@@ -76,8 +76,8 @@ fn costs_are_those_of_a_plain_search() {
 fn costs_over_seams_are_those_of_a_plain_search() {
     let mut random = fastrand::Rng::with_seed(2);
     let (mut seams, mut paths) = (0, 0);
-    for _ in 0..4 {
-        let nav = nav(decked(&mut random));
+    for build in [decked, random_architecture].repeat(4) {
+        let nav = nav(build(&mut random));
         let grid = nav.grid().unwrap();
         let free: Vec<_> = grid.zones.cells_in(Layer::Free).collect();
         seams += grid.zones.seams().len();
