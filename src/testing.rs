@@ -33,7 +33,7 @@ pub fn floor() -> Vec<Triangle> {
 
 pub fn mesh(parts: &[Vec<Triangle>]) -> Level {
     let solids = parts.iter().flatten().map(|&triangle| Solid::triangle(triangle, Contents::WALL)).collect();
-    Level::new(Solids::new(solids), "human")
+    Level::new(Solids::new(solids).with_closed_solids(Vec::new()), "human")
 }
 
 /// A grid map, in which `.` is floor and `@` is wall.

@@ -47,13 +47,20 @@ fn rings(radius: f64, shares: &[f64]) -> impl Iterator<Item = Vec3> {
 }
 
 impl Physics {
-    /// The nearest spot to `pos` at which the box fits, on the same side of any wall.
+    /// Whether a box overlaps nothing, and is not inside a closed solid either.
+    fn is_free(&self, hull: &Hull, feet: Vec3) -> bool {
+        let collision = &self.level.collision;
+        collision.fits(hull, feet) && !collision.geometry.is_inside_solid(hull.center(feet))
+    }
+
+    /// The nearest spot to `pos` at which the box fits, on the same side of any wall. A position just under the
+    /// top of a solid is lifted onto it; any deeper one is in a wall.
     pub fn nearest_fit(&self, pos: Vec3) -> Result<Vec3, StandError> {
         let collision = &self.level.collision;
         // A body that is moved aside ends clear of the wall, or no walk could end where it stands.
         let widened = self.hull.with_width(2.0 * (self.hull.half_size.x + 0.9 * self.hull.skin));
         let fits = |spot: &Vec3| {
-            collision.fits(if horizontal_distance(*spot, pos) > 0.0 { &widened } else { &self.hull }, *spot)
+            self.is_free(if horizontal_distance(*spot, pos) > 0.0 { &widened } else { &self.hull }, *spot)
         };
         let bounds = collision.bounds().expanded(Vec3::splat(self.class.size()));
         if !bounds.contains(pos.with_z(pos.z.min(bounds.max.z))) {
@@ -71,10 +78,17 @@ impl Physics {
         let tiny_box = Hull { half_size: Vec3::splat(1.5 * self.hull.skin), ..self.hull };
         let knee = offset_up(pos, lift.min(half_height));
         // A tiny box on a wall's face, or in a corner, overlaps the wall, so it is nudged out.
-        let nudges = [Vec3::ZERO].into_iter().chain(rings(tiny_box.half_size.x, &[1.0]));
-        let start = nudges.map(|offset| knee + offset).find(|&spot| collision.fits(&tiny_box, spot));
-        let is_in_wall = start.is_none();
-        if is_in_wall && self.level.obstructions().blocking_at(&tiny_box, knee).is_some() {
+        let nudged =
+            || [knee].into_iter().chain(rings(tiny_box.half_size.x, &[1.0]).map(|offset| knee + offset));
+        let free_start = nudged().find(|&spot| self.is_free(&tiny_box, spot));
+        let is_in_wall = free_start.is_none();
+        // The knee may be in a slab overhead while `pos` is clear. The search then goes on from inside the slab.
+        let start = if is_in_wall && !collision.geometry.is_inside_solid(tiny_box.center(pos)) {
+            nudged().find(|&spot| collision.fits(&tiny_box, spot))
+        } else {
+            free_start
+        };
+        if start.is_none() && self.level.obstructions().blocking_at(&tiny_box, knee).is_some() {
             return Err(StandError::Obstructed);
         }
         let sideways = rings(2.0 * self.hull.half_size.x, &[0.03, 0.125, 0.25, 0.375, 0.51, 0.75, 1.0])

@@ -3,9 +3,13 @@
 //! - [`Collision`] is the trait for static geometry. `solids`, `clip_hull`, `tiles` and `terrain` implement
 //!   it, and `collision_world` adds the `obstructions` that are placed at run time.
 //! - `spans` rasterizes that geometry into columns, as Recast's heightfield does. Navigation starts there.
+//! - `closed_solids` says what is inside a mesh. `pieces` finds the mesh's closed surfaces, each a `shell`.
 //! - `fixtures` has the parts that carry a body or move out of its way.
 
 mod clip_hull;
+mod closed_solids;
+#[cfg(test)]
+mod closed_solids_tests;
 mod collision;
 mod collision_world;
 mod contents;
@@ -15,8 +19,10 @@ mod hull;
 #[expect(clippy::module_inception, reason = "the file is named for its type")]
 mod level;
 mod obstructions;
+mod pieces;
 mod place;
 mod room;
+mod shell;
 mod solids;
 mod spans;
 mod terrain;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::closed_solids::ClosedSolids;
 use super::collision::{Collision, hash_bytes};
 use super::contents::Contents;
 use super::faces::FaceVisitor;
@@ -25,16 +26,33 @@ enum SolidShape {
 pub struct Solid {
     shape: SolidShape,
     pub contents: Contents,
+    /// Whether a triangle's corners run clockwise, seen from its front. They cannot be put in order instead, because
+    /// the fingerprint depends on them.
+    is_mirrored: bool,
 }
 
 impl Solid {
     /// `planes` must include the sides of `bounds`, as a map compiler's brushes do.
     pub fn brush(planes: Vec<Plane>, bounds: Aabb, contents: Contents) -> Self {
-        Self { shape: SolidShape::Brush(planes.into(), bounds), contents }
+        Self { shape: SolidShape::Brush(planes.into(), bounds), contents, is_mirrored: false }
     }
 
     pub fn triangle(triangle: Triangle, contents: Contents) -> Self {
-        Self { shape: SolidShape::Triangle(triangle), contents }
+        Self { shape: SolidShape::Triangle(triangle), contents, is_mirrored: false }
+    }
+
+    pub fn with_mirroring(self, is_mirrored: bool) -> Self {
+        Self { is_mirrored, ..self }
+    }
+
+    /// The corners of a triangle that stops bodies, counter-clockwise from its front.
+    fn front_corners(&self) -> Option<[Vec3; 3]> {
+        let SolidShape::Triangle(Triangle { corners: [a, b, c], .. }) = self.shape else { return None };
+        self.contents.contains(Contents::SOLID).then_some(if self.is_mirrored {
+            [a, c, b]
+        } else {
+            [a, b, c]
+        })
     }
 
     pub fn cuboid(bounds: Aabb, contents: Contents) -> Self {
@@ -166,6 +184,7 @@ pub struct Solids {
     /// Hazards have their own tree because they are few and are queried on every tick.
     hazards: SolidTree,
     bounds: Aabb,
+    closed: Option<ClosedSolids>,
 }
 
 impl Solids {
@@ -174,7 +193,13 @@ impl Solids {
         let hazards = solids.iter().filter(|solid| solid.contents.intersects(Contents::HAZARD));
         let hazards = SolidTree::new(hazards.cloned().collect());
         solids.retain(|solid| !Contents::HAZARD.contains(solid.contents));
-        Self { obstacles: SolidTree::new(solids), hazards, bounds }
+        Self { obstacles: SolidTree::new(solids), hazards, bounds, closed: None }
+    }
+
+    /// Gives the closed meshes an inside, unless they are rooms. One that holds any of `places` is a room.
+    pub fn with_closed_solids(self, places: Vec<Vec3>) -> Self {
+        let triangles = self.obstacles.solids.iter().filter_map(Solid::front_corners);
+        Self { closed: Some(ClosedSolids::new(triangles, self.bounds, places)), ..self }
     }
 }
 
@@ -215,6 +240,10 @@ impl Collision for Solids {
                 fits && !(solid.stops(hull) && solid.overlaps(hull.center(feet), hull.half_size, hull.skin));
         });
         fits
+    }
+
+    fn is_inside_solid(&self, point: Vec3) -> bool {
+        self.closed.as_ref().is_some_and(|closed| closed.contains(point))
     }
 
     fn hazards(&self, hull: &Hull, feet: Vec3) -> Contents {

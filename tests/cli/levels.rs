@@ -1,5 +1,6 @@
 //! OBJ, glTF and grid levels, and what the config says about them.
 
+mod closed_solids;
 mod detection;
 mod gltf;
 

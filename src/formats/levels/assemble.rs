@@ -30,12 +30,18 @@ pub fn level_from_triangles(
         }
         solids.extend(Triangle::new(corners).map(|triangle| Solid::triangle(triangle, Contents::WALL)));
     }
-    LevelParts { solids, ..LevelParts::default() }.into_level(settings.up, "human")
+    LevelParts { solids, ..LevelParts::default() }.into_mesh_level(settings.up)
 }
 
 impl LevelParts {
     pub fn into_level(self, frame: Frame, default_class: &'static str) -> Result<Level, ParseError> {
         self.into_level_with(frame, default_class, |solids| solids)
+    }
+
+    /// As [`Self::into_level`], for a format that has only triangles, and so does not say what is inside a solid.
+    pub fn into_mesh_level(self, frame: Frame) -> Result<Level, ParseError> {
+        let places = self.places.iter().map(|place| place.pos).collect();
+        self.into_level_with(frame, "human", |solids| solids.with_closed_solids(places))
     }
 
     /// As [`Self::into_level`], for a format whose `collision` needs more than the solids.

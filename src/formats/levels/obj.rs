@@ -52,7 +52,7 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, ParseError> {
             _ => {}
         }
     }
-    LevelParts { solids, ..LevelParts::default() }.into_level(settings.up, "human")
+    LevelParts { solids, ..LevelParts::default() }.into_mesh_level(settings.up)
 }
 
 /// Numbered lines without their comments, joined where one ends in a backslash.

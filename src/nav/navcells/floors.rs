@@ -12,6 +12,8 @@ use crate::level::{Hull, Span, Spans};
 /// Cells to the side of a tile, and tiles to the side of a group.
 const TILE_SIDE: i32 = 32;
 const GROUP_SIDE: i32 = 16;
+/// Cells to the side of a tile with its border, which is needed to tell which of the tile's floors are open.
+const BORDERED_SIDE: i32 = TILE_SIDE + 2;
 const MAX_CELLS_ACROSS: f64 = (1 << 19) as f64;
 /// Makes a suggested cell size round up when it is shown.
 const HALF_LAST_DIGIT: f64 = 0.005;
@@ -82,6 +84,17 @@ struct FloorTile {
 impl FloorTile {
     fn with_capacity(floors: usize) -> Self {
         Self { starts: vec![0], floors: Vec::with_capacity(floors) }
+    }
+
+    /// `is_dropped` has an entry for each floor.
+    fn without(&self, is_dropped: &[bool]) -> Self {
+        let mut kept = Self::with_capacity(self.floors.len());
+        for range in self.starts.windows(2) {
+            let indices = (range[0] as usize..range[1] as usize).filter(|&index| !is_dropped[index]);
+            kept.floors.extend(indices.map(|index| self.floors[index]));
+            kept.starts.push(kept.floors.len() as u32);
+        }
+        kept
     }
 
     fn column(&self, index: usize) -> &[Floor] {
@@ -170,26 +183,25 @@ impl Floors {
     }
 
     fn extract(&self, tile: IVec2) -> FloorTile {
-        // A border of one cell is needed to tell which of the tile's floors are open.
-        const SIDE: i32 = TILE_SIDE + 2;
         let first = self.cells.center(tile * TILE_SIDE - 1);
         // Boxes of neighbouring cells must meet, or a thin wall could stand unseen between them.
         let hull = self.physics.hull.with_width(self.physics.class.size());
-        let mut spans = Spans::new(first, self.cells.cell_size, SIDE as usize, &hull);
+        let mut spans = Spans::new(first, self.cells.cell_size, BORDERED_SIDE as usize, &hull);
         self.physics.level.collision.geometry.rasterize(&hull, &mut spans);
         let spans_by_cell = spans.into_columns();
-        let mut bordered = FloorTile::with_capacity((SIDE * SIDE) as usize);
+        let mut bordered = FloorTile::with_capacity((BORDERED_SIDE * BORDERED_SIDE) as usize);
         for column in &spans_by_cell {
             self.find_floors(column, &hull, &mut bordered.floors);
             bordered.starts.push(bordered.floors.len() as u32);
         }
+        let bordered = self.without_buried(bordered, tile * TILE_SIDE - 1, &hull);
 
         let is_walled = |at: IVec2, floor: &Floor| {
-            spans_by_cell[(at.y * SIDE + at.x) as usize].iter().any(|span| {
+            spans_by_cell[(at.y * BORDERED_SIDE + at.x) as usize].iter().any(|span| {
                 !span.is_hazard && span.top > floor.z + hull.skin && span.bottom < floor.z + self.max_step
             })
         };
-        let column = |at: IVec2| bordered.column((at.y * SIDE + at.x) as usize);
+        let column = |at: IVec2| bordered.column((at.y * BORDERED_SIDE + at.x) as usize);
         let mut inner = FloorTile::with_capacity(bordered.floors.len());
         for at in cells_in_rect(IVec2::ONE, IVec2::splat(TILE_SIDE)) {
             inner.floors.extend(column(at).iter().map(|floor| {
@@ -211,6 +223,34 @@ impl Floors {
         }
         inner.floors.shrink_to_fit();
         inner
+    }
+
+    /// Drops the floors that are inside a closed solid from a tile with its border, which starts at `first_cell`.
+    fn without_buried(&self, tile: FloorTile, first_cell: IVec2, hull: &Hull) -> FloorTile {
+        let geometry = &self.physics.level.collision.geometry;
+        // No surface lies between two free boxes that overlap, so a floor can mostly take its neighbour's answer.
+        let do_boxes_overlap = self.cells.cell_size < 2.0 * (hull.half_size.x - hull.skin);
+        let mut is_buried = Vec::with_capacity(tile.floors.len());
+        for y in 0..BORDERED_SIDE {
+            let mut neighbors = 0..0;
+            for x in 0..BORDERED_SIDE {
+                let start = is_buried.len();
+                for floor in tile.column((y * BORDERED_SIDE + x) as usize) {
+                    let joined = neighbors
+                        .clone()
+                        .find(|&other| floor.has_headroom_to(&tile.floors[other], hull.skin));
+                    is_buried.push(match joined {
+                        Some(other) if do_boxes_overlap => is_buried[other],
+                        _ => {
+                            let feet = self.cells.center(first_cell + IVec2::new(x, y)).extend(floor.z);
+                            geometry.is_inside_solid(hull.center(feet))
+                        }
+                    });
+                }
+                neighbors = start..is_buried.len();
+            }
+        }
+        if is_buried.contains(&true) { tile.without(&is_buried) } else { tile }
     }
 
     /// Merges a column's spans, given lowest first. Each safe, flat top with room above is a floor.

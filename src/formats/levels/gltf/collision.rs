@@ -3,12 +3,11 @@
 use super::accessors::Accessors;
 use super::document::{Document, Mesh, Primitive};
 use super::hints::{Hint, hint};
-use super::meshes::{Meshes, Surface};
+use super::meshes::{Face, Meshes, Surface};
 use super::scene::SceneNode;
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
-use crate::geometry::Triangle;
 use crate::level::{Contents, Solid};
 
 /// Meshes with a hint are the ground unless the others have more than this many times their area.
@@ -22,7 +21,7 @@ struct MeshPart<'a> {
     contents: Contents,
     source: Source,
     /// In the level's space. They are read once all the parts have been counted.
-    triangles: Vec<Triangle>,
+    triangles: Vec<Face>,
 }
 
 /// What decided a part's contents.
@@ -105,7 +104,7 @@ fn primitive_contents(
 fn colliding_solids(parts: &[MeshPart]) -> Vec<Solid> {
     let area = |source: Source| -> f64 {
         let parts = parts.iter().filter(|part| part.source == source);
-        parts.flat_map(|part| &part.triangles).map(Triangle::horizontal_area).sum()
+        parts.flat_map(|part| &part.triangles).map(|face| face.triangle.horizontal_area()).sum()
     };
     let is_ground_hinted =
         area(Source::Hint) > 0.0 && area(Source::Hint) >= area(Source::Default) / MAX_UNHINTED_RATIO;
@@ -114,7 +113,9 @@ fn colliding_solids(parts: &[MeshPart]) -> Vec<Solid> {
         let is_scenery = is_ground_hinted && part.source == Source::Default;
         let contents = if is_scenery { part.contents - Contents::SOLID } else { part.contents };
         if !contents.is_empty() {
-            solids.extend(part.triangles.iter().map(|&triangle| Solid::triangle(triangle, contents)));
+            for face in &part.triangles {
+                solids.push(Solid::triangle(face.triangle, contents).with_mirroring(face.is_mirrored));
+            }
         }
     }
     solids

@@ -43,6 +43,13 @@ impl<'a> Surface<'a> {
     }
 }
 
+/// A triangle in the level's space.
+pub struct Face {
+    pub triangle: Triangle,
+    /// Whether the node's transform has reversed the winding.
+    pub is_mirrored: bool,
+}
+
 pub struct Meshes<'a> {
     accessors: &'a Accessors<'a>,
     /// Every node's transform, by index. Made for the first skin, whose joints need not be in the scene.
@@ -68,7 +75,7 @@ impl<'a> Meshes<'a> {
         mesh: &Mesh,
         surface: &Surface,
         frame: Frame,
-    ) -> Result<Vec<Triangle>, ParseError> {
+    ) -> Result<Vec<Face>, ParseError> {
         let mut vertices = self.vertices(surface)?;
         let faces = self.faces(surface, vertices.len())?;
         let weights = scene_node.node.weights.as_ref().or(mesh.weights.as_ref());
@@ -88,9 +95,10 @@ impl<'a> Meshes<'a> {
         let mut triangles = Vec::new();
         for instance in scene_node.instances.transforms(self.accessors)? {
             let transform = transform * instance;
+            let is_mirrored = transform.determinant() < 0.0;
             for face in &faces {
                 let [a, b, c] = face.map(|index| level_position(transform, vertices[index], frame));
-                triangles.extend(Triangle::new([a?, b?, c?]));
+                triangles.extend(Triangle::new([a?, b?, c?]).map(|triangle| Face { triangle, is_mirrored }));
             }
         }
         Ok(triangles)

@@ -44,5 +44,5 @@ pub fn read(
     let solids = collision::solids(&nodes, &accessors, settings)?;
     let places = places::read(&nodes, &accessors, settings)?;
     let parts = LevelParts { solids, places, ..LevelParts::default() };
-    Ok(Level { warnings, ..parts.into_level(settings.up, "human")? })
+    Ok(Level { warnings, ..parts.into_mesh_level(settings.up)? })
 }
