@@ -25,7 +25,7 @@ pub fn navcells() -> Option<Vec<Row>> {
     let mut peer = recast(&dungeon, &[])?;
     let extract = || {
         let navcells = Navcells::new(dungeon.navcells.physics.clone()).unwrap();
-        navcells.floors.extract_all();
+        navcells.floors.extract_within([[0, 0].into(), navcells.floors.cells.size - 1]);
         navcells
     };
     let floors = extract().floors;

@@ -11,6 +11,8 @@ use crate::geometry::{Aabb, Convex, NEAR_ZERO, Vec2};
 
 /// A plane whose normal has less z than this is vertical.
 const MAX_VERTICAL_Z: f64 = 1e-6;
+/// Merging only saves room, so a new span is tried against this many of the latest, however tall the column.
+const MAX_MERGE_TRIES: usize = 8;
 
 /// A range of heights in one column at which a hull's feet cannot, or should not, be.
 #[derive(Clone, Copy, Debug)]
@@ -88,11 +90,12 @@ impl Spans {
     #[inline]
     pub(super) fn add(&mut self, x: usize, y: usize, new: Span) {
         let column = &mut self.columns[y * self.size + x];
+        let recent = column.len().saturating_sub(MAX_MERGE_TRIES);
         let skin = self.skin;
         let overlaps = |old: &&mut Span| {
             (old.is_hazard == new.is_hazard) & (new.bottom < old.top - skin) & (old.bottom < new.top - skin)
         };
-        let Some(old) = column.iter_mut().find(overlaps) else { return column.push(new) };
+        let Some(old) = column[recent..].iter_mut().find(overlaps) else { return column.push(new) };
         // The higher top decides whether the span is a floor. If the tops are level, either can make it one.
         let rise = new.top - old.top;
         old.is_floor = old.is_floor & (rise <= skin / 2.0) | new.is_floor & (rise > -skin / 2.0);

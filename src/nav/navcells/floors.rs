@@ -53,6 +53,10 @@ pub struct FloorId {
 }
 
 impl FloorId {
+    pub fn new(cell: IVec2, index: u32) -> Self {
+        Self { x: cell.x, y: cell.y, index }
+    }
+
     pub fn cell(self) -> IVec2 {
         IVec2::new(self.x, self.y)
     }
@@ -136,9 +140,9 @@ impl Floors {
         })
     }
 
-    /// Extracts every tile now, on all threads.
-    pub fn extract_all(&self) {
-        let tiles: Vec<_> = cells_in_rect(IVec2::ZERO, (self.cells.size - 1) / TILE_SIDE).collect();
+    /// Extracts the tiles under a rectangle of columns now, on all threads.
+    pub fn extract_within(&self, [low, high]: [IVec2; 2]) {
+        let tiles: Vec<_> = cells_in_rect(low / TILE_SIDE, high / TILE_SIDE).collect();
         tiles.par_iter().for_each(|tile| {
             self.column(tile * TILE_SIDE);
         });
@@ -175,6 +179,18 @@ impl Floors {
         (a.z - b.z).abs() <= self.max_step && a.has_headroom_to(b, self.physics.hull.skin)
     }
 
+    /// The index of the floor in a neighbouring column that can be walked to. It is usually `own_index`.
+    #[inline]
+    pub fn find_walkable(&self, from: &Floor, column: &[Floor], own_index: usize) -> Option<usize> {
+        if column.get(own_index).is_some_and(|floor| self.is_walkable(from, floor)) {
+            return Some(own_index);
+        }
+        let first = column.partition_point(|floor| from.z - floor.z > self.max_step);
+        let mut within_step =
+            (first..column.len()).take_while(|&index| column[index].z - from.z <= self.max_step);
+        within_step.find(|&index| self.is_walkable(from, &column[index]))
+    }
+
     /// The floors on a floor's four sides that can be walked to.
     pub fn neighbors(&self, id: FloorId) -> impl Iterator<Item = FloorId> {
         let here = self.floor(id);
@@ -204,9 +220,11 @@ impl Floors {
         let column = |at: IVec2| bordered.column((at.y * BORDERED_SIDE + at.x) as usize);
         let mut inner = FloorTile::with_capacity(bordered.floors.len());
         for at in cells_in_rect(IVec2::ONE, IVec2::splat(TILE_SIDE)) {
-            inner.floors.extend(column(at).iter().map(|floor| {
-                let beside =
-                    |side: IVec2| column(at + side).iter().find(|next| self.is_walkable(floor, next));
+            inner.floors.extend(column(at).iter().enumerate().map(|(index, floor)| {
+                let beside = |side: IVec2| {
+                    let column = column(at + side);
+                    Some(&column[self.find_walkable(floor, column, index)?])
+                };
                 let heights = NEIGHBORS.into_iter().try_fold((floor.z, floor.z), |(low, high), side| {
                     beside(side).map(|next| (low.min(next.z), high.max(next.z)))
                 });

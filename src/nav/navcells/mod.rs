@@ -12,6 +12,6 @@ mod tests;
 mod walking;
 
 pub use flood::{Flood, RouteEnd, StepKind};
-pub use floors::{FloorId, Floors, TooLargeError};
+pub use floors::{Floor, FloorId, Floors, TooLargeError};
 pub use legs::string_pull;
 pub use walking::Navcells;

@@ -25,7 +25,7 @@ impl Zones {
         } else if let Some(tile_map) = physics.level.tile_map() {
             Self::join(physics.clone(), cells, vec![from_surface(tile_map, physics, cells)], Vec::new())
         } else {
-            let (zones, seams) = partition(navcells);
+            let (zones, seams) = partition(navcells, [IVec2::ZERO, cells.size - 1]);
             Self::join(physics.clone(), cells, zones, seams)
         };
         for obstruction in physics.level.obstructions().all() {

@@ -7,6 +7,7 @@ mod build;
 mod cell;
 mod components;
 mod costs;
+mod floor_links;
 mod jump_table;
 mod obstructions;
 mod partition;
