@@ -84,6 +84,7 @@ pub mod bench {
     pub use crate::formats::fuzz;
     pub use crate::geometry::{Footprint, Vec2, Vec3};
     pub use crate::nav::flow::{Flow, Goals};
+    pub use crate::nav::grid::zones::Window;
     pub use crate::nav::grid::{Grid, PathGoal, PathOptions};
     pub use crate::nav::navcells::Navcells;
     pub use crate::waypoints::{Link, LinkOrigin, WaypointId};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pathfinding::prelude::astar;
-use waypost::bench::{Footprint, Grid, PathGoal, PathOptions, Vec2, Vec3, session};
+use waypost::bench::{Footprint, Grid, PathGoal, PathOptions, Vec2, Vec3, Window, session};
 use waypost::{Options, World};
 
 use super::timing::{Row, compare};
@@ -115,7 +115,7 @@ pub fn building() -> Option<Vec<Row>> {
     };
     let rebuild = || {
         for _ in 0..BUILDINGS {
-            ask(&Grid::new(navcells.clone(), usize::MAX).unwrap());
+            ask(&Grid::new(navcells.clone(), Window::WHOLE));
         }
     };
     Some(vec![compare(

@@ -1,12 +1,12 @@
 //! Getting round the bots that stand in the way, over the navcells.
 
-use super::context::{BotContext, BotView};
+use super::context::{BotContext, BotView, room_grid};
 use super::plan::{Plan, PlanEnd};
 use super::route_follower::RouteFollower;
 use crate::body::{Blocked, Move, Obstacle};
 use crate::geometry::horizontal_distance;
-use crate::nav::grid::{Grid, Path, PathGoal, PathOptions, PovOptions, Square, ZonedPos};
-use crate::nav::navcells::Navcells;
+use crate::nav::grid::{Path, PathGoal, PathOptions, PovOptions, Square, ZonedPos};
+use crate::waypoints::Router;
 
 /// A bot's horizon is this many body widths, plus the distance that it goes in this many seconds.
 const HORIZON_WIDTHS: f64 = 3.0;
@@ -40,10 +40,8 @@ pub fn avoid_standing_bots(plan: &mut Plan, bot: &BotView, context: &BotContext)
     }
 
     let squares = context.standing_squares(bot, FAR_RANGE * horizon);
-    let nav = context.router.nav;
     let blocked = bot.blocked_by(Obstacle::Bot);
-    let grid = nav.grid().map_err(|_| blocked)?;
-    let detour = Detour { grid, navcells: &nav.navcells, squares: &squares, rest, horizon };
+    let detour = Detour { router: context.router, squares: &squares, rest, horizon };
     let path = if detour.is_end_taken() && matches!(goal, PathGoal::At(_)) {
         if matches!(plan.end, PlanEnd::Goal) {
             plan.end = PlanEnd::Crowded;
@@ -53,7 +51,7 @@ pub fn avoid_standing_bots(plan: &mut Plan, bot: &BotView, context: &BotContext)
         detour.to_goal(&goal).ok_or(blocked)?
     };
     let ids = std::mem::take(&mut plan.follower.route.ids);
-    plan.follower = RouteFollower::along(&path, nav.class());
+    plan.follower = RouteFollower::along(&path, context.router.class());
     plan.follower.route.ids = ids;
     // The detour allows only for the bots that are near its start.
     plan.avoided_squares = squares.into_iter().filter(|square| square.is_within(here.pos, horizon)).collect();
@@ -69,8 +67,7 @@ fn leading_walk(path: &Path) -> &[ZonedPos] {
 }
 
 struct Detour<'a> {
-    grid: &'a Grid,
-    navcells: &'a Navcells,
+    router: Router<'a>,
     squares: &'a [Square],
     /// The rest of the plan, from where the bot stands.
     rest: Path,
@@ -99,16 +96,17 @@ impl Detour<'_> {
         let here = self.rest.points[0];
         let end = self.rest.end();
         // Of the spots that are equally near the goal, this finds the one on the bot's own side.
-        let towards_bot = end.pos.move_towards(here.pos, self.navcells.physics.class.size() / 2.0);
-        let near = self.navcells.walk_towards(end.pos, towards_bot);
-        let beside = self.grid.free_spot(ZonedPos { pos: near, ..end }, f64::INFINITY, self.squares).ok();
-        let way = beside.and_then(|beside| self.local_search(beside, FAR_RANGE * self.horizon));
+        let towards_bot = end.pos.move_towards(here.pos, self.router.class().size() / 2.0);
+        let near = self.router.nav.navcells.walk_towards(end.pos, towards_bot);
+        let beside =
+            self.router.nav.free_spot(ZonedPos { pos: near, ..end }, f64::INFINITY, self.squares).ok();
+        let way = beside.and_then(|beside| self.local_search(beside.ok()?, FAR_RANGE * self.horizon));
         way.unwrap_or_else(|| Path::walk(vec![here; 2]))
     }
 
     fn is_clear(&self, point: ZonedPos) -> bool {
         let here = self.rest.points[0].pos;
-        let physics = &self.navcells.physics;
+        let physics = self.router.physics();
         !self.squares.iter().any(|square| square.shrunk_to_exclude(here).contains(point, physics))
     }
 
@@ -126,13 +124,19 @@ impl Detour<'_> {
         for (index, leg) in walk.windows(2).enumerate() {
             let length = horizontal_distance(leg[0].pos, leg[1].pos);
             while distance < length {
-                let pos =
-                    self.navcells.walk_towards(leg[0].pos, leg[0].pos.lerp(leg[1].pos, distance / length));
-                let point = ZonedPos { pos, zone: self.grid.zone_after(leg[0], pos) };
+                let pos = self
+                    .router
+                    .nav
+                    .navcells
+                    .walk_towards(leg[0].pos, leg[0].pos.lerp(leg[1].pos, distance / length));
+                let point = ZonedPos {
+                    pos,
+                    zone: room_grid(self.router).and_then(|grid| grid.zone_after(leg[0], pos)),
+                };
                 if self.is_clear(point) {
                     return (index, point);
                 }
-                distance += self.navcells.physics.class.size();
+                distance += self.router.class().size();
             }
             distance -= length;
         }
@@ -145,12 +149,16 @@ impl Detour<'_> {
             return self.grid_search(&PathGoal::At(to));
         }
         let options = PovOptions { range, squares: self.squares, is_steered: true };
-        self.grid.pov(here, &PathGoal::At(to), &options).ok()
+        self.router.nav.pov_path(here, &PathGoal::At(to), &options).ok()?.ok()
     }
 
     fn grid_search(&self, goal: &PathGoal) -> Option<Path> {
         let here = self.rest.points[0];
         let squares: Vec<_> = self.squares.iter().map(|square| square.shrunk_to_exclude(here.pos)).collect();
-        self.grid.path(here, goal, &PathOptions { squares: &squares, ..PathOptions::default() }).ok()
+        self.router
+            .nav
+            .grid_path(here, goal, &PathOptions { squares: &squares, ..PathOptions::default() })
+            .ok()?
+            .ok()
     }
 }

@@ -6,8 +6,8 @@ use super::order::{Goal, Order};
 use super::plan::{Plan, PlanEnd, path_goal};
 use crate::geometry::Vec3;
 use crate::nav::Nav;
-use crate::nav::flow::{Goals, SteerTarget};
-use crate::nav::grid::{Path, PathGoal, ZonedPos};
+use crate::nav::flow::{FieldId, Goals, SteerTarget};
+use crate::nav::grid::{Grid, GridPin, Path, PathGoal, ZonedPos};
 use crate::waypoints::Router;
 
 /// In body widths. Nearer than this to a bot that it follows, a bot has no use for a field.
@@ -24,6 +24,8 @@ pub struct FlowPlan {
     pub start: (u32, Vec3),
     /// Where the followed bot was when the plan was made.
     target: Option<Vec3>,
+    /// Keeps the grid that the follower moves on.
+    _pin: GridPin,
 }
 
 impl FlowPlan {
@@ -47,11 +49,15 @@ impl FlowPlan {
         if physics.level.obstructions().blocking_at(&physics.hull, here.pos).is_some() {
             return None;
         }
-        let grid = context.router.nav.grid().ok()?;
-        let point = context.router.nav.flow.sample(grid, &goals, here).ok()?.start.point;
-        let follower = FlowFollower::new(goals.key, point, within / grid.zones.cells.cell_size, now);
+        let nav = context.router.nav;
+        let start = |grid: &Grid| {
+            let point = nav.flow.sample(grid, &goals, here)?.start.point;
+            let within = within / grid.zones.cells.cell_size;
+            Ok((FlowFollower::new(FieldId::new(grid, &goals), point, within, now), grid.pin()))
+        };
+        let (follower, pin) = nav.ask_grid(here.pos, &goals.bounds, start).ok()?.ok()?;
         let target = context.target.map(|target| target.at.pos);
-        Some(Self { goals, follower, start: (now, here.pos), target })
+        Some(Self { goals, follower, start: (now, here.pos), target, _pin: pin })
     }
 
     pub fn is_valid(&self, bot: &BotView, context: &BotContext) -> bool {
@@ -60,12 +66,13 @@ impl FlowPlan {
 
     /// The way that the field gives from a position.
     pub fn path_from(&self, here: ZonedPos, nav: &Nav) -> Option<Path> {
-        nav.flow.path(nav.grid().ok()?, &self.goals, here).ok()
+        nav.flow_path(here, &self.goals).ok()?.ok()
     }
 
     /// The walk from the field's last steer target to the very goal, which may be off the navcells.
     pub fn last_step(&self, target: &SteerTarget, bot: &BotView, router: Router) -> Option<Plan> {
-        let spot = router.nav.flow.path_end(router.nav.grid().ok()?, &self.goals, target).ok()?.end;
+        let path_end = |grid: &Grid| router.nav.flow.path_end(grid, &self.goals, target);
+        let spot = router.nav.with_built_grid(self.follower.window(), path_end)?.ok()?.end;
         let (goal, end) = match &self.goals.all()[0] {
             PathGoal::At(_) => (PathGoal::At(spot), PlanEnd::Goal),
             near => (near.clone(), PlanEnd::SpotInRange),

@@ -139,7 +139,7 @@ impl Bot {
         if agent.heading != Vec2::ZERO {
             self.facing = agent.heading;
         }
-        if self.zone != Some(agent.zone) {
+        if self.zone.unwrap_or(0) != agent.zone {
             self.set_zone(Some(agent.zone));
         }
     }

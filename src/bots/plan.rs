@@ -146,10 +146,12 @@ pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<
         Goal::Bot(_) => context.target.ok_or(PlanError::BotGone)?.at,
         Goal::Field(ref goals) => {
             let flow = &router.nav.flow;
-            let grid = router.nav.grid().map_err(PlanError::TooLarge)?;
-            let start = grid.free_spot(from, f64::INFINITY, &[]).unwrap_or(from);
-            let target = flow.sample(grid, goals, start).map_err(PlanError::Path)?.steer_target;
-            flow.path_end(grid, goals, &target).map_err(PlanError::Path)?.end
+            let start =
+                router.nav.free_spot(from, f64::INFINITY, &[]).map_err(PlanError::TooLarge)?.unwrap_or(from);
+            let end = router.nav.ask_grid(start.pos, &goals.bounds, |grid| {
+                flow.path_end(grid, goals, &flow.sample(grid, goals, start)?.steer_target)
+            });
+            end.map_err(PlanError::TooLarge)?.map_err(PlanError::Path)?.end
         }
         Goal::Obstruction(id) => {
             let target = router.physics().level.obstructions().get(id).ok_or(PlanError::ObstructionGone)?;
@@ -240,13 +242,13 @@ impl Planner<'_> {
 
     fn path(&self, goal: &PathGoal, options: PathOptions) -> Result<Path, PlanError> {
         let leaps = self.options.avoid.allows_leaps();
-        let grid = self.router.nav.grid().map_err(PlanError::TooLarge)?;
-        grid.path(self.from, goal, &PathOptions { leaps, ..options }).map_err(PlanError::Path)
+        let answer = self.router.nav.grid_path(self.from, goal, &PathOptions { leaps, ..options });
+        answer.map_err(PlanError::TooLarge)?.map_err(PlanError::Path)
     }
 
     fn out_of_obstruction(&self) -> Result<Plan, PlanError> {
-        let path = self.router.nav.grid().map_err(PlanError::TooLarge)?.path_out(self.from, None, &[]);
-        let path = path.ok_or(PlanError::Path(PathError::OffGrid(RouteEnd::Start, self.from.pos)))?;
+        let path = self.router.nav.path_out(self.from, None, &[]).map_err(PlanError::TooLarge)?;
+        let path = path.map_err(PlanError::Path)?;
         Ok(Plan::following(Route::from_path(self.router.class(), &path), PlanEnd::Escaped, self.router))
     }
 

@@ -10,8 +10,9 @@ use super::errors;
 use crate::app::{self, Session};
 use crate::bots::BotId;
 use crate::geometry::Vec3;
-use crate::nav::flow::Flow;
+use crate::nav::Nav;
 use crate::nav::grid::{Grid, ZonedPos};
+use crate::nav::navcells::TooLargeError;
 use crate::world::ClassNav;
 
 /// A function's name in Lua, and its body.
@@ -52,9 +53,14 @@ impl<'a> Call<'a> {
         })
     }
 
-    pub fn with_flow<T>(&self, class: usize, action: impl FnOnce(&Flow, &Grid) -> T) -> Result<T> {
-        let nav = &self.class_nav(class).nav;
-        Ok(action(&nav.flow, self.check(nav.grid().map_err(app::Error::from))?))
+    /// Raises a refusal of a question for the grid in the script.
+    pub fn ask<T>(
+        &self,
+        class: usize,
+        question: impl FnOnce(&Nav) -> std::result::Result<T, TooLargeError>,
+    ) -> Result<T> {
+        let answer = question(&self.class_nav(class).nav);
+        self.check(answer.map_err(app::Error::from))
     }
 
     pub fn error(&self, message: impl Display) -> Error {

@@ -59,8 +59,7 @@ impl World {
             let grown =
                 taken.iter().map(|square| Square { half_side: square.half_side + bot.radius, ..*square });
             let squares: Vec<_> = grown.collect();
-            let Ok(grid) = class_nav.nav.grid() else { continue };
-            if let Some(way) = grid.path_out(bot.zoned_pos(), Some(site), &squares) {
+            if let Ok(Ok(way)) = class_nav.nav.path_out(bot.zoned_pos(), Some(site), &squares) {
                 taken.push(Square { center: way.end(), half_side: bot.radius });
                 bot.step_aside(&way);
             }

@@ -159,7 +159,9 @@ impl World {
         let agent = &mut self.table.agents[slot];
         let state = &self.table.states[slot];
         let nav = &self.classes[state.class as usize].nav;
-        let Ok((target, _)) = nav.flow.steer_target(nav.grid().ok()?, &bot.flow_plan()?.goals, cell) else {
+        let goals = &bot.flow_plan()?.goals;
+        let found = nav.with_built_grid(follower.window(), |grid| nav.flow.steer_target(grid, goals, cell));
+        let Some(Ok((target, _))) = found else {
             return Some(Deferred::FlowStopped(FlowStop::OffGrid));
         };
         follower.set_target(agent, target, nav.flow.cache().revision());
@@ -214,10 +216,17 @@ impl<'a> TickContext<'a> {
         state: &SlotState,
     ) -> Option<Deferred> {
         let class = state.class as usize;
-        let Some(grid) = self.classes[class].nav.built_grid() else {
-            return Some(Deferred::FlowStopped(FlowStop::OffGrid));
-        };
-        match follower.step(grid, &self.fields[class], self.crowd, agent) {
+        let nav = &self.classes[class].nav;
+        let window = follower.window();
+        let stepped =
+            nav.with_built_grid(window, |grid| follower.step(grid, &self.fields[class], self.crowd, agent));
+        // A window's zones are its own, so only the whole grid can say which zone the bot is in.
+        if !window.is_whole()
+            && let Some(cell) = nav.built_grid().and_then(|whole| whole.cell_under(agent.pos.into()))
+        {
+            agent.zone = cell.zone;
+        }
+        match stepped.unwrap_or(Err(FlowStop::OffGrid)) {
             Ok(()) if self.crowd.tick >= state.review_tick => Some(Deferred::Tick(CrowdContact::default())),
             Ok(()) => None,
             Err(stop) => Some(Deferred::FlowStopped(stop)),

@@ -268,9 +268,10 @@ impl World {
         let pos = bot.body.pos;
         if let Some(slot) = self.table.slot(id)
             && let Some(follower) = &mut self.table.followers[slot]
-            && let Some(grid) = self.classes[class].nav.built_grid()
         {
-            follower.follow_body(grid, pos);
+            self.classes[class]
+                .nav
+                .with_built_grid(follower.window(), |grid| follower.follow_body(grid, pos));
         }
     }
 

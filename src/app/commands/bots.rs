@@ -142,10 +142,10 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
         }
         match order.via {
             Some(Via::Waypoints) => session.warn_if_no_graph(class),
-            Some(Via::Grid | Via::Flow) => {
+            Some(Via::Grid | Via::Flow) if session.world.classes[class].nav.is_one_window() => {
                 session.world.classes[class].nav.grid()?;
             }
-            None => {}
+            _ => {}
         }
     }
     let world = &mut session.world;

@@ -80,12 +80,12 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
         leaps: leaps && router_options.avoid.allows_leaps(),
         squares: &[],
     };
-    let by_grid = || router.nav.grid().map(|grid| grid.path(from, &path_goal, &path_options));
+    let by_grid = || router.nav.grid_path(from, &path_goal, &path_options);
     let mut found = match via {
         Via::Grid => Found::Grid(by_grid()?),
         Via::Flow => {
             let field = Goals::new(path_goal.clone(), Vec::new());
-            Found::Flow { path: router.nav.flow.path(router.nav.grid()?, &field, from), field }
+            Found::Flow { path: router.nav.flow_path(from, &field)?, field }
         }
         Via::Waypoints => {
             if !leaps {
@@ -229,9 +229,7 @@ impl RouteAnswer {
             Found::Grid(Ok(ref path)) | Found::Flow { path: Ok(ref path), .. } => {
                 explain::path::describe(router.physics(), path)
             }
-            Found::Grid(Err(error)) => {
-                vec![explain::path::describe_failure(router.nav, grid(router), self.from, error)]
-            }
+            Found::Grid(Err(error)) => vec![self.describe_grid_failure(router, error)],
             Found::Flow { path: Err(error), .. } => {
                 vec![format!("No field leads there: {}.", error.describe(router.physics()))]
             }
@@ -245,7 +243,27 @@ impl RouteAnswer {
         if let Found::Waypoints { ends, options, route } = &self.found {
             return explain::through::why_not_through(router, *ends, route.as_ref().ok(), options, point.pos);
         }
-        Some(explain::path::why_not_through(router.nav, grid(router), [self.from, point, self.to]))
+        let answer =
+            router.nav.ask_grid(point.pos, &[self.from.pos.truncate(), self.to.pos.truncate()], |grid| {
+                for [from, to] in [[self.from, point], [point, self.to], [self.from, self.to]] {
+                    check_explainable(grid, from, to)?;
+                }
+                Ok(explain::path::why_not_through(router.nav, grid, [self.from, point, self.to]))
+            });
+        answer.map_or_else(|refusal| Some(format!("Why not through it is unknown: {refusal}.")), Result::ok)
+    }
+
+    fn describe_grid_failure(&self, router: Router, error: PathError) -> String {
+        let answer = router.nav.ask_grid(self.from.pos, &[self.to.pos.truncate()], |grid| {
+            if let PathError::Unreachable(..) = error {
+                check_explainable(grid, self.from, self.to)?;
+            }
+            Ok(explain::path::describe_failure(router.nav, grid, self.from, error))
+        });
+        answer
+            .ok()
+            .and_then(Result::ok)
+            .unwrap_or_else(|| format!("No route: {}.", error.describe(router.physics())))
     }
 
     fn router<'a>(&self, world: &'a World) -> Router<'a> {
@@ -264,6 +282,14 @@ fn end_at_fault(end: RouteEnd) -> NoRouteCause {
     if end == RouteEnd::Start { NoRouteCause::Start } else { NoRouteCause::Goal }
 }
 
-fn grid(router: Router<'_>) -> &Grid {
-    router.nav.built_grid().expect("the grid has answered, so it is built")
+/// Checks that a grid's window is large enough to tell how near to a goal a bot gets.
+fn check_explainable(grid: &Grid, from: ZonedPos, to: ZonedPos) -> Result<(), PathError> {
+    if grid.zones.window.is_whole() {
+        return Ok(());
+    }
+    let options = PathOptions { leaps: true, nearest: true, ..PathOptions::default() };
+    match grid.path(from, &PathGoal::At(to), &options) {
+        Err(PathError::PastWindow) => Err(PathError::PastWindow),
+        _ => Ok(()),
+    }
 }

@@ -6,9 +6,9 @@ use super::contact::CrowdContact;
 use super::neighbors::Crowd;
 use super::stuck_timer::StuckTimer;
 use crate::geometry::{Vec2, Vec3};
-use crate::nav::flow::{FieldCache, SteerTarget};
+use crate::nav::flow::{FieldCache, FieldId, SteerTarget};
 use crate::nav::grid::Grid;
-use crate::nav::grid::zones::{Cell, GridPoint, Layer};
+use crate::nav::grid::zones::{Cell, GridPoint, Layer, Window};
 
 /// Seconds for which a bot keeps to the side that it chose, after it was last blocked.
 const KEEP_SIDE_SECONDS: f64 = 1.0;
@@ -39,7 +39,7 @@ pub enum FlowStop {
 
 #[derive(Clone, Copy, Debug)]
 pub struct FlowFollower {
-    field: u64,
+    field: FieldId,
     /// Where the agent is; or, until it `is_on_cells`, the nearest point on the navcells.
     point: GridPoint,
     is_on_cells: bool,
@@ -57,7 +57,7 @@ pub struct FlowFollower {
 }
 
 impl FlowFollower {
-    pub fn new(field: u64, point: GridPoint, within: f64, now: u32) -> Self {
+    pub fn new(field: FieldId, point: GridPoint, within: f64, now: u32) -> Self {
         Self {
             field,
             point,
@@ -70,6 +70,11 @@ impl FlowFollower {
             last_push_tick: 0,
             stuck_timer: StuckTimer::new(now),
         }
+    }
+
+    /// The window of the grid that the follower moves on.
+    pub fn window(&self) -> Window {
+        self.field.window
     }
 
     pub fn has_same_goal(&self, other: &Self) -> bool {
@@ -93,7 +98,7 @@ impl FlowFollower {
         if old.is_none_or(|(_, old_revision, old)| old.goal != target.goal || old_revision != revision) {
             // The way that is left may well be longer, which is no sign of being stuck.
             self.stuck_timer.forget_distance();
-            agent.group = agent.group.and(Some(ArrivalGroup::new(self.field, target.goal)));
+            agent.group = agent.group.and(Some(ArrivalGroup::new(self.field.goals, target.goal)));
         }
     }
 
@@ -243,7 +248,7 @@ impl FlowFollower {
         if let Some((point, pos)) = moved {
             self.point = point;
             agent.pos = pos;
-            agent.zone = point.zone;
+            agent.zone = grid.zones.level_zone(point.zone).unwrap_or(agent.zone);
         }
     }
 

@@ -36,11 +36,13 @@ fn field(call: &Call) -> Result<MultiValue> {
     if goals.len() > MAX_GOALS {
         return Err(call.error(format!("a field has at most {MAX_GOALS} goals")));
     }
-    let grid = call.grid(class)?;
-    if let Some(error) = goals.iter().find_map(|goal| grid.goal_ends(goal).err()) {
-        return call.returns_nil(error.describe(grid.physics()));
+    for goal in &goals {
+        if let Err(error) =
+            call.ask(class, |nav| nav.ask_grid(goal.pos(), &goal.bounds(), |grid| grid.goal_ends(goal)))?
+        {
+            return return_path(call, class, Err(error));
+        }
     }
-    drop(grid);
     let count = goals.len();
     let goals = Goals::new(goals.remove(0), goals);
     let table = object!(call.lua, call.context.meta.field, goal = call.vector(goals.pos())?, goals = count)?;
@@ -51,16 +53,16 @@ fn field(call: &Call) -> Result<MultiValue> {
 fn sample_at(call: &Call, convert: impl FnOnce(FlowSample) -> Result<MultiValue>) -> Result<MultiValue> {
     let FlowField { class, goals } = call.arg(0, "self").flow_field()?;
     let from = call.arg(1, "pos").point(class)?;
-    let found = call.with_flow(class, |flow, grid| {
-        flow.sample(grid, &goals, from).map_err(|error| error.describe(grid.physics()))
+    let found = call.ask(class, |nav| {
+        nav.ask_grid(from.pos, &goals.bounds, |grid| nav.flow.sample(grid, &goals, from))
     })?;
-    found.map_or_else(|error| call.returns_nil(error), convert)
+    found.map_or_else(|error| return_path(call, class, Err(error)), convert)
 }
 
 fn path(call: &Call) -> Result<MultiValue> {
     let FlowField { class, goals } = call.arg(0, "self").flow_field()?;
     let from = call.arg(1, "from").point(class)?;
-    return_path(call, class, call.with_flow(class, |flow, grid| flow.path(grid, &goals, from))?)
+    return_path(call, class, call.ask(class, |nav| nav.flow_path(from, &goals))?)
 }
 
 fn cache_stats(call: &Call) -> Result<MultiValue> {

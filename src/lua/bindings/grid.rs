@@ -1,6 +1,6 @@
 //! `grid` and `pov`: paths over the navcells.
 
-use mlua::{IntoLua, MultiValue, Result};
+use mlua::{MultiValue, Result};
 
 use super::routes::{find_route, return_explanation};
 use crate::app::commands::queries::squares_near;
@@ -11,8 +11,8 @@ use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::Keys;
 use crate::lua::values::object;
-use crate::nav::grid::zones::{Cell, Layer, Zones};
-use crate::nav::grid::{Path, PathError, PovOptions, ZonedPos};
+use crate::nav::grid::zones::{Cell, Layer};
+use crate::nav::grid::{Grid, Path, PathError, PovOptions, ZonedPos};
 
 pub const FUNCTIONS: &[Binding] = &[
     ("path", path),
@@ -78,8 +78,8 @@ fn pov(call: &Call) -> Result<MultiValue> {
         let own_radius = mover.map_or(world.classes[class].class().width / 2.0, |bot| bot.radius);
         squares = squares_near(world, from.pos, range, radius.unwrap_or(own_radius), &end_bots);
     }
-    let found =
-        call.grid(class)?.pov(from, &goal, &PovOptions { range, squares: &squares, is_steered: false });
+    let options = PovOptions { range, squares: &squares, is_steered: false };
+    let found = call.ask(class, |nav| nav.pov_path(from, &goal, &options))?;
     return_path(call, class, found)
 }
 
@@ -91,7 +91,7 @@ fn free_spot(call: &Call) -> Result<MultiValue> {
     let pos = near.zoned_pos()?;
     let radius = options.get("radius", Arg::length)?.unwrap_or(call.class_nav(class).class().width / 2.0);
     let squares = squares_near(&call.session().world, pos.pos, range, radius, &[]);
-    let found = call.grid(class)?.free_spot(pos, range, &squares);
+    let found = call.ask(class, |nav| nav.free_spot(pos, range, &squares))?;
     match found {
         Ok(spot) => call.returns(call.zoned_vector(spot)?),
         Err(error) => call.returns_nil(error.describe(call.class_nav(class).physics())),
@@ -113,7 +113,7 @@ pub fn return_can_stand(
 fn passable(call: &Call) -> Result<MultiValue> {
     let at = call.arg(0, "pos").zoned_pos()?;
     let class = call.class(1)?;
-    let error = call.grid(class)?.stand_exactly(at).err();
+    let error = at.stand_exactly(call.class_nav(class).physics()).err();
     return_can_stand(call, class, at, error)
 }
 
@@ -127,22 +127,27 @@ fn size(call: &Call) -> Result<MultiValue> {
     call.returns((cells.size.x, cells.size.y, cells.cell_size))
 }
 
-/// Answers from the free navcell under the first argument.
-fn query_cell<T: IntoLua>(call: &Call, query: fn(&Zones, Cell) -> T) -> Result<MultiValue> {
-    let at = call.arg(0, "pos").zoned_pos()?;
-    let class = call.class(1)?;
-    let grid = call.grid(class)?;
-    let cell = grid.physics().stand(at.pos).ok().and_then(|pos| grid.cell_under(ZonedPos { pos, ..at }));
-    let answer = cell.filter(|&cell| grid.zones.has(Layer::Free, cell)).map(|cell| query(&grid.zones, cell));
-    drop(grid);
-    answer.map_or_else(|| call.returns_nil("no free navcell is there"), |answer| call.returns(answer))
+const NO_FREE_CELL: &str = "no free navcell is there";
+
+fn free_cell_under(grid: &Grid, at: ZonedPos) -> Option<Cell> {
+    let pos = grid.physics().stand(at.pos).ok()?;
+    grid.cell_under(ZonedPos { pos, ..at }).filter(|&cell| grid.zones.has(Layer::Free, cell))
 }
 
+/// Regions are numbered over the whole level.
 fn region(call: &Call) -> Result<MultiValue> {
-    query_cell(call, |zones, cell| zones.region(cell) + 1)
+    let at = call.arg(0, "pos").zoned_pos()?;
+    let region = |grid: &Grid| Some(grid.zones.region(free_cell_under(grid, at)?) + 1);
+    let found = call.ask(call.class(1)?, |nav| nav.grid().map(region))?;
+    found.map_or_else(|| call.returns_nil(NO_FREE_CELL), |region| call.returns(region))
 }
 
 fn cost(call: &Call) -> Result<MultiValue> {
+    let at = call.arg(0, "pos").zoned_pos()?;
+    let cost = |grid: &Grid| Ok(free_cell_under(grid, at).map(|cell| grid.zones.costs.of(cell)));
+    let Ok(Some(cost)) = call.ask(call.class(1)?, |nav| nav.ask_grid(at.pos, &[], cost))? else {
+        return call.returns_nil(NO_FREE_CELL);
+    };
     // Costs are kept in single precision, which is good for six figures.
-    query_cell(call, |zones, cell| format!("{:.5e}", zones.costs.of(cell)).parse::<f64>().ok())
+    call.returns(format!("{cost:.5e}").parse::<f64>().ok())
 }

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use crate::geometry::Vec3;
+use crate::geometry::{Vec2, Vec3};
 use crate::nav::grid::{Grid, PathEnd, PathError, PathGoal};
 
 /// One or more goals, of which the cheapest to reach counts. Bots with the same goals share a field.
@@ -12,6 +12,8 @@ pub struct Goals {
     all: Arc<[PathGoal]>,
     /// A hash of the goals, by which their field is cached.
     pub key: u64,
+    /// The corners of the rectangle in which paths may end.
+    pub bounds: [Vec2; 2],
 }
 
 impl PartialEq for Goals {
@@ -25,7 +27,9 @@ impl Goals {
         let all: Arc<[_]> = [first].into_iter().chain(others).collect();
         let mut hasher = DefaultHasher::new();
         all.hash(&mut hasher);
-        Self { all, key: hasher.finish() }
+        let union = |a: [Vec2; 2], b: [Vec2; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        let bounds = all.iter().map(PathGoal::bounds).fold(all[0].bounds(), union);
+        Self { all, key: hasher.finish(), bounds }
     }
 
     pub fn all(&self) -> &[PathGoal] {

@@ -56,9 +56,9 @@ impl<K: Hash + Eq + Copy, V> Cache<K, V> {
         self.set_limit(self.limit);
     }
 
-    pub fn retain(&mut self, keep: impl Fn(&V) -> bool) {
+    pub fn retain(&mut self, keep: impl Fn(&K, &V) -> bool) {
         let gone: Vec<_> =
-            self.entries.iter().filter(|(_, value)| !keep(value)).map(|(&key, _)| key).collect();
+            self.entries.iter().filter(|(key, value)| !keep(key, value)).map(|(&key, _)| key).collect();
         for key in &gone {
             self.take(key);
         }

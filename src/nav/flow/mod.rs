@@ -21,5 +21,5 @@ mod tests;
 pub use boundary::LineOfSight;
 pub use goals::Goals;
 pub use integration::BLOCK_SIDE;
-pub use queries::{FieldCache, Flow, FlowSample};
+pub use queries::{FieldCache, FieldId, Flow, FlowSample};
 pub use steer_target::SteerTarget;

@@ -19,8 +19,8 @@ use crate::nav::grid::{Grid, PathEnd};
 /// Shrinks the heuristic, so that every cheapest path to a node is known before the node is closed.
 const HEURISTIC_SCALE: f64 = 0.9999;
 /// A path counts as direct up to this multiple of the straight line, plus this many cells.
-const DIRECT_RATIO: f64 = 1.1;
-const DIRECT_SLACK: f64 = 1.5 * BLOCK_SIDE as f64;
+pub const DIRECT_RATIO: f64 = 1.1;
+pub const DIRECT_SLACK: f64 = 1.5 * BLOCK_SIDE as f64;
 const PAGE: usize = 64;
 
 #[derive(Clone, Copy)]

@@ -3,18 +3,33 @@
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use glam::IVec2;
+use rustc_hash::FxHashMap;
 
 use super::boundary::LineOfSight;
 use super::goals::Goals;
 use super::lru_cache::Cache;
-use super::portal_search::PortalSearch;
+use super::portal_search::{DIRECT_RATIO, DIRECT_SLACK, PortalSearch};
 use super::sector_field::SectorField;
 use super::sectors::{SectorId, Sectors};
 use super::steer_target::SteerTarget;
 use crate::geometry::Vec2;
-use crate::nav::grid::zones::{Cell, GridPoint, Zones};
+use crate::nav::grid::zones::{Cell, GridPoint, Window, Zones};
 use crate::nav::grid::{Grid, Path, PathEnd, PathError, ZonedPos, smooth_path};
 use crate::nav::navcells::RouteEnd;
+
+/// One field in one window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FieldId {
+    pub window: Window,
+    /// The key of the field's goals.
+    pub goals: u64,
+}
+
+impl FieldId {
+    pub fn new(grid: &Grid, goals: &Goals) -> Self {
+        Self { window: grid.zones.window, goals: goals.key }
+    }
+}
 
 /// What a field says at one position, in the level's units.
 pub struct FlowSample {
@@ -34,7 +49,7 @@ impl Flow {
     pub fn new(cache_bytes: usize) -> Self {
         let searches = Cache::new(cache_bytes / 2, PortalSearch::bytes);
         let fields = Cache::new(cache_bytes / 2, SectorField::bytes);
-        let cache = FieldCache { sectors: Sectors::default(), searches, fields, revision: 0, computed: 0 };
+        let cache = FieldCache { sectors: FxHashMap::default(), searches, fields, revision: 0, computed: 0 };
         Self(RwLock::new(cache))
     }
 
@@ -59,23 +74,24 @@ impl Flow {
         cell: Cell,
     ) -> Result<(SteerTarget, LineOfSight), PathError> {
         let cache = &mut *self.lock();
-        let sector = cache.sectors.get_or_build(&grid.zones, cell);
-        let key = (goals.key, sector);
+        let id = FieldId::new(grid, goals);
+        let sector = cache.sectors_in(id.window).get_or_build(&grid.zones, cell);
+        let key = (id, sector);
         if let Some(field) = cache.fields.get(&key).filter(|field| field.revision == cache.revision) {
             return Ok((*field.target(cell), field.sight(cell)));
         }
         let mut search = cache.take_search(grid, goals)?;
         let boundary = search
             .is_reachable_from(&grid.zones, cell)
-            .then(|| search.find_boundary(grid, &mut cache.sectors, sector));
-        cache.searches.put(goals.key, search);
+            .then(|| search.find_boundary(grid, cache.sectors_in(id.window), sector));
+        cache.searches.put(id, search);
         let boundary =
             boundary.ok_or_else(|| PathError::Unreachable(grid.zones.center(cell), goals.pos()))?;
         let mut field = match cache.fields.take(&key) {
             Some(old) if old.boundary == boundary => old,
             _ => {
                 cache.computed += 1;
-                SectorField::new(grid, &cache.sectors, sector, boundary)
+                SectorField::new(grid, cache.sectors_in(id.window), sector, boundary)
             }
         };
         field.revision = cache.revision;
@@ -89,20 +105,29 @@ impl Flow {
         let cache = &mut *self.lock();
         let search = cache.take_search(grid, goals)?;
         let end = search.ends.get(target.goal as usize).copied();
-        cache.searches.put(goals.key, search);
+        cache.searches.put(FieldId::new(grid, goals), search);
         end.ok_or(PathError::NoneInRange(goals.pos()))
     }
 
     /// The cells of the portal nodes of the sector that a free cell is in.
     pub fn portal_nodes(&self, zones: &Zones, cell: Cell) -> Vec<Cell> {
         let cache = &mut *self.lock();
-        let sector = cache.sectors.get_or_build(zones, cell);
-        cache.sectors.entrances(sector).iter().map(|entrance| cache.sectors.cell(entrance.node)).collect()
+        let sectors = cache.sectors_in(zones.window);
+        let sector = sectors.get_or_build(zones, cell);
+        sectors.entrances(sector).iter().map(|entrance| sectors.cell(entrance.node)).collect()
     }
 
-    /// Whether a field has been computed in the sector that a cell is in.
+    /// Whether a field has been computed in the sector that a cell of the whole grid is in.
     pub fn has_computed(&self, goals: &Goals, cell: Cell) -> bool {
-        self.cache().cached_target(goals.key, cell).is_some()
+        self.cache().cached_target(FieldId { window: Window::WHOLE, goals: goals.key }, cell).is_some()
+    }
+
+    /// Drops everything that was computed in a window.
+    pub fn forget(&self, window: Window) {
+        let cache = &mut *self.lock();
+        cache.sectors.remove(&window);
+        cache.searches.retain(|id, _| id.window != window);
+        cache.fields.retain(|(id, _), _| id.window != window);
     }
 
     pub fn sample(&self, grid: &Grid, goals: &Goals, from: ZonedPos) -> Result<FlowSample, PathError> {
@@ -110,7 +135,13 @@ impl Flow {
         let cells = &grid.zones.cells;
         let cell = start.point.cell();
         let point = cells.to_grid(start.end.pos.truncate());
-        let (target, sight) = self.steer_target(grid, goals, cell)?;
+        let found = self.steer_target(grid, goals, cell);
+        if let Err(PathError::Unreachable(..)) = found
+            && !grid.zones.window.is_whole()
+        {
+            grid.check_no_way_round(cell, goals.ends(grid)?.iter().map(|end| end.point.cell()), false)?;
+        }
+        let (target, sight) = found?;
         let unit_cost = grid.zones.costs.of(cell);
         let (towards, cost) = if target.is_goal() && target.point.cell() == cell {
             let end = cells.to_grid(self.path_end(grid, goals, &target)?.end.pos.truncate());
@@ -121,6 +152,10 @@ impl Flow {
             let center = GridPoint::from(cell).at;
             (center, point.distance(center) + target.cost_from(center, unit_cost))
         };
+        // The search over the portals goes by costs that are a little more than the field's.
+        let max_length = DIRECT_RATIO * cost / grid.zones.costs.min + DIRECT_SLACK;
+        let goal_bounds = goals.bounds.map(|corner| cells.cell_at(corner).clamp(IVec2::ZERO, cells.size));
+        grid.check_shortest(cell.at, goal_bounds, max_length)?;
         Ok(FlowSample {
             direction: (towards - point).normalize_or_zero(),
             cost: cost * cells.cell_size,
@@ -162,10 +197,9 @@ pub struct FlowStats {
 
 /// The parts of one class's fields that have been computed so far.
 pub struct FieldCache {
-    sectors: Sectors,
-    /// By the key of the field's goals.
-    searches: Cache<u64, PortalSearch>,
-    fields: Cache<(u64, SectorId), SectorField>,
+    sectors: FxHashMap<Window, Sectors>,
+    searches: Cache<FieldId, PortalSearch>,
+    fields: Cache<(FieldId, SectorId), SectorField>,
     /// The number of changes to the ground so far.
     revision: u64,
     computed: u64,
@@ -195,26 +229,36 @@ impl FieldCache {
     /// elsewhere are kept, and are used again if their boundaries turn out the same.
     pub fn invalidate(&mut self, zones: &Zones, changed: [IVec2; 2]) {
         self.revision += 1;
-        let (blocks, nodes) = self.sectors.invalidate(zones, changed);
-        self.searches.retain(|search| !search.depends_on(blocks, &nodes));
-        self.fields.retain(|field| !field.depends_on(blocks));
+        let window = zones.window;
+        if window.overlaps(changed)
+            && let Some(sectors) = self.sectors.get_mut(&window)
+        {
+            let (blocks, nodes) = sectors.invalidate(zones, changed);
+            self.searches.retain(|id, search| id.window != window || !search.depends_on(blocks, &nodes));
+            self.fields.retain(|(id, _), field| id.window != window || !field.depends_on(blocks));
+        }
     }
 
     /// The target of a free cell, if it is cached and up to date.
     #[inline]
-    pub fn cached_target(&self, key: u64, cell: Cell) -> Option<&SteerTarget> {
-        let field = self.fields.peek(&(key, self.sectors.get(cell)?))?;
+    pub fn cached_target(&self, id: FieldId, cell: Cell) -> Option<&SteerTarget> {
+        let field = self.fields.peek(&(id, self.sectors.get(&id.window)?.get(cell)?))?;
         (field.revision == self.revision).then(|| field.target(cell))
     }
 
+    fn sectors_in(&mut self, window: Window) -> &mut Sectors {
+        self.sectors.entry(window).or_default()
+    }
+
     fn take_search(&mut self, grid: &Grid, goals: &Goals) -> Result<PortalSearch, PathError> {
-        match self.searches.take(&goals.key) {
+        match self.searches.take(&FieldId::new(grid, goals)) {
             Some(search) if search.revision == self.revision => Ok(search),
             old => {
                 let ends = goals.ends(grid)?;
                 let kept = old.filter(|old| old.ends == ends);
-                let mut search =
-                    kept.unwrap_or_else(|| PortalSearch::new(&grid.zones, &mut self.sectors, ends));
+                let mut search = kept.unwrap_or_else(|| {
+                    PortalSearch::new(&grid.zones, self.sectors_in(grid.zones.window), ends)
+                });
                 search.update(&grid.zones, self.revision);
                 Ok(search)
             }

@@ -1,33 +1,64 @@
 //! One class's grid, and finding positions on it.
 
+use std::sync::Arc;
+
 use glam::IVec2;
 
 use super::jump_point_search::Search;
 use super::leaps::Leaps;
 use super::path::ZonedPos;
-use super::zones::{Cell, GridPoint, Layer, POINT_CLEARANCE, Zones};
+use super::zones::{Cell, CellMask, GridPoint, Layer, POINT_CLEARANCE, Window, Zones};
 use crate::body::{Leg, Physics, StandError};
 use crate::geometry::{Vec2, Vec3, cells_in_rect};
 use crate::level::Obstruction;
-use crate::nav::navcells::{Navcells, TooLargeError};
+use crate::nav::navcells::Navcells;
 use crate::nav::pool::Pool;
 
 /// In cells. A steered body with no width still keeps this far from walls.
 const MIN_STEERING_CLEARANCE: f64 = 1.0 / 32.0;
 
-/// One class's navcells, laid out for searching. Any number of threads may query a grid at once.
+/// In body widths. Cells this near to a window's edge may differ from the whole grid's, or be too near to
+/// that edge for a path's end to be joined.
+const WINDOW_MARGIN: f64 = 6.0;
+
+/// One class's navcells in a window, laid out for searching. Any number of threads may query a grid at once.
 pub struct Grid {
     pub(super) navcells: Navcells,
     pub zones: Zones,
     pub(super) searches: Pool<Search>,
     pub(super) leaps: Leaps,
+    pub(super) pin: GridPin,
+}
+
+/// Keeps a window's grid from being dropped, for as long as a copy of this lives.
+#[derive(Clone, Default)]
+pub struct GridPin(Arc<()>);
+
+impl GridPin {
+    pub(super) fn is_held(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+}
+
+/// In cells, how far inside a window a question and its answer must lie.
+pub(super) fn window_margin(navcells: &Navcells) -> i32 {
+    (WINDOW_MARGIN * navcells.physics.class.size() / navcells.floors.cells.cell_size).ceil() as i32
 }
 
 impl Grid {
-    /// Refuses a level of more than `max_cells` columns.
-    pub fn new(navcells: Navcells, max_cells: usize) -> Result<Self, TooLargeError> {
-        let zones = Zones::new(&navcells, max_cells)?;
-        Ok(Self { searches: Pool::default(), leaps: Leaps::new(&zones), zones, navcells })
+    pub fn new(navcells: Navcells, window: Window) -> Self {
+        let zones = Zones::new(&navcells, window);
+        Self {
+            searches: Pool::default(),
+            leaps: Leaps::new(&zones),
+            pin: GridPin::default(),
+            zones,
+            navcells,
+        }
+    }
+
+    pub fn pin(&self) -> GridPin {
+        self.pin.clone()
     }
 
     pub fn physics(&self) -> &Physics {
@@ -54,6 +85,7 @@ impl Grid {
     /// The cell that a body stands in, obstructed or not; or else the nearest that it can step to.
     pub fn cell_under(&self, ZonedPos { pos, zone }: ZonedPos) -> Option<Cell> {
         let zones = &self.zones;
+        let zone = zone.and_then(|zone| zones.level_zone(zone));
         let column = zones.cells.cell_at(pos.truncate());
         let is_level = |cell: &Cell, pos: Vec3| {
             (zones.height(*cell, pos.truncate()) - pos.z).abs() <= self.navcells.floors.max_step
@@ -105,17 +137,6 @@ impl Grid {
         let feet = self.physics().unobstructed().stand(pos).ok();
         let own = feet.and_then(|pos| self.cell_under(ZonedPos { pos, ..point })).map(|cell| cell.zone);
         own.into_iter().chain(under.iter().map(|cell| cell.zone).filter(|&zone| Some(zone) != own)).collect()
-    }
-
-    /// Where a body stands at a point, if it fits there without being moved aside.
-    pub fn stand_exactly(&self, ZonedPos { pos, zone }: ZonedPos) -> Result<Vec3, StandError> {
-        let feet = self.physics_in(zone).stand_exactly(pos)?;
-        if let (Some(room), Some(zone)) = (&self.physics().level.room, zone)
-            && !room.zones_at(pos.truncate()).any(|under| under == zone)
-        {
-            return Err(StandError::OutOfZone);
-        }
-        Ok(feet)
     }
 
     /// Where a body would stand at `pos`, if that is in the body's zone or a straight line leads there.
@@ -172,8 +193,20 @@ impl Grid {
         (0..found.len()).map(move |index| (found[index].leg(&self.zones), found[index].seconds))
     }
 
+    /// Runs a search in which some free cells count as blocked.
+    pub(super) fn search_without<T>(&self, blocked: &CellMask, action: impl FnOnce(&mut Search) -> T) -> T {
+        let new_search = || Search::new(&self.zones);
+        self.searches.with(new_search, |search| {
+            search.free.update(&self.zones);
+            search.free.toggle(blocked);
+            let found = action(search);
+            search.free.toggle(blocked);
+            found
+        })
+    }
+
     pub(super) fn center(&self, cell: Cell) -> ZonedPos {
-        ZonedPos { pos: self.zones.center(cell), zone: Some(cell.zone) }
+        ZonedPos { pos: self.zones.center(cell), zone: self.zones.level_zone(cell.zone) }
     }
 
     pub(super) fn physics_in(&self, zone: Option<u32>) -> Physics {

@@ -36,7 +36,7 @@ impl PathEnd {
         let feet =
             physics.stand(given.pos).map_err(|error| PathError::CannotStand(which, given.pos, error))?;
         let standing = ZonedPos { pos: feet, ..given };
-        let cell = nearest_free_cell(grid, standing, MAX_JOIN_DISTANCE * class.size(), |_| true)
+        let cell = nearest_free_cell(grid, standing, MAX_JOIN_DISTANCE * class.size(), |_| true)?
             .ok_or(PathError::OffGrid(which, given.pos))?;
 
         // A body of no width still has a tiny hull, which standing moves off the very edge of a wall.
@@ -48,7 +48,7 @@ impl PathEnd {
         let point = GridPoint { zone: cell.zone, at: grid.zones.cells.to_grid(pos.truncate()) };
         let is_clear = point.cell() == cell && grid.zones.is_sweep_clear(point, point, clearance);
         let point = if is_clear { point } else { GridPoint::clamped_to(cell, point.at, clearance) };
-        Ok(Self { end: ZonedPos { pos, zone: Some(cell.zone) }, point })
+        Ok(Self { end: ZonedPos { pos, zone: grid.zones.level_zone(cell.zone) }, point })
     }
 
     pub(super) fn at_center(grid: &Grid, cell: Cell) -> Self {
@@ -63,21 +63,26 @@ pub fn nearest_free_cell(
     from: ZonedPos,
     range: f64,
     is_wanted: impl Fn(Cell) -> bool,
-) -> Option<Cell> {
+) -> Result<Option<Cell>, PathError> {
     let zones = &grid.zones;
-    let first = grid.cell_under(from)?;
+    let Some(first) = grid.cell_under(from) else { return Ok(None) };
     if zones.has(Layer::Free, first) && is_wanted(first) {
-        return Some(first);
+        return Ok(Some(first));
     }
     let from = ZonedPos { zone: Some(first.zone), ..from };
     let mut seen = FxHashSet::from_iter([first]);
     let mut open_list = BinaryHeap::from([Reverse((0, first.sort_key()))]);
-    while seen.len() < MAX_CELLS_SEARCHED {
-        let Reverse((_, (zone, y, x))) = open_list.pop()?;
+    let trusted = zones.window.shrunk((grid.physics().class.size() / zones.cells.cell_size) as i32);
+    while seen.len() < MAX_CELLS_SEARCHED
+        && let Some(Reverse((_, (zone, y, x)))) = open_list.pop()
+    {
         let cell = Cell { zone, at: IVec2::new(x, y) };
+        if !trusted.contains(cell.at) {
+            return Err(PathError::PastWindow);
+        }
         let is_free = zones.has(Layer::Free, cell);
         if is_free && is_wanted(cell) {
-            return Some(cell);
+            return Ok(Some(cell));
         }
         let layer = if is_free { Layer::Free } else { Layer::All };
         for next in CARDINALS.into_iter().filter_map(|side| zones.step(layer, cell, side)) {
@@ -90,5 +95,5 @@ pub fn nearest_free_cell(
             }
         }
     }
-    None
+    Ok(None)
 }

@@ -18,12 +18,12 @@ impl Grid {
         let from = ZonedPos { pos: physics.unobstructed().stand(near.pos).map_err(no_footing)?, ..near };
         let is_clear = |spot: ZonedPos| !squares.iter().any(|square| square.contains(spot, physics));
         if let Some(cell) = self.cell_under(from).filter(|&cell| self.zones.has(Layer::Free, cell)) {
-            let here = ZonedPos { zone: Some(cell.zone), ..from };
+            let here = ZonedPos { zone: self.zones.level_zone(cell.zone), ..from };
             if is_clear(here) && physics.level.collision.fits(&physics.hull, here.pos) {
                 return Ok(here);
             }
         }
-        let cell = nearest_free_cell(self, from, range, |cell| is_clear(self.center(cell)));
+        let cell = nearest_free_cell(self, from, range, |cell| is_clear(self.center(cell)))?;
         cell.map(|cell| self.center(cell)).ok_or(PathError::NoneInRange(near.pos))
     }
 
@@ -33,7 +33,7 @@ impl Grid {
         body: ZonedPos,
         planned: Option<&Obstruction>,
         squares: &[Square],
-    ) -> Option<Path> {
+    ) -> Result<Path, PathError> {
         let physics = self.physics_in(body.zone);
         let padded = physics.hull.with_width(physics.class.size() + 2.0 * self.zones.cells.cell_size);
         let is_clear = |cell: Cell| {
@@ -41,13 +41,15 @@ impl Grid {
             !planned.is_some_and(|site| site.blocks_at(&padded, spot.pos))
                 && !squares.iter().any(|square| square.contains(spot, &physics))
         };
-        let exit = self.center(nearest_free_cell(self, body, f64::INFINITY, is_clear)?);
+        let nearest =
+            |cell: Option<Cell>| Ok(self.center(cell.ok_or(PathError::OffGrid(RouteEnd::Start, body.pos))?));
+        let exit = nearest(nearest_free_cell(self, body, f64::INFINITY, is_clear)?)?;
         if self.can_walk(body, exit.pos) {
-            return Some(Path::walk(vec![body, exit]));
+            return Ok(Path::walk(vec![body, exit]));
         }
         // The body has to leave by the nearest side before it can go on.
-        let first = self.center(nearest_free_cell(self, body, f64::INFINITY, |_| true)?);
-        let onward = self.path(first, &PathGoal::At(exit), &PathOptions::default()).ok()?;
-        Some(Path::walk([body].into_iter().chain(onward.points).collect()))
+        let first = nearest(nearest_free_cell(self, body, f64::INFINITY, |_| true)?)?;
+        let onward = self.path(first, &PathGoal::At(exit), &PathOptions::default())?;
+        Ok(Path::walk([body].into_iter().chain(onward.points).collect()))
     }
 }

@@ -55,6 +55,14 @@ impl PathGoal {
             Self::Near(approach) => approach.pos(),
         }
     }
+
+    /// The corners of the rectangle in which a path may end, give or take a last step.
+    pub fn bounds(&self) -> [Vec2; 2] {
+        match self {
+            Self::At(goal) => [goal.pos.truncate(); 2],
+            Self::Near(approach) => approach.footprint.bounds(approach.farthest_limit()),
+        }
+    }
 }
 
 impl Grid {
@@ -98,6 +106,10 @@ impl Approach {
         self.footprint.center.extend(self.heights.start)
     }
 
+    fn farthest_limit(&self) -> f64 {
+        if self.range.end.is_finite() { self.range.end } else { self.range.start }
+    }
+
     /// Whether a body that stands here has no need to move.
     pub(super) fn is_reached(&self, grid: &Grid, body: ZonedPos) -> bool {
         let (distance, outward) = self.footprint.distance_and_normal(body.pos.truncate());
@@ -111,7 +123,7 @@ impl Approach {
     pub(super) fn goal_cells(&self, grid: &Grid, squares: &[Square]) -> Result<GoalCells, PathError> {
         let cells = &grid.zones.cells;
         let last_step = MAX_LAST_STEP * cells.cell_size;
-        let farthest = if self.range.end.is_finite() { self.range.end } else { self.range.start };
+        let farthest = self.farthest_limit();
         let [low, high] = self.footprint.bounds(farthest.max(grid.physics().class.size()) + last_step);
         let near_a_limit = cells.overlapping_box(low, high).filter(|&at| {
             let (distance, outward) = self.footprint.distance_and_normal(cells.center(at));
@@ -147,8 +159,8 @@ impl Approach {
                 && self.may_end_at(grid, from, pos)
                 && grid.can_walk(from, pos)
             {
-                let zone = grid.zone_after(from, pos).or(path.end().zone);
-                path.points.splice(corner + 1.., [ZonedPos { pos, zone }]);
+                let zone = grid.zone_after(from, pos).and_then(|zone| grid.zones.level_zone(zone));
+                path.points.splice(corner + 1.., [ZonedPos { pos, zone: zone.or(path.end().zone) }]);
                 path.moves.truncate(corner + 1);
                 return;
             }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::zones::{Cell, Layer, STRAIGHT, Zones, octile};
-use crate::body::{Leg, Move, Proof, prove_straight};
+use crate::body::{Class, Leg, Move, Proof, prove_straight};
 use crate::geometry::{CARDINALS, Vec3, offset_up};
 use crate::nav::navcells::Navcells;
 
@@ -52,6 +52,11 @@ impl Leap {
             && zones.region(self.from) != zones.region(self.to)
             && !near().iter().any(|obstruction| navcells.hits_obstruction(&leg, obstruction))
     }
+}
+
+/// The widest gap over which leaps are sought.
+pub fn max_gap(class: &Class) -> f64 {
+    class.speed * class.flight_time(class.jump, -class.height).unwrap_or(0.0) + class.size()
 }
 
 pub struct Leaps {
@@ -96,7 +101,10 @@ impl Leaps {
         let mut edges = BTreeMap::<_, Vec<_>>::new();
         for (zone, _) in (0..).zip(&self.island_of_zone).filter(|&(_, &other)| other == island) {
             for cell in zones.all()[zone as usize].cells(Layer::All).map(|at| Cell { zone, at }) {
-                for side in (0..4).filter(|&side| zones.step(Layer::All, cell, CARDINALS[side]).is_none()) {
+                let is_edge = |side| {
+                    zones.step(Layer::All, cell, side).is_none() && zones.window.contains(cell.at + side)
+                };
+                for side in (0..4).filter(|&side| is_edge(CARDINALS[side])) {
                     edges.entry((zone, side, (cell.at / spacing).to_array())).or_default().push(cell);
                 }
             }
@@ -185,7 +193,7 @@ impl LeapFinder<'_> {
         let Navcells { physics, floors } = self.navcells;
         let class = &physics.class;
         let pos = self.zones.center(takeoff);
-        let range = class.speed * class.flight_time(class.jump, -class.height).unwrap_or(0.0) + class.size();
+        let range = max_gap(class);
         let clear_distance = |lift: f64| {
             let start = physics.sweep(pos, Vec3::Z * lift).0;
             physics.sweep(start, outward.as_dvec2().extend(0.0) * range).0.distance(start)

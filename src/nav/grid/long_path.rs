@@ -1,5 +1,7 @@
 //! The long-range path: the cheapest from cell to cell, then smoothed.
 
+use std::collections::BTreeSet;
+
 use super::class_grid::Grid;
 use super::ends::PathEnd;
 use super::goal::{GoalCells, PathGoal};
@@ -8,7 +10,7 @@ use super::leaps::LeapsByCell;
 use super::path::{Path, PathError, ZonedPos};
 use super::smoothing::{smooth, with_ends};
 use super::square::{Square, cells_under};
-use super::zones::{Cell, STRAIGHT};
+use super::zones::{Cell, STRAIGHT, bounding_rect};
 use crate::body::Move;
 use crate::nav::navcells::RouteEnd;
 
@@ -41,22 +43,26 @@ impl Grid {
         };
         let mut shortfall = start.err();
         let start = match start {
-            Err(error) if options.nearest => nearest_start(self, from, &goals).ok_or(error)?,
+            Err(error) if options.nearest => nearest_start(self, from, &goals)?.ok_or(error)?,
             start => start?,
         };
         let start_cell = start.point.cell();
+        let mut goal_bounds = bounding_rect(goals.iter().flat_map(GoalCells::keys).map(|cell| cell.at));
         let goals = match goals.and_then(|goals| reachable(self, &start, goal, goals, options.leaps)) {
-            Err(error) if options.nearest => {
+            Err(error) if options.nearest && !matches!(error, PathError::PastWindow) => {
                 shortfall = Some(error);
                 let regions = self.leaps.regions_from(&self.navcells, &self.zones, start_cell, options.leaps);
-                let nearest = self.zones.nearest_in_regions(goal.pos(), |region| regions.contains(&region));
-                only_goal(PathEnd::at_center(self, nearest.unwrap_or(start_cell)))
+                let nearest =
+                    self.nearest_reachable(goal.pos(), &regions, options.leaps)?.unwrap_or(start_cell);
+                goal_bounds = [nearest.at; 2];
+                reachable(self, &start, goal, only_goal(PathEnd::at_center(self, nearest)), options.leaps)?
             }
             goals => goals?,
         };
 
-        let mut path =
-            Path { shortfall, ..search(self, &start, &goals, options).ok_or(PathError::BotsInTheWay)? };
+        let mut path = Path { shortfall, ..search(self, &start, &goals, options)? };
+        let max_length = path.cost / self.zones.costs.min / self.zones.cells.cell_size;
+        self.check_shortest(start_cell.at, goal_bounds, max_length)?;
         if let PathGoal::Near(approach) = goal
             && shortfall.is_none()
             && options.squares.is_empty()
@@ -74,11 +80,24 @@ fn only_goal(end: PathEnd) -> GoalCells {
 
 /// Replaces a start that is in a wall or off the map with the nearest cell in a goal's region, or in any
 /// region if there is no goal.
-fn nearest_start(grid: &Grid, from: ZonedPos, goals: &Result<GoalCells, PathError>) -> Option<PathEnd> {
-    let regions: Vec<_> =
-        goals.iter().flat_map(GoalCells::keys).map(|&cell| grid.zones.region(cell)).collect();
-    let is_wanted = |region| regions.is_empty() || regions.contains(&region);
-    Some(PathEnd::at_center(grid, grid.zones.nearest_in_regions(from.pos, is_wanted)?))
+fn nearest_start(
+    grid: &Grid,
+    from: ZonedPos,
+    goals: &Result<GoalCells, PathError>,
+) -> Result<Option<PathEnd>, PathError> {
+    let zones = &grid.zones;
+    let nearest = if let Ok(goals) = goals {
+        let regions: BTreeSet<_> = goals.keys().map(|&cell| zones.region(cell)).collect();
+        grid.nearest_reachable(from.pos, &regions, false)?
+    } else {
+        let nearest = zones.nearest_in_regions(from.pos, |_| true);
+        grid.check_range(
+            from.pos,
+            nearest.map_or(f64::INFINITY, |cell| zones.center(cell).distance(from.pos)),
+        )?;
+        nearest
+    };
+    Ok(nearest.map(|cell| PathEnd::at_center(grid, cell)))
 }
 
 fn can_walk_to_any(grid: &Grid, start: Cell, goals: &GoalCells) -> bool {
@@ -94,14 +113,26 @@ fn reachable(
     mut goals: GoalCells,
     may_leap: bool,
 ) -> Result<GoalCells, PathError> {
-    let uses_leaps = may_leap && !can_walk_to_any(grid, start.point.cell(), &goals);
-    let regions = grid.leaps.regions_from(&grid.navcells, &grid.zones, start.point.cell(), uses_leaps);
-    goals.retain(|&cell, _| regions.contains(&grid.zones.region(cell)));
-    if goals.is_empty() { Err(PathError::Unreachable(start.end.pos, goal.pos())) } else { Ok(goals) }
+    let start_cell = start.point.cell();
+    let can_walk = can_walk_to_any(grid, start_cell, &goals);
+    if !can_walk {
+        grid.check_no_way_round(start_cell, goals.keys().copied(), false)?;
+    }
+    let uses_leaps = may_leap && !can_walk;
+    let regions = grid.leaps.regions_from(&grid.navcells, &grid.zones, start_cell, uses_leaps);
+    let is_reachable = |cell: Cell| regions.contains(&grid.zones.region(cell));
+    if !goals.keys().copied().any(is_reachable) {
+        if uses_leaps {
+            grid.check_no_way_round(start_cell, goals.keys().copied(), true)?;
+        }
+        return Err(PathError::Unreachable(start.end.pos, goal.pos()));
+    }
+    goals.retain(|&cell, _| is_reachable(cell));
+    Ok(goals)
 }
 
-/// The path to the cheapest of some reachable goals. `None` if the squares block every one.
-fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions) -> Option<Path> {
+/// The path to the cheapest of some reachable goals, unless the squares block every one.
+fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions) -> Result<Path, PathError> {
     let zones = &grid.zones;
     let start_cell = start.point.cell();
     let leaps = if can_walk_to_any(grid, start_cell, goals) {
@@ -139,12 +170,9 @@ fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions
         }
         Some(path)
     };
-    let new_search = || Search::new(zones);
-    grid.searches.with(new_search, |search| {
-        search.free.update(zones);
-        search.free.toggle(&blocked);
-        let path = search_and_smooth(search);
-        search.free.toggle(&blocked);
-        path
-    })
+    if let Some(path) = grid.search_without(&blocked, search_and_smooth) {
+        return Ok(path);
+    }
+    grid.check_shut_in(start_cell, goals.keys().copied().collect(), &blocked)?;
+    Err(PathError::BotsInTheWay)
 }

@@ -1,8 +1,8 @@
 //! Paths over one class's grid: long ones by jump point search, and exact short ones from corner to corner.
 //!
 //! Start at [`Grid::path`] and [`Grid::pov`]. The files form layers, each using only those before it:
-//! `zones`; `path`; `square` and `leaps`; `jump_point_search`; `class_grid`; `ends`; `goal` and
-//! `smoothing`; `long_path`; `pov` and `free_spot`.
+//! `zones`; `path`; `square` and `leaps`; `jump_point_search`; `class_grid`; `ends`, `windows` and
+//! `window_checks`; `goal` and `smoothing`; `long_path`; `pov` and `free_spot`.
 
 mod class_grid;
 mod ends;
@@ -17,9 +17,11 @@ mod smoothing;
 mod square;
 #[cfg(test)]
 mod tests;
+mod window_checks;
+mod windows;
 pub mod zones;
 
-pub use class_grid::Grid;
+pub use class_grid::{Grid, GridPin};
 pub use ends::PathEnd;
 pub use goal::{Approach, PathGoal};
 pub use long_path::PathOptions;
@@ -27,3 +29,4 @@ pub use path::{Path, PathError, ZonedPos};
 pub use pov::PovOptions;
 pub use smoothing::smooth_path;
 pub use square::Square;
+pub use windows::{WindowCache, is_one_window, windows_round};

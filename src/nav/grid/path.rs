@@ -11,6 +11,18 @@ pub struct ZonedPos {
     pub zone: Option<u32>,
 }
 
+impl ZonedPos {
+    /// Where a body stands at this point, if it fits there without being moved aside.
+    pub fn stand_exactly(self, physics: &Physics) -> Result<Vec3, StandError> {
+        let (Some(room), Some(zone)) = (&physics.level.room, self.zone) else {
+            return physics.stand_exactly(self.pos);
+        };
+        let feet = physics.in_zone(zone).stand_exactly(self.pos)?;
+        let is_in_zone = room.zones_at(self.pos.truncate()).any(|under| under == zone);
+        if is_in_zone { Ok(feet) } else { Err(StandError::OutOfZone) }
+    }
+}
+
 impl From<Vec3> for ZonedPos {
     fn from(pos: Vec3) -> Self {
         Self { pos, zone: None }
@@ -78,6 +90,8 @@ pub enum PathError {
     /// No path stays within this distance of the start.
     OutOfRange(f64),
     BotsInTheWay,
+    /// The answer may depend on navcells outside the grid's window, so a larger one has to be asked.
+    PastWindow,
 }
 
 impl PathError {
@@ -103,6 +117,7 @@ impl PathError {
                 format!("no way stays within the range of {} from the start", round_for_display(range))
             }
             Self::BotsInTheWay => "bots stand in the way".into(),
+            Self::PastWindow => "the way may lead past the navcells that were searched".into(),
         }
     }
 }

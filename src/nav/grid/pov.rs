@@ -14,7 +14,7 @@ use super::goal::PathGoal;
 use super::long_path::PathOptions;
 use super::path::{Path, PathError, ZonedPos};
 use super::smoothing::with_ends;
-use super::square::Square;
+use super::square::{Square, cells_under};
 use super::zones::{EPSILON, GridPoint, POINT_CLEARANCE, Zones};
 use crate::geometry::{NEIGHBORS, Vec2, horizontal_distance};
 use crate::nav::navcells::RouteEnd;
@@ -40,7 +40,7 @@ impl Corner {
     fn new(zones: &Zones, point: GridPoint, inward: Vec2) -> Self {
         let xy = zones.cells.to_world(point.at);
         let pos = xy.extend(zones.height(point.cell(), xy));
-        Self { point, inward, pos: ZonedPos { pos, zone: Some(point.zone) } }
+        Self { point, inward, pos: ZonedPos { pos, zone: zones.level_zone(point.zone) } }
     }
 
     /// Whether a line through the corner in this direction misses the obstacle both before and after.
@@ -56,10 +56,16 @@ impl Corner {
 
 impl Grid {
     pub fn pov(&self, from: ZonedPos, goal: &PathGoal, options: &PovOptions) -> Result<Path, PathError> {
-        // The long path shows that there is a path, settles where it ends, and bounds its length.
-        let long = self.path(from, goal, &PathOptions::default())?;
         let cells = self.zones.cells;
         let range = options.range;
+        let holds_range = self.check_range(from.pos, range).is_ok();
+        // The long path shows that there is a path, settles where it ends, and bounds its length.
+        let long = match self.path(from, goal, &PathOptions::default()) {
+            Err(PathError::PastWindow) if holds_range && !self.is_joined(from, goal)? => {
+                return Err(PathError::OutOfRange(range));
+            }
+            long => long?,
+        };
         let exact_clearance = self.clearance().max(POINT_CLEARANCE);
         let clearance = if options.is_steered { self.steering_clearance() } else { exact_clearance };
         let start = PathEnd::new(self, long.points[0], RouteEnd::Start, clearance)?;
@@ -83,10 +89,18 @@ impl Grid {
         let Some(corners) =
             limits.chain([f64::INFINITY]).find_map(|limit| query.shortest(limit / cells.cell_size))
         else {
+            if !holds_range {
+                self.check_shut_in_by(&squares, [start.point, goal.point])?;
+            }
             let is_too_far = squares.is_empty()
                 || long.points.iter().any(|point| horizontal_distance(point.pos, from.pos) > range);
             return Err(if is_too_far { PathError::OutOfRange(range) } else { PathError::BotsInTheWay });
         };
+
+        if !holds_range {
+            let length = corners.windows(2).map(|leg| leg[0].at.distance(leg[1].at)).sum();
+            self.check_shortest(start.point.cell().at, [goal.point.cell().at; 2], length)?;
+        }
 
         let mut points = with_ends(self, [Some(&start), Some(&goal)], &corners, clearance, &squares);
         if clearance == POINT_CLEARANCE {
@@ -96,6 +110,22 @@ impl Grid {
             }
         }
         Ok(Path::walk(without_straight_corners(points)))
+    }
+
+    /// Whether a walk within the window leads to a goal.
+    fn is_joined(&self, from: ZonedPos, goal: &PathGoal) -> Result<bool, PathError> {
+        let region = |end: &PathEnd| self.zones.region(end.point.cell());
+        let start = PathEnd::new(self, from, RouteEnd::Start, self.steering_clearance())?;
+        Ok(self.goal_ends(goal)?.iter().any(|end| region(end) == region(&start)))
+    }
+
+    /// Checks that the squares shut in one of the ends, even if only the cells wholly inside them count.
+    fn check_shut_in_by(&self, squares: &[Square], [start, goal]: [GridPoint; 2]) -> Result<(), PathError> {
+        let shrink =
+            |square: &Square| Square { half_side: square.half_side - self.zones.cells.cell_size, ..*square };
+        let cores: Vec<_> = squares.iter().map(shrink).collect();
+        let blocked = cells_under(&cores, &self.zones, self.physics(), self.clearance());
+        self.check_shut_in(start.cell(), vec![goal.cell()], &blocked)
     }
 
     /// Where the corners in a rectangle are, for a picture.

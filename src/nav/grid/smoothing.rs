@@ -92,5 +92,5 @@ fn snap_to_floor(grid: &Grid, point: GridPoint) -> ZonedPos {
     if grid.physics().level.tile_map().is_none() {
         pos = grid.physics().walk_step(grid.zones.center(point.cell()), xy).unwrap_or(pos);
     }
-    ZonedPos { pos, zone: Some(point.zone) }
+    ZonedPos { pos, zone: grid.zones.level_zone(point.zone) }
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::cell::{Cell, Layer};
 use super::partition::partition;
+use super::window::Window;
 use super::zone::Zone;
 use super::zone_set::Zones;
 use crate::body::Physics;
@@ -13,27 +14,32 @@ use crate::level::{Room, TileMap};
 use crate::nav::navcells::{Navcells, TooLargeError};
 
 impl Zones {
-    /// Refuses a level of more than `max_cells` columns.
-    pub fn new(navcells: &Navcells, max_cells: usize) -> Result<Self, TooLargeError> {
+    /// A room's window must be whole.
+    pub fn new(navcells: &Navcells, window: Window) -> Self {
         let physics = &navcells.physics;
         let cells = navcells.floors.cells;
-        if cells.count() > max_cells {
-            return Err(TooLargeError::new(physics, cells.size.as_dvec2(), min_cell_side(cells, max_cells)));
-        }
+        let columns = window.columns(cells);
+        let join = |zones, seams| Self::join(physics.clone(), cells, window, zones, seams);
         let mut zones = if let Some(room) = &physics.level.room {
             erode(from_room(room, physics, cells))
         } else if let Some(tile_map) = physics.level.tile_map() {
-            Self::join(physics.clone(), cells, vec![from_surface(tile_map, physics, cells)], Vec::new())
+            join(vec![from_surface(tile_map, physics, cells, columns)], Vec::new())
         } else {
-            let (zones, seams) = partition(navcells, [IVec2::ZERO, cells.size - 1]);
-            Self::join(physics.clone(), cells, zones, seams)
+            let (zones, seams) = partition(navcells, columns);
+            join(zones, seams)
         };
         for obstruction in physics.level.obstructions().all() {
             zones.block(&obstruction);
         }
-        zones.update_costs([IVec2::ZERO, cells.size]);
-        Ok(zones)
+        zones.update_costs(columns);
+        zones
     }
+}
+
+/// The refusal of a level that has more than `max_cells` columns.
+pub fn too_large(navcells: &Navcells, max_cells: usize) -> TooLargeError {
+    let cells = navcells.floors.cells;
+    TooLargeError::new(&navcells.physics, cells.size.as_dvec2(), min_cell_side(cells, max_cells))
 }
 
 /// The smallest side of a cell with which the level has at most `max_cells` columns.
@@ -49,17 +55,18 @@ fn min_cell_side(cells: CellGrid, max_cells: usize) -> f64 {
 }
 
 /// The one zone of a level that has one floor to a column.
-fn from_surface(tile_map: &dyn TileMap, physics: &Physics, cells: CellGrid) -> Zone {
+fn from_surface(tile_map: &dyn TileMap, physics: &Physics, cells: CellGrid, [low, high]: [IVec2; 2]) -> Zone {
     let hull = physics.hull.with_width(physics.class.size());
-    let mut bits = BitGrid::new(cells.size + 2);
-    let rows: Vec<_> = (-1..).zip(bits.rows_mut()).collect();
+    let size = high - low + 1;
+    let mut bits = BitGrid::new(size + 2);
+    let rows: Vec<_> = (0..size.y).zip(bits.rows_mut().skip(1)).collect();
     rows.into_par_iter().for_each(|(y, row)| {
-        for x in 0..cells.size.x {
-            let is_free = tile_map.blocker_under(&hull, cells.center(IVec2::new(x, y))).is_none();
+        for x in 0..size.x {
+            let is_free = tile_map.blocker_under(&hull, cells.center(low + IVec2::new(x, y))).is_none();
             row[(x as usize + 1) / 64] |= u64::from(is_free) << ((x + 1) % 64);
         }
     });
-    Zone::new(-IVec2::ONE, bits)
+    Zone::new(low - 1, bits)
 }
 
 /// The zones that a room's author drew, as they are for a body with no width.
@@ -77,7 +84,7 @@ fn from_room(room: &Room, physics: &Physics, cells: CellGrid) -> Zones {
             }
         }
     }
-    Zones::join(physics.clone(), cells, zones.collect(), seams)
+    Zones::join(physics.clone(), cells, Window::WHOLE, zones.collect(), seams)
 }
 
 fn flat_zone(cells: impl Iterator<Item = IVec2>) -> Zone {
@@ -103,5 +110,5 @@ fn erode(mut zones: Zones) -> Zones {
     }
     let eroded = zones.all().iter().map(|zone| flat_zone(zone.cells(Layer::Free))).collect();
     let seams = zones.seams().iter().filter(|seam| seam.iter().all(|&cell| zones.has(Layer::Free, cell)));
-    Zones::join(zones.physics.clone(), zones.cells, eroded, seams.copied().collect())
+    Zones::join(zones.physics.clone(), zones.cells, zones.window, eroded, seams.copied().collect())
 }

@@ -15,12 +15,15 @@ mod regions;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod window;
 mod working_copy;
 mod zone;
 mod zone_set;
 
+pub use build::too_large;
 pub use cell::{Cell, DIAGONAL, GridPoint, Layer, STRAIGHT, bounding_rect, octile};
 pub use jump_table::FreeCells;
 pub use sweep::{EPSILON, POINT_CLEARANCE};
+pub use window::Window;
 pub use working_copy::{CellMask, WorkingCopy};
 pub use zone_set::{CellSet, Zones};

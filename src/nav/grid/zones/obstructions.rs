@@ -39,6 +39,8 @@ impl Zones {
     pub(super) fn update_costs(&mut self, [low, high]: [IVec2; 2]) {
         let level = self.physics.level.clone();
         let class = self.physics.class.name.clone();
+        let [first, last] = self.window.columns(self.cells);
+        let [low, high] = [low, high].map(|at| at.max(first).min(last));
         // Costs are stored, and cleared, by whole pages.
         let [low, high] = [low & !(PAGE_SIDE - 1), high | (PAGE_SIDE - 1)];
         for zone in self.overlapping(low, high) {
@@ -63,7 +65,9 @@ impl Zones {
     /// The cells in which an obstruction leaves the body no room.
     fn blocked_by(&self, obstruction: &Obstruction) -> Vec<Cell> {
         let Physics { hull, class, .. } = &self.physics;
-        if !obstruction.stops(&Hull { zone: obstruction.zone, ..*hull }) {
+        if !obstruction.stops(&Hull { zone: obstruction.zone, ..*hull })
+            || !self.window.overlaps(self.affected_columns(obstruction))
+        {
             return Vec::new();
         }
         self.cells_under(obstruction, &obstruction.blocked_cells(&self.cells, class.size(), hull.skin))

@@ -4,6 +4,7 @@ use proptest::test_runner::{Config as Cases, RngSeed};
 
 use super::cell::{GridPoint, Layer};
 use super::sweep::POINT_CLEARANCE;
+use super::window::Window;
 use super::working_copy::{CellMask, WorkingCopy};
 use super::zone_set::Zones;
 use crate::geometry::{Footprint, NEIGHBORS, Vec2};
@@ -39,7 +40,7 @@ proptest! {
             let added = obstruction(&nav, id, footprint, 4.0 * random.f64(), Some(3.0 * random.f64()));
             obstruct(&mut nav, added);
         }
-        let fresh = Zones::new(&nav.navcells, usize::MAX).unwrap();
+        let fresh = Zones::new(&nav.navcells, Window::WHOLE);
         let kept = &nav.grid().unwrap().zones;
         prop_assert!(kept.all() == fresh.all());
         copy.update(kept);
@@ -51,7 +52,7 @@ proptest! {
     fn a_mask_blocks_just_its_cells_and_leaves_no_trace(seed: u64, count in 1..30) {
         let mut random = fastrand::Rng::with_seed(seed);
         let navcells = nav(decked(&mut random)).navcells;
-        let [mut blocked, fresh] = [(); 2].map(|()| Zones::new(&navcells, usize::MAX).unwrap());
+        let [mut blocked, fresh] = [(); 2].map(|()| Zones::new(&navcells, Window::WHOLE));
         let mut mask = CellMask::default();
         let mut cells = Vec::new();
         for _ in 0..count {
@@ -82,7 +83,7 @@ fn a_line_through_the_grids_vertices_ends_where_it_should() {
         let last = IVec2::splat(3) + direction * 3;
         for blocked in [false, true] {
             let navcells = tile_nav(IVec2::splat(7), |cell| blocked && cell == last).navcells;
-            let zones = Zones::new(&navcells, usize::MAX).unwrap();
+            let zones = Zones::new(&navcells, Window::WHOLE);
             let [from, to] = [IVec2::splat(3), last].map(|cell| cell.as_dvec2() + 0.5);
             let point = |at| GridPoint { zone: 0, at };
             let sees = |from, to| zones.is_sweep_clear(point(from), point(to), POINT_CLEARANCE);
@@ -101,7 +102,7 @@ fn a_floor_gives_cells_up_to_its_edge_and_none_past_it() {
         let floor = quad([at(0.0, 0.0, 0.0), at(edge, 0.0, 0.0), at(edge, 3.84, 0.0), at(0.0, 3.84, 0.0)]);
         let far = quad([at(8.0, 0.0, 0.0), at(9.0, 0.0, 0.0), at(9.0, 1.0, 0.0), at(8.0, 1.0, 0.0)]);
         let navcells = nav(mesh(&[floor, far])).navcells;
-        let zones = Zones::new(&navcells, usize::MAX).unwrap();
+        let zones = Zones::new(&navcells, Window::WHOLE);
         let cells = zones.cells;
         for cell in (0..55).map(|x| cells.cell_at(Vec2::new(0.06 + 0.12 * f64::from(x), 2.0))) {
             let overhang = cells.center(cell).x - edge;

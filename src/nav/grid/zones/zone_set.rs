@@ -11,6 +11,7 @@ use super::cell::{Cell, Layer, Seam};
 use super::components::run_starts;
 use super::costs::Costs;
 use super::regions::Regions;
+use super::window::Window;
 use super::zone::Zone;
 use crate::body::Physics;
 use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBORS, Vec2, Vec3, cells_in_word};
@@ -37,6 +38,8 @@ impl CellSet for Layer {
 
 pub struct Zones {
     pub cells: CellGrid,
+    /// The columns that the zones were built from. Each window numbers its zones for itself.
+    pub window: Window,
     pub costs: Costs,
     pub(super) physics: Physics,
     pub(super) zones: Vec<Zone>,
@@ -56,6 +59,7 @@ impl Zones {
     pub(super) fn join(
         physics: Physics,
         cells: CellGrid,
+        window: Window,
         mut zones: Vec<Zone>,
         mut seams: Vec<Seam>,
     ) -> Self {
@@ -88,6 +92,7 @@ impl Zones {
         };
         Self {
             cells,
+            window,
             costs: Costs::default(),
             physics,
             by_bounds: RTree::bulk_load((0..).zip(&zones).map(entry).collect()),
@@ -120,6 +125,12 @@ impl Zones {
     #[inline]
     pub fn zone(&self, cell: Cell) -> &Zone {
         &self.zones[cell.zone as usize]
+    }
+
+    /// A zone's number for use outside the grid, which only the whole level's zones have.
+    #[inline]
+    pub fn level_zone(&self, zone: u32) -> Option<u32> {
+        self.window.is_whole().then_some(zone)
     }
 
     pub fn seams(&self) -> &[Seam] {
