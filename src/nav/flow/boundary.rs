@@ -114,9 +114,9 @@ fn find_view(
         if cell == goal.cell() && costs.is_open(here) {
             view[here] = LineOfSight::Clear;
         } else if costs.0[here] == 1.0 {
-            let is_behind_clear = raycaster
-                .first_steps(cell, goal.at)
-                .all(|side| view[beside(here, side)] == LineOfSight::Clear);
+            // A cell that is right above or below the goal has no first step, and is behind nothing.
+            let is_clear = |side| view[beside(here, side)] == LineOfSight::Clear;
+            let is_behind_clear = at != goal.cell().at && raycaster.first_steps(cell, goal.at).all(is_clear);
             view[here] = if is_behind_clear { LineOfSight::Clear } else { cast(raycaster, cell, goal) };
         }
     }

@@ -4,11 +4,12 @@
 use glam::IVec2;
 
 use crate::geometry::{CARDINALS, cells_in_rect};
-use crate::nav::navcells::{FloorId, Floors};
+use crate::nav::navcells::{Floor, FloorId, Floors};
 
 const NO_LINK: u16 = u16::MAX;
 
-pub struct FloorLinks {
+pub struct FloorLinks<'a> {
+    pub floors: &'a Floors,
     low: IVec2,
     size: IVec2,
     /// For each column, how many floors come before it.
@@ -17,8 +18,8 @@ pub struct FloorLinks {
     links: Vec<[u16; 4]>,
 }
 
-impl FloorLinks {
-    pub fn new(floors: &Floors, [low, high]: [IVec2; 2]) -> Self {
+impl<'a> FloorLinks<'a> {
+    pub fn new(floors: &'a Floors, [low, high]: [IVec2; 2]) -> Self {
         let size = high - low + 1;
         let area = size.as_usizevec2().element_product();
         let mut first_slots = Vec::with_capacity(area);
@@ -32,7 +33,11 @@ impl FloorLinks {
                 links.push(around.map(|column| link(column).unwrap_or(NO_LINK)));
             }
         }
-        Self { low, size, first_slots, links }
+        Self { floors, low, size, first_slots, links }
+    }
+
+    pub fn all_floors(&self) -> impl Iterator<Item = (FloorId, &'a Floor)> {
+        cells_in_rect(self.low, self.low + self.size - 1).flat_map(|cell| self.floors.floors_in(cell))
     }
 
     pub fn floor_count(&self) -> usize {
@@ -70,17 +75,5 @@ impl FloorLinks {
     #[inline]
     pub fn neighbors(&self, id: FloorId) -> impl Iterator<Item = FloorId> {
         (0..4).filter_map(move |side| self.step(id, side))
-    }
-
-    /// Whether a cliff ends beside a floor: no step leads to the next column, and yet three steps round do.
-    /// Gives the four floors on that way round.
-    pub fn cliff_end(&self, id: FloorId) -> Option<[FloorId; 4]> {
-        let way_round = |side: usize, turn: usize| {
-            let first = self.step(id, (side + turn) % 4)?;
-            let second = self.step(first, side)?;
-            Some([id, first, second, self.step(second, (side + turn + 2) % 4)?])
-        };
-        let mut barred = (0..4).filter(|&side| self.step(id, side).is_none());
-        barred.find_map(|side| way_round(side, 1).or_else(|| way_round(side, 3)))
     }
 }

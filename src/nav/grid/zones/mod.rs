@@ -1,12 +1,13 @@
 //! One class's navcells as flat layers of bits. Start at [`Zones`].
 //!
-//! A [`Zone`](zone::Zone) never lies over itself, and any two of its cells that are side by side can be
+//! A [`Zone`] never lies over itself, and any two of its cells that are side by side can be
 //! walked between. A seam joins one zone's edge to another's, so [`Zones::step`] leads over the whole level.
 
 mod build;
 mod cell;
 mod components;
 mod costs;
+mod erosion;
 mod floor_links;
 mod jump_table;
 mod obstructions;
@@ -26,4 +27,5 @@ pub use jump_table::FreeCells;
 pub use sweep::{EPSILON, POINT_CLEARANCE};
 pub use window::Window;
 pub use working_copy::{CellMask, WorkingCopy};
+pub use zone::Zone;
 pub use zone_set::{CellSet, Zones};

@@ -6,15 +6,11 @@ use std::collections::BinaryHeap;
 use glam::IVec2;
 
 use super::cell::{Cell, Seam, fast_floor};
+use super::erosion::erode;
 use super::floor_links::FloorLinks;
 use super::zone::Zone;
-use crate::geometry::{CARDINALS, cells_in_rect};
-use crate::nav::navcells::{Floor, FloorId, Floors, Navcells};
-
-/// The share of its width that a body keeps back from the last floor before a ledge.
-const LEDGE_MARGIN: f64 = 0.4;
-/// In cells. Keeps a whole number of cells from being rounded down to one less.
-const ROUNDING_SLACK: f64 = 1e-6;
+use crate::geometry::CARDINALS;
+use crate::nav::navcells::{FloorId, Floors, Navcells};
 
 /// These stand for the zone of a floor that has none.
 const UNCLAIMED: u32 = u32::MAX;
@@ -26,10 +22,7 @@ pub fn partition(navcells: &Navcells, columns: [IVec2; 2]) -> (Vec<Zone>, Vec<Se
     let floors = &*navcells.floors;
     floors.extract_within(columns);
     let links = FloorLinks::new(floors, columns);
-    let mut claims = Claims::new(floors, &links, columns);
-    let margin = LEDGE_MARGIN * navcells.physics.class.width / floors.cells.cell_size;
-    claims.erode_ledges((margin + ROUNDING_SLACK) as usize);
-
+    let mut claims = Claims::new(&links, erode(navcells, &links));
     let mut seeds = claims.local_minima();
     let mut zones = Vec::new();
     while !seeds.is_empty() {
@@ -46,8 +39,7 @@ pub fn partition(navcells: &Navcells, columns: [IVec2; 2]) -> (Vec<Zone>, Vec<Se
 /// The zone of every floor, and the seams between the zones.
 struct Claims<'a> {
     floors: &'a Floors,
-    links: &'a FloorLinks,
-    columns: [IVec2; 2],
+    links: &'a FloorLinks<'a>,
     /// By floor.
     zones: Vec<u32>,
     /// By column, the last zone that took a floor there, and that floor's index.
@@ -56,15 +48,11 @@ struct Claims<'a> {
 }
 
 impl<'a> Claims<'a> {
-    fn new(floors: &'a Floors, links: &'a FloorLinks, columns: [IVec2; 2]) -> Self {
-        let zones = vec![UNCLAIMED; links.floor_count()];
+    fn new(links: &'a FloorLinks, is_eroded: Vec<bool>) -> Self {
+        let zones =
+            is_eroded.into_iter().map(|is_eroded| if is_eroded { ERODED } else { UNCLAIMED }).collect();
         let last_claims = vec![(UNCLAIMED, 0); links.column_count()];
-        Self { floors, links, columns, zones, last_claims, seams: Vec::new() }
-    }
-
-    fn all_floors(&self) -> impl Iterator<Item = (FloorId, &'a Floor)> + use<'a> {
-        let floors = self.floors;
-        cells_in_rect(self.columns[0], self.columns[1]).flat_map(move |cell| floors.floors_in(cell))
+        Self { floors: links.floors, links, zones, last_claims, seams: Vec::new() }
     }
 
     #[inline]
@@ -72,34 +60,10 @@ impl<'a> Claims<'a> {
         self.zones[self.links.slot(id)]
     }
 
-    /// Takes away the floors near a ledge, and those on both sides of a cliff's end, such as where a stair's
-    /// open side grows too high to step over. A body that strays a little there ends on the wrong side.
-    fn erode_ledges(&mut self, depth: usize) {
-        if depth == 0 {
-            return;
-        }
-        let links = self.links;
-        let mut edge = Vec::new();
-        let mut ends = Vec::new();
-        for (id, floor) in self.all_floors().filter(|(_, floor)| !floor.is_open) {
-            if floor.is_ledge {
-                edge.push(id);
-            }
-            ends.extend(links.cliff_end(id).into_iter().flatten());
-        }
-        for _ in 0..depth {
-            edge.retain(|&id| std::mem::replace(&mut self.zones[links.slot(id)], ERODED) != ERODED);
-            edge = edge.into_iter().flat_map(|id| links.neighbors(id)).collect();
-        }
-        for id in ends {
-            self.zones[links.slot(id)] = ERODED;
-        }
-    }
-
     /// The floors that may seed a zone, lowest first. They include the lowest of any connected floors.
     fn local_minima(&self) -> Vec<FloorId> {
         let mut minima = Vec::new();
-        for (id, floor) in self.all_floors().filter(|&(id, _)| self.zone(id) == UNCLAIMED) {
+        for (id, floor) in self.links.all_floors().filter(|&(id, _)| self.zone(id) == UNCLAIMED) {
             let is_lower =
                 |next| self.zone(next) == UNCLAIMED && (self.floors.floor(next).z, next) < (floor.z, id);
             // On flat ground the floors that sort first count as lower, so those sides are tried first.
