@@ -8,6 +8,8 @@ pub mod open_list;
 pub mod pool;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 
 use std::sync::OnceLock;
 

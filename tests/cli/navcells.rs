@@ -62,12 +62,37 @@ fn a_ceiling_at_just_the_bodys_height_lets_it_through() {
 #[test]
 fn a_grid_past_the_limit_is_refused_with_a_cell_that_fits() {
     let project = Project::built(&[("Floor", [0.0, -1.0, 0.0], [9000.0, 0.0, 9000.0])]);
-    project.script("grid.path({ 1, 0, 1 }, { 9, 0, 9 })").exits(1).complains(&["past the limit"]);
+    project
+        .script("grid.path({ 1, 0, 1 }, { 900, 0, 900 })")
+        .exits(1)
+        .complains(&["most_cells", "past the limit"]);
+    project.script("zones.all()").exits(1).complains(&["past the limit"]);
     project.configured("[grid]\nmost_cells = 10000");
     let refusal = project.run("route LEVEL 1,0,1 9,0,9 --via grid").exits(2).err;
     let cell = refusal.trim().rsplit_once("a `cell` of at least ").unwrap().1;
     project.configured(&format!("[grid]\nmost_cells = 10000\n[classes.human]\ncell = {cell}"));
     project.run("route LEVEL 1000,0,1000 5000,0,3000 --via grid").exits(0);
+}
+
+#[test]
+fn nearby_questions_are_answered_on_a_level_too_large_for_one_grid() {
+    let floor = ("Floor", [0.0, -1.0, 0.0], [9000.0, 0.0, 9000.0]);
+    Project::built(&[floor, ("Wall", [4002.0, -0.5, 3998.0], [4002.5, 3.0, 4002.0])]).check(
+        "local a, b = vec(4000, 0, 4000), vec(4005, 0, 4000)
+         local field = assert(flow.field(b))
+         for _, path in ipairs({ grid.path(a, b), pov.path(a, b), (field:path(a)) }) do
+           assert(path.length > 7 and path.length < 7.6, path.length)
+         end
+         assert(grid.passable(a) and grid.cost(a) == 1 and field:cost(a) > 7)
+         assert(grid.explain(a, vec(4002.25, 3, 4000)):find('The nearest that it gets'))
+         local bot = bots.spawn(a)
+         assert(bot:move_to(b, { via = 'flow' }) == 'arrived' and bot:move_to(a, { via = 'grid' }) == 'arrived')
+         local idler = bots.spawn(a - vec(3, 0, 0))
+         assert(bot:move_to(a - vec(6, 0, 0)) == 'arrived' and idler:position():distance(a - vec(3, 0, 0)) < 0.1)
+         local hut = grid.obstruct({ pos = idler:position(), width = 2, depth = 2 })
+         wait(2)
+         assert(idler:position():distance(hut) > 1.2 and grid.free_spot(hut):distance(hut) > 1.2)",
+    );
 }
 
 #[test]
