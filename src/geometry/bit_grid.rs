@@ -71,7 +71,7 @@ impl BitGrid {
     }
 
     /// Whether every cell of a row is set, from `first` to `last`.
-    #[inline]
+    #[inline(always)]
     pub fn is_range_set(&self, y: i32, first: i32, last: i32) -> bool {
         let mut index = first >> 6;
         let mut mask = u64::MAX << (first & 63);

@@ -1,10 +1,11 @@
 //! One class's grid, and finding positions on it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::IVec2;
 
 use super::jump_point_search::Search;
+use super::landmarks::Landmarks;
 use super::leaps::Leaps;
 use super::path::ZonedPos;
 use super::zones::{Cell, CellMask, GridPoint, Layer, POINT_CLEARANCE, Window, Zones};
@@ -27,6 +28,8 @@ pub struct Grid {
     pub zones: Zones,
     pub(super) searches: Pool<Search>,
     pub(super) leaps: Leaps,
+    /// By zone.
+    pub(super) landmarks: Vec<OnceLock<Option<Landmarks>>>,
     pub(super) pin: GridPin,
 }
 
@@ -51,6 +54,7 @@ impl Grid {
         Self {
             searches: Pool::default(),
             leaps: Leaps::new(&zones),
+            landmarks: zones.all().iter().map(|_| OnceLock::new()).collect(),
             pin: GridPin::default(),
             zones,
             navcells,

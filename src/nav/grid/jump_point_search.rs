@@ -4,19 +4,27 @@
 //! the ends of walls. A marked cell is expanded in all directions; that is how goals, seams and leaps are
 //! found. Where costs matter, the search is plain A* and expands every cell.
 
+use std::sync::OnceLock;
+
 use glam::{IVec2, Vec2Swizzles};
 use rustc_hash::FxHashSet;
 
+use super::landmarks::{Distances, Landmarks, lower_bound};
 use super::leaps::LeapsByCell;
 use super::zones::{Cell, DIAGONAL, FreeCells, STRAIGHT, WorkingCopy, Zones, bounding_rect, octile};
 use crate::geometry::{CARDINALS, NEIGHBORS};
 use crate::nav::open_list::OpenList;
 
-pub struct JumpQuery {
+/// A search that has made this many nodes is among walls, and turns to the landmarks for its estimates.
+const NODES_BEFORE_LANDMARKS: usize = 48;
+
+pub struct JumpQuery<'a> {
     pub start: Cell,
     pub goals: FxHashSet<Cell>,
     pub has_diagonals: bool,
     pub leaps: LeapsByCell,
+    /// Those of the start's zone, which are worked out when a search first needs them.
+    pub landmarks: &'a OnceLock<Option<Landmarks>>,
 }
 
 /// The cost of the cheapest path, and its cells: one walk, and another after each leap.
@@ -103,9 +111,20 @@ impl Search {
         nodes.clear();
         open_list.clear();
         let goal_bounds = bounding_rect(query.goals.iter().map(|goal| goal.at));
-        let mut expander =
-            Expander { zones, query, goal_bounds, free, slots, first_slots, nodes, open_list, parent: 0 };
+        let mut expander = Expander {
+            zones,
+            query,
+            goal_bounds,
+            landmarks: None,
+            free,
+            slots,
+            first_slots,
+            nodes,
+            open_list,
+            parent: 0,
+        };
         expander.relax(query.start, 0, Arrival::Step);
+        let mut may_use_landmarks = query.goals.len() == 1 && query.leaps.is_empty();
         while let Some((_, index)) = expander.open_list.pop() {
             let JumpNode { cell, cost, arrival, is_closed, .. } = expander.nodes[index as usize];
             if is_closed {
@@ -127,6 +146,10 @@ impl Search {
                 for leap in leaps {
                     expander.relax(leap.to, cost.saturating_add(leap.cost), Arrival::Leap);
                 }
+            }
+            if may_use_landmarks && expander.nodes.len() >= NODES_BEFORE_LANDMARKS {
+                may_use_landmarks = false;
+                expander.use_landmarks();
             }
         }
         None
@@ -157,8 +180,10 @@ impl Search {
 /// Adds a node's successors to the open list. It borrows the fields of a [`Search`].
 struct Expander<'a> {
     zones: &'a Zones,
-    query: &'a JumpQuery,
+    query: &'a JumpQuery<'a>,
     goal_bounds: [IVec2; 2],
+    /// The landmarks and the goal's distances from them, once they are in use.
+    landmarks: Option<(&'a Landmarks, Distances)>,
     free: &'a WorkingCopy,
     slots: &'a mut [u32],
     first_slots: &'a [usize],
@@ -172,7 +197,8 @@ impl Expander<'_> {
     /// Queues a cell, unless it has been reached as cheaply before.
     #[inline]
     fn relax(&mut self, cell: Cell, cost: u64, arrival: Arrival) {
-        let slot = self.first_slots[cell.zone as usize] + self.zones.zone(cell).index(cell.at);
+        let index = self.zones.zone(cell).index(cell.at);
+        let slot = self.first_slots[cell.zone as usize] + index;
         let node = JumpNode { cost, cell, parent: self.parent, arrival, is_closed: false };
         match self.nodes.get_mut(self.slots[slot] as usize).filter(|known| known.cell == cell) {
             Some(known) if known.cost <= cost => return,
@@ -182,15 +208,31 @@ impl Expander<'_> {
                 self.nodes.push(node);
             }
         }
-        self.open_list.push(cost.saturating_add(self.heuristic(cell)), self.slots[slot]);
+        self.open_list.push(cost.saturating_add(self.heuristic(cell, index)), self.slots[slot]);
     }
 
+    /// Queues the open nodes again, with better estimates. The closed ones already have their true costs.
+    fn use_landmarks(&mut self) {
+        let zone = self.zones.zone(self.query.start);
+        let Some(landmarks) = self.query.landmarks.get_or_init(|| Landmarks::new(zone)) else { return };
+        self.landmarks = Some((landmarks, *landmarks.distances(zone.index(self.goal_bounds[0]))));
+        self.open_list.clear();
+        for (id, node) in (0..).zip(self.nodes.iter()).filter(|(_, node)| !node.is_closed) {
+            let estimate = self.heuristic(node.cell, zone.index(node.cell.at));
+            self.open_list.push(node.cost.saturating_add(estimate), id);
+        }
+    }
+
+    /// `index` is the cell's in its zone.
     #[inline]
-    fn heuristic(&self, cell: Cell) -> u64 {
+    fn heuristic(&self, cell: Cell, index: usize) -> u64 {
         let [low, high] = self.goal_bounds;
         let offset = (cell.at - cell.at.max(low).min(high)).abs();
-        let length =
+        let mut length =
             if self.query.has_diagonals { octile(offset) } else { offset.element_sum() as u64 * STRAIGHT };
+        if let Some((landmarks, goal)) = &self.landmarks {
+            length = length.max(lower_bound(landmarks.distances(index), goal));
+        }
         let costs = &self.zones.costs;
         if costs.is_uniform() { length } else { (length as f64 * costs.min) as u64 }
     }

@@ -149,6 +149,7 @@ fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions
         goals: goals.keys().copied().collect(),
         has_diagonals: !options.no_diagonals,
         leaps,
+        landmarks: &grid.landmarks[start_cell.zone as usize],
     };
     let search_and_smooth = |search: &mut Search| {
         let (cost, walks) = search.run(zones, &query)?;

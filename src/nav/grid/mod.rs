@@ -1,7 +1,7 @@
 //! Paths over one class's grid: long ones by jump point search, and exact short ones from corner to corner.
 //!
 //! Start at [`Grid::path`] and [`Grid::pov`]. The files form layers, each using only those before it:
-//! `zones`; `path`; `square` and `leaps`; `jump_point_search`; `class_grid`; `ends`, `windows` and
+//! `zones`; `path`; `square`, `leaps` and `landmarks`; `jump_point_search`; `class_grid`; `ends`, `windows` and
 //! `window_checks`; `goal` and `smoothing`; `long_path`; `pov` and `free_spot`.
 
 mod class_grid;
@@ -9,6 +9,7 @@ mod ends;
 mod free_spot;
 mod goal;
 mod jump_point_search;
+mod landmarks;
 mod leaps;
 mod long_path;
 mod path;

@@ -17,6 +17,9 @@ pub fn smooth_path(grid: &Grid, start: &PathEnd, points: Vec<GridPoint>, end: &P
 /// on ground of one cost is smoothed by itself.
 pub fn smooth(grid: &Grid, free: impl CellSet, mut points: Vec<GridPoint>) -> Vec<GridPoint> {
     points.dedup();
+    if grid.zones.costs.is_uniform() {
+        return pull_both_ways(grid, free, &points);
+    }
     let cost = |point: &GridPoint| grid.zones.costs.of(point.cell());
     points.chunk_by(|a, b| cost(a) == cost(b)).flat_map(|part| pull_both_ways(grid, free, part)).collect()
 }

@@ -1,13 +1,14 @@
 use glam::IVec2;
-use pathfinding::prelude::dijkstra;
+use pathfinding::prelude::{dijkstra, dijkstra_all};
 
 use super::goal::PathGoal;
 use super::jump_point_search::Search;
+use super::landmarks::{Landmarks, lower_bound};
 use super::long_path::PathOptions;
 use super::path::{Path, PathError};
 use super::pov::PovOptions;
 use super::square::Square;
-use super::zones::{Cell, Layer};
+use super::zones::{Cell, Layer, octile};
 use crate::geometry::{NEIGHBORS, Vec3, cells_in_rect};
 use crate::nav::Nav;
 use crate::nav::testing::nav;
@@ -70,6 +71,28 @@ fn costs_are_those_of_a_plain_search() {
             assert!(found.iter().flat_map(Path::legs).all(|leg| nav.navcells.can_walk(leg.from, leg.to)));
         }
     }
+}
+
+#[test]
+fn landmarks_give_no_estimate_above_the_true_cost_and_are_near_it() {
+    let maze = Maze::new(&mut fastrand::Rng::with_seed(6), IVec2::splat(60), 0.3);
+    let nav = maze.nav();
+    let zone = &nav.grid().unwrap().zones.all()[0];
+    let landmarks = Landmarks::new(zone).unwrap();
+    let steps = |&cell: &IVec2| -> Vec<_> {
+        let open = NEIGHBORS.iter().filter(|&&step| maze.can_step(cell, step));
+        open.map(|&step| (cell + step, octile(step))).collect()
+    };
+    let (mut estimates, mut costs) = (0, 0);
+    for from in maze.free_cells().into_iter().step_by(50) {
+        for (to, (_, cost)) in dijkstra_all(&from, steps) {
+            let [a, b] = [from, to].map(|at| landmarks.distances(zone.index(at)));
+            assert!(lower_bound(a, b) <= cost);
+            estimates += lower_bound(a, b);
+            costs += cost;
+        }
+    }
+    assert!(estimates > costs / 10 * 9, "{estimates} {costs}");
 }
 
 #[test]

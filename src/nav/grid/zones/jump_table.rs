@@ -111,7 +111,7 @@ impl JumpTable {
     }
 
     /// Jumps from a free cell along its row. Returns the column of the jump point, or `None` at a wall.
-    #[inline]
+    #[inline(always)]
     pub fn jump(&self, from: IVec2, is_forward: bool) -> Option<i32> {
         let stop = if is_forward {
             let row = self.forward.row(from.y);

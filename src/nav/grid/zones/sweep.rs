@@ -13,8 +13,19 @@ use crate::geometry::{BitGrid, GridTraversal, NEAR_ZERO, Vec2};
 pub const POINT_CLEARANCE: f64 = 1.0 / (1u64 << 20) as f64;
 /// In cells. An overlap this shallow is only touching.
 const TOUCH_DEPTH: f64 = 1.0 / (1u64 << 30) as f64;
+/// In cells.
+const MAX_COORDINATE: f64 = (1 << 30) as f64;
 /// In cells, or cells squared. Anything smaller is rounding error.
 pub const EPSILON: f64 = 1e-9;
+
+/// Rounds down a value that fits an `i32`, without the range checks of a cast. Adding so large a number leaves
+/// the nearest whole one in the low bits.
+#[inline]
+fn floor_in_range(value: f64) -> i32 {
+    const SHIFT: f64 = (3u64 << 51) as f64;
+    let shifted = value + SHIFT;
+    shifted.to_bits() as i32 - i32::from(shifted - SHIFT > value)
+}
 
 /// Each row that a swept square touches, in order, as `(y, first x, last x)`.
 #[inline]
@@ -31,7 +42,7 @@ fn swept_rows(from: Vec2, to: Vec2, clearance: f64) -> impl Iterator<Item = (i32
         let (left, right) = if a < b { (a, b) } else { (b, a) };
         let left = if left > low.x { left } else { low.x };
         let right = if right < high.x { right } else { high.x };
-        (y, fast_floor(left - reach), fast_floor(right + reach))
+        (y, floor_in_range(left - reach), floor_in_range(right + reach))
     })
 }
 
@@ -48,6 +59,10 @@ impl Zones {
     /// The zone in which a swept square ends, if nothing stops it. `clearance` is the square's half-side in
     /// cells, at most 0.5.
     pub fn sweep(&self, set: impl CellSet, from: GridPoint, to: Vec2, clearance: f64) -> Option<u32> {
+        // No zone reaches this far, and the rows of a longer line would not fit their numbers.
+        if !to.abs().cmplt(Vec2::splat(MAX_COORDINATE)).all() {
+            return None;
+        }
         let zone = self.zone(from.cell());
         let [start, end] = [from.at, to].map(|at| at - zone.origin.as_dvec2());
         let is_steep = (end - start).abs().max_position() == 1;
