@@ -254,6 +254,12 @@ impl Floors {
             for x in 0..BORDERED_SIDE {
                 let start = is_buried.len();
                 for floor in tile.column((y * BORDERED_SIDE + x) as usize) {
+                    // A neighbour whose ceiling is below this floor is below the floors to come too.
+                    while !neighbors.is_empty()
+                        && tile.floors[neighbors.start].ceiling() + hull.skin < floor.z
+                    {
+                        neighbors.start += 1;
+                    }
                     let joined = neighbors
                         .clone()
                         .find(|&other| floor.has_headroom_to(&tile.floors[other], hull.skin));
