@@ -2,7 +2,6 @@
 
 pub mod flow;
 pub mod grid;
-mod grid_queries;
 pub mod navcells;
 pub mod open_list;
 pub mod pool;
@@ -14,11 +13,16 @@ mod tests;
 use std::sync::OnceLock;
 
 use crate::body::{Class, Physics};
+use crate::geometry::{Vec2, Vec3};
 use crate::level::Obstruction;
-use flow::Flow;
+use flow::{Flow, Goals};
 use grid::zones::{Window, too_large};
-use grid::{Grid, WindowCache};
+use grid::{Grid, Path, PathError, PathGoal, PathOptions, PovOptions, Square, WindowCache, ZonedPos};
+use grid::{is_one_window, windows_round};
 use navcells::{Navcells, TooLargeError};
+
+/// That there is no path is an answer. That finding out would take too many cells is a refusal.
+pub type GridAnswer<T> = Result<Result<T, PathError>, TooLargeError>;
 
 /// One class's navcells, grid and flow fields.
 pub struct Nav {
@@ -73,5 +77,85 @@ impl Nav {
             grid.obstruction_changed(changed);
             self.flow.cache_mut().invalidate(&grid.zones, grid.zones.affected_columns(changed));
         }
+    }
+}
+
+/// Questions for the grid and the flow fields, each asked of no more of the level than its answer needs.
+impl Nav {
+    pub fn grid_path(&self, from: ZonedPos, goal: &PathGoal, options: &PathOptions) -> GridAnswer<Path> {
+        self.ask_grid(from.pos, &goal.bounds(), |grid| grid.path(from, goal, options))
+    }
+
+    pub fn pov_path(&self, from: ZonedPos, goal: &PathGoal, options: &PovOptions) -> GridAnswer<Path> {
+        self.ask_grid(from.pos, &goal.bounds(), |grid| grid.pov(from, goal, options))
+    }
+
+    pub fn flow_path(&self, from: ZonedPos, goals: &Goals) -> GridAnswer<Path> {
+        self.ask_grid(from.pos, &goals.bounds, |grid| self.flow.path(grid, goals, from))
+    }
+
+    pub fn free_spot(&self, near: ZonedPos, range: f64, squares: &[Square]) -> GridAnswer<ZonedPos> {
+        self.ask_grid(near.pos, &[], |grid| grid.free_spot(near, range, squares))
+    }
+
+    pub fn path_out(
+        &self,
+        body: ZonedPos,
+        planned: Option<&Obstruction>,
+        squares: &[Square],
+    ) -> GridAnswer<Path> {
+        self.ask_grid(body.pos, &[], |grid| grid.path_out(body, planned, squares))
+    }
+
+    /// Asks ever larger grids round a position and some other points, until one gives an answer other than
+    /// [`PathError::PastWindow`].
+    pub fn ask_grid<T>(
+        &self,
+        pos: Vec3,
+        others: &[Vec2],
+        question: impl Fn(&Grid) -> Result<T, PathError>,
+    ) -> GridAnswer<T> {
+        if self.is_one_window() {
+            return self.grid().map(question);
+        }
+        let bounds = others.iter().fold([pos.truncate(); 2], |[low, high], &at| [low.min(at), high.max(at)]);
+        for window in windows_round(&self.navcells, bounds, self.max_cells) {
+            let answer =
+                if window.is_whole() { question(self.grid()?) } else { self.in_window(window, &question) };
+            if !matches!(answer, Err(PathError::PastWindow)) {
+                return Ok(answer);
+            }
+        }
+        let TooLargeError(advice) = too_large(&self.navcells, self.max_cells);
+        Err(TooLargeError(format!("the search needs more navcells than `grid.most_cells`; {advice}")))
+    }
+
+    /// Whether every question goes to the whole grid.
+    pub fn is_one_window(&self) -> bool {
+        is_one_window(&self.navcells, self.max_cells)
+    }
+
+    /// Uses a window's grid, if it has been built and kept.
+    #[inline]
+    pub fn with_built_grid<T>(&self, window: Window, action: impl FnOnce(&Grid) -> T) -> Option<T> {
+        let kept;
+        let grid = if window.is_whole() {
+            self.built_grid()?
+        } else {
+            kept = self.windows.peek(window)?;
+            &kept
+        };
+        Some(action(grid))
+    }
+
+    fn in_window<T>(&self, window: Window, action: impl FnOnce(&Grid) -> T) -> T {
+        if let Some(grid) = self.windows.get(window) {
+            return action(&grid);
+        }
+        let grid = self.windows.insert(Grid::new(self.navcells.clone(), window));
+        for dropped in self.windows.trim(self.max_cells) {
+            self.flow.forget(dropped);
+        }
+        action(&grid)
     }
 }
