@@ -5,16 +5,18 @@
 
 use glam::IVec2;
 
-use super::zones::{Layer, STRAIGHT, Zone};
+use super::zones::{DIAGONAL, Layer, Zone};
 use crate::geometry::NEIGHBORS;
 
 const COUNT: usize = 8;
 /// In cells. A larger zone gets no landmarks, which take 16 bytes a cell and a search of the zone for each.
 const MAX_AREA: usize = 1 << 20;
-/// The lengths of a straight step and a diagonal one. The diagonal is rounded down, to keep estimates low.
-const STEPS: [u32; 2] = [5, 7];
+/// The lengths of a straight step and a diagonal one.
+const STEPS: [u32; 2] = [12, 17];
+/// The cost of one unit of those lengths. It makes neither step dearer than it is, which keeps estimates low.
+const UNIT: u64 = DIAGONAL / STEPS[1] as u64;
 /// More than the longest step, so that a step never leads back to the bucket that is being emptied.
-const BUCKETS: usize = 8;
+const BUCKETS: usize = 32;
 
 pub type Distances = [u16; COUNT];
 
@@ -60,7 +62,7 @@ impl Landmarks {
 #[inline]
 pub fn lower_bound(from: &Distances, to: &Distances) -> u64 {
     let differences: Distances = std::array::from_fn(|lane| from[lane].abs_diff(to[lane]));
-    u64::from(differences.into_iter().fold(0, u16::max)) * (STRAIGHT / u64::from(STEPS[0]))
+    u64::from(differences.into_iter().fold(0, u16::max)) * UNIT
 }
 
 /// Dijkstra's search with Dial's buckets, over one zone's cells by their indices.
@@ -95,9 +97,11 @@ impl Dijkstra {
         self.distances[start] = 0;
         self.buckets[0].push(start as u32);
         let mut distance = 0;
-        while self.buckets.iter().any(|bucket| !bucket.is_empty()) {
+        let mut last_visit = 0;
+        while distance <= last_visit + STEPS[1] {
             while let Some(index) = self.buckets[distance as usize % BUCKETS].pop() {
                 if self.distances[index as usize] == distance {
+                    last_visit = distance;
                     self.visited.push(index);
                     visit(index as usize, distance);
                     self.expand(index as usize, distance);

@@ -45,13 +45,17 @@ fn pull_both_ways(grid: &Grid, free: impl CellSet, points: &[GridPoint]) -> Vec<
 
 /// The same path, with a point in about every cell.
 fn subdivide(zones: &Zones, free: impl CellSet, corners: &[GridPoint]) -> Vec<GridPoint> {
-    let mut points = vec![corners[0]];
+    let length: f64 = corners.windows(2).map(|leg| (leg[1].at - leg[0].at).abs().max_element().ceil()).sum();
+    let mut points = Vec::with_capacity(length as usize + corners.len());
+    points.push(corners[0]);
     for leg in corners.windows(2) {
         let steps = (leg[1].at - leg[0].at).abs().max_element().ceil();
         for step in 1..steps as u32 {
             let at = leg[0].at.lerp(leg[1].at, f64::from(step) / steps);
             // A point whose zone is in doubt is left out.
-            points.extend(zones.advance(free, points[points.len() - 1], at));
+            if let Some(point) = zones.advance(free, points[points.len() - 1], at) {
+                points.push(point);
+            }
         }
         points.push(leg[1]);
     }

@@ -18,7 +18,7 @@ const MIN_RISER: f64 = 0.25;
 /// Says for each floor, by its slot, whether the grid leaves it out.
 pub fn erode(navcells: &Navcells, links: &FloorLinks) -> Vec<bool> {
     let floors = links.floors;
-    let mut is_eroded = vec![false; links.floor_count()];
+    let mut is_eroded = vec![false; links.slot_count()];
     let depth =
         (LEDGE_MARGIN * navcells.physics.class.width / floors.cells.cell_size + ROUNDING_SLACK) as usize;
     if depth == 0 {
@@ -72,7 +72,7 @@ fn cliff_across_corner(physics: &Physics, links: &FloorLinks, id: FloorId) -> Op
     let max_rise = physics.max_height_change(2.0 * floors.cells.cell_size * SQRT_2);
     (0..4).find_map(|side| {
         let [a, b] = [links.step(id, side)?, links.step(id, (side + 1) % 4)?];
-        let rise = (floors.floor(a).z - floors.floor(b).z).abs();
+        let rise = (links.height(a) - links.height(b)).abs();
         (rise > max_rise + physics.hull.skin).then_some([a, id, b])
     })
 }
@@ -82,7 +82,7 @@ fn cliff_across_corner(physics: &Physics, links: &FloorLinks, id: FloorId) -> Op
 fn steps_up(links: &FloorLinks, id: FloorId, z: f64) -> impl Iterator<Item = (FloorId, Option<FloorId>)> {
     let min_riser = MIN_RISER * links.floors.cells.cell_size;
     let around: [_; 4] = std::array::from_fn(|side| links.step(id, side));
-    let rises = around.map(|next| next.map_or(0.0, |next| links.floors.floor(next).z - z));
+    let rises = around.map(|next| next.map_or(0.0, |next| links.height(next) - z));
     let max_rise = links.floors.max_step;
     (0..4).filter_map(move |side| {
         let back = (side + 2) % 4;

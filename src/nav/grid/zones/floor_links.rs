@@ -7,45 +7,66 @@ use crate::geometry::{CARDINALS, cells_in_rect};
 use crate::nav::navcells::{Floor, FloorId, Floors};
 
 const NO_LINK: u16 = u16::MAX;
+/// Columns along a row whose floors are stored together, a storey at a time, so that the floors of one storey
+/// are near each other in memory.
+const RUN: usize = 16;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    z: f64,
+    /// For each of [`CARDINALS`], the index in that column of the floor that a walk leads to.
+    links: [u16; 4],
+}
 
 pub struct FloorLinks<'a> {
     pub floors: &'a Floors,
     low: IVec2,
     size: IVec2,
-    /// For each column, how many floors come before it.
+    /// For each run of columns, how many slots come before it.
     first_slots: Vec<u32>,
-    /// For each floor and each of [`CARDINALS`], the index in that column of the floor that a walk leads to.
-    links: Vec<[u16; 4]>,
+    /// By slot. A column with fewer floors than others in its run leaves some slots unused.
+    entries: Vec<Entry>,
 }
 
 impl<'a> FloorLinks<'a> {
     pub fn new(floors: &'a Floors, [low, high]: [IVec2; 2]) -> Self {
         let size = high - low + 1;
         let area = size.as_usizevec2().element_product();
-        let mut first_slots = Vec::with_capacity(area);
-        let mut links = Vec::with_capacity(area);
+        let mut first_slots = Vec::with_capacity(area.div_ceil(RUN));
+        let mut entries = Vec::with_capacity(area + RUN);
         let column = |at: IVec2| if at.clamp(low, high) == at { floors.column(at) } else { &[] };
-        for at in cells_in_rect(low, high) {
-            first_slots.push(links.len() as u32);
-            let around = CARDINALS.map(|side| column(at + side));
-            for (index, floor) in floors.column(at).iter().enumerate() {
-                let link = |column| u16::try_from(floors.find_walkable(floor, column, index)?).ok();
-                links.push(around.map(|column| link(column).unwrap_or(NO_LINK)));
+        for (column_slot, at) in cells_in_rect(low, high).enumerate() {
+            if column_slot % RUN == 0 {
+                first_slots.push(entries.len() as u32);
+            }
+            let first = first_slots[column_slot / RUN] as usize;
+            let own = floors.column(at);
+            entries.resize(entries.len().max(first + own.len() * RUN), Entry { z: 0.0, links: [NO_LINK; 4] });
+            for (index, floor) in own.iter().enumerate() {
+                entries[first + index * RUN + column_slot % RUN].z = floor.z;
+            }
+            for (side, offset) in CARDINALS.into_iter().enumerate() {
+                let beside = column(at + offset);
+                for (index, floor) in own.iter().enumerate() {
+                    let link =
+                        floors.find_walkable(floor, beside, index).and_then(|link| link.try_into().ok());
+                    entries[first + index * RUN + column_slot % RUN].links[side] = link.unwrap_or(NO_LINK);
+                }
             }
         }
-        Self { floors, low, size, first_slots, links }
+        Self { floors, low, size, first_slots, entries }
     }
 
     pub fn all_floors(&self) -> impl Iterator<Item = (FloorId, &'a Floor)> {
         cells_in_rect(self.low, self.low + self.size - 1).flat_map(|cell| self.floors.floors_in(cell))
     }
 
-    pub fn floor_count(&self) -> usize {
-        self.links.len()
+    pub fn slot_count(&self) -> usize {
+        self.entries.len()
     }
 
     pub fn column_count(&self) -> usize {
-        self.first_slots.len()
+        self.size.as_usizevec2().element_product()
     }
 
     pub fn contains(&self, at: IVec2) -> bool {
@@ -59,16 +80,22 @@ impl<'a> FloorLinks<'a> {
         local.y as usize * self.size.x as usize + local.x as usize
     }
 
-    /// A number below [`Self::floor_count`] for each floor.
+    /// A number below [`Self::slot_count`] for each floor.
     #[inline]
     pub fn slot(&self, id: FloorId) -> usize {
-        (self.first_slots[self.column_slot(id.cell())] + id.index) as usize
+        let column = self.column_slot(id.cell());
+        self.first_slots[column / RUN] as usize + id.index as usize * RUN + column % RUN
+    }
+
+    #[inline]
+    pub fn height(&self, id: FloorId) -> f64 {
+        self.entries[self.slot(id)].z
     }
 
     /// The floor that a walk towards one of [`CARDINALS`] leads to.
     #[inline]
     pub fn step(&self, id: FloorId, side: usize) -> Option<FloorId> {
-        let index = self.links[self.slot(id)][side];
+        let index = self.entries[self.slot(id)].links[side];
         (index != NO_LINK).then(|| FloorId::new(id.cell() + CARDINALS[side], index.into()))
     }
 

@@ -10,7 +10,7 @@ use super::erosion::erode;
 use super::floor_links::FloorLinks;
 use super::zone::Zone;
 use crate::geometry::CARDINALS;
-use crate::nav::navcells::{FloorId, Floors, Navcells};
+use crate::nav::navcells::{FloorId, Navcells};
 
 /// These stand for the zone of a floor that has none.
 const UNCLAIMED: u32 = u32::MAX;
@@ -38,9 +38,8 @@ pub fn partition(navcells: &Navcells, columns: [IVec2; 2]) -> (Vec<Zone>, Vec<Se
 
 /// The zone of every floor, and the seams between the zones.
 struct Claims<'a> {
-    floors: &'a Floors,
     links: &'a FloorLinks<'a>,
-    /// By floor.
+    /// By slot.
     zones: Vec<u32>,
     /// By column, the last zone that took a floor there, and that floor's index.
     last_claims: Vec<(u32, u32)>,
@@ -52,7 +51,7 @@ impl<'a> Claims<'a> {
         let zones =
             is_eroded.into_iter().map(|is_eroded| if is_eroded { ERODED } else { UNCLAIMED }).collect();
         let last_claims = vec![(UNCLAIMED, 0); links.column_count()];
-        Self { floors: links.floors, links, zones, last_claims, seams: Vec::new() }
+        Self { links, zones, last_claims, seams: Vec::new() }
     }
 
     #[inline]
@@ -65,7 +64,7 @@ impl<'a> Claims<'a> {
         let mut minima = Vec::new();
         for (id, floor) in self.links.all_floors().filter(|&(id, _)| self.zone(id) == UNCLAIMED) {
             let is_lower =
-                |next| self.zone(next) == UNCLAIMED && (self.floors.floor(next).z, next) < (floor.z, id);
+                |next| self.zone(next) == UNCLAIMED && (self.links.height(next), next) < (floor.z, id);
             // On flat ground the floors that sort first count as lower, so those sides are tried first.
             if !(0..4).rev().filter_map(|side| self.links.step(id, side)).any(is_lower) {
                 minima.push((floor.z, id));
@@ -96,10 +95,10 @@ impl<'a> Claims<'a> {
     /// Returns the zone's cells and their heights. Floors that the zone met and could not take are added to
     /// `refused`.
     fn grow(&mut self, seed: FloorId, zone: u32, refused: &mut Vec<FloorId>) -> Vec<(IVec2, f64)> {
-        let Self { floors, links, .. } = *self;
+        let links = self.links;
         let mut claimed = Vec::new();
         // Low floor goes first, so that the ground keeps the columns under a bridge.
-        let height_band = |z: f64| fast_floor(z / floors.max_step);
+        let height_band = |z: f64| fast_floor(z / links.floors.max_step);
         let mut max_band = i32::MIN;
         let mut pending = vec![seed];
         let mut higher = BinaryHeap::new();
@@ -111,14 +110,14 @@ impl<'a> Claims<'a> {
                 refused.push(id);
                 continue;
             }
-            let z = floors.floor(id).z;
+            let z = links.height(id);
             self.zones[links.slot(id)] = zone;
             self.last_claims[links.column_slot(id.cell())] = (zone, id.index);
             claimed.push((id.cell(), z));
             max_band = max_band.max(height_band(z));
             for next in links.neighbors(id) {
                 match self.zone(next) {
-                    UNCLAIMED => match height_band(floors.floor(next).z) {
+                    UNCLAIMED => match height_band(links.height(next)) {
                         band if band <= max_band => pending.push(next),
                         band => higher.push(Reverse((band, next))),
                     },

@@ -5,7 +5,7 @@
 
 use glam::{IVec2, Vec2Swizzles};
 
-use super::cell::{Cell, GridPoint, Layer, fast_floor};
+use super::cell::{Cell, GridPoint, Layer};
 use super::zone_set::{CellSet, Zones};
 use crate::geometry::{BitGrid, GridTraversal, NEAR_ZERO, Vec2};
 
@@ -24,30 +24,57 @@ pub const EPSILON: f64 = 1e-9;
 fn floor_in_range(value: f64) -> i32 {
     const SHIFT: f64 = (3u64 << 51) as f64;
     let shifted = value + SHIFT;
-    shifted.to_bits() as i32 - i32::from(shifted - SHIFT > value)
+    (shifted.to_bits() as i32).wrapping_sub((shifted - SHIFT > value).into())
 }
 
-/// Each row that a swept square touches, in order, as `(y, first x, last x)`.
-#[inline]
-fn swept_rows(from: Vec2, to: Vec2, clearance: f64) -> impl Iterator<Item = (i32, i32, i32)> {
-    let reach = clearance - TOUCH_DEPTH;
-    let sign = if to.y >= from.y { 1.0 } else { -1.0 };
-    let (first, last) = (fast_floor(from.y - sign * reach), fast_floor(to.y + sign * reach));
-    let (low, high) = (from.min(to), from.max(to));
-    let slope = (to.x - from.x) / (sign * (high.y - low.y).max(NEAR_ZERO));
-    (0..=(last - first).abs()).map(move |count| {
-        let y = first + count * sign as i32;
-        let [a, b] =
-            [f64::from(y) - reach, f64::from(y) + 1.0 + reach].map(|edge| from.x + (edge - from.y) * slope);
+/// The cells that a swept square touches.
+struct SweptRows {
+    from: Vec2,
+    /// The least and the greatest x of the square's center.
+    limits: [f64; 2],
+    reach: f64,
+    slope: f64,
+    first: i32,
+    /// From one row to the next: 1 or -1.
+    step: i32,
+    count: i32,
+}
+
+impl SweptRows {
+    #[inline(always)]
+    fn new(from: Vec2, to: Vec2, clearance: f64) -> Self {
+        let reach = clearance - TOUCH_DEPTH;
+        let sign = if to.y >= from.y { 1.0 } else { -1.0 };
+        let (first, last) = (floor_in_range(from.y - sign * reach), floor_in_range(to.y + sign * reach));
+        let limits = if from.x < to.x { [from.x, to.x] } else { [to.x, from.x] };
+        let slope = (to.x - from.x) / (sign * (to.y - from.y).abs().max(NEAR_ZERO));
+        Self { from, limits, reach, slope, first, step: sign as i32, count: (last - first).abs() + 1 }
+    }
+
+    /// One of the rows, counted from the start, as `(y, first x, last x)`.
+    #[inline(always)]
+    fn row(&self, index: i32) -> (i32, i32, i32) {
+        let Self { from, limits: [low, high], reach, slope, .. } = *self;
+        let y = self.first + index * self.step;
+        let a = from.x + (f64::from(y) - reach - from.y) * slope;
+        let b = from.x + (f64::from(y) + 1.0 + reach - from.y) * slope;
         let (left, right) = if a < b { (a, b) } else { (b, a) };
-        let left = if left > low.x { left } else { low.x };
-        let right = if right < high.x { right } else { high.x };
+        let left = if left > low { left } else { low };
+        let right = if right < high { right } else { high };
         (y, floor_in_range(left - reach), floor_in_range(right + reach))
-    })
+    }
 }
 
 fn is_clear(bits: &BitGrid, from: Vec2, to: Vec2, clearance: f64) -> bool {
-    swept_rows(from, to, clearance).all(|(y, first, last)| bits.is_range_set(y, first, last))
+    let rows = SweptRows::new(from, to, clearance);
+    // A line that is tried in smoothing is mostly blocked near its end, if at all.
+    for index in (0..rows.count).rev() {
+        let (y, first, last) = rows.row(index);
+        if !bits.is_range_set(y, first, last) {
+            return false;
+        }
+    }
+    true
 }
 
 impl Zones {
@@ -118,7 +145,8 @@ impl Zones {
         if !self.has(set, here) {
             return None;
         }
-        for (y, first, last) in swept_rows(from.at, to, clearance) {
+        let rows = SweptRows::new(from.at, to, clearance);
+        for (y, first, last) in (0..rows.count).map(|index| rows.row(index)) {
             here = walk(here, IVec2::new(here.at.x.max(first).min(last), y))?;
             let origin = self.zone(here).origin;
             if !set.rows(self, here.zone).is_range_set(y - origin.y, first - origin.x, last - origin.x) {
