@@ -124,7 +124,9 @@ impl Search {
             parent: 0,
         };
         expander.relax(query.start, 0, Arrival::Step);
-        let mut may_use_landmarks = query.goals.len() == 1 && query.leaps.is_empty();
+        // A window is not asked often enough to repay the making of landmarks.
+        let mut may_use_landmarks =
+            zones.window.is_whole() && query.goals.len() == 1 && query.leaps.is_empty();
         while let Some((_, index)) = expander.open_list.pop() {
             let JumpNode { cell, cost, arrival, is_closed, .. } = expander.nodes[index as usize];
             if is_closed {

@@ -9,8 +9,10 @@ use super::zones::{DIAGONAL, Layer, Zone};
 use crate::geometry::NEIGHBORS;
 
 const COUNT: usize = 8;
-/// In cells. A larger zone gets no landmarks, which take 16 bytes a cell and a search of the zone for each.
+/// A zone gets no landmarks if its rectangle has more cells than this, since they take 16 bytes for each.
 const MAX_AREA: usize = 1 << 20;
+/// Nor if it has more navcells than this, over which the searches would take more than a tenth of a second.
+const MAX_NAVCELLS: usize = 1 << 17;
 /// The lengths of a straight step and a diagonal one.
 const STEPS: [u32; 2] = [12, 17];
 /// The cost of one unit of those lengths. It makes neither step dearer than it is, which keeps estimates low.
@@ -26,7 +28,7 @@ pub struct Landmarks(Vec<Distances>);
 impl Landmarks {
     /// `None` if the zone is too large, or a way may lead out of it and back.
     pub fn new(zone: &Zone) -> Option<Self> {
-        if zone.has_seams || zone.area() > MAX_AREA {
+        if zone.has_seams || zone.area() > MAX_AREA || zone.cells(Layer::All).nth(MAX_NAVCELLS).is_some() {
             return None;
         }
         let mut dijkstra = Dijkstra::new(zone);

@@ -18,8 +18,9 @@ use crate::nav::navcells::Navcells;
 const MAX_SMALL_MESH: usize = 1 << 21;
 /// In cells, the side of the smallest window.
 const MIN_SIDE: i32 = 256;
-/// The whole level is built instead of a window that is at least one part in this many of it.
-const WHOLE_RATIO: usize = 4;
+/// The whole level is built instead of a window that is at least one part in this many of it. Windows overlap,
+/// so in time those of each size cost four times what the whole level does.
+const WHOLE_RATIO: usize = 16;
 /// The largest window may start at this many places along its own side. The others start at two.
 const LARGEST_WINDOW_STEPS: i32 = 8;
 

@@ -31,17 +31,20 @@ pub struct FloorLinks<'a> {
 impl<'a> FloorLinks<'a> {
     pub fn new(floors: &'a Floors, [low, high]: [IVec2; 2]) -> Self {
         let size = high - low + 1;
-        let area = size.as_usizevec2().element_product();
-        let mut first_slots = Vec::with_capacity(area.div_ceil(RUN));
-        let mut entries = Vec::with_capacity(area + RUN);
-        let column = |at: IVec2| if at.clamp(low, high) == at { floors.column(at) } else { &[] };
+        let mut first_slots = Vec::new();
+        let mut count = 0;
         for (column_slot, at) in cells_in_rect(low, high).enumerate() {
             if column_slot % RUN == 0 {
-                first_slots.push(entries.len() as u32);
+                first_slots.push(count as u32);
             }
+            count = count.max(first_slots[column_slot / RUN] as usize + floors.column(at).len() * RUN);
+        }
+
+        let mut entries = vec![Entry { z: 0.0, links: [NO_LINK; 4] }; count];
+        let column = |at: IVec2| if at.clamp(low, high) == at { floors.column(at) } else { &[] };
+        for (column_slot, at) in cells_in_rect(low, high).enumerate() {
             let first = first_slots[column_slot / RUN] as usize;
             let own = floors.column(at);
-            entries.resize(entries.len().max(first + own.len() * RUN), Entry { z: 0.0, links: [NO_LINK; 4] });
             for (index, floor) in own.iter().enumerate() {
                 entries[first + index * RUN + column_slot % RUN].z = floor.z;
             }

@@ -29,7 +29,7 @@ pub fn partition(navcells: &Navcells, columns: [IVec2; 2]) -> (Vec<Zone>, Vec<Se
         for seed in std::mem::take(&mut seeds) {
             if claims.zone(seed) == UNCLAIMED {
                 let claimed = claims.grow(seed, zones.len() as u32, &mut seeds);
-                zones.push(Zone::from_floors(claimed.iter().copied()));
+                zones.push(Zone::from_floors(claimed.iter().map(|&id| (id.cell(), links.height(id)))));
             }
         }
     }
@@ -92,13 +92,12 @@ impl<'a> Claims<'a> {
         self.claimed_in(id.cell(), zone).is_some() || (0..4).any(meets_at_ledge)
     }
 
-    /// Returns the zone's cells and their heights. Floors that the zone met and could not take are added to
-    /// `refused`.
-    fn grow(&mut self, seed: FloorId, zone: u32, refused: &mut Vec<FloorId>) -> Vec<(IVec2, f64)> {
+    /// Returns the zone's floors. Floors that the zone met and could not take are added to `refused`.
+    fn grow(&mut self, seed: FloorId, zone: u32, refused: &mut Vec<FloorId>) -> Vec<FloorId> {
         let links = self.links;
         let mut claimed = Vec::new();
         // Low floor goes first, so that the ground keeps the columns under a bridge.
-        let height_band = |z: f64| fast_floor(z / links.floors.max_step);
+        let height_band = |id: FloorId| fast_floor(links.height(id) / links.floors.max_step);
         let mut max_band = i32::MIN;
         let mut pending = vec![seed];
         let mut higher = BinaryHeap::new();
@@ -110,14 +109,13 @@ impl<'a> Claims<'a> {
                 refused.push(id);
                 continue;
             }
-            let z = links.height(id);
             self.zones[links.slot(id)] = zone;
             self.last_claims[links.column_slot(id.cell())] = (zone, id.index);
-            claimed.push((id.cell(), z));
-            max_band = max_band.max(height_band(z));
+            claimed.push(id);
+            max_band = max_band.max(height_band(id));
             for next in links.neighbors(id) {
                 match self.zone(next) {
-                    UNCLAIMED => match height_band(links.height(next)) {
+                    UNCLAIMED => match height_band(next) {
                         band if band <= max_band => pending.push(next),
                         band => higher.push(Reverse((band, next))),
                     },
