@@ -9,6 +9,7 @@ import { bodyWidth, changed, dataOf, on, state } from "./state.js";
 /** @import { Topic } from "./messages.js" */
 
 const CLASS_LAYERS = {
+  navmesh: "Navmesh",
   navcells: "Navcells",
   zones: "Zones",
   pov: "POV edges",

@@ -5,8 +5,8 @@ local generator = {}
 
 -- A route between two waypoints may take this many times as long as the shortest walk.
 local DETOUR = 1.03
--- The same, between any two waypoints of one region, however far apart.
-local REGION_DETOUR = DETOUR + 0.03
+-- The same, between any two waypoints of one island, however far apart.
+local ISLAND_DETOUR = DETOUR + 0.03
 -- Each waypoint's routes are measured to this many nearest waypoints, whatever lies between them.
 local NEIGHBOURS = 8
 -- Walks round a corner start and end this many body widths from the corner.
@@ -36,13 +36,14 @@ local function for_class(state, options)
   return options
 end
 
----Calls `action` on each item, and waits now and then to stay within the task's instruction budget.
+---Calls `action` on each item, and shows its progress. Waits now and then, to stay within the task's instruction budget.
 ---@generic T
 ---@param list T[]
 ---@param action fun(item: T)
 local function each(list, action)
   for index, item in ipairs(list) do
     action(item)
+    waypoints.progress(index, #list)
     if index % ITEMS_PER_TICK == 0 then
       wait()
     end
@@ -74,7 +75,7 @@ local function add_places(state)
     local there = id and assert(waypoints.get(id, for_class(state))).pos
     local is_close_enough = there
       and there:distance(pos) < state.class.size
-      and (there:distance(pos) < state.class.size / 8 or level.can_walk(pos, there, for_class(state)))
+      and (there:distance(pos) < state.class.size / 8 or navmesh.can_walk(pos, there, for_class(state)))
     ids[#ids + 1] = is_close_enough and id or add(state, pos)
   end)
   return ids
@@ -126,16 +127,16 @@ local function shorten_detours(state)
   end)
 end
 
----Makes sure that all waypoints in one connected region lead to each other.
+---Makes sure that all waypoints on one island of the navmesh lead to each other.
 ---@param state Generation
-local function connect_regions(state)
-  local last_in_region = {}
+local function connect_islands(state)
+  local last_on_island = {}
   each(waypoints.all(for_class(state)), function(waypoint)
-    local region = grid.region(waypoint.pos, for_class(state))
-    if region and last_in_region[region] then
-      waypoints.pave(last_in_region[region], waypoint.id, for_class(state, { detour = REGION_DETOUR }))
+    local island = navmesh.island(waypoint.pos, for_class(state))
+    if island and last_on_island[island] then
+      waypoints.pave(last_on_island[island], waypoint.id, for_class(state, { detour = ISLAND_DETOUR }))
     end
-    last_in_region[region or 0] = waypoint.id
+    last_on_island[island or 0] = waypoint.id
   end)
 end
 
@@ -155,7 +156,7 @@ local function add_corners(state)
       for index = 1, 8 do
         local angle = index * math.pi / 4
         local far = corner + (east * math.cos(angle) + north * math.sin(angle)) * CORNER_REACH * size
-        ends[index] = select(3, level.can_walk(corner, far, for_class(state))) or far
+        ends[index] = select(3, navmesh.can_walk(corner, far, for_class(state))) or far
       end
       for index = 1, 8 do
         waypoints.pave(ends[index], ends[(index + 1) % 8 + 1], options)
@@ -205,10 +206,10 @@ function generator.run(options)
   cover(state, survey.floor)
   waypoints.process(for_class(state))
   shorten_detours(state)
-  connect_regions(state)
+  connect_islands(state)
   add_crossings(state)
   shorten_detours(state)
-  connect_regions(state)
+  connect_islands(state)
   -- Waypoints from before this run are never pruned, though `options.budget` may trim them.
   local added = {}
   for index, waypoint in ipairs(waypoints.all(for_class(state))) do
@@ -222,11 +223,7 @@ function generator.run(options)
     waypoints.trim(options.budget, for_class(state, { cover = survey.floor }))
   end
 
-  local covered = 0
-  each(survey.floor, function(pos)
-    covered = covered + (covering_waypoint(state, pos) and 1 or 0)
-  end)
-  return #survey.floor > 0 and covered / #survey.floor or 1
+  return waypoints.coverage(for_class(state, { from = options.from }))
 end
 
 return generator

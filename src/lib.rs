@@ -57,7 +57,7 @@ mod serve;
 #[cfg(feature = "viewer")]
 mod viewer;
 
-pub use api::{Options, World};
+pub use api::{Options, Walk, World};
 pub use app::commands::bots::NewBot;
 pub use app::commands::checks::Point;
 pub use app::commands::obstructions::Obstruction;
@@ -80,12 +80,14 @@ mod testing;
 #[doc(hidden)]
 pub mod bench {
     pub use crate::app::{Console, OpenMode, Session, Sources};
+    pub use crate::body::Physics;
     pub use crate::bots::{Bot, Goal, Order, Status, Via};
     pub use crate::formats::fuzz;
     pub use crate::geometry::{Footprint, Vec2, Vec3};
     pub use crate::nav::flow::{Flow, Goals};
     pub use crate::nav::grid::zones::Window;
     pub use crate::nav::grid::{Grid, PathGoal, PathOptions};
+    pub use crate::nav::mesh::{FloorSampler, MeshOptions, MeshPoint, NavMesh, Tiles};
     pub use crate::nav::navcells::Navcells;
     pub use crate::waypoints::{Link, LinkOrigin, WaypointId};
     pub use crate::world::World;

@@ -3,10 +3,10 @@
 //! Real levels are read from `WAYPOST_DATA`, or `../shared/data`.
 
 mod crowds;
-mod dungeon;
 mod fields;
 mod generating;
 mod grids;
+mod large;
 mod live;
 mod loading;
 mod native;
@@ -14,7 +14,9 @@ mod navmesh;
 mod rays;
 mod recording;
 mod routes;
+mod scene;
 mod serving;
+mod shortest;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -31,9 +33,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// `None` if something that it needs is missing.
 type Comparison = fn() -> Option<Vec<Row>>;
 
-const PEERS: [(&str, Comparison); 6] = [
+const PEERS: [(&str, Comparison); 7] = [
     ("rays", rays::run),
-    ("trips", navmesh::trips),
+    ("trips", navmesh::queries),
+    ("navmesh", navmesh::building),
     ("routes", routes::run),
     ("paths", grids::paths),
     ("navcells", navmesh::navcells),
@@ -45,13 +48,15 @@ const BASELINES: [(&str, Comparison); 4] = [
     ("armies", crowds::scaling),
     ("serving", serving::run),
 ];
-const ALONE: [(&str, fn()); 8] = [
+const ALONE: [(&str, fn()); 10] = [
     ("horde", crowds::horde),
     ("memory", grids::memory),
     ("loading", loading::run),
     ("recording", recording::run),
     ("generating", generating::maps),
     ("scaling", generating::scaling),
+    ("large", large::levels),
+    ("growth", large::growth),
     ("reloading", live::reloading),
     ("thinking", live::thinking),
 ];

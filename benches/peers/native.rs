@@ -15,7 +15,13 @@ impl Peer {
         let folder = tempfile::tempdir().unwrap();
         let program = folder.path().join(name);
         let mut compiler = Command::new("c++");
-        compiler.args(["-O2", "-I/usr/include/recastnavigation", &format!("benches/peers/{name}.cpp"), "-o"]);
+        compiler.args([
+            "-O2",
+            "-std=c++17",
+            "-I/usr/include/recastnavigation",
+            &format!("benches/peers/{name}.cpp"),
+            "-o",
+        ]);
         compiler.arg(&program).args(libraries.iter().map(|library| format!("-l{library}")));
         if !compiler.status().is_ok_and(|status| status.success()) {
             println!("skipped: {name} needs a C++ compiler and {package}");

@@ -5,16 +5,16 @@ use parry3d::query::{Ray, RayCast};
 use parry3d::shape::TriMesh;
 use waypost::bench::Vec3;
 
-use super::dungeon::Dungeon;
 use super::native::Peer;
+use super::scene::{DUNGEON, Scene, for_peer};
 use super::timing::{Row, compare};
 
 const RAYS: usize = 102_400;
 const BATCH: usize = 256;
 
 pub fn run() -> Option<Vec<Row>> {
-    let mut dungeon = Dungeon::open()?;
-    let physics = dungeon.navcells.physics.clone();
+    let mut dungeon = Scene::open(DUNGEON)?;
+    let physics = dungeon.physics.clone();
     let mut random_eye = || dungeon.random_floor_point() + Vec3::Z * physics.hull.eye_height;
     let batch = |_| {
         let eye = random_eye();
@@ -34,12 +34,12 @@ pub fn run() -> Option<Vec<Row>> {
     let indices = (0..dungeon.corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]);
     let mesh = TriMesh::new(dungeon.corners.iter().map(|&corner| corner.into()).collect(), indices.collect());
     let mesh = mesh.unwrap();
-    let own = |point| Vector::from(dungeon.to_external(point));
+    let own = |point| Vector::from(for_peer(point));
     let rays: Vec<_> = pairs().map(|[from, to]| Ray::new(own(from), own(to) - own(from))).collect();
     let parry = || rays.iter().map(|ray| mesh.intersects_local_ray(ray, 1.0)).collect::<Vec<_>>();
     let mut embree = Peer::start("embree", "libembree-dev", &["embree3"])?;
     embree.tell_points(dungeon.corners.iter().copied());
-    embree.tell_points(pairs().flatten().map(|end| dungeon.to_external(end)));
+    embree.tell_points(pairs().flatten().map(for_peer));
 
     let hidden = ours().into_iter().filter(|&is_hidden| is_hidden).count();
     let differing = ours().into_iter().zip(parry()).filter(|(a, b)| a != b).count();

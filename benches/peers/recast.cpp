@@ -1,64 +1,43 @@
 // Recast and Detour, driven by navmesh.rs.
 //
-// Reads a mesh, a body and trips. Then it answers each word that it reads with a number:
-//   erode   builds the eroded heightfield afresh, and gives how many of its spans are walkable
-//   route   finds every trip's straight path, and gives how many reach their goals
-//   length  followed by a trip's index, gives the length of its path as seen from above, or -1
+// Reads a mesh and a body. Then it answers each word that it reads with a number:
+//   erode     builds the eroded heightfield afresh, and gives how many of its spans are walkable
+//   build     builds the whole mesh afresh, and gives its number of polygons
+//   trip      followed by two ends, gives the length of their path as seen from above and keeps the trip; or gives -1
+//   route     finds every trip's straight path, and gives how many reach their goals
+//   floor     finds the floor at every trip's start, and gives how many have one
+//   walk      casts a ray along every trip, and gives how many arrive
+//   obstruct  followed by a count and a side, puts a box at the next trip's start for so many trips and takes it
+//             away, with a route after each change. Gives how many reach their goals with no box
 
 #include <DetourCommon.h>
 #include <DetourNavMeshQuery.h>
-#include <Recast.h>
 
 #include <algorithm>
-#include <cmath>
-#include <memory>
+#include <array>
+#include <optional>
 #include <string>
 
 #include "detour_tile.h"
+#include "tile_cache.h"
 
 namespace {
 
-constexpr int LONGEST_PATH = 256;
+constexpr int LONGEST_PATH = 1024;
+constexpr int MOST_NODES = 16384;
 constexpr int MOST_CORNERS = 6;
 
-struct Body {
-  float cell, width, height, step, slope;
+using Trip = std::array<float, 6>;
 
-  // Recast's manual advises cells that are half as high as they are wide.
-  float cellHeight() const { return cell / 2; }
-  int heightInCells() const { return static_cast<int>(std::ceil(height / cellHeight())); }
-  int stepInCells() const { return static_cast<int>(step / cellHeight()); }
-};
-
-template <typename T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
-
-rcContext context(false);
-
-Owned<rcCompactHeightfield> eroded(const Mesh& mesh, const Body& body) {
+Owned<rcCompactHeightfield> erodedWhole(const Mesh& mesh, const Body& body) {
   float low[3], high[3];
-  int across = 0, along = 0;
   rcCalcBounds(mesh.corners.data(), mesh.cornerCount(), low, high);
-  rcCalcGridSize(low, high, body.cell, &across, &along);
-  const int height = body.heightInCells(), step = body.stepInCells();
-  rcHeightfield solid;
-  require(rcCreateHeightfield(&context, solid, across, along, low, high, body.cell, body.cellHeight()), "no field");
-  std::vector<unsigned char> areas(mesh.triangleCount(), 0);
-  rcMarkWalkableTriangles(&context, body.slope, mesh.corners.data(), mesh.cornerCount(), mesh.indices.data(),
-                          mesh.triangleCount(), areas.data());
-  rcRasterizeTriangles(&context, mesh.corners.data(), areas.data(), mesh.triangleCount(), solid, step);
-  rcFilterLowHangingWalkableObstacles(&context, step, solid);
-  rcFilterLedgeSpans(&context, height, step, solid);
-  rcFilterWalkableLowHeightSpans(&context, height, solid);
-  Owned<rcCompactHeightfield> open(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
-  require(rcBuildCompactHeightfield(&context, height, step, solid, *open), "no compact field");
-  require(rcErodeWalkableArea(&context, static_cast<int>(std::ceil(body.width / 2 / body.cell)), *open), "no erosion");
-  return open;
+  return eroded(mesh.corners, body, low, high);
 }
 
-// The lengths are those of Recast's demo, in metres.
-void buildNavMesh(dtNavMesh& navMesh, rcCompactHeightfield& open, const Body& body) {
-  const auto cells = [&](float length) { return static_cast<int>(length / body.cell); };
+// The lengths are those of Recast's demo. Gives the number of polygons.
+int buildNavMesh(dtNavMesh& navMesh, rcCompactHeightfield& open, const Body& body) {
+  const auto cells = [&](float length) { return static_cast<int>(body.scaled(length) / body.cell); };
   Owned<rcContourSet> contours(rcAllocContourSet(), rcFreeContourSet);
   Owned<rcPolyMesh> polygons(rcAllocPolyMesh(), rcFreePolyMesh);
   Owned<rcPolyMeshDetail> detail(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail);
@@ -66,7 +45,7 @@ void buildNavMesh(dtNavMesh& navMesh, rcCompactHeightfield& open, const Body& bo
               rcBuildRegions(&context, open, 0, rcSqr(cells(2.4f)), rcSqr(cells(6))) &&
               rcBuildContours(&context, open, 1.3f, cells(12), *contours) &&
               rcBuildPolyMesh(&context, *contours, MOST_CORNERS, *polygons) &&
-              rcBuildPolyMeshDetail(&context, *polygons, open, 1.8f, 0.2f, *detail),
+              rcBuildPolyMeshDetail(&context, *polygons, open, body.scaled(1.8f), body.scaled(0.2f), *detail),
           "no polygons");
   std::fill_n(polygons->flags, polygons->npolys, 1);
   dtNavMeshCreateParams params{};
@@ -91,21 +70,65 @@ void buildNavMesh(dtNavMesh& navMesh, rcCompactHeightfield& open, const Body& bo
   params.ch = body.cellHeight();
   params.buildBvTree = true;
   loadTile(navMesh, params);
+  return polygons->npolys;
 }
 
-float lengthOfPath(const dtNavMeshQuery& query, const float* from, const float* to) {
-  static const dtQueryFilter filter;
-  const float reach[3] = {1, 2, 1};
-  dtPolyRef first = 0, last = 0, path[LONGEST_PATH];
-  float start[3], goal[3], corners[3 * LONGEST_PATH], length = 0;
-  int polygonCount = 0, cornerCount = 0;
-  query.findNearestPoly(from, reach, &filter, &first, start);
-  query.findNearestPoly(to, reach, &filter, &last, goal);
-  query.findPath(first, last, start, goal, &filter, path, &polygonCount, LONGEST_PATH);
-  if (polygonCount == 0 || path[polygonCount - 1] != last) return -1;
-  query.findStraightPath(start, goal, path, polygonCount, corners, nullptr, nullptr, &cornerCount, LONGEST_PATH);
-  for (int corner = 1; corner < cornerCount; ++corner) length += dtVdist2D(&corners[3 * corner - 3], &corners[3 * corner]);
-  return length + dtVdist2D(from, start) + dtVdist2D(goal, to);
+class Query {
+ public:
+  Query(const dtNavMesh& navMesh, const Body& body) : reach{body.scaled(1), body.scaled(2), body.scaled(1)} {
+    require(dtStatusSucceed(query.init(&navMesh, MOST_NODES)), "no query");
+  }
+
+  dtPolyRef floor(const float* point, float* nearest) const {
+    dtPolyRef polygon = 0;
+    query.findNearestPoly(point, reach, &filter, &polygon, nearest);
+    return polygon;
+  }
+
+  bool isStraightWalk(const Trip& trip) const {
+    float start[3], normal[3], fraction = 0;
+    int count = 0;
+    query.raycast(floor(&trip[0], start), start, &trip[3], &filter, &fraction, normal, nullptr, &count, 0);
+    return fraction > 1;
+  }
+
+  float lengthOfPath(const Trip& trip) const {
+    const float *from = &trip[0], *to = &trip[3];
+    float start[3], goal[3], corners[3 * LONGEST_PATH], length = 0;
+    dtPolyRef path[LONGEST_PATH];
+    const dtPolyRef first = floor(from, start), last = floor(to, goal);
+    int polygonCount = 0, cornerCount = 0;
+    query.findPath(first, last, start, goal, &filter, path, &polygonCount, LONGEST_PATH);
+    // An end that has moved to another floor makes another trip.
+    const bool isLevel = std::max(dtVdist(from, start), dtVdist(to, goal)) < reach[0];
+    if (polygonCount == 0 || path[polygonCount - 1] != last || !isLevel) return -1;
+    query.findStraightPath(start, goal, path, polygonCount, corners, nullptr, nullptr, &cornerCount, LONGEST_PATH);
+    for (int corner = 1; corner < cornerCount; ++corner) length += dtVdist2D(&corners[3 * corner - 3], &corners[3 * corner]);
+    return length + dtVdist2D(from, start) + dtVdist2D(goal, to);
+  }
+
+ private:
+  dtNavMeshQuery query;
+  dtQueryFilter filter;
+  float reach[3];
+};
+
+int obstruct(TileCache& cache, const Query& query, const std::vector<Trip>& trips, const Body& body) {
+  size_t count = 0;
+  float side = 0;
+  std::cin >> count >> side;
+  const float half = (side + body.width) / 2;
+  int reached = 0;
+  for (size_t trip = 0; trip < count; ++trip) {
+    const float* site = trips[trip + 1].data();
+    const float low[3] = {site[0] - half, site[1] - body.step, site[2] - half};
+    const float high[3] = {site[0] + half, site[1] + body.height, site[2] + half};
+    const dtObstacleRef obstacle = cache.add(low, high);
+    query.lengthOfPath(trips[trip]);
+    cache.remove(obstacle);
+    reached += query.lengthOfPath(trips[trip]) >= 0;
+  }
+  return reached;
 }
 
 }  // namespace
@@ -114,23 +137,37 @@ void serve() {
   const Mesh mesh;
   Body body{};
   std::cin >> body.cell >> body.width >> body.height >> body.step >> body.slope;
-  const std::vector<float> ends = readNumbers();
   dtNavMesh navMesh;
-  dtNavMeshQuery query;
-  buildNavMesh(navMesh, *eroded(mesh, body), body);
-  require(dtStatusSucceed(query.init(&navMesh, 2048)), "no query");
-  const auto length = [&](size_t trip) { return lengthOfPath(query, &ends[6 * trip], &ends[6 * trip + 3]); };
+  buildNavMesh(navMesh, *erodedWhole(mesh, body), body);
+  const Query query(navMesh, body);
+  std::optional<TileCache> cache;
+  std::optional<Query> tiledQuery;
+
+  std::vector<Trip> trips;
+  const auto count = [&](auto holds) { return std::count_if(trips.begin(), trips.end(), holds); };
   for (std::string word; std::cin >> word;) {
-    size_t trip = 0;
     if (word == "erode") {
-      const auto open = eroded(mesh, body);
+      const auto open = erodedWhole(mesh, body);
       std::cout << open->spanCount - std::count(open->areas, open->areas + open->spanCount, RC_NULL_AREA);
+    } else if (word == "build") {
+      dtNavMesh fresh;
+      std::cout << buildNavMesh(fresh, *erodedWhole(mesh, body), body);
+    } else if (word == "trip") {
+      Trip trip{};
+      for (float& number : trip) std::cin >> number;
+      const float length = query.lengthOfPath(trip);
+      if (length >= 0) trips.push_back(trip);
+      std::cout << length;
     } else if (word == "route") {
-      int reached = 0;
-      for (; trip < ends.size() / 6; ++trip) reached += length(trip) >= 0;
-      std::cout << reached;
-    } else if (std::cin >> trip) {
-      std::cout << length(trip);
+      std::cout << count([&](const Trip& trip) { return query.lengthOfPath(trip) >= 0; });
+    } else if (word == "floor") {
+      float nearest[3];
+      std::cout << count([&](const Trip& trip) { return query.floor(trip.data(), nearest) != 0; });
+    } else if (word == "walk") {
+      std::cout << count([&](const Trip& trip) { return query.isStraightWalk(trip); });
+    } else if (word == "obstruct") {
+      if (!cache) tiledQuery.emplace(cache.emplace(mesh, body).navMesh, body);
+      std::cout << obstruct(*cache, *tiledQuery, trips, body);
     }
     std::cout << std::endl;
   }

@@ -648,6 +648,23 @@ function waypoints.trim(budget, options) end
 ---@return string? reason
 function waypoints.check(options) end
 
+---The share of the floor that has a waypoint in sight and a straight walk away. `check` and `generate` give this figure.
+---```lua
+---print(waypoints.coverage())
+---```
+---@param options {from: Position?, class: string?}?
+---@return number? coverage
+---@return string? reason
+function waypoints.coverage(options) end
+
+---Shows a progress bar on the terminal while a generator works, until `done` reaches `total`.
+---```lua
+---waypoints.progress(10, 10)
+---```
+---@param done integer
+---@param total integer
+function waypoints.progress(done, total) end
+
 ---Removes redundant waypoints and links, and returns how many waypoints it removed. A waypoint always stays if it has a
 ---tag, a closed link, or a link made or removed by hand.
 ---```lua
@@ -768,10 +785,11 @@ function waypoints.route(from, to, options) end
 ---@class Route
 ---@field length number
 ---@field cost number Seconds.
----@field points Vec[]
+---@field points Vec[] They follow the ground to within a step, except in a bot's route, which has only the points that it steers for.
 ---@field kinds LinkKind[] `kinds[i]` is the leg from point `i` to the next.
 ---@field ids integer[] The waypoints of the chosen links. `points` may cut past some of them.
 ---@field reason string? With the option `nearest`, why the route ends short of the goal, if it does.
+---@field note string? Set if the route goes over the floor because the waypoints give none.
 ---@field leg integer? For a bot's route, the index of the leg that the bot is on.
 
 ---@class WayOptions
@@ -811,6 +829,93 @@ function waypoints.cache_stats(options) end
 ---@param bytes integer
 ---@param options ClassOptions?
 function waypoints.cache_limit(bytes, options) end
+
+--#region Navmesh
+
+---Convex polygons of where a class can be. They need no waypoints, and err on the safe side.
+navmesh = {}
+
+---The cheapest route over the navmesh, with its drops, jumps and fixtures.
+---```lua
+---print(assert(navmesh.path(bot, flag, { avoid = { "jump" } })).length)
+---```
+---@param from Goal
+---@param goal Goal
+---@param options NavmeshOptions?
+---@return Route? route
+---@return string? reason
+function navmesh.path(from, goal, options) end
+
+---@class NavmeshOptions: RangeOptions
+---@field avoid string[]? Kinds of link.
+---@field nearest boolean? If an end is in a wall, off the map or out of reach, use the nearest reachable point.
+---@field leaps boolean? False avoids drops and jumps.
+
+---Which way a bot would go over the navmesh, or why it cannot, in words.
+---```lua
+---print(navmesh.explain(bot, flag, { through = { 34.8, 1.6, 13 } }))
+---```
+---@param from Goal
+---@param goal Goal
+---@param options NavmeshExplainOptions?
+---@return string
+function navmesh.explain(from, goal, options) end
+
+---@class NavmeshExplainOptions: NavmeshOptions
+---@field through Position? Also say why the route does not pass here.
+
+---Whether there is a route, without finding it.
+---```lua
+---print(navmesh.reaches(bot, flag))
+---```
+---@param from Position
+---@param to Position
+---@param options ClassOptions?
+---@return boolean
+---@return string? reason
+function navmesh.reaches(from, to, options) end
+
+---The floor under a position. Quicker than `level.floor`, but it never moves a position out of a wall.
+---```lua
+---print(navmesh.floor(flag))
+---```
+---@param pos Position
+---@param options ClassOptions?
+---@return Vec? floor
+---@return string? reason
+function navmesh.floor(pos, options) end
+
+---Whether a straight walk stays on the navmesh. Quicker than `level.can_walk`, but it does not say what is in the way.
+---```lua
+---print(navmesh.can_walk(bot, flag))
+---```
+---@param from Position
+---@param to Position
+---@param options ClassOptions?
+---@return boolean
+---@return string? reason
+---@return Vec? stop Where the walk ends.
+function navmesh.can_walk(from, to, options) end
+
+---The nearest point at which a wall or an edge stops the body's center. `range` is by default the class's sight.
+---```lua
+---print(navmesh.nearest_wall(bot, { range = 10 }))
+---```
+---@param pos Position
+---@param options {range: number?, class: string?}?
+---@return Vec? point
+---@return number|string distance_or_reason
+function navmesh.nearest_wall(pos, options) end
+
+---A number that two positions share if a walk joins them, until an obstruction changes. This builds the whole navmesh.
+---```lua
+---print(navmesh.island(bot) == navmesh.island(flag))
+---```
+---@param pos Position
+---@param options ClassOptions?
+---@return integer? island
+---@return string? reason
+function navmesh.island(pos, options) end
 
 --#region Navcells
 
@@ -1379,7 +1484,7 @@ function bot:move_to(goal, options) end
 ---@field nearest boolean? If the goal cannot be reached, go as near as possible before returning `"no_route"`.
 ---@field timeout number? Seconds after which the bot gives up, with `"cancelled", "timeout"`.
 ---@field to_goal boolean? False ends at the goal's waypoint instead.
----@field via ("waypoints"|"grid"|"flow")? Default: `"flow"` for a group or a field; otherwise the waypoints, unless there are none, obstructions cut them, or the level is a room of several zones.
+---@field via ("waypoints"|"navmesh"|"grid"|"flow")? Default: `"flow"` for a group or a field; otherwise the waypoints. If they give no route, or the level is a room of several zones, the navmesh in 3D and the grid elsewhere.
 
 ---Like `bot:move_to`, without blocking.
 ---```lua
@@ -1637,5 +1742,5 @@ function draw.clear() end
 function draw.picture(file, options) end
 
 ---@class PictureOptions: ClassOptions
----@field layer ("waypoints"|"navcells"|"zones"|"regions"|"pov"|"costs"|"sight"|"arrows"|"portals")? Default: the waypoints, or a field's arrows.
+---@field layer ("waypoints"|"navmesh"|"navcells"|"zones"|"regions"|"pov"|"costs"|"sight"|"arrows"|"portals")? Default: the waypoints, or a field's arrows.
 ---@field field Field? The flow field that `"sight"`, `"arrows"` and `"portals"` show.

@@ -1,5 +1,6 @@
 //! The Rust API. All that is public here is promised. It translates to [`crate::app::commands`], and no more.
 
+mod navmesh;
 mod options;
 #[cfg(feature = "lua")]
 mod scripting;
@@ -7,6 +8,7 @@ mod scripting;
 mod scriptless;
 mod world;
 
+pub use navmesh::Walk;
 pub use options::Options;
 #[cfg(feature = "viewer")]
 pub(crate) use world::Observer;

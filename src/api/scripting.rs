@@ -12,7 +12,10 @@ use crate::app::files::FileStamp;
 impl World {
     /// Places waypoints with nobody walking, and gives the share of the floor that they cover. [`Self::save`] keeps them.
     pub fn generate(&mut self) -> Result<f64, Error> {
-        self.runtime.generate(None, None)?.ok_or_else(|| Error::Script("the generator failed".into()))
+        if !self.runtime.generate(None, None)? {
+            return Err(Error::Script("the generator failed".into()));
+        }
+        self.runtime.session().coverage(0, &[])
     }
 
     /// Writes the graph to the file that [`Options::waypoints`](crate::Options::waypoints) or the project gave.

@@ -71,7 +71,7 @@ impl World {
         })
     }
 
-    /// A route by the waypoints if there are any, or else over the grid. If there is none, the error is [`Error::NoRoute`].
+    /// A route by the waypoints if there are any and they give one, or else over the floor. If there is none, the error is [`Error::NoRoute`].
     pub fn route(&self, from: Point, to: Point) -> Result<Route, Error> {
         self.route_with(from, to, RouteOptions::default())
     }
@@ -163,7 +163,7 @@ impl World {
         Ok(obstructions::obstruct(world, site)?.id)
     }
 
-    /// Makes an area `cost` times as dear to cross by the grid and by flow fields, for one class or for all.
+    /// Makes an area `cost` times as dear to cross by the navmesh, the grid and flow fields, for one class or for all.
     pub fn paint(
         &mut self,
         area: Obstruction,

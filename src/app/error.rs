@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::authoring::survey::{SurveyError, explain_no_floor};
+use crate::body::Physics;
 use crate::bots::BotId;
 use crate::formats::ParseError;
 use crate::formats::config::UnknownClass;
@@ -111,5 +113,12 @@ impl From<UnknownWaypoint> for Error {
     fn from(unknown: UnknownWaypoint) -> Self {
         let (UnknownWaypoint::Removed(id) | UnknownWaypoint::NeverAdded(id)) = unknown;
         Self::UnknownWaypoint { id: id.0, message: unknown.to_string() }
+    }
+}
+
+pub fn survey_error(error: SurveyError, physics: &Physics) -> Error {
+    match error {
+        SurveyError::TooLarge(error) => error.into(),
+        SurveyError::NoFloor => Error::InvalidRequest(explain_no_floor(physics)),
     }
 }

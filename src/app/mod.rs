@@ -23,7 +23,7 @@ pub mod writer;
 
 pub use checkpoint::Checkpoint;
 pub use console::{Console, Sink};
-pub use error::{Error, NoRouteCause};
+pub use error::{Error, NoRouteCause, survey_error};
 pub use graphs::{DraftDeadline, OpenMode, StandaloneGraph};
 pub use import::is_waypoint_file;
 pub use session::Session;

@@ -4,9 +4,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::authoring::check::{CheckResult, Problem};
-use crate::body::Move;
+use crate::body::{Move, total_length};
 use crate::bots::Bot;
 use crate::geometry::Frame;
+use crate::nav::mesh::NavMesh;
 use crate::waypoints::{self, Graph};
 use crate::world::ClassNav;
 
@@ -27,17 +28,27 @@ pub struct Route {
     /// With the option `nearest`: why the route ends short of the goal, if it does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Set if the route goes over the floor because the waypoints give none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
 }
 
 impl Route {
-    pub(crate) fn new(route: &waypoints::Route, frame: Frame) -> Self {
+    /// With a `mesh`, the points follow the ground.
+    pub(crate) fn new(route: &waypoints::Route, mesh: Option<&NavMesh>, frame: Frame) -> Self {
+        let legs = match mesh {
+            Some(mesh) => route.legs_over_ground(mesh),
+            None => route.stages.iter().map(|stage| stage.leg).collect(),
+        };
+        let points = [route.start].into_iter().chain(legs.iter().map(|leg| leg.to));
         Self {
-            length: route.length(),
+            length: total_length(&legs),
             cost: route.seconds(),
-            points: route.points().into_iter().map(|point| frame.to_external(point)).collect(),
+            points: points.map(|point| frame.to_external(point)).collect(),
             ids: route.ids.iter().map(|id| id.0).collect(),
-            kinds: route.stages.iter().map(|stage| stage.leg.movement.kind()).collect(),
+            kinds: legs.iter().map(|leg| leg.movement.kind()).collect(),
             reason: None,
+            note: None,
         }
     }
 }

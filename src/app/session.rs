@@ -4,20 +4,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::console::Console;
-use super::error::Error;
+use super::error::{Error, survey_error};
 use super::graphs::{
     self, DraftThrottle, GraphFile, GraphIo, GraphStore, LevelId, Location, OpenMode, WantedClass,
 };
 use super::level_file;
 use super::sources::Sources;
 use super::writer::Writer;
-use crate::authoring::check::{self, CheckError, CheckResult};
-use crate::authoring::survey::explain_no_floor;
+use crate::authoring::check::{self, CheckResult, Coverage};
 use crate::body::Physics;
 use crate::bots::BotId;
 use crate::formats::config::Config;
 use crate::geometry::Vec3;
-use crate::level::Level;
+use crate::level::{Level, Place};
 use crate::nav::navcells::Navcells;
 #[cfg(feature = "lua")]
 use crate::picture::{self, Mark, PictureError, PictureFormat, Subject, View};
@@ -226,16 +225,47 @@ impl Session {
         }
     }
 
+    /// Says which spawns the graph does not join to the rest, both ways. Gives the number of groups of them.
+    pub fn warn_of_parted_spawns(&mut self, class: usize) -> usize {
+        let groups = check::parted_spawns(self.world.classes[class].router());
+        let frame = self.world.level.frame;
+        let describe = |group: &Vec<&Place>| {
+            let more = if group.len() > 1 { format!(" and {} more", group.len() - 1) } else { String::new() };
+            format!("`{}` at {}{more}", group[0].name, frame.format_position(group[0].pos))
+        };
+        if !groups.is_empty() {
+            let list = groups.iter().map(describe).collect::<Vec<_>>().join("; ");
+            self.console.warn(format!(
+                "the spawns do not all lead to each other. They are in {} groups: {list}",
+                groups.len()
+            ));
+        }
+        groups.len().max(1)
+    }
+
     /// Checks a class's graph, and that its file is this level's.
     pub fn check(&mut self, class: usize, starts: &[Vec3]) -> Result<CheckResult, Error> {
         let router = self.world.classes[class].router();
-        let mut findings = check::check(router, starts, self.sources.seed).map_err(|error| match error {
-            CheckError::TooLarge(error) => error.into(),
-            CheckError::NoFloor => Error::InvalidRequest(explain_no_floor(router.physics())),
-        })?;
+        let mut findings = check::check(router, starts, self.sources.seed)
+            .map_err(|error| survey_error(error, router.physics()))?;
         findings.problems.splice(..0, self.stores[class].file.problems());
         findings.problems.sort_by_key(|problem| problem.kind);
         Ok(findings)
+    }
+
+    /// The figure that [`Self::check`] gives for coverage.
+    pub fn coverage(&self, class: usize, starts: &[Vec3]) -> Result<f64, Error> {
+        let router = self.world.classes[class].router();
+        let coverage = Coverage::new(router, starts, self.sources.seed);
+        Ok(coverage.map_err(|error| survey_error(error, router.physics()))?.share())
+    }
+
+    /// Once for each session, since a bot that follows another may plan many times a second.
+    pub fn warn_of_way_over_floor(&mut self, goal: Vec3) {
+        let goal = self.world.level.frame.format_position(goal);
+        self.console.warn_once("over the floor", || {
+            format!("the waypoints give no route to {goal}, so bots go over the floor; `waypost check` finds the gaps")
+        });
     }
 
     pub fn warn_of_unseen_end(&mut self, pos: Vec3) {

@@ -3,7 +3,7 @@
 use super::edit::{self, EditError, LinkOptions};
 use super::linking::link_added_since;
 use crate::geometry::Vec3;
-use crate::nav::navcells::{Flood, RouteEnd};
+use crate::nav::mesh::{LinkKinds, MeshOptions};
 use crate::waypoints::{Pair, WaypointId};
 use crate::world::ClassNav;
 
@@ -11,11 +11,10 @@ use crate::world::ClassNav;
 pub fn bridge(class_nav: &mut ClassNav, (from, to): Pair, max_length: f64) -> Result<(), EditError> {
     let start = class_nav.graph.waypoint(from)?.pos;
     let end = class_nav.graph.waypoint(to)?.pos;
-    let navcells = &class_nav.nav.navcells;
-    let Some(trail) = Flood::new(navcells, start, RouteEnd::Start).find_path(end, max_length) else {
-        return Err(EditError::NoWayOverFloor((from, to)));
-    };
-    let legs = navcells.legs_along(start, &trail, end);
+    let mesh = &class_nav.nav.mesh;
+    let options = MeshOptions { kinds: LinkKinds::ON_FOOT, max_cost: max_length, nearest: false };
+    let path = mesh.path(start, end, &options).map_err(|_| EditError::NoWayOverFloor((from, to)))?;
+    let legs = mesh.with_room_at_corners(path.legs);
     let last_id = class_nav.graph.last_id();
     // Reusing nearby waypoints saves adding more, but a drop may need its exact spot.
     for body_widths in [0.5, 0.02] {
@@ -40,8 +39,7 @@ pub fn bridge(class_nav: &mut ClassNav, (from, to): Pair, max_length: f64) -> Re
 /// A waypoint within `radius` of `pos` and a straight walk from it, or else a new one there.
 pub fn find_or_add_waypoint(class_nav: &mut ClassNav, pos: Vec3, radius: f64) -> Option<WaypointId> {
     let pos = class_nav.physics().away_from_edges(pos);
-    let nearby =
-        class_nav.graph.within(pos, radius).find(|&(_, to)| class_nav.nav.navcells.can_walk(pos, to));
+    let nearby = class_nav.graph.within(pos, radius).find(|&(_, to)| class_nav.nav.mesh.can_walk(pos, to));
     let by_hand = false;
     match nearby {
         Some((id, _)) => Some(id),

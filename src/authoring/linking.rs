@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::body::{Leg, Move, prove_leg, prove_straight};
 use crate::geometry::{Vec3, horizontal_distance};
-use crate::nav::navcells::Navcells;
+use crate::nav::Nav;
 use crate::waypoints::{Cost, Link, LinkOrigin, Pair, RouteFilter, Router, WaypointId};
 use crate::world::ClassNav;
 
@@ -73,16 +73,21 @@ pub fn shortcuts(router: Router, from: WaypointId, via: Vec3) -> Vec<WaypointId>
         let walk = approach + Cost::for_walk(class, via, pos);
         router.graph.may_auto_link(from, to)
             && !router.connects((from, to), &RouteFilter::default(), walk.times(JUMP_DETOUR) + JUMP_PENALTY)
-            && router.nav.navcells.can_walk(via, pos)
+            && router.nav.mesh.can_walk(via, pos)
     };
     router.visible(via, class.sight).take(MAX_NEIGHBORS).filter(is_shortcut).map(|(id, _)| id).collect()
 }
 
 /// A proved link. Cheaper tests come first, to rule out the hopeless ones.
-pub fn find_link(navcells: &Navcells, from: Vec3, to: Vec3, wanted: Wanted) -> Option<Link> {
-    let physics = &navcells.physics;
+pub fn find_link(nav: &Nav, from: Vec3, to: Vec3, wanted: Wanted) -> Option<Link> {
+    let physics = nav.physics();
     let class = &physics.class;
-    let proof = if navcells.unobstructed().can_walk(from, to) {
+    // A link outlasts any obstruction, but the mesh has them cut out of it.
+    let is_obstructed =
+        || !physics.level.obstructions().near(from.truncate(), to.truncate(), class.size()).is_empty();
+    let proof = if nav.mesh.can_walk(from, to)
+        || (is_obstructed() && nav.navcells.unobstructed().can_walk(from, to))
+    {
         prove_leg(physics, Leg { from, to, movement: Move::Walk })
     } else if wanted == Wanted::Walk {
         return None;
@@ -115,7 +120,7 @@ fn prove_batch(router: Router, batch: &[CandidatePair]) -> Vec<(CandidatePair, L
         batch.iter().filter_map(|&candidate| Some((candidate, wanted(router, candidate)?))).collect();
     let prove = |(candidate, wanted): (CandidatePair, Wanted)| {
         let (from, to) = candidate.pair;
-        let link = find_link(&router.nav.navcells, router.graph.pos(from), router.graph.pos(to), wanted)?;
+        let link = find_link(router.nav, router.graph.pos(from), router.graph.pos(to), wanted)?;
         Some((candidate, link))
     };
     worthwhile.into_par_iter().filter_map(prove).collect()

@@ -1,12 +1,12 @@
-//! Adding waypoints along a way that the graph lacks: a walk over the grid, or a crossing such as a jump.
+//! Adding waypoints along a way that the graph lacks: a walk over the navmesh, or a crossing such as a jump.
 
 use super::bridge::find_or_add_waypoint;
 use super::edit::{self, EditError};
 use super::linking::link_added_since;
-use crate::body::{Leg, Move, prove, prove_leg, prove_straight};
+use crate::body::{Leg, Move, prove, prove_leg, prove_straight, total_length};
 use crate::geometry::Vec3;
 use crate::nav::Nav;
-use crate::nav::grid::{Path, PathGoal, PathOptions};
+use crate::nav::mesh::MeshOptions;
 use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{Cost, End, Link, LinkOrigin, RouteFilter, Router, RouterOptions, WaypointId};
 use crate::world::ClassNav;
@@ -40,22 +40,21 @@ pub fn pave(
             router.connects((a, b), &RouteFilter::default(), limit)
                 && router.connects((b, a), &RouteFilter::default(), limit)
         }
-        (End::Position(_), End::Position(_)) => router.nav.navcells.can_walk(start, goal),
+        (End::Position(_), End::Position(_)) => router.nav.mesh.can_walk(start, goal),
         _ => false,
     };
     if is_as_good_as_straight {
         return Ok(());
     }
-    let grid = router.nav.grid().map_err(|_| EditError::NoWalk)?;
-    let path = grid
-        .path(start.into(), &PathGoal::At(goal.into()), &PathOptions::default())
-        .map_err(|_| EditError::NoWalk)?;
+    let mesh = &router.nav.mesh;
+    let path = mesh.path(start, goal, &MeshOptions::WALKS).map_err(|_| EditError::NoWalk)?;
     if path.length() > max_length {
         return Err(EditError::WalkTooLong { length: path.length() });
     }
-    let seconds = max_seconds(path.length());
+    let legs = mesh.with_room_at_corners(path.legs);
+    let seconds = max_seconds(total_length(&legs));
     if !(has_route_within(router, a, b, seconds) && has_route_within(router, b, a, seconds)) {
-        add_along(class_nav, &path, start, a.waypoint(), b.waypoint());
+        add_along(class_nav, &legs, start, a.waypoint(), b.waypoint());
     }
     Ok(())
 }
@@ -69,7 +68,7 @@ pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3) -> Result<(), EditE
     // Each end tries a waypoint that is already near it, and then a new one.
     let [starts, ends] = exact.map(|site| {
         let mut nearby = graph.within(site, REUSE_RADIUS / 2.0 * physics.class.size());
-        match nearby.find(|&(_, pos)| pos == site || nav.navcells.can_walk(site, pos)) {
+        match nearby.find(|&(_, pos)| pos == site || nav.mesh.can_walk(site, pos)) {
             Some((id, pos)) => vec![(Some(id), pos), (None, site)],
             None => vec![(None, site)],
         }
@@ -110,20 +109,20 @@ fn has_route_within(router: Router, from: End, to: End, seconds: f64) -> bool {
     router.route(from, to, &options).is_ok_and(|route| route.seconds() <= seconds)
 }
 
-/// Puts a waypoint at each corner that a walk along `path` needs, and links them from `first` to `last`.
+/// Puts a waypoint at each corner that a walk along `legs` needs, and links them from `first` to `last`.
 fn add_along(
     class_nav: &mut ClassNav,
-    path: &Path,
+    legs: &[Leg],
     start: Vec3,
     first: Option<WaypointId>,
     last: Option<WaypointId>,
 ) {
     let mut corners = Vec::new();
-    for leg in path.legs() {
+    for leg in legs {
         let parts = (leg.length() / (MAX_LEG_SHARE * class_nav.class().sight)).ceil().max(1.0);
         for part in 1..parts as u32 {
             let on_line = leg.from.lerp(leg.to, f64::from(part) / parts);
-            corners.push(class_nav.nav.navcells.walk_towards(leg.from, on_line));
+            corners.push(class_nav.nav.mesh.walk_towards(leg.from, on_line));
         }
         corners.push(leg.to);
     }
@@ -148,7 +147,7 @@ fn add_along(
 }
 
 fn is_in_reach(nav: &Nav, from: Vec3, to: Vec3) -> bool {
-    from.distance(to) <= nav.class().sight && nav.navcells.can_walk(from, to)
+    from.distance(to) <= nav.class().sight && nav.mesh.can_walk(from, to)
 }
 
 /// The waypoint by which the way from `here` to `next` goes round a corner: one that is near the corner,
@@ -192,7 +191,7 @@ fn link_both_ways(class_nav: &mut ClassNav, a: WaypointId, b: WaypointId, splits
     if is_whole || splits_left == 0 || start.distance(end) <= size {
         return;
     }
-    let half_way = physics.away_from_walls(nav.navcells.walk_towards(start, start.midpoint(end)), size / 2.0);
+    let half_way = physics.away_from_walls(nav.mesh.walk_towards(start, start.midpoint(end)), size / 2.0);
     if let Some(id) = find_or_add_waypoint(class_nav, half_way, size / 4.0)
         && id != a
         && id != b

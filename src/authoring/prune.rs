@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::linking::{ProgressCallback, Wanted, find_link};
 use crate::body::Move;
 use crate::geometry::{Vec2, Vec3};
-use crate::nav::navcells::Navcells;
+use crate::nav::mesh::NavMesh;
 use crate::waypoints::{Cost, Graph, Link, LinkOrigin, Pair, RouteFilter, Router, WaypointId};
 use crate::world::ClassNav;
 
@@ -46,7 +46,8 @@ pub fn prune(class_nav: &mut ClassNav, options: &PruneOptions, progress: Progres
         if must_stay(router.graph, id, options.keep_hand) || options.keep.contains(&id) {
             continue;
         }
-        let samples = samples_by_waypoint.remove(&id).unwrap_or_default();
+        let mut samples = samples_by_waypoint.remove(&id).unwrap_or_default();
+        samples.push(router.graph.pos(id));
         let substitutes: Option<Vec<_>> =
             samples.iter().map(|&pos| router.nearest_walkable(pos, Some(id))).collect();
         if let Some(substitutes) = substitutes
@@ -74,10 +75,8 @@ pub fn must_stay(graph: &Graph, id: WaypointId, keep_hand: bool) -> bool {
 
 /// Samples the floor round `ids`, and gives each sample to its nearest walkable waypoint.
 fn assign_samples(router: Router, ids: &[WaypointId], cover: &[Vec3]) -> BTreeMap<WaypointId, Vec<Vec3>> {
-    let mut samples: Vec<_> = ids
-        .par_iter()
-        .flat_map_iter(|&id| samples_round(&router.nav.navcells, router.graph.pos(id)))
-        .collect();
+    let mut samples: Vec<_> =
+        ids.par_iter().flat_map_iter(|&id| samples_round(&router.nav.mesh, router.graph.pos(id))).collect();
     samples.extend(cover);
     let nearest: Vec<_> =
         samples.par_iter().filter_map(|&pos| Some((router.nearest_walkable(pos, None)?, pos))).collect();
@@ -88,13 +87,12 @@ fn assign_samples(router: Router, ids: &[WaypointId], cover: &[Vec3]) -> BTreeMa
     by_waypoint
 }
 
-/// How far the body walks from `pos` in each direction, and `pos` itself.
-fn samples_round(navcells: &Navcells, pos: Vec3) -> impl Iterator<Item = Vec3> {
-    let range = SAMPLE_RANGE * navcells.physics.class.size();
+/// How far the body walks from `pos` in each direction.
+fn samples_round(mesh: &NavMesh, pos: Vec3) -> impl Iterator<Item = Vec3> {
+    let range = SAMPLE_RANGE * mesh.physics().class.size();
     (0..SAMPLE_DIRECTIONS)
         .map(|index| Vec2::from_angle(TAU * f64::from(index) / f64::from(SAMPLE_DIRECTIONS)))
-        .map(move |direction| navcells.walk_towards(pos, pos + direction.extend(0.0) * range))
-        .chain([pos])
+        .map(move |direction| mesh.walk_towards(pos, pos + direction.extend(0.0) * range))
 }
 
 /// Whether routes that began or ended at `id` can use `substitute` instead.
@@ -120,7 +118,7 @@ fn bypasses(router: Router, id: WaypointId) -> Option<Vec<(Pair, Link)>> {
             let may_work = graph.may_auto_link(from, to)
                 && start.distance(end) <= router.class().sight
                 && router.physics().sees(start, end)
-                && (!is_walk || router.nav.navcells.can_walk(start, end));
+                && (!is_walk || router.nav.mesh.can_walk(start, end));
             if !may_work {
                 return None;
             }
@@ -129,7 +127,7 @@ fn bypasses(router: Router, id: WaypointId) -> Option<Vec<(Pair, Link)>> {
     }
     // Proofs are slow, so they wait until every cheap test has passed.
     let proved = needed.into_iter().map(|(from, to, wanted, limit)| {
-        let link = find_link(&router.nav.navcells, graph.pos(from), graph.pos(to), wanted)?;
+        let link = find_link(router.nav, graph.pos(from), graph.pos(to), wanted)?;
         (link.cost <= limit).then_some(((from, to), link))
     });
     proved.collect()

@@ -66,8 +66,7 @@ fn choose(router: Router, budget: usize, samples: &[Vec3]) -> BTreeSet<WaypointI
 fn samples_by_waypoint(router: Router, samples: &[Vec3]) -> BTreeMap<WaypointId, Vec<usize>> {
     let covering = |(index, &sample): (usize, &Vec3)| {
         let seen = router.visible(sample, router.class().sight).take(MAX_WAYPOINTS_PER_SAMPLE);
-        seen.filter(move |&(_, pos)| router.nav.navcells.can_walk(sample, pos))
-            .map(move |(id, _)| (id, index))
+        seen.filter(move |&(_, pos)| router.nav.mesh.can_walk(sample, pos)).map(move |(id, _)| (id, index))
     };
     let chosen = samples.par_iter().enumerate().step_by(samples.len() / MAX_SAMPLES + 1);
     let mut by_waypoint = BTreeMap::<_, Vec<_>>::new();

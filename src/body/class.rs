@@ -133,6 +133,11 @@ impl Class {
         (square >= 0.0).then(|| (upward + square.sqrt()) / self.gravity)
     }
 
+    /// How far from an edge a drop or a jump is looked for: as far as a jump that ends a body's height lower.
+    pub fn leap_range(&self) -> f64 {
+        self.speed * self.flight_time(self.jump, -self.height).unwrap_or(0.0) + self.size()
+    }
+
     /// This class in a level with `scale` units to one of the class's.
     pub fn scaled(mut self, scale: f64) -> Self {
         let sizes = [&mut self.width, &mut self.height, &mut self.eye, &mut self.cell];

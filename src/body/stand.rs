@@ -135,6 +135,16 @@ impl Physics {
         }
     }
 
+    /// The position as it was `given`, if that is very nearly the standing spot `feet`; or else the spot.
+    pub fn as_given(&self, given: Vec3, feet: Vec3) -> Vec3 {
+        let tolerance = self.class.step.max(self.hull.skin) / 4.0;
+        if given.truncate() == feet.truncate() && (given.z - feet.z).abs() <= tolerance {
+            given
+        } else {
+            feet
+        }
+    }
+
     /// A standing spot, moved away from the walls and edges within `clearance` of it.
     pub fn away_from_walls(&self, feet: Vec3, clearance: f64) -> Vec3 {
         if clearance == 0.0 {

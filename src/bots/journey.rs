@@ -282,6 +282,9 @@ impl Journey {
         }
         self.setbacks.seconds_without_plan = 0.0;
         self.events.extend(plan.follower.route.unseen_ends.iter().map(|&pos| BotEvent::UnseenEnd(pos)));
+        if plan.is_stand_in {
+            self.events.push(BotEvent::OverFloor(plan.follower.route.end()));
+        }
         self.state = JourneyState::OnRoute(Box::new(plan));
         Ok(())
     }

@@ -34,13 +34,20 @@ pub enum Via {
     Grid,
     /// A flow field, which all the bots with one goal share.
     Flow,
+    /// A search of the navmesh, with its drops, jumps and fixtures.
+    Navmesh,
 }
 
 impl Via {
     /// The waypoints if there are any, except in a room of several zones: waypoints do not know their zone.
     pub(crate) fn default_for(router: Router) -> Self {
         let has_zones = router.physics().level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1);
-        if router.graph.is_empty() || has_zones { Self::Grid } else { Self::Waypoints }
+        if router.graph.is_empty() || has_zones { Self::over_floor(router) } else { Self::Waypoints }
+    }
+
+    /// The means that needs no waypoints. On a level that is made of tiles, the grid is the truth.
+    pub(crate) fn over_floor(router: Router) -> Self {
+        if router.physics().level.tile_map().is_some() { Self::Grid } else { Self::Navmesh }
     }
 }
 
@@ -128,6 +135,8 @@ pub enum BotEvent {
     Died(String),
     /// The bot's route has an end at this spot, from which no waypoint can be seen and walked to.
     UnseenEnd(Vec3),
+    /// The waypoints give the bot no route to this goal, so it goes over the floor.
+    OverFloor(Vec3),
     /// The bot stands at the start of this leg, and waits for a script to move it.
     Scripted(Leg),
     Zone {

@@ -1,4 +1,4 @@
-//! Choosing the way for an order: by the waypoints, or over the navcells.
+//! Choosing the way for an order: by the waypoints, the navmesh or the grid.
 
 use super::context::{BotContext, BotView};
 use super::order::{Goal, Order, Via};
@@ -7,6 +7,7 @@ use crate::body::{Leg, Move, Physics};
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
 use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, Square, ZonedPos};
+use crate::nav::mesh::{MeshError, MeshOptions};
 use crate::nav::navcells::{RouteEnd, TooLargeError};
 use crate::waypoints::{End, Route, RouteError, RouteFilter, Router, RouterOptions, describe_no_route};
 
@@ -19,15 +20,34 @@ pub enum PlanEnd {
     /// As near to the goal as the bots that stand on it allow.
     Crowded,
     /// As near as can be to a goal that cannot be reached.
-    Partial(PathError),
+    Partial(Shortfall),
     /// Clear of an obstruction or a lift, from where the real way will be planned.
     Escaped,
+}
+
+/// Why a goal cannot be reached.
+#[derive(Clone, Copy, Debug)]
+pub enum Shortfall {
+    Grid(PathError),
+    Mesh(MeshError),
+}
+
+impl Shortfall {
+    pub fn describe(self, physics: &Physics) -> String {
+        match self {
+            Self::Grid(error) => error.describe(physics),
+            Self::Mesh(error) => error.describe(physics),
+        }
+    }
 }
 
 #[derive(Clone)]
 pub struct Plan {
     pub follower: RouteFollower,
     pub end: PlanEnd,
+    pub via: Via,
+    /// Whether the plan goes over the floor because the waypoints gave no route.
+    pub is_stand_in: bool,
     /// For a way over the navcells, the path and its goal.
     pub grid: Option<(Path, PathGoal)>,
     /// The standing bots that the plan already goes round.
@@ -42,6 +62,7 @@ pub struct Plan {
 pub enum PlanError {
     Route(RouteError),
     Path(PathError),
+    Mesh(MeshError),
     TooLarge(TooLargeError),
     BotGone,
     ObstructionGone,
@@ -52,6 +73,7 @@ impl PlanError {
         match self {
             Self::Route(error) => describe_no_route(router, error, avoid),
             Self::Path(error) => error.describe(router.physics()),
+            Self::Mesh(error) => error.describe(router.physics()),
             Self::TooLarge(TooLargeError(error)) => error.clone(),
             Self::BotGone => "the bot that it followed is dead or gone".into(),
             Self::ObstructionGone => "the obstruction that it made for has been removed".into(),
@@ -62,6 +84,9 @@ impl PlanError {
         matches!(
             self,
             Self::Route(RouteError::CannotStand(RouteEnd::Goal, ..))
+                | Self::Mesh(
+                    MeshError::CannotStand(RouteEnd::Goal, ..) | MeshError::OffMesh(RouteEnd::Goal, _)
+                )
                 | Self::Path(
                     PathError::CannotStand(RouteEnd::Goal, ..) | PathError::OffGrid(RouteEnd::Goal, _)
                 )
@@ -92,13 +117,15 @@ impl Plan {
 
     pub fn along(path: Path, goal: PathGoal, end: PlanEnd, router: Router) -> Self {
         let route = Route::from_path(router.class(), &path);
-        Self { grid: Some((path, goal)), ..Self::following(route, end, router) }
+        Self { via: Via::Grid, grid: Some((path, goal)), ..Self::following(route, end, router) }
     }
 
     fn following(route: Route, end: PlanEnd, router: Router) -> Self {
         Self {
             follower: RouteFollower::new(route),
             end,
+            via: Via::Waypoints,
+            is_stand_in: false,
             grid: None,
             avoided_squares: Vec::new(),
             revision: router.graph.revision(),
@@ -115,14 +142,15 @@ impl Plan {
     pub fn is_valid(&self, bot: &BotView, context: &BotContext) -> bool {
         let is_committed =
             self.follower.ahead().first().is_some_and(|stage| stage.leg.movement != Move::Walk);
-        let has_graph_changed = self.grid.is_none() && self.revision != context.router.graph.revision();
+        let has_graph_changed =
+            self.via == Via::Waypoints && self.revision != context.router.graph.revision();
         is_committed || !(self.is_stale || has_graph_changed || context.has_target_strayed(bot, self.target))
     }
 
     pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) {
         let ahead = self.follower.ahead();
         self.is_stale |= if changed.paint.is_some() {
-            self.grid.is_some()
+            self.via != Via::Waypoints
         } else if router.physics().level.obstructions().get(changed.id).is_some() {
             let mut navcells = router.nav.navcells.clone();
             navcells.physics.hull.zone = changed.zone;
@@ -173,25 +201,57 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn by_best_means(&self, goal: PathGoal) -> Result<Plan, PlanError> {
-        if self.order.via.unwrap_or(Via::default_for(self.router)) != Via::Waypoints {
-            return self.by_grid(goal);
+        let via = self.order.via.unwrap_or(Via::default_for(self.router));
+        if via != Via::Waypoints {
+            return self.over_floor(via, goal);
         }
-        let is_obstructed = !self.router.physics().level.obstructions().is_empty();
-        let may_try_grid = is_obstructed && self.order.via.is_none() && self.order.routing.avoid.is_empty();
+        let floor = Via::over_floor(self.router);
         match self.by_waypoints(&goal) {
-            Err(PlanError::Route(RouteError::Gap { .. } | RouteError::CutOff(..))) if may_try_grid => {
-                self.by_grid(goal)
+            Err(_) if self.order.nearest => self.over_floor(floor, goal),
+            Err(PlanError::Route(error))
+                if self.order.via.is_none()
+                    && self.router.floor_may_stand_in(&error, &self.order.routing) =>
+            {
+                let plan = self.over_floor(floor, goal).map_err(|_| PlanError::Route(error))?;
+                Ok(Plan { is_stand_in: true, ..plan })
             }
-            Err(_) if self.order.nearest => self.by_grid(goal),
             outcome => outcome,
         }
     }
 
+    fn over_floor(&self, via: Via, goal: PathGoal) -> Result<Plan, PlanError> {
+        if via == Via::Navmesh { self.by_navmesh(&goal) } else { self.by_grid(goal) }
+    }
+
+    fn by_navmesh(&self, goal: &PathGoal) -> Result<Plan, PlanError> {
+        let to = |pos: Vec3, reached: PlanEnd, nearest: bool| {
+            let options = MeshOptions { kinds: self.options.link_kinds(), nearest, ..MeshOptions::ANY_MOVE };
+            let path = self.router.nav.mesh.path(self.from.pos, pos, &options).map_err(PlanError::Mesh)?;
+            let end = path.shortfall.map_or(reached, |error| PlanEnd::Partial(Shortfall::Mesh(error)));
+            let route = Route::from_mesh(self.router.class(), &path);
+            Ok(Plan { via: Via::Navmesh, ..Plan::following(route, end, self.router) })
+        };
+        let to_range = |goal: &PathGoal| to(self.spot_in_range(goal)?, PlanEnd::SpotInRange, false);
+        let outcome = match (goal, self.order.within) {
+            (PathGoal::Near(_), _) => to_range(goal),
+            (PathGoal::At(spot), None) => to(spot.pos, PlanEnd::Goal, false),
+            (&PathGoal::At(spot), Some(within)) => to(spot.pos, PlanEnd::Goal, false).or_else(|error| {
+                to_range(&PathGoal::around(spot, 0.0..within, self.router.physics())).map_err(|_| error)
+            }),
+        };
+        if outcome.is_err() && self.order.nearest { to(goal.pos(), PlanEnd::Goal, true) } else { outcome }
+    }
+
+    /// Only the grid knows of ranges, so it chooses a spot for the other means.
+    fn spot_in_range(&self, goal: &PathGoal) -> Result<Vec3, PlanError> {
+        let options = PathOptions { leaps: self.options.avoid.allows_leaps(), ..PathOptions::default() };
+        let path = self.router.nav.last_stretch(self.from, goal, &options).map_err(PlanError::TooLarge)?;
+        Ok(path.map_err(PlanError::Path)?.end().pos)
+    }
+
     fn by_waypoints(&self, goal: &PathGoal) -> Result<Plan, PlanError> {
         let (to, end) = match (goal, &self.order.goal) {
-            (PathGoal::Near(_), _) => {
-                (End::Position(self.path(goal, PathOptions::default())?.end().pos), PlanEnd::SpotInRange)
-            }
+            (PathGoal::Near(_), _) => (End::Position(self.spot_in_range(goal)?), PlanEnd::SpotInRange),
             (_, &Goal::Waypoint(id)) => (End::Waypoint(id), PlanEnd::Goal),
             (PathGoal::At(spot), _) if self.order.to_goal => (End::Position(spot.pos), PlanEnd::Goal),
             (PathGoal::At(spot), _) => {
@@ -224,7 +284,7 @@ impl Planner<'_> {
     fn along_path(&self, goal: PathGoal, options: PathOptions) -> Result<Plan, PlanError> {
         let path = self.path(&goal, options)?;
         let reached = if matches!(goal, PathGoal::At(_)) { PlanEnd::Goal } else { PlanEnd::SpotInRange };
-        let end = path.shortfall.map_or(reached, PlanEnd::Partial);
+        let end = path.shortfall.map_or(reached, |error| PlanEnd::Partial(Shortfall::Grid(error)));
         Ok(Plan::along(path, goal, end, self.router))
     }
 
@@ -252,16 +312,21 @@ impl Planner<'_> {
         Ok(Plan::following(Route::from_path(self.router.class(), &path), PlanEnd::Escaped, self.router))
     }
 
-    /// If the bot is on a lift, a ride up to the highest waypoint that the lift's links lead to.
+    /// If the bot is on a lift, a ride up to the highest spot that the lift's links lead to.
     fn off_lift(&self, physics: &Physics) -> Option<Plan> {
         let lift = &physics.level.fixtures.movers[physics.lift_under(self.from.pos)?];
         let graph = self.router.graph;
         let is_ride = |movement| matches!(movement, Move::Lift { aim_point } if lift.contains_xy(aim_point));
-        let leg = graph
-            .links()
-            .filter(|(.., link)| is_ride(link.movement))
-            .map(|(_, to, link)| Leg { from: self.from.pos, to: graph.pos(to), movement: link.movement })
-            .max_by(|a, b| a.to.z.total_cmp(&b.to.z))?;
+        let highest = |rides: Vec<(Vec3, Move)>| {
+            let rides = rides.into_iter().filter(|&(_, movement)| is_ride(movement));
+            rides.max_by(|a, b| a.0.z.total_cmp(&b.0.z))
+        };
+        let by_graph = highest(graph.links().map(|(_, to, link)| (graph.pos(to), link.movement)).collect());
+        let (to, movement) = by_graph.or_else(|| {
+            let crossings = self.router.nav.mesh.fixture_crossings();
+            highest(crossings.map(|crossing| (crossing.leg.to, crossing.leg.movement)).collect())
+        })?;
+        let leg = Leg { from: self.from.pos, to, movement };
         let route = Route::along(self.router.class(), leg.from, [leg]);
         Some(Plan::following(route, PlanEnd::Escaped, self.router))
     }

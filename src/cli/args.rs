@@ -126,7 +126,7 @@ pub struct OutputArgs {
     /// Also draw the result, as .png or .svg
     #[arg(long, value_name = "FILE", value_parser = picture_path)]
     pub picture: Option<PathBuf>,
-    /// What the picture shows [default: waypoints; for a route over the grid, navcells]
+    /// What the picture shows [default: waypoints; for a route, what it was found by]
     #[arg(long)]
     pub layer: Option<PictureLayer>,
 }
@@ -290,7 +290,7 @@ pub struct RouteArgs {
     /// Also say why the route does not pass here
     #[arg(long, value_name = "x,y,z", allow_hyphen_values = true)]
     pub through: Option<String>,
-    /// The means [default: the waypoints if there are any, else the grid]
+    /// The means [default: the waypoints if there are any, else the navmesh in 3D, else the grid]
     #[arg(long, value_parser = via())]
     pub via: Option<Via>,
     #[command(flatten)]
@@ -395,6 +395,6 @@ fn duration(text: &str) -> Result<f64, String> {
 }
 
 fn via() -> impl TypedValueParser<Value = Via> {
-    PossibleValuesParser::new(["waypoints", "grid", "flow"])
+    PossibleValuesParser::new(["waypoints", "navmesh", "grid", "flow"])
         .try_map(|name| serde_json::from_value(name.into()))
 }

@@ -86,7 +86,7 @@ fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, Error> {
     let old_links = link_ends(&runtime.session().world.classes[0].graph);
     let old_last_id = runtime.session().world.classes[0].graph.last_id();
 
-    if runtime.generate(None, from)?.is_none() {
+    if !runtime.generate(None, from)? {
         return Err(Error::InvalidRequest("the generator failed as above, so nothing was fixed".into()));
     }
 

@@ -25,7 +25,9 @@ pub fn run(args: &GenerateArgs) -> Result<ExitCode, Error> {
         );
     }
     let runtime = Runtime::new(session, None)?;
-    let Some(coverage) = runtime.generate(args.budget, from)? else { return Ok(ExitCode::FAILURE) };
+    if !runtime.generate(args.budget, from)? {
+        return Ok(ExitCode::FAILURE);
+    }
 
     let mut session = runtime.session();
     session.save(0)?;
@@ -34,11 +36,15 @@ pub fn run(args: &GenerateArgs) -> Result<ExitCode, Error> {
     if args.budget.is_some_and(|budget| count > budget.get()) {
         session.console.warn("the budget is exceeded, since more waypoints than that were edited by hand");
     }
+    let coverage = session.coverage(0, from.as_slice())?;
+    let spawn_groups = session.warn_of_parted_spawns(0);
     let file = session.graph_path(0).display();
     let graph = &session.world.classes[0].graph;
     if args.output.json {
         let links = graph.link_count();
-        print(json!({ "file": file.to_string(), "waypoints": count, "links": links, "coverage": coverage }));
+        print(
+            json!({ "file": file.to_string(), "waypoints": count, "links": links, "coverage": coverage, "spawn_groups": spawn_groups }),
+        );
     } else {
         print(format!("{file} has {}. Its coverage is {:.1}%.", describe_graph(graph), 100.0 * coverage));
     }

@@ -48,6 +48,7 @@ pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
     let route = answer.route(&session.world);
     let (layer, field) = match &answer.found {
         Found::Waypoints { .. } => (PictureLayer::Waypoints, None),
+        Found::Navmesh { .. } => (PictureLayer::Navmesh, None),
         Found::Grid(_) => (PictureLayer::Navcells, None),
         Found::Flow { field, .. } => (PictureLayer::Arrows, Some(field)),
     };
@@ -75,7 +76,7 @@ fn run_standalone(file: &StandaloneGraph, args: &RouteArgs) -> Result<ExitCode, 
     let through = through.map(|through| graph_only::why_not_through(graph, class, [from, through, to]));
     if args.output.json {
         let mut value = match &route {
-            Ok(route) => json!(report::Route::new(route, Frame::ZUp)),
+            Ok(route) => json!(report::Route::new(route, None, Frame::ZUp)),
             Err(error) => json!({ "error": error.to_string() }),
         };
         if let Some(text) = through {

@@ -48,6 +48,15 @@ struct SweepAxis {
 
 impl Bvh {
     pub fn new(items: &[Aabb]) -> Self {
+        Self::build(items, BvhBuildParams::medium_build())
+    }
+
+    /// A looser tree that is quicker to build, for when each item is looked for only a few times.
+    pub fn rough(items: &[Aabb]) -> Self {
+        Self::build(items, BvhBuildParams::fastest_build())
+    }
+
+    fn build(items: &[Aabb], effort: BvhBuildParams) -> Self {
         if items.is_empty() {
             return Self { nodes: Vec::new(), origin: Vec3::ZERO };
         }
@@ -60,7 +69,7 @@ impl Bvh {
             .map(|item| item.expanded(rounding))
             .map(|item| obvhs::aabb::Aabb::new(local(item.min), local(item.max)))
             .collect();
-        let settings = BvhBuildParams { max_prims_per_leaf: 1, ..BvhBuildParams::medium_build() };
+        let settings = BvhBuildParams { max_prims_per_leaf: 1, ..effort };
         let binary = build_bvh2(&boxes, settings, &mut Duration::default());
         Self { nodes: collapse_to_four(&binary.nodes, &binary.primitive_indices), origin }
     }

@@ -1,12 +1,12 @@
 //! A level that comes with a clip hull, as Quake's do: its walls, already expanded by one standard box.
 
-use super::collision::Collision;
+use super::collision::{Collision, NearSolid};
 use super::contents::Contents;
 use super::faces::FaceVisitor;
 use super::hull::Hull;
 use super::solids::{Solid, Solids};
 use super::spans::Spans;
-use crate::geometry::{Aabb, Contact, Vec3, earliest_contact};
+use crate::geometry::{Aabb, Contact, Vec2, Vec3, earliest_contact};
 
 /// A body of at least this fraction of the standard box's width collides with the clip hull.
 const MIN_WIDTH_FRACTION: f64 = 0.9;
@@ -71,6 +71,19 @@ impl Collision for ClipHull {
 
     fn are_occluded(&self, from: Vec3, ends: &[Vec3]) -> Vec<bool> {
         self.exact.are_occluded(from, ends)
+    }
+
+    /// A wide body gets the true walls too. They are within the expanded ones, but only they overlap each
+    /// other once they are grown, as pieces of floor must if they are to keep a margin from their edges.
+    fn solids_near(&self, hull: &Hull, area: [Vec2; 2], visit: &mut dyn FnMut(NearSolid)) {
+        self.exact.solids_near(
+            &Hull { stopped_by: hull.stopped_by | Contents::TANGIBLE, ..*hull },
+            area,
+            visit,
+        );
+        if let (_, Some(rest)) = self.split(hull) {
+            self.expanded.solids_near(&rest, area, visit);
+        }
     }
 
     fn rasterize(&self, hull: &Hull, spans: &mut Spans) {

@@ -4,10 +4,21 @@ use std::hash::Hasher;
 
 use super::contents::Contents;
 use super::faces::FaceVisitor;
-use super::hull::Hull;
+use super::hull::{BodyBox, Hull};
 use super::spans::Spans;
 use super::tile_map::TileMap;
-use crate::geometry::{Aabb, Contact, Vec3};
+use crate::geometry::{Aabb, Contact, Plane, Vec2, Vec3};
+
+/// A convex solid, as it acts on one hull.
+pub struct NearSolid<'a> {
+    pub planes: &'a [Plane],
+    pub bounds: Aabb,
+    /// The normal, if the solid is a triangle.
+    pub triangle_normal: Option<Vec3>,
+    /// The part of the body that the solid acts on.
+    pub body: BodyBox,
+    pub is_hazard: bool,
+}
 
 /// A level's static geometry: solids, a clip hull, flat tiles or terrain.
 pub trait Collision: Send + Sync {
@@ -48,6 +59,9 @@ pub trait Collision: Send + Sync {
 
     /// Adds to each column of `spans` the heights at which the hull's feet cannot, or should not, be.
     fn rasterize(&self, hull: &Hull, spans: &mut Spans);
+
+    /// Visits the solids that may act on a hull whose center is over an area. A tile map has none.
+    fn solids_near(&self, _hull: &Hull, _area: [Vec2; 2], _visit: &mut dyn FnMut(NearSolid)) {}
 
     /// Visits every face, for drawing.
     fn faces(&self, visit: FaceVisitor);

@@ -26,7 +26,7 @@ pub struct Hull {
 
 /// A box that moves with a body: the whole hull, or a part of it.
 #[derive(Clone, Copy)]
-pub(super) struct BodyBox {
+pub struct BodyBox {
     pub half_size: Vec3,
     /// Measured from the feet.
     pub center_height: f64,

@@ -32,7 +32,7 @@ mod tile_map;
 mod tiles;
 
 pub use clip_hull::ClipHull;
-pub use collision::Collision;
+pub use collision::{Collision, NearSolid};
 pub use contents::Contents;
 pub use faces::{RenderTriangle, horizontal_quad, merge_runs};
 pub use fixtures::{Fixtures, JumpPad, Mover, MoverKind, Teleporter, Volume};

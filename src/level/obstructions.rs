@@ -61,10 +61,15 @@ impl Obstruction {
             && self.zone.is_none_or(|zone| hull.zone == Some(zone))
     }
 
+    /// The heights of the feet at which a body is neither over nor under the obstruction.
+    pub fn blocked_heights(&self, hull: &Hull) -> Range<f64> {
+        self.ground.start + hull.skin - 2.0 * hull.half_size.z..self.ground.end + self.height - hull.skin
+    }
+
     /// Whether a body with its feet anywhere in `heights` is neither over nor under the obstruction.
     pub fn overlaps_heights(&self, hull: &Hull, heights: Range<f64>) -> bool {
-        heights.start < self.ground.end + self.height - hull.skin
-            && heights.end + 2.0 * hull.half_size.z > self.ground.start + hull.skin
+        let blocked = self.blocked_heights(hull);
+        heights.start < blocked.end && heights.end > blocked.start
     }
 
     /// Whether the obstruction leaves a body no room to stand at `feet`.

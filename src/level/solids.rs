@@ -3,13 +3,14 @@
 use smallvec::SmallVec;
 
 use super::closed_solids::ClosedSolids;
-use super::collision::{Collision, hash_bytes};
+use super::collision::{Collision, NearSolid, hash_bytes};
 use super::contents::Contents;
 use super::faces::FaceVisitor;
 use super::hull::{BodyBox, Hull};
 use super::spans::Spans;
 use crate::geometry::{
-    Aabb, Bvh, Contact, Convex, MAX_PACKET_RAYS, Plane, Polytope, Triangle, Vec3, earlier_contact, offset_up,
+    Aabb, Bvh, Contact, Convex, MAX_PACKET_RAYS, Plane, Polytope, Triangle, Vec2, Vec3, earlier_contact,
+    offset_up,
 };
 
 /// Keeps a ray that only grazes a brush, or starts on its surface, from hitting it.
@@ -201,6 +202,20 @@ impl Solids {
         let triangles = self.obstacles.solids.iter().filter_map(Solid::front_corners);
         Self { closed: Some(ClosedSolids::new(triangles, self.bounds, places)), ..self }
     }
+
+    /// Visits the solids that may act on a hull whose center is over an area. Each comes with the part of the
+    /// body that it acts on, and whether it does so as a hazard.
+    fn visit_over(&self, hull: &Hull, [min, max]: [Vec2; 2], mut visit: impl FnMut(&Solid, BodyBox, bool)) {
+        let region = Aabb { min: min.extend(self.bounds.min.z), max: max.extend(self.bounds.max.z) };
+        let region = region.expanded(hull.half_size + 2.0 * hull.skin);
+        let body = BodyBox { half_size: hull.half_size, center_height: hull.half_size.z };
+        self.obstacles.query(region, |solid| {
+            if solid.stops(hull) {
+                visit(solid, body, false);
+            }
+        });
+        self.hazards.query(region, |solid| visit(solid, hull.hazard_box(solid.contents), true));
+    }
 }
 
 fn hull_bounds(hull: &Hull, feet: Vec3) -> Aabb {
@@ -279,21 +294,27 @@ impl Collision for Solids {
         ends.chunks(MAX_PACKET_RAYS).flat_map(cast_packet).collect()
     }
 
+    fn solids_near(&self, hull: &Hull, area: [Vec2; 2], visit: &mut dyn FnMut(NearSolid)) {
+        let mut planes = Vec::new();
+        self.visit_over(hull, area, |solid, body, is_hazard| {
+            planes.clear();
+            solid.all_planes(|plane| {
+                planes.push(plane);
+                true
+            });
+            let triangle_normal = match &solid.shape {
+                SolidShape::Triangle(triangle) => Some(triangle.normal),
+                SolidShape::Brush(..) => None,
+            };
+            visit(NearSolid { planes: &planes, bounds: solid.bounds(), triangle_normal, body, is_hazard });
+        });
+    }
+
     fn rasterize(&self, hull: &Hull, spans: &mut Spans) {
         let first = spans.position(0, 0);
         let last = spans.position(spans.size - 1, spans.size - 1);
-        let region = Aabb { min: first.extend(self.bounds.min.z), max: last.extend(self.bounds.max.z) };
-        let region = region.expanded(hull.half_size + 2.0 * hull.skin);
-        let body = BodyBox { half_size: hull.half_size, center_height: hull.half_size.z };
-        self.obstacles.query(region, |solid| {
-            if solid.stops(hull) {
-                let is_hazard = false;
-                spans.add_solid(solid, solid.bounds(), body, is_hazard);
-            }
-        });
-        self.hazards.query(region, |solid| {
-            let is_hazard = true;
-            spans.add_solid(solid, solid.bounds(), hull.hazard_box(solid.contents), is_hazard);
+        self.visit_over(hull, [first, last], |solid, body, is_hazard| {
+            spans.add_solid(solid, solid.bounds(), body, is_hazard);
         });
     }
 }

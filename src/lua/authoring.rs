@@ -56,8 +56,8 @@ impl Runtime {
         self.context.stop_recording(&self.lua);
     }
 
-    /// Runs the generator to its end, and returns the coverage. `None` if the script failed.
-    pub fn generate(&self, budget: Option<NonZeroUsize>, from: Option<Vec3>) -> Result<Option<f64>, Error> {
+    /// Runs the generator to its end. False if the script failed.
+    pub fn generate(&self, budget: Option<NonZeroUsize>, from: Option<Vec3>) -> Result<bool, Error> {
         let old_error_count = self.error_count();
         let outcome = self.run_generator(budget, from).map_err(to_app_error)?;
         let coverage: Option<f64> = outcome.raw_get("coverage").map_err(to_app_error)?;
@@ -67,7 +67,7 @@ impl Runtime {
         {
             return Err(Error::bad_file(&self.session().sources.level, reason));
         }
-        Ok((self.error_count() == old_error_count).then_some(coverage.unwrap_or(0.0)))
+        Ok(self.error_count() == old_error_count)
     }
 
     fn run_generator(&self, budget: Option<NonZeroUsize>, from: Option<Vec3>) -> mlua::Result<Table> {

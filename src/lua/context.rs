@@ -38,6 +38,8 @@ pub struct Subscriptions {
     pub queued: Vec<(String, Vec<serde_json::Value>)>,
 }
 
+type ProgressBar = Box<dyn FnMut(usize, usize)>;
+
 /// The metatable of each type of object that scripts get.
 pub struct Metatables {
     pub vector: Table,
@@ -58,6 +60,8 @@ pub struct Context {
     pub loads: RefCell<Loads>,
     pub errors: RefCell<ErrorLog>,
     pub profile: RefCell<Profile>,
+    /// Shown from a generator's first `waypoints.progress` to its last.
+    pub progress_bar: RefCell<Option<ProgressBar>>,
     pub access: Access,
     pub script: Option<PathBuf>,
     pub frame: Frame,
@@ -114,6 +118,7 @@ impl Context {
             loads: RefCell::default(),
             errors: RefCell::default(),
             profile: RefCell::default(),
+            progress_bar: RefCell::default(),
             new_vector: compile(lua, &format!("{INTERNAL_CHUNK}vec"), constructor, None)?
                 .call(&meta.vector)?,
             id_key: lua.create_string("id")?,

@@ -94,6 +94,7 @@ impl Context {
     fn handle_bot_event(&self, lua: &Lua, id: BotId, event: BotEvent) -> Result<()> {
         let bot = self.lua_bot(id)?;
         match event {
+            BotEvent::OverFloor(goal) => self.session.borrow_mut().warn_of_way_over_floor(goal),
             BotEvent::UnseenEnd(pos) => self.session.borrow_mut().warn_of_unseen_end(pos),
             BotEvent::Ended { order, status, reason } => {
                 self.set_bot_job(lua, id, BotSlot::Travel, None);

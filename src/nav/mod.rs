@@ -2,6 +2,7 @@
 
 pub mod flow;
 pub mod grid;
+pub mod mesh;
 pub mod navcells;
 pub mod open_list;
 pub mod pool;
@@ -9,24 +10,30 @@ pub mod pool;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod tile_table;
 
 use std::sync::OnceLock;
 
-use crate::body::{Class, Physics};
+use crate::body::{Class, Move, Physics};
 use crate::geometry::{Vec2, Vec3};
 use crate::level::Obstruction;
 use flow::{Flow, Goals};
 use grid::zones::{Window, too_large};
 use grid::{Grid, Path, PathError, PathGoal, PathOptions, PovOptions, Square, WindowCache, ZonedPos};
 use grid::{is_one_window, windows_round};
+use mesh::{MeshOptions, NavMesh};
 use navcells::{Navcells, TooLargeError};
+
+/// In body widths, how far from a goal [`Nav::last_stretch`] starts.
+const STRETCH_WIDTHS: f64 = 16.0;
 
 /// That there is no path is an answer. That finding out would take too many cells is a refusal.
 pub type GridAnswer<T> = Result<Result<T, PathError>, TooLargeError>;
 
-/// One class's navcells, grid and flow fields.
+/// One class's navcells, navmesh, grid and flow fields.
 pub struct Nav {
     pub navcells: Navcells,
+    pub mesh: NavMesh,
     pub flow: Flow,
     /// The most columns that one grid may have.
     pub max_cells: usize,
@@ -38,6 +45,7 @@ pub struct Nav {
 impl Nav {
     pub fn new(navcells: Navcells, max_cells: usize, flow_cache_bytes: usize) -> Self {
         Self {
+            mesh: NavMesh::new(navcells.clone()),
             navcells,
             flow: Flow::new(flow_cache_bytes),
             max_cells,
@@ -71,8 +79,9 @@ impl Nav {
         self.grid.get()
     }
 
-    /// Updates the cells under an obstruction that has been added or removed.
+    /// Updates the polygons and the cells under an obstruction that has been added or removed.
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {
+        self.mesh.obstruction_changed(changed);
         for grid in self.grid.get_mut().into_iter().chain(self.windows.iter_mut()) {
             grid.obstruction_changed(changed);
             self.flow.cache_mut().invalidate(&grid.zones, grid.zones.affected_columns(changed));
@@ -84,6 +93,33 @@ impl Nav {
 impl Nav {
     pub fn grid_path(&self, from: ZonedPos, goal: &PathGoal, options: &PathOptions) -> GridAnswer<Path> {
         self.ask_grid(from.pos, &goal.bounds(), |grid| grid.path(from, goal, options))
+    }
+
+    /// The end of a grid path to a goal. On a large level the navmesh leads to near the goal, so the grid is built only there.
+    pub fn last_stretch(
+        &self,
+        mut from: ZonedPos,
+        goal: &PathGoal,
+        options: &PathOptions,
+    ) -> GridAnswer<Path> {
+        let nearest = MeshOptions { nearest: true, ..MeshOptions::ANY_MOVE };
+        if !self.is_one_window()
+            && self.physics().level.tile_map().is_none()
+            && let Ok(way) = self.mesh.path(from.pos, goal.pos(), &nearest)
+        {
+            let [min, max] = goal.bounds();
+            let stride = STRETCH_WIDTHS * self.class().size();
+            let is_far = |pos: Vec3| pos.truncate().distance(pos.truncate().clamp(min, max)) > stride;
+            for leg in &way.legs {
+                while is_far(from.pos) && from.pos != leg.to {
+                    let ahead = self.mesh.walk_towards(from.pos, from.pos.move_towards(leg.to, stride / 2.0));
+                    let is_last =
+                        from.pos.distance(leg.to) <= stride || ahead.distance(from.pos) < stride / 4.0;
+                    from = if is_last || leg.movement != Move::Walk { leg.to } else { ahead }.into();
+                }
+            }
+        }
+        self.grid_path(from, goal, options)
     }
 
     pub fn pov_path(&self, from: ZonedPos, goal: &PathGoal, options: &PovOptions) -> GridAnswer<Path> {

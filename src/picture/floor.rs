@@ -9,10 +9,10 @@ use super::grid_layer::GridLayer;
 use super::palette::{self, Color};
 use super::panel::Panel;
 use super::subject::Subject;
-use crate::geometry::{Aabb, Vec2, Vec3, cells_in_rect, round_for_display};
+use crate::geometry::{Aabb, CellGrid, Vec2, Vec3, cells_in_rect, round_for_display};
 use crate::level::TileBlocker;
 
-/// A flat level with more navcells than this to a side is sampled.
+/// A level with more navcells than this to a side is sampled.
 const MAX_TILES_ACROSS: i32 = 1400;
 
 #[derive(Clone, Copy)]
@@ -33,15 +33,26 @@ impl TiledFloor {
     pub fn new(subject: &Subject, seeds: &[Vec3]) -> Self {
         let navcells = &subject.class_nav.nav.navcells;
         let cells = navcells.floors.cells;
+        let stride = (cells.size.max_element() - 1) / MAX_TILES_ACROSS + 1;
+        let tile_size = cells.cell_size * f64::from(stride);
         let mut layer = GridLayer::new(subject);
         let mut layer_paint = |pos| layer.as_mut()?.paint(pos);
         let Some(tile_map) = subject.world.level.tile_map() else {
-            let positions = navcells.region(seeds).into_iter().map(|span| navcells.floors.pos(span));
-            let tiles = positions.map(|pos| PaintedTile { pos, paint: layer_paint(pos) }).collect();
-            return Self { tiles, tile_size: cells.cell_size };
+            let mesh = &subject.class_nav.nav.mesh;
+            let sampled = CellGrid { cell_size: tile_size, ..cells };
+            let positions = mesh.tiles().with_unobstructed(|tiles| {
+                let polygons = tiles.floor_around(seeds.iter().copied());
+                let everywhere = [Vec2::NEG_INFINITY, Vec2::INFINITY];
+                polygons
+                    .into_iter()
+                    .flat_map(|polygon| tiles.points_in(polygon, sampled, everywhere))
+                    .collect::<Vec<_>>()
+            });
+            let tiles =
+                positions.into_iter().map(|pos| PaintedTile { pos, paint: layer_paint(pos) }).collect();
+            return Self { tiles, tile_size };
         };
         let hull = &navcells.physics.hull;
-        let stride = (cells.size.max_element() - 1) / MAX_TILES_ACROSS + 1;
         let mut tiles = Vec::new();
         for sample in cells_in_rect(IVec2::ZERO, (cells.size - 1) / stride) {
             let point = cells.center(sample * stride);
@@ -55,7 +66,7 @@ impl TiledFloor {
             };
             tiles.push(PaintedTile { pos, paint });
         }
-        Self { tiles, tile_size: cells.cell_size * f64::from(stride) }
+        Self { tiles, tile_size }
     }
 
     /// Draws the panel's background, its caption and the tiles.

@@ -39,7 +39,7 @@ impl<'a> GridLayer<'a> {
     /// The colour of the floor at `pos`, if the layer gives it one.
     pub fn paint(&mut self, pos: Vec3) -> Option<Color> {
         let Subject { class_nav, view: View { layer, field, .. }, .. } = self.subject;
-        if *layer == PictureLayer::Waypoints {
+        if matches!(layer, PictureLayer::Waypoints | PictureLayer::Navmesh) {
             return None;
         }
         let zones = &self.grid.zones;
@@ -55,7 +55,9 @@ impl<'a> GridLayer<'a> {
             PictureLayer::Zones => Some(palette::patch(cell.zone)),
             _ if !zones.has(Free, cell) => Some(palette::OBSTRUCTED),
             PictureLayer::Regions => Some(palette::patch(zones.region(cell))),
-            PictureLayer::Waypoints | PictureLayer::Navcells | PictureLayer::Pov => None,
+            PictureLayer::Waypoints | PictureLayer::Navmesh | PictureLayer::Navcells | PictureLayer::Pov => {
+                None
+            }
             PictureLayer::Sight => match self.steer_target(cell) {
                 Some((_, LineOfSight::Clear)) => Some(palette::IN_SIGHT),
                 Some((_, LineOfSight::Edge)) => Some(palette::SHADOW_EDGE),

@@ -2,6 +2,7 @@
 
 use super::canvas::{Canvas, Rect};
 use super::floor::TiledFloor;
+use super::navmesh_layer::NavmeshLayer;
 use super::palette::{self, Color};
 use super::subject::{PictureLayer, Subject};
 use crate::body::Move;
@@ -33,13 +34,20 @@ enum Swatch {
 }
 
 /// `scale` is pixels to a unit.
-pub fn draw(subject: &Subject, floor: &TiledFloor, start: Vec2, scale: f64, canvas: &mut Canvas) {
+pub fn draw(
+    subject: &Subject,
+    floor: &TiledFloor,
+    navmesh: &NavmeshLayer,
+    start: Vec2,
+    scale: f64,
+    canvas: &mut Canvas,
+) {
     let mut cursor = start;
     let caption = |cursor: Vec2, text: &str, canvas: &mut Canvas| {
         canvas.text(cursor + Vec2::new(8.0, 5.0), text, TEXT_SIZE, palette::FAINT_INK);
         cursor + Vec2::X * (text.len() as f64 * TEXT_SIZE * Canvas::LETTER_WIDTH + 32.0)
     };
-    for (swatch, color, name) in entries(subject, floor) {
+    for (swatch, color, name) in entries(subject, floor, navmesh) {
         let end = cursor + Vec2::X * if matches!(swatch, Swatch::Line(_)) { 24.0 } else { 8.0 };
         match swatch {
             Swatch::Square => {
@@ -60,8 +68,15 @@ pub fn draw(subject: &Subject, floor: &TiledFloor, start: Vec2, scale: f64, canv
     caption(end, &length.to_string(), canvas);
 }
 
-fn entries(subject: &Subject, floor: &TiledFloor) -> Vec<(Swatch, Color, &'static str)> {
-    let mut moves: Vec<_> = subject.class_nav.graph.links().map(|(.., link)| link.movement).collect();
+fn entries(
+    subject: &Subject,
+    floor: &TiledFloor,
+    navmesh: &NavmeshLayer,
+) -> Vec<(Swatch, Color, &'static str)> {
+    let mut moves: Vec<_> = match subject.view.layer {
+        PictureLayer::Navmesh => navmesh.links.iter().map(|link| link.movement).collect(),
+        _ => subject.class_nav.graph.links().map(|(.., link)| link.movement).collect(),
+    };
     moves.sort_by_key(|movement| {
         (Move::KINDS.iter().position(|&kind| kind == movement.kind()), movement.kind())
     });
@@ -76,6 +91,15 @@ fn entries(subject: &Subject, floor: &TiledFloor) -> Vec<(Swatch, Color, &'stati
             if subject.class_nav.graph.closed_count() > 0 {
                 entries.push((Swatch::Line(2.0), palette::CLOSED, "closed"));
             }
+        }
+        PictureLayer::Navmesh => {
+            entries.push((Swatch::Line(1.2), palette::EDGE, "edge"));
+            entries.push((Swatch::Line(0.8), palette::FAINT_INK, "portal"));
+            entries.extend(
+                moves
+                    .into_iter()
+                    .map(|movement| (Swatch::Line(1.2), palette::link(movement), movement.kind())),
+            );
         }
         PictureLayer::Navcells => entries.push((Swatch::Square, palette::floor(0.5), "free")),
         PictureLayer::Zones => entries.push((Swatch::Line(3.0), palette::INK, "transition")),

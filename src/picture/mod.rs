@@ -6,6 +6,7 @@ mod canvas;
 mod floor;
 mod grid_layer;
 mod legend;
+mod navmesh_layer;
 mod overlays;
 pub mod palette;
 mod panel;
@@ -26,6 +27,7 @@ use crate::nav::navcells::TooLargeError;
 use crate::waypoints::Route;
 use canvas::Canvas;
 use floor::TiledFloor;
+use navmesh_layer::NavmeshLayer;
 use panel::{Panel, split_storeys};
 
 // All in pixels.
@@ -74,26 +76,36 @@ pub fn draw(subject: &Subject, format: PictureFormat) -> Result<Vec<u8>, Picture
     {
         return Err(PictureError::NeedsField);
     }
-    if subject.view.layer != PictureLayer::Waypoints {
-        subject.class_nav.nav.grid()?;
+    let nav = &subject.class_nav.nav;
+    let mut seeds = seeds(subject);
+    let mut navmesh = NavmeshLayer::default();
+    if subject.world.level.tile_map().is_none() {
+        nav.mesh.check_size()?;
     }
-    let canvas = compose(subject);
+    match subject.view.layer {
+        PictureLayer::Waypoints => {}
+        PictureLayer::Navmesh => navmesh = NavmeshLayer::new(&nav.mesh, &seeds)?,
+        _ => {
+            nav.grid()?;
+        }
+    }
+    seeds.extend(&navmesh.spots);
+    let canvas = compose(subject, &seeds, &navmesh);
     Ok(match format {
         PictureFormat::Png => signature::sign_png(png::render(&canvas).ok_or(PictureError::NoArea)?),
         PictureFormat::Svg => signature::sign_svg(svg::render(&canvas).into_bytes()),
     })
 }
 
-fn compose(subject: &Subject) -> Canvas {
+fn compose(subject: &Subject, seeds: &[Vec3], navmesh: &NavmeshLayer) -> Canvas {
     let body_size = subject.class_nav.class().size();
-    let seeds = seeds(subject);
-    let floor = TiledFloor::new(subject, &seeds);
+    let floor = TiledFloor::new(subject, seeds);
     let positions: Vec<_> = floor.tiles.iter().map(|tile| tile.pos).collect();
 
     let extent = if positions.is_empty() {
         subject.world.level.collision.bounds()
     } else {
-        Aabb::from_points(positions.iter().chain(&seeds).copied())
+        Aabb::from_points(positions.iter().chain(seeds).copied())
     };
     let extent = extent.expanded(Vec3::new(1.5, 1.5, 0.0) * body_size);
     let storeys = split_storeys(&positions, body_size);
@@ -106,15 +118,16 @@ fn compose(subject: &Subject) -> Canvas {
 
     let bottom = HEADING_HEIGHT + spacing.y * storeys.len().div_ceil(columns) as f64;
     let mut canvas = Canvas::new(Vec2::new(WIDTH, bottom + legend::HEIGHT));
-    canvas.text(Vec2::new(MARGIN, 34.0), &heading(subject), 20.0, palette::INK);
+    canvas.text(Vec2::new(MARGIN, 34.0), &heading(subject, navmesh), 20.0, palette::INK);
     for (index, heights) in storeys.into_iter().enumerate() {
         let slot = Vec2::new((index % columns) as f64, (index / columns) as f64);
         let corner = Vec2::new(MARGIN, HEADING_HEIGHT + CAPTION_HEIGHT) + spacing * slot + inset;
         let panel = Panel { subject, extent, heights, scale, corner };
         floor.draw(&panel, &mut canvas);
+        navmesh.draw(&panel, &mut canvas);
         overlays::draw(&panel, &mut canvas);
     }
-    legend::draw(subject, &floor, Vec2::new(MARGIN, bottom + 10.0), scale, &mut canvas);
+    legend::draw(subject, &floor, navmesh, Vec2::new(MARGIN, bottom + 10.0), scale, &mut canvas);
     canvas
 }
 
@@ -130,11 +143,12 @@ fn seeds(Subject { class_nav, world, view, .. }: &Subject) -> Vec<Vec3> {
     places.chain(waypoints).chain(bots).chain(routes).chain(problems).chain(goal).collect()
 }
 
-fn heading(Subject { title, class_nav, view, .. }: &Subject) -> String {
+fn heading(Subject { title, class_nav, view, .. }: &Subject, navmesh: &NavmeshLayer) -> String {
     let graph = &class_nav.graph;
     let cells = class_nav.nav.navcells.floors.cells;
     let content = match view.layer {
         PictureLayer::Waypoints => format!("{} waypoints, {} links", graph.len(), graph.link_count()),
+        PictureLayer::Navmesh => format!("{} polygons, {} links", navmesh.spots.len(), navmesh.links.len()),
         PictureLayer::Navcells => {
             format!("{} by {} navcells of {}", cells.size.x, cells.size.y, round_for_display(cells.cell_size))
         }

@@ -14,6 +14,8 @@ pub enum PictureLayer {
     /// The graph
     #[default]
     Waypoints,
+    /// The polygons, and the drops, jumps and fixtures between them
+    Navmesh,
     /// Where the body fits, and what rules out the rest
     Navcells,
     /// A colour to a zone, and where they join
@@ -33,13 +35,25 @@ pub enum PictureLayer {
 }
 
 impl PictureLayer {
-    pub const NAMES: [&str; 9] =
-        ["waypoints", "navcells", "zones", "regions", "pov", "costs", "sight", "arrows", "portals"];
+    pub const NAMES: [&str; 10] = [
+        "waypoints",
+        "navmesh",
+        "navcells",
+        "zones",
+        "regions",
+        "pov",
+        "costs",
+        "sight",
+        "arrows",
+        "portals",
+    ];
 
     /// `index` is into [`Self::NAMES`].
     pub fn from_index(index: usize) -> Self {
-        use PictureLayer::{Arrows, Costs, Navcells, Portals, Pov, Regions, Sight, Waypoints, Zones};
-        [Waypoints, Navcells, Zones, Regions, Pov, Costs, Sight, Arrows, Portals][index]
+        use PictureLayer::{
+            Arrows, Costs, Navcells, Navmesh, Portals, Pov, Regions, Sight, Waypoints, Zones,
+        };
+        [Waypoints, Navmesh, Navcells, Zones, Regions, Pov, Costs, Sight, Arrows, Portals][index]
     }
 }
 

@@ -114,7 +114,7 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
             result(runtime.session().world.unobstruct(id).is_some())
         }
         "generate" => {
-            if runtime.generate(None, None).map_err(failed)?.is_none() {
+            if !runtime.generate(None, None).map_err(failed)? {
                 return Err(RpcError::new(FAILED, "the generator failed"));
             }
             runtime.session().save(0).map_err(failed)?;

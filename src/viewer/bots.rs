@@ -65,7 +65,7 @@ pub fn followed(runtime: &Runtime, id: BotId, list: &mut DrawList) -> Value {
         Some(Route::along(&bot.physics.class, bot.body.pos, path.legs()))
     });
     if let Some(route) = bot.route().map(|(route, _)| route).or(flow_route.as_ref()) {
-        draw_route(route, "the bot's route", palette::MARK, list);
+        draw_route(route, &class_nav.nav.mesh, "the bot's route", palette::MARK, list);
     }
     json!({ "name": bot.name, "team": bot.team, "text": explain::bot::describe(class_nav.router(), bot), "jobs": jobs })
 }

@@ -13,6 +13,7 @@ use crate::nav::Nav;
 use crate::nav::flow::{BLOCK_SIDE, Flow, Goals, LineOfSight};
 use crate::nav::grid::Grid;
 use crate::nav::grid::zones::{Cell, GridPoint, Layer, Zones};
+use crate::nav::mesh::NavMesh;
 use crate::picture::{FLOW_CACHE_BYTES, palette};
 
 const MAX_ARROWS: f64 = 20_000.0;
@@ -20,7 +21,7 @@ const MAX_ARROWS: f64 = 20_000.0;
 pub fn draw(topic: Topic, nav: &Nav, goals: Option<Goals>, list: &mut DrawList) -> Result<(), Error> {
     let grid = nav.grid()?;
     let zones = &grid.zones;
-    let cells = playable_cells(grid);
+    let cells = playable_cells(grid, &nav.mesh);
     let free: Vec<_> = cells.iter().copied().filter(|&cell| zones.has(Layer::Free, cell)).collect();
     match (topic, goals) {
         (Topic::Navcells(_), _) => {
@@ -44,12 +45,12 @@ pub fn draw(topic: Topic, nav: &Nav, goals: Option<Goals>, list: &mut DrawList) 
 }
 
 /// Leaves out the roofs of a 3D level, which would hide the rest.
-fn playable_cells(grid: &Grid) -> Vec<Cell> {
-    let survey = if grid.physics().level.tile_map().is_none() { Survey::new(grid, &[], 0) } else { None };
+fn playable_cells(grid: &Grid, mesh: &NavMesh) -> Vec<Cell> {
+    let survey =
+        if grid.physics().level.tile_map().is_none() { Survey::new(mesh, &[], 0).ok() } else { None };
     let zones = &grid.zones;
     let Some(survey) = survey else { return zones.cells_in(Layer::All).collect() };
-    let under =
-        |pos: Vec3| zones.column(zones.cells.cell_at(pos.truncate())).find(|&cell| zones.center(cell) == pos);
+    let under = |pos: Vec3| grid.cell_under(pos.into()).filter(|&cell| zones.has(Layer::Free, cell));
     let regions: FxHashSet<_> =
         survey.floor.iter().filter_map(|sample| Some(zones.region(under(sample.pos)?))).collect();
     zones

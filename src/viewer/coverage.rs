@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::draw_list::{DrawList, Style};
 use crate::app::Error;
-use crate::authoring::survey::Survey;
+use crate::authoring::survey::{Survey, SurveyError};
 use crate::geometry::Vec3;
 use crate::level::horizontal_quad;
 use crate::picture::palette;
@@ -28,7 +28,10 @@ pub struct Coverage {
 impl Coverage {
     pub fn draw(&mut self, class_nav: &ClassNav, list: &mut DrawList) -> Result<Value, Error> {
         if self.samples.is_none() {
-            let survey = Survey::new(class_nav.nav.grid()?, &[], 0);
+            let survey = match Survey::new(&class_nav.nav.mesh, &[], 0) {
+                Err(SurveyError::TooLarge(error)) => return Err(error.into()),
+                survey => survey.ok(),
+            };
             self.spacing = survey.as_ref().map_or(0.0, |survey| survey.spacing);
             let wanted = survey.into_iter().flat_map(|survey| survey.floor).filter(|sample| sample.is_wanted);
             self.samples = Some(wanted.map(|sample| (sample.pos, false)).collect());

@@ -8,6 +8,7 @@ mod cells;
 mod coverage;
 mod draw_list;
 mod embedded;
+mod navmesh;
 mod outbox;
 mod publisher;
 mod request;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::draw_list::DrawList;
 use super::request::Topic;
 use super::state::{RouteQuery, ViewerState};
-use super::{bots, cells, scenery, waypoints};
+use super::{bots, cells, navmesh, scenery, waypoints};
 use crate::app::Error;
 use crate::bots::BotId;
 use crate::lua::Runtime;
@@ -87,9 +87,12 @@ fn cache_key(topic: Topic, state: &ViewerState, runtime: &Runtime) -> Option<[u6
         Topic::Graph => Some([level, graph, obstructions, 0]),
         Topic::Route => Some([level, graph, obstructions, state.revision]),
         Topic::Findings | Topic::Blocked => Some([level, graph, state.revision, 0]),
-        Topic::Obstructions | Topic::Navcells(_) | Topic::Zones(_) | Topic::Pov(_) | Topic::Portals(_) => {
-            Some([level, obstructions, 0, 0])
-        }
+        Topic::Obstructions
+        | Topic::Navmesh(_)
+        | Topic::Navcells(_)
+        | Topic::Zones(_)
+        | Topic::Pov(_)
+        | Topic::Portals(_) => Some([level, obstructions, 0, 0]),
         Topic::Arrows(_) => {
             Some([level, obstructions, state.route_query.as_ref().map_or(0, |query| query.goals().key), 0])
         }
@@ -125,6 +128,13 @@ fn message(topic: Topic, state: &mut ViewerState, runtime: &Runtime) -> Bytes {
         Topic::Sight => waypoints::sight(state, &session().world, &mut list),
         Topic::Obstructions => scenery::obstructions(&session().world, &mut list),
         Topic::Marks => scenery::marks(&session().marks, &mut list),
+        Topic::Navmesh(class) => {
+            if let Some(class_nav) = session().world.classes.get(class)
+                && let Err(error) = navmesh::draw(&class_nav.nav.mesh, &mut list)
+            {
+                data = error_json(error);
+            }
+        }
         Topic::Navcells(class)
         | Topic::Zones(class)
         | Topic::Pov(class)

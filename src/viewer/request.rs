@@ -20,7 +20,7 @@ pub struct RequestId {
     pub number: u64,
 }
 
-/// Something that a tab is kept up to date on. The grid's topics carry a class's index, and `Followed` a bot's id.
+/// Something that a tab is kept up to date on. The navmesh's and the grid's topics carry a class's index, and `Followed` a bot's id.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
@@ -36,6 +36,7 @@ pub enum Topic {
     Sight,
     Uncovered,
     Marks,
+    Navmesh(usize),
     Navcells(usize),
     Zones(usize),
     Pov(usize),

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::draw_list::Axes;
 use super::request::{PagePoint, WalkRequest, text_answer};
 use crate::app::report::describe_graph;
+use crate::app::survey_error;
 use crate::app::writer::NumberedNames;
 use crate::app::{Error, Session};
 use crate::authoring::survey::{Survey, explain_no_floor};
@@ -249,7 +250,7 @@ fn start_position(world: &World) -> Result<Vec3, Error> {
     if let Some(pos) = candidates.find_map(|pos| physics.snap_to_floor(pos).ok()) {
         return Ok(pos);
     }
-    let floor = Survey::new(class_nav.nav.grid()?, &[], 0).map(|survey| survey.floor).unwrap_or_default();
+    let floor = Survey::new(&class_nav.nav.mesh, &[], 0).map_err(|error| survey_error(error, physics))?.floor;
     let sample =
         floor.get(floor.len() / 2).ok_or_else(|| Error::InvalidRequest(explain_no_floor(physics)))?;
     Ok(sample.pos)

@@ -11,6 +11,7 @@ use crate::app::report::CheckReport;
 use crate::body::Move;
 use crate::bots::Goal;
 use crate::geometry::{Vec3, horizontal_distance, offset_up};
+use crate::nav::mesh::NavMesh;
 use crate::picture::{Color, palette};
 use crate::waypoints::{Route, Waypoint};
 use crate::world::{ClassNav, World};
@@ -76,8 +77,8 @@ pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
     })
 }
 
-pub fn draw_route(route: &Route, name: &'static str, color: Color, list: &mut DrawList) {
-    for leg in route.stages.iter().map(|stage| &stage.leg) {
+pub fn draw_route(route: &Route, mesh: &NavMesh, name: &'static str, color: Color, list: &mut DrawList) {
+    for leg in route.legs_over_ground(mesh) {
         list.path(Style::Ribbon.pen(name, color), &link_curve(leg.from, leg.to, leg.movement));
     }
 }
@@ -90,7 +91,7 @@ pub fn route(state: &ViewerState, world: &World, list: &mut DrawList) -> Result<
         RouteRequest { class: 0, from: Goal::Position(from.into()), to: Goal::Position(to.into()), options };
     let answer = routing::route(world, &request)?;
     if let Some(route) = answer.route(world) {
-        draw_route(&route, "route", palette::ROUTE, list);
+        draw_route(&route, &world.classes[0].nav.mesh, "route", palette::ROUTE, list);
     }
     for (pos, name) in [from, to].into_iter().chain(through).zip(["from", "to", "through"]) {
         list.add(Style::Disc.pen("", palette::ROUTE), [pos]);

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use petgraph::Direction::{self, Incoming, Outgoing};
 
-use super::ends::in_travel_order;
 use super::graph::Graph;
 use super::link::Cost;
 use super::route::RouteError;
@@ -13,6 +12,7 @@ use super::search::{RouteFilter, Terminal};
 use super::waypoint::WaypointId;
 use crate::body::prove;
 use crate::geometry::{Vec3, round_for_display};
+use crate::nav::mesh::{LinkKinds, MeshError};
 use crate::nav::navcells::RouteEnd;
 
 /// One sentence, without its full stop. `avoid` is what the failed route was asked to avoid.
@@ -34,16 +34,22 @@ pub fn describe_no_route(router: Router, error: &RouteError, avoid: &RouteFilter
             }
             text
         }
-        RouteError::Gap { ref entries, ref exits } => {
+        RouteError::Gap { ref entries, ref exits, ends: [start, goal] } => {
             let free =
                 |ids: &[WaypointId]| -> Vec<Terminal> { ids.iter().map(|&id| (id, Cost(0))).collect() };
             let search = |avoid| {
                 router.cache.search(router.graph, &free(entries), &free(exits), avoid, Cost::UNLIMITED)
             };
-            if let Some(text) = search(avoid).and_then(|chain| describe_blocked_link(router, &chain.ids)) {
+            if !router.physics().level.obstructions().is_empty()
+                && let Some(text) = search(avoid).and_then(|chain| describe_blocked_link(router, &chain.ids))
+            {
                 text
             } else if !avoid.is_empty() && search(&RouteFilter::default()).is_some() {
                 "every way there uses something that is to be avoided".into()
+            } else if let Err(error @ MeshError::Unreachable(..)) =
+                router.nav.mesh.check_reachable(start, goal, LinkKinds::ALL)
+            {
+                format!("{}, and no links do", error.describe(router.physics()))
             } else {
                 describe_gap(router, entries, exits)
             }
@@ -54,7 +60,7 @@ pub fn describe_no_route(router: Router, error: &RouteError, avoid: &RouteFilter
 /// Why an end has no direct join to a waypoint, as a phrase that follows "but". `None` if it has one.
 pub fn why_not_joined(router: Router, end: Vec3, waypoint: Vec3, which_end: RouteEnd) -> Option<String> {
     let physics = router.physics();
-    let (from, to) = in_travel_order(end, waypoint, which_end);
+    let (from, to) = which_end.in_travel_order(end, waypoint);
     let blocked = router.nav.navcells.walk_line(from, to).err();
     match blocked.map(|blocked| blocked.describe(&physics.class, physics.level.frame)) {
         blocked if physics.sees(end, waypoint) => blocked,
@@ -76,7 +82,7 @@ fn describe_blocked_link(router: Router, chain: &[WaypointId]) -> Option<String>
 }
 
 /// Names the closest pair of waypoints across the gap, and says why no link joins them.
-fn describe_gap(router: Router, entries: &[WaypointId], exits: &[WaypointId]) -> String {
+pub fn describe_gap(router: Router, entries: &[WaypointId], exits: &[WaypointId]) -> String {
     let graph = router.graph;
     let frame = router.physics().level.frame;
     let start_side = reachable(graph, entries, Outgoing);

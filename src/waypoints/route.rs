@@ -4,9 +4,10 @@ use super::graph::Graph;
 use super::link::Cost;
 use super::search::RouteFilter;
 use super::waypoint::{Pair, UnknownWaypoint, WaypointId};
-use crate::body::{Class, Leg, Move, StandError};
+use crate::body::{Class, Leg, Move, StandError, total_length};
 use crate::geometry::Vec3;
 use crate::nav::grid::Path;
+use crate::nav::mesh::{GroundTracer, LinkKinds, MeshPath, NavMesh};
 use crate::nav::navcells::RouteEnd;
 
 /// The start or the goal of a route.
@@ -66,6 +67,17 @@ impl Stage {
         Self::unlinked(class, Leg { from, to, movement: Move::Walk })
     }
 
+    pub fn along_mesh(class: &Class, path: &MeshPath) -> impl Iterator<Item = Self> {
+        let mut link_seconds = path.link_seconds.iter();
+        path.legs.iter().map(move |&leg| {
+            let seconds = if leg.movement == Move::Walk { None } else { link_seconds.next() };
+            match seconds {
+                Some(&seconds) => Self { leg, cost: Cost::from_seconds(seconds), link: None },
+                None => Self::unlinked(class, leg),
+            }
+        })
+    }
+
     /// A stage for each link in a chain of waypoints.
     pub fn along_links(graph: &Graph, ids: &[WaypointId]) -> impl Iterator<Item = Self> {
         ids.array_windows().filter_map(|&[from, to]| {
@@ -97,6 +109,10 @@ impl Route {
         Self::along(class, path.points[0].pos, path.legs())
     }
 
+    pub fn from_mesh(class: &Class, path: &MeshPath) -> Self {
+        Self { stages: Stage::along_mesh(class, path).collect(), ..Self::along(class, path.start, []) }
+    }
+
     pub fn end(&self) -> Vec3 {
         self.stages.last().map_or(self.start, |stage| stage.leg.to)
     }
@@ -105,9 +121,27 @@ impl Route {
         [self.start].into_iter().chain(self.stages.iter().map(|stage| stage.leg.to)).collect()
     }
 
+    /// The legs, with each walk split where the ground rises or falls. A body needs only the stages' ends.
+    pub fn legs_over_ground(&self, mesh: &NavMesh) -> Vec<Leg> {
+        let mut tracer = GroundTracer::new(mesh.tiles());
+        let mut legs = Vec::with_capacity(2 * self.stages.len());
+        for &Stage { mut leg, .. } in &self.stages {
+            if leg.movement == Move::Walk {
+                tracer.trace(leg.from, leg.to, |point| {
+                    legs.push(Leg { to: point, ..leg });
+                    leg.from = point;
+                });
+            } else {
+                tracer.leave_ground();
+            }
+            legs.push(leg);
+        }
+        legs
+    }
+
+    /// From each stage's start straight to its end.
     pub fn length(&self) -> f64 {
-        // `sum` gives -0.0 for no stages, which would be printed.
-        self.stages.iter().fold(0.0, |sum, stage| sum + stage.leg.length())
+        total_length(self.stages.iter().map(|stage| &stage.leg))
     }
 
     pub fn seconds(&self) -> f64 {
@@ -127,5 +161,17 @@ pub enum RouteError {
     Gap {
         entries: Vec<WaypointId>,
         exits: Vec<WaypointId>,
+        /// The start and the goal.
+        ends: [Vec3; 2],
     },
+}
+
+impl RouterOptions {
+    /// The links that a way over the navmesh may take.
+    pub fn link_kinds(&self) -> LinkKinds {
+        if self.avoid.names.is_empty() {
+            return LinkKinds::ALL;
+        }
+        LinkKinds::ALL.without(|kind| self.avoid.names.contains(kind))
+    }
 }

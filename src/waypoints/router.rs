@@ -1,8 +1,10 @@
 //! Queries on a graph in a level. [`Router::route`] joins the ends, finds a chain of links between
 //! them, and cuts its corners.
 
+use smallvec::SmallVec;
+
 use super::cache::{ChainQuery, RouteCache};
-use super::ends::{Join, JoinQuery, TRIES_PER_JOIN};
+use super::ends::{Join, JoinQuery, MAX_TRIES};
 use super::graph::Graph;
 use super::link::Cost;
 use super::route::{End, Route, RouteError, RouterOptions, Stage};
@@ -10,8 +12,9 @@ use super::search::{Chain, RouteFilter};
 use super::smoothing::{cut_corners, tighten_end_corners};
 use super::waypoint::{Pair, WaypointId};
 use crate::body::{Class, Leg, Move, Physics};
-use crate::geometry::{MAX_PACKET_RAYS, Vec3, horizontal_distance};
+use crate::geometry::{MAX_PACKET_RAYS, Vec3};
 use crate::nav::Nav;
+use crate::nav::mesh::MeshPoint;
 use crate::nav::navcells::RouteEnd;
 
 /// When the nearest waypoints at the ends give no route, this many times as many are tried.
@@ -44,6 +47,7 @@ pub struct Router<'a> {
 struct SnappedEnd {
     given: End,
     pos: Vec3,
+    point: Option<MeshPoint>,
     which_end: RouteEnd,
 }
 
@@ -60,16 +64,18 @@ impl<'a> Router<'a> {
         if self.graph.is_empty() {
             return Err(RouteError::EmptyGraph);
         }
-        let navcells = &self.nav.navcells;
+        let mesh = &self.nav.mesh;
         let start = self.snap(from, RouteEnd::Start)?;
         let goal = self.snap(to, RouteEnd::Goal)?;
         let cuts_corners = options.cut.unwrap_or_else(|| !self.is_tied_to_waypoints(from, to, options));
         let mut route;
-        if cuts_corners && navcells.can_walk(start.pos, goal.pos) {
+        if cuts_corners
+            && start.point.zip(goal.point).is_some_and(|(a, b)| mesh.tiles().is_straight_walk(a, b))
+        {
             let walk = Leg { from: start.pos, to: goal.pos, movement: Move::Walk };
             route = Route::along(self.class(), start.pos, [walk]);
             if !options.skip_needless_chain {
-                // The chain is only reported, so it is worth no flood and no retry.
+                // The chain is only reported, so it is worth no search of the mesh and no retry.
                 let ends = Some(options.ends.unwrap_or(self.settings.ends));
                 let quick = RouterOptions { ends, seen_ends_only: true, ..options.clone() };
                 route.ids = self.route_by_links(start, goal, &quick).map_or(Vec::new(), |linked| linked.ids);
@@ -77,9 +83,9 @@ impl<'a> Router<'a> {
         } else {
             route = self.route_by_links(start, goal, options)?;
             if cuts_corners {
-                route.stages = cut_corners(navcells, &route.stages);
+                route.stages = cut_corners(mesh, &route.stages);
                 if !options.seen_ends_only {
-                    tighten_end_corners(navcells, &mut route.stages);
+                    tighten_end_corners(mesh, &mut route.stages);
                 }
             }
         }
@@ -89,13 +95,15 @@ impl<'a> Router<'a> {
 
     /// Where the body stands at one end of a route.
     pub fn end_position(self, end: End, which_end: RouteEnd) -> Result<Vec3, RouteError> {
-        match end {
-            End::Waypoint(id) => Ok(self.graph.waypoint(id).map_err(RouteError::Unknown)?.pos),
-            End::Position(pos) => self
-                .physics()
-                .snap_to_floor(pos)
-                .map_err(|error| RouteError::CannotStand(which_end, pos, error)),
-        }
+        Ok(self.snap(end, which_end)?.pos)
+    }
+
+    /// Whether a route with no `via` goes over the floor, when the waypoints have given this error. It does not if
+    /// the caller has asked for something that only waypoints can do.
+    pub fn floor_may_stand_in(self, error: &RouteError, options: &RouterOptions) -> bool {
+        matches!(error, RouteError::Gap { .. } | RouteError::CutOff(..))
+            && !options.seen_ends_only
+            && !self.avoids_waypoints(&options.avoid)
     }
 
     /// The waypoint at which a route to a position would leave the graph.
@@ -110,10 +118,12 @@ impl<'a> Router<'a> {
     /// All the waypoints at which a route might join or leave the graph, for a position on the floor.
     pub fn joined_to(self, pos: Vec3, which_end: RouteEnd) -> Vec<WaypointId> {
         let avoid = &RouteFilter::default();
-        let query = JoinQuery { navcells: &self.nav.navcells, graph: self.graph, avoid, pos, which_end };
+        let mesh = &self.nav.mesh;
+        let query =
+            JoinQuery { mesh, graph: self.graph, avoid, pos, point: mesh.tiles().locate(pos), which_end };
         let mut joins = query.direct(RETRY_FACTOR * self.settings.ends);
         if joins.is_empty() {
-            joins = query.over_navcells(self.settings.ends);
+            joins = query.over_mesh(self.settings.ends);
         }
         joins.iter().map(|join| join.id).collect()
     }
@@ -142,25 +152,41 @@ impl<'a> Router<'a> {
 
     /// The nearest waypoint within the class's sight that a body at `pos` can see and walk straight to.
     pub fn nearest_walkable(self, pos: Vec3, except: Option<WaypointId>) -> Option<WaypointId> {
-        let others = self.visible(pos, self.class().sight).filter(|&(id, _)| Some(id) != except);
-        let (id, _) = others.take(2 * TRIES_PER_JOIN).find(|&(_, to)| self.nav.navcells.can_walk(pos, to))?;
+        let point = self.nav.mesh.tiles().locate(pos)?;
+        let others = self.graph.within(pos, self.class().sight).filter(|&(id, _)| Some(id) != except);
+        let mut nearest = others.take(MAX_TRIES);
+        let (id, _) = nearest
+            .find(|&(_, to)| self.nav.mesh.can_walk_from(point, to) && self.physics().sees(pos, to))?;
         Some(id)
     }
 
     fn snap(self, given: End, which_end: RouteEnd) -> Result<SnappedEnd, RouteError> {
-        Ok(SnappedEnd { given, pos: self.end_position(given, which_end)?, which_end })
+        let mesh = &self.nav.mesh;
+        let (pos, point) = match given {
+            End::Waypoint(id) => {
+                let pos = self.graph.waypoint(id).map_err(RouteError::Unknown)?.pos;
+                (pos, mesh.tiles().locate(pos))
+            }
+            End::Position(pos) => {
+                mesh.stand(pos).map_err(|error| RouteError::CannotStand(which_end, pos, error))?
+            }
+        };
+        Ok(SnappedEnd { given, pos, point, which_end })
     }
 
     /// Whether the caller has said something about waypoints that cutting corners would go against.
     fn is_tied_to_waypoints(self, from: End, to: End, options: &RouterOptions) -> bool {
+        matches!((from, to), (End::Waypoint(_), End::Waypoint(_)))
+            || options.ends.unwrap_or(self.settings.ends) == 1
+            || self.avoids_waypoints(&options.avoid)
+    }
+
+    fn avoids_waypoints(self, avoid: &RouteFilter) -> bool {
         let is_tag = |name: &String| {
             !Move::KINDS.contains(&name.as_str())
                 && self.graph.waypoints().any(|waypoint| waypoint.tags.contains(name))
         };
-        matches!((from, to), (End::Waypoint(_), End::Waypoint(_)))
-            || options.ends.unwrap_or(self.settings.ends) == 1
-            || !options.avoid.ids.is_empty()
-            || options.avoid.names.iter().any(is_tag)
+        !avoid.ids.is_empty() || avoid.names.iter().any(is_tag)
     }
 
     /// The route with no corner cut. Unless the options fix the number, ends that fail are joined to more waypoints.
@@ -178,7 +204,11 @@ impl<'a> Router<'a> {
             let ids = |joins: &[Join]| joins.iter().map(|join| join.id).collect();
             match self.cache.cheapest_chain(&self.nav.navcells, self.graph, query) {
                 Some(chain) => Ok(self.assemble(start.pos, &entries, chain, &exits, goal.pos)),
-                None => Err(RouteError::Gap { entries: ids(&entries), exits: ids(&exits) }),
+                None => Err(RouteError::Gap {
+                    entries: ids(&entries),
+                    exits: ids(&exits),
+                    ends: [start.pos, goal.pos],
+                }),
             }
         };
         let count = options.ends.unwrap_or(self.settings.ends);
@@ -191,15 +221,15 @@ impl<'a> Router<'a> {
     }
 
     fn joins(self, end: SnappedEnd, count: usize, options: &RouterOptions) -> Result<Vec<Join>, RouteError> {
-        let SnappedEnd { given, pos, which_end } = end;
+        let SnappedEnd { given, pos, point, which_end } = end;
         if let End::Waypoint(id) = given {
-            return Ok(vec![Join { id, stages: Vec::new(), is_direct: true }]);
+            return Ok(vec![Join { id, stages: SmallVec::new(), is_direct: true }]);
         }
         let avoid = &options.avoid;
-        let query = JoinQuery { navcells: &self.nav.navcells, graph: self.graph, avoid, pos, which_end };
+        let query = JoinQuery { mesh: &self.nav.mesh, graph: self.graph, avoid, pos, point, which_end };
         let mut joins = query.direct(count);
         if joins.is_empty() && !options.seen_ends_only {
-            joins = query.over_navcells(count);
+            joins = query.over_mesh(count);
         }
         if joins.is_empty() { Err(RouteError::CutOff(which_end, pos)) } else { Ok(joins) }
     }
@@ -219,14 +249,9 @@ impl<'a> Router<'a> {
 
     /// Makes a route begin and end at exactly the positions given, where those were very nearly on the floor.
     fn restore_given_ends(self, route: &mut Route, from: End, to: End) {
-        let tolerance = self.class().step.max(self.physics().hull.skin) / 4.0;
         let restored = |end: End, feet: Vec3| match end {
-            End::Position(given)
-                if horizontal_distance(given, feet) == 0.0 && (given.z - feet.z).abs() <= tolerance =>
-            {
-                given
-            }
-            _ => feet,
+            End::Position(given) => self.physics().as_given(given, feet),
+            End::Waypoint(_) => feet,
         };
         route.start = restored(from, route.start);
         if let Some(first) = route.stages.first_mut() {

@@ -5,10 +5,11 @@ use std::sync::OnceLock;
 use crate::body::{Class, Physics};
 use crate::level::Obstruction;
 use crate::nav::Nav;
-use crate::nav::navcells::{FloorId, Navcells};
+use crate::nav::mesh::FloorSampler;
+use crate::nav::navcells::{Navcells, TooLargeError};
 use crate::waypoints::{Graph, NavSettings, RouteCache, Router};
 
-/// One class's navcells and waypoint graph, side by side. [`Self::router`] queries them, and [`crate::authoring`] edits the graph.
+/// One class's ground and waypoint graph, side by side. [`Self::router`] queries them, and [`crate::authoring`] edits the graph.
 pub struct ClassNav {
     pub nav: Nav,
     pub graph: Graph,
@@ -16,7 +17,7 @@ pub struct ClassNav {
     /// Whether the graph's undo history has links that were proved for an earlier level or class.
     pub has_stale_history: bool,
     settings: NavSettings,
-    reachable_floors: OnceLock<Vec<FloorId>>,
+    reachable_floor: OnceLock<FloorSampler>,
 }
 
 impl ClassNav {
@@ -27,7 +28,7 @@ impl ClassNav {
             route_cache: RouteCache::new(settings.cache_bytes),
             has_stale_history: false,
             settings,
-            reachable_floors: OnceLock::new(),
+            reachable_floor: OnceLock::new(),
         }
     }
 
@@ -44,19 +45,19 @@ impl ClassNav {
     }
 
     /// The floor around the spawns; failing those, around the waypoints; failing those, the largest.
-    pub fn reachable_floors(&self) -> &[FloorId] {
-        self.reachable_floors.get_or_init(|| {
-            let navcells = &self.nav.navcells;
-            let physics = self.physics();
-            let mut seeds: Vec<_> =
-                physics.level.spawns().filter_map(|spawn| physics.stand(spawn.pos).ok()).collect();
-            if seeds.is_empty() {
-                seeds.extend(self.graph.waypoints().map(|waypoint| waypoint.pos));
-            }
-            let mut floors = navcells.region(&seeds);
-            floors.retain(|&floor| navcells.floors.floor(floor).is_open || physics.class.width == 0.0);
-            floors
-        })
+    pub fn reachable_floor(&self) -> Result<&FloorSampler, TooLargeError> {
+        self.nav.mesh.check_size()?;
+        Ok(self.reachable_floor.get_or_init(|| {
+            self.nav.mesh.tiles().with_unobstructed(|tiles| {
+                let physics = &tiles.physics;
+                let mut seeds: Vec<_> =
+                    physics.level.spawns().filter_map(|spawn| physics.stand(spawn.pos).ok()).collect();
+                if seeds.is_empty() {
+                    seeds.extend(self.graph.waypoints().map(|waypoint| waypoint.pos));
+                }
+                FloorSampler::new(tiles, tiles.floor_around(seeds))
+            })
+        }))
     }
 
     /// Applies a reloaded config. A cache limit that a script has set stays, unless the config's own has changed.
@@ -69,7 +70,7 @@ impl ClassNav {
         }
         self.nav.max_cells = settings.max_cells;
         self.settings = settings;
-        self.reachable_floors.take();
+        self.reachable_floor.take();
     }
 
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {

@@ -162,8 +162,10 @@ fn a_game_hears_of_a_warp_once() {
 #[test]
 fn a_reloaded_config_finds_the_reachable_floor_afresh() {
     let mut class_nav = class_nav(drawn(&["......@.."]));
-    let is_in_small_room =
-        |class_nav: &ClassNav| class_nav.nav.navcells.floors.pos(class_nav.reachable_floors()[0]).x > 7.0;
+    let is_in_small_room = |class_nav: &ClassNav| {
+        let floor = class_nav.reachable_floor().unwrap();
+        floor.sample(class_nav.nav.mesh.tiles(), &mut fastrand::Rng::with_seed(1)).unwrap().x > 7.0
+    };
     assert!(!is_in_small_room(&class_nav));
     let by_hand = true;
     class_nav.graph.add(at(8.0, 0.5, 0.0), by_hand);

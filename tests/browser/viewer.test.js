@@ -155,12 +155,12 @@ scenario("two clicks give a route and its reasons, and each layer is drawn", asy
   await tab.click((await find(tab, 26)).pos, "Shift");
   await tab.shows("#explanation", /longer/);
 
-  for (const layer of ["navcells", "zones", "pov", "arrows", "portals"]) {
+  for (const layer of ["navmesh", "navcells", "zones", "pov", "arrows", "portals"]) {
     const clip = await tab.page.locator("#scene").boundingBox();
     const before = await tab.page.screenshot({ clip });
     await tab.page.check(`#layer-${layer}`);
     await until(`${layer} is drawn`, async () => !before.equals(await tab.page.screenshot({ clip })));
-    if (layer === "pov") await tab.draws(EDGE, undefined, 100);
+    if (layer === "navmesh" || layer === "pov") await tab.draws(EDGE, undefined, 100);
     await tab.page.uncheck(`#layer-${layer}`);
     await until(`${layer} is gone`, async () => before.equals(await tab.page.screenshot({ clip })));
   }

@@ -73,12 +73,12 @@ fn a_forced_link_through_a_wall_is_given_up() {
          assert(waypoints.link(a, b, { force = true }))
          local bot, told = bots.spawn({ 0.5, 0.5, 0 }), nil
          on('stuck', function(_, reason) told = reason end)
-         local status, reason = bot:move_to(b)
+         local status, reason = bot:move_to(b, { via = 'waypoints' })
          assert(status == 'stuck' and reason == 'at (4, 0.5, 0) a wall is in the way' and told == reason and sim.time() < 5, reason)
 
          waypoints.add({ 3.5, 4.5, 0 }) waypoints.add({ 5.5, 4.5, 0 })
          waypoints.process()
-         assert(bot:move_to(b) == 'arrived', 'with another way, it takes that')",
+         assert(bot:move_to(b, { via = 'waypoints' }) == 'arrived', 'with another way, it takes that')",
     );
 }
 

@@ -84,17 +84,13 @@ fn a_link_that_is_written_into_the_file_is_tried_too() {
 }
 
 #[test]
-fn missing_waypoints_leave_floor_uncovered_and_places_out_of_reach() {
+fn missing_waypoints_leave_floor_uncovered() {
     let project = planted(
         "for _, waypoint in ipairs(waypoints.all()) do if waypoint.pos.y > 0.5 then waypoints.remove(waypoint.id) end end",
     );
     let findings = project.run("check LEVEL --json").json();
     assert!((0.4..0.8).contains(&findings["coverage"].as_f64().unwrap()), "{findings}");
     assert!(is_near(&found(&findings, "uncovered", "warning"), [19.0, 3.2, 2.5], 4.0));
-    assert!(
-        is_near(&found(&findings, "out_of_reach", "warning"), [22.0, 3.2, 12.5], 2.0)
-            && findings["places"]["reached"] != 6
-    );
     assert_mended(&project, &["fixed: added"]);
 }
 

@@ -121,9 +121,9 @@ fn the_policy_is_a_script_that_can_be_replaced() {
     running.interrupt();
     assert_eq!(project.read(GRAPH), before);
 
-    project.write(
-        "config/mine.lua",
-        "return { run = function() waypoints.add(level.place('flag')) return 0.5 end }",
-    );
-    project.run("generate LEVEL --fresh").exits(0).says(&["1 waypoints", "50.0%"]);
+    project.write("config/mine.lua", "return { run = function() waypoints.add(level.place('flag')) end }");
+    let generated = project.run("generate LEVEL --fresh --json").exits(0).json();
+    let checked = project.run("check LEVEL --json").json();
+    assert!(generated["waypoints"] == 1 && generated["coverage"].as_f64().unwrap() < 0.2, "{generated}");
+    assert_eq!(generated["coverage"], checked["coverage"]);
 }

@@ -23,6 +23,7 @@ mod levels;
 mod library;
 mod moving;
 mod navcells;
+mod navmesh;
 mod obstructions;
 mod paths;
 mod project;

@@ -110,7 +110,7 @@ fn the_route_command_goes_over_the_grid_and_explains_it() {
         "The nearest that it gets is (3.5, 3.5, 0)",
         "a wall is in the way",
     ]);
-    project.run("route LEVEL 0.5,2.5,0 1,1,0 --via air").exits(2).complains(&["waypoints, grid"]);
+    project.run("route LEVEL 0.5,2.5,0 1,1,0 --via air").exits(2).complains(&["waypoints, navmesh, grid"]);
 }
 
 #[test]

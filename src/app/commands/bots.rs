@@ -145,6 +145,7 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
             Some(Via::Grid | Via::Flow) if session.world.classes[class].nav.is_one_window() => {
                 session.world.classes[class].nav.grid()?;
             }
+            Some(Via::Navmesh) => checks::navmesh(&session.world.classes[class].nav)?,
             _ => {}
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::app::error::Error;
 use crate::geometry::{Frame, Vec3, is_valid_position};
+use crate::nav::Nav;
 
 /// A position at the feet, or a velocity, in the level's own axes and units.
 pub type Point = [f64; 3];
@@ -45,4 +46,16 @@ pub fn distance_band(beyond: Option<f64>, within: Option<f64>) -> Result<(), Err
     let Some(beyond) = beyond else { return Ok(()) };
     let fits = beyond.is_finite() && within.is_none_or(|within| beyond <= within);
     require(fits, "beyond", "finite, and no more than `within`", beyond)
+}
+
+/// Refuses a level on which the navmesh cannot be searched.
+pub fn navmesh(nav: &Nav) -> Result<(), Error> {
+    let has_zones = nav.physics().level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1);
+    require(
+        !has_zones,
+        "via",
+        "another means in a room of several zones, which the navmesh does not know",
+        "navmesh",
+    )?;
+    Ok(nav.mesh.check_size()?)
 }

@@ -36,7 +36,7 @@ impl<'de> Deserialize<'de> for Avoid {
 pub struct RouteOptions {
     /// The body. Default: the start's if that is a bot, or else the world's own.
     pub class: Option<String>,
-    /// Default: the waypoints if there are any, or else the grid.
+    /// Default: the waypoints if there are any, or else the navmesh in 3D and the grid elsewhere.
     pub via: Option<Via>,
     /// Ends the route at most this far from the goal.
     pub within: Option<f64>,
@@ -53,7 +53,7 @@ pub struct RouteOptions {
     pub cut: Option<bool>,
     /// Whether an end may join a waypoint that is out of its sight. Default: yes.
     pub unseen: Option<bool>,
-    /// Whether a path over the grid may drop and jump. Default: yes.
+    /// Whether the route may drop and jump. Default: yes.
     pub leaps: Option<bool>,
     /// The directions of a path over the grid: 4, or the default of 8.
     #[serde(deserialize_with = "optional_whole_number")]
@@ -65,7 +65,7 @@ pub struct RouteOptions {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct OrderOptions {
-    /// Default: a flow field for a group; for one bot, the waypoints if there are any, or else the grid.
+    /// Default: a flow field for a group; for one bot, the waypoints if there are any, or else the navmesh in 3D and the grid elsewhere.
     pub via: Option<Via>,
     /// The bot has arrived once it is at most this far from the goal.
     pub within: Option<f64>,

@@ -4,6 +4,7 @@ use crate::body::{Blocked, Physics, StandError};
 use crate::bots::BotId;
 use crate::geometry::Vec3;
 use crate::nav::grid::Square;
+use crate::nav::navcells::TooLargeError;
 use crate::waypoints::{Router, WaypointId};
 use crate::world::{ClassNav, World};
 
@@ -36,16 +37,13 @@ pub fn can_walk(class_nav: &ClassNav, from: Vec3, to: Vec3) -> Result<(), WalkEr
 }
 
 /// A point on the floor that the class can reach, and that no obstruction covers.
-pub fn random_point(world: &mut World, class: usize) -> Option<Vec3> {
+pub fn random_point(world: &mut World, class: usize) -> Result<Option<Vec3>, TooLargeError> {
     let class_nav = &world.classes[class];
-    let navcells = &class_nav.nav.navcells;
-    for _ in 0..MAX_RANDOM_TRIES {
-        let pos = navcells.floors.pos(*world.random.choice(class_nav.reachable_floors())?);
-        if world.level.obstructions().blocking_at(&navcells.physics.hull, pos).is_none() {
-            return Some(pos);
-        }
-    }
-    None
+    let floor = class_nav.reachable_floor()?;
+    let samples = std::iter::from_fn(|| floor.sample(class_nav.nav.mesh.tiles(), &mut world.random));
+    let is_free =
+        |&pos: &Vec3| world.level.obstructions().blocking_at(&class_nav.physics().hull, pos).is_none();
+    Ok(samples.take(MAX_RANDOM_TRIES).find(is_free))
 }
 
 /// The nearest waypoint in sight and `true`; or else the nearest of all and `false`.
@@ -58,7 +56,7 @@ pub fn nearest_waypoint(router: Router, pos: Vec3) -> Option<(WaypointId, bool)>
 
 /// The nearest waypoint that is in sight and a straight walk away.
 pub fn nearest_walkable_waypoint(router: Router, pos: Vec3) -> Option<WaypointId> {
-    router.nearest_walkable(router.physics().stand(pos).ok()?, None)
+    router.nearest_walkable(router.nav.mesh.stand(pos).ok()?.0, None)
 }
 
 /// The ground that the living bots within `range` of `pos` deny to a body of this `radius`.

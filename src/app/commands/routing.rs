@@ -8,13 +8,14 @@ use super::target::Target;
 use crate::app::error::{Error, NoRouteCause};
 use crate::app::report;
 use crate::app::session::Session;
-use crate::authoring::explain;
+use crate::authoring::explain::{self, path::FloorMeans};
 use crate::bots::{Goal, Via};
 use crate::geometry::Vec3;
 use crate::nav::flow::Goals;
-use crate::nav::grid::{Approach, Grid, Path, PathError, PathGoal, PathOptions, ZonedPos};
+use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, ZonedPos};
+use crate::nav::mesh::{LinkKinds, MeshError, MeshOptions, MeshPath};
 use crate::nav::navcells::RouteEnd;
-use crate::waypoints::{End, Route, RouteError, Router, RouterOptions, describe_no_route};
+use crate::waypoints::{End, Route, RouteError, RouteFilter, Router, RouterOptions, describe_no_route};
 use crate::world::World;
 
 #[derive(Clone)]
@@ -31,11 +32,14 @@ pub struct RouteAnswer {
     pub from: ZonedPos,
     pub to: ZonedPos,
     pub found: Found,
+    /// Set if `found` is the floor's way, because the waypoints gave none.
+    pub stands_in_for: Option<(RouteError, RouteFilter)>,
 }
 
 /// The means that answered, and what it found.
 pub enum Found {
     Waypoints { ends: [End; 2], options: RouterOptions, route: Result<Route, RouteError> },
+    Navmesh { kinds: LinkKinds, path: Result<MeshPath, MeshError> },
     Grid(Result<Path, PathError>),
     Flow { field: Goals, path: Result<Path, PathError> },
 }
@@ -63,60 +67,109 @@ pub fn route_between(
 pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error> {
     let RouteRequest { class, ref options, .. } = *request;
     let router = world.classes[class].router();
-    let via = options.via.unwrap_or(Via::default_for(router));
+    let default = Via::default_for(router);
+    let via = options.via.unwrap_or(if default == Via::Navmesh && options.moves.is_some() {
+        Via::Grid
+    } else {
+        default
+    });
     if let Some(moves) = options.moves {
         checks::require(matches!(moves, 4 | 8), "moves", "4 or 8", moves)?;
         checks::require(via == Via::Grid, "moves", "left out, unless `via` is \"grid\"", moves)?;
     }
-    let mut router_options = router_options(&options.avoid, options.ends, options.cut, options.unseen)?;
-    let leaps = options.leaps.unwrap_or(true);
+    let mut routing = router_options(&options.avoid, options.ends, options.cut, options.unseen)?;
+    if options.leaps == Some(false) {
+        routing.avoid.names.extend(["drop".into(), "jump".into()]);
+    }
     let from = locate(world, class, &request.from)?;
     let to = locate(world, class, &request.to)?;
-    let path_goal = path_goal(world, class, &request.to, options.beyond, options.within)?;
+    let goal = path_goal(world, class, &request.to, options.beyond, options.within)?;
+    let finder = Finder { router, request, routing, from, to, goal };
 
-    let path_options = PathOptions {
-        no_diagonals: options.moves == Some(4),
-        nearest: options.nearest,
-        leaps: leaps && router_options.avoid.allows_leaps(),
-        squares: &[],
-    };
-    let by_grid = || router.nav.grid_path(from, &path_goal, &path_options);
-    let mut found = match via {
-        Via::Grid => Found::Grid(by_grid()?),
-        Via::Flow => {
-            let field = Goals::new(path_goal.clone(), Vec::new());
-            Found::Flow { path: router.nav.flow_path(from, &field)?, field }
-        }
-        Via::Waypoints => {
-            if !leaps {
-                router_options.avoid.names.extend(["drop".into(), "jump".into()]);
+    let mut found = finder.by(via)?;
+    let mut stands_in_for = None;
+    let floor = Via::over_floor(router);
+    match found {
+        Found::Waypoints { route: Err(_), .. } if options.nearest => found = finder.by(floor)?,
+        Found::Flow { path: Err(_), .. } if options.nearest => found = finder.by(Via::Grid)?,
+        Found::Waypoints { route: Err(ref error), .. }
+            if options.via.is_none() && router.floor_may_stand_in(error, &finder.routing) =>
+        {
+            if let Ok(way @ (Found::Navmesh { path: Ok(_), .. } | Found::Grid(Ok(_)))) = finder.by(floor) {
+                stands_in_for = Some((error.clone(), finder.routing.avoid));
+                found = way;
             }
-            // Waypoints know nothing of ranges, so the grid chooses a spot that is in range.
-            let goal = match path_goal {
-                PathGoal::At(_) => Ok(end(&request.to, to)),
-                PathGoal::Near(_) => match by_grid()? {
-                    Ok(path) if path.shortfall.is_none() => Ok(End::Position(path.end().pos)),
-                    // A lift or a pad may lead where the grid does not, and the goal itself is in range.
-                    _ if options.beyond.is_none() => Ok(end(&request.to, to)),
-                    path => Err(path),
-                },
-            };
-            match goal {
+        }
+        _ => {}
+    }
+    Ok(RouteAnswer { class, from, to, found, stands_in_for })
+}
+
+/// A request that has been checked, and can be put to any means.
+struct Finder<'a> {
+    router: Router<'a>,
+    request: &'a RouteRequest,
+    routing: RouterOptions,
+    from: ZonedPos,
+    to: ZonedPos,
+    goal: PathGoal,
+}
+
+impl Finder<'_> {
+    fn by(&self, via: Via) -> Result<Found, Error> {
+        let nav = self.router.nav;
+        if via == Via::Navmesh {
+            checks::navmesh(nav)?;
+        }
+        Ok(match via {
+            Via::Grid => Found::Grid(nav.grid_path(self.from, &self.goal, &self.grid_options())?),
+            Via::Flow => {
+                let field = Goals::new(self.goal.clone(), Vec::new());
+                Found::Flow { path: nav.flow_path(self.from, &field)?, field }
+            }
+            Via::Waypoints | Via::Navmesh => match self.goal_in_range()? {
+                Ok(goal) if via == Via::Navmesh => self.by_navmesh(goal),
                 Ok(goal) => {
-                    let start = end(&request.from, from);
-                    let route = router.route(start, goal, &router_options);
-                    Found::Waypoints { ends: [start, goal], options: router_options, route }
+                    let start = end(&self.request.from, self.from);
+                    let route = self.router.route(start, goal, &self.routing);
+                    Found::Waypoints { ends: [start, goal], options: self.routing.clone(), route }
                 }
                 Err(path) => Found::Grid(path),
-            }
-        }
-    };
-    if options.nearest
-        && matches!(found, Found::Waypoints { route: Err(_), .. } | Found::Flow { path: Err(_), .. })
-    {
-        found = Found::Grid(by_grid()?);
+            },
+        })
     }
-    Ok(RouteAnswer { class, from, to, found })
+
+    fn grid_options(&self) -> PathOptions<'static> {
+        PathOptions {
+            no_diagonals: self.request.options.moves == Some(4),
+            nearest: self.request.options.nearest,
+            leaps: self.routing.avoid.allows_leaps(),
+            squares: &[],
+        }
+    }
+
+    fn by_navmesh(&self, goal: End) -> Found {
+        let goal = if let End::Position(pos) = goal { pos } else { self.to.pos };
+        let kinds = self.routing.link_kinds();
+        let options = MeshOptions { kinds, nearest: self.request.options.nearest, ..MeshOptions::ANY_MOVE };
+        Found::Navmesh { kinds, path: self.router.nav.mesh.path(self.from.pos, goal, &options) }
+    }
+
+    /// Only the grid knows of ranges, so it chooses a spot for the other means. Failing that, its answer stands.
+    fn goal_in_range(&self) -> Result<Result<End, Result<Path, PathError>>, Error> {
+        let goal_itself = end(&self.request.to, self.to);
+        if let PathGoal::At(_) = self.goal {
+            return Ok(Ok(goal_itself));
+        }
+        Ok(match self.router.nav.last_stretch(self.from, &self.goal, &self.grid_options())? {
+            Ok(path) if path.shortfall.is_none() => Ok(End::Position(path.end().pos)),
+            // A lift or a pad may lead where the grid does not, and the goal itself is in range.
+            _ if self.request.options.beyond.is_none() => Ok(goal_itself),
+            // The last stretch is not the whole path.
+            Ok(_) => Err(self.router.nav.grid_path(self.from, &self.goal, &self.grid_options())?),
+            error => Err(error),
+        })
+    }
 }
 
 /// Where a start or a goal is now. Fails if it does not exist.
@@ -157,6 +210,9 @@ impl RouteAnswer {
     pub fn route(&self, world: &World) -> Option<Route> {
         match &self.found {
             Found::Waypoints { route, .. } => route.as_ref().ok().cloned(),
+            Found::Navmesh { path, .. } => {
+                Some(Route::from_mesh(self.router(world).class(), path.as_ref().ok()?))
+            }
             Found::Grid(path) | Found::Flow { path, .. } => {
                 Some(Route::from_path(self.router(world).class(), path.as_ref().ok()?))
             }
@@ -174,9 +230,16 @@ impl RouteAnswer {
     /// The route in the level's own axes, or [`Error::NoRoute`].
     pub fn report(&self, world: &World) -> Result<report::Route, Error> {
         let router = self.router(world);
-        let frame = world.level.frame;
+        let report = |route: &Route, reason| report::Route {
+            reason,
+            note: self
+                .stands_in_for
+                .as_ref()
+                .map(|_| "the waypoints give no route, so this one goes over the floor"),
+            ..report::Route::new(route, Some(&router.nav.mesh), world.level.frame)
+        };
         match &self.found {
-            Found::Waypoints { route: Ok(route), .. } => Ok(report::Route::new(route, frame)),
+            Found::Waypoints { route: Ok(route), .. } => Ok(report(route, None)),
             Found::Waypoints { route: Err(error), options, .. } => {
                 let cause = match *error {
                     RouteError::EmptyGraph => NoRouteCause::EmptyGraph,
@@ -185,10 +248,21 @@ impl RouteAnswer {
                 };
                 Err(Error::NoRoute { cause, message: describe_no_route(router, error, &options.avoid) })
             }
-            Found::Grid(Ok(path)) | Found::Flow { path: Ok(path), .. } => Ok(report::Route {
-                reason: path.shortfall.map(|error| error.describe(router.physics())),
-                ..report::Route::new(&Route::from_path(router.class(), path), frame)
-            }),
+            Found::Navmesh { path: Ok(path), .. } => {
+                let reason = path.shortfall.map(|error| error.describe(router.physics()));
+                Ok(report(&Route::from_mesh(router.class(), path), reason))
+            }
+            &Found::Navmesh { path: Err(error), .. } => {
+                let cause = match error {
+                    MeshError::CannotStand(end, ..) | MeshError::OffMesh(end, _) => end_at_fault(end),
+                    MeshError::Unreachable(..) | MeshError::TooLarge => NoRouteCause::Disconnected,
+                };
+                Err(Error::NoRoute { cause, message: error.describe(router.physics()) })
+            }
+            Found::Grid(Ok(path)) | Found::Flow { path: Ok(path), .. } => {
+                let reason = path.shortfall.map(|error| error.describe(router.physics()));
+                Ok(report(&Route::from_path(router.class(), path), reason))
+            }
             &Found::Grid(Err(error)) | &Found::Flow { path: Err(error), .. } => {
                 let cause = match error {
                     PathError::CannotStand(end, ..) | PathError::OffGrid(end, _) => end_at_fault(end),
@@ -226,44 +300,44 @@ impl RouteAnswer {
                 Ok(route) => explain::route::describe(router, route, from, to),
                 Err(error) => explain::route::describe_failure(router, error, from, to, &options.avoid),
             },
-            Found::Grid(Ok(ref path)) | Found::Flow { path: Ok(ref path), .. } => {
-                explain::path::describe(router.physics(), path)
+            Found::Navmesh { path: Ok(ref path), .. } => {
+                explain::path::describe_mesh_route(router.nav, &Route::from_mesh(router.class(), path))
             }
-            Found::Grid(Err(error)) => vec![self.describe_grid_failure(router, error)],
+            Found::Navmesh { path: Err(error), kinds } => {
+                vec![explain::path::describe_mesh_failure(router.nav, kinds, error)]
+            }
+            Found::Grid(Ok(ref path)) | Found::Flow { path: Ok(ref path), .. } => {
+                explain::path::describe(router.nav, path)
+            }
+            Found::Grid(Err(error)) => vec![explain::path::describe_failure(router.nav, self.from, error)],
             Found::Flow { path: Err(error), .. } => {
                 vec![format!("No field leads there: {}.", error.describe(router.physics()))]
             }
         };
+        if let Some((error, avoid)) = &self.stands_in_for {
+            let cause = describe_no_route(router, error, avoid);
+            lines.insert(1, format!("The waypoints give no route, so it takes the floor's: {cause}."));
+        }
         lines.extend(through.and_then(|point| self.why_not_through(world, point)));
         lines.join("\n")
     }
 
     fn why_not_through(&self, world: &World, point: ZonedPos) -> Option<String> {
         let router = self.router(world);
-        if let Found::Waypoints { ends, options, route } = &self.found {
-            return explain::through::why_not_through(router, *ends, route.as_ref().ok(), options, point.pos);
-        }
-        let answer =
-            router.nav.ask_grid(point.pos, &[self.from.pos.truncate(), self.to.pos.truncate()], |grid| {
-                for [from, to] in [[self.from, point], [point, self.to], [self.from, self.to]] {
-                    check_explainable(grid, from, to)?;
-                }
-                Ok(explain::path::why_not_through(router.nav, grid, [self.from, point, self.to]))
-            });
-        answer.map_or_else(|refusal| Some(format!("Why not through it is unknown: {refusal}.")), Result::ok)
-    }
-
-    fn describe_grid_failure(&self, router: Router, error: PathError) -> String {
-        let answer = router.nav.ask_grid(self.from.pos, &[self.to.pos.truncate()], |grid| {
-            if let PathError::Unreachable(..) = error {
-                check_explainable(grid, self.from, self.to)?;
+        let means = match &self.found {
+            Found::Waypoints { ends, options, route } => {
+                return explain::through::why_not_through(
+                    router,
+                    *ends,
+                    route.as_ref().ok(),
+                    options,
+                    point.pos,
+                );
             }
-            Ok(explain::path::describe_failure(router.nav, grid, self.from, error))
-        });
-        answer
-            .ok()
-            .and_then(Result::ok)
-            .unwrap_or_else(|| format!("No route: {}.", error.describe(router.physics())))
+            &Found::Navmesh { kinds, .. } => FloorMeans::Navmesh(kinds),
+            Found::Grid(_) | Found::Flow { .. } => FloorMeans::Grid,
+        };
+        Some(explain::path::why_not_through(router.nav, means, [self.from, point, self.to]))
     }
 
     fn router<'a>(&self, world: &'a World) -> Router<'a> {
@@ -280,16 +354,4 @@ fn end(goal: &Goal, zoned: ZonedPos) -> End {
 
 fn end_at_fault(end: RouteEnd) -> NoRouteCause {
     if end == RouteEnd::Start { NoRouteCause::Start } else { NoRouteCause::Goal }
-}
-
-/// Checks that a grid's window is large enough to tell how near to a goal a bot gets.
-fn check_explainable(grid: &Grid, from: ZonedPos, to: ZonedPos) -> Result<(), PathError> {
-    if grid.zones.window.is_whole() {
-        return Ok(());
-    }
-    let options = PathOptions { leaps: true, nearest: true, ..PathOptions::default() };
-    match grid.path(from, &PathGoal::At(to), &options) {
-        Err(PathError::PastWindow) => Err(PathError::PastWindow),
-        _ => Ok(()),
-    }
 }

@@ -10,8 +10,9 @@ use super::problem::{Problem, ProblemKind, Tally};
 use crate::authoring::proofs::{self, BrokenLink, LinkError};
 use crate::authoring::survey::landing;
 use crate::geometry::{Frame, Vec3};
+use crate::level::Place;
 use crate::nav::navcells::RouteEnd;
-use crate::waypoints::{Graph, LinkOrigin, Router, WaypointId};
+use crate::waypoints::{End, Graph, LinkOrigin, Router, RouterOptions, WaypointId};
 use crate::world::ClassNav;
 
 const MAX_LISTED: usize = 5;
@@ -111,8 +112,6 @@ pub struct Faults {
     pub problems: Vec<Problem>,
     /// How many of the level's places can be reached.
     pub places: Tally,
-    /// The position of a waypoint in the main component.
-    pub main_pos: Option<Vec3>,
 }
 
 /// `starts` are checked as spawns are.
@@ -173,8 +172,32 @@ pub fn find(router: Router, starts: &[Vec3]) -> Faults {
         let message = format!("the {} `{}` at {} {reason}", place.kind, place.name, show(place.pos));
         report(ProblemKind::OutOfReach, place.pos, message);
     }
-    let main_pos = components.to_main.intersection(&components.from_main).next().map(|&id| graph.pos(id));
-    Faults { problems, places, main_pos }
+    Faults { problems, places }
+}
+
+/// The position of a waypoint in the largest set that all lead to each other.
+pub fn main_position(graph: &Graph) -> Option<Vec3> {
+    let components = LinkComponents::new(graph, &[], &[]);
+    components.to_main.intersection(&components.from_main).next().map(|&id| graph.pos(id))
+}
+
+/// The level's spawns, in groups within which the graph leads from each to each. The largest group comes first.
+/// Empty if all lead to each other.
+pub fn parted_spawns(router: Router<'_>) -> Vec<Vec<&Place>> {
+    let physics = router.physics();
+    let leads = |from: Vec3, to: Vec3| {
+        router.route(End::Position(from), End::Position(to), &RouterOptions::default()).is_ok()
+    };
+    let mut groups: Vec<(Vec3, Vec<&Place>)> = Vec::new();
+    for spawn in physics.level.spawns() {
+        let Some(feet) = landing(physics, spawn.pos) else { continue };
+        match groups.iter_mut().find(|(first, _)| leads(*first, feet) && leads(feet, *first)) {
+            Some((_, group)) => group.push(spawn),
+            None => groups.push((feet, vec![spawn])),
+        }
+    }
+    groups.sort_by_key(|(_, group)| std::cmp::Reverse(group.len()));
+    if groups.len() > 1 { groups.into_iter().map(|(_, group)| group).collect() } else { Vec::new() }
 }
 
 /// Removes the links that cannot be travelled and the waypoints that are not on a floor, but for what

@@ -1,17 +1,17 @@
 //! Judging a graph. [`check`] looks for faults in it, measures its coverage, and sends bots on trips over it.
 
 mod faults;
+mod missing_links;
 mod problem;
 mod trips;
 
 use rayon::prelude::*;
 
-pub use faults::{check_without_level, remove_broken, remove_islands};
+pub use faults::{check_without_level, parted_spawns, remove_broken, remove_islands};
 pub use problem::{Problem, ProblemKind, Tally};
 
-use super::survey::Survey;
+use super::survey::{Survey, SurveyError};
 use crate::geometry::Vec3;
-use crate::nav::navcells::TooLargeError;
 use crate::waypoints::Router;
 use faults::Faults;
 
@@ -32,23 +32,43 @@ pub struct CheckResult {
     pub stretches: Vec<f64>,
 }
 
-pub enum CheckError {
-    TooLarge(TooLargeError),
-    NoFloor,
+/// The floor that a graph is judged on, and the part of it that has no waypoint in sight and a straight walk away.
+pub struct Coverage<'a> {
+    survey: Survey<'a>,
+    uncovered: Vec<Vec3>,
 }
 
-/// `starts` stand in for the spawns. With neither, the floor is that which the waypoints are on.
-pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<CheckResult, CheckError> {
+impl<'a> Coverage<'a> {
+    /// `starts` stand in for the spawns. With neither, the floor is that which most of the waypoints are on.
+    pub fn new(router: Router<'a>, starts: &[Vec3], seed: u64) -> Result<Self, SurveyError> {
+        let mut starts = starts.to_vec();
+        if starts.is_empty() && router.physics().level.spawns().next().is_none() {
+            starts.extend(faults::main_position(router.graph));
+        }
+        // The generator has covered the samples of seed 0, so they would flatter it.
+        let survey = Survey::new(&router.nav.mesh, &starts, fastrand::Rng::with_seed(seed).u64(1..))?;
+        let is_uncovered = |pos: &Vec3| router.nearest_walkable(*pos, None).is_none();
+        let uncovered = survey.floor.par_iter().map(|sample| sample.pos).filter(is_uncovered).collect();
+        Ok(Self { survey, uncovered })
+    }
+
+    /// The share of the floor that is covered.
+    pub fn share(&self) -> f64 {
+        1.0 - self.uncovered.len() as f64 / self.survey.floor.len().max(1) as f64
+    }
+}
+
+/// `starts` are as for [`Coverage::new`].
+pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<CheckResult, SurveyError> {
     let physics = router.physics();
     let mut random = fastrand::Rng::with_seed(seed);
-    let Faults { mut problems, places, main_pos } = faults::find(router, starts);
-    let has_start = !starts.is_empty() || physics.level.spawns().next().is_some();
-    let starts = if has_start { starts.to_vec() } else { main_pos.into_iter().collect() };
-    let survey = Survey::new(router.nav.grid().map_err(CheckError::TooLarge)?, &starts, random.u64(..));
-    let floor = survey.ok_or(CheckError::NoFloor)?.floor;
+    let Faults { mut problems, places } = faults::find(router, starts);
+    let measured = Coverage::new(router, starts, seed)?;
+    let coverage = measured.share();
+    let Coverage { survey, uncovered } = measured;
+    let floor = &survey.floor;
+    problems.extend(missing_links::find(router, &survey));
 
-    let is_uncovered = |pos: &Vec3| router.nearest_walkable(*pos, None).is_none();
-    let uncovered: Vec<_> = floor.par_iter().map(|sample| sample.pos).filter(is_uncovered).collect();
     for (pos, count) in patches(&uncovered, PATCH_SIZE * physics.class.size()) {
         let share = 100.0 * count as f64 / floor.len() as f64;
         let message = format!(
@@ -61,7 +81,6 @@ pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<CheckResult, 
     let trip_ends: Vec<_> = central.map(|sample| sample.pos).collect();
     let (trips, stretches) = trips::run(router, &trip_ends, &mut random, &mut problems);
     problems.sort_by_key(|problem| problem.kind);
-    let coverage = 1.0 - uncovered.len() as f64 / floor.len().max(1) as f64;
     Ok(CheckResult { problems, coverage, uncovered, places, trips, stretches })
 }
 

@@ -16,6 +16,7 @@ pub enum ProblemKind {
     OutOfReach,
     Fixture,
     Uncovered,
+    MissingLink,
     Stretch,
     Trip,
 }
@@ -34,6 +35,7 @@ impl ProblemKind {
             Self::OutOfReach => "out_of_reach",
             Self::Fixture => "fixture",
             Self::Uncovered => "uncovered",
+            Self::MissingLink => "missing_link",
             Self::Stretch => "stretch",
             Self::Trip => "trip",
         }

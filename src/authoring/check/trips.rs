@@ -1,11 +1,11 @@
-//! Sending simulated bots between random positions, and measuring their routes against the navcells.
+//! Sending simulated bots between random positions, and measuring their routes against the navmesh.
 
 use super::problem::{Problem, ProblemKind, Tally};
 use crate::body::Move;
 use crate::bots::crowd::Crowd;
 use crate::bots::{Bot, BotContext, Goal, Order, Status, Via};
 use crate::geometry::{Vec3, round_for_display};
-use crate::nav::grid::{PathGoal, PathOptions};
+use crate::nav::mesh::MeshOptions;
 use crate::waypoints::{End, Router, RouterOptions};
 
 const TRIPS: usize = 200;
@@ -37,8 +37,7 @@ pub fn run(
         }
         if let Some(route) = &route
             && from != to
-            && let Ok(grid) = router.nav.grid()
-            && let Ok(path) = grid.path(from.into(), &PathGoal::At(to.into()), &PathOptions::default())
+            && let Ok(path) = router.nav.mesh.path(from, to, &MeshOptions::WALKS)
         {
             let (length, shortest) = (route.length(), path.length());
             stretches.push(length / shortest);

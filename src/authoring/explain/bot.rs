@@ -3,7 +3,8 @@
 use super::{path, route};
 use crate::bots::{Bot, Goal, Journey, Status, Via};
 use crate::nav::grid::ZonedPos;
-use crate::waypoints::{End, Router};
+use crate::nav::mesh::MeshOptions;
+use crate::waypoints::{End, Route, Router};
 
 pub fn describe(router: Router, bot: &Bot) -> String {
     let frame = router.physics().level.frame;
@@ -15,7 +16,7 @@ pub fn describe(router: Router, bot: &Bot) -> String {
         && let Some(journey) = bot.journey()
     {
         if let Some(way) = bot.flow_plan().and_then(|plan| plan.path_from(bot.zoned_pos(), router.nav)) {
-            let way = path::describe(router.physics(), &way).join("\n");
+            let way = path::describe(router.nav, &way).join("\n");
             lines.push(format!("It follows a flow field. {way}"));
         } else {
             if let Some(blockage) = journey.setbacks.last_blockage {
@@ -38,17 +39,32 @@ fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String
             _ => End::Position(followed.end()),
         };
         let lines = match &plan.grid {
-            Some((way, _)) => path::describe(router.physics(), way),
+            Some((way, _)) => path::describe(router.nav, way),
+            None if plan.via == Via::Navmesh => path::describe_mesh_route(router.nav, followed),
             None => route::describe(router, followed, End::Position(followed.start), goal),
         };
-        return vec![format!("It is on leg {}. {}", plan.follower.stage + 1, lines.join("\n"))];
+        let note =
+            if plan.is_stand_in { " The waypoints give no route, so it takes the floor's." } else { "" };
+        return vec![format!("It is on leg {}.{note} {}", plan.follower.stage + 1, lines.join("\n"))];
     }
+    let via = order.via.unwrap_or(Via::default_for(router));
     let goal = match order.goal {
-        Goal::Position(goal) if order.via.unwrap_or(Via::default_for(router)) != Via::Waypoints => {
-            let Ok(grid) = router.nav.grid() else { return Vec::new() };
-            return match path::bots_path(grid, here, goal.pos.into()) {
-                Ok(way) => path::describe(router.physics(), &way),
-                Err(error) => vec![path::describe_failure(router.nav, grid, here, error)],
+        Goal::Position(goal) if via == Via::Navmesh => {
+            let kinds = order.routing.link_kinds();
+            return match router.nav.mesh.path(
+                here.pos,
+                goal.pos,
+                &MeshOptions { kinds, ..MeshOptions::ANY_MOVE },
+            ) {
+                Ok(way) => path::describe_mesh_route(router.nav, &Route::from_mesh(router.class(), &way)),
+                Err(error) => vec![path::describe_mesh_failure(router.nav, kinds, error)],
+            };
+        }
+        Goal::Position(goal) if via != Via::Waypoints => {
+            return match path::bots_path(router.nav, here, goal.pos.into(), false) {
+                Some(Ok(way)) => path::describe(router.nav, &way),
+                Some(Err(error)) => vec![path::describe_failure(router.nav, here, error)],
+                None => Vec::new(),
             };
         }
         Goal::Position(goal) => End::Position(goal.pos),

@@ -1,35 +1,42 @@
-//! What the navcells allow, whatever the links do. Explanations set this beside the graph's answer.
+//! What the floor allows, whatever the links do. Explanations set this beside the graph's answer.
 
 use crate::body::{Blocked, Obstacle};
 use crate::geometry::Vec3;
-use crate::nav::navcells::{Flood, Navcells, RouteEnd, StepKind};
-use crate::waypoints::Stage;
+use crate::nav::Nav;
+use crate::nav::mesh::{LinkKinds, MeshOptions, find_leaps};
+use crate::waypoints::Route;
 
-/// The best way over the navcells.
-pub struct FloorWay {
-    pub seconds: f64,
-    /// The first ledge on the way that the body cannot really climb.
-    pub too_high: Option<Blocked>,
+/// The seconds of the best way over the navmesh.
+pub fn floor_seconds(nav: &Nav, from: Vec3, to: Vec3, kinds: LinkKinds) -> Option<f64> {
+    let path = nav.mesh.path(from, to, &MeshOptions { kinds, ..MeshOptions::ANY_MOVE }).ok()?;
+    Some(Route::from_mesh(nav.class(), &path).seconds())
 }
 
-/// Within the circle `climb_any`, a centre and a radius, ledges are climbed however high they are.
-pub fn floor_way(
-    navcells: &Navcells,
-    from: Vec3,
-    to: Vec3,
-    climb_any: Option<(Vec3, f64)>,
-) -> Option<FloorWay> {
-    let mut flood = Flood::new(navcells, from, RouteEnd::Start);
-    if let Some((center, radius)) = climb_any {
-        flood = flood.allow_high_ledges(center, radius);
-    }
-    let trail = flood.find_path(to, f64::INFINITY)?;
-    let too_high = trail.array_windows().find_map(|&[(below, _), (above, passage)]| {
-        (passage == StepKind::TooHigh)
-            .then_some(Blocked { obstacle: Obstacle::Step(above.z - below.z), pos: below })
+/// The best way on foot, if the body could climb one ledge that is too high and within `radius` of `center`. Gives
+/// its seconds, and the ledge.
+pub fn way_over_high_ledge(
+    nav: &Nav,
+    [from, to]: [Vec3; 2],
+    center: Vec3,
+    radius: f64,
+) -> Option<(f64, Blocked)> {
+    let class = nav.class();
+    let tiles = nav.mesh.tiles();
+    let near = tiles.tiling.overlapping([center.truncate() - radius, center.truncate() + radius]);
+    let climbs = near.flat_map(|tile| find_leaps(tiles, tile, class.max_climb() + class.height));
+    let too_high = climbs
+        .filter(|[below, above]| above.z - below.z > class.max_climb() && below.distance(center) <= radius);
+    let ways = too_high.filter_map(|[below, above]| {
+        let before = floor_seconds(nav, from, below, LinkKinds::ON_FOOT)?;
+        let after = floor_seconds(nav, above, to, LinkKinds::ON_FOOT)?;
+        Some((
+            before + (below.distance(above) + 2.0 * (above.z - below.z)) / class.speed + after,
+            below,
+            above,
+        ))
     });
-    let legs = navcells.legs_along(from, &trail, to);
-    let seconds =
-        legs.into_iter().map(|leg| Stage::unlinked(&navcells.physics.class, leg).cost.seconds()).sum();
-    Some(FloorWay { seconds, too_high })
+    let (seconds, below, above) = ways.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let foot = nav.mesh.walk_towards(below, above);
+    let top = nav.mesh.walk_towards(above, below);
+    Some((seconds, Blocked { obstacle: Obstacle::Step(top.z - foot.z), pos: foot }))
 }

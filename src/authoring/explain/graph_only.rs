@@ -40,7 +40,7 @@ pub fn describe(graph: &Graph, route: &Route) -> Vec<String> {
         "With no level, each end joins its nearest waypoint, and no link is proved. The cheapest chain is {}.",
         chain_text(route)
     );
-    [summary(route), note].into_iter().chain(describe_legs(graph, route, Frame::ZUp)).collect()
+    [summary(route, None), note].into_iter().chain(describe_legs(graph, route, Frame::ZUp)).collect()
 }
 
 pub fn why_not_through(graph: &Graph, class: &Class, [from, through, to]: [End; 3]) -> String {

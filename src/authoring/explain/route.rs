@@ -1,20 +1,24 @@
 //! A route by the waypoints, or the lack of one, in words.
 
-use super::floor::floor_way;
-use crate::body::Move;
+use super::floor::{floor_seconds, way_over_high_ledge};
+use crate::body::{Move, total_length};
 use crate::geometry::{Frame, round_for_display};
+use crate::nav::mesh::{LinkKinds, NavMesh};
 use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{
-    End, Graph, Route, RouteError, RouteFilter, Router, Stage, WaypointId, describe_no_route, why_not_joined,
+    End, Graph, Route, RouteError, RouteFilter, Router, Stage, WaypointId, describe_gap, describe_no_route,
+    why_not_joined,
 };
 
 /// At each end, how many waypoints that are nearer than the chosen one are accounted for.
 const MAX_PASSED_OVER: usize = 3;
+/// In body widths, how far from a goal a ledge is looked for that keeps the body from it.
+const LEDGE_RADIUS: f64 = 100.0;
 
 /// A route's cost, its ends and its legs, a line at a time.
 pub fn describe(router: Router, route: &Route, from: End, to: End) -> Vec<String> {
     let graph = router.graph;
-    let mut lines = vec![summary(route)];
+    let mut lines = vec![summary(route, Some(&router.nav.mesh))];
     // A bot finishes a jump even if its route's waypoints are removed meanwhile.
     if route.ids.iter().any(|&id| graph.get(id).is_none()) {
         return lines;
@@ -49,12 +53,14 @@ pub fn describe_failure(
         && let Ok(start) = router.end_position(from, RouteEnd::Start)
         && let Ok(goal) = router.end_position(to, RouteEnd::Goal)
     {
-        let navcells = &router.nav.navcells;
-        lines.push(if let Some(way) = floor_way(navcells, start, goal, None) {
-            format!("The floor does lead there, in about {} s.", round_for_display(way.seconds))
-        } else if let Some(way) = floor_way(navcells, start, goal, Some((start, f64::INFINITY)))
-            && let Some(blocked) = way.too_high
-        {
+        let seconds = floor_seconds(router.nav, start, goal, LinkKinds::ALL);
+        if let (RouteError::Gap { entries, exits, .. }, None) = (error, seconds) {
+            lines.push(format!("In the graph, {}.", describe_gap(router, entries, exits)));
+        }
+        let radius = LEDGE_RADIUS * router.class().size();
+        lines.push(if let Some(seconds) = seconds {
+            format!("The floor does lead there, in about {} s.", round_for_display(seconds))
+        } else if let Some((_, blocked)) = way_over_high_ledge(router.nav, [start, goal], goal, radius) {
             let blocked = blocked.describe(router.class(), router.physics().level.frame);
             format!("The floor would lead there, but {blocked}.")
         } else {
@@ -64,10 +70,12 @@ pub fn describe_failure(
     lines
 }
 
-pub fn summary(route: &Route) -> String {
+/// With a `mesh`, the length is the ground's.
+pub fn summary(route: &Route, mesh: Option<&NavMesh>) -> String {
     let legs = route.stages.len();
     let plural = if legs == 1 { "" } else { "s" };
-    let length = round_for_display(route.length());
+    let length =
+        round_for_display(mesh.map_or(route.length(), |mesh| total_length(&route.legs_over_ground(mesh))));
     let seconds = round_for_display(route.seconds());
     format!("The route is {length} long and costs {seconds} s, in {legs} leg{plural}.")
 }

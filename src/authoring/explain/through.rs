@@ -1,9 +1,11 @@
 //! Why a route by the waypoints does not pass a point. The floor's own way through the point is set
 //! beside the graph's: either the body is stopped there, or the graph lacks that way, or it takes longer.
 
-use super::floor::floor_way;
+use super::floor::{floor_seconds, way_over_high_ledge};
 use crate::body::{Blocked, Leg, Physics, StandError};
 use crate::geometry::{Vec3, nearest_on_segment, offset_up, round_for_display};
+use crate::nav::Nav;
+use crate::nav::mesh::LinkKinds;
 use crate::nav::navcells::{Navcells, RouteEnd};
 use crate::waypoints::{End, Route, Router, RouterOptions};
 
@@ -45,13 +47,13 @@ pub fn why_not_through(
     if let Some(distance) = route.and_then(|route| passing_distance(&router.nav.navcells, route, point)) {
         return Some(format!("The route does pass {name}, within {}.", round_for_display(distance)));
     }
-    let answer = match floor_seconds(&router.nav.navcells, start, point, goal) {
+    let answer = match seconds_through(router.nav, start, point, goal) {
         Ok(seconds) => compare_with_floor(router, [from, to], point, route, options, seconds),
         Err(Some(blocked)) => {
             let cause = blocked.describe(&physics.class, physics.level.frame);
             format!("The body is stopped on that way: {cause}.")
         }
-        // Links can jump gaps that the floor alone cannot cross.
+        // A link may have been forced, or be a script's own.
         Err(None) => match way_through(router, [from, to], point, options) {
             Some(way) => compare_time(route, "Going that way takes", way.seconds),
             None => "The body cannot get there from the start, or on from there to the goal.".into(),
@@ -80,19 +82,15 @@ fn passing_distance(navcells: &Navcells, route: &Route, point: Vec3) -> Option<f
 }
 
 /// The time over the floor by way of `point`. The error is the ledge that bars that way, if one does.
-fn floor_seconds(navcells: &Navcells, start: Vec3, point: Vec3, goal: Vec3) -> Result<f64, Option<Blocked>> {
-    let round_point = Some((point, LEDGE_RADIUS * navcells.physics.class.size()));
+fn seconds_through(nav: &Nav, start: Vec3, point: Vec3, goal: Vec3) -> Result<f64, Option<Blocked>> {
     let mut total = 0.0;
-    for (from, to) in [(start, point), (point, goal)] {
-        let climbing = floor_way(navcells, from, to, round_point).ok_or(None)?;
-        if climbing.too_high.is_none() {
-            total += climbing.seconds;
-            continue;
-        }
+    for ends @ [from, to] in [[start, point], [point, goal]] {
+        let climbing = way_over_high_ledge(nav, ends, point, LEDGE_RADIUS * nav.class().size());
         // A ledge that is easily walked round is not to blame.
-        match floor_way(navcells, from, to, None) {
-            Some(way) if way.seconds <= MAX_STRETCH * climbing.seconds + LEDGE_SLACK => total += way.seconds,
-            _ => return Err(climbing.too_high),
+        let max_seconds = climbing.map_or(f64::INFINITY, |(seconds, _)| MAX_STRETCH * seconds + LEDGE_SLACK);
+        match floor_seconds(nav, from, to, LinkKinds::ALL) {
+            Some(seconds) if seconds <= max_seconds => total += seconds,
+            _ => return Err(climbing.map(|(_, ledge)| ledge)),
         }
     }
     Ok(total)

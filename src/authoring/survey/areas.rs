@@ -1,46 +1,58 @@
 //! The level as areas that can be walked from end to end, and the crossings between them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::algo::{astar, tarjan_scc};
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, EdgeRef, Reversed, Walker};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::crossings::{Crossing, fixture_crossings};
 use crate::geometry::Vec3;
-use crate::nav::grid::Grid;
-use crate::nav::grid::zones::{Cell, Layer};
+use crate::nav::mesh::{Islands, Link, LinkKinds, NavMesh, PolygonId};
 
 /// Seconds added for entering an area that is not wanted, so that a path keeps to wanted areas where it can.
 const UNWANTED_PENALTY: f64 = 60.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Area {
-    Region(u32),
-    /// One spot, as the bits of its coordinates.
-    Underwater([u64; 3]),
+    Island(u32),
+    /// One spot.
+    Underwater(PolygonId),
 }
 
-impl Area {
-    pub fn from_cell(grid: &Grid, cell: Cell) -> Self {
-        Self::Region(grid.zones.region(cell))
+/// Tells which area a position is in.
+pub struct AreaMap<'a> {
+    pub mesh: &'a NavMesh,
+    pub islands: &'a Islands,
+}
+
+impl<'a> AreaMap<'a> {
+    pub fn at(&self, feet: Vec3) -> Option<Area> {
+        let polygon = self.mesh.network.locate_end(feet)?.polygon;
+        Some(self.islands.of(polygon).map_or(Area::Underwater(polygon), Area::Island))
     }
 
-    pub fn at(grid: &Grid, pos: Vec3) -> Option<Self> {
-        if grid.physics().is_swimming(pos) {
-            let spot = grid.physics().class.round_position(pos);
-            return Some(Self::Underwater(spot.to_array().map(f64::to_bits)));
+    pub fn polygons<'b>(&'b self, area: &'b Area) -> &'b [PolygonId] {
+        match area {
+            &Area::Island(island) => &self.islands.all()[island as usize],
+            Area::Underwater(spot) => std::slice::from_ref(spot),
         }
-        let cell = grid.cell_under(pos.into())?;
-        grid.zones.has(Layer::Free, cell).then(|| Self::from_cell(grid, cell))
+    }
+
+    /// The links that start in an area, proved or not, each with the area in which it ends.
+    pub fn links_from(&self, area: Area) -> Vec<(Area, &'a Link)> {
+        let network = &self.mesh.network;
+        let links = self.polygons(&area).par_iter().flat_map_iter(|&polygon| network.links_from(polygon));
+        links.filter_map(|link| Some((self.at(link.to)?, &**link))).collect()
     }
 }
 
 pub struct Areas {
-    /// Each edge holds the seconds of the quickest crossing between two areas.
+    /// Each edge holds the seconds of a quick crossing between two areas.
     network: DiGraphMap<Area, f64>,
-    crossings: Vec<([Area; 2], Crossing)>,
+    /// The areas that a fixture or water leads to or from.
+    by_fixtures: BTreeSet<Area>,
     /// The areas with a start, or with a place that can be reached.
     ends: BTreeSet<Area>,
     /// The areas that lie on a path from a start to an end.
@@ -51,50 +63,48 @@ pub struct Areas {
 
 impl Areas {
     /// Finds what can be reached from `starts`. `sizes` holds the number of floor samples in each area.
-    pub fn explore(grid: &Grid, starts: &[Vec3], places: &[Vec3], sizes: &FxHashMap<Area, usize>) -> Self {
+    pub fn explore(map: &AreaMap, starts: &[Vec3], places: &[Vec3], sizes: &FxHashMap<Area, usize>) -> Self {
         let mut network = DiGraphMap::new();
-        let start_areas: Vec<_> = starts.iter().filter_map(|&pos| Area::at(grid, pos)).collect();
-        for &area in &start_areas {
-            network.add_node(area);
-        }
-        let mut reached: BTreeSet<_> = start_areas.iter().copied().collect();
-        let mut crossings = Vec::new();
-        let mut pending = fixture_crossings(grid);
-        let mut known_leaps = 0;
-        // Drops and jumps are dear to find, so they are looked for only where a body has arrived.
-        let mut arrivals = starts.to_vec();
+        let start_areas: BTreeSet<_> = starts.iter().filter_map(|&pos| map.at(pos)).collect();
+        let mut reached = start_areas.clone();
+        // Drops and jumps are dear to prove, so they are tried only where a body has arrived, and only until one works.
+        let mut arrivals: Vec<_> = reached.iter().copied().collect();
         while !arrivals.is_empty() {
-            for pos in arrivals.drain(..) {
-                grid.find_leaps_near(pos);
-            }
-            pending.extend(grid.leaps().skip(known_leaps).map(|(leg, seconds)| Crossing { leg, seconds }));
-            known_leaps = grid.leaps().count();
-            for crossing in pending.drain(..) {
-                let Crossing { leg, seconds } = crossing;
-                if let (Some(from), Some(to)) = (Area::at(grid, leg.from), Area::at(grid, leg.to)) {
-                    let quickest = network.edge_weight(from, to).map_or(seconds, |&known| seconds.min(known));
-                    network.add_edge(from, to, quickest);
-                    crossings.push(([from, to], crossing));
+            let mut links = BTreeMap::<_, Vec<_>>::new();
+            for from in arrivals.drain(..) {
+                network.add_node(from);
+                for (to, link) in map.links_from(from).into_iter().filter(|&(to, _)| to != from) {
+                    links.entry((from, to)).or_default().push(link);
                 }
             }
-            for ([from, to], crossing) in &crossings {
-                if reached.contains(from) && reached.insert(*to) {
-                    arrivals.push(crossing.leg.to);
+            let first_usable = |((from, to), mut links): (_, Vec<&Link>)| {
+                links.sort_by(|a, b| a.min_cost.total_cmp(&b.min_cost));
+                Some((
+                    from,
+                    to,
+                    links.iter().find_map(|link| map.mesh.network.usable(link, LinkKinds::ALL))?.seconds,
+                ))
+            };
+            for (from, to, seconds) in links.into_par_iter().filter_map(first_usable).collect::<Vec<_>>() {
+                network.add_edge(from, to, seconds);
+                if reached.insert(to) {
+                    arrivals.push(to);
                 }
             }
         }
-
-        let places =
-            places.iter().filter_map(|&pos| Area::at(grid, pos)).filter(|area| reached.contains(area));
+        let fixtures = map.mesh.fixture_crossings().filter(|crossing| !crossing.leg.movement.is_on_foot());
+        let by_fixtures =
+            fixtures.flat_map(|it| [it.leg.from, it.leg.to]).filter_map(|pos| map.at(pos)).collect();
+        let places = places.iter().filter_map(|&pos| map.at(pos)).filter(|area| reached.contains(area));
         let ends: BTreeSet<_> = places.chain(start_areas).collect();
         let backwards = Reversed(&network);
-        let before = ends.iter().flat_map(|&end| Dfs::new(backwards, end).iter(backwards));
-        let useful: BTreeSet<_> = before.filter(|area| reached.contains(area)).collect();
+        let useful: BTreeSet<_> =
+            ends.iter().flat_map(|&end| Dfs::new(backwards, end).iter(backwards)).collect();
         let size =
             |areas: &Vec<Area>| areas.iter().map(|area| sizes.get(area).unwrap_or(&0) + 1).sum::<usize>();
         let central =
             tarjan_scc(&network).into_iter().filter(|areas| useful.contains(&areas[0])).max_by_key(size);
-        Self { central: central.into_iter().flatten().collect(), network, crossings, ends, useful }
+        Self { central: central.into_iter().flatten().collect(), network, by_fixtures, ends, useful }
     }
 
     /// The useful areas but for the smallest, which hold at most `max_skipped` of the floor; and the
@@ -112,9 +122,7 @@ impl Areas {
                 wanted.insert(area);
             }
         }
-        let by_fixture = self.crossings.iter().filter(|(_, crossing)| !crossing.leg.movement.is_on_foot());
-        wanted.extend(by_fixture.flat_map(|(ends, _)| ends).filter(|area| self.useful.contains(area)));
-
+        wanted.extend(self.by_fixtures.intersection(&self.useful));
         let start = self.ends.first().copied();
         for area in wanted.clone() {
             for ends in [(hub, Some(area)), (Some(area), hub), (start, Some(area))] {
@@ -128,10 +136,5 @@ impl Areas {
             }
         }
         wanted
-    }
-
-    pub fn crossings_within(&self, areas: &BTreeSet<Area>) -> Vec<Crossing> {
-        let within = self.crossings.iter().filter(|(ends, _)| ends.iter().all(|end| areas.contains(end)));
-        within.map(|&(_, crossing)| crossing).collect()
     }
 }

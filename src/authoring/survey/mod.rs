@@ -2,28 +2,26 @@
 //! that are not walks. Start with [`Survey::new`].
 
 mod areas;
-mod crossings;
-mod floors;
+mod samples;
 
-use std::collections::BTreeMap;
-use std::hash::BuildHasher;
+use std::collections::BTreeSet;
 
-use glam::IVec2;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
-pub use crossings::{Crossing, fixture_crossings};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::body::{Body, Flight, Physics};
-use crate::geometry::{Vec2, Vec3, round_for_display};
-use crate::nav::grid::Grid;
-use crate::nav::grid::zones::{Cell, Layer};
-use areas::{Area, Areas};
+use crate::geometry::{Vec3, round_for_display};
+use crate::nav::mesh::{Crossing, Link, LinkKinds, MeshOptions, NavMesh, PolygonId};
+use crate::nav::navcells::TooLargeError;
+use areas::{Area, AreaMap, Areas};
+use samples::samples_in;
 
-/// Body widths between samples of the floor. A large level has them further apart.
-const SPACING: f64 = 1.4;
-const MAX_SAMPLES: f64 = 250_000.0;
 /// The smallest areas of floor are not worth the way there, up to this share of the whole floor.
 const MAX_SKIPPED: f64 = 0.0015;
+/// A leap within one area is worth having if the walk round it is this many times as long as the leap is dear,
+/// and takes so many seconds more.
+const MIN_LEAP_GAIN: f64 = 1.25;
+const MIN_SECONDS_SAVED: f64 = 0.75;
 
 /// A point on the floor.
 #[derive(Clone, Copy)]
@@ -35,64 +33,101 @@ pub struct Sample {
     pub is_wanted: bool,
 }
 
+#[derive(Debug)]
+pub enum SurveyError {
+    TooLarge(TooLargeError),
+    /// The body can stand nowhere.
+    NoFloor,
+}
+
 /// The floor that a body can get to from a start and then get on from: back to a start, or
 /// to a place. So a pit with nothing in it is left out.
-pub struct Survey {
+pub struct Survey<'a> {
     pub floor: Vec<Sample>,
     /// About how far apart the samples of `floor` are.
     pub spacing: f64,
-    /// The corners that stick out furthest come first.
-    pub corners: Vec<Vec3>,
-    pub crossings: Vec<Crossing>,
     /// Where a body stands at each of the level's places that it can get to.
     pub places: Vec<Vec3>,
+    map: AreaMap<'a>,
+    useful: BTreeSet<Area>,
+    wanted: BTreeSet<Area>,
 }
 
-impl Survey {
+impl<'a> Survey<'a> {
     /// With no `starts`, the survey starts from the spawns; with no spawns, on the main floor. Each
-    /// `seed` gives other samples. `None` if the body can stand nowhere.
-    pub fn new(grid: &Grid, starts: &[Vec3], seed: u64) -> Option<Self> {
-        let physics = grid.physics();
+    /// `seed` gives other samples.
+    pub fn new(mesh: &'a NavMesh, starts: &[Vec3], seed: u64) -> Result<Self, SurveyError> {
+        let (physics, tiles) = (mesh.physics(), mesh.tiles());
+        let map = AreaMap { mesh, islands: mesh.islands().map_err(SurveyError::TooLarge)? };
         let mut starts = starts.to_vec();
         if starts.is_empty() {
-            let spawns = physics.level.spawns();
-            starts.extend(spawns.map(|spawn| spawn.pos));
+            starts.extend(physics.level.spawns().map(|spawn| spawn.pos));
         }
         let starts = starts.into_iter().filter_map(|pos| landing(physics, pos));
-        let mut starts: Vec<_> = starts.filter(|&pos| Area::at(grid, pos).is_some()).collect();
-        let cells_apart = sample_spacing(grid);
-        let samples = samples(grid, cells_apart, seed);
-        let mut sizes = FxHashMap::<_, usize>::default();
-        for &cell in &samples {
-            *sizes.entry(Area::from_cell(grid, cell)).or_default() += 1;
-        }
+        let mut starts: Vec<_> = starts.filter(|&pos| map.at(pos).is_some()).collect();
+
+        let islands = map.islands.all();
+        let spacing = samples::spacing(tiles, islands.iter().flatten().copied());
+        let sample = |island: &Vec<PolygonId>| {
+            island.iter().flat_map(|&it| samples_in(tiles, it, spacing, seed)).collect()
+        };
+        let samples: Vec<Vec<Vec3>> = islands.par_iter().map(sample).collect();
+        let sizes: FxHashMap<_, _> =
+            (0..).zip(&samples).map(|(island, it)| (Area::Island(island), it.len())).collect();
         if starts.is_empty() {
-            let main = main_floor(grid, &samples);
-            starts.push(grid.zones.center(main.or_else(|| grid.zones.cells_in(Layer::Free).next())?));
+            starts.push(main_floor(&map, &samples).ok_or(SurveyError::NoFloor)?);
         }
 
         let places: Vec<_> =
             physics.level.places.iter().filter_map(|place| landing(physics, place.pos)).collect();
-        let areas = Areas::explore(grid, &starts, &places, &sizes);
+        let areas = Areas::explore(&map, &starts, &places, &sizes);
         let wanted = areas.worth_reaching(&sizes, MAX_SKIPPED);
         let mut floor = Vec::new();
-        for cell in samples {
-            let area = Area::from_cell(grid, cell);
-            if areas.useful.contains(&area) {
-                let is_central = areas.central.contains(&area);
-                let is_wanted = wanted.contains(&area);
-                floor.push(Sample { pos: grid.zones.center(cell), is_central, is_wanted });
-            }
+        for (area, samples) in
+            (0..).map(Area::Island).zip(samples).filter(|(area, _)| areas.useful.contains(area))
+        {
+            let (is_central, is_wanted) = (areas.central.contains(&area), wanted.contains(&area));
+            floor.extend(samples.into_iter().map(|pos| Sample { pos, is_central, is_wanted }));
         }
-        let corners = corners(grid).into_iter().filter(|&cell| wanted.contains(&Area::from_cell(grid, cell)));
-        let is_wanted = |&pos: &Vec3| Area::at(grid, pos).is_some_and(|area| wanted.contains(&area));
-        Some(Self {
-            floor,
-            spacing: f64::from(cells_apart) * grid.zones.cells.cell_size,
-            corners: corners.map(|cell| grid.zones.center(cell)).collect(),
-            crossings: areas.crossings_within(&wanted),
-            places: starts.into_iter().chain(places).filter(is_wanted).collect(),
-        })
+        let is_wanted =
+            |&pos: &Vec3| map.at(pos).map_or(physics.is_swimming(pos), |area| wanted.contains(&area));
+        let places = starts.into_iter().chain(places).filter(is_wanted).collect();
+        Ok(Self { floor, spacing, places, map, useful: areas.useful, wanted })
+    }
+
+    /// The polygons of the whole floor.
+    pub fn polygons(&self) -> impl Iterator<Item = PolygonId> {
+        self.useful.iter().flat_map(|area| self.map.polygons(area)).copied().filter(|it| !it.is_underwater())
+    }
+
+    /// The corners that stick out furthest come first.
+    pub fn corners(&self) -> Vec<Vec3> {
+        let wanted = self.wanted.iter().flat_map(|area| self.map.polygons(area)).copied();
+        samples::corners(self.map.mesh.tiles(), &wanted.filter(|it| !it.is_underwater()).collect::<Vec<_>>())
+    }
+
+    /// The proved ways between the wanted areas, and those within one that save a walk.
+    pub fn crossings(&self) -> Vec<Crossing> {
+        let network = &self.map.mesh.network;
+        self.links().into_par_iter().filter_map(|link| network.usable(link, LinkKinds::ALL)).collect()
+    }
+
+    /// As [`Self::crossings`], before their proofs.
+    pub fn links(&self) -> Vec<&'a Link> {
+        let mesh = self.map.mesh;
+        let class = &mesh.physics().class;
+        let saves_a_walk = |link: &Link| {
+            let max_cost = MIN_LEAP_GAIN * link.min_cost + MIN_SECONDS_SAVED * class.speed;
+            !link.is_leap
+                || mesh.path(link.from, link.to, &MeshOptions { max_cost, ..MeshOptions::WALKS }).is_err()
+        };
+        let links_from = |&from: &Area| {
+            let is_worth_having = move |&(to, link): &(Area, &Link)| {
+                self.wanted.contains(&to) && (to != from || saves_a_walk(link))
+            };
+            self.map.links_from(from).into_par_iter().filter(is_worth_having).map(|(_, link)| link)
+        };
+        self.wanted.par_iter().flat_map(links_from).collect()
     }
 }
 
@@ -106,64 +141,26 @@ pub fn landing(physics: &Physics, pos: Vec3) -> Option<Vec3> {
     if flight.has_landed { physics.snap_to_floor(*flight.track.last()?).ok() } else { None }
 }
 
-/// The number of cells between samples of the floor.
-fn sample_spacing(grid: &Grid) -> i32 {
-    let min_spacing = (grid.zones.cells_in(Layer::Free).count() as f64 / MAX_SAMPLES).sqrt();
-    (SPACING * grid.physics().class.size() / grid.zones.cells.cell_size).max(min_spacing).ceil() as i32
-}
-
-/// One cell, if it is free, from each square of `side` cells in each zone. The seed picks which.
-fn samples(grid: &Grid, side: i32, seed: u64) -> Vec<Cell> {
-    let is_picked = |cell: &Cell| {
-        let mut random =
-            fastrand::Rng::with_seed(FxBuildHasher.hash_one(((cell.at / side).to_array(), seed)));
-        cell.at % side == IVec2::new(random.i32(0..side), random.i32(0..side))
-    };
-    grid.zones.cells_in(Layer::Free).filter(is_picked).collect()
-}
-
-/// A cell of the floor that is played on. Size alone would pick the lid or the underside of a level's shell.
+/// A spot on the floor that is played on. Size alone would pick the lid or the underside of a level's shell.
 /// The real floor has things standing on it, which make corners, and most of it has a ceiling or no floor below.
-fn main_floor(grid: &Grid, samples: &[Cell]) -> Option<Cell> {
-    struct FloorScore {
-        cell: Cell,
-        weight: u64,
-        corners: u64,
-    }
-    let zones = &grid.zones;
-    let mut floors = BTreeMap::new();
-    for &cell in samples {
-        let others = || zones.column(cell.at).filter(|&other| other != cell);
-        let is_roof =
-            others().count() > 0 && others().all(|other| zones.center(other).z < zones.center(cell).z);
-        let floor =
-            floors.entry(Area::from_cell(grid, cell)).or_insert(FloorScore { cell, weight: 0, corners: 1 });
-        floor.weight += if is_roof { 1 } else { 8 };
-    }
-    for cell in corners(grid) {
-        floors.entry(Area::from_cell(grid, cell)).and_modify(|floor| floor.corners += 1);
-    }
-    floors.into_values().max_by_key(|floor| floor.weight * floor.corners.isqrt()).map(|floor| floor.cell)
-}
-
-/// The cells at corners, most open first. A corner counts if well over half of a ring round it is free,
-/// unlike a step in a slanting wall.
-fn corners(grid: &Grid) -> Vec<Cell> {
-    const RING: u32 = 16;
-    const MIN_FREE: usize = 11;
-    let zones = &grid.zones;
-    let radius = (grid.physics().class.size() / zones.cells.cell_size).max(2.0);
-    let ring =
-        (0..RING).map(|turn| Vec2::from_angle(std::f64::consts::TAU * f64::from(turn) / f64::from(RING)));
-    let ring: Vec<_> = ring.map(|direction| (direction * radius).round().as_ivec2()).collect();
-    let free_around = |cell: Cell| {
-        ring.iter().filter(|&&offset| zones.has(Layer::Free, Cell { at: cell.at + offset, ..cell })).count()
+fn main_floor(map: &AreaMap, samples: &[Vec<Vec3>]) -> Option<Vec3> {
+    let tiles = map.mesh.tiles();
+    let gap = tiles.height_tolerance();
+    let weight = |pos: &Vec3| {
+        let has_floor = |heights| tiles.floor_at(pos.truncate(), heights).is_some();
+        let is_roof = has_floor(f64::NEG_INFINITY..pos.z - gap) && !has_floor(pos.z + gap..f64::INFINITY);
+        if is_roof { 1 } else { 8 }
     };
-    let corners = zones.convex_corners(IVec2::ZERO, zones.cells.size);
-    let cells = corners.into_iter().map(|(cell, _)| (free_around(cell), cell));
-    let mut cells: Vec<_> = cells.filter(|&(free, _)| free >= MIN_FREE).collect();
-    cells.sort_by_key(|&(free, _)| std::cmp::Reverse(free));
-    cells.into_iter().map(|(_, cell)| cell).collect()
+    let score = |&(island, samples): &(&Vec<PolygonId>, &Vec<Vec3>)| {
+        samples.iter().map(weight).sum::<usize>() * (samples::corners(tiles, island).len() + 1).isqrt()
+    };
+    let (island, samples) = map.islands.all().iter().zip(samples).max_by_key(score)?;
+    Some(
+        samples
+            .first()
+            .copied()
+            .unwrap_or_else(|| tiles.nearest_in(island[0], tiles.polygon(island[0]).bounds[0]).pos),
+    )
 }
 
 /// Why a level might have no floor for a class.

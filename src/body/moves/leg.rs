@@ -81,6 +81,11 @@ impl Leg {
     }
 }
 
+pub fn total_length<'a>(legs: impl IntoIterator<Item = &'a Leg>) -> f64 {
+    // `sum` gives -0.0 for no legs, which would be printed.
+    legs.into_iter().fold(0.0, |sum, leg| sum + leg.length())
+}
+
 /// The move with which a simulated body travelled a leg, and the time that it took.
 #[derive(Clone, Copy, Debug)]
 pub struct Proof {

@@ -24,5 +24,5 @@ mod walk;
 pub use dispatch::{prove, prove_by_fixture, prove_leg, prove_straight, sites};
 pub use follow::{FollowStatus, LegFollower};
 pub use kind::{MoveParams, STAND_OFF, Shore, Site};
-pub use leg::{Leg, Move, Proof};
+pub use leg::{Leg, Move, Proof, total_length};
 pub use pad::{Flight, prove_through};

@@ -101,7 +101,8 @@ fn route(call: &Call) -> Result<MultiValue> {
             None => bot.route().map(|(route, legs_done)| (route.clone(), legs_done)),
         });
     let Some((route, legs_done)) = followed else { return call.returns_nil("it is not following a route") };
-    let table = call.context.lua_route(call.lua, report::Route::new(&route, call.context.frame))?;
+    // The points are those that the bot steers for, so that `leg` counts them.
+    let table = call.context.lua_route(call.lua, report::Route::new(&route, None, call.context.frame))?;
     table.raw_set("leg", legs_done + 1)?;
     call.returns(table)
 }

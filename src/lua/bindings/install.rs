@@ -5,8 +5,8 @@ use std::rc::Rc;
 use mlua::{Function, Lua, Result, Table};
 
 use super::{
-    bots, draw, editing, flow, grid, internals, level, link_kinds, obstructions, orders, routes, senses, sim,
-    surveying, tasks, zones,
+    bots, draw, editing, flow, grid, internals, level, link_kinds, navmesh, obstructions, orders, routes,
+    senses, sim, surveying, tasks, zones,
 };
 use crate::formats::config::ScriptSettings;
 use crate::lua::call::{Binding, Call};
@@ -38,10 +38,11 @@ const WAYPOINTS: &[&[Binding]] =
     &[editing::FUNCTIONS, routes::FUNCTIONS, surveying::WAYPOINTS, link_kinds::FUNCTIONS];
 const BOT_METHODS: &[&[Binding]] =
     &[bots::METHODS, orders::METHODS, senses::METHODS, zones::METHODS, link_kinds::METHODS];
-const MODULES: [(&str, &[&[Binding]]); 11] = [
+const MODULES: [(&str, &[&[Binding]]); 12] = [
     ("sim", &[sim::FUNCTIONS]),
     ("level", &[level::FUNCTIONS, surveying::LEVEL]),
     ("waypoints", WAYPOINTS),
+    ("navmesh", &[navmesh::FUNCTIONS]),
     ("grid", &[grid::FUNCTIONS, obstructions::FUNCTIONS]),
     ("pov", &[grid::POV]),
     ("flow", &[flow::FUNCTIONS]),

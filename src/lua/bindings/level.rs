@@ -100,7 +100,8 @@ fn floor(call: &Call) -> Result<MultiValue> {
 
 fn random_point(call: &Call) -> Result<MultiValue> {
     let class = call.class(0)?;
-    match queries::random_point(&mut call.session().world, class) {
+    let found = queries::random_point(&mut call.session().world, class);
+    match call.check(found.map_err(Into::into))? {
         Some(pos) => call.returns(call.vector(pos)?),
         None => call.returns_nil("the level has no free floor for this class"),
     }

@@ -16,6 +16,7 @@ mod install;
 mod internals;
 mod level;
 mod link_kinds;
+mod navmesh;
 mod obstructions;
 mod orders;
 mod routes;

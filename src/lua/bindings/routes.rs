@@ -111,6 +111,10 @@ fn by_waypoints(options: &mut RouteOptions) {
 
 fn route(call: &Call) -> Result<MultiValue> {
     let (answer, _) = find_route(call, Keys { except: NOT_FOR_WAYPOINTS, ..Keys::default() }, by_waypoints)?;
+    return_route(call, &answer)
+}
+
+pub fn return_route(call: &Call, answer: &RouteAnswer) -> Result<MultiValue> {
     for &pos in answer.unseen_ends() {
         call.session().warn_of_unseen_end(pos);
     }

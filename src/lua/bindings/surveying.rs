@@ -5,16 +5,24 @@ use mlua::{MultiValue, Result, Table};
 use super::editing::edit;
 use crate::app::commands::editing::EditRequest;
 use crate::app::report::CheckReport;
-use crate::authoring::survey::{Crossing, Survey, explain_no_floor, fixture_crossings};
+use crate::authoring::survey::{Survey, SurveyError, explain_no_floor};
 use crate::body::Move;
 use crate::geometry::{Aabb, Vec3};
 use crate::level::MoverKind;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::values::{from_json, record};
+use crate::nav::mesh::Crossing;
 
 pub const LEVEL: &[Binding] = &[("survey", survey), ("crossings", crossings), ("fixtures", fixtures)];
-pub const WAYPOINTS: &[Binding] = &[("pave", pave), ("cross", cross), ("trim", trim), ("check", check)];
+pub const WAYPOINTS: &[Binding] = &[
+    ("pave", pave),
+    ("cross", cross),
+    ("trim", trim),
+    ("check", check),
+    ("coverage", coverage),
+    ("progress", progress),
+];
 
 /// `waypoints.pave` adds nothing where a route takes at most this many times as long as the shortest walk.
 const DEFAULT_DETOUR: f64 = 1.05;
@@ -39,26 +47,50 @@ fn starts_and_class(call: &Call) -> Result<(Vec<Vec3>, usize)> {
 fn survey(call: &Call) -> Result<MultiValue> {
     let (starts, class) = starts_and_class(call)?;
     let physics = call.class_nav(class).physics().clone();
-    let survey = Survey::new(&*call.grid(class)?, &starts, 0);
-    let Some(survey) = survey else { return call.returns_nil(explain_no_floor(&physics)) };
+    let class_nav = call.class_nav(class);
+    let survey = match Survey::new(&class_nav.nav.mesh, &starts, 0) {
+        Ok(survey) => survey,
+        Err(SurveyError::NoFloor) => return call.returns_nil(explain_no_floor(&physics)),
+        Err(SurveyError::TooLarge(error)) => return call.check(Err(error.into())),
+    };
     for &pos in &starts {
         if let Err(error) = physics.snap_to_floor(pos) {
             return call.returns_nil(format!("the start {}", error.message(pos, &physics)));
         }
     }
-    let floor = survey.floor.iter().filter(|sample| sample.is_wanted).map(|sample| sample.pos);
+    let (corners, crossings) = (survey.corners(), survey.crossings());
+    let Survey { floor, places, .. } = survey;
     call.returns(record!(
         call.lua,
-        floor = vectors(call, floor)?,
-        corners = vectors(call, survey.corners)?,
-        places = vectors(call, survey.places)?,
-        crossings = lua_crossings(call, survey.crossings)?
+        floor = vectors(call, floor.iter().filter(|sample| sample.is_wanted).map(|sample| sample.pos))?,
+        corners = vectors(call, corners)?,
+        places = vectors(call, places)?,
+        crossings = lua_crossings(call, crossings)?
     )?)
 }
 
 fn crossings(call: &Call) -> Result<MultiValue> {
-    let found = fixture_crossings(&*call.grid(call.class(0)?)?);
+    let class = call.class(0)?;
+    let found = call.class_nav(class).nav.mesh.fixture_crossings().collect();
     call.returns(lua_crossings(call, found)?)
+}
+
+fn coverage(call: &Call) -> Result<MultiValue> {
+    let (starts, class) = starts_and_class(call)?;
+    let coverage = call.session().coverage(class, &starts);
+    coverage.map_or_else(|error| call.returns_nil(error), |share| call.returns(share))
+}
+
+fn progress(call: &Call) -> Result<MultiValue> {
+    let done = call.arg(0, "done").count()?;
+    let total = call.arg(1, "total").count()?;
+    let mut bar = call.context.progress_bar.borrow_mut();
+    if done >= total {
+        *bar = None;
+    } else {
+        bar.get_or_insert_with(|| call.session().console.sink.progress_bar("generating"))(done, total);
+    }
+    call.returns(())
 }
 
 fn fixtures(call: &Call) -> Result<MultiValue> {
@@ -86,7 +118,8 @@ fn pave(call: &Call) -> Result<MultiValue> {
     let ends = [call.arg(0, "a").end(class)?, call.arg(1, "b").end(class)?];
     let detour = options.get("detour", Arg::positive)?.unwrap_or(DEFAULT_DETOUR);
     let max_length = options.max_distance("limit")?;
-    call.grid(class)?;
+    let fits = call.class_nav(class).nav.mesh.check_size();
+    call.check(fits.map_err(Into::into))?;
     edit(call, class, EditRequest::Pave { ends, detour, max_length }, |_| true)
 }
 

@@ -9,7 +9,7 @@ use super::landmarks::Landmarks;
 use super::leaps::Leaps;
 use super::path::ZonedPos;
 use super::zones::{Cell, CellMask, GridPoint, Layer, POINT_CLEARANCE, Window, Zones};
-use crate::body::{Leg, Physics, StandError};
+use crate::body::{Physics, StandError};
 use crate::geometry::{Vec2, Vec3, cells_in_rect};
 use crate::level::Obstruction;
 use crate::nav::navcells::Navcells;
@@ -180,21 +180,6 @@ impl Grid {
         let [start, end] = [from.pos, to].map(|pos| self.zones.cells.to_grid(pos.truncate()));
         let start = GridPoint::clamped_to(self.cell_under(from)?, start, POINT_CLEARANCE);
         self.zones.sweep(Layer::All, start, end, POINT_CLEARANCE)
-    }
-
-    /// Finds the leaps off the connected floor at a position, unless that has been done.
-    pub fn find_leaps_near(&self, pos: Vec3) {
-        if self.physics().level.tile_map().is_none()
-            && let Some(cell) = self.cell_under(pos.into())
-        {
-            self.leaps.find_from(&self.navcells, &self.zones, cell.zone);
-        }
-    }
-
-    /// The leaps that have been found so far, in that order, each with the seconds that it takes.
-    pub fn leaps(&self) -> impl Iterator<Item = (Leg, f64)> {
-        let found = self.leaps.found();
-        (0..found.len()).map(move |index| (found[index].leg(&self.zones), found[index].seconds))
     }
 
     /// Runs a search in which some free cells count as blocked.

@@ -30,7 +30,6 @@ pub struct Leap {
     pub to: Cell,
     pub movement: Move,
     pub cost: u64,
-    pub seconds: f64,
 }
 
 /// Leaps by the cell that they start from.
@@ -86,7 +85,7 @@ impl Leaps {
         self.cache().regions_from.clear();
     }
 
-    pub fn found(&self) -> Arc<Vec<Leap>> {
+    fn found(&self) -> Arc<Vec<Leap>> {
         self.cache().found.clone()
     }
 
@@ -225,10 +224,10 @@ impl LeapFinder<'_> {
     }
 
     fn prove(&self, from: Cell, to: Cell) -> Option<Leap> {
-        let Proof { movement, seconds } =
+        let Proof { movement, .. } =
             prove_straight(&self.navcells.physics, self.zones.center(from), self.zones.center(to)).ok()?;
         let penalty = if matches!(movement, Move::Jump { .. }) { JUMP_PENALTY } else { DROP_PENALTY };
         let cost = octile(to.at - from.at) + self.widths_to_cells(penalty) as u64 * STRAIGHT;
-        Some(Leap { from, to, movement, seconds, cost })
+        Some(Leap { from, to, movement, cost })
     }
 }

@@ -1,17 +1,16 @@
 //! Navcells: the floors on which a class can stand, several to a column. Start at [`Navcells`].
 //!
-//! Queries use navcells instead of simulating a body: a straight line ([`Navcells::walk_line`]), or a
-//! [`Flood`] where no straight line will do.
+//! The grid is made of them, and they speed up the exact test of a straight walk, [`Navcells::walk_line`].
 
 mod building;
-mod flood;
 mod floors;
-mod legs;
+mod route_end;
+mod string_pull;
 #[cfg(test)]
 mod tests;
 mod walking;
 
-pub use flood::{Flood, RouteEnd, StepKind};
 pub use floors::{Floor, FloorId, Floors, TooLargeError};
-pub use legs::string_pull;
+pub use route_end::RouteEnd;
+pub use string_pull::string_pull;
 pub use walking::Navcells;

@@ -97,6 +97,4 @@ fn a_doorway_passes_a_body_that_fits_wherever_the_cells_lie() {
 fn a_point_does_not_slip_between_walls_that_touch_at_a_corner() {
     let navcells = nav(drawn(&["..@.", "..@.", "@@..", "...."])).navcells;
     assert!(!navcells.can_walk(at(0.5, 0.5, 0.0), at(3.5, 3.5, 0.0)));
-    assert_eq!(navcells.region(&[at(0.5, 0.5, 0.0)]).len(), 4);
-    assert_eq!(navcells.region(&[]).len(), 8);
 }

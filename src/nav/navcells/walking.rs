@@ -5,9 +5,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::floors::{FloorId, Floors, TooLargeError};
+use super::floors::{Floors, TooLargeError};
 use crate::body::{Blocked, Leg, Move, Obstacle, Physics};
-use crate::geometry::{GridTraversal, NEIGHBORS, Vec2, Vec3, horizontal_distance};
+use crate::geometry::{GridTraversal, Vec2, Vec3, horizontal_distance};
 use crate::level::Obstruction;
 
 /// Where a walk was stopped, before the obstacle has been examined.
@@ -54,18 +54,6 @@ impl Navcells {
     /// Where a body gets to when it walks from `from` until it is over `to` or is stopped.
     pub fn walk_towards(&self, from: Vec3, to: Vec3) -> Vec3 {
         self.walk(from, to).unwrap_or_else(|blocked| blocked.stop.pos)
-    }
-
-    /// The navcells that a standing body can step onto.
-    pub fn floors_near(&self, pos: Vec3) -> impl Iterator<Item = FloorId> {
-        let own = self.floors.cells.cell_at(pos.truncate());
-        let cells = [own].into_iter().chain(NEIGHBORS.map(|side| own + side));
-        cells.flat_map(|cell| self.floors.floors_in(cell)).filter_map(move |(id, floor)| {
-            let center = self.floors.cells.center(id.cell()).extend(floor.z);
-            let is_reached = self.is_level(center, pos)
-                && self.physics.walk_step(pos, center.truncate()).is_ok_and(|end| self.is_level(end, center));
-            is_reached.then_some(id)
-        })
     }
 
     /// Whether a body on a leg would run into an obstruction.

@@ -104,7 +104,7 @@ fn a_comment_that_is_added_under_unsaved_edits_survives() {
 #[test]
 fn a_moved_waypoint_has_its_links_proved_again_and_counts_as_hand_made() {
     let project = edited(&[("[7.5, 0.5,", "[2.5, 0.5,")]);
-    project.run("route LEVEL 3 4").exits(1).complains(&[
+    project.run("route LEVEL 3 4 --via waypoints").exits(1).complains(&[
         "it was edited by hand",
         "2 of 6 are broken",
         "a wall",
@@ -121,7 +121,7 @@ fn the_same_goes_for_a_file_of_version_1() {
     let fingerprint = text.lines().find(|line| line.starts_with("fingerprint")).unwrap();
     let rows = "{ id = 1, pos = [1.5, 0.5, 0], links = [2] }, { id = 2, pos = [7.5, 0.5, 0] }";
     project.write(GRAPH, format!("version = 1\nclass = 'point'\n{fingerprint}\nwaypoints = [{rows}]"));
-    project.run("route LEVEL 1 2").exits(1).complains(&["1 of 1 are broken"]);
+    project.run("route LEVEL 1 2 --via waypoints").exits(1).complains(&["1 of 1 are broken"]);
 }
 
 #[test]

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use rstar::RTree;
 use rustc_hash::FxHashSet;
 
-use super::floors::{SEARCH_RANGE, best_spots, floors_beside, floors_in, link_end};
+use super::spots::{SEARCH_RANGE, best_spots, floors_beside, floors_in, link_end};
+use super::tiles::Tiles;
 use crate::body::{Flight, Leg, Move, Physics, Proof, Shore, Site};
 use crate::body::{prove_by_fixture, prove_leg, prove_straight, prove_through, sites};
 use crate::geometry::{Aabb, Vec3};
-use crate::nav::grid::Grid;
 
 /// How many floors a thrown body tries to steer to, besides the one that it would land on.
 const MAX_LANDINGS: usize = 12;
@@ -26,31 +26,31 @@ pub struct Crossing {
 }
 
 impl Crossing {
-    fn new(from: Vec3, to: Vec3, proof: Proof) -> Self {
+    pub(super) fn new(from: Vec3, to: Vec3, proof: Proof) -> Self {
         Self { leg: Leg { from, to, movement: proof.movement }, seconds: proof.seconds }
     }
 }
 
 /// Every crossing through a fixture or water, whether or not a body can get to it.
-pub fn fixture_crossings(grid: &Grid) -> Vec<Crossing> {
-    let physics = &grid.physics().unobstructed();
+pub fn fixture_crossings(tiles: &Tiles) -> Vec<Crossing> {
+    let physics = &tiles.physics.unobstructed();
     let crossings_at = |site| match site {
         Site::Trigger { bounds, movement, spread } => {
-            through_trigger(grid, physics, bounds, movement, spread)
+            through_trigger(tiles, physics, bounds, movement, spread)
         }
-        Site::Shaft(bounds) => along_shaft(grid, physics, bounds),
+        Site::Shaft(bounds) => along_shaft(tiles, physics, bounds),
         Site::Leg(Leg { from, to, movement }) => match prove_straight(physics, from, to) {
             Ok(proof) if proof.movement == movement => vec![Crossing::new(from, to, proof)],
             _ => Vec::new(),
         },
-        Site::Spots { spots, shores, movement } => among_spots(grid, physics, &spots, &shores, movement),
+        Site::Spots { spots, shores, movement } => among_spots(tiles, physics, &spots, &shores, movement),
     };
     sites(physics).into_par_iter().flat_map_iter(crossings_at).collect()
 }
 
 /// From each floor beside a trigger: to where the body comes down, and to the floors that it can steer to.
 fn through_trigger(
-    grid: &Grid,
+    tiles: &Tiles,
     physics: &Physics,
     trigger: Aabb,
     movement: Move,
@@ -63,7 +63,7 @@ fn through_trigger(
         let apex = *flight.track.iter().max_by(|a, b| a.z.total_cmp(&b.z))?;
         let best_end = if flight.has_landed { last } else { apex };
         let around = Aabb::from_points([apex, best_end, last.with_z(last.z.max(trigger.min.z))]);
-        let landings = floors_in(grid, around.expanded(Vec3::new(spread, spread, class.step)), |pos| {
+        let landings = floors_in(tiles, around.expanded(Vec3::new(spread, spread, class.step)), |pos| {
             pos.distance(best_end)
         });
         let is_worth_it =
@@ -74,22 +74,22 @@ fn through_trigger(
             .iter()
             .take(1 + MAX_LANDINGS)
             .filter_map(|floor| {
-                best_spots(grid.physics(), floor, 3).into_iter().filter(is_worth_it).find_map(crossing_to)
+                best_spots(physics, floor, 3).into_iter().filter(is_worth_it).find_map(crossing_to)
             })
             .collect();
         if found.is_empty() { None } else { Some(found) }
     };
-    floors_beside(grid, trigger)
+    floors_beside(tiles, trigger)
         .iter()
-        .filter_map(|floor| best_spots(grid.physics(), floor, 4).into_iter().find_map(crossings_from))
+        .filter_map(|floor| best_spots(physics, floor, 4).into_iter().find_map(crossings_from))
         .flatten()
         .collect()
 }
 
 /// Both ways between each two floors that are at different heights beside a shaft.
-fn along_shaft(grid: &Grid, physics: &Physics, shaft: Aabb) -> Vec<Crossing> {
+fn along_shaft(tiles: &Tiles, physics: &Physics, shaft: Aabb) -> Vec<Crossing> {
     let ends: Vec<_> =
-        floors_beside(grid, shaft).iter().flat_map(|floor| best_spots(grid.physics(), floor, 3)).collect();
+        floors_beside(tiles, shaft).iter().flat_map(|floor| best_spots(physics, floor, 3)).collect();
     ends.par_iter()
         .flat_map(|&from| ends.par_iter().map(move |&to| (from, to)))
         .filter(|(from, to)| (from.z - to.z).abs() > physics.class.max_climb())
@@ -99,7 +99,7 @@ fn along_shaft(grid: &Grid, physics: &Physics, shaft: Aabb) -> Vec<Crossing> {
 
 /// Both ways between each spot and the nearest that it sees, and between the shores and their nearest spots.
 fn among_spots(
-    grid: &Grid,
+    tiles: &Tiles,
     physics: &Physics,
     spots: &[Vec3],
     shores: &[Shore],
@@ -123,7 +123,7 @@ fn among_spots(
         join_to_nearest(spot, NEIGHBORS);
     }
     for shore in shores {
-        for floor in floors_in(grid, shore.bounds, |_| 0.0) {
+        for floor in floors_in(tiles, shore.bounds, |_| 0.0) {
             let mut sampled = FxHashSet::default();
             for pos in floor {
                 if sampled.insert((pos / shore.spacing).floor().as_ivec3()) {

@@ -2,29 +2,34 @@
 
 use std::collections::BTreeMap;
 
+use glam::IVec2;
+
+use super::islands::Islands;
+use super::tiles::Tiles;
 use crate::body::{Physics, STAND_OFF};
-use crate::geometry::{Aabb, Vec3, cells_in_rect, horizontal_distance};
-use crate::nav::grid::Grid;
-use crate::nav::grid::zones::{Cell, Layer};
+use crate::geometry::{Aabb, CellGrid, Vec2, Vec3, bounds_overlap, horizontal_distance};
 
 /// Body widths: how far from a fixture the ends of its links are looked for.
 pub const SEARCH_RANGE: f64 = 4.0;
 
-/// The centers of the free cells in a box, grouped by region and storey. The lowest `cost` comes first,
+/// The points of the floor in a box, a navcell apart, grouped by island and storey. The lowest `cost` comes first,
 /// both within a floor and among floors.
-pub fn floors_in(grid: &Grid, bounds: Aabb, cost: impl Fn(Vec3) -> f64) -> Vec<Vec<Vec3>> {
-    let zones = &grid.zones;
-    let class = &grid.physics().class;
-    let [low, high] = [bounds.min, bounds.max].map(|corner| zones.cells.cell_at(corner.truncate()));
+pub fn floors_in(tiles: &Tiles, bounds: Aabb, cost: impl Fn(Vec3) -> f64) -> Vec<Vec<Vec3>> {
+    let class = &tiles.physics.class;
+    let area = [bounds.min, bounds.max].map(Vec3::truncate);
+    let cells = CellGrid { origin: Vec2::ZERO, cell_size: class.cell(), size: IVec2::ZERO };
+    let mut islands = Islands::default();
     let mut floors = BTreeMap::<_, Vec<_>>::new();
-    for zone in zones.overlapping(low, high) {
-        let [first, last] = zones.all()[zone as usize].bounds();
-        let cells = cells_in_rect(low.max(first), high.min(last)).map(|at| Cell { zone, at });
-        for cell in cells.filter(|&cell| zones.has(Layer::Free, cell)) {
-            let pos = zones.center(cell);
+    for polygon in tiles.tiling.overlapping(area).flat_map(|tile| tiles.ids_overlapping(tile, area)) {
+        let heights = &tiles.layer(polygon).height_range;
+        if heights.start > bounds.max.z || heights.end < bounds.min.z {
+            continue;
+        }
+        let island = islands.add(tiles, polygon, |other| bounds_overlap(tiles.polygon(other).bounds, area));
+        for pos in tiles.points_in(polygon, cells, area) {
             if bounds.contains(pos) {
                 let storey = (pos.z / (2.0 * class.height.max(class.size()))).floor() as i64;
-                floors.entry((zones.region(cell), storey)).or_default().push((cost(pos), pos));
+                floors.entry((island, storey)).or_default().push((cost(pos), pos));
             }
         }
     }
@@ -38,10 +43,10 @@ pub fn floors_in(grid: &Grid, bounds: Aabb, cost: impl Fn(Vec3) -> f64) -> Vec<V
 }
 
 /// The floors beside a fixture. The best spots are a little way off, and square on to it.
-pub fn floors_beside(grid: &Grid, fixture: Aabb) -> Vec<Vec<Vec3>> {
-    let class = &grid.physics().class;
+pub fn floors_beside(tiles: &Tiles, fixture: Aabb) -> Vec<Vec<Vec3>> {
+    let class = &tiles.physics.class;
     let range = SEARCH_RANGE * class.size();
-    floors_in(grid, fixture.expanded(Vec3::new(range, range, class.height + class.step)), |pos| {
+    floors_in(tiles, fixture.expanded(Vec3::new(range, range, class.height + class.step)), |pos| {
         let nearest = pos.clamp(fixture.min, fixture.max);
         2.0 * (horizontal_distance(pos, nearest) - STAND_OFF * class.size()).abs()
             + horizontal_distance(pos, fixture.center())

@@ -1,0 +1,172 @@
+//! The height of a storey's floor at each point. Polygons are flat outlines that span stairs and hills, and
+//! this plays the part of Recast's detail mesh.
+
+use std::ops::Range;
+
+use glam::IVec2;
+
+use super::facets::Facet;
+use super::slope::Slope;
+use crate::geometry::{
+    CellGrid, ConvexPolygon, Vec2, bounds_of, bounds_overlap, cells_in_rect, contains, edges_of,
+    nearest_on_edge,
+};
+
+/// A storey's facets, with a grid for finding those at a point.
+pub struct HeightTable {
+    cells: CellGrid,
+    /// Where each cell's entries begin, and where the last one's end.
+    starts: Vec<u32>,
+    /// Indices of facets. A cell with one entry is taken to be all on that facet's plane.
+    entries: Vec<u32>,
+    facets: Vec<StoredFacet>,
+    corners: Vec<Vec2>,
+}
+
+struct StoredFacet {
+    slope: Slope,
+    top: f64,
+    corners: Range<u32>,
+}
+
+impl StoredFacet {
+    #[inline]
+    fn height(&self, point: Vec2) -> f64 {
+        let height = self.slope.at(point);
+        if height < self.top { height } else { self.top }
+    }
+}
+
+impl HeightTable {
+    /// Heights that differ by at most `tolerance` count as the same.
+    pub fn new(facets: &[Facet], cell_size: f64, tolerance: f64) -> Self {
+        let mut corners = Vec::with_capacity(facets.iter().map(|facet| facet.area.corners().len()).sum());
+        let mut stored = Vec::with_capacity(facets.len());
+        for facet in facets {
+            let start = corners.len() as u32;
+            corners.extend(facet.area.corners());
+            stored.push(StoredFacet {
+                slope: facet.slope,
+                top: facet.top,
+                corners: start..corners.len() as u32,
+            });
+        }
+        let [min, max] = bounds_of(&corners);
+        let cells = CellGrid { origin: min, cell_size, size: ((max - min) / cell_size).as_ivec2() + 1 };
+
+        let mut pairs = Vec::new();
+        for (index, facet) in (0..).zip(facets) {
+            let [min, max] = facet.area.bounds();
+            let [low, high] = [min - tolerance, max + tolerance].map(|corner| cell_at(&cells, corner));
+            let is_thin = (high - low).min_element() == 0;
+            for cell in cells_in_rect(low, high) {
+                if is_thin || touches(&facet.area, cells.center(cell), cell_size / 2.0 + tolerance) {
+                    pairs.push((cells.index(cell) as u32, index));
+                }
+            }
+        }
+        pairs.sort_unstable();
+
+        let mut starts = Vec::with_capacity(cells.count() + 1);
+        let mut entries = Vec::new();
+        for in_cell in pairs.chunk_by(|a, b| a.0 == b.0) {
+            let (cell, first) = in_cell[0];
+            starts.resize(cell as usize + 1, entries.len() as u32);
+            let center = cells.center(IVec2::new(cell as i32 % cells.size.x, cell as i32 / cells.size.x));
+            let slope = facets[first as usize].slope;
+            let is_one_plane = in_cell.iter().all(|&(_, other)| {
+                let gap = slope.below(0.0, facets[other as usize].slope);
+                gap.excess(center).abs() + gap.normal.abs().element_sum() * cell_size <= tolerance
+            });
+            let indices = in_cell.iter().map(|&(_, index)| index);
+            if is_one_plane {
+                entries.extend(
+                    indices.max_by(|&a, &b| facets[a as usize].top.total_cmp(&facets[b as usize].top)),
+                );
+            } else {
+                entries.extend(indices);
+            }
+        }
+        starts.resize(cells.count() + 1, entries.len() as u32);
+        entries.shrink_to_fit();
+        Self { cells, starts, entries, facets: stored, corners }
+    }
+
+    /// The highest facet at a point, or else the nearest. `None` well away from the storey.
+    #[inline]
+    pub fn at(&self, point: Vec2) -> Option<f64> {
+        let cell = self.cells.index(cell_at(&self.cells, point));
+        match &self.entries[self.starts[cell] as usize..self.starts[cell + 1] as usize] {
+            &[only] => Some(self.facets[only as usize].height(point)),
+            entries => self.highest_or_nearest(entries, point),
+        }
+    }
+
+    /// The parts of an area where the floor's height is within a range. They may overlap.
+    pub fn parts_within(&self, area: &ConvexPolygon, heights: &Range<f64>) -> Vec<ConvexPolygon> {
+        let bounds = area.bounds();
+        let [low, high] = [heights.start, heights.end].map(Slope::flat);
+        let mut parts = Vec::new();
+        for StoredFacet { slope, corners, .. } in &self.facets {
+            let corners = self.corners(corners);
+            if bounds_overlap(bounds, bounds_of(corners)) {
+                let part = area.intersection(&ConvexPolygon::from_corners(corners));
+                parts.push(part.clipped([low.below(0.0, *slope), slope.below(0.0, high)]));
+            }
+        }
+        parts.retain(|part| !part.is_empty());
+        parts
+    }
+
+    /// The lowest and highest of the facets that may be within a box.
+    pub fn range_in(&self, bounds: [Vec2; 2]) -> Range<f64> {
+        let [low, high] = bounds.map(|corner| cell_at(&self.cells, corner));
+        let mut range = f64::INFINITY..f64::NEG_INFINITY;
+        for y in low.y..=high.y {
+            let [first, last] = [low.with_y(y), high.with_y(y)].map(|cell| self.cells.index(cell));
+            for &entry in &self.entries[self.starts[first] as usize..self.starts[last + 1] as usize] {
+                let StoredFacet { slope, corners, .. } = &self.facets[entry as usize];
+                let own = slope.range_over(self.corners(corners));
+                range = range.start.min(own.start)..range.end.max(own.end);
+            }
+        }
+        range
+    }
+
+    fn highest_or_nearest(&self, entries: &[u32], point: Vec2) -> Option<f64> {
+        let facets = || entries.iter().map(|&entry| &self.facets[entry as usize]);
+        let mut highest = f64::NEG_INFINITY;
+        for facet in facets() {
+            let height = facet.height(point);
+            if height > highest && contains(self.corners(&facet.corners), point) {
+                highest = height;
+            }
+        }
+        if highest.is_finite() {
+            return Some(highest);
+        }
+        let nearest_points = facets().flat_map(|facet| {
+            edges_of(self.corners(&facet.corners)).map(move |edge| (facet, nearest_on_edge(edge, point)))
+        });
+        let (facet, nearest) =
+            nearest_points.min_by_key(|(_, nearest)| nearest.distance_squared(point).to_bits())?;
+        Some(facet.height(nearest))
+    }
+
+    #[inline]
+    fn corners(&self, range: &Range<u32>) -> &[Vec2] {
+        &self.corners[range.start as usize..range.end as usize]
+    }
+}
+
+/// The cell that a point is in, or else the nearest.
+#[inline]
+fn cell_at(cells: &CellGrid, point: Vec2) -> IVec2 {
+    cells.to_grid(point).as_ivec2().clamp(IVec2::ZERO, cells.size - 1)
+}
+
+/// Whether no side of an area separates it from a square.
+fn touches(area: &ConvexPolygon, center: Vec2, half_side: f64) -> bool {
+    edges_of(area.corners())
+        .all(|[a, b]| (b - a).perp_dot(center - a) >= -half_side * (b - a).abs().element_sum())
+}

@@ -1,0 +1,283 @@
+//! The mesh's off-mesh links: leaps, which are found a tile at a time, and the crossings through fixtures and water.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::crossings::{Crossing, fixture_crossings};
+use super::ledges::find_leaps;
+use super::locate::MeshPoint;
+use super::portals::PolygonId;
+use super::tiles::Tiles;
+use crate::body::{Class, Leg, Move, Physics, Proof, prove_straight};
+use crate::geometry::{Aabb, Vec3, horizontal_distance};
+use crate::nav::navcells::Navcells;
+use crate::nav::tile_table::TileTable;
+
+/// In body widths, what a jump and any other leap cost beyond their times. A route should not leap to save a step.
+const JUMP_PENALTY: f64 = 6.0;
+const DROP_PENALTY: f64 = 2.0;
+
+/// A way from one standing spot to another that is not a walk over the mesh.
+pub struct Link {
+    pub from: Vec3,
+    pub to: Vec3,
+    /// As [`Self::cost`], but known before the proof, and never more.
+    pub min_cost: f64,
+    /// False for a link through a fixture or water.
+    pub is_leap: bool,
+    proof: OnceLock<Option<Proof>>,
+}
+
+impl Link {
+    fn leap(class: &Class, [from, to]: [Vec3; 2]) -> Self {
+        let fall = class.flight_time(0.0, to.z - from.z + class.step).unwrap_or(0.0);
+        let penalty = if to.z - from.z > class.size() { JUMP_PENALTY } else { DROP_PENALTY };
+        let min_cost = horizontal_distance(from, to).max(fall * class.speed) + penalty * class.size();
+        Self { from, to, min_cost, is_leap: true, proof: OnceLock::new() }
+    }
+
+    fn proved(class: &Class, Crossing { leg, seconds }: Crossing) -> Self {
+        let proof = Some(Proof { movement: leg.movement, seconds });
+        Self {
+            from: leg.from,
+            to: leg.to,
+            min_cost: seconds * class.speed,
+            is_leap: false,
+            proof: proof.into(),
+        }
+    }
+
+    /// The link as a body travelled it in simulation. `None` if no body can.
+    pub fn crossing(&self, physics: &Physics) -> Option<Crossing> {
+        let proof = (*self.proof.get_or_init(|| prove_straight(physics, self.from, self.to).ok()))?;
+        Some(Crossing::new(self.from, self.to, proof))
+    }
+
+    #[inline]
+    pub fn has_failed(&self) -> bool {
+        matches!(self.proof.get(), Some(None))
+    }
+
+    /// The length of a walk that is as good.
+    pub fn cost(&self, class: &Class, crossing: &Crossing) -> f64 {
+        let penalty = match crossing.leg.movement {
+            Move::Jump { .. } => JUMP_PENALTY,
+            Move::Drop { .. } => DROP_PENALTY,
+            _ => 0.0,
+        };
+        self.min_cost.max(crossing.seconds * class.speed + penalty * class.size())
+    }
+}
+
+/// The kinds of link that a route may use, as a bit for each of [`Move::KINDS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LinkKinds {
+    allowed: u32,
+    /// Whether links through fixtures and water are left out, whatever their bits.
+    is_on_foot: bool,
+}
+
+impl LinkKinds {
+    pub const ALL: Self = Self { allowed: u32::MAX, is_on_foot: false };
+    pub const ON_FOOT: Self = Self { is_on_foot: true, ..Self::ALL };
+    pub const NONE: Self = Self { allowed: 0, is_on_foot: true };
+
+    pub fn without(self, is_avoided: impl Fn(&str) -> bool) -> Self {
+        let avoided: u32 =
+            (0..).zip(Move::KINDS).filter(|&(_, name)| is_avoided(name)).map(|(bit, _)| 1 << bit).sum();
+        Self { allowed: self.allowed & !avoided, ..self }
+    }
+
+    pub fn allows(self, movement: Move) -> bool {
+        let is_listed = || {
+            (0..).zip(Move::KINDS).any(|(bit, name)| name == movement.kind() && self.allowed >> bit & 1 == 1)
+        };
+        self == Self::ALL
+            || movement == Move::Walk
+            || (is_listed() && (movement.is_on_foot() || !self.is_on_foot))
+    }
+}
+
+/// Links in groups, such as by the polygon that they start in.
+struct GroupedLinks {
+    /// Where each group begins, and where the last one ends.
+    starts: Vec<u32>,
+    links: Vec<Arc<Link>>,
+}
+
+impl GroupedLinks {
+    fn new(mut links: Vec<(usize, Arc<Link>)>, groups: usize) -> Self {
+        links.sort_by_key(|&(group, _)| group);
+        let starts = (0..=groups).map(|group| links.partition_point(|link| link.0 < group) as u32).collect();
+        Self { starts, links: links.into_iter().map(|(_, link)| link).collect() }
+    }
+
+    #[inline]
+    fn of(&self, group: usize) -> &[Arc<Link>] {
+        &self.links[self.starts[group] as usize..self.starts[group + 1] as usize]
+    }
+}
+
+#[derive(Default)]
+struct TileLinks {
+    /// Found on the level as it was built, so their proofs outlast any obstruction.
+    leaps: OnceLock<Vec<Arc<Link>>>,
+    by_polygon: OnceLock<GroupedLinks>,
+}
+
+/// The links through fixtures and water. Deep water has no polygons, so each spot in it at which links end
+/// stands for one.
+pub struct FixtureLinks {
+    pub all: Vec<Arc<Link>>,
+    /// Those that cost less than a straight walk between their ends would, as a teleporter's does.
+    pub shortcuts: Vec<Arc<Link>>,
+    pub spots: Vec<Vec3>,
+    spot_indices: FxHashMap<[u64; 3], u32>,
+    by_spot: GroupedLinks,
+}
+
+impl FixtureLinks {
+    fn new(tiles: &Tiles) -> Self {
+        let physics = &tiles.physics;
+        let crossings = tiles.with_unobstructed(fixture_crossings);
+        let all: Vec<_> =
+            crossings.into_iter().map(|it| Arc::new(Link::proved(&physics.class, it))).collect();
+
+        let mut spots = Vec::new();
+        let mut spot_indices = FxHashMap::default();
+        for end in all.iter().flat_map(|link| [link.from, link.to]).filter(|&end| physics.is_swimming(end)) {
+            spot_indices.entry(bits(end)).or_insert_with(|| {
+                spots.push(end);
+                spots.len() as u32 - 1
+            });
+        }
+        let from_spots =
+            all.iter().filter_map(|link| Some((*spot_indices.get(&bits(link.from))? as usize, link.clone())));
+        let by_spot = GroupedLinks::new(from_spots.collect(), spots.len());
+        let shortcuts =
+            all.iter().filter(|link| link.min_cost < 0.99 * horizontal_distance(link.from, link.to));
+        Self { shortcuts: shortcuts.cloned().collect(), all, spots, spot_indices, by_spot }
+    }
+}
+
+fn bits(pos: Vec3) -> [u64; 3] {
+    pos.to_array().map(f64::to_bits)
+}
+
+/// The polygons, and the links between them: all that a search reads.
+pub struct Network {
+    pub tiles: Tiles,
+    navcells: Navcells,
+    table: TileTable<TileLinks>,
+    fixtures: OnceLock<FixtureLinks>,
+}
+
+impl Network {
+    pub fn new(navcells: Navcells) -> Self {
+        let tiles = Tiles::new(navcells.physics.clone());
+        Self { table: TileTable::new(tiles.tiling.size), tiles, navcells, fixtures: OnceLock::new() }
+    }
+
+    #[inline]
+    pub fn fixtures(&self) -> &FixtureLinks {
+        self.fixtures.get().unwrap_or_else(|| {
+            // Proving them uses rayon, so it runs outside the lock, or a worker might wait for itself.
+            let fixtures = FixtureLinks::new(&self.tiles);
+            self.fixtures.get_or_init(|| fixtures)
+        })
+    }
+
+    /// The leaps that start in a tile, proved or not.
+    pub fn leaps(&self, tile: IVec2) -> &[Arc<Link>] {
+        let class = &self.tiles.physics.class;
+        let find = || {
+            find_leaps(&self.tiles, tile, class.max_climb())
+                .into_iter()
+                .map(|ends| Arc::new(Link::leap(class, ends)))
+                .collect()
+        };
+        self.table.get(tile).leaps.get_or_init(find)
+    }
+
+    #[inline]
+    pub fn links_from(&self, polygon: PolygonId) -> &[Arc<Link>] {
+        if polygon.is_underwater() {
+            return self.fixtures().by_spot.of(polygon.index());
+        }
+        let known = self.table.get(polygon.tile()).by_polygon.get();
+        known.unwrap_or_else(|| self.attach_links(polygon.tile())).of(polygon.index())
+    }
+
+    /// Where on the mesh, or in the water, a link starts or ends.
+    pub fn locate_end(&self, pos: Vec3) -> Option<MeshPoint> {
+        match self.fixtures().spot_indices.get(&bits(pos)) {
+            Some(&spot) => Some(MeshPoint { polygon: PolygonId::underwater(spot), pos }),
+            None => self.tiles.locate(pos),
+        }
+    }
+
+    pub fn bounds(&self, polygon: PolygonId) -> Aabb {
+        if polygon.is_underwater() {
+            return Aabb::from_points([self.fixtures().spots[polygon.index()]]);
+        }
+        let [min, max] = self.tiles.polygon(polygon).bounds;
+        let heights = &self.tiles.layer(polygon).height_range;
+        let level = self
+            .tiles
+            .physics
+            .level
+            .collision
+            .bounds()
+            .expanded(Vec3::splat(self.tiles.physics.class.size()));
+        Aabb {
+            min: min.extend(heights.start.max(level.min.z)),
+            max: max.extend(heights.end.min(level.max.z)),
+        }
+    }
+
+    /// How a body takes a link, if it can, may, and meets no obstruction.
+    pub fn usable(&self, link: &Link, kinds: LinkKinds) -> Option<Crossing> {
+        let crossing = link.crossing(&self.tiles.physics)?;
+        (kinds.allows(crossing.leg.movement) && !self.is_obstructed(&crossing.leg)).then_some(crossing)
+    }
+
+    /// Call this when the polygons of some tiles have been forgotten.
+    pub fn detach_links(&mut self, tiles: &[IVec2]) {
+        for &tile in tiles {
+            if let Some(links) = self.table.get_mut(tile) {
+                links.by_polygon.take();
+            }
+        }
+    }
+
+    pub fn is_obstructed(&self, leg: &Leg) -> bool {
+        let physics = &self.tiles.physics;
+        let aim = leg.movement.aim_point().unwrap_or(leg.from).truncate();
+        let [from, to] = [leg.from, leg.to].map(Vec3::truncate);
+        let near = physics.level.obstructions().near(
+            from.min(to).min(aim),
+            from.max(to).max(aim),
+            physics.hull.half_size.x,
+        );
+        near.iter().any(|obstruction| self.navcells.hits_obstruction(leg, obstruction))
+    }
+
+    #[cold]
+    fn attach_links(&self, tile: IVec2) -> &GroupedLinks {
+        let tiles = &self.tiles;
+        tiles.build(tiles.tiling.around(tile));
+        let fixtures = self.fixtures().all.iter();
+        let near = fixtures
+            .filter(|link| (tiles.tiling.tile_at(link.from.truncate()) - tile).abs().max_element() <= 1);
+        let mut attached = Vec::new();
+        for link in self.leaps(tile).iter().chain(near) {
+            if let Some(start) = self.locate_end(link.from).filter(|start| start.polygon.tile() == tile) {
+                attached.push((start.polygon.index(), link.clone()));
+            }
+        }
+        let polygons = tiles.polygons(tile).polygons.len();
+        self.table.get(tile).by_polygon.get_or_init(|| GroupedLinks::new(attached, polygons))
+    }
+}

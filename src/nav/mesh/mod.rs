@@ -1,0 +1,50 @@
+//! One class's navmesh: convex polygons, in tiles, of where the body's center can be. Start at [`NavMesh`].
+//!
+//! - Building a tile: `grown`, `facets`, `storeys`, `outline` and `heights` make its `layer`s, once. `polygons`,
+//!   `decompose` and `portals` cut those into polygons, and again when an obstruction changes. `tiles` keeps them.
+//! - Local questions: `locate`, `raycast` and `ground`.
+//! - Off-mesh `links`: from `ledges`, and `crossings` through fixtures.
+//! - Paths: `search` finds a `corridor`, and `funnel` pulls it taut. `reach` knows when there is none.
+
+mod corridor;
+mod crossings;
+mod decompose;
+mod facets;
+mod funnel;
+mod ground;
+mod grown;
+mod heights;
+mod islands;
+mod layer;
+mod ledges;
+mod links;
+mod locate;
+mod navmesh;
+mod outline;
+mod path;
+mod polygons;
+mod portals;
+mod raycast;
+mod reach;
+mod search;
+mod slope;
+mod spots;
+mod storeys;
+mod swing;
+#[cfg(test)]
+mod tests;
+mod tiles;
+mod tiling;
+mod wireframe;
+
+pub use crossings::Crossing;
+pub use ground::GroundTracer;
+pub use islands::{FloorSampler, Islands};
+pub use ledges::find_leaps;
+pub use links::{Link, LinkKinds};
+pub use locate::MeshPoint;
+pub use navmesh::{MeshOptions, NavMesh};
+pub use path::{MeshError, MeshPath};
+pub use portals::PolygonId;
+pub use tiles::Tiles;
+pub use wireframe::Wireframe;

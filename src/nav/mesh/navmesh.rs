@@ -1,0 +1,327 @@
+//! One class's navmesh, and paths over it.
+
+use std::sync::OnceLock;
+
+use super::corridor::follow_corridor;
+use super::crossings::Crossing;
+use super::islands::Islands;
+use super::links::{LinkKinds, Network};
+use super::locate::MeshPoint;
+use super::path::{MAX_TILES, MeshError, MeshPath, too_large};
+use super::reach::Closures;
+use super::search::{Outcome, Query, Search, Step};
+use super::tiles::Tiles;
+use crate::body::{Leg, Move, Physics, StandError, prove_straight};
+use crate::geometry::Vec3;
+use crate::level::Obstruction;
+use crate::nav::navcells::{Navcells, RouteEnd, TooLargeError};
+use crate::nav::pool::Pool;
+
+/// A search that has taken this many nodes asks whether its goal can be reached at all, before it goes on.
+const NODES_BEFORE_DOUBT: usize = 4096;
+/// An end that is off the mesh tries this many of the nearest points, within so many body widths.
+const MAX_JOIN_TRIES: usize = 8;
+const MAX_JOIN_DISTANCE: f64 = 4.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct MeshOptions {
+    pub kinds: LinkKinds,
+    /// Where an end cannot be reached, use the nearest point that can.
+    pub nearest: bool,
+    /// A way that costs more than this length of plain ground counts as none.
+    pub max_cost: f64,
+}
+
+impl MeshOptions {
+    pub const ANY_MOVE: Self = Self { kinds: LinkKinds::ALL, nearest: false, max_cost: f64::INFINITY };
+    pub const WALKS: Self = Self { kinds: LinkKinds::NONE, ..Self::ANY_MOVE };
+}
+
+/// An end of a path, joined to the mesh.
+#[derive(Clone, Copy)]
+struct PathEnd {
+    /// Where the body stands.
+    feet: Vec3,
+    point: MeshPoint,
+    /// The proved leg between the feet and the point, if the feet are off the mesh.
+    join: Option<Crossing>,
+}
+
+/// Any number of threads may query a navmesh at once, and no answer depends on what was asked before.
+pub struct NavMesh {
+    pub network: Network,
+    closures: Closures,
+    islands: OnceLock<Islands>,
+    searches: Pool<Search>,
+    /// No ground costs less.
+    min_rate: f64,
+}
+
+impl NavMesh {
+    pub fn new(navcells: Navcells) -> Self {
+        let min_rate = min_rate(&navcells.physics);
+        Self {
+            network: Network::new(navcells),
+            closures: Closures::default(),
+            islands: OnceLock::new(),
+            searches: Pool::default(),
+            min_rate,
+        }
+    }
+
+    #[inline]
+    pub fn tiles(&self) -> &Tiles {
+        &self.network.tiles
+    }
+
+    #[inline]
+    pub fn physics(&self) -> &Physics {
+        &self.tiles().physics
+    }
+
+    /// Refuses a level that is too large for work that may cover all of it.
+    pub fn check_size(&self) -> Result<(), TooLargeError> {
+        if self.is_too_large() { Err(too_large(self.physics())) } else { Ok(()) }
+    }
+
+    /// Recuts the tiles under an obstruction or a paint that has been added or removed.
+    pub fn obstruction_changed(&mut self, changed: &Obstruction) {
+        let touched = self.network.tiles.obstruction_changed(changed);
+        self.network.detach_links(&touched);
+        self.closures = Closures::default();
+        self.islands.take();
+        if changed.paint.is_some() {
+            self.min_rate = min_rate(self.physics());
+        }
+    }
+
+    /// As [`Physics::snap_to_floor`], with the spot's place on the mesh. Most positions are on the floor or just
+    /// over it, and need no sweep.
+    #[inline]
+    pub fn stand(&self, pos: Vec3) -> Result<(Vec3, Option<MeshPoint>), StandError> {
+        let tiles = self.tiles();
+        let skin = tiles.physics.hull.skin;
+        if let Some(point) = tiles.floor_at(pos.truncate(), pos.z - tiles.height_tolerance()..pos.z + skin) {
+            return Ok((point.pos, Some(point)));
+        }
+        let feet = tiles.physics.snap_to_floor(pos)?;
+        Ok((feet, tiles.locate(feet)))
+    }
+
+    /// Whether the mesh has a straight walk between two standing spots. It errs on the safe side.
+    pub fn can_walk(&self, from: Vec3, to: Vec3) -> bool {
+        self.tiles().locate(from).is_some_and(|from| self.can_walk_from(from, to))
+    }
+
+    #[inline]
+    pub fn can_walk_from(&self, from: MeshPoint, to: Vec3) -> bool {
+        self.tiles().locate(to).is_some_and(|to| self.tiles().is_straight_walk(from, to))
+    }
+
+    /// Walks straight from the floor under one position towards another. Gives where the body ends, and whether
+    /// that is on the floor under `to`. `None` if the mesh has no floor under `from`.
+    #[inline]
+    pub fn raycast(&self, from: Vec3, to: Vec3) -> Option<(Vec3, bool)> {
+        let tiles = self.tiles();
+        let (end, is_over_goal) = tiles.walk_towards(tiles.floor_under(from)?, to.truncate());
+        let is_level = |pos: Vec3| (end.pos.z - pos.z).abs() <= tiles.height_tolerance();
+        Some((
+            end.pos,
+            is_over_goal && (is_level(to) || tiles.floor_under(to).is_some_and(|floor| is_level(floor.pos))),
+        ))
+    }
+
+    /// Every island. This builds the whole mesh.
+    pub fn islands(&self) -> Result<&Islands, TooLargeError> {
+        self.check_size()?;
+        Ok(self.islands.get().unwrap_or_else(|| {
+            // The build uses rayon, so it runs outside the lock, or a worker might wait for itself.
+            let islands = Islands::whole(self.tiles());
+            self.islands.get_or_init(|| islands)
+        }))
+    }
+
+    /// Where a body gets to when it walks from a standing spot until it is over `to`, or meets the mesh's edge.
+    pub fn walk_towards(&self, from: Vec3, to: Vec3) -> Vec3 {
+        let tiles = self.tiles();
+        tiles.locate(from).map_or(from, |start| tiles.walk_towards(start, to.truncate()).0.pos)
+    }
+
+    /// The same legs, with each corner between walks moved half a navcell off the wall, where that can be walked.
+    pub fn with_room_at_corners(&self, mut legs: Vec<Leg>) -> Vec<Leg> {
+        let room = self.physics().class.cell() * std::f64::consts::FRAC_1_SQRT_2;
+        for index in 1..legs.len() {
+            let [before, after] = [legs[index - 1], legs[index]];
+            let outward = (before.heading() - after.heading()).normalize_or_zero();
+            if before.movement == Move::Walk && after.movement == Move::Walk {
+                let corner = self.walk_towards(before.to, before.to + outward.extend(0.0) * room);
+                if self.can_walk(before.from, corner) && self.can_walk(corner, after.to) {
+                    legs[index - 1].to = corner;
+                    legs[index].from = corner;
+                }
+            }
+        }
+        legs
+    }
+
+    /// A distance that no way on foot from a start, or to a goal, goes beyond. Infinite unless an earlier
+    /// question has shown the point to be cut off.
+    pub fn known_range(&self, point: MeshPoint, which: RouteEnd) -> f64 {
+        let bounds = self.closures.known_bounds(point.polygon, which, LinkKinds::ON_FOOT);
+        let farthest =
+            bounds.map(|bounds| (bounds.min - point.pos).abs().max((bounds.max - point.pos).abs()).length());
+        farthest.map_or(f64::INFINITY, |distance| distance + MAX_JOIN_DISTANCE * self.physics().class.size())
+    }
+
+    pub fn path(&self, from: Vec3, to: Vec3, options: &MeshOptions) -> Result<MeshPath, MeshError> {
+        if self.is_too_large() {
+            return Err(MeshError::TooLarge);
+        }
+        let start = self.join(from, RouteEnd::Start);
+        let goal = self.join(to, RouteEnd::Goal);
+        match start.and_then(|start| self.path_between(start, goal?, options)) {
+            Err(error) if options.nearest => {
+                let path = self.nearest_path([from, to], [start.ok(), goal.ok()], options).ok_or(error)?;
+                Ok(MeshPath { shortfall: Some(error), ..path })
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Every crossing through a fixture or water, whether or not a body can get to it.
+    pub fn fixture_crossings(&self) -> impl Iterator<Item = Crossing> {
+        self.network.fixtures().all.iter().filter_map(|link| link.crossing(self.physics()))
+    }
+
+    /// Whether there is a path, without finding it.
+    pub fn check_reachable(&self, from: Vec3, to: Vec3, kinds: LinkKinds) -> Result<(), MeshError> {
+        if self.is_too_large() {
+            return Err(MeshError::TooLarge);
+        }
+        let (start, goal) = (self.join(from, RouteEnd::Start)?, self.join(to, RouteEnd::Goal)?);
+        let is_reachable = self.closures.is_reachable(&self.network, start.point, goal.point, kinds);
+        if is_reachable { Ok(()) } else { Err(MeshError::Unreachable(start.feet, to)) }
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.tiles().tiling.size.as_dvec2().element_product() > MAX_TILES
+    }
+
+    fn join(&self, given: Vec3, which: RouteEnd) -> Result<PathEnd, MeshError> {
+        let physics = self.physics();
+        let (feet, point) = self.stand(given).map_err(|error| MeshError::CannotStand(which, given, error))?;
+        let feet = physics.as_given(given, feet);
+        match point {
+            Some(point) => Ok(PathEnd { feet, point, join: None }),
+            None => self.join_by_proof(feet, which).ok_or(MeshError::OffMesh(which, given)),
+        }
+    }
+
+    /// Joins a swimmer to a spot in the water, or a body on a narrow perch to the floor near it.
+    fn join_by_proof(&self, feet: Vec3, which: RouteEnd) -> Option<PathEnd> {
+        let tiles = self.tiles();
+        let physics = &tiles.physics;
+        let mut near: Vec<_> = if physics.is_swimming(feet) {
+            self.network.fixtures().spots.clone()
+        } else {
+            let points = tiles.points_near(feet.truncate(), MAX_JOIN_DISTANCE * physics.class.size());
+            points.map(|point| physics.away_from_walls(point.pos, physics.class.size() / 2.0)).collect()
+        };
+        near.sort_by_cached_key(|spot| spot.distance_squared(feet).to_bits());
+        near.into_iter().take(MAX_JOIN_TRIES).find_map(|spot| {
+            let (from, to) = which.in_travel_order(feet, spot);
+            let point =
+                if physics.is_swimming(spot) { self.network.locate_end(spot) } else { tiles.locate(spot) }?;
+            let join = Crossing::new(from, to, prove_straight(physics, from, to).ok()?);
+            (!self.network.is_obstructed(&join.leg)).then_some(PathEnd { feet, point, join: Some(join) })
+        })
+    }
+
+    fn path_between(
+        &self,
+        start: PathEnd,
+        goal: PathEnd,
+        options: &MeshOptions,
+    ) -> Result<MeshPath, MeshError> {
+        let from = start.join.map_or(start.feet, |join| join.leg.to);
+        let to = goal.join.map_or(goal.feet, |join| join.leg.from);
+        let query = Query {
+            start: start.point,
+            goal: goal.point,
+            kinds: options.kinds,
+            min_rate: self.min_rate,
+            max_cost: options.max_cost,
+        };
+        let unreachable = MeshError::Unreachable(start.feet, goal.feet);
+        if [start.join, goal.join].iter().flatten().any(|join| !options.kinds.allows(join.leg.movement)) {
+            return Err(unreachable);
+        }
+        let (steps, cost) = self.search(&query).ok_or(unreachable)?;
+        let mut path = MeshPath::new(start.feet, cost);
+        path.add_crossings(start.join);
+        follow_corridor(self.tiles(), &mut path, [start.point, goal.point], &steps, to);
+        path.add_crossings(goal.join);
+        if path.legs.is_empty() {
+            path.legs.push(Leg { from, to, movement: Move::Walk });
+        }
+        Ok(path)
+    }
+
+    /// The corridor, and its cost. A straight walk has no steps.
+    fn search(&self, query: &Query) -> Option<(Vec<Step>, f64)> {
+        let Self { network, closures, .. } = self;
+        let &Query { start, goal, kinds, .. } = query;
+        let level = &network.tiles.physics.level;
+        let may_be_straight = level.paints.is_empty()
+            && level.fixtures.teleporters.is_empty()
+            && !(start.polygon.is_underwater() || goal.polygon.is_underwater());
+        if may_be_straight && network.tiles.is_straight_walk(start, goal) {
+            let cost = start.pos.truncate().distance(goal.pos.truncate());
+            return (cost <= query.max_cost).then_some((Vec::new(), cost));
+        } else if closures.rules_out(start.polygon, goal.polygon, kinds) {
+            return None;
+        }
+        self.searches.with(Search::default, |search| {
+            search.begin(network, query);
+            let mut outcome = search.run(network, query, NODES_BEFORE_DOUBT);
+            // The floods also run after a search that failed, so that the next one is a look-up.
+            let is_in_doubt = query.max_cost.is_infinite() && !matches!(outcome, Outcome::Found);
+            if is_in_doubt && !closures.is_reachable(network, start, goal, kinds) {
+                return None;
+            }
+            if let Outcome::Paused = outcome {
+                outcome = search.run(network, query, usize::MAX);
+            }
+            matches!(outcome, Outcome::Found).then(|| (search.corridor(network), search.cost()))
+        })
+    }
+
+    /// A start that is off the mesh moves to the nearest point that leads to the goal. Then a goal that cannot be
+    /// reached moves to the nearest point that can.
+    fn nearest_path(
+        &self,
+        [from, to]: [Vec3; 2],
+        [start, goal]: [Option<PathEnd>; 2],
+        options: &MeshOptions,
+    ) -> Option<MeshPath> {
+        let leads = |from, to| self.closures.is_reachable(&self.network, from, to, options.kinds);
+        let at = |point: MeshPoint| PathEnd { feet: point.pos, point, join: None };
+        let start = match start {
+            Some(start) => start,
+            None => at(self
+                .tiles()
+                .nearest_where(from, |point| goal.is_none_or(|goal| leads(point, goal.point)))?),
+        };
+        let goal = match goal.filter(|goal| leads(start.point, goal.point)) {
+            Some(goal) => goal,
+            None => self.tiles().nearest_where(to, |point| leads(start.point, point)).map_or(start, at),
+        };
+        self.path_between(start, goal, options).ok()
+    }
+}
+
+fn min_rate(physics: &Physics) -> f64 {
+    let costs =
+        physics.level.paints.all().into_iter().filter_map(|paint| paint.cost_for(&physics.class.name));
+    costs.fold(1.0, f32::min).into()
+}

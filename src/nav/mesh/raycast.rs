@@ -1,0 +1,80 @@
+//! A straight walk over the mesh, from polygon to polygon.
+
+use super::locate::MeshPoint;
+use super::portals::PolygonId;
+use super::tiles::Tiles;
+use crate::geometry::{Vec2, edges_of};
+
+/// In lattice units. A line that misses a portal by less goes through it.
+const GRAZE: f64 = 1.0 / 64.0;
+/// Rounding could send a line round and round a corner, so it gives up after this many polygons without getting on.
+const MAX_STALLS: u32 = 64;
+
+/// Where a straight walk ends.
+pub struct RayEnd {
+    pub polygon: PolygonId,
+    pub point: Vec2,
+    /// False if the floor's edge stopped the walk.
+    pub has_arrived: bool,
+}
+
+impl Tiles {
+    /// Walks from a point in a polygon until it is over `to`, or is stopped.
+    #[inline]
+    pub fn raycast(&self, mut polygon: PolygonId, from: Vec2, to: Vec2) -> RayEnd {
+        let line = to - from;
+        let graze = GRAZE * self.tiling.unit * line.abs().element_sum();
+        let mut progress = 0.0;
+        let mut stalls = 0;
+        while stalls < MAX_STALLS {
+            // Where the line passes through a corner two portals may do, so the better one is taken.
+            let mut exit = None;
+            let mut best_margin = -graze;
+            for portal in self.portals(polygon) {
+                let left = line.perp_dot(portal.left - from);
+                let right = line.perp_dot(portal.right - from);
+                let margin = if left < -right { left } else { -right };
+                if margin >= best_margin && left - right > graze {
+                    best_margin = margin;
+                    exit = Some((portal, left - right));
+                }
+            }
+            let Some((portal, width)) = exit else { break };
+            let fraction = (portal.right - from).perp_dot(portal.left - portal.right) / width;
+            if fraction >= 1.0 {
+                return RayEnd { polygon, point: to, has_arrived: true };
+            }
+            stalls = if fraction > progress { 0 } else { stalls + 1 };
+            progress = fraction.max(progress);
+            polygon = portal.to;
+        }
+        let mut fraction = 1.0;
+        for [a, b] in edges_of(self.corners(polygon)) {
+            let approach = line.perp_dot(b - a);
+            if approach > graze {
+                fraction = ((a - from).perp_dot(b - a) / approach).min(fraction);
+            }
+        }
+        let has_arrived = (1.0 - fraction) * line.abs().element_sum() <= GRAZE * self.tiling.unit;
+        RayEnd { polygon, point: from + line * fraction.max(progress), has_arrived }
+    }
+
+    /// Whether a straight walk joins two points of the mesh.
+    #[inline]
+    pub fn is_straight_walk(&self, from: MeshPoint, to: MeshPoint) -> bool {
+        if from.polygon == to.polygon {
+            return true;
+        }
+        let end = self.raycast(from.polygon, from.pos.truncate(), to.pos.truncate());
+        end.has_arrived
+            && (end.polygon == to.polygon
+                || (self.height(end.polygon, end.point) - to.pos.z).abs() <= self.height_tolerance())
+    }
+
+    /// Where a straight walk towards `to` ends, and whether that is over `to`.
+    #[inline]
+    pub fn walk_towards(&self, from: MeshPoint, to: Vec2) -> (MeshPoint, bool) {
+        let RayEnd { polygon, point, has_arrived } = self.raycast(from.polygon, from.pos.truncate(), to);
+        (MeshPoint { polygon, pos: point.extend(self.height(polygon, point)) }, has_arrived)
+    }
+}
