@@ -218,6 +218,8 @@ function generator.run(options)
     end
   end
   waypoints.prune(for_class(state, { keep_hand = true, keep = keep, only = added, cover = survey.floor }))
+  -- Pruning weighs only routes between waypoints, so it takes drops and corners that short routes need.
+  add_crossings(state)
   add_corners(state)
   if options.budget then
     waypoints.trim(options.budget, for_class(state, { cover = survey.floor }))

@@ -47,6 +47,18 @@ fn a_routes_points_and_length_follow_a_hill() {
 }
 
 #[test]
+fn a_generated_graph_drops_from_all_along_a_ledge() {
+    let mut parts =
+        vec![("floor", [0.0, -1.0, 0.0], [40.0, 0.0, 10.0]), ("ledge", [0.0, 0.0, 10.0], [40.0, 2.5, 16.0])];
+    let stair = |n: f64| ("stair", [36.0, 0.0, 10.0 - 0.4 * n], [39.0, 2.5 - 0.25 * n, 10.4 - 0.4 * n]);
+    parts.extend((1..10).map(f64::from).map(stair));
+    let project = Project::built(&parts);
+    project.run("generate LEVEL").exits(0);
+    project
+        .check("for x = 2, 32, 3 do assert(waypoints.route({ x, 2.5, 13 }, { x, 0, 6 }).length < 20, x) end");
+}
+
+#[test]
 fn check_finds_a_drop_that_the_graph_lacks() {
     let project = Project::depot();
     project.run("generate LEVEL --fresh").exits(0);
