@@ -79,7 +79,7 @@ fn measure(folder: &Path, threads: usize, command: &str, level: &Path, args: &[&
         .arg(level)
         .args(args)
         .arg("--waypoints")
-        .arg(folder.join(command).with_extension("toml"));
+        .arg(folder.join(level.file_name().unwrap()).with_extension("toml"));
     program.env("RAYON_NUM_THREADS", threads.to_string());
     let mut bytes = None;
     let seconds = microseconds(&mut || bytes = run_for_peak_memory(&mut program)) / 1e6;

@@ -8,7 +8,7 @@ use glam::IVec2;
 use super::facets::Facet;
 use super::slope::Slope;
 use crate::geometry::{
-    CellGrid, ConvexPolygon, Vec2, bounds_of, bounds_overlap, cells_in_rect, contains, edges_of,
+    Aabb, CellGrid, ConvexPolygon, Vec2, bounds_of, bounds_overlap, cells_in_rect, contains, edges_of,
     nearest_on_edge,
 };
 
@@ -17,7 +17,7 @@ pub struct HeightTable {
     cells: CellGrid,
     /// Where each cell's entries begin, and where the last one's end.
     starts: Vec<u32>,
-    /// Indices of facets. A cell with one entry is taken to be all on that facet's plane.
+    /// Indices of facets, highest first. A cell with one entry is taken to be all on that facet's plane.
     entries: Vec<u32>,
     facets: Vec<StoredFacet>,
     corners: Vec<Vec2>,
@@ -26,6 +26,7 @@ pub struct HeightTable {
 struct StoredFacet {
     slope: Slope,
     top: f64,
+    bounds: Aabb,
     corners: Range<u32>,
 }
 
@@ -48,6 +49,7 @@ impl HeightTable {
             stored.push(StoredFacet {
                 slope: facet.slope,
                 top: facet.top,
+                bounds: facet.slope.bounds(&facet.area),
                 corners: start..corners.len() as u32,
             });
         }
@@ -84,7 +86,10 @@ impl HeightTable {
                     indices.max_by(|&a, &b| facets[a as usize].top.total_cmp(&facets[b as usize].top)),
                 );
             } else {
+                let first = entries.len();
                 entries.extend(indices);
+                let peak = |index: u32| stored[index as usize].bounds.max.z;
+                entries[first..].sort_by(|&a, &b| peak(b).total_cmp(&peak(a)));
             }
         }
         starts.resize(cells.count() + 1, entries.len() as u32);
@@ -95,11 +100,30 @@ impl HeightTable {
     /// The highest facet at a point, or else the nearest. `None` well away from the storey.
     #[inline]
     pub fn at(&self, point: Vec2) -> Option<f64> {
-        let cell = self.cells.index(cell_at(&self.cells, point));
-        match &self.entries[self.starts[cell] as usize..self.starts[cell + 1] as usize] {
-            &[only] => Some(self.facets[only as usize].height(point)),
-            entries => self.highest_or_nearest(entries, point),
+        self.highest_at(point).or_else(|| self.nearest_to(point))
+    }
+
+    /// The highest facet at a point.
+    #[inline]
+    fn highest_at(&self, point: Vec2) -> Option<f64> {
+        let entries = self.entries_at(point);
+        if let &[only] = entries {
+            return Some(self.facets[only as usize].height(point));
         }
+        let mut highest = f64::NEG_INFINITY;
+        for facet in entries.iter().map(|&entry| &self.facets[entry as usize]) {
+            let Aabb { min, max } = facet.bounds;
+            if max.z <= highest {
+                break;
+            }
+            if bounds_overlap([min.truncate(), max.truncate()], [point; 2])
+                && facet.height(point) > highest
+                && contains(self.corners(&facet.corners), point)
+            {
+                highest = facet.height(point);
+            }
+        }
+        highest.is_finite().then_some(highest)
     }
 
     /// The parts of an area where the floor's height is within a range. They may overlap.
@@ -107,10 +131,9 @@ impl HeightTable {
         let bounds = area.bounds();
         let [low, high] = [heights.start, heights.end].map(Slope::flat);
         let mut parts = Vec::new();
-        for StoredFacet { slope, corners, .. } in &self.facets {
-            let corners = self.corners(corners);
-            if bounds_overlap(bounds, bounds_of(corners)) {
-                let part = area.intersection(&ConvexPolygon::from_corners(corners));
+        for StoredFacet { slope, corners, bounds: own, .. } in &self.facets {
+            if bounds_overlap(bounds, [own.min.truncate(), own.max.truncate()]) {
+                let part = area.intersection(&ConvexPolygon::from_corners(self.corners(corners)));
                 parts.push(part.clipped([low.below(0.0, *slope), slope.below(0.0, high)]));
             }
         }
@@ -125,27 +148,22 @@ impl HeightTable {
         for y in low.y..=high.y {
             let [first, last] = [low.with_y(y), high.with_y(y)].map(|cell| self.cells.index(cell));
             for &entry in &self.entries[self.starts[first] as usize..self.starts[last + 1] as usize] {
-                let StoredFacet { slope, corners, .. } = &self.facets[entry as usize];
-                let own = slope.range_over(self.corners(corners));
-                range = range.start.min(own.start)..range.end.max(own.end);
+                let Aabb { min, max } = self.facets[entry as usize].bounds;
+                range = range.start.min(min.z)..range.end.max(max.z);
             }
         }
         range
     }
 
-    fn highest_or_nearest(&self, entries: &[u32], point: Vec2) -> Option<f64> {
-        let facets = || entries.iter().map(|&entry| &self.facets[entry as usize]);
-        let mut highest = f64::NEG_INFINITY;
-        for facet in facets() {
-            let height = facet.height(point);
-            if height > highest && contains(self.corners(&facet.corners), point) {
-                highest = height;
-            }
-        }
-        if highest.is_finite() {
-            return Some(highest);
-        }
-        let nearest_points = facets().flat_map(|facet| {
+    #[inline]
+    fn entries_at(&self, point: Vec2) -> &[u32] {
+        let cell = self.cells.index(cell_at(&self.cells, point));
+        &self.entries[self.starts[cell] as usize..self.starts[cell + 1] as usize]
+    }
+
+    fn nearest_to(&self, point: Vec2) -> Option<f64> {
+        let facets = self.entries_at(point).iter().map(|&entry| &self.facets[entry as usize]);
+        let nearest_points = facets.flat_map(|facet| {
             edges_of(self.corners(&facet.corners)).map(move |edge| (facet, nearest_on_edge(edge, point)))
         });
         let (facet, nearest) =

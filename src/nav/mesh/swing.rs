@@ -60,22 +60,20 @@ fn safer_corner(tiles: &Tiles, [previous, corner, next]: [MeshPoint; 3]) -> Opti
 /// Whether a swing to either side stays on even ground, or else on the mesh.
 fn can_swing(tiles: &Tiles, from: MeshPoint, to: MeshPoint) -> bool {
     let layer = tiles.layer(from.polygon);
-    if layer.is_flat() && from.polygon.tile() == to.polygon.tile() {
+    if layer.is_flat() {
         return true;
     }
-    let physics = &tiles.physics;
-    let (width, step) = (physics.class.width, physics.class.step);
+    let (width, step) = (tiles.physics.class.width, tiles.physics.class.step);
     let length = horizontal_distance(from.pos, to.pos);
     let heading = (to.pos - from.pos).truncate().normalize_or_zero();
     let stations = SWING_STATIONS.map(|along| from.pos.truncate() + heading * (along * width).min(length));
+    let on_line = stations.map(|station| layer.height(&tiles.physics, station));
     [1.0, -1.0].into_iter().all(|side| {
         let aside = heading.perp() * side * SWING_WIDTH * width;
-        let is_uneven = |&station: &Vec2| match [station, station + aside].map(|at| layer.height(physics, at))
-        {
-            [Some(on_line), Some(beside)] => (UNEVEN_SHARE * step..=step).contains(&(beside - on_line).abs()),
-            _ => false,
-        };
-        !stations.iter().any(is_uneven) || is_swing_on_mesh(tiles, from, stations, aside)
+        let mut rises = (stations.iter().zip(on_line))
+            .filter_map(|(&station, height)| Some(layer.height(&tiles.physics, station + aside)? - height?));
+        !rises.any(|rise| (UNEVEN_SHARE * step..=step).contains(&rise.abs()))
+            || is_swing_on_mesh(tiles, from, stations, aside)
     })
 }
 
