@@ -281,11 +281,11 @@ scenario("links that a mistake in the config breaks are drawn as closed, until i
   const tab = await project.start("view", DEPOT);
   await tab.lacks(CLOSED);
   project.write("config/waypost.toml", "classes.human.jump = 0");
-  await tab.shows("#counts", /links 177 · closed 10/);
+  await tab.shows("#counts", /links 178 · closed 10/);
   await tab.shows("#legend", /closed link/);
   await tab.draws(CLOSED, undefined, 20);
   project.write("config/waypost.toml", "# as it was");
-  await tab.shows("#counts", /links 187 · bots/);
+  await tab.shows("#counts", /links 188 · bots/);
   await tab.lacks(CLOSED);
 });
 
