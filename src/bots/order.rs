@@ -41,7 +41,7 @@ pub enum Via {
 impl Via {
     /// The waypoints if there are any, except in a room of several zones: waypoints do not know their zone.
     pub(crate) fn default_for(router: Router) -> Self {
-        let has_zones = router.physics().level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1);
+        let has_zones = router.physics().level.is_room_of_several_zones();
         if router.graph.is_empty() || has_zones { Self::over_floor(router) } else { Self::Waypoints }
     }
 

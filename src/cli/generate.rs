@@ -19,7 +19,7 @@ pub fn run(args: &GenerateArgs) -> Result<ExitCode, Error> {
     args.output.check(&session)?;
     let from = parse_start(&session, args.from.as_deref())?;
     session.warn_of_broken_fixtures();
-    if session.world.level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1) {
+    if session.world.level.is_room_of_several_zones() {
         session.console.warn(
             "waypoints know nothing of a room's zones, so bots there go by the grid unless told otherwise",
         );

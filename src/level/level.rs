@@ -38,6 +38,10 @@ pub struct Level {
 }
 
 impl Level {
+    pub fn is_room_of_several_zones(&self) -> bool {
+        self.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1)
+    }
+
     /// Makes a Z-up level with no places or fixtures.
     pub fn new(geometry: impl Collision + 'static, default_class: &'static str) -> Self {
         Self {

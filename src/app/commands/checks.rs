@@ -50,7 +50,7 @@ pub fn distance_band(beyond: Option<f64>, within: Option<f64>) -> Result<(), Err
 
 /// Refuses a level on which the navmesh cannot be searched.
 pub fn navmesh(nav: &Nav) -> Result<(), Error> {
-    let has_zones = nav.physics().level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1);
+    let has_zones = nav.physics().level.is_room_of_several_zones();
     require(
         !has_zones,
         "via",

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::problem::{Problem, ProblemKind};
 use crate::authoring::survey::Survey;
 use crate::body::Move;
-use crate::geometry::round_for_display;
+use crate::geometry::{horizontal_distance, round_for_display};
 use crate::nav::mesh::{Crossing, Link, LinkKinds};
 use crate::waypoints::{End, RouteError, Router, RouterOptions};
 
@@ -29,9 +29,8 @@ pub fn find(router: Router, survey: &Survey) -> Vec<Problem> {
         };
         let saves_much = |seconds: f64| route_seconds > MAX_STRETCH * seconds + MAX_EXTRA_SECONDS;
         // A proof is dear, so the least time that the link could take is tried first.
-        let may_save_much = saves_much(
-            link.from.truncate().distance(link.to.truncate()).min(link.min_cost) / physics.class.speed,
-        );
+        let may_save_much =
+            saves_much(horizontal_distance(link.from, link.to).min(link.min_cost) / physics.class.speed);
         let crossing = may_save_much.then(|| router.nav.mesh.network.usable(link, LinkKinds::ALL))??;
         (crossing.leg.movement != Move::Walk && saves_much(crossing.seconds))
             .then_some((crossing, route_seconds))

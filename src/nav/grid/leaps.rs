@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::zones::{Cell, Layer, STRAIGHT, Zones, octile};
-use crate::body::{Class, Leg, Move, Proof, prove_straight};
+use crate::body::{Leg, Move, Proof, prove_straight};
 use crate::geometry::{CARDINALS, Vec3, offset_up};
 use crate::nav::navcells::Navcells;
 
@@ -51,11 +51,6 @@ impl Leap {
             && zones.region(self.from) != zones.region(self.to)
             && !near().iter().any(|obstruction| navcells.hits_obstruction(&leg, obstruction))
     }
-}
-
-/// The widest gap over which leaps are sought.
-pub fn max_gap(class: &Class) -> f64 {
-    class.speed * class.flight_time(class.jump, -class.height).unwrap_or(0.0) + class.size()
 }
 
 pub struct Leaps {
@@ -192,7 +187,7 @@ impl LeapFinder<'_> {
         let Navcells { physics, floors } = self.navcells;
         let class = &physics.class;
         let pos = self.zones.center(takeoff);
-        let range = max_gap(class);
+        let range = class.leap_range();
         let clear_distance = |lift: f64| {
             let start = physics.sweep(pos, Vec3::Z * lift).0;
             physics.sweep(start, outward.as_dvec2().extend(0.0) * range).0.distance(start)

@@ -7,7 +7,6 @@ use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::class_grid::{Grid, window_margin};
-use super::leaps::max_gap;
 use super::path::PathError;
 use super::zones::{Cell, CellMask, Layer, Window, WorkingCopy};
 use crate::geometry::{CARDINALS, Vec3, cells_in_rect};
@@ -99,7 +98,7 @@ impl Grid {
     /// The regions that a body might come back to after leaving the window from one of `regions`.
     fn regions_by_way_of_edge(&self, regions: &BTreeSet<u32>, may_leap: bool) -> BTreeSet<u32> {
         let zones = &self.zones;
-        let gap = if may_leap { max_gap(&self.physics().class) } else { 0.0 };
+        let gap = if may_leap { self.physics().class.leap_range() } else { 0.0 };
         let mut at_edge = BTreeMap::new();
         for [low, high] in zones.window.border((gap / zones.cells.cell_size) as i32 + 1) {
             for zone in zones.overlapping(low, high) {

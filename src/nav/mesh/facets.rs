@@ -20,8 +20,8 @@ pub struct Facet {
     pub top: f64,
 }
 
-/// A part of a facet that a solid overhead blocks. The facet would lift a body into that solid, so lower floors
-/// within a step are blocked there too, unless the body can step from them onto the solid's `top`.
+/// A part of a facet that a solid overhead, or a low step, blocks. The facet would lift a body into that solid, so
+/// lower floors within a step are blocked there too, unless the body can step from them onto the solid's `top`.
 struct LowCeiling {
     area: ConvexPolygon,
     slope: Slope,

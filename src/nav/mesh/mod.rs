@@ -4,7 +4,8 @@
 //!   `decompose` and `portals` cut those into polygons, and again when an obstruction changes. `tiles` keeps them.
 //! - Local questions: `locate`, `raycast` and `ground`.
 //! - Off-mesh `links`: from `ledges`, and `crossings` through fixtures.
-//! - Paths: `search` finds a `corridor`, and `funnel` pulls it taut. `reach` knows when there is none.
+//! - Paths: `search` finds a `corridor`, `funnel` pulls it taut, and `swing` moves its unsafe corners.
+//!   `reach` knows when there is none.
 
 mod corridor;
 mod crossings;
