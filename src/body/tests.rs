@@ -1,7 +1,7 @@
 use super::moves::{FollowStatus, Leg, LegFollower, Move};
 use super::physics::{Body, Intent, Physics};
 use super::stand::StandError;
-use crate::geometry::{Triangle, Vec2};
+use crate::geometry::{Triangle, Vec2, Vec3};
 use crate::testing::{at, block, cluttered, floor, mesh, point_within, quad};
 
 fn physics(parts: &[Vec<Triangle>]) -> Physics {
@@ -114,6 +114,44 @@ fn a_sharp_turn_into_a_leap_is_made_from_rest() {
         body.velocity.length()
     };
     assert!(speed_into(at(9.0, 10.5, 0.0)) > 4.9 && speed_into(at(6.0, 13.0, 0.0)) < 0.1);
+}
+
+/// Where a body ends when it follows some legs as a bot does, running on from each into the next.
+fn follow(physics: &Physics, legs: &[Leg]) -> Result<Vec3, Vec3> {
+    let mut body = Body::standing(legs[0].from);
+    for (index, &leg) in legs.iter().enumerate() {
+        let mut follower = LegFollower::new(physics, &body, leg, legs.get(index + 1));
+        loop {
+            match follower.advance(physics, &body) {
+                FollowStatus::Going(intent) if !physics.is_dead(body.pos) => physics.step(&mut body, intent),
+                FollowStatus::Done => break,
+                _ => return Err(body.pos),
+            }
+        }
+    }
+    Ok(body.pos)
+}
+
+#[test]
+fn a_drop_onto_a_narrow_perch_is_made_as_it_was_proved_whatever_follows() {
+    let mut physics = physics(&[floor(), block(at(20.0, 0.0, -3.5), at(20.6, 20.0, -3.0))]);
+    physics.class.air_acceleration = 0.2;
+    let drop = Move::Drop { speed_share: 1.0 };
+    let leap = Leg { from: at(19.0, 10.0, 0.0), to: at(20.31, 10.0, -3.0), movement: drop };
+    let onward = Leg { from: leap.to, to: at(20.31, 15.0, -3.0), movement: Move::Walk };
+    assert!(follow(&physics, &[leap]).is_ok());
+    assert!(follow(&physics, &[leap, onward]).unwrap().distance(onward.to) < 0.01);
+}
+
+#[test]
+fn a_leap_that_a_running_start_would_spoil_is_made_from_rest() {
+    let mut physics = physics(&[floor(), block(at(20.0, 0.0, -3.5), at(22.5, 20.0, -3.0))]);
+    physics.class.air_acceleration = 0.0;
+    let walk = Leg { from: at(10.0, 10.0, 0.0), to: at(20.27, 10.0, 0.0), movement: Move::Walk };
+    let leap = Leg { from: walk.to, to: at(21.5, 10.0, -3.0), movement: Move::Drop { speed_share: 1.0 } };
+    let running = Body { velocity: at(5.0, 0.0, 0.0), ..Body::standing(walk.to) };
+    let status = LegFollower::new(&physics, &running, walk, Some(&leap)).advance(&physics, &running);
+    assert!(matches!(status, FollowStatus::Going(intent) if intent.wanted == Some(Vec2::ZERO)));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use super::custom::CustomKindError;
 use super::follow::LegFollower;
 use super::kind::{Flags, Kind, MoveParams, Site};
 use super::leg::{Leg, Move, Proof};
+use super::trial::Trial;
 use super::{custom, door, drop, jump, ladder, lift, pad, swim, teleport, walk};
 use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::{Body, Physics};
@@ -128,7 +129,9 @@ impl LegFollower {
             && kind.flags.contains(Flags::STRAIGHT)
             && !find_kind(next.movement).flags.contains(Flags::STARTS_AT_REST)
         {
-            follower.run_on_into(physics, next);
+            follower.run_on_into(physics, next, |physics, leg, body| {
+                Trial::run(physics, leg, find_kind(leg.movement), body).outcome.is_ok()
+            });
         }
         follower
     }

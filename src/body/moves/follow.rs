@@ -15,9 +15,14 @@ pub(super) const MAX_WAIT: f64 = 20.0;
 const LOOK_AHEAD: f64 = 0.08;
 /// Seconds on the ground without getting nearer, after which a body is stuck.
 const MAX_STALL: f64 = 0.2;
+/// Seconds in which a body that is caught beside its line gets back to it.
+const SIDESTEP_TIME: f64 = 0.35;
 
 /// One tick of a kind's steering.
 pub(super) type Steer = fn(&mut LegFollower, &Physics, &Body) -> FollowStatus;
+
+/// Whether a body would get to the end of a leg from just where it is, and as it is moving.
+pub(super) type Rehearse = fn(&Physics, Leg, Body) -> bool;
 
 pub enum FollowStatus {
     Going(Intent),
@@ -35,10 +40,13 @@ pub struct LegFollower {
     pub(super) steer: Steer,
     /// The speed at which to pass the end; `None` to stop there exactly.
     exit_speed: Option<f64>,
-    next_heading: Vec2,
+    /// The leg that the body runs on into.
+    next: Option<(Leg, Rehearse)>,
     /// The height at which the body last stood.
     pub(super) last_ground: f64,
     was_airborne: bool,
+    /// The value of `elapsed` when a walking body was first held up beside its line.
+    caught_at: Option<f64>,
     /// The least distance that has been left to go, and the seconds since it last shrank.
     pub(super) min_remaining: f64,
     pub(super) stalled_for: f64,
@@ -57,9 +65,10 @@ impl LegFollower {
             leg,
             steer,
             exit_speed: None,
-            next_heading: Vec2::ZERO,
+            next: None,
             last_ground: body.pos.z,
             was_airborne: false,
+            caught_at: None,
             min_remaining: f64::INFINITY,
             stalled_for: 0.0,
             elapsed: 0.0,
@@ -70,9 +79,9 @@ impl LegFollower {
     }
 
     /// Makes the body pass the end as fast as the turn into `next` allows.
-    pub(super) fn run_on_into(&mut self, physics: &Physics, next: &Leg) {
-        self.next_heading = next.heading();
-        let turn = self.leg.heading().angle_to(self.next_heading).abs();
+    pub(super) fn run_on_into(&mut self, physics: &Physics, next: &Leg, rehearse: Rehearse) {
+        self.next = Some((*next, rehearse));
+        let turn = self.leg.heading().angle_to(next.heading()).abs();
         // A sharp turn spoils a short run-up, so the leap after one starts from rest, as its proof did.
         if next.movement == Move::Walk || turn <= FRAC_PI_4 {
             let share = (MAX_SIDEWAYS_SHARE / turn.min(FRAC_PI_2).sin()).min(1.0);
@@ -104,6 +113,21 @@ impl LegFollower {
     /// The plainest steering: runs, or falls, straight to the end.
     pub(super) fn run(&mut self, physics: &Physics, body: &Body) -> FollowStatus {
         self.run_measured_by(physics, body, horizontal_distance(body.pos, self.leg.to))
+    }
+
+    /// As [`Self::run`], but a body that has swung behind a corner steps back onto the line, once.
+    pub(super) fn walk(&mut self, physics: &Physics, body: &Body) -> FollowStatus {
+        let on_line = self.leg.from + self.leg.heading().extend(0.0) * self.leg.along(body.pos).max(0.0);
+        if self.caught_at.is_none_or(|time| self.elapsed > time + SIDESTEP_TIME) {
+            let status = self.run(physics, body);
+            let is_beside_line = horizontal_distance(body.pos, on_line) > physics.hull.skin;
+            if !(matches!(status, FollowStatus::Stuck) && is_beside_line && self.caught_at.is_none()) {
+                return status;
+            }
+            self.caught_at = Some(self.elapsed);
+            (self.min_remaining, self.stalled_for) = (f64::INFINITY, 0.0);
+        }
+        FollowStatus::Going(physics.intent_without_jump(body, arrive_at(physics, body, on_line)))
     }
 
     /// As [`Self::run`], with a kind's own measure of the distance `remaining`.
@@ -198,14 +222,17 @@ impl LegFollower {
         is_at_end && self.is_level(physics, body, distance)
     }
 
-    /// A landing is neither braked for nor lined up, so the body may have to halt after it.
+    /// Whether the body can run on into the next leg. If not, it halts first, as that leg's proof began.
     fn is_ready_for_next(&self, physics: &Physics, body: &Body) -> bool {
-        let Some(speed) = self.exit_speed else { return true };
+        let Some((speed, (next, rehearse))) = self.exit_speed.zip(self.next) else { return true };
         let velocity = body.velocity.truncate();
         let max_sideways = 1.1 * MAX_SIDEWAYS_SHARE * physics.class.speed;
-        self.leg.movement == Move::Walk
-            || (velocity.length() <= 1.5 * speed
-                && velocity.perp_dot(self.next_heading).abs() <= max_sideways)
+        // A landing is neither braked for nor lined up.
+        let is_lined_up = self.leg.movement == Move::Walk
+            || (velocity.length() <= 1.5 * speed && velocity.perp_dot(next.heading()).abs() <= max_sideways);
+        // A proof tries only a few ways of entering a leap, and rough ground can spoil those between.
+        let is_leap = matches!(next.movement, Move::Drop { .. } | Move::Jump { .. });
+        is_lined_up && (!is_leap || rehearse(physics, next, *body))
     }
 
     /// Aims a little way ahead on the leg's line, and brakes in time for the exit speed.
@@ -216,9 +243,12 @@ impl LegFollower {
         let look_ahead = (body.velocity.length() * LOOK_AHEAD.max(physics.tick)).max(arrival_radius(physics));
         let along = leg.along(body.pos).max(0.0) + look_ahead;
         let aim = leg.from.truncate() + leg.heading() * along.min(horizontal_distance(leg.from, leg.to));
-        let exit_speed = self.exit_speed.unwrap_or(0.0);
-        let can_brake = (exit_speed.powi(2) + class.acceleration * class.speed * distance).sqrt();
-        let overshoot = if self.exit_speed.is_some() { arrival_radius(physics) / 2.0 } else { 0.0 };
+        // Above its landing, a body brakes as it did in the proof, or it would fly too far.
+        let exit_speed =
+            self.exit_speed.filter(|_| leg.movement == Move::Walk || self.is_level(physics, body, distance));
+        let can_brake =
+            (exit_speed.unwrap_or(0.0).powi(2) + class.acceleration * class.speed * distance).sqrt();
+        let overshoot = if exit_speed.is_some() { arrival_radius(physics) / 2.0 } else { 0.0 };
         let speed = (class.speed * leg.movement.speed_share())
             .min(can_brake)
             .min((distance + overshoot) / physics.tick);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::follow::{FollowStatus, LegFollower, MAX_SIDEWAYS_SHARE, arrival_radius};
 use super::kind::{Flags, Kind};
-use super::leg::{Leg, Proof};
+use super::leg::{Leg, Move, Proof};
 use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::{Body, Physics};
 use crate::geometry::{Vec3, round_to};
@@ -12,6 +12,8 @@ use crate::level::Contents;
 
 /// Seconds that a fixture may add to a leg.
 const MAX_RIDE: f64 = 30.0;
+/// In body widths, how far along a walk it can still matter how the body entered it.
+const ENTRY_LENGTH: f64 = 20.0;
 
 /// What happened on one attempt at a leg.
 pub(super) struct Trial {
@@ -59,6 +61,8 @@ impl Trial {
         let must_keep_to_line = kind.flags.contains(Flags::STRAIGHT) && body.velocity == Vec3::ZERO;
         // Sliding further than this means that the line itself passes through something.
         let max_slide = (0.45 * class.width).max(class.size() / 16.0);
+        // Past its entry, a walk is the same as the one from rest.
+        let is_entry = leg.movement == Move::Walk && body.velocity != Vec3::ZERO;
         let mut physics = Cow::Borrowed(physics);
         let mut follower = LegFollower::steered_by(kind.steer, &body, leg);
         let mut edge = None;
@@ -82,6 +86,9 @@ impl Trial {
             };
             if body.is_grounded {
                 last_stood = body.pos;
+                if is_entry && leg.along(body.pos) > ENTRY_LENGTH * class.size() {
+                    break Ok(seconds);
+                }
             }
             physics.step(&mut body, intent);
             seconds += physics.tick;

@@ -13,7 +13,7 @@ pub(super) const KIND: Kind = Kind {
     from_params: |_| Some(Move::Walk),
     flags: Flags::ON_FOOT.union(Flags::STRAIGHT),
     prove,
-    steer: LegFollower::run,
+    steer: LegFollower::walk,
     hazards: Contents::empty(),
 };
 
