@@ -42,7 +42,7 @@ pub fn link_around(class_nav: &mut ClassNav, ids: &[WaypointId], progress: Progr
     candidates.dedup();
     let count_before = class_nav.graph.link_count();
     // Proofs are made a batch at a time and accepted in order, so the number of threads changes nothing.
-    let batch_size = (candidates.len() / 64).clamp(1, 256);
+    let batch_size = (candidates.len() / 64).clamp(2, 256);
     for (index, batch) in candidates.chunks(batch_size).enumerate() {
         progress(index * batch_size, candidates.len());
         for (candidate, link) in prove_batch(class_nav.router(), batch) {

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::convex::Plane;
+use super::convex_polygon::HalfPlane;
 use super::vector::Vec2;
 
 /// A circle collides as the polygon round it, which is at most half a percent wider.
@@ -69,6 +70,14 @@ impl Footprint {
             distance: normal.dot(self.center) + self.extent(normal),
         };
         normals.into_iter().map(side).collect()
+    }
+
+    /// The sides of the area in which a square of half-side `half` overlaps the footprint.
+    pub fn sides_grown_by(&self, half: f64) -> impl Iterator<Item = HalfPlane> + Clone + use<> {
+        self.planes().into_iter().map(move |side| HalfPlane {
+            normal: side.normal.truncate(),
+            distance: side.distance + half * side.normal.abs().element_sum(),
+        })
     }
 
     /// The furthest that [`Self::planes`] reach beyond the true edge.

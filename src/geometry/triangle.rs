@@ -6,6 +6,8 @@ use super::vector::Vec3;
 
 /// Two directions with at least this cosine are the same.
 const PARALLEL_COSINE: f64 = 1.0 - 1e-12;
+/// A corner that is less far behind a plane is on it.
+const MIN_DEPTH: f64 = 1e-7;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Triangle {
@@ -32,6 +34,14 @@ impl Triangle {
     /// A bevel's normal: the cross product of edge `index / 3` and axis `index % 3`.
     fn bevel(&self, index: usize) -> Vec3 {
         (self.corners[(index / 3 + 1) % 3] - self.corners[index / 3]).cross(Vec3::AXES[index % 3])
+    }
+
+    /// Whether one of the triangle's planes is a bevel's opposite, which only touches the far corner and bounds nothing.
+    pub fn is_redundant(&self, plane: Plane) -> bool {
+        let [a, b, c] = self.corners.map(|corner| -plane.signed_distance(corner));
+        let (deepest, total) = (a.max(b).max(c), a + b + c);
+        // At a bevel itself, only one corner is behind the plane.
+        plane.normal.abs().max_element() < PARALLEL_COSINE && total > 1.5 * deepest && deepest > MIN_DEPTH
     }
 
     pub fn bounds(&self) -> Aabb {

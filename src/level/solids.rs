@@ -299,7 +299,9 @@ impl Collision for Solids {
         self.visit_over(hull, area, |solid, body, is_hazard| {
             planes.clear();
             solid.all_planes(|plane| {
-                planes.push(plane);
+                if !matches!(&solid.shape, SolidShape::Triangle(triangle) if triangle.is_redundant(plane)) {
+                    planes.push(plane);
+                }
                 true
             });
             let triangle_normal = match &solid.shape {

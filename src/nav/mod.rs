@@ -1,6 +1,7 @@
 //! Where a class can be, and the paths over that ground that need no waypoints. Start at [`Nav`].
 
 pub mod flow;
+mod footing;
 pub mod grid;
 pub mod mesh;
 pub mod navcells;
@@ -12,10 +13,11 @@ mod testing;
 mod tests;
 mod tile_table;
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::body::{Class, Move, Physics};
-use crate::geometry::{Vec2, Vec3};
+use crate::geometry::{Footprint, Vec2, Vec3};
 use crate::level::Obstruction;
 use flow::{Flow, Goals};
 use grid::zones::{Window, too_large};
@@ -77,6 +79,11 @@ impl Nav {
 
     pub fn built_grid(&self) -> Option<&Grid> {
         self.grid.get()
+    }
+
+    /// The lowest and highest ground under a footprint that is put down from `height`.
+    pub fn ground_heights(&self, footprint: &Footprint, height: f64) -> Range<f64> {
+        footing::ground_heights(self.mesh.tiles(), &self.navcells.floors.cells, footprint, height)
     }
 
     /// Updates the polygons and the cells under an obstruction that has been added or removed.

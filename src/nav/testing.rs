@@ -24,7 +24,7 @@ pub fn tile_nav(size: IVec2, is_wall: impl Fn(IVec2) -> bool) -> Nav {
 /// An obstruction on the floor that is nearest to `z`. By default it is as high as the class.
 pub fn obstruction(nav: &Nav, id: u64, footprint: Footprint, z: f64, height: Option<f64>) -> Obstruction {
     let height = height.unwrap_or(nav.class().height.max(nav.class().size()));
-    Obstruction::new(ObstructionId(id), footprint, nav.navcells.ground_heights(&footprint, z), height)
+    Obstruction::new(ObstructionId(id), footprint, nav.ground_heights(&footprint, z), height)
 }
 
 pub fn obstruct(nav: &mut Nav, obstruction: Obstruction) {

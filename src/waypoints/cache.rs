@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::blocked_links::BlockedLinks;
 use super::graph::Graph;
@@ -12,7 +12,8 @@ use super::search::{Chain, GraphSearch, RouteFilter, Terminal};
 use super::waypoint::{Pair, WaypointId};
 use crate::geometry::horizontal_distance;
 use crate::level::{Obstruction, ObstructionId};
-use crate::nav::navcells::Navcells;
+use crate::nav::mesh::PolygonId;
+use crate::nav::navcells::{Navcells, RouteEnd};
 use crate::nav::pool::Pool;
 
 /// The bytes that the hash map and the LRU list spend on each entry.
@@ -61,7 +62,9 @@ pub struct RouteCache {
 struct CacheState {
     answers: LruCache<ChainQuery, Answer, FxBuildHasher>,
     blocked: BlockedLinks,
-    /// The [`Graph::revision`] that `answers` and `blocked` hold for.
+    /// For each of the navmesh's closures that has been asked about, whether it has no waypoint.
+    empty_closures: FxHashMap<(PolygonId, RouteEnd), bool>,
+    /// The [`Graph::revision`] that those hold for.
     graph_revision: u64,
     max_bytes: usize,
     stats: CacheStats,
@@ -72,6 +75,7 @@ impl RouteCache {
         let state = CacheState {
             answers: LruCache::unbounded_with_hasher(FxBuildHasher),
             blocked: BlockedLinks::default(),
+            empty_closures: FxHashMap::default(),
             graph_revision: 0,
             max_bytes,
             stats: CacheStats::default(),
@@ -113,6 +117,22 @@ impl RouteCache {
         self.searches.with(GraphSearch::default, |search| search.run(graph, starts, goals, avoid, limit))
     }
 
+    /// Whether a closure of the navmesh has no waypoint. `find_out` is called only the first time.
+    pub fn lacks_waypoints(
+        &self,
+        navcells: &Navcells,
+        graph: &Graph,
+        closure: (PolygonId, RouteEnd),
+        find_out: impl FnOnce() -> bool,
+    ) -> bool {
+        let known = self.lock_updated(navcells, graph).empty_closures.get(&closure).copied();
+        known.unwrap_or_else(|| {
+            let is_empty = find_out();
+            self.lock().empty_closures.insert(closure, is_empty);
+            is_empty
+        })
+    }
+
     pub fn find_blocker(&self, navcells: &Navcells, graph: &Graph, link: Pair) -> Option<ObstructionId> {
         self.lock_updated(navcells, graph).blocked.blocker(link)
     }
@@ -130,6 +150,7 @@ impl RouteCache {
     /// Drops the answers that an added or removed obstruction may have made wrong.
     pub fn obstruction_changed(&mut self, navcells: &Navcells, graph: &Graph, changed: &Obstruction) {
         let mut state = self.lock();
+        state.empty_closures.clear();
         if changed.paint.is_some() || state.graph_revision != graph.revision() {
             // Routes ignore paint, and after an edit the next query starts afresh anyway.
         } else if navcells.physics.level.obstructions().get(changed.id).is_none() {
@@ -159,6 +180,7 @@ impl RouteCache {
             state.graph_revision = graph.revision();
             state.blocked = BlockedLinks::new(navcells, graph);
             state.answers.clear();
+            state.empty_closures.clear();
             state.stats.bytes = 0;
         }
         state

@@ -98,10 +98,8 @@ impl JoinQuery<'_> {
         joins
     }
 
-    /// The nearest waypoints, but for those beyond all the floor that the end is known to be confined to.
     fn candidates(&self) -> impl Iterator<Item = (WaypointId, Vec3)> {
-        let range = self.point.map_or(f64::INFINITY, |point| self.mesh.known_range(point, self.which_end));
-        self.graph.within(self.pos, range).take(MAX_TRIES)
+        self.graph.nearest_first(self.pos).take(MAX_TRIES)
     }
 
     /// Water has no polygons, so a swim is simulated.

@@ -196,6 +196,13 @@ impl<'a> Router<'a> {
         goal: SnappedEnd,
         options: &RouterOptions,
     ) -> Result<Route, RouteError> {
+        if self.is_cut_off(start) {
+            return Err(RouteError::CutOff(RouteEnd::Start, start.pos));
+        } else if self.is_cut_off(goal) {
+            // A fault at the start is told first, as it is when the goal has to be tried.
+            self.joins(start, 1, options)?;
+            return Err(RouteError::CutOff(RouteEnd::Goal, goal.pos));
+        }
         let attempt = |count| {
             let entries = self.joins(start, count, options)?;
             let exits = self.joins(goal, count, options)?;
@@ -218,6 +225,22 @@ impl<'a> Router<'a> {
             Err(RouteError::Gap { .. }) if may_retry => attempt(count.saturating_mul(RETRY_FACTOR)),
             outcome => outcome,
         }
+    }
+
+    /// Whether an end is known to be confined to floor that has no waypoint, so that no join need be tried.
+    fn is_cut_off(self, SnappedEnd { given, point, which_end, .. }: SnappedEnd) -> bool {
+        let Nav { mesh, navcells, .. } = self.nav;
+        let point = point.filter(|_| given.waypoint().is_none());
+        let Some(closure) = point.and_then(|point| mesh.known_closure(point, which_end)) else {
+            return false;
+        };
+        self.cache.lacks_waypoints(navcells, self.graph, (closure.source, which_end), || {
+            !mesh.joins_any(
+                &closure,
+                self.graph.waypoints().map(|waypoint| waypoint.pos),
+                which_end.opposite(),
+            )
+        })
     }
 
     fn joins(self, end: SnappedEnd, count: usize, options: &RouterOptions) -> Result<Vec<Join>, RouteError> {

@@ -8,7 +8,7 @@ use proptest::test_runner::{Config as Cases, RngSeed};
 use super::cache::CacheStats;
 use super::graph::Graph;
 use super::link::{Cost, Link, LinkOrigin};
-use super::route::{End, RouterOptions};
+use super::route::{End, RouteError, RouterOptions};
 use super::search::{GraphSearch, RouteFilter};
 use super::waypoint::WaypointId;
 use crate::authoring::edit::{self, LinkOptions};
@@ -17,6 +17,7 @@ use crate::authoring::prune::prune;
 use crate::body::{Move, Obstacle, prove};
 use crate::formats::waypoints::native::{self, WaypointFile};
 use crate::geometry::{Triangle, Vec3};
+use crate::nav::navcells::RouteEnd;
 use crate::testing::{at, block, class_nav, floor, mesh};
 use crate::world::ClassNav;
 
@@ -216,6 +217,22 @@ fn sight_through_a_window_is_not_passage() {
     assert!(edit::add(class_nav, near, true).is_ok() && edit::add(class_nav, far, true).is_ok());
     assert!(class_nav.physics().sees(near, far));
     assert_eq!(link_around(class_nav, &class_nav.graph.ids(), &mut |_, _| {}), 0);
+}
+
+#[test]
+fn floor_with_no_waypoint_is_cut_off_only_until_it_gets_one() {
+    let mut class_nav = class_nav(mesh(&[floor(), block(at(9.0, -1.0, 0.0), at(9.2, 21.0, 9.0))]));
+    class_nav.graph.add(at(2.0, 10.0, 0.0), true);
+    let error = |class_nav: &ClassNav| {
+        let [from, to] = [3.0, 15.0].map(|x| End::Position(at(x, 10.0, 0.0)));
+        class_nav.router().route(from, to, &RouterOptions::default()).unwrap_err()
+    };
+    // The second answer is looked up.
+    for _ in 0..2 {
+        assert!(matches!(error(&class_nav), RouteError::CutOff(RouteEnd::Goal, _)));
+    }
+    class_nav.graph.add(at(18.0, 3.0, 0.0), true);
+    assert!(matches!(error(&class_nav), RouteError::Gap { .. }));
 }
 
 #[test]

@@ -12,11 +12,11 @@ use crate::nav::grid::Square;
 impl World {
     /// An obstruction on the floor under `z`, not yet added. By default it is as high as the main class.
     pub fn new_obstruction(&self, footprint: Footprint, z: f64, height: Option<f64>) -> Obstruction {
-        let navcells = &self.classes[0].nav.navcells;
-        let class = &navcells.physics.class;
+        let nav = &self.classes[0].nav;
+        let class = nav.class();
         let height = height.unwrap_or(class.height.max(class.size()));
         let id = ObstructionId(self.obstructions_made + 1);
-        Obstruction::new(id, footprint, navcells.ground_heights(&footprint, z), height)
+        Obstruction::new(id, footprint, nav.ground_heights(&footprint, z), height)
     }
 
     /// Adds an obstruction or a paint. Bots under an obstruction walk out.

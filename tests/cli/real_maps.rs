@@ -242,6 +242,24 @@ fn real_meshes_load_with_their_published_bounds() {
 }
 
 #[test]
+fn every_point_of_a_route_on_a_real_level_is_on_the_floor() {
+    for name in ["meshes/dungeon.obj", "nexuiz/toxic.bsp"] {
+        let Some(level) = shared(&format!("data/{name}")) else { return };
+        Project::on(&level).check(
+            "local count, step = 0, level.class().step
+             for _ = 1, 300 do
+               local route = navmesh.path(level.random_point(), level.random_point(), { leaps = false })
+               for _, point in ipairs(route and route.points or {}) do
+                 assert(level.floor(point):distance(point) < step / 2, tostring(point))
+                 count = count + 1
+               end
+             end
+             assert(count > 1000)",
+        );
+    }
+}
+
+#[test]
 fn a_bot_walks_every_line_that_real_meshes_are_said_to_allow() {
     for name in ["meshes/dungeon.obj", "meshes/nav_test.obj", "meshes/undulating.obj", "gltf/zdm2.glb"] {
         let Some(level) = shared(&format!("data/{name}")) else { return };

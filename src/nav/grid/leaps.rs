@@ -14,15 +14,13 @@ use rustc_hash::FxHashMap;
 use super::zones::{Cell, Layer, STRAIGHT, Zones, octile};
 use crate::body::{Leg, Move, Proof, prove_straight};
 use crate::geometry::{CARDINALS, Vec3, offset_up};
+use crate::nav::mesh::{DROP_PENALTY, JUMP_PENALTY};
 use crate::nav::navcells::Navcells;
 
 /// In body widths, the length of edge that gets one leap to each landing.
 const SPACING: f64 = 2.0;
 /// In body widths, how far from the edge a leap starts and ends if there is room.
 const RUN_UP: f64 = 1.0;
-/// In body widths, what a drop and a jump cost beyond their lengths.
-const DROP_PENALTY: f64 = 2.0;
-const JUMP_PENALTY: f64 = 6.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Leap {

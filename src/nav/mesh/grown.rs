@@ -168,8 +168,8 @@ impl<'a> GrownSolids<'a> {
         let Aabb { min, max } = bounds.expanded(body.half_size);
         let to_feet = Vec3::NEG_Z * body.center_height;
         self.add(grown, Aabb { min: min + to_feet, max: max + to_feet }, role, max_step);
-        if triangle_normal.is_none() && !is_hazard {
-            self.add_banks(self.all.len() - 1);
+        if role == Role::Ground && gentle.is_none() {
+            self.add_banks(self.all.len() - 1, triangle_normal.is_some());
         }
     }
 
@@ -194,19 +194,26 @@ impl<'a> GrownSolids<'a> {
         (role, class.step.min(MAX_NOSE * class.size() * normal.truncate().length() / normal.z.abs()))
     }
 
-    /// Makes a solid of each steep face of a brush, since a brush that is low enough to step onto may still have a
-    /// side too wide to step over.
-    fn add_banks(&mut self, brush: usize) {
-        let Aabb { min, max } = self.all[brush].bounds;
-        for side in self.all[brush].first_side..self.all[brush].planes.end {
+    /// Makes a solid of each steep face of a solid, since one that is low enough to step onto may still have a
+    /// side too wide to step over. A ramp's rim, once grown, is such a side.
+    fn add_banks(&mut self, solid: usize, is_triangle: bool) {
+        let Physics { class, hull, level, .. } = self.physics;
+        let Aabb { min, max } = self.all[solid].bounds;
+        for side in self.all[solid].first_side..self.all[solid].planes.end {
             let plane = self.planes[side];
             if plane.normal.z <= MAX_VERTICAL_Z {
                 continue;
             }
-            let (area, slope) = self.face(&self.all[brush], side, [min, max].map(Vec3::truncate));
-            if !area.is_empty() {
-                let face = slope.bounds(&area);
-                let bounds = Aabb { min: face.min.with_z(face.min.z - self.physics.class.step), ..face };
+            let (area, slope) = self.face(&self.all[solid], side, [min, max].map(Vec3::truncate));
+            let Some(center) = area.center() else { continue };
+            let face = slope.bounds(&area);
+            // A body steps over a low rim, and most others are buried in the next triangle.
+            let is_exposed = |&corner: &Vec2| {
+                let point = center.lerp(corner, 0.8);
+                level.collision.geometry.fits(&hull.sole(), point.extend(slope.at(point)))
+            };
+            if !is_triangle || (face.size().z > class.step && area.corners().iter().any(is_exposed)) {
+                let bounds = Aabb { min: face.min.with_z(face.min.z - class.step), ..face };
                 let walls = area
                     .sides()
                     .map(|side| Plane { normal: side.normal.extend(0.0), distance: side.distance });

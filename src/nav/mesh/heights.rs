@@ -2,6 +2,7 @@
 //! this plays the part of Recast's detail mesh.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::IVec2;
 
@@ -12,6 +13,22 @@ use crate::geometry::{
     nearest_on_edge,
 };
 
+/// A cell's plane is fitted to this many points along each side.
+const FIT_SAMPLES: i32 = 5;
+
+/// A height that is quick to find, and how far it may be from the true one.
+#[derive(Clone, Copy)]
+pub struct RoughHeight {
+    pub height: f64,
+    pub error: f64,
+}
+
+/// A plane that stands for a cell's facets.
+struct PlaneFit {
+    slope: Slope,
+    error: f64,
+}
+
 /// A storey's facets, with a grid for finding those at a point.
 pub struct HeightTable {
     cells: CellGrid,
@@ -21,6 +38,8 @@ pub struct HeightTable {
     entries: Vec<u32>,
     facets: Vec<StoredFacet>,
     corners: Vec<Vec2>,
+    /// For each cell, made when a route first passes it.
+    fits: OnceLock<Box<[OnceLock<PlaneFit>]>>,
 }
 
 struct StoredFacet {
@@ -94,13 +113,48 @@ impl HeightTable {
         }
         starts.resize(cells.count() + 1, entries.len() as u32);
         entries.shrink_to_fit();
-        Self { cells, starts, entries, facets: stored, corners }
+        Self { cells, starts, entries, facets: stored, corners, fits: OnceLock::new() }
     }
 
     /// The highest facet at a point, or else the nearest. `None` well away from the storey.
     #[inline]
     pub fn at(&self, point: Vec2) -> Option<f64> {
         self.highest_at(point).or_else(|| self.nearest_to(point))
+    }
+
+    #[inline]
+    pub fn roughly_at(&self, point: Vec2) -> RoughHeight {
+        let fits = self.fits.get_or_init(|| (0..self.cells.count()).map(|_| OnceLock::new()).collect());
+        let cell = cell_at(&self.cells, point);
+        let PlaneFit { slope, error } = fits[self.cells.index(cell)].get_or_init(|| self.fit_plane(cell));
+        RoughHeight { height: slope.at(point), error: *error }
+    }
+
+    #[cold]
+    fn fit_plane(&self, cell: IVec2) -> PlaneFit {
+        let center = self.cells.center(cell);
+        // Just short of the cell's sides, so that no sample rounds into the next cell.
+        let half = 0.499 * self.cells.cell_size;
+        let [min, max] = [center - half, center + half];
+        let spacing = 2.0 * half / f64::from(FIT_SAMPLES - 1);
+        let lattice = cells_in_rect(IVec2::ZERO, IVec2::splat(FIT_SAMPLES - 1))
+            .map(|sample| min + sample.as_dvec2() * spacing);
+        // A narrow lane could fall between the lattice's points, but it has facets of its own.
+        let near_corners = self.entries_at(center).iter().flat_map(|&entry| {
+            let area = ConvexPolygon::from_corners(self.corners(&self.facets[entry as usize].corners));
+            let part = area.intersection(&ConvexPolygon::rectangle([min, max]));
+            let middle = part.center().unwrap_or(center);
+            (0..part.corners().len()).map(move |corner| middle.lerp(part.corners()[corner], 0.9))
+        });
+        let samples: Vec<_> = lattice
+            .chain(near_corners)
+            .filter_map(|point| Some(point.extend(self.highest_at(point)?)))
+            .collect();
+        let Some(slope) = Slope::fitted_to(&samples) else {
+            return PlaneFit { slope: Slope::flat(0.0), error: f64::INFINITY };
+        };
+        let errors = samples.iter().map(|sample| (sample.z - slope.at(sample.truncate())).abs());
+        PlaneFit { slope, error: errors.fold(0.0, f64::max) }
     }
 
     /// The highest facet at a point.
@@ -162,13 +216,22 @@ impl HeightTable {
     }
 
     fn nearest_to(&self, point: Vec2) -> Option<f64> {
-        let facets = self.entries_at(point).iter().map(|&entry| &self.facets[entry as usize]);
-        let nearest_points = facets.flat_map(|facet| {
-            edges_of(self.corners(&facet.corners)).map(move |edge| (facet, nearest_on_edge(edge, point)))
-        });
-        let (facet, nearest) =
-            nearest_points.min_by_key(|(_, nearest)| nearest.distance_squared(point).to_bits())?;
-        Some(facet.height(nearest))
+        let mut nearest = None;
+        let mut min_gap = f64::INFINITY;
+        for facet in self.entries_at(point).iter().map(|&entry| &self.facets[entry as usize]) {
+            let Aabb { min, max } = facet.bounds;
+            if point.max(min.truncate()).min(max.truncate()).distance_squared(point) >= min_gap {
+                continue;
+            }
+            for edge in edges_of(self.corners(&facet.corners)) {
+                let on_edge = nearest_on_edge(edge, point);
+                if on_edge.distance_squared(point) < min_gap {
+                    min_gap = on_edge.distance_squared(point);
+                    nearest = Some((facet, on_edge));
+                }
+            }
+        }
+        nearest.map(|(facet, on_edge)| facet.height(on_edge))
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use i_overlay::core::overlay_rule::OverlayRule;
 
 use super::facets::find_facets;
-use super::heights::HeightTable;
+use super::heights::{HeightTable, RoughHeight};
 use super::outline::{OVERLAP, contours, overlay, simplify, union};
 use super::storeys::{Storey, split_into_storeys};
 use super::tiling::{Lattice, Rect, Shape, WHOLE_TILE};
@@ -108,6 +108,22 @@ impl Layer {
             Heights::Table(table) => table.at(point),
             Heights::TileMap => Some(physics.level.tile_map()?.floor_height(&physics.hull, point)),
         }
+    }
+
+    /// As [`Self::height`], but many times quicker on a floor of small faces.
+    #[inline]
+    pub fn rough_height(&self, physics: &Physics, point: Vec2) -> RoughHeight {
+        match &self.heights {
+            Heights::Table(table) => table.roughly_at(point),
+            _ => RoughHeight { height: self.height(physics, point).unwrap_or(0.0), error: 0.0 },
+        }
+    }
+
+    /// The rough height if that is within `tolerance`, or else the exact one.
+    #[inline]
+    pub fn height_within(&self, physics: &Physics, point: Vec2, tolerance: f64) -> Option<f64> {
+        let rough = self.rough_height(physics, point);
+        if rough.error <= tolerance { Some(rough.height) } else { self.height(physics, point) }
     }
 
     /// The parts of an area where the layer's height is within a range. They may reach beyond the layer.

@@ -11,13 +11,13 @@ use super::locate::MeshPoint;
 use super::portals::PolygonId;
 use super::tiles::Tiles;
 use crate::body::{Class, Leg, Move, Physics, Proof, prove_straight};
-use crate::geometry::{Aabb, Vec3, horizontal_distance};
+use crate::geometry::{Vec3, bounds_overlap, horizontal_distance};
 use crate::nav::navcells::Navcells;
 use crate::nav::tile_table::TileTable;
 
 /// In body widths, what a jump and any other leap cost beyond their times. A route should not leap to save a step.
-const JUMP_PENALTY: f64 = 6.0;
-const DROP_PENALTY: f64 = 2.0;
+pub const JUMP_PENALTY: f64 = 6.0;
+pub const DROP_PENALTY: f64 = 2.0;
 
 /// A way from one standing spot to another that is not a walk over the mesh.
 pub struct Link {
@@ -105,13 +105,16 @@ struct GroupedLinks {
     /// Where each group begins, and where the last one ends.
     starts: Vec<u32>,
     links: Vec<Arc<Link>>,
+    /// Where on the mesh each leap ends, once a search has asked.
+    landings: Vec<OnceLock<Option<MeshPoint>>>,
 }
 
 impl GroupedLinks {
     fn new(mut links: Vec<(usize, Arc<Link>)>, groups: usize) -> Self {
         links.sort_by_key(|&(group, _)| group);
         let starts = (0..=groups).map(|group| links.partition_point(|link| link.0 < group) as u32).collect();
-        Self { starts, links: links.into_iter().map(|(_, link)| link).collect() }
+        let landings = vec![OnceLock::new(); links.len()];
+        Self { starts, landings, links: links.into_iter().map(|(_, link)| link).collect() }
     }
 
     #[inline]
@@ -203,11 +206,17 @@ impl Network {
 
     #[inline]
     pub fn links_from(&self, polygon: PolygonId) -> &[Arc<Link>] {
-        if polygon.is_underwater() {
-            return self.fixtures().by_spot.of(polygon.index());
-        }
-        let known = self.table.get(polygon.tile()).by_polygon.get();
-        known.unwrap_or_else(|| self.attach_links(polygon.tile())).of(polygon.index())
+        self.links_beside(polygon).of(polygon.index())
+    }
+
+    /// Where one of a polygon's links ends.
+    #[inline]
+    pub fn landing(&self, polygon: PolygonId, number: u32) -> Option<MeshPoint> {
+        let GroupedLinks { starts, links, landings } = self.links_beside(polygon);
+        let index = (starts[polygon.index()] + number) as usize;
+        let locate = || self.locate_end(links[index].to);
+        // A fixture may lead anywhere, so no tile knows when its landing changes.
+        if links[index].is_leap { *landings[index].get_or_init(locate) } else { locate() }
     }
 
     /// Where on the mesh, or in the water, a link starts or ends.
@@ -215,25 +224,6 @@ impl Network {
         match self.fixtures().spot_indices.get(&bits(pos)) {
             Some(&spot) => Some(MeshPoint { polygon: PolygonId::underwater(spot), pos }),
             None => self.tiles.locate(pos),
-        }
-    }
-
-    pub fn bounds(&self, polygon: PolygonId) -> Aabb {
-        if polygon.is_underwater() {
-            return Aabb::from_points([self.fixtures().spots[polygon.index()]]);
-        }
-        let [min, max] = self.tiles.polygon(polygon).bounds;
-        let heights = &self.tiles.layer(polygon).height_range;
-        let level = self
-            .tiles
-            .physics
-            .level
-            .collision
-            .bounds()
-            .expanded(Vec3::splat(self.tiles.physics.class.size()));
-        Aabb {
-            min: min.extend(heights.start.max(level.min.z)),
-            max: max.extend(heights.end.min(level.max.z)),
         }
     }
 
@@ -249,6 +239,18 @@ impl Network {
             if let Some(links) = self.table.get_mut(tile) {
                 links.by_polygon.take();
             }
+            let [min, max] = self.tiles.tiling.bounds(tile);
+            let width = self.tiles.physics.class.size();
+            for other in self.tiles.within_a_leap(tile) {
+                let Some(near) = self.table.get_mut(other).and_then(|it| it.by_polygon.get_mut()) else {
+                    continue;
+                };
+                for (link, landing) in near.links.iter().zip(&mut near.landings) {
+                    if bounds_overlap([min - width, max + width], [link.to.truncate(); 2]) {
+                        landing.take();
+                    }
+                }
+            }
         }
     }
 
@@ -262,6 +264,15 @@ impl Network {
             physics.hull.half_size.x,
         );
         near.iter().any(|obstruction| self.navcells.hits_obstruction(leg, obstruction))
+    }
+
+    /// The links of a polygon's whole tile, or of all the water.
+    #[inline]
+    fn links_beside(&self, polygon: PolygonId) -> &GroupedLinks {
+        if polygon.is_underwater() {
+            return &self.fixtures().by_spot;
+        }
+        self.table.get(polygon.tile()).by_polygon.get().unwrap_or_else(|| self.attach_links(polygon.tile()))
     }
 
     #[cold]

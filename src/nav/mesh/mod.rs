@@ -42,7 +42,7 @@ pub use crossings::Crossing;
 pub use ground::GroundTracer;
 pub use islands::{FloorSampler, Islands};
 pub use ledges::find_leaps;
-pub use links::{Link, LinkKinds};
+pub use links::{DROP_PENALTY, JUMP_PENALTY, Link, LinkKinds};
 pub use locate::MeshPoint;
 pub use navmesh::{MeshOptions, NavMesh};
 pub use path::{MeshError, MeshPath};

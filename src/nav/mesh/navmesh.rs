@@ -1,6 +1,6 @@
 //! One class's navmesh, and paths over it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::corridor::follow_corridor;
 use super::crossings::Crossing;
@@ -8,11 +8,11 @@ use super::islands::Islands;
 use super::links::{LinkKinds, Network};
 use super::locate::MeshPoint;
 use super::path::{MAX_TILES, MeshError, MeshPath, too_large};
-use super::reach::Closures;
+use super::reach::{Closure, Closures};
 use super::search::{Outcome, Query, Search, Step};
 use super::tiles::Tiles;
 use crate::body::{Leg, Move, Physics, StandError, prove_straight};
-use crate::geometry::Vec3;
+use crate::geometry::{Vec3, bounds_of, bounds_overlap};
 use crate::level::Obstruction;
 use crate::nav::navcells::{Navcells, RouteEnd, TooLargeError};
 use crate::nav::pool::Pool;
@@ -164,13 +164,26 @@ impl NavMesh {
         legs
     }
 
-    /// A distance that no way on foot from a start, or to a goal, goes beyond. Infinite unless an earlier
-    /// question has shown the point to be cut off.
-    pub fn known_range(&self, point: MeshPoint, which: RouteEnd) -> f64 {
-        let bounds = self.closures.known_bounds(point.polygon, which, LinkKinds::ON_FOOT);
-        let farthest =
-            bounds.map(|bounds| (bounds.min - point.pos).abs().max((bounds.max - point.pos).abs()).length());
-        farthest.map_or(f64::INFINITY, |distance| distance + MAX_JOIN_DISTANCE * self.physics().class.size())
+    /// The floor that a start leads to on foot, or that leads to a goal; if an earlier question has shown it to be
+    /// cut off from some other floor.
+    pub fn known_closure(&self, point: MeshPoint, which: RouteEnd) -> Option<Arc<Closure>> {
+        self.closures.known(point.polygon, which, LinkKinds::ON_FOOT)
+    }
+
+    /// Whether a path would start, or end, in a closure at any of some positions.
+    pub fn joins_any(
+        &self,
+        closure: &Closure,
+        positions: impl Iterator<Item = Vec3>,
+        which: RouteEnd,
+    ) -> bool {
+        let margin = MAX_JOIN_DISTANCE * self.physics().class.size();
+        let polygons = closure.polygons().filter(|polygon| !polygon.is_underwater());
+        let [min, max] =
+            bounds_of(&polygons.flat_map(|it| self.tiles().polygon(it).bounds).collect::<Vec<_>>());
+        let mut near =
+            positions.filter(|pos| bounds_overlap([min - margin, max + margin], [pos.truncate(); 2]));
+        near.any(|pos| self.join(pos, which).is_ok_and(|end| closure.contains(end.point.polygon)))
     }
 
     pub fn path(&self, from: Vec3, to: Vec3, options: &MeshOptions) -> Result<MeshPath, MeshError> {

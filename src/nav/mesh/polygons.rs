@@ -9,7 +9,7 @@ use super::layer::Layer;
 use super::outline::{contours, overlay};
 use super::tiling::{Contour, Lattice, Shape, is_along_side};
 use crate::body::Physics;
-use crate::geometry::{ConvexPolygon, Footprint, HalfPlane, Vec2, bounds_of, edges_of};
+use crate::geometry::{ConvexPolygon, Footprint, Vec2, bounds_of, edges_of};
 use crate::level::Obstruction;
 
 /// What lies across a polygon's edge.
@@ -44,20 +44,31 @@ pub struct TilePolygons {
 }
 
 impl TilePolygons {
-    pub fn new(layers: &[Layer], physics: &Physics, lattice: Lattice) -> Self {
+    /// The polygons of the level as it was built.
+    pub fn plain(layers: &[Layer], lattice: Lattice) -> Self {
         let mut tile = Self::default();
-        for (index, layer) in (0..).zip(layers) {
-            let first = tile.polygons.len() as u32;
-            let cutter = Cutter { layer, physics, lattice };
-            let unobstructed = cutter.without_obstructions();
-            for (shapes, cost) in cutter.divided_by_paint(unobstructed) {
-                for shape in &shapes {
-                    tile.add_shape(shape, (index, layer), cost, lattice);
-                }
-            }
-            tile.by_layer.push(first..tile.polygons.len() as u32);
+        for layer in layers {
+            tile.add_layer(layer, [(layer.shapes.as_slice(), 1.0)], lattice);
         }
         tile
+    }
+
+    /// These plain polygons, with the obstructions and paints cut in. `None` if none touches them.
+    pub fn recut(&self, layers: &[Layer], physics: &Physics, lattice: Lattice) -> Option<Self> {
+        let parts: Vec<_> = layers.iter().map(|layer| Cutter { layer, physics, lattice }.parts()).collect();
+        if parts.iter().all(Option::is_none) {
+            return None;
+        }
+        let mut tile = Self::default();
+        for (layer, parts) in layers.iter().zip(parts) {
+            match parts {
+                Some(parts) => {
+                    tile.add_layer(layer, parts.iter().map(|(it, cost)| (&it[..], *cost)), lattice)
+                }
+                None => tile.copy_next_layer(self),
+            }
+        }
+        Some(tile)
     }
 
     /// Anticlockwise.
@@ -72,7 +83,40 @@ impl TilePolygons {
         edges_of(self.corners(polygon)).zip(across.iter().copied())
     }
 
-    fn add_shape(&mut self, shape: &Shape, (layer_index, layer): (u32, &Layer), cost: f32, lattice: Lattice) {
+    /// `parts` are the layer's shapes of each cost.
+    fn add_layer<'a>(
+        &mut self,
+        layer: &Layer,
+        parts: impl IntoIterator<Item = (&'a [Shape], f32)>,
+        lattice: Lattice,
+    ) {
+        let first = self.polygons.len() as u32;
+        for (shapes, cost) in parts {
+            for shape in shapes {
+                self.add_shape(shape, layer, cost, lattice);
+            }
+        }
+        self.by_layer.push(first..self.polygons.len() as u32);
+    }
+
+    fn copy_next_layer(&mut self, source: &Self) {
+        let indices = source.by_layer[self.by_layer.len()].clone();
+        let first = self.polygons.len() as u32;
+        for polygon in &source.polygons[indices.start as usize..indices.end as usize] {
+            let start = self.corners.len() as u32;
+            for ([_, corner], across) in source.edges(polygon) {
+                self.corners.push(corner);
+                self.across.push(match across {
+                    Across::Polygon(other) => Across::Polygon(first + other - indices.start),
+                    _ => across,
+                });
+            }
+            self.polygons.push(Polygon { corners: start..self.corners.len() as u32, ..*polygon });
+        }
+        self.by_layer.push(first..self.polygons.len() as u32);
+    }
+
+    fn add_shape(&mut self, shape: &Shape, layer: &Layer, cost: f32, lattice: Lattice) {
         let first_polygon = self.polygons.len() as u32;
         for polygon in convex_polygons(shape) {
             let start = self.corners.len();
@@ -86,7 +130,7 @@ impl TilePolygons {
             }
             let bounds = bounds_of(&self.corners[start..]);
             let corners = start as u32..self.corners.len() as u32;
-            self.polygons.push(Polygon { bounds, corners, layer: layer_index, cost });
+            self.polygons.push(Polygon { bounds, corners, layer: self.by_layer.len() as u32, cost });
         }
     }
 }
@@ -98,46 +142,47 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    fn without_obstructions(&self) -> Vec<Shape> {
+    /// The layer's shapes of each cost. `None` if nothing touches the layer.
+    fn parts(&self) -> Option<Vec<(Vec<Shape>, f32)>> {
+        let (blocked, paints) = (self.blocked(), self.paints());
+        if blocked.is_empty() && paints.is_empty() {
+            return None;
+        }
+        let mut plain = overlay(self.layer.shapes.iter().flatten(), OverlayRule::Difference, &blocked);
+        let mut parts = Vec::new();
+        // Where paints overlap, the latest counts.
+        for (painted, cost) in paints.into_iter().rev() {
+            parts.push((overlay(plain.iter().flatten(), OverlayRule::Intersect, &painted), cost));
+            plain = overlay(plain.iter().flatten(), OverlayRule::Difference, &painted);
+        }
+        parts.push((plain, 1.0));
+        Some(parts)
+    }
+
+    fn blocked(&self) -> Vec<Contour> {
         let Physics { hull, level, .. } = self.physics;
         let [min, max] = self.lattice.rect_to_world(self.layer.rect);
         let reach = hull.half_size.x + hull.skin;
-        let mut blocked = Vec::new();
-        for obstruction in level.obstructions().near(min, max, reach) {
-            if obstruction.stops(hull) {
-                blocked.extend(self.contours_under(&obstruction, obstruction.footprint, reach));
-            }
-        }
-        if blocked.is_empty() {
-            return self.layer.shapes.clone();
-        }
-        overlay(self.layer.shapes.iter().flatten(), OverlayRule::Difference, &blocked)
+        let solid = level.obstructions().near(min, max, reach).into_iter().filter(|it| it.stops(hull));
+        solid
+            .flat_map(|obstruction| self.contours_under(&obstruction, obstruction.footprint, reach))
+            .collect()
     }
 
-    /// Where paints overlap, the latest counts.
-    fn divided_by_paint(&self, mut plain: Vec<Shape>) -> Vec<(Vec<Shape>, f32)> {
+    fn paints(&self) -> Vec<(Vec<Contour>, f32)> {
         let Physics { class, level, .. } = self.physics;
         let [min, max] = self.lattice.rect_to_world(self.layer.rect);
-        let mut parts = Vec::new();
-        for paint in level.paints.near(min, max, class.cell()).iter().rev() {
-            let Some(cost) = paint.cost_for(&class.name) else { continue };
-            let painted = self.contours_under(paint, paint.footprint.with_min_thickness(class.cell()), 0.0);
-            if !painted.is_empty() {
-                parts.push((overlay(plain.iter().flatten(), OverlayRule::Intersect, &painted), cost));
-                plain = overlay(plain.iter().flatten(), OverlayRule::Difference, &painted);
-            }
-        }
-        parts.push((plain, 1.0));
-        parts
+        let paints = level.paints.near(min, max, class.cell()).into_iter().filter_map(|paint| {
+            let cost = paint.cost_for(&class.name)?;
+            Some((self.contours_under(&paint, paint.footprint.with_min_thickness(class.cell()), 0.0), cost))
+        });
+        paints.filter(|(painted, _)| !painted.is_empty()).collect()
     }
 
     /// The footprint, grown by a square of half-side `reach`, wherever the layer is at the obstruction's height.
     fn contours_under(&self, obstruction: &Obstruction, footprint: Footprint, reach: f64) -> Vec<Contour> {
-        let sides = footprint.planes().into_iter().map(|side| HalfPlane {
-            normal: side.normal.truncate(),
-            distance: side.distance + reach * side.normal.abs().element_sum(),
-        });
-        let area = ConvexPolygon::rectangle(self.lattice.rect_to_world(self.layer.rect)).clipped(sides);
+        let rect = ConvexPolygon::rectangle(self.lattice.rect_to_world(self.layer.rect));
+        let area = rect.clipped(footprint.sides_grown_by(reach));
         if area.is_empty() {
             return Vec::new();
         }

@@ -54,6 +54,16 @@ pub struct Portal {
     pub to: PolygonId,
     /// The cost of the polygon beyond.
     pub cost: f32,
+    /// Whether the polygon beyond may be in another layer.
+    pub is_seam: bool,
+    /// Whether the polygon beyond is known to have no other portal.
+    pub is_to_dead_end: bool,
+}
+
+impl Portal {
+    pub fn new([left, right]: [Vec2; 2], to: PolygonId, cost: f32) -> Self {
+        Self { left, right, to, cost, is_seam: false, is_to_dead_end: false }
+    }
 }
 
 /// One tile, as far as portals need to know it.
@@ -108,12 +118,7 @@ impl TilePortals {
             let end = open_edges.partition_point(|edge| start_height(edge) <= layer.height_range.end + step);
             for (ends @ [right, left], across) in own.polygons.edges(polygon) {
                 if let Across::Polygon(index) = across {
-                    portals.push(Portal {
-                        left,
-                        right,
-                        to: PolygonId::new(own.tile, index),
-                        cost: polygon.cost,
-                    });
+                    portals.push(Portal::new([left, right], PolygonId::new(own.tile, index), polygon.cost));
                 } else if is_open(across) {
                     let [min, max] = bounds_of(&ends);
                     for other in &open_edges[first..end] {
@@ -124,12 +129,16 @@ impl TilePortals {
                             && let Some(there) = other.layer.height(physics, right.midpoint(left))
                             && (here - there).abs() <= step
                         {
-                            portals.push(Portal { left, right, to: other.polygon, cost: other.cost });
+                            let portal = Portal::new([left, right], other.polygon, other.cost);
+                            portals.push(Portal { is_seam: true, ..portal });
                         }
                     }
                 }
             }
             starts.push(portals.len() as u32);
+        }
+        for portal in portals.iter_mut().filter(|portal| portal.to.tile() == own.tile) {
+            portal.is_to_dead_end = starts[portal.to.index() + 1] - starts[portal.to.index()] == 1;
         }
         Self { starts, portals }
     }

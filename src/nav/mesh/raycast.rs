@@ -1,7 +1,7 @@
 //! A straight walk over the mesh, from polygon to polygon.
 
 use super::locate::MeshPoint;
-use super::portals::PolygonId;
+use super::portals::{PolygonId, Portal};
 use super::tiles::Tiles;
 use crate::geometry::{Vec2, edges_of};
 
@@ -21,7 +21,20 @@ pub struct RayEnd {
 impl Tiles {
     /// Walks from a point in a polygon until it is over `to`, or is stopped.
     #[inline]
-    pub fn raycast(&self, mut polygon: PolygonId, from: Vec2, to: Vec2) -> RayEnd {
+    pub fn raycast(&self, polygon: PolygonId, from: Vec2, to: Vec2) -> RayEnd {
+        self.raycast_with(polygon, from, to, |_, _| {})
+    }
+
+    /// As [`Self::raycast`], from any polygon that the line crosses. `visit` is given each portal on the way, and
+    /// the fraction of the line at which it lies.
+    #[inline]
+    pub fn raycast_with(
+        &self,
+        mut polygon: PolygonId,
+        from: Vec2,
+        to: Vec2,
+        mut visit: impl FnMut(&Portal, f64),
+    ) -> RayEnd {
         let line = to - from;
         let graze = GRAZE * self.tiling.unit * line.abs().element_sum();
         let mut progress = 0.0;
@@ -47,6 +60,7 @@ impl Tiles {
             stalls = if fraction > progress { 0 } else { stalls + 1 };
             progress = fraction.max(progress);
             polygon = portal.to;
+            visit(portal, progress);
         }
         let mut fraction = 1.0;
         for [a, b] in edges_of(self.corners(polygon)) {

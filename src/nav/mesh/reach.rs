@@ -11,14 +11,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::links::{Link, LinkKinds, Network};
 use super::locate::MeshPoint;
 use super::portals::PolygonId;
-use crate::geometry::{Aabb, Vec2};
+use crate::geometry::Vec2;
 use crate::nav::navcells::RouteEnd;
 use crate::nav::open_list::OpenList;
 
 /// All the polygons that some start leads to, or all that lead to some goal.
-struct Closure {
+pub struct Closure {
+    /// That start's polygon, or that goal's.
+    pub source: PolygonId,
     polygons: FxHashSet<PolygonId>,
-    bounds: Aabb,
+}
+
+impl Closure {
+    pub fn contains(&self, polygon: PolygonId) -> bool {
+        self.polygons.contains(&polygon)
+    }
+
+    pub fn polygons(&self) -> impl Iterator<Item = PolygonId> {
+        self.polygons.iter().copied()
+    }
 }
 
 type ClosureTable = FxHashMap<(PolygonId, RouteEnd, LinkKinds), Arc<Closure>>;
@@ -32,15 +43,14 @@ impl Closures {
     #[inline]
     pub fn rules_out(&self, from: PolygonId, to: PolygonId, kinds: LinkKinds) -> bool {
         let known = self.read();
-        let lacks =
-            |own, end, other| known.get(&(own, end, kinds)).is_some_and(|it| !it.polygons.contains(&other));
+        let lacks = |own, end, other| known.get(&(own, end, kinds)).is_some_and(|it| !it.contains(other));
         lacks(to, RouteEnd::Goal, from) || lacks(from, RouteEnd::Start, to)
     }
 
-    /// A box that no way from a start, or to a goal, leaves; if an earlier flood has shown one.
+    /// Polygons that no way from a start, or to a goal, leaves; if an earlier flood has shown some.
     #[inline]
-    pub fn known_bounds(&self, polygon: PolygonId, end: RouteEnd, kinds: LinkKinds) -> Option<Aabb> {
-        self.read().get(&(polygon, end, kinds)).map(|closure| closure.bounds)
+    pub fn known(&self, polygon: PolygonId, end: RouteEnd, kinds: LinkKinds) -> Option<Arc<Closure>> {
+        self.read().get(&(polygon, end, kinds)).cloned()
     }
 
     pub fn is_reachable(&self, network: &Network, from: MeshPoint, to: MeshPoint, kinds: LinkKinds) -> bool {
@@ -67,9 +77,8 @@ impl Closures {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn keep(&self, Flood { network, seen, source, kinds, .. }: Flood) {
-        let bounds = seen.iter().map(|&polygon| network.bounds(polygon)).fold(Aabb::EMPTY, Aabb::union);
-        let closure = Arc::new(Closure { polygons: seen, bounds });
+    fn keep(&self, Flood { seen, found, source, kinds, .. }: Flood) {
+        let closure = Arc::new(Closure { source: found[0], polygons: seen });
         let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
         for &polygon in &closure.polygons {
             let kept = known.entry((polygon, source, kinds)).or_insert_with(|| closure.clone());

@@ -139,8 +139,7 @@ impl Search {
         while node.arrival != Arrival::Start {
             let parent = &self.nodes[node.parent as usize];
             if node.arrival == Arrival::Portal {
-                let [left, right] = node.entry;
-                steps.push(Step::Portal(Portal { left, right, to: node.polygon, cost: node.rate }));
+                steps.push(Step::Portal(Portal::new(node.entry, node.polygon, node.rate)));
             } else if let Arrival::Link(index) = node.arrival {
                 let link = &network.links_from(parent.polygon)[index as usize];
                 let crossing = link.crossing(&network.tiles.physics).expect("the search has tested the link");
@@ -177,52 +176,79 @@ impl Search {
         each.fold(f64::INFINITY, f64::min)
     }
 
+    /// Goes on from a node. Where a polygon has only one way on, it is taken at once, which spares the open list.
     #[inline]
-    fn expand(&mut self, network: &Network, query: &Query, index: u32) {
-        let node = self.nodes[index as usize];
+    fn expand(&mut self, network: &Network, query: &Query, mut index: u32) {
+        let mut node = self.nodes[index as usize];
         self.nodes[index as usize].total = CLOSED;
+        let first_polygon = node.polygon;
+        let mut came_from = if node.arrival == Arrival::Portal {
+            self.nodes[node.parent as usize].polygon
+        } else {
+            node.polygon
+        };
+        loop {
+            self.queue_goal_and_links(network, query, &node, index);
+            let portals = network.tiles.portals(node.polygon);
+            let only_way = match portals {
+                [back, on] | [on, back] if back.to == came_from => Some(on),
+                _ => None,
+            };
+            let is_plain = |on: &&Portal| {
+                on.cost == node.rate && on.to.tile() == node.polygon.tile() && on.to != first_polygon
+            };
+            let Some(on) = only_way.filter(is_plain) else {
+                for portal in portals.iter().filter(|portal| portal.to != came_from) {
+                    self.queue_portal(network, query, &node, index, portal);
+                }
+                return;
+            };
+            let entry = [on.left, on.right];
+            let cone = node.cone.through(node.entry, entry, node.rate.into());
+            came_from = node.polygon;
+            node = Node { cone, entry, polygon: on.to, parent: index, total: CLOSED, ..node };
+            index = self.nodes.len() as u32;
+            self.nodes.push(node);
+        }
+    }
+
+    #[inline]
+    fn queue_portal(&mut self, network: &Network, query: &Query, node: &Node, parent: u32, portal: &Portal) {
+        if portal.is_to_dead_end
+            && portal.to != query.goal.polygon
+            && (query.kinds == LinkKinds::NONE || network.links_from(portal.to).is_empty())
+        {
+            return;
+        }
+        let (cone, total) = self.cross(node, portal, query);
+        let new_index = self.nodes.len() as u32;
+        match self.by_portal.entry([node.polygon.min(portal.to), node.polygon.max(portal.to)]) {
+            Entry::Occupied(known) if self.nodes[*known.get() as usize].total <= total => return,
+            Entry::Occupied(mut known) => self.nodes[known.insert(new_index) as usize].total = CLOSED,
+            Entry::Vacant(slot) => drop(slot.insert(new_index)),
+        }
+        let entry = [portal.left, portal.right];
+        let arrival = Arrival::Portal;
+        self.push(Node { cone, entry, polygon: portal.to, parent, rate: portal.cost, arrival, total });
+    }
+
+    #[inline]
+    fn queue_goal_and_links(&mut self, network: &Network, query: &Query, node: &Node, parent: u32) {
         let rate = f64::from(node.rate);
-        let child = Node { parent: index, ..node };
         if node.polygon == query.goal.polygon {
             let total = node.cone.cost_to(node.entry, query.goal.pos.truncate(), rate);
-            self.push(Node { arrival: Arrival::Goal, total, ..child });
+            self.push(Node { arrival: Arrival::Goal, total, parent, ..*node });
         }
-
-        let came_from = self.nodes[node.parent as usize].polygon;
-        for portal in network.tiles.portals(node.polygon) {
-            if portal.to == came_from && node.arrival == Arrival::Portal {
-                continue;
-            }
-            let entry = [portal.left, portal.right];
-            let (cone, total) = self.cross(&node, portal, query);
-            let new_index = self.nodes.len() as u32;
-            match self.by_portal.entry([node.polygon.min(portal.to), node.polygon.max(portal.to)]) {
-                Entry::Occupied(known) if self.nodes[*known.get() as usize].total <= total => continue,
-                Entry::Occupied(mut known) => self.nodes[known.insert(new_index) as usize].total = CLOSED,
-                Entry::Vacant(slot) => drop(slot.insert(new_index)),
-            }
-            let arrival = Arrival::Portal;
-            self.push(Node {
-                cone,
-                entry,
-                polygon: portal.to,
-                parent: index,
-                rate: portal.cost,
-                arrival,
-                total,
-            });
+        if query.kinds == LinkKinds::NONE {
+            return;
         }
-
-        if query.kinds != LinkKinds::NONE {
-            self.by_polygon.entry(node.polygon).or_insert(index);
-            for (number, link) in (0..).zip(network.links_from(node.polygon)) {
-                if !link.has_failed() {
-                    let cost =
-                        node.cone.cost_to(node.entry, link.from.truncate(), rate) + link.min_cost * rate;
-                    let cone = Cone::open(link.to.truncate(), cost);
-                    let total = cost + self.estimate_from(cone.root, query);
-                    self.push(Node { cone, arrival: Arrival::UntestedLink(number), total, ..child });
-                }
+        self.by_polygon.entry(node.polygon).or_insert(parent);
+        for (number, link) in (0..).zip(network.links_from(node.polygon)) {
+            if !link.has_failed() {
+                let cost = node.cone.cost_to(node.entry, link.from.truncate(), rate) + link.min_cost * rate;
+                let cone = Cone::open(link.to.truncate(), cost);
+                let total = cost + self.estimate_from(cone.root, query);
+                self.push(Node { cone, arrival: Arrival::UntestedLink(number), total, parent, ..*node });
             }
         }
     }
@@ -255,7 +281,7 @@ impl Search {
     fn test_link(&mut self, network: &Network, query: &Query, index: u32, number: u32) {
         let node = self.nodes[index as usize];
         let link = &network.links_from(node.polygon)[number as usize];
-        if let Some(landing) = network.locate_end(link.to)
+        if let Some(landing) = network.landing(node.polygon, number)
             && !self.is_reached_as_cheaply(landing.polygon, node.cone)
             && let Some(crossing) = network.usable(link, query.kinds)
         {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::geometry::{Aabb, ConvexPolygon, HalfPlane, Plane, Vec2};
+use glam::DMat3;
+
+use crate::geometry::{Aabb, ConvexPolygon, HalfPlane, Plane, Vec2, Vec3};
 
 /// A plane, as a height for each point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +23,23 @@ impl Slope {
             gradient: -plane.normal.truncate() / plane.normal.z,
             at_origin: plane.distance / plane.normal.z,
         }
+    }
+
+    /// The least-squares fit to some points. Where they lie on a line, it is level across that.
+    pub fn fitted_to(points: &[Vec3]) -> Option<Self> {
+        const DAMPING: f64 = 1e-9;
+        let origin = *points.first()?;
+        let mut moments = DMat3::from_diagonal(Vec3::new(DAMPING, DAMPING, 0.0));
+        let mut weighted_heights = Vec3::ZERO;
+        for offset in points.iter().map(|point| point - origin) {
+            let row = offset.with_z(1.0);
+            moments += DMat3::from_cols(row * row.x, row * row.y, row);
+            weighted_heights += row * offset.z;
+        }
+        let solution = moments.inverse() * weighted_heights;
+        let gradient = solution.truncate();
+        let at_origin = origin.z + solution.z - gradient.dot(origin.truncate());
+        solution.is_finite().then_some(Self { gradient, at_origin })
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 
 use std::f64::consts::TAU;
 
+use super::heights::RoughHeight;
 use super::locate::MeshPoint;
 use super::tiles::Tiles;
 use crate::geometry::{Vec2, horizontal_distance};
@@ -67,13 +68,18 @@ fn can_swing(tiles: &Tiles, from: MeshPoint, to: MeshPoint) -> bool {
     let length = horizontal_distance(from.pos, to.pos);
     let heading = (to.pos - from.pos).truncate().normalize_or_zero();
     let stations = SWING_STATIONS.map(|along| from.pos.truncate() + heading * (along * width).min(length));
-    let on_line = stations.map(|station| layer.height(&tiles.physics, station));
+    let uneven = UNEVEN_SHARE * step..=step;
+    let physics = &tiles.physics;
+    let on_line = stations.map(|station| layer.rough_height(physics, station));
     [1.0, -1.0].into_iter().all(|side| {
         let aside = heading.perp() * side * SWING_WIDTH * width;
-        let mut rises = (stations.iter().zip(on_line))
-            .filter_map(|(&station, height)| Some(layer.height(&tiles.physics, station + aside)? - height?));
-        !rises.any(|rise| (UNEVEN_SHARE * step..=step).contains(&rise.abs()))
-            || is_swing_on_mesh(tiles, from, stations, aside)
+        let is_uneven = |(&station, rough): (&Vec2, RoughHeight)| {
+            let beside = layer.rough_height(physics, station + aside);
+            let rise = || Some(layer.height(physics, station + aside)? - layer.height(physics, station)?);
+            (beside.height - rough.height).abs() + beside.error + rough.error >= *uneven.start()
+                && rise().is_some_and(|rise| uneven.contains(&rise.abs()))
+        };
+        !stations.iter().zip(on_line).any(is_uneven) || is_swing_on_mesh(tiles, from, stations, aside)
     })
 }
 

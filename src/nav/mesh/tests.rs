@@ -43,7 +43,7 @@ fn turned(parts: Vec<Vec<Triangle>>, angle: f64) -> Vec<Vec<Triangle>> {
 fn every_leg_can_be_travelled_on_random_architecture() {
     let (mut climbs, mut leaps) = (0, 0);
     let mut failures = Vec::new();
-    for seed in 0..20 {
+    for seed in 0..60 {
         let mut random = fastrand::Rng::with_seed(seed);
         let nav = nav(random_architecture(&mut random));
         let floor = whole_floor(&nav);
@@ -304,6 +304,10 @@ fn traced_points_keep_within_a_step_of_the_ground() {
             let mut points = vec![leg.from];
             GroundTracer::new(nav.mesh.tiles()).trace(leg.from, leg.to, |point| points.push(point));
             added += points.len() - 1;
+            for &point in &points[1..] {
+                let floor = nav.mesh.tiles().locate(point).unwrap();
+                assert!(floor.pos.distance(point) < 0.01, "{point} against {floor:?}");
+            }
             points.push(leg.to);
             let mut feet = leg.from;
             for &[from, to] in points.array_windows() {

@@ -18,7 +18,9 @@ use crate::nav::tile_table::TileTable;
 #[derive(Default)]
 struct Tile {
     layers: OnceLock<Vec<Layer>>,
-    polygons: OnceLock<TilePolygons>,
+    plain: OnceLock<TilePolygons>,
+    /// `None` if no obstruction or paint touches the plain polygons.
+    recut: OnceLock<Option<TilePolygons>>,
     portals: OnceLock<TilePortals>,
 }
 
@@ -58,8 +60,16 @@ impl Tiles {
 
     #[inline]
     pub fn polygons(&self, tile: IVec2) -> &TilePolygons {
-        let build = || TilePolygons::new(self.layers(tile), &self.physics, self.tiling.lattice(tile));
-        self.table.get(tile).polygons.get_or_init(build)
+        let plain = self.plain_polygons(tile);
+        let recut = || plain.recut(self.layers(tile), &self.physics, self.tiling.lattice(tile));
+        self.table.get(tile).recut.get_or_init(recut).as_ref().unwrap_or(plain)
+    }
+
+    /// The polygons with no obstructions or paint. A [`PolygonId`] does not name these.
+    #[inline]
+    pub fn plain_polygons(&self, tile: IVec2) -> &TilePolygons {
+        let build = || TilePolygons::plain(self.layers(tile), self.tiling.lattice(tile));
+        self.table.get(tile).plain.get_or_init(build)
     }
 
     #[inline]
@@ -118,7 +128,7 @@ impl Tiles {
             self.tiling.overlapping(changed.footprint.bounds(self.physics.class.size())).collect();
         for &tile in &touched {
             if let Some(own) = self.table.get_mut(tile) {
-                own.polygons.take();
+                own.recut.take();
             }
             for side in CARDINALS.into_iter().chain([IVec2::ZERO]) {
                 if self.tiling.contains(tile + side)

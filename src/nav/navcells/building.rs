@@ -1,48 +1,14 @@
-//! The ground under a building's footprint, and whether the building may stand there.
-
-use std::ops::Range;
+//! Whether a building may stand on a site.
 
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
 use super::walking::Navcells;
 use crate::body::{Blocked, Obstacle, Physics, StandError};
-use crate::geometry::{CARDINALS, Footprint};
-use crate::level::{Hull, Obstruction};
+use crate::geometry::CARDINALS;
+use crate::level::Obstruction;
 
 impl Navcells {
-    /// The lowest and highest ground under a footprint that is put down from `height`. The footprint follows
-    /// the floor that it lands on, up hill and down, and ignores the floors above and below.
-    pub fn ground_heights(&self, footprint: &Footprint, height: f64) -> Range<f64> {
-        let physics = self.physics.unobstructed();
-        let cells = &self.floors.cells;
-        let sides = footprint.planes();
-        let margin = physics.class.size() / 2.0 + cells.cell_size;
-        let columns = cells.overlapping_convex(&sides, footprint.bounds(0.0), margin);
-        let pos = footprint.center.extend(height);
-        if let Some(tile_map) = physics.level.tile_map() {
-            let [walking, afloat] = [0.0, 1.0].map(|float_depth| Hull { float_depth, ..physics.hull });
-            let heights = columns.map(|cell| cells.center(cell)).flat_map(|point| {
-                let ground = tile_map.floor_height(&walking, point);
-                [ground, ground.max(tile_map.floor_height(&afloat, point))]
-            });
-            return height_range(heights).unwrap_or(height..height);
-        }
-
-        let level = physics.stand(pos).map_or(height, |feet| feet.z);
-        let mut unvisited: FxHashSet<_> =
-            columns.flat_map(|cell| self.floors.floors_in(cell)).map(|(id, _)| id).collect();
-        let mut under: Vec<_> = unvisited
-            .extract_if(|&id| (self.floors.floor(id).z - level).abs() <= self.floors.max_step)
-            .collect();
-        let mut next = 0;
-        while let Some(&id) = under.get(next) {
-            under.extend(self.floors.neighbors(id).filter(|id| unvisited.remove(id)));
-            next += 1;
-        }
-        height_range(under.into_iter().map(|id| self.floors.floor(id).z)).unwrap_or(height..height)
-    }
-
     /// Whether a building overlaps no other, and all of it stands where a body of no width could.
     pub fn may_build(&self, building: &Obstruction) -> Result<(), Blocked> {
         let cells = &self.floors.cells;
@@ -112,8 +78,4 @@ impl Navcells {
         }
         Ok(())
     }
-}
-
-fn height_range(heights: impl Iterator<Item = f64>) -> Option<Range<f64>> {
-    heights.map(|z| z..z).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
 }

@@ -191,13 +191,6 @@ impl Floors {
         within_step.find(|&index| self.is_walkable(from, &column[index]))
     }
 
-    /// The floors on a floor's four sides that can be walked to.
-    pub fn neighbors(&self, id: FloorId) -> impl Iterator<Item = FloorId> {
-        let here = self.floor(id);
-        let around = CARDINALS.into_iter().flat_map(move |side| self.floors_in(id.cell() + side));
-        around.filter(move |(_, there)| self.is_walkable(here, there)).map(|(next, _)| next)
-    }
-
     fn extract(&self, tile: IVec2) -> FloorTile {
         let first = self.cells.center(tile * TILE_SIDE - 1);
         // Boxes of neighbouring cells must meet, or a thin wall could stand unseen between them.

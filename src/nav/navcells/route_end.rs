@@ -12,6 +12,10 @@ impl RouteEnd {
         if self == Self::Start { "start" } else { "goal" }
     }
 
+    pub fn opposite(self) -> Self {
+        if self == Self::Start { Self::Goal } else { Self::Start }
+    }
+
     /// This end and another point, as the start and the end of a leg.
     pub fn in_travel_order<T>(self, end: T, other: T) -> (T, T) {
         if self == Self::Start { (end, other) } else { (other, end) }
