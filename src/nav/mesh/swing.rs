@@ -3,9 +3,9 @@
 //! A wall only guides a swinging body. The side of a stair lifts it, and lets it fall as it comes back to the
 //! line, so there the corner is moved until the whole swing is on the mesh.
 
+use std::cell::LazyCell;
 use std::f64::consts::TAU;
 
-use super::heights::RoughHeight;
 use super::locate::MeshPoint;
 use super::tiles::Tiles;
 use crate::geometry::{Vec2, horizontal_distance};
@@ -43,7 +43,7 @@ pub fn make_room_to_swing(tiles: &Tiles, points: &mut Vec<MeshPoint>) {
 }
 
 fn safer_corner(tiles: &Tiles, [previous, corner, next]: [MeshPoint; 3]) -> Option<MeshPoint> {
-    let is_safe = |from, to| can_swing(tiles, from, to) && tiles.is_straight_walk(from, to);
+    let is_safe = |from, to| tiles.is_straight_walk(from, to) && can_swing(tiles, from, to);
     let length = |by: &MeshPoint| previous.pos.distance(by.pos) + by.pos.distance(next.pos);
     SHIFTS.into_iter().find_map(|shift| {
         let around = (0..DIRECTIONS).filter_map(|turn| {
@@ -52,9 +52,9 @@ fn safer_corner(tiles: &Tiles, [previous, corner, next]: [MeshPoint; 3]) -> Opti
             let (spot, has_arrived) = tiles.walk_towards(corner, target);
             has_arrived.then_some(spot)
         });
-        around
-            .filter(|&spot| is_safe(spot, next) && is_safe(previous, spot))
-            .min_by(|a, b| length(a).total_cmp(&length(b)))
+        let mut spots: Vec<_> = around.collect();
+        spots.sort_by_cached_key(|spot| length(spot).to_bits());
+        spots.into_iter().find(|&spot| is_safe(spot, next) && is_safe(previous, spot))
     })
 }
 
@@ -68,19 +68,26 @@ fn can_swing(tiles: &Tiles, from: MeshPoint, to: MeshPoint) -> bool {
     let length = horizontal_distance(from.pos, to.pos);
     let heading = (to.pos - from.pos).truncate().normalize_or_zero();
     let stations = SWING_STATIONS.map(|along| from.pos.truncate() + heading * (along * width).min(length));
-    let uneven = UNEVEN_SHARE * step..=step;
+    let aside = heading.perp() * SWING_WIDTH * width;
     let physics = &tiles.physics;
-    let on_line = stations.map(|station| layer.rough_height(physics, station));
-    [1.0, -1.0].into_iter().all(|side| {
-        let aside = heading.perp() * side * SWING_WIDTH * width;
-        let is_uneven = |(&station, rough): (&Vec2, RoughHeight)| {
+    let uneven = UNEVEN_SHARE * step..=step;
+    // The sides that have not yet been found to be uneven.
+    let mut sides = [Some(aside), Some(-aside)];
+    for station in stations {
+        let rough = layer.rough_height(physics, station);
+        let exact = LazyCell::new(|| layer.height(physics, station));
+        let is_uneven = |&mut aside: &mut Vec2| {
             let beside = layer.rough_height(physics, station + aside);
-            let rise = || Some(layer.height(physics, station + aside)? - layer.height(physics, station)?);
+            let rise = || Some(layer.height(physics, station + aside)? - (*exact)?);
             (beside.height - rough.height).abs() + beside.error + rough.error >= *uneven.start()
                 && rise().is_some_and(|rise| uneven.contains(&rise.abs()))
         };
-        !stations.iter().zip(on_line).any(is_uneven) || is_swing_on_mesh(tiles, from, stations, aside)
-    })
+        let mut found = sides.iter_mut().filter_map(|side| side.take_if(is_uneven));
+        if !found.all(|aside| is_swing_on_mesh(tiles, from, stations, aside)) {
+            return false;
+        }
+    }
+    true
 }
 
 /// Whether the mesh has a walk out to the side of the stations, along them, and back to the line.
