@@ -95,6 +95,10 @@ pub fn levels() {
     let folder = scratch.path();
     let report = |work: &str, (seconds, megabytes)| println!("{work}: {seconds:.2} s, {megabytes} MB");
     let wide = terrain(folder, 2000.0);
+    let script = folder.join("nothing.lua");
+    std::fs::write(&script, "").unwrap();
+    let load = |level: &Path| measure(folder, 1, "run", level, &[script.to_str().unwrap()]);
+    report("2 km of terrain, loading", load(&wide));
     report("2 km of terrain, a short route", route(folder, &wide, ["5,20,5", "15,20,15"]));
     report("2 km of terrain, end to end", route(folder, &wide, ["5,20,5", "1995,20,1995"]));
     report(
@@ -102,6 +106,7 @@ pub fn levels() {
         measure(folder, 0, "generate", &terrain(folder, 500.0), &["--fresh"]),
     );
     if let Some(siege) = super::data("large/siege_of_greece.obj") {
+        report("siege_of_greece.obj, loading", load(&siege));
         report("siege_of_greece.obj, a short route", route(folder, &siege, ["200,400,-200", "220,400,-210"]));
         report("siege_of_greece.obj, end to end", route(folder, &siege, ["20,400,-20", "1260,400,-1260"]));
         report("siege_of_greece.obj, generating", measure(folder, 0, "generate", &siege, &["--fresh"]));

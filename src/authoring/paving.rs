@@ -1,5 +1,7 @@
 //! Adding waypoints along a way that the graph lacks: a walk over the navmesh, or a crossing such as a jump.
 
+use rayon::prelude::*;
+
 use super::bridge::find_or_add_waypoint;
 use super::edit::{self, EditError};
 use super::linking::link_added_since;
@@ -8,7 +10,7 @@ use crate::geometry::Vec3;
 use crate::nav::Nav;
 use crate::nav::mesh::MeshOptions;
 use crate::nav::navcells::RouteEnd;
-use crate::waypoints::{Cost, End, Link, LinkOrigin, RouteFilter, Router, RouterOptions, WaypointId};
+use crate::waypoints::{Cost, End, Link, LinkOrigin, Pair, RouteFilter, Router, RouterOptions, WaypointId};
 use crate::world::ClassNav;
 
 /// In body widths: how far away a waypoint may be that is used in place of a new one, and how much
@@ -175,15 +177,17 @@ fn waypoint_for_corner(class_nav: &mut ClassNav, here: Vec3, corner: Vec3, next:
 fn link_both_ways(class_nav: &mut ClassNav, a: WaypointId, b: WaypointId, splits_left: u32) {
     let ClassNav { nav, graph, .. } = &mut *class_nav;
     let physics = nav.physics();
-    let mut is_whole = true;
-    for (from_id, to_id) in [(a, b), (b, a)] {
-        if a != b && graph.may_auto_link(from_id, to_id) {
-            let (from, to) = (graph.pos(from_id), graph.pos(to_id));
-            let walk = prove_leg(physics, Leg { from, to, movement: Move::Walk });
-            match walk.or_else(|_| prove_straight(physics, from, to)) {
-                Ok(proof) => graph.set_link(from_id, to_id, Some(Link::proved(proof, LinkOrigin::Found))),
-                Err(_) => is_whole = false,
-            }
+    let prove_pair = |(from, to): Pair| {
+        let leg = Leg { from: graph.pos(from), to: graph.pos(to), movement: Move::Walk };
+        ((from, to), prove_leg(physics, leg).or_else(|_| prove_straight(physics, leg.from, leg.to)))
+    };
+    let wanted =
+        [(a, b), (b, a)].into_par_iter().filter(|&(from, to)| a != b && graph.may_auto_link(from, to));
+    let proofs: Vec<_> = wanted.map(prove_pair).collect();
+    let is_whole = proofs.iter().all(|(_, proof)| proof.is_ok());
+    for ((from, to), proof) in proofs {
+        if let Ok(proof) = proof {
+            graph.set_link(from, to, Some(Link::proved(proof, LinkOrigin::Found)));
         }
     }
     let (start, end) = (graph.pos(a), graph.pos(b));
