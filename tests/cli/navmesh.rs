@@ -59,6 +59,23 @@ fn a_generated_graph_drops_from_all_along_a_ledge() {
 }
 
 #[test]
+fn with_no_spawns_the_furnished_floor_is_taken_for_the_main_one_and_not_the_wide_ground_under_it() {
+    let mut parts = vec![
+        ("ground", [0.0, -11.0, 0.0], [50.0, -10.0, 50.0]),
+        ("pier", [20.0, -10.0, 20.0], [22.0, -1.0, 22.0]),
+        ("deck", [10.0, -1.0, 10.0], [30.0, 0.0, 30.0]),
+        ("roof", [10.0, 4.0, 10.0], [30.0, 5.0, 30.0]),
+    ];
+    for (x, z) in (0..16).map(|index| (12.0 + 5.0 * f64::from(index % 4), 12.0 + 5.0 * f64::from(index / 4)))
+    {
+        parts.push(("pillar", [x, 0.0, z], [x + 1.0, 4.0, z + 1.0]));
+    }
+    let project = Project::built(&parts);
+    project.run("generate LEVEL").exits(0);
+    project.check("assert(math.abs(waypoints.all()[1].pos.y) < 0.01)");
+}
+
+#[test]
 fn check_finds_a_drop_that_the_graph_lacks() {
     let project = Project::depot();
     project.run("generate LEVEL --fresh").exits(0);

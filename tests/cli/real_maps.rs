@@ -44,8 +44,9 @@ fn bots_arrive_by_the_walks_of_real_maps() {
 }
 
 /// Generates a project's `graph.toml`, and gives its coverage and its share of trips.
-fn generated(project: &Project, flags: &str) -> (f64, f64) {
-    assert_eq!(project.run(&format!("generate LEVEL --waypoints graph.toml {flags}")).exits(0).err, "");
+fn generated(project: &Project, flags: &str, warnings: &[&str]) -> (f64, f64) {
+    let run = project.run(&format!("generate LEVEL --waypoints graph.toml {flags}"));
+    assert_eq!(run.exits(0).complains(warnings).err.lines().count(), warnings.len());
     let found = project.run("check LEVEL --waypoints graph.toml --json").exits(0).json();
     (
         found["coverage"].as_f64().unwrap(),
@@ -58,7 +59,9 @@ fn bots_arrive_by_the_generated_graphs_of_real_maps() {
     let Some(walks) = nexuiz_walks() else { return };
     let shares = walks.iter().map(|walk| {
         let project = project_of(walk);
-        let (coverage, _) = generated(&project, "--class nexuiz");
+        // One of darkzone's spawns is on a ledge that is too high to get back onto.
+        let warning = walk.ends_with("darkzone.walk").then_some("the spawns do not all lead to each other");
+        let (coverage, _) = generated(&project, "--class nexuiz", warning.as_slice());
         let share = refereed(&project, walk, "");
         assert!(coverage >= 0.99 && share >= 0.93, "{walk:?}: {coverage} {share}");
         share
@@ -82,7 +85,7 @@ fn other_games_levels_get_good_graphs() {
     for name in sample(maps.into_iter().chain(meshes).chain(["gltf/zdm2.glb".into()]), 4) {
         let Some(level) = shared(&format!("data/{name}")) else { return };
         let project = Project::on(&level);
-        let (coverage, trips) = generated(&project, "");
+        let (coverage, trips) = generated(&project, "", &[]);
         assert!(coverage >= 0.95 && trips >= 0.98, "{name}: {coverage} {trips}");
         // The bare lid of a level is covered by a handful.
         assert!(project.read("graph.toml").lines().count() > 50, "{name}");

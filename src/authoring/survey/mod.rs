@@ -152,7 +152,7 @@ fn main_floor(map: &AreaMap, samples: &[Vec<Vec3>]) -> Option<Vec3> {
         if is_roof { 1 } else { 8 }
     };
     let score = |&(island, samples): &(&Vec<PolygonId>, &Vec<Vec3>)| {
-        samples.iter().map(weight).sum::<usize>() * (samples::corners(tiles, island).len() + 1).isqrt()
+        samples.iter().map(weight).sum::<usize>() * (samples::corners(tiles, island).len() + 1)
     };
     let (island, samples) = map.islands.all().iter().zip(samples).max_by_key(score)?;
     Some(
