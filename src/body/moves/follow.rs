@@ -117,17 +117,26 @@ impl LegFollower {
 
     /// As [`Self::run`], but a body that has swung behind a corner steps back onto the line, once.
     pub(super) fn walk(&mut self, physics: &Physics, body: &Body) -> FollowStatus {
-        let on_line = self.leg.from + self.leg.heading().extend(0.0) * self.leg.along(body.pos).max(0.0);
-        if self.caught_at.is_none_or(|time| self.elapsed > time + SIDESTEP_TIME) {
+        let is_sidestepping = self.caught_at.is_some_and(|time| self.elapsed <= time + SIDESTEP_TIME);
+        if !is_sidestepping {
             let status = self.run(physics, body);
-            let is_beside_line = horizontal_distance(body.pos, on_line) > physics.hull.skin;
-            if !(matches!(status, FollowStatus::Stuck) && is_beside_line && self.caught_at.is_none()) {
+            let is_caught = matches!(status, FollowStatus::Stuck)
+                && self.caught_at.is_none()
+                && horizontal_distance(body.pos, self.abreast_of(body)) > physics.hull.skin;
+            if !is_caught {
                 return status;
             }
             self.caught_at = Some(self.elapsed);
             (self.min_remaining, self.stalled_for) = (f64::INFINITY, 0.0);
         }
-        FollowStatus::Going(physics.intent_without_jump(body, arrive_at(physics, body, on_line)))
+        FollowStatus::Going(
+            physics.intent_without_jump(body, arrive_at(physics, body, self.abreast_of(body))),
+        )
+    }
+
+    /// The point of the leg's line that a body is beside.
+    fn abreast_of(&self, body: &Body) -> Vec3 {
+        self.leg.from + self.leg.heading().extend(0.0) * self.leg.along(body.pos).max(0.0)
     }
 
     /// As [`Self::run`], with a kind's own measure of the distance `remaining`.
