@@ -3,6 +3,7 @@
 use glam::IVec2;
 
 use super::convex::{Plane, clip_line};
+use super::convex_polygon::contains;
 use super::vector::Vec2;
 
 /// Offsets to the four cardinal neighbours, anticlockwise, then to the diagonal that follows each.
@@ -62,6 +63,12 @@ impl CellGrid {
     pub fn overlapping_box(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = IVec2> + use<> {
         let [low, high] = [min, max].map(|corner| self.cell_at(corner).clamp(-IVec2::ONE, self.size));
         cells_in_rect(low, high)
+    }
+
+    /// The centers of the cells that are in both a convex polygon and a box. The grid's size is ignored.
+    pub fn centers_in(self, corners: &[Vec2], [min, max]: [Vec2; 2]) -> impl Iterator<Item = Vec2> {
+        let centers = cells_in_rect(self.cell_at(min), self.cell_at(max)).map(move |cell| self.center(cell));
+        centers.filter(|&center| contains(corners, center))
     }
 
     /// The cells where a square, centered on the cell, overlaps a convex shape. `half` is half the

@@ -6,7 +6,7 @@ use glam::IVec2;
 
 use super::mesh::Tiles;
 use crate::body::Physics;
-use crate::geometry::{CellGrid, ConvexPolygon, Footprint, Vec2, bounds_overlap, cells_in_rect, contains};
+use crate::geometry::{CellGrid, ConvexPolygon, Footprint, Vec2, bounds_overlap};
 use crate::level::{Hull, TileMap};
 
 /// In body widths, the distance between samples of a floor that is not flat.
@@ -65,9 +65,7 @@ fn floor_heights(tiles: &Tiles, footprint: &Footprint, margin: f64) -> Vec<f64> 
             let part = ConvexPolygon::from_corners(plain.corners(polygon)).clipped(sides.clone());
             heights.extend(part.corners().iter().filter_map(|&corner| layer.height(physics, corner)));
             if !layer.is_flat() && !part.is_empty() {
-                let [low, high] = part.bounds().map(|corner| lattice.cell_at(corner));
-                let points = cells_in_rect(low, high).map(|cell| lattice.center(cell));
-                let inside = points.filter(|&point| contains(part.corners(), point));
+                let inside = lattice.centers_in(part.corners(), part.bounds());
                 heights.extend(inside.filter_map(|point| layer.height_within(physics, point, tolerance)));
             }
         }

@@ -5,6 +5,7 @@ mod footing;
 pub mod grid;
 pub mod mesh;
 pub mod navcells;
+pub mod once;
 pub mod open_list;
 pub mod pool;
 #[cfg(test)]
@@ -25,6 +26,7 @@ use grid::{Grid, Path, PathError, PathGoal, PathOptions, PovOptions, Square, Win
 use grid::{is_one_window, windows_round};
 use mesh::{MeshOptions, NavMesh};
 use navcells::{Navcells, TooLargeError};
+use once::get_or_build;
 
 /// In body widths, how far from a goal [`Nav::last_stretch`] starts.
 const STRETCH_WIDTHS: f64 = 16.0;
@@ -66,15 +68,10 @@ impl Nav {
 
     /// The whole grid, which is built now if it has not been. [`Self::ask_grid`] builds only what it needs.
     pub fn grid(&self) -> Result<&Grid, TooLargeError> {
-        if let Some(grid) = self.grid.get() {
-            return Ok(grid);
-        }
-        if self.navcells.floors.cells.count() > self.max_cells {
+        if self.built_grid().is_none() && self.navcells.floors.cells.count() > self.max_cells {
             return Err(too_large(&self.navcells, self.max_cells));
         }
-        // The build uses rayon, so it runs outside the lock, or a worker might wait for itself.
-        let grid = Grid::new(self.navcells.clone(), Window::WHOLE);
-        Ok(self.grid.get_or_init(|| grid))
+        Ok(get_or_build(&self.grid, || Grid::new(self.navcells.clone(), Window::WHOLE)))
     }
 
     pub fn built_grid(&self) -> Option<&Grid> {

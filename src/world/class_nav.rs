@@ -7,6 +7,7 @@ use crate::level::Obstruction;
 use crate::nav::Nav;
 use crate::nav::mesh::FloorSampler;
 use crate::nav::navcells::{Navcells, TooLargeError};
+use crate::nav::once::get_or_build;
 use crate::waypoints::{Graph, NavSettings, RouteCache, Router};
 
 /// One class's ground and waypoint graph, side by side. [`Self::router`] queries them, and [`crate::authoring`] edits the graph.
@@ -47,9 +48,8 @@ impl ClassNav {
     /// The floor around the spawns; failing those, around the waypoints; failing those, the largest.
     pub fn reachable_floor(&self) -> Result<&FloorSampler, TooLargeError> {
         self.nav.mesh.check_size()?;
-        Ok(self.reachable_floor.get().unwrap_or_else(|| {
-            // The build uses rayon, so it runs outside the lock, or a worker might wait for itself.
-            let floor = self.nav.mesh.tiles().with_unobstructed(|tiles| {
+        Ok(get_or_build(&self.reachable_floor, || {
+            self.nav.mesh.tiles().with_unobstructed(|tiles| {
                 let physics = &tiles.physics;
                 let mut seeds: Vec<_> =
                     physics.level.spawns().filter_map(|spawn| physics.stand(spawn.pos).ok()).collect();
@@ -57,8 +57,7 @@ impl ClassNav {
                     seeds.extend(self.graph.waypoints().map(|waypoint| waypoint.pos));
                 }
                 FloorSampler::new(tiles, tiles.floor_around(seeds))
-            });
-            self.reachable_floor.get_or_init(|| floor)
+            })
         }))
     }
 

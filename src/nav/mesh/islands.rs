@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::portals::PolygonId;
 use super::tiles::Tiles;
-use crate::geometry::{CellGrid, Vec2, Vec3, cells_in_rect, contains, edges_of};
+use crate::geometry::{CellGrid, Vec2, Vec3, edges_of};
 
 /// Some polygons, sorted into islands. Islands are numbered from 0, in the order in which they were added.
 #[derive(Default)]
@@ -90,9 +90,7 @@ impl Tiles {
         [min, max]: [Vec2; 2],
     ) -> impl Iterator<Item = Vec3> {
         let bounds = self.polygon(polygon).bounds;
-        let corners = self.corners(polygon);
-        let centers = cells_in_rect(cells.cell_at(min.max(bounds[0])), cells.cell_at(max.min(bounds[1])));
-        let inside = centers.map(move |cell| cells.center(cell)).filter(|&point| contains(corners, point));
+        let inside = cells.centers_in(self.corners(polygon), [min.max(bounds[0]), max.min(bounds[1])]);
         inside.map(move |point| point.extend(self.height(polygon, point)))
     }
 }

@@ -13,6 +13,7 @@ use super::tiles::Tiles;
 use crate::body::{Class, Leg, Move, Physics, Proof, prove_straight};
 use crate::geometry::{Vec3, bounds_overlap, horizontal_distance};
 use crate::nav::navcells::Navcells;
+use crate::nav::once::get_or_build;
 use crate::nav::tile_table::TileTable;
 
 /// In body widths, what a jump and any other leap cost beyond their times. A route should not leap to save a step.
@@ -185,11 +186,7 @@ impl Network {
 
     #[inline]
     pub fn fixtures(&self) -> &FixtureLinks {
-        self.fixtures.get().unwrap_or_else(|| {
-            // Proving them uses rayon, so it runs outside the lock, or a worker might wait for itself.
-            let fixtures = FixtureLinks::new(&self.tiles);
-            self.fixtures.get_or_init(|| fixtures)
-        })
+        get_or_build(&self.fixtures, || FixtureLinks::new(&self.tiles))
     }
 
     /// The leaps that start in a tile, proved or not.

@@ -15,6 +15,7 @@ use crate::body::{Leg, Move, Physics, StandError, prove_straight};
 use crate::geometry::{Vec3, bounds_of, bounds_overlap};
 use crate::level::Obstruction;
 use crate::nav::navcells::{Navcells, RouteEnd, TooLargeError};
+use crate::nav::once::get_or_build;
 use crate::nav::pool::Pool;
 
 /// A search that has taken this many nodes asks whether its goal can be reached at all, before it goes on.
@@ -134,11 +135,7 @@ impl NavMesh {
     /// Every island. This builds the whole mesh.
     pub fn islands(&self) -> Result<&Islands, TooLargeError> {
         self.check_size()?;
-        Ok(self.islands.get().unwrap_or_else(|| {
-            // The build uses rayon, so it runs outside the lock, or a worker might wait for itself.
-            let islands = Islands::whole(self.tiles());
-            self.islands.get_or_init(|| islands)
-        }))
+        Ok(get_or_build(&self.islands, || Islands::whole(self.tiles())))
     }
 
     /// Where a body gets to when it walks from a standing spot until it is over `to`, or meets the mesh's edge.

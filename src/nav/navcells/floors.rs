@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use crate::body::Physics;
 use crate::geometry::{CARDINALS, CellGrid, NEIGHBORS, Vec2, Vec3, cells_in_rect, round_for_display};
 use crate::level::{Hull, Span, Spans};
+use crate::nav::tile_table::TileTable;
 
-/// Cells to the side of a tile, and tiles to the side of a group.
+/// Cells to the side of a tile.
 const TILE_SIDE: i32 = 32;
-const GROUP_SIDE: i32 = 16;
 /// Cells to the side of a tile with its border, which is needed to tell which of the tile's floors are open.
 const BORDERED_SIDE: i32 = TILE_SIDE + 2;
 const MAX_CELLS_ACROSS: f64 = (1 << 19) as f64;
@@ -106,14 +106,10 @@ impl FloorTile {
     }
 }
 
-type TileGroup = Box<[OnceLock<FloorTile>]>;
-
 pub struct Floors {
     physics: Physics,
     pub cells: CellGrid,
-    groups_across: i32,
-    /// Tiles are allocated a group at a time, so that an unvisited part of a large level costs little.
-    groups: Vec<OnceLock<TileGroup>>,
+    tiles: TileTable<OnceLock<FloorTile>>,
     /// The most that the floor may rise or fall from one cell to the next and still be walked.
     pub max_step: f64,
 }
@@ -130,11 +126,9 @@ impl Floors {
             return Err(TooLargeError::new(&physics, cells, cell * cells.max_element() / MAX_CELLS_ACROSS));
         }
         let cells = cells.as_ivec2();
-        let groups = cells / (TILE_SIDE * GROUP_SIDE) + 1;
         Ok(Self {
             cells: CellGrid { origin: first * cell, cell_size: cell, size: cells },
-            groups_across: groups.x,
-            groups: (0..groups.element_product()).map(|_| OnceLock::new()).collect(),
+            tiles: TileTable::new(cells / TILE_SIDE + 1),
             max_step: physics.max_height_change(cell * std::f64::consts::SQRT_2) + physics.hull.skin,
             physics,
         })
@@ -153,13 +147,11 @@ impl Floors {
         if !self.cells.contains(cell) {
             return &[];
         }
-        let index = |at: IVec2, across: i32| (at.y * across + at.x) as usize;
-        let tile = cell / TILE_SIDE;
-        let group = self.groups[index(tile / GROUP_SIDE, self.groups_across)]
-            .get_or_init(|| (0..GROUP_SIDE * GROUP_SIDE).map(|_| OnceLock::new()).collect());
-        group[index(tile % GROUP_SIDE, GROUP_SIDE)]
+        let (tile, local) = (cell / TILE_SIDE, cell % TILE_SIDE);
+        self.tiles
+            .get(tile)
             .get_or_init(|| self.extract(tile))
-            .column(index(cell % TILE_SIDE, TILE_SIDE))
+            .column((local.y * TILE_SIDE + local.x) as usize)
     }
 
     pub fn floors_in(&self, cell: IVec2) -> impl Iterator<Item = (FloorId, &Floor)> {
