@@ -1375,10 +1375,10 @@ function bots.spawn(pos, options) end
 ---@class SpawnOptions: ClassOptions
 ---@field name string?
 ---@field team string?
----@field speed number? Overrides the class's speed. Jumps are proved at the class's speed.
+---@field speed number? Overrides the class's speed. The bot takes only the jumps that it can make at that speed.
 ---@field radius number? The bot's size to other bots. Default: half the class's width. With 0, the bot neither pushes nor blocks others.
 ---@field weight number? When two bots push, the heavier bot moves less. Default: 1.
----@field gives_way boolean? Whether moving bots may push this bot aside while it stands.
+---@field gives_way boolean? While the bot stands: with `true`, others push it aside; with `false`, it stands firm. By default it makes way for a bot that has no other way, and goes back.
 ---@field body "box"?
 
 ---Every bot, or those of one team, oldest first.
@@ -1486,7 +1486,8 @@ function bot:move_to(goal, options) end
 ---@field to_goal boolean? False ends at the goal's waypoint instead.
 ---@field via ("waypoints"|"navmesh"|"grid"|"flow")? Default: `"flow"` for a group or a field; otherwise the waypoints. If they give no route, or the level is a room of several zones, the navmesh in 3D and the grid elsewhere.
 
----Like `bot:move_to`, without blocking.
+---Like `bot:move_to`, without blocking. When more bots are ordered at once than one tick can plan for, this gives
+---`"moving"`, and a `"no_route"` follows as an event.
 ---```lua
 ---bot:head_for(flag)
 ---```
@@ -1637,11 +1638,11 @@ function bot:set_team(team) end
 ---@param weight number
 function bot:set_weight(weight) end
 
----Sets whether moving bots may push this bot aside while it stands.
+---Sets the bot's `gives_way`: `true` to be pushed aside, `false` to stand firm, or `nil` to make way and go back.
 ---```lua
 ---bot:give_way(true)
 ---```
----@param on boolean
+---@param on boolean?
 function bot:give_way(on) end
 
 ---Teleports the bot. Its order goes on from the new position.

@@ -11,6 +11,7 @@ use crate::app::{Console, MessageKind, Sources};
 pub struct Options {
     pub(super) sources: Sources,
     pub(super) script: Option<PathBuf>,
+    pub(super) is_lazy: bool,
     on_message: Option<MessageHandler>,
 }
 
@@ -54,6 +55,12 @@ impl Options {
     #[cfg(feature = "lua")]
     pub fn script(self, path: impl AsRef<Path>) -> Self {
         Self { script: Some(path.as_ref().into()), ..self }
+    }
+
+    /// Builds each part of the navmesh and the navcells when it is first needed, as a tool with few questions may prefer.
+    /// By default all is built as the world opens, so that no frame of a game has to.
+    pub fn lazy(self) -> Self {
+        Self { is_lazy: true, ..self }
     }
 
     /// The seed of everything random.

@@ -52,17 +52,20 @@ impl World {
     pub fn open(level: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
         let console = options.console();
         let sources = Sources { level: level.as_ref().into(), ..options.sources };
-        Self::new(Session::open(sources, OpenMode::Use, console)?, options.script)
+        Self::new(Session::open(sources, OpenMode::Use, console)?, options.script, options.is_lazy)
     }
 
     /// A level of solid triangles, which have Y up unless the config says otherwise. `name` stands for the level's file name.
     pub fn from_triangles(name: &str, triangles: &[[Point; 3]], options: Options) -> Result<Self, Error> {
         let console = options.console();
         let sources = Sources { level: name.into(), ..options.sources };
-        Self::new(Session::from_triangles(sources, triangles, console)?, options.script)
+        Self::new(Session::from_triangles(sources, triangles, console)?, options.script, options.is_lazy)
     }
 
-    fn new(session: Session, script: Option<PathBuf>) -> Result<Self, Error> {
+    fn new(mut session: Session, script: Option<PathBuf>, is_lazy: bool) -> Result<Self, Error> {
+        if !is_lazy {
+            session.prepare();
+        }
         Ok(Self {
             runtime: Runtime::new(session, script.as_deref())?,
             observer: None,

@@ -5,11 +5,12 @@ use serde_json::{Value, json};
 
 use crate::authoring::check::{CheckResult, Problem};
 use crate::body::{Move, total_length};
-use crate::bots::Bot;
+use crate::bots::{Bot, BotId};
 use crate::geometry::Frame;
 use crate::nav::mesh::NavMesh;
 use crate::waypoints::{self, Graph};
 use crate::world::ClassNav;
+use crate::world::World;
 
 /// A way from one position to another.
 #[derive(Clone, Debug, Serialize)]
@@ -97,9 +98,9 @@ impl CheckReport {
     }
 }
 
-pub fn bot_json(bot: &Bot, frame: Frame) -> Value {
-    let (status, reason) = bot.status();
-    let pos = frame.to_external(bot.body.pos);
+pub fn bot_json(world: &World, id: BotId, bot: &Bot) -> Value {
+    let (status, reason) = (bot.status(), world.reason_of(id));
+    let pos = world.level.frame.to_external(bot.body.pos);
     json!({ "name": bot.name, "team": bot.team, "pos": pos, "status": status.name(), "reason": reason })
 }
 

@@ -12,7 +12,7 @@ pub fn bridge(class_nav: &mut ClassNav, (from, to): Pair, max_length: f64) -> Re
     let start = class_nav.graph.waypoint(from)?.pos;
     let end = class_nav.graph.waypoint(to)?.pos;
     let mesh = &class_nav.nav.mesh;
-    let options = MeshOptions { kinds: LinkKinds::ON_FOOT, max_cost: max_length, nearest: false };
+    let options = MeshOptions { kinds: LinkKinds::ON_FOOT, max_cost: max_length, ..MeshOptions::ANY_MOVE };
     let path = mesh.path(start, end, &options).map_err(|_| EditError::NoWayOverFloor((from, to)))?;
     let legs = mesh.with_room_at_corners(path.legs);
     let last_id = class_nav.graph.last_id();

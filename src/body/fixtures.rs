@@ -18,7 +18,11 @@ impl MoverTimes {
         let advance = |(index, mover): (usize, &Mover)| {
             let time = self.elapsed(index) + tick;
             let cycle = 2.0 * mover.travel_time + mover.wait_time;
-            let is_triggered = bodies.clone().any(|(physics, pos)| physics.sets_going(index, pos));
+            // A body that has stepped off a raised lift, but still overhangs it, must not keep it from coming back for others.
+            let is_raised = mover.kind == MoverKind::Lift && (mover.travel_time..cycle).contains(&time);
+            let is_triggered = bodies.clone().any(|(physics, pos)| {
+                physics.sets_going(index, pos) && !(is_raised && physics.is_on_fixed_floor(pos))
+            });
             if !is_triggered {
                 return if time >= cycle { f64::INFINITY } else { time };
             }
@@ -43,6 +47,25 @@ impl Physics {
         (0..movers.len()).find(|&index| movers[index].kind == MoverKind::Lift && self.sets_going(index, pos))
     }
 
+    /// Whether a mover that is not at rest may touch a body, or be taken from under it.
+    #[inline]
+    pub fn is_by_moving_mover(&self, pos: Vec3) -> bool {
+        let Some(times) = &self.mover_times.0 else { return false };
+        let reach = self.hull.half_size + self.class.size() / 4.0;
+        self.level.fixtures.movers.iter().zip(times.iter()).any(|(mover, time)| {
+            let Aabb { min, max } = mover.shape.bounds;
+            let swept = Aabb { min: min.min(min + mover.travel), max: max.max(max + mover.travel) };
+            time.is_finite() && swept.expanded(reach).contains(self.hull.center(pos))
+        })
+    }
+
+    /// Whether a body stands on a mover that is not at rest.
+    pub fn is_carried_by_mover(&self, pos: Vec3) -> bool {
+        let mut movers = 0..self.level.fixtures.movers.len();
+        movers
+            .any(|index| self.mover_times.elapsed(index).is_finite() && self.deck_near(index, pos).is_some())
+    }
+
     /// Whether a body at `pos` sets a mover going.
     fn sets_going(&self, index: usize, pos: Vec3) -> bool {
         let mover = &self.level.fixtures.movers[index];
@@ -53,6 +76,14 @@ impl Physics {
             }
             MoverKind::Lift => mover.contains_xy(pos) && self.deck_near(index, pos).is_some(),
         }
+    }
+
+    fn is_on_fixed_floor(&self, pos: Vec3) -> bool {
+        let hull = Hull { stopped_by: self.hull.stopped_by - Contents::MOVER, ..self.hull };
+        self.level
+            .collision
+            .sweep(&hull, pos, Vec3::NEG_Z * (self.class.step + 2.0 * hull.skin))
+            .is_some_and(|it| self.is_floor(&it))
     }
 
     /// Where a body stands on a mover, if that is within a tick's travel of its feet.

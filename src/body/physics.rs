@@ -213,7 +213,8 @@ impl Physics {
         body.velocity.truncate() * (1.0 - loss).max(0.0)
     }
 
-    fn accelerated(&self, body: &Body, intent: Intent) -> Vec2 {
+    /// The horizontal velocity after a tick of an intent.
+    pub fn accelerated(&self, body: &Body, intent: Intent) -> Vec2 {
         let coasting = self.coasting(body, body.is_grounded);
         let (rate, max_speed) = self.rate_and_max_speed(body.is_grounded);
         let wished = intent.speed.min(max_speed);

@@ -1,52 +1,65 @@
 //! A bot: a body, and the order that it is carrying out.
 
-use super::context::{BotContext, BotView};
-use super::crowd::{Agent, Role};
+use super::context::BotView;
+use super::crowd::{Agent, Avoidance, Claim, Role, Turn, TurnState};
+use super::errand::Errand;
 use super::external_body::{BodyState, ExternalBody, ExternalIntent};
 use super::flow_plan::FlowPlan;
-use super::journey::{Journey, JourneyState};
+use super::ground::Ground;
+use super::journey::{Ending, Journey, JourneyState};
 use super::order::{BotEvent, Order, Status};
+use super::plan::Plan;
+use super::reason::Reason;
 use super::route_follower::RouteFollower;
+use super::way_out::{way_to_open_ground, ways_out};
 use crate::body::{Body, Intent, Physics, StandError};
 use crate::geometry::{Vec2, Vec3};
 use crate::level::Obstruction;
 use crate::nav::grid::{Path, Square, ZonedPos};
+use crate::nav::mesh::MeshPoint;
 use crate::waypoints::{Route, Router};
 
 /// Keeps a point on the very edge of the field of view in sight.
 const COSINE_SLACK: f64 = 1e-9;
 
+/// The fields keep their order, so that those which each tick reads lie together in memory.
 #[derive(Clone)]
+#[repr(C)]
 pub struct Bot {
-    pub name: String,
-    pub team: Option<String>,
-    /// The class's physics, at the bot's own speed.
-    pub physics: Physics,
+    /// The ticks for which the body may go on at its velocity, with no steering.
+    pub(super) coasting_ticks: u8,
     pub body: Body,
     pub facing: Vec2,
+    /// Known while anyone has a use for zones.
+    pub zone: Option<u32>,
+    pub(super) status: Status,
+    /// What the bot does for moving bots while it stands. True: they may push it aside. False: it stands firm. `None`:
+    /// they go round it, and it makes way for one that cannot.
+    pub gives_way: Option<bool>,
+    /// Set once a game has said where the body is.
+    pub(super) external: Option<Box<ExternalBody>>,
+    pub(super) events: Vec<BotEvent>,
+    pub(super) avoidance: Avoidance,
+    /// The latest order, which is under way while the status is `Moving`.
+    pub(super) journey: Option<Journey>,
+    pub(super) errand: Option<Errand>,
+    /// Where the body was last found on the navmesh.
+    pub(super) mesh_point: Option<MeshPoint>,
+    /// A player's input, which moves the bot while it has no order.
+    pub controls: Option<Intent>,
+    /// The class's physics, at the bot's own speed.
+    pub physics: Box<Physics>,
     /// The bot's size to other bots. Walls go by its class.
     pub radius: f64,
     /// Of two bots that push, the heavier moves less.
     pub weight: f32,
-    /// Whether moving bots may push this one aside while it stands.
-    pub gives_way: bool,
-    /// A player's input, which moves the bot while it has no order.
-    pub controls: Option<Intent>,
+    pub name: String,
+    pub team: Option<String>,
     /// Where the bot was spawned.
     pub home: ZonedPos,
-    /// Known once the class's grid has been built.
-    pub zone: Option<u32>,
     own_speed: Option<f64>,
-    /// Set once a game has said where the body is.
-    pub(super) external: Option<ExternalBody>,
-    pub(super) status: Status,
-    reason: Option<String>,
-    /// The latest order, which is under way while the status is `Moving`.
-    pub(super) journey: Option<Box<Journey>>,
+    reason: Option<Reason>,
     orders_given: u64,
-    /// The walk off an obstruction's site. This is no order, and leaves the status alone.
-    pub(super) way_off_site: Option<Box<RouteFollower>>,
-    pub(super) events: Vec<BotEvent>,
 }
 
 impl Bot {
@@ -57,9 +70,12 @@ impl Bot {
             team: None,
             radius: physics.class.width / 2.0,
             weight: 1.0,
-            gives_way: false,
+            gives_way: None,
+            coasting_ticks: 0,
+            avoidance: Avoidance::default(),
+            mesh_point: None,
             controls: None,
-            physics,
+            physics: Box::new(physics),
             body,
             facing: Vec2::X,
             home: pos.into(),
@@ -70,7 +86,7 @@ impl Bot {
             reason: None,
             journey: None,
             orders_given: 0,
-            way_off_site: None,
+            errand: None,
             events: Vec::new(),
         })
     }
@@ -92,13 +108,14 @@ impl Bot {
         self.zone = self.zone.filter(|&zone| {
             physics.level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > zone as usize)
         });
-        self.physics = physics;
+        *self.physics = physics;
+        self.mesh_point = None;
         self.set_speed(self.own_speed);
         let pos = self.body.pos;
         let is_held_up =
             !self.body.is_grounded || self.physics.floor_below(pos, 4.0 * self.physics.hull.skin).is_some();
         if self.physics.has_room_at(pos) && is_held_up {
-            self.way_off_site = None;
+            self.errand = None;
             if let Some(journey) = &mut self.journey {
                 journey.restart_when_safe();
             }
@@ -119,33 +136,75 @@ impl Bot {
         self.team.is_none() || self.team != other.team
     }
 
-    pub fn status(&self) -> (Status, Option<&str>) {
-        (self.status, self.reason.as_deref())
+    #[inline]
+    pub fn status(&self) -> Status {
+        self.status
     }
 
+    pub fn reason(&self) -> Option<&Reason> {
+        self.reason.as_ref()
+    }
+
+    #[inline]
     pub fn is_alive(&self) -> bool {
         self.status != Status::Died
     }
 
     /// Whether another tick would change anything.
+    #[inline]
     pub fn is_active(&self) -> bool {
         self.is_alive() && (self.is_going() || !self.body.is_grounded || self.body.velocity != Vec3::ZERO)
     }
 
-    /// Whether the bot is on its way somewhere. Others go round a bot that is not.
+    /// Whether the bot is on its way somewhere.
+    #[inline]
     pub fn is_going(&self) -> bool {
-        self.status == Status::Moving || self.way_off_site.is_some() || self.controls.is_some()
+        self.status == Status::Moving || self.errand.is_some() || self.controls.is_some()
     }
 
     pub fn zoned_pos(&self) -> ZonedPos {
         ZonedPos { pos: self.body.pos, zone: self.zone }
     }
 
-    pub fn step_aside(&mut self, way: &Path) {
-        self.way_off_site = Some(Box::new(RouteFollower::along(way, &self.physics.class)));
+    /// Whether the bot would stay on an obstruction's site, unless it is sent off.
+    pub fn stays_put(&self) -> bool {
+        self.is_alive()
+            && self.status != Status::Moving
+            && self.controls.is_none()
+            && !matches!(self.errand, Some(Errand::Leaving(_)))
+    }
+
+    /// Sends the bot off a site, to a spot that is outside the `taken` squares. Gives the spot.
+    pub fn leave(&mut self, site: &Obstruction, taken: &[Square], router: Router) -> Option<ZonedPos> {
+        let is_free = |spot| {
+            !taken.iter().any(|it| {
+                Square { half_side: it.half_side + self.radius, ..*it }.contains(spot, &self.physics)
+            })
+        };
+        let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
+        let way = way_to_open_ground(ways_out(&bot, router, site, is_free), router)?;
+        let end = way.end();
+        let route = Route::from_path(&self.physics.class, &Path::walk(way.0));
+        self.errand = Some(Errand::Leaving(RouteFollower::new(route).into()));
+        if let Some(journey) = &mut self.journey {
+            journey.sighted_goal = None;
+        }
+        Some(end)
+    }
+
+    /// Call this when the ground may have changed.
+    pub fn forget_ground(&mut self) {
+        self.mesh_point = None;
+        self.stop_coasting();
+    }
+
+    /// Call this before anything is done to the bot between ticks.
+    pub fn stop_coasting(&mut self) {
+        self.coasting_ticks = 0;
     }
 
     pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) {
+        self.forget_ground();
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
             journey.obstruction_changed(changed, router);
         }
@@ -153,29 +212,50 @@ impl Bot {
 
     /// The latest order's journey, whether or not it is still under way.
     pub fn journey(&self) -> Option<&Journey> {
-        self.journey.as_deref()
+        self.journey.as_ref()
     }
 
-    fn active_journey(&self) -> Option<&Journey> {
-        if self.status == Status::Moving { self.journey() } else { None }
+    #[inline]
+    pub fn active_journey(&self) -> Option<&Journey> {
+        if self.status == Status::Moving { self.journey.as_ref() } else { None }
     }
 
     /// The route that the bot follows, and how many of its stages are done.
     pub fn route(&self) -> Option<(&Route, usize)> {
-        let follower = &self.active_journey()?.plan()?.follower;
+        let follower = &self.active_journey()?.plan()?.corridor.follower;
         Some((&follower.route, follower.stage))
     }
 
+    #[inline]
     pub fn flow_plan(&self) -> Option<&FlowPlan> {
         self.active_journey()?.flow_plan()
     }
 
+    #[inline]
+    pub fn claim(&self) -> Option<Claim> {
+        self.avoidance.claim()
+    }
+
+    /// The bot's turn at the link that it is near to, or on.
+    #[inline]
+    pub fn turn(&self) -> Option<Turn> {
+        self.active_journey()?.plan()?.corridor.turn
+    }
+
+    pub fn answer_turn(&mut self, state: TurnState) {
+        if let Some(Journey { state: JourneyState::OnRoute(plan), .. }) = &mut self.journey
+            && let Some(turn) = &mut plan.corridor.turn
+        {
+            turn.state = state;
+        }
+    }
+
     /// How the order with this number stands. Only the latest is remembered.
-    pub fn order_status(&self, order: u64) -> (Status, Option<&str>) {
+    pub fn order_status(&self, order: u64) -> (Status, Option<Reason>) {
         if order == self.orders_given {
-            self.status()
+            (self.status, self.reason.clone())
         } else {
-            (Status::Cancelled, Some("it was given another order"))
+            (Status::Cancelled, Some("it was given another order".into()))
         }
     }
 
@@ -188,14 +268,15 @@ impl Bot {
     pub fn has_arrived_by(&self, order: &Order) -> bool {
         let Some(journey) = self.journey() else { return false };
         let has_plan = journey.plan().is_some() || journey.flow_plan().is_some();
-        self.status == Status::Arrived && !order.follows_bot() && journey.order == *order && has_plan
+        self.status == Status::Arrived && !order.follows_bot() && *journey.order == *order && has_plan
     }
 
-    /// Returns the number that [`BotEvent::Ended`] will carry. Repeating the current order changes nothing.
-    pub fn give_order(&mut self, order: Order, context: &BotContext) -> u64 {
-        if self.active_journey().is_some_and(|journey| journey.order == order) {
+    /// Returns the number that [`BotEvent::Ended`] will carry. Repeating the current order changes nothing. The bot then wants a plan.
+    pub fn give_order(&mut self, order: Order, router: Router, now: u32) -> u64 {
+        if self.active_journey().is_some_and(|journey| *journey.order == order) {
             return self.orders_given;
         }
+        let link = self.link_to_finish(router);
         self.stop("it was given another order");
         self.orders_given += 1;
         if !self.is_alive() {
@@ -204,24 +285,29 @@ impl Bot {
             return self.orders_given;
         }
         self.set_status(Status::Moving, None);
-        self.way_off_site = None;
-        let group = order.arrival_group(context.router.graph);
-        let mut journey = Box::new(Journey::new(order, group, self.body.pos, context.crowd.tick));
-        let planned = journey.update_plan(&BotView { group, ..self.view() }, context);
-        self.events.append(&mut journey.events);
-        self.journey = Some(journey);
-        if let Err((status, reason)) = planned {
-            self.end_order(status, Some(reason));
+        self.errand = None;
+        self.avoidance = Avoidance::default();
+        let group = order.arrival_group(router.graph);
+        let journey = self.journey.insert(Journey::new(order, group, now));
+        if let Some(plan) = link {
+            journey.state = JourneyState::OnRoute(plan);
         }
         self.orders_given
     }
 
-    pub fn stop(&mut self, reason: &str) {
-        self.end_order(Status::Cancelled, Some(reason.into()));
+    /// What is left of a jump or a ride that has taken the body off the floor, and that a new order has to wait for.
+    fn link_to_finish(&self, router: Router) -> Option<Box<Plan>> {
+        let plan = self.active_journey()?.plan().filter(|plan| plan.corridor.is_on_link())?;
+        let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
+        Ground::new(bot, None, router).here.polygon.is_none().then(|| Box::new(plan.up_to_end_of_link()))
+    }
+
+    pub fn stop(&mut self, reason: &'static str) {
+        self.end_order(Ending(Status::Cancelled, Some(reason.into())));
     }
 
     /// Stops the bot, unless the order with this number is already over.
-    pub fn cancel_order(&mut self, order: u64, reason: &str) {
+    pub fn cancel_order(&mut self, order: u64, reason: &'static str) {
         if order == self.orders_given {
             self.stop(reason);
         }
@@ -230,13 +316,14 @@ impl Bot {
     /// Puts the bot somewhere else. An order that is under way goes on from there.
     pub fn warp(&mut self, pos: Vec3) -> Result<(), StandError> {
         self.body = body_at(&self.physics, pos)?;
-        self.way_off_site = None;
+        self.errand = None;
         if let Some(external) = &mut self.external {
             external.is_warped = true;
         }
         if let Some(journey) = &mut self.journey {
             if self.status != Status::Moving {
                 journey.group = None;
+                journey.sighted_goal = None;
             }
             journey.restart();
         }
@@ -246,6 +333,10 @@ impl Bot {
     /// Throws the bot into the air.
     pub fn launch(&mut self, velocity: Vec3) {
         self.body = Body { velocity, is_grounded: false, ..self.body };
+        // A flow field knows nothing of flight.
+        if let Some(journey) = self.journey.as_mut().filter(|journey| journey.flow_plan().is_some()) {
+            journey.restart();
+        }
     }
 
     /// Goes on with the order, now that a script has moved the bot along a leg.
@@ -259,9 +350,11 @@ impl Bot {
 
     pub fn kill(&mut self, reason: String) {
         if self.is_alive() {
-            self.end_order(Status::Died, Some(reason.clone()));
+            self.end_order(Ending(Status::Died, Some(reason.clone().into())));
             self.events.push(BotEvent::Died(reason.clone()));
-            self.set_status(Status::Died, Some(reason));
+            self.set_status(Status::Died, Some(reason.into()));
+            self.errand = None;
+            self.avoidance = Avoidance::default();
         }
     }
 
@@ -272,6 +365,7 @@ impl Bot {
         Ok(())
     }
 
+    #[inline]
     pub fn has_events(&self) -> bool {
         !self.events.is_empty()
     }
@@ -281,15 +375,25 @@ impl Bot {
     }
 
     /// Puts the body where the game has it, unless the game has yet to hear of a warp.
-    pub fn set_body_state(&mut self, state: BodyState) {
+    pub fn set_body_state(&mut self, state: BodyState, router: Router) {
         if !self.external.get_or_insert_default().is_warped {
-            self.body = state.to_body(&self.physics, self.body.velocity);
+            (self.body, self.mesh_point) = state.to_body(&self.physics, &router.nav.mesh, self.body.velocity);
+            self.follow_body(router);
+        }
+    }
+
+    /// Tells the flow follower, if there is one, that the body has been moved.
+    pub(super) fn follow_body(&mut self, router: Router) {
+        if let Some(Journey { state: JourneyState::OnFlowField(FlowPlan { follower, .. }), .. }) =
+            &mut self.journey
+        {
+            router.nav.with_built_grid(follower.window(), |grid| follower.follow_body(grid, self.body.pos));
         }
     }
 
     pub fn begin_step(&mut self) {
         if let Some(external) = &mut self.external {
-            external.origin = self.body.pos.truncate();
+            external.begin_step(self.body.pos);
         }
     }
 
@@ -325,52 +429,64 @@ impl Bot {
     }
 
     pub fn to_agent(&self, slot: u32) -> Agent {
-        let journey = self.active_journey();
-        Agent {
-            pos: self.body.pos,
+        let mut agent = Agent {
             radius: self.radius,
-            heading: journey.map_or(Vec2::ZERO, |journey| journey.heading(self.body.pos)),
             stride: (self.physics.class.speed * self.physics.tick) as f32,
             weight: self.weight,
             height: self.physics.class.height as f32,
             slot,
-            zone: self.zone.unwrap_or(0),
-            group: self.view().group,
-            last_progress_tick: journey.map_or(0, Journey::last_progress_tick),
-            role: self.role(),
-        }
+            ..Agent::default()
+        };
+        self.update_agent(&mut agent);
+        agent
     }
 
-    pub(super) fn role(&self) -> Role {
-        match self.active_journey() {
-            _ if !self.is_alive() || !self.body.is_grounded => Role::Absent,
-            _ if self.way_off_site.is_some() || self.controls.is_some() => Role::Unpushable,
-            Some(journey) if journey.is_committed(&self.view()) => Role::Unpushable,
-            Some(_) => Role::Moving,
-            None if self.gives_way => Role::Yielding,
-            None => Role::Standing,
-        }
-    }
-
-    pub(super) fn view(&self) -> BotView<'_> {
-        let group = match (self.status, &self.journey) {
+    /// Copies what a tick may have changed.
+    #[inline]
+    pub fn update_agent(&self, agent: &mut Agent) {
+        agent.pos = self.body.pos;
+        agent.heading = self.avoidance.heading;
+        agent.distance = self.avoidance.distance;
+        agent.zone = self.zone.unwrap_or(0);
+        agent.group = match (self.status, &self.journey) {
             (Status::Moving | Status::Arrived, Some(journey)) => journey.group,
             _ => None,
         };
-        BotView { physics: &self.physics, body: &self.body, radius: self.radius, zone: self.zone, group }
+        (agent.left, agent.last_progress_tick) = self
+            .active_journey()
+            .map_or((f32::INFINITY, 0), |it| (it.progress.left as f32, it.progress.queue_tick));
+        agent.barred_tick = self.avoidance.barred_tick;
+        agent.role = self.role();
+        agent.is_waiting = self.avoidance.is_waiting;
+        agent.has_claim = self.claim().is_some();
     }
 
-    fn set_status(&mut self, status: Status, reason: Option<String>) {
+    #[inline]
+    pub(super) fn role(&self) -> Role {
+        match (self.active_journey(), &self.errand) {
+            _ if !self.is_alive() || !self.body.is_grounded => Role::Absent,
+            (Some(journey), _) if journey.is_committed() => Role::Committed,
+            (Some(_), _) => Role::Moving,
+            _ if self.controls.is_some() => Role::Committed,
+            (_, Some(errand)) => errand.role(),
+            _ => self
+                .gives_way
+                .map_or(Role::Standing, |gives_way| if gives_way { Role::Pushable } else { Role::Firm }),
+        }
+    }
+
+    fn set_status(&mut self, status: Status, reason: Option<Reason>) {
         self.status = status;
         self.reason = reason;
     }
 
-    pub(super) fn end_order(&mut self, status: Status, reason: Option<String>) {
+    pub(super) fn end_order(&mut self, Ending(status, reason): Ending) {
         if self.status == Status::Moving {
             // A flow field uses no physics, so its velocity might carry the body off a ledge.
             if self.flow_plan().is_some() {
                 self.body.velocity = Vec3::ZERO;
             }
+            self.avoidance = Avoidance::default();
             self.events.push(BotEvent::Ended { order: self.orders_given, status, reason: reason.clone() });
             self.set_status(status, reason);
         }

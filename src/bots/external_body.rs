@@ -7,7 +7,11 @@
 use std::mem::take;
 
 use crate::body::{Body, Intent, Physics};
-use crate::geometry::{Vec2, Vec3};
+use crate::geometry::{Vec2, Vec3, horizontal_distance};
+use crate::nav::mesh::{MeshPoint, NavMesh};
+
+/// A way that is no more than this many times as long as the line between its ends is straight.
+const MAX_STRAIGHT_STRETCH: f64 = 1.000_01;
 
 /// What the game says of a body.
 #[derive(Clone, Copy)]
@@ -18,20 +22,34 @@ pub struct BodyState {
 }
 
 impl BodyState {
-    /// The body that this state describes: on the floor if one is near enough, else in the air.
-    pub(super) fn to_body(self, physics: &Physics, last_velocity: Vec3) -> Body {
+    /// The body that this state describes: on the floor if one is near enough, else in the air. Also gives its place on the navmesh.
+    pub(super) fn to_body(
+        self,
+        physics: &Physics,
+        mesh: &NavMesh,
+        last_velocity: Vec3,
+    ) -> (Body, Option<MeshPoint>) {
         let Self { pos, velocity, is_grounded } = self;
         let class = &physics.class;
         let velocity = velocity.unwrap_or(last_velocity);
         let max_gap =
             if is_grounded == Some(true) { class.step.max(class.size()) } else { class.size() / 8.0 };
-        if is_grounded.unwrap_or(velocity.z < class.jump / 2.0 || class.jump == 0.0)
-            && let Ok(feet) = physics.stand(pos)
-            && (feet.z - pos.z).abs() <= max_gap
-        {
-            return Body { velocity: velocity.with_z(0.0), ..Body::standing(feet) };
+        if is_grounded.unwrap_or(velocity.z < class.jump / 2.0 || class.jump == 0.0) {
+            // Most bodies are right on the navmesh, and need no sweep.
+            let gap = class.size() / 8.0;
+            let is_plain = physics.level.room.is_none() && !physics.is_by_moving_mover(pos);
+            let point =
+                is_plain.then(|| mesh.tiles().floor_at(pos.truncate(), pos.z - gap..pos.z + gap)).flatten();
+            if let Some(feet) = point.map(|point| point.pos).or_else(|| physics.stand(pos).ok())
+                && (feet.z - pos.z).abs() <= max_gap
+            {
+                return (Body { velocity: velocity.with_z(0.0), ..Body::standing(feet) }, point);
+            }
         }
-        Body { velocity, is_grounded: false, ..Body::standing(physics.nearest_fit(pos).unwrap_or(pos)) }
+        (
+            Body { velocity, is_grounded: false, ..Body::standing(physics.nearest_fit(pos).unwrap_or(pos)) },
+            None,
+        )
     }
 }
 
@@ -46,14 +64,38 @@ pub struct ExternalIntent {
 #[derive(Clone, Copy, Default)]
 pub struct ExternalBody {
     /// Where the step began, shifted by any motion since then that the bot did not intend.
-    pub origin: Vec2,
+    origin: Vec2,
+    /// Where the step began and how far the body has gone, for as long as it has only walked.
+    walked: Option<(Vec3, f64)>,
+    /// Whether the bot waits for the rest of the step.
+    pub is_held: bool,
     intent: ExternalIntent,
     /// Whether a script has put the body somewhere, and the game has yet to hear.
     pub is_warped: bool,
 }
 
 impl ExternalBody {
-    /// Moves the body by one tick. Acceleration is the game's, so on the ground the body has the wanted velocity at once.
+    pub fn begin_step(&mut self, pos: Vec3) {
+        self.origin = pos.truncate();
+        self.walked = Some((pos, 0.0));
+        self.is_held = false;
+    }
+
+    /// The velocity of a body that walks for a tick. Acceleration is the game's, so that is the wanted one at once.
+    pub fn walk(&mut self, intent: Intent) -> Vec2 {
+        self.intent.rise = None;
+        intent.wanted.unwrap_or(intent.direction * intent.speed)
+    }
+
+    /// Notes one tick's move. Gives where the step began, if the body has walked from there by a way that bends.
+    pub fn bends_by(&mut self, from: Vec3, to: Vec3, is_walking: bool) -> Option<Vec3> {
+        self.walked.take_if(|_| !is_walking || self.is_warped);
+        let (start, length) = self.walked.as_mut().filter(|_| from != to)?;
+        *length += horizontal_distance(from, to);
+        (*length > MAX_STRAIGHT_STRETCH * horizontal_distance(*start, to)).then_some(*start)
+    }
+
+    /// Moves the body by one tick of physics, in which it too has the wanted velocity at once if it is on the ground.
     pub fn tick(&mut self, physics: &Physics, body: &mut Body, mut intent: Intent) {
         let before = *body;
         let wanted = intent.wanted.unwrap_or(intent.direction * intent.speed);

@@ -1,9 +1,10 @@
 //! A journey's side of following a flow field: starting a [`FlowFollower`], and the last step after it stops.
 
 use super::context::{BotContext, BotView};
-use super::crowd::FlowFollower;
+use super::flow_follower::FlowFollower;
 use super::order::{Goal, Order};
-use super::plan::{Plan, PlanEnd, path_goal};
+use super::plan::{Plan, PlanEnd};
+use super::planner::path_goal;
 use crate::geometry::Vec3;
 use crate::nav::Nav;
 use crate::nav::flow::{FieldId, Goals, SteerTarget};
@@ -14,14 +15,19 @@ use crate::waypoints::Router;
 const MIN_FOLLOW_DISTANCE: f64 = 8.0;
 /// The field ends at this share of that distance, so that the next plan is not a field again.
 const STOP_SHARE: f64 = 0.9;
+/// Seconds between the checks that a bot on a flow field makes of the bot that it follows.
+const TARGET_CHECK_SECONDS: f64 = 0.25;
 
 #[derive(Clone)]
 pub struct FlowPlan {
-    pub goals: Goals,
-    /// The follower as it began. The world keeps the copy that moves.
     pub follower: FlowFollower,
-    /// The tick and the place at which the plan was made, which tell it from the bot's earlier ones.
-    pub start: (u32, Vec3),
+    /// Apart from the follower, which is all that most ticks read.
+    field: Box<Field>,
+}
+
+#[derive(Clone)]
+struct Field {
+    goals: Goals,
     /// Where the followed bot was when the plan was made.
     target: Option<Vec3>,
     /// Keeps the grid that the follower moves on.
@@ -33,18 +39,18 @@ impl FlowPlan {
     pub fn new(order: &Order, bot: &BotView, context: &BotContext) -> Option<Self> {
         let physics = bot.physics;
         let here = bot.zoned_pos();
-        let now = context.crowd.tick;
         let goals = match &order.goal {
             Goal::Field(goals) => goals.clone(),
             _ => Goals::new(path_goal(order, here, context).ok()?, Vec::new()),
         };
-        let mut within = if let PathGoal::At(_) = goals.all()[0] { order.within.unwrap_or(0.0) } else { 0.0 };
+        let mut handover = 0.0;
         if let Some(target) = context.target {
-            let near = within.max(target.contact_distance) + MIN_FOLLOW_DISTANCE * physics.class.size();
+            let range = if order.beyond.is_none() { order.within.unwrap_or(0.0) } else { 0.0 };
+            let near = range.max(target.contact_distance) + MIN_FOLLOW_DISTANCE * physics.class.size();
             if here.pos.distance(target.at.pos) <= near {
                 return None;
             }
-            within = STOP_SHARE * near;
+            handover = STOP_SHARE * near;
         }
         if physics.level.obstructions().blocking_at(&physics.hull, here.pos).is_some() {
             return None;
@@ -52,31 +58,38 @@ impl FlowPlan {
         let nav = context.router.nav;
         let start = |grid: &Grid| {
             let point = nav.flow.sample(grid, &goals, here)?.start.point;
-            let within = within / grid.zones.cells.cell_size;
-            Ok((FlowFollower::new(FieldId::new(grid, &goals), point, within, now), grid.pin()))
+            let handover = handover / grid.zones.cells.cell_size;
+            Ok((
+                FlowFollower::new(FieldId::new(grid, &goals), point, handover, context.crowd.now),
+                grid.pin(),
+            ))
         };
         let (follower, pin) = nav.ask_grid(here.pos, &goals.bounds, start).ok()?.ok()?;
         let target = context.target.map(|target| target.at.pos);
-        Some(Self { goals, follower, start: (now, here.pos), target, _pin: pin })
+        Some(Self { follower, field: Box::new(Field { goals, target, _pin: pin }) })
     }
 
-    pub fn is_valid(&self, bot: &BotView, context: &BotContext) -> bool {
-        self.target.is_none() || context.target.is_some() && !context.has_target_strayed(bot, self.target)
+    pub fn goals(&self) -> &Goals {
+        &self.field.goals
+    }
+
+    /// Bots that follow another all check on it in the same ticks, so that they share their fields.
+    pub fn is_valid(&self, pos: Vec3, context: &BotContext) -> bool {
+        let period = (TARGET_CHECK_SECONDS / context.crowd.tick).ceil() as u32;
+        !(context.crowd.now.is_multiple_of(period) && context.has_target_strayed(pos, self.field.target))
     }
 
     /// The way that the field gives from a position.
     pub fn path_from(&self, here: ZonedPos, nav: &Nav) -> Option<Path> {
-        nav.flow_path(here, &self.goals).ok()?.ok()
+        nav.flow_path(here, self.goals()).ok()?.ok()
     }
 
     /// The walk from the field's last steer target to the very goal, which may be off the navcells.
-    pub fn last_step(&self, target: &SteerTarget, bot: &BotView, router: Router) -> Option<Plan> {
-        let path_end = |grid: &Grid| router.nav.flow.path_end(grid, &self.goals, target);
+    pub fn last_step(&self, target: &SteerTarget, here: ZonedPos, router: Router) -> Option<Plan> {
+        let path_end = |grid: &Grid| router.nav.flow.path_end(grid, self.goals(), target);
         let spot = router.nav.with_built_grid(self.follower.window(), path_end)?.ok()?.end;
-        let (goal, end) = match &self.goals.all()[0] {
-            PathGoal::At(_) => (PathGoal::At(spot), PlanEnd::Goal),
-            near => (near.clone(), PlanEnd::SpotInRange),
-        };
-        Some(Plan::along(Path::walk(vec![bot.zoned_pos(), spot]), goal, end, router))
+        let end =
+            if let PathGoal::At(_) = self.goals().all()[0] { PlanEnd::Goal } else { PlanEnd::SpotInRange };
+        Some(Plan::along(Path::walk(vec![here, spot]), end, router))
     }
 }

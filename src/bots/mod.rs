@@ -1,26 +1,39 @@
 //! Bots, and how they carry out orders.
 //!
-//! Start at `bot.rs`. An [`Order`] becomes a [`Journey`], which makes a plan (`plan.rs`, `flow_plan.rs`) and
-//! follows it. `movement.rs` steps the body, and [`crowd`] is what bots do to each other.
+//! Start at `bot.rs`. An [`Order`] becomes a [`Journey`], which is given a plan (`planner.rs`, `flow_plan.rs`) and follows
+//! it (`corridor.rs`, `flow_follower.rs`). [`crowd`] takes a bot round the others, `progress.rs` judges whether it is
+//! stuck, and `movement.rs` steps its body.
 
 mod bot;
 mod context;
+mod corridor;
 pub mod crowd;
-mod detour;
+mod errand;
 mod external_body;
+mod flow_follower;
 mod flow_plan;
+mod ground;
 mod journey;
 mod movement;
 mod order;
 mod plan;
-mod push_recovery;
+mod plan_budget;
+mod planner;
+mod planning;
+mod progress;
+mod reason;
 mod route_follower;
 mod setbacks;
 #[cfg(test)]
 mod tests;
+mod walker;
+mod way_out;
 
 pub use bot::Bot;
 pub use context::{BotContext, FollowTarget};
 pub use external_body::{BodyState, ExternalIntent};
+pub use flow_follower::FieldQuery;
 pub use journey::Journey;
 pub use order::{BotEvent, BotId, Goal, Order, Status, Via};
+pub use plan_budget::{PlanBudget, Urgency};
+pub use reason::Reason;

@@ -1,152 +1,270 @@
-//! The three things that move a bot in a tick: its own step, a push, and a flow field.
+//! One tick of a bot: it decides on a step, and its body takes it.
 
 use super::bot::Bot;
-use super::context::{BotContext, BotView, room_grid};
-use super::crowd::{Agent, Blockers, Role, slides};
-use super::journey::Action;
+use super::context::{BotContext, BotView};
+use super::crowd::{Agent, Blockers, Contact, Crowd, Neighbors, Role};
+use super::errand::Errand;
+use super::external_body::ExternalBody;
+use super::flow_follower::{FieldQuery, FlowStep};
+use super::ground::{Footing, Ground};
+use super::journey::Ending;
 use super::order::Status;
-use super::route_follower::{Corners, RouteStatus};
-use crate::body::{Body, Intent};
-use crate::geometry::{Vec2, Vec3, horizontal_distance};
-use crate::nav::grid::{Grid, ZonedPos};
-use crate::waypoints::Router;
+use super::walker::{Restraint, Step, Walker};
+use crate::body::{Body, Physics};
+use crate::geometry::{Vec2, Vec3};
+
+/// A push moves a standing body along a wall only if at least this share of it is left.
+const MIN_SLIDE_SHARE: f64 = 0.25;
 
 impl Bot {
-    /// Decides what to do, and steps the body.
-    pub fn tick(&mut self, context: &BotContext) {
-        if !self.is_active() && (self.physics.mover_times.are_at_rest() || !self.is_alive()) {
-            return;
+    /// Takes the place of [`Self::tick`] for a bot on a flow field that has a clear run. False if it has none.
+    #[inline]
+    pub fn coast(&mut self, agent: &mut Agent, crowd: &Crowd) -> bool {
+        if self.coasting_ticks == 0 || crowd.touches_any(agent) {
+            return false;
         }
-        if context.flow_stop.is_some() {
-            self.body.velocity = Vec3::ZERO;
+        self.coasting_ticks -= 1;
+        self.body.pos += self.body.velocity * crowd.tick;
+        agent.pos = self.body.pos;
+        true
+    }
+
+    /// If the bot's flow field has to be asked something first, nothing has moved.
+    #[inline]
+    pub fn tick(
+        &mut self,
+        neighbors: &Neighbors,
+        contact: &Contact,
+        context: &BotContext,
+    ) -> Result<(), FieldQuery> {
+        self.coasting_ticks = 0;
+        if self.external.is_none() {
+            return self.advance(neighbors, contact, context);
         }
-        let Some(intent) = self.choose_intent(context) else { return };
+        let before = (self.body, self.zone);
+        if !self.external.as_ref().is_some_and(|external| external.is_held) {
+            self.advance(neighbors, contact, context)?;
+        }
+        self.keep_game_step_straight(before, context);
+        Ok(())
+    }
+
+    #[inline]
+    fn advance(
+        &mut self,
+        neighbors: &Neighbors,
+        contact: &Contact,
+        context: &BotContext,
+    ) -> Result<(), FieldQuery> {
+        if self.flow_plan().is_some() {
+            return self.follow_field(neighbors, contact, context);
+        } else if self.is_alive() {
+            self.walk(*neighbors, contact, context);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn follow_field(
+        &mut self,
+        neighbors: &Neighbors,
+        contact: &Contact,
+        context: &BotContext,
+    ) -> Result<(), FieldQuery> {
+        let Some(journey) = &mut self.journey else { return Ok(()) };
+        let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
+        let is_on_floor = true;
+        let outcome = journey
+            .check_end(&bot, is_on_floor, context)
+            .and_then(|()| journey.follow_field((neighbors, contact), &mut self.avoidance, context));
+        // A flow field uses no physics, so a velocity that outlasted it might carry the body off a ledge.
+        self.body.velocity = Vec3::ZERO;
+        match outcome {
+            Ok(Ok(Some(FlowStep { to, coasting_ticks, .. }))) => {
+                // A game's body goes where the game puts it, and a change of zone has to be told at once.
+                if self.external.is_none() && !context.tracks_zones {
+                    self.coasting_ticks = coasting_ticks as u8;
+                }
+                self.body.velocity = ((to.pos - self.body.pos) / context.crowd.tick).with_z(0.0);
+                self.body.pos = to.pos;
+                if self.avoidance.heading != Vec2::ZERO {
+                    self.facing = self.avoidance.heading;
+                }
+                if context.tracks_zones {
+                    self.find_zone(context.router, to.zone);
+                }
+            }
+            Ok(Ok(None)) => {}
+            Ok(Err(query)) => return Err(query),
+            Err(ending) => self.end_order(ending),
+        }
+        Ok(())
+    }
+
+    fn walk(&mut self, neighbors: Neighbors, contact: &Contact, context: &BotContext) {
         let before = self.body;
-        match &mut self.external {
-            Some(external) => external.tick(&self.physics, &mut self.body, intent),
-            None => self.physics.step(&mut self.body, intent),
+        let bot = BotView { physics: &self.physics, body: &before, zone: self.zone };
+        let ground = Ground::new(bot, self.mesh_point, context.router);
+        let role = neighbors.agent.role;
+        let blockers = if role == Role::Moving { neighbors.blockers() } else { Blockers::default() };
+        let mut walker = Walker { bot, ground, neighbors, contact, blockers, avoidance: &mut self.avoidance };
+
+        let mut ending: Option<Ending> = None;
+        let step = if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
+            // A bot must not stop in a doorway or on a lift, however near its goal is.
+            let is_on_floor =
+                before.is_grounded && (ground.here.polygon.is_some() || !journey.is_committed());
+            let outcome = journey
+                .check_end(&bot, is_on_floor, context)
+                .and_then(|()| journey.walk(&mut walker, context, &mut self.events));
+            outcome.map_err(|end| ending = Some(end)).unwrap_or_default()
+        } else if let Some(intent) = self.controls {
+            Some(Step { intent, push: Vec2::ZERO, restraint: Restraint::None })
+        } else if let Some(errand) = &mut self.errand {
+            errand.advance(&mut walker)
+        } else if role != Role::Firm
+            && role.is_standing()
+            && let Some((errand, step)) = Errand::make_way(&mut walker)
+        {
+            self.errand = Some(errand);
+            Some(step)
+        } else {
+            None
+        };
+        if step.is_none() {
+            self.errand = None;
+            *walker.avoidance = Default::default();
         }
-        self.constrain_step(before, context);
-        self.find_zone(context.router, None);
-        if self.is_going() {
-            self.facing = self.body.velocity.truncate().normalize_or(self.facing);
+        let is_resting = step.is_none();
+        let step = step.unwrap_or_else(|| walker.rest());
+        let (body, footing) = take_step(&step, &walker, self.external.as_deref_mut());
+
+        if let Some(ending) = ending {
+            self.end_order(ending);
         }
-        // A game decides for itself what kills.
-        if self.external.is_none() && self.physics.is_dead(self.body.pos) {
-            let how = if self.physics.is_out_of_level(self.body.pos) {
+        let stays_in_range = || self.journey().is_none_or(|it| it.stays_in_range(footing.at, context.router));
+        if is_resting
+            && self.status == Status::Arrived
+            && body.pos != before.pos
+            && before.is_grounded
+            && !stays_in_range()
+        {
+            self.body.velocity = Vec3::ZERO;
+        } else {
+            self.put_body(body, footing, context);
+        }
+    }
+
+    fn put_body(&mut self, body: Body, footing: Footing, context: &BotContext) {
+        self.body = body;
+        self.mesh_point = footing.on_mesh();
+        if context.tracks_zones {
+            self.find_zone(context.router, footing.at.zone);
+        }
+        // A bot that makes way keeps its eyes on what it was watching.
+        if self.status == Status::Moving || self.role() == Role::Committed {
+            self.facing = body.velocity.truncate().normalize_or(self.facing);
+        }
+        // A game decides for itself what kills, and nothing on the navmesh does.
+        if self.external.is_none() && footing.polygon.is_none() && self.physics.is_dead(body.pos) {
+            let how = if self.physics.is_out_of_level(body.pos) {
                 "fell out of the level"
             } else {
                 "touched something harmful"
             };
-            self.kill(format!("it {how} at {}", self.physics.level.frame.format_position(self.body.pos)));
+            self.kill(format!("it {how} at {}", self.physics.level.frame.format_position(body.pos)));
         }
     }
 
-    /// `None` while a flow field moves the bot.
-    fn choose_intent(&mut self, context: &BotContext) -> Option<Intent> {
-        let BotView { radius, zone, group, .. } = self.view();
-        let view = BotView { physics: &self.physics, body: &self.body, radius, zone, group };
-        if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
-            let action = journey.advance(&view, context);
-            self.events.append(&mut journey.events);
-            match action {
-                Ok(Action::Steer(intent)) => return Some(intent),
-                Ok(Action::FollowField) => return None,
-                Ok(Action::Wait) => {}
-                Ok(Action::Arrive(reason)) => self.end_order(Status::Arrived, reason),
-                Err((status, reason)) => self.end_order(status, Some(reason)),
-            }
-        } else if self.controls.is_some() {
-            return self.controls;
-        } else if let Some(follower) = &mut self.way_off_site {
-            match follower.steer(&self.physics, &self.body, Corners::AtSpeed) {
-                RouteStatus::Going(intent) => return Some(intent),
-                _ => self.way_off_site = None,
-            }
-        }
-        // With nowhere to go, the body falls, drifts or brakes.
-        let speed = self.body.velocity.length();
-        if !self.body.is_grounded || self.physics.is_swimming(self.body.pos) && speed > self.physics.hull.skin
+    /// A game moves its body in one straight line for the whole of its step. So once that line would cut a corner, the
+    /// bot takes back its last tick, and waits for the next step.
+    fn keep_game_step_straight(&mut self, (before, zone): (Body, Option<u32>), context: &BotContext) {
+        let is_walking = self.body.is_grounded && self.role() != Role::Committed;
+        let Some(external) = &mut self.external else { return };
+        let cuts_corner = external.bends_by(before.pos, self.body.pos, is_walking).is_some_and(|start| {
+            let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
+            !Ground::new(bot, self.mesh_point, context.router).can_walk(start)
+        });
+        external.is_held |= cuts_corner;
+        if external.is_held
+            && let Some(journey) = &mut self.journey
         {
-            return Some(Intent::default());
+            journey.progress.suspend(context.crowd);
         }
-        if speed * self.physics.tick < self.physics.hull.skin {
-            self.body.velocity = Vec3::ZERO;
-        }
-        Some(self.physics.intent_without_jump(&self.body, Vec2::ZERO))
-    }
-
-    /// Slides the step from `before` along what the physics does not know of: standing bots, and a room's zones.
-    fn constrain_step(&mut self, before: Body, context: &BotContext) {
-        let physics = &self.physics;
-        let motion = self.body.pos - before.pos;
-        let room = room_grid(context.router);
-        let avoids_bots = before.is_grounded && self.role() == Role::Moving;
-        let squares =
-            if avoids_bots { context.standing_squares(&self.view(), motion.length()) } else { Vec::new() };
-        if room.is_none() && squares.is_empty() {
-            return;
-        }
-        let from = ZonedPos { pos: before.pos, zone: self.zone };
-        let try_move = |body: Body| {
-            let to = move_in_zones(room, from, body.pos)?;
-            let is_blocked =
-                squares.iter().any(|square| square.shrunk_to_exclude(from.pos).crosses(from, to, physics));
-            if is_blocked { None } else { Some((body, to.zone)) }
-        };
-        let try_slide = |axis: Vec3| {
-            let pos = physics.walk_step(before.pos, (before.pos + motion * axis).truncate()).ok()?;
-            try_move(Body { pos, velocity: self.body.velocity * axis, ..before })
-        };
-        let axes = if motion.x.abs() >= motion.y.abs() { [Vec3::X, Vec3::Y] } else { [Vec3::Y, Vec3::X] };
-        let moved = try_move(self.body).or_else(|| axes.into_iter().find_map(try_slide));
-        let (body, zone) = moved.unwrap_or((Body::standing(before.pos), self.zone));
-        self.body = body;
-        self.set_zone(zone);
-    }
-
-    /// Moves the bot by a push, sliding along walls, ledges and standing bots. Returns whether it moved.
-    pub fn apply_push(&mut self, push: Vec2, blockers: &Blockers, router: Router) -> bool {
-        let physics = &self.physics;
-        let from = self.zoned_pos();
-        // A bot that is on a ledge's edge already may only be pushed back from it.
-        let is_safe = |pos| {
-            if physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok() {
-                return true;
-            }
-            let secure = physics.away_from_edges(from.pos);
-            horizontal_distance(pos, secure) < horizontal_distance(from.pos, secure)
-        };
-        let try_move = |motion: Vec2| {
-            let pos = physics.walk_step(from.pos, from.pos.truncate() + motion).ok()?;
-            if is_safe(pos) { move_in_zones(room_grid(router), from, pos) } else { None }
-        };
-        let motions = [push].into_iter().chain(slides(push));
-        let Some(to) = motions.filter(|&motion| blockers.allow(motion)).find_map(try_move) else {
-            return false;
-        };
-        self.body.pos = to.pos;
-        self.set_zone(to.zone);
-        self.find_zone(router, None);
-        true
-    }
-
-    /// Puts the body where the flow field has brought the bot's agent.
-    #[inline]
-    pub fn move_to_agent(&mut self, agent: &Agent, tick_rate: f64) {
-        self.body.velocity = ((agent.pos - self.body.pos) * tick_rate).with_z(0.0);
-        self.body.pos = agent.pos;
-        if agent.heading != Vec2::ZERO {
-            self.facing = agent.heading;
-        }
-        if self.zone.unwrap_or(0) != agent.zone {
-            self.set_zone(Some(agent.zone));
+        if cuts_corner {
+            self.body = before;
+            self.set_zone(zone);
+            self.follow_body(context.router);
         }
     }
 }
 
-/// Where a straight move ends, unless a room's zones forbid it.
-fn move_in_zones(room: Option<&Grid>, from: ZonedPos, pos: Vec3) -> Option<ZonedPos> {
-    let Some(grid) = room else { return Some(ZonedPos { pos, ..from }) };
-    Some(ZonedPos { pos, zone: Some(grid.zone_after(from, pos)?) })
+/// The body after one tick, and where it then stands.
+fn take_step(step: &Step, walker: &Walker, mut external: Option<&mut ExternalBody>) -> (Body, Footing) {
+    let Walker { bot: BotView { physics, body: before, .. }, ground, blockers, .. } = walker;
+    let simulate = |external: Option<&mut ExternalBody>| {
+        let is_resting_at = |start: Vec3| {
+            let hair = 2.0 * physics.hull.skin;
+            before.pos.distance(start) <= hair && before.velocity.length() * physics.tick <= hair
+        };
+        let mut body = match step.restraint {
+            Restraint::Start(start) if is_resting_at(start) && physics.has_room_at(start) => {
+                Body::standing(start)
+            }
+            _ => **before,
+        };
+        match external {
+            Some(external) => external.tick(physics, &mut body, step.intent),
+            None => physics.step(&mut body, step.intent),
+        }
+        Some((body, ground.in_zones(body.pos)?))
+    };
+    // Only the physics knows where a moving door or lift is.
+    let needs_movers = || step.restraint != Restraint::Floor || physics.is_carried_by_mover(before.pos);
+    let is_on_floor = before.is_grounded
+        && !(physics.is_by_moving_mover(before.pos) && needs_movers())
+        && (ground.here.polygon.is_some() || !physics.is_swimming(before.pos));
+    if (matches!(step.restraint, Restraint::None | Restraint::Start(_)) || !is_on_floor)
+        && let Some(moved) = simulate(external.as_deref_mut())
+    {
+        return moved;
+    }
+
+    let mut velocity = match &mut external {
+        Some(external) => external.walk(step.intent),
+        None => physics.accelerated(before, step.intent),
+    };
+    if step.intent.wanted == Some(Vec2::ZERO) && velocity.length() * physics.tick < physics.hull.skin {
+        velocity = Vec2::ZERO;
+    }
+    let wanted = velocity * physics.tick + step.push;
+    let motion = blockers.slide(wanted);
+    let standing = |footing: Footing, velocity: Vec2| {
+        (Body { velocity: velocity.extend(0.0), ..Body::standing(footing.at.pos) }, footing)
+    };
+    if wanted == Vec2::ZERO {
+        return standing(ground.here, velocity);
+    } else if motion == wanted {
+        if let Some(footing) = ground.step_on_mesh(motion) {
+            return standing(footing, velocity);
+        } else if matches!(step.restraint, Restraint::Line | Restraint::Ledges)
+            && let Some((body, footing)) = simulate(external)
+            && (step.restraint == Restraint::Line || is_safe(physics, &body))
+        {
+            return (body, footing);
+        }
+    }
+    let offset = |footing: &Footing| (footing.at.pos - before.pos).truncate();
+    // A standing body that is pressed against a wall would creep along it for ever.
+    let creeps = |offset: Vec2| velocity == Vec2::ZERO && offset.length() < MIN_SLIDE_SHARE * wanted.length();
+    let slid = Some(ground.slide(motion)).filter(|it| blockers.allow(offset(it)) && !creeps(offset(it)));
+    let footing = slid.unwrap_or(ground.here);
+    // Whatever has stopped a part of the step takes that part of the velocity.
+    let stopped = wanted - offset(&footing);
+    let normal = if stopped.length() > physics.hull.skin / 16.0 { stopped.normalize() } else { Vec2::ZERO };
+    standing(footing, velocity - normal * velocity.dot(normal).max(0.0))
+}
+
+fn is_safe(physics: &Physics, body: &Body) -> bool {
+    body.is_grounded && physics.hazards(body.pos).is_empty()
 }

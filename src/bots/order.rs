@@ -1,6 +1,7 @@
 //! What a bot is told to do, and what it reports back.
 
 use super::crowd::ArrivalGroup;
+use super::reason::Reason;
 use crate::body::Leg;
 use crate::geometry::Vec3;
 use crate::level::ObstructionId;
@@ -87,6 +88,11 @@ impl Order {
         matches!(self.goal, Goal::Bot(_))
     }
 
+    /// Whether any spot at the right distance from the goal will do.
+    pub fn is_for_range(&self) -> bool {
+        self.beyond.is_some() || matches!(self.goal, Goal::Obstruction(_))
+    }
+
     /// The group of all the bots that are sent to this order's goal, if that is one fixed spot.
     pub fn arrival_group(&self, graph: &Graph) -> Option<ArrivalGroup> {
         let spot = match &self.goal {
@@ -130,7 +136,7 @@ pub enum BotEvent {
     Ended {
         order: u64,
         status: Status,
-        reason: Option<String>,
+        reason: Option<Reason>,
     },
     Died(String),
     /// The bot's route has an end at this spot, from which no waypoint can be seen and walked to.

@@ -1,8 +1,7 @@
-//! Steering along a route, one stage after another.
+//! Steering along a route's very line, one stage after another, as its proofs did.
 
-use crate::body::{Blocked, Body, Class, FollowStatus, Intent, LegFollower, Move, Obstacle, Physics};
+use crate::body::{Blocked, Body, Class, FollowStatus, Intent, Leg, LegFollower, Move, Obstacle, Physics};
 use crate::geometry::{Vec3, horizontal_distance};
-use crate::nav::grid::{Path, ZonedPos};
 use crate::waypoints::{Route, Stage};
 
 pub enum RouteStatus {
@@ -26,35 +25,48 @@ pub struct RouteFollower {
     /// The index of the current stage.
     pub stage: usize,
     leg_follower: Option<LegFollower>,
+    /// The length of the stages after the current one.
+    length_beyond: f64,
 }
 
 impl RouteFollower {
     pub fn new(route: Route) -> Self {
-        Self { route, stage: 0, leg_follower: None }
+        let length_beyond = route.stages.iter().skip(1).map(|stage| length(&stage.leg)).sum();
+        Self { route, stage: 0, leg_follower: None, length_beyond }
     }
 
-    pub fn along(path: &Path, class: &Class) -> Self {
-        Self::new(Route::from_path(class, path))
-    }
-
+    #[inline]
     pub fn ahead(&self) -> &[Stage] {
         &self.route.stages[self.stage..]
     }
 
+    #[inline]
     pub fn length_left(&self, pos: Vec3) -> f64 {
-        let [current, rest @ ..] = self.ahead() else { return 0.0 };
-        rest.iter().fold(horizontal_distance(pos, current.leg.to), |sum, stage| sum + stage.leg.length())
-    }
-
-    /// What is left of the route, as a path.
-    pub fn rest_from(&self, here: ZonedPos) -> Path {
-        let points = [here].into_iter().chain(self.ahead().iter().map(|stage| stage.leg.to.into())).collect();
-        Path { moves: self.ahead().iter().map(|stage| stage.leg.movement).collect(), ..Path::walk(points) }
+        match self.ahead() {
+            [] => 0.0,
+            [last] => horizontal_distance(pos, last.leg.to),
+            [current, ..] => horizontal_distance(pos, current.leg.to) + self.length_beyond,
+        }
     }
 
     /// Restarts the current stage, which is a walk, from `pos`.
     pub fn resume_from(&mut self, pos: Vec3) {
         self.route.stages[self.stage].leg.from = pos;
+        self.leg_follower = None;
+    }
+
+    pub fn next_stage(&mut self) {
+        self.stage += 1;
+        self.leg_follower = None;
+        self.length_beyond -= self.ahead().first().map_or(0.0, |stage| length(&stage.leg));
+    }
+
+    /// Puts some walks in place of the current stage, which is a walk to the same end.
+    pub fn replace_stage(&mut self, class: &Class, legs: &[Leg]) {
+        self.length_beyond += legs.iter().skip(1).map(length).sum::<f64>();
+        self.route
+            .stages
+            .splice(self.stage..=self.stage, legs.iter().map(|&leg| Stage::unlinked(class, leg)));
         self.leg_follower = None;
     }
 
@@ -74,10 +86,7 @@ impl RouteFollower {
                 self.leg_follower.get_or_insert_with(|| LegFollower::new(physics, body, stage.leg, next));
             match leg_follower.advance(physics, body) {
                 FollowStatus::Going(intent) => return RouteStatus::Going(intent),
-                FollowStatus::Done => {
-                    self.stage += 1;
-                    self.leg_follower = None;
-                }
+                FollowStatus::Done => self.next_stage(),
                 FollowStatus::Stuck => return RouteStatus::Blocked(leg_follower.obstacle(physics, body)),
                 FollowStatus::Fell => {
                     return RouteStatus::Blocked(Blocked { obstacle: Obstacle::Drop(None), pos: body.pos });
@@ -86,4 +95,8 @@ impl RouteFollower {
         }
         RouteStatus::Done
     }
+}
+
+fn length(leg: &Leg) -> f64 {
+    horizontal_distance(leg.from, leg.to)
 }

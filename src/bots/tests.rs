@@ -15,14 +15,13 @@ fn state(scenario: &Scenario) -> &'static str {
         JourneyState::OnRoute(_) => "on a route",
         JourneyState::OnFlowField(_) => "on a flow field",
         JourneyState::Scripted { .. } => "scripted",
-        JourneyState::Paused { .. } => "paused",
     }
 }
 
 /// The states that the journey passes through, from now until it ends.
 fn states(scenario: &mut Scenario) -> Vec<&'static str> {
     let mut states = vec![state(scenario)];
-    while scenario.bot(BOT).status().0 == Status::Moving && scenario.world.time() < 100.0 {
+    while scenario.bot(BOT).status() == Status::Moving && scenario.world.time() < 100.0 {
         scenario.world.tick();
         states.push(state(scenario));
     }
@@ -85,7 +84,7 @@ fn a_bot_that_never_lands_is_stuck() {
     scenario.bot(BOT).launch(at(0.0, 0.0, 0.1));
     scenario.go(Via::Grid);
     assert!(scenario.finish().starts_with("stuck: it is wedged at"));
-    assert!((scenario.world.time() - 10.0).abs() < 0.1);
+    assert!((scenario.world.time() - 8.0).abs() < 0.1);
 }
 
 #[test]
@@ -121,17 +120,16 @@ fn a_forced_link_through_a_wall_leaves_a_bot_stuck() {
 }
 
 #[test]
-fn a_bot_pauses_for_another_in_its_only_way() {
+fn a_bot_waits_for_a_firm_one_in_its_only_way() {
     for is_cleared in [true, false] {
         let mut scenario = Scenario::drawn(&["S.......G"]);
         let other = scenario.spawn(at(2.5, 0.5, 0.0));
-        scenario.bot(other).radius = 0.7;
+        (scenario.bot(other).radius, scenario.bot(other).gives_way) = (0.7, Some(false));
         scenario.go(Via::Grid);
-        scenario.run(0.3);
-        assert_eq!(state(&scenario), "paused");
+        scenario.run(3.0);
+        assert!(scenario.pos(BOT).x < 2.0 && scenario.pos(other) == at(2.5, 0.5, 0.0));
         if is_cleared {
             scenario.world.remove(other);
-            assert_eq!(states(&mut scenario), ["paused", "on a route"]);
             assert_eq!(scenario.finish(), "arrived");
         } else {
             let end = scenario.finish();

@@ -67,6 +67,7 @@ pub fn view(args: &ViewArgs) -> Result<ExitCode, Error> {
 
 pub fn serve(args: &ServeArgs) -> Result<ExitCode, Error> {
     let runtime = Runtime::new(args.world.open(OpenMode::Use, terminal::console())?, args.script.as_deref())?;
+    runtime.session().prepare();
     let options = serve::Options {
         listen: args.listen.clone(),
         token: args.token.clone().or_else(|| std::env::var("WAYPOST_TOKEN").ok()),
@@ -85,7 +86,7 @@ pub fn exit_code(runtime: &Runtime) -> ExitCode {
 pub fn run_report(runtime: &Runtime) -> Value {
     let session = runtime.session();
     let world = &session.world;
-    let bots = world.bots().map(|(_, bot)| report::bot_json(bot, world.level.frame));
+    let bots = world.bots().map(|(id, bot)| report::bot_json(world, id, bot));
     json!({
         "seconds": world.time(),
         "failed": runtime.has_failed(),

@@ -98,13 +98,18 @@ impl Context {
             BotEvent::UnseenEnd(pos) => self.session.borrow_mut().warn_of_unseen_end(pos),
             BotEvent::Ended { order, status, reason } => {
                 self.set_bot_job(lua, id, BotSlot::Travel, None);
-                let reason: Variadic<_> = reason.into_iter().collect();
+                let words = || -> Variadic<_> {
+                    reason
+                        .iter()
+                        .map(|reason| self.session.borrow().world.words_for(id, reason).to_owned())
+                        .collect()
+                };
                 if matches!(status, Status::Arrived | Status::Stuck) && !bot.is_nil() {
-                    self.emit(lua, status.name(), (bot, reason.clone()))?;
+                    self.emit(lua, status.name(), (bot, words()))?;
                 }
                 let waiters = self.scheduler.borrow().waiting_for(Wait::Order(id, order));
                 for task in waiters {
-                    self.resume(lua, task, (status.name(), reason.clone()).into_lua_multi(lua)?);
+                    self.resume(lua, task, (status.name(), words()).into_lua_multi(lua)?);
                 }
             }
             _ if bot.is_nil() => {}

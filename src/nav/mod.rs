@@ -14,7 +14,7 @@ mod testing;
 mod tests;
 mod tile_table;
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
 use crate::body::{Class, Move, Physics};
@@ -78,6 +78,24 @@ impl Nav {
         self.grid.get()
     }
 
+    /// Builds now all that queries would build when they first need it, so that none is slow in a game's frame. No
+    /// answer depends on this. `report` is given the parts done and their total, and may call the work off.
+    pub fn prepare(&self, mut report: impl FnMut(usize, usize) -> ControlFlow<()>) -> ControlFlow<()> {
+        let grid_parts = if self.is_one_window() { 3 } else { 0 };
+        let mesh_parts = self.mesh.network.prepare(|done, total| report(done, total + grid_parts))?;
+        let total = mesh_parts + grid_parts;
+        report(mesh_parts, total)?;
+        if grid_parts > 0
+            && let Ok(grid) = self.grid()
+        {
+            report(total - 2, total)?;
+            grid.prepare();
+            report(total - 1, total)?;
+            self.flow.prepare(&grid.zones);
+        }
+        report(total, total)
+    }
+
     /// The lowest and highest ground under a footprint that is put down from `height`.
     pub fn ground_heights(&self, footprint: &Footprint, height: f64) -> Range<f64> {
         footing::ground_heights(self.mesh.tiles(), &self.navcells.floors.cells, footprint, height)
@@ -136,15 +154,6 @@ impl Nav {
 
     pub fn free_spot(&self, near: ZonedPos, range: f64, squares: &[Square]) -> GridAnswer<ZonedPos> {
         self.ask_grid(near.pos, &[], |grid| grid.free_spot(near, range, squares))
-    }
-
-    pub fn path_out(
-        &self,
-        body: ZonedPos,
-        planned: Option<&Obstruction>,
-        squares: &[Square],
-    ) -> GridAnswer<Path> {
-        self.ask_grid(body.pos, &[], |grid| grid.path_out(body, planned, squares))
     }
 
     /// Asks ever larger grids round a position and some other points, until one gives an answer other than

@@ -15,7 +15,7 @@ use crate::testing::{at, block, mesh, point_within, random_architecture};
 /// The paths by the grid, by a flow field and by points of visibility.
 fn paths(nav: &Nav, from: Vec3, to: Vec3, options: &PathOptions) -> [Result<Path, PathError>; 3] {
     let goal = PathGoal::At(to.into());
-    let pov = PovOptions { range: f64::INFINITY, squares: options.squares, is_steered: true };
+    let pov = PovOptions { range: f64::INFINITY, squares: options.squares };
     let answers = [
         nav.grid_path(from.into(), &goal, options),
         nav.flow_path(from.into(), &Goals::new(goal.clone(), Vec::new())),

@@ -75,7 +75,7 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
         "bots" => {
             let world = &runtime.session().world;
             let bots = world.bots().map(|(id, bot)| {
-                let mut entry = report::bot_json(bot, world.level.frame);
+                let mut entry = report::bot_json(world, id, bot);
                 entry.as_object_mut().expect("a bot is an object").shift_insert(0, "id".into(), id.0.into());
                 entry
             });

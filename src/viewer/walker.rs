@@ -117,9 +117,10 @@ impl Walker {
         let mut session = runtime.session();
         let now = session.world.ticks();
         let interval = session.world.ticks_in(SAMPLE_INTERVAL);
-        let Some(bot) = self.bot.and_then(|id| session.world.bot(id)) else { return };
+        let Some((id, bot)) = self.bot.and_then(|id| Some((id, session.world.bot(id)?))) else { return };
         let home = bot.home.pos;
-        let cause_of_death = (!bot.is_alive()).then(|| bot.status().1.unwrap_or_default().to_owned());
+        let cause_of_death =
+            (!bot.is_alive()).then(|| session.world.reason_of(id).unwrap_or_default().to_owned());
         if self.has_pending_jump {
             self.has_pending_jump = false;
             self.steer(&mut session.world);

@@ -15,6 +15,8 @@ use crate::nav::navcells::RouteEnd;
 /// How many of the nearest waypoints are tried for each join that is wanted, and in all.
 const TRIES_PER_JOIN: usize = 6;
 pub const MAX_TRIES: usize = 256;
+/// An end is taken to be hemmed in by what is avoided once so many ways over the mesh have passed it.
+const MAX_REFUSALS: usize = 8;
 /// A join over the mesh may be this many times as long as the shortest, and so many body widths more.
 const MAX_JOIN_STRETCH: f64 = 1.5;
 const MAX_JOIN_EXTRA: f64 = 8.0;
@@ -63,7 +65,8 @@ impl JoinQuery<'_> {
             }
             let (from, to) = self.which_end.in_travel_order(self.pos, waypoint);
             let leg = Leg { from, to, movement: if is_swimming { Move::Swim } else { Move::Walk } };
-            if (is_swimming || self.point.is_some_and(|point| self.mesh.can_walk_from(point, waypoint)))
+            if !self.is_avoided(id)
+                && (is_swimming || self.point.is_some_and(|point| self.mesh.can_walk_from(point, waypoint)))
                 && physics.sees(self.pos, waypoint)
                 && self.is_allowed(id, &[leg])
                 && let Some(stage) = self.stage_for(leg)
@@ -79,15 +82,16 @@ impl JoinQuery<'_> {
         let class = &self.mesh.physics().class;
         let kinds = LinkKinds::ON_FOOT.without(|kind| self.avoid.names.contains(kind));
         let mut options = MeshOptions { kinds, ..MeshOptions::ANY_MOVE };
-        let mut joins = Vec::new();
-        for (id, waypoint) in self.candidates() {
-            if waypoint.distance(self.pos) > options.max_cost {
+        let (mut joins, mut refusals) = (Vec::new(), 0);
+        for (id, waypoint) in self.candidates().filter(|&(id, _)| !self.is_avoided(id)) {
+            if waypoint.distance(self.pos) > options.max_cost || refusals == MAX_REFUSALS {
                 break;
             }
             let (from, to) = self.which_end.in_travel_order(self.pos, waypoint);
-            if let Ok(path) = self.mesh.path(from, to, &options)
-                && self.is_allowed(id, &path.legs)
-            {
+            let Ok(path) = self.mesh.path(from, to, &options) else { continue };
+            if !self.is_allowed(id, &path.legs) {
+                refusals += 1;
+            } else {
                 options.max_cost =
                     options.max_cost.min(MAX_JOIN_STRETCH * path.cost + MAX_JOIN_EXTRA * class.size());
                 joins.push(Join { id, stages: Stage::along_mesh(class, &path).collect(), is_direct: false });
@@ -112,13 +116,16 @@ impl JoinQuery<'_> {
         Some(Stage { leg, cost: Cost::from_seconds(proof.seconds), link: None })
     }
 
+    fn is_avoided(&self, id: WaypointId) -> bool {
+        !self.avoid.is_empty()
+            && self.graph.get(id).is_some_and(|waypoint| self.avoid.excludes_waypoint(waypoint))
+    }
+
     /// Whether a join to waypoint `id` by these legs keeps clear of all that is avoided.
     fn is_allowed(&self, id: WaypointId, legs: &[Leg]) -> bool {
         if self.avoid.is_empty() {
             return true;
         }
-        let is_avoided =
-            |id| self.graph.get(id).is_some_and(|waypoint| self.avoid.excludes_waypoint(waypoint));
         let radius = AVOID_RADIUS * self.mesh.physics().class.size();
         // A join may start or end near an avoided waypoint, so long as it gets no nearer.
         let min_distance = |other: Vec3| {
@@ -126,11 +133,11 @@ impl JoinQuery<'_> {
         };
         let passes_avoided = |&Leg { from, to, .. }: &Leg| {
             self.graph.within(from.midpoint(to), from.distance(to) / 2.0 + radius).any(|(other, pos)| {
-                is_avoided(other) && nearest_on_segment(from, to, pos).distance(pos) < min_distance(pos)
+                self.is_avoided(other) && nearest_on_segment(from, to, pos).distance(pos) < min_distance(pos)
             })
         };
         let is_avoided_kind =
             |leg: &Leg| leg.movement != Move::Walk && self.avoid.names.contains(leg.movement.kind());
-        !is_avoided(id) && !legs.iter().any(|leg| is_avoided_kind(leg) || passes_avoided(leg))
+        !legs.iter().any(|leg| is_avoided_kind(leg) || passes_avoided(leg))
     }
 }

@@ -10,7 +10,7 @@ use super::route::RouteError;
 use super::router::Router;
 use super::search::{RouteFilter, Terminal};
 use super::waypoint::WaypointId;
-use crate::body::prove;
+use crate::body::{Physics, prove};
 use crate::geometry::{Vec3, round_for_display};
 use crate::nav::mesh::{LinkKinds, MeshError};
 use crate::nav::navcells::RouteEnd;
@@ -18,14 +18,11 @@ use crate::nav::navcells::RouteEnd;
 /// One sentence, without its full stop. `avoid` is what the failed route was asked to avoid.
 pub fn describe_no_route(router: Router, error: &RouteError, avoid: &RouteFilter) -> String {
     match *error {
-        RouteError::EmptyGraph => "the graph is empty: it has no waypoints".into(),
-        RouteError::Unknown(unknown) => unknown.to_string(),
-        RouteError::CannotStand(which_end, pos, error) => {
-            format!("the {} {}", which_end.name(), error.message(pos, router.physics()))
+        RouteError::EmptyGraph | RouteError::Unknown(_) | RouteError::CannotStand(..) => {
+            describe_no_route_briefly(router.physics(), error)
         }
         RouteError::CutOff(which_end, pos) => {
-            let place = router.physics().level.frame.format_position(pos);
-            let mut text = format!("the {} {place} is cut off from every waypoint", which_end.name());
+            let mut text = describe_no_route_briefly(router.physics(), error);
             if let Some((id, waypoint)) = router.graph.nearest_first(pos).next() {
                 let reason =
                     why_not_joined(router, pos, waypoint, which_end).unwrap_or("is to be avoided".into());
@@ -53,6 +50,24 @@ pub fn describe_no_route(router: Router, error: &RouteError, avoid: &RouteFilter
             } else {
                 describe_gap(router, entries, exits)
             }
+        }
+    }
+}
+
+/// As [`describe_no_route`], from the error alone, so it holds for a graph and a level that have since changed.
+pub fn describe_no_route_briefly(physics: &Physics, error: &RouteError) -> String {
+    let place = |pos| physics.level.frame.format_position(pos);
+    match *error {
+        RouteError::EmptyGraph => "the graph is empty: it has no waypoints".into(),
+        RouteError::Unknown(unknown) => unknown.to_string(),
+        RouteError::CannotStand(which_end, pos, error) => {
+            format!("the {} {}", which_end.name(), error.message(pos, physics))
+        }
+        RouteError::CutOff(which_end, pos) => {
+            format!("the {} {} is cut off from every waypoint", which_end.name(), place(pos))
+        }
+        RouteError::Gap { ends: [start, goal], .. } => {
+            format!("no open links led from {} to {}", place(start), place(goal))
         }
     }
 }

@@ -39,6 +39,8 @@ pub struct RouterOptions {
     pub seen_ends_only: bool,
     /// Where the goal is a straight walk away, skips the search and leaves [`Route::ids`] empty.
     pub skip_needless_chain: bool,
+    /// The speed at which a way over the navmesh has to take its links, if that is not the class's.
+    pub speed: Option<f64>,
 }
 
 /// One leg of a route, with its cost.
@@ -169,9 +171,7 @@ pub enum RouteError {
 impl RouterOptions {
     /// The links that a way over the navmesh may take.
     pub fn link_kinds(&self) -> LinkKinds {
-        if self.avoid.names.is_empty() {
-            return LinkKinds::ALL;
-        }
-        LinkKinds::ALL.without(|kind| self.avoid.names.contains(kind))
+        let all = LinkKinds::ALL.at_speed(self.speed);
+        if self.avoid.names.is_empty() { all } else { all.without(|kind| self.avoid.names.contains(kind)) }
     }
 }

@@ -1,23 +1,20 @@
 //! The bots, as parallel arrays in order of id. A bot's index in them is its slot.
 //!
-//! What each tick needs of a bot is in the small arrays. A tick reads the large [`Bot`] only when that has
-//! something to decide, yet the `Bot` is up to date whenever anything else looks.
+//! What other bots need of a bot is in the small arrays, so a tick reads the large [`Bot`] only if that is awake.
 
 use rustc_hash::FxHashMap;
 
-use crate::bots::crowd::{Agent, FlowFollower};
+use crate::bots::crowd::Agent;
 use crate::bots::{Bot, BotEvent, BotId};
-use crate::geometry::Vec3;
 
 #[derive(Clone, Copy, Default)]
 pub struct SlotState {
     /// An index into the world's classes.
     pub class: u32,
-    /// For a bot on a flow field, the tick in which its journey next has to advance.
-    pub review_tick: u32,
     /// For a standing bot, the ticks since the disturbance that woke it began.
     pub disturbed_ticks: u32,
     pub is_awake: bool,
+    pub follows_bot: bool,
     /// Whether the [`Bot`] may have changed since the arrays were made from it.
     pub is_stale: bool,
 }
@@ -28,10 +25,7 @@ pub struct BotTable {
     /// A removed bot leaves a gap until the next tick.
     pub bots: Vec<Option<Bot>>,
     pub agents: Vec<Agent>,
-    pub followers: Vec<Option<FlowFollower>>,
     pub states: Vec<SlotState>,
-    /// The `start` of the flow plan that each follower was copied from.
-    follower_starts: Vec<(u32, Vec3)>,
     stale: Vec<usize>,
     has_gaps: bool,
     pub is_anyone_awake: bool,
@@ -68,7 +62,9 @@ impl BotTable {
             state.is_stale = true;
             self.stale.push(slot);
         }
-        Some((self.bots[slot].as_mut()?, state.class as usize))
+        let bot = self.bots[slot].as_mut()?;
+        bot.stop_coasting();
+        Some((bot, state.class as usize))
     }
 
     pub fn add(&mut self, id: BotId, bot: Bot, class: usize) {
@@ -78,8 +74,6 @@ impl BotTable {
         self.ids.push(id);
         self.bots.push(Some(bot));
         self.agents.push(Agent::default());
-        self.followers.push(None);
-        self.follower_starts.push((0, Vec3::NAN));
         self.states.push(SlotState { class: class as u32, is_stale: true, ..SlotState::default() });
         self.stale.push(self.ids.len() - 1);
     }
@@ -101,8 +95,13 @@ impl BotTable {
         self.is_anyone_awake || !self.removed_bots_events.is_empty() || self.stale.iter().any(has_changed)
     }
 
-    pub fn wake(&mut self, slot: usize, disturbed_ticks: u32) {
-        let state = &mut self.states[slot];
+    /// The bot in a slot, during a tick, when there are no gaps.
+    pub fn bot_at(&mut self, slot: u32) -> &mut Bot {
+        self.bots[slot as usize].as_mut().expect("the slot has a bot")
+    }
+
+    pub fn wake(&mut self, slot: u32, disturbed_ticks: u32) {
+        let state = &mut self.states[slot as usize];
         state.disturbed_ticks =
             if state.is_awake { state.disturbed_ticks.min(disturbed_ticks) } else { disturbed_ticks };
         state.is_awake = true;
@@ -110,24 +109,22 @@ impl BotTable {
     }
 
     pub fn wake_all(&mut self) {
-        for slot in 0..self.states.len() {
+        for slot in 0..self.states.len() as u32 {
             self.wake(slot, 0);
         }
     }
 
     /// Brings the arrays up to date with whatever has been done to the bots.
-    pub fn update(&mut self, now: u32) {
+    pub fn update(&mut self) {
         for slot in std::mem::take(&mut self.stale) {
             self.states[slot].is_stale = false;
-            self.update_slot(slot, now);
+            self.update_slot(slot);
         }
         if std::mem::take(&mut self.has_gaps) {
             let kept: Vec<_> = self.bots.iter().map(Option::is_some).collect();
             retain(&mut self.ids, &kept);
             retain(&mut self.bots, &kept);
             retain(&mut self.agents, &kept);
-            retain(&mut self.followers, &kept);
-            retain(&mut self.follower_starts, &kept);
             retain(&mut self.states, &kept);
             for (agent, slot) in self.agents.iter_mut().zip(0..) {
                 agent.slot = slot;
@@ -137,30 +134,15 @@ impl BotTable {
     }
 
     /// Copies one bot into the arrays, and wakes it if it has anything to do.
-    pub fn update_slot(&mut self, slot: usize, now: u32) {
+    pub fn update_slot(&mut self, slot: usize) {
         let Some(bot) = &self.bots[slot] else { return };
         let before = self.agents[slot];
-        let mut agent = bot.to_agent(slot as u32);
-        match (bot.flow_plan(), &self.followers[slot]) {
-            (Some(plan), Some(follower))
-                if plan.start == self.follower_starts[slot] && follower.has_same_goal(&plan.follower) =>
-            {
-                // The follower goes on, and it knows these better than the bot does.
-                agent.group = before.group;
-                agent.heading = before.heading;
-                agent.last_progress_tick = before.last_progress_tick;
-            }
-            (Some(plan), _) => {
-                self.followers[slot] = Some(plan.follower);
-                self.follower_starts[slot] = plan.start;
-            }
-            (None, _) => self.followers[slot] = None,
-        }
+        let agent = bot.to_agent(slot as u32);
         let has_changed = agent != before;
-        self.states[slot].review_tick =
-            bot.journey().map_or(now, |journey| journey.next_review(now, bot.physics.tick));
+        self.states[slot].follows_bot =
+            bot.active_journey().is_some_and(|journey| journey.order.follows_bot());
         if has_changed || bot.is_active() || bot.has_events() {
-            self.wake(slot, 0);
+            self.wake(slot as u32, 0);
         }
         self.has_standing_changed |= has_changed && (agent.role.is_standing() || before.role.is_standing());
         self.agents[slot] = agent;

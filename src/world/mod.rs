@@ -5,6 +5,7 @@
 mod bot_table;
 mod class_nav;
 mod obstructions;
+mod stepper;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]

@@ -46,22 +46,16 @@ impl World {
     /// Sends the standing bots off the site, each to a spot of its own.
     pub fn make_room(&mut self, site: &Obstruction) {
         let mut leaving = self.bots_under(site);
-        leaving.retain(|&id| self.bot(id).is_some_and(|bot| !bot.is_going()));
+        leaving.retain(|&id| self.bot(id).is_some_and(Bot::stays_put));
         if leaving.is_empty() {
             return;
         }
-        let stays = |(id, bot): &(BotId, &Bot)| {
-            bot.is_alive() && !bot.is_going() && leaving.binary_search(id).is_err()
-        };
+        let stays = |(id, bot): &(BotId, &Bot)| bot.stays_put() && leaving.binary_search(id).is_err();
         let mut taken: Vec<_> = self.bots().filter(stays).map(|(_, bot)| bot.blocking_square(0.0)).collect();
         for id in leaving {
             let Some((bot, class_nav)) = self.bot_mut_with_class(id) else { continue };
-            let grown =
-                taken.iter().map(|square| Square { half_side: square.half_side + bot.radius, ..*square });
-            let squares: Vec<_> = grown.collect();
-            if let Ok(Ok(way)) = class_nav.nav.path_out(bot.zoned_pos(), Some(site), &squares) {
-                taken.push(Square { center: way.end(), half_side: bot.radius });
-                bot.step_aside(&way);
+            if let Some(center) = bot.leave(site, &taken, class_nav.router()) {
+                taken.push(Square { center, half_side: bot.radius });
             }
         }
     }
@@ -71,12 +65,9 @@ impl World {
         for class_nav in &mut self.classes {
             class_nav.obstruction_changed(changed);
         }
-        let BotTable { bots, states, followers, .. } = &mut self.table;
-        // A flow follower finds out for itself.
-        for ((bot, state), follower) in bots.iter_mut().zip(states).zip(followers) {
-            if let Some(bot) = bot
-                && (follower.is_none() || state.is_stale)
-            {
+        let BotTable { bots, states, .. } = &mut self.table;
+        for (bot, state) in bots.iter_mut().zip(states) {
+            if let Some(bot) = bot {
                 bot.obstruction_changed(changed, self.classes[state.class as usize].router());
             }
         }

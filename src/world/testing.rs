@@ -84,11 +84,11 @@ impl Scenario {
 
     /// Runs until [`BOT`]'s order ends, and returns its status and reason as "status: reason".
     pub fn finish(&mut self) -> String {
-        while self.world.bot(BOT).unwrap().status().0 == Status::Moving {
+        while self.world.bot(BOT).unwrap().status() == Status::Moving {
             assert!(self.world.time() < 100.0, "the bot is still moving, at {}", self.pos(BOT));
             self.events.extend(self.world.tick());
         }
-        match self.world.bot(BOT).unwrap().status() {
+        match (self.world.bot(BOT).unwrap().status(), self.world.reason_of(BOT)) {
             (status, Some(reason)) => format!("{}: {reason}", status.name()),
             (status, None) => status.name().into(),
         }

@@ -38,7 +38,7 @@ fn a_standing_bot_walks_out_of_an_obstruction_and_stays_idle() {
     assert_eq!(scenario.world.bots_under(&obstruction), [BOT]);
     scenario.run(2.0);
     assert_eq!(scenario.world.bots_under(&obstruction), []);
-    assert_eq!(scenario.bot(BOT).status().0, Status::Idle);
+    assert_eq!(scenario.bot(BOT).status(), Status::Idle);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn bots_that_are_sent_to_one_spot_all_arrive_round_it() {
         }
         scenario.run(8.0);
         for (id, bot) in scenario.world.bots() {
-            assert_eq!(bot.status().0, Status::Arrived, "{id:?} by {via:?}");
+            assert_eq!(bot.status(), Status::Arrived, "{id:?} by {via:?}");
         }
         assert_eq!(scenario.world.living_near(scenario.goal, 1.5).count(), 5);
         assert!(!scenario.world.is_busy());
@@ -144,8 +144,71 @@ fn a_body_that_a_slower_game_moves_still_arrives() {
         for _ in 0..100 {
             pos += game_step(&mut scenario, pos).0.extend(0.0) * 0.05 * 0.7;
         }
-        assert_eq!(scenario.bot(BOT).status().0, Status::Arrived, "{via:?}");
+        assert_eq!(scenario.bot(BOT).status(), Status::Arrived, "{via:?}");
         assert!(pos.distance(scenario.goal) < 0.5, "{via:?}");
+    }
+}
+
+#[test]
+fn a_long_step_of_a_game_cuts_no_corner() {
+    let zigzag = ["S..@......", "...@..@...", "...@..@...", "......@..G"];
+    for (via, seconds) in
+        [Via::Navmesh, Via::Grid, Via::Flow].into_iter().flat_map(|via| [(via, 0.25), (via, 1.0)])
+    {
+        let mut scenario = Scenario::drawn(&zigzag);
+        let mut pos = scenario.pos(BOT);
+        scenario.go(via);
+        while scenario.bot(BOT).status() == Status::Moving {
+            scenario.world.set_body_state(BOT, BodyState { pos, velocity: None, is_grounded: Some(true) });
+            scenario.world.begin_step();
+            scenario.run(seconds);
+            let motion = scenario.world.end_step(seconds)[0].1.velocity.extend(0.0) * seconds;
+            for _ in 0..100 {
+                pos += motion / 100.0;
+                assert_ne!(
+                    zigzag[pos.y as usize].as_bytes()[pos.x as usize],
+                    b'@',
+                    "{via:?}, {seconds}: {pos}"
+                );
+            }
+        }
+        assert!(pos.distance(scenario.goal) < 0.1 && scenario.world.time() < 9.0, "{via:?}, {seconds}");
+    }
+}
+
+#[test]
+fn orders_past_a_ticks_budget_are_planned_later_in_the_order_given() {
+    let mut scenario = Scenario::drawn(LOOP);
+    scenario.world.set_pushing(false);
+    let ids: Vec<_> = (0..400).map(|_| scenario.spawn(at(0.5, 3.5, 0.0))).collect();
+    for &id in &ids {
+        scenario.world.give_order(id, scenario.order(Via::Grid));
+    }
+    let mut counts = Vec::new();
+    while counts.last() != Some(&ids.len()) {
+        let has_route = |id: &BotId| scenario.world.bot(*id).unwrap().route().is_some();
+        assert!(
+            ids.iter().map(has_route).is_sorted_by(|earlier, later| earlier >= later) && counts.len() < 10
+        );
+        counts.push(ids.partition_point(has_route));
+        scenario.world.tick();
+    }
+    assert!(counts[0] > 50 && counts.len() > 3, "{counts:?}");
+}
+
+#[test]
+fn a_reason_that_is_read_late_says_only_what_is_still_certain() {
+    for has_changed in [false, true] {
+        let mut scenario = Scenario::drawn(&["S..@..G"]);
+        let by_hand = true;
+        let [near, _] = [1.5, 5.5].map(|x| scenario.world.classes[0].graph.add(at(x, 0.5, 0.0), by_hand));
+        scenario.go(Via::Waypoints);
+        if has_changed {
+            scenario.world.classes[0].graph.remove(near);
+        }
+        let words = if has_changed { "no_route: no open links led from" } else { "no_route: the goal" };
+        let end = scenario.finish();
+        assert!(end.starts_with(words), "{end}");
     }
 }
 

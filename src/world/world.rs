@@ -7,7 +7,7 @@ use super::bot_table::BotTable;
 use super::class_nav::ClassNav;
 use crate::body::{MoverTimes, TICK_TOLERANCE};
 use crate::bots::crowd::Crowd;
-use crate::bots::{BodyState, Bot, BotContext, BotId, ExternalIntent, FollowTarget, Goal, Order};
+use crate::bots::{BodyState, Bot, BotId, ExternalIntent, Order, PlanBudget, Reason, Urgency};
 use crate::geometry::Vec3;
 use crate::level::{Level, Obstruction};
 
@@ -27,6 +27,9 @@ pub struct World {
     pub(super) table: BotTable,
     pub(super) crowd: Crowd,
     pub(super) mover_times: MoverTimes,
+    pub(super) plan_budget: PlanBudget,
+    /// Whether bots wait for their plans, so that a new order has to queue behind them.
+    pub(super) has_queued_plans: bool,
     bots_spawned: u64,
     pub(super) obstructions_made: u64,
     pub(super) obstruction_revision: u64,
@@ -48,6 +51,8 @@ impl World {
             table: BotTable::default(),
             crowd: Crowd::with_pushing(),
             mover_times: MoverTimes::default(),
+            plan_budget: PlanBudget::default(),
+            has_queued_plans: false,
             bots_spawned: 0,
             obstructions_made: 0,
             obstruction_revision: 0,
@@ -135,6 +140,16 @@ impl World {
         Some((self.bot(id)?, &self.classes[self.bot_class_index(id)?]))
     }
 
+    /// The words for a reason that a bot has given.
+    pub fn words_for<'a>(&self, id: BotId, reason: &'a Reason) -> &'a str {
+        reason.words(self.classes[self.bot_class_index(id).unwrap_or(0)].router())
+    }
+
+    /// The words for why a bot's last order ended as it did.
+    pub fn reason_of(&self, id: BotId) -> Option<&str> {
+        Some(self.words_for(id, self.bot(id)?.reason()?))
+    }
+
     /// The living bots within `radius`, nearest first.
     pub fn living_near(&self, pos: Vec3, radius: f64) -> impl Iterator<Item = (BotId, &Bot)> {
         let positions = self.position_cache.get_or_init(|| {
@@ -164,13 +179,16 @@ impl World {
     /// Call this when a bot has been put somewhere, with the zone that it is meant to be in.
     pub fn update_zone(&mut self, id: BotId, zone: Option<u32>) {
         self.position_cache.take();
-        let needs_zone = self.tracks_zones || self.level.room.is_some();
+        let needs_zone = self.tracks_zones();
         let Some((bot, class_nav)) = self.bot_mut_with_class(id) else { return };
-        if needs_zone {
-            // A grid that is too large is reported by whatever asks it a question.
-            class_nav.nav.grid().ok();
+        // A grid that is too large is reported by whatever asks it a question.
+        if needs_zone && class_nav.nav.grid().is_ok() {
+            bot.find_zone(class_nav.router(), zone);
         }
-        bot.find_zone(class_nav.router(), zone);
+    }
+
+    pub(super) fn tracks_zones(&self) -> bool {
+        self.tracks_zones || self.level.room.is_some()
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -194,6 +212,7 @@ impl World {
             self.obstruct(obstruction);
         }
         self.table = table;
+        self.table.bots.iter_mut().flatten().for_each(Bot::forget_ground);
         self.crowd.pushing = pushing;
         self.table.has_standing_changed = true;
         self.position_cache.take();
@@ -251,27 +270,22 @@ impl World {
         self.table.remove(id);
     }
 
-    /// Returns the order's number, as [`Bot::give_order`] does.
+    /// Returns the order's number, as [`Bot::give_order`] does. Its plan is made at once if this tick's budget allows.
     pub fn give_order(&mut self, id: BotId, order: Order) -> Option<u64> {
-        let target = self.follow_target(self.bot(id)?, &order.goal);
         let (bot, class) = self.table.get_mut(id)?;
-        let context = BotContext { target, ..BotContext::new(self.classes[class].router(), &self.crowd) };
-        Some(bot.give_order(order, &context))
+        let number = bot.give_order(order, self.classes[class].router(), self.crowd.now);
+        self.plan_if_there_is_room(id, Urgency::Queued);
+        Some(number)
     }
 
     /// Puts a body where the game has it. Does nothing for a bot that is not there.
     pub fn set_body_state(&mut self, id: BotId, state: BodyState) {
         self.position_cache.take();
-        let Some((bot, class)) = self.table.get_mut(id) else { return };
-        bot.set_body_state(state);
-        bot.find_zone(self.classes[class].router(), None);
-        let pos = bot.body.pos;
-        if let Some(slot) = self.table.slot(id)
-            && let Some(follower) = &mut self.table.followers[slot]
-        {
-            self.classes[class]
-                .nav
-                .with_built_grid(follower.window(), |grid| follower.follow_body(grid, pos));
+        let tracks_zones = self.tracks_zones();
+        let Some((bot, class_nav)) = self.bot_mut_with_class(id) else { return };
+        bot.set_body_state(state, class_nav.router());
+        if tracks_zones {
+            bot.find_zone(class_nav.router(), None);
         }
     }
 
@@ -289,11 +303,5 @@ impl World {
             Some((id, intent, pos))
         };
         self.table.ids.iter().zip(&mut self.table.bots).filter_map(end_step).collect()
-    }
-
-    pub(super) fn follow_target(&self, follower: &Bot, goal: &Goal) -> Option<FollowTarget> {
-        let &Goal::Bot(id) = goal else { return None };
-        let followed = self.bot(id).filter(|bot| bot.is_alive())?;
-        Some(FollowTarget { at: followed.zoned_pos(), contact_distance: followed.radius + follower.radius })
     }
 }

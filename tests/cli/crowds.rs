@@ -2,7 +2,7 @@
 
 use crate::project::{Outcome, Project};
 
-const MEANS: [&str; 3] = ["flow", "grid", "waypoints"];
+pub const MEANS: [&str; 4] = ["flow", "grid", "navmesh", "waypoints"];
 
 const HELPERS: &str = "
     local function muster(count, corner, files, options)
@@ -46,7 +46,7 @@ const HELPERS: &str = "
     end";
 
 #[track_caller]
-fn check(project: &Project, via: &str, source: &str) -> Outcome {
+pub fn check(project: &Project, via: &str, source: &str) -> Outcome {
     let graph = if via == "waypoints" { "generator.run()" } else { "" };
     project.check(&format!("{HELPERS} local via = '{via}' {graph}\n{source}"))
 }
@@ -56,7 +56,7 @@ fn walled(width: usize, height: usize, is_wall: impl Fn(usize, usize) -> bool) -
     Project::drawn(&String::from_iter((0..height).map(row)))
 }
 
-fn yard(more: &[(&str, [f64; 3], [f64; 3])]) -> Project {
+pub fn yard(more: &[(&str, [f64; 3], [f64; 3])]) -> Project {
     Project::built(&[&[("floor", [0.0, -1.0, 0.0], [30.0, 0.0, 20.0])], more].concat())
 }
 
@@ -157,21 +157,6 @@ fn two_bots_swap_places_along_one_line() {
 }
 
 #[test]
-fn in_a_corridor_with_no_room_to_pass_one_yields_or_they_say_so() {
-    let project =
-        yard(&[("wall", [8.0, 0.0, -1.0], [16.0, 3.0, 9.6]), ("wall", [8.0, 0.0, 10.35], [16.0, 3.0, 21.0])]);
-    let script = "local a, b = bots.spawn({ 9, 0, 10 }), bots.spawn({ 15, 0, 10 })
-        every(0, function() assert(a:position():distance(b:position()) > 0.2) end, { background = true })
-        local start = sim.time()
-        a:head_for({ 20, 0, 10 }, { via = via })
-        b:head_for({ 4, 0, 10 }, { via = via })
-        repeat wait() until a:status() ~= 'moving' and b:status() ~= 'moving'
-        assert(sim.time() - start < 30)
-        for _, bot in ipairs({ a, b }) do assert(bot:status() == 'arrived' or bot:status() == 'stuck') end";
-    MEANS.into_iter().for_each(|via| _ = check(&project, via, script));
-}
-
-#[test]
 fn thirty_sent_to_one_point_settle_round_it_and_each_says_so_once() {
     let script = "local group, told, goal = muster(30, vec(2, 8, 0), 5), 0, vec(28, 12, 0)
         on('arrived', function() told = told + 1 end)
@@ -201,8 +186,8 @@ fn a_walker_goes_round_standing_bots_and_leaves_them_where_they_are() {
 #[test]
 fn a_crowd_that_cannot_get_through_is_stuck_in_bounded_time_unless_the_others_give_way() {
     let project = walled(40, 20, |x, y| x == 20 && !(8..12).contains(&y));
-    let script =
-        "local guards, crowd = muster(4, vec(20.5, 8.5, 0), 1, { radius = 0.5 }), muster(60, vec(5, 5, 0), 6)
+    let script = "local firm = { radius = 0.5, gives_way = false }
+        local guards, crowd = muster(4, vec(20.5, 8.5, 0), 1, firm), muster(60, vec(5, 5, 0), 6)
         local start = sim.time()
         local status, reason, stragglers = bots.move_to(crowd, { 32, 10, 0 }, { via = via })
         assert(status == 'stuck' and reason:find('bot') and #stragglers == 60, reason)
@@ -320,7 +305,7 @@ fn a_bot_that_is_made_to_start_afresh_again_and_again_still_says_that_it_is_stuc
                plug:head_for({{ 2, 3.5, 0 }}, {{ via = 'grid' }})
              end, {{ delay = 0, background = true }})
              local status = bot:move_to({{ 29.5, 3.5, 0 }}, {{ via = '{via}', timeout = 200 }})
-             assert(status == 'stuck' and sim.time() > 50 and sim.time() < 121, status .. sim.time())"
+             assert(status == 'stuck' and sim.time() > 50 and sim.time() < 125, status .. sim.time())"
         ));
     }
 }

@@ -173,7 +173,7 @@ fn bots_come_to_a_ladder_from_many_angles_at_many_speeds() {
     project.run("generate LEVEL").exits(0);
     project.check(
         "for _, speed in ipairs({ 120, 250, 320, 450 }) do for y = 20, 380, 60 do for _, x in ipairs({ 100, 480, 570 }) do
-           local bot, began = bots.spawn({ x, y, 0 }, { speed = speed }), sim.time()
+           local bot, began = bots.spawn({ x, y, 0 }, { speed = speed, radius = 0 }), sim.time()
            bot:behave(function()
              assert(bot:move_to(level.place('prize')) == 'arrived' and sim.time() < began + 3 + 1100 / speed, bot:explain())
              memory.up = (memory.up or 0) + 1

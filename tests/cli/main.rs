@@ -25,6 +25,7 @@ mod moving;
 mod navcells;
 mod navmesh;
 mod obstructions;
+mod passing;
 mod paths;
 mod project;
 mod promises;

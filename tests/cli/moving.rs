@@ -56,8 +56,7 @@ fn idle_bots_on_a_corner_are_passed_without_entering_the_dead_end_beside_them() 
            local pos = bot:position()
            assert(not (pos.x < 10 and pos.y > 4 and pos.y < 8), 'it is in the dead end')
            for _, other in ipairs(bot:nearby(2)) do
-             local gap = other:position() - pos
-             assert(math.max(math.abs(gap.x), math.abs(gap.y)) > 0.899)
+             assert(other:position():distance(pos) > 0.899)
            end
          end, { background = true })
          assert(bot:move_to({ 1.5, 8.5, 0 }) == 'arrived' and sim.time() < 8)",
@@ -65,9 +64,10 @@ fn idle_bots_on_a_corner_are_passed_without_entering_the_dead_end_beside_them() 
 }
 
 #[test]
-fn a_bot_in_the_only_doorway_is_waited_for_and_then_reported() {
+fn a_firm_bot_in_the_only_doorway_is_waited_for_and_then_reported() {
     Project::drawn("...@... ....... ...@...").check(
         "local porter, bot = bots.spawn({ 3.5, 1.5, 0 }, { radius = 0.4 }), bots.spawn({ 0.5, 1.5, 0 }, { radius = 0.4 })
+         porter:give_way(false)
          local status, reason = bot:move_to({ 6.5, 1.5, 0 })
          assert(status == 'stuck' and reason:find('a bot stands in the way') and sim.time() < 10, reason)
          task(function() wait(1) porter:move_to({ 5.5, 0.4, 0 }) end)

@@ -35,9 +35,9 @@ pub struct NewBot {
     pub radius: Option<f64>,
     /// Of two bots that push, the heavier gives less. Default: 1.
     pub weight: Option<f64>,
-    /// Whether moving bots may push it aside while it stands.
-    #[serde(default)]
-    pub gives_way: bool,
+    /// While it stands: true if moving bots may push it aside, and false if it stands firm. By default they go round
+    /// it, and it makes way for one that cannot.
+    pub gives_way: Option<bool>,
 }
 
 impl NewBot {
@@ -51,7 +51,7 @@ impl NewBot {
             speed: None,
             radius: None,
             weight: None,
-            gives_way: false,
+            gives_way: None,
         }
     }
 }

@@ -104,7 +104,7 @@ pub fn router_options(
         };
     }
     let ends = ends.map(|count| count as usize);
-    Ok(RouterOptions { ends, cut, avoid, seen_ends_only: unseen == Some(false), skip_needless_chain: false })
+    Ok(RouterOptions { ends, cut, avoid, seen_ends_only: unseen == Some(false), ..RouterOptions::default() })
 }
 
 fn optional_whole_number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u32>, D::Error> {

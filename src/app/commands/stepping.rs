@@ -85,7 +85,7 @@ pub fn end_step(session: &mut Session, ticks: u64) -> Vec<Intent> {
             id,
             velocity: frame.to_external(intent.velocity.extend(0.0)),
             jump: intent.jump,
-            status: world.bot(id).map_or("", |bot| bot.status().0.name()),
+            status: world.bot(id).map_or("", |bot| bot.status().name()),
             rise: intent.rise,
             pos: pos.map(|pos| frame.to_external(pos)),
         });

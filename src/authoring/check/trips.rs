@@ -2,8 +2,8 @@
 
 use super::problem::{Problem, ProblemKind, Tally};
 use crate::body::Move;
-use crate::bots::crowd::Crowd;
-use crate::bots::{Bot, BotContext, Goal, Order, Status, Via};
+use crate::bots::crowd::{Contact, Crowd, Neighbors};
+use crate::bots::{Bot, BotContext, Goal, Order, PlanBudget, Status, Via};
 use crate::geometry::{Vec3, round_for_display};
 use crate::nav::mesh::MeshOptions;
 use crate::waypoints::{End, Router, RouterOptions};
@@ -71,16 +71,20 @@ fn travel(router: Router, from: Vec3, to: Vec3, seconds: f64) -> Result<(), (Vec
     let order =
         Order { via: Some(Via::Waypoints), timeout: Some(seconds), ..Order::to(Goal::Position(to.into())) };
     let mut empty_crowd = Crowd::default();
-    bot.give_order(order, &BotContext::new(router, &empty_crowd));
-    while bot.status().0 == Status::Moving {
-        let bodies = [(&bot.physics, bot.body.pos)].into_iter();
+    bot.give_order(order, router, empty_crowd.now);
+    while bot.status() == Status::Moving {
+        bot.make_plan(0, &BotContext::new(router, &empty_crowd), &mut PlanBudget::default());
+        let bodies = [(&*bot.physics, bot.body.pos)].into_iter();
         bot.physics.mover_times =
             bot.physics.mover_times.next(&physics.level.fixtures.movers, physics.tick, bodies);
-        empty_crowd.tick += 1;
-        bot.tick(&BotContext::new(router, &empty_crowd));
+        empty_crowd.begin_tick(physics.tick);
+        let agent = bot.to_agent(0);
+        let nobody = Neighbors::of(&agent, &empty_crowd, router.nav, None);
+        // Only a flow field has anything to be asked.
+        _ = bot.tick(&nobody, &Contact::default(), &BotContext::new(router, &empty_crowd));
     }
-    match bot.status() {
+    match (bot.status(), bot.reason()) {
         (Status::Arrived, _) => Ok(()),
-        (status, reason) => Err((bot.body.pos, reason.unwrap_or(status.name()).into())),
+        (status, reason) => Err((bot.body.pos, reason.map_or(status.name(), |it| it.words(router)).into())),
     }
 }

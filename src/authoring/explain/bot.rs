@@ -8,8 +8,8 @@ use crate::waypoints::{End, Route, Router};
 
 pub fn describe(router: Router, bot: &Bot) -> String {
     let frame = router.physics().level.frame;
-    let (status, reason) = bot.status();
-    let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+    let status = bot.status();
+    let reason = bot.reason().map(|reason| format!(": {}", reason.words(router))).unwrap_or_default();
     let place = frame.format_position(bot.body.pos);
     let mut lines = vec![format!("{} is at {place}. Its status is {}{reason}.", bot.name, status.name())];
     if matches!(status, Status::Moving | Status::NoRoute | Status::Stuck)
@@ -33,19 +33,23 @@ pub fn describe(router: Router, bot: &Bot) -> String {
 fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String> {
     let order = &journey.order;
     if let Some(plan) = journey.plan() {
-        let followed = &plan.follower.route;
+        let followed = plan.route();
         let goal = match order.goal {
             Goal::Waypoint(id) => End::Waypoint(id),
             _ => End::Position(followed.end()),
         };
-        let lines = match &plan.grid {
-            Some((way, _)) => path::describe(router.nav, way),
+        let lines = match &plan.path {
+            Some(way) => path::describe(router.nav, way),
             None if plan.via == Via::Navmesh => path::describe_mesh_route(router.nav, followed),
             None => route::describe(router, followed, End::Position(followed.start), goal),
         };
         let note =
             if plan.is_stand_in { " The waypoints give no route, so it takes the floor's." } else { "" };
-        return vec![format!("It is on leg {}.{note} {}", plan.follower.stage + 1, lines.join("\n"))];
+        return vec![format!(
+            "It is on leg {}.{note} {}",
+            plan.corridor.follower.stage + 1,
+            lines.join("\n")
+        )];
     }
     let via = order.via.unwrap_or(Via::default_for(router));
     let goal = match order.goal {

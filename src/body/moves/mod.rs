@@ -8,6 +8,7 @@ mod dispatch;
 mod follow;
 mod kind;
 mod leg;
+mod other_speeds;
 mod trial;
 
 mod custom;
@@ -25,4 +26,5 @@ pub use dispatch::{prove, prove_by_fixture, prove_leg, prove_straight, sites};
 pub use follow::{FollowStatus, LegFollower};
 pub use kind::{MoveParams, STAND_OFF, Shore, Site};
 pub use leg::{Leg, Move, Proof, total_length};
+pub use other_speeds::OtherSpeeds;
 pub use pad::{Flight, prove_through};

@@ -2,31 +2,35 @@
 
 use std::num::NonZeroU32;
 
-use crate::body::Physics;
 use crate::geometry::{Vec2, Vec3};
-use crate::nav::grid::{Grid, ZonedPos};
+use crate::nav::Nav;
+use crate::nav::grid::ZonedPos;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Role {
     /// Dead, or in the air.
     #[default]
     Absent,
-    /// Moving bots go round this one.
+    /// Standing. Moving bots go round this one.
+    Firm,
+    /// As `Firm`, but makes way for a bot that cannot go round.
     Standing,
     /// Standing, but moving bots may push this one aside.
-    Yielding,
+    Pushable,
     Moving,
-    /// In the middle of a leap or a ride: pushes, and is not pushed.
-    Unpushable,
+    /// On a link, or steered by a player: pushes, and is not pushed.
+    Committed,
 }
 
 impl Role {
+    #[inline]
     pub fn is_moving(self) -> bool {
-        matches!(self, Self::Moving | Self::Unpushable)
+        matches!(self, Self::Moving | Self::Committed)
     }
 
+    #[inline]
     pub fn is_standing(self) -> bool {
-        matches!(self, Self::Standing | Self::Yielding)
+        matches!(self, Self::Firm | Self::Standing | Self::Pushable)
     }
 }
 
@@ -47,8 +51,12 @@ pub struct Agent {
     pub radius: f64,
     /// The direction that the bot wants to go in; zero if it stands.
     pub heading: Vec2,
-    /// The distance that the bot goes in a tick.
+    /// How far it goes that way before it turns.
+    pub distance: f32,
+    /// The distance that the bot can go in a tick.
     pub stride: f32,
+    /// How far its order has yet to take it; infinite if it has none.
+    pub left: f32,
     pub weight: f32,
     pub height: f32,
     pub slot: u32,
@@ -56,35 +64,68 @@ pub struct Agent {
     pub group: Option<ArrivalGroup>,
     /// The last tick in which the bot, or any bot that holds it up, made progress.
     pub last_progress_tick: u32,
+    /// The last tick in which firm bots barred the way of this bot, or of one that it queues behind.
+    pub barred_tick: u32,
     pub role: Role,
+    /// Whether the bot is moving, but halts for now to let others by.
+    pub is_waiting: bool,
+    /// Whether the bot has a [`Claim`](super::Claim).
+    pub has_claim: bool,
 }
 
 impl Agent {
-    /// The quick half of [`Self::is_level_with`].
+    /// How far the bot means to go in a tick.
     #[inline]
-    pub fn shares_floor_with(&self, other: &Self) -> bool {
-        self.pos.z == other.pos.z && self.zone == other.zone
+    pub fn course(&self) -> Vec2 {
+        if self.is_waiting { Vec2::ZERO } else { self.heading * f64::from(self.stride) }
     }
 
     /// Whether the two are on one floor. In a room that is a matter of zones; elsewhere, of height.
     #[inline]
-    pub fn is_level_with(&self, other: &Self, physics: &Physics, grid: Option<&Grid>) -> bool {
-        if self.shares_floor_with(other) {
+    pub fn is_level_with(&self, other: &Self, nav: &Nav) -> bool {
+        let physics = nav.physics();
+        if self.pos.z == other.pos.z && self.zone == other.zone {
             true
-        } else if let Some(grid) = grid
-            && physics.level.room.is_some()
+        } else if physics.level.room.is_some()
+            && let Some(grid) = nav.built_grid()
         {
             grid.zone_after(ZonedPos { pos: self.pos, zone: Some(self.zone) }, other.pos) == Some(other.zone)
         } else {
             let height = f64::from(if self.pos.z < other.pos.z { self.height } else { other.height });
-            physics.level.tile_map().is_some()
-                || (self.pos.z - other.pos.z).abs()
-                    < height.max(physics.max_height_change(self.radius + other.radius))
+            let rise = (self.pos.z - other.pos.z).abs();
+            rise < height
+                || physics.level.tile_map().is_some()
+                || rise < physics.max_height_change(self.radius + other.radius)
+        }
+    }
+
+    #[inline]
+    pub fn is_in(&self, group: Option<ArrivalGroup>) -> bool {
+        group.is_some() && self.group == group
+    }
+
+    /// Whether the agent has no order. It may still be making way for another.
+    #[inline]
+    pub fn has_arrived(&self) -> bool {
+        self.left == f32::INFINITY
+    }
+
+    /// If two agents with orders make for one goal, or for one corner, whether this one is the nearer.
+    #[inline]
+    pub fn precedes(&self, other: &Self) -> Option<bool> {
+        let aim = |agent: &Self| agent.pos.truncate() + agent.heading * f64::from(agent.distance);
+        if self.is_in(other.group) {
+            Some((self.left, self.slot) < (other.left, other.slot))
+        } else {
+            let is_same_corner =
+                aim(self).distance_squared(aim(other)) < (self.radius + other.radius).powi(2);
+            is_same_corner.then_some((self.distance, self.slot) < (other.distance, other.slot))
         }
     }
 
     /// Whether a moving bot of this group has to go round this agent.
+    #[inline]
     pub fn blocks(&self, group: Option<ArrivalGroup>) -> bool {
-        self.role == Role::Standing && (group.is_none() || self.group != group)
+        matches!(self.role, Role::Firm | Role::Standing) && !self.is_in(group)
     }
 }

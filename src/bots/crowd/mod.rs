@@ -1,21 +1,27 @@
-//! What bots do to each other, and how those on a flow field move.
+//! What bots do to each other, by whatever means they travel. Start at [`Avoidance`].
 //!
-//! Each tick, [`Crowd::update`] takes a copy of every [`Agent`]. A bot's [`CrowdContact`] and its
-//! [`FlowFollower`] then read only that copy, so bots can be stepped in any order and on any thread.
+//! Each tick, [`Crowd::update`] takes a copy of every [`Agent`]. Bots then read only that copy, so they can be
+//! stepped in any order and on any thread. [`grant_turns`] lets them onto links one after another.
 
 mod agent;
+mod avoidance;
 mod blockers;
 mod buckets;
+mod claim;
 mod contact;
-mod flow_follower;
 mod neighbors;
-mod stuck_timer;
+mod right_of_way;
 #[cfg(test)]
 mod tests;
+mod turns;
+mod way_round;
+mod wish;
 
 pub use agent::{Agent, ArrivalGroup, Role};
-pub use blockers::{Blockers, slides};
-pub use contact::CrowdContact;
-pub use flow_follower::{FlowFollower, FlowStop};
-pub use neighbors::{BATCH_SIZE, Crowd};
-pub use stuck_timer::StuckTimer;
+pub use avoidance::{Avoidance, Halt, Steering};
+pub use blockers::Blockers;
+pub use claim::Claim;
+pub use contact::Contact;
+pub use neighbors::{Crowd, Neighbors};
+pub use turns::{Turn, TurnRequest, TurnState, grant_turns, queue_distance};
+pub use wish::{Priority, Wish};

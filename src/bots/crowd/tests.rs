@@ -1,5 +1,5 @@
 use super::agent::{Agent, Role};
-use super::buckets::Buckets;
+use super::buckets::{Buckets, Search};
 use crate::geometry::{Vec2, Vec3};
 
 fn agent(slot: u32, at: Vec2, radius: f64) -> Agent {
@@ -8,13 +8,13 @@ fn agent(slot: u32, at: Vec2, radius: f64) -> Agent {
 
 fn sorted(all: &[Agent]) -> Buckets {
     let mut buckets = Buckets::default();
-    buckets.fill(all, |_| true);
+    buckets.fill(all.iter());
     buckets
 }
 
-fn touching(buckets: &Buckets, agent: &Agent) -> Vec<u32> {
+fn touching(buckets: &Buckets, all: &[Agent], agent: &Agent) -> Vec<u32> {
     let mut found = Vec::new();
-    buckets.visit_touching(agent, 0, |other| found.push(other.slot));
+    buckets.visit(all, &Search::round(agent, 1.0), |other| found.push(other.slot));
     found.sort_unstable();
     found
 }
@@ -27,7 +27,7 @@ fn bots_in_buckets_that_share_only_a_corner_meet() {
         let all: Vec<_> =
             (0..).zip(pair.into_iter().chain(others)).map(|(slot, at)| agent(slot, at, 0.5)).collect();
         let buckets = sorted(&all);
-        assert_eq!([touching(&buckets, &all[0]), touching(&buckets, &all[1])], [[1], [0]]);
+        assert_eq!([touching(&buckets, &all, &all[0]), touching(&buckets, &all, &all[1])], [[1], [0]]);
     }
 }
 
@@ -49,12 +49,17 @@ fn neighbors_are_those_that_trying_every_pair_finds() {
             let overlaps = slots(&|other| {
                 other.slot != one.slot && other.pos.distance(one.pos) < other.radius + one.radius
             });
-            assert_eq!(touching(&buckets, one), overlaps, "seed {seed}");
+            assert_eq!(touching(&buckets, &all, one), overlaps, "seed {seed}");
 
             let mut near = Vec::new();
-            buckets.visit_near(one.pos.truncate(), 2.5, |other| near.push(other.slot));
+            buckets.visit(&all, &Search { range: 2.5, ..Search::round(one, 1.0) }, |other| {
+                near.push(other.slot)
+            });
             near.sort_unstable();
-            assert_eq!(near, slots(&|other| (other.pos - one.pos).abs().max_element() <= 2.5 + other.radius));
+            assert_eq!(
+                near,
+                slots(&|other| other.slot != one.slot && other.pos.distance(one.pos) < 2.5 + other.radius)
+            );
         }
     }
 }

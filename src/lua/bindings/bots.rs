@@ -40,7 +40,7 @@ fn set_weight(call: &Call) -> Result<MultiValue> {
 }
 
 fn give_way(call: &Call) -> Result<MultiValue> {
-    let gives_way = call.arg(1, "on").boolean()?;
+    let gives_way = call.arg(1, "on").optional(Arg::boolean)?;
     call.returns(call.with_bot_mut(|bot| bot.gives_way = gives_way)?)
 }
 
@@ -92,6 +92,7 @@ fn set_team(call: &Call) -> Result<MultiValue> {
 
 fn route(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
+    call.session().world.finish_planning(id);
     let followed =
         call.session().world.bot_with_class(id).and_then(|(bot, class_nav)| match bot.flow_plan() {
             Some(field) => {
@@ -109,7 +110,8 @@ fn route(call: &Call) -> Result<MultiValue> {
 
 fn explain(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
-    let world = &call.session().world;
+    let world = &mut call.session().world;
+    world.finish_planning(id);
     let found = world.bot_with_class(id);
     call.returns(found.map(|(bot, class_nav)| explain::bot::describe(class_nav.router(), bot)))
 }

@@ -78,7 +78,7 @@ fn pov(call: &Call) -> Result<MultiValue> {
         let own_radius = mover.map_or(world.classes[class].class().width / 2.0, |bot| bot.radius);
         squares = squares_near(world, from.pos, range, radius.unwrap_or(own_radius), &end_bots);
     }
-    let options = PovOptions { range, squares: &squares, is_steered: false };
+    let options = PovOptions { range, squares: &squares };
     let found = call.ask(class, |nav| nav.pov_path(from, &goal, &options))?;
     return_path(call, class, found)
 }

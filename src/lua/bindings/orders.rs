@@ -5,7 +5,7 @@ use mlua::{MultiValue, Result, Value};
 use super::tasks;
 use crate::app::commands::bots::IfArrived::{self, SetOutAgain, Stay};
 use crate::app::commands::bots::{self, OrderRequest, Ordered};
-use crate::bots::{BotId, Status};
+use crate::bots::{BotId, Reason, Status, Urgency};
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
@@ -49,7 +49,9 @@ fn move_to(call: &Call) -> Result<MultiValue> {
 }
 
 fn head_for(call: &Call) -> Result<MultiValue> {
-    order(call, Ordered::One(call.self_bot()?), Stay)?;
+    let id = call.self_bot()?;
+    order(call, Ordered::One(id), Stay)?;
+    call.session().world.plan_if_there_is_room(id, Urgency::Answered);
     status(call)
 }
 
@@ -59,12 +61,14 @@ fn stop(call: &Call) -> Result<MultiValue> {
     call.returns(())
 }
 
-fn return_status(call: &Call, (status, reason): (Status, Option<&str>)) -> Result<MultiValue> {
-    reason.map_or_else(|| call.returns(status.name()), |reason| call.returns((status.name(), reason)))
+fn return_status(call: &Call, id: BotId, (status, reason): (Status, Option<Reason>)) -> Result<MultiValue> {
+    let Some(reason) = reason else { return call.returns(status.name()) };
+    let words = call.session().world.words_for(id, &reason);
+    call.returns((status.name(), words))
 }
 
 fn status(call: &Call) -> Result<MultiValue> {
-    call.with_bot(|bot| return_status(call, bot.status()))?
+    return_status(call, call.self_bot()?, call.with_bot(|bot| (bot.status(), bot.reason().cloned()))?)
 }
 
 /// A bot's id and an order's number.
@@ -79,9 +83,8 @@ fn await_order(call: &Call) -> Result<MultiValue> {
 
 fn order_status(call: &Call) -> Result<MultiValue> {
     let (id, number) = read_order(call)?;
-    let session = call.session();
-    let outcome = session.world.bot(id).map(|bot| bot.order_status(number));
-    return_status(call, outcome.unwrap_or((Status::Cancelled, Some("it was removed"))))
+    let outcome = call.session().world.bot(id).map(|bot| bot.order_status(number));
+    return_status(call, id, outcome.unwrap_or((Status::Cancelled, Some("it was removed".into()))))
 }
 
 fn cancel_order(call: &Call) -> Result<MultiValue> {

@@ -66,6 +66,11 @@ impl Flow {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Works out the sectors and the costs of crossing them, which serve every field.
+    pub fn prepare(&self, zones: &Zones) {
+        self.lock().sectors_in(zones.window).build_all(zones);
+    }
+
     /// The target of a free cell, and whether the cell sees the goal.
     pub fn steer_target(
         &self,

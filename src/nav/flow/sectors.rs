@@ -14,6 +14,8 @@ use crate::nav::grid::zones::{Cell, Layer, Zones};
 
 /// The nodes of a portal are at most this many cells apart.
 const NODE_SPACING: usize = 8;
+/// Of a larger grid, only the sectors that fields come to are built.
+const MAX_PREPARED_CELLS: usize = 1 << 22;
 const NO_COMPONENT: u8 = u8::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +72,21 @@ impl Sectors {
             self.blocks.insert(origin, block);
         }
         SectorId { origin, component: self.blocks[&origin].components[index(cell.at)] }
+    }
+
+    /// Builds every sector and links every node, unless there are more than is worth the memory.
+    pub fn build_all(&mut self, zones: &Zones) {
+        if zones.all().iter().map(|zone| zone.area()).sum::<usize>() > MAX_PREPARED_CELLS {
+            return;
+        }
+        for (number, zone) in (0..).zip(zones.all()) {
+            for at in zone.cells(Layer::Free) {
+                self.get_or_build(zones, Cell { zone: number, at });
+            }
+        }
+        for node in 0..self.cells.len() as NodeId {
+            self.link(zones, node);
+        }
     }
 
     #[inline]

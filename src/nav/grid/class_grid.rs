@@ -61,6 +61,19 @@ impl Grid {
         }
     }
 
+    /// Finds all that paths would when they first need it: landmarks, regions and leaps.
+    pub fn prepare(&self) {
+        for ((number, zone), landmarks) in (0..).zip(self.zones.all()).zip(&self.landmarks) {
+            landmarks.get_or_init(|| Landmarks::new(zone));
+            if let Some(at) = zone.cells(Layer::Free).next() {
+                self.zones.region(Cell { zone: number, at });
+            }
+            if self.physics().level.tile_map().is_none() {
+                self.leaps.find_from(&self.navcells, &self.zones, number);
+            }
+        }
+    }
+
     pub fn pin(&self) -> GridPin {
         self.pin.clone()
     }

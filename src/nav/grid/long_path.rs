@@ -140,7 +140,9 @@ fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions
     } else {
         grid.leaps.usable_by_cell(&grid.navcells, zones)
     };
-    let mut blocked = cells_under(options.squares, zones, grid.physics(), grid.clearance());
+    let squares: Vec<_> =
+        options.squares.iter().map(|square| square.shrunk_to_exclude(start.end.pos)).collect();
+    let mut blocked = cells_under(&squares, zones, grid.physics(), grid.clearance());
     for &end in goals.keys().chain([&start_cell]) {
         blocked.remove(zones, end);
     }
@@ -162,7 +164,7 @@ fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions
             let centers = walk.iter().map(|&cell| cell.into());
             let chain = from.map(|from| from.point).into_iter().chain(centers).chain(to.map(|to| to.point));
             let corners = smooth(grid, &search.free, chain.collect());
-            let points = with_ends(grid, [from, to], &corners, grid.steering_clearance(), options.squares);
+            let points = with_ends(grid, [from, to], &corners, grid.steering_clearance(), &squares);
             path.moves.extend(std::iter::repeat_n(Move::Walk, points.len() - 1));
             path.points.extend(points);
             if let Some(next) = walks.get(index + 1) {

@@ -55,19 +55,6 @@ impl Path {
         self.points[self.points.len() - 1]
     }
 
-    /// The rest of the path for a body at `here`, on this leg.
-    pub fn rest_from(&self, leg: usize, here: ZonedPos) -> Self {
-        let points = [here].into_iter().chain(self.points[leg + 1..].iter().copied()).collect();
-        Self { moves: self.moves[leg..].into(), shortfall: self.shortfall, ..Self::walk(points) }
-    }
-
-    /// Appends `next`, which starts where this path ends.
-    pub fn then(mut self, next: Self) -> Self {
-        self.points.extend(&next.points[1..]);
-        self.moves.extend(next.moves);
-        Self { cost: self.cost + next.cost, shortfall: next.shortfall, ..self }
-    }
-
     pub fn legs(&self) -> impl Iterator<Item = Leg> {
         self.points.windows(2).zip(&self.moves).map(|(pair, &movement)| Leg {
             from: pair[0].pos,

@@ -24,8 +24,6 @@ pub struct PovOptions<'a> {
     /// The path stays this near its start.
     pub range: f64,
     pub squares: &'a [Square],
-    /// Whether a body is to be steered along the path, and so may not quite touch the walls.
-    pub is_steered: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -66,8 +64,7 @@ impl Grid {
             }
             long => long?,
         };
-        let exact_clearance = self.clearance().max(POINT_CLEARANCE);
-        let clearance = if options.is_steered { self.steering_clearance() } else { exact_clearance };
+        let clearance = self.clearance().max(POINT_CLEARANCE);
         let start = PathEnd::new(self, long.points[0], RouteEnd::Start, clearance)?;
         let goal = PathEnd::new(self, long.end(), RouteEnd::Goal, clearance)?;
         let reach = range + horizontal_distance(start.end.pos, cells.to_world(start.point.at).extend(0.0));

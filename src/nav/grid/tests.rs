@@ -155,7 +155,7 @@ fn short_paths_are_those_of_a_whole_visibility_graph() {
         };
         let expected =
             dijkstra(&0, legs, |&index| index == 1).map_or(-1.0, |(_, length)| length as f64 / UNIT);
-        let options = PovOptions { range: f64::INFINITY, squares: &[], is_steered: false };
+        let options = PovOptions { range: f64::INFINITY, squares: &[] };
         let found = nav.grid().unwrap().pov(ends[0].into(), &PathGoal::At(ends[1].into()), &options);
         assert!((found.map_or(-1.0, |path| path.length()) - expected).abs() < 0.003, "{:?} {ends:?}", maze.0);
     }

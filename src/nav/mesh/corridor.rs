@@ -23,8 +23,9 @@ pub fn follow_corridor(
     [start, goal]: [MeshPoint; 2],
     steps: &[Step],
     feet: Vec3,
+    is_taut: bool,
 ) {
-    let mut walk = Walk { tiles, start, portals: Vec::with_capacity(steps.len()) };
+    let mut walk = Walk { tiles, is_taut, start, portals: Vec::with_capacity(steps.len()) };
     for step in steps {
         match *step {
             Step::Portal(portal) => walk.portals.push(portal),
@@ -41,6 +42,7 @@ pub fn follow_corridor(
 /// The portals between one link and the next.
 struct Walk<'a> {
     tiles: &'a Tiles,
+    is_taut: bool,
     start: MeshPoint,
     portals: Vec<Portal>,
 }
@@ -55,7 +57,9 @@ impl Walk<'_> {
         points.extend(self.corners(end).into_iter().map(on_mesh));
         let polygon = self.portals.last().map_or(self.start.polygon, |portal| portal.to);
         points.push(MeshPoint { polygon, pos: end.extend(feet.z) });
-        make_room_to_swing(self.tiles, &mut points);
+        if !self.is_taut {
+            make_room_to_swing(self.tiles, &mut points);
+        }
         for corner in &points[1..points.len() - 1] {
             path.walk_to(corner.pos);
         }

@@ -1,7 +1,7 @@
 //! Islands, which are sets of polygons that walks join; and random points on the floor.
 
 use glam::IVec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::portals::PolygonId;
 use super::tiles::Tiles;
@@ -74,6 +74,21 @@ impl Tiles {
             .into_iter()
             .max_by_key(|island| area(island).to_bits())
             .unwrap_or_default()
+    }
+
+    /// The area of a polygon's island, or `enough` if that is less.
+    pub fn island_area(&self, polygon: PolygonId, enough: f64) -> f64 {
+        let mut seen = FxHashSet::from_iter([polygon]);
+        let mut pending = vec![polygon];
+        let mut area = 0.0;
+        while area < enough
+            && let Some(polygon) = pending.pop()
+        {
+            area += self.area(polygon);
+            pending
+                .extend(self.portals(polygon).iter().map(|portal| portal.to).filter(|&to| seen.insert(to)));
+        }
+        area.min(enough)
     }
 
     /// Seen from above.

@@ -1,8 +1,10 @@
 //! The mesh's off-mesh links: leaps, which are found a tile at a time, and the crossings through fixtures and water.
 
+use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec2;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::crossings::{Crossing, fixture_crossings};
@@ -10,7 +12,7 @@ use super::ledges::find_leaps;
 use super::locate::MeshPoint;
 use super::portals::PolygonId;
 use super::tiles::Tiles;
-use crate::body::{Class, Leg, Move, Physics, Proof, prove_straight};
+use crate::body::{Class, Leg, Move, OtherSpeeds, Physics, Proof, prove_straight};
 use crate::geometry::{Vec3, bounds_overlap, horizontal_distance};
 use crate::nav::navcells::Navcells;
 use crate::nav::once::get_or_build;
@@ -19,6 +21,9 @@ use crate::nav::tile_table::TileTable;
 /// In body widths, what a jump and any other leap cost beyond their times. A route should not leap to save a step.
 pub const JUMP_PENALTY: f64 = 6.0;
 pub const DROP_PENALTY: f64 = 2.0;
+/// A level of more tiles, which for a `human` is 2.4 km square, is never built beforehand: that takes too much memory.
+const MAX_PREPARED_TILES: i64 = 1 << 14;
+const TILES_PER_REPORT: usize = 16;
 
 /// A way from one standing spot to another that is not a walk over the mesh.
 pub struct Link {
@@ -78,17 +83,23 @@ pub struct LinkKinds {
     allowed: u32,
     /// Whether links through fixtures and water are left out, whatever their bits.
     is_on_foot: bool,
+    /// The bits of the speed at which they have to be taken, if that is not the class's.
+    speed: Option<u64>,
 }
 
 impl LinkKinds {
-    pub const ALL: Self = Self { allowed: u32::MAX, is_on_foot: false };
+    pub const ALL: Self = Self { allowed: u32::MAX, is_on_foot: false, speed: None };
     pub const ON_FOOT: Self = Self { is_on_foot: true, ..Self::ALL };
-    pub const NONE: Self = Self { allowed: 0, is_on_foot: true };
+    pub const NONE: Self = Self { allowed: 0, is_on_foot: true, speed: None };
 
     pub fn without(self, is_avoided: impl Fn(&str) -> bool) -> Self {
         let avoided: u32 =
             (0..).zip(Move::KINDS).filter(|&(_, name)| is_avoided(name)).map(|(bit, _)| 1 << bit).sum();
         Self { allowed: self.allowed & !avoided, ..self }
+    }
+
+    pub fn at_speed(self, speed: Option<f64>) -> Self {
+        Self { speed: speed.map(f64::to_bits), ..self }
     }
 
     pub fn allows(self, movement: Move) -> bool {
@@ -176,12 +187,19 @@ pub struct Network {
     navcells: Navcells,
     table: TileTable<TileLinks>,
     fixtures: OnceLock<FixtureLinks>,
+    other_speeds: OtherSpeeds,
 }
 
 impl Network {
     pub fn new(navcells: Navcells) -> Self {
         let tiles = Tiles::new(navcells.physics.clone());
-        Self { table: TileTable::new(tiles.tiling.size), tiles, navcells, fixtures: OnceLock::new() }
+        Self {
+            table: TileTable::new(tiles.tiling.size),
+            tiles,
+            navcells,
+            fixtures: OnceLock::new(),
+            other_speeds: OtherSpeeds::default(),
+        }
     }
 
     #[inline]
@@ -199,6 +217,33 @@ impl Network {
                 .collect()
         };
         self.table.get(tile).leaps.get_or_init(find)
+    }
+
+    /// Builds every tile and proves every link, and gives the number of parts that it told `report` of.
+    pub fn prepare(&self, mut report: impl FnMut(usize, usize) -> ControlFlow<()>) -> ControlFlow<(), usize> {
+        let tiles = &self.tiles;
+        if tiles.tiling.size.as_i64vec2().element_product() > MAX_PREPARED_TILES {
+            return ControlFlow::Continue(0);
+        }
+        let all: Vec<_> = tiles.tiling.all().collect();
+        let batches = all.chunks(TILES_PER_REPORT);
+        let total = 2 * batches.len();
+        for (done, batch) in batches.clone().enumerate() {
+            report(done, total)?;
+            tiles.build(batch.iter().copied());
+        }
+        self.fixtures();
+        for (done, batch) in (batches.len()..).zip(batches) {
+            report(done, total)?;
+            batch.par_iter().for_each(|&tile| {
+                for polygon in tiles.ids_in(tile) {
+                    tiles.portals(polygon);
+                    self.links_from(polygon);
+                }
+                self.leaps(tile).par_iter().for_each(|leap| _ = leap.crossing(&tiles.physics));
+            });
+        }
+        ControlFlow::Continue(total)
     }
 
     #[inline]
@@ -227,7 +272,15 @@ impl Network {
     /// How a body takes a link, if it can, may, and meets no obstruction.
     pub fn usable(&self, link: &Link, kinds: LinkKinds) -> Option<Crossing> {
         let crossing = link.crossing(&self.tiles.physics)?;
-        (kinds.allows(crossing.leg.movement) && !self.is_obstructed(&crossing.leg)).then_some(crossing)
+        let is_in_reach = |speed| self.move_at(crossing.leg, f64::from_bits(speed)).is_some();
+        let leg = &crossing.leg;
+        (kinds.allows(leg.movement) && !self.is_obstructed(leg) && kinds.speed.is_none_or(is_in_reach))
+            .then_some(crossing)
+    }
+
+    /// The move that takes a body along a proved leg at its own speed, if any does.
+    pub fn move_at(&self, leg: Leg, speed: f64) -> Option<Move> {
+        self.other_speeds.move_at(&self.tiles.physics, leg, speed)
     }
 
     /// Call this when the polygons of some tiles have been forgotten.

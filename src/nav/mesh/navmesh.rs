@@ -1,6 +1,10 @@
 //! One class's navmesh, and paths over it.
 
-use std::sync::{Arc, OnceLock};
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use lru::LruCache;
 
 use super::corridor::follow_corridor;
 use super::crossings::Crossing;
@@ -23,6 +27,8 @@ const NODES_BEFORE_DOUBT: usize = 4096;
 /// An end that is off the mesh tries this many of the nearest points, within so many body widths.
 const MAX_JOIN_TRIES: usize = 8;
 const MAX_JOIN_DISTANCE: f64 = 4.0;
+/// How many such ends are remembered.
+const MAX_PROVED_JOINS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 
 #[derive(Clone, Copy, Debug)]
 pub struct MeshOptions {
@@ -31,10 +37,13 @@ pub struct MeshOptions {
     pub nearest: bool,
     /// A way that costs more than this length of plain ground counts as none.
     pub max_cost: f64,
+    /// Leaves no room at corners, for a body that is held to the mesh and so cannot swing off it.
+    pub is_taut: bool,
 }
 
 impl MeshOptions {
-    pub const ANY_MOVE: Self = Self { kinds: LinkKinds::ALL, nearest: false, max_cost: f64::INFINITY };
+    pub const ANY_MOVE: Self =
+        Self { kinds: LinkKinds::ALL, nearest: false, max_cost: f64::INFINITY, is_taut: false };
     pub const WALKS: Self = Self { kinds: LinkKinds::NONE, ..Self::ANY_MOVE };
 }
 
@@ -48,14 +57,19 @@ struct PathEnd {
     join: Option<Crossing>,
 }
 
+/// By the bits of the feet's position.
+type ProvedJoins = LruCache<([u64; 3], RouteEnd), Option<PathEnd>>;
+
 /// Any number of threads may query a navmesh at once, and no answer depends on what was asked before.
 pub struct NavMesh {
     pub network: Network,
     closures: Closures,
     islands: OnceLock<Islands>,
     searches: Pool<Search>,
+    proved_joins: Mutex<ProvedJoins>,
     /// No ground costs less.
     min_rate: f64,
+    revision: u64,
 }
 
 impl NavMesh {
@@ -66,8 +80,15 @@ impl NavMesh {
             closures: Closures::default(),
             islands: OnceLock::new(),
             searches: Pool::default(),
+            proved_joins: no_joins(),
             min_rate,
+            revision: next_revision(),
         }
+    }
+
+    /// No other mesh has this number, nor has this one after an obstruction or a paint has changed.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     #[inline]
@@ -91,6 +112,8 @@ impl NavMesh {
         self.network.detach_links(&touched);
         self.closures = Closures::default();
         self.islands.take();
+        self.proved_joins = no_joins();
+        self.revision = next_revision();
         if changed.paint.is_some() {
             self.min_rate = min_rate(self.physics());
         }
@@ -223,8 +246,20 @@ impl NavMesh {
         let feet = physics.as_given(given, feet);
         match point {
             Some(point) => Ok(PathEnd { feet, point, join: None }),
-            None => self.join_by_proof(feet, which).ok_or(MeshError::OffMesh(which, given)),
+            None => self.known_join(feet, which).ok_or(MeshError::OffMesh(which, given)),
         }
+    }
+
+    /// One route may ask for many paths from one end, and proofs are dear.
+    fn known_join(&self, feet: Vec3, which: RouteEnd) -> Option<PathEnd> {
+        let joins = || self.proved_joins.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (feet.to_array().map(f64::to_bits), which);
+        let known = joins().get(&key).copied();
+        known.unwrap_or_else(|| {
+            let join = self.join_by_proof(feet, which);
+            joins().put(key, join);
+            join
+        })
     }
 
     /// Joins a swimmer to a spot in the water, or a body on a narrow perch to the floor near it.
@@ -269,7 +304,7 @@ impl NavMesh {
         let (steps, cost) = self.search(&query).ok_or(unreachable)?;
         let mut path = MeshPath::new(start.feet, cost);
         path.add_crossings(start.join);
-        follow_corridor(self.tiles(), &mut path, [start.point, goal.point], &steps, to);
+        follow_corridor(self.tiles(), &mut path, [start.point, goal.point], &steps, to, options.is_taut);
         path.add_crossings(goal.join);
         if path.legs.is_empty() {
             path.legs.push(Leg { from, to, movement: Move::Walk });
@@ -328,6 +363,15 @@ impl NavMesh {
         };
         self.path_between(start, goal, options).ok()
     }
+}
+
+fn no_joins() -> Mutex<ProvedJoins> {
+    Mutex::new(LruCache::sparse(MAX_PROVED_JOINS))
+}
+
+fn next_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed)
 }
 
 fn min_rate(physics: &Physics) -> f64 {

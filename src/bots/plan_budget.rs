@@ -1,0 +1,67 @@
+//! How much planning one tick may do.
+//!
+//! Work is counted from what a plan turns out to be, never from the clock or from what a cache held, so runs repeat. A
+//! unit is about a microsecond of a present-day core.
+
+use super::crowd::ArrivalGroup;
+use crate::body::Class;
+use crate::waypoints::Route;
+
+/// The work that any tick may do, and what each bot adds to it, up to a limit.
+const BASE_ALLOWANCE: i64 = 600;
+const ALLOWANCE_PER_BOT: i64 = 3;
+const MAX_ALLOWANCE: i64 = 4000;
+
+const ROUTE_WORK: i64 = 15;
+/// A route costs a unit more for this many body widths of its length.
+const WIDTHS_PER_UNIT: f64 = 4.0;
+/// For each end that had to be joined to the waypoints by searches of the navmesh.
+const UNSEEN_END_WORK: i64 = 100;
+/// The first bot in a tick to fail to reach a goal, or to take a flow field, pays for what the others then look up.
+const FIRST_WORK: i64 = 200;
+const FAILURE_WORK: i64 = 10;
+const FOLLOWER_WORK: i64 = 1;
+
+/// Who wants a plan.
+#[derive(Clone, Copy)]
+pub enum Urgency {
+    /// Nobody waits on it.
+    Queued = 1,
+    /// A script is to be told at once whether there is a route. That may take this many times a tick's work.
+    Answered = 4,
+}
+
+#[derive(Clone, Default)]
+pub struct PlanBudget {
+    spent: i64,
+    /// The goals that have been paid for.
+    goals: Vec<Option<ArrivalGroup>>,
+}
+
+impl PlanBudget {
+    /// Whether another plan may be made, in a world of so many bots.
+    pub fn has_room(&self, bots: usize, urgency: Urgency) -> bool {
+        self.spent < urgency as i64 * (BASE_ALLOWANCE + ALLOWANCE_PER_BOT * bots as i64).min(MAX_ALLOWANCE)
+    }
+
+    pub(super) fn charge_route(&mut self, route: &Route, class: &Class) {
+        self.spent += ROUTE_WORK + (route.length() / class.size() / WIDTHS_PER_UNIT) as i64;
+        self.spent += UNSEEN_END_WORK * route.unseen_ends.len() as i64;
+    }
+
+    pub(super) fn charge_failure(&mut self, goal: Option<ArrivalGroup>) {
+        self.spent += FAILURE_WORK + self.first_work(goal);
+    }
+
+    pub(super) fn charge_field(&mut self, goal: Option<ArrivalGroup>) {
+        self.spent += FOLLOWER_WORK + self.first_work(goal);
+    }
+
+    fn first_work(&mut self, goal: Option<ArrivalGroup>) -> i64 {
+        if goal.is_some() && self.goals.contains(&goal) {
+            return 0;
+        }
+        self.goals.push(goal);
+        FIRST_WORK
+    }
+}

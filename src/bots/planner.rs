@@ -1,0 +1,264 @@
+//! Choosing the way for an order: by the waypoints, the navmesh or the grid.
+
+use super::context::{BotContext, BotView, room_grid};
+use super::order::{Goal, Order, Via};
+use super::plan::{Plan, PlanEnd};
+use super::reason::PlanError;
+use super::way_out::{WayOut, ways_out};
+use crate::body::{Leg, Move, Physics};
+use crate::geometry::Vec3;
+use crate::level::Obstruction;
+use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, Square, ZonedPos};
+use crate::nav::mesh::{MeshError, MeshOptions};
+use crate::nav::navcells::RouteEnd;
+use crate::waypoints::{End, Route, Router, RouterOptions, Stage};
+
+/// The order's goal, as the grid's searches take it.
+pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<PathGoal, PlanError> {
+    let router = context.router;
+    let range = Approach::range(order.beyond, order.within);
+    let goal = match order.goal {
+        Goal::Position(pos) => pos,
+        Goal::Waypoint(id) => {
+            router.end_position(End::Waypoint(id), RouteEnd::Goal).map_err(PlanError::Route)?.into()
+        }
+        Goal::Bot(_) => context.target.ok_or(PlanError::BotGone)?.at,
+        Goal::Field(ref goals) => {
+            let flow = &router.nav.flow;
+            let start =
+                router.nav.free_spot(from, f64::INFINITY, &[]).map_err(PlanError::TooLarge)?.unwrap_or(from);
+            let end = router.nav.ask_grid(start.pos, &goals.bounds, |grid| {
+                flow.path_end(grid, goals, &flow.sample(grid, goals, start)?.steer_target)
+            });
+            end.map_err(PlanError::TooLarge)?.map_err(PlanError::Path)?.end
+        }
+        Goal::Obstruction(id) => {
+            let target = router.physics().level.obstructions().get(id).ok_or(PlanError::ObstructionGone)?;
+            return Ok(PathGoal::Near(Approach::to(&target, range)));
+        }
+    };
+    if order.beyond.is_some() {
+        return Ok(PathGoal::around(goal, range, router.physics()));
+    }
+    Ok(PathGoal::At(goal))
+}
+
+#[derive(Clone, Copy)]
+pub struct Planner<'a> {
+    order: &'a Order,
+    /// The order's, made stricter by what has gone wrong.
+    options: &'a RouterOptions,
+    bot: BotView<'a>,
+    from: ZonedPos,
+    router: Router<'a>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(order: &'a Order, options: &'a RouterOptions, bot: BotView<'a>, router: Router<'a>) -> Self {
+        Self { order, options, bot, from: bot.zoned_pos(), router }
+    }
+
+    pub fn plan(&self, goal: PathGoal) -> Result<Plan, PlanError> {
+        let physics = self.bot.physics;
+        if let Some(obstruction) = physics.level.obstructions().blocking_at(&physics.hull, self.from.pos) {
+            self.out_of(&obstruction, &goal)
+        } else if let Some(plan) = self.off_lift(physics) {
+            Ok(plan)
+        } else {
+            self.at_own_speed(self.by_best_means(goal.clone())?, &goal)
+        }
+    }
+
+    /// A way over the grid round standing bots: to the first link of the `present` route, or else to the goal.
+    pub fn detour(&self, goal: PathGoal, present: &[Stage], squares: &[Square]) -> Option<Plan> {
+        let options = PathOptions { squares, ..PathOptions::default() };
+        let mut plan = match present.iter().find(|stage| stage.leg.movement != Move::Walk) {
+            Some(link) => {
+                let path = self.path(&PathGoal::At(link.leg.from.into()), options).ok()?;
+                Plan::along(path, PlanEnd::Escaped, self.router)
+            }
+            None => self.along_path(goal, options).ok()?,
+        };
+        plan.corridor.keeps_corners = true;
+        self.fit_to_speed(&mut plan).is_none().then_some(plan)
+    }
+
+    /// The same plan if the bot can take all of its links at its own speed; or else one without those that it cannot.
+    fn at_own_speed(&self, mut plan: Plan, goal: &PathGoal) -> Result<Plan, PlanError> {
+        let speed = self.bot.physics.class.speed;
+        let mut options = None;
+        while let Some(stage) = self.fit_to_speed(&mut plan) {
+            let options =
+                options.get_or_insert_with(|| RouterOptions { speed: Some(speed), ..self.options.clone() });
+            let is_new_link = stage.link.is_some_and(|link| options.avoid.links.insert(link));
+            let planner = Planner { options, ..*self };
+            // Only a search of the navmesh proves its links as it goes.
+            let outcome =
+                if is_new_link { planner.by_best_means(goal.clone()) } else { planner.by_navmesh(goal) };
+            plan = outcome.map_err(|_| PlanError::TooSlow(speed))?;
+            if !is_new_link && self.fit_to_speed(&mut plan).is_some() {
+                return Err(PlanError::TooSlow(speed));
+            }
+        }
+        Ok(plan)
+    }
+
+    /// Gives each link the move that takes it at the bot's own speed. Returns the first that has none.
+    fn fit_to_speed(&self, plan: &mut Plan) -> Option<Stage> {
+        let mut stages = plan.route().stages.clone();
+        for stage in &mut stages {
+            match self.router.nav.mesh.network.move_at(stage.leg, self.bot.physics.class.speed) {
+                Some(movement) => stage.leg.movement = movement,
+                None => return Some(*stage),
+            }
+        }
+        plan.corridor.follower.route.stages = stages;
+        None
+    }
+
+    fn by_best_means(&self, goal: PathGoal) -> Result<Plan, PlanError> {
+        let via = self.order.via.unwrap_or(Via::default_for(self.router));
+        if via != Via::Waypoints {
+            return self.over_floor(via, goal);
+        }
+        let floor = Via::over_floor(self.router);
+        match self.by_waypoints(&goal) {
+            Err(_) if self.order.nearest => self.over_floor(floor, goal),
+            Err(PlanError::Route(error))
+                if self.order.via.is_none()
+                    && self.router.floor_may_stand_in(&error, &self.order.routing) =>
+            {
+                let mut plan = self.over_floor(floor, goal).map_err(|_| PlanError::Route(error))?;
+                plan.is_stand_in = true;
+                Ok(plan)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn over_floor(&self, via: Via, goal: PathGoal) -> Result<Plan, PlanError> {
+        if via == Via::Navmesh { self.by_navmesh(&goal) } else { self.by_grid(goal) }
+    }
+
+    fn by_navmesh(&self, goal: &PathGoal) -> Result<Plan, PlanError> {
+        let to = |pos: Vec3, reached: PlanEnd, nearest: bool| {
+            let options = MeshOptions { kinds: self.options.link_kinds(), nearest, ..MeshOptions::ANY_MOVE };
+            let path = self.router.nav.mesh.path(self.from.pos, pos, &options).map_err(PlanError::Mesh)?;
+            let end = path.shortfall.map_or(reached, |error| PlanEnd::Partial(PlanError::Mesh(error)));
+            Ok(Plan::new(Route::from_mesh(self.router.class(), &path), Via::Navmesh, end, self.router))
+        };
+        let to_range = |goal: &PathGoal| to(self.spot_in_range(goal)?, PlanEnd::SpotInRange, false);
+        let outcome = match (goal, self.order.within) {
+            (PathGoal::Near(_), _) => to_range(goal),
+            (PathGoal::At(spot), None) => to(spot.pos, PlanEnd::Goal, false),
+            (&PathGoal::At(spot), Some(within)) => to(spot.pos, PlanEnd::Goal, false).or_else(|error| {
+                to_range(&PathGoal::around(spot, 0.0..within, self.router.physics())).map_err(|_| error)
+            }),
+        };
+        if outcome.is_err() && self.order.nearest { to(goal.pos(), PlanEnd::Goal, true) } else { outcome }
+    }
+
+    /// Only the grid knows of ranges, so it chooses a spot for the other means.
+    fn spot_in_range(&self, goal: &PathGoal) -> Result<Vec3, PlanError> {
+        let options = PathOptions { leaps: self.options.avoid.allows_leaps(), ..PathOptions::default() };
+        let path = self.router.nav.last_stretch(self.from, goal, &options).map_err(PlanError::TooLarge)?;
+        Ok(path.map_err(PlanError::Path)?.end().pos)
+    }
+
+    fn by_waypoints(&self, goal: &PathGoal) -> Result<Plan, PlanError> {
+        let (to, end) = match (goal, &self.order.goal) {
+            (PathGoal::Near(_), _) => (End::Position(self.spot_in_range(goal)?), PlanEnd::SpotInRange),
+            (_, &Goal::Waypoint(id)) => (End::Waypoint(id), PlanEnd::Goal),
+            (PathGoal::At(spot), _) if self.order.to_goal => (End::Position(spot.pos), PlanEnd::Goal),
+            (PathGoal::At(spot), _) => {
+                (End::Waypoint(self.router.exit_for(spot.pos).map_err(PlanError::Route)?), PlanEnd::Goal)
+            }
+        };
+        let route =
+            self.router.route(End::Position(self.from.pos), to, self.options).map_err(PlanError::Route)?;
+        Ok(Plan::new(route, Via::Waypoints, end, self.router))
+    }
+
+    fn by_grid(&self, goal: PathGoal) -> Result<Plan, PlanError> {
+        if let Some(path) = self.straight(&goal) {
+            return Ok(Plan::along(path, PlanEnd::Goal, self.router));
+        }
+        let outcome = self.along_path(goal.clone(), PathOptions::default());
+        if outcome.is_ok() {
+            return outcome;
+        }
+        if let (&PathGoal::At(spot), Some(within)) = (&goal, self.order.within) {
+            let in_range = PathGoal::around(spot, 0.0..within, self.router.physics());
+            if let Ok(plan) = self.along_path(in_range, PathOptions::default()) {
+                return Ok(plan);
+            }
+        }
+        let nearest = PathOptions { nearest: true, ..PathOptions::default() };
+        if self.order.nearest { self.along_path(goal, nearest) } else { outcome }
+    }
+
+    fn along_path(&self, goal: PathGoal, options: PathOptions) -> Result<Plan, PlanError> {
+        let path = self.path(&goal, options)?;
+        let reached = if matches!(goal, PathGoal::At(_)) { PlanEnd::Goal } else { PlanEnd::SpotInRange };
+        let end = path.shortfall.map_or(reached, |error| PlanEnd::Partial(PlanError::Path(error)));
+        Ok(Plan::along(path, end, self.router))
+    }
+
+    /// A straight walk needs no grid to be built, and passes gaps that hold no navcell.
+    fn straight(&self, goal: &PathGoal) -> Option<Path> {
+        let physics = self.router.physics();
+        let PathGoal::At(spot) = goal else { return None };
+        if physics.level.room.is_some() || !physics.level.paints.is_empty() {
+            return None;
+        }
+        let feet = physics.stand(spot.pos).ok()?;
+        let is_clear = self.router.nav.navcells.can_walk(self.from.pos, feet);
+        is_clear.then(|| Path::walk(vec![self.from, feet.into()]))
+    }
+
+    fn path(&self, goal: &PathGoal, options: PathOptions) -> Result<Path, PlanError> {
+        let leaps = self.options.avoid.allows_leaps();
+        let answer = self.router.nav.grid_path(self.from, goal, &PathOptions { leaps, ..options });
+        answer.map_err(PlanError::TooLarge)?.map_err(PlanError::Path)
+    }
+
+    /// The way out that is nearest, or nearly so, of those from which the goal can be reached.
+    fn out_of(&self, obstruction: &Obstruction, goal: &PathGoal) -> Result<Plan, PlanError> {
+        let mut ways = ways_out(&self.bot, self.router, obstruction, |_| true);
+        ways.sort_by_cached_key(|way| (2.0 * way.length() + way.end().pos.distance(goal.pos())).to_bits());
+        let leads_on = |way: &WayOut| match room_grid(self.router) {
+            Some(grid) => grid.path(way.end(), goal, &PathOptions::default()).is_ok(),
+            None => {
+                let outcome = self.router.nav.mesh.check_reachable(
+                    way.end().pos,
+                    goal.pos(),
+                    self.options.link_kinds(),
+                );
+                !matches!(outcome, Err(MeshError::Unreachable(..)))
+            }
+        };
+        let way = ways.iter().find(|way| leads_on(way)).or(ways.first());
+        let way = way.ok_or(PlanError::Path(PathError::OffGrid(RouteEnd::Start, self.from.pos)))?;
+        let route = Route::from_path(self.router.class(), &Path::walk(way.0.clone()));
+        Ok(Plan::new(route, Via::Waypoints, PlanEnd::Escaped, self.router))
+    }
+
+    /// If the bot is on a lift, a ride up to the highest spot that the lift's links lead to.
+    fn off_lift(&self, physics: &Physics) -> Option<Plan> {
+        let lift = &physics.level.fixtures.movers[physics.lift_under(self.from.pos)?];
+        let graph = self.router.graph;
+        let is_ride = |movement| matches!(movement, Move::Lift { aim_point } if lift.contains_xy(aim_point));
+        let highest = |rides: Vec<(Vec3, Move)>| {
+            let rides = rides.into_iter().filter(|&(_, movement)| is_ride(movement));
+            rides.max_by(|a, b| a.0.z.total_cmp(&b.0.z))
+        };
+        let by_graph = highest(graph.links().map(|(_, to, link)| (graph.pos(to), link.movement)).collect());
+        let (to, movement) = by_graph.or_else(|| {
+            let crossings = self.router.nav.mesh.fixture_crossings();
+            highest(crossings.map(|crossing| (crossing.leg.to, crossing.leg.movement)).collect())
+        })?;
+        let leg = Leg { from: self.from.pos, to, movement };
+        let route = Route::along(self.router.class(), leg.from, [leg]);
+        Some(Plan::new(route, Via::Waypoints, PlanEnd::Escaped, self.router))
+    }
+}

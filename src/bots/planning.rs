@@ -1,0 +1,171 @@
+//! Meeting a bot's wish for a plan, or for more of its flow field. Both fill caches that bots share, so the world
+//! does them one bot at a time.
+
+use super::bot::Bot;
+use super::context::{BotContext, BotView};
+use super::crowd::{ArrivalGroup, Neighbors};
+use super::flow_follower::FieldQuery;
+use super::flow_plan::FlowPlan;
+use super::journey::{Ending, Journey, JourneyState};
+use super::order::{BotEvent, Status, Via};
+use super::plan::Plan;
+use super::plan_budget::PlanBudget;
+use super::planner::{Planner, path_goal};
+use super::reason::PlanError;
+use crate::geometry::Vec3;
+use crate::nav::grid::{Square, ZonedPos};
+use crate::waypoints::Router;
+
+/// In body widths, how far away the standing bots may be that a detour goes round.
+const DETOUR_RANGE: f64 = 48.0;
+
+impl Bot {
+    /// The tick since which the bot has wanted a plan, if one can be made now.
+    #[inline]
+    pub fn wants_plan_since(&self) -> Option<u32> {
+        let journey = self.active_journey()?;
+        let request = journey.request?;
+        let is_on_link = journey.plan().is_some_and(|plan| plan.corridor.is_on_link());
+        (self.body.is_grounded && !is_on_link).then_some(request.tick)
+    }
+
+    /// Makes the plan that the bot wants, if it wants one. `slot` is its place in the crowd.
+    pub fn make_plan(&mut self, slot: u32, context: &BotContext, budget: &mut PlanBudget) {
+        if self.wants_plan_since().is_none() {
+            return;
+        }
+        let is_detour =
+            self.journey().and_then(|journey| journey.request).is_some_and(|request| request.is_detour);
+        let squares = if is_detour { self.squares_to_go_round(slot, context) } else { Vec::new() };
+        let Some(journey) = &mut self.journey else { return };
+        let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
+        if is_detour {
+            if journey.plan_detour(bot, &squares, context, budget) {
+                self.avoidance.forget_blockers();
+            }
+        } else if let Err(ending) = journey.plan_afresh(bot, context, budget, &mut self.events) {
+            self.end_order(ending);
+        }
+    }
+
+    /// Works out what a flow follower has asked for, so that it can go on in the same tick.
+    pub fn ask_field(&mut self, query: FieldQuery, router: Router, now: u32) {
+        let here = self.zoned_pos();
+        let Some(journey) = &mut self.journey else { return };
+        let JourneyState::OnFlowField(plan) = &mut journey.state else { return };
+        let nav = router.nav;
+        match query {
+            FieldQuery::Target(cell) => {
+                let window = plan.follower.window();
+                match nav.with_built_grid(window, |grid| nav.flow.steer_target(grid, plan.goals(), cell)) {
+                    Some(Ok((target, _))) => {
+                        plan.follower.set_target(target, nav.flow.cache().revision(), &mut journey.progress);
+                    }
+                    _ => journey.drop_plan(now),
+                }
+            }
+            FieldQuery::End(target) => {
+                match plan.last_step(&target, here, router) {
+                    Some(plan) => journey.follow(JourneyState::OnRoute(Box::new(plan))),
+                    None => journey.drop_plan(now),
+                }
+                self.body.velocity = Vec3::ZERO;
+            }
+        }
+    }
+
+    fn squares_to_go_round(&self, slot: u32, context: &BotContext) -> Vec<Square> {
+        let agent = &self.to_agent(slot);
+        let mut squares = Vec::new();
+        let range = DETOUR_RANGE * self.physics.class.size().max(2.0 * self.radius);
+        Neighbors::of(agent, context.crowd, context.router.nav, context.target.map(|it| it.slot))
+            .visit_blockers(range, |other| {
+                let center = ZonedPos { pos: other.pos, zone: Some(other.zone) };
+                squares.push(Square { center, half_side: other.radius + self.radius });
+            });
+        squares
+    }
+}
+
+impl Journey {
+    fn follow(&mut self, state: JourneyState) {
+        self.state = state;
+        self.request = None;
+        self.progress.change_way();
+    }
+
+    fn follow_route(&mut self, mut plan: Plan, context: &BotContext, budget: &mut PlanBudget) {
+        budget.charge_route(plan.route(), context.router.class());
+        plan.target = context.target.map(|target| target.at.pos);
+        self.follow(JourneyState::OnRoute(Box::new(plan)));
+    }
+
+    fn plan_afresh(
+        &mut self,
+        bot: BotView,
+        context: &BotContext,
+        budget: &mut PlanBudget,
+        events: &mut Vec<BotEvent>,
+    ) -> Result<(), Ending> {
+        if self.order.via == Some(Via::Flow)
+            && !self.setbacks.has_flow_failed
+            && let Some(plan) = FlowPlan::new(&self.order, &bot, context)
+        {
+            budget.charge_field(Some(ArrivalGroup::new(plan.goals().key, 0)));
+            self.follow(JourneyState::OnFlowField(plan));
+            return Ok(());
+        }
+        if self.flow_plan().is_some() {
+            self.state = JourneyState::Planning;
+        }
+        let planner = Planner::new(&self.order, &self.setbacks.options, bot, context.router);
+        match path_goal(&self.order, bot.zoned_pos(), context).and_then(|goal| planner.plan(goal)) {
+            Ok(plan) => {
+                events.extend(plan.route().unseen_ends.iter().map(|&pos| BotEvent::UnseenEnd(pos)));
+                if plan.is_stand_in {
+                    events.push(BotEvent::OverFloor(plan.route().end()));
+                }
+                self.follow_route(plan, context, budget);
+                Ok(())
+            }
+            Err(error) => {
+                budget.charge_failure(self.group);
+                match self.setbacks.last_blockage {
+                    // A followed bot in mid-leap has no floor for the moment. Others go first meanwhile.
+                    _ if error.is_goal_off_floor() && context.target.is_some() => {
+                        self.request = None;
+                        self.ask_for_plan(context.crowd.now);
+                        Ok(())
+                    }
+                    Some(blockage) if !matches!(error, PlanError::BotGone) => {
+                        let reason = blockage.describe(&bot.physics.class, bot.physics.level.frame);
+                        Err(Ending(Status::Stuck, Some(reason.into())))
+                    }
+                    _ => Err(self.failure(error, context.router)),
+                }
+            }
+        }
+    }
+
+    /// Returns whether there is a way round. If not, the present plan stays.
+    fn plan_detour(
+        &mut self,
+        bot: BotView,
+        squares: &[Square],
+        context: &BotContext,
+        budget: &mut PlanBudget,
+    ) -> bool {
+        let planner = Planner::new(&self.order, &self.setbacks.options, bot, context.router);
+        let present = self.plan().map_or(&[][..], |plan| plan.corridor.follower.ahead());
+        let goal = path_goal(&self.order, bot.zoned_pos(), context).ok();
+        let detour = goal.and_then(|goal| planner.detour(goal, present, squares));
+        let is_found = detour.is_some();
+        self.setbacks.last_detour = Some((context.crowd.now, is_found));
+        self.request = None;
+        budget.charge_failure(None);
+        if let Some(plan) = detour {
+            self.follow_route(plan, context, budget);
+        }
+        is_found
+    }
+}

@@ -1,0 +1,103 @@
+//! The ways out of an obstruction that has been put on top of a body, or off the site of one that is planned.
+
+use std::f64::consts::TAU;
+
+use super::context::{BotView, room_grid};
+use crate::geometry::{Vec2, Vec3, path_length};
+use crate::level::Obstruction;
+use crate::nav::grid::ZonedPos;
+use crate::waypoints::Router;
+
+/// The number of directions that are tried.
+const DIRECTIONS: u32 = 12;
+/// A way that meets a wall turns along it by one of these angles, in radians, and may turn so many times.
+const TURNS: [f64; 6] = [0.4, -0.4, 0.8, -0.8, 1.2, -1.2];
+const MAX_TURNS: usize = 8;
+/// In body widths: the length of a step, and how far past the obstruction a way may go to find a spot that is wanted.
+const STRIDE: f64 = 0.5;
+const MAX_OVERRUN: f64 = 12.0;
+
+/// The corners of a walk, from the body to a spot that is clear.
+pub struct WayOut(pub Vec<ZonedPos>);
+
+impl WayOut {
+    pub fn end(&self) -> ZonedPos {
+        self.0[self.0.len() - 1]
+    }
+
+    pub fn length(&self) -> f64 {
+        path_length(&self.0.iter().map(|corner| corner.pos).collect::<Vec<_>>())
+    }
+}
+
+/// A way in each direction that has one, to the first spot that is clear of all obstructions and `is_wanted`.
+pub fn ways_out(
+    bot: &BotView,
+    router: Router,
+    site: &Obstruction,
+    is_wanted: impl Fn(ZonedPos) -> bool,
+) -> Vec<WayOut> {
+    let physics = bot.physics;
+    let stride = STRIDE * physics.class.size();
+    let padded = physics.hull.with_width(physics.class.size() + 2.0 * physics.class.cell());
+    let is_clear = |pos: Vec3| {
+        !site.blocks_at(&padded, pos)
+            && physics.level.obstructions().blocking_at(&padded, pos).is_none()
+            && (physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok())
+    };
+    let step = |from: ZonedPos, direction: Vec2| {
+        let pos = physics.walk_step(from.pos, from.pos.truncate() + direction * stride).ok()?;
+        let zone = room_grid(router).map_or(Some(from.zone), |grid| grid.zone_after(from, pos).map(Some))?;
+        Some(ZonedPos { pos, zone })
+    };
+    let march = |mut direction: Vec2| {
+        let mut corners = vec![bot.zoned_pos(); 2];
+        let mut overrun = 0.0;
+        while overrun < MAX_OVERRUN && corners.len() < MAX_TURNS + 2 {
+            let here = corners.pop()?;
+            let next = step(here, direction).or_else(|| {
+                corners.push(here);
+                let mut turned = TURNS.into_iter().map(|angle| direction.rotate(Vec2::from_angle(angle)));
+                let (way, next) = turned.find_map(|way| Some((way, step(here, way)?)))?;
+                direction = way;
+                Some(next)
+            })?;
+            corners.push(next);
+            if is_clear(next.pos) && is_wanted(next) {
+                corners.dedup();
+                return Some(WayOut(corners));
+            } else if physics.level.obstructions().blocking_at(&padded, next.pos).is_none()
+                && !site.blocks_at(&padded, next.pos)
+            {
+                overrun += STRIDE;
+            }
+        }
+        None
+    };
+    let (_, outward) = site.footprint.distance_and_normal(bot.body.pos.truncate());
+    let directions =
+        (0..DIRECTIONS).map(|turn| Vec2::from_angle(TAU * f64::from(turn) / f64::from(DIRECTIONS)));
+    directions.filter_map(|turn| march(outward.rotate(turn))).collect()
+}
+
+/// The shortest way to ground that is open, and not a yard that the obstructions have closed.
+pub fn way_to_open_ground(mut ways: Vec<WayOut>, router: Router) -> Option<WayOut> {
+    /// In square body widths, the floor that counts as open.
+    const OPEN_AREA: f64 = 1024.0;
+    let tiles = router.nav.mesh.tiles();
+    let enough = OPEN_AREA * router.class().size().powi(2);
+    let area =
+        |way: &WayOut| tiles.locate(way.end().pos).map_or(0.0, |end| tiles.island_area(end.polygon, enough));
+    ways.sort_by_cached_key(|way| way.length().to_bits());
+    let mut best: Option<(f64, WayOut)> = None;
+    for way in ways {
+        let area = area(&way);
+        if best.as_ref().is_none_or(|&(known, _)| area > 2.0 * known) {
+            best = Some((area, way));
+        }
+        if area >= enough {
+            break;
+        }
+    }
+    best.map(|(_, way)| way)
+}
