@@ -69,7 +69,7 @@ impl Army {
 
     /// The mean speed. Fails unless nearly all are moving, since a halted crowd is cheap.
     fn speed(&self) -> f64 {
-        let moving = self.world.bots().filter(|(_, bot)| bot.status().0 == Status::Moving);
+        let moving = self.world.bots().filter(|(_, bot)| bot.status() == Status::Moving);
         assert!(moving.count() * 100 >= self.trips.len() * 99);
         self.world.bots().map(|(_, bot)| bot.body.velocity.length()).sum::<f64>() / self.trips.len() as f64
     }

@@ -24,7 +24,7 @@ fn add_block(text: &mut String, low: [f64; 3], high: [f64; 3]) {
 }
 
 /// Rolling ground, with a building to each hectare.
-fn terrain(folder: &Path, side: f64) -> PathBuf {
+pub fn terrain(folder: &Path, side: f64) -> PathBuf {
     let count = (side / QUAD) as usize;
     let mut text = String::new();
     for (row, column) in (0..=count).flat_map(|row| (0..=count).map(move |column| (row, column))) {

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 const RELOADS: usize = 1000;
+const THINKERS: &str = "benches/peers/thinkers.lua";
 const SECONDS: f64 = 60.0;
 
 fn run(script: &Path) -> Command {
@@ -51,23 +52,41 @@ pub fn reloading() {
     );
 }
 
+/// The processor's seconds in all, the seconds in the world's own tick, and the most thoughts in one tick.
+fn think(command: &mut Command) -> [f64; 3] {
+    let output = String::from_utf8(command.output().unwrap().stdout).unwrap();
+    output.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<_>>().try_into().unwrap()
+}
+
 /// All of the process's time that is not the world's own tick counts as thinking.
 pub fn thinking() {
-    let measure = |_| -> [f64; 3] {
-        let output = run(Path::new("benches/peers/thinkers.lua")).output().unwrap();
-        let numbers = String::from_utf8(output.stdout)
-            .unwrap()
-            .split_whitespace()
-            .map(|word| word.parse().unwrap())
-            .collect::<Vec<_>>();
-        numbers.try_into().unwrap()
-    };
-    let mut runs = [(); 5].map(measure);
+    let mut runs = [(); 5].map(|()| think(run(Path::new(THINKERS)).env("RAYON_NUM_THREADS", "1")));
     runs.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let [best, _, (thinking, moving), _, worst] =
         runs.map(|[total, moving, _]| (100.0 * (total - moving) / SECONDS, 100.0 * moving / SECONDS));
     println!(
         "1,000 bots, of one core: thinking {thinking:.1}% ({:.1} to {:.1}), moving {moving:.1}%; {} thoughts in the busiest tick",
         best.0, worst.0, runs[0][2]
+    );
+}
+
+/// Ten times as many, on all cores, over terrain that has room for them.
+pub fn multitude() {
+    let folder = tempfile::tempdir().unwrap();
+    let [script, graph] = ["many.lua", "graph.toml"].map(|name| folder.path().join(name));
+    std::fs::write(&script, std::fs::read_to_string(THINKERS).unwrap().replace("= 1000,", "= 10000,"))
+        .unwrap();
+    let level = super::large::terrain(folder.path(), 300.0);
+    let waypost = |name: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_waypost"));
+        command.arg(name).arg(&level).arg("--waypoints").arg(&graph);
+        command
+    };
+    super::run_for_peak_memory(&mut waypost("generate"));
+    let start = Instant::now();
+    let [processor, moving, _] = think(waypost("run").arg(&script));
+    println!(
+        "10,000 bots, for {SECONDS} simulated seconds: {:.1} s with the start, {moving:.1} s of it moving; {processor:.1} s of processor time",
+        start.elapsed().as_secs_f64()
     );
 }

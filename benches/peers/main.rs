@@ -4,6 +4,7 @@
 
 mod crowds;
 mod fields;
+mod frames;
 mod generating;
 mod grids;
 mod large;
@@ -17,6 +18,7 @@ mod routes;
 mod scene;
 mod serving;
 mod shortest;
+mod squads;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -48,7 +50,9 @@ const BASELINES: [(&str, Comparison); 4] = [
     ("armies", crowds::scaling),
     ("serving", serving::run),
 ];
-const ALONE: [(&str, fn()); 10] = [
+const ALONE: [(&str, fn()); 13] = [
+    ("frames", frames::run),
+    ("squads", squads::run),
     ("horde", crowds::horde),
     ("memory", grids::memory),
     ("loading", loading::run),
@@ -59,6 +63,7 @@ const ALONE: [(&str, fn()); 10] = [
     ("growth", large::growth),
     ("reloading", live::reloading),
     ("thinking", live::thinking),
+    ("multitude", live::multitude),
 ];
 
 fn main() {

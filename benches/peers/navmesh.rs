@@ -1,9 +1,7 @@
 //! The navmesh beside Recast and Detour, on real levels.
 
-use std::process::Command;
-
 use waypost::bench::{FloorSampler, MeshOptions, NavMesh, Navcells, Vec3, session};
-use waypost::{Obstruction, Options, World};
+use waypost::{Obstruction, World};
 
 use super::native::Peer;
 use super::scene::{DUNGEON, LEVELS, Scene, for_peer};
@@ -19,8 +17,9 @@ const OBSTRUCTION_SIDE: f64 = 3.0;
 
 type Trip = [[f64; 3]; 2];
 
-fn recast(scene: &Scene) -> Option<Peer> {
-    let mut peer = Peer::start("recast", "librecast-dev", &["Recast", "Detour", "DetourTileCache"])?;
+pub fn recast(scene: &Scene) -> Option<Peer> {
+    let mut peer =
+        Peer::start("recast", "librecast-dev", &["Recast", "DetourCrowd", "Detour", "DetourTileCache"])?;
     let class = &scene.physics.class;
     peer.tell_points(scene.corners.iter().copied());
     peer.tell(&format!("{} {} {} {} {}", class.cell(), class.width, class.height, class.step, class.slope));
@@ -114,7 +113,8 @@ impl Queries {
     }
 
     fn rows(mut self) -> Vec<Row> {
-        let graph = self.with_generated_graph();
+        let graph = self.scene.with_generated_graph(self.ends[0][0]);
+        session(&graph).world.classes[0].route_cache.set_limit(0);
         let mut rows = vec![
             self.routes("navmesh", None),
             self.routes("waypoints", Some(&graph)),
@@ -127,19 +127,6 @@ impl Queries {
             self.obstructions(),
         ]);
         rows
-    }
-
-    fn with_generated_graph(&self) -> World {
-        let folder = tempfile::tempdir().unwrap();
-        let graph = folder.path().join("graph.toml");
-        let class = &self.scene.physics.class.name;
-        let start = self.trips[0][0].map(|coordinate| coordinate.to_string()).join(",");
-        let mut generate = Command::new(env!("CARGO_BIN_EXE_waypost"));
-        generate.arg("generate").arg(&self.scene.path).args(["--class", class, &format!("--from={start}")]);
-        super::run_for_peak_memory(generate.arg("--waypoints").arg(&graph));
-        let world = World::open(&self.scene.path, Options::default().class(class).waypoints(graph)).unwrap();
-        session(&world).world.classes[0].route_cache.set_limit(0);
-        world
     }
 
     fn work(&self, work: &str) -> String {

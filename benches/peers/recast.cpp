@@ -9,6 +9,7 @@
 //   walk      casts a ray along every trip, and gives how many arrive
 //   obstruct  followed by a count and a side, puts a box at the next trip's start for so many trips and takes it
 //             away, with a route after each change. Gives how many reach their goals with no box
+//   squad     followed by starts, a goal, a speed, a range and a time, gives how many of a DetourCrowd arrive
 
 #include <DetourCommon.h>
 #include <DetourNavMeshQuery.h>
@@ -19,6 +20,7 @@
 #include <string>
 
 #include "detour_tile.h"
+#include "squad.h"
 #include "tile_cache.h"
 
 namespace {
@@ -168,6 +170,11 @@ void serve() {
     } else if (word == "obstruct") {
       if (!cache) tiledQuery.emplace(cache.emplace(mesh, body).navMesh, body);
       std::cout << obstruct(*cache, *tiledQuery, trips, body);
+    } else if (word == "squad") {
+      const std::vector<float> starts = readNumbers();
+      float goal[3] = {}, speed = 0, range = 0, seconds = 0;
+      std::cin >> goal[0] >> goal[1] >> goal[2] >> speed >> range >> seconds;
+      std::cout << sendSquad(navMesh, body, starts, goal, speed, range, seconds);
     }
     std::cout << std::endl;
   }

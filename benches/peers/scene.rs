@@ -1,6 +1,7 @@
 //! A real level, as Waypost and as its peers read it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use waypost::bench::{FloorSampler, Physics, Vec3, session};
 use waypost::{Options, World};
@@ -23,7 +24,7 @@ pub struct Scene {
     /// Three corners to a triangle, in the peers' axes.
     pub corners: Vec<[f32; 3]>,
     floor: FloorSampler,
-    random: fastrand::Rng,
+    pub random: fastrand::Rng,
 }
 
 impl Scene {
@@ -50,6 +51,25 @@ impl Scene {
     /// A point on the floor round the spawns, or else on the largest floor.
     pub fn random_floor_point(&mut self) -> Vec3 {
         self.floor.sample(session(&self.world).world.classes[0].nav.mesh.tiles(), &mut self.random).unwrap()
+    }
+
+    /// Writes the graph of the floor that `start` leads to.
+    pub fn generate(&self, start: Vec3, graph: &Path) {
+        let start = self.point(start).map(|coordinate| coordinate.to_string()).join(",");
+        let mut generate = Command::new(env!("CARGO_BIN_EXE_waypost"));
+        generate.arg("generate").arg(&self.path).args([
+            "--class",
+            &self.physics.class.name,
+            &format!("--from={start}"),
+        ]);
+        super::run_for_peak_memory(generate.arg("--waypoints").arg(graph));
+    }
+
+    pub fn with_generated_graph(&self, start: Vec3) -> World {
+        let folder = tempfile::tempdir().unwrap();
+        let graph = folder.path().join("graph.toml");
+        self.generate(start, &graph);
+        World::open(&self.path, Options::default().class(&self.physics.class.name).waypoints(graph)).unwrap()
     }
 
     /// In the level's own axes, as the public API takes it.
