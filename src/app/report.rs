@@ -9,8 +9,7 @@ use crate::bots::{Bot, BotId};
 use crate::geometry::Frame;
 use crate::nav::mesh::NavMesh;
 use crate::waypoints::{self, Graph};
-use crate::world::ClassNav;
-use crate::world::World;
+use crate::world::{ClassNav, World};
 
 /// A way from one position to another.
 #[derive(Clone, Debug, Serialize)]

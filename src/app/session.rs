@@ -1,6 +1,5 @@
 //! A world together with the files that it came from. Every command starts by opening one.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -108,11 +107,7 @@ impl Session {
     /// Builds all that bots of the classes in use may need, so that no tick has to.
     pub fn prepare(&mut self) {
         for class_nav in &self.world.classes {
-            let mut bar = self.console.sink.progress_bar("preparing the level");
-            _ = class_nav.nav.prepare(|done, total| {
-                bar(done, total);
-                ControlFlow::Continue(())
-            });
+            class_nav.nav.prepare(self.console.sink.progress_bar("preparing the level"));
         }
     }
 

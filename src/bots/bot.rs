@@ -15,7 +15,7 @@ use super::way_out::{way_to_open_ground, ways_out};
 use crate::body::{Body, Intent, Physics, StandError};
 use crate::geometry::{Vec2, Vec3};
 use crate::level::Obstruction;
-use crate::nav::grid::{Path, Square, ZonedPos};
+use crate::nav::grid::{Square, ZonedPos};
 use crate::nav::mesh::MeshPoint;
 use crate::waypoints::{Route, Router};
 
@@ -181,15 +181,16 @@ impl Bot {
                 Square { half_side: it.half_side + self.radius, ..*it }.contains(spot, &self.physics)
             })
         };
-        let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
-        let way = way_to_open_ground(ways_out(&bot, router, site, is_free), router)?;
-        let end = way.end();
-        let route = Route::from_path(&self.physics.class, &Path::walk(way.0));
-        self.errand = Some(Errand::Leaving(RouteFollower::new(route).into()));
+        let way = way_to_open_ground(ways_out(&self.view(), router, site, is_free), router)?;
+        self.errand = Some(Errand::Leaving(RouteFollower::new(way.route(&self.physics.class)).into()));
         if let Some(journey) = &mut self.journey {
             journey.sighted_goal = None;
         }
-        Some(end)
+        Some(way.end())
+    }
+
+    fn view(&self) -> BotView<'_> {
+        BotView { physics: &self.physics, body: &self.body, zone: self.zone }
     }
 
     /// Call this when the ground may have changed.
@@ -298,8 +299,11 @@ impl Bot {
     /// What is left of a jump or a ride that has taken the body off the floor, and that a new order has to wait for.
     fn link_to_finish(&self, router: Router) -> Option<Box<Plan>> {
         let plan = self.active_journey()?.plan().filter(|plan| plan.corridor.is_on_link())?;
-        let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
-        Ground::new(bot, None, router).here.polygon.is_none().then(|| Box::new(plan.up_to_end_of_link()))
+        Ground::new(self.view(), None, router)
+            .here
+            .polygon
+            .is_none()
+            .then(|| Box::new(plan.up_to_end_of_link()))
     }
 
     pub fn stop(&mut self, reason: &'static str) {

@@ -61,3 +61,13 @@ impl BotView<'_> {
 pub fn room_grid(router: Router<'_>) -> Option<&Grid> {
     router.physics().level.room.as_ref().and(router.nav.built_grid())
 }
+
+/// Where a straight move that the physics allows ends, unless the zones of a `room` forbid it.
+#[inline]
+pub fn move_in_zones(room: Option<&Grid>, from: ZonedPos, pos: Vec3) -> Option<ZonedPos> {
+    let zone = match room {
+        Some(grid) => Some(grid.zone_after(from, pos)?),
+        None => from.zone,
+    };
+    Some(ZonedPos { pos, zone })
+}

@@ -119,9 +119,8 @@ impl Corridor {
         let queue_distance = queue_distance(physics, agent.radius);
         let may_set_out =
             manner.may_take_links && self.turn.is_some_and(|turn| turn.state != TurnState::Refused);
-        let is_at_link = may_set_out
-            && distance <= COMMITTING_DISTANCE * queue_distance
-            && self.turn.is_some_and(|turn| turn.leg.from == self.leg().to);
+        let is_at_link =
+            may_set_out && distance <= COMMITTING_DISTANCE * queue_distance && self.is_link_next();
         self.is_committed =
             self.is_on_link() || is_at_link && (!self.is_off_line || walker.ground.can_walk(self.leg().to));
         if self.is_committed {
@@ -182,6 +181,11 @@ impl Corridor {
         self.follower.ahead()[0].leg
     }
 
+    /// Whether the current stage ends at the link that the bot has a turn for.
+    fn is_link_next(&self) -> bool {
+        self.turn.is_some_and(|turn| turn.leg.from == self.leg().to)
+    }
+
     fn keep_to_line(&mut self, walker: &Walker, progress: &Progress) -> Outcome {
         let (physics, body) = (walker.bot.physics, walker.bot.body);
         let stage = self.follower.stage;
@@ -191,8 +195,7 @@ impl Corridor {
             self.follower.resume_from(from);
         }
         // A link is entered as its proof was, from rest, by a body that comes at it from an odd side.
-        let is_askew =
-            self.left_stage == Some(stage) && self.turn.is_some_and(|turn| turn.leg.from == self.leg().to);
+        let is_askew = self.left_stage == Some(stage) && self.is_link_next();
         let corners = if is_askew || progress.failures > 0 { Corners::FromRest } else { Corners::AtSpeed };
         match self.follower.steer(physics, body, corners) {
             RouteStatus::Going(intent) => {

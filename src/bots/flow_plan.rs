@@ -8,7 +8,7 @@ use super::planner::path_goal;
 use crate::geometry::Vec3;
 use crate::nav::Nav;
 use crate::nav::flow::{FieldId, Goals, SteerTarget};
-use crate::nav::grid::{Grid, GridPin, Path, PathGoal, ZonedPos};
+use crate::nav::grid::{Grid, GridPin, Path, ZonedPos};
 use crate::waypoints::Router;
 
 /// In body widths. Nearer than this to a bot that it follows, a bot has no use for a field.
@@ -88,8 +88,7 @@ impl FlowPlan {
     pub fn last_step(&self, target: &SteerTarget, here: ZonedPos, router: Router) -> Option<Plan> {
         let path_end = |grid: &Grid| router.nav.flow.path_end(grid, self.goals(), target);
         let spot = router.nav.with_built_grid(self.follower.window(), path_end)?.ok()?.end;
-        let end =
-            if let PathGoal::At(_) = self.goals().all()[0] { PlanEnd::Goal } else { PlanEnd::SpotInRange };
+        let end = PlanEnd::at(&self.goals().all()[0]);
         Some(Plan::along(Path::walk(vec![here, spot]), end, router))
     }
 }

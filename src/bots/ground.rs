@@ -3,7 +3,7 @@
 //! The navmesh answers, since a step over it is many times quicker than a sweep. Where the body is off it, and in a
 //! room, whose zones it does not know, the body's box is swept.
 
-use super::context::{BotView, room_grid};
+use super::context::{BotView, move_in_zones, room_grid};
 use crate::body::{Leg, Physics};
 use crate::geometry::{Vec2, Vec3, horizontal_distance};
 use crate::nav::Nav;
@@ -78,12 +78,7 @@ impl<'a> Ground<'a> {
 
     /// The footing after a straight move that the physics allows, unless a room's zones forbid it.
     pub fn in_zones(&self, pos: Vec3) -> Option<Footing> {
-        let from = self.here.at;
-        let zone = match self.room {
-            Some(grid) => Some(grid.zone_after(from, pos)?),
-            None => from.zone,
-        };
-        Some(Footing { at: ZonedPos { pos, zone }, polygon: None })
+        Some(Footing { at: move_in_zones(self.room, self.here.at, pos)?, polygon: None })
     }
 
     /// Whether a straight walk leads to a standing spot. It errs on the safe side.

@@ -42,6 +42,14 @@ pub enum JourneyState {
 /// How an order ends.
 pub struct Ending(pub Status, pub Option<Reason>);
 
+/// What a bot on a flow field does in one tick.
+pub enum FieldTick {
+    Step(FlowStep),
+    /// It has to know this before it can move.
+    Ask(FieldQuery),
+    Stand,
+}
+
 /// A wish for a plan, which the world meets when the body is on the ground and the tick has room.
 #[derive(Clone, Copy)]
 pub struct PlanRequest {
@@ -163,16 +171,16 @@ impl Journey {
         }
     }
 
-    /// One tick on a flow field. Gives where the bot gets to; or else what it has to know first.
+    /// One tick on a flow field.
     #[inline]
     pub fn follow_field(
         &mut self,
         (neighbors, contact): (&Neighbors, &Contact),
         avoidance: &mut Avoidance,
         context: &BotContext,
-    ) -> Result<Result<Option<FlowStep>, FieldQuery>, Ending> {
+    ) -> Result<FieldTick, Ending> {
         let (JourneyState::OnFlowField(plan), Some(fields)) = (&mut self.state, context.fields) else {
-            return Ok(Ok(None));
+            return Ok(FieldTick::Stand);
         };
         let is_stale = self.follows_bot && !plan.is_valid(neighbors.agent.pos, context);
         let follower = &mut plan.follower;
@@ -192,15 +200,15 @@ impl Journey {
                 if self.follows_bot || self.range > 0.0 || may_end_meanwhile {
                     step.coasting_ticks = 0;
                 }
-                return Ok(Ok(Some(step)));
+                return Ok(FieldTick::Step(step));
             }
             Err(FlowStop::Query(FieldQuery::End(_))) if self.follows_bot => {}
-            Err(FlowStop::Query(query)) => return Ok(Err(query)),
+            Err(FlowStop::Query(query)) => return Ok(FieldTick::Ask(query)),
             Err(FlowStop::Blocked) => self.setbacks.has_flow_failed = true,
             Err(FlowStop::Replan) => {}
         }
         self.drop_plan(now);
-        Ok(Ok(None))
+        Ok(FieldTick::Stand)
     }
 
     /// One tick of a body that moves by physics. `None` if it is to stand.

@@ -7,7 +7,7 @@ use super::errand::Errand;
 use super::external_body::ExternalBody;
 use super::flow_follower::{FieldQuery, FlowStep};
 use super::ground::{Footing, Ground};
-use super::journey::Ending;
+use super::journey::{Ending, FieldTick};
 use super::order::Status;
 use super::walker::{Restraint, Step, Walker};
 use crate::body::{Body, Physics};
@@ -80,7 +80,7 @@ impl Bot {
         // A flow field uses no physics, so a velocity that outlasted it might carry the body off a ledge.
         self.body.velocity = Vec3::ZERO;
         match outcome {
-            Ok(Ok(Some(FlowStep { to, coasting_ticks, .. }))) => {
+            Ok(FieldTick::Step(FlowStep { to, coasting_ticks, .. })) => {
                 // A game's body goes where the game puts it, and a change of zone has to be told at once.
                 if self.external.is_none() && !context.tracks_zones {
                     self.coasting_ticks = coasting_ticks as u8;
@@ -94,8 +94,8 @@ impl Bot {
                     self.find_zone(context.router, to.zone);
                 }
             }
-            Ok(Ok(None)) => {}
-            Ok(Err(query)) => return Err(query),
+            Ok(FieldTick::Stand) => {}
+            Ok(FieldTick::Ask(query)) => return Err(query),
             Err(ending) => self.end_order(ending),
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::order::Via;
 use super::reason::PlanError;
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
-use crate::nav::grid::{Path, ZonedPos};
+use crate::nav::grid::{Path, PathGoal, ZonedPos};
 use crate::waypoints::{Route, Router};
 
 /// What it means to reach the end of a plan.
@@ -19,6 +19,13 @@ pub enum PlanEnd {
     Partial(PlanError),
     /// Clear of an obstruction, a lift or standing bots, from where the rest will be planned.
     Escaped,
+}
+
+impl PlanEnd {
+    /// The end of a path that gets to its goal.
+    pub fn at(goal: &PathGoal) -> Self {
+        if let PathGoal::At(_) = goal { Self::Goal } else { Self::SpotInRange }
+    }
 }
 
 #[derive(Clone)]

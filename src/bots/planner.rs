@@ -103,16 +103,14 @@ impl<'a> Planner<'a> {
         Ok(plan)
     }
 
-    /// Gives each link the move that takes it at the bot's own speed. Returns the first that has none.
+    /// Gives each link the move that takes it at the bot's own speed. Returns the first that has none, and then the plan is of no use.
     fn fit_to_speed(&self, plan: &mut Plan) -> Option<Stage> {
-        let mut stages = plan.route().stages.clone();
-        for stage in &mut stages {
+        for stage in &mut plan.corridor.follower.route.stages {
             match self.router.nav.mesh.network.move_at(stage.leg, self.bot.physics.class.speed) {
                 Some(movement) => stage.leg.movement = movement,
                 None => return Some(*stage),
             }
         }
-        plan.corridor.follower.route.stages = stages;
         None
     }
 
@@ -199,7 +197,7 @@ impl<'a> Planner<'a> {
 
     fn along_path(&self, goal: PathGoal, options: PathOptions) -> Result<Plan, PlanError> {
         let path = self.path(&goal, options)?;
-        let reached = if matches!(goal, PathGoal::At(_)) { PlanEnd::Goal } else { PlanEnd::SpotInRange };
+        let reached = PlanEnd::at(&goal);
         let end = path.shortfall.map_or(reached, |error| PlanEnd::Partial(PlanError::Path(error)));
         Ok(Plan::along(path, end, self.router))
     }
@@ -239,8 +237,7 @@ impl<'a> Planner<'a> {
         };
         let way = ways.iter().find(|way| leads_on(way)).or(ways.first());
         let way = way.ok_or(PlanError::Path(PathError::OffGrid(RouteEnd::Start, self.from.pos)))?;
-        let route = Route::from_path(self.router.class(), &Path::walk(way.0.clone()));
-        Ok(Plan::new(route, Via::Waypoints, PlanEnd::Escaped, self.router))
+        Ok(Plan::new(way.route(self.router.class()), Via::Waypoints, PlanEnd::Escaped, self.router))
     }
 
     /// If the bot is on a lift, a ride up to the highest spot that the lift's links lead to.

@@ -12,7 +12,6 @@ use super::plan::Plan;
 use super::plan_budget::PlanBudget;
 use super::planner::{Planner, path_goal};
 use super::reason::PlanError;
-use crate::geometry::Vec3;
 use crate::nav::grid::{Square, ZonedPos};
 use crate::waypoints::Router;
 
@@ -64,13 +63,10 @@ impl Bot {
                     _ => journey.drop_plan(now),
                 }
             }
-            FieldQuery::End(target) => {
-                match plan.last_step(&target, here, router) {
-                    Some(plan) => journey.follow(JourneyState::OnRoute(Box::new(plan))),
-                    None => journey.drop_plan(now),
-                }
-                self.body.velocity = Vec3::ZERO;
-            }
+            FieldQuery::End(target) => match plan.last_step(&target, here, router) {
+                Some(plan) => journey.follow(JourneyState::OnRoute(Box::new(plan))),
+                None => journey.drop_plan(now),
+            },
         }
     }
 

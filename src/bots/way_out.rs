@@ -2,11 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use super::context::{BotView, room_grid};
+use super::context::{BotView, move_in_zones, room_grid};
+use crate::body::Class;
 use crate::geometry::{Vec2, Vec3, path_length};
 use crate::level::Obstruction;
-use crate::nav::grid::ZonedPos;
-use crate::waypoints::Router;
+use crate::nav::grid::{Path, ZonedPos};
+use crate::waypoints::{Route, Router};
 
 /// The number of directions that are tried.
 const DIRECTIONS: u32 = 12;
@@ -18,11 +19,15 @@ const STRIDE: f64 = 0.5;
 const MAX_OVERRUN: f64 = 12.0;
 
 /// The corners of a walk, from the body to a spot that is clear.
-pub struct WayOut(pub Vec<ZonedPos>);
+pub struct WayOut(Vec<ZonedPos>);
 
 impl WayOut {
     pub fn end(&self) -> ZonedPos {
         self.0[self.0.len() - 1]
+    }
+
+    pub fn route(&self, class: &Class) -> Route {
+        Route::from_path(class, &Path::walk(self.0.clone()))
     }
 
     pub fn length(&self) -> f64 {
@@ -40,15 +45,13 @@ pub fn ways_out(
     let physics = bot.physics;
     let stride = STRIDE * physics.class.size();
     let padded = physics.hull.with_width(physics.class.size() + 2.0 * physics.class.cell());
-    let is_clear = |pos: Vec3| {
-        !site.blocks_at(&padded, pos)
-            && physics.level.obstructions().blocking_at(&padded, pos).is_none()
-            && (physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok())
+    let is_outside = |pos: Vec3| {
+        !site.blocks_at(&padded, pos) && physics.level.obstructions().blocking_at(&padded, pos).is_none()
     };
+    let is_secure = |pos: Vec3| physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok();
     let step = |from: ZonedPos, direction: Vec2| {
         let pos = physics.walk_step(from.pos, from.pos.truncate() + direction * stride).ok()?;
-        let zone = room_grid(router).map_or(Some(from.zone), |grid| grid.zone_after(from, pos).map(Some))?;
-        Some(ZonedPos { pos, zone })
+        move_in_zones(room_grid(router), from, pos)
     };
     let march = |mut direction: Vec2| {
         let mut corners = vec![bot.zoned_pos(); 2];
@@ -63,12 +66,11 @@ pub fn ways_out(
                 Some(next)
             })?;
             corners.push(next);
-            if is_clear(next.pos) && is_wanted(next) {
-                corners.dedup();
-                return Some(WayOut(corners));
-            } else if physics.level.obstructions().blocking_at(&padded, next.pos).is_none()
-                && !site.blocks_at(&padded, next.pos)
-            {
+            if is_outside(next.pos) {
+                if is_secure(next.pos) && is_wanted(next) {
+                    corners.dedup();
+                    return Some(WayOut(corners));
+                }
                 overrun += STRIDE;
             }
         }

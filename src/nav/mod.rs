@@ -14,7 +14,7 @@ mod testing;
 mod tests;
 mod tile_table;
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::body::{Class, Move, Physics};
@@ -79,21 +79,21 @@ impl Nav {
     }
 
     /// Builds now all that queries would build when they first need it, so that none is slow in a game's frame. No
-    /// answer depends on this. `report` is given the parts done and their total, and may call the work off.
-    pub fn prepare(&self, mut report: impl FnMut(usize, usize) -> ControlFlow<()>) -> ControlFlow<()> {
+    /// answer depends on this. `report` is given the parts done and their total.
+    pub fn prepare(&self, mut report: impl FnMut(usize, usize)) {
         let grid_parts = if self.is_one_window() { 3 } else { 0 };
-        let mesh_parts = self.mesh.network.prepare(|done, total| report(done, total + grid_parts))?;
+        let mesh_parts = self.mesh.network.prepare(|done, total| report(done, total + grid_parts));
         let total = mesh_parts + grid_parts;
-        report(mesh_parts, total)?;
+        report(mesh_parts, total);
         if grid_parts > 0
             && let Ok(grid) = self.grid()
         {
-            report(total - 2, total)?;
+            report(total - 2, total);
             grid.prepare();
-            report(total - 1, total)?;
+            report(total - 1, total);
             self.flow.prepare(&grid.zones);
         }
-        report(total, total)
+        report(total, total);
     }
 
     /// The lowest and highest ground under a footprint that is put down from `height`.

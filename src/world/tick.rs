@@ -123,10 +123,9 @@ impl World {
     }
 
     fn make_plan(&mut self, slot: u32) {
-        let (target, tracks_zones) = (self.follow_target(slot), self.tracks_zones());
+        let target = self.follow_target(slot);
         let router = self.classes[self.table.states[slot as usize].class as usize].router();
-        let context =
-            BotContext { target: target.as_ref(), tracks_zones, ..BotContext::new(router, &self.crowd) };
+        let context = BotContext { target: target.as_ref(), ..BotContext::new(router, &self.crowd) };
         self.table.bot_at(slot).make_plan(slot, &context, &mut self.plan_budget);
     }
 

@@ -169,7 +169,7 @@ impl Avoidance {
         }
         steering.motion = wish.heading * stride;
         if (!blockers.is_empty() || !self.way_round.is_idle())
-            && let Some(way) = self.way_round.steer(agent, wish, blockers, (crowd.now, crowd.tick), &slide)
+            && let Some(way) = self.way_round.steer(agent, wish, blockers, crowd, &slide)
         {
             steering.motion = way * stride;
             steering.is_disturbed = true;

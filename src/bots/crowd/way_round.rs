@@ -2,6 +2,7 @@
 
 use super::agent::Agent;
 use super::blockers::Blockers;
+use super::neighbors::Crowd;
 use super::wish::Wish;
 use crate::geometry::Vec2;
 
@@ -40,21 +41,21 @@ impl WayRound {
         agent: &Agent,
         wish: &Wish,
         blockers: &Blockers,
-        (now, tick): (u32, f64),
+        crowd: &Crowd,
         slide: &impl Fn(Vec2) -> Vec2,
     ) -> Option<Vec2> {
         let Some(circle) = blockers.hit_by(wish.heading * blockers.range.min(wish.distance)) else {
-            if f64::from(now - self.last_blocked_tick) * tick > KEEP_SIDE_SECONDS {
+            if crowd.seconds_since(self.last_blocked_tick) > KEEP_SIDE_SECONDS {
                 *self = Self::default();
             }
             return None;
         };
-        self.last_blocked_tick = now;
+        self.last_blocked_tick = crowd.now;
         let stride = f64::from(agent.stride);
         if wish.left < f64::from(self.left_when_closed) - circle.radius {
             self.closed_sides = 0;
         }
-        if !self.is_barred() && wish.seconds_held / tick * stride > MAX_DETOUR * circle.radius {
+        if !self.is_barred() && wish.seconds_held / crowd.tick * stride > MAX_DETOUR * circle.radius {
             self.close(2, wish);
         }
         if self.is_barred() {

@@ -1,6 +1,5 @@
 //! The mesh's off-mesh links: leaps, which are found a tile at a time, and the crossings through fixtures and water.
 
-use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec2;
@@ -220,21 +219,21 @@ impl Network {
     }
 
     /// Builds every tile and proves every link, and gives the number of parts that it told `report` of.
-    pub fn prepare(&self, mut report: impl FnMut(usize, usize) -> ControlFlow<()>) -> ControlFlow<(), usize> {
+    pub fn prepare(&self, mut report: impl FnMut(usize, usize)) -> usize {
         let tiles = &self.tiles;
         if tiles.tiling.size.as_i64vec2().element_product() > MAX_PREPARED_TILES {
-            return ControlFlow::Continue(0);
+            return 0;
         }
         let all: Vec<_> = tiles.tiling.all().collect();
         let batches = all.chunks(TILES_PER_REPORT);
         let total = 2 * batches.len();
         for (done, batch) in batches.clone().enumerate() {
-            report(done, total)?;
+            report(done, total);
             tiles.build(batch.iter().copied());
         }
         self.fixtures();
         for (done, batch) in (batches.len()..).zip(batches) {
-            report(done, total)?;
+            report(done, total);
             batch.par_iter().for_each(|&tile| {
                 for polygon in tiles.ids_in(tile) {
                     tiles.portals(polygon);
@@ -243,7 +242,7 @@ impl Network {
                 self.leaps(tile).par_iter().for_each(|leap| _ = leap.crossing(&tiles.physics));
             });
         }
-        ControlFlow::Continue(total)
+        total
     }
 
     #[inline]
