@@ -33,7 +33,7 @@ pub fn run() {
         let graph = folder.path().join("graph.toml");
         let start = scene.random_floor_point();
         scene.generate(start, &graph);
-        let options = Options::default().class(&scene.physics.class.name).waypoints(&graph);
+        let options = Options::default().class(&scene.physics.class.name).waypoints(&graph).lazy();
         let world = World::open(&scene.path, options).unwrap();
         for count in [32, 200] {
             Game::start(&mut scene, &graph, count).play(&world);

@@ -11,9 +11,8 @@ fn generate(level: &Path, folder: &Path, flags: &[&str]) -> Command {
 }
 
 pub fn maps() {
-    let Some(folder) = super::data("nexuiz") else { return };
-    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let levels = files.filter(|path| path.extension().is_some_and(|extension| extension == "bsp"));
+    let Some(names) = super::nexuiz_files("bsp") else { return };
+    let levels = names.iter().filter_map(|name| super::data(name));
     let scratch = tempfile::tempdir().unwrap();
     super::report_commands(
         "generating",

@@ -99,6 +99,16 @@ fn data(name: &str) -> Option<PathBuf> {
     Some(path)
 }
 
+/// The names of the Nexuiz maps or walks, in order, as [`data`] takes them.
+fn nexuiz_files(extension: &str) -> Option<Vec<String>> {
+    let files = std::fs::read_dir(data("nexuiz")?).unwrap().map(|entry| entry.unwrap().path());
+    let wanted = files.filter(|path| path.extension().is_some_and(|it| it == extension));
+    let mut names: Vec<_> =
+        wanted.map(|path| format!("nexuiz/{}", path.file_name().unwrap().display())).collect();
+    names.sort();
+    Some(names)
+}
+
 fn open(level: &Path) -> Session {
     let sources = Sources { level: level.into(), project: Some("".into()), ..Sources::default() };
     Session::open(sources, OpenMode::Use, Console::default()).unwrap()

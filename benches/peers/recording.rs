@@ -3,10 +3,9 @@
 use std::process::Command;
 
 pub fn run() {
-    let Some(folder) = super::data("nexuiz") else { return };
+    let Some(names) = super::nexuiz_files("walk") else { return };
     let scratch = tempfile::tempdir().unwrap();
-    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let walks = files.filter(|path| path.extension().is_some_and(|extension| extension == "walk"));
+    let walks = names.iter().filter_map(|name| super::data(name));
     let commands = walks.map(|walk| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_waypost"));
         command.arg("record").arg(walk.with_extension("bsp")).arg("--walk").arg(&walk);

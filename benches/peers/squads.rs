@@ -31,12 +31,7 @@ struct Tally {
 }
 
 pub fn run() {
-    let Some(folder) = super::data("nexuiz") else { return };
-    let files =
-        std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
-    let mut maps: Vec<_> =
-        files.filter(|file| file.ends_with(".bsp")).map(|file| format!("nexuiz/{file}")).collect();
-    maps.sort();
+    let Some(maps) = super::nexuiz_files("bsp") else { return };
     println!("| Levels | Means | Sent | Arrived | Dead |\n| --- | --- | --- | --- | --- |");
     report("Nexuiz", &maps, "nexuiz");
     report("Meshes", &MESHES.map(|name| format!("meshes/{name}.obj")), "human");
