@@ -1487,7 +1487,7 @@ function bot:move_to(goal, options) end
 ---@field via ("waypoints"|"navmesh"|"grid"|"flow")? Default: `"flow"` for a group or a field; otherwise the waypoints. If they give no route, or the level is a room of several zones, the navmesh in 3D and the grid elsewhere.
 
 ---Like `bot:move_to`, without blocking. When more bots are ordered at once than one tick can plan for, this gives
----`"moving"`, and a `"no_route"` follows as an event.
+---`"moving"`, and `bot:status` says a few ticks later if there is no route.
 ---```lua
 ---bot:head_for(flag)
 ---```
