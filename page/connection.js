@@ -85,7 +85,7 @@ export const notify = (body) => send(JSON.stringify({ ask: body }));
 export async function request(body, progressText) {
   const number = ++lastRequestNumber;
   const text = JSON.stringify({ request_id: [pageId, number], ask: body });
-  if (progressText) toast(progressText, { stays: true });
+  toast(progressText, { stays: true });
   /** @type {Answer} */
   const answer = await new Promise((resolve) => {
     if (text.length > MAX_REQUEST_LENGTH) return resolve({ error: "That is too long to send." });
@@ -93,6 +93,7 @@ export async function request(body, progressText) {
     unanswered.set(number, { text, resolve });
     send(text);
   });
-  toast(answer.error ?? answer.text, { isError: Boolean(answer.error) });
+  const message = answer.error ?? answer.text;
+  if (message || progressText) toast(message, { isError: Boolean(answer.error) });
   return answer;
 }

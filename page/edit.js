@@ -74,8 +74,8 @@ export const edit = {
 };
 
 byId("remove").onclick = remove;
-byId("generate").onclick = () => request("generate", "Generating…");
-byId("check").onclick = () => request("check", "Checking…");
+byId("generate").onclick = () => request("generate");
+byId("check").onclick = () => request("check");
 byId("tagging").onsubmit = (event) => {
   event.preventDefault();
   if (control("tag").value.trim()) setTag(control("tag").value.trim(), true);

@@ -7,6 +7,7 @@ import { debug } from "./debug.js";
 import { byId, control, element, toast } from "./dom.js";
 import "./drafts.js";
 import { edit } from "./edit.js";
+import "./jobs.js";
 import { drawLabels } from "./labels.js";
 import { moveSlice, sliceAt } from "./layers.js";
 import { listenToPointer, pointer } from "./navigation.js";

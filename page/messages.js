@@ -32,7 +32,7 @@
 /**
  * @typedef {object} TopicData The JSON data of each topic.
  * @property {Level} level
- * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, draftFailure: string | null, orphanDrafts: string[], recording: "off" | "on" | "paused", walker: string | null }} status
+ * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, draftFailure: string | null, orphanDrafts: string[], jobs: { task: string, share: number, seconds: number }[], outcomes: { count: number, answer: Answer }, recording: "off" | "on" | "paused", walker: string | null }} status
  * @property {{ lines: Line[], errors: Line[] }} log
  * @property {{ waypoints: Waypoint[], links: number, closed: number, lastId: number }} graph
  * @property {{ scale: number, walker: number | null, movers: Vec[] }} frame

@@ -65,7 +65,7 @@ pub use app::commands::options::{Avoid, OrderOptions, RouteOptions};
 pub use app::commands::stepping::{Body, Intent};
 pub use app::commands::target::Target;
 pub use app::report::Route;
-pub use app::{Error, MessageKind, NoRouteCause};
+pub use app::{Error, MessageKind, NoRouteCause, Progress};
 pub use bots::{BotId, Via};
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -4,7 +4,7 @@
 ---@type Internals
 local internals = ...
 local is_cancelled, is_over_limit, caught = internals.is_cancelled, internals.is_over_limit, internals.caught
-local with_script_line, charge = internals.with_script_line, internals.charge
+local with_script_line, charge, is_typed_entry = internals.with_script_line, internals.charge, internals.is_typed_entry
 local create, resume, close = coroutine.create, coroutine.resume, coroutine.close
 local yield, isyieldable, running = coroutine.yield, coroutine.isyieldable, coroutine.running
 local pack, unpack = table.pack, table.unpack
@@ -47,11 +47,26 @@ local function cancelling(action)
   end
 end
 
+---Wraps a long call. In an entry that a person has typed, it waits for the same work on another thread.
+---@param action function
+---@param await function
+---@return function
+function internals.in_background_when_typed(action, await)
+  local wait_for_work = blocking(await)
+  return function(...)
+    if isyieldable() and is_typed_entry() then
+      return wait_for_work(...)
+    end
+    return action(...)
+  end
+end
+
 local bot, handle = internals.bot.__index, internals.handle.__index
 local active, join = handle.active, blocking(handle.join)
 _G.wait = blocking(wait)
 _G.sim.step = blocking(sim.step)
 _G.sim.quit = cancelling(sim.quit)
+_G.waypoints.check = internals.in_background_when_typed(waypoints.check, internals.await_check)
 bot.move_to = blocking(bot.move_to)
 internals.await_order = blocking(internals.await_order)
 bot.behave = cancelling(bot.behave)

@@ -108,6 +108,9 @@ function internals.install_module(module_name, module)
   for name, value in pairs(module) do
     rawset(modules[module_name], name, value)
   end
+  if module_name == "generator" and module.run then
+    rawset(modules.generator, "run", internals.in_background_when_typed(module.run, internals.await_generator))
+  end
 end
 
 ---@param options GeneratorOptions

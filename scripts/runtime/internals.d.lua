@@ -14,6 +14,9 @@
 ---@field await_order fun(id: integer, order: integer): Status, string? Waits for the end of a bot's order that is under way.
 ---@field order_status fun(id: integer, order: integer): Status, string?
 ---@field cancel_order fun(id: integer, order: integer)
+---@field is_typed_entry fun(): boolean Whether the running task is an entry that a person has typed.
+---@field await_check fun(options: table?) Starts `waypoints.check` in the background.
+---@field await_generator fun(options: GeneratorOptions?) Starts `generator.run` in the background.
 ---@field zone table The metatable of zones.
 ---@field grants {shell: boolean, native_modules: boolean, bytecode: boolean}
 ---@field globals table? The globals of the running load of the script.
@@ -46,6 +49,7 @@
 ---@field find_native fun(name: string): function?, string?
 ---@field flush_output fun()
 ---@field generate fun(options: GeneratorOptions, outcome: table)
+---@field in_background_when_typed fun(action: function, await: function): function
 ---@field new_globals fun(): table
 ---@field profile_text fun(): string
 ---@field install_module fun(module_name: string, module: table)

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::world::World;
-use crate::app::Error;
 use crate::app::commands::checks::Point;
 use crate::app::files::FileStamp;
+use crate::app::report::describe_graph;
+use crate::app::{Error, Session};
 
 impl World {
     /// Places waypoints with nobody walking, and gives the share of the floor that they cover. [`Self::save`] keeps them.
@@ -16,6 +17,23 @@ impl World {
             return Err(Error::Script("the generator failed".into()));
         }
         self.runtime.session().coverage(0, &[])
+    }
+
+    /// As [`Self::generate`], in the background. The graph changes in a later tick, and a message says how it went.
+    ///
+    /// ```
+    /// let mut world = waypost::World::open("maps/depot.gltf", waypost::Options::default())?;
+    /// world.start_generating()?;
+    /// while let Some(job) = world.progress().first() {
+    ///     println!("{}: {:.0}%", job.task, 100.0 * job.share);
+    ///     world.tick(1.0 / 60.0, &[])?;
+    /// }
+    /// assert_ne!(world.eval("waypoints.count()")?, "0");
+    /// # Ok::<(), waypost::Error>(())
+    /// ```
+    pub fn start_generating(&mut self) -> Result<(), Error> {
+        self.generation = Some(self.runtime.start_generating(0, Value::Null)?);
+        Ok(())
     }
 
     /// Writes the graph to the file that [`Options::waypoints`](crate::Options::waypoints) or the project gave.
@@ -82,10 +100,31 @@ impl World {
         if self.runtime.error_count() == errors { Ok(text) } else { Err(Error::Script(text)) }
     }
 
-    /// Reloads any script, config, level or graph that has been saved. Call it a few times a second.
+    /// Reloads any script, config, level or graph that has been saved, and returns when that is done.
     pub fn reload(&mut self) {
+        self.start_reloading();
+        self.reloader.finish(&self.runtime);
+    }
+
+    /// As [`Self::reload`], but a level or a class is built in the background, and takes effect in a later tick.
+    /// A running game calls this a few times a second.
+    pub fn start_reloading(&mut self) {
         let changed = self.changed_files();
-        self.runtime.reload(&changed);
+        self.reloader.add(&self.runtime, &changed);
+        self.reloader.poll(&self.runtime);
+    }
+
+    pub(super) fn poll_jobs(&mut self) {
+        self.reloader.poll(&self.runtime);
+        if let Some(outcome) = self.generation.as_mut().and_then(|it| self.runtime.poll_generation(it)) {
+            self.generation = None;
+            let Session { world, console, .. } = &mut *self.runtime.session();
+            match outcome {
+                Ok(_) => console
+                    .note(&format!("generated: the graph has {}", describe_graph(&world.classes[0].graph))),
+                Err(error) => console.error(error),
+            }
+        }
     }
 
     /// Starts the script, the first time, and gives the observer its turn.

@@ -22,6 +22,10 @@ impl Runtime {
         self.session().world.tick();
     }
 
+    pub fn poll(&self) {
+        self.session().poll_preparations();
+    }
+
     pub fn speed(&self) -> Option<f64> {
         Some(1.0)
     }

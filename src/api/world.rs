@@ -15,11 +15,11 @@ use crate::app::commands::stepping::{self, Body, Intent};
 use crate::app::commands::target::Target;
 use crate::app::files::FileStamp;
 use crate::app::report::Route;
-use crate::app::{Error, OpenMode, Session, Sources};
+use crate::app::{Error, OpenMode, Progress, Session, Sources};
 use crate::bots::BotId;
 use crate::level::ObstructionId;
 #[cfg(feature = "lua")]
-use crate::lua::Runtime;
+use crate::lua::{Generation, Reloader, Runtime};
 
 /// A level with its waypoints, its bots and its scripts. It stays on the thread that opened it.
 ///
@@ -30,6 +30,10 @@ pub struct World {
     /// How each file that the world came from was when it was last looked at.
     pub(super) stamps: BTreeMap<PathBuf, FileStamp>,
     pub(super) has_started: bool,
+    #[cfg(feature = "lua")]
+    pub(super) reloader: Reloader,
+    #[cfg(feature = "lua")]
+    pub(super) generation: Option<Generation>,
 }
 
 /// Something that follows a world from an address, and needs a turn on the world's thread. The viewer is one.
@@ -71,6 +75,10 @@ impl World {
             observer: None,
             stamps: BTreeMap::new(),
             has_started: false,
+            #[cfg(feature = "lua")]
+            reloader: Reloader::default(),
+            #[cfg(feature = "lua")]
+            generation: None,
         })
     }
 
@@ -183,10 +191,28 @@ impl World {
         self.runtime.session().world.unobstruct(id).is_some()
     }
 
+    /// The jobs that run in the background, oldest first. Those that have ended take effect now, as they do in a tick.
+    pub fn progress(&mut self) -> Vec<Progress> {
+        self.poll();
+        self.runtime.session().workers.progress()
+    }
+
+    /// Cancels every job that runs in the background. False if there was none.
+    pub fn cancel(&mut self) -> bool {
+        self.runtime.session().workers.cancel()
+    }
+
+    fn poll(&mut self) {
+        self.runtime.poll();
+        #[cfg(feature = "lua")]
+        self.poll_jobs();
+    }
+
     /// Takes the bodies as the game has them, and gives every bot's intent for the next `seconds`, which may be up to 10.
     pub fn tick(&mut self, seconds: f64, bodies: &[Body]) -> Result<Vec<Intent>, Error> {
         #[cfg(feature = "lua")]
         self.before_step()?;
+        self.poll();
         let ticks = stepping::begin_step(&mut self.runtime.session(), seconds, bodies)?;
         for _ in (0..ticks).take_while(|_| self.runtime.speed().is_some()) {
             self.runtime.tick();

@@ -1,13 +1,19 @@
 //! Where a session's messages go. The library prints nothing: a [`Sink`] decides what becomes of them.
 
+use std::ops::ControlFlow;
+
 use rustc_hash::FxHashSet;
 
 use super::transcript::{LineKind, MessageKind, Transcript};
+use crate::nav::progress::ignore_progress;
 
 /// After this many different repeatable warnings, the rest are left out.
 const MAX_WARNINGS: usize = 100;
 /// How many lines may wait for a game. Any more are dropped.
 const MAX_RELAYED: usize = 100_000;
+
+/// A [`crate::nav::progress::ProgressCallback`] that is shown for as long as it lives.
+pub type ProgressBar = Box<dyn FnMut(usize, usize) -> ControlFlow<()>>;
 
 /// Takes the lines of a [`Console`].
 pub trait Sink {
@@ -23,9 +29,8 @@ pub trait Sink {
         false
     }
 
-    /// A callback for a long job, which takes the parts done and the total.
-    fn progress_bar(&self, _label: &'static str) -> Box<dyn FnMut(usize, usize)> {
-        Box::new(|_, _| {})
+    fn progress_bar(&self, _label: &str) -> ProgressBar {
+        Box::new(ignore_progress)
     }
 }
 
@@ -114,6 +119,16 @@ impl Console {
 
     pub fn error(&mut self, message: impl std::fmt::Display) {
         self.write(LineKind::Error, &format!("error: {message}"));
+    }
+
+    /// Takes a line that another console has written to its sink.
+    pub fn pass_on(&mut self, kind: MessageKind, line: &str) {
+        match kind {
+            MessageKind::Print => self.print(line),
+            MessageKind::Note => self.write(LineKind::Note, line),
+            MessageKind::Warning => self.write(LineKind::Warning, line),
+            MessageKind::Error => self.write(LineKind::Error, line),
+        }
     }
 
     pub fn write(&mut self, kind: LineKind, line: &str) {

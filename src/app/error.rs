@@ -61,6 +61,9 @@ pub enum Error {
     /// The level or the request is past one of the stated limits.
     #[error("{0}")]
     Limit(String),
+    /// The job with this name was cancelled, and has changed nothing.
+    #[error("{0} was cancelled")]
+    Cancelled(String),
     /// A Lua script raised an error.
     #[error("{0}")]
     Script(String),

@@ -3,6 +3,7 @@
 //! A [`Session`] is a world with the files that it came from. [`commands`] are what can be asked of a session.
 //! `graphs/` keeps the graphs and their files in step, and [`writer`] writes every user's file.
 
+mod background;
 mod checkpoint;
 pub mod commands;
 mod console;
@@ -19,13 +20,17 @@ mod sources;
 #[cfg(feature = "viewer")]
 pub mod token;
 mod transcript;
+mod worker;
 pub mod writer;
 
+pub use background::GraphBase;
 pub use checkpoint::Checkpoint;
-pub use console::{Console, Sink};
+pub use console::{Console, ProgressBar, Sink};
 pub use error::{Error, NoRouteCause, survey_error};
 pub use graphs::{DraftDeadline, OpenMode, StandaloneGraph};
 pub use import::is_waypoint_file;
+pub use reopen::Reopened;
 pub use session::Session;
 pub use sources::{DEFAULT_CONFIG, Sources};
 pub use transcript::{LineKind, MessageKind};
+pub use worker::{Progress, STACK_BYTES, Worker};

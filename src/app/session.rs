@@ -10,6 +10,7 @@ use super::graphs::{
 };
 use super::level_file;
 use super::sources::Sources;
+use super::worker::{Worker, Workers};
 use super::writer::Writer;
 use crate::authoring::check::{self, CheckResult, Coverage};
 use crate::body::Physics;
@@ -17,6 +18,7 @@ use crate::bots::BotId;
 use crate::formats::config::Config;
 use crate::geometry::Vec3;
 use crate::level::{Level, Place};
+use crate::nav::Nav;
 use crate::nav::navcells::Navcells;
 #[cfg(feature = "lua")]
 use crate::picture::{self, Mark, PictureError, PictureFormat, Subject, View};
@@ -33,11 +35,16 @@ pub struct Session {
     #[cfg(feature = "lua")]
     pub marks: Vec<Mark>,
     pub writer: Writer,
+    pub workers: Workers,
     /// How far a game's clock is ahead of the world's, which moves by whole ticks.
     pub unsimulated_seconds: f64,
     pub(super) level_id: LevelId,
     /// A store for each of the world's classes.
     pub(super) stores: Vec<GraphStore>,
+    /// Whether each class is prepared when it comes into use.
+    pub(super) is_prepared: bool,
+    /// The classes that are being prepared in the background, by index.
+    pub(super) preparations: Vec<(usize, Worker<Nav>)>,
     /// Whether a person has had a chance to edit the graphs.
     pub(super) is_editable: bool,
     /// How many of the recorder's calls are under way. Event handlers may make them nest.
@@ -82,6 +89,21 @@ impl Session {
         };
         let mut world = World::new(class_nav_for(&level, &config, class)?, sources.seed);
         world.set_pushing(config.crowd.pushing);
+        let mut session = Self::without_graphs(world, level_id, level_files, config, sources, console);
+        session.open_graph(0, location, mode)?;
+        session.open_classes_with_drafts();
+        Ok(session)
+    }
+
+    /// A session whose one class has no waypoint file yet.
+    pub(super) fn without_graphs(
+        world: World,
+        level_id: LevelId,
+        level_files: Vec<PathBuf>,
+        config: Config,
+        sources: Sources,
+        console: Console,
+    ) -> Self {
         let mut session = Self {
             world,
             config,
@@ -91,24 +113,18 @@ impl Session {
             #[cfg(feature = "lua")]
             marks: Vec::new(),
             writer: Writer::default(),
+            workers: Workers::default(),
             unsimulated_seconds: 0.0,
             level_id,
             stores: vec![GraphStore::default()],
+            is_prepared: false,
+            preparations: Vec::new(),
             is_editable: false,
             recorder_depth: 0,
             draft_throttle: DraftThrottle::default(),
         };
         session.protect_inputs();
-        session.open_graph(0, location, mode)?;
-        session.open_classes_with_drafts();
-        Ok(session)
-    }
-
-    /// Builds all that bots of the classes in use may need, so that no tick has to.
-    pub fn prepare(&mut self) {
-        for class_nav in &self.world.classes {
-            class_nav.nav.prepare(self.console.sink.progress_bar("preparing the level"));
-        }
+        session
     }
 
     pub(super) fn protect_inputs(&mut self) {
@@ -143,6 +159,9 @@ impl Session {
             self.world.classes.pop();
             self.stores.pop();
             return Err(error);
+        }
+        if self.is_prepared {
+            self.prepare_class(index);
         }
         Ok(index)
     }
@@ -253,7 +272,8 @@ impl Session {
     /// Checks a class's graph, and that its file is this level's.
     pub fn check(&mut self, class: usize, starts: &[Vec3]) -> Result<CheckResult, Error> {
         let router = self.world.classes[class].router();
-        let mut findings = check::check(router, starts, self.sources.seed)
+        let mut progress = self.console.sink.progress_bar("checking");
+        let mut findings = check::check(router, starts, self.sources.seed, &mut progress)
             .map_err(|error| survey_error(error, router.physics()))?;
         findings.problems.splice(..0, self.stores[class].file.problems());
         findings.problems.sort_by_key(|problem| problem.kind);

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::body::{Leg, Move, prove_leg, prove_straight};
 use crate::geometry::{Vec3, horizontal_distance};
 use crate::nav::Nav;
+use crate::nav::progress::{ProgressCallback, ignore_progress};
 use crate::waypoints::{Cost, Link, LinkOrigin, Pair, RouteFilter, Router, WaypointId};
 use crate::world::ClassNav;
 
@@ -16,9 +17,6 @@ const JUMP_PENALTY: Cost = Cost(300_000);
 const JUMP_RUN: f64 = 6.0;
 /// A waypoint is tried against at most this many of its nearest neighbours in sight.
 const MAX_NEIGHBORS: usize = 48;
-
-/// Is told how many parts of a long job are done, and how many there are.
-pub type ProgressCallback<'a> = &'a mut dyn FnMut(usize, usize);
 
 /// The kinds of link that would be worth having between a pair.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +42,9 @@ pub fn link_around(class_nav: &mut ClassNav, ids: &[WaypointId], progress: Progr
     // Proofs are made a batch at a time and accepted in order, so the number of threads changes nothing.
     let batch_size = (candidates.len() / 64).clamp(2, 256);
     for (index, batch) in candidates.chunks(batch_size).enumerate() {
-        progress(index * batch_size, candidates.len());
+        if progress(index * batch_size, candidates.len()).is_break() {
+            break;
+        }
         for (candidate, link) in prove_batch(class_nav.router(), batch) {
             // Links accepted earlier in the batch may have made this one needless.
             let router = class_nav.router();
@@ -62,7 +62,7 @@ pub fn link_around(class_nav: &mut ClassNav, ids: &[WaypointId], progress: Progr
 /// Links the waypoints that have been added since the one numbered `last_id`.
 pub fn link_added_since(class_nav: &mut ClassNav, last_id: u32) {
     let added: Vec<_> = (last_id + 1..=class_nav.graph.last_id()).map(WaypointId).collect();
-    link_around(class_nav, &added, &mut |_, _| {});
+    link_around(class_nav, &added, &mut ignore_progress);
 }
 
 /// The waypoints, a straight walk from `via`, that a body at `from` would reach much sooner by way of `via` than by the graph.

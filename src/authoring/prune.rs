@@ -6,10 +6,11 @@ use std::f64::consts::TAU;
 use petgraph::Direction::Incoming;
 use rayon::prelude::*;
 
-use super::linking::{ProgressCallback, Wanted, find_link};
+use super::linking::{Wanted, find_link};
 use crate::body::Move;
 use crate::geometry::{Vec2, Vec3};
 use crate::nav::mesh::NavMesh;
+use crate::nav::progress::ProgressCallback;
 use crate::waypoints::{Cost, Graph, Link, LinkOrigin, Pair, RouteFilter, Router, WaypointId};
 use crate::world::ClassNav;
 
@@ -41,7 +42,9 @@ pub fn prune(class_nav: &mut ClassNav, options: &PruneOptions, progress: Progres
     let ids: Vec<_> = class_nav.graph.ids().into_iter().filter(|&id| options.includes(id)).collect();
     let mut samples_by_waypoint = assign_samples(class_nav.router(), &ids, &options.cover);
     for (done, &id) in ids.iter().enumerate() {
-        progress(done, ids.len());
+        if progress(done, ids.len()).is_break() {
+            return;
+        }
         let router = class_nav.router();
         if must_stay(router.graph, id, options.keep_hand) || options.keep.contains(&id) {
             continue;

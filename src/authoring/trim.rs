@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::linking::link_around;
 use super::prune::must_stay;
 use crate::geometry::Vec3;
+use crate::nav::progress::ignore_progress;
 use crate::waypoints::{Graph, Router, WaypointId};
 use crate::world::ClassNav;
 
@@ -28,7 +29,7 @@ pub fn trim(class_nav: &mut ClassNav, budget: usize, samples: &[Vec3]) {
             class_nav.graph.remove(id);
         }
     }
-    link_around(class_nav, &class_nav.graph.ids(), &mut |_, _| {});
+    link_around(class_nav, &class_nav.graph.ids(), &mut ignore_progress);
 }
 
 /// Each round takes the waypoint that covers the most new floor for its price: itself, and the waypoints that join it to those already kept.

@@ -20,12 +20,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::app::Error;
+use crate::app::{Error, STACK_BYTES};
 use args::{Cli, Command};
 use terminal::print;
 
-/// Lua lets calls through Rust nest 200 deep, which a main thread's stack may not hold.
-const STACK_BYTES: usize = 64 << 20;
 // Exit codes.
 const BAD_INPUT: u8 = 2;
 const PANICKED: u8 = 101;

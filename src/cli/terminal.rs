@@ -1,13 +1,14 @@
 //! Standard output, standard error and progress bars.
 
 use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::sync::OnceLock;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::app::{Console, Error, MessageKind, Sink, files};
+use crate::app::{self, Console, Error, MessageKind, Sink, files};
 
 /// Work that is over sooner than this shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(150);
@@ -43,13 +44,19 @@ impl Sink for TerminalSink {
         io::stderr().is_terminal()
     }
 
-    fn progress_bar(&self, label: &'static str) -> Box<dyn FnMut(usize, usize)> {
+    fn progress_bar(&self, label: &str) -> app::ProgressBar {
         let started = Instant::now();
+        let label = label.to_owned();
+        // A bar would be drawn over the line that is being typed.
+        let has_room = self.above_prompt.is_none();
         let mut bar = None;
         Box::new(move |done, total| {
-            if started.elapsed() >= BAR_DELAY {
-                bar.get_or_insert_with(|| new_bar(label, total)).set_position(done as u64);
+            if has_room && started.elapsed() >= BAR_DELAY {
+                let bar = bar.get_or_insert_with(|| new_bar(&label));
+                bar.set_length(total as u64);
+                bar.set_position(done as u64);
             }
+            ControlFlow::Continue(())
         })
     }
 }
@@ -76,8 +83,8 @@ pub fn check_stdout() -> Result<(), Error> {
     }
 }
 
-fn new_bar(label: &'static str, total: usize) -> ProgressBar {
+fn new_bar(label: &str) -> ProgressBar {
     let style =
         ProgressStyle::with_template("{msg:9} {bar:40} {percent:>3}%").expect("the template is valid");
-    ProgressBar::new(total as u64).with_style(style).with_message(label).with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(1).with_style(style).with_message(label.to_owned()).with_finish(ProgressFinish::AndClear)
 }

@@ -1,5 +1,7 @@
 //! Everything that is solid now: the level's static geometry and the obstructions on it.
 
+use std::sync::Arc;
+
 use super::collision::Collision;
 use super::hull::Hull;
 use super::obstructions::Obstructions;
@@ -8,7 +10,7 @@ use crate::geometry::{Aabb, Contact, Convex, Vec3, earliest_contact};
 
 /// Answers the queries of [`Collision`], with the obstructions included.
 pub struct CollisionWorld {
-    pub geometry: Box<dyn Collision>,
+    pub geometry: Arc<dyn Collision>,
     pub obstructions: Obstructions,
 }
 

@@ -14,7 +14,7 @@ const MIN_FLIGHT: f64 = 1e-3;
 /// Half the size of the box that feels for a volume's top.
 const PROBE_HALF_SIZE: Vec3 = Vec3::splat(1e-3);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Fixtures {
     pub pads: Vec<JumpPad>,
     pub teleporters: Vec<Teleporter>,
@@ -43,6 +43,7 @@ impl Fixtures {
 }
 
 /// A jump pad. Its points are where a body's feet would be.
+#[derive(Clone)]
 pub struct JumpPad {
     pub trigger: Volume,
     pub center: Vec3,
@@ -70,6 +71,7 @@ impl JumpPad {
     }
 }
 
+#[derive(Clone)]
 pub struct Teleporter {
     pub trigger: Volume,
     /// Where the feet come out.
@@ -88,6 +90,7 @@ pub enum MoverKind {
 }
 
 /// A solid that moves out, waits until nobody has set it going for a while, and comes back.
+#[derive(Clone)]
 pub struct Mover {
     pub kind: MoverKind,
     /// The shape at rest.
@@ -123,6 +126,7 @@ impl Mover {
 }
 
 /// The shape of a trigger or a mover: a few solids that act as one.
+#[derive(Clone)]
 pub struct Volume {
     solids: Vec<Solid>,
     pub bounds: Aabb,

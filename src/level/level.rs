@@ -46,7 +46,7 @@ impl Level {
     pub fn new(geometry: impl Collision + 'static, default_class: &'static str) -> Self {
         Self {
             is_y_down: geometry.tile_map().is_some(),
-            collision: CollisionWorld { geometry: Box::new(geometry), obstructions: Obstructions::default() },
+            collision: CollisionWorld { geometry: Arc::new(geometry), obstructions: Obstructions::default() },
             fixtures: Fixtures::default(),
             paints: Obstructions::default(),
             frame: Frame::ZUp,
@@ -58,6 +58,22 @@ impl Level {
             warnings: Vec::new(),
             ambiguity: None,
         }
+    }
+
+    /// The level with no obstructions, paints or render mesh, for work that must not see them change.
+    pub fn bare_copy(&self) -> Arc<Self> {
+        let geometry = self.collision.geometry.clone();
+        Arc::new(Self {
+            collision: CollisionWorld { geometry, obstructions: Obstructions::default() },
+            fixtures: self.fixtures.clone(),
+            paints: Obstructions::default(),
+            places: self.places.clone(),
+            room: self.room.clone(),
+            render_mesh: Vec::new(),
+            warnings: Vec::new(),
+            ambiguity: None,
+            ..*self
+        })
     }
 
     pub fn tile_map(&self) -> Option<&dyn TileMap> {

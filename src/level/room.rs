@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBORS, Polygon, Vec2};
 
 /// A zone as it was drawn.
+#[derive(Clone)]
 pub struct ZoneShape {
     pub name: String,
     pub outline: Polygon,
@@ -32,6 +33,7 @@ struct Transition {
     patch: Vec<IVec2>,
 }
 
+#[derive(Clone)]
 pub struct Room {
     pub cells: CellGrid,
     pub zone_shapes: Vec<ZoneShape>,

@@ -32,6 +32,7 @@ impl Activity {
                         format!("{} s more", round_for_display(seconds))
                     }
                     Some(Wait::Order(bot, _)) => format!("for {} to arrive", name(bot).unwrap_or_default()),
+                    Some(Wait::Work) => "for work in the background".into(),
                     Some(Wait::End(other)) => format!("for the end of {}", other.0),
                 };
                 ("task", waits, Some(thread.clone()))

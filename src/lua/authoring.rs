@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use mlua::{IntoLuaMulti, Table};
+use mlua::{IntoLuaMulti, Table, Value};
 
 use super::errors::to_app_error;
 use super::runtime::Runtime;
@@ -58,8 +58,17 @@ impl Runtime {
 
     /// Runs the generator to its end. False if the script failed.
     pub fn generate(&self, budget: Option<NonZeroUsize>, from: Option<Vec3>) -> Result<bool, Error> {
+        let options = || {
+            let from = from.map(|pos| self.context.lua_vector(pos)).transpose()?;
+            record!(&self.lua, budget = budget.map(NonZeroUsize::get), from)
+        };
+        Ok(self.generate_with(Value::Table(options().map_err(to_app_error)?))?.is_some())
+    }
+
+    /// Gives the coverage that `generator.run` returns, or `None` if the script failed.
+    pub(super) fn generate_with(&self, options: Value) -> Result<Option<f64>, Error> {
         let old_error_count = self.error_count();
-        let outcome = self.run_generator(budget, from).map_err(to_app_error)?;
+        let outcome = self.run_generator(options).map_err(to_app_error)?;
         let coverage: Option<f64> = outcome.raw_get("coverage").map_err(to_app_error)?;
         let reason: Option<String> = outcome.raw_get("reason").map_err(to_app_error)?;
         if coverage.is_none()
@@ -67,13 +76,11 @@ impl Runtime {
         {
             return Err(Error::bad_file(&self.session().sources.level, reason));
         }
-        Ok(self.error_count() == old_error_count)
+        Ok((self.error_count() == old_error_count).then_some(coverage.unwrap_or(0.0)))
     }
 
-    fn run_generator(&self, budget: Option<NonZeroUsize>, from: Option<Vec3>) -> mlua::Result<Table> {
+    fn run_generator(&self, options: Value) -> mlua::Result<Table> {
         let Self { context, lua } = self;
-        let from = from.map(|pos| context.lua_vector(pos)).transpose()?;
-        let options = record!(lua, budget = budget.map(NonZeroUsize::get), from)?;
         let outcome = lua.create_table()?;
         let task =
             context.spawn(lua, context.internal("generate")?, JobInfo::default(), (options, &outcome))?;

@@ -33,6 +33,11 @@ impl<'a> Call<'a> {
         self.context.session.borrow_mut()
     }
 
+    /// The same call, as a script knows it.
+    pub fn named(&self, name: &'a str) -> Self {
+        Self { name, args: self.args.clone(), ..*self }
+    }
+
     pub fn class_nav(&self, class: usize) -> RefMut<'a, ClassNav> {
         RefMut::map(self.session(), |session| &mut session.world.classes[class])
     }

@@ -13,7 +13,8 @@ use super::errors::{ErrorLog, UncaughtError};
 use super::loads::Loads;
 use super::profile::Profile;
 use super::scheduler::{JobId, Scheduler};
-use crate::app::Session;
+use super::work::EntryWork;
+use crate::app::{ProgressBar, Session};
 use crate::geometry::Frame;
 
 /// How a live world keeps time.
@@ -37,8 +38,6 @@ pub struct Subscriptions {
     /// The name and arguments of each event that the game has yet to take.
     pub queued: Vec<(String, Vec<serde_json::Value>)>,
 }
-
-type ProgressBar = Box<dyn FnMut(usize, usize)>;
 
 /// The metatable of each type of object that scripts get.
 pub struct Metatables {
@@ -82,6 +81,9 @@ pub struct Context {
     pub extra_memory: Cell<usize>,
     /// The task that runs the last entry at the prompt.
     pub entry: Cell<Option<JobId>>,
+    /// Whether a person typed the entry, so that it need not give the same result in every run.
+    pub is_entry_typed: Cell<bool>,
+    pub entry_work: RefCell<Vec<(JobId, EntryWork)>>,
     pub playback: Cell<Playback>,
     pub is_quitting: Cell<bool>,
     pub subscriptions: RefCell<Subscriptions>,
@@ -129,6 +131,8 @@ impl Context {
             link_kinds: lua.create_table()?,
             extra_memory: Cell::new(0),
             entry: Cell::new(None),
+            is_entry_typed: Cell::new(false),
+            entry_work: RefCell::default(),
             playback: Cell::new(Playback { is_paused: false, run_until: 0, speed: 1.0 }),
             is_quitting: Cell::new(false),
             subscriptions: RefCell::default(),

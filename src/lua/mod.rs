@@ -2,11 +2,11 @@
 //!
 //! The files form layers, and each layer uses only those before it:
 //! 1. State and helpers: `access`, `budget`, `chunk`, `errors`, `loads`, `patterns`, `profile`,
-//!    `reference`, `scheduler`.
+//!    `reference`, `scheduler`, `work`.
 //! 2. `context`, which holds that state, and `values`, which converts to and from Lua.
 //! 3. Running scripts: `tasks`, `events`, `activity`, `loading`, `authoring_script`.
 //! 4. Calls from scripts: `call`, `args`, `request`, `bindings`.
-//! 5. Calls from the host: `runtime`, `authoring`, `prompt`, `reload`.
+//! 5. Calls from the host: `runtime`, `authoring`, `background`, `prompt`, `reload`.
 //!
 //! `scripts/runtime/` holds the parts that are written in Lua.
 
@@ -15,6 +15,7 @@ mod activity;
 mod args;
 mod authoring;
 mod authoring_script;
+mod background;
 mod bindings;
 mod budget;
 mod call;
@@ -36,9 +37,12 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod values;
+mod work;
 
 pub use budget::interrupt;
 pub use context::Playback;
 pub use prompt::is_unfinished;
 pub use reference::DEFINITIONS;
+pub use reload::Reloader;
 pub use runtime::Runtime;
+pub use work::Generation;

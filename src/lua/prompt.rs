@@ -36,13 +36,19 @@ impl Runtime {
     /// Starts an entry that a person has typed. Edits that it makes to a graph outlive the program.
     pub fn submit_entry(&self, source: &str) {
         self.session().expect_edits();
-        self.evaluate(source);
+        self.start_entry(source, true);
+        self.poll();
         self.session().write_drafts(DraftDeadline::BeforeAnswer);
     }
 
     /// Starts an entry. Its results, or its error, are printed when it ends.
     pub fn evaluate(&self, source: &str) {
+        self.start_entry(source, false);
+    }
+
+    fn start_entry(&self, source: &str, is_typed: bool) {
         let context = &self.context;
+        context.is_entry_typed.set(is_typed);
         let started = context.internals.raw_get("prompt").and_then(|globals| {
             let chunk = compile_entry(&self.lua, source, Some(&globals))?;
             let info = JobInfo { site: "repl".into(), ..JobInfo::default() };
@@ -58,6 +64,13 @@ impl Runtime {
         if let Some(task) = self.context.entry.get() {
             self.context.cancel(&self.lua, task);
         }
+    }
+
+    /// Cancels the entry that waits; or else all the work in the background. False if there is neither.
+    pub fn cancel(&self) -> bool {
+        let is_entry_running = self.is_entry_running();
+        self.cancel_entry();
+        is_entry_running || self.session().workers.cancel()
     }
 
     /// The names that could finish the last part of a path such as `level.pl` or `guard:mo`.

@@ -1,5 +1,6 @@
 //! Reloading the files that have changed.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use mlua::Table;
@@ -10,7 +11,7 @@ use super::errors::to_app_error;
 use super::loading::OnError;
 use super::runtime::Runtime;
 use crate::app::files::FileStamp;
-use crate::app::{Error, LineKind};
+use crate::app::{Error, LineKind, Reopened, Worker};
 
 /// What a watched file holds. Changes are reloaded in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,89 @@ enum Reloadable {
     Script,
 }
 
+/// Reloads files in order. A level or a class is built in the background, and the files after it wait.
+/// A broken file is reported, and leaves things as they were.
+#[derive(Default)]
+pub struct Reloader {
+    queue: BTreeMap<Reloadable, PathBuf>,
+    /// Builds what the first file in the queue needs.
+    worker: Option<Worker<Reopened>>,
+}
+
+impl Reloader {
+    pub fn add(&mut self, runtime: &Runtime, changed: &[PathBuf]) {
+        for (path, content) in runtime.reloadables().into_iter().filter(|(path, _)| changed.contains(path)) {
+            self.queue.entry(content).or_insert(path);
+            if content <= Reloadable::Level {
+                self.worker = None;
+            }
+        }
+    }
+
+    /// Reloads all that can be reloaded without waiting. False if that was nothing.
+    pub fn poll(&mut self, runtime: &Runtime) -> bool {
+        let waiting = self.queue.len();
+        while let Some((&content, _)) = self.queue.first_key_value()
+            && let Some(outcome) = self.reload(runtime, content)
+            && let Some((_, path)) = self.queue.pop_first()
+        {
+            runtime.report_reload(&path, outcome);
+        }
+        self.queue.len() < waiting
+    }
+
+    /// Reloads all that has been added.
+    pub fn finish(&mut self, runtime: &Runtime) {
+        self.poll(runtime);
+        while let Some(worker) = &mut self.worker {
+            worker.wait(&mut runtime.session().console);
+            self.poll(runtime);
+        }
+    }
+
+    /// `None` while the file is being built in the background.
+    fn reload(
+        &mut self,
+        runtime: &Runtime,
+        content: Reloadable,
+    ) -> Option<Result<Option<&'static str>, Error>> {
+        Some(match content {
+            Reloadable::Config => self.reopen(runtime, content)?.map(|()| Some("config")),
+            Reloadable::Level => self.reopen(runtime, content)?.map(|()| Some("level")),
+            Reloadable::Graph(class) => {
+                runtime.session().sync_graph(class).map(|changed| changed.then_some("waypoints"))
+            }
+            Reloadable::Authoring(script) => {
+                runtime.reload_authoring_script(script).map(|()| Some(script.name()))
+            }
+            Reloadable::Script => runtime.reload_script().map(|()| Some("script")),
+        })
+    }
+
+    fn reopen(&mut self, runtime: &Runtime, content: Reloadable) -> Option<Result<(), Error>> {
+        let mut session = runtime.session();
+        let reopened = match &mut self.worker {
+            Some(worker) => worker.poll(&mut session.console)?,
+            None => match session.reopen(content == Reloadable::Level) {
+                Ok(reopening) if reopening.is_quick() => reopening.build(&mut session.console),
+                Ok(reopening) => {
+                    let task = format!(
+                        "reloading the {}",
+                        if content == Reloadable::Level { "level" } else { "config" }
+                    );
+                    self.worker =
+                        Some(session.workers.start(task, |mut console| reopening.build(&mut console)));
+                    return None;
+                }
+                Err(error) => Err(error),
+            },
+        };
+        drop(session);
+        self.worker = None;
+        Some(reopened.and_then(|reopened| runtime.apply_reopened(reopened)))
+    }
+}
+
 impl Runtime {
     /// Every file that the running world came from, or would have come from had it been there;
     /// with its stamp from when it was read, where that is known.
@@ -31,24 +115,18 @@ impl Runtime {
         self.reloadables().into_iter().map(|(path, _)| (path.clone(), stamp(&path))).collect()
     }
 
-    /// Reloads these files. A broken file is reported, and leaves things as they were.
-    pub fn reload(&self, changed: &[PathBuf]) {
-        let mut files = self.reloadables();
-        files.retain(|(path, _)| changed.contains(path));
-        files.sort_by_key(|&(_, content)| content);
-        files.dedup_by_key(|&mut (_, content)| content);
-        for (path, content) in files {
-            match self.reload_one(content) {
-                Ok(Some(what)) => {
-                    let path = path.display().to_string();
-                    self.session().console.write(LineKind::Reloaded, &format!("reloaded {path}"));
-                    self.context.report(self.context.emit(&self.lua, "reload", (what, path)));
-                }
-                Ok(None) => {}
-                Err(error) => {
-                    let message = format!("not reloaded, so the last good version carries on: {error}");
-                    self.session().console.error(message);
-                }
+    /// Says how a reload has ended. It has the name of what was reloaded, or `None` if nothing had really changed.
+    fn report_reload(&self, path: &Path, outcome: Result<Option<&str>, Error>) {
+        match outcome {
+            Ok(Some(what)) => {
+                let path = path.display().to_string();
+                self.session().console.write(LineKind::Reloaded, &format!("reloaded {path}"));
+                self.context.report(self.context.emit(&self.lua, "reload", (what, path)));
+            }
+            Ok(None) => {}
+            Err(error) => {
+                let message = format!("not reloaded, so the last good version carries on: {error}");
+                self.session().console.error(message);
             }
         }
     }
@@ -70,20 +148,9 @@ impl Runtime {
         files
     }
 
-    /// The name of what was reloaded; `None` if nothing had really changed.
-    fn reload_one(&self, content: Reloadable) -> Result<Option<&'static str>, Error> {
-        match content {
-            Reloadable::Config => self.reopen(content).map(|()| Some("config")),
-            Reloadable::Level => self.reopen(content).map(|()| Some("level")),
-            Reloadable::Graph(class) => {
-                self.session().sync_graph(class).map(|changed| changed.then_some("waypoints"))
-            }
-            Reloadable::Authoring(script) => {
-                self.install_modules(self.load_modules(vec![(script, script.current_path(&self.context))])?);
-                Ok(Some(script.name()))
-            }
-            Reloadable::Script => self.reload_script().map(|()| Some("script")),
-        }
+    fn reload_authoring_script(&self, script: AuthoringScript) -> Result<(), Error> {
+        self.install_modules(self.load_modules(vec![(script, script.current_path(&self.context))])?);
+        Ok(())
     }
 
     fn reload_script(&self) -> Result<(), Error> {
@@ -99,9 +166,8 @@ impl Runtime {
         Ok(())
     }
 
-    fn reopen(&self, changed: Reloadable) -> Result<(), Error> {
+    fn apply_reopened(&self, reopened: Reopened) -> Result<(), Error> {
         let old_rate = self.session().config.sim.tick_rate;
-        let reopened = self.session().reopen(changed == Reloadable::Level)?;
         let config = reopened.config.clone();
         let paths =
             AuthoringScript::ALL.map(|script| (script, script.path_in(&config, &self.session().sources)));

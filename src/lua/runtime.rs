@@ -83,13 +83,19 @@ impl Runtime {
     /// Simulated seconds to a real one; `None` while a live world should stand still.
     pub fn speed(&self) -> Option<f64> {
         let playback = self.context.playback.get();
-        let must_run = self.is_entry_running() || self.session().world.ticks() < playback.run_until;
+        let entry_needs_ticks = self.is_entry_running() && !self.is_entry_at_work();
+        let must_run = entry_needs_ticks || self.session().world.ticks() < playback.run_until;
         (!playback.is_paused || must_run).then_some(playback.speed)
     }
 
     /// Whether the last entry at the prompt is still waiting for something.
     pub fn is_entry_running(&self) -> bool {
         self.context.entry.get().is_some_and(|task| self.context.scheduler.borrow().is_live(task))
+    }
+
+    /// Whether what the last entry waits for is work in the background.
+    pub fn is_entry_at_work(&self) -> bool {
+        self.context.entry_work.borrow().iter().any(|&(task, _)| Some(task) == self.context.entry.get())
     }
 
     /// Whether a task, a timer or a moving bot is left.

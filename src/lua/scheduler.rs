@@ -24,6 +24,8 @@ pub enum Wait {
     /// The end of a bot's order with this number.
     Order(BotId, u64),
     End(JobId),
+    /// The end of the work in the background that the task has asked for.
+    Work,
 }
 
 /// A bot has at most one job in each slot.

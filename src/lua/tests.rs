@@ -15,7 +15,9 @@ fn a_thousand_reloads_leave_nothing_behind() {
 
     let after = |reloads: usize| {
         for _ in 0..reloads {
-            runtime.reload(std::slice::from_ref(&script));
+            let mut reloader = super::Reloader::default();
+            reloader.add(&runtime, std::slice::from_ref(&script));
+            reloader.finish(&runtime);
             runtime.tick();
         }
         runtime.lua.gc_collect().and_then(|()| runtime.lua.gc_collect()).unwrap();

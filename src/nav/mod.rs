@@ -8,12 +8,14 @@ pub mod navcells;
 pub mod once;
 pub mod open_list;
 pub mod pool;
+pub mod progress;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
 mod tests;
 mod tile_table;
 
+use std::mem::swap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -27,6 +29,7 @@ use grid::{is_one_window, windows_round};
 use mesh::{MeshOptions, NavMesh};
 use navcells::{Navcells, TooLargeError};
 use once::get_or_build;
+use progress::ProgressCallback;
 
 /// In body widths, how far from a goal [`Nav::last_stretch`] starts.
 const STRETCH_WIDTHS: f64 = 16.0;
@@ -79,21 +82,36 @@ impl Nav {
     }
 
     /// Builds now all that queries would build when they first need it, so that none is slow in a game's frame. No
-    /// answer depends on this. `report` is given the parts done and their total.
-    pub fn prepare(&self, mut report: impl FnMut(usize, usize)) {
-        let grid_parts = if self.is_one_window() { 3 } else { 0 };
-        let mesh_parts = self.mesh.network.prepare(|done, total| report(done, total + grid_parts));
-        let total = mesh_parts + grid_parts;
-        report(mesh_parts, total);
-        if grid_parts > 0
+    /// answer depends on this.
+    pub fn prepare(&self, progress: ProgressCallback) {
+        if self.mesh.network.prepare(progress).is_continue()
+            && self.is_one_window()
             && let Ok(grid) = self.grid()
         {
-            report(total - 2, total);
             grid.prepare();
-            report(total - 1, total);
             self.flow.prepare(&grid.zones);
         }
-        report(total, total);
+    }
+
+    /// Takes over what was built for the same class on a bare copy of the level, and gives back what that replaces.
+    /// No answer changes, and no polygon's id.
+    pub fn adopt(&mut self, mut built: Self) -> Self {
+        let level = self.physics().level.clone();
+        built.mesh.network.move_to(&level);
+        if let Some(grid) = built.grid.get_mut() {
+            grid.move_to(&level);
+        }
+        built.navcells.physics.level = level.clone();
+        for obstruction in level.obstructions_and_paints() {
+            built.obstruction_changed(&obstruction);
+        }
+        swap(&mut self.navcells, &mut built.navcells);
+        swap(&mut self.mesh.network, &mut built.mesh.network);
+        if self.built_grid().is_none() && self.is_one_window() {
+            swap(&mut self.grid, &mut built.grid);
+            self.flow.cache_mut().swap_sectors(built.flow.cache_mut());
+        }
+        built
     }
 
     /// The lowest and highest ground under a footprint that is put down from `height`.

@@ -15,7 +15,7 @@ use crate::lua::Runtime;
 
 /// Every method, the server's own included, from which to suggest one for a misspelt name.
 const METHOD_NAMES: &str = "hello route explain add_bot remove_bot bots head_for add_obstruction add_paint \
-    remove_obstruction tick record finish_recording generate emit subscribe eval cancel complete view";
+    remove_obstruction tick record finish_recording generate progress emit subscribe eval cancel complete view";
 
 /// Declares a method's parameters, and reads them.
 macro_rules! params {
@@ -113,13 +113,7 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
             params!(request => id: ObstructionId);
             result(runtime.session().world.unobstruct(id).is_some())
         }
-        "generate" => {
-            if !runtime.generate(None, None).map_err(failed)? {
-                return Err(RpcError::new(FAILED, "the generator failed"));
-            }
-            runtime.session().save(0).map_err(failed)?;
-            graph_size(runtime)
-        }
+        "progress" => result(runtime.session().workers.progress()),
         "emit" => {
             params!(request => event: String, #[serde(default)] args: Vec<Value>);
             check_bot_ids(&args)?;
@@ -131,7 +125,7 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
             result(runtime.complete(&text))
         }
         "cancel" => {
-            runtime.cancel_entry();
+            runtime.cancel();
             result(true)
         }
         unknown => {

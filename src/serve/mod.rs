@@ -1,6 +1,7 @@
 //! The world for a game, over JSON-RPC. Start at [`Server`]. Everything but [`transport`] runs on the world's thread.
 
 mod client;
+mod lines;
 mod methods;
 mod rpc;
 mod server;

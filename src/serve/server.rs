@@ -1,4 +1,4 @@
-//! The clients, their lines, and the methods that depend on which client calls.
+//! The clients, and the methods that depend on which client calls.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::TcpListener;
@@ -6,19 +6,18 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::lines::{LineId, Lines, Message};
 use super::methods::{self, failed, params};
-use super::rpc::{
-    self, FAILED, INVALID_REQUEST, NEEDS_TOKEN, Outcome, Request, RpcError, VERSION, WRONG_VERSION, result,
-};
-use super::transport::{self, ClientEvent, MAX_LINE_BYTES, OnEvent, Outbox, STDIO, parse_address};
+use super::rpc::{self, FAILED, NEEDS_TOKEN, Outcome, Request, RpcError, VERSION, WRONG_VERSION, result};
+use super::transport::{self, ClientEvent, OnEvent, Outbox, STDIO, parse_address};
 use crate::app::commands::checks::Point;
 use crate::app::commands::stepping::{self, Body, Intent};
 use crate::app::token::{is_token, new_token};
 use crate::app::{Error, LineKind, files};
 use crate::formats::text::whole_number;
-use crate::lua::Runtime;
+use crate::lua::{Generation, Runtime};
 
 /// The methods that need the token even on this machine, because they run Lua or lead to something that does.
 const PRIVILEGED_METHODS: [&str; 4] = ["eval", "cancel", "complete", "view"];
@@ -46,25 +45,23 @@ struct Client {
     outbox: Outbox,
     has_token: bool,
     events: BTreeSet<String>,
+    /// A client that has left is kept until the work that it asked for is done.
+    has_left: bool,
 }
 
-/// The responses to one line.
-struct Reply {
+/// A request whose answer comes later.
+struct Deferred {
     client: u64,
-    responses: Vec<String>,
-    is_batch: bool,
+    line: LineId,
+    /// The request's id. A notification has none, so no answer waits for it.
+    id: Option<String>,
 }
 
 /// A line of Lua that is being run for a client.
-#[derive(Default)]
 struct RunningEntry {
-    client: u64,
-    /// The request's id. A notification has none, so nothing waits for the entry.
-    id: Option<String>,
+    request: Deferred,
     output: Vec<String>,
     has_failed: bool,
-    /// The rest of the batch, which waits with the entry.
-    reply: Option<Reply>,
 }
 
 pub struct Server {
@@ -78,6 +75,11 @@ pub struct Server {
     /// The client whose walk is being recorded.
     walker: Option<u64>,
     entry: Option<RunningEntry>,
+    generation: Option<(Deferred, Generation)>,
+    lines: Lines,
+    /// The clients whose requests wait for their work in the background.
+    waiting: Vec<u64>,
+    has_ticked: bool,
 }
 
 impl Server {
@@ -120,37 +122,100 @@ impl Server {
         }
         console.relay = Some(Vec::new());
         let clients = BTreeMap::new();
-        Ok(Self { clients, token, is_exposed, owner, is_over: false, walker: None, entry: None })
+        Ok(Self {
+            clients,
+            token,
+            is_exposed,
+            owner,
+            is_over: false,
+            walker: None,
+            entry: None,
+            generation: None,
+            lines: Lines::default(),
+            waiting: Vec::new(),
+            has_ticked: false,
+        })
     }
 
     pub fn receive(&mut self, runtime: &Runtime, host: &mut impl Host, event: ClientEvent) {
         match event {
             ClientEvent::Connected(id, outbox) => {
-                self.clients.insert(id, Client { outbox, has_token: id == STDIO, events: BTreeSet::new() });
+                let client =
+                    Client { outbox, has_token: id == STDIO, events: BTreeSet::new(), has_left: false };
+                self.clients.insert(id, client);
             }
-            ClientEvent::Line(id, line, _done) => self.answer(runtime, host, id, line.as_deref()),
+            ClientEvent::Line(id, line, permit) => self.lines.add(id, line.as_deref(), permit),
             ClientEvent::Disconnected(id) => {
-                if self.walker == Some(id)
-                    && let Err(error) = self.finish_recording(runtime)
-                {
-                    runtime.session().console.error(error);
+                if let Some(client) = self.clients.get_mut(&id) {
+                    client.has_left = true;
                 }
-                if self.entry.as_ref().is_some_and(|entry| entry.client == id) {
-                    self.abandon_entry(runtime, "the input ended");
-                }
-                if self.owner == Some(id) {
-                    // The owner's outbox stays open for the last lines.
-                    self.is_over = true;
-                } else {
-                    self.clients.remove(&id);
-                }
-                self.update_subscriptions(runtime);
             }
+        }
+        self.update(runtime, host);
+    }
+
+    /// Carries out the requests that need not wait, and sends all that is due.
+    pub fn update(&mut self, runtime: &Runtime, host: &mut impl Host) {
+        self.relay(runtime);
+        while let Some((line, client, message)) = self.next_request(runtime) {
+            let response = match message.read() {
+                Ok(request) => {
+                    let outcome = self.call(runtime, host, (client, line), &request).transpose();
+                    request.id.zip(outcome).map(|(id, outcome)| rpc::response(id, outcome))
+                }
+                Err(response) => Some(response),
+            };
+            self.lines.respond(line, response);
+            self.relay(runtime);
+        }
+        let is_done = |&(&id, client): &(&u64, &Client)| client.has_left && !self.is_working_for(runtime, id);
+        for id in self.clients.iter().filter(is_done).map(|(&id, _)| id).collect::<Vec<_>>() {
+            self.part_with(runtime, id);
         }
     }
 
-    /// Sends what the scripts have printed and emitted, and answers an entry that has ended.
-    pub fn relay(&mut self, runtime: &Runtime) {
+    /// A client's requests wait for the work that it has asked for, so that a file of requests runs in order. A game
+    /// must not wait, so a `tick` ends that.
+    fn next_request(&mut self, runtime: &Runtime) -> Option<(LineId, u64, Message)> {
+        let mut waiting = std::mem::take(&mut self.waiting);
+        waiting
+            .retain(|&id| self.is_working_for(runtime, id) && !self.lines.is_tick_next(id, self.has_ticked));
+        self.waiting = waiting;
+        self.lines.next_request(&self.waiting)
+    }
+
+    fn is_working_for(&self, runtime: &Runtime, client: u64) -> bool {
+        let entry = self.entry.as_ref().filter(|_| runtime.is_entry_at_work()).map(|entry| &entry.request);
+        let generation = self.generation.as_ref().map(|(request, _)| request);
+        entry.into_iter().chain(generation).any(|request| request.client == client)
+    }
+
+    fn part_with(&mut self, runtime: &Runtime, id: u64) {
+        if self.walker == Some(id)
+            && let Err(error) = self.finish_recording(runtime)
+        {
+            runtime.session().console.error(error);
+        }
+        if self.entry.as_ref().is_some_and(|entry| entry.request.client == id) {
+            self.abandon_entry(runtime, "the input ended");
+        }
+        if self.owner == Some(id) {
+            // The owner's outbox stays open for the last lines.
+            self.is_over = true;
+        } else {
+            self.clients.remove(&id);
+        }
+        self.update_subscriptions(runtime);
+    }
+
+    /// Sends what the scripts have printed and emitted, and then the answers that are complete.
+    fn relay(&mut self, runtime: &Runtime) {
+        if let Some(outcome) = self.generation.as_mut().and_then(|(_, it)| runtime.poll_generation(it))
+            && let Some((request, _)) = self.generation.take()
+        {
+            let saved = outcome.and_then(|_| runtime.session().save(0)).map_err(failed);
+            self.answer(request, saved.and_then(|()| methods::graph_size(runtime)));
+        }
         let recipients = || self.clients.values().filter(|client| client.has_token || !self.is_exposed);
         // Lines are kept until there is a client to send them to.
         let lines = match &mut runtime.session().console.relay {
@@ -175,17 +240,34 @@ impl Server {
                 client.outbox.notify(&line);
             }
         }
-        if let Some(mut entry) =
-            self.entry.take_if(|entry| entry.reply.is_some() && !runtime.is_entry_running())
-            && let Some(mut reply) = entry.reply.take()
-        {
-            reply.responses.extend(entry.response());
-            self.send(reply);
+        if let Some(entry) = self.entry.take_if(|_| !runtime.is_entry_running()) {
+            self.answer(entry.request, result(json!({ "output": entry.output, "failed": entry.has_failed })));
+        }
+        for (client, reply) in self.lines.take_replies() {
+            if let Some(client) = self.clients.get(&client) {
+                client.outbox.send(reply);
+            }
+        }
+    }
+
+    fn defer(&mut self, (client, line): (u64, LineId), request: &Request) -> Deferred {
+        if request.id.is_some() {
+            self.lines.defer(line);
+        }
+        Deferred { client, line, id: request.id.map(String::from) }
+    }
+
+    fn answer(&mut self, request: Deferred, outcome: Outcome) {
+        if let Some(id) = request.id {
+            self.lines.respond_later(request.line, rpc::response(&id, outcome));
         }
     }
 
     /// Sends all that is still owed. Fails if stdout could not be written, unless its reader had gone.
     pub fn close(mut self, runtime: &Runtime) -> Result<(), Error> {
+        if let Some((request, _)) = self.generation.take() {
+            self.answer(request, Err(RpcError::new(FAILED, "the server ended before the generator")));
+        }
         self.abandon_entry(runtime, "the server ended");
         let stdio = self.clients.remove(&STDIO);
         let deadline = Instant::now() + CLOSE_TIMEOUT;
@@ -201,61 +283,19 @@ impl Server {
         self.relay(runtime);
         let Some(entry) = self.entry.take() else { return };
         runtime.cancel_entry();
-        if let (Some(id), Some(mut reply)) = (entry.id, entry.reply) {
-            let error = RpcError::new(FAILED, format!("{reason} while the entry still waited"));
-            reply.responses.push(rpc::response(&id, Err(error)));
-            self.send(reply);
-        }
+        self.answer(
+            entry.request,
+            Err(RpcError::new(FAILED, format!("{reason} while the entry still waited"))),
+        );
+        self.relay(runtime);
     }
 
-    fn answer(&mut self, runtime: &Runtime, host: &mut impl Host, client: u64, line: Option<&[u8]>) {
-        let parsed = match line {
-            Some(line) if line.trim_ascii().is_empty() => return,
-            Some(line) => rpc::parse_line(line),
-            None => {
-                Err(RpcError::new(INVALID_REQUEST, format!("the line is longer than {MAX_LINE_BYTES} bytes")))
-            }
-        };
-        let (messages, is_batch) = match parsed {
-            Ok(parsed) => parsed,
-            Err(error) => {
-                let responses = vec![rpc::response("null", Err(error))];
-                return self.send(Reply { client, responses, is_batch: false });
-            }
-        };
-        let mut reply = Reply { client, responses: Vec::new(), is_batch };
-        for message in messages {
-            let request = match Request::read(message) {
-                Ok(request) => request,
-                Err(response) => {
-                    reply.responses.push(response);
-                    continue;
-                }
-            };
-            let outcome = self.call(runtime, host, client, &request);
-            self.relay(runtime);
-            if let (Some(id), Some(outcome)) = (request.id, outcome.transpose()) {
-                reply.responses.push(rpc::response(id, outcome));
-            }
-            if let Some(entry) =
-                self.entry.take_if(|entry| entry.reply.is_none() && !runtime.is_entry_running())
-            {
-                reply.responses.extend(entry.response());
-            }
-        }
-        // Only an entry of this line can have an id and no reply yet.
-        match self.entry.as_mut().filter(|entry| entry.id.is_some() && entry.reply.is_none()) {
-            Some(entry) => entry.reply = Some(reply),
-            None => self.send(reply),
-        }
-    }
-
-    /// Gives the result as JSON, or `None` for an entry, whose result comes when it ends.
+    /// Gives the result as JSON, or `None` if it comes later.
     fn call(
         &mut self,
         runtime: &Runtime,
         host: &mut impl Host,
-        id: u64,
+        (id, line): (u64, LineId),
         request: &Request,
     ) -> Result<Option<String>, RpcError> {
         let method = request.method.as_str();
@@ -276,7 +316,16 @@ impl Server {
                 self.update_subscriptions(runtime);
                 result(true)
             }
-            "tick" => tick(runtime, host, request),
+            "tick" => {
+                self.has_ticked = true;
+                tick(runtime, host, request)
+            }
+            "generate" => {
+                let generation = runtime.start_generating(0, Value::Null).map_err(failed)?;
+                self.generation = Some((self.defer((id, line), request), generation));
+                self.waiting.push(id);
+                return Ok(None);
+            }
             "record" if self.walker.is_some_and(|walker| walker != id) => {
                 Err(RpcError::new(FAILED, "another client's walk is being recorded"))
             }
@@ -293,14 +342,15 @@ impl Server {
                 params!(request => #[serde(default, deserialize_with = "whole_number")] port: u16);
                 result(json!({ "address": host.view(port).map_err(failed)? }))
             }
-            "eval" if self.entry.as_ref().is_some_and(|entry| entry.id.is_some()) => {
+            "eval" if self.entry.as_ref().is_some_and(|entry| entry.request.id.is_some()) => {
                 Err(RpcError::new(FAILED, "an earlier entry still waits; `cancel` ends it"))
             }
             "eval" => {
                 params!(request => source: String);
-                let request_id = request.id.map(String::from);
-                self.entry = Some(RunningEntry { client: id, id: request_id, ..RunningEntry::default() });
+                let request = self.defer((id, line), request);
+                self.entry = Some(RunningEntry { request, output: Vec::new(), has_failed: false });
                 runtime.submit_entry(&source);
+                self.waiting.extend(runtime.is_entry_at_work().then_some(id));
                 return Ok(None);
             }
             _ => methods::call(runtime, request),
@@ -319,15 +369,6 @@ impl Server {
             self.clients.values().flat_map(|client| client.events.iter().cloned()).collect();
         if runtime.subscriptions().names.contains("zone") {
             runtime.session().world.track_zones();
-        }
-    }
-
-    fn send(&self, Reply { client, mut responses, is_batch }: Reply) {
-        let Some(client) = self.clients.get(&client) else { return };
-        if is_batch && !responses.is_empty() {
-            client.outbox.send(format!("[{}]", responses.join(",")));
-        } else if let Some(response) = responses.pop() {
-            client.outbox.send(response);
         }
     }
 }
@@ -362,12 +403,5 @@ impl Client {
         let world = &runtime.session().world;
         let class = &world.classes[0].class().name;
         result(json!({ "version": version, "class": class, "tick": world.seconds_in(1) }))
-    }
-}
-
-impl RunningEntry {
-    fn response(self) -> Option<String> {
-        let outcome = result(json!({ "output": self.output, "failed": self.has_failed }));
-        Some(rpc::response(&self.id?, outcome))
     }
 }

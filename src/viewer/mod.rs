@@ -1,13 +1,14 @@
 //! The world in a browser. The page in `page/` only draws what it is sent, and sends what is pressed.
 //!
 //! Start at [`Viewer`]. Requests go through [`state`], and [`publisher`] makes the messages that go back.
-//! Everything but [`server`] runs on the world's thread, between ticks.
+//! Everything but [`server`] and the drawing of [`layers`] runs on the world's thread, between ticks.
 
 mod bots;
 mod cells;
 mod coverage;
 mod draw_list;
 mod embedded;
+mod layers;
 mod navmesh;
 mod outbox;
 mod publisher;

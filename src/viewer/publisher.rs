@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::draw_list::DrawList;
-use super::request::Topic;
+use super::layers::{Key, Layer, Layers};
+use super::request::{Topic, error_answer};
 use super::state::{RouteQuery, ViewerState};
-use super::{bots, cells, navmesh, scenery, waypoints};
-use crate::app::Error;
+use super::{bots, scenery, waypoints};
 use crate::bots::BotId;
 use crate::lua::Runtime;
 
@@ -23,27 +23,40 @@ const MAX_COOLDOWN: Duration = Duration::from_secs(1);
 pub struct Publisher {
     messages: FxHashMap<Topic, CachedMessage>,
     last_revision: u64,
+    layers: Layers,
 }
 
 struct CachedMessage {
-    key: Option<[u64; 4]>,
+    key: Option<Key>,
     bytes: Bytes,
     revision: u64,
     cooldown_end: Instant,
 }
 
 impl Publisher {
-    /// Gives a revision, which changes when the message does, and the message.
-    pub fn latest(&mut self, topic: Topic, state: &mut ViewerState, runtime: &Runtime) -> (u64, Bytes) {
+    /// Gives a revision, which changes when the message does, and the message. `None` until a layer is first drawn.
+    pub fn latest(
+        &mut self,
+        topic: Topic,
+        state: &mut ViewerState,
+        runtime: &Runtime,
+    ) -> Option<(u64, Bytes)> {
         let start = Instant::now();
-        let key = cache_key(topic, state, runtime);
+        let mut key = cache_key(topic, state, runtime);
         let cached = self.messages.get(&topic);
-        if let Some(cached) = cached
-            && (start < cached.cooldown_end || (key.is_some() && key == cached.key))
-        {
-            return (cached.revision, cached.bytes.clone());
+        let old_message = || cached.map(|cached| (cached.revision, cached.bytes.clone()));
+        if cached.is_some_and(|cached| start < cached.cooldown_end || (key.is_some() && key == cached.key)) {
+            return old_message();
         }
-        let bytes = message(topic, state, runtime);
+        let bytes = if let (Some(class), Some(key)) = (topic.class(), &mut key) {
+            let goals = state.route_query.as_ref().map(RouteQuery::goals);
+            let layer = Layer { topic, class, key: *key, axes: state.axes, goals };
+            let Some(drawn) = self.layers.poll(layer, &mut runtime.session()) else { return old_message() };
+            *key = drawn.0;
+            drawn.1
+        } else {
+            message(topic, state, runtime)
+        };
         self.last_revision += 1;
         let revision = match cached {
             Some(cached) if cached.bytes == bytes => cached.revision,
@@ -52,7 +65,7 @@ impl Publisher {
         let cooldown = (start.elapsed() * COOLDOWN_FACTOR).clamp(min_cooldown(topic), MAX_COOLDOWN);
         let cooldown_end = Instant::now() + cooldown;
         self.messages.insert(topic, CachedMessage { key, bytes: bytes.clone(), revision, cooldown_end });
-        (revision, bytes)
+        Some((revision, bytes))
     }
 
     pub fn end_cooldowns(&mut self) {
@@ -61,8 +74,9 @@ impl Publisher {
         }
     }
 
-    pub fn retain(&mut self, is_wanted: impl Fn(Topic) -> bool) {
-        self.messages.retain(|&topic, _| is_wanted(topic));
+    pub fn retain(&mut self, wanted: &[Topic]) {
+        self.messages.retain(|topic, _| wanted.contains(topic));
+        self.layers.retain(wanted);
     }
 }
 
@@ -76,7 +90,7 @@ fn min_cooldown(topic: Topic) -> Duration {
 }
 
 /// The revisions that a topic's message depends on. A topic with no key is made each time.
-fn cache_key(topic: Topic, state: &ViewerState, runtime: &Runtime) -> Option<[u64; 4]> {
+fn cache_key(topic: Topic, state: &ViewerState, runtime: &Runtime) -> Option<Key> {
     let session = runtime.session();
     let level = state.level_revision;
     let graph = session.world.classes[0].graph.revision();
@@ -108,7 +122,6 @@ fn cache_key(topic: Topic, state: &ViewerState, runtime: &Runtime) -> Option<[u6
 fn message(topic: Topic, state: &mut ViewerState, runtime: &Runtime) -> Bytes {
     let mut list = DrawList::new(state.axes);
     let session = || runtime.session();
-    let error_json = |error: Error| json!({ "error": error.to_string() });
     let mut data = Value::Null;
     match topic {
         Topic::Frame => return bots::frame(state, &session().world),
@@ -117,35 +130,24 @@ fn message(topic: Topic, state: &mut ViewerState, runtime: &Runtime) -> Bytes {
         Topic::Log => data = json!(session().console.transcript),
         Topic::Graph => data = waypoints::graph(&session().world.classes[0], &mut list),
         Topic::Route => {
-            data = waypoints::route(state, &session().world, &mut list).unwrap_or_else(error_json)
+            data = waypoints::route(state, &session().world, &mut list).unwrap_or_else(error_answer)
         }
         Topic::Findings => data = waypoints::findings(state, &session().world.classes[0], &mut list),
         Topic::Followed(id) => data = bots::followed(runtime, BotId(id), &mut list),
         Topic::Uncovered => {
-            data = state.coverage.draw(&session().world.classes[0], &mut list).unwrap_or_else(error_json)
+            data = state.coverage.draw(&session().world.classes[0], &mut list).unwrap_or_else(error_answer)
         }
         Topic::Blocked => waypoints::blocked_link(state, &mut list),
         Topic::Sight => waypoints::sight(state, &session().world, &mut list),
         Topic::Obstructions => scenery::obstructions(&session().world, &mut list),
         Topic::Marks => scenery::marks(&session().marks, &mut list),
-        Topic::Navmesh(class) => {
-            if let Some(class_nav) = session().world.classes.get(class)
-                && let Err(error) = navmesh::draw(&class_nav.nav.mesh, &mut list)
-            {
-                data = error_json(error);
-            }
-        }
-        Topic::Navcells(class)
-        | Topic::Zones(class)
-        | Topic::Pov(class)
-        | Topic::Arrows(class)
-        | Topic::Portals(class) => {
-            let goals = state.route_query.as_ref().map(RouteQuery::goals);
-            if let Some(class_nav) = session().world.classes.get(class)
-                && let Err(error) = cells::draw(topic, &class_nav.nav, goals, &mut list)
-            {
-                data = error_json(error);
-            }
+        Topic::Navmesh(_)
+        | Topic::Navcells(_)
+        | Topic::Zones(_)
+        | Topic::Pov(_)
+        | Topic::Arrows(_)
+        | Topic::Portals(_) => {
+            unreachable!("`Layers` draws these")
         }
     }
     list.message(topic, data)

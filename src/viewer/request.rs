@@ -58,6 +58,19 @@ impl Topic {
         Self::Findings,
         Self::Blocked,
     ];
+
+    /// The class whose navmesh or grid the topic shows.
+    pub fn class(self) -> Option<usize> {
+        match self {
+            Self::Navmesh(class)
+            | Self::Navcells(class)
+            | Self::Zones(class)
+            | Self::Pov(class)
+            | Self::Arrows(class)
+            | Self::Portals(class) => Some(class),
+            _ => None,
+        }
+    }
 }
 
 /// A position in the page's axes.
@@ -89,6 +102,8 @@ pub enum PageRequest {
     Discard,
     Generate,
     Check,
+    /// Cancels all the work in the background.
+    Cancel,
     /// The two ends, and then any point to pass through. No points take the route away.
     Route {
         points: Vec<PagePoint>,
@@ -137,4 +152,8 @@ pub enum PageEdit {
 
 pub fn text_answer(text: impl Into<String>) -> Value {
     json!({ "text": text.into() })
+}
+
+pub fn error_answer(error: impl ToString) -> Value {
+    json!({ "error": error.to_string() })
 }

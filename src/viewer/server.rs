@@ -25,7 +25,7 @@ macro_rules! pages {
 }
 
 const PAGES: &[(&str, &str)] = pages!(
-    "index.html" "style.css" "camera.js" "connection.js" "console.js" "debug.js" "dom.js" "drafts.js" "edit.js"
+    "index.html" "style.css" "camera.js" "connection.js" "console.js" "debug.js" "dom.js" "drafts.js" "edit.js" "jobs.js"
     "labels.js" "layers.js" "main.js" "messages.js" "navigation.js" "picking.js" "renderer.js" "shaders.js"
     "sound.js" "state.js" "toolbar.js" "vector.js" "walk.js"
 );

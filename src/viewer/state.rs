@@ -3,15 +3,16 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::coverage::Coverage;
 use super::draw_list::Axes;
-use super::request::{PageEdit, PagePoint, PageRequest, text_answer};
+use super::request::{PageEdit, PagePoint, PageRequest, error_answer, text_answer};
 use super::walker::Walker;
 use crate::app::commands::editing::{self, EditRequest};
 use crate::app::report::describe_graph;
-use crate::app::{Error, LineKind};
+use crate::app::{Error, LineKind, Worker};
 use crate::authoring::check::CheckResult;
 use crate::authoring::edit::{EditError, LinkOptions};
 use crate::authoring::proofs::{BrokenLink, LinkError};
@@ -19,7 +20,7 @@ use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::geometry::Vec3;
 use crate::level::Level;
-use crate::lua::{Playback, Runtime};
+use crate::lua::{Generation, Playback, Runtime};
 use crate::nav::flow::Goals;
 use crate::nav::grid::PathGoal;
 use crate::waypoints::WaypointId;
@@ -53,8 +54,19 @@ pub struct ViewerState {
     pub findings: Option<(CheckResult, u64)>,
     /// If the last edit was a refused link: its start, where the body was blocked, and its end.
     pub blocked_link: Option<[Vec3; 3]>,
+    generation: Option<Generation>,
+    /// The check that is under way, and the revision of the graph that it checks.
+    check: Option<(Worker<CheckResult>, u64)>,
+    outcomes: Outcomes,
     /// Lua from the console that has yet to run.
     entries: VecDeque<String>,
+}
+
+/// How many generations and checks have ended, and what the page is to say of the last.
+#[derive(Default, Serialize)]
+struct Outcomes {
+    count: u64,
+    answer: Value,
 }
 
 /// The route that the page has asked to see.
@@ -83,10 +95,35 @@ impl ViewerState {
             self.level_revision += 1;
             self.coverage = Coverage::default();
         }
+        self.poll_jobs(runtime);
         while let Some(source) = self.entries.pop_front_if(|_| !runtime.is_entry_running()) {
             runtime.session().console.transcribe(LineKind::Entry, &source);
             runtime.submit_entry(&source);
         }
+    }
+
+    fn poll_jobs(&mut self, runtime: &Runtime) {
+        if let Some(outcome) = self.generation.as_mut().and_then(|it| runtime.poll_generation(it)) {
+            self.generation = None;
+            let graph = describe_graph(&runtime.session().world.classes[0].graph);
+            self.end_job(outcome.map(|_| text_answer(format!("The graph has {graph}."))));
+        }
+        if let Some((worker, revision)) = &mut self.check
+            && let Some(outcome) = worker.poll(&mut runtime.session().console)
+        {
+            let checked = outcome.map(|findings| self.findings = Some((findings, *revision)));
+            self.check = None;
+            self.end_job(checked.map(|()| json!({})));
+        }
+    }
+
+    fn end_job(&mut self, outcome: Result<Value, Error>) {
+        self.revision += 1;
+        let answer = outcome.unwrap_or_else(|error| match error {
+            Error::Cancelled(_) => text_answer("Cancelled. Nothing has changed."),
+            _ => error_answer(error),
+        });
+        self.outcomes = Outcomes { count: self.outcomes.count + 1, answer };
     }
 
     pub fn status(&self, runtime: &Runtime) -> Value {
@@ -102,6 +139,8 @@ impl ViewerState {
             "unsaved": session.has_unsaved_edits(0),
             "draftFailure": session.draft_error(0),
             "orphanDrafts": session.orphan_drafts(0).iter().map(|path| path.to_string_lossy()).collect::<Value>(),
+            "jobs": session.workers.progress(),
+            "outcomes": self.outcomes,
             "recording": self.walker.recording,
             "walker": self.walker.pos(&session.world).map(|pos| session.world.level.frame.format_position(pos)),
         })
@@ -131,11 +170,13 @@ impl ViewerState {
                 let names: Vec<_> = backups.iter().map(|path| path.display().to_string()).collect();
                 return Ok(text_answer(format!("The edits were set aside as {}.", names.join(", "))));
             }
-            PageRequest::Generate => return generate(runtime),
+            PageRequest::Generate => self.generation = Some(runtime.start_generating(0, Value::Null)?),
             PageRequest::Check => {
                 let session = &mut *session();
-                self.findings = Some((session.check(0, &[])?, session.world.classes[0].graph.revision()));
+                self.check =
+                    Some((session.start_check(0, Vec::new()), session.world.classes[0].graph.revision()));
             }
+            PageRequest::Cancel => _ = session().workers.cancel(),
             PageRequest::Route { points, via } => {
                 self.route_query = self.query(&session().world.classes[0], &points, via)
             }
@@ -200,14 +241,6 @@ impl ViewerState {
             _ => json!({ "text": null }),
         })
     }
-}
-
-fn generate(runtime: &Runtime) -> Result<Value, Error> {
-    runtime.session().world.classes[0].graph.hold_step(true);
-    let outcome = runtime.generate(None, None);
-    runtime.session().world.classes[0].graph.hold_step(false);
-    outcome?;
-    Ok(text_answer(format!("The graph has {}.", describe_graph(&runtime.session().world.classes[0].graph))))
 }
 
 fn to_command(edit: PageEdit, axes: Axes) -> EditRequest {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::draw_list::pack;
 use super::outbox::TabOutbox;
 use super::publisher::Publisher;
-use super::request::{Envelope, PageRequest, RequestId, Topic, WalkRequest};
+use super::request::{Envelope, PageRequest, RequestId, Topic, WalkRequest, error_answer};
 use super::server::{self, ViewerEvent};
 use super::state::{ViewerOptions, ViewerState};
 use crate::app::{DraftDeadline, Error};
@@ -90,8 +90,9 @@ impl Viewer {
                 if topic == Topic::Frame && !tab.is_ready {
                     continue;
                 }
-                let (revision, message) = self.publisher.latest(topic, &mut self.state, runtime);
-                if tab.sent.insert(topic, revision) != Some(revision) {
+                if let Some((revision, message)) = self.publisher.latest(topic, &mut self.state, runtime)
+                    && tab.sent.insert(topic, revision) != Some(revision)
+                {
                     tab.is_ready &= topic != Topic::Frame;
                     tab.outbox.put(Some(topic), message);
                 }
@@ -125,7 +126,7 @@ impl Viewer {
         // The request's effects are shown before its answer.
         self.publisher.end_cooldowns();
         self.refresh(runtime);
-        let data = outcome.unwrap_or_else(|error| json!({ "error": error.to_string() }));
+        let data = outcome.unwrap_or_else(error_answer);
         outbox.put(None, pack(&json!({ "topic": "answer", "number": number, "data": data }), &[]));
     }
 
@@ -144,7 +145,7 @@ impl Viewer {
     }
 
     fn forget_unwatched(&mut self) {
-        let is_watched = |topic| self.tabs.values().any(|tab| tab.watched.contains(&topic));
-        self.publisher.retain(|topic| Topic::DEFAULT.contains(&topic) || is_watched(topic));
+        let watched = self.tabs.values().flat_map(|tab| tab.watched.iter().copied());
+        self.publisher.retain(&watched.chain(Topic::DEFAULT).collect::<Vec<_>>());
     }
 }

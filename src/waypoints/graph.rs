@@ -67,6 +67,13 @@ impl Graph {
         self.store.revision
     }
 
+    /// Whether neither of two clones has been changed in any way.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.revision() == other.revision()
+            && Arc::ptr_eq(&self.history, &other.history)
+            && (&self.props, self.last_id) == (&other.props, other.last_id)
+    }
+
     /// The highest id that was ever given out.
     pub fn last_id(&self) -> u32 {
         self.last_id

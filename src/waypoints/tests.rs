@@ -18,6 +18,7 @@ use crate::body::{Move, Obstacle, prove};
 use crate::formats::waypoints::native::{self, WaypointFile};
 use crate::geometry::{Triangle, Vec3};
 use crate::nav::navcells::RouteEnd;
+use crate::nav::progress::ignore_progress;
 use crate::testing::{at, block, class_nav, floor, mesh};
 use crate::world::ClassNav;
 
@@ -83,8 +84,8 @@ fn apply(class_nav: &mut ClassNav, edit: &Operation, saved: &mut String) {
         }
         Operation::Unlink(a, b, one_way) => _ = edit::unlink(&mut class_nav.graph, (id(a), id(b)), one_way),
         Operation::Move(a, x, y) => _ = edit::move_waypoint(class_nav, id(a), spot(x, y)),
-        Operation::LinkAll => _ = link_around(class_nav, &ids, &mut |_, _| {}),
-        Operation::Prune => prune(class_nav, &Default::default(), &mut |_, _| {}),
+        Operation::LinkAll => _ = link_around(class_nav, &ids, &mut ignore_progress),
+        Operation::Prune => prune(class_nav, &Default::default(), &mut ignore_progress),
         Operation::Undo => _ = class_nav.graph.undo(),
         Operation::Redo => _ = class_nav.graph.redo(),
         Operation::Save => *saved = file_text(class_nav),
@@ -216,7 +217,7 @@ fn sight_through_a_window_is_not_passage() {
     let [near, far] = [at(9.0, 10.0, 0.0), at(13.0, 10.0, 0.0)];
     assert!(edit::add(class_nav, near, true).is_ok() && edit::add(class_nav, far, true).is_ok());
     assert!(class_nav.physics().sees(near, far));
-    assert_eq!(link_around(class_nav, &class_nav.graph.ids(), &mut |_, _| {}), 0);
+    assert_eq!(link_around(class_nav, &class_nav.graph.ids(), &mut ignore_progress), 0);
 }
 
 #[test]

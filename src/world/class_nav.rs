@@ -1,9 +1,9 @@
 //! What the world keeps for each class in use.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::body::{Class, Physics};
-use crate::level::Obstruction;
+use crate::level::{Level, Obstruction};
 use crate::nav::Nav;
 use crate::nav::mesh::FloorSampler;
 use crate::nav::navcells::{Navcells, TooLargeError};
@@ -17,6 +17,8 @@ pub struct ClassNav {
     pub route_cache: RouteCache,
     /// Whether the graph's undo history has links that were proved for an earlier level or class.
     pub has_stale_history: bool,
+    /// The first tick in which the class's bots may plan.
+    pub(super) first_planning_tick: u64,
     settings: NavSettings,
     reachable_floor: OnceLock<FloorSampler>,
 }
@@ -28,9 +30,17 @@ impl ClassNav {
             graph: Graph::default(),
             route_cache: RouteCache::new(settings.cache_bytes),
             has_stale_history: false,
+            first_planning_tick: 0,
             settings,
             reachable_floor: OnceLock::new(),
         }
+    }
+
+    /// The same class and graph on a copy of the level. The two share only what no obstruction changes.
+    pub fn copy_into(&self, level: Arc<Level>) -> Self {
+        let mut navcells = self.nav.navcells.clone();
+        navcells.physics.level = level;
+        Self { graph: self.graph.clone(), ..Self::new(navcells, self.settings) }
     }
 
     pub fn router(&self) -> Router<'_> {

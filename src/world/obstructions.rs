@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::bot_table::BotTable;
 use super::world::World;
 use crate::bots::{Bot, BotId};
@@ -35,6 +37,19 @@ impl World {
         let gone = self.level.obstructions().remove(id).or_else(|| self.level.paints.remove(id))?;
         self.obstruction_changed(&gone);
         Some(gone)
+    }
+
+    /// Makes these the only obstructions and paints. Those that are there already are not touched.
+    pub fn set_obstructions(&mut self, wanted: Vec<Arc<Obstruction>>) {
+        let old = self.level.obstructions_and_paints();
+        let addresses = |list: &[Arc<Obstruction>]| list.iter().map(Arc::as_ptr).collect::<FxHashSet<_>>();
+        let staying = &addresses(&old) & &addresses(&wanted);
+        for obstruction in old.iter().filter(|old| !staying.contains(&Arc::as_ptr(old))) {
+            self.unobstruct(obstruction.id);
+        }
+        for obstruction in wanted.into_iter().filter(|new| !staying.contains(&Arc::as_ptr(new))) {
+            self.obstruct(obstruction);
+        }
     }
 
     /// The living bots that an obstruction would be put on top of.

@@ -41,7 +41,8 @@ impl World {
     /// Makes the plan that a bot waits for at once, if the tick's budget has room for that.
     pub fn plan_if_there_is_room(&mut self, id: BotId, urgency: Urgency) {
         let has_to_queue = self.has_queued_plans && matches!(urgency, Urgency::Queued);
-        if !has_to_queue && self.plan_budget.has_room(self.table.ids.len(), urgency) {
+        let may_plan = self.bot_class_index(id).is_some_and(|class| self.may_plan(class));
+        if may_plan && !has_to_queue && self.plan_budget.has_room(self.table.ids.len(), urgency) {
             self.finish_planning(id);
         }
     }
@@ -54,6 +55,17 @@ impl World {
         {
             self.make_plan(slot as u32);
         }
+    }
+
+    /// Holds back the plans of a class for about as long as it takes to prepare it on another thread. The wait is
+    /// counted from the main class's navmesh, and does not end with the preparing, so that runs repeat.
+    pub fn delay_plans(&mut self, class: usize) {
+        let seconds = self.classes[0].nav.mesh.network.seconds_to_prepare();
+        self.classes[class].first_planning_tick = self.ticks + self.ticks_in(seconds);
+    }
+
+    fn may_plan(&self, class: usize) -> bool {
+        self.ticks >= self.classes[class].first_planning_tick
     }
 
     fn advance_movers(&mut self) {
@@ -110,6 +122,7 @@ impl World {
 
     /// Those that have waited longest go first.
     fn make_plans(&mut self, requests: &mut Requests) {
+        requests.plans.retain(|&(_, slot)| self.may_plan(self.table.states[slot as usize].class as usize));
         requests.plans.sort_unstable();
         for &(_, slot) in &requests.plans {
             if !self.plan_budget.has_room(self.table.ids.len(), Urgency::Queued) {

@@ -62,6 +62,13 @@ impl World {
         }
     }
 
+    /// A world of one of the classes and no bots, which later changes to this one do not reach.
+    pub fn copy_of_class(&self, class: usize) -> Self {
+        let mut copy = Self::new(self.classes[class].copy_into(self.level.bare_copy()), 0);
+        copy.set_obstructions(self.level.obstructions_and_paints());
+        copy
+    }
+
     pub fn ticks(&self) -> u64 {
         self.ticks
     }
@@ -205,12 +212,7 @@ impl World {
         self.random = random;
         // With no bots in the world, none reacts to the obstructions below.
         self.table = BotTable::default();
-        for obstruction in self.level.obstructions_and_paints() {
-            self.unobstruct(obstruction.id);
-        }
-        for obstruction in obstructions {
-            self.obstruct(obstruction);
-        }
+        self.set_obstructions(obstructions);
         self.table = table;
         self.table.bots.iter_mut().flatten().for_each(Bot::forget_ground);
         self.crowd.pushing = pushing;
@@ -219,12 +221,11 @@ impl World {
     }
 
     /// Replaces the classes that have changed, by index. If the level or the tick has changed, that is all of
-    /// them. The bots of other classes are left alone.
-    pub fn replace_classes(&mut self, changed: Vec<(usize, ClassNav)>) {
+    /// them. The bots of other classes are left alone. Gives back the old classes.
+    pub fn replace_classes(&mut self, changed: Vec<(usize, ClassNav)>) -> Vec<ClassNav> {
         let classes: Vec<_> = changed.iter().map(|&(class, _)| class).collect();
-        for (class, class_nav) in changed {
-            self.classes[class] = class_nav;
-        }
+        let replace = |(class, class_nav)| std::mem::replace(&mut self.classes[class], class_nav);
+        let replaced = changed.into_iter().map(replace).collect();
         let main = self.classes[0].physics().clone();
         let time = self.time();
         self.tick_rate = 1.0 / main.tick;
@@ -250,6 +251,7 @@ impl World {
                 self.obstruct(obstruction);
             }
         }
+        replaced
     }
 
     pub fn next_bot_id(&self) -> BotId {

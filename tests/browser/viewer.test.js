@@ -145,6 +145,23 @@ scenario("generating is one step of undo, and a click on a problem goes there", 
   assert.notEqual(await tab.page.innerText("#slice-height"), "off");
 });
 
+scenario("while it generates the page works, shows a bar, and can cancel", async (project) => {
+  project.write("config/waypost.toml", '[generator]\nscript = "endless.lua"');
+  project.write(
+    "config/endless.lua",
+    "return { run = function() repeat waypoints.progress(1, 4) wait() until false end }",
+  );
+  const tab = await project.start("view", DEPOT, "--waypoints", "new.toml");
+  await tab.page.click("#generate");
+  await tab.shows("#job-text", /^Generating/);
+  assert.equal(await tab.page.getAttribute("#job-bar", "value"), "0.25");
+  await tab.lua("waypoints.add({ 9, 0, 23 })");
+  await until("the waypoint is there", () => find(tab, 1));
+  await tab.page.click("#cancel-job");
+  await tab.shows("#toast", /Cancelled/);
+  assert.ok(await tab.page.isHidden("#job"));
+});
+
 scenario("two clicks give a route and its reasons, and each layer is drawn", async (project) => {
   const tab = await project.start("view", DEPOT);
   await tab.page.keyboard.press("3");

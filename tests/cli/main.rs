@@ -1,6 +1,7 @@
 //! The program, used as its users use it: files in a folder, a command, and what comes out.
 
 mod archives;
+mod background;
 mod bad_input;
 mod behaviours;
 mod bots;

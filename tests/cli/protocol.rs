@@ -16,7 +16,7 @@ pub struct Client {
     pub heard: Vec<Value>,
 }
 
-fn request(method: &str, params: Value) -> String {
+pub fn request(method: &str, params: Value) -> String {
     json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string()
 }
 
@@ -34,7 +34,7 @@ impl Client {
         self.stream.get_mut().write_all(format!("{line}\n").as_bytes()).unwrap();
     }
 
-    fn response(&mut self) -> Value {
+    pub fn response(&mut self) -> Value {
         loop {
             let message: Value =
                 serde_json::from_str(&self.stream.by_ref().lines().next().unwrap().unwrap()).unwrap();

@@ -2,10 +2,11 @@
 
 use crate::app::session::Session;
 use crate::authoring::edit::{self, EditError, LinkOptions};
-use crate::authoring::linking::{ProgressCallback, link_around};
+use crate::authoring::linking::link_around;
 use crate::authoring::prune::{PruneOptions, prune};
 use crate::authoring::{bridge, paving, trim};
 use crate::geometry::Vec3;
+use crate::nav::progress::{ProgressCallback, ignore_progress};
 use crate::waypoints::{End, Link, Pair, WaypointId};
 use crate::world::ClassNav;
 
@@ -94,14 +95,14 @@ fn apply(
         EditRequest::Add { pos, by_hand, links } => {
             let id = edit::add(class_nav, pos, by_hand)?;
             if links {
-                link_around(class_nav, &[id], &mut |_, _| {});
+                link_around(class_nav, &[id], &mut ignore_progress);
             }
         }
         EditRequest::Remove(id) => graph.remove(graph.waypoint(id)?.id),
         EditRequest::Move { id, pos, links } => {
             count = edit::move_waypoint(class_nav, id, pos)?;
             if links {
-                link_around(class_nav, &[id], &mut |_, _| {});
+                link_around(class_nav, &[id], &mut ignore_progress);
             }
         }
         EditRequest::Tag { id, tag, is_present } => edit::set_tag(graph, id, &tag, is_present)?,

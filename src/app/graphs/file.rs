@@ -201,6 +201,18 @@ impl GraphFile {
         self.prove_edits(&[&self.saved], class_nav, io);
     }
 
+    /// Takes what [`Self::reprove`] found for a clone of this. False if the file has been read or saved since.
+    pub fn take_proofs(&mut self, clone: &Self) -> bool {
+        let is_same = self.text == clone.text && self.path == clone.path;
+        if is_same {
+            self.saved = clone.saved.clone();
+            self.named_level = clone.named_level.clone();
+            self.refusal.clone_from(&clone.refusal);
+            self.is_stale = clone.is_stale;
+        }
+        is_same
+    }
+
     /// Locks the file, merges in others' changes, keeps a backup if one is needed, and replaces the file.
     pub fn save(
         &mut self,

@@ -15,6 +15,7 @@ use crate::formats::config::Config;
 use crate::formats::waypoints::native::{Comments, HandEdits, WaypointFile};
 use crate::formats::waypoints::third_party::{FileFlaw, WaypointFormat};
 use crate::geometry::Frame;
+use crate::nav::progress::ignore_progress;
 use crate::waypoints::{Graph, Link, LinkOrigin, Pair};
 use crate::world::ClassNav;
 
@@ -171,7 +172,7 @@ impl ParsedFile {
                 if !import.has_links() {
                     console.warn(format!("{path} has no link files beside it, so its links were found anew"));
                     std::mem::swap(&mut class_nav.graph, &mut graph);
-                    link_around(class_nav, &class_nav.graph.ids(), &mut |_, _| {});
+                    link_around(class_nav, &class_nav.graph.ids(), &mut ignore_progress);
                     std::mem::swap(&mut class_nav.graph, &mut graph);
                 }
                 let unproved =

@@ -12,6 +12,7 @@ pub use problem::{Problem, ProblemKind, Tally};
 
 use super::survey::{Survey, SurveyError};
 use crate::geometry::Vec3;
+use crate::nav::progress::ProgressCallback;
 use crate::waypoints::Router;
 use faults::Faults;
 
@@ -19,6 +20,8 @@ use faults::Faults;
 const PATCH_SIZE: f64 = 8.0;
 const MIN_PATCH_SAMPLES: usize = 4;
 const MAX_PATCHES: usize = 50;
+/// Faults, coverage, missing links and trips.
+const STAGES: usize = 4;
 
 pub struct CheckResult {
     /// Errors first.
@@ -59,15 +62,23 @@ impl<'a> Coverage<'a> {
 }
 
 /// `starts` are as for [`Coverage::new`].
-pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<CheckResult, SurveyError> {
+pub fn check(
+    router: Router,
+    starts: &[Vec3],
+    seed: u64,
+    progress: ProgressCallback,
+) -> Result<CheckResult, SurveyError> {
     let physics = router.physics();
     let mut random = fastrand::Rng::with_seed(seed);
     let Faults { mut problems, places } = faults::find(router, starts);
+    _ = progress(1, STAGES);
     let measured = Coverage::new(router, starts, seed)?;
     let coverage = measured.share();
     let Coverage { survey, uncovered } = measured;
     let floor = &survey.floor;
-    problems.extend(missing_links::find(router, &survey));
+    if progress(2, STAGES).is_continue() {
+        problems.extend(missing_links::find(router, &survey));
+    }
 
     for (pos, count) in patches(&uncovered, PATCH_SIZE * physics.class.size()) {
         let share = 100.0 * count as f64 / floor.len() as f64;
@@ -79,7 +90,8 @@ pub fn check(router: Router, starts: &[Vec3], seed: u64) -> Result<CheckResult, 
     }
     let central = floor.iter().filter(|sample| sample.is_central && sample.is_wanted);
     let trip_ends: Vec<_> = central.map(|sample| sample.pos).collect();
-    let (trips, stretches) = trips::run(router, &trip_ends, &mut random, &mut problems);
+    let mut last_stage = |done, total| progress((STAGES - 1) * total + done, STAGES * total);
+    let (trips, stretches) = trips::run(router, &trip_ends, &mut random, &mut problems, &mut last_stage);
     problems.sort_by_key(|problem| problem.kind);
     Ok(CheckResult { problems, coverage, uncovered, places, trips, stretches })
 }

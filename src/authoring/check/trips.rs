@@ -6,6 +6,7 @@ use crate::bots::crowd::{Contact, Crowd, Neighbors};
 use crate::bots::{Bot, BotContext, Goal, Order, PlanBudget, Status, Via};
 use crate::geometry::{Vec3, round_for_display};
 use crate::nav::mesh::MeshOptions;
+use crate::nav::progress::ProgressCallback;
 use crate::waypoints::{End, Router, RouterOptions};
 
 const TRIPS: usize = 200;
@@ -22,12 +23,13 @@ pub fn run(
     ends: &[Vec3],
     random: &mut fastrand::Rng,
     problems: &mut Vec<Problem>,
+    progress: ProgressCallback,
 ) -> (Tally, Vec<f64>) {
     let frame = router.physics().level.frame;
     let max_extra = MAX_EXTRA_WIDTHS * router.class().size();
     let mut tally = Tally::default();
     let mut stretches = Vec::new();
-    for _ in 0..TRIPS {
+    for _ in (0..TRIPS).take_while(|&done| progress(done, TRIPS).is_continue()) {
         let (Some(&from), Some(&to)) = (random.choice(ends), random.choice(ends)) else { break };
         let between = format!("from {} to {}", frame.format_position(from), frame.format_position(to));
         let route = router.route(End::Position(from), End::Position(to), &RouterOptions::default()).ok();

@@ -9,7 +9,7 @@ use super::prompt::Prompt;
 use super::signals::Signal;
 use super::watcher::Watcher;
 use crate::app::{Console, Error};
-use crate::lua::Runtime;
+use crate::lua::{Reloader, Runtime};
 use crate::serve::{self, Server};
 use crate::viewer::{Viewer, ViewerOptions};
 
@@ -26,6 +26,7 @@ struct Live<'a> {
     runtime: &'a Runtime,
     events: Receiver<Event>,
     watcher: Watcher,
+    reloader: Reloader,
     prompt: Option<Prompt>,
     viewer: Option<Viewer>,
     /// With a server, time passes only when a game says so.
@@ -105,9 +106,7 @@ pub fn serve(runtime: &Runtime, options: serve::Options) -> Result<(), Error> {
     let mut live = Live { server: Some(server), ..Live::start(runtime, sender, events)? };
     while live.is_running() && live.server.as_ref().is_some_and(|server| !server.is_over) {
         live.step();
-        if let Some(server) = &mut live.server {
-            server.relay(runtime);
-        }
+        live.with_server(|server, live| server.update(runtime, live));
     }
     let finished = runtime.finish();
     finished.and(live.server.map_or(Ok(()), |server| server.close(runtime)))
@@ -143,6 +142,7 @@ impl<'a> Live<'a> {
             runtime,
             events,
             watcher,
+            reloader: Reloader::default(),
             prompt: None,
             viewer: None,
             server: None,
@@ -179,9 +179,12 @@ impl<'a> Live<'a> {
         }
         let changed = self.watcher.settled_changes();
         if !changed.is_empty() {
-            self.runtime.reload(&changed);
+            self.reloader.add(self.runtime, &changed);
+        }
+        if self.reloader.poll(self.runtime) {
             self.watcher.watch(self.runtime.watched_files());
         }
+        self.runtime.poll();
         if let Some(speed) = self.speed() {
             let period = Duration::from_secs_f64(1.0 / self.runtime.session().config.sim.tick_rate / speed);
             // A higher speed takes effect at once.
@@ -198,6 +201,13 @@ impl<'a> Live<'a> {
         }
     }
 
+    fn with_server(&mut self, action: impl FnOnce(&mut Server, &mut Self)) {
+        if let Some(mut server) = self.server.take() {
+            action(&mut server, self);
+            self.server = Some(server);
+        }
+    }
+
     fn handle(&mut self, event: Event) {
         if let (Event::Entry(_) | Event::EndOfInput, Some(prompt)) = (&event, &mut self.prompt) {
             prompt.hide(&mut self.runtime.session().console);
@@ -211,9 +221,7 @@ impl<'a> Live<'a> {
                 viewer.receive(self.runtime, event)
             }
             Event::Client(event) => {
-                let Some(mut server) = self.server.take() else { return };
-                server.receive(self.runtime, self, event);
-                self.server = Some(server);
+                self.with_server(|server, live| server.receive(live.runtime, live, event))
             }
             Event::Viewer(_) | Event::Remote(_) => {}
             Event::Signal(Signal::Terminate) => self.is_interrupted = true,
@@ -221,7 +229,10 @@ impl<'a> Live<'a> {
                 self.runtime.cancel_entry();
                 self.runtime.session().console.note("cancelled");
             }
-            Event::Signal(Signal::Interrupt) => self.is_interrupted |= self.prompt.is_none(),
+            Event::Signal(Signal::Interrupt) if self.prompt.is_some() => {
+                _ = self.runtime.session().workers.cancel()
+            }
+            Event::Signal(Signal::Interrupt) => self.is_interrupted = true,
         }
     }
 }

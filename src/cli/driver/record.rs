@@ -121,7 +121,7 @@ impl Player<'_> {
         self.trail.validate().map_err(|error| Error::in_file(self.name, error))?;
         let mut progress = self.runtime.session().console.sink.progress_bar("recording");
         for (done, &entry) in entries.iter().enumerate() {
-            progress(done, entries.len());
+            _ = progress(done, entries.len());
             self.play(entry);
         }
         Ok(())

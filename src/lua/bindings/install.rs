@@ -82,7 +82,8 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
     let seed = context.session.borrow().sources.seed as i64;
     globals.get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(seed)?;
 
-    let internal_bindings = [internals::FUNCTIONS, link_kinds::INTERNALS, orders::INTERNALS];
+    let internal_bindings =
+        [internals::FUNCTIONS, link_kinds::INTERNALS, orders::INTERNALS, surveying::INTERNALS];
     let internals = fill(context.internals.clone(), "", &internal_bindings)?;
     let ScriptSettings { shell, native_modules, bytecode, .. } = context.session.borrow().config.scripts;
     internals.set("grants", record!(lua, shell, native_modules, bytecode)?)?;

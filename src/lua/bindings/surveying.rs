@@ -3,6 +3,7 @@
 use mlua::{MultiValue, Result, Table};
 
 use super::editing::edit;
+use super::tasks::block;
 use crate::app::commands::editing::EditRequest;
 use crate::app::report::CheckReport;
 use crate::authoring::survey::{Survey, SurveyError, explain_no_floor};
@@ -11,7 +12,9 @@ use crate::geometry::{Aabb, Vec3};
 use crate::level::MoverKind;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
+use crate::lua::scheduler::Wait;
 use crate::lua::values::{from_json, record};
+use crate::lua::work::EntryWork;
 use crate::nav::mesh::Crossing;
 
 pub const LEVEL: &[Binding] = &[("survey", survey), ("crossings", crossings), ("fixtures", fixtures)];
@@ -22,6 +25,11 @@ pub const WAYPOINTS: &[Binding] = &[
     ("check", check),
     ("coverage", coverage),
     ("progress", progress),
+];
+pub const INTERNALS: &[Binding] = &[
+    ("is_typed_entry", is_typed_entry),
+    ("await_check", |call| await_check(&call.named("waypoints.check"))),
+    ("await_generator", |call| await_generator(&call.named("generator.run"))),
 ];
 
 /// `waypoints.pave` adds nothing where a route takes at most this many times as long as the shortest walk.
@@ -87,8 +95,10 @@ fn progress(call: &Call) -> Result<MultiValue> {
     let mut bar = call.context.progress_bar.borrow_mut();
     if done >= total {
         *bar = None;
-    } else {
-        bar.get_or_insert_with(|| call.session().console.sink.progress_bar("generating"))(done, total);
+    } else if bar.get_or_insert_with(|| call.session().console.sink.progress_bar("generating"))(done, total)
+        .is_break()
+    {
+        return Err(call.error("the work was cancelled"));
     }
     call.returns(())
 }
@@ -146,4 +156,27 @@ fn check(call: &Call) -> Result<MultiValue> {
         }
         Err(error) => call.returns_nil(error),
     }
+}
+
+fn is_typed_entry(call: &Call) -> Result<MultiValue> {
+    let context = call.context;
+    call.returns(context.is_entry_typed.get() && context.scheduler.borrow().current() == context.entry.get())
+}
+
+fn await_check(call: &Call) -> Result<MultiValue> {
+    let (starts, class) = starts_and_class(call)?;
+    let worker = call.session().start_check(class, starts);
+    await_work(call, EntryWork::Check(class, worker))
+}
+
+/// The options are not checked here, since a user's generator may have more of them.
+fn await_generator(call: &Call) -> Result<MultiValue> {
+    let options = call.context.args_to_json(&call.args)?.into_iter().next().unwrap_or_default();
+    let class = call.session().class_for(options["class"].as_str(), None);
+    await_work(call, EntryWork::WantsGeneration(call.check(class)?, options))
+}
+
+fn await_work(call: &Call, work: EntryWork) -> Result<MultiValue> {
+    call.context.entry_work.borrow_mut().extend(call.context.entry.get().map(|task| (task, work)));
+    block(call, Wait::Work)
 }

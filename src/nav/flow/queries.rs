@@ -244,6 +244,11 @@ impl FieldCache {
         }
     }
 
+    /// For caches that hold no field yet.
+    pub fn swap_sectors(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.sectors, &mut other.sectors);
+    }
+
     /// The target of a free cell, if it is cached and up to date.
     #[inline]
     pub fn cached_target(&self, id: FieldId, cell: Cell) -> Option<&SteerTarget> {

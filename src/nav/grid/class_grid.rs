@@ -11,7 +11,7 @@ use super::path::ZonedPos;
 use super::zones::{Cell, CellMask, GridPoint, Layer, POINT_CLEARANCE, Window, Zones};
 use crate::body::{Physics, StandError};
 use crate::geometry::{Vec2, Vec3, cells_in_rect};
-use crate::level::Obstruction;
+use crate::level::{Level, Obstruction};
 use crate::nav::navcells::Navcells;
 use crate::nav::pool::Pool;
 
@@ -72,6 +72,12 @@ impl Grid {
                 self.leaps.find_from(&self.navcells, &self.zones, number);
             }
         }
+    }
+
+    /// Goes by the obstructions of a copy of the level from now on. The caller has to tell of each that differs.
+    pub fn move_to(&mut self, level: &Arc<Level>) {
+        self.navcells.physics.level = level.clone();
+        self.zones.physics.level = level.clone();
     }
 
     pub fn pin(&self) -> GridPin {

@@ -1,5 +1,6 @@
 //! The mesh's off-mesh links: leaps, which are found a tile at a time, and the crossings through fixtures and water.
 
+use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec2;
@@ -13,8 +14,10 @@ use super::portals::PolygonId;
 use super::tiles::Tiles;
 use crate::body::{Class, Leg, Move, OtherSpeeds, Physics, Proof, prove_straight};
 use crate::geometry::{Vec3, bounds_overlap, horizontal_distance};
+use crate::level::Level;
 use crate::nav::navcells::Navcells;
 use crate::nav::once::get_or_build;
+use crate::nav::progress::ProgressCallback;
 use crate::nav::tile_table::TileTable;
 
 /// In body widths, what a jump and any other leap cost beyond their times. A route should not leap to save a step.
@@ -23,6 +26,9 @@ pub const DROP_PENALTY: f64 = 2.0;
 /// A level of more tiles, which for a `human` is 2.4 km square, is never built beforehand: that takes too much memory.
 const MAX_PREPARED_TILES: i64 = 1 << 14;
 const TILES_PER_REPORT: usize = 16;
+/// What it takes one core to prepare a 3D level, to within a factor of two or three. A tile map takes next to nothing.
+const SECONDS_PER_POLYGON: f64 = 5e-4;
+const SECONDS_PER_LEAP: f64 = 4e-4;
 
 /// A way from one standing spot to another that is not a walk over the mesh.
 pub struct Link {
@@ -218,22 +224,28 @@ impl Network {
         self.table.get(tile).leaps.get_or_init(find)
     }
 
-    /// Builds every tile and proves every link, and gives the number of parts that it told `report` of.
-    pub fn prepare(&self, mut report: impl FnMut(usize, usize)) -> usize {
+    /// Goes by the obstructions of a copy of the level from now on. The caller has to tell of each that differs.
+    pub fn move_to(&mut self, level: &Arc<Level>) {
+        self.tiles.physics.level = level.clone();
+        self.navcells.physics.level = level.clone();
+    }
+
+    /// Builds every tile and proves every link.
+    pub fn prepare(&self, progress: ProgressCallback) -> ControlFlow<()> {
         let tiles = &self.tiles;
-        if tiles.tiling.size.as_i64vec2().element_product() > MAX_PREPARED_TILES {
-            return 0;
+        if !self.is_small_enough_to_prepare() {
+            return ControlFlow::Continue(());
         }
         let all: Vec<_> = tiles.tiling.all().collect();
         let batches = all.chunks(TILES_PER_REPORT);
         let total = 2 * batches.len();
         for (done, batch) in batches.clone().enumerate() {
-            report(done, total);
+            progress(done, total)?;
             tiles.build(batch.iter().copied());
         }
         self.fixtures();
         for (done, batch) in (batches.len()..).zip(batches) {
-            report(done, total);
+            progress(done, total)?;
             batch.par_iter().for_each(|&tile| {
                 for polygon in tiles.ids_in(tile) {
                     tiles.portals(polygon);
@@ -242,7 +254,23 @@ impl Network {
                 self.leaps(tile).par_iter().for_each(|leap| _ = leap.crossing(&tiles.physics));
             });
         }
-        total
+        ControlFlow::Continue(())
+    }
+
+    /// About how long [`Self::prepare`] takes one core, by a count of what it has built.
+    pub fn seconds_to_prepare(&self) -> f64 {
+        if !self.is_small_enough_to_prepare() || self.tiles.physics.level.tile_map().is_some() {
+            return 0.0;
+        }
+        let seconds = |tile| {
+            let polygons = self.tiles.plain_polygons(tile).polygons.len();
+            SECONDS_PER_POLYGON * polygons as f64 + SECONDS_PER_LEAP * self.leaps(tile).len() as f64
+        };
+        self.tiles.tiling.all().map(seconds).sum()
+    }
+
+    fn is_small_enough_to_prepare(&self) -> bool {
+        self.tiles.tiling.size.as_i64vec2().element_product() <= MAX_PREPARED_TILES
     }
 
     #[inline]

@@ -41,7 +41,7 @@ pub struct Zones {
     /// The columns that the zones were built from. Each window numbers its zones for itself.
     pub window: Window,
     pub costs: Costs,
-    pub(super) physics: Physics,
+    pub physics: Physics,
     pub(super) zones: Vec<Zone>,
     by_bounds: RTree<GeomWithData<Rectangle<[f64; 2]>, u32>>,
     seams: Vec<Seam>,

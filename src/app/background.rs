@@ -1,0 +1,123 @@
+//! The work that a session does beside its world: preparing a class, and jobs on a copy of the session.
+
+use std::path::PathBuf;
+
+use super::console::Console;
+use super::error::Error;
+use super::graphs::LevelId;
+use super::session::Session;
+use super::sources::Sources;
+use super::worker::{Worker, drop_in_background};
+use crate::authoring::check::CheckResult;
+use crate::formats::config::Config;
+use crate::geometry::Vec3;
+use crate::nav::Nav;
+use crate::waypoints::{Graph, WaypointId, merge_additions};
+use crate::world::World;
+
+/// One class of a session as it was, with no bots and no waypoint file, to be opened on another thread.
+pub struct SessionCopy {
+    world: World,
+    config: Config,
+    sources: Sources,
+    level_id: LevelId,
+    level_files: Vec<PathBuf>,
+}
+
+impl SessionCopy {
+    pub fn open(self, console: Console) -> Session {
+        let Self { world, config, sources, level_id, level_files } = self;
+        Session::without_graphs(world, level_id, level_files, config, sources, console)
+    }
+}
+
+/// What a class's graph was when a copy of it was taken, for [`Session::merge_graph`].
+pub struct GraphBase {
+    pub class: usize,
+    graph: Graph,
+    fingerprint: u64,
+}
+
+impl Session {
+    /// Builds all that bots of the classes in use may need, so that no tick has to. Later classes are prepared too.
+    pub fn prepare(&mut self) {
+        self.is_prepared = true;
+        for class in 0..self.world.classes.len() {
+            self.prepare_class(class);
+        }
+    }
+
+    /// Once a game has begun, a class is prepared in the background, and its bots wait with their plans.
+    pub(super) fn prepare_class(&mut self, class: usize) {
+        let class_nav = &self.world.classes[class];
+        let task = format!("preparing the level for the class `{}`", class_nav.class().name);
+        if self.world.ticks() == 0 {
+            return class_nav.nav.prepare(&mut self.console.sink.progress_bar(&task));
+        }
+        let nav = class_nav.copy_into(self.world.level.bare_copy()).nav;
+        let worker = self.workers.start(task, move |console| {
+            nav.prepare(&mut console.sink.progress_bar(""));
+            Ok(nav)
+        });
+        self.preparations.push((class, worker));
+        self.world.delay_plans(class);
+    }
+
+    /// Puts the classes that have been prepared to use. A class whose preparing failed is built as it is needed.
+    pub fn poll_preparations(&mut self) {
+        let Self { preparations, world, console, .. } = self;
+        preparations.retain_mut(|(class, worker): &mut (usize, Worker<Nav>)| {
+            let Some(outcome) = worker.poll(console) else { return true };
+            match outcome {
+                Ok(prepared) => drop_in_background(world.classes[*class].nav.adopt(prepared)),
+                Err(error) => console.warn(error),
+            }
+            false
+        });
+    }
+
+    pub fn copy_of_class(&self, class: usize) -> SessionCopy {
+        SessionCopy {
+            world: self.world.copy_of_class(class),
+            config: self.config.clone(),
+            sources: self.sources.clone(),
+            level_id: self.level_id.clone(),
+            level_files: self.level_files.clone(),
+        }
+    }
+
+    /// As [`Self::check`], of the graph as it is now.
+    pub fn start_check(&mut self, class: usize, starts: Vec<Vec3>) -> Worker<CheckResult> {
+        let copy = self.copy_of_class(class);
+        let file = self.stores[class].file.clone();
+        self.workers.start("checking", move |console| {
+            let mut session = copy.open(console);
+            session.stores[0].file = file;
+            session.check(0, &starts)
+        })
+    }
+
+    pub fn graph_base(&self, class: usize) -> GraphBase {
+        let class_nav = &self.world.classes[class];
+        GraphBase {
+            class,
+            graph: class_nav.graph.clone(),
+            fingerprint: self.level_id.fingerprint(class_nav.class()),
+        }
+    }
+
+    /// Takes in what was done to a copy of a graph, as one step of undo. Edits that were made meanwhile stand.
+    /// Gives the new waypoints.
+    pub fn merge_graph(&mut self, base: &GraphBase, theirs: Graph) -> Result<Vec<(WaypointId, Vec3)>, Error> {
+        let class_nav = &mut self.world.classes[base.class];
+        if self.level_id.fingerprint(class_nav.class()) != base.fingerprint {
+            let reason = "the level or the class has changed meanwhile, so the new waypoints were left out";
+            return Err(Error::InvalidRequest(reason.into()));
+        }
+        let graph = &mut class_nav.graph;
+        let last_id = graph.last_id();
+        merge_additions(graph, &base.graph, theirs);
+        let added = (last_id + 1..=graph.last_id()).filter_map(|id| graph.get(WaypointId(id)));
+        Ok(added.map(|waypoint| (waypoint.id, waypoint.pos)).collect())
+    }
+}

@@ -1,0 +1,87 @@
+//! Generating and checking on another thread, while the world goes on.
+
+use mlua::{IntoLuaMulti, MultiValue, Value};
+use serde_json::{Value as Json, json};
+
+use super::errors::to_app_error;
+use super::runtime::Runtime;
+use super::values::from_json;
+use super::work::{EntryWork, Generation};
+use crate::app::report::CheckReport;
+use crate::app::{DraftDeadline, Error};
+
+const GENERATING: &str = "generating";
+
+impl Runtime {
+    /// `options` are those of `generator.run`.
+    pub fn start_generating(&self, class: usize, options: Json) -> Result<Generation, Error> {
+        let mut session = self.session();
+        if session.workers.progress().iter().any(|job| job.task == GENERATING) {
+            return Err(Error::InvalidRequest("the generator is at work already".into()));
+        }
+        let (base, copy) = (session.graph_base(class), session.copy_of_class(class));
+        let script = self.context.script.clone();
+        let worker = session.workers.start(GENERATING, move |console| {
+            let runtime = Self::new(copy.open(console), script.as_deref())?;
+            runtime.session().world.classes[0].graph.hold_step(true);
+            let coverage = runtime.generate_with(from_json(&runtime.lua, &options).map_err(to_app_error)?)?;
+            let mut graph = std::mem::take(&mut runtime.session().world.classes[0].graph);
+            graph.hold_step(false);
+            Ok((graph, coverage.ok_or_else(|| Error::Script("the generator failed".into()))?))
+        });
+        Ok(Generation { base, worker })
+    }
+
+    /// Once the generator has ended, puts its waypoints in the graph, as one step of undo, and gives the coverage.
+    pub fn poll_generation(&self, generation: &mut Generation) -> Option<Result<f64, Error>> {
+        let outcome = generation.worker.poll(&mut self.session().console)?;
+        Some(outcome.and_then(|(graph, coverage)| {
+            let added = self.session().merge_graph(&generation.base, graph)?;
+            self.session().write_drafts(DraftDeadline::BeforeAnswer);
+            for (id, pos) in added {
+                self.emit_waypoint(id.0, pos);
+            }
+            Ok(coverage)
+        }))
+    }
+
+    /// Takes in the work that has ended and that no caller holds. Call this often, whether or not the world ticks.
+    pub fn poll(&self) {
+        self.session().poll_preparations();
+        let Self { context, lua } = self;
+        for (task, mut work) in context.entry_work.take() {
+            if !context.scheduler.borrow().is_live(task) {
+                continue;
+            }
+            match self.poll_entry_work(&mut work) {
+                Some(outcome) => {
+                    context.resume(lua, task, context.report(self.results(outcome)).unwrap_or_default())
+                }
+                None => context.entry_work.borrow_mut().push((task, work)),
+            }
+        }
+    }
+
+    fn poll_entry_work(&self, work: &mut EntryWork) -> Option<Result<Json, Error>> {
+        match work {
+            EntryWork::WantsGeneration(class, options) => {
+                let started = self.start_generating(*class, options.take());
+                started.map(|generation| *work = EntryWork::Generation(generation)).err().map(Err)
+            }
+            EntryWork::Generation(generation) => Some(self.poll_generation(generation)?.map(Json::from)),
+            EntryWork::Check(class, worker) => {
+                let session = &mut *self.session();
+                let findings = worker.poll(&mut session.console)?;
+                Some(findings.map(|it| json!(CheckReport::new(&it, &session.world.classes[*class]))))
+            }
+        }
+    }
+
+    /// A value; or `nil` and the reason.
+    fn results(&self, outcome: Result<Json, Error>) -> mlua::Result<MultiValue> {
+        match outcome {
+            Ok(json) => from_json(&self.lua, &json)?.into_lua_multi(&self.lua),
+            Err(error) => (Value::Nil, error.to_string()).into_lua_multi(&self.lua),
+        }
+    }
+}
