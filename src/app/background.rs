@@ -52,6 +52,7 @@ impl Session {
         let class_nav = &self.world.classes[class];
         let task = format!("preparing the level for the class `{}`", class_nav.class().name);
         if self.world.ticks() == 0 {
+            class_nav.route_cache.prepare(&class_nav.graph);
             return class_nav.nav.prepare(&mut self.console.sink.progress_bar(&task));
         }
         let nav = class_nav.copy_into(self.world.level.bare_copy()).nav;

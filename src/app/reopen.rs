@@ -87,6 +87,9 @@ impl Reopening {
                     GraphIo { level: level_id, may_use_home: false, writer: &mut Writer::default(), console };
                 file.reprove(&mut class_nav, &mut io);
             }
+            if self.must_prepare {
+                class_nav.route_cache.prepare(&class_nav.graph);
+            }
             rebuilt.push(RebuiltClass { before, class_nav, file });
         }
         Ok(Reopened { config: self.config, new_level, rebuilt })
@@ -160,6 +163,7 @@ impl Session {
                         (new.graph, new.has_stale_history, needs_proof) = (class_nav.graph, true, false);
                     }
                     new.nav.adopt(class_nav.nav);
+                    new.route_cache.adopt_searches(class_nav.route_cache);
                 }
                 None => unbuilt.push(*class),
             }

@@ -4,7 +4,10 @@ use rayon::prelude::*;
 
 use crate::body::{Blocked, Leg, Move, Physics, Proof, StandError, prove, prove_leg, prove_straight};
 use crate::geometry::Vec3;
+use crate::nav::progress::{ProgressCallback, ignore_progress};
 use crate::waypoints::{Graph, Link, LinkOrigin, Pair, WaypointId};
+
+const LINKS_PER_REPORT: usize = 256;
 
 /// What a new proof may change of a link that still holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,20 +46,27 @@ impl BrokenLink {
 }
 
 /// Proves these links, except the forced ones. Gives those that are now closed.
-pub fn prove_again(physics: &Physics, graph: &mut Graph, links: Vec<(Pair, Retest)>) -> Vec<BrokenLink> {
-    let outcomes: Vec<_> = links
-        .into_par_iter()
-        .filter_map(|(pair, retest)| {
+pub fn prove_again(
+    physics: &Physics,
+    graph: &mut Graph,
+    links: Vec<(Pair, Retest)>,
+    progress: ProgressCallback,
+) -> Vec<BrokenLink> {
+    let mut broken = Vec::new();
+    for (index, batch) in links.chunks(LINKS_PER_REPORT).enumerate() {
+        if progress(index * LINKS_PER_REPORT, links.len()).is_break() {
+            break;
+        }
+        let prove = |&(pair, retest): &(Pair, Retest)| {
             let (link, ends) =
                 graph.link_with_ends(pair).filter(|(link, _)| link.origin != LinkOrigin::Forced)?;
             let retest = if link.origin == LinkOrigin::Unproved { Retest::Measure } else { retest };
             Some((pair, retested(physics, link, ends, retest)))
-        })
-        .collect();
-    let mut broken = Vec::new();
-    for (pair, (link, error)) in outcomes {
-        graph.update_link(pair, link);
-        broken.extend(error.map(|error| BrokenLink { pair, error }));
+        };
+        for (pair, (link, error)) in batch.par_iter().filter_map(prove).collect::<Vec<_>>() {
+            graph.update_link(pair, link);
+            broken.extend(error.map(|error| BrokenLink { pair, error }));
+        }
     }
     broken
 }
@@ -66,7 +76,7 @@ pub fn prove_new(physics: &Physics, graph: &mut Graph, proved: &[&Graph]) -> Vec
     let is_known = |pair| proved.iter().any(|other| other.link_with_ends(pair) == graph.link_with_ends(pair));
     let new = graph.open_and_closed_links().filter(|&(pair, _)| !is_known(pair));
     let links = new.map(|(pair, _)| (pair, Retest::Measure)).collect();
-    prove_again(physics, graph, links)
+    prove_again(physics, graph, links, &mut ignore_progress)
 }
 
 /// Tries every link, closed and forced ones too, and changes nothing. A script's own kinds are skipped, since only the script can travel them.

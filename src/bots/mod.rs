@@ -20,6 +20,7 @@ mod plan;
 mod plan_budget;
 mod planner;
 mod planning;
+mod prefetch;
 mod progress;
 mod reason;
 mod route_follower;

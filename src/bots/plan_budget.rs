@@ -5,7 +5,7 @@
 
 use super::crowd::ArrivalGroup;
 use crate::body::Class;
-use crate::waypoints::Route;
+use crate::waypoints::{Route, Router};
 
 /// The work that any tick may do, and what each bot adds to it, up to a limit.
 const BASE_ALLOWANCE: i64 = 600;
@@ -18,7 +18,12 @@ const WIDTHS_PER_UNIT: f64 = 4.0;
 /// For each end that had to be joined to the waypoints by searches of the navmesh.
 const UNSEEN_END_WORK: i64 = 100;
 /// The first bot in a tick to fail to reach a goal, or to take a flow field, pays for what the others then look up.
-const FIRST_WORK: i64 = 200;
+const FIRST_FAILURE_WORK: i64 = 600;
+const FIRST_FIELD_WORK: i64 = 200;
+/// A search of a 3D level's grid, or of its flow field's sectors, costs this much more.
+const GRID_WORK: i64 = 600;
+/// A search that has to avoid waypoints costs a unit more for this many of the graph's.
+const WAYPOINTS_PER_UNIT: usize = 8;
 const FAILURE_WORK: i64 = 10;
 const FOLLOWER_WORK: i64 = 1;
 
@@ -49,19 +54,31 @@ impl PlanBudget {
         self.spent += UNSEEN_END_WORK * route.unseen_ends.len() as i64;
     }
 
+    pub(super) fn charge_grid(&mut self, router: Router) {
+        self.spent += grid_work(router);
+    }
+
+    pub(super) fn charge_whole_graph(&mut self, router: Router) {
+        self.spent += (router.graph.len() / WAYPOINTS_PER_UNIT) as i64;
+    }
+
     pub(super) fn charge_failure(&mut self, goal: Option<ArrivalGroup>) {
-        self.spent += FAILURE_WORK + self.first_work(goal);
+        self.spent += FAILURE_WORK + self.first_work(goal, FIRST_FAILURE_WORK);
     }
 
-    pub(super) fn charge_field(&mut self, goal: Option<ArrivalGroup>) {
-        self.spent += FOLLOWER_WORK + self.first_work(goal);
+    pub(super) fn charge_field(&mut self, goal: Option<ArrivalGroup>, router: Router) {
+        self.spent += FOLLOWER_WORK + self.first_work(goal, FIRST_FIELD_WORK + grid_work(router));
     }
 
-    fn first_work(&mut self, goal: Option<ArrivalGroup>) -> i64 {
+    fn first_work(&mut self, goal: Option<ArrivalGroup>, work: i64) -> i64 {
         if goal.is_some() && self.goals.contains(&goal) {
             return 0;
         }
         self.goals.push(goal);
-        FIRST_WORK
+        work
     }
+}
+
+fn grid_work(router: Router) -> i64 {
+    if router.physics().level.tile_map().is_some() { 0 } else { GRID_WORK }
 }

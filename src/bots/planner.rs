@@ -13,6 +13,9 @@ use crate::nav::mesh::{MeshError, MeshOptions};
 use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{End, Route, Router, RouterOptions, Stage};
 
+/// In body widths, the step by which a detour's end is sought along a route.
+const REJOIN_STRIDE: f64 = 4.0;
+
 /// The order's goal, as the grid's searches take it.
 pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<PathGoal, PlanError> {
     let router = context.router;
@@ -69,18 +72,40 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// A way over the grid round standing bots: to the first link of the `present` route, or else to the goal.
+    /// A way over the grid round standing bots: back onto the `present` route, or else to the goal.
     pub fn detour(&self, goal: PathGoal, present: &[Stage], squares: &[Square]) -> Option<Plan> {
-        let options = PathOptions { squares, ..PathOptions::default() };
-        let mut plan = match present.iter().find(|stage| stage.leg.movement != Move::Walk) {
-            Some(link) => {
-                let path = self.path(&PathGoal::At(link.leg.from.into()), options).ok()?;
-                Plan::along(path, PlanEnd::Escaped, self.router)
-            }
-            None => self.along_path(goal, options).ok()?,
+        let (goal, end) = match self.rejoining_point(present, squares) {
+            Some(point) => (PathGoal::At(point.into()), PlanEnd::Escaped),
+            None => (goal.clone(), PlanEnd::at(&goal)),
         };
+        let options =
+            PathOptions { squares, leaps: self.options.avoid.allows_leaps(), ..PathOptions::default() };
+        let mut plan = Plan::along(self.router.nav.local_path(self.from, &goal, &options)?, end, self.router);
         plan.corridor.keeps_corners = true;
         self.fit_to_speed(&mut plan).is_none().then_some(plan)
+    }
+
+    /// The start of the route's first link; or on a large level, the first point well ahead that is clear of the squares.
+    fn rejoining_point(&self, present: &[Stage], squares: &[Square]) -> Option<Vec3> {
+        let nav = self.router.nav;
+        let stride = REJOIN_STRIDE * nav.class().size();
+        let is_clear =
+            |pos: Vec3| squares.iter().all(|it| it.center.pos.distance(pos) > it.half_side + stride);
+        let mut pos = self.from.pos;
+        for Stage { leg, .. } in present {
+            if leg.movement != Move::Walk {
+                return Some(leg.from);
+            }
+            let strides = if nav.is_one_window() { 0 } else { (pos.distance(leg.to) / stride) as usize };
+            for _ in 0..strides {
+                pos = nav.mesh.walk_towards(pos, pos.move_towards(leg.to, stride));
+                if pos.distance(self.from.pos) > 2.0 * stride && is_clear(pos) {
+                    return Some(pos);
+                }
+            }
+            pos = leg.to;
+        }
+        None
     }
 
     /// The same plan if the bot can take all of its links at its own speed; or else one without those that it cannot.

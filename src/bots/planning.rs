@@ -92,6 +92,9 @@ impl Journey {
 
     fn follow_route(&mut self, mut plan: Plan, context: &BotContext, budget: &mut PlanBudget) {
         budget.charge_route(plan.route(), context.router.class());
+        if plan.via == Via::Grid {
+            budget.charge_grid(context.router);
+        }
         plan.target = context.target.map(|target| target.at.pos);
         self.follow(JourneyState::OnRoute(Box::new(plan)));
     }
@@ -107,12 +110,15 @@ impl Journey {
             && !self.setbacks.has_flow_failed
             && let Some(plan) = FlowPlan::new(&self.order, &bot, context)
         {
-            budget.charge_field(Some(ArrivalGroup::new(plan.goals().key, 0)));
+            budget.charge_field(Some(ArrivalGroup::new(plan.goals().key, 0)), context.router);
             self.follow(JourneyState::OnFlowField(plan));
             return Ok(());
         }
         if self.flow_plan().is_some() {
             self.state = JourneyState::Planning;
+        }
+        if !self.order.routing.avoid.ids.is_empty() {
+            budget.charge_whole_graph(context.router);
         }
         let planner = Planner::new(&self.order, &self.setbacks.options, bot, context.router);
         match path_goal(&self.order, bot.zoned_pos(), context).and_then(|goal| planner.plan(goal)) {

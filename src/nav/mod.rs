@@ -33,6 +33,7 @@ use progress::ProgressCallback;
 
 /// In body widths, how far from a goal [`Nav::last_stretch`] starts.
 const STRETCH_WIDTHS: f64 = 16.0;
+const MAX_LOCAL_CELLS: usize = 512 * 512;
 
 /// That there is no path is an answer. That finding out would take too many cells is a refusal.
 pub type GridAnswer<T> = Result<Result<T, PathError>, TooLargeError>;
@@ -135,6 +136,15 @@ impl Nav {
         self.ask_grid(from.pos, &goal.bounds(), |grid| grid.path(from, goal, options))
     }
 
+    /// As [`Self::grid_path`], but on a large 3D level it gives up before it would build much.
+    pub fn local_path(&self, from: ZonedPos, goal: &PathGoal, options: &PathOptions) -> Option<Path> {
+        let max_cells =
+            if self.suits_fields() { self.max_cells } else { self.max_cells.min(MAX_LOCAL_CELLS) };
+        self.ask_windows(from.pos, &goal.bounds(), max_cells, |grid| grid.path(from, goal, options))
+            .ok()?
+            .ok()
+    }
+
     /// The end of a grid path to a goal. On a large level the navmesh leads to near the goal, so the grid is built only there.
     pub fn last_stretch(
         &self,
@@ -182,11 +192,21 @@ impl Nav {
         others: &[Vec2],
         question: impl Fn(&Grid) -> Result<T, PathError>,
     ) -> GridAnswer<T> {
+        self.ask_windows(pos, others, self.max_cells, question)
+    }
+
+    fn ask_windows<T>(
+        &self,
+        pos: Vec3,
+        others: &[Vec2],
+        max_cells: usize,
+        question: impl Fn(&Grid) -> Result<T, PathError>,
+    ) -> GridAnswer<T> {
         if self.is_one_window() {
             return self.grid().map(question);
         }
         let bounds = others.iter().fold([pos.truncate(); 2], |[low, high], &at| [low.min(at), high.max(at)]);
-        for window in windows_round(&self.navcells, bounds, self.max_cells) {
+        for window in windows_round(&self.navcells, bounds, max_cells) {
             let answer =
                 if window.is_whole() { question(self.grid()?) } else { self.in_window(window, &question) };
             if !matches!(answer, Err(PathError::PastWindow)) {
@@ -195,6 +215,11 @@ impl Nav {
         }
         let TooLargeError(advice) = too_large(&self.navcells, self.max_cells);
         Err(TooLargeError(format!("the search needs more navcells than `grid.most_cells`; {advice}")))
+    }
+
+    /// False on a large 3D level, where a field's window takes seconds to build and the navmesh can stand in.
+    pub fn suits_fields(&self) -> bool {
+        self.is_one_window() || self.physics().level.tile_map().is_some() || self.mesh.check_size().is_err()
     }
 
     /// Whether every question goes to the whole grid.

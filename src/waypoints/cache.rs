@@ -83,6 +83,16 @@ impl RouteCache {
         Self { state: Mutex::new(state), searches: Pool::default() }
     }
 
+    /// Does now what the first searches of a graph would do.
+    pub fn prepare(&self, graph: &Graph) {
+        self.searches.with(GraphSearch::default, |search| search.landmarks.fill(graph));
+    }
+
+    /// Takes over what [`Self::prepare`] did for another cache. No answer depends on that.
+    pub fn adopt_searches(&mut self, prepared: Self) {
+        self.searches = prepared.searches;
+    }
+
     /// The cheapest chain that keeps off blocked links, from the cache if it is there.
     pub fn cheapest_chain(&self, navcells: &Navcells, graph: &Graph, query: ChainQuery) -> Option<Chain> {
         let mut state = self.lock_updated(navcells, graph);

@@ -26,6 +26,8 @@ pub struct Landmarks {
     distances: Vec<Distances>,
     /// The links that leave each waypoint. Built with the first landmark.
     pub compact: Option<CompactGraph>,
+    /// The links that come to each waypoint, for as long as landmarks are being added.
+    incoming: Option<CompactGraph>,
     count: usize,
     /// Microseconds to a coarse unit.
     unit: u64,
@@ -45,6 +47,14 @@ impl Landmarks {
                 self.add(graph);
                 self.work = 0;
             }
+        }
+    }
+
+    /// Adds all the landmarks at once.
+    pub fn fill(&mut self, graph: &Graph) {
+        self.update(graph, 0);
+        for _ in self.count..MAX_LANDMARKS {
+            self.add(graph);
         }
     }
 
@@ -75,7 +85,7 @@ impl Landmarks {
     fn add(&mut self, graph: &Graph) {
         let outgoing = self.compact.take().unwrap_or_else(|| CompactGraph::new(graph, Outgoing));
         let Some(landmark) = self.farthest(graph, &outgoing) else { return };
-        let to = CompactGraph::new(graph, Incoming).costs_from(landmark);
+        let to = self.incoming.get_or_insert_with(|| CompactGraph::new(graph, Incoming)).costs_from(landmark);
         let from = outgoing.costs_from(landmark);
         self.compact = Some(outgoing);
         if self.count == 0 {
@@ -89,6 +99,7 @@ impl Landmarks {
             own[2 * self.count + 1] = -coarse(from, self.unit);
         }
         self.count += 1;
+        self.incoming.take_if(|_| self.count == MAX_LANDMARKS);
     }
 
     /// The waypoint that is farthest from the landmarks, of those that they lead to. So none is wasted on an island.

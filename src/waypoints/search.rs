@@ -70,7 +70,7 @@ pub struct GraphSearch {
     visits: Vec<Visit>,
     open_list: OpenList,
     generation: u64,
-    landmarks: Landmarks,
+    pub(super) landmarks: Landmarks,
     /// How many waypoints the last search settled.
     pub(super) settled: usize,
 }

@@ -14,6 +14,8 @@ use crate::nav::flow::FieldCache;
 
 /// Bots to a parallel job. A world of no more is stepped on the calling thread.
 const BATCH_SIZE: usize = 512;
+/// How many bots apart the stages of prefetching are.
+const PREFETCH_DISTANCE: usize = 3;
 /// A standing bot ignores a push of less than this share of its radius, and falls asleep.
 const SLEEP_THRESHOLD: f64 = 0.004;
 /// Seconds of disturbance after which that threshold has doubled, so that even a crush comes to rest.
@@ -76,13 +78,18 @@ impl<'a> Stepper<'a> {
         );
         let step_batch = |(states, agents, bots): (&mut [SlotState], &mut [Agent], &mut [Option<Bot>])| {
             let mut requests = Requests::default();
-            // The bots are large and far apart. In a loop of its own, many of them are fetched from memory at once.
-            for (_, bot) in states.iter().zip(&*bots).filter(|(state, _)| state.is_awake) {
-                std::hint::black_box(bot.as_ref().map(|bot| (bot.body.pos.x, bot.body.velocity.z)));
-            }
-            for ((state, agent), bot) in states.iter_mut().zip(agents).zip(bots) {
+            for index in 0..bots.len() {
+                let ahead = |stages: usize| {
+                    let index = index + stages * PREFETCH_DISTANCE;
+                    states.get(index).filter(|state| state.is_awake).and(bots.get(index)?.as_ref())
+                };
+                ahead(4).inspect(|bot| bot.prefetch_body());
+                ahead(3).inspect(|bot| bot.prefetch_fields());
+                ahead(2).inspect(|bot| bot.prefetch_plan());
+                ahead(1).inspect(|bot| bot.prefetch_stages());
+                let (state, agent) = (&mut states[index], &mut agents[index]);
                 if state.is_awake
-                    && let Some(bot) = bot
+                    && let Some(bot) = &mut bots[index]
                 {
                     if bot.coast(agent, self.crowd) {
                         requests.is_anyone_awake = true;

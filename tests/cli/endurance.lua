@@ -18,6 +18,7 @@ local function send(bot, index)
   local items = level.places("item")
   local goal = via == "flow" and items[math.random(#items)] or level.random_point()
   bot:head_for(goal, { via = via, within = 3 * size })
+  bot.memory.goal, bot.memory.via = goal, via
   bot.memory.sent, bot.memory.since, bot.memory.spot = sim.time(), sim.time(), bot:position()
 end
 
@@ -33,6 +34,12 @@ local function watch(bot)
     bot:stop()
   end
 end
+
+on("stuck", function(bot, reason)
+  if bot.memory.goal and navmesh.path(bot:position(), bot.memory.goal) then
+    print("stuck, though it has a way:", bot.memory.via, bot:position(), reason)
+  end
+end)
 
 every(0.05, function()
   for _ = 1, COUNT // 20 do

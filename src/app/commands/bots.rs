@@ -123,7 +123,16 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
     let OrderRequest { bots, goal, options, if_arrived } = request;
     checks::distance_band(options.beyond, options.within)?;
     checks::non_negative("timeout", options.timeout)?;
-    let prefers_flow = matches!(bots, Ordered::Group(_)) || matches!(goal, Goal::Field(_));
+    let classes = bots.ids().iter().map(|&id| session.class_for(None, Some(id)));
+    let classes: BTreeSet<_> = classes.collect::<Result<_, _>>()?;
+    let default_via = match (&goal, bots) {
+        (Goal::Field(_), _) => Some(Via::Flow),
+        (_, Ordered::Group(_)) => {
+            let suits_fields = |&class: &usize| session.world.classes[class].nav.suits_fields();
+            Some(if classes.iter().all(suits_fields) { Via::Flow } else { Via::Navmesh })
+        }
+        (_, Ordered::One(_)) => None,
+    };
     let order = Order {
         goal,
         within: options.within,
@@ -131,11 +140,10 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
         timeout: options.timeout,
         to_goal: options.to_goal.unwrap_or(true),
         nearest: options.nearest,
-        via: options.via.or(prefers_flow.then_some(Via::Flow)),
+        via: options.via.or(default_via),
         routing: router_options(&options.avoid, options.ends, options.cut, options.unseen)?,
     };
-    let classes = bots.ids().iter().map(|&id| session.class_for(None, Some(id)));
-    for class in classes.collect::<Result<BTreeSet<_>, _>>()? {
+    for class in classes {
         // An obstruction that has gone ends the order with a status, as it does when it goes later.
         if !matches!(order.goal, Goal::Obstruction(_)) {
             locate(&session.world, class, &order.goal)?;

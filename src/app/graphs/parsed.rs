@@ -15,11 +15,12 @@ use crate::formats::config::Config;
 use crate::formats::waypoints::native::{Comments, HandEdits, WaypointFile};
 use crate::formats::waypoints::third_party::{FileFlaw, WaypointFormat};
 use crate::geometry::Frame;
-use crate::nav::progress::ignore_progress;
+use crate::nav::progress::{ProgressCallback, ignore_progress};
 use crate::waypoints::{Graph, Link, LinkOrigin, Pair};
 use crate::world::ClassNav;
 
 const MAX_LISTED_LINKS: usize = 5;
+const PROVING: &str = "proving links";
 pub const STALE: &str = "it was not made for this level and class as they now are";
 pub const SEEMS_OTHER_LEVEL: &str = "it seems to be another level's graph";
 pub const THIRD_PARTY: &str = "it is another game's, which only `waypost convert` writes";
@@ -164,7 +165,13 @@ impl ParsedFile {
             Content::Native(file) => {
                 let read = file.graph_and_edits(physics.level.frame, &physics.class);
                 let (mut graph, edits) = read.map_err(|error| Error::in_file(&self.path, error))?;
-                let broken = prove_native(physics, &mut graph, &edits, is_current);
+                let broken = prove_native(
+                    physics,
+                    &mut graph,
+                    &edits,
+                    is_current,
+                    &mut console.sink.progress_bar(PROVING),
+                );
                 (graph, broken, if is_current { "it was edited by hand" } else { STALE })
             }
             Content::Imported(import) => {
@@ -178,7 +185,8 @@ impl ParsedFile {
                 let unproved =
                     graph.open_and_closed_links().filter(|(_, link)| link.origin == LinkOrigin::Unproved);
                 let links = unproved.map(|(pair, _)| (pair, Retest::Measure)).collect();
-                let broken = proofs::prove_again(physics, &mut graph, links);
+                let broken =
+                    proofs::prove_again(physics, &mut graph, links, &mut console.sink.progress_bar(PROVING));
                 (graph, broken, "it comes from another program")
             }
         };
@@ -215,6 +223,7 @@ fn prove_native(
     graph: &mut Graph,
     edits: &HandEdits,
     is_current: bool,
+    progress: ProgressCallback,
 ) -> Vec<BrokenLink> {
     let has_moved = |(from, to): Pair| edits.moved.contains(&from) || edits.moved.contains(&to);
     let retest = |pair: Pair, link: Link| {
@@ -226,7 +235,7 @@ fn prove_native(
         graph.open_and_closed_links().filter(|(pair, _)| !is_current || edits.unproved.contains(&pair.0));
     let links = unproved.map(|(pair, link)| (pair, retest(pair, link))).collect();
     let as_written = graph.clone();
-    let broken = proofs::prove_again(physics, graph, links);
+    let broken = proofs::prove_again(physics, graph, links, progress);
     // Waypost wrote no open link that fails, so where nothing else has changed, a person typed it.
     for &BrokenLink { pair, .. } in broken.iter().filter(|broken| is_current && !has_moved(broken.pair)) {
         if let Some(&link) = as_written.link(pair.0, pair.1).filter(|link| link.origin == LinkOrigin::Found) {

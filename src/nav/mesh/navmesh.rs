@@ -22,8 +22,9 @@ use crate::nav::navcells::{Navcells, RouteEnd, TooLargeError};
 use crate::nav::once::get_or_build;
 use crate::nav::pool::Pool;
 
-/// A search that has taken this many nodes asks whether its goal can be reached at all, before it goes on.
-const NODES_BEFORE_DOUBT: usize = 4096;
+/// After so many more nodes, a search asks floods of so many steps whether its goal can be reached at all. Most goals
+/// that cannot be are on a small island.
+const DOUBTS: [(usize, usize); 3] = [(384, 512), (4096, usize::MAX), (usize::MAX, 0)];
 /// An end that is off the mesh tries this many of the nearest points, within so many body widths.
 const MAX_JOIN_TRIES: usize = 8;
 const MAX_JOIN_DISTANCE: f64 = 4.0;
@@ -328,16 +329,21 @@ impl NavMesh {
         }
         self.searches.with(Search::default, |search| {
             search.begin(network, query);
-            let mut outcome = search.run(network, query, NODES_BEFORE_DOUBT);
-            // The floods also run after a search that failed, so that the next one is a look-up.
-            let is_in_doubt = query.max_cost.is_infinite() && !matches!(outcome, Outcome::Found);
-            if is_in_doubt && !closures.is_reachable(network, start, goal, kinds) {
-                return None;
+            for (max_nodes, flood_steps) in DOUBTS {
+                let outcome = search.run(network, query, max_nodes);
+                if let Outcome::Found = outcome {
+                    return Some((search.corridor(network), search.cost()));
+                }
+                // The floods also run after a search that failed, so that the next one is a look-up.
+                let has_failed = matches!(outcome, Outcome::Exhausted);
+                let flood_steps = if has_failed { usize::MAX } else { flood_steps };
+                let is_ruled_out = query.max_cost.is_infinite()
+                    && closures.shows_no_way(network, [start, goal], kinds, flood_steps);
+                if has_failed || is_ruled_out {
+                    break;
+                }
             }
-            if let Outcome::Paused = outcome {
-                outcome = search.run(network, query, usize::MAX);
-            }
-            matches!(outcome, Outcome::Found).then(|| (search.corridor(network), search.cost()))
+            None
         })
     }
 

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::links::{Link, LinkKinds, Network};
 use super::locate::MeshPoint;
 use super::portals::PolygonId;
-use crate::geometry::Vec2;
+use crate::geometry::{Vec2, bounds_overlap};
 use crate::nav::navcells::RouteEnd;
 use crate::nav::open_list::OpenList;
 
@@ -54,23 +54,35 @@ impl Closures {
     }
 
     pub fn is_reachable(&self, network: &Network, from: MeshPoint, to: MeshPoint, kinds: LinkKinds) -> bool {
+        !self.shows_no_way(network, [from, to], kinds, usize::MAX)
+    }
+
+    /// Whether floods of at most `max_steps` show that there is no way.
+    pub fn shows_no_way(
+        &self,
+        network: &Network,
+        [from, to]: [MeshPoint; 2],
+        kinds: LinkKinds,
+        max_steps: usize,
+    ) -> bool {
         if from.polygon == to.polygon {
-            return true;
-        } else if self.rules_out(from.polygon, to.polygon, kinds) {
             return false;
+        } else if self.rules_out(from.polygon, to.polygon, kinds) {
+            return true;
         }
         let mut flood = Flood::new(network, to, from, RouteEnd::Goal, kinds);
         let mut other = Flood::new(network, from, to, RouteEnd::Start, kinds);
-        loop {
+        for _ in 0..max_steps {
             let count_before = flood.found.len();
             if !flood.step() {
                 self.keep(flood);
-                return false;
-            } else if flood.found[count_before..].iter().any(|polygon| other.seen.contains(polygon)) {
                 return true;
+            } else if flood.found[count_before..].iter().any(|polygon| other.seen.contains(polygon)) {
+                break;
             }
             std::mem::swap(&mut flood, &mut other);
         }
+        false
     }
 
     fn read(&self) -> RwLockReadGuard<'_, ClosureTable> {
@@ -103,8 +115,8 @@ struct Flood<'a> {
     open_list: OpenList,
     /// How many of `found` have had their links followed. Links need proofs, so they wait until no walk is left.
     linked: usize,
-    /// The links that may end in each tile, with the polygons in which they do.
-    arrivals: FxHashMap<IVec2, Vec<(PolygonId, &'a Link)>>,
+    /// The links that may end in each tile.
+    arrivals: FxHashMap<IVec2, Vec<&'a Link>>,
 }
 
 impl<'a> Flood<'a> {
@@ -167,13 +179,25 @@ impl<'a> Flood<'a> {
         if self.source == RouteEnd::Start {
             return network.links_from(polygon).iter().map(Arc::as_ref).collect();
         }
+        let tiles = &network.tiles;
+        let margin = tiles.physics.class.size();
+        let ends_near = |link: &Link, [min, max]: [Vec2; 2]| {
+            bounds_overlap([min - margin, max + margin], [link.to.truncate(); 2])
+        };
         let arrivals = self.arrivals.entry(polygon.tile()).or_insert_with(|| {
-            let tiles = (!polygon.is_underwater()).then(|| network.tiles.within_a_leap(polygon.tile()));
-            let leaps = tiles.into_iter().flatten().flat_map(|tile| network.leaps(tile));
-            let links = leaps.chain(&network.fixtures().all).map(Arc::as_ref);
-            let ends = links.filter_map(|link| Some((network.locate_end(link.to)?.polygon, link)));
-            ends.filter(|(end, _)| end.tile() == polygon.tile()).collect()
+            let fixtures = network.fixtures().all.iter().map(Arc::as_ref);
+            if polygon.is_underwater() {
+                return fixtures.collect();
+            }
+            let leaps = tiles.within_a_leap(polygon.tile()).flat_map(|tile| network.leaps(tile));
+            let links = leaps.map(Arc::as_ref).chain(fixtures);
+            links.filter(|link| ends_near(link, tiles.tiling.bounds(polygon.tile()))).collect()
         });
-        arrivals.iter().filter(|(end, _)| *end == polygon).map(|&(_, link)| link).collect()
+        let ends_here = |link: &&Link| {
+            !link.has_failed()
+                && (polygon.is_underwater() || ends_near(link, tiles.polygon(polygon).bounds))
+                && network.locate_end(link.to).is_some_and(|end| end.polygon == polygon)
+        };
+        arrivals.iter().copied().filter(ends_here).collect()
     }
 }

@@ -77,6 +77,8 @@ pub struct Search {
     by_portal: FxHashMap<[PolygonId; 2], u32>,
     /// For a polygon, the first node that was expanded in it.
     by_polygon: FxHashMap<PolygonId, u32>,
+    /// For a polygon and the number of one of its links, the least cost at which the link has been tested.
+    by_link: FxHashMap<(PolygonId, u32), f64>,
     open_list: OpenList,
     /// The goal and the starts of the shortcuts towards it, each with the least cost from there.
     targets: SmallVec<[(Vec2, f64); 4]>,
@@ -88,6 +90,7 @@ impl Search {
         self.nodes.clear();
         self.by_portal.clear();
         self.by_polygon.clear();
+        self.by_link.clear();
         self.open_list.clear();
         self.find_targets(network, query);
         let cone = Cone::open(query.start.pos.truncate(), 0.0);
@@ -277,9 +280,14 @@ impl Search {
         (cone, total)
     }
 
-    /// Proves a link, unless a walk has done as well, and queues it again at its true cost.
+    /// Proves a link, unless a walk or an earlier try has done as well, and queues it again at its true cost.
     fn test_link(&mut self, network: &Network, query: &Query, index: u32, number: u32) {
         let node = self.nodes[index as usize];
+        let least_cost = self.by_link.entry((node.polygon, number)).or_insert(f64::INFINITY);
+        if *least_cost <= node.cone.cost {
+            return;
+        }
+        *least_cost = node.cone.cost;
         let link = &network.links_from(node.polygon)[number as usize];
         if let Some(landing) = network.landing(node.polygon, number)
             && !self.is_reached_as_cheaply(landing.polygon, node.cone)

@@ -75,8 +75,12 @@ impl Navcells {
         let heights = match leg.movement {
             Move::Walk => {
                 let middle = from.lerp(to, fractions.start.midpoint(fractions.end));
-                let there = self.unobstructed().walk_towards(from, middle);
-                there.z..there.z
+                // Where there is only one floor, no navcells have to be built along the way.
+                let z = match self.floors.column(self.floors.cells.cell_at(middle.truncate())) {
+                    [floor] if floor.is_open => floor.z,
+                    _ => self.unobstructed().walk_towards(from, middle).z,
+                };
+                z..z
             }
             Move::Custom(_) => return false,
             Move::Jump { .. } => from.z.min(to.z)..to.z.max(from.z + self.physics.class.jump_height()),
