@@ -459,6 +459,7 @@ impl Bot {
         (agent.left, agent.last_progress_tick) = self
             .active_journey()
             .map_or((f32::INFINITY, 0), |it| (it.progress.left as f32, it.progress.queue_tick));
+        agent.impatience = self.active_journey().map_or(1.0, |it| it.progress.impatience());
         agent.barred_tick = self.avoidance.barred_tick;
         agent.role = self.role();
         agent.is_waiting = self.avoidance.is_waiting;

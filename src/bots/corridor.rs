@@ -28,6 +28,8 @@ const ASKING_DISTANCE: f64 = 1.75;
 const COMMITTING_DISTANCE: f64 = 0.6;
 /// Seconds for which a bot may be held up with its turn, before the next in the queue has a go.
 const TURN_SECONDS: f64 = 2.5;
+/// In radii, how far from a link its queue may reach.
+const MAX_QUEUE_LENGTH: f64 = 48.0;
 
 pub enum Outcome {
     /// With a [`Halt`], the step is for a bot that has to go on all the same.
@@ -94,6 +96,15 @@ impl Corridor {
         self.follower.ahead().first().is_some_and(|stage| self.is_link(&stage.leg))
     }
 
+    /// The link that is near ahead, if others hold the bot up on its way there.
+    pub fn crowded_link(&self, walker: &Walker) -> Option<Stage> {
+        let is_in_company = |&tick: &u32| walker.neighbors.crowd.seconds_since(tick) < COMPANY_SECONDS;
+        self.disturbed_tick.filter(|tick| is_in_company(tick) && !self.is_committed)?;
+        let link = self.follower.ahead().iter().find(|stage| stage.leg.movement != Move::Walk)?;
+        let range = MAX_QUEUE_LENGTH * walker.neighbors.agent.radius;
+        (link.leg.from.distance(walker.bot.body.pos) <= range).then_some(*link)
+    }
+
     fn is_link(&self, leg: &Leg) -> bool {
         leg.movement != Move::Walk || self.narrow_ends.contains(&leg.to)
     }
@@ -136,7 +147,7 @@ impl Corridor {
 
         let is_queuing = !may_set_out && self.turn.is_some_and(|turn| turn.distance <= queue_distance);
         if is_queuing {
-            progress.suspend(crowd);
+            progress.queue(crowd);
         } else if !may_set_out && self.turn.is_some() {
             progress.excuse();
         }

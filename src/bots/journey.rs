@@ -242,6 +242,11 @@ impl Journey {
                 return Ok(None);
             }
         };
+        if self.progress.is_out_of_patience()
+            && let Some(link) = plan.corridor.crowded_link(walker)
+        {
+            plan.is_stale |= self.setbacks.record_queue(link, crowd);
+        }
         let is_valid = plan.is_valid(bot.body.pos, context);
         let manner = Manner { range: self.range, priority: Priority::Normal, may_take_links: is_valid };
         match plan.corridor.advance(walker, &mut self.progress, manner) {

@@ -8,11 +8,11 @@ use super::flow_follower::FieldQuery;
 use super::flow_plan::FlowPlan;
 use super::journey::{Ending, Journey, JourneyState};
 use super::order::{BotEvent, Status, Via};
-use super::plan::Plan;
+use super::plan::{Plan, PlanEnd};
 use super::plan_budget::PlanBudget;
 use super::planner::{Planner, path_goal};
 use super::reason::PlanError;
-use crate::nav::grid::{Square, ZonedPos};
+use crate::nav::grid::{PathGoal, Square, ZonedPos};
 use crate::waypoints::Router;
 
 /// In body widths, how far away the standing bots may be that a detour goes round.
@@ -120,8 +120,15 @@ impl Journey {
         if !self.order.routing.avoid.ids.is_empty() {
             budget.charge_whole_graph(context.router);
         }
-        let planner = Planner::new(&self.order, &self.setbacks.options, bot, context.router);
-        match path_goal(&self.order, bot.zoned_pos(), context).and_then(|goal| planner.plan(goal)) {
+        let uncrowded = self.setbacks.uncrowded_options();
+        let plan_to = |goal: PathGoal| {
+            let plan_with =
+                |options| Planner::new(&self.order, options, bot, context.router).plan(goal.clone());
+            let past_queues = uncrowded.as_ref().and_then(|options| plan_with(options).ok());
+            let is_whole = |plan: &Plan| !matches!(plan.end, PlanEnd::Partial(_));
+            past_queues.filter(is_whole).map_or_else(|| plan_with(&self.setbacks.options), Ok)
+        };
+        match path_goal(&self.order, bot.zoned_pos(), context).and_then(plan_to) {
             Ok(plan) => {
                 events.extend(plan.route().unseen_ends.iter().map(|&pos| BotEvent::UnseenEnd(pos)));
                 if plan.is_stand_in {

@@ -6,6 +6,8 @@ use super::crowd::{Agent, Crowd, Steering};
 const MAX_JAM_SECONDS: f64 = 8.0;
 /// Seconds that a bot may lose without getting nearer than ever before, however well the others do.
 const MAX_LOST_SECONDS: f32 = 120.0;
+/// Seconds without getting nearer than ever before, after which a bot pushes twice as hard, and looks for a way past a queue.
+pub const PATIENCE_SECONDS: f32 = 10.0;
 /// What a failed leg counts as, so that the seventh in a row is the last.
 const FAILURE_SECONDS: f32 = 18.0;
 /// Seconds without a gain, from which on the time counts as lost.
@@ -36,6 +38,8 @@ pub struct Progress {
     /// Both since the bot's own `best` last fell.
     lost_seconds: f32,
     pub failures: u8,
+    /// As `lost_seconds`, with the time spent in queues.
+    waited_seconds: f32,
     change: Change,
 }
 
@@ -50,6 +54,7 @@ impl Progress {
             queue_tick: now,
             jam_seconds: 0.0,
             lost_seconds: 0.0,
+            waited_seconds: 0.0,
             failures: 0,
             change,
         }
@@ -85,7 +90,7 @@ impl Progress {
         if left < self.mark - min_gain {
             (self.mark, self.gain_tick) = (left, crowd.now);
             if left < self.best - min_gain {
-                (self.best, self.lost_seconds, self.failures) = (left, 0.0, 0);
+                (self.best, self.lost_seconds, self.waited_seconds, self.failures) = (left, 0.0, 0.0, 0);
                 self.suspend(crowd);
             }
         } else {
@@ -99,6 +104,7 @@ impl Progress {
     pub fn lose_tick(&mut self, crowd: &Crowd) {
         if self.seconds_held(crowd) > GRACE_SECONDS {
             self.lost_seconds += crowd.tick as f32;
+            self.waited_seconds += crowd.tick as f32;
             self.jam_seconds += crowd.tick as f32;
         }
     }
@@ -135,6 +141,24 @@ impl Progress {
     #[inline]
     pub fn seconds_jammed(&self) -> f64 {
         f64::from(self.jam_seconds) + GRACE_SECONDS
+    }
+
+    /// Notes a tick at the head of a queue. That loses the bot nothing, but tries its patience.
+    #[inline]
+    pub fn queue(&mut self, crowd: &Crowd) {
+        self.suspend(crowd);
+        self.waited_seconds += crowd.tick as f32;
+    }
+
+    #[inline]
+    pub fn is_out_of_patience(&self) -> bool {
+        self.waited_seconds > PATIENCE_SECONDS
+    }
+
+    /// How many times as hard as at first the bot pushes, so that none is left behind in a crush.
+    #[inline]
+    pub fn impatience(&self) -> f32 {
+        1.0 + (self.waited_seconds / PATIENCE_SECONDS).powi(3)
     }
 
     #[inline]

@@ -1,7 +1,9 @@
 //! What has gone wrong on a journey, which shapes the next plan.
 
+use super::crowd::Crowd;
+use super::progress::PATIENCE_SECONDS;
 use crate::body::Blocked;
-use crate::waypoints::{Pair, RouterOptions};
+use crate::waypoints::{Pair, RouterOptions, Stage};
 
 /// A link is avoided, for the rest of the order, once it has failed this often.
 const TRIES_PER_LINK: usize = 2;
@@ -16,12 +18,37 @@ pub struct Setbacks {
     pub has_flow_failed: bool,
     /// The tick of the last search for a way round standing bots, and whether it found one.
     pub last_detour: Option<(u32, bool)>,
+    /// The links whose queues the bot has given up on, and the tick in which it last did.
+    crowded_links: Vec<Stage>,
+    give_up_tick: u32,
     failed_links: Vec<Pair>,
 }
 
 impl Setbacks {
     pub fn new(options: &RouterOptions) -> Self {
         Self { options: RouterOptions { skip_needless_chain: true, ..options.clone() }, ..Self::default() }
+    }
+
+    /// Gives up on a queue, unless the bot has only just given up on another. True if it is to plan again.
+    pub fn record_queue(&mut self, link: Stage, crowd: &Crowd) -> bool {
+        let is_due = crowd.seconds_since(self.give_up_tick) > PATIENCE_SECONDS.into();
+        if is_due {
+            self.crowded_links.push(link);
+            self.give_up_tick = crowd.now;
+        }
+        is_due
+    }
+
+    /// The options to try first, if there are crowded links. Only the graph's links can be avoided one by one.
+    pub fn uncrowded_options(&self) -> Option<RouterOptions> {
+        let mut options = (!self.crowded_links.is_empty()).then(|| self.options.clone())?;
+        for Stage { leg, link, .. } in &self.crowded_links {
+            match link {
+                Some(link) => options.avoid.links.insert(*link),
+                None => options.avoid.names.insert(leg.movement.kind().into()),
+            };
+        }
+        Some(options)
     }
 
     /// Records a stage that failed, which makes so many `failures` in a row, so that the next plan differs.

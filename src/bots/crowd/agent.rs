@@ -58,6 +58,8 @@ pub struct Agent {
     /// How far its order has yet to take it; infinite if it has none.
     pub left: f32,
     pub weight: f32,
+    /// How many times its weight counts, for the time that it has lost.
+    pub impatience: f32,
     pub height: f32,
     pub slot: u32,
     pub zone: u32,

@@ -10,6 +10,8 @@ pub struct Claim {
     pub rank: Rank,
     /// The last tick in which a bot with this claim gained ground in a narrow place.
     pub renewed_tick: u32,
+    /// The last tick in which a bot pressed this claim, and did not just pass it on.
+    pub pressed_tick: u32,
     /// The way that the bot goes. Zero while it stands aside.
     pub direction: Vec2,
     /// Whether the bot makes way for the claim. It passes the claim on to those that are in its own way.

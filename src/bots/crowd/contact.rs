@@ -159,7 +159,8 @@ fn share_of(agent: &Agent, other: &Agent, factor: f32) -> f64 {
     if other.role == Role::Committed {
         1.0
     } else {
-        f64::from(other.weight / (factor * agent.weight + other.weight))
+        let others_weight = other.weight * other.impatience;
+        f64::from(others_weight / (factor * agent.weight * agent.impatience + others_weight))
     }
 }
 

@@ -21,6 +21,10 @@ const PASSING_ROOM: f64 = 1.6;
 const STREAM_ROOM: f64 = 4.0;
 /// Seconds after which a claim that has gained no ground lapses.
 const CLAIM_LIFETIME: f64 = 2.0;
+/// Seconds for which a claim is passed on, once nobody presses it. It travels one bot a tick.
+const ECHO_SECONDS: f64 = 0.6;
+/// A bot that is this many times as impatient as another ignores a claim that the other only passes on.
+const OVERRULING_IMPATIENCE: f32 = 2.0;
 /// Seconds for which the bots whose claim has lapsed leave it to the other side to make one.
 const LAPSE_PAUSE: f64 = 1.5;
 /// Seconds for which a bot stands aside, after it was last in the way.
@@ -60,7 +64,14 @@ impl RightOfWay {
     /// Claims the way for a bot that is on a link, and cannot turn aside.
     pub fn insist(&mut self, agent: &Agent, direction: Vec2, now: u32) {
         let rank = self.pressed_claim().map_or((now, agent.slot), |claim| claim.rank);
-        self.claim = Some(Claim { rank, renewed_tick: now, direction, is_yielding: false, is_urgent: true });
+        self.claim = Some(Claim {
+            rank,
+            renewed_tick: now,
+            pressed_tick: now,
+            direction,
+            is_yielding: false,
+            is_urgent: true,
+        });
     }
 
     pub fn is_yielding(&self) -> bool {
@@ -89,11 +100,13 @@ impl RightOfWay {
         let mut strongest: Option<Claimant> = None;
         if neighbors.has_claimants() {
             neighbors.visit_claimants(|other, claim| {
-                if crowd.seconds_since(claim.renewed_tick) > CLAIM_LIFETIME {
+                let is_echo = crowd.seconds_since(claim.pressed_tick) > ECHO_SECONDS;
+                if is_echo || crowd.seconds_since(claim.renewed_tick) > CLAIM_LIFETIME {
                     return;
                 }
                 if let Some(own) = self.claim.as_mut().filter(|own| own.rank == claim.rank) {
                     own.renewed_tick = own.renewed_tick.max(claim.renewed_tick);
+                    own.pressed_tick = own.pressed_tick.max(claim.pressed_tick);
                 }
                 if let Some(claimant) = self.meet(wish, is_held, agent, other, claim) {
                     self.last_progress_tick = self.last_progress_tick.max(other.last_progress_tick);
@@ -108,7 +121,10 @@ impl RightOfWay {
             let motion =
                 if claimant.is_blocked { claimant.way_off(agent, last_direction, slide) } else { Vec2::ZERO };
             let direction = motion.normalize_or_zero();
-            self.claim = Some(Claim { direction, is_yielding: true, is_urgent: true, ..claimant.claim });
+            let own = self.claim.filter(|own| own.rank == claimant.claim.rank);
+            let pressed_tick = own.unwrap_or(claimant.claim).pressed_tick;
+            self.claim =
+                Some(Claim { direction, is_yielding: true, is_urgent: true, pressed_tick, ..claimant.claim });
             self.yield_tick = crowd.now;
             return Verdict::MakeWay(motion);
         }
@@ -127,6 +143,7 @@ impl RightOfWay {
                 } else if gain < -4.0 * agent.radius {
                     self.mark = wish.left as f32;
                 }
+                claim.pressed_tick = crowd.now;
                 claim.direction = wish.heading;
                 claim.is_urgent = false;
             }
@@ -159,8 +176,14 @@ impl RightOfWay {
             claim.is_urgent = is_urgent;
         } else if may_claim && !wish.is_queuing && is_due() {
             let (rank, direction) = ((crowd.now, agent.slot), wish.heading);
-            self.claim =
-                Some(Claim { rank, renewed_tick: crowd.now, direction, is_yielding: false, is_urgent });
+            self.claim = Some(Claim {
+                rank,
+                renewed_tick: crowd.now,
+                pressed_tick: crowd.now,
+                direction,
+                is_yielding: false,
+                is_urgent,
+            });
             self.mark = wish.left as f32;
         }
     }
@@ -191,6 +214,12 @@ impl RightOfWay {
             return (is_asked && is_blocked && (is_stronger || is_same)).then_some(claimant);
         };
 
+        // In a packed crowd some claim is always being passed round, so these would never get their turn.
+        let is_pressing =
+            wish.priority == Priority::High || agent.impatience > OVERRULING_IMPATIENCE * other.impatience;
+        if is_pressing && claim.is_yielding {
+            return None;
+        }
         let agreement = wish.heading.dot(claim.direction);
         let leads = is_blocked && agreement > 0.0 && wish.heading.dot(offset) > 0.0;
         if !wish.is_queuing && (agreement > SAME_WAY_COSINE || leads) && !self.is_yielding() {
