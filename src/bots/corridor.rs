@@ -119,7 +119,7 @@ impl Corridor {
         if calm_seconds < COMPANY_SECONDS {
             self.examine_next(walker);
         }
-        if self.is_off_line && body.is_grounded && self.is_check_due(walker) && !self.rejoin(walker) {
+        if self.is_off_line && body.is_grounded && self.is_check_due(walker) && !self.rejoin(walker, manner) {
             return Outcome::Lost;
         }
         let left = self.follower.length_left(body.pos);
@@ -275,7 +275,7 @@ impl Corridor {
     }
 
     /// Makes the current stage one whose end the bot can walk to. False if it cannot.
-    fn rejoin(&mut self, walker: &Walker) -> bool {
+    fn rejoin(&mut self, walker: &Walker, manner: Manner) -> bool {
         let Walker { bot, ground, neighbors, .. } = walker;
         let (class, pos) = (&bot.physics.class, bot.body.pos);
         self.checked_tick = neighbors.crowd.now;
@@ -308,6 +308,6 @@ impl Corridor {
         }
         let abreast = nearest_on_edge([leg.from, leg.to].map(Vec3::truncate), pos.truncate());
         self.narrow_ends.push(leg.to);
-        abreast.distance(pos.truncate()) <= class.size() / 8.0
+        manner.may_take_links && abreast.distance(pos.truncate()) <= class.size() / 8.0
     }
 }

@@ -244,8 +244,10 @@ impl Journey {
         };
         if self.progress.is_out_of_patience()
             && let Some(link) = plan.corridor.crowded_link(walker)
+            && self.setbacks.record_queue(link, crowd)
         {
-            plan.is_stale |= self.setbacks.record_queue(link, crowd);
+            plan.is_stale = true;
+            self.progress.start_afresh();
         }
         let is_valid = plan.is_valid(bot.body.pos, context);
         let manner = Manner { range: self.range, priority: Priority::Normal, may_take_links: is_valid };

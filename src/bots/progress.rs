@@ -8,6 +8,8 @@ const MAX_JAM_SECONDS: f64 = 8.0;
 const MAX_LOST_SECONDS: f32 = 120.0;
 /// Seconds without getting nearer than ever before, after which a bot pushes twice as hard, and looks for a way past a queue.
 pub const PATIENCE_SECONDS: f32 = 10.0;
+/// A far heavier bot is never shoved aside.
+const MAX_IMPATIENCE: f32 = 200.0;
 /// What a failed leg counts as, so that the seventh in a row is the last.
 const FAILURE_SECONDS: f32 = 18.0;
 /// Seconds without a gain, from which on the time counts as lost.
@@ -64,6 +66,11 @@ impl Progress {
         if self.change == Change::None {
             self.change = Change::NewWay;
         }
+    }
+
+    /// Notes that the bot has given up on a queue, and so gets its full time for the way round.
+    pub fn start_afresh(&mut self) {
+        self.lost_seconds = 0.0;
     }
 
     pub fn fail_leg(&mut self) {
@@ -158,7 +165,7 @@ impl Progress {
     /// How many times as hard as at first the bot pushes, so that none is left behind in a crush.
     #[inline]
     pub fn impatience(&self) -> f32 {
-        1.0 + (self.waited_seconds / PATIENCE_SECONDS).powi(3)
+        (1.0 + (self.waited_seconds / PATIENCE_SECONDS).powi(3)).min(MAX_IMPATIENCE)
     }
 
     #[inline]

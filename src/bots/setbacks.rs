@@ -29,9 +29,13 @@ impl Setbacks {
         Self { options: RouterOptions { skip_needless_chain: true, ..options.clone() }, ..Self::default() }
     }
 
-    /// Gives up on a queue, unless the bot has only just given up on another. True if it is to plan again.
+    /// Gives up on a queue, unless the bot has done so before, or has only just given up on another. True if it is to plan again.
     pub fn record_queue(&mut self, link: Stage, crowd: &Crowd) -> bool {
-        let is_due = crowd.seconds_since(self.give_up_tick) > PATIENCE_SECONDS.into();
+        let is_new = self
+            .crowded_links
+            .iter()
+            .all(|known| (known.leg.from, known.leg.to) != (link.leg.from, link.leg.to));
+        let is_due = is_new && crowd.seconds_since(self.give_up_tick) > PATIENCE_SECONDS.into();
         if is_due {
             self.crowded_links.push(link);
             self.give_up_tick = crowd.now;

@@ -144,7 +144,7 @@ impl<'a> Stepper<'a> {
         }
         requests.plans.extend(bot.wants_plan_since().map(|tick| (tick, slot)));
         if let Some(turn) = bot.turn().filter(|_| self.crowd.pushing && agent.radius > 0.0) {
-            requests.turns.push(TurnRequest::new(slot, turn, &bot.physics, agent.pos, agent.radius));
+            requests.turns.push(TurnRequest::new(agent, turn, &bot.physics));
         }
         let is_standing = agent.role.is_standing();
         if was_standing || is_standing {

@@ -1,5 +1,5 @@
 //! A served world that is never left in peace. It runs flat out for a simulated minute or two; or, with
-//! `WAYPOST_ENDURE=3600`, for that many seconds of real time.
+//! `WAYPOST_ENDURE=3600`, for that many simulated seconds.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -91,16 +91,15 @@ fn config(second: u32) -> String {
 }
 
 fn endure(project: &Project, short_form: u32) {
-    let real_time = std::env::var("WAYPOST_ENDURE").ok().map(|seconds| seconds.parse::<u32>().unwrap());
+    let long_form = std::env::var("WAYPOST_ENDURE").ok().map(|seconds| seconds.parse::<u32>().unwrap());
     let server = serve(project.configured(&config(0)), SCRIPT);
     let game = Client::of(&server);
     let mut ordeal = Ordeal { project, server, game, obstructions: VecDeque::new(), reloads: 0, refusals: 0 };
     ordeal.game.call("subscribe", json!({ "events": ["answer"] }));
     let (start, step, mut resident) = (Instant::now(), Duration::from_secs(1) / STEPS_A_SECOND, Vec::new());
-    for second in 1..=real_time.unwrap_or(short_form) {
-        for steps in (second - 1) * STEPS_A_SECOND..second * STEPS_A_SECOND {
+    for second in 1..=long_form.unwrap_or(short_form) {
+        for _ in 0..STEPS_A_SECOND {
             ordeal.game.call("tick", json!({ "dt": step.as_secs_f64() }));
-            real_time.inspect(|_| std::thread::sleep((step * steps).saturating_sub(start.elapsed())));
         }
         ordeal.disturb(second);
         resident.extend(ordeal.server.resident());

@@ -172,6 +172,42 @@ fn a_squad_jumps_a_gap_one_by_one() {
 }
 
 #[test]
+fn in_a_crush_at_a_gap_nobody_is_left_behind_and_some_go_round() {
+    let script = "local bridged = 0
+        every(0.25, function() bridged = bridged + #bots.near({ 11.5, 0, 28.5 }, 2) end, { background = true })
+        local runners = {}
+        for index = 0, 159 do
+          local x, z, is_west = 1 + index // 2 % 8, 1 + index // 16, index % 2 == 0
+          local bot = bots.spawn({ is_west and x or 23 - x, 0, z })
+          runners[#runners + 1] = task(function()
+            for trip = 1, 3 do
+              local goal = { is_west == (trip % 2 == 1) and 21 or 2, 0, 3 }
+              arrives(bot, goal, { via = via, within = 4 }):join()
+            end
+            bot:remove()
+          end)
+        end
+        together(table.unpack(runners))
+        assert(bridged > 0)";
+    for via in ["waypoints", "navmesh"] {
+        check(&chasm(true), via, script);
+    }
+}
+
+#[test]
+fn on_a_large_level_a_group_sets_out_and_goes_round_a_firm_bot_without_the_whole_grid() {
+    let project = Project::built(&[
+        ("floor", [0.0, -1.0, 0.0], [900.0, 0.0, 60.0]),
+        ("wall", [20.0, 0.0, -1.0], [21.0, 3.0, 29.5]),
+        ("wall", [20.0, 0.0, 30.5], [21.0, 3.0, 33.0]),
+        ("wall", [20.0, 0.0, 35.0], [21.0, 3.0, 61.0]),
+    ]);
+    let script = "bots.spawn({ 20.5, 0, 30 }, { gives_way = false })
+        arrives({ bots.spawn({ 10, 0, 30 }), bots.spawn({ 8, 0, 30 }) }, { 890, 0, 30 }):join()";
+    check(project.configured("[grid]\nmost_cells = 300000"), "", script);
+}
+
+#[test]
 fn a_bot_takes_only_the_jumps_that_it_can_make_at_its_own_speed() {
     let script = "for _, speed in ipairs({ 1.4, 3, 3.5, 4, 4.5, 5, 10 }) do
           local bot = bots.spawn({ 5, 0, 3 }, { speed = speed })

@@ -229,7 +229,10 @@ impl RightOfWay {
             }
             return None;
         }
-        let loses_tie = self.is_yielding() || is_held && (claim.is_yielding || other.slot < agent.slot);
+        // If the bot that made a claim gave way to it, a ring of bots round one corner would all stand still.
+        let is_own = claim.rank.1 == agent.slot;
+        let loses_tie =
+            self.is_yielding() || is_held && !is_own && (claim.is_yielding || other.slot < agent.slot);
         let gets_by = agent.weight > other.weight && !is_held && wish.priority != Priority::Low;
         let would_cut_in = !claim.is_yielding && agreement < 0.0 && wish.heading.dot(offset) < 0.0;
         ((is_stronger || is_same && loses_tie) && !gets_by && (is_blocked || would_cut_in))

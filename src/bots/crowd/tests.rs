@@ -3,7 +3,14 @@ use super::buckets::{Buckets, Search};
 use crate::geometry::{Vec2, Vec3};
 
 fn agent(slot: u32, at: Vec2, radius: f64) -> Agent {
-    Agent { pos: Vec3::new(at.x, at.y, 0.0), radius, slot, role: Role::Moving, ..Agent::default() }
+    Agent {
+        pos: Vec3::new(at.x, at.y, 0.0),
+        radius,
+        slot,
+        role: Role::Moving,
+        impatience: 1.0,
+        ..Agent::default()
+    }
 }
 
 fn sorted(all: &[Agent]) -> Buckets {

@@ -1,5 +1,6 @@
 //! Taking turns at links. A bot on a link keeps exactly to its proof, so only one may set out on it at a time.
 
+use super::agent::Agent;
 use crate::body::{Leg, Move, Physics};
 use crate::geometry::{Vec3, horizontal_distance};
 
@@ -7,6 +8,8 @@ use crate::geometry::{Vec3, horizontal_distance};
 const QUEUE_DISTANCE: f64 = 2.5;
 /// In the sum of two radii, how far apart two bots set out, and how near two ends are to count as one.
 const SPACING: f64 = 1.5;
+/// The impatience, of about half a minute, at which a bot that a crush keeps from the head of a queue goes first.
+const OVERDUE_IMPATIENCE: f32 = 25.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TurnState {
@@ -40,12 +43,13 @@ pub struct TurnRequest {
     height: f64,
     /// A corner of the lift or the ladder that the link uses, which tells it from the others.
     shaft: Option<Vec3>,
-    /// Those at the head of a queue go in the order in which they came, and those behind them nearest first.
-    place: (u64, u32),
+    /// After any that are overdue, those at the head of a queue go in the order in which they came, and those behind them nearest first.
+    place: (bool, u64, u32),
 }
 
 impl TurnRequest {
-    pub fn new(slot: u32, turn: Turn, physics: &Physics, pos: Vec3, radius: f64) -> Self {
+    pub fn new(agent: &Agent, turn: Turn, physics: &Physics) -> Self {
+        let &Agent { slot, pos, radius, .. } = agent;
         let fixtures = &physics.level.fixtures;
         let shaft = match turn.leg.movement {
             Move::Lift { aim_point } => fixtures
@@ -61,7 +65,9 @@ impl TurnRequest {
             }
             _ => None,
         };
-        let place = (turn.distance.max(1.2 * queue_distance(physics, radius)).to_bits(), turn.asked_tick);
+        let is_patient = agent.impatience < OVERDUE_IMPATIENCE;
+        let place =
+            (is_patient, turn.distance.max(1.2 * queue_distance(physics, radius)).to_bits(), turn.asked_tick);
         Self { slot, turn, pos, radius, height: physics.class.height, shaft, place }
     }
 

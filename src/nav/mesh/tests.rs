@@ -8,6 +8,7 @@ use super::islands::FloorSampler;
 use super::links::LinkKinds;
 use super::navmesh::MeshOptions;
 use super::path::{MeshError, MeshPath};
+use super::search::{Outcome, Query, Search};
 use crate::body::{Move, prove_leg};
 use crate::geometry::{Footprint, Triangle, Vec2, Vec3, horizontal_distance};
 use crate::level::{Obstruction, ObstructionId, Paint};
@@ -357,4 +358,22 @@ fn a_level_kilometres_wide_is_crossed_and_a_larger_one_refused() {
     let round_the_wall = 84.7_f64.hypot(145.3) + 1.6 + 2908.7_f64.hypot(9.7);
     assert!((1.0..1.001).contains(&(path.length() / round_the_wall)), "{}", path.length());
     assert!(matches!(go(&plain(11_000.0), at(5.0, 5.0, 0.0), at(9.0, 5.0, 0.0)), Err(MeshError::TooLarge)));
+}
+
+#[test]
+fn a_search_does_not_go_round_and_round_a_cycle_of_leaps() {
+    let platform = |index: i32| {
+        let corner = at(f64::from(index % 5) * 9.5, f64::from(index / 5) * 9.5, -9.0);
+        block(corner, corner + at(8.0, 8.0, 9.0))
+    };
+    let mut parts: Vec<_> = (0..25).map(platform).collect();
+    parts.push(block(at(70.0, 0.0, -1.0), at(75.0, 5.0, 0.0)));
+    let nav = nav(mesh(&parts));
+    let (network, tiles) = (&nav.mesh.network, nav.mesh.tiles());
+    let [start, goal] = [at(4.0, 4.0, 0.0), at(72.0, 2.0, 0.0)].map(|pos| tiles.locate(pos).unwrap());
+    let query = Query { start, goal, kinds: LinkKinds::ALL, min_rate: 1.0, max_cost: f64::INFINITY };
+    let leaps: usize = tiles.tiling.all().map(|tile| network.leaps(tile).len()).sum();
+    let mut search = Search::default();
+    search.begin(network, &query);
+    assert!(matches!(search.run(network, &query, 20 * leaps), Outcome::Exhausted), "{leaps}");
 }
