@@ -15,11 +15,12 @@ byId("cancel-job").onclick = () => request("cancel");
 on(["status"], () => {
   const status = dataOf("status");
   if (!status) return;
-  const jobs = status.jobs.filter((job) => job.seconds >= BANNER_DELAY_SECONDS);
-  byId("job").hidden = jobs.length === 0;
-  const text = jobs.map((job) => job.task).join(", and ");
-  setText("job-text", `${text.charAt(0).toUpperCase()}${text.slice(1)}…`);
-  byId("job-bar").setAttribute("value", String(jobs[0]?.share ?? 0));
+  const [job] = status.jobs;
+  byId("job").hidden = !job || job.seconds < BANNER_DELAY_SECONDS;
+  if (job) {
+    setText("job-text", `${job.task.charAt(0).toUpperCase()}${job.task.slice(1)}…`);
+    byId("job-bar").setAttribute("value", String(job.share));
+  }
 
   const { count, answer } = status.outcomes;
   if (outcomesSeen !== undefined && count !== outcomesSeen) {

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use waypost::bench::{FloorSampler, session};
@@ -21,6 +22,7 @@ const OBSTRUCTIONS: usize = 10;
 const OBSTRUCTION_SIDE: f64 = 4.0;
 /// How many of the waypoints round a goal are avoided, to leave no way to it.
 const AVOIDED: usize = 40;
+const GROUP: usize = 32;
 const SCRIPT: &str = "on('arrived', function(bot) bot.memory.trips = (bot.memory.trips or 0) + 1 end)\n";
 
 type Request = (&'static str, Value);
@@ -99,11 +101,44 @@ impl<'a> Game<'a> {
         self.order_all("all anew", |game| json!({ "goal": game.spot() }));
         self.obstruct();
         for (file, name) in [(0, "script"), (1, "config")] {
-            self.save(file, name);
+            self.save(file, name, "");
+        }
+        self.report();
+        if self.ids.len() > GROUP {
+            self.times.clear();
+            self.work_beside_the_game();
+            println!("| {} | Other work | | | | {} |", self.scene.name, self.worst_of_each());
         }
         drop(self.server.stdin.take());
         self.server.wait().unwrap();
-        self.report();
+    }
+
+    fn work_beside_the_game(&mut self) {
+        self.times.push(("a group", Vec::new()));
+        let order = json!({ "id": self.ids[..GROUP].to_vec(), "goal": self.spot() });
+        self.frame(vec![("head_for", order)]);
+        self.idle_frames(FRAMES);
+
+        self.times.push(("generating", Vec::new()));
+        writeln!(self.server.stdin.as_mut().unwrap(), r#"{{"jsonrpc":"2.0","method":"generate"}}"#).unwrap();
+        self.frames_until_work_ends();
+
+        let class = &self.scene.physics.class;
+        let (name, step) = (&class.name, 1.05 * class.step);
+        let classes = format!("[classes.{name}]\nstep = {step}\n[classes.twin]\nlike = '{name}'");
+        self.save(1, "a changed class", &classes);
+
+        self.times.push(("a new class", Vec::new()));
+        let bot = json!({ "pos": self.spot(), "class": "twin" });
+        self.frame(vec![("add_bot", bot)]);
+        self.frames_until_work_ends();
+    }
+
+    /// In real time, since work in the background takes real time.
+    fn frames_until_work_ends(&mut self) {
+        while self.frame(vec![("progress", json!({}))])[0] != json!([]) {
+            std::thread::sleep(Duration::from_secs(1) / 60);
+        }
     }
 
     fn spot(&mut self) -> Point {
@@ -142,10 +177,10 @@ impl<'a> Game<'a> {
     }
 
     /// Frames follow each other with no pause, so the reload is sure to hold one up.
-    fn save(&mut self, file: usize, name: &'static str) {
+    fn save(&mut self, file: usize, name: &'static str, addition: &str) {
         self.times.push((name, Vec::new()));
         let mut file = std::fs::File::options().append(true).open(&self.files[file]).unwrap();
-        writeln!(file).unwrap();
+        writeln!(file, "{addition}").unwrap();
         drop(file);
         let before = self.reloads;
         while self.reloads == before {
@@ -193,14 +228,18 @@ impl<'a> Game<'a> {
         (serde_json::from_str::<Vec<Value>>(&line).unwrap().into_iter().map(result).collect(), time / 1e3)
     }
 
+    fn worst_of_each(&self) -> String {
+        let describe = |(name, times): &(&str, Vec<f64>)| {
+            format!("{name} {:.1}", times.iter().copied().fold(0.0, f64::max))
+        };
+        self.times.iter().map(describe).collect::<Vec<_>>().join(", ")
+    }
+
     fn report(&self) {
         let mut all: Vec<_> = self.times.iter().flat_map(|(_, times)| times).copied().collect();
         all.sort_by(f64::total_cmp);
         let [median, high, worst] = [50, 99, 100].map(|percent| all[(all.len() - 1) * percent / 100]);
-        let describe = |(name, times): &(&str, Vec<f64>)| {
-            format!("{name} {:.1}", times.iter().copied().fold(0.0, f64::max))
-        };
-        let each = self.times.iter().map(describe).collect::<Vec<_>>().join(", ");
+        let each = self.worst_of_each();
         println!(
             "| {} | {} | {median:.2} ms | {high:.2} ms | {worst:.1} ms | {each} |",
             self.scene.name,

@@ -54,10 +54,16 @@ end
 function internals.in_background_when_typed(action, await)
   local wait_for_work = blocking(await)
   return function(...)
-    if isyieldable() and is_typed_entry() then
-      return wait_for_work(...)
+    if not (isyieldable() and is_typed_entry()) then
+      return action(...)
     end
-    return action(...)
+    local value, reason, is_error = wait_for_work(...)
+    if is_error then
+      error(with_script_line(reason), 0)
+    elseif reason then
+      return nil, reason
+    end
+    return value
   end
 end
 

@@ -157,7 +157,7 @@ impl World {
         bots::head_for(&mut self.runtime.session(), Ordered::One(bot), &goal.into(), options)
     }
 
-    /// Sends a group by one flow field. Its bots settle round the goal, and each has its own status.
+    /// Sends a group by one flow field, or on a large 3D level by the navmesh. Its bots settle round the goal, and each has its own status.
     pub fn group_head_for(
         &mut self,
         group: &[BotId],
@@ -197,7 +197,7 @@ impl World {
         self.runtime.session().workers.progress()
     }
 
-    /// Cancels every job that runs in the background. False if there was none.
+    /// Cancels the first job of [`Self::progress`]. False if there is none.
     pub fn cancel(&mut self) -> bool {
         self.runtime.session().workers.cancel()
     }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::console::Console;
-use super::error::Error;
 use super::graphs::LevelId;
 use super::session::Session;
 use super::sources::Sources;
@@ -12,8 +11,8 @@ use crate::authoring::check::CheckResult;
 use crate::formats::config::Config;
 use crate::geometry::Vec3;
 use crate::nav::Nav;
-use crate::waypoints::{Graph, WaypointId, merge_additions};
-use crate::world::World;
+use crate::waypoints::Graph;
+use crate::world::{ClassNav, World};
 
 /// One class of a session as it was, with no bots and no waypoint file, to be opened on another thread.
 pub struct SessionCopy {
@@ -31,7 +30,7 @@ impl SessionCopy {
     }
 }
 
-/// What a class's graph was when a copy of it was taken, for [`Session::merge_graph`].
+/// What a class's graph was when a copy of it was taken, for [`Session::is_unchanged_since`].
 pub struct GraphBase {
     pub class: usize,
     graph: Graph,
@@ -87,14 +86,19 @@ impl Session {
         }
     }
 
-    /// As [`Self::check`], of the graph as it is now.
-    pub fn start_check(&mut self, class: usize, starts: Vec<Vec3>) -> Worker<CheckResult> {
+    /// As [`Self::check`], of the graph as it is now. `report` is given the findings, and that graph's class.
+    pub fn start_check<T: Send + 'static>(
+        &mut self,
+        class: usize,
+        starts: Vec<Vec3>,
+        report: fn(CheckResult, &ClassNav) -> T,
+    ) -> Worker<T> {
         let copy = self.copy_of_class(class);
         let file = self.stores[class].file.clone();
         self.workers.start("checking", move |console| {
             let mut session = copy.open(console);
             session.stores[0].file = file;
-            session.check(0, &starts)
+            Ok(report(session.check(0, &starts)?, &session.world.classes[0]))
         })
     }
 
@@ -107,18 +111,10 @@ impl Session {
         }
     }
 
-    /// Takes in what was done to a copy of a graph, as one step of undo. Edits that were made meanwhile stand.
-    /// Gives the new waypoints.
-    pub fn merge_graph(&mut self, base: &GraphBase, theirs: Graph) -> Result<Vec<(WaypointId, Vec3)>, Error> {
-        let class_nav = &mut self.world.classes[base.class];
-        if self.level_id.fingerprint(class_nav.class()) != base.fingerprint {
-            let reason = "the level or the class has changed meanwhile, so the new waypoints were left out";
-            return Err(Error::InvalidRequest(reason.into()));
-        }
-        let graph = &mut class_nav.graph;
-        let last_id = graph.last_id();
-        merge_additions(graph, &base.graph, theirs);
-        let added = (last_id + 1..=graph.last_id()).filter_map(|id| graph.get(WaypointId(id)));
-        Ok(added.map(|waypoint| (waypoint.id, waypoint.pos)).collect())
+    /// Whether a class's graph, and all that its proofs depend on, are still as they were.
+    pub fn is_unchanged_since(&self, base: &GraphBase) -> bool {
+        let class_nav = &self.world.classes[base.class];
+        class_nav.graph.is_same_as(&base.graph)
+            && self.level_id.fingerprint(class_nav.class()) == base.fingerprint
     }
 }

@@ -99,9 +99,9 @@ impl Workers {
         self.running().map(progress).collect()
     }
 
-    /// False if no job was running.
+    /// Cancels the oldest job. False if there is none.
     pub fn cancel(&self) -> bool {
-        self.running().inspect(|status| status.cancel()).count() > 0
+        self.running().next().inspect(|status| status.cancel()).is_some()
     }
 
     fn running(&self) -> impl Iterator<Item = Arc<Status>> {

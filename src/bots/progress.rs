@@ -8,7 +8,7 @@ const MAX_JAM_SECONDS: f64 = 8.0;
 const MAX_LOST_SECONDS: f32 = 120.0;
 /// Seconds without getting nearer than ever before, after which a bot pushes twice as hard, and looks for a way past a queue.
 pub const PATIENCE_SECONDS: f32 = 10.0;
-/// A far heavier bot is never shoved aside.
+/// The most that a bot's weight is multiplied by, so that it never shoves a far heavier one aside.
 const MAX_IMPATIENCE: f32 = 200.0;
 /// What a failed leg counts as, so that the seventh in a row is the last.
 const FAILURE_SECONDS: f32 = 18.0;

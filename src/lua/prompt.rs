@@ -66,7 +66,7 @@ impl Runtime {
         }
     }
 
-    /// Cancels the entry that waits; or else all the work in the background. False if there is neither.
+    /// Cancels the entry that waits; or else the oldest job in the background. False if there is neither.
     pub fn cancel(&self) -> bool {
         let is_entry_running = self.is_entry_running();
         self.cancel_entry();

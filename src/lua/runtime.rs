@@ -98,6 +98,11 @@ impl Runtime {
         self.context.entry_work.borrow().iter().any(|&(task, _)| Some(task) == self.context.entry.get())
     }
 
+    /// The same, of any entry.
+    pub fn has_entry_work(&self) -> bool {
+        !self.context.entry_work.borrow().is_empty()
+    }
+
     /// Whether a task, a timer or a moving bot is left.
     pub fn is_busy(&self) -> bool {
         self.context.scheduler.borrow().has_work() || self.session().world.is_busy()

@@ -26,7 +26,11 @@ impl Message {
         Request::read(self.0.as_ref()?)
     }
 
-    fn has_method(&self, methods: &[&str]) -> bool {
+    pub fn is_notification(&self) -> bool {
+        self.read().is_ok_and(|request| request.id.is_none())
+    }
+
+    pub fn has_method(&self, methods: &[&str]) -> bool {
         self.read().is_ok_and(|request| methods.contains(&request.method.as_str()))
     }
 }
@@ -82,17 +86,9 @@ impl Lines {
         })
     }
 
-    /// Whether a client's next line has a `tick`. With `past_notifications`, lines that want no answer do not count.
-    pub fn is_tick_next(&self, client: u64, past_notifications: bool) -> bool {
-        for line in self.lines.values().filter(|line| line.client == client) {
-            let is_notification = |request: &Message| request.read().is_ok_and(|it| it.id.is_none());
-            if line.requests.iter().any(|request| request.has_method(&["tick"])) {
-                return true;
-            } else if !line.requests.iter().all(|request| past_notifications && is_notification(request)) {
-                break;
-            }
-        }
-        false
+    /// The requests of a client's next line that have yet to run.
+    pub fn next_line(&self, client: u64) -> Option<&VecDeque<Message>> {
+        Some(&self.lines.values().find(|line| line.client == client && !line.requests.is_empty())?.requests)
     }
 
     pub fn respond(&mut self, id: LineId, response: Option<String>) {

@@ -1,6 +1,6 @@
 //! The clients, and the methods that depend on which client calls.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -47,6 +47,7 @@ struct Client {
     events: BTreeSet<String>,
     /// A client that has left is kept until the work that it asked for is done.
     has_left: bool,
+    has_entries: bool,
 }
 
 /// A request whose answer comes later.
@@ -140,8 +141,13 @@ impl Server {
     pub fn receive(&mut self, runtime: &Runtime, host: &mut impl Host, event: ClientEvent) {
         match event {
             ClientEvent::Connected(id, outbox) => {
-                let client =
-                    Client { outbox, has_token: id == STDIO, events: BTreeSet::new(), has_left: false };
+                let client = Client {
+                    outbox,
+                    has_token: id == STDIO,
+                    events: BTreeSet::new(),
+                    has_left: false,
+                    has_entries: false,
+                };
                 self.clients.insert(id, client);
             }
             ClientEvent::Line(id, line, permit) => self.lines.add(id, line.as_deref(), permit),
@@ -174,20 +180,24 @@ impl Server {
         }
     }
 
-    /// A client's requests wait for the work that it has asked for, so that a file of requests runs in order. A game
-    /// must not wait, so a `tick` ends that.
+    /// A client's requests wait for the work that it has asked for, so that a file of requests runs in order. A
+    /// running game must not wait, and shows itself by a `tick` or by notifications.
     fn next_request(&mut self, runtime: &Runtime) -> Option<(LineId, u64, Message)> {
+        let is_a_games = |line: &VecDeque<Message>| {
+            line.iter().any(|request| request.has_method(&["tick"]))
+                || self.has_ticked && line.iter().all(Message::is_notification)
+        };
         let mut waiting = std::mem::take(&mut self.waiting);
-        waiting
-            .retain(|&id| self.is_working_for(runtime, id) && !self.lines.is_tick_next(id, self.has_ticked));
+        waiting.retain(|&id| {
+            self.is_working_for(runtime, id) && !self.lines.next_line(id).is_some_and(is_a_games)
+        });
         self.waiting = waiting;
         self.lines.next_request(&self.waiting)
     }
 
     fn is_working_for(&self, runtime: &Runtime, client: u64) -> bool {
-        let entry = self.entry.as_ref().filter(|_| runtime.is_entry_at_work()).map(|entry| &entry.request);
-        let generation = self.generation.as_ref().map(|(request, _)| request);
-        entry.into_iter().chain(generation).any(|request| request.client == client)
+        self.generation.as_ref().is_some_and(|(request, _)| request.client == client)
+            || runtime.has_entry_work() && self.clients.get(&client).is_some_and(|client| client.has_entries)
     }
 
     fn part_with(&mut self, runtime: &Runtime, id: u64) {
@@ -320,6 +330,13 @@ impl Server {
                 self.has_ticked = true;
                 tick(runtime, host, request)
             }
+            "cancel"
+                if !runtime.is_entry_running()
+                    && let Some((generating, _)) = self.generation.take() =>
+            {
+                self.answer(generating, Err(RpcError::new(FAILED, "generating was cancelled")));
+                result(true)
+            }
             "generate" => {
                 let generation = runtime.start_generating(0, Value::Null).map_err(failed)?;
                 self.generation = Some((self.defer((id, line), request), generation));
@@ -347,6 +364,7 @@ impl Server {
             }
             "eval" => {
                 params!(request => source: String);
+                client.has_entries = true;
                 let request = self.defer((id, line), request);
                 self.entry = Some(RunningEntry { request, output: Vec::new(), has_failed: false });
                 runtime.submit_entry(&source);

@@ -83,6 +83,10 @@ impl Layers {
         })
     }
 
+    pub fn is_drawing(&self, topic: Topic) -> bool {
+        self.drawings.values().any(|drawing| drawing.topic == topic)
+    }
+
     /// Cancels the drawings that no tab waits for. The copies go when no layer is shown.
     pub fn retain(&mut self, wanted: &[Topic]) {
         self.drawings.retain(|_, drawing| wanted.contains(&drawing.topic));

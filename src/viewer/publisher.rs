@@ -45,7 +45,9 @@ impl Publisher {
         let mut key = cache_key(topic, state, runtime);
         let cached = self.messages.get(&topic);
         let old_message = || cached.map(|cached| (cached.revision, cached.bytes.clone()));
-        if cached.is_some_and(|cached| start < cached.cooldown_end || (key.is_some() && key == cached.key)) {
+        let is_current =
+            |cached: &CachedMessage| start < cached.cooldown_end || (key.is_some() && key == cached.key);
+        if cached.is_some_and(is_current) && !self.layers.is_drawing(topic) {
             return old_message();
         }
         let bytes = if let (Some(class), Some(key)) = (topic.class(), &mut key) {

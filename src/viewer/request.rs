@@ -102,7 +102,7 @@ pub enum PageRequest {
     Discard,
     Generate,
     Check,
-    /// Cancels all the work in the background.
+    /// Cancels the oldest job in the background.
     Cancel,
     /// The two ends, and then any point to pass through. No points take the route away.
     Route {

@@ -55,8 +55,7 @@ pub struct ViewerState {
     /// If the last edit was a refused link: its start, where the body was blocked, and its end.
     pub blocked_link: Option<[Vec3; 3]>,
     generation: Option<Generation>,
-    /// The check that is under way, and the revision of the graph that it checks.
-    check: Option<(Worker<CheckResult>, u64)>,
+    check: Option<Worker<(CheckResult, u64)>>,
     outcomes: Outcomes,
     /// Lua from the console that has yet to run.
     entries: VecDeque<String>,
@@ -108,10 +107,10 @@ impl ViewerState {
             let graph = describe_graph(&runtime.session().world.classes[0].graph);
             self.end_job(outcome.map(|_| text_answer(format!("The graph has {graph}."))));
         }
-        if let Some((worker, revision)) = &mut self.check
+        if let Some(worker) = &mut self.check
             && let Some(outcome) = worker.poll(&mut runtime.session().console)
         {
-            let checked = outcome.map(|findings| self.findings = Some((findings, *revision)));
+            let checked = outcome.map(|findings| self.findings = Some(findings));
             self.check = None;
             self.end_job(checked.map(|()| json!({})));
         }
@@ -172,9 +171,8 @@ impl ViewerState {
             }
             PageRequest::Generate => self.generation = Some(runtime.start_generating(0, Value::Null)?),
             PageRequest::Check => {
-                let session = &mut *session();
-                self.check =
-                    Some((session.start_check(0, Vec::new()), session.world.classes[0].graph.revision()));
+                let with_revision = |findings, checked: &ClassNav| (findings, checked.graph.revision());
+                self.check = Some(session().start_check(0, Vec::new(), with_revision));
             }
             PageRequest::Cancel => _ = session().workers.cancel(),
             PageRequest::Route { points, via } => {

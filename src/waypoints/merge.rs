@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use super::graph::Graph;
-use super::renumbering::Renumbering;
 use super::waypoint::Waypoint;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,23 +18,6 @@ pub struct Merged {
     pub has_overlap: bool,
     /// Whether any change of the loser's had to give way.
     pub has_losses: bool,
-}
-
-/// Gives `ours` what was done to `theirs`, as one step of undo. Both began as clones of `base`, and `theirs` has taken
-/// one step. Whatever `ours` has changed stays as it is.
-pub fn merge_additions(ours: &mut Graph, base: &Graph, theirs: Graph) {
-    if ours.is_same_as(base) {
-        *ours = theirs;
-        return;
-    }
-    let theirs = Renumbering::default().updated(base, ours, &theirs, base.last_id()).apply(&theirs);
-    let (edits, mut changes) = (base.diff(ours), base.diff(&theirs));
-    let linked: BTreeSet<_> = edits.links.iter().flat_map(|&(from, to)| [from, to]).collect();
-    changes.waypoints.retain(|id| !edits.waypoints.contains(id) && !linked.contains(id));
-    changes.links.retain(|pair| !edits.links.contains(pair));
-    ours.retire_ids_through(theirs.last_id());
-    ours.take_from(&theirs, &changes);
-    ours.end_step();
 }
 
 /// Gives a graph with the changes of both sides. Where they conflict, `winning_side` is followed.

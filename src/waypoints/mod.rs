@@ -28,7 +28,7 @@ mod waypoint;
 pub use cache::RouteCache;
 pub use graph::{Graph, GraphDiff};
 pub use link::{Cost, Link, LinkOrigin};
-pub use merge::{Merged, Side, merge, merge_additions};
+pub use merge::{Merged, Side, merge};
 pub use no_route::{describe_gap, describe_no_route, describe_no_route_briefly, why_not_joined};
 pub use renumbering::Renumbering;
 pub use route::{End, Route, RouteError, RouterOptions, Stage};

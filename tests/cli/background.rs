@@ -41,7 +41,7 @@ fn wait_for_generator(client: &mut Client) {
 }
 
 #[test]
-fn a_game_ticks_while_it_generates_and_edits_made_meanwhile_stay() {
+fn a_game_ticks_while_it_generates_and_an_edit_starts_it_again() {
     let project = project_with_held_generator();
     let server = serve(&project, "on('waypoint', function(id) memory.last = id end)");
     let mut game = join(&server);
@@ -54,9 +54,36 @@ fn a_game_ticks_while_it_generates_and_edits_made_meanwhile_stay() {
 
     project.write("go", "");
     assert_eq!(game.response()["result"], json!({ "waypoints": 3, "links": 2 }));
-    assert_eq!(eval(&mut game, "waypoints.get(1).pos.y, memory.last > 2"), json!(["7.0\ttrue"]));
+    assert_eq!(eval(&mut game, "waypoints.get(1).pos.y, memory.last"), json!(["7.0\t3"]));
     assert_eq!(eval(&mut game, "waypoints.undo(), waypoints.count()"), json!(["true\t1"]));
     assert_eq!(game.call("progress", json!({})), json!([]));
+}
+
+#[test]
+fn any_number_of_notifications_may_come_before_a_games_next_tick() {
+    let project = project_with_held_generator();
+    let server = serve(&project, "");
+    let mut game = join(&server);
+    game.call("tick", json!({}));
+    game.send(&request("generate", json!({})));
+    for _ in 0..200 {
+        game.send(r#"{"jsonrpc":"2.0","method":"emit","params":{"event":"frame"}}"#);
+    }
+    assert_eq!(game.call("tick", json!({}))["intents"], json!([]));
+}
+
+#[test]
+fn an_entrys_work_is_finished_at_the_end_of_input_and_its_errors_fail_it() {
+    let project = Project::open(9, 9);
+    let lines = [
+        request("eval", json!({ "source": "generator.run({ budget = -1 }) print('went on')" })),
+        json!({ "jsonrpc": "2.0", "method": "eval", "params": { "source": "generator.run() waypoints.save()" } }).to_string(),
+        request("tick", json!({})),
+        request("eval", json!({ "source": "1" })),
+    ];
+    let out = project.feed("serve LEVEL", lines.join("\n")).exits(0).out;
+    assert!(out.contains(r#""failed":true"#) && !out.contains("went on"), "{out}");
+    assert!(project.path("waypoints/level.toml").exists());
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::geometry::{Vec3, horizontal_distance};
 const QUEUE_DISTANCE: f64 = 2.5;
 /// In the sum of two radii, how far apart two bots set out, and how near two ends are to count as one.
 const SPACING: f64 = 1.5;
-/// The impatience, of about half a minute, at which a bot that a crush keeps from the head of a queue goes first.
+/// A bot this impatient, which takes about half a minute, goes first. A crush may keep it from the head of the queue.
 const OVERDUE_IMPATIENCE: f32 = 25.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

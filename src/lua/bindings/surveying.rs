@@ -6,6 +6,7 @@ use super::editing::edit;
 use super::tasks::block;
 use crate::app::commands::editing::EditRequest;
 use crate::app::report::CheckReport;
+use crate::authoring::check::CheckResult;
 use crate::authoring::survey::{Survey, SurveyError, explain_no_floor};
 use crate::body::Move;
 use crate::geometry::{Aabb, Vec3};
@@ -16,6 +17,7 @@ use crate::lua::scheduler::Wait;
 use crate::lua::values::{from_json, record};
 use crate::lua::work::EntryWork;
 use crate::nav::mesh::Crossing;
+use crate::world::ClassNav;
 
 pub const LEVEL: &[Binding] = &[("survey", survey), ("crossings", crossings), ("fixtures", fixtures)];
 pub const WAYPOINTS: &[Binding] = &[
@@ -151,11 +153,15 @@ fn check(call: &Call) -> Result<MultiValue> {
     let checked = call.session().check(class, &starts);
     match checked {
         Ok(findings) => {
-            let report = serde_json::json!(CheckReport::new(&findings, &call.class_nav(class)));
+            let report = report_json(findings, &call.class_nav(class));
             call.returns(from_json(call.lua, &report)?)
         }
         Err(error) => call.returns_nil(error),
     }
+}
+
+fn report_json(findings: CheckResult, class_nav: &ClassNav) -> serde_json::Value {
+    serde_json::json!(CheckReport::new(&findings, class_nav))
 }
 
 fn is_typed_entry(call: &Call) -> Result<MultiValue> {
@@ -165,8 +171,8 @@ fn is_typed_entry(call: &Call) -> Result<MultiValue> {
 
 fn await_check(call: &Call) -> Result<MultiValue> {
     let (starts, class) = starts_and_class(call)?;
-    let worker = call.session().start_check(class, starts);
-    await_work(call, EntryWork::Check(class, worker))
+    let worker = call.session().start_check(class, starts, report_json);
+    await_work(call, EntryWork::Check(worker))
 }
 
 /// The options are not checked here, since a user's generator may have more of them.
