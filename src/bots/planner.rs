@@ -4,7 +4,7 @@ use super::context::{BotContext, BotView, room_grid};
 use super::order::{Goal, Order, Via};
 use super::plan::{Plan, PlanEnd};
 use super::reason::PlanError;
-use super::way_out::{WayOut, ways_out};
+use super::way_out::{WayOut, way_down, ways_out};
 use crate::body::{Leg, Move, Physics};
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
@@ -65,6 +65,9 @@ impl<'a> Planner<'a> {
         let physics = self.bot.physics;
         if let Some(obstruction) = physics.level.obstructions().blocking_at(&physics.hull, self.from.pos) {
             self.out_of(&obstruction, &goal)
+        } else if let Some(leg) = way_down(&self.bot) {
+            let route = Route::along(self.router.class(), leg.from, [leg]);
+            Ok(Plan::new(route, Via::Navmesh, PlanEnd::Escaped, self.router))
         } else if let Some(plan) = self.off_lift(physics) {
             Ok(plan)
         } else {

@@ -1,9 +1,9 @@
-//! The ways out of an obstruction that has been put on top of a body, or off the site of one that is planned.
+//! The ways out of an obstruction that has been put on a body, down from its top, or off the site of one that is planned.
 
 use std::f64::consts::TAU;
 
 use super::context::{BotView, move_in_zones, room_grid};
-use crate::body::Class;
+use crate::body::{Class, Leg, Move};
 use crate::geometry::{Vec2, Vec3, path_length};
 use crate::level::Obstruction;
 use crate::nav::grid::{Path, ZonedPos};
@@ -17,6 +17,10 @@ const MAX_TURNS: usize = 8;
 /// In body widths: the length of a step, and how far past the obstruction a way may go to find a spot that is wanted.
 const STRIDE: f64 = 0.5;
 const MAX_OVERRUN: f64 = 12.0;
+/// In skins, how far under its feet a body looks for an obstruction that it stands on.
+const FOOTING_DEPTH: f64 = 4.0;
+/// A drop off an obstruction is slow, so that it lands near.
+const DROP_SPEED_SHARE: f64 = 0.3;
 
 /// The corners of a walk, from the body to a spot that is clear.
 pub struct WayOut(Vec<ZonedPos>);
@@ -76,10 +80,37 @@ pub fn ways_out(
         }
         None
     };
-    let (_, outward) = site.footprint.distance_and_normal(bot.body.pos.truncate());
-    let directions =
-        (0..DIRECTIONS).map(|turn| Vec2::from_angle(TAU * f64::from(turn) / f64::from(DIRECTIONS)));
-    directions.filter_map(|turn| march(outward.rotate(turn))).collect()
+    directions_from(site, bot.body.pos).filter_map(march).collect()
+}
+
+/// The shortest drop to safe floor, for a body that has landed on top of an obstruction.
+pub fn way_down(bot: &BotView) -> Option<Leg> {
+    let (physics, from) = (bot.physics, bot.body.pos);
+    let obstructions = physics.level.obstructions();
+    let below = |pos: Vec3| pos - Vec3::Z * FOOTING_DEPTH * physics.hull.skin;
+    let perch = obstructions.blocking_at(&physics.hull, below(from))?;
+    if physics.unobstructed().floor_below(from, 0.0).is_some() {
+        return None;
+    }
+    let stride = STRIDE * physics.class.size();
+    let padded = physics.hull.with_width(physics.class.size() + 2.0 * stride);
+    let landing = |direction: Vec2| {
+        let mut points = (1..).map(|strides| from + direction.extend(0.0) * stride * f64::from(strides));
+        let edge = points.find(|&pos| obstructions.blocking_at(&padded, below(pos)).is_none())?;
+        let floor = physics.floor_below(edge, perch.height + physics.class.step)?;
+        let is_clear = physics.sweep(from, edge - from).1.is_none();
+        physics.stand(floor).ok().filter(|_| is_clear)
+    };
+    let to =
+        directions_from(&perch, from).filter_map(landing).min_by_key(|to| to.distance(from).to_bits())?;
+    Some(Leg { from, to, movement: Move::Drop { speed_share: DROP_SPEED_SHARE } })
+}
+
+/// All round, starting with the one that leads straight out of an obstruction.
+fn directions_from(site: &Obstruction, pos: Vec3) -> impl Iterator<Item = Vec2> {
+    let (_, outward) = site.footprint.distance_and_normal(pos.truncate());
+    (0..DIRECTIONS)
+        .map(move |turn| outward.rotate(Vec2::from_angle(TAU * f64::from(turn) / f64::from(DIRECTIONS))))
 }
 
 /// The shortest way to ground that is open, and not a yard that the obstructions have closed.

@@ -262,3 +262,17 @@ fn a_bot_that_is_built_on_does_not_leave_into_a_closed_yard() {
         by_each_means(&yard(&[]), &script);
     }
 }
+
+#[test]
+fn a_bot_that_lands_on_an_obstruction_gets_down() {
+    let script = "local bot = bots.spawn({ 4, 3.5, 10 })
+        local trip = arrives(bot, { 25, 0, 10 }, { via = via })
+        repeat wait() until bot:position().y < 3.2
+        grid.obstruct({ pos = { 12, 0, bot:position().z }, width = 7, depth = 6, height = 2 })
+        repeat wait() until bot:velocity().y == 0
+        assert(math.abs(bot:position().y - 2) < 0.01, tostring(bot:position()))
+        trip:join()";
+    for via in ["navmesh", "grid", "flow"] {
+        check(&yard(&[("deck", [0.0, 0.0, 0.0], [8.0, 3.5, 20.0])]), via, script);
+    }
+}
