@@ -7,7 +7,7 @@ use super::link::Cost;
 use super::route::Stage;
 use super::search::RouteFilter;
 use super::waypoint::WaypointId;
-use crate::body::{Leg, Move, prove_leg};
+use crate::body::{Leg, Move, Physics, prove_leg};
 use crate::geometry::{Vec3, nearest_on_segment};
 use crate::nav::mesh::{LinkKinds, MeshOptions, MeshPoint, NavMesh};
 use crate::nav::navcells::RouteEnd;
@@ -102,8 +102,11 @@ impl JoinQuery<'_> {
         joins
     }
 
+    /// The navmesh would take a waypoint just inside an obstruction for the floor beside it, so those are left out.
     fn candidates(&self) -> impl Iterator<Item = (WaypointId, Vec3)> {
-        self.graph.nearest_first(self.pos).take(MAX_TRIES)
+        let Physics { level, hull, .. } = self.mesh.physics();
+        let is_free = |&(_, pos): &(WaypointId, Vec3)| level.obstructions().blocking_at(hull, pos).is_none();
+        self.graph.nearest_first(self.pos).take(MAX_TRIES).filter(is_free)
     }
 
     /// Water has no polygons, so a swim is simulated.

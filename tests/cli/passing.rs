@@ -276,3 +276,12 @@ fn a_bot_that_lands_on_an_obstruction_gets_down() {
         check(&yard(&[("deck", [0.0, 0.0, 0.0], [8.0, 3.5, 20.0])]), via, script);
     }
 }
+
+#[test]
+fn a_route_keeps_off_a_waypoint_that_is_just_inside_an_obstruction() {
+    let script = "local bot = bots.spawn({ 18.75665, 3.2, 4.801521 })
+        grid.obstruct({ pos = { 18.04269, 3.2, 6.066345 }, width = 3.6, depth = 0.6, angle = 308 })
+        grid.obstruct({ pos = { 18.21796, 3.2, 3.824776 }, width = 3.6, depth = 0.6, angle = 87 })
+        arrives(bot, { 20.71985, 3.2, 7.660269 }, { via = 'waypoints' }):join()";
+    check(&Project::depot(), "", script);
+}
