@@ -14,7 +14,7 @@ impl World {
     /// Places waypoints with nobody walking, and gives the share of the floor that they cover. [`Self::save`] keeps them.
     pub fn generate(&mut self) -> Result<f64, Error> {
         if !self.runtime.generate(None, None)? {
-            return Err(Error::Script("the generator failed".into()));
+            return Err(Error::generator_failed());
         }
         self.runtime.session().coverage(0, &[])
     }

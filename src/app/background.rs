@@ -10,7 +10,6 @@ use super::worker::{Worker, drop_in_background};
 use crate::authoring::check::CheckResult;
 use crate::formats::config::Config;
 use crate::geometry::Vec3;
-use crate::nav::Nav;
 use crate::waypoints::Graph;
 use crate::world::{ClassNav, World};
 
@@ -51,13 +50,12 @@ impl Session {
         let class_nav = &self.world.classes[class];
         let task = format!("preparing the level for the class `{}`", class_nav.class().name);
         if self.world.ticks() == 0 {
-            class_nav.route_cache.prepare(&class_nav.graph);
-            return class_nav.nav.prepare(&mut self.console.sink.progress_bar(&task));
+            return class_nav.prepare(&mut self.console.sink.progress_bar(&task));
         }
-        let nav = class_nav.copy_into(self.world.level.bare_copy()).nav;
+        let copy = class_nav.copy_into(self.world.level.bare_copy());
         let worker = self.workers.start(task, move |console| {
-            nav.prepare(&mut console.sink.progress_bar(""));
-            Ok(nav)
+            copy.prepare(&mut console.sink.progress_bar(""));
+            Ok(copy)
         });
         self.preparations.push((class, worker));
         self.world.delay_plans(class);
@@ -66,10 +64,10 @@ impl Session {
     /// Puts the classes that have been prepared to use. A class whose preparing failed is built as it is needed.
     pub fn poll_preparations(&mut self) {
         let Self { preparations, world, console, .. } = self;
-        preparations.retain_mut(|(class, worker): &mut (usize, Worker<Nav>)| {
+        preparations.retain_mut(|(class, worker): &mut (usize, Worker<ClassNav>)| {
             let Some(outcome) = worker.poll(console) else { return true };
             match outcome {
-                Ok(prepared) => drop_in_background(world.classes[*class].nav.adopt(prepared)),
+                Ok(prepared) => drop_in_background(world.classes[*class].adopt(prepared)),
                 Err(error) => console.warn(error),
             }
             false

@@ -91,6 +91,12 @@ impl Error {
         Self::BadFile { path: path.into(), place: error.location, cause: error.cause }
     }
 
+    /// The script's own error has been reported already.
+    #[cfg(feature = "lua")]
+    pub(crate) fn generator_failed() -> Self {
+        Self::Script("the generator failed".into())
+    }
+
     pub(crate) fn not_overwritten(path: &Path, reason: impl ToString) -> Self {
         Self::NotOverwritten { path: path.into(), reason: reason.to_string() }
     }

@@ -77,9 +77,6 @@ impl Reopening {
         let class_navs: Vec<_> = self.changed.iter().map(build).collect::<Result<_, _>>()?;
         let mut rebuilt = Vec::new();
         for (before, mut class_nav) in self.changed.into_iter().zip(class_navs) {
-            if self.must_prepare {
-                class_nav.nav.prepare(&mut console.sink.progress_bar(""));
-            }
             class_nav.graph = before.graph.clone();
             let mut file = before.file.clone();
             if level_id.fingerprint(class_nav.class()) != before.fingerprint && !console.sink.is_closed() {
@@ -88,7 +85,7 @@ impl Reopening {
                 file.reprove(&mut class_nav, &mut io);
             }
             if self.must_prepare {
-                class_nav.route_cache.prepare(&class_nav.graph);
+                class_nav.prepare(&mut console.sink.progress_bar(""));
             }
             rebuilt.push(RebuiltClass { before, class_nav, file });
         }
@@ -158,12 +155,12 @@ impl Session {
             new.has_stale_history = old.has_stale_history;
             let mut needs_proof = self.level_id.fingerprint(new.class()) != old_id.fingerprint(old.class());
             match rebuilt.extract_if(.., |rebuilt| rebuilt.before.index == *class).next() {
-                Some(RebuiltClass { before, class_nav, file: proved_file }) => {
+                Some(RebuiltClass { before, mut class_nav, file: proved_file }) => {
                     if needs_proof && old.graph.is_same_as(&before.graph) && file.take_proofs(&proved_file) {
-                        (new.graph, new.has_stale_history, needs_proof) = (class_nav.graph, true, false);
+                        new.graph = std::mem::take(&mut class_nav.graph);
+                        (new.has_stale_history, needs_proof) = (true, false);
                     }
-                    new.nav.adopt(class_nav.nav);
-                    new.route_cache.adopt_searches(class_nav.route_cache);
+                    new.adopt(class_nav);
                 }
                 None => unbuilt.push(*class),
             }

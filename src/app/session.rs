@@ -18,7 +18,6 @@ use crate::bots::BotId;
 use crate::formats::config::Config;
 use crate::geometry::Vec3;
 use crate::level::{Level, Place};
-use crate::nav::Nav;
 use crate::nav::navcells::Navcells;
 #[cfg(feature = "lua")]
 use crate::picture::{self, Mark, PictureError, PictureFormat, Subject, View};
@@ -44,7 +43,7 @@ pub struct Session {
     /// Whether each class is prepared when it comes into use.
     pub(super) is_prepared: bool,
     /// The classes that are being prepared in the background, by index.
-    pub(super) preparations: Vec<(usize, Worker<Nav>)>,
+    pub(super) preparations: Vec<(usize, Worker<ClassNav>)>,
     /// Whether a person has had a chance to edit the graphs.
     pub(super) is_editable: bool,
     /// How many of the recorder's calls are under way. Event handlers may make them nest.

@@ -132,6 +132,11 @@ impl<T> Worker<T> {
         }
     }
 
+    /// Cancels the job, and gives the error that it ends with.
+    pub fn cancel(self) -> Error {
+        Error::Cancelled(self.status.task.clone())
+    }
+
     fn receive(&mut self, timeout: Duration, console: &mut Console) {
         let task = &self.status.task;
         if self.status.is_cancelled() {

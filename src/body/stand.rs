@@ -123,6 +123,11 @@ impl Physics {
         }
     }
 
+    /// Where a body stands at each of the level's spawns that has room for it.
+    pub fn spawn_spots(&self) -> impl Iterator<Item = Vec3> {
+        self.level.spawns().filter_map(|spawn| self.stand(spawn.pos).ok())
+    }
+
     /// As [`Self::stand`], but a swimmer may also rest on the bottom of deep water.
     pub fn snap_to_floor(&self, pos: Vec3) -> Result<Vec3, StandError> {
         match self.stand(pos) {

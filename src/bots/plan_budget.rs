@@ -4,8 +4,9 @@
 //! unit is about a microsecond of a present-day core.
 
 use super::crowd::ArrivalGroup;
-use crate::body::Class;
-use crate::waypoints::{Route, Router};
+use super::order::Via;
+use super::plan::{Plan, PlanEnd};
+use crate::waypoints::Router;
 
 /// The work that any tick may do, and what each bot adds to it, up to a limit.
 const BASE_ALLOWANCE: i64 = 600;
@@ -16,7 +17,9 @@ const ROUTE_WORK: i64 = 15;
 /// A route costs a unit more for this many body widths of its length.
 const WIDTHS_PER_UNIT: f64 = 4.0;
 /// For each end that had to be joined to the waypoints by searches of the navmesh.
-const UNSEEN_END_WORK: i64 = 100;
+const UNSEEN_END_WORK: i64 = 300;
+/// A way out of an obstruction is found by sweeping the body in every direction.
+const ESCAPE_WORK: i64 = 400;
 /// The first bot in a tick to fail to reach a goal, or to take a flow field, pays for what the others then look up.
 const FIRST_FAILURE_WORK: i64 = 600;
 const FIRST_FIELD_WORK: i64 = 200;
@@ -49,13 +52,15 @@ impl PlanBudget {
         self.spent < urgency as i64 * (BASE_ALLOWANCE + ALLOWANCE_PER_BOT * bots as i64).min(MAX_ALLOWANCE)
     }
 
-    pub(super) fn charge_route(&mut self, route: &Route, class: &Class) {
+    pub(super) fn charge_plan(&mut self, plan: &Plan, router: Router) {
+        let (route, class) = (plan.route(), router.class());
         self.spent += ROUTE_WORK + (route.length() / class.size() / WIDTHS_PER_UNIT) as i64;
         self.spent += UNSEEN_END_WORK * route.unseen_ends.len() as i64;
-    }
-
-    pub(super) fn charge_grid(&mut self, router: Router) {
-        self.spent += grid_work(router);
+        if plan.via == Via::Grid {
+            self.spent += grid_work(router);
+        } else if matches!(plan.end, PlanEnd::Escaped) {
+            self.spent += ESCAPE_WORK;
+        }
     }
 
     pub(super) fn charge_whole_graph(&mut self, router: Router) {

@@ -91,10 +91,7 @@ impl Journey {
     }
 
     fn follow_route(&mut self, mut plan: Plan, context: &BotContext, budget: &mut PlanBudget) {
-        budget.charge_route(plan.route(), context.router.class());
-        if plan.via == Via::Grid {
-            budget.charge_grid(context.router);
-        }
+        budget.charge_plan(&plan, context.router);
         plan.target = context.target.map(|target| target.at.pos);
         self.follow(JourneyState::OnRoute(Box::new(plan)));
     }

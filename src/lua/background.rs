@@ -31,7 +31,7 @@ impl Runtime {
                 runtime.generate_with(from_json(&runtime.lua, &copied_options).map_err(to_app_error)?)?;
             let mut graph = std::mem::take(&mut runtime.session().world.classes[0].graph);
             graph.hold_step(false);
-            Ok((graph, coverage.ok_or_else(|| Error::Script("the generator failed".into()))?))
+            Ok((graph, coverage.ok_or_else(Error::generator_failed)?))
         });
         Generation { base, options, worker }
     }

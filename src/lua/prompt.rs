@@ -66,11 +66,13 @@ impl Runtime {
         }
     }
 
-    /// Cancels the entry that waits; or else the oldest job in the background. False if there is neither.
-    pub fn cancel(&self) -> bool {
-        let is_entry_running = self.is_entry_running();
-        self.cancel_entry();
-        is_entry_running || self.session().workers.cancel()
+    /// Cancels the entry that waits; or else the oldest job in the background.
+    pub fn cancel(&self) {
+        if self.is_entry_running() {
+            self.cancel_entry();
+        } else {
+            self.session().workers.cancel();
+        }
     }
 
     /// The names that could finish the last part of a path such as `level.pl` or `guard:mo`.

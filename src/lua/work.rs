@@ -8,7 +8,7 @@ pub struct Generation {
     pub(super) base: GraphBase,
     pub(super) options: serde_json::Value,
     /// Gives the graph and its coverage.
-    pub(super) worker: Worker<(Graph, f64)>,
+    pub worker: Worker<(Graph, f64)>,
 }
 
 /// What an entry at the prompt waits for.

@@ -85,7 +85,7 @@ impl Nav {
     /// Builds now all that queries would build when they first need it, so that none is slow in a game's frame. No
     /// answer depends on this.
     pub fn prepare(&self, progress: ProgressCallback) {
-        if self.mesh.network.prepare(progress).is_continue()
+        if self.mesh.prepare(progress).is_continue()
             && self.is_one_window()
             && let Ok(grid) = self.grid()
         {
@@ -107,7 +107,7 @@ impl Nav {
             built.obstruction_changed(&obstruction);
         }
         swap(&mut self.navcells, &mut built.navcells);
-        swap(&mut self.mesh.network, &mut built.mesh.network);
+        self.mesh.swap_prepared(&mut built.mesh);
         if self.built_grid().is_none() && self.is_one_window() {
             swap(&mut self.grid, &mut built.grid);
             self.flow.cache_mut().swap_sectors(built.flow.cache_mut());

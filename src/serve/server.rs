@@ -332,9 +332,9 @@ impl Server {
             }
             "cancel"
                 if !runtime.is_entry_running()
-                    && let Some((generating, _)) = self.generation.take() =>
+                    && let Some((generating, generation)) = self.generation.take() =>
             {
-                self.answer(generating, Err(RpcError::new(FAILED, "generating was cancelled")));
+                self.answer(generating, Err(failed(generation.worker.cancel())));
                 result(true)
             }
             "generate" => {

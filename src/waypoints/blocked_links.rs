@@ -1,21 +1,30 @@
 //! The links that obstructions block. Only routes keep off them: the graph and its file are unchanged.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 
-use petgraph::visit::{EdgeRef, IntoEdgeReferences};
-
 use super::graph::Graph;
+use super::link_bounds::LinkBounds;
 use super::search::RouteFilter;
 use super::waypoint::Pair;
 use crate::body::Leg;
 use crate::level::{Obstruction, ObstructionId};
 use crate::nav::navcells::Navcells;
 
+/// Checking a cached route against more would take longer than a search.
+const MAX_OPENINGS: usize = 256;
+
 struct Blockage {
     obstructions: Vec<ObstructionId>,
     /// The [`BlockedLinks::revision`] in which the link was first blocked.
     since: u64,
+}
+
+/// A link that was blocked from one [`BlockedLinks::revision`] until another.
+struct Opening {
+    link: Pair,
+    blocked: Range<u64>,
 }
 
 #[derive(Default)]
@@ -25,51 +34,65 @@ pub struct BlockedLinks {
     pub avoid: Arc<RouteFilter>,
     /// How many obstructions have been added or removed.
     pub revision: u64,
+    /// Oldest first. All are here that came after the revision `forgotten_until`.
+    openings: VecDeque<Opening>,
+    forgotten_until: u64,
+    pub bounds: LinkBounds,
 }
 
 impl BlockedLinks {
-    pub fn new(navcells: &Navcells, graph: &Graph) -> Self {
-        let mut blocked = Self::default();
+    /// Starts afresh, for another graph.
+    pub fn reset(&mut self, navcells: &Navcells, graph: &Graph) {
+        *self = Self { bounds: std::mem::take(&mut self.bounds), ..Self::default() };
         for obstruction in navcells.physics.level.obstructions().all() {
-            blocked.add(navcells, graph, &obstruction);
+            self.add(navcells, graph, &obstruction);
         }
-        blocked
     }
 
     pub fn blocker(&self, link: Pair) -> Option<ObstructionId> {
         self.blockages.get(&link).map(|blockage| blockage.obstructions[0])
     }
 
-    /// Blocks the links that meet an obstruction. True if any of them was open before.
-    pub fn add(&mut self, navcells: &Navcells, graph: &Graph, obstruction: &Obstruction) -> bool {
+    /// Blocks the links that meet an obstruction.
+    pub fn add(&mut self, navcells: &Navcells, graph: &Graph, obstruction: &Obstruction) {
         self.revision += 1;
-        let count_before = self.blockages.len();
         let network = graph.network();
-        for edge in network.edge_references() {
-            let from = &network[edge.source()];
-            let to = &network[edge.target()];
-            let leg = Leg { from: from.pos, to: to.pos, movement: edge.weight().movement };
+        let area = obstruction.footprint.bounds(navcells.physics.class.size());
+        for edge in self.bounds.overlapping(graph, area) {
+            let ends = network.edge_endpoints(edge).expect("the bounds are of this graph");
+            let [from, to] = [ends.0, ends.1].map(|node| &network[node]);
+            let leg = Leg { from: from.pos, to: to.pos, movement: network[edge].movement };
             if navcells.hits_obstruction(&leg, obstruction) {
                 let new = Blockage { obstructions: Vec::new(), since: self.revision };
                 self.blockages.entry((from.id, to.id)).or_insert(new).obstructions.push(obstruction.id);
                 Arc::make_mut(&mut self.avoid).links.insert((from.id, to.id));
             }
         }
-        self.blockages.len() > count_before
     }
 
-    /// Gives the links that only this obstruction blocked, each with the revision since which it was blocked.
-    pub fn remove(&mut self, obstruction: ObstructionId) -> Vec<(Pair, u64)> {
+    /// Opens the links that only this obstruction blocked.
+    pub fn remove(&mut self, obstruction: ObstructionId) {
         self.revision += 1;
-        let mut opened = Vec::new();
         self.blockages.retain(|&link, blockage| {
             blockage.obstructions.retain(|&id| id != obstruction);
             if blockage.obstructions.is_empty() {
-                opened.push((link, blockage.since));
+                self.openings.push_back(Opening { link, blocked: blockage.since..self.revision });
                 Arc::make_mut(&mut self.avoid).links.remove(&link);
             }
             !blockage.obstructions.is_empty()
         });
-        opened
+        if let Some(last) =
+            self.openings.drain(..self.openings.len().saturating_sub(MAX_OPENINGS)).next_back()
+        {
+            self.forgotten_until = last.blocked.end;
+        }
+    }
+
+    /// The links that were blocked in a revision and have opened since. `None` if that was too long ago to tell.
+    pub fn opened_since(&self, revision: u64) -> Option<impl Iterator<Item = Pair>> {
+        let later = self.openings.iter().rev().take_while(move |opening| opening.blocked.end > revision);
+        let links =
+            later.filter(move |opening| opening.blocked.contains(&revision)).map(|opening| opening.link);
+        (revision >= self.forgotten_until).then_some(links)
     }
 }

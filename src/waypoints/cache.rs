@@ -12,8 +12,8 @@ use super::search::{Chain, GraphSearch, RouteFilter, Terminal};
 use super::waypoint::{Pair, WaypointId};
 use crate::geometry::horizontal_distance;
 use crate::level::{Obstruction, ObstructionId};
-use crate::nav::mesh::PolygonId;
-use crate::nav::navcells::{Navcells, RouteEnd};
+use crate::nav::mesh::ClosureId;
+use crate::nav::navcells::Navcells;
 use crate::nav::pool::Pool;
 
 /// The bytes that the hash map and the LRU list spend on each entry.
@@ -42,7 +42,7 @@ impl ChainQuery {
 struct Answer {
     /// `None` is cached too: there is no chain.
     chain: Option<Chain>,
-    /// The [`BlockedLinks::revision`] in which the search ran.
+    /// The last [`BlockedLinks::revision`] in which the answer was known to be right.
     revision: u64,
 }
 
@@ -63,7 +63,7 @@ struct CacheState {
     answers: LruCache<ChainQuery, Answer, FxBuildHasher>,
     blocked: BlockedLinks,
     /// For each of the navmesh's closures that has been asked about, whether it has no waypoint.
-    empty_closures: FxHashMap<(PolygonId, RouteEnd), bool>,
+    empty_closures: FxHashMap<ClosureId, bool>,
     /// The [`Graph::revision`] that those hold for.
     graph_revision: u64,
     max_bytes: usize,
@@ -83,21 +83,22 @@ impl RouteCache {
         Self { state: Mutex::new(state), searches: Pool::default() }
     }
 
-    /// Does now what the first searches of a graph would do.
+    /// Does now what the first searches of a graph and its first obstruction would do.
     pub fn prepare(&self, graph: &Graph) {
         self.searches.with(GraphSearch::default, |search| search.landmarks.fill(graph));
+        self.lock().blocked.bounds.update(graph);
     }
 
     /// Takes over what [`Self::prepare`] did for another cache. No answer depends on that.
-    pub fn adopt_searches(&mut self, prepared: Self) {
+    pub fn adopt(&mut self, prepared: Self) {
+        self.lock().blocked.bounds = std::mem::take(&mut prepared.lock().blocked.bounds);
         self.searches = prepared.searches;
     }
 
     /// The cheapest chain that keeps off blocked links, from the cache if it is there.
     pub fn cheapest_chain(&self, navcells: &Navcells, graph: &Graph, query: ChainQuery) -> Option<Chain> {
         let mut state = self.lock_updated(navcells, graph);
-        if let Some(answer) = state.answers.get(&query) {
-            let chain = answer.chain.clone();
+        if let Some(chain) = state.look_up(graph, &query) {
             state.stats.hits += 1;
             return chain;
         }
@@ -132,7 +133,7 @@ impl RouteCache {
         &self,
         navcells: &Navcells,
         graph: &Graph,
-        closure: (PolygonId, RouteEnd),
+        closure: ClosureId,
         find_out: impl FnOnce() -> bool,
     ) -> bool {
         let known = self.lock_updated(navcells, graph).empty_closures.get(&closure).copied();
@@ -157,25 +158,16 @@ impl RouteCache {
         state.evict();
     }
 
-    /// Drops the answers that an added or removed obstruction may have made wrong.
+    /// The answers that this makes wrong are dropped only as they are asked for, since there may be very many.
     pub fn obstruction_changed(&mut self, navcells: &Navcells, graph: &Graph, changed: &Obstruction) {
         let mut state = self.lock();
         state.empty_closures.clear();
         if changed.paint.is_some() || state.graph_revision != graph.revision() {
             // Routes ignore paint, and after an edit the next query starts afresh anyway.
         } else if navcells.physics.level.obstructions().get(changed.id).is_none() {
-            let opened = state.blocked.remove(changed.id);
-            state.remove_where(|query, answer| {
-                opened
-                    .iter()
-                    .any(|&(link, since)| answer.revision >= since && may_improve(graph, link, query, answer))
-            });
-        } else if state.blocked.add(navcells, graph, changed) {
-            let blocked = state.blocked.avoid.clone();
-            state.remove_where(|_, answer| {
-                let Some(chain) = &answer.chain else { return false };
-                chain.ids.array_windows().any(|&[from, to]| blocked.links.contains(&(from, to)))
-            });
+            state.blocked.remove(changed.id);
+        } else {
+            state.blocked.add(navcells, graph, changed);
         }
     }
 
@@ -188,7 +180,7 @@ impl RouteCache {
         let mut state = self.lock();
         if state.graph_revision != graph.revision() {
             state.graph_revision = graph.revision();
-            state.blocked = BlockedLinks::new(navcells, graph);
+            state.blocked.reset(navcells, graph);
             state.answers.clear();
             state.empty_closures.clear();
             state.stats.bytes = 0;
@@ -208,12 +200,25 @@ impl CacheState {
         }
     }
 
-    fn remove_where(&mut self, is_stale: impl Fn(&ChainQuery, &Answer) -> bool) {
-        let stale = self.answers.iter().filter(|(query, answer)| is_stale(query, answer));
-        let queries: Vec<_> = stale.map(|(query, _)| query.clone()).collect();
-        for (query, answer) in queries.iter().filter_map(|query| self.answers.pop_entry(query)) {
-            self.stats.bytes -= entry_bytes(&query, &answer);
+    /// The answer to a query, unless an obstruction that has come or gone since may have made it wrong.
+    fn look_up(&mut self, graph: &Graph, query: &ChainQuery) -> Option<Option<Chain>> {
+        let (answer, blocked) = (self.answers.get_mut(query)?, &self.blocked);
+        let is_blocked = |chain: &Chain| {
+            chain.ids.array_windows().any(|&[from, to]| blocked.avoid.links.contains(&(from, to)))
+        };
+        let is_still_cheapest = || {
+            let opened = blocked.opened_since(answer.revision);
+            opened.is_some_and(|mut links| !links.any(|link| may_improve(graph, link, query, answer)))
+        };
+        if answer.revision == blocked.revision
+            || !answer.chain.as_ref().is_some_and(is_blocked) && is_still_cheapest()
+        {
+            answer.revision = blocked.revision;
+            return Some(answer.chain.clone());
         }
+        self.stats.bytes -= entry_bytes(query, answer);
+        self.answers.pop(query);
+        None
     }
 
     fn evict(&mut self) {

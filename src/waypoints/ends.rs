@@ -82,7 +82,7 @@ impl JoinQuery<'_> {
         let class = &self.mesh.physics().class;
         let kinds = LinkKinds::ON_FOOT.without(|kind| self.avoid.names.contains(kind));
         let mut options = MeshOptions { kinds, ..MeshOptions::ANY_MOVE };
-        let (mut joins, mut refusals) = (Vec::new(), 0);
+        let (mut joins, mut costs, mut refusals) = (Vec::new(), Vec::new(), 0);
         for (id, waypoint) in self.candidates().filter(|&(id, _)| !self.is_avoided(id)) {
             if waypoint.distance(self.pos) > options.max_cost || refusals == MAX_REFUSALS {
                 break;
@@ -92,8 +92,10 @@ impl JoinQuery<'_> {
             if !self.is_allowed(id, &path.legs) {
                 refusals += 1;
             } else {
+                costs.insert(costs.partition_point(|&cost| cost < path.cost), path.cost);
+                let last_wanted = costs.get(count - 1).copied().unwrap_or(f64::INFINITY);
                 options.max_cost =
-                    options.max_cost.min(MAX_JOIN_STRETCH * path.cost + MAX_JOIN_EXTRA * class.size());
+                    last_wanted.min(MAX_JOIN_STRETCH * costs[0] + MAX_JOIN_EXTRA * class.size());
                 joins.push(Join { id, stages: Stage::along_mesh(class, &path).collect(), is_direct: false });
             }
         }

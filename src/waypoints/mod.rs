@@ -11,6 +11,7 @@ mod graph;
 mod history;
 mod landmarks;
 mod link;
+mod link_bounds;
 mod merge;
 #[cfg(test)]
 mod merge_tests;

@@ -234,7 +234,7 @@ impl<'a> Router<'a> {
         let Some(closure) = point.and_then(|point| mesh.known_closure(point, which_end)) else {
             return false;
         };
-        self.cache.lacks_waypoints(navcells, self.graph, (closure.source, which_end), || {
+        self.cache.lacks_waypoints(navcells, self.graph, closure.id, || {
             !mesh.joins_any(
                 &closure,
                 self.graph.waypoints().map(|waypoint| waypoint.pos),

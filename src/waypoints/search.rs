@@ -5,8 +5,10 @@
 
 use std::collections::BTreeSet;
 
+use petgraph::Direction::Incoming;
 use petgraph::stable_graph::NodeIndex;
 use petgraph::visit::{EdgeRef, NodeIndexable};
+use rustc_hash::FxHashSet;
 
 use super::graph::Graph;
 use super::landmarks::Landmarks;
@@ -14,6 +16,10 @@ use super::link::{Cost, Link};
 use super::waypoint::{Pair, Waypoint, WaypointId};
 use crate::geometry::horizontal_distance;
 use crate::nav::open_list::OpenList;
+
+/// A search that has to avoid something, and has settled this many waypoints, floods so many back from its goals.
+const DOUBT_AFTER: usize = 512;
+const MAX_FLOODED: usize = 256;
 
 /// What a route must keep away from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -89,6 +95,7 @@ impl GraphSearch {
         self.open_list.clear();
         self.visits.resize(network.node_bound(), Visit::default());
 
+        let terminals = goals;
         let goals: Vec<_> = goals.iter().map(|&(id, cost)| (graph.node(id), graph.pos(id), cost)).collect();
         let cost_per_unit = graph.min_cost_per_unit();
         let mut landmarks = std::mem::take(&mut self.landmarks);
@@ -121,6 +128,9 @@ impl GraphSearch {
                 continue;
             }
             self.settled += 1;
+            if has_avoid && self.settled == DOUBT_AFTER && is_hemmed_in(graph, starts, terminals, avoid) {
+                break;
+            }
             if let Some(&(_, _, rest)) = goals.iter().find(|goal| goal.0 == node) {
                 let finish = (visit.cost + rest, network[node].id);
                 if finish.0 <= limit && best.is_none_or(|known| finish < known) {
@@ -174,4 +184,22 @@ impl GraphSearch {
             visit.parent = parent;
         }
     }
+}
+
+/// Whether so few waypoints lead to the goals that all can be found quickly, and no start is among them.
+fn is_hemmed_in(graph: &Graph, starts: &[Terminal], goals: &[Terminal], avoid: &RouteFilter) -> bool {
+    let network = graph.network();
+    let mut pending: Vec<_> = goals.iter().map(|&(id, _)| graph.node(id)).collect();
+    let mut found: FxHashSet<_> = pending.iter().copied().collect();
+    while let Some(node) = pending.pop() {
+        if found.len() > MAX_FLOODED {
+            return false;
+        }
+        for (from, link) in graph.neighbors(node, Incoming) {
+            if !avoid.excludes_link(&network[from], &network[node], link) && found.insert(from) {
+                pending.push(from);
+            }
+        }
+    }
+    starts.iter().all(|&(id, _)| !found.contains(&graph.node(id)))
 }

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use petgraph::algo::dijkstra;
 use petgraph::graphmap::DiGraphMap;
@@ -16,7 +17,8 @@ use crate::authoring::linking::link_around;
 use crate::authoring::prune::prune;
 use crate::body::{Move, Obstacle, prove};
 use crate::formats::waypoints::native::{self, WaypointFile};
-use crate::geometry::{Triangle, Vec3};
+use crate::geometry::{Footprint, Triangle, Vec2, Vec3};
+use crate::level::{Obstruction, ObstructionId};
 use crate::nav::navcells::RouteEnd;
 use crate::nav::progress::ignore_progress;
 use crate::testing::{at, block, class_nav, floor, mesh};
@@ -274,4 +276,64 @@ fn landmarks_change_no_chain_and_save_work() {
         }
     }
     assert!(reused_work * 2 < fresh_work, "{reused_work} against {fresh_work}");
+}
+
+#[test]
+fn a_goal_that_is_hemmed_in_is_given_up_early_and_one_with_a_gap_is_reached() {
+    let mut graph = Graph::default();
+    let ids: Vec<_> = (0..3000).map(|index| graph.add(at(f64::from(index), 0.0, 0.0), false)).collect();
+    let walk = Some(Link::new(Move::Walk, Cost(1_000_000), LinkOrigin::Forced));
+    for &[from, to] in ids.array_windows() {
+        graph.set_link(from, to, walk);
+    }
+    let search = |start: usize, avoided: usize| {
+        let avoid = RouteFilter { ids: [ids[avoided]].into(), ..RouteFilter::default() };
+        let mut search = GraphSearch::default();
+        let chain =
+            search.run(&graph, &[(ids[start], Cost(0))], &[(ids[2999], Cost(0))], &avoid, Cost::UNLIMITED);
+        (chain.map(|chain| chain.ids.len()), search.settled)
+    };
+    assert!(matches!(search(0, 2990), (None, ..1000)));
+    assert_eq!(search(0, 2000).0, None);
+    assert_eq!(search(1, 0).0, Some(2999));
+}
+
+#[test]
+fn cached_routes_stay_right_as_obstructions_come_and_go() {
+    let [mut cached, mut uncached] = [1 << 20, 0].map(|limit| {
+        let mut class_nav = class_nav(mesh(&[floor()]));
+        class_nav.route_cache.set_limit(limit);
+        let spots = (0..25).map(|index| at(f64::from(2 + index % 5 * 4), f64::from(2 + index / 5 * 4), 0.0));
+        let ids: Vec<_> = spots.map(|pos| class_nav.graph.add(pos, true)).collect();
+        _ = link_around(&mut class_nav, &ids, &mut ignore_progress);
+        class_nav
+    });
+    let (ids, mut random) = (cached.graph.ids(), fastrand::Rng::with_seed(1));
+    let mut standing: Vec<Arc<Obstruction>> = Vec::new();
+    for round in 1..400 {
+        let changed = if standing.len() > random.usize(..5) {
+            standing.swap_remove(random.usize(..standing.len()))
+        } else {
+            let center = Vec2::new(random.f64(), random.f64()) * 20.0;
+            let footprint = Footprint::rectangle(center, Vec2::new(8.0, 0.5), random.f64() * 3.0);
+            standing.push(Arc::new(Obstruction::new(ObstructionId(round), footprint, 0.0..0.0, 2.0)));
+            standing[standing.len() - 1].clone()
+        };
+        for class_nav in [&mut cached, &mut uncached] {
+            let obstructions = class_nav.physics().level.obstructions();
+            if obstructions.remove(changed.id).is_none() {
+                obstructions.insert(changed.clone());
+            }
+            class_nav.obstruction_changed(&changed);
+        }
+        // Some pairs are asked for again at once, and some only after many changes.
+        for _ in 0..20 {
+            let [from, to] = [3, 25].map(|count| End::Waypoint(ids[random.usize(..count)]));
+            let chain = |class_nav: &ClassNav| {
+                class_nav.router().route(from, to, &RouterOptions::default()).ok().map(|route| route.ids)
+            };
+            assert_eq!(chain(&cached), chain(&uncached), "round {round}");
+        }
+    }
+    assert!(stats(&cached).hits > 1000 && stats(&cached).misses > 1000, "{:?}", stats(&cached));
 }

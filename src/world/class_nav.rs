@@ -8,6 +8,7 @@ use crate::nav::Nav;
 use crate::nav::mesh::FloorSampler;
 use crate::nav::navcells::{Navcells, TooLargeError};
 use crate::nav::once::get_or_build;
+use crate::nav::progress::ProgressCallback;
 use crate::waypoints::{Graph, NavSettings, RouteCache, Router};
 
 /// One class's ground and waypoint graph, side by side. [`Self::router`] queries them, and [`crate::authoring`] edits the graph.
@@ -43,6 +44,19 @@ impl ClassNav {
         Self { graph: self.graph.clone(), ..Self::new(navcells, self.settings) }
     }
 
+    /// Builds now all that queries would build when they first need it. No answer depends on this.
+    pub fn prepare(&self, progress: ProgressCallback) {
+        self.route_cache.prepare(&self.graph);
+        self.nav.prepare(progress);
+    }
+
+    /// Takes over what [`Self::prepare`] built for the same class on a bare copy of the level. Gives back what that
+    /// replaces, which takes long to free.
+    pub fn adopt(&mut self, prepared: Self) -> Nav {
+        self.route_cache.adopt(prepared.route_cache);
+        self.nav.adopt(prepared.nav)
+    }
+
     pub fn router(&self) -> Router<'_> {
         Router { nav: &self.nav, graph: &self.graph, cache: &self.route_cache, settings: &self.settings }
     }
@@ -60,9 +74,7 @@ impl ClassNav {
         self.nav.mesh.check_size()?;
         Ok(get_or_build(&self.reachable_floor, || {
             self.nav.mesh.tiles().with_unobstructed(|tiles| {
-                let physics = &tiles.physics;
-                let mut seeds: Vec<_> =
-                    physics.level.spawns().filter_map(|spawn| physics.stand(spawn.pos).ok()).collect();
+                let mut seeds: Vec<_> = tiles.physics.spawn_spots().collect();
                 if seeds.is_empty() {
                     seeds.extend(self.graph.waypoints().map(|waypoint| waypoint.pos));
                 }

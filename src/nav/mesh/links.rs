@@ -269,7 +269,7 @@ impl Network {
         self.tiles.tiling.all().map(seconds).sum()
     }
 
-    fn is_small_enough_to_prepare(&self) -> bool {
+    pub fn is_small_enough_to_prepare(&self) -> bool {
         self.tiles.tiling.size.as_i64vec2().element_product() <= MAX_PREPARED_TILES
     }
 

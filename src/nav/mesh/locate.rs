@@ -28,15 +28,11 @@ impl Tiles {
         let tile = self.tiling.tile_at(point);
         let polygons = self.polygons(tile);
         let mut highest: Option<MeshPoint> = None;
-        for (layer, indices) in self.layers(tile).iter().zip(&polygons.by_layer) {
+        for (number, layer) in self.layers(tile).iter().enumerate() {
             if layer.height_range.start > heights.end || layer.height_range.end < heights.start {
                 continue;
             }
-            let mut candidates = indices.clone().zip(&polygons.polygons[indices.start as usize..]);
-            let found = candidates.find(|(_, polygon)| {
-                bounds_overlap(polygon.bounds, [point; 2]) && contains(polygons.corners(polygon), point)
-            });
-            if let Some((index, _)) = found
+            if let Some(index) = polygons.find(number, point)
                 && let Some(z) = layer.height(&self.physics, point)
                 && (heights.start..=heights.end).contains(&z)
                 && highest.is_none_or(|known| z > known.pos.z)
@@ -110,8 +106,7 @@ impl Tiles {
         if !contains(corners, point) {
             let on_edges = edges_of(corners).map(|edge| nearest_on_edge(edge, point));
             nearest = on_edges.min_by_key(|other| other.distance_squared(point).to_bits()).unwrap_or(point);
-            nearest =
-                nearest.move_towards(corners.iter().sum::<Vec2>() / corners.len() as f64, self.tiling.unit);
+            nearest = nearest.move_towards(self.center(polygon), self.tiling.unit);
         }
         MeshPoint { polygon, pos: nearest.extend(self.height(polygon, nearest)) }
     }

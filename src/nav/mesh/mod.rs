@@ -5,10 +5,12 @@
 //! - Local questions: `locate`, `raycast` and `ground`.
 //! - Off-mesh `links`: from `ledges`, and `crossings` through fixtures.
 //! - Paths: `search` finds a `corridor`, `funnel` pulls it taut, and `swing` moves its unsafe corners.
-//!   `reach` knows when there is none.
+//!   `reach` finds a `closure` that shows that there is none, and `cut_off` has one ready for most such goals.
 
+mod closure;
 mod corridor;
 mod crossings;
+mod cut_off;
 mod decompose;
 mod facets;
 mod funnel;
@@ -38,6 +40,7 @@ mod tiles;
 mod tiling;
 mod wireframe;
 
+pub use closure::ClosureId;
 pub use crossings::Crossing;
 pub use ground::GroundTracer;
 pub use islands::{FloorSampler, Islands};

@@ -1,26 +1,31 @@
 //! One class's navmesh, and paths over it.
 
+use std::mem::swap;
 use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use lru::LruCache;
 
+use super::closure::Closure;
 use super::corridor::follow_corridor;
 use super::crossings::Crossing;
+use super::cut_off::CutOffFloor;
 use super::islands::Islands;
 use super::links::{LinkKinds, Network};
 use super::locate::MeshPoint;
 use super::path::{MAX_TILES, MeshError, MeshPath, too_large};
-use super::reach::{Closure, Closures};
+use super::reach::Closures;
 use super::search::{Outcome, Query, Search, Step};
 use super::tiles::Tiles;
 use crate::body::{Leg, Move, Physics, StandError, prove_straight};
-use crate::geometry::{Vec3, bounds_of, bounds_overlap};
+use crate::geometry::{Vec3, bounds_overlap};
 use crate::level::Obstruction;
 use crate::nav::navcells::{Navcells, RouteEnd, TooLargeError};
 use crate::nav::once::get_or_build;
 use crate::nav::pool::Pool;
+use crate::nav::progress::ProgressCallback;
 
 /// After so many more nodes, a search asks floods of so many steps whether its goal can be reached at all. Most goals
 /// that cannot be are on a small island.
@@ -107,11 +112,28 @@ impl NavMesh {
         if self.is_too_large() { Err(too_large(self.physics())) } else { Ok(()) }
     }
 
+    /// Builds every tile, proves every link, and finds the floor that is cut off.
+    pub fn prepare(&self, progress: ProgressCallback) -> ControlFlow<()> {
+        self.network.prepare(progress)?;
+        if self.network.is_small_enough_to_prepare()
+            && self.physics().level.obstructions_and_paints().is_empty()
+        {
+            get_or_build(&self.closures.cut_off_floor, || CutOffFloor::new(&self.network));
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Exchanges all that [`Self::prepare`] builds with another mesh of the same level, class and obstructions.
+    pub fn swap_prepared(&mut self, other: &mut Self) {
+        swap(&mut self.network, &mut other.network);
+        swap(&mut self.closures.cut_off_floor, &mut other.closures.cut_off_floor);
+    }
+
     /// Recuts the tiles under an obstruction or a paint that has been added or removed.
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {
         let touched = self.network.tiles.obstruction_changed(changed);
         self.network.detach_links(&touched);
-        self.closures = Closures::default();
+        self.closures.forget_floods();
         self.islands.take();
         self.proved_joins = no_joins();
         self.revision = next_revision();
@@ -185,10 +207,10 @@ impl NavMesh {
         legs
     }
 
-    /// The floor that a start leads to on foot, or that leads to a goal; if an earlier question has shown it to be
-    /// cut off from some other floor.
+    /// All the floor that a start may lead to on foot, or that may lead to a goal; if that is known to be cut off from
+    /// some other floor.
     pub fn known_closure(&self, point: MeshPoint, which: RouteEnd) -> Option<Arc<Closure>> {
-        self.closures.known(point.polygon, which, LinkKinds::ON_FOOT)
+        self.closures.known(&self.network, point.polygon, which, LinkKinds::ON_FOOT)
     }
 
     /// Whether a path would start, or end, in a closure at any of some positions.
@@ -199,12 +221,12 @@ impl NavMesh {
         which: RouteEnd,
     ) -> bool {
         let margin = MAX_JOIN_DISTANCE * self.physics().class.size();
-        let polygons = closure.polygons().filter(|polygon| !polygon.is_underwater());
-        let [min, max] =
-            bounds_of(&polygons.flat_map(|it| self.tiles().polygon(it).bounds).collect::<Vec<_>>());
+        let [min, max] = closure.bounds;
         let mut near =
             positions.filter(|pos| bounds_overlap([min - margin, max + margin], [pos.truncate(); 2]));
-        near.any(|pos| self.join(pos, which).is_ok_and(|end| closure.contains(end.point.polygon)))
+        near.any(|pos| {
+            self.join(pos, which).is_ok_and(|end| closure.contains(self.tiles(), end.point.polygon))
+        })
     }
 
     pub fn path(&self, from: Vec3, to: Vec3, options: &MeshOptions) -> Result<MeshPath, MeshError> {
@@ -324,7 +346,7 @@ impl NavMesh {
         if may_be_straight && network.tiles.is_straight_walk(start, goal) {
             let cost = start.pos.truncate().distance(goal.pos.truncate());
             return (cost <= query.max_cost).then_some((Vec::new(), cost));
-        } else if closures.rules_out(start.polygon, goal.polygon, kinds) {
+        } else if closures.rules_out(network, start.polygon, goal.polygon, kinds) {
             return None;
         }
         self.searches.with(Search::default, |search| {

@@ -9,7 +9,7 @@ use super::layer::Layer;
 use super::outline::{contours, overlay};
 use super::tiling::{Contour, Lattice, Shape, is_along_side};
 use crate::body::Physics;
-use crate::geometry::{ConvexPolygon, Footprint, Vec2, bounds_of, edges_of};
+use crate::geometry::{ConvexPolygon, Footprint, Vec2, bounds_of, bounds_overlap, contains, edges_of};
 use crate::level::Obstruction;
 
 /// What lies across a polygon's edge.
@@ -75,6 +75,16 @@ impl TilePolygons {
     #[inline]
     pub fn corners(&self, polygon: &Polygon) -> &[Vec2] {
         &self.corners[polygon.corners.start as usize..polygon.corners.end as usize]
+    }
+
+    /// The index of the polygon of a layer that holds a point.
+    #[inline]
+    pub fn find(&self, layer: usize, point: Vec2) -> Option<u32> {
+        let indices = &self.by_layer[layer];
+        let mut candidates = indices.clone().zip(&self.polygons[indices.start as usize..]);
+        let (index, _) = candidates
+            .find(|(_, it)| bounds_overlap(it.bounds, [point; 2]) && contains(self.corners(it), point))?;
+        Some(index)
     }
 
     /// A polygon's edges, with the polygon on their left.

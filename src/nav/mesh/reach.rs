@@ -3,11 +3,13 @@
 //! Two floods run towards each other, a step each in turn, so the work is that of the smaller side. A flood
 //! that runs dry is kept: nothing leads out of it, or into it, and later questions are looked up in it.
 
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::closure::Closure;
+use super::cut_off::CutOffFloor;
 use super::links::{Link, LinkKinds, Network};
 use super::locate::MeshPoint;
 use super::portals::PolygonId;
@@ -15,42 +17,45 @@ use crate::geometry::{Vec2, bounds_overlap};
 use crate::nav::navcells::RouteEnd;
 use crate::nav::open_list::OpenList;
 
-/// All the polygons that some start leads to, or all that lead to some goal.
-pub struct Closure {
-    /// That start's polygon, or that goal's.
-    pub source: PolygonId,
-    polygons: FxHashSet<PolygonId>,
-}
-
-impl Closure {
-    pub fn contains(&self, polygon: PolygonId) -> bool {
-        self.polygons.contains(&polygon)
-    }
-
-    pub fn polygons(&self) -> impl Iterator<Item = PolygonId> {
-        self.polygons.iter().copied()
-    }
-}
-
 type ClosureTable = FxHashMap<(PolygonId, RouteEnd, LinkKinds), Arc<Closure>>;
 
-/// For a polygon, the smallest closure that is known to hold it.
 #[derive(Default)]
-pub struct Closures(RwLock<ClosureTable>);
+pub struct Closures {
+    /// For a polygon, the smallest closure that a flood has found to hold it.
+    flooded: RwLock<ClosureTable>,
+    /// Known once the mesh has been prepared.
+    pub cut_off_floor: OnceLock<CutOffFloor>,
+}
 
 impl Closures {
-    /// Whether an earlier flood has shown that there is no way.
-    #[inline]
-    pub fn rules_out(&self, from: PolygonId, to: PolygonId, kinds: LinkKinds) -> bool {
-        let known = self.read();
-        let lacks = |own, end, other| known.get(&(own, end, kinds)).is_some_and(|it| !it.contains(other));
-        lacks(to, RouteEnd::Goal, from) || lacks(from, RouteEnd::Start, to)
+    /// Call this when an obstruction or a paint has changed.
+    pub fn forget_floods(&mut self) {
+        self.flooded = RwLock::default();
     }
 
-    /// Polygons that no way from a start, or to a goal, leaves; if an earlier flood has shown some.
+    /// Whether it is known already that there is no way.
     #[inline]
-    pub fn known(&self, polygon: PolygonId, end: RouteEnd, kinds: LinkKinds) -> Option<Arc<Closure>> {
-        self.read().get(&(polygon, end, kinds)).cloned()
+    pub fn rules_out(&self, network: &Network, from: PolygonId, to: PolygonId, kinds: LinkKinds) -> bool {
+        let known = self.read();
+        let lacks = |closure: Option<&Arc<Closure>>, polygon| {
+            closure.is_some_and(|closure| !closure.contains(&network.tiles, polygon))
+        };
+        lacks(self.cut_off_area(network, to), from)
+            || lacks(known.get(&(to, RouteEnd::Goal, kinds)), from)
+            || lacks(known.get(&(from, RouteEnd::Start, kinds)), to)
+    }
+
+    /// A closure round a start or a goal, if one is known already.
+    #[inline]
+    pub fn known(
+        &self,
+        network: &Network,
+        polygon: PolygonId,
+        end: RouteEnd,
+        kinds: LinkKinds,
+    ) -> Option<Arc<Closure>> {
+        let cut_off_area = || self.cut_off_area(network, polygon).filter(|_| end == RouteEnd::Goal);
+        self.read().get(&(polygon, end, kinds)).or_else(cut_off_area).cloned()
     }
 
     pub fn is_reachable(&self, network: &Network, from: MeshPoint, to: MeshPoint, kinds: LinkKinds) -> bool {
@@ -67,7 +72,7 @@ impl Closures {
     ) -> bool {
         if from.polygon == to.polygon {
             return false;
-        } else if self.rules_out(from.polygon, to.polygon, kinds) {
+        } else if self.rules_out(network, from.polygon, to.polygon, kinds) {
             return true;
         }
         let mut flood = Flood::new(network, to, from, RouteEnd::Goal, kinds);
@@ -85,16 +90,21 @@ impl Closures {
         false
     }
 
-    fn read(&self) -> RwLockReadGuard<'_, ClosureTable> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    #[inline]
+    fn cut_off_area(&self, network: &Network, polygon: PolygonId) -> Option<&Arc<Closure>> {
+        self.cut_off_floor.get()?.closure_of(&network.tiles, polygon)
     }
 
-    fn keep(&self, Flood { seen, found, source, kinds, .. }: Flood) {
-        let closure = Arc::new(Closure { source: found[0], polygons: seen });
-        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        for &polygon in &closure.polygons {
+    fn read(&self) -> RwLockReadGuard<'_, ClosureTable> {
+        self.flooded.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn keep(&self, Flood { network, seen, found, source, kinds, .. }: Flood) {
+        let closure = Arc::new(Closure::flooded(&network.tiles, found[0], source, seen));
+        let mut known = self.flooded.write().unwrap_or_else(PoisonError::into_inner);
+        for &polygon in closure.polygons() {
             let kept = known.entry((polygon, source, kinds)).or_insert_with(|| closure.clone());
-            if closure.polygons.len() < kept.polygons.len() {
+            if closure.polygons().len() < kept.polygons().len() {
                 *kept = closure.clone();
             }
         }

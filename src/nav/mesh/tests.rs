@@ -13,6 +13,8 @@ use crate::body::{Move, prove_leg};
 use crate::geometry::{Footprint, Triangle, Vec2, Vec3, horizontal_distance};
 use crate::level::{Obstruction, ObstructionId, Paint};
 use crate::nav::Nav;
+use crate::nav::navcells::RouteEnd;
+use crate::nav::progress::ignore_progress;
 use crate::nav::testing::{nav, obstruct, obstruction, unobstruct};
 use crate::testing::{at, block, decked, floor, mesh, point_within, quad, random_architecture};
 
@@ -250,6 +252,40 @@ fn obstructions_give_the_mesh_that_would_be_built_with_them() {
         unobstruct(&mut changed, ObstructionId(id));
     }
     assert_eq!(lengths(&changed), before);
+}
+
+#[test]
+fn preparing_finds_floor_that_is_cut_off_and_changes_no_answer() {
+    let (mut cut_off, mut reached) = (0, 0);
+    for seed in 0..8 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut parts = vec![floor()];
+        for _ in 0..10 {
+            let corner = point_within(&mut random, at(17.0, 17.0, 0.0));
+            parts.push(block(corner, corner + at(3.0, 3.0, 0.5 + 4.0 * random.f64())));
+        }
+        let [mut lazy, mut prepared] = [(); 2].map(|()| nav(mesh(&parts)));
+        prepared.prepare(&mut ignore_progress);
+        let floor = whole_floor(&lazy);
+        for id in 1..=3 {
+            for _ in 0..40 {
+                let [from, to] = [(); 2].map(|()| floor.sample(lazy.mesh.tiles(), &mut random).unwrap());
+                let goal = prepared.mesh.tiles().locate(to);
+                cut_off += usize::from(
+                    goal.is_some_and(|goal| prepared.mesh.known_closure(goal, RouteEnd::Goal).is_some()),
+                );
+                let length = go(&lazy, from, to).ok().map(|path| path.length());
+                assert_eq!(go(&prepared, from, to).ok().map(|path| path.length()), length, "{seed}");
+                reached += usize::from(length.is_some());
+            }
+            let pos = floor.sample(lazy.mesh.tiles(), &mut random).unwrap();
+            let footprint = Footprint::rectangle(pos.truncate(), Vec2::new(3.0, 0.5), random.f64() * 3.0);
+            let site = obstruction(&lazy, id, footprint, pos.z, None);
+            obstruct(&mut lazy, site.clone());
+            obstruct(&mut prepared, site);
+        }
+    }
+    assert!(cut_off > 30 && reached > 300, "{cut_off} {reached}");
 }
 
 #[test]

@@ -72,6 +72,16 @@ impl Tiles {
         self.table.get(tile).plain.get_or_init(build)
     }
 
+    /// Of the [`Self::plain_polygons`], one on the same island as a present polygon. Rounding may leave a sliver with none.
+    #[inline]
+    pub fn plain_polygon(&self, id: PolygonId) -> Option<PolygonId> {
+        if id.is_underwater() || std::ptr::eq(self.polygons(id.tile()), self.plain_polygons(id.tile())) {
+            return Some(id);
+        }
+        let index = self.plain_polygons(id.tile()).find(self.polygon(id).layer as usize, self.center(id))?;
+        Some(PolygonId::new(id.tile(), index))
+    }
+
     #[inline]
     pub fn portals(&self, id: PolygonId) -> &[Portal] {
         if id.is_underwater() {
@@ -108,6 +118,13 @@ impl Tiles {
     pub fn corners(&self, id: PolygonId) -> &[Vec2] {
         let tile = self.polygons(id.tile());
         tile.corners(&tile.polygons[id.index()])
+    }
+
+    /// The mean of a polygon's corners, which is inside it.
+    #[inline]
+    pub fn center(&self, id: PolygonId) -> Vec2 {
+        let corners = self.corners(id);
+        corners.iter().sum::<Vec2>() / corners.len() as f64
     }
 
     #[inline]

@@ -1,8 +1,9 @@
 use glam::IVec2;
 
 use super::walking::Navcells;
-use crate::body::Obstacle;
-use crate::geometry::{Triangle, Vec3, cells_in_rect};
+use crate::body::{Leg, Move, Obstacle};
+use crate::geometry::{Footprint, Triangle, Vec2, Vec3, cells_in_rect};
+use crate::level::{Obstruction, ObstructionId};
 use crate::nav::testing::nav;
 use crate::testing::{at, block, cluttered, drawn, floor, mesh, point_within, quad};
 
@@ -89,6 +90,25 @@ fn a_doorway_passes_a_body_that_fits_wherever_the_cells_lie() {
             let [left, right] = posts.map(|(low, high)| block(at(10.0, low, 0.0), at(10.02, high, 3.0)));
             let navcells = nav(mesh(&[floor(), left, right])).navcells;
             assert_eq!(navcells.can_walk(at(5.0, center, 0.0), at(15.0, center, 0.0)), passes);
+        }
+    }
+}
+
+#[test]
+fn a_fence_in_a_doorway_is_hit_on_its_own_storey_alone() {
+    for offset in [0.0, 0.04, 0.08, 0.11] {
+        let center = 10.0 + offset;
+        let posts = [(0.0, center - 0.32), (center + 0.32, 20.0)];
+        let [left, right] = posts.map(|(low, high)| block(at(9.5, low, 0.0), at(10.5, high, 3.0)));
+        let upstairs = block(at(0.0, 0.0, 3.0), at(20.0, 20.0, 3.2));
+        let nav = nav(mesh(&[floor(), left, right, upstairs]));
+        let footprint = Footprint::rectangle(Vec2::new(10.0, center), Vec2::new(0.1, 2.0), 0.0);
+        for [walk_z, fence_z] in [[0.0, 0.0], [0.0, 3.2], [3.2, 0.0], [3.2, 3.2]] {
+            // The line grazes a post, along which a body slides.
+            let [from, to] = [5.0, 15.0].map(|x| at(x, center + 0.05, walk_z));
+            let leg = Leg { from, to, movement: Move::Walk };
+            let fence = Obstruction::new(ObstructionId(1), footprint, fence_z..fence_z, 1.0);
+            assert_eq!(nav.navcells.hits_obstruction(&leg, &fence), walk_z == fence_z, "{offset}");
         }
     }
 }

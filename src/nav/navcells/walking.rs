@@ -74,12 +74,7 @@ impl Navcells {
         };
         let heights = match leg.movement {
             Move::Walk => {
-                let middle = from.lerp(to, fractions.start.midpoint(fractions.end));
-                // Where there is only one floor, no navcells have to be built along the way.
-                let z = match self.floors.column(self.floors.cells.cell_at(middle.truncate())) {
-                    [floor] if floor.is_open => floor.z,
-                    _ => self.unobstructed().walk_towards(from, middle).z,
-                };
+                let z = self.height_on_walk(from, from.lerp(to, fractions.start.midpoint(fractions.end)));
                 z..z
             }
             Move::Custom(_) => return false,
@@ -87,6 +82,27 @@ impl Navcells {
             _ => from.z.min(to.z)..from.z.max(to.z),
         };
         obstruction.stops(hull) && obstruction.overlaps_heights(hull, heights)
+    }
+
+    /// The height of the floor on which a straight walk passes over or under a point of its line. The walk is traced only
+    /// in doubt, since that builds the navcells along it.
+    fn height_on_walk(&self, from: Vec3, point: Vec3) -> f64 {
+        // The line may graze a door's post, where the whole body has no room.
+        let mut rod = self.physics.unobstructed();
+        rod.hull = rod.hull.with_width(4.0 * rod.hull.skin);
+        let below = rod.stand(point).ok();
+        if let Some(feet) = below.filter(|&feet| self.is_level(feet, point)) {
+            return feet.z;
+        }
+        match self.floors.column(self.floors.cells.cell_at(point.truncate())) {
+            // Beside a wall a column may lack the walk's own floor, and have only another storey's.
+            [floor]
+                if floor.is_open && below.is_none_or(|feet| self.is_level(feet, feet.with_z(floor.z))) =>
+            {
+                floor.z
+            }
+            _ => self.unobstructed().walk_towards(from, point).z,
+        }
     }
 
     fn is_level(&self, a: Vec3, b: Vec3) -> bool {
