@@ -133,8 +133,14 @@ impl<'a> Planner<'a> {
 
     /// Gives each link the move that takes it at the bot's own speed. Returns the first that has none, and then the plan is of no use.
     fn fit_to_speed(&self, plan: &mut Plan) -> Option<Stage> {
-        for stage in &mut plan.corridor.follower.route.stages {
-            match self.router.nav.mesh.network.move_at(stage.leg, self.bot.physics.class.speed) {
+        let (mesh, speed) = (&self.router.nav.mesh, self.bot.physics.class.speed);
+        let is_slow = speed < self.router.class().speed;
+        // A link that is a walk may run over a small gap, into which a slower body would fall.
+        let depends_on_speed = |Stage { leg, link, .. }: &Stage| {
+            leg.movement != Move::Walk || is_slow && link.is_some() && !mesh.can_walk(leg.from, leg.to)
+        };
+        for stage in plan.corridor.follower.route.stages.iter_mut().filter(|stage| depends_on_speed(stage)) {
+            match mesh.network.move_at(stage.leg, speed) {
                 Some(movement) => stage.leg.movement = movement,
                 None => return Some(*stage),
             }

@@ -120,6 +120,21 @@ fn a_forced_link_through_a_wall_leaves_a_bot_stuck() {
 }
 
 #[test]
+fn a_slow_bot_is_not_sent_over_a_gap_that_its_class_only_runs_across() {
+    let outcome = |speed_share: f64| {
+        let platforms = [(0.0, 9.0, 0.2), (10.2, 20.0, 0.0)]
+            .map(|(low, high, top)| block(at(low, 0.0, -1.0), at(high, 20.0, top)));
+        let mut scenario = Scenario::new(mesh(&platforms), at(5.0, 10.0, 0.2), at(15.0, 10.0, 0.0));
+        add_chain(&mut scenario, &[at(6.0, 10.0, 0.2), at(14.0, 10.0, 0.0)], Move::Walk);
+        scenario.bot(BOT).physics.class.speed *= speed_share;
+        scenario.go(Via::Waypoints);
+        scenario.finish()
+    };
+    assert_eq!(outcome(1.0), "arrived");
+    assert!(outcome(0.08).starts_with("no_route"), "{}", outcome(0.08));
+}
+
+#[test]
 fn a_bot_waits_for_a_firm_one_in_its_only_way() {
     for is_cleared in [true, false] {
         let mut scenario = Scenario::drawn(&["S.......G"]);

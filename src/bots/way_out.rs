@@ -55,7 +55,12 @@ pub fn ways_out(
     let is_secure = |pos: Vec3| physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok();
     let step = |from: ZonedPos, direction: Vec2| {
         let pos = physics.walk_step(from.pos, from.pos.truncate() + direction * stride).ok()?;
-        move_in_zones(room_grid(router), from, pos)
+        // A body swings wide at a turn, so a way keeps off a ledge's very edge.
+        if is_secure(pos) || !is_secure(from.pos) {
+            move_in_zones(room_grid(router), from, pos)
+        } else {
+            None
+        }
     };
     let march = |mut direction: Vec2| {
         let mut corners = vec![bot.zoned_pos(); 2];

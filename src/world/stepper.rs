@@ -79,6 +79,9 @@ impl<'a> Stepper<'a> {
         let step_batch = |(states, agents, bots): (&mut [SlotState], &mut [Agent], &mut [Option<Bot>])| {
             let mut requests = Requests::default();
             for index in 0..bots.len() {
+                if !states[index].is_awake {
+                    continue;
+                }
                 let ahead = |stages: usize| {
                     let index = index + stages * PREFETCH_DISTANCE;
                     states.get(index).filter(|state| state.is_awake).and(bots.get(index)?.as_ref())
@@ -88,9 +91,7 @@ impl<'a> Stepper<'a> {
                 ahead(2).inspect(|bot| bot.prefetch_plan());
                 ahead(1).inspect(|bot| bot.prefetch_stages());
                 let (state, agent) = (&mut states[index], &mut agents[index]);
-                if state.is_awake
-                    && let Some(bot) = &mut bots[index]
-                {
+                if let Some(bot) = &mut bots[index] {
                     if bot.coast(agent, self.crowd) {
                         requests.is_anyone_awake = true;
                     } else {

@@ -1,8 +1,10 @@
+use std::sync::Arc;
+
 use super::class_nav::ClassNav;
 use super::testing::{BOT, LOOP, Scenario};
 use crate::bots::{BodyState, BotId, Status, Via};
-use crate::geometry::{Vec2, Vec3};
-use crate::testing::{at, class_nav, drawn};
+use crate::geometry::{Footprint, Vec2, Vec3};
+use crate::testing::{at, block, class_nav, drawn, floor, mesh};
 
 #[test]
 fn a_bot_takes_the_long_way_when_an_obstruction_comes() {
@@ -48,6 +50,24 @@ fn a_moving_bot_walks_out_of_an_obstruction_and_goes_on() {
     scenario.obstruct(5.0, 10.0, 2.0);
     assert_eq!(scenario.finish(), "arrived");
     assert!(scenario.distance_left() < 0.3);
+}
+
+#[test]
+fn a_bot_that_leaves_an_obstruction_by_a_ledge_does_not_fall_off() {
+    for turn in 0..24 {
+        let level = mesh(&[floor(), block(at(0.0, 0.0, 0.0), at(20.0, 10.0, 8.0))]);
+        let mut scenario =
+            Scenario::new(level, at(10.0, 9.4, 8.0), at(10.0 + f64::from(turn % 2 * 16 - 8), 9.8, 8.0));
+        let footprint =
+            Footprint::rectangle(Vec2::new(10.0, 8.0), Vec2::new(5.0, 3.0), 0.13 * f64::from(turn));
+        scenario.world.obstruct(Arc::new(scenario.world.new_obstruction(footprint, 8.0, None)));
+        scenario.go(Via::Navmesh);
+        while scenario.bot(BOT).status() == Status::Moving {
+            scenario.world.tick();
+            assert!(scenario.pos(BOT).y < 10.25, "{turn}: {}", scenario.pos(BOT));
+        }
+        assert_eq!(scenario.finish(), "arrived", "{turn}");
+    }
 }
 
 #[test]

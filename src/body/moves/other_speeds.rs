@@ -25,7 +25,7 @@ impl OtherSpeeds {
     pub fn move_at(&self, physics: &Physics, leg: Leg, speed: f64) -> Option<Move> {
         let ratio = physics.class.speed / speed;
         match leg.movement {
-            movement @ (Move::Walk | Move::Custom(_)) => return Some(movement),
+            movement @ Move::Custom(_) => return Some(movement),
             movement if ratio == 1.0 => return Some(movement),
             // A faster body holds back to the speed of the proof.
             Move::Drop { speed_share } if ratio < 1.0 => {

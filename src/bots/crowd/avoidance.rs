@@ -141,7 +141,7 @@ impl Avoidance {
             push: contact.push,
             is_disturbed: contact.is_pushed || self.is_hemmed_in || wish.is_queuing,
             last_progress_tick: if is_in_vain { 0 } else { contact.last_progress_tick },
-            halt: if contact.is_pushed { settle(wish, neighbors, contact) } else { None },
+            halt: settle(wish, neighbors, contact),
             ..Steering::default()
         };
 
@@ -185,8 +185,9 @@ impl Avoidance {
         }
 
         let is_barred = self.way_round.is_barred() && !blockers.are_all_firm();
+        let is_led = self.is_led && !self.right_of_way.has_yielded_in_vain(crowd);
         let is_held_up =
-            self.is_confronted && !self.is_led || self.is_hemmed_in && wish.priority == Priority::High;
+            self.is_confronted && !is_led || self.is_hemmed_in && wish.priority == Priority::High;
         if (is_barred || is_held_up) && has_hope {
             self.right_of_way.press(wish, neighbors, is_barred, &slide);
         }
@@ -208,7 +209,7 @@ impl Avoidance {
     }
 }
 
-/// Whether a bot that others push is as near to its goal as they allow.
+/// Whether a bot is as near to its goal as the others allow.
 #[inline]
 fn settle(wish: &Wish, neighbors: &Neighbors, contact: &Contact) -> Option<Halt> {
     let Neighbors { agent, crowd, .. } = *neighbors;

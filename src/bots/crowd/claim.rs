@@ -19,3 +19,10 @@ pub struct Claim {
     /// Whether standing bots have to make way too.
     pub is_urgent: bool,
 }
+
+impl Claim {
+    /// A claim that a bot presses in this tick.
+    pub fn pressed(rank: Rank, now: u32, direction: Vec2, is_urgent: bool) -> Self {
+        Self { rank, renewed_tick: now, pressed_tick: now, direction, is_yielding: false, is_urgent }
+    }
+}

@@ -7,7 +7,7 @@
 use super::agent::{Agent, Role};
 use super::claim::Claim;
 use super::contact::{MEETING_RANGE, SAME_WAY_COSINE, sideways};
-use super::neighbors::Neighbors;
+use super::neighbors::{Crowd, Neighbors};
 use super::wish::{Priority, Wish};
 use crate::geometry::Vec2;
 
@@ -56,6 +56,8 @@ pub struct RightOfWay {
     /// The last tick in which the bot was told to yield, and in which a claim of its own came to nothing.
     yield_tick: u32,
     lapse_tick: Option<u32>,
+    /// The last tick in which a claim that it had yielded to came to nothing.
+    vain_yield_tick: Option<u32>,
     /// The latest progress among the claimants that it has met.
     pub last_progress_tick: u32,
 }
@@ -64,18 +66,17 @@ impl RightOfWay {
     /// Claims the way for a bot that is on a link, and cannot turn aside.
     pub fn insist(&mut self, agent: &Agent, direction: Vec2, now: u32) {
         let rank = self.pressed_claim().map_or((now, agent.slot), |claim| claim.rank);
-        self.claim = Some(Claim {
-            rank,
-            renewed_tick: now,
-            pressed_tick: now,
-            direction,
-            is_yielding: false,
-            is_urgent: true,
-        });
+        let is_urgent = true;
+        self.claim = Some(Claim::pressed(rank, now, direction, is_urgent));
     }
 
     pub fn is_yielding(&self) -> bool {
         self.claim.is_some_and(|claim| claim.is_yielding)
+    }
+
+    /// Whether the bot has just had no room to make way, as in a dead end. Then those that lead it have to let it out.
+    pub fn has_yielded_in_vain(&self, crowd: &Crowd) -> bool {
+        self.vain_yield_tick.is_some_and(|tick| crowd.seconds_since(tick) < LAPSE_PAUSE)
     }
 
     fn pressed_claim(&self) -> Option<Claim> {
@@ -96,6 +97,7 @@ impl RightOfWay {
         {
             self.claim = None;
             self.lapse_tick = (is_held && !claim.is_yielding).then_some(crowd.now);
+            self.vain_yield_tick = (is_held && claim.is_yielding).then_some(crowd.now);
         }
         let mut strongest: Option<Claimant> = None;
         if neighbors.has_claimants() {
@@ -175,15 +177,7 @@ impl RightOfWay {
         if let Some(claim) = &mut self.claim {
             claim.is_urgent = is_urgent;
         } else if may_claim && !wish.is_queuing && is_due() {
-            let (rank, direction) = ((crowd.now, agent.slot), wish.heading);
-            self.claim = Some(Claim {
-                rank,
-                renewed_tick: crowd.now,
-                pressed_tick: crowd.now,
-                direction,
-                is_yielding: false,
-                is_urgent,
-            });
+            self.claim = Some(Claim::pressed((crowd.now, agent.slot), crowd.now, wish.heading, is_urgent));
             self.mark = wish.left as f32;
         }
     }
