@@ -99,10 +99,14 @@ pub fn beside_detour() -> Option<Vec<Row>> {
     on_map(|map| {
         let mut army = Army::marching(map, 10_000);
         let mut peer = army.copied_to_detour(map)?;
-        let row =
+        let alone =
             compare("A tick of 10,000 bots", TICKS, || army.run(TICKS), "DetourCrowd", || peer.ask(TICKS));
+        let all_cores = rayon::ThreadPoolBuilder::new().build().unwrap();
+        let run_in_parallel = || all_cores.install(|| army.run(TICKS));
+        let parallel =
+            compare("The same, on all cores", TICKS, run_in_parallel, "DetourCrowd", || peer.ask(TICKS));
         let speeds = format!("Mean speeds of {:.2} and {:.2}", army.speed(), peer.ask(0));
-        Some(vec![row.with_note(speeds)])
+        Some(vec![alone, parallel.with_note(speeds)])
     })
 }
 

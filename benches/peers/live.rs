@@ -52,10 +52,17 @@ pub fn reloading() {
     );
 }
 
-/// The processor's seconds in all, the seconds in the world's own tick, and the most thoughts in one tick.
-fn think(command: &mut Command) -> [f64; 3] {
-    let output = String::from_utf8(command.output().unwrap().stdout).unwrap();
-    output.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<_>>().try_into().unwrap()
+/// The processor's seconds in all, the seconds in the world's own tick, the most thoughts in one tick, and the clock's seconds.
+fn think(command: &mut Command) -> [f64; 4] {
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    lines.find(|line| line == "warmed up").unwrap();
+    let start = Instant::now();
+    let mut figures: Vec<f64> =
+        lines.next().unwrap().split_whitespace().map(|word| word.parse().unwrap()).collect();
+    figures.push(start.elapsed().as_secs_f64());
+    child.wait().unwrap();
+    figures.try_into().unwrap()
 }
 
 /// All of the process's time that is not the world's own tick counts as thinking.
@@ -63,7 +70,7 @@ pub fn thinking() {
     let mut runs = [(); 5].map(|()| think(run(Path::new(THINKERS)).env("RAYON_NUM_THREADS", "1")));
     runs.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let [best, _, (thinking, moving), _, worst] =
-        runs.map(|[total, moving, _]| (100.0 * (total - moving) / SECONDS, 100.0 * moving / SECONDS));
+        runs.map(|[total, moving, ..]| (100.0 * (total - moving) / SECONDS, 100.0 * moving / SECONDS));
     println!(
         "1,000 bots, of one core: thinking {thinking:.1}% ({:.1} to {:.1}), moving {moving:.1}%; {} thoughts in the busiest tick",
         best.0, worst.0, runs[0][2]
@@ -83,10 +90,8 @@ pub fn multitude() {
         command
     };
     super::run_for_peak_memory(&mut waypost("generate"));
-    let start = Instant::now();
-    let [processor, moving, _] = think(waypost("run").arg(&script));
+    let [processor, moving, _, clock] = think(waypost("run").arg(&script));
     println!(
-        "10,000 bots, for {SECONDS} simulated seconds: {:.1} s with the start, {moving:.1} s of it moving; {processor:.1} s of processor time",
-        start.elapsed().as_secs_f64()
+        "10,000 bots, for {SECONDS} simulated seconds: {clock:.1} s, {moving:.1} s of it moving; {processor:.1} s of processor time"
     );
 }

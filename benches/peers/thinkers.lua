@@ -27,6 +27,7 @@ every(0, function()
   busiest, thoughts = math.max(busiest, thoughts), 0
 end)
 sim.profile({ reset = true })
+print("warmed up")
 local started = os.clock()
 wait(SECONDS)
 for _, row in ipairs(sim.profile()) do
