@@ -10,6 +10,8 @@ const MAX_LOST_SECONDS: f32 = 120.0;
 pub const PATIENCE_SECONDS: f32 = 10.0;
 /// The most that a bot's weight is multiplied by, so that it never shoves a far heavier one aside.
 const MAX_IMPATIENCE: f32 = 200.0;
+/// In half widths, the gain over which impatience fades. If one step ended it, a bot would lose its place in a crush.
+const CALMING_DISTANCE: f64 = 16.0;
 /// What a failed leg counts as, so that the seventh in a row is the last.
 const FAILURE_SECONDS: f32 = 18.0;
 /// Seconds without a gain, from which on the time counts as lost.
@@ -40,7 +42,7 @@ pub struct Progress {
     /// Both since the bot's own `best` last fell.
     lost_seconds: f32,
     pub failures: u8,
-    /// As `lost_seconds`, with the time spent in queues.
+    /// As `lost_seconds`, with the time spent in queues; but a gain only lessens it.
     waited_seconds: f32,
     change: Change,
 }
@@ -97,7 +99,9 @@ impl Progress {
         if left < self.mark - min_gain {
             (self.mark, self.gain_tick) = (left, crowd.now);
             if left < self.best - min_gain {
-                (self.best, self.lost_seconds, self.waited_seconds, self.failures) = (left, 0.0, 0.0, 0);
+                let calming = (self.best - left) / (rate * CALMING_DISTANCE * half_width);
+                self.waited_seconds *= (1.0 - calming as f32).max(0.0);
+                (self.best, self.lost_seconds, self.failures) = (left, 0.0, 0);
                 self.suspend(crowd);
             }
         } else {
