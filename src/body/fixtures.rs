@@ -135,7 +135,9 @@ impl Physics {
         let thrown = |pos, velocity| Body { pos, velocity, is_grounded: false, is_carried: true };
         if let Some(teleporter) =
             level.fixtures.teleporters.iter().find(|each| each.trigger.touches(hull, body.pos))
-            && let Ok(exit) = self.nearest_fit(teleporter.exit)
+            // A body that an obstruction kept from the exit would be left in the trigger, where none can stand.
+            && let Ok(exit) =
+                self.nearest_fit(teleporter.exit).or_else(|_| self.unobstructed().nearest_fit(teleporter.exit))
         {
             let speed = if class.exit_speed > 0.0 { class.exit_speed } else { body.velocity.length() };
             *body = thrown(exit, (teleporter.heading * speed).extend(0.0));
@@ -147,6 +149,13 @@ impl Physics {
         } else {
             body.is_carried = false;
         }
+    }
+
+    /// Where a leg through a teleporter comes out.
+    pub fn teleporter_exit(&self, aim_point: Vec3) -> Option<Vec3> {
+        let distance = |bounds: Aabb| aim_point.distance(aim_point.clamp(bounds.min, bounds.max)).to_bits();
+        let teleporters = self.level.fixtures.teleporters.iter();
+        teleporters.min_by_key(|each| distance(each.trigger.bounds)).map(|each| each.exit)
     }
 
     /// Whether a body is in water too deep to wade, and can swim.

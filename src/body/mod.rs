@@ -19,7 +19,9 @@ pub use class::Class;
 pub use moves::{
     Flight, FollowStatus, Leg, LegFollower, Move, MoveParams, OtherSpeeds, Proof, STAND_OFF, Shore, Site,
 };
-pub use moves::{prove, prove_by_fixture, prove_leg, prove_straight, prove_through, sites, total_length};
+pub use moves::{
+    prove, prove_by_fixture, prove_leg, prove_straight, prove_through, sites, total_length, trajectory,
+};
 pub use obstacle::{Blocked, Obstacle};
 pub use physics::{Body, Intent, MoverTimes, Physics, TICK_TOLERANCE};
 pub use stand::StandError;

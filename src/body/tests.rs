@@ -144,6 +144,15 @@ fn a_drop_onto_a_narrow_perch_is_made_as_it_was_proved_whatever_follows() {
 }
 
 #[test]
+fn a_run_across_a_gap_is_a_drop_unless_the_body_spans_it() {
+    for (gap, kind) in [(0.5, "walk"), (1.2, "drop")] {
+        let physics = physics(&[floor(), block(at(20.0 + gap, 0.0, -1.0), at(30.0, 20.0, -0.2))]);
+        let proof = super::prove_straight(&physics, at(15.0, 10.0, 0.0), at(25.0, 10.0, -0.2));
+        assert_eq!(proof.unwrap().movement.kind(), kind);
+    }
+}
+
+#[test]
 fn a_leap_that_a_running_start_would_spoil_is_made_from_rest() {
     let mut physics = physics(&[floor(), block(at(20.0, 0.0, -3.5), at(22.5, 20.0, -3.0))]);
     physics.class.air_acceleration = 0.0;

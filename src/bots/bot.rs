@@ -207,7 +207,7 @@ impl Bot {
     pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) {
         self.forget_ground();
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
-            journey.obstruction_changed(changed, router);
+            journey.obstruction_changed(changed, &self.body, router);
         }
     }
 

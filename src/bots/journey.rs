@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::reason::{PlanError, Reason};
 use super::setbacks::Setbacks;
 use super::walker::{Step, Walker};
-use crate::body::{Blocked, Obstacle};
+use crate::body::{Blocked, Body, Obstacle};
 use crate::level::Obstruction;
 use crate::nav::grid::{PathGoal, ZonedPos};
 use crate::waypoints::{Pair, Router, Stage};
@@ -112,10 +112,13 @@ impl Journey {
         }
     }
 
-    pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) {
+    pub fn obstruction_changed(&mut self, changed: &Obstruction, body: &Body, router: Router) {
         // A flow follower finds out for itself.
         if let JourneyState::OnRoute(plan) = &mut self.state {
             plan.obstruction_changed(changed, router);
+            if plan.must_break_off(changed, body, router) {
+                self.drop_plan(self.last_tick);
+            }
         }
     }
 

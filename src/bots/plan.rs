@@ -4,10 +4,11 @@ use super::context::BotContext;
 use super::corridor::Corridor;
 use super::order::Via;
 use super::reason::PlanError;
+use crate::body::{Body, Move};
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
 use crate::nav::grid::{Path, PathGoal, ZonedPos};
-use crate::waypoints::{Route, Router};
+use crate::waypoints::{Route, Router, Stage};
 
 /// What it means to reach the end of a plan.
 #[derive(Clone, Debug)]
@@ -92,12 +93,29 @@ impl Plan {
         self.is_stale |= if changed.paint.is_some() {
             self.via != Via::Waypoints
         } else if router.physics().level.obstructions().get(changed.id).is_some() {
-            let mut navcells = router.nav.navcells.clone();
-            navcells.physics.hull.zone = changed.zone;
-            ahead.iter().any(|stage| navcells.hits_obstruction(&stage.leg, changed))
+            is_hit(ahead, changed, router)
         } else {
             // The obstruction is gone, which may open a better way than any but a straight one.
             ahead.len() > 1 || !matches!(self.end, PlanEnd::Goal)
         };
     }
+
+    /// Whether the bot is in the run-up to a leap that a new obstruction has barred, and has room to stop.
+    pub fn must_break_off(&self, changed: &Obstruction, body: &Body, router: Router) -> bool {
+        let [current, ..] = self.corridor.follower.ahead() else { return false };
+        let is_leap = matches!(current.leg.movement, Move::Drop { .. } | Move::Jump { .. });
+        let class = router.class();
+        let halt = body.pos + body.velocity / (class.acceleration + class.friction);
+        is_leap
+            && body.is_grounded
+            && router.physics().level.obstructions().get(changed.id).is_some()
+            && is_hit(&[*current], changed, router)
+            && router.nav.navcells.can_walk(body.pos, halt)
+    }
+}
+
+fn is_hit(stages: &[Stage], obstruction: &Obstruction, router: Router) -> bool {
+    let mut navcells = router.nav.navcells.clone();
+    navcells.physics.hull.zone = obstruction.zone;
+    stages.iter().any(|stage| navcells.hits_obstruction(&stage.leg, obstruction))
 }

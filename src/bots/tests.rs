@@ -284,3 +284,19 @@ fn a_bot_that_is_thrown_off_the_level_dies() {
     scenario.bot(BOT).launch(at(-40.0, 0.0, 4.0));
     assert!(scenario.finish().starts_with("died: it fell out of the level"));
 }
+
+#[test]
+fn a_bot_breaks_off_its_run_up_when_an_obstruction_takes_the_landing() {
+    let platforms =
+        [(0.0, 9.0), (11.5, 20.0)].map(|(low, high)| block(at(low, 0.0, -1.0), at(high, 20.0, 0.0)));
+    let (start, landing) = (at(4.0, 10.0, 0.0), at(12.5, 10.0, 0.0));
+    let mut scenario = Scenario::new(mesh(&platforms), start, landing);
+    add_chain(&mut scenario, &[start, landing], Move::Jump { speed_share: 1.0, run_up: 5.1 });
+    scenario.go(Via::Waypoints);
+    while scenario.pos(BOT).x < 6.0 {
+        scenario.world.tick();
+    }
+    scenario.obstruct(12.5, 10.0, 2.5);
+    assert!(scenario.finish().starts_with("no_route"));
+    assert!(scenario.pos(BOT).x < 9.3 && scenario.pos(BOT).z == 0.0);
+}

@@ -58,7 +58,7 @@ impl BlockedLinks {
         self.revision += 1;
         let network = graph.network();
         let area = obstruction.footprint.bounds(navcells.physics.class.size());
-        for edge in self.bounds.overlapping(graph, area) {
+        for edge in self.bounds.overlapping(&navcells.physics, graph, area) {
             let ends = network.edge_endpoints(edge).expect("the bounds are of this graph");
             let [from, to] = [ends.0, ends.1].map(|node| &network[node]);
             let leg = Leg { from: from.pos, to: to.pos, movement: network[edge].movement };

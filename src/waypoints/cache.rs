@@ -10,6 +10,7 @@ use super::graph::Graph;
 use super::link::Cost;
 use super::search::{Chain, GraphSearch, RouteFilter, Terminal};
 use super::waypoint::{Pair, WaypointId};
+use crate::body::Physics;
 use crate::geometry::horizontal_distance;
 use crate::level::{Obstruction, ObstructionId};
 use crate::nav::mesh::ClosureId;
@@ -84,9 +85,9 @@ impl RouteCache {
     }
 
     /// Does now what the first searches of a graph and its first obstruction would do.
-    pub fn prepare(&self, graph: &Graph) {
+    pub fn prepare(&self, physics: &Physics, graph: &Graph) {
         self.searches.with(GraphSearch::default, |search| search.landmarks.fill(graph));
-        self.lock().blocked.bounds.update(graph);
+        self.lock().blocked.bounds.update(physics, graph);
     }
 
     /// Takes over what [`Self::prepare`] did for another cache. No answer depends on that.

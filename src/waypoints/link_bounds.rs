@@ -5,6 +5,7 @@ use petgraph::stable_graph::EdgeIndex;
 use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 
 use super::graph::Graph;
+use crate::body::{Leg, Physics};
 use crate::geometry;
 
 #[derive(Default)]
@@ -15,15 +16,14 @@ pub struct LinkBounds {
 }
 
 impl LinkBounds {
-    pub fn update(&mut self, graph: &Graph) {
+    pub fn update(&mut self, physics: &Physics, graph: &Graph) {
         if self.revision.replace(graph.revision()) == Some(graph.revision()) {
             return;
         }
         let network = graph.network();
         let boxes = network.edge_references().map(|edge| {
             let [from, to] = [edge.source(), edge.target()].map(|node| network[node].pos);
-            let points = [from, to, edge.weight().movement.aim_point().unwrap_or(from)];
-            (edge.id(), narrowed(geometry::bounds_of(&points.map(|pos| pos.truncate()))))
+            (edge.id(), narrowed(physics.leg_bounds(&Leg { from, to, movement: edge.weight().movement })))
         });
         self.boxes = boxes.collect();
     }
@@ -31,10 +31,11 @@ impl LinkBounds {
     /// The links that may pass over a box.
     pub fn overlapping(
         &mut self,
+        physics: &Physics,
         graph: &Graph,
         area: [geometry::Vec2; 2],
     ) -> impl Iterator<Item = EdgeIndex> {
-        self.update(graph);
+        self.update(physics, graph);
         let [min, max] = narrowed(area);
         let overlaps = move |[low, high]: [Vec2; 2]| (low.cmple(max) & high.cmpge(min)).all();
         self.boxes.iter().filter(move |&&(_, bounds)| overlaps(bounds)).map(|&(edge, _)| edge)

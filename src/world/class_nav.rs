@@ -46,7 +46,7 @@ impl ClassNav {
 
     /// Builds now all that queries would build when they first need it. No answer depends on this.
     pub fn prepare(&self, progress: ProgressCallback) {
-        self.route_cache.prepare(&self.graph);
+        self.route_cache.prepare(self.physics(), &self.graph);
         self.nav.prepare(progress);
     }
 

@@ -127,6 +127,24 @@ fn each_kind_is_generated_saved_checked_and_travelled() {
 }
 
 #[test]
+fn an_obstruction_on_a_teleporters_exit_closes_it_and_traps_nobody() {
+    let project = teleporter("700 200 32", WALL);
+    project.run("generate LEVEL --class quake3").exits(0);
+    project.check(
+        "local spawn, prize = level.places('spawn')[1], level.place('prize')
+         local bot = bots.spawn(spawn)
+         bot:head_for(prize)
+         while bot:position().x < 415 do wait(0) end
+         grid.obstruct({ pos = { 700, 200, 0 }, width = 70, depth = 160 })
+         wait(10)
+         assert(bot:status() == 'arrived', bot:explain())
+         for _, via in ipairs({ 'waypoints', 'navmesh' }) do
+           assert(bots.spawn(spawn):move_to(prize, { via = via }) == 'no_route', via)
+         end",
+    );
+}
+
+#[test]
 fn a_level_that_is_saved_over_and_over_drops_no_bot_from_any_kind() {
     for (kind, project) in a_level_of_each_kind() {
         project.run("generate LEVEL").exits(0);

@@ -10,7 +10,7 @@ use super::trial::Trial;
 use super::{custom, door, drop, jump, ladder, lift, pad, swim, teleport, walk};
 use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::{Body, Physics};
-use crate::geometry::{Aabb, Vec3};
+use crate::geometry::{Aabb, Vec2, Vec3, bounds_of};
 
 /// In the order in which reports and legends list them.
 const BUILT_IN: &[Kind] = &[
@@ -80,6 +80,14 @@ pub fn prove_leg(physics: &Physics, leg: Leg) -> Result<Proof, Blocked> {
     (kind.prove)(&physics.unobstructed(), leg, kind)
 }
 
+/// Where a body is at each tick of a leg that it starts from rest.
+pub fn trajectory(physics: &Physics, leg: Leg) -> Vec<Vec3> {
+    let mut positions = vec![leg.from];
+    let (kind, body) = (find_kind(leg.movement), Body::standing(leg.from));
+    Trial::run_watched(&physics.unobstructed(), leg, kind, body, |pos| positions.push(pos));
+    positions
+}
+
 impl Move {
     /// The names of the built-in kinds.
     pub const KINDS: [&str; BUILT_IN.len()] = {
@@ -138,6 +146,15 @@ impl LegFollower {
 }
 
 impl Physics {
+    /// The box that a body's middle keeps to on a leg, as seen from above.
+    pub fn leg_bounds(&self, leg: &Leg) -> [Vec2; 2] {
+        let exit = match leg.movement {
+            Move::Teleport { aim_point, .. } => self.teleporter_exit(aim_point),
+            _ => None,
+        };
+        bounds_of(&[leg.from, leg.aim(), exit.unwrap_or(leg.to), leg.to].map(Vec3::truncate))
+    }
+
     /// Each jump pad and teleporter, with the move that runs into it and never steers.
     pub fn triggers(&self) -> impl Iterator<Item = (Aabb, Move)> {
         pad::triggers(self).chain(teleport::triggers(self))

@@ -22,7 +22,7 @@ mod swim;
 mod teleport;
 mod walk;
 
-pub use dispatch::{prove, prove_by_fixture, prove_leg, prove_straight, sites};
+pub use dispatch::{prove, prove_by_fixture, prove_leg, prove_straight, sites, trajectory};
 pub use follow::{FollowStatus, LegFollower};
 pub use kind::{MoveParams, STAND_OFF, Shore, Site};
 pub use leg::{Leg, Move, Proof, total_length};

@@ -20,7 +20,7 @@ pub(super) struct Trial {
     pub leg: Leg,
     /// The seconds that the leg took.
     pub outcome: Result<f64, Blocked>,
-    /// Where the body last stood before its first fall of more than a step, or before a hazard.
+    /// Where the body last stood before it first went over a gap, a drop of more than a step, or a hazard.
     pub edge: Option<Vec3>,
 }
 
@@ -53,7 +53,18 @@ pub(super) fn turning_entries(physics: &Physics, leg: Leg) -> impl Iterator<Item
 }
 
 impl Trial {
-    pub fn run(physics: &Physics, leg: Leg, kind: &Kind, mut body: Body) -> Self {
+    pub fn run(physics: &Physics, leg: Leg, kind: &Kind, body: Body) -> Self {
+        Self::run_watched(physics, leg, kind, body, |_| {})
+    }
+
+    /// `watch` is told where the body is after each tick.
+    pub fn run_watched(
+        physics: &Physics,
+        leg: Leg,
+        kind: &Kind,
+        mut body: Body,
+        mut watch: impl FnMut(Vec3),
+    ) -> Self {
         let Physics { class, level, .. } = physics;
         let allowed_hazards = if physics.can_swim() { kind.hazards } else { kind.hazards - Contents::WATER };
         let max_seconds = time_limit(physics, leg, kind);
@@ -91,10 +102,11 @@ impl Trial {
                 }
             }
             physics.step(&mut body, intent);
+            watch(body.pos);
             seconds += physics.tick;
             let hazard = hazard_met(physics, &body, allowed_hazards);
-            if hazard.is_some() || (!body.is_grounded && last_stood.z - body.pos.z > class.step) {
-                edge.get_or_insert(last_stood);
+            if edge.is_none() && (hazard.is_some() || is_over_drop(physics, &body, last_stood)) {
+                edge = Some(last_stood);
             }
             if let Some(obstacle) = hazard {
                 break Err(Blocked { obstacle, pos: last_stood });
@@ -127,6 +139,14 @@ fn time_limit(physics: &Physics, leg: Leg, kind: &Kind) -> f64 {
     let on_foot =
         2.0 * leg.from.distance(leg.to) / (class.speed * leg.movement.speed_share()) + max_fall + 2.0;
     if kind.flags.contains(Flags::ON_FOOT) { on_foot } else { 2.0 * on_foot + MAX_RIDE }
+}
+
+/// Whether a body has nothing under it within a step of where it last stood. It may yet fly across, but that is no walk.
+fn is_over_drop(physics: &Physics, body: &Body, last_stood: Vec3) -> bool {
+    let depth = physics.class.step - (last_stood.z - body.pos.z);
+    !body.is_grounded
+        && (depth < 0.0
+            || physics.sweep(body.pos, Vec3::NEG_Z * (depth + 2.0 * physics.hull.skin)).1.is_none())
 }
 
 /// The hazard, or the fall out of the level, that ends a trial.

@@ -17,7 +17,7 @@ pub(super) const KIND: Kind = Kind {
     hazards: Contents::empty(),
 };
 
-/// A walk is tried if the scout arrived without falling.
+/// A walk is tried if the scout arrived without going over an edge.
 pub(super) fn candidates(_: &Physics, scout: &Trial) -> Vec<Move> {
     if scout.outcome.is_ok() && scout.edge.is_none() { vec![Move::Walk] } else { vec![] }
 }

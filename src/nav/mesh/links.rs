@@ -333,13 +333,8 @@ impl Network {
 
     pub fn is_obstructed(&self, leg: &Leg) -> bool {
         let physics = &self.tiles.physics;
-        let aim = leg.movement.aim_point().unwrap_or(leg.from).truncate();
-        let [from, to] = [leg.from, leg.to].map(Vec3::truncate);
-        let near = physics.level.obstructions().near(
-            from.min(to).min(aim),
-            from.max(to).max(aim),
-            physics.hull.half_size.x,
-        );
+        let [min, max] = physics.leg_bounds(leg);
+        let near = physics.level.obstructions().near(min, max, physics.hull.half_size.x);
         near.iter().any(|obstruction| self.navcells.hits_obstruction(leg, obstruction))
     }
 

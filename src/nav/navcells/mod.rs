@@ -4,6 +4,7 @@
 
 mod building;
 mod floors;
+mod obstructed_legs;
 mod route_end;
 mod string_pull;
 #[cfg(test)]

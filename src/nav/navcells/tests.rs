@@ -95,6 +95,24 @@ fn a_doorway_passes_a_body_that_fits_wherever_the_cells_lie() {
 }
 
 #[test]
+fn a_fence_is_hit_where_a_drop_dips_below_both_of_its_ends() {
+    let ramp = quad([at(11.0, 0.0, 0.0), at(19.0, 0.0, 4.0), at(19.0, 20.0, 4.0), at(11.0, 20.0, 0.0)]);
+    let ledge = block(at(0.0, 0.0, 0.0), at(3.0, 20.0, 3.0));
+    let nav = nav(mesh(&[floor(), ledge, ramp]));
+    let movement = Move::Drop { speed_share: 1.0 };
+    let hits = |from: Vec3, to: Vec3, fence: Vec3| {
+        let [from, to] = [from, to].map(|end| nav.physics().stand(end).unwrap());
+        let footprint = Footprint::rectangle(fence.truncate(), Vec2::new(0.1, 2.0), 0.0);
+        let fence = Obstruction::new(ObstructionId(1), footprint, fence.z..fence.z, 1.0);
+        nav.navcells.hits_obstruction(&Leg { from, to, movement }, &fence)
+    };
+    let (from, to) = (at(1.0, 10.0, 3.0), at(17.0, 10.0, 3.0));
+    assert!(hits(from, to, at(9.0, 10.0, 0.0)));
+    // The body flies over this one.
+    assert!(!hits(from, to, at(3.5, 10.0, 0.0)));
+}
+
+#[test]
 fn a_fence_in_a_doorway_is_hit_on_its_own_storey_alone() {
     for offset in [0.0, 0.04, 0.08, 0.11] {
         let center = 10.0 + offset;

@@ -6,9 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::floors::{Floors, TooLargeError};
-use crate::body::{Blocked, Leg, Move, Obstacle, Physics};
+use crate::body::{Blocked, Obstacle, Physics};
 use crate::geometry::{GridTraversal, Vec2, Vec3, horizontal_distance};
-use crate::level::Obstruction;
 
 /// Where a walk was stopped, before the obstacle has been examined.
 struct BlockedStep {
@@ -56,56 +55,7 @@ impl Navcells {
         self.walk(from, to).unwrap_or_else(|blocked| blocked.stop.pos)
     }
 
-    /// Whether a body on a leg would run into an obstruction.
-    pub fn hits_obstruction(&self, leg: &Leg, obstruction: &Obstruction) -> bool {
-        let hull = &self.physics.hull;
-        let Leg { from, to, .. } = *leg;
-        if let Some(via) = leg.movement.aim_point() {
-            let onward = if leg.movement.coast().is_some() { to } else { via.with_z(to.z) };
-            let parts = [(from, via.with_z(from.z)), (onward, to)];
-            return parts.into_iter().any(|(from, to)| {
-                self.hits_obstruction(&Leg { from, to, movement: Move::Swim }, obstruction)
-            });
-        }
-        let Some(fractions) =
-            obstruction.clip_segment(from.truncate(), to.truncate(), hull.half_size.x - hull.skin)
-        else {
-            return false;
-        };
-        let heights = match leg.movement {
-            Move::Walk => {
-                let z = self.height_on_walk(from, from.lerp(to, fractions.start.midpoint(fractions.end)));
-                z..z
-            }
-            Move::Custom(_) => return false,
-            Move::Jump { .. } => from.z.min(to.z)..to.z.max(from.z + self.physics.class.jump_height()),
-            _ => from.z.min(to.z)..from.z.max(to.z),
-        };
-        obstruction.stops(hull) && obstruction.overlaps_heights(hull, heights)
-    }
-
-    /// The height of the floor on which a straight walk passes over or under a point of its line. The walk is traced only
-    /// in doubt, since that builds the navcells along it.
-    fn height_on_walk(&self, from: Vec3, point: Vec3) -> f64 {
-        // The line may graze a door's post, where the whole body has no room.
-        let mut rod = self.physics.unobstructed();
-        rod.hull = rod.hull.with_width(4.0 * rod.hull.skin);
-        let below = rod.stand(point).ok();
-        if let Some(feet) = below.filter(|&feet| self.is_level(feet, point)) {
-            return feet.z;
-        }
-        match self.floors.column(self.floors.cells.cell_at(point.truncate())) {
-            // Beside a wall a column may lack the walk's own floor, and have only another storey's.
-            [floor]
-                if floor.is_open && below.is_none_or(|feet| self.is_level(feet, feet.with_z(floor.z))) =>
-            {
-                floor.z
-            }
-            _ => self.unobstructed().walk_towards(from, point).z,
-        }
-    }
-
-    fn is_level(&self, a: Vec3, b: Vec3) -> bool {
+    pub(super) fn is_level(&self, a: Vec3, b: Vec3) -> bool {
         (a.z - b.z).abs() <= self.floors.max_step
     }
 
