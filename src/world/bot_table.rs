@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bots::crowd::Agent;
 use crate::bots::{Bot, BotEvent, BotId};
+use crate::geometry::Vec3;
 
 #[derive(Clone, Copy, Default)]
 pub struct SlotState {
@@ -52,6 +53,17 @@ impl BotTable {
 
     pub fn all(&self) -> impl Iterator<Item = (BotId, &Bot)> + Clone {
         self.ids.iter().zip(&self.bots).filter_map(|(&id, bot)| Some((id, bot.as_ref()?)))
+    }
+
+    /// Where the bots are, and were if they have just been removed. Only the stale ones are read.
+    pub fn positions(&self) -> Vec<(Vec3, BotId)> {
+        let mut all: Vec<_> = self.agents.iter().zip(&self.ids).map(|(agent, &id)| (agent.pos, id)).collect();
+        for &slot in &self.stale {
+            if let Some(bot) = &self.bots[slot] {
+                all[slot].0 = bot.body.pos;
+            }
+        }
+        all
     }
 
     /// A bot and its class's index. The bot's slot is marked stale.

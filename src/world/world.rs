@@ -160,7 +160,7 @@ impl World {
     /// The living bots within `radius`, nearest first.
     pub fn living_near(&self, pos: Vec3, radius: f64) -> impl Iterator<Item = (BotId, &Bot)> {
         let positions = self.position_cache.get_or_init(|| {
-            let mut all: Vec<_> = self.bots().map(|(id, bot)| (bot.body.pos, id)).collect();
+            let mut all = self.table.positions();
             all.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
             all
         });
