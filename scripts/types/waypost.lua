@@ -1408,9 +1408,8 @@ function bots.near(pos, radius, options) end
 function bots.list(options) end
 
 ---Sends a whole group, by a flow field (on a large 3D level, by the navmesh) unless told otherwise, and waits for every
----member. The members settle round the
----goal. Returns `"arrived"` if all arrived; otherwise the first other status, its reason, and the members that did not
----arrive.
+---member. The members settle round the goal. Returns `"arrived"` if all arrived; otherwise the first other status, its
+---reason, and the members that did not arrive.
 ---```lua
 ---print(bots.move_to(bots.all(), flag))
 ---```

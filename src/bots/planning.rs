@@ -136,7 +136,7 @@ impl Journey {
             }
             Err(error) => {
                 budget.charge_failure(self.group);
-                match self.setbacks.last_blockage {
+                match self.setbacks.blockage_to_blame(self.progress.failures) {
                     // A followed bot in mid-leap has no floor for the moment. Others go first meanwhile.
                     _ if error.is_goal_off_floor() && context.target.is_some() => {
                         self.request = None;

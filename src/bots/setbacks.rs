@@ -2,7 +2,7 @@
 
 use super::crowd::Crowd;
 use super::progress::PATIENCE_SECONDS;
-use crate::body::Blocked;
+use crate::body::{Blocked, Obstacle};
 use crate::waypoints::{Pair, RouterOptions, Stage};
 
 /// A link is avoided, for the rest of the order, once it has failed this often.
@@ -53,6 +53,15 @@ impl Setbacks {
             };
         }
         Some(options)
+    }
+
+    /// The blockage that explains why there is now no way, after so many `failures` in a row. None does if the bot has
+    /// got on since, or met an obstruction, which the planner knows of and names itself.
+    pub fn blockage_to_blame(&self, failures: u8) -> Option<Blocked> {
+        let has_closed_link = self.failed_links.iter().any(|link| self.options.avoid.links.contains(link));
+        let is_to_blame =
+            |blockage: &Blocked| failures > 0 && !matches!(blockage.obstacle, Obstacle::Obstruction);
+        self.last_blockage.filter(|blockage| has_closed_link || is_to_blame(blockage))
     }
 
     /// Records a stage that failed, which makes so many `failures` in a row, so that the next plan differs.

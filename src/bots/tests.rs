@@ -285,8 +285,8 @@ fn a_bot_that_is_thrown_off_the_level_dies() {
     assert!(scenario.finish().starts_with("died: it fell out of the level"));
 }
 
-#[test]
-fn a_bot_breaks_off_its_run_up_when_an_obstruction_takes_the_landing() {
+/// The bot is half way along its run-up to a jump.
+fn in_a_run_up() -> Scenario {
     let platforms =
         [(0.0, 9.0), (11.5, 20.0)].map(|(low, high)| block(at(low, 0.0, -1.0), at(high, 20.0, 0.0)));
     let (start, landing) = (at(4.0, 10.0, 0.0), at(12.5, 10.0, 0.0));
@@ -296,7 +296,22 @@ fn a_bot_breaks_off_its_run_up_when_an_obstruction_takes_the_landing() {
     while scenario.pos(BOT).x < 6.0 {
         scenario.world.tick();
     }
+    scenario
+}
+
+#[test]
+fn a_bot_breaks_off_its_run_up_when_an_obstruction_takes_the_landing() {
+    let mut scenario = in_a_run_up();
     scenario.obstruct(12.5, 10.0, 2.5);
     assert!(scenario.finish().starts_with("no_route"));
-    assert!(scenario.pos(BOT).x < 9.3 && scenario.pos(BOT).z == 0.0);
+    assert!(scenario.pos(BOT).x < 7.0 && scenario.pos(BOT).z == 0.0);
+}
+
+#[test]
+fn a_bot_that_runs_into_an_obstruction_which_closes_its_way_has_no_route() {
+    let mut scenario = in_a_run_up();
+    // Its near side is too close for the bot to stop.
+    scenario.obstruct(scenario.pos(BOT).x + 10.35, 10.0, 20.0);
+    let end = scenario.finish();
+    assert!(end.starts_with("no_route") && end.contains("obstruction"), "{end}");
 }

@@ -4,6 +4,8 @@ local COUNT, MEANS = 300, { "waypoints", "waypoints", "grid", "flow" }
 -- Seconds for which a moving bot may stay on one spot, and for which one order may last. The manual
 -- allows a queue two minutes.
 local LONGEST_HALT, LONGEST_ORDER = 125, 600
+-- Seconds from a take-off to the end of a fall.
+local LONGEST_LEAP = 3
 
 local size = level.class().size
 memory.tally = memory.tally or { silent = 0, longest_halt = 0 }
@@ -41,7 +43,27 @@ on("stuck", function(bot, reason)
   end
 end)
 
+-- Only an obstruction that comes down in front of a leap may kill.
+on("died", function(bot, reason)
+  for _, site in pairs(memory.sites) do
+    if sim.time() - site.since < LONGEST_LEAP and site.pos:distance(bot:position()) < 20 * size then
+      return
+    end
+  end
+  print("died, with no new obstruction near:", bot.memory.via, reason)
+end)
+
+local function note_obstructions()
+  local known, sites = memory.sites or {}, {}
+  for _, obstruction in ipairs(grid.obstructions()) do
+    local key = tostring(obstruction.pos)
+    sites[key] = known[key] or { pos = obstruction.pos, since = sim.time() }
+  end
+  memory.sites = sites
+end
+
 every(0.05, function()
+  note_obstructions()
   for _ = 1, COUNT // 20 do
     memory.turn = (memory.turn or 0) % COUNT + 1
     local name = "roamer " .. memory.turn
