@@ -3,7 +3,7 @@
 use petgraph::algo::dijkstra;
 use petgraph::graph::{DiGraph, NodeIndex};
 use waypost::bench::{Link, LinkOrigin, Vec3, WaypointId, session};
-use waypost::{Options, RouteOptions, Target, World};
+use waypost::{Options, RouteOptions, Target, Via, World};
 
 use super::timing::{Row, compare};
 
@@ -21,7 +21,11 @@ pub fn run() -> Option<Vec<Row>> {
 
 /// Times routes across a lattice of waypoints, with the cache off and then on.
 fn lattice(side: u32, size: &str) -> [Row; 2] {
-    let world = World::open("maps/depot.gltf", Options::default()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let (floor, far) = (folder.path().join("floor.obj"), 5 * side + 5);
+    std::fs::write(&floor, format!("v -5 0 5\nv {far} 0 5\nv {far} 0 -{far}\nv -5 0 -{far}\nf 1 2 3 4\n"))
+        .unwrap();
+    let world = World::open(&floor, Options::default().lazy()).unwrap();
     let mut setup = session(&world);
     let class_nav = &mut setup.world.classes[0];
     let mut random = fastrand::Rng::with_seed(1);
@@ -55,11 +59,10 @@ fn lattice(side: u32, size: &str) -> [Row; 2] {
 
     let mut query = || (random.u32(..side * side), random.u32(..side * side));
     let route = |(from, to): (u32, u32)| {
-        let route = world.route_with(
-            Target::Waypoint(id(from).0),
-            Target::Waypoint(id(to).0),
-            RouteOptions::default(),
-        );
+        // With no `via`, the floor would stand in for a missing route.
+        let mut options = RouteOptions::default();
+        options.via = Some(Via::Waypoints);
+        let route = world.route_with(Target::Waypoint(id(from).0), Target::Waypoint(id(to).0), options);
         route.ok().map(|route| route.cost)
     };
     for _ in 0..WARM_UP {
