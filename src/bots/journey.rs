@@ -115,8 +115,8 @@ impl Journey {
     pub fn obstruction_changed(&mut self, changed: &Obstruction, body: &Body, router: Router) {
         // A flow follower finds out for itself.
         if let JourneyState::OnRoute(plan) = &mut self.state {
-            plan.obstruction_changed(changed, router);
-            if plan.must_break_off(changed, body, router) {
+            let is_stage_barred = plan.obstruction_changed(changed, router);
+            if is_stage_barred && plan.can_break_off(body, router) {
                 self.drop_plan(self.last_tick);
             }
         }

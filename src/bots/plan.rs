@@ -8,7 +8,7 @@ use crate::body::{Body, Move};
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
 use crate::nav::grid::{Path, PathGoal, ZonedPos};
-use crate::waypoints::{Route, Router, Stage};
+use crate::waypoints::{Route, Router};
 
 /// What it means to reach the end of a plan.
 #[derive(Clone, Debug)]
@@ -88,34 +88,30 @@ impl Plan {
             || self.corridor.is_on_link()
     }
 
-    pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) {
+    /// Returns whether the obstruction is a new one that bars the current stage.
+    pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) -> bool {
         let ahead = self.corridor.follower.ahead();
+        let mut first_barred = None;
         self.is_stale |= if changed.paint.is_some() {
             self.via != Via::Waypoints
         } else if router.physics().level.obstructions().get(changed.id).is_some() {
-            is_hit(ahead, changed, router)
+            let mut navcells = router.nav.navcells.clone();
+            navcells.physics.hull.zone = changed.zone;
+            first_barred = ahead.iter().position(|stage| navcells.hits_obstruction(&stage.leg, changed));
+            first_barred.is_some()
         } else {
             // The obstruction is gone, which may open a better way than any but a straight one.
             ahead.len() > 1 || !matches!(self.end, PlanEnd::Goal)
         };
+        first_barred == Some(0)
     }
 
-    /// Whether the bot is in the run-up to a leap that a new obstruction has barred, and has room to stop.
-    pub fn must_break_off(&self, changed: &Obstruction, body: &Body, router: Router) -> bool {
+    /// Whether the bot is in the run-up to a leap, and has room to stop.
+    pub fn can_break_off(&self, body: &Body, router: Router) -> bool {
         let [current, ..] = self.corridor.follower.ahead() else { return false };
         let is_leap = matches!(current.leg.movement, Move::Drop { .. } | Move::Jump { .. });
         let class = router.class();
         let halt = body.pos + body.velocity / (class.acceleration + class.friction);
-        is_leap
-            && body.is_grounded
-            && router.physics().level.obstructions().get(changed.id).is_some()
-            && is_hit(&[*current], changed, router)
-            && router.nav.navcells.can_walk(body.pos, halt)
+        is_leap && body.is_grounded && router.nav.navcells.can_walk(body.pos, halt)
     }
-}
-
-fn is_hit(stages: &[Stage], obstruction: &Obstruction, router: Router) -> bool {
-    let mut navcells = router.nav.navcells.clone();
-    navcells.physics.hull.zone = obstruction.zone;
-    stages.iter().any(|stage| navcells.hits_obstruction(&stage.leg, obstruction))
 }

@@ -135,7 +135,7 @@ impl<'a> Planner<'a> {
     fn fit_to_speed(&self, plan: &mut Plan) -> Option<Stage> {
         let (mesh, speed) = (&self.router.nav.mesh, self.bot.physics.class.speed);
         let is_slow = speed < self.router.class().speed;
-        // A link that is a walk may run over a small gap, into which a slower body would fall.
+        // A stored or forced walk may run over a small gap, into which a slower body would fall.
         let depends_on_speed = |Stage { leg, link, .. }: &Stage| {
             leg.movement != Move::Walk || is_slow && link.is_some() && !mesh.can_walk(leg.from, leg.to)
         };
