@@ -65,7 +65,7 @@ fn tower(folder: &Path, storeys: u32) -> PathBuf {
     write_level(folder, &format!("tower-{storeys}"), &text)
 }
 
-fn write_level(folder: &Path, name: &str, text: &str) -> PathBuf {
+pub fn write_level(folder: &Path, name: &str, text: &str) -> PathBuf {
     let path = folder.join(name).with_extension("obj");
     std::fs::write(&path, text).unwrap();
     path

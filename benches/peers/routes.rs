@@ -22,9 +22,9 @@ pub fn run() -> Option<Vec<Row>> {
 /// Times routes across a lattice of waypoints, with the cache off and then on.
 fn lattice(side: u32, size: &str) -> [Row; 2] {
     let folder = tempfile::tempdir().unwrap();
-    let (floor, far) = (folder.path().join("floor.obj"), 5 * side + 5);
-    std::fs::write(&floor, format!("v -5 0 5\nv {far} 0 5\nv {far} 0 -{far}\nv -5 0 -{far}\nf 1 2 3 4\n"))
-        .unwrap();
+    let far = 5 * side + 5;
+    let quad = format!("v -5 0 5\nv {far} 0 5\nv {far} 0 -{far}\nv -5 0 -{far}\nf 1 2 3 4\n");
+    let floor = super::large::write_level(folder.path(), "floor", &quad);
     let world = World::open(&floor, Options::default().lazy()).unwrap();
     let mut setup = session(&world);
     let class_nav = &mut setup.world.classes[0];
