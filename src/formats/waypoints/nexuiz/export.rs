@@ -245,7 +245,7 @@ impl LayoutBuilder<'_> {
             }
             Move::Ladder { aim_point } => (self.add_shaft(aim_point.with_z(from.z), to)?, Risk::Untried),
             Move::Lift { aim_point } if to.z > from.z => (self.add_shaft(aim_point, to)?, Risk::Untried),
-            Move::Drop { .. } | Move::Jump { .. } | Move::Lift { .. } | Move::Custom(_) => return None,
+            _ => return None,
         };
         for &[a, b] in [&[start], &stops[..], &[end]].concat().array_windows().filter(|[a, b]| a != b) {
             let lowest = self.layout.links.edge_weight(a, b).map_or(risk, |&known| known.min(risk));
