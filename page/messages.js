@@ -35,7 +35,7 @@
  * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, draftFailure: string | null, orphanDrafts: string[], jobs: { task: string, share: number, seconds: number }[], outcomes: { count: number, answer: Answer }, recording: "off" | "on" | "paused", walker: string | null }} status
  * @property {{ lines: Line[], errors: Line[] }} log
  * @property {{ waypoints: Waypoint[], links: number, closed: number, lastId: number }} graph
- * @property {{ scale: number, walker: number | null, movers: Vec[] }} frame
+ * @property {{ scale: number, walker: number | null, movers: (number[] | null)[] }} frame
  * @property {Answer} route
  * @property {{ coverage?: number }} uncovered
  * @property {{ coverage: number, trips: { total: number, arrived: number }, problems: Problem[], stale: boolean }} findings

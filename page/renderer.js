@@ -104,9 +104,12 @@ function drawPart(message, { style, color, mover, first, count }, level, opacity
   const { program, width = 0, shape = 0, alpha = 1 } = STYLES[style];
   const rgb = [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16) / 255);
   const lift = program === "surface" || level.flat ? 0 : 0.1 * level.size;
-  const shift = (mover !== null && dataOf("frame")?.movers[mover]) || [0, 0, lift];
+  const moved = mover === null ? undefined : dataOf("frame")?.movers[mover];
+  const isBroken = moved === null;
+  if (isBroken) return;
+  const model = moved ?? [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, lift, 1];
   const depthBias = shape === 1 && program === "surface" ? 0 : { surface: 0.25, line: 0.6, dot: 1 }[program];
-  useProgram(program, { color: [...rgb, alpha * opacity], width, shape, shift, depthBias: depthBias ?? 0 });
+  useProgram(program, { color: [...rgb, alpha * opacity], width, shape, model, depthBias: depthBias ?? 0 });
   if (style === "one_sided") gl.enable(gl.CULL_FACE);
   if (program === "surface") {
     bindVertices(message, [[3, gl.FLOAT, 0]], POINT_BYTES, 0);

@@ -2,11 +2,14 @@
 
 const HEADER = `#version 300 es
 precision highp float;
-uniform mat4 matrix;
-uniform vec3 eye, shift;
+uniform mat4 matrix, model;
+uniform vec3 eye;
 uniform vec2 pixel, heights;
 uniform vec4 color;
 uniform float slice, size, near, width, shape, depthBias, fog;
+vec3 toWorld(vec3 pos) {
+  return (model * vec4(pos, 1.0)).xyz;
+}
 vec4 toClipSpace(vec3 pos) {
   // Moving the vertex towards the eye keeps marks on a floor from z-fighting with the floor.
   vec3 offset = pos - eye;
@@ -32,7 +35,7 @@ export const SOURCES = {
     layout(location = 0) in vec3 pos;
     out vec3 position;
     void main() {
-      position = pos + shift;
+      position = toWorld(pos);
       gl_Position = toClipSpace(position);
     }`,
     `${FRAGMENT}
@@ -56,7 +59,7 @@ export const SOURCES = {
     layout(location = 1) in vec3 to;
     out vec3 position;
     void main() {
-      vec4 a = toClipSpace(from + shift), b = toClipSpace(to + shift);
+      vec4 a = toClipSpace(toWorld(from)), b = toClipSpace(toWorld(to));
       float end = float(gl_VertexID / 2), side = float(gl_VertexID % 2) - 0.5, edge = 1.01 * near;
       vec2 shares = vec2(a.w < edge ? (edge - a.w) / (b.w - a.w) : 0.0, b.w < edge ? (edge - a.w) / (b.w - a.w) : 1.0);
       vec4 first = mix(a, b, shares.x), last = mix(a, b, shares.y);
@@ -82,7 +85,7 @@ export const SOURCES = {
     void main() {
       vec2 corner = vec2(gl_VertexID % 2, gl_VertexID / 2) * 2.0 - 1.0;
       position = vec3(corner, pos.z);
-      gl_Position = toClipSpace(pos + shift);
+      gl_Position = toClipSpace(toWorld(pos));
       float growth = clamp(sqrt(60.0 * size / max(gl_Position.w, near)), 0.6, 2.2);
       gl_Position.xy += corner * 0.5 * width * growth * pixel * gl_Position.w;
     }`,

@@ -26,7 +26,7 @@ function steer() {
   const pace = axis(["ShiftLeft", "ShiftRight"], []) ? 0.35 : 1;
   const direction = add([0, 0, 0], normalize([cos * ahead + sin * aside, sin * ahead - cos * aside, 0]), pace);
   const rise = isFlat ? 0 : axis(["Space"], ["KeyC"]) || ahead * Math.sin(camera.pitch);
-  const input = { walk: { steer: { direction, rise, jump: state.held.has("Space") } } };
+  const input = { walk: { steer: { direction, rise, jump: state.held.has("Space"), crouch: state.held.has("KeyC") } } };
   if (JSON.stringify(input) !== lastSent) notify(input);
   lastSent = JSON.stringify(input);
 }
@@ -39,7 +39,7 @@ export const walk = {
       ["Click", "look with the mouse"],
       ["← →", "turn"],
       ["Space", "jump, climb"],
-      ["C", "dive"],
+      ["C", "crouch, dive"],
     ];
     return [
       ["WASD", "move"],

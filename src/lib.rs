@@ -60,6 +60,7 @@ mod viewer;
 pub use api::{Options, Walk, World};
 pub use app::commands::bots::NewBot;
 pub use app::commands::checks::Point;
+pub use app::commands::fixtures::{Fixture, FixturePose};
 pub use app::commands::obstructions::Obstruction;
 pub use app::commands::options::{Avoid, OrderOptions, RouteOptions};
 pub use app::commands::stepping::{Body, Intent};
@@ -71,6 +72,7 @@ pub use bots::{BotId, Via};
 #[doc(hidden)]
 pub use cli::main;
 pub use level::ObstructionId;
+pub use world::FixtureAction;
 
 #[cfg(test)]
 mod testing;

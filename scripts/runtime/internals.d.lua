@@ -8,6 +8,7 @@
 ---@field handle table The metatable of handles.
 ---@field route table The metatable of routes.
 ---@field path table The metatable of paths.
+---@field fixture table The metatable of fixtures.
 ---@field obstruction table The metatable of obstructions.
 ---@field paint table The metatable of paints.
 ---@field field table The metatable of flow fields.

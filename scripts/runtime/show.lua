@@ -20,6 +20,10 @@ function internals.obstruction.__tostring(obstruction)
   return string.format("obstruction %d at %s", obstruction.id, obstruction.pos)
 end
 
+function internals.fixture.__tostring(fixture)
+  return string.format("%s %q", fixture.kind, fixture.name)
+end
+
 function internals.paint.__tostring(paint)
   return string.format("paint of cost %g at %s", paint.cost, paint.pos)
 end
@@ -169,6 +173,7 @@ end
 for name, meta in pairs({
   Bot = internals.bot,
   Handle = internals.handle,
+  Fixture = internals.fixture,
   Obstruction = internals.obstruction,
   Paint = internals.paint,
   Field = internals.field,

@@ -9,7 +9,7 @@
 
 ---@alias Status "idle"|"moving"|"arrived"|"no_route"|"stuck"|"died"|"cancelled" The state of a bot's last order.
 
----@alias LinkKind "walk"|"drop"|"jump"|"pad"|"teleport"|"ladder"|"swim"|"lift"|"door"|string How a link is travelled. Any other name is a kind that a script has added.
+---@alias LinkKind "walk"|"drop"|"jump"|"pad"|"teleport"|"ladder"|"swim"|"lift"|"door"|"crouch"|"platform"|"button"|"break"|"hurt"|string How a link is travelled. Any other name is a kind that a script has added.
 
 --#region Tasks and events
 
@@ -45,8 +45,8 @@ function every(seconds, fn, options) end
 
 ---Runs `fn` as a task whenever an event is emitted. Waypost emits `"added"` (bot) when a game adds a bot,
 ---`"waypoint"` (id, pos), `"arrived"` (bot), `"stuck"` (bot, reason), `"died"` (bot, reason), `"respawned"` (bot),
----`"zone"` (bot, entered, left), and `"reload"` (what, path), where what is `"script"`, `"config"`, `"level"`,
----`"waypoints"`, `"recorder"` or `"generator"`.
+---`"zone"` (bot, entered, left), `"fixture"` (fixture, state, and the bot that set it going, if any), and `"reload"`
+---(what, path), where what is `"script"`, `"config"`, `"level"`, `"waypoints"`, `"recorder"` or `"generator"`.
 ---```lua
 ---on("stuck", function(bot, reason) print(bot.name, reason) end)
 ---```
@@ -371,18 +371,79 @@ function level.floor(pos, options) end
 ---@return string? reason
 function level.random_point(options) end
 
----The level's jump pads, teleporters, lifts, doors, ladders and bodies of water.
+---The level's [fixtures](fixtures.md): its doors, lifts, platforms, buttons, jump pads, ladders, water and the rest.
 ---```lua
 ---for _, fixture in ipairs(level.fixtures()) do print(fixture.kind, fixture.pos) end
 ---```
 ---@return Fixture[]
 function level.fixtures() end
 
+---The fixture with this name. In a BSP that is its `targetname`, or else its class name; or its `model`, as in `"*3"`.
+---```lua
+---print(level.fixture("Gate"))
+---```
+---@param name string
+---@return Fixture? fixture
+---@return string? reason
+function level.fixture(name) end
+
 ---@class Fixture
----@field kind LinkKind The kind of the links that use the fixture.
----@field pos Vec The fixture's center.
+---@field name string
+---@field kind string `"door"`, `"lift"`, `"platform"`, `"button"`, `"trigger"`, `"breakable"`, `"rotor"`, `"pad"`, `"teleport"`, `"ladder"` or `"swim"`.
+---@field pos Vec The fixture's center, when it is at rest.
 ---@field radius number The radius of its bounding sphere.
 ---@field target Vec? Where the fixture throws, leads or moves to.
+local fixture = {}
+
+---Opens the fixture whatever its lock, and keeps it open. A platform keeps going, and a breakable breaks. Returns false if a game works the fixture.
+---```lua
+---for _, it in ipairs(level.fixtures()) do it:open() end
+---```
+---@return boolean
+function fixture:open() end
+
+---Lets the fixture close. A platform stops where it rests, and a breakable is mended. Returns false if a game works the fixture.
+---```lua
+---for _, it in ipairs(level.fixtures()) do it:close() end
+---```
+---@return boolean
+function fixture:close() end
+
+---Sets the fixture going once, as a bot would. Returns false if a game works the fixture, or it is broken.
+---```lua
+---for _, it in ipairs(level.fixtures()) do it:press() end
+---```
+---@return boolean
+function fixture:press() end
+
+---Keeps the fixture for these teams, or with none, for nobody. Routes change at once.
+---```lua
+---for _, it in ipairs(level.fixtures()) do it:lock({ "red" }) end
+---```
+---@param teams string|string[]|nil
+---@return boolean
+function fixture:lock(teams) end
+
+---Lets anyone use the fixture.
+---```lua
+---for _, it in ipairs(level.fixtures()) do it:unlock() end
+---```
+---@return boolean
+function fixture:unlock() end
+
+---What the fixture is doing. A lift or a button is `"closed"` where it rests.
+---```lua
+---for _, it in ipairs(level.fixtures()) do print(it:state()) end
+---```
+---@return "closed"|"opening"|"open"|"closing"|"broken"
+function fixture:state() end
+
+---Where the fixture's center is now.
+---```lua
+---for _, it in ipairs(level.fixtures()) do print(it:position()) end
+---```
+---@return Vec
+function fixture:position() end
 
 ---The proved ways through every fixture, for one class.
 ---```lua
@@ -799,6 +860,7 @@ function waypoints.route(from, to, options) end
 ---@field unseen boolean? False forbids joining a waypoint that is out of sight, and turning before reaching such a waypoint.
 
 ---@class RouteOptions: WayOptions, RangeOptions
+---@field team string? Whose locks the route heeds. Default: the team of a bot that it starts from.
 ---@field nearest boolean? If the waypoints give no route, go over the grid to the nearest reachable point.
 
 ---Why a route goes the way it does, or why there is none, in words.
@@ -850,6 +912,7 @@ function navmesh.path(from, goal, options) end
 ---@field avoid string[]? Kinds of link.
 ---@field nearest boolean? If an end is in a wall, off the map or out of reach, use the nearest reachable point.
 ---@field leaps boolean? False avoids drops and jumps.
+---@field team string? Whose locks the route heeds. Default: the team of a bot that it starts from.
 
 ---Which way a bot would go over the navmesh, or why it cannot, in words.
 ---```lua
@@ -870,7 +933,7 @@ function navmesh.explain(from, goal, options) end
 ---```
 ---@param from Position
 ---@param to Position
----@param options ClassOptions?
+---@param options {class: string?, team: string?}?
 ---@return boolean
 ---@return string? reason
 function navmesh.reaches(from, to, options) end

@@ -19,7 +19,9 @@ impl Runtime {
     }
 
     pub fn tick(&self) {
-        self.session().world.tick();
+        let world = &mut self.session().world;
+        world.tick();
+        world.take_fixture_events();
     }
 
     pub fn poll(&self) {

@@ -8,6 +8,7 @@ use super::options::Options;
 use super::scriptless::Runtime;
 use crate::app::commands::bots::{self, NewBot, Ordered};
 use crate::app::commands::checks::Point;
+use crate::app::commands::fixtures::{self, Fixture, FixturePose};
 use crate::app::commands::obstructions::{self, Obstruction};
 use crate::app::commands::options::{OrderOptions, RouteOptions};
 use crate::app::commands::routing;
@@ -20,6 +21,7 @@ use crate::bots::BotId;
 use crate::level::ObstructionId;
 #[cfg(feature = "lua")]
 use crate::lua::{Generation, Reloader, Runtime};
+use crate::world::FixtureAction;
 
 /// A level with its waypoints, its bots and its scripts. It stays on the thread that opened it.
 ///
@@ -191,6 +193,16 @@ impl World {
         self.runtime.session().world.unobstruct(id).is_some()
     }
 
+    /// The level's fixtures, as they are now.
+    pub fn fixtures(&self) -> Vec<Fixture> {
+        fixtures::list(&self.runtime.session().world)
+    }
+
+    /// Opens, closes, presses or locks a fixture. Routes change at once. False if the game works it, so that only its lock can be changed.
+    pub fn work_fixture(&mut self, name: &str, action: FixtureAction) -> Result<bool, Error> {
+        fixtures::work(&mut self.runtime.session().world, name, action)
+    }
+
     /// The jobs that run in the background, oldest first. Those that have ended take effect now, as they do in a tick.
     pub fn progress(&mut self) -> Vec<Progress> {
         self.poll();
@@ -210,10 +222,20 @@ impl World {
 
     /// Takes the bodies as the game has them, and gives every bot's intent for the next `seconds`, which may be up to 10.
     pub fn tick(&mut self, seconds: f64, bodies: &[Body]) -> Result<Vec<Intent>, Error> {
+        self.tick_with(seconds, bodies, &[])
+    }
+
+    /// As [`Self::tick`], with fixtures where the game has them. Waypost no longer moves those itself.
+    pub fn tick_with(
+        &mut self,
+        seconds: f64,
+        bodies: &[Body],
+        fixtures: &[FixturePose],
+    ) -> Result<Vec<Intent>, Error> {
         #[cfg(feature = "lua")]
         self.before_step()?;
         self.poll();
-        let ticks = stepping::begin_step(&mut self.runtime.session(), seconds, bodies)?;
+        let ticks = stepping::begin_step(&mut self.runtime.session(), seconds, bodies, fixtures)?;
         for _ in (0..ticks).take_while(|_| self.runtime.speed().is_some()) {
             self.runtime.tick();
             if let Some(observer) = &mut self.observer {

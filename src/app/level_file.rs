@@ -15,9 +15,11 @@ use crate::formats::text::excerpt;
 use crate::level::Level;
 
 /// Returns the level and its files. A path may go on into an archive, as `pak0.pak/e1m1` does.
+/// A BSP is read by the rules of the `class`'s game.
 pub fn read(
     sources: &Sources,
     config: &Config,
+    class: Option<&str>,
     console: &mut Console,
 ) -> Result<(Arc<Level>, Vec<PathBuf>), Error> {
     let path = sources.level.as_path();
@@ -41,6 +43,8 @@ pub fn read(
         files::read(&path).map_err(|error| error.to_string())
     };
     let extension = name.extension().unwrap_or_default().to_string_lossy();
+    let game = class.and_then(|class| config.class(class).ok()?.game);
+    let config = &config.for_level(&name.file_name().unwrap_or_default().to_string_lossy(), game);
     let level = formats::levels::read_level(&bytes, &extension, config, &read_companion)
         .map_err(|error| Error::in_file(&name, error))?;
     if let Some(ambiguity) = &level.ambiguity

@@ -63,7 +63,8 @@ impl Reopening {
     pub fn build(self, console: &mut Console) -> Result<Reopened, Error> {
         let mut new_level = None;
         if self.must_read_level {
-            let (level, files) = level_file::read(&self.sources, &self.config, console)?;
+            let (level, files) =
+                level_file::read(&self.sources, &self.config, Some(&self.changed[0].name), console)?;
             if level.frame != self.level.frame {
                 let reason = "the level's up axis has changed, which needs a restart";
                 return Err(Error::InvalidRequest(reason.into()));
@@ -101,7 +102,10 @@ impl Session {
             return Err(Error::InvalidRequest(reason.into()));
         }
         let config = self.sources.read_config()?;
-        let must_read_level = level_has_changed || !config.has_same_level_settings(&self.config);
+        let main = self.world.classes[0].class();
+        let has_game_changed = config.class(&main.name).is_ok_and(|class| class.game != main.game);
+        let must_read_level =
+            level_has_changed || has_game_changed || !config.has_same_level_settings(&self.config);
         let mut changed = Vec::new();
         for (index, old) in self.world.classes.iter().enumerate() {
             let name = &old.class().name;

@@ -54,7 +54,8 @@ pub struct Session {
 impl Session {
     pub fn open(sources: Sources, mode: OpenMode, mut console: Console) -> Result<Self, Error> {
         let config = sources.read_config()?;
-        let (level, level_files) = level_file::read(&sources, &config, &mut console)?;
+        let (level, level_files) =
+            level_file::read(&sources, &config, sources.class.as_deref(), &mut console)?;
         Self::new(level, level_files, config, sources, mode, console)
     }
 
@@ -65,8 +66,9 @@ impl Session {
         console: Console,
     ) -> Result<Self, Error> {
         let config = sources.read_config()?;
-        let level = crate::formats::levels::level_from_triangles(triangles, &config.level)
-            .map_err(|error| Error::in_file(&sources.level, error))?;
+        let level =
+            crate::formats::levels::level_from_triangles(triangles, &config.for_level("", None).level)
+                .map_err(|error| Error::in_file(&sources.level, error))?;
         Self::new(Arc::new(level), Vec::new(), config, sources, OpenMode::Use, console)
     }
 
@@ -86,6 +88,12 @@ impl Session {
             (None, Some(parsed)) => parsed.class(&config)?.unwrap_or(level.default_class),
             (None, None) => level.default_class,
         };
+        // The class may have come from the waypoint file, and be of another game than the level was read for.
+        let game = config.class(class).ok().and_then(|class| class.game);
+        if level.game.is_some() && game.is_some() && level.game != game {
+            let sources = Sources { class: Some(class.into()), ..sources };
+            return Self::open(sources, mode, console);
+        }
         let mut world = World::new(class_nav_for(&level, &config, class)?, sources.seed);
         world.set_pushing(config.crowd.pushing);
         let mut session = Self::without_graphs(world, level_id, level_files, config, sources, console);
@@ -245,7 +253,8 @@ impl Session {
 
     /// Says which of the level's fixtures cannot work.
     pub fn warn_of_broken_fixtures(&mut self) {
-        for (_, fault) in &self.world.level.fixtures.faults {
+        let level = &self.world.level;
+        for (_, fault) in level.fixtures.faults.iter().filter(|(_, fault)| !level.warnings.contains(fault)) {
             self.console.warn(format!("{}: {fault}", self.sources.level.display()));
         }
     }

@@ -38,7 +38,7 @@ impl BrokenLink {
         match self.error {
             LinkError::CannotStand(pos, error) => error.message(pos, physics),
             LinkError::Stopped(blocked) => {
-                let cause = blocked.describe(&physics.class, physics.level.frame);
+                let cause = blocked.describe(physics);
                 format!("from waypoint {from} to {to}, {cause}")
             }
         }

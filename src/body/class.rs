@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::in_range;
 use crate::geometry::{Vec3, round_to};
-use crate::level::{Contents, Hull, Level};
+use crate::level::{Contents, Game, Hull, Level};
 
 /// With this many navcells to a body width, a doorway a fifth wider than the body holds a navcell wherever the cells lie.
 const CELLS_PER_WIDTH: f64 = 5.0;
@@ -62,9 +62,31 @@ pub struct Class {
     pub exit_speed: f64,
     pub thrown_from_middle: bool,
     pub steps_in_air: bool,
+    pub steps_while_rising: bool,
+    #[serde(deserialize_with = "in_range::not_negative")]
+    bank: f64,
+    #[serde(deserialize_with = "in_range::not_negative")]
+    crouch_height: f64,
+    #[serde(deserialize_with = "in_range::not_negative")]
+    crouch_speed: f64,
+    #[serde(deserialize_with = "in_range::not_negative")]
+    crouch_lift: f64,
+    #[serde(deserialize_with = "in_range::positive")]
+    pub health: f64,
+    fall_damage: Vec<FallDamage>,
+    pub game: Option<Game>,
     passes: Vec<Passable>,
     #[serde(deserialize_with = "in_range::not_negative")]
     cell: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FallDamage {
+    #[serde(deserialize_with = "in_range::not_negative")]
+    speed: f64,
+    #[serde(deserialize_with = "in_range::not_negative")]
+    damage: f64,
 }
 
 /// Solids on which the games disagree.
@@ -102,6 +124,7 @@ impl Class {
             Passable::BotClip => Contents::BOT_CLIP,
             Passable::FuncStatic => Contents::STATIC_MODEL,
         });
+        let passes_clips = self.passes.contains(&Passable::BotClip);
         Hull {
             // Even a point has a tiny box, or it would slip through the seams between solids.
             half_size: (Vec3::new(self.width, self.width, self.height) / 2.0).max(Vec3::splat(2.0 * skin)),
@@ -109,6 +132,7 @@ impl Class {
             skin,
             stopped_by: (Contents::SOLID | Contents::MOVER | Contents::BOT_CLIP | Contents::STATIC_MODEL)
                 - passed.collect(),
+            braves: if passes_clips { Contents::FALSE_FLOOR } else { Contents::empty() },
             step_height: self.step,
             min_normal_z: self.slope.to_radians().cos() - SLOPE_TOLERANCE,
             wade_depth: self.wade.min(self.eye).min(self.height),
@@ -124,7 +148,55 @@ impl Class {
 
     /// The highest ledge that the body gets onto, by step or by jump.
     pub fn max_climb(&self) -> f64 {
-        if self.steps_in_air { self.jump_height() + self.step } else { self.jump_height().max(self.step) }
+        let jump = self.jump_height() + if self.jump > 0.0 { self.tuck() } else { 0.0 };
+        if self.steps_in_air { jump + self.step } else { jump.max(self.step) }
+    }
+
+    /// How far a leap out of water rises beyond the wading depth, for a body that is `depth` below that.
+    pub fn leap_from_water(&self, depth: f64) -> f64 {
+        match self.bank {
+            0.0 => self.step + self.size() / 4.0,
+            bank if self.steps_in_air => depth + (bank - self.step).max(0.0),
+            bank => depth + bank,
+        }
+    }
+
+    pub fn can_crouch(&self) -> bool {
+        self.crouch_height > 0.0 && self.crouch_height < self.height
+    }
+
+    /// How far the feet rise when the body crouches in the air.
+    pub fn tuck(&self) -> f64 {
+        if self.can_crouch() { self.crouch_lift.min(self.height - self.crouch_height) } else { 0.0 }
+    }
+
+    /// The class that a crouched body moves as.
+    pub fn crouched(&self) -> Self {
+        if !self.can_crouch() {
+            return self.clone();
+        }
+        let speed =
+            if self.crouch_speed > 0.0 { self.crouch_speed.min(self.speed) } else { self.speed / 2.0 };
+        let eye = self.eye.min(self.height) * self.crouch_height / self.height;
+        Self { height: self.crouch_height, eye, speed, ..self.clone() }
+    }
+
+    /// The harm of landing at a speed. It grows evenly from each row of the table to the next.
+    pub fn fall_damage(&self, speed: f64) -> f64 {
+        let slower = self
+            .fall_damage
+            .iter()
+            .filter(|row| row.speed <= speed)
+            .max_by(|a, b| a.speed.total_cmp(&b.speed));
+        let faster = self
+            .fall_damage
+            .iter()
+            .filter(|row| row.speed > speed)
+            .min_by(|a, b| a.speed.total_cmp(&b.speed));
+        match (slower, faster) {
+            (Some(a), Some(b)) => a.damage + (b.damage - a.damage) * (speed - a.speed) / (b.speed - a.speed),
+            (slower, _) => slower.map_or(0.0, |row| row.damage),
+        }
     }
 
     /// Seconds until a body that rises at `upward` has come down to `rise` above where it is.
@@ -144,18 +216,21 @@ impl Class {
         let ranges = [&mut self.step, &mut self.max_drop, &mut self.sight, &mut self.wade, &mut self.draught];
         let rates = [&mut self.speed, &mut self.jump, &mut self.gravity, &mut self.air_speed];
         let speeds = [&mut self.swim_speed, &mut self.ladder_speed, &mut self.exit_speed];
-        for length in sizes.into_iter().chain(ranges).chain(rates).chain(speeds) {
+        let others = [&mut self.bank, &mut self.crouch_height, &mut self.crouch_speed, &mut self.crouch_lift];
+        let landings = self.fall_damage.iter_mut().map(|row| &mut row.speed);
+        for length in sizes.into_iter().chain(ranges).chain(rates).chain(speeds).chain(others).chain(landings)
+        {
             *length *= scale;
         }
         Self { scale, ..self }
     }
 
-    /// This class with the navcell size of a level that lays out its own cells. Unless the level fixes
+    /// This class with a level's own gravity and navcell size, if it has those. Unless the level fixes
     /// that size, the class may ask for coarser cells.
     pub fn for_level(self, level: &Level) -> Self {
         let requested = if level.has_fixed_navcells { 0.0 } else { self.cell };
         let cell = level.tile_map().map_or(self.cell, |map| map.navcell_size().max(requested));
-        Self { cell, ..self }
+        Self { cell, gravity: level.gravity.unwrap_or(self.gravity), ..self }
     }
 
     /// This class at another width, with the same navcells.
@@ -173,6 +248,21 @@ impl Class {
         let off_ground =
             [self.air_acceleration, self.air_speed, self.swim_speed, self.ladder_speed, self.exit_speed];
         for number in shape.iter().chain(&ground).chain(&off_ground) {
+            hash.write(&number.to_le_bytes());
+        }
+        // These count only where they are set, so that the proofs of a class that has none of them stay good.
+        let damage = self.fall_damage.iter().flat_map(|row| [row.speed, row.damage / self.health]);
+        let rare = [
+            self.bank,
+            self.crouch_height,
+            self.crouch_speed,
+            self.crouch_lift,
+            f64::from(!self.steps_while_rising),
+        ];
+        for (index, number) in
+            (0u8..).zip(rare.into_iter().chain(damage)).filter(|&(_, number)| number != 0.0)
+        {
+            hash.write(&[index]);
             hash.write(&number.to_le_bytes());
         }
         hash.write(&[self.steps_in_air, self.thrown_from_middle].map(u8::from));

@@ -20,6 +20,10 @@ impl Visitor<'_> for Number {
         Ok(number as f64)
     }
 
+    fn visit_u64<E: Error>(self, number: u64) -> Result<f64, E> {
+        Ok(number as f64)
+    }
+
     fn visit_f64<E: Error>(self, number: f64) -> Result<f64, E> {
         Ok(number)
     }
@@ -48,6 +52,15 @@ pub fn ratio<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
 
 pub fn slope<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
     between(source, 0.0, 89.0)
+}
+
+pub fn turn<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
+    between(source, -360.0, 360.0)
+}
+
+/// Seconds, where a negative number stands for ever.
+pub fn wait<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
+    between(source, -1.0, MAX_SETTING).map(|seconds| if seconds < 0.0 { f64::INFINITY } else { seconds })
 }
 
 pub fn tick_rate<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {

@@ -1,12 +1,13 @@
 //! Why a body got no further.
 
-use super::class::Class;
-use crate::geometry::{Frame, Vec3, round_for_display};
-use crate::level::{Contents, TileBlocker};
+use super::physics::Physics;
+use crate::geometry::{Vec3, round_for_display};
+use crate::level::{Contents, FixtureId, TileBlocker};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Obstacle {
     Wall,
+    FalseFloor,
     /// A ledge of this height.
     Step(f64),
     LowCeiling,
@@ -22,6 +23,14 @@ pub enum Obstacle {
     Pad,
     Teleporter,
     Lift,
+    /// A volume that harms a body but need not kill it, or that bots are to keep out of.
+    Hurt,
+    /// The space that a mover passes through; or on a level of tiles, any fixture's.
+    Machinery,
+    /// A mover is in the way.
+    Mover(FixtureId),
+    /// The body waited for a mover in vain.
+    Stalled(FixtureId),
     /// The script that was to move the body left it elsewhere.
     Script(&'static str),
     Obstruction,
@@ -39,6 +48,9 @@ impl Obstacle {
             (Contents::PAD, Self::Pad),
             (Contents::TELEPORTER, Self::Teleporter),
             (Contents::LIFT, Self::Lift),
+            (Contents::SWEPT, Self::Machinery),
+            (Contents::HURTING, Self::Hurt),
+            (Contents::FALSE_FLOOR, Self::FalseFloor),
             (Contents::WATER, Self::DeepWater),
         ];
         kinds.into_iter().find(|&(contents, _)| hazards.intersects(contents)).map(|(_, obstacle)| obstacle)
@@ -48,9 +60,11 @@ impl Obstacle {
         Self::Slope(normal.z.acos().to_degrees())
     }
 
-    pub fn describe(self, class: &Class) -> String {
+    pub fn describe(self, physics: &Physics) -> String {
+        let (class, fixtures) = (&physics.class, &physics.level.fixtures);
         let name = &class.name;
         match self {
+            Self::FalseFloor => "the only floor is a bot clip, which a player falls through".into(),
             Self::Wall => "a wall is in the way".into(),
             Self::Step(height) if height <= class.max_climb() => {
                 format!("a step of {} is too high to walk up, and needs a jump", round_for_display(height))
@@ -83,6 +97,14 @@ impl Obstacle {
             Self::Pad => "a jump pad would throw the body".into(),
             Self::Teleporter => "a teleporter would take the body".into(),
             Self::Lift => "a lift would carry the body off".into(),
+            Self::Hurt => "the way is harmful, or is marked for bots to keep out".into(),
+            Self::Machinery => "a fixture moves through there".into(),
+            // The level may have been read again since.
+            Self::Mover(id) | Self::Stalled(id) if id.0 >= fixtures.movers.len() => {
+                "a fixture was in the way".into()
+            }
+            Self::Mover(id) => format!("{} is in the way", fixtures.describe(id)),
+            Self::Stalled(id) => format!("the body waited in vain for {}", fixtures.describe(id)),
             Self::Script(kind) => format!("no script took the body along a link of the kind `{kind}`"),
             Self::Obstruction => "an obstruction is in the way".into(),
             Self::Bot => "a bot stands in the way".into(),
@@ -102,6 +124,8 @@ impl From<TileBlocker> for Obstacle {
             TileBlocker::Steep(degrees) => Self::Slope(degrees),
             TileBlocker::DeepWater => Self::DeepWater,
             TileBlocker::Shallows => Self::Shallows,
+            TileBlocker::Hurt => Self::Hurt,
+            TileBlocker::Fixture => Self::Machinery,
         }
     }
 }
@@ -114,7 +138,7 @@ pub struct Blocked {
 }
 
 impl Blocked {
-    pub fn describe(&self, class: &Class, frame: Frame) -> String {
-        format!("at {} {}", frame.format_position(self.pos), self.obstacle.describe(class))
+    pub fn describe(&self, physics: &Physics) -> String {
+        format!("at {} {}", physics.level.frame.format_position(self.pos), self.obstacle.describe(physics))
     }
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::class::Class;
-use crate::geometry::{Contact, Vec2, Vec3, horizontal_distance};
-use crate::level::{Contents, Hull, Level};
+use super::fixture_states::FixtureStates;
+use crate::geometry::{Contact, Vec2, Vec3, earliest_contact, horizontal_distance};
+use crate::level::{Contents, FixtureId, Hull, Level};
 
 /// In ticks: a time that rounding has left this near a whole number of ticks counts as that number.
 pub const TICK_TOLERANCE: f64 = 1e-6;
@@ -21,11 +22,12 @@ pub struct Body {
     pub is_grounded: bool,
     /// Whether a jump pad or a teleporter acted on the body in the last tick.
     pub is_carried: bool,
+    pub is_crouched: bool,
 }
 
 impl Body {
     pub fn standing(pos: Vec3) -> Self {
-        Self { pos, velocity: Vec3::ZERO, is_grounded: true, is_carried: false }
+        Self { pos, velocity: Vec3::ZERO, is_grounded: true, is_carried: false, is_crouched: false }
     }
 }
 
@@ -40,6 +42,9 @@ pub struct Intent {
     pub rise: Option<f64>,
     /// The velocity that this input is meant to bring about, where that is known.
     pub wanted: Option<Vec2>,
+    pub crouch: bool,
+    /// A mover to press, shoot or call.
+    pub uses: Option<FixtureId>,
 }
 
 impl Intent {
@@ -47,26 +52,12 @@ impl Intent {
     pub(super) fn floating(wanted: Vec3, max_speed: f64) -> Self {
         let wanted = wanted.clamp_length_max(max_speed);
         let (direction, speed) = wanted.truncate().normalize_and_length();
-        Self { direction, speed, jump: false, rise: Some(wanted.z), wanted: None }
+        Self { direction, speed, rise: Some(wanted.z), ..Self::default() }
     }
 }
 
-/// Seconds since each of the level's movers was set going; infinite for a mover at rest. `None` if all are.
-#[derive(Clone, Default)]
-pub struct MoverTimes(pub(super) Option<Arc<[f64]>>);
-
-impl MoverTimes {
-    pub fn are_at_rest(&self) -> bool {
-        self.0.is_none()
-    }
-
-    pub fn elapsed(&self, mover: usize) -> f64 {
-        self.0.as_ref().map_or(f64::INFINITY, |times| times[mover])
-    }
-}
-
-/// The physics of one class in one level. `fixtures` adds what fixtures and water do to a body; `stand`
-/// and `probe` add queries.
+/// The physics of one class in one level. `fixtures` adds what fixtures and water do to a body; `stance`
+/// adds crouching; `stand` and `probe` add queries.
 #[derive(Clone)]
 pub struct Physics {
     pub level: Arc<Level>,
@@ -74,28 +65,44 @@ pub struct Physics {
     pub hull: Hull,
     /// Seconds in one step.
     pub tick: f64,
-    /// Where the movers are. Routes are planned with all of them at rest.
-    pub mover_times: MoverTimes,
+    pub fixture_states: FixtureStates,
+    /// Whether a game accelerates the body. It is then steered less finely, and flies off where the ground falls away.
+    pub is_loose: bool,
     /// A body below this height has left the level.
-    kill_height: f64,
+    pub(super) kill_height: f64,
 }
 
 impl Physics {
     pub fn new(level: Arc<Level>, class: Class, tick: f64) -> Self {
         let class = class.for_level(&level);
         let kill_height = level.collision.bounds().min.z - class.size();
-        Self { hull: class.hull(), level, class, tick, mover_times: MoverTimes::default(), kill_height }
+        Self {
+            hull: class.hull(),
+            level,
+            class,
+            tick,
+            fixture_states: FixtureStates::default(),
+            is_loose: false,
+            kill_height,
+        }
     }
 
     /// Whether a body is clear of the level's fixed solids. A mover that it overlaps lets it out.
     pub fn has_room_at(&self, pos: Vec3) -> bool {
-        let hull = Hull { stopped_by: self.hull.stopped_by - Contents::MOVER, ..self.hull };
-        self.level.collision.fits(&hull, pos)
+        self.level.collision.fits(&self.hull.among_fixed_solids(), pos)
     }
 
     /// This physics in the level as it was built, with no obstructions.
     pub fn unobstructed(&self) -> Self {
         Self { hull: Hull { is_obstructable: false, ..self.hull }, ..self.clone() }
+    }
+
+    pub fn with_fixture_states(&self, fixture_states: FixtureStates) -> Self {
+        Self { fixture_states, ..self.clone() }
+    }
+
+    pub fn with_tick(&self, tick: f64) -> Self {
+        Self { tick, ..self.clone() }
     }
 
     /// This physics for a body in one zone of a room.
@@ -105,13 +112,24 @@ impl Physics {
 
     /// Moves a body by one tick.
     pub fn step(&self, body: &mut Body, intent: Intent) {
-        if !self.mover_times.are_at_rest() {
-            self.ride_movers(body);
+        self.ride_movers(body);
+        self.move_by(body, intent);
+    }
+
+    /// As [`Self::step`], for a body that no mover carries.
+    pub fn move_by(&self, body: &mut Body, intent: Intent) {
+        self.move_unaided(body, intent);
+        self.in_stance_of(body).apply_triggers(body);
+    }
+
+    /// As [`Self::move_by`], with no pads or teleporters.
+    pub fn move_unaided(&self, body: &mut Body, intent: Intent) {
+        self.change_stance(body, intent.crouch);
+        let (physics, is_crouched) = (self.in_stance_of(body), body.is_crouched);
+        if !physics.climb_or_swim(body, intent) {
+            physics.run_or_fly(body, intent);
         }
-        if !self.climb_or_swim(body, intent) {
-            self.run_or_fly(body, intent);
-        }
-        self.apply_triggers(body);
+        (body.is_crouched, body.is_carried) = (is_crouched, false);
     }
 
     fn run_or_fly(&self, body: &mut Body, intent: Intent) {
@@ -142,7 +160,7 @@ impl Physics {
             return Intent { jump, wanted: Some(wanted), ..Intent::default() };
         }
         let speed = (change / (rate * self.tick)).max(change + coasting.dot(direction));
-        Intent { direction, speed: speed.min(max_speed), jump, rise: None, wanted: Some(wanted) }
+        Intent { direction, speed: speed.min(max_speed), jump, wanted: Some(wanted), ..Intent::default() }
     }
 
     pub fn intent_without_jump(&self, body: &Body, wanted: Vec2) -> Intent {
@@ -151,7 +169,9 @@ impl Physics {
     }
 
     pub fn is_dead(&self, pos: Vec3) -> bool {
-        self.is_out_of_level(pos) || self.hazards(pos).intersects(Contents::DEADLY)
+        self.is_out_of_level(pos)
+            || self.hazards(pos).intersects(Contents::DEADLY)
+            || self.touches_deadly_mover(pos)
     }
 
     /// Whether a body has fallen out of the level.
@@ -165,22 +185,32 @@ impl Physics {
 
     /// Whether nothing opaque lies between the eyes of bodies at two positions.
     pub fn sees(&self, a: Vec3, b: Vec3) -> bool {
-        !self.level.collision.is_occluded(self.hull.eye(a), self.hull.eye(b))
+        let (from, to) = (self.hull.eye(a), self.hull.eye(b));
+        !self.level.collision.is_occluded(from, to) && self.raycast_movers(from, to).is_none()
+    }
+
+    /// The first opaque thing on a segment.
+    pub fn raycast(&self, from: Vec3, to: Vec3) -> Option<Contact> {
+        let hits = self.level.collision.raycast(from, to).into_iter().chain(self.raycast_movers(from, to));
+        earliest_contact(hits, to - from)
     }
 
     /// As [`Self::sees`] for many positions at once, which is quicker.
     pub fn sees_each(&self, a: Vec3, others: impl Iterator<Item = Vec3>) -> Vec<bool> {
         let eyes: Vec<_> = others.map(|other| self.hull.eye(other)).collect();
         let hidden = self.level.collision.are_occluded(self.hull.eye(a), &eyes);
-        hidden.into_iter().map(|is_hidden| !is_hidden).collect()
+        let is_seen = |(is_hidden, eye): (bool, Vec3)| {
+            !is_hidden && self.raycast_movers(self.hull.eye(a), eye).is_none()
+        };
+        hidden.into_iter().zip(eyes).map(is_seen).collect()
     }
 
     /// Sweeps the box along `motion`. Gives where it ends, and what stopped it.
     pub fn sweep(&self, pos: Vec3, motion: Vec3) -> (Vec3, Option<Contact>) {
-        let contact = if self.mover_times.are_at_rest() {
-            self.level.collision.sweep(&self.hull, pos, motion)
-        } else {
+        let contact = if self.fixture_states.is_live() {
             self.sweep_among_movers(pos, motion)
+        } else {
+            self.level.collision.sweep(&self.hull, pos, motion)
         };
         (pos + motion * contact.map_or(1.0, |contact| contact.fraction), contact)
     }
@@ -242,8 +272,8 @@ impl Physics {
         let pull = self.class.gravity * self.tick / 2.0;
         body.velocity.z -= pull;
         let start = *body;
-        let has_stepped =
-            self.slide(body) && (self.class.steps_in_air || body.is_grounded) && self.try_step(start, body);
+        let may_step = self.class.steps_in_air && (self.class.steps_while_rising || start.velocity.z <= 0.0);
+        let has_stepped = self.slide(body) && (may_step || body.is_grounded) && self.try_step(start, body);
         if body.is_grounded && !has_stepped {
             // The body may have touched down and slid off again within the tick.
             let floor = self.floor_below(body.pos, self.class.step);

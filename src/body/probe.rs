@@ -51,6 +51,11 @@ impl Physics {
         let beyond = foot - face.normal * 4.0 * self.hull.skin;
         if self.level.obstructions().blocking_at(&self.hull, beyond).is_some() {
             return Obstacle::Obstruction;
+        } else if let Some((id, _)) =
+            self.level.fixtures.movers().find(|&(id, it)| it.is_solid() && self.touches_mover(id, foot))
+            && self.level.collision.sweep(&self.hull.among_fixed_solids(), foot, beyond - foot).is_none()
+        {
+            return Obstacle::Mover(id);
         } else if let Some(surface) = self.level.tile_map() {
             // Sloping ground may have stopped the box short of the barrier.
             let mut ahead = [beyond, from + motion].into_iter();

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use super::obstacle::Obstacle;
 use super::physics::Physics;
 use crate::geometry::{Vec2, Vec3, horizontal_distance, offset_up};
-use crate::level::{Hull, TileBlocker};
+use crate::level::{Contents, Hull, Mover, MoverKind, TileBlocker};
 
 /// Why a body cannot stand at or under a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +33,7 @@ impl StandError {
             Self::OutOfZone => "is outside the zone".into(),
             Self::NoFloor => "has no floor under it".into(),
             Self::Unsuitable(obstacle) => {
-                format!("is no place to stand: {}", obstacle.describe(&physics.class))
+                format!("is no place to stand: {}", obstacle.describe(physics))
             }
         }
     }
@@ -128,16 +128,63 @@ impl Physics {
         self.level.spawns().filter_map(|spawn| self.stand(spawn.pos).ok())
     }
 
-    /// As [`Self::stand`], but a swimmer may also rest on the bottom of deep water.
+    /// As [`Self::stand`], but a body may also crouch, put up with what hurts, or rest on the bottom of deep water.
     pub fn snap_to_floor(&self, pos: Vec3) -> Result<Vec3, StandError> {
-        match self.stand(pos) {
-            Err(StandError::Unsuitable(Obstacle::DeepWater)) if self.can_swim() => {
+        let standing = self.stand(pos);
+        // Under a low ceiling, a standing body would be moved out from under it, or onto it.
+        let is_moved = |feet: Vec3| {
+            horizontal_distance(feet, pos) > self.class.width / 2.0 || feet.z > pos.z + self.class.step
+        };
+        let may_do_better = match standing {
+            Err(StandError::Unsuitable(Obstacle::Hurt)) => true,
+            _ => self.class.can_crouch() && standing.map_or(true, is_moved),
+        };
+        if may_do_better
+            && let Some(feet) = self.unrestricted().stand(pos).ok().filter(|&feet| !is_moved(feet))
+        {
+            return Ok(feet);
+        }
+        match standing {
+            Err(StandError::Unsuitable(Obstacle::DeepWater | Obstacle::Hurt)) if self.can_swim() => {
                 let mut diver = self.clone();
+                diver.hull.braves |= Contents::HURTING;
                 diver.hull.wade_depth = f64::from(f32::MAX);
                 diver.stand(pos)
             }
             result => result,
         }
+    }
+
+    /// The nearest spot to a game's body that is clear of the fixed solids. The game's movers may be a little off Waypost's.
+    pub fn nearest_room(&self, pos: Vec3) -> Vec3 {
+        if self.has_room_at(pos) {
+            return pos;
+        }
+        Self { hull: self.hull.among_fixed_solids(), ..self.clone() }.nearest_fit(pos).unwrap_or(pos)
+    }
+
+    /// Where a game's body stands, if there is floor within `max_gap` under it, however unsafe.
+    pub fn settle(&self, pos: Vec3, max_gap: f64) -> Option<Vec3> {
+        let (above, _) = self.sweep(self.nearest_room(pos), Vec3::Z * self.class.step / 2.0);
+        self.floor_below(above, above.z - pos.z + max_gap).or_else(|| self.stand(pos).ok())
+    }
+
+    /// Where a body stands that is in a doorway, where the fixed geometry has the shut door.
+    pub fn stand_in_doorway(&self, pos: Vec3) -> Option<Vec3> {
+        let is_in = |mover: &Mover| {
+            let reach = self.hull.half_size + self.level.tile_map().map_or(0.0, |map| map.tiles().cell_size);
+            let bounds = if mover.is_sweep_avoided { mover.swept } else { mover.bounds };
+            matches!(mover.kind, MoverKind::Door | MoverKind::Breakable)
+                && bounds.expanded(reach).contains(self.hull.center(pos))
+        };
+        if !self.level.fixtures.movers.iter().any(is_in) {
+            return None;
+        }
+        let hull = Hull { braves: self.hull.braves | Contents::SWEPT, ..self.hull.among_fixed_solids() };
+        let feet = Self { hull, ..self.clone() }.stand_exactly(pos).ok()?;
+        let is_restricted = !self.level.collision.geometry.fits(&self.hull, feet)
+            || self.hazards(feet).contains(Contents::SWEPT);
+        (is_restricted && pos.z - feet.z <= self.class.height).then_some(feet)
     }
 
     /// The position as it was `given`, if that is very nearly the standing spot `feet`; or else the spot.

@@ -77,8 +77,13 @@ fn a_jump_is_as_high_as_the_formula_says_at_any_tick_rate() {
 fn weak_air_control_turns_a_body_that_it_cannot_speed_up() {
     let mut physics = physics(&[floor()]);
     physics.class.air_speed = 0.5;
-    let mut body =
-        Body { pos: at(2.0, 10.0, 5.0), velocity: at(3.0, 0.0, 0.0), is_grounded: false, is_carried: false };
+    let mut body = Body {
+        pos: at(2.0, 10.0, 5.0),
+        velocity: at(3.0, 0.0, 0.0),
+        is_grounded: false,
+        is_carried: false,
+        is_crouched: false,
+    };
     for _ in 0..30 {
         let intent = physics.intent_without_jump(&body, Vec2::new(5.0, 1.0));
         physics.step(&mut body, intent);
@@ -105,7 +110,8 @@ fn a_sharp_turn_into_a_leap_is_made_from_rest() {
     let physics = physics(&[floor()]);
     let walk = Leg { from: at(2.0, 10.0, 0.0), to: at(6.0, 10.0, 0.0), movement: Move::Walk };
     let speed_into = |to| {
-        let leap = Leg { from: walk.to, to, movement: Move::Jump { speed_share: 1.0, run_up: 0.0 } };
+        let leap =
+            Leg { from: walk.to, to, movement: Move::Jump { speed_share: 1.0, run_up: 0.0, tucks: false } };
         let mut body = Body::standing(walk.from);
         let mut follower = LegFollower::new(&physics, &body, walk, Some(&leap));
         while let FollowStatus::Going(intent) = follower.advance(&physics, &body) {

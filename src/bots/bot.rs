@@ -1,20 +1,20 @@
 //! A bot: a body, and the order that it is carrying out.
 
 use super::context::BotView;
-use super::crowd::{Agent, Avoidance, Claim, Role, Turn, TurnState};
+use super::crowd::{Agent, Avoidance, Claim, Role, Turn};
 use super::errand::Errand;
 use super::external_body::{BodyState, ExternalBody, ExternalIntent};
 use super::flow_plan::FlowPlan;
 use super::ground::Ground;
 use super::journey::{Ending, Journey, JourneyState};
 use super::order::{BotEvent, Order, Status};
-use super::plan::Plan;
+use super::plan::{FixtureChange, Plan};
 use super::reason::Reason;
 use super::route_follower::RouteFollower;
 use super::way_out::{way_to_open_ground, ways_out};
-use crate::body::{Body, Intent, Physics, StandError};
+use crate::body::{Body, Exposure, Intent, Move, Physics, StandError};
 use crate::geometry::{Vec2, Vec3};
-use crate::level::Obstruction;
+use crate::level::{FixtureId, Obstruction};
 use crate::nav::grid::{Square, ZonedPos};
 use crate::nav::mesh::MeshPoint;
 use crate::waypoints::{Route, Router};
@@ -43,6 +43,8 @@ pub struct Bot {
     /// The latest order, which is under way while the status is `Moving`.
     pub(super) journey: Option<Journey>,
     pub(super) errand: Option<Errand>,
+    /// The mover that the bot pressed, shot or called in its last tick.
+    pub(super) used_fixture: Option<FixtureId>,
     /// Where the body was last found on the navmesh.
     pub(super) mesh_point: Option<MeshPoint>,
     /// A player's input, which moves the bot while it has no order.
@@ -57,6 +59,7 @@ pub struct Bot {
     pub team: Option<String>,
     /// Where the bot was spawned.
     pub home: ZonedPos,
+    pub(super) exposure: Exposure,
     own_speed: Option<f64>,
     reason: Option<Reason>,
     orders_given: u64,
@@ -74,6 +77,8 @@ impl Bot {
             coasting_ticks: 0,
             avoidance: Avoidance::default(),
             mesh_point: None,
+            used_fixture: None,
+            exposure: Exposure::default(),
             controls: None,
             physics: Box::new(physics),
             body,
@@ -110,11 +115,12 @@ impl Bot {
         });
         *self.physics = physics;
         self.mesh_point = None;
+        self.used_fixture = None;
         self.set_speed(self.own_speed);
         let pos = self.body.pos;
         let is_held_up =
             !self.body.is_grounded || self.physics.floor_below(pos, 4.0 * self.physics.hull.skin).is_some();
-        if self.physics.has_room_at(pos) && is_held_up {
+        if self.physics.in_stance_of(&self.body).has_room_at(pos) && is_held_up {
             self.errand = None;
             if let Some(journey) = &mut self.journey {
                 journey.restart_when_safe();
@@ -153,7 +159,14 @@ impl Bot {
     /// Whether another tick would change anything.
     #[inline]
     pub fn is_active(&self) -> bool {
-        self.is_alive() && (self.is_going() || !self.body.is_grounded || self.body.velocity != Vec3::ZERO)
+        let is_still = self.body.is_grounded && self.body.velocity == Vec3::ZERO;
+        self.is_alive() && (self.is_going() || !is_still || self.is_being_hurt())
+    }
+
+    fn is_being_hurt(&self) -> bool {
+        self.mesh_point.is_none()
+            && self.external.is_none()
+            && self.physics.hurt_at(self.body.pos).is_some_and(|hurt| hurt.damage > 0.0)
     }
 
     /// Whether the bot is on its way somewhere.
@@ -190,7 +203,7 @@ impl Bot {
     }
 
     fn view(&self) -> BotView<'_> {
-        BotView { physics: &self.physics, body: &self.body, zone: self.zone }
+        BotView { physics: &self.physics, body: &self.body, zone: self.zone, team: self.team.as_deref() }
     }
 
     /// Call this when the ground may have changed.
@@ -211,6 +224,24 @@ impl Bot {
         }
     }
 
+    pub fn fixture_changed(&mut self, id: FixtureId, change: FixtureChange, router: Router) {
+        if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
+            journey.fixture_changed(id, change, &self.body, router);
+            self.coasting_ticks = 0;
+        }
+    }
+
+    pub fn used_fixture(&self) -> Option<FixtureId> {
+        self.used_fixture.filter(|_| self.is_going())
+    }
+
+    /// Whether a mover may have to carry or push the body. None comes onto the navmesh but to be stood on.
+    pub fn is_disturbed_by_mover(&self) -> bool {
+        let pos = self.body.pos;
+        self.physics.is_disturbed_by_mover(pos)
+            && (self.mesh_point.is_none() || self.physics.mover_under(pos).is_some())
+    }
+
     /// The latest order's journey, whether or not it is still under way.
     pub fn journey(&self) -> Option<&Journey> {
         self.journey.as_ref()
@@ -219,6 +250,18 @@ impl Bot {
     #[inline]
     pub fn active_journey(&self) -> Option<&Journey> {
         if self.status == Status::Moving { self.journey.as_ref() } else { None }
+    }
+
+    /// The move of the leg that the bot is on.
+    pub(super) fn current_move(&self) -> Option<Move> {
+        match &self.active_journey()?.state {
+            JourneyState::OnRoute(plan) => {
+                plan.corridor.follower.ahead().first().map(|stage| stage.leg.movement)
+            }
+            JourneyState::OnFlowField(_) => Some(Move::Walk),
+            JourneyState::Scripted { stage, .. } => Some(stage.leg.movement),
+            JourneyState::Planning => None,
+        }
     }
 
     /// The route that the bot follows, and how many of its stages are done.
@@ -243,11 +286,11 @@ impl Bot {
         self.active_journey()?.plan()?.corridor.turn
     }
 
-    pub fn answer_turn(&mut self, state: TurnState) {
+    pub fn answer_turn(&mut self, Turn { state, seat, .. }: Turn) {
         if let Some(Journey { state: JourneyState::OnRoute(plan), .. }) = &mut self.journey
             && let Some(turn) = &mut plan.corridor.turn
         {
-            turn.state = state;
+            (turn.state, turn.seat) = (state, seat);
         }
     }
 
@@ -380,8 +423,15 @@ impl Bot {
 
     /// Puts the body where the game has it, unless the game has yet to hear of a warp.
     pub fn set_body_state(&mut self, state: BodyState, router: Router) {
-        if !self.external.get_or_insert_default().is_warped {
+        let external = self.external.get_or_insert_default();
+        if !external.is_warped {
+            // A step may be too short for a tick, which has yet to hear of the throw.
+            let is_carried = self.body.is_carried && external.has_momentum();
             (self.body, self.mesh_point) = state.to_body(&self.physics, &router.nav.mesh, self.body.velocity);
+            self.body.is_carried = is_carried;
+            external.observe(&mut self.physics, &mut self.body, state);
+            self.facing =
+                state.facing.map_or(self.facing, |facing| facing.truncate().normalize_or(self.facing));
             self.follow_body(router);
         }
     }
@@ -395,20 +445,37 @@ impl Bot {
         }
     }
 
-    pub fn begin_step(&mut self) {
+    pub fn begin_step(&mut self, seconds: f64) {
         if let Some(external) = &mut self.external {
-            external.begin_step(self.body.pos);
+            external.begin_step(self.body.pos, seconds);
         }
     }
 
     /// Ends a game's step of `seconds`. Also returns where the game should put the body, if the game does not know.
     pub fn end_step(&mut self, seconds: f64) -> (ExternalIntent, Option<Vec3>) {
-        let Body { pos, velocity, .. } = self.body;
-        let Some(external) = &mut self.external else {
-            return (ExternalIntent { velocity: velocity.truncate(), ..Default::default() }, Some(pos));
+        let Body { pos, velocity, is_crouched, .. } = self.body;
+        let (mut intent, put_at) = match &mut self.external {
+            Some(external) => {
+                let warped_to = external.is_warped.then_some(pos);
+                (external.end_step(&self.physics, &self.body, seconds), warped_to)
+            }
+            None => (
+                ExternalIntent {
+                    velocity: velocity.truncate(),
+                    uses: self.used_fixture(),
+                    ..Default::default()
+                },
+                Some(pos),
+            ),
         };
-        let warped_to = external.is_warped.then_some(pos);
-        (external.end_step(pos, seconds, self.physics.class.speed), warped_to)
+        intent.crouch = is_crouched;
+        intent.link = intent.link.or(self.current_move());
+        let eye = self.physics.in_stance_of(&self.body).hull.eye(pos);
+        let at_fixture = intent
+            .uses
+            .and_then(|id| (self.physics.level.fixtures.get(id).bounds().center() - eye).try_normalize());
+        intent.facing = at_fixture.unwrap_or(self.facing.extend(0.0));
+        (intent, put_at)
     }
 
     /// Finds the zone that the bot stands in, if its class's grid has been built. Where several zones
@@ -502,7 +569,7 @@ impl Bot {
 fn body_at(physics: &Physics, pos: Vec3) -> Result<Body, StandError> {
     match physics.snap_to_floor(pos) {
         Err(StandError::Obstructed) => Err(StandError::Obstructed),
-        Ok(feet) => Ok(Body::standing(feet)),
+        Ok(feet) => Ok(physics.body_at(feet)),
         Err(_) => Ok(Body { is_grounded: false, ..Body::standing(physics.nearest_fit(pos)?) }),
     }
 }

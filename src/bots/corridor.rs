@@ -8,7 +8,7 @@ use super::crowd::{Halt, Priority, Turn, TurnState, Wish, queue_distance};
 use super::progress::Progress;
 use super::route_follower::{Corners, RouteFollower, RouteStatus};
 use super::walker::{Restraint, Step, Walker};
-use crate::body::{Blocked, Leg, Move};
+use crate::body::{Blocked, Leg, Move, Obstacle};
 use crate::geometry::{Vec2, Vec3, horizontal_distance, nearest_on_edge};
 use crate::waypoints::{Route, Stage};
 
@@ -30,6 +30,8 @@ const COMMITTING_DISTANCE: f64 = 0.6;
 const TURN_SECONDS: f64 = 2.5;
 /// In radii, how far from a link its queue may reach.
 const MAX_QUEUE_LENGTH: f64 = 48.0;
+/// In body widths, how far from the end of a flight a game's body may land.
+const LANDING_RANGE: f64 = 4.0;
 
 pub enum Outcome {
     /// With a [`Halt`], the step is for a bot that has to go on all the same.
@@ -122,6 +124,10 @@ impl Corridor {
         if self.is_off_line && body.is_grounded && self.is_check_due(walker) && !self.rejoin(walker, manner) {
             return Outcome::Lost;
         }
+        if physics.is_loose && self.has_landed(walker) {
+            self.follower.next_stage();
+            self.follower.resume_from(body.pos);
+        }
         let left = self.follower.length_left(body.pos);
         progress.update(left, 1.0, physics.class.size() / 2.0, agent, crowd);
         self.update_turn(walker, progress);
@@ -188,6 +194,18 @@ impl Corridor {
         Outcome::Step(walker.jostle(&steering), steering.halt)
     }
 
+    /// Whether a body has come down near the end of a flight, from where it can walk on without going back for that end.
+    fn has_landed(&self, walker: &Walker) -> bool {
+        let (body, size) = (walker.bot.body, walker.bot.physics.class.size());
+        let [flight, next, ..] = self.follower.ahead() else { return false };
+        body.is_grounded
+            && flight.leg.movement.is_flight()
+            && !self.is_link(&next.leg)
+            && body.pos.distance(flight.leg.to)
+                <= (LANDING_RANGE * size).min(body.pos.distance(flight.leg.from))
+            && walker.ground.can_walk(next.leg.to)
+    }
+
     fn leg(&self) -> Leg {
         self.follower.ahead()[0].leg
     }
@@ -208,7 +226,7 @@ impl Corridor {
         // A link is entered as its proof was, from rest, by a body that comes at it from an odd side.
         let is_askew = self.left_stage == Some(stage) && self.is_link_next();
         let corners = if is_askew || progress.failures > 0 { Corners::FromRest } else { Corners::AtSpeed };
-        match self.follower.steer(physics, body, corners) {
+        match self.follower.steer(physics, body, corners, self.turn.map_or(0, |turn| turn.seat)) {
             RouteStatus::Going(intent) => {
                 let restraint = match self.left_stage {
                     Some(stage) if stage == self.follower.stage => Restraint::Ledges,
@@ -221,6 +239,16 @@ impl Corridor {
                 Outcome::Step(Step { intent, push: Vec2::ZERO, restraint }, None)
             }
             RouteStatus::Done => Outcome::Done,
+            // A game's body may leave the ground on the way down a stair.
+            RouteStatus::Blocked(Blocked { obstacle: Obstacle::Drop(None), .. })
+                if walker.is_external
+                    && body.is_grounded
+                    && !self.is_on_link()
+                    && walker.ground.can_walk(self.leg().to) =>
+            {
+                self.follower.resume_from(body.pos);
+                self.keep_to_line(walker, progress)
+            }
             RouteStatus::Blocked(blockage) => Outcome::Blocked(blockage),
             RouteStatus::Scripted(stage) => Outcome::Scripted(stage),
         }
@@ -245,7 +273,13 @@ impl Corridor {
             }
         }
         let Some(leg) = link else { return self.turn = None };
-        let asked = Turn { leg, state: TurnState::Asked, asked_tick: crowd.now, distance };
+        let asked = Turn {
+            leg,
+            state: TurnState::Asked,
+            asked_tick: crowd.now,
+            distance,
+            seat: self.turn.map_or(0, |turn| turn.seat),
+        };
         self.turn = Some(match self.turn.filter(|turn| turn.leg.from == leg.from) {
             _ if self.is_on_link() => Turn { state: TurnState::Taken, ..asked },
             Some(turn) if turn.state != TurnState::Granted || progress.seconds_held(crowd) < TURN_SECONDS => {

@@ -41,7 +41,7 @@ impl Errand {
         let crowd = walker.neighbors.crowd;
         match self {
             Self::Leaving(follower) => {
-                match follower.steer(walker.bot.physics, walker.bot.body, Corners::AtSpeed) {
+                match follower.steer(walker.bot.physics, walker.bot.body, Corners::AtSpeed, 0) {
                     RouteStatus::Going(intent) => {
                         Some(Step { intent, push: Vec2::ZERO, restraint: Restraint::Ledges })
                     }

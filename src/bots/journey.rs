@@ -6,13 +6,14 @@ use super::crowd::{ArrivalGroup, Avoidance, Contact, Halt, Neighbors, Priority};
 use super::flow_follower::{FieldQuery, FlowStep, FlowStop};
 use super::flow_plan::FlowPlan;
 use super::order::{BotEvent, Order, Status};
-use super::plan::{Plan, PlanEnd};
+use super::plan::{FixtureChange, Plan, PlanEnd};
 use super::progress::Progress;
 use super::reason::{PlanError, Reason};
+use super::rescue::rescue_flight;
 use super::setbacks::Setbacks;
 use super::walker::{Step, Walker};
-use crate::body::{Blocked, Body, Obstacle};
-use crate::level::Obstruction;
+use crate::body::{Blocked, Body, Move, Obstacle};
+use crate::level::{FixtureId, Obstruction};
 use crate::nav::grid::{PathGoal, ZonedPos};
 use crate::waypoints::{Pair, Router, Stage};
 
@@ -23,6 +24,8 @@ const FAILED_DETOUR_SECONDS: f64 = 4.0;
 const WEDGED_SPEED_SHARE: f64 = 0.1;
 /// Keeps rounding error from putting a deadline off by a tick.
 const SECONDS_SLACK: f64 = 1e-9;
+/// Seconds between looks at where the flight of a game's body will end.
+const FORECAST_SECONDS: f64 = 0.1;
 const CROWDED: &str = "another bot stands at the goal";
 
 /// A journey that has ended keeps its last state, so that the end can be explained.
@@ -119,6 +122,21 @@ impl Journey {
             if is_stage_barred && plan.can_break_off(body, router) {
                 self.drop_plan(self.last_tick);
             }
+        }
+    }
+
+    pub fn fixture_changed(&mut self, id: FixtureId, change: FixtureChange, body: &Body, router: Router) {
+        match &mut self.state {
+            JourneyState::OnRoute(plan) => {
+                if plan.fixture_changed(id, change, router.physics()) && plan.can_break_off(body, router) {
+                    self.drop_plan(self.last_tick);
+                }
+            }
+            // A field keeps off every fixture, but one may now be the better way.
+            JourneyState::OnFlowField(_) if matches!(change, FixtureChange::Access) => {
+                self.ask_for_plan(self.last_tick)
+            }
+            _ => {}
         }
     }
 
@@ -252,6 +270,13 @@ impl Journey {
             plan.is_stale = true;
             self.progress.start_afresh();
         }
+        if bot.physics.is_loose
+            && !bot.body.is_grounded
+            && crowd.seconds_since(self.setbacks.forecast_tick) >= FORECAST_SECONDS
+        {
+            self.setbacks.forecast_tick = crowd.now;
+            events.extend(rescue_flight(plan, &bot, context.router));
+        }
         let is_valid = plan.is_valid(bot.body.pos, context);
         let manner = Manner { range: self.range, priority: Priority::Normal, may_take_links: is_valid };
         match plan.corridor.advance(walker, &mut self.progress, manner) {
@@ -263,8 +288,11 @@ impl Journey {
                 return Ok(Some(step));
             }
             Outcome::Blocked(blockage) if is_valid => {
-                let link = plan.corridor.follower.ahead()[0].link;
-                self.on_blocked(blockage, link);
+                let stage = plan.corridor.follower.ahead()[0];
+                if walker.is_external && stage.leg.movement != Move::Walk {
+                    events.push(BotEvent::link_failed(stage));
+                }
+                self.on_blocked(blockage, stage.link);
             }
             Outcome::Blocked(_) | Outcome::Lost => self.drop_plan(crowd.now),
             Outcome::Scripted(stage) => {
@@ -360,8 +388,8 @@ impl Journey {
             _ if !bot.body.is_grounded && self.plan().is_none() && self.progress.failures == 0 => {
                 format!("it is wedged at {}, with no floor under it", frame.format_position(bot.body.pos))
             }
-            Some(blockage) if self.progress.failures > 0 => blockage.describe(&bot.physics.class, frame),
-            _ => bot.blocked_by(Obstacle::Bot).describe(&bot.physics.class, frame),
+            Some(blockage) if self.progress.failures > 0 => blockage.describe(bot.physics),
+            _ => bot.blocked_by(Obstacle::Bot).describe(bot.physics),
         };
         Ending(Status::Stuck, Some(reason.into()))
     }

@@ -10,7 +10,7 @@ use super::ground::{Footing, Ground};
 use super::journey::{Ending, FieldTick};
 use super::order::Status;
 use super::walker::{Restraint, Step, Walker};
-use crate::body::{Body, Physics};
+use crate::body::{Body, Exposure, Intent, Physics};
 use crate::geometry::{Vec2, Vec3};
 
 /// A push moves a standing body along a wall only if at least this share of it is left.
@@ -72,7 +72,8 @@ impl Bot {
         context: &BotContext,
     ) -> Result<(), FieldQuery> {
         let Some(journey) = &mut self.journey else { return Ok(()) };
-        let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
+        let bot =
+            BotView { physics: &self.physics, body: &self.body, zone: self.zone, team: self.team.as_deref() };
         let is_on_floor = true;
         let outcome = journey
             .check_end(&bot, is_on_floor, context)
@@ -103,11 +104,14 @@ impl Bot {
 
     fn walk(&mut self, neighbors: Neighbors, contact: &Contact, context: &BotContext) {
         let before = self.body;
-        let bot = BotView { physics: &self.physics, body: &before, zone: self.zone };
+        let bot =
+            BotView { physics: &self.physics, body: &before, zone: self.zone, team: self.team.as_deref() };
         let ground = Ground::new(bot, self.mesh_point, context.router);
         let role = neighbors.agent.role;
         let blockers = if role == Role::Moving { neighbors.blockers() } else { Blockers::default() };
-        let mut walker = Walker { bot, ground, neighbors, contact, blockers, avoidance: &mut self.avoidance };
+        let is_external = self.external.is_some();
+        let mut walker =
+            Walker { bot, ground, neighbors, contact, blockers, avoidance: &mut self.avoidance, is_external };
 
         let mut ending: Option<Ending> = None;
         let step = if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
@@ -119,7 +123,8 @@ impl Bot {
                 .and_then(|()| journey.walk(&mut walker, context, &mut self.events));
             outcome.map_err(|end| ending = Some(end)).unwrap_or_default()
         } else if let Some(intent) = self.controls {
-            Some(Step { intent, push: Vec2::ZERO, restraint: Restraint::None })
+            let uses = bot.physics.mover_run_into(before.pos, intent.direction);
+            Some(Step { intent: Intent { uses, ..intent }, push: Vec2::ZERO, restraint: Restraint::None })
         } else if let Some(errand) = &mut self.errand {
             errand.advance(&mut walker)
         } else if role != Role::Firm
@@ -139,6 +144,11 @@ impl Bot {
         let step = step.unwrap_or_else(|| walker.rest());
         let (body, footing) = take_step(&step, &walker, self.external.as_deref_mut());
 
+        self.used_fixture = step.intent.uses;
+        if self.used_fixture.is_some() {
+            let movement = self.current_move();
+            self.external.iter_mut().for_each(|external| external.note_use(movement));
+        }
         if let Some(ending) = ending {
             self.end_order(ending);
         }
@@ -166,7 +176,14 @@ impl Bot {
             self.facing = body.velocity.truncate().normalize_or(self.facing);
         }
         // A game decides for itself what kills, and nothing on the navmesh does.
-        if self.external.is_none() && footing.polygon.is_none() && self.physics.is_dead(body.pos) {
+        if self.external.is_some() || footing.polygon.is_some() {
+            self.exposure = Exposure::default();
+            return;
+        }
+        self.exposure.add(self.physics.hurt_at(body.pos), self.physics.tick);
+        if self.physics.in_stance_of(&body).is_dead(body.pos)
+            || self.exposure.damage >= self.physics.class.health
+        {
             let how = if self.physics.is_out_of_level(body.pos) {
                 "fell out of the level"
             } else {
@@ -180,9 +197,14 @@ impl Bot {
     /// bot takes back its last tick, and waits for the next step.
     fn keep_game_step_straight(&mut self, (before, zone): (Body, Option<u32>), context: &BotContext) {
         let is_walking = self.body.is_grounded && self.role() != Role::Committed;
-        let Some(external) = &mut self.external else { return };
+        let Some(external) = self.external.as_mut().filter(|it| !it.has_momentum()) else { return };
         let cuts_corner = external.bends_by(before.pos, self.body.pos, is_walking).is_some_and(|start| {
-            let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
+            let bot = BotView {
+                physics: &self.physics,
+                body: &self.body,
+                zone: self.zone,
+                team: self.team.as_deref(),
+            };
             !Ground::new(bot, self.mesh_point, context.router).can_walk(start)
         });
         external.is_held |= cuts_corner;
@@ -220,8 +242,9 @@ fn take_step(step: &Step, walker: &Walker, mut external: Option<&mut ExternalBod
         Some((body, ground.in_zones(body.pos)?))
     };
     // Only the physics knows where a moving door or lift is.
-    let needs_movers = || step.restraint != Restraint::Floor || physics.is_carried_by_mover(before.pos);
+    let needs_movers = || step.restraint != Restraint::Floor || physics.mover_under(before.pos).is_some();
     let is_on_floor = before.is_grounded
+        && !before.is_crouched
         && !(physics.is_by_moving_mover(before.pos) && needs_movers())
         && (ground.here.polygon.is_some() || !physics.is_swimming(before.pos));
     if (matches!(step.restraint, Restraint::None | Restraint::Start(_)) || !is_on_floor)
@@ -231,7 +254,7 @@ fn take_step(step: &Step, walker: &Walker, mut external: Option<&mut ExternalBod
     }
 
     let mut velocity = match &mut external {
-        Some(external) => external.walk(step.intent),
+        Some(external) => external.walk(physics, before, step),
         None => physics.accelerated(before, step.intent),
     };
     if step.intent.wanted == Some(Vec2::ZERO) && velocity.length() * physics.tick < physics.hull.skin {

@@ -7,7 +7,7 @@ use crate::geometry::Vec3;
 use crate::level::ObstructionId;
 use crate::nav::flow::Goals;
 use crate::nav::grid::{PathGoal, ZonedPos};
-use crate::waypoints::{Graph, Router, RouterOptions, WaypointId};
+use crate::waypoints::{Graph, Router, RouterOptions, Stage, WaypointId};
 
 /// Names a bot, and is never given to another. In Lua it is `bot.id`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -145,8 +145,21 @@ pub enum BotEvent {
     OverFloor(Vec3),
     /// The bot stands at the start of this leg, and waits for a script to move it.
     Scripted(Leg),
+    /// A game's body has failed on this stage, which is to cost so many seconds more. The world keeps this event to itself.
+    LinkFailed {
+        stage: Box<Stage>,
+        seconds: f64,
+    },
     Zone {
         from: u32,
         to: u32,
     },
+}
+
+impl BotEvent {
+    pub(super) fn link_failed(stage: Stage) -> Self {
+        /// The seconds that a link costs more each time that a game's body fails on it.
+        const SURCHARGE: f64 = 4.0;
+        Self::LinkFailed { stage: Box::new(stage), seconds: SURCHARGE }
+    }
 }

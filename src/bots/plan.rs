@@ -4,11 +4,21 @@ use super::context::BotContext;
 use super::corridor::Corridor;
 use super::order::Via;
 use super::reason::PlanError;
-use crate::body::{Body, Move};
+use crate::body::{Body, Leg, Move, Physics};
 use crate::geometry::Vec3;
-use crate::level::Obstruction;
+use crate::level::{FixtureId, Obstruction};
 use crate::nav::grid::{Path, PathGoal, ZonedPos};
 use crate::waypoints::{Route, Router};
+
+/// What has happened to a fixture that routes depend on.
+#[derive(Clone, Copy)]
+pub enum FixtureChange {
+    /// Who may use it has changed, and will stay so.
+    Access,
+    /// A button has set it going, or its time is up.
+    Started,
+    Ended,
+}
 
 /// What it means to reach the end of a plan.
 #[derive(Clone, Debug)]
@@ -68,6 +78,11 @@ impl Plan {
         &self.corridor.follower.route
     }
 
+    /// Whether the plan does not stop short of a goal that cannot be reached.
+    pub fn is_whole(&self) -> bool {
+        !matches!(self.end, PlanEnd::Partial(_))
+    }
+
     pub fn end_pos(&self) -> ZonedPos {
         self.path.as_ref().map_or(self.route().end().into(), Path::end)
     }
@@ -106,12 +121,36 @@ impl Plan {
         first_barred == Some(0)
     }
 
-    /// Whether the bot is in the run-up to a leap, and has room to stop.
+    /// Returns whether the change is to the fixture of the current stage.
+    pub fn fixture_changed(&mut self, id: FixtureId, change: FixtureChange, physics: &Physics) -> bool {
+        let ahead = self.corridor.follower.ahead();
+        let uses = |leg: &Leg| physics.fixtures_on(leg).contains(&id);
+        let is_its_button = |leg: &Leg| {
+            let is_opener =
+                |button: &FixtureId| physics.level.fixtures.openers(id).iter().any(|it| it.id == *button);
+            matches!(leg.movement, Move::Button { .. }) && physics.fixtures_on(leg).iter().any(is_opener)
+        };
+        let mut legs = ahead.iter().map(|stage| &stage.leg);
+        let is_stale = match change {
+            FixtureChange::Access => ahead.len() > 1 || !matches!(self.end, PlanEnd::Goal) || legs.any(uses),
+            // Somebody else has pressed the button that the bot is on its way to.
+            FixtureChange::Started => legs.skip(1).any(is_its_button),
+            FixtureChange::Ended => legs
+                .find(|leg| uses(leg) || is_its_button(leg))
+                .is_some_and(|leg| uses(leg) && physics.needs_press(id, leg)),
+        };
+        self.is_stale |= is_stale;
+        is_stale && ahead.first().is_some_and(|stage| uses(&stage.leg))
+    }
+
+    /// Whether the bot is in the run-up to a leap or a fixture, and has room to stop.
     pub fn can_break_off(&self, body: &Body, router: Router) -> bool {
         let [current, ..] = self.corridor.follower.ahead() else { return false };
-        let is_leap = matches!(current.leg.movement, Move::Drop { .. } | Move::Jump { .. });
         let class = router.class();
         let halt = body.pos + body.velocity / (class.acceleration + class.friction);
-        is_leap && body.is_grounded && router.nav.navcells.can_walk(body.pos, halt)
+        current.leg.movement != Move::Walk
+            && body.is_grounded
+            && router.nav.mesh.can_walk(body.pos, current.leg.from)
+            && router.nav.navcells.can_walk(body.pos, halt)
     }
 }

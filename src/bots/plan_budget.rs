@@ -63,6 +63,11 @@ impl PlanBudget {
         }
     }
 
+    /// For a search whose route is not used.
+    pub(super) fn charge_search(&mut self) {
+        self.spent += ROUTE_WORK;
+    }
+
     pub(super) fn charge_whole_graph(&mut self, router: Router) {
         self.spent += (router.graph.len() / WAYPOINTS_PER_UNIT) as i64;
     }

@@ -5,16 +5,18 @@ use super::order::{Goal, Order, Via};
 use super::plan::{Plan, PlanEnd};
 use super::reason::PlanError;
 use super::way_out::{WayOut, way_down, ways_out};
-use crate::body::{Leg, Move, Physics};
+use crate::body::{Leg, Move};
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
 use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, Square, ZonedPos};
-use crate::nav::mesh::{MeshError, MeshOptions};
+use crate::nav::mesh::{LinkKinds, MeshError};
 use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{End, Route, Router, RouterOptions, Stage};
 
 /// In body widths, the step by which a detour's end is sought along a route.
 const REJOIN_STRIDE: f64 = 4.0;
+/// A rider weighs so many of its deck's landings.
+const MAX_LANDINGS: usize = 8;
 
 /// The order's goal, as the grid's searches take it.
 pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<PathGoal, PlanError> {
@@ -33,7 +35,25 @@ pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<
             let end = router.nav.ask_grid(start.pos, &goals.bounds, |grid| {
                 flow.path_end(grid, goals, &flow.sample(grid, goals, start)?.steer_target)
             });
-            end.map_err(PlanError::TooLarge)?.map_err(PlanError::Path)?.end
+            // A fixture may lead to a goal that the field does not.
+            let reached_otherwise = |error| {
+                let is_reachable = |goal: &&PathGoal| {
+                    router.nav.mesh.check_reachable(from.pos, goal.pos(), LinkKinds::ALL).is_ok()
+                };
+                let rank = |goal: &&PathGoal| (!is_reachable(goal), goal.pos().distance(from.pos).to_bits());
+                let has_other_ways = router.has_ways_off_grid() || !router.graph.is_empty();
+                goals
+                    .all()
+                    .iter()
+                    .filter(|_| has_other_ways)
+                    .min_by_key(rank)
+                    .cloned()
+                    .ok_or(PlanError::Path(error))
+            };
+            match end.map_err(PlanError::TooLarge)? {
+                Ok(end) => end.end,
+                Err(error) => return reached_otherwise(error),
+            }
         }
         Goal::Obstruction(id) => {
             let target = router.physics().level.obstructions().get(id).ok_or(PlanError::ObstructionGone)?;
@@ -68,7 +88,7 @@ impl<'a> Planner<'a> {
         } else if let Some(leg) = way_down(&self.bot) {
             let route = Route::along(self.router.class(), leg.from, [leg]);
             Ok(Plan::new(route, Via::Navmesh, PlanEnd::Escaped, self.router))
-        } else if let Some(plan) = self.off_lift(physics) {
+        } else if let Some(plan) = self.off_deck(goal.pos()) {
             Ok(plan)
         } else {
             self.at_own_speed(self.by_best_means(goal.clone())?, &goal)
@@ -151,7 +171,11 @@ impl<'a> Planner<'a> {
     fn by_best_means(&self, goal: PathGoal) -> Result<Plan, PlanError> {
         let via = self.order.via.unwrap_or(Via::default_for(self.router));
         if via != Via::Waypoints {
-            return self.over_floor(via, goal);
+            let outcome = self.over_floor(via, goal.clone());
+            // The waypoints may have links that the floor knows nothing of.
+            let may_do_better = !outcome.as_ref().is_ok_and(Plan::is_whole)
+                && Via::default_for(self.router) == Via::Waypoints;
+            return may_do_better.then(|| self.by_waypoints(&goal).ok()).flatten().map_or(outcome, Ok);
         }
         let floor = Via::over_floor(self.router);
         match self.by_waypoints(&goal) {
@@ -174,10 +198,13 @@ impl<'a> Planner<'a> {
 
     fn by_navmesh(&self, goal: &PathGoal) -> Result<Plan, PlanError> {
         let to = |pos: Vec3, reached: PlanEnd, nearest: bool| {
-            let options = MeshOptions { kinds: self.options.link_kinds(), nearest, ..MeshOptions::ANY_MOVE };
-            let path = self.router.nav.mesh.path(self.from.pos, pos, &options).map_err(PlanError::Mesh)?;
-            let end = path.shortfall.map_or(reached, |error| PlanEnd::Partial(PlanError::Mesh(error)));
-            Ok(Plan::new(Route::from_mesh(self.router.class(), &path), Via::Navmesh, end, self.router))
+            let access = self.bot.access(self.router);
+            let found = self
+                .router
+                .mesh_route(access, [self.from.pos, pos], self.options, nearest)
+                .map_err(PlanError::Mesh)?;
+            let end = found.shortfall.map_or(reached, |error| PlanEnd::Partial(PlanError::Mesh(error)));
+            Ok(Plan::new(found.route, Via::Navmesh, end, self.router))
         };
         let to_range = |goal: &PathGoal| to(self.spot_in_range(goal)?, PlanEnd::SpotInRange, false);
         let outcome = match (goal, self.order.within) {
@@ -206,8 +233,11 @@ impl<'a> Planner<'a> {
                 (End::Waypoint(self.router.exit_for(spot.pos).map_err(PlanError::Route)?), PlanEnd::Goal)
             }
         };
-        let route =
-            self.router.route(End::Position(self.from.pos), to, self.options).map_err(PlanError::Route)?;
+        let ends = [End::Position(self.from.pos), to];
+        let route = self
+            .router
+            .route_for(self.bot.access(self.router), ends, self.options)
+            .map_err(PlanError::Route)?;
         Ok(Plan::new(route, Via::Waypoints, end, self.router))
     }
 
@@ -215,7 +245,12 @@ impl<'a> Planner<'a> {
         if let Some(path) = self.straight(&goal) {
             return Ok(Plan::along(path, PlanEnd::Goal, self.router));
         }
-        let outcome = self.along_path(goal.clone(), PathOptions::default());
+        let refusal = match self.by_fixtures(&goal) {
+            Ok(Some(plan)) => return Ok(plan),
+            outcome => outcome.err(),
+        };
+        let outcome =
+            self.along_path(goal.clone(), PathOptions::default()).map_err(|error| refusal.unwrap_or(error));
         if outcome.is_ok() {
             return outcome;
         }
@@ -227,6 +262,22 @@ impl<'a> Planner<'a> {
         }
         let nearest = PathOptions { nearest: true, ..PathOptions::default() };
         if self.order.nearest { self.along_path(goal, nearest) } else { outcome }
+    }
+
+    /// The navmesh's plan, if that is by a fixture or another way that the grid and the flow fields lack. The error is a fixture that
+    /// bars the way.
+    pub fn by_fixtures(&self, goal: &PathGoal) -> Result<Option<Plan>, PlanError> {
+        if !self.router.has_ways_off_grid() {
+            return Ok(None);
+        }
+        match self.by_navmesh(goal) {
+            Ok(plan) if plan.is_whole() => {
+                let route = self.router.for_grid(plan.route().clone(), self.from, &PathOptions::default());
+                Ok(route.map(|route| Plan::new(route, Via::Navmesh, plan.end, self.router)))
+            }
+            Err(error @ PlanError::Mesh(MeshError::Impassable(_))) => Err(error),
+            _ => Ok(None),
+        }
     }
 
     fn along_path(&self, goal: PathGoal, options: PathOptions) -> Result<Plan, PlanError> {
@@ -274,22 +325,35 @@ impl<'a> Planner<'a> {
         Ok(Plan::new(way.route(self.router.class()), Via::Waypoints, PlanEnd::Escaped, self.router))
     }
 
-    /// If the bot is on a lift, a ride up to the highest spot that the lift's links lead to.
-    fn off_lift(&self, physics: &Physics) -> Option<Plan> {
-        let lift = &physics.level.fixtures.movers[physics.lift_under(self.from.pos)?];
-        let graph = self.router.graph;
-        let is_ride = |movement| matches!(movement, Move::Lift { aim_point } if lift.contains_xy(aim_point));
-        let highest = |rides: Vec<(Vec3, Move)>| {
-            let rides = rides.into_iter().filter(|&(_, movement)| is_ride(movement));
-            rides.max_by(|a, b| a.0.z.total_cmp(&b.0.z))
+    /// If the bot is on a lift or a platform, a ride to the landing that is best for the goal.
+    fn off_deck(&self, goal: Vec3) -> Option<Plan> {
+        let (physics, router) = (self.bot.physics, self.router);
+        let id = physics
+            .mover_under(self.from.pos)
+            .filter(|_| router.nav.mesh.tiles().locate(self.from.pos).is_none())?;
+        let graph = router.graph;
+        let links = graph.links().map(|(from, to, link)| Leg {
+            from: graph.pos(from),
+            to: graph.pos(to),
+            movement: link.movement,
+        });
+        let is_ride = |leg: &Leg| {
+            matches!(leg.movement, Move::Lift { .. } | Move::Platform { .. })
+                && physics.fixtures_on(leg).contains(&id)
         };
-        let by_graph = highest(graph.links().map(|(_, to, link)| (graph.pos(to), link.movement)).collect());
-        let (to, movement) = by_graph.or_else(|| {
-            let crossings = self.router.nav.mesh.fixture_crossings();
-            highest(crossings.map(|crossing| (crossing.leg.to, crossing.leg.movement)).collect())
-        })?;
+        let rides =
+            links.chain(router.nav.mesh.fixture_crossings().map(|crossing| crossing.leg)).filter(is_ride);
+        let mut landings: Vec<_> =
+            rides.flat_map(|leg| [(leg.to, leg.movement), (leg.from, leg.movement)]).collect();
+        landings.sort_by_key(|(spot, _)| spot.distance(goal).to_bits());
+        landings.dedup();
+        let onward = |&(spot, _): &(Vec3, Move)| {
+            router
+                .mesh_route(self.bot.access(router), [spot, goal], self.options, false)
+                .map_or(u64::MAX, |it| it.route.seconds().to_bits())
+        };
+        let (to, movement) = landings.into_iter().take(MAX_LANDINGS).min_by_key(onward)?;
         let leg = Leg { from: self.from.pos, to, movement };
-        let route = Route::along(self.router.class(), leg.from, [leg]);
-        Some(Plan::new(route, Via::Waypoints, PlanEnd::Escaped, self.router))
+        Some(Plan::new(Route::along(router.class(), leg.from, [leg]), Via::Navmesh, PlanEnd::Escaped, router))
     }
 }

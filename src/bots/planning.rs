@@ -8,7 +8,7 @@ use super::flow_follower::FieldQuery;
 use super::flow_plan::FlowPlan;
 use super::journey::{Ending, Journey, JourneyState};
 use super::order::{BotEvent, Status, Via};
-use super::plan::{Plan, PlanEnd};
+use super::plan::Plan;
 use super::plan_budget::PlanBudget;
 use super::planner::{Planner, path_goal};
 use super::reason::PlanError;
@@ -37,7 +37,8 @@ impl Bot {
             self.journey().and_then(|journey| journey.request).is_some_and(|request| request.is_detour);
         let squares = if is_detour { self.squares_to_go_round(slot, context) } else { Vec::new() };
         let Some(journey) = &mut self.journey else { return };
-        let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
+        let bot =
+            BotView { physics: &self.physics, body: &self.body, zone: self.zone, team: self.team.as_deref() };
         if is_detour {
             if journey.plan_detour(bot, &squares, context, budget) {
                 self.avoidance.forget_blockers();
@@ -105,6 +106,7 @@ impl Journey {
     ) -> Result<(), Ending> {
         if self.order.via == Some(Via::Flow)
             && !self.setbacks.has_flow_failed
+            && !self.is_quicker_by_fixtures(bot, context, budget)
             && let Some(plan) = FlowPlan::new(&self.order, &bot, context)
         {
             budget.charge_field(Some(ArrivalGroup::new(plan.goals().key, 0)), context.router);
@@ -122,8 +124,7 @@ impl Journey {
             let plan_with =
                 |options| Planner::new(&self.order, options, bot, context.router).plan(goal.clone());
             let past_queues = uncrowded.as_ref().and_then(|options| plan_with(options).ok());
-            let is_whole = |plan: &Plan| !matches!(plan.end, PlanEnd::Partial(_));
-            past_queues.filter(is_whole).map_or_else(|| plan_with(&self.setbacks.options), Ok)
+            past_queues.filter(Plan::is_whole).map_or_else(|| plan_with(&self.setbacks.options), Ok)
         };
         match path_goal(&self.order, bot.zoned_pos(), context).and_then(plan_to) {
             Ok(plan) => {
@@ -144,13 +145,24 @@ impl Journey {
                         Ok(())
                     }
                     Some(blockage) if !matches!(error, PlanError::BotGone) => {
-                        let reason = blockage.describe(&bot.physics.class, bot.physics.level.frame);
+                        let reason = blockage.describe(bot.physics);
                         Err(Ending(Status::Stuck, Some(reason.into())))
                     }
                     _ => Err(self.failure(error, context.router)),
                 }
             }
         }
+    }
+
+    /// Whether the best way is one that a flow field lacks.
+    fn is_quicker_by_fixtures(&self, bot: BotView, context: &BotContext, budget: &mut PlanBudget) -> bool {
+        if !context.router.has_ways_off_grid() {
+            return false;
+        }
+        budget.charge_search();
+        let planner = Planner::new(&self.order, &self.setbacks.options, bot, context.router);
+        path_goal(&self.order, bot.zoned_pos(), context)
+            .is_ok_and(|goal| matches!(planner.by_fixtures(&goal), Ok(Some(_))))
     }
 
     /// Returns whether there is a way round. If not, the present plan stays.

@@ -70,7 +70,14 @@ impl RouteFollower {
         self.leg_follower = None;
     }
 
-    pub fn steer(&mut self, physics: &Physics, body: &Body, corners: Corners) -> RouteStatus {
+    /// Whether the current stage is a flight that the body, as it is moving now, will not finish.
+    pub fn is_flight_doomed(&self, physics: &Physics, body: &Body) -> bool {
+        self.ahead().first().is_some_and(|stage| stage.leg.movement.is_flight())
+            && self.leg_follower.clone().is_some_and(|follower| !follower.would_land(physics, *body))
+    }
+
+    /// `seat` is the body's place on a platform.
+    pub fn steer(&mut self, physics: &Physics, body: &Body, corners: Corners, seat: u8) -> RouteStatus {
         // A fast body may finish several stages in one tick.
         while let Some(stage) = self.route.stages.get(self.stage) {
             if let Move::Custom(_) = stage.leg.movement {
@@ -84,6 +91,7 @@ impl RouteFollower {
                 .map(|next| &next.leg);
             let leg_follower =
                 self.leg_follower.get_or_insert_with(|| LegFollower::new(physics, body, stage.leg, next));
+            leg_follower.seat = seat;
             match leg_follower.advance(physics, body) {
                 FollowStatus::Going(intent) => return RouteStatus::Going(intent),
                 FollowStatus::Done => self.next_stage(),

@@ -18,6 +18,8 @@ pub struct Setbacks {
     pub has_flow_failed: bool,
     /// The tick of the last search for a way round standing bots, and whether it found one.
     pub last_detour: Option<(u32, bool)>,
+    /// The tick in which the end of a flight was last looked for.
+    pub forecast_tick: u32,
     /// The links whose queues the bot has given up on, and the tick in which it last did.
     crowded_links: Vec<Stage>,
     give_up_tick: u32,

@@ -291,7 +291,7 @@ fn in_a_run_up() -> Scenario {
         [(0.0, 9.0), (11.5, 20.0)].map(|(low, high)| block(at(low, 0.0, -1.0), at(high, 20.0, 0.0)));
     let (start, landing) = (at(4.0, 10.0, 0.0), at(12.5, 10.0, 0.0));
     let mut scenario = Scenario::new(mesh(&platforms), start, landing);
-    add_chain(&mut scenario, &[start, landing], Move::Jump { speed_share: 1.0, run_up: 5.1 });
+    add_chain(&mut scenario, &[start, landing], Move::Jump { speed_share: 1.0, run_up: 5.1, tucks: false });
     scenario.go(Via::Waypoints);
     while scenario.pos(BOT).x < 6.0 {
         scenario.world.tick();

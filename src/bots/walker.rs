@@ -13,6 +13,8 @@ pub struct Walker<'a> {
     pub contact: &'a Contact,
     pub blockers: Blockers,
     pub avoidance: &'a mut Avoidance,
+    /// Whether a game moves the body.
+    pub is_external: bool,
 }
 
 /// What holds a body back, besides its physics.

@@ -293,6 +293,9 @@ pub struct RouteArgs {
     /// The means [default: the waypoints if there are any, else the navmesh in 3D, else the grid]
     #[arg(long, value_parser = via())]
     pub via: Option<Via>,
+    /// Go through the fixtures that are locked to all but this team
+    #[arg(long, value_name = "NAME")]
+    pub team: Option<String>,
     #[command(flatten)]
     pub output: OutputArgs,
 }

@@ -9,7 +9,7 @@ use crate::app::writer::Writer;
 use crate::formats::config::DEFAULTS;
 use crate::lua::DEFINITIONS;
 
-const FILES: [(&str, &[u8]); 16] = [
+const FILES: [(&str, &[u8]); 19] = [
     ("maps/depot.gltf", include_bytes!("../../maps/depot.gltf")),
     ("maps/depot.walk", include_bytes!("../../maps/depot.walk")),
     ("waypoints/depot.toml", include_bytes!("../../waypoints/depot.toml")),
@@ -24,6 +24,9 @@ const FILES: [(&str, &[u8]); 16] = [
     ("scripts/stairs.lua", include_bytes!("../../scripts/samples/stairs.lua")),
     ("maps/bridge.toml", include_bytes!("../../maps/bridge.toml")),
     ("scripts/armies.lua", include_bytes!("../../scripts/samples/armies.lua")),
+    ("maps/harbour.gltf", include_bytes!("../../maps/harbour.gltf")),
+    ("config/harbour.toml", include_bytes!("../../config/harbour.toml")),
+    ("scripts/harbour.lua", include_bytes!("../../scripts/samples/harbour.lua")),
     ("scripts/types/waypost.lua", DEFINITIONS.as_bytes()),
     (
         ".luarc.json",

@@ -34,7 +34,7 @@ pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
         session.warn_if_no_graph(0);
     }
 
-    let options = RouteOptions { via: args.via, ..RouteOptions::default() };
+    let options = RouteOptions { via: args.via, team: args.team.clone(), ..RouteOptions::default() };
     let answer = routing::route(&session.world, &RouteRequest { class: 0, from, to, options })?;
     if args.output.json {
         print(answer.json(&session.world, through));
@@ -60,6 +60,7 @@ pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
 fn run_standalone(file: &StandaloneGraph, args: &RouteArgs) -> Result<ExitCode, Error> {
     let StandaloneGraph { graph, class, .. } = file;
     needs_level("--via", args.via.is_some_and(|via| via != Via::Waypoints))?;
+    needs_level("--team", args.team.is_some())?;
     needs_level("--picture", args.output.picture.is_some())?;
     let end = |argument: &str, text: &str| {
         let end = match text.parse().map(WaypointId) {

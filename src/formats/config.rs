@@ -10,10 +10,11 @@ use toml::de::{DeTable, DeValue};
 use wildmatch::WildMatch;
 
 use super::error::{ParseError, suggestion};
+use super::fixture_keys::FixtureKeys;
 use super::text::{WholeNumberIn, whole_number};
 use crate::body::{Class, in_range};
 use crate::geometry::Frame;
-use crate::level::Contents;
+use crate::level::{Contents, Game};
 use crate::waypoints::NavSettings;
 
 pub const DEFAULTS: &str = include_str!("../../config/waypost.toml");
@@ -38,6 +39,8 @@ pub struct Config {
     flow: FlowSettings,
     pub crowd: CrowdSettings,
     classes: BTreeMap<String, Spanned<Class>>,
+    #[serde(default)]
+    fixtures: BTreeMap<String, FixtureKeys>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -60,11 +63,28 @@ pub struct LevelSettings {
     pub see_through: Vec<String>,
     /// `None` if the key is absent. An empty list declares that a Tiled map may have no walls.
     pub solid: Option<Vec<String>>,
+    /// These two are set by [`Config::for_level`].
+    #[serde(skip)]
+    pub(super) fixtures: BTreeMap<String, FixtureKeys>,
+    #[serde(skip)]
+    pub(super) game: Option<Game>,
 }
 
 impl LevelSettings {
     pub fn solid(&self) -> &[String] {
         self.solid.as_deref().unwrap_or_default()
+    }
+
+    /// The key of `fixtures` that names a part, and the name that it matches. A whole name goes before a pattern.
+    pub(super) fn fixture_for<'a>(&self, names: &[&'a str]) -> Option<(&str, &'a str)> {
+        let keys =
+            self.fixtures.iter().filter(|(_, keys)| keys.corners.is_none()).map(|(key, _)| key.as_str());
+        let mut pairs =
+            keys.flat_map(|key| names.iter().filter(|name| !name.is_empty()).map(move |&name| (key, name)));
+        // A BSP's models are called `*1`, `*2` and so on.
+        let is_model = |key: &str| key.strip_prefix('*').is_some_and(|digits| digits.parse::<u32>().is_ok());
+        let whole = pairs.clone().find(|(key, name)| key.eq_ignore_ascii_case(name));
+        whole.or_else(|| pairs.find(|&(key, name)| !is_model(key) && matches_any(&[key], &[name])))
     }
 
     /// The contents that the config gives to a part with these names; `None` if no pattern matches them.
@@ -246,9 +266,25 @@ impl Config {
         Ok(class.scaled(self.level.scale))
     }
 
+    /// This config for reading one level's file, with the fixtures that it gives to that level and the rules of a game.
+    pub fn for_level(&self, file_name: &str, game: Option<Game>) -> Self {
+        let names = [file_name, file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem)];
+        let mut config = self.clone();
+        config.level.game = game;
+        config.level.fixtures = self.fixtures.clone();
+        config
+            .level
+            .fixtures
+            .retain(|_, keys| keys.levels.as_ref().is_none_or(|levels| matches_any(&levels.0, &names)));
+        config
+    }
+
     /// Whether a level's file gives the same level under both configs.
     pub fn has_same_level_settings(&self, other: &Self) -> bool {
-        self.level == other.level && self.terrain == other.terrain && self.tiled == other.tiled
+        self.level == other.level
+            && self.terrain == other.terrain
+            && self.tiled == other.tiled
+            && self.fixtures == other.fixtures
     }
 
     pub fn class_names(&self) -> Vec<&str> {

@@ -4,6 +4,7 @@
 
 pub mod config;
 mod error;
+mod fixture_keys;
 #[cfg(feature = "bench")]
 pub mod fuzz;
 mod json;

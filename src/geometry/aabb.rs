@@ -24,6 +24,26 @@ impl Aabb {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    pub fn shifted(self, offset: Vec3) -> Self {
+        Self { min: self.min + offset, max: self.max + offset }
+    }
+
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|bits| {
+            Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), self.max, self.min)
+        })
+    }
+
+    /// The point of the box that is nearest to another.
+    pub fn nearest(&self, point: Vec3) -> Vec3 {
+        point.clamp(self.min, self.max)
+    }
+
+    /// Whether a point is in the box, as seen from above.
+    pub fn contains_xy(&self, point: Vec3) -> bool {
+        self.contains(point.with_z(self.min.z))
+    }
+
     pub fn contains(&self, point: Vec3) -> bool {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
     }

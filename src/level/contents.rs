@@ -22,16 +22,23 @@ bitflags::bitflags! {
         const PAD = 1 << 7;
         const TELEPORTER = 1 << 8;
         const LIFT = 1 << 9;
-        /// A lift or a door, at rest. It stops every body.
+        /// A mover, at rest. It stops every body.
         const MOVER = 1 << 10;
         /// Can be climbed.
         const LADDER = 1 << 11;
         /// Holds up what is dropped or thrown, as glass does and a player clip does not.
         const TANGIBLE = 1 << 12;
+        /// Harms a body, or is marked for bots to keep out of. Routes enter it only by a link that counts the cost.
+        const HURTING = 1 << 13;
+        /// The space that a mover passes through.
+        const SWEPT = 1 << 14;
+        /// The top of a bot clip that has no real floor under it.
+        const FALSE_FLOOR = 1 << 15;
 
         const WALL = Self::SOLID.bits() | Self::OPAQUE.bits();
         const DEADLY = Self::HARMFUL.bits() | Self::CAUSTIC.bits();
         const TRIGGER = Self::PAD.bits() | Self::TELEPORTER.bits();
-        const HAZARD = Self::DEADLY.bits() | Self::WATER.bits() | Self::TRIGGER.bits() | Self::LIFT.bits();
+        const HAZARD = Self::DEADLY.bits() | Self::WATER.bits() | Self::TRIGGER.bits() | Self::LIFT.bits()
+            | Self::HURTING.bits() | Self::SWEPT.bits() | Self::FALSE_FLOOR.bits();
     }
 }

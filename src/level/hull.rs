@@ -11,6 +11,8 @@ pub struct Hull {
     /// The depth of overlap that still counts as touching.
     pub skin: f64,
     pub stopped_by: Contents,
+    /// The hazards that the body's navmesh does not keep out of.
+    pub braves: Contents,
     pub step_height: f64,
     /// The cosine of the steepest slope that counts as a floor.
     pub min_normal_z: f64,
@@ -45,6 +47,11 @@ impl Hull {
         Self { half_size: Vec3::new(width / 2.0, width / 2.0, self.half_size.z), ..self }
     }
 
+    /// This hull, passing through every mover.
+    pub fn among_fixed_solids(self) -> Self {
+        Self { stopped_by: self.stopped_by - Contents::MOVER, ..self }
+    }
+
     /// A thin slice at the hull's underside.
     pub fn sole(self) -> Self {
         Self { half_size: self.half_size.with_z(2.0 * self.skin), ..self }
@@ -53,10 +60,10 @@ impl Hull {
     /// The part of the body that a hazard acts on.
     pub(super) fn hazard_box(&self, hazard: Contents) -> BodyBox {
         let tiny = Vec3::splat(2.0 * self.skin);
-        if hazard.intersects(Contents::HARMFUL | Contents::TRIGGER) {
+        if hazard.intersects(Contents::HARMFUL | Contents::TRIGGER | Contents::HURTING | Contents::SWEPT) {
             let margin = if hazard.intersects(self.stopped_by) { tiny } else { Vec3::ZERO };
             BodyBox { half_size: self.half_size + margin, center_height: self.half_size.z }
-        } else if hazard.intersects(Contents::CAUSTIC | Contents::LIFT) {
+        } else if hazard.intersects(Contents::CAUSTIC | Contents::LIFT | Contents::FALSE_FLOOR) {
             BodyBox { half_size: tiny, center_height: tiny.z }
         } else {
             BodyBox { half_size: tiny, center_height: self.wade_depth + tiny.z }

@@ -13,6 +13,15 @@ use super::room::Room;
 use super::tile_map::TileMap;
 use crate::geometry::{Aabb, Frame};
 
+/// The games whose entity rules a BSP of Quake 3's format may follow.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Game {
+    Quake3,
+    Nexuiz,
+    Xonotic,
+}
+
 pub struct Level {
     pub collision: CollisionWorld,
     pub fixtures: Fixtures,
@@ -22,6 +31,10 @@ pub struct Level {
     pub places: Vec<Place>,
     /// The name of the class that suits the level's format.
     pub default_class: &'static str,
+    /// For a BSP that several games could load, the game whose rules it was read by.
+    pub game: Option<Game>,
+    /// Set if the level has a gravity of its own, which then holds for every class.
+    pub gravity: Option<f64>,
     /// Whether y runs down the page when the level is drawn, as rows of text do.
     pub is_y_down: bool,
     /// The zones, if they were drawn by hand.
@@ -52,6 +65,8 @@ impl Level {
             frame: Frame::ZUp,
             places: Vec::new(),
             default_class,
+            game: None,
+            gravity: None,
             room: None,
             render_mesh: Vec::new(),
             has_fixed_navcells: false,
@@ -97,7 +112,10 @@ impl Level {
         self.collision.geometry.faces(&mut |polygon, contents| {
             let is_drawn =
                 self.render_mesh.is_empty() || contents.intersects(Contents::HAZARD | Contents::LADDER);
-            if is_drawn && !contents.intersects(Contents::MOVER | Contents::LIFT) {
+            if is_drawn
+                && !contents
+                    .intersects(Contents::MOVER | Contents::LIFT | Contents::SWEPT | Contents::FALSE_FLOOR)
+            {
                 visit(polygon, contents);
             }
         });

@@ -30,14 +30,18 @@ mod terrain;
 mod tests;
 mod tile_map;
 mod tiles;
+mod tiles_with_fixtures;
 
 pub use clip_hull::ClipHull;
 pub use collision::{Collision, NearSolid};
 pub use contents::Contents;
 pub use faces::{RenderTriangle, horizontal_quad, merge_runs};
-pub use fixtures::{Fixtures, JumpPad, Mover, MoverKind, Teleporter, Volume};
+pub use fixtures::{
+    Activation, Fixture, FixtureId, FixtureSet, Fixtures, Hurt, JumpPad, Label, MAX_FIXTURES,
+};
+pub use fixtures::{Motion, Mover, MoverKind, Part, Pose, Region, Target, Teleporter, Volume};
 pub use hull::Hull;
-pub use level::Level;
+pub use level::{Game, Level};
 pub use obstructions::{Obstruction, ObstructionId, Obstructions, Paint};
 pub use place::{Place, with_unique_names};
 pub use room::{Room, RoomError, ZoneShape};
@@ -46,3 +50,4 @@ pub use spans::{Span, Spans};
 pub use terrain::Terrain;
 pub use tile_map::{TileBlocker, TileMap};
 pub use tiles::FlatTiles;
+pub use tiles_with_fixtures::TilesWithFixtures;

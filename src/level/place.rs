@@ -26,19 +26,23 @@ impl Place {
     }
 }
 
-/// Gives every place after the first of its name a number, as in `spawn_2`.
 pub fn with_unique_names(mut places: Vec<Place>) -> Vec<Place> {
-    let mut taken: FxHashSet<_> = places.iter().map(|place| place.name.clone()).collect();
+    make_unique(places.iter_mut().map(|place| &mut place.name).collect());
+    places
+}
+
+/// Gives every name after the first of its spelling a number, as in `spawn_2`.
+pub(super) fn make_unique(names: Vec<&mut String>) {
+    let mut taken: FxHashSet<String> = names.iter().map(|name| String::clone(name)).collect();
     let mut counts = FxHashMap::default();
-    for place in &mut places {
-        let count = counts.entry(place.name.clone()).or_insert(0);
+    for name in names {
+        let count = counts.entry(name.clone()).or_insert(0);
         *count += 1;
         if *count > 1 {
-            while !taken.insert(format!("{}_{count}", place.name)) {
+            while !taken.insert(format!("{name}_{count}")) {
                 *count += 1;
             }
-            place.name = format!("{}_{count}", place.name);
+            *name = format!("{name}_{count}");
         }
     }
-    places
 }

@@ -1,5 +1,6 @@
 //! A level of brushes and triangles.
 
+use glam::DAffine3;
 use smallvec::SmallVec;
 
 use super::closed_solids::ClosedSolids;
@@ -60,15 +61,27 @@ impl Solid {
         Self::brush(bounds.planes().into(), bounds, contents)
     }
 
-    pub fn is_mover(&self) -> bool {
-        self.contents.contains(Contents::MOVER)
+    pub fn with_contents(&self, contents: Contents) -> Self {
+        Self { contents, ..self.clone() }
     }
 
-    /// Makes a mover's solid a static one.
-    pub fn make_static(&mut self) {
-        if self.is_mover() {
-            self.contents = (self.contents - Contents::MOVER) | Contents::SOLID;
-        }
+    /// `transform` may only turn and shift. A turned brush gets no bevels at its edges, so a box meets those a little early.
+    pub fn transformed(&self, transform: DAffine3) -> Option<Self> {
+        let shape = match &self.shape {
+            SolidShape::Triangle(triangle) => SolidShape::Triangle(Triangle::new(
+                triangle.corners.map(|corner| transform.transform_point3(corner)),
+            )?),
+            SolidShape::Brush(planes, bounds) => {
+                let bounds =
+                    Aabb::from_points(bounds.corners().map(|corner| transform.transform_point3(corner)));
+                let moved = planes.iter().map(|plane| {
+                    let normal = transform.transform_vector3(plane.normal);
+                    Plane { normal, distance: plane.distance + normal.dot(transform.translation) }
+                });
+                SolidShape::Brush(moved.chain(bounds.planes()).collect(), bounds)
+            }
+        };
+        Some(Self { shape, ..*self })
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -109,7 +122,7 @@ impl Solid {
         hash_bytes(coordinates.flat_map(f32::to_le_bytes).chain(contents.bits().to_le_bytes()))
     }
 
-    fn raycast(&self, from: Vec3, motion: Vec3) -> Option<Contact> {
+    pub(super) fn raycast(&self, from: Vec3, motion: Vec3) -> Option<Contact> {
         match &self.shape {
             _ if !self.contents.contains(Contents::OPAQUE) => None,
             // The ray is slightly thick, so that it cannot run along the seam of two brushes.
@@ -214,7 +227,11 @@ impl Solids {
                 visit(solid, body, false);
             }
         });
-        self.hazards.query(region, |solid| visit(solid, hull.hazard_box(solid.contents), true));
+        self.hazards.query(region, |solid| {
+            if !hull.braves.contains(solid.contents & Contents::HAZARD) {
+                visit(solid, hull.hazard_box(solid.contents), true);
+            }
+        });
     }
 }
 
@@ -266,7 +283,7 @@ impl Collision for Solids {
         self.hazards.query(hull_bounds(hull, feet), |solid| {
             let body = hull.hazard_box(solid.contents);
             if solid.overlaps(offset_up(feet, body.center_height), body.half_size, hull.skin) {
-                found |= solid.contents & Contents::HAZARD;
+                found |= solid.contents & (Contents::HAZARD - hull.braves);
             }
         });
         found

@@ -94,6 +94,20 @@ impl TileMap for Terrain {
         if hull.float_depth > 0.0 { self.water_level } else { self.ground_height(point) }
     }
 
+    fn sweep_ground(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
+        if hull.float_depth > 0.0 {
+            return tile_map::sweep_floor(self.water_level, hull, feet, motion);
+        }
+        let swept = Aabb::from_points([feet, feet + motion]).expanded(Vec3::splat(hull.skin));
+        let contacts = self
+            .tiles
+            .overlapping_box(swept.min.truncate(), swept.max.truncate())
+            .filter(|&tile| self.rises_to(tile, swept.min.z))
+            .flat_map(|tile| self.triangles(tile))
+            .filter_map(|corners| sweep_point(corners, feet, motion, hull.skin));
+        earliest_contact(contacts, motion)
+    }
+
     fn is_wet(&self, point: Vec2) -> bool {
         self.ground_height(point) < self.water_level
     }
@@ -125,18 +139,7 @@ impl Collision for Terrain {
     }
 
     fn sweep(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
-        if hull.float_depth > 0.0 {
-            let water = tile_map::sweep_floor(self.water_level, hull, feet, motion);
-            return tile_map::sweep(self, hull, feet, motion, water);
-        }
-        let swept = Aabb::from_points([feet, feet + motion]).expanded(Vec3::splat(hull.skin));
-        let ground = self
-            .tiles
-            .overlapping_box(swept.min.truncate(), swept.max.truncate())
-            .filter(|&tile| self.rises_to(tile, swept.min.z))
-            .flat_map(|tile| self.triangles(tile))
-            .filter_map(|corners| sweep_point(corners, feet, motion, hull.skin));
-        tile_map::sweep(self, hull, feet, motion, ground)
+        tile_map::sweep(self, hull, feet, motion)
     }
 
     fn fits(&self, hull: &Hull, feet: Vec3) -> bool {

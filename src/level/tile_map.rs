@@ -15,6 +15,8 @@ pub enum TileBlocker {
     DeepWater,
     /// Too little water to float in.
     Shallows,
+    Fixture,
+    Hurt,
 }
 
 pub trait TileMap: Sync {
@@ -28,6 +30,9 @@ pub trait TileMap: Sync {
 
     /// The height of a body's feet when it stands, or floats, at a point.
     fn floor_height(&self, hull: &Hull, point: Vec2) -> f64;
+
+    /// Where a moving hull meets the ground, or the water that it floats on.
+    fn sweep_ground(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact>;
 
     /// Whether water stands over the ground at a point.
     fn is_wet(&self, _: Vec2) -> bool {
@@ -45,14 +50,8 @@ fn blocker_at(map: &(impl TileMap + ?Sized), hull: &Hull, tile: IVec2) -> Option
     if map.tiles().contains(tile) { map.blocker(hull, tile) } else { Some(TileBlocker::Wall) }
 }
 
-/// A moving hull's first contact, either with a blocked tile or among the given `ground` contacts.
-pub(super) fn sweep(
-    map: &impl TileMap,
-    hull: &Hull,
-    feet: Vec3,
-    motion: Vec3,
-    ground: impl IntoIterator<Item = Contact>,
-) -> Option<Contact> {
+/// A moving hull's first contact, with a blocked tile or the ground.
+pub(super) fn sweep(map: &impl TileMap, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
     let tiles = map.tiles();
     let center = hull.center(feet);
     let swept = Aabb::from_points([center, center + motion]).expanded(hull.half_size);
@@ -65,7 +64,7 @@ pub(super) fn sweep(
         .overlapping_box(swept.min.truncate(), swept.max.truncate())
         .filter(|&tile| blocker_at(map, hull, tile).is_some())
         .filter_map(|tile| sides(tile).sweep(center, hull.half_size, motion, hull.skin));
-    earliest_contact(walls.chain(ground), motion)
+    earliest_contact(walls.chain(map.sweep_ground(hull, feet, motion)), motion)
 }
 
 pub(super) fn fits(map: &impl TileMap, hull: &Hull, feet: Vec3) -> bool {

@@ -48,6 +48,10 @@ impl TileMap for FlatTiles {
     fn floor_height(&self, _: &Hull, _: Vec2) -> f64 {
         0.0
     }
+
+    fn sweep_ground(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
+        tile_map::sweep_floor(0.0, hull, feet, motion)
+    }
 }
 
 impl Collision for FlatTiles {
@@ -73,7 +77,7 @@ impl Collision for FlatTiles {
     }
 
     fn sweep(&self, hull: &Hull, feet: Vec3, motion: Vec3) -> Option<Contact> {
-        tile_map::sweep(self, hull, feet, motion, tile_map::sweep_floor(0.0, hull, feet, motion))
+        tile_map::sweep(self, hull, feet, motion)
     }
 
     fn fits(&self, hull: &Hull, feet: Vec3) -> bool {

@@ -84,12 +84,14 @@ struct Meter {
     slices: Vec<Slice>,
     total_left: u64,
     time_used: Duration,
+    /// The value of `time_used` when the task last said that it was getting on.
+    time_at_progress: Duration,
     last_hook: Instant,
 }
 
 thread_local! {
     static METER: RefCell<Meter> =
-        RefCell::new(Meter { slices: Vec::new(), total_left: 0, time_used: Duration::ZERO, last_hook: Instant::now() });
+        RefCell::new(Meter { slices: Vec::new(), total_left: 0, time_used: Duration::ZERO, time_at_progress: Duration::ZERO, last_hook: Instant::now() });
 }
 
 /// Runs `action` with a fresh budget. Also returns any overrun, and the time taken, less that of nested runs.
@@ -99,7 +101,7 @@ pub fn metered<T>(budget: u64, action: impl FnOnce() -> T) -> (T, Option<Overrun
         if meter.slices.is_empty() {
             INTERRUPTED.store(false, Ordering::Relaxed);
             meter.total_left = budget.saturating_mul(MAX_NESTED_BUDGETS);
-            meter.time_used = Duration::ZERO;
+            (meter.time_used, meter.time_at_progress) = (Duration::ZERO, Duration::ZERO);
             meter.last_hook = started;
         }
         meter.slices.push(Slice { left: budget, overrun: None, in_children: Duration::ZERO });
@@ -123,7 +125,7 @@ pub fn charge(instructions: u64) -> bool {
         meter.total_left = meter.total_left.saturating_sub(instructions);
         let reason = if slice.left == 0 || meter.total_left == 0 {
             StopReason::Instructions
-        } else if meter.time_used > MAX_TIME {
+        } else if meter.time_used > meter.time_at_progress + MAX_TIME {
             StopReason::Time
         } else if meter.time_used > MIN_TIME_TO_INTERRUPT && INTERRUPTED.load(Ordering::Relaxed) {
             StopReason::Interrupt
@@ -133,6 +135,11 @@ pub fn charge(instructions: u64) -> bool {
         slice.overrun.get_or_insert(Overrun { reason, traceback: String::new() });
         true
     })
+}
+
+/// Starts the limit on real time afresh, so that long work does not fail for the machine being slow or busy.
+pub fn note_progress() {
+    METER.with_borrow_mut(|meter| meter.time_at_progress = meter.time_used);
 }
 
 /// Stops whatever is keeping Lua busy. Any thread may call it.

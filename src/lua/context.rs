@@ -49,6 +49,7 @@ pub struct Metatables {
     pub obstruction: Table,
     pub paint: Table,
     pub field: Table,
+    pub fixture: Table,
     pub zone: Table,
 }
 
@@ -72,6 +73,8 @@ pub struct Context {
     pub id_key: LuaString,
     /// Each bot's one table, by id.
     pub bots: Table,
+    /// Each fixture's one table, by name.
+    pub fixtures: Table,
     /// Each zone's one table.
     pub zones: Table,
     /// What `waypoints.define_kind` was given, by name.
@@ -107,6 +110,7 @@ impl Context {
             obstruction: metatable("obstruction")?,
             paint: metatable("paint")?,
             field: metatable("field")?,
+            fixture: metatable("fixture")?,
             zone: metatable("zone")?,
         };
         let constructor = "local meta, set = ..., setmetatable return function(x, y, z) return set({ x = x, y = y, z = z }, meta) end";
@@ -127,6 +131,7 @@ impl Context {
             internals,
             meta,
             bots: lua.create_table()?,
+            fixtures: lua.create_table()?,
             zones: lua.create_table()?,
             link_kinds: lua.create_table()?,
             extra_memory: Cell::new(0),

@@ -7,7 +7,7 @@ use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Result, Table, Value, Variad
 use super::context::Context;
 use super::scheduler::{BotSlot, Job, JobId, JobInfo, JobKind, Timer, Wait};
 use super::values::object;
-use crate::body::Leg;
+use crate::body::{FixtureEvent, Leg};
 use crate::bots::{Bot, BotEvent, BotId, Status};
 
 /// Events that may be queued for the game.
@@ -19,6 +19,11 @@ impl Context {
         let events = self.session.borrow_mut().world.tick();
         self.profile.borrow_mut().moving.add(started.elapsed());
         let due = self.scheduler.borrow().waiting_for(Wait::Tick(self.session.borrow().world.ticks()));
+        let changes = self.session.borrow_mut().world.take_fixture_events();
+        for FixtureEvent { id, state, bot } in changes {
+            let bot = bot.map_or(Ok(Value::Nil), |id| self.lua_bot(BotId(id)))?;
+            self.emit(lua, "fixture", (self.lua_fixture(lua, id)?, state.name(), bot))?;
+        }
         for (bot, event) in events {
             self.handle_bot_event(lua, bot, event)?;
         }
@@ -112,6 +117,7 @@ impl Context {
                     self.resume(lua, task, (status.name(), words()).into_lua_multi(lua)?);
                 }
             }
+            BotEvent::LinkFailed { .. } => {}
             _ if bot.is_nil() => {}
             BotEvent::Died(reason) => self.emit(lua, "died", (bot, reason))?,
             BotEvent::Zone { from, to } => {

@@ -61,6 +61,10 @@ impl Context {
         for &id in &old_obstructions {
             self.session.borrow_mut().world.unobstruct(id);
         }
+        let old_fixtures = take(&mut self.loads.borrow_mut().fixtures);
+        for name in &old_fixtures {
+            self.session.borrow_mut().world.reset_fixture(name);
+        }
         self.loads.borrow_mut().last_id += 1;
         let load = Some(self.loads.borrow().last_id);
 
@@ -74,6 +78,7 @@ impl Context {
             Some(checkpoint) if !succeeded => {
                 self.discard(lua, load);
                 self.loads.borrow_mut().obstructions = old_obstructions;
+                self.loads.borrow_mut().fixtures = old_fixtures;
                 self.scheduler.borrow_mut().bot_jobs = old_bot_jobs;
                 self.roll_back(checkpoint)?;
             }

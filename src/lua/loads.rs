@@ -22,6 +22,8 @@ pub struct Loads {
     pub ordered_bots: BTreeSet<BotId>,
     /// The obstructions that a reload removes.
     pub obstructions: BTreeSet<ObstructionId>,
+    /// The names of the fixtures whose locks and holds a reload undoes.
+    pub fixtures: BTreeSet<String>,
     /// The script and every path at which a module was looked for, each with its stamp at that time.
     pub sources: BTreeMap<PathBuf, FileStamp>,
 }

@@ -5,9 +5,11 @@ use serde_json::{Value as Json, json};
 
 use super::context::Context;
 use super::scheduler::JobId;
+use crate::app::commands::fixtures;
 use crate::app::report;
 use crate::bots::BotId;
 use crate::geometry::Vec3;
+use crate::level::FixtureId;
 
 /// Limits on a conversion to JSON. A table that holds itself runs into one of them.
 const MAX_JSON_DEPTH: usize = 32;
@@ -41,6 +43,23 @@ impl Context {
         }
         let table = object!(lua, self.meta.zone, name)?;
         self.zones.raw_set(key, &table)?;
+        Ok(table)
+    }
+
+    /// The same table each time, even after the level has been read again.
+    pub fn lua_fixture(&self, lua: &Lua, id: FixtureId) -> Result<Table> {
+        let level = self.session.borrow().world.level.clone();
+        let fixtures::Fixture { name, kind, .. } = fixtures::describe(&self.session.borrow().world, id);
+        let table = match self.fixtures.raw_get(name.as_str())? {
+            Some(known) => known,
+            None => object!(lua, self.meta.fixture, id = name.as_str(), name = name.as_str())?,
+        };
+        let fixture = level.fixtures.get(id);
+        table.raw_set("kind", kind)?;
+        table.raw_set("pos", self.lua_vector(fixture.bounds().center())?)?;
+        table.raw_set("radius", fixture.bounds().size().length() / 2.0)?;
+        table.raw_set("target", fixture.target().map(|pos| self.lua_vector(pos)).transpose()?)?;
+        self.fixtures.raw_set(name, &table)?;
         Ok(table)
     }
 

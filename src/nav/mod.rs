@@ -1,5 +1,6 @@
 //! Where a class can be, and the paths over that ground that need no waypoints. Start at [`Nav`].
 
+pub mod access;
 pub mod flow;
 mod footing;
 pub mod grid;

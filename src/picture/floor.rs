@@ -61,6 +61,7 @@ impl TiledFloor {
                 Some(TileBlocker::Wall) => continue,
                 Some(TileBlocker::Steep(_)) => Some(palette::STEEP),
                 Some(TileBlocker::DeepWater) => Some(palette::DEEP_WATER),
+                Some(TileBlocker::Fixture | TileBlocker::Hurt) => Some(palette::FIXTURE),
                 Some(TileBlocker::Shallows) => Some(palette::OTHER_FLOOR),
                 None => layer_paint(pos).or(tile_map.is_wet(point).then_some(palette::WATER)),
             };

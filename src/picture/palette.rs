@@ -39,6 +39,7 @@ pub const BUILDING: Color = Color(0x7a, 0x70, 0x62);
 pub const EDGE: Color = Color(0x56, 0xe0, 0xf0);
 pub const IN_SIGHT: Color = Color(0x66, 0x76, 0x8e);
 pub const SHADOW_EDGE: Color = Color(0x2f, 0x8f, 0xc4);
+pub const FIXTURE: Color = Color(0x9a, 0x5c, 0x24);
 pub const COMPUTED: Color = Color(0x58, 0x58, 0x94);
 pub const CHEAP: Color = Color(0x1c, 0x74, 0x6c);
 pub const COSTLY: Color = Color(0x74, 0x58, 0x28);
@@ -89,6 +90,11 @@ pub fn link(movement: Move) -> Color {
         Move::Ladder { .. } => Color(0xc8, 0xb4, 0x8c),
         Move::Lift { .. } => Color(0x7c, 0xe0, 0x70),
         Move::Door => Color(0xd5, 0x5e, 0x00),
+        Move::Crouch => Color(0xf0, 0xe4, 0x42),
+        Move::Platform { .. } => Color(0x2c, 0xd4, 0xc0),
+        Move::Button { .. } => Color(0xff, 0xb0, 0xa0),
+        Move::Break => Color(0xa8, 0x70, 0x48),
+        Move::Hurt => Color(0xff, 0x40, 0x60),
         Move::Custom(_) => MARK,
     }
 }

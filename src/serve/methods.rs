@@ -5,17 +5,18 @@ use serde_json::{Value, json};
 
 use super::rpc::{FAILED, INVALID_PARAMS, METHOD_NOT_FOUND, Outcome, Request, RpcError, result};
 use crate::app::commands::bots::Ordered;
-use crate::app::commands::{bots, obstructions, routing};
+use crate::app::commands::{bots, fixtures, obstructions, routing};
 use crate::app::{Error, report};
 use crate::bots::BotId;
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
 use crate::level::ObstructionId;
 use crate::lua::Runtime;
+use crate::world::FixtureAction;
 
 /// Every method, the server's own included, from which to suggest one for a misspelt name.
 const METHOD_NAMES: &str = "hello route explain add_bot remove_bot bots head_for add_obstruction add_paint \
-    remove_obstruction tick record finish_recording generate progress emit subscribe eval cancel complete view";
+    remove_obstruction fixtures work_fixture tick record finish_recording generate progress emit subscribe eval cancel complete view";
 
 /// Declares a method's parameters, and reads them.
 macro_rules! params {
@@ -112,6 +113,11 @@ pub fn call(runtime: &Runtime, request: &Request) -> Outcome {
         "remove_obstruction" => {
             params!(request => id: ObstructionId);
             result(runtime.session().world.unobstruct(id).is_some())
+        }
+        "fixtures" => result(fixtures::list(&runtime.session().world)),
+        "work_fixture" => {
+            params!(request => name: String, action: FixtureAction);
+            result(fixtures::work(&mut runtime.session().world, &name, action)?)
         }
         "progress" => result(runtime.session().workers.progress()),
         "emit" => {

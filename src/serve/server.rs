@@ -13,6 +13,7 @@ use super::methods::{self, failed, params};
 use super::rpc::{self, FAILED, NEEDS_TOKEN, Outcome, Request, RpcError, VERSION, WRONG_VERSION, result};
 use super::transport::{self, ClientEvent, OnEvent, Outbox, STDIO, parse_address};
 use crate::app::commands::checks::Point;
+use crate::app::commands::fixtures::FixturePose;
 use crate::app::commands::stepping::{self, Body, Intent};
 use crate::app::token::{is_token, new_token};
 use crate::app::{Error, LineKind, files};
@@ -392,14 +393,14 @@ impl Server {
 }
 
 fn tick(runtime: &Runtime, host: &mut impl Host, request: &Request) -> Outcome {
-    params!(request => #[serde(default)] dt: Option<f64>, #[serde(default)] bodies: Vec<Body>);
+    params!(request => #[serde(default)] dt: Option<f64>, #[serde(default)] bodies: Vec<Body>, #[serde(default)] fixtures: Vec<FixturePose>);
     #[derive(Serialize)]
     struct TickResult {
         time: f64,
         intents: Vec<Intent>,
     }
     let dt = dt.unwrap_or_else(|| runtime.session().world.seconds_in(1));
-    let ticks = stepping::begin_step(&mut runtime.session(), dt, &bodies)?;
+    let ticks = stepping::begin_step(&mut runtime.session(), dt, &bodies, &fixtures)?;
     for _ in (0..ticks).take_while(|_| runtime.speed().is_some()) {
         runtime.tick();
         host.after_tick();

@@ -11,6 +11,7 @@ use super::state::ViewerState;
 use super::waypoints::draw_route;
 use crate::app::files;
 use crate::authoring::explain;
+use crate::body::Phase;
 use crate::bots::{Bot, BotId};
 use crate::lua::Runtime;
 use crate::picture::{Color, palette};
@@ -48,7 +49,14 @@ pub fn frame(state: &ViewerState, world: &World) -> Bytes {
         }
         body.extend([red, green, blue, (turns * 256.0).round() as i32 as u8]);
     }
-    let movers: Vec<_> = world.mover_offsets().map(|offset| state.axes.turn(offset).to_array()).collect();
+    let movers = world.level.fixtures.movers.iter().zip(world.fixture_states().movers());
+    let transforms = movers.flat_map(|(mover, state)| {
+        let parts = mover.parts.iter().enumerate();
+        parts.map(move |(index, part)| {
+            (state.phase != Phase::Broken).then(|| part.transform(state.pose(mover, index)))
+        })
+    });
+    let movers: Vec<_> = transforms.map(|transform| transform.map(|it| state.axes.matrix(it))).collect();
     let data = json!({ "scale": scale, "walker": state.walker.bot.map(|id| id.0), "movers": movers });
     pack(&json!({ "topic": Topic::Frame, "data": data }), &body)
 }

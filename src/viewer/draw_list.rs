@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use axum::body::Bytes;
+use glam::{DAffine3, DMat4};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -35,6 +36,12 @@ impl Axes {
 
     pub fn to_world(self, point: Vec3) -> Vec3 {
         self.turn(point) + self.origin
+    }
+
+    /// A transform of the world as one of the page, column by column.
+    pub fn matrix(self, transform: DAffine3) -> [f32; 16] {
+        let to_world = DAffine3::from_translation(self.origin) * DAffine3::from_scale(self.signs);
+        DMat4::from(to_world.inverse() * transform * to_world).as_mat4().to_cols_array()
     }
 
     /// Converts a direction to the page's axes, or back.

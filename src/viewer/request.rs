@@ -129,6 +129,8 @@ pub enum WalkRequest {
         direction: PagePoint,
         rise: f64,
         jump: bool,
+        #[serde(default)]
+        crouch: bool,
     },
     Record,
     Pause,

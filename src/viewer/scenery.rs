@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::draw_list::{DrawList, Pen, Style};
 use crate::app::Session;
+use crate::body::Move;
 use crate::geometry::{Aabb, Vec3, offset_up};
-use crate::level::Contents;
+use crate::level::{Contents, MoverKind};
 use crate::picture::{Color, Figure, Mark, palette};
 use crate::world::World;
 
@@ -14,9 +15,10 @@ const MAX_LABELS: usize = 2000;
 /// With this many places, their bounds are taken for the playable part of a level.
 const MIN_PLACES: usize = 8;
 /// The name and colour of a face, by the first of these contents that it has.
-const TRANSLUCENT: [(Contents, &str, Color); 7] = [
+const TRANSLUCENT: [(Contents, &str, Color); 8] = [
     (Contents::CAUSTIC, "lava or slime", palette::VERY_COSTLY),
     (Contents::HARMFUL, "harmful", palette::ERROR),
+    (Contents::HURTING, "hurts, or keep out", palette::WARNING),
     (Contents::WATER, "water", palette::SHADOW_EDGE),
     (Contents::PAD, "jump pad", palette::INK),
     (Contents::TELEPORTER, "teleporter", Color(0x9d, 0x7b, 0xff)),
@@ -39,9 +41,15 @@ pub fn level(session: &Session, is_for_recording: bool, list: &mut DrawList) -> 
             }
         }
     });
-    for (index, mover) in level.fixtures.movers.iter().enumerate() {
-        let pen = Pen { mover: Some(index), ..Style::Solid.pen("door or lift", palette::COSTLY) };
-        mover.shape.faces(&mut |polygon, _| list.polygon(pen, polygon));
+    let parts =
+        level.fixtures.movers.iter().flat_map(|mover| mover.parts.iter().map(move |part| (mover, part)));
+    for (index, (mover, part)) in parts.enumerate() {
+        let pen = match mover.kind {
+            MoverKind::Trigger => Style::Translucent.pen("trigger", palette::link(Move::Door)),
+            MoverKind::Button => Style::Solid.pen("button", palette::link(Move::Door)),
+            _ => Style::Solid.pen("moving fixture", palette::FIXTURE),
+        };
+        part.shape.faces(&mut |polygon, _| list.polygon(Pen { mover: Some(index), ..pen }, polygon));
     }
     for drawing in level.room.iter().flat_map(|room| &room.zone_shapes) {
         for polygon in drawing.holes.iter().chain([&drawing.outline]) {

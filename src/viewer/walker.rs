@@ -70,7 +70,7 @@ impl Walker {
                 self.left_at = self.pos(&runtime.session().world).or(self.left_at);
                 self.remove_bot(runtime);
             }
-            (WalkRequest::Steer { direction: PagePoint(direction), rise, jump }, _) => {
+            (WalkRequest::Steer { direction: PagePoint(direction), rise, jump, crouch }, _) => {
                 let world = &mut runtime.session().world;
                 let speed = world.classes[0].class().speed;
                 let (direction, share) = axes.turn(direction).truncate().normalize_and_length();
@@ -80,7 +80,8 @@ impl Walker {
                     speed: speed * share.min(1.0),
                     jump,
                     rise: (rise != 0.0).then_some(rise),
-                    wanted: None,
+                    crouch,
+                    ..Intent::default()
                 };
                 self.has_pending_jump |= jump;
                 self.steer(world);

@@ -43,7 +43,9 @@ pub struct BlockedLinks {
 impl BlockedLinks {
     /// Starts afresh, for another graph.
     pub fn reset(&mut self, navcells: &Navcells, graph: &Graph) {
-        *self = Self { bounds: std::mem::take(&mut self.bounds), ..Self::default() };
+        let avoid =
+            Arc::new(RouteFilter { surcharges: self.avoid.surcharges.clone(), ..RouteFilter::default() });
+        *self = Self { bounds: std::mem::take(&mut self.bounds), avoid, ..Self::default() };
         for obstruction in navcells.physics.level.obstructions().all() {
             self.add(navcells, graph, &obstruction);
         }

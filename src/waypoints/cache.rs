@@ -1,6 +1,6 @@
 //! Recent searches of one graph, kept under a byte limit and dropped when they may be wrong.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -10,9 +10,9 @@ use super::graph::Graph;
 use super::link::Cost;
 use super::search::{Chain, GraphSearch, RouteFilter, Terminal};
 use super::waypoint::{Pair, WaypointId};
-use crate::body::Physics;
+use crate::body::{Leg, Physics};
 use crate::geometry::horizontal_distance;
-use crate::level::{Obstruction, ObstructionId};
+use crate::level::{FixtureId, Obstruction, ObstructionId};
 use crate::nav::mesh::ClosureId;
 use crate::nav::navcells::Navcells;
 use crate::nav::pool::Pool;
@@ -65,6 +65,8 @@ struct CacheState {
     blocked: BlockedLinks,
     /// For each of the navmesh's closures that has been asked about, whether it has no waypoint.
     empty_closures: FxHashMap<ClosureId, bool>,
+    /// Each link that uses a fixture, with the fixture. Found when a search first has to keep off one.
+    fixture_links: Option<Vec<(Pair, FixtureId)>>,
     /// The [`Graph::revision`] that those hold for.
     graph_revision: u64,
     max_bytes: usize,
@@ -77,6 +79,7 @@ impl RouteCache {
             answers: LruCache::unbounded_with_hasher(FxBuildHasher),
             blocked: BlockedLinks::default(),
             empty_closures: FxHashMap::default(),
+            fixture_links: None,
             graph_revision: 0,
             max_bytes,
             stats: CacheStats::default(),
@@ -97,8 +100,13 @@ impl RouteCache {
     }
 
     /// The cheapest chain that keeps off blocked links, from the cache if it is there.
-    pub fn cheapest_chain(&self, navcells: &Navcells, graph: &Graph, query: ChainQuery) -> Option<Chain> {
+    pub fn cheapest_chain(&self, navcells: &Navcells, graph: &Graph, mut query: ChainQuery) -> Option<Chain> {
         let mut state = self.lock_updated(navcells, graph);
+        if !query.avoid.fixtures.is_empty() {
+            let barred = std::mem::take(&mut query.avoid.fixtures);
+            let uses = state.fixture_links.get_or_insert_with(|| fixture_links(&navcells.physics, graph));
+            query.avoid.links.extend(uses.iter().filter(|it| barred.contains(it.1)).map(|it| it.0));
+        }
         if let Some(chain) = state.look_up(graph, &query) {
             state.stats.hits += 1;
             return chain;
@@ -110,7 +118,11 @@ impl RouteCache {
         let avoid = if query.avoid.is_empty() {
             &*blocked
         } else {
-            &RouteFilter { links: &query.avoid.links | &blocked.links, ..query.avoid.clone() }
+            &RouteFilter {
+                links: &query.avoid.links | &blocked.links,
+                surcharges: blocked.surcharges.clone(),
+                ..query.avoid.clone()
+            }
         };
         let chain = self.search(graph, &query.starts, &query.goals, avoid, Cost::UNLIMITED);
         self.lock().insert(query, &chain);
@@ -153,6 +165,15 @@ impl RouteCache {
         self.lock_updated(navcells, graph).stats
     }
 
+    /// Makes a link dearer to every later search.
+    pub fn add_surcharge(&mut self, link: Pair, cost: Cost) {
+        let mut state = self.lock();
+        let surcharge = Arc::make_mut(&mut state.blocked.avoid).surcharges.entry(link).or_default();
+        *surcharge = *surcharge + cost;
+        state.answers.clear();
+        state.stats.bytes = 0;
+    }
+
     pub fn set_limit(&mut self, max_bytes: usize) {
         let mut state = self.lock();
         state.max_bytes = max_bytes;
@@ -184,6 +205,7 @@ impl RouteCache {
             state.blocked.reset(navcells, graph);
             state.answers.clear();
             state.empty_closures.clear();
+            state.fixture_links = None;
             state.stats.bytes = 0;
         }
         state
@@ -231,6 +253,14 @@ impl CacheState {
     }
 }
 
+fn fixture_links(physics: &Physics, graph: &Graph) -> Vec<(Pair, FixtureId)> {
+    let uses = graph.links().flat_map(|(from, to, link)| {
+        let leg = Leg { from: graph.pos(from), to: graph.pos(to), movement: link.movement };
+        physics.fixtures_on(&leg).into_iter().map(move |id| ((from, to), id))
+    });
+    uses.collect()
+}
+
 /// Whether a chain through a link that has just opened could be as cheap as the cached one.
 fn may_improve(graph: &Graph, (from, to): Pair, query: &ChainQuery, answer: &Answer) -> bool {
     let Some(chain) = &answer.chain else { return true };
@@ -245,7 +275,7 @@ fn may_improve(graph: &Graph, (from, to): Pair, query: &ChainQuery, answer: &Ans
 }
 
 fn entry_bytes(query: &ChainQuery, answer: &Answer) -> usize {
-    let RouteFilter { ids, names, links } = &query.avoid;
+    let RouteFilter { ids, names, links, .. } = &query.avoid;
     let waypoints = answer.chain.as_ref().map_or(0, |chain| chain.ids.len()) + ids.len() + 2 * links.len();
     ENTRY_OVERHEAD
         + size_of::<(ChainQuery, Answer)>()

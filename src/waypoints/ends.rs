@@ -80,7 +80,9 @@ impl JoinQuery<'_> {
     /// Up to `count` of the waypoints that are nearest over the navmesh, for an end with no direct join.
     pub fn over_mesh(&self, count: usize) -> Vec<Join> {
         let class = &self.mesh.physics().class;
-        let kinds = LinkKinds::ON_FOOT.without(|kind| self.avoid.names.contains(kind));
+        let kinds = LinkKinds::ON_FOOT
+            .without(|kind| self.avoid.names.contains(kind))
+            .without_fixtures(self.avoid.fixtures);
         let mut options = MeshOptions { kinds, ..MeshOptions::ANY_MOVE };
         let (mut joins, mut costs, mut refusals) = (Vec::new(), Vec::new(), 0);
         for (id, waypoint) in self.candidates().filter(|&(id, _)| !self.is_avoided(id)) {

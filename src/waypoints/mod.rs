@@ -4,9 +4,11 @@
 //! The tools that edit a graph are in [`crate::authoring`].
 
 mod blocked_links;
+mod buttons;
 mod cache;
 mod compact;
 mod ends;
+mod floor_routes;
 mod graph;
 mod history;
 mod landmarks;
@@ -27,6 +29,7 @@ mod tests;
 mod waypoint;
 
 pub use cache::RouteCache;
+pub use floor_routes::MeshRoute;
 pub use graph::{Graph, GraphDiff};
 pub use link::{Cost, Link, LinkOrigin};
 pub use merge::{Merged, Side, merge};

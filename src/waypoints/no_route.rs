@@ -18,9 +18,10 @@ use crate::nav::navcells::RouteEnd;
 /// One sentence, without its full stop. `avoid` is what the failed route was asked to avoid.
 pub fn describe_no_route(router: Router, error: &RouteError, avoid: &RouteFilter) -> String {
     match *error {
-        RouteError::EmptyGraph | RouteError::Unknown(_) | RouteError::CannotStand(..) => {
-            describe_no_route_briefly(router.physics(), error)
-        }
+        RouteError::EmptyGraph
+        | RouteError::Unknown(_)
+        | RouteError::CannotStand(..)
+        | RouteError::Impassable(_) => describe_no_route_briefly(router.physics(), error),
         RouteError::CutOff(which_end, pos) => {
             let mut text = describe_no_route_briefly(router.physics(), error);
             if let Some((id, waypoint)) = router.graph.nearest_first(pos).next() {
@@ -66,6 +67,7 @@ pub fn describe_no_route_briefly(physics: &Physics, error: &RouteError) -> Strin
         RouteError::CutOff(which_end, pos) => {
             format!("the {} {} is cut off from every waypoint", which_end.name(), place(pos))
         }
+        RouteError::Impassable(it) => it.describe(&physics.level.fixtures),
         RouteError::Gap { ends: [start, goal], .. } => {
             format!("no open links led from {} to {}", place(start), place(goal))
         }
@@ -77,7 +79,7 @@ pub fn why_not_joined(router: Router, end: Vec3, waypoint: Vec3, which_end: Rout
     let physics = router.physics();
     let (from, to) = which_end.in_travel_order(end, waypoint);
     let blocked = router.nav.navcells.walk_line(from, to).err();
-    match blocked.map(|blocked| blocked.describe(&physics.class, physics.level.frame)) {
+    match blocked.map(|blocked| blocked.describe(physics)) {
         blocked if physics.sees(end, waypoint) => blocked,
         Some(blocked) => Some(format!("is out of sight, and {blocked}")),
         None => Some("is out of sight".into()),
@@ -110,9 +112,9 @@ pub fn describe_gap(router: Router, entries: &[WaypointId], exits: &[WaypointId]
     };
     let cause = match prove(router.physics(), graph.pos(from), graph.pos(to)) {
         Err(blocked) if graph.open_or_closed_link(from, to).is_some_and(|link| link.is_closed) => {
-            format!("their link is closed, since {}", blocked.describe(router.class(), frame))
+            format!("their link is closed, since {}", blocked.describe(router.physics()))
         }
-        Err(blocked) => blocked.describe(router.class(), frame),
+        Err(blocked) => blocked.describe(router.physics()),
         Ok(_) if !graph.may_auto_link(from, to) => "they were unlinked by hand".into(),
         Ok(proof) => format!("the body can {} it, but they are not linked", proof.movement.kind()),
     };

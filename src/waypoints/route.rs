@@ -6,6 +6,7 @@ use super::search::RouteFilter;
 use super::waypoint::{Pair, UnknownWaypoint, WaypointId};
 use crate::body::{Class, Leg, Move, StandError, total_length};
 use crate::geometry::Vec3;
+use crate::nav::access::Impassable;
 use crate::nav::grid::Path;
 use crate::nav::mesh::{GroundTracer, LinkKinds, MeshPath, NavMesh};
 use crate::nav::navcells::RouteEnd;
@@ -111,6 +112,16 @@ impl Route {
         Self::along(class, path.points[0].pos, path.legs())
     }
 
+    pub fn to_path(&self) -> Path {
+        let moves = self.stages.iter().map(|stage| stage.leg.movement).collect();
+        Path {
+            points: self.points().into_iter().map(Into::into).collect(),
+            moves,
+            cost: self.length(),
+            shortfall: None,
+        }
+    }
+
     pub fn from_mesh(class: &Class, path: &MeshPath) -> Self {
         Self { stages: Stage::along_mesh(class, path).collect(), ..Self::along(class, path.start, []) }
     }
@@ -159,6 +170,7 @@ pub enum RouteError {
     CannotStand(RouteEnd, Vec3, StandError),
     /// The body cannot get between this position and any waypoint.
     CutOff(RouteEnd, Vec3),
+    Impassable(Impassable),
     /// No chain of links leads from any of the `entries` to any of the `exits`.
     Gap {
         entries: Vec<WaypointId>,
@@ -168,10 +180,16 @@ pub enum RouteError {
     },
 }
 
+impl From<Impassable> for RouteError {
+    fn from(impassable: Impassable) -> Self {
+        Self::Impassable(impassable)
+    }
+}
+
 impl RouterOptions {
     /// The links that a way over the navmesh may take.
     pub fn link_kinds(&self) -> LinkKinds {
-        let all = LinkKinds::ALL.at_speed(self.speed);
+        let all = LinkKinds::ALL.at_speed(self.speed).without_fixtures(self.avoid.fixtures);
         if self.avoid.names.is_empty() { all } else { all.without(|kind| self.avoid.names.contains(kind)) }
     }
 }

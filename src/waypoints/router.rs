@@ -3,6 +3,7 @@
 
 use smallvec::SmallVec;
 
+use super::buttons::by_way_of_buttons;
 use super::cache::{ChainQuery, RouteCache};
 use super::ends::{Join, JoinQuery, MAX_TRIES};
 use super::graph::Graph;
@@ -14,6 +15,7 @@ use super::waypoint::{Pair, WaypointId};
 use crate::body::{Class, Leg, Move, Physics};
 use crate::geometry::{MAX_PACKET_RAYS, Vec3};
 use crate::nav::Nav;
+use crate::nav::access::Access;
 use crate::nav::mesh::MeshPoint;
 use crate::nav::navcells::RouteEnd;
 
@@ -60,6 +62,22 @@ impl<'a> Router<'a> {
         self.nav.class()
     }
 
+    /// As [`Self::route`], but keeps off the fixtures that cannot be used now, and goes by way of the buttons that others need.
+    pub fn route_for(
+        self,
+        access: Access,
+        [from, to]: [End; 2],
+        options: &RouterOptions,
+    ) -> Result<Route, RouteError> {
+        if options.seen_ends_only {
+            return self.route(from, to, options);
+        }
+        by_way_of_buttons(&self.nav.mesh, access, options, |[start, goal], options| {
+            self.route(start.map_or(from, End::Position), goal.map_or(to, End::Position), options)
+        })
+    }
+
+    /// The route if every fixture were ready.
     pub fn route(self, from: End, to: End, options: &RouterOptions) -> Result<Route, RouteError> {
         if self.graph.is_empty() {
             return Err(RouteError::EmptyGraph);
@@ -101,7 +119,7 @@ impl<'a> Router<'a> {
     /// Whether a route with no `via` goes over the floor, when the waypoints have given this error. It does not if
     /// the caller has asked for something that only waypoints can do.
     pub fn floor_may_stand_in(self, error: &RouteError, options: &RouterOptions) -> bool {
-        matches!(error, RouteError::Gap { .. } | RouteError::CutOff(..))
+        matches!(error, RouteError::Gap { .. } | RouteError::CutOff(..) | RouteError::Impassable(_))
             && !options.seen_ends_only
             && !self.avoids_waypoints(&options.avoid)
     }

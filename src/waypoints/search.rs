@@ -3,7 +3,7 @@
 //! This is A* with an admissible heuristic, so costs equal Dijkstra's. Ties go to the
 //! lower id, so the chain does not depend on the order in which the graph was built.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::Direction::Incoming;
 use petgraph::stable_graph::NodeIndex;
@@ -15,6 +15,7 @@ use super::landmarks::Landmarks;
 use super::link::{Cost, Link};
 use super::waypoint::{Pair, Waypoint, WaypointId};
 use crate::geometry::horizontal_distance;
+use crate::level::FixtureSet;
 use crate::nav::open_list::OpenList;
 
 /// A search that has to avoid something, and has settled this many waypoints, floods so many back from its goals.
@@ -28,11 +29,15 @@ pub struct RouteFilter {
     /// Tags and link kinds.
     pub names: BTreeSet<String>,
     pub links: BTreeSet<Pair>,
+    /// A search of the graph knows only `links`, so the cache adds those that use these.
+    pub fixtures: FixtureSet,
+    /// What links cost beyond their own costs.
+    pub surcharges: BTreeMap<Pair, Cost>,
 }
 
 impl RouteFilter {
     pub fn is_empty(&self) -> bool {
-        self.ids.is_empty() && self.names.is_empty() && self.links.is_empty()
+        self.ids.is_empty() && self.names.is_empty() && self.links.is_empty() && self.surcharges.is_empty()
     }
 
     /// Whether a path over the grid may use its drops and jumps, whose kinds it cannot choose between.
@@ -148,7 +153,10 @@ impl GraphSearch {
             for edge in network.edges(node) {
                 if !(has_avoid && avoid.excludes_link(&network[node], &network[edge.target()], edge.weight()))
                 {
-                    self.relax(graph, edge.target(), visit.cost + edge.weight().cost, Some(node), heuristic);
+                    let pair = || (network[node].id, network[edge.target()].id);
+                    let surcharge = if has_avoid { avoid.surcharges.get(&pair()).copied() } else { None };
+                    let cost = visit.cost + edge.weight().cost + surcharge.unwrap_or_default();
+                    self.relax(graph, edge.target(), cost, Some(node), heuristic);
                 }
             }
         }

@@ -9,7 +9,7 @@ use crate::nav::mesh::FloorSampler;
 use crate::nav::navcells::{Navcells, TooLargeError};
 use crate::nav::once::get_or_build;
 use crate::nav::progress::ProgressCallback;
-use crate::waypoints::{Graph, NavSettings, RouteCache, Router};
+use crate::waypoints::{Cost, Graph, NavSettings, RouteCache, Router, Stage};
 
 /// One class's ground and waypoint graph, side by side. [`Self::router`] queries them, and [`crate::authoring`] edits the graph.
 pub struct ClassNav {
@@ -94,6 +94,14 @@ impl ClassNav {
         self.nav.max_cells = settings.max_cells;
         self.settings = settings;
         self.reachable_floor.take();
+    }
+
+    /// Makes a stage's link dearer, for as long as the level and the class stay as they are.
+    pub fn add_surcharge(&mut self, stage: &Stage, seconds: f64) {
+        self.nav.mesh.network.add_surcharge(&stage.leg, seconds);
+        if let Some(link) = stage.link {
+            self.route_cache.add_surcharge(link, Cost::from_seconds(seconds));
+        }
     }
 
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {

@@ -4,6 +4,7 @@
 
 mod bot_table;
 mod class_nav;
+mod fixtures;
 mod obstructions;
 mod stepper;
 #[cfg(test)]
@@ -15,4 +16,5 @@ mod tick;
 mod world;
 
 pub use class_nav::ClassNav;
+pub use fixtures::FixtureAction;
 pub use world::{Snapshot, World};

@@ -148,8 +148,11 @@ fn restoring_a_snapshot_undoes_all_but_the_ids() {
 
 /// One step of a game that has the body at `pos`. Returns the velocity that the bot asks for, and any warp.
 fn game_step(scenario: &mut Scenario, pos: Vec3) -> (Vec2, Option<Vec3>) {
-    scenario.world.set_body_state(BOT, BodyState { pos, velocity: None, is_grounded: Some(true) });
-    scenario.world.begin_step();
+    scenario.world.set_body_state(
+        BOT,
+        BodyState { pos, velocity: None, is_grounded: Some(true), is_crouched: None, facing: None },
+    );
+    scenario.world.begin_step(0.05);
     scenario.run(0.05);
     let (_, intent, warp) = scenario.world.end_step(0.05)[0];
     (intent.velocity, warp)
@@ -179,8 +182,11 @@ fn a_long_step_of_a_game_cuts_no_corner() {
         let mut pos = scenario.pos(BOT);
         scenario.go(via);
         while scenario.bot(BOT).status() == Status::Moving {
-            scenario.world.set_body_state(BOT, BodyState { pos, velocity: None, is_grounded: Some(true) });
-            scenario.world.begin_step();
+            scenario.world.set_body_state(
+                BOT,
+                BodyState { pos, velocity: None, is_grounded: Some(true), is_crouched: None, facing: None },
+            );
+            scenario.world.begin_step(seconds);
             scenario.run(seconds);
             let motion = scenario.world.end_step(seconds)[0].1.velocity.extend(0.0) * seconds;
             for _ in 0..100 {

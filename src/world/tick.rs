@@ -18,7 +18,7 @@ impl World {
         self.table.update();
         self.crowd.begin_tick(1.0 / self.tick_rate);
         let mut events = take(&mut self.table.removed_bots_events);
-        self.advance_movers();
+        self.advance_fixtures();
         self.has_queued_plans = false;
         if take(&mut self.table.is_anyone_awake) {
             self.position_cache.take();
@@ -29,7 +29,7 @@ impl World {
             }
             grant_turns(&mut requests.turns);
             for request in &requests.turns {
-                self.table.bot_at(request.slot).answer_turn(request.turn.state);
+                self.table.bot_at(request.slot).answer_turn(request.turn);
             }
             self.make_plans(&mut requests);
             events.extend(self.end_tick(requests));
@@ -66,27 +66,6 @@ impl World {
 
     fn may_plan(&self, class: usize) -> bool {
         self.ticks >= self.classes[class].first_planning_tick
-    }
-
-    fn advance_movers(&mut self) {
-        let movers = &self.level.fixtures.movers;
-        if movers.is_empty() {
-            return;
-        }
-        let were_at_rest = self.mover_times.are_at_rest();
-        let living =
-            self.table.all().filter(|(_, bot)| bot.is_alive()).map(|(_, bot)| (&*bot.physics, bot.body.pos));
-        self.mover_times = self.mover_times.next(movers, 1.0 / self.tick_rate, living);
-        if were_at_rest && self.mover_times.are_at_rest() {
-            return;
-        }
-        for slot in 0..self.table.bots.len() as u32 {
-            let bot = self.table.bot_at(slot);
-            bot.physics.mover_times = self.mover_times.clone();
-            if bot.is_alive() && bot.physics.is_by_moving_mover(bot.body.pos) {
-                self.table.wake(slot, 0);
-            }
-        }
     }
 
     fn update_crowd(&mut self) {
@@ -153,7 +132,15 @@ impl World {
         let mut events = Vec::new();
         for slot in requests.with_events {
             let id = self.table.ids[slot as usize];
-            events.extend(self.table.bot_at(slot).take_events().into_iter().map(|event| (id, event)));
+            for event in self.table.bot_at(slot).take_events() {
+                match event {
+                    BotEvent::LinkFailed { stage, seconds } => {
+                        self.classes[self.table.states[slot as usize].class as usize]
+                            .add_surcharge(&stage, seconds);
+                    }
+                    event => events.push((id, event)),
+                }
+            }
         }
         events
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::bot_table::BotTable;
 use super::class_nav::ClassNav;
-use crate::body::{MoverTimes, TICK_TOLERANCE};
+use crate::body::{FixtureEvent, FixtureStates, TICK_TOLERANCE};
 use crate::bots::crowd::Crowd;
 use crate::bots::{BodyState, Bot, BotId, ExternalIntent, Order, PlanBudget, Reason, Urgency};
 use crate::geometry::Vec3;
@@ -15,6 +15,7 @@ use crate::level::{Level, Obstruction};
 pub struct Snapshot {
     table: BotTable,
     obstructions: Vec<Arc<Obstruction>>,
+    fixture_states: FixtureStates,
     pushing: bool,
     random: fastrand::Rng,
 }
@@ -26,7 +27,8 @@ pub struct World {
     pub random: fastrand::Rng,
     pub(super) table: BotTable,
     pub(super) crowd: Crowd,
-    pub(super) mover_times: MoverTimes,
+    pub(super) fixture_states: FixtureStates,
+    pub(super) fixture_events: Vec<FixtureEvent>,
     pub(super) plan_budget: PlanBudget,
     /// Whether bots wait for their plans, so that a new order has to queue behind them.
     pub(super) has_queued_plans: bool,
@@ -46,11 +48,12 @@ impl World {
         Self {
             level: main.physics().level.clone(),
             tick_rate: 1.0 / main.physics().tick,
+            fixture_states: FixtureStates::new(&main.physics().level.fixtures),
             classes: vec![main],
             random: fastrand::Rng::with_seed(seed),
             table: BotTable::default(),
             crowd: Crowd::with_pushing(),
-            mover_times: MoverTimes::default(),
+            fixture_events: Vec::new(),
             plan_budget: PlanBudget::default(),
             has_queued_plans: false,
             bots_spawned: 0,
@@ -78,12 +81,6 @@ impl World {
         self.obstruction_revision
     }
 
-    /// How far each door and lift is from rest.
-    pub fn mover_offsets(&self) -> impl Iterator<Item = Vec3> {
-        let movers = self.level.fixtures.movers.iter().enumerate();
-        movers.map(|(index, mover)| mover.offset(self.mover_times.elapsed(index)))
-    }
-
     /// Simulated seconds.
     pub fn time(&self) -> f64 {
         self.seconds_in(self.ticks)
@@ -100,7 +97,7 @@ impl World {
 
     /// Whether any bot is moving, or has events to report.
     pub fn is_busy(&self) -> bool {
-        self.table.is_busy()
+        self.table.is_busy() || !self.fixture_events.is_empty()
     }
 
     pub fn pushing(&self) -> bool {
@@ -202,14 +199,17 @@ impl World {
         Snapshot {
             table: self.table.clone(),
             obstructions: self.level.obstructions_and_paints(),
+            fixture_states: self.fixture_states.clone(),
             pushing: self.pushing(),
             random: self.random.clone(),
         }
     }
 
     /// The ids that were given out since the snapshot stay used.
-    pub fn restore(&mut self, Snapshot { table, obstructions, pushing, random }: Snapshot) {
+    pub fn restore(&mut self, Snapshot { table, obstructions, fixture_states, pushing, random }: Snapshot) {
         self.random = random;
+        self.fixture_states = fixture_states;
+        self.fixture_events.clear();
         // With no bots in the world, none reacts to the obstructions below.
         self.table = BotTable::default();
         self.set_obstructions(obstructions);
@@ -231,16 +231,15 @@ impl World {
         self.tick_rate = 1.0 / main.tick;
         self.ticks = self.ticks_in(time);
         let old_level = std::mem::replace(&mut self.level, main.level);
-        // Doors and lifts stay where they are, or their riders would fall.
-        if old_level.fixtures.movers.len() != self.level.fixtures.movers.len() {
-            self.mover_times = MoverTimes::default();
+        if !Arc::ptr_eq(&old_level, &self.level) {
+            self.fixture_states = self.fixture_states.carried_over(&old_level.fixtures, &self.level.fixtures);
+            self.fixture_events.clear();
         }
         for id in self.table.ids.clone() {
             let Some(class) = self.bot_class_index(id).filter(|class| classes.contains(class)) else {
                 continue;
             };
-            let mut physics = self.classes[class].physics().clone();
-            physics.mover_times = self.mover_times.clone();
+            let physics = self.live_physics(class);
             if let Some(bot) = self.bot_mut(id) {
                 bot.refit(physics);
             }
@@ -262,7 +261,7 @@ impl World {
         bot.home.zone = zone;
         let id = self.next_bot_id();
         self.bots_spawned += 1;
-        bot.physics.mover_times = self.mover_times.clone();
+        bot.physics.fixture_states = self.fixture_states.clone();
         self.table.add(id, bot, class);
         self.update_zone(id, zone);
         id
@@ -292,9 +291,9 @@ impl World {
     }
 
     /// Begins one of a game's steps, which may last several ticks.
-    pub fn begin_step(&mut self) {
+    pub fn begin_step(&mut self, seconds: f64) {
         for bot in self.table.bots.iter_mut().flatten() {
-            bot.begin_step();
+            bot.begin_step(seconds);
         }
     }
 

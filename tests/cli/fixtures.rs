@@ -39,12 +39,15 @@ pub fn teleporter(origin: &str, barrier: Brush) -> Project {
 }
 
 fn ladder() -> Project {
-    level(
+    let project = level(
         &[FLOOR, TERRACE],
         &[(SOLID, [584.0, 176.0, 0.0], [600.0, 224.0, 256.0])],
         r#""classname" "func_ladder""#,
         "",
-    )
+    );
+    // Quake 3 has no ladders.
+    project.configured("[classes.quake3]\nladder_speed = 200");
+    project
 }
 
 fn lift() -> Project {

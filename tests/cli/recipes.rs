@@ -1,4 +1,4 @@
-//! The three jobs of `docs/recipes.md`, done as the page says.
+//! The jobs of `docs/recipes.md`, done as the page says.
 
 use crate::project::{Project, Running, assert_mentions, shared_in_full_run, wait_until};
 
@@ -66,4 +66,29 @@ fn a_bad_route_is_found_and_mended() {
     assert!(!outcome.out.contains("false") && !outcome.err.contains("error"), "{outcome:?}");
     assert_ne!(project.read("waypoints/depot.toml"), before);
     assert!(project.run("route LEVEL spawn_yard flag --json").json()["cost"].as_f64().unwrap() < 8.0);
+}
+
+#[test]
+fn a_level_is_given_a_gate_and_a_ferry() {
+    let (project, blocks) = recipe("Put");
+    let commands: Vec<_> = blocks[0].lines().map(arguments).collect();
+    project.run(commands[0]).exits(1);
+    project.run(commands[1]).exits(0).says(&[
+        "the button `Switch`",
+        "the door `Gate`",
+        "the platform `Ferry`",
+        "crouch to",
+    ]);
+    project.run(commands[2]).exits(0);
+    project.run(commands[3]).exits(0).says(&["200 of 200 arrived", "0 errors, 0 warnings"]);
+    project.run(commands[4]).exits(0).says(&[
+        "smuggler opens the gate",
+        "cargo:\tarrived",
+        "locked",
+        "home:\tarrived",
+    ]);
+
+    project
+        .write("config/harbour.toml", project.read("config/harbour.toml").replace("wait = 3", "wait = 0.5"));
+    project.run(commands[3]).says(&["does not wait"]);
 }

@@ -6,6 +6,7 @@
 pub mod bots;
 pub mod checks;
 pub mod editing;
+pub mod fixtures;
 pub mod obstructions;
 pub mod options;
 pub mod queries;

@@ -53,6 +53,8 @@ pub struct RouteOptions {
     pub cut: Option<bool>,
     /// Whether an end may join a waypoint that is out of its sight. Default: yes.
     pub unseen: Option<bool>,
+    /// Whose locks the route heeds. Default: the start's team if that is a bot, or else no team's.
+    pub team: Option<String>,
     /// Whether the route may drop and jump. Default: yes.
     pub leaps: Option<bool>,
     /// The directions of a path over the grid: 4, or the default of 8.

@@ -4,8 +4,9 @@ use crate::body::{Blocked, Physics, StandError};
 use crate::bots::BotId;
 use crate::geometry::Vec3;
 use crate::nav::grid::Square;
+use crate::nav::mesh::{LinkKinds, MeshError};
 use crate::nav::navcells::TooLargeError;
-use crate::waypoints::{Router, WaypointId};
+use crate::waypoints::{Router, RouterOptions, WaypointId};
 use crate::world::{ClassNav, World};
 
 /// Random points that are tried, for one that no obstruction covers.
@@ -22,7 +23,7 @@ impl WalkError {
     pub fn describe(&self, physics: &Physics) -> (String, Vec3) {
         match *self {
             Self::CannotStand(pos, error) => (error.message(pos, physics), pos),
-            Self::Blocked(blocked) => (blocked.obstacle.describe(&physics.class), blocked.pos),
+            Self::Blocked(blocked) => (blocked.obstacle.describe(physics), blocked.pos),
         }
     }
 }
@@ -34,6 +35,16 @@ pub fn can_walk(class_nav: &ClassNav, from: Vec3, to: Vec3) -> Result<(), WalkEr
     // With nowhere to stand at the far end, what stops the body on its way there says more.
     class_nav.nav.navcells.walk_line(start, *end.as_ref().unwrap_or(&to)).map_err(WalkError::Blocked)?;
     end.map(drop)
+}
+
+/// Whether the navmesh has a way. That is a look-up, unless a lock or a button has a say.
+pub fn reaches(world: &World, class: usize, ends: [Vec3; 2], team: Option<&str>) -> Result<(), MeshError> {
+    let (router, access) = (world.classes[class].router(), world.access(team));
+    router.nav.mesh.check_reachable(ends[0], ends[1], LinkKinds::ALL)?;
+    if access.shut(&world.level.fixtures).is_empty() {
+        return Ok(());
+    }
+    router.mesh_route(access, ends, &RouterOptions::default(), false).map(drop)
 }
 
 /// A point on the floor that the class can reach, and that no obstruction covers.

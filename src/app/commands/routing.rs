@@ -9,14 +9,21 @@ use crate::app::error::{Error, NoRouteCause};
 use crate::app::report;
 use crate::app::session::Session;
 use crate::authoring::explain::{self, path::FloorMeans};
+use crate::body::Move;
 use crate::bots::{Goal, Via};
 use crate::geometry::Vec3;
+use crate::nav::access::Access;
 use crate::nav::flow::Goals;
 use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, ZonedPos};
-use crate::nav::mesh::{LinkKinds, MeshError, MeshOptions, MeshPath};
+use crate::nav::mesh::{LinkKinds, MeshError};
 use crate::nav::navcells::RouteEnd;
-use crate::waypoints::{End, Route, RouteError, RouteFilter, Router, RouterOptions, describe_no_route};
+use crate::waypoints::{
+    End, MeshRoute, Route, RouteError, RouteFilter, Router, RouterOptions, describe_no_route,
+};
 use crate::world::World;
+
+/// The kinds of link that a path with no `leaps` may have.
+const KINDS_OF_A_WALK: [&str; 4] = ["walk", "door", "button", "break"];
 
 #[derive(Clone)]
 pub struct RouteRequest {
@@ -39,7 +46,7 @@ pub struct RouteAnswer {
 /// The means that answered, and what it found.
 pub enum Found {
     Waypoints { ends: [End; 2], options: RouterOptions, route: Result<Route, RouteError> },
-    Navmesh { kinds: LinkKinds, path: Result<MeshPath, MeshError> },
+    Navmesh { kinds: LinkKinds, path: Result<MeshRoute, MeshError> },
     Grid(Result<Path, PathError>),
     Flow { field: Goals, path: Result<Path, PathError> },
 }
@@ -84,7 +91,13 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
     let from = locate(world, class, &request.from)?;
     let to = locate(world, class, &request.to)?;
     let goal = path_goal(world, class, &request.to, options.beyond, options.within)?;
-    let finder = Finder { router, request, routing, from, to, goal };
+    let own_team = if let Goal::Bot(id) = request.from {
+        world.bot(id).and_then(|bot| bot.team.as_deref())
+    } else {
+        None
+    };
+    let access = world.access(options.team.as_deref().or(own_team));
+    let finder = Finder { router, access, request, routing, from, to, goal };
 
     let mut found = finder.by(via)?;
     let mut stands_in_for = None;
@@ -108,6 +121,7 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
 /// A request that has been checked, and can be put to any means.
 struct Finder<'a> {
     router: Router<'a>,
+    access: Access<'a>,
     request: &'a RouteRequest,
     routing: RouterOptions,
     from: ZonedPos,
@@ -122,16 +136,23 @@ impl Finder<'_> {
             checks::navmesh(nav)?;
         }
         Ok(match via {
-            Via::Grid => Found::Grid(nav.grid_path(self.from, &self.goal, &self.grid_options())?),
+            Via::Grid => self.or_by_fixtures(Found::Grid(nav.grid_path(
+                self.from,
+                &self.goal,
+                &self.grid_options(),
+            )?))?,
             Via::Flow => {
                 let field = Goals::new(self.goal.clone(), Vec::new());
-                Found::Flow { path: nav.flow_path(self.from, &field)?, field }
+                self.or_by_fixtures(Found::Flow { path: nav.flow_path(self.from, &field)?, field })?
             }
             Via::Waypoints | Via::Navmesh => match self.goal_in_range()? {
-                Ok(goal) if via == Via::Navmesh => self.by_navmesh(goal),
+                Ok(goal) if via == Via::Navmesh => Found::Navmesh {
+                    kinds: self.routing.link_kinds(),
+                    path: self.mesh_route(goal, &self.routing, self.request.options.nearest),
+                },
                 Ok(goal) => {
                     let start = end(&self.request.from, self.from);
-                    let route = self.router.route(start, goal, &self.routing);
+                    let route = self.router.route_for(self.access, [start, goal], &self.routing);
                     Found::Waypoints { ends: [start, goal], options: self.routing.clone(), route }
                 }
                 Err(path) => Found::Grid(path),
@@ -148,11 +169,31 @@ impl Finder<'_> {
         }
     }
 
-    fn by_navmesh(&self, goal: End) -> Found {
+    fn mesh_route(&self, goal: End, options: &RouterOptions, nearest: bool) -> Result<MeshRoute, MeshError> {
         let goal = if let End::Position(pos) = goal { pos } else { self.to.pos };
-        let kinds = self.routing.link_kinds();
-        let options = MeshOptions { kinds, nearest: self.request.options.nearest, ..MeshOptions::ANY_MOVE };
-        Found::Navmesh { kinds, path: self.router.nav.mesh.path(self.from.pos, goal, &options) }
+        self.router.mesh_route(self.access, [self.from.pos, goal], options, nearest)
+    }
+
+    /// The navmesh's answer in place of the grid's, if the best way is by a fixture, or a fixture bars the only one.
+    fn or_by_fixtures(&self, on_grid: Found) -> Result<Found, Error> {
+        let (Found::Grid(path) | Found::Flow { path, .. }) = &on_grid else { return Ok(on_grid) };
+        let goal = if self.router.has_ways_off_grid() { self.goal_in_range()?.ok() } else { None };
+        let Some(goal) = goal else { return Ok(on_grid) };
+        let mut options = self.routing.clone();
+        if self.request.options.leaps == Some(false) {
+            options.avoid.names.extend(
+                Move::KINDS.iter().filter(|kind| !KINDS_OF_A_WALK.contains(kind)).map(|&kind| kind.into()),
+            );
+        }
+        let path = match self.mesh_route(goal, &options, false) {
+            Ok(found) => match self.router.for_grid(found.route, self.from, &self.grid_options()) {
+                Some(route) => Ok(MeshRoute { route, shortfall: None }),
+                None => return Ok(on_grid),
+            },
+            Err(error @ MeshError::Impassable(_)) if path.is_err() => Err(error),
+            Err(_) => return Ok(on_grid),
+        };
+        Ok(Found::Navmesh { kinds: options.link_kinds(), path })
     }
 
     /// Only the grid knows of ranges, so it chooses a spot for the other means. Failing that, its answer stands.
@@ -210,9 +251,7 @@ impl RouteAnswer {
     pub fn route(&self, world: &World) -> Option<Route> {
         match &self.found {
             Found::Waypoints { route, .. } => route.as_ref().ok().cloned(),
-            Found::Navmesh { path, .. } => {
-                Some(Route::from_mesh(self.router(world).class(), path.as_ref().ok()?))
-            }
+            Found::Navmesh { path, .. } => Some(path.as_ref().ok()?.route.clone()),
             Found::Grid(path) | Found::Flow { path, .. } => {
                 Some(Route::from_path(self.router(world).class(), path.as_ref().ok()?))
             }
@@ -244,18 +283,22 @@ impl RouteAnswer {
                 let cause = match *error {
                     RouteError::EmptyGraph => NoRouteCause::EmptyGraph,
                     RouteError::CannotStand(end, ..) | RouteError::CutOff(end, _) => end_at_fault(end),
-                    RouteError::Unknown(_) | RouteError::Gap { .. } => NoRouteCause::Disconnected,
+                    RouteError::Unknown(_) | RouteError::Gap { .. } | RouteError::Impassable(_) => {
+                        NoRouteCause::Disconnected
+                    }
                 };
                 Err(Error::NoRoute { cause, message: describe_no_route(router, error, &options.avoid) })
             }
             Found::Navmesh { path: Ok(path), .. } => {
                 let reason = path.shortfall.map(|error| error.describe(router.physics()));
-                Ok(report(&Route::from_mesh(router.class(), path), reason))
+                Ok(report(&path.route, reason))
             }
             &Found::Navmesh { path: Err(error), .. } => {
                 let cause = match error {
                     MeshError::CannotStand(end, ..) | MeshError::OffMesh(end, _) => end_at_fault(end),
-                    MeshError::Unreachable(..) | MeshError::TooLarge => NoRouteCause::Disconnected,
+                    MeshError::Unreachable(..) | MeshError::Impassable(_) | MeshError::TooLarge => {
+                        NoRouteCause::Disconnected
+                    }
                 };
                 Err(Error::NoRoute { cause, message: error.describe(router.physics()) })
             }
@@ -301,7 +344,7 @@ impl RouteAnswer {
                 Err(error) => explain::route::describe_failure(router, error, from, to, &options.avoid),
             },
             Found::Navmesh { path: Ok(ref path), .. } => {
-                explain::path::describe_mesh_route(router.nav, &Route::from_mesh(router.class(), path))
+                explain::path::describe_mesh_route(router.nav, &path.route)
             }
             Found::Navmesh { path: Err(error), kinds } => {
                 vec![explain::path::describe_mesh_failure(router.nav, kinds, error)]

@@ -144,9 +144,6 @@ pub fn find(router: Router, starts: &[Vec3]) -> Faults {
             report(ProblemKind::BrokenLink, blocked.pos, message);
         }
     }
-    for (pos, fault) in &level.fixtures.faults {
-        report(ProblemKind::Fixture, *pos, fault.clone());
-    }
 
     let mut places = Tally { total: level.places.len(), succeeded: 0 };
     for (index, &pos) in sources.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! Judging a graph. [`check`] looks for faults in it, measures its coverage, and sends bots on trips over it.
 
 mod faults;
+mod fixtures;
 mod missing_links;
 mod problem;
 mod trips;
@@ -71,6 +72,7 @@ pub fn check(
     let physics = router.physics();
     let mut random = fastrand::Rng::with_seed(seed);
     let Faults { mut problems, places } = faults::find(router, starts);
+    problems.extend(fixtures::find(router));
     _ = progress(1, STAGES);
     let measured = Coverage::new(router, starts, seed)?;
     let coverage = measured.share();

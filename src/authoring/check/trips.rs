@@ -1,7 +1,7 @@
 //! Sending simulated bots between random positions, and measuring their routes against the navmesh.
 
 use super::problem::{Problem, ProblemKind, Tally};
-use crate::body::Move;
+use crate::body::{FixtureStates, Move, User};
 use crate::bots::crowd::{Contact, Crowd, Neighbors};
 use crate::bots::{Bot, BotContext, Goal, Order, PlanBudget, Status, Via};
 use crate::geometry::{Vec3, round_for_display};
@@ -68,17 +68,29 @@ pub fn run(
 /// Sends one bot. The error is where the bot ended, and why.
 fn travel(router: Router, from: Vec3, to: Vec3, seconds: f64) -> Result<(), (Vec3, String)> {
     let physics = router.physics();
+    let fixtures = &physics.level.fixtures;
     let mut bot = Bot::new(String::new(), physics.clone(), from)
         .map_err(|error| (from, error.message(from, physics)))?;
+    // What only a script or a key opens is taken to have been opened.
+    bot.physics.fixture_states = FixtureStates::unlocked(fixtures);
+    for (id, _) in fixtures
+        .movers()
+        .filter(|&(id, it)| it.is_remote() && !it.rests_open && fixtures.openers(id).is_empty())
+    {
+        bot.physics.fixture_states.hold(fixtures, id, true);
+    }
     let order =
         Order { via: Some(Via::Waypoints), timeout: Some(seconds), ..Order::to(Goal::Position(to.into())) };
     let mut empty_crowd = Crowd::default();
     bot.give_order(order, router, empty_crowd.now);
     while bot.status() == Status::Moving {
         bot.make_plan(0, &BotContext::new(router, &empty_crowd), &mut PlanBudget::default());
-        let bodies = [(&*bot.physics, bot.body.pos)].into_iter();
-        bot.physics.mover_times =
-            bot.physics.mover_times.next(&physics.level.fixtures.movers, physics.tick, bodies);
+        let influences: Vec<_> = bot
+            .physics
+            .influences(bot.body.pos, bot.used_fixture())
+            .map(|(id, it)| (id, it, User::Anyone))
+            .collect();
+        bot.physics.fixture_states.advance(fixtures, physics.tick, &influences);
         empty_crowd.begin_tick(physics.tick);
         let agent = bot.to_agent(0);
         let nobody = Neighbors::of(&agent, &empty_crowd, router.nav, None);

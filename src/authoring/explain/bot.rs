@@ -20,7 +20,7 @@ pub fn describe(router: Router, bot: &Bot) -> String {
             lines.push(format!("It follows a flow field. {way}"));
         } else {
             if let Some(blockage) = journey.setbacks.last_blockage {
-                let cause = blockage.describe(router.class(), frame);
+                let cause = blockage.describe(router.physics());
                 lines.push(format!("It has planned again, since {cause}."));
             }
             lines.extend(describe_way(router, journey, bot.zoned_pos()));

@@ -2,7 +2,7 @@
 
 use super::route::{chain_text, describe_legs, summary};
 use crate::body::Class;
-use crate::geometry::{Frame, Vec3, round_for_display};
+use crate::geometry::{Vec3, round_for_display};
 use crate::waypoints::{
     Cost, End, Graph, GraphSearch, Route, RouteFilter, Stage, UnknownWaypoint, WaypointId,
 };
@@ -40,7 +40,7 @@ pub fn describe(graph: &Graph, route: &Route) -> Vec<String> {
         "With no level, each end joins its nearest waypoint, and no link is proved. The cheapest chain is {}.",
         chain_text(route)
     );
-    [summary(route, None), note].into_iter().chain(describe_legs(graph, route, Frame::ZUp)).collect()
+    [summary(route, None), note].into_iter().chain(describe_legs(graph, route, None)).collect()
 }
 
 pub fn why_not_through(graph: &Graph, class: &Class, [from, through, to]: [End; 3]) -> String {

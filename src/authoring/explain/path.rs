@@ -27,16 +27,16 @@ pub fn describe(nav: &Nav, path: &Path) -> Vec<String> {
         {
             destination += &format!(", into {}", level.zone_name(entered));
         }
-        lines.push(describe_leg(number, stage, destination));
+        lines.push(describe_leg(number, stage, destination, None));
     }
     lines
 }
 
 pub fn describe_mesh_route(nav: &Nav, route: &Route) -> Vec<String> {
     let frame = nav.physics().level.frame;
-    let legs = (1..)
-        .zip(&route.stages)
-        .map(|(number, stage)| describe_leg(number, stage, frame.format_position(stage.leg.to)));
+    let legs = (1..).zip(&route.stages).map(|(number, stage)| {
+        describe_leg(number, stage, frame.format_position(stage.leg.to), Some(nav.physics()))
+    });
     [format!("{} It goes over the navmesh.", summary(route, Some(&nav.mesh)))]
         .into_iter()
         .chain(legs)
@@ -129,7 +129,7 @@ fn describe_nearest(nav: &Nav, means: FloorMeans, from: ZonedPos, goal: Vec3) ->
     let frame = nav.physics().level.frame;
     let blocked = match nav.navcells.walk_line(way.end(), goal) {
         Ok(()) => String::new(),
-        Err(blocked) => format!(", and {}", blocked.describe(nav.class(), frame)),
+        Err(blocked) => format!(", and {}", blocked.describe(nav.physics())),
     };
     format!(" The nearest that it gets is {}{blocked}.", frame.format_position(way.end()))
 }

@@ -1,7 +1,7 @@
 //! A route by the waypoints, or the lack of one, in words.
 
 use super::floor::{floor_seconds, way_over_high_ledge};
-use crate::body::{Move, total_length};
+use crate::body::{Move, Physics, total_length};
 use crate::geometry::{Frame, round_for_display};
 use crate::nav::mesh::{LinkKinds, NavMesh};
 use crate::nav::navcells::RouteEnd;
@@ -36,7 +36,7 @@ pub fn describe(router: Router, route: &Route, from: End, to: End) -> Vec<String
     } else if !skipped.is_empty() {
         lines.push(format!("The body can cut the corner at {}.", skipped.join(", ")));
     }
-    lines.extend(describe_legs(graph, route, router.physics().level.frame));
+    lines.extend(describe_legs(graph, route, Some(router.physics())));
     lines
 }
 
@@ -61,7 +61,7 @@ pub fn describe_failure(
         lines.push(if let Some(seconds) = seconds {
             format!("The floor does lead there, in about {} s.", round_for_display(seconds))
         } else if let Some((_, blocked)) = way_over_high_ledge(router.nav, [start, goal], goal, radius) {
-            let blocked = blocked.describe(router.class(), router.physics().level.frame);
+            let blocked = blocked.describe(router.physics());
             format!("The floor would lead there, but {blocked}.")
         } else {
             "No way over the floor was found either.".into()
@@ -84,17 +84,33 @@ pub fn chain_text(route: &Route) -> String {
     route.ids.iter().map(WaypointId::to_string).collect::<Vec<_>>().join(" > ")
 }
 
-pub fn describe_legs(graph: &Graph, route: &Route, frame: Frame) -> impl Iterator<Item = String> {
+/// With no `physics` there is no level, and positions are as the graph has them.
+pub fn describe_legs(
+    graph: &Graph,
+    route: &Route,
+    physics: Option<&Physics>,
+) -> impl Iterator<Item = String> {
+    let frame = physics.map_or(Frame::ZUp, |physics| physics.level.frame);
     (1..).zip(&route.stages).map(move |(number, stage)| {
         let waypoint = route.ids.iter().find(|&&id| graph.pos(id) == stage.leg.to);
         let name = waypoint.map(|id| format!("waypoint {id} at ")).unwrap_or_default();
-        describe_leg(number, stage, name + &frame.format_position(stage.leg.to))
+        describe_leg(number, stage, name + &frame.format_position(stage.leg.to), physics)
     })
 }
 
-pub fn describe_leg(number: usize, stage: &Stage, destination: String) -> String {
+pub fn describe_leg(number: usize, stage: &Stage, destination: String, physics: Option<&Physics>) -> String {
     let seconds = round_for_display(stage.cost.seconds());
-    format!("  {number}. {} to {destination}, {seconds} s", stage.leg.movement.kind())
+    let fixtures = physics.iter().flat_map(|physics| {
+        physics
+            .fixtures_on(&stage.leg)
+            .into_iter()
+            .map(|id| format!(", by {}", physics.level.fixtures.describe(id)))
+    });
+    format!(
+        "  {number}. {} to {destination}, {seconds} s{}",
+        stage.leg.movement.kind(),
+        fixtures.collect::<String>()
+    )
 }
 
 /// Why an end joins the `chosen` waypoint, and not a nearer one.

@@ -50,7 +50,7 @@ pub fn why_not_through(
     let answer = match seconds_through(router.nav, start, point, goal) {
         Ok(seconds) => compare_with_floor(router, [from, to], point, route, options, seconds),
         Err(Some(blocked)) => {
-            let cause = blocked.describe(&physics.class, physics.level.frame);
+            let cause = blocked.describe(physics);
             format!("The body is stopped on that way: {cause}.")
         }
         // A link may have been forced, or be a script's own.

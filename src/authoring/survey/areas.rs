@@ -18,7 +18,7 @@ const UNWANTED_PENALTY: f64 = 60.0;
 pub enum Area {
     Island(u32),
     /// One spot.
-    Underwater(PolygonId),
+    Spot(PolygonId),
 }
 
 /// Tells which area a position is in.
@@ -30,13 +30,13 @@ pub struct AreaMap<'a> {
 impl<'a> AreaMap<'a> {
     pub fn at(&self, feet: Vec3) -> Option<Area> {
         let polygon = self.mesh.network.locate_end(feet)?.polygon;
-        Some(self.islands.of(polygon).map_or(Area::Underwater(polygon), Area::Island))
+        Some(self.islands.of(polygon).map_or(Area::Spot(polygon), Area::Island))
     }
 
     pub fn polygons<'b>(&'b self, area: &'b Area) -> &'b [PolygonId] {
         match area {
             &Area::Island(island) => &self.islands.all()[island as usize],
-            Area::Underwater(spot) => std::slice::from_ref(spot),
+            Area::Spot(spot) => std::slice::from_ref(spot),
         }
     }
 

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::body::{Body, Flight, Physics};
 use crate::geometry::{Vec3, round_for_display};
+use crate::level::FixtureId;
 use crate::nav::mesh::{Crossing, Link, LinkKinds, MeshOptions, NavMesh, PolygonId};
 use crate::nav::navcells::TooLargeError;
 use areas::{Area, AreaMap, Areas};
@@ -46,7 +47,7 @@ pub struct Survey<'a> {
     pub floor: Vec<Sample>,
     /// About how far apart the samples of `floor` are.
     pub spacing: f64,
-    /// Where a body stands at each of the level's places that it can get to.
+    /// Where a body stands at each of the level's places and buttons that it can get to.
     pub places: Vec<Vec3>,
     map: AreaMap<'a>,
     useful: BTreeSet<Area>,
@@ -78,9 +79,15 @@ impl<'a> Survey<'a> {
             starts.push(main_floor(&map, &samples).ok_or(SurveyError::NoFloor)?);
         }
 
-        let places: Vec<_> =
+        let mut places: Vec<_> =
             physics.level.places.iter().filter_map(|place| landing(physics, place.pos)).collect();
-        let areas = Areas::explore(&map, &starts, &places, &sizes);
+        places.extend(mesh.network.fixtures().presses.iter().map(|(_, press)| press.leg.from));
+        // Whoever describes a fixture wants it used, though it lead to a dead end.
+        let is_described = |&id: &FixtureId| physics.level.fixtures.get(id).label().is_from_keys;
+        let described =
+            mesh.fixture_crossings().filter(|it| physics.fixtures_on(&it.leg).iter().any(is_described));
+        let ends: Vec<_> = described.map(|it| it.leg.to).chain(places.iter().copied()).collect();
+        let areas = Areas::explore(&map, &starts, &ends, &sizes);
         let wanted = areas.worth_reaching(&sizes, MAX_SKIPPED);
         let mut floor = Vec::new();
         for (area, samples) in
@@ -97,13 +104,13 @@ impl<'a> Survey<'a> {
 
     /// The polygons of the whole floor.
     pub fn polygons(&self) -> impl Iterator<Item = PolygonId> {
-        self.useful.iter().flat_map(|area| self.map.polygons(area)).copied().filter(|it| !it.is_underwater())
+        self.useful.iter().flat_map(|area| self.map.polygons(area)).copied().filter(|it| !it.is_spot())
     }
 
     /// The corners that stick out furthest come first.
     pub fn corners(&self) -> Vec<Vec3> {
         let wanted = self.wanted.iter().flat_map(|area| self.map.polygons(area)).copied();
-        samples::corners(self.map.mesh.tiles(), &wanted.filter(|it| !it.is_underwater()).collect::<Vec<_>>())
+        samples::corners(self.map.mesh.tiles(), &wanted.filter(|it| !it.is_spot()).collect::<Vec<_>>())
     }
 
     /// The proved ways between the wanted areas, and those within one that save a walk.

@@ -7,7 +7,9 @@ use super::follow::LegFollower;
 use super::kind::{Flags, Kind, MoveParams, Site};
 use super::leg::{Leg, Move, Proof};
 use super::trial::Trial;
-use super::{custom, door, drop, jump, ladder, lift, pad, swim, teleport, walk};
+use super::{
+    button, crouch, custom, door, drop, hurt, jump, ladder, lift, margin, pad, platform, swim, teleport, walk,
+};
 use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::{Body, Physics};
 use crate::geometry::{Aabb, Vec2, Vec3, bounds_of};
@@ -23,6 +25,11 @@ const BUILT_IN: &[Kind] = &[
     swim::KIND,
     lift::KIND,
     door::KIND,
+    crouch::KIND,
+    platform::KIND,
+    button::KIND,
+    door::BREAK,
+    hurt::KIND,
 ];
 
 fn find_kind(movement: Move) -> &'static Kind {
@@ -36,13 +43,19 @@ fn find_kind(movement: Move) -> &'static Kind {
         Move::Swim => &swim::KIND,
         Move::Lift { .. } => &lift::KIND,
         Move::Door => &door::KIND,
+        Move::Crouch => &crouch::KIND,
+        Move::Platform { .. } => &platform::KIND,
+        Move::Button { .. } => &button::KIND,
+        Move::Break => &door::BREAK,
+        Move::Hurt => &hurt::KIND,
         Move::Custom(_) => &custom::KIND,
     }
 }
 
 /// Every place in the level where a link through a fixture or water may be.
 pub fn sites(physics: &Physics) -> Vec<Site> {
-    let finders = [pad::sites, teleport::sites, lift::sites, ladder::sites, door::sites, swim::sites];
+    let finders =
+        [pad::sites, teleport::sites, lift::sites, platform::sites, ladder::sites, door::sites, swim::sites];
     finders.into_iter().flat_map(|find| find(physics)).collect()
 }
 
@@ -55,36 +68,58 @@ pub fn prove(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, Blocked> 
 pub fn prove_straight(physics: &Physics, from: Vec3, to: Vec3) -> Result<Proof, Blocked> {
     let physics = &physics.unobstructed();
     let scout = drop::scout(physics, from, to);
-    let finders = [walk::candidates, drop::candidates, door::candidates, jump::candidates, swim::candidates];
+    let finders = [
+        walk::candidates,
+        drop::candidates,
+        door::candidates,
+        crouch::candidates,
+        jump::candidates,
+        swim::candidates,
+        hurt::candidates,
+    ];
     let mut first_failure = scout.failure(physics);
+    // A flight with no margin stands only if no other of its kind has one.
+    let mut narrow: Option<Proof> = None;
     for movement in finders.into_iter().flat_map(|find| find(physics, &scout)) {
-        match prove_leg(physics, Leg { from, to, movement }) {
-            Ok(proof) => return Ok(proof),
+        if narrow.is_some_and(|proof| proof.movement.kind() != movement.kind()) {
+            break;
+        }
+        match prove_with_surcharge(physics, Leg { from, to, movement }) {
+            Ok((proof, 0.0)) => return Ok(proof),
+            Ok((proof, _)) => narrow = narrow.filter(|it| it.seconds <= proof.seconds).or(Some(proof)),
             Err(blocked) => first_failure = first_failure.or(Some(blocked)),
         }
     }
-    Err(first_failure.unwrap_or(Blocked { obstacle: Obstacle::Wall, pos: from }))
+    narrow.ok_or(first_failure.unwrap_or(Blocked { obstacle: Obstacle::Wall, pos: from }))
 }
 
 /// Proves a move from one standing spot to another through one fixture near them.
 pub fn prove_by_fixture(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {
     let physics = &physics.unobstructed();
     lift::prove_between(physics, from, to)
+        .or_else(|| platform::prove_between(physics, from, to))
         .or_else(|| ladder::prove_between(physics, from, to))
         .or_else(|| pad::prove_through_any(physics, from, to, physics.triggers()))
 }
 
 /// Proves a leg whose move is already chosen.
 pub fn prove_leg(physics: &Physics, leg: Leg) -> Result<Proof, Blocked> {
+    Ok(prove_with_surcharge(&physics.unobstructed(), leg)?.0)
+}
+
+/// Also gives the part of the cost that is for want of a margin.
+fn prove_with_surcharge(physics: &Physics, leg: Leg) -> Result<(Proof, f64), Blocked> {
     let kind = find_kind(leg.movement);
-    (kind.prove)(&physics.unobstructed(), leg, kind)
+    let proof = (kind.prove)(physics, leg, kind)?;
+    let surcharge = margin::surcharge(physics, leg, kind);
+    Ok((proof.plus(surcharge), surcharge))
 }
 
 /// Where a body is at each tick of a leg that it starts from rest.
 pub fn trajectory(physics: &Physics, leg: Leg) -> Vec<Vec3> {
     let mut positions = vec![leg.from];
     let (kind, body) = (find_kind(leg.movement), Body::standing(leg.from));
-    Trial::run_watched(&physics.unobstructed(), leg, kind, body, |pos| positions.push(pos));
+    Trial::run_from(&physics.unobstructed(), leg, kind, body, 0.0, |pos| positions.push(pos));
     positions
 }
 
@@ -110,6 +145,11 @@ impl Move {
         find_kind(self).flags.contains(Flags::ON_FOOT)
     }
 
+    /// Whether the move goes through the air, from one floor to another.
+    pub fn is_flight(self) -> bool {
+        matches!(self, Self::Drop { .. } | Self::Jump { .. } | Self::Pad { .. } | Self::Teleport { .. })
+    }
+
     /// A move of a built-in kind. `None` if there is no such kind, or it needs an aim point and has none.
     pub fn built_in(name: &str, params: MoveParams) -> Option<Self> {
         let kind = BUILT_IN.iter().find(|kind| kind.name == name)?;
@@ -123,7 +163,8 @@ impl Move {
 
     /// A move of any kind, with default parameters and the leg's `start` as its aim point.
     pub fn from_kind(name: &str, start: Vec3) -> Result<Self, CustomKindError> {
-        let params = MoveParams { speed_share: 1.0, run_up: 0.0, aim_point: Some(start), coast: 0.0 };
+        let params =
+            MoveParams { speed_share: 1.0, run_up: 0.0, aim_point: Some(start), coast: 0.0, tucks: false };
         Self::built_in(name, params).map_or_else(|| Self::custom(name), Ok)
     }
 }

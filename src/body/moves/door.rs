@@ -1,12 +1,13 @@
-//! A door: a straight run that waits for a door to open.
+//! A door: a straight run that waits for doors to open. A break is the same, through something that has to be broken.
 
-use super::follow::{FollowStatus, LegFollower, MAX_WAIT};
+use super::follow::{FollowStatus, LegFollower};
 use super::kind::{Flags, Kind, STAND_OFF, Site};
 use super::leg::{Leg, Move};
 use super::trial::{self, Trial};
-use crate::body::physics::{Body, Physics};
-use crate::geometry::{Aabb, Vec2, Vec3, offset_up};
-use crate::level::{Contents, MoverKind};
+use crate::body::fixture_states::Phase;
+use crate::body::physics::{Body, Intent, Physics};
+use crate::geometry::{Aabb, Vec2, Vec3, horizontal_distance, offset_up};
+use crate::level::{Contents, FixtureId, Mover, MoverKind};
 
 pub(super) const KIND: Kind = Kind {
     name: "door",
@@ -14,30 +15,50 @@ pub(super) const KIND: Kind = Kind {
     flags: Flags::STRAIGHT.union(Flags::USES_MOVERS),
     prove: trial::prove,
     steer,
-    hazards: Contents::empty(),
+    hazards: Contents::SWEPT.union(Contents::LIFT),
 };
 
-/// The bounds of each door, when shut.
-fn doors(physics: &Physics) -> impl Iterator<Item = Aabb> {
-    let movers = &physics.level.fixtures.movers;
-    movers.iter().filter(|mover| mover.kind != MoverKind::Lift).map(|door| door.shape.bounds)
+pub(super) const BREAK: Kind = Kind { name: "break", from_params: |_| Some(Move::Break), ..KIND };
+
+fn doors(physics: &Physics) -> impl Iterator<Item = &Mover> {
+    let movers = physics.level.fixtures.movers.iter();
+    movers.filter(|mover| matches!(mover.kind, MoverKind::Door | MoverKind::Breakable))
 }
 
-/// Legs both ways through each door, along both axes.
+/// Legs both ways along both axes: through each door, and over it where it lies when open.
 pub(super) fn sites(physics: &Physics) -> Vec<Site> {
     let class = &physics.class;
     let mut sites = Vec::new();
     for door in doors(physics) {
-        let center = offset_up(door.center().with_z(door.min.z), class.step);
-        for (axis, aside) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::X)] {
-            let half_length = door.size().dot(axis) / 2.0 + STAND_OFF * class.size();
-            // One leaf of a double door may be too narrow by itself, so the door's edges are tried too.
-            for share in [0.0, -0.5, 0.5] {
-                let stand = |offset: f64| physics.stand(center + aside * door.size() * share + axis * offset);
-                let (Ok(a), Ok(b)) = (stand(-half_length), stand(half_length)) else { continue };
-                let [a, b] = [a, b].map(|end| class.round_position(end));
-                for (from, to) in [(a, b), (b, a)] {
-                    sites.push(Site::Leg(Leg { from, to, movement: Move::Door }));
+        let movement = if door.kind == MoverKind::Door { Move::Door } else { Move::Break };
+        let open =
+            door.parts.iter().map(|part| part.bounds(part.motion.pose(1.0))).fold(Aabb::EMPTY, Aabb::union);
+        let shut = if door.is_sweep_avoided { door.swept } else { door.bounds };
+        let through = [door.bounds.min.z, door.bounds.center().z].map(|z| (door.bounds, shut, z));
+        for (bounds, clear_of, z) in through.into_iter().chain([(open, open, open.max.z)]) {
+            for (axis, aside) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::X)] {
+                // One leaf of a double door may be too narrow by itself, so the door's edges are tried too.
+                for share in [0.0, -0.5, 0.5] {
+                    let middle =
+                        offset_up(bounds.center().with_z(z), class.step) + aside * bounds.size() * share;
+                    let end = |face: Vec3, outward: Vec3| {
+                        let face = middle + axis * (face - middle);
+                        let mut spots = [1.0, 2.0, 0.5]
+                            .into_iter()
+                            .map(|times| face + outward * times * STAND_OFF * class.size());
+                        spots.find_map(|spot| physics.stand(spot).ok()).map(|feet| class.round_position(feet))
+                    };
+                    let (Some(a), Some(b)) = (end(clear_of.min, -axis), end(clear_of.max, axis)) else {
+                        continue;
+                    };
+                    for (from, to) in [(a, b), (b, a)] {
+                        if !sites
+                            .iter()
+                            .any(|site| matches!(site, Site::Leg(leg) if (leg.from, leg.to) == (from, to)))
+                        {
+                            sites.push(Site::Leg(Leg { from, to, movement }));
+                        }
+                    }
                 }
             }
         }
@@ -45,22 +66,71 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
     sites
 }
 
-/// A door is tried if there is one near the scout's line.
+/// A door is tried if one is near the scout's line. So is a platform that crosses it, which is waited for in the same way.
 pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
+    let movers = &physics.level.fixtures.movers;
     let around = Aabb::from_points([scout.leg.from, scout.leg.to]).expanded(2.0 * physics.hull.half_size);
-    if doors(physics).any(|door| door.intersects(around)) { vec![Move::Door] } else { vec![] }
+    let may_be_waited_for =
+        |mover: &Mover| matches!(mover.kind, MoverKind::Door | MoverKind::Breakable | MoverKind::Platform);
+    if !movers.iter().any(|mover| may_be_waited_for(mover) && mover.swept.intersects(around)) {
+        return Vec::new();
+    }
+    let used = physics.fixtures_on(&Leg { movement: Move::Door, ..scout.leg });
+    vec![if used.iter().any(|id| movers[id.0].kind == MoverKind::Breakable) {
+        Move::Break
+    } else {
+        Move::Door
+    }]
 }
 
 fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
-    let look_ahead = physics.class.size() + body.velocity.length() / physics.class.acceleration / 2.0;
-    let ahead = (follower.leg.to - body.pos).with_z(0.0).clamp_length_max(look_ahead);
-    let mut movers = physics.level.fixtures.movers.iter().enumerate();
-    let is_opening = movers.any(|(index, door)| {
-        door.kind != MoverKind::Lift && physics.mover_times.elapsed(index) < door.travel_time
-    });
-    if is_opening && follower.elapsed < MAX_WAIT && physics.sweep_movers(body.pos, ahead).is_some() {
-        follower.stalled_for = 0.0;
-        return FollowStatus::Going(physics.intent_without_jump(body, Vec2::ZERO));
+    let (class, leg) = (&physics.class, follower.leg);
+    let doors = follower.fixtures(physics).clone();
+    let phase = |id: FixtureId| physics.fixture_states.mover(id).map_or(Phase::Resting, |state| state.phase);
+    let unopened = doors.iter().copied().find(|&id| !matches!(phase(id), Phase::Out | Phase::Broken));
+    let look_ahead = class.size() + body.velocity.length() / class.acceleration / 2.0;
+    let ahead = (leg.to - body.pos).with_z(0.0).clamp_length_max(look_ahead);
+    let in_the_way = physics
+        .sweep_movers(body.pos, ahead)
+        .filter(|(_, contact)| !physics.is_floor(contact))
+        .map(|it| it.0);
+    let must_halt = match unopened {
+        _ if !body.is_grounded => false,
+        Some(id) if is_unsafe_ahead(physics, &leg, id, body.pos, ahead) => true,
+        // A door that has not begun to open may be waiting for the body to come nearer.
+        _ => in_the_way.is_some_and(|id| phase(id) == Phase::Going),
+    };
+    let uses = unopened
+        .filter(|&id| phase(id) != Phase::Going)
+        .and_then(|id| physics.control_in_reach(id, body.pos));
+    let status = if must_halt {
+        FollowStatus::Going(physics.intent_without_jump(body, Vec2::ZERO))
+    } else {
+        follower.run(physics, body)
+    };
+    // A game that does not report its doors may open them later than Waypost does.
+    let is_held_up = must_halt || matches!(status, FollowStatus::Stuck);
+    let cause = in_the_way.or(unopened).or(doors.first().copied());
+    match (status, cause) {
+        (_, Some(id)) if is_held_up && follower.runs_out_of_patience(physics, id) => FollowStatus::Stuck,
+        (FollowStatus::Going(intent), _) => FollowStatus::Going(Intent { uses, ..intent }),
+        (FollowStatus::Stuck, Some(_)) => {
+            let wanted = ahead.truncate().normalize_or_zero()
+                * class.speed.min(horizontal_distance(body.pos, leg.to) / physics.tick);
+            FollowStatus::Going(Intent { uses, ..physics.intent_without_jump(body, wanted) })
+        }
+        (status, _) => status,
     }
-    follower.run(physics, body)
+}
+
+/// Whether a step towards a door that is not yet open would be into its swing, or onto a bridge that is not there.
+fn is_unsafe_ahead(physics: &Physics, leg: &Leg, id: FixtureId, pos: Vec3, ahead: Vec3) -> bool {
+    let door = &physics.level.fixtures.movers[id.0];
+    let is_in_swing =
+        |pos: Vec3| door.swept.expanded(physics.hull.half_size).contains(physics.hull.center(pos));
+    let is_level = leg.to.z >= leg.from.z - physics.class.step;
+    door.parts[0].motion.is_turning() && !is_in_swing(pos) && is_in_swing(pos + ahead)
+        || is_level
+            && physics.is_on_fixed_floor(pos)
+            && !physics.is_on_fixed_floor(physics.sweep(pos, ahead).0)
 }

@@ -2,21 +2,30 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
+use smallvec::SmallVec;
+
 use super::leg::{Leg, Move};
+use crate::body::fixture_states::Phase;
 use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{Vec2, Vec3, horizontal_distance};
+use crate::level::{FixtureId, MoverKind};
 
 /// The share of its speed that a body may carry sideways into a leg. Proofs allow for this much.
 pub(super) const MAX_SIDEWAYS_SHARE: f64 = 0.4;
-/// Seconds for which a body waits for a lift or a door, beyond the time that the fixture's cycle takes.
+/// Seconds for which a body waits for a mover that is under way, beyond the time that two of its cycles take.
 pub(super) const MAX_WAIT: f64 = 20.0;
+/// Seconds for which a body waits for a mover to start, or to get out of the way once it is open.
+const PATIENCE: f64 = 4.0;
 /// How far ahead on the line a body aims, in seconds of travel.
 const LOOK_AHEAD: f64 = 0.08;
 /// Seconds on the ground without getting nearer, after which a body is stuck.
 const MAX_STALL: f64 = 0.2;
 /// Seconds in which a body that is caught beside its line gets back to it.
 const SIDESTEP_TIME: f64 = 0.35;
+
+/// In body widths, how far from its end a loose body may halt. Its game would take long to get it any nearer.
+const LOOSE_HALT: f64 = 0.125;
 
 /// One tick of a kind's steering.
 pub(super) type Steer = fn(&mut LegFollower, &Physics, &Body) -> FollowStatus;
@@ -56,6 +65,16 @@ pub struct LegFollower {
     pub(super) thrown_at: Option<f64>,
     pub(super) has_jumped: bool,
     pub(super) has_climbed: bool,
+    pub(super) has_pressed: bool,
+    pub(super) is_boarding: bool,
+    /// The offsets at which a deck is nearest to the leg's ends.
+    pub(super) docks: Option<[Vec3; 2]>,
+    /// Which of a platform's riders the body is.
+    pub seat: u8,
+    fixtures: Option<SmallVec<[FixtureId; 2]>>,
+    /// Seconds spent waiting for a mover that was not under way; and the mover that the body gave up on.
+    idle_for: f64,
+    given_up_on: Option<FixtureId>,
 }
 
 impl LegFollower {
@@ -75,6 +94,13 @@ impl LegFollower {
             thrown_at: None,
             has_jumped: false,
             has_climbed: false,
+            has_pressed: false,
+            is_boarding: false,
+            docks: None,
+            seat: 0,
+            fixtures: None,
+            idle_for: 0.0,
+            given_up_on: None,
         }
     }
 
@@ -101,13 +127,41 @@ impl LegFollower {
     /// What holds up a body that is stuck.
     pub fn obstacle(&self, physics: &Physics, body: &Body) -> Blocked {
         let offset = (self.leg.to - body.pos).truncate();
-        let obstacle = if offset.length() <= arrival_radius(physics) {
+        let obstacle = if let Some(id) = self.given_up_on {
+            Obstacle::Stalled(id)
+        } else if offset.length() <= arrival_radius(physics) {
             Obstacle::OtherFloor(self.leg.to.z - body.pos.z)
         } else {
             let ahead = body.pos.truncate() + offset.normalize() * physics.class.cell();
-            physics.classify_obstacle(Obstacle::Wall, body.pos, ahead)
+            physics.in_stance_of(body).classify_obstacle(Obstacle::Wall, body.pos, ahead)
         };
         Blocked { obstacle, pos: body.pos }
+    }
+
+    pub(super) fn fixtures(&mut self, physics: &Physics) -> &SmallVec<[FixtureId; 2]> {
+        self.fixtures.get_or_insert_with(|| physics.fixtures_on(&self.leg))
+    }
+
+    /// Call this in each tick that the body spends waiting for a mover. True once it gives up.
+    pub(super) fn runs_out_of_patience(&mut self, physics: &Physics, id: FixtureId) -> bool {
+        let fixtures = &physics.level.fixtures;
+        let mover = &fixtures.movers[id.0];
+        let is_under_way = physics.fixture_states.mover(id).is_some_and(|state| match state.phase {
+            Phase::Going | Phase::Returning => true,
+            Phase::Out => mover.kind != MoverKind::Door || self.leg.movement.aim_point().is_some(),
+            Phase::Resting | Phase::Broken => false,
+        });
+        if !is_under_way {
+            self.idle_for += physics.tick;
+        }
+        let delay = || fixtures.openers(id).iter().map(|opener| opener.delay).fold(0.0, f64::max);
+        let cycle = Some(mover.cycle_time()).filter(|cycle| cycle.is_finite()).unwrap_or(mover.travel_time);
+        if self.idle_for > PATIENCE && self.idle_for > PATIENCE + delay()
+            || self.elapsed > MAX_WAIT + 2.0 * cycle
+        {
+            self.given_up_on = Some(id);
+        }
+        self.given_up_on.is_some()
     }
 
     /// The plainest steering: runs, or falls, straight to the end.
@@ -163,11 +217,25 @@ impl LegFollower {
                 self.exit_speed = None;
             }
         }
+        if physics.is_loose && self.is_skipping_past_end(physics, body, distance) {
+            return Some(FollowStatus::Done);
+        }
         if !self.update_stall(physics, body, remaining) {
             return None;
         }
         let is_near_enough = distance <= arrival_radius(physics) && self.is_level(physics, body, distance);
         Some(if is_near_enough { FollowStatus::Done } else { FollowStatus::Stuck })
+    }
+
+    /// Whether a body that a slope has thrown a little way up is over the corner between two walks.
+    fn is_skipping_past_end(&self, physics: &Physics, body: &Body, distance: f64) -> bool {
+        let is_between_walks = self.leg.movement == Move::Walk
+            && self.exit_speed.is_some()
+            && self.next.is_some_and(|(next, _)| next.movement == Move::Walk);
+        is_between_walks
+            && !body.is_grounded
+            && distance <= physics.class.size() / 2.0
+            && (0.0..physics.class.height).contains(&(body.pos.z - self.leg.to.z))
     }
 
     /// Steers straight for the end, on the ground or in the air.
@@ -226,7 +294,8 @@ impl LegFollower {
             let has_passed = (self.leg.to - body.pos).truncate().dot(self.leg.heading()) <= 0.0;
             distance <= radius / 2.0 || (has_passed && distance <= 2.0 * radius + per_tick)
         } else {
-            distance.max(per_tick) <= physics.hull.skin
+            let leeway = if physics.is_loose { LOOSE_HALT * physics.class.size() } else { physics.hull.skin };
+            distance <= leeway && per_tick <= physics.hull.skin.max(leeway / 4.0)
         };
         is_at_end && self.is_level(physics, body, distance)
     }

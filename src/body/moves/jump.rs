@@ -6,18 +6,23 @@ use super::kind::{Flags, Kind};
 use super::leg::{Leg, Move, Proof};
 use super::trial::{self, Trial};
 use crate::body::obstacle::{Blocked, Obstacle};
-use crate::body::physics::{Body, Physics};
+use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{horizontal_distance, round_to};
 use crate::level::Contents;
 
 pub(super) const KIND: Kind = Kind {
     name: "jump",
-    from_params: |params| Some(Move::Jump { speed_share: params.speed_share, run_up: params.run_up }),
+    from_params: |params| {
+        Some(Move::Jump { speed_share: params.speed_share, run_up: params.run_up, tucks: params.tucks })
+    },
     flags: Flags::ON_FOOT.union(Flags::STRAIGHT),
     prove,
     steer,
     hazards: Contents::empty(),
 };
+
+/// In body widths, how long before its take-off a loose body jumps from where the ground falls away.
+const MAX_BRINK: f64 = 2.0;
 
 /// The jumps that might get past the edge or the low obstacle that the scout met.
 pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
@@ -26,6 +31,7 @@ pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
     let jump = |speed_share, run_up: f64| Move::Jump {
         speed_share,
         run_up: round_to(run_up.max(0.0), class.decimals()),
+        tucks: false,
     };
     let mut jumps = Vec::new();
     if class.jump <= 0.0 {
@@ -52,6 +58,17 @@ pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
         }
     }
     jumps.dedup();
+    let ends_low = !jumps.is_empty() && physics.must_crouch_at(leg.to);
+    if ends_low || class.tuck() > 0.0 {
+        let tucked = |jump: &Move| Move::Jump {
+            speed_share: jump.speed_share(),
+            run_up: jump.run_up().unwrap_or(0.0),
+            tucks: true,
+        };
+        let tucked: Vec<_> = jumps.iter().map(tucked).collect();
+        jumps.retain(|_| !ends_low);
+        jumps.extend(tucked);
+    }
     jumps
 }
 
@@ -61,7 +78,7 @@ fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
     let proof = trial::prove(physics, leg, kind)?;
     let speed_share = leg.movement.speed_share();
     let run_up = leg.movement.run_up().unwrap_or(0.0) - physics.class.speed * speed_share * physics.tick;
-    let early = Leg { movement: Move::Jump { speed_share, run_up }, ..leg };
+    let early = Leg { movement: Move::Jump { speed_share, run_up, tucks: leg.movement.tucks() }, ..leg };
     for body in trial::turning_entries(physics, leg) {
         Trial::run(physics, early, kind, body).outcome?;
     }
@@ -70,13 +87,29 @@ fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
 
 fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
     let leg = follower.leg;
+    let physics = &*physics.in_stance_of(body);
+    let crouch = leg.movement.tucks() && follower.has_jumped;
     if let Some(outcome) = follower.outcome(physics, body, horizontal_distance(body.pos, leg.to)) {
         return outcome;
     }
     // Early by up to a tick, never late: the take-off may be at the very edge.
     let next_tick = leg.along(body.pos + body.velocity * physics.tick);
-    let takes_off =
-        !follower.has_jumped && body.is_grounded && next_tick >= leg.movement.run_up().unwrap_or(0.0);
+    let to_take_off = leg.movement.run_up().unwrap_or(0.0) - next_tick;
+    let is_last_chance =
+        || physics.is_loose && to_take_off <= MAX_BRINK * physics.class.size() && is_at_brink(physics, body);
+    let takes_off = !follower.has_jumped && body.is_grounded && (to_take_off <= 0.0 || is_last_chance());
     follower.has_jumped |= takes_off;
-    follower.head_for_end(physics, body, takes_off)
+    match follower.head_for_end(physics, body, takes_off) {
+        FollowStatus::Going(intent) => FollowStatus::Going(Intent { crouch, ..intent }),
+        status => status,
+    }
+}
+
+/// Whether the ground falls away within a tick, more steeply than it has so far.
+fn is_at_brink(physics: &Physics, body: &Body) -> bool {
+    let stride = body.velocity.truncate() * physics.tick;
+    let rise = |offset| Some(physics.walk_step(body.pos, body.pos.truncate() + offset).ok()?.z - body.pos.z);
+    rise(stride)
+        .zip(rise(-stride))
+        .is_some_and(|(ahead, behind)| ahead + behind.max(0.0) < -2.0 * physics.hull.skin)
 }

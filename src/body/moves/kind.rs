@@ -32,10 +32,14 @@ bitflags::bitflags! {
         const STRAIGHT = 1;
         /// The move uses no fixture, water or script.
         const ON_FOOT = 2;
-        /// A proof has to simulate the level's lifts and doors.
+        /// A proof has to simulate the level's movers.
         const USES_MOVERS = 4;
         /// The body halts at the end of the leg before.
         const STARTS_AT_REST = 8;
+        /// The body may start crouched.
+        const CROUCHES = 16;
+        /// The body may stand on a platform.
+        const RIDES = 32;
     }
 }
 
@@ -46,6 +50,7 @@ pub struct MoveParams {
     pub run_up: f64,
     pub aim_point: Option<Vec3>,
     pub coast: f64,
+    pub tucks: bool,
 }
 
 /// A place in a level where links may be. The survey, which knows the floors, picks their ends.
@@ -54,6 +59,8 @@ pub enum Site {
     Trigger { bounds: Aabb, movement: Move, spread: f64 },
     /// Links join the floors at different heights beside this box.
     Shaft(Aabb),
+    /// Links join the floors beside each of these boxes, at which a deck stops, to each other.
+    Stops(Vec<Aabb>),
     /// This leg is a link if its move is the easiest between its ends.
     Leg(Leg),
     /// Links join each of `spots` to its neighbours, and to the floors in `shores`.

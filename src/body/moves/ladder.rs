@@ -18,7 +18,7 @@ pub(super) const KIND: Kind = Kind {
 };
 
 pub(super) fn sites(physics: &Physics) -> Vec<Site> {
-    physics.level.fixtures.ladders.iter().copied().map(Site::Shaft).collect()
+    physics.level.fixtures.ladders.iter().map(|ladder| Site::Shaft(ladder.bounds)).collect()
 }
 
 /// A climb in each column where a body touches the ladder, and has room half way up it.
@@ -38,7 +38,7 @@ fn candidates(physics: &Physics, ladder: Aabb) -> Vec<Move> {
 }
 
 pub(super) fn prove_between(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {
-    let ladders = physics.level.fixtures.ladders.iter().copied();
+    let ladders = physics.level.fixtures.ladders.iter().map(|ladder| ladder.bounds);
     ladders
         .filter(|&ladder| is_near(physics, ladder, from) && is_near(physics, ladder, to))
         .flat_map(|ladder| candidates(physics, ladder))

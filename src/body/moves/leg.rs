@@ -1,19 +1,24 @@
 //! A leg, which is one stretch of a route, and the move by which a body travels it.
 
-use crate::geometry::{Vec2, Vec3};
+use crate::geometry::{Vec2, Vec3, round_to};
 
 /// A kind of link with its parameters, which the methods of the same names explain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
     Walk,
     Drop { speed_share: f64 },
-    Jump { speed_share: f64, run_up: f64 },
+    Jump { speed_share: f64, run_up: f64, tucks: bool },
     Pad { aim_point: Vec3, coast: f64 },
     Teleport { aim_point: Vec3, coast: f64 },
     Ladder { aim_point: Vec3 },
     Swim,
     Lift { aim_point: Vec3 },
     Door,
+    Crouch,
+    Platform { aim_point: Vec3 },
+    Button { aim_point: Vec3 },
+    Break,
+    Hurt,
     Custom(&'static str),
 }
 
@@ -31,13 +36,25 @@ impl Move {
         if let Self::Jump { run_up, .. } = self { Some(run_up) } else { None }
     }
 
+    /// Whether a path over the grid may have the move.
+    pub fn is_on_grid(self) -> bool {
+        matches!(self, Self::Walk | Self::Drop { .. } | Self::Jump { .. })
+    }
+
+    /// Whether the body crouches in the air.
+    pub fn tucks(self) -> bool {
+        matches!(self, Self::Jump { tucks: true, .. })
+    }
+
     /// The spot on a fixture that the body heads for.
     pub fn aim_point(self) -> Option<Vec3> {
         match self {
             Self::Pad { aim_point, .. }
             | Self::Teleport { aim_point, .. }
             | Self::Ladder { aim_point }
-            | Self::Lift { aim_point } => Some(aim_point),
+            | Self::Lift { aim_point }
+            | Self::Platform { aim_point }
+            | Self::Button { aim_point } => Some(aim_point),
             _ => None,
         }
     }
@@ -60,7 +77,7 @@ pub struct Leg {
 
 impl Leg {
     /// What the body first heads for: the spot on the fixture, or else the end.
-    pub(super) fn aim(&self) -> Vec3 {
+    pub fn aim(&self) -> Vec3 {
         self.movement.aim_point().unwrap_or(self.to)
     }
 
@@ -91,4 +108,10 @@ pub fn total_length<'a>(legs: impl IntoIterator<Item = &'a Leg>) -> f64 {
 pub struct Proof {
     pub movement: Move,
     pub seconds: f64,
+}
+
+impl Proof {
+    pub(super) fn plus(self, surcharge: f64) -> Self {
+        if surcharge > 0.0 { Self { seconds: round_to(self.seconds + surcharge, 3), ..self } } else { self }
+    }
 }

@@ -1,68 +1,76 @@
-//! A lift: the body waits for it, gets on, rides to the height of the end, and gets off.
+//! A lift: a ride on a mover that goes out and comes back when it is set going.
 
-use super::follow::{FollowStatus, LegFollower, MAX_WAIT, arrive_at};
 use super::kind::{Flags, Kind, Site, is_near};
 use super::leg::{Leg, Move, Proof};
-use super::{drop, trial};
-use crate::body::physics::{Body, Physics};
+use super::{ride, trial};
+use crate::body::physics::Physics;
 use crate::geometry::{Aabb, Vec3};
-use crate::level::{Contents, Mover, MoverKind};
+use crate::level::{Activation, FixtureId, Mover, MoverKind};
 
 pub(super) const KIND: Kind = Kind {
     name: "lift",
     from_params: |params| Some(Move::Lift { aim_point: params.aim_point? }),
-    flags: Flags::USES_MOVERS.union(Flags::STARTS_AT_REST),
+    flags: Flags::USES_MOVERS.union(Flags::STARTS_AT_REST).union(Flags::RIDES),
     prove: trial::prove,
-    steer,
-    hazards: Contents::LIFT.union(Contents::WATER),
+    steer: ride::steer,
+    hazards: ride::HAZARDS,
 };
 
-fn lifts(physics: &Physics) -> impl Iterator<Item = &Mover> {
-    physics.level.fixtures.movers.iter().filter(|mover| mover.kind == MoverKind::Lift)
+/// An ordinary door has a deck too, but no room over it.
+fn lifts(physics: &Physics) -> impl Iterator<Item = (FixtureId, &Mover)> {
+    let has_room = |lift: &Mover| {
+        let part = &lift.parts[0];
+        [0.0, 1.0].iter().all(|&progress| {
+            let deck = part.shape.top_center() + part.motion.pose(progress).offset;
+            physics.has_room_at(deck + Vec3::Z * physics.class.step)
+        })
+    };
+    ride::decks(physics)
+        .filter(move |(_, lift)| !lift.is_looped() && (lift.kind == MoverKind::Lift || has_room(lift)))
 }
 
 pub(super) fn sites(physics: &Physics) -> Vec<Site> {
-    let shaft = |lift: &Mover| {
-        let Aabb { min, max } = lift.shape.bounds;
-        Site::Shaft(Aabb { min: min.with_z(lift.shape.top_center().z), max: max + lift.travel })
+    let site = |(_, lift): (_, &Mover)| {
+        let part = &lift.parts[0];
+        let Aabb { min, max } = part.shape.bounds;
+        let deck = Aabb { min: min.with_z(part.shape.top_center().z), max };
+        let travel = part.motion.pose(1.0).offset;
+        if travel.truncate().length() < physics.class.size() {
+            Site::Shaft(deck.union(deck.shifted(travel)))
+        } else {
+            Site::Stops(vec![deck, deck.shifted(travel)])
+        }
     };
-    lifts(physics).map(shaft).collect()
+    lifts(physics).map(site).collect()
 }
 
-/// A ride at the lift's center; and one at the nearest spot well on it, for a body that only crosses a corner.
-fn candidates(physics: &Physics, lift: &Mover, from: Vec3) -> [Move; 2] {
-    let center = lift.shape.top_center();
-    let inner = lift.shape.bounds.expanded(Vec3::splat(-physics.class.size()));
-    let nearest = from.max(inner.min.min(center)).min(inner.max.max(center)).with_z(center.z);
-    [center, nearest].map(|spot| Move::Lift { aim_point: physics.class.round_position(spot) })
+/// A ride at the lift's center; one at the nearest spot well on it, for a body that only crosses a corner; and one against each
+/// button that is worked by touch.
+fn candidates(physics: &Physics, id: FixtureId, from: Vec3) -> Vec<Move> {
+    let fixtures = &physics.level.fixtures;
+    let deck = &fixtures.movers[id.0].parts[0].shape;
+    let center = deck.top_center();
+    let nearest = |point: Vec3, inset: f64| {
+        let inner = deck.bounds.expanded(Vec3::splat(-inset));
+        point.max(inner.min.min(center)).min(inner.max.max(center)).with_z(center.z)
+    };
+    let buttons = fixtures.openers(id).into_iter().map(|opener| &fixtures.movers[opener.id.0]);
+    let by_buttons = buttons
+        .filter(|it| it.activation == Activation::Touch)
+        .map(|it| nearest(it.bounds.center(), physics.class.width / 4.0));
+    let spots = [center, nearest(from, physics.class.size())].into_iter().chain(by_buttons);
+    spots.map(|spot| Move::Lift { aim_point: physics.class.round_position(spot) }).collect()
 }
 
 pub(super) fn prove_between(physics: &Physics, from: Vec3, to: Vec3) -> Option<Proof> {
-    lifts(physics)
-        .filter(|lift| is_near(physics, lift.shape.bounds, from) && is_near(physics, lift.shape.bounds, to))
-        .flat_map(|lift| candidates(physics, lift, from))
-        .find_map(|movement| trial::prove(physics, Leg { from, to, movement }, &KIND).ok())
-}
-
-fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
-    let spot = follower.leg.aim();
-    let movers = physics.level.fixtures.movers.iter().enumerate();
-    let nearest = movers
-        .filter(|(_, mover)| mover.kind == MoverKind::Lift && mover.contains_xy(spot))
-        .min_by_key(|(_, lift)| (lift.shape.bounds.max.z - spot.z).abs().to_bits());
-    let Some((index, lift)) = nearest else { return FollowStatus::Stuck };
-    let time = physics.mover_times.elapsed(index);
-    let is_aboard = physics.lift_under(body.pos) == Some(index);
-    let is_high_enough = body.pos.z >= follower.leg.to.z - physics.hull.skin || time >= lift.travel_time;
-    if is_aboard && is_high_enough && time < lift.travel_time + lift.wait_time {
-        return drop::leave_fixture(follower, physics, body);
-    } else if follower.elapsed > MAX_WAIT + 2.0 * (2.0 * lift.travel_time + lift.wait_time) {
-        return FollowStatus::Stuck;
-    }
-    // A body may still hop onto a lift that another has only just set going.
-    let can_board =
-        lift.offset(time).z <= physics.class.step / 2.0 && (time < lift.travel_time || time.is_infinite());
-    let is_falling_in = !body.is_grounded && lift.contains_xy(body.pos);
-    let aim = if is_aboard || can_board || is_falling_in { spot } else { follower.leg.from };
-    FollowStatus::Going(physics.intent_without_jump(body, arrive_at(physics, body, aim)))
+    let near = lifts(physics)
+        .filter(|(_, lift)| is_near(physics, lift.swept, from) && is_near(physics, lift.swept, to));
+    let mut legs: Vec<_> = near
+        .flat_map(|(id, _)| {
+            candidates(physics, id, from).into_iter().map(move |movement| (id, Leg { from, to, movement }))
+        })
+        .collect();
+    // A ride that needs no errand to a button is better.
+    legs.sort_by_key(|(id, leg)| physics.needs_press(*id, leg));
+    legs.into_iter().find_map(|(_, leg)| trial::prove(physics, leg, &KIND).ok())
 }

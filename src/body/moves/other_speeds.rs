@@ -31,8 +31,8 @@ impl OtherSpeeds {
             Move::Drop { speed_share } if ratio < 1.0 => {
                 return Some(Move::Drop { speed_share: speed_share * ratio });
             }
-            Move::Jump { speed_share, run_up } if ratio < 1.0 => {
-                return Some(Move::Jump { speed_share: speed_share * ratio, run_up });
+            Move::Jump { speed_share, run_up, tucks } if ratio < 1.0 => {
+                return Some(Move::Jump { speed_share: speed_share * ratio, run_up, tucks });
             }
             movement if ratio < 1.0 => return Some(movement),
             _ => {}

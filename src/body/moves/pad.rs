@@ -3,7 +3,7 @@
 use super::follow::{FollowStatus, LegFollower, MAX_WAIT};
 use super::kind::{Flags, Kind, MAX_APPROACH, Site, is_near};
 use super::leg::{Leg, Move, Proof};
-use super::{drop, trial};
+use super::{drop, margin, trial};
 use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{Aabb, Vec3, horizontal_distance, round_to};
 use crate::level::Contents;
@@ -14,7 +14,7 @@ pub(super) const KIND: Kind = Kind {
     flags: Flags::empty(),
     prove: trial::prove,
     steer,
-    hazards: Contents::PAD.union(Contents::TELEPORTER).union(Contents::WATER),
+    hazards: Contents::TRIGGER.union(Contents::WATER).union(Contents::HURTING).union(Contents::SWEPT),
 };
 
 /// Seconds after which a body that has not come to rest never will.
@@ -53,13 +53,23 @@ pub struct Flight {
 impl Flight {
     /// The flight of a body that runs into the trigger of `movement`. `None` if it cannot get in from `from`.
     pub fn through_trigger(physics: &Physics, from: Vec3, movement: Move) -> Option<Self> {
+        let physics = &*trial::physics_for(physics, &KIND);
         let mut body = Body::standing(from);
         let mut follower = LegFollower::steered_by(steer, &body, Leg { from, to: from, movement });
         for _ in 0..(MAX_FLIGHT / physics.tick) as usize {
             let FollowStatus::Going(intent) = follower.advance(physics, &body) else { return None };
+            let before = body;
             physics.step(&mut body, intent);
             if body.is_carried {
-                return Some(Self::simulate(physics, body));
+                // Another trigger may lie on the way to this one.
+                let reach = physics.hull.half_size
+                    + (before.velocity.length() + physics.class.speed) * physics.tick
+                    + physics.class.step;
+                let is_own = |(bounds, its): (Aabb, Move)| {
+                    its.aim_point() == movement.aim_point()
+                        && bounds.expanded(reach).contains(physics.hull.center(before.pos))
+                };
+                return physics.triggers().any(is_own).then(|| Self::simulate(physics, body));
             } else if physics.is_dead(body.pos) {
                 return None;
             }
@@ -130,7 +140,8 @@ pub fn prove_through(
         if let Move::Pad { coast, .. } | Move::Teleport { coast, .. } = &mut movement {
             *coast = seconds;
         }
-        trial::prove(&physics.unobstructed(), Leg { from, to, movement }, &KIND).ok()
+        let (physics, leg) = (&physics.unobstructed(), Leg { from, to, movement });
+        Some(trial::prove(physics, leg, &KIND).ok()?.plus(margin::surcharge(physics, leg, &KIND)))
     })
 }
 

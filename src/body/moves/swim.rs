@@ -18,7 +18,7 @@ pub(super) const KIND: Kind = Kind {
     flags: Flags::empty(),
     prove: trial::prove,
     steer,
-    hazards: Contents::WATER,
+    hazards: Contents::WATER.union(Contents::HURTING),
 };
 
 /// Body widths between spots. A large lake has them further apart, to keep to about `MAX_SPOTS`.
@@ -33,7 +33,7 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
     let class = &physics.class;
     let mut points: Vec<_> = physics.level.places.iter().map(|place| place.pos).collect();
     let mut shores = Vec::new();
-    for water in &physics.level.fixtures.waters {
+    for water in physics.level.fixtures.waters.iter().map(|water| water.bounds) {
         let spacing =
             (SPACING * class.size()).max((water.size().truncate().element_product() / MAX_SPOTS).sqrt());
         let counts = (water.size() / spacing.min(water.size().max_element())).ceil().max(Vec3::ONE);
@@ -58,7 +58,10 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
 
 /// A swim is tried if deep water stopped the scout.
 pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
-    let has_met_water = scout.outcome.is_err_and(|blocked| blocked.obstacle == Obstacle::DeepWater);
+    let is_end_wet = || physics.is_swimming(scout.leg.from) || physics.is_swimming(scout.leg.to);
+    let has_met_water = scout.outcome.is_err_and(|blocked| {
+        blocked.obstacle == Obstacle::DeepWater || blocked.obstacle == Obstacle::Hurt && is_end_wet()
+    });
     if has_met_water && physics.can_swim() { vec![Move::Swim] } else { vec![] }
 }
 

@@ -5,13 +5,21 @@ use std::borrow::Cow;
 use super::follow::{FollowStatus, LegFollower, MAX_SIDEWAYS_SHARE, arrival_radius};
 use super::kind::{Flags, Kind};
 use super::leg::{Leg, Move, Proof};
+use crate::body::fixture_states::{FixtureStates, User};
+use crate::body::fixtures::Exposure;
 use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::{Body, Physics};
 use crate::geometry::{Vec3, round_to};
-use crate::level::Contents;
+use crate::level::{Activation, Contents};
 
-/// Seconds that a fixture may add to a leg.
+/// Seconds that a fixture may add to a leg, besides two of its own cycles.
 const MAX_RIDE: f64 = 30.0;
+/// The seconds that losing all its health would cost a body, if it lived.
+const SECONDS_PER_LIFE: f64 = 10.0;
+/// What each second in a volume that hurts, or that bots are to keep out of, costs besides.
+const TRESPASS_FACTOR: f64 = 10.0;
+/// Seconds of cost for a shot, which takes aiming and gives the bot away.
+const SHOT_SECONDS: f64 = 2.0;
 /// In body widths, how far along a walk it can still matter how the body entered it.
 const ENTRY_LENGTH: f64 = 20.0;
 
@@ -22,16 +30,19 @@ pub(super) struct Trial {
     pub outcome: Result<f64, Blocked>,
     /// Where the body last stood before it first went over a gap, a drop of more than a step, or a hazard.
     pub edge: Option<Vec3>,
+    /// The seconds that the leg costs beyond its time, for harm and for shots.
+    penalty: f64,
 }
 
 /// The default proof. The body must finish the leg from each way of entering it: at rest, at a run,
 /// and while still turning.
 pub(super) fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
     let at_rest = Body::standing(leg.from);
-    let seconds = Trial::run(physics, leg, kind, at_rest).outcome?;
+    let seconds = Trial::run(physics, leg, kind, at_rest).cost()?;
     let velocity = leg.heading() * (physics.class.speed * leg.movement.speed_share());
     let running = Body { velocity: velocity.extend(0.0), ..at_rest };
-    for body in [running].into_iter().chain(turning_entries(physics, leg)) {
+    let entries = [running].into_iter().chain(turning_entries(physics, leg));
+    for body in entries.filter(|_| leg.movement != Move::Crouch) {
         Trial::run(physics, leg, kind, body).outcome?;
     }
     // Only a trigger can move a body faster than it runs.
@@ -52,19 +63,41 @@ pub(super) fn turning_entries(physics: &Physics, leg: Leg) -> impl Iterator<Item
     })
 }
 
+/// The physics for a trial. On a level of tiles, the fixed geometry has a wall wherever there is a fixture.
+pub(super) fn physics_for<'a>(physics: &'a Physics, kind: &Kind) -> Cow<'a, Physics> {
+    let is_walled_in = !kind.hazards.is_empty() && physics.level.tile_map().is_some();
+    let mut physics = Cow::Borrowed(physics);
+    if kind.flags.contains(Flags::USES_MOVERS) || is_walled_in {
+        let states = FixtureStates::unlocked(&physics.level.fixtures);
+        physics.to_mut().fixture_states = states;
+    }
+    physics
+}
+
 impl Trial {
     pub fn run(physics: &Physics, leg: Leg, kind: &Kind, body: Body) -> Self {
-        Self::run_watched(physics, leg, kind, body, |_| {})
+        Self::run_from(physics, leg, kind, body, 0.0, |_| {})
     }
 
-    /// `watch` is told where the body is after each tick.
-    pub fn run_watched(
+    /// The seconds that the leg took, and its penalty.
+    pub fn cost(&self) -> Result<f64, Blocked> {
+        Ok(self.outcome? + self.penalty)
+    }
+
+    /// Begins when the level's platforms have been going for `start_time`. `watch` is told where the body is after each tick.
+    pub fn run_from(
         physics: &Physics,
         leg: Leg,
         kind: &Kind,
         mut body: Body,
+        start_time: f64,
         mut watch: impl FnMut(Vec3),
     ) -> Self {
+        body.is_crouched |= physics.must_crouch_at(body.pos);
+        if body.is_crouched && !kind.flags.contains(Flags::CROUCHES) {
+            let outcome = Err(Blocked { obstacle: Obstacle::LowCeiling, pos: body.pos });
+            return Self { leg, outcome, edge: None, penalty: 0.0 };
+        }
         let Physics { class, level, .. } = physics;
         let allowed_hazards = if physics.can_swim() { kind.hazards } else { kind.hazards - Contents::WATER };
         let max_seconds = time_limit(physics, leg, kind);
@@ -74,16 +107,23 @@ impl Trial {
         let max_slide = (0.45 * class.width).max(class.size() / 16.0);
         // Past its entry, a walk is the same as the one from rest.
         let is_entry = leg.movement == Move::Walk && body.velocity != Vec3::ZERO;
-        let mut physics = Cow::Borrowed(physics);
+        let uses_movers = kind.flags.contains(Flags::USES_MOVERS);
+        let mut physics = physics_for(physics, kind);
+        if uses_movers {
+            set_movers_going(physics.to_mut(), &leg, start_time);
+        }
         let mut follower = LegFollower::steered_by(kind.steer, &body, leg);
         let mut edge = None;
         let mut last_stood = body.pos;
-        let mut seconds = 0.0;
+        let (mut seconds, mut penalty) = (0.0, 0.0);
+        let mut exposure = Exposure::default();
+        let (mut used, mut has_shot) = (None, false);
         let outcome = loop {
-            if kind.flags.contains(Flags::USES_MOVERS) {
-                let bodies = std::iter::once((&*physics, body.pos));
-                physics.to_mut().mover_times =
-                    physics.mover_times.next(&level.fixtures.movers, physics.tick, bodies);
+            if uses_movers {
+                let influences: Vec<_> =
+                    physics.influences(body.pos, used).map(|(id, it)| (id, it, User::Anyone)).collect();
+                let physics = physics.to_mut();
+                physics.fixture_states.advance(&level.fixtures, physics.tick, &influences);
             }
             let physics = &*physics;
             let intent = match follower.advance(physics, &body) {
@@ -101,10 +141,30 @@ impl Trial {
                     break Ok(seconds);
                 }
             }
+            used = intent.uses;
+            has_shot |= used.is_some_and(|id| level.fixtures.movers[id.0].activation == Activation::Shot);
+            let before = body;
             physics.step(&mut body, intent);
+            if body.is_grounded && !before.is_grounded {
+                exposure.damage += class.fall_damage(-before.velocity.z);
+            }
+            if allowed_hazards.contains(Contents::HURTING) {
+                let hurt = physics.hurt_at(body.pos);
+                exposure.add(hurt, physics.tick);
+                penalty += hurt.map_or(0.0, |_| TRESPASS_FACTOR * physics.tick);
+            }
+            let physics = &*physics.in_stance_of(&body);
             watch(body.pos);
             seconds += physics.tick;
-            let hazard = hazard_met(physics, &body, allowed_hazards);
+            let is_riding =
+                || physics.mover_under(body.pos).is_some_and(|id| level.fixtures.movers[id.0].is_looped());
+            let hazard = match hazard_met(physics, &body, allowed_hazards) {
+                None if exposure.damage >= class.health => Some(Obstacle::Harm),
+                None if uses_movers && !kind.flags.contains(Flags::RIDES) && is_riding() => {
+                    Some(Obstacle::Machinery)
+                }
+                hazard => hazard,
+            };
             if edge.is_none() && (hazard.is_some() || is_over_drop(physics, &body, last_stood)) {
                 edge = Some(last_stood);
             }
@@ -116,7 +176,9 @@ impl Trial {
                 break Err(follower.obstacle(physics, &body));
             }
         };
-        Self { leg, outcome, edge }
+        penalty +=
+            SECONDS_PER_LIFE * exposure.damage / class.health + if has_shot { SHOT_SECONDS } else { 0.0 };
+        Self { leg, outcome, edge, penalty }
     }
 
     /// Why the trial failed, if it did.
@@ -132,13 +194,35 @@ impl Trial {
     }
 }
 
+/// A route presses the buttons that a leg needs before it gets there.
+fn set_movers_going(physics: &mut Physics, leg: &Leg, start_time: f64) {
+    let level = physics.level.clone();
+    physics.fixture_states.skip_ahead(&level.fixtures, start_time);
+    for id in physics.fixtures_on(leg) {
+        if physics.needs_press(id, leg) {
+            physics.fixture_states.press(&level.fixtures, id, User::Anyone);
+        }
+    }
+}
+
 /// Seconds after which a trial is given up.
 fn time_limit(physics: &Physics, leg: Leg, kind: &Kind) -> f64 {
     let class = &physics.class;
-    let max_fall = class.flight_time(class.jump, -class.max_drop).unwrap_or(0.0);
-    let on_foot =
-        2.0 * leg.from.distance(leg.to) / (class.speed * leg.movement.speed_share()) + max_fall + 2.0;
-    if kind.flags.contains(Flags::ON_FOOT) { on_foot } else { 2.0 * on_foot + MAX_RIDE }
+    let max_fall = class
+        .flight_time(class.jump, -class.max_drop.min(physics.level.collision.bounds().size().z))
+        .unwrap_or(0.0);
+    let speed = if leg.movement == Move::Crouch {
+        class.crouched().speed
+    } else {
+        class.speed * leg.movement.speed_share()
+    };
+    let on_foot = 2.0 * leg.from.distance(leg.to) / speed + max_fall + 2.0;
+    if kind.flags.contains(Flags::ON_FOOT) {
+        return on_foot;
+    }
+    let movers =
+        physics.fixtures_on(&leg).into_iter().filter_map(|id| physics.level.fixtures.movers.get(id.0));
+    2.0 * on_foot + MAX_RIDE + movers.map(|mover| 2.0 * mover.travel_time).fold(0.0, f64::max)
 }
 
 /// Whether a body has nothing under it within a step of where it last stood. It may yet fly across, but that is no walk.

@@ -1,8 +1,9 @@
 //! Taking turns at links. A bot on a link keeps exactly to its proof, so only one may set out on it at a time.
 
 use super::agent::Agent;
-use crate::body::{Leg, Move, Physics};
+use crate::body::{Leg, Move, Physics, seat_rows};
 use crate::geometry::{Vec3, horizontal_distance};
+use crate::level::FixtureId;
 
 /// In body widths, how far from a link's start the queue for it begins.
 const QUEUE_DISTANCE: f64 = 2.5;
@@ -28,6 +29,8 @@ pub struct Turn {
     pub asked_tick: u32,
     /// How far the bot has to walk to the link.
     pub distance: f64,
+    /// Where the bot is to stand on a platform.
+    pub seat: u8,
 }
 
 /// How far from a link's start a bot with this radius waits for its turn.
@@ -41,8 +44,9 @@ pub struct TurnRequest {
     pos: Vec3,
     radius: f64,
     height: f64,
-    /// A corner of the lift or the ladder that the link uses, which tells it from the others.
-    shaft: Option<Vec3>,
+    /// The lift, the platform or the ladder that the link uses; and how many bodies it carries, if it is a platform.
+    shaft: Option<FixtureId>,
+    seats: u8,
     /// After any that are overdue, those at the head of a queue go in the order in which they came, and those behind them nearest first.
     place: (bool, u64, u32),
 }
@@ -50,25 +54,18 @@ pub struct TurnRequest {
 impl TurnRequest {
     pub fn new(agent: &Agent, turn: Turn, physics: &Physics) -> Self {
         let &Agent { slot, pos, radius, .. } = agent;
-        let fixtures = &physics.level.fixtures;
-        let shaft = match turn.leg.movement {
-            Move::Lift { aim_point } => fixtures
-                .movers
-                .iter()
-                .find(|lift| lift.contains_xy(aim_point))
-                .map(|lift| lift.shape.bounds.min),
-            Move::Ladder { aim_point } => {
-                let ladders = fixtures.ladders.iter();
-                ladders
-                    .min_by_key(|ladder| ladder.center().distance(aim_point).to_bits())
-                    .map(|ladder| ladder.min)
-            }
-            _ => None,
-        };
+        let is_shared =
+            matches!(turn.leg.movement, Move::Lift { .. } | Move::Ladder { .. } | Move::Platform { .. });
+        let shaft = is_shared.then(|| physics.fixtures_on(&turn.leg).first().copied()).flatten();
+        let deck = shaft
+            .filter(|_| matches!(turn.leg.movement, Move::Platform { .. }))
+            .map(|id| physics.level.fixtures.get(id).bounds());
+        let seats =
+            deck.map_or(0, |deck| seat_rows(physics, deck).element_product().min(u8::MAX.into()) as u8);
         let is_patient = agent.impatience < OVERDUE_IMPATIENCE;
         let place =
             (is_patient, turn.distance.max(1.2 * queue_distance(physics, radius)).to_bits(), turn.asked_tick);
-        Self { slot, turn, pos, radius, height: physics.class.height, shaft, place }
+        Self { slot, turn, pos, radius, height: physics.class.height, shaft, seats, place }
     }
 
     fn has_turn(&self) -> bool {
@@ -82,7 +79,10 @@ impl TurnRequest {
         let is_near =
             |a: Vec3, b: Vec3| horizontal_distance(a, b) < spacing && (a.z - b.z).abs() <= other.height;
         let is_on_link = other.turn.state == TurnState::Taken;
-        if self.shaft.is_some() && self.shaft == other.shaft {
+        if self.seats > 0 && self.shaft == other.shaft {
+            // Those who go the other way get off as these get on.
+            is_near(own.from, its.from) && (!is_on_link || is_near(own.from, other.pos))
+        } else if self.shaft.is_some() && self.shaft == other.shaft {
             // A lift leaves as soon as one body is on it. A ladder has room for more, if they go one way.
             let climbs_ahead = matches!(own.movement, Move::Ladder { .. })
                 && (own.to.z > own.from.z) == (its.to.z > its.from.z)
@@ -100,7 +100,18 @@ impl TurnRequest {
 pub fn grant_turns(requests: &mut [TurnRequest]) {
     requests.sort_by_key(|request| (!request.has_turn(), request.place, request.slot));
     for index in requests.partition_point(TurnRequest::has_turn)..requests.len() {
-        let must_wait = requests[..index].iter().any(|other| requests[index].waits_for(other));
+        let (earlier, request) = (&requests[..index], &requests[index]);
+        let is_free = |&seat: &u8| {
+            !earlier.iter().any(|it| {
+                it.has_turn()
+                    && it.shaft == request.shaft
+                    && it.turn.seat == seat
+                    && it.turn.leg.to == request.turn.leg.to
+            })
+        };
+        let seat = if request.seats > 0 { (0..request.seats).find(is_free) } else { Some(0) };
+        let must_wait = seat.is_none() || earlier.iter().any(|other| request.waits_for(other));
+        requests[index].turn.seat = seat.unwrap_or(0);
         requests[index].turn.state = if must_wait { TurnState::Refused } else { TurnState::Granted };
     }
 }

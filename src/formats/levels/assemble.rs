@@ -1,20 +1,22 @@
 //! Making a level of the solids and places that a 3D format's reader has found.
 
+use super::fixtures::{Object, Setting, add_fixtures, widened};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
-use crate::geometry::{Aabb, Frame, Triangle, Vec3, is_valid_position};
-use crate::level::{Collision, Contents, Fixtures, Level, Place, Solid, Solids, with_unique_names};
-
-/// A solid ladder is climbed from outside, so its box is widened by this share of its width.
-const WIDENING: f64 = 1.0 / 16.0;
+use crate::geometry::{Aabb, Frame, Triangle, is_valid_position};
+use crate::level::{
+    Collision, Contents, Fixtures, Label, Level, Place, Region, Solid, Solids, with_unique_names,
+};
 
 /// What a reader has found.
 #[derive(Default)]
 pub struct LevelParts {
     pub solids: Vec<Solid>,
     pub places: Vec<Place>,
-    /// All but the ladders and the waters, which are made from the solids.
+    /// Those that a game's own rules make. Ladders and waters are made from the solids.
     pub fixtures: Fixtures,
+    /// What is to become a fixture by its keys.
+    pub objects: Vec<Object>,
 }
 
 pub fn level_from_triangles(
@@ -30,18 +32,23 @@ pub fn level_from_triangles(
         }
         solids.extend(Triangle::new(corners).map(|triangle| Solid::triangle(triangle, Contents::WALL)));
     }
-    LevelParts { solids, ..LevelParts::default() }.into_mesh_level(settings.up)
+    LevelParts { solids, ..LevelParts::default() }.into_mesh_level(settings)
 }
 
 impl LevelParts {
-    pub fn into_level(self, frame: Frame, default_class: &'static str) -> Result<Level, ParseError> {
-        self.into_level_with(frame, default_class, |solids| solids)
+    pub fn into_level(
+        self,
+        frame: Frame,
+        default_class: &'static str,
+        settings: &LevelSettings,
+    ) -> Result<Level, ParseError> {
+        self.into_level_with(frame, default_class, settings, |solids| solids)
     }
 
     /// As [`Self::into_level`], for a format that has only triangles, and so does not say what is inside a solid.
-    pub fn into_mesh_level(self, frame: Frame) -> Result<Level, ParseError> {
+    pub fn into_mesh_level(self, settings: &LevelSettings) -> Result<Level, ParseError> {
         let places = self.places.iter().map(|place| place.pos).collect();
-        self.into_level_with(frame, "human", |solids| solids.with_closed_solids(places))
+        self.into_level_with(settings.up, "human", settings, |solids| solids.with_closed_solids(places))
     }
 
     /// As [`Self::into_level`], for a format whose `collision` needs more than the solids.
@@ -49,9 +56,18 @@ impl LevelParts {
         self,
         frame: Frame,
         default_class: &'static str,
+        settings: &LevelSettings,
         collision: impl FnOnce(Solids) -> C,
     ) -> Result<Level, ParseError> {
-        let Self { mut solids, places, mut fixtures } = self;
+        let Self { mut solids, places, mut fixtures, objects } = self;
+        fixtures.ladders = regions(&solids, Contents::LADDER, "ladder");
+        fixtures.waters = regions(&solids, Contents::WATER, "water");
+        let places = with_unique_names(places);
+        let bottom = Some(solids.iter().map(|solid| solid.bounds().min.z).fold(f64::INFINITY, f64::min));
+        let setting = Setting { frame, scale: settings.scale, places: &places, bottom };
+        let (fixed, warnings) = add_fixtures(&mut fixtures, objects, settings, &setting);
+        solids.extend(fixed);
+        fixtures.make_names_unique();
         for Aabb { min, max } in solids.iter().map(Solid::bounds) {
             if !is_valid_position(min) || !is_valid_position(max) {
                 let [min, max] = [min, max].map(|corner| frame.format_position(corner));
@@ -60,8 +76,6 @@ impl LevelParts {
                 return Err(ParseError::new(cause));
             }
         }
-        fixtures.ladders = merged_bounds(&solids, Contents::LADDER);
-        fixtures.waters = merged_bounds(&solids, Contents::WATER);
         for solid in &mut solids {
             solid.contents -= Contents::LADDER;
         }
@@ -70,20 +84,23 @@ impl LevelParts {
             let cause = "the level has nothing solid in it: no faces, or only ones that are ignored";
             return Err(ParseError::new(cause));
         }
-        let places = with_unique_names(places);
-        Ok(Level { frame, places, fixtures, ..Level::new(collision(Solids::new(solids)), default_class) })
+        Ok(Level {
+            frame,
+            places,
+            fixtures,
+            warnings,
+            ..Level::new(collision(Solids::new(solids)), default_class)
+        })
     }
 }
 
 /// One box round each group of touching solids that have `contents`.
-fn merged_bounds(solids: &[Solid], contents: Contents) -> Vec<Aabb> {
+fn regions(solids: &[Solid], contents: Contents, name: &str) -> Vec<Region> {
     let mut boxes: Vec<Aabb> = Vec::new();
     for solid in solids.iter().filter(|solid| solid.contents.contains(contents)) {
-        let bounds = solid.bounds();
-        let margin = bounds.size().truncate().max_element() * WIDENING;
-        let bounds = bounds.expanded(Vec3::new(margin, margin, 0.0));
+        let bounds = widened(solid.bounds());
         let touching: Vec<_> = boxes.extract_if(.., |other| other.intersects(bounds)).collect();
         boxes.push(touching.into_iter().fold(bounds, Aabb::union));
     }
-    boxes
+    boxes.into_iter().map(|bounds| Region { label: Label::new(name), bounds }).collect()
 }

@@ -1,12 +1,14 @@
 //! Level files. Start at [`read_level`]: it asks `detect` for the format, and calls that format's reader.
 //!
 //! The readers are `bsp`, `gltf`, `heightmap`, `moving_ai`, `obj`, `room` and `tiled`. The 3D ones end in `assemble`.
+//! `fixtures` makes the fixtures that keys describe, for all of them.
 
 pub mod archive;
 mod assemble;
 mod bsp;
 mod bytes;
 mod detect;
+mod fixtures;
 mod gltf;
 mod heightmap;
 mod moving_ai;
@@ -38,14 +40,15 @@ pub fn read_level(
     }
     let binary = LevelFormat::by_magic_number(bytes);
     let text = if binary.is_some() { String::new() } else { text::decode(bytes) };
+    let with_boxes = |level| fixtures::with_fixtures(level, Vec::new(), &config.level);
     let read = |format| match format {
         LevelFormat::Bsp => bsp::read(bytes, &config.level),
         LevelFormat::Glb => gltf::read_glb(bytes, &config.level, read_file),
         LevelFormat::Gltf => gltf::read(&text, None, &config.level, read_file),
-        LevelFormat::Heightmap => heightmap::read(bytes, &config.terrain),
-        LevelFormat::MovingAi => moving_ai::read(&text),
+        LevelFormat::Heightmap => heightmap::read(bytes, &config.terrain).map(with_boxes),
+        LevelFormat::MovingAi => moving_ai::read(&text).map(with_boxes),
         LevelFormat::Obj => obj::read(&text, &config.level),
-        LevelFormat::Room => room::read(&text),
+        LevelFormat::Room => room::read(&text).map(with_boxes),
         LevelFormat::Tiled => tiled::read(&text, config, read_file),
     };
     if let Some(format) = binary.or_else(|| LevelFormat::by_signature(&text)) {

@@ -6,6 +6,7 @@ use earcut::Earcut;
 use earcut::utils3d::project3d_to_2d;
 
 use super::assemble::LevelParts;
+use super::fixtures::Object;
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
 use crate::formats::limits::{Budget, MAX_CORNERS};
@@ -21,6 +22,8 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, ParseError> {
     let mut groups = String::new();
     let mut material = String::new();
     let mut contents = Contents::WALL;
+    let mut objects: Vec<Object> = Vec::new();
+    let mut is_fixture = false;
     for (line_number, line) in statements(text) {
         let error = |cause| ParseError::at_line(line_number, cause);
         let mut words = line.split_whitespace();
@@ -30,9 +33,13 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, ParseError> {
                 let corners = face(words, &vertices).map_err(error)?;
                 budget.spend(corners.len() as u64 - 2)?;
                 if !contents.is_empty() {
-                    for triangle in triangulate(&corners) {
-                        solids.push(Solid::triangle(triangle, contents));
-                    }
+                    let owner = objects
+                        .last_mut()
+                        .filter(|_| is_fixture)
+                        .map_or(&mut solids, |object| &mut object.solids);
+                    owner.extend(
+                        triangulate(&corners).into_iter().map(|triangle| Solid::triangle(triangle, contents)),
+                    );
                 }
             }
             keyword @ ("o" | "g" | "usemtl") => {
@@ -48,11 +55,14 @@ pub fn read(text: &str, settings: &LevelSettings) -> Result<Level, ParseError> {
                 let mut names = vec![object.as_str(), &groups, &material];
                 names.extend(groups.split(' '));
                 contents = settings.matched_contents(&names, Contents::WALL).unwrap_or(Contents::WALL);
+                let fixture = Object::configured(&names, settings);
+                is_fixture = fixture.is_some();
+                objects.extend(fixture);
             }
             _ => {}
         }
     }
-    LevelParts { solids, ..LevelParts::default() }.into_mesh_level(settings.up)
+    LevelParts { solids, objects, ..LevelParts::default() }.into_mesh_level(settings)
 }
 
 /// Numbered lines without their comments, joined where one ends in a backslash.

@@ -55,8 +55,14 @@ fn path(call: &Call) -> Result<MultiValue> {
         options.via = Some(Via::Grid);
         options.leaps.get_or_insert(false);
     })?;
-    let Found::Grid(path) = answer.found else { unreachable!("the grid was asked") };
-    return_path(call, answer.class, path)
+    match answer.found {
+        Found::Grid(path) => return_path(call, answer.class, path),
+        Found::Navmesh { path: Ok(found), .. } => return_path(call, answer.class, Ok(found.route.to_path())),
+        Found::Navmesh { path: Err(error), .. } => {
+            call.returns_nil(error.describe(call.class_nav(answer.class).physics()))
+        }
+        Found::Waypoints { .. } | Found::Flow { .. } => unreachable!("the grid was asked"),
+    }
 }
 
 fn pov(call: &Call) -> Result<MultiValue> {

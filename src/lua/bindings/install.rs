@@ -5,8 +5,8 @@ use std::rc::Rc;
 use mlua::{Function, Lua, Result, Table};
 
 use super::{
-    bots, draw, editing, flow, grid, internals, level, link_kinds, navmesh, obstructions, orders, routes,
-    senses, sim, surveying, tasks, zones,
+    bots, draw, editing, fixtures, flow, grid, internals, level, link_kinds, navmesh, obstructions, orders,
+    routes, senses, sim, surveying, tasks, zones,
 };
 use crate::formats::config::ScriptSettings;
 use crate::lua::call::{Binding, Call};
@@ -40,7 +40,7 @@ const BOT_METHODS: &[&[Binding]] =
     &[bots::METHODS, orders::METHODS, senses::METHODS, zones::METHODS, link_kinds::METHODS];
 const MODULES: [(&str, &[&[Binding]]); 12] = [
     ("sim", &[sim::FUNCTIONS]),
-    ("level", &[level::FUNCTIONS, surveying::LEVEL]),
+    ("level", &[level::FUNCTIONS, fixtures::LEVEL, surveying::LEVEL]),
     ("waypoints", WAYPOINTS),
     ("navmesh", &[navmesh::FUNCTIONS]),
     ("grid", &[grid::FUNCTIONS, obstructions::FUNCTIONS]),
@@ -75,6 +75,7 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
         (&context.meta.handle, "handle:", &[tasks::METHODS]),
         (&context.meta.obstruction, "obstruction:", &[obstructions::METHODS]),
         (&context.meta.paint, "paint:", &[obstructions::PAINT_METHODS]),
+        (&context.meta.fixture, "fixture:", &[fixtures::METHODS]),
         (&context.meta.field, "field:", &[flow::METHODS]),
     ] {
         metatable.set("__index", fill(lua.create_table()?, prefix, methods)?)?;

@@ -63,13 +63,14 @@ fn sees(call: &Call) -> Result<MultiValue> {
     let a = call.arg(0, "a").position()?;
     let b = call.arg(1, "b").position()?;
     let class = call.class(2)?;
-    call.returns(call.class_nav(class).physics().sees(a, b))
+    let physics = call.session().world.live_physics(class);
+    call.returns(physics.sees(a, b))
 }
 
 fn ray(call: &Call) -> Result<MultiValue> {
     let from = call.arg(0, "from").position()?;
     let to = call.arg(1, "to").position()?;
-    let hit = call.session().world.level.collision.raycast(from, to);
+    let hit = call.session().world.live_physics(0).raycast(from, to);
     let Some(hit) = hit else { return call.returns_nil("nothing is in the way") };
     call.returns((call.vector(from.lerp(to, hit.fraction))?, call.vector(hit.normal)?))
 }

@@ -10,6 +10,7 @@
 mod bots;
 mod draw;
 mod editing;
+mod fixtures;
 mod flow;
 mod grid;
 mod install;

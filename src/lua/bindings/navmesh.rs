@@ -3,13 +3,13 @@
 use mlua::{MultiValue, Result};
 
 use super::routes::{find_route, return_explanation, return_route};
-use crate::app::commands::checks;
 use crate::app::commands::options::RouteOptions;
+use crate::app::commands::{checks, queries};
 use crate::bots::Via;
 use crate::geometry::Vec3;
+use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::Keys;
-use crate::nav::mesh::LinkKinds;
 
 pub const FUNCTIONS: &[Binding] = &[
     ("path", path),
@@ -39,12 +39,13 @@ fn explain(call: &Call) -> Result<MultiValue> {
 fn reaches(call: &Call) -> Result<MultiValue> {
     let from = call.arg(0, "from").position()?;
     let to = call.arg(1, "to").position()?;
-    let class = call.class(2)?;
-    let nav = &call.class_nav(class).nav;
-    call.check(checks::navmesh(nav))?;
-    match nav.mesh.check_reachable(from, to, LinkKinds::ALL) {
+    let options = call.options(2, &["class", "team"])?;
+    let (class, team) = (options.class()?, options.get("team", Arg::text)?);
+    call.check(checks::navmesh(&call.class_nav(class).nav))?;
+    let outcome = queries::reaches(&call.session().world, class, [from, to], team.as_deref());
+    match outcome {
         Ok(()) => call.returns(true),
-        Err(error) => call.returns((false, error.describe(nav.physics()))),
+        Err(error) => call.returns((false, error.describe(call.class_nav(class).physics()))),
     }
 }
 

@@ -80,7 +80,7 @@ fn may_build(call: &Call) -> Result<MultiValue> {
     let class = call.class(1)?;
     let outcome = call.class_nav(class).nav.navcells.may_build(&site);
     let Err(blocked) = outcome else { return call.returns(true) };
-    let reason = blocked.obstacle.describe(call.class_nav(class).class());
+    let reason = blocked.obstacle.describe(call.class_nav(class).physics());
     call.returns((false, reason, call.vector(blocked.pos)?))
 }
 

@@ -8,10 +8,9 @@ use crate::app::commands::editing::EditRequest;
 use crate::app::report::CheckReport;
 use crate::authoring::check::CheckResult;
 use crate::authoring::survey::{Survey, SurveyError, explain_no_floor};
-use crate::body::Move;
-use crate::geometry::{Aabb, Vec3};
-use crate::level::MoverKind;
+use crate::geometry::Vec3;
 use crate::lua::args::Arg;
+use crate::lua::budget;
 use crate::lua::call::{Binding, Call};
 use crate::lua::scheduler::Wait;
 use crate::lua::values::{from_json, record};
@@ -19,7 +18,7 @@ use crate::lua::work::EntryWork;
 use crate::nav::mesh::Crossing;
 use crate::world::ClassNav;
 
-pub const LEVEL: &[Binding] = &[("survey", survey), ("crossings", crossings), ("fixtures", fixtures)];
+pub const LEVEL: &[Binding] = &[("survey", survey), ("crossings", crossings)];
 pub const WAYPOINTS: &[Binding] = &[
     ("pave", pave),
     ("cross", cross),
@@ -94,6 +93,7 @@ fn coverage(call: &Call) -> Result<MultiValue> {
 fn progress(call: &Call) -> Result<MultiValue> {
     let done = call.arg(0, "done").count()?;
     let total = call.arg(1, "total").count()?;
+    budget::note_progress();
     let mut bar = call.context.progress_bar.borrow_mut();
     if done >= total {
         *bar = None;
@@ -103,25 +103,6 @@ fn progress(call: &Call) -> Result<MultiValue> {
         return Err(call.error("the work was cancelled"));
     }
     call.returns(())
-}
-
-fn fixtures(call: &Call) -> Result<MultiValue> {
-    let level = call.session().world.level.clone();
-    let all = &level.fixtures;
-    let pads = all.pads.iter().map(|pad| ("pad", pad.trigger.bounds, Some(pad.target)));
-    let teleporters = all.teleporters.iter().map(|it| ("teleport", it.trigger.bounds, Some(it.exit)));
-    let movers = all.movers.iter().map(|mover| {
-        let kind = if mover.kind == MoverKind::Lift { "lift" } else { "door" };
-        (kind, mover.shape.bounds, Some(mover.shape.top_center() + mover.travel))
-    });
-    let ladders = all.ladders.iter().map(|&bounds| ("ladder", bounds, None));
-    let waters = all.waters.iter().map(|&bounds| (Move::Swim.kind(), bounds, None));
-    let table = |(kind, bounds, target): (&str, Aabb, Option<Vec3>)| {
-        let target = target.map(|pos| call.vector(pos)).transpose()?;
-        let radius = bounds.size().length() / 2.0;
-        record!(call.lua, kind, pos = call.vector(bounds.center())?, radius, target)
-    };
-    call.returns_list(pads.chain(teleporters).chain(movers).chain(ladders).chain(waters).map(table))
 }
 
 fn pave(call: &Call) -> Result<MultiValue> {

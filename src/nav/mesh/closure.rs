@@ -25,7 +25,7 @@ pub struct Closure {
 
 impl Closure {
     fn new(tiles: &Tiles, id: ClosureId, polygons: FxHashSet<PolygonId>) -> Self {
-        let on_land = polygons.iter().filter(|polygon| !polygon.is_underwater());
+        let on_land = polygons.iter().filter(|polygon| !polygon.is_spot());
         let corners: Vec<_> = on_land.flat_map(|&polygon| tiles.polygon(polygon).bounds).collect();
         Self { id, bounds: bounds_of(&corners), polygons }
     }

@@ -39,6 +39,7 @@ pub fn fixture_crossings(tiles: &Tiles) -> Vec<Crossing> {
             through_trigger(tiles, physics, bounds, movement, spread)
         }
         Site::Shaft(bounds) => along_shaft(tiles, physics, bounds),
+        Site::Stops(stops) => between_stops(tiles, physics, &stops),
         Site::Leg(Leg { from, to, movement }) => match prove_straight(physics, from, to) {
             Ok(proof) if proof.movement == movement => vec![Crossing::new(from, to, proof)],
             _ => Vec::new(),
@@ -94,6 +95,27 @@ fn along_shaft(tiles: &Tiles, physics: &Physics, shaft: Aabb) -> Vec<Crossing> {
         .flat_map(|&from| ends.par_iter().map(move |&to| (from, to)))
         .filter(|(from, to)| (from.z - to.z).abs() > physics.class.max_climb())
         .filter_map(|(from, to)| Some(Crossing::new(from, to, prove_by_fixture(physics, from, to)?)))
+        .collect()
+}
+
+/// One way from each floor beside a deck's stops to each other floor, unless a straight walk does as well.
+fn between_stops(tiles: &Tiles, physics: &Physics, stops: &[Aabb]) -> Vec<Crossing> {
+    let floors = stops.iter().flat_map(|&stop| floors_beside(tiles, stop));
+    let floors: Vec<_> = floors.map(|floor| best_spots(physics, &floor, 3)).collect();
+    let is_walk = |from, to| {
+        tiles.locate(from).zip(tiles.locate(to)).is_some_and(|(a, b)| tiles.is_straight_walk(a, b))
+    };
+    let ride = |(starts, ends): (&Vec<Vec3>, &Vec<Vec3>)| {
+        let mut pairs = starts.iter().flat_map(|&from| ends.iter().map(move |&to| (from, to)));
+        let is_needed = starts != ends && !is_walk(starts[0], ends[0]);
+        is_needed.then(|| {
+            pairs.find_map(|(from, to)| Some(Crossing::new(from, to, prove_by_fixture(physics, from, to)?)))
+        })?
+    };
+    floors
+        .par_iter()
+        .flat_map(|starts| floors.par_iter().map(move |ends| (starts, ends)))
+        .filter_map(ride)
         .collect()
 }
 

@@ -61,7 +61,7 @@ fn link_islands(network: &Network) -> (Islands, DiGraphMap<u32, ()>) {
     let tiles = &network.tiles;
     let mut islands = Islands::default();
     let mut links = DiGraphMap::new();
-    let spots = (0..network.fixtures().spots.len() as u32).map(PolygonId::underwater);
+    let spots = (0..network.fixtures().spots.len() as u32).map(PolygonId::spot);
     for polygon in tiles.tiling.all().flat_map(|tile| tiles.ids_in(tile)).chain(spots) {
         let island = islands.add(tiles, polygon, |_| true);
         for (number, link) in (0..).zip(network.links_from(polygon)) {

@@ -10,11 +10,13 @@ use rustc_hash::FxHashMap;
 use super::crossings::{Crossing, fixture_crossings};
 use super::ledges::find_leaps;
 use super::locate::MeshPoint;
+use super::passages::passage_crossings;
 use super::portals::PolygonId;
+use super::presses::find_presses;
 use super::tiles::Tiles;
 use crate::body::{Class, Leg, Move, OtherSpeeds, Physics, Proof, prove_straight};
 use crate::geometry::{Vec3, bounds_overlap, horizontal_distance};
-use crate::level::Level;
+use crate::level::{FixtureId, FixtureSet, Level};
 use crate::nav::navcells::Navcells;
 use crate::nav::once::get_or_build;
 use crate::nav::progress::ProgressCallback;
@@ -23,8 +25,6 @@ use crate::nav::tile_table::TileTable;
 /// In body widths, what a jump and any other leap cost beyond their times. A route should not leap to save a step.
 pub const JUMP_PENALTY: f64 = 6.0;
 pub const DROP_PENALTY: f64 = 2.0;
-/// A level of more tiles, which for a `human` is 2.4 km square, is never built beforehand: that takes too much memory.
-const MAX_PREPARED_TILES: i64 = 1 << 14;
 const TILES_PER_REPORT: usize = 16;
 /// What it takes one core to prepare a 3D level, to within a factor of two or three. A tile map takes next to nothing.
 const SECONDS_PER_POLYGON: f64 = 5e-4;
@@ -72,7 +72,7 @@ impl Link {
     }
 
     /// The length of a walk that is as good.
-    pub fn cost(&self, class: &Class, crossing: &Crossing) -> f64 {
+    fn cost(&self, class: &Class, crossing: &Crossing) -> f64 {
         let penalty = match crossing.leg.movement {
             Move::Jump { .. } => JUMP_PENALTY,
             Move::Drop { .. } => DROP_PENALTY,
@@ -90,17 +90,33 @@ pub struct LinkKinds {
     is_on_foot: bool,
     /// The bits of the speed at which they have to be taken, if that is not the class's.
     speed: Option<u64>,
+    /// The fixtures that no link may use.
+    barred: FixtureSet,
 }
 
 impl LinkKinds {
-    pub const ALL: Self = Self { allowed: u32::MAX, is_on_foot: false, speed: None };
+    pub const ALL: Self =
+        Self { allowed: u32::MAX, is_on_foot: false, speed: None, barred: FixtureSet::EMPTY };
     pub const ON_FOOT: Self = Self { is_on_foot: true, ..Self::ALL };
-    pub const NONE: Self = Self { allowed: 0, is_on_foot: true, speed: None };
+    pub const NONE: Self = Self { allowed: 0, ..Self::ON_FOOT };
 
     pub fn without(self, is_avoided: impl Fn(&str) -> bool) -> Self {
         let avoided: u32 =
             (0..).zip(Move::KINDS).filter(|&(_, name)| is_avoided(name)).map(|(bit, _)| 1 << bit).sum();
         Self { allowed: self.allowed & !avoided, ..self }
+    }
+
+    pub fn without_fixtures(self, barred: FixtureSet) -> Self {
+        Self { barred, ..self }
+    }
+
+    #[inline]
+    pub fn is_none(&self) -> bool {
+        self.allowed == 0
+    }
+
+    pub fn bars_fixture_on(&self, physics: &Physics, leg: &Leg) -> bool {
+        !self.barred.is_empty() && physics.fixtures_on(leg).iter().any(|&id| self.barred.contains(id))
     }
 
     pub fn at_speed(self, speed: Option<f64>) -> Self {
@@ -111,7 +127,7 @@ impl LinkKinds {
         let is_listed = || {
             (0..).zip(Move::KINDS).any(|(bit, name)| name == movement.kind() && self.allowed >> bit & 1 == 1)
         };
-        self == Self::ALL
+        self.allowed == u32::MAX && !self.is_on_foot
             || movement == Move::Walk
             || (is_listed() && (movement.is_on_foot() || !self.is_on_foot))
     }
@@ -147,13 +163,15 @@ struct TileLinks {
     by_polygon: OnceLock<GroupedLinks>,
 }
 
-/// The links through fixtures and water. Deep water has no polygons, so each spot in it at which links end
+/// The links through fixtures, water and restricted floor. The last two have no polygons, so each spot there at which links end
 /// stands for one.
 pub struct FixtureLinks {
     pub all: Vec<Arc<Link>>,
     /// Those that cost less than a straight walk between their ends would, as a teleporter's does.
     pub shortcuts: Vec<Arc<Link>>,
     pub spots: Vec<Vec3>,
+    /// For each button, the legs by which a body works it.
+    pub presses: Vec<(FixtureId, Crossing)>,
     spot_indices: FxHashMap<[u64; 3], u32>,
     by_spot: GroupedLinks,
 }
@@ -161,13 +179,16 @@ pub struct FixtureLinks {
 impl FixtureLinks {
     fn new(tiles: &Tiles) -> Self {
         let physics = &tiles.physics;
-        let crossings = tiles.with_unobstructed(fixture_crossings);
+        let (crossings, presses) = tiles.with_unobstructed(|tiles| {
+            ([fixture_crossings(tiles), passage_crossings(tiles)].concat(), find_presses(tiles))
+        });
+        let is_spot = |&end: &Vec3| physics.is_swimming(end) || physics.unobstructed().is_restricted(end);
         let all: Vec<_> =
             crossings.into_iter().map(|it| Arc::new(Link::proved(&physics.class, it))).collect();
 
         let mut spots = Vec::new();
         let mut spot_indices = FxHashMap::default();
-        for end in all.iter().flat_map(|link| [link.from, link.to]).filter(|&end| physics.is_swimming(end)) {
+        for end in all.iter().flat_map(|link| [link.from, link.to]).filter(is_spot) {
             spot_indices.entry(bits(end)).or_insert_with(|| {
                 spots.push(end);
                 spots.len() as u32 - 1
@@ -178,7 +199,7 @@ impl FixtureLinks {
         let by_spot = GroupedLinks::new(from_spots.collect(), spots.len());
         let shortcuts =
             all.iter().filter(|link| link.min_cost < 0.99 * horizontal_distance(link.from, link.to));
-        Self { shortcuts: shortcuts.cloned().collect(), all, spots, spot_indices, by_spot }
+        Self { shortcuts: shortcuts.cloned().collect(), all, spots, presses, spot_indices, by_spot }
     }
 }
 
@@ -193,6 +214,8 @@ pub struct Network {
     table: TileTable<TileLinks>,
     fixtures: OnceLock<FixtureLinks>,
     other_speeds: OtherSpeeds,
+    /// By the bits of their ends, the seconds added to links that have failed in a game.
+    surcharges: FxHashMap<[[u64; 3]; 2], f64>,
 }
 
 impl Network {
@@ -204,6 +227,7 @@ impl Network {
             navcells,
             fixtures: OnceLock::new(),
             other_speeds: OtherSpeeds::default(),
+            surcharges: FxHashMap::default(),
         }
     }
 
@@ -270,7 +294,7 @@ impl Network {
     }
 
     pub fn is_small_enough_to_prepare(&self) -> bool {
-        self.tiles.tiling.size.as_i64vec2().element_product() <= MAX_PREPARED_TILES
+        self.tiles.tiling.is_small_enough_to_prepare()
     }
 
     #[inline]
@@ -288,10 +312,10 @@ impl Network {
         if links[index].is_leap { *landings[index].get_or_init(locate) } else { locate() }
     }
 
-    /// Where on the mesh, or in the water, a link starts or ends.
+    /// Where on the mesh, or at which spot, a link starts or ends.
     pub fn locate_end(&self, pos: Vec3) -> Option<MeshPoint> {
-        match self.fixtures().spot_indices.get(&bits(pos)) {
-            Some(&spot) => Some(MeshPoint { polygon: PolygonId::underwater(spot), pos }),
+        match self.fixtures().spot_indices.get(&bits(self.tiles.physics.class.round_position(pos))) {
+            Some(&spot) => Some(MeshPoint { polygon: PolygonId::spot(spot), pos }),
             None => self.tiles.locate(pos),
         }
     }
@@ -301,8 +325,25 @@ impl Network {
         let crossing = link.crossing(&self.tiles.physics)?;
         let is_in_reach = |speed| self.move_at(crossing.leg, f64::from_bits(speed)).is_some();
         let leg = &crossing.leg;
-        (kinds.allows(leg.movement) && !self.is_obstructed(leg) && kinds.speed.is_none_or(is_in_reach))
-            .then_some(crossing)
+        (kinds.allows(leg.movement)
+            && !kinds.bars_fixture_on(&self.tiles.physics, leg)
+            && !self.is_obstructed(leg)
+            && kinds.speed.is_none_or(is_in_reach))
+        .then_some(crossing)
+    }
+
+    pub fn add_surcharge(&mut self, leg: &Leg, seconds: f64) {
+        *self.surcharges.entry([leg.from, leg.to].map(bits)).or_default() += seconds;
+    }
+
+    /// The length of a walk that is as good as a link.
+    pub fn cost(&self, link: &Link, crossing: &Crossing) -> f64 {
+        let class = &self.tiles.physics.class;
+        link.cost(class, crossing)
+            + self
+                .surcharges
+                .get(&[link.from, link.to].map(bits))
+                .map_or(0.0, |seconds| seconds * class.speed)
     }
 
     /// The move that takes a body along a proved leg at its own speed, if any does.
@@ -338,10 +379,10 @@ impl Network {
         near.iter().any(|obstruction| self.navcells.hits_obstruction(leg, obstruction))
     }
 
-    /// The links of a polygon's whole tile, or of all the water.
+    /// The links of a polygon's whole tile, or of all the spots.
     #[inline]
     fn links_beside(&self, polygon: PolygonId) -> &GroupedLinks {
-        if polygon.is_underwater() {
+        if polygon.is_spot() {
             return &self.fixtures().by_spot;
         }
         self.table.get(polygon.tile()).by_polygon.get().unwrap_or_else(|| self.attach_links(polygon.tile()))

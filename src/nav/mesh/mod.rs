@@ -3,7 +3,7 @@
 //! - Building a tile: `grown`, `facets`, `storeys`, `outline` and `heights` make its `layer`s, once. `polygons`,
 //!   `decompose` and `portals` cut those into polygons, and again when an obstruction changes. `tiles` keeps them.
 //! - Local questions: `locate`, `raycast` and `ground`.
-//! - Off-mesh `links`: from `ledges`, and `crossings` through fixtures.
+//! - Off-mesh `links`: from `ledges`, and `crossings` through fixtures and `passages`. `presses` are where buttons are worked from.
 //! - Paths: `search` finds a `corridor`, `funnel` pulls it taut, and `swing` moves its unsafe corners.
 //!   `reach` finds a `closure` that shows that there is none, and `cut_off` has one ready for most such goals.
 
@@ -24,9 +24,11 @@ mod links;
 mod locate;
 mod navmesh;
 mod outline;
+mod passages;
 mod path;
 mod polygons;
 mod portals;
+mod presses;
 mod raycast;
 mod reach;
 mod search;

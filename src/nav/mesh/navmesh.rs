@@ -33,6 +33,8 @@ const DOUBTS: [(usize, usize); 3] = [(384, 512), (4096, usize::MAX), (usize::MAX
 /// An end that is off the mesh tries this many of the nearest points, within so many body widths.
 const MAX_JOIN_TRIES: usize = 8;
 const MAX_JOIN_DISTANCE: f64 = 4.0;
+/// The same, for an end under a low ceiling or in something that hurts.
+const MAX_RESTRICTED_DISTANCE: f64 = 32.0;
 /// How many such ends are remembered.
 const MAX_PROVED_JOINS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 
@@ -150,6 +152,9 @@ impl NavMesh {
         let skin = tiles.physics.hull.skin;
         if let Some(point) = tiles.floor_at(pos.truncate(), pos.z - tiles.height_tolerance()..pos.z + skin) {
             return Ok((point.pos, Some(point)));
+        }
+        if let Some(feet) = tiles.physics.stand_in_doorway(pos) {
+            return Ok((feet, None));
         }
         let feet = tiles.physics.snap_to_floor(pos)?;
         Ok((feet, tiles.locate(feet)))
@@ -285,21 +290,40 @@ impl NavMesh {
         })
     }
 
-    /// Joins a swimmer to a spot in the water, or a body on a narrow perch to the floor near it.
+    /// Joins a swimmer to a spot in the water; or a body on a narrow perch, in a doorway or on restricted floor to the floor near it.
     fn join_by_proof(&self, feet: Vec3, which: RouteEnd) -> Option<PathEnd> {
         let tiles = self.tiles();
         let physics = &tiles.physics;
-        let mut near: Vec<_> = if physics.is_swimming(feet) {
-            self.network.fixtures().spots.clone()
-        } else {
-            let points = tiles.points_near(feet.truncate(), MAX_JOIN_DISTANCE * physics.class.size());
-            points.map(|point| physics.away_from_walls(point.pos, physics.class.size() / 2.0)).collect()
-        };
+        let is_restricted = physics.is_restricted(feet);
+        let [mut spots, mut floor] = [Vec::new(), Vec::new()];
+        if physics.is_swimming(feet) || is_restricted {
+            spots.clone_from(&self.network.fixtures().spots);
+        }
+        if !physics.is_swimming(feet) {
+            let range = if is_restricted { MAX_RESTRICTED_DISTANCE } else { MAX_JOIN_DISTANCE };
+            let points = tiles.points_near(feet.truncate(), range * physics.class.size());
+            floor.extend(
+                points
+                    .filter(|point| !is_restricted || physics.crouched().sees(feet, point.pos))
+                    .map(|point| point.pos),
+            );
+        }
+        let mut near = Vec::new();
+        for (mut group, is_floor) in [(spots, false), (floor, true)] {
+            group.sort_by_cached_key(|spot| spot.distance_squared(feet).to_bits());
+            let place = |spot| {
+                if is_floor { physics.away_from_walls(spot, physics.class.size() / 2.0) } else { spot }
+            };
+            near.extend(group.into_iter().take(MAX_JOIN_TRIES).map(place));
+        }
         near.sort_by_cached_key(|spot| spot.distance_squared(feet).to_bits());
-        near.into_iter().take(MAX_JOIN_TRIES).find_map(|spot| {
+        near.into_iter().find_map(|spot| {
             let (from, to) = which.in_travel_order(feet, spot);
-            let point =
-                if physics.is_swimming(spot) { self.network.locate_end(spot) } else { tiles.locate(spot) }?;
+            let is_spot = physics.is_swimming(spot) || is_restricted;
+            let point = if is_spot { self.network.locate_end(spot) } else { tiles.locate(spot) }?;
+            if point.polygon.is_spot() && spot.distance(feet) <= 4.0 * physics.hull.skin {
+                return Some(PathEnd { feet: spot, point, join: None });
+            }
             let join = Crossing::new(from, to, prove_straight(physics, from, to).ok()?);
             (!self.network.is_obstructed(&join.leg)).then_some(PathEnd { feet, point, join: Some(join) })
         })
@@ -321,7 +345,13 @@ impl NavMesh {
             max_cost: options.max_cost,
         };
         let unreachable = MeshError::Unreachable(start.feet, goal.feet);
-        if [start.join, goal.join].iter().flatten().any(|join| !options.kinds.allows(join.leg.movement)) {
+        // A body in a doorway may always leave it, and the way into one is no detour by a fixture.
+        let is_allowed = |join: &Crossing| {
+            matches!(join.leg.movement, Move::Door | Move::Break) || options.kinds.allows(join.leg.movement)
+        };
+        if ![start.join, goal.join].iter().flatten().all(is_allowed)
+            || goal.join.is_some_and(|join| options.kinds.bars_fixture_on(self.physics(), &join.leg))
+        {
             return Err(unreachable);
         }
         let (steps, cost) = self.search(&query).ok_or(unreachable)?;
@@ -342,7 +372,7 @@ impl NavMesh {
         let level = &network.tiles.physics.level;
         let may_be_straight = level.paints.is_empty()
             && level.fixtures.teleporters.is_empty()
-            && !(start.polygon.is_underwater() || goal.polygon.is_underwater());
+            && !(start.polygon.is_spot() || goal.polygon.is_spot());
         if may_be_straight && network.tiles.is_straight_walk(start, goal) {
             let cost = start.pos.truncate().distance(goal.pos.truncate());
             return (cost <= query.max_cost).then_some((Vec::new(), cost));

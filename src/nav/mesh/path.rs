@@ -4,6 +4,7 @@ use super::crossings::Crossing;
 use super::tiling::Tiling;
 use crate::body::{Leg, Move, Physics, StandError, total_length};
 use crate::geometry::{Vec3, round_for_display};
+use crate::nav::access::Impassable;
 use crate::nav::navcells::{RouteEnd, TooLargeError};
 
 #[derive(Clone, Debug)]
@@ -57,12 +58,19 @@ pub enum MeshError {
     OffMesh(RouteEnd, Vec3),
     /// No walks and links lead from the first position to the second.
     Unreachable(Vec3, Vec3),
+    Impassable(Impassable),
     /// The level has more tiles than the mesh may have.
     TooLarge,
 }
 
 /// The most tiles that a search, or a survey, may have to build.
 pub const MAX_TILES: f64 = (1 << 18) as f64;
+
+impl From<Impassable> for MeshError {
+    fn from(impassable: Impassable) -> Self {
+        Self::Impassable(impassable)
+    }
+}
 
 impl MeshError {
     pub fn describe(self, physics: &Physics) -> String {
@@ -85,6 +93,7 @@ impl MeshError {
                     physics.class.name
                 )
             }
+            Self::Impassable(it) => it.describe(&physics.level.fixtures),
             Self::TooLarge => too_large(physics).0,
         }
     }

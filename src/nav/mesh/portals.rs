@@ -13,7 +13,7 @@ use crate::geometry::{Vec2, bounds_of, bounds_overlap};
 /// In lattice units: edges that rounding has left this far apart still meet.
 const MAX_GAP: f64 = 2.0;
 /// A tile that no level has.
-const UNDERWATER: IVec2 = IVec2::splat(u16::MAX as i32);
+const SPOTS: IVec2 = IVec2::splat(u16::MAX as i32);
 
 /// Names a polygon, until an obstruction changes its tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,14 +25,14 @@ impl PolygonId {
         Self(u64::from(y) << 48 | u64::from(x) << 32 | u64::from(index))
     }
 
-    /// Stands for one of the spots in deep water at which links end. It has no portals.
-    pub(super) fn underwater(spot: u32) -> Self {
-        Self::new(UNDERWATER, spot)
+    /// Stands for one of the spots in deep water, or on restricted floor, at which links end. It has no portals.
+    pub(super) fn spot(spot: u32) -> Self {
+        Self::new(SPOTS, spot)
     }
 
     #[inline]
-    pub fn is_underwater(self) -> bool {
-        self.0 >> 32 == Self::underwater(0).0 >> 32
+    pub fn is_spot(self) -> bool {
+        self.0 >> 32 == Self::spot(0).0 >> 32
     }
 
     #[inline]

@@ -168,7 +168,7 @@ impl<'a> Flood<'a> {
             }
             return true;
         }
-        let Some(&polygon) = self.found.get(self.linked).filter(|_| self.kinds != LinkKinds::NONE) else {
+        let Some(&polygon) = self.found.get(self.linked).filter(|_| !self.kinds.is_none()) else {
             return false;
         };
         self.linked += 1;
@@ -196,7 +196,7 @@ impl<'a> Flood<'a> {
         };
         let arrivals = self.arrivals.entry(polygon.tile()).or_insert_with(|| {
             let fixtures = network.fixtures().all.iter().map(Arc::as_ref);
-            if polygon.is_underwater() {
+            if polygon.is_spot() {
                 return fixtures.collect();
             }
             let leaps = tiles.within_a_leap(polygon.tile()).flat_map(|tile| network.leaps(tile));
@@ -205,7 +205,7 @@ impl<'a> Flood<'a> {
         });
         let ends_here = |link: &&Link| {
             !link.has_failed()
-                && (polygon.is_underwater() || ends_near(link, tiles.polygon(polygon).bounds))
+                && (polygon.is_spot() || ends_near(link, tiles.polygon(polygon).bounds))
                 && network.locate_end(link.to).is_some_and(|end| end.polygon == polygon)
         };
         arrivals.iter().copied().filter(ends_here).collect()

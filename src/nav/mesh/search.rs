@@ -159,7 +159,7 @@ impl Search {
     fn find_targets(&mut self, network: &Network, query: &Query) {
         self.targets.clear();
         self.targets.push((query.goal.pos.truncate(), 0.0));
-        let mut has_changed = query.kinds != LinkKinds::NONE;
+        let mut has_changed = !query.kinds.is_none();
         while std::mem::take(&mut has_changed) {
             for link in &network.fixtures().shortcuts {
                 let from = link.from.truncate();
@@ -219,7 +219,7 @@ impl Search {
     fn queue_portal(&mut self, network: &Network, query: &Query, node: &Node, parent: u32, portal: &Portal) {
         if portal.is_to_dead_end
             && portal.to != query.goal.polygon
-            && (query.kinds == LinkKinds::NONE || network.links_from(portal.to).is_empty())
+            && (query.kinds.is_none() || network.links_from(portal.to).is_empty())
         {
             return;
         }
@@ -242,7 +242,7 @@ impl Search {
             let total = node.cone.cost_to(node.entry, query.goal.pos.truncate(), rate);
             self.push(Node { arrival: Arrival::Goal, total, parent, ..*node });
         }
-        if query.kinds == LinkKinds::NONE {
+        if query.kinds.is_none() {
             return;
         }
         self.by_polygon.entry(node.polygon).or_insert(parent);
@@ -293,8 +293,7 @@ impl Search {
             && !self.is_reached_as_cheaply(landing.polygon, node.cone)
             && let Some(crossing) = network.usable(link, query.kinds)
         {
-            let extra =
-                (link.cost(&network.tiles.physics.class, &crossing) - link.min_cost) * f64::from(node.rate);
+            let extra = (network.cost(link, &crossing) - link.min_cost) * f64::from(node.rate);
             let cone = Cone::open(landing.pos.truncate(), node.cone.cost + extra);
             self.push(Node {
                 cone,

@@ -60,6 +60,9 @@ fn safer_corner(tiles: &Tiles, [previous, corner, next]: [MeshPoint; 3]) -> Opti
 
 /// Whether a swing to either side stays on even ground, or else on the mesh.
 fn can_swing(tiles: &Tiles, from: MeshPoint, to: MeshPoint) -> bool {
+    if from.polygon.is_spot() {
+        return true;
+    }
     let layer = tiles.layer(from.polygon);
     if layer.is_flat() {
         return true;

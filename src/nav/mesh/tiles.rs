@@ -75,7 +75,7 @@ impl Tiles {
     /// Of the [`Self::plain_polygons`], one on the same island as a present polygon. Rounding may leave a sliver with none.
     #[inline]
     pub fn plain_polygon(&self, id: PolygonId) -> Option<PolygonId> {
-        if id.is_underwater() || std::ptr::eq(self.polygons(id.tile()), self.plain_polygons(id.tile())) {
+        if id.is_spot() || std::ptr::eq(self.polygons(id.tile()), self.plain_polygons(id.tile())) {
             return Some(id);
         }
         let index = self.plain_polygons(id.tile()).find(self.polygon(id).layer as usize, self.center(id))?;
@@ -84,7 +84,7 @@ impl Tiles {
 
     #[inline]
     pub fn portals(&self, id: PolygonId) -> &[Portal] {
-        if id.is_underwater() {
+        if id.is_spot() {
             return &[];
         }
         let known = self.table.get(id.tile()).portals.get();
@@ -102,7 +102,7 @@ impl Tiles {
 
     /// What a polygon costs to cross, against 1 for plain ground.
     pub fn cost(&self, id: PolygonId) -> f32 {
-        if id.is_underwater() { 1.0 } else { self.polygon(id).cost }
+        if id.is_spot() { 1.0 } else { self.polygon(id).cost }
     }
 
     /// The tiles from which a leap may end in this one.

@@ -37,6 +37,11 @@ pub struct Tiling {
 }
 
 impl Tiling {
+    /// A larger level, which for a `human` is 2.4 km square, is never built whole: that takes too much memory.
+    pub fn is_small_enough_to_prepare(&self) -> bool {
+        self.size.as_i64vec2().element_product() <= 1 << 14
+    }
+
     pub fn new(physics: &Physics) -> Self {
         let bounds = physics.level.collision.bounds();
         let width = physics.class.size();

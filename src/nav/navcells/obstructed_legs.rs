@@ -47,7 +47,13 @@ impl Navcells {
             Move::Ladder { aim_point } | Move::Lift { aim_point } => {
                 meets_line(from, aim_point.with_z(from.z)) || meets_line(aim_point.with_z(to.z), to)
             }
-            Move::Swim | Move::Door => meets_line(from, to),
+            Move::Swim
+            | Move::Door
+            | Move::Break
+            | Move::Crouch
+            | Move::Hurt
+            | Move::Platform { .. }
+            | Move::Button { .. } => meets_line(from, to),
             Move::Custom(_) => false,
         }
     }

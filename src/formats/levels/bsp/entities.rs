@@ -6,10 +6,14 @@ use crate::formats::error::ParseError;
 use crate::formats::limits::MAX_ENTITIES;
 use crate::formats::text::{self, parse_number};
 use crate::geometry::{Vec2, Vec3};
+use crate::level::Label;
+
+/// Entities that pass a signal on to their own targets.
+const RELAYS: [&str; 4] = ["trigger_relay", "target_relay", "target_delay", "trigger_multiple"];
 
 pub struct Entity {
     /// In the lump, from 0.
-    index: usize,
+    pub index: usize,
     pub keys: BTreeMap<String, String>,
 }
 
@@ -54,6 +58,26 @@ impl Entity {
         parse_number(self.get(key)?.trim()).ok()
     }
 
+    /// As [`Self::number`], for a key that every game takes to be left out if it is 0.
+    pub fn nonzero(&self, key: &str) -> Option<f64> {
+        self.number(key).filter(|&number| number != 0.0)
+    }
+
+    /// The name by which signals reach the entity.
+    pub fn name(&self) -> Option<&str> {
+        self.get("targetname").filter(|name| !name.is_empty())
+    }
+
+    pub fn label(&self) -> Label {
+        Label::new(self.name().unwrap_or(self.classname()))
+    }
+
+    pub fn is_item(&self) -> bool {
+        ["item_", "weapon_", "ammo_", "holdable_"]
+            .iter()
+            .any(|prefix| self.classname().to_lowercase().starts_with(prefix))
+    }
+
     pub fn classname(&self) -> &str {
         self.get("classname").unwrap_or_default()
     }
@@ -95,7 +119,36 @@ impl Entity {
 
     /// The entity that `target` names. Of several with the name, the game's own bots take the last.
     pub fn target<'a>(&self, all: &'a [Self]) -> Option<&'a Self> {
-        let name = self.get("target")?;
-        all.iter().rfind(|other| other.get("targetname") == Some(name))
+        self.targets(all).last()
+    }
+
+    pub fn targets<'a>(&self, all: &'a [Self]) -> impl Iterator<Item = &'a Self> {
+        let named = |name: &str| {
+            all.iter().filter(|other| other.name().is_some_and(|it| it.eq_ignore_ascii_case(name))).collect()
+        };
+        self.get("target").map_or(Vec::new(), named).into_iter()
+    }
+
+    /// The entities that a signal from this one reaches, by way of any relays, each with the delay in seconds.
+    pub fn signals<'a>(&'a self, all: &'a [Self]) -> Vec<(&'a Self, f64)> {
+        let mut reached = vec![(self, 0.0)];
+        let mut next = 0;
+        while let Some(&(source, so_far)) = reached.get(next) {
+            if next == 0 || RELAYS.contains(&source.classname()) {
+                let usual = if source.classname() == "target_delay" {
+                    source.nonzero("wait").unwrap_or(1.0)
+                } else {
+                    0.0
+                };
+                let delay = so_far + source.nonzero("delay").unwrap_or(usual).max(0.0);
+                for target in source.targets(all) {
+                    if reached.iter().all(|(known, _)| known.index != target.index) {
+                        reached.push((target, delay));
+                    }
+                }
+            }
+            next += 1;
+        }
+        reached.split_off(1)
     }
 }

@@ -1,14 +1,20 @@
 //! The compiled maps of Quake and Quake 3. `quake1` and `quake3` read a version's geometry, through `lumps`.
 //!
-//! A game's entity rules are in `rules`. `entities` parses the entities, and `spawn` applies the rules to them.
+//! A game's entity rules are in `rules`. `entities` parses the entities, and `spawn` applies the rules to them,
+//! through `places`, `triggers`, `motions` and `movers`.
 
 mod entities;
+mod false_floors;
 mod lumps;
+mod motions;
+mod movers;
 mod patch;
+mod places;
 mod quake1;
 mod quake3;
 mod rules;
 mod spawn;
+mod triggers;
 
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;

@@ -1,9 +1,9 @@
 //! Quake maps (BSP 29 and BSP2). They have no brushes, so each leaf of a hull's tree is made into one.
 
-use super::entities;
+use super::entities::{self, Entity};
 use super::lumps::{Lump, Lumps, Record};
-use super::rules::{BrushRole, ORIGIN_HEIGHT, QuakeGame, rest_offset};
-use super::spawn::{BrushModel, Spawner};
+use super::rules::{BrushRole, ORIGIN_HEIGHT, QUAKE};
+use super::spawn::{Models, spawn_all};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
 use crate::formats::levels::bytes::u32_at;
@@ -95,34 +95,60 @@ pub fn read(bytes: &[u8], version: Version, settings: &LevelSettings) -> Result<
         return Err(world.error_at(MODEL_PLAYER_HULL, cause));
     }
 
-    let mut scenery = map.scenery(world, Vec3::ZERO)?;
-    let spawner = Spawner { game: QuakeGame::Quake1, entities: &entities, world: solids };
-    let parts = spawner.spawn_all(&settings.game_mode, |entity, index, role| {
-        let model = map.lumps.get(MODELS, index)?;
-        let bounds = model_bounds(model)?;
-        let offset = rest_offset(entity, bounds, &entities)?;
+    let mut models = EntityModels { scenery: map.scenery(world, Vec3::ZERO)?, map: &map, settings, grown };
+    let parts = spawn_all(&entities, solids, &mut models, &QUAKE, settings)?;
+    let collision = |exact| ClipHull::new(models.grown, PLAYER_HALF_SIZE, exact);
+    Ok(Level {
+        render_mesh: models.scenery,
+        ..parts.into_level_with(Frame::ZUp, "quake", settings, collision)?
+    })
+}
+
+struct EntityModels<'a> {
+    map: &'a Quake1Map<'a>,
+    settings: &'a LevelSettings,
+    scenery: Vec<RenderTriangle>,
+    /// The solids of the player's hull, which alone has the clip brushes.
+    grown: Vec<Solid>,
+}
+
+impl Models for EntityModels<'_> {
+    fn bounds(&self, index: i64) -> Result<Aabb, ParseError> {
+        model_bounds(self.map.lumps.get(MODELS, index)?)
+    }
+
+    fn solids(
+        &mut self,
+        index: i64,
+        entity: &Entity,
+        role: BrushRole,
+        offset: Vec3,
+    ) -> Result<Vec<Solid>, ParseError> {
+        let (map, model) = (self.map, self.map.lumps.get(MODELS, index)?);
         let default = match role {
             BrushRole::Solid | BrushRole::Static => Contents::WALL,
             BrushRole::Mover => Contents::MOVER | Contents::OPAQUE,
             BrushRole::Trigger(contents) => contents,
             BrushRole::Ignored => Contents::empty(),
         };
-        let contents = settings.matched_contents(&[entity.classname()], default).unwrap_or(default);
+        let contents = self.settings.matched_contents(&[entity.classname()], default).unwrap_or(default);
         if contents.contains(Contents::SOLID) {
-            scenery.extend(map.scenery(model, offset)?);
+            self.scenery.extend(map.scenery(model, offset)?);
         }
-        let solids = if contents.is_empty() {
-            Vec::new()
+        let stopping = contents & (Contents::SOLID | Contents::MOVER);
+        if !stopping.is_empty() {
+            let feet_offset = offset - Vec3::Z * ORIGIN_HEIGHT;
+            self.grown.extend(map.solids(model, HullKind::Player, feet_offset, unless_empty(stopping))?);
+        }
+        if contents.is_empty() {
+            Ok(Vec::new())
         } else if let BrushRole::Trigger(_) = role {
             // The game tests a trigger by its bounds.
-            vec![Solid::cuboid(Aabb { min: bounds.min + offset, max: bounds.max + offset }, contents)]
+            Ok(vec![Solid::cuboid(self.bounds(index)?.shifted(offset), contents)])
         } else {
-            map.solids(model, HullKind::Point, offset, unless_empty(contents))?
-        };
-        Ok(BrushModel { bounds, solids })
-    })?;
-    let collision = |exact| ClipHull::new(grown, PLAYER_HALF_SIZE, exact);
-    Ok(Level { render_mesh: scenery, ..parts.into_level_with(Frame::ZUp, "quake", collision)? })
+            map.solids(model, HullKind::Point, offset, unless_empty(contents))
+        }
+    }
 }
 
 /// The contents of a leaf of the world, by the leaf's code.

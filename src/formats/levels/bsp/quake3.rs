@@ -1,8 +1,10 @@
 //! Quake 3 maps (IBSP 46 and 47): brushes and patches collide; the triangles that are drawn do not.
 
+use super::entities::Entity;
+use super::false_floors::false_floors;
 use super::lumps::{Lump, Lumps, Record};
-use super::rules::{BrushRole, QuakeGame, rest_offset};
-use super::spawn::{BrushModel, Spawner};
+use super::rules::{BrushRole, Rules};
+use super::spawn::{Models, own_gravity, spawn_all};
 use super::{entities, patch};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
@@ -35,10 +37,11 @@ const FACE_PATCH_SIZE: usize = 96;
 
 const CONTENTS_SOLID: i32 = 0x1;
 const CONTENTS_TRANSLUCENT: i32 = 0x2000_0000;
-const OTHER_CONTENTS: [(i32, Contents); 4] = [
+const OTHER_CONTENTS: [(i32, Contents); 5] = [
     (0x8 | 0x10, Contents::CAUSTIC), // Lava and slime.
     (0x20, Contents::WATER),
-    (0x1_0000, Contents::SOLID), // Player clip.
+    (0x1_0000, Contents::SOLID),    // Player clip.
+    (0x20_0000, Contents::HURTING), // Do not enter.
     (0x40_0000, Contents::BOT_CLIP),
 ];
 const SURF_LADDER: i32 = 0x8;
@@ -59,6 +62,7 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError>
     }
     let lumps = &Lumps::read(bytes, 8, 17)?;
     let entities = entities::read(lumps.bytes(ENTITIES))?;
+    let (game, rules) = Rules::for_ibsp(settings.game);
     let record = lumps.get(MODELS, 0)?;
     let world = Model {
         lumps,
@@ -68,17 +72,48 @@ pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError>
         role: BrushRole::Solid,
         offset: Vec3::ZERO,
     };
-    let spawner = Spawner { game: QuakeGame::Quake3, entities: &entities, world: world.solids()? };
-    let mut scenery = world.scenery()?;
-    let parts = spawner.spawn_all(&settings.game_mode, |entity, index, role| {
-        let record = lumps.get(MODELS, index)?;
-        let bounds = model_bounds(record)?;
-        let offset = rest_offset(entity, bounds, &entities)?;
-        let model = Model { record, classname: entity.classname(), role, offset, ..world };
-        scenery.extend(model.scenery()?);
-        Ok(BrushModel { bounds, solids: model.solids()? })
-    })?;
-    Ok(Level { render_mesh: scenery, ..parts.into_level(Frame::ZUp, "quake3")? })
+    let mut solids = world.solids()?;
+    solids.extend(false_floors(&solids));
+    let mut models = EntityModels { lumps, settings, scenery: world.scenery()? };
+    let parts = spawn_all(&entities, solids, &mut models, rules, settings)?;
+    Ok(Level {
+        render_mesh: models.scenery,
+        game: Some(game),
+        gravity: own_gravity(&entities, rules),
+        ..parts.into_level(Frame::ZUp, "quake3", settings)?
+    })
+}
+
+struct EntityModels<'a> {
+    lumps: &'a Lumps<'a>,
+    settings: &'a LevelSettings,
+    scenery: Vec<RenderTriangle>,
+}
+
+impl Models for EntityModels<'_> {
+    fn bounds(&self, index: i64) -> Result<Aabb, ParseError> {
+        model_bounds(self.lumps.get(MODELS, index)?)
+    }
+
+    fn solids(
+        &mut self,
+        index: i64,
+        entity: &Entity,
+        role: BrushRole,
+        offset: Vec3,
+    ) -> Result<Vec<Solid>, ParseError> {
+        let Self { lumps, settings, .. } = *self;
+        let model = Model {
+            lumps,
+            settings,
+            record: lumps.get(MODELS, index)?,
+            classname: entity.classname(),
+            role,
+            offset,
+        };
+        self.scenery.extend(model.scenery()?);
+        model.solids()
+    }
 }
 
 fn model_bounds(model: Record) -> Result<Aabb, ParseError> {
@@ -165,7 +200,7 @@ impl Model<'_> {
             BrushRole::Static if own.contains(Contents::SOLID) => {
                 (own - Contents::SOLID) | Contents::STATIC_MODEL
             }
-            BrushRole::Mover if own.contains(Contents::SOLID) => (own - Contents::SOLID) | Contents::MOVER,
+            BrushRole::Mover if own.contains(Contents::SOLID) => (own & Contents::OPAQUE) | Contents::MOVER,
             BrushRole::Solid | BrushRole::Static | BrushRole::Mover => own,
             BrushRole::Trigger(contents) => contents,
             BrushRole::Ignored => Contents::empty(),

@@ -1,142 +1,117 @@
 //! Spawning a map's entities, by its game's rules, as places, fixtures and solids.
 
 use super::entities::Entity;
-use super::rules::{BrushRole, GRAVITY, ORIGIN_HEIGHT, QuakeGame};
+use super::motions::{Mechanism, mechanism};
+use super::movers::{Leaf, make_movers};
+use super::places::place;
+use super::rules::{BrushRole, GRAVITY, Rules};
+use super::triggers::Triggers;
+use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
 use crate::formats::levels::assemble::LevelParts;
-use crate::geometry::{Aabb, Convex, Frame, Vec2, Vec3, offset_up};
-use crate::level::{Contents, Fixtures, JumpPad, Solid, Teleporter, Volume};
+use crate::formats::levels::fixtures::Object;
+use crate::geometry::{Aabb, Vec3};
+use crate::level::{Contents, Hurt, MoverKind, Solid, Volume};
 
-/// The target of a push with little or no rise is where a body is after this many seconds.
-const MIN_PUSH_SECONDS: f64 = 0.1;
-/// A target is inside a wall once it is this deep, in map units.
-const WALL_SKIN: f64 = 0.01;
+/// Seconds that a trigger takes to send its signal, and waits before it sends another, unless it says.
+const TRIGGER_SECONDS: f64 = 0.01;
+const TRIGGER_WAIT: f64 = 0.5;
 
-/// An entity's brush model.
-pub struct BrushModel {
-    /// As the file stores them.
-    pub bounds: Aabb,
-    /// Where they are at rest.
-    pub solids: Vec<Solid>,
+/// What a format's reader knows of the entities' brush models.
+pub trait Models {
+    /// As the file has them.
+    fn bounds(&self, index: i64) -> Result<Aabb, ParseError>;
+
+    fn solids(
+        &mut self,
+        index: i64,
+        entity: &Entity,
+        role: BrushRole,
+        offset: Vec3,
+    ) -> Result<Vec<Solid>, ParseError>;
 }
 
-pub struct Spawner<'a> {
-    pub game: QuakeGame,
-    pub entities: &'a [Entity],
-    /// The solids of `worldspawn`.
-    pub world: Vec<Solid>,
+/// The gravity that a map sets for itself.
+pub fn own_gravity(entities: &[Entity], rules: &Rules) -> Option<f64> {
+    entities
+        .first()?
+        .number("gravity")
+        .filter(|&gravity| rules.has_world_gravity && gravity >= 1.0 && gravity != GRAVITY)
 }
 
-impl<'a> Spawner<'a> {
-    /// Gives the world with all that the entities add. `read_model` gives an entity's brush model, by the model's index.
-    pub fn spawn_all(
-        mut self,
-        game_mode: &str,
-        mut read_model: impl FnMut(&'a Entity, i64, BrushRole) -> Result<BrushModel, ParseError>,
-    ) -> Result<LevelParts, ParseError> {
-        let mut spawned = LevelParts::default();
-        for entity in self.entities {
-            let is_in_mode = self.game.is_in_mode(entity, game_mode);
-            if let Some(place) = self.game.place(entity)?
-                && (is_in_mode || self.game.has_places_of_all_modes())
-            {
-                spawned.places.push(place);
-            }
-            if is_in_mode && let Some(index) = entity.model() {
-                let mut model = read_model(entity, index, self.game.role(entity, self.entities))?;
-                self.add_fixture(entity, &mut model, &mut spawned.fixtures)?;
-                spawned.solids.extend(model.solids);
-            }
+/// Gives the `world`'s solids with all that the entities add.
+pub fn spawn_all(
+    entities: &[Entity],
+    mut world: Vec<Solid>,
+    models: &mut impl Models,
+    rules: &Rules,
+    settings: &LevelSettings,
+) -> Result<LevelParts, ParseError> {
+    let mut parts = LevelParts::default();
+    let gravity = own_gravity(entities, rules).unwrap_or(GRAVITY);
+    let triggers = Triggers { rules, entities, world: &world, gravity };
+    let mut leaves = Vec::new();
+    for entity in entities.iter().filter(|entity| rules.is_in_mode(entity, &settings.game_mode)) {
+        parts.places.extend(place(entity, rules)?);
+        let Some(index) = entity.model() else { continue };
+        let mechanism = mechanism(entity, models.bounds(index)?, entities, rules)?;
+        let model = entity.get("model").unwrap_or_default();
+        if let Some(object) =
+            Object::configured(&[entity.classname(), model, entity.name().unwrap_or(model)], settings)
+        {
+            let solids = models.solids(index, entity, BrushRole::Mover, mechanism.rest)?;
+            parts.objects.push(Object {
+                solids,
+                origin: Some(mechanism.rest),
+                model: Some(model.into()),
+                ..object
+            });
+            continue;
         }
-        self.world.extend(spawned.solids);
-        Ok(LevelParts { solids: self.world, ..spawned })
-    }
-
-    /// Adds the fixture that an entity is, if any, and leaves its model's solids as the level is to hold them.
-    fn add_fixture(
-        &self,
-        entity: &Entity,
-        model: &mut BrushModel,
-        fixtures: &mut Fixtures,
-    ) -> Result<(), ParseError> {
-        let solids = &mut model.solids;
-        let Some(shape) = Volume::new(solids.clone()) else { return Ok(()) };
-        match entity.classname() {
-            "trigger_push" if let Some(velocity) = self.game.push_velocity(entity) => {
-                let center = shape.bounds.center();
-                let seconds_to_apex = velocity.z.max(0.0) / GRAVITY;
-                let target =
-                    center + velocity.with_z(velocity.z / 2.0) * seconds_to_apex.max(MIN_PUSH_SECONDS);
-                let velocity = Some(velocity);
-                fixtures.pads.push(JumpPad { trigger: shape, center, target, arc: 0.0, velocity });
-            }
-            "trigger_push" | "trigger_teleport" => {
-                if entity.target(self.entities).is_none() {
-                    solids.clear();
-                }
-                self.add_targeted_trigger(entity, shape, fixtures)?;
-            }
-            "func_plat" | "func_door" => {
-                if solids.iter().any(Solid::is_mover)
-                    && let Some(mover) = self.game.mover(entity, model.bounds, shape)
-                {
-                    solids.extend(mover.hazard_volume());
-                    fixtures.movers.push(mover);
-                } else {
-                    for solid in solids {
-                        solid.make_static();
-                    }
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// Adds a jump pad or a teleporter, or else a fault that says what is wrong with its target.
-    fn add_targeted_trigger(
-        &self,
-        entity: &Entity,
-        trigger: Volume,
-        fixtures: &mut Fixtures,
-    ) -> Result<(), ParseError> {
-        let center = trigger.bounds.center();
-        let is_pad = entity.classname() == "trigger_push";
-        let name = entity.get("target").unwrap_or_default();
-        let arc = entity.number("height").unwrap_or(0.0);
-        let cause = match entity.target(self.entities) {
-            None if name.is_empty() => "has no target".into(),
-            None => format!("has a target, `{name}`, that is missing"),
-            Some(target) if self.is_in_wall(target.origin()?) => {
-                format!("has its target, `{name}`, inside a wall")
-            }
-            Some(target) if is_pad && arc == 0.0 && target.origin()?.z <= center.z => {
-                format!("has its target, `{name}`, no higher than itself")
-            }
-            Some(target) => {
-                let feet = offset_up(target.origin()?, -ORIGIN_HEIGHT);
-                if is_pad {
-                    let center = offset_up(center, -ORIGIN_HEIGHT);
-                    fixtures.pads.push(JumpPad { trigger, center, target: feet, arc, velocity: None });
-                } else {
-                    let exit = offset_up(feet, self.game.teleport_exit_height());
-                    let heading = Vec2::from_angle(target.yaw().to_radians());
-                    fixtures.teleporters.push(Teleporter { trigger, exit, heading });
-                }
-                return Ok(());
-            }
+        let role = match rules.role(entity) {
+            BrushRole::Mover if mechanism.motion.is_none() => BrushRole::Solid,
+            role => role,
         };
-        let what = if is_pad { "jump pad" } else { "teleporter" };
-        let message =
-            format!("the {what} at {} {cause}, so it gets no link", Frame::ZUp.format_position(center));
-        fixtures.faults.push((center, message));
-        Ok(())
+        let mut solids = models.solids(index, entity, role, mechanism.rest)?;
+        // The config may have given some of the solids other contents.
+        let own = if let BrushRole::Trigger(contents) = role { contents } else { Contents::MOVER };
+        let is_own = |solid: &mut Solid| {
+            solid.contents.contains(own) && own != Contents::LADDER && own != Contents::HARMFUL
+        };
+        match Volume::new(solids.extract_if(.., is_own).collect()) {
+            None => {}
+            Some(shape) if role == BrushRole::Mover => leaves.push(Leaf { entity, mechanism, shape }),
+            Some(shape) if own == Contents::HURTING => {
+                let interval =
+                    if entity.has_spawnflag(rules.slow_hurt_flag) { 1.0 } else { rules.hurt_interval };
+                solids.extend(shape.solids.clone());
+                parts.fixtures.hurts.push(Hurt { shape, damage: rules.damage(entity), interval });
+            }
+            Some(shape) => {
+                if let Some(hazard) = triggers.add(entity, shape.clone(), &mut parts.fixtures)? {
+                    solids.extend(shape.solids.iter().map(|solid| solid.with_contents(hazard)));
+                } else if own == Contents::TRIGGER {
+                    leaves.push(Leaf { entity, mechanism: trigger_mechanism(entity, mechanism), shape });
+                }
+            }
+        }
+        parts.solids.extend(solids);
     }
+    parts.fixtures.movers = make_movers(leaves, entities, rules);
+    let keep_out = world.iter().filter(|solid| solid.contents.contains(Contents::HURTING));
+    let shapes = keep_out.filter_map(|solid| Volume::new(vec![solid.clone()]));
+    parts.fixtures.hurts.extend(shapes.map(|shape| Hurt { shape, damage: 0.0, interval: 1.0 }));
+    world.append(&mut parts.solids);
+    Ok(LevelParts { solids: world, ..parts })
+}
 
-    fn is_in_wall(&self, point: Vec3) -> bool {
-        self.world.iter().any(|solid| {
-            solid.contents.intersects(Contents::SOLID | Contents::TANGIBLE)
-                && solid.overlaps(point, Vec3::ZERO, WALL_SKIN)
-        })
+fn trigger_mechanism(trigger: &Entity, fixed: Mechanism) -> Mechanism {
+    let wait = trigger.nonzero("wait").unwrap_or(TRIGGER_WAIT);
+    let is_once = wait < 0.0 || trigger.classname() == "trigger_once";
+    Mechanism {
+        kind: MoverKind::Trigger,
+        travel_time: TRIGGER_SECONDS,
+        wait_time: if is_once { f64::INFINITY } else { wait },
+        ..fixed
     }
 }

@@ -2,11 +2,13 @@
 
 use super::accessors::Accessors;
 use super::document::{Document, Mesh, Primitive};
+use super::fixtures;
 use super::hints::{Hint, hint};
 use super::meshes::{Face, Meshes, Surface};
 use super::scene::SceneNode;
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
+use crate::formats::levels::fixtures::Object;
 use crate::formats::limits::Budget;
 use crate::level::{Contents, Solid};
 
@@ -20,6 +22,8 @@ struct MeshPart<'a> {
     surface: Surface<'a>,
     contents: Contents,
     source: Source,
+    /// The index of the fixture's object that the part belongs to.
+    owner: Option<usize>,
     /// In the level's space. They are read once all the parts have been counted.
     triangles: Vec<Face>,
 }
@@ -32,11 +36,12 @@ enum Source {
     Default,
 }
 
+/// The fixed solids, and the objects that are to be fixtures.
 pub fn solids<'a>(
     nodes: &[SceneNode],
     accessors: &'a Accessors<'a>,
     settings: &LevelSettings,
-) -> Result<Vec<Solid>, ParseError> {
+) -> Result<(Vec<Solid>, Vec<Object>), ParseError> {
     let document = accessors.document;
     let meshes = Meshes::new(accessors);
     let locate = |scene_node: &SceneNode, error: ParseError| {
@@ -46,7 +51,8 @@ pub fn solids<'a>(
     // A small file can ask for one mesh any number of times, so count before reading.
     let budget = Budget::for_triangles();
     let mut parts = Vec::new();
-    for scene_node in nodes {
+    let (mut objects, owners) = fixtures::find(nodes, settings);
+    for (scene_node, owner) in nodes.iter().zip(owners) {
         let Some(index) = scene_node.node.mesh else { continue };
         let mesh = document.meshes.get(index);
         let mesh = mesh.map_err(|error| error.within(format!("nodes[{}].mesh", scene_node.index.0)))?;
@@ -56,7 +62,21 @@ pub fn solids<'a>(
             let Some(surface) = surface else { return budget.spend(1) };
             let copies = scene_node.instances.count(accessors)?.max(1);
             budget.spend(meshes.max_triangles(&surface)? * copies as u64)?;
-            parts.push(MeshPart { scene_node, mesh, surface, contents, source, triangles: Vec::new() });
+            let material = document.material(primitive).and_then(|material| material.name.as_str());
+            let names: Vec<_> = mesh.name.as_deref().into_iter().chain(material).collect();
+            let owner = owner.or_else(|| {
+                objects.push(Object::configured(&names, settings)?);
+                Some(objects.len() - 1)
+            });
+            parts.push(MeshPart {
+                scene_node,
+                mesh,
+                surface,
+                contents,
+                source,
+                owner,
+                triangles: Vec::new(),
+            });
             Ok(())
         };
         for primitive in &mesh.primitives {
@@ -67,7 +87,7 @@ pub fn solids<'a>(
         let triangles = meshes.triangles(part.scene_node, part.mesh, &part.surface, settings.up);
         part.triangles = triangles.map_err(|error| locate(part.scene_node, error))?;
     }
-    Ok(colliding_solids(&parts))
+    Ok((colliding_solids(&parts, &mut objects), objects))
 }
 
 fn primitive_contents(
@@ -101,7 +121,7 @@ fn primitive_contents(
 
 /// In Godot only meshes with a hint collide, but a file may give hints to just a few, such as invisible barriers.
 /// So the others are scenery only where the meshes with a hint make up the ground.
-fn colliding_solids(parts: &[MeshPart]) -> Vec<Solid> {
+fn colliding_solids(parts: &[MeshPart], objects: &mut [Object]) -> Vec<Solid> {
     let area = |source: Source| -> f64 {
         let parts = parts.iter().filter(|part| part.source == source);
         parts.flat_map(|part| &part.triangles).map(|face| face.triangle.horizontal_area()).sum()
@@ -110,11 +130,12 @@ fn colliding_solids(parts: &[MeshPart]) -> Vec<Solid> {
         area(Source::Hint) > 0.0 && area(Source::Hint) >= area(Source::Default) / MAX_UNHINTED_RATIO;
     let mut solids = Vec::new();
     for part in parts {
-        let is_scenery = is_ground_hinted && part.source == Source::Default;
+        let is_scenery = is_ground_hinted && part.source == Source::Default && part.owner.is_none();
+        let owner = part.owner.map_or(&mut solids, |owner| &mut objects[owner].solids);
         let contents = if is_scenery { part.contents - Contents::SOLID } else { part.contents };
         if !contents.is_empty() {
             for face in &part.triangles {
-                solids.push(Solid::triangle(face.triangle, contents).with_mirroring(face.is_mirrored));
+                owner.push(Solid::triangle(face.triangle, contents).with_mirroring(face.is_mirrored));
             }
         }
     }

@@ -7,6 +7,7 @@ mod buffers;
 mod collision;
 mod document;
 mod extensions;
+mod fixtures;
 mod glb;
 mod hints;
 mod meshes;
@@ -41,8 +42,10 @@ pub fn read(
     let accessors = Accessors::new(&document, Buffers::new(&document, chunk, read_file));
     let is_skipped = |node: &Node| node.name.as_deref().and_then(hint) == Some(Hint::NotImported);
     let nodes = scene::walk(&document, &scene::roots(&document)?, is_skipped)?;
-    let solids = collision::solids(&nodes, &accessors, settings)?;
+    let (solids, objects) = collision::solids(&nodes, &accessors, settings)?;
     let places = places::read(&nodes, &accessors, settings)?;
-    let parts = LevelParts { solids, places, ..LevelParts::default() };
-    Ok(Level { warnings, ..parts.into_mesh_level(settings.up)? })
+    let parts = LevelParts { solids, places, objects, ..LevelParts::default() };
+    let mut level = parts.into_mesh_level(settings)?;
+    level.warnings.extend(warnings);
+    Ok(level)
 }

@@ -21,6 +21,8 @@ pub struct SceneNode<'a> {
     /// The ancestors' names, then the node's own.
     pub names: Vec<&'a str>,
     pub instances: Instances,
+    /// The parent's place in the list that [`walk`] gives.
+    pub parent_index: Option<usize>,
 }
 
 impl SceneNode<'_> {
@@ -65,8 +67,8 @@ pub fn walk<'a>(
     let mut visited = vec![false; document.nodes.count()];
     // Each node to visit, with its parent's index in `all`.
     let mut pending: Vec<(Integer, Option<usize>)> = roots.iter().rev().map(|&root| (root, None)).collect();
-    while let Some((index, parent)) = pending.pop() {
-        let parent = parent.map(|parent| &all[parent]);
+    while let Some((index, parent_index)) = pending.pop() {
+        let parent = parent_index.map(|parent| &all[parent]);
         let node = document.nodes.get(index)?;
         let mut names = parent.map(|parent| parent.names.clone()).unwrap_or_default();
         names.extend(node.name.as_deref());
@@ -75,8 +77,15 @@ pub fn walk<'a>(
         let instances: Option<Instances> =
             node.extensions.get(INSTANCING).map_err(|error| error.within(document.nodes.path(index)))?;
         let instances = instances.unwrap_or_default();
-        let scene_node =
-            SceneNode { index, node, parent: parent.map(|parent| parent.node), transform, names, instances };
+        let scene_node = SceneNode {
+            index,
+            node,
+            parent: parent.map(|parent| parent.node),
+            transform,
+            names,
+            instances,
+            parent_index,
+        };
         if visited[index.0] {
             return Err(scene_node.locate(&ParseError::new("it has two parents, or is its own ancestor")));
         }

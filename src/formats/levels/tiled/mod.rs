@@ -16,6 +16,7 @@ mod xml;
 pub use xml::root_element;
 
 use super::bytes::ReadFile;
+use super::fixtures::with_fixtures;
 use crate::formats::config::Config;
 use crate::formats::error::ParseError;
 use crate::formats::limits::Budget;
@@ -56,6 +57,11 @@ pub fn read(text: &str, config: &Config, read_file: ReadFile) -> Result<Level, P
         budget.spend(u64::from(chunk.width) * u64::from(chunk.height))?;
     }
     let mut reader = LayerReader::new(config, tile_size, &map.tilesets, plan);
+    reader.object_names = layers
+        .iter()
+        .flat_map(|flat| &flat.layer.objects)
+        .map(|it| (it.id.to_string(), it.labels.name.clone()))
+        .collect();
     for layer in &layers {
         reader.add_layer(layer)?;
     }
@@ -67,5 +73,5 @@ pub fn read(text: &str, config: &Config, read_file: ReadFile) -> Result<Level, P
             PossibleWalls::TilesOrShapes => level.ambiguity = Some(ambiguity::message(&layers, config)),
         }
     }
-    Ok(level)
+    Ok(with_fixtures(level, reader.fixtures, &config.level))
 }

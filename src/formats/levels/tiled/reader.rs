@@ -1,4 +1,4 @@
-//! Sorting each layer's tiles and objects into walls, floor, zones and places.
+//! Sorting each layer's tiles and objects into walls, floor, zones, fixtures and places.
 
 use glam::{DAffine2, IVec2};
 use rustc_hash::FxHashMap;
@@ -11,11 +11,16 @@ use super::shapes::Shape2D;
 use super::tile::PlacedTile;
 use crate::formats::config::Config;
 use crate::formats::error::ParseError;
+use crate::formats::fixture_keys::FixtureKeys;
 use crate::formats::json::plain_text;
+use crate::formats::levels::fixtures::{self, flat_solid};
 use crate::formats::limits::MAX_CORNERS;
 use crate::formats::text::excerpt;
 use crate::geometry::{BitGrid, Vec2};
 use crate::level::Place;
+
+/// In tiles, half the side of a fixture that is drawn as a point.
+const POINT_FIXTURE_RADIUS: f64 = 0.125;
 
 pub struct LayerReader<'a> {
     config: &'a Config,
@@ -25,6 +30,9 @@ pub struct LayerReader<'a> {
     /// The tiles that their tilesets describe, by gid.
     tiles: FxHashMap<u32, (&'a Tileset, &'a Tile)>,
     pub plan: FloorPlan,
+    pub fixtures: Vec<fixtures::Object>,
+    /// By id, since a property of the type `object` holds only that.
+    pub object_names: FxHashMap<String, String>,
     /// Whether any tile or object has said what blocks.
     pub has_collision_info: bool,
     pub possible_walls: PossibleWalls,
@@ -48,7 +56,17 @@ impl<'a> LayerReader<'a> {
             }
         }
         let possible_walls = PossibleWalls::None;
-        Self { config, tile_size, tilesets, tiles, plan, has_collision_info: false, possible_walls }
+        Self {
+            config,
+            tile_size,
+            tilesets,
+            tiles,
+            plan,
+            fixtures: Vec::new(),
+            object_names: FxHashMap::default(),
+            has_collision_info: false,
+            possible_walls,
+        }
     }
 
     pub fn add_layer(&mut self, flat: &FlatLayer) -> Result<(), ParseError> {
@@ -146,7 +164,7 @@ impl<'a> LayerReader<'a> {
         tile_blocks.or(owner_blocks).unwrap_or(!shapes.is_empty()).then_some(shapes)
     }
 
-    /// Adds an object as a zone, a wall or a place: the first of these that it can be.
+    /// Adds an object as a zone, a fixture, a wall or a place: the first of these that it can be.
     fn add_object(&mut self, flat: &FlatLayer, object: &Object) -> Result<(), String> {
         let placed = object.gid.filter(|gid| gid & GID_MASK != 0).map(|gid| self.placed_tile(gid));
         // A tile object inherits its tile's properties and class.
@@ -182,6 +200,13 @@ impl<'a> LayerReader<'a> {
             return Ok(());
         }
         let name = [&labels.name, labels.class()].into_iter().find(|name| !name.is_empty());
+        if let Some(fixture) = self.fixture(flat, &labels) {
+            let margin = if has_size { 0.0 } else { POINT_FIXTURE_RADIUS };
+            self.fixtures
+                .push(fixtures::Object { solids: vec![flat_solid([min - margin, max + margin])], ..fixture });
+            self.plan.places.extend(name.map(|name| place(name, &labels, min.midpoint(max))));
+            return Ok(());
+        }
         if has_size {
             let possible = if name.is_some() { PossibleWalls::Places } else { PossibleWalls::TilesOrShapes };
             self.possible_walls = self.possible_walls.max(possible);
@@ -200,17 +225,46 @@ impl<'a> LayerReader<'a> {
         Ok(())
     }
 
+    /// The fixture that an object is, by its properties or the config, with no solid yet.
+    fn fixture(&self, flat: &FlatLayer, labels: &TiledLabels) -> Option<fixtures::Object> {
+        let mut properties = properties(labels);
+        for key in ["opened_by", "target"] {
+            if let Some(value) = properties.get_mut(key).filter(|value| value.is_u64())
+                && let Some(name) = self.object_names.get(&value.to_string())
+            {
+                *value = name.as_str().into();
+            }
+        }
+        let own_keys = FixtureKeys::of_object(&properties, labels.class());
+        let name =
+            [&labels.name, labels.class()].into_iter().find(|name| !name.is_empty()).unwrap_or("fixture");
+        let configured = fixtures::Object::configured(
+            &[&flat.layer.labels.name, labels.class(), &labels.name],
+            &self.config.level,
+        );
+        (configured.is_some() || own_keys.is_some()).then(|| fixtures::Object {
+            name: name.into(),
+            own_keys,
+            ..configured.unwrap_or(fixtures::Object::named(name))
+        })
+    }
+
     fn add_wall(&mut self, shapes: Vec<Shape2D>) {
         self.plan.walls.push(Wall { shapes: self.plan.shapes.len(), offset: Vec2::ZERO });
         self.plan.shapes.push(shapes);
     }
 }
 
+fn properties(labels: &TiledLabels) -> serde_json::Map<String, serde_json::Value> {
+    labels
+        .properties
+        .iter()
+        .map(|property| (property.name.clone(), without_item_types(&property.value)))
+        .collect()
+}
+
 fn place(name: &str, labels: &TiledLabels, pos: Vec2) -> Place {
-    let mut props = serde_json::Map::new();
-    for property in &labels.properties {
-        props.insert(property.name.clone(), without_item_types(&property.value));
-    }
+    let props = properties(labels);
     let kind =
         if labels.class().is_empty() { Place::kind_from_name(name) } else { labels.class().to_lowercase() };
     let team = props.get("team").map(plain_text);

@@ -42,6 +42,8 @@ struct LinkRow {
     run_up: Option<f64>,
     pace: Option<f64>,
     #[serde(default)]
+    crouch: bool,
+    #[serde(default)]
     hand: bool,
     #[serde(default)]
     forced: bool,
@@ -160,6 +162,7 @@ impl LinkRow {
             speed_share: in_range("pace", self.pace, 0.05, 1.0)?.unwrap_or(1.0),
             coast: in_range("coast", self.coast, 0.0, 60.0)?.unwrap_or(0.0),
             run_up: self.run_up.unwrap_or(0.0),
+            tucks: self.crouch,
             aim_point: self.via.map(|pos| frame.to_internal(pos)).filter(|&pos| is_valid_position(pos)),
         };
         let movement = match (&self.custom, &self.kind) {

@@ -99,6 +99,7 @@ fn write_link(to: WaypointId, link: Link, plain: Link, frame: Frame) -> String {
         (link.movement != plain.movement).then(|| format!("{kind_key} = {}", quoted(link.movement.kind()))),
         (link.cost != plain.cost).then(|| format!("cost = {:?}", link.cost.seconds())),
         link.movement.run_up().map(|run_up| format!("run_up = {run_up:?}")),
+        link.movement.tucks().then(|| "crouch = true".into()),
         link.movement.aim_point().map(|via| format!("via = {:?}", frame.to_external(via))),
         link.movement.coast().map(|coast| format!("coast = {coast:?}")),
         (link.movement.speed_share() != 1.0).then(|| format!("pace = {:?}", link.movement.speed_share())),

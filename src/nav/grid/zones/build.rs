@@ -28,6 +28,7 @@ impl Zones {
             let (zones, seams) = partition(navcells, columns);
             join(zones, seams)
         };
+        zones.block_fixtures(columns);
         for obstruction in physics.level.obstructions().all() {
             zones.block(&obstruction);
         }

@@ -6,7 +6,8 @@ use super::cell::{Cell, Layer};
 use super::costs::PAGE_SIDE;
 use super::zone_set::Zones;
 use crate::body::Physics;
-use crate::level::{Hull, Obstruction};
+use crate::geometry::cells_in_rect;
+use crate::level::{Hull, Obstruction, TileBlocker};
 
 impl Zones {
     /// Updates the cells under an obstruction or a paint that has been added or removed.
@@ -18,6 +19,7 @@ impl Zones {
             self.block(changed);
         } else {
             self.set_free(&self.blocked_by(changed), true);
+            self.block_fixtures(self.affected_columns(changed));
             let [low, high] = changed.footprint.bounds(0.0);
             for other in level.obstructions().near(low, high, 2.0 * self.physics.class.size()) {
                 self.block(&other);
@@ -33,6 +35,29 @@ impl Zones {
 
     pub(super) fn block(&mut self, obstruction: &Obstruction) {
         self.set_free(&self.blocked_by(obstruction), false);
+    }
+
+    /// Blocks the cells that fixtures take up in a room. They stay in their zones, since a body has to cross them.
+    pub(super) fn block_fixtures(&mut self, [low, high]: [IVec2; 2]) {
+        let Physics { level, hull, class, .. } = &self.physics;
+        let Some(map) = level.tile_map().filter(|_| level.room.is_some() && !level.fixtures.is_empty())
+        else {
+            return;
+        };
+        let hull = hull.with_width(class.size());
+        let is_taken = |&at: &IVec2| {
+            matches!(
+                map.blocker_under(&hull, self.cells.center(at)),
+                Some(TileBlocker::Fixture | TileBlocker::Hurt)
+            )
+        };
+        let columns: Vec<_> = cells_in_rect(low, high).filter(is_taken).collect();
+        let cells = self
+            .overlapping(low, high)
+            .into_iter()
+            .flat_map(|zone| columns.iter().map(move |&at| Cell { zone, at }));
+        let cells: Vec<_> = cells.filter(|&cell| self.has(Layer::All, cell)).collect();
+        self.set_free(&cells, false);
     }
 
     /// Recomputes the costs in a rectangle of cells. Where paints overlap, the latest counts.

@@ -1,0 +1,45 @@
+//! Whether a proved flight has room for error. A game's physics are never quite Waypost's, so one that only just works costs more.
+
+use super::kind::Kind;
+use super::leg::{Leg, Move};
+use super::trial::Trial;
+use crate::body::obstacle::Obstacle;
+use crate::body::physics::{Body, Physics};
+
+/// The step of the clumsiest game that is allowed for, in seconds.
+const GAME_STEP: f64 = 0.05;
+/// The share of its jump that such a game's body keeps.
+const JUMP_SHARE: f64 = 0.98;
+/// The seconds that a flight costs more if a clumsy body falls or is harmed on it, and if that body is only held up.
+const FALL_SURCHARGE: f64 = 3.0;
+const DELAY_SURCHARGE: f64 = 0.5;
+
+/// The seconds to add to a proved leg's cost. 0 if it has a margin.
+pub(super) fn surcharge(physics: &Physics, leg: Leg, kind: &Kind) -> f64 {
+    let stride = physics.class.speed * leg.movement.speed_share() * GAME_STEP;
+    let early = match leg.movement {
+        Move::Jump { speed_share, run_up, tucks } => {
+            Some(Move::Jump { speed_share, run_up: run_up - stride, tucks })
+        }
+        Move::Drop { .. } | Move::Pad { .. } | Move::Teleport { .. } => None,
+        _ => return 0.0,
+    };
+    let mut clumsy = physics.clone();
+    clumsy.is_loose = true;
+    clumsy.class.jump *= JUMP_SHARE;
+    // The step decides when a body takes off. Steering, in a game too, goes by Waypost's own tick.
+    let coarse = clumsy.with_tick(GAME_STEP.max(physics.tick));
+    let early = early.map(|movement| (&clumsy, Leg { movement, ..leg }));
+    let surcharge_of =
+        |(physics, leg): (&Physics, Leg)| match Trial::run(physics, leg, kind, Body::standing(leg.from))
+            .failure(physics)
+            .map(|it| it.obstacle)
+        {
+            None => 0.0,
+            Some(Obstacle::Wall | Obstacle::Step(_) | Obstacle::Slope(_) | Obstacle::LowCeiling) => {
+                DELAY_SURCHARGE
+            }
+            Some(_) => FALL_SURCHARGE,
+        };
+    [(&coarse, leg)].into_iter().chain(early).map(surcharge_of).fold(0.0, f64::max)
+}
