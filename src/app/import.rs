@@ -30,11 +30,12 @@ impl Import {
             return Ok(format.read(text).map_err(in_file)?.map(Self::SingleFile));
         }
         let mut waypoints = GameWaypoints::read(text).map_err(in_file)?;
-        for ending in LINK_FILES {
+        let readers = [GameWaypoints::read_links, GameWaypoints::read_hardwired_links];
+        for (ending, read) in LINK_FILES.into_iter().zip(readers) {
             let path = files::with_suffix(path, ending);
             if path.exists() {
                 let links = files::read_text(&path)?;
-                waypoints.read_links(&links).map_err(|error| Error::in_file(&path, error))?;
+                read(&mut waypoints, &links).map_err(|error| Error::in_file(&path, error))?;
             }
         }
         Ok(Some(Self::Nexuiz(waypoints)))

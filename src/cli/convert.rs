@@ -11,7 +11,7 @@ use crate::app::report::describe_graph;
 use crate::app::writer::Writer;
 use crate::app::{Error, OpenMode, Session, Sources, StandaloneGraph, files};
 use crate::body::Class;
-use crate::formats::waypoints::nexuiz::{self, Game, LINK_FILES};
+use crate::formats::waypoints::nexuiz::{self, Export, FLAGS_PROP, Game, GameFiles, LINK_FILES};
 use crate::formats::waypoints::third_party::{self, WaypointFormat};
 use crate::geometry::Frame;
 use crate::waypoints::Graph;
@@ -138,16 +138,11 @@ fn game_files(input: &Input, game: Game, path: &Path) -> (Vec<(PathBuf, String)>
             format!("the graph is for the class `{class}`; the game's bots are like `{}`", game.name());
         terminal::console().warn(warning);
     }
-    let export = input.class_nav().map(|class_nav| nexuiz::export(class_nav, game));
-    let (points, links, mut losses) = match export {
-        Some(export) => (export.waypoints, export.links, export.losses),
-        None => {
-            // A line that is no link has the game throw the cache away, and make its own.
-            let loss = "all links, which the game will make itself; give --level to have them written";
-            (nexuiz::export_points(input.graph(), game), ["//\n".into(), String::new()], vec![loss.into()])
-        }
+    let Export { files: GameFiles { waypoints, cache, hardwired }, mut losses } = match input.class_nav() {
+        Some(class_nav) => nexuiz::export(class_nav, game),
+        None => nexuiz::export_points(input.graph(), game),
     };
-    let links = LINK_FILES.into_iter().map(|suffix| files::with_suffix(path, suffix)).zip(links);
-    losses.extend(third_party::lost_props(input.graph(), |_| false));
-    ([(path.into(), points)].into_iter().chain(links).collect(), losses)
+    let links = LINK_FILES.into_iter().map(|suffix| files::with_suffix(path, suffix)).zip([cache, hardwired]);
+    losses.extend(third_party::lost_props(input.graph(), |key| game == Game::Xonotic && key == FLAGS_PROP));
+    ([(path.into(), waypoints)].into_iter().chain(links).collect(), losses)
 }

@@ -2,6 +2,7 @@
 
 mod bot_warfare;
 mod signatures;
+mod xonotic;
 
 use std::collections::BTreeSet;
 

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use petgraph::Direction::Incoming;
 
+use super::file_text::GameFiles;
+use super::flags::{CROUCH, JUMP, is_crouch, xonotic_flags};
 use super::game::{BOX_DROP, Game, ORIGIN_HEIGHT};
 use super::game_bot::{GameBot, Risk};
 use super::layout::{GameLayout, GamePoint, PointRole};
 use super::linking::link_and_prune;
-use super::made_by_game::Tracer;
+use super::tracer::Tracer;
+use super::trigger_exits::{exit_point, landing_point};
 use crate::authoring::survey::landing;
 use crate::body::{Leg, Move, Physics};
 use crate::geometry::{Aabb, Vec3, offset_up};
@@ -24,16 +27,9 @@ const MAX_RUN_UP: f64 = 500.0;
 /// An exit this near its own trigger is left out, and so is an alias this near its point.
 const EXIT_MARGIN: f64 = 2.0;
 const ALIAS_TOLERANCE: f64 = 0.5;
-const JUMP_FLAG: u32 = 1 << 14;
-/// Xonotic trusts a cache whose version and time are those of the waypoints.
-const VERSION_LINE: &str = "//WAYPOINT_VERSION 1.04\n";
-const TIME_LINE: &str = "//WAYPOINT_TIME 2000-01-01 00:00:00\n";
-const WAYPOINTS_HEADER: &[&str] = &[VERSION_LINE, "//WAYPOINT_SYMMETRY 0\n", TIME_LINE];
 
 pub struct Export {
-    pub waypoints: String,
-    /// The cache and the hardwired links.
-    pub links: [String; 2],
+    pub files: GameFiles,
     /// What the files could not hold, in words.
     pub losses: Vec<String>,
 }
@@ -46,7 +42,10 @@ pub fn export(class_nav: &ClassNav, game: Game) -> Export {
     builder.add_triggers();
     let points: BTreeMap<_, _> = graph
         .waypoints()
-        .filter_map(|waypoint| Some((waypoint.id, builder.add_waypoint(waypoint.pos)?)))
+        .filter_map(|waypoint| {
+            let flags = if game == Game::Xonotic { xonotic_flags(graph, waypoint) } else { 0 };
+            Some((waypoint.id, builder.add_waypoint(waypoint.pos, flags)?))
+        })
         .collect();
     let mut losses = BTreeMap::from([
         ("waypoints that the game has no room for".into(), graph.len() - points.len()),
@@ -66,60 +65,16 @@ pub fn export(class_nav: &ClassNav, game: Game) -> Export {
     losses.insert("waypoints that the game's bots do better without".into(), pruned);
     losses.retain(|_, count| *count > 0);
     let losses = losses.iter().map(|(what, count)| format!("{count} {what}")).collect();
-    Export { waypoints: waypoint_file(&layout, game), links: link_files(&layout, game), losses }
+    Export { files: GameFiles::from_layout(&layout, game), losses }
 }
 
-/// Writes only the points, for when there is no level. The game then links them itself.
-pub fn export_points(graph: &Graph, game: Game) -> String {
-    let mut text = header(game, WAYPOINTS_HEADER);
-    text.extend(graph.waypoints().map(|waypoint| entry(offset_up(waypoint.pos, ORIGIN_HEIGHT + 0.1), 0)));
-    text
-}
-
-/// Items are written too: the game drops an item's point where it has made its own, and needs it where it has not.
-fn waypoint_file(layout: &GameLayout, game: Game) -> String {
-    let mut text = header(game, WAYPOINTS_HEADER);
-    for point in layout.links.nodes().map(|index| layout.points[index]) {
-        match point.role {
-            PointRole::Trigger | PointRole::Exit => {}
-            PointRole::Jump => text += &entry(point.origin, JUMP_FLAG),
-            PointRole::Spawn | PointRole::Optional | PointRole::Item => text += &entry(point.origin, 0),
-        }
-    }
-    text
-}
-
-/// One line of a cache that names no waypoint spoils it all, so links to the game's own points are hardwired.
-fn link_files(layout: &GameLayout, game: Game) -> [String; 2] {
-    let mut cache = header(game, &[VERSION_LINE, TIME_LINE]);
-    let mut hardwired = String::new();
-    let mut jumps = String::new();
-    let names = |point: GamePoint| [point.origin].into_iter().chain(point.alias).map(format_vector);
-    for (from, to, _) in layout.links.all_edges() {
-        let (from, to) = (layout.points[from], layout.points[to]);
-        let lines = names(from).flat_map(|from| names(to).map(move |to| format!("{from}*{to}\n")));
-        match (game, from.role, to.role) {
-            (Game::Xonotic, PointRole::Jump, _) => jumps.extend(lines.map(|line| format!("*{line}"))),
-            (Game::Xonotic, ..) => cache.extend(lines),
-            (_, PointRole::Spawn | PointRole::Optional, PointRole::Spawn | PointRole::Optional) => {
-                cache.extend(lines)
-            }
-            _ => hardwired.extend(lines),
-        }
-    }
-    [cache, hardwired + &jumps]
-}
-
-fn header(game: Game, lines: &[&str]) -> String {
-    if game == Game::Xonotic { lines.concat() } else { String::new() }
-}
-
-fn format_vector(Vec3 { x, y, z }: Vec3) -> String {
-    format!("'{x:5.1} {y:5.1} {z:5.1}'")
-}
-
-fn entry(origin: Vec3, flags: u32) -> String {
-    format!("{0}\n{0}\n{flags}\n", format_vector(origin))
+/// Writes only the points, for when there is no level.
+pub fn export_points(graph: &Graph, game: Game) -> Export {
+    let files = GameFiles::from_points(graph, game);
+    let links =
+        if files.hardwired.is_empty() { "all links" } else { "all links but those of flagged waypoints" };
+    let loss = format!("{links}, which the game will make itself; give --level to have them written");
+    Export { files, losses: vec![loss] }
 }
 
 /// Fills a layout with the level's items and triggers, and with the graph's waypoints and links.
@@ -130,16 +85,19 @@ struct LayoutBuilder<'a> {
 }
 
 impl LayoutBuilder<'_> {
-    /// Gives the index of the point, or of an earlier one that it is merged with.
-    fn add(&mut self, point: GamePoint) -> usize {
-        let points = &mut self.layout.points;
-        let is_same = |other: &GamePoint| {
+    /// The index of the point that this one would be merged with.
+    fn find(&self, point: GamePoint) -> Option<usize> {
+        self.layout.points.iter().position(|other| {
             (other.role == PointRole::Trigger) == (point.role == PointRole::Trigger)
                 && other.origin.distance(point.origin) < MERGE_DISTANCE
-        };
-        points.iter().position(is_same).unwrap_or_else(|| {
-            points.push(point);
-            points.len() - 1
+        })
+    }
+
+    /// Gives the index of the point, or of an earlier one that it is merged with.
+    fn add(&mut self, point: GamePoint) -> usize {
+        self.find(point).unwrap_or_else(|| {
+            self.layout.points.push(point);
+            self.layout.points.len() - 1
         })
     }
 
@@ -159,25 +117,32 @@ impl LayoutBuilder<'_> {
     }
 
     fn add_triggers(&mut self) {
-        let tracer = Tracer(self.physics);
-        let fixtures = &self.physics.level.fixtures;
-        for pad in &fixtures.pads {
-            let [exit, alias] = [0.5, 1.0].map(|early_gravity| tracer.landing_point(pad, early_gravity));
-            self.add_trigger(pad.trigger.bounds, exit, alias);
+        let Self { physics, game, .. } = *self;
+        for pad in &physics.level.fixtures.pads {
+            let [exit, alias] =
+                [0.5, 1.0].map(|early_gravity| landing_point(physics, game, pad, early_gravity));
+            // Xonotic makes no box for a pad that has no landing.
+            if exit.is_some() || game == Game::Nexuiz {
+                let point = |origin: Vec3| {
+                    let alias = alias.filter(|alias| alias.distance(origin) > ALIAS_TOLERANCE);
+                    GamePoint { alias, ..GamePoint::new(origin, PointRole::Landing) }
+                };
+                self.add_trigger(pad.trigger.bounds, exit.map(point));
+            }
         }
-        for teleporter in &fixtures.teleporters {
-            self.add_trigger(teleporter.trigger.bounds, Some(tracer.exit_point(teleporter)), None);
+        for teleporter in &physics.level.fixtures.teleporters {
+            let exit = GamePoint::new(exit_point(physics, game, teleporter), PointRole::Exit);
+            self.add_trigger(teleporter.trigger.bounds, Some(exit));
         }
     }
 
-    fn add_trigger(&mut self, bounds: Aabb, exit: Option<Vec3>, exit_alias: Option<Vec3>) {
+    fn add_trigger(&mut self, bounds: Aabb, exit: Option<GamePoint>) {
         let trigger = self.add(self.trigger_point(bounds));
-        if let Some(origin) = exit
-            && !bounds.expanded(Vec3::splat(EXIT_MARGIN)).contains(origin)
+        if let Some(exit) = exit
+            && !bounds.expanded(Vec3::splat(EXIT_MARGIN)).contains(exit.origin)
         {
-            let alias = exit_alias.filter(|alias| alias.distance(origin) > ALIAS_TOLERANCE);
-            let feet = landing(self.physics, offset_up(origin, -ORIGIN_HEIGHT));
-            let exit = self.add(GamePoint { alias, feet, ..GamePoint::new(origin, PointRole::Exit) });
+            let feet = landing(self.physics, offset_up(exit.origin, -ORIGIN_HEIGHT));
+            let exit = self.add(GamePoint { feet, ..exit });
             self.layout.links.add_edge(trigger, exit, Risk::Safe);
         }
     }
@@ -190,7 +155,7 @@ impl LayoutBuilder<'_> {
     /// A point that the game will leave where it is, and not merge into the box round a trigger.
     fn point_at(&self, feet: Vec3, role: PointRole) -> Option<GamePoint> {
         let margin = if self.game == Game::Xonotic { Vec3::new(25.0, 25.0, 54.0) } else { Vec3::splat(3.0) };
-        let origin = Tracer(self.physics).file_point(feet)?;
+        let origin = Tracer(self.physics).file_point(feet, role == PointRole::Crouch)?;
         if self.physics.triggers().any(|(bounds, _)| bounds.expanded(margin).contains(origin)) {
             return None;
         }
@@ -198,8 +163,15 @@ impl LayoutBuilder<'_> {
     }
 
     /// Also adds an optional point beside the waypoint, further from the walls.
-    fn add_waypoint(&mut self, feet: Vec3) -> Option<usize> {
+    fn add_waypoint(&mut self, feet: Vec3, flags: u32) -> Option<usize> {
         let physics = self.physics;
+        if flags & JUMP != 0 {
+            return self.add_stop(feet, PointRole::Jump);
+        }
+        if flags & CROUCH != 0 {
+            let point = self.point_at(feet, PointRole::Crouch)?;
+            return Some(self.add(GamePoint { feet: Some(feet), ..point }));
+        }
         let spawns = physics.level.spawns();
         let mut landings = spawns.filter_map(|spawn| landing(physics, spawn.pos));
         let is_spawn = landings.any(|spawn| spawn.distance(feet) < physics.class.size());
@@ -227,10 +199,25 @@ impl LayoutBuilder<'_> {
         ])
     }
 
+    /// A bot crouches only on its way to a crouch point, so a stop is added if the `end` was merged with an item.
+    fn add_crouch_stop(&mut self, end: usize, Leg { from, to, .. }: Leg) -> Option<Vec<usize>> {
+        match (self.game, self.layout.points[end].role) {
+            (Game::Nexuiz, _) => None,
+            (_, PointRole::Crouch) => Some(Vec::new()),
+            _ => Some(vec![self.add_stop(to.move_towards(from, 2.0 * MERGE_DISTANCE), PointRole::Crouch)?]),
+        }
+    }
+
     /// `None` if the game's bots cannot follow the link.
     fn add_link(&mut self, start: usize, end: usize, leg: Leg) -> Option<()> {
         let Leg { from, to, movement } = leg;
         let (stops, risk) = match movement {
+            _ if is_crouch(movement) => (self.add_crouch_stop(end, leg)?, Risk::Risky),
+            Move::Walk | Move::Drop { .. } | Move::Jump { .. }
+                if self.layout.points[start].role == PointRole::Jump =>
+            {
+                (Vec::new(), Risk::Risky)
+            }
             Move::Door => (Vec::new(), Risk::Risky),
             Move::Walk | Move::Swim => (Vec::new(), Risk::Untried),
             Move::Drop { .. } | Move::Jump { .. } if GameBot(self.physics).risk(from, None, to).is_some() => {
@@ -260,7 +247,7 @@ impl LayoutBuilder<'_> {
         let bot = GameBot(self.physics);
         let distance = |movement: Move| movement.aim_point().map(|point| point.distance(aim_point).to_bits());
         let (bounds, _) = self.physics.triggers().min_by_key(|&(_, movement)| distance(movement))?;
-        let trigger = self.add(self.trigger_point(bounds));
+        let trigger = self.find(self.trigger_point(bounds))?;
         let GameLayout { points, links } = &mut self.layout;
         let exit = points[links.neighbors(trigger).next()?].feet?;
         if links.neighbors_directed(trigger, Incoming).next().is_none() {

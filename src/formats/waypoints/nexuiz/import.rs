@@ -2,23 +2,37 @@
 
 use rayon::prelude::*;
 
+use super::flags::FLAGS_PROP;
 use super::game::{BOX_DROP, Game, ORIGIN_HEIGHT};
 use crate::body::{Class, Flight, Move, Physics, prove, prove_through};
 use crate::formats::error::ParseError;
 use crate::formats::text::{content_lines, excerpt, parse_number};
 use crate::geometry::{Aabb, Vec3, horizontal_distance, offset_up};
-use crate::waypoints::{Graph, Link, LinkOrigin};
+use crate::waypoints::{Graph, Link, LinkOrigin, Waypoint};
 
 /// How far the end of a link may be from the point that it means.
 const TOLERANCE: f64 = 1.5;
+const XONOTIC_HARDWIRED_TOLERANCE: f64 = 5.0;
 const COMMENT_MARKS: [&str; 2] = ["//", "#"];
 
 /// What the files hold, in the game's own coordinates.
 pub struct GameWaypoints {
     pub game: Game,
+    points: Vec<FilePoint>,
+    links: Vec<FileLink>,
+}
+
+struct FilePoint {
     /// A box counts as its center.
-    points: Vec<Vec3>,
-    links: Vec<[Vec3; 2]>,
+    origin: Vec3,
+    /// 0 for a box, whose flags would mean something else on a point.
+    flags: u32,
+}
+
+struct FileLink {
+    from: Vec3,
+    to: Vec3,
+    tolerance: f64,
 }
 
 impl GameWaypoints {
@@ -32,12 +46,25 @@ impl GameWaypoints {
         Ok(Self { game, points, links: Vec::new() })
     }
 
+    /// Reads the cache.
     pub fn read_links(&mut self, text: &str) -> Result<(), ParseError> {
+        self.add_links(text, TOLERANCE)
+    }
+
+    pub fn read_hardwired_links(&mut self, text: &str) -> Result<(), ParseError> {
+        self.add_links(text, if self.game == Game::Xonotic { XONOTIC_HARDWIRED_TOLERANCE } else { TOLERANCE })
+    }
+
+    fn add_links(&mut self, text: &str, tolerance: f64) -> Result<(), ParseError> {
         for (line, text) in content_lines(text, &COMMENT_MARKS) {
             let Some((from, to)) = text.trim_start_matches('*').split_once('*') else {
                 return Err(ParseError::at_line(line, "a link is two positions with a `*` between them"));
             };
-            self.links.push([parse_vector(line, from)?, parse_vector(line, to)?]);
+            self.links.push(FileLink {
+                from: parse_vector(line, from)?,
+                to: parse_vector(line, to)?,
+                tolerance,
+            });
         }
         Ok(())
     }
@@ -50,12 +77,14 @@ impl GameWaypoints {
     /// `physics`, links get their kinds, and only those that cannot be proved are forced.
     pub fn graph(&self, class: &Class, physics: Option<&Physics>) -> Graph {
         let triggers: Vec<_> = physics.into_iter().flat_map(Physics::triggers).collect();
-        let trigger_at = |point| triggers.iter().position(|&(bounds, _)| is_trigger_point(point, bounds));
+        let trigger_at = |point, tolerance| {
+            triggers.iter().position(|&(bounds, _)| is_trigger_point(point, bounds, tolerance))
+        };
         let mut graph = Graph::default();
         // The same ids, at the files' positions.
         let mut originals = Graph::default();
-        let mut find_or_add = |point: Vec3| {
-            if let Some((id, _)) = originals.within(point, TOLERANCE).next() {
+        let mut find_or_add = |point: Vec3, tolerance| {
+            if let Some((id, _)) = originals.within(point, tolerance).next() {
                 return id;
             }
             let by_hand = false;
@@ -64,22 +93,31 @@ impl GameWaypoints {
             let feet = physics.and_then(|physics| physics.snap_to_floor(feet).ok()).unwrap_or(feet);
             graph.add(class.round_position(feet), by_hand)
         };
-        for &point in self.points.iter().filter(|&&point| trigger_at(point).is_none()) {
-            find_or_add(point);
-        }
+        let points = self.points.iter().filter(|point| trigger_at(point.origin, TOLERANCE).is_none());
+        let flags: Vec<_> = points.map(|point| (find_or_add(point.origin, TOLERANCE), point.flags)).collect();
 
         // A link into a trigger and a link out of it become one.
+        let start_trigger = |link: &FileLink| trigger_at(link.from, link.tolerance);
+        let end_trigger = |link: &FileLink| trigger_at(link.to, link.tolerance);
         let mut wanted = Vec::new();
-        for &[from, to] in self.links.iter().filter(|[from, _]| trigger_at(*from).is_none()) {
-            let Some(trigger) = trigger_at(to) else {
-                wanted.push((find_or_add(from), find_or_add(to), None));
+        for link in self.links.iter().filter(|link| start_trigger(link).is_none()) {
+            let mut want = |last: &FileLink, movement| {
+                let from = find_or_add(link.from, link.tolerance);
+                wanted.push((from, find_or_add(last.to, last.tolerance), movement));
+            };
+            let Some(trigger) = end_trigger(link) else {
+                want(link, None);
                 continue;
             };
-            for &[entry, exit] in &self.links {
-                if trigger_at(entry) == Some(trigger) && trigger_at(exit).is_none() {
-                    wanted.push((find_or_add(from), find_or_add(exit), Some(triggers[trigger].1)));
+            for exit in &self.links {
+                if start_trigger(exit) == Some(trigger) && end_trigger(exit).is_none() {
+                    want(exit, Some(triggers[trigger].1));
                 }
             }
+        }
+        for (id, flags) in flags.into_iter().filter(|&(_, flags)| flags != 0) {
+            let props = [(FLAGS_PROP.into(), flags.to_string())].into();
+            graph.put(Waypoint { props, ..Waypoint::new(id, graph.pos(id)) });
         }
         wanted.retain(|(from, to, _)| from != to);
         let link =
@@ -95,9 +133,9 @@ impl GameWaypoints {
     }
 }
 
-fn is_trigger_point(point: Vec3, trigger: Aabb) -> bool {
+fn is_trigger_point(point: Vec3, trigger: Aabb, tolerance: f64) -> bool {
     let center = trigger.center();
-    horizontal_distance(point, center) <= TOLERANCE && (point.z - center.z).abs() <= BOX_DROP + TOLERANCE
+    horizontal_distance(point, center) <= tolerance && (point.z - center.z).abs() <= BOX_DROP + tolerance
 }
 
 /// `trigger` is the move of the jump pad or teleporter that the link goes through, if any.
@@ -114,13 +152,16 @@ fn new_link(class: &Class, physics: Option<&Physics>, from: Vec3, to: Vec3, trig
 }
 
 /// A waypoint is three lines: two corners of its box, and its flags.
-fn parse_waypoint(lines: &[(usize, &str)]) -> Result<Vec3, ParseError> {
+fn parse_waypoint(lines: &[(usize, &str)]) -> Result<FilePoint, ParseError> {
     let corners = lines.iter().take(2).map(|&(line, text)| parse_vector(line, text));
     let corners = corners.collect::<Result<Vec<_>, _>>()?;
     let (line, flags) = lines[lines.len() - 1];
-    match lines.len() {
-        3 if parse_number(flags).is_ok() => Ok(corners[0].midpoint(corners[1])),
-        3 => Err(ParseError::at_line(line, "a waypoint's third line must be its flags, a number")),
+    match (lines.len(), parse_number(flags)) {
+        (3, Ok(flags)) => {
+            let flags = if corners[0] == corners[1] { flags as u32 } else { 0 };
+            Ok(FilePoint { origin: corners[0].midpoint(corners[1]), flags })
+        }
+        (3, Err(_)) => Err(ParseError::at_line(line, "a waypoint's third line must be its flags, a number")),
         _ => Err(ParseError::at_line(line, "the file is cut short: a waypoint has three lines")),
     }
 }

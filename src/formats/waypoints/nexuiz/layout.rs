@@ -12,10 +12,13 @@ pub enum PointRole {
     Optional,
     /// An optional take-off point, in Xonotic.
     Jump,
-    /// The game makes these three itself. A trigger leads only to its own exit.
+    /// An optional point that is reached at a crouch, in Xonotic.
+    Crouch,
+    /// The game makes these four itself. A trigger leads only to its teleporter's exit or its pad's landing.
     Item,
     Trigger,
     Exit,
+    Landing,
 }
 
 #[derive(Clone, Copy)]

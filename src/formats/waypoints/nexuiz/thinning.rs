@@ -41,7 +41,9 @@ pub fn thin_out(layout: &mut GameLayout, walks: &[Vec<usize>], min_gain: f64) {
     let items = indices_where(|point| point.role == PointRole::Item);
     // With no items, bots only roam.
     let goals = if items.len() > 1 { items } else { sample(&starts) };
-    let mut optional = indices_where(|point| matches!(point.role, PointRole::Optional | PointRole::Jump));
+    let mut optional = indices_where(|point| {
+        matches!(point.role, PointRole::Optional | PointRole::Jump | PointRole::Crouch)
+    });
     optional.retain(|&index| !goals.contains(&index) && layout.links.contains_node(index));
     optional.sort_by_key(|&index| (!layout.points[index].is_cramped, layout.links.edges(index).count()));
 

@@ -1,17 +1,20 @@
-//! Where the game puts waypoints of its own, and where it moves those of a file.
+//! The game's traces, by which it places an item's waypoint and moves those of a file.
 
 use super::game::ORIGIN_HEIGHT;
 use crate::body::Physics;
 use crate::geometry::{Aabb, Vec3, offset_up};
-use crate::level::{Contents, Hull, JumpPad, Place, Teleporter};
+use crate::level::{Contents, Hull, Place};
 
 /// A player's box, and the wider one that a waypoint must have room for, about their origins.
-const PLAYER: Aabb = Aabb { min: Vec3::new(-16.0, -16.0, -ORIGIN_HEIGHT), max: Vec3::new(16.0, 16.0, 45.0) };
+pub const PLAYER: Aabb =
+    Aabb { min: Vec3::new(-16.0, -16.0, -ORIGIN_HEIGHT), max: Vec3::new(16.0, 16.0, 45.0) };
 const WAYPOINT: Aabb =
     Aabb { min: Vec3::new(-17.0, -17.0, -ORIGIN_HEIGHT), max: Vec3::new(17.0, 17.0, 45.0) };
+/// The top of a crouching player's box.
+const CROUCHED_TOP: f64 = 25.0;
 /// The game's traces stop this short of what they hit.
 const TRACE_EPSILON: f64 = 1.0 / 32.0;
-const WITHOUT_CLIPS: Contents = Contents::OPAQUE.union(Contents::TANGIBLE);
+pub const WITHOUT_CLIPS: Contents = Contents::OPAQUE.union(Contents::TANGIBLE);
 /// In seconds.
 const TOSS_STEP: f64 = 0.05;
 const MAX_TOSS_STEPS: usize = 200;
@@ -34,11 +37,20 @@ impl Tracer<'_> {
         self.0.level.collision.geometry.fits(&hull, origin + feet)
     }
 
+    pub fn has_room_for_player(&self, origin: Vec3) -> bool {
+        self.fits(PLAYER.expanded(Vec3::splat(-TRACE_EPSILON / 2.0)), origin)
+    }
+
     /// The share of a move that is free.
     fn trace(&self, shape: Aabb, origin: Vec3, motion: Vec3, stopped_by: Contents) -> f64 {
         let (hull, feet) = self.hull(shape, stopped_by);
         let contact = self.0.level.collision.geometry.sweep(&hull, origin + feet, motion);
         contact.map_or(1.0, |contact| (contact.fraction - TRACE_EPSILON / motion.length()).max(0.0))
+    }
+
+    /// Where a box comes to rest within `depth` below.
+    pub fn drop(&self, shape: Aabb, from: Vec3, depth: f64, stopped_by: Contents) -> Vec3 {
+        offset_up(from, -depth * self.trace(shape, from, Vec3::NEG_Z * depth, stopped_by))
     }
 
     /// The waypoint that the game makes for an item, which is dropped to the floor first.
@@ -48,41 +60,36 @@ impl Tracer<'_> {
         if item.kind != "item" || is_floating {
             return None;
         }
-        let drop = |shape, from: Vec3, depth: f64| {
-            offset_up(from, -depth * self.trace(shape, from, Vec3::NEG_Z * depth, WITHOUT_CLIPS))
-        };
         let item_box = Aabb { min: PLAYER.min.with_z(0.0), max: PLAYER.max.with_z(32.0) };
-        let rest = drop(item_box, offset_up(item.pos, 1.0), ITEM_DROP);
-        self.push_out_of_walls(drop(PLAYER, offset_up(rest, ORIGIN_HEIGHT + 1.0), WAYPOINT_DROP))
+        let rest = self.drop(item_box, offset_up(item.pos, 1.0), ITEM_DROP, WITHOUT_CLIPS);
+        let start = offset_up(rest, ORIGIN_HEIGHT + 1.0);
+        self.push_out_of_walls(self.drop(PLAYER, start, WAYPOINT_DROP, WITHOUT_CLIPS))
     }
 
-    /// The waypoint that the game makes at the end of a teleporter.
-    pub fn exit_point(&self, teleporter: &Teleporter) -> Vec3 {
-        let origin = offset_up(teleporter.exit, ORIGIN_HEIGHT - 1.0);
-        self.push_out_of_walls(origin).unwrap_or(origin)
-    }
-
-    /// The waypoint that the game makes for a jump pad: where a box tossed from its top first hits anything.
-    /// `early_gravity` is the share of gravity that an engine applies before each step: all of it, or half.
-    pub fn landing_point(&self, pad: &JumpPad, early_gravity: f64) -> Option<Vec3> {
-        let bounds = pad.trigger.bounds;
+    /// Where a player's box first hits anything when it is thrown. `early_gravity` is the share of gravity that
+    /// an engine applies before each step: all of it, or half.
+    pub fn toss(
+        &self,
+        mut origin: Vec3,
+        mut velocity: Vec3,
+        early_gravity: f64,
+        stopped_by: Contents,
+    ) -> Vec3 {
         let gravity = self.0.class.gravity;
-        let mut origin = bounds.center().with_z(bounds.max.z + 1.0 + ORIGIN_HEIGHT);
-        let mut velocity = pad.launch_velocity(offset_up(origin, -ORIGIN_HEIGHT), gravity)?;
         for _ in 0..MAX_TOSS_STEPS {
             let motion = offset_up(velocity, -early_gravity * gravity * TOSS_STEP) * TOSS_STEP;
-            let free = self.trace(PLAYER, origin, motion, WITHOUT_CLIPS);
+            let free = self.trace(PLAYER, origin, motion, stopped_by);
             origin += motion * free;
             velocity = offset_up(velocity, -gravity * TOSS_STEP);
             if free < 1.0 {
                 break;
             }
         }
-        Some(self.push_out_of_walls(origin).unwrap_or(origin))
+        origin
     }
 
     /// Where the game pushes a point that is too near a wall: it grows a box there, a side at a time.
-    fn push_out_of_walls(&self, mut origin: Vec3) -> Option<Vec3> {
+    pub fn push_out_of_walls(&self, mut origin: Vec3) -> Option<Vec3> {
         if self.fits(WAYPOINT, origin) {
             return Some(origin);
         }
@@ -98,8 +105,9 @@ impl Tracer<'_> {
     }
 
     /// A point for a standing spot that the game will leave where it is, to the file's one decimal.
-    pub fn file_point(&self, feet: Vec3) -> Option<Vec3> {
-        let roomy = WAYPOINT.expanded(Vec3::splat(0.1));
+    pub fn file_point(&self, feet: Vec3, is_crouched: bool) -> Option<Vec3> {
+        let top = if is_crouched { CROUCHED_TOP } else { WAYPOINT.max.z };
+        let roomy = Aabb { max: WAYPOINT.max.with_z(top), ..WAYPOINT }.expanded(Vec3::splat(0.1));
         let lifts = [0.3, 1.0, 2.5, 8.0, 17.0].into_iter();
         let shifts = [0.0, 1.5, -1.5, 4.0, -4.0];
         let offsets = lifts.flat_map(|z| {
