@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::bsp::{Brush, LAVA, SOLID, bsp};
 use crate::fixtures::{TERRACE, pad, teleporter};
 use crate::project::Project;
 
@@ -49,6 +50,63 @@ fn an_export_comes_back_with_its_kinds() {
         let before = project.read("a.waypoints");
         project.run("generate LEVEL --waypoints a.waypoints --fresh").exits(2).complains(&["another game's"]);
         assert_eq!(project.read("a.waypoints"), before);
+    }
+}
+
+fn entity(class: &str, origin: &str) -> String {
+    format!(r#"{{ "classname" "{class}" "origin" "{origin}" }}"#)
+}
+
+const FLOOR: Brush = (SOLID, [0.0, 0.0, -16.0], [1000.0, 400.0, 0.0]);
+
+#[test]
+fn a_link_goes_into_the_teleporter_that_it_uses_whichever_it_aims_at() {
+    let gate = |z| [(SOLID, [440.0, 168.0, z], [472.0, 232.0, z + 96.0])];
+    let entities = r#"{ "classname" "trigger_teleport" "model" "*1" "target" "near" }
+        { "classname" "trigger_teleport" "model" "*2" "target" "far" }
+        { "classname" "target_position" "targetname" "near" "origin" "700 200 288" }
+        { "classname" "target_position" "targetname" "far" "origin" "900 300 288" }"#;
+    let items = entity("item_armor", "300 200 16") + &entity("item_armor", "800 200 272");
+    let level = bsp(&[&[FLOOR, TERRACE], &gate(0.0), &gate(500.0)], &[], &(items + entities));
+    let project = Project::with_level("level.bsp", level);
+    project.write(
+        "a.toml",
+        "version = 1\nclass = 'nexuiz'\nwaypoints = [
+           { id = 1, pos = [390, 200, 0], links = [{ to = 2, kind = 'teleport', via = [456, 200, 500], forced = true }] },
+           { id = 2, pos = [740, 200, 256] },\n]",
+    );
+    project.run("convert a.toml a.waypoints --level LEVEL").exits(0);
+    let hardwired = project.read("a.waypoints.hardwired");
+    assert!(
+        hardwired.contains("*'456.0 200.0  48.0'") && !hardwired.contains("*'456.0 200.0 548.0'"),
+        "{hardwired}"
+    );
+}
+
+#[test]
+fn the_waypoint_that_the_game_makes_for_a_flag_is_linked() {
+    let places = entity("info_player_deathmatch", "100 200 32") + &entity("item_flag_team1", "603 207 40");
+    let project = Project::with_level("level.bsp", bsp(&[&[FLOOR]], &[], &places));
+    let [.., hardwired] = exported(&project, "nexuiz");
+    assert!(
+        hardwired.contains("*'603.0 207.0  24.0'") && hardwired.contains("'603.0 207.0  24.0'*"),
+        "{hardwired}"
+    );
+}
+
+#[test]
+fn no_link_leads_to_an_item_that_the_games_bots_would_back_away_from() {
+    // The last item lies at the floor's end, where a bot sees the pit ahead.
+    let row = (0..12).map(|n| entity("item_armor", &format!("{} 200 16", 100 + 40 * n)));
+    let places = row.collect::<String>()
+        + &entity("item_armor", "980 200 16")
+        + &entity("info_player_start", "50 100 32");
+    let pit = (SOLID, [1000.0, 0.0, -216.0], [1400.0, 400.0, -200.0]);
+    let lava = (LAVA, [1000.0, 0.0, -200.0], [1400.0, 400.0, -100.0]);
+    for (world, is_linked) in [(&[FLOOR, pit][..], true), (&[FLOOR, pit, lava], false)] {
+        let [.., hardwired] =
+            exported(&Project::with_level("level.bsp", bsp(&[world], &[], &places)), "nexuiz");
+        assert_eq!(hardwired.contains("*'980.0 200.0  24.0'"), is_linked, "{hardwired}");
     }
 }
 

@@ -24,6 +24,10 @@ const WALL_CLEARANCE: f64 = 1.0;
 const MERGE_DISTANCE: f64 = 16.0;
 /// How far off a point may be that leads straight into a trigger.
 const MAX_RUN_UP: f64 = 500.0;
+/// A pad is not relied on if more than this share of the runs into it miss its landing.
+const MAX_MISSES: f64 = 0.8;
+/// The longest gap between the points along a narrow walk.
+const MIDPOINT_SPACING: f64 = 180.0;
 /// An exit this near its own trigger is left out, and so is an alias this near its point.
 const EXIT_MARGIN: f64 = 2.0;
 const ALIAS_TOLERANCE: f64 = 0.5;
@@ -51,6 +55,9 @@ pub fn export(class_nav: &ClassNav, game: Game) -> Export {
         ("waypoints that the game has no room for".into(), graph.len() - points.len()),
         ("tags".into(), graph.waypoints().map(|waypoint| waypoint.tags.len()).sum()),
     ]);
+    for (from, to, _) in graph.links().filter(|(from, to, link)| from < to && link.movement == Move::Walk) {
+        builder.add_midpoints(graph.pos(from), graph.pos(to));
+    }
     for (from, to, Link { movement, .. }) in graph.links() {
         let leg = Leg { from: graph.pos(from), to: graph.pos(to), movement };
         let ends = points.get(&from).zip(points.get(&to));
@@ -177,8 +184,7 @@ impl LayoutBuilder<'_> {
         let is_spawn = landings.any(|spawn| spawn.distance(feet) < physics.class.size());
         let point = self.point_at(feet, if is_spawn { PointRole::Spawn } else { PointRole::Optional })?;
         let index = self.add(GamePoint { feet: Some(feet), is_start: true, ..point });
-        let clearance = WALL_CLEARANCE * physics.class.size();
-        let roomy = physics.away_from_walls(physics.away_from_walls(feet, clearance), clearance);
+        let roomy = self.clear_of_walls(feet);
         if let Some(point) = self.point_at(roomy, PointRole::Optional) {
             self.add(GamePoint { feet: Some(roomy), ..point });
         }
@@ -227,9 +233,7 @@ impl LayoutBuilder<'_> {
                 let take_off = from + leg.heading().extend(0.0) * run_up;
                 (vec![self.add_stop(take_off, PointRole::Jump)?], Risk::Risky)
             }
-            Move::Pad { aim_point, .. } | Move::Teleport { aim_point, .. } => {
-                return self.link_into_trigger(start, from, aim_point);
-            }
+            Move::Pad { .. } | Move::Teleport { .. } => return self.link_through_trigger(start, leg),
             Move::Ladder { aim_point } => (self.add_shaft(aim_point.with_z(from.z), to)?, Risk::Untried),
             Move::Lift { aim_point } if to.z > from.z => (self.add_shaft(aim_point, to)?, Risk::Untried),
             _ => return None,
@@ -241,27 +245,82 @@ impl LayoutBuilder<'_> {
         Some(())
     }
 
-    /// Links the point `start`, whose feet are at `from`, to the trigger at `aim_point`. With a trigger's
-    /// first link come links from all the points nearby that lead safely into it.
-    fn link_into_trigger(&mut self, start: usize, from: Vec3, aim_point: Vec3) -> Option<()> {
+    /// Adds optional points along a walk that a bot may fall from, since it steers better at a near target.
+    fn add_midpoints(&mut self, from: Vec3, to: Vec3) {
+        let count = (from.distance(to) / MIDPOINT_SPACING).ceil() as usize;
+        if count < 2 || !GameBot(self.physics).may_fall(from, to) {
+            return;
+        }
+        for step in 1..count {
+            let Ok(feet) = self.physics.snap_to_floor(from.lerp(to, step as f64 / count as f64)) else {
+                continue;
+            };
+            let feet = self.clear_of_walls(feet);
+            let is_near = |point: &GamePoint| {
+                point.feet.is_some_and(|other| other.distance(feet) < MIDPOINT_SPACING / 3.0)
+            };
+            if !self.layout.points.iter().any(is_near)
+                && let Some(point) = self.point_at(feet, PointRole::Optional)
+            {
+                self.add(GamePoint { feet: Some(feet), ..point });
+            }
+        }
+    }
+
+    fn clear_of_walls(&self, feet: Vec3) -> Vec3 {
+        let clearance = WALL_CLEARANCE * self.physics.class.size();
+        self.physics.away_from_walls(self.physics.away_from_walls(feet, clearance), clearance)
+    }
+
+    /// The trigger and the exit that are nearest to a link's ends. A link's aim point does not tell which
+    /// trigger it uses, since another may lie on the way there.
+    fn trigger_between(&self, from: Vec3, to: Vec3) -> Option<(Aabb, usize, usize)> {
+        let with_points = |(bounds, _)| {
+            let trigger = self.find(self.trigger_point(bounds))?;
+            Some((bounds, trigger, self.layout.links.neighbors(trigger).next()))
+        };
+        let gaps = |&(bounds, _, exit): &(Aabb, usize, Option<usize>)| {
+            let exit = exit.map_or(bounds.center(), |exit| self.layout.points[exit].origin);
+            // A body may steer far from a landing, so that gap counts for less.
+            (from.distance(from.clamp(bounds.min, bounds.max)) + to.distance(exit) / 4.0).to_bits()
+        };
+        let (bounds, trigger, exit) = self.physics.triggers().filter_map(with_points).min_by_key(gaps)?;
+        Some((bounds, trigger, exit?))
+    }
+
+    /// Links the point `start` to the trigger that the `leg` goes through. With a trigger's first link come
+    /// links from all the points nearby that lead safely into it.
+    fn link_through_trigger(&mut self, start: usize, Leg { from, to, .. }: Leg) -> Option<()> {
         let bot = GameBot(self.physics);
-        let distance = |movement: Move| movement.aim_point().map(|point| point.distance(aim_point).to_bits());
-        let (bounds, _) = self.physics.triggers().min_by_key(|&(_, movement)| distance(movement))?;
-        let trigger = self.find(self.trigger_point(bounds))?;
+        let (bounds, trigger, exit) = self.trigger_between(from, to)?;
         let GameLayout { points, links } = &mut self.layout;
-        let exit = points[links.neighbors(trigger).next()?].feet?;
+        // A landing against a wall may have no floor under it, though a bot that steers reaches the link's end.
+        if points[exit].feet.is_none()
+            && bot.risk(from, Some(bounds), to).is_some()
+            && points[exit].origin.z > to.z
+        {
+            points[exit].feet = Some(to);
+        }
+        let exit_feet = points[exit].feet?;
         if links.neighbors_directed(trigger, Incoming).next().is_none() {
+            let mut risks = Vec::new();
             for (index, point) in points.iter().enumerate() {
                 if let Some(feet) = point.feet
                     && feet.distance(from) < MAX_RUN_UP
                     && bot.thinks_it_can_walk(feet, from)
-                    && bot.risk(feet, Some(bounds), exit) == Some(Risk::Safe)
                 {
-                    links.add_edge(index, trigger, Risk::Safe);
+                    let risk = bot.risk(feet, Some(bounds), exit_feet);
+                    risks.push(risk);
+                    if risk == Some(Risk::Safe) {
+                        links.add_edge(index, trigger, Risk::Safe);
+                    }
                 }
             }
+            let misses = risks.iter().filter(|risk| risk.is_none()).count();
+            points[exit].is_often_missed =
+                points[exit].role == PointRole::Landing && misses as f64 > MAX_MISSES * risks.len() as f64;
         }
-        links.add_edge(start, trigger, bot.risk(from, Some(bounds), exit).unwrap_or(Risk::Risky));
+        links.add_edge(start, trigger, bot.risk(from, Some(bounds), exit_feet).unwrap_or(Risk::Risky));
         Some(())
     }
 }

@@ -6,7 +6,7 @@
 use super::game::ORIGIN_HEIGHT;
 use crate::body::{Body, Intent, Physics};
 use crate::geometry::{Aabb, NEIGHBORS, Vec2, Vec3, horizontal_distance, offset_up};
-use crate::level::Contents;
+use crate::level::{Contents, Hull};
 
 /// A bot jumps at a ledge that it would clear at this height, and reach within so many seconds.
 const LEDGE_HEIGHT: f64 = 48.0;
@@ -16,6 +16,12 @@ const TOUCH_DISTANCE: f64 = 15.0;
 /// Further than this from its target, a bot moves as if by keys, which takes it up to so many radians off course.
 const KEYBOARD_DISTANCE: f64 = 250.0;
 const MAX_VEER: f64 = 0.2;
+/// After a sharp turn its view lags, and it swings so many radians wide.
+const WIDE_VEER: f64 = 0.45;
+/// A bot looks for danger this many seconds and units ahead, and this far down.
+const DANGER_SECONDS: f64 = 0.4;
+const DANGER_DISTANCE: f64 = 96.0;
+const DANGER_DEPTH: f64 = 1500.0;
 const STRIDE: f64 = 32.0;
 /// With a wall this near its eyes, a bot jumps and plans again.
 const MIN_WALL_DISTANCE: f64 = 25.0;
@@ -30,10 +36,22 @@ const SAME_FRACTION: f64 = 0.01;
 pub enum Risk {
     /// A bot arrives however it comes into the link.
     Safe,
+    /// A bot arrives, unless it swings wide and falls.
+    Narrow,
     /// A bot arrives from rest, or with a jump.
     Risky,
     /// Nothing is known but that a body can travel the link.
     Untried,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Arrived {
+        has_jumped: bool,
+    },
+    /// The bot died, or ended up well below both ends.
+    Fell,
+    Lost,
 }
 
 pub struct GameBot<'a>(pub &'a Physics);
@@ -73,28 +91,52 @@ impl GameBot<'_> {
 
     /// `trigger` is a box that the bot runs into on the way. `None` if the bot never arrives.
     pub fn risk(&self, from: Vec3, trigger: Option<Aabb>, to: Vec3) -> Option<Risk> {
+        let Outcome::Arrived { has_jumped } = self.run(Body::standing(from), 0.0, trigger, to) else {
+            return None;
+        };
+        let arrives = |outcome| matches!(outcome, Outcome::Arrived { .. });
+        Some(if has_jumped || !self.runs_from_turns(from, MAX_VEER, trigger, to).all(arrives) {
+            Risk::Risky
+        } else if trigger.is_none() && self.may_fall(from, to) {
+            Risk::Narrow
+        } else {
+            Risk::Safe
+        })
+    }
+
+    pub fn may_fall(&self, from: Vec3, to: Vec3) -> bool {
+        self.runs_from_turns(from, WIDE_VEER, None, to).any(|outcome| outcome == Outcome::Fell)
+    }
+
+    /// The runs of bots that turn into the link from its left and from its right.
+    fn runs_from_turns(
+        &self,
+        from: Vec3,
+        veer: f64,
+        trigger: Option<Aabb>,
+        to: Vec3,
+    ) -> impl Iterator<Item = Outcome> {
         let physics = self.0;
         let heading = (trigger.map_or(to, |bounds| bounds.center()) - from).truncate().normalize_or(Vec2::X);
-        let has_jumped = self.run(Body::standing(from), 0.0, trigger, to)?;
-        let is_safe = [1.0, -1.0].into_iter().all(|side| {
+        [1.0, -1.0].into_iter().map(move |side| {
             let outward = heading.perp() * side;
             let pos = physics.walk_step(from, from.truncate() + outward * TOUCH_DISTANCE).unwrap_or(from);
             let velocity = ((outward + heading).normalize() * physics.class.speed).extend(0.0);
-            self.run(Body { velocity, ..Body::standing(pos) }, side * MAX_VEER, trigger, to).is_some()
-        });
-        Some(if is_safe && !has_jumped { Risk::Safe } else { Risk::Risky })
+            self.run(Body { velocity, ..Body::standing(pos) }, side * veer, trigger, to)
+        })
     }
 
-    /// Whether the bot had to jump, if it arrives in good time. Far from its target it veers by `veer` radians.
-    fn run(&self, mut body: Body, veer: f64, mut trigger: Option<Aabb>, to: Vec3) -> Option<bool> {
+    /// Far from its target the bot veers by `veer` radians.
+    fn run(&self, mut body: Body, veer: f64, mut trigger: Option<Aabb>, to: Vec3) -> Outcome {
         let physics = self.0;
         let run_seconds = TIME_FACTOR * body.pos.distance(to) / physics.class.speed + SPARE_SECONDS;
         let max_seconds = if trigger.is_some() { TRIGGER_SECONDS } else { run_seconds };
+        let fallen_height = body.pos.z.min(to.z) - LEDGE_HEIGHT;
         let mut has_jumped = false;
         let mut is_thrown = false;
         for _ in 0..(max_seconds / physics.tick) as usize {
             if trigger.is_none() && self.touches(body.pos, to) {
-                return Some(has_jumped);
+                return Outcome::Arrived { has_jumped };
             }
             let nearest_in = |bounds: Aabb| {
                 body.pos.clamp(bounds.min, bounds.max).move_towards(bounds.center(), TOUCH_DISTANCE)
@@ -104,25 +146,49 @@ impl GameBot<'_> {
             let jump = body.is_grounded && (self.sees_ledge(&body) || self.sees_wall(body.pos, ahead));
             let angle = veer * (offset.truncate().length() / KEYBOARD_DISTANCE).min(1.0);
             let direction = Vec2::from_angle(angle).rotate(offset.truncate().normalize_or_zero());
+            let backs_off = body.is_grounded && self.sees_danger(&body, direction, body.pos + offset);
+            let direction =
+                if backs_off { -body.velocity.truncate().normalize_or(-direction) } else { direction };
             let speed = if is_thrown && body.velocity.z > 0.0 { 0.0 } else { physics.class.speed };
+            let before = physics.hull.center(body.pos);
             physics.step(&mut body, Intent { direction, speed, jump, ..Intent::default() });
-            if body.is_carried && trigger.take().is_none() && !is_thrown {
-                return None;
+            let is_entered = |bounds: Aabb| bounds.expanded(physics.hull.half_size * 2.0).contains(before);
+            if body.is_carried && !is_thrown && !trigger.take().is_some_and(is_entered) {
+                return Outcome::Lost;
             }
             has_jumped |= jump;
             is_thrown = (is_thrown || body.is_carried) && !body.is_grounded;
             if physics.is_out_of_level(body.pos)
                 || physics.hazards(body.pos).intersects(Contents::DEADLY | Contents::LIFT)
             {
-                return None;
+                return Outcome::Fell;
             }
         }
-        None
+        if body.pos.z < fallen_height { Outcome::Fell } else { Outcome::Lost }
     }
 
     fn sees_wall(&self, feet: Vec3, ray: Vec3) -> bool {
         let eye = offset_up(feet, self.0.hull.eye_height);
         self.0.level.collision.is_occluded(eye, eye + ray)
+    }
+
+    /// Whether the floor ahead is lava or slime, or lies under a harmful trigger and is not the `target`.
+    fn sees_danger(&self, body: &Body, facing: Vec2, target: Vec3) -> bool {
+        let physics = self.0;
+        let ray = body.velocity * DANGER_SECONDS + (facing * DANGER_DISTANCE).extend(0.0);
+        if self.sees_wall(body.pos, ray) {
+            return false;
+        }
+        let geometry = &physics.level.collision.geometry;
+        let eye = physics.hull.eye(body.pos + ray);
+        let floor = geometry.raycast(eye, offset_up(eye, -DANGER_DEPTH));
+        let depth = DANGER_DEPTH * floor.map_or(1.0, |contact| contact.fraction);
+        let spot = offset_up(eye, 1.0 - depth);
+        let hazards = |half_size| geometry.hazards(&Hull { half_size, ..physics.hull }, spot);
+        let is_harmful = || hazards(physics.hull.half_size.with_z(depth / 2.0)).contains(Contents::HARMFUL);
+        spot.z < body.pos.z
+            && (hazards(Vec3::splat(0.5)).contains(Contents::CAUSTIC)
+                || !self.touches(body.pos + ray, target) && is_harmful())
     }
 
     fn sees_ledge(&self, body: &Body) -> bool {

@@ -32,11 +32,21 @@ pub struct GamePoint {
     /// Whether bots must be able to get onto the links from here, even if the point is not written.
     pub is_start: bool,
     pub is_cramped: bool,
+    /// Of a landing: whether its pad often throws a bot somewhere else.
+    pub is_often_missed: bool,
 }
 
 impl GamePoint {
     pub fn new(origin: Vec3, role: PointRole) -> Self {
-        Self { origin, alias: None, feet: None, role, is_start: false, is_cramped: false }
+        Self {
+            origin,
+            alias: None,
+            feet: None,
+            role,
+            is_start: false,
+            is_cramped: false,
+            is_often_missed: false,
+        }
     }
 }
 

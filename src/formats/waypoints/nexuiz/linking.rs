@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::game_bot::{GameBot, Risk};
 use super::layout::{GameLayout, GamePoint, Links, PointRole};
+use super::lures::remove_lures;
 use super::thinning::thin_out;
 use crate::body::Physics;
 use crate::geometry::horizontal_distance;
@@ -26,7 +27,7 @@ const MAX_CRAMPED_LENGTH: f64 = 470.0;
 const CLEARANCE: f64 = 1.8;
 /// A point that is written within this distance of its feet is walked from where it is written.
 const MAX_SHIFT: f64 = 8.0;
-/// A safe link takes a reserved place if the way round is so many times as long.
+/// A narrow link is kept, and a safe one takes a reserved place, if the way round is so many times as long.
 const SAFE_DETOUR_FACTOR: f64 = 1.5;
 /// A risky link is kept if the way round is so many times as long, and so many units more.
 const RISKY_DETOUR_FACTOR: f64 = 3.0;
@@ -64,12 +65,13 @@ pub fn link_and_prune(layout: &mut GameLayout, physics: &Physics) {
     layout.links.extend(links);
     thin_out(layout, &walks, MIN_GAIN_TO_WRITE);
     layout.links = needed_links(layout);
+    remove_lures(layout);
     remove_traps(&mut layout.links);
 }
 
 fn min_risk(layout: &GameLayout, from: usize, to: usize) -> Risk {
     let is_too_long = layout.points[from].is_cramped && layout.length(from, to) > MAX_CRAMPED_LENGTH;
-    if is_too_long { Risk::Untried } else { Risk::Safe }
+    if is_too_long || layout.points[from].is_often_missed { Risk::Untried } else { Risk::Safe }
 }
 
 /// The points that the game thinks a bot can walk to from `start`.
@@ -121,6 +123,7 @@ fn is_needed(layout: &GameLayout, kept: &Links, from: usize, to: usize, risk: Ri
         _ if count >= MAX_LINKS => false,
         Risk::Safe if kept.neighbors(from).any(is_item_on_the_way) => false,
         Risk::Safe => count + RESERVED_LINKS < MAX_LINKS || way_round() > SAFE_DETOUR_FACTOR * length,
+        Risk::Narrow => way_round() > SAFE_DETOUR_FACTOR * length,
         Risk::Risky if layout.points[to].role != PointRole::Trigger => {
             way_round() > RISKY_DETOUR_FACTOR * length + RISKY_DETOUR_LENGTH
         }

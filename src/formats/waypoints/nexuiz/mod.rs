@@ -10,6 +10,7 @@ mod game_bot;
 mod import;
 mod layout;
 mod linking;
+mod lures;
 mod thinning;
 mod tracer;
 mod trigger_exits;

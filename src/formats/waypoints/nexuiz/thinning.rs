@@ -74,7 +74,7 @@ pub fn thin_out(layout: &mut GameLayout, walks: &[Vec<usize>], min_gain: f64) {
 fn link_cost(layout: &GameLayout, from: usize, to: usize, risk: Risk) -> u64 {
     let penalty = match risk {
         Risk::Safe => 300,
-        Risk::Risky => 400,
+        Risk::Narrow | Risk::Risky => 600,
         Risk::Untried => 2000,
     };
     let is_cramped = layout.points[to].is_cramped && layout.points[to].role != PointRole::Item;

@@ -53,11 +53,11 @@ impl Tracer<'_> {
         offset_up(from, -depth * self.trace(shape, from, Vec3::NEG_Z * depth, stopped_by))
     }
 
-    /// The waypoint that the game makes for an item, which is dropped to the floor first.
+    /// The waypoint that the game makes for an item or a flag, which is dropped to the floor first.
     pub fn item_point(&self, item: &Place) -> Option<Vec3> {
         let flags = item.props.get("spawnflags").and_then(|flags| flags.as_str()?.parse::<i64>().ok());
         let is_floating = flags.unwrap_or(0) & 1 != 0;
-        if item.kind != "item" || is_floating {
+        if !["item", "flag"].contains(&item.kind.as_str()) || is_floating {
             return None;
         }
         let item_box = Aabb { min: PLAYER.min.with_z(0.0), max: PLAYER.max.with_z(32.0) };
