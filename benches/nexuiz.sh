@@ -8,7 +8,7 @@ pack=${NEXUIZ_DIR:-/usr/share/games/nexuiz}/data/data.pk3
 target=${CARGO_TARGET_DIR:-target}
 waypost=${WAYPOST:-$target/release/waypost}
 [[ -n ${WAYPOST:-} ]] || cargo build --release --quiet
-(($#)) || set -- 101 102 103
+(($#)) || set -- 101 102
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 
