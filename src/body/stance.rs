@@ -32,7 +32,8 @@ impl Physics {
 
     /// Whether a standing spot is one that the navmesh leaves out, as too low or as harmful.
     pub fn is_restricted(&self, pos: Vec3) -> bool {
-        self.must_crouch_at(pos) || self.hurt_at(pos).is_some()
+        // A volume whose top is flush with the floor takes that floor off the navmesh too.
+        self.must_crouch_at(pos) || self.hurt_at(offset_up(pos, -4.0 * self.hull.skin)).is_some()
     }
 
     /// A body at rest on a standing spot, crouched if it has to be.

@@ -275,7 +275,9 @@ impl Journey {
             && crowd.seconds_since(self.setbacks.forecast_tick) >= FORECAST_SECONDS
         {
             self.setbacks.forecast_tick = crowd.now;
-            events.extend(rescue_flight(plan, &bot, context.router));
+            events.extend(
+                rescue_flight(plan, &bot, context.router).and_then(|stage| self.setbacks.report(stage)),
+            );
         }
         let is_valid = plan.is_valid(bot.body.pos, context);
         let manner = Manner { range: self.range, priority: Priority::Normal, may_take_links: is_valid };
@@ -289,8 +291,10 @@ impl Journey {
             }
             Outcome::Blocked(blockage) if is_valid => {
                 let stage = plan.corridor.follower.ahead()[0];
-                if walker.is_external && stage.leg.movement != Move::Walk {
-                    events.push(BotEvent::link_failed(stage));
+                let is_links_fault = stage.leg.movement != Move::Walk
+                    || stage.link.is_some() && matches!(blockage.obstacle, Obstacle::Drop(_));
+                if walker.is_external && is_links_fault {
+                    events.extend(self.setbacks.report(stage));
                 }
                 self.on_blocked(blockage, stage.link);
             }

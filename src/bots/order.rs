@@ -155,11 +155,3 @@ pub enum BotEvent {
         to: u32,
     },
 }
-
-impl BotEvent {
-    pub(super) fn link_failed(stage: Stage) -> Self {
-        /// The seconds that a link costs more each time that a game's body fails on it.
-        const SURCHARGE: f64 = 4.0;
-        Self::LinkFailed { stage: Box::new(stage), seconds: SURCHARGE }
-    }
-}

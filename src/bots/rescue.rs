@@ -1,28 +1,30 @@
 //! Saving a flight that is going wrong in a game, while there is still time to steer.
 
 use super::context::BotView;
-use super::order::{BotEvent, Via};
+use super::order::Via;
 use super::plan::{Plan, PlanEnd};
 use crate::body::{Leg, LegFollower, Move};
 use crate::geometry::Vec3;
 use crate::nav::mesh::{LinkKinds, MeshPoint};
-use crate::waypoints::{Route, Router};
+use crate::waypoints::{Route, Router, Stage};
 
 /// In body widths, how far from the body other landings are looked for.
 const RANGE: f64 = 16.0;
 /// So many landings are tried in simulation.
 const MAX_TRIES: usize = 8;
 
-/// If a plan's flight will fail, and another floor is within reach, makes the plan a drop to that. Gives the failure.
-pub fn rescue_flight(plan: &mut Plan, bot: &BotView, router: Router) -> Option<BotEvent> {
+/// Gives a plan's flight if that is going to fail. The plan then becomes a drop to another floor, if one is within reach.
+pub fn rescue_flight(plan: &mut Plan, bot: &BotView, router: Router) -> Option<Stage> {
     let follower = &plan.corridor.follower;
     if bot.body.is_carried || !follower.is_flight_doomed(bot.physics, bot.body) {
         return None;
     }
     let stage = follower.ahead()[0];
-    let leg = other_landing(bot, router, [stage.leg.to, plan.route().end()])?;
-    *plan = Plan::new(Route::along(router.class(), leg.from, [leg]), Via::Navmesh, PlanEnd::Escaped, router);
-    Some(BotEvent::link_failed(stage))
+    if let Some(leg) = other_landing(bot, router, [stage.leg.to, plan.route().end()]) {
+        *plan =
+            Plan::new(Route::along(router.class(), leg.from, [leg]), Via::Navmesh, PlanEnd::Escaped, router);
+    }
+    Some(stage)
 }
 
 /// A drop to the floor that is nearest to `target`, of those that the body can still steer to and that lead on to `goal`.

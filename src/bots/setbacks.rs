@@ -1,14 +1,17 @@
 //! What has gone wrong on a journey, which shapes the next plan.
 
 use super::crowd::Crowd;
+use super::order::BotEvent;
 use super::progress::PATIENCE_SECONDS;
-use crate::body::{Blocked, Obstacle};
+use crate::body::{Blocked, Leg, Obstacle};
 use crate::waypoints::{Pair, RouterOptions, Stage};
 
 /// A link is avoided, for the rest of the order, once it has failed this often.
 const TRIES_PER_LINK: usize = 2;
 /// If getting onto or off the graph fails more often than this in a row, only the nearest waypoints are used.
 const TRIES_WITH_ALL_ENDS: u8 = 2;
+/// The seconds that a link costs more each time that a game's body fails on it.
+const FAILURE_SURCHARGE: f64 = 4.0;
 
 #[derive(Clone, Default)]
 pub struct Setbacks {
@@ -24,6 +27,8 @@ pub struct Setbacks {
     crowded_links: Vec<Stage>,
     give_up_tick: u32,
     failed_links: Vec<Pair>,
+    /// The leg whose failure has been reported since the last plan failed.
+    reported: Option<Leg>,
 }
 
 impl Setbacks {
@@ -66,9 +71,15 @@ impl Setbacks {
         self.last_blockage.filter(|blockage| has_closed_link || is_to_blame(blockage))
     }
 
+    /// The event for a stage on which a game's body fails. There is only one, though the failure is foreseen many times.
+    pub fn report(&mut self, stage: Stage) -> Option<BotEvent> {
+        let is_new = self.reported.replace(stage.leg).is_none_or(|known| known.from != stage.leg.from);
+        is_new.then(|| BotEvent::LinkFailed { stage: Box::new(stage), seconds: FAILURE_SURCHARGE })
+    }
+
     /// Records a stage that failed, which makes so many `failures` in a row, so that the next plan differs.
     pub fn record(&mut self, blockage: Blocked, link: Option<Pair>, failures: u8) {
-        self.last_blockage = Some(blockage);
+        (self.last_blockage, self.reported) = (Some(blockage), None);
         self.options.cut = Some(false);
         if let Some(link) = link {
             self.failed_links.push(link);

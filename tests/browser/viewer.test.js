@@ -325,3 +325,16 @@ for (const name of process.env.WAYPOST_FULL ? names : names.slice(0, 1)) {
     assert.ok((await tab.count(isLevel)) > 15000);
   });
 }
+
+scenario("a gate is seen to open, and a ferry to sail", async (project) => {
+  const isFixture = (red, green, blue) => red > green + 15 && green > blue + 15;
+  // The page's positions are from the middle of the level.
+  const doorway = [-8.7, 0, -0.3];
+  const farBank = [7.5, 0, -1];
+  const tab = await project.start("view", "maps/harbour.gltf", "--config", "config/harbour.toml");
+  await tab.draws(isFixture, doorway);
+  await tab.lua('level.fixture("Gate"):open()');
+  await tab.lacks(isFixture, doorway);
+  await tab.draws(isFixture, farBank);
+  await tab.lacks(isFixture, farBank);
+});

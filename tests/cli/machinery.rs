@@ -279,7 +279,10 @@ fn a_fixture_that_cannot_work_is_named_with_the_reason() {
         .exits(1)
         .says(&["needs the button `Switch`, and no way leads to that"]);
     one_way.run("route LEVEL 27,0,4 2,0,4").exits(0);
-    gated(&[], "wate = 3").run("route LEVEL 2,0,4 27,0,4").exits(2).complains(&["waypost.toml:6", "wate"]);
+    gated(&[], "wate = 3")
+        .run("route LEVEL 2,0,4 27,0,4")
+        .exits(2)
+        .complains(&["waypost.toml: line 6", "wate"]);
 }
 
 #[test]

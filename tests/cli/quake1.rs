@@ -161,3 +161,42 @@ fn real_maps_have_their_spawns_on_floors() {
         ));
     }
 }
+
+#[test]
+fn its_entities_have_quakes_own_rules() {
+    let level = |entities: &[&str], models: &[&[Block]]| {
+        let entities: String = entities
+            .iter()
+            .map(|keys| format!("{{ \"{}\" }}", keys.replace(' ', "\" \"").replace(',', " ")))
+            .collect();
+        Project::with_level("a.bsp", plain(&entities, &[&[&[FLOOR][..]], models].concat()))
+    };
+    let leaf = |y: f32| [(SOLID, [600.0, y, 0.0], [616.0, y + 64.0, 128.0])];
+    let doors = ["classname func_door model *1 angle 270", "classname func_door model *2 angle 90"];
+    level(&doors, &[&leaf(100.0), &leaf(164.0)]).check("assert(#level.fixtures() == 1)");
+    level(&doors, &[&leaf(100.0), &leaf(300.0)]).check("assert(#level.fixtures() == 2)");
+
+    let deck = [(SOLID, [500.0, 200.0, 152.0], [628.0, 328.0, 160.0])];
+    for (entities, center) in [
+        (&["classname func_plat model *1 height 100"][..], "564, 264, 56"),
+        (&["classname func_plat model *1 height 100 targetname up"], "564, 264, 156"),
+        (
+            &[
+                "classname func_train model *1 target a",
+                "classname path_corner targetname a target b origin 100,100,50",
+                "classname path_corner targetname b target a origin 400,100,50",
+            ],
+            "164, 164, 54",
+        ),
+    ] {
+        level(entities, &[&deck]).check(&format!(
+            "local pos = level.fixtures()[1].pos assert(pos:distance({{ {center} }}) < 1, tostring(pos))"
+        ));
+    }
+
+    let grate =
+        [(SOLID, [600.0, 0.0, 0.0], [616.0, 16.0, 128.0]), (CLIP, [600.0, 16.0, 0.0], [616.0, 512.0, 128.0])];
+    level(&["classname func_wall model *1"], &[&grate]).check(
+        "local a, b = { 500, 256, 0 }, { 700, 256, 0 } assert(level.sees(a, b) and not level.can_walk(a, b))",
+    );
+}

@@ -135,3 +135,29 @@ fn a_player_is_steered_through_three_maps_of_openarena() {
     assert!(total["map"] == "all" && total["possible"] == 36 && total["arrived"] == 36, "{said}{misses}");
     assert!(total["time_ratio"].as_f64().unwrap() < 0.95, "{said}");
 }
+
+#[test]
+fn a_flight_that_falls_short_turns_to_a_lower_floor() {
+    let ledge = (SOLID, [220.0, 200.0, -616.0], [400.0, 400.0, -600.0]);
+    let start = (SOLID, [0.0, 0.0, -16.0], [200.0, 200.0, 0.0]);
+    let project =
+        Project::with_level("level.bsp", bsp(&[&[start, floor(380.0, 0.0, 200.0), ledge]], &[], ""));
+    project.write("config/waypost.toml", "[fixtures.Up]\nkind = 'teleporter'\nbox = [[340, 340, -600], [400, 400, -560]]\ntarget = [500, 100, 0]");
+    let server = Running::start(&project, "serve LEVEL --listen 0");
+    let mut client = Client::of(&server);
+    client.call("add_bot", json!({ "pos": [100, 100, 0] }));
+    client.call("head_for", json!({ "id": 1, "goal": [480, 100, 0], "avoid": ["drop"] }));
+    let (floors, mut player) = ([start], Player { pos: [100.0, 100.0, 0.0], velocity: [0.0; 3] });
+    for _ in 0..100 {
+        let body = json!({ "id": 1, "pos": player.pos, "velocity": player.velocity, "grounded": player.is_grounded(&floors) });
+        let intent = client.call("tick", json!({ "dt": 0.05, "bodies": [body] }))["intents"][0].clone();
+        player.step(&intent, &floors, 0.05);
+        if intent["jump"] == true {
+            // A rocket takes most of its speed.
+            player.velocity[0] = 40.0;
+        } else if player.pos[2] <= -600.0 {
+            break;
+        }
+    }
+    assert!(player.pos[2] <= -600.0 && player.is_over(&[ledge]), "{:?}", player.pos);
+}

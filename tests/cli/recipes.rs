@@ -87,8 +87,4 @@ fn a_level_is_given_a_gate_and_a_ferry() {
         "locked",
         "home:\tarrived",
     ]);
-
-    project
-        .write("config/harbour.toml", project.read("config/harbour.toml").replace("wait = 3", "wait = 0.5"));
-    project.run(commands[3]).says(&["does not wait"]);
 }

@@ -73,6 +73,17 @@ fn a_crouch_waypoint_keeps_its_flag_under_a_roof_too_low_to_stand() {
 }
 
 #[test]
+fn a_generated_crouch_link_is_exported_as_a_crouch_waypoint() {
+    let floor = (SOLID, [0.0, 0.0, -16.0], [1000.0, 400.0, 0.0]);
+    let roof = (SOLID, [400.0, -50.0, 56.0], [600.0, 450.0, 900.0]);
+    let places = r#"{ "classname" "info_player_deathmatch" "origin" "100 200 32" } { "classname" "item_armor" "origin" "900 200 16" }"#;
+    let project = Project::with_level("level.bsp", bsp(&[&[floor, roof]], &[], places));
+    project.run("generate LEVEL --class xonotic --waypoints a.toml").exits(0).says(&["crouch"]);
+    project.run("convert a.toml a.waypoints --level LEVEL --to xonotic").exits(0);
+    assert!(project.read("a.waypoints").contains("\n4096\n"));
+}
+
+#[test]
 fn an_export_with_no_level_leaves_no_cache_that_the_game_would_accept() {
     let project = pad("640 200 400", &[]);
     let old_cache = generated_cache(&project);
