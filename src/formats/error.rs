@@ -43,7 +43,14 @@ impl ParseError {
         {
             cause += &format!("; did you mean `{name}`?");
         }
-        Self::at_offset(text, error.span().map_or(0, |span| span.start), cause)
+        let span = error.span().unwrap_or_default();
+        // Text pasted from a web page has spaces that look plain, and are not.
+        let is_odd_space = |letter: &char| letter.is_whitespace() && !letter.is_ascii();
+        if let Some(space) = text.get(span.start..).and_then(|rest| rest.chars().next()).filter(is_odd_space)
+        {
+            cause = format!("U+{:04X} is no plain space: type that space again", u32::from(space));
+        }
+        Self::at_offset(text, span.start, cause)
     }
 
     /// Adds the record or the file that led to this error, before the error's own location.

@@ -90,6 +90,8 @@ fn a_bad_config() {
         ("sim = 3", "expected a table"),
         ("[sim]\ntick_rate =", "line 2: "),
         ("classes = 3", "line 1: "),
+        ("[sim]\ntick_rate =\u{a0}30", "line 2: U+00A0 is no plain space"),
+        ("[sim]\ntick_rate\u{a0}= 30", "line 2: U+00A0 is no plain space"),
     ] {
         Project::drawn(TWO_ROOMS)
             .write("config/waypost.toml", config)

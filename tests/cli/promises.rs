@@ -4,13 +4,16 @@ use serde_json::Value;
 
 use crate::project::{Project, assert_mentions};
 
-const SCRIPTS: [&str; 2] =
-    [include_str!("../fixtures/script-v1.lua"), include_str!("../fixtures/script-v2.lua")];
+/// Each script, and the config that it runs under.
+const SCRIPTS: [(&str, &str); 2] = [
+    (include_str!("../fixtures/script-v1.lua"), ""),
+    (include_str!("../fixtures/script-v2.lua"), include_str!("../fixtures/config-v2.toml")),
+];
 
 #[test]
 fn scripts_still_run() {
-    for script in SCRIPTS {
-        Project::depot().script(script).exits(0).says(&["every call held"]);
+    for (script, config) in SCRIPTS {
+        Project::depot().configured(config).script(script).exits(0).says(&["every call held"]);
     }
 }
 
@@ -21,7 +24,7 @@ fn every_lua_call_is_in_a_script() {
         definitions.filter_map(|line| line.strip_prefix("function ")?.split('(').next()).collect();
     let is_called = |name: &&str| {
         let call = format!("{}(", &name[name.find(':').unwrap_or(0)..]);
-        SCRIPTS.iter().any(|script| script.contains(&call))
+        SCRIPTS.iter().any(|(script, _)| script.contains(&call))
     };
     assert!(names.len() > 100);
     assert_eq!(names.into_iter().filter(|name| !is_called(name)).collect::<Vec<_>>(), [""; 0]);

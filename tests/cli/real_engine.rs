@@ -152,9 +152,9 @@ fn a_flight_that_falls_short_turns_to_a_lower_floor() {
         let body = json!({ "id": 1, "pos": player.pos, "velocity": player.velocity, "grounded": player.is_grounded(&floors) });
         let intent = client.call("tick", json!({ "dt": 0.05, "bodies": [body] }))["intents"][0].clone();
         player.step(&intent, &floors, 0.05);
-        if intent["jump"] == true {
-            // A rocket takes most of its speed.
-            player.velocity[0] = 40.0;
+        if player.pos[0] > 260.0 && player.velocity[0] > 200.0 && player.pos[2] > 0.0 {
+            // A rocket stops it over the gap.
+            player.velocity = [0.0; 3];
         } else if player.pos[2] <= -600.0 {
             break;
         }

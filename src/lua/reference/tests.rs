@@ -42,16 +42,19 @@ fn the_manual_is_made_from_the_definitions() {
     );
 }
 
-/// Runs a script on a copy of the depot's graph, and returns what it printed.
+/// Runs a script on the depot, with a door and a copy of its graph, and returns what it printed.
 fn run(source: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
-    let [graph, script] = ["graph.toml", "script.lua"].map(|name| folder.path().join(name));
+    let [graph, script, config] =
+        ["graph.toml", "script.lua", "config.toml"].map(|name| folder.path().join(name));
+    std::fs::write(&config, "fixtures.Gate = { kind = 'door', box = [[1, 8, 1], [2, 9, 2]] }").unwrap();
     std::fs::copy("waypoints/depot.toml", &graph).unwrap();
     let picture = folder.path().join("now.svg").to_str().unwrap().replace('\\', "/");
     std::fs::write(&script, source.replace("now.svg", &picture)).unwrap();
     let sources = Sources {
         level: "maps/depot.gltf".into(),
         waypoints: Some(graph),
+        config: Some(config),
         project: Some("".into()),
         ..Sources::default()
     };
@@ -92,6 +95,7 @@ fn the_definitions_list_just_the_functions_that_exist() {
         list('obstruction:', getmetatable(grid.obstruct{pos = {0, 0, 0}, radius = 1}).__index)
         list('paint:', getmetatable(grid.paint{pos = {0, 0, 0}, radius = 1, cost = 2}).__index)
         list('field:', getmetatable(flow.field(level.place('flag'))).__index)
+        list('fixture:', getmetatable(level.fixture('Gate')).__index)
         list('vec:', getmetatable(vec(0, 0)).methods)";
     let lua = mlua::Lua::new();
     let standard: Vec<_> = lua.globals().pairs::<String, mlua::Value>().map(|pair| pair.unwrap().0).collect();

@@ -33,8 +33,8 @@ const DOUBTS: [(usize, usize); 3] = [(384, 512), (4096, usize::MAX), (usize::MAX
 /// An end that is off the mesh tries this many of the nearest points, within so many body widths.
 const MAX_JOIN_TRIES: usize = 8;
 const MAX_JOIN_DISTANCE: f64 = 4.0;
-/// The same, for an end under a low ceiling or in something that hurts.
-const MAX_RESTRICTED_DISTANCE: f64 = 32.0;
+/// The same, for an end with no floor that near, or under a low ceiling, or in something that hurts.
+const MAX_FAR_JOIN_DISTANCE: f64 = 32.0;
 /// How many such ends are remembered.
 const MAX_PROVED_JOINS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 
@@ -300,13 +300,16 @@ impl NavMesh {
             spots.clone_from(&self.network.fixtures().spots);
         }
         if !physics.is_swimming(feet) {
-            let range = if is_restricted { MAX_RESTRICTED_DISTANCE } else { MAX_JOIN_DISTANCE };
-            let points = tiles.points_near(feet.truncate(), range * physics.class.size());
-            floor.extend(
-                points
-                    .filter(|point| !is_restricted || physics.crouched().sees(feet, point.pos))
-                    .map(|point| point.pos),
-            );
+            let within = |widths: f64| {
+                tiles.points_near(feet.truncate(), widths * physics.class.size()).map(|point| point.pos)
+            };
+            if !is_restricted {
+                floor.extend(within(MAX_JOIN_DISTANCE));
+            }
+            if floor.is_empty() {
+                let crouched = physics.crouched();
+                floor.extend(within(MAX_FAR_JOIN_DISTANCE).filter(|&spot| crouched.sees(feet, spot)));
+            }
         }
         let mut near = Vec::new();
         for (mut group, is_floor) in [(spots, false), (floor, true)] {

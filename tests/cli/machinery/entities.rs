@@ -174,6 +174,10 @@ fn a_mild_trigger_and_a_keep_out_brush_are_crossed_only_for_want_of_a_way_round(
         round["points"].as_array().unwrap().iter().any(|point| point[1].as_f64() > Some(180.0)),
         "{round}"
     );
+
+    // The lane between these is too narrow for the navmesh.
+    let side = |from: f32, to: f32| (DO_NOT_ENTER, [600.0, from, 0.0], [1100.0, to, 256.0]);
+    arrives(&map(&[&[FLOOR, side(-50.0, 112.5), side(143.5, 306.0)]], &[]), 0);
 }
 
 #[test]
