@@ -242,6 +242,10 @@ impl Bot {
             && (self.mesh_point.is_none() || self.physics.mover_under(pos).is_some())
     }
 
+    pub fn is_on_mover(&self) -> bool {
+        self.mesh_point.is_none() && self.physics.mover_under(self.body.pos).is_some()
+    }
+
     /// The latest order's journey, whether or not it is still under way.
     pub fn journey(&self) -> Option<&Journey> {
         self.journey.as_ref()

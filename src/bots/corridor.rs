@@ -141,8 +141,10 @@ impl Corridor {
         self.is_committed =
             self.is_on_link() || is_at_link && (!self.is_off_line || walker.ground.can_walk(self.leg().to));
         if self.is_committed {
-            if self.is_on_link() {
+            if !self.leg().movement.is_on_foot() {
                 // A link's own steering knows how long a ride may take.
+                progress.suspend(crowd);
+            } else if self.is_on_link() {
                 progress.excuse();
             }
             walker.avoidance.insist(heading, &walker.neighbors);

@@ -6,6 +6,7 @@
 use super::context::{BotView, move_in_zones, room_grid};
 use crate::body::{Leg, Physics};
 use crate::geometry::{Vec2, Vec3, horizontal_distance};
+use crate::level::Contents;
 use crate::nav::Nav;
 use crate::nav::grid::{Grid, PathGoal, PathOptions, ZonedPos};
 use crate::nav::mesh::{MeshOptions, MeshPoint, PolygonId};
@@ -132,7 +133,12 @@ impl<'a> Ground<'a> {
     }
 
     fn sweep(&self, motion: Vec2) -> Option<Footing> {
-        let (physics, from) = (self.physics, self.here.at.pos);
+        let from = self.here.at.pos;
+        let is_in_sweep = self.physics.fixture_states.is_live()
+            && self.physics.hazards(from).contains(Contents::SWEPT)
+            && self.physics.is_on_fixed_floor(from);
+        let amid_movers = is_in_sweep.then(|| self.physics.amid_movers());
+        let physics = amid_movers.as_ref().unwrap_or(self.physics);
         let pos = physics.walk_step(from, from.truncate() + motion).ok()?;
         // A body that is on a ledge's edge already may only step back from it.
         let is_safe = physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok() || {

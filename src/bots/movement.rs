@@ -142,7 +142,14 @@ impl Bot {
         }
         let is_resting = step.is_none();
         let step = step.unwrap_or_else(|| walker.rest());
-        let (body, footing) = take_step(&step, &walker, self.external.as_deref_mut());
+        let (mut body, footing) = take_step(&step, &walker, self.external.as_deref_mut());
+        // Friction alone never quite stops a body.
+        if is_resting
+            && body.is_grounded
+            && body.velocity.length() * self.physics.tick < self.physics.hull.skin
+        {
+            body.velocity = Vec3::ZERO;
+        }
 
         self.used_fixture = step.intent.uses;
         if self.used_fixture.is_some() {
@@ -180,6 +187,7 @@ impl Bot {
             self.exposure = Exposure::default();
             return;
         }
+        self.body.pos = self.physics.top_of_deck_around(body.pos).unwrap_or(body.pos);
         self.exposure.add(self.physics.hurt_at(body.pos), self.physics.tick);
         if self.physics.in_stance_of(&body).is_dead(body.pos)
             || self.exposure.damage >= self.physics.class.health

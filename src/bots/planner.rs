@@ -4,7 +4,7 @@ use super::context::{BotContext, BotView, room_grid};
 use super::order::{Goal, Order, Via};
 use super::plan::{Plan, PlanEnd};
 use super::reason::PlanError;
-use super::way_out::{WayOut, way_down, ways_out};
+use super::way_out::{WayOut, way_down, way_out_of_sweep, ways_out};
 use crate::body::{Leg, Move};
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
@@ -85,11 +85,12 @@ impl<'a> Planner<'a> {
         let physics = self.bot.physics;
         if let Some(obstruction) = physics.level.obstructions().blocking_at(&physics.hull, self.from.pos) {
             self.out_of(&obstruction, &goal)
-        } else if let Some(leg) = way_down(&self.bot) {
+        } else if let Some(leg) = way_down(&self.bot)
+            .or_else(|| self.off_deck(goal.pos()))
+            .or_else(|| way_out_of_sweep(&self.bot, self.router))
+        {
             let route = Route::along(self.router.class(), leg.from, [leg]);
             Ok(Plan::new(route, Via::Navmesh, PlanEnd::Escaped, self.router))
-        } else if let Some(plan) = self.off_deck(goal.pos()) {
-            Ok(plan)
         } else {
             self.at_own_speed(self.by_best_means(goal.clone())?, &goal)
         }
@@ -326,7 +327,7 @@ impl<'a> Planner<'a> {
     }
 
     /// If the bot is on a lift or a platform, a ride to the landing that is best for the goal.
-    fn off_deck(&self, goal: Vec3) -> Option<Plan> {
+    fn off_deck(&self, goal: Vec3) -> Option<Leg> {
         let (physics, router) = (self.bot.physics, self.router);
         let id = physics
             .mover_under(self.from.pos)
@@ -353,7 +354,6 @@ impl<'a> Planner<'a> {
                 .map_or(u64::MAX, |it| it.route.seconds().to_bits())
         };
         let (to, movement) = landings.into_iter().take(MAX_LANDINGS).min_by_key(onward)?;
-        let leg = Leg { from: self.from.pos, to, movement };
-        Some(Plan::new(Route::along(router.class(), leg.from, [leg]), Via::Navmesh, PlanEnd::Escaped, router))
+        Some(Leg { from: self.from.pos, to, movement })
     }
 }

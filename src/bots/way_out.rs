@@ -1,11 +1,12 @@
-//! The ways out of an obstruction that has been put on a body, down from its top, or off the site of one that is planned.
+//! The ways out of an obstruction that has been put on a body, down from its top, or off the site of one that is planned;
+//! and the way out of a mover's path.
 
 use std::f64::consts::TAU;
 
 use super::context::{BotView, move_in_zones, room_grid};
 use crate::body::{Class, Leg, Move};
 use crate::geometry::{Vec2, Vec3, path_length};
-use crate::level::Obstruction;
+use crate::level::{Mover, Obstruction};
 use crate::nav::grid::{Path, ZonedPos};
 use crate::waypoints::{Route, Router};
 
@@ -109,6 +110,34 @@ pub fn way_down(bot: &BotView) -> Option<Leg> {
     let to =
         directions_from(&perch, from).filter_map(landing).min_by_key(|to| to.distance(from).to_bits())?;
     Some(Leg { from, to, movement: Move::Drop { speed_share: DROP_SPEED_SHARE } })
+}
+
+/// The shortest walk to the navmesh, for a body on floor that a lift or a platform passes over.
+pub fn way_out_of_sweep(bot: &BotView, router: Router) -> Option<Leg> {
+    let (from, mesh) = (bot.body.pos, &router.nav.mesh);
+    let hull = &bot.physics.hull;
+    let is_in_path = |mover: &Mover| {
+        mover.swept.expanded(hull.half_size + bot.physics.class.step).contains(hull.center(from))
+    };
+    if !bot.physics.level.fixtures.movers.iter().any(is_in_path) || mesh.stand(from).is_ok() {
+        return None;
+    }
+    let physics = router.physics().amid_movers();
+    let size = physics.class.size();
+    let mut spots: Vec<_> =
+        mesh.tiles().points_near(from.truncate(), MAX_OVERRUN * size).map(|it| it.pos).collect();
+    spots.sort_by_key(|spot| spot.distance(from).to_bits());
+    let is_walk = |to: &Vec3| {
+        let strides = (from.distance(*to) / (STRIDE * size)).ceil().max(1.0);
+        let mut points =
+            (1..=strides as u32).map(|index| from.lerp(*to, f64::from(index) / strides).truncate());
+        points
+            .try_fold(from, |feet, point| physics.walk_step(feet, point))
+            .is_ok_and(|end| (end.z - to.z).abs() <= physics.class.step)
+    };
+    let to =
+        spots.into_iter().map(|spot| router.physics().away_from_walls(spot, size / 2.0)).find(is_walk)?;
+    Some(Leg { from, to, movement: Move::Walk })
 }
 
 /// All round, starting with the one that leads straight out of an obstruction.

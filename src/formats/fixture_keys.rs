@@ -39,7 +39,7 @@ pub enum Press {
 pub struct FixtureKeys {
     pub kind: Kind,
     pub travel: Option<Point>,
-    pub path: Option<Vec<Point>>,
+    pub path: Option<Points>,
     pub bob: Option<Point>,
     pub turn: Option<Degrees>,
     pub hinge: Option<Point>,
@@ -146,6 +146,22 @@ impl<'de> Deserialize<'de> for Point {
         let value = Value::deserialize(source)?;
         Self::from_value(&value)
             .ok_or_else(|| D::Error::custom("expected three numbers within ±1e9, as in [0, 2.5, 0]"))
+    }
+}
+
+/// A list of points, or one text with semicolons or line breaks between them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Points(pub Vec<Point>);
+
+impl<'de> Deserialize<'de> for Points {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let list = match Value::deserialize(source)? {
+            Value::String(text) => {
+                text.split([';', '\n']).map(str::trim).filter(|it| !it.is_empty()).collect()
+            }
+            list => list,
+        };
+        Vec::deserialize(list).map(Self).map_err(D::Error::custom)
     }
 }
 

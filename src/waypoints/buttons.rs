@@ -126,7 +126,9 @@ impl<'a, E, F: Fn(Hop, &RouterOptions) -> Result<Route, E>> ButtonSearch<'a, F> 
                 cause = refusal;
                 continue;
             }
-            cause = Cause::ButtonOutOfReach(button);
+            if matches!(cause, Cause::NoButton) {
+                cause = Cause::ButtonOutOfReach(button);
+            }
             let mut presses: Vec<_> =
                 network.fixtures().presses.iter().filter(|it| it.0 == button).map(|it| it.1).collect();
             presses.sort_by_key(|press| press.leg.from.distance(here).to_bits());
@@ -187,7 +189,7 @@ impl<'a, E, F: Fn(Hop, &RouterOptions) -> Result<Route, E>> ButtonSearch<'a, F> 
             for id in physics.fixtures_on(leg).into_iter().filter(|&id| physics.needs_press(id, leg)) {
                 // A body that is in a doorway or on a deck already needs nothing more of it.
                 let is_at_it = seconds == 0.0 && physics.touches_mover(id, leg.from);
-                let lateness = seconds + lead_time(physics, id, leg) - start.deadlines[id.0];
+                let lateness = seconds + lead_time(physics, id, leg, cost.seconds()) - start.deadlines[id.0];
                 if lateness > 0.0 && !is_at_it {
                     return Some((id, lateness));
                 }
@@ -198,12 +200,14 @@ impl<'a, E, F: Fn(Hop, &RouterOptions) -> Result<Route, E>> ButtonSearch<'a, F> 
     }
 }
 
-/// How long before a mover starts back a body has to set out on a leg that uses it.
-fn lead_time(physics: &Physics, id: FixtureId, leg: &Leg) -> f64 {
+/// How long before a mover starts back a body has to set out on a leg that uses it, and takes `seconds`.
+fn lead_time(physics: &Physics, id: FixtureId, leg: &Leg, seconds: f64) -> f64 {
     let mover = &physics.level.fixtures.movers[id.0];
     let run = |distance: f64| distance / physics.class.speed;
     match leg.movement {
         Move::Door | Move::Break => run(leg.length() / 2.0),
+        // The door at a ride's landing.
+        _ if physics.fixtures_on(leg).first() != Some(&id) => seconds,
         // A deck that is boarded where it rests leaves as soon as it is set going, unless it is a platform that waits first.
         _ if dock(mover, leg.from).length() <= physics.class.step => {
             let active_time = Some(mover.active_time()).filter(|time| time.is_finite()).unwrap_or(f64::MAX);

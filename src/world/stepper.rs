@@ -157,7 +157,8 @@ impl<'a> Stepper<'a> {
             }
             state.disturbed_ticks =
                 if was_standing && !bot.is_active() { state.disturbed_ticks + 1 } else { 0 };
-            state.is_awake = has_changed || bot.is_active();
+            // A mover wakes its own riders, and may never stop.
+            state.is_awake = has_changed && !bot.is_on_mover() || bot.is_active();
         } else {
             state.is_awake = bot.is_alive();
         }

@@ -41,11 +41,27 @@ fn gated(more: &[Block], keys: &str) -> Project {
     hall(&[&[FLOOR, GATE], &WALL, more], &format!("{DOOR_KEYS}{keys}"))
 }
 
+const LIFT: Block = ("Lift", [17.0, 0.0, 2.5], [20.0, 0.2, 5.5]);
+const LIFT_KEYS: &str = "[fixtures.Lift]\nkind = 'lift'\ntravel = [0, 5.8, 0]\n";
+
+fn lift_and_door() -> Project {
+    let landing = [
+        ("Wall", [20.0, 6.0, 0.0], [20.3, 9.0, 3.0]),
+        ("Wall", [20.0, 6.0, 5.0], [20.3, 9.0, 8.0]),
+        ("Gate", [20.05, 6.0, 3.0], [20.25, 8.5, 5.0]),
+    ];
+    hall(&[&[FLOOR, TERRACE, LIFT], &landing], &format!("{LIFT_KEYS}{DOOR_KEYS}"))
+}
+
 fn ferry() -> Project {
     hall(&[&BANKS, &[("Ferry", [9.0, -0.3, 2.5], [12.0, 0.0, 5.5])]], FERRY_KEYS)
 }
 
 fn vent() -> Project {
+    vent_with(&[], "")
+}
+
+fn vent_with(more: &[Block], keys: &str) -> Project {
     let blocks = [
         ("Block", [12.0, 0.0, 0.0], [18.0, 9.0, 1.0]),
         ("Block", [12.0, 0.0, 2.0], [14.5, 9.0, 8.0]),
@@ -53,7 +69,7 @@ fn vent() -> Project {
         ("Block", [14.5, 0.0, 7.0], [18.0, 9.0, 8.0]),
         ("Roof", [12.0, 1.2, 0.0], [18.0, 9.0, 8.0]),
     ];
-    hall(&[&[FLOOR], &blocks], CROUCHES)
+    hall(&[&[FLOOR], &blocks, more], &format!("{CROUCHES}{keys}"))
 }
 
 /// Each with the kind of link that the way needs, and whether the same way leads back.
@@ -66,7 +82,6 @@ fn a_level_of_each_kind() -> Vec<(&'static str, &'static str, bool, Project)> {
     let relay = "opened_by = 'Relay'\n[fixtures.Relay]\nkind = 'button'\nopened_by = 'Switch'\ndelay = 2\nbox = [[0, -5, 0], [1, -4, 1]]\n\
                  [fixtures.Switch]\nkind = 'button'\npressed_by = 'touch'";
     let target = ("Switch", [14.9, 6.0, 3.5], [15.0, 7.0, 4.5]);
-    let lift = ("Lift", [17.0, 0.0, 2.5], [20.0, 0.2, 5.5]);
     let bobbing = ("Block", [17.0, 2.8, 2.5], [20.0, 3.0, 5.5]);
     let plate = ("Plate", [12.0, 0.0, 3.0], [14.0, 0.1, 5.0]);
     let raft = ("Ferry", [9.0, -0.3, 0.0], [12.0, 0.0, 3.0]);
@@ -86,12 +101,7 @@ fn a_level_of_each_kind() -> Vec<(&'static str, &'static str, bool, Project)> {
         ("relay", "button", false, gated(&[SWITCH], relay)),
         ("target", "button", false, gated(&[target], &format!("{SWITCH_KEYS}pressed_by = 'shot'"))),
         ("breakable", "break", true, with_wall(&[GATE], "[fixtures.Gate]\nkind = 'breakable'")),
-        (
-            "lift",
-            "lift",
-            true,
-            hall(&[&[FLOOR, TERRACE, lift]], "[fixtures.Lift]\nkind = 'lift'\ntravel = [0, 5.8, 0]"),
-        ),
+        ("lift", "lift", true, hall(&[&[FLOOR, TERRACE, LIFT]], LIFT_KEYS)),
         ("ferry", "platform", true, ferry()),
         (
             "train",
@@ -151,6 +161,39 @@ fn a_level_of_each_kind() -> Vec<(&'static str, &'static str, bool, Project)> {
             ),
         ),
         ("vent", "crouch", true, vent()),
+        (
+            "grate",
+            "break",
+            true,
+            vent_with(
+                &[("Grate", [12.0, 0.0, 1.0], [12.1, 1.2, 2.0])],
+                "[fixtures.Grate]\nkind = 'breakable'",
+            ),
+        ),
+        (
+            "flap in a vent",
+            "door",
+            true,
+            vent_with(&[("Flap", [14.5, 0.0, 4.0], [15.5, 1.2, 4.1])], "[fixtures.Flap]\nkind = 'door'"),
+        ),
+        ("target and relay", "button", false, gated(&[target], &relay.replace("touch", "shot"))),
+        ("lift and door", "lift", true, lift_and_door()),
+        (
+            "raised bridge",
+            "door",
+            true,
+            hall(
+                &[
+                    &BANKS,
+                    &[
+                        ("Bridge", [-3.0, -0.3, 3.0], [9.0, 0.02, 5.0]),
+                        ("Switch", [6.0, 1.0, 0.0], [6.4, 1.4, 0.1]),
+                        ("Switch 2", [23.0, 1.0, 0.0], [23.4, 1.4, 0.1]),
+                    ],
+                ],
+                "[fixtures.Bridge]\nkind = 'door'\ntravel = [12, 0, 0]\nspeed = 6\nwait = 8\nopened_by = 'Switch*'\n[fixtures.'Switch*']\nkind = 'button'",
+            ),
+        ),
     ]
 }
 
@@ -287,14 +330,12 @@ fn a_fixture_that_cannot_work_is_named_with_the_reason() {
 
 #[test]
 fn a_bot_that_is_stopped_in_a_fixture_goes_on_from_there() {
-    let lift = hall(
-        &[&[FLOOR, TERRACE, ("Lift", [17.0, 0.0, 2.5], [20.0, 0.2, 5.5])]],
-        "[fixtures.Lift]\nkind = 'lift'\ntravel = [0, 5.8, 0]",
-    );
+    let lift = hall(&[&[FLOOR, TERRACE, LIFT]], LIFT_KEYS);
     let stops = [
         (gated(&[], ""), "x > 15.1"),
         (gated(&[SWITCH], SWITCH_KEYS), "x > 15.1"),
         (ferry(), "x > 15"),
+        (ferry(), "x > 20.8"),
         (lift, "y > 3"),
         (vent(), "z > 4 and pos.x > 14"),
     ];
@@ -314,10 +355,47 @@ fn a_bot_that_is_stopped_in_a_fixture_goes_on_from_there() {
 }
 
 #[test]
+fn a_bot_under_a_lift_walks_out_or_ends_on_top_of_it() {
+    for seconds in [0, 20] {
+        hall(&[&[FLOOR, TERRACE, LIFT]], LIFT_KEYS).check(&format!(
+            "{ENDS}level.fixture('Lift'):press() wait(2)
+             local bot = bots.spawn({{ 16, 0, 4 }})
+             bot:launch({{ 4, 3, 0 }})
+             wait(1 + {seconds})
+             assert(bot:position().x > 17.3 and bot:position().y < 0.3, tostring(bot:position()))
+             local status, reason = bot:move_to(goal)
+             assert(status == 'arrived', reason)"
+        ));
+    }
+}
+
+#[test]
+fn a_lock_on_a_lift_or_on_its_door_closes_the_way() {
+    for name in ["Lift", "Gate"] {
+        lift_and_door().check(&format!(
+            "{ENDS}generator.run({{ from = start }}) level.fixture('{name}'):lock()
+             for _, via in ipairs({{ 'waypoints', 'navmesh' }}) do
+               local _, reason = bots.spawn(start):move_to(goal, {{ via = via }})
+               assert(reason:find('`{name}`, which is locked'), reason)
+             end"
+        ));
+    }
+}
+
+#[test]
+fn a_slow_lift_is_waited_for() {
+    hall(&[&[FLOOR, TERRACE, LIFT]], &format!("{LIFT_KEYS}speed = 0.04")).check(&format!(
+        "{ENDS}level.fixture('Lift'):press() wait(100) assert(bots.spawn(start):move_to(goal) == 'arrived')"
+    ));
+}
+
+#[test]
 fn a_run_ends_with_a_bot_idle_by_a_door_or_on_a_ferry() {
     let by_door = "bots.spawn({ 14, 0, 4 }) wait(1)";
     let aboard = "local bot = bots.spawn({ 2, 0, 4 }) bot:head_for({ 27, 0, 4 }) repeat wait() until bot:position().x > 15 bot:stop()";
-    for (project, script) in [(gated(&[], ""), by_door), (ferry(), aboard)] {
+    let restless = ferry();
+    restless.configured(&FERRY_KEYS.replace("wait = 2", "wait = 0.5"));
+    for (project, script) in [(gated(&[], ""), by_door), (ferry(), aboard), (restless, aboard)] {
         let script =
             format!("{script} on('fixture', function() assert(sim.time() < 30, 'still running') end)");
         project.write("idle.lua", script).run("run LEVEL idle.lua").exits(0);

@@ -224,8 +224,12 @@ impl FixtureStates {
             progress if progress < before => Phase::Returning,
             _ => state.phase,
         };
-        if std::mem::replace(&mut state.phase, phase) != phase {
-            state.wait_left = mover.wait_time;
+        let last_phase = std::mem::replace(&mut state.phase, phase);
+        if last_phase != phase {
+            // The level's wait says nothing of a mover that is found open, or that no button has opened.
+            let is_untimed =
+                last_phase == Phase::Resting || mover.is_remote() && fixtures.openers(id).is_empty();
+            state.wait_left = if is_untimed { f64::INFINITY } else { mover.wait_time };
         }
     }
 

@@ -2,9 +2,10 @@
 
 use super::follow::{FollowStatus, LegFollower};
 use super::kind::{Flags, Kind, STAND_OFF, Site};
-use super::leg::{Leg, Move};
+use super::leg::{Leg, Move, Proof};
 use super::trial::{self, Trial};
 use crate::body::fixture_states::Phase;
+use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{Aabb, Vec2, Vec3, horizontal_distance, offset_up};
 use crate::level::{Contents, FixtureId, Mover, MoverKind};
@@ -12,8 +13,8 @@ use crate::level::{Contents, FixtureId, Mover, MoverKind};
 pub(super) const KIND: Kind = Kind {
     name: "door",
     from_params: |_| Some(Move::Door),
-    flags: Flags::STRAIGHT.union(Flags::USES_MOVERS),
-    prove: trial::prove,
+    flags: Flags::STRAIGHT.union(Flags::USES_MOVERS).union(Flags::CROUCHES),
+    prove,
     steer,
     hazards: Contents::SWEPT.union(Contents::LIFT),
 };
@@ -25,7 +26,7 @@ fn doors(physics: &Physics) -> impl Iterator<Item = &Mover> {
     movers.filter(|mover| matches!(mover.kind, MoverKind::Door | MoverKind::Breakable))
 }
 
-/// Legs both ways along both axes: through each door, and over it where it lies when open.
+/// Legs both ways along both axes: through each door, and over it where it lies when open. Through a hatch, they lead down.
 pub(super) fn sites(physics: &Physics) -> Vec<Site> {
     let class = &physics.class;
     let mut sites = Vec::new();
@@ -34,6 +35,10 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
         let open =
             door.parts.iter().map(|part| part.bounds(part.motion.pose(1.0))).fold(Aabb::EMPTY, Aabb::union);
         let shut = if door.is_sweep_avoided { door.swept } else { door.bounds };
+        let is_hatch = door.bounds.size().z < door.bounds.size().truncate().min_element();
+        let under = door.bounds.center().with_z(door.bounds.min.z - class.height);
+        let below =
+            is_hatch.then(|| physics.stand(under).ok()).flatten().map(|feet| class.round_position(feet));
         let through = [door.bounds.min.z, door.bounds.center().z].map(|z| (door.bounds, shut, z));
         for (bounds, clear_of, z) in through.into_iter().chain([(open, open, open.max.z)]) {
             for (axis, aside) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::X)] {
@@ -46,12 +51,15 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
                         let mut spots = [1.0, 2.0, 0.5]
                             .into_iter()
                             .map(|times| face + outward * times * STAND_OFF * class.size());
-                        spots.find_map(|spot| physics.stand(spot).ok()).map(|feet| class.round_position(feet))
+                        spots
+                            .find_map(|spot| physics.snap_to_floor(spot).ok())
+                            .map(|feet| class.round_position(feet))
                     };
                     let (Some(a), Some(b)) = (end(clear_of.min, -axis), end(clear_of.max, axis)) else {
                         continue;
                     };
-                    for (from, to) in [(a, b), (b, a)] {
+                    let down = below.into_iter().flat_map(|below| [(a, below), (b, below)]);
+                    for (from, to) in [(a, b), (b, a)].into_iter().chain(down) {
                         if !sites
                             .iter()
                             .any(|site| matches!(site, Site::Leg(leg) if (leg.from, leg.to) == (from, to)))
@@ -83,7 +91,31 @@ pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
     }]
 }
 
+/// How fast a body comes to a gap depends on how long it has waited, so a level leg may not count on flying over one.
+fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
+    let proof = trial::prove(physics, leg, kind)?;
+    let edge = is_level(physics, &leg)
+        .then(|| Trial::run(physics, leg, kind, Body::standing(leg.from)).edge)
+        .flatten();
+    edge.map_or(Ok(proof), |pos| Err(Blocked { obstacle: Obstacle::Drop(None), pos }))
+}
+
+fn is_level(physics: &Physics, leg: &Leg) -> bool {
+    leg.to.z >= leg.from.z - physics.class.step
+}
+
+/// A body crouches for a door that is under a low ceiling, as a vent's grate is.
 fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
+    let ahead = body.pos.move_towards(follower.leg.to.with_z(body.pos.z), physics.class.size() / 2.0);
+    let crouch = [body.pos, ahead].into_iter().any(|pos| physics.must_crouch_at(pos))
+        && !follower.fixtures(physics).is_empty();
+    match pass(follower, &physics.in_stance_of(&Body { is_crouched: crouch, ..*body }), body) {
+        FollowStatus::Going(intent) => FollowStatus::Going(Intent { crouch, ..intent }),
+        status => status,
+    }
+}
+
+fn pass(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
     let (class, leg) = (&physics.class, follower.leg);
     let doors = follower.fixtures(physics).clone();
     let phase = |id: FixtureId| physics.fixture_states.mover(id).map_or(Phase::Resting, |state| state.phase);
@@ -128,9 +160,13 @@ fn is_unsafe_ahead(physics: &Physics, leg: &Leg, id: FixtureId, pos: Vec3, ahead
     let door = &physics.level.fixtures.movers[id.0];
     let is_in_swing =
         |pos: Vec3| door.swept.expanded(physics.hull.half_size).contains(physics.hull.center(pos));
-    let is_level = leg.to.z >= leg.from.z - physics.class.step;
-    door.parts[0].motion.is_turning() && !is_in_swing(pos) && is_in_swing(pos + ahead)
-        || is_level
+    // A bridge that is a little higher than the floor would slide into the body's feet.
+    let is_sliding_underfoot = door.swept.max.z <= pos.z + physics.class.step
+        && physics.fixture_states.mover(id).is_some_and(|state| state.phase == Phase::Going);
+    (door.parts[0].motion.is_turning() || is_sliding_underfoot)
+        && !is_in_swing(pos)
+        && is_in_swing(pos + ahead)
+        || is_level(physics, leg)
             && physics.is_on_fixed_floor(pos)
             && !physics.is_on_fixed_floor(physics.sweep(pos, ahead).0)
 }

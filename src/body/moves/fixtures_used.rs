@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::leg::{Leg, Move};
+use super::ride::dock;
 use crate::body::physics::Physics;
 use crate::geometry::{Aabb, Vec3, offset_up};
 use crate::level::{Activation, Fixture, FixtureId, Mover, MoverKind};
@@ -19,9 +20,7 @@ impl Physics {
                 .filter(|(_, mover)| self.bars(mover, leg))
                 .map(|(id, _)| id)
                 .collect(),
-            Move::Lift { .. } | Move::Platform { .. } => {
-                nearest(|it| matches!(it, Fixture::Mover(mover) if mover.has_deck()))
-            }
+            Move::Lift { .. } | Move::Platform { .. } => self.fixtures_on_ride(leg),
             Move::Button { .. } => {
                 nearest(|it| matches!(it, Fixture::Mover(mover) if !mover.targets.is_empty()))
             }
@@ -35,6 +34,25 @@ impl Physics {
             }
             _ => SmallVec::new(),
         }
+    }
+
+    /// The deck; and then the doors between it and its two landings.
+    fn fixtures_on_ride(&self, leg: &Leg) -> SmallVec<[FixtureId; 2]> {
+        let fixtures = &self.level.fixtures;
+        let is_deck = |it: Fixture| matches!(it, Fixture::Mover(mover) if mover.has_deck());
+        let Some(deck) = self.nearest_fixture(leg.aim(), is_deck) else { return SmallVec::new() };
+        let is_at_landing = |door: &Mover, end: Vec3| {
+            let aboard = || (leg.aim() + dock(&fixtures.movers[deck.0], end)).with_z(end.z);
+            door.bounds.intersects(
+                fixtures.movers[deck.0].swept.union(Aabb::from_points([end])).expanded(self.hull.half_size),
+            ) && self.meets(door, &Leg { from: end, to: aboard(), ..*leg }).is_some()
+        };
+        let doors = fixtures.movers().filter(|&(id, door)| {
+            id != deck
+                && door.kind == MoverKind::Door
+                && [leg.from, leg.to].iter().any(|&end| is_at_landing(door, end))
+        });
+        [deck].into_iter().chain(doors.map(|(id, _)| id)).collect()
     }
 
     /// Whether a button has to be pressed before the body sets out on a leg, for one of the leg's fixtures to work.

@@ -17,10 +17,11 @@ pub(super) const KIND: Kind = Kind {
     hazards: Contents::HURTING,
 };
 
-pub(super) fn candidates(_: &Physics, scout: &Trial) -> Vec<Move> {
-    if scout.outcome.is_err_and(|blocked| blocked.obstacle == Obstacle::Hurt) {
-        vec![Move::Hurt]
-    } else {
-        vec![]
-    }
+/// Where the scout only just got by, a walk has no room for error.
+pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
+    let may_be_hurt = match scout.outcome {
+        Ok(_) => !physics.level.fixtures.hurts.is_empty() && scout.edge.is_none(),
+        Err(blocked) => blocked.obstacle == Obstacle::Hurt,
+    };
+    if may_be_hurt { vec![Move::Hurt] } else { vec![] }
 }

@@ -156,8 +156,10 @@ impl Trial {
             let physics = &*physics.in_stance_of(&body);
             watch(body.pos);
             seconds += physics.tick;
-            let is_riding =
-                || physics.mover_under(body.pos).is_some_and(|id| level.fixtures.movers[id.0].is_looped());
+            let is_riding = || {
+                let deck = physics.mover_under(body.pos).map(|id| &level.fixtures.movers[id.0]);
+                deck.is_some_and(|it| it.is_looped() || it.activation == Activation::Call)
+            };
             let hazard = match hazard_met(physics, &body, allowed_hazards) {
                 None if exposure.damage >= class.health => Some(Obstacle::Harm),
                 None if uses_movers && !kind.flags.contains(Flags::RIDES) && is_riding() => {

@@ -180,7 +180,9 @@ impl FixtureLinks {
     fn new(tiles: &Tiles) -> Self {
         let physics = &tiles.physics;
         let (crossings, presses) = tiles.with_unobstructed(|tiles| {
-            ([fixture_crossings(tiles), passage_crossings(tiles)].concat(), find_presses(tiles))
+            let mut crossings = fixture_crossings(tiles);
+            crossings.extend(passage_crossings(tiles, &crossings));
+            (crossings, find_presses(tiles))
         });
         let is_spot = |&end: &Vec3| physics.is_swimming(end) || physics.unobstructed().is_restricted(end);
         let all: Vec<_> =

@@ -1,7 +1,7 @@
 //! The crossings over restricted floor, which the mesh leaves out: under low ceilings, and through what hurts.
 //!
 //! That floor is on a second mesh, for a body that goes wherever it can. Most of it is nooks that lead nowhere, so only
-//! the ways are kept that join one open floor to another, or lead to a place.
+//! the ways are kept that join one open floor to another, or lead to a place or a door.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,7 +19,7 @@ use super::locate::MeshPoint;
 use super::portals::PolygonId;
 use super::spots::link_end;
 use super::tiles::Tiles;
-use crate::body::prove_straight;
+use crate::body::{Move, prove_straight};
 use crate::geometry::{Aabb, Vec2, Vec3, bounds_of, bounds_overlap, nearest_on_edge};
 use crate::nav::navcells::string_pull;
 
@@ -40,6 +40,7 @@ const SPACING: f64 = 8.0;
 enum Role {
     /// On the open floor.
     Entrance,
+    /// A place, or the end of a way through a door.
     Place,
     Inner,
 }
@@ -52,7 +53,8 @@ struct PassageGraph<'a> {
     by_polygon: FxHashMap<PolygonId, Vec<NodeIndex>>,
 }
 
-pub fn passage_crossings(open: &Tiles) -> Vec<Crossing> {
+/// `known` are the crossings through fixtures.
+pub fn passage_crossings(open: &Tiles, known: &[Crossing]) -> Vec<Crossing> {
     let physics = &open.physics;
     let may_crouch = physics.class.can_crouch() && physics.level.tile_map().is_none();
     if !may_crouch && physics.level.fixtures.hurts.is_empty() || !open.tiling.is_small_enough_to_prepare() {
@@ -63,6 +65,7 @@ pub fn passage_crossings(open: &Tiles) -> Vec<Crossing> {
     whole.build(whole.tiling.all());
     let mut passages = PassageGraph { open, whole, graph: DiGraph::new(), by_polygon: FxHashMap::default() };
     passages.add_inner_points();
+    passages.add_places(known);
     passages.add_leaps();
     passages.add_entrances();
     passages.join_within_polygons();
@@ -96,7 +99,7 @@ impl PassageGraph<'_> {
         self.graph.add_edge(b, a, ());
     }
 
-    /// The middles of polygons and of portals, and the level's places.
+    /// The middles of polygons and of portals.
     fn add_inner_points(&mut self) {
         let whole = self.whole;
         for polygon in whole.tiling.all().flat_map(|tile| whole.ids_in(tile)) {
@@ -113,8 +116,16 @@ impl PassageGraph<'_> {
                 }
             }
         }
-        let physics = &self.open.physics;
-        for feet in physics.level.places.iter().filter_map(|place| physics.snap_to_floor(place.pos).ok()) {
+    }
+
+    fn add_places(&mut self, known: &[Crossing]) {
+        let (physics, whole) = (&self.open.physics, self.whole);
+        let doors = known.iter().filter(|it| matches!(it.leg.movement, Move::Door | Move::Break));
+        let mut ends: Vec<_> = doors.flat_map(|it| [it.leg.from, it.leg.to]).collect();
+        ends.sort_by_key(|end| end.to_array().map(f64::to_bits));
+        ends.dedup();
+        let places = physics.level.places.iter().filter_map(|place| physics.snap_to_floor(place.pos).ok());
+        for feet in places.chain(ends) {
             if let Some(point) = whole.locate(feet).filter(|_| self.open.locate(feet).is_none()) {
                 self.add(MeshPoint { pos: feet, ..point }, Role::Place);
             }

@@ -15,9 +15,8 @@ const MAX_TRIES: usize = 6;
 /// Each is a leg that ends where it starts.
 pub fn find_presses(tiles: &Tiles) -> Vec<(FixtureId, Crossing)> {
     let physics = &tiles.physics.unobstructed();
-    let movers = &physics.level.fixtures.movers;
+    let fixtures = &physics.level.fixtures;
     let presses_of = |(id, button): (FixtureId, &Mover)| {
-        let targets = button.targets.iter().map(|target| movers[target.id.0].swept);
         let mut floors = Vec::new();
         if button.kind == MoverKind::Trigger {
             let reach = button
@@ -30,7 +29,9 @@ pub fn find_presses(tiles: &Tiles) -> Vec<(FixtureId, Crossing)> {
             floors = floors_beside(tiles, button.bounds);
         }
         if button.activation == Activation::Shot {
-            floors.extend(targets.flat_map(|bounds| floors_beside(tiles, bounds)));
+            let is_worked = |other| fixtures.openers(other).iter().any(|opener| opener.id == id);
+            let targets = fixtures.movers().filter(|&(other, mover)| mover.is_remote() && is_worked(other));
+            floors.extend(targets.flat_map(|(_, target)| floors_beside(tiles, target.swept)));
         }
         let press_from = |spot| Some((id, Crossing::new(spot, spot, prove_press(physics, id, spot)?)));
         floors
@@ -42,6 +43,6 @@ pub fn find_presses(tiles: &Tiles) -> Vec<(FixtureId, Crossing)> {
         !mover.targets.is_empty()
             && matches!(mover.activation, Activation::Touch | Activation::Use | Activation::Shot)
     };
-    let buttons: Vec<_> = physics.level.fixtures.movers().filter(is_button).collect();
+    let buttons: Vec<_> = fixtures.movers().filter(is_button).collect();
     buttons.into_par_iter().flat_map_iter(presses_of).collect()
 }

@@ -12,6 +12,7 @@ const ACROSS: &str = "local bot = bots.spawn(start)
       local status, reason = bot:move_to(goal, { via = via })
       assert(status == 'arrived', via .. ': ' .. tostring(reason))
     end
+    assert(not level.place('Gate') and not level.place('Switch'))
     level.fixture('Gate'):lock()
     bot:respawn()
     assert(select(2, bot:move_to(goal)):find('locked'))";
@@ -62,7 +63,7 @@ fn tiled_properties_make_fixtures() {
     }
 
     let ferry = r#"<object id="1" name="Ferry" class="platform" x="64" y="16" width="32" height="32"><properties>
-          <property name="travel" value="3, 0"/></properties></object>"#;
+          <property name="path" value="1.5, 0; 3, 0"/></properties></object>"#;
     let gate = r#"<object id="1" name="Portal" x="32" y="0" width="16" height="16"><properties>
           <property name="kind" value="teleporter"/><property name="target" value="out"/></properties></object>
         <object id="2" name="out" x="168" y="72"/>"#;

@@ -53,6 +53,16 @@ fn a_bot_says_what_to_press_and_waits_for_the_games_door() {
 }
 
 #[test]
+fn a_door_that_the_game_keeps_open_needs_no_button() {
+    let project = gated(&[], "opened_by = []");
+    let server = Running::start(&project, "serve LEVEL --listen 0");
+    let mut client = Client::of(&server);
+    client.call("tick", json!({ "dt": STEP, "fixtures": [{ "name": "Gate", "origin": [0, 2.5, 0] }] }));
+    let route = client.call("route", json!({ "from": [2, 0, 4], "to": [27, 0, 4] }));
+    assert!(route["kinds"].to_string().contains("door"), "{route}");
+}
+
+#[test]
 fn a_bot_gives_up_on_a_door_that_the_game_keeps_shut() {
     let status = play(&gated(&[], ""), |_, _, pos| {
         pos[0] = pos[0].min(14.8);

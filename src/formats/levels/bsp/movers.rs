@@ -113,6 +113,7 @@ fn mover(leaves: &[Leaf], rules: &Rules) -> Mover {
         MoverKind::Door => Activation::Near(Some((rules.door_field)(bounds))),
     };
     let part = |Leaf { entity, mechanism, shape }: &Leaf| Part {
+        name: None,
         shape: shape.clone(),
         motion: mechanism.motion.clone().unwrap_or(Motion::Slide(Vec3::ZERO)),
         pivot: mechanism.rest,

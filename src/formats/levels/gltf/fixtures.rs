@@ -13,9 +13,7 @@ pub fn find(nodes: &[SceneNode], settings: &LevelSettings) -> (Vec<Object>, Vec<
     let mut owners: Vec<Option<usize>> = Vec::new();
     for scene_node in nodes {
         let name = scene_node.node.name.as_deref().unwrap_or_default();
-        let own_keys = own_keys(scene_node.node);
-        let configured = Object::configured(&[name], settings);
-        if configured.is_none() && own_keys.is_none() {
+        if !is_fixture(scene_node.node, settings) {
             owners.push(scene_node.parent_index.and_then(|parent| owners[parent]));
             continue;
         }
@@ -24,9 +22,14 @@ pub fn find(nodes: &[SceneNode], settings: &LevelSettings) -> (Vec<Object>, Vec<
         let origin =
             level_position(scene_node.transform, Vec3::ZERO, settings.up).ok().filter(|&it| it != Vec3::ZERO);
         owners.push(Some(objects.len()));
-        objects.push(Object { own_keys, origin, ..configured.unwrap_or_else(unnamed) });
+        let object = Object::configured(&[name], settings).unwrap_or_else(unnamed);
+        objects.push(Object { own_keys: own_keys(scene_node.node), origin, ..object });
     }
     (objects, owners)
+}
+
+pub fn is_fixture(node: &Node, settings: &LevelSettings) -> bool {
+    own_keys(node).is_some() || settings.fixture_for(&[node.name.as_deref().unwrap_or_default()]).is_some()
 }
 
 fn own_keys(node: &Node) -> Option<Result<FixtureKeys, String>> {

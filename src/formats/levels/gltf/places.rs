@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::accessors::Accessors;
 use super::document::{Document, Node};
 use super::extensions::LIGHTS;
+use super::fixtures::is_fixture;
 use super::hints::hint;
 use super::scene::{SceneNode, level_position};
 use crate::formats::config::LevelSettings;
@@ -24,7 +25,10 @@ pub fn read(
     for scene_node in nodes {
         let is_ignored =
             settings.matched_contents(&scene_node.names, Contents::WALL) == Some(Contents::empty());
-        if !is_ignored && let Some(place) = as_place(scene_node.node, accessors.document) {
+        if !is_ignored
+            && !is_fixture(scene_node.node, settings)
+            && let Some(place) = as_place(scene_node.node, accessors.document)
+        {
             let copies = at_each_instance(&place, scene_node, accessors, settings.up, &budget);
             places.extend(copies.map_err(|error| scene_node.locate(&error))?);
         }

@@ -204,7 +204,6 @@ impl<'a> LayerReader<'a> {
             let margin = if has_size { 0.0 } else { POINT_FIXTURE_RADIUS };
             self.fixtures
                 .push(fixtures::Object { solids: vec![flat_solid([min - margin, max + margin])], ..fixture });
-            self.plan.places.extend(name.map(|name| place(name, &labels, min.midpoint(max))));
             return Ok(());
         }
         if has_size {
