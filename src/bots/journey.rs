@@ -128,7 +128,8 @@ impl Journey {
     pub fn fixture_changed(&mut self, id: FixtureId, change: FixtureChange, body: &Body, router: Router) {
         match &mut self.state {
             JourneyState::OnRoute(plan) => {
-                if plan.fixture_changed(id, change, router.physics()) && plan.can_break_off(body, router) {
+                let is_stale = plan.fixture_changed(id, change, router.physics());
+                if is_stale && plan.can_break_off(body, router) {
                     self.drop_plan(self.last_tick);
                 }
             }
