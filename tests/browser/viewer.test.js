@@ -252,7 +252,7 @@ scenario("an edit made while the connection is down is carried out once, when it
   await tab.page.keyboard.press("Delete");
   isDown = false;
   await tab.lacks(WAYPOINT, pos);
-  assert.equal((await tab.waypoints()).length, 45);
+  assert.equal((await tab.waypoints()).length, 46);
   assert.equal(await tab.page.isVisible("#offline"), false);
 });
 
@@ -275,7 +275,7 @@ scenario("edits outlive a kill, the old page stops taking them, and the next one
   await tab.page.click("#restore");
   await tab.lacks(WAYPOINT, first.pos);
   await tab.page.waitForSelector("#left", { state: "hidden" });
-  assert.equal((await tab.waypoints()).length, 45);
+  assert.equal((await tab.waypoints()).length, 46);
 });
 
 scenario("closing a tab asks first, while there are unsaved edits", async (project) => {
@@ -298,11 +298,11 @@ scenario("links that a mistake in the config breaks are drawn as closed, until i
   const tab = await project.start("view", DEPOT);
   await tab.lacks(CLOSED);
   project.write("config/waypost.toml", "classes.human.jump = 0");
-  await tab.shows("#counts", /links 178 · closed 10/);
+  await tab.shows("#counts", /links 182 · closed 11/);
   await tab.shows("#legend", /closed link/);
   await tab.draws(CLOSED, undefined, 20);
   project.write("config/waypost.toml", "# as it was");
-  await tab.shows("#counts", /links 188 · bots/);
+  await tab.shows("#counts", /links 193 · bots/);
   await tab.lacks(CLOSED);
 });
 

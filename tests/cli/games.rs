@@ -172,7 +172,7 @@ fn godot_walks_an_export_at_the_same_costs() {
         ]);
         let out = output_of(&project, &mut godot);
         let trips: Vec<_> = out.lines().filter_map(|line| line.strip_prefix("waypoint ")).collect();
-        assert_eq!(trips.len(), 46, "{out}");
+        assert_eq!(trips.len(), 47, "{out}");
         for trip in trips {
             let [id, seconds, left] =
                 trip.split([':', ' ']).filter_map(|word| word.parse::<f64>().ok()).collect::<Vec<_>>()[..]
