@@ -106,15 +106,37 @@ fn a_player_is_not_led_onto_a_bridge_of_bot_clip() {
     );
 }
 
+/// The cost of crossing a gap between two floors, if it can be crossed.
+fn cost_across(gap: f32, others: &[Brush]) -> Option<f64> {
+    let brushes = [&[floor(0.0, 0.0, 200.0), floor(200.0 + gap, 0.0, 200.0)], others].concat();
+    let project = Project::with_level("level.bsp", bsp(&[&brushes], &[], ""));
+    project.run(&format!("route LEVEL 100,100,0 {},100,0 --json", 300.0 + gap)).json()["cost"].as_f64()
+}
+
+/// For each gap that can be crossed, from an easy one up, what it costs beyond that one.
+fn surcharges(others: &[Brush]) -> Vec<f64> {
+    let costs: Vec<_> = (0..20).map_while(|index| cost_across(180.0 + 6.0 * index as f32, others)).collect();
+    costs.iter().map(|cost| cost - costs[0]).collect()
+}
+
 #[test]
-fn a_jump_that_only_just_works_costs_more() {
-    let cost = |gap: f32| {
-        let floors = [floor(0.0, 0.0, 200.0), floor(200.0 + gap, 0.0, 200.0)];
-        let project = Project::with_level("level.bsp", bsp(&[&floors], &[], ""));
-        project.run(&format!("route LEVEL 100,100,0 {},100,0 --json", 300.0 + gap)).json()["cost"].as_f64()
+fn a_jump_that_only_just_works_costs_more_and_most_if_a_miss_would_kill() {
+    let pit = (SOLID, [0.0, 0.0, -216.0], [800.0, 200.0, -200.0]);
+    for (below, widest) in [(&[pit][..], 3.0..4.0), (&[], 10.0..11.0)] {
+        let surcharges = surcharges(below);
+        assert!(surcharges[1] < 0.1 && widest.contains(surcharges.last().unwrap()), "{surcharges:?}");
+    }
+}
+
+#[test]
+fn a_jump_that_needs_a_rim_of_bot_clip_costs_more() {
+    let gap = 180.0 + 6.0 * (surcharges(&[]).len() - 1) as f32;
+    let cost_with_rim = |contents| {
+        let rims = [200.0, 184.0 + gap].map(|x| (contents, [x, 0.0, -16.0], [x + 16.0, 200.0, 0.0]));
+        cost_across(gap, &rims).unwrap()
     };
-    let costs: Vec<_> = (0..20).map_while(|index| cost(180.0 + 6.0 * index as f32)).collect();
-    assert!(costs[1] - costs[0] < 0.1 && costs[costs.len() - 1] - costs[0] > 3.0, "{costs:?}");
+    let (real, clip) = (cost_with_rim(SOLID), cost_with_rim(BOT_CLIP));
+    assert!(clip > real + 3.0, "{real} and {clip}");
 }
 
 #[test]

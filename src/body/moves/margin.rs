@@ -2,15 +2,16 @@
 
 use super::kind::Kind;
 use super::leg::{Leg, Move};
-use super::trial::Trial;
+use super::trial::{SECONDS_PER_LIFE, Trial};
 use crate::body::obstacle::Obstacle;
 use crate::body::physics::{Body, Physics};
+use crate::level::Contents;
 
 /// The step of the clumsiest game that is allowed for, in seconds.
 const GAME_STEP: f64 = 0.05;
 /// The share of its jump that such a game's body keeps.
 const JUMP_SHARE: f64 = 0.98;
-/// The seconds that a flight costs more if a clumsy body falls or is harmed on it, and if that body is only held up.
+/// The seconds that a flight costs more if a clumsy body falls and lives, and if that body is only held up.
 const FALL_SURCHARGE: f64 = 3.0;
 const DELAY_SURCHARGE: f64 = 0.5;
 
@@ -27,6 +28,8 @@ pub(super) fn surcharge(physics: &Physics, leg: Leg, kind: &Kind) -> f64 {
     let mut clumsy = physics.clone();
     clumsy.is_loose = true;
     clumsy.class.jump *= JUMP_SHARE;
+    // A game may move a bot as a player, who cannot land on a rim of bot clip.
+    clumsy.hull.stopped_by -= Contents::BOT_CLIP;
     // The step decides when a body takes off. Steering, in a game too, goes by Waypost's own tick.
     let coarse = clumsy.with_tick(GAME_STEP.max(physics.tick));
     let early = early.map(|movement| (&clumsy, Leg { movement, ..leg }));
@@ -39,6 +42,7 @@ pub(super) fn surcharge(physics: &Physics, leg: Leg, kind: &Kind) -> f64 {
             Some(Obstacle::Wall | Obstacle::Step(_) | Obstacle::Slope(_) | Obstacle::LowCeiling) => {
                 DELAY_SURCHARGE
             }
+            Some(Obstacle::Harm | Obstacle::Drop(None)) => SECONDS_PER_LIFE,
             Some(_) => FALL_SURCHARGE,
         };
     [(&coarse, leg)].into_iter().chain(early).map(surcharge_of).fold(0.0, f64::max)

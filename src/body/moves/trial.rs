@@ -15,7 +15,7 @@ use crate::level::{Activation, Contents};
 /// Seconds that a fixture may add to a leg, besides two of its own cycles.
 const MAX_RIDE: f64 = 30.0;
 /// The seconds that losing all its health would cost a body, if it lived.
-const SECONDS_PER_LIFE: f64 = 10.0;
+pub(super) const SECONDS_PER_LIFE: f64 = 10.0;
 /// What each second in a volume that hurts, or that bots are to keep out of, costs besides.
 const TRESPASS_FACTOR: f64 = 10.0;
 /// Seconds of cost for a shot, which takes aiming and gives the bot away.
