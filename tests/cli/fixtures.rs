@@ -284,6 +284,20 @@ fn a_pad_that_fires_straight_up_or_into_a_lip_is_steered_off() {
 }
 
 #[test]
+fn a_wide_pad_that_catches_the_body_again_far_off_still_leads_to_a_high_ledge() {
+    let ledge = (SOLID, [600.0, 0.0, 5040.0], [1000.0, 400.0, 5056.0]);
+    let plate = (SOLID, [250.0, 50.0, 0.0], [550.0, 350.0, 8.0]);
+    let keys = r#""classname" "trigger_push" "target" "t""#;
+    let project = level(&[FLOOR, ledge], &[plate], keys, &target("400 200 5600"));
+    project.run("generate LEVEL --class nexuiz").exits(0).says(&["pad"]);
+    project.check(
+        "local bot = bots.spawn({ 100, 200, 0 })
+         local status, reason = bot:move_to({ 900, 200, 5056 })
+         assert(status == 'arrived' and math.abs(bot:position().z - 5056) < 1, reason)",
+    );
+}
+
+#[test]
 fn a_fixture_with_a_bad_target_gets_a_warning_and_no_link() {
     let untargeted = level(&[FLOOR, TERRACE], &[PLATE], r#""classname" "trigger_push" "target" "gone""#, "");
     for (project, words) in [

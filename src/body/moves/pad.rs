@@ -6,7 +6,7 @@ use super::leg::{Leg, Move, Proof};
 use super::{drop, margin, trial};
 use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{Aabb, Vec3, horizontal_distance, round_to};
-use crate::level::Contents;
+use crate::level::{Contents, JumpPad};
 
 pub(super) const KIND: Kind = Kind {
     name: "pad",
@@ -86,7 +86,7 @@ impl Flight {
             physics.step(&mut body, Intent::default());
             if body.is_carried && !was_carried {
                 // A pad that throws straight up catches the body again, for ever.
-                if throws.iter().any(|earlier| earlier.distance(body.pos) <= 4.0 * physics.class.size()) {
+                if throws.iter().any(|&earlier| is_same_throw(physics, earlier, body.pos)) {
                     break;
                 }
                 throws.push(body.pos);
@@ -114,6 +114,12 @@ impl Flight {
         ticks.dedup();
         ticks.into_iter().map(|ticks| round_to((self.last_throw + ticks) as f64 * physics.tick, 2)).collect()
     }
+}
+
+/// Whether two throws start at the same place, or on the same pad, however wide it is.
+fn is_same_throw(physics: &Physics, a: Vec3, b: Vec3) -> bool {
+    let throws_both = |pad: &JumpPad| [a, b].iter().all(|&pos| pad.trigger.touches(&physics.hull, pos));
+    a.distance(b) <= 4.0 * physics.class.size() || physics.level.fixtures.pads.iter().any(throws_both)
 }
 
 /// Proves a move through the first of `triggers` that is near `from` and leads to `to`.
