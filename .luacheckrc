@@ -2,7 +2,7 @@ std = "lua54"
 max_line_length = 120
 max_comment_line_length = false
 read_globals = {
-  "bots", "draw", "emit", "every", "flow", "generator", "grid", "help", "level", "navmesh", "on", "pov", "race", "recorder", "sim",
+  "bots", "costs", "draw", "emit", "every", "flow", "generator", "grid", "help", "level", "navmesh", "on", "pov", "race", "recorder", "sim",
   "task", "timeout", "vec", "wait", "wait_for", "waypoints", "zones"
 }
 globals = { "memory" }

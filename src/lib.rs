@@ -86,6 +86,7 @@ pub mod bench {
     pub use crate::bots::{Bot, Goal, Order, Status, Via};
     pub use crate::formats::fuzz;
     pub use crate::geometry::{Footprint, Vec2, Vec3};
+    pub use crate::nav::costs::Costs;
     pub use crate::nav::flow::{Flow, Goals};
     pub use crate::nav::grid::zones::Window;
     pub use crate::nav::grid::{Grid, PathGoal, PathOptions};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use waypost::bench::{Flow, Goals, Grid, PathGoal};
+use waypost::bench::{Costs, Flow, Goals, PathGoal};
 
 use super::grids::{Cell, DIAGONAL, STRAIGHT, center, queries};
 use super::timing::{Row, compare};
@@ -55,7 +55,8 @@ pub fn run() -> Option<Vec<Row>> {
     };
 
     let session = super::open(&path);
-    let grid: &Grid = session.world.classes[0].nav.grid().unwrap();
+    let nav = &session.world.classes[0].nav;
+    let grid = &nav.grid().unwrap().costed(Costs::plain(nav.physics()));
     let goals = |to: Cell| Goals::new(PathGoal::At(center(to).into()), Vec::new());
     let first_answer = |flow: &Flow, &[from, to]: &[Cell; 2]| {
         flow.sample(grid, &goals(to), center(from).into()).unwrap().cost

@@ -11,6 +11,8 @@
 ---@field fixture table The metatable of fixtures.
 ---@field obstruction table The metatable of obstructions.
 ---@field paint table The metatable of paints.
+---@field layer table The metatable of layers.
+---@field patch table The metatable of patches.
 ---@field field table The metatable of flow fields.
 ---@field await_order fun(id: integer, order: integer): Status, string? Waits for the end of a bot's order that is under way.
 ---@field order_status fun(id: integer, order: integer): Status, string?

@@ -28,6 +28,14 @@ function internals.paint.__tostring(paint)
   return string.format("paint of cost %g at %s", paint.cost, paint.pos)
 end
 
+function internals.layer.__tostring(layer)
+  return string.format("layer %q", layer.name)
+end
+
+function internals.patch.__tostring(patch)
+  return string.format("patch of %s at %s", patch.layer, patch.pos)
+end
+
 function internals.field.__tostring(field)
   local others = field.goals > 1 and " and " .. field.goals - 1 .. " more" or ""
   return string.format("flow field to %s%s", field.goal, others)
@@ -176,6 +184,8 @@ for name, meta in pairs({
   Fixture = internals.fixture,
   Obstruction = internals.obstruction,
   Paint = internals.paint,
+  Layer = internals.layer,
+  Patch = internals.patch,
   Field = internals.field,
   Path = internals.path,
   Route = internals.route,

@@ -843,9 +843,28 @@ function waypoints.shortcuts(from, via, options) end
 ---@return string? reason
 function waypoints.route(from, to, options) end
 
+---Up to `count` routes that differ as a player would see it, the cheapest first. None costs more than twice the first.
+---With no route, returns an empty list and the reason.
+---```lua
+---for _, route in ipairs(waypoints.routes(bot, flag, { count = 3 })) do print(route.cost) end
+---```
+---@param from Goal
+---@param to Goal
+---@param options RoutesOptions?
+---@return Route[] routes
+---@return string? reason
+function waypoints.routes(from, to, options) end
+
+---@class RoutesOptions: RouteOptions
+---@field count integer? From 1 to 16. Default: 3.
+---@field via Via? Default: as for one bot's order.
+
+---@alias Via "waypoints"|"navmesh"|"grid"|"flow" A means of finding the way.
+
 ---@class Route
 ---@field length number
----@field cost number Seconds.
+---@field cost number The seconds, and what paint and layers add to them.
+---@field toll number The part of `cost` that is for paint and layers.
 ---@field points Vec[] They follow the ground to within a step, except in a bot's route, which has only the points that it steers for.
 ---@field kinds LinkKind[] `kinds[i]` is the leg from point `i` to the next.
 ---@field ids integer[] The waypoints of the chosen links. `points` may cut past some of them.
@@ -853,14 +872,12 @@ function waypoints.route(from, to, options) end
 ---@field note string? Set if the route goes over the floor because the waypoints give none.
 ---@field leg integer? For a bot's route, the index of the leg that the bot is on.
 
----@class WayOptions
+---@class WayOptions: CostOptions
 ---@field ends integer? How many waypoints to try at each end. With 1, only the nearest visible.
 ---@field cut boolean? Whether to cut corners. Default: yes, except between ids, with `ends = 1`, or when avoiding waypoints.
----@field avoid (integer|string)[]? Ids, tags and kinds of link.
 ---@field unseen boolean? False forbids joining a waypoint that is out of sight, and turning before reaching such a waypoint.
 
 ---@class RouteOptions: WayOptions, RangeOptions
----@field team string? Whose locks the route heeds. Default: the team of a bot that it starts from.
 ---@field nearest boolean? If the waypoints give no route, go over the grid to the nearest reachable point.
 
 ---Why a route goes the way it does, or why there is none, in words.
@@ -908,11 +925,9 @@ navmesh = {}
 ---@return string? reason
 function navmesh.path(from, goal, options) end
 
----@class NavmeshOptions: RangeOptions
----@field avoid string[]? Kinds of link.
+---@class NavmeshOptions: RangeOptions, CostOptions
 ---@field nearest boolean? If an end is in a wall, off the map or out of reach, use the nearest reachable point.
 ---@field leaps boolean? False avoids drops and jumps.
----@field team string? Whose locks the route heeds. Default: the team of a bot that it starts from.
 
 ---Which way a bot would go over the navmesh, or why it cannot, in words.
 ---```lua
@@ -997,7 +1012,7 @@ grid = {}
 function grid.path(from, goal, options) end
 
 ---@class Path
----@field cost number The length through the cells' centers, seen from above, before smoothing.
+---@field cost number The length through the cells' centers, seen from above, before smoothing, and weighted by the ground's cost.
 ---@field length number
 ---@field points Vec[]
 ---@field kinds LinkKind[] `kinds[i]` is the leg from point `i` to the next.
@@ -1008,7 +1023,7 @@ function grid.path(from, goal, options) end
 ---@field within number? End no further than this from the goal, and in sight of the goal.
 ---@field beyond number? End no nearer than this to the goal.
 
----@class PathOptions: RangeOptions
+---@class PathOptions: RangeOptions, CostOptions
 ---@field moves (4|8)? With 4, no diagonals.
 ---@field nearest boolean? If an end is in a wall, off the map or out of reach, use the nearest reachable point.
 ---@field leaps boolean? Drop and jump where walking alone does not get there, as a bot does. Default: false, but true for `grid.explain`.
@@ -1212,10 +1227,85 @@ pov = {}
 ---@return string? reason
 function pov.path(from, goal, options) end
 
----@class PovOptions: RangeOptions
+---@class PovOptions: RangeOptions, CostOptions
 ---@field range number? The path stays within this distance of its start. Default: no limit, which is slow on a large map.
 ---@field radius number? The mover's radius, by which other bots' squares are grown. Default: the bot's radius, or half the class's width.
 ---@field bots boolean? False ignores other bots.
+
+--#region Costs
+
+---Layers of cost, such as a team's danger.
+costs = {}
+
+---What a route, a path, a field or an order heeds, besides the paint.
+---@class CostOptions
+---@field costs (Layer|string)[]? Layers, or their names.
+---@field avoid (integer|string)[]? Waypoints' ids and tags, and kinds of link. By any means, the way keeps two body widths from an avoided waypoint.
+---@field team string? Whose locks open. Default: the team of the bot that moves, or that the way starts from.
+
+---The layer with this name, which is made if there is none. A layer and its patches outlive a reload.
+---```lua
+---local danger = costs.layer("red", { half_life = 30 })
+---bot:move_to(flag, { costs = { danger } })
+---```
+---@param name string
+---@param options LayerOptions?
+---@return Layer
+function costs.layer(name, options) end
+
+---@class LayerOptions
+---@field half_life number? Seconds in which each patch fades to half of what it adds. Default: as it was, and at first `math.huge`.
+
+---Patches of ground that are dearer to those who heed the layer. Where patches overlap, they add up.
+---@class Layer
+---@field name string
+local layer = {}
+
+---Makes a disc of the floor under a position `cost` times as dear as plain ground. `cost` is from 1 to 1e6.
+---```lua
+---costs.layer("red"):add(bot, { radius = 8, cost = 4 })
+---```
+---@param pos Position
+---@param options {radius: number, cost: number}
+---@return Patch
+function layer:add(pos, options) end
+
+---Like `layer:add`, for the floor on which a standing body would be seen from a position or by a bot, as things stand
+---now. `range` defaults to the main class's sight.
+---```lua
+---costs.layer("sniper"):add_seen_from(flag, { range = 30, cost = 10 })
+---```
+---@param pos Position
+---@param options {range: number?, cost: number}
+---@return Patch
+function layer:add_seen_from(pos, options) end
+
+---What the layer makes the ground at a position cost now. Plain ground costs 1.
+---```lua
+---print(costs.layer("red"):at(flag))
+---```
+---@param pos Position
+---@return number
+function layer:at(pos) end
+
+---Removes all the layer's patches.
+---```lua
+---costs.layer("red"):clear()
+---```
+function layer:clear() end
+
+---One addition to a layer.
+---@class Patch
+---@field pos Vec
+---@field layer Layer
+local patch = {}
+
+---Removes the patch. Returns false if it was already removed, or has faded away.
+---```lua
+---costs.layer("red"):add(flag, { radius = 3, cost = 5 }):remove()
+---```
+---@return boolean
+function patch:remove() end
 
 --#region Zones
 
@@ -1348,10 +1438,13 @@ flow = {}
 ---print(flow.field({ flag, level.place("spawn_yard") }))
 ---```
 ---@param goal Goal|Goal[]
----@param options ClassOptions?
+---@param options FieldOptions?
 ---@return Field? field
 ---@return string? reason
 function flow.field(goal, options) end
+
+---A bot that is sent to the field goes by these options too.
+---@class FieldOptions: ClassOptions, CostOptions
 
 ---How many fields and sectors are cached, their size, and how many sectors have been computed so far.
 ---```lua
@@ -1547,7 +1640,7 @@ function bot:move_to(goal, options) end
 ---@field nearest boolean? If the goal cannot be reached, go as near as possible before returning `"no_route"`.
 ---@field timeout number? Seconds after which the bot gives up, with `"cancelled", "timeout"`.
 ---@field to_goal boolean? False ends at the goal's waypoint instead.
----@field via ("waypoints"|"navmesh"|"grid"|"flow")? Default: `"flow"` for a group or a field; otherwise the waypoints. If they give no route, or the level is a room of several zones, the navmesh in 3D and the grid elsewhere.
+---@field via Via? Default: `"flow"` for a group or a field; otherwise the waypoints. If they give no route, or the level is a room of several zones, the navmesh in 3D and the grid elsewhere.
 
 ---Like `bot:move_to`, without blocking. When more bots are ordered at once than one tick can plan for, this gives
 ---`"moving"`, and `bot:status` says a few ticks later if there is no route.
@@ -1559,6 +1652,18 @@ function bot:move_to(goal, options) end
 ---@return Status status
 ---@return string? reason
 function bot:head_for(goal, options) end
+
+---Like `bot:move_to`, along a route, a path or a list of positions. The bot joins the route where it is nearest. If the
+---route has since been barred, the bot takes the best way to its end.
+---```lua
+---local routes = waypoints.routes(bot, flag)
+---print(bot:follow(routes[#routes]))
+---```
+---@param route Route|Path|Position[]
+---@param options MoveOptions?
+---@return Status status
+---@return string? reason
+function bot:follow(route, options) end
 
 ---Cancels the bot's order.
 ---```lua

@@ -17,8 +17,11 @@ use crate::world::{ClassNav, World};
 pub struct Route {
     /// In the level's units.
     pub length: f64,
-    /// In seconds.
+    /// The seconds, and what paint and layers add to them.
     pub cost: f64,
+    /// The part of `cost` that is for paint and layers. Below 0 over cheap paint.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub toll: f64,
     /// From the start to the goal, in the level's own axes.
     pub points: Vec<[f64; 3]>,
     /// The waypoints that the route was found by.
@@ -43,7 +46,8 @@ impl Route {
         let points = [route.start].into_iter().chain(legs.iter().map(|leg| leg.to));
         Self {
             length: total_length(&legs),
-            cost: route.seconds(),
+            cost: route.price(),
+            toll: route.toll,
             points: points.map(|point| frame.to_external(point)).collect(),
             ids: route.ids.iter().map(|id| id.0).collect(),
             kinds: legs.iter().map(|leg| leg.movement.kind()).collect(),
@@ -51,6 +55,10 @@ impl Route {
             note: None,
         }
     }
+}
+
+fn is_zero(value: &f64) -> bool {
+    *value == 0.0
 }
 
 #[derive(Serialize)]

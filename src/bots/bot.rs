@@ -14,7 +14,7 @@ use super::route_follower::RouteFollower;
 use super::way_out::{way_to_open_ground, ways_out};
 use crate::body::{Body, Exposure, Intent, Move, Physics, StandError};
 use crate::geometry::{Vec2, Vec3};
-use crate::level::{FixtureId, Obstruction};
+use crate::level::{FixtureId, LayerId, Obstruction};
 use crate::nav::grid::{Square, ZonedPos};
 use crate::nav::mesh::MeshPoint;
 use crate::waypoints::{Route, Router};
@@ -130,6 +130,10 @@ impl Bot {
         }
     }
 
+    pub fn eye(&self) -> Vec3 {
+        self.physics.in_stance_of(&self.body).hull.eye(self.body.pos)
+    }
+
     /// Whether `pos` is in view, at any range. `fov` is the whole horizontal angle round `facing`, in radians.
     pub fn sees(&self, pos: Vec3, fov: Option<f64>) -> bool {
         let towards = (pos - self.body.pos).truncate().normalize_or(self.facing);
@@ -222,6 +226,18 @@ impl Bot {
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
             journey.obstruction_changed(changed, &self.body, router);
         }
+    }
+
+    pub fn layer_changed(&mut self, layer: LayerId, area: [Vec2; 2], is_dearer: bool) {
+        if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
+            journey.layer_changed(layer, area, is_dearer);
+            self.coasting_ticks = 0;
+        }
+    }
+
+    /// The team whose locks open for the bot: its order's, or else its own.
+    pub fn acting_team(&self) -> Option<&str> {
+        self.active_journey().and_then(|journey| journey.order.team.as_deref()).or(self.team.as_deref())
     }
 
     pub fn fixture_changed(&mut self, id: FixtureId, change: FixtureChange, router: Router) {

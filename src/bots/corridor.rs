@@ -20,7 +20,7 @@ const MAX_SIDEWAYS_SHARE: f64 = 0.15;
 /// Seconds after a disturbance for which a bot expects more.
 const COMPANY_SECONDS: f64 = 5.0;
 /// In radii, how far short of a corner a bot may turn.
-const MAX_TURN_DISTANCE: f64 = 16.0;
+pub const MAX_TURN_DISTANCE: f64 = 16.0;
 /// In strides, how near to a corner a bot is at it.
 const CORNER_REACH: f64 = 0.6;
 /// As shares of the [`queue_distance`], how far from a link a bot asks for its turn, and from where nobody may push it.
@@ -60,8 +60,8 @@ pub struct Corridor {
     pub turn: Option<Turn>,
     /// Whether the bot keeps its course, whoever is in the way.
     pub is_committed: bool,
-    /// Whether each corner is there to go round a standing bot, which the ground knows nothing of.
-    pub keeps_corners: bool,
+    /// The corners that are there to go round standing bots or dear ground, which the floor knows nothing of.
+    pub kept_corners: Vec<Vec3>,
     is_off_line: bool,
     /// The last stage whose line the bot has left.
     left_stage: Option<usize>,
@@ -78,7 +78,7 @@ impl Corridor {
             follower: RouteFollower::new(route),
             turn: None,
             is_committed: false,
-            keeps_corners: false,
+            kept_corners: Vec::new(),
             is_off_line: false,
             left_stage: None,
             narrow_ends: Vec::new(),
@@ -315,11 +315,12 @@ impl Corridor {
         let Walker { bot, ground, neighbors, .. } = walker;
         let (class, pos) = (&bot.physics.class, bot.body.pos);
         self.checked_tick = neighbors.crowd.now;
-        let turn_distance = if self.keeps_corners { 1.0 } else { MAX_TURN_DISTANCE } * neighbors.agent.radius;
+        let turn_distance = |corner| if self.kept_corners.contains(&corner) { 1.0 } else { MAX_TURN_DISTANCE } * neighbors.agent.radius;
         let mut is_in_sight = false;
         while let [current, next, ..] = self.follower.ahead()
             && !self.is_link(&next.leg)
-            && horizontal_distance(pos, current.leg.to) <= turn_distance.max(class.size() / 2.0)
+            && horizontal_distance(pos, current.leg.to)
+                <= turn_distance(current.leg.to).max(class.size() / 2.0)
             && ground.can_walk(next.leg.to)
         {
             self.follower.next_stage();

@@ -46,6 +46,8 @@ pub struct FlowFollower {
     point: GridPoint,
     /// The last steer target, after the cell and the cache's revision that it is for.
     target: Option<(Cell, u64, SteerTarget)>,
+    /// What the target's cell costs.
+    rate: f32,
     /// How near to the goal the field ends, in cells.
     handover: f64,
     disturbed_tick: u32,
@@ -62,6 +64,7 @@ impl FlowFollower {
             field,
             point,
             target: None,
+            rate: 1.0,
             handover,
             disturbed_tick: now,
             is_on_cells: false,
@@ -73,7 +76,7 @@ impl FlowFollower {
     /// The window of the grid that the follower moves on.
     #[inline]
     pub fn window(&self) -> Window {
-        self.field.window
+        self.field.terrain.window
     }
 
     /// The group at the goal that the bot is making for.
@@ -91,10 +94,11 @@ impl FlowFollower {
         self.point = point.unwrap_or(self.point);
     }
 
-    /// Answers [`FieldQuery::Target`], with a target from this `revision` of the cache.
+    /// Answers [`FieldQuery::Target`], with a target and its cell's cost from this `revision` of the cache.
     #[inline]
-    pub fn set_target(&mut self, target: SteerTarget, revision: u64, progress: &mut Progress) {
+    pub fn set_target(&mut self, (target, rate): (SteerTarget, f64), revision: u64, progress: &mut Progress) {
         let old = self.target.replace((self.point.cell(), revision, target));
+        self.rate = rate as f32;
         self.is_centering = false;
         if old.is_none_or(|(_, old_revision, old)| old.goal != target.goal || old_revision != revision) {
             progress.change_way();
@@ -129,7 +133,7 @@ impl FlowFollower {
             return Err(FlowStop::Replan);
         }
 
-        let rate = grid.zones.costs.of(self.point.cell());
+        let rate = f64::from(self.rate);
         let cost_left = (distance * rate + target.cost_to_goal) * cell_size;
         progress.update(cost_left, rate, grid.physics().class.size() / 2.0, agent, crowd);
         let wish = Wish {
@@ -220,9 +224,9 @@ impl FlowFollower {
         } else if !grid.zones.is_sweep_clear(self.point, self.point, grid.steering_clearance()) {
             return Err(FlowStop::Replan);
         }
-        let target =
-            *fields.cached_target(self.field, cell).ok_or(FlowStop::Query(FieldQuery::Target(cell)))?;
-        self.set_target(target, fields.revision(), progress);
+        let (target, rate) =
+            fields.cached_target(self.field, cell).ok_or(FlowStop::Query(FieldQuery::Target(cell)))?;
+        self.set_target((target, rate), fields.revision(), progress);
         Ok(target)
     }
 

@@ -6,10 +6,10 @@ use super::order::{Goal, Order};
 use super::plan::{Plan, PlanEnd};
 use super::planner::path_goal;
 use crate::geometry::Vec3;
-use crate::nav::Nav;
+
 use crate::nav::flow::{FieldId, Goals, SteerTarget};
-use crate::nav::grid::{Grid, GridPin, Path, ZonedPos};
-use crate::waypoints::Router;
+use crate::nav::grid::{CostedGrid, GridPin, Path, ZonedPos};
+use crate::waypoints::{Router, RouterOptions};
 
 /// In body widths. Nearer than this to a bot that it follows, a bot has no use for a field.
 const MIN_FOLLOW_DISTANCE: f64 = 8.0;
@@ -21,6 +21,8 @@ const TARGET_CHECK_SECONDS: f64 = 0.25;
 #[derive(Clone)]
 pub struct FlowPlan {
     pub follower: FlowFollower,
+    /// If the field keeps off waypoints, the graph's revision that it was made for.
+    graph_revision: Option<u64>,
     /// Apart from the follower, which is all that most ticks read.
     field: Box<Field>,
 }
@@ -28,6 +30,7 @@ pub struct FlowPlan {
 #[derive(Clone)]
 struct Field {
     goals: Goals,
+    options: RouterOptions,
     /// Where the followed bot was when the plan was made.
     target: Option<Vec3>,
     /// Keeps the grid that the follower moves on.
@@ -56,7 +59,11 @@ impl FlowPlan {
             return None;
         }
         let nav = context.router.nav;
-        let start = |grid: &Grid| {
+        let costs = context.router.costs(&order.routing);
+        if costs.avoided.is_some() {
+            nav.flow_path(here, &goals, &costs).ok()?.ok()?;
+        }
+        let start = |grid: &CostedGrid| {
             let point = nav.flow.sample(grid, &goals, here)?.start.point;
             let handover = handover / grid.zones.cells.cell_size;
             Ok((
@@ -64,9 +71,15 @@ impl FlowPlan {
                 grid.pin(),
             ))
         };
-        let (follower, pin) = nav.ask_grid(here.pos, &goals.bounds, start).ok()?.ok()?;
+        let (follower, pin) = nav.ask_field(here.pos, &goals, &costs, start).ok()?.ok()?;
         let target = context.target.map(|target| target.at.pos);
-        Some(Self { follower, field: Box::new(Field { goals, target, _pin: pin }) })
+        let graph_revision =
+            order.routing.avoid.may_exclude_waypoints().then(|| context.router.graph.revision());
+        Some(Self {
+            follower,
+            graph_revision,
+            field: Box::new(Field { goals, options: order.routing.clone(), target, _pin: pin }),
+        })
     }
 
     pub fn goals(&self) -> &Goals {
@@ -79,15 +92,25 @@ impl FlowPlan {
         !(context.crowd.now.is_multiple_of(period) && context.has_target_strayed(pos, self.field.target))
     }
 
+    #[inline]
+    pub fn has_avoided_changed(&self, router: Router) -> bool {
+        self.graph_revision.is_some_and(|revision| revision != router.graph.revision())
+    }
+
+    /// Asks a question of the grid that the follower moves on, unless that has been dropped.
+    pub fn ask<T>(&self, router: Router, question: impl FnOnce(&CostedGrid) -> T) -> Option<T> {
+        let costs = router.costs(&self.field.options).stepped();
+        router.nav.with_built_grid(self.follower.window(), |grid| question(&grid.costed(costs)))
+    }
+
     /// The way that the field gives from a position.
-    pub fn path_from(&self, here: ZonedPos, nav: &Nav) -> Option<Path> {
-        nav.flow_path(here, self.goals()).ok()?.ok()
+    pub fn path_from(&self, here: ZonedPos, router: Router) -> Option<Path> {
+        router.nav.flow_path(here, self.goals(), &router.costs(&self.field.options)).ok()?.ok()
     }
 
     /// The walk from the field's last steer target to the very goal, which may be off the navcells.
     pub fn last_step(&self, target: &SteerTarget, here: ZonedPos, router: Router) -> Option<Plan> {
-        let path_end = |grid: &Grid| router.nav.flow.path_end(grid, self.goals(), target);
-        let spot = router.nav.with_built_grid(self.follower.window(), path_end)?.ok()?.end;
+        let spot = self.ask(router, |grid| router.nav.flow.path_end(grid, self.goals(), target))?.ok()?.end;
         let end = PlanEnd::at(&self.goals().all()[0]);
         Some(Plan::along(Path::walk(vec![here, spot]), end, router))
     }

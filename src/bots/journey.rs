@@ -13,7 +13,8 @@ use super::rescue::rescue_flight;
 use super::setbacks::Setbacks;
 use super::walker::{Step, Walker};
 use crate::body::{Blocked, Body, Move, Obstacle};
-use crate::level::{FixtureId, Obstruction};
+use crate::geometry::Vec2;
+use crate::level::{FixtureId, LayerId, Obstruction};
 use crate::nav::grid::{PathGoal, ZonedPos};
 use crate::waypoints::{Pair, Router, Stage};
 
@@ -77,6 +78,8 @@ pub struct Journey {
     pub setbacks: Box<Setbacks>,
     /// The goal that the bot has come within range of.
     pub sighted_goal: Option<Box<ZonedPos>>,
+    /// How many points of the order's route are behind the bot, once it has set out on that.
+    pub points_passed: Option<u32>,
 }
 
 impl Journey {
@@ -93,6 +96,7 @@ impl Journey {
             setbacks: Box::new(Setbacks::new(&order.routing)),
             order: Box::new(order),
             sighted_goal: None,
+            points_passed: None,
         }
     }
 
@@ -125,6 +129,17 @@ impl Journey {
         }
     }
 
+    /// Call this when a layer has changed in a box.
+    pub fn layer_changed(&mut self, layer: LayerId, area: [Vec2; 2], is_dearer: bool) {
+        if self.order.routing.costs.layers.contains(&layer) {
+            match &mut self.state {
+                JourneyState::OnRoute(plan) => plan.is_stale |= plan.may_be_changed_by(area, is_dearer),
+                JourneyState::OnFlowField(_) => self.ask_for_plan(self.last_tick),
+                _ => {}
+            }
+        }
+    }
+
     pub fn fixture_changed(&mut self, id: FixtureId, change: FixtureChange, body: &Body, router: Router) {
         match &mut self.state {
             JourneyState::OnRoute(plan) => {
@@ -146,13 +161,15 @@ impl Journey {
         if !matches!(self.state, JourneyState::Scripted { .. }) {
             *self.setbacks = Setbacks::new(&self.order.routing);
             self.drop_plan(self.last_tick);
+            self.points_passed = None;
         }
     }
 
     /// As [`Self::restart`], but a jump or a ride that is under way is finished first.
     pub fn restart_when_safe(&mut self) {
-        let plan = self.plan().cloned();
+        let (plan, points_passed) = (self.plan().cloned(), self.points_passed);
         self.restart();
+        self.points_passed = points_passed;
         if let Some(mut plan) = plan {
             plan.is_stale = true;
             self.state = JourneyState::OnRoute(Box::new(plan));
@@ -204,7 +221,8 @@ impl Journey {
         let (JourneyState::OnFlowField(plan), Some(fields)) = (&mut self.state, context.fields) else {
             return Ok(FieldTick::Stand);
         };
-        let is_stale = self.follows_bot && !plan.is_valid(neighbors.agent.pos, context);
+        let is_stale = self.follows_bot && !plan.is_valid(neighbors.agent.pos, context)
+            || plan.has_avoided_changed(context.router);
         let follower = &mut plan.follower;
         let stepped = context.router.nav.with_built_grid(follower.window(), |grid| {
             follower.step((grid, fields), (neighbors, contact), avoidance, &mut self.progress, self.range)
@@ -279,6 +297,9 @@ impl Journey {
             events.extend(
                 rescue_flight(plan, &bot, context.router).and_then(|stage| self.setbacks.report(stage)),
             );
+        }
+        if let Some(passed) = plan.points_passed() {
+            self.points_passed = Some(passed as u32);
         }
         let is_valid = plan.is_valid(bot.body.pos, context);
         let manner = Manner { range: self.range, priority: Priority::Normal, may_take_links: is_valid };

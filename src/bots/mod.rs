@@ -12,6 +12,7 @@ mod errand;
 mod external_body;
 mod flow_follower;
 mod flow_plan;
+mod given_route;
 mod ground;
 mod journey;
 mod momentum;

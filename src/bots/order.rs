@@ -1,5 +1,7 @@
 //! What a bot is told to do, and what it reports back.
 
+use std::sync::Arc;
+
 use super::crowd::ArrivalGroup;
 use super::reason::Reason;
 use crate::body::Leg;
@@ -67,6 +69,10 @@ pub struct Order {
     /// `None` means [`Via::default_for`].
     pub via: Option<Via>,
     pub routing: RouterOptions,
+    /// The team whose locks open for the bot, if not its own.
+    pub team: Option<String>,
+    /// The points of a route to keep to, on the way to the goal.
+    pub along: Arc<[Vec3]>,
 }
 
 impl Order {
@@ -81,6 +87,8 @@ impl Order {
             nearest: false,
             via: None,
             routing: RouterOptions::default(),
+            team: None,
+            along: Arc::default(),
         }
     }
 

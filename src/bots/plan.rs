@@ -1,14 +1,16 @@
 //! The route that an order is being carried out by, and when it has to be replaced.
 
 use super::context::BotContext;
-use super::corridor::Corridor;
+use super::corridor::{Corridor, MAX_TURN_DISTANCE};
 use super::order::Via;
 use super::reason::PlanError;
 use crate::body::{Body, Leg, Move, Physics};
-use crate::geometry::Vec3;
+use crate::geometry::{Vec2, Vec3, bounds_overlap};
 use crate::level::{FixtureId, Obstruction};
+use crate::nav::costs::Costs;
 use crate::nav::grid::{Path, PathGoal, ZonedPos};
-use crate::waypoints::{Route, Router};
+use crate::nav::mesh::bounds_of_legs;
+use crate::waypoints::{CutJudge, Route, Router, RouterOptions, Stage};
 
 /// What has happened to a fixture that routes depend on.
 #[derive(Clone, Copy)]
@@ -39,6 +41,15 @@ impl PlanEnd {
     }
 }
 
+/// How a plan's stages match the points of the route that its order gave.
+#[derive(Clone)]
+pub struct GivenPoints {
+    /// The index of the first point that the plan goes by.
+    pub first: usize,
+    /// For that point and each later one, how many stages come after it.
+    pub stages_after: Vec<usize>,
+}
+
 #[derive(Clone)]
 pub struct Plan {
     pub corridor: Corridor,
@@ -48,6 +59,9 @@ pub struct Plan {
     pub is_stand_in: bool,
     /// For a way over the navcells, the path.
     pub path: Option<Path>,
+    pub given_points: Option<GivenPoints>,
+    /// Whether the plan keeps off waypoints, so that by any means it depends on the graph.
+    avoids_waypoints: bool,
     /// The graph's revision and the followed bot's position when the plan was made.
     revision: u64,
     pub target: Option<Vec3>,
@@ -63,6 +77,8 @@ impl Plan {
             via,
             is_stand_in: false,
             path: None,
+            given_points: None,
+            avoids_waypoints: false,
             revision: router.graph.revision(),
             target: None,
             is_stale: false,
@@ -89,7 +105,8 @@ impl Plan {
 
     /// This plan, ended where the link that the bot is on ends.
     pub fn up_to_end_of_link(&self) -> Self {
-        let mut plan = Self { end: PlanEnd::Escaped, path: None, target: None, ..self.clone() };
+        let mut plan =
+            Self { end: PlanEnd::Escaped, path: None, given_points: None, target: None, ..self.clone() };
         let follower = &mut plan.corridor.follower;
         follower.route.stages.truncate(follower.stage + 1);
         plan
@@ -97,18 +114,54 @@ impl Plan {
 
     /// Whether the rest of the plan is still worth following from `pos`. A link is always finished.
     pub fn is_valid(&self, pos: Vec3, context: &BotContext) -> bool {
-        let has_graph_changed =
-            self.via == Via::Waypoints && self.revision != context.router.graph.revision();
+        let has_graph_changed = (self.via == Via::Waypoints || self.avoids_waypoints)
+            && self.revision != context.router.graph.revision();
         !(self.is_stale || has_graph_changed || context.has_target_strayed(pos, self.target))
             || self.corridor.is_on_link()
+    }
+
+    /// How many of the given route's points the bot has passed.
+    pub fn points_passed(&self) -> Option<usize> {
+        let GivenPoints { first, stages_after } = self.given_points.as_ref()?;
+        Some(first + stages_after.partition_point(|&after| after >= self.corridor.follower.ahead().len()))
+    }
+
+    /// Keeps a bot that others disturb from turning early where that would cut across dear or avoided ground.
+    pub fn heed(&mut self, costs: &Costs, options: &RouterOptions, router: Router) {
+        self.avoids_waypoints = options.avoid.may_exclude_waypoints();
+        if costs.is_plain() {
+            return;
+        }
+        let (route, class) = (self.route(), router.class());
+        let judge = CutJudge::new(router.nav.mesh.tiles(), costs, route);
+        let is_needed = |[before, after]: &[Stage; 2]| {
+            let (corner, end) = (before.leg.to, after.leg.to);
+            let cuts_across = |share: f64| {
+                let early =
+                    corner.move_towards(before.leg.from, share * MAX_TURN_DISTANCE * class.size() / 2.0);
+                !judge.allows(&[Stage::walk(class, early, end)], || {
+                    judge.price(&[Stage::walk(class, early, corner), *after])
+                })
+            };
+            (cuts_across(1.0) || cuts_across(0.5)).then_some(corner)
+        };
+        let needed: Vec<_> = route.stages.array_windows().filter_map(is_needed).collect();
+        self.corridor.kept_corners.extend(needed);
+    }
+
+    /// Whether a change to the cost of the ground in a box may make another way better.
+    pub fn may_be_changed_by(&self, area: [Vec2; 2], is_dearer: bool) -> bool {
+        let is_near = |stage: &Stage| bounds_overlap(bounds_of_legs([&stage.leg]), area);
+        !is_dearer || self.corridor.follower.ahead().iter().any(is_near)
     }
 
     /// Returns whether the obstruction is a new one that bars the current stage.
     pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) -> bool {
         let ahead = self.corridor.follower.ahead();
         let mut first_barred = None;
-        self.is_stale |= if changed.paint.is_some() {
-            self.via != Via::Waypoints
+        self.is_stale |= if let Some(paint) = &changed.paint {
+            let is_dearer = paint.cost >= 1.0 && router.physics().level.paints.get(changed.id).is_some();
+            self.may_be_changed_by(changed.footprint.bounds(0.0), is_dearer)
         } else if router.physics().level.obstructions().get(changed.id).is_some() {
             let mut navcells = router.nav.navcells.clone();
             navcells.physics.hull.zone = changed.zone;

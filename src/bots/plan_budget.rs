@@ -6,6 +6,7 @@
 use super::crowd::ArrivalGroup;
 use super::order::Via;
 use super::plan::{Plan, PlanEnd};
+use crate::nav::costs::Costs;
 use crate::waypoints::Router;
 
 /// The work that any tick may do, and what each bot adds to it, up to a limit.
@@ -27,6 +28,8 @@ const FIRST_FIELD_WORK: i64 = 200;
 const GRID_WORK: i64 = 600;
 /// A search that has to avoid waypoints costs a unit more for this many of the graph's.
 const WAYPOINTS_PER_UNIT: usize = 8;
+/// Where the ground's cost varies, a plan may take a second and slower search.
+const COSTS_WORK: i64 = 200;
 const FAILURE_WORK: i64 = 10;
 const FOLLOWER_WORK: i64 = 1;
 
@@ -66,6 +69,12 @@ impl PlanBudget {
     /// For a search whose route is not used.
     pub(super) fn charge_search(&mut self) {
         self.spent += ROUTE_WORK;
+    }
+
+    pub(super) fn charge_costs(&mut self, costs: &Costs) {
+        if !costs.is_plain() {
+            self.spent += COSTS_WORK;
+        }
     }
 
     pub(super) fn charge_whole_graph(&mut self, router: Router) {

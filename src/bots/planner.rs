@@ -1,13 +1,15 @@
 //! Choosing the way for an order: by the waypoints, the navmesh or the grid.
 
 use super::context::{BotContext, BotView, room_grid};
+use super::given_route::GivenRoute;
 use super::order::{Goal, Order, Via};
-use super::plan::{Plan, PlanEnd};
+use super::plan::{GivenPoints, Plan, PlanEnd};
 use super::reason::PlanError;
 use super::way_out::{WayOut, way_down, way_out_of_sweep, ways_out};
 use crate::body::{Leg, Move};
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
+use crate::nav::costs::Costs;
 use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, Square, ZonedPos};
 use crate::nav::mesh::{LinkKinds, MeshError};
 use crate::nav::navcells::RouteEnd;
@@ -32,7 +34,7 @@ pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<
             let flow = &router.nav.flow;
             let start =
                 router.nav.free_spot(from, f64::INFINITY, &[]).map_err(PlanError::TooLarge)?.unwrap_or(from);
-            let end = router.nav.ask_grid(start.pos, &goals.bounds, |grid| {
+            let end = router.nav.ask_field(start.pos, goals, &router.costs(&order.routing), |grid| {
                 flow.path_end(grid, goals, &flow.sample(grid, goals, start)?.steer_target)
             });
             // A fixture may lead to a goal that the field does not.
@@ -71,17 +73,25 @@ pub struct Planner<'a> {
     order: &'a Order,
     /// The order's, made stricter by what has gone wrong.
     options: &'a RouterOptions,
+    costs: &'a Costs<'a>,
     bot: BotView<'a>,
     from: ZonedPos,
     router: Router<'a>,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(order: &'a Order, options: &'a RouterOptions, bot: BotView<'a>, router: Router<'a>) -> Self {
-        Self { order, options, bot, from: bot.zoned_pos(), router }
+    pub fn new(
+        order: &'a Order,
+        options: &'a RouterOptions,
+        costs: &'a Costs<'a>,
+        bot: BotView<'a>,
+        router: Router<'a>,
+    ) -> Self {
+        Self { order, options, costs, bot, from: bot.zoned_pos(), router }
     }
 
-    pub fn plan(&self, goal: PathGoal) -> Result<Plan, PlanError> {
+    /// `points_passed` is how far the bot has got along the order's route, if it has one and has set out on it.
+    pub fn plan(&self, goal: PathGoal, points_passed: Option<usize>) -> Result<Plan, PlanError> {
         let physics = self.bot.physics;
         if let Some(obstruction) = physics.level.obstructions().blocking_at(&physics.hull, self.from.pos) {
             self.out_of(&obstruction, &goal)
@@ -92,7 +102,44 @@ impl<'a> Planner<'a> {
             let route = Route::along(self.router.class(), leg.from, [leg]);
             Ok(Plan::new(route, Via::Navmesh, PlanEnd::Escaped, self.router))
         } else {
-            self.at_own_speed(self.by_best_means(goal.clone())?, &goal)
+            let plan = self
+                .along_given_route(&goal, points_passed)
+                .map_or_else(|| self.by_best_means(goal.clone()), Ok)?;
+            self.at_own_speed(plan, &goal)
+        }
+    }
+
+    /// `None` if the order has no route, or that is barred.
+    fn along_given_route(&self, goal: &PathGoal, points_passed: Option<usize>) -> Option<Plan> {
+        let points = Some(&*self.order.along).filter(|points| !points.is_empty())?;
+        let given = GivenRoute { router: self.router, bot: self.bot, options: self.options, is_guide: false };
+        let first = points_passed.unwrap_or_else(|| given.entry(points));
+        let from =
+            |pos: Vec3| Planner { from: if pos == self.from.pos { self.from } else { pos.into() }, ..*self };
+        let plain_order = Order { via: self.order.via, ..Order::to(self.order.goal.clone()) };
+        let find = |start: Vec3, end: Vec3| {
+            let (planner, end) = (Planner { order: &plain_order, ..from(start) }, PathGoal::At(end.into()));
+            let over_floor = planner.over_floor(Via::over_floor(self.router), end.clone());
+            Ok(over_floor.or_else(|_| planner.by_best_means(end))?.corridor.follower.route)
+        };
+        let (mut route, stages_to) = given.plan(&points[first..], find)?;
+        let mut end = PlanEnd::Goal;
+        if route.stages.is_empty() || route.end().distance(goal.pos()) > self.router.physics().hull.skin {
+            let rest = from(route.end()).by_best_means(goal.clone()).ok()?;
+            end = rest.end;
+            route.extend(rest.corridor.follower.route);
+        }
+        let stages_after = stages_to.into_iter().map(|stages| route.stages.len() - stages).collect();
+        let mut plan = Plan::new(route, Via::default_for(self.router), end, self.router);
+        plan.given_points = Some(GivenPoints { first, stages_after });
+        Some(plan)
+    }
+
+    fn path_options(&self) -> PathOptions<'a> {
+        PathOptions {
+            leaps: self.options.avoid.allows_leaps(),
+            costs: Some(self.costs),
+            ..PathOptions::default()
         }
     }
 
@@ -102,10 +149,9 @@ impl<'a> Planner<'a> {
             Some(point) => (PathGoal::At(point.into()), PlanEnd::Escaped),
             None => (goal.clone(), PlanEnd::at(&goal)),
         };
-        let options =
-            PathOptions { squares, leaps: self.options.avoid.allows_leaps(), ..PathOptions::default() };
+        let options = PathOptions { squares, ..self.path_options() };
         let mut plan = Plan::along(self.router.nav.local_path(self.from, &goal, &options)?, end, self.router);
-        plan.corridor.keeps_corners = true;
+        plan.corridor.kept_corners = plan.route().points();
         self.fit_to_speed(&mut plan).is_none().then_some(plan)
     }
 
@@ -220,8 +266,11 @@ impl<'a> Planner<'a> {
 
     /// Only the grid knows of ranges, so it chooses a spot for the other means.
     fn spot_in_range(&self, goal: &PathGoal) -> Result<Vec3, PlanError> {
-        let options = PathOptions { leaps: self.options.avoid.allows_leaps(), ..PathOptions::default() };
-        let path = self.router.nav.last_stretch(self.from, goal, &options).map_err(PlanError::TooLarge)?;
+        let path = self
+            .router
+            .nav
+            .last_stretch(self.from, goal, &self.path_options())
+            .map_err(PlanError::TooLarge)?;
         Ok(path.map_err(PlanError::Path)?.end().pos)
     }
 
@@ -251,17 +300,17 @@ impl<'a> Planner<'a> {
             outcome => outcome.err(),
         };
         let outcome =
-            self.along_path(goal.clone(), PathOptions::default()).map_err(|error| refusal.unwrap_or(error));
+            self.along_path(goal.clone(), self.path_options()).map_err(|error| refusal.unwrap_or(error));
         if outcome.is_ok() {
             return outcome;
         }
         if let (&PathGoal::At(spot), Some(within)) = (&goal, self.order.within) {
             let in_range = PathGoal::around(spot, 0.0..within, self.router.physics());
-            if let Ok(plan) = self.along_path(in_range, PathOptions::default()) {
+            if let Ok(plan) = self.along_path(in_range, self.path_options()) {
                 return Ok(plan);
             }
         }
-        let nearest = PathOptions { nearest: true, ..PathOptions::default() };
+        let nearest = PathOptions { nearest: true, ..self.path_options() };
         if self.order.nearest { self.along_path(goal, nearest) } else { outcome }
     }
 
@@ -273,7 +322,11 @@ impl<'a> Planner<'a> {
         }
         match self.by_navmesh(goal) {
             Ok(plan) if plan.is_whole() => {
-                let route = self.router.for_grid(plan.route().clone(), self.from, &PathOptions::default());
+                let route = self.router.for_grid(
+                    plan.route().clone(),
+                    self.from,
+                    &PathOptions { leaps: false, ..self.path_options() },
+                );
                 Ok(route.map(|route| Plan::new(route, Via::Navmesh, plan.end, self.router)))
             }
             Err(error @ PlanError::Mesh(MeshError::Impassable(_))) => Err(error),
@@ -282,7 +335,8 @@ impl<'a> Planner<'a> {
     }
 
     fn along_path(&self, goal: PathGoal, options: PathOptions) -> Result<Plan, PlanError> {
-        let path = self.path(&goal, options)?;
+        let answer = self.router.nav.grid_path(self.from, &goal, &options);
+        let path = answer.map_err(PlanError::TooLarge)?.map_err(PlanError::Path)?;
         let reached = PlanEnd::at(&goal);
         let end = path.shortfall.map_or(reached, |error| PlanEnd::Partial(PlanError::Path(error)));
         Ok(Plan::along(path, end, self.router))
@@ -292,18 +346,12 @@ impl<'a> Planner<'a> {
     fn straight(&self, goal: &PathGoal) -> Option<Path> {
         let physics = self.router.physics();
         let PathGoal::At(spot) = goal else { return None };
-        if physics.level.room.is_some() || !physics.level.paints.is_empty() {
+        if physics.level.room.is_some() || !self.costs.is_plain() {
             return None;
         }
         let feet = physics.stand(spot.pos).ok()?;
         let is_clear = self.router.nav.navcells.can_walk(self.from.pos, feet);
         is_clear.then(|| Path::walk(vec![self.from, feet.into()]))
-    }
-
-    fn path(&self, goal: &PathGoal, options: PathOptions) -> Result<Path, PlanError> {
-        let leaps = self.options.avoid.allows_leaps();
-        let answer = self.router.nav.grid_path(self.from, goal, &PathOptions { leaps, ..options });
-        answer.map_err(PlanError::TooLarge)?.map_err(PlanError::Path)
     }
 
     /// The way out that is nearest, or nearly so, of those from which the goal can be reached.

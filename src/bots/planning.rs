@@ -12,7 +12,8 @@ use super::plan::Plan;
 use super::plan_budget::PlanBudget;
 use super::planner::{Planner, path_goal};
 use super::reason::PlanError;
-use crate::nav::grid::{PathGoal, Square, ZonedPos};
+use crate::nav::costs::Costs;
+use crate::nav::grid::{CostedGrid, PathGoal, Square, ZonedPos};
 use crate::waypoints::Router;
 
 /// In body widths, how far away the standing bots may be that a detour goes round.
@@ -37,8 +38,13 @@ impl Bot {
             self.journey().and_then(|journey| journey.request).is_some_and(|request| request.is_detour);
         let squares = if is_detour { self.squares_to_go_round(slot, context) } else { Vec::new() };
         let Some(journey) = &mut self.journey else { return };
-        let bot =
-            BotView { physics: &self.physics, body: &self.body, zone: self.zone, team: self.team.as_deref() };
+        let team = journey.order.team.clone();
+        let bot = BotView {
+            physics: &self.physics,
+            body: &self.body,
+            zone: self.zone,
+            team: team.as_deref().or(self.team.as_deref()),
+        };
         if is_detour {
             if journey.plan_detour(bot, &squares, context, budget) {
                 self.avoidance.forget_blockers();
@@ -56,9 +62,11 @@ impl Bot {
         let nav = router.nav;
         match query {
             FieldQuery::Target(cell) => {
-                let window = plan.follower.window();
-                match nav.with_built_grid(window, |grid| nav.flow.steer_target(grid, plan.goals(), cell)) {
-                    Some(Ok((target, _))) => {
+                let find = |grid: &CostedGrid| {
+                    Some((nav.flow.steer_target(grid, plan.goals(), cell).ok()?.0, grid.zones.costs.of(cell)))
+                };
+                match plan.ask(router, find).flatten() {
+                    Some(target) => {
                         plan.follower.set_target(target, nav.flow.cache().revision(), &mut journey.progress);
                     }
                     _ => journey.drop_plan(now),
@@ -92,6 +100,9 @@ impl Journey {
     }
 
     fn follow_route(&mut self, mut plan: Plan, context: &BotContext, budget: &mut PlanBudget) {
+        let costs = context.router.costs(&self.order.routing);
+        plan.heed(&costs, &self.order.routing, context.router);
+        budget.charge_costs(&costs);
         budget.charge_plan(&plan, context.router);
         plan.target = context.target.map(|target| target.at.pos);
         self.follow(JourneyState::OnRoute(Box::new(plan)));
@@ -104,9 +115,11 @@ impl Journey {
         budget: &mut PlanBudget,
         events: &mut Vec<BotEvent>,
     ) -> Result<(), Ending> {
+        let costs = &context.router.costs(&self.order.routing);
         if self.order.via == Some(Via::Flow)
+            && self.order.along.is_empty()
             && !self.setbacks.has_flow_failed
-            && !self.is_quicker_by_fixtures(bot, context, budget)
+            && !self.is_quicker_by_fixtures(bot, costs, context, budget)
             && let Some(plan) = FlowPlan::new(&self.order, &bot, context)
         {
             budget.charge_field(Some(ArrivalGroup::new(plan.goals().key, 0)), context.router);
@@ -121,8 +134,10 @@ impl Journey {
         }
         let uncrowded = self.setbacks.uncrowded_options();
         let plan_to = |goal: PathGoal| {
-            let plan_with =
-                |options| Planner::new(&self.order, options, bot, context.router).plan(goal.clone());
+            let plan_with = |options| {
+                Planner::new(&self.order, options, costs, bot, context.router)
+                    .plan(goal.clone(), self.points_passed.map(|passed| passed as usize))
+            };
             let past_queues = uncrowded.as_ref().and_then(|options| plan_with(options).ok());
             past_queues.filter(Plan::is_whole).map_or_else(|| plan_with(&self.setbacks.options), Ok)
         };
@@ -155,12 +170,19 @@ impl Journey {
     }
 
     /// Whether the best way is one that a flow field lacks.
-    fn is_quicker_by_fixtures(&self, bot: BotView, context: &BotContext, budget: &mut PlanBudget) -> bool {
+    fn is_quicker_by_fixtures(
+        &self,
+        bot: BotView,
+        costs: &Costs,
+        context: &BotContext,
+        budget: &mut PlanBudget,
+    ) -> bool {
         if !context.router.has_ways_off_grid() {
             return false;
         }
         budget.charge_search();
-        let planner = Planner::new(&self.order, &self.setbacks.options, bot, context.router);
+        budget.charge_costs(costs);
+        let planner = Planner::new(&self.order, &self.setbacks.options, costs, bot, context.router);
         path_goal(&self.order, bot.zoned_pos(), context)
             .is_ok_and(|goal| matches!(planner.by_fixtures(&goal), Ok(Some(_))))
     }
@@ -173,7 +195,8 @@ impl Journey {
         context: &BotContext,
         budget: &mut PlanBudget,
     ) -> bool {
-        let planner = Planner::new(&self.order, &self.setbacks.options, bot, context.router);
+        let costs = &context.router.costs(&self.order.routing);
+        let planner = Planner::new(&self.order, &self.setbacks.options, costs, bot, context.router);
         let present = self.plan().map_or(&[][..], |plan| plan.corridor.follower.ahead());
         let goal = path_goal(&self.order, bot.zoned_pos(), context).ok();
         let detour = goal.and_then(|goal| planner.detour(goal, present, squares));

@@ -7,8 +7,9 @@ use serde_json::json;
 use super::args::{RouteArgs, needs_level};
 use super::terminal::{self, print};
 use crate::app::commands::options::RouteOptions;
-use crate::app::commands::routing::{self, Found, RouteRequest};
-use crate::app::commands::target::Target;
+use crate::app::commands::route_answer::Found;
+use crate::app::commands::routing::{self, RouteRequest};
+use crate::app::commands::target::{Target, locate};
 use crate::app::{Error, OpenMode, StandaloneGraph, report};
 use crate::authoring::explain::graph_only;
 use crate::bots::{Goal, Via};
@@ -110,7 +111,7 @@ pub fn parse_end(world: &World, argument: &'static str, text: &str) -> Result<(G
         }
         error => error,
     })?;
-    let zoned_pos = routing::locate(world, 0, &goal).map_err(|error| invalid(error.to_string()))?;
+    let zoned_pos = locate(world, 0, &goal).map_err(|error| invalid(error.to_string()))?;
     Ok((goal, zoned_pos))
 }
 

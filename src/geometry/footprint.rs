@@ -1,6 +1,7 @@
 //! The ground that a building or a post takes up: a rotated rectangle or a circle.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use super::convex::Plane;
 use super::convex_polygon::HalfPlane;
@@ -38,6 +39,51 @@ impl Footprint {
     /// A copy that is nowhere thinner than `thickness`.
     pub fn with_min_thickness(self, thickness: f64) -> Self {
         Self { half: self.half.max(Vec2::splat(thickness / 2.0 - self.radius)), ..self }
+    }
+
+    /// A copy that reaches `margin` further on every side. A rectangle keeps its square corners.
+    pub fn grown(self, margin: f64) -> Self {
+        if self.is_circle() {
+            Self::circle(self.center, (self.radius + margin).max(0.0))
+        } else {
+            Self { half: (self.half + self.radius + margin).max(Vec2::ZERO), radius: 0.0, ..self }
+        }
+    }
+
+    /// The fractions of a segment that lie inside. Empty if none do.
+    #[inline]
+    pub fn clip(&self, from: Vec2, to: Vec2) -> Range<f64> {
+        let [start, motion] = [from - self.center, to - from];
+        if self.is_circle() {
+            let length_squared = motion.length_squared().max(f64::MIN_POSITIVE);
+            let nearest = -start.dot(motion) / length_squared;
+            let depth = self.radius * self.radius - (start + motion * nearest).length_squared();
+            if depth <= 0.0 {
+                return 0.0..0.0;
+            }
+            let half_chord = (depth / length_squared).sqrt();
+            return (nearest - half_chord).max(0.0)..(nearest + half_chord).min(1.0);
+        }
+        let mut inside = 0.0..1.0_f64;
+        for (axis, half) in [(self.axis, self.half.x), (self.axis.perp(), self.half.y)] {
+            let (offset, rate, half) = (start.dot(axis), motion.dot(axis), half + self.radius);
+            if rate != 0.0 {
+                let [a, b] = [-half, half].map(|side| (side - offset) / rate);
+                inside = a.min(b).max(inside.start)..a.max(b).min(inside.end);
+            } else if offset.abs() >= half {
+                return 0.0..0.0;
+            }
+        }
+        inside
+    }
+
+    #[inline]
+    pub fn contains(&self, point: Vec2) -> bool {
+        !self.clip(point, point).is_empty()
+    }
+
+    pub fn is_circle(&self) -> bool {
+        self.half == Vec2::ZERO
     }
 
     /// The min and max corners of the bounding box, grown by `margin`.

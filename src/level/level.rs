@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::collision::Collision;
 use super::collision_world::CollisionWorld;
 use super::contents::Contents;
+use super::cost_layers::CostLayers;
 use super::faces::{FaceVisitor, RenderTriangle};
 use super::fixtures::Fixtures;
 use super::obstructions::{Obstruction, Obstructions};
@@ -27,6 +28,7 @@ pub struct Level {
     pub fixtures: Fixtures,
     /// The obstructions that have paint. Bodies never collide with them.
     pub paints: Obstructions,
+    pub cost_layers: CostLayers,
     pub frame: Frame,
     pub places: Vec<Place>,
     /// The name of the class that suits the level's format.
@@ -62,6 +64,7 @@ impl Level {
             collision: CollisionWorld { geometry: Arc::new(geometry), obstructions: Obstructions::default() },
             fixtures: Fixtures::default(),
             paints: Obstructions::default(),
+            cost_layers: CostLayers::default(),
             frame: Frame::ZUp,
             places: Vec::new(),
             default_class,
@@ -75,13 +78,14 @@ impl Level {
         }
     }
 
-    /// The level with no obstructions, paints or render mesh, for work that must not see them change.
+    /// The level with no obstructions, costs or render mesh, for work that must not see them change.
     pub fn bare_copy(&self) -> Arc<Self> {
         let geometry = self.collision.geometry.clone();
         Arc::new(Self {
             collision: CollisionWorld { geometry, obstructions: Obstructions::default() },
             fixtures: self.fixtures.clone(),
             paints: Obstructions::default(),
+            cost_layers: CostLayers::default(),
             places: self.places.clone(),
             room: self.room.clone(),
             render_mesh: Vec::new(),

@@ -4,6 +4,7 @@
 //!   it, and `collision_world` adds the `obstructions` that are placed at run time.
 //! - `spans` rasterizes that geometry into columns, as Recast's heightfield does. Navigation starts there.
 //! - `closed_solids` says what is inside a mesh. `pieces` finds the mesh's closed surfaces, each a `shell`.
+//! - `cost_layers` are the patches of dear ground that scripts add.
 //! - `fixtures` has the parts that carry a body or move out of its way.
 
 mod clip_hull;
@@ -13,6 +14,8 @@ mod closed_solids_tests;
 mod collision;
 mod collision_world;
 mod contents;
+mod cost_layer;
+mod cost_layers;
 mod faces;
 mod fixtures;
 mod hull;
@@ -31,10 +34,13 @@ mod tests;
 mod tile_map;
 mod tiles;
 mod tiles_with_fixtures;
+mod viewshed;
 
 pub use clip_hull::ClipHull;
 pub use collision::{Collision, NearSolid};
 pub use contents::Contents;
+pub use cost_layer::{CostLayer, Patch, PatchId};
+pub use cost_layers::{LayerId, LayerSet};
 pub use faces::{RenderTriangle, horizontal_quad, merge_runs};
 pub use fixtures::{
     Activation, Fixture, FixtureId, FixtureSet, Fixtures, Hurt, JumpPad, Label, MAX_FIXTURES,
@@ -51,3 +57,4 @@ pub use terrain::Terrain;
 pub use tile_map::{TileBlocker, TileMap};
 pub use tiles::FlatTiles;
 pub use tiles_with_fixtures::TilesWithFixtures;
+pub use viewshed::Viewshed;

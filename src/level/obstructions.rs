@@ -1,6 +1,6 @@
 //! Buildings, fences and whatever else is put into a level while it runs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
@@ -90,6 +90,10 @@ impl Obstruction {
         if fractions.is_empty() { None } else { Some(fractions) }
     }
 
+    fn cheap_entry(&self) -> Option<(u32, ObstructionId)> {
+        self.paint.as_ref().filter(|paint| paint.cost < 1.0).map(|paint| (paint.cost.to_bits(), self.id))
+    }
+
     fn entry(&self) -> IndexEntry {
         let [min, max] = self.footprint.bounds(0.0).map(Into::into);
         IndexEntry::new(Rectangle::from_corners(min, max), self.id)
@@ -110,6 +114,8 @@ type IndexEntry = GeomWithData<Rectangle<[f64; 2]>, ObstructionId>;
 struct Index {
     by_id: BTreeMap<ObstructionId, Arc<Obstruction>>,
     by_position: RTree<IndexEntry>,
+    /// The bits of each paint's cost that is below 1, which sort as the cost does.
+    cheap: BTreeSet<(u32, ObstructionId)>,
 }
 
 /// A level's current obstructions. Every body shares one level, so the set is behind a lock; only
@@ -135,6 +141,11 @@ impl Obstructions {
 
     pub fn get(&self, id: ObstructionId) -> Option<Arc<Obstruction>> {
         self.read().by_id.get(&id).cloned()
+    }
+
+    /// The least that any ground costs, to any class.
+    pub fn min_cost(&self) -> f64 {
+        self.read().cheap.first().map_or(1.0, |&(bits, _)| f32::from_bits(bits).into())
     }
 
     /// Every obstruction, in order of id.
@@ -164,6 +175,7 @@ impl Obstructions {
     pub fn insert(&self, obstruction: Arc<Obstruction>) {
         let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
         index.by_position.insert(obstruction.entry());
+        index.cheap.extend(obstruction.cheap_entry());
         index.by_id.insert(obstruction.id, obstruction);
         self.has_any.store(true, Ordering::Relaxed);
     }
@@ -172,6 +184,9 @@ impl Obstructions {
         let mut index = self.index.write().unwrap_or_else(PoisonError::into_inner);
         let obstruction = index.by_id.remove(&id)?;
         index.by_position.remove(&obstruction.entry());
+        if let Some(entry) = obstruction.cheap_entry() {
+            index.cheap.remove(&entry);
+        }
         self.has_any.store(!index.by_id.is_empty(), Ordering::Relaxed);
         Some(obstruction)
     }

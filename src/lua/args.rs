@@ -10,7 +10,8 @@ use super::access::AccessMode;
 use super::call::Call;
 use crate::app;
 use crate::app::commands::checks::MAX_NUMBER;
-use crate::app::commands::routing;
+use crate::app::commands::options::RouteOptions;
+use crate::app::commands::target;
 use crate::bots::{Bot, BotId, Goal};
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
@@ -106,11 +107,13 @@ impl<'a> OptionTable<'a> {
     }
 }
 
-/// What a script's flow field holds. Only the goals are held, so the field outlives every change to the level.
+/// What a script's flow field holds. Only the goals and the options are held, so the field outlives every change to the level.
 #[derive(Clone)]
 pub struct FlowField {
     pub class: usize,
     pub goals: Goals,
+    /// Its `costs`, `avoid` and `team`.
+    pub options: RouteOptions,
 }
 
 impl UserData for FlowField {}
@@ -177,7 +180,10 @@ impl Arg<'_> {
     }
 
     pub fn list<T>(&self, read: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
-        let items = self.value.as_table().ok_or_else(|| self.invalid("a list"))?.sequence_values();
+        // A table with keys but no items is a single thing, such as one bot, and not an empty list.
+        let is_list = |table: &&Table| table.raw_len() > 0 || table.is_empty();
+        let items =
+            self.value.as_table().filter(is_list).ok_or_else(|| self.invalid("a list"))?.sequence_values();
         items.map(|value| read(&Self { value: value?, role: "each item of", ..*self })).collect()
     }
 
@@ -243,7 +249,7 @@ impl Arg<'_> {
     /// Where a goal is now.
     pub fn point(&self, class: usize) -> Result<ZonedPos> {
         let goal = self.goal(class)?;
-        self.call.check(routing::locate(&self.call.session().world, class, &goal))
+        self.call.check(target::locate(&self.call.session().world, class, &goal))
     }
 
     /// A position or a waypoint.
@@ -291,10 +297,22 @@ impl Arg<'_> {
         if self.has_metatable(&self.call.context.meta.bot) { self.bot().map(Some) } else { Ok(None) }
     }
 
+    /// The name of a layer of costs, which may be given as either.
+    pub fn layer_name(&self) -> Result<String> {
+        match self.object(&self.call.context.meta.layer) {
+            Some(layer) => layer.raw_get("name"),
+            None if self.value.is_string() && self.name != "self" => self.text(),
+            None => Err(self.invalid_object("a layer")),
+        }
+    }
+
     pub fn flow_field(&self) -> Result<FlowField> {
-        let data = self.object(&self.call.context.meta.field).and_then(|table| table.raw_get(1).ok());
-        let field = data.and_then(|data: AnyUserData| Some(data.borrow::<FlowField>().ok()?.clone()));
-        field.ok_or_else(|| self.invalid_object("a field"))
+        self.flow_field_if_any().ok_or_else(|| self.invalid_object("a field"))
+    }
+
+    pub fn flow_field_if_any(&self) -> Option<FlowField> {
+        let data: AnyUserData = self.object(&self.call.context.meta.field)?.raw_get(1).ok()?;
+        Some(data.borrow::<FlowField>().ok()?.clone())
     }
 
     pub fn obstruction_id(&self) -> Result<ObstructionId> {
@@ -327,6 +345,15 @@ impl Arg<'_> {
         let unknown =
             || self.call.error(format!("no zone is named `{name}`; {}", suggestion(&name, names())));
         Ok(ZonedPos { pos, zone: Some(names().position(|known| known == name).ok_or_else(unknown)? as u32) })
+    }
+
+    /// Where a bot's eyes are; or those of a body of this class, standing at a position.
+    pub fn eye(&self, class: usize) -> Result<Vec3> {
+        let (pos, bot) = (self.position()?, self.bot_if_any()?);
+        let world = &self.call.session().world;
+        Ok(bot
+            .and_then(|id| world.bot(id))
+            .map_or_else(|| world.classes[class].physics().hull.eye(pos), Bot::eye))
     }
 
     /// A vector, a list of three numbers, a bot, or anything with a `pos`.

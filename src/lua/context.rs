@@ -48,6 +48,8 @@ pub struct Metatables {
     pub path: Table,
     pub obstruction: Table,
     pub paint: Table,
+    pub layer: Table,
+    pub patch: Table,
     pub field: Table,
     pub fixture: Table,
     pub zone: Table,
@@ -75,6 +77,8 @@ pub struct Context {
     pub bots: Table,
     /// Each fixture's one table, by name.
     pub fixtures: Table,
+    /// Each layer's one table, by name.
+    pub layers: Table,
     /// Each zone's one table.
     pub zones: Table,
     /// What `waypoints.define_kind` was given, by name.
@@ -109,6 +113,8 @@ impl Context {
             path: metatable("path")?,
             obstruction: metatable("obstruction")?,
             paint: metatable("paint")?,
+            layer: metatable("layer")?,
+            patch: metatable("patch")?,
             field: metatable("field")?,
             fixture: metatable("fixture")?,
             zone: metatable("zone")?,
@@ -132,6 +138,7 @@ impl Context {
             meta,
             bots: lua.create_table()?,
             fixtures: lua.create_table()?,
+            layers: lua.create_table()?,
             zones: lua.create_table()?,
             link_kinds: lua.create_table()?,
             extra_memory: Cell::new(0),

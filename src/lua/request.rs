@@ -126,7 +126,7 @@ impl<'de> de::Deserializer<'de> for Arg<'_> {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
-        visitor.visit_string(self.text()?)
+        visitor.visit_string(if self.name == "costs" { self.layer_name()? } else { self.text()? })
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {

@@ -22,10 +22,10 @@ impl Context {
     }
 
     pub fn lua_route(&self, lua: &Lua, route: report::Route) -> Result<Table> {
-        let report::Route { length, cost, points, ids, kinds, reason, note } = route;
+        let report::Route { length, cost, toll, points, ids, kinds, reason, note } = route;
         let points: Result<Vec<Table>> =
             points.into_iter().map(|[x, y, z]| self.new_vector.call((x, y, z))).collect();
-        object!(lua, self.meta.route, length, cost, points = points?, ids, kinds, reason, note)
+        object!(lua, self.meta.route, length, cost, toll, points = points?, ids, kinds, reason, note)
     }
 
     /// `nil` for a bot that has been removed.

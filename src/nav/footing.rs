@@ -11,6 +11,8 @@ use crate::level::{Hull, TileMap};
 
 /// In body widths, the distance between samples of a floor that is not flat.
 const SPACING: f64 = 0.5;
+/// A very large footprint is sampled more sparsely.
+const MAX_SAMPLES_ACROSS: f64 = 96.0;
 /// The share of a step by which a sample may be off the ground.
 const STEP_SHARE: f64 = 1.0 / 8.0;
 
@@ -22,8 +24,10 @@ pub fn ground_heights(tiles: &Tiles, cells: &CellGrid, footprint: &Footprint, he
         return surface_heights(physics, tile_map, cells, footprint, margin).unwrap_or(height..height);
     }
     let level = physics.unobstructed().stand(footprint.center.extend(height)).map_or(height, |it| it.z);
-    let max_gap = physics.max_height_change(SPACING * physics.class.size()) + 2.0 * physics.hull.skin;
-    let mut heights = floor_heights(tiles, footprint, margin);
+    let [min, max] = footprint.bounds(0.0);
+    let spacing = (SPACING * physics.class.size()).max((max - min).max_element() / MAX_SAMPLES_ACROSS);
+    let max_gap = physics.max_height_change(spacing) + 2.0 * physics.hull.skin;
+    let mut heights = floor_heights(tiles, footprint, margin, spacing);
     heights.sort_by(f64::total_cmp);
     let floors = heights.chunk_by(|lower, higher| higher - lower <= max_gap);
     let ranges = floors.map(|floor| floor[0]..floor[floor.len() - 1]);
@@ -50,13 +54,12 @@ fn surface_heights(
 }
 
 /// Samples of every floor that is within `margin` of a footprint, seen from above.
-fn floor_heights(tiles: &Tiles, footprint: &Footprint, margin: f64) -> Vec<f64> {
+fn floor_heights(tiles: &Tiles, footprint: &Footprint, margin: f64, spacing: f64) -> Vec<f64> {
     let physics = &tiles.physics;
     let tolerance = STEP_SHARE * physics.class.step;
     let bounds = footprint.bounds(margin);
     let sides = footprint.sides_grown_by(margin);
-    let lattice =
-        CellGrid { origin: Vec2::ZERO, cell_size: SPACING * physics.class.size(), size: IVec2::ZERO };
+    let lattice = CellGrid { origin: Vec2::ZERO, cell_size: spacing, size: IVec2::ZERO };
     let mut heights = Vec::new();
     for tile in tiles.tiling.overlapping(bounds) {
         let plain = tiles.plain_polygons(tile);

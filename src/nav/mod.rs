@@ -1,6 +1,7 @@
 //! Where a class can be, and the paths over that ground that need no waypoints. Start at [`Nav`].
 
 pub mod access;
+pub mod costs;
 pub mod flow;
 mod footing;
 pub mod grid;
@@ -21,13 +22,16 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::body::{Class, Move, Physics};
-use crate::geometry::{Footprint, Vec2, Vec3};
+use crate::geometry::{Footprint, Vec2, Vec3, horizontal_distance};
 use crate::level::Obstruction;
+use costs::{CostFilter, Costs};
 use flow::{Flow, Goals};
 use grid::zones::{Window, too_large};
-use grid::{Grid, Path, PathError, PathGoal, PathOptions, PovOptions, Square, WindowCache, ZonedPos};
+use grid::{
+    CostedGrid, Grid, Path, PathError, PathGoal, PathOptions, PovOptions, Square, WindowCache, ZonedPos,
+};
 use grid::{is_one_window, windows_round};
-use mesh::{MeshOptions, NavMesh};
+use mesh::{MeshOptions, NavMesh, bounds_of_legs};
 use navcells::{Navcells, TooLargeError};
 use once::get_or_build;
 use progress::ProgressCallback;
@@ -91,7 +95,7 @@ impl Nav {
             && let Ok(grid) = self.grid()
         {
             grid.prepare();
-            self.flow.prepare(&grid.zones);
+            self.flow.prepare(&grid.costed(Costs::new(self.physics(), &CostFilter::PAINT)).zones);
         }
     }
 
@@ -121,11 +125,16 @@ impl Nav {
         footing::ground_heights(self.mesh.tiles(), &self.navcells.floors.cells, footprint, height)
     }
 
-    /// Updates the polygons and the cells under an obstruction that has been added or removed.
+    /// Updates the polygons and the cells under an obstruction or a paint that has been added or removed.
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {
-        self.mesh.obstruction_changed(changed);
+        let is_solid = changed.paint.is_none();
+        if is_solid {
+            self.mesh.obstruction_changed(changed);
+        }
         for grid in self.grid.get_mut().into_iter().chain(self.windows.iter_mut()) {
-            grid.obstruction_changed(changed);
+            if is_solid {
+                grid.obstruction_changed(changed);
+            }
             self.flow.cache_mut().invalidate(&grid.zones, grid.zones.affected_columns(changed));
         }
     }
@@ -134,16 +143,35 @@ impl Nav {
 /// Questions for the grid and the flow fields, each asked of no more of the level than its answer needs.
 impl Nav {
     pub fn grid_path(&self, from: ZonedPos, goal: &PathGoal, options: &PathOptions) -> GridAnswer<Path> {
-        self.ask_grid(from.pos, &goal.bounds(), |grid| grid.path(from, goal, options))
+        self.ask_grid(from.pos, &goal.bounds(), |grid| {
+            self.unless_avoided(grid.path(from, goal, options)?, options)
+        })
+    }
+
+    /// Refuses a path that passes an avoided spot; or with `nearest`, ends it before that.
+    fn unless_avoided(&self, mut path: Path, options: &PathOptions) -> Result<Path, PathError> {
+        let costs = options.costs.filter(|costs| costs.avoided.is_some());
+        match costs.and_then(|costs| self.mesh.tiles().first_avoided(costs, &path.legs().collect::<Vec<_>>()))
+        {
+            Some(index) if options.nearest => {
+                path.points.truncate(index + 1);
+                path.moves.truncate(index);
+                Ok(Path { shortfall: Some(PathError::Avoided), ..path })
+            }
+            Some(_) => Err(PathError::Avoided),
+            None => Ok(path),
+        }
     }
 
     /// As [`Self::grid_path`], but on a large 3D level it gives up before it would build much.
     pub fn local_path(&self, from: ZonedPos, goal: &PathGoal, options: &PathOptions) -> Option<Path> {
         let max_cells =
             if self.suits_fields() { self.max_cells } else { self.max_cells.min(MAX_LOCAL_CELLS) };
-        self.ask_windows(from.pos, &goal.bounds(), max_cells, |grid| grid.path(from, goal, options))
-            .ok()?
-            .ok()
+        self.ask_windows(from.pos, &goal.bounds(), max_cells, |grid| {
+            self.unless_avoided(grid.path(from, goal, options)?, options)
+        })
+        .ok()?
+        .ok()
     }
 
     /// The end of a grid path to a goal. On a large level the navmesh leads to near the goal, so the grid is built only there.
@@ -153,7 +181,7 @@ impl Nav {
         goal: &PathGoal,
         options: &PathOptions,
     ) -> GridAnswer<Path> {
-        let nearest = MeshOptions { nearest: true, ..MeshOptions::ANY_MOVE };
+        let nearest = MeshOptions { nearest: true, costs: options.costs, ..MeshOptions::ANY_MOVE };
         if !self.is_one_window()
             && self.physics().level.tile_map().is_none()
             && let Ok(way) = self.mesh.path(from.pos, goal.pos(), &nearest)
@@ -173,12 +201,49 @@ impl Nav {
         self.grid_path(from, goal, options)
     }
 
-    pub fn pov_path(&self, from: ZonedPos, goal: &PathGoal, options: &PovOptions) -> GridAnswer<Path> {
-        self.ask_grid(from.pos, &goal.bounds(), |grid| grid.pov(from, goal, options))
+    /// Where the shortest path is not the cheapest, this is the grid's path round the same bots.
+    pub fn pov_path(
+        &self,
+        from: ZonedPos,
+        goal: &PathGoal,
+        options: &PovOptions,
+        costs: &Costs,
+    ) -> GridAnswer<Path> {
+        let shortest = self.ask_grid(from.pos, &goal.bounds(), |grid| grid.pov(from, goal, options))?;
+        let legs: Vec<_> = shortest.iter().filter(|_| !costs.is_plain()).flat_map(Path::legs).collect();
+        let local = costs.near(bounds_of_legs(&legs));
+        if legs.is_empty()
+            || costs.min_rate() >= 1.0 && legs.iter().all(|leg| self.mesh.tiles().excess(&local, leg) == 0.0)
+        {
+            return Ok(shortest);
+        }
+        let on_grid = PathOptions { squares: options.squares, costs: Some(costs), ..PathOptions::default() };
+        let is_in_range = |path: &Path| {
+            path.points.iter().all(|point| horizontal_distance(point.pos, from.pos) <= options.range)
+        };
+        Ok(match self.grid_path(from, goal, &on_grid)? {
+            Ok(path) if is_in_range(&path) => Ok(path),
+            Err(PathError::Avoided) => Err(PathError::Avoided),
+            _ => shortest.and_then(|path| self.unless_avoided(path, &on_grid)),
+        })
     }
 
-    pub fn flow_path(&self, from: ZonedPos, goals: &Goals) -> GridAnswer<Path> {
-        self.ask_grid(from.pos, &goals.bounds, |grid| self.flow.path(grid, goals, from))
+    pub fn flow_path(&self, from: ZonedPos, goals: &Goals, costs: &Costs) -> GridAnswer<Path> {
+        let options = PathOptions { costs: Some(costs), ..PathOptions::default() };
+        self.ask_field(from.pos, goals, costs, |grid| {
+            self.unless_avoided(self.flow.path(grid, goals, from)?, &options)
+        })
+    }
+
+    /// As [`Self::ask_grid`], for a question to a flow field.
+    pub fn ask_field<T>(
+        &self,
+        pos: Vec3,
+        goals: &Goals,
+        costs: &Costs,
+        question: impl Fn(&CostedGrid) -> Result<T, PathError>,
+    ) -> GridAnswer<T> {
+        self.ask_grid(pos, &goals.bounds, |grid| question(&grid.costed(costs.stepped())))
     }
 
     pub fn free_spot(&self, near: ZonedPos, range: f64, squares: &[Square]) -> GridAnswer<ZonedPos> {

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use glam::IVec2;
 
 use super::Nav;
+use super::costs::{CostFilter, Costs};
+use super::grid::CostedGrid;
 use super::navcells::Navcells;
 use crate::geometry::Footprint;
 use crate::level::{Level, Obstruction, ObstructionId};
@@ -19,6 +21,11 @@ pub fn tile_nav(size: IVec2, is_wall: impl Fn(IVec2) -> bool) -> Nav {
     let row = |y| (0..size.x).map(|x| if is_wall(IVec2::new(x, y)) { '@' } else { '.' }).collect();
     let rows: Vec<String> = (0..size.y).map(row).collect();
     nav(drawn(&rows.iter().map(String::as_str).collect::<Vec<_>>()))
+}
+
+/// The whole grid, with its paint.
+pub fn painted_grid(nav: &Nav) -> CostedGrid<'_> {
+    nav.grid().unwrap().costed(Costs::new(nav.physics(), &CostFilter::PAINT))
 }
 
 /// An obstruction on the floor that is nearest to `z`. By default it is as high as the class.

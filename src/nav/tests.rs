@@ -3,9 +3,11 @@
 use glam::IVec2;
 
 use super::Nav;
+use super::costs::{CostFilter, Costs};
 use super::flow::Goals;
 use super::grid::zones::Layer;
 use super::grid::{Path, PathError, PathGoal, PathOptions, PovOptions, Square};
+use super::testing::painted_grid;
 use super::testing::{nav, obstruct, obstruction, tile_nav, unobstruct};
 use crate::body::prove_leg;
 use crate::geometry::{Footprint, Vec2, Vec3, cells_in_rect};
@@ -16,10 +18,11 @@ use crate::testing::{at, block, mesh, point_within, random_architecture};
 fn paths(nav: &Nav, from: Vec3, to: Vec3, options: &PathOptions) -> [Result<Path, PathError>; 3] {
     let goal = PathGoal::At(to.into());
     let pov = PovOptions { range: f64::INFINITY, squares: options.squares };
+    let costs = &Costs::new(nav.physics(), &CostFilter::PAINT);
     let answers = [
-        nav.grid_path(from.into(), &goal, options),
-        nav.flow_path(from.into(), &Goals::new(goal.clone(), Vec::new())),
-        nav.pov_path(from.into(), &goal, &pov),
+        nav.grid_path(from.into(), &goal, &PathOptions { costs: Some(costs), ..*options }),
+        nav.flow_path(from.into(), &Goals::new(goal.clone(), Vec::new()), costs),
+        nav.pov_path(from.into(), &goal, &pov, &Costs::plain(nav.physics())),
     ];
     answers.map(Result::unwrap)
 }
@@ -56,7 +59,7 @@ fn no_cell_sees_a_goal_that_is_right_above_it() {
         [block(at(-2.0, -2.0, -1.0), at(8.0, 4.0, 0.0)), block(at(3.6, 0.0, 2.3), at(7.0, 1.5, 2.4))];
     let nav = nav(mesh(&steps.chain(floors).collect::<Vec<_>>()));
     let goals = Goals::new(PathGoal::At(at(5.0, 0.7, 2.4).into()), Vec::new());
-    let grid = nav.grid().unwrap();
+    let grid = &painted_grid(&nav);
     for x in [4.9, 5.0, 5.1] {
         assert!(nav.flow.sample(grid, &goals, at(x, 0.7, 0.0).into()).unwrap().cost > 8.0);
     }
@@ -99,8 +102,13 @@ fn windows_give_the_whole_grids_answers() {
         let squares = [(4.0, 0.0), (0.0, 4.0), (-4.0, 0.0), (0.0, -4.0)]
             .map(|(x, y)| Square { center: (to + at(x, y, 0.0)).into(), half_side: 3.5 });
         let squares = if round % 10 == 0 { &squares[..] } else { &squares[..round as usize % 2] };
-        let options =
-            PathOptions { nearest: round % 3 == 0, no_diagonals: round % 7 == 0, leaps: false, squares };
+        let options = PathOptions {
+            nearest: round % 3 == 0,
+            no_diagonals: round % 7 == 0,
+            leaps: false,
+            squares,
+            costs: None,
+        };
         let [whole, windowed] = navs.each_mut().map(|nav| {
             let mut site = obstruction(nav, round, footprint, 0.0, None);
             site.paint = (round % 4 == 0).then_some(Paint { cost: 3.0, class: None });

@@ -8,7 +8,7 @@ use super::canvas::{Canvas, Rect};
 use super::grid_layer::GridLayer;
 use super::palette::{self, Color};
 use super::panel::Panel;
-use super::subject::Subject;
+use super::subject::{PictureLayer, Subject};
 use crate::geometry::{Aabb, CellGrid, Vec2, Vec3, cells_in_rect, round_for_display};
 use crate::level::TileBlocker;
 
@@ -35,8 +35,13 @@ impl TiledFloor {
         let cells = navcells.floors.cells;
         let stride = (cells.size.max_element() - 1) / MAX_TILES_ACROSS + 1;
         let tile_size = cells.cell_size * f64::from(stride);
-        let mut layer = GridLayer::new(subject);
-        let mut layer_paint = |pos| layer.as_mut()?.paint(pos);
+        let (grid, costs) = (subject.grid(), subject.costs());
+        let mut layer = grid.as_ref().map(|grid| GridLayer::new(subject, grid));
+        let shows_costs = matches!(subject.view.layer, PictureLayer::Waypoints | PictureLayer::Navmesh)
+            && !costs.is_plain();
+        let mut layer_paint = |pos| {
+            if shows_costs { palette::cost(costs.rate_at(pos, None)) } else { layer.as_mut()?.paint(pos) }
+        };
         let Some(tile_map) = subject.world.level.tile_map() else {
             let mesh = &subject.class_nav.nav.mesh;
             let sampled = CellGrid { cell_size: tile_size, ..cells };

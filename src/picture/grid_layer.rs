@@ -8,7 +8,7 @@ use super::panel::Panel;
 use super::subject::{PictureLayer, Subject, View};
 use crate::geometry::{CARDINALS, Footprint, Vec2, Vec3};
 use crate::nav::flow::{BLOCK_SIDE, Flow, LineOfSight, SteerTarget};
-use crate::nav::grid::Grid;
+use crate::nav::grid::CostedGrid;
 use crate::nav::grid::zones::Layer::Free;
 use crate::nav::grid::zones::{Cell, GridPoint};
 
@@ -25,15 +25,14 @@ pub const FLOW_CACHE_BYTES: usize = 64 << 20;
 
 pub struct GridLayer<'a> {
     subject: &'a Subject<'a>,
-    grid: &'a Grid,
+    grid: &'a CostedGrid<'a>,
     /// A cache of the picture's own, so that the world's stays as it is.
     flow: Flow,
 }
 
 impl<'a> GridLayer<'a> {
-    /// `None` if the grid has not been built.
-    pub fn new(subject: &'a Subject<'a>) -> Option<Self> {
-        Some(Self { subject, grid: subject.class_nav.nav.built_grid()?, flow: Flow::new(FLOW_CACHE_BYTES) })
+    pub fn new(subject: &'a Subject<'a>, grid: &'a CostedGrid<'a>) -> Self {
+        Self { subject, grid, flow: Flow::new(FLOW_CACHE_BYTES) }
     }
 
     /// The colour of the floor at `pos`, if the layer gives it one.
@@ -64,7 +63,7 @@ impl<'a> GridLayer<'a> {
                 _ => palette::cost(zones.costs.of(cell)),
             },
             PictureLayer::Portals
-                if field.is_some_and(|goals| class_nav.nav.flow.has_computed(goals, cell)) =>
+                if field.is_some_and(|goals| class_nav.nav.flow.has_computed(self.grid, goals, cell)) =>
             {
                 Some(palette::COMPUTED)
             }

@@ -46,9 +46,8 @@ impl NavmeshLayer {
 
     pub fn draw(&self, panel: &Panel, canvas: &mut Canvas) {
         let is_shown = |&[a, b]: &[Vec3; 2]| panel.is_on_storey(a.midpoint(b));
-        for &(line, cost) in self.wireframe.portals.iter().filter(|(line, _)| is_shown(line)) {
-            let color = palette::cost(cost.into()).unwrap_or(palette::FAINT_INK);
-            canvas.line(line.map(|end| panel.pixel(end)), 0.8, 0.7, color);
+        for line in self.wireframe.portals.iter().filter(|line| is_shown(line)) {
+            canvas.line(line.map(|end| panel.pixel(end)), 0.8, 0.7, palette::FAINT_INK);
         }
         for line in self.wireframe.walls.iter().filter(|line| is_shown(line)) {
             canvas.line(line.map(|end| panel.pixel(end)), 1.2, 1.0, palette::EDGE);

@@ -19,8 +19,8 @@ const OTHER_STOREY_OPACITY: f64 = 0.25;
 pub fn draw(panel: &Panel, canvas: &mut Canvas) {
     let shows_graph = panel.subject.view.layer == PictureLayer::Waypoints;
     draw_obstructions(panel, canvas);
-    if let Some(mut layer) = GridLayer::new(panel.subject) {
-        layer.draw(panel, canvas);
+    if let Some(grid) = panel.subject.grid() {
+        GridLayer::new(panel.subject, &grid).draw(panel, canvas);
     }
     draw_trail(panel, canvas);
     if shows_graph {

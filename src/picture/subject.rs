@@ -3,8 +3,10 @@
 use super::palette::Color;
 use crate::authoring::check::CheckResult;
 use crate::geometry::Vec3;
+use crate::nav::costs::Costs;
 use crate::nav::flow::Goals;
-use crate::waypoints::Route;
+use crate::nav::grid::CostedGrid;
+use crate::waypoints::{Route, RouterOptions};
 use crate::world::{ClassNav, World};
 
 /// What a picture shows of a class.
@@ -67,6 +69,8 @@ pub struct View<'a> {
     pub trail: &'a [Vec3],
     pub findings: Option<&'a CheckResult>,
     pub field: Option<&'a Goals>,
+    /// The costs that the field heeds. With none, the picture shows the paint and every layer.
+    pub routing: Option<&'a RouterOptions>,
 }
 
 /// Something that a script has drawn.
@@ -92,4 +96,18 @@ pub struct Subject<'a> {
     pub class_nav: &'a ClassNav,
     pub view: View<'a>,
     pub marks: &'a [Mark],
+}
+
+impl<'a> Subject<'a> {
+    /// `None` if the grid has not been built.
+    pub fn grid(&self) -> Option<CostedGrid<'a>> {
+        Some(self.class_nav.nav.built_grid()?.costed(self.costs().stepped()))
+    }
+
+    pub fn costs(&self) -> Costs<'a> {
+        match self.view.routing {
+            Some(options) => self.class_nav.router().costs(options),
+            None => Costs::all(self.class_nav.physics()),
+        }
+    }
 }

@@ -69,7 +69,7 @@ pub fn followed(runtime: &Runtime, id: BotId, list: &mut DrawList) -> Value {
     let session = runtime.session();
     let Some((bot, class_nav)) = session.world.bot_with_class(id) else { return Value::Null };
     let flow_route = bot.flow_plan().and_then(|plan| {
-        let path = plan.path_from(bot.zoned_pos(), &class_nav.nav)?;
+        let path = plan.path_from(bot.zoned_pos(), class_nav.router())?;
         Some(Route::along(&bot.physics.class, bot.body.pos, path.legs()))
     });
     if let Some(route) = bot.route().map(|(route, _)| route).or(flow_route.as_ref()) {

@@ -10,16 +10,17 @@ use crate::authoring::survey::Survey;
 use crate::geometry::{CARDINALS, Vec3};
 use crate::level::{horizontal_quad, merge_runs};
 use crate::nav::Nav;
+use crate::nav::costs::{CostFilter, Costs};
 use crate::nav::flow::{BLOCK_SIDE, Flow, Goals, LineOfSight};
-use crate::nav::grid::Grid;
-use crate::nav::grid::zones::{Cell, GridPoint, Layer, Zones};
+use crate::nav::grid::zones::{Cell, CostedZones, GridPoint, Layer, Zones};
+use crate::nav::grid::{CostedGrid, Grid};
 use crate::nav::mesh::NavMesh;
 use crate::picture::{FLOW_CACHE_BYTES, palette};
 
 const MAX_ARROWS: f64 = 20_000.0;
 
 pub fn draw(topic: Topic, nav: &Nav, goals: Option<Goals>, list: &mut DrawList) -> Result<(), Error> {
-    let grid = nav.grid()?;
+    let grid = &nav.grid()?.costed(Costs::new(nav.physics(), &CostFilter::PAINT));
     let zones = &grid.zones;
     let cells = playable_cells(grid, &nav.mesh);
     let free: Vec<_> = cells.iter().copied().filter(|&cell| zones.has(Layer::Free, cell)).collect();
@@ -91,7 +92,7 @@ fn points_of_visibility(zones: &Zones, free: &[Cell], list: &mut DrawList) {
     }
 }
 
-fn portals(zones: &Zones, free: &[Cell], list: &mut DrawList) {
+fn portals(zones: &CostedZones, free: &[Cell], list: &mut DrawList) {
     let flow = Flow::new(0);
     for (cell, side) in sides(free) {
         let Some(next) = zones.step(Layer::Free, cell, side) else { continue };
@@ -109,7 +110,7 @@ fn portals(zones: &Zones, free: &[Cell], list: &mut DrawList) {
 }
 
 /// Draws a flow field. The field is worked out afresh, so that the world's cache stays as it is.
-fn arrows(grid: &Grid, goals: &Goals, free: &[Cell], list: &mut DrawList) {
+fn arrows(grid: &CostedGrid, goals: &Goals, free: &[Cell], list: &mut DrawList) {
     let zones = &grid.zones;
     let flow = Flow::new(FLOW_CACHE_BYTES);
     let stride = (1.5 * grid.physics().class.size() / zones.cells.cell_size)

@@ -5,6 +5,7 @@
 
 mod bots;
 mod cells;
+mod costs;
 mod coverage;
 mod draw_list;
 mod embedded;

@@ -10,13 +10,7 @@ pub fn draw(mesh: &NavMesh, list: &mut DrawList) -> Result<(), Error> {
     let survey = Survey::new(mesh, &[], 0).map_err(|error| survey_error(error, mesh.physics()))?;
     let Wireframe { walls, portals } = Wireframe::new(mesh.tiles(), survey.polygons());
     list.add(Style::Line.pen("navmesh's edge", palette::EDGE), walls.into_iter().flatten());
-    for (line, cost) in portals {
-        let pen = match palette::cost(cost.into()) {
-            Some(color) => Style::Line.pen(if cost < 1.0 { "cheap polygon" } else { "dear polygon" }, color),
-            None => Style::ThinLine.pen("polygon", palette::FAINT_INK),
-        };
-        list.add(pen, line);
-    }
+    list.add(Style::ThinLine.pen("polygon", palette::FAINT_INK), portals.into_iter().flatten());
     for leg in survey.crossings().into_iter().map(|crossing| crossing.leg) {
         let color = palette::link(leg.movement);
         list.add(Style::ThinLine.pen(leg.movement.kind(), color), [leg.from, leg.to]);

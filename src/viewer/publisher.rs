@@ -6,6 +6,7 @@ use axum::body::Bytes;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use super::costs;
 use super::draw_list::DrawList;
 use super::layers::{Key, Layer, Layers};
 use super::request::{Topic, error_answer};
@@ -13,6 +14,7 @@ use super::state::{RouteQuery, ViewerState};
 use super::{bots, scenery, waypoints};
 use crate::bots::BotId;
 use crate::lua::Runtime;
+use crate::nav::costs::Costs;
 
 /// A message is not made again for this many times as long as it took, so that the world keeps its pace.
 const COOLDOWN_FACTOR: u32 = 6;
@@ -102,6 +104,9 @@ fn cache_key(topic: Topic, state: &ViewerState, runtime: &Runtime) -> Option<Key
         Topic::Log => Some([level, session.console.transcript.as_ref()?.count(), 0, 0]),
         Topic::Graph => Some([level, graph, obstructions, 0]),
         Topic::Route => Some([level, graph, obstructions, state.revision]),
+        Topic::Costs => {
+            Some([level, Costs::all(session.world.classes[0].physics()).stepped().revision(), 0, 0])
+        }
         Topic::Findings | Topic::Blocked => Some([level, graph, state.revision, 0]),
         Topic::Obstructions
         | Topic::Navmesh(_)
@@ -142,6 +147,7 @@ fn message(topic: Topic, state: &mut ViewerState, runtime: &Runtime) -> Bytes {
         Topic::Blocked => waypoints::blocked_link(state, &mut list),
         Topic::Sight => waypoints::sight(state, &session().world, &mut list),
         Topic::Obstructions => scenery::obstructions(&session().world, &mut list),
+        Topic::Costs => costs::draw(&session().world, &mut list),
         Topic::Marks => scenery::marks(&session().marks, &mut list),
         Topic::Navmesh(_)
         | Topic::Navcells(_)

@@ -29,6 +29,7 @@ pub enum Topic {
     Log,
     Graph,
     Obstructions,
+    Costs,
     Frame,
     Route,
     Findings,
@@ -47,12 +48,13 @@ pub enum Topic {
 
 impl Topic {
     /// The topics that every tab is sent.
-    pub const DEFAULT: [Self; 9] = [
+    pub const DEFAULT: [Self; 10] = [
         Self::Level,
         Self::Status,
         Self::Log,
         Self::Graph,
         Self::Obstructions,
+        Self::Costs,
         Self::Frame,
         Self::Route,
         Self::Findings,

@@ -8,7 +8,7 @@ use super::graph::Graph;
 use super::link_bounds::LinkBounds;
 use super::search::RouteFilter;
 use super::waypoint::Pair;
-use crate::body::Leg;
+
 use crate::level::{Obstruction, ObstructionId};
 use crate::nav::navcells::Navcells;
 
@@ -63,8 +63,7 @@ impl BlockedLinks {
         for edge in self.bounds.overlapping(&navcells.physics, graph, area) {
             let ends = network.edge_endpoints(edge).expect("the bounds are of this graph");
             let [from, to] = [ends.0, ends.1].map(|node| &network[node]);
-            let leg = Leg { from: from.pos, to: to.pos, movement: network[edge].movement };
-            if navcells.hits_obstruction(&leg, obstruction) {
+            if navcells.hits_obstruction(&graph.leg(edge), obstruction) {
                 let new = Blockage { obstructions: Vec::new(), since: self.revision };
                 self.blockages.entry((from.id, to.id)).or_insert(new).obstructions.push(obstruction.id);
                 Arc::make_mut(&mut self.avoid).links.insert((from.id, to.id));

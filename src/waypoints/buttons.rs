@@ -102,11 +102,11 @@ impl<'a, E, F: Fn(Hop, &RouterOptions) -> Result<Route, E>> ButtonSearch<'a, F> 
             }
             None => self.by_buttons(id, direct.start, hop, barred, start),
         };
-        if by_button.as_ref().is_some_and(|(route, _)| route.seconds() <= direct.seconds() + SLIGHT_DETOUR) {
+        if by_button.as_ref().is_some_and(|(route, _)| route.price() <= direct.price() + SLIGHT_DETOUR) {
             return by_button;
         }
         let way_round = self.cheapest(hop, barred.with(id), start);
-        way_round.into_iter().chain(by_button).min_by(|a, b| a.0.seconds().total_cmp(&b.0.seconds()))
+        way_round.into_iter().chain(by_button).min_by(|a, b| a.0.price().total_cmp(&b.0.price()))
     }
 
     /// The cheapest way by any button of the mover `id`.
@@ -147,10 +147,8 @@ impl<'a, E, F: Fn(Hop, &RouterOptions) -> Result<Route, E>> ButtonSearch<'a, F> 
                     cost: Cost::from_seconds(press.seconds),
                     link: None,
                 });
-                route.stages.extend(onward.stages);
-                route.ids.extend(onward.ids);
-                route.ids.dedup();
-                if best.as_ref().is_none_or(|(known, _)| route.seconds() < known.seconds()) {
+                route.extend(onward);
+                if best.as_ref().is_none_or(|(known, _)| route.price() < known.price()) {
                     best = Some((route, Progress { pressed: start.pressed.clone(), ..end }));
                 }
             }

@@ -1,5 +1,7 @@
 //! Recent searches of one graph, kept under a byte limit and dropped when they may be wrong.
 
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use lru::LruCache;
@@ -8,23 +10,29 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::blocked_links::BlockedLinks;
 use super::graph::Graph;
 use super::link::Cost;
+use super::link_tolls::TollTables;
 use super::search::{Chain, GraphSearch, RouteFilter, Terminal};
 use super::waypoint::{Pair, WaypointId};
 use crate::body::{Leg, Physics};
 use crate::geometry::horizontal_distance;
-use crate::level::{FixtureId, Obstruction, ObstructionId};
+use crate::level::{CostLayer, FixtureId, Obstruction, ObstructionId};
+use crate::nav::Nav;
+use crate::nav::costs::Costs;
 use crate::nav::mesh::ClosureId;
 use crate::nav::navcells::Navcells;
 use crate::nav::pool::Pool;
 
 /// The bytes that the hash map and the LRU list spend on each entry.
 const ENTRY_OVERHEAD: usize = 48;
+const MAX_AVOIDED_SETS: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ChainQuery {
     starts: Vec<Terminal>,
     goals: Vec<Terminal>,
     avoid: RouteFilter,
+    /// The revisions of the paint and of the layers, unless all ground is plain.
+    costs: Option<[u64; 2]>,
 }
 
 impl ChainQuery {
@@ -36,7 +44,7 @@ impl ChainQuery {
                 cost.0 -= cheapest;
             }
         }
-        Self { starts, goals, avoid }
+        Self { starts, goals, avoid, costs: None }
     }
 }
 
@@ -67,8 +75,13 @@ struct CacheState {
     empty_closures: FxHashMap<ClosureId, bool>,
     /// Each link that uses a fixture, with the fixture. Found when a search first has to keep off one.
     fixture_links: Option<Vec<(Pair, FixtureId)>>,
+    /// For the ids and the tags that a route avoids, the spots of those waypoints.
+    avoided: LruCache<(BTreeSet<WaypointId>, BTreeSet<String>), Option<Arc<CostLayer>>>,
+    tolls: TollTables,
     /// The [`Graph::revision`] that those hold for.
     graph_revision: u64,
+    /// How many paints have come or gone.
+    paint_revision: u64,
     max_bytes: usize,
     stats: CacheStats,
 }
@@ -80,6 +93,9 @@ impl RouteCache {
             blocked: BlockedLinks::default(),
             empty_closures: FxHashMap::default(),
             fixture_links: None,
+            avoided: LruCache::sparse(MAX_AVOIDED_SETS),
+            tolls: TollTables::default(),
+            paint_revision: 0,
             graph_revision: 0,
             max_bytes,
             stats: CacheStats::default(),
@@ -100,8 +116,19 @@ impl RouteCache {
     }
 
     /// The cheapest chain that keeps off blocked links, from the cache if it is there.
-    pub fn cheapest_chain(&self, navcells: &Navcells, graph: &Graph, mut query: ChainQuery) -> Option<Chain> {
+    pub fn cheapest_chain(
+        &self,
+        nav: &Nav,
+        graph: &Graph,
+        mut query: ChainQuery,
+        costs: &Costs,
+    ) -> Option<Chain> {
+        let navcells = &nav.navcells;
         let mut state = self.lock_updated(navcells, graph);
+        if !costs.is_plain() {
+            query.costs =
+                Some([if costs.has_paint { state.paint_revision + 1 } else { 0 }, costs.revision()]);
+        }
         if !query.avoid.fixtures.is_empty() {
             let barred = std::mem::take(&mut query.avoid.fixtures);
             let uses = state.fixture_links.get_or_insert_with(|| fixture_links(&navcells.physics, graph));
@@ -112,7 +139,9 @@ impl RouteCache {
             return chain;
         }
         state.stats.misses += 1;
-        let blocked = state.blocked.avoid.clone();
+        let CacheState { tolls, blocked, .. } = &mut *state;
+        let tolls = query.costs.map(|_| tolls.tolls(nav.mesh.tiles(), graph, &mut blocked.bounds, costs));
+        let blocked = blocked.avoid.clone();
         drop(state);
 
         let avoid = if query.avoid.is_empty() {
@@ -124,12 +153,15 @@ impl RouteCache {
                 ..query.avoid.clone()
             }
         };
-        let chain = self.search(graph, &query.starts, &query.goals, avoid, Cost::UNLIMITED);
+        let run = |search: &mut GraphSearch| {
+            search.run(graph, [&query.starts, &query.goals], avoid, tolls.as_ref(), Cost::UNLIMITED)
+        };
+        let chain = self.searches.with(GraphSearch::default, run);
         self.lock().insert(query, &chain);
         chain
     }
 
-    /// A search that is not cached, and that ignores obstructions.
+    /// A search that is not cached, and that ignores obstructions and costs.
     pub fn search(
         &self,
         graph: &Graph,
@@ -138,7 +170,29 @@ impl RouteCache {
         avoid: &RouteFilter,
         limit: Cost,
     ) -> Option<Chain> {
-        self.searches.with(GraphSearch::default, |search| search.run(graph, starts, goals, avoid, limit))
+        self.searches
+            .with(GraphSearch::default, |search| search.run(graph, [starts, goals], avoid, None, limit))
+    }
+
+    /// The spots of the waypoints that a filter avoids, if there are any.
+    pub fn avoided_spots(
+        &self,
+        navcells: &Navcells,
+        graph: &Graph,
+        avoid: &RouteFilter,
+    ) -> Option<Arc<CostLayer>> {
+        if !avoid.may_exclude_waypoints() {
+            return None;
+        }
+        let find = || {
+            let spots: Vec<_> =
+                graph.waypoints().filter(|it| avoid.excludes_waypoint(it)).map(|it| it.pos).collect();
+            (!spots.is_empty()).then(|| Arc::new(Costs::avoided_layer(&navcells.physics, &spots)))
+        };
+        self.lock_updated(navcells, graph)
+            .avoided
+            .get_or_insert((avoid.ids.clone(), avoid.names.clone()), find)
+            .clone()
     }
 
     /// Whether a closure of the navmesh has no waypoint. `find_out` is called only the first time.
@@ -184,8 +238,13 @@ impl RouteCache {
     pub fn obstruction_changed(&mut self, navcells: &Navcells, graph: &Graph, changed: &Obstruction) {
         let mut state = self.lock();
         state.empty_closures.clear();
-        if changed.paint.is_some() || state.graph_revision != graph.revision() {
-            // Routes ignore paint, and after an edit the next query starts afresh anyway.
+        state.paint_revision += u64::from(changed.paint.is_some());
+        if state.graph_revision != graph.revision() {
+            // After an edit, the next query starts afresh anyway.
+        } else if changed.paint.is_some() {
+            let CacheState { tolls, blocked, .. } = &mut *state;
+            let area = changed.footprint.bounds(navcells.physics.class.size());
+            tolls.paint_changed(&navcells.physics, graph, &mut blocked.bounds, area);
         } else if navcells.physics.level.obstructions().get(changed.id).is_none() {
             state.blocked.remove(changed.id);
         } else {
@@ -206,6 +265,8 @@ impl RouteCache {
             state.answers.clear();
             state.empty_closures.clear();
             state.fixture_links = None;
+            state.avoided.clear();
+            state.tolls = TollTables::default();
             state.stats.bytes = 0;
         }
         state
@@ -263,7 +324,7 @@ fn fixture_links(physics: &Physics, graph: &Graph) -> Vec<(Pair, FixtureId)> {
 
 /// Whether a chain through a link that has just opened could be as cheap as the cached one.
 fn may_improve(graph: &Graph, (from, to): Pair, query: &ChainQuery, answer: &Answer) -> bool {
-    let Some(chain) = &answer.chain else { return true };
+    let Some(chain) = answer.chain.as_ref().filter(|_| query.costs.is_none()) else { return true };
     let lower_bound = |terminals: &[Terminal], end: WaypointId| {
         let straight = |id| {
             Cost((horizontal_distance(graph.pos(id), graph.pos(end)) * graph.min_cost_per_unit()) as u64)

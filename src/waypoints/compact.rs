@@ -1,8 +1,8 @@
 //! A graph's links and costs in one array, for searches. In the graph itself, each link is a cache miss.
 
 use petgraph::Direction;
-use petgraph::stable_graph::NodeIndex;
-use petgraph::visit::NodeIndexable;
+use petgraph::stable_graph::{EdgeIndex, NodeIndex};
+use petgraph::visit::{EdgeRef, NodeIndexable};
 
 use super::graph::Graph;
 use super::link::Cost;
@@ -11,7 +11,7 @@ use crate::nav::open_list::OpenList;
 pub struct CompactGraph {
     /// Where each node's steps begin, and then where the last node's end.
     starts: Vec<u32>,
-    steps: Vec<(NodeIndex, Cost)>,
+    steps: Vec<(NodeIndex, EdgeIndex, Cost)>,
 }
 
 impl CompactGraph {
@@ -19,14 +19,17 @@ impl CompactGraph {
     pub fn new(graph: &Graph, direction: Direction) -> Self {
         let mut compact = Self { starts: vec![0], steps: Vec::new() };
         for node in (0..graph.network().node_bound()).map(NodeIndex::new) {
-            compact.steps.extend(graph.neighbors(node, direction).map(|(other, link)| (other, link.cost)));
+            for edge in graph.network().edges_directed(node, direction) {
+                let other = if direction == Direction::Outgoing { edge.target() } else { edge.source() };
+                compact.steps.push((other, edge.id(), edge.weight().cost));
+            }
             compact.starts.push(compact.steps.len() as u32);
         }
         compact
     }
 
     #[inline]
-    pub fn steps(&self, node: NodeIndex) -> &[(NodeIndex, Cost)] {
+    pub fn steps(&self, node: NodeIndex) -> &[(NodeIndex, EdgeIndex, Cost)] {
         &self.steps[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
     }
 
@@ -40,7 +43,7 @@ impl CompactGraph {
             if Cost(cost) > costs[node as usize] {
                 continue;
             }
-            for &(next, step) in self.steps(node.into()) {
+            for &(next, _, step) in self.steps(node.into()) {
                 if Cost(cost) + step < costs[next.index()] {
                     costs[next.index()] = Cost(cost) + step;
                     open_list.push(costs[next.index()].0, next.index() as u32);

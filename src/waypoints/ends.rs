@@ -8,7 +8,8 @@ use super::route::Stage;
 use super::search::RouteFilter;
 use super::waypoint::WaypointId;
 use crate::body::{Leg, Move, Physics, prove_leg};
-use crate::geometry::{Vec3, nearest_on_segment};
+use crate::geometry::Vec3;
+use crate::nav::costs::Costs;
 use crate::nav::mesh::{LinkKinds, MeshOptions, MeshPoint, NavMesh};
 use crate::nav::navcells::RouteEnd;
 
@@ -20,10 +21,6 @@ const MAX_REFUSALS: usize = 8;
 /// A join over the mesh may be this many times as long as the shortest, and so many body widths more.
 const MAX_JOIN_STRETCH: f64 = 1.5;
 const MAX_JOIN_EXTRA: f64 = 8.0;
-/// In body widths: how far a join keeps from a waypoint that is avoided.
-const AVOID_RADIUS: f64 = 2.0;
-/// The share of its least distance from an avoided waypoint that a join must keep, which allows for rounding.
-const AVOID_SLACK: f64 = 0.99;
 
 /// The way between one end of a route and one waypoint.
 #[derive(Clone, Debug)]
@@ -46,6 +43,7 @@ pub struct JoinQuery<'a> {
     pub mesh: &'a NavMesh,
     pub graph: &'a Graph,
     pub avoid: &'a RouteFilter,
+    pub costs: &'a Costs<'a>,
     /// The end, already on the floor.
     pub pos: Vec3,
     /// Its place on the mesh, if it has one.
@@ -133,16 +131,8 @@ impl JoinQuery<'_> {
         if self.avoid.is_empty() {
             return true;
         }
-        let radius = AVOID_RADIUS * self.mesh.physics().class.size();
-        // A join may start or end near an avoided waypoint, so long as it gets no nearer.
-        let min_distance = |other: Vec3| {
-            radius.min(other.distance(self.pos)).min(other.distance(self.graph.pos(id))) * AVOID_SLACK
-        };
-        let passes_avoided = |&Leg { from, to, .. }: &Leg| {
-            self.graph.within(from.midpoint(to), from.distance(to) / 2.0 + radius).any(|(other, pos)| {
-                self.is_avoided(other) && nearest_on_segment(from, to, pos).distance(pos) < min_distance(pos)
-            })
-        };
+        let passes_avoided =
+            |leg| self.mesh.tiles().passes_avoided(self.costs, leg, [self.pos, self.graph.pos(id)]);
         let is_avoided_kind =
             |leg: &Leg| leg.movement != Move::Walk && self.avoid.names.contains(leg.movement.kind());
         !legs.iter().any(|leg| is_avoided_kind(leg) || passes_avoided(leg))

@@ -1,13 +1,14 @@
 //! Routes over the navmesh, and the help that the navmesh gives the grid, which knows no fixtures.
 
-use super::buttons::by_way_of_buttons;
+use super::buttons::{Hop, by_way_of_buttons};
+use super::connections::by_way_of_connections;
 use super::route::{Route, RouterOptions, Stage};
 use super::router::Router;
 use crate::body::Move;
 use crate::geometry::Vec3;
 use crate::nav::access::Access;
 use crate::nav::grid::{PathGoal, PathOptions, ZonedPos};
-use crate::nav::mesh::{MeshError, MeshOptions};
+use crate::nav::mesh::{MeshError, MeshOptions, MeshPath};
 
 pub struct MeshRoute {
     pub route: Route,
@@ -25,22 +26,27 @@ impl Router<'_> {
         nearest: bool,
     ) -> Result<MeshRoute, MeshError> {
         let mesh = &self.nav.mesh;
+        let costs = &self.costs(options);
+        let route_of = |path: &MeshPath| Route::from_mesh(self.class(), path).priced(mesh.tiles(), costs);
         let whole = by_way_of_buttons(mesh, access, options, |[start, goal], options| {
-            let options = MeshOptions { kinds: options.link_kinds(), ..MeshOptions::ANY_MOVE };
-            Ok(Route::from_mesh(
-                self.class(),
-                &mesh.path(start.unwrap_or(from), goal.unwrap_or(to), &options)?,
-            ))
+            let [from, to] = [start.unwrap_or(from), goal.unwrap_or(to)];
+            let on_mesh =
+                MeshOptions { kinds: options.link_kinds(), costs: Some(costs), ..MeshOptions::ANY_MOVE };
+            let find = |[start, goal]: Hop| {
+                Ok(route_of(&mesh.path(start.unwrap_or(from), goal.unwrap_or(to), &on_mesh)?))
+            };
+            by_way_of_connections(mesh.tiles(), self.connections, [from, to], (&options.avoid, costs), find)
         });
         match whole {
             Err(error) if nearest => {
                 let kinds =
                     options.link_kinds().without_fixtures(access.shut(&self.physics().level.fixtures));
-                let path = mesh.path(from, to, &MeshOptions { kinds, nearest, ..MeshOptions::ANY_MOVE })?;
-                Ok(MeshRoute {
-                    route: Route::from_mesh(self.class(), &path),
-                    shortfall: path.shortfall.map(|_| error),
-                })
+                let path = mesh.path(
+                    from,
+                    to,
+                    &MeshOptions { kinds, nearest, costs: Some(costs), ..MeshOptions::ANY_MOVE },
+                )?;
+                Ok(MeshRoute { route: route_of(&path), shortfall: path.shortfall.map(|_| error) })
             }
             whole => whole.map(|route| MeshRoute { route, shortfall: None }),
         }
@@ -50,9 +56,11 @@ impl Router<'_> {
     pub fn has_ways_off_grid(self) -> bool {
         let physics = self.physics();
         let fixtures = &physics.level.fixtures;
-        (!fixtures.is_empty() || physics.class.can_crouch())
-            && self.nav.mesh.check_size().is_ok()
-            && !self.nav.mesh.network.fixtures().all.is_empty()
+        let has_fixture_links = || {
+            (!fixtures.is_empty() || physics.class.can_crouch())
+                && !self.nav.mesh.network.fixtures().all.is_empty()
+        };
+        self.nav.mesh.check_size().is_ok() && (!self.connections.is_empty() || has_fixture_links())
     }
 
     /// A route of the navmesh's in place of the grid's, if it has a stage that the grid lacks. Where the grid is the truth, the walks

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use petgraph::Direction::{self, Incoming, Outgoing};
-use petgraph::stable_graph::{NodeIndex, StableDiGraph};
+use petgraph::stable_graph::{EdgeIndex, NodeIndex, StableDiGraph};
 use petgraph::visit::EdgeRef;
 
 use super::history::History;
 use super::link::{Link, LinkOrigin};
 use super::store::{Change, Store};
 use super::waypoint::{Pair, Props, UnknownWaypoint, Waypoint, WaypointId};
+use crate::body::Leg;
 use crate::geometry::Vec3;
 
 /// Keeps a lower bound below the true cost, whatever the rounding.
@@ -338,6 +339,13 @@ impl Graph {
 
     pub fn network(&self) -> &StableDiGraph<Waypoint, Link> {
         &self.store.network
+    }
+
+    /// The way along an edge of the [`Self::network`].
+    pub fn leg(&self, edge: EdgeIndex) -> Leg {
+        let network = self.network();
+        let (from, to) = network.edge_endpoints(edge).expect("the edge is of this graph");
+        Leg { from: network[from].pos, to: network[to].pos, movement: network[edge].movement }
     }
 
     pub fn node(&self, id: WaypointId) -> NodeIndex {

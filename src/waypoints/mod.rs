@@ -3,10 +3,12 @@
 //! [`Graph`] stores the waypoints and links. [`Router`] answers queries, and is where to start.
 //! The tools that edit a graph are in [`crate::authoring`].
 
+mod alternatives;
 mod blocked_links;
 mod buttons;
 mod cache;
 mod compact;
+mod connections;
 mod ends;
 mod floor_routes;
 mod graph;
@@ -14,6 +16,7 @@ mod history;
 mod landmarks;
 mod link;
 mod link_bounds;
+mod link_tolls;
 mod merge;
 #[cfg(test)]
 mod merge_tests;
@@ -28,7 +31,9 @@ mod store;
 mod tests;
 mod waypoint;
 
+pub use alternatives::alternatives;
 pub use cache::RouteCache;
+pub use connections::Connection;
 pub use floor_routes::MeshRoute;
 pub use graph::{Graph, GraphDiff};
 pub use link::{Cost, Link, LinkOrigin};
@@ -38,4 +43,5 @@ pub use renumbering::Renumbering;
 pub use route::{End, Route, RouteError, RouterOptions, Stage};
 pub use router::{NavSettings, Router};
 pub use search::{GraphSearch, RouteFilter};
+pub use smoothing::CutJudge;
 pub use waypoint::{Pair, Props, UnknownWaypoint, Waypoint, WaypointId};

@@ -12,6 +12,7 @@ use super::search::{RouteFilter, Terminal};
 use super::waypoint::WaypointId;
 use crate::body::{Physics, prove};
 use crate::geometry::{Vec3, round_for_display};
+use crate::nav::costs::ALL_WAYS_AVOIDED;
 use crate::nav::mesh::{LinkKinds, MeshError};
 use crate::nav::navcells::RouteEnd;
 
@@ -43,7 +44,7 @@ pub fn describe_no_route(router: Router, error: &RouteError, avoid: &RouteFilter
             {
                 text
             } else if !avoid.is_empty() && search(&RouteFilter::default()).is_some() {
-                "every way there uses something that is to be avoided".into()
+                ALL_WAYS_AVOIDED.into()
             } else if let Err(error @ MeshError::Unreachable(..)) =
                 router.nav.mesh.check_reachable(start, goal, LinkKinds::ALL)
             {

@@ -7,8 +7,9 @@ use super::waypoint::{Pair, UnknownWaypoint, WaypointId};
 use crate::body::{Class, Leg, Move, StandError, total_length};
 use crate::geometry::Vec3;
 use crate::nav::access::Impassable;
+use crate::nav::costs::{CostFilter, Costs, LocalCosts};
 use crate::nav::grid::Path;
-use crate::nav::mesh::{GroundTracer, LinkKinds, MeshPath, NavMesh};
+use crate::nav::mesh::{GroundTracer, LinkKinds, MeshPath, NavMesh, Tiles, bounds_of_legs};
 use crate::nav::navcells::RouteEnd;
 
 /// The start or the goal of a route.
@@ -35,6 +36,9 @@ pub struct RouterOptions {
     /// waypoints: by ids at both ends, by `ends` of 1, or by waypoints to avoid.
     pub cut: Option<bool>,
     pub avoid: RouteFilter,
+    pub costs: CostFilter,
+    /// Whether a route may leave the links, to go round dear ground that they cross.
+    pub may_leave_links: bool,
     /// Joins each end only to waypoints that are in sight and a straight walk away, and turns only
     /// at waypoints. Such a route measures the graph alone.
     pub seen_ends_only: bool,
@@ -70,6 +74,11 @@ impl Stage {
         Self::unlinked(class, Leg { from, to, movement: Move::Walk })
     }
 
+    /// In seconds, with what the ground adds.
+    pub fn price(&self, tiles: &Tiles, costs: &LocalCosts) -> f64 {
+        self.cost.seconds() * (1.0 + tiles.excess(costs, &self.leg))
+    }
+
     pub fn along_mesh(class: &Class, path: &MeshPath) -> impl Iterator<Item = Self> {
         let mut link_seconds = path.link_seconds.iter();
         path.legs.iter().map(move |&leg| {
@@ -99,13 +108,15 @@ pub struct Route {
     pub ids: Vec<WaypointId>,
     /// The ends that had no waypoint in sight and a straight walk away.
     pub unseen_ends: Vec<Vec3>,
+    /// The seconds that the ground's costs add. Below 0 for cheap ground.
+    pub toll: f64,
 }
 
 impl Route {
     /// A route that uses no waypoints.
     pub fn along(class: &Class, start: Vec3, legs: impl IntoIterator<Item = Leg>) -> Self {
         let stages = legs.into_iter().map(|leg| Stage::unlinked(class, leg)).collect();
-        Self { start, stages, ids: Vec::new(), unseen_ends: Vec::new() }
+        Self { start, stages, ids: Vec::new(), unseen_ends: Vec::new(), toll: 0.0 }
     }
 
     pub fn from_path(class: &Class, path: &Path) -> Self {
@@ -117,7 +128,7 @@ impl Route {
         Path {
             points: self.points().into_iter().map(Into::into).collect(),
             moves,
-            cost: self.length(),
+            cost: self.length() * self.price() / self.seconds().max(f64::MIN_POSITIVE),
             shortfall: None,
         }
     }
@@ -154,11 +165,40 @@ impl Route {
 
     /// From each stage's start straight to its end.
     pub fn length(&self) -> f64 {
-        total_length(self.stages.iter().map(|stage| &stage.leg))
+        total_length(self.legs())
     }
 
     pub fn seconds(&self) -> f64 {
         self.stages.iter().map(|stage| stage.cost).sum::<Cost>().seconds()
+    }
+
+    /// The seconds, and what the ground adds.
+    pub fn price(&self) -> f64 {
+        self.seconds() + self.toll
+    }
+
+    pub fn legs(&self) -> impl Iterator<Item = &Leg> {
+        self.stages.iter().map(|stage| &stage.leg)
+    }
+
+    /// The same route, with its toll under some costs.
+    pub fn priced(mut self, tiles: &Tiles, costs: &Costs) -> Self {
+        self.toll = 0.0;
+        if !costs.is_plain() {
+            let local = costs.without_avoided().near(bounds_of_legs(self.legs()));
+            self.toll =
+                self.stages.iter().map(|stage| stage.cost.seconds() * tiles.excess(&local, &stage.leg)).sum();
+        }
+        self
+    }
+
+    /// Goes on by another route, which starts where this one ends.
+    pub fn extend(&mut self, onward: Self) {
+        self.stages.extend(onward.stages);
+        self.ids.extend(onward.ids);
+        self.ids.dedup();
+        self.unseen_ends.extend(onward.unseen_ends);
+        self.toll += onward.toll;
     }
 }
 

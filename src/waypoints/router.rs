@@ -3,20 +3,22 @@
 
 use smallvec::SmallVec;
 
-use super::buttons::by_way_of_buttons;
+use super::buttons::{Hop, by_way_of_buttons};
 use super::cache::{ChainQuery, RouteCache};
+use super::connections::{Connection, by_way_of_connections};
 use super::ends::{Join, JoinQuery, MAX_TRIES};
 use super::graph::Graph;
 use super::link::Cost;
 use super::route::{End, Route, RouteError, RouterOptions, Stage};
-use super::search::{Chain, RouteFilter};
-use super::smoothing::{cut_corners, tighten_end_corners};
+use super::search::{Chain, RouteFilter, Terminal};
+use super::smoothing::{CutJudge, cut_corners, skirt_dear_ground, tighten_end_corners};
 use super::waypoint::{Pair, WaypointId};
 use crate::body::{Class, Leg, Move, Physics};
 use crate::geometry::{MAX_PACKET_RAYS, Vec3};
 use crate::nav::Nav;
 use crate::nav::access::Access;
-use crate::nav::mesh::MeshPoint;
+use crate::nav::costs::Costs;
+use crate::nav::mesh::{MeshPoint, bounds_of_legs};
 use crate::nav::navcells::RouteEnd;
 
 /// When the nearest waypoints at the ends give no route, this many times as many are tried.
@@ -42,6 +44,7 @@ pub struct Router<'a> {
     pub graph: &'a Graph,
     pub cache: &'a RouteCache,
     pub settings: &'a NavSettings,
+    pub connections: &'a [Connection],
 }
 
 /// An end of a route, with the position on the floor that stands for it.
@@ -62,7 +65,21 @@ impl<'a> Router<'a> {
         self.nav.class()
     }
 
+    /// What the ground costs under some options.
+    pub fn costs(self, options: &RouterOptions) -> Costs<'a> {
+        let mut costs = Costs::new(self.physics(), &options.costs);
+        costs.avoided = self.cache.avoided_spots(&self.nav.navcells, self.graph, &options.avoid);
+        costs
+    }
+
+    /// Whether any waypoint has a tag.
+    pub fn has_tag(self, tag: &str) -> bool {
+        let only = RouteFilter { names: [tag.to_owned()].into(), ..RouteFilter::default() };
+        self.cache.avoided_spots(&self.nav.navcells, self.graph, &only).is_some()
+    }
+
     /// As [`Self::route`], but keeps off the fixtures that cannot be used now, and goes by way of the buttons that others need.
+    /// It also takes the scripts' own links.
     pub fn route_for(
         self,
         access: Access,
@@ -73,7 +90,24 @@ impl<'a> Router<'a> {
             return self.route(from, to, options);
         }
         by_way_of_buttons(&self.nav.mesh, access, options, |[start, goal], options| {
-            self.route(start.map_or(from, End::Position), goal.map_or(to, End::Position), options)
+            let [from, to] = [start.map_or(from, End::Position), goal.map_or(to, End::Position)];
+            let find = |[start, goal]: Hop| {
+                self.route(start.map_or(from, End::Position), goal.map_or(to, End::Position), options)
+            };
+            let pos = |end| match end {
+                End::Position(pos) => pos,
+                End::Waypoint(id) => self.graph.get(id).map_or(Vec3::ZERO, |waypoint| waypoint.pos),
+            };
+            if self.connections.is_empty() {
+                return find([None; 2]);
+            }
+            by_way_of_connections(
+                self.nav.mesh.tiles(),
+                self.connections,
+                [pos(from), pos(to)],
+                (&options.avoid, &self.costs(options)),
+                find,
+            )
         })
     }
 
@@ -85,30 +119,67 @@ impl<'a> Router<'a> {
         let mesh = &self.nav.mesh;
         let start = self.snap(from, RouteEnd::Start)?;
         let goal = self.snap(to, RouteEnd::Goal)?;
-        let cuts_corners = options.cut.unwrap_or_else(|| !self.is_tied_to_waypoints(from, to, options));
-        let mut route;
-        if cuts_corners
+        let costs = &self.costs(options);
+        let cuts_corners =
+            options.cut.unwrap_or_else(|| !self.is_tied_to_waypoints(from, to, options, costs));
+        let walk = Leg { from: start.pos, to: goal.pos, movement: Move::Walk };
+        let is_straight = cuts_corners
             && start.point.zip(goal.point).is_some_and(|(a, b)| mesh.tiles().is_straight_walk(a, b))
-        {
-            let walk = Leg { from: start.pos, to: goal.pos, movement: Move::Walk };
-            route = Route::along(self.class(), start.pos, [walk]);
-            if !options.skip_needless_chain {
-                // The chain is only reported, so it is worth no search of the mesh and no retry.
-                let ends = Some(options.ends.unwrap_or(self.settings.ends));
-                let quick = RouterOptions { ends, seen_ends_only: true, ..options.clone() };
-                route.ids = self.route_by_links(start, goal, &quick).map_or(Vec::new(), |linked| linked.ids);
-            }
-        } else {
-            route = self.route_by_links(start, goal, options)?;
-            if cuts_corners {
-                route.stages = cut_corners(mesh, &route.stages);
-                if !options.seen_ends_only {
-                    tighten_end_corners(mesh, &mut route.stages);
+            && !mesh.tiles().passes_avoided(costs, &walk, [walk.from, walk.to]);
+        let straight = is_straight.then(|| Route::along(self.class(), start.pos, [walk]));
+        let is_cheapest = || {
+            costs.is_plain()
+                || costs.min_rate() >= 1.0
+                    && mesh
+                        .tiles()
+                        .excess(&costs.without_avoided().with_margin().near(bounds_of_legs([&walk])), &walk)
+                        == 0.0
+        };
+        let mut route = match straight {
+            Some(mut route) if is_cheapest() => {
+                if !options.skip_needless_chain {
+                    // The chain is only reported, so it is worth no search of the mesh and no retry.
+                    let ends = Some(options.ends.unwrap_or(self.settings.ends));
+                    let quick = RouterOptions { ends, seen_ends_only: true, ..options.clone() };
+                    route.ids = self
+                        .route_by_links([start, goal], &quick, costs)
+                        .map_or(Vec::new(), |linked| linked.ids);
                 }
+                route
             }
-        }
+            _ => match self.route_by_links([start, goal], options, costs) {
+                Ok(linked) if !cuts_corners => linked,
+                Ok(linked) => self.smoothed(linked, straight, options, costs),
+                Err(error) => self.smoothed(straight.ok_or(error)?, None, options, costs),
+            },
+        };
         self.restore_given_ends(&mut route, from, to);
-        Ok(route)
+        Ok(route.priced(mesh.tiles(), costs))
+    }
+
+    /// A route with its corners cut; or the `straight` walk between its ends, if that costs no more.
+    pub fn smoothed(
+        self,
+        mut route: Route,
+        straight: Option<Route>,
+        options: &RouterOptions,
+        costs: &Costs,
+    ) -> Route {
+        let mesh = &self.nav.mesh;
+        let judge = CutJudge::new(mesh.tiles(), costs, &route);
+        route.stages = cut_corners(&judge, &route.stages);
+        if !options.seen_ends_only {
+            tighten_end_corners(mesh, &judge, &mut route.stages);
+        }
+        if let Some(straight) =
+            straight.filter(|straight| judge.allows(&straight.stages, || judge.price(&route.stages)))
+        {
+            route.stages = straight.stages;
+        }
+        if options.may_leave_links && !options.seen_ends_only && !costs.is_plain() {
+            route.stages = skirt_dear_ground(mesh, &judge, options.link_kinds().on_foot(), &route.stages);
+        }
+        route
     }
 
     /// Where the body stands at one end of a route.
@@ -121,7 +192,7 @@ impl<'a> Router<'a> {
     pub fn floor_may_stand_in(self, error: &RouteError, options: &RouterOptions) -> bool {
         matches!(error, RouteError::Gap { .. } | RouteError::CutOff(..) | RouteError::Impassable(_))
             && !options.seen_ends_only
-            && !self.avoids_waypoints(&options.avoid)
+            && self.costs(options).avoided.is_none()
     }
 
     /// The waypoint at which a route to a position would leave the graph.
@@ -130,15 +201,23 @@ impl<'a> Router<'a> {
         if self.graph.is_empty() {
             return Err(RouteError::EmptyGraph);
         }
-        Ok(self.joins(goal, 1, &RouterOptions::default())?[0].id)
+        Ok(self.joins(goal, 1, &RouterOptions::default(), &Costs::plain(self.physics()))?[0].id)
     }
 
     /// All the waypoints at which a route might join or leave the graph, for a position on the floor.
     pub fn joined_to(self, pos: Vec3, which_end: RouteEnd) -> Vec<WaypointId> {
         let avoid = &RouteFilter::default();
+        let costs = &Costs::plain(self.physics());
         let mesh = &self.nav.mesh;
-        let query =
-            JoinQuery { mesh, graph: self.graph, avoid, pos, point: mesh.tiles().locate(pos), which_end };
+        let query = JoinQuery {
+            mesh,
+            graph: self.graph,
+            avoid,
+            costs,
+            pos,
+            point: mesh.tiles().locate(pos),
+            which_end,
+        };
         let mut joins = query.direct(RETRY_FACTOR * self.settings.ends);
         if joins.is_empty() {
             joins = query.over_mesh(self.settings.ends);
@@ -193,41 +272,34 @@ impl<'a> Router<'a> {
     }
 
     /// Whether the caller has said something about waypoints that cutting corners would go against.
-    fn is_tied_to_waypoints(self, from: End, to: End, options: &RouterOptions) -> bool {
+    fn is_tied_to_waypoints(self, from: End, to: End, options: &RouterOptions, costs: &Costs) -> bool {
         matches!((from, to), (End::Waypoint(_), End::Waypoint(_)))
             || options.ends.unwrap_or(self.settings.ends) == 1
-            || self.avoids_waypoints(&options.avoid)
-    }
-
-    fn avoids_waypoints(self, avoid: &RouteFilter) -> bool {
-        let is_tag = |name: &String| {
-            !Move::KINDS.contains(&name.as_str())
-                && self.graph.waypoints().any(|waypoint| waypoint.tags.contains(name))
-        };
-        !avoid.ids.is_empty() || avoid.names.iter().any(is_tag)
+            || !options.avoid.ids.is_empty()
+            || costs.avoided.is_some()
     }
 
     /// The route with no corner cut. Unless the options fix the number, ends that fail are joined to more waypoints.
     fn route_by_links(
         self,
-        start: SnappedEnd,
-        goal: SnappedEnd,
+        [start, goal]: [SnappedEnd; 2],
         options: &RouterOptions,
+        costs: &Costs,
     ) -> Result<Route, RouteError> {
         if self.is_cut_off(start) {
             return Err(RouteError::CutOff(RouteEnd::Start, start.pos));
         } else if self.is_cut_off(goal) {
             // A fault at the start is told first, as it is when the goal has to be tried.
-            self.joins(start, 1, options)?;
+            self.joins(start, 1, options, costs)?;
             return Err(RouteError::CutOff(RouteEnd::Goal, goal.pos));
         }
         let attempt = |count| {
-            let entries = self.joins(start, count, options)?;
-            let exits = self.joins(goal, count, options)?;
-            let terminals = |joins: &[Join]| joins.iter().map(|join| (join.id, join.cost())).collect();
+            let entries = self.joins(start, count, options, costs)?;
+            let exits = self.joins(goal, count, options, costs)?;
+            let terminals = |joins: &[Join]| self.terminals(joins, costs);
             let query = ChainQuery::new(terminals(&entries), terminals(&exits), options.avoid.clone());
             let ids = |joins: &[Join]| joins.iter().map(|join| join.id).collect();
-            match self.cache.cheapest_chain(&self.nav.navcells, self.graph, query) {
+            match self.cache.cheapest_chain(self.nav, self.graph, query, costs) {
                 Some(chain) => Ok(self.assemble(start.pos, &entries, chain, &exits, goal.pos)),
                 None => Err(RouteError::Gap {
                     entries: ids(&entries),
@@ -261,13 +333,31 @@ impl<'a> Router<'a> {
         })
     }
 
-    fn joins(self, end: SnappedEnd, count: usize, options: &RouterOptions) -> Result<Vec<Join>, RouteError> {
+    fn terminals(self, joins: &[Join], costs: &Costs) -> Vec<Terminal> {
+        if costs.is_plain() {
+            return joins.iter().map(|join| (join.id, join.cost())).collect();
+        }
+        let legs = joins.iter().flat_map(|join| &join.stages).map(|stage| &stage.leg);
+        let local = costs.without_avoided().near(bounds_of_legs(legs));
+        let price =
+            |join: &Join| join.stages.iter().map(|stage| stage.price(self.nav.mesh.tiles(), &local)).sum();
+        joins.iter().map(|join| (join.id, Cost::from_seconds(price(join)))).collect()
+    }
+
+    fn joins(
+        self,
+        end: SnappedEnd,
+        count: usize,
+        options: &RouterOptions,
+        costs: &Costs,
+    ) -> Result<Vec<Join>, RouteError> {
         let SnappedEnd { given, pos, point, which_end } = end;
         if let End::Waypoint(id) = given {
             return Ok(vec![Join { id, stages: SmallVec::new(), is_direct: true }]);
         }
         let avoid = &options.avoid;
-        let query = JoinQuery { mesh: &self.nav.mesh, graph: self.graph, avoid, pos, point, which_end };
+        let query =
+            JoinQuery { mesh: &self.nav.mesh, graph: self.graph, avoid, costs, pos, point, which_end };
         let mut joins = query.direct(count);
         if joins.is_empty() && !options.seen_ends_only {
             joins = query.over_mesh(count);
@@ -285,7 +375,7 @@ impl<'a> Router<'a> {
         stages.extend(Stage::along_links(self.graph, &ids));
         stages.extend(exit.stages.iter().filter(has_length));
         let unseen = [(entry, start), (exit, goal)].into_iter().filter(|(join, _)| !join.is_direct);
-        Route { start, stages, ids, unseen_ends: unseen.map(|(_, pos)| pos).collect() }
+        Route { start, stages, ids, unseen_ends: unseen.map(|(_, pos)| pos).collect(), toll: 0.0 }
     }
 
     /// Makes a route begin and end at exactly the positions given, where those were very nearly on the floor.

@@ -6,14 +6,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::Direction::Incoming;
-use petgraph::stable_graph::NodeIndex;
+use petgraph::stable_graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::{EdgeRef, NodeIndexable};
 use rustc_hash::FxHashSet;
 
 use super::graph::Graph;
 use super::landmarks::Landmarks;
 use super::link::{Cost, Link};
+use super::link_tolls::LinkTolls;
 use super::waypoint::{Pair, Waypoint, WaypointId};
+use crate::body::Move;
 use crate::geometry::horizontal_distance;
 use crate::level::FixtureSet;
 use crate::nav::open_list::OpenList;
@@ -31,18 +33,33 @@ pub struct RouteFilter {
     pub links: BTreeSet<Pair>,
     /// A search of the graph knows only `links`, so the cache adds those that use these.
     pub fixtures: FixtureSet,
+    /// Whether every kind of link that a script travels is avoided.
+    pub scripted: bool,
     /// What links cost beyond their own costs.
     pub surcharges: BTreeMap<Pair, Cost>,
 }
 
 impl RouteFilter {
     pub fn is_empty(&self) -> bool {
-        self.ids.is_empty() && self.names.is_empty() && self.links.is_empty() && self.surcharges.is_empty()
+        self.ids.is_empty()
+            && self.names.is_empty()
+            && self.links.is_empty()
+            && self.surcharges.is_empty()
+            && !self.scripted
     }
 
     /// Whether a path over the grid may use its drops and jumps, whose kinds it cannot choose between.
     pub fn allows_leaps(&self) -> bool {
         !["drop", "jump", "swim", "door"].iter().any(|&kind| self.names.contains(kind))
+    }
+
+    /// Whether there are ids, or names that may be tags.
+    pub fn may_exclude_waypoints(&self) -> bool {
+        !self.ids.is_empty() || self.names.iter().any(|name| !Move::KINDS.contains(&name.as_str()))
+    }
+
+    pub fn excludes_move(&self, movement: Move) -> bool {
+        self.names.contains(movement.kind()) || self.scripted && matches!(movement, Move::Custom(_))
     }
 
     pub fn excludes_waypoint(&self, waypoint: &Waypoint) -> bool {
@@ -51,7 +68,7 @@ impl RouteFilter {
 
     pub fn excludes_link(&self, from: &Waypoint, to: &Waypoint, link: &Link) -> bool {
         self.excludes_waypoint(to)
-            || self.names.contains(link.movement.kind())
+            || self.excludes_move(link.movement)
             || self.links.contains(&(from.id, to.id))
     }
 }
@@ -87,12 +104,13 @@ pub struct GraphSearch {
 }
 
 impl GraphSearch {
+    /// With no `tolls`, all ground is plain.
     pub fn run(
         &mut self,
         graph: &Graph,
-        starts: &[Terminal],
-        goals: &[Terminal],
+        [starts, goals]: [&[Terminal]; 2],
         avoid: &RouteFilter,
+        tolls: Option<&LinkTolls>,
         limit: Cost,
     ) -> Option<Chain> {
         let network = graph.network();
@@ -112,10 +130,17 @@ impl GraphSearch {
             });
             to_each.min().unwrap_or(Cost::UNLIMITED)
         };
-        let heuristic = |node: NodeIndex| match &target {
+        let on_plain_ground = |node: NodeIndex| match &target {
             None => straight(node),
             Some(target) if landmarks.is_full() => landmarks.lower_bound(node, target),
             Some(target) => landmarks.lower_bound(node, target).max(straight(node)),
+        };
+        let min_rate = tolls.map_or(1.0, |tolls| tolls.min_rate);
+        let heuristic =
+            |node| if min_rate < 1.0 { on_plain_ground(node).times(min_rate) } else { on_plain_ground(node) };
+        let priced = |edge: EdgeIndex, cost: Cost| match tolls {
+            Some(tolls) => Some(cost.times(tolls.rate(edge)?).max(Cost(1))),
+            None => Some(cost),
         };
         for &(id, cost) in starts {
             self.relax(graph, graph.node(id), cost, None, heuristic);
@@ -145,17 +170,20 @@ impl GraphSearch {
             if let Some(compact) = &landmarks.compact
                 && !has_avoid
             {
-                for &(next, cost) in compact.steps(node) {
-                    self.relax(graph, next, visit.cost + cost, Some(node), heuristic);
+                for &(next, edge, cost) in compact.steps(node) {
+                    if let Some(cost) = priced(edge, cost) {
+                        self.relax(graph, next, visit.cost + cost, Some(node), heuristic);
+                    }
                 }
                 continue;
             }
             for edge in network.edges(node) {
                 if !(has_avoid && avoid.excludes_link(&network[node], &network[edge.target()], edge.weight()))
+                    && let Some(cost) = priced(edge.id(), edge.weight().cost)
                 {
                     let pair = || (network[node].id, network[edge.target()].id);
                     let surcharge = if has_avoid { avoid.surcharges.get(&pair()).copied() } else { None };
-                    let cost = visit.cost + edge.weight().cost + surcharge.unwrap_or_default();
+                    let cost = visit.cost + cost + surcharge.unwrap_or_default();
                     self.relax(graph, edge.target(), cost, Some(node), heuristic);
                 }
             }

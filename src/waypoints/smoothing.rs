@@ -1,35 +1,105 @@
 //! Cutting the corners of a route. Only walks are changed: drops and jumps are travelled just as they were proved.
 
-use super::route::Stage;
+use super::route::{Route, Stage};
 use crate::body::Move;
 use crate::geometry::Vec3;
-use crate::nav::mesh::NavMesh;
+use crate::nav::costs::{Costs, LocalCosts};
+use crate::nav::mesh::{LinkKinds, MeshOptions, NavMesh, ROUNDING, Tiles, bounds_of_legs};
 use crate::nav::navcells::string_pull;
 
 /// A corner is sharp if the way round it is this many times as long as the straight line.
 const SHARP_RATIO: f64 = 1.15;
 /// An earlier turn is placed to within one of this many parts of its leg.
 const TURN_PRECISION: f64 = 32.0;
+/// What rounding the costs of a run of links may come to.
+const ROUNDING_SECONDS: f64 = 1e-3;
+
+/// Leaving the links has to bring a run of walks down to this share of its price.
+const WORTHWHILE_SHARE: f64 = 0.9;
+
+/// Judges whether a walk may take the place of some stages: it must cost no more, and pass nothing that is avoided.
+pub struct CutJudge<'a> {
+    tiles: &'a Tiles,
+    costs: &'a Costs<'a>,
+    local: LocalCosts,
+    ends: [Vec3; 2],
+}
+
+impl<'a> CutJudge<'a> {
+    pub fn new(tiles: &'a Tiles, costs: &'a Costs<'a>, route: &Route) -> Self {
+        let local = if costs.is_plain() {
+            LocalCosts::default()
+        } else {
+            costs.without_avoided().with_margin().near(bounds_of_legs(route.legs()))
+        };
+        Self { tiles, costs, local, ends: [route.start, route.end()] }
+    }
+
+    pub fn price(&self, stages: &[Stage]) -> f64 {
+        stages.iter().map(|stage| stage.price(self.tiles, &self.local)).sum()
+    }
+
+    /// `old_price` is that of the stages that are to go.
+    pub fn allows(&self, new: &[Stage], old_price: impl FnOnce() -> f64) -> bool {
+        (self.local.is_plain() || self.price(new) <= old_price() * ROUNDING + ROUNDING_SECONDS)
+            && !new.iter().any(|stage| self.tiles.passes_avoided(self.costs, &stage.leg, self.ends))
+    }
+}
+
+fn runs_of_walks(stages: &[Stage]) -> impl Iterator<Item = &[Stage]> {
+    stages.chunk_by(|a, b| a.leg.movement == Move::Walk && b.leg.movement == Move::Walk)
+}
+
+/// Replaces each run of walks that pays much for its ground with the navmesh's way, if that is well worth it.
+pub fn skirt_dear_ground(mesh: &NavMesh, judge: &CutJudge, kinds: LinkKinds, stages: &[Stage]) -> Vec<Stage> {
+    let class = &mesh.physics().class;
+    let mut result = Vec::with_capacity(stages.len());
+    for run in runs_of_walks(stages) {
+        let (from, to) = (run[0].leg.from, run[run.len() - 1].leg.to);
+        let max_price = WORTHWHILE_SHARE * judge.price(run);
+        let seconds: f64 = run.iter().map(|stage| stage.cost.seconds()).sum();
+        let options = MeshOptions {
+            costs: Some(judge.costs),
+            kinds,
+            max_cost: max_price * class.speed,
+            ..MeshOptions::ANY_MOVE
+        };
+        let may_gain = run[0].leg.movement == Move::Walk && seconds * judge.costs.min_rate() < max_price;
+        let way = may_gain
+            .then(|| mesh.path(from, to, &options).ok())
+            .flatten()
+            .map(|path| Route::from_mesh(class, &path));
+        match way.filter(|way| CutJudge::new(judge.tiles, judge.costs, way).price(&way.stages) <= max_price) {
+            Some(way) => result.extend(way.stages),
+            None => result.extend(run),
+        }
+    }
+    result
+}
 
 /// Straightens each run of walks, by string pulling.
-pub fn cut_corners(mesh: &NavMesh, stages: &[Stage]) -> Vec<Stage> {
-    let tiles = mesh.tiles();
+pub fn cut_corners(judge: &CutJudge, stages: &[Stage]) -> Vec<Stage> {
+    let tiles = judge.tiles;
     let mut result = Vec::with_capacity(stages.len());
-    for run in stages.chunk_by(|a, b| a.leg.movement == Move::Walk && b.leg.movement == Move::Walk) {
+    for run in runs_of_walks(stages) {
         if let [only] = run {
             result.push(*only);
             continue;
         }
         let ends = [run[0].leg.from].into_iter().chain(run.iter().map(|stage| stage.leg.to));
         let points: Vec<_> = ends.map(|pos| (pos, tiles.locate(pos))).collect();
+        let prices: Vec<_> =
+            run.chunks(1).filter(|_| !judge.local.is_plain()).map(|stage| judge.price(stage)).collect();
+        let walk = |from: usize, to: usize| Stage::walk(&tiles.physics.class, points[from].0, points[to].0);
         let can_walk = |from: usize, to: usize| {
             points[from].1.zip(points[to].1).is_some_and(|(from, to)| tiles.is_straight_walk(from, to))
+                && judge.allows(&[walk(from, to)], || prices[from..to].iter().sum())
         };
         for &[from, to] in string_pull(points.len(), can_walk).array_windows() {
             if to == from + 1 {
                 result.push(run[from]);
             } else {
-                result.push(Stage::walk(&tiles.physics.class, points[from].0, points[to].0));
+                result.push(walk(from, to));
             }
         }
     }
@@ -38,7 +108,7 @@ pub fn cut_corners(mesh: &NavMesh, stages: &[Stage]) -> Vec<Stage> {
 
 /// Moves the first and last corners towards the route's ends, since an end may have joined a
 /// waypoint that is well out of its way.
-pub fn tighten_end_corners(mesh: &NavMesh, stages: &mut [Stage]) {
+pub fn tighten_end_corners(mesh: &NavMesh, judge: &CutJudge, stages: &mut [Stage]) {
     let class = &mesh.physics().class;
     for (index, is_last) in [(0, false), (stages.len().saturating_sub(2), true)] {
         if let Some([first, second]) = stages.get_mut(index..index + 2)
@@ -50,8 +120,11 @@ pub fn tighten_end_corners(mesh: &NavMesh, stages: &mut [Stage]) {
                 points.reverse();
             }
             if let Some(corner) = earlier_turn(mesh, points) {
-                *first = Stage::walk(class, first.leg.from, corner);
-                *second = Stage::walk(class, corner, second.leg.to);
+                let new =
+                    [Stage::walk(class, first.leg.from, corner), Stage::walk(class, corner, second.leg.to)];
+                if judge.allows(&new, || judge.price(&[*first, *second])) {
+                    [*first, *second] = new;
+                }
             }
         }
     }

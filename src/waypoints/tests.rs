@@ -265,7 +265,7 @@ fn landmarks_change_no_chain_and_save_work() {
         };
         let (starts, goals) = (terminals(), terminals());
         let run = |search: &mut GraphSearch| {
-            search.run(&graph, &starts, &goals, &RouteFilter::default(), Cost::UNLIMITED)
+            search.run(&graph, [&starts, &goals], &RouteFilter::default(), None, Cost::UNLIMITED)
         };
         let mut fresh = GraphSearch::default();
         let chain = run(&mut fresh);
@@ -289,8 +289,13 @@ fn a_goal_that_is_hemmed_in_is_given_up_early_and_one_with_a_gap_is_reached() {
     let search = |start: usize, avoided: usize| {
         let avoid = RouteFilter { ids: [ids[avoided]].into(), ..RouteFilter::default() };
         let mut search = GraphSearch::default();
-        let chain =
-            search.run(&graph, &[(ids[start], Cost(0))], &[(ids[2999], Cost(0))], &avoid, Cost::UNLIMITED);
+        let chain = search.run(
+            &graph,
+            [&[(ids[start], Cost(0))], &[(ids[2999], Cost(0))]],
+            &avoid,
+            None,
+            Cost::UNLIMITED,
+        );
         (chain.map(|chain| chain.ids.len()), search.settled)
     };
     assert!(matches!(search(0, 2990), (None, ..1000)));

@@ -9,13 +9,15 @@ use crate::nav::mesh::FloorSampler;
 use crate::nav::navcells::{Navcells, TooLargeError};
 use crate::nav::once::get_or_build;
 use crate::nav::progress::ProgressCallback;
-use crate::waypoints::{Cost, Graph, NavSettings, RouteCache, Router, Stage};
+use crate::waypoints::{Connection, Cost, Graph, NavSettings, RouteCache, Router, Stage};
 
 /// One class's ground and waypoint graph, side by side. [`Self::router`] queries them, and [`crate::authoring`] edits the graph.
 pub struct ClassNav {
     pub nav: Nav,
     pub graph: Graph,
     pub route_cache: RouteCache,
+    /// The world's, which all its classes share.
+    pub(super) connections: Arc<[Connection]>,
     /// Whether the graph's undo history has links that were proved for an earlier level or class.
     pub has_stale_history: bool,
     /// The first tick in which the class's bots may plan.
@@ -30,6 +32,7 @@ impl ClassNav {
             nav: Nav::new(navcells, settings.max_cells, settings.flow_bytes),
             graph: Graph::default(),
             route_cache: RouteCache::new(settings.cache_bytes),
+            connections: Arc::default(),
             has_stale_history: false,
             first_planning_tick: 0,
             settings,
@@ -58,7 +61,13 @@ impl ClassNav {
     }
 
     pub fn router(&self) -> Router<'_> {
-        Router { nav: &self.nav, graph: &self.graph, cache: &self.route_cache, settings: &self.settings }
+        Router {
+            nav: &self.nav,
+            graph: &self.graph,
+            cache: &self.route_cache,
+            settings: &self.settings,
+            connections: &self.connections,
+        }
     }
 
     pub fn physics(&self) -> &Physics {

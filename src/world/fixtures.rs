@@ -82,7 +82,7 @@ impl World {
         }
         let mut influences = Vec::new();
         for (bot_id, bot) in self.table.all().filter(|(_, bot)| bot.is_alive()) {
-            let user = User::Bot { id: bot_id.0, team: bot.team.as_deref() };
+            let user = User::Bot { id: bot_id.0, team: bot.acting_team() };
             influences.extend(
                 bot.physics.influences(bot.body.pos, bot.used_fixture()).map(|(id, it)| (id, it, user)),
             );

@@ -4,6 +4,7 @@
 
 mod bot_table;
 mod class_nav;
+mod costs;
 mod fixtures;
 mod obstructions;
 mod stepper;

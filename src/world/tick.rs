@@ -15,6 +15,7 @@ impl World {
     /// Moves every bot by one tick, and returns their events since the last tick.
     pub fn tick(&mut self) -> Vec<(BotId, BotEvent)> {
         self.ticks += 1;
+        self.level.cost_layers.write().advance_to(self.time());
         self.table.update();
         self.crowd.begin_tick(1.0 / self.tick_rate);
         let mut events = take(&mut self.table.removed_bots_events);

@@ -9,12 +9,13 @@ use crate::body::{FixtureEvent, FixtureStates, TICK_TOLERANCE};
 use crate::bots::crowd::Crowd;
 use crate::bots::{BodyState, Bot, BotId, ExternalIntent, Order, PlanBudget, Reason, Urgency};
 use crate::geometry::Vec3;
-use crate::level::{Level, Obstruction};
+use crate::level::{LayerSet, Level, Obstruction};
 
 /// All that a script can change, and a failed one must not.
 pub struct Snapshot {
     table: BotTable,
     obstructions: Vec<Arc<Obstruction>>,
+    layers: LayerSet,
     fixture_states: FixtureStates,
     pushing: bool,
     random: fastrand::Rng,
@@ -34,6 +35,7 @@ pub struct World {
     pub(super) has_queued_plans: bool,
     bots_spawned: u64,
     pub(super) obstructions_made: u64,
+    pub(super) patches_made: u64,
     pub(super) obstruction_revision: u64,
     /// Whether anyone has asked about zones, so that every bot's is kept up to date.
     tracks_zones: bool,
@@ -58,6 +60,7 @@ impl World {
             has_queued_plans: false,
             bots_spawned: 0,
             obstructions_made: 0,
+            patches_made: 0,
             obstruction_revision: 0,
             tracks_zones: false,
             position_cache: OnceCell::new(),
@@ -199,6 +202,7 @@ impl World {
         Snapshot {
             table: self.table.clone(),
             obstructions: self.level.obstructions_and_paints(),
+            layers: self.level.cost_layers.read().clone(),
             fixture_states: self.fixture_states.clone(),
             pushing: self.pushing(),
             random: self.random.clone(),
@@ -206,7 +210,9 @@ impl World {
     }
 
     /// The ids that were given out since the snapshot stay used.
-    pub fn restore(&mut self, Snapshot { table, obstructions, fixture_states, pushing, random }: Snapshot) {
+    pub fn restore(&mut self, snapshot: Snapshot) {
+        let Snapshot { table, obstructions, layers, fixture_states, pushing, random } = snapshot;
+        *self.level.cost_layers.write() = layers;
         self.random = random;
         self.fixture_states = fixture_states;
         self.fixture_events.clear();
@@ -234,6 +240,7 @@ impl World {
         if !Arc::ptr_eq(&old_level, &self.level) {
             self.fixture_states = self.fixture_states.carried_over(&old_level.fixtures, &self.level.fixtures);
             self.fixture_events.clear();
+            *self.level.cost_layers.write() = old_level.cost_layers.read().clone();
         }
         for id in self.table.ids.clone() {
             let Some(class) = self.bot_class_index(id).filter(|class| classes.contains(class)) else {

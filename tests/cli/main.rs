@@ -10,6 +10,7 @@ mod bsp;
 mod checking;
 mod converting;
 mod corrupting;
+mod costs;
 mod crowds;
 mod endurance;
 mod explain;

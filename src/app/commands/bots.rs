@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::checks::{self, Point};
-use super::options::{OrderOptions, router_options};
-use super::routing::locate;
-use super::target::Target;
+use super::options::{OrderOptions, check_goes_by_waypoints};
+
+use super::target::{Target, locate};
 use crate::app::error::Error;
 use crate::app::session::Session;
 use crate::body::StandError;
@@ -125,7 +125,14 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
     checks::non_negative("timeout", options.timeout)?;
     let classes = bots.ids().iter().map(|&id| session.class_for(None, Some(id)));
     let classes: BTreeSet<_> = classes.collect::<Result<_, _>>()?;
+    let shared = options.for_route();
+    let needing_waypoints =
+        shared.needing_waypoints().or((options.to_goal == Some(false)).then_some("to_goal"));
+    check_goes_by_waypoints(options.via, needing_waypoints)?;
+    let along =
+        options.along.iter().map(|&point| checks::position("along", point, session.world.level.frame));
     let default_via = match (&goal, bots) {
+        _ if needing_waypoints.is_some() => None,
         (Goal::Field(_), _) => Some(Via::Flow),
         (_, Ordered::Group(_)) => {
             let suits_fields = |&class: &usize| session.world.classes[class].nav.suits_fields();
@@ -141,14 +148,18 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
         to_goal: options.to_goal.unwrap_or(true),
         nearest: options.nearest,
         via: options.via.or(default_via),
-        routing: router_options(&options.avoid, options.ends, options.cut, options.unseen)?,
+        routing: shared.for_router(&session.world)?,
+        along: along.collect::<Result<_, _>>()?,
+        team: options.team,
     };
     for class in classes {
         // An obstruction that has gone ends the order with a status, as it does when it goes later.
         if !matches!(order.goal, Goal::Obstruction(_)) {
             locate(&session.world, class, &order.goal)?;
         }
+        shared.warn_of_idle(session, class);
         match order.via {
+            None if needing_waypoints.is_some() => session.warn_if_no_graph(class),
             Some(Via::Waypoints) => session.warn_if_no_graph(class),
             Some(Via::Grid | Via::Flow) if session.world.classes[class].nav.is_one_window() => {
                 session.world.classes[class].nav.grid()?;

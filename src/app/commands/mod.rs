@@ -5,11 +5,13 @@
 
 pub mod bots;
 pub mod checks;
+pub mod costs;
 pub mod editing;
 pub mod fixtures;
 pub mod obstructions;
 pub mod options;
 pub mod queries;
+pub mod route_answer;
 pub mod routing;
 pub mod stepping;
 pub mod target;

@@ -1,15 +1,23 @@
 //! The options of routes and orders. `docs/lua.md` describes them under the same names.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
-use super::checks;
+use super::checks::{self, Point};
+use super::costs::find_layer;
 use crate::app::error::Error;
+use crate::app::session::Session;
+use crate::body::Move;
 use crate::bots::Via;
-use crate::formats::text::whole_number;
-use crate::waypoints::{self, RouterOptions, WaypointId};
+use crate::formats::suggestion;
+use crate::formats::text::{excerpt, whole_number};
+use crate::nav::costs::CostFilter;
+use crate::waypoints::{RouteFilter, RouterOptions, WaypointId};
+use crate::world::World;
 
-/// Something that a route by the waypoints must keep off.
+/// Something that a route must keep off.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Avoid {
@@ -46,6 +54,8 @@ pub struct RouteOptions {
     pub nearest: bool,
     /// Waypoints, tags and kinds of link to keep off.
     pub avoid: Vec<Avoid>,
+    /// The names of the layers of cost to heed, beside the paint.
+    pub costs: Vec<String>,
     /// How many waypoints to try at each end. Default: the config's.
     #[serde(deserialize_with = "optional_whole_number")]
     pub ends: Option<u32>,
@@ -77,6 +87,12 @@ pub struct OrderOptions {
     pub nearest: bool,
     /// As [`RouteOptions::avoid`].
     pub avoid: Vec<Avoid>,
+    /// As [`RouteOptions::costs`].
+    pub costs: Vec<String>,
+    /// Whose locks open for the bot during this order. Default: its own team's.
+    pub team: Option<String>,
+    /// The points of a route to keep to, on the way to the goal.
+    pub along: Vec<Point>,
     /// As [`RouteOptions::ends`].
     #[serde(deserialize_with = "optional_whole_number")]
     pub ends: Option<u32>,
@@ -90,23 +106,105 @@ pub struct OrderOptions {
     pub timeout: Option<f64>,
 }
 
-/// Checks the options that routes and orders share, and gives them in the core's form.
-pub fn router_options(
-    avoided: &[Avoid],
-    ends: Option<u32>,
-    cut: Option<bool>,
-    unseen: Option<bool>,
-) -> Result<RouterOptions, Error> {
-    checks::require(ends != Some(0), "ends", "a whole number above 0", 0)?;
-    let mut avoid = waypoints::RouteFilter::default();
-    for item in avoided {
-        match item {
-            Avoid::Waypoint(id) => avoid.ids.insert(WaypointId(*id)),
-            Avoid::Name(name) => avoid.names.insert(name.clone()),
-        };
+impl OrderOptions {
+    /// Those that an order shares with a route.
+    pub(crate) fn for_route(&self) -> RouteOptions {
+        let Self { via, within, beyond, nearest, avoid, costs, team, ends, cut, unseen, .. } = self.clone();
+        RouteOptions {
+            via,
+            within,
+            beyond,
+            nearest,
+            avoid,
+            costs,
+            team,
+            ends,
+            cut,
+            unseen,
+            ..RouteOptions::default()
+        }
     }
-    let ends = ends.map(|count| count as usize);
-    Ok(RouterOptions { ends, cut, avoid, seen_ends_only: unseen == Some(false), ..RouterOptions::default() })
+}
+
+impl RouteOptions {
+    /// Takes on the `costs`, `avoid` and `team` of a flow field that is the goal.
+    #[cfg(feature = "lua")]
+    pub(crate) fn add_costs_of(&mut self, field: &Self) {
+        self.costs.extend_from_slice(&field.costs);
+        self.avoid.extend_from_slice(&field.avoid);
+        self.team = self.team.take().or_else(|| field.team.clone());
+    }
+
+    /// The name of an option that only a route by the waypoints can obey, if one is given.
+    pub(crate) fn needing_waypoints(&self) -> Option<&'static str> {
+        let given = [
+            ("ends", self.ends.is_some()),
+            ("cut", self.cut == Some(false)),
+            ("unseen", self.unseen == Some(false)),
+        ];
+        given.into_iter().find(|&(_, is_given)| is_given).map(|(name, _)| name)
+    }
+
+    /// Checks the options, and gives them in the core's form.
+    pub(crate) fn for_router(&self, world: &World) -> Result<RouterOptions, Error> {
+        checks::require(self.ends != Some(0), "ends", "a whole number above 0", 0)?;
+        check_goes_by_waypoints(self.via, self.needing_waypoints())?;
+        let mut avoid = RouteFilter::default();
+        for item in &self.avoid {
+            match item {
+                Avoid::Waypoint(id) => avoid.ids.insert(WaypointId(*id)),
+                Avoid::Name(name) => avoid.names.insert(name.clone()),
+            };
+        }
+        if self.leaps == Some(false) {
+            avoid.names.extend(["drop".into(), "jump".into()]);
+        }
+        let mut layers =
+            self.costs.iter().map(|name| find_layer(world, name)).collect::<Result<Vec<_>, _>>()?;
+        layers.sort_unstable();
+        layers.dedup();
+        Ok(RouterOptions {
+            ends: self.ends.map(|count| count as usize),
+            cut: self.cut,
+            avoid,
+            costs: CostFilter { layers, ..CostFilter::PAINT },
+            may_leave_links: self.via != Some(Via::Waypoints),
+            seen_ends_only: self.unseen == Some(false),
+            ..RouterOptions::default()
+        })
+    }
+
+    /// Reports the options that will have no effect on a class's routes. Later they may, so that is no error.
+    pub(crate) fn warn_of_idle(&self, session: &mut Session, class: usize) {
+        if self.needing_waypoints().is_some() {
+            session.warn_if_no_graph(class);
+        }
+        let Session { world, console, .. } = session;
+        let router = world.classes[class].router();
+        for item in &self.avoid {
+            match item {
+Avoid::Waypoint(id) if let Err(unknown) = router.graph.waypoint(WaypointId(*id)) => {
+console.warn_once(&format!("avoid {id}"), || format!("`avoid` has no effect for {id}: {unknown}"));
+}
+Avoid::Name(name) if !Move::is_kind(name) && !router.has_tag(name) => console.warn_once(&format!("avoid `{name}`"), || {
+let tags: BTreeSet<_> = router.graph.waypoints().flat_map(|it| &it.tags).map(String::as_str).collect();
+let (name, known) = (excerpt(name), tags.into_iter().chain(Move::KINDS));
+format!("`avoid` has no effect for `{name}`: no waypoint has that tag, and it is no kind of link; {}", suggestion(&name, known))
+}),
+_ => {}
+}
+        }
+    }
+}
+
+/// Refuses an `option` that needs the waypoints, with another means.
+pub fn check_goes_by_waypoints(via: Option<Via>, option: Option<&'static str>) -> Result<(), Error> {
+    match (via, option) {
+        (Some(Via::Grid | Via::Flow | Via::Navmesh), Some(name)) => Err(Error::InvalidRequest(format!(
+            "option `{name}` is about waypoints, and `via` names another means; leave one of the two out"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 fn optional_whole_number<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u32>, D::Error> {

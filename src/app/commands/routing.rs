@@ -1,29 +1,25 @@
-//! Finding a route by any means. The answer is data, and is put into words only if the caller asks.
-
-use serde_json::{Value, json};
+//! Finding a route by any means.
 
 use super::checks;
-use super::options::{RouteOptions, router_options};
-use super::target::Target;
-use crate::app::error::{Error, NoRouteCause};
+use super::options::RouteOptions;
+use super::route_answer::{Found, RouteAnswer};
+use super::target::{Target, locate};
+use crate::app::error::Error;
 use crate::app::report;
 use crate::app::session::Session;
-use crate::authoring::explain::{self, path::FloorMeans};
 use crate::body::Move;
 use crate::bots::{Goal, Via};
-use crate::geometry::Vec3;
 use crate::nav::access::Access;
+use crate::nav::costs::Costs;
 use crate::nav::flow::Goals;
 use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, ZonedPos};
-use crate::nav::mesh::{LinkKinds, MeshError};
-use crate::nav::navcells::RouteEnd;
-use crate::waypoints::{
-    End, MeshRoute, Route, RouteError, RouteFilter, Router, RouterOptions, describe_no_route,
-};
+use crate::nav::mesh::MeshError;
+use crate::waypoints::{End, MeshRoute, Router, RouterOptions, alternatives};
 use crate::world::World;
 
 /// The kinds of link that a path with no `leaps` may have.
 const KINDS_OF_A_WALK: [&str; 4] = ["walk", "door", "button", "break"];
+const MAX_ROUTES: usize = 16;
 
 #[derive(Clone)]
 pub struct RouteRequest {
@@ -32,23 +28,6 @@ pub struct RouteRequest {
     pub from: Goal,
     pub to: Goal,
     pub options: RouteOptions,
-}
-
-pub struct RouteAnswer {
-    pub class: usize,
-    pub from: ZonedPos,
-    pub to: ZonedPos,
-    pub found: Found,
-    /// Set if `found` is the floor's way, because the waypoints gave none.
-    pub stands_in_for: Option<(RouteError, RouteFilter)>,
-}
-
-/// The means that answered, and what it found.
-pub enum Found {
-    Waypoints { ends: [End; 2], options: RouterOptions, route: Result<Route, RouteError> },
-    Navmesh { kinds: LinkKinds, path: Result<MeshRoute, MeshError> },
-    Grid(Result<Path, PathError>),
-    Flow { field: Goals, path: Result<Path, PathError> },
 }
 
 /// As [`route`], for ends as a caller names them.
@@ -60,6 +39,7 @@ pub fn route_between(
 ) -> Result<RouteAnswer, Error> {
     let mover = if let Target::Bot(bot) = *from { Some(bot) } else { None };
     let class = session.class_for(options.class.as_deref(), mover)?;
+    options.warn_of_idle(session, class);
     let class_nav = &session.world.classes[class];
     let request = RouteRequest {
         class,
@@ -72,6 +52,30 @@ pub fn route_between(
 
 /// An error is a fault in the request. That there is no route is an answer.
 pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error> {
+    route_under(world, request, request.options.for_router(world)?)
+}
+
+/// Up to `count` routes that differ as a player would see it, the cheapest first; or [`Error::NoRoute`].
+pub fn routes(world: &World, request: &RouteRequest, count: usize) -> Result<Vec<report::Route>, Error> {
+    checks::require((1..=MAX_ROUTES).contains(&count), "count", "from 1 to 16", count)?;
+    let answer = route(world, request)?;
+    let first = answer.report(world)?;
+    let Some(best) = answer.route(world).filter(|_| first.reason.is_none()) else { return Ok(vec![first]) };
+    let router = answer.router(world);
+    let find = |options: &RouterOptions| {
+        route_under(world, request, RouterOptions { may_leave_links: false, ..options.clone() })
+            .ok()?
+            .route(world)
+    };
+    let found = alternatives(router, &answer.routing, best, count, find);
+    let report = |route| report::Route {
+        note: first.note,
+        ..report::Route::new(route, Some(&router.nav.mesh), world.level.frame)
+    };
+    Ok(found.iter().map(report).collect())
+}
+
+fn route_under(world: &World, request: &RouteRequest, routing: RouterOptions) -> Result<RouteAnswer, Error> {
     let RouteRequest { class, ref options, .. } = *request;
     let router = world.classes[class].router();
     let default = Via::default_for(router);
@@ -84,10 +88,7 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
         checks::require(matches!(moves, 4 | 8), "moves", "4 or 8", moves)?;
         checks::require(via == Via::Grid, "moves", "left out, unless `via` is \"grid\"", moves)?;
     }
-    let mut routing = router_options(&options.avoid, options.ends, options.cut, options.unseen)?;
-    if options.leaps == Some(false) {
-        routing.avoid.names.extend(["drop".into(), "jump".into()]);
-    }
+
     let from = locate(world, class, &request.from)?;
     let to = locate(world, class, &request.to)?;
     let goal = path_goal(world, class, &request.to, options.beyond, options.within)?;
@@ -96,8 +97,9 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
     } else {
         None
     };
-    let access = world.access(options.team.as_deref().or(own_team));
-    let finder = Finder { router, access, request, routing, from, to, goal };
+    let team = options.team.as_deref().or(own_team);
+    let costs = router.costs(&routing);
+    let finder = Finder { router, access: world.access(team), request, routing, costs, from, to, goal };
 
     let mut found = finder.by(via)?;
     let mut stands_in_for = None;
@@ -109,13 +111,21 @@ pub fn route(world: &World, request: &RouteRequest) -> Result<RouteAnswer, Error
             if options.via.is_none() && router.floor_may_stand_in(error, &finder.routing) =>
         {
             if let Ok(way @ (Found::Navmesh { path: Ok(_), .. } | Found::Grid(Ok(_)))) = finder.by(floor) {
-                stands_in_for = Some((error.clone(), finder.routing.avoid));
+                stands_in_for = Some(error.clone());
                 found = way;
             }
         }
         _ => {}
     }
-    Ok(RouteAnswer { class, from, to, found, stands_in_for })
+    Ok(RouteAnswer {
+        class,
+        from,
+        to,
+        found,
+        routing: finder.routing,
+        team: team.map(str::to_owned),
+        stands_in_for,
+    })
 }
 
 /// A request that has been checked, and can be put to any means.
@@ -124,6 +134,7 @@ struct Finder<'a> {
     access: Access<'a>,
     request: &'a RouteRequest,
     routing: RouterOptions,
+    costs: Costs<'a>,
     from: ZonedPos,
     to: ZonedPos,
     goal: PathGoal,
@@ -143,7 +154,10 @@ impl Finder<'_> {
             )?))?,
             Via::Flow => {
                 let field = Goals::new(self.goal.clone(), Vec::new());
-                self.or_by_fixtures(Found::Flow { path: nav.flow_path(self.from, &field)?, field })?
+                self.or_by_fixtures(Found::Flow {
+                    path: nav.flow_path(self.from, &field, &self.costs)?,
+                    field,
+                })?
             }
             Via::Waypoints | Via::Navmesh => match self.goal_in_range()? {
                 Ok(goal) if via == Via::Navmesh => Found::Navmesh {
@@ -153,19 +167,20 @@ impl Finder<'_> {
                 Ok(goal) => {
                     let start = end(&self.request.from, self.from);
                     let route = self.router.route_for(self.access, [start, goal], &self.routing);
-                    Found::Waypoints { ends: [start, goal], options: self.routing.clone(), route }
+                    Found::Waypoints { ends: [start, goal], route }
                 }
                 Err(path) => Found::Grid(path),
             },
         })
     }
 
-    fn grid_options(&self) -> PathOptions<'static> {
+    fn grid_options(&self) -> PathOptions<'_> {
         PathOptions {
             no_diagonals: self.request.options.moves == Some(4),
             nearest: self.request.options.nearest,
             leaps: self.routing.avoid.allows_leaps(),
             squares: &[],
+            costs: Some(&self.costs),
         }
     }
 
@@ -213,19 +228,6 @@ impl Finder<'_> {
     }
 }
 
-/// Where a start or a goal is now. Fails if it does not exist.
-pub fn locate(world: &World, class: usize, goal: &Goal) -> Result<ZonedPos, Error> {
-    Ok(match *goal {
-        Goal::Position(pos) => pos,
-        Goal::Waypoint(id) => world.classes[class].graph.waypoint(id)?.pos.into(),
-        Goal::Bot(id) => world.bot(id).ok_or(Error::UnknownBot(id))?.zoned_pos(),
-        Goal::Obstruction(id) => {
-            world.level.obstructions().get(id).ok_or(Error::UnknownObstruction(id))?.pos().into()
-        }
-        Goal::Field(ref goals) => goals.pos().into(),
-    })
-}
-
 /// Where a path over the grid is to end, for a goal and a band of distances from it.
 pub fn path_goal(
     world: &World,
@@ -247,154 +249,9 @@ pub fn path_goal(
     Ok(PathGoal::around(pos, range, world.classes[class].physics()))
 }
 
-impl RouteAnswer {
-    pub fn route(&self, world: &World) -> Option<Route> {
-        match &self.found {
-            Found::Waypoints { route, .. } => route.as_ref().ok().cloned(),
-            Found::Navmesh { path, .. } => Some(path.as_ref().ok()?.route.clone()),
-            Found::Grid(path) | Found::Flow { path, .. } => {
-                Some(Route::from_path(self.router(world).class(), path.as_ref().ok()?))
-            }
-        }
-    }
-
-    /// The ends that had no waypoint in sight and a straight walk away.
-    pub fn unseen_ends(&self) -> &[Vec3] {
-        match &self.found {
-            Found::Waypoints { route: Ok(route), .. } => &route.unseen_ends,
-            _ => &[],
-        }
-    }
-
-    /// The route in the level's own axes, or [`Error::NoRoute`].
-    pub fn report(&self, world: &World) -> Result<report::Route, Error> {
-        let router = self.router(world);
-        let report = |route: &Route, reason| report::Route {
-            reason,
-            note: self
-                .stands_in_for
-                .as_ref()
-                .map(|_| "the waypoints give no route, so this one goes over the floor"),
-            ..report::Route::new(route, Some(&router.nav.mesh), world.level.frame)
-        };
-        match &self.found {
-            Found::Waypoints { route: Ok(route), .. } => Ok(report(route, None)),
-            Found::Waypoints { route: Err(error), options, .. } => {
-                let cause = match *error {
-                    RouteError::EmptyGraph => NoRouteCause::EmptyGraph,
-                    RouteError::CannotStand(end, ..) | RouteError::CutOff(end, _) => end_at_fault(end),
-                    RouteError::Unknown(_) | RouteError::Gap { .. } | RouteError::Impassable(_) => {
-                        NoRouteCause::Disconnected
-                    }
-                };
-                Err(Error::NoRoute { cause, message: describe_no_route(router, error, &options.avoid) })
-            }
-            Found::Navmesh { path: Ok(path), .. } => {
-                let reason = path.shortfall.map(|error| error.describe(router.physics()));
-                Ok(report(&path.route, reason))
-            }
-            &Found::Navmesh { path: Err(error), .. } => {
-                let cause = match error {
-                    MeshError::CannotStand(end, ..) | MeshError::OffMesh(end, _) => end_at_fault(end),
-                    MeshError::Unreachable(..) | MeshError::Impassable(_) | MeshError::TooLarge => {
-                        NoRouteCause::Disconnected
-                    }
-                };
-                Err(Error::NoRoute { cause, message: error.describe(router.physics()) })
-            }
-            Found::Grid(Ok(path)) | Found::Flow { path: Ok(path), .. } => {
-                let reason = path.shortfall.map(|error| error.describe(router.physics()));
-                Ok(report(&Route::from_path(router.class(), path), reason))
-            }
-            &Found::Grid(Err(error)) | &Found::Flow { path: Err(error), .. } => {
-                let cause = match error {
-                    PathError::CannotStand(end, ..) | PathError::OffGrid(end, _) => end_at_fault(end),
-                    PathError::NoneInRange(_) => NoRouteCause::Goal,
-                    _ => NoRouteCause::Disconnected,
-                };
-                Err(Error::NoRoute { cause, message: error.describe(router.physics()) })
-            }
-        }
-    }
-
-    /// Where the point is that an explanation is to account for.
-    pub fn locate_through(&self, world: &World, through: Option<Target>) -> Result<Option<ZonedPos>, Error> {
-        let Some(through) = through else { return Ok(None) };
-        locate(world, self.class, &through.resolve("through", &world.classes[self.class])?).map(Some)
-    }
-
-    /// What `route --json` prints: the route or an `error`, and why it misses `through`.
-    pub fn json(&self, world: &World, through: Option<ZonedPos>) -> Value {
-        let mut value = match self.report(world) {
-            Ok(route) => json!(route),
-            Err(error) => json!({ "error": error.to_string() }),
-        };
-        if let Some(text) = through.and_then(|point| self.why_not_through(world, point)) {
-            value["through"] = text.into();
-        }
-        value
-    }
-
-    /// Says which way the route goes and why, or why there is none; and why it misses `through`.
-    pub fn explain(&self, world: &World, through: Option<ZonedPos>) -> String {
-        let router = self.router(world);
-        let mut lines = match self.found {
-            Found::Waypoints { ends: [from, to], ref route, ref options } => match route {
-                Ok(route) => explain::route::describe(router, route, from, to),
-                Err(error) => explain::route::describe_failure(router, error, from, to, &options.avoid),
-            },
-            Found::Navmesh { path: Ok(ref path), .. } => {
-                explain::path::describe_mesh_route(router.nav, &path.route)
-            }
-            Found::Navmesh { path: Err(error), kinds } => {
-                vec![explain::path::describe_mesh_failure(router.nav, kinds, error)]
-            }
-            Found::Grid(Ok(ref path)) | Found::Flow { path: Ok(ref path), .. } => {
-                explain::path::describe(router.nav, path)
-            }
-            Found::Grid(Err(error)) => vec![explain::path::describe_failure(router.nav, self.from, error)],
-            Found::Flow { path: Err(error), .. } => {
-                vec![format!("No field leads there: {}.", error.describe(router.physics()))]
-            }
-        };
-        if let Some((error, avoid)) = &self.stands_in_for {
-            let cause = describe_no_route(router, error, avoid);
-            lines.insert(1, format!("The waypoints give no route, so it takes the floor's: {cause}."));
-        }
-        lines.extend(through.and_then(|point| self.why_not_through(world, point)));
-        lines.join("\n")
-    }
-
-    fn why_not_through(&self, world: &World, point: ZonedPos) -> Option<String> {
-        let router = self.router(world);
-        let means = match &self.found {
-            Found::Waypoints { ends, options, route } => {
-                return explain::through::why_not_through(
-                    router,
-                    *ends,
-                    route.as_ref().ok(),
-                    options,
-                    point.pos,
-                );
-            }
-            &Found::Navmesh { kinds, .. } => FloorMeans::Navmesh(kinds),
-            Found::Grid(_) | Found::Flow { .. } => FloorMeans::Grid,
-        };
-        Some(explain::path::why_not_through(router.nav, means, [self.from, point, self.to]))
-    }
-
-    fn router<'a>(&self, world: &'a World) -> Router<'a> {
-        world.classes[self.class].router()
-    }
-}
-
 fn end(goal: &Goal, zoned: ZonedPos) -> End {
     match *goal {
         Goal::Waypoint(id) => End::Waypoint(id),
         _ => End::Position(zoned.pos),
     }
-}
-
-fn end_at_fault(end: RouteEnd) -> NoRouteCause {
-    if end == RouteEnd::Start { NoRouteCause::Start } else { NoRouteCause::Goal }
 }

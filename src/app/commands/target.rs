@@ -11,7 +11,7 @@ use crate::formats::text::{excerpt, whole_number};
 use crate::level::ObstructionId;
 use crate::nav::grid::ZonedPos;
 use crate::waypoints::WaypointId;
-use crate::world::ClassNav;
+use crate::world::{ClassNav, World};
 
 /// The start or the goal of a route or an order.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +69,19 @@ impl Target {
             }
         })
     }
+}
+
+/// Where a start or a goal is now. Fails if it does not exist.
+pub fn locate(world: &World, class: usize, goal: &Goal) -> Result<ZonedPos, Error> {
+    Ok(match *goal {
+        Goal::Position(pos) => pos,
+        Goal::Waypoint(id) => world.classes[class].graph.waypoint(id)?.pos.into(),
+        Goal::Bot(id) => world.bot(id).ok_or(Error::UnknownBot(id))?.zoned_pos(),
+        Goal::Obstruction(id) => {
+            world.level.obstructions().get(id).ok_or(Error::UnknownObstruction(id))?.pos().into()
+        }
+        Goal::Field(ref goals) => goals.pos().into(),
+    })
 }
 
 impl From<Point> for Target {

@@ -1,8 +1,10 @@
 //! What a bot is doing and why, in words.
 
+use super::costs::CostComparer;
 use super::{path, route};
 use crate::bots::{Bot, Goal, Journey, Status, Via};
-use crate::nav::grid::ZonedPos;
+use crate::nav::access::Access;
+use crate::nav::grid::{PathGoal, PathOptions, ZonedPos};
 use crate::nav::mesh::MeshOptions;
 use crate::waypoints::{End, Route, Router};
 
@@ -15,15 +17,22 @@ pub fn describe(router: Router, bot: &Bot) -> String {
     if matches!(status, Status::Moving | Status::NoRoute | Status::Stuck)
         && let Some(journey) = bot.journey()
     {
-        if let Some(way) = bot.flow_plan().and_then(|plan| plan.path_from(bot.zoned_pos(), router.nav)) {
-            let way = path::describe(router.nav, &way).join("\n");
-            lines.push(format!("It follows a flow field. {way}"));
+        let options = &journey.order.routing;
+        let access = Access { states: &bot.physics.fixture_states, team: bot.acting_team(), pace: 1.0 };
+        let compare = |route: &Route, via| CostComparer { router, access, options, via }.describe(route);
+        if let Some(way) = bot.flow_plan().and_then(|plan| plan.path_from(bot.zoned_pos(), router)) {
+            let words = path::describe(router.nav, &way, &router.costs(options)).join("\n");
+            lines.push(format!("It follows a flow field. {words}"));
+            lines.extend(compare(&Route::from_path(router.class(), &way), Via::Flow));
         } else {
             if let Some(blockage) = journey.setbacks.last_blockage {
                 let cause = blockage.describe(router.physics());
                 lines.push(format!("It has planned again, since {cause}."));
             }
             lines.extend(describe_way(router, journey, bot.zoned_pos()));
+            if let Some(plan) = journey.plan().filter(|plan| plan.given_points.is_none()) {
+                lines.extend(compare(plan.route(), plan.via));
+            }
         }
     }
     lines.join("\n")
@@ -32,6 +41,7 @@ pub fn describe(router: Router, bot: &Bot) -> String {
 /// The plan that a bot follows; or, if it has none, what planning would give now.
 fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String> {
     let order = &journey.order;
+    let costs = &router.costs(&order.routing);
     if let Some(plan) = journey.plan() {
         let followed = plan.route();
         let goal = match order.goal {
@@ -39,12 +49,17 @@ fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String
             _ => End::Position(followed.end()),
         };
         let lines = match &plan.path {
-            Some(way) => path::describe(router.nav, way),
+            Some(way) => path::describe(router.nav, way, costs),
             None if plan.via == Via::Navmesh => path::describe_mesh_route(router.nav, followed),
             None => route::describe(router, followed, End::Position(followed.start), goal),
         };
-        let note =
-            if plan.is_stand_in { " The waypoints give no route, so it takes the floor's." } else { "" };
+        let note = if plan.given_points.is_some() {
+            " It keeps to the route that it was given."
+        } else if plan.is_stand_in {
+            " The waypoints give no route, so it takes the floor's."
+        } else {
+            ""
+        };
         return vec![format!(
             "It is on leg {}.{note} {}",
             plan.corridor.follower.stage + 1,
@@ -58,15 +73,23 @@ fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String
             return match router.nav.mesh.path(
                 here.pos,
                 goal.pos,
-                &MeshOptions { kinds, ..MeshOptions::ANY_MOVE },
+                &MeshOptions { kinds, costs: Some(costs), ..MeshOptions::ANY_MOVE },
             ) {
                 Ok(way) => path::describe_mesh_route(router.nav, &Route::from_mesh(router.class(), &way)),
                 Err(error) => vec![path::describe_mesh_failure(router.nav, kinds, error)],
             };
         }
         Goal::Position(goal) if via != Via::Waypoints => {
-            return match path::bots_path(router.nav, here, goal.pos.into(), false) {
-                Some(Ok(way)) => path::describe(router.nav, &way),
+            return match router
+                .nav
+                .grid_path(
+                    here,
+                    &PathGoal::At(goal.pos.into()),
+                    &PathOptions { leaps: true, costs: Some(costs), ..PathOptions::default() },
+                )
+                .ok()
+            {
+                Some(Ok(way)) => path::describe(router.nav, &way, costs),
                 Some(Err(error)) => vec![path::describe_failure(router.nav, here, error)],
                 None => Vec::new(),
             };

@@ -25,14 +25,15 @@ pub fn route(graph: &Graph, class: &Class, from: End, to: End) -> Result<Route, 
     let (start, first) = join(graph, from)?;
     let (goal, last) = join(graph, to)?;
     let [entries, exits] = [first, last].map(|id| [(id, Cost(0))]);
-    let chain = GraphSearch::default().run(graph, &entries, &exits, &RouteFilter::default(), Cost::UNLIMITED);
+    let chain =
+        GraphSearch::default().run(graph, [&entries, &exits], &RouteFilter::default(), None, Cost::UNLIMITED);
     let ids = chain.ok_or(GraphRouteError::NoChain(first, last))?.ids;
     let walk = |from: Vec3, to: Vec3| (from != to).then(|| Stage::walk(class, from, to));
     let mut stages = Vec::new();
     stages.extend(walk(start, graph.pos(first)));
     stages.extend(Stage::along_links(graph, &ids));
     stages.extend(walk(graph.pos(last), goal));
-    Ok(Route { start, stages, ids, unseen_ends: Vec::new() })
+    Ok(Route { start, stages, ids, unseen_ends: Vec::new(), toll: 0.0 })
 }
 
 pub fn describe(graph: &Graph, route: &Route) -> Vec<String> {

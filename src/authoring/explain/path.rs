@@ -4,6 +4,7 @@ use super::route::{describe_leg, summary};
 use crate::body::StandError;
 use crate::geometry::{Vec3, round_for_display};
 use crate::nav::Nav;
+use crate::nav::costs::Costs;
 use crate::nav::grid::{Path, PathError, PathGoal, PathOptions, ZonedPos};
 use crate::nav::mesh::{LinkKinds, MeshError, MeshOptions};
 use crate::waypoints::Route;
@@ -16,9 +17,9 @@ pub enum FloorMeans {
 }
 
 /// A grid path's cost and its legs, a line at a time.
-pub fn describe(nav: &Nav, path: &Path) -> Vec<String> {
+pub fn describe(nav: &Nav, path: &Path, costs: &Costs) -> Vec<String> {
     let level = &nav.physics().level;
-    let route = Route::from_path(nav.class(), path);
+    let route = Route::from_path(nav.class(), path).priced(nav.mesh.tiles(), costs);
     let mut lines = vec![format!("{} It goes over the navcells.", summary(&route, Some(&nav.mesh)))];
     for (number, (stage, [from, to])) in (1..).zip(route.stages.iter().zip(path.points.array_windows())) {
         let mut destination = level.frame.format_position(stage.leg.to);
@@ -78,7 +79,7 @@ pub fn why_not_through(nav: &Nav, means: FloorMeans, [from, point, to]: [ZonedPo
                 format!("That way is {length} long, which is {} longer.", round_for_display(extra))
             } else if extra < -min_extra {
                 format!(
-                    "That way is {length} long, which is shorter, but its paint or its leaps cost more than that saves."
+                    "That way is {length} long, which is shorter, but its leaps cost more than that saves."
                 )
             } else {
                 format!("That way is {length} long, and no longer than the route.")
@@ -94,7 +95,7 @@ pub fn why_not_through(nav: &Nav, means: FloorMeans, [from, point, to]: [ZonedPo
 }
 
 /// The grid path that a bot would take, which may drop and jump. `None` if the grid is too large.
-pub fn bots_path(nav: &Nav, from: ZonedPos, to: ZonedPos, nearest: bool) -> Option<Result<Path, PathError>> {
+fn bots_path(nav: &Nav, from: ZonedPos, to: ZonedPos, nearest: bool) -> Option<Result<Path, PathError>> {
     nav.grid_path(from, &PathGoal::At(to), &PathOptions { leaps: true, nearest, ..PathOptions::default() })
         .ok()
 }

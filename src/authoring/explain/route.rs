@@ -76,7 +76,7 @@ pub fn summary(route: &Route, mesh: Option<&NavMesh>) -> String {
     let plural = if legs == 1 { "" } else { "s" };
     let length =
         round_for_display(mesh.map_or(route.length(), |mesh| total_length(&route.legs_over_ground(mesh))));
-    let seconds = round_for_display(route.seconds());
+    let seconds = round_for_display(route.price());
     format!("The route is {length} long and costs {seconds} s, in {legs} leg{plural}.")
 }
 

@@ -71,7 +71,7 @@ fn stand_at_or_above(physics: &Physics, pos: Vec3) -> Result<Vec3, StandError> {
 }
 
 /// How near a route comes to a point, if it passes the point.
-fn passing_distance(navcells: &Navcells, route: &Route, point: Vec3) -> Option<f64> {
+pub fn passing_distance(navcells: &Navcells, route: &Route, point: Vec3) -> Option<f64> {
     let nearest_on = |leg: Leg| navcells.walk_towards(leg.from, nearest_on_segment(leg.from, leg.to, point));
     let radius = PASSING_RADIUS * navcells.physics.class.size();
     (route.stages.iter())

@@ -22,6 +22,8 @@ pub(super) const KIND: Kind = Kind {
 const MAX_KINDS: usize = 256;
 const MAX_NAME_BYTES: usize = 64;
 
+static NAMES: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+
 #[derive(Debug, thiserror::Error)]
 pub enum CustomKindError {
     #[error("`{0}` is a built-in kind of link")]
@@ -33,7 +35,6 @@ pub enum CustomKindError {
 }
 
 pub(super) fn named(name: &str, built_in: &[&str]) -> Result<Move, CustomKindError> {
-    static NAMES: Mutex<Vec<&str>> = Mutex::new(Vec::new());
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
     if built_in.contains(&name) {
         return Err(CustomKindError::BuiltIn(name.into()));
@@ -44,4 +45,8 @@ pub(super) fn named(name: &str, built_in: &[&str]) -> Result<Move, CustomKindErr
     }
     let known = names.iter().find(|&&known| known == name);
     known.map(|&name| Move::Custom(name)).ok_or(CustomKindError::TooMany)
+}
+
+pub(super) fn is_known(name: &str) -> bool {
+    NAMES.lock().unwrap_or_else(PoisonError::into_inner).contains(&name)
 }

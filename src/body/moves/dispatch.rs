@@ -156,6 +156,11 @@ impl Move {
         (kind.from_params)(params)
     }
 
+    /// Whether a kind of link has this name: a built-in one, or one that a script or a file has named.
+    pub fn is_kind(name: &str) -> bool {
+        Self::KINDS.contains(&name) || custom::is_known(name)
+    }
+
     /// A move of a script's own kind.
     pub fn custom(name: &str) -> Result<Self, CustomKindError> {
         custom::named(name, &Self::KINDS)

@@ -96,7 +96,7 @@ fn route(call: &Call) -> Result<MultiValue> {
     let followed =
         call.session().world.bot_with_class(id).and_then(|(bot, class_nav)| match bot.flow_plan() {
             Some(field) => {
-                let path = field.path_from(bot.zoned_pos(), &class_nav.nav)?;
+                let path = field.path_from(bot.zoned_pos(), class_nav.router())?;
                 Some((Route::from_path(class_nav.class(), &path), 0))
             }
             None => bot.route().map(|(route, legs_done)| (route.clone(), legs_done)),

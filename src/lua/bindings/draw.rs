@@ -60,7 +60,12 @@ fn picture(call: &Call) -> Result<MultiValue> {
     let field = options.get("field", Arg::flow_field)?;
     let layer =
         options.get("layer", |layer| layer.choice(&PictureLayer::NAMES))?.map(PictureLayer::from_index);
+    let routing = field
+        .as_ref()
+        .map(|field| call.check(field.options.for_router(&call.session().world)))
+        .transpose()?;
     let view = View {
+        routing: routing.as_ref(),
         class: field.as_ref().map_or_else(|| options.class(), |field| Ok(field.class))?,
         layer: layer.or(field.as_ref().map(|_| PictureLayer::Arrows)).unwrap_or_default(),
         field: field.as_ref().map(|field| &field.goals),

@@ -3,11 +3,16 @@
 use mlua::{MultiValue, Result};
 
 use super::grid::return_path;
+use crate::app::commands::options::RouteOptions;
 use crate::app::commands::routing;
 use crate::lua::args::{Arg, FlowField};
 use crate::lua::call::{Binding, Call};
+use crate::lua::request::{Keys, read_request};
 use crate::lua::values::{object, record};
+use crate::nav::Nav;
+use crate::nav::costs::Costs;
 use crate::nav::flow::{FlowSample, Goals, LineOfSight};
+use crate::nav::navcells::TooLargeError;
 
 pub const FUNCTIONS: &[Binding] =
     &[("field", field), ("cache_stats", cache_stats), ("cache_limit", cache_limit)];
@@ -21,11 +26,16 @@ pub const METHODS: &[Binding] = &[
 
 /// A field's goals are outside the scripts' memory limit.
 const MAX_GOALS: usize = 10_000;
+const NOT_FOR_FIELDS: &[&str] =
+    &["via", "within", "beyond", "nearest", "ends", "cut", "unseen", "leaps", "moves"];
 
 fn field(call: &Call) -> Result<MultiValue> {
     let given = call.arg(0, "goal");
-    let options = call.options(1, &["class"])?;
-    let class = options.class()?;
+    let (options, table): (RouteOptions, _) =
+        read_request(call, 1, Keys { except: NOT_FOR_FIELDS, ..Keys::default() })?;
+    let class = table.class()?;
+    call.check(options.for_router(&call.session().world))?;
+    options.warn_of_idle(&mut call.session(), class);
     let read_goal = |arg: &Arg| {
         let goal = arg.goal(class)?;
         call.check(routing::path_goal(&call.session().world, class, &goal, None, None))
@@ -46,23 +56,40 @@ fn field(call: &Call) -> Result<MultiValue> {
     let count = goals.len();
     let goals = Goals::new(goals.remove(0), goals);
     let table = object!(call.lua, call.context.meta.field, goal = call.vector(goals.pos())?, goals = count)?;
-    table.raw_set(1, FlowField { class, goals })?;
+    table.raw_set(1, FlowField { class, goals, options })?;
     call.returns(table)
 }
 
+/// Asks a question under a field's costs, as they are now.
+fn ask<T>(
+    call: &Call,
+    field: &FlowField,
+    question: impl FnOnce(&Nav, &Costs) -> std::result::Result<T, TooLargeError>,
+) -> Result<T> {
+    let world = &call.session().world;
+    let router = world.classes[field.class].router();
+    let costs = router.costs(&call.check(field.options.for_router(world))?);
+    call.check(question(router.nav, &costs).map_err(Into::into))
+}
+
 fn sample_at(call: &Call, convert: impl FnOnce(FlowSample) -> Result<MultiValue>) -> Result<MultiValue> {
-    let FlowField { class, goals } = call.arg(0, "self").flow_field()?;
-    let from = call.arg(1, "pos").point(class)?;
-    let found = call.ask(class, |nav| {
-        nav.ask_grid(from.pos, &goals.bounds, |grid| nav.flow.sample(grid, &goals, from))
+    let field = call.arg(0, "self").flow_field()?;
+    let from = call.arg(1, "pos").point(field.class)?;
+    let found = ask(call, &field, |nav, costs| {
+        if costs.avoided.is_some()
+            && let Err(error) = nav.flow_path(from, &field.goals, costs)?
+        {
+            return Ok(Err(error));
+        }
+        nav.ask_field(from.pos, &field.goals, costs, |grid| nav.flow.sample(grid, &field.goals, from))
     })?;
-    found.map_or_else(|error| return_path(call, class, Err(error)), convert)
+    found.map_or_else(|error| return_path(call, field.class, Err(error)), convert)
 }
 
 fn path(call: &Call) -> Result<MultiValue> {
-    let FlowField { class, goals } = call.arg(0, "self").flow_field()?;
-    let from = call.arg(1, "from").point(class)?;
-    return_path(call, class, call.ask(class, |nav| nav.flow_path(from, &goals))?)
+    let field = call.arg(0, "self").flow_field()?;
+    let from = call.arg(1, "from").point(field.class)?;
+    return_path(call, field.class, ask(call, &field, |nav, costs| nav.flow_path(from, &field.goals, costs))?)
 }
 
 fn cache_stats(call: &Call) -> Result<MultiValue> {

@@ -3,14 +3,17 @@
 use mlua::{MultiValue, Result};
 
 use super::routes::{find_route, return_explanation};
+use crate::app::commands::options::RouteOptions;
 use crate::app::commands::queries::squares_near;
-use crate::app::commands::routing::{self, Found};
+use crate::app::commands::route_answer::Found;
+use crate::app::commands::routing;
 use crate::body::StandError;
 use crate::bots::Via;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
-use crate::lua::request::Keys;
+use crate::lua::request::{Keys, read_request};
 use crate::lua::values::object;
+use crate::nav::costs::{CostFilter, Costs};
 use crate::nav::grid::zones::{Cell, Layer};
 use crate::nav::grid::{Grid, Path, PathError, PovOptions, ZonedPos};
 
@@ -48,7 +51,9 @@ pub fn return_path(
     )?)
 }
 
-const NOT_FOR_GRID: &[&str] = &["via", "avoid", "ends", "cut", "unseen"];
+const NOT_FOR_GRID: &[&str] = &["via", "ends", "cut", "unseen"];
+
+const NOT_FOR_POV: &[&str] = &["via", "nearest", "ends", "cut", "unseen", "leaps", "moves"];
 
 fn path(call: &Call) -> Result<MultiValue> {
     let (answer, _) = find_route(call, Keys { except: NOT_FOR_GRID, ..Keys::default() }, |options| {
@@ -66,14 +71,15 @@ fn path(call: &Call) -> Result<MultiValue> {
 }
 
 fn pov(call: &Call) -> Result<MultiValue> {
-    let options = call.options(2, &["class", "range", "radius", "bots", "within", "beyond"])?;
+    let keys = Keys { extra: &["range", "radius", "bots"], except: NOT_FOR_POV, preset: None };
+    let (request, options): (RouteOptions, _) = read_request(call, 2, keys)?;
     let ends = [call.arg(0, "from"), call.arg(1, "goal")];
     let class = options.class_for(&ends[0])?;
     let from = ends[0].point(class)?;
     let goal = ends[1].goal(class)?;
-    let beyond = options.get("beyond", Arg::number)?;
-    let within = options.get("within", Arg::number)?;
-    let goal = call.check(routing::path_goal(&call.session().world, class, &goal, beyond, within))?;
+    request.warn_of_idle(&mut call.session(), class);
+    let goal =
+        call.check(routing::path_goal(&call.session().world, class, &goal, request.beyond, request.within))?;
     let range = options.max_distance("range")?;
     let end_bots = [ends[0].bot_if_any()?, ends[1].bot_if_any()?];
     let radius = options.get("radius", Arg::length)?;
@@ -84,8 +90,17 @@ fn pov(call: &Call) -> Result<MultiValue> {
         let own_radius = mover.map_or(world.classes[class].class().width / 2.0, |bot| bot.radius);
         squares = squares_near(world, from.pos, range, radius.unwrap_or(own_radius), &end_bots);
     }
-    let options = PovOptions { range, squares: &squares };
-    let found = call.ask(class, |nav| nav.pov_path(from, &goal, &options))?;
+    let found = {
+        let world = &call.session().world;
+        let router = world.classes[class].router();
+        let costs = router.costs(&call.check(request.for_router(world))?);
+        call.check(
+            router
+                .nav
+                .pov_path(from, &goal, &PovOptions { range, squares: &squares }, &costs)
+                .map_err(Into::into),
+        )?
+    };
     return_path(call, class, found)
 }
 
@@ -150,7 +165,10 @@ fn region(call: &Call) -> Result<MultiValue> {
 
 fn cost(call: &Call) -> Result<MultiValue> {
     let at = call.arg(0, "pos").zoned_pos()?;
-    let cost = |grid: &Grid| Ok(free_cell_under(grid, at).map(|cell| grid.zones.costs.of(cell)));
+    let cost = |grid: &Grid| {
+        Ok(free_cell_under(grid, at)
+            .map(|cell| grid.costed(Costs::new(grid.physics(), &CostFilter::PAINT)).zones.costs.of(cell)))
+    };
     let Ok(Some(cost)) = call.ask(call.class(1)?, |nav| nav.ask_grid(at.pos, &[], cost))? else {
         return call.returns_nil(NO_FREE_CELL);
     };

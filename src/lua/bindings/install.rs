@@ -5,8 +5,8 @@ use std::rc::Rc;
 use mlua::{Function, Lua, Result, Table};
 
 use super::{
-    bots, draw, editing, fixtures, flow, grid, internals, level, link_kinds, navmesh, obstructions, orders,
-    routes, senses, sim, surveying, tasks, zones,
+    bots, costs, draw, editing, fixtures, flow, grid, internals, level, link_kinds, navmesh, obstructions,
+    orders, routes, senses, sim, surveying, tasks, zones,
 };
 use crate::formats::config::ScriptSettings;
 use crate::lua::call::{Binding, Call};
@@ -38,7 +38,7 @@ const WAYPOINTS: &[&[Binding]] =
     &[editing::FUNCTIONS, routes::FUNCTIONS, surveying::WAYPOINTS, link_kinds::FUNCTIONS];
 const BOT_METHODS: &[&[Binding]] =
     &[bots::METHODS, orders::METHODS, senses::METHODS, zones::METHODS, link_kinds::METHODS];
-const MODULES: [(&str, &[&[Binding]]); 12] = [
+const MODULES: [(&str, &[&[Binding]]); 13] = [
     ("sim", &[sim::FUNCTIONS]),
     ("level", &[level::FUNCTIONS, fixtures::LEVEL, surveying::LEVEL]),
     ("waypoints", WAYPOINTS),
@@ -46,6 +46,7 @@ const MODULES: [(&str, &[&[Binding]]); 12] = [
     ("grid", &[grid::FUNCTIONS, obstructions::FUNCTIONS]),
     ("pov", &[grid::POV]),
     ("flow", &[flow::FUNCTIONS]),
+    ("costs", &[costs::FUNCTIONS]),
     ("zones", &[zones::FUNCTIONS]),
     ("bots", &[bots::FUNCTIONS, orders::FUNCTIONS, senses::FUNCTIONS]),
     ("draw", &[draw::FUNCTIONS]),
@@ -75,6 +76,8 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
         (&context.meta.handle, "handle:", &[tasks::METHODS]),
         (&context.meta.obstruction, "obstruction:", &[obstructions::METHODS]),
         (&context.meta.paint, "paint:", &[obstructions::PAINT_METHODS]),
+        (&context.meta.layer, "layer:", &[costs::METHODS]),
+        (&context.meta.patch, "patch:", &[costs::PATCH_METHODS]),
         (&context.meta.fixture, "fixture:", &[fixtures::METHODS]),
         (&context.meta.field, "field:", &[flow::METHODS]),
     ] {

@@ -8,6 +8,7 @@
 //! A call that waits is also wrapped in `scripts/runtime/blocking.lua`. `CONTRIBUTING.md` says what the tests ask for.
 
 mod bots;
+mod costs;
 mod draw;
 mod editing;
 mod fixtures;

@@ -5,6 +5,7 @@ use mlua::{MultiValue, Result, Value};
 use super::tasks;
 use crate::app::commands::bots::IfArrived::{self, SetOutAgain, Stay};
 use crate::app::commands::bots::{self, OrderRequest, Ordered};
+use crate::app::commands::options::OrderOptions;
 use crate::bots::{BotId, Reason, Status, Urgency};
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
@@ -12,7 +13,7 @@ use crate::lua::request::{Keys, read_request};
 use crate::lua::scheduler::Wait;
 
 pub const METHODS: &[Binding] =
-    &[("move_to", move_to), ("head_for", head_for), ("stop", stop), ("status", status)];
+    &[("move_to", move_to), ("head_for", head_for), ("follow", follow), ("stop", stop), ("status", status)];
 /// `scripts/runtime/groups.lua` makes `move_to` wait.
 pub const FUNCTIONS: &[Binding] = &[
     ("move_to", |call| call.returns(order(call, group(call)?, SetOutAgain)?)),
@@ -27,10 +28,28 @@ fn group(call: &Call) -> Result<Ordered> {
 
 /// Reads `goal, options`, and returns each bot's order number; or 0 for a bot that was left alone.
 fn order(call: &Call, bots: Ordered, if_arrived: IfArrived) -> Result<Vec<u64>> {
+    order_to(call, bots, call.arg(1, "goal"), read_options(call)?, if_arrived)
+}
+
+fn read_options(call: &Call) -> Result<OrderOptions> {
+    Ok(read_request(call, 2, Keys { except: &["along"], ..Keys::default() })?.0)
+}
+
+fn order_to(
+    call: &Call,
+    bots: Ordered,
+    goal: Arg,
+    mut options: OrderOptions,
+    if_arrived: IfArrived,
+) -> Result<Vec<u64>> {
     let Some(&first) = bots.ids().first() else { return Ok(Vec::new()) };
-    let (options, _) = read_request(call, 2, Keys::default())?;
     let class = call.check(call.session().class_for(None, Some(first)))?;
-    let goal = call.arg(1, "goal").goal(class)?;
+    if let Some(field) = goal.flow_field_if_any() {
+        let mut shared = options.for_route();
+        shared.add_costs_of(&field.options);
+        (options.costs, options.avoid, options.team) = (shared.costs, shared.avoid, shared.team);
+    }
+    let goal = goal.goal(class)?;
     let request = OrderRequest { bots: &bots, goal, options, if_arrived };
     let numbers = call.check(bots::order(&mut call.session(), request))?;
     let mut loads = call.context.loads.borrow_mut();
@@ -45,6 +64,19 @@ fn order(call: &Call, bots: Ordered, if_arrived: IfArrived) -> Result<Vec<u64>> 
 fn move_to(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
     let numbers = order(call, Ordered::One(id), SetOutAgain)?;
+    tasks::block(call, Wait::Order(id, numbers[0]))
+}
+
+fn follow(call: &Call) -> Result<MultiValue> {
+    let id = call.self_bot()?;
+    let route = call.arg(1, "route");
+    let has_points = route.value.as_table().is_some_and(|table| table.raw_len() == 0);
+    let points = if has_points { route.field("points")? } else { route.clone() };
+    let points = points.list(|point| Ok(point.clone())).ok().filter(|points| !points.is_empty());
+    let points = points.ok_or_else(|| route.invalid("a route, a path or a list of positions"))?;
+    let along = points.iter().map(|point| Ok(call.context.frame.to_external(point.position()?)));
+    let options = OrderOptions { along: along.collect::<Result<_>>()?, ..read_options(call)? };
+    let numbers = order_to(call, Ordered::One(id), points[points.len() - 1].clone(), options, SetOutAgain)?;
     tasks::block(call, Wait::Order(id, numbers[0]))
 }
 

@@ -2,9 +2,11 @@
 
 use mlua::{MultiValue, Result};
 
+use crate::app::Error;
 use crate::app::commands::options::RouteOptions;
 use crate::app::commands::queries;
-use crate::app::commands::routing::{self, RouteAnswer, RouteRequest};
+use crate::app::commands::route_answer::RouteAnswer;
+use crate::app::commands::routing::{self, RouteRequest};
 use crate::authoring::linking;
 use crate::bots::Via;
 use crate::lua::args::{Arg, OptionTable};
@@ -18,10 +20,13 @@ pub const FUNCTIONS: &[Binding] = &[
     ("visible", visible),
     ("shortcuts", shortcuts),
     ("route", route),
+    ("routes", routes),
     ("explain", explain),
     ("cache_stats", cache_stats),
     ("cache_limit", cache_limit),
 ];
+
+const DEFAULT_ROUTE_COUNT: usize = 3;
 
 fn nearest(call: &Call) -> Result<MultiValue> {
     let pos = call.arg(0, "pos").position()?;
@@ -77,7 +82,16 @@ pub fn find_route<'a>(
     keys: Keys,
     set_fixed: fn(&mut RouteOptions),
 ) -> Result<(RouteAnswer, OptionTable<'a>)> {
-    let (mut options, table) = read_request(call, 2, keys)?;
+    let (request, table) = read_route_request(call, keys, set_fixed)?;
+    Ok((call.check(routing::route(&call.session().world, &request))?, table))
+}
+
+fn read_route_request<'a>(
+    call: &'a Call,
+    keys: Keys,
+    set_fixed: fn(&mut RouteOptions),
+) -> Result<(RouteRequest, OptionTable<'a>)> {
+    let (mut options, table): (RouteOptions, _) = read_request(call, 2, keys)?;
     set_fixed(&mut options);
     let from = call.arg(0, "from");
     let class;
@@ -91,9 +105,12 @@ pub fn find_route<'a>(
         class = table.class_for(&from)?;
         goal_name = "goal";
     }
-    let request =
-        RouteRequest { class, from: from.goal(class)?, to: call.arg(1, goal_name).goal(class)?, options };
-    Ok((call.check(routing::route(&call.session().world, &request))?, table))
+    let goal = call.arg(1, goal_name);
+    if let Some(field) = goal.flow_field_if_any() {
+        options.add_costs_of(&field.options);
+    }
+    options.warn_of_idle(&mut call.session(), class);
+    Ok((RouteRequest { class, from: from.goal(class)?, to: goal.goal(class)?, options }, table))
 }
 
 /// Returns the explanation of an answer, with the option `through`.
@@ -112,6 +129,19 @@ fn by_waypoints(options: &mut RouteOptions) {
 fn route(call: &Call) -> Result<MultiValue> {
     let (answer, _) = find_route(call, Keys { except: NOT_FOR_WAYPOINTS, ..Keys::default() }, by_waypoints)?;
     return_route(call, &answer)
+}
+
+fn routes(call: &Call) -> Result<MultiValue> {
+    let keys = Keys { extra: &["count"], except: &["leaps", "moves"], preset: None };
+    let (request, options) = read_route_request(call, keys, |_| {})?;
+    let count = options.get("count", Arg::count)?.unwrap_or(DEFAULT_ROUTE_COUNT);
+    let found = routing::routes(&call.session().world, &request, count);
+    match found {
+        Err(error @ Error::NoRoute { .. }) => call.returns((call.lua.create_table()?, error.to_string())),
+        found => call.returns_list(
+            call.check(found)?.into_iter().map(|route| call.context.lua_route(call.lua, route)),
+        ),
+    }
 }
 
 pub fn return_route(call: &Call, answer: &RouteAnswer) -> Result<MultiValue> {

@@ -94,6 +94,8 @@ fn the_definitions_list_just_the_functions_that_exist() {
         list('handle:', getmetatable(task(os.time)).__index)
         list('obstruction:', getmetatable(grid.obstruct{pos = {0, 0, 0}, radius = 1}).__index)
         list('paint:', getmetatable(grid.paint{pos = {0, 0, 0}, radius = 1, cost = 2}).__index)
+        list('layer:', getmetatable(costs.layer('red')).__index)
+        list('patch:', getmetatable(costs.layer('red'):add({0, 0, 0}, {radius = 1, cost = 2})).__index)
         list('field:', getmetatable(flow.field(level.place('flag'))).__index)
         list('fixture:', getmetatable(level.fixture('Gate')).__index)
         list('vec:', getmetatable(vec(0, 0)).methods)";

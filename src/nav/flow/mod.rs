@@ -7,6 +7,7 @@
 
 mod boundary;
 mod entrances;
+mod field_cache;
 mod goals;
 mod integration;
 mod lru_cache;
@@ -19,7 +20,8 @@ mod steer_target;
 mod tests;
 
 pub use boundary::LineOfSight;
+pub use field_cache::{FieldCache, FieldId};
 pub use goals::Goals;
 pub use integration::BLOCK_SIDE;
-pub use queries::{FieldCache, FieldId, Flow, FlowSample};
+pub use queries::{Flow, FlowSample};
 pub use steer_target::SteerTarget;

@@ -13,8 +13,8 @@ use super::entrances::{Entrance, NodeId};
 use super::integration::{BLOCK_SIDE, index};
 use super::sectors::{SectorId, Sectors};
 use super::steer_target::{Raycaster, SteerTarget};
-use crate::nav::grid::zones::{Cell, Zones};
-use crate::nav::grid::{Grid, PathEnd};
+use crate::nav::grid::zones::{Cell, CostedZones};
+use crate::nav::grid::{CostedGrid, PathEnd};
 
 /// Shrinks the heuristic, so that every cheapest path to a node is known before the node is closed.
 const HEURISTIC_SCALE: f64 = 0.9999;
@@ -76,7 +76,7 @@ fn octile_length(offset: IVec2) -> f64 {
 }
 
 impl PortalSearch {
-    pub fn new(zones: &Zones, sectors: &mut Sectors, ends: Vec<PathEnd>) -> Self {
+    pub fn new(zones: &CostedZones, sectors: &mut Sectors, ends: Vec<PathEnd>) -> Self {
         let mut ends_in = FxHashMap::<_, Vec<_>>::default();
         for (goal, end) in (0..).zip(&ends) {
             ends_in.entry(sectors.get_or_build(zones, end.point.cell())).or_default().push(goal);
@@ -99,7 +99,7 @@ impl PortalSearch {
     }
 
     /// Recomputes what any change to the ground may have altered, however far off.
-    pub fn update(&mut self, zones: &Zones, revision: u64) {
+    pub fn update(&mut self, zones: &CostedZones, revision: u64) {
         self.regions = self.ends.iter().map(|end| zones.region(end.point.cell())).collect();
         self.regions.dedup();
         self.revision = revision;
@@ -121,12 +121,12 @@ impl PortalSearch {
             || self.ends_in.keys().any(|sector| sector.origin.at.clamp(low, high) == sector.origin.at)
     }
 
-    pub fn is_reachable_from(&self, zones: &Zones, cell: Cell) -> bool {
+    pub fn is_reachable_from(&self, zones: &CostedZones, cell: Cell) -> bool {
         self.regions.contains(&zones.region(cell))
     }
 
     /// Everything that a sector's field depends on. A goal must be reachable from the sector.
-    pub fn find_boundary(&mut self, grid: &Grid, sectors: &mut Sectors, sector: SectorId) -> Boundary {
+    pub fn find_boundary(&mut self, grid: &CostedGrid, sectors: &mut Sectors, sector: SectorId) -> Boundary {
         self.search_to(&grid.zones, sectors, sector);
         let raycaster = Raycaster::new(grid);
         let costs = sectors.cost_field(&grid.zones, sector);
@@ -151,7 +151,7 @@ impl PortalSearch {
     }
 
     /// Searches on until every node of a sector has its true total.
-    fn search_to(&mut self, zones: &Zones, sectors: &mut Sectors, sector: SectorId) {
+    fn search_to(&mut self, zones: &CostedZones, sectors: &mut Sectors, sector: SectorId) {
         let mut wanted: Vec<_> = sectors.entrances(sector).iter().map(|entrance| entrance.node).collect();
         wanted.retain(|&node| !self.labels.get(node).is_closed);
         if wanted.is_empty() {
@@ -201,7 +201,7 @@ impl PortalSearch {
     }
 
     /// A sector cannot see a goal if the path from each of its nodes is far longer than a straight line.
-    fn may_see(&self, zones: &Zones, sectors: &Sectors, sector: SectorId, goal: &SteerTarget) -> bool {
+    fn may_see(&self, zones: &CostedZones, sectors: &Sectors, sector: SectorId, goal: &SteerTarget) -> bool {
         let is_direct = |entrance: &Entrance| {
             let straight = octile_length(sectors.cell(entrance.node).at - goal.point.cell().at);
             self.labels.get(entrance.node).total <= DIRECT_RATIO * straight + DIRECT_SLACK

@@ -7,7 +7,7 @@ use super::integration::{AREA, BLOCK_SIDE, CostField, IntegrationField, beside, 
 use super::sectors::{SectorId, Sectors};
 use super::steer_target::{Raycaster, SteerTarget, TOLERANCE};
 use crate::geometry::{NEIGHBORS, Vec2};
-use crate::nav::grid::Grid;
+use crate::nav::grid::CostedGrid;
 use crate::nav::grid::zones::{Cell, GridPoint, bounding_rect};
 
 const UNSET: u16 = u16::MAX;
@@ -18,13 +18,15 @@ pub struct SectorField {
     targets: Vec<SteerTarget>,
     /// For each cell, an index into `targets`.
     choices: [u16; AREA],
+    /// What each cell costs, unless all cost 1.
+    rates: Option<Box<[f32; AREA]>>,
     /// The rectangle that the lines to the targets may cross.
     bounds: [IVec2; 2],
     pub boundary: Boundary,
 }
 
 impl SectorField {
-    pub fn new(grid: &Grid, sectors: &Sectors, sector: SectorId, boundary: Boundary) -> Self {
+    pub fn new(grid: &CostedGrid, sectors: &Sectors, sector: SectorId, boundary: Boundary) -> Self {
         let raycaster = &Raycaster::new(grid);
         let costs = &sectors.cost_field(&grid.zones, sector);
         let totals = &costs.integrate(boundary.exits.iter().map(|exit| (exit.from, exit.total)));
@@ -57,7 +59,13 @@ impl SectorField {
         targets.shrink_to_fit();
         let target_cells = boundary.exits.iter().map(|exit| exit.target.point.cell().at);
         let bounds = bounding_rect(target_cells.chain([sector.origin.at, sector.origin.at + BLOCK_SIDE - 1]));
-        Self { revision: 0, targets, choices, bounds, boundary }
+        let rates = (costs.uniform_cost() != Some(1.0)).then(|| Box::new(costs.0.map(|rate| rate as f32)));
+        Self { revision: 0, targets, choices, rates, bounds, boundary }
+    }
+
+    #[inline]
+    pub fn rate(&self, cell: Cell) -> f64 {
+        self.rates.as_ref().map_or(1.0, |rates| rates[index(cell.at)].into())
     }
 
     #[inline]
@@ -79,6 +87,7 @@ impl SectorField {
 
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
+            + self.rates.as_deref().map_or(0, size_of_val)
             + self.targets.capacity() * size_of::<SteerTarget>()
             + self.boundary.exits.capacity() * size_of::<Exit>()
             + self.boundary.views.len() * (size_of::<GoalView>() + AREA)

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::entrances::{Entrance, NodeId, costs_between};
 use super::integration::{AREA, BLOCK_SIDE, CostField, index, offset};
 use crate::geometry::{CARDINALS, NEIGHBORS, cells_in_rect, cells_in_word};
-use crate::nav::grid::zones::{Cell, Layer, Zones};
+use crate::nav::grid::zones::{Cell, CostedZones, Layer, Zones};
 
 /// The nodes of a portal are at most this many cells apart.
 const NODE_SPACING: usize = 8;
@@ -65,7 +65,7 @@ fn block_origin(cell: Cell) -> Cell {
 
 impl Sectors {
     /// The sector of a free cell.
-    pub fn get_or_build(&mut self, zones: &Zones, cell: Cell) -> SectorId {
+    pub fn get_or_build(&mut self, zones: &CostedZones, cell: Cell) -> SectorId {
         let origin = block_origin(cell);
         if !self.blocks.contains_key(&origin) {
             let block = self.build_block(zones, origin);
@@ -75,7 +75,7 @@ impl Sectors {
     }
 
     /// Builds every sector and links every node, unless there are more than is worth the memory.
-    pub fn build_all(&mut self, zones: &Zones) {
+    pub fn build_all(&mut self, zones: &CostedZones) {
         if zones.all().iter().map(|zone| zone.area()).sum::<usize>() > MAX_PREPARED_CELLS {
             return;
         }
@@ -104,7 +104,7 @@ impl Sectors {
         self.cells[node as usize]
     }
 
-    pub fn cost_field(&self, zones: &Zones, sector: SectorId) -> CostField {
+    pub fn cost_field(&self, zones: &CostedZones, sector: SectorId) -> CostField {
         let components = &self.blocks[&sector.origin].components;
         let mut costs =
             components.map(|component| if component == sector.component { 1.0 } else { f64::INFINITY });
@@ -118,7 +118,7 @@ impl Sectors {
 
     /// Makes sure that [`Self::in_edges`] is complete for a node.
     #[inline]
-    pub fn link(&mut self, zones: &Zones, node: NodeId) {
+    pub fn link(&mut self, zones: &CostedZones, node: NodeId) {
         if self.is_linked[node as usize] {
             return;
         }
@@ -137,7 +137,7 @@ impl Sectors {
     }
 
     /// Adds the edges between a sector's nodes.
-    fn add_edges(&mut self, zones: &Zones, sector: SectorId) {
+    fn add_edges(&mut self, zones: &CostedZones, sector: SectorId) {
         let entrances = &self.blocks[&sector.origin].entrances[usize::from(sector.component)];
         let node_costs: Vec<_> =
             entrances.iter().map(|entrance| zones.costs.of(self.cell(entrance.node))).collect();
@@ -172,7 +172,7 @@ impl Sectors {
         ([low, high], nodes)
     }
 
-    fn build_block(&mut self, zones: &Zones, origin: Cell) -> Box<Block> {
+    fn build_block(&mut self, zones: &CostedZones, origin: Cell) -> Box<Block> {
         let (components, count) = label_components(zones, origin);
         let mut block = Block { components, entrances: (0..count).map(|_| Vec::new()).collect() };
         for [own, other] in CARDINALS.into_iter().flat_map(|side| crossings(zones, origin, side)) {
@@ -244,7 +244,7 @@ fn label_components(zones: &Zones, origin: Cell) -> ([u8; AREA], u8) {
 }
 
 /// The steps towards one side by which searches leave a block: at the ends of each portal, and a few between.
-fn crossings(zones: &Zones, origin: Cell, side: IVec2) -> Vec<[Cell; 2]> {
+fn crossings(zones: &CostedZones, origin: Cell, side: IVec2) -> Vec<[Cell; 2]> {
     let along = side.perp().abs();
     let [mut low, mut high] = [origin.at, origin.at + BLOCK_SIDE - 1];
     if !zones.zone(origin).has_seams {

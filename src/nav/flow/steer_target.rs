@@ -4,8 +4,8 @@
 use glam::IVec2;
 
 use crate::geometry::Vec2;
-use crate::nav::grid::Grid;
-use crate::nav::grid::zones::{Cell, GridPoint, Layer, Zones};
+use crate::nav::grid::CostedGrid;
+use crate::nav::grid::zones::{Cell, CostedZones, GridPoint, Layer};
 
 /// Costs that differ by less than this share are taken to be equal.
 pub const TOLERANCE: f64 = 1e-9;
@@ -33,13 +33,13 @@ impl SteerTarget {
 }
 
 pub struct Raycaster<'a> {
-    pub zones: &'a Zones,
+    pub zones: &'a CostedZones<'a>,
     /// In cells, how far a body's center keeps from blocked cells.
     clearance: f64,
 }
 
 impl<'a> Raycaster<'a> {
-    pub fn new(grid: &'a Grid) -> Self {
+    pub fn new(grid: &'a CostedGrid) -> Self {
         Self { zones: &grid.zones, clearance: grid.steering_clearance() }
     }
 

@@ -7,8 +7,11 @@ use super::queries::Flow;
 use crate::geometry::{Footprint, NEIGHBORS, Vec2};
 use crate::level::{ObstructionId, Paint};
 use crate::nav::Nav;
+use crate::nav::grid::CostedGrid;
+use crate::nav::grid::zones::CostedZones;
 use crate::nav::grid::zones::{Cell, GridPoint, Layer, POINT_CLEARANCE, Zones};
 use crate::nav::grid::{Grid, PathGoal, ZonedPos};
+use crate::nav::testing::painted_grid;
 use crate::nav::testing::{nav, obstruct, obstruction, tile_nav, unobstruct};
 use crate::testing::decked;
 
@@ -48,7 +51,7 @@ fn free_cells(grid: &Grid) -> Vec<Cell> {
 }
 
 /// The cheapest total from each cell that can reach a goal.
-fn dijkstra_totals(zones: &Zones, goals: &[Cell]) -> Vec<(Cell, f64)> {
+fn dijkstra_totals(zones: &CostedZones, goals: &[Cell]) -> Vec<(Cell, f64)> {
     let steps = |&to: &Option<Cell>| -> Vec<_> {
         let Some(to) = to else { return goals.iter().map(|&goal| (Some(goal), 0)).collect() };
         let step = |direction: IVec2| {
@@ -68,7 +71,7 @@ fn dijkstra_totals(zones: &Zones, goals: &[Cell]) -> Vec<(Cell, f64)> {
 }
 
 /// What it costs a point with no memory to get to a goal, in steps of a quarter of a cell.
-fn follow(flow: &Flow, grid: &Grid, goals: &Goals, from: Cell) -> f64 {
+fn follow(flow: &Flow, grid: &CostedGrid, goals: &Goals, from: Cell) -> f64 {
     let mut here = GridPoint::from(from);
     let mut cost = 0.0;
     for _ in 0..20_000 {
@@ -88,7 +91,7 @@ fn follow(flow: &Flow, grid: &Grid, goals: &Goals, from: Cell) -> f64 {
 
 /// The cost of following the field over the cheapest cost, summed over many starts.
 fn cost_ratio(nav: &Nav, random: &mut fastrand::Rng, goal_count: usize, every: usize) -> f64 {
-    let grid = nav.grid().unwrap();
+    let grid = &painted_grid(nav);
     let cells = free_cells(grid);
     let ends: Vec<_> = (0..goal_count).map(|_| *random.choice(&cells).unwrap()).collect();
     let goals = goals_at(&grid.zones, &ends);
@@ -153,7 +156,7 @@ fn an_answer_is_that_of_a_fresh_field_whatever_came_before() {
                     standing.push(ObstructionId(turn + 1));
                 }
             }
-            let grid = nav.grid().unwrap();
+            let grid = &painted_grid(&nav);
             let cells = free_cells(grid);
             for cell in (0..1 + turn % 3 * 12).map(|_| *random.choice(&cells).unwrap()) {
                 let fresh = Flow::new(usize::MAX).steer_target(grid, &goals, cell).ok();
@@ -169,7 +172,7 @@ fn a_cell_is_in_sight_if_all_of_it_sees_the_goal_and_never_if_its_center_does_no
     for seed in 0..12 {
         let random = &mut fastrand::Rng::with_seed(seed);
         let nav = random_map(random);
-        let grid = nav.grid().unwrap();
+        let grid = &painted_grid(&nav);
         let cells = free_cells(grid);
         let goal = *random.choice(&cells).unwrap();
         let goals = goals_at(&grid.zones, &[goal]);

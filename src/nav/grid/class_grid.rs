@@ -1,5 +1,6 @@
 //! One class's grid, and finding positions on it.
 
+use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec2;
@@ -8,10 +9,11 @@ use super::jump_point_search::Search;
 use super::landmarks::Landmarks;
 use super::leaps::Leaps;
 use super::path::ZonedPos;
-use super::zones::{Cell, CellMask, GridPoint, Layer, POINT_CLEARANCE, Window, Zones};
+use super::zones::{Cell, CellMask, CostedZones, GridPoint, Layer, POINT_CLEARANCE, Window, Zones};
 use crate::body::{Physics, StandError};
 use crate::geometry::{Vec2, Vec3, cells_in_rect};
 use crate::level::{Level, Obstruction};
+use crate::nav::costs::Costs;
 use crate::nav::navcells::Navcells;
 use crate::nav::pool::Pool;
 
@@ -31,6 +33,21 @@ pub struct Grid {
     /// By zone.
     pub(super) landmarks: Vec<OnceLock<Option<Landmarks>>>,
     pub(super) pin: GridPin,
+}
+
+/// A grid, with what its cells cost to one query.
+pub struct CostedGrid<'a> {
+    grid: &'a Grid,
+    pub zones: CostedZones<'a>,
+}
+
+impl Deref for CostedGrid<'_> {
+    type Target = Grid;
+
+    #[inline]
+    fn deref(&self) -> &Grid {
+        self.grid
+    }
 }
 
 /// Keeps a window's grid from being dropped, for as long as a copy of this lives.
@@ -78,6 +95,10 @@ impl Grid {
     pub fn move_to(&mut self, level: &Arc<Level>) {
         self.navcells.physics.level = level.clone();
         self.zones.physics.level = level.clone();
+    }
+
+    pub fn costed<'a>(&'a self, costs: Costs<'a>) -> CostedGrid<'a> {
+        CostedGrid { grid: self, zones: CostedZones::new(&self.zones, costs) }
     }
 
     pub fn pin(&self) -> GridPin {

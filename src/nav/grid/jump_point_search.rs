@@ -11,7 +11,9 @@ use rustc_hash::FxHashSet;
 
 use super::landmarks::{Distances, Landmarks, lower_bound};
 use super::leaps::LeapsByCell;
-use super::zones::{Cell, DIAGONAL, FreeCells, STRAIGHT, WorkingCopy, Zones, bounding_rect, octile};
+use super::zones::{
+    Cell, CostedZones, DIAGONAL, FreeCells, STRAIGHT, WorkingCopy, Zones, bounding_rect, octile,
+};
 use crate::geometry::{CARDINALS, NEIGHBORS};
 use crate::nav::open_list::OpenList;
 
@@ -79,7 +81,7 @@ impl Search {
         Self { free, slots: vec![0; count], first_slots, nodes: Vec::new(), open_list: OpenList::default() }
     }
 
-    pub fn run(&mut self, zones: &Zones, query: &JumpQuery) -> Option<CostAndWalks> {
+    pub fn run(&mut self, zones: &CostedZones, query: &JumpQuery) -> Option<CostAndWalks> {
         let mut marked = Vec::new();
         for &cell in query.goals.iter().chain(query.leaps.keys()) {
             if !self.free.zone(cell).is_marked(cell.at) {
@@ -94,7 +96,7 @@ impl Search {
         found
     }
 
-    fn cheapest(&mut self, zones: &Zones, query: &JumpQuery) -> Option<CostAndWalks> {
+    fn cheapest(&mut self, zones: &CostedZones, query: &JumpQuery) -> Option<CostAndWalks> {
         let costs = &zones.costs;
         if costs.min >= 1.0 {
             // With no cheap ground, the shortest path is the cheapest unless it crosses costly ground.
@@ -106,7 +108,12 @@ impl Search {
         self.a_star(zones, query, Expansion::Steps)
     }
 
-    fn a_star(&mut self, zones: &Zones, query: &JumpQuery, expansion: Expansion) -> Option<CostAndWalks> {
+    fn a_star(
+        &mut self,
+        zones: &CostedZones,
+        query: &JumpQuery,
+        expansion: Expansion,
+    ) -> Option<CostAndWalks> {
         let Self { free, slots, first_slots, nodes, open_list } = self;
         nodes.clear();
         open_list.clear();
@@ -181,7 +188,7 @@ impl Search {
 
 /// Adds a node's successors to the open list. It borrows the fields of a [`Search`].
 struct Expander<'a> {
-    zones: &'a Zones,
+    zones: &'a CostedZones<'a>,
     query: &'a JumpQuery<'a>,
     goal_bounds: [IVec2; 2],
     /// The landmarks and the goal's distances from them, once they are in use.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::class_grid::Grid;
+use super::class_grid::{CostedGrid, Grid};
 use super::ends::PathEnd;
 use super::goal::{GoalCells, PathGoal};
 use super::jump_point_search::{JumpQuery, Search};
@@ -12,9 +12,10 @@ use super::smoothing::{smooth, with_ends};
 use super::square::{Square, cells_under};
 use super::zones::{Cell, STRAIGHT, bounding_rect};
 use crate::body::Move;
+use crate::nav::costs::Costs;
 use crate::nav::navcells::RouteEnd;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct PathOptions<'a> {
     /// Step only to the four sides of a cell.
     pub no_diagonals: bool,
@@ -24,6 +25,8 @@ pub struct PathOptions<'a> {
     pub leaps: bool,
     /// Standing bots to go round.
     pub squares: &'a [Square],
+    /// With none, all ground is plain.
+    pub costs: Option<&'a Costs<'a>>,
 }
 
 impl Grid {
@@ -60,13 +63,14 @@ impl Grid {
             goals => goals?,
         };
 
-        let mut path = Path { shortfall, ..search(self, &start, &goals, options)? };
-        let max_length = path.cost / self.zones.costs.min / self.zones.cells.cell_size;
+        let costed = self.costed(options.costs.cloned().unwrap_or_else(|| Costs::plain(self.physics())));
+        let mut path = Path { shortfall, ..search(&costed, &start, &goals, options)? };
+        let max_length = path.cost / costed.zones.costs.min / self.zones.cells.cell_size;
         self.check_shortest(start_cell.at, goal_bounds, max_length)?;
         if let PathGoal::Near(approach) = goal
             && shortfall.is_none()
             && options.squares.is_empty()
-            && self.zones.costs.is_uniform()
+            && costed.zones.costs.is_uniform()
         {
             approach.shortcut(self, &mut path);
         }
@@ -132,7 +136,12 @@ fn reachable(
 }
 
 /// The path to the cheapest of some reachable goals, unless the squares block every one.
-fn search(grid: &Grid, start: &PathEnd, goals: &GoalCells, options: &PathOptions) -> Result<Path, PathError> {
+fn search(
+    grid: &CostedGrid,
+    start: &PathEnd,
+    goals: &GoalCells,
+    options: &PathOptions,
+) -> Result<Path, PathError> {
     let zones = &grid.zones;
     let start_cell = start.point.cell();
     let leaps = if can_walk_to_any(grid, start_cell, goals) {

@@ -22,7 +22,7 @@ mod window_checks;
 mod windows;
 pub mod zones;
 
-pub use class_grid::{Grid, GridPin};
+pub use class_grid::{CostedGrid, Grid, GridPin};
 pub use ends::PathEnd;
 pub use goal::{Approach, PathGoal};
 pub use long_path::PathOptions;

@@ -2,6 +2,7 @@
 
 use crate::body::{Leg, Move, Physics, StandError};
 use crate::geometry::{Vec3, horizontal_distance, path_length, round_for_display};
+use crate::nav::costs::ALL_WAYS_AVOIDED;
 use crate::nav::navcells::RouteEnd;
 
 /// A position, and its zone if known. The zone tells floors apart where height does not.
@@ -77,6 +78,8 @@ pub enum PathError {
     /// No path stays within this distance of the start.
     OutOfRange(f64),
     BotsInTheWay,
+    /// Every path passes a spot that is to be avoided.
+    Avoided,
     /// The answer may depend on navcells outside the grid's window, so a larger one has to be asked.
     PastWindow,
 }
@@ -104,6 +107,7 @@ impl PathError {
                 format!("no way stays within the range of {} from the start", round_for_display(range))
             }
             Self::BotsInTheWay => "bots stand in the way".into(),
+            Self::Avoided => ALL_WAYS_AVOIDED.into(),
             Self::PastWindow => "the way may lead past the navcells that were searched".into(),
         }
     }

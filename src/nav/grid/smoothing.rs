@@ -1,6 +1,6 @@
 //! Turning a chain of grid points into a few straight legs.
 
-use super::class_grid::Grid;
+use super::class_grid::{CostedGrid, Grid};
 use super::ends::PathEnd;
 use super::path::{Path, ZonedPos};
 use super::square::Square;
@@ -8,14 +8,14 @@ use super::zones::{CellSet, EPSILON, GridPoint, Layer, Zones};
 use crate::nav::navcells::string_pull;
 
 /// The smoothed walk through some grid points. The first and last are those of `start` and `end`.
-pub fn smooth_path(grid: &Grid, start: &PathEnd, points: Vec<GridPoint>, end: &PathEnd) -> Path {
+pub fn smooth_path(grid: &CostedGrid, start: &PathEnd, points: Vec<GridPoint>, end: &PathEnd) -> Path {
     let corners = smooth(grid, Layer::Free, points);
     Path::walk(with_ends(grid, [Some(start), Some(end)], &corners, grid.steering_clearance(), &[]))
 }
 
 /// Drops the points that a body can cut past. Each point must see the next. Each part of the chain that lies
 /// on ground of one cost is smoothed by itself.
-pub fn smooth(grid: &Grid, free: impl CellSet, mut points: Vec<GridPoint>) -> Vec<GridPoint> {
+pub fn smooth(grid: &CostedGrid, free: impl CellSet, mut points: Vec<GridPoint>) -> Vec<GridPoint> {
     points.dedup();
     if grid.zones.costs.is_uniform() {
         return pull_both_ways(grid, free, &points);
@@ -26,7 +26,7 @@ pub fn smooth(grid: &Grid, free: impl CellSet, mut points: Vec<GridPoint>) -> Ve
 
 /// One pass of string pulling turns only past each corner, after it has lost sight. A pass back along the
 /// result brings the turns to the corners.
-fn pull_both_ways(grid: &Grid, free: impl CellSet, points: &[GridPoint]) -> Vec<GridPoint> {
+fn pull_both_ways(grid: &CostedGrid, free: impl CellSet, points: &[GridPoint]) -> Vec<GridPoint> {
     let zones = &grid.zones;
     let clearance = grid.steering_clearance();
     let is_clear = |from, to: GridPoint| {

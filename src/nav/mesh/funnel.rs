@@ -28,21 +28,21 @@ impl Cone {
         Self { root, cost, left: root, right: root }
     }
 
-    /// The cone for the way through a polygon, from its `entry` to an exit. Each unit of length costs `rate`.
+    /// The cone for the way through a polygon, from its `entry` to an exit.
     #[inline]
-    pub fn through(self, entry: Gate, [left, right]: Gate, rate: f64) -> Self {
+    pub fn through(self, entry: Gate, [left, right]: Gate) -> Self {
         let is_left_of = |root, corner| side(root, corner, right) > 0.0 && side(root, corner, left) > 0.0;
         let is_right_of = |root, corner| side(root, corner, left) < 0.0 && side(root, corner, right) < 0.0;
         let mut cone = self;
         if is_left_of(self.root, self.left) {
-            cone = Self { left: entry[0], ..cone.turned_at(self.left, rate) };
+            cone = Self { left: entry[0], ..cone.turned_at(self.left) };
             if is_left_of(cone.root, entry[0]) {
-                cone = cone.turned_at(entry[0], rate);
+                cone = cone.turned_at(entry[0]);
             }
         } else if is_right_of(self.root, self.right) {
-            cone = Self { right: entry[1], ..cone.turned_at(self.right, rate) };
+            cone = Self { right: entry[1], ..cone.turned_at(self.right) };
             if is_right_of(cone.root, entry[1]) {
-                cone = cone.turned_at(entry[1], rate);
+                cone = cone.turned_at(entry[1]);
             }
         }
         if side(cone.root, cone.left, left) <= 0.0 {
@@ -56,24 +56,24 @@ impl Cone {
 
     /// The cost of the way to a point beyond the `entry`.
     #[inline]
-    pub fn cost_to(self, entry: Gate, point: Vec2, rate: f64) -> f64 {
+    pub fn cost_to(self, entry: Gate, point: Vec2) -> f64 {
         let (corner, near) = if side(self.root, self.left, point) > 0.0 {
             (self.left, (side(self.left, entry[0], point) > 0.0).then_some(entry[0]))
         } else if side(self.root, self.right, point) < 0.0 {
             (self.right, (side(self.right, entry[1], point) < 0.0).then_some(entry[1]))
         } else {
-            return self.cost + rate * self.root.distance(point);
+            return self.cost + self.root.distance(point);
         };
         let rest = match near {
             Some(near) => corner.distance(near) + near.distance(point),
             None => corner.distance(point),
         };
-        self.cost + rate * (self.root.distance(corner) + rest)
+        self.cost + (self.root.distance(corner) + rest)
     }
 
     /// The least cost of a way that passes the `entry` and then goes to a point on either side of it.
     #[inline]
-    pub fn cost_by_way_of(self, entry @ [left, right]: Gate, point: Vec2, rate: f64) -> f64 {
+    pub fn cost_by_way_of(self, entry @ [left, right]: Gate, point: Vec2) -> f64 {
         let across = left - right;
         let behind = across.perp_dot(point - right);
         let mirrored = if behind > 0.0 {
@@ -81,12 +81,12 @@ impl Cone {
         } else {
             point
         };
-        self.cost_to(entry, mirrored, rate)
+        self.cost_to(entry, mirrored)
     }
 
     #[inline]
-    fn turned_at(self, corner: Vec2, rate: f64) -> Self {
-        Self::open(corner, self.cost + rate * self.root.distance(corner))
+    fn turned_at(self, corner: Vec2) -> Self {
+        Self::open(corner, self.cost + self.root.distance(corner))
     }
 }
 

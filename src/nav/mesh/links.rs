@@ -73,12 +73,15 @@ impl Link {
 
     /// The length of a walk that is as good.
     fn cost(&self, class: &Class, crossing: &Crossing) -> f64 {
-        let penalty = match crossing.leg.movement {
-            Move::Jump { .. } => JUMP_PENALTY,
-            Move::Drop { .. } => DROP_PENALTY,
-            _ => 0.0,
-        };
-        self.min_cost.max(crossing.seconds * class.speed + penalty * class.size())
+        self.min_cost.max(crossing.seconds * class.speed + leap_penalty(class, crossing.leg.movement))
+    }
+}
+
+pub fn leap_penalty(class: &Class, movement: Move) -> f64 {
+    match movement {
+        Move::Jump { .. } => JUMP_PENALTY * class.size(),
+        Move::Drop { .. } => DROP_PENALTY * class.size(),
+        _ => 0.0,
     }
 }
 
@@ -104,6 +107,10 @@ impl LinkKinds {
         let avoided: u32 =
             (0..).zip(Move::KINDS).filter(|&(_, name)| is_avoided(name)).map(|(bit, _)| 1 << bit).sum();
         Self { allowed: self.allowed & !avoided, ..self }
+    }
+
+    pub fn on_foot(self) -> Self {
+        Self { is_on_foot: true, ..self }
     }
 
     pub fn without_fixtures(self, barred: FixtureSet) -> Self {

@@ -6,9 +6,11 @@
 //! - Off-mesh `links`: from `ledges`, and `crossings` through fixtures and `passages`. `presses` are where buttons are worked from.
 //! - Paths: `search` finds a `corridor`, `funnel` pulls it taut, and `swing` moves its unsafe corners.
 //!   `reach` finds a `closure` that shows that there is none, and `cut_off` has one ready for most such goals.
+//! - Costs: `tolls` prices a leg, `cost_map` has the points at which a search may bend, and `straighten` tidies its way.
 
 mod closure;
 mod corridor;
+mod cost_map;
 mod crossings;
 mod cut_off;
 mod decompose;
@@ -35,11 +37,14 @@ mod search;
 mod slope;
 mod spots;
 mod storeys;
+mod straighten;
 mod swing;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod tiling;
+mod tolls;
+mod viewshed;
 mod wireframe;
 
 pub use closure::ClosureId;
@@ -52,5 +57,7 @@ pub use locate::MeshPoint;
 pub use navmesh::{MeshOptions, NavMesh};
 pub use path::{MeshError, MeshPath};
 pub use portals::PolygonId;
+pub use straighten::ROUNDING;
 pub use tiles::Tiles;
+pub use tolls::bounds_of_legs;
 pub use wireframe::Wireframe;

@@ -10,6 +10,7 @@ use lru::LruCache;
 
 use super::closure::Closure;
 use super::corridor::follow_corridor;
+use super::cost_map::CostMap;
 use super::crossings::Crossing;
 use super::cut_off::CutOffFloor;
 use super::islands::Islands;
@@ -19,9 +20,11 @@ use super::path::{MAX_TILES, MeshError, MeshPath, too_large};
 use super::reach::Closures;
 use super::search::{Outcome, Query, Search, Step};
 use super::tiles::Tiles;
+use super::tolls::bounds_of_legs;
 use crate::body::{Leg, Move, Physics, StandError, prove_straight};
 use crate::geometry::{Vec3, bounds_overlap};
 use crate::level::Obstruction;
+use crate::nav::costs::Costs;
 use crate::nav::navcells::{Navcells, RouteEnd, TooLargeError};
 use crate::nav::once::get_or_build;
 use crate::nav::pool::Pool;
@@ -37,9 +40,13 @@ const MAX_JOIN_DISTANCE: f64 = 4.0;
 const MAX_FAR_JOIN_DISTANCE: f64 = 32.0;
 /// How many such ends are remembered.
 const MAX_PROVED_JOINS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
+/// A way from point to point may cost this many times as much before it is straightened as after.
+const SEARCH_SLACK: f64 = 1.1;
 
-#[derive(Clone, Copy, Debug)]
-pub struct MeshOptions {
+#[derive(Clone, Copy)]
+pub struct MeshOptions<'a> {
+    /// With none, all ground is plain.
+    pub costs: Option<&'a Costs<'a>>,
     pub kinds: LinkKinds,
     /// Where an end cannot be reached, use the nearest point that can.
     pub nearest: bool,
@@ -49,9 +56,9 @@ pub struct MeshOptions {
     pub is_taut: bool,
 }
 
-impl MeshOptions {
+impl MeshOptions<'_> {
     pub const ANY_MOVE: Self =
-        Self { kinds: LinkKinds::ALL, nearest: false, max_cost: f64::INFINITY, is_taut: false };
+        Self { costs: None, kinds: LinkKinds::ALL, nearest: false, max_cost: f64::INFINITY, is_taut: false };
     pub const WALKS: Self = Self { kinds: LinkKinds::NONE, ..Self::ANY_MOVE };
 }
 
@@ -75,26 +82,23 @@ pub struct NavMesh {
     islands: OnceLock<Islands>,
     searches: Pool<Search>,
     proved_joins: Mutex<ProvedJoins>,
-    /// No ground costs less.
-    min_rate: f64,
+
     revision: u64,
 }
 
 impl NavMesh {
     pub fn new(navcells: Navcells) -> Self {
-        let min_rate = min_rate(&navcells.physics);
         Self {
             network: Network::new(navcells),
             closures: Closures::default(),
             islands: OnceLock::new(),
             searches: Pool::default(),
             proved_joins: no_joins(),
-            min_rate,
             revision: next_revision(),
         }
     }
 
-    /// No other mesh has this number, nor has this one after an obstruction or a paint has changed.
+    /// No other mesh has this number, nor has this one after an obstruction has changed.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -117,9 +121,7 @@ impl NavMesh {
     /// Builds every tile, proves every link, and finds the floor that is cut off.
     pub fn prepare(&self, progress: ProgressCallback) -> ControlFlow<()> {
         self.network.prepare(progress)?;
-        if self.network.is_small_enough_to_prepare()
-            && self.physics().level.obstructions_and_paints().is_empty()
-        {
+        if self.network.is_small_enough_to_prepare() && self.physics().level.obstructions().is_empty() {
             get_or_build(&self.closures.cut_off_floor, || CutOffFloor::new(&self.network));
         }
         ControlFlow::Continue(())
@@ -131,7 +133,7 @@ impl NavMesh {
         swap(&mut self.closures.cut_off_floor, &mut other.closures.cut_off_floor);
     }
 
-    /// Recuts the tiles under an obstruction or a paint that has been added or removed.
+    /// Recuts the tiles under an obstruction that has been added or removed.
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {
         let touched = self.network.tiles.obstruction_changed(changed);
         self.network.detach_links(&touched);
@@ -139,9 +141,6 @@ impl NavMesh {
         self.islands.take();
         self.proved_joins = no_joins();
         self.revision = next_revision();
-        if changed.paint.is_some() {
-            self.min_rate = min_rate(self.physics());
-        }
     }
 
     /// As [`Physics::snap_to_floor`], with the spot's place on the mesh. Most positions are on the floor or just
@@ -338,14 +337,13 @@ impl NavMesh {
         goal: PathEnd,
         options: &MeshOptions,
     ) -> Result<MeshPath, MeshError> {
-        let from = start.join.map_or(start.feet, |join| join.leg.to);
-        let to = goal.join.map_or(goal.feet, |join| join.leg.from);
         let query = Query {
             start: start.point,
             goal: goal.point,
             kinds: options.kinds,
-            min_rate: self.min_rate,
-            max_cost: options.max_cost,
+            cost_map: None,
+            min_rate: 1.0,
+            max_cost: options.max_cost / options.costs.map_or(1.0, Costs::min_rate),
         };
         let unreachable = MeshError::Unreachable(start.feet, goal.feet);
         // A body in a doorway may always leave it, and the way into one is no detour by a fixture.
@@ -357,15 +355,62 @@ impl NavMesh {
         {
             return Err(unreachable);
         }
-        let (steps, cost) = self.search(&query).ok_or(unreachable)?;
-        let mut path = MeshPath::new(start.feet, cost);
-        path.add_crossings(start.join);
-        follow_corridor(self.tiles(), &mut path, [start.point, goal.point], &steps, to, options.is_taut);
-        path.add_crossings(goal.join);
-        if path.legs.is_empty() {
-            path.legs.push(Leg { from, to, movement: Move::Walk });
+        let path_for = |query: &Query, (steps, cost): (Vec<Step>, f64)| {
+            let from = start.join.map_or(start.feet, |join| join.leg.to);
+            let to = goal.join.map_or(goal.feet, |join| join.leg.from);
+            let mut path = MeshPath::new(start.feet, cost);
+            path.add_crossings(start.join);
+            follow_corridor(self.tiles(), &mut path, query, &steps, to, options.is_taut);
+            path.add_crossings(goal.join);
+            if path.legs.is_empty() {
+                path.legs.push(Leg { from, to, movement: Move::Walk });
+            }
+            path
+        };
+        let mut path = path_for(&query, self.search(&query).ok_or(unreachable)?);
+        let Some(costs) = options.costs.filter(|costs| !costs.is_plain()) else { return Ok(path) };
+
+        // With no cheap ground, the shortest path is the cheapest unless it crosses dear ground.
+        let map = CostMap::new(self.tiles(), costs.with_margin());
+        let toll = self.toll(&map.costs, &path);
+        path.cost += toll;
+        if toll > 0.0 || costs.min_rate() < 1.0 {
+            let query = Query {
+                cost_map: Some(&map),
+                min_rate: costs.min_rate(),
+                max_cost: path.cost.min(options.max_cost) * SEARCH_SLACK,
+                ..query
+            };
+            let cheapest = self.searches.with(Search::default, |search| {
+                search.begin(&self.network, &query);
+                let is_found = matches!(search.run(&self.network, &query, usize::MAX), Outcome::Found);
+                is_found.then(|| (search.corridor(&self.network), search.cost()))
+            });
+            let price = |path: &MeshPath| path.effort(&self.physics().class) + self.toll(&map.costs, path);
+            if let Some(other) =
+                cheapest.map(|found| path_for(&query, found)).filter(|other| price(other) < price(&path))
+            {
+                path = other;
+            }
         }
-        Ok(path)
+        match self.tiles().first_avoided(costs, &path.legs) {
+            Some(index) if options.nearest => {
+                path.legs.truncate(index);
+                Ok(MeshPath { shortfall: Some(MeshError::Avoided), ..path })
+            }
+            Some(_) => Err(MeshError::Avoided),
+            None => Ok(path),
+        }
+    }
+
+    /// The length of plain ground that a path costs beyond its own.
+    fn toll(&self, costs: &Costs, path: &MeshPath) -> f64 {
+        let local = costs.near(bounds_of_legs(&path.legs));
+        path.legs
+            .iter()
+            .zip(path.efforts(&self.physics().class))
+            .map(|(leg, effort)| effort * self.tiles().excess(&local, leg))
+            .sum()
     }
 
     /// The corridor, and its cost. A straight walk has no steps.
@@ -373,9 +418,8 @@ impl NavMesh {
         let Self { network, closures, .. } = self;
         let &Query { start, goal, kinds, .. } = query;
         let level = &network.tiles.physics.level;
-        let may_be_straight = level.paints.is_empty()
-            && level.fixtures.teleporters.is_empty()
-            && !(start.polygon.is_spot() || goal.polygon.is_spot());
+        let may_be_straight =
+            level.fixtures.teleporters.is_empty() && !(start.polygon.is_spot() || goal.polygon.is_spot());
         if may_be_straight && network.tiles.is_straight_walk(start, goal) {
             let cost = start.pos.truncate().distance(goal.pos.truncate());
             return (cost <= query.max_cost).then_some((Vec::new(), cost));
@@ -433,10 +477,4 @@ fn no_joins() -> Mutex<ProvedJoins> {
 fn next_revision() -> u64 {
     static LAST: AtomicU64 = AtomicU64::new(0);
     LAST.fetch_add(1, Ordering::Relaxed)
-}
-
-fn min_rate(physics: &Physics) -> f64 {
-    let costs =
-        physics.level.paints.all().into_iter().filter_map(|paint| paint.cost_for(&physics.class.name));
-    costs.fold(1.0, f32::min).into()
 }

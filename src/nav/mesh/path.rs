@@ -1,10 +1,12 @@
 //! A path over the navmesh, and the reasons that there may be none.
 
 use super::crossings::Crossing;
+use super::links::leap_penalty;
 use super::tiling::Tiling;
-use crate::body::{Leg, Move, Physics, StandError, total_length};
-use crate::geometry::{Vec3, round_for_display};
+use crate::body::{Class, Leg, Move, Physics, StandError, total_length};
+use crate::geometry::{Vec3, horizontal_distance, round_for_display};
 use crate::nav::access::Impassable;
+use crate::nav::costs::ALL_WAYS_AVOIDED;
 use crate::nav::navcells::{RouteEnd, TooLargeError};
 
 #[derive(Clone, Debug)]
@@ -45,6 +47,21 @@ impl MeshPath {
         self.legs.last().map_or(self.start, |leg| leg.to)
     }
 
+    /// For each leg, the length of a walk that is as good, if all ground is plain.
+    pub(super) fn efforts(&self, class: &Class) -> impl Iterator<Item = f64> {
+        let mut link_seconds = self.link_seconds.iter();
+        self.legs.iter().map(move |leg| match leg.movement {
+            Move::Walk => horizontal_distance(leg.from, leg.to),
+            movement => link_seconds
+                .next()
+                .map_or(0.0, |seconds| seconds * class.speed + leap_penalty(class, movement)),
+        })
+    }
+
+    pub(super) fn effort(&self, class: &Class) -> f64 {
+        self.efforts(class).sum()
+    }
+
     pub fn length(&self) -> f64 {
         total_length(&self.legs)
     }
@@ -59,6 +76,8 @@ pub enum MeshError {
     /// No walks and links lead from the first position to the second.
     Unreachable(Vec3, Vec3),
     Impassable(Impassable),
+    /// Every path passes a spot that is to be avoided.
+    Avoided,
     /// The level has more tiles than the mesh may have.
     TooLarge,
 }
@@ -94,6 +113,7 @@ impl MeshError {
                 )
             }
             Self::Impassable(it) => it.describe(&physics.level.fixtures),
+            Self::Avoided => ALL_WAYS_AVOIDED.into(),
             Self::TooLarge => too_large(physics).0,
         }
     }

@@ -1,4 +1,4 @@
-//! A tile's convex polygons as they are now: its layers, less the obstructions, and divided by paint.
+//! A tile's convex polygons as they are now: its layers, less the obstructions.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use super::layer::Layer;
 use super::outline::{contours, overlay};
 use super::tiling::{Contour, Lattice, Shape, is_along_side};
 use crate::body::Physics;
-use crate::geometry::{ConvexPolygon, Footprint, Vec2, bounds_of, bounds_overlap, contains, edges_of};
+use crate::geometry::{ConvexPolygon, Vec2, bounds_of, bounds_overlap, contains, edges_of};
 use crate::level::Obstruction;
 
 /// What lies across a polygon's edge.
@@ -19,7 +19,7 @@ pub enum Across {
     Polygon(u32),
     /// The layer was cut here, so another layer or tile may go on.
     Seam,
-    /// No floor, or else floor of another cost.
+    /// No floor.
     Nothing,
 }
 
@@ -28,8 +28,6 @@ pub struct Polygon {
     /// Indices into the tile's corners.
     corners: Range<u32>,
     pub layer: u32,
-    /// What the ground costs to cross, against 1 for plain ground.
-    pub cost: f32,
 }
 
 #[derive(Default)]
@@ -48,12 +46,12 @@ impl TilePolygons {
     pub fn plain(layers: &[Layer], lattice: Lattice) -> Self {
         let mut tile = Self::default();
         for layer in layers {
-            tile.add_layer(layer, [(layer.shapes.as_slice(), 1.0)], lattice);
+            tile.add_layer(layer, &layer.shapes, lattice);
         }
         tile
     }
 
-    /// These plain polygons, with the obstructions and paints cut in. `None` if none touches them.
+    /// These plain polygons, with the obstructions cut out. `None` if none touches them.
     pub fn recut(&self, layers: &[Layer], physics: &Physics, lattice: Lattice) -> Option<Self> {
         let parts: Vec<_> = layers.iter().map(|layer| Cutter { layer, physics, lattice }.parts()).collect();
         if parts.iter().all(Option::is_none) {
@@ -62,9 +60,7 @@ impl TilePolygons {
         let mut tile = Self::default();
         for (layer, parts) in layers.iter().zip(parts) {
             match parts {
-                Some(parts) => {
-                    tile.add_layer(layer, parts.iter().map(|(it, cost)| (&it[..], *cost)), lattice)
-                }
+                Some(shapes) => tile.add_layer(layer, &shapes, lattice),
                 None => tile.copy_next_layer(self),
             }
         }
@@ -93,18 +89,10 @@ impl TilePolygons {
         edges_of(self.corners(polygon)).zip(across.iter().copied())
     }
 
-    /// `parts` are the layer's shapes of each cost.
-    fn add_layer<'a>(
-        &mut self,
-        layer: &Layer,
-        parts: impl IntoIterator<Item = (&'a [Shape], f32)>,
-        lattice: Lattice,
-    ) {
+    fn add_layer(&mut self, layer: &Layer, shapes: &[Shape], lattice: Lattice) {
         let first = self.polygons.len() as u32;
-        for (shapes, cost) in parts {
-            for shape in shapes {
-                self.add_shape(shape, layer, cost, lattice);
-            }
+        for shape in shapes {
+            self.add_shape(shape, layer, lattice);
         }
         self.by_layer.push(first..self.polygons.len() as u32);
     }
@@ -126,7 +114,7 @@ impl TilePolygons {
         self.by_layer.push(first..self.polygons.len() as u32);
     }
 
-    fn add_shape(&mut self, shape: &Shape, layer: &Layer, cost: f32, lattice: Lattice) {
+    fn add_shape(&mut self, shape: &Shape, layer: &Layer, lattice: Lattice) {
         let first_polygon = self.polygons.len() as u32;
         for polygon in convex_polygons(shape) {
             let start = self.corners.len();
@@ -140,7 +128,7 @@ impl TilePolygons {
             }
             let bounds = bounds_of(&self.corners[start..]);
             let corners = start as u32..self.corners.len() as u32;
-            self.polygons.push(Polygon { bounds, corners, layer: self.by_layer.len() as u32, cost });
+            self.polygons.push(Polygon { bounds, corners, layer: self.by_layer.len() as u32 });
         }
     }
 }
@@ -152,21 +140,11 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    /// The layer's shapes of each cost. `None` if nothing touches the layer.
-    fn parts(&self) -> Option<Vec<(Vec<Shape>, f32)>> {
-        let (blocked, paints) = (self.blocked(), self.paints());
-        if blocked.is_empty() && paints.is_empty() {
-            return None;
-        }
-        let mut plain = overlay(self.layer.shapes.iter().flatten(), OverlayRule::Difference, &blocked);
-        let mut parts = Vec::new();
-        // Where paints overlap, the latest counts.
-        for (painted, cost) in paints.into_iter().rev() {
-            parts.push((overlay(plain.iter().flatten(), OverlayRule::Intersect, &painted), cost));
-            plain = overlay(plain.iter().flatten(), OverlayRule::Difference, &painted);
-        }
-        parts.push((plain, 1.0));
-        Some(parts)
+    /// What is left of the layer. `None` if nothing touches it.
+    fn parts(&self) -> Option<Vec<Shape>> {
+        let blocked = self.blocked();
+        (!blocked.is_empty())
+            .then(|| overlay(self.layer.shapes.iter().flatten(), OverlayRule::Difference, &blocked))
     }
 
     fn blocked(&self) -> Vec<Contour> {
@@ -174,25 +152,13 @@ impl Cutter<'_> {
         let [min, max] = self.lattice.rect_to_world(self.layer.rect);
         let reach = hull.half_size.x + hull.skin;
         let solid = level.obstructions().near(min, max, reach).into_iter().filter(|it| it.stops(hull));
-        solid
-            .flat_map(|obstruction| self.contours_under(&obstruction, obstruction.footprint, reach))
-            .collect()
+        solid.flat_map(|obstruction| self.contours_under(&obstruction, reach)).collect()
     }
 
-    fn paints(&self) -> Vec<(Vec<Contour>, f32)> {
-        let Physics { class, level, .. } = self.physics;
-        let [min, max] = self.lattice.rect_to_world(self.layer.rect);
-        let paints = level.paints.near(min, max, class.cell()).into_iter().filter_map(|paint| {
-            let cost = paint.cost_for(&class.name)?;
-            Some((self.contours_under(&paint, paint.footprint.with_min_thickness(class.cell()), 0.0), cost))
-        });
-        paints.filter(|(painted, _)| !painted.is_empty()).collect()
-    }
-
-    /// The footprint, grown by a square of half-side `reach`, wherever the layer is at the obstruction's height.
-    fn contours_under(&self, obstruction: &Obstruction, footprint: Footprint, reach: f64) -> Vec<Contour> {
+    /// An obstruction's footprint, grown by a square of half-side `reach`, wherever the layer is at the obstruction's height.
+    fn contours_under(&self, obstruction: &Obstruction, reach: f64) -> Vec<Contour> {
         let rect = ConvexPolygon::rectangle(self.lattice.rect_to_world(self.layer.rect));
-        let area = rect.clipped(footprint.sides_grown_by(reach));
+        let area = rect.clipped(obstruction.footprint.sides_grown_by(reach));
         if area.is_empty() {
             return Vec::new();
         }

@@ -1,6 +1,6 @@
 //! The ways from each polygon into its neighbours.
 //!
-//! Polygons of one shape share whole edges. Across a seam or a change of paint they may share only a part of
+//! Polygons of one shape share whole edges. Across a seam they may share only a part of
 //! one, which is found by laying the edges side by side.
 
 use glam::{IVec2, U16Vec2};
@@ -52,8 +52,7 @@ pub struct Portal {
     pub left: Vec2,
     pub right: Vec2,
     pub to: PolygonId,
-    /// The cost of the polygon beyond.
-    pub cost: f32,
+
     /// Whether the polygon beyond may be in another layer.
     pub is_seam: bool,
     /// Whether the polygon beyond is known to have no other portal.
@@ -61,8 +60,8 @@ pub struct Portal {
 }
 
 impl Portal {
-    pub fn new([left, right]: [Vec2; 2], to: PolygonId, cost: f32) -> Self {
-        Self { left, right, to, cost, is_seam: false, is_to_dead_end: false }
+    pub fn new([left, right]: [Vec2; 2], to: PolygonId) -> Self {
+        Self { left, right, to, is_seam: false, is_to_dead_end: false }
     }
 }
 
@@ -86,20 +85,17 @@ struct OpenEdge<'a> {
     bounds: [Vec2; 2],
     polygon: PolygonId,
     layer: &'a Layer,
-    cost: f32,
 }
 
 impl TilePortals {
     /// `beside` are the tiles on its four sides. `unit` is the lattice's.
     pub fn new(own: TileView, beside: &[TileView], physics: &Physics, unit: f64) -> Self {
         let gap = MAX_GAP * unit;
-        let has_paint = own.polygons.polygons.iter().any(|polygon| polygon.cost != 1.0);
-        let is_open = |across| across == Across::Seam || (has_paint && across == Across::Nothing);
-        let mut open_edges: Vec<_> = edges_where(own, is_open).collect();
+
+        let mut open_edges: Vec<_> = seams(own).collect();
         for &view in beside {
             let outward = (own.tile - view.tile).as_dvec2();
-            let seams = edges_where(view, |across| across == Across::Seam);
-            open_edges.extend(seams.filter(|edge| outward.perp_dot(edge.ends[1] - edge.ends[0]) > 0.0));
+            open_edges.extend(seams(view).filter(|edge| outward.perp_dot(edge.ends[1] - edge.ends[0]) > 0.0));
         }
         // Sorted by height, the edges of a tower are compared only with those of the storeys near them.
         open_edges.sort_by(|a, b| a.layer.height_range.start.total_cmp(&b.layer.height_range.start));
@@ -118,18 +114,17 @@ impl TilePortals {
             let end = open_edges.partition_point(|edge| start_height(edge) <= layer.height_range.end + step);
             for (ends @ [right, left], across) in own.polygons.edges(polygon) {
                 if let Across::Polygon(index) = across {
-                    portals.push(Portal::new([left, right], PolygonId::new(own.tile, index), polygon.cost));
-                } else if is_open(across) {
+                    portals.push(Portal::new([left, right], PolygonId::new(own.tile, index)));
+                } else if across == Across::Seam {
                     let [min, max] = bounds_of(&ends);
                     for other in &open_edges[first..end] {
                         if bounds_overlap([min - gap, max + gap], other.bounds)
-                            && (across == Across::Seam || std::ptr::eq(layer, other.layer))
                             && let Some([right, left]) = shared_part(ends, other.ends, gap)
                             && let Some(here) = layer.height(physics, right.midpoint(left))
                             && let Some(there) = other.layer.height(physics, right.midpoint(left))
                             && (here - there).abs() <= step
                         {
-                            let portal = Portal::new([left, right], other.polygon, other.cost);
+                            let portal = Portal::new([left, right], other.polygon);
                             portals.push(Portal { is_seam: true, ..portal });
                         }
                     }
@@ -149,18 +144,14 @@ impl TilePortals {
     }
 }
 
-fn edges_where(
-    view: TileView<'_>,
-    is_wanted: impl Fn(Across) -> bool + Copy,
-) -> impl Iterator<Item = OpenEdge<'_>> {
+fn seams(view: TileView<'_>) -> impl Iterator<Item = OpenEdge<'_>> {
     (0..).zip(&view.polygons.polygons).flat_map(move |(index, polygon)| {
-        view.polygons.edges(polygon).filter(move |&(_, across)| is_wanted(across)).map(move |(ends, _)| {
+        view.polygons.edges(polygon).filter(|&(_, across)| across == Across::Seam).map(move |(ends, _)| {
             OpenEdge {
                 ends,
                 bounds: bounds_of(&ends),
                 polygon: PolygonId::new(view.tile, index),
                 layer: &view.layers[polygon.layer as usize],
-                cost: polygon.cost,
             }
         })
     })

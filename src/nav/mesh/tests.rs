@@ -13,6 +13,7 @@ use crate::body::{Move, prove_leg};
 use crate::geometry::{Footprint, Triangle, Vec2, Vec3, horizontal_distance};
 use crate::level::{Obstruction, ObstructionId, Paint};
 use crate::nav::Nav;
+use crate::nav::costs::{CostFilter, Costs};
 use crate::nav::navcells::RouteEnd;
 use crate::nav::progress::ignore_progress;
 use crate::nav::testing::{nav, obstruct, obstruction, unobstruct};
@@ -313,12 +314,17 @@ fn paint_bends_a_path_as_it_would_light() {
         .map(|step| f64::from(step) / 100.0)
         .min_by(|&a, &b| cost_by(a).total_cmp(&cost_by(b)))
         .unwrap();
-    let band = walk(&painted(Vec2::new(4.0, 60.0), 3.0), from, to).unwrap();
-    let rate = |leg: &crate::body::Leg| if (leg.from.x + leg.to.x).abs() < 4.0 { 3.0 } else { 1.0 };
-    let cost: f64 = band.legs.iter().map(|leg| rate(leg) * leg.length()).sum();
+    let cheapest = |nav: Nav| {
+        let costs = Costs::new(nav.physics(), &CostFilter::PAINT);
+        nav.mesh.path(from, to, &MeshOptions { costs: Some(&costs), ..MeshOptions::WALKS }).unwrap()
+    };
+    let band = cheapest(painted(Vec2::new(4.0, 60.0), 3.0));
+    let share_on_band = |a: f64, b: f64| (b.clamp(-2.0, 2.0) - a.clamp(-2.0, 2.0)) / (b - a);
+    let cost: f64 =
+        band.legs.iter().map(|leg| leg.length() * (1.0 + 2.0 * share_on_band(leg.from.x, leg.to.x))).sum();
     assert!((0.999..1.01).contains(&(cost / cost_by(best))), "{band:?}");
 
-    let round = walk(&painted(Vec2::splat(6.0), 50.0), from, to).unwrap();
+    let round = cheapest(painted(Vec2::splat(6.0), 50.0));
     let mut points =
         round.legs.iter().flat_map(|leg| (0..50).map(|step| leg.from.lerp(leg.to, f64::from(step) / 50.0)));
     assert!(points.all(|point| point.abs().max_element() > 2.99) && round.length() < 27.5, "{round:?}");
@@ -407,7 +413,8 @@ fn a_search_does_not_go_round_and_round_a_cycle_of_leaps() {
     let nav = nav(mesh(&parts));
     let (network, tiles) = (&nav.mesh.network, nav.mesh.tiles());
     let [start, goal] = [at(4.0, 4.0, 0.0), at(72.0, 2.0, 0.0)].map(|pos| tiles.locate(pos).unwrap());
-    let query = Query { start, goal, kinds: LinkKinds::ALL, min_rate: 1.0, max_cost: f64::INFINITY };
+    let query =
+        Query { start, goal, kinds: LinkKinds::ALL, cost_map: None, min_rate: 1.0, max_cost: f64::INFINITY };
     let leaps: usize = tiles.tiling.all().map(|tile| network.leaps(tile).len()).sum();
     let mut search = Search::default();
     search.begin(network, &query);

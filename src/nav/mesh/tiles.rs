@@ -6,7 +6,7 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use super::layer::{Layer, build_layers};
-use super::polygons::{Polygon, TilePolygons};
+use super::polygons::{Across, Polygon, TilePolygons};
 use super::portals::{PolygonId, Portal, TilePortals, TileView};
 use super::tiling::Tiling;
 use crate::body::Physics;
@@ -19,7 +19,7 @@ use crate::nav::tile_table::TileTable;
 struct Tile {
     layers: OnceLock<Vec<Layer>>,
     plain: OnceLock<TilePolygons>,
-    /// `None` if no obstruction or paint touches the plain polygons.
+    /// `None` if no obstruction touches the plain polygons.
     recut: OnceLock<Option<TilePolygons>>,
     portals: OnceLock<TilePortals>,
 }
@@ -65,7 +65,7 @@ impl Tiles {
         self.table.get(tile).recut.get_or_init(recut).as_ref().unwrap_or(plain)
     }
 
-    /// The polygons with no obstructions or paint. A [`PolygonId`] does not name these.
+    /// The polygons with no obstructions. A [`PolygonId`] does not name these.
     #[inline]
     pub fn plain_polygons(&self, tile: IVec2) -> &TilePolygons {
         let build = || TilePolygons::plain(self.layers(tile), self.tiling.lattice(tile));
@@ -100,11 +100,6 @@ impl Tiles {
         &self.polygons(id.tile()).polygons[id.index()]
     }
 
-    /// What a polygon costs to cross, against 1 for plain ground.
-    pub fn cost(&self, id: PolygonId) -> f32 {
-        if id.is_spot() { 1.0 } else { self.polygon(id).cost }
-    }
-
     /// The tiles from which a leap may end in this one.
     pub fn within_a_leap(&self, tile: IVec2) -> impl Iterator<Item = IVec2> + use<> {
         let class = &self.physics.class;
@@ -118,6 +113,12 @@ impl Tiles {
     pub fn corners(&self, id: PolygonId) -> &[Vec2] {
         let tile = self.polygons(id.tile());
         tile.corners(&tile.polygons[id.index()])
+    }
+
+    /// The edges beyond which there is no floor, with the polygon on their left. Those on a seam are left out.
+    pub fn solid_edges(&self, id: PolygonId) -> impl Iterator<Item = [Vec2; 2]> {
+        let edges = self.polygons(id.tile()).edges(self.polygon(id));
+        edges.filter(|&(_, across)| across == Across::Nothing).map(|(ends, _)| ends)
     }
 
     /// The mean of a polygon's corners, which is inside it.
@@ -139,7 +140,7 @@ impl Tiles {
         layer.height(&self.physics, point).unwrap_or(layer.height_range.start)
     }
 
-    /// Forgets the polygons under an obstruction or a paint that has come or gone, and gives their tiles.
+    /// Forgets the polygons under an obstruction that has come or gone, and gives their tiles.
     pub fn obstruction_changed(&mut self, changed: &Obstruction) -> Vec<IVec2> {
         let touched: Vec<_> =
             self.tiling.overlapping(changed.footprint.bounds(self.physics.class.size())).collect();

@@ -9,8 +9,8 @@ use crate::geometry::{Vec2, Vec3};
 pub struct Wireframe {
     /// Where the floor ends.
     pub walls: Vec<[Vec3; 2]>,
-    /// Where one polygon leads into the next, each with the cost of any paint beside it.
-    pub portals: Vec<([Vec3; 2], f32)>,
+    /// Where one polygon leads into the next.
+    pub portals: Vec<[Vec3; 2]>,
 }
 
 impl Wireframe {
@@ -26,10 +26,7 @@ impl Wireframe {
             };
             wireframe.walls.extend(tiles.walls(polygon).into_iter().flat_map(over_ground));
             for portal in tiles.portals(polygon).iter().filter(|portal| portal.to > polygon) {
-                let cost = if portal.cost == 1.0 { tiles.cost(polygon) } else { portal.cost };
-                wireframe
-                    .portals
-                    .extend(over_ground([portal.left, portal.right]).into_iter().map(|line| (line, cost)));
+                wireframe.portals.extend(over_ground([portal.left, portal.right]));
             }
         }
         wireframe

@@ -32,7 +32,7 @@ impl Zones {
         for obstruction in physics.level.obstructions().all() {
             zones.block(&obstruction);
         }
-        zones.update_costs(columns);
+
         zones
     }
 }

@@ -23,6 +23,7 @@ mod zone_set;
 
 pub use build::too_large;
 pub use cell::{Cell, DIAGONAL, GridPoint, Layer, STRAIGHT, bounding_rect, octile};
+pub use costs::CostedZones;
 pub use jump_table::FreeCells;
 pub use sweep::{EPSILON, POINT_CLEARANCE};
 pub use window::Window;

@@ -1,21 +1,19 @@
-//! Keeping the free cells and their costs up to date with obstructions and paint.
+//! Keeping the free cells up to date with obstructions.
 
 use glam::IVec2;
 
 use super::cell::{Cell, Layer};
-use super::costs::PAGE_SIDE;
+
 use super::zone_set::Zones;
 use crate::body::Physics;
-use crate::geometry::cells_in_rect;
+use crate::geometry::{Vec2, cells_in_rect};
 use crate::level::{Hull, Obstruction, TileBlocker};
 
 impl Zones {
-    /// Updates the cells under an obstruction or a paint that has been added or removed.
+    /// Updates the cells under an obstruction that has been added or removed.
     pub fn obstruction_changed(&mut self, changed: &Obstruction) {
         let level = self.physics.level.clone();
-        if changed.paint.is_some() {
-            self.update_costs(self.affected_columns(changed));
-        } else if level.obstructions().get(changed.id).is_some() {
+        if level.obstructions().get(changed.id).is_some() {
             self.block(changed);
         } else {
             self.set_free(&self.blocked_by(changed), true);
@@ -29,7 +27,10 @@ impl Zones {
 
     /// The first and last columns that an obstruction or a paint may affect.
     pub fn affected_columns(&self, obstruction: &Obstruction) -> [IVec2; 2] {
-        let corners = obstruction.footprint.bounds(self.physics.class.size());
+        self.columns_under(obstruction.footprint.bounds(self.physics.class.size()))
+    }
+
+    pub fn columns_under(&self, corners: [Vec2; 2]) -> [IVec2; 2] {
         corners.map(|corner| self.cells.cell_at(corner).clamp(-IVec2::ONE, self.cells.size))
     }
 
@@ -58,33 +59,6 @@ impl Zones {
             .flat_map(|zone| columns.iter().map(move |&at| Cell { zone, at }));
         let cells: Vec<_> = cells.filter(|&cell| self.has(Layer::All, cell)).collect();
         self.set_free(&cells, false);
-    }
-
-    /// Recomputes the costs in a rectangle of cells. Where paints overlap, the latest counts.
-    pub(super) fn update_costs(&mut self, [low, high]: [IVec2; 2]) {
-        let level = self.physics.level.clone();
-        let class = self.physics.class.name.clone();
-        let [first, last] = self.window.columns(self.cells);
-        let [low, high] = [low, high].map(|at| at.max(first).min(last));
-        // Costs are stored, and cleared, by whole pages.
-        let [low, high] = [low & !(PAGE_SIDE - 1), high | (PAGE_SIDE - 1)];
-        for zone in self.overlapping(low, high) {
-            self.costs.clear_pages(zone, low, high);
-        }
-        let [min, max] = [low, high].map(|at| self.cells.center(at));
-        for paint in level.paints.near(min, max, self.cells.cell_size) {
-            let Some(cost) = paint.cost_for(&class) else { continue };
-            let footprint = paint.footprint.with_min_thickness(self.cells.cell_size);
-            let [first, last] = footprint.bounds(0.0);
-            let sides = footprint.planes();
-            let columns = self.cells.overlapping_convex(&sides, [first.max(min), last.min(max)], 0.0);
-            let columns: Vec<_> = columns.filter(|at| at.clamp(low, high) == *at).collect();
-            for cell in self.cells_under(&paint, &columns) {
-                self.costs.set(cell, cost);
-            }
-        }
-        let costs = level.paints.all().into_iter().filter_map(|paint| paint.cost_for(&class));
-        self.costs.min = costs.fold(1.0, f32::min).into();
     }
 
     /// The cells in which an obstruction leaves the body no room.

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2Swizzles};
 
 use super::cell::{Cell, GridPoint, Layer};
 use super::zone_set::{CellSet, Zones};
-use crate::geometry::{BitGrid, GridTraversal, NEAR_ZERO, Vec2};
+use crate::geometry::{BitGrid, NEAR_ZERO, Vec2};
 
 /// In cells: the half-side of the square that is swept for a point.
 pub const POINT_CLEARANCE: f64 = 1.0 / (1u64 << 20) as f64;
@@ -104,23 +104,6 @@ impl Zones {
         } else {
             None
         }
-    }
-
-    /// Whether every cell on a line, bar the last, is in `set` and costs the same as the first.
-    pub fn has_uniform_cost(&self, set: impl CellSet, from: GridPoint, to: Vec2) -> bool {
-        if self.costs.is_uniform() {
-            return true;
-        }
-        let last = to.floor().as_ivec2();
-        let mut here = from.cell();
-        let cost = self.costs.of(here);
-        for (at, _) in GridTraversal::new(from.at, to).skip(1).take_while(|&(at, _)| at != last) {
-            match self.neighbor(set, here, at - here.at) {
-                Some(next) if self.costs.of(next) == cost => here = next,
-                _ => return false,
-            }
-        }
-        true
     }
 
     /// The point `to`, in the zone that a free line from `from` leads to. `None` if the zone is in doubt.
