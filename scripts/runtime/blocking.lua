@@ -75,10 +75,12 @@ _G.sim.quit = cancelling(sim.quit)
 _G.waypoints.check = internals.in_background_when_typed(waypoints.check, internals.await_check)
 bot.move_to = blocking(bot.move_to)
 bot.follow = blocking(bot.follow)
+bot.glide = blocking(bot.glide)
 internals.await_order = blocking(internals.await_order)
 bot.behave = cancelling(bot.behave)
 bot.think = cancelling(bot.think)
 bot.remove = cancelling(bot.remove)
+bot.respawn = cancelling(bot.respawn)
 internals.handle.__close = handle.cancel
 handle.cancel = cancelling(handle.cancel)
 

@@ -13,6 +13,14 @@
 ---@field paint table The metatable of paints.
 ---@field layer table The metatable of layers.
 ---@field patch table The metatable of patches.
+---@field connection table The metatable of a script's own links.
+---@field id_key string The key under which a bot's table holds its id.
+---@field fields_key string The key of the table of its name, team and class.
+---@field bot_field fun(bot: Bot, name: string): any
+---@field flee function The modules of `scripts/tactics/`.
+---@field surround function
+---@field formations table<string, Shape>
+---@field memory table
 ---@field field table The metatable of flow fields.
 ---@field await_order fun(id: integer, order: integer): Status, string? Waits for the end of a bot's order that is under way.
 ---@field order_status fun(id: integer, order: integer): Status, string?

@@ -190,7 +190,7 @@ end
 ---@param key any
 ---@return integer?
 local function key_id(key)
-  local id = type(key) == "table" and rawget(key, "id")
+  local id = type(key) == "table" and (rawget(key, "id") or rawget(key, internals.id_key))
   return type(id) == "number" and id or nil
 end
 

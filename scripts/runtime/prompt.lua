@@ -21,6 +21,7 @@ end
 ---@return table[]
 local function lookup_tables(value)
   local found = { type(value) == "table" and value or nil }
+  found[#found + 1] = found[1] and rawget(value, internals.fields_key)
   ---@type table?
   local meta = getmetatable(value)
   while type(meta) == "table" and #found < 10 do
@@ -62,7 +63,7 @@ end
 ---@return string?
 local function api_name(value)
   local owners = {
-    ["bot:"] = internals.bot.__index,
+    ["bot:"] = internals.bot.methods,
     ["handle:"] = internals.handle.__index,
     ["vec:"] = internals.vector.methods,
     [""] = _G,

@@ -36,6 +36,10 @@ function internals.patch.__tostring(patch)
   return string.format("patch of %s at %s", patch.layer, patch.pos)
 end
 
+function internals.connection.__tostring(connection)
+  return string.format("%s link from %s to %s", connection.kind, connection.from, connection.to)
+end
+
 function internals.field.__tostring(field)
   local others = field.goals > 1 and " and " .. field.goals - 1 .. " more" or ""
   return string.format("flow field to %s%s", field.goal, others)
@@ -186,6 +190,7 @@ for name, meta in pairs({
   Paint = internals.paint,
   Layer = internals.layer,
   Patch = internals.patch,
+  Connection = internals.connection,
   Field = internals.field,
   Path = internals.path,
   Route = internals.route,

@@ -1,69 +1,72 @@
--- Two teams fetch each other's flag from its base. A bot in the enemy's half can be tagged, and
--- then drops the flag and starts again. Each bot runs `react` often and `plan` seldom.
-
-local TEAM_SIZE, REACH = 3, 1.2
+-- Two teams fetch each other's flag. Attackers spread over the routes, and each team learns where it dies:
+--   waypost view maps/depot.gltf scripts/flags.lua
+local TEAM_SIZE = memory.team_size or 4
+local SIZE = level.class().size
+local REACH, SIGHT = 2 * SIZE, 12 * SIZE
 local ENEMY = { red = "blue", blue = "red" }
 
 memory.score = memory.score or { red = 0, blue = 0 }
+-- Who has each team's flag.
 memory.carriers = memory.carriers or {}
 
----@param team string
----@return Place
-local function base(team)
-  return level.places("flag", { team = team })[1] or level.places("spawn", { team = team })[1]
+local base, danger = {}, {}
+for team in pairs(ENEMY) do
+  base[team] = level.places("flag", { team = team })[1] or level.places("spawn", { team = team })[1]
+  danger[team] = costs.layer(team, { half_life = 30 })
 end
 
 ---@param bot Bot
-local function plan(bot)
-  local thief = memory.carriers[bot.team]
-  if memory.carriers[ENEMY[bot.team]] == bot then
-    bot:head_for(base(bot.team))
-  elseif bot.memory.defends then
-    bot:head_for(thief or base(bot.team), { within = REACH })
-  else
-    local detours = level.places("item")
-    bot:head_for(math.random() < 0.2 and detours[math.random(#detours + 1)] or base(ENEMY[bot.team]))
+local function attack(bot)
+  local enemy, wary = ENEMY[bot.team], { costs = { danger[bot.team] }, within = REACH }
+  local routes = waypoints.routes(bot, base[enemy], { count = 3, costs = wary.costs })
+  if #routes == 0 or bot:follow(routes[math.random(#routes)], wary) ~= "arrived" then
+    return
+  elseif not memory.carriers[enemy] then
+    memory.carriers[enemy] = bot
+    print(bot.name .. " has the " .. enemy .. " flag")
+  end
+  local status = bot:move_to(base[bot.team], wary)
+  if memory.carriers[enemy] == bot then
+    memory.carriers[enemy] = nil
+    if status == "arrived" then
+      memory.score[bot.team] = memory.score[bot.team] + 1
+      print(string.format("%s scores: red %d, blue %d", bot.name, memory.score.red, memory.score.blue))
+    end
   end
 end
 
+---Takes a post with a view of the base, and tags the first enemy that comes by.
 ---@param bot Bot
-local function react(bot)
-  local pos, enemy = bot:position(), ENEMY[bot.team]
-  if not memory.carriers[enemy] and pos:distance(base(enemy)) < REACH then
-    memory.carriers[enemy] = bot
-    print(bot.name .. " has the " .. enemy .. " flag")
-    plan(bot)
-  elseif memory.carriers[enemy] == bot and pos:distance(base(bot.team)) < REACH then
-    memory.carriers[enemy] = nil
-    memory.score[bot.team] = memory.score[bot.team] + 1
-    print(string.format("%s scores: red %d, blue %d", bot.name, memory.score.red, memory.score.blue))
-  elseif bot.memory.defends and pos:distance(base(bot.team)) < pos:distance(base(enemy)) then
-    local intruder = bot:nearby(REACH, { enemies = true, fov = 120 })[1]
-    if intruder then
-      intruder:kill("it was tagged by " .. bot.name)
-    end
+local function defend(bot)
+  local posts = level.spots(base[bot.team], { within = 2 * SIGHT, sees = { base[bot.team] }, spacing = 4 * SIZE })
+  bot:move_to(posts[math.random(#posts)], { within = REACH })
+  local intruder
+  repeat
+    wait(0.3)
+    intruder = bot:nearby(SIGHT, { enemies = true, visible = true, limit = 1 })[1]
+  until intruder or not bot:alive()
+  if intruder and bot:move_to(intruder, { within = REACH, timeout = 2 }) == "arrived" then
+    intruder:kill("it was tagged by " .. bot.name)
   end
 end
 
 on("died", function(bot, reason)
   print(bot.name .. " is out: " .. reason)
-  if memory.carriers[ENEMY[bot.team]] == bot then
-    memory.carriers[ENEMY[bot.team]] = nil
-  end
-end)
-
-every(5, function()
-  for _, bot in ipairs(bots.all()) do
-    if not bot:alive() then
-      bot:respawn()
-    end
-  end
+  danger[bot.team]:add(bot, { radius = 6 * SIZE, cost = 3 })
 end)
 
 for _, team in ipairs({ "red", "blue" }) do
   for number = 1, TEAM_SIZE do
-    local bot = bots.spawn(base(team), { name = team .. number, team = team })
-    bot.memory.defends = number == 1
-    bot:think({ quick = react, slow = plan })
+    local role = number % 4 == 1 and defend or attack
+    bots.spawn(base[team], { name = team .. number, team = team }):behave(function(bot)
+      while true do
+        -- A random wait also keeps the bots from all planning in one frame.
+        wait(bot:alive() and math.random() or 3 + math.random())
+        if not bot:alive() then
+          bot:respawn()
+        end
+        role(bot)
+      end
+    end)
   end
 end

@@ -45,6 +45,7 @@ function every(seconds, fn, options) end
 
 ---Runs `fn` as a task whenever an event is emitted. Waypost emits `"added"` (bot) when a game adds a bot,
 ---`"waypoint"` (id, pos), `"arrived"` (bot), `"stuck"` (bot, reason), `"died"` (bot, reason), `"respawned"` (bot),
+---`"heard"` (bot, pos, source, distance),
 ---`"zone"` (bot, entered, left), `"fixture"` (fixture, state, and the bot that set it going, if any), and `"reload"`
 ---(what, path), where what is `"script"`, `"config"`, `"level"`, `"waypoints"`, `"recorder"` or `"generator"`.
 ---```lua
@@ -317,7 +318,7 @@ function level.places(kind, options) end
 ---@return string? reason
 function level.place(name, options) end
 
----Whether bodies at two positions see each other, from eye to eye, at any range.
+---Whether bodies at two positions see each other, from eye to eye, at any range. A bot's eyes follow its stance.
 ---```lua
 ---print(level.sees(bot, flag))
 ---```
@@ -326,6 +327,50 @@ function level.place(name, options) end
 ---@param options ClassOptions?
 ---@return boolean
 function level.sees(a, b, options) end
+
+---Spots that can be reached from a position, the best first: with no `score`, the nearest by travel. With a bot as
+---`from`, its class, team and stance are the defaults.
+---```lua
+---local cover = level.spots(bot, { within = 30, hidden_from = { flag }, limit = 1 })[1]
+---print(cover and cover.pos)
+---```
+---@param from Goal
+---@param options SpotOptions?
+---@return Spot[]
+function level.spots(from, options) end
+
+---@class SpotOptions: ClassOptions
+---@field within number? How far to look, by travel. Default: 25 body widths.
+---@field hidden_from Position[]? None of these may see the body there, from shoulder to shoulder.
+---@field sees Position[]? The body must see all of these from there, standing.
+---@field away_from Position[]? Only spots that are nearer, by travel, to `from` than to any of these.
+---@field stance Stance? The stance in which the body hides.
+---@field score (fun(pos: Vec, distance: number, spot: Spot): number?)? Higher is better, and `nil` leaves the spot out.
+---@field limit integer? At most this many. With no `score`, the search ends once it has them.
+---@field spacing number? How far apart the floor is sampled. Default: 1.5 body widths, and more far off.
+---@field team string? Whose locks open.
+
+---@class Spot
+---@field pos Vec
+---@field distance number By travel.
+---@field score number With no `score`, minus the distance.
+---@field threat_distance number? With `away_from`, how far the nearest of those has to travel.
+---@field dead_end boolean? With `away_from`, whether the only way on from the spot is back.
+
+---Makes a noise, and emits `"heard"` at once for each living bot that it reaches, bar its source. Sound goes round
+---walls and shut doors, not through them. Returns those bots, nearest first.
+---```lua
+---on("heard", function(hearer, pos) hearer:look_at(pos) end)
+---level.noise(flag, { range = 20 })
+---```
+---@param pos Position
+---@param options NoiseOptions
+---@return Bot[]
+function level.noise(pos, options) end
+
+---@class NoiseOptions
+---@field range number How far the sound travels.
+---@field source any Passed to the handlers. Default: `pos`, if that is a bot.
 
 ---Where a line segment first hits something opaque.
 ---```lua
@@ -624,7 +669,8 @@ function waypoints.link(a, b, options) end
 
 ---Adds a kind of link. A bot that comes to such a link stops, and `travel` runs as a task to move the bot. When the
 ---task ends, the bot goes on from where it lands. If it lands nearer the link's start than its end, the link has
----failed.
+---failed. Orders that `travel` gives the bot do not cancel the order that led there, and orders from elsewhere wait
+---for its end.
 ---```lua
 ---waypoints.define_kind("blink", { cost = 0.5, travel = function(self, _, to) self:warp(to) end })
 ---waypoints.link(a, b, { kind = "blink" })
@@ -636,6 +682,42 @@ function waypoints.define_kind(name, kind) end
 ---@class KindOptions
 ---@field travel fun(bot: Bot, from: Vec, to: Vec)
 ---@field cost (number|fun(from: Vec, to: Vec): number)? Seconds. Default: the time of a straight walk.
+---@field allow (string[]|fun(bot: Bot): any)? The teams that may use such a link, or a test of a bot. It is asked when the bot is given an order, and again at the link.
+---@field capacity integer? How many bots may be on one link at once. The others queue. Default: any number.
+
+---Adds a link of the script's own between two positions, for every class and every means. It is in no graph and no
+---file, and goes when the script is reloaded.
+---```lua
+---waypoints.define_kind("zip", { cost = 2, travel = function(self, _, to) self:glide(to, { seconds = 2 }) end })
+---waypoints.connect(flag, bot, { kind = "zip", one_way = true })
+---```
+---@param from Goal
+---@param to Goal
+---@param options ConnectOptions
+---@return Connection? connection
+---@return string? reason
+function waypoints.connect(from, to, options) end
+
+---@class ConnectOptions
+---@field kind string A kind from `waypoints.define_kind`.
+---@field one_way boolean? Only from `from` to `to`.
+---@field cost number? Seconds, in place of the kind's cost.
+---@field keep boolean? Whether the link outlives a reload of the script.
+
+---A link of a script's own.
+---@class Connection
+---@field from Vec
+---@field to Vec
+---@field kind string
+local connection = {}
+
+---Removes the link. Returns false if it was already removed.
+---```lua
+---waypoints.define_kind("blink", { travel = function(self, _, to) self:warp(to) end })
+---assert(waypoints.connect(bot, flag, { kind = "blink" })):remove()
+---```
+---@return boolean
+function connection:remove() end
 
 ---Removes the links between two waypoints, until `link` is called on the pair. Returns false if there were no links.
 ---```lua
@@ -1571,11 +1653,36 @@ function bots.list(options) end
 ---```
 ---@param group Bot[]
 ---@param goal Goal|Field
----@param options MoveOptions?
+---@param options GroupOptions?
 ---@return Status status
 ---@return string? reason
 ---@return Bot[] stragglers
 function bots.move_to(group, goal, options) end
+
+---@class GroupOptions: MoveOptions
+---@field formation ("box"|"line"|"column"|"wedge"|Shape)? Keep this shape, at the pace of the slowest, and end in it round the goal.
+---@field spacing number? The distance between a formation's slots. Default: twice the width of the largest member.
+
+---@alias Shape fun(count: integer, spacing: number): Slot[] Gives a slot for each member.
+
+---@alias Slot number[] So far to the right, and so far forward.
+
+---Like `bots.move_to`, to places all round a target. Each member gets a place that the group can reach, and faces the
+---target from there.
+---```lua
+---print(bots.surround(bots.all(), flag))
+---```
+---@param group Bot[]
+---@param target Goal
+---@param options SurroundOptions?
+---@return Status status
+---@return string? reason
+---@return Bot[] stragglers
+function bots.surround(group, target, options) end
+
+---@class SurroundOptions: MoveOptions
+---@field radius number? How far from the target, or from an obstruction's edge, the first ring is.
+---@field spacing number? The distance between places.
 
 ---Like `bots.move_to`, without blocking. Each member has its own status, and its own `"arrived"` event.
 ---```lua
@@ -1583,7 +1690,7 @@ function bots.move_to(group, goal, options) end
 ---```
 ---@param group Bot[]
 ---@param goal Goal|Field
----@param options MoveOptions?
+---@param options GroupOptions?
 function bots.head_for(group, goal, options) end
 
 ---The positions of a group's members, or of all bots, as one list for each axis. Allocates no vectors.
@@ -1614,12 +1721,18 @@ function bots.pushing(on) end
 ---@return string? reason
 function bots.get(name) end
 
----A bot. Using a bot that has been removed is an error.
+---A bot. Using a bot that has been removed is an error. Assigning to `team`, `speed`, `stance`, `weight` or
+---`gives_way` is the same as calling its setter. Assigning to another of these fields, bar `memory`, is an error.
 ---@class Bot
 ---@field id integer
 ---@field name string
 ---@field team string?
 ---@field class string
+---@field speed number When it stands upright.
+---@field stance Stance
+---@field radius number
+---@field weight number
+---@field gives_way boolean?
 ---@field memory table<any, any> For the script's own data about the bot. The table outlives a reload, as the bot does.
 local bot = {}
 
@@ -1665,7 +1778,56 @@ function bot:head_for(goal, options) end
 ---@return string? reason
 function bot:follow(route, options) end
 
----Cancels the bot's order.
+---Like `bot:move_to`, away from some threats, and not into a dead end if there is another way.
+---```lua
+---print(bot:flee({ flag }))
+---```
+---@param threats Position[]
+---@param options FleeOptions?
+---@return Status status
+---@return string? reason
+function bot:flee(threats, options) end
+
+---@class FleeOptions: MoveOptions
+---@field within number? How far to run at most. Default: 30 body widths.
+---@field beyond number? How far from the threats, by travel, is far enough.
+
+---Carries the body to a position, through whatever is in the way, and blocks until it is there. A new order waits for
+---that. `arc` is how far the middle of the way rises. By default the body goes at its own speed.
+---```lua
+---bot:glide(flag, { seconds = 2, arc = 3 })
+---```
+---@param to Position
+---@param options {seconds: number?, arc: number?}?
+---@return Status status
+---@return string? reason
+function bot:glide(to, options) end
+
+---Sets the bot's speed, or with `nil` gives it its class's. The bot takes only the jumps that it can make at that speed.
+---```lua
+---bot:set_speed(2)
+---```
+---@param speed number?
+function bot:set_speed(speed) end
+
+---A crouched bot has lower eyes, and walks at its class's `crouch_speed`. It stands up for a jump or a ladder. The class
+---needs a `crouch_height`.
+---```lua
+---bot:set_stance("crouch")
+---```
+---@param stance Stance
+function bot:set_stance(stance) end
+
+---@alias Stance "stand"|"crouch" How a bot holds itself.
+
+---Keeps the bot facing a position or another bot, whichever way it goes. With `nil`, it faces the way that it goes.
+---```lua
+---bot:look_at(flag)
+---```
+---@param target Position?
+function bot:look_at(target) end
+
+---Cancels the bot's order, and the `travel` of a link that it is on.
 ---```lua
 ---bot:stop()
 ---```
@@ -1693,14 +1855,14 @@ function bot:position() end
 ---@return Vec
 function bot:velocity() end
 
----The direction that the bot faces, which is the direction in which it last moved.
+---The direction that the bot faces, which is where it looks, or else the way in which it last moved.
 ---```lua
 ---print(bot:position() + bot:facing())
 ---```
 ---@return Vec
 function bot:facing() end
 
----Turns the bot towards a point, until it next moves.
+---Turns the bot towards a point, until it next moves. This ends a `bot:look_at`.
 ---```lua
 ---bot:face(flag)
 ---```
@@ -1723,6 +1885,16 @@ function bot:alive() end
 ---@param options {fov: number?, range: number?}?
 ---@return boolean
 function bot:sees(other, options) end
+
+---Where another bot was, and at what `sim.time()`, when `bot:sees` last found it. `nil` if it never has.
+---```lua
+---local other = bots.spawn(bot:position() + bot:facing())
+---if bot:sees(other) then print(bot:last_seen(other)) end
+---```
+---@param other Bot
+---@return Vec? pos
+---@return number? time
+function bot:last_seen(other) end
 
 ---The other living bots within a distance, nearest first.
 ---```lua

@@ -160,7 +160,7 @@ impl Session {
         let class_nav = class_nav_for(&self.world.level, &self.config, name)?;
         let location = self.locate_additional_class(name)?;
         let index = self.world.classes.len();
-        self.world.classes.push(class_nav);
+        self.world.add_class(class_nav);
         self.stores.push(GraphStore::default());
         if let Err(error) = self.open_graph(index, location, OpenMode::Use) {
             self.world.classes.pop();

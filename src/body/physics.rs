@@ -185,7 +185,11 @@ impl Physics {
 
     /// Whether nothing opaque lies between the eyes of bodies at two positions.
     pub fn sees(&self, a: Vec3, b: Vec3) -> bool {
-        let (from, to) = (self.hull.eye(a), self.hull.eye(b));
+        self.is_line_clear(self.hull.eye(a), self.hull.eye(b))
+    }
+
+    /// Whether nothing opaque lies between two points.
+    pub fn is_line_clear(&self, from: Vec3, to: Vec3) -> bool {
         !self.level.collision.is_occluded(from, to) && self.raycast_movers(from, to).is_none()
     }
 

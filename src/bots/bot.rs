@@ -5,12 +5,14 @@ use super::crowd::{Agent, Avoidance, Claim, Role, Turn};
 use super::errand::Errand;
 use super::external_body::{BodyState, ExternalBody, ExternalIntent};
 use super::flow_plan::FlowPlan;
+use super::gait::Gait;
 use super::ground::Ground;
 use super::journey::{Ending, Journey, JourneyState};
 use super::order::{BotEvent, Order, Status};
 use super::plan::{FixtureChange, Plan};
 use super::reason::Reason;
 use super::route_follower::RouteFollower;
+use super::traversal::{Glide, Traversal};
 use super::way_out::{way_to_open_ground, ways_out};
 use crate::body::{Body, Exposure, Intent, Move, Physics, StandError};
 use crate::geometry::{Vec2, Vec3};
@@ -18,9 +20,6 @@ use crate::level::{FixtureId, LayerId, Obstruction};
 use crate::nav::grid::{Square, ZonedPos};
 use crate::nav::mesh::MeshPoint;
 use crate::waypoints::{Route, Router};
-
-/// Keeps a point on the very edge of the field of view in sight.
-const COSINE_SLACK: f64 = 1e-9;
 
 /// The fields keep their order, so that those which each tick reads lie together in memory.
 #[derive(Clone)]
@@ -33,6 +32,10 @@ pub struct Bot {
     /// Known while anyone has a use for zones.
     pub zone: Option<u32>,
     pub(super) status: Status,
+    /// How far the bot goes in a tick.
+    pub(super) stride: f32,
+    pub(super) traversal: Option<Box<Traversal>>,
+    pub(super) glide: Option<Box<Glide>>,
     /// What the bot does for moving bots while it stands. True: they may push it aside. False: it stands firm. `None`:
     /// they go round it, and it makes way for one that cannot.
     pub gives_way: Option<bool>,
@@ -60,8 +63,12 @@ pub struct Bot {
     /// Where the bot was spawned.
     pub home: ZonedPos,
     pub(super) exposure: Exposure,
-    own_speed: Option<f64>,
-    reason: Option<Reason>,
+    pub gait: Gait,
+    /// The kinds of link that their scripts do not allow the bot.
+    pub(super) barred_kinds: Vec<&'static str>,
+    pub(super) reason: Option<Reason>,
+    /// The number of the order that `journey` and `status` are of.
+    pub(super) order_number: u64,
     orders_given: u64,
 }
 
@@ -80,12 +87,18 @@ impl Bot {
             used_fixture: None,
             exposure: Exposure::default(),
             controls: None,
+            gait: Gait::new(physics.class.speed),
+            stride: (physics.class.speed * physics.tick) as f32,
+            traversal: None,
+            glide: None,
+            barred_kinds: Vec::new(),
+            order_number: 0,
             physics: Box::new(physics),
             body,
             facing: Vec2::X,
             home: pos.into(),
             zone: None,
-            own_speed: None,
+
             external: None,
             status: Status::Idle,
             reason: None,
@@ -94,12 +107,6 @@ impl Bot {
             errand: None,
             events: Vec::new(),
         })
-    }
-
-    /// `None` keeps the class's speed.
-    pub fn set_speed(&mut self, speed: Option<f64>) {
-        self.own_speed = speed;
-        self.physics.class.speed = speed.unwrap_or(self.physics.class.speed);
     }
 
     pub fn set_weight(&mut self, weight: f64) {
@@ -116,11 +123,11 @@ impl Bot {
         *self.physics = physics;
         self.mesh_point = None;
         self.used_fixture = None;
-        self.set_speed(self.own_speed);
+        self.class_changed();
         let pos = self.body.pos;
         let is_held_up =
             !self.body.is_grounded || self.physics.floor_below(pos, 4.0 * self.physics.hull.skin).is_some();
-        if self.physics.in_stance_of(&self.body).has_room_at(pos) && is_held_up {
+        if self.glide.is_some() || self.physics.in_stance_of(&self.body).has_room_at(pos) && is_held_up {
             self.errand = None;
             if let Some(journey) = &mut self.journey {
                 journey.restart_when_safe();
@@ -128,17 +135,6 @@ impl Bot {
         } else if let Err(error) = self.warp(pos).or_else(|_| self.warp(self.home.pos)) {
             self.kill(format!("the level changed, and {}", error.message(self.home.pos, &self.physics)));
         }
-    }
-
-    pub fn eye(&self) -> Vec3 {
-        self.physics.in_stance_of(&self.body).hull.eye(self.body.pos)
-    }
-
-    /// Whether `pos` is in view, at any range. `fov` is the whole horizontal angle round `facing`, in radians.
-    pub fn sees(&self, pos: Vec3, fov: Option<f64>) -> bool {
-        let towards = (pos - self.body.pos).truncate().normalize_or(self.facing);
-        fov.is_none_or(|fov| towards.dot(self.facing) >= (fov / 2.0).cos() - COSINE_SLACK)
-            && self.physics.sees(self.body.pos, pos)
     }
 
     /// A bot with no team is everyone's enemy.
@@ -176,7 +172,10 @@ impl Bot {
     /// Whether the bot is on its way somewhere.
     #[inline]
     pub fn is_going(&self) -> bool {
-        self.status == Status::Moving || self.errand.is_some() || self.controls.is_some()
+        self.status == Status::Moving
+            || self.errand.is_some()
+            || self.controls.is_some()
+            || self.traversal.is_some()
     }
 
     pub fn zoned_pos(&self) -> ZonedPos {
@@ -207,7 +206,7 @@ impl Bot {
     }
 
     fn view(&self) -> BotView<'_> {
-        BotView { physics: &self.physics, body: &self.body, zone: self.zone, team: self.team.as_deref() }
+        BotView { physics: &self.physics, body: &self.body, zone: self.zone }
     }
 
     /// Call this when the ground may have changed.
@@ -238,6 +237,14 @@ impl Bot {
     /// The team whose locks open for the bot: its order's, or else its own.
     pub fn acting_team(&self) -> Option<&str> {
         self.active_journey().and_then(|journey| journey.order.team.as_deref()).or(self.team.as_deref())
+    }
+
+    /// Call this when other ways have opened or closed to the bot.
+    pub fn plan_again(&mut self) {
+        if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
+            journey.plan_again_when_safe();
+            self.coasting_ticks = 0;
+        }
     }
 
     pub fn fixture_changed(&mut self, id: FixtureId, change: FixtureChange, router: Router) {
@@ -280,7 +287,7 @@ impl Bot {
             }
             JourneyState::OnFlowField(_) => Some(Move::Walk),
             JourneyState::Scripted { stage, .. } => Some(stage.leg.movement),
-            JourneyState::Planning => None,
+            JourneyState::Planning | JourneyState::Gliding => None,
         }
     }
 
@@ -303,7 +310,7 @@ impl Bot {
     /// The bot's turn at the link that it is near to, or on.
     #[inline]
     pub fn turn(&self) -> Option<Turn> {
-        self.active_journey()?.plan()?.corridor.turn
+        self.traversal_turn().or_else(|| self.active_journey()?.plan()?.corridor.turn)
     }
 
     pub fn answer_turn(&mut self, Turn { state, seat, .. }: Turn) {
@@ -316,11 +323,22 @@ impl Bot {
 
     /// How the order with this number stands. Only the latest is remembered.
     pub fn order_status(&self, order: u64) -> (Status, Option<Reason>) {
-        if order == self.orders_given {
-            (self.status, self.reason.clone())
-        } else {
-            (Status::Cancelled, Some("it was given another order".into()))
+        let set_aside = [false, true].into_iter().filter_map(|is_inner| self.status_set_aside(is_inner));
+        let mut known = set_aside.chain([(self.order_number, self.status, self.reason.as_ref())]);
+        match known.find(|known| known.0 == order) {
+            Some((_, status, reason)) => (status, reason.cloned()),
+            None => (Status::Cancelled, Some("it was given another order".into())),
         }
+    }
+
+    /// How the last order stands, to the script that is taking the bot over a link or else to all others.
+    pub fn status_for(&self, is_inner: bool) -> (Status, Option<Reason>) {
+        let set_aside = self.status_set_aside(is_inner).map(|(_, status, reason)| (status, reason.cloned()));
+        set_aside.unwrap_or_else(|| (self.status, self.reason.clone()))
+    }
+
+    pub fn order_number(&self) -> u64 {
+        self.order_number
     }
 
     /// The square that the center of another bot with this radius has to stay out of.
@@ -337,26 +355,46 @@ impl Bot {
 
     /// Returns the number that [`BotEvent::Ended`] will carry. Repeating the current order changes nothing. The bot then wants a plan.
     pub fn give_order(&mut self, order: Order, router: Router, now: u32) -> u64 {
-        if self.active_journey().is_some_and(|journey| *journey.order == order) {
-            return self.orders_given;
-        }
+        self.with_outer_order(|bot| {
+            if bot.active_journey().is_some_and(|journey| *journey.order == order) {
+                return bot.order_number;
+            }
+            bot.start_order(order, router, now)
+        })
+    }
+
+    pub(super) fn start_order(&mut self, order: Order, router: Router, now: u32) -> u64 {
         let link = self.link_to_finish(router);
-        self.stop("it was given another order");
+        let traversed = self
+            .traversal
+            .as_ref()
+            .filter(|_| !self.has_inner_order())
+            .map(|traversal| Box::new(traversal.stage));
+        self.end_order(Ending(Status::Cancelled, Some("it was given another order".into())));
         self.orders_given += 1;
+        self.order_number = self.orders_given;
         if !self.is_alive() {
             let reason = self.reason.clone();
-            self.events.push(BotEvent::Ended { order: self.orders_given, status: Status::Died, reason });
-            return self.orders_given;
+            self.events.push(BotEvent::Ended {
+                order: self.order_number,
+                status: Status::Died,
+                reason,
+                is_inner: false,
+            });
+            return self.order_number;
         }
         self.set_status(Status::Moving, None);
         self.errand = None;
         self.avoidance = Avoidance::default();
         let group = order.arrival_group(router.graph);
         let journey = self.journey.insert(Journey::new(order, group, now));
-        if let Some(plan) = link {
+        if let Some(stage) = traversed {
+            journey.state = JourneyState::Scripted { stage, is_script_over: false };
+            journey.request = None;
+        } else if let Some(plan) = link {
             journey.state = JourneyState::OnRoute(plan);
         }
-        self.orders_given
+        self.order_number
     }
 
     /// What is left of a jump or a ride that has taken the body off the floor, and that a new order has to wait for.
@@ -370,19 +408,22 @@ impl Bot {
     }
 
     pub fn stop(&mut self, reason: &'static str) {
-        self.end_order(Ending(Status::Cancelled, Some(reason.into())));
+        self.with_outer_order(|bot| bot.end_order(Ending(Status::Cancelled, Some(reason.into()))));
     }
 
     /// Stops the bot, unless the order with this number is already over.
     pub fn cancel_order(&mut self, order: u64, reason: &'static str) {
-        if order == self.orders_given {
+        if order == self.order_number {
+            self.end_order(Ending(Status::Cancelled, Some(reason.into())));
+        } else if self.status_set_aside(false).is_some_and(|(number, ..)| number == order) {
             self.stop(reason);
         }
     }
 
     /// Puts the bot somewhere else. An order that is under way goes on from there.
     pub fn warp(&mut self, pos: Vec3) -> Result<(), StandError> {
-        self.body = body_at(&self.physics, pos)?;
+        self.body = self.body_at(pos)?;
+        self.interrupt_glide();
         self.errand = None;
         if let Some(external) = &mut self.external {
             external.is_warped = true;
@@ -399,6 +440,7 @@ impl Bot {
 
     /// Throws the bot into the air.
     pub fn launch(&mut self, velocity: Vec3) {
+        self.interrupt_glide();
         self.body = Body { velocity, is_grounded: false, ..self.body };
         // A flow field knows nothing of flight.
         if let Some(journey) = self.journey.as_mut().filter(|journey| journey.flow_plan().is_some()) {
@@ -406,17 +448,10 @@ impl Bot {
         }
     }
 
-    /// Goes on with the order, now that a script has moved the bot along a leg.
-    pub fn resume_after_script(&mut self) {
-        if let Some(journey) = &mut self.journey
-            && let JourneyState::Scripted { is_script_over, .. } = &mut journey.state
-        {
-            *is_script_over = true;
-        }
-    }
-
     pub fn kill(&mut self, reason: String) {
         if self.is_alive() {
+            self.end_traversal();
+            self.glide = None;
             self.end_order(Ending(Status::Died, Some(reason.clone().into())));
             self.events.push(BotEvent::Died(reason.clone()));
             self.set_status(Status::Died, Some(reason.into()));
@@ -427,6 +462,7 @@ impl Bot {
 
     pub fn respawn(&mut self, pos: Vec3) -> Result<(), StandError> {
         self.warp(pos)?;
+        self.end_traversal();
         self.stop("it was respawned");
         self.set_status(Status::Idle, None);
         Ok(())
@@ -449,6 +485,8 @@ impl Bot {
             let is_carried = self.body.is_carried && external.has_momentum();
             (self.body, self.mesh_point) = state.to_body(&self.physics, &router.nav.mesh, self.body.velocity);
             self.body.is_carried = is_carried;
+            // A bot that crouches by choice walks as one that stands does, only more slowly.
+            self.body.is_crouched &= !self.gait.crouches() || self.physics.must_crouch_at(self.body.pos);
             external.observe(&mut self.physics, &mut self.body, state);
             self.facing =
                 state.facing.map_or(self.facing, |facing| facing.truncate().normalize_or(self.facing));
@@ -473,7 +511,7 @@ impl Bot {
 
     /// Ends a game's step of `seconds`. Also returns where the game should put the body, if the game does not know.
     pub fn end_step(&mut self, seconds: f64) -> (ExternalIntent, Option<Vec3>) {
-        let Body { pos, velocity, is_crouched, .. } = self.body;
+        let Body { pos, velocity, .. } = self.body;
         let (mut intent, put_at) = match &mut self.external {
             Some(external) => {
                 let warped_to = external.is_warped.then_some(pos);
@@ -488,13 +526,13 @@ impl Bot {
                 Some(pos),
             ),
         };
-        intent.crouch = is_crouched;
+        intent.crouch = self.is_crouched();
         intent.link = intent.link.or(self.current_move());
-        let eye = self.physics.in_stance_of(&self.body).hull.eye(pos);
-        let at_fixture = intent
-            .uses
-            .and_then(|id| (self.physics.level.fixtures.get(id).bounds().center() - eye).try_normalize());
-        intent.facing = at_fixture.unwrap_or(self.facing.extend(0.0));
+
+        let at_fixture = intent.uses.and_then(|id| {
+            (self.physics.level.fixtures.get(id).bounds().center() - self.eye()).try_normalize()
+        });
+        intent.facing = at_fixture.unwrap_or_else(|| self.line_of_sight());
         (intent, put_at)
     }
 
@@ -522,7 +560,6 @@ impl Bot {
     pub fn to_agent(&self, slot: u32) -> Agent {
         let mut agent = Agent {
             radius: self.radius,
-            stride: (self.physics.class.speed * self.physics.tick) as f32,
             weight: self.weight,
             height: self.physics.class.height as f32,
             slot,
@@ -536,6 +573,7 @@ impl Bot {
     #[inline]
     pub fn update_agent(&self, agent: &mut Agent) {
         agent.pos = self.body.pos;
+        agent.stride = self.stride;
         agent.heading = self.avoidance.heading;
         agent.distance = self.avoidance.distance;
         agent.zone = self.zone.unwrap_or(0);
@@ -559,7 +597,7 @@ impl Bot {
             _ if !self.is_alive() || !self.body.is_grounded => Role::Absent,
             (Some(journey), _) if journey.is_committed() => Role::Committed,
             (Some(_), _) => Role::Moving,
-            _ if self.controls.is_some() => Role::Committed,
+            _ if self.controls.is_some() || self.traversal.is_some() => Role::Committed,
             (_, Some(errand)) => errand.role(),
             _ => self
                 .gives_way
@@ -579,9 +617,23 @@ impl Bot {
                 self.body.velocity = Vec3::ZERO;
             }
             self.avoidance = Avoidance::default();
-            self.events.push(BotEvent::Ended { order: self.orders_given, status, reason: reason.clone() });
+            let is_inner = self.has_inner_order();
+            self.events.push(BotEvent::Ended {
+                order: self.order_number,
+                status,
+                reason: reason.clone(),
+                is_inner,
+            });
             self.set_status(status, reason);
+            if is_inner {
+                self.swap_orders();
+            }
+            self.set_pace(None);
         }
+    }
+
+    pub(super) fn body_at(&self, pos: Vec3) -> Result<Body, StandError> {
+        body_at(&self.physics, pos)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::crowd::Crowd;
 use crate::body::{Blocked, Body, Obstacle, Physics};
 use crate::geometry::Vec3;
-use crate::nav::access::Access;
+
 use crate::nav::flow::FieldCache;
 use crate::nav::grid::{Grid, ZonedPos};
 use crate::waypoints::Router;
@@ -46,18 +46,9 @@ pub struct BotView<'a> {
     pub physics: &'a Physics,
     pub body: &'a Body,
     pub zone: Option<u32>,
-    pub team: Option<&'a str>,
 }
 
-impl<'a> BotView<'a> {
-    pub fn access(&self, router: Router) -> Access<'a> {
-        Access {
-            states: &self.physics.fixture_states,
-            team: self.team,
-            pace: self.physics.class.speed / router.class().speed,
-        }
-    }
-
+impl BotView<'_> {
     pub fn zoned_pos(&self) -> ZonedPos {
         ZonedPos { pos: self.body.pos, zone: self.zone }
     }

@@ -252,7 +252,14 @@ impl Corridor {
                 self.keep_to_line(walker, progress)
             }
             RouteStatus::Blocked(blockage) => Outcome::Blocked(blockage),
-            RouteStatus::Scripted(stage) => Outcome::Scripted(stage),
+            RouteStatus::Scripted(stage)
+                if self
+                    .turn
+                    .is_some_and(|turn| turn.state == TurnState::Granted && turn.leg.to == stage.leg.to) =>
+            {
+                Outcome::Scripted(stage)
+            }
+            RouteStatus::Scripted(_) => Outcome::Step(walker.rest(), None),
         }
     }
 
@@ -283,7 +290,10 @@ impl Corridor {
             seat: self.turn.map_or(0, |turn| turn.seat),
         };
         self.turn = Some(match self.turn.filter(|turn| turn.leg.from == leg.from) {
-            _ if self.is_on_link() => Turn { state: TurnState::Taken, ..asked },
+            // A script's link may hold only so many, so nobody sets out on it unasked.
+            _ if self.is_on_link() && !matches!(leg.movement, Move::Custom(_)) => {
+                Turn { state: TurnState::Taken, ..asked }
+            }
             Some(turn) if turn.state != TurnState::Granted || progress.seconds_held(crowd) < TURN_SECONDS => {
                 Turn { distance, ..turn }
             }

@@ -5,6 +5,7 @@ use super::context::BotView;
 use super::reason::PlanError;
 use crate::body::{Leg, Move};
 use crate::geometry::{Vec3, nearest_on_segment};
+use crate::nav::access::Access;
 use crate::nav::costs::Costs;
 use crate::nav::mesh::bounds_of_legs;
 use crate::waypoints::{Cost, Route, Router, RouterOptions, Stage};
@@ -16,6 +17,7 @@ const DETOUR_SLACK: f64 = 24.0;
 pub struct GivenRoute<'a> {
     pub router: Router<'a>,
     pub bot: BotView<'a>,
+    pub access: Access<'a>,
     pub options: &'a RouterOptions,
     /// Whether the points are only a guide, so that any of them may be left out, and dear ground between them gone round.
     pub is_guide: bool,
@@ -127,9 +129,9 @@ impl GivenRoute<'_> {
         });
         let stage = own.or_else(in_graph).or_else(in_mesh)?;
         let has_pressed = route.legs().any(|leg| matches!(leg.movement, Move::Button { .. }));
-        let access = self.bot.access(self.router);
+
         let is_ready = |id| {
-            access.refusal(&physics.level.fixtures, id).is_none()
+            self.access.refusal(&physics.level.fixtures, id).is_none()
                 && (has_pressed || !physics.needs_press(id, &stage.leg))
         };
         let is_usable = !self.options.avoid.excludes_move(stage.leg.movement)

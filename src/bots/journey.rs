@@ -41,6 +41,8 @@ pub enum JourneyState {
         stage: Box<Stage>,
         is_script_over: bool,
     },
+    /// The body is carried to the goal.
+    Gliding,
 }
 
 /// How an order ends.
@@ -131,12 +133,27 @@ impl Journey {
 
     /// Call this when a layer has changed in a box.
     pub fn layer_changed(&mut self, layer: LayerId, area: [Vec2; 2], is_dearer: bool) {
-        if self.order.routing.costs.layers.contains(&layer) {
-            match &mut self.state {
-                JourneyState::OnRoute(plan) => plan.is_stale |= plan.may_be_changed_by(area, is_dearer),
-                JourneyState::OnFlowField(_) => self.ask_for_plan(self.last_tick),
-                _ => {}
-            }
+        if self.order.routing.costs.layers.contains(&layer)
+            && self.plan().is_none_or(|plan| plan.may_be_changed_by(area, is_dearer))
+        {
+            self.plan_again_when_safe();
+        }
+    }
+
+    /// The links of a plan are fitted to the speed that the bot had.
+    pub fn speed_changed(&mut self) {
+        let depends_on_speed = |stage: &Stage| stage.leg.movement != Move::Walk || stage.link.is_some();
+        if self.plan().is_some_and(|plan| plan.corridor.follower.ahead().iter().any(depends_on_speed)) {
+            self.plan_again_when_safe();
+        }
+    }
+
+    /// The bot goes on meanwhile, and finishes a link that it is on.
+    pub fn plan_again_when_safe(&mut self) {
+        match &mut self.state {
+            JourneyState::OnRoute(plan) => plan.is_stale = true,
+            JourneyState::OnFlowField(_) => self.ask_for_plan(self.last_tick),
+            _ => {}
         }
     }
 
@@ -158,7 +175,7 @@ impl Journey {
 
     /// Forgets the plan and the setbacks, unless a script is moving the bot.
     pub fn restart(&mut self) {
-        if !matches!(self.state, JourneyState::Scripted { .. }) {
+        if !matches!(self.state, JourneyState::Scripted { .. } | JourneyState::Gliding) {
             *self.setbacks = Setbacks::new(&self.order.routing);
             self.drop_plan(self.last_tick);
             self.points_passed = None;
@@ -268,11 +285,14 @@ impl Journey {
                     self.drop_plan(crowd.now);
                     if bot.body.pos.distance(leg.to) > bot.body.pos.distance(leg.from) {
                         self.on_blocked(bot.blocked_by(Obstacle::Script(leg.movement.kind())), link);
+                        if link.is_none() {
+                            self.setbacks.record_failed_kind(leg.movement.kind());
+                        }
                     }
                 }
                 return Ok(None);
             }
-            JourneyState::Planning | JourneyState::OnFlowField(_) => {
+            JourneyState::Planning | JourneyState::OnFlowField(_) | JourneyState::Gliding => {
                 self.progress.lose_tick(crowd);
                 if bot.body.is_grounded
                     || bot.body.velocity.length() > WEDGED_SPEED_SHARE * bot.physics.class.speed
@@ -385,7 +405,7 @@ impl Journey {
         let found = match (&self.state, context.target) {
             (JourneyState::OnRoute(plan), _) if !matches!(plan.end, PlanEnd::Goal) => None,
             _ if self.order.beyond.is_some() => None,
-            (JourneyState::Scripted { .. }, _) => None,
+            (JourneyState::Scripted { .. } | JourneyState::Gliding, _) => None,
             (_, Some(target)) => return is_in_range(&target.at),
             (JourneyState::OnRoute(plan), None) => Some(plan.end_pos()).filter(is_in_range),
             (JourneyState::OnFlowField(plan), None) => {

@@ -58,8 +58,17 @@ impl Bot {
     ) -> Result<(), FieldQuery> {
         if self.flow_plan().is_some() {
             return self.follow_field(neighbors, contact, context);
+        } else if self.glide.is_some() {
+            self.advance_glide();
+            if context.tracks_zones {
+                self.find_zone(context.router, None);
+            }
         } else if self.is_alive() {
             self.walk(*neighbors, contact, context);
+            if self.has_events() {
+                self.begin_traversal();
+            }
+            self.update_speed();
         }
         Ok(())
     }
@@ -72,8 +81,7 @@ impl Bot {
         context: &BotContext,
     ) -> Result<(), FieldQuery> {
         let Some(journey) = &mut self.journey else { return Ok(()) };
-        let bot =
-            BotView { physics: &self.physics, body: &self.body, zone: self.zone, team: self.team.as_deref() };
+        let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
         let is_on_floor = true;
         let outcome = journey
             .check_end(&bot, is_on_floor, context)
@@ -104,8 +112,7 @@ impl Bot {
 
     fn walk(&mut self, neighbors: Neighbors, contact: &Contact, context: &BotContext) {
         let before = self.body;
-        let bot =
-            BotView { physics: &self.physics, body: &before, zone: self.zone, team: self.team.as_deref() };
+        let bot = BotView { physics: &self.physics, body: &before, zone: self.zone };
         let ground = Ground::new(bot, self.mesh_point, context.router);
         let role = neighbors.agent.role;
         let blockers = if role == Role::Moving { neighbors.blockers() } else { Blockers::default() };
@@ -118,9 +125,14 @@ impl Bot {
             // A bot must not stop in a doorway or on a lift, however near its goal is.
             let is_on_floor =
                 before.is_grounded && (ground.here.polygon.is_some() || !journey.is_committed());
-            let outcome = journey
-                .check_end(&bot, is_on_floor, context)
-                .and_then(|()| journey.walk(&mut walker, context, &mut self.events));
+            let is_holding = self.gait.is_holding() && before.is_grounded && !journey.is_committed();
+            let outcome = journey.check_end(&bot, is_on_floor, context).and_then(|()| {
+                if is_holding {
+                    journey.progress.suspend(context.crowd);
+                    return Ok(None);
+                }
+                journey.walk(&mut walker, context, &mut self.events)
+            });
             outcome.map_err(|end| ending = Some(end)).unwrap_or_default()
         } else if let Some(intent) = self.controls {
             let uses = bot.physics.mover_run_into(before.pos, intent.direction);
@@ -179,7 +191,7 @@ impl Bot {
             self.find_zone(context.router, footing.at.zone);
         }
         // A bot that makes way keeps its eyes on what it was watching.
-        if self.status == Status::Moving || self.role() == Role::Committed {
+        if (self.status == Status::Moving || self.role() == Role::Committed) && !self.gait.is_holding() {
             self.facing = body.velocity.truncate().normalize_or(self.facing);
         }
         // A game decides for itself what kills, and nothing on the navmesh does.
@@ -207,12 +219,7 @@ impl Bot {
         let is_walking = self.body.is_grounded && self.role() != Role::Committed;
         let Some(external) = self.external.as_mut().filter(|it| !it.has_momentum()) else { return };
         let cuts_corner = external.bends_by(before.pos, self.body.pos, is_walking).is_some_and(|start| {
-            let bot = BotView {
-                physics: &self.physics,
-                body: &self.body,
-                zone: self.zone,
-                team: self.team.as_deref(),
-            };
+            let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
             !Ground::new(bot, self.mesh_point, context.router).can_walk(start)
         });
         external.is_held |= cuts_corner;

@@ -73,6 +73,8 @@ pub struct Order {
     pub team: Option<String>,
     /// The points of a route to keep to, on the way to the goal.
     pub along: Arc<[Vec3]>,
+    /// Whether those points are the bot's file in a formation, and so only a guide.
+    pub is_in_formation: bool,
 }
 
 impl Order {
@@ -89,6 +91,7 @@ impl Order {
             routing: RouterOptions::default(),
             team: None,
             along: Arc::default(),
+            is_in_formation: false,
         }
     }
 
@@ -145,12 +148,16 @@ pub enum BotEvent {
         order: u64,
         status: Status,
         reason: Option<Reason>,
+        /// Whether the script that is taking the bot over a link gave the order.
+        is_inner: bool,
     },
     Died(String),
     /// The bot's route has an end at this spot, from which no waypoint can be seen and walked to.
     UnseenEnd(Vec3),
     /// The waypoints give the bot no route to this goal, so it goes over the floor.
     OverFloor(Vec3),
+    /// The bot's new plan has a link that a script travels, and that the script may not allow it.
+    PlansScripted,
     /// The bot stands at the start of this leg, and waits for a script to move it.
     Scripted(Leg),
     /// A game's body has failed on this stage, which is to cost so many seconds more. The world keeps this event to itself.

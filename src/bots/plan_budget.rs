@@ -30,6 +30,7 @@ const GRID_WORK: i64 = 600;
 const WAYPOINTS_PER_UNIT: usize = 8;
 /// Where the ground's cost varies, a plan may take a second and slower search.
 const COSTS_WORK: i64 = 200;
+const MAX_CONNECTIONS: usize = 64;
 const FAILURE_WORK: i64 = 10;
 const FOLLOWER_WORK: i64 = 1;
 
@@ -75,6 +76,11 @@ impl PlanBudget {
         if !costs.is_plain() {
             self.spent += COSTS_WORK;
         }
+    }
+
+    /// Each of a script's own links may take a search.
+    pub(super) fn charge_connections(&mut self, router: Router) {
+        self.spent += ROUTE_WORK * router.connections.len().min(MAX_CONNECTIONS) as i64;
     }
 
     pub(super) fn charge_whole_graph(&mut self, router: Router) {

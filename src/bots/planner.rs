@@ -9,6 +9,7 @@ use super::way_out::{WayOut, way_down, way_out_of_sweep, ways_out};
 use crate::body::{Leg, Move};
 use crate::geometry::Vec3;
 use crate::level::Obstruction;
+use crate::nav::access::Access;
 use crate::nav::costs::Costs;
 use crate::nav::grid::{Approach, Path, PathError, PathGoal, PathOptions, Square, ZonedPos};
 use crate::nav::mesh::{LinkKinds, MeshError};
@@ -68,6 +69,16 @@ pub fn path_goal(order: &Order, from: ZonedPos, context: &BotContext) -> Result<
     Ok(PathGoal::At(goal))
 }
 
+/// The bot that a plan is for. Its physics are at its top speed.
+#[derive(Clone, Copy)]
+pub struct Traveller<'a> {
+    pub bot: BotView<'a>,
+    pub access: Access<'a>,
+    pub costs: &'a Costs<'a>,
+    /// Whether the bot may walk at less than its top speed.
+    pub is_held_back: bool,
+}
+
 #[derive(Clone, Copy)]
 pub struct Planner<'a> {
     order: &'a Order,
@@ -75,6 +86,8 @@ pub struct Planner<'a> {
     options: &'a RouterOptions,
     costs: &'a Costs<'a>,
     bot: BotView<'a>,
+    access: Access<'a>,
+    is_held_back: bool,
     from: ZonedPos,
     router: Router<'a>,
 }
@@ -83,11 +96,11 @@ impl<'a> Planner<'a> {
     pub fn new(
         order: &'a Order,
         options: &'a RouterOptions,
-        costs: &'a Costs<'a>,
-        bot: BotView<'a>,
+        traveller: Traveller<'a>,
         router: Router<'a>,
     ) -> Self {
-        Self { order, options, costs, bot, from: bot.zoned_pos(), router }
+        let Traveller { bot, access, costs, is_held_back } = traveller;
+        Self { order, options, costs, access, is_held_back, bot, from: bot.zoned_pos(), router }
     }
 
     /// `points_passed` is how far the bot has got along the order's route, if it has one and has set out on it.
@@ -112,8 +125,14 @@ impl<'a> Planner<'a> {
     /// `None` if the order has no route, or that is barred.
     fn along_given_route(&self, goal: &PathGoal, points_passed: Option<usize>) -> Option<Plan> {
         let points = Some(&*self.order.along).filter(|points| !points.is_empty())?;
-        let given = GivenRoute { router: self.router, bot: self.bot, options: self.options, is_guide: false };
-        let first = points_passed.unwrap_or_else(|| given.entry(points));
+        let given = GivenRoute {
+            router: self.router,
+            bot: self.bot,
+            access: self.access,
+            options: self.options,
+            is_guide: self.order.is_in_formation,
+        };
+        let first = points_passed.unwrap_or_else(|| if given.is_guide { 0 } else { given.entry(points) });
         let from =
             |pos: Vec3| Planner { from: if pos == self.from.pos { self.from } else { pos.into() }, ..*self };
         let plain_order = Order { via: self.order.via, ..Order::to(self.order.goal.clone()) };
@@ -201,12 +220,16 @@ impl<'a> Planner<'a> {
     /// Gives each link the move that takes it at the bot's own speed. Returns the first that has none, and then the plan is of no use.
     fn fit_to_speed(&self, plan: &mut Plan) -> Option<Stage> {
         let (mesh, speed) = (&self.router.nav.mesh, self.bot.physics.class.speed);
-        let is_slow = speed < self.router.class().speed;
+        let is_slow = self.is_held_back || speed < self.router.class().speed;
         // A stored or forced walk may run over a small gap, into which a slower body would fall.
         let depends_on_speed = |Stage { leg, link, .. }: &Stage| {
             leg.movement != Move::Walk || is_slow && link.is_some() && !mesh.can_walk(leg.from, leg.to)
         };
         for stage in plan.corridor.follower.route.stages.iter_mut().filter(|stage| depends_on_speed(stage)) {
+            if self.is_held_back && stage.leg.movement == Move::Walk {
+                // A bot that is held back takes only leaps at its top speed.
+                stage.leg.movement = Move::Drop { speed_share: 1.0 };
+            }
             match mesh.network.move_at(stage.leg, speed) {
                 Some(movement) => stage.leg.movement = movement,
                 None => return Some(*stage),
@@ -245,10 +268,9 @@ impl<'a> Planner<'a> {
 
     fn by_navmesh(&self, goal: &PathGoal) -> Result<Plan, PlanError> {
         let to = |pos: Vec3, reached: PlanEnd, nearest: bool| {
-            let access = self.bot.access(self.router);
             let found = self
                 .router
-                .mesh_route(access, [self.from.pos, pos], self.options, nearest)
+                .mesh_route(self.access, [self.from.pos, pos], self.options, nearest)
                 .map_err(PlanError::Mesh)?;
             let end = found.shortfall.map_or(reached, |error| PlanEnd::Partial(PlanError::Mesh(error)));
             Ok(Plan::new(found.route, Via::Navmesh, end, self.router))
@@ -284,10 +306,7 @@ impl<'a> Planner<'a> {
             }
         };
         let ends = [End::Position(self.from.pos), to];
-        let route = self
-            .router
-            .route_for(self.bot.access(self.router), ends, self.options)
-            .map_err(PlanError::Route)?;
+        let route = self.router.route_for(self.access, ends, self.options).map_err(PlanError::Route)?;
         Ok(Plan::new(route, Via::Waypoints, end, self.router))
     }
 
@@ -398,7 +417,7 @@ impl<'a> Planner<'a> {
         landings.dedup();
         let onward = |&(spot, _): &(Vec3, Move)| {
             router
-                .mesh_route(self.bot.access(router), [spot, goal], self.options, false)
+                .mesh_route(self.access, [spot, goal], self.options, false)
                 .map_or(u64::MAX, |it| it.route.seconds().to_bits())
         };
         let (to, movement) = landings.into_iter().take(MAX_LANDINGS).min_by_key(onward)?;

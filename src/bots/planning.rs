@@ -10,9 +10,11 @@ use super::journey::{Ending, Journey, JourneyState};
 use super::order::{BotEvent, Status, Via};
 use super::plan::Plan;
 use super::plan_budget::PlanBudget;
-use super::planner::{Planner, path_goal};
+use super::planner::{Planner, Traveller, path_goal};
 use super::reason::PlanError;
-use crate::nav::costs::Costs;
+use crate::body::Move;
+use crate::nav::access::Access;
+
 use crate::nav::grid::{CostedGrid, PathGoal, Square, ZonedPos};
 use crate::waypoints::Router;
 
@@ -37,21 +39,26 @@ impl Bot {
         let is_detour =
             self.journey().and_then(|journey| journey.request).is_some_and(|request| request.is_detour);
         let squares = if is_detour { self.squares_to_go_round(slot, context) } else { Vec::new() };
+        let team = self.acting_team().map(str::to_owned);
         let Some(journey) = &mut self.journey else { return };
-        let team = journey.order.team.clone();
-        let bot = BotView {
-            physics: &self.physics,
-            body: &self.body,
-            zone: self.zone,
-            team: team.as_deref().or(self.team.as_deref()),
+        journey.setbacks.options.avoid.names.extend(self.barred_kinds.iter().map(|&kind| kind.into()));
+        self.gait.link_speed = self.gait.top_speed();
+        self.physics.class.speed = self.gait.top_speed();
+        let pace = self.gait.walking_speed() / context.router.class().speed;
+        let traveller = Traveller {
+            bot: BotView { physics: &self.physics, body: &self.body, zone: self.zone },
+            access: Access { states: &self.physics.fixture_states, team: team.as_deref(), pace },
+            costs: &context.router.costs(&journey.order.routing),
+            is_held_back: self.gait.crouches() || journey.order.is_in_formation,
         };
         if is_detour {
-            if journey.plan_detour(bot, &squares, context, budget) {
+            if journey.plan_detour(traveller, &squares, context, budget) {
                 self.avoidance.forget_blockers();
             }
-        } else if let Err(ending) = journey.plan_afresh(bot, context, budget, &mut self.events) {
+        } else if let Err(ending) = journey.plan_afresh(traveller, context, budget, &mut self.events) {
             self.end_order(ending);
         }
+        self.update_speed();
     }
 
     /// Works out what a flow follower has asked for, so that it can go on in the same tick.
@@ -103,6 +110,7 @@ impl Journey {
         let costs = context.router.costs(&self.order.routing);
         plan.heed(&costs, &self.order.routing, context.router);
         budget.charge_costs(&costs);
+        budget.charge_connections(context.router);
         budget.charge_plan(&plan, context.router);
         plan.target = context.target.map(|target| target.at.pos);
         self.follow(JourneyState::OnRoute(Box::new(plan)));
@@ -110,16 +118,16 @@ impl Journey {
 
     fn plan_afresh(
         &mut self,
-        bot: BotView,
+        traveller: Traveller,
         context: &BotContext,
         budget: &mut PlanBudget,
         events: &mut Vec<BotEvent>,
     ) -> Result<(), Ending> {
-        let costs = &context.router.costs(&self.order.routing);
+        let bot = traveller.bot;
         if self.order.via == Some(Via::Flow)
             && self.order.along.is_empty()
             && !self.setbacks.has_flow_failed
-            && !self.is_quicker_by_fixtures(bot, costs, context, budget)
+            && !self.is_quicker_by_fixtures(traveller, context, budget)
             && let Some(plan) = FlowPlan::new(&self.order, &bot, context)
         {
             budget.charge_field(Some(ArrivalGroup::new(plan.goals().key, 0)), context.router);
@@ -135,7 +143,7 @@ impl Journey {
         let uncrowded = self.setbacks.uncrowded_options();
         let plan_to = |goal: PathGoal| {
             let plan_with = |options| {
-                Planner::new(&self.order, options, costs, bot, context.router)
+                Planner::new(&self.order, options, traveller, context.router)
                     .plan(goal.clone(), self.points_passed.map(|passed| passed as usize))
             };
             let past_queues = uncrowded.as_ref().and_then(|options| plan_with(options).ok());
@@ -144,6 +152,9 @@ impl Journey {
         match path_goal(&self.order, bot.zoned_pos(), context).and_then(plan_to) {
             Ok(plan) => {
                 events.extend(plan.route().unseen_ends.iter().map(|&pos| BotEvent::UnseenEnd(pos)));
+                if plan.route().legs().any(|leg| matches!(leg.movement, Move::Custom(_))) {
+                    events.push(BotEvent::PlansScripted);
+                }
                 if plan.is_stand_in {
                     events.push(BotEvent::OverFloor(plan.route().end()));
                 }
@@ -172,8 +183,7 @@ impl Journey {
     /// Whether the best way is one that a flow field lacks.
     fn is_quicker_by_fixtures(
         &self,
-        bot: BotView,
-        costs: &Costs,
+        traveller: Traveller,
         context: &BotContext,
         budget: &mut PlanBudget,
     ) -> bool {
@@ -181,24 +191,24 @@ impl Journey {
             return false;
         }
         budget.charge_search();
-        budget.charge_costs(costs);
-        let planner = Planner::new(&self.order, &self.setbacks.options, costs, bot, context.router);
-        path_goal(&self.order, bot.zoned_pos(), context)
+        budget.charge_costs(traveller.costs);
+        budget.charge_connections(context.router);
+        let planner = Planner::new(&self.order, &self.setbacks.options, traveller, context.router);
+        path_goal(&self.order, traveller.bot.zoned_pos(), context)
             .is_ok_and(|goal| matches!(planner.by_fixtures(&goal), Ok(Some(_))))
     }
 
     /// Returns whether there is a way round. If not, the present plan stays.
     fn plan_detour(
         &mut self,
-        bot: BotView,
+        traveller: Traveller,
         squares: &[Square],
         context: &BotContext,
         budget: &mut PlanBudget,
     ) -> bool {
-        let costs = &context.router.costs(&self.order.routing);
-        let planner = Planner::new(&self.order, &self.setbacks.options, costs, bot, context.router);
+        let planner = Planner::new(&self.order, &self.setbacks.options, traveller, context.router);
         let present = self.plan().map_or(&[][..], |plan| plan.corridor.follower.ahead());
-        let goal = path_goal(&self.order, bot.zoned_pos(), context).ok();
+        let goal = path_goal(&self.order, traveller.bot.zoned_pos(), context).ok();
         let detour = goal.and_then(|goal| planner.detour(goal, present, squares));
         let is_found = detour.is_some();
         self.setbacks.last_detour = Some((context.crowd.now, is_found));

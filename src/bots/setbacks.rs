@@ -27,6 +27,8 @@ pub struct Setbacks {
     crowded_links: Vec<Stage>,
     give_up_tick: u32,
     failed_links: Vec<Pair>,
+    /// The kinds of the scripts' own links that have failed.
+    failed_kinds: Vec<&'static str>,
     /// The leg whose failure has been reported since the last plan failed.
     reported: Option<Leg>,
 }
@@ -75,6 +77,14 @@ impl Setbacks {
     pub fn report(&mut self, stage: Stage) -> Option<BotEvent> {
         let is_new = self.reported.replace(stage.leg).is_none_or(|known| known.from != stage.leg.from);
         is_new.then(|| BotEvent::LinkFailed { stage: Box::new(stage), seconds: FAILURE_SURCHARGE })
+    }
+
+    /// A script's own link is in no graph, so once it has failed often enough, its whole kind is avoided.
+    pub fn record_failed_kind(&mut self, kind: &'static str) {
+        self.failed_kinds.push(kind);
+        if self.failed_kinds.iter().filter(|&&failed| failed == kind).count() >= TRIES_PER_LINK {
+            self.options.avoid.names.insert(kind.into());
+        }
     }
 
     /// Records a stage that failed, which makes so many `failures` in a row, so that the next plan differs.

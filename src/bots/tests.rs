@@ -12,6 +12,7 @@ const WALLED: &[&str] = &["S..@..G"];
 fn state(scenario: &Scenario) -> &'static str {
     match scenario.world.bot(BOT).unwrap().journey().unwrap().state {
         JourneyState::Planning => "planning",
+        JourneyState::Gliding => "gliding",
         JourneyState::OnRoute(_) => "on a route",
         JourneyState::OnFlowField(_) => "on a flow field",
         JourneyState::Scripted { .. } => "scripted",
@@ -90,10 +91,10 @@ fn a_bot_that_never_lands_is_stuck() {
 #[test]
 fn a_script_takes_a_bot_along_a_custom_link() {
     let mut scenario = at_scripted_link();
-    assert!(matches!(scenario.events[..], [(BOT, BotEvent::Scripted(_))]));
+    assert!(matches!(scenario.events[..], [(BOT, BotEvent::PlansScripted), (BOT, BotEvent::Scripted(_))]));
     scenario.bot(BOT).warp(at(4.5, 0.5, 0.0)).unwrap();
     scenario.run(1.0);
-    scenario.bot(BOT).resume_after_script();
+    scenario.bot(BOT).end_traversal();
     assert_eq!(states(&mut scenario), ["scripted", "on a route"]);
     assert_eq!(scenario.finish(), "arrived");
 }
@@ -103,7 +104,7 @@ fn a_link_that_a_script_fails_twice_is_given_up() {
     let mut scenario = at_scripted_link();
     for _ in 0..2 {
         assert_eq!(state(&scenario), "scripted");
-        scenario.bot(BOT).resume_after_script();
+        scenario.bot(BOT).end_traversal();
         scenario.run(1.0);
     }
     let end = scenario.finish();
@@ -126,7 +127,8 @@ fn a_slow_bot_is_not_sent_over_a_gap_that_its_class_only_runs_across() {
             .map(|(low, high, top)| block(at(low, 0.0, -1.0), at(high, 20.0, top)));
         let mut scenario = Scenario::new(mesh(&platforms), at(5.0, 10.0, 0.2), at(15.0, 10.0, 0.0));
         add_chain(&mut scenario, &[at(6.0, 10.0, 0.2), at(14.0, 10.0, 0.0)], Move::Walk);
-        scenario.bot(BOT).physics.class.speed *= speed_share;
+        let speed = speed_share * scenario.bot(BOT).gait.top_speed();
+        scenario.bot(BOT).set_speed(Some(speed));
         scenario.go(Via::Waypoints);
         scenario.finish()
     };

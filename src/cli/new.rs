@@ -9,7 +9,7 @@ use crate::app::writer::Writer;
 use crate::formats::config::DEFAULTS;
 use crate::lua::DEFINITIONS;
 
-const FILES: [(&str, &[u8]); 19] = [
+const FILES: [(&str, &[u8]); 25] = [
     ("maps/depot.gltf", include_bytes!("../../maps/depot.gltf")),
     ("maps/depot.walk", include_bytes!("../../maps/depot.walk")),
     ("waypoints/depot.toml", include_bytes!("../../waypoints/depot.toml")),
@@ -24,6 +24,12 @@ const FILES: [(&str, &[u8]); 19] = [
     ("scripts/stairs.lua", include_bytes!("../../scripts/samples/stairs.lua")),
     ("maps/bridge.toml", include_bytes!("../../maps/bridge.toml")),
     ("scripts/armies.lua", include_bytes!("../../scripts/samples/armies.lua")),
+    ("maps/pass.toml", include_bytes!("../../maps/pass.toml")),
+    ("scripts/siege.lua", include_bytes!("../../scripts/samples/siege.lua")),
+    ("scripts/tactics/flee.lua", include_bytes!("../../scripts/tactics/flee.lua")),
+    ("scripts/tactics/formations.lua", include_bytes!("../../scripts/tactics/formations.lua")),
+    ("scripts/tactics/memory.lua", include_bytes!("../../scripts/tactics/memory.lua")),
+    ("scripts/tactics/surround.lua", include_bytes!("../../scripts/tactics/surround.lua")),
     ("maps/harbour.gltf", include_bytes!("../../maps/harbour.gltf")),
     ("config/harbour.toml", include_bytes!("../../config/harbour.toml")),
     ("scripts/harbour.lua", include_bytes!("../../scripts/samples/harbour.lua")),

@@ -15,7 +15,7 @@ use crate::app::commands::target;
 use crate::bots::{Bot, BotId, Goal};
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
-use crate::geometry::{Vec3, is_valid_position};
+use crate::geometry::{Vec2, Vec3, is_valid_position};
 use crate::level::{Obstruction, ObstructionId};
 use crate::nav::flow::Goals;
 use crate::nav::grid::ZonedPos;
@@ -55,6 +55,11 @@ impl Call<'_> {
     /// The class named by a table of options that holds nothing else.
     pub fn class(&self, index: usize) -> Result<usize> {
         self.options(index, &["class"])?.class()
+    }
+
+    /// The bot that the calling task is taking over a link, if it is.
+    pub fn traveller(&self) -> Option<BotId> {
+        self.context.scheduler.borrow().current_info().traveller
     }
 
     /// The bot whose method this is.
@@ -213,6 +218,19 @@ impl Arg<'_> {
         self.number_where("a number above 0", |number| number > 0.0 && number <= MAX_NUMBER)
     }
 
+    /// A formation's slot: so far to the right, and so far forward.
+    pub fn slot(&self) -> Result<Vec2> {
+        let table = self.table()?;
+        let read = |key: &str, index: usize| {
+            number(&table.raw_get(key).ok()?).or_else(|| number(&table.raw_get(index).ok()?))
+        };
+        // A vector's ground axes are x and y in some levels, and x and z in others.
+        let forward = [read("y", 2), read("z", 3)].into_iter().flatten().reduce(|a, b| a + b);
+        let slot =
+            read("x", 1).zip(forward).map(Vec2::from).filter(|slot| is_valid_position(slot.extend(0.0)));
+        slot.ok_or_else(|| self.invalid("two numbers"))
+    }
+
     pub fn count(&self) -> Result<usize> {
         let count = whole_number(&self.value).filter(|&count| count > 0);
         Ok(count.ok_or_else(|| self.invalid("a whole number above 0"))? as usize)
@@ -287,7 +305,7 @@ impl Arg<'_> {
         let table = self.object(&self.call.context.meta.bot).ok_or_else(|| self.invalid_object("a bot"))?;
         let id = BotId(table.raw_get(&self.call.context.id_key).unwrap_or(0));
         if self.call.session().world.bot(id).is_none() {
-            let name: String = table.raw_get("name").unwrap_or_default();
+            let name: String = table.raw_get::<Table>(&self.call.context.fields_key)?.raw_get("name")?;
             return Err(self.call.error(format!("the bot \"{name}\" has been removed")));
         }
         Ok(id)

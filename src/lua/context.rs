@@ -50,6 +50,7 @@ pub struct Metatables {
     pub paint: Table,
     pub layer: Table,
     pub patch: Table,
+    pub connection: Table,
     pub field: Table,
     pub fixture: Table,
     pub zone: Table,
@@ -72,7 +73,9 @@ pub struct Context {
     pub meta: Metatables,
     /// Made once, because each string that is handed to Lua, and each field that is set, is a protected call.
     pub new_vector: Function,
+    /// The keys under which a bot's table holds its id, and its other fixed fields.
     pub id_key: LuaString,
+    pub fields_key: LuaString,
     /// Each bot's one table, by id.
     pub bots: Table,
     /// Each fixture's one table, by name.
@@ -115,10 +118,14 @@ impl Context {
             paint: metatable("paint")?,
             layer: metatable("layer")?,
             patch: metatable("patch")?,
+            connection: metatable("connection")?,
             field: metatable("field")?,
             fixture: metatable("fixture")?,
             zone: metatable("zone")?,
         };
+        let [id_key, fields_key] = [lua.create_string("(id)")?, lua.create_string("(fields)")?];
+        internals.set("id_key", &id_key)?;
+        internals.set("fields_key", &fields_key)?;
         let constructor = "local meta, set = ..., setmetatable return function(x, y, z) return set({ x = x, y = y, z = z }, meta) end";
         Ok(Self {
             frame: session.world.level.frame,
@@ -133,7 +140,8 @@ impl Context {
             progress_bar: RefCell::default(),
             new_vector: compile(lua, &format!("{INTERNAL_CHUNK}vec"), constructor, None)?
                 .call(&meta.vector)?,
-            id_key: lua.create_string("id")?,
+            id_key,
+            fields_key,
             internals,
             meta,
             bots: lua.create_table()?,

@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use mlua::{Function, IntoLuaMulti, Lua, MultiValue, Result, Table, Value, Variadic};
+use mlua::{IntoLuaMulti, Lua, MultiValue, Result, Table, Value, Variadic};
 
 use super::context::Context;
-use super::scheduler::{BotSlot, Job, JobId, JobInfo, JobKind, Timer, Wait};
-use super::values::object;
-use crate::body::{FixtureEvent, Leg};
+use super::scheduler::{BotSlot, Job, JobId, JobKind, Timer, Wait};
+use super::values::{object, record};
+use crate::body::FixtureEvent;
 use crate::bots::{Bot, BotEvent, BotId, Status};
 
 /// Events that may be queued for the game.
@@ -101,15 +101,15 @@ impl Context {
         match event {
             BotEvent::OverFloor(goal) => self.session.borrow_mut().warn_of_way_over_floor(goal),
             BotEvent::UnseenEnd(pos) => self.session.borrow_mut().warn_of_unseen_end(pos),
-            BotEvent::Ended { order, status, reason } => {
-                self.set_bot_job(lua, id, BotSlot::Travel, None);
+            BotEvent::Ended { order, status, reason, is_inner } => {
+                self.end_travel_unless_traversing(lua, id);
                 let words = || -> Variadic<_> {
                     reason
                         .iter()
                         .map(|reason| self.session.borrow().world.words_for(id, reason).to_owned())
                         .collect()
                 };
-                if matches!(status, Status::Arrived | Status::Stuck) && !bot.is_nil() {
+                if matches!(status, Status::Arrived | Status::Stuck) && !is_inner && !bot.is_nil() {
                     self.emit(lua, status.name(), (bot, words()))?;
                 }
                 let waiters = self.scheduler.borrow().waiting_for(Wait::Order(id, order));
@@ -119,7 +119,11 @@ impl Context {
             }
             BotEvent::LinkFailed { .. } => {}
             _ if bot.is_nil() => {}
-            BotEvent::Died(reason) => self.emit(lua, "died", (bot, reason))?,
+            BotEvent::Died(reason) => {
+                self.end_travel_unless_traversing(lua, id);
+                self.emit(lua, "died", (bot, reason))?;
+            }
+            BotEvent::PlansScripted => self.ask_allowed_kinds(lua, id)?,
             BotEvent::Zone { from, to } => {
                 let class = self.session.borrow().world.bot_class_index(id).unwrap_or(0);
                 let zone = |zone| self.lua_zone(lua, class, zone);
@@ -130,28 +134,13 @@ impl Context {
         Ok(())
     }
 
-    /// Runs the `travel` function that takes a bot along a custom link. With no such function, the leg fails.
-    fn start_travel(&self, lua: &Lua, id: BotId, leg: Leg) -> Result<()> {
-        let Some(kind) = self.link_kinds.raw_get::<Option<Table>>(leg.movement.kind())? else {
-            if let Some(bot) = self.session.borrow_mut().world.bot_mut(id) {
-                bot.resume_after_script();
-            }
-            return Ok(());
-        };
-        let travel: Function = kind.raw_get("travel")?;
-        let info = JobInfo { bot: Some(id), ..self.info_for(&travel) };
-        let task = self.create_task(lua, self.internal("travel")?, info)?;
-        self.set_bot_job(lua, id, BotSlot::Travel, Some(task));
-        let args = (travel, self.lua_bot(id)?, self.lua_vector(leg.from)?, self.lua_vector(leg.to)?);
-        self.resume(lua, task, args.into_lua_multi(lua)?);
-        Ok(())
-    }
-
     /// Makes a bot's one table.
     pub fn register_bot(&self, lua: &Lua, id: BotId) -> Result<Table> {
         let labels = |bot: &Bot| (bot.name.clone(), bot.team.clone(), bot.physics.class.name.clone());
         let (name, team, class) = self.session.borrow().world.bot(id).map(labels).unwrap_or_default();
-        let table = object!(lua, self.meta.bot, id = id.0, name, team, class, memory = lua.create_table()?)?;
+        let table = object!(lua, self.meta.bot, memory = lua.create_table()?)?;
+        table.raw_set(&self.id_key, id.0)?;
+        table.raw_set(&self.fields_key, record!(lua, id = id.0, name, team, class)?)?;
         self.bots.raw_set(id.0, &table)?;
         Ok(table)
     }

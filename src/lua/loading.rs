@@ -1,6 +1,6 @@
 //! Loading the script, and rolling back a reload that fails.
 //!
-//! Each load has its own globals and modules, and owns the jobs, marks and obstructions that it makes.
+//! Each load has its own globals and modules, and owns the jobs, marks, links and obstructions that it makes.
 //! A new load is pending up to its first wait. Then the old load is discarded, or on an error the new one.
 
 use std::mem::take;
@@ -61,6 +61,8 @@ impl Context {
         for &id in &old_obstructions {
             self.session.borrow_mut().world.unobstruct(id);
         }
+        let old_connections = take(&mut self.loads.borrow_mut().connections);
+        self.session.borrow_mut().world.disconnect(|id| old_connections.contains(&id));
         let old_fixtures = take(&mut self.loads.borrow_mut().fixtures);
         for name in &old_fixtures {
             self.session.borrow_mut().world.reset_fixture(name);
@@ -78,6 +80,7 @@ impl Context {
             Some(checkpoint) if !succeeded => {
                 self.discard(lua, load);
                 self.loads.borrow_mut().obstructions = old_obstructions;
+                self.loads.borrow_mut().connections = old_connections;
                 self.loads.borrow_mut().fixtures = old_fixtures;
                 self.scheduler.borrow_mut().bot_jobs = old_bot_jobs;
                 self.roll_back(checkpoint)?;

@@ -7,6 +7,7 @@ use super::scheduler::{JobId, LoadId};
 use crate::app::files::FileStamp;
 use crate::bots::BotId;
 use crate::level::ObstructionId;
+use crate::waypoints::ConnectionId;
 
 const MAX_SOURCES: usize = 10_000;
 
@@ -22,6 +23,8 @@ pub struct Loads {
     pub ordered_bots: BTreeSet<BotId>,
     /// The obstructions that a reload removes.
     pub obstructions: BTreeSet<ObstructionId>,
+    /// The script's own links, which a reload removes too.
+    pub connections: BTreeSet<ConnectionId>,
     /// The names of the fixtures whose locks and holds a reload undoes.
     pub fixtures: BTreeSet<String>,
     /// The script and every path at which a module was looked for, each with its stamp at that time.

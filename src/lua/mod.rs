@@ -36,6 +36,7 @@ mod scheduler;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod travel;
 mod values;
 mod work;
 

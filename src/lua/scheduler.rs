@@ -47,6 +47,8 @@ pub struct JobInfo {
     pub site: Rc<str>,
     /// The bot that the job acts for.
     pub bot: Option<BotId>,
+    /// The bot that the job is taking over a link, whose orders it gives without cancelling the one that led there.
+    pub traveller: Option<BotId>,
 }
 
 #[derive(Clone)]

@@ -89,7 +89,7 @@ impl Context {
         };
         let mut inner = |value: Value| self.to_json(&value, depth + 1, room);
         if table.metatable().as_ref() == Some(&self.meta.bot) {
-            Ok(json!({ "bot": inner(table.raw_get("id")?)? }))
+            Ok(json!({ "bot": inner(table.raw_get(&self.id_key)?)? }))
         } else if table.metatable().as_ref() == Some(&self.meta.vector) {
             ["x", "y", "z"].into_iter().map(|axis| inner(table.raw_get(axis)?)).collect()
         } else if table.raw_len() > 0 {

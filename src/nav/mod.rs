@@ -11,6 +11,7 @@ pub mod once;
 pub mod open_list;
 pub mod pool;
 pub mod progress;
+pub mod spot_search;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]

@@ -26,6 +26,7 @@ pub fn draw(panel: &Panel, canvas: &mut Canvas) {
     if shows_graph {
         draw_links(panel, canvas);
     }
+    draw_connections(panel, canvas);
     draw_routes(panel, canvas);
     draw_marks(panel, canvas);
     draw_places(panel, canvas);
@@ -43,6 +44,15 @@ fn draw_obstructions(panel: &Panel, canvas: &mut Canvas) {
             canvas.polygon(ring.clone(), palette::BUILDING);
             canvas.line(ring, 1.5, 1.0, palette::INK);
         }
+    }
+}
+
+fn draw_connections(panel: &Panel, canvas: &mut Canvas) {
+    let legs = panel.subject.world.connections().iter().map(|connection| connection.leg);
+    for leg in legs.filter(|leg| panel.is_on_storey(leg.from) || panel.is_on_storey(leg.to)) {
+        let (start, end) = (panel.pixel(leg.from), panel.pixel(leg.to));
+        canvas.line([start, end], 1.5, 1.0, palette::link(leg.movement));
+        canvas.arrowhead(end, end - start, 7.0, palette::link(leg.movement));
     }
 }
 

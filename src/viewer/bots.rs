@@ -27,7 +27,7 @@ pub fn frame(state: &ViewerState, world: &World) -> Bytes {
     let dimensions = |bot: &Bot| {
         let class = &bot.physics.class;
         let radius = if bot.radius > 0.0 { bot.radius } else { 0.4 * class.size() };
-        [radius, class.height.max(radius)]
+        [radius, if bot.is_crouched() { class.crouched().height } else { class.height }.max(radius)]
     };
     let scale = world.bots().flat_map(|(_, bot)| dimensions(bot)).fold(0.0, f64::max);
     let mut body = Vec::new();

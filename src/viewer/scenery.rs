@@ -8,6 +8,7 @@ use crate::body::Move;
 use crate::geometry::{Aabb, Vec3, offset_up};
 use crate::level::{Contents, MoverKind};
 use crate::picture::{Color, Figure, Mark, palette};
+use crate::waypoints::Connection;
 use crate::world::World;
 
 const STONE: Color = Color(0x88, 0x90, 0x9e);
@@ -91,6 +92,11 @@ pub fn level(session: &Session, is_for_recording: bool, list: &mut DrawList) -> 
 
 pub fn obstructions(world: &World, list: &mut DrawList) {
     let default_height = 3.0 * world.classes[0].class().size();
+    for Connection { leg, .. } in world.connections().iter() {
+        for style in [Style::Line, Style::Arrow] {
+            list.add(style.pen(leg.movement.kind(), palette::link(leg.movement)), [leg.from, leg.to]);
+        }
+    }
     for site in world.level.obstructions_and_paints() {
         let outline = site.footprint.outline();
         let ring = |z: f64| outline.iter().map(|corner| corner.extend(z)).collect::<Vec<_>>();

@@ -33,7 +33,7 @@ mod waypoint;
 
 pub use alternatives::alternatives;
 pub use cache::RouteCache;
-pub use connections::Connection;
+pub use connections::{Connection, ConnectionId};
 pub use floor_routes::MeshRoute;
 pub use graph::{Graph, GraphDiff};
 pub use link::{Cost, Link, LinkOrigin};

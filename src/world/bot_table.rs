@@ -2,10 +2,12 @@
 //!
 //! What other bots need of a bot is in the small arrays, so a tick reads the large [`Bot`] only if that is awake.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use crate::bots::crowd::Agent;
-use crate::bots::{Bot, BotEvent, BotId};
+use crate::bots::{Bot, BotEvent, BotId, Gaze, March};
 use crate::geometry::Vec3;
 
 #[derive(Clone, Copy, Default)]
@@ -31,6 +33,10 @@ pub struct BotTable {
     has_gaps: bool,
     pub is_anyone_awake: bool,
     pub has_standing_changed: bool,
+    /// What the bots watch that do not look where they go.
+    pub gazes: BTreeMap<BotId, Gaze>,
+    /// The groups that are on their way in formation.
+    pub marches: Vec<March>,
     /// Only the names that were given.
     names: FxHashMap<String, BotId>,
     /// The events that removed bots had yet to report.
@@ -93,6 +99,7 @@ impl BotTable {
     pub fn remove(&mut self, id: BotId) {
         let Some(mut bot) = self.slot(id).and_then(|slot| self.bots[slot].take()) else { return };
         self.names.remove(&bot.name);
+        bot.end_traversal();
         bot.stop("it was removed");
         self.removed_bots_events.extend(bot.take_events().into_iter().map(|event| (id, event)));
         self.has_gaps = true;

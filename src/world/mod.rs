@@ -4,9 +4,12 @@
 
 mod bot_table;
 mod class_nav;
+mod connections;
 mod costs;
 mod fixtures;
+mod marches;
 mod obstructions;
+mod senses;
 mod stepper;
 #[cfg(test)]
 pub mod testing;

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::bot_table::{BotTable, SlotState};
 use super::class_nav::ClassNav;
-use crate::bots::crowd::{Agent, Crowd, Neighbors, TurnRequest};
+use crate::body::Move;
+use crate::bots::crowd::{Agent, Crowd, Neighbors, Turn, TurnRequest};
 use crate::bots::{Bot, BotContext, FieldQuery, FollowTarget};
 use crate::geometry::Vec2;
 use crate::nav::flow::FieldCache;
@@ -144,7 +145,10 @@ impl<'a> Stepper<'a> {
             requests.with_events.push(slot);
         }
         requests.plans.extend(bot.wants_plan_since().map(|tick| (tick, slot)));
-        if let Some(turn) = bot.turn().filter(|_| self.crowd.pushing && agent.radius > 0.0) {
+        let takes_turns = |turn: &Turn| {
+            self.crowd.pushing && agent.radius > 0.0 || matches!(turn.leg.movement, Move::Custom(_))
+        };
+        if let Some(turn) = bot.turn().filter(takes_turns) {
             requests.turns.push(TurnRequest::new(agent, turn, &bot.physics));
         }
         let is_standing = agent.role.is_standing();

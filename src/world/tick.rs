@@ -23,10 +23,15 @@ impl World {
         self.has_queued_plans = false;
         if take(&mut self.table.is_anyone_awake) {
             self.position_cache.take();
+            self.pace_marches();
             self.update_crowd();
             let mut requests = self.step_bots();
             for (slot, query) in take(&mut requests.field_queries) {
                 self.answer_field_query(slot, query, &mut requests);
+            }
+            for request in &mut requests.turns {
+                request.capacity =
+                    self.capacities.get(request.turn.leg.movement.kind()).copied().unwrap_or(usize::MAX);
             }
             grant_turns(&mut requests.turns);
             for request in &requests.turns {
@@ -35,6 +40,7 @@ impl World {
             self.make_plans(&mut requests);
             events.extend(self.end_tick(requests));
         }
+        self.update_gazes();
         self.plan_budget = PlanBudget::default();
         events
     }

@@ -1,21 +1,25 @@
 //! The world's state, and access to its bots.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::bot_table::BotTable;
 use super::class_nav::ClassNav;
-use crate::body::{FixtureEvent, FixtureStates, TICK_TOLERANCE};
+use crate::body::{FixtureEvent, FixtureStates, StandError, TICK_TOLERANCE};
 use crate::bots::crowd::Crowd;
 use crate::bots::{BodyState, Bot, BotId, ExternalIntent, Order, PlanBudget, Reason, Urgency};
 use crate::geometry::Vec3;
 use crate::level::{LayerSet, Level, Obstruction};
+use crate::waypoints::Connection;
 
 /// All that a script can change, and a failed one must not.
 pub struct Snapshot {
     table: BotTable,
     obstructions: Vec<Arc<Obstruction>>,
     layers: LayerSet,
+    connections: Arc<[Connection]>,
+    capacities: BTreeMap<&'static str, usize>,
     fixture_states: FixtureStates,
     pushing: bool,
     random: fastrand::Rng,
@@ -36,6 +40,9 @@ pub struct World {
     bots_spawned: u64,
     pub(super) obstructions_made: u64,
     pub(super) patches_made: u64,
+    pub(super) connections_made: u64,
+    /// For each kind of link that a script has defined, how many bots may be on one at once.
+    pub(super) capacities: BTreeMap<&'static str, usize>,
     pub(super) obstruction_revision: u64,
     /// Whether anyone has asked about zones, so that every bot's is kept up to date.
     tracks_zones: bool,
@@ -61,6 +68,8 @@ impl World {
             bots_spawned: 0,
             obstructions_made: 0,
             patches_made: 0,
+            connections_made: 0,
+            capacities: BTreeMap::new(),
             obstruction_revision: 0,
             tracks_zones: false,
             position_cache: OnceCell::new(),
@@ -79,7 +88,7 @@ impl World {
         self.ticks
     }
 
-    /// The number of times that an obstruction or a paint has come or gone.
+    /// The number of times that an obstruction, a paint or a script's own link has come or gone.
     pub fn obstruction_revision(&self) -> u64 {
         self.obstruction_revision
     }
@@ -203,6 +212,8 @@ impl World {
             table: self.table.clone(),
             obstructions: self.level.obstructions_and_paints(),
             layers: self.level.cost_layers.read().clone(),
+            connections: self.connections().clone(),
+            capacities: self.capacities.clone(),
             fixture_states: self.fixture_states.clone(),
             pushing: self.pushing(),
             random: self.random.clone(),
@@ -211,7 +222,16 @@ impl World {
 
     /// The ids that were given out since the snapshot stay used.
     pub fn restore(&mut self, snapshot: Snapshot) {
-        let Snapshot { table, obstructions, layers, fixture_states, pushing, random } = snapshot;
+        let Snapshot {
+            table,
+            obstructions,
+            layers,
+            connections,
+            capacities,
+            fixture_states,
+            pushing,
+            random,
+        } = snapshot;
         *self.level.cost_layers.write() = layers;
         self.random = random;
         self.fixture_states = fixture_states;
@@ -219,6 +239,8 @@ impl World {
         // With no bots in the world, none reacts to the obstructions below.
         self.table = BotTable::default();
         self.set_obstructions(obstructions);
+        self.set_connections(connections);
+        self.capacities = capacities;
         self.table = table;
         self.table.bots.iter_mut().flatten().for_each(Bot::forget_ground);
         self.crowd.pushing = pushing;
@@ -230,7 +252,10 @@ impl World {
     /// them. The bots of other classes are left alone. Gives back the old classes.
     pub fn replace_classes(&mut self, changed: Vec<(usize, ClassNav)>) -> Vec<ClassNav> {
         let classes: Vec<_> = changed.iter().map(|&(class, _)| class).collect();
-        let replace = |(class, class_nav)| std::mem::replace(&mut self.classes[class], class_nav);
+        let replace = |(class, mut class_nav): (usize, ClassNav)| {
+            class_nav.connections = self.classes[class].connections.clone();
+            std::mem::replace(&mut self.classes[class], class_nav)
+        };
         let replaced = changed.into_iter().map(replace).collect();
         let main = self.classes[0].physics().clone();
         let time = self.time();
@@ -284,6 +309,36 @@ impl World {
         let number = bot.give_order(order, self.classes[class].router(), self.crowd.now);
         self.plan_if_there_is_room(id, Urgency::Queued);
         Some(number)
+    }
+
+    /// As [`Self::give_order`], from the script that is taking the bot over a link.
+    pub fn give_inner_order(&mut self, id: BotId, order: Order) -> Option<u64> {
+        let (bot, class) = self.table.get_mut(id)?;
+        let number = bot.give_inner_order(order, self.classes[class].router(), self.crowd.now);
+        self.plan_if_there_is_room(id, Urgency::Queued);
+        Some(number)
+    }
+
+    /// Returns the order's number, as [`Bot::glide`] does. `is_inner` is as for [`Self::give_inner_order`].
+    pub fn glide(
+        &mut self,
+        id: BotId,
+        to: Vec3,
+        seconds: Option<f64>,
+        arc: f64,
+        is_inner: bool,
+    ) -> Option<Result<u64, StandError>> {
+        let (bot, class) = self.table.get_mut(id)?;
+        let (router, now) = (self.classes[class].router(), self.crowd.now);
+        let give = if is_inner { Bot::give_inner_order } else { Bot::give_order };
+        Some(bot.glide(to, seconds, arc, |bot, order| give(bot, order, router, now)))
+    }
+
+    /// As [`Bot::set_barred_kinds`].
+    pub fn set_barred_kinds(&mut self, id: BotId, kinds: Vec<&'static str>) {
+        if let Some((bot, _)) = self.table.get_mut(id) {
+            bot.set_barred_kinds(kinds, self.crowd.now);
+        }
     }
 
     /// Puts a body where the game has it. Does nothing for a bot that is not there.

@@ -18,6 +18,7 @@ mod fields;
 mod files;
 mod fixtures;
 mod foreign;
+mod formations;
 mod games;
 mod generating;
 mod layout;
@@ -45,6 +46,8 @@ mod safety;
 mod samples;
 #[cfg(unix)]
 mod saving;
+mod script_links;
+mod tactics;
 mod tasks;
 #[cfg(unix)]
 mod terminal;

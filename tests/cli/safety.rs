@@ -208,12 +208,16 @@ fn no_arguments_make_the_host_panic() {
     let outcome = Project::depot().write("config/waypost.toml", "scripts.budget = 1_000_000").script(
         "local bot, calls = bots.spawn(level.place('flag')), {}
          local gone = bots.spawn(bot) gone:remove()
+         local layer = costs.layer('red')
          local values = { bot, bot, bot, gone, 0, 1, 4, -1, 0.5, 1e308, math.maxinteger, 0 / 0, math.huge, true, '', 'flag', '\\255\\0', type, {},
            vec(19, 3.2, 2), vec(1e9, -1e9, 1e9), { 3, 0, 15 }, task(os.time), coroutine.running(), { id = -1 }, { class = 'point' }, { ends = 2 ^ 32 - 1 },
            { avoid = { 1, 'walk' } }, { within = math.huge }, { timeout = 0 }, { speed = 1e9 }, { speed = 1e-300 }, { radius = math.huge }, { fov = 0 },
-           { cover = { { 1e9, 0, 0 } } }, { through = 4 }, { force = true }, { quick = type }, { delay = math.huge } }
+           { cover = { { 1e9, 0, 0 } } }, { through = 4 }, { force = true }, { quick = type }, { delay = math.huge },
+           layer, { bot }, { radius = 1e9, cost = 2 }, { range = 1e9, cost = 2 }, { range = 0 }, { costs = { layer } }, { formation = 'wedge' },
+           { formation = 'line', spacing = 1e-9 }, { spacing = 1e-9 }, { seconds = 0 }, { away_from = { bot }, within = 0 } }
          local left_out = { quit = true, save = true, remove = true, clear = true, check = true }
-         for _, module in ipairs({ level, waypoints, bots, recorder, sim, getmetatable(bot).__index, getmetatable(task(os.time)).__index,
+         for _, module in ipairs({ level, waypoints, bots, recorder, sim, getmetatable(bot).methods, getmetatable(task(os.time)).__index, costs,
+           getmetatable(layer).__index,
            { wait, every, on, emit, task, race, timeout, vec, help, draw.line, draw.text, coroutine.resume, coroutine.close } }) do
            for name, call in pairs(module) do
              calls[#calls + 1] = not left_out[name] and call or nil
@@ -223,10 +227,10 @@ fn no_arguments_make_the_host_panic() {
          for round = 1, 40000 do
            task(pcall, calls[math.random(#calls)], any(), any(), any())
            -- A check is slow and takes one argument, so it gets each value once, and then nil.
-           if round % 1000 == 0 then task(pcall, waypoints.check, values[round // 1000]) end
+           if round % 750 == 0 then task(pcall, waypoints.check, values[round // 750]) end
            if round % 100 == 0 then wait() end
          end
-         assert(#values < 40)
+         assert(#values < 53)
          print('alive') sim.quit()",
     );
     assert!(

@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::checks::{self, Point};
+use super::formations;
 use super::options::{OrderOptions, check_goes_by_waypoints};
 
 use super::target::{Target, locate};
 use crate::app::error::Error;
 use crate::app::session::Session;
 use crate::body::StandError;
-use crate::bots::{Bot, BotId, Goal, Order, Via};
+use crate::bots::{Bot, BotId, Formation, Goal, Order, Via};
 use crate::geometry::Vec3;
 use crate::nav::grid::ZonedPos;
 use crate::world::World;
@@ -82,6 +83,9 @@ pub struct OrderRequest<'a> {
     pub goal: Goal,
     pub options: OrderOptions,
     pub if_arrived: IfArrived,
+    pub formation: Option<Formation>,
+    /// The bot that the caller is taking over a link, if it is.
+    pub traveller: Option<BotId>,
 }
 
 /// What a bot does that has just arrived by the very order that it is given.
@@ -120,7 +124,7 @@ pub fn spawn(session: &mut Session, new: NewBot, zone: Option<u32>) -> Result<Sp
 
 /// Gives each bot's order number, or `None` for a bot that was left alone. No bot is given an order unless all can be.
 pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<u64>>, Error> {
-    let OrderRequest { bots, goal, options, if_arrived } = request;
+    let OrderRequest { bots, goal, options, if_arrived, formation, traveller } = request;
     checks::distance_band(options.beyond, options.within)?;
     checks::non_negative("timeout", options.timeout)?;
     let classes = bots.ids().iter().map(|&id| session.class_for(None, Some(id)));
@@ -134,6 +138,7 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
     let default_via = match (&goal, bots) {
         _ if needing_waypoints.is_some() => None,
         (Goal::Field(_), _) => Some(Via::Flow),
+        _ if formation.is_some() => None,
         (_, Ordered::Group(_)) => {
             let suits_fields = |&class: &usize| session.world.classes[class].nav.suits_fields();
             Some(if classes.iter().all(suits_fields) { Via::Flow } else { Via::Navmesh })
@@ -151,6 +156,7 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
         routing: shared.for_router(&session.world)?,
         along: along.collect::<Result<_, _>>()?,
         team: options.team,
+        is_in_formation: false,
     };
     for class in classes {
         // An obstruction that has gone ends the order with a status, as it does when it goes later.
@@ -169,9 +175,21 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
         }
     }
     let world = &mut session.world;
+    if let Some(formation) = formation
+        && let Some(numbers) =
+            formations::march(world, bots.ids(), &order, shared, formation, if_arrived == IfArrived::Stay)?
+    {
+        return Ok(numbers);
+    }
     let give_order = |&id: &BotId| {
         let is_done = if_arrived == IfArrived::Stay && world.bot(id)?.has_arrived_by(&order);
-        if is_done { None } else { world.give_order(id, order.clone()) }
+        if is_done {
+            None
+        } else if traveller == Some(id) {
+            world.give_inner_order(id, order.clone())
+        } else {
+            world.give_order(id, order.clone())
+        }
     };
     Ok(bots.ids().iter().map(give_order).collect())
 }
@@ -185,7 +203,26 @@ pub fn head_for(
 ) -> Result<(), Error> {
     let class = session.class_for(None, bots.ids().first().copied())?;
     let goal = goal.resolve("goal", &session.world.classes[class])?;
-    order(session, OrderRequest { bots: &bots, goal, options, if_arrived: IfArrived::Stay }).map(drop)
+    for &id in bots.ids() {
+        // The scripts are asked again once the bot has a plan with one of their links.
+        if session.world.bot(id).is_some_and(|bot| {
+            bot.has_barred_kinds() && bot.active_journey().is_none_or(|it| it.order.goal != goal)
+        }) {
+            session.world.set_barred_kinds(id, Vec::new());
+        }
+    }
+    order(
+        session,
+        OrderRequest {
+            bots: &bots,
+            goal,
+            options,
+            if_arrived: IfArrived::Stay,
+            formation: None,
+            traveller: None,
+        },
+    )
+    .map(drop)
 }
 
 /// Puts a bot somewhere else, by [`Bot::warp`] or [`Bot::respawn`].
@@ -208,6 +245,7 @@ pub fn stop(session: &mut Session, bots: &[BotId]) -> Result<(), Error> {
     }
     for &id in bots {
         if let Some(bot) = session.world.bot_mut(id) {
+            bot.end_traversal();
             bot.stop("it was told to stop");
         }
     }

@@ -1,11 +1,13 @@
 //! Questions about the floor, and about what is near a position.
 
+use crate::app::error::Error;
 use crate::body::{Blocked, Physics, StandError};
 use crate::bots::BotId;
 use crate::geometry::Vec3;
 use crate::nav::grid::Square;
 use crate::nav::mesh::{LinkKinds, MeshError};
 use crate::nav::navcells::TooLargeError;
+use crate::nav::spot_search::{Spot, SpotQuery, SpotSearch};
 use crate::waypoints::{Router, RouterOptions, WaypointId};
 use crate::world::{ClassNav, World};
 
@@ -37,14 +39,36 @@ pub fn can_walk(class_nav: &ClassNav, from: Vec3, to: Vec3) -> Result<(), WalkEr
     end.map(drop)
 }
 
-/// Whether the navmesh has a way. That is a look-up, unless a lock or a button has a say.
+/// Whether the navmesh has a way. That is a look-up, unless a lock, a button or a script's own link has a say.
 pub fn reaches(world: &World, class: usize, ends: [Vec3; 2], team: Option<&str>) -> Result<(), MeshError> {
     let (router, access) = (world.classes[class].router(), world.access(team));
-    router.nav.mesh.check_reachable(ends[0], ends[1], LinkKinds::ALL)?;
-    if access.shut(&world.level.fixtures).is_empty() {
-        return Ok(());
+    match router.nav.mesh.check_reachable(ends[0], ends[1], LinkKinds::ALL) {
+        Ok(()) if access.shut(&world.level.fixtures).is_empty() => return Ok(()),
+        Err(error) if router.connections.is_empty() => return Err(error),
+        _ => {}
     }
     router.mesh_route(access, ends, &RouterOptions::default(), false).map(drop)
+}
+
+/// The first `limit` spots that a query finds from a position, nearest first.
+pub fn spots(
+    world: &World,
+    class: usize,
+    team: Option<&str>,
+    from: Vec3,
+    query: &SpotQuery,
+    limit: usize,
+) -> Result<Vec<Spot>, Error> {
+    let mesh = &world.classes[class].nav.mesh;
+    if world.level.is_room_of_several_zones() {
+        return Err(Error::InvalidRequest(
+            "spots are found on the navmesh, which does not know a room's zones".into(),
+        ));
+    }
+    mesh.check_size()?;
+    let Some(start) = mesh.tiles().locate_roughly(from) else { return Ok(Vec::new()) };
+    let kinds = LinkKinds::ALL.without_fixtures(world.access(team).shut(&world.level.fixtures));
+    Ok(SpotSearch::new(&mesh.network, &world.live_physics(class), kinds, start, query).take(limit).collect())
 }
 
 /// A point on the floor that the class can reach, and that no obstruction covers.

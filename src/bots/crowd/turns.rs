@@ -47,6 +47,8 @@ pub struct TurnRequest {
     /// The lift, the platform or the ladder that the link uses; and how many bodies it carries, if it is a platform.
     shaft: Option<FixtureId>,
     seats: u8,
+    /// How many may be on the link at once.
+    pub capacity: usize,
     /// After any that are overdue, those at the head of a queue go in the order in which they came, and those behind them nearest first.
     place: (bool, u64, u32),
 }
@@ -65,7 +67,17 @@ impl TurnRequest {
         let is_patient = agent.impatience < OVERDUE_IMPATIENCE;
         let place =
             (is_patient, turn.distance.max(1.2 * queue_distance(physics, radius)).to_bits(), turn.asked_tick);
-        Self { slot, turn, pos, radius, height: physics.class.height, shaft, seats, place }
+        Self {
+            slot,
+            turn,
+            pos,
+            radius,
+            height: physics.class.height,
+            shaft,
+            seats,
+            capacity: usize::MAX,
+            place,
+        }
     }
 
     fn has_turn(&self) -> bool {
@@ -79,7 +91,10 @@ impl TurnRequest {
         let is_near =
             |a: Vec3, b: Vec3| horizontal_distance(a, b) < spacing && (a.z - b.z).abs() <= other.height;
         let is_on_link = other.turn.state == TurnState::Taken;
-        if self.seats > 0 && self.shaft == other.shaft {
+        if matches!(own.movement, Move::Custom(_)) && own.movement == its.movement && is_on_link {
+            // A script may keep a body at the start, so only the capacity counts.
+            false
+        } else if self.seats > 0 && self.shaft == other.shaft {
             // Those who go the other way get off as these get on.
             is_near(own.from, its.from) && (!is_on_link || is_near(own.from, other.pos))
         } else if self.shaft.is_some() && self.shaft == other.shaft {
@@ -110,7 +125,12 @@ pub fn grant_turns(requests: &mut [TurnRequest]) {
             })
         };
         let seat = if request.seats > 0 { (0..request.seats).find(is_free) } else { Some(0) };
-        let must_wait = seat.is_none() || earlier.iter().any(|other| request.waits_for(other));
+        let ends = |it: &TurnRequest| [it.turn.leg.from, it.turn.leg.to];
+        let shares_link =
+            |it: &&TurnRequest| it.has_turn() && ends(it).iter().all(|end| ends(request).contains(end));
+        let is_full =
+            request.capacity < usize::MAX && earlier.iter().filter(shares_link).count() >= request.capacity;
+        let must_wait = is_full || seat.is_none() || earlier.iter().any(|other| request.waits_for(other));
         requests[index].turn.seat = seat.unwrap_or(0);
         requests[index].turn.state = if must_wait { TurnState::Refused } else { TurnState::Granted };
     }

@@ -1,6 +1,6 @@
 //! `bots`, and the methods of a bot.
 
-use mlua::{MultiValue, Result};
+use mlua::{MultiValue, Result, Table};
 
 use super::tasks;
 use crate::app::{commands, report};
@@ -14,7 +14,6 @@ use crate::waypoints::Route;
 
 pub const FUNCTIONS: &[Binding] = &[("spawn", spawn), ("all", all), ("get", get), ("pushing", pushing)];
 pub const METHODS: &[Binding] = &[
-    ("face", face),
     ("route", route),
     ("explain", explain),
     ("behave", behave),
@@ -77,17 +76,16 @@ fn get(call: &Call) -> Result<MultiValue> {
     call.returns(call.context.lua_bot(id)?)
 }
 
-fn face(call: &Call) -> Result<MultiValue> {
-    let pos = call.arg(1, "pos").position()?;
-    call.returns(
-        call.with_bot_mut(|bot| bot.facing = (pos - bot.body.pos).truncate().normalize_or(bot.facing))?,
-    )
-}
-
 fn set_team(call: &Call) -> Result<MultiValue> {
     let team = call.arg(1, "team").optional(Arg::text)?;
-    call.with_bot_mut(|bot| bot.team.clone_from(&team))?;
-    call.returns(call.arg(0, "self").table()?.raw_set("team", team)?)
+    call.with_bot_mut(|bot| {
+        if bot.team != team {
+            bot.team.clone_from(&team);
+            bot.plan_again();
+        }
+    })?;
+    let fields: Table = call.arg(0, "self").table()?.raw_get(&call.context.fields_key)?;
+    call.returns(fields.raw_set("team", team)?)
 }
 
 fn route(call: &Call) -> Result<MultiValue> {
@@ -123,7 +121,7 @@ fn behave(call: &Call) -> Result<MultiValue> {
         context.set_bot_job(lua, id, BotSlot::Behaviour, None);
         return call.returns(());
     };
-    let info = JobInfo { bot: Some(id), ..context.info_for(&action) };
+    let info = JobInfo { bot: Some(id), traveller: None, ..context.info_for(&action) };
     let task = context.create_task(lua, action, info)?;
     context.set_bot_job(lua, id, BotSlot::Behaviour, Some(task));
     let mut args = call.args.clone();
@@ -141,7 +139,7 @@ fn think(call: &Call) -> Result<MultiValue> {
         let timer = options.get(key, Arg::function)?.map(|action| {
             let period = min_period + spread * (max_period - min_period);
             let due = phase * period.min(MAX_THINK_DELAY);
-            let info = JobInfo { bot: Some(id), ..call.context.info_for(&action) };
+            let info = JobInfo { bot: Some(id), traveller: None, ..call.context.info_for(&action) };
             let timer = Timer { action, period, due, is_background: false, bot: Some(id), last_task: None };
             tasks::start_timer(call, timer, info)
         });
@@ -161,6 +159,7 @@ fn respawn(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
     let outcome = commands::bots::relocate(&mut call.session().world, id, pos, Bot::respawn);
     if outcome.is_ok() {
+        call.context.end_travel_unless_traversing(call.lua, id);
         call.context.emit(call.lua, "respawned", call.arg(0, "self").value)?;
     }
     call.returns_outcome(outcome)

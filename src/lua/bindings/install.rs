@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use mlua::{Function, Lua, Result, Table};
+use mlua::{Function, Lua, Result, Table, Value};
 
 use super::{
-    bots, costs, draw, editing, fixtures, flow, grid, internals, level, link_kinds, navmesh, obstructions,
-    orders, routes, senses, sim, surveying, tasks, zones,
+    body, bots, costs, draw, editing, fixtures, flow, grid, internals, level, link_kinds, navmesh,
+    obstructions, orders, routes, senses, sim, surveying, tasks, zones,
 };
 use crate::formats::config::ScriptSettings;
 use crate::lua::call::{Binding, Call};
@@ -15,16 +15,25 @@ use crate::lua::context::Context;
 use crate::lua::values::record;
 
 macro_rules! scripts {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../scripts/runtime/", $name)))),*] };
+    ($folder:literal: $($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../../scripts/", $folder, "/", $name)))),*]
+    };
 }
 
+/// Modules that use only the public API, so that a modder can copy them. `scripts/runtime/` makes calls of them.
+const TACTICS: [(&str, &str); 4] =
+    scripts!("tactics": "flee.lua", "formations.lua", "memory.lua", "surround.lua");
+
 /// Each script gets the table of internals, and may add to it for the scripts that follow.
-const RUNTIME: [(&str, &str); 12] = scripts!(
+const RUNTIME: [(&str, &str); 14] = scripts!(
+    "runtime":
     "vec.lua",
     "catching.lua",
     "blocking.lua",
     "racing.lua",
     "groups.lua",
+    "tactics.lua",
+    "bot_fields.lua",
     "limits.lua",
     "output.lua",
     "sandbox.lua",
@@ -37,10 +46,10 @@ const RUNTIME: [(&str, &str); 12] = scripts!(
 const WAYPOINTS: &[&[Binding]] =
     &[editing::FUNCTIONS, routes::FUNCTIONS, surveying::WAYPOINTS, link_kinds::FUNCTIONS];
 const BOT_METHODS: &[&[Binding]] =
-    &[bots::METHODS, orders::METHODS, senses::METHODS, zones::METHODS, link_kinds::METHODS];
+    &[bots::METHODS, body::METHODS, orders::METHODS, senses::METHODS, zones::METHODS, link_kinds::METHODS];
 const MODULES: [(&str, &[&[Binding]]); 13] = [
     ("sim", &[sim::FUNCTIONS]),
-    ("level", &[level::FUNCTIONS, fixtures::LEVEL, surveying::LEVEL]),
+    ("level", &[level::FUNCTIONS, fixtures::LEVEL, senses::LEVEL, surveying::LEVEL]),
     ("waypoints", WAYPOINTS),
     ("navmesh", &[navmesh::FUNCTIONS]),
     ("grid", &[grid::FUNCTIONS, obstructions::FUNCTIONS]),
@@ -78,6 +87,7 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
         (&context.meta.paint, "paint:", &[obstructions::PAINT_METHODS]),
         (&context.meta.layer, "layer:", &[costs::METHODS]),
         (&context.meta.patch, "patch:", &[costs::PATCH_METHODS]),
+        (&context.meta.connection, "connection:", &[link_kinds::CONNECTION_METHODS]),
         (&context.meta.fixture, "fixture:", &[fixtures::METHODS]),
         (&context.meta.field, "field:", &[flow::METHODS]),
     ] {
@@ -86,13 +96,23 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
     let seed = context.session.borrow().sources.seed as i64;
     globals.get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(seed)?;
 
-    let internal_bindings =
-        [internals::FUNCTIONS, link_kinds::INTERNALS, orders::INTERNALS, surveying::INTERNALS];
+    let internal_bindings = [
+        internals::FUNCTIONS,
+        body::INTERNALS,
+        link_kinds::INTERNALS,
+        orders::INTERNALS,
+        surveying::INTERNALS,
+    ];
     let internals = fill(context.internals.clone(), "", &internal_bindings)?;
     let ScriptSettings { shell, native_modules, bytecode, .. } = context.session.borrow().config.scripts;
     internals.set("grants", record!(lua, shell, native_modules, bytecode)?)?;
     internals.set("recorder_waypoints", recorder_waypoints(lua, context)?)?;
     internals.set("new_vector", &context.new_vector)?;
+    for (name, source) in TACTICS {
+        let module: Value =
+            compile(lua, &format!("{INTERNAL_CHUNK}tactics/{name}"), source, None)?.call(())?;
+        internals.set(name.trim_end_matches(".lua"), module)?;
+    }
     for (name, source) in RUNTIME {
         compile(lua, &format!("{INTERNAL_CHUNK}{name}"), source, None)?.call::<()>(&internals)?;
     }

@@ -60,11 +60,10 @@ fn place(call: &Call) -> Result<MultiValue> {
 }
 
 fn sees(call: &Call) -> Result<MultiValue> {
-    let a = call.arg(0, "a").position()?;
-    let b = call.arg(1, "b").position()?;
     let class = call.class(2)?;
+    let (a, b) = (call.arg(0, "a").eye(class)?, call.arg(1, "b").eye(class)?);
     let physics = call.session().world.live_physics(class);
-    call.returns(physics.sees(a, b))
+    call.returns(physics.is_line_clear(a, b))
 }
 
 fn ray(call: &Call) -> Result<MultiValue> {

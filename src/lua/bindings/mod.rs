@@ -7,6 +7,7 @@
 //!
 //! A call that waits is also wrapped in `scripts/runtime/blocking.lua`. `CONTRIBUTING.md` says what the tests ask for.
 
+mod body;
 mod bots;
 mod costs;
 mod draw;

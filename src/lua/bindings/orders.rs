@@ -6,8 +6,8 @@ use super::tasks;
 use crate::app::commands::bots::IfArrived::{self, SetOutAgain, Stay};
 use crate::app::commands::bots::{self, OrderRequest, Ordered};
 use crate::app::commands::options::OrderOptions;
-use crate::bots::{BotId, Reason, Status, Urgency};
-use crate::lua::args::Arg;
+use crate::bots::{BotId, Formation, Reason, Status, Urgency};
+use crate::lua::args::{Arg, OptionTable};
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
 use crate::lua::scheduler::Wait;
@@ -28,18 +28,41 @@ fn group(call: &Call) -> Result<Ordered> {
 
 /// Reads `goal, options`, and returns each bot's order number; or 0 for a bot that was left alone.
 fn order(call: &Call, bots: Ordered, if_arrived: IfArrived) -> Result<Vec<u64>> {
-    order_to(call, bots, call.arg(1, "goal"), read_options(call)?, if_arrived)
+    let extra: &[_] = if let Ordered::Group(_) = bots { &["formation", "spacing"] } else { &[] };
+    let (options, table) = read_request(call, 2, Keys { extra, except: &["along"], preset: None })?;
+    let formation = read_formation(&table, bots.ids().len())?;
+    order_to(call, bots, call.arg(1, "goal"), (options, formation), if_arrived)
 }
 
-fn read_options(call: &Call) -> Result<OrderOptions> {
-    Ok(read_request(call, 2, Keys { except: &["along"], ..Keys::default() })?.0)
+/// `scripts/runtime/groups.lua` has turned a shape's name or function into slots.
+fn read_formation(options: &OptionTable, count: usize) -> Result<Option<Formation>> {
+    let read_slots = |formation: &Arg| {
+        let slots = formation.list(Arg::slot).map_err(|_| {
+            formation.invalid("a shape's name, or a function that gives a list of { right, forward }")
+        })?;
+        if slots.len() != count {
+            return Err(formation
+                .call
+                .error(format!("option `formation` gives {} slots for {count} bots", slots.len())));
+        }
+        Ok(slots)
+    };
+    let slots = options.get("formation", read_slots)?;
+    let spacing = options.get("spacing", |spacing| {
+        if slots.is_some() {
+            spacing.positive()
+        } else {
+            Err(spacing.invalid("left out, unless there is a `formation`"))
+        }
+    })?;
+    Ok(slots.zip(spacing).map(|(slots, spacing)| Formation { slots, spacing }))
 }
 
 fn order_to(
     call: &Call,
     bots: Ordered,
     goal: Arg,
-    mut options: OrderOptions,
+    (mut options, formation): (OrderOptions, Option<Formation>),
     if_arrived: IfArrived,
 ) -> Result<Vec<u64>> {
     let Some(&first) = bots.ids().first() else { return Ok(Vec::new()) };
@@ -50,7 +73,14 @@ fn order_to(
         (options.costs, options.avoid, options.team) = (shared.costs, shared.avoid, shared.team);
     }
     let goal = goal.goal(class)?;
-    let request = OrderRequest { bots: &bots, goal, options, if_arrived };
+    if !call.context.link_kinds.is_empty() {
+        for &id in bots.ids() {
+            let own_team = || call.session().world.bot(id)?.team.clone();
+            call.context.bar_kinds(call.lua, id, options.team.clone().or_else(own_team).as_deref())?;
+        }
+    }
+    let request =
+        OrderRequest { bots: &bots, goal, options, if_arrived, formation, traveller: call.traveller() };
     let numbers = call.check(bots::order(&mut call.session(), request))?;
     let mut loads = call.context.loads.borrow_mut();
     for (&id, number) in bots.ids().iter().zip(&numbers) {
@@ -75,8 +105,11 @@ fn follow(call: &Call) -> Result<MultiValue> {
     let points = points.list(|point| Ok(point.clone())).ok().filter(|points| !points.is_empty());
     let points = points.ok_or_else(|| route.invalid("a route, a path or a list of positions"))?;
     let along = points.iter().map(|point| Ok(call.context.frame.to_external(point.position()?)));
-    let options = OrderOptions { along: along.collect::<Result<_>>()?, ..read_options(call)? };
-    let numbers = order_to(call, Ordered::One(id), points[points.len() - 1].clone(), options, SetOutAgain)?;
+    let (mut options, _): (OrderOptions, _) =
+        read_request(call, 2, Keys { except: &["along"], ..Keys::default() })?;
+    options.along = along.collect::<Result<_>>()?;
+    let numbers =
+        order_to(call, Ordered::One(id), points[points.len() - 1].clone(), (options, None), SetOutAgain)?;
     tasks::block(call, Wait::Order(id, numbers[0]))
 }
 
@@ -89,7 +122,12 @@ fn head_for(call: &Call) -> Result<MultiValue> {
 
 fn stop(call: &Call) -> Result<MultiValue> {
     let id = call.self_bot()?;
-    call.check(bots::stop(&mut call.session(), &[id]))?;
+    if call.traveller() == Some(id) {
+        call.with_bot_mut(|bot| bot.stop_inner_order("it was told to stop"))?;
+    } else {
+        call.check(bots::stop(&mut call.session(), &[id]))?;
+        call.context.end_travel_unless_traversing(call.lua, id);
+    }
     call.returns(())
 }
 
@@ -100,7 +138,12 @@ fn return_status(call: &Call, id: BotId, (status, reason): (Status, Option<Reaso
 }
 
 fn status(call: &Call) -> Result<MultiValue> {
-    return_status(call, call.self_bot()?, call.with_bot(|bot| (bot.status(), bot.reason().cloned()))?)
+    let id = call.self_bot()?;
+    return_status(
+        call,
+        id,
+        call.with_bot(|bot| bot.status_for(bot.is_traversing() && call.traveller() == Some(id)))?,
+    )
 }
 
 /// A bot's id and an order's number.

@@ -3,7 +3,7 @@
 use mlua::{MultiValue, Result};
 
 use crate::app::Error;
-use crate::app::commands::options::RouteOptions;
+use crate::app::commands::options::{Avoid, RouteOptions};
 use crate::app::commands::queries;
 use crate::app::commands::route_answer::RouteAnswer;
 use crate::app::commands::routing::{self, RouteRequest};
@@ -106,6 +106,12 @@ fn read_route_request<'a>(
         goal_name = "goal";
     }
     let goal = call.arg(1, goal_name);
+    if !call.context.link_kinds.is_empty() {
+        let bot = from.bot_if_any()?;
+        let team = options.team.clone().or_else(|| call.session().world.bot(bot?)?.team.clone());
+        let barred = call.context.barred_kinds(call.lua, bot, team.as_deref())?;
+        options.avoid.extend(barred.into_iter().map(|kind| Avoid::Name(kind.into())));
+    }
     if let Some(field) = goal.flow_field_if_any() {
         options.add_costs_of(&field.options);
     }

@@ -1,12 +1,18 @@
-//! What a bot can tell of itself and of others.
+//! What a bot can tell of itself, of others and of the floor round it.
 
 use mlua::{MultiValue, Result};
 
+use super::body::is_crouch;
+use crate::app::commands::checks::MAX_NUMBER;
+use crate::app::commands::queries;
 use crate::bots::{Bot, BotId};
 use crate::lua::args::{Arg, OptionTable};
 use crate::lua::call::{Binding, Call};
+use crate::lua::values::record;
+use crate::nav::spot_search::{Spot, SpotQuery};
 
 pub const FUNCTIONS: &[Binding] = &[("near", near), ("positions", positions)];
+pub const LEVEL: &[Binding] = &[("noise", noise), ("spots", spots)];
 pub const METHODS: &[Binding] = &[
     ("position", |call| call.returns(call.vector(call.with_bot(|bot| bot.body.pos)?)?)),
     ("velocity", |call| call.returns(call.vector(call.with_bot(|bot| bot.body.velocity)?)?)),
@@ -16,6 +22,9 @@ pub const METHODS: &[Binding] = &[
     ("nearby", nearby),
 ];
 
+/// In body widths, how far spots are looked for by default.
+const DEFAULT_WITHIN: f64 = 25.0;
+
 /// In radians.
 fn field_of_view(options: &OptionTable) -> Result<Option<f64>> {
     let degrees = |fov: &Arg| fov.number_where("from 0 to 360 degrees", |fov| (0.0..=360.0).contains(&fov));
@@ -23,12 +32,15 @@ fn field_of_view(options: &OptionTable) -> Result<Option<f64>> {
 }
 
 fn sees(call: &Call) -> Result<MultiValue> {
-    let pos = call.arg(1, "other").position()?;
+    let other = call.arg(1, "other");
+    let (pos, other_bot) = (other.position()?, other.bot_if_any()?);
+    let other_eye = other_bot.and_then(|id| call.session().world.bot(id).map(Bot::eye));
     let options = call.options(2, &["fov", "range"])?;
     let fov = field_of_view(&options)?;
     let range = options.get("range", Arg::non_negative)?;
     call.returns(call.with_bot(|bot| {
-        bot.body.pos.distance(pos) <= range.unwrap_or(bot.physics.class.sight) && bot.sees(pos, fov)
+        bot.body.pos.distance(pos) <= range.unwrap_or(bot.physics.class.sight)
+            && bot.sees(other_eye.unwrap_or_else(|| bot.physics.hull.eye(pos)), fov)
     })?)
 }
 
@@ -70,8 +82,77 @@ fn nearby(call: &Call) -> Result<MultiValue> {
         id != self_id
             && (team.is_none() || other.team == team)
             && enemies.is_none_or(|enemies| enemies == bot.is_enemy_of(other))
-            && (!visible || bot.sees(other.body.pos, fov))
+            && (!visible || bot.sees(other.eye(), fov))
     };
     let near = world.living_near(bot.body.pos, radius).filter(is_wanted);
     call.returns_bots(near.take(limit.unwrap_or(usize::MAX)).map(|(id, _)| id))
+}
+
+fn noise(call: &Call) -> Result<MultiValue> {
+    let at = call.arg(0, "pos");
+    let pos = at.position()?;
+    let options = call.options(1, &["range", "source"])?;
+    let range = options.get("range", Arg::length)?.ok_or_else(|| call.error("it needs a `range`"))?;
+    let source = options.get("source", |source| Ok(source.clone()))?.or(at.bot_if_any()?.map(|_| at.clone()));
+    let maker = source.as_ref().map(Arg::bot_if_any).transpose()?.flatten();
+    let mut hearers = call.session().world.hearers(pos, range);
+    hearers.retain(|&(id, _)| Some(id) != maker);
+    for &(id, distance) in &hearers {
+        // An earlier handler may have removed the bot.
+        let bot = call.context.lua_bot(id)?;
+        if !bot.is_nil() {
+            call.context.emit(
+                call.lua,
+                "heard",
+                (bot, call.vector(pos)?, source.as_ref().map(|it| it.value.clone()), distance),
+            )?;
+        }
+    }
+    hearers.retain(|&(id, _)| call.session().world.bot(id).is_some());
+    call.returns_bots(hearers.into_iter().map(|(id, _)| id))
+}
+
+/// `scripts/runtime/tactics.lua` applies the option `score`.
+fn spots(call: &Call) -> Result<MultiValue> {
+    let from = call.arg(0, "from");
+    let known = [
+        "within",
+        "hidden_from",
+        "sees",
+        "away_from",
+        "stance",
+        "spacing",
+        "score",
+        "limit",
+        "class",
+        "team",
+    ];
+    let options = call.options(1, &known)?;
+    let class = options.class_for(&from)?;
+    let (start, bot) = (from.point(class)?.pos, from.bot_if_any()?);
+    let own =
+        bot.and_then(|id| call.session().world.bot(id).map(|bot| (bot.team.clone(), bot.gait.crouches())));
+    let (own_team, is_crouched) = own.unwrap_or_default();
+    let eyes =
+        |name| options.get(name, |list| list.list(|item| item.eye(class))).map(Option::unwrap_or_default);
+    let size = call.class_nav(class).class().size();
+    let query = SpotQuery {
+        within: options
+            .get("within", Arg::non_negative)?
+            .map_or(DEFAULT_WITHIN * size, |within| within.min(MAX_NUMBER)),
+        spacing: options.get("spacing", Arg::positive)?,
+        hidden_from: eyes("hidden_from")?,
+        sees: eyes("sees")?,
+        crouches: options.get("stance", |stance| is_crouch(stance, class))?.unwrap_or(is_crouched),
+        away_from: options.get("away_from", |list| list.list(Arg::position))?.unwrap_or_default(),
+    };
+    let team = options.get("team", Arg::text)?.or(own_team);
+    let is_scored = options.get("score", Arg::function)?.is_some();
+    let limit = options.get("limit", Arg::count)?.filter(|_| !is_scored).unwrap_or(usize::MAX);
+    let found =
+        call.check(queries::spots(&call.session().world, class, team.as_deref(), start, &query, limit))?;
+    call.returns_list(found.into_iter().map(|Spot { pos, distance, escape }| {
+        let (threat_distance, dead_end) = escape.map(|it| (it.threat_distance, it.is_dead_end)).unzip();
+        record!(call.lua, pos = call.vector(pos)?, distance, score = -distance, threat_distance, dead_end)
+    }))
 }

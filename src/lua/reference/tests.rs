@@ -47,7 +47,11 @@ fn run(source: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let [graph, script, config] =
         ["graph.toml", "script.lua", "config.toml"].map(|name| folder.path().join(name));
-    std::fs::write(&config, "fixtures.Gate = { kind = 'door', box = [[1, 8, 1], [2, 9, 2]] }").unwrap();
+    std::fs::write(
+        &config,
+        "classes.human.crouch_height = 1.0\nfixtures.Gate = { kind = 'door', box = [[1, 8, 1], [2, 9, 2]] }",
+    )
+    .unwrap();
     std::fs::copy("waypoints/depot.toml", &graph).unwrap();
     let picture = folder.path().join("now.svg").to_str().unwrap().replace('\\', "/");
     std::fs::write(&script, source.replace("now.svg", &picture)).unwrap();
@@ -90,7 +94,9 @@ fn the_definitions_list_just_the_functions_that_exist() {
           if type(value) == 'table' and name ~= '_G' then list(name .. '.', value) end
         end
         list('', _G)
-        list('bot:', getmetatable(bots.spawn(level.place('flag'))).__index)
+        list('bot:', getmetatable(bots.spawn(level.place('flag'))).methods)
+        waypoints.define_kind('zip', { travel = print })
+        list('connection:', getmetatable(waypoints.connect(level.place('flag'), level.place('flag'), { kind = 'zip' })).__index)
         list('handle:', getmetatable(task(os.time)).__index)
         list('obstruction:', getmetatable(grid.obstruct{pos = {0, 0, 0}, radius = 1}).__index)
         list('paint:', getmetatable(grid.paint{pos = {0, 0, 0}, radius = 1, cost = 2}).__index)

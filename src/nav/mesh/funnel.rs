@@ -31,8 +31,9 @@ impl Cone {
     /// The cone for the way through a polygon, from its `entry` to an exit.
     #[inline]
     pub fn through(self, entry: Gate, [left, right]: Gate) -> Self {
-        let is_left_of = |root, corner| side(root, corner, right) > 0.0 && side(root, corner, left) > 0.0;
-        let is_right_of = |root, corner| side(root, corner, left) < 0.0 && side(root, corner, right) < 0.0;
+        // An exit that starts at the corner itself is hidden by it too.
+        let is_left_of = |root, corner| side(root, corner, right) > 0.0 && side(root, corner, left) >= 0.0;
+        let is_right_of = |root, corner| side(root, corner, left) < 0.0 && side(root, corner, right) <= 0.0;
         let mut cone = self;
         if is_left_of(self.root, self.left) {
             cone = Self { left: entry[0], ..cone.turned_at(self.left) };

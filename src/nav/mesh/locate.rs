@@ -13,6 +13,8 @@ use crate::geometry::{Vec2, Vec3, bounds_overlap, contains, edges_of, nearest_on
 /// In body widths, how far off the mesh a standing body may be: in a ledge's margin, or in a nook. A wall
 /// is at least a width thick once it is grown, so this reaches through none.
 const MAX_SNAP: f64 = 0.5;
+/// In body widths, how far from the mesh a body may be that is in a doorway, on a deck or in a leap.
+const ROUGH_RANGE: f64 = 6.0;
 
 /// A point on the mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +56,16 @@ impl Tiles {
     pub fn locate(&self, feet: Vec3) -> Option<MeshPoint> {
         let rise = self.height_tolerance();
         self.floor_at(feet.truncate(), feet.z - rise..feet.z + rise).or_else(|| self.snap(feet))
+    }
+
+    /// Where on the mesh a body is, or is nearest to if it is in the air, in a doorway or in a nook.
+    pub fn locate_roughly(&self, pos: Vec3) -> Option<MeshPoint> {
+        let near = || {
+            self.points_near(pos.truncate(), ROUGH_RANGE * self.physics.class.size())
+                .min_by_key(|near| near.pos.distance_squared(pos).to_bits())
+        };
+        let is_near_under = |floor: &MeshPoint| pos.z - floor.pos.z <= self.physics.class.height;
+        self.floor_under(pos).filter(is_near_under).or_else(near)
     }
 
     /// How far a standing body's feet may be from the mesh's height.

@@ -6,6 +6,7 @@
 //! - Off-mesh `links`: from `ledges`, and `crossings` through fixtures and `passages`. `presses` are where buttons are worked from.
 //! - Paths: `search` finds a `corridor`, `funnel` pulls it taut, and `swing` moves its unsafe corners.
 //!   `reach` finds a `closure` that shows that there is none, and `cut_off` has one ready for most such goals.
+//! - `flood` gives the distances by travel to all the floor round a point, and `viewshed` the floor that is seen from one.
 //! - Costs: `tolls` prices a leg, `cost_map` has the points at which a search may bend, and `straighten` tidies its way.
 
 mod closure;
@@ -15,6 +16,7 @@ mod crossings;
 mod cut_off;
 mod decompose;
 mod facets;
+mod flood;
 mod funnel;
 mod ground;
 mod grown;
@@ -49,10 +51,11 @@ mod wireframe;
 
 pub use closure::ClosureId;
 pub use crossings::Crossing;
+pub use flood::Flood;
 pub use ground::GroundTracer;
 pub use islands::{FloorSampler, Islands};
 pub use ledges::find_leaps;
-pub use links::{DROP_PENALTY, JUMP_PENALTY, Link, LinkKinds};
+pub use links::{DROP_PENALTY, JUMP_PENALTY, Link, LinkKinds, Network};
 pub use locate::MeshPoint;
 pub use navmesh::{MeshOptions, NavMesh};
 pub use path::{MeshError, MeshPath};
