@@ -19,6 +19,7 @@ mod scene;
 mod serving;
 mod shortest;
 mod squads;
+mod tactics;
 mod timing;
 
 use std::path::{Path, PathBuf};
@@ -44,15 +45,17 @@ const PEERS: [(&str, Comparison); 7] = [
     ("navcells", navmesh::navcells),
     ("crowds", crowds::beside_detour),
 ];
-const BASELINES: [(&str, Comparison); 4] = [
+const BASELINES: [(&str, Comparison); 5] = [
     ("building", grids::building),
     ("fields", fields::run),
     ("armies", crowds::scaling),
     ("serving", serving::run),
+    ("tactics", tactics::run),
 ];
-const ALONE: [(&str, fn()); 13] = [
+const ALONE: [(&str, fn()); 14] = [
     ("frames", frames::run),
     ("squads", squads::run),
+    ("skirmish", tactics::frames),
     ("horde", crowds::horde),
     ("memory", grids::memory),
     ("loading", loading::run),

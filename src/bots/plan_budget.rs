@@ -7,6 +7,7 @@ use super::crowd::ArrivalGroup;
 use super::order::Via;
 use super::plan::{Plan, PlanEnd};
 use crate::nav::costs::Costs;
+use crate::nav::mesh::bounds_of_legs;
 use crate::waypoints::Router;
 
 /// The work that any tick may do, and what each bot adds to it, up to a limit.
@@ -28,8 +29,9 @@ const FIRST_FIELD_WORK: i64 = 200;
 const GRID_WORK: i64 = 600;
 /// A search that has to avoid waypoints costs a unit more for this many of the graph's.
 const WAYPOINTS_PER_UNIT: usize = 8;
-/// Where the ground's cost varies, a plan may take a second and slower search.
-const COSTS_WORK: i64 = 200;
+/// Where the ground's cost varies: for pricing a route by waypoints, and for the floor's second and slower search.
+const TOLLS_WORK: i64 = 40;
+const COSTLY_SEARCH_WORK: i64 = 600;
 const MAX_CONNECTIONS: usize = 64;
 const FAILURE_WORK: i64 = 10;
 const FOLLOWER_WORK: i64 = 1;
@@ -68,13 +70,16 @@ impl PlanBudget {
     }
 
     /// For a search whose route is not used.
-    pub(super) fn charge_search(&mut self) {
-        self.spent += ROUTE_WORK;
+    pub(super) fn charge_search(&mut self, costs: &Costs) {
+        self.spent += ROUTE_WORK + if costs.is_plain() { 0 } else { COSTLY_SEARCH_WORK };
     }
 
-    pub(super) fn charge_costs(&mut self, costs: &Costs) {
+    pub(super) fn charge_costs(&mut self, costs: &Costs, plan: &Plan) {
         if !costs.is_plain() {
-            self.spent += COSTS_WORK;
+            let bounds = bounds_of_legs(plan.route().legs());
+            let patches: usize = costs.all_layers().map(|(layer, _)| layer.near(bounds).count()).sum();
+            self.spent +=
+                patches as i64 + if plan.via == Via::Waypoints { TOLLS_WORK } else { COSTLY_SEARCH_WORK };
         }
     }
 

@@ -109,7 +109,7 @@ impl Journey {
     fn follow_route(&mut self, mut plan: Plan, context: &BotContext, budget: &mut PlanBudget) {
         let costs = context.router.costs(&self.order.routing);
         plan.heed(&costs, &self.order.routing, context.router);
-        budget.charge_costs(&costs);
+        budget.charge_costs(&costs, &plan);
         budget.charge_connections(context.router);
         budget.charge_plan(&plan, context.router);
         plan.target = context.target.map(|target| target.at.pos);
@@ -190,8 +190,7 @@ impl Journey {
         if !context.router.has_ways_off_grid() {
             return false;
         }
-        budget.charge_search();
-        budget.charge_costs(traveller.costs);
+        budget.charge_search(traveller.costs);
         budget.charge_connections(context.router);
         let planner = Planner::new(&self.order, &self.setbacks.options, traveller, context.router);
         path_goal(&self.order, traveller.bot.zoned_pos(), context)

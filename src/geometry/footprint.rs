@@ -82,6 +82,11 @@ impl Footprint {
         !self.clip(point, point).is_empty()
     }
 
+    /// Of a circle, or of a rectangle's corners.
+    pub fn radius(&self) -> f64 {
+        self.radius
+    }
+
     pub fn is_circle(&self) -> bool {
         self.half == Vec2::ZERO
     }

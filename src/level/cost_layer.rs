@@ -1,86 +1,46 @@
 //! A layer of cost: patches of ground that are dearer to those who heed the layer, and that fade together.
+//!
+//! A search pays for each patch that it meets. So where many overlap, a new one only adds its weight to a like one, in a pile.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
-use std::ops::Range;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rstar::{AABB, RTree, RTreeObject};
 
-use super::viewshed::Viewshed;
-use crate::geometry::{Footprint, Vec2, Vec3};
+use super::patch::Patch;
+use crate::geometry::Vec2;
 
 /// A patch that has faded to this share of plain ground's cost is dropped.
 const MIN_EXCESS: f64 = 0.01;
 /// Weights grow as the strength falls, so they are scaled back after this many half-lives.
 const MAX_HALF_LIVES: f64 = 32.0;
 /// A cache that has missed more changes than this starts afresh.
-const MAX_CHANGES: usize = 64;
+const MAX_CHANGES: usize = 256;
 /// Towards a layer's limit, a viewshed counts as this many patches.
 const VIEWSHED_SIZE: usize = 100;
-
-#[derive(Clone)]
-pub struct Patch {
-    pub footprint: Footprint,
-    /// The height of the floor that the patch was put on.
-    pub floor: f64,
-    /// The heights of the feet between which a body is on the patch.
-    pub heights: Range<f64>,
-    /// The one zone of a room that the patch lies in.
-    pub zone: Option<u32>,
-    /// If set, only the floor that this sees is dear.
-    pub viewshed: Option<Arc<Viewshed>>,
-    /// What the patch adds to plain ground's cost of 1, when the layer's strength is 1.
-    pub weight: f64,
-}
-
-impl Patch {
-    /// A disc on the floor at `pos`, which reaches `reach` up and down.
-    pub fn disc(pos: Vec3, radius: f64, reach: f64, weight: f64) -> Self {
-        let footprint = Footprint::circle(pos.truncate(), radius);
-        Self {
-            footprint,
-            floor: pos.z,
-            heights: pos.z - reach..pos.z + reach,
-            zone: None,
-            viewshed: None,
-            weight,
-        }
-    }
-
-    pub fn pos(&self) -> Vec3 {
-        self.footprint.center.extend(self.floor)
-    }
-
-    pub fn covers(&self, pos: Vec3, zone: Option<u32>) -> bool {
-        self.heights.contains(&pos.z)
-            && self.footprint.contains(pos.truncate())
-            && self.zone.zip(zone).is_none_or(|(own, other)| own == other)
-            && self.viewshed.as_ref().is_none_or(|viewshed| viewshed.sees(pos))
-    }
-
-    /// Gives `visit` the fractions of a segment between which it is on the patch.
-    #[inline]
-    pub fn clip(&self, [from, to]: [Vec3; 2], mut visit: impl FnMut(Range<f64>)) {
-        let inside = self.footprint.clip(from.truncate(), to.truncate());
-        if inside.is_empty() || !self.heights.contains(&from.lerp(to, inside.start.midpoint(inside.end)).z) {
-            return;
-        }
-        match &self.viewshed {
-            Some(viewshed) => viewshed.clip([from, to], inside, visit),
-            None => visit(inside),
-        }
-    }
-
-    fn size(&self) -> usize {
-        if self.viewshed.is_some() { VIEWSHED_SIZE } else { 1 }
-    }
-}
+/// A patch joins a pile if so many cover its center.
+const CROWD: usize = 6;
 
 /// An id is never reused, in any layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PatchId(pub u64);
+
+/// What one patch has added to a pile, which has the id of its first patch.
+#[derive(Clone, Copy)]
+struct Share {
+    pile: PatchId,
+    weight: f64,
+}
+
+#[derive(Clone)]
+struct Pile {
+    /// With the weight of all the shares.
+    patch: Arc<Patch>,
+    count: usize,
+}
 
 #[derive(Clone)]
 struct Entry(PatchId, Arc<Patch>);
@@ -95,7 +55,7 @@ impl RTreeObject for Entry {
     type Envelope = AABB<[f64; 2]>;
 
     fn envelope(&self) -> Self::Envelope {
-        envelope(self.1.footprint.bounds(0.0))
+        envelope(self.1.bounds(0.0))
     }
 }
 
@@ -114,7 +74,8 @@ pub struct CostLayer {
     half_life: f64,
     /// The time at which the strength was 1.
     epoch: f64,
-    by_id: BTreeMap<PatchId, Arc<Patch>>,
+    shares: BTreeMap<PatchId, Share>,
+    piles: BTreeMap<PatchId, Pile>,
     by_position: RTree<Entry>,
     /// No patch weighs less.
     min_weight: f64,
@@ -146,7 +107,8 @@ impl CostLayer {
             revision: unique_number(),
             half_life: f64::INFINITY,
             epoch: 0.0,
-            by_id: BTreeMap::new(),
+            shares: BTreeMap::new(),
+            piles: BTreeMap::new(),
             by_position: RTree::new(),
             min_weight: f64::INFINITY,
             size: 0,
@@ -157,16 +119,18 @@ impl CostLayer {
     /// A layer that never fades, for the use of one search.
     pub fn of(patches: impl IntoIterator<Item = Patch>) -> Self {
         let mut layer = Self::new(String::new());
-        layer.replace((0..).map(PatchId).zip(patches).collect());
+        for (id, patch) in (0..).map(PatchId).zip(patches) {
+            layer.add(id, patch, 0.0);
+        }
         layer
     }
 
     pub fn is_empty(&self) -> bool {
-        self.by_id.is_empty()
+        self.piles.is_empty()
     }
 
     pub fn has_room_for(&self, patch: &Patch) -> bool {
-        self.size + patch.size() <= Self::MAX_PATCHES
+        self.size + room_taken(patch) <= Self::MAX_PATCHES
     }
 
     pub fn half_life(&self) -> f64 {
@@ -180,7 +144,7 @@ impl CostLayer {
 
     /// Oldest first.
     pub fn patches(&self) -> impl Iterator<Item = &Patch> {
-        self.by_id.values().map(|patch| &**patch)
+        self.piles.values().map(|pile| &*pile.patch)
     }
 
     /// The patches that may overlap a box.
@@ -210,23 +174,32 @@ impl CostLayer {
         }
         patch.weight /= self.strength(now);
         self.min_weight = self.min_weight.min(patch.weight);
-        self.size += patch.size();
-        self.note_change(&patch);
-        let patch = Arc::new(patch);
-        self.by_id.insert(id, patch.clone());
-        self.by_position.insert(Entry(id, patch));
+        self.size += room_taken(&patch);
+        let (pile, weight) = (self.pile_for(&patch).unwrap_or(id), patch.weight);
+        self.shares.insert(id, Share { pile, weight });
+        let Some(old) = self.take_pile(pile) else { return self.put_pile(pile, patch, 1) };
+        // The heavier of the two gives its shape.
+        let shape = if weight > old.patch.weight { &patch } else { &old.patch };
+        self.put_pile(pile, Patch { weight: old.patch.weight + weight, ..shape.clone() }, old.count + 1);
     }
 
     pub fn remove(&mut self, id: PatchId) -> bool {
-        let Some(patch) = self.by_id.remove(&id) else { return false };
-        self.size -= patch.size();
-        self.note_change(&patch);
-        self.by_position.remove(&Entry(id, patch));
+        let Some(Share { pile, weight }) = self.shares.remove(&id) else { return false };
+        let Pile { patch, count } = self.take_pile(pile).expect("a pile lasts as long as its shares");
+        self.size -= room_taken(&patch);
+        if count > 1 {
+            self.put_pile(
+                pile,
+                Patch { weight: (patch.weight - weight).max(0.0), ..(*patch).clone() },
+                count - 1,
+            );
+        }
         true
     }
 
     pub fn clear(&mut self) {
-        self.replace(Vec::new());
+        *self =
+            Self { key: self.key, half_life: self.half_life, ..Self::new(std::mem::take(&mut self.name)) };
     }
 
     pub fn may_have_faded(&self, now: f64) -> bool {
@@ -235,39 +208,66 @@ impl CostLayer {
 
     pub fn drop_faded(&mut self, now: f64) {
         let strength = self.strength(now);
-        let faded = self.by_id.iter().filter(|(_, patch)| patch.weight * strength < MIN_EXCESS);
+        let faded = self.shares.iter().filter(|(_, share)| share.weight * strength < MIN_EXCESS);
         for id in faded.map(|(&id, _)| id).collect::<Vec<_>>() {
             self.remove(id);
         }
-        self.min_weight = self.patches().map(|patch| patch.weight).fold(f64::INFINITY, f64::min);
+        self.min_weight = self.shares.values().map(|share| share.weight).fold(f64::INFINITY, f64::min);
     }
 
     fn restart_clock(&mut self, now: f64) {
         let strength = self.strength(now);
         self.epoch = now;
+        self.min_weight *= if self.is_empty() { 1.0 } else { strength };
+        self.shares.values_mut().for_each(|share| share.weight *= strength);
+        for pile in self.piles.values_mut() {
+            Arc::make_mut(&mut pile.patch).weight *= strength;
+        }
+        self.by_position =
+            RTree::bulk_load(self.piles.iter().map(|(&id, pile)| Entry(id, pile.patch.clone())).collect());
         if !self.is_empty() {
-            let scaled = |patch: &Patch| Patch { weight: patch.weight * strength, ..patch.clone() };
-            self.replace(self.by_id.iter().map(|(&id, patch)| (id, scaled(patch))).collect());
+            self.revision = unique_number();
+            self.changes.clear();
         }
     }
 
-    fn replace(&mut self, patches: Vec<(PatchId, Patch)>) {
-        self.by_id = patches.into_iter().map(|(id, patch)| (id, Arc::new(patch))).collect();
-        self.by_position =
-            RTree::bulk_load(self.by_id.iter().map(|(&id, patch)| Entry(id, patch.clone())).collect());
-        self.min_weight = self.patches().map(|patch| patch.weight).fold(f64::INFINITY, f64::min);
-        self.size = self.patches().map(Patch::size).sum();
-        self.revision = unique_number();
-        self.changes.clear();
+    /// The nearest like pile, if the ground is crowded.
+    fn pile_for(&self, patch: &Patch) -> Option<PatchId> {
+        if !patch.may_be_piled() {
+            return None;
+        }
+        let near = self.by_position.locate_in_envelope_intersecting(envelope([patch.footprint.center; 2]));
+        let covering: Vec<_> = near.filter(|entry| entry.1.covers(patch.pos(), patch.zone)).collect();
+        let like = covering.iter().filter(|entry| covering.len() >= CROWD && patch.is_like(&entry.1));
+        like.min_by_key(|entry| (entry.1.pos().distance_squared(patch.pos()).to_bits(), entry.0))
+            .map(|entry| entry.0)
+    }
+
+    fn take_pile(&mut self, id: PatchId) -> Option<Pile> {
+        let pile = self.piles.remove(&id)?;
+        self.note_change(&pile.patch);
+        self.by_position.remove(&Entry(id, pile.patch.clone()));
+        Some(pile)
+    }
+
+    fn put_pile(&mut self, id: PatchId, patch: Patch, count: usize) {
+        self.note_change(&patch);
+        let patch = Arc::new(patch);
+        self.by_position.insert(Entry(id, patch.clone()));
+        self.piles.insert(id, Pile { patch, count });
     }
 
     fn note_change(&mut self, patch: &Patch) {
         if self.changes.len() == MAX_CHANGES {
             self.changes.pop_front();
         }
-        self.changes.push_back((self.revision, patch.footprint.bounds(0.0)));
+        self.changes.push_back((self.revision, patch.bounds(0.0)));
         self.revision = unique_number();
     }
+}
+
+fn room_taken(patch: &Patch) -> usize {
+    if patch.viewshed.is_some() { VIEWSHED_SIZE } else { 1 }
 }
 
 /// Above 0, which caches keep for paint.

@@ -22,6 +22,7 @@ mod hull;
 #[expect(clippy::module_inception, reason = "the file is named for its type")]
 mod level;
 mod obstructions;
+mod patch;
 mod pieces;
 mod place;
 mod room;
@@ -39,7 +40,7 @@ mod viewshed;
 pub use clip_hull::ClipHull;
 pub use collision::{Collision, NearSolid};
 pub use contents::Contents;
-pub use cost_layer::{CostLayer, Patch, PatchId};
+pub use cost_layer::{CostLayer, PatchId};
 pub use cost_layers::{LayerId, LayerSet};
 pub use faces::{RenderTriangle, horizontal_quad, merge_runs};
 pub use fixtures::{
@@ -49,6 +50,7 @@ pub use fixtures::{Motion, Mover, MoverKind, Part, Pose, Region, Target, Telepor
 pub use hull::Hull;
 pub use level::{Game, Level};
 pub use obstructions::{Obstruction, ObstructionId, Obstructions, Paint};
+pub use patch::Patch;
 pub use place::{Place, with_unique_names};
 pub use room::{Room, RoomError, ZoneShape};
 pub use solids::{Solid, Solids};

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use glam::IVec2;
 
-use crate::geometry::{CellGrid, GridTraversal, Vec3, cells_in_rect};
+use crate::geometry::{CellGrid, Footprint, GridTraversal, Vec3, bounds_of, cells_in_rect};
 
 pub struct Viewshed {
     pub cells: CellGrid,
+    /// The box round the cells that are seen.
+    pub seen_box: Footprint,
     /// Where each cell's floors begin, and where the last one's end.
     starts: Vec<u32>,
     /// The height of each floor, and whether it is seen.
@@ -20,7 +22,15 @@ impl Viewshed {
         let starts =
             (0..=cells.count()).map(|index| samples.partition_point(|sample| sample.0 < index) as u32);
         let floors = samples.iter().map(|&(_, height, is_seen)| (height, is_seen)).collect();
-        Self { cells, starts: starts.collect(), floors }
+
+        let mut viewshed =
+            Self { cells, seen_box: Footprint::circle(cells.origin, 0.0), starts: starts.collect(), floors };
+        let centers: Vec<_> = viewshed.seen().map(|(cell, _)| cells.center(cell)).collect();
+        if !centers.is_empty() {
+            let [min, max] = bounds_of(&centers);
+            viewshed.seen_box = Footprint::rectangle(min.midpoint(max), max - min + cells.cell_size, 0.0);
+        }
+        viewshed
     }
 
     pub fn sees(&self, pos: Vec3) -> bool {
@@ -29,6 +39,11 @@ impl Viewshed {
 
     /// Gives `visit` each seen part of a segment, of those within some fractions of it.
     pub fn clip(&self, [from, to]: [Vec3; 2], within: Range<f64>, mut visit: impl FnMut(Range<f64>)) {
+        let in_box = self.seen_box.clip(from.truncate(), to.truncate());
+        let within = within.start.max(in_box.start)..within.end.min(in_box.end);
+        if within.is_empty() {
+            return;
+        }
         let [start, end] =
             [within.start, within.end].map(|at| self.cells.to_grid(from.lerp(to, at).truncate()));
         let mut seen_since = None;

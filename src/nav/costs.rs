@@ -21,6 +21,8 @@ const AVOIDED_COST: f64 = 1e7;
 const MARGIN: f64 = 0.6;
 /// A flow field takes a layer's fading in so many steps to a half-life.
 const STEPS_PER_HALF_LIFE: f64 = 4.0;
+/// The most patches round one polygon whose edges a search follows.
+const MAX_DISTINCT: usize = 16;
 
 /// A layer, and what its weights are multiplied by.
 pub type Faded = (Arc<CostLayer>, f64);
@@ -30,7 +32,7 @@ pub type Faded = (Arc<CostLayer>, f64);
 pub struct CostFilter {
     pub paint: bool,
     pub layers: Vec<LayerId>,
-    /// A layer of the query's own.
+    /// The ground along the routes that a search for others has found so far.
     pub penalty: Option<Arc<CostLayer>>,
 }
 
@@ -45,6 +47,8 @@ pub struct Costs<'a> {
     pub layers: SmallVec<[Faded; 4]>,
     /// A disc round each spot that is to be avoided.
     pub avoided: Option<Arc<CostLayer>>,
+    /// Whether a search need only tell which way round things to go, as one for other routes does.
+    pub is_rough: bool,
     /// How much larger dear ground is taken to be.
     margin: f64,
 }
@@ -52,7 +56,14 @@ pub struct Costs<'a> {
 impl<'a> Costs<'a> {
     /// All ground costs 1.
     pub fn plain(physics: &'a Physics) -> Self {
-        Self { physics, has_paint: false, layers: SmallVec::new(), avoided: None, margin: 0.0 }
+        Self {
+            physics,
+            has_paint: false,
+            layers: SmallVec::new(),
+            avoided: None,
+            is_rough: false,
+            margin: 0.0,
+        }
     }
 
     pub fn new(physics: &'a Physics, filter: &CostFilter) -> Self {
@@ -64,6 +75,7 @@ impl<'a> Costs<'a> {
             costs.layers.extend(layers.map(|layer| (layer.clone(), layer.strength(set.now))));
         }
         costs.layers.extend(filter.penalty.clone().map(|layer| (layer, 1.0)));
+        costs.is_rough = filter.penalty.is_some();
         costs
     }
 
@@ -145,8 +157,8 @@ impl<'a> Costs<'a> {
         let Physics { class, level, .. } = self.physics;
         let mut local = LocalCosts::default();
         let grown = |patch: Patch, margin: f64| {
-            let footprint = patch.footprint.grown(margin);
-            Area { bounds: footprint.bounds(0.0), patch: Patch { footprint, ..patch } }
+            let patch = Patch { footprint: patch.footprint.grown(margin), ..patch };
+            Area { bounds: patch.bounds(0.0), patch }
         };
         if self.has_paint {
             let paints = level.paints.near(min, max, class.cell() + self.margin);
@@ -170,6 +182,7 @@ impl<'a> Costs<'a> {
 
     fn paint_as_patch(&self, paint: &Obstruction) -> Option<Patch> {
         let Physics { class, hull, level, .. } = self.physics;
+        let weight = f64::from(paint.cost_for(&class.name)?) - 1.0;
         Some(Patch {
             footprint: paint.footprint.with_min_thickness(class.cell()),
             floor: paint.ground.start,
@@ -180,7 +193,8 @@ impl<'a> Costs<'a> {
             },
             zone: paint.zone,
             viewshed: None,
-            weight: f64::from(paint.cost_for(&class.name)?) - 1.0,
+            weight,
+            first_weight: weight,
         })
     }
 }
@@ -222,6 +236,37 @@ impl LocalCosts {
     pub fn retain(&mut self, is_wanted: impl Fn(&Patch) -> bool) {
         self.paints.retain(|area| is_wanted(&area.patch));
         self.patches.retain(|area| is_wanted(&area.patch));
+    }
+
+    /// Takes some of the layers' patches out, and gives their weight.
+    pub fn take_patches(&mut self, is_wanted: impl Fn(&Patch) -> bool) -> f64 {
+        self.patches.extract_if(.., |area| is_wanted(&area.patch)).map(|area| area.patch.weight).sum()
+    }
+
+    /// Whether so many patches blur each other's edges that no edge is worth following.
+    pub fn is_crowded(&self) -> bool {
+        let mut areas = self.areas();
+        self.patches.len() > MAX_DISTINCT
+            && !areas.any(|area| area.patch.is_forbidding() || area.patch.weight < 0.0)
+    }
+
+    /// The dear patch for which a way pays most, of those that it neither starts nor ends on.
+    pub fn dearest_between(&self, way: &[Vec3]) -> Option<&Patch> {
+        let ends = [way[0], way[way.len() - 1]].map(Vec3::truncate);
+        let mut dearest = (0.0, None);
+        for &[from, to] in way.array_windows() {
+            let bounds = [from.min(to).truncate(), from.max(to).truncate()];
+            for Area { patch, .. } in self.areas().filter(|area| bounds_overlap(area.bounds, bounds)) {
+                let mut toll = 0.0;
+                patch.clip([from, to], |part| {
+                    toll += patch.weight * (part.end - part.start) * from.distance(to)
+                });
+                if toll > dearest.0 && !ends.iter().any(|&end| patch.footprint.contains(end)) {
+                    dearest = (toll, Some(patch));
+                }
+            }
+        }
+        dearest.1
     }
 
     pub fn rate_at(&self, pos: Vec3, zone: Option<u32>) -> f64 {

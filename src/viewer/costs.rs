@@ -23,7 +23,7 @@ pub fn draw(world: &World, list: &mut DrawList) {
         let costs = Costs::new(physics, &CostFilter { layers: vec![id], ..CostFilter::default() });
         let (layer, _) = &costs.layers[0];
         let clamped = |corner: Vec2| corner.clamp(level.min.truncate(), level.max.truncate());
-        let boxes: Vec<_> = layer.patches().map(|patch| patch.footprint.bounds(0.0).map(clamped)).collect();
+        let boxes: Vec<_> = layer.patches().map(|patch| patch.bounds(0.0).map(clamped)).collect();
         let Some([min, max]) =
             boxes.iter().copied().reduce(|[min, max], [low, high]| [min.min(low), max.max(high)])
         else {

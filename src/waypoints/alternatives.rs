@@ -6,7 +6,7 @@ use super::route::{Route, RouterOptions};
 use super::router::Router;
 use crate::body::Move;
 use crate::geometry::Vec3;
-use crate::level::{CostLayer, Patch};
+use crate::level::{CostLayer, Patch, PatchId};
 use crate::nav::costs::vertical_reach;
 
 /// A sensible route costs at most this many times as much as the cheapest.
@@ -36,16 +36,13 @@ pub fn alternatives(
     let max_price = MAX_STRETCH * best.price();
     let mut last_samples = samples(router, &best, apart / 4.0);
     let mut found = vec![(best, last_samples.clone())];
-    let mut discs = Vec::new();
+    let mut penalized = options.clone();
+    let mut ids = (0..).map(PatchId);
     for _ in 0..ROUNDS_PER_ROUTE * (count - 1) {
-        discs.extend(
-            last_samples
-                .iter()
-                .step_by(4)
-                .map(|&pos| Patch::disc(pos, apart, vertical_reach(physics), PENALTY)),
-        );
-        let mut penalized = options.clone();
-        penalized.costs.penalty = Some(Arc::new(CostLayer::of(discs.iter().cloned())));
+        let penalty = Arc::make_mut(penalized.costs.penalty.get_or_insert_with(|| CostLayer::of([]).into()));
+        for (&pos, id) in last_samples.iter().step_by(4).zip(&mut ids) {
+            penalty.add(id, Patch::disc(pos, apart, vertical_reach(physics), PENALTY), 0.0);
+        }
         let Some(mut route) = find(&penalized) else { break };
         // A bend that only the penalty caused is no other way. The navmesh does not know a room's zones.
         if options.cut.unwrap_or(costs.avoided.is_none()) && !physics.level.is_room_of_several_zones() {

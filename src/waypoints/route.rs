@@ -37,8 +37,8 @@ pub struct RouterOptions {
     pub cut: Option<bool>,
     pub avoid: RouteFilter,
     pub costs: CostFilter,
-    /// Whether a route may leave the links, to go round dear ground that they cross.
-    pub may_leave_links: bool,
+    /// Whether a route that crosses forbidding ground is worth a search of the floor.
+    pub may_search_floor: bool,
     /// Joins each end only to waypoints that are in sight and a straight walk away, and turns only
     /// at waypoints. Such a route measures the graph alone.
     pub seen_ends_only: bool,

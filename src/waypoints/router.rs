@@ -11,7 +11,9 @@ use super::graph::Graph;
 use super::link::Cost;
 use super::route::{End, Route, RouteError, RouterOptions, Stage};
 use super::search::{Chain, RouteFilter, Terminal};
-use super::smoothing::{CutJudge, cut_corners, skirt_dear_ground, tighten_end_corners};
+use super::smoothing::{
+    CutJudge, cut_corners, shun_forbidding_ground, skirt_dear_ground, tighten_end_corners,
+};
 use super::waypoint::{Pair, WaypointId};
 use crate::body::{Class, Leg, Move, Physics};
 use crate::geometry::{MAX_PACKET_RAYS, Vec3};
@@ -157,7 +159,7 @@ impl<'a> Router<'a> {
         Ok(route.priced(mesh.tiles(), costs))
     }
 
-    /// A route with its corners cut; or the `straight` walk between its ends, if that costs no more.
+    /// A route with its corners cut and its walks bent round dear ground; or the `straight` walk between its ends, if that costs no more.
     pub fn smoothed(
         self,
         mut route: Route,
@@ -176,8 +178,12 @@ impl<'a> Router<'a> {
         {
             route.stages = straight.stages;
         }
-        if options.may_leave_links && !options.seen_ends_only && !costs.is_plain() {
-            route.stages = skirt_dear_ground(mesh, &judge, options.link_kinds().on_foot(), &route.stages);
+        if !(options.seen_ends_only || costs.is_plain() || costs.is_rough) {
+            route.stages = skirt_dear_ground(&judge, &route.stages);
+            if options.may_search_floor && judge.meets_forbidding_ground() {
+                route.stages =
+                    shun_forbidding_ground(mesh, &judge, options.link_kinds().on_foot(), &route.stages);
+            }
         }
         route
     }

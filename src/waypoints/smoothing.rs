@@ -1,8 +1,13 @@
 //! Cutting the corners of a route. Only walks are changed: drops and jumps are travelled just as they were proved.
 
+use std::cell::OnceCell;
+
+use smallvec::SmallVec;
+
 use super::route::{Route, Stage};
-use crate::body::Move;
+use crate::body::{Leg, Move};
 use crate::geometry::Vec3;
+use crate::level::Patch;
 use crate::nav::costs::{Costs, LocalCosts};
 use crate::nav::mesh::{LinkKinds, MeshOptions, NavMesh, ROUNDING, Tiles, bounds_of_legs};
 use crate::nav::navcells::string_pull;
@@ -14,7 +19,7 @@ const TURN_PRECISION: f64 = 32.0;
 /// What rounding the costs of a run of links may come to.
 const ROUNDING_SECONDS: f64 = 1e-3;
 
-/// Leaving the links has to bring a run of walks down to this share of its price.
+/// Leaving the links has to bring a walk down to this share of its price.
 const WORTHWHILE_SHARE: f64 = 0.9;
 
 /// Judges whether a walk may take the place of some stages: it must cost no more, and pass nothing that is avoided.
@@ -41,8 +46,20 @@ impl<'a> CutJudge<'a> {
 
     /// `old_price` is that of the stages that are to go.
     pub fn allows(&self, new: &[Stage], old_price: impl FnOnce() -> f64) -> bool {
-        (self.local.is_plain() || self.price(new) <= old_price() * ROUNDING + ROUNDING_SECONDS)
-            && !new.iter().any(|stage| self.tiles.passes_avoided(self.costs, &stage.leg, self.ends))
+        let is_as_cheap = || {
+            let (price, plain) = (self.price(new), new.iter().map(|stage| stage.cost.seconds()).sum());
+            price <= plain && self.costs.min_rate() >= 1.0
+                || price <= old_price() * ROUNDING + ROUNDING_SECONDS
+        };
+        (self.local.is_plain() || is_as_cheap()) && !self.passes_avoided(new)
+    }
+
+    pub fn meets_forbidding_ground(&self) -> bool {
+        self.local.areas().any(|area| area.patch.is_forbidding())
+    }
+
+    fn passes_avoided(&self, stages: &[Stage]) -> bool {
+        stages.iter().any(|stage| self.tiles.passes_avoided(self.costs, &stage.leg, self.ends))
     }
 }
 
@@ -50,25 +67,61 @@ fn runs_of_walks(stages: &[Stage]) -> impl Iterator<Item = &[Stage]> {
     stages.chunk_by(|a, b| a.leg.movement == Move::Walk && b.leg.movement == Move::Walk)
 }
 
-/// Replaces each run of walks that pays much for its ground with the navmesh's way, if that is well worth it.
-pub fn skirt_dear_ground(mesh: &NavMesh, judge: &CutJudge, kinds: LinkKinds, stages: &[Stage]) -> Vec<Stage> {
+/// Bends each walk round the dear ground that it crosses, where that is well worth it.
+pub fn skirt_dear_ground(judge: &CutJudge, stages: &[Stage]) -> Vec<Stage> {
+    let CutJudge { tiles, costs, .. } = *judge;
+    let (class, priced) = (&tiles.physics.class, costs.without_avoided().with_margin());
+    let mut result = Vec::with_capacity(stages.len());
+    for stage @ &Stage { leg: Leg { from, to, movement }, .. } in stages {
+        let walks = |bends: &[Vec3]| -> SmallVec<[Stage; 7]> {
+            let ends = || [from].into_iter().chain(bends.iter().copied()).chain([to]);
+            ends().zip(ends().skip(1)).map(|(from, to)| Stage::walk(class, from, to)).collect()
+        };
+        let price = |local: &LocalCosts, bends: &[Vec3]| {
+            let walks = walks(bends);
+            if judge.passes_avoided(&walks) {
+                f64::INFINITY
+            } else {
+                walks.iter().map(|walk| walk.price(tiles, local)).sum()
+            }
+        };
+        let patch = (movement == Move::Walk).then(|| judge.local.dearest_between(&[from, to])).flatten();
+        let way = patch.and_then(|patch| tiles.skirt(&priced, patch, [from, to], price));
+        match way.filter(|(price, _)| *price < WORTHWHILE_SHARE * judge.price(&[*stage])) {
+            Some((_, bends)) => result.extend(walks(&bends)),
+            None => result.push(*stage),
+        }
+    }
+    result
+}
+
+/// Replaces each run of walks that still crosses forbidding ground with the navmesh's way, if that is well worth it. That
+/// takes as long as some tens of routes.
+pub fn shun_forbidding_ground(
+    mesh: &NavMesh,
+    judge: &CutJudge,
+    kinds: LinkKinds,
+    stages: &[Stage],
+) -> Vec<Stage> {
     let class = &mesh.physics().class;
     let mut result = Vec::with_capacity(stages.len());
     for run in runs_of_walks(stages) {
         let (from, to) = (run[0].leg.from, run[run.len() - 1].leg.to);
+        let corners: Vec<_> = [from].into_iter().chain(run.iter().map(|stage| stage.leg.to)).collect();
+        if run[0].leg.movement != Move::Walk
+            || !judge.local.dearest_between(&corners).is_some_and(Patch::is_forbidding)
+        {
+            result.extend(run);
+            continue;
+        }
         let max_price = WORTHWHILE_SHARE * judge.price(run);
-        let seconds: f64 = run.iter().map(|stage| stage.cost.seconds()).sum();
         let options = MeshOptions {
             costs: Some(judge.costs),
             kinds,
             max_cost: max_price * class.speed,
             ..MeshOptions::ANY_MOVE
         };
-        let may_gain = run[0].leg.movement == Move::Walk && seconds * judge.costs.min_rate() < max_price;
-        let way = may_gain
-            .then(|| mesh.path(from, to, &options).ok())
-            .flatten()
-            .map(|path| Route::from_mesh(class, &path));
+        let way = mesh.path(from, to, &options).ok().map(|path| Route::from_mesh(class, &path));
         match way.filter(|way| CutJudge::new(judge.tiles, judge.costs, way).price(&way.stages) <= max_price) {
             Some(way) => result.extend(way.stages),
             None => result.extend(run),
@@ -88,12 +141,12 @@ pub fn cut_corners(judge: &CutJudge, stages: &[Stage]) -> Vec<Stage> {
         }
         let ends = [run[0].leg.from].into_iter().chain(run.iter().map(|stage| stage.leg.to));
         let points: Vec<_> = ends.map(|pos| (pos, tiles.locate(pos))).collect();
-        let prices: Vec<_> =
-            run.chunks(1).filter(|_| !judge.local.is_plain()).map(|stage| judge.price(stage)).collect();
+        let prices = vec![OnceCell::new(); if judge.local.is_plain() { 0 } else { run.len() }];
+        let price = |index: usize| *prices[index].get_or_init(|| judge.price(&run[index..=index]));
         let walk = |from: usize, to: usize| Stage::walk(&tiles.physics.class, points[from].0, points[to].0);
         let can_walk = |from: usize, to: usize| {
             points[from].1.zip(points[to].1).is_some_and(|(from, to)| tiles.is_straight_walk(from, to))
-                && judge.allows(&[walk(from, to)], || prices[from..to].iter().sum())
+                && judge.allows(&[walk(from, to)], || (from..to).map(price).sum())
         };
         for &[from, to] in string_pull(points.len(), can_walk).array_windows() {
             if to == from + 1 {

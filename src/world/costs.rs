@@ -35,7 +35,7 @@ impl World {
     pub fn add_patch(&mut self, layer: LayerId, patch: Patch) -> PatchId {
         self.patches_made += 1;
         let (id, now) = (PatchId(self.patches_made), self.time());
-        let area = patch.footprint.bounds(self.classes[0].class().size());
+        let area = patch.bounds(self.classes[0].class().size());
         self.level.cost_layers.write().get_mut(layer).add(id, patch, now);
         self.layer_changed(layer, area, true);
         id

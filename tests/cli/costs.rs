@@ -284,6 +284,63 @@ fn patches_add_up_fade_and_keep_to_their_floor() {
 }
 
 #[test]
+fn a_crowd_of_patches_keeps_its_weight_and_each_can_be_taken_back() {
+    yard(40.0).check(
+        "math.randomseed(5)
+        local layer, discs = costs.layer('red'), {}
+        for index = 1, 600 do
+          local pos = vec(12 + 16 * math.random(), 0, 12 + 16 * math.random())
+          discs[index] = { pos = pos, handle = layer:add(pos, { radius = 4, cost = 2 }) }
+        end
+        local function compare()
+          local found, exact, difference = 0, 0, 0
+          for x = 6, 34 do
+            for z = 6, 34 do
+              local count = 0
+              for _, disc in ipairs(discs) do count = count + (disc.pos:distance { x, 0, z } < 4 and 1 or 0) end
+              local excess = layer:at { x, 0, z } - 1
+              found, exact, difference = found + excess, exact + count, difference + math.abs(excess - count)
+            end
+            wait()
+          end
+          assert(math.abs(found - exact) <= 0.02 * exact and difference <= 0.15 * exact, difference / exact)
+        end
+        compare()
+        for _ = 1, 300 do assert(table.remove(discs, 1).handle:remove()) end
+        compare()
+        while #discs > 0 do assert(table.remove(discs).handle:remove()) end
+        compare()
+        -- Ground that is as good as forbidden keeps its exact edge.
+        for index = 1, 20 do layer:add({ 20 + index / 20, 0, 20 }, { radius = 4, cost = 101 }) end
+        assert(layer:at { 24.97, 0, 20 } == 101)",
+    );
+}
+
+#[test]
+fn a_bot_leaves_the_links_to_find_its_way_through_a_maze_of_forbidding_paint() {
+    yard(40.0).check(
+        "assert(waypoints.link(waypoints.add { 2, 0, 20 }, waypoints.add { 38, 0, 20 }))
+        for index = 1, 6 do grid.paint { pos = { 2 + 5 * index, 0, index % 2 * 6 + 17 }, width = 1, depth = 35, cost = 1e6 } end
+        local bot = bots.spawn { 2, 0, 20 }
+        every(0.02, function() assert(grid.cost(bot) == 1, bot:position()) end, { background = true })
+        assert(bot:move_to { 38, 0, 20 } == 'arrived' and sim.time() < 45)",
+    );
+}
+
+#[test]
+fn a_route_by_waypoints_skirts_overlapping_patches_about_as_the_navmesh_does() {
+    yard(40.0).check(
+        "assert(waypoints.link(waypoints.add { 2, 0, 20 }, waypoints.add { 38, 0, 20 }))
+        local options = { costs = { costs.layer('red') } }
+        for _, pos in ipairs { { 18, 0, 20 }, { 21, 0, 24 }, { 21, 0, 15 }, { 31, 0, 21 } } do
+          options.costs[1]:add(pos, { radius = 3, cost = 6 })
+          local route, best = waypoints.route({ 2, 0, 20 }, { 38, 0, 20 }, options), navmesh.path({ 2, 0, 20 }, { 38, 0, 20 }, options)
+          assert(route.toll == 0 and route.cost < 1.1 * best.cost, tostring(route))
+        end",
+    );
+}
+
+#[test]
 fn what_is_seen_from_a_spot_is_dear_and_its_shadows_are_not() {
     Project::built(&[
         ("floor", [0.0, -1.0, 0.0], [30.0, 0.0, 30.0]),

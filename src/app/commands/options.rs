@@ -168,7 +168,7 @@ impl RouteOptions {
             cut: self.cut,
             avoid,
             costs: CostFilter { layers, ..CostFilter::PAINT },
-            may_leave_links: self.via != Some(Via::Waypoints),
+            may_search_floor: self.via != Some(Via::Waypoints),
             seen_ends_only: self.unseen == Some(false),
             ..RouterOptions::default()
         })

@@ -63,7 +63,7 @@ pub fn routes(world: &World, request: &RouteRequest, count: usize) -> Result<Vec
     let Some(best) = answer.route(world).filter(|_| first.reason.is_none()) else { return Ok(vec![first]) };
     let router = answer.router(world);
     let find = |options: &RouterOptions| {
-        route_under(world, request, RouterOptions { may_leave_links: false, ..options.clone() })
+        route_under(world, request, RouterOptions { may_search_floor: false, ..options.clone() })
             .ok()?
             .route(world)
     };

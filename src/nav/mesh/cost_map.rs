@@ -18,7 +18,7 @@ use crate::level::Patch;
 use crate::nav::costs::{Costs, LocalCosts};
 
 /// Points round a circle.
-const RING_POINTS: u32 = 12;
+const RING_POINTS: usize = 12;
 /// In body widths, the spacing of points along a portal or a straight edge; and the most gaps between them.
 const SPACING: f64 = 4.0;
 const MAX_GAPS: f64 = 4.0;
@@ -29,6 +29,9 @@ const MAX_GATE_POINTS: usize = 10;
 pub type GatePoints = SmallVec<[Vec3; 8]>;
 
 pub struct CostlyPolygon {
+    base_rate: f64,
+    /// Whether points are put on the gates alone, with no regard to the patches.
+    is_rough: bool,
     costs: LocalCosts,
     pub inner_points: Vec<Vec3>,
     /// In the order of the polygon's portals.
@@ -39,7 +42,7 @@ impl CostlyPolygon {
     /// The cost of a straight walk within the polygon.
     #[inline]
     pub fn price(&self, from: Vec3, to: Vec3) -> f64 {
-        horizontal_distance(from, to) * (1.0 + self.costs.mean_excess([from, to]))
+        horizontal_distance(from, to) * (self.base_rate + self.costs.mean_excess([from, to]))
     }
 }
 
@@ -47,12 +50,13 @@ impl CostlyPolygon {
 pub struct CostMap<'a> {
     tiles: &'a Tiles,
     pub costs: Costs<'a>,
+    size: f64,
     polygons: RefCell<FxHashMap<PolygonId, Option<Rc<CostlyPolygon>>>>,
 }
 
 impl<'a> CostMap<'a> {
     pub fn new(tiles: &'a Tiles, costs: Costs<'a>) -> Self {
-        Self { tiles, costs, polygons: RefCell::default() }
+        Self { tiles, costs, size: tiles.physics.class.size(), polygons: RefCell::default() }
     }
 
     /// `None` for a polygon of plain ground.
@@ -62,11 +66,13 @@ impl<'a> CostMap<'a> {
 
     /// Points on a gate of a costly polygon: its ends, some between, and those where it meets a patch's edge.
     pub fn points_on(&self, id: PolygonId, polygon: &CostlyPolygon, gate: Gate) -> GatePoints {
-        let on_floor = |point: Vec2| point.extend(self.tiles.height(id, point));
-        let ends @ [left, right] = gate.map(on_floor);
-        let mut points: GatePoints = self.spread(gate).map(on_floor).chain([right]).collect();
+        let mut points = self.spread_over(id, gate);
+        if polygon.is_rough {
+            return points;
+        }
+        let ends @ [left, right] = [points[0], points[points.len() - 1]];
         for area in polygon.costs.areas() {
-            let outline = Patch { footprint: self.outline(&area.patch), ..area.patch.clone() };
+            let outline = Patch { footprint: outline(&area.patch, self.size), ..area.patch.clone() };
             // A viewshed's edges are steps, which a line must clear.
             let clearance = outline
                 .viewshed
@@ -102,13 +108,33 @@ impl<'a> CostMap<'a> {
         if costs.is_plain() {
             return None;
         }
-        let rings = costs.areas().flat_map(|area| self.ring(self.outline(&area.patch)));
+        // A patch that covers the whole polygon has no edge to go round.
+        let base_rate = 1.0
+            + costs.take_patches(|patch| {
+                patch.viewshed.is_none()
+                    && patch.heights.start <= heights.start
+                    && heights.end < patch.heights.end
+                    && corners.iter().all(|&corner| patch.footprint.contains(corner))
+            });
+        let is_rough = self.costs.is_rough || costs.is_crowded();
+        if is_rough {
+            let gate_points =
+                tiles.portals(id).iter().map(|portal| self.spread_over(id, [portal.left, portal.right]));
+            return Some(CostlyPolygon {
+                base_rate,
+                is_rough,
+                costs,
+                inner_points: Vec::new(),
+                gate_points: gate_points.collect(),
+            });
+        }
+        let rings = costs.areas().flat_map(|area| self.points_round(outline(&area.patch, self.size)));
         let inside = rings.filter(|&point| contains(corners, point));
         // Where a patch reaches a wall, the cheapest way across it is often along that wall.
         let at_walls = tiles.solid_edges(id).flat_map(|[a, b]| {
             let parts = costs
                 .areas()
-                .map(move |area| self.outline(&area.patch).clip(a, b))
+                .map(move |area| outline(&area.patch, self.size).clip(a, b))
                 .filter(|part| !part.is_empty());
             parts
                 .flat_map(|part| [part.start, part.end])
@@ -116,43 +142,52 @@ impl<'a> CostMap<'a> {
                 .map(move |at| a.lerp(b, at).move_towards(tiles.center(id), tiles.tiling.unit))
         });
         let mut inner_points: Vec<_> =
-            inside.chain(at_walls).map(|point| point.extend(tiles.height(id, point))).collect();
+            inside.chain(at_walls).map(|point| self.tiles.roughly_on(id, point)).collect();
         if inner_points.len() > MAX_INNER_POINTS {
             inner_points.sort_by_cached_key(|&point| costs.rate_at(point, None).to_bits());
             inner_points.truncate(MAX_INNER_POINTS);
         }
-        let mut polygon = CostlyPolygon { costs, inner_points, gate_points: Vec::new() };
+        let mut polygon = CostlyPolygon { base_rate, is_rough, costs, inner_points, gate_points: Vec::new() };
         let gates =
             tiles.portals(id).iter().map(|portal| self.points_on(id, &polygon, [portal.left, portal.right]));
         polygon.gate_points = gates.collect();
         Some(polygon)
     }
 
-    /// Just outside dear ground, so far that the lines between a ring's points miss it; or just inside cheap ground.
-    fn outline(&self, Patch { footprint, weight, .. }: &Patch) -> Footprint {
-        let hair = self.tiles.physics.class.size() / 64.0;
-        if *weight < 0.0 {
-            return footprint.grown(-hair);
-        }
-        let radius =
-            if footprint.is_circle() { -footprint.distance_and_normal(footprint.center).0 } else { 0.0 };
-        footprint.grown(hair + radius * (1.0 / (PI / f64::from(RING_POINTS)).cos() - 1.0))
+    fn points_round(&self, outline: Footprint) -> SmallVec<[Vec2; RING_POINTS]> {
+        let ring = ring(outline);
+        if outline.is_circle() { ring } else { edges_of(&ring).flat_map(|edge| self.spread(edge)).collect() }
     }
 
-    fn ring(&self, outline: Footprint) -> Vec<Vec2> {
-        if outline.is_circle() {
-            let radius = -outline.distance_and_normal(outline.center).0;
-            let angles = (0..RING_POINTS).map(|index| TAU * f64::from(index) / f64::from(RING_POINTS));
-            angles.map(|angle| outline.center + Vec2::from_angle(angle) * radius).collect()
-        } else {
-            edges_of(&outline.outline()).flat_map(|edge| self.spread(edge)).collect()
-        }
+    fn spread_over(&self, id: PolygonId, gate: Gate) -> GatePoints {
+        self.spread(gate).chain([gate[1]]).map(|point| self.tiles.roughly_on(id, point)).collect()
     }
 
     /// Evenly spaced points along an edge, without its far end.
     fn spread(&self, [from, to]: [Vec2; 2]) -> impl Iterator<Item = Vec2> + use<> {
-        let gaps =
-            (from.distance(to) / (SPACING * self.tiles.physics.class.size())).round().clamp(1.0, MAX_GAPS);
+        let gaps = (from.distance(to) / (SPACING * self.size))
+            .round()
+            .clamp(1.0, if self.costs.is_rough { 2.0 } else { MAX_GAPS });
         (0..gaps as u32).map(move |index| from.lerp(to, f64::from(index) / gaps))
     }
+}
+
+/// Just outside dear ground, so far that the lines between a ring's points miss it; or just inside cheap ground.
+pub(super) fn outline(Patch { footprint, weight, .. }: &Patch, body_size: f64) -> Footprint {
+    let hair = body_size / 64.0;
+    if *weight < 0.0 {
+        return footprint.grown(-hair);
+    }
+    let radius = if footprint.is_circle() { footprint.radius() } else { 0.0 };
+    footprint.grown(hair + radius * (1.0 / (PI / RING_POINTS as f64).cos() - 1.0))
+}
+
+/// Points round a circle, or a rectangle's corners.
+pub(super) fn ring(outline: Footprint) -> SmallVec<[Vec2; RING_POINTS]> {
+    if !outline.is_circle() {
+        return outline.outline().into();
+    }
+    let step = Vec2::from_angle(TAU / RING_POINTS as f64);
+    let spokes = std::iter::successors(Some(Vec2::X * outline.radius()), |&spoke| Some(step.rotate(spoke)));
+    spokes.take(RING_POINTS).map(|spoke| outline.center + spoke).collect()
 }

@@ -113,6 +113,12 @@ impl Tiles {
 
     /// The point of a polygon that is nearest to `point`. It is a lattice unit inside, clear of rounding.
     pub fn nearest_in(&self, polygon: PolygonId, point: Vec2) -> MeshPoint {
+        let nearest = self.nearest_from_above(polygon, point);
+        MeshPoint { polygon, pos: nearest.extend(self.height(polygon, nearest)) }
+    }
+
+    /// As [`Self::nearest_in`], without the cost of a height.
+    pub fn nearest_from_above(&self, polygon: PolygonId, point: Vec2) -> Vec2 {
         let corners = self.corners(polygon);
         let mut nearest = point;
         if !contains(corners, point) {
@@ -120,7 +126,7 @@ impl Tiles {
             nearest = on_edges.min_by_key(|other| other.distance_squared(point).to_bits()).unwrap_or(point);
             nearest = nearest.move_towards(self.center(polygon), self.tiling.unit);
         }
-        MeshPoint { polygon, pos: nearest.extend(self.height(polygon, nearest)) }
+        nearest
     }
 
     /// The nearest point of the floor's edge that is within `range`, of those that can be walked to within it.

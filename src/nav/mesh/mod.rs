@@ -8,6 +8,7 @@
 //!   `reach` finds a `closure` that shows that there is none, and `cut_off` has one ready for most such goals.
 //! - `flood` gives the distances by travel to all the floor round a point, and `viewshed` the floor that is seen from one.
 //! - Costs: `tolls` prices a leg, `cost_map` has the points at which a search may bend, and `straighten` tidies its way.
+//!   `skirting` bends a single walk with no search.
 
 mod closure;
 mod corridor;
@@ -36,6 +37,7 @@ mod presses;
 mod raycast;
 mod reach;
 mod search;
+mod skirting;
 mod slope;
 mod spots;
 mod storeys;

@@ -245,7 +245,7 @@ impl Search {
     fn expand_costly(&mut self, network: &Network, query: &Query, index: u32, polygon: &CostlyPolygon) {
         let node = self.nodes[index as usize];
         self.nodes[index as usize].total = CLOSED;
-        let here = node.cone.root.extend(network.tiles.height(node.polygon, node.cone.root));
+        let here = network.tiles.roughly_on(node.polygon, node.cone.root);
         let cost_to = |to: Vec3| node.cone.cost + polygon.price(here, to);
         self.queue_goal_and_links(network, query, &node, index, cost_to);
         let inner = Node { parent: index, arrival: Arrival::InnerPoint, ..node };

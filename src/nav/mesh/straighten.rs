@@ -19,7 +19,7 @@ pub fn straighten(tiles: &Tiles, costs: &Costs, points: &mut Vec<MeshPoint>) {
     let flat: Vec<_> = points.iter().map(|point| point.pos.truncate()).collect();
     let walk = CostlyWalk { tiles, costs: costs.near(bounds_of(&flat)) };
     walk.drop_needless(points);
-    for _ in 0..ROUNDS {
+    for _ in 0..if costs.is_rough { 0 } else { ROUNDS } {
         let mut has_moved = false;
         for index in 1..points.len() - 1 {
             if let Some(better) = walk.better_bend([points[index - 1], points[index], points[index + 1]]) {

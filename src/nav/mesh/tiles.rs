@@ -10,7 +10,7 @@ use super::polygons::{Across, Polygon, TilePolygons};
 use super::portals::{PolygonId, Portal, TilePortals, TileView};
 use super::tiling::Tiling;
 use crate::body::Physics;
-use crate::geometry::{CARDINALS, Vec2};
+use crate::geometry::{CARDINALS, Vec2, Vec3};
 use crate::level::Obstruction;
 use crate::nav::tile_table::TileTable;
 
@@ -138,6 +138,12 @@ impl Tiles {
     pub fn height(&self, id: PolygonId, point: Vec2) -> f64 {
         let layer = self.layer(id);
         layer.height(&self.physics, point).unwrap_or(layer.height_range.start)
+    }
+
+    /// A point of a polygon, near enough in height to tell which floor it is on.
+    #[inline]
+    pub fn roughly_on(&self, id: PolygonId, point: Vec2) -> Vec3 {
+        point.extend(self.layer(id).rough_height(&self.physics, point).height)
     }
 
     /// Forgets the polygons under an obstruction that has come or gone, and gives their tiles.

@@ -8,7 +8,7 @@ use crate::geometry::{CellGrid, Vec3, cells_in_rect};
 use crate::level::Viewshed;
 
 /// A viewshed's cells are a body wide, or wider if it would have more than so many to a side.
-const MAX_CELLS_ACROSS: f64 = 56.0;
+const MAX_CELLS_ACROSS: f64 = 48.0;
 
 impl Tiles {
     /// Where a standing body's eyes are in sight of `eye`, and within `range` of it. `physics` has the doors as they stand.
@@ -31,25 +31,21 @@ impl Tiles {
             for cell in cells_in_rect(low, high)
                 .filter(|&cell| cells.center(cell).distance(eye.truncate()) <= range + cell_size)
             {
-                let pos = self.nearest_in(polygon, cells.center(cell)).pos;
-                let offset = pos.truncate() - cells.center(cell);
+                let point = self.nearest_from_above(polygon, cells.center(cell));
+                let offset = point - cells.center(cell);
                 if offset.abs().max_element() <= cell_size {
-                    samples.push((cells.index(cell), offset.length_squared().to_bits(), pos));
+                    samples.push((cells.index(cell), offset.length_squared().to_bits(), polygon, point));
                 }
             }
         }
         // Of each floor in a cell, the point nearest to the center stands for it.
-        samples.sort_by_key(|&(cell, distance, _)| (cell, distance));
+        samples.sort_unstable_by_key(|&(cell, distance, polygon, _)| (cell, distance, polygon));
         let mut floors: Vec<(usize, Vec3)> = Vec::new();
         let storey = physics.class.height.max(cell_size);
-        for (cell, _, pos) in samples {
-            if !floors
-                .iter()
-                .rev()
-                .take_while(|floor| floor.0 == cell)
-                .any(|floor| (floor.1.z - pos.z).abs() < storey)
-            {
-                floors.push((cell, pos));
+        for (cell, _, polygon, point) in samples {
+            let mut own = floors.iter().rev().take_while(|floor| floor.0 == cell);
+            if !own.any(|floor| (floor.1.z - self.roughly_on(polygon, point).z).abs() < storey) {
+                floors.push((cell, point.extend(self.height(polygon, point))));
             }
         }
         let seen = physics.sees_each(eye - physics.hull.eye(Vec3::ZERO), floors.iter().map(|floor| floor.1));
