@@ -411,8 +411,18 @@ impl<'a> Planner<'a> {
         };
         let rides =
             links.chain(router.nav.mesh.fixture_crossings().map(|crossing| crossing.leg)).filter(is_ride);
-        let mut landings: Vec<_> =
-            rides.flat_map(|leg| [(leg.to, leg.movement), (leg.from, leg.movement)]).collect();
+        // A lift that a rider sets going does not come back while it is ridden.
+        let may_return = |leg: &Leg| {
+            matches!(leg.movement, Move::Platform { .. })
+                || (leg.from.z - self.from.pos.z).abs() <= physics.class.step
+        };
+        let ends = |leg: Leg| {
+            [leg.to]
+                .into_iter()
+                .chain(may_return(&leg).then_some(leg.from))
+                .map(move |spot| (spot, leg.movement))
+        };
+        let mut landings: Vec<_> = rides.flat_map(ends).collect();
         landings.sort_by_key(|(spot, _)| spot.distance(goal).to_bits());
         landings.dedup();
         let onward = |&(spot, _): &(Vec3, Move)| {

@@ -55,6 +55,7 @@ impl Context {
         let script = compile(lua, name, source, Some(&globals))?;
         let checkpoint = if on_error == OnError::RollBack { Some(self.checkpoint(lua)?) } else { None };
         let old_bot_jobs = self.scheduler.borrow().bot_jobs.clone();
+        let old_patches = self.loads.borrow().patches.clone();
         let old_error_count = self.errors.borrow().total;
         // The new load has to find its building sites empty.
         let old_obstructions = take(&mut self.loads.borrow_mut().obstructions);
@@ -82,6 +83,7 @@ impl Context {
                 self.loads.borrow_mut().obstructions = old_obstructions;
                 self.loads.borrow_mut().connections = old_connections;
                 self.loads.borrow_mut().fixtures = old_fixtures;
+                self.loads.borrow_mut().patches = old_patches;
                 self.scheduler.borrow_mut().bot_jobs = old_bot_jobs;
                 self.roll_back(checkpoint)?;
             }

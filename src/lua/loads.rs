@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::scheduler::{JobId, LoadId};
 use crate::app::files::FileStamp;
 use crate::bots::BotId;
-use crate::level::ObstructionId;
+use crate::geometry::Vec3;
+use crate::level::{LayerId, ObstructionId, PatchId};
 use crate::waypoints::ConnectionId;
 
 const MAX_SOURCES: usize = 10_000;
@@ -27,6 +28,8 @@ pub struct Loads {
     pub connections: BTreeSet<ConnectionId>,
     /// The names of the fixtures whose locks and holds a reload undoes.
     pub fixtures: BTreeSet<String>,
+    /// For a layer and the bits of a position: the last load to add patches there before its first wait, and those patches.
+    pub patches: BTreeMap<(LayerId, [u64; 3]), (LoadId, Vec<PatchId>)>,
     /// The script and every path at which a module was looked for, each with its stamp at that time.
     pub sources: BTreeMap<PathBuf, FileStamp>,
 }
@@ -43,6 +46,15 @@ impl Loads {
             self.deferred_cancels.push(job);
         }
         is_deferred
+    }
+
+    /// Notes a new patch, and gives those that it replaces. Layers outlive a reload, so a script that sets one up would else add twins.
+    pub fn add_patch(&mut self, layer: LayerId, pos: Vec3, id: PatchId) -> Vec<PatchId> {
+        let Some(load) = self.pending else { return Vec::new() };
+        let (owner, ids) = self.patches.entry((layer, pos.to_array().map(f64::to_bits))).or_default();
+        let replaced = if std::mem::replace(owner, load) == load { Vec::new() } else { std::mem::take(ids) };
+        ids.push(id);
+        replaced
     }
 
     /// Notes that the running code depends on a file. Call this before the file is read.

@@ -190,6 +190,18 @@ scenario("two clicks give a route and its reasons, and each layer is drawn", asy
   await tab.draws(WAYPOINT, hidden.pos);
 });
 
+scenario("a layer of costs is drawn and named, until it has faded", async (project) => {
+  const tab = await project.start("view", DEPOT);
+  const { pos } = await find(tab, 43);
+  const isDear = (red, green, blue) => red > blue + 20 && red > green + 15;
+  const before = await tab.count(isDear, pos, 20);
+  await tab.lua("costs.layer('danger'):add(waypoints.get(43), { radius = 4, cost = 20 })");
+  await until("it is drawn", async () => (await tab.count(isDear, pos, 20)) > before + 200);
+  assert.match(JSON.stringify(await tab.dataOf("costs")), /danger/);
+  await tab.lua("costs.layer('danger', { half_life = 0.05 })");
+  await until("it has faded", async () => (await tab.count(isDear, pos, 20)) <= before);
+});
+
 scenario("a bot is paused, stepped and followed, with the line that it waits on", async (project) => {
   project.write(
     "go.lua",

@@ -365,7 +365,7 @@ fn what_is_seen_from_a_spot_is_dear_and_its_shadows_are_not() {
 }
 
 #[test]
-fn a_layer_outlives_a_reload_and_a_failed_reload_adds_nothing() {
+fn a_layer_outlives_a_reload_which_adds_no_twins_and_nothing_if_it_fails() {
     let project = yard(10.0);
     let mut running =
         Running::prompt(&project, "costs.layer('red'):add({ 5, 0, 5 }, { radius = 2, cost = 3 })");
@@ -374,6 +374,16 @@ fn a_layer_outlives_a_reload_and_a_failed_reload_adds_nothing() {
     project.save("main.lua", "print('second')");
     running.notes("reloaded main.lua", 1);
     assert_eq!(running.ask("costs.layer('red'):at { 5, 0, 5 }"), "3.0");
+    for (count, cost) in [(2, 4), (3, 5)] {
+        project.save(
+            "main.lua",
+            format!(
+                "for _ = 1, 2 do costs.layer('red'):add({{ 5, 0, 5 }}, {{ radius = 2, cost = {cost} }}) end"
+            ),
+        );
+        running.notes("reloaded main.lua", count);
+        assert_eq!(running.ask("costs.layer('red'):at { 5, 0, 5 }"), format!("{}.0", 2 * cost - 1));
+    }
 }
 
 #[test]

@@ -225,6 +225,17 @@ fn a_ladder_in_a_mesh_is_named_in_the_config() {
 }
 
 #[test]
+fn a_bot_that_a_lift_has_carried_up_gets_off_at_the_top_to_go_down() {
+    lift().check(
+        "local bot = bots.spawn { 380, 200, 0 }
+         bot:warp { 536, 200, 9 }
+         wait(6)
+         assert(bot:position().z > 250, bot:position())
+         assert(bot:move_to({ 380, 200, 0 }, { timeout = 15 }) == 'arrived', bot:explain())",
+    );
+}
+
+#[test]
 fn a_bot_waits_clear_of_a_lift_wherever_that_is() {
     let project = lift();
     project.run("generate LEVEL").exits(0);

@@ -332,3 +332,16 @@ fn a_copy_of_each_bundled_script_works_as_a_module() {
         assert(recall.last_seen(bot, other) == other:position())",
     );
 }
+
+#[test]
+fn the_manuals_examples_run() {
+    let prelude =
+        "local bot, flag = bots.spawn(level.place('spawn_yard'), { team = 'red' }), level.place('flag')
+        local enemies, squad = { bots.spawn { 17, 0, 16 } }, { bot, bots.spawn(level.place('spawn_yard')) }";
+    let blocks: Vec<_> = include_str!("../../docs/tactics.md").split("```lua").skip(1).collect();
+    assert!(blocks.len() >= 7);
+    for block in blocks {
+        let source = block.split_once("```").unwrap().0;
+        assert_eq!(Project::depot().check(&format!("{prelude}{source}")).err, "", "{source}");
+    }
+}

@@ -37,9 +37,18 @@ fn weight(call: &Call, options: &OptionTable) -> Result<f64> {
 
 fn return_added(call: &Call, patch: Patch) -> Result<MultiValue> {
     let layer = call.arg(0, "self");
-    let (id, pos) = (find(&layer)?, call.vector(patch.pos())?);
-    let PatchId(id) = call.check(costs::add(&mut call.session().world, id, patch))?;
-    call.returns(object!(call.lua, call.context.meta.patch, id, pos, layer = layer.value)?)
+    let (layer_id, pos) = (find(&layer)?, patch.pos());
+    let added @ PatchId(id) = call.check(costs::add(&mut call.session().world, layer_id, patch))?;
+    for old in call.context.loads.borrow_mut().add_patch(layer_id, pos, added) {
+        call.session().world.remove_patch(layer_id, old);
+    }
+    call.returns(object!(
+        call.lua,
+        call.context.meta.patch,
+        id,
+        pos = call.vector(pos)?,
+        layer = layer.value
+    )?)
 }
 
 fn add(call: &Call) -> Result<MultiValue> {

@@ -63,6 +63,35 @@ fn paint_and_the_grids_options_reach_a_route() {
 }
 
 #[test]
+fn a_game_names_a_scripts_layer_and_a_route_to_keep_to() {
+    let ends = json!({ "from": [0.5, 0.5, 0], "to": [8.5, 0.5, 0], "costs": ["red"] });
+    let body = json!([{ "id": 1, "pos": [0.5, 0.5, 0] }]);
+    let answers = converse(
+        &Project::open(9, 9),
+        &[
+            ("route", ends.clone()),
+            (
+                "eval",
+                json!({ "source": "costs.layer('red'):add({ 4.5, 0.5, 0 }, { radius = 2, cost = 9 })" }),
+            ),
+            ("route", ends),
+            ("add_bot", json!({ "pos": [0.5, 0.5, 0] })),
+            ("head_for", json!({ "id": 1, "goal": [8.5, 0.5, 0], "along": [[0.5, 0.5, 0], [0.5, 8.5, 0]] })),
+            ("tick", json!({ "dt": 0.1, "bodies": body })),
+            ("eval", json!({ "source": "bots.all()[1]:set_speed(2) bots.all()[1]:look_at { 8.5, 0.5, 0 }" })),
+            ("tick", json!({ "dt": 0.1, "bodies": body })),
+        ],
+    );
+    assert_mentions(&answers[0]["error"]["message"].to_string(), &["red"]);
+    assert!(answers[2]["result"]["length"].as_f64().unwrap() > 9.0);
+    let component = |index: usize, field: &str, axis: usize| {
+        answers[index]["result"]["intents"][0][field][axis].as_f64().unwrap()
+    };
+    assert!((component(5, "velocity", 1) - 5.0).abs() < 1e-9 && component(5, "facing", 1) > 0.99);
+    assert!((component(7, "velocity", 1) - 2.0).abs() < 1e-9 && component(7, "facing", 0) > 0.99);
+}
+
+#[test]
 fn a_group_follows_a_bot() {
     let add =
         |x: f64| ("add_bot", json!({ "pos": [x, 0.5, 0], "radius": 0.2, "weight": 2, "gives_way": true }));
