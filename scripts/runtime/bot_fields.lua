@@ -5,8 +5,7 @@ local internals = ...
 local meta, FIELDS, bot_field = internals.bot, internals.fields_key, internals.bot_field
 local with_script_line, rawget, rawset, next, error = internals.with_script_line, rawget, rawset, next, error
 
----@type table<string, function>
-local methods = meta.__index
+local methods = meta.__index --[[@as table<string, function>]]
 meta.methods = methods
 
 local SETTERS = {

@@ -48,7 +48,7 @@ local function surround(group, target, options)
     return "arrived", nil, {}
   end
   local class, body = { class = widest.class }, level.class({ class = widest.class })
-  local spacing = math.max(order.spacing or 2.6 * widest.radius, body.size)
+  local spacing = math.max(order.spacing or (2.6 * widest.radius), body.size)
   local room_for_all = target.stands and 0 or math.min(#group / 6, 4) * spacing
   local gap = order.radius or math.max(spacing, room_for_all)
   order.spacing, order.radius = nil, nil

@@ -93,7 +93,7 @@ impl Bot {
         if !self.has_inner_order() {
             return action(self);
         }
-        let avoidance = self.avoidance.clone();
+        let avoidance = self.avoidance;
         self.swap_orders();
         let result = action(self);
         self.swap_orders();

@@ -26,6 +26,8 @@ use crate::nav::pool::Pool;
 const ENTRY_OVERHEAD: usize = 48;
 const MAX_AVOIDED_SETS: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 
+type IdsAndTags = (BTreeSet<WaypointId>, BTreeSet<String>);
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ChainQuery {
     starts: Vec<Terminal>,
@@ -76,7 +78,7 @@ struct CacheState {
     /// Each link that uses a fixture, with the fixture. Found when a search first has to keep off one.
     fixture_links: Option<Vec<(Pair, FixtureId)>>,
     /// For the ids and the tags that a route avoids, the spots of those waypoints.
-    avoided: LruCache<(BTreeSet<WaypointId>, BTreeSet<String>), Option<Arc<CostLayer>>>,
+    avoided: LruCache<IdsAndTags, Option<Arc<CostLayer>>>,
     tolls: TollTables,
     /// The [`Graph::revision`] that those hold for.
     graph_revision: u64,

@@ -82,15 +82,10 @@ impl<'a> Flood<'a> {
                 self.open_list.push(bits, index);
                 return true;
             }
-            match node.link {
-                Some(number) => self.test_link(node, number),
-                None if node.entry[0] == node.entry[1] => {
-                    if distance < self.distance_to(node.polygon, node.cone.root) {
-                        self.expand(index, distance);
-                    }
-                }
-                None if self.improves_portal(&node) => self.expand(index, distance),
-                None => {}
+            if let Some(number) = node.link {
+                self.test_link(node, number);
+            } else if self.is_improvement(&node) {
+                self.expand(index, distance);
             }
         }
         false
@@ -156,8 +151,11 @@ impl<'a> Flood<'a> {
         exits
     }
 
-    /// Whether a node is the best way to some part of its portal.
-    fn improves_portal(&mut self, node: &Node) -> bool {
+    /// Whether a node is the best way to its point, or to some part of its portal.
+    fn is_improvement(&mut self, node: &Node) -> bool {
+        if node.entry[0] == node.entry[1] {
+            return node.distance_to(node.entry[0]) < self.distance_to(node.polygon, node.entry[0]);
+        }
         let size = self.network.tiles.physics.class.size();
         let (key, points) = portal_key(node);
         let (best, corner) = self.portals.entry(key).or_insert(([f64::INFINITY; 3], node.cone.root));
