@@ -6,6 +6,8 @@ local methods, recall, ID = internals.bot.__index, internals.memory, internals.i
 local with_script_line, sees, find_spots = internals.with_script_line, methods.sees, level.spots
 local type, rawget, sort, ipairs = type, rawget, table.sort, ipairs
 
+local MAX_LENGTH = 1e8
+
 ---@param value any
 ---@return boolean
 local function is_bot(value)
@@ -36,14 +38,23 @@ function methods.last_seen(bot, other)
 end
 
 ---@param name string
+---@param bot Bot?
 ---@param options any
 ---@param numbers string[] The options that the module itself reads.
-local function check_options(name, options, numbers)
+local function check_options(name, bot, options, numbers)
   expect(options == nil or type(options) == "table", name .. ": argument `options` must be a table", options)
   for _, key in ipairs(numbers) do
     local value = options and options[key]
-    local is_valid = value == nil or type(value) == "number" and value > 0 and value < math.huge
-    expect(is_valid, name .. ": option `" .. key .. "` must be a number above 0", value)
+    local is_valid = value == nil or type(value) == "number" and value > 0 and value <= MAX_LENGTH
+    expect(is_valid, name .. ": option `" .. key .. "` must be a number above 0, and at most 1e8", value)
+  end
+  -- What the module's search would refuse is refused in this call's name.
+  if bot then
+    local given = options or {}
+    local is_valid, message = pcall(find_spots, bot, { within = 0, costs = given.costs, avoid = given.avoid })
+    if not is_valid then
+      error((tostring(message):gsub("level%.spots", name, 1)), 0)
+    end
   end
 end
 
@@ -60,7 +71,7 @@ function methods.flee(bot, threats, options)
   for _, threat in ipairs(threats) do
     expect(is_position(threat), "bot:flee: each item of `threats` must be a position or a bot", threat)
   end
-  check_options("bot:flee", options, { "within", "beyond" })
+  check_options("bot:flee", bot, options, { "within", "beyond" })
   return internals.flee(bot, threats, options)
 end
 
@@ -72,7 +83,11 @@ function _G.bots.surround(group, target, options)
   end
   target = type(target) == "number" and waypoints.get(target) or target
   expect(is_position(target), "bots.surround: argument `target` must be a position, a bot or an obstruction", target)
-  check_options("bots.surround", options, { "radius", "spacing" })
+  check_options("bots.surround", group[1], options, { "radius", "spacing" })
+  for _, key in ipairs({ "within", "beyond" }) do
+    local value = options and options[key]
+    expect(value == nil, "bots.surround: option `" .. key .. "` must be left out, since `radius` says how near", value)
+  end
   return internals.surround(group, target, options)
 end
 

@@ -5,6 +5,8 @@
 local WITHIN = 30
 -- Spots are sampled about this many to the length of the run.
 local SAMPLES = 8
+-- In body widths, how much room to dodge in is enough.
+local ROOM = 5
 
 ---@param bot Bot
 ---@param threats Position[]
@@ -18,29 +20,37 @@ local function flee(bot, threats, options)
   for key, value in pairs(options or {}) do
     order[key] = value
   end
-  local beyond = order.beyond or math.huge
-  local within = order.within or math.max(WITHIN * level.class({ class = bot.class }).size, 1.5 * (order.beyond or 0))
+  local size, beyond = level.class({ class = bot.class }).size, order.beyond or math.huge
+  local within = order.within or math.max(WITHIN * size, 1.5 * (order.beyond or 0))
   order.within, order.beyond = nil, nil
 
+  local at_start = 0
   ---@param pos Vec
   ---@param distance number
   ---@param spot Spot
-  ---@return number
+  ---@return number?
   local function safety(pos, distance, spot)
-    local score = math.min(spot.threat_distance, beyond) - distance / 100
-    for _, layer in ipairs(order.costs or {}) do
-      score = score - within * (1 - 1 / (type(layer) == "string" and costs.layer(layer) or layer):at(pos))
-    end
+    local score = math.min(spot.threat_distance, beyond) - distance / 100 - within * (1 - 1 / math.max(spot.cost, 1))
+    at_start = distance == 0 and spot.threat_distance or at_start
     if not spot.dead_end then
       return score
+    elseif spot.threat_distance < at_start then
+      return nil
     end
     -- Of dead ends, a hall is better than a passage.
-    local _, room = navmesh.nearest_wall(pos, { class = bot.class, range = within })
-    return score - 2 * within + 1.5 * (tonumber(room) or within)
+    local _, room = navmesh.nearest_wall(pos, { class = bot.class, range = ROOM * size })
+    return score - 2 * within + 1.5 * (tonumber(room) or (ROOM * size))
   end
 
-  local query = { within = within, away_from = threats, team = order.team, spacing = within / SAMPLES, score = safety }
-  local best = level.spots(bot, query)[1]
+  local best = level.spots(bot, {
+    within = within,
+    away_from = threats,
+    spacing = within / SAMPLES,
+    score = safety,
+    costs = order.costs,
+    avoid = order.avoid,
+    team = order.team,
+  })[1]
   if not best then
     return "no_route", "there is nowhere to flee to"
   end

@@ -1,7 +1,11 @@
 -- `bots.surround`: fills rings round a target, from the inside out, with places that the group can reach.
 -- To use a copy: `local surround = require("tactics.surround")`, then `surround(group, target, options)`.
 
-local MAX_RINGS = 40
+local MAX_RINGS, MAX_EMPTY_RINGS = 40, 12
+-- A wide ring's places are further apart, so that it has no more than about these.
+local MAX_PLACES = 200
+-- No place is on ground that costs this much.
+local MAX_COST = 50
 
 ---The places of one ring that lie `gap` from the target's edge, each with its angle.
 ---@param target any
@@ -14,6 +18,7 @@ local function ring(target, gap, spacing, direction)
   -- An obstruction measures from its edge, and a vector from itself.
   local shape = target.stands and target or center
   local places, radius, angle = {}, gap, 0
+  spacing = math.max(spacing, 2 * math.pi * gap / MAX_PLACES)
   while angle < 2 * math.pi do
     local outward = direction(angle)
     for _ = 1, 4 do
@@ -64,15 +69,21 @@ local function surround(group, target, options)
     return navmesh.reaches(bot, pos, { class = bot.class, team = order.team or bot.team })
   end
 
+  local function is_cheap(pos)
+    local spot = level.spots(pos, { within = 0, class = widest.class, costs = order.costs, avoid = order.avoid })[1]
+    return spot and spot.cost < MAX_COST
+  end
+
   -- A target that stands on open floor is not surrounded from behind a wall.
   local is_in_the_open = reaches(widest, center)
-  local places = {}
+  local places, empty_rings = {}, 0
   for index = 0, MAX_RINGS do
     local usable = {}
     for _, place in ipairs(ring(target, gap + index * spacing, spacing, direction)) do
       local floor = navmesh.floor(place.pos + body.up * body.height * 0.9, class)
         or navmesh.floor(place.pos + body.up * place.pos:distance(center), class)
-      if floor and reaches(widest, floor) and (not is_in_the_open or navmesh.can_walk(center, floor, class)) then
+      local is_near = floor and (not is_in_the_open or navmesh.can_walk(center, floor, class))
+      if is_near and reaches(widest, floor) and is_cheap(floor) then
         usable[#usable + 1] = { pos = floor, angle = place.angle }
       end
     end
@@ -80,9 +91,15 @@ local function surround(group, target, options)
     for taken = 1, count do
       places[#places + 1] = usable[math.ceil((taken - 0.5) * #usable / count)]
     end
-    if #places == #group then
+    -- Rings that have left the floor behind do not come back to it.
+    empty_rings = #usable == 0 and empty_rings + 1 or 0
+    if #places == #group or empty_rings == MAX_EMPTY_RINGS then
       break
     end
+  end
+
+  if #places == 0 then
+    return "no_route", "the group can reach no place round the target", table.move(group, 1, #group, 1, {})
   end
 
   local function by_angle(a, b)

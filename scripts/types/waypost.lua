@@ -329,7 +329,8 @@ function level.place(name, options) end
 function level.sees(a, b, options) end
 
 ---Spots that can be reached from a position, the best first: with no `score`, the nearest by travel. With a bot as
----`from`, its class, team and stance are the defaults.
+---`from`, its class, team and stance are the defaults. Ground that is avoided, or that costs 50 or more, is left out
+---unless `from` is as dear.
 ---```lua
 ---local cover = level.spots(bot, { within = 30, hidden_from = { flag }, limit = 1 })[1]
 ---print(cover and cover.pos)
@@ -339,7 +340,7 @@ function level.sees(a, b, options) end
 ---@return Spot[]
 function level.spots(from, options) end
 
----@class SpotOptions: ClassOptions
+---@class SpotOptions: ClassOptions, CostOptions
 ---@field within number? How far to look, by travel. Default: 25 body widths.
 ---@field hidden_from Position[]? None of these may see the body there, from shoulder to shoulder.
 ---@field sees Position[]? The body must see all of these from there, standing.
@@ -348,11 +349,12 @@ function level.spots(from, options) end
 ---@field score (fun(pos: Vec, distance: number, spot: Spot): number?)? Higher is better, and `nil` leaves the spot out.
 ---@field limit integer? At most this many. With no `score`, the search ends once it has them.
 ---@field spacing number? How far apart the floor is sampled. Default: 1.5 body widths, and more far off.
----@field team string? Whose locks open.
+---@field leaps boolean? Whether the way there may drop and jump. Default: true.
 
 ---@class Spot
 ---@field pos Vec
 ---@field distance number By travel.
+---@field cost number What the ground there costs.
 ---@field score number With no `score`, minus the distance.
 ---@field threat_distance number? With `away_from`, how far the nearest of those has to travel.
 ---@field dead_end boolean? With `away_from`, whether the only way on from the spot is back.
@@ -686,7 +688,7 @@ function waypoints.define_kind(name, kind) end
 ---@field capacity integer? How many bots may be on one link at once. The others queue. Default: any number.
 
 ---Adds a link of the script's own between two positions, for every class and every means. It is in no graph and no
----file, and goes when the script is reloaded.
+---file, and goes when the script is reloaded. It replaces a link of the same kind between the same positions.
 ---```lua
 ---waypoints.define_kind("zip", { cost = 2, travel = function(self, _, to) self:glide(to, { seconds = 2 }) end })
 ---waypoints.connect(flag, bot, { kind = "zip", one_way = true })
@@ -1221,7 +1223,7 @@ function grid.make_room(site) end
 ---@return Obstruction[]
 function grid.obstructions() end
 
----Raises or lowers the cost of the ground in a rotated rectangle or a circle, for flow fields and `grid.path`. Paint
+---Raises or lowers the cost of the ground in a rotated rectangle or a circle, for every route and order. Paint
 ---does not slow bots. Where paints overlap, the latest counts.
 ---```lua
 ---print(grid.paint({ pos = flag, radius = 3, cost = 5 }))
@@ -1766,8 +1768,8 @@ function bot:move_to(goal, options) end
 ---@return string? reason
 function bot:head_for(goal, options) end
 
----Like `bot:move_to`, along a route, a path or a list of positions. The bot joins the route where it is nearest. If the
----route has since been barred, the bot takes the best way to its end.
+---Like `bot:move_to`, along a route or a path, or to each of a list of positions in turn. The bot joins a route where
+---it is nearest. If the route has since been barred, the bot takes the best way to its end.
 ---```lua
 ---local routes = waypoints.routes(bot, flag)
 ---print(bot:follow(routes[#routes]))

@@ -19,6 +19,7 @@ use crate::geometry::{Vec2, Vec3};
 use crate::level::{FixtureId, LayerId, Obstruction};
 use crate::nav::grid::{Square, ZonedPos};
 use crate::nav::mesh::MeshPoint;
+use crate::waypoints::Graph;
 use crate::waypoints::{Route, Router};
 
 /// The fields keep their order, so that those which each tick reads lie together in memory.
@@ -237,6 +238,13 @@ impl Bot {
     /// The team whose locks open for the bot: its order's, or else its own.
     pub fn acting_team(&self) -> Option<&str> {
         self.active_journey().and_then(|journey| journey.order.team.as_deref()).or(self.team.as_deref())
+    }
+
+    pub fn change_file(&mut self, points: Vec<Vec3>, graph: &Graph) {
+        if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
+            journey.change_file(points, graph);
+            self.coasting_ticks = 0;
+        }
     }
 
     /// Call this when other ways have opened or closed to the bot.

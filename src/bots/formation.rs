@@ -20,6 +20,7 @@ const MAX_RATE_RATIO: f64 = 1.5;
 const ALIKE: f64 = 1e-3;
 const MAX_SWAP_ROUNDS: usize = 8;
 
+#[derive(Clone, PartialEq)]
 pub struct Formation {
     /// To the right, and forward.
     pub slots: Vec<Vec2>,

@@ -2,6 +2,7 @@
 //! not be the body that it was found for, so each step from point to point is checked.
 
 use super::context::BotView;
+use super::order::AlongKind;
 use super::reason::PlanError;
 use crate::body::{Leg, Move};
 use crate::geometry::{Vec3, nearest_on_segment};
@@ -19,13 +20,15 @@ pub struct GivenRoute<'a> {
     pub bot: BotView<'a>,
     pub access: Access<'a>,
     pub options: &'a RouterOptions,
-    /// Whether the points are only a guide, so that any of them may be left out, and dear ground between them gone round.
-    pub is_guide: bool,
+    pub kind: AlongKind,
 }
 
 impl GivenRoute<'_> {
     /// The index of the point to head for first: the next after the nearest place at which the bot can step onto the route.
     pub fn entry(&self, points: &[Vec3]) -> usize {
+        if self.kind != AlongKind::Route {
+            return 0;
+        }
         let (mesh, pos) = (&self.router.nav.mesh, self.bot.body.pos);
         let reach = 2.0 * self.router.class().size();
         let abreast = (1..)
@@ -75,8 +78,10 @@ impl GivenRoute<'_> {
             } else {
                 let max_length = MAX_DETOUR * from.distance(to) + DETOUR_SLACK * class.size();
                 match find(from, to) {
-                    Ok(way) if index == 0 || self.is_guide || way.length() <= max_length => route.extend(way),
-                    Err(error) if self.is_guide || error.is_goal_off_floor() => {}
+                    Ok(way) if index == 0 || self.kind != AlongKind::Route || way.length() <= max_length => {
+                        route.extend(way)
+                    }
+                    Err(error) if self.kind == AlongKind::File || error.is_goal_off_floor() => {}
                     _ => return None,
                 }
             }
@@ -96,7 +101,7 @@ impl GivenRoute<'_> {
             && mesh.can_walk(from, to)
             && physics.level.obstructions().blocking_at(&physics.hull, to).is_none()
             && !mesh.tiles().passes_avoided(costs, &stage.leg, [self.bot.body.pos, self.bot.body.pos]);
-        (is_clear && !(self.is_guide && is_dear())).then_some(stage)
+        (is_clear && !(self.kind != AlongKind::Route && is_dear())).then_some(stage)
     }
 
     fn press_at(&self, spot: Vec3) -> Option<Stage> {

@@ -5,6 +5,7 @@ use super::corridor::{Manner, Outcome};
 use super::crowd::{ArrivalGroup, Avoidance, Contact, Halt, Neighbors, Priority};
 use super::flow_follower::{FieldQuery, FlowStep, FlowStop};
 use super::flow_plan::FlowPlan;
+use super::order::Goal;
 use super::order::{BotEvent, Order, Status};
 use super::plan::{FixtureChange, Plan, PlanEnd};
 use super::progress::Progress;
@@ -14,8 +15,10 @@ use super::setbacks::Setbacks;
 use super::walker::{Step, Walker};
 use crate::body::{Blocked, Body, Move, Obstacle};
 use crate::geometry::Vec2;
+use crate::geometry::Vec3;
 use crate::level::{FixtureId, LayerId, Obstruction};
 use crate::nav::grid::{PathGoal, ZonedPos};
+use crate::waypoints::Graph;
 use crate::waypoints::{Pair, Router, Stage};
 
 /// Seconds before a bot looks again for a way round standing bots: after it found one, and after it found none.
@@ -138,6 +141,18 @@ impl Journey {
         {
             self.plan_again_when_safe();
         }
+    }
+
+    /// Gives the bot another file in its formation, within the same order.
+    pub fn change_file(&mut self, points: Vec<Vec3>, graph: &Graph) {
+        self.order.goal = Goal::Position(points[points.len() - 1].into());
+        self.order.along = points.into();
+        self.group = self.order.arrival_group(graph);
+        self.points_passed = None;
+        if let JourneyState::OnRoute(plan) = &mut self.state {
+            plan.given_points = None;
+        }
+        self.plan_again_when_safe();
     }
 
     /// The links of a plan are fitted to the speed that the bot had.
@@ -288,6 +303,12 @@ impl Journey {
                         if link.is_none() {
                             self.setbacks.record_failed_kind(leg.movement.kind());
                         }
+                    } else if let Some(passed) = &mut self.points_passed {
+                        // The link's ends are behind the bot now, if they are points of its route.
+                        let mut ahead = self.order.along.iter().skip(*passed as usize).take(2);
+                        *passed += ahead
+                            .rposition(|point| point.distance(leg.to) <= bot.physics.hull.skin)
+                            .map_or(0, |index| index as u32 + 1);
                     }
                 }
                 return Ok(None);

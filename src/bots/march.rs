@@ -7,8 +7,12 @@ use std::ops::Range;
 
 use super::bot::Bot;
 use super::crowd::Crowd;
+use super::formation::Formation;
 use super::order::{BotId, Order, Status};
-use crate::geometry::{Vec2, Vec3};
+use crate::body::{Leg, Move};
+use crate::geometry::Vec3;
+use crate::nav::costs::Costs;
+use crate::nav::mesh::{NavMesh, bounds_of_legs};
 
 /// Seconds in which a member makes up for being out of its place.
 const CATCH_UP_SECONDS: f64 = 0.5;
@@ -19,6 +23,9 @@ const MAX_STRETCH: f64 = 3.0;
 /// The others do not wait for a member that has got nowhere for so many seconds, since they may be what holds it up.
 const MAX_HELD_SECONDS: f64 = 1.5;
 
+/// Files are laid out again when the rest of one has grown this many times as dear.
+const MAX_PRICE_RATIO: f64 = 1.2;
+
 #[derive(Clone)]
 pub struct Marcher {
     pub id: BotId,
@@ -26,17 +33,48 @@ pub struct Marcher {
     pub start: Vec3,
     /// As [`super::formation::File::marks`].
     pub marks: Vec<f64>,
+    /// What the step to each point cost when the file was laid out, as [`price_steps`] gives it.
+    pub prices: Vec<f64>,
 }
 
 #[derive(Clone)]
 pub struct March {
-    /// The order that the group was given, and its slots, by which a repeat is known.
+    /// The order that the group was given, and its shape, by which a repeat is known.
     pub order: Order,
-    pub slots: Vec<Vec2>,
+    pub formation: Formation,
+    /// The revisions of the obstructions and of the layers for which the files were last checked, and the time.
+    pub checked: ([u64; 2], f64),
     pub marchers: Vec<Marcher>,
     pub gaps: Vec<Range<f64>>,
     /// How far the center has got, without the gaps. `None` until the first tick.
     pub center: Option<f64>,
+}
+
+/// What each straight step through some points costs. Infinite for one that cannot be walked.
+pub fn price_steps(mesh: &NavMesh, costs: &Costs, start: Vec3, points: &[Vec3]) -> Vec<f64> {
+    let starts = [start].into_iter().chain(points.iter().copied());
+    let legs: Vec<_> = starts.zip(points).map(|(from, &to)| Leg { from, to, movement: Move::Walk }).collect();
+    let local = costs.near(bounds_of_legs(&legs));
+    let price = |leg: &Leg| {
+        if mesh.can_walk(leg.from, leg.to) {
+            leg.length() * (1.0 + mesh.tiles().excess(&local, leg))
+        } else {
+            f64::INFINITY
+        }
+    };
+    legs.iter().map(price).collect()
+}
+
+impl Marcher {
+    /// Whether the rest of the member's file has been barred, or has grown dear.
+    pub fn is_spoilt(&self, bot: &Bot, mesh: &NavMesh, costs: &Costs) -> bool {
+        let Some(journey) = bot.active_journey() else { return false };
+        let passed = journey.points_passed.unwrap_or(0) as usize;
+        let now = price_steps(mesh, costs, self.start, &journey.order.along);
+        let steps = self.prices.iter().zip(now).skip(passed).filter(|(old, _)| old.is_finite());
+        let (old, new) = steps.fold((0.0, 0.0), |sums, (old, new)| (sums.0 + old, sums.1 + new));
+        new > MAX_PRICE_RATIO * old
+    }
 }
 
 impl March {

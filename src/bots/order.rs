@@ -73,8 +73,18 @@ pub struct Order {
     pub team: Option<String>,
     /// The points of a route to keep to, on the way to the goal.
     pub along: Arc<[Vec3]>,
-    /// Whether those points are the bot's file in a formation, and so only a guide.
-    pub is_in_formation: bool,
+    pub along_kind: AlongKind,
+}
+
+/// What the points of [`Order::along`] are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlongKind {
+    /// A route that has been found. It is joined where it is nearest, and given up if it is barred.
+    Route,
+    /// Points to visit in turn, by whatever way leads from each to the next.
+    Tour,
+    /// The bot's file in a formation, which is only a guide.
+    File,
 }
 
 impl Order {
@@ -91,7 +101,7 @@ impl Order {
             routing: RouterOptions::default(),
             team: None,
             along: Arc::default(),
-            is_in_formation: false,
+            along_kind: AlongKind::Route,
         }
     }
 

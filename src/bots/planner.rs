@@ -130,9 +130,9 @@ impl<'a> Planner<'a> {
             bot: self.bot,
             access: self.access,
             options: self.options,
-            is_guide: self.order.is_in_formation,
+            kind: self.order.along_kind,
         };
-        let first = points_passed.unwrap_or_else(|| if given.is_guide { 0 } else { given.entry(points) });
+        let first = points_passed.unwrap_or_else(|| given.entry(points));
         let from =
             |pos: Vec3| Planner { from: if pos == self.from.pos { self.from } else { pos.into() }, ..*self };
         let plain_order = Order { via: self.order.via, ..Order::to(self.order.goal.clone()) };

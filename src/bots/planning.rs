@@ -7,6 +7,7 @@ use super::crowd::{ArrivalGroup, Neighbors};
 use super::flow_follower::FieldQuery;
 use super::flow_plan::FlowPlan;
 use super::journey::{Ending, Journey, JourneyState};
+use super::order::AlongKind;
 use super::order::{BotEvent, Status, Via};
 use super::plan::Plan;
 use super::plan_budget::PlanBudget;
@@ -49,7 +50,7 @@ impl Bot {
             bot: BotView { physics: &self.physics, body: &self.body, zone: self.zone },
             access: Access { states: &self.physics.fixture_states, team: team.as_deref(), pace },
             costs: &context.router.costs(&journey.order.routing),
-            is_held_back: self.gait.crouches() || journey.order.is_in_formation,
+            is_held_back: self.gait.crouches() || journey.order.along_kind == AlongKind::File,
         };
         if is_detour {
             if journey.plan_detour(traveller, &squares, context, budget) {

@@ -50,7 +50,7 @@ pub use fixtures::{Motion, Mover, MoverKind, Part, Pose, Region, Target, Telepor
 pub use hull::Hull;
 pub use level::{Game, Level};
 pub use obstructions::{Obstruction, ObstructionId, Obstructions, Paint};
-pub use patch::Patch;
+pub use patch::{FORBIDDING_COST, Patch};
 pub use place::{Place, with_unique_names};
 pub use room::{Room, RoomError, ZoneShape};
 pub use solids::{Solid, Solids};

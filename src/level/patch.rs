@@ -7,7 +7,7 @@ use super::viewshed::Viewshed;
 use crate::geometry::{Footprint, Vec2, Vec3};
 
 /// Ground that is given this cost or more is as good as forbidden, so its edge has to be exact.
-const FORBIDDING_COST: f64 = 50.0;
+pub const FORBIDDING_COST: f64 = 50.0;
 /// One patch may stand for another whose center is within this share of its radius, and whose radius is within this ratio.
 const MAX_SHIFT: f64 = 0.5;
 const MAX_RADIUS_RATIO: f64 = 1.25;

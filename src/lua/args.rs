@@ -215,7 +215,8 @@ impl Arg<'_> {
     }
 
     pub fn positive(&self) -> Result<f64> {
-        self.number_where("a number above 0", |number| number > 0.0 && number <= MAX_NUMBER)
+        self.number_where("a number above 0", |number| number > 0.0)?;
+        self.length()
     }
 
     /// A formation's slot: so far to the right, and so far forward.

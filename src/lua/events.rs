@@ -7,6 +7,7 @@ use mlua::{IntoLuaMulti, Lua, MultiValue, Result, Table, Value, Variadic};
 use super::context::Context;
 use super::scheduler::{BotSlot, Job, JobId, JobKind, Timer, Wait};
 use super::values::{object, record};
+use crate::app::commands::formations;
 use crate::body::FixtureEvent;
 use crate::bots::{Bot, BotEvent, BotId, Status};
 
@@ -16,6 +17,7 @@ const MAX_EVENTS: usize = 100_000;
 impl Context {
     pub fn tick(&self, lua: &Lua) -> Result<()> {
         let started = Instant::now();
+        formations::revise_marches(&mut self.session.borrow_mut().world);
         let events = self.session.borrow_mut().world.tick();
         self.profile.borrow_mut().moving.add(started.elapsed());
         let due = self.scheduler.borrow().waiting_for(Wait::Tick(self.session.borrow().world.ticks()));

@@ -142,7 +142,9 @@ impl RouteCache {
         }
         state.stats.misses += 1;
         let CacheState { tolls, blocked, .. } = &mut *state;
-        let tolls = query.costs.map(|_| tolls.tolls(nav.mesh.tiles(), graph, &mut blocked.bounds, costs));
+        let terminals = query.starts.iter().chain(&query.goals).map(|&(id, _)| id);
+        let tolls =
+            query.costs.map(|_| tolls.tolls(nav.mesh.tiles(), graph, &mut blocked.bounds, costs, terminals));
         let blocked = blocked.avoid.clone();
         drop(state);
 

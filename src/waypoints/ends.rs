@@ -66,7 +66,7 @@ impl JoinQuery<'_> {
             if !self.is_avoided(id)
                 && (is_swimming || self.point.is_some_and(|point| self.mesh.can_walk_from(point, waypoint)))
                 && physics.sees(self.pos, waypoint)
-                && self.is_allowed(id, &[leg])
+                && self.is_allowed(&[leg])
                 && let Some(stage) = self.stage_for(leg)
             {
                 joins.push(Join { id, stages: smallvec![stage], is_direct: true });
@@ -89,7 +89,7 @@ impl JoinQuery<'_> {
             }
             let (from, to) = self.which_end.in_travel_order(self.pos, waypoint);
             let Ok(path) = self.mesh.path(from, to, &options) else { continue };
-            if !self.is_allowed(id, &path.legs) {
+            if !self.is_allowed(&path.legs) {
                 refusals += 1;
             } else {
                 costs.insert(costs.partition_point(|&cost| cost < path.cost), path.cost);
@@ -126,13 +126,12 @@ impl JoinQuery<'_> {
             && self.graph.get(id).is_some_and(|waypoint| self.avoid.excludes_waypoint(waypoint))
     }
 
-    /// Whether a join to waypoint `id` by these legs keeps clear of all that is avoided.
-    fn is_allowed(&self, id: WaypointId, legs: &[Leg]) -> bool {
+    /// Whether a join by these legs keeps clear of all that is avoided.
+    fn is_allowed(&self, legs: &[Leg]) -> bool {
         if self.avoid.is_empty() {
             return true;
         }
-        let passes_avoided =
-            |leg| self.mesh.tiles().passes_avoided(self.costs, leg, [self.pos, self.graph.pos(id)]);
+        let passes_avoided = |leg| self.mesh.tiles().passes_avoided(self.costs, leg, [self.pos; 2]);
         let is_avoided_kind =
             |leg: &Leg| leg.movement != Move::Walk && self.avoid.names.contains(leg.movement.kind());
         !legs.iter().any(|leg| is_avoided_kind(leg) || passes_avoided(leg))

@@ -12,8 +12,9 @@ use smallvec::SmallVec;
 
 use super::graph::Graph;
 use super::link_bounds::LinkBounds;
+use super::waypoint::WaypointId;
 use crate::body::{Leg, Physics};
-use crate::geometry::Vec2;
+use crate::geometry::{Vec2, Vec3};
 use crate::level::CostLayer;
 use crate::nav::costs::Costs;
 use crate::nav::mesh::{Tiles, bounds_of_legs};
@@ -55,6 +56,7 @@ impl TollTables {
         graph: &'a Graph,
         links: &mut LinkBounds,
         costs: &Costs<'a>,
+        terminals: impl Iterator<Item = WaypointId>,
     ) -> LinkTolls<'a> {
         let mut table_of = |layer: Option<&CostLayer>| {
             let (key, revision) = layer.map_or((PAINT, 0), |layer| (layer.key, layer.revision));
@@ -79,7 +81,8 @@ impl TollTables {
             }
         }
         let avoided = costs.avoided.as_deref().map(|layer| (table_of(Some(layer)), costs.clone()));
-        LinkTolls { tiles, graph, sources, avoided, min_rate: costs.min_rate() }
+        let terminals = terminals.filter(|_| avoided.is_some()).map(|id| graph.pos(id)).collect();
+        LinkTolls { tiles, graph, sources, avoided, terminals, min_rate: costs.min_rate() }
     }
 }
 
@@ -96,6 +99,8 @@ pub struct LinkTolls<'a> {
     /// Each table, its layer's strength, and the costs that fill it.
     sources: SmallVec<[(Table, f64, Costs<'a>); 4]>,
     avoided: Option<(Table, Costs<'a>)>,
+    /// Where the chain may start and end, if anything is avoided.
+    terminals: Vec<Vec3>,
     /// No link's rate is less.
     pub min_rate: f64,
 }
@@ -105,8 +110,15 @@ impl LinkTolls<'_> {
     #[inline]
     pub fn rate(&self, link: EdgeIndex) -> Option<f64> {
         if let Some((table, costs)) = &self.avoided {
-            let passes = |leg: &Leg| f64::from(self.tiles.passes_avoided(costs, leg, [leg.from, leg.to]));
-            if self.look_up(table, link, passes) > 0.0 {
+            let passes = |leg: &Leg, ends| self.tiles.passes_avoided(costs, leg, ends);
+            // Only a chain's own ends may be near an avoided spot.
+            let ends = |leg: &Leg| {
+                [leg.from, leg.to].map(|end| if self.terminals.contains(&end) { end } else { Vec3::INFINITY })
+            };
+            if self.look_up(table, link, |leg| f64::from(passes(leg, [Vec3::INFINITY; 2]))) > 0.0
+                && let leg = self.graph.leg(link)
+                && passes(&leg, ends(&leg))
+            {
                 return None;
             }
         }

@@ -12,8 +12,15 @@ impl World {
         &self.classes[0].connections
     }
 
-    /// Adds one link, of a leg for each of its directions.
+    /// Adds one link, of a leg for each of its directions. It replaces any link that has one of those legs.
     pub fn connect(&mut self, legs: Vec<(Leg, Cost)>) -> ConnectionId {
+        let twins = self.connections().iter().filter(|old| {
+            legs.iter().any(|(leg, _)| {
+                (leg.from, leg.to, leg.movement) == (old.leg.from, old.leg.to, old.leg.movement)
+            })
+        });
+        let twins: Vec<_> = twins.map(|old| old.id).collect();
+        self.disconnect(|id| twins.contains(&id));
         self.connections_made += 1;
         let id = ConnectionId(self.connections_made);
         let new = legs.into_iter().map(|(leg, cost)| Connection { id, leg, cost });

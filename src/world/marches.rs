@@ -1,11 +1,23 @@
 //! The groups that are on their way in formation.
 
 use super::world::World;
-use crate::bots::March;
+use crate::bots::{BotId, March};
+use crate::geometry::Vec3;
 
 impl World {
     pub fn marches(&self) -> &[March] {
         &self.table.marches
+    }
+
+    pub fn marches_mut(&mut self) -> &mut [March] {
+        &mut self.table.marches
+    }
+
+    /// Gives a member of a march another file.
+    pub fn change_file(&mut self, id: BotId, points: Vec<Vec3>) {
+        if let Some((class, slot)) = self.bot_class_index(id).zip(self.table.slot(id)) {
+            self.table.bot_at(slot as u32).change_file(points, &self.classes[class].graph);
+        }
     }
 
     pub fn add_march(&mut self, march: March) {

@@ -197,7 +197,8 @@ scenario("a layer of costs is drawn and named, until it has faded", async (proje
   const before = await tab.count(isDear, pos, 20);
   await tab.lua("costs.layer('danger'):add(waypoints.get(43), { radius = 4, cost = 20 })");
   await until("it is drawn", async () => (await tab.count(isDear, pos, 20)) > before + 200);
-  assert.match(JSON.stringify(await tab.dataOf("costs")), /danger/);
+  const labels = await tab.page.evaluate(async () => (await import("./state.js")).state.latest.get("costs").labels);
+  assert.equal(labels[0].text, "danger");
   await tab.lua("costs.layer('danger', { half_life = 0.05 })");
   await until("it has faded", async () => (await tab.count(isDear, pos, 20)) <= before);
 });

@@ -96,6 +96,18 @@ fn every_means_keeps_off_an_avoided_waypoint_though_a_link_runs_over_it() {
 }
 
 #[test]
+fn a_waypoint_beside_an_avoided_one_is_no_way_past_it_but_may_be_a_routes_end() {
+    two_doors().check(&format!(
+        "{DOORS} {GRAPH}
+        local beside, options = waypoints.add(NEAR - vec(0.4, 0, 0)), {{ avoid = {{ ids[2] }} }}
+        assert(waypoints.link(beside, ids[1]) and waypoints.link(beside, ids[3]))
+        by_every_means('far', options)
+        options.via = nil
+        assert(waypoints.route(beside, ids[1], options).length < 7 and waypoints.route(ids[1], beside, options))"
+    ));
+}
+
+#[test]
 fn a_bot_turns_back_when_the_way_ahead_grows_dear_or_is_tagged() {
     two_doors().check(&format!(
         "{DOORS} {GRAPH}
@@ -465,6 +477,17 @@ fn each_doorway_is_one_route_and_a_bot_follows_either() {
 }
 
 #[test]
+fn three_gaps_in_a_wall_are_three_routes_by_every_means() {
+    let row = |y| format!("{0}{1}{0}\n", ".".repeat(19), if matches!(y % 10, 4 | 5) { ".." } else { "@@" });
+    Project::drawn(&(0..30).map(row).collect::<String>()).check(
+        "generator.run()
+        for _, via in ipairs { 'waypoints', 'navmesh', 'grid', 'flow' } do
+          assert(#waypoints.routes({ 4, 15, 0 }, { 35, 15, 0 }, { via = via, count = 4 }) == 3, via)
+        end",
+    );
+}
+
+#[test]
 fn open_ground_has_one_route_and_a_bot_follows_a_loop_of_points() {
     yard(40.0).check(
         "generator.run()
@@ -472,7 +495,7 @@ fn open_ground_has_one_route_and_a_bot_follows_a_loop_of_points() {
         local none, reason = waypoints.routes({ 3, 0, 20 }, { 99, 0, 20 })
         assert(#none == 0 and reason:find('goal'))
         local bot = bots.spawn { 5, 0, 5 }
-        assert(bot:follow { { 5, 0, 5 }, { 25, 0, 5 }, { 25, 0, 25 }, { 5, 0, 25 }, { 5, 0, 5 } } == 'arrived')
+        assert(bot:follow { { 25, 0, 5 }, { 25, 0, 25 }, { 5, 0, 25 }, { 5, 0, 5 } } == 'arrived')
         assert(sim.time() > 16 and sim.time() < 18, sim.time())",
     );
 }

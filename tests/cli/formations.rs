@@ -147,6 +147,42 @@ fn a_formation_goes_round_dear_ground_and_on_without_its_fallen() {
 }
 
 #[test]
+fn a_formation_turns_aside_as_one_when_its_way_grows_dear_or_is_barred() {
+    crate::costs::two_doors().check(&format!(
+        "{ARMY}
+        local mines, NEAR = costs.layer('mines'), vec(10, 0, 3)
+        for index, change in ipairs {{
+          function() return mines:add(NEAR, {{ radius = 1.5, cost = 100 }}) end,
+          function() return grid.paint {{ pos = NEAR, radius = 1.5, cost = 100 }} end,
+          function() return grid.obstruct {{ pos = NEAR, radius = 1 }} end,
+        }} do
+          local army, handle = spawn(4, {{ 1, 0, 2 }}, function() return {{ speed = 2 }} end)
+          task(function() wait(0.3) handle = change() end)
+          local rule <close> = every(0.1, function()
+            for _, bot in ipairs(army) do assert(NEAR:distance(bot) > 1.5 and extent(army, 'x') + extent(army, 'z') < 9, index) end
+          end)
+          assert(bots.move_to(army, {{ 17, 0, 3 }}, {{ formation = 'box', costs = {{ mines }} }}) == 'arrived' and nearest_two(army) > 1)
+          handle:remove()
+          for _, bot in ipairs(army) do bot:remove() end
+        end"
+    ));
+}
+
+#[test]
+fn no_place_round_a_target_is_on_ground_to_keep_off_or_beyond_the_floor() {
+    yard(30.0).check(&format!(
+        "{ARMY}
+        local army, mines, post = spawn(8, {{ 1, 0, 1 }}), costs.layer('mines'), vec(18, 0, 15)
+        mines:add({{ 12, 0, 15 }}, {{ radius = 1.5, cost = 1000 }})
+        local options = {{ radius = 3, via = 'navmesh', costs = {{ mines }}, avoid = {{ waypoints.add(post) }} }}
+        assert(bots.surround(army, {{ 15, 0, 15 }}, options) == 'arrived')
+        for _, bot in ipairs(army) do assert(mines:at(bot) == 1 and post:distance(bot) > 1) end
+        local status, _, stragglers = bots.surround(army, {{ 15, 0, 15 }}, {{ radius = 500 }})
+        assert(status == 'no_route' and #stragglers == 8)"
+    ));
+}
+
+#[test]
 fn a_group_surrounds_a_bot_an_obstruction_and_a_building() {
     Project::built(&[("floor", [0.0, -1.0, 0.0], [60.0, 0.0, 60.0]), ("keep", [37.0, 0.0, 37.0], [43.0, 6.0, 43.0])]).check(&format!(
         "{ARMY}

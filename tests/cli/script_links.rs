@@ -194,3 +194,17 @@ fn a_link_whose_travel_gets_nowhere_is_given_up_for_the_long_way() {
         assert(not link and reason:find('50'), reason)",
     );
 }
+
+#[test]
+fn a_link_on_a_followed_route_is_ridden_once_and_has_no_twin() {
+    Project::drawn(&".......@@.......\n".repeat(8)).check(
+        "local rides = 0
+        waypoints.define_kind('zip', { travel = function(bot, _, to) rides = rides + 1 bot:glide(to) end })
+        local function connect() return waypoints.connect({ 5, 4, 0 }, { 11, 4, 0 }, { kind = 'zip', keep = true }) end
+        local first, second, bot = connect(), connect(), bots.spawn { 1, 1, 0 }
+        assert(bot:follow(waypoints.routes(bot, { 14, 1, 0 })[1]) == 'arrived' and rides == 1, rides)
+        local pair = { bots.spawn { 1, 3, 0 }, bots.spawn { 1, 5, 0 } }
+        assert(bots.move_to(pair, { 14, 6, 0 }, { formation = 'line' }) == 'arrived' and rides == 3, rides)
+        assert(not first:remove() and second:remove() and bot:move_to { 1, 1, 0 } == 'no_route')",
+    );
+}

@@ -137,6 +137,19 @@ fn a_bot_flees_to_a_loop_and_not_up_a_longer_dead_end() {
 }
 
 #[test]
+fn a_bot_flees_neither_towards_a_threat_nor_onto_dear_ground() {
+    yard(30.0).check(
+        "local bot, threat = bots.spawn { 1, 0, 1 }, vec(4, 0, 4)
+        assert(bot:flee { threat } == 'arrived' and threat:distance(bot) >= 4.2, bot:position())
+        bot:warp { 15, 0, 15 }
+        bot:flee { vec(10, 0, 15) }
+        grid.paint { pos = bot:position(), radius = 4, cost = 20 }
+        bot:warp { 15, 0, 15 }
+        assert(bot:flee { vec(10, 0, 15) } == 'arrived' and grid.cost(bot) == 1 and bot:position():distance { 10, 0, 15 } > 15, bot:position())",
+    );
+}
+
+#[test]
 fn a_bot_flees_from_between_two_threats_past_neither() {
     yard(60.0).check(
         "local bot, threats = bots.spawn { 30, 0, 30 }, { vec(24, 0, 30), vec(36, 0, 32) }
@@ -299,6 +312,9 @@ fn a_wrong_argument_is_named_with_its_line() {
           ['`score` gives must be a number'] = function() level.spots(bot, { score = tostring }) end,
           ['needs a `range`'] = function() level.noise(bot) end,
           ['bot:flee: argument `threats`'] = function() bot:flee() end,
+          ['bot:flee: no layer of costs'] = function() bot:flee({ { 1, 0, 1 } }, { costs = { 'dangr' } }) end,
+          ['bots.surround: option `within` must be left out'] = function() bots.surround({ bot }, bot, { within = 2 }) end,
+          ['option `spacing` must be'] = function() bots.move_to({ bot }, bot, { formation = 'box', spacing = 1e300 }) end,
           ['bot:flee: option `within`'] = function() bot:flee({ bot }, { within = 'far' }) end,
           ['unknown option `timout`'] = function() bot:flee({ { 1, 0, 1 } }, { timout = 3 }) end,
           ['bot:last_seen: argument `other`'] = function() bot:last_seen('ann') end,

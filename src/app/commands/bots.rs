@@ -12,7 +12,7 @@ use super::target::{Target, locate};
 use crate::app::error::Error;
 use crate::app::session::Session;
 use crate::body::StandError;
-use crate::bots::{Bot, BotId, Formation, Goal, Order, Via};
+use crate::bots::{AlongKind, Bot, BotId, Formation, Goal, Order, Via};
 use crate::geometry::Vec3;
 use crate::nav::grid::ZonedPos;
 use crate::world::World;
@@ -156,7 +156,7 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
         routing: shared.for_router(&session.world)?,
         along: along.collect::<Result<_, _>>()?,
         team: options.team,
-        is_in_formation: false,
+        along_kind: if options.is_tour { AlongKind::Tour } else { AlongKind::Route },
     };
     for class in classes {
         // An obstruction that has gone ends the order with a status, as it does when it goes later.
@@ -177,7 +177,7 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
     let world = &mut session.world;
     if let Some(formation) = formation
         && let Some(numbers) =
-            formations::march(world, bots.ids(), &order, shared, formation, if_arrived == IfArrived::Stay)?
+            formations::march(world, bots.ids(), &order, formation, if_arrived == IfArrived::Stay)?
     {
         return Ok(numbers);
     }

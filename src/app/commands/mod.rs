@@ -8,7 +8,7 @@ pub mod checks;
 pub mod costs;
 pub mod editing;
 pub mod fixtures;
-mod formations;
+pub mod formations;
 pub mod obstructions;
 pub mod options;
 pub mod queries;

@@ -14,7 +14,7 @@ use crate::bots::Via;
 use crate::formats::suggestion;
 use crate::formats::text::{excerpt, whole_number};
 use crate::nav::costs::CostFilter;
-use crate::waypoints::{RouteFilter, RouterOptions, WaypointId};
+use crate::waypoints::{Graph, RouteFilter, RouterOptions, WaypointId};
 use crate::world::World;
 
 /// Something that a route must keep off.
@@ -93,6 +93,9 @@ pub struct OrderOptions {
     pub team: Option<String>,
     /// The points of a route to keep to, on the way to the goal.
     pub along: Vec<Point>,
+    /// Whether each of those points is to be visited, from the first on.
+    #[serde(skip)]
+    pub(crate) is_tour: bool,
     /// As [`RouteOptions::ends`].
     #[serde(deserialize_with = "optional_whole_number")]
     pub ends: Option<u32>,
@@ -183,18 +186,26 @@ impl RouteOptions {
         let router = world.classes[class].router();
         for item in &self.avoid {
             match item {
-Avoid::Waypoint(id) if let Err(unknown) = router.graph.waypoint(WaypointId(*id)) => {
-console.warn_once(&format!("avoid {id}"), || format!("`avoid` has no effect for {id}: {unknown}"));
-}
-Avoid::Name(name) if !Move::is_kind(name) && !router.has_tag(name) => console.warn_once(&format!("avoid `{name}`"), || {
-let tags: BTreeSet<_> = router.graph.waypoints().flat_map(|it| &it.tags).map(String::as_str).collect();
-let (name, known) = (excerpt(name), tags.into_iter().chain(Move::KINDS));
-format!("`avoid` has no effect for `{name}`: no waypoint has that tag, and it is no kind of link; {}", suggestion(&name, known))
-}),
-_ => {}
-}
+                Avoid::Waypoint(id) => {
+                    if let Err(unknown) = router.graph.waypoint(WaypointId(*id)) {
+                        let words = || format!("`avoid` has no effect for {id}: {unknown}");
+                        console.warn_once(&format!("avoid {id}"), words);
+                    }
+                }
+                Avoid::Name(name) if Move::is_kind(name) || router.has_tag(name) => {}
+                Avoid::Name(name) => {
+                    console.warn_once(&format!("avoid `{name}`"), || unknown_tag(router.graph, name))
+                }
+            }
         }
     }
+}
+
+fn unknown_tag(graph: &Graph, name: &str) -> String {
+    let tags: BTreeSet<_> = graph.waypoints().flat_map(|it| &it.tags).map(String::as_str).collect();
+    let name = excerpt(name);
+    let hint = suggestion(&name, tags.into_iter().chain(Move::KINDS));
+    format!("`avoid` has no effect for `{name}`: no waypoint has that tag, and it is no kind of link; {hint}")
 }
 
 /// Refuses an `option` that needs the waypoints, with another means.

@@ -1,9 +1,11 @@
 //! Questions about the floor, and about what is near a position.
 
+use super::options::RouteOptions;
 use crate::app::error::Error;
 use crate::body::{Blocked, Physics, StandError};
 use crate::bots::BotId;
 use crate::geometry::Vec3;
+use crate::level::FORBIDDING_COST;
 use crate::nav::grid::Square;
 use crate::nav::mesh::{LinkKinds, MeshError};
 use crate::nav::navcells::TooLargeError;
@@ -51,24 +53,35 @@ pub fn reaches(world: &World, class: usize, ends: [Vec3; 2], team: Option<&str>)
 }
 
 /// The first `limit` spots that a query finds from a position, nearest first.
+/// Each spot comes with what its ground costs.
 pub fn spots(
     world: &World,
     class: usize,
-    team: Option<&str>,
+    options: &RouteOptions,
     from: Vec3,
     query: &SpotQuery,
     limit: usize,
-) -> Result<Vec<Spot>, Error> {
+) -> Result<Vec<(Spot, f64)>, Error> {
     let mesh = &world.classes[class].nav.mesh;
     if world.level.is_room_of_several_zones() {
         return Err(Error::InvalidRequest(
-            "spots are found on the navmesh, which does not know a room's zones".into(),
+            "it needs the navmesh, which does not serve a room of several zones".into(),
         ));
     }
     mesh.check_size()?;
     let Some(start) = mesh.tiles().locate_roughly(from) else { return Ok(Vec::new()) };
-    let kinds = LinkKinds::ALL.without_fixtures(world.access(team).shut(&world.level.fixtures));
-    Ok(SpotSearch::new(&mesh.network, &world.live_physics(class), kinds, start, query).take(limit).collect())
+    let routing = options.for_router(world)?;
+    let kinds = routing
+        .link_kinds()
+        .without_fixtures(world.access(options.team.as_deref()).shut(&world.level.fixtures));
+    let (costs, physics) = (world.classes[class].router().costs(&routing), world.live_physics(class));
+    let cost_at = |pos| if costs.is_plain() { 1.0 } else { costs.rate_at(pos, None) };
+    let own_cost = cost_at(start.pos);
+    let spots = SpotSearch::new(&mesh.network, &physics, kinds, start, query).map(|spot| {
+        let cost = cost_at(spot.pos);
+        (spot, cost)
+    });
+    Ok(spots.filter(|&(_, cost)| cost < FORBIDDING_COST || cost <= own_cost).take(limit).collect())
 }
 
 /// A point on the floor that the class can reach, and that no obstruction covers.

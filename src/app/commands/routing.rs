@@ -75,7 +75,11 @@ pub fn routes(world: &World, request: &RouteRequest, count: usize) -> Result<Vec
     Ok(found.iter().map(report).collect())
 }
 
-fn route_under(world: &World, request: &RouteRequest, routing: RouterOptions) -> Result<RouteAnswer, Error> {
+pub(super) fn route_under(
+    world: &World,
+    request: &RouteRequest,
+    routing: RouterOptions,
+) -> Result<RouteAnswer, Error> {
     let RouteRequest { class, ref options, .. } = *request;
     let router = world.classes[class].router();
     let default = Via::default_for(router);

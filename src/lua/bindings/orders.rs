@@ -47,15 +47,18 @@ fn read_formation(options: &OptionTable, count: usize) -> Result<Option<Formatio
         }
         Ok(slots)
     };
-    let slots = options.get("formation", read_slots)?;
+    let has_shape = options.get("formation", |_| Ok(()))?.is_some();
     let spacing = options.get("spacing", |spacing| {
-        if slots.is_some() {
+        if has_shape {
             spacing.positive()
         } else {
             Err(spacing.invalid("left out, unless there is a `formation`"))
         }
     })?;
-    Ok(slots.zip(spacing).map(|(slots, spacing)| Formation { slots, spacing }))
+    Ok(options
+        .get("formation", read_slots)?
+        .zip(spacing)
+        .map(|(slots, spacing)| Formation { slots, spacing }))
 }
 
 fn order_to(
@@ -108,6 +111,7 @@ fn follow(call: &Call) -> Result<MultiValue> {
     let (mut options, _): (OrderOptions, _) =
         read_request(call, 2, Keys { except: &["along"], ..Keys::default() })?;
     options.along = along.collect::<Result<_>>()?;
+    options.is_tour = !has_points;
     let numbers =
         order_to(call, Ordered::One(id), points[points.len() - 1].clone(), (options, None), SetOutAgain)?;
     tasks::block(call, Wait::Order(id, numbers[0]))

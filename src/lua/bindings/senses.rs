@@ -4,10 +4,12 @@ use mlua::{MultiValue, Result};
 
 use super::body::is_crouch;
 use crate::app::commands::checks::MAX_NUMBER;
+use crate::app::commands::options::RouteOptions;
 use crate::app::commands::queries;
 use crate::bots::{Bot, BotId};
 use crate::lua::args::{Arg, OptionTable};
 use crate::lua::call::{Binding, Call};
+use crate::lua::request::{Keys, read_request};
 use crate::lua::values::record;
 use crate::nav::spot_search::{Spot, SpotQuery};
 
@@ -115,19 +117,10 @@ fn noise(call: &Call) -> Result<MultiValue> {
 /// `scripts/runtime/tactics.lua` applies the option `score`.
 fn spots(call: &Call) -> Result<MultiValue> {
     let from = call.arg(0, "from");
-    let known = [
-        "within",
-        "hidden_from",
-        "sees",
-        "away_from",
-        "stance",
-        "spacing",
-        "score",
-        "limit",
-        "class",
-        "team",
-    ];
-    let options = call.options(1, &known)?;
+    let extra = &["within", "hidden_from", "sees", "away_from", "stance", "spacing", "score", "limit"];
+    let except = &["via", "within", "beyond", "nearest", "ends", "cut", "unseen", "moves"];
+    let (mut shared, options): (RouteOptions, _) =
+        read_request(call, 1, Keys { extra, except, preset: None })?;
     let class = options.class_for(&from)?;
     let (start, bot) = (from.point(class)?.pos, from.bot_if_any()?);
     let own =
@@ -146,13 +139,21 @@ fn spots(call: &Call) -> Result<MultiValue> {
         crouches: options.get("stance", |stance| is_crouch(stance, class))?.unwrap_or(is_crouched),
         away_from: options.get("away_from", |list| list.list(Arg::position))?.unwrap_or_default(),
     };
-    let team = options.get("team", Arg::text)?.or(own_team);
+    shared.team = shared.team.or(own_team);
+    shared.warn_of_idle(&mut call.session(), class);
     let is_scored = options.get("score", Arg::function)?.is_some();
     let limit = options.get("limit", Arg::count)?.filter(|_| !is_scored).unwrap_or(usize::MAX);
-    let found =
-        call.check(queries::spots(&call.session().world, class, team.as_deref(), start, &query, limit))?;
-    call.returns_list(found.into_iter().map(|Spot { pos, distance, escape }| {
+    let found = call.check(queries::spots(&call.session().world, class, &shared, start, &query, limit))?;
+    call.returns_list(found.into_iter().map(|(Spot { pos, distance, escape }, cost)| {
         let (threat_distance, dead_end) = escape.map(|it| (it.threat_distance, it.is_dead_end)).unzip();
-        record!(call.lua, pos = call.vector(pos)?, distance, score = -distance, threat_distance, dead_end)
+        record!(
+            call.lua,
+            pos = call.vector(pos)?,
+            distance,
+            cost,
+            score = -distance,
+            threat_distance,
+            dead_end
+        )
     }))
 }
