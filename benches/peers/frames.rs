@@ -10,7 +10,7 @@ use waypost::bench::{FloorSampler, session};
 use waypost::{Options, Point, World};
 
 use super::scene::Scene;
-use super::timing::microseconds;
+use super::timing::{microseconds, spread};
 
 const LEVELS: [(&str, &str); 2] =
     [("nexuiz/stormkeep.bsp", "nexuiz"), ("large/siege_of_greece.obj", "human")];
@@ -236,15 +236,8 @@ impl<'a> Game<'a> {
     }
 
     fn report(&self) {
-        let mut all: Vec<_> = self.times.iter().flat_map(|(_, times)| times).copied().collect();
-        all.sort_by(f64::total_cmp);
-        let [median, high, worst] = [50, 99, 100].map(|percent| all[(all.len() - 1) * percent / 100]);
-        let each = self.worst_of_each();
-        println!(
-            "| {} | {} | {median:.2} ms | {high:.2} ms | {worst:.1} ms | {each} |",
-            self.scene.name,
-            self.ids.len()
-        );
+        let all = spread(self.times.iter().flat_map(|(_, times)| times).copied().collect());
+        println!("| {} | {} | {all} | {} |", self.scene.name, self.ids.len(), self.worst_of_each());
     }
 }
 

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use waypost::{Options, Point, RouteOptions, Via, World};
 
 use super::scene::{DUNGEON, Scene};
-use super::timing::{ROUNDS, Row, compare, microseconds};
+use super::timing::{ROUNDS, Row, compare, microseconds, spread};
 
 const LEVELS: [(&str, &str); 3] =
     [DUNGEON, ("nexuiz/stormkeep.bsp", "nexuiz"), ("large/Archipelago.obj", "human")];
@@ -162,10 +162,6 @@ pub fn frames() {
 
 fn play(name: &str, world: &mut World, script: &str) {
     world.eval(script).unwrap();
-    let mut times: Vec<_> =
-        (0..FRAMES).map(|_| microseconds(&mut || world.tick(FRAME, &[]).unwrap()) / 1e3).collect();
-
-    times.sort_by(f64::total_cmp);
-    let [median, high, worst] = [50, 99, 100].map(|percent| times[(FRAMES - 1) * percent / 100]);
-    println!("| {name} | {median:.2} ms | {high:.2} ms | {worst:.1} ms |");
+    let times = (0..FRAMES).map(|_| microseconds(&mut || world.tick(FRAME, &[]).unwrap()) / 1e3).collect();
+    println!("| {name} | {} |", spread(times));
 }

@@ -50,6 +50,13 @@ pub fn microseconds<T>(action: &mut impl FnMut() -> T) -> f64 {
     start.elapsed().as_secs_f64() * 1e6
 }
 
+/// The median, the 99th percentile and the worst of some times in milliseconds, as three cells of a table.
+pub fn spread(mut times: Vec<f64>) -> String {
+    times.sort_by(f64::total_cmp);
+    let [median, high, worst] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
+    format!("{median:.2} ms | {high:.2} ms | {worst:.1} ms")
+}
+
 /// The median time of each side for one of `jobs`. Their rounds alternate, so that a disturbance falls on both.
 pub fn compare<A, B>(
     work: &str,

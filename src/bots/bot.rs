@@ -19,8 +19,7 @@ use crate::geometry::{Vec2, Vec3};
 use crate::level::{FixtureId, LayerId, Obstruction};
 use crate::nav::grid::{Square, ZonedPos};
 use crate::nav::mesh::MeshPoint;
-use crate::waypoints::Graph;
-use crate::waypoints::{Route, Router};
+use crate::waypoints::{Graph, Route, Router};
 
 /// The fields keep their order, so that those which each tick reads lie together in memory.
 #[derive(Clone)]
@@ -99,7 +98,6 @@ impl Bot {
             facing: Vec2::X,
             home: pos.into(),
             zone: None,
-
             external: None,
             status: Status::Idle,
             reason: None,
@@ -231,7 +229,7 @@ impl Bot {
     pub fn layer_changed(&mut self, layer: LayerId, area: [Vec2; 2], is_dearer: bool) {
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
             journey.layer_changed(layer, area, is_dearer);
-            self.coasting_ticks = 0;
+            self.stop_coasting();
         }
     }
 
@@ -243,7 +241,7 @@ impl Bot {
     pub fn change_file(&mut self, points: Vec<Vec3>, graph: &Graph) {
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
             journey.change_file(points, graph);
-            self.coasting_ticks = 0;
+            self.stop_coasting();
         }
     }
 
@@ -251,14 +249,14 @@ impl Bot {
     pub fn plan_again(&mut self) {
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
             journey.plan_again_when_safe();
-            self.coasting_ticks = 0;
+            self.stop_coasting();
         }
     }
 
     pub fn fixture_changed(&mut self, id: FixtureId, change: FixtureChange, router: Router) {
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
             journey.fixture_changed(id, change, &self.body, router);
-            self.coasting_ticks = 0;
+            self.stop_coasting();
         }
     }
 

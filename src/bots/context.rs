@@ -3,7 +3,6 @@
 use super::crowd::Crowd;
 use crate::body::{Blocked, Body, Obstacle, Physics};
 use crate::geometry::Vec3;
-
 use crate::nav::flow::FieldCache;
 use crate::nav::grid::{Grid, ZonedPos};
 use crate::waypoints::Router;

@@ -325,7 +325,10 @@ impl Corridor {
         let Walker { bot, ground, neighbors, .. } = walker;
         let (class, pos) = (&bot.physics.class, bot.body.pos);
         self.checked_tick = neighbors.crowd.now;
-        let turn_distance = |corner| if self.kept_corners.contains(&corner) { 1.0 } else { MAX_TURN_DISTANCE } * neighbors.agent.radius;
+        let turn_distance = |corner| {
+            let radii = if self.kept_corners.contains(&corner) { 1.0 } else { MAX_TURN_DISTANCE };
+            radii * neighbors.agent.radius
+        };
         let mut is_in_sight = false;
         while let [current, next, ..] = self.follower.ahead()
             && !self.is_link(&next.leg)

@@ -6,7 +6,6 @@ use super::order::{Goal, Order};
 use super::plan::{Plan, PlanEnd};
 use super::planner::path_goal;
 use crate::geometry::Vec3;
-
 use crate::nav::flow::{FieldId, Goals, SteerTarget};
 use crate::nav::grid::{CostedGrid, GridPin, Path, ZonedPos};
 use crate::waypoints::{Router, RouterOptions};

@@ -8,7 +8,6 @@ use crate::body::{Leg, Move};
 use crate::geometry::{Vec3, nearest_on_segment};
 use crate::nav::access::Access;
 use crate::nav::costs::Costs;
-use crate::nav::mesh::bounds_of_legs;
 use crate::waypoints::{Cost, Route, Router, RouterOptions, Stage};
 
 /// A route is given up if the way to its next point is this many times as long as the step was, and so many body widths more.
@@ -93,10 +92,7 @@ impl GivenRoute<'_> {
     fn walk(&self, from: Vec3, to: Vec3, costs: &Costs) -> Option<Stage> {
         let (mesh, physics) = (&self.router.nav.mesh, self.router.physics());
         let stage = Stage::walk(&physics.class, from, to);
-        let is_dear = || {
-            !costs.is_plain()
-                && mesh.tiles().excess(&costs.near(bounds_of_legs([&stage.leg])), &stage.leg) > 0.0
-        };
+        let is_dear = || !costs.is_plain() && mesh.tiles().excess_under(costs, &stage.leg) > 0.0;
         let is_clear = !physics.level.is_room_of_several_zones()
             && mesh.can_walk(from, to)
             && physics.level.obstructions().blocking_at(&physics.hull, to).is_none()

@@ -5,8 +5,7 @@ use super::corridor::{Manner, Outcome};
 use super::crowd::{ArrivalGroup, Avoidance, Contact, Halt, Neighbors, Priority};
 use super::flow_follower::{FieldQuery, FlowStep, FlowStop};
 use super::flow_plan::FlowPlan;
-use super::order::Goal;
-use super::order::{BotEvent, Order, Status};
+use super::order::{BotEvent, Goal, Order, Status};
 use super::plan::{FixtureChange, Plan, PlanEnd};
 use super::progress::Progress;
 use super::reason::{PlanError, Reason};
@@ -14,12 +13,10 @@ use super::rescue::rescue_flight;
 use super::setbacks::Setbacks;
 use super::walker::{Step, Walker};
 use crate::body::{Blocked, Body, Move, Obstacle};
-use crate::geometry::Vec2;
-use crate::geometry::Vec3;
+use crate::geometry::{Vec2, Vec3};
 use crate::level::{FixtureId, LayerId, Obstruction};
 use crate::nav::grid::{PathGoal, ZonedPos};
-use crate::waypoints::Graph;
-use crate::waypoints::{Pair, Router, Stage};
+use crate::waypoints::{Graph, Pair, Router, Stage};
 
 /// Seconds before a bot looks again for a way round standing bots: after it found one, and after it found none.
 const DETOUR_SECONDS: f64 = 0.25;

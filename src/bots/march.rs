@@ -66,6 +66,11 @@ pub fn price_steps(mesh: &NavMesh, costs: &Costs, start: Vec3, points: &[Vec3]) 
 }
 
 impl Marcher {
+    /// The member's bot, unless it has had another order since.
+    pub fn bot<'a>(&self, bot_of: impl Fn(BotId) -> Option<&'a Bot>) -> Option<&'a Bot> {
+        bot_of(self.id).filter(|bot| bot.order_number() == self.order)
+    }
+
     /// Whether the rest of the member's file has been barred, or has grown dear.
     pub fn is_spoilt(&self, bot: &Bot, mesh: &NavMesh, costs: &Costs) -> bool {
         let Some(journey) = bot.active_journey() else { return false };
@@ -80,9 +85,7 @@ impl Marcher {
 impl March {
     /// Whether every member has arrived, and has had no order since.
     pub fn has_arrived<'a>(&self, bot_of: impl Fn(BotId) -> Option<&'a Bot>) -> bool {
-        self.marchers.iter().all(|it| {
-            bot_of(it.id).is_some_and(|bot| bot.order_number() == it.order && bot.status() == Status::Arrived)
-        })
+        self.marchers.iter().all(|it| it.bot(&bot_of).is_some_and(|bot| bot.status() == Status::Arrived))
     }
 
     /// Moves the center on by a tick, and gives the pace of each member that is still on its way.
@@ -94,7 +97,7 @@ impl March {
         let mut places = Vec::with_capacity(self.marchers.len());
         let (mut speed, mut rearmost) = (f64::INFINITY, f64::INFINITY);
         for marcher in &self.marchers {
-            let Some(bot) = bot_of(marcher.id).filter(|bot| bot.order_number() == marcher.order) else {
+            let Some(bot) = marcher.bot(&bot_of) else {
                 continue;
             };
             let Some(journey) = bot.active_journey() else { continue };

@@ -7,15 +7,14 @@ use super::crowd::{ArrivalGroup, Neighbors};
 use super::flow_follower::FieldQuery;
 use super::flow_plan::FlowPlan;
 use super::journey::{Ending, Journey, JourneyState};
-use super::order::AlongKind;
-use super::order::{BotEvent, Status, Via};
+use super::order::{AlongKind, BotEvent, Status, Via};
 use super::plan::Plan;
 use super::plan_budget::PlanBudget;
 use super::planner::{Planner, Traveller, path_goal};
 use super::reason::PlanError;
 use crate::body::Move;
 use crate::nav::access::Access;
-
+use crate::nav::costs::Costs;
 use crate::nav::grid::{CostedGrid, PathGoal, Square, ZonedPos};
 use crate::waypoints::Router;
 
@@ -107,10 +106,9 @@ impl Journey {
         self.progress.change_way();
     }
 
-    fn follow_route(&mut self, mut plan: Plan, context: &BotContext, budget: &mut PlanBudget) {
-        let costs = context.router.costs(&self.order.routing);
-        plan.heed(&costs, &self.order.routing, context.router);
-        budget.charge_costs(&costs, &plan);
+    fn follow_route(&mut self, mut plan: Plan, costs: &Costs, context: &BotContext, budget: &mut PlanBudget) {
+        plan.heed(costs, &self.order.routing, context.router);
+        budget.charge_costs(costs, &plan);
         budget.charge_connections(context.router);
         budget.charge_plan(&plan, context.router);
         plan.target = context.target.map(|target| target.at.pos);
@@ -159,7 +157,7 @@ impl Journey {
                 if plan.is_stand_in {
                     events.push(BotEvent::OverFloor(plan.route().end()));
                 }
-                self.follow_route(plan, context, budget);
+                self.follow_route(plan, traveller.costs, context, budget);
                 Ok(())
             }
             Err(error) => {
@@ -215,7 +213,7 @@ impl Journey {
         self.request = None;
         budget.charge_failure(None);
         if let Some(plan) = detour {
-            self.follow_route(plan, context, budget);
+            self.follow_route(plan, traveller.costs, context, budget);
         }
         is_found
     }

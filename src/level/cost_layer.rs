@@ -133,10 +133,6 @@ impl CostLayer {
         self.size + room_taken(patch) <= Self::MAX_PATCHES
     }
 
-    pub fn half_life(&self) -> f64 {
-        self.half_life
-    }
-
     /// What every patch's weight is multiplied by at a time.
     pub fn strength(&self, now: f64) -> f64 {
         ((self.epoch - now) / self.half_life).exp2()

@@ -7,10 +7,12 @@ use mlua::{Error, IntoLua, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
 
 use super::context::Context;
 use super::errors;
+use crate::app::commands::options::RouteOptions;
 use crate::app::{self, Session};
 use crate::bots::BotId;
 use crate::geometry::Vec3;
 use crate::nav::Nav;
+use crate::nav::costs::Costs;
 use crate::nav::grid::{Grid, ZonedPos};
 use crate::nav::navcells::TooLargeError;
 use crate::world::ClassNav;
@@ -66,6 +68,19 @@ impl<'a> Call<'a> {
     ) -> Result<T> {
         let answer = question(&self.class_nav(class).nav);
         self.check(answer.map_err(app::Error::from))
+    }
+
+    /// As [`Self::ask`], under the costs that some options name, as they are now.
+    pub fn ask_under<T>(
+        &self,
+        class: usize,
+        options: &RouteOptions,
+        question: impl FnOnce(&Nav, &Costs) -> std::result::Result<T, TooLargeError>,
+    ) -> Result<T> {
+        let world = &self.session().world;
+        let router = world.classes[class].router();
+        let costs = router.costs(&self.check(options.for_router(world))?);
+        self.check(question(router.nav, &costs).map_err(app::Error::from))
     }
 
     pub fn error(&self, message: impl Display) -> Error {

@@ -120,7 +120,7 @@ impl<'a> SpotSearch<'a> {
                 let inward = (b - a).normalize_or_zero().perp() * WALL_GAP * size;
                 (0..count as u32).map(move |index| a.lerp(b, (f64::from(index) + 0.5) / count) + inward)
             });
-            let along_walls = along_walls.map(|point| tiles.nearest_in(polygon, point).pos.truncate());
+            let along_walls = along_walls.map(|point| tiles.nearest_from_above(polygon, point));
             for point in lattice.centers_in(tiles.corners(polygon), [min, max]).chain(along_walls) {
                 let distance = self.flood.distance_to(polygon, point);
                 if distance > inner && distance <= self.radius {

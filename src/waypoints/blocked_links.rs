@@ -8,7 +8,6 @@ use super::graph::Graph;
 use super::link_bounds::LinkBounds;
 use super::search::RouteFilter;
 use super::waypoint::Pair;
-
 use crate::level::{Obstruction, ObstructionId};
 use crate::nav::navcells::Navcells;
 

@@ -17,7 +17,7 @@ use crate::body::{Leg, Physics};
 use crate::geometry::{Vec2, Vec3};
 use crate::level::CostLayer;
 use crate::nav::costs::Costs;
-use crate::nav::mesh::{Tiles, bounds_of_legs};
+use crate::nav::mesh::Tiles;
 
 const MAX_TABLES: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 /// The key of the paint's table. No layer has it.
@@ -124,8 +124,7 @@ impl LinkTolls<'_> {
         }
         let mut rate = 1.0;
         for (table, strength, costs) in &self.sources {
-            rate += strength
-                * self.look_up(table, link, |leg| self.tiles.excess(&costs.near(bounds_of_legs([leg])), leg));
+            rate += strength * self.look_up(table, link, |leg| self.tiles.excess_under(costs, leg));
         }
         Some(rate)
     }

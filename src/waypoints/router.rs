@@ -132,10 +132,7 @@ impl<'a> Router<'a> {
         let is_cheapest = || {
             costs.is_plain()
                 || costs.min_rate() >= 1.0
-                    && mesh
-                        .tiles()
-                        .excess(&costs.without_avoided().with_margin().near(bounds_of_legs([&walk])), &walk)
-                        == 0.0
+                    && mesh.tiles().excess_under(&costs.without_avoided().with_margin(), &walk) == 0.0
         };
         let mut route = match straight {
             Some(mut route) if is_cheapest() => {

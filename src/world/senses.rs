@@ -69,17 +69,20 @@ impl World {
                     .locate_roughly(bot.body.pos)
                     .map_or(f64::INFINITY, |at| flood.distance_to(at.polygon, at.pos.truncate()));
                 // From a corner, sound goes on through the air: up to a ledge, or in at a window.
-                let mut by_air: Vec<_> = corners
-                    .iter()
-                    .map(|&(corner, distance)| (distance + corner.distance(bot.body.pos), corner))
-                    .collect();
-                by_air.retain(|&(distance, _)| distance <= range && by_floor > range);
-                by_air.sort_by(|a, b| a.0.total_cmp(&b.0));
-                let in_sight = by_air
-                    .into_iter()
-                    .take(MAX_CORNERS)
-                    .find(|&(_, corner)| physics.is_line_clear(physics.hull.eye(corner), ear));
-                in_sight.map_or(by_floor, |(distance, _)| distance)
+                let by_air = || {
+                    let mut ways: Vec<_> = corners
+                        .iter()
+                        .map(|&(corner, distance)| (distance + corner.distance(bot.body.pos), corner))
+                        .filter(|&(distance, _)| distance <= range)
+                        .collect();
+                    ways.sort_by(|a, b| a.0.total_cmp(&b.0));
+                    let in_sight = ways
+                        .into_iter()
+                        .take(MAX_CORNERS)
+                        .find(|&(_, corner)| physics.is_line_clear(physics.hull.eye(corner), ear));
+                    in_sight.map(|(distance, _)| distance)
+                };
+                if by_floor > range { by_air().unwrap_or(by_floor) } else { by_floor }
             };
             if distance <= range {
                 hearers.push((id, distance));

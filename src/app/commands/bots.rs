@@ -7,7 +7,6 @@ use serde::Deserialize;
 use super::checks::{self, Point};
 use super::formations;
 use super::options::{OrderOptions, check_goes_by_waypoints};
-
 use super::target::{Target, locate};
 use crate::app::error::Error;
 use crate::app::session::Session;

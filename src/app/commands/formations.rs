@@ -32,7 +32,7 @@ pub fn march(
     // A route is sampled at the spacing.
     formation.spacing = formation.spacing.max(world.classes[0].class().size() / 4.0);
     let is_repeat = |march: &&March| {
-        let has_order = |it: &Marcher| world.bot(it.id).is_some_and(|bot| bot.order_number() == it.order);
+        let has_order = |it: &Marcher| it.bot(|id| world.bot(id)).is_some();
         (&march.order, &march.formation) == (order, &formation)
             && march.marchers.iter().map(|it| it.id).eq(ids.iter().copied())
             && march.marchers.iter().all(has_order)
@@ -82,9 +82,10 @@ pub fn revise_marches(world: &mut World) {
 /// `None` if the march goes on as it is. Each member can still find its own way round.
 fn revised(world: &mut World, index: usize) -> Option<March> {
     let march = &world.marches()[index];
-    let members = march.marchers.iter().filter_map(|it| {
-        Some((it, world.bot(it.id).filter(|bot| bot.is_alive() && bot.order_number() == it.order)?))
-    });
+    let members = march
+        .marchers
+        .iter()
+        .filter_map(|it| Some((it, it.bot(|id| world.bot(id)).filter(|bot| bot.is_alive())?)));
     let is_spoilt = |(marcher, bot): (&Marcher, &Bot)| {
         world.bot_class_index(marcher.id).is_some_and(|class| {
             let router = world.classes[class].router();

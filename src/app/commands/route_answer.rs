@@ -2,15 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::nav::costs::CostFilter;
-
-use super::target::Target;
-use super::target::locate;
+use super::target::{Target, locate};
 use crate::app::error::{Error, NoRouteCause};
 use crate::app::report;
 use crate::authoring::explain::{self, costs::CostComparer, path::FloorMeans};
 use crate::bots::Via;
 use crate::geometry::Vec3;
+use crate::nav::costs::CostFilter;
 use crate::nav::flow::Goals;
 use crate::nav::grid::{Path, PathError, ZonedPos};
 use crate::nav::mesh::{LinkKinds, MeshError};

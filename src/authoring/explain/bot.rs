@@ -4,7 +4,7 @@ use super::costs::CostComparer;
 use super::{path, route};
 use crate::bots::{Bot, Goal, Journey, Status, Via};
 use crate::nav::access::Access;
-use crate::nav::grid::{PathGoal, PathOptions, ZonedPos};
+use crate::nav::grid::ZonedPos;
 use crate::nav::mesh::MeshOptions;
 use crate::waypoints::{End, Route, Router};
 
@@ -80,15 +80,7 @@ fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String
             };
         }
         Goal::Position(goal) if via != Via::Waypoints => {
-            return match router
-                .nav
-                .grid_path(
-                    here,
-                    &PathGoal::At(goal.pos.into()),
-                    &PathOptions { leaps: true, costs: Some(costs), ..PathOptions::default() },
-                )
-                .ok()
-            {
+            return match path::bots_path(router.nav, here, goal.pos.into(), false, Some(costs)) {
                 Some(Ok(way)) => path::describe(router.nav, &way, costs),
                 Some(Err(error)) => vec![path::describe_failure(router.nav, here, error)],
                 None => Vec::new(),

@@ -95,9 +95,19 @@ pub fn why_not_through(nav: &Nav, means: FloorMeans, [from, point, to]: [ZonedPo
 }
 
 /// The grid path that a bot would take, which may drop and jump. `None` if the grid is too large.
-fn bots_path(nav: &Nav, from: ZonedPos, to: ZonedPos, nearest: bool) -> Option<Result<Path, PathError>> {
-    nav.grid_path(from, &PathGoal::At(to), &PathOptions { leaps: true, nearest, ..PathOptions::default() })
-        .ok()
+pub(super) fn bots_path(
+    nav: &Nav,
+    from: ZonedPos,
+    to: ZonedPos,
+    nearest: bool,
+    costs: Option<&Costs>,
+) -> Option<Result<Path, PathError>> {
+    nav.grid_path(
+        from,
+        &PathGoal::At(to),
+        &PathOptions { leaps: true, nearest, costs, ..PathOptions::default() },
+    )
+    .ok()
 }
 
 /// The error has the end at which the body cannot stand, if that is the cause.
@@ -109,7 +119,7 @@ fn find_way(
     nearest: bool,
 ) -> Result<Route, Option<(Vec3, StandError)>> {
     match means {
-        FloorMeans::Grid => match bots_path(nav, from, to, nearest) {
+        FloorMeans::Grid => match bots_path(nav, from, to, nearest, None) {
             Some(Ok(path)) => Ok(Route::from_path(nav.class(), &path)),
             Some(Err(PathError::CannotStand(_, pos, error))) => Err(Some((pos, error))),
             _ => Err(None),

@@ -35,9 +35,8 @@ fn weight(call: &Call, options: &OptionTable) -> Result<f64> {
     call.check(costs::weight(cost))
 }
 
-fn return_added(call: &Call, patch: Patch) -> Result<MultiValue> {
-    let layer = call.arg(0, "self");
-    let (layer_id, pos) = (find(&layer)?, patch.pos());
+fn return_added(call: &Call, layer_id: LayerId, patch: Patch) -> Result<MultiValue> {
+    let pos = patch.pos();
     let added @ PatchId(id) = call.check(costs::add(&mut call.session().world, layer_id, patch))?;
     for old in call.context.loads.borrow_mut().add_patch(layer_id, pos, added) {
         call.session().world.remove_patch(layer_id, old);
@@ -47,30 +46,30 @@ fn return_added(call: &Call, patch: Patch) -> Result<MultiValue> {
         call.context.meta.patch,
         id,
         pos = call.vector(pos)?,
-        layer = layer.value
+        layer = call.arg(0, "self").value
     )?)
 }
 
 fn add(call: &Call) -> Result<MultiValue> {
-    find(&call.arg(0, "self"))?;
+    let layer = find(&call.arg(0, "self"))?;
     let at = call.arg(1, "pos").zoned_pos()?;
     let options = call.options(2, &["radius", "cost"])?;
     let radius = options.get("radius", Arg::length)?.ok_or_else(|| call.error("it needs a `radius`"))?;
     let weight = weight(call, &options)?;
     let patch = call.session().world.new_patch(at.pos, radius, weight);
     let is_room = call.session().world.level.room.is_some();
-    return_added(call, Patch { zone: at.zone.filter(|_| is_room), ..patch })
+    return_added(call, layer, Patch { zone: at.zone.filter(|_| is_room), ..patch })
 }
 
 fn add_seen_from(call: &Call) -> Result<MultiValue> {
-    find(&call.arg(0, "self"))?;
+    let layer = find(&call.arg(0, "self"))?;
     let pos = call.arg(1, "pos");
     let (feet, eye) = (pos.position()?, pos.eye(0)?);
     let options = call.options(2, &["range", "cost"])?;
     let range = options.get("range", Arg::length)?.unwrap_or(call.class_nav(0).class().sight);
     let weight = weight(call, &options)?;
     let patch = call.session().world.new_viewshed_patch(feet, eye, range, weight);
-    return_added(call, patch)
+    return_added(call, layer, patch)
 }
 
 fn at(call: &Call) -> Result<MultiValue> {

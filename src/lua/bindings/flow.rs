@@ -9,10 +9,7 @@ use crate::lua::args::{Arg, FlowField};
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
 use crate::lua::values::{object, record};
-use crate::nav::Nav;
-use crate::nav::costs::Costs;
 use crate::nav::flow::{FlowSample, Goals, LineOfSight};
-use crate::nav::navcells::TooLargeError;
 
 pub const FUNCTIONS: &[Binding] =
     &[("field", field), ("cache_stats", cache_stats), ("cache_limit", cache_limit)];
@@ -60,22 +57,10 @@ fn field(call: &Call) -> Result<MultiValue> {
     call.returns(table)
 }
 
-/// Asks a question under a field's costs, as they are now.
-fn ask<T>(
-    call: &Call,
-    field: &FlowField,
-    question: impl FnOnce(&Nav, &Costs) -> std::result::Result<T, TooLargeError>,
-) -> Result<T> {
-    let world = &call.session().world;
-    let router = world.classes[field.class].router();
-    let costs = router.costs(&call.check(field.options.for_router(world))?);
-    call.check(question(router.nav, &costs).map_err(Into::into))
-}
-
 fn sample_at(call: &Call, convert: impl FnOnce(FlowSample) -> Result<MultiValue>) -> Result<MultiValue> {
     let field = call.arg(0, "self").flow_field()?;
     let from = call.arg(1, "pos").point(field.class)?;
-    let found = ask(call, &field, |nav, costs| {
+    let found = call.ask_under(field.class, &field.options, |nav, costs| {
         if costs.avoided.is_some()
             && let Err(error) = nav.flow_path(from, &field.goals, costs)?
         {
@@ -89,7 +74,11 @@ fn sample_at(call: &Call, convert: impl FnOnce(FlowSample) -> Result<MultiValue>
 fn path(call: &Call) -> Result<MultiValue> {
     let field = call.arg(0, "self").flow_field()?;
     let from = call.arg(1, "from").point(field.class)?;
-    return_path(call, field.class, ask(call, &field, |nav, costs| nav.flow_path(from, &field.goals, costs))?)
+    return_path(
+        call,
+        field.class,
+        call.ask_under(field.class, &field.options, |nav, costs| nav.flow_path(from, &field.goals, costs))?,
+    )
 }
 
 fn cache_stats(call: &Call) -> Result<MultiValue> {

@@ -90,17 +90,9 @@ fn pov(call: &Call) -> Result<MultiValue> {
         let own_radius = mover.map_or(world.classes[class].class().width / 2.0, |bot| bot.radius);
         squares = squares_near(world, from.pos, range, radius.unwrap_or(own_radius), &end_bots);
     }
-    let found = {
-        let world = &call.session().world;
-        let router = world.classes[class].router();
-        let costs = router.costs(&call.check(request.for_router(world))?);
-        call.check(
-            router
-                .nav
-                .pov_path(from, &goal, &PovOptions { range, squares: &squares }, &costs)
-                .map_err(Into::into),
-        )?
-    };
+    let pov_options = PovOptions { range, squares: &squares };
+    let found =
+        call.ask_under(class, &request, |nav, costs| nav.pov_path(from, &goal, &pov_options, costs))?;
     return_path(call, class, found)
 }
 

@@ -9,7 +9,6 @@ use super::field_cache::{FieldCache, FieldId};
 use super::goals::Goals;
 use super::portal_search::{DIRECT_RATIO, DIRECT_SLACK};
 use super::sector_field::SectorField;
-
 use super::steer_target::SteerTarget;
 use crate::geometry::Vec2;
 use crate::nav::grid::zones::{Cell, CostedZones, GridPoint, Window};

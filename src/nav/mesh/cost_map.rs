@@ -117,17 +117,17 @@ impl<'a> CostMap<'a> {
                     && corners.iter().all(|&corner| patch.footprint.contains(corner))
             });
         let is_rough = self.costs.is_rough || costs.is_crowded();
-        if is_rough {
-            let gate_points =
-                tiles.portals(id).iter().map(|portal| self.spread_over(id, [portal.left, portal.right]));
-            return Some(CostlyPolygon {
-                base_rate,
-                is_rough,
-                costs,
-                inner_points: Vec::new(),
-                gate_points: gate_points.collect(),
-            });
-        }
+        let inner_points = if is_rough { Vec::new() } else { self.inner_points(id, &costs) };
+        let mut polygon = CostlyPolygon { base_rate, is_rough, costs, inner_points, gate_points: Vec::new() };
+        let gates =
+            tiles.portals(id).iter().map(|portal| self.points_on(id, &polygon, [portal.left, portal.right]));
+        polygon.gate_points = gates.collect();
+        Some(polygon)
+    }
+
+    /// Points of a polygon that lie just off the edges of its patches.
+    fn inner_points(&self, id: PolygonId, costs: &LocalCosts) -> Vec<Vec3> {
+        let (tiles, corners) = (self.tiles, self.tiles.corners(id));
         let rings = costs.areas().flat_map(|area| self.points_round(outline(&area.patch, self.size)));
         let inside = rings.filter(|&point| contains(corners, point));
         // Where a patch reaches a wall, the cheapest way across it is often along that wall.
@@ -141,17 +141,12 @@ impl<'a> CostMap<'a> {
                 .filter(|&at| at > 0.0 && at < 1.0)
                 .map(move |at| a.lerp(b, at).move_towards(tiles.center(id), tiles.tiling.unit))
         });
-        let mut inner_points: Vec<_> =
-            inside.chain(at_walls).map(|point| self.tiles.roughly_on(id, point)).collect();
-        if inner_points.len() > MAX_INNER_POINTS {
-            inner_points.sort_by_cached_key(|&point| costs.rate_at(point, None).to_bits());
-            inner_points.truncate(MAX_INNER_POINTS);
+        let mut points: Vec<_> = inside.chain(at_walls).map(|point| tiles.roughly_on(id, point)).collect();
+        if points.len() > MAX_INNER_POINTS {
+            points.sort_by_cached_key(|&point| costs.rate_at(point, None).to_bits());
+            points.truncate(MAX_INNER_POINTS);
         }
-        let mut polygon = CostlyPolygon { base_rate, is_rough, costs, inner_points, gate_points: Vec::new() };
-        let gates =
-            tiles.portals(id).iter().map(|portal| self.points_on(id, &polygon, [portal.left, portal.right]));
-        polygon.gate_points = gates.collect();
-        Some(polygon)
+        points
     }
 
     fn points_round(&self, outline: Footprint) -> SmallVec<[Vec2; RING_POINTS]> {

@@ -82,7 +82,6 @@ pub struct NavMesh {
     islands: OnceLock<Islands>,
     searches: Pool<Search>,
     proved_joins: Mutex<ProvedJoins>,
-
     revision: u64,
 }
 
@@ -386,10 +385,11 @@ impl NavMesh {
                 let is_found = matches!(search.run(&self.network, &query, usize::MAX), Outcome::Found);
                 is_found.then(|| (search.corridor(&self.network), search.cost()))
             });
-            let price = |path: &MeshPath| path.effort(&self.physics().class) + self.toll(&map.costs, path);
-            if let Some(other) =
-                cheapest.map(|found| path_for(&query, found)).filter(|other| price(other) < price(&path))
-            {
+            let class = &self.physics().class;
+            let is_cheaper = |other: &MeshPath| {
+                other.effort(class) + self.toll(&map.costs, other) < path.effort(class) + toll
+            };
+            if let Some(other) = cheapest.map(|found| path_for(&query, found)).filter(is_cheaper) {
                 path = other;
             }
         }

@@ -52,7 +52,6 @@ pub struct Portal {
     pub left: Vec2,
     pub right: Vec2,
     pub to: PolygonId,
-
     /// Whether the polygon beyond may be in another layer.
     pub is_seam: bool,
     /// Whether the polygon beyond is known to have no other portal.

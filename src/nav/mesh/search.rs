@@ -18,7 +18,6 @@ use super::funnel::{Cone, Gate};
 use super::links::{LinkKinds, Network};
 use super::locate::MeshPoint;
 use super::portals::{PolygonId, Portal};
-use super::tolls::bounds_of_legs;
 use crate::geometry::{Vec2, Vec3, nearest_on_edge};
 use crate::nav::open_list::OpenList;
 
@@ -79,7 +78,6 @@ struct Node {
     entry: Gate,
     polygon: PolygonId,
     parent: u32,
-
     arrival: Arrival,
     /// The estimated cost of the whole way. Negative once the node has been expanded or replaced.
     total: f64,
@@ -116,7 +114,6 @@ impl Search {
         self.find_targets(network, query);
         let cone = Cone::open(query.start.pos.truncate(), 0.0);
         let polygon = query.start.polygon;
-
         self.push(Node {
             cone,
             entry: [cone.root; 2],
@@ -379,9 +376,8 @@ impl Search {
             && !self.is_reached_as_cheaply(query, landing.polygon, node.cone)
             && let Some(crossing) = network.usable(link, query.kinds)
         {
-            let excess = query.cost_map.map_or(0.0, |map| {
-                network.tiles.excess(&map.costs.near(bounds_of_legs([&crossing.leg])), &crossing.leg)
-            });
+            let excess =
+                query.cost_map.map_or(0.0, |map| network.tiles.excess_under(&map.costs, &crossing.leg));
             let extra = network.cost(link, &crossing) * (1.0 + excess) - link.min_cost * query.min_rate;
             let cone = Cone::open(landing.pos.truncate(), node.cone.cost + extra);
             self.push(Node {
@@ -389,7 +385,6 @@ impl Search {
                 entry: [cone.root; 2],
                 polygon: landing.polygon,
                 parent: node.parent,
-
                 arrival: Arrival::Link(number),
                 total: node.total + extra,
             });

@@ -40,6 +40,11 @@ impl Tiles {
         sum / length
     }
 
+    /// As [`Self::excess`], for a leg on its own. Many legs had better share one [`Costs::near`].
+    pub fn excess_under(&self, costs: &Costs, leg: &Leg) -> f64 {
+        self.excess(&costs.near(bounds_of_legs([leg])), leg)
+    }
+
     /// Whether a leg of a way between two `ends` passes an avoided spot. The way may start or end near one, so long as it gets no nearer.
     pub fn passes_avoided(&self, costs: &Costs, leg: &Leg, ends: [Vec3; 2]) -> bool {
         let Some(avoided) = &costs.avoided else { return false };

@@ -3,7 +3,6 @@
 use glam::IVec2;
 
 use super::cell::{Cell, Layer};
-
 use super::zone_set::Zones;
 use crate::body::Physics;
 use crate::geometry::{Vec2, cells_in_rect};

@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 
 use super::cell::{Cell, Layer, Seam};
 use super::components::run_starts;
-
 use super::regions::Regions;
 use super::window::Window;
 use super::zone::Zone;
@@ -40,7 +39,6 @@ pub struct Zones {
     pub cells: CellGrid,
     /// The columns that the zones were built from. Each window numbers its zones for itself.
     pub window: Window,
-
     pub physics: Physics,
     pub(super) zones: Vec<Zone>,
     by_bounds: RTree<GeomWithData<Rectangle<[f64; 2]>, u32>>,
@@ -93,7 +91,6 @@ impl Zones {
         Self {
             cells,
             window,
-
             physics,
             by_bounds: RTree::bulk_load((0..).zip(&zones).map(entry).collect()),
             zones,
