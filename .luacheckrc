@@ -3,7 +3,7 @@ max_line_length = 120
 max_comment_line_length = false
 read_globals = {
   "bots", "costs", "draw", "emit", "every", "flow", "generator", "grid", "help", "level", "navmesh", "on", "pov", "race", "recorder", "sim",
-  "task", "timeout", "vec", "wait", "wait_for", "waypoints", "zones"
+  "task", "test", "timeout", "vec", "wait", "wait_for", "waypoints", "zones"
 }
 globals = { "memory" }
 -- Definitions declare globals and never use their arguments.

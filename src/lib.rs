@@ -39,6 +39,7 @@ mod bots;
 mod geometry;
 mod level;
 mod nav;
+mod trace;
 mod waypoints;
 mod world;
 
@@ -66,12 +67,13 @@ pub use app::commands::options::{Avoid, OrderOptions, RouteOptions};
 pub use app::commands::stepping::{Body, Intent};
 pub use app::commands::target::Target;
 pub use app::report::Route;
-pub use app::{Error, MessageKind, NoRouteCause, Progress};
+pub use app::{Error, NoRouteCause, Progress};
 pub use bots::{BotId, Via};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
 pub use level::ObstructionId;
+pub use trace::MessageKind;
 pub use world::FixtureAction;
 
 #[cfg(test)]

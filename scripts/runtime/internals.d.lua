@@ -35,7 +35,7 @@
 ---@field new_vector fun(x: number, y: number, z: number): Vec
 ---@field with_script_line fun(message: string): string Puts the script's line in front of a message.
 ---@field help fun(name: string?): string
----@field write_line fun(line: string, is_note: boolean)
+---@field write_line fun(line: string, kind: "print"|"note"|"warning")
 ---@field error_text fun(raised: any): any Turns a Rust error into a string. Stops a caller that is over a limit.
 ---@field is_over_limit fun(): boolean Whether the running task is over its budget or out of memory.
 ---@field is_cancelled fun(): boolean Whether the running task has been ended.
@@ -62,7 +62,10 @@
 ---@field generate fun(options: GeneratorOptions, outcome: table)
 ---@field in_background_when_typed fun(action: function, await: function): function
 ---@field new_globals fun(): table
----@field profile_text fun(): string
+---@field profile_text fun(by: string): string
+---@field tests {name: string, action: function}[]? Set by the host, if tests are to be run.
+---@field run_test fun(action: function)
+---@field has_test_returned boolean?
 ---@field install_module fun(module_name: string, module: table)
 ---@field show fun(value: any): string
 ---@field snapshot fun(...: table): fun()

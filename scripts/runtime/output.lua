@@ -7,14 +7,14 @@ local write_line, concat, find, sub = internals.write_line, table.concat, string
 ---@param name "stdout"|"stderr"
 ---@return table
 local function new_stream(name)
-  local is_note = name == "stderr"
+  local kind = name == "stderr" and "note" or "print"
   local stream, unfinished = {}, ""
 
   function stream.write(self, ...)
     local text, from = unfinished .. concat({ ... }), 1
     local stop = find(text, "\n", from, true)
     while stop do
-      write_line(sub(text, from, stop - 1), is_note)
+      write_line(sub(text, from, stop - 1), kind)
       from = stop + 1
       stop = find(text, "\n", from, true)
     end
@@ -26,7 +26,7 @@ local function new_stream(name)
   ---@param line string?
   function stream.end_line(line)
     if line or unfinished ~= "" then
-      write_line(unfinished .. (line or ""), is_note)
+      write_line(unfinished .. (line or ""), kind)
       unfinished = ""
     end
   end
@@ -56,5 +56,6 @@ function _G.print(...)
 end
 
 function _G.warn(...)
-  stderr.end_line("warning: " .. concat({ ... }))
+  stderr.end_line()
+  write_line(concat({ ... }), "warning")
 end

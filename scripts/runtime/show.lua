@@ -158,7 +158,14 @@ end
 
 local tasks = sim.tasks
 _G.sim.tasks = tabulated(tasks, { "id", "kind", "bot", "at", "waits" })
-_G.sim.profile = tabulated(sim.profile, { "at", "turns", "total_ms", "worst_ms", "percent" })
+local profile_by_task = tabulated(sim.profile, { "at", "turns", "total_ms", "worst_ms", "percent" })
+local profile_by_function = tabulated(sim.profile, { "at", "name", "total_ms", "percent" })
+---@diagnostic disable-next-line: duplicate-set-field
+function _G.sim.profile(options)
+  local is_by_function = type(options) == "table" and rawget(options, "by") == "function"
+  return (is_by_function and profile_by_function or profile_by_task)(options)
+end
+internals.bot.methods.history = tabulated(internals.bot.methods.history, { "time", "kind", "at", "text" })
 _G.bots.list = tabulated(function(options)
   local lines, rows = {}, {}
   for _, entry in ipairs(tasks()) do
@@ -176,9 +183,10 @@ end, { "name", "team", "status", "pos", "at", "reason" })
 
 local profile = sim.profile
 
+---@param by "task"|"function"
 ---@return string
-function internals.profile_text()
-  return tostring(profile())
+function internals.profile_text(by)
+  return tostring(profile({ by = by }))
 end
 
 -- Scripts get copies of these metatables. The host sets the originals on objects, and would not notice an added `__gc`.

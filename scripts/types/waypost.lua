@@ -133,10 +133,23 @@ function help(topic) end
 ---@type table<any, any>
 memory = {}
 
+---Gives `waypost test` a test, which it runs in a world of its own. The test passes when `fn` returns. It fails on an error in
+---any task, or if `fn` never returns. Under any other command this call is an error.
+---```lua
+---test("a bot arrives", function() assert(bot:move_to(flag) == "arrived") end)
+---```
+---@param name string
+---@param fn function
+function test(name, fn) end
+
 --#region Time
 
 ---The clock and the run.
 sim = {}
+
+---What `--set key=value` has given. A value is a number or a boolean if it prints as it was typed, and else a string.
+---@type table<string, string|number|boolean>
+sim.args = {}
 
 ---Simulated seconds since the start.
 ---```lua
@@ -145,11 +158,12 @@ sim = {}
 ---@return number
 function sim.time() end
 
----Ends the run.
+---Ends the run, with an exit status from 0 to 255. `waypost run` still fails if a script has raised an error.
 ---```lua
 ---every(60, sim.quit)
 ---```
-function sim.quit() end
+---@param status integer? Default: 0.
+function sim.quit(status) end
 
 ---Stops a live world's clock. The clock still runs while an entry at the prompt waits.
 ---```lua
@@ -185,13 +199,15 @@ function sim.speed(factor) end
 ---@return {id: integer, kind: string, bot: string?, at: string, waits: string}[]
 function sim.tasks() end
 
----Real time spent in tasks, by the line at which each task's function starts, largest first. `percent` is the share of
----one core that a world running in real time would use. Prints as a table.
+---Real time spent in tasks, by the line at which each task's function starts, largest first; and in moving the bots and in
+---planning for them. With `by = "function"`, each task's time is shared out among the functions that it ran, by samples, and
+---rows have a `name` in place of `turns` and `worst_ms`. `percent` is the share of one core that a world running in real
+---time would use. Prints as a table.
 ---```lua
----print(sim.profile({ reset = true }))
+---print(sim.profile({ by = "function", reset = true }))
 ---```
----@param options {reset: boolean?}?
----@return {at: string, turns: integer, total_ms: number, worst_ms: number, percent: number}[]
+---@param options {reset: boolean?, by: "task"|"function"|nil}?
+---@return {at: string, name: string?, turns: integer?, total_ms: number, worst_ms: number?, percent: number}[]
 function sim.profile(options) end
 
 ---The settings that scripts need.
@@ -1947,6 +1963,22 @@ function bot:route() end
 ---```
 ---@return string
 function bot:explain() end
+
+---Adds a note to the bot's history, and to any trace.
+---```lua
+---bot:log("saw " .. #bot:nearby(10) .. " others")
+---```
+---@param text string
+function bot:log(text) end
+
+---The bot's orders, plans, setbacks and notes of the last `seconds`, oldest first. With no `seconds`, all that is kept, which
+---is about five minutes. `kind` is one of [a trace's](debugging.md#events), and `at` is the script's `file:line`. Prints as a table.
+---```lua
+---bot:move_to(flag) print(bot:history(30))
+---```
+---@param seconds number?
+---@return {time: number, kind: string, text: string, pos: Vec, at: string?}[]
+function bot:history(seconds) end
 
 ---Runs `fn(bot, ...)` as a task, in place of the bot's last behaviour. With no `fn`, only ends the last behaviour.
 ---```lua

@@ -4,13 +4,15 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::app::{Console, MessageKind, Sources};
+use crate::app::{Console, Sources};
+use crate::trace::MessageKind;
 
 /// How to open a `World`. Only the files that are named here are read.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(super) sources: Sources,
     pub(super) script: Option<PathBuf>,
+    pub(super) trace: Option<PathBuf>,
     pub(super) is_lazy: bool,
     on_message: Option<MessageHandler>,
 }
@@ -61,6 +63,11 @@ impl Options {
     /// By default all is built as the world opens, so that no frame of a game has to.
     pub fn lazy(self) -> Self {
         Self { is_lazy: true, ..self }
+    }
+
+    /// Records all that the bots do in this file, for `waypost replay` and `waypost view --replay`.
+    pub fn trace(self, path: impl AsRef<Path>) -> Self {
+        Self { trace: Some(path.as_ref().into()), ..self }
     }
 
     /// The seed of everything random.

@@ -19,9 +19,13 @@ impl Runtime {
     }
 
     pub fn tick(&self) {
-        let world = &mut self.session().world;
-        world.tick();
-        world.take_fixture_events();
+        let session = &mut *self.session();
+        let is_awaited = &|_, _| false;
+        session.before_tick();
+        session.world.tick();
+        session.world.take_fixture_events();
+        session.trace_changes(None, is_awaited);
+        session.after_tick();
     }
 
     pub fn poll(&self) {
@@ -38,5 +42,14 @@ impl Runtime {
 
     pub fn remove_bot(&self, id: BotId) {
         self.session().world.remove(id);
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        let session = self.0.get_mut();
+        if let Err(error) = session.finish_trace() {
+            session.console.error(error);
+        }
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::options::Options;
 #[cfg(not(feature = "lua"))]
 use super::scriptless::Runtime;
+use crate::app::Repeatable;
 use crate::app::commands::bots::{self, NewBot, Ordered};
 use crate::app::commands::checks::Point;
 use crate::app::commands::fixtures::{self, Fixture, FixturePose};
@@ -57,23 +58,27 @@ impl World {
     /// ```
     pub fn open(level: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
         let console = options.console();
-        let sources = Sources { level: level.as_ref().into(), ..options.sources };
-        Self::new(Session::open(sources, OpenMode::Use, console)?, options.script, options.is_lazy)
+        let sources = Sources { level: level.as_ref().into(), ..options.sources.clone() };
+        Self::new(Session::open(sources, OpenMode::Use, console)?, options)
     }
 
     /// A level of solid triangles, which have Y up unless the config says otherwise. `name` stands for the level's file name.
     pub fn from_triangles(name: &str, triangles: &[[Point; 3]], options: Options) -> Result<Self, Error> {
         let console = options.console();
-        let sources = Sources { level: name.into(), ..options.sources };
-        Self::new(Session::from_triangles(sources, triangles, console)?, options.script, options.is_lazy)
+        let sources = Sources { level: name.into(), ..options.sources.clone() };
+        Self::new(Session::from_triangles(sources, triangles, console)?, options)
     }
 
-    fn new(mut session: Session, script: Option<PathBuf>, is_lazy: bool) -> Result<Self, Error> {
-        if !is_lazy {
+    fn new(mut session: Session, options: Options) -> Result<Self, Error> {
+        if !options.is_lazy {
             session.prepare();
         }
+        let runtime = Runtime::new(session, options.script.as_deref())?;
+        if let Some(path) = &options.trace {
+            runtime.session().start_trace(path, Repeatable::No)?;
+        }
         Ok(Self {
-            runtime: Runtime::new(session, script.as_deref())?,
+            runtime,
             observer: None,
             stamps: BTreeMap::new(),
             has_started: false,

@@ -1,9 +1,10 @@
 //! The work that a session does beside its world: preparing a class, and jobs on a copy of the session.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use super::console::Console;
-use super::graphs::LevelId;
+use super::graphs::{GraphFile, LevelId};
 use super::session::Session;
 use super::sources::Sources;
 use super::worker::{Worker, drop_in_background};
@@ -20,6 +21,32 @@ pub struct SessionCopy {
     sources: Sources,
     level_id: LevelId,
     level_files: Vec<PathBuf>,
+}
+
+/// A session as it was opened, from which any number of fresh ones can be made on any thread.
+pub struct SessionTemplate(Mutex<(SessionCopy, GraphFile)>);
+
+impl SessionTemplate {
+    /// The session saves no graph to its own file, so it changes nothing for the next.
+    pub fn open(&self, seed: u64, console: Console) -> Session {
+        let (copy, file) = &*self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let SessionCopy { world, config, sources, level_id, level_files } = copy;
+        let mut world = world.copy_of_class(0);
+        world.random = fastrand::Rng::with_seed(seed);
+        world.set_pushing(config.crowd.pushing);
+        let sources = Sources { seed, ..sources.clone() };
+        let mut session = Session::without_graphs(
+            world,
+            level_id.clone(),
+            level_files.clone(),
+            config.clone(),
+            sources,
+            console,
+        );
+        session.stores[0].file = file.clone();
+        session.is_scratch = true;
+        session
+    }
 }
 
 impl SessionCopy {
@@ -82,6 +109,10 @@ impl Session {
             level_id: self.level_id.clone(),
             level_files: self.level_files.clone(),
         }
+    }
+
+    pub fn template(&self) -> SessionTemplate {
+        SessionTemplate(Mutex::new((self.copy_of_class(0), self.stores[0].file.clone())))
     }
 
     /// As [`Self::check`], of the graph as it is now. `report` is given the findings, and that graph's class.

@@ -1,9 +1,9 @@
 //! Undoing all that a script has done to a session and its files.
 
 use super::graphs::{GraphFile, OpenMode};
-use super::session::Session;
 #[cfg(feature = "lua")]
-use crate::picture::Mark;
+use super::marks::Marks;
+use super::session::Session;
 use crate::waypoints::Graph;
 use crate::world;
 
@@ -12,7 +12,7 @@ pub struct Checkpoint {
     world: world::Snapshot,
     graphs: Vec<GraphSnapshot>,
     #[cfg(feature = "lua")]
-    marks: Vec<Mark>,
+    marks: Marks,
 }
 
 struct GraphSnapshot {
@@ -24,6 +24,8 @@ struct GraphSnapshot {
 impl Session {
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.writer.begin();
+        self.trace_outside_changes();
+        self.tracer.begin();
         let graphs = self.stores.iter().zip(&self.world.classes).map(|(store, class_nav)| GraphSnapshot {
             graph: class_nav.graph.clone(),
             file: store.file.clone(),
@@ -39,6 +41,7 @@ impl Session {
 
     pub fn commit(&mut self, checkpoint: Checkpoint) {
         self.writer.commit();
+        self.tracer.commit();
         for (class, before) in checkpoint.graphs.iter().enumerate() {
             let (store, class_nav, mut io) = self.graph_parts(class);
             store.back_up_if_overridden(&before.graph, &before.file.saved, class_nav, &mut io);
@@ -49,6 +52,8 @@ impl Session {
         self.writer.roll_back(&mut self.console);
         self.roll_back_graphs(checkpoint.graphs);
         self.world.restore(checkpoint.world);
+        self.trace_outside_changes();
+        self.tracer.roll_back();
         #[cfg(feature = "lua")]
         {
             self.marks = checkpoint.marks;

@@ -4,13 +4,19 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
 
-use super::transcript::{LineKind, MessageKind, Transcript};
+use super::transcript::{LineKind, Transcript, shortened};
+use crate::bots::BotId;
+use crate::geometry::round_to;
 use crate::nav::progress::ignore_progress;
+use crate::trace::MessageKind;
 
 /// After this many different repeatable warnings, the rest are left out.
 const MAX_WARNINGS: usize = 100;
-/// How many lines may wait for a game. Any more are dropped.
-const MAX_RELAYED: usize = 100_000;
+/// How many lines may wait for a game, or for the trace. Any more are dropped.
+const MAX_WAITING: usize = 100_000;
+
+const WARNING: &str = "warning: ";
+const ERROR: &str = "error: ";
 
 /// A [`crate::nav::progress::ProgressCallback`] that is shown for as long as it lives.
 pub type ProgressBar = Box<dyn FnMut(usize, usize) -> ControlFlow<()>>;
@@ -44,8 +50,14 @@ pub struct Console {
     pub sink: Box<dyn Sink>,
     /// If set, takes what scripts print in place of the sink, to be part of a JSON result.
     pub captured: Option<Vec<String>>,
-    /// If set, keeps a copy of the latest lines for the viewer.
-    pub transcript: Option<Transcript>,
+    pub transcript: Transcript,
+    /// The lines that the trace has yet to take, each with the bot that it is about.
+    pub untraced: Vec<(MessageKind, String, Option<BotId>)>,
+    /// The simulated time, which errors and warnings carry once a script or a game runs the world.
+    pub time: Option<f64>,
+    /// The bot that lines are about for now, and its name.
+    bot: Option<BotId>,
+    bot_name: String,
     /// If set, takes what scripts print in place of the sink, and a copy of all else, for a game.
     pub relay: Option<Vec<(LineKind, String)>>,
     warned: FxHashSet<String>,
@@ -68,7 +80,11 @@ impl Console {
         Self {
             sink: Box::new(sink),
             captured: None,
-            transcript: None,
+            transcript: Transcript::default(),
+            untraced: Vec::new(),
+            time: None,
+            bot: None,
+            bot_name: String::new(),
             relay: None,
             warned: FxHashSet::default(),
         }
@@ -78,12 +94,16 @@ impl Console {
         Self { captured: Some(Vec::new()), ..self }
     }
 
-    /// For a viewer, whose page also shows what was said before the page was opened.
-    pub fn transcribing(self) -> Self {
-        Self { transcript: Some(Transcript::default()), ..self }
+    /// Says which bot the next lines are about.
+    pub fn speak_of(&mut self, bot: Option<(BotId, &str)>) {
+        self.bot = bot.map(|(id, name)| {
+            name.clone_into(&mut self.bot_name);
+            id
+        });
     }
 
     pub fn print(&mut self, line: &str) {
+        self.trace(MessageKind::Print, line);
         self.transcribe(LineKind::Output, line);
         if let Some(lines) = &mut self.captured {
             lines.push(line.into());
@@ -104,7 +124,7 @@ impl Console {
     }
 
     pub fn warn(&mut self, message: impl std::fmt::Display) {
-        self.write(LineKind::Warning, &format!("warning: {message}"));
+        self.write(LineKind::Warning, &format!("{WARNING}{message}"));
     }
 
     /// Warns unless a warning with this `key` has been given.
@@ -118,7 +138,7 @@ impl Console {
     }
 
     pub fn error(&mut self, message: impl std::fmt::Display) {
-        self.write(LineKind::Error, &format!("error: {message}"));
+        self.write(LineKind::Error, &format!("{ERROR}{message}"));
     }
 
     /// Takes a line that another console has written to its sink.
@@ -132,17 +152,39 @@ impl Console {
     }
 
     pub fn write(&mut self, kind: LineKind, line: &str) {
+        self.trace(kind.message_kind(), line);
+        let stamped =
+            matches!(kind, LineKind::Warning | LineKind::Error).then(|| self.stamped(line)).flatten();
+        let line = stamped.as_deref().unwrap_or(line);
         self.transcribe(kind, line);
         self.sink.write(kind.message_kind(), line);
     }
 
+    /// Adds a line to the trace only.
+    pub fn trace(&mut self, kind: MessageKind, line: &str) {
+        let prefix = match kind {
+            MessageKind::Warning => WARNING,
+            MessageKind::Error => ERROR,
+            MessageKind::Print | MessageKind::Note => "",
+        };
+        if self.untraced.len() < MAX_WAITING {
+            self.untraced.push((kind, shortened(line.strip_prefix(prefix).unwrap_or(line)), self.bot));
+        }
+    }
+
+    /// The text with the bot and the time after its first line; or `None` if those would say nothing.
+    fn stamped(&self, text: &str) -> Option<String> {
+        let time = round_to(self.time.filter(|&time| time > 0.0 || self.bot.is_some())?, 2);
+        let bot = self.bot.map(|_| format!("{}, ", self.bot_name)).unwrap_or_default();
+        let (first, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
+        Some(format!("{first} [{bot}at {time} s]{rest}"))
+    }
+
     /// Adds a line to the transcript and the relay only.
     pub fn transcribe(&mut self, kind: LineKind, line: &str) {
-        if let Some(transcript) = &mut self.transcript {
-            transcript.add(kind, line);
-        }
+        self.transcript.add(kind, line);
         if let Some(lines) = &mut self.relay
-            && lines.len() < MAX_RELAYED
+            && lines.len() < MAX_WAITING
         {
             lines.push((kind, line.into()));
         }

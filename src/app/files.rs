@@ -102,3 +102,11 @@ pub fn names_in(folder: &Path) -> Vec<String> {
     names.sort();
     names
 }
+
+/// A path or a name as one word of a shell's command.
+pub fn shell_quote(word: impl AsRef<Path>) -> String {
+    let text = word.as_ref().to_string_lossy();
+    let is_plain =
+        !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "/._-@=".contains(letter));
+    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

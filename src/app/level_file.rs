@@ -22,11 +22,23 @@ pub fn read(
     class: Option<&str>,
     console: &mut Console,
 ) -> Result<(Arc<Level>, Vec<PathBuf>), Error> {
+    let file = sources.level.ancestors().find(|part| part.is_file()).unwrap_or(&sources.level);
+    read_with(&files::read, file, sources, config, class, console)
+}
+
+/// As [`read`], with the level in `file`, and each file's bytes from `read_file`.
+pub fn read_with(
+    read_file: &dyn Fn(&Path) -> Result<Vec<u8>, Error>,
+    file: &Path,
+    sources: &Sources,
+    config: &Config,
+    class: Option<&str>,
+    console: &mut Console,
+) -> Result<(Arc<Level>, Vec<PathBuf>), Error> {
     let path = sources.level.as_path();
-    let file = path.ancestors().find(|part| part.is_file()).unwrap_or(path);
     let inner = path.strip_prefix(file).ok().map(Path::to_string_lossy).filter(|inner| !inner.is_empty());
     let mut name = file.to_owned();
-    let mut bytes = files::read(file)?;
+    let mut bytes = read_file(file)?;
     if archive::is_archive(&bytes) {
         let (member, content) =
             archive::extract_map(&bytes, inner.as_deref()).map_err(|error| Error::in_file(file, error))?;
@@ -40,7 +52,7 @@ pub fn read(
     let read_companion = |name: &str| {
         let path = companion_path(file, name)?;
         read_from.borrow_mut().push(path.clone());
-        files::read(&path).map_err(|error| error.to_string())
+        read_file(&path).map_err(|error| error.to_string())
     };
     let extension = name.extension().unwrap_or_default().to_string_lossy();
     let game = class.and_then(|class| config.class(class).ok()?.game);

@@ -1,7 +1,8 @@
 //! The open files, and the commands.
 //!
 //! A [`Session`] is a world with the files that it came from. [`commands`] are what can be asked of a session.
-//! `graphs/` keeps the graphs and their files in step, and [`writer`] writes every user's file.
+//! `graphs/` keeps the graphs and their files in step, `tracing/` writes and reads traces, and
+//! [`writer`] writes every user's file.
 
 mod background;
 mod checkpoint;
@@ -12,6 +13,8 @@ pub mod files;
 mod graphs;
 mod import;
 mod level_file;
+#[cfg(feature = "lua")]
+mod marks;
 mod reopen;
 pub mod report;
 mod saving;
@@ -19,11 +22,13 @@ mod session;
 mod sources;
 #[cfg(feature = "viewer")]
 pub mod token;
+mod trace_stream;
+mod tracing;
 mod transcript;
 mod worker;
 pub mod writer;
 
-pub use background::GraphBase;
+pub use background::{GraphBase, SessionTemplate};
 pub use checkpoint::Checkpoint;
 pub use console::{Console, ProgressBar, Sink};
 pub use error::{Error, NoRouteCause, survey_error};
@@ -32,5 +37,6 @@ pub use import::is_waypoint_file;
 pub use reopen::Reopened;
 pub use session::Session;
 pub use sources::{DEFAULT_CONFIG, Sources};
-pub use transcript::{LineKind, MessageKind};
+pub use tracing::{Repeatable, Replay};
+pub use transcript::{LineKind, shortened};
 pub use worker::{Progress, STACK_BYTES, Worker};

@@ -184,6 +184,7 @@ impl Session {
         }
         self.config = config;
         self.protect_inputs();
+        self.trace_scene();
         if self.is_prepared {
             unbuilt.into_iter().for_each(|class| self.prepare_class(class));
         }

@@ -71,7 +71,7 @@ impl Session {
 
     /// Makes the pending saves. Fails if anything that the run had to write is still not written.
     pub fn finish(&mut self) -> Result<(), Error> {
-        self.flush_saves().and(self.writer.check_failures())?;
+        self.flush_saves().and(self.writer.check_failures()).and(self.finish_trace())?;
         match self.stores.iter().find_map(|store| store.draft_error.as_ref()) {
             Some(reason) => Err(Error::InvalidRequest(format!("the unsaved edits are lost: {reason}"))),
             None => Ok(()),
@@ -83,6 +83,10 @@ impl Session {
     }
 
     fn save_in_scope(&mut self, class: usize, scope: SaveScope) -> Result<(), Error> {
+        if self.is_scratch {
+            self.stores[class].file.pending_save = None;
+            return Ok(());
+        }
         let (store, class_nav, mut io) = self.graph_parts(class);
         let result = store.file.save(scope, class_nav, &mut io);
         store.save_error = result.clone().err();

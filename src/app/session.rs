@@ -5,11 +5,15 @@ use std::sync::Arc;
 
 use super::console::Console;
 use super::error::{Error, survey_error};
+use super::files::shell_quote;
 use super::graphs::{
     self, DraftThrottle, GraphFile, GraphIo, GraphStore, LevelId, Location, OpenMode, WantedClass,
 };
 use super::level_file;
+#[cfg(feature = "lua")]
+use super::marks::Marks;
 use super::sources::Sources;
+use super::trace_stream::TraceStream;
 use super::worker::{Worker, Workers};
 use super::writer::Writer;
 use crate::authoring::check::{self, CheckResult, Coverage};
@@ -20,7 +24,8 @@ use crate::geometry::Vec3;
 use crate::level::{Level, Place};
 use crate::nav::navcells::Navcells;
 #[cfg(feature = "lua")]
-use crate::picture::{self, Mark, PictureError, PictureFormat, Subject, View};
+use crate::picture::{self, PictureError, PictureFormat, Subject, View};
+use crate::trace::{Header, Retention, Trace, Tracer};
 use crate::world::{ClassNav, World};
 
 pub struct Session {
@@ -30,9 +35,12 @@ pub struct Session {
     /// The level's file, and the files that it refers to.
     pub level_files: Vec<PathBuf>,
     pub console: Console,
-    /// What scripts have drawn.
     #[cfg(feature = "lua")]
-    pub marks: Vec<Mark>,
+    pub marks: Marks,
+    pub tracer: Tracer,
+    pub(super) trace_stream: Option<TraceStream>,
+    /// Why the trace file ended before the run did.
+    pub(super) trace_failure: Option<Error>,
     pub writer: Writer,
     pub workers: Workers,
     /// How far a game's clock is ahead of the world's, which moves by whole ticks.
@@ -49,6 +57,8 @@ pub struct Session {
     /// How many of the recorder's calls are under way. Event handlers may make them nest.
     pub(super) recorder_depth: usize,
     pub(super) draft_throttle: DraftThrottle,
+    /// Whether saving a graph to its own file does nothing, as in a test.
+    pub(super) is_scratch: bool,
 }
 
 impl Session {
@@ -111,6 +121,8 @@ impl Session {
         sources: Sources,
         console: Console,
     ) -> Self {
+        let header = Header::new(&world, sources.level.to_string_lossy().into(), sources.seed);
+        let tracer = Tracer::new(Trace::new(header, Retention::RECENT));
         let mut session = Self {
             world,
             config,
@@ -118,7 +130,10 @@ impl Session {
             level_files,
             console,
             #[cfg(feature = "lua")]
-            marks: Vec::new(),
+            marks: Marks::default(),
+            tracer,
+            trace_stream: None,
+            trace_failure: None,
             writer: Writer::default(),
             workers: Workers::default(),
             unsimulated_seconds: 0.0,
@@ -129,6 +144,7 @@ impl Session {
             is_editable: false,
             recorder_depth: 0,
             draft_throttle: DraftThrottle::default(),
+            is_scratch: false,
         };
         session.protect_inputs();
         session
@@ -246,7 +262,7 @@ impl Session {
             command += &format!(" --config {}", shell_quote(config));
         }
         if class > 0 || sources.class.is_some() {
-            command += &format!(" --class {}", shell_quote(Path::new(name)));
+            command += &format!(" --class {}", shell_quote(name));
         }
         format!("`{command}` takes them back, as `waypoints.restore({options})` does at a prompt")
     }
@@ -315,7 +331,14 @@ impl Session {
     pub fn draw(&mut self, path: &Path, view: View) -> Result<(), Error> {
         let class_nav = &self.world.classes[view.class];
         let title = self.sources.level.file_name().unwrap_or_default().to_string_lossy();
-        let subject = Subject { title: &title, world: &self.world, class_nav, view, marks: &self.marks };
+        let subject = Subject {
+            title: &title,
+            world: &self.world,
+            class_nav,
+            view,
+            marks: self.marks.all(),
+            trace: self.tracer.trace(),
+        };
         let bytes = PictureFormat::from_path(path)
             .and_then(|format| picture::draw(&subject, format))
             .map_err(|error| match error {
@@ -332,10 +355,4 @@ pub fn physics_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<P
 
 pub fn class_nav_for(level: &Arc<Level>, config: &Config, class: &str) -> Result<ClassNav, Error> {
     Ok(ClassNav::new(Navcells::new(physics_for(level, config, class)?)?, config.nav_settings()))
-}
-
-fn shell_quote(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-@".contains(letter));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

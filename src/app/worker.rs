@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::console::{Console, ProgressBar, Sink};
 use super::error::Error;
-use super::transcript::MessageKind;
+use crate::trace::MessageKind;
 
 /// Lua lets calls through Rust nest 200 deep, which a thread's usual stack may not hold.
 pub const STACK_BYTES: usize = 64 << 20;

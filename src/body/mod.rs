@@ -18,7 +18,7 @@ mod stand;
 mod tests;
 
 pub use class::Class;
-pub use fixture_states::{FixtureEvent, FixtureStates, Phase, User};
+pub use fixture_states::{FixtureEvent, FixtureState, FixtureStates, Phase, User};
 pub use fixtures::Exposure;
 pub use moves::{
     Flight, FollowStatus, Leg, LegFollower, Move, MoveParams, OtherSpeeds, Proof, STAND_OFF, Shore, Site,

@@ -1,5 +1,7 @@
 //! A bot: a body, and the order that it is carrying out.
 
+use std::sync::Arc;
+
 use super::context::BotView;
 use super::crowd::{Agent, Avoidance, Claim, Role, Turn};
 use super::errand::Errand;
@@ -10,7 +12,7 @@ use super::ground::Ground;
 use super::journey::{Ending, Journey, JourneyState};
 use super::order::{BotEvent, Order, Status};
 use super::plan::{FixtureChange, Plan};
-use super::reason::Reason;
+use super::reason::{PlanCause, Reason};
 use super::route_follower::RouteFollower;
 use super::traversal::{Glide, Traversal};
 use super::way_out::{way_to_open_ground, ways_out};
@@ -70,6 +72,8 @@ pub struct Bot {
     /// The number of the order that `journey` and `status` are of.
     pub(super) order_number: u64,
     orders_given: u64,
+    /// How many of `events` the world has noted as changes.
+    pub(super) events_noted: usize,
 }
 
 impl Bot {
@@ -103,6 +107,7 @@ impl Bot {
             reason: None,
             journey: None,
             orders_given: 0,
+            events_noted: 0,
             errand: None,
             events: Vec::new(),
         })
@@ -129,7 +134,7 @@ impl Bot {
         if self.glide.is_some() || self.physics.in_stance_of(&self.body).has_room_at(pos) && is_held_up {
             self.errand = None;
             if let Some(journey) = &mut self.journey {
-                journey.restart_when_safe();
+                journey.restart_when_safe(PlanCause::Level);
             }
         } else if let Err(error) = self.warp(pos).or_else(|_| self.warp(self.home.pos)) {
             self.kill(format!("the level changed, and {}", error.message(self.home.pos, &self.physics)));
@@ -246,9 +251,9 @@ impl Bot {
     }
 
     /// Call this when other ways have opened or closed to the bot.
-    pub fn plan_again(&mut self) {
+    pub fn plan_again(&mut self, cause: PlanCause) {
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
-            journey.plan_again_when_safe();
+            journey.plan_again_when_safe(cause);
             self.stop_coasting();
         }
     }
@@ -333,7 +338,7 @@ impl Bot {
         let mut known = set_aside.chain([(self.order_number, self.status, self.reason.as_ref())]);
         match known.find(|known| known.0 == order) {
             Some((_, status, reason)) => (status, reason.cloned()),
-            None => (Status::Cancelled, Some("it was given another order".into())),
+            None => (Status::Cancelled, Some(Reason::NEW_ORDER)),
         }
     }
 
@@ -376,7 +381,7 @@ impl Bot {
             .as_ref()
             .filter(|_| !self.has_inner_order())
             .map(|traversal| Box::new(traversal.stage));
-        self.end_order(Ending(Status::Cancelled, Some("it was given another order".into())));
+        self.end_order(Ending(Status::Cancelled, Some(Reason::NEW_ORDER)));
         self.orders_given += 1;
         self.order_number = self.orders_given;
         if !self.is_alive() {
@@ -393,6 +398,8 @@ impl Bot {
         self.errand = None;
         self.avoidance = Avoidance::default();
         let group = order.arrival_group(router.graph);
+        let order = Arc::new(order);
+        self.events.push(BotEvent::Ordered(order.clone()));
         let journey = self.journey.insert(Journey::new(order, group, now));
         if let Some(stage) = traversed {
             journey.state = JourneyState::Scripted { stage, is_script_over: false };
@@ -439,7 +446,7 @@ impl Bot {
                 journey.group = None;
                 journey.sighted_goal = None;
             }
-            journey.restart();
+            journey.restart(PlanCause::Moved);
         }
         Ok(())
     }
@@ -450,7 +457,7 @@ impl Bot {
         self.body = Body { velocity, is_grounded: false, ..self.body };
         // A flow field knows nothing of flight.
         if let Some(journey) = self.journey.as_mut().filter(|journey| journey.flow_plan().is_some()) {
-            journey.restart();
+            journey.restart(PlanCause::Moved);
         }
     }
 
@@ -472,15 +479,6 @@ impl Bot {
         self.stop("it was respawned");
         self.set_status(Status::Idle, None);
         Ok(())
-    }
-
-    #[inline]
-    pub fn has_events(&self) -> bool {
-        !self.events.is_empty()
-    }
-
-    pub fn take_events(&mut self) -> Vec<BotEvent> {
-        std::mem::take(&mut self.events)
     }
 
     /// Puts the body where the game has it, unless the game has yet to hear of a warp.

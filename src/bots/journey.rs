@@ -1,5 +1,7 @@
 //! Carrying out one order: follow the plan, ask for another when something goes wrong, and know when it is over.
 
+use std::sync::Arc;
+
 use super::context::{BotContext, BotView, room_grid};
 use super::corridor::{Manner, Outcome};
 use super::crowd::{ArrivalGroup, Avoidance, Contact, Halt, Neighbors, Priority};
@@ -8,7 +10,7 @@ use super::flow_plan::FlowPlan;
 use super::order::{BotEvent, Goal, Order, Status};
 use super::plan::{FixtureChange, Plan, PlanEnd};
 use super::progress::Progress;
-use super::reason::{PlanError, Reason};
+use super::reason::{PlanCause, PlanError, Reason};
 use super::rescue::rescue_flight;
 use super::setbacks::Setbacks;
 use super::walker::{Step, Walker};
@@ -76,16 +78,18 @@ pub struct Journey {
     /// The order's `within`, or 0; and whether it follows a bot.
     range: f64,
     follows_bot: bool,
-    pub order: Box<Order>,
+    pub order: Arc<Order>,
     pub setbacks: Box<Setbacks>,
     /// The goal that the bot has come within range of.
     pub sighted_goal: Option<Box<ZonedPos>>,
     /// How many points of the order's route are behind the bot, once it has set out on that.
     pub points_passed: Option<u32>,
+    /// The first thing that has spoilt the present plan.
+    pub(super) plan_cause: Option<PlanCause>,
 }
 
 impl Journey {
-    pub fn new(order: Order, group: Option<ArrivalGroup>, now: u32) -> Self {
+    pub fn new(order: Arc<Order>, group: Option<ArrivalGroup>, now: u32) -> Self {
         Self {
             state: JourneyState::Planning,
             progress: Progress::new(now),
@@ -96,9 +100,10 @@ impl Journey {
             range: order.within.unwrap_or(0.0),
             follows_bot: order.follows_bot(),
             setbacks: Box::new(Setbacks::new(&order.routing)),
-            order: Box::new(order),
+            order,
             sighted_goal: None,
             points_passed: None,
+            plan_cause: None,
         }
     }
 
@@ -125,6 +130,14 @@ impl Journey {
         // A flow follower finds out for itself.
         if let JourneyState::OnRoute(plan) = &mut self.state {
             let is_stage_barred = plan.obstruction_changed(changed, router);
+            if plan.is_stale {
+                let is_paint = changed.paint.is_some();
+                self.plan_cause.get_or_insert(if is_paint {
+                    PlanCause::Costs
+                } else {
+                    PlanCause::Obstruction
+                });
+            }
             if is_stage_barred && plan.can_break_off(body, router) {
                 self.drop_plan(self.last_tick);
             }
@@ -136,68 +149,74 @@ impl Journey {
         if self.order.routing.costs.layers.contains(&layer)
             && self.plan().is_none_or(|plan| plan.may_be_changed_by(area, is_dearer))
         {
-            self.plan_again_when_safe();
+            self.plan_again_when_safe(PlanCause::Costs);
         }
     }
 
     /// Gives the bot another file in its formation, within the same order.
     pub fn change_file(&mut self, points: Vec<Vec3>, graph: &Graph) {
-        self.order.goal = Goal::Position(points[points.len() - 1].into());
-        self.order.along = points.into();
+        let order = Arc::make_mut(&mut self.order);
+        order.goal = Goal::Position(points[points.len() - 1].into());
+        order.along = points.into();
         self.group = self.order.arrival_group(graph);
         self.points_passed = None;
         if let JourneyState::OnRoute(plan) = &mut self.state {
             plan.given_points = None;
         }
-        self.plan_again_when_safe();
+        self.plan_again_when_safe(PlanCause::Formation);
     }
 
     /// The links of a plan are fitted to the speed that the bot had.
     pub fn speed_changed(&mut self) {
         let depends_on_speed = |stage: &Stage| stage.leg.movement != Move::Walk || stage.link.is_some();
         if self.plan().is_some_and(|plan| plan.corridor.follower.ahead().iter().any(depends_on_speed)) {
-            self.plan_again_when_safe();
+            self.plan_again_when_safe(PlanCause::Speed);
         }
     }
 
     /// The bot goes on meanwhile, and finishes a link that it is on.
-    pub fn plan_again_when_safe(&mut self) {
+    pub fn plan_again_when_safe(&mut self, cause: PlanCause) {
         match &mut self.state {
             JourneyState::OnRoute(plan) => plan.is_stale = true,
             JourneyState::OnFlowField(_) => self.ask_for_plan(self.last_tick),
-            _ => {}
+            _ => return,
         }
+        self.plan_cause.get_or_insert(cause);
     }
 
     pub fn fixture_changed(&mut self, id: FixtureId, change: FixtureChange, body: &Body, router: Router) {
         match &mut self.state {
             JourneyState::OnRoute(plan) => {
                 let is_stale = plan.fixture_changed(id, change, router.physics());
+                if plan.is_stale {
+                    self.plan_cause.get_or_insert(PlanCause::Fixture);
+                }
                 if is_stale && plan.can_break_off(body, router) {
                     self.drop_plan(self.last_tick);
                 }
             }
             // A field keeps off every fixture, but one may now be the better way.
             JourneyState::OnFlowField(_) if matches!(change, FixtureChange::Access) => {
-                self.ask_for_plan(self.last_tick)
+                self.plan_again_when_safe(PlanCause::Fixture)
             }
             _ => {}
         }
     }
 
     /// Forgets the plan and the setbacks, unless a script is moving the bot.
-    pub fn restart(&mut self) {
+    pub fn restart(&mut self, cause: PlanCause) {
         if !matches!(self.state, JourneyState::Scripted { .. } | JourneyState::Gliding) {
             *self.setbacks = Setbacks::new(&self.order.routing);
+            self.plan_cause = Some(cause);
             self.drop_plan(self.last_tick);
             self.points_passed = None;
         }
     }
 
     /// As [`Self::restart`], but a jump or a ride that is under way is finished first.
-    pub fn restart_when_safe(&mut self) {
+    pub fn restart_when_safe(&mut self, cause: PlanCause) {
         let (plan, points_passed) = (self.plan().cloned(), self.points_passed);
-        self.restart();
+        self.restart(cause);
         self.points_passed = points_passed;
         if let Some(mut plan) = plan {
             plan.is_stale = true;
@@ -222,6 +241,7 @@ impl Journey {
         bot: &BotView,
         is_on_floor: bool,
         context: &BotContext,
+        events: &mut Vec<BotEvent>,
     ) -> Result<(), Ending> {
         let crowd = context.crowd;
         self.seconds_left -= crowd.seconds_since(self.last_tick);
@@ -235,6 +255,9 @@ impl Journey {
         } else if self.progress.is_stuck() {
             Err(self.stuck(bot))
         } else {
+            if self.progress.take_hold_up() {
+                events.push(BotEvent::HeldUp);
+            }
             Ok(())
         }
     }
@@ -296,7 +319,9 @@ impl Journey {
                     let Stage { leg, link, .. } = **stage;
                     self.drop_plan(crowd.now);
                     if bot.body.pos.distance(leg.to) > bot.body.pos.distance(leg.from) {
-                        self.on_blocked(bot.blocked_by(Obstacle::Script(leg.movement.kind())), link);
+                        events.push(
+                            self.on_blocked(bot.blocked_by(Obstacle::Script(leg.movement.kind())), link),
+                        );
                         if link.is_none() {
                             self.setbacks.record_failed_kind(leg.movement.kind());
                         }
@@ -325,6 +350,7 @@ impl Journey {
             && self.setbacks.record_queue(link, crowd)
         {
             plan.is_stale = true;
+            self.plan_cause.get_or_insert(PlanCause::Queue);
             self.progress.start_afresh();
         }
         if bot.physics.is_loose
@@ -340,6 +366,9 @@ impl Journey {
             self.points_passed = Some(passed as u32);
         }
         let is_valid = plan.is_valid(bot.body.pos, context);
+        if !is_valid && self.plan_cause.is_none() {
+            self.plan_cause = plan.why_outdated(bot.body.pos, context);
+        }
         let manner = Manner { range: self.range, priority: Priority::Normal, may_take_links: is_valid };
         match plan.corridor.advance(walker, &mut self.progress, manner) {
             Outcome::Step(step, halt) => {
@@ -356,9 +385,12 @@ impl Journey {
                 if walker.is_external && is_links_fault {
                     events.extend(self.setbacks.report(stage));
                 }
-                self.on_blocked(blockage, stage.link);
+                events.push(self.on_blocked(blockage, stage.link));
             }
-            Outcome::Blocked(_) | Outcome::Lost => self.drop_plan(crowd.now),
+            Outcome::Blocked(_) | Outcome::Lost => {
+                self.plan_cause.get_or_insert(PlanCause::LostWay);
+                self.drop_plan(crowd.now);
+            }
             Outcome::Scripted(stage) => {
                 self.state = JourneyState::Scripted { stage: Box::new(stage), is_script_over: false };
                 self.request = None;
@@ -405,10 +437,12 @@ impl Journey {
         Ok(())
     }
 
-    fn on_blocked(&mut self, blockage: Blocked, link: Option<Pair>) {
+    fn on_blocked(&mut self, blockage: Blocked, link: Option<Pair>) -> BotEvent {
         self.progress.fail_leg();
         self.setbacks.record(blockage, link, self.progress.failures);
+        self.plan_cause = Some(PlanCause::Setback);
         self.drop_plan(self.last_tick);
+        BotEvent::Setback(blockage)
     }
 
     /// Whether the bot is `within` range of its goal and sees it, or touches the bot that it follows.
@@ -451,11 +485,12 @@ impl Journey {
         let reason = match self.setbacks.last_blockage {
             _ if !bot.body.is_grounded && self.plan().is_none() && self.progress.failures == 0 => {
                 format!("it is wedged at {}, with no floor under it", frame.format_position(bot.body.pos))
+                    .into()
             }
-            Some(blockage) if self.progress.failures > 0 => blockage.describe(bot.physics),
-            _ => bot.blocked_by(Obstacle::Bot).describe(bot.physics),
+            Some(blockage) if self.progress.failures > 0 => Reason::blocked(blockage, bot.physics),
+            _ => Reason::blocked(bot.blocked_by(Obstacle::Bot), bot.physics),
         };
-        Ending(Status::Stuck, Some(reason.into()))
+        Ending(Status::Stuck, Some(reason))
     }
 }
 

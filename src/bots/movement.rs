@@ -84,7 +84,7 @@ impl Bot {
         let bot = BotView { physics: &self.physics, body: &self.body, zone: self.zone };
         let is_on_floor = true;
         let outcome = journey
-            .check_end(&bot, is_on_floor, context)
+            .check_end(&bot, is_on_floor, context, &mut self.events)
             .and_then(|()| journey.follow_field((neighbors, contact), &mut self.avoidance, context));
         // A flow field uses no physics, so a velocity that outlasted it might carry the body off a ledge.
         self.body.velocity = Vec3::ZERO;
@@ -126,7 +126,7 @@ impl Bot {
             let is_on_floor =
                 before.is_grounded && (ground.here.polygon.is_some() || !journey.is_committed());
             let is_holding = self.gait.is_holding() && before.is_grounded && !journey.is_committed();
-            let outcome = journey.check_end(&bot, is_on_floor, context).and_then(|()| {
+            let outcome = journey.check_end(&bot, is_on_floor, context, &mut self.events).and_then(|()| {
                 if is_holding {
                     journey.progress.suspend(context.crowd);
                     return Ok(None);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::crowd::ArrivalGroup;
-use super::reason::Reason;
-use crate::body::Leg;
+use super::reason::{PlanCause, Reason};
+use crate::body::{Blocked, Leg};
 use crate::geometry::Vec3;
 use crate::level::ObstructionId;
 use crate::nav::flow::Goals;
@@ -42,6 +42,15 @@ pub enum Via {
 }
 
 impl Via {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Waypoints => "waypoints",
+            Self::Grid => "grid",
+            Self::Flow => "flow",
+            Self::Navmesh => "navmesh",
+        }
+    }
+
     /// The waypoints if there are any, except in a room of several zones: waypoints do not know their zone.
     pub(crate) fn default_for(router: Router) -> Self {
         let has_zones = router.physics().level.is_room_of_several_zones();
@@ -126,7 +135,8 @@ impl Order {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Traces store a status by its position in this list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Status {
     Idle,
     Moving,
@@ -153,6 +163,13 @@ impl Status {
 
 #[derive(Clone, Debug)]
 pub enum BotEvent {
+    Ordered(Arc<Order>),
+    /// The bot has a new plan. Any but the order's first may have a cause.
+    Planned(Option<PlanCause>),
+    /// A leg has failed, so the bot plans again.
+    Setback(Blocked),
+    /// The bot has got no nearer for a few seconds, though no leg has failed.
+    HeldUp,
     /// The order with this number is over.
     Ended {
         order: u64,
@@ -179,4 +196,11 @@ pub enum BotEvent {
         from: u32,
         to: u32,
     },
+}
+
+impl BotEvent {
+    /// Whether the event is for the trace alone, and nothing has to act on it.
+    pub fn is_only_news(&self) -> bool {
+        matches!(self, Self::Ordered(_) | Self::Planned(_) | Self::Setback(_) | Self::HeldUp)
+    }
 }

@@ -3,7 +3,7 @@
 use super::context::BotContext;
 use super::corridor::{Corridor, MAX_TURN_DISTANCE};
 use super::order::Via;
-use super::reason::PlanError;
+use super::reason::{PlanCause, PlanError};
 use crate::body::{Body, Leg, Move, Physics};
 use crate::geometry::{Vec2, Vec3, bounds_overlap};
 use crate::level::{FixtureId, Obstruction};
@@ -114,10 +114,18 @@ impl Plan {
 
     /// Whether the rest of the plan is still worth following from `pos`. A link is always finished.
     pub fn is_valid(&self, pos: Vec3, context: &BotContext) -> bool {
-        let has_graph_changed = (self.via == Via::Waypoints || self.avoids_waypoints)
-            && self.revision != context.router.graph.revision();
-        !(self.is_stale || has_graph_changed || context.has_target_strayed(pos, self.target))
-            || self.corridor.is_on_link()
+        !self.is_stale && self.why_outdated(pos, context).is_none() || self.corridor.is_on_link()
+    }
+
+    /// The changes that nobody tells a plan of.
+    pub fn why_outdated(&self, pos: Vec3, context: &BotContext) -> Option<PlanCause> {
+        if (self.via == Via::Waypoints || self.avoids_waypoints)
+            && self.revision != context.router.graph.revision()
+        {
+            Some(PlanCause::Waypoints)
+        } else {
+            context.has_target_strayed(pos, self.target).then_some(PlanCause::TargetMoved)
+        }
     }
 
     /// How many of the given route's points the bot has passed.

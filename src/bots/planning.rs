@@ -11,7 +11,7 @@ use super::order::{AlongKind, BotEvent, Status, Via};
 use super::plan::Plan;
 use super::plan_budget::PlanBudget;
 use super::planner::{Planner, Traveller, path_goal};
-use super::reason::PlanError;
+use super::reason::{PlanCause, PlanError, Reason};
 use crate::body::Move;
 use crate::nav::access::Access;
 use crate::nav::costs::Costs;
@@ -54,6 +54,7 @@ impl Bot {
         if is_detour {
             if journey.plan_detour(traveller, &squares, context, budget) {
                 self.avoidance.forget_blockers();
+                self.events.push(BotEvent::Planned(Some(PlanCause::Detour)));
             }
         } else if let Err(ending) = journey.plan_afresh(traveller, context, budget, &mut self.events) {
             self.end_order(ending);
@@ -103,6 +104,7 @@ impl Journey {
     fn follow(&mut self, state: JourneyState) {
         self.state = state;
         self.request = None;
+        self.plan_cause = None;
         self.progress.change_way();
     }
 
@@ -130,6 +132,7 @@ impl Journey {
             && let Some(plan) = FlowPlan::new(&self.order, &bot, context)
         {
             budget.charge_field(Some(ArrivalGroup::new(plan.goals().key, 0)), context.router);
+            events.push(BotEvent::Planned(self.plan_cause));
             self.follow(JourneyState::OnFlowField(plan));
             return Ok(());
         }
@@ -150,6 +153,7 @@ impl Journey {
         };
         match path_goal(&self.order, bot.zoned_pos(), context).and_then(plan_to) {
             Ok(plan) => {
+                events.push(BotEvent::Planned(self.plan_cause));
                 events.extend(plan.route().unseen_ends.iter().map(|&pos| BotEvent::UnseenEnd(pos)));
                 if plan.route().legs().any(|leg| matches!(leg.movement, Move::Custom(_))) {
                     events.push(BotEvent::PlansScripted);
@@ -170,8 +174,7 @@ impl Journey {
                         Ok(())
                     }
                     Some(blockage) if !matches!(error, PlanError::BotGone) => {
-                        let reason = blockage.describe(bot.physics);
-                        Err(Ending(Status::Stuck, Some(reason.into())))
+                        Err(Ending(Status::Stuck, Some(Reason::blocked(blockage, bot.physics))))
                     }
                     _ => Err(self.failure(error, context.router)),
                 }

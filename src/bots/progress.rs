@@ -12,6 +12,8 @@ pub const PATIENCE_SECONDS: f32 = 10.0;
 const MAX_IMPATIENCE: f32 = 200.0;
 /// In half widths, the gain over which impatience fades. If one step ended it, a bot would lose its place in a crush.
 const CALMING_DISTANCE: f64 = 16.0;
+/// Seconds lost after which a bot reports that it is held up.
+const HOLD_UP_SECONDS: f32 = 3.0;
 /// What a failed leg counts as, so that the seventh in a row is the last.
 const FAILURE_SECONDS: f32 = 18.0;
 /// Seconds without a gain, from which on the time counts as lost.
@@ -42,6 +44,7 @@ pub struct Progress {
     /// Both since the bot's own `best` last fell.
     lost_seconds: f32,
     pub failures: u8,
+    is_hold_up_reported: bool,
     /// As `lost_seconds`, with the time spent in queues; but a gain only lessens it.
     waited_seconds: f32,
     change: Change,
@@ -60,6 +63,7 @@ impl Progress {
             lost_seconds: 0.0,
             waited_seconds: 0.0,
             failures: 0,
+            is_hold_up_reported: false,
             change,
         }
     }
@@ -102,6 +106,7 @@ impl Progress {
                 let calming = (self.best - left) / (rate * CALMING_DISTANCE * half_width);
                 self.waited_seconds *= (1.0 - calming as f32).max(0.0);
                 (self.best, self.lost_seconds, self.failures) = (left, 0.0, 0);
+                self.is_hold_up_reported = false;
                 self.suspend(crowd);
             }
         } else {
@@ -170,6 +175,14 @@ impl Progress {
     #[inline]
     pub fn impatience(&self) -> f32 {
         (1.0 + (self.waited_seconds / PATIENCE_SECONDS).powi(3)).min(MAX_IMPATIENCE)
+    }
+
+    /// True once for each spell in which the bot loses time with no leg failing.
+    #[inline]
+    pub fn take_hold_up(&mut self) -> bool {
+        self.lost_seconds > HOLD_UP_SECONDS
+            && self.failures == 0
+            && !std::mem::replace(&mut self.is_hold_up_reported, true)
     }
 
     #[inline]

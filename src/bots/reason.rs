@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use crate::body::{Blocked, Physics};
 use crate::geometry::round_for_display;
 use crate::nav::grid::PathError;
 use crate::nav::mesh::MeshError;
@@ -36,9 +37,54 @@ impl PlanError {
     }
 }
 
+/// Why a bot has planned again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PlanCause {
+    Obstruction,
+    Costs,
+    Fixture,
+    Waypoints,
+    ScriptLinks,
+    Level,
+    Team,
+    Speed,
+    Formation,
+    Moved,
+    TargetMoved,
+    Setback,
+    LostWay,
+    Queue,
+    Detour,
+}
+
+impl PlanCause {
+    /// A clause that follows "since".
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Obstruction => "an obstruction has come or gone",
+            Self::Costs => "the cost of the ground has changed",
+            Self::Fixture => "a fixture has changed",
+            Self::Waypoints => "the waypoints have changed",
+            Self::ScriptLinks => "the script's own links have changed",
+            Self::Level => "the level or its class has changed",
+            Self::Team => "its team has changed",
+            Self::Speed => "its speed has changed",
+            Self::Formation => "its place in the formation has changed",
+            Self::Moved => "it was moved",
+            Self::TargetMoved => "the bot that it follows has moved",
+            Self::Setback => "a leg has failed",
+            Self::LostWay => "it has strayed from its route",
+            Self::Queue => "the queue for a link is too slow",
+            Self::Detour => "standing bots are in the way",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Reason {
     Text(Cow<'static, str>),
+    /// What has stopped the bot, and the words for that.
+    Blocked(Arc<(Blocked, String)>),
     NoRoute(Arc<NoRoute>),
 }
 
@@ -52,6 +98,16 @@ pub struct NoRoute {
 }
 
 impl Reason {
+    pub const NEW_ORDER: Self = Self::Text(Cow::Borrowed("it was given another order"));
+
+    pub fn is_new_order(&self) -> bool {
+        matches!((self, &Self::NEW_ORDER), (Self::Text(text), Self::Text(other)) if text == other)
+    }
+
+    pub fn blocked(blockage: Blocked, physics: &Physics) -> Self {
+        Self::Blocked(Arc::new((blockage, blockage.describe(physics))))
+    }
+
     /// `avoid` is what the plan was to keep away from.
     pub fn for_error(error: PlanError, avoid: &RouteFilter, router: Router) -> Self {
         match error {
@@ -81,6 +137,7 @@ impl Reason {
     pub fn words(&self, router: Router) -> &str {
         match self {
             Self::Text(text) => text,
+            Self::Blocked(blocked) => &blocked.1,
             Self::NoRoute(failure) => failure.words.get_or_init(|| {
                 if failure.revisions == revisions(router) {
                     describe_no_route(router, &failure.error, &failure.avoid)
@@ -89,6 +146,18 @@ impl Reason {
                 }
             }),
         }
+    }
+}
+
+impl NoRoute {
+    /// Whether somebody has asked for the full words already.
+    pub fn has_words(&self) -> bool {
+        self.words.get().is_some()
+    }
+
+    /// Words that take no search.
+    pub fn brief_words(&self, physics: &Physics) -> String {
+        describe_no_route_briefly(physics, &self.error)
     }
 }
 

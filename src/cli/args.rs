@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use super::debugging_args::{DebuggingArgs, Seeds};
 use super::terminal;
 use crate::app::{self, Console, Error, OpenMode, Session, Sources, StandaloneGraph};
 use crate::bots::Via;
@@ -19,7 +20,7 @@ use crate::viewer::ViewerOptions;
 #[command(
     name = "waypost",
     version,
-    after_help = "Exit status: 0 for success, 1 for no route, a failed check or a failed script, 2 for bad input."
+    after_help = "Exit status: 0 for success, 1 for no route, a failed check, script or test, 2 for bad input."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -58,6 +59,12 @@ pub enum Command {
     /// Run a script, as fast as the machine goes
     #[command(after_help = "Example: waypost run maps/depot.gltf scripts/samples/patrol.lua --seconds 60")]
     Run(RunArgs),
+    /// Run each `test("name", function() end)` in a world of its own
+    #[command(after_help = "Example: waypost test maps/depot.gltf tests --seeds 1..20 --junit results.xml")]
+    Test(TestArgs),
+    /// Say what went wrong in a trace, or what one bot was doing at one time
+    #[command(after_help = "Example: waypost replay match.trace --bot guard --at 240")]
+    Replay(ReplayArgs),
     /// A Lua prompt on a live world
     #[command(after_help = "Example: waypost repl maps/depot.gltf scripts/samples/patrol.lua")]
     Repl(ReplArgs),
@@ -313,10 +320,70 @@ pub struct RunArgs {
     #[arg(long)]
     pub watch: bool,
     /// At the end, show where the time went
-    #[arg(long)]
-    pub profile: bool,
+    #[arg(long, value_name = "BY", num_args = 0..=1, require_equals = true, default_missing_value = "task", value_parser = ["task", "function"])]
+    pub profile: Option<String>,
+    #[command(flatten)]
+    pub debugging: DebuggingArgs,
     #[command(flatten)]
     pub output: OutputArgs,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// Lua files, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Run each test with each of these, such as `1..20` or `3,7` [default: the one --seed]
+    #[arg(long, value_name = "LIST", value_parser = Seeds::parse, conflicts_with = "seed")]
+    pub seeds: Option<Seeds>,
+    /// Run only the tests with this name; or if none has it, those whose names contain it
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub only: Option<String>,
+    /// Fail a test that takes more simulated time than this
+    #[arg(long, value_name = "N", default_value_t = TestArgs::DEFAULT_SECONDS, value_parser = duration, allow_negative_numbers = true)]
+    pub seconds: f64,
+    /// How many tests to run at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// One JSON value on stdout instead of text
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub debugging: DebuggingArgs,
+}
+
+impl TestArgs {
+    pub const DEFAULT_SECONDS: f64 = 600.0;
+}
+
+#[derive(Args)]
+pub struct ReplayArgs {
+    /// A file that --trace has recorded
+    #[arg(value_name = "FILE")]
+    pub trace: PathBuf,
+    /// Tell of this bot alone
+    #[arg(long, value_name = "NAME")]
+    pub bot: Option<String>,
+    /// Tell what was going on at this simulated time
+    #[arg(long, value_name = "SECONDS", value_parser = duration, allow_negative_numbers = true)]
+    pub at: Option<f64>,
+    /// List all that happened, and not only what went wrong
+    #[arg(long)]
+    pub events: bool,
+    /// The level for the picture [default: the trace's own]
+    #[arg(long, value_name = "FILE")]
+    pub level: Option<PathBuf>,
+    /// One JSON value on stdout instead of text
+    #[arg(long)]
+    pub json: bool,
+    /// Also draw where the bots went, waited and died, as .png or .svg
+    #[arg(long, value_name = "FILE", value_parser = picture_path)]
+    pub picture: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -324,10 +391,12 @@ pub struct ReplArgs {
     #[command(flatten)]
     pub world: Option<WorldArgs>,
     /// Join the world of a `waypost serve`, in place of a level
-    #[arg(long, value_name = "TOKEN@ADDRESS", conflicts_with_all = ["level", "waypoints", "class", "config", "seed"])]
+    #[arg(long, value_name = "TOKEN@ADDRESS", conflicts_with_all = ["level", "waypoints", "class", "config", "seed", "trace", "settings"])]
     pub attach: Option<String>,
     /// A Lua file to run first
     pub script: Option<PathBuf>,
+    #[command(flatten)]
+    pub debugging: DebuggingArgs,
 }
 
 #[derive(Args)]
@@ -335,12 +404,17 @@ pub struct ViewArgs {
     #[command(flatten)]
     pub world: Option<WorldArgs>,
     /// Join the world of a `waypost serve`, in place of a level
-    #[arg(long, value_name = "TOKEN@ADDRESS", conflicts_with_all = ["level", "waypoints", "class", "config", "seed"])]
+    #[arg(long, value_name = "TOKEN@ADDRESS", conflicts_with_all = ["level", "waypoints", "class", "config", "seed", "trace", "settings"])]
     pub attach: Option<String>,
+    /// Show a trace, in place of a live world. A level that is given too is drawn in place of the trace's own
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["attach", "script", "waypoints", "class", "config", "seed", "trace", "settings"])]
+    pub replay: Option<PathBuf>,
     /// A Lua file to run, and to reload when it is saved
     pub script: Option<PathBuf>,
     #[command(flatten)]
     pub browser: BrowserArgs,
+    #[command(flatten)]
+    pub debugging: DebuggingArgs,
 }
 
 #[derive(Args)]
@@ -361,6 +435,8 @@ pub struct ServeArgs {
     /// End when the first client leaves
     #[arg(long, requires = "listen", conflicts_with = "stdio")]
     pub once: bool,
+    #[command(flatten)]
+    pub debugging: DebuggingArgs,
 }
 
 #[derive(Args)]

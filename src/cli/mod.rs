@@ -1,20 +1,23 @@
 //! The command line: what can be typed, and what each command does with it.
 //!
 //! [`args`] defines the commands. Each returns [`ExitCode::FAILURE`] if there is no route, a check finds an error
-//! or a script fails, and an [`Error`] if its input is bad.
+//! or a script or a test fails, and an [`Error`] if its input is bad.
 
 mod args;
 mod check;
 mod convert;
+mod debugging_args;
 mod demo;
 pub mod driver;
 mod generate;
 mod new;
 mod record;
+mod replay;
 mod restore;
 mod route;
 mod run;
 mod terminal;
+mod test;
 
 use std::process::ExitCode;
 
@@ -55,6 +58,8 @@ fn execute(command: Command) -> ExitCode {
         Command::Restore(args) => restore::run(&args),
         Command::Route(args) => route::run(&args),
         Command::Run(args) => run::run(&args),
+        Command::Test(args) => test::run(&args),
+        Command::Replay(args) => replay::run(&args),
         Command::Repl(args) => run::repl(&args),
         Command::View(args) => run::view(&args),
         Command::Serve(args) => run::serve(&args),

@@ -9,7 +9,7 @@ use crate::app::writer::Writer;
 use crate::formats::config::DEFAULTS;
 use crate::lua::DEFINITIONS;
 
-const FILES: [(&str, &[u8]); 25] = [
+const FILES: [(&str, &[u8]); 26] = [
     ("maps/depot.gltf", include_bytes!("../../maps/depot.gltf")),
     ("maps/depot.walk", include_bytes!("../../maps/depot.walk")),
     ("waypoints/depot.toml", include_bytes!("../../waypoints/depot.toml")),
@@ -33,7 +33,8 @@ const FILES: [(&str, &[u8]); 25] = [
     ("maps/harbour.gltf", include_bytes!("../../maps/harbour.gltf")),
     ("config/harbour.toml", include_bytes!("../../config/harbour.toml")),
     ("scripts/harbour.lua", include_bytes!("../../scripts/samples/harbour.lua")),
-    ("scripts/types/waypost.lua", DEFINITIONS.as_bytes()),
+    ("tests/routes.lua", include_bytes!("../../scripts/samples/tests/routes.lua")),
+("scripts/types/waypost.lua", DEFINITIONS.as_bytes()),
     (
         ".luarc.json",
         b"{\n  \"runtime.version\": \"Lua 5.4\",\n  \"workspace.library\": [\"scripts/types\"]\n}\n",
@@ -53,8 +54,8 @@ pub fn run(folder: &Path) -> Result<ExitCode, Error> {
         writer.write(path, bytes, |_| false, &mut terminal::console())?;
     }
     print(format!(
-        "Made {0}. Try:\n\n  cd {0}\n  waypost run maps/depot.gltf scripts/main.lua\n  waypost repl maps/depot.gltf scripts/patrol.lua\n\n\
-         While the second runs, whatever you save takes effect at once.",
+        "Made {0}. Try:\n\n  cd {0}\n  waypost run maps/depot.gltf scripts/main.lua\n  waypost test maps/depot.gltf tests\n  waypost repl maps/depot.gltf scripts/patrol.lua\n\n\
+         While the last runs, whatever you save takes effect at once.",
         folder.display()
     ));
     Ok(ExitCode::SUCCESS)

@@ -16,8 +16,7 @@ use crate::viewer::ViewerOptions;
 
 pub fn run(args: &RecordArgs) -> Result<ExitCode, Error> {
     let purpose = if args.fresh { OpenMode::Replace } else { OpenMode::Extend };
-    let console =
-        if args.walk.is_some() { args.output.console() } else { terminal::console().transcribing() };
+    let console = if args.walk.is_some() { args.output.console() } else { terminal::console() };
     let runtime = Runtime::new(args.world.open(purpose, console)?, args.script.as_deref())?;
     if let Some(walk) = &args.walk {
         runtime.session().writer.protect(walk, "walk");

@@ -7,13 +7,16 @@ use serde_json::{Value, json};
 use super::args::{ReplArgs, RunArgs, ServeArgs, ViewArgs};
 use super::driver;
 use super::terminal::{self, print};
-use crate::app::{Error, OpenMode, Session, Sources, report};
+use crate::app::{Error, OpenMode, Repeatable, Replay, Session, Sources, report};
 use crate::lua::Runtime;
 use crate::picture::View;
 use crate::serve::{self, Connection};
+use crate::viewer::WorldKind;
 
 pub fn run(args: &RunArgs) -> Result<ExitCode, Error> {
-    let runtime = Runtime::new(args.world.open(OpenMode::Use, args.output.console())?, Some(&args.script))?;
+    let session = args.world.open(OpenMode::Use, args.output.console())?;
+    let repeatable = if args.watch { Repeatable::No } else { Repeatable::Yes };
+    let runtime = args.debugging.traced_runtime(session, Some(&args.script), repeatable)?;
     args.output.check(&runtime.session())?;
     if args.watch {
         driver::watch(&runtime, args.seconds)?;
@@ -22,51 +25,63 @@ pub fn run(args: &RunArgs) -> Result<ExitCode, Error> {
         driver::run(&runtime, args.seconds);
     }
     runtime.finish()?;
-    if args.profile {
-        let table = runtime.profile_text();
+    if let Some(by) = &args.profile {
+        let table = runtime.profile_text(by);
         runtime.session().console.note(&table);
     }
     args.output.draw(&mut runtime.session(), View::default())?;
     if args.output.json {
         print(run_report(&runtime));
     }
-    // Mistakes are part of live editing.
-    Ok(if args.watch { ExitCode::SUCCESS } else { exit_code(&runtime) })
+    Ok(if args.watch { live_exit_code(&runtime) } else { exit_code(&runtime) })
 }
 
 pub fn repl(args: &ReplArgs) -> Result<ExitCode, Error> {
     let Some(world) = &args.world else {
         return driver::attach(args.attach.as_deref().unwrap_or_default()).map(|()| ExitCode::SUCCESS);
     };
-    let runtime = Runtime::new(world.open(OpenMode::Use, terminal::console())?, args.script.as_deref())?;
+    let session = world.open(OpenMode::Use, terminal::console())?;
+    let runtime = args.debugging.traced_runtime(session, args.script.as_deref(), Repeatable::No)?;
     driver::repl(&runtime)?;
     runtime.finish()?;
-    Ok(ExitCode::SUCCESS)
+    Ok(live_exit_code(&runtime))
 }
 
 pub fn view(args: &ViewArgs) -> Result<ExitCode, Error> {
-    match &args.world {
-        Some(world) => {
+    let mut options = args.browser.options();
+    let runtime = match (&args.replay, &args.world) {
+        (Some(trace), world) => {
+            let mut console = terminal::console();
+            let level = world.as_ref().map(|world| world.level.as_path());
+            options.kind = WorldKind::Replay;
+            Runtime::new(Replay::read(trace, &mut console)?.open(level, console)?, None)?
+        }
+        (None, Some(world)) => {
             let sources = Sources { is_for_viewing: true, ..world.sources() };
-            let session = Session::open(sources, OpenMode::Use, terminal::console().transcribing())?;
-            driver::view(&Runtime::new(session, args.script.as_deref())?, args.browser.options())?
+            let session = Session::open(sources, OpenMode::Use, terminal::console())?;
+            args.debugging.traced_runtime(session, args.script.as_deref(), Repeatable::No)?
         }
-        None => {
-            let opened = Connection::open(args.attach.as_deref().unwrap_or_default())?
-                .call("view", json!({ "port": args.browser.port }))?;
-            // The address is handed to the system to open, so it has to be a page of this machine.
-            let address = opened["address"].as_str().unwrap_or_default();
-            let is_local = address.strip_prefix("http://127.0.0.1:").is_some_and(|rest| {
-                rest.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '/')
-            });
-            driver::show_address(address, is_local && !args.browser.no_open, &mut terminal::console());
-        }
-    }
-    Ok(ExitCode::SUCCESS)
+        (None, None) => return view_attached(args).map(|()| ExitCode::SUCCESS),
+    };
+    driver::view(&runtime, options)?;
+    Ok(live_exit_code(&runtime))
+}
+
+fn view_attached(args: &ViewArgs) -> Result<(), Error> {
+    let opened = Connection::open(args.attach.as_deref().unwrap_or_default())?
+        .call("view", json!({ "port": args.browser.port }))?;
+    // The address is handed to the system to open, so it has to be a page of this machine.
+    let address = opened["address"].as_str().unwrap_or_default();
+    let is_local = address
+        .strip_prefix("http://127.0.0.1:")
+        .is_some_and(|rest| rest.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '/'));
+    driver::show_address(address, is_local && !args.browser.no_open, &mut terminal::console());
+    Ok(())
 }
 
 pub fn serve(args: &ServeArgs) -> Result<ExitCode, Error> {
-    let runtime = Runtime::new(args.world.open(OpenMode::Use, terminal::console())?, args.script.as_deref())?;
+    let session = args.world.open(OpenMode::Use, terminal::console())?;
+    let runtime = args.debugging.traced_runtime(session, args.script.as_deref(), Repeatable::No)?;
     runtime.session().prepare();
     let options = serve::Options {
         listen: args.listen.clone(),
@@ -75,11 +90,16 @@ pub fn serve(args: &ServeArgs) -> Result<ExitCode, Error> {
         ends_with_first_client: args.once,
     };
     driver::serve(&runtime, options)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(live_exit_code(&runtime))
 }
 
 pub fn exit_code(runtime: &Runtime) -> ExitCode {
-    if runtime.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    runtime.quit_status().unwrap_or(0).max(runtime.has_failed().into()).into()
+}
+
+/// Mistakes are part of live editing, so only `sim.quit` gives a status.
+fn live_exit_code(runtime: &Runtime) -> ExitCode {
+    runtime.quit_status().unwrap_or(0).into()
 }
 
 /// How a run ended, for `--json`.
@@ -89,7 +109,7 @@ pub fn run_report(runtime: &Runtime) -> Value {
     let bots = world.bots().map(|(id, bot)| report::bot_json(world, id, bot));
     json!({
         "seconds": world.time(),
-        "failed": runtime.has_failed(),
+        "failed": exit_code(runtime) != ExitCode::SUCCESS,
         "bots": bots.collect::<Vec<_>>(),
         "output": session.console.captured,
     })

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::app::{self, Console, Error, MessageKind, Sink, files};
+use crate::app::{self, Console, Error, Sink, files};
+use crate::trace::MessageKind;
 
 /// Work that is over sooner than this shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(150);

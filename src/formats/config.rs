@@ -41,6 +41,9 @@ pub struct Config {
     classes: BTreeMap<String, Spanned<Class>>,
     #[serde(default)]
     fixtures: BTreeMap<String, FixtureKeys>,
+    /// What the config was read from.
+    #[serde(skip)]
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -253,7 +256,13 @@ impl Config {
                 return Err(ParseError::at_offset(text, class.span().start, cause));
             }
         }
-        Ok(config)
+        Ok(Self { text: text.into(), ..config })
+    }
+
+    /// As [`Self::read`], for a config that may be anyone's: it can name no script, and grant none anything.
+    pub fn read_untrusted(text: &str) -> Result<Self, ParseError> {
+        let Self { recorder, generator, scripts, .. } = Self::read("")?;
+        Ok(Self { recorder, generator, scripts, ..Self::read(text)? })
     }
 
     /// A class in the level's units.

@@ -11,6 +11,7 @@ mod json;
 pub mod levels;
 pub mod limits;
 pub mod text;
+pub mod trace;
 pub mod walk;
 pub mod waypoints;
 

@@ -11,10 +11,13 @@ use std::time::{Duration, Instant};
 
 use mlua::{Thread, ffi};
 
+use super::sampling::{self, FunctionSample};
 use crate::formats::config::ScriptSettings;
 
 /// Instructions between calls of the hook.
 const HOOK_INTERVAL: u64 = 1000;
+/// As a share of 2 to the 64.
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 /// A task and all that it starts may together run this many budgets before time moves on.
 const MAX_NESTED_BUDGETS: u64 = 10;
 /// A loop of slow calls runs few instructions, so real time is limited too. No interval between hooks
@@ -75,8 +78,18 @@ pub struct Overrun {
 struct Slice {
     left: u64,
     overrun: Option<Overrun>,
-    /// Time spent in the slices nested in this one.
+    /// Time spent in the slices nested in this one, less their planning.
     in_children: Duration,
+    samples: Vec<FunctionSample>,
+}
+
+/// What a slice has used.
+#[derive(Default)]
+pub struct Metered {
+    pub overrun: Option<Overrun>,
+    /// Less that of nested slices, and of planning.
+    pub time: Duration,
+    pub samples: Vec<FunctionSample>,
 }
 
 /// What all the slices that are running, one inside another, share.
@@ -94,9 +107,13 @@ thread_local! {
         RefCell::new(Meter { slices: Vec::new(), total_left: 0, time_used: Duration::ZERO, time_at_progress: Duration::ZERO, last_hook: Instant::now() });
 }
 
-/// Runs `action` with a fresh budget. Also returns any overrun, and the time taken, less that of nested runs.
-pub fn metered<T>(budget: u64, action: impl FnOnce() -> T) -> (T, Option<Overrun>, Duration) {
-    let started = Instant::now();
+/// Runs `action` with a fresh budget. `planning_time` gives the real time that bots' plans have taken so far.
+pub fn metered<T>(
+    budget: u64,
+    planning_time: impl Fn() -> Duration,
+    action: impl FnOnce() -> T,
+) -> (T, Metered) {
+    let (started, planned_before) = (Instant::now(), planning_time());
     METER.with_borrow_mut(|meter| {
         if meter.slices.is_empty() {
             INTERRUPTED.store(false, Ordering::Relaxed);
@@ -104,16 +121,22 @@ pub fn metered<T>(budget: u64, action: impl FnOnce() -> T) -> (T, Option<Overrun
             (meter.time_used, meter.time_at_progress) = (Duration::ZERO, Duration::ZERO);
             meter.last_hook = started;
         }
-        meter.slices.push(Slice { left: budget, overrun: None, in_children: Duration::ZERO });
+        meter.slices.push(Slice {
+            left: budget,
+            overrun: None,
+            in_children: Duration::ZERO,
+            samples: Vec::new(),
+        });
     });
     let outcome = action();
     METER.with_borrow_mut(|meter| {
-        let Some(slice) = meter.slices.pop() else { return (outcome, None, Duration::ZERO) };
-        let elapsed = started.elapsed();
+        let Some(slice) = meter.slices.pop() else { return (outcome, Metered::default()) };
+        let elapsed = started.elapsed().saturating_sub(planning_time() - planned_before);
         if let Some(parent) = meter.slices.last_mut() {
             parent.in_children += elapsed;
         }
-        (outcome, slice.overrun, elapsed.saturating_sub(slice.in_children))
+        let Slice { overrun, in_children, samples, .. } = slice;
+        (outcome, Metered { overrun, time: elapsed.saturating_sub(in_children), samples })
     })
 }
 
@@ -160,9 +183,10 @@ pub fn mark_over_limit(reason: StopReason) {
     });
 }
 
-/// Puts a thread under the budget. The coroutines that it makes inherit that.
-pub fn watch(thread: &Thread) {
-    set_hook(thread, HOOK_INTERVAL);
+/// Puts a thread under the budget. The coroutines that it makes inherit that. The hook's first call comes after a count
+/// that is scattered by the task's `number`, so that the profile samples short tasks too.
+pub fn watch(thread: &Thread, number: u64) {
+    set_hook(thread, HOOK_INTERVAL - (number.wrapping_mul(GOLDEN_RATIO) >> 32) % HOOK_INTERVAL);
 }
 
 /// Stops a thread at its next instruction, if its task is over a limit.
@@ -180,11 +204,21 @@ fn with_overrun<T>(action: impl FnOnce(&mut Overrun) -> T) -> Option<T> {
 }
 
 unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+    // SAFETY: these only read the stack and set the hook, as a hook may.
+    let (instructions, function) = unsafe {
+        let instructions = ffi::lua_gethookcount(state) as u64;
+        ffi::lua_sethook(state, Some(hook), ffi::LUA_MASKCOUNT, HOOK_INTERVAL as c_int);
+        (instructions, sampling::running_function(state))
+    };
     METER.with_borrow_mut(|meter| {
         let before = std::mem::replace(&mut meter.last_hook, Instant::now());
-        meter.time_used += (meter.last_hook - before).min(MAX_TIME_PER_HOOK);
+        let time = meter.last_hook - before;
+        meter.time_used += time.min(MAX_TIME_PER_HOOK);
+        if let (Some(slice), Some(function)) = (meter.slices.last_mut(), function) {
+            sampling::add(&mut slice.samples, function, time);
+        }
     });
-    if !charge(HOOK_INTERVAL) {
+    if !charge(instructions) {
         return;
     }
     // SAFETY: Lua gives a hook room on the stack, and lets it raise an error. Nothing that needs

@@ -9,13 +9,15 @@ use mlua::{Function, Lua, LuaString, Result, Table};
 use super::access::Access;
 use super::budget::Limits;
 use super::chunk::{INTERNAL_CHUNK, compile};
-use super::errors::{ErrorLog, UncaughtError};
+use super::errors::ErrorLog;
 use super::loads::Loads;
 use super::profile::Profile;
 use super::scheduler::{JobId, Scheduler};
+use super::script_lines::ScriptLines;
 use super::work::EntryWork;
 use crate::app::{ProgressBar, Session};
 use crate::geometry::Frame;
+use crate::trace::LineId;
 
 /// How a live world keeps time.
 #[derive(Clone, Copy)]
@@ -61,6 +63,7 @@ pub struct Context {
     pub session: RefCell<Session>,
     pub scheduler: RefCell<Scheduler>,
     pub loads: RefCell<Loads>,
+    pub script_lines: RefCell<ScriptLines>,
     pub errors: RefCell<ErrorLog>,
     pub profile: RefCell<Profile>,
     /// Shown from a generator's first `waypoints.progress` to its last.
@@ -95,7 +98,10 @@ pub struct Context {
     pub is_entry_typed: Cell<bool>,
     pub entry_work: RefCell<Vec<(JobId, EntryWork)>>,
     pub playback: Cell<Playback>,
-    pub is_quitting: Cell<bool>,
+    /// The task that a run is for: the script's main chunk, or a test.
+    pub main_task: Cell<Option<JobId>>,
+    /// Set once a script has ended the run, with the exit status that it gave and the line that did so.
+    pub quit: Cell<Option<(u8, Option<LineId>)>>,
     pub subscriptions: RefCell<Subscriptions>,
     /// Whether the host, and not a script, has started the recorder.
     pub is_recording: Cell<bool>,
@@ -135,6 +141,7 @@ impl Context {
             script: script.map(Path::to_owned),
             scheduler: RefCell::default(),
             loads: RefCell::default(),
+            script_lines: RefCell::default(),
             errors: RefCell::default(),
             profile: RefCell::default(),
             progress_bar: RefCell::default(),
@@ -154,7 +161,8 @@ impl Context {
             is_entry_typed: Cell::new(false),
             entry_work: RefCell::default(),
             playback: Cell::new(Playback { is_paused: false, run_until: 0, speed: 1.0 }),
-            is_quitting: Cell::new(false),
+            main_task: Cell::new(None),
+            quit: Cell::new(None),
             subscriptions: RefCell::default(),
             is_recording: Cell::new(false),
         })
@@ -164,21 +172,7 @@ impl Context {
         self.internals.raw_get(name)
     }
 
-    /// Prints the error, if there is one.
-    pub fn report<T>(&self, result: Result<T>) -> Option<T> {
-        if let Err(error) = &result {
-            let always_print = true;
-            self.log_error(&UncaughtError::from(error), "", always_print);
-        }
-        result.ok()
-    }
-
-    pub fn log_error(&self, error: &UncaughtError, site: &str, always_print: bool) {
-        let console = &mut self.session.borrow_mut().console;
-        self.errors.borrow_mut().add(console, error, site, always_print);
-    }
-
-    pub fn flush_error_counts(&self) {
-        self.errors.borrow_mut().flush_counts(&mut self.session.borrow_mut().console);
+    pub fn is_quitting(&self) -> bool {
+        self.quit.get().is_some()
     }
 }

@@ -7,7 +7,10 @@ use mlua::{Error, Lua};
 
 use super::chunk::INTERNAL_CHUNK;
 use crate::app::{self, Console, LineKind};
+use crate::trace::MessageKind;
 
+/// The subject of the notices that a reload of the script withdraws.
+pub const SCRIPT: &str = "script";
 const TRACEBACK: &str = "\nstack traceback:";
 const MAX_MESSAGE_CHARS: usize = 2000;
 /// Beyond this many different errors, the counts are printed and reset.
@@ -96,12 +99,17 @@ pub fn strip_wrapper(text: &str) -> Option<String> {
 
 /// Puts `file:line` of the innermost call in a script in front of a message.
 pub fn with_script_line(lua: &Lua, message: &str) -> String {
-    let script_line = |frame: &mlua::debug::Debug| {
+    innermost_script_frame(lua, |file, line| format!("{file}:{line}: {message}"))
+        .unwrap_or_else(|| message.into())
+}
+
+/// Gives `read` the file and the line of the innermost call in a script.
+pub fn innermost_script_frame<T>(lua: &Lua, read: impl Fn(&str, usize) -> T) -> Option<T> {
+    let read_frame = |frame: &mlua::debug::Debug| {
         let name = frame.source().source.filter(|name| !name.starts_with(INTERNAL_CHUNK))?;
-        Some(format!("{}:{}", name.strip_prefix(['@', '='])?, frame.current_line()?))
+        Some(read(name.strip_prefix(['@', '='])?, frame.current_line()?))
     };
-    let place = (0..).map_while(|level| lua.inspect_stack(level, script_line)).flatten().next();
-    place.map_or_else(|| message.into(), |place| format!("{place}: {message}"))
+    (0..).map_while(|level| lua.inspect_stack(level, read_frame)).flatten().next()
 }
 
 /// Prints errors, and counts their repeats.
@@ -114,8 +122,14 @@ pub struct ErrorLog {
 }
 
 impl ErrorLog {
-    /// Unless `always_print` is set, a repeat is only counted.
-    pub fn add(&mut self, console: &mut Console, error: &UncaughtError, site: &str, always_print: bool) {
+    /// Unless `always_print` is set, a repeat is only counted and traced. Gives the error's `file:line`.
+    pub fn add(
+        &mut self,
+        console: &mut Console,
+        error: &UncaughtError,
+        site: &str,
+        always_print: bool,
+    ) -> String {
         if self.counts.len() >= MAX_COUNTED {
             self.flush_counts(console);
         }
@@ -127,12 +141,19 @@ impl ErrorLog {
         if !always_print {
             *count += 1;
         }
+        let text = format!("error: {headline}{}", error.calls());
         if always_print || *count == 1 {
             let kind = if place.starts_with("repl:") { LineKind::EntryError } else { LineKind::Error };
-            console.write(kind, &format!("error: {headline}{}", error.calls()));
-        } else if self.is_live && LIVE_COUNT_BASE.pow(count.ilog(LIVE_COUNT_BASE)) == *count {
-            console.note(&repeat_note(place, *count));
+            let before = console.transcript.count();
+            console.write(kind, &text);
+            console.transcript.attribute(before, SCRIPT);
+        } else {
+            console.trace(MessageKind::Error, &text);
+            if self.is_live && LIVE_COUNT_BASE.pow(count.ilog(LIVE_COUNT_BASE)) == *count {
+                console.note(&repeat_note(place, *count));
+            }
         }
+        place.into()
     }
 
     /// Prints how often each repeated error has happened, and resets the counts.

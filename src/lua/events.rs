@@ -7,6 +7,7 @@ use mlua::{IntoLuaMulti, Lua, MultiValue, Result, Table, Value, Variadic};
 use super::context::Context;
 use super::scheduler::{BotSlot, Job, JobId, JobKind, Timer, Wait};
 use super::values::{object, record};
+use crate::app::Session;
 use crate::app::commands::formations;
 use crate::body::FixtureEvent;
 use crate::bots::{Bot, BotEvent, BotId, Status};
@@ -16,10 +17,7 @@ const MAX_EVENTS: usize = 100_000;
 
 impl Context {
     pub fn tick(&self, lua: &Lua) -> Result<()> {
-        let started = Instant::now();
-        formations::revise_marches(&mut self.session.borrow_mut().world);
-        let events = self.session.borrow_mut().world.tick();
-        self.profile.borrow_mut().moving.add(started.elapsed());
+        let events = self.tick_world();
         let due = self.scheduler.borrow().waiting_for(Wait::Tick(self.session.borrow().world.ticks()));
         let changes = self.session.borrow_mut().world.take_fixture_events();
         for FixtureEvent { id, state, bot } in changes {
@@ -43,7 +41,24 @@ impl Context {
         if self.extra_memory.get() > 0 && lua.used_memory() < self.limits.get().memory / 2 {
             self.extra_memory.set(0);
         }
+        self.session.borrow_mut().after_tick();
         Ok(())
+    }
+
+    fn tick_world(&self) -> Vec<(BotId, BotEvent)> {
+        let mut session = self.session.borrow_mut();
+        let (started, planned_before) = (Instant::now(), session.world.planning_time());
+        formations::revise_marches(&mut session.world);
+        session.before_tick();
+        let events = session.world.tick();
+        let (time, planned) = (session.world.time(), session.world.planning_time());
+        session.console.time = session.console.time.and(Some(time));
+        drop(session);
+        self.trace_changes(None);
+        let mut profile = self.profile.borrow_mut();
+        profile.moving.add(started.elapsed().saturating_sub(planned - planned_before));
+        profile.count_planning(planned);
+        events
     }
 
     /// Queues an event for the game, if the game listens for it, and runs the scripts' handlers.
@@ -68,7 +83,11 @@ impl Context {
                 _ => continue,
             };
             if !self.loads.borrow().is_being_replaced(info.load) {
-                self.spawn(lua, action, info, args.clone())?;
+                let task = self.create_task(lua, action, info)?;
+                self.scheduler
+                    .borrow_mut()
+                    .set_subject(task, args.front().and_then(|first| self.bot_id(first)));
+                self.resume(lua, task, args.clone());
             }
         }
         Ok(())
@@ -101,8 +120,8 @@ impl Context {
     fn handle_bot_event(&self, lua: &Lua, id: BotId, event: BotEvent) -> Result<()> {
         let bot = self.lua_bot(id)?;
         match event {
-            BotEvent::OverFloor(goal) => self.session.borrow_mut().warn_of_way_over_floor(goal),
-            BotEvent::UnseenEnd(pos) => self.session.borrow_mut().warn_of_unseen_end(pos),
+            BotEvent::OverFloor(goal) => self.warn_about(id, |session| session.warn_of_way_over_floor(goal)),
+            BotEvent::UnseenEnd(pos) => self.warn_about(id, |session| session.warn_of_unseen_end(pos)),
             BotEvent::Ended { order, status, reason, is_inner } => {
                 self.end_travel_unless_traversing(lua, id);
                 let words = || -> Variadic<_> {
@@ -119,7 +138,11 @@ impl Context {
                     self.resume(lua, task, (status.name(), words()).into_lua_multi(lua)?);
                 }
             }
-            BotEvent::LinkFailed { .. } => {}
+            BotEvent::LinkFailed { .. }
+            | BotEvent::Ordered(_)
+            | BotEvent::Planned(_)
+            | BotEvent::Setback(_)
+            | BotEvent::HeldUp => {}
             _ if bot.is_nil() => {}
             BotEvent::Died(reason) => {
                 self.end_travel_unless_traversing(lua, id);
@@ -134,6 +157,14 @@ impl Context {
             BotEvent::Scripted(leg) => self.start_travel(lua, id, leg)?,
         }
         Ok(())
+    }
+
+    fn warn_about(&self, bot: BotId, warn: impl FnOnce(&mut Session)) {
+        self.speak_of(Some(bot));
+        warn(&mut self.session.borrow_mut());
+        self.speak_of(None);
+        let line = self.session.borrow().tracer.last_line(bot);
+        self.trace_changes(line);
     }
 
     /// Makes a bot's one table.

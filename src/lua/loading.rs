@@ -37,8 +37,7 @@ impl Context {
         let old_sources = take(&mut self.loads.borrow_mut().sources);
         self.loads.borrow_mut().add_source(path);
         let outcome = files::read_text(path).map(|source| {
-            let name = format!("@{}", path.display());
-            self.report(self.try_load(lua, &name, &source, on_error)).unwrap_or(false)
+            self.report(self.try_load(lua, &path.to_string_lossy(), &source, on_error)).unwrap_or(false)
         });
         if !matches!(outcome, Ok(true)) {
             // The old load still runs, so its modules still matter.
@@ -52,7 +51,7 @@ impl Context {
 
     fn try_load(&self, lua: &Lua, name: &str, source: &str, on_error: OnError) -> Result<bool> {
         let globals: Table = self.internal("new_globals")?.call(())?;
-        let script = compile(lua, name, source, Some(&globals))?;
+        let script = compile(lua, &format!("@{name}"), source, Some(&globals))?;
         let checkpoint = if on_error == OnError::RollBack { Some(self.checkpoint(lua)?) } else { None };
         let old_bot_jobs = self.scheduler.borrow().bot_jobs.clone();
         let old_patches = self.loads.borrow().patches.clone();
@@ -71,6 +70,7 @@ impl Context {
         self.loads.borrow_mut().last_id += 1;
         let load = Some(self.loads.borrow().last_id);
 
+        self.script_lines.borrow_mut().add_file(load, name, source);
         self.loads.borrow_mut().pending = load;
         let started = self.spawn(lua, script.clone(), JobInfo { load, ..self.info_for(&script) }, ());
         self.loads.borrow_mut().pending = None;
@@ -97,6 +97,7 @@ impl Context {
                 }
                 self.discard(lua, old);
                 self.internals.raw_set("globals", globals)?;
+                self.main_task.set(started.as_ref().ok().copied());
             }
         }
         self.loads.borrow_mut().ordered_bots.clear();
@@ -111,6 +112,7 @@ impl Context {
                 self.cancel(lua, id);
             }
             self.session.borrow_mut().marks.retain(|mark| mark.owner != load);
+            self.script_lines.borrow_mut().forget(load);
         }
     }
 

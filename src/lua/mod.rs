@@ -2,11 +2,11 @@
 //!
 //! The files form layers, and each layer uses only those before it:
 //! 1. State and helpers: `access`, `budget`, `chunk`, `errors`, `loads`, `patterns`, `profile`,
-//!    `reference`, `scheduler`, `work`.
+//!    `reference`, `sampling`, `scheduler`, `script_lines`, `work`.
 //! 2. `context`, which holds that state, and `values`, which converts to and from Lua.
-//! 3. Running scripts: `tasks`, `events`, `activity`, `loading`, `authoring_script`.
+//! 3. Running scripts: `tracing`, `tasks`, `events`, `activity`, `loading`, `authoring_script`.
 //! 4. Calls from scripts: `call`, `args`, `request`, `bindings`.
-//! 5. Calls from the host: `runtime`, `authoring`, `background`, `prompt`, `reload`.
+//! 5. Calls from the host: `runtime`, `authoring`, `background`, `prompt`, `reload`, `testing`.
 //!
 //! `scripts/runtime/` holds the parts that are written in Lua.
 
@@ -32,10 +32,14 @@ mod reference;
 mod reload;
 mod request;
 mod runtime;
+mod sampling;
 mod scheduler;
+mod script_lines;
 mod tasks;
+mod testing;
 #[cfg(test)]
 mod tests;
+mod tracing;
 mod travel;
 mod values;
 mod work;

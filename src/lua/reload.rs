@@ -7,11 +7,11 @@ use mlua::Table;
 
 use super::authoring_script::AuthoringScript;
 use super::budget::Limits;
-use super::errors::to_app_error;
+use super::errors::{SCRIPT, to_app_error};
 use super::loading::OnError;
 use super::runtime::Runtime;
 use crate::app::files::FileStamp;
-use crate::app::{Error, LineKind, Reopened, Worker};
+use crate::app::{Error, Reopened, Worker};
 
 /// What a watched file holds. Changes are reloaded in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +24,19 @@ enum Reloadable {
     Script,
 }
 
+impl Reloadable {
+    /// What the errors and warnings of a reload are about.
+    fn subject(self) -> String {
+        match self {
+            Self::Config => "config".into(),
+            Self::Level => "level".into(),
+            Self::Graph(class) => format!("waypoints {class}"),
+            Self::Authoring(script) => script.name().into(),
+            Self::Script => SCRIPT.into(),
+        }
+    }
+}
+
 /// Reloads files in order. A level or a class is built in the background, and the files after it wait.
 /// A broken file is reported, and leaves things as they were.
 #[derive(Default)]
@@ -31,6 +44,8 @@ pub struct Reloader {
     queue: BTreeMap<Reloadable, PathBuf>,
     /// Builds what the first file in the queue needs.
     worker: Option<Worker<Reopened>>,
+    /// The number of the console's last line before the reload of that file began.
+    line_before: Option<u64>,
 }
 
 impl Reloader {
@@ -46,11 +61,13 @@ impl Reloader {
     /// Reloads all that can be reloaded without waiting. False if that was nothing.
     pub fn poll(&mut self, runtime: &Runtime) -> bool {
         let waiting = self.queue.len();
-        while let Some((&content, _)) = self.queue.first_key_value()
-            && let Some(outcome) = self.reload(runtime, content)
-            && let Some((_, path)) = self.queue.pop_first()
-        {
-            runtime.report_reload(&path, outcome);
+        while let Some((&content, _)) = self.queue.first_key_value() {
+            let last_line = *self.line_before.get_or_insert(runtime.session().console.transcript.count());
+            let Some(outcome) = self.reload(runtime, content) else { break };
+            self.line_before = None;
+            if let Some((_, path)) = self.queue.pop_first() {
+                runtime.report_reload(content, &path, last_line, outcome);
+            }
         }
         self.queue.len() < waiting
     }
@@ -115,19 +132,29 @@ impl Runtime {
         self.reloadables().into_iter().map(|(path, _)| (path.clone(), stamp(&path))).collect()
     }
 
-    /// Says how a reload has ended. It has the name of what was reloaded, or `None` if nothing had really changed.
-    fn report_reload(&self, path: &Path, outcome: Result<Option<&str>, Error>) {
-        match outcome {
-            Ok(Some(what)) => {
-                let path = path.display().to_string();
-                self.session().console.write(LineKind::Reloaded, &format!("reloaded {path}"));
-                self.context.report(self.context.emit(&self.lua, "reload", (what, path)));
-            }
+    /// Says how a reload has ended. That has the name of what was reloaded, or `None` if nothing had really changed.
+    /// What was said of the same file up to the console's `last_line` no longer holds.
+    fn report_reload(
+        &self,
+        content: Reloadable,
+        path: &Path,
+        last_line: u64,
+        outcome: Result<Option<&str>, Error>,
+    ) {
+        let path = path.display().to_string();
+        let mut session = self.session();
+        match &outcome {
+            Ok(Some(_)) => session.console.note(&format!("reloaded {path}")),
             Ok(None) => {}
             Err(error) => {
-                let message = format!("not reloaded, so the last good version carries on: {error}");
-                self.session().console.error(message);
+                session.console.error(format!("not reloaded, so the last good version carries on: {error}"))
             }
+        }
+        session.console.transcript.withdraw(last_line, &content.subject(), &path);
+        session.console.transcript.attribute(last_line, &content.subject());
+        drop(session);
+        if let Ok(Some(what)) = outcome {
+            self.context.report(self.context.emit(&self.lua, "reload", (what, path)));
         }
     }
 

@@ -52,6 +52,7 @@ impl Runtime {
     /// Runs the script, if there is one, up to its first wait. A Lua error is printed, not returned.
     pub fn start(&self) -> Result<(), Error> {
         let Some(path) = &self.context.script else { return Ok(()) };
+        self.session().console.time.get_or_insert(0.0);
         self.context.load(&self.lua, path, OnError::Keep).map(drop)
     }
 
@@ -64,6 +65,7 @@ impl Runtime {
     /// Notes that the world now runs in real time, until someone stops it.
     pub fn set_live(&self) {
         self.context.errors.borrow_mut().is_live = true;
+        self.session().console.time.get_or_insert(0.0);
     }
 
     pub fn playback(&self) -> Playback {
@@ -109,7 +111,25 @@ impl Runtime {
     }
 
     pub fn wants_to_quit(&self) -> bool {
-        self.context.is_quitting.get() || self.session().console.sink.is_closed()
+        self.context.is_quitting() || self.session().console.sink.is_closed()
+    }
+
+    /// The exit status that a script has ended the run with.
+    pub fn quit_status(&self) -> Option<u8> {
+        Some(self.context.quit.get()?.0)
+    }
+
+    /// `file:line` of the call that has ended the run.
+    pub fn quit_line(&self) -> Option<String> {
+        let (_, line) = self.context.quit.get()?;
+        Some(self.session().tracer.trace().line(line)?.place())
+    }
+
+    /// Sets a field of `sim.args`.
+    pub fn set_arg(&self, key: &str, value: &Json) -> Result<(), Error> {
+        let args = self.context.internals.raw_get::<mlua::Table>("args");
+        args.and_then(|args| args.raw_set(key, self.context.lua_value(&self.lua, value)?))
+            .map_err(to_app_error)
     }
 
     /// Whether any script has raised an error that nothing caught.
@@ -122,8 +142,8 @@ impl Runtime {
     }
 
     /// The table that `sim.profile` gives, as text.
-    pub fn profile_text(&self) -> String {
-        self.context.call_internal(&self.lua, "profile_text", ()).unwrap_or_default()
+    pub fn profile_text(&self, by: &str) -> String {
+        self.context.call_internal(&self.lua, "profile_text", by).unwrap_or_default()
     }
 
     /// Ends any recording, makes the saves that were waiting, and prints how often errors repeated.
@@ -159,9 +179,8 @@ impl Runtime {
 
     /// What the jobs that act for a bot, or wait for it, are doing.
     pub fn bot_activities(&self, bot: BotId) -> Vec<Activity> {
-        let concerns_bot = |job: &Job| {
-            job.info.bot == Some(bot) || matches!(job.wait, Some(Wait::Order(id, _)) if id == bot)
-        };
+        let concerns_bot =
+            |job: &Job| job.subject == Some(bot) || matches!(job.wait, Some(Wait::Order(id, _)) if id == bot);
         let ids = self.context.scheduler.borrow().ids(concerns_bot);
         ids.into_iter().filter_map(|id| Activity::of(&self.context, id)).collect()
     }
@@ -193,9 +212,13 @@ impl Runtime {
     }
 }
 
-/// However a run ends, it leaves its unsaved edits in a file and says where.
+/// However a run ends, it leaves its unsaved edits in a file and says where, and ends its trace.
 impl Drop for Runtime {
     fn drop(&mut self) {
-        self.session().write_final_drafts();
+        let mut session = self.session();
+        session.write_final_drafts();
+        if let Err(error) = session.finish_trace() {
+            session.console.error(error);
+        }
     }
 }

@@ -74,6 +74,8 @@ pub struct Job {
     pub kind: JobKind,
     pub info: JobInfo,
     pub wait: Option<Wait>,
+    /// The bot that the job's errors and waits are about: its own, its event's, or the last that it has waited for.
+    pub subject: Option<BotId>,
 }
 
 #[derive(Default)]
@@ -98,7 +100,7 @@ impl Scheduler {
         if let JobKind::Handler { event, .. } = &kind {
             self.handlers.insert((event.clone(), id));
         }
-        self.jobs.insert(id, Job { kind, info, wait: None });
+        self.jobs.insert(id, Job { kind, subject: info.bot, info, wait: None });
         self.set_wait(id, wait);
         id
     }
@@ -132,6 +134,26 @@ impl Scheduler {
     /// The running task's info, which the jobs that it makes inherit.
     pub fn current_info(&self) -> JobInfo {
         self.running.last().map(|(_, info)| info.clone()).unwrap_or_default()
+    }
+
+    pub fn current_subject(&self) -> Option<BotId> {
+        let (id, info) = self.running.last()?;
+        info.bot.or_else(|| self.get(*id)?.subject)
+    }
+
+    pub fn set_subject(&mut self, id: JobId, bot: Option<BotId>) {
+        if let Some(job) = self.jobs.get_mut(&id) {
+            job.subject = job.info.bot.or(bot);
+        }
+    }
+
+    /// Whether a task waits for this, or is about to.
+    pub fn is_awaited(&self, wait: Wait) -> bool {
+        self.next_wait == Some(wait) || !self.waiting_for(wait).is_empty()
+    }
+
+    pub fn has_timers(&self) -> bool {
+        self.jobs.values().any(|job| matches!(job.kind, JobKind::Timer(_)))
     }
 
     /// A task that waits for another job is kept going by that job, if at all.

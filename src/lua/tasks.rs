@@ -5,7 +5,7 @@
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Result, Thread};
 
-use super::budget::{self, Overrun, StopReason};
+use super::budget::{self, Metered, Overrun, StopReason};
 use super::chunk::INTERNAL_CHUNK;
 use super::context::Context;
 use super::errors::{UncaughtError, is_out_of_memory};
@@ -53,13 +53,14 @@ impl Context {
             Some(thread) => thread.reset(action).map(|()| thread)?,
             None => lua.create_thread(action)?,
         };
-        budget::watch(&thread);
         budget::charge(TASK_COST);
-        Ok(self.scheduler.borrow_mut().add(JobKind::Task(thread), info, None))
+        let id = self.scheduler.borrow_mut().add(JobKind::Task(thread.clone()), info, None);
+        budget::watch(&thread, id.0);
+        Ok(id)
     }
 
     pub fn resume(&self, lua: &Lua, id: JobId, values: MultiValue) {
-        if self.is_quitting.get() {
+        if self.is_quitting() {
             return;
         }
         let mut scheduler = self.scheduler.borrow_mut();
@@ -69,6 +70,7 @@ impl Context {
         scheduler.running.push((id, info.clone()));
         drop(scheduler);
 
+        self.speak_of_subject();
         let outcome = self.run::<()>(lua, &thread, &info, values);
 
         let mut scheduler = self.scheduler.borrow_mut();
@@ -87,6 +89,7 @@ impl Context {
             }
         }
         drop(scheduler);
+        self.speak_of_subject();
         if is_waiting && was_cancelled {
             self.close(lua, &thread, &info);
         }
@@ -102,7 +105,7 @@ impl Context {
     ) -> Option<T> {
         let thread = self.report(lua.create_thread(action))?;
         let args = self.report(args.into_lua_multi(lua))?;
-        budget::watch(&thread);
+        budget::watch(&thread, 0);
         self.run(lua, &thread, info, args)
     }
 
@@ -127,9 +130,11 @@ impl Context {
         let limits = self.limits.get();
         let memory_limit = || limits.memory + self.extra_memory.get();
         let outer_limit = lua.set_memory_limit(memory_limit()).unwrap_or(NO_MEMORY_LIMIT);
-        let (outcome, mut overrun, time) = budget::metered(limits.instructions, || thread.resume::<T>(args));
+        let planning_time = || self.session.borrow().world.planning_time();
+        let (outcome, Metered { mut overrun, time, samples }) =
+            budget::metered(limits.instructions, planning_time, || thread.resume::<T>(args));
         lua.set_memory_limit(NO_MEMORY_LIMIT).ok();
-        self.profile.borrow_mut().add(&info.site, time);
+        self.profile.borrow_mut().add(&info.site, time, samples);
 
         if outcome.as_ref().is_err_and(is_out_of_memory) {
             overrun.get_or_insert(Overrun { reason: StopReason::Memory, traceback: String::new() });

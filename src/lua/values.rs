@@ -33,6 +33,11 @@ impl Context {
         self.bots.raw_get(id.0)
     }
 
+    /// The id of a value that is a bot.
+    pub fn bot_id(&self, value: &Value) -> Option<BotId> {
+        value.as_table()?.raw_get::<Option<u64>>(&self.id_key).ok()?.map(BotId)
+    }
+
     /// The same table each time, even after the level has been read again. All classes share a room's zones.
     pub fn lua_zone(&self, lua: &Lua, class: usize, zone: u32) -> Result<Table> {
         let level = self.session.borrow().world.level.clone();

@@ -66,6 +66,18 @@ impl Canvas {
         self.polygon(corners.into(), color);
     }
 
+    /// The sign of an error.
+    pub fn cross(&mut self, center: Vec2, color: Color) {
+        for arm in [Vec2::new(7.0, 7.0), Vec2::new(7.0, -7.0)] {
+            self.line([center - arm, center + arm], 3.5, 1.0, color);
+        }
+    }
+
+    /// The sign of a warning.
+    pub fn triangle(&mut self, center: Vec2, color: Color) {
+        self.arrowhead(center - Vec2::Y * 8.0, Vec2::NEG_Y, 14.0, color);
+    }
+
     pub fn arrowhead(&mut self, tip: Vec2, direction: Vec2, length: f64, color: Color) {
         let back = direction.normalize_or_zero() * -length;
         self.polygon(vec![tip, tip + back + back.perp() * 0.4, tip + back - back.perp() * 0.4], color);

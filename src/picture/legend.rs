@@ -25,7 +25,9 @@ const PAINTS: [(Color, &str); 11] = [
     (palette::DEEP_WATER, "too deep"),
 ];
 
-enum Swatch {
+pub enum Swatch {
+    Cross,
+    Triangle,
     Square,
     Dot,
     Diamond,
@@ -34,26 +36,21 @@ enum Swatch {
 }
 
 /// `scale` is pixels to a unit.
-pub fn draw(
-    subject: &Subject,
-    floor: &TiledFloor,
-    navmesh: &NavmeshLayer,
-    start: Vec2,
-    scale: f64,
-    canvas: &mut Canvas,
-) {
+pub fn draw(entries: Vec<(Swatch, Color, &str)>, start: Vec2, scale: f64, canvas: &mut Canvas) {
     let mut cursor = start;
     let caption = |cursor: Vec2, text: &str, canvas: &mut Canvas| {
         canvas.text(cursor + Vec2::new(8.0, 5.0), text, TEXT_SIZE, palette::FAINT_INK);
         cursor + Vec2::X * (text.len() as f64 * TEXT_SIZE * Canvas::LETTER_WIDTH + 32.0)
     };
-    for (swatch, color, name) in entries(subject, floor, navmesh) {
+    for (swatch, color, name) in entries {
         let end = cursor + Vec2::X * if matches!(swatch, Swatch::Line(_)) { 24.0 } else { 8.0 };
         match swatch {
             Swatch::Square => {
                 let corner = (cursor - Vec2::new(3.0, 7.0)).round();
                 canvas.rects(vec![Rect { corner, size: Vec2::splat(14.0) }], color);
             }
+            Swatch::Cross => canvas.cross(cursor.midpoint(end), color),
+            Swatch::Triangle => canvas.triangle(cursor.midpoint(end), color),
             Swatch::Dot => canvas.disc(cursor.midpoint(end), 3.5, color),
             Swatch::Diamond => canvas.diamond(cursor.midpoint(end), 5.5, color),
             Swatch::Line(width) => canvas.line([cursor, end], width, 1.0, color),
@@ -68,7 +65,7 @@ pub fn draw(
     caption(end, &length.to_string(), canvas);
 }
 
-fn entries(
+pub fn entries(
     subject: &Subject,
     floor: &TiledFloor,
     navmesh: &NavmeshLayer,

@@ -14,13 +14,14 @@ mod png;
 mod signature;
 mod subject;
 mod svg;
+mod trace_layer;
 
 use std::path::{Path, PathBuf};
 
 pub use grid_layer::FLOW_CACHE_BYTES;
 pub use palette::Color;
 pub use signature::is_signed;
-pub use subject::{Figure, Mark, PictureLayer, Subject, View};
+pub use subject::{Mark, PictureLayer, Subject, TraceView, View};
 
 use crate::geometry::{Aabb, Vec2, Vec3, round_for_display};
 use crate::nav::navcells::TooLargeError;
@@ -29,6 +30,7 @@ use canvas::Canvas;
 use floor::TiledFloor;
 use navmesh_layer::NavmeshLayer;
 use panel::{Panel, split_storeys};
+use trace_layer::TraceLayer;
 
 // All in pixels.
 const WIDTH: f64 = 1400.0;
@@ -90,14 +92,16 @@ pub fn draw(subject: &Subject, format: PictureFormat) -> Result<Vec<u8>, Picture
         }
     }
     seeds.extend(&navmesh.spots);
-    let canvas = compose(subject, &seeds, &navmesh);
+    let traced = subject.view.trace.map(|view| TraceLayer::new(subject.trace, view));
+    seeds.extend(traced.iter().flat_map(TraceLayer::seeds));
+    let canvas = compose(subject, &seeds, &navmesh, traced.as_ref());
     Ok(match format {
         PictureFormat::Png => signature::sign_png(png::render(&canvas).ok_or(PictureError::NoArea)?),
         PictureFormat::Svg => signature::sign_svg(svg::render(&canvas).into_bytes()),
     })
 }
 
-fn compose(subject: &Subject, seeds: &[Vec3], navmesh: &NavmeshLayer) -> Canvas {
+fn compose(subject: &Subject, seeds: &[Vec3], navmesh: &NavmeshLayer, traced: Option<&TraceLayer>) -> Canvas {
     let body_size = subject.class_nav.class().size();
     let floor = TiledFloor::new(subject, seeds);
     let positions: Vec<_> = floor.tiles.iter().map(|tile| tile.pos).collect();
@@ -118,16 +122,21 @@ fn compose(subject: &Subject, seeds: &[Vec3], navmesh: &NavmeshLayer) -> Canvas 
 
     let bottom = HEADING_HEIGHT + spacing.y * storeys.len().div_ceil(columns) as f64;
     let mut canvas = Canvas::new(Vec2::new(WIDTH, bottom + legend::HEIGHT));
-    canvas.text(Vec2::new(MARGIN, 34.0), &heading(subject, navmesh), 20.0, palette::INK);
+    let heading = traced.map_or_else(|| heading(subject, navmesh), |traced| traced.heading(subject.title));
+    canvas.text(Vec2::new(MARGIN, 34.0), &heading, 20.0, palette::INK);
     for (index, heights) in storeys.into_iter().enumerate() {
         let slot = Vec2::new((index % columns) as f64, (index / columns) as f64);
         let corner = Vec2::new(MARGIN, HEADING_HEIGHT + CAPTION_HEIGHT) + spacing * slot + inset;
         let panel = Panel { subject, extent, heights, scale, corner };
         floor.draw(&panel, &mut canvas);
         navmesh.draw(&panel, &mut canvas);
-        overlays::draw(&panel, &mut canvas);
+        match traced {
+            Some(traced) => traced.draw(&panel, &mut canvas),
+            None => overlays::draw(&panel, &mut canvas),
+        }
     }
-    legend::draw(subject, &floor, navmesh, Vec2::new(MARGIN, bottom + 10.0), scale, &mut canvas);
+    let entries = traced.map_or_else(|| legend::entries(subject, &floor, navmesh), TraceLayer::legend);
+    legend::draw(entries, Vec2::new(MARGIN, bottom + 10.0), scale, &mut canvas);
     canvas
 }
 

@@ -2,10 +2,11 @@
 
 use super::canvas::Canvas;
 use super::grid_layer::GridLayer;
-use super::palette;
+use super::palette::{self, TeamColors};
 use super::panel::Panel;
-use super::subject::{Figure, PictureLayer, Subject, View};
+use super::subject::{Mark, PictureLayer, Subject, View};
 use crate::geometry::{Vec2, Vec3};
+use crate::trace::Figure;
 
 // Things are labelled only when there are no more than so many of their kind.
 const MAX_WAYPOINT_LABELS: usize = 80;
@@ -28,7 +29,7 @@ pub fn draw(panel: &Panel, canvas: &mut Canvas) {
     }
     draw_connections(panel, canvas);
     draw_routes(panel, canvas);
-    draw_marks(panel, canvas);
+    draw_marks(panel, panel.subject.marks, canvas);
     draw_places(panel, canvas);
     if shows_graph {
         draw_waypoints(panel, canvas);
@@ -125,7 +126,7 @@ fn draw_waypoints(panel: &Panel, canvas: &mut Canvas) {
     }
 }
 
-fn draw_places(panel: &Panel, canvas: &mut Canvas) {
+pub fn draw_places(panel: &Panel, canvas: &mut Canvas) {
     let places = &panel.subject.world.level.places;
     for place in places {
         let pos = panel.subject.class_nav.physics().snap_to_floor(place.pos).unwrap_or(place.pos);
@@ -138,8 +139,8 @@ fn draw_places(panel: &Panel, canvas: &mut Canvas) {
     }
 }
 
-fn draw_marks(panel: &Panel, canvas: &mut Canvas) {
-    for mark in panel.subject.marks {
+pub fn draw_marks(panel: &Panel, marks: &[Mark], canvas: &mut Canvas) {
+    for mark in marks {
         let color = mark.color.unwrap_or(palette::MARK);
         match &mark.figure {
             Figure::LineTo(end) if panel.is_on_storey(mark.pos) || panel.is_on_storey(*end) => {
@@ -156,23 +157,21 @@ fn draw_marks(panel: &Panel, canvas: &mut Canvas) {
 
 fn draw_bots(panel: &Panel, canvas: &mut Canvas) {
     let has_labels = panel.subject.world.bots().count() <= MAX_NAME_LABELS;
-    let mut teams = Vec::new();
+    let colors = TeamColors::new(panel.subject.world.bots().map(|(_, bot)| bot.team.as_deref()));
     for (_, bot) in panel.subject.world.bots().filter(|(_, bot)| panel.is_on_storey(bot.body.pos)) {
         let center = panel.pixel(bot.body.pos);
         let facing = (panel.pixel(bot.body.pos + bot.facing.extend(0.0)) - center).normalize_or_zero();
+        let color = colors.of(bot.team.as_deref());
         if has_labels {
             canvas.disc(center, (bot.radius * panel.scale).max(9.0), palette::BACKGROUND);
-            canvas.arrowhead(center + facing * 9.0, facing, 15.0, palette::INK);
+            canvas.arrowhead(center + facing * 9.0, facing, 15.0, color);
             panel.label(bot.body.pos, Vec2::new(11.0, -9.0), &bot.name, palette::INK, canvas);
             continue;
         }
-        // A crowd is drawn at its true size, with a colour to a team.
-        if !teams.contains(&&bot.team) {
-            teams.push(&bot.team);
-        }
-        let team = teams.iter().position(|team| **team == bot.team).unwrap_or(0);
+        // A crowd is drawn at its true size.
+
         let radius = (bot.radius * panel.scale).max(1.5);
-        canvas.disc(center, radius, palette::team(team));
+        canvas.disc(center, radius, color);
         if radius >= 4.0 && bot.is_going() {
             canvas.arrowhead(center + facing * radius * 0.8, facing, radius * 1.2, palette::BACKGROUND);
         }
@@ -187,11 +186,9 @@ fn draw_findings(panel: &Panel, canvas: &mut Canvas) {
         let center = panel.pixel(problem.pos);
         let color = if problem.kind.is_error() { palette::ERROR } else { palette::WARNING };
         if problem.kind.is_error() {
-            for arm in [Vec2::new(7.0, 7.0), Vec2::new(7.0, -7.0)] {
-                canvas.line([center - arm, center + arm], 3.5, 1.0, color);
-            }
+            canvas.cross(center, color);
         } else {
-            canvas.arrowhead(center - Vec2::Y * 8.0, Vec2::NEG_Y, 14.0, color);
+            canvas.triangle(center, color);
         }
         if findings.problems.len() <= MAX_PROBLEM_LABELS {
             panel.label(problem.pos, Vec2::new(10.0, 4.0), problem.kind.name(), color, canvas);

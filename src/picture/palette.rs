@@ -55,8 +55,56 @@ pub fn cost(cost: f64) -> Option<Color> {
     }
 }
 
-pub fn team(number: usize) -> Color {
-    [Color(0x56, 0xb4, 0xe9), Color(0xe6, 0x9f, 0x00), INK, Color(0xe0, 0x8f, 0xd0), PLACE][number % 5]
+/// A team with one of these words in its name gets that colour. Others get those that are left, in this order. None is a link's.
+const TEAM_COLORS: [(&str, Color); 10] = [
+    ("orange", Color(0xff, 0x8c, 0x1a)),
+    ("purple", Color(0xb0, 0x6c, 0xff)),
+    ("white", Color(0xff, 0xff, 0xff)),
+    ("pink", Color(0xff, 0x6e, 0xc7)),
+    ("green", Color(0x2e, 0xc2, 0x4e)),
+    ("red", Color(0xf0, 0x38, 0x38)),
+    ("blue", Color(0x3c, 0x6c, 0xff)),
+    ("yellow", Color(0xff, 0xdc, 0x1e)),
+    ("brown", Color(0xa8, 0x6c, 0x3c)),
+    ("black", Color(0x48, 0x48, 0x50)),
+];
+const NO_TEAM: Color = Color(0xb4, 0xf0, 0x5a);
+const MAX_TEAMS: usize = 32;
+
+pub struct TeamColors<'a>(pub Vec<(&'a str, Color)>);
+
+impl<'a> TeamColors<'a> {
+    /// From each bot's team.
+    pub fn new(teams: impl Iterator<Item = Option<&'a str>>) -> Self {
+        let mut names = Vec::new();
+        for team in teams.flatten() {
+            if names.len() < MAX_TEAMS && !names.contains(&team) {
+                names.push(team);
+            }
+        }
+        let by_name = |team: &str| {
+            let mut words = team.split(|letter: char| !letter.is_alphabetic()).map(str::to_lowercase);
+            words.find_map(|word| {
+                TEAM_COLORS
+                    .iter()
+                    .find(|(name, _)| *name == word.trim_end_matches('s'))
+                    .map(|&(_, color)| color)
+            })
+        };
+        let taken: Vec<_> = names.iter().filter_map(|team| by_name(team)).collect();
+        let mut left =
+            TEAM_COLORS.into_iter().map(|(_, color)| color).filter(|color| !taken.contains(color)).cycle();
+        Self(
+            names
+                .into_iter()
+                .map(|team| (team, by_name(team).or_else(|| left.next()).unwrap_or(NO_TEAM)))
+                .collect(),
+        )
+    }
+
+    pub fn of(&self, team: Option<&str>) -> Color {
+        self.0.iter().find(|&&(name, _)| Some(name) == team).map_or(NO_TEAM, |&(_, color)| color)
+    }
 }
 
 /// Higher floors are lighter. `share` is from 0 to 1.

@@ -6,6 +6,7 @@ use crate::geometry::Vec3;
 use crate::nav::costs::Costs;
 use crate::nav::flow::Goals;
 use crate::nav::grid::CostedGrid;
+use crate::trace::{Figure, Header, LineId, Trace, TracedMark};
 use crate::waypoints::{Route, RouterOptions};
 use crate::world::{ClassNav, World};
 
@@ -71,23 +72,38 @@ pub struct View<'a> {
     pub field: Option<&'a Goals>,
     /// The costs that the field heeds. With none, the picture shows the paint and every layer.
     pub routing: Option<&'a RouterOptions>,
+    /// If set, the picture shows the trace in place of the graph.
+    pub trace: Option<TraceView>,
+}
+
+/// Which part of a trace is drawn: that of one bot or of all, up to a time.
+#[derive(Clone, Copy)]
+pub struct TraceView {
+    pub bot: Option<u64>,
+    pub time: f64,
 }
 
 /// Something that a script has drawn.
 #[derive(Clone, Debug)]
 pub struct Mark {
     pub pos: Vec3,
-    pub figure: Figure,
+    pub figure: Figure<Vec3>,
     pub color: Option<Color>,
     /// The load of the script that drew the mark. The mark goes when that script is unloaded.
     pub owner: Option<u64>,
+    pub line: Option<LineId>,
 }
 
-#[derive(Clone, Debug)]
-pub enum Figure {
-    Point,
-    LineTo(Vec3),
-    Text(String),
+impl Mark {
+    pub fn from_trace(TracedMark { pos, figure, color, line }: &TracedMark, header: &Header) -> Self {
+        Self {
+            pos: header.pos(*pos),
+            figure: figure.map(|point| header.pos(point)),
+            color: color.map(|[red, green, blue]| Color(red, green, blue)),
+            owner: None,
+            line: *line,
+        }
+    }
 }
 
 pub struct Subject<'a> {
@@ -96,6 +112,7 @@ pub struct Subject<'a> {
     pub class_nav: &'a ClassNav,
     pub view: View<'a>,
     pub marks: &'a [Mark],
+    pub trace: &'a Trace,
 }
 
 impl<'a> Subject<'a> {

@@ -31,15 +31,12 @@ pub fn frame(state: &ViewerState, world: &World) -> Bytes {
     };
     let scale = world.bots().flat_map(|(_, bot)| dimensions(bot)).fold(0.0, f64::max);
     let mut body = Vec::new();
-    let mut teams = Vec::new();
+    let colors = palette::TeamColors::new(world.bots().map(|(_, bot)| bot.team.as_deref()));
     for (id, bot) in world.bots() {
-        if teams.len() < MAX_TEAMS && !teams.contains(&&bot.team) {
-            teams.push(&bot.team);
-        }
-        let Color(red, green, blue) = match teams.iter().position(|&team| *team == bot.team) {
+        let Color(red, green, blue) = match () {
             _ if !bot.is_alive() => palette::BUILDING,
             _ if Some(id) == state.walker.bot => palette::ROUTE,
-            team => palette::team(team.unwrap_or(0)),
+            _ => colors.of(bot.team.as_deref()),
         };
         let turns = state.axes.turn(bot.facing.extend(0.0)).truncate().to_angle() / TAU;
         body.extend(state.axes.to_page(bot.body.pos).into_iter().flat_map(f32::to_le_bytes));

@@ -3,11 +3,12 @@
 use std::sync::mpsc::{Receiver, channel};
 
 use super::server::ViewerEvent;
-use super::state::ViewerOptions;
+use super::state::{ViewerOptions, WorldKind};
 use super::tabs::Viewer;
 use crate::api::{Observer, World};
 use crate::app::Error;
 use crate::lua::Runtime;
+use crate::trace::Retention;
 
 struct Embedded {
     viewer: Viewer,
@@ -39,7 +40,8 @@ impl World {
             return Ok(running.address().into());
         }
         let (sender, events) = channel();
-        let options = ViewerOptions { port, ..ViewerOptions::default() };
+        let options = ViewerOptions { port, kind: WorldKind::Attached, ..ViewerOptions::default() };
+        self.runtime.session().tracer.keep_positions(Retention::RECENT);
         let viewer = Viewer::open(&self.runtime, options, move |event| _ = sender.send(event))?;
         Ok(self.observer.insert(Box::new(Embedded { viewer, events })).address().into())
     }

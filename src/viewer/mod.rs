@@ -22,5 +22,5 @@ mod walker;
 mod waypoints;
 
 pub use server::ViewerEvent;
-pub use state::ViewerOptions;
+pub use state::{ViewerOptions, WorldKind};
 pub use tabs::Viewer;

@@ -101,7 +101,7 @@ fn cache_key(topic: Topic, state: &ViewerState, runtime: &Runtime) -> Option<Key
     let obstructions = session.world.obstruction_revision();
     match topic {
         Topic::Level => Some([level, 0, 0, 0]),
-        Topic::Log => Some([level, session.console.transcript.as_ref()?.count(), 0, 0]),
+        Topic::Log => Some([level, session.console.transcript.revision, 0, 0]),
         Topic::Graph => Some([level, graph, obstructions, 0]),
         Topic::Route => Some([level, graph, obstructions, state.revision]),
         Topic::Costs => {
@@ -148,7 +148,7 @@ fn message(topic: Topic, state: &mut ViewerState, runtime: &Runtime) -> Bytes {
         Topic::Sight => waypoints::sight(state, &session().world, &mut list),
         Topic::Obstructions => scenery::obstructions(&session().world, &mut list),
         Topic::Costs => costs::draw(&session().world, &mut list),
-        Topic::Marks => scenery::marks(&session().marks, &mut list),
+        Topic::Marks => scenery::marks(session().marks.all(), &mut list),
         Topic::Navmesh(_)
         | Topic::Navcells(_)
         | Topic::Zones(_)

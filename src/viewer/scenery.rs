@@ -7,7 +7,8 @@ use crate::app::Session;
 use crate::body::Move;
 use crate::geometry::{Aabb, Vec3, offset_up};
 use crate::level::{Contents, MoverKind};
-use crate::picture::{Color, Figure, Mark, palette};
+use crate::picture::{Color, Mark, palette};
+use crate::trace::Figure;
 use crate::waypoints::Connection;
 use crate::world::World;
 

@@ -29,8 +29,22 @@ use crate::world::{ClassNav, World};
 const MAX_ENTRIES: usize = 100;
 const MAX_SPEED: f64 = 1000.0;
 
+/// What the viewer is opened on, which decides what its page offers.
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WorldKind {
+    /// A world that keeps its own time.
+    #[default]
+    Own,
+    /// A world that a game ticks.
+    Attached,
+    /// A trace, with a world that only has its level.
+    Replay,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct ViewerOptions {
+    pub kind: WorldKind,
     pub port: u16,
     pub opens_browser: bool,
     /// Whether the page starts in walk mode.

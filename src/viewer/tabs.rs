@@ -49,7 +49,6 @@ impl Viewer {
     ) -> Result<Self, Error> {
         let address = server::start(options.port, on_event)?;
         let mut session = runtime.session();
-        session.console.transcript.get_or_insert_default();
         Ok(Self {
             address,
             tabs: BTreeMap::new(),

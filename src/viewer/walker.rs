@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::draw_list::Axes;
 use super::request::{PagePoint, WalkRequest, text_answer};
+use crate::app::commands::bots::{self, Relocation};
 use crate::app::report::describe_graph;
 use crate::app::survey_error;
 use crate::app::writer::NumberedNames;
@@ -152,11 +153,8 @@ impl Walker {
         };
         let physics = world.classes[0].physics().clone();
         let cannot_stand = |error: StandError| Error::InvalidRequest(error.message(pos, &physics));
-        if let Some(id) = self.bot
-            && let Some(bot) = world.bot_mut(id)
-        {
-            bot.respawn(pos).map_err(cannot_stand)?;
-            world.update_zone(id, None);
+        if let Some(id) = self.bot.filter(|&id| world.bot(id).is_some()) {
+            bots::relocate(world, id, pos.into(), Relocation::Respawn)?;
             self.steer(world);
             return Ok(());
         }

@@ -2,7 +2,7 @@
 //!
 //! What other bots need of a bot is in the small arrays, so a tick reads the large [`Bot`] only if that is awake.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashMap;
 
@@ -30,6 +30,8 @@ pub struct BotTable {
     pub agents: Vec<Agent>,
     pub states: Vec<SlotState>,
     stale: Vec<usize>,
+    /// The bots that may have events from between ticks, which the world has yet to note.
+    pub touched: VecDeque<BotId>,
     has_gaps: bool,
     pub is_anyone_awake: bool,
     pub has_standing_changed: bool,
@@ -75,6 +77,9 @@ impl BotTable {
     /// A bot and its class's index. The bot's slot is marked stale.
     pub fn get_mut(&mut self, id: BotId) -> Option<(&mut Bot, usize)> {
         let slot = self.slot(id)?;
+        if self.touched.back() != Some(&id) {
+            self.touched.push_back(id);
+        }
         let state = &mut self.states[slot];
         if !state.is_stale {
             state.is_stale = true;
@@ -101,7 +106,9 @@ impl BotTable {
         self.names.remove(&bot.name);
         bot.end_traversal();
         bot.stop("it was removed");
-        self.removed_bots_events.extend(bot.take_events().into_iter().map(|event| (id, event)));
+        self.removed_bots_events.extend(
+            bot.take_events().into_iter().filter(|event| !event.is_only_news()).map(|event| (id, event)),
+        );
         self.has_gaps = true;
     }
 

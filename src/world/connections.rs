@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::class_nav::ClassNav;
 use super::world::World;
 use crate::body::Leg;
+use crate::bots::PlanCause;
 use crate::waypoints::{Connection, ConnectionId, Cost};
 
 impl World {
@@ -54,7 +55,7 @@ impl World {
             class_nav.connections = connections.clone();
         }
         for bot in self.table.bots.iter_mut().flatten() {
-            bot.plan_again();
+            bot.plan_again(PlanCause::ScriptLinks);
         }
     }
 }

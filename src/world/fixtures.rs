@@ -1,8 +1,9 @@
 //! Working the level's fixtures: by bots in each tick, by scripts, or by a game; and telling the bots.
 
+use super::change::Change;
 use super::world::World;
 use crate::body::{FixtureEvent, FixtureStates, Phase, Physics, User};
-use crate::bots::FixtureChange;
+use crate::bots::{BotId, FixtureChange};
 use crate::level::{FixtureId, Pose};
 use crate::nav::access::Access;
 
@@ -76,7 +77,13 @@ impl World {
         std::mem::take(&mut self.fixture_events)
     }
 
+    /// Whether a mover may yet change with nobody touching it.
+    pub fn are_fixtures_at_work(&self) -> bool {
+        self.have_fixtures_changed && !self.level.fixtures.movers.is_empty()
+    }
+
     pub(super) fn advance_fixtures(&mut self) {
+        self.have_fixtures_changed = false;
         if self.level.fixtures.movers.is_empty() {
             return;
         }
@@ -97,8 +104,15 @@ impl World {
         if states.is_same(&self.fixture_states) {
             return;
         }
-        self.fixture_events.extend(states.take_events(&self.level.fixtures));
+        for event in states.take_events(&self.level.fixtures) {
+            self.changes.push(Change::Fixture(event.id, event.state, event.bot.map(BotId)));
+            self.fixture_events.push(event);
+        }
         let changes = self.changes_to(&states);
+        for &(id, _) in changes.iter().filter(|(id, _)| self.fixture_states.lock(*id) != states.lock(*id)) {
+            self.changes.push(Change::Lock(id, states.lock(id).map(<[_]>::to_vec)));
+        }
+        self.have_fixtures_changed = true;
         self.fixture_states = states;
         self.table.update();
         for slot in 0..self.table.bots.len() as u32 {

@@ -3,6 +3,8 @@
 //! Start at `world.rs`, then `tick.rs`.
 
 mod bot_table;
+mod change;
+
 mod class_nav;
 mod connections;
 mod costs;
@@ -19,6 +21,7 @@ mod tick;
 #[expect(clippy::module_inception, reason = "the file is named for its type")]
 mod world;
 
+pub use change::{BotChange, Change};
 pub use class_nav::ClassNav;
 pub use fixtures::FixtureAction;
 pub use world::{Snapshot, World};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::bot_table::BotTable;
+use super::change::Change;
 use super::world::World;
 use crate::bots::{Bot, BotId};
 use crate::geometry::Footprint;
@@ -27,6 +28,7 @@ impl World {
         let is_solid = obstruction.paint.is_none();
         let list = if is_solid { self.level.obstructions() } else { &self.level.paints };
         list.insert(obstruction.clone());
+        self.changes.push(Change::Obstructed(obstruction.clone()));
         self.obstruction_changed(&obstruction);
         if is_solid {
             self.make_room(&obstruction);
@@ -35,6 +37,7 @@ impl World {
 
     pub fn unobstruct(&mut self, id: ObstructionId) -> Option<Arc<Obstruction>> {
         let gone = self.level.obstructions().remove(id).or_else(|| self.level.paints.remove(id))?;
+        self.changes.push(Change::Unobstructed(id));
         self.obstruction_changed(&gone);
         Some(gone)
     }

@@ -2,6 +2,7 @@
 //! turns at links are granted, and plans are made for as long as the tick's budget lasts.
 
 use std::mem::take;
+use std::time::Instant;
 
 use super::stepper::{Requests, Stepper};
 use super::world::World;
@@ -15,6 +16,8 @@ impl World {
     /// Moves every bot by one tick, and returns their events since the last tick.
     pub fn tick(&mut self) -> Vec<(BotId, BotEvent)> {
         self.ticks += 1;
+        self.changes.clear();
+        self.table.touched.clear();
         self.level.cost_layers.write().advance_to(self.time());
         self.table.update();
         self.crowd.begin_tick(1.0 / self.tick_rate);
@@ -94,7 +97,9 @@ impl World {
     fn answer_field_query(&mut self, slot: u32, mut query: FieldQuery, requests: &mut Requests) {
         for _ in 0..MAX_FIELD_QUERIES {
             let router = self.classes[self.table.states[slot as usize].class as usize].router();
+            let started = Instant::now();
             self.table.bot_at(slot).ask_field(query, router, self.crowd.now);
+            self.planning_time += started.elapsed();
             let targets = self.follow_target(slot).map(|target| (slot, target)).into_iter().collect();
             Stepper::new(&self.crowd, &self.classes, targets, self.tracks_zones()).step_one(
                 &mut self.table,
@@ -125,7 +130,9 @@ impl World {
         let target = self.follow_target(slot);
         let router = self.classes[self.table.states[slot as usize].class as usize].router();
         let context = BotContext { target: target.as_ref(), ..BotContext::new(router, &self.crowd) };
+        let started = Instant::now();
         self.table.bot_at(slot).make_plan(slot, &context, &mut self.plan_budget);
+        self.planning_time += started.elapsed();
     }
 
     /// Gives the events, in the order of the bots.
@@ -139,12 +146,14 @@ impl World {
         let mut events = Vec::new();
         for slot in requests.with_events {
             let id = self.table.ids[slot as usize];
+            self.note_events(id);
             for event in self.table.bot_at(slot).take_events() {
                 match event {
                     BotEvent::LinkFailed { stage, seconds } => {
                         self.classes[self.table.states[slot as usize].class as usize]
                             .add_surcharge(&stage, seconds);
                     }
+                    event if event.is_only_news() => {}
                     event => events.push((id, event)),
                 }
             }

@@ -3,12 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::bot_table::BotTable;
+use super::change::{BotChange, Change};
 use super::class_nav::ClassNav;
 use crate::body::{FixtureEvent, FixtureStates, StandError, TICK_TOLERANCE};
 use crate::bots::crowd::Crowd;
-use crate::bots::{BodyState, Bot, BotId, ExternalIntent, Order, PlanBudget, Reason, Urgency};
+use crate::bots::{BodyState, Bot, BotId, ExternalIntent, Order, PlanBudget, PlanCause, Reason, Urgency};
 use crate::geometry::Vec3;
 use crate::level::{LayerSet, Level, Obstruction};
 use crate::waypoints::Connection;
@@ -34,7 +36,12 @@ pub struct World {
     pub(super) crowd: Crowd,
     pub(super) fixture_states: FixtureStates,
     pub(super) fixture_events: Vec<FixtureEvent>,
+    /// Whether any fixture has changed since the last tick began.
+    pub(super) have_fixtures_changed: bool,
+    pub(super) changes: Vec<Change>,
     pub(super) plan_budget: PlanBudget,
+    /// The real time that all plans have taken. Only the profile reads it.
+    pub(super) planning_time: Duration,
     /// Whether bots wait for their plans, so that a new order has to queue behind them.
     pub(super) has_queued_plans: bool,
     bots_spawned: u64,
@@ -63,7 +70,10 @@ impl World {
             table: BotTable::default(),
             crowd: Crowd::with_pushing(),
             fixture_events: Vec::new(),
+            have_fixtures_changed: true,
+            changes: Vec::new(),
             plan_budget: PlanBudget::default(),
+            planning_time: Duration::ZERO,
             has_queued_plans: false,
             bots_spawned: 0,
             obstructions_made: 0,
@@ -82,6 +92,10 @@ impl World {
         let mut copy = Self::new(self.classes[class].copy_into(self.level.bare_copy()), 0);
         copy.set_obstructions(self.level.obstructions_and_paints());
         copy
+    }
+
+    pub fn planning_time(&self) -> Duration {
+        self.planning_time
     }
 
     pub fn ticks(&self) -> u64 {
@@ -129,6 +143,11 @@ impl World {
 
     pub fn bots(&self) -> impl Iterator<Item = (BotId, &Bot)> {
         self.table.all()
+    }
+
+    /// Until the next tick, this may count bots that have been removed.
+    pub fn bot_count(&self) -> usize {
+        self.table.ids.len()
     }
 
     pub fn bot(&self, id: BotId) -> Option<&Bot> {
@@ -264,6 +283,7 @@ impl World {
         let old_level = std::mem::replace(&mut self.level, main.level);
         if !Arc::ptr_eq(&old_level, &self.level) {
             self.fixture_states = self.fixture_states.carried_over(&old_level.fixtures, &self.level.fixtures);
+            self.changes.push(Change::Level);
             self.fixture_events.clear();
             *self.level.cost_layers.write() = old_level.cost_layers.read().clone();
         }
@@ -294,13 +314,55 @@ impl World {
         let id = self.next_bot_id();
         self.bots_spawned += 1;
         bot.physics.fixture_states = self.fixture_states.clone();
+        let added =
+            BotChange::Added { name: bot.name.clone(), team: bot.team.clone(), class, radius: bot.radius };
         self.table.add(id, bot, class);
+        self.note_change(id, added);
         self.update_zone(id, zone);
         id
     }
 
     pub fn remove(&mut self, id: BotId) {
+        self.note_change(id, BotChange::Removed);
         self.table.remove(id);
+    }
+
+    pub fn set_team(&mut self, id: BotId, team: Option<String>) {
+        if let Some(bot) = self.bot_mut(id).filter(|bot| bot.team != team) {
+            let old = std::mem::replace(&mut bot.team, team.clone());
+            bot.plan_again(PlanCause::Team);
+            self.note_change(id, BotChange::Team { old, new: team });
+        }
+    }
+
+    #[inline]
+    pub fn has_changes(&mut self) -> bool {
+        while let Some(id) = self.table.touched.pop_front() {
+            self.note_events(id);
+        }
+        !self.changes.is_empty()
+    }
+
+    /// Moves the changes since the last call to `taken`. A tick begins by dropping those that nobody has taken.
+    pub fn take_changes(&mut self, taken: &mut Vec<Change>) {
+        if self.has_changes() {
+            taken.append(&mut self.changes);
+        }
+    }
+
+    pub fn note_change(&mut self, id: BotId, change: BotChange) {
+        self.note_events(id);
+        if let Some(bot) = self.bot(id) {
+            self.changes.push(Change::Bot(id, bot.body.pos, change));
+        }
+    }
+
+    pub(super) fn note_events(&mut self, id: BotId) {
+        let Some(slot) = self.table.slot(id) else { return };
+        let bot = self.table.bot_at(slot as u32);
+        let pos = bot.body.pos;
+        let events = bot.note_events().iter();
+        self.changes.extend(events.map(|event| Change::Bot(id, pos, BotChange::Event(event.clone()))));
     }
 
     /// Returns the order's number, as [`Bot::give_order`] does. Its plan is made at once if this tick's budget allows.

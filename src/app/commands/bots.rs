@@ -10,11 +10,9 @@ use super::options::{OrderOptions, check_goes_by_waypoints};
 use super::target::{Target, locate};
 use crate::app::error::Error;
 use crate::app::session::Session;
-use crate::body::StandError;
 use crate::bots::{AlongKind, Bot, BotId, Formation, Goal, Order, Via};
-use crate::geometry::Vec3;
 use crate::nav::grid::ZonedPos;
-use crate::world::World;
+use crate::world::{BotChange, World};
 
 /// A bot to be added.
 #[derive(Clone, Debug, Deserialize)]
@@ -224,17 +222,26 @@ pub fn head_for(
     .map(drop)
 }
 
-/// Puts a bot somewhere else, by [`Bot::warp`] or [`Bot::respawn`].
+pub enum Relocation {
+    Warp,
+    Respawn,
+}
+
+/// Puts a bot somewhere else.
 pub fn relocate(
     world: &mut World,
     id: BotId,
     ZonedPos { pos, zone }: ZonedPos,
-    put: fn(&mut Bot, Vec3) -> Result<(), StandError>,
+    how: Relocation,
 ) -> Result<(), Error> {
     let bot = world.bot_mut(id).ok_or(Error::UnknownBot(id))?;
-    let outcome = put(bot, pos).map_err(|error| Error::NoRoom(error.message(pos, &bot.physics)));
+    let outcome = match how {
+        Relocation::Warp => bot.warp(pos).map(|()| BotChange::Warped),
+        Relocation::Respawn => bot.respawn(pos).map(|()| BotChange::Respawned),
+    };
+    let outcome = outcome.map_err(|error| Error::NoRoom(error.message(pos, &bot.physics)));
     world.update_zone(id, if outcome.is_ok() { zone } else { None });
-    outcome
+    outcome.map(|change| world.note_change(id, change))
 }
 
 /// No bot is stopped unless all exist.

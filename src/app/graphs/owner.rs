@@ -41,9 +41,13 @@ impl LevelId {
         Self { path, hash }
     }
 
+    pub fn hash(&self) -> u64 {
+        self.hash.unwrap_or(0)
+    }
+
     /// A hash of the level and the body. While the hash is the same, a stored proof holds.
     pub fn fingerprint(&self, class: &Class) -> u64 {
-        self.hash.unwrap_or(0) ^ class.fingerprint()
+        self.hash() ^ class.fingerprint()
     }
 
     /// The owner of the waypoint file at `file`, which names the level `named`.

@@ -100,8 +100,37 @@ impl Writer {
         console: &mut Console,
     ) -> Result<(), Error> {
         let file = self.lock(path)?;
+        if file.content.as_deref() != Some(bytes) {
+            self.back_up(&file, is_disposable, console)?;
+        }
+        self.replace(file, bytes)
+    }
+
+    /// As [`Self::write`], for a file that grows while a run lasts. Nothing else can write it until the lock is dropped.
+    pub fn open_stream(
+        &mut self,
+        path: &Path,
+        is_disposable: fn(&[u8]) -> bool,
+        console: &mut Console,
+    ) -> Result<(File, Option<Lock>), Error> {
+        if Lock::is_held(&files::destination(path)) {
+            return Err(Error::not_overwritten(path, "another run is writing it; name another file"));
+        }
+        let locked = self.lock(path)?;
+        self.back_up(&locked, is_disposable, console)?;
+        let file =
+            File::create(&locked.destination).map_err(|error| files::io_error(path, "write", &error))?;
+        Ok((file, locked.lock))
+    }
+
+    fn back_up(
+        &mut self,
+        file: &LockedFile,
+        is_disposable: fn(&[u8]) -> bool,
+        console: &mut Console,
+    ) -> Result<(), Error> {
+        let path = &file.path;
         if let Some(old) = &file.content
-            && old != bytes
             && !old.trim_ascii().is_empty()
             && !is_disposable(old)
         {
@@ -111,7 +140,7 @@ impl Writer {
             let copy = self.keep_copy(path, &NumberedNames::of_copies(path, "backup"), old, |_| true)?;
             console.note(&format!("{} as it was is kept as {}", path.display(), copy.display()));
         }
-        self.replace(file, bytes)
+        Ok(())
     }
 
     /// Writes a file under the next free one of the `names`, and returns its path.

@@ -4,5 +4,5 @@ mod mover_state;
 mod report;
 mod states;
 
-pub use mover_state::{MoverState, Phase};
+pub use mover_state::{FixtureState, MoverState, Phase};
 pub use states::{FixtureEvent, FixtureStates, Influence, User};

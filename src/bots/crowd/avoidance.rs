@@ -87,6 +87,11 @@ impl Avoidance {
         !self.is_hemmed_in && self.claim().is_none() && self.way_round.is_idle()
     }
 
+    /// Whether other bots have had a say in the bot's last step.
+    pub fn is_among_others(&self) -> bool {
+        self.is_waiting || self.is_confronted || self.is_led || self.caution > 0.0 || !self.has_clear_run()
+    }
+
     /// For a bot on a link, which keeps its course whoever is in the way.
     pub fn insist(&mut self, heading: Vec2, neighbors: &Neighbors) {
         *self = Self { heading, right_of_way: self.right_of_way, ..Self::default() };

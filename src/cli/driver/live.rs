@@ -11,7 +11,8 @@ use super::watcher::Watcher;
 use crate::app::{Console, Error};
 use crate::lua::{Reloader, Runtime};
 use crate::serve::{self, Server};
-use crate::viewer::{Viewer, ViewerOptions};
+use crate::trace::Retention;
+use crate::viewer::{Viewer, ViewerOptions, WorldKind};
 
 /// A world that has fallen further behind than this slows down instead of catching up.
 const MAX_LAG: Duration = Duration::from_millis(250);
@@ -79,11 +80,32 @@ pub fn view(runtime: &Runtime, options: ViewerOptions) -> Result<(), Error> {
     let (sender, events) = channel();
     let viewer = open_viewer(runtime, options, sender.clone())?;
     show_address(&viewer.address, options.opens_browser, &mut runtime.session().console);
+    if options.kind == WorldKind::Replay {
+        return show_replay(runtime, viewer, sender, &events);
+    }
     let mut live = Live { viewer: Some(viewer), ..Live::start(runtime, sender, events)? };
     while live.is_running() {
         live.step();
     }
     runtime.finish()
+}
+
+/// A replay's world never ticks, and has no files to watch.
+fn show_replay(
+    runtime: &Runtime,
+    mut viewer: Viewer,
+    sender: Sender<Event>,
+    events: &Receiver<Event>,
+) -> Result<(), Error> {
+    catch_signals(sender)?;
+    loop {
+        match events.recv_timeout(MAX_SLEEP) {
+            Ok(Event::Viewer(event)) => viewer.receive(runtime, event),
+            Ok(Event::Signal(_)) => return Ok(()),
+            _ => {}
+        }
+        viewer.refresh(runtime);
+    }
 }
 
 fn open_viewer(runtime: &Runtime, options: ViewerOptions, events: Sender<Event>) -> Result<Viewer, Error> {
@@ -123,7 +145,7 @@ impl serve::Host for Live<'_> {
         if let Some(viewer) = &self.viewer {
             return Ok(viewer.address.clone());
         }
-        let options = ViewerOptions { port, ..Default::default() };
+        let options = ViewerOptions { port, kind: WorldKind::Attached, ..Default::default() };
         let viewer = open_viewer(self.runtime, options, self.sender.clone())?;
         Ok(self.viewer.insert(viewer).address.clone())
     }
@@ -136,6 +158,8 @@ impl<'a> Live<'a> {
             .map_err(|error| Error::System(format!("cannot watch files: {error}")))?;
         watcher.watch(runtime.watched_files());
         runtime.set_live();
+        // A viewer may be opened at any time, to look at what has happened already.
+        runtime.session().tracer.keep_positions(Retention::RECENT);
         runtime.start()?;
         watcher.watch(runtime.watched_files());
         Ok(Self {
@@ -195,6 +219,7 @@ impl<'a> Live<'a> {
                 self.next_tick += period;
             }
         }
+        self.runtime.session().trace_outside_changes();
         self.runtime.session().save_when_due();
         if let Some(viewer) = &mut self.viewer {
             viewer.refresh(self.runtime);

@@ -2,6 +2,7 @@
 
 mod attach;
 mod events;
+mod fast;
 mod highlight;
 mod live;
 mod prompt;
@@ -10,16 +11,7 @@ mod signals;
 mod watcher;
 
 pub use attach::attach;
+pub use fast::{finish_main_task, run};
 pub use live::{repl, serve, show_address, view, watch};
 pub use record::record;
 pub use signals::pass_on_termination;
-
-use crate::lua::Runtime;
-
-/// Ticks as fast as the machine goes, until nothing is left to do or `seconds` have been simulated.
-pub fn run(runtime: &Runtime, seconds: Option<f64>) {
-    let last_tick = seconds.map_or(u64::MAX, |seconds| runtime.session().world.ticks_in(seconds));
-    while runtime.is_busy() && !runtime.wants_to_quit() && runtime.session().world.ticks() < last_tick {
-        runtime.tick();
-    }
-}

@@ -3,9 +3,9 @@
 use mlua::{MultiValue, Result, Table};
 
 use super::tasks;
+use crate::app::commands::bots::Relocation;
 use crate::app::{commands, report};
 use crate::authoring::explain;
-use crate::bots::Bot;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::request::{Keys, read_request};
@@ -78,12 +78,8 @@ fn get(call: &Call) -> Result<MultiValue> {
 
 fn set_team(call: &Call) -> Result<MultiValue> {
     let team = call.arg(1, "team").optional(Arg::text)?;
-    call.with_bot_mut(|bot| {
-        if bot.team != team {
-            bot.team.clone_from(&team);
-            bot.plan_again();
-        }
-    })?;
+    let id = call.self_bot()?;
+    call.session().world.set_team(id, team.clone());
     let fields: Table = call.arg(0, "self").table()?.raw_get(&call.context.fields_key)?;
     call.returns(fields.raw_set("team", team)?)
 }
@@ -151,13 +147,13 @@ fn think(call: &Call) -> Result<MultiValue> {
 fn warp(call: &Call) -> Result<MultiValue> {
     let pos = call.arg(1, "pos").zoned_pos()?;
     let id = call.self_bot()?;
-    call.returns_outcome(commands::bots::relocate(&mut call.session().world, id, pos, Bot::warp))
+    call.returns_outcome(commands::bots::relocate(&mut call.session().world, id, pos, Relocation::Warp))
 }
 
 fn respawn(call: &Call) -> Result<MultiValue> {
     let pos = call.arg(1, "pos").optional(Arg::zoned_pos)?.unwrap_or(call.with_bot(|bot| bot.home)?);
     let id = call.self_bot()?;
-    let outcome = commands::bots::relocate(&mut call.session().world, id, pos, Bot::respawn);
+    let outcome = commands::bots::relocate(&mut call.session().world, id, pos, Relocation::Respawn);
     if outcome.is_ok() {
         call.context.end_travel_unless_traversing(call.lua, id);
         call.context.emit(call.lua, "respawned", call.arg(0, "self").value)?;

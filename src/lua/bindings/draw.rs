@@ -6,7 +6,8 @@ use crate::geometry::Vec3;
 use crate::lua::access::AccessMode;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
-use crate::picture::{Color, Figure, Mark, PictureLayer, View};
+use crate::picture::{Color, Mark, PictureLayer, View};
+use crate::trace::Figure;
 
 pub const FUNCTIONS: &[Binding] = &[
     ("point", |call| mark(call, Figure::Point, 1)),
@@ -17,10 +18,7 @@ pub const FUNCTIONS: &[Binding] = &[
     ("picture", picture),
 ];
 
-/// The oldest half of the marks is dropped when there are this many.
-const MAX_MARKS: usize = 100_000;
-
-fn mark(call: &Call, figure: Figure, options_index: usize) -> Result<MultiValue> {
+fn mark(call: &Call, figure: Figure<Vec3>, options_index: usize) -> Result<MultiValue> {
     add(call, [(call.arg(0, "pos").position()?, figure)], options_index)
 }
 
@@ -31,26 +29,25 @@ fn path(call: &Call) -> Result<MultiValue> {
 
 fn add(
     call: &Call,
-    figures: impl IntoIterator<Item = (Vec3, Figure)>,
+    figures: impl IntoIterator<Item = (Vec3, Figure<Vec3>)>,
     options_index: usize,
 ) -> Result<MultiValue> {
     let read = |color: &Arg| {
         Color::parse(&color.text()?).ok_or_else(|| color.invalid("a colour such as \"#ff8800\""))
     };
     let color = call.options(options_index, &["color"])?.get("color", read)?;
+    let keeps_marks = call.session().tracer.keeps_positions();
+    let line = keeps_marks.then(|| call.context.script_line(call.lua)).flatten();
     let marks = &mut call.session().marks;
     let owner = call.context.scheduler.borrow().current_info().load;
     for (pos, figure) in figures {
-        if marks.len() == MAX_MARKS {
-            marks.drain(..MAX_MARKS / 2);
-        }
-        marks.push(Mark { pos, figure, color, owner });
+        marks.add(Mark { pos, figure, color, owner, line });
     }
     call.returns(())
 }
 
 fn clear(call: &Call) -> Result<MultiValue> {
-    call.session().marks.clear();
+    call.session().marks.retain(|_| false);
     call.returns(())
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use mlua::{Function, Lua, Result, Table, Value};
 
 use super::{
-    body, bots, costs, draw, editing, fixtures, flow, grid, internals, level, link_kinds, navmesh,
+    body, bots, costs, draw, editing, fixtures, flow, grid, history, internals, level, link_kinds, navmesh,
     obstructions, orders, routes, senses, sim, surveying, tasks, zones,
 };
 use crate::formats::config::ScriptSettings;
@@ -25,7 +25,7 @@ const TACTICS: [(&str, &str); 4] =
     scripts!("tactics": "flee.lua", "formations.lua", "memory.lua", "surround.lua");
 
 /// Each script gets the table of internals, and may add to it for the scripts that follow.
-const RUNTIME: [(&str, &str); 14] = scripts!(
+const RUNTIME: [(&str, &str); 15] = scripts!(
     "runtime":
     "vec.lua",
     "catching.lua",
@@ -40,13 +40,21 @@ const RUNTIME: [(&str, &str); 14] = scripts!(
     "globals.lua",
     "snapshot.lua",
     "show.lua",
-    "prompt.lua"
+    "prompt.lua",
+    "testing.lua"
 );
 
 const WAYPOINTS: &[&[Binding]] =
     &[editing::FUNCTIONS, routes::FUNCTIONS, surveying::WAYPOINTS, link_kinds::FUNCTIONS];
-const BOT_METHODS: &[&[Binding]] =
-    &[bots::METHODS, body::METHODS, orders::METHODS, senses::METHODS, zones::METHODS, link_kinds::METHODS];
+const BOT_METHODS: &[&[Binding]] = &[
+    bots::METHODS,
+    body::METHODS,
+    history::METHODS,
+    orders::METHODS,
+    senses::METHODS,
+    zones::METHODS,
+    link_kinds::METHODS,
+];
 const MODULES: [(&str, &[&[Binding]]); 13] = [
     ("sim", &[sim::FUNCTIONS]),
     ("level", &[level::FUNCTIONS, fixtures::LEVEL, senses::LEVEL, surveying::LEVEL]),
@@ -69,8 +77,11 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
         for (name, binding) in bindings.concat() {
             let context = context.clone();
             let title = format!("{prefix}{name}");
-            let function =
-                move |lua: &Lua, args| binding(&Call { lua, context: &context, name: &title, args });
+            let function = move |lua: &Lua, args| {
+                let results = binding(&Call { lua, context: &context, name: &title, args });
+                context.trace_call(lua);
+                results
+            };
             table.set(name, lua.create_function(function)?)?;
         }
         Ok(table)
@@ -80,6 +91,9 @@ pub fn install(lua: &Lua, context: &Rc<Context>) -> Result<()> {
         globals.set(name, fill(lua.create_table()?, &format!("{name}."), bindings)?)?;
     }
     globals.set("memory", lua.create_table()?)?;
+    let args = lua.create_table()?;
+    globals.get::<Table>("sim")?.set("args", &args)?;
+    context.internals.set("args", args)?;
     for (metatable, prefix, methods) in [
         (&context.meta.bot, "bot:", BOT_METHODS),
         (&context.meta.handle, "handle:", &[tasks::METHODS]),

@@ -31,11 +31,13 @@ const STEPS_PER_INSTRUCTION: u64 = 4;
 
 fn write_line(call: &Call) -> Result<MultiValue> {
     let line = call.arg(0, "line").value.as_string().map(|line| line.to_string_lossy()).unwrap_or_default();
+    let kinds = ["print", "note", "warning"];
+    let kind = kinds[call.arg(1, "kind").choice(&kinds)?];
     let console = &mut call.session().console;
-    if call.arg(1, "is_note").value == Value::Boolean(true) {
-        console.note(&line)
-    } else {
-        console.print(&line)
+    match kind {
+        "print" => console.print(&line),
+        "note" => console.note(&line),
+        _ => console.warn(&line),
     }
     call.returns(())
 }
@@ -74,7 +76,7 @@ fn error_text(call: &Call) -> Result<MultiValue> {
 fn is_cancelled(call: &Call) -> Result<MultiValue> {
     let scheduler = call.context.scheduler.borrow();
     call.returns(
-        scheduler.current().is_some_and(|task| !scheduler.is_live(task) || call.context.is_quitting.get()),
+        scheduler.current().is_some_and(|task| !scheduler.is_live(task) || call.context.is_quitting()),
     )
 }
 
@@ -120,6 +122,7 @@ fn find_module(call: &Call) -> Result<MultiValue> {
         if path.is_file() {
             call.session().writer.protect(&path, "script's module");
             let source = files::read_text(&path).map_err(mlua::Error::runtime)?;
+            call.context.script_lines.borrow_mut().add_file(call.context.running_load(), &name, &source);
             return call.returns((compile(call.lua, &format!("@{name}"), &source, Some(&globals))?, name));
         }
         tried.push(name);

@@ -15,6 +15,7 @@ mod editing;
 mod fixtures;
 mod flow;
 mod grid;
+mod history;
 mod install;
 mod internals;
 mod level;

@@ -84,7 +84,12 @@ fn order_to(
     }
     let request =
         OrderRequest { bots: &bots, goal, options, if_arrived, formation, traveller: call.traveller() };
-    let numbers = call.check(bots::order(&mut call.session(), request))?;
+    if let Ordered::One(id) = bots {
+        call.context.speak_of(Some(id));
+    }
+    let numbers = bots::order(&mut call.session(), request);
+    call.context.speak_of_subject();
+    let numbers = call.check(numbers)?;
     let mut loads = call.context.loads.borrow_mut();
     for (&id, number) in bots.ids().iter().zip(&numbers) {
         if number.is_some() && loads.pending.is_some() {
@@ -157,7 +162,13 @@ fn read_order(call: &Call) -> Result<(BotId, u64)> {
 
 fn await_order(call: &Call) -> Result<MultiValue> {
     let (id, number) = read_order(call)?;
-    tasks::block(call, Wait::Order(id, number))
+    let results = tasks::block(call, Wait::Order(id, number));
+    // A task that waits for a group is about no one member.
+    let mut scheduler = call.context.scheduler.borrow_mut();
+    if let Some(task) = scheduler.current() {
+        scheduler.set_subject(task, None);
+    }
+    results
 }
 
 fn order_status(call: &Call) -> Result<MultiValue> {

@@ -1,5 +1,7 @@
 //! `sim`: the clock, the run, and what is going on in it.
 
+use std::time::Duration;
+
 use mlua::{MultiValue, Result};
 
 use super::tasks;
@@ -7,7 +9,8 @@ use crate::lua::activity::Activity;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::context::Playback;
-use crate::lua::profile::Profile;
+use crate::lua::errors::innermost_script_frame;
+use crate::lua::profile::{FunctionRow, Usage};
 use crate::lua::scheduler::Wait;
 use crate::lua::values::record;
 
@@ -24,7 +27,14 @@ pub const FUNCTIONS: &[Binding] = &[
 ];
 
 fn quit(call: &Call) -> Result<MultiValue> {
-    call.context.is_quitting.set(true);
+    // As a handler, as in `on("done", sim.quit)`, this is given the event's arguments.
+    let is_called_by_script = innermost_script_frame(call.lua, |_, _| ()).is_some();
+    let read = |status: &Arg| {
+        let number = status.whole_number().ok().and_then(|number| u8::try_from(number).ok());
+        number.ok_or_else(|| status.invalid("a whole number from 0 to 255"))
+    };
+    let status = if is_called_by_script { call.arg(0, "status").optional(read)? } else { None };
+    call.context.quit.set(Some((status.unwrap_or(0), call.context.script_line(call.lua))));
     call.returns(())
 }
 
@@ -58,7 +68,7 @@ fn list_jobs(call: &Call) -> Result<MultiValue> {
     ids.retain(|&id| Some(id) != call.context.entry.get());
     let mut rows = Vec::new();
     for id in ids {
-        if let Some(Activity { kind, bot, at, waits }) = Activity::of(call.context, id) {
+        if let Some(Activity { kind, bot, at, waits, .. }) = Activity::of(call.context, id) {
             rows.push(record!(call.lua, id = id.0, kind, bot, at, waits)?);
         }
     }
@@ -66,17 +76,29 @@ fn list_jobs(call: &Call) -> Result<MultiValue> {
 }
 
 fn profile(call: &Call) -> Result<MultiValue> {
-    let reset = call.options(0, &["reset"])?.flag("reset", false)?;
-    let now = call.session().world.time();
-    let rows = call.context.profile.borrow().rows();
-    let simulated = now - call.context.profile.borrow().since;
-    if reset {
-        call.context.profile.replace(Profile { since: now, ..Profile::default() });
+    let options = call.options(0, &["reset", "by"])?;
+    let by_function = options.get("by", |by| by.choice(&["task", "function"]))? == Some(1);
+    let (now, planned) = {
+        let world = &call.session().world;
+        (world.time(), world.planning_time())
+    };
+    let mut profile = call.context.profile.borrow_mut();
+    profile.count_planning(planned);
+    let simulated = now - profile.since;
+    let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
+    let percent = |time| if simulated > 0.0 { milliseconds(time) / simulated / 10.0 } else { 0.0 };
+    let rows = if by_function {
+        call.returns_list(profile.by_function().into_iter().map(|FunctionRow { at, name, total }| {
+            record!(call.lua, at, name, total_ms = milliseconds(total), percent = percent(total))
+        }))
+    } else {
+        call.returns_list(profile.by_task().into_iter().map(|(at, Usage { turns, total, worst })| {
+            let [total_ms, worst_ms] = [total, worst].map(milliseconds);
+            record!(call.lua, at, turns, total_ms, worst_ms, percent = percent(total))
+        }))
+    };
+    if options.flag("reset", false)? {
+        profile.reset(now);
     }
-    let rows = rows.into_iter().map(|(at, usage)| {
-        let [total_ms, worst_ms] = [usage.total, usage.worst].map(|time| time.as_secs_f64() * 1e3);
-        let percent = if simulated > 0.0 { total_ms / simulated / 10.0 } else { 0.0 };
-        record!(call.lua, at, turns = usage.turns, total_ms, worst_ms, percent)
-    });
-    call.returns_list(rows)
+    rows
 }

@@ -2,9 +2,12 @@
 
 use mlua::{MultiValue, Result};
 
+use crate::bots::BotId;
+use crate::lua::activity::describe_wait;
 use crate::lua::args::Arg;
 use crate::lua::call::{Binding, Call};
 use crate::lua::scheduler::{JobId, JobInfo, JobKind, Timer, Wait};
+use crate::trace::Event;
 
 pub const GLOBALS: &[Binding] =
     &[("task", task), ("wait", wait), ("every", every), ("on", on), ("emit", emit)];
@@ -23,18 +26,36 @@ fn task(call: &Call) -> Result<MultiValue> {
 
 fn wait(call: &Call) -> Result<MultiValue> {
     let seconds = call.arg(0, "seconds").optional(Arg::non_negative)?.unwrap_or(0.0);
-    let world = &call.session().world;
-    block(call, Wait::Tick(world.ticks().saturating_add(world.ticks_in(seconds).max(1))))
+    let tick = {
+        let world = &call.session().world;
+        world.ticks().saturating_add(world.ticks_in(seconds).max(1))
+    };
+    block(call, Wait::Tick(tick))
 }
 
 /// Says what the calling task waits for. `scripts/runtime/blocking.lua` then yields.
 pub fn block(call: &Call, wait: Wait) -> Result<MultiValue> {
     let mut scheduler = call.context.scheduler.borrow_mut();
-    if scheduler.current().is_none() {
+    let Some(task) = scheduler.current() else {
         return Err(call.error("only a task can wait; start one with task(fn)"));
-    }
+    };
     scheduler.next_wait = Some(wait);
+    if let Wait::Order(bot, _) = wait {
+        scheduler.set_subject(task, Some(bot));
+    } else if let Some(bot) = scheduler.current_subject() {
+        drop(scheduler);
+        trace_wait(call, bot, wait);
+    }
     call.returns(())
+}
+
+/// A loop that keeps waiting on one line is recorded once.
+fn trace_wait(call: &Call, bot: BotId, wait: Wait) {
+    let line = call.context.script_line(call.lua);
+    if line.is_some() && line != call.session().tracer.last_line(bot) {
+        let words = describe_wait(call.context, wait);
+        call.session().trace_event(bot, line, Event::Waits(words));
+    }
 }
 
 fn every(call: &Call) -> Result<MultiValue> {

@@ -64,7 +64,8 @@ fn run(source: &str) -> Vec<String> {
     };
     let session = Session::open(sources, OpenMode::Use, Console::default().capturing()).unwrap();
     let runtime = Runtime::new(session, Some(&script)).unwrap();
-    runtime.start().unwrap();
+    runtime.allow_tests().unwrap();
+runtime.start().unwrap();
     crate::cli::driver::run(&runtime, Some(20.0));
     assert!(!runtime.has_failed(), "{source}");
     runtime.session().console.captured.take().unwrap()

@@ -1,0 +1,173 @@
+//! Giving a session's tracer what happens, and its file what the tracer records.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::app::error::Error;
+use crate::app::session::Session;
+use crate::app::trace_stream::TraceStream;
+use crate::bots::BotId;
+use crate::formats::trace::{Encoder, read_header};
+use crate::formats::waypoints::native::{self, Comments};
+use crate::trace::{Event, Header, LineId, Record, Retention};
+
+/// A graph that keeps changing is written to the file once in so many simulated seconds.
+const GRAPH_SECONDS: f64 = 30.0;
+
+/// Whether a run can be made again. If not, its trace is all that there is of it, and is never just overwritten.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repeatable {
+    Yes,
+    No,
+}
+
+fn is_repeatable(trace: &[u8]) -> bool {
+    read_header(trace).is_ok_and(|header| !header.is_live)
+}
+
+impl Session {
+    #[inline]
+    pub fn has_untraced(&mut self) -> bool {
+        self.world.has_changes() || !self.console.untraced.is_empty()
+    }
+
+    /// Records what has happened and been said since the last call, as [`crate::trace::Tracer::observe`] does.
+    pub fn trace_changes(&mut self, line: Option<LineId>, is_awaited: &dyn Fn(BotId, u64) -> bool) {
+        let Self { tracer, world, console, .. } = self;
+        tracer.observe(world, line, is_awaited);
+        for (kind, text, bot) in console.untraced.drain(..) {
+            let bot = bot.and_then(|id| Some((id, world.bot(id)?.body.pos)));
+            tracer.add(world.time(), bot, line, Event::Message(kind, text));
+        }
+    }
+
+    /// Records the changes that no script has made, such as a game's.
+    pub fn trace_outside_changes(&mut self) {
+        if self.has_untraced() {
+            self.trace_changes(None, &|_, _| false);
+        }
+    }
+
+    /// Records an event of a bot's, if the bot is there.
+    pub fn trace_event(&mut self, bot: BotId, line: Option<LineId>, event: Event) {
+        if let Some(pos) = self.world.bot(bot).map(|bot| bot.body.pos) {
+            self.tracer.add(self.world.time(), Some((bot, pos)), line, event);
+        }
+    }
+
+    pub fn before_tick(&mut self) {
+        self.trace_outside_changes();
+        if self.world.ticks() == 0 {
+            self.after_tick();
+        }
+    }
+
+    /// Call this when the scripts too have had their part of a tick.
+    pub fn after_tick(&mut self) {
+        #[cfg(feature = "lua")]
+        self.marks.trace_when_due(&mut self.tracer, self.world.time());
+        self.tracer.end_tick(&self.world);
+        let time = self.world.time();
+        let Some(stream) = &mut self.trace_stream else { return };
+        if !stream.flush_when_due(time) {
+            if let Err(error) = self.finish_trace() {
+                self.console.error(format!("the trace ends here: {error}"));
+                self.trace_failure = Some(error);
+            }
+        } else if stream.graph.1 == 0.0 || time >= stream.graph.1 + GRAPH_SECONDS {
+            self.trace_graph();
+        }
+    }
+
+    /// From now on, writes all that happens to a file.
+    pub fn start_trace(&mut self, path: &Path, repeatable: Repeatable) -> Result<(), Error> {
+        let file = self.writer.open_stream(path, is_repeatable, &mut self.console)?;
+        self.writer.protect(path, "trace");
+        let stream = TraceStream::start(path, file, &self.trace_header(repeatable))?;
+        for record in self.trace_so_far() {
+            stream.records.send(record).ok();
+        }
+        self.tracer.copy_to(Some(stream.records.clone()));
+        self.tracer.keep_positions(Retention::RECENT);
+        let graph = (self.world.classes[0].graph.revision(), self.world.time());
+        self.trace_stream.insert(stream).graph = graph;
+        Ok(())
+    }
+
+    /// Ends the file, if there is one. Fails if any of it could not be written.
+    pub fn finish_trace(&mut self) -> Result<(), Error> {
+        if self.trace_stream.is_some() {
+            self.update_trace();
+            self.trace_graph();
+            self.tracer.copy_to(None);
+        }
+        let Some(stream) = self.trace_stream.take() else {
+            return self.trace_failure.take().map_or(Ok(()), Err);
+        };
+        stream.records.send(Record::End(self.world.time())).ok();
+        stream.finish()
+    }
+
+    /// A trace file of as much of the past as is still in memory.
+    pub fn encode_trace(&mut self, repeatable: Repeatable) -> Vec<u8> {
+        self.update_trace();
+        let mut bytes = Vec::new();
+        let written = Encoder::new(&mut bytes, &self.trace_header(repeatable)).and_then(|mut encoder| {
+            let mut records = self.trace_so_far().chain([Record::End(self.world.time())]);
+            records.try_for_each(|record| encoder.add(record))?;
+            encoder.finish()
+        });
+        written.expect("writing to memory cannot fail");
+        bytes
+    }
+
+    /// Writes [`Self::encode_trace`]'s bytes to a file.
+    pub fn write_trace(&mut self, path: &Path, bytes: &[u8]) -> Result<(), Error> {
+        self.writer.write(path, bytes, is_repeatable, &mut self.console)
+    }
+
+    /// Brings the trace in memory up to the present.
+    pub fn update_trace(&mut self) {
+        self.trace_outside_changes();
+        #[cfg(feature = "lua")]
+        self.marks.trace(&mut self.tracer, self.world.time());
+        self.tracer.catch_up(&self.world);
+    }
+
+    /// Call this when the level or the config has been read again.
+    pub(in crate::app) fn trace_scene(&mut self) {
+        if let Some(stream) = &self.trace_stream {
+            stream.records.send(Record::Scene(Arc::new(self.scene()))).ok();
+        }
+    }
+
+    fn trace_graph(&mut self) {
+        let now = (self.world.classes[0].graph.revision(), self.world.time());
+        let has_changed = self.trace_stream.as_ref().is_some_and(|stream| stream.graph.0 != now.0);
+        let record = has_changed.then(|| self.graph_record());
+        if let Some(stream) = &mut self.trace_stream {
+            stream.graph = now;
+            if let Some(record) = record {
+                stream.records.send(record).ok();
+            }
+        }
+    }
+
+    fn graph_record(&self) -> Record {
+        let class_nav = &self.world.classes[0];
+        let header = native::Header::without_level(self.world.level.frame, class_nav.class());
+        Record::Graph(native::write(&class_nav.graph, &header, &Comments::default()).into())
+    }
+
+    fn trace_header(&self, repeatable: Repeatable) -> Header {
+        let mut header = self.tracer.header().clone();
+        header.is_live = repeatable == Repeatable::No;
+        header
+    }
+
+    fn trace_so_far(&self) -> impl Iterator<Item = Record> {
+        [Record::Scene(Arc::new(self.scene())), self.graph_record()]
+            .into_iter()
+            .chain(self.tracer.trace().records())
+    }
+}

@@ -1,0 +1,92 @@
+//! The task that a run is for: whether it can still end, and making a test that task.
+
+use mlua::{Function, Table};
+
+use super::activity::Activity;
+use super::errors::{UncaughtError, to_app_error};
+use super::runtime::Runtime;
+use super::scheduler::{Job, JobId, JobInfo, JobKind, Wait};
+use crate::app::Error;
+
+impl Runtime {
+    /// What the script's main chunk, or the test, waits for. `None` once it has ended.
+    pub fn main_wait(&self) -> Option<Wait> {
+        self.context.scheduler.borrow().get(self.context.main_task.get()?)?.wait
+    }
+
+    /// Whether something is left that keeps no run going, but might still wake a task.
+    pub fn has_background_activity(&self) -> bool {
+        self.context.scheduler.borrow().has_timers() || self.session().world.are_fixtures_at_work()
+    }
+
+    /// Raises an error on the line where the main task waits. `word` makes the message of what that waits for.
+    pub fn fail_main_task(&self, word: impl FnOnce(&str) -> String) {
+        let context = &self.context;
+        let chain = self.chain_of_waits();
+        let activities: Vec<_> = chain.iter().filter_map(|&id| Activity::of(context, id)).collect();
+        let (Some(first), Some(last)) = (activities.first(), activities.last()) else { return };
+        let waits = if first.at == last.at {
+            last.waits.clone()
+        } else {
+            format!("for {}, which waits {}", last.at, last.waits)
+        };
+        let subject = chain.iter().rev().find_map(|&id| context.scheduler.borrow().get(id)?.subject);
+        context.speak_of(subject);
+        let error =
+            UncaughtError { message: format!("{}: {}", first.at, word(&waits)), traceback: String::new() };
+        let always_print = true;
+        context.log_error(&error, "", always_print);
+        context.speak_of(None);
+    }
+
+    /// The main task, the task whose end that waits for, and so on.
+    fn chain_of_waits(&self) -> Vec<JobId> {
+        let scheduler = self.context.scheduler.borrow();
+        let mut chain = Vec::from_iter(self.context.main_task.get());
+        while let Some(Wait::End(next)) = chain.last().and_then(|&id| scheduler.get(id)?.wait)
+            && matches!(scheduler.get(next), Some(Job { kind: JobKind::Task(_), .. }))
+            && !chain.contains(&next)
+        {
+            chain.push(next);
+        }
+        chain
+    }
+
+    /// Lets the script call `test`. Call this before it starts.
+    pub fn allow_tests(&self) -> Result<(), Error> {
+        self.lua
+            .create_table()
+            .and_then(|tests| self.context.internals.raw_set("tests", tests))
+            .map_err(to_app_error)
+    }
+
+    /// The name and the function of each test, in the order in which they were given.
+    fn tests(&self) -> Vec<(String, Function)> {
+        let read = || -> mlua::Result<_> {
+            let tests: Vec<Table> = self.context.internals.raw_get("tests")?;
+            tests.iter().map(|test| Ok((test.raw_get("name")?, test.raw_get("action")?))).collect()
+        };
+        read().unwrap_or_default()
+    }
+
+    pub fn test_names(&self) -> Vec<String> {
+        self.tests().into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// Makes a test the main task, and runs it up to its first wait. False if there is no such test.
+    pub fn start_test(&self, name: &str) -> Result<bool, Error> {
+        let Self { context, lua } = self;
+        let Some((_, action)) = self.tests().into_iter().find(|(known, _)| known == name) else {
+            return Ok(false);
+        };
+        let info = JobInfo { load: context.running_load(), ..context.info_for(&action) };
+        let task = context.internal("run_test").and_then(|run| context.spawn(lua, run, info, action));
+        context.main_task.set(Some(task.map_err(to_app_error)?));
+        Ok(true)
+    }
+
+    /// Whether the test's function has run to its end. A task may also end by being cancelled.
+    pub fn has_test_returned(&self) -> bool {
+        self.context.internals.raw_get("has_test_returned").unwrap_or(false)
+    }
+}
