@@ -67,7 +67,10 @@ export function showLevel() {
   if (!level) return;
   const [low, high] = level.initial_view;
   const [width, depth] = subtract(high, low).map(Math.abs);
-  const span = level.flat ? Math.max(depth, (width * camera.height) / camera.width) * 1.1 : distance(low, high) * 0.85;
+  const narrowness = camera.height / camera.width;
+  const span = level.flat
+    ? Math.max(depth, width * narrowness) * 1.1
+    : distance(low, high) * Math.max(0.85, 1.05 * narrowness);
   Object.assign(camera, {
     target: raised(mix(low, high, 0.5), level.flat ? 0 : -0.06 * span),
     distance: 1.2 * Math.max(span, level.size),

@@ -44,7 +44,7 @@ export function connect() {
       state.latest.set(message.name, message);
       if (message.data?.error) toast(message.data.error, { isError: true });
       changed(message.name);
-      if (!["frame", "status", "log"].includes(message.name)) changed("parts");
+      if (!["frame", "status", "log", "roster", "timeline"].includes(message.name)) changed("parts");
     } else {
       unanswered.get(message.number)?.resolve(message.data);
       unanswered.delete(message.number);

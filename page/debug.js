@@ -1,76 +1,71 @@
-// Debug mode: asking for a route, and following a bot.
+// Debug mode: routes, bots and problems, now or in the past.
 
-import { camera } from "./camera.js";
-import { request } from "./connection.js";
-import { byId, control, element, setText } from "./dom.js";
-import { sliceAbove } from "./layers.js";
-import { botPosition } from "./messages.js";
+import { follow, trackFollowed } from "./bots.js";
+import { byId, toast } from "./dom.js";
 import { cameraKeys, fly } from "./navigation.js";
 import { botUnder, pointUnder } from "./picking.js";
-import { bodyWidth, changed, dataOf, on, state } from "./state.js";
-import { distance, mix } from "./vector.js";
+import { goToProblem } from "./problems.js";
+import { addPoint, clearRoute, forgetStart } from "./route.js";
+import { isReplay, on, showPane, state } from "./state.js";
+import { play, stopAt, togglePlay } from "./timeline.js";
 
-/** @type {import("./vector.js").Vec[]} The route's start, its goal and an optional point to pass through. */
-let points = [];
+const PANES = /** @type {const} */ (["bots", "problems", "route"]);
 
-const askForRoute = () => request({ route: { points, via: control("via").value || null } });
-
-/** @type {(id: number | null) => void} */
-function follow(id) {
-  state.followed = id;
-  changed("subscriptions");
-  changed("followed");
-}
+/** @type {[string, string][]} */
+const ROUTE_KEYS = [
+  ["Click two points", "route"],
+  ["Shift click", "why not here?"],
+];
 
 /** @type {import("./state.js").Mode} */
 export const debug = {
   keys: () => [
-    ["Click two points", "route"],
-    ["Shift click", "why not here?"],
+    ...(isReplay() ? [] : ROUTE_KEYS),
     ["Click a bot", "follow"],
-    ["Esc", "clear"],
+    ["Esc", isReplay() ? "stop following" : "stop following, then clear"],
+    [", .", "step"],
+    ["N B", "problems"],
     ...cameraKeys(),
   ],
-  leave: () => follow(null),
+  leave() {
+    follow(null);
+    forgetStart();
+    stopAt(null);
+  },
   frame(seconds) {
-    const pos = botPosition(state.latest.get("frame"), state.followed);
-    if (!pos) return fly(seconds);
-    state.needsRedraw ||= distance(camera.target, pos) > camera.distance / 10000;
-    camera.target = mix(camera.target, pos, 1 - Math.exp(-6 * seconds));
-    state.rings = [pos];
-    const isSliceFar = Math.abs(state.slice - pos[2]) > 4 * bodyWidth();
-    if (isSliceFar || state.slice < pos[2] + (dataOf("level")?.eye ?? 0)) sliceAbove(pos);
+    play(seconds);
+    if (!trackFollowed(seconds)) fly(seconds);
   },
   key({ code }) {
+    if (code === "KeyN") goToProblem(1);
+    if (code === "KeyB") goToProblem(-1);
+    if (code === "Space") togglePlay();
+    if (code === "End") stopAt(null);
     if (code !== "Escape") return;
-    points = [];
-    state.rings = [];
-    follow(null);
-    askForRoute();
+    if (state.followed !== null) follow(null);
+    else if (!forgetStart() && state.time === null) clearRoute();
   },
   click(event) {
-    const bot = botUnder(event);
+    const bot = !event.shiftKey && botUnder(event);
     if (bot) return follow(bot.id);
     const pos = pointUnder(event);
-    if (!pos) return;
-    if (event.shiftKey && points.length >= 2) points[2] = pos;
-    else points = points.length === 1 ? [points[0], pos] : [pos];
-    state.rings = points.length === 1 ? [pos] : [];
-    askForRoute();
+    if (!pos || isReplay()) return;
+    if (state.time !== null) return toast("Routes are found in the present. Press Live first.");
+    follow(null);
+    addPoint(pos, event.shiftKey);
   },
 };
 
-byId("via").onchange = askForRoute;
-
-on(["route"], () => setText("explanation", dataOf("route")?.text ?? "Click where it starts, then where it ends."));
-
-on(["followed", "level"], () => {
-  const bot = dataOf("followed");
-  setText("bot-name", bot ? [bot.name, bot.team].filter(Boolean).join(", of ") : "Bot");
-  setText("bot-text", bot?.text ?? "Click one to follow it.");
-  const jobs = (bot?.jobs ?? []).flatMap(({ at, line, waits }) => [
-    element("div", {}, `${at} waits ${waits}`),
-    element("pre", { hidden: !line }, line ?? ""),
-  ]);
-  byId("jobs").replaceChildren(...jobs);
+for (const name of PANES) byId(`show-${name}`).onclick = () => showPane(name);
+on(["pane", "level"], () => {
+  for (const name of PANES) {
+    byId(`show-${name}`).ariaPressed = String(name === state.pane);
+    byId(`pane-${name}`).hidden = name !== state.pane;
+  }
+});
+// A page that is opened on a route shows it.
+let hasSeenRoute = false;
+on(["route"], () => {
+  if (!hasSeenRoute && state.latest.get("route")?.data.text) showPane("route");
+  hasSeenRoute = true;
 });

@@ -19,9 +19,8 @@ function select(id) {
   changed("selection");
 }
 
-/** @type {(other: number) => unknown} */
-const unlink = (other) =>
-  request({ edit: { unlink: { ids: [selectedId, other], one_way: control("one-way").checked } } });
+/** @type {(ids: (number | undefined)[]) => unknown} */
+const unlink = (ids) => request({ edit: { unlink: { ids, one_way: control("one-way").checked } } });
 
 /** @type {(tag: string, present: boolean) => unknown} */
 const setTag = (tag, present) => request({ edit: { tag: { id: selectedId, tag, present } } });
@@ -52,7 +51,7 @@ export const edit = {
     const one_way = control("one-way").checked;
     const force = control("force").checked;
     if (isOther && event.shiftKey) request({ edit: { link: { ids: [selectedId, id], one_way, force } } });
-    else if (isOther && (event.ctrlKey || event.metaKey)) unlink(id);
+    else if (isOther && (event.ctrlKey || event.metaKey)) unlink([selectedId, id]);
     else select(id);
   },
   async doubleClick(event) {
@@ -69,6 +68,7 @@ export const edit = {
         state.rings = [waypoint.pos, to];
       },
       drop: () => request({ edit: { move: { id: waypoint.id, to } } }).then(() => select(waypoint.id)),
+      cancel: () => changed("selection"),
     };
   },
 };
@@ -95,7 +95,12 @@ on(["selection", "graph"], () => {
   );
   byId("links").replaceChildren(
     ...(waypoint?.links ?? []).map(([to, kind, isClosed]) =>
-      chip(`${isClosed ? "closed " : ""}${kind} to ${to}`, "Unlink", () => unlink(to)),
+      chip(`${isClosed ? "closed " : ""}${kind} to ${to}`, "Unlink", () => unlink([selectedId, to])),
+    ),
+  );
+  byId("incoming").replaceChildren(
+    ...(waypoint?.incoming ?? []).map(([from, kind, isClosed]) =>
+      chip(`${isClosed ? "closed " : ""}${kind} from ${from}`, "Unlink", () => unlink([from, selectedId])),
     ),
   );
   byId("tags").replaceChildren(...(waypoint?.tags ?? []).map((tag) => chip(tag, "Untag", () => setTag(tag, false))));

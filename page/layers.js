@@ -4,7 +4,7 @@ import { notify, request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
 import { topicName } from "./messages.js";
 import { STYLES } from "./renderer.js";
-import { bodyWidth, changed, dataOf, on, state } from "./state.js";
+import { bodyWidth, changed, dataOf, drawnMessages, on, state } from "./state.js";
 
 /** @import { Topic } from "./messages.js" */
 
@@ -17,9 +17,14 @@ const CLASS_LAYERS = {
   portals: "Portals",
 };
 const LAYERS = { ...CLASS_LAYERS, uncovered: "Uncovered floor", marks: "Marks" };
-const OPTIONAL_TOPICS = [...Object.keys(LAYERS), "sight", "followed"];
+const NOT_IN_REPLAY = ["arrows", "uncovered"];
+const OPTIONAL_TOPICS = [...Object.keys(LAYERS), "sight", "followed", "section"];
 
 let classIndex = 0;
+/** @type {number | undefined} The height that the section is asked for at, in thousandths of a body's width. */
+let sectionHeight;
+/** @type {unknown} The last section to have come, when the next was asked for. */
+let sectionBefore = null;
 let legendKey = "";
 
 function wantedTopics() {
@@ -29,6 +34,7 @@ function wantedTopics() {
     .map((name) => (name in CLASS_LAYERS ? { [name]: classIndex } : name));
   if (state.mode === "walk") wanted.push("sight");
   if (state.followed !== null) wanted.push({ followed: state.followed });
+  if (sectionHeight !== undefined) wanted.push({ section: sectionHeight });
   return wanted;
 }
 
@@ -44,8 +50,17 @@ function subscribe() {
   changed("parts");
 }
 
+/** One section is asked for at a time, or none would be finished while the slice is dragged. */
+function updateSection() {
+  const height = state.slice === Infinity ? undefined : Math.round((1000 * state.slice) / bodyWidth());
+  const isAwaited = sectionHeight !== undefined && state.latest.get("section") === sectionBefore;
+  if (height === sectionHeight || (isAwaited && height !== undefined)) return;
+  [sectionHeight, sectionBefore] = [height, state.latest.get("section")];
+  subscribe();
+}
+
 function showLegend() {
-  const parts = [...state.latest.values()]
+  const parts = drawnMessages()
     .flatMap(({ parts }) => parts)
     .filter(({ name, style }) => name && style !== "arrow");
   const entries = [...new Map(parts.map(({ name, style, color }) => [name, { name, style, color }])).values()];
@@ -70,10 +85,13 @@ export function sliceAt(height) {
   const level = dataOf("level");
   if (!level) return;
   const [low, high] = level.initial_view.map((corner) => corner[2]);
-  state.slice = height >= high || level.flat ? Infinity : Math.max(height, low);
+  // A slice at a round height would lie in the plane of a floor, and the two would flicker.
+  const notch = level.size / 50;
+  state.slice = height >= high || level.flat ? Infinity : (Math.floor(Math.max(height, low) / notch) + 0.37) * notch;
   control("slice").value = String(Math.min((state.slice - low) / (high - low), 1));
   const decimals = level.size < 10 ? 1 : 0;
   setText("slice-height", state.slice === Infinity ? "off" : (state.slice + level.ground).toFixed(decimals));
+  updateSection();
   state.needsRedraw = true;
 }
 
@@ -86,27 +104,38 @@ export function moveSlice(steps) {
 /** @type {(pos: import("./vector.js").Vec) => void} */
 export const sliceAbove = (pos) => sliceAt(pos[2] + 3 * bodyWidth());
 
+/** All tabs share the class, as they do the route. */
+function showClass() {
+  const route = dataOf("route");
+  if (!route) return;
+  control("class").value = route.class;
+  if (route.classIndex === classIndex) return;
+  classIndex = route.classIndex;
+  subscribe();
+}
+
 for (const [name, title] of Object.entries(LAYERS)) {
   const checked = name === "marks";
   const box = element("input", { type: "checkbox", id: `layer-${name}`, checked, onchange: subscribe });
-  byId("layers").append(element("label", {}, box, title));
+  byId("layers").append(
+    element("label", { className: NOT_IN_REPLAY.includes(name) ? "not-in-replay" : "" }, box, title),
+  );
 }
-byId("class").onchange = async () => {
-  classIndex = (await request({ class: control("class").value })).id ?? classIndex;
-  subscribe();
-};
+byId("class").onchange = () => request({ class: control("class").value }).then(showClass);
 byId("slice").oninput = () => {
   const [low, high] = dataOf("level")?.initial_view.map((corner) => corner[2]) ?? [0, 0];
   sliceAt(control("slice").value === "1" ? Infinity : low + Number(control("slice").value) * (high - low));
 };
 
 on(["subscriptions", "connection"], subscribe);
-on(["parts"], showLegend);
+on(["parts", "time"], showLegend);
+on(["section"], updateSection);
+on(["route"], showClass);
 // A topic's message may have been on its way when the topic was switched off.
 on(OPTIONAL_TOPICS, dropUnwanted);
 on(["level"], () => {
   const level = dataOf("level");
-  const chosen = control("class").value || level?.class;
+  const chosen = dataOf("route")?.class ?? level?.class;
   byId("class").replaceChildren(
     ...(level?.classes ?? []).map((name) => element("option", { selected: name === chosen }, name)),
   );

@@ -10,11 +10,13 @@ import { edit } from "./edit.js";
 import "./jobs.js";
 import { drawLabels } from "./labels.js";
 import { moveSlice, sliceAt } from "./layers.js";
-import { listenToPointer, pointer } from "./navigation.js";
+import { cancelDrag, listenToPointer, pointer } from "./navigation.js";
+import "./notices.js";
 import { pointUnder } from "./picking.js";
 import { canDraw, render } from "./renderer.js";
 import "./sound.js";
-import { changed, dataOf, on, state } from "./state.js";
+import { changed, dataOf, isReplay, on, showPane, state } from "./state.js";
+import { stepBy } from "./timeline.js";
 import { actions } from "./toolbar.js";
 import { walk } from "./walk.js";
 
@@ -27,6 +29,7 @@ let lastFrameTime = 0;
 
 /** @type {(name: keyof typeof MODES) => void} */
 function setMode(name) {
+  if (isReplay() && name !== "debug") return;
   if (name !== "walk" && (state.mode === "walk" || !hasStarted)) sliceAt(dataOf("level")?.slice ?? Infinity);
   if (name !== state.mode) {
     MODES[state.mode].leave?.();
@@ -46,31 +49,37 @@ function setMode(name) {
 }
 
 async function walkFromPointer() {
-  const pos = state.mode !== "walk" && pointUnder(pointer);
+  const pos = state.mode !== "walk" && !isReplay() && pointUnder(pointer);
   if (pos && !(await request({ walk: { enter: pos } })).error) setMode("walk");
 }
 
 /** @type {Partial<Record<string, () => unknown>>} */
 const KEYS = {
   ...Object.fromEntries(MODE_NAMES.map((name, index) => [`Digit${index + 1}`, () => setMode(name)])),
-  Backquote: () => toggleConsole(),
+  Backquote: () => !isReplay() && toggleConsole(),
   BracketLeft: () => state.mode !== "walk" && moveSlice(-1),
   BracketRight: () => state.mode !== "walk" && moveSlice(1),
   KeyG: walkFromPointer,
   KeyH: () => state.mode !== "walk" && showLevel(),
-  KeyP: actions.pause,
-  Period: actions.step,
+  KeyP: () => !isReplay() && actions.pause(),
+  Comma: () => state.mode !== "walk" && stepBy(-1),
+  Period: () => (state.time === null ? actions.step() : stepBy(1)),
 };
 
 /** @type {(event: KeyboardEvent) => void} */
 function onKeyDown(event) {
-  if (event.target instanceof Element && event.target.matches("textarea, input:not([type]), select")) return;
   const isShortcut = event.ctrlKey || event.metaKey;
+  const isTyping = event.target instanceof Element && event.target.matches("textarea, input:not([type]), select");
+  // A text box has its own undo, but nothing to save.
+  if (isTyping && !(isShortcut && event.key.toLowerCase() === "s")) return;
+  if (event.code === "Escape" && cancelDrag()) return;
   const shortcuts = { s: actions.save, y: actions.redo, z: event.shiftKey ? actions.redo : actions.undo };
   const action = isShortcut
     ? shortcuts[/** @type {keyof typeof shortcuts} */ (event.key.toLowerCase())]
     : KEYS[event.code];
-  if (action || (state.mode === "walk" && /^(Space|Arrow)/.test(event.code))) event.preventDefault();
+  const isModesKey =
+    (/^(Space|Arrow)/.test(event.code) && state.mode === "walk") || (event.code === "Space" && state.mode === "debug");
+  if (action || isModesKey) event.preventDefault();
   action?.();
   if (isShortcut || event.repeat) return;
   state.held.add(event.code);
@@ -99,10 +108,13 @@ function resize() {
 }
 
 on(["frame"], () => (mustAcknowledgeFrame = true));
+on(["time"], () => state.time !== null && state.mode !== "debug" && setMode("debug"));
 on(["level"], () => {
   if (hasStarted) return;
+  document.body.dataset.kind = dataOf("level")?.kind;
   showLevel();
-  setMode(dataOf("level")?.forRecording ? "walk" : "edit");
+  setMode(isReplay() ? "debug" : dataOf("level")?.forRecording ? "walk" : "edit");
+  if (isReplay()) showPane("problems");
   hasStarted = true;
 });
 for (const name of MODE_NAMES) byId(`mode-${name}`).onclick = () => setMode(name);
@@ -118,6 +130,8 @@ addEventListener("blur", () => {
 addEventListener("change", ({ target }) => {
   if (target instanceof HTMLSelectElement) target.blur();
 });
+// In a small window the list of keys would hide much of the level.
+/** @type {HTMLDetailsElement} */ (byId("help")).open = innerWidth > 1000;
 listenToPointer(() => MODES[state.mode]);
 new ResizeObserver(resize).observe(byId("scene"));
 resize();

@@ -8,10 +8,14 @@
  * @typedef {{ style: string, name: string, color: string, mover: number | null, first: number, count: number }} Part
  * @typedef {{ pos: Vec, text: string, color: string }} Label
  * @typedef {{ name: TopicName, topic: Topic, number?: number, data: any, parts: Part[], labels: Label[], body: Float32Array }} Message
- * @typedef {{ error?: string, text?: string, id?: number }} Answer
- * @typedef {{ id: number, pos: Vec, at: string, tags: string[], links: [to: number, kind: string, isClosed: boolean][] }} Waypoint
+ * @typedef {{ error?: string, text?: string, id?: number, unfinished?: boolean, names?: string[] }} Answer
+ * @typedef {[other: number, kind: string, isClosed: boolean]} Link
+ * @typedef {{ id: number, pos: Vec, at: string, tags: string[], links: Link[], incoming: Link[] }} Waypoint
  * @typedef {{ number: number, tone: string, text: string }} Line
  * @typedef {{ severity: string, message: string, pos: Vec }} Problem
+ * @typedef {{ time: number, bot: number | null, pos: Vec | null }} Stop
+ * @typedef {{ kind: string, headline: string, particulars: string, stops: Stop[] }} ProblemGroup
+ * @typedef {{ time: number, text: string, at: string | null, source: string | null }} HistoryEntry
  */
 
 /**
@@ -27,19 +31,23 @@
  * @property {number} size The body's width.
  * @property {number} eye
  * @property {boolean} forRecording
+ * @property {"own" | "attached" | "replay"} kind
  */
 
 /**
  * @typedef {object} TopicData The JSON data of each topic.
  * @property {Level} level
- * @property {{ time: number, paused: boolean, speed: number, answering: boolean, file: string, unsaved: boolean, draftFailure: string | null, orphanDrafts: string[], jobs: { task: string, share: number, seconds: number }[], outcomes: { count: number, answer: Answer }, recording: "off" | "on" | "paused", walker: string | null }} status
- * @property {{ lines: Line[], errors: Line[] }} log
+ * @property {{ time: number, paused: boolean, speed: number, answering: boolean, queued: string[], trace: { start: number, end: number, levelTime: number | null }, file: string, unsaved: boolean, draftFailure: string | null, orphanDrafts: string[], jobs: { task: string, share: number, seconds: number }[], outcomes: { count: number, answer: Answer }, recording: "off" | "on" | "paused", walker: string | null }} status
+ * @property {{ lines: Line[], notices: Line[] }} log
  * @property {{ waypoints: Waypoint[], links: number, closed: number, lastId: number }} graph
  * @property {{ scale: number, walker: number | null, movers: (number[] | null)[] }} frame
- * @property {Answer} route
+ * @property {{ class: string, classIndex: number, via: string | null, text?: string, whyNot?: string | null }} route
  * @property {{ coverage?: number }} uncovered
  * @property {{ coverage: number, trips: { total: number, arrived: number }, problems: Problem[], stale: boolean }} findings
- * @property {{ name: string, team: string | null, text: string, jobs: { at: string, line: string | null, waits: string }[] }} followed
+ * @property {{ name: string, team: string | null, text: string, jobs: { text: string, line: string | null }[], history?: HistoryEntry[], statuses?: [time: number, status: string][] }} followed
+ * @property {{ bots: { id: number, name: string, team: string | null, status: string, color: string }[], count: number }} roster
+ * @property {{ groups: ProblemGroup[], count: number }} timeline
+ * @property {{ height: number }} section
  */
 
 /** The 32-bit words per bot in a frame's body. */

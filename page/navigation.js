@@ -2,7 +2,7 @@
 
 import { camera, pose, rayThrough, turn } from "./camera.js";
 import { byId } from "./dom.js";
-import { axis, bodyWidth, dataOf, state } from "./state.js";
+import { axis, bodyWidth, dataOf, isReplay, state } from "./state.js";
 import { add, clamp, distance, dot, raised, subtract } from "./vector.js";
 
 /** @import { Drag, Mode } from "./state.js" */
@@ -12,6 +12,9 @@ const MAX_CLICK_MOVE = 4;
 const RADIANS_PER_PIXEL = 0.005;
 /** Below this pitch, flying ahead goes up the screen instead of into the floor. */
 const OVERHEAD_PITCH = -1.4;
+
+/** @type {{ start: MouseEvent, drag: Drag, hasMoved: boolean } | undefined} */
+let press;
 
 /** Where the pointer last was over the scene. */
 export const pointer = { offsetX: 0, offsetY: 0 };
@@ -30,7 +33,9 @@ export function cameraKeys() {
         ["Shift drag", "pan"],
         ["[ ]", "slice"],
       ];
-  return [...drags, ["WASD QE", "fly"], ["Wheel", "zoom"], ["H", "whole level"], ["G", "walk from the pointer"]];
+  /** @type {[string, string][]} */
+  const walking = isReplay() ? [] : [["G", "walk from the pointer"]];
+  return [...drags, ["WASD QE", "fly"], ["Wheel", "zoom"], ["H", "whole level"], ...walking];
 }
 
 /** @type {(seconds: number) => void} */
@@ -81,11 +86,19 @@ function zoom(event) {
   state.needsRedraw = true;
 }
 
+/** Ends a drag with nothing done. False if there is none. */
+export function cancelDrag() {
+  const wasPressed = press !== undefined;
+  press?.drag.cancel?.();
+  press = undefined;
+  state.needsRedraw = true;
+  return wasPressed;
+}
+
 /** @type {(mode: () => Mode) => void} */
 export function listenToPointer(mode) {
   const scene = byId("scene");
-  /** @type {{ start: MouseEvent, drag: Drag, hasMoved: boolean } | undefined} */
-  let press;
+
   scene.onpointerdown = (start) => {
     if (document.pointerLockElement) return;
     scene.setPointerCapture(start.pointerId);
@@ -105,7 +118,7 @@ export function listenToPointer(mode) {
     press = undefined;
     state.needsRedraw = true;
   };
-  scene.onpointercancel = () => (press = undefined);
+  scene.onpointercancel = cancelDrag;
   scene.ondblclick = (event) => mode().doubleClick?.(event);
   scene.oncontextmenu = (event) => event.preventDefault();
   scene.addEventListener("wheel", zoom, { passive: false });

@@ -17,11 +17,18 @@ const MIN_FLOOR_NORMAL = 0.7;
 
 /** Water and triggers are clicked through, but a grate is a floor. @type {(part: import("./messages.js").Part) => boolean} */
 const isClickable = ({ style, name }) =>
-  (style === "solid" || style === "one_sided" || name === "see-through") && !state.hidden.has(name);
+  (["solid", "one_sided", "lid"].includes(style) || name === "see-through") && !state.hidden.has(name);
 
 /** The first surface on a ray that has not been sliced or culled away. @type {(eye: Vec, direction: Vec) => { range: number, normal: Vec } | undefined} */
 function raycast(eye, direction) {
-  const { body, parts } = state.latest.get("level") ?? { body: [], parts: [] };
+  const hits = [state.latest.get("level"), state.latest.get("section")].flatMap(
+    (message) => (message && raycastMessage(message, eye, direction)) ?? [],
+  );
+  return hits.sort((a, b) => a.range - b.range)[0];
+}
+
+/** @type {(message: import("./messages.js").Message, eye: Vec, direction: Vec) => { range: number, normal: Vec } | undefined} */
+function raycastMessage({ body, parts }, eye, direction) {
   /** @type {(index: number) => Vec} */
   const corner = (index) => [body[3 * index], body[3 * index + 1], body[3 * index + 2]];
   let best;
@@ -43,7 +50,7 @@ function raycast(eye, direction) {
         range < (best?.range ?? Infinity) &&
         (facing > 0 || style !== "one_sided") &&
         (style !== "translucent" || Math.abs(normalize(normal)[2]) > MIN_FLOOR_NORMAL) &&
-        eye[2] + direction[2] * range <= state.slice
+        (style === "lid" || eye[2] + direction[2] * range <= state.slice)
       ) {
         best = { range, normal: normalize(add([0, 0, 0], normal, Math.sign(facing))) };
       }

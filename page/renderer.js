@@ -4,7 +4,7 @@ import { camera, matrix, pose } from "./camera.js";
 import { byId } from "./dom.js";
 import { BOT_STRIDE } from "./messages.js";
 import { SOURCES } from "./shaders.js";
-import { dataOf, state } from "./state.js";
+import { dataOf, drawnMessages, state } from "./state.js";
 
 /** @import { Level, Message, Part, TopicName } from "./messages.js" */
 /** @typedef {Record<string, number | number[]>} Uniforms */
@@ -13,6 +13,8 @@ import { dataOf, state } from "./state.js";
 const POINT_BYTES = 12;
 /** A height above any level, since a uniform cannot be relied on to hold infinity. */
 const MAX_SLICE = 1e30;
+/** Topics that are drawn whole, wherever the slice is. */
+const UNSLICED = ["route", "followed", "section"];
 
 /**
  * The styles of parts, in drawing order. `sign` is the legend's symbol.
@@ -21,6 +23,7 @@ const MAX_SLICE = 1e30;
 export const STYLES = {
   solid: { program: "surface", sign: "■", shape: 1 },
   one_sided: { program: "surface", sign: "■", shape: 1 },
+  lid: { program: "surface", sign: "▧", shape: 2 },
   tint: { program: "surface", sign: "▦", alpha: 0.5 },
   translucent: { program: "surface", sign: "▨", alpha: 0.24 },
   thin_line: { program: "line", sign: "─", width: 1.2 },
@@ -107,9 +110,12 @@ function drawPart(message, { style, color, mover, first, count }, level, opacity
   const moved = mover === null ? undefined : dataOf("frame")?.movers[mover];
   const isBroken = moved === null;
   if (isBroken) return;
-  const model = moved ?? [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, lift, 1];
-  const depthBias = shape === 1 && program === "surface" ? 0 : { surface: 0.25, line: 0.6, dot: 1 }[program];
-  useProgram(program, { color: [...rgb, alpha * opacity], width, shape, model, depthBias: depthBias ?? 0 });
+  // Until the section at a new height has come, the last one is moved there.
+  const rise = style === "lid" ? state.slice - message.data.height : lift;
+  const model = moved ?? [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, rise, 1];
+  const slice = UNSLICED.includes(message.name) ? MAX_SLICE : Math.min(state.slice, MAX_SLICE);
+  const depthBias = shape > 0 && program === "surface" ? 0 : { surface: 0.25, line: 0.6, dot: 1 }[program];
+  useProgram(program, { color: [...rgb, alpha * opacity], width, shape, model, slice, depthBias: depthBias ?? 0 });
   if (style === "one_sided") gl.enable(gl.CULL_FACE);
   if (program === "surface") {
     bindVertices(message, [[3, gl.FLOAT, 0]], POINT_BYTES, 0);
@@ -173,7 +179,7 @@ export function render(level) {
   /** @type {(styles: string[], opacity: (message: Message) => number) => void} */
   const drawAll = (styles, opacity) => {
     for (const style of styles) {
-      for (const message of state.latest.values()) {
+      for (const message of drawnMessages()) {
         const parts = message.parts.filter((part) => part.style === style && !state.hidden.has(part.name));
         if (opacity(message) === 0) continue;
         for (const part of parts) drawPart(message, part, level, opacity(message));

@@ -44,6 +44,11 @@ export const SOURCES = {
       if (position.z > slice) discard;
       fragColor = color;
       if (shape == 0.0) return;
+      if (shape == 2.0) {
+        // A lid is hatched, as a cut solid is in a drawing.
+        fragColor.rgb *= mod(gl_FragCoord.x + gl_FragCoord.y, 9.0) < 2.0 ? 1.3 : 0.8;
+        return;
+      }
       // Faint tiles give a sense of size and speed, and higher floors are lighter and warmer.
       vec3 seams = (1.0 - smoothstep(vec3(0.0), blur, 0.5 - abs(fract(tile) - 0.5))) * (1.0 - smoothstep(0.03, 0.2, blur));
       seams *= step(abs(facing), vec3(0.9));
@@ -111,8 +116,10 @@ export const SOURCES = {
     void main() {
       int vertex = gl_VertexID;
       float corner = CORNERS[vertex], angle = 6.2832 * (colorAndYaw.a * 255.0 / 256.0 + corner / 5.0);
-      float radius = max(dimensions.x * width, 0.002 * distance(pos, eye)) * (corner == 0.0 ? 1.35 : 1.0);
-      position = pos + vec3(cos(angle) * radius, sin(angle) * radius, vertex > 10 || vertex % 2 == 1 ? dimensions.y * width : 0.0);
+      // From far off a bot is drawn larger than it is, so that it can be seen.
+      float least = 0.005 * distance(pos, eye), height = max(dimensions.y * width, least);
+      float radius = max(dimensions.x * width, least) * (corner == 0.0 ? 1.35 : 1.0);
+      position = pos + vec3(cos(angle) * radius, sin(angle) * radius, vertex > 10 || vertex % 2 == 1 ? height : 0.0);
       tint = colorAndYaw.rgb;
       gl_Position = pos.z > slice || float(gl_InstanceID) == shape ? vec4(0.0, 0.0, 2.0, 1.0) : toClipSpace(position);
     }`,

@@ -2,15 +2,19 @@
 
 import { request } from "./connection.js";
 import { byId, control, element, setText } from "./dom.js";
-import { BOT_STRIDE } from "./messages.js";
-import { dataOf, on, state } from "./state.js";
+
+import { dataOf, on } from "./state.js";
 
 export const actions = {
   pause: () => request({ pause: !dataOf("status")?.paused }),
   step: () => request("step"),
   undo: () => request({ edit: "undo" }),
   redo: () => request({ edit: "redo" }),
-  save: () => request("save"),
+  save() {
+    // A tag that has been typed is part of what the user means to save.
+    if (control("tag").value.trim()) /** @type {HTMLFormElement} */ (byId("tagging")).requestSubmit();
+    return request("save");
+  },
 };
 
 /** @type {number | undefined} */
@@ -19,12 +23,12 @@ let shownSpeed;
 for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
 byId("speed").onchange = () => request({ speed: Number(control("speed").value) });
 
-on(["status", "graph"], () => {
+on(["status", "graph", "roster"], () => {
   const status = dataOf("status");
   const graph = dataOf("graph");
   const level = dataOf("level");
   if (!status || !graph || !level) return;
-  const bots = (state.latest.get("frame")?.body.length ?? 0) / BOT_STRIDE;
+  const bots = dataOf("roster")?.count ?? 0;
   document.title = `${status.unsaved ? "• " : ""}${level.title} – Waypost`;
   setText("title", level.title);
   setText("time", `${status.time.toFixed(2)} s`);

@@ -36,6 +36,16 @@ local function for_class(state, options)
   return options
 end
 
+---Options for a call that adds waypoints: none goes where one was deleted by hand.
+---@param state Generation
+---@param options table?
+---@return table
+local function for_adding(state, options)
+  options = for_class(state, options)
+  options.unless_deleted = true
+  return options
+end
+
 ---Calls `action` on each item, and shows its progress. Waits now and then, to stay within the task's instruction budget.
 ---@generic T
 ---@param list T[]
@@ -62,7 +72,7 @@ end
 ---@param pos Vec
 ---@return integer?
 local function add(state, pos)
-  return (waypoints.add(pos, for_class(state, { hand = false })))
+  return (waypoints.add(pos, for_adding(state, { hand = false })))
 end
 
 ---Gives each place a waypoint, unless a waypoint is close enough already.
@@ -103,7 +113,7 @@ end
 ---@param state Generation
 local function shorten_detours(state)
   local long_walks, seen = {}, {}
-  local short_walks = for_class(state, { detour = DETOUR, limit = state.class.sight / 3 })
+  local short_walks = for_adding(state, { detour = DETOUR, limit = state.class.sight / 3 })
   each(waypoints.all(for_class(state)), function(waypoint)
     local id = waypoint.id
     if not state.measured[id] then
@@ -123,7 +133,7 @@ local function shorten_detours(state)
     return a.length < b.length
   end)
   each(long_walks, function(pair)
-    waypoints.pave(pair.from, pair.to, for_class(state, { detour = DETOUR }))
+    waypoints.pave(pair.from, pair.to, for_adding(state, { detour = DETOUR }))
   end)
 end
 
@@ -134,7 +144,7 @@ local function connect_islands(state)
   each(waypoints.all(for_class(state)), function(waypoint)
     local island = navmesh.island(waypoint.pos, for_class(state))
     if island and last_on_island[island] then
-      waypoints.pave(last_on_island[island], waypoint.id, for_class(state, { detour = ISLAND_DETOUR }))
+      waypoints.pave(last_on_island[island], waypoint.id, for_adding(state, { detour = ISLAND_DETOUR }))
     end
     last_on_island[island or 0] = waypoint.id
   end)
@@ -146,7 +156,7 @@ local function add_corners(state)
   local size = state.class.size
   local east = vec(1, 0, 0)
   local north = state.class.up:cross(east)
-  local options = for_class(state, { detour = CORNER_DETOUR, limit = 3 * CORNER_REACH * size })
+  local options = for_adding(state, { detour = CORNER_DETOUR, limit = 3 * CORNER_REACH * size })
   local done = {}
   each(state.survey.corners, function(corner)
     local bucket = string.format("%d %d %d", corner.x // (2 * size), corner.y // (2 * size), corner.z // (2 * size))
@@ -183,7 +193,7 @@ local function add_crossings(state)
     local threshold = THRESHOLDS[crossing.kind] or DEFAULT_THRESHOLD
     local route = waypoints.route(crossing.from, crossing.to, for_class(state, { unseen = false }))
     if not route or route.cost > threshold.factor * crossing.cost + threshold.seconds then
-      waypoints.cross(crossing.from, crossing.to, for_class(state))
+      waypoints.cross(crossing.from, crossing.to, for_adding(state))
     end
   end)
 end

@@ -619,8 +619,9 @@ function waypoints.add(pos, options) end
 ---@class AddOptions: ClassOptions
 ---@field link boolean? Also link the new waypoint to and from its neighbours.
 ---@field hand boolean? False lets the recorder prune the waypoint.
+---@field unless_deleted boolean? Adds none where one was deleted. `bridge`, `pave` and `cross` take this option too.
 
----Removes a waypoint and its links.
+---Removes a waypoint and its links. It [stays deleted](files.md#deleted-waypoints): the generator puts none there again.
 ---```lua
 ---waypoints.remove(a)
 ---```
@@ -761,7 +762,7 @@ function waypoints.process(options) end
 ---```
 ---@param from integer
 ---@param to integer
----@param options {limit: number?, class: string?}?
+---@param options {limit: number?, unless_deleted: boolean?, class: string?}?
 ---@return integer[]? added
 ---@return string? reason
 function waypoints.bridge(from, to, options) end
@@ -773,7 +774,7 @@ function waypoints.bridge(from, to, options) end
 ---```
 ---@param a Goal
 ---@param b Goal
----@param options {detour: number?, limit: number?, class: string?}?
+---@param options {detour: number?, limit: number?, unless_deleted: boolean?, class: string?}?
 ---@return true? paved
 ---@return string? reason
 ---@return number? length The walk's length, if that is over the limit.
@@ -785,7 +786,7 @@ function waypoints.pave(a, b, options) end
 ---```
 ---@param from Position
 ---@param to Position
----@param options ClassOptions?
+---@param options {unless_deleted: boolean?, class: string?}?
 ---@return true? crossed
 ---@return string? reason
 function waypoints.cross(from, to, options) end

@@ -78,8 +78,12 @@ impl Session {
         }
     }
 
+    pub fn is_in_recorder(&self) -> bool {
+        self.recorder_depth > 0
+    }
+
     fn save_scope(&self) -> SaveScope {
-        if self.recorder_depth > 0 { SaveScope::Recording } else { SaveScope::All }
+        if self.is_in_recorder() { SaveScope::Recording } else { SaveScope::All }
     }
 
     fn save_in_scope(&mut self, class: usize, scope: SaveScope) -> Result<(), Error> {

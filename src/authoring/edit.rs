@@ -3,8 +3,11 @@
 use super::proofs::{self, BrokenLink, LinkError, Retest};
 use crate::body::{Move, Physics, StandError, prove};
 use crate::geometry::Vec3;
-use crate::waypoints::{Graph, Link, LinkOrigin, Pair, UnknownWaypoint, Waypoint, WaypointId};
+use crate::waypoints::{DeletedSpot, Graph, Link, LinkOrigin, Pair, UnknownWaypoint, Waypoint, WaypointId};
 use crate::world::ClassNav;
+
+/// In body widths, how far from a deleted waypoint no other is placed.
+const DELETION_RADIUS: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug)]
 pub enum EditError {
@@ -18,6 +21,7 @@ pub enum EditError {
     NoWalk,
     WalkTooLong { length: f64 },
     CannotCross,
+    Deleted,
 }
 
 impl From<UnknownWaypoint> for EditError {
@@ -41,6 +45,7 @@ impl EditError {
             Self::NoWalk => "no walk joins them".into(),
             Self::WalkTooLong { .. } => "the shortest walk is longer than the limit".into(),
             Self::CannotCross => "the body cannot get across".into(),
+            Self::Deleted => "a waypoint was deleted there".into(),
         }
     }
 }
@@ -53,9 +58,55 @@ pub struct LinkOptions {
     pub by_hand: bool,
 }
 
+/// What an edit does where a waypoint was deleted by hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deletions {
+    /// It places no waypoint there.
+    Heed,
+    /// It places one if it needs one, and the deletion is forgotten.
+    TakeBack,
+}
+
+impl Deletions {
+    pub fn allow(self, class_nav: &ClassNav, pos: Vec3) -> bool {
+        self == Self::TakeBack || deleted_near(class_nav, pos).next().is_none()
+    }
+}
+
 /// Puts a waypoint on the floor under `pos`. It has no links yet.
-pub fn add(class_nav: &mut ClassNav, pos: Vec3, by_hand: bool) -> Result<WaypointId, EditError> {
-    Ok(class_nav.graph.add(snap(class_nav.physics(), pos)?, by_hand))
+pub fn add(
+    class_nav: &mut ClassNav,
+    pos: Vec3,
+    by_hand: bool,
+    deletions: Deletions,
+) -> Result<WaypointId, EditError> {
+    let pos = snap(class_nav.physics(), pos)?;
+    if !deletions.allow(class_nav, pos) {
+        return Err(EditError::Deleted);
+    }
+    Ok(add_on_floor(class_nav, pos, by_hand))
+}
+
+/// Puts a waypoint at a position that is on the floor already, and takes back any deletion there.
+pub fn add_on_floor(class_nav: &mut ClassNav, pos: Vec3, by_hand: bool) -> WaypointId {
+    for spot in deleted_near(class_nav, pos).collect::<Vec<_>>() {
+        class_nav.graph.set_deleted(spot, false);
+    }
+    class_nav.graph.add(pos, by_hand)
+}
+
+fn deleted_near(class_nav: &ClassNav, pos: Vec3) -> impl Iterator<Item = DeletedSpot> {
+    let radius = DELETION_RADIUS * class_nav.class().size();
+    class_nav.graph.deleted().iter().copied().filter(move |spot| {
+        spot.pos().distance(pos) <= radius && class_nav.nav.navcells.unobstructed().can_walk(spot.pos(), pos)
+    })
+}
+
+/// Removes a waypoint for good: an edit that [heeds deletions](Deletions) puts none there again.
+pub fn delete(graph: &mut Graph, id: WaypointId) -> Result<(), EditError> {
+    graph.set_deleted(DeletedSpot::at(graph.waypoint(id)?.pos), true);
+    graph.remove(id);
+    Ok(())
 }
 
 /// Moves a waypoint and proves its links again. Gives the number of links that this has closed.

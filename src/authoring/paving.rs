@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::bridge::find_or_add_waypoint;
-use super::edit::{self, EditError};
+use super::edit::{self, Deletions, EditError};
 use super::linking::link_added_since;
 use crate::body::{Leg, Move, prove, prove_leg, prove_straight, total_length};
 use crate::geometry::Vec3;
@@ -30,6 +30,7 @@ pub fn pave(
     [a, b]: [End; 2],
     detour: f64,
     max_length: f64,
+    deletions: Deletions,
 ) -> Result<(), EditError> {
     let router = class_nav.router();
     let class = router.class();
@@ -56,24 +57,23 @@ pub fn pave(
     let legs = mesh.with_room_at_corners(path.legs);
     let seconds = max_seconds(total_length(&legs));
     if !(has_route_within(router, a, b, seconds) && has_route_within(router, b, a, seconds)) {
-        add_along(class_nav, &legs, start, a.waypoint(), b.waypoint());
+        add_along(class_nav, &legs, start, [a.waypoint(), b.waypoint()], deletions);
     }
     Ok(())
 }
 
 /// Links the two ends of a crossing, by waypoints that are near them or else by new ones.
-pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3) -> Result<(), EditError> {
-    let ClassNav { nav, graph, .. } = &mut *class_nav;
+pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3, deletions: Deletions) -> Result<(), EditError> {
+    let ClassNav { nav, graph, .. } = &*class_nav;
     let physics = nav.physics();
     let exact = [edit::snap(physics, from)?, edit::snap(physics, to)?];
     let exact_proof = prove(physics, exact[0], exact[1]).map_err(|_| EditError::CannotCross)?;
     // Each end tries a waypoint that is already near it, and then a new one.
     let [starts, ends] = exact.map(|site| {
         let mut nearby = graph.within(site, REUSE_RADIUS / 2.0 * physics.class.size());
-        match nearby.find(|&(_, pos)| pos == site || nav.mesh.can_walk(site, pos)) {
-            Some((id, pos)) => vec![(Some(id), pos), (None, site)],
-            None => vec![(None, site)],
-        }
+        let known = nearby.find(|&(_, pos)| pos == site || nav.mesh.can_walk(site, pos));
+        let new = deletions.allow(class_nav, site).then_some((None, site));
+        known.map(|(id, pos)| (Some(id), pos)).into_iter().chain(new).collect::<Vec<_>>()
     });
     let prove_between = |from, to| match exact_proof.movement {
         _ if [from, to] == exact => Some(exact_proof),
@@ -86,9 +86,10 @@ pub fn cross(class_nav: &mut ClassNav, from: Vec3, to: Vec3) -> Result<(), EditE
     else {
         return Err(EditError::CannotCross);
     };
-    let last_id = graph.last_id();
+    let last_id = class_nav.graph.last_id();
     let by_hand = false;
-    let [a, b] = pair.map(|(id, pos)| id.unwrap_or_else(|| graph.add(pos, by_hand)));
+    let [a, b] = pair.map(|(id, pos)| id.unwrap_or_else(|| edit::add_on_floor(class_nav, pos, by_hand)));
+    let graph = &mut class_nav.graph;
     if graph.may_auto_link(a, b) && a != b {
         graph.set_link(a, b, Some(Link::proved(proof, LinkOrigin::Found)));
     }
@@ -116,8 +117,8 @@ fn add_along(
     class_nav: &mut ClassNav,
     legs: &[Leg],
     start: Vec3,
-    first: Option<WaypointId>,
-    last: Option<WaypointId>,
+    [first, last]: [Option<WaypointId>; 2],
+    deletions: Deletions,
 ) {
     let mut corners = Vec::new();
     for leg in legs {
@@ -133,17 +134,17 @@ fn add_along(
     let mut here = start;
     for &[corner, next] in corners.array_windows() {
         if !is_in_reach(&class_nav.nav, here, next)
-            && let Some(id) = waypoint_for_corner(class_nav, here, corner, next)
+            && let Some(id) = waypoint_for_corner(class_nav, [here, corner, next], deletions)
         {
             if let Some(previous) = previous {
-                link_both_ways(class_nav, previous, id, MAX_SPLITS);
+                link_both_ways(class_nav, previous, id, MAX_SPLITS, deletions);
             }
             previous = Some(id);
             here = class_nav.graph.pos(id);
         }
     }
     if let (Some(previous), Some(last)) = (previous, last) {
-        link_both_ways(class_nav, previous, last, MAX_SPLITS);
+        link_both_ways(class_nav, previous, last, MAX_SPLITS, deletions);
     }
     link_added_since(class_nav, last_id);
 }
@@ -154,7 +155,11 @@ fn is_in_reach(nav: &Nav, from: Vec3, to: Vec3) -> bool {
 
 /// The waypoint by which the way from `here` to `next` goes round a corner: one that is near the corner,
 /// or else a new one that is clear of the wall, or else a new one on the corner itself.
-fn waypoint_for_corner(class_nav: &mut ClassNav, here: Vec3, corner: Vec3, next: Vec3) -> Option<WaypointId> {
+fn waypoint_for_corner(
+    class_nav: &mut ClassNav,
+    [here, corner, next]: [Vec3; 3],
+    deletions: Deletions,
+) -> Option<WaypointId> {
     let nav = &class_nav.nav;
     let size = nav.class().size();
     let max_length = here.distance(corner) + corner.distance(next) + REUSE_SLACK * size;
@@ -170,11 +175,17 @@ fn waypoint_for_corner(class_nav: &mut ClassNav, here: Vec3, corner: Vec3, next:
     let clear_of_wall = nav.physics().away_from_walls(corner, nav.class().width / 2.0);
     let pos = if joins_both(clear_of_wall) { clear_of_wall } else { corner };
     let by_hand = false;
-    edit::add(class_nav, pos, by_hand).ok()
+    edit::add(class_nav, pos, by_hand, deletions).ok()
 }
 
 /// Where a direction fails its proof, adds a waypoint half way and links each half.
-fn link_both_ways(class_nav: &mut ClassNav, a: WaypointId, b: WaypointId, splits_left: u32) {
+fn link_both_ways(
+    class_nav: &mut ClassNav,
+    a: WaypointId,
+    b: WaypointId,
+    splits_left: u32,
+    deletions: Deletions,
+) {
     let ClassNav { nav, graph, .. } = &mut *class_nav;
     let physics = nav.physics();
     let prove_pair = |(from, to): Pair| {
@@ -196,11 +207,11 @@ fn link_both_ways(class_nav: &mut ClassNav, a: WaypointId, b: WaypointId, splits
         return;
     }
     let half_way = physics.away_from_walls(nav.mesh.walk_towards(start, start.midpoint(end)), size / 2.0);
-    if let Some(id) = find_or_add_waypoint(class_nav, half_way, size / 4.0)
+    if let Some(id) = find_or_add_waypoint(class_nav, half_way, size / 4.0, deletions)
         && id != a
         && id != b
     {
-        link_both_ways(class_nav, a, id, splits_left - 1);
-        link_both_ways(class_nav, id, b, splits_left - 1);
+        link_both_ways(class_nav, a, id, splits_left - 1, deletions);
+        link_both_ways(class_nav, id, b, splits_left - 1, deletions);
     }
 }

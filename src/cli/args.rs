@@ -320,8 +320,11 @@ pub struct RunArgs {
     #[arg(long)]
     pub watch: bool,
     /// At the end, show where the time went
-    #[arg(long, value_name = "BY", num_args = 0..=1, require_equals = true, default_missing_value = "task", value_parser = ["task", "function"])]
-    pub profile: Option<String>,
+    #[arg(long)]
+    pub profile: bool,
+    /// What the profile's rows are. It implies --profile
+    #[arg(long, value_name = "ROWS", value_parser = ["task", "function"])]
+    pub profile_by: Option<String>,
     #[command(flatten)]
     pub debugging: DebuggingArgs,
     #[command(flatten)]

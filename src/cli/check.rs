@@ -83,6 +83,7 @@ fn exit_code(problems: &[Problem]) -> ExitCode {
 /// Removes what is broken, has the generator fill the gaps, and saves. Gives a line for each change.
 fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, Error> {
     let mut fixes = check::remove_broken(&mut runtime.session().world.classes[0]);
+    fixes.extend(check::take_back_deletions(&mut runtime.session().world.classes[0]));
     let old_links = link_ends(&runtime.session().world.classes[0].graph);
     let old_last_id = runtime.session().world.classes[0].graph.last_id();
 

@@ -34,7 +34,7 @@ const FILES: [(&str, &[u8]); 26] = [
     ("config/harbour.toml", include_bytes!("../../config/harbour.toml")),
     ("scripts/harbour.lua", include_bytes!("../../scripts/samples/harbour.lua")),
     ("tests/routes.lua", include_bytes!("../../scripts/samples/tests/routes.lua")),
-("scripts/types/waypost.lua", DEFINITIONS.as_bytes()),
+    ("scripts/types/waypost.lua", DEFINITIONS.as_bytes()),
     (
         ".luarc.json",
         b"{\n  \"runtime.version\": \"Lua 5.4\",\n  \"workspace.library\": [\"scripts/types\"]\n}\n",

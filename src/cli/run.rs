@@ -25,7 +25,7 @@ pub fn run(args: &RunArgs) -> Result<ExitCode, Error> {
         driver::run(&runtime, args.seconds);
     }
     runtime.finish()?;
-    if let Some(by) = &args.profile {
+    if let Some(by) = args.profile_by.as_deref().or(args.profile.then_some("task")) {
         let table = runtime.profile_text(by);
         runtime.session().console.note(&table);
     }

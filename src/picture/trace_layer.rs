@@ -188,9 +188,7 @@ impl<'a> TraceLayer<'a> {
             let Some(pos) = group.pos.filter(|&pos| panel.is_on_storey(pos)) else { continue };
             match group.kind {
                 ProblemKind::Stuck | ProblemKind::NoRoute => canvas.cross(panel.pixel(pos), palette::ERROR),
-                ProblemKind::Setback => {
-                    canvas.triangle(panel.pixel(pos), palette::WARNING)
-                }
+                ProblemKind::Setback => canvas.triangle(panel.pixel(pos), palette::WARNING),
                 _ => continue,
             }
             if index < MAX_LABELS {

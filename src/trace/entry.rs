@@ -107,6 +107,19 @@ pub enum Event {
     LevelChanged,
 }
 
+impl Event {
+    /// The status that the event gives its bot, if it gives one.
+    pub fn new_status(&self) -> Option<Status> {
+        match *self {
+            Self::Added(_) | Self::Respawned => Some(Status::Idle),
+            Self::Order { .. } => Some(Status::Moving),
+            Self::Ended { status, is_inner: false, .. } => Some(status),
+            Self::Died(_) => Some(Status::Died),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BotInfo {
     pub name: String,

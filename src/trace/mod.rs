@@ -21,7 +21,7 @@ pub use header::Header;
 pub use moment::Moment;
 pub use problems::{Group, ProblemKind, group_problems};
 pub use record::{Record, Scene};
-pub use sample::{BotPose, Sample};
+pub use sample::Sample;
 pub use store::{BotTrack, Retention, Trace};
 pub use tracer::Tracer;
 pub use whereabouts::Whereabouts;

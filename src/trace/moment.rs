@@ -18,7 +18,7 @@ pub struct Moment<'a> {
     pub time: f64,
     /// `None` if the bot was not in the world.
     pub pos: Option<Vec3>,
-    pose: Option<BotPose>,
+    pub pose: Option<BotPose>,
     pub status: Status,
     /// The last order, with its last plan and all its setbacks.
     pub order: Option<&'a Entry>,
@@ -56,7 +56,15 @@ impl Trace {
             ending: None,
             script: None,
         };
-        track.entries_until(time).for_each(|entry| moment.apply(entry));
+        // An order sets everything afresh, so what came before the last need not be read.
+        let mut recent = Vec::new();
+        for entry in track.entries_until(time).rev() {
+            recent.push(entry);
+            if let Event::Order { .. } = entry.event {
+                break;
+            }
+        }
+        recent.into_iter().rev().for_each(|entry| moment.apply(entry));
         // An entry knows the position better than samples from before it do.
         let sample_time = self.samples_before(time).next().map_or(f64::NEG_INFINITY, |sample| sample.time);
         moment.pos = match track.entries_until(time).next_back() {
@@ -74,19 +82,14 @@ impl Trace {
 
 impl<'a> Moment<'a> {
     fn apply(&mut self, entry: &'a Entry) {
+        self.status = entry.event.new_status().unwrap_or(self.status);
         match entry.event {
-            Event::Order { .. } => {
-                (self.status, self.order, self.plan, self.ending) = (Status::Moving, Some(entry), None, None);
-                self.setbacks.clear();
-            }
+            Event::Order { .. } => self.order = Some(entry),
             Event::Plan { .. } => self.plan = Some(entry),
             Event::Setback(_) | Event::HeldUp(_) => self.setbacks.push(entry),
-            Event::Ended { status, is_inner: false, .. } => {
-                (self.status, self.ending) = (status, Some(entry))
+            Event::Ended { is_inner: false, .. } | Event::Died(_) | Event::Respawned | Event::Removed => {
+                self.ending = Some(entry)
             }
-            Event::Died(_) => (self.status, self.ending) = (Status::Died, Some(entry)),
-            Event::Respawned => (self.status, self.ending) = (Status::Idle, Some(entry)),
-            Event::Removed => self.ending = Some(entry),
             _ => {}
         }
         if matches!(entry.event, Event::Order { .. } | Event::Waits(_)) && entry.line.is_some() {

@@ -265,7 +265,7 @@ impl Group<'_> {
             ProblemKind::Stuck => format!("stuck at {place}: {cause}"),
             ProblemKind::NoRoute => format!("no route: {cause}"),
             ProblemKind::Died => format!("died at {place}: {cause}"),
-            ProblemKind::Timeout => "timeout: an order ran out of time".into(),
+            ProblemKind::Timeout => "cancelled: an order ran past its timeout".into(),
             ProblemKind::Setback => format!("set back at {place}: {cause}"),
             ProblemKind::HeldUp => format!("held up at {place}: {cause}"),
         }

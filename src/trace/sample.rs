@@ -67,6 +67,11 @@ impl Sample {
     pub fn of(world: &World, header: &Header) -> Self {
         let mut bots = Vec::with_capacity(world.bot_count());
         bots.extend(world.bots().map(|(id, bot)| BotPose::of(id, bot, header)));
+        Self { bots, ..Self::of_movers(world) }
+    }
+
+    /// With no bots.
+    pub fn of_movers(world: &World) -> Self {
         let movers = world.level.fixtures.movers.iter().zip(world.fixture_states().movers());
         let poses = movers.flat_map(|(mover, state)| {
             (0..mover.parts.len())
@@ -77,7 +82,7 @@ impl Sample {
             index,
             pose: pose.map(|pose| (pose.offset.as_vec3().to_array(), pose.rotation.as_quat().to_array())),
         });
-        Self { time: world.time(), bots, parts: parts.collect() }
+        Self { time: world.time(), bots: Vec::new(), parts: parts.collect() }
     }
 
     pub fn bot(&self, id: u32) -> Option<&BotPose> {

@@ -159,10 +159,6 @@ impl Trace {
         self.bots.get(&id)
     }
 
-    pub fn samples(&self) -> impl DoubleEndedIterator<Item = &Sample> + Clone {
-        self.samples.iter().map(Arc::as_ref)
-    }
-
     /// The samples up to a time, the latest first.
     pub fn samples_before(&self, time: f64) -> impl Iterator<Item = &Sample> {
         self.samples

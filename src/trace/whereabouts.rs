@@ -34,7 +34,7 @@ impl Whereabouts {
         let mut walks = BTreeMap::<u32, Walk>::new();
         let mut trails = Vec::new();
         let mut cells = BTreeMap::<[i64; 3], (Vec3, f64)>::new();
-        for sample in trace.samples().filter(|sample| (from..=to).contains(&sample.time)) {
+        for sample in trace.samples_after(from.next_down()).take_while(|sample| sample.time <= to) {
             let poses =
                 bot.map_or(&sample.bots[..], |id| sample.bot(id as u32).map_or(&[], std::slice::from_ref));
             for pose in poses {

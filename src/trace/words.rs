@@ -65,15 +65,16 @@ impl Trace {
                 format!("sent to {goal}{options}{skipped}")
             }
             Event::Plan { via, cause, seconds, points, links } => {
-                let cause = cause.as_ref().map(|cause| format!(" again, since {cause},")).unwrap_or_default();
+                let (again, cause) =
+                    cause.as_ref().map(|cause| (" again", format!(", since {cause}"))).unwrap_or_default();
                 let Some(legs) = points.len().checked_sub(1) else {
-                    return format!("planned{cause} by a flow field");
+                    return format!("planned{again} by a flow field{cause}");
                 };
                 let mut kinds: Vec<_> = links.iter().map(|(_, kind)| kind.as_ref()).collect();
                 kinds.dedup();
                 let kinds = if kinds.is_empty() { String::new() } else { format!(" ({})", kinds.join(", ")) };
                 let seconds = round_for_display(f64::from(*seconds));
-                format!("planned{cause} by the {via}: {}{kinds}, {seconds} s", counted(legs, "leg"))
+                format!("planned{again} by the {via}{cause}: {}{kinds}, {seconds} s", counted(legs, "leg"))
             }
             Event::Setback(cause) => format!("set back at {here}: {}", cause.words()),
             Event::HeldUp(cause) => format!("held up at {here}: {}", cause.words()),

@@ -53,9 +53,10 @@ impl Axes {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Style {
-    // Triangles. A tint lies on the floor.
+    // Triangles. A lid lies at the slice, and a tint on the floor.
     Solid,
     OneSided,
+    Lid,
     Translucent,
     Tint,
     // Pairs of points.

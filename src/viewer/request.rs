@@ -20,7 +20,8 @@ pub struct RequestId {
     pub number: u64,
 }
 
-/// Something that a tab is kept up to date on. The navmesh's and the grid's topics carry a class's index, and `Followed` a bot's id.
+/// Something that a tab is kept up to date on. The navmesh's and the grid's topics carry a class's index, `Followed` a bot's id,
+/// and `Section` a height in thousandths of a body's width.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
@@ -44,11 +45,14 @@ pub enum Topic {
     Arrows(usize),
     Portals(usize),
     Followed(u64),
+    Roster,
+    Timeline,
+    Section(i64),
 }
 
 impl Topic {
     /// The topics that every tab is sent.
-    pub const DEFAULT: [Self; 10] = [
+    pub const DEFAULT: [Self; 12] = [
         Self::Level,
         Self::Status,
         Self::Log,
@@ -59,7 +63,14 @@ impl Topic {
         Self::Route,
         Self::Findings,
         Self::Blocked,
+        Self::Roster,
+        Self::Timeline,
     ];
+
+    /// Whether a tab that shows a time in the trace is sent the topic as it was then.
+    pub fn has_past(self) -> bool {
+        matches!(self, Self::Frame | Self::Roster | Self::Followed(_) | Self::Obstructions | Self::Marks)
+    }
 
     /// The class whose navmesh or grid the topic shows.
     pub fn class(self) -> Option<usize> {
@@ -96,6 +107,9 @@ pub enum PageRequest {
     Watch(Vec<Topic>),
     /// The tab has drawn the last frame.
     Ready,
+    /// The time in the trace that the tab is to be shown; or none, for the present.
+    Seek(Option<f64>),
+    SaveTrace,
     Walk(WalkRequest),
     Edit(PageEdit),
     Save,
@@ -106,18 +120,27 @@ pub enum PageRequest {
     Check,
     /// Cancels the oldest job in the background.
     Cancel,
-    /// The two ends, and then any point to pass through. No points take the route away.
-    Route {
-        points: Vec<PagePoint>,
-        via: Option<Via>,
-    },
-    /// Gives the index of a class, and sets it up if it is not in use yet.
+    Route(RouteChange),
+    /// The class that routes and layers are for. It is set up if it is not in use yet.
     Class(String),
     Pause(bool),
     Step,
     Speed(f64),
+    /// An entry, which is refused as `unfinished` if more lines could complete it.
     Lua(String),
+    /// Gives the names that could finish a path such as `level.pl`.
+    Complete(String),
     CancelLua,
+}
+
+/// A change to one part of the route that all tabs share.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RouteChange {
+    Ends([PagePoint; 2]),
+    Through(PagePoint),
+    Via(Option<Via>),
+    Clear,
 }
 
 #[derive(Deserialize)]

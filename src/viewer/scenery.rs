@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use super::draw_list::{DrawList, Pen, Style};
+use super::state::ViewerOptions;
 use crate::app::Session;
 use crate::body::Move;
 use crate::geometry::{Aabb, Vec3, offset_up};
 use crate::level::{Contents, MoverKind};
 use crate::picture::{Color, Mark, palette};
-use crate::trace::Figure;
+use crate::trace::{Figure, Header, Site};
 use crate::waypoints::Connection;
-use crate::world::World;
 
 const STONE: Color = Color(0x88, 0x90, 0x9e);
 const MAX_LABELS: usize = 2000;
@@ -28,7 +28,7 @@ const TRANSLUCENT: [(Contents, &str, Color); 8] = [
     (Contents::empty(), "see-through", palette::FAINT_INK),
 ];
 
-pub fn level(session: &Session, is_for_recording: bool, list: &mut DrawList) -> Value {
+pub fn level(session: &Session, options: ViewerOptions, list: &mut DrawList) -> Value {
     let level = &session.world.level;
     let physics = session.world.classes[0].physics();
     let wall = if level.render_mesh.is_empty() { Style::Solid } else { Style::OneSided };
@@ -87,40 +87,60 @@ pub fn level(session: &Session, is_for_recording: bool, list: &mut DrawList) -> 
         "classes": session.config.class_names(),
         "size": class.size(),
         "eye": physics.hull.eye_height,
-        "forRecording": is_for_recording,
+        "forRecording": options.is_for_recording,
+    "kind": options.kind,
     })
 }
 
-pub fn obstructions(world: &World, list: &mut DrawList) {
-    let default_height = 3.0 * world.classes[0].class().size();
+/// Now, or at a time in the trace. A trace has no links of a script's own.
+pub fn obstructions(session: &Session, time: Option<f64>, list: &mut DrawList) {
+    let (world, trace) = (&session.world, session.tracer.trace());
+    if let Some(time) = time {
+        return trace.sites_at(time).for_each(|site| draw_site(site, &trace.header, list));
+    }
     for Connection { leg, .. } in world.connections().iter() {
         for style in [Style::Line, Style::Arrow] {
             list.add(style.pen(leg.movement.kind(), palette::link(leg.movement)), [leg.from, leg.to]);
         }
     }
-    for site in world.level.obstructions_and_paints() {
-        let outline = site.footprint.outline();
-        let ring = |z: f64| outline.iter().map(|corner| corner.extend(z)).collect::<Vec<_>>();
-        if let Some(paint) = &site.paint {
-            let name = if paint.cost < 1.0 { "cheap ground" } else { "dear ground" };
-            if let Some(color) = palette::cost(paint.cost.into()) {
-                list.polygon(Style::Tint.pen(name, color), &ring(site.ground.end));
-            }
-            continue;
-        }
-        let height = if site.height < 100.0 * default_height { site.height } else { default_height };
-        let pen = Style::Solid.pen("obstruction", palette::OBSTRUCTED);
-        let bottom = ring(site.ground.start);
-        let top = ring(site.ground.end + height);
-        list.polygon(pen, &top);
-        for (a, b) in (0..top.len()).map(|a| (a, (a + 1) % top.len())) {
-            list.polygon(pen, &[bottom[a], bottom[b], top[b], top[a]]);
-            list.add(Style::ThinLine.pen("", palette::OBSTRUCTED), [top[a], top[b]]);
-        }
+    for obstruction in world.level.obstructions_and_paints() {
+        draw_site(&Site::of(&obstruction, &trace.header), &trace.header, list);
     }
 }
 
-pub fn marks(marks: &[Mark], list: &mut DrawList) {
+fn draw_site(site: &Site, header: &Header, list: &mut DrawList) {
+    let ring = |height: f64| {
+        site.outline.iter().map(|&corner| offset_up(header.pos(corner), height)).collect::<Vec<_>>()
+    };
+    let ground = ring(site.rise.into());
+    if let Some(cost) = site.cost {
+        let name = if cost < 1.0 { "cheap ground" } else { "dear ground" };
+        if let Some(color) = palette::cost(cost.into()) {
+            list.polygon(Style::Tint.pen(name, color), &ground);
+        }
+        return;
+    }
+    let default_height = 3.0 * header.body_width;
+    let height = Some(f64::from(site.height))
+        .filter(|&height| height < 100.0 * default_height)
+        .unwrap_or(default_height);
+    let pen = Style::Solid.pen("obstruction", palette::OBSTRUCTED);
+    let (bottom, top) = (ring(0.0), ring(f64::from(site.rise) + height));
+    list.polygon(pen, &top);
+    // Where the slice has taken the top off, this keeps the inside from looking like open floor.
+    list.polygon(pen, &ring(f64::from(site.rise) + 0.1 * height.min(header.body_width)));
+    for (a, b) in (0..top.len()).map(|a| (a, (a + 1) % top.len())) {
+        list.polygon(pen, &[bottom[a], bottom[b], top[b], top[a]]);
+        list.add(Style::ThinLine.pen("", palette::OBSTRUCTED), [top[a], top[b]]);
+    }
+}
+
+/// Now, or at a time in the trace.
+pub fn marks(session: &Session, time: Option<f64>, list: &mut DrawList) {
+    let trace = session.tracer.trace();
+    let traced: Option<Vec<_>> =
+        time.map(|time| trace.marks_at(time).map(|mark| Mark::from_trace(mark, &trace.header)).collect());
+    let marks = traced.as_deref().unwrap_or(session.marks.all());
     for (age, Mark { pos, figure, color, .. }) in marks.iter().rev().enumerate() {
         let color = color.unwrap_or(palette::MARK);
         match figure {

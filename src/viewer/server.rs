@@ -27,7 +27,7 @@ macro_rules! pages {
 const PAGES: &[(&str, &str)] = pages!(
     "index.html" "style.css" "camera.js" "connection.js" "console.js" "debug.js" "dom.js" "drafts.js" "edit.js" "jobs.js"
     "labels.js" "layers.js" "main.js" "messages.js" "navigation.js" "picking.js" "renderer.js" "shaders.js"
-    "sound.js" "state.js" "toolbar.js" "vector.js" "walk.js"
+    "bots.js" "notices.js" "problems.js" "route.js" "sound.js" "state.js" "timeline.js" "toolbar.js" "vector.js" "walk.js"
 );
 const MAX_MESSAGE_BYTES: usize = 256 << 10;
 /// A tab is not listened to while so many of its requests wait for the world.

@@ -1,6 +1,7 @@
 //! What all the tabs share beside the world, and what their requests do.
 
 use std::collections::VecDeque;
+use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use serde::Serialize;
@@ -8,22 +9,18 @@ use serde_json::{Value, json};
 
 use super::coverage::Coverage;
 use super::draw_list::Axes;
-use super::request::{PageEdit, PagePoint, PageRequest, error_answer, text_answer};
+use super::editing;
+use super::request::{PageRequest, error_answer, text_answer};
+use super::route::RouteQuery;
 use super::walker::Walker;
-use crate::app::commands::editing::{self, EditRequest};
 use crate::app::report::describe_graph;
-use crate::app::{Error, LineKind, Worker};
+use crate::app::writer::NumberedNames;
+use crate::app::{Error, LineKind, Repeatable, Session, Worker};
 use crate::authoring::check::CheckResult;
-use crate::authoring::edit::{EditError, LinkOptions};
-use crate::authoring::proofs::{BrokenLink, LinkError};
-use crate::bots::Via;
 use crate::formats::config::Rule;
 use crate::geometry::Vec3;
 use crate::level::Level;
-use crate::lua::{Generation, Playback, Runtime};
-use crate::nav::flow::Goals;
-use crate::nav::grid::PathGoal;
-use crate::waypoints::WaypointId;
+use crate::lua::{Generation, Playback, Runtime, is_unfinished};
 use crate::world::{ClassNav, World};
 
 const MAX_ENTRIES: usize = 100;
@@ -63,7 +60,7 @@ pub struct ViewerState {
     pub revision: u64,
     pub walker: Walker,
     pub coverage: Coverage,
-    pub route_query: Option<RouteQuery>,
+    pub route: RouteQuery,
     /// The last check, and the revision of the graph that it checked.
     pub findings: Option<(CheckResult, u64)>,
     /// If the last edit was a refused link: its start, where the body was blocked, and its end.
@@ -80,20 +77,6 @@ pub struct ViewerState {
 struct Outcomes {
     count: u64,
     answer: Value,
-}
-
-/// The route that the page has asked to see.
-pub struct RouteQuery {
-    pub from: Vec3,
-    pub to: Vec3,
-    pub through: Option<Vec3>,
-    pub via: Option<Via>,
-}
-
-impl RouteQuery {
-    pub fn goals(&self) -> Goals {
-        Goals::new(PathGoal::At(self.to.into()), Vec::new())
-    }
 }
 
 impl ViewerState {
@@ -143,11 +126,14 @@ impl ViewerState {
         let playback = runtime.playback();
         let is_answering = runtime.is_entry_running();
         let session = runtime.session();
+        let trace = session.tracer.trace();
         json!({
             "time": session.world.time(),
             "paused": playback.is_paused,
             "speed": playback.speed,
             "answering": is_answering,
+        "queued": self.entries,
+        "trace": { "start": trace.start(), "end": trace.end, "levelTime": trace.level_time },
             "file": session.graph_path(0).display().to_string(),
             "unsaved": session.has_unsaved_edits(0),
             "draftFailure": session.draft_error(0),
@@ -162,6 +148,11 @@ impl ViewerState {
     pub fn handle(&mut self, runtime: &Runtime, request: PageRequest) -> Result<Value, Error> {
         let playback = runtime.playback();
         let session = || runtime.session();
+        if self.options.kind == WorldKind::Replay
+            && !matches!(request, PageRequest::Class(_) | PageRequest::Cancel)
+        {
+            return Err(Error::InvalidRequest("this is a replay, which cannot be changed".into()));
+        }
         if !matches!(request, PageRequest::Walk(_)) {
             self.revision += 1;
         }
@@ -169,7 +160,9 @@ impl ViewerState {
             PageRequest::Walk(walk) => {
                 return self.walker.handle(runtime, self.axes, self.options.rule, walk);
             }
-            PageRequest::Edit(edit) => return self.edit(runtime, edit),
+            PageRequest::Edit(edit) => {
+                return editing::edit(runtime, edit, self.axes, &mut self.blocked_link);
+            }
             PageRequest::Save => {
                 session().save(0)?;
                 return Ok(text_answer(format!("Saved {}.", session().graph_path(0).display())));
@@ -189,10 +182,9 @@ impl ViewerState {
                 self.check = Some(session().start_check(0, Vec::new(), with_revision));
             }
             PageRequest::Cancel => _ = session().workers.cancel(),
-            PageRequest::Route { points, via } => {
-                self.route_query = self.query(&session().world.classes[0], &points, via)
-            }
-            PageRequest::Class(name) => return Ok(json!({ "id": session().class_index(&name)? })),
+            PageRequest::Route(change) => self.route.change(change, self.axes)?,
+            PageRequest::Class(name) => self.route.class = session().class_index(&name)?,
+            PageRequest::SaveTrace => return save_trace(&mut session()),
             PageRequest::Pause(paused) => {
                 runtime.set_playback(Playback { is_paused: paused, run_until: 0, ..playback })
             }
@@ -205,74 +197,22 @@ impl ViewerState {
             PageRequest::Lua(_) if self.entries.len() >= MAX_ENTRIES => {
                 return Err(Error::InvalidRequest("too many entries are waiting".into()));
             }
+            PageRequest::Lua(source) if is_unfinished(&source) => return Ok(json!({ "unfinished": true })),
             PageRequest::Lua(source) => self.entries.push_back(source),
-            PageRequest::CancelLua => {
-                self.entries.clear();
+            PageRequest::Complete(path) => return Ok(json!({ "names": runtime.complete(&path) })),
+            PageRequest::CancelLua if runtime.is_entry_running() => {
                 runtime.cancel_entry();
+                session().console.transcribe(LineKind::Note, "cancelled");
             }
-            PageRequest::Watch(_) | PageRequest::Ready => {}
+            PageRequest::CancelLua | PageRequest::Watch(_) | PageRequest::Ready | PageRequest::Seek(_) => {}
         }
         Ok(json!({}))
     }
-
-    fn query(&self, class_nav: &ClassNav, points: &[PagePoint], via: Option<Via>) -> Option<RouteQuery> {
-        let snap = |&PagePoint(point): &PagePoint| {
-            let pos = self.axes.to_world(point);
-            class_nav.physics().snap_to_floor(pos).unwrap_or(pos)
-        };
-        let [from, to] = points.first_chunk()?.each_ref().map(snap);
-        Some(RouteQuery { from, to, through: points.get(2).map(snap), via })
-    }
-
-    fn edit(&mut self, runtime: &Runtime, edit: PageEdit) -> Result<Value, Error> {
-        let is_unlink = matches!(edit, PageEdit::Unlink { .. });
-        let outcome = editing::edit(&mut runtime.session(), 0, to_command(edit, self.axes));
-        self.blocked_link = None;
-        let edited = match outcome {
-            Ok(edited) => edited,
-            Err(EditError::NothingToUndo) => return Ok(text_answer("There is nothing to undo.")),
-            Err(EditError::NothingToRedo) => return Ok(text_answer("There is nothing to redo.")),
-            Err(error) => {
-                let class_nav = &runtime.session().world.classes[0];
-                if let EditError::Unproved(BrokenLink { pair, error: LinkError::Stopped(blocked) }) = error {
-                    let graph = &class_nav.graph;
-                    self.blocked_link = Some([graph.pos(pair.0), blocked.pos, graph.pos(pair.1)]);
-                }
-                return Err(Error::InvalidRequest(error.describe(class_nav.physics())));
-            }
-        };
-        if let [(id, pos)] = edited.added[..] {
-            runtime.emit_waypoint(id.0, pos);
-            return Ok(json!({ "id": id.0 }));
-        }
-        Ok(match edited.count {
-            0 if is_unlink => text_answer("They had no link."),
-            closed @ 1.. if !is_unlink => {
-                text_answer(format!("Links that can no longer be travelled were closed: {closed}."))
-            }
-            _ => json!({ "text": null }),
-        })
-    }
 }
 
-fn to_command(edit: PageEdit, axes: Axes) -> EditRequest {
-    let pair = |[a, b]: [u32; 2]| (WaypointId(a), WaypointId(b));
-    match edit {
-        PageEdit::Add(PagePoint(at)) => {
-            EditRequest::Add { pos: axes.to_world(at), by_hand: true, links: true }
-        }
-        PageEdit::Move { id, to: PagePoint(to) } => {
-            EditRequest::Move { id: WaypointId(id), pos: axes.to_world(to), links: true }
-        }
-        PageEdit::Remove(id) => EditRequest::Remove(WaypointId(id)),
-        PageEdit::Link { ids, one_way, force } => {
-            EditRequest::Link(pair(ids), LinkOptions { one_way, force, by_hand: true })
-        }
-        PageEdit::Unlink { ids, one_way } => EditRequest::Unlink { pair: pair(ids), one_way },
-        PageEdit::Tag { id, tag, present } => {
-            EditRequest::Tag { id: WaypointId(id), tag, is_present: present }
-        }
-        PageEdit::Undo => EditRequest::Undo,
-        PageEdit::Redo => EditRequest::Redo,
-    }
+fn save_trace(session: &mut Session) -> Result<Value, Error> {
+    let name = session.sources.level.file_stem().unwrap_or_default();
+    let names = NumberedNames::starting_at(&Path::new("traces").join(name).with_added_extension("trace"));
+    let bytes = session.encode_trace(Repeatable::No);
+    Ok(text_answer(format!("Saved {}.", session.writer.create(&names, &bytes)?.display())))
 }

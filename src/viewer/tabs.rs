@@ -23,6 +23,8 @@ const MAX_WATCHED: usize = 16;
 struct Tab {
     outbox: Arc<TabOutbox>,
     watched: Vec<Topic>,
+    /// The time in the trace that the tab shows, unless it shows the present.
+    time: Option<f64>,
     /// The revision of each topic that the tab was last sent.
     sent: FxHashMap<Topic, u64>,
     /// False until the tab has drawn the last frame, so a tab that is out of sight costs nothing.
@@ -48,7 +50,7 @@ impl Viewer {
         on_event: impl Fn(ViewerEvent) + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let address = server::start(options.port, on_event)?;
-        let mut session = runtime.session();
+        let session = runtime.session();
         Ok(Self {
             address,
             tabs: BTreeMap::new(),
@@ -62,7 +64,13 @@ impl Viewer {
     pub fn receive(&mut self, runtime: &Runtime, event: ViewerEvent) {
         match event {
             ViewerEvent::Connected(id, outbox) => {
-                let tab = Tab { outbox, watched: Vec::new(), sent: FxHashMap::default(), is_ready: true };
+                let tab = Tab {
+                    outbox,
+                    watched: Vec::new(),
+                    time: None,
+                    sent: FxHashMap::default(),
+                    is_ready: true,
+                };
                 self.tabs.insert(id, tab);
             }
             ViewerEvent::Request(id, envelope, _permit) => self.answer(runtime, id, envelope),
@@ -89,7 +97,8 @@ impl Viewer {
                 if topic == Topic::Frame && !tab.is_ready {
                     continue;
                 }
-                if let Some((revision, message)) = self.publisher.latest(topic, &mut self.state, runtime)
+                if let Some((revision, message)) =
+                    self.publisher.latest(topic, tab.time, &mut self.state, runtime)
                     && tab.sent.insert(topic, revision) != Some(revision)
                 {
                     tab.is_ready &= topic != Topic::Frame;
@@ -109,6 +118,10 @@ impl Viewer {
             PageRequest::Ready => {
                 tab.is_ready = true;
                 return;
+            }
+            PageRequest::Seek(time) => {
+                tab.time = time;
+                return self.forget_unwatched();
             }
             PageRequest::Watch(topics) => {
                 tab.watched = topics.into_iter().take(MAX_WATCHED).collect();
@@ -145,6 +158,7 @@ impl Viewer {
 
     fn forget_unwatched(&mut self) {
         let watched = self.tabs.values().flat_map(|tab| tab.watched.iter().copied());
-        self.publisher.retain(&watched.chain(Topic::DEFAULT).collect::<Vec<_>>());
+        let times: Vec<_> = self.tabs.values().filter_map(|tab| tab.time).collect();
+        self.publisher.retain(&watched.chain(Topic::DEFAULT).collect::<Vec<_>>(), &times);
     }
 }

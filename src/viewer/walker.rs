@@ -12,6 +12,7 @@ use crate::app::report::describe_graph;
 use crate::app::survey_error;
 use crate::app::writer::NumberedNames;
 use crate::app::{Error, Session};
+use crate::authoring::check;
 use crate::authoring::survey::{Survey, explain_no_floor};
 use crate::body::{Intent, StandError};
 use crate::bots::{Bot, BotId};
@@ -222,6 +223,10 @@ impl Walker {
         runtime.stop_recording();
         let session = &mut *runtime.session();
         session.flush_saves()?;
+        for problem in check::check_without_level(&session.world.classes[0].graph, session.world.level.frame)
+        {
+            session.console.warn(problem.message);
+        }
         let path = session.graph_path(0).display();
         Ok(text_answer(if session.has_unsaved_edits(0) {
             format!("The recording is saved in {path}. The other edits are not, until you save them.")

@@ -3,35 +3,15 @@
 use serde_json::{Value, json};
 
 use super::draw_list::{DrawList, Style};
-use super::state::{RouteQuery, ViewerState};
-use crate::app::Error;
-use crate::app::commands::options::RouteOptions;
-use crate::app::commands::routing::{self, RouteRequest};
+use super::legs::link_curve;
+use super::state::ViewerState;
 use crate::app::report::CheckReport;
-use crate::body::Move;
-use crate::bots::Goal;
-use crate::geometry::{Vec3, horizontal_distance, offset_up};
-use crate::nav::mesh::NavMesh;
-use crate::picture::{Color, palette};
-use crate::waypoints::{Route, Waypoint};
+use crate::picture::palette;
+use crate::waypoints::Waypoint;
 use crate::world::{ClassNav, World};
 
 const MAX_SIGHT_LINES: usize = 32;
 const MAX_PROBLEMS: usize = 500;
-
-/// A move through the air is drawn as an arc, so that it stands apart from the walks between the same ends.
-fn link_curve(from: Vec3, to: Vec3, movement: Move) -> Vec<Vec3> {
-    let bulge = match movement {
-        Move::Jump { .. } | Move::Drop { .. } | Move::Pad { .. } => {
-            0.12 * horizontal_distance(from, to) + 0.25 * (from.z - to.z).abs()
-        }
-        _ => return vec![from, to],
-    };
-    (0..=8)
-        .map(|step| f64::from(step) / 8.0)
-        .map(|t| offset_up(from.lerp(to, t), 4.0 * bulge * t * (1.0 - t)))
-        .collect()
-}
 
 pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
     let graph = &class_nav.graph;
@@ -44,7 +24,7 @@ pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
         } else {
             (link.movement.kind(), palette::link(link.movement))
         };
-        let points = link_curve(graph.pos(from), graph.pos(to), link.movement);
+        let points = link_curve(graph.pos(from), graph.pos(to), link.movement.kind());
         if !is_two_way || from < to {
             list.path(Style::Line.pen(name, color), &points);
         }
@@ -63,41 +43,33 @@ pub fn graph(class_nav: &ClassNav, list: &mut DrawList) -> Value {
         if !tags.is_empty() {
             list.label(*pos, &tags.iter().cloned().collect::<Vec<_>>().join(", "), palette::INK);
         }
-        let links = graph.open_and_closed_links_from(*id).into_iter();
-        let links: Vec<_> = links.map(|(to, link)| (to.0, link.movement.kind(), link.is_closed)).collect();
+        let touching = graph.open_and_closed_links_touching(*id);
+        if touching.iter().all(|(.., link)| link.is_closed) && graph.len() > 1 {
+            list.add(Style::Triangle.pen("waypoint with no links", palette::WARNING), [*pos]);
+        }
+        let (links, incoming): (Vec<_>, Vec<_>) = touching.into_iter().partition(|(from, ..)| from == id);
+        let [links, incoming] = [links, incoming].map(|links| {
+            let rows = links.into_iter().map(|(from, to, link)| {
+                (if from == *id { to.0 } else { from.0 }, link.movement.kind(), link.is_closed)
+            });
+            rows.collect::<Vec<_>>()
+        });
         let at = class_nav.physics().level.frame.format_position(*pos);
         let pos = list.axes.to_page(*pos);
-        waypoints.push(json!({ "id": id.0, "pos": pos, "at": at, "tags": tags, "links": links }));
+        waypoints.push(
+            json!({ "id": id.0, "pos": pos, "at": at, "tags": tags, "links": links, "incoming": incoming }),
+        );
     }
+    list.add(
+        Style::Dot.pen("deleted, and not generated again", palette::CLOSED),
+        graph.deleted().iter().map(|spot| spot.pos()),
+    );
     json!({
         "waypoints": waypoints,
         "links": graph.link_count(),
         "closed": graph.closed_count(),
         "lastId": graph.last_id(),
     })
-}
-
-pub fn draw_route(route: &Route, mesh: &NavMesh, name: &'static str, color: Color, list: &mut DrawList) {
-    for leg in route.legs_over_ground(mesh) {
-        list.path(Style::Ribbon.pen(name, color), &link_curve(leg.from, leg.to, leg.movement));
-    }
-}
-
-/// Finds the route that the page asked for, again whenever the graph or the obstructions change.
-pub fn route(state: &ViewerState, world: &World, list: &mut DrawList) -> Result<Value, Error> {
-    let Some(RouteQuery { from, to, through, via }) = state.route_query else { return Ok(Value::Null) };
-    let options = RouteOptions { via, ..RouteOptions::default() };
-    let request =
-        RouteRequest { class: 0, from: Goal::Position(from.into()), to: Goal::Position(to.into()), options };
-    let answer = routing::route(world, &request)?;
-    if let Some(route) = answer.route(world) {
-        draw_route(&route, &world.classes[0].nav.mesh, "route", palette::ROUTE, list);
-    }
-    for (pos, name) in [from, to].into_iter().chain(through).zip(["from", "to", "through"]) {
-        list.add(Style::Disc.pen("", palette::ROUTE), [pos]);
-        list.label(pos, name, palette::ROUTE);
-    }
-    Ok(json!({ "text": answer.explain(world, through.map(Into::into)) }))
 }
 
 pub fn findings(state: &ViewerState, class_nav: &ClassNav, list: &mut DrawList) -> Value {

@@ -10,7 +10,7 @@ use petgraph::visit::EdgeRef;
 use super::history::History;
 use super::link::{Link, LinkOrigin};
 use super::store::{Change, Store};
-use super::waypoint::{Pair, Props, UnknownWaypoint, Waypoint, WaypointId};
+use super::waypoint::{DeletedSpot, Pair, Props, UnknownWaypoint, Waypoint, WaypointId};
 use crate::body::Leg;
 use crate::geometry::Vec3;
 
@@ -22,11 +22,12 @@ const BOUND_SLACK: f64 = 1.0 - 1e-9;
 pub struct GraphDiff {
     pub waypoints: BTreeSet<WaypointId>,
     pub links: BTreeSet<Pair>,
+    pub deleted: BTreeSet<DeletedSpot>,
 }
 
 impl GraphDiff {
     pub fn is_empty(&self) -> bool {
-        self.waypoints.is_empty() && self.links.is_empty()
+        self.waypoints.is_empty() && self.links.is_empty() && self.deleted.is_empty()
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -250,6 +251,20 @@ impl Graph {
         for id in self.ids() {
             self.remove(id);
         }
+        for spot in self.deleted().clone() {
+            self.set_deleted(spot, false);
+        }
+    }
+
+    /// Where waypoints were deleted by hand, and are not to be placed again unasked.
+    pub fn deleted(&self) -> &BTreeSet<DeletedSpot> {
+        &self.store.deleted
+    }
+
+    pub fn set_deleted(&mut self, spot: DeletedSpot, is_deleted: bool) {
+        if self.deleted().contains(&spot) != is_deleted {
+            self.apply(Change::Deleted(spot, is_deleted));
+        }
     }
 
     pub fn set_waypoint(&mut self, id: WaypointId, waypoint: Option<Waypoint>) {
@@ -288,6 +303,9 @@ impl Graph {
 
     /// Makes the waypoints and links in `diff` as they are in `other`. A link whose ends are not as there is dropped.
     pub fn take_from(&mut self, other: &Self, diff: &GraphDiff) {
+        for &spot in &diff.deleted {
+            self.set_deleted(spot, other.deleted().contains(&spot));
+        }
         for &id in &diff.waypoints {
             self.set_waypoint(id, other.get(id).cloned());
         }
@@ -304,6 +322,7 @@ impl Graph {
         if self.revision() == other.revision() {
             return diff;
         }
+        diff.deleted = self.deleted() ^ other.deleted();
         for side in [self, other] {
             diff.waypoints.extend(side.ids().into_iter().filter(|&id| self.get(id) != other.get(id)));
             let pairs = side.open_and_closed_links().map(|(pair, _)| pair);

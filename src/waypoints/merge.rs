@@ -36,6 +36,9 @@ pub fn merge(base: &Graph, ours: &Graph, theirs: &Graph, winning_side: Side) -> 
     let mut has_overlap = false;
     graph.props = choose(&base.props, &winner.props, &loser.props).clone();
 
+    for &spot in &changes.deleted {
+        graph.set_deleted(spot, loser.deleted().contains(&spot));
+    }
     for &id in &changes.waypoints {
         let [old, winners, losers] = [base, winner, loser].map(|side| side.get(id));
         let (waypoint, is_loss) = merge_waypoint(old, winners, losers);

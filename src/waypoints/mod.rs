@@ -44,4 +44,4 @@ pub use route::{End, Route, RouteError, RouterOptions, Stage};
 pub use router::{NavSettings, Router};
 pub use search::{GraphSearch, RouteFilter};
 pub use smoothing::CutJudge;
-pub use waypoint::{Pair, Props, UnknownWaypoint, Waypoint, WaypointId};
+pub use waypoint::{DeletedSpot, Pair, Props, UnknownWaypoint, Waypoint, WaypointId};

@@ -66,6 +66,9 @@ impl Renumbering {
         let mut graph = Graph::default();
         graph.props.clone_from(&theirs.props);
         graph.retire_ids_through(theirs.last_id());
+        for &spot in theirs.deleted() {
+            graph.set_deleted(spot, true);
+        }
         for waypoint in theirs.waypoints() {
             let unlinked = waypoint.unlinked.iter().map(|&id| self.id(id)).collect();
             graph.put(Waypoint { id: self.id(waypoint.id), unlinked, ..waypoint.clone() });

@@ -1,5 +1,6 @@
 //! Where a graph's waypoints and links are kept, and the changes that can be made to them.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use petgraph::graphmap::DiGraphMap;
@@ -9,7 +10,7 @@ use rstar::primitives::GeomWithData;
 use rustc_hash::FxHashMap;
 
 use super::link::Link;
-use super::waypoint::{Waypoint, WaypointId};
+use super::waypoint::{DeletedSpot, Waypoint, WaypointId};
 use crate::geometry::horizontal_distance;
 
 /// Shared by all graphs, so that a cache cannot mistake one graph's revision for another's.
@@ -20,6 +21,7 @@ static LAST_REVISION: AtomicU64 = AtomicU64::new(0);
 pub enum Change {
     Waypoint(WaypointId, Option<Box<Waypoint>>),
     Link(WaypointId, WaypointId, Option<Link>),
+    Deleted(DeletedSpot, bool),
 }
 
 #[derive(Clone, Default)]
@@ -28,6 +30,7 @@ pub struct Store {
     pub network: StableDiGraph<Waypoint, Link>,
     /// Closed links are kept apart, so that no search can use one.
     pub closed: DiGraphMap<WaypointId, Link>,
+    pub deleted: BTreeSet<DeletedSpot>,
     pub nodes: FxHashMap<WaypointId, NodeIndex>,
     pub points: RTree<GeomWithData<[f64; 3], WaypointId>>,
     /// The highest horizontal speed of any link that was ever stored, in units to a microsecond.
@@ -44,6 +47,8 @@ impl Store {
                 Change::Waypoint(id, self.set_waypoint(id, new.map(|new| *new)).map(Box::new))
             }
             Change::Link(from, to, new) => Change::Link(from, to, self.set_link(from, to, new)),
+            Change::Deleted(spot, true) => Change::Deleted(spot, !self.deleted.insert(spot)),
+            Change::Deleted(spot, false) => Change::Deleted(spot, self.deleted.remove(&spot)),
         }
     }
 

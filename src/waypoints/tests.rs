@@ -78,7 +78,7 @@ fn apply(class_nav: &mut ClassNav, edit: &Operation, saved: &mut String) {
     // A coarse lattice makes many routes tie.
     let spot = |x: u8, y: u8| at(2.0 * f64::from(x), 2.0 * f64::from(y), 1.0);
     match *edit {
-        Operation::Add(x, y) => _ = edit::add(class_nav, spot(x, y), true),
+        Operation::Add(x, y) => _ = edit::add(class_nav, spot(x, y), true, edit::Deletions::TakeBack),
         Operation::Remove(_) if ids.is_empty() => {}
         Operation::Remove(a) => class_nav.graph.remove(id(a)),
         Operation::Link(a, b, one_way, force) => {
@@ -217,7 +217,10 @@ fn sight_through_a_window_is_not_passage() {
         [(0.0, 1.2), (2.2, 4.0)].map(|(low, high)| block(at(11.0, 0.0, low), at(11.2, 20.0, high)));
     let class_nav = &mut class_nav(mesh(&[floor(), sill, lintel]));
     let [near, far] = [at(9.0, 10.0, 0.0), at(13.0, 10.0, 0.0)];
-    assert!(edit::add(class_nav, near, true).is_ok() && edit::add(class_nav, far, true).is_ok());
+    assert!(
+        edit::add(class_nav, near, true, edit::Deletions::TakeBack).is_ok()
+            && edit::add(class_nav, far, true, edit::Deletions::TakeBack).is_ok()
+    );
     assert!(class_nav.physics().sees(near, far));
     assert_eq!(link_around(class_nav, &class_nav.graph.ids(), &mut ignore_progress), 0);
 }

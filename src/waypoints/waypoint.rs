@@ -42,6 +42,21 @@ pub struct Waypoint {
     pub props: Props,
 }
 
+/// Where a waypoint was deleted by hand. It holds the bits of the position, so that it can be in a set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DeletedSpot([u64; 3]);
+
+impl DeletedSpot {
+    pub fn at(pos: Vec3) -> Self {
+        // Adding zero turns a negative zero into a positive one.
+        Self((pos + 0.0).to_array().map(f64::to_bits))
+    }
+
+    pub fn pos(self) -> Vec3 {
+        self.0.map(f64::from_bits).into()
+    }
+}
+
 /// What another program's file said, that Waypost has no use for but gives back.
 pub type Props = BTreeMap<String, String>;
 

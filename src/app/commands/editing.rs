@@ -1,7 +1,7 @@
 //! Editing a graph. Each edit is one step of undo.
 
 use crate::app::session::Session;
-use crate::authoring::edit::{self, EditError, LinkOptions};
+use crate::authoring::edit::{self, Deletions, EditError, LinkOptions};
 use crate::authoring::linking::link_around;
 use crate::authoring::prune::{PruneOptions, prune};
 use crate::authoring::{bridge, paving, trim};
@@ -17,8 +17,13 @@ pub enum EditRequest {
         pos: Vec3,
         by_hand: bool,
         links: bool,
+        deletions: Deletions,
     },
-    Remove(WaypointId),
+    /// A waypoint that is removed `for_good` is not placed again unasked.
+    Remove {
+        id: WaypointId,
+        for_good: bool,
+    },
     /// Counts the links that the move has closed.
     Move {
         id: WaypointId,
@@ -44,15 +49,18 @@ pub enum EditRequest {
     Bridge {
         pair: Pair,
         max_length: f64,
+        deletions: Deletions,
     },
     Pave {
         ends: [End; 2],
         detour: f64,
         max_length: f64,
+        deletions: Deletions,
     },
     Cross {
         from: Vec3,
         to: Vec3,
+        deletions: Deletions,
     },
     /// Counts the waypoints removed.
     Prune(PruneOptions),
@@ -92,13 +100,14 @@ fn apply(
     let waypoints_before = graph.len();
     let mut count = 0;
     match request {
-        EditRequest::Add { pos, by_hand, links } => {
-            let id = edit::add(class_nav, pos, by_hand)?;
+        EditRequest::Add { pos, by_hand, links, deletions } => {
+            let id = edit::add(class_nav, pos, by_hand, deletions)?;
             if links {
                 link_around(class_nav, &[id], &mut ignore_progress);
             }
         }
-        EditRequest::Remove(id) => graph.remove(graph.waypoint(id)?.id),
+        EditRequest::Remove { id, for_good: true } => edit::delete(graph, id)?,
+        EditRequest::Remove { id, for_good: false } => graph.remove(graph.waypoint(id)?.id),
         EditRequest::Move { id, pos, links } => {
             count = edit::move_waypoint(class_nav, id, pos)?;
             if links {
@@ -119,9 +128,13 @@ fn apply(
         }
         EditRequest::Unlink { pair, one_way } => count = usize::from(edit::unlink(graph, pair, one_way)?),
         EditRequest::LinkAll => count = link_around(class_nav, &class_nav.graph.ids(), progress),
-        EditRequest::Bridge { pair, max_length } => bridge::bridge(class_nav, pair, max_length)?,
-        EditRequest::Pave { ends, detour, max_length } => paving::pave(class_nav, ends, detour, max_length)?,
-        EditRequest::Cross { from, to } => paving::cross(class_nav, from, to)?,
+        EditRequest::Bridge { pair, max_length, deletions } => {
+            bridge::bridge(class_nav, pair, max_length, deletions)?
+        }
+        EditRequest::Pave { ends, detour, max_length, deletions } => {
+            paving::pave(class_nav, ends, detour, max_length, deletions)?
+        }
+        EditRequest::Cross { from, to, deletions } => paving::cross(class_nav, from, to, deletions)?,
         EditRequest::Prune(options) => {
             prune(class_nav, &options, progress);
             count = waypoints_before - class_nav.graph.len();

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::target::{Target, locate};
 use crate::app::error::{Error, NoRouteCause};
 use crate::app::report;
-use crate::authoring::explain::{self, costs::CostComparer, path::FloorMeans};
+use crate::authoring::explain::{self, Comparer, path::FloorMeans};
 use crate::bots::Via;
 use crate::geometry::Vec3;
 use crate::nav::costs::CostFilter;
@@ -127,42 +127,53 @@ impl RouteAnswer {
     /// Says which way the route goes and why, or why there is none; and why it misses `through`.
     pub fn explain(&self, world: &World, through: Option<ZonedPos>) -> String {
         let router = self.router(world);
+        let (comparer, route) = (self.comparer(world), self.route(world));
+        let barrier = || comparer.describe_barrier([self.from, self.to], route.as_ref());
         let mut lines = match self.found {
             Found::Waypoints { ends: [from, to], ref route } => match route {
                 Ok(route) => explain::route::describe(router, route, from, to),
-                Err(error) => explain::route::describe_failure(router, error, from, to, &self.routing.avoid),
+                Err(error) => {
+                    explain::route::describe_failure(router, error, from, to, &self.routing.avoid, barrier())
+                }
             },
             Found::Navmesh { path: Ok(ref path), .. } => {
                 explain::path::describe_mesh_route(router.nav, &path.route)
             }
             Found::Navmesh { path: Err(error), kinds } => {
-                vec![explain::path::describe_mesh_failure(router.nav, kinds, error)]
+                vec![explain::path::describe_mesh_failure(router.nav, kinds, error, barrier())]
             }
             Found::Grid(Ok(ref path)) | Found::Flow { path: Ok(ref path), .. } => {
                 explain::path::describe(router.nav, path, &router.costs(&self.routing))
             }
-            Found::Grid(Err(error)) => vec![explain::path::describe_failure(router.nav, self.from, error)],
+            Found::Grid(Err(error)) => {
+                vec![explain::path::describe_failure(router.nav, self.from, error, barrier())]
+            }
             Found::Flow { path: Err(error), .. } => {
-                vec![format!("No field leads there: {}.", error.describe(router.physics()))]
+                [format!("No field leads there: {}.", error.describe(router.physics()))]
+                    .into_iter()
+                    .chain(barrier())
+                    .collect()
             }
         };
         if let Some(error) = &self.stands_in_for {
             let cause = describe_no_route(router, error, &self.routing.avoid);
             lines.insert(1, format!("The waypoints give no route, so it takes the floor's: {cause}."));
         }
-        if let Some(route) = self.route(world) {
-            lines.splice(1..1, self.comparer(world).describe(&route));
+        if let Some(route) = &route {
+            lines.splice(1..1, comparer.describe_costs(route).into_iter().chain(barrier()));
         }
         lines.extend(through.and_then(|point| self.why_not_through(world, point)));
         lines.join("\n")
     }
 
-    fn why_not_through(&self, world: &World, point: ZonedPos) -> Option<String> {
-        let router = self.router(world);
-        if let Some(text) =
-            self.route(world).and_then(|route| self.comparer(world).why_not_through(&route, point.pos))
-        {
-            return Some(text);
+    pub fn why_not_through(&self, world: &World, point: ZonedPos) -> Option<String> {
+        let (router, comparer, route) = (self.router(world), self.comparer(world), self.route(world));
+        let points = [self.from, point, self.to];
+        let blamed = comparer
+            .blame_barrier(points, route.as_ref())
+            .or_else(|| comparer.blame_costs(route.as_ref()?, point.pos));
+        if blamed.is_some() {
+            return blamed;
         }
         let means = match &self.found {
             Found::Waypoints { ends, route } => {
@@ -178,7 +189,7 @@ impl RouteAnswer {
             &Found::Navmesh { kinds, .. } => FloorMeans::Navmesh(kinds),
             Found::Grid(_) | Found::Flow { .. } => FloorMeans::Grid,
         };
-        Some(explain::path::why_not_through(router.nav, means, [self.from, point, self.to]))
+        Some(explain::path::why_not_through(&comparer, means, points))
     }
 
     fn route_along(&self, world: &World, path: &Path) -> Route {
@@ -186,14 +197,14 @@ impl RouteAnswer {
         Route::from_path(router.class(), path).priced(router.nav.mesh.tiles(), &router.costs(&self.routing))
     }
 
-    fn comparer<'a>(&'a self, world: &'a World) -> CostComparer<'a> {
+    fn comparer<'a>(&'a self, world: &'a World) -> Comparer<'a> {
         let via = match self.found {
             Found::Waypoints { .. } => Via::Waypoints,
             Found::Navmesh { .. } => Via::Navmesh,
             Found::Grid(_) | Found::Flow { .. } => Via::Grid,
         };
-        CostComparer {
-            router: self.router(world),
+        Comparer {
+            class_nav: &world.classes[self.class],
             access: world.access(self.team.as_deref()),
             options: &self.routing,
             via,

@@ -18,9 +18,10 @@ impl EditTracker {
 
     pub fn collect_edits(&mut self, graph: &Graph) {
         if let Some(last_seen) = self.last_seen.take() {
-            let GraphDiff { waypoints, links } = last_seen.diff(graph);
+            let GraphDiff { waypoints, links, deleted } = last_seen.diff(graph);
             self.other_edits.waypoints.extend(waypoints);
             self.other_edits.links.extend(links);
+            self.other_edits.deleted.extend(deleted);
         }
     }
 

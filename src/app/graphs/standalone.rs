@@ -41,7 +41,7 @@ impl StandaloneGraph {
 
     /// The problems that can be found with no level, errors first.
     pub fn check(&self) -> Vec<Problem> {
-        let mut problems = check::check_without_level(&self.graph);
+        let mut problems = check::check_without_level(&self.graph, Frame::ZUp);
         problems.extend(self.parsed.faults(&self.graph));
         problems.sort_by_key(|problem| problem.kind);
         problems

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use crate::app::console::Console;
 use crate::app::error::Error;
+use crate::app::files;
 use crate::app::graphs::LevelId;
+use crate::app::level_file;
 use crate::app::session::{Session, class_nav_for};
 use crate::app::sources::Sources;
-use crate::app::{files, level_file};
 use crate::formats::config::Config;
 use crate::formats::waypoints::native::WaypointFile;
 use crate::formats::{self, levels};

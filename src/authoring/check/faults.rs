@@ -101,11 +101,11 @@ fn empty_graph(pos: Vec3) -> Problem {
     Problem { kind: ProblemKind::Empty, message: "the graph is empty".into(), pos }
 }
 
-pub fn check_without_level(graph: &Graph) -> Vec<Problem> {
+pub fn check_without_level(graph: &Graph, frame: Frame) -> Vec<Problem> {
     if graph.is_empty() {
         return vec![empty_graph(Vec3::ZERO)];
     }
-    LinkComponents::new(graph, &[], &[]).problems(graph, Frame::ZUp, &[])
+    LinkComponents::new(graph, &[], &[]).problems(graph, frame, &[])
 }
 
 pub struct Faults {
@@ -218,6 +218,19 @@ pub fn remove_broken(ClassNav { nav, graph, .. }: &mut ClassNav) -> Vec<String> 
         done.push(format!("removed {}, on no floor", list(&off_floor)));
     }
     done
+}
+
+/// Lets the generator fill floor that deletions have left with no waypoint in reach. Says what it did.
+pub fn take_back_deletions(class_nav: &mut ClassNav) -> Option<String> {
+    let router = class_nav.router();
+    let deleted = class_nav.graph.deleted().iter().copied();
+    let uncovered: Vec<_> =
+        deleted.filter(|spot| router.nearest_walkable(spot.pos(), None).is_none()).collect();
+    for &spot in &uncovered {
+        class_nav.graph.set_deleted(spot, false);
+    }
+    (!uncovered.is_empty())
+        .then(|| format!("took back {} deletions that left floor uncovered", uncovered.len()))
 }
 
 /// Removes the islands, unless a spawn needs one or someone has edited it. Says what it did.

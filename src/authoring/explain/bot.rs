@@ -1,14 +1,18 @@
 //! What a bot is doing and why, in words.
 
-use super::costs::CostComparer;
+use super::comparer::Comparer;
 use super::{path, route};
 use crate::bots::{Bot, Goal, Journey, Status, Via};
+use crate::geometry::Vec3;
 use crate::nav::access::Access;
 use crate::nav::grid::ZonedPos;
 use crate::nav::mesh::MeshOptions;
-use crate::waypoints::{End, Route, Router};
+use crate::nav::navcells::RouteEnd;
+use crate::waypoints::{End, Route};
+use crate::world::ClassNav;
 
-pub fn describe(router: Router, bot: &Bot) -> String {
+pub fn describe(class_nav: &ClassNav, bot: &Bot) -> String {
+    let router = class_nav.router();
     let frame = router.physics().level.frame;
     let status = bot.status();
     let reason = bot.reason().map(|reason| format!(": {}", reason.words(router))).unwrap_or_default();
@@ -19,7 +23,13 @@ pub fn describe(router: Router, bot: &Bot) -> String {
     {
         let options = &journey.order.routing;
         let access = Access { states: &bot.physics.fixture_states, team: bot.acting_team(), pace: 1.0 };
-        let compare = |route: &Route, via| CostComparer { router, access, options, via }.describe(route);
+        let comparer = Comparer {
+            class_nav,
+            access,
+            options,
+            via: journey.order.via.unwrap_or(Via::default_for(router)),
+        };
+        let compare = |route: &Route, via| Comparer { via, ..comparer }.describe_costs(route);
         if let Some(way) = bot.flow_plan().and_then(|plan| plan.path_from(bot.zoned_pos(), router)) {
             let words = path::describe(router.nav, &way, &router.costs(options)).join("\n");
             lines.push(format!("It follows a flow field. {words}"));
@@ -29,7 +39,7 @@ pub fn describe(router: Router, bot: &Bot) -> String {
                 let cause = blockage.describe(router.physics());
                 lines.push(format!("It has planned again, since {cause}."));
             }
-            lines.extend(describe_way(router, journey, bot.zoned_pos()));
+            lines.extend(describe_way(comparer, journey, bot.zoned_pos()));
             if let Some(plan) = journey.plan().filter(|plan| plan.given_points.is_none()) {
                 lines.extend(compare(plan.route(), plan.via));
             }
@@ -39,7 +49,8 @@ pub fn describe(router: Router, bot: &Bot) -> String {
 }
 
 /// The plan that a bot follows; or, if it has none, what planning would give now.
-fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String> {
+fn describe_way(comparer: Comparer, journey: &Journey, here: ZonedPos) -> Vec<String> {
+    let (router, via) = (comparer.router(), comparer.via);
     let order = &journey.order;
     let costs = &router.costs(&order.routing);
     if let Some(plan) = journey.plan() {
@@ -66,7 +77,7 @@ fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String
             lines.join("\n")
         )];
     }
-    let via = order.via.unwrap_or(Via::default_for(router));
+    let barrier = |goal: Vec3| comparer.describe_barrier([here, goal.into()], None);
     let goal = match order.goal {
         Goal::Position(goal) if via == Via::Navmesh => {
             let kinds = order.routing.link_kinds();
@@ -76,13 +87,13 @@ fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String
                 &MeshOptions { kinds, costs: Some(costs), ..MeshOptions::ANY_MOVE },
             ) {
                 Ok(way) => path::describe_mesh_route(router.nav, &Route::from_mesh(router.class(), &way)),
-                Err(error) => vec![path::describe_mesh_failure(router.nav, kinds, error)],
+                Err(error) => vec![path::describe_mesh_failure(router.nav, kinds, error, barrier(goal.pos))],
             };
         }
         Goal::Position(goal) if via != Via::Waypoints => {
             return match path::bots_path(router.nav, here, goal.pos.into(), false, Some(costs)) {
                 Some(Ok(way)) => path::describe(router.nav, &way, costs),
-                Some(Err(error)) => vec![path::describe_failure(router.nav, here, error)],
+                Some(Err(error)) => vec![path::describe_failure(router.nav, here, error, barrier(goal.pos))],
                 None => Vec::new(),
             };
         }
@@ -93,6 +104,9 @@ fn describe_way(router: Router, journey: &Journey, here: ZonedPos) -> Vec<String
     let from = End::Position(here.pos);
     match router.route(from, goal, &journey.setbacks.options) {
         Ok(found) => route::describe(router, &found, from, goal),
-        Err(error) => route::describe_failure(router, &error, from, goal, &journey.setbacks.options.avoid),
+        Err(error) => {
+            let barrier = router.end_position(goal, RouteEnd::Goal).ok().and_then(barrier);
+            route::describe_failure(router, &error, from, goal, &journey.setbacks.options.avoid, barrier)
+        }
     }
 }

@@ -1,30 +1,20 @@
 //! What paint and layers add to a route, and the quicker way that they have turned it from, in words.
 
+use super::comparer::Comparer;
 use super::through::passing_distance;
-use crate::bots::Via;
 use crate::geometry::{Vec3, round_for_display};
-use crate::nav::access::Access;
-use crate::nav::costs::{CostFilter, Costs};
-use crate::nav::grid::{PathGoal, PathOptions};
+use crate::nav::costs::Costs;
 use crate::nav::mesh::bounds_of_legs;
-use crate::waypoints::{End, Route, Router, RouterOptions};
+use crate::waypoints::{Route, Router, RouterOptions};
 
 /// Fewer seconds than these are not worth a sentence.
 const MIN_SECONDS: f64 = 0.05;
 /// In body widths, how near a place or a tagged waypoint must be to lend a way its name.
 const NAMING_DISTANCE: f64 = 12.0;
 
-/// Sets a route beside the ways that its means would give if all ground were plain.
-pub struct CostComparer<'a> {
-    pub router: Router<'a>,
-    pub access: Access<'a>,
-    pub options: &'a RouterOptions,
-    pub via: Via,
-}
-
-impl CostComparer<'_> {
-    pub fn describe(&self, route: &Route) -> Vec<String> {
-        let costs = self.router.costs(self.options).without_avoided();
+impl Comparer<'_> {
+    pub fn describe_costs(&self, route: &Route) -> Vec<String> {
+        let costs = self.router().costs(self.options).without_avoided();
         let mut lines = Vec::new();
         if costs.is_plain() {
             return lines;
@@ -45,7 +35,7 @@ impl CostComparer<'_> {
                 paid.join(", and ")
             ));
         }
-        if let Some(quickest) = self.plain_way(route.start, route.end(), self.options)
+        if let Some(quickest) = self.plain_way([route.start, route.end()].map(Into::into), self.options)
             && let Some(verdict) = self.compare(&quickest, route, &costs)
         {
             lines.push(format!("The way by {} {verdict}.", self.name_of(&quickest, route, &costs)));
@@ -54,15 +44,14 @@ impl CostComparer<'_> {
     }
 
     /// Why a route misses a point, if its costs or an avoided spot are the cause.
-    pub fn why_not_through(&self, route: &Route, point: Vec3) -> Option<String> {
-        let (nav, costs) = (self.router.nav, self.router.costs(self.options));
+    pub fn blame_costs(&self, route: &Route, point: Vec3) -> Option<String> {
+        let (nav, costs) = (self.router().nav, self.router().costs(self.options));
         let point = nav.physics().stand(point).ok().filter(|_| !costs.is_plain())?;
         if passing_distance(&nav.navcells, route, point).is_some() {
             return None;
         }
         let anywhere = RouterOptions::default();
-        let mut way = self.plain_way(route.start, point, &anywhere)?;
-        way.extend(self.plain_way(point, route.end(), &anywhere)?);
+        let way = self.plain_way_by(&[route.start, point, route.end()].map(Into::into), &anywhere)?;
         let verdict = match nav.mesh.tiles().first_avoided(&costs, &way.legs().copied().collect::<Vec<_>>()) {
             Some(_) => "uses something that is to be avoided".into(),
             None => self.compare(&way, route, &costs.without_avoided())?,
@@ -95,34 +84,14 @@ impl CostComparer<'_> {
     fn tolls(&self, route: &Route, costs: &Costs) -> Vec<(String, f64)> {
         let each = costs.each().map(|(faded, alone)| {
             let name = faded.map_or("paint".into(), |(layer, _)| format!("the layer \"{}\"", layer.name));
-            (name, route.clone().priced(self.router.nav.mesh.tiles(), &alone).toll)
+            (name, route.clone().priced(self.router().nav.mesh.tiles(), &alone).toll)
         });
         each.collect()
     }
 
-    fn plain_way(&self, from: Vec3, to: Vec3, options: &RouterOptions) -> Option<Route> {
-        let Self { router, access, .. } = *self;
-        let options = &RouterOptions { costs: CostFilter::default(), ..options.clone() };
-        match self.via {
-            Via::Waypoints => router.route_for(access, [from, to].map(End::Position), options).ok(),
-            Via::Navmesh => Some(router.mesh_route(access, [from, to], options, false).ok()?.route),
-            Via::Grid | Via::Flow => {
-                let costs = router.costs(options);
-                let on_grid = PathOptions {
-                    leaps: options.avoid.allows_leaps(),
-                    costs: Some(&costs),
-                    ..PathOptions::default()
-                };
-                let path =
-                    router.nav.grid_path(from.into(), &PathGoal::At(to.into()), &on_grid).ok()?.ok()?;
-                Some(Route::from_path(router.class(), &path))
-            }
-        }
-    }
-
     /// Names the dearest spot of a way that the route does not share: by a place or a tag, if one is near.
     fn name_of(&self, way: &Route, route: &Route, costs: &Costs) -> String {
-        let Router { nav, graph, .. } = self.router;
+        let Router { nav, graph, .. } = self.router();
         let (level, size) = (&nav.physics().level, nav.class().size());
         let local = costs.near(bounds_of_legs(way.legs()));
         let points = way.legs_over_ground(&nav.mesh).into_iter().flat_map(|leg| {

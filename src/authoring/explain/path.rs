@@ -1,5 +1,6 @@
 //! A path over the navmesh or the grid, or the lack of one, in words.
 
+use super::comparer::Comparer;
 use super::route::{describe_leg, summary};
 use crate::body::StandError;
 use crate::geometry::{Vec3, round_for_display};
@@ -7,7 +8,10 @@ use crate::nav::Nav;
 use crate::nav::costs::Costs;
 use crate::nav::grid::{Path, PathError, PathGoal, PathOptions, ZonedPos};
 use crate::nav::mesh::{LinkKinds, MeshError, MeshOptions};
-use crate::waypoints::Route;
+use crate::waypoints::{Route, RouterOptions};
+
+/// A way that takes less than this many seconds more is as quick.
+const MIN_EXTRA_SECONDS: f64 = 0.1;
 
 /// The means of going over the floor that an answer came from.
 #[derive(Clone, Copy)]
@@ -44,16 +48,25 @@ pub fn describe_mesh_route(nav: &Nav, route: &Route) -> Vec<String> {
         .collect()
 }
 
-pub fn describe_failure(nav: &Nav, from: ZonedPos, error: PathError) -> String {
+/// A `barrier` that is to blame is told in place of what else stops the body.
+pub fn describe_failure(nav: &Nav, from: ZonedPos, error: PathError, barrier: Option<String>) -> String {
     let nearest = match error {
+        _ if let Some(barrier) = barrier => format!(" {barrier}"),
         PathError::Unreachable(_, goal) => describe_nearest(nav, FloorMeans::Grid, from, goal),
         _ => String::new(),
     };
     format!("No route: {}.{nearest}", error.describe(nav.physics()))
 }
 
-pub fn describe_mesh_failure(nav: &Nav, kinds: LinkKinds, error: MeshError) -> String {
+/// `barrier` is as for [`describe_failure`].
+pub fn describe_mesh_failure(
+    nav: &Nav,
+    kinds: LinkKinds,
+    error: MeshError,
+    barrier: Option<String>,
+) -> String {
     let cause = match error {
+        MeshError::Unreachable(..) if let Some(barrier) = barrier => format!(" {barrier}"),
         MeshError::Unreachable(from, to) if nav.mesh.check_reachable(from, to, LinkKinds::ALL).is_ok() => {
             " Every way there uses something that is to be avoided.".into()
         }
@@ -66,32 +79,46 @@ pub fn describe_mesh_failure(nav: &Nav, kinds: LinkKinds, error: MeshError) -> S
 }
 
 /// Why the path that a bot would take does not pass `point`.
-pub fn why_not_through(nav: &Nav, means: FloorMeans, [from, point, to]: [ZonedPos; 3]) -> String {
+pub fn why_not_through(
+    comparer: &Comparer,
+    means: FloorMeans,
+    points @ [from, point, to]: [ZonedPos; 3],
+) -> String {
+    let nav = &comparer.class_nav.nav;
+    let opening = format!("Why not through {}?", nav.physics().level.frame.format_position(point.pos));
+    if let Some(through) = comparer.plain_way_by(&points, comparer.options) {
+        let direct = comparer.plain_way([from, to], comparer.options);
+        return format!("{opening} {}", compare_ways(&through, direct.as_ref(), nav.class().size()));
+    }
+    if comparer.plain_way_by(&points, &RouterOptions::default()).is_some() {
+        return format!("{opening} That way uses something that is to be avoided.");
+    }
     let way = |from, to| find_way(nav, means, from, to, false);
     let answer = match (way(from, point), way(point, to)) {
-        (Ok(first), Ok(second)) => {
-            let length = first.length() + second.length();
-            let direct = way(from, to);
-            let extra = direct.as_ref().map_or(0.0, |direct| length - direct.length());
-            let length = round_for_display(length);
-            let min_extra = nav.class().size() / 4.0;
-            if extra > min_extra {
-                format!("That way is {length} long, which is {} longer.", round_for_display(extra))
-            } else if extra < -min_extra {
-                format!(
-                    "That way is {length} long, which is shorter, but its leaps cost more than that saves."
-                )
-            } else {
-                format!("That way is {length} long, and no longer than the route.")
-            }
-        }
+        (Ok(_), Ok(_)) => "That way needs a fixture that the body cannot use now.".into(),
         (Err(Some((pos, error))), _) if pos == point.pos => format!("It {}.", error.describe(nav.physics())),
         (Err(_), _) => format!("The body cannot get there.{}", describe_nearest(nav, means, from, point.pos)),
         (_, Err(_)) => {
             format!("The body cannot get on from there.{}", describe_nearest(nav, means, point, to.pos))
         }
     };
-    format!("Why not through {}? {answer}", nav.physics().level.frame.format_position(point.pos))
+    format!("{opening} {answer}")
+}
+
+fn compare_ways(through: &Route, direct: Option<&Route>, body_width: f64) -> String {
+    let extra = direct.map_or(0.0, |direct| through.length() - direct.length());
+    let extra_seconds = direct.map_or(0.0, |direct| through.seconds() - direct.seconds());
+    let verdict = if extra > body_width / 4.0 {
+        format!("which is {} longer", round_for_display(extra))
+    } else if extra_seconds > MIN_EXTRA_SECONDS {
+        format!(
+            "which is no longer, but its leaps and fixtures take {} s more",
+            round_for_display(extra_seconds)
+        )
+    } else {
+        "and no longer than the route".into()
+    };
+    format!("That way is {} long, {verdict}.", round_for_display(through.length()))
 }
 
 /// The grid path that a bot would take, which may drop and jump. `None` if the grid is too large.

@@ -40,19 +40,24 @@ pub fn describe(router: Router, route: &Route, from: End, to: End) -> Vec<String
     lines
 }
 
-/// Why there is no route; and, if the links are at fault, whether the floor leads there.
+/// Why there is no route; and, if the links are at fault, whether the floor leads there. A `barrier` that is to blame is told in place of that.
 pub fn describe_failure(
     router: Router,
     error: &RouteError,
     from: End,
     to: End,
     avoid: &RouteFilter,
+    barrier: Option<String>,
 ) -> Vec<String> {
     let mut lines = vec![format!("No route: {}.", describe_no_route(router, error, avoid))];
     if matches!(error, RouteError::CutOff(..) | RouteError::Gap { .. })
         && let Ok(start) = router.end_position(from, RouteEnd::Start)
         && let Ok(goal) = router.end_position(to, RouteEnd::Goal)
     {
+        if let Some(barrier) = barrier {
+            lines.push(barrier);
+            return lines;
+        }
         let seconds = floor_seconds(router.nav, start, goal, LinkKinds::ALL);
         if let (RouteError::Gap { entries, exits, .. }, None) = (error, seconds) {
             lines.push(format!("In the graph, {}.", describe_gap(router, entries, exits)));

@@ -63,7 +63,7 @@ pub fn why_not_through(
 }
 
 /// A point on stairs is easily given too low, so up to a body's height above it is tried too.
-fn stand_at_or_above(physics: &Physics, pos: Vec3) -> Result<Vec3, StandError> {
+pub fn stand_at_or_above(physics: &Physics, pos: Vec3) -> Result<Vec3, StandError> {
     physics.stand(pos).or_else(|error| {
         let mut lifts = (1..=4).map(|quarters| f64::from(quarters) * physics.class.height / 4.0);
         lifts.find_map(|lift| physics.stand(offset_up(pos, lift)).ok()).ok_or(error)

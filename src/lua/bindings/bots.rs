@@ -107,7 +107,7 @@ fn explain(call: &Call) -> Result<MultiValue> {
     let world = &mut call.session().world;
     world.finish_planning(id);
     let found = world.bot_with_class(id);
-    call.returns(found.map(|(bot, class_nav)| explain::bot::describe(class_nav.router(), bot)))
+    call.returns(found.map(|(bot, class_nav)| explain::bot::describe(class_nav, bot)))
 }
 
 fn behave(call: &Call) -> Result<MultiValue> {

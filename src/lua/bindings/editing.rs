@@ -6,10 +6,10 @@ use mlua::{IntoLuaMulti, MultiValue, Result, Table, Value};
 
 use crate::app::Error;
 use crate::app::commands::editing::{self, EditRequest, Edited};
-use crate::authoring::edit::{EditError, LinkOptions, directions};
+use crate::authoring::edit::{Deletions, EditError, LinkOptions, directions};
 use crate::authoring::prune::PruneOptions;
 use crate::lua::access::AccessMode;
-use crate::lua::args::Arg;
+use crate::lua::args::{Arg, OptionTable};
 use crate::lua::call::{Binding, Call};
 use crate::lua::values::record;
 use crate::waypoints::{Link, LinkOrigin, WaypointId};
@@ -103,17 +103,35 @@ fn all(call: &Call) -> Result<MultiValue> {
     call.returns_list(ids.into_iter().map(|id| lua_waypoint(call, class, id)))
 }
 
+/// Reads the option `unless_deleted`.
+pub(super) fn deletions(options: &OptionTable) -> Result<Deletions> {
+    Ok(if options.flag("unless_deleted", false)? { Deletions::Heed } else { Deletions::TakeBack })
+}
+
 fn add(call: &Call) -> Result<MultiValue> {
     let pos = call.arg(0, "pos").position()?;
-    let options = call.options(1, &["class", "hand", "link"])?;
-    let request =
-        EditRequest::Add { pos, by_hand: options.flag("hand", true)?, links: options.flag("link", false)? };
+    let options = call.options(1, &["class", "hand", "link", "unless_deleted"])?;
+    let request = EditRequest::Add {
+        pos,
+        by_hand: options.flag("hand", true)?,
+        links: options.flag("link", false)?,
+        deletions: deletions(&options)?,
+    };
     edit(call, options.class()?, request, |edited| edited.added[0].0.0)
 }
 
 fn remove(call: &Call) -> Result<MultiValue> {
     let class = call.class(1)?;
-    edit(call, class, EditRequest::Remove(call.arg(0, "id").waypoint(class)?), |_| true)
+    let id = call.arg(0, "id").waypoint(class)?;
+    // A generator takes back a waypoint that it has only just tried.
+    let is_trial = {
+        let graph = &call.class_nav(class).graph;
+        id.0 == graph.last_id()
+            && !graph.is_hand_made(id)
+            && graph.open_and_closed_links_touching(id).is_empty()
+    };
+    let for_good = !is_trial && !call.session().is_in_recorder();
+    edit(call, class, EditRequest::Remove { id, for_good }, |_| true)
 }
 
 fn move_waypoint(call: &Call) -> Result<MultiValue> {
@@ -167,12 +185,12 @@ fn unlink(call: &Call) -> Result<MultiValue> {
 }
 
 fn bridge(call: &Call) -> Result<MultiValue> {
-    let options = call.options(2, &["class", "limit"])?;
+    let options = call.options(2, &["class", "limit", "unless_deleted"])?;
     let class = options.class()?;
     let max_length = options.max_distance("limit")?;
     let pair = (call.arg(0, "from").waypoint(class)?, call.arg(1, "to").waypoint(class)?);
     let ids = |edited: Edited| edited.added.iter().map(|(id, _)| id.0).collect::<Vec<_>>();
-    edit(call, class, EditRequest::Bridge { pair, max_length }, ids)
+    edit(call, class, EditRequest::Bridge { pair, max_length, deletions: deletions(&options)? }, ids)
 }
 
 fn prune(call: &Call) -> Result<MultiValue> {

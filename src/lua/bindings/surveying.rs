@@ -2,7 +2,7 @@
 
 use mlua::{MultiValue, Result, Table};
 
-use super::editing::edit;
+use super::editing::{deletions, edit};
 use super::tasks::block;
 use crate::app::commands::editing::EditRequest;
 use crate::app::report::CheckReport;
@@ -106,20 +106,23 @@ fn progress(call: &Call) -> Result<MultiValue> {
 }
 
 fn pave(call: &Call) -> Result<MultiValue> {
-    let options = call.options(2, &["class", "detour", "limit"])?;
+    let options = call.options(2, &["class", "detour", "limit", "unless_deleted"])?;
     let class = options.class()?;
     let ends = [call.arg(0, "a").end(class)?, call.arg(1, "b").end(class)?];
     let detour = options.get("detour", Arg::positive)?.unwrap_or(DEFAULT_DETOUR);
     let max_length = options.max_distance("limit")?;
     let fits = call.class_nav(class).nav.mesh.check_size();
     call.check(fits.map_err(Into::into))?;
-    edit(call, class, EditRequest::Pave { ends, detour, max_length }, |_| true)
+    edit(call, class, EditRequest::Pave { ends, detour, max_length, deletions: deletions(&options)? }, |_| {
+        true
+    })
 }
 
 fn cross(call: &Call) -> Result<MultiValue> {
-    let request =
-        EditRequest::Cross { from: call.arg(0, "from").position()?, to: call.arg(1, "to").position()? };
-    edit(call, call.class(2)?, request, |_| true)
+    let (from, to) = (call.arg(0, "from").position()?, call.arg(1, "to").position()?);
+    let options = call.options(2, &["class", "unless_deleted"])?;
+    let request = EditRequest::Cross { from, to, deletions: deletions(&options)? };
+    edit(call, options.class()?, request, |_| true)
 }
 
 fn trim(call: &Call) -> Result<MultiValue> {

@@ -53,7 +53,8 @@ pub fn block(call: &Call, wait: Wait) -> Result<MultiValue> {
 fn trace_wait(call: &Call, bot: BotId, wait: Wait) {
     let line = call.context.script_line(call.lua);
     if line.is_some() && line != call.session().tracer.last_line(bot) {
-        let words = describe_wait(call.context, wait);
+        // None of the wait has passed yet.
+        let words = describe_wait(call.context, wait).trim_end_matches(" more").to_owned();
         call.session().trace_event(bot, line, Event::Waits(words));
     }
 }

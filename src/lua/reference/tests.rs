@@ -65,7 +65,7 @@ fn run(source: &str) -> Vec<String> {
     let session = Session::open(sources, OpenMode::Use, Console::default().capturing()).unwrap();
     let runtime = Runtime::new(session, Some(&script)).unwrap();
     runtime.allow_tests().unwrap();
-runtime.start().unwrap();
+    runtime.start().unwrap();
     crate::cli::driver::run(&runtime, Some(20.0));
     assert!(!runtime.has_failed(), "{source}");
     runtime.session().console.captured.take().unwrap()

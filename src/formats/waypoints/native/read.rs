@@ -12,8 +12,8 @@ use super::rows::{Row, checked_id};
 use super::stamp::HandEdits;
 use crate::body::Class;
 use crate::formats::error::ParseError;
-use crate::geometry::Frame;
-use crate::waypoints::{Graph, Props, Waypoint, WaypointId};
+use crate::geometry::{Frame, is_valid_position};
+use crate::waypoints::{DeletedSpot, Graph, Props, Waypoint, WaypointId};
 
 /// A file that has been parsed, but not yet given its class.
 #[derive(Deserialize)]
@@ -28,6 +28,8 @@ pub struct WaypointFile {
     last_id: Option<Spanned<u32>>,
     #[serde(default)]
     props: Props,
+    #[serde(default)]
+    deleted: Vec<Spanned<[f64; 3]>>,
     waypoints: Vec<Spanned<Row>>,
     /// Present only in a file of unsaved edits.
     before: Option<Before>,
@@ -42,6 +44,8 @@ struct Before {
     last_id: u32,
     #[serde(default)]
     props: Props,
+    #[serde(default)]
+    deleted: Vec<Spanned<[f64; 3]>>,
     added: BTreeSet<u32>,
     /// The rows that were changed or removed, as they were.
     rows: Vec<Spanned<Row>>,
@@ -107,6 +111,7 @@ impl WaypointFile {
         let Ok((graph, edits)) = self.graph_and_edits(Frame::ZUp, class) else { return true };
         graph.ids().into_iter().any(|id| graph.is_hand_made(id))
             || !edits.unproved.is_empty()
+            || !graph.deleted().is_empty()
             || !self.comments().is_empty()
     }
 
@@ -120,6 +125,7 @@ impl WaypointFile {
         let rows: Vec<_> = self.waypoints.iter().collect();
         let mut graph = self.build_graph(&rows, frame, class)?;
         graph.props.clone_from(&self.props);
+        self.add_deleted(&mut graph, &self.deleted, frame)?;
         if let Some(last) = &self.last_id {
             let id = checked_id(*last.get_ref()).map_err(|cause| self.error_at(last, cause))?;
             graph.retire_ids_through(id.0);
@@ -143,8 +149,28 @@ impl WaypointFile {
         let rows: Vec<_> = unchanged.chain(&before.rows).collect();
         let mut graph = self.build_graph(&rows, frame, class)?;
         graph.props.clone_from(&before.props);
+        self.add_deleted(&mut graph, &before.deleted, frame)?;
         graph.retire_ids_through(before.last_id.min(WaypointId::MAX));
         Ok(Some(graph.without_history()))
+    }
+
+    fn add_deleted(
+        &self,
+        graph: &mut Graph,
+        spots: &[Spanned<[f64; 3]>],
+        frame: Frame,
+    ) -> Result<(), ParseError> {
+        for spot in spots {
+            let pos = frame.to_internal(*spot.get_ref());
+            if !is_valid_position(pos) {
+                return Err(self.error_at(
+                    spot,
+                    "a position in `deleted` is not three finite numbers within ±1e9".into(),
+                ));
+            }
+            graph.set_deleted(DeletedSpot::at(pos), true);
+        }
+        Ok(())
     }
 
     fn build_graph(&self, rows: &[&Spanned<Row>], frame: Frame, class: &Class) -> Result<Graph, ParseError> {

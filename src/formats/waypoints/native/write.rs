@@ -18,6 +18,7 @@ pub fn write(graph: &Graph, header: &Header, comments: &Comments) -> String {
         ("fingerprint", header.fingerprint.map(|hash| quoted(&hash_text(hash)))),
         ("last_id", Some(graph.last_id().to_string())),
         ("props", write_props(&graph.props)),
+        ("deleted", write_deleted(graph, header.frame)),
     ];
     for (key, value) in keys {
         let line = value.map(|value| format!("{key} = {value}"));
@@ -54,12 +55,19 @@ pub fn write_unsaved(graph: &Graph, saved: &Graph, header: &Header) -> String {
         }
     }
     let props = write_props(&saved.props).map(|props| format!("props = {props}\n")).unwrap_or_default();
+    let deleted =
+        write_deleted(saved, header.frame).map(|list| format!("deleted = {list}\n")).unwrap_or_default();
     format!(
-        "{}\n[before]\nlast_id = {}\n{props}added = [{}]\nrows = [\n{rows}]\n",
+        "{}\n[before]\nlast_id = {}\n{props}{deleted}added = [{}]\nrows = [\n{rows}]\n",
         write(graph, header, &Comments::default()),
         saved.last_id(),
         added.join(", ")
     )
+}
+
+fn write_deleted(graph: &Graph, frame: Frame) -> Option<String> {
+    let spots: Vec<_> = graph.deleted().iter().map(|spot| frame.to_external(spot.pos())).collect();
+    (!spots.is_empty()).then(|| format!("{spots:?}"))
 }
 
 fn write_level(level: &LevelLine) -> String {
