@@ -21,6 +21,7 @@ mod shortest;
 mod squads;
 mod tactics;
 mod timing;
+mod tracing;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -45,12 +46,13 @@ const PEERS: [(&str, Comparison); 7] = [
     ("navcells", navmesh::navcells),
     ("crowds", crowds::beside_detour),
 ];
-const BASELINES: [(&str, Comparison); 5] = [
+const BASELINES: [(&str, Comparison); 6] = [
     ("building", grids::building),
     ("fields", fields::run),
     ("armies", crowds::scaling),
     ("serving", serving::run),
     ("tactics", tactics::run),
+    ("tracing", tracing::run),
 ];
 const ALONE: [(&str, fn()); 14] = [
     ("frames", frames::run),

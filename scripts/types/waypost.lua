@@ -133,8 +133,9 @@ function help(topic) end
 ---@type table<any, any>
 memory = {}
 
----Gives `waypost test` a test, which it runs in a world of its own. The test passes when `fn` returns. It fails on an error in
----any task, or if `fn` never returns. Under any other command this call is an error.
+---Gives `waypost test` a test, which it runs in a world of its own. The test passes when `fn` and the tasks
+---that it started have ended. It fails on an error in any task, or if one waits for ever. Under any other
+---command this call is an error.
 ---```lua
 ---test("a bot arrives", function() assert(bot:move_to(flag) == "arrived") end)
 ---```

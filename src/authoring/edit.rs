@@ -1,5 +1,7 @@
 //! Single edits of a graph, checked against the level.
 
+use std::collections::BTreeSet;
+
 use super::proofs::{self, BrokenLink, LinkError, Retest};
 use crate::body::{Move, Physics, StandError, prove};
 use crate::geometry::Vec3;
@@ -89,10 +91,14 @@ pub fn add(
 
 /// Puts a waypoint at a position that is on the floor already, and takes back any deletion there.
 pub fn add_on_floor(class_nav: &mut ClassNav, pos: Vec3, by_hand: bool) -> WaypointId {
+    take_back_deletions(class_nav, pos);
+    class_nav.graph.add(pos, by_hand)
+}
+
+fn take_back_deletions(class_nav: &mut ClassNav, pos: Vec3) {
     for spot in deleted_near(class_nav, pos).collect::<Vec<_>>() {
         class_nav.graph.set_deleted(spot, false);
     }
-    class_nav.graph.add(pos, by_hand)
 }
 
 fn deleted_near(class_nav: &ClassNav, pos: Vec3) -> impl Iterator<Item = DeletedSpot> {
@@ -100,6 +106,26 @@ fn deleted_near(class_nav: &ClassNav, pos: Vec3) -> impl Iterator<Item = Deleted
     class_nav.graph.deleted().iter().copied().filter(move |spot| {
         spot.pos().distance(pos) <= radius && class_nav.nav.navcells.unobstructed().can_walk(spot.pos(), pos)
     })
+}
+
+/// Forgets all deletions. Gives the last id so far, for [`restore_deletions`].
+pub fn lift_deletions(graph: &mut Graph) -> u32 {
+    for spot in graph.deleted().clone() {
+        graph.set_deleted(spot, false);
+    }
+    graph.last_id()
+}
+
+/// Puts deletions back, but for those near a waypoint that is newer than `last_id`. Gives how many those are.
+pub fn restore_deletions(class_nav: &mut ClassNav, spots: &BTreeSet<DeletedSpot>, last_id: u32) -> usize {
+    for &spot in spots {
+        class_nav.graph.set_deleted(spot, true);
+    }
+    let added = class_nav.graph.waypoints().filter(|waypoint| waypoint.id.0 > last_id);
+    for pos in added.map(|waypoint| waypoint.pos).collect::<Vec<_>>() {
+        take_back_deletions(class_nav, pos);
+    }
+    spots.difference(class_nav.graph.deleted()).count()
 }
 
 /// Removes a waypoint for good: an edit that [heeds deletions](Deletions) puts none there again.

@@ -17,7 +17,8 @@ use super::walker::{Step, Walker};
 use crate::body::{Blocked, Body, Move, Obstacle};
 use crate::geometry::{Vec2, Vec3};
 use crate::level::{FixtureId, LayerId, Obstruction};
-use crate::nav::grid::{PathGoal, ZonedPos};
+use crate::nav::grid::{PathError, PathGoal, ZonedPos};
+use crate::nav::mesh::MeshError;
 use crate::waypoints::{Graph, Pair, Router, Stage};
 
 /// Seconds before a bot looks again for a way round standing bots: after it found one, and after it found none.
@@ -129,7 +130,11 @@ impl Journey {
     pub fn obstruction_changed(&mut self, changed: &Obstruction, body: &Body, router: Router) {
         // A flow follower finds out for itself.
         if let JourneyState::OnRoute(plan) = &mut self.state {
+            let was_stale = plan.is_stale;
             let is_stage_barred = plan.obstruction_changed(changed, router);
+            if is_stage_barred || plan.is_stale && !was_stale {
+                self.setbacks.obstruction = Some(changed.id);
+            }
             if plan.is_stale {
                 let is_paint = changed.paint.is_some();
                 self.plan_cause.get_or_insert(if is_paint {
@@ -476,7 +481,20 @@ impl Journey {
     }
 
     pub(super) fn failure(&self, error: PlanError, router: Router) -> Ending {
-        Ending(Status::NoRoute, Some(Reason::for_error(error, &self.setbacks.options.avoid, router)))
+        let level = &router.physics().level;
+        let blocker = self.setbacks.obstruction.and_then(|id| level.obstructions().get(id));
+        let is_unreachable = matches!(
+            error,
+            PlanError::Path(PathError::Unreachable(..)) | PlanError::Mesh(MeshError::Unreachable(..))
+        );
+        let reason = match blocker.filter(|_| is_unreachable).map(|it| level.frame.format_position(it.pos()))
+        {
+            Some(place) => {
+                format!("the obstruction at {place} has shut its way, and the goal is unreachable").into()
+            }
+            None => Reason::for_error(error, &self.setbacks.options.avoid, router),
+        };
+        Ending(Status::NoRoute, Some(reason))
     }
 
     #[cold]

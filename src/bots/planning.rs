@@ -105,6 +105,7 @@ impl Journey {
         self.state = state;
         self.request = None;
         self.plan_cause = None;
+        self.setbacks.obstruction = None;
         self.progress.change_way();
     }
 

@@ -4,6 +4,7 @@ use super::crowd::Crowd;
 use super::order::BotEvent;
 use super::progress::PATIENCE_SECONDS;
 use crate::body::{Blocked, Leg, Obstacle};
+use crate::level::ObstructionId;
 use crate::waypoints::{Pair, RouterOptions, Stage};
 
 /// A link is avoided, for the rest of the order, once it has failed this often.
@@ -18,6 +19,8 @@ pub struct Setbacks {
     /// The order's options, made stricter by each setback.
     pub options: RouterOptions,
     pub last_blockage: Option<Blocked>,
+    /// The last obstruction to have changed the plan, until there is a new plan.
+    pub obstruction: Option<ObstructionId>,
     pub has_flow_failed: bool,
     /// The tick of the last search for a way round standing bots, and whether it found one.
     pub last_detour: Option<(u32, bool)>,

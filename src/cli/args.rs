@@ -403,6 +403,7 @@ pub struct ReplArgs {
 }
 
 #[derive(Args)]
+#[command(mut_args(level_unless_shown_otherwise))]
 pub struct ViewArgs {
     #[command(flatten)]
     pub world: Option<WorldArgs>,
@@ -418,6 +419,14 @@ pub struct ViewArgs {
     pub browser: BrowserArgs,
     #[command(flatten)]
     pub debugging: DebuggingArgs,
+}
+
+fn level_unless_shown_otherwise(arg: clap::Arg) -> clap::Arg {
+    if arg.get_id() == "level" {
+        arg.required(false).required_unless_present_any(["attach", "replay"])
+    } else {
+        arg
+    }
 }
 
 #[derive(Args)]

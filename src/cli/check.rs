@@ -10,7 +10,8 @@ use super::generate::parse_start;
 use super::terminal::print;
 use crate::app::report::{CheckReport, Stretch, describe_graph, problem_json};
 use crate::app::{Error, OpenMode, Session, StandaloneGraph};
-use crate::authoring::check::{self, CheckResult, Problem};
+use crate::authoring::check::{self, CheckResult, Problem, ProblemKind};
+use crate::authoring::edit;
 use crate::geometry::{Frame, Vec3};
 use crate::lua::Runtime;
 use crate::picture::View;
@@ -83,13 +84,12 @@ fn exit_code(problems: &[Problem]) -> ExitCode {
 /// Removes what is broken, has the generator fill the gaps, and saves. Gives a line for each change.
 fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, Error> {
     let mut fixes = check::remove_broken(&mut runtime.session().world.classes[0]);
-    fixes.extend(check::take_back_deletions(&mut runtime.session().world.classes[0]));
+
     let old_links = link_ends(&runtime.session().world.classes[0].graph);
     let old_last_id = runtime.session().world.classes[0].graph.last_id();
 
-    if !runtime.generate(None, from)? {
-        return Err(Error::InvalidRequest("the generator failed as above, so nothing was fixed".into()));
-    }
+    generate(runtime, from)?;
+    fixes.extend(generate_over_deletions(runtime, from)?);
 
     let mut session = runtime.session();
     let class_nav = &mut session.world.classes[0];
@@ -102,6 +102,25 @@ fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, Error> {
     }
     session.save(0)?;
     Ok(fixes)
+}
+
+fn generate(runtime: &Runtime, from: Option<Vec3>) -> Result<(), Error> {
+    let failure = || Error::InvalidRequest("the generator failed as above, so nothing was fixed".into());
+    runtime.generate(None, from)?.then_some(()).ok_or_else(failure)
+}
+
+/// If deleted waypoints have left a part of the level out, lets the generator place some there again.
+fn generate_over_deletions(runtime: &Runtime, from: Option<Vec3>) -> Result<Option<String>, Error> {
+    use ProblemKind::{OutOfReach, SpawnCutOff, Trap, Uncovered};
+    let is_gap = |problem: &Problem| matches!(problem.kind, OutOfReach | SpawnCutOff | Trap | Uncovered);
+    let deleted = runtime.session().world.classes[0].graph.deleted().clone();
+    if deleted.is_empty() || !runtime.session().check(0, from.as_slice())?.problems.iter().any(is_gap) {
+        return Ok(None);
+    }
+    let last_id = edit::lift_deletions(&mut runtime.session().world.classes[0].graph);
+    generate(runtime, from)?;
+    let count = edit::restore_deletions(&mut runtime.session().world.classes[0], &deleted, last_id);
+    Ok((count > 0).then(|| format!("took back {count} deletions, since the graph had gaps")))
 }
 
 fn link_ends(graph: &Graph) -> BTreeSet<(WaypointId, WaypointId)> {

@@ -11,6 +11,7 @@ use super::waypoints::nexuiz::GameWaypoints;
 use super::waypoints::third_party::{self, WaypointFormat};
 use crate::body::Class;
 use crate::geometry::{Frame, is_valid_position};
+use crate::trace::group_problems;
 use crate::waypoints::Graph;
 
 static CONFIG: LazyLock<Config> = LazyLock::new(|| Config::read("").expect("the defaults are sound"));
@@ -40,6 +41,16 @@ pub fn walk(bytes: &[u8]) {
         live_reader.read(line).ok();
     }
     live_reader.finish().ok();
+}
+
+pub fn trace(bytes: &[u8]) {
+    let Ok(trace) = super::trace::read(bytes) else { return };
+    for group in group_problems(&trace) {
+        group.json(&trace);
+    }
+    for track in trace.bots() {
+        trace.moment(track, trace.end).describe();
+    }
 }
 
 pub fn config(bytes: &[u8]) {

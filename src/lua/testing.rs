@@ -1,5 +1,7 @@
 //! The task that a run is for: whether it can still end, and making a test that task.
 
+use std::path::Path;
+
 use mlua::{Function, Table};
 
 use super::activity::Activity;
@@ -7,6 +9,11 @@ use super::errors::{UncaughtError, to_app_error};
 use super::runtime::Runtime;
 use super::scheduler::{Job, JobId, JobInfo, JobKind, Wait};
 use crate::app::Error;
+use crate::app::files::is_same_file;
+
+/// A task that a test has started, with what it waited for when the test's function returned.
+#[derive(Clone, Copy)]
+pub struct LeftTask(JobId, Option<Wait>);
 
 impl Runtime {
     /// What the script's main chunk, or the test, waits for. `None` once it has ended.
@@ -83,6 +90,29 @@ impl Runtime {
         let task = context.internal("run_test").and_then(|run| context.spawn(lua, run, info, action));
         context.main_task.set(Some(task.map_err(to_app_error)?));
         Ok(true)
+    }
+
+    /// The tasks that the test has started with functions of its own file, and that have not ended.
+    pub fn tasks_left_by_test(&self, file: &Path) -> Vec<LeftTask> {
+        let scheduler = self.context.scheduler.borrow();
+        let is_in_file =
+            |site: &str| site.rsplit_once(':').is_some_and(|(name, _)| is_same_file(name.as_ref(), file));
+        let ids = scheduler.ids(|job| {
+            matches!(job.kind, JobKind::Task(_)) && job.info.bot.is_none() && is_in_file(&job.info.site)
+        });
+        let later = ids.into_iter().filter(|&id| Some(id) > self.context.main_task.get());
+        later.map(|id| LeftTask(id, scheduler.get(id).and_then(|job| job.wait))).collect()
+    }
+
+    pub fn make_main_task(&self, LeftTask(id, _): LeftTask) {
+        self.context.main_task.set(Some(id));
+    }
+
+    /// `file:line` of a task that has woken since it was left, and is due to wake again.
+    pub fn place_of_loop(&self, LeftTask(id, first_wait): LeftTask) -> Option<String> {
+        let wait = self.context.scheduler.borrow().get(id)?.wait;
+        let is_loop = wait != first_wait && !matches!(wait, Some(Wait::End(_)));
+        Activity::of(&self.context, id).filter(|_| is_loop).map(|activity| activity.at)
     }
 
     /// Whether the test's function has run to its end. A task may also end by being cancelled.

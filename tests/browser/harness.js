@@ -10,7 +10,7 @@ import readline from "node:readline";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 
-const { WAYPOST = path.resolve("target/debug/waypost"), CHROMIUM = "/usr/bin/chromium" } = process.env;
+export const { WAYPOST = path.resolve("target/debug/waypost"), CHROMIUM = "/usr/bin/chromium" } = process.env;
 
 const PATIENCE_MS = 60000;
 
@@ -48,7 +48,10 @@ export class Project {
     this.child = spawn(WAYPOST, [...words, "--no-open"], { cwd: this.folder, stdio: ["ignore", "pipe", "ignore"] });
     this.ended = once(this.child, "exit");
     const first = once(readline.createInterface(this.child.stdout), "line");
-    [this.address] = await Promise.race([first, this.ended.then(() => assert.fail("waypost has ended"))]);
+    [this.address] = await Promise.race([
+      first,
+      this.ended.then(([code]) => (code === 0 ? first : assert.fail("waypost has ended"))),
+    ]);
     return this.open();
   }
 

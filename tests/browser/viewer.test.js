@@ -1,31 +1,12 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { after, test } from "node:test";
-import { launch, Project, until } from "./harness.js";
+import { until } from "./harness.js";
+import { DEPOT, find, linked, scenario, walker } from "./scenario.js";
 
-const DEPOT = "maps/depot.gltf";
 const [WAYPOINT, WALK, ROUTE, SIGHT, ERROR, EDGE] = ["#e8ecf2", "#56b4e9", "#f0e442", "#3dd6a8", "#ff5a5a", "#56e0f0"];
 const CLOSED = "#c04848";
 const isUncovered = (red, green, blue) => red > 130 && green > 110 && red > blue + 50;
 const isLevel = (red, green, blue) => red > 45 && blue >= red && blue < red + 60;
-
-const browser = await launch();
-after(() => browser.close());
-
-function scenario(name, body) {
-  test(name, async () => {
-    const project = new Project(browser);
-    try {
-      await body(project);
-    } finally {
-      await project.close();
-    }
-  });
-}
-
-const find = async (tab, id) => (await tab.waypoints()).find((waypoint) => waypoint.id === id);
-const linked = async (tab, from, to) => (await find(tab, from)).links.some(([id]) => id === to);
-const walker = async (tab) => (await tab.dataOf("status"))?.walker?.slice(1, -1).split(",").map(Number) ?? [];
 
 scenario("a walk by the keys drops waypoints, and a bot arrives by the saved file", async (project) => {
   project.prepare = (page) =>
@@ -170,7 +151,7 @@ scenario("two clicks give a route and its reasons, and each layer is drawn", asy
   await tab.shows("#explanation", /The route is 24/);
   await tab.draws(ROUTE, undefined, 400);
   await tab.click((await find(tab, 26)).pos, "Shift");
-  await tab.shows("#explanation", /longer/);
+  await tab.shows("#why-not", /longer/);
 
   for (const layer of ["navmesh", "navcells", "zones", "pov", "arrows", "portals"]) {
     const clip = await tab.page.locator("#scene").boundingBox();

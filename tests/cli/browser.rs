@@ -11,7 +11,13 @@ fn the_page_works_in_chromium() {
     let chromium = std::env::var("CHROMIUM").unwrap_or("/usr/bin/chromium".into());
     if is_installed(chromium) && is_installed(root.join("node_modules/playwright-core")) {
         let mut node = Command::new("node");
-        node.args(["--test", "tests/browser/viewer.test.js"]).env("WAYPOST", env!("CARGO_BIN_EXE_waypost"));
+        node.args([
+            "--test",
+            "tests/browser/viewer.test.js",
+            "tests/browser/telling.test.js",
+            "tests/browser/timeline.test.js",
+        ])
+        .env("WAYPOST", env!("CARGO_BIN_EXE_waypost"));
         let output = node.envs(shared("data/nexuiz").map(|maps| ("NEXUIZ_MAPS", maps))).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
     }

@@ -62,6 +62,7 @@ fn samples() -> Vec<(&'static str, &'static str, Vec<u8>)> {
             "record LEVEL --fresh --walk file",
             b"time;x;y;z\n0;1,5;1;0\nmark\n0,1;2;1;0\npause\n".into(),
         ),
+        ("trace", "replay file --events", include_bytes!("../fixtures/trace-v1.trace").into()),
         ("config", "run LEVEL a.lua --config file", include_bytes!("../../config/village.toml").into()),
     ]
 }

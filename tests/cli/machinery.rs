@@ -517,3 +517,14 @@ fn a_walk_through_a_gate_and_a_vent_is_recorded() {
         ));
     }
 }
+
+#[test]
+fn a_ferry_goes_through_its_states_in_turn() {
+    let project = Project::with_level("harbour.gltf", include_bytes!("../../maps/harbour.gltf"));
+    project.configured(include_str!("../../config/harbour.toml")).check(
+        "local states = {}
+         on('fixture', function(_, state) table.insert(states, state) end)
+         wait(27)
+         assert(table.concat(states, ' ') == ('opening open closing closed'):rep(2, ' '), table.concat(states, ' '))",
+    );
+}

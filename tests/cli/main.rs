@@ -3,6 +3,7 @@
 mod archives;
 mod background;
 mod bad_input;
+mod barriers;
 mod behaviours;
 mod bots;
 mod browser;
@@ -12,6 +13,7 @@ mod converting;
 mod corrupting;
 mod costs;
 mod crowds;
+mod deleting;
 mod endurance;
 mod explain;
 mod fields;
@@ -51,6 +53,8 @@ mod tactics;
 mod tasks;
 #[cfg(unix)]
 mod terminal;
+mod testing;
 mod tiled;
+mod traces;
 mod viewer;
 mod zones;

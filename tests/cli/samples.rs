@@ -199,7 +199,7 @@ fn the_readmes_examples_work_in_a_new_project() {
     let blocks: Vec<_> = include_str!("../../README.md").split("```").skip(1).step_by(2).collect();
     let lines = blocks[1].lines().filter_map(|line| line.strip_prefix("waypost ")).skip(1);
     let (interactive, plain): (Vec<_>, Vec<_>) = lines.partition(|line| line.contains('#'));
-    assert_eq!((interactive.len(), plain.len()), (3, 3));
+    assert_eq!((interactive.len(), plain.len()), (3, 4));
     for line in plain {
         project.run(line).exits(0);
     }

@@ -135,7 +135,7 @@ impl Session {
     }
 
     /// Call this when the level or the config has been read again.
-    pub(in crate::app) fn trace_scene(&mut self) {
+    pub fn trace_scene(&mut self) {
         if let Some(stream) = &self.trace_stream {
             stream.records.send(Record::Scene(Arc::new(self.scene()))).ok();
         }

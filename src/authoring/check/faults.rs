@@ -220,19 +220,6 @@ pub fn remove_broken(ClassNav { nav, graph, .. }: &mut ClassNav) -> Vec<String> 
     done
 }
 
-/// Lets the generator fill floor that deletions have left with no waypoint in reach. Says what it did.
-pub fn take_back_deletions(class_nav: &mut ClassNav) -> Option<String> {
-    let router = class_nav.router();
-    let deleted = class_nav.graph.deleted().iter().copied();
-    let uncovered: Vec<_> =
-        deleted.filter(|spot| router.nearest_walkable(spot.pos(), None).is_none()).collect();
-    for &spot in &uncovered {
-        class_nav.graph.set_deleted(spot, false);
-    }
-    (!uncovered.is_empty())
-        .then(|| format!("took back {} deletions that left floor uncovered", uncovered.len()))
-}
-
 /// Removes the islands, unless a spawn needs one or someone has edited it. Says what it did.
 pub fn remove_islands(class_nav: &mut ClassNav) -> Vec<String> {
     let router = class_nav.router();

@@ -8,7 +8,7 @@ mod trips;
 
 use rayon::prelude::*;
 
-pub use faults::{check_without_level, parted_spawns, remove_broken, remove_islands, take_back_deletions};
+pub use faults::{check_without_level, parted_spawns, remove_broken, remove_islands};
 pub use problem::{Problem, ProblemKind, Tally};
 
 use super::survey::{Survey, SurveyError};

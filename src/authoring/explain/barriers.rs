@@ -4,7 +4,7 @@
 
 use super::comparer::Comparer;
 use super::through::{passing_distance, stand_at_or_above};
-use crate::body::{FixtureStates, Leg, Move};
+use crate::body::{FixtureStates, Leg, Move, Physics};
 use crate::bots::Via;
 use crate::geometry::{Vec3, round_for_display};
 use crate::nav::access::{Access, Impassable};
@@ -52,7 +52,7 @@ impl Comparer<'_> {
         let navcells = &self.class_nav.nav.navcells;
         let unbarred = Unbarred::new(*self)?;
         let bare = navcells.unobstructed();
-        let point = ZonedPos { pos: stand_at_or_above(&bare.physics, point.pos).ok()?, ..point };
+        let point = ZonedPos { pos: stand_at_or_beside(&bare.physics, point.pos)?, ..point };
         if route.is_some_and(|route| passing_distance(navcells, route, point.pos).is_some()) {
             return None;
         }
@@ -153,6 +153,14 @@ impl<'a> Unbarred<'a> {
             (free.via == Via::Waypoints).then(|| over_floor.plain_way_by(points, options))?
         })
     }
+}
+
+/// No body can stand in a shut door, and that is just where one asks.
+fn stand_at_or_beside(physics: &Physics, pos: Vec3) -> Option<Vec3> {
+    let offsets = [Vec3::ZERO, Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y];
+    offsets
+        .into_iter()
+        .find_map(|offset| stand_at_or_above(physics, pos + 1.5 * physics.class.size() * offset).ok())
 }
 
 fn is_much_longer(way: &Route, than: &Route) -> bool {

@@ -136,9 +136,11 @@ impl MoverState {
             Phase::Going if mover.is_looped() => {
                 let offset = self.pose(mover, 0).offset;
                 let change = self.offset_in(mover, mover.travel_time * 1e-6).length() - offset.length();
+                // Rounding moves a platform that pauses by a hair.
+                let is_still = change.abs() <= 1e-12 * offset.length();
                 match change {
-                    0.0 if offset == Vec3::ZERO => Closed,
-                    0.0 => Open,
+                    _ if is_still && offset == Vec3::ZERO => Closed,
+                    _ if is_still => Open,
                     ..0.0 => Closing,
                     _ => Opening,
                 }

@@ -11,7 +11,7 @@ mod signals;
 mod watcher;
 
 pub use attach::attach;
-pub use fast::{finish_main_task, run};
+pub use fast::{finish_left_tasks, finish_main_task, run};
 pub use live::{repl, serve, show_address, view, watch};
 pub use record::record;
 pub use signals::pass_on_termination;

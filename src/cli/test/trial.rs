@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crate::app::files::shell_quote;
 use crate::app::{Console, Error, Repeatable, SessionTemplate};
 use crate::cli::args::TestArgs;
-use crate::cli::driver::finish_main_task;
+use crate::cli::driver::{finish_left_tasks, finish_main_task};
 use crate::lua::Runtime;
 use crate::trace::{MessageKind, Retention};
 
@@ -125,6 +125,7 @@ impl Runner<'_> {
         {
             has_begun = runtime.start_test(name)?;
             finish_main_task(&runtime, "the test", self.args.seconds);
+            finish_left_tasks(&runtime, &test.file, self.args.seconds);
         }
         if !runtime.has_failed() && !runtime.has_test_returned() {
             let cause = match runtime.quit_line() {
