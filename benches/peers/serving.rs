@@ -68,7 +68,7 @@ fn ticks(map: &Path, count: u32) -> Row {
     };
     let over_loopback = move || {
         for line in lines.next().unwrap() {
-            assert!(exchange(&mut stream, line).ends_with("\"moving\"}]}}\n"));
+            assert!(exchange(&mut stream, line).contains("\"status\":\"moving\""));
         }
     };
     let row = compare(

@@ -184,6 +184,10 @@ impl Tracer {
         self.bots.get(&bot.0)?.last_line
     }
 
+    pub fn is_thinning(&self, bot: BotId) -> bool {
+        self.bots.get(&bot.0).is_some_and(|state| state.throttle.is_holding())
+    }
+
     /// Whether more marks may be recorded now.
     pub fn has_room_for_marks(&mut self, time: f64) -> bool {
         self.keeps_positions() && self.marks.has_room(time)

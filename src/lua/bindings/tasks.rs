@@ -49,8 +49,13 @@ pub fn block(call: &Call, wait: Wait) -> Result<MultiValue> {
     call.returns(())
 }
 
-/// A loop that keeps waiting on one line is recorded once.
+/// A loop that keeps waiting on one line is recorded once. A tick's wait between orders that are being thinned out is not
+/// worth the search for its line.
 fn trace_wait(call: &Call, bot: BotId, wait: Wait) {
+    let next_tick = call.session().world.ticks() + 1;
+    if wait == Wait::Tick(next_tick) && call.session().tracer.is_thinning(bot) {
+        return;
+    }
     let line = call.context.script_line(call.lua);
     if line.is_some() && line != call.session().tracer.last_line(bot) {
         // None of the wait has passed yet.
