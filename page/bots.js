@@ -24,6 +24,7 @@ export function follow(id) {
   state.latest.delete("followed");
   changed("subscriptions");
   changed("followed");
+  if (id !== null) rows.get(id)?.scrollIntoView({ block: "nearest" });
 }
 
 /** Moves the camera after the followed bot. False if there is none to be seen. @type {(seconds: number) => boolean} */

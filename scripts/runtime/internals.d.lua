@@ -66,6 +66,7 @@
 ---@field tests {name: string, action: function}[]? Set by the host, if tests are to be run.
 ---@field run_test fun(action: function)
 ---@field has_test_returned boolean?
+---@field function_spans fun(thread: thread): {file: string, first: integer, last: integer}[]
 ---@field install_module fun(module_name: string, module: table)
 ---@field show fun(value: any): string
 ---@field snapshot fun(...: table): fun()

@@ -142,7 +142,7 @@ local function tabulated(list, columns)
     for _, column in ipairs(columns) do
       local cells, width = { [0] = column }, #column
       for index, row in ipairs(rows) do
-        cells[index] = cell(row[column])
+        cells[index] = cell(row[column]):gsub("\n.*", " …")
         width = math.max(width, #cells[index])
       end
       for index = 0, #rows do

@@ -2,7 +2,7 @@
 
 ---@type Internals
 local internals = ...
-local with_script_line, type, error = internals.with_script_line, type, error
+local with_script_line, type, error, select = internals.with_script_line, type, error, select
 
 local is_running = false
 ---@type table<string, boolean>
@@ -36,7 +36,22 @@ end
 
 ---@param ... function The test. As it has no name here, a traceback gives none that its author never wrote.
 function internals.run_test(...)
-  is_running = true;
-  (...)()
+  is_running = true
+  select(1, ...)()
   internals.has_test_returned = true
+end
+
+---Where each function that a task is inside begins and ends.
+---@param thread thread
+---@return {file: string, first: integer, last: integer}[]
+function internals.function_spans(thread)
+  local spans = {}
+  while true do
+    local info = internals.debug.getinfo(thread, #spans, "S")
+    if not info then
+      return spans
+    end
+    local first, last = math.max(info.linedefined, 0), math.max(info.lastlinedefined, 0)
+    spans[#spans + 1] = { file = info.source:sub(2), first = first, last = last }
+  end
 end

@@ -33,6 +33,8 @@ pub enum Obstacle {
     Stalled(FixtureId),
     /// The script that was to move the body left it elsewhere.
     Script(&'static str),
+    /// A game does not move its body on, though the level leaves the way open.
+    Unknown,
     Obstruction,
     /// A bot that stands still.
     Bot,
@@ -66,6 +68,9 @@ impl Obstacle {
         match self {
             Self::FalseFloor => "the only floor is a bot clip, which a player falls through".into(),
             Self::Wall => "a wall is in the way".into(),
+            Self::Unknown => {
+                "the game does not move its body on, though the level has nothing in the way".into()
+            }
             Self::Step(height) if height <= class.max_climb() => {
                 format!("a step of {} is too high to walk up, and needs a jump", round_for_display(height))
             }

@@ -251,6 +251,11 @@ impl Corridor {
                 self.follower.resume_from(body.pos);
                 self.keep_to_line(walker, progress)
             }
+            RouteStatus::Blocked(Blocked { obstacle: Obstacle::Wall, pos })
+                if walker.is_external && !self.is_on_link() && walker.ground.can_walk(self.leg().to) =>
+            {
+                Outcome::Blocked(Blocked { obstacle: Obstacle::Unknown, pos })
+            }
             RouteStatus::Blocked(blockage) => Outcome::Blocked(blockage),
             RouteStatus::Scripted(stage)
                 if self

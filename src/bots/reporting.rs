@@ -53,6 +53,11 @@ impl Bot {
         &self.events[std::mem::replace(&mut self.events_noted, self.events.len())..]
     }
 
+    /// Whether a game moves the body.
+    pub fn is_external(&self) -> bool {
+        self.external.is_some()
+    }
+
     /// Whether the bot stands still, or nearly.
     pub fn is_standing(&self) -> bool {
         self.body.is_grounded && self.body.velocity.length() < STANDING_SPEED_SHARE * self.physics.class.speed

@@ -15,6 +15,7 @@ use crate::authoring::edit;
 use crate::geometry::{Frame, Vec3};
 use crate::lua::Runtime;
 use crate::picture::View;
+use crate::trace::counted;
 use crate::waypoints::{Graph, WaypointId};
 
 /// The text lists this many problems of each kind.
@@ -149,5 +150,6 @@ fn print_summary(findings: &CheckResult, session: &Session) {
     print(format!("  places    {} of {} reached", findings.places.succeeded, findings.places.total));
     print(format!("  trips     {} of {} arrived", findings.trips.succeeded, findings.trips.total));
     print(format!("  stretch   {mean:.3} on average, {p95:.3} at the 95th percentile, {worst:.3} at worst"));
-    print(format!("  problems  {errors} errors, {} warnings", findings.problems.len() - errors));
+    let [errors, warnings] = [counted(errors, "error"), counted(findings.problems.len() - errors, "warning")];
+    print(format!("  problems  {errors}, {warnings}"));
 }

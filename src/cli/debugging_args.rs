@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::Value;
 
-use crate::app::{Error, Repeatable, Session};
+use crate::app::{Error, Repeatable, Session, files};
 use crate::lua::Runtime;
 
 const MAX_SEEDS: u64 = 100_000;
@@ -39,6 +39,8 @@ impl DebuggingArgs {
     ) -> Result<Runtime, Error> {
         let runtime = self.runtime(session, script)?;
         if let Some(path) = &self.trace {
+            // A run that cannot start must leave the last trace alone.
+            script.map(files::read_text).transpose()?;
             runtime.session().start_trace(path, repeatable)?;
         }
         Ok(runtime)
@@ -63,8 +65,10 @@ impl Setting {
     /// A number or a flag, if it would print as it was typed. So `007` and `1.10` stay text.
     fn value(&self) -> Value {
         let typed = serde_json::from_str(&self.text).ok();
-        let is_same =
-            |value: &Value| (value.is_number() || value.is_boolean()) && value.to_string() == self.text;
+        let is_same = |value: &Value| {
+            let printed = value.to_string();
+            (value.is_number() || value.is_boolean()) && printed == self.text
+        };
         typed.filter(is_same).unwrap_or_else(|| self.text.as_str().into())
     }
 }

@@ -56,15 +56,24 @@ fn find_bot<'a>(trace: &'a Trace, name: &str, time: f64) -> Result<&'a BotTrack,
 }
 
 impl<'a> Query<'a> {
+    /// All the bots that have had the name that was asked for, in turn.
+    fn namesakes(&self) -> impl Iterator<Item = &'a BotTrack> {
+        let name = self.bot.map(|track| &track.info.name);
+        self.trace.bots().filter(move |track| Some(&track.info.name) == name)
+    }
+
     fn groups(&self) -> Vec<Group<'a>> {
         let mut groups = group_problems(self.trace);
-        groups.retain(|group| self.bot.is_none_or(|track| group.bots().contains(&track.id)));
+        if self.bot.is_some() {
+            let ids: BTreeSet<_> = self.namesakes().map(|track| track.id).collect();
+            groups.retain(|group| !group.bots().is_disjoint(&ids));
+        }
         groups
     }
 
     fn entries(&self) -> Vec<&'a Entry> {
         match self.bot {
-            Some(track) => track.entries_until(self.time).collect(),
+            Some(_) => self.namesakes().flat_map(|track| track.entries_until(self.time)).collect(),
             None => self
                 .trace
                 .entries()
@@ -139,7 +148,8 @@ impl<'a> Query<'a> {
         let moment = self.trace.moment(track, self.time);
         let mut lines = moment.describe();
         if let Some(line) = moment.script.and_then(|entry| self.trace.line(entry.line)) {
-            lines.push(format!("Its script was last at {}: {}", line.place(), line.text));
+            let source = if line.text.is_empty() { ".".into() } else { format!(": {}", line.text) };
+            lines.push(format!("Its script was last at {}{source}", line.place()));
         }
         let entries = self.entries();
         if !entries.is_empty() {

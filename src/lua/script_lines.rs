@@ -1,5 +1,6 @@
 //! The text of the scripts as they were loaded. A file may have been saved again since, and not loaded.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -28,6 +29,13 @@ impl ScriptLines {
 
     pub fn forget(&mut self, load: Option<LoadId>) {
         self.0.remove(&load);
+    }
+
+    /// Some lines of one load's file, counted from 1.
+    pub fn text(&self, load: Option<LoadId>, name: &str, numbers: RangeInclusive<usize>) -> String {
+        let text = self.0.get(&load).and_then(|files| files.get(name)).map_or("", |file| &file.text);
+        let wanted = (1..).zip(text.lines()).filter(|(number, _)| numbers.contains(number));
+        wanted.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
     }
 
     /// The id in the trace of a line of one load's file.

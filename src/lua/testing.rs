@@ -11,9 +11,8 @@ use super::scheduler::{Job, JobId, JobInfo, JobKind, Wait};
 use crate::app::Error;
 use crate::app::files::is_same_file;
 
-/// A task that a test has started, with what it waited for when the test's function returned.
-#[derive(Clone, Copy)]
-pub struct LeftTask(JobId, Option<Wait>);
+/// A task that a test has started, and that had not ended when the test's function returned.
+pub struct LeftTask(JobId);
 
 impl Runtime {
     /// What the script's main chunk, or the test, waits for. `None` once it has ended.
@@ -92,7 +91,7 @@ impl Runtime {
         Ok(true)
     }
 
-    /// The tasks that the test has started with functions of its own file, and that have not ended.
+    /// The tasks that the test has started with functions of its own file, and that could still end.
     pub fn tasks_left_by_test(&self, file: &Path) -> Vec<LeftTask> {
         let scheduler = self.context.scheduler.borrow();
         let is_in_file =
@@ -101,22 +100,41 @@ impl Runtime {
             matches!(job.kind, JobKind::Task(_)) && job.info.bot.is_none() && is_in_file(&job.info.site)
         });
         let later = ids.into_iter().filter(|&id| Some(id) > self.context.main_task.get());
-        later.map(|id| LeftTask(id, scheduler.get(id).and_then(|job| job.wait))).collect()
+        later
+            .filter(|&id| scheduler.get(id).is_some_and(|job| !self.loops_for_ever(job)))
+            .map(LeftTask)
+            .collect()
     }
 
-    pub fn make_main_task(&self, LeftTask(id, _): LeftTask) {
+    pub fn make_main_task(&self, LeftTask(id): LeftTask) {
         self.context.main_task.set(Some(id));
     }
 
-    /// `file:line` of a task that has woken since it was left, and is due to wake again.
-    pub fn place_of_loop(&self, LeftTask(id, first_wait): LeftTask) -> Option<String> {
-        let wait = self.context.scheduler.borrow().get(id)?.wait;
-        let is_loop = wait != first_wait && !matches!(wait, Some(Wait::End(_)));
-        Activity::of(&self.context, id).filter(|_| is_loop).map(|activity| activity.at)
+    /// Whether a task is inside a function that is written never to end, as a watcher is. No run could show that.
+    fn loops_for_ever(&self, job: &Job) -> bool {
+        let JobKind::Task(thread) = &job.kind else { return false };
+        let spans =
+            self.context.internal("function_spans").and_then(|spans| spans.call::<Vec<Table>>(thread));
+        let is_endless = |span: &Table| -> mlua::Result<bool> {
+            let (file, lines): (String, _) =
+                (span.raw_get("file")?, span.raw_get("first")?..=span.raw_get("last")?);
+            Ok(is_endless_loop(&self.context.script_lines.borrow().text(job.info.load, &file, lines)))
+        };
+        spans.unwrap_or_default().iter().any(|span| is_endless(span).unwrap_or(false))
     }
 
     /// Whether the test's function has run to its end. A task may also end by being cancelled.
     pub fn has_test_returned(&self) -> bool {
         self.context.internals.raw_get("has_test_returned").unwrap_or(false)
     }
+}
+
+/// Whether some Lua has a loop with no condition, and no way out of one.
+fn is_endless_loop(source: &str) -> bool {
+    let words: Vec<_> = source
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
+        .collect();
+    let has_loop = words.array_windows().any(|pair| matches!(pair, ["while", "true"] | ["until", "false"]));
+    has_loop && !words.iter().any(|word| ["break", "return", "goto"].contains(word))
 }

@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::canvas::{Canvas, Rect};
-use super::palette::Color;
+use super::palette::{self, Color};
 use super::subject::Subject;
 use crate::geometry::{Aabb, Vec2, Vec3};
+
+const LABEL_SIZE: f64 = 12.0;
 
 const MAX_CUTS: usize = 3;
 /// A cut must uncover at least this share of the floor to be worth a panel.
@@ -41,14 +43,29 @@ impl Panel<'_> {
     }
 
     pub fn label(&self, pos: Vec3, offset: Vec2, text: &str, color: Color, canvas: &mut Canvas) {
-        const SIZE: f64 = 12.0;
+        canvas.text(self.place_label(pos, offset, text).0, text, LABEL_SIZE, color);
+    }
+
+    /// A label on a dark ground, which can be read over anything.
+    pub fn tag(&self, pos: Vec3, offset: Vec2, text: &str, color: Color, canvas: &mut Canvas) {
+        let (start, width) = self.place_label(pos, offset, text);
+        let ground = Rect {
+            corner: (start - Vec2::new(2.0, LABEL_SIZE)).round(),
+            size: Vec2::new(width, LABEL_SIZE).round() + 4.0,
+        };
+        canvas.rects(vec![ground], palette::BACKGROUND);
+        canvas.text(start, text, LABEL_SIZE, color);
+    }
+
+    /// Where a label starts, and its width.
+    fn place_label(&self, pos: Vec3, offset: Vec2, text: &str) -> (Vec2, f64) {
         let right = self.corner.x + self.extent.size().x * self.scale;
-        let width = text.chars().count() as f64 * SIZE * Canvas::LETTER_WIDTH;
+        let width = text.chars().count() as f64 * LABEL_SIZE * Canvas::LETTER_WIDTH;
         let mut start = self.pixel(pos) + offset;
         if start.x + width > right {
             start.x -= width + 2.0 * offset.x;
         }
-        canvas.text(start, text, SIZE, color);
+        (start, width)
     }
 
     /// A closed line through `corners`, in pixels.

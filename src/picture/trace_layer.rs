@@ -6,7 +6,7 @@ use super::overlays::{draw_marks, draw_places};
 use super::palette::{self, Color, TeamColors};
 use super::panel::Panel;
 use super::subject::{Mark, TraceView};
-use crate::geometry::{Vec2, Vec3, round_for_display};
+use crate::geometry::{Aabb, Vec2, Vec3, round_for_display};
 use crate::trace::{Event, Group, Moment, ProblemKind, Trace, Whereabouts, counted, group_problems};
 
 /// Trails grow fainter as they grow longer, so that the busiest ways stand out. They are at their strongest up to this many points.
@@ -60,8 +60,17 @@ impl<'a> TraceLayer<'a> {
     /// Positions on the floor that has to be drawn.
     pub fn seeds(&self) -> Vec<Vec3> {
         let points = self.whereabouts.trails.iter().flat_map(|(_, trail)| trail).copied();
+        let entries = self.moments.iter().flat_map(|moment| moment.track.entries_until(moment.time).rev());
+        let planned = entries.filter_map(|entry| {
+            if let Event::Plan { points, .. } = &entry.event { Some(points) } else { None }
+        });
+        let planned = planned.flatten().map(|&point| self.trace.header.pos(point));
         let standing = self.moments.iter().filter_map(|moment| moment.pos);
-        points.step_by(self.point_count() / MAX_SEEDS + 1).chain(standing).collect()
+        points
+            .step_by(self.point_count() / MAX_SEEDS + 1)
+            .chain(standing)
+            .chain(planned.take(MAX_SEEDS))
+            .collect()
     }
 
     pub fn heading(&self, title: &str) -> String {
@@ -89,6 +98,7 @@ impl<'a> TraceLayer<'a> {
             (Swatch::Cross, palette::ERROR, "stuck, or no route"),
             (Swatch::Triangle, palette::WARNING, "set back"),
             (Swatch::Square, palette::BUILDING, "obstruction"),
+            (Swatch::Line(2.0), palette::FIXTURE, "fixture, at rest"),
         ]);
         entries
     }
@@ -100,15 +110,17 @@ impl<'a> TraceLayer<'a> {
                 let corners: Vec<_> =
                     site.outline.iter().map(|&corner| header.pos(corner).truncate()).collect();
                 canvas.polygon(panel.ring(&corners), palette::BUILDING);
+                canvas.line(panel.ring(&corners), 1.5, 1.0, palette::INK);
             }
         }
+        draw_movers(panel, canvas);
         self.draw_trails(panel, canvas);
-        self.draw_waits(panel, canvas);
         let marks: Vec<_> =
             self.trace.marks_at(self.view.time).map(|mark| Mark::from_trace(mark, header)).collect();
         draw_marks(panel, &marks, canvas);
         draw_places(panel, canvas);
         self.draw_bots(panel, canvas);
+        self.draw_waits(panel, canvas);
         self.draw_problems(panel, canvas);
     }
 
@@ -143,9 +155,9 @@ impl<'a> TraceLayer<'a> {
                 angles.map(|angle| panel.pixel(pos) + Vec2::from_angle(angle) * radius).collect();
             canvas.line(ring, 2.0, 0.9, palette::WARNING);
             if seconds == longest {
-                panel.label(
+                panel.tag(
                     pos,
-                    Vec2::new(radius + 4.0, 18.0),
+                    Vec2::new(radius + 4.0, 26.0),
                     &format!("waited {seconds:.0} s in all"),
                     palette::WARNING,
                     canvas,
@@ -193,7 +205,22 @@ impl<'a> TraceLayer<'a> {
             }
             if index < MAX_LABELS {
                 let text = format!("{} {}", group.entries.len(), group.kind.name().replace('_', " "));
-                panel.label(pos, Vec2::new(11.0, 4.0), &text, palette::INK, canvas);
+                panel.tag(pos, Vec2::new(11.0, 4.0), &text, palette::INK, canvas);
+            }
+        }
+    }
+}
+
+fn draw_movers(panel: &Panel, canvas: &mut Canvas) {
+    let fixtures = &panel.subject.world.level.fixtures;
+    for (id, mover) in fixtures.movers().filter(|(_, mover)| mover.is_solid()) {
+        let Aabb { min, max } = fixtures.get(id).bounds();
+        let reach = panel.subject.class_nav.class().height;
+        if min.z - reach < panel.heights.end && max.z + reach >= panel.heights.start {
+            let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y)].map(Vec2::from);
+            canvas.line(panel.ring(&corners), 2.0, 1.0, palette::FIXTURE);
+            if fixtures.movers.len() <= MAX_LABELS {
+                panel.label(max, Vec2::new(4.0, -4.0), &mover.label.name, palette::FAINT_INK, canvas);
             }
         }
     }

@@ -175,8 +175,12 @@ impl<'a> Moment<'a> {
     fn describe_leg(&self) -> Option<String> {
         let sample = self.trace.samples_before(self.time).next()?;
         // The last sample's count of legs may be of an earlier plan.
-        let done = if sample.time < self.plan?.time { 0 } else { usize::from(self.pose?.leg) };
         let legs = self.legs();
+        let done = if sample.time < self.plan?.time {
+            0
+        } else {
+            legs.len().saturating_sub(self.pose?.legs_left.into())
+        };
         let ([_, to], kind) = legs.get(done)?;
         let to = self.trace.header.frame().format_position(*to);
         Some(format!("It was on leg {} of {}: {kind} to {to}.", done + 1, legs.len()))
@@ -190,7 +194,12 @@ impl<'a> Moment<'a> {
             .take_while(|sample| sample.bot(id).is_some_and(|pose| pose.hindrance.is_some()))
             .last()?;
         let since = round_for_display(first.time);
+        // An entry from this stand may have the name of what it waits for.
+        let told = self.setbacks.iter().rev().find_map(|entry| match &entry.event {
+            Event::HeldUp(cause) if entry.time >= first.time => Some(cause.words()),
+            _ => None,
+        });
         (self.time - first.time >= MIN_WAIT_SECONDS)
-            .then(|| format!("It had stood since {since} s: {}.", hindrance.words()))
+            .then(|| format!("It had stood since {since} s: {}.", told.unwrap_or(hindrance.words())))
     }
 }

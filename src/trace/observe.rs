@@ -6,10 +6,16 @@ use crate::body::{Blocked, Move, Obstacle, Physics};
 use crate::bots::{Bot, BotEvent, BotId, Goal, Hindrance, Order, PlanCause, Reason, Status, Via};
 use crate::geometry::round_for_display;
 use crate::level::{FixtureId, Obstruction};
+use crate::waypoints::Stage;
 use crate::world::{BotChange, Change, World};
 
 /// With more places than this, goals are not looked up among them.
 const MAX_PLACES: usize = 256;
+
+/// In radii, how far from a bot another may stand and be what blocks it.
+const BLOCKER_RANGE: f64 = 4.0;
+/// One bot is ahead of another if the cosine between that one's facing and the way to it is above this.
+const AHEAD_COSINE: f64 = 0.5;
 
 pub struct Observer<'a> {
     pub world: &'a World,
@@ -62,13 +68,18 @@ impl Observer<'_> {
         let physics = self.world.classes[class].physics();
         Some(match event {
             BotEvent::Ordered(order) => self.order(&order, class),
-            BotEvent::Planned(cause) => self.plan(self.world.bot(id)?, cause)?,
+            BotEvent::Planned(cause) => self.plan(self.world.bot(id)?, class, cause)?,
             BotEvent::Setback(blockage) => Event::Setback(blocked(blockage, physics)),
             BotEvent::HeldUp => {
                 let hindrance = self.world.bot(id)?.hindrance()?;
                 // A bot at the back of a jam may have room for a moment.
                 let is_crowd = matches!(hindrance, Hindrance::Bots | Hindrance::Turn | Hindrance::Unknown);
-                Event::HeldUp(Cause { is_crowd, ..Cause::new(hindrance.words()) })
+                let named = match hindrance {
+                    Hindrance::Bots => self.head_of_jam(id),
+                    Hindrance::Fixture => self.awaited_fixture(id),
+                    _ => None,
+                };
+                Event::HeldUp(named.unwrap_or_else(|| Cause { is_crowd, ..Cause::new(hindrance.words()) }))
             }
             // The death and the next order have entries of their own.
             BotEvent::Ended { status: Status::Died, .. } => return None,
@@ -76,6 +87,12 @@ impl Observer<'_> {
             BotEvent::Ended { order, status, reason, is_inner } => {
                 let cause = reason.map(|reason| match &reason {
                     Reason::Text(text) => Cause::new(text.clone()),
+                    Reason::Blocked(found)
+                        if matches!(found.0.obstacle, Obstacle::Bot)
+                            && let Some(cause) = self.head_of_jam(id) =>
+                    {
+                        cause
+                    }
                     Reason::Blocked(found) => {
                         Cause { detail: Some(found.1.clone()), ..blocked(found.0, physics) }
                     }
@@ -90,6 +107,31 @@ impl Observer<'_> {
             BotEvent::Died(reason) => Event::Died(reason),
             _ => return None,
         })
+    }
+
+    /// What holds up a bot in a jam, if it is at the head of that: a bot with no order, or with nobody ahead, its game.
+    fn head_of_jam(&self, id: BotId) -> Option<Cause> {
+        let bot = self.world.bot(id)?;
+        let (pos, range) = (bot.body.pos, BLOCKER_RANGE * bot.radius.max(self.header.body_width / 2.0));
+        let others =
+            || self.world.living_near(pos, range).filter(|&(other, _)| other != id).map(|(_, other)| other);
+        if let Some(blocker) =
+            others().find(|other| !matches!(other.status(), Status::Moving | Status::Stuck))
+        {
+            return Some(Cause::new(format!("`{}` stands in the way", blocker.name)));
+        }
+        let is_ahead = |other: &Bot| {
+            (other.body.pos - pos).truncate().normalize_or_zero().dot(bot.facing) > AHEAD_COSINE
+        };
+        (bot.is_external() && !others().any(is_ahead))
+            .then(|| Cause::new(Obstacle::Unknown.describe(&bot.physics)))
+    }
+
+    fn awaited_fixture(&self, id: BotId) -> Option<Cause> {
+        let bot = self.world.bot(id)?;
+        let (route, done) = bot.route()?;
+        let fixture = *bot.physics.fixtures_on(&route.stages.get(done)?.leg).first()?;
+        Some(Cause::new(format!("it waits for {}", self.world.level.fixtures.describe(fixture))))
     }
 
     fn order(&self, order: &Order, class: usize) -> Event {
@@ -146,7 +188,7 @@ impl Observer<'_> {
         options.join(", ")
     }
 
-    fn plan(&self, bot: &Bot, cause: Option<PlanCause>) -> Option<Event> {
+    fn plan(&self, bot: &Bot, class: usize, cause: Option<PlanCause>) -> Option<Event> {
         let cause = cause.map(|cause| cause.words().into());
         let journey = bot.journey()?;
         let Some(plan) = journey.plan() else {
@@ -154,12 +196,16 @@ impl Observer<'_> {
             return Some(Event::Plan { via, cause, seconds: 0.0, points: Vec::new(), links: Vec::new() });
         };
         let route = plan.route();
+        let slowness = self.world.classes[class].class().speed / bot.physics.class.speed;
+        let seconds_for = |stage: &Stage| {
+            stage.cost.seconds() * if stage.leg.movement == Move::Walk { slowness } else { 1.0 }
+        };
         let points = [route.start].into_iter().chain(route.legs().map(|leg| leg.to));
         let links = (0..).zip(route.legs()).filter(|(_, leg)| leg.movement != Move::Walk);
         Some(Event::Plan {
             via: plan.via.name().into(),
             cause,
-            seconds: route.seconds() as f32,
+            seconds: route.stages.iter().map(seconds_for).sum::<f64>() as f32,
             points: points.map(|pos| self.header.point(pos)).collect(),
             links: links.map(|(index, leg)| (index, leg.movement.kind().into())).collect(),
         })

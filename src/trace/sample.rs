@@ -33,8 +33,8 @@ pub struct BotPose {
     /// Set if the bot has an order, but stands.
     pub hindrance: Option<Hindrance>,
     pub is_crouched: bool,
-    /// How many legs of its route are done.
-    pub leg: u16,
+    /// Counted from the end, since a bot that is pushed about puts legs of its own into its route.
+    pub legs_left: u16,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -54,7 +54,9 @@ impl BotPose {
             status: bot.status(),
             hindrance: if bot.is_standing() { bot.hindrance() } else { None },
             is_crouched: bot.is_crouched(),
-            leg: bot.route().map_or(0, |(_, done)| done.try_into().unwrap_or(u16::MAX)),
+            legs_left: bot.route().map_or(0, |(route, done)| {
+                route.stages.len().saturating_sub(done).try_into().unwrap_or(u16::MAX)
+            }),
         }
     }
 

@@ -5,13 +5,14 @@ use std::sync::mpsc::Sender;
 
 use rustc_hash::FxHashMap;
 
-use super::entry::{Entry, Event, LineId, ScriptLine, TracedMark};
+use super::entry::{Cause, Entry, Event, LineId, ScriptLine, TracedMark};
 use super::header::Header;
 use super::observe::Observer;
 use super::record::Record;
 use super::sample::Sample;
 use super::store::{Retention, Trace};
 use super::throttle::{Allowance, Throttle};
+use crate::authoring::explain;
 use crate::bots::{BotId, Status};
 use crate::geometry::Vec3;
 use crate::world::{Change, World};
@@ -25,6 +26,9 @@ const MAX_LINES: usize = 50_000;
 const MARKS: Allowance = Allowance::new(5000.0, 150.0);
 /// For the searches that find out why there is no route, where no script waits to hear it.
 const SEARCHES: Allowance = Allowance::new(1.0, 4.0);
+
+/// For the far slower searches that find the obstruction to blame. They are made only for a trace that is kept.
+const BLAMES: Allowance = Allowance::new(3.0, 0.1);
 
 #[derive(Default)]
 struct BotState {
@@ -69,6 +73,7 @@ pub struct Tracer {
     next_sample_tick: Option<u64>,
     marks: Allowance,
     searches: Allowance,
+    blames: Allowance,
     /// Empty between calls, and kept for its room.
     changes: Vec<Change>,
 }
@@ -84,6 +89,7 @@ impl Tracer {
             next_sample_tick: None,
             marks: MARKS,
             searches: SEARCHES,
+            blames: BLAMES,
             changes: Vec::new(),
         }
     }
@@ -144,13 +150,33 @@ impl Tracer {
                 self.searches.spend(is_allowed.into());
                 is_allowed || is_awaited(id, order)
             };
-            if let Some(event) =
+            if let Some(mut event) =
                 (Observer { world, header: &self.output.trace.header }).event(change, may_search)
             {
+                if let (Event::Ended { status: Status::NoRoute, cause: Some(cause), .. }, Some((id, _))) =
+                    (&mut event, bot)
+                {
+                    self.blame_obstruction(world, id, cause);
+                }
                 self.add(time, bot, line, event);
             }
         }
         self.changes = changes;
+    }
+
+    fn blame_obstruction(&mut self, world: &World, id: BotId, cause: &mut Cause) {
+        let is_kept = self.output.copy.is_some() || self.trace().retention.seconds.is_infinite();
+        let is_wanted =
+            is_kept && !world.level.obstructions().is_empty() && !cause.words().contains("obstruction");
+        if is_wanted
+            && self.blames.has_room(world.time())
+            && let Some((bot, class_nav)) = world.bot_with_class(id)
+        {
+            self.blames.spend(1.0);
+            if let Some(barrier) = explain::bot::describe_barrier(class_nav, bot) {
+                cause.detail = Some(format!("{}. {}", cause.words(), barrier.trim_end_matches('.')));
+            }
+        }
     }
 
     /// Records an event, which may be about a bot at a position.

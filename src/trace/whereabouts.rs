@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::sample::is_travelled;
 use super::store::Trace;
+use crate::bots::Hindrance;
 use crate::geometry::Vec3;
 
 /// In body widths: how far a bot goes for its trail to get another point, and the side of the cells that waits are summed in.
@@ -48,8 +49,10 @@ impl Whereabouts {
                 if walk.trail.last().is_none_or(|end| end.distance(pos) >= TRAIL_STEP * header.body_width) {
                     walk.trail.push(pos);
                 }
+                // A rider stands, but is carried on.
+                let is_carried = pose.hindrance == Some(Hindrance::Fixture) && last != pos;
                 walk.seconds_stood =
-                    if pose.hindrance.is_some() { walk.seconds_stood + seconds } else { 0.0 };
+                    if pose.hindrance.is_some() && !is_carried { walk.seconds_stood + seconds } else { 0.0 };
                 if walk.seconds_stood >= MIN_WAIT_SECONDS {
                     let cell = (pos / (WAIT_CELL * header.body_width)).floor().as_i64vec3().to_array();
                     let (weighted, total) = cells.entry(cell).or_default();

@@ -72,6 +72,11 @@ fn a_test_that_does_not_reach_its_assert_fails() {
         ("task(function() wait(1) error('late') end) wait(2)", "late [at 1 s]"),
         ("task(function() wait(1) error('left behind') end)", "left behind"),
         ("task(function() wait_for('never') end)", "a task of the test never ends"),
+        ("task(function() repeat wait(1) until done end)", "a task of the test still waits"),
+        (
+            "task(function() while true do wait(1) if done then break end end end)",
+            "a task of the test still waits",
+        ),
     ];
     for (body, cause) in cases {
         let (_, outcome) = run_tests(&format!("test('t', function()\n{body}\nend)"), "--seconds 20");
@@ -86,13 +91,9 @@ fn loops_and_timers_that_outlast_a_test_are_no_failure() {
     project.write(
         "tests/a.lua",
         "test('game', function() require('game')() every(1, function() end) end)
-         test('loop', function() task(function() while true do wait(1) end end) end)",
+         test('loop', function() task(function() while true do wait(1) assert(false) end end) end)",
     );
-    project
-        .run("test LEVEL tests")
-        .exits(0)
-        .says(&["2 passed"])
-        .complains(&["a.lua:2: a task of the test never ends"]);
+    project.run("test LEVEL tests").exits(0).says(&["2 passed"]);
 }
 
 #[test]

@@ -107,6 +107,7 @@ fn twenty_bots_at_a_door_that_only_the_game_knows_of_are_one_line() {
     let [problem] = &problems(&project)[..] else { panic!("{:?}", problems(&project)) };
     assert_eq!((&problem["kind"], problem["bots"].as_array().unwrap().len()), (&json!("stuck"), 20));
     assert!(distance(&problem["pos"], [14.4, 0.0, 7.0]) < 3.0, "{problem}");
+    assert_mentions(problem["cause"].as_str().unwrap(), &["the game does not move its body on"]);
 }
 
 #[test]
@@ -165,6 +166,8 @@ fn a_trace_is_not_written_over_an_input_and_keeps_a_copy_of_a_strangers_file() {
     project.run("run LEVEL main.lua --trace main.lua").exits(2);
     assert_eq!(project.read("main.lua"), "print(1)");
     project.run("run LEVEL main.lua --trace notes.txt").exits(0);
+    project.run("run LEVEL mian.lua --trace notes.txt").exits(2);
+    project.run("replay notes.txt --events").says(&["print"]);
     assert_eq!(project.read("notes.txt.backup"), "mine");
 }
 
@@ -198,4 +201,49 @@ fn a_bots_history_has_its_orders_plans_and_notes_with_their_lines() {
          assert(all[2].at == 'test.lua:2' and all[#all].at == 'test.lua:6' and all[#all].text == 'half way')
          assert(tostring(all):find('since an obstruction'))",
     );
+}
+
+/// Two rooms, and a lane of one tile between them, from x = 5 to 15 at y = 2.
+fn lane() -> Project {
+    let wall = ".....@@@@@@@@@@.....\n".repeat(2);
+    Project::drawn(&format!("{wall}{}\n{wall}", ".".repeat(20)))
+}
+
+#[test]
+fn a_jam_names_the_bot_at_its_head_and_each_bots_leg_is_the_one_that_it_is_on() {
+    let project = lane();
+    record(
+        &project,
+        "bots.spawn({ 12.5, 2.5, 0 }, { name = 'guard', radius = 0.45, gives_way = false })
+         for y = 0.5, 4.5 do bots.spawn({ 1.5, y, 0 }, { name = 'b' .. y, radius = 0.4 }):head_for({ 19, y, 0 }) end",
+    );
+    let [problem] = &problems(&project)[..] else { panic!("{:?}", problems(&project)) };
+    assert_eq!((&problem["cause"], &problem["count"]), (&json!("`guard` stands in the way"), &json!(5)));
+    project.run("replay run.trace --bot b0.5 --at 4").says(&["leg 2 of 3"]);
+    project.run("replay run.trace --at 600").says(&["guard at (12.5, 2.5, 0)"]);
+}
+
+#[test]
+fn an_obstruction_that_was_there_before_the_order_is_named_and_drawn() {
+    let project = lane();
+    record(
+        &project,
+        "grid.obstruct({ pos = { 10, 2.5, 0 }, width = 0, depth = 3 })
+         bots.spawn({ 1, 1, 0 }):move_to({ 19, 1, 0 })",
+    );
+    project.run("replay run.trace").says(&["no route", "the obstruction at (10, 2.5, 0)"]);
+    project.run("replay run.trace --picture run.svg").exits(0);
+    assert_mentions(&project.read("run.svg"), &["stroke=\"#e8ecf2\" stroke-width=\"1.5"]);
+}
+
+#[test]
+fn a_name_stands_for_every_bot_that_has_had_it_and_a_plans_time_is_the_bots_own() {
+    let project = Project::open(30, 3);
+    record(
+        &project,
+        "local first = bots.spawn({ 1, 1, 0 }, { name = 'ann' })
+         first:kill('shot') first:remove()
+         bots.spawn({ 1, 1, 0 }, { name = 'ann', speed = 2 }):move_to({ 21, 1, 0 })",
+    );
+    project.run("replay run.trace --bot ann").says(&["died at (1, 1, 0): shot [ann", "1 leg, 10 s"]);
 }

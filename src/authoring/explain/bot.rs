@@ -22,13 +22,7 @@ pub fn describe(class_nav: &ClassNav, bot: &Bot) -> String {
         && let Some(journey) = bot.journey()
     {
         let options = &journey.order.routing;
-        let access = Access { states: &bot.physics.fixture_states, team: bot.acting_team(), pace: 1.0 };
-        let comparer = Comparer {
-            class_nav,
-            access,
-            options,
-            via: journey.order.via.unwrap_or(Via::default_for(router)),
-        };
+        let comparer = comparer_for(class_nav, bot, journey);
         let compare = |route: &Route, via| Comparer { via, ..comparer }.describe_costs(route);
         if let Some(way) = bot.flow_plan().and_then(|plan| plan.path_from(bot.zoned_pos(), router)) {
             let words = path::describe(router.nav, &way, &router.costs(options)).join("\n");
@@ -46,6 +40,24 @@ pub fn describe(class_nav: &ClassNav, bot: &Bot) -> String {
         }
     }
     lines.join("\n")
+}
+
+fn comparer_for<'a>(class_nav: &'a ClassNav, bot: &'a Bot, journey: &'a Journey) -> Comparer<'a> {
+    let access = Access { states: &bot.physics.fixture_states, team: bot.acting_team(), pace: 1.0 };
+    let via = journey.order.via.unwrap_or(Via::default_for(class_nav.router()));
+    Comparer { class_nav, access, options: &journey.order.routing, via }
+}
+
+/// What leaves a bot with no route to a position, if a barrier does. This takes searches on a copy of the level.
+pub fn describe_barrier(class_nav: &ClassNav, bot: &Bot) -> Option<String> {
+    let journey = bot.journey().filter(|_| bot.status() == Status::NoRoute)?;
+    let goal = match journey.order.goal {
+        Goal::Position(goal) => goal,
+        Goal::Waypoint(id) => class_nav.graph.get(id)?.pos.into(),
+        Goal::Field(ref goals) => goals.pos().into(),
+        Goal::Bot(_) | Goal::Obstruction(_) => return None,
+    };
+    comparer_for(class_nav, bot, journey).describe_barrier([bot.zoned_pos(), goal], None)
 }
 
 /// The plan that a bot follows; or, if it has none, what planning would give now.

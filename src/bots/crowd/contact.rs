@@ -158,6 +158,8 @@ fn lead_over(agent: &Agent, other: &Agent, away: Vec2) -> Option<bool> {
 fn share_of(agent: &Agent, other: &Agent, factor: f32) -> f64 {
     if other.role == Role::Committed {
         1.0
+    } else if agent.role == Role::Firm && matches!(other.role, Role::Standing | Role::Pushable) {
+        0.0
     } else {
         let others_weight = other.weight * other.impatience;
         f64::from(others_weight / (factor * agent.weight * agent.impatience + others_weight))

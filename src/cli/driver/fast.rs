@@ -18,29 +18,7 @@ pub fn run(runtime: &Runtime, seconds: Option<f64>) {
 
 /// Ticks until the main task has ended, or anything has failed. A task that is not done after `seconds` has failed too.
 pub fn finish_main_task(runtime: &Runtime, name: &str, seconds: f64) {
-    await_main_task(runtime, seconds);
-    fail_if_waiting(runtime, name, seconds);
-}
-
-/// Lets the tasks that a test has left behind reach their asserts. One that is still going round a loop at the limit is no failure.
-pub fn finish_left_tasks(runtime: &Runtime, file: &Path, seconds: f64) {
-    for task in runtime.tasks_left_by_test(file) {
-        runtime.make_main_task(task);
-        await_main_task(runtime, seconds);
-        match runtime.place_of_loop(task).filter(|_| !runtime.has_failed()) {
-            Some(place) => runtime.session().console.warn(format!(
-                "{place}: a task of the test never ends; cancel it, or the test runs to its limit"
-            )),
-            None => fail_if_waiting(runtime, "a task of the test", seconds),
-        }
-    }
-}
-
-fn await_main_task(runtime: &Runtime, seconds: f64) {
     tick_while(runtime, Some(seconds), || runtime.main_wait().is_some() && !runtime.has_failed());
-}
-
-fn fail_if_waiting(runtime: &Runtime, name: &str, seconds: f64) {
     if runtime.has_failed() || runtime.wants_to_quit() {
         return;
     }
@@ -51,6 +29,14 @@ fn fail_if_waiting(runtime: &Runtime, name: &str, seconds: f64) {
         });
     } else {
         fail_idle(runtime, name);
+    }
+}
+
+/// Lets the tasks that a test has left behind reach their asserts.
+pub fn finish_left_tasks(runtime: &Runtime, file: &Path, seconds: f64) {
+    for task in runtime.tasks_left_by_test(file) {
+        runtime.make_main_task(task);
+        finish_main_task(runtime, "a task of the test", seconds);
     }
 }
 

@@ -13,7 +13,8 @@ pub const METHODS: &[Binding] = &[("log", log), ("history", history)];
 fn log(call: &Call) -> Result<MultiValue> {
     let (id, text) = (call.self_bot()?, call.arg(1, "text").text()?);
     let line = call.context.script_line(call.lua);
-    call.returns(call.session().trace_event(id, line, Event::Log(shortened(&text))))
+    call.session().trace_event(id, line, Event::Log(shortened(&text)));
+    call.returns(())
 }
 
 fn history(call: &Call) -> Result<MultiValue> {
