@@ -89,7 +89,7 @@ fn with_a_level_they_are_proved_and_the_file_is_only_read() {
         project
             .run(&format!("check LEVEL --waypoints {file}"))
             .exits(1)
-            .says(&["cannot be travelled: from waypoint 0 to 3", "1 errors"]);
+            .says(&["cannot be travelled: from waypoint 0 to 3", "1 error,"]);
         let outcome = project.run(&format!("route LEVEL 0 3 --waypoints {file}")).exits(0);
         outcome.says(&["0 > 1 > 2 > 3"]).complains(&["1 of 7 are broken"]);
     }
