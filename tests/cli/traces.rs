@@ -247,3 +247,21 @@ fn a_name_stands_for_every_bot_that_has_had_it_and_a_plans_time_is_the_bots_own(
     );
     project.run("replay run.trace --bot ann").says(&["died at (1, 1, 0): shot [ann", "1 leg, 10 s"]);
 }
+
+#[test]
+fn a_game_in_rust_leaves_a_trace_with_its_own_triangles() {
+    let project = Project::on("");
+    let [a, b, c, d] = [[0.0, 0.0, 0.0], [20.0, 0.0, 0.0], [20.0, 0.0, 20.0], [0.0, 0.0, 20.0]];
+    let options = waypost::Options::default().class("human").trace(project.path("run.trace"));
+    let mut world = waypost::World::from_triangles("yard", &[[a, b, c], [a, c, d]], options).unwrap();
+    let bot = world.add_bot(waypost::NewBot::at([2.0, 0.0, 10.0])).unwrap();
+    world.head_for(bot, Some([18.0, 0.0, 10.0])).unwrap();
+    for _ in 0..100 {
+        world.tick(0.05, &[]).unwrap();
+    }
+    drop(world);
+    let outcome =
+        project.run("replay run.trace --events --picture run.svg").exits(0).says(&["arrived at (18, 0, 10)"]);
+    assert!(!outcome.err.contains("warning"), "{outcome:?}");
+    assert_mentions(&project.read("run.svg"), &["yard: 1 bot, up to 5 s"]);
+}
