@@ -20,11 +20,11 @@ impl Runtime {
 
     pub fn tick(&self) {
         let session = &mut *self.session();
-        let is_awaited = &|_, _| false;
+
         session.before_tick();
         session.world.tick();
         session.world.take_fixture_events();
-        session.trace_changes(None, is_awaited);
+        session.trace_outside_changes();
         session.after_tick();
     }
 
@@ -47,9 +47,6 @@ impl Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        let session = self.0.get_mut();
-        if let Err(error) = session.finish_trace() {
-            session.console.error(error);
-        }
+        self.0.get_mut().close_trace();
     }
 }

@@ -37,6 +37,6 @@ pub use import::is_waypoint_file;
 pub use reopen::Reopened;
 pub use session::Session;
 pub use sources::{DEFAULT_CONFIG, Sources};
-pub use tracing::{Repeatable, Replay};
+pub use tracing::{Repeatable, Replay, TRACE_FOLDER};
 pub use transcript::{LineKind, shortened};
 pub use worker::{Progress, STACK_BYTES, Worker};

@@ -20,11 +20,13 @@ const FLUSH_SECONDS: f64 = 0.5;
 
 pub struct TraceStream {
     path: PathBuf,
-    pub records: Sender<Record>,
+    records: Sender<Record>,
     thread: JoinHandle<io::Result<()>>,
     flush_time: f64,
-    /// The revision of the graph that the file has, and when it was given that.
-    pub graph: (u64, f64),
+    /// The revision of the last graph that was sent, and when the graph was last looked at.
+    pub graph_revision: u64,
+    pub graph_time: f64,
+
     _lock: Option<Lock>,
 }
 
@@ -34,7 +36,24 @@ impl TraceStream {
         let thread = Encoder::new(BufWriter::new(file), header)
             .and_then(|encoder| thread::Builder::new().spawn(move || write(encoder, &receiver)))
             .map_err(|error| files::io_error(path, "write", &error))?;
-        Ok(Self { path: path.into(), records, thread, flush_time: 0.0, graph: (0, 0.0), _lock: lock })
+        Ok(Self {
+            path: path.into(),
+            records,
+            thread,
+            flush_time: 0.0,
+            graph_revision: 0,
+            graph_time: 0.0,
+            _lock: lock,
+        })
+    }
+
+    /// If writing has failed, [`Self::finish`] says so.
+    pub fn send(&self, record: Record) {
+        self.records.send(record).ok();
+    }
+
+    pub fn sender(&self) -> Sender<Record> {
+        self.records.clone()
     }
 
     /// Has the records written, if that is due at this simulated time. False if writing has failed.
@@ -47,7 +66,7 @@ impl TraceStream {
         !self.thread.is_finished()
     }
 
-    /// Waits until all is written. Every copy of `records` must have been dropped.
+    /// Waits until all is written. Every [`Self::sender`] must have been dropped.
     pub fn finish(self) -> Result<(), Error> {
         drop(self.records);
         self.thread.thread().unpark();

@@ -108,14 +108,6 @@ fn deleted_near(class_nav: &ClassNav, pos: Vec3) -> impl Iterator<Item = Deleted
     })
 }
 
-/// Forgets all deletions. Gives the last id so far, for [`restore_deletions`].
-pub fn lift_deletions(graph: &mut Graph) -> u32 {
-    for spot in graph.deleted().clone() {
-        graph.set_deleted(spot, false);
-    }
-    graph.last_id()
-}
-
 /// Puts deletions back, but for those near a waypoint that is newer than `last_id`. Gives how many those are.
 pub fn restore_deletions(class_nav: &mut ClassNav, spots: &BTreeSet<DeletedSpot>, last_id: u32) -> usize {
     for &spot in spots {

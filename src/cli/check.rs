@@ -12,10 +12,10 @@ use crate::app::report::{CheckReport, Stretch, describe_graph, problem_json};
 use crate::app::{Error, OpenMode, Session, StandaloneGraph};
 use crate::authoring::check::{self, CheckResult, Problem, ProblemKind};
 use crate::authoring::edit;
+use crate::authoring::explain::counted;
 use crate::geometry::{Frame, Vec3};
 use crate::lua::Runtime;
 use crate::picture::View;
-use crate::trace::counted;
 use crate::waypoints::{Graph, WaypointId};
 
 /// The text lists this many problems of each kind.
@@ -118,7 +118,8 @@ fn generate_over_deletions(runtime: &Runtime, from: Option<Vec3>) -> Result<Opti
     if deleted.is_empty() || !runtime.session().check(0, from.as_slice())?.problems.iter().any(is_gap) {
         return Ok(None);
     }
-    let last_id = edit::lift_deletions(&mut runtime.session().world.classes[0].graph);
+    let last_id = runtime.session().world.classes[0].graph.last_id();
+    runtime.session().world.classes[0].graph.forget_deletions();
     generate(runtime, from)?;
     let count = edit::restore_deletions(&mut runtime.session().world.classes[0], &deleted, last_id);
     Ok((count > 0).then(|| format!("took back {count} deletions, since the graph had gaps")))

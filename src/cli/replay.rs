@@ -9,10 +9,11 @@ use super::args::ReplayArgs;
 use super::terminal::{self, print};
 use crate::app::files::shell_quote;
 use crate::app::{Error, Replay};
+use crate::authoring::explain::counted;
 use crate::formats::suggestion;
 use crate::geometry::{round_for_display, round_to};
 use crate::picture::{TraceView, View};
-use crate::trace::{BotTrack, Entry, Group, Moment, Trace, counted, group_problems};
+use crate::trace::{BotTrack, Entry, Group, Moment, Trace, group_problems};
 
 /// The text has so many groups of each kind of problem, and so many of a bot's last entries.
 const MAX_GROUPS_PER_KIND: usize = 10;

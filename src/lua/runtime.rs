@@ -217,8 +217,6 @@ impl Drop for Runtime {
     fn drop(&mut self) {
         let mut session = self.session();
         session.write_final_drafts();
-        if let Err(error) = session.finish_trace() {
-            session.console.error(error);
-        }
+        session.close_trace();
     }
 }

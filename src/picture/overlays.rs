@@ -41,11 +41,16 @@ pub fn draw(panel: &Panel, canvas: &mut Canvas) {
 fn draw_obstructions(panel: &Panel, canvas: &mut Canvas) {
     for obstruction in panel.subject.world.level.obstructions().all() {
         if obstruction.ground.start < panel.heights.end && obstruction.ground.end >= panel.heights.start {
-            let ring = panel.ring(&obstruction.footprint.outline());
-            canvas.polygon(ring.clone(), palette::BUILDING);
-            canvas.line(ring, 1.5, 1.0, palette::INK);
+            draw_obstruction(panel, &obstruction.footprint.outline(), canvas);
         }
     }
+}
+
+/// The edge is drawn too, since a fence has no area.
+pub fn draw_obstruction(panel: &Panel, outline: &[Vec2], canvas: &mut Canvas) {
+    let ring = panel.ring(outline);
+    canvas.polygon(ring.clone(), palette::BUILDING);
+    canvas.line(ring, 1.5, 1.0, palette::INK);
 }
 
 fn draw_connections(panel: &Panel, canvas: &mut Canvas) {

@@ -2,12 +2,13 @@
 
 use super::canvas::Canvas;
 use super::legend::Swatch;
-use super::overlays::{draw_marks, draw_places};
+use super::overlays::{draw_marks, draw_obstruction, draw_places};
 use super::palette::{self, Color, TeamColors};
 use super::panel::Panel;
 use super::subject::{Mark, TraceView};
+use crate::authoring::explain::counted;
 use crate::geometry::{Aabb, Vec2, Vec3, round_for_display};
-use crate::trace::{Event, Group, Moment, ProblemKind, Trace, Whereabouts, counted, group_problems};
+use crate::trace::{Event, Group, Moment, ProblemKind, Trace, Whereabouts, group_problems};
 
 /// Trails grow fainter as they grow longer, so that the busiest ways stand out. They are at their strongest up to this many points.
 const MAX_STRONG_POINTS: f64 = 3000.0;
@@ -42,7 +43,7 @@ impl<'a> TraceLayer<'a> {
         }
         groups.retain(|group| group.pos.is_some() && !group.entries.is_empty());
         let mut whereabouts = Whereabouts::new(trace, view.bot, [0.0, view.time]);
-        let points: usize = whereabouts.trails.iter().map(|(_, trail)| trail.len()).sum();
+        let points = whereabouts.point_count();
         whereabouts.trails = whereabouts.trails.into_iter().step_by(points / MAX_TRAIL_POINTS + 1).collect();
         Self {
             trace,
@@ -67,7 +68,7 @@ impl<'a> TraceLayer<'a> {
         let planned = planned.flatten().map(|&point| self.trace.header.pos(point));
         let standing = self.moments.iter().filter_map(|moment| moment.pos);
         points
-            .step_by(self.point_count() / MAX_SEEDS + 1)
+            .step_by(self.whereabouts.point_count() / MAX_SEEDS + 1)
             .chain(standing)
             .chain(planned.take(MAX_SEEDS))
             .collect()
@@ -109,8 +110,7 @@ impl<'a> TraceLayer<'a> {
             if panel.is_on_storey(header.pos(site.center)) {
                 let corners: Vec<_> =
                     site.outline.iter().map(|&corner| header.pos(corner).truncate()).collect();
-                canvas.polygon(panel.ring(&corners), palette::BUILDING);
-                canvas.line(panel.ring(&corners), 1.5, 1.0, palette::INK);
+                draw_obstruction(panel, &corners, canvas);
             }
         }
         draw_movers(panel, canvas);
@@ -124,12 +124,9 @@ impl<'a> TraceLayer<'a> {
         self.draw_problems(panel, canvas);
     }
 
-    fn point_count(&self) -> usize {
-        self.whereabouts.trails.iter().map(|(_, trail)| trail.len()).sum()
-    }
-
     fn draw_trails(&self, panel: &Panel, canvas: &mut Canvas) {
-        let opacity = (MAX_STRONG_POINTS / self.point_count() as f64).sqrt().clamp(MIN_TRAIL_OPACITY, 0.9);
+        let opacity =
+            (MAX_STRONG_POINTS / self.whereabouts.point_count() as f64).sqrt().clamp(MIN_TRAIL_OPACITY, 0.9);
         for (id, trail) in &self.whereabouts.trails {
             let color = self.colors.of(self.trace.bot(*id).and_then(|track| track.info.team.as_deref()));
             for stretch in trail.split(|&pos| !panel.is_on_storey(pos)).filter(|stretch| stretch.len() > 1) {
@@ -168,7 +165,8 @@ impl<'a> TraceLayer<'a> {
 
     fn draw_bots(&self, panel: &Panel, canvas: &mut Canvas) {
         for moment in &self.moments {
-            for ([from, to], _) in moment.legs().into_iter().filter(|_| self.view.bot.is_some()) {
+            let legs = if self.view.bot.is_some() { moment.legs() } else { Vec::new() };
+            for ([from, to], _) in legs {
                 if panel.is_on_storey(from) || panel.is_on_storey(to) {
                     canvas.line([panel.pixel(from), panel.pixel(to)], 3.0, 0.8, palette::ROUTE);
                 }

@@ -25,5 +25,3 @@ pub use sample::Sample;
 pub use store::{BotTrack, Retention, Trace};
 pub use tracer::Tracer;
 pub use whereabouts::Whereabouts;
-
-pub use words::counted;

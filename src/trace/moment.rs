@@ -174,8 +174,8 @@ impl<'a> Moment<'a> {
 
     fn describe_leg(&self) -> Option<String> {
         let sample = self.trace.samples_before(self.time).next()?;
-        // The last sample's count of legs may be of an earlier plan.
         let legs = self.legs();
+        // The last sample's count of legs may be of an earlier plan.
         let done = if sample.time < self.plan?.time {
             0
         } else {

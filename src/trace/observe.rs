@@ -113,17 +113,17 @@ impl Observer<'_> {
     fn head_of_jam(&self, id: BotId) -> Option<Cause> {
         let bot = self.world.bot(id)?;
         let (pos, range) = (bot.body.pos, BLOCKER_RANGE * bot.radius.max(self.header.body_width / 2.0));
-        let others =
-            || self.world.living_near(pos, range).filter(|&(other, _)| other != id).map(|(_, other)| other);
+        let near = self.world.living_near(pos, range);
+        let others: Vec<_> = near.filter(|&(other, _)| other != id).map(|(_, other)| other).collect();
         if let Some(blocker) =
-            others().find(|other| !matches!(other.status(), Status::Moving | Status::Stuck))
+            others.iter().find(|other| !matches!(other.status(), Status::Moving | Status::Stuck))
         {
             return Some(Cause::new(format!("`{}` stands in the way", blocker.name)));
         }
         let is_ahead = |other: &Bot| {
             (other.body.pos - pos).truncate().normalize_or_zero().dot(bot.facing) > AHEAD_COSINE
         };
-        (bot.is_external() && !others().any(is_ahead))
+        (bot.is_external() && !others.into_iter().any(is_ahead))
             .then(|| Cause::new(Obstacle::Unknown.describe(&bot.physics)))
     }
 

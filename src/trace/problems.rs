@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::entry::{Entry, Event, MessageKind, ScriptLine};
 use super::store::{BotTrack, Trace};
-use super::words::counted;
+use crate::authoring::explain::counted;
 use crate::bots::Status;
 use crate::geometry::{Vec3, horizontal_distance, round_for_display};
 

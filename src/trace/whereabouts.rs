@@ -69,4 +69,8 @@ impl Whereabouts {
             .map(|(weighted, total)| (weighted / total, total));
         Self { trails, waits: waits.collect() }
     }
+
+    pub fn point_count(&self) -> usize {
+        self.trails.iter().map(|(_, trail)| trail.len()).sum()
+    }
 }

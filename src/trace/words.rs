@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::entry::{Entry, Event, MessageKind, Site};
 use super::store::Trace;
+use crate::authoring::explain::counted;
 use crate::bots::Status;
 use crate::geometry::round_for_display;
 
@@ -119,9 +120,4 @@ impl Trace {
             "source": line.map(|line| &line.text),
         })
     }
-}
-
-/// A number and a noun that takes an `s`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -96,7 +96,7 @@ pub fn frame(state: &ViewerState, session: &Session, time: Option<f64>) -> Bytes
     let sample = time.map_or_else(|| Sample::of_movers(world), |time| trace.sample_at(time));
     let transforms = sample.transforms(&world.level.fixtures).into_iter();
     let movers: Vec<_> = transforms.map(|transform| transform.map(|it| state.axes.matrix(it))).collect();
-    let data = json!({ "scale": scale, "walker": walker, "movers": movers, "time": time });
+    let data = json!({ "scale": scale, "walker": walker, "movers": movers });
     pack(&json!({ "topic": Topic::Frame, "data": data }), &body)
 }
 

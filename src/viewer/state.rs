@@ -15,7 +15,7 @@ use super::route::RouteQuery;
 use super::walker::Walker;
 use crate::app::report::describe_graph;
 use crate::app::writer::NumberedNames;
-use crate::app::{Error, LineKind, Repeatable, Session, Worker};
+use crate::app::{Error, LineKind, Repeatable, Session, TRACE_FOLDER, Worker};
 use crate::authoring::check::CheckResult;
 use crate::formats::config::Rule;
 use crate::geometry::Vec3;
@@ -212,7 +212,7 @@ impl ViewerState {
 
 fn save_trace(session: &mut Session) -> Result<Value, Error> {
     let name = session.sources.level.file_stem().unwrap_or_default();
-    let names = NumberedNames::starting_at(&Path::new("traces").join(name).with_added_extension("trace"));
+    let names = NumberedNames::starting_at(&Path::new(TRACE_FOLDER).join(name).with_added_extension("trace"));
     let bytes = session.encode_trace(Repeatable::No);
     Ok(text_answer(format!("Saved {}.", session.writer.create(&names, &bytes)?.display())))
 }

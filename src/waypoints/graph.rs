@@ -251,6 +251,10 @@ impl Graph {
         for id in self.ids() {
             self.remove(id);
         }
+        self.forget_deletions();
+    }
+
+    pub fn forget_deletions(&mut self) {
         for spot in self.deleted().clone() {
             self.set_deleted(spot, false);
         }

@@ -10,6 +10,7 @@ use crate::bots::BotId;
 use crate::formats::trace::{Encoder, read_header};
 use crate::formats::waypoints::native::{self, Comments};
 use crate::trace::{Event, Header, LineId, Record, Retention};
+use crate::world::World;
 
 /// A graph that keeps changing is written to the file once in so many simulated seconds.
 const GRAPH_SECONDS: f64 = 30.0;
@@ -23,6 +24,12 @@ pub enum Repeatable {
 
 fn is_repeatable(trace: &[u8]) -> bool {
     read_header(trace).is_ok_and(|header| !header.is_live)
+}
+
+fn graph_record(world: &World) -> Record {
+    let class_nav = &world.classes[0];
+    let header = native::Header::without_level(world.level.frame, class_nav.class());
+    Record::Graph(native::write(&class_nav.graph, &header, &Comments::default()).into())
 }
 
 impl Session {
@@ -74,7 +81,7 @@ impl Session {
                 self.console.error(format!("the trace ends here: {error}"));
                 self.trace_failure = Some(error);
             }
-        } else if stream.graph.1 == 0.0 || time >= stream.graph.1 + GRAPH_SECONDS {
+        } else if stream.graph_time == 0.0 || time >= stream.graph_time + GRAPH_SECONDS {
             self.trace_graph();
         }
     }
@@ -83,14 +90,13 @@ impl Session {
     pub fn start_trace(&mut self, path: &Path, repeatable: Repeatable) -> Result<(), Error> {
         let file = self.writer.open_stream(path, is_repeatable, &mut self.console)?;
         self.writer.protect(path, "trace");
-        let stream = TraceStream::start(path, file, &self.trace_header(repeatable))?;
-        for record in self.trace_so_far() {
-            stream.records.send(record).ok();
-        }
-        self.tracer.copy_to(Some(stream.records.clone()));
+        let mut stream = TraceStream::start(path, file, &self.trace_header(repeatable))?;
+        self.trace_so_far().for_each(|record| stream.send(record));
+        (stream.graph_revision, stream.graph_time) =
+            (self.world.classes[0].graph.revision(), self.world.time());
+        self.tracer.copy_to(Some(stream.sender()));
         self.tracer.keep_positions(Retention::RECENT);
-        let graph = (self.world.classes[0].graph.revision(), self.world.time());
-        self.trace_stream.insert(stream).graph = graph;
+        self.trace_stream = Some(stream);
         Ok(())
     }
 
@@ -104,8 +110,15 @@ impl Session {
         let Some(stream) = self.trace_stream.take() else {
             return self.trace_failure.take().map_or(Ok(()), Err);
         };
-        stream.records.send(Record::End(self.world.time())).ok();
+        stream.send(Record::End(self.world.time()));
         stream.finish()
+    }
+
+    /// As [`Self::finish_trace`], where there is no caller to give a failure to.
+    pub fn close_trace(&mut self) {
+        if let Err(error) = self.finish_trace() {
+            self.console.error(error);
+        }
     }
 
     /// A trace file of as much of the past as is still in memory.
@@ -137,26 +150,17 @@ impl Session {
     /// Call this when the level or the config has been read again.
     pub fn trace_scene(&mut self) {
         if let Some(stream) = &self.trace_stream {
-            stream.records.send(Record::Scene(Arc::new(self.scene()))).ok();
+            stream.send(Record::Scene(Arc::new(self.scene())));
         }
     }
 
     fn trace_graph(&mut self) {
-        let now = (self.world.classes[0].graph.revision(), self.world.time());
-        let has_changed = self.trace_stream.as_ref().is_some_and(|stream| stream.graph.0 != now.0);
-        let record = has_changed.then(|| self.graph_record());
-        if let Some(stream) = &mut self.trace_stream {
-            stream.graph = now;
-            if let Some(record) = record {
-                stream.records.send(record).ok();
-            }
+        let Some(stream) = &mut self.trace_stream else { return };
+        let revision = self.world.classes[0].graph.revision();
+        stream.graph_time = self.world.time();
+        if std::mem::replace(&mut stream.graph_revision, revision) != revision {
+            stream.send(graph_record(&self.world));
         }
-    }
-
-    fn graph_record(&self) -> Record {
-        let class_nav = &self.world.classes[0];
-        let header = native::Header::without_level(self.world.level.frame, class_nav.class());
-        Record::Graph(native::write(&class_nav.graph, &header, &Comments::default()).into())
     }
 
     fn trace_header(&self, repeatable: Repeatable) -> Header {
@@ -166,7 +170,7 @@ impl Session {
     }
 
     fn trace_so_far(&self) -> impl Iterator<Item = Record> {
-        [Record::Scene(Arc::new(self.scene())), self.graph_record()]
+        [Record::Scene(Arc::new(self.scene())), graph_record(&self.world)]
             .into_iter()
             .chain(self.tracer.trace().records())
     }

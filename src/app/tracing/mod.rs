@@ -6,3 +6,6 @@ mod scene;
 
 pub use feeding::Repeatable;
 pub use replay::Replay;
+
+/// Where a trace goes that nobody has named a file for.
+pub const TRACE_FOLDER: &str = "traces";

@@ -11,3 +11,4 @@ pub mod route;
 pub mod through;
 
 pub use comparer::Comparer;
+pub use route::counted;

@@ -77,12 +77,11 @@ pub fn describe_failure(
 
 /// With a `mesh`, the length is the ground's.
 pub fn summary(route: &Route, mesh: Option<&NavMesh>) -> String {
-    let legs = route.stages.len();
-    let plural = if legs == 1 { "" } else { "s" };
+    let legs = counted(route.stages.len(), "leg");
     let length =
         round_for_display(mesh.map_or(route.length(), |mesh| total_length(&route.legs_over_ground(mesh))));
     let seconds = round_for_display(route.price());
-    format!("The route is {length} long and costs {seconds} s, in {legs} leg{plural}.")
+    format!("The route is {length} long and costs {seconds} s, in {legs}.")
 }
 
 pub fn chain_text(route: &Route) -> String {
@@ -153,4 +152,9 @@ fn describe_end(
         lines.push(format!("  Waypoint {id} is nearer, {distance} away, but {reason}."));
     }
     lines
+}
+
+/// A number and a noun that takes an `s`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

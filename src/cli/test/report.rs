@@ -9,12 +9,11 @@ use serde_json::{Value, json};
 use super::junit;
 use super::trial::{Outcome, Test, Trial};
 use crate::app::files::shell_quote;
-use crate::app::{Error, Session};
+use crate::app::{Error, Session, TRACE_FOLDER};
+use crate::authoring::explain::counted;
 use crate::cli::args::TestArgs;
 use crate::cli::terminal::print;
-use crate::trace::counted;
 
-const TRACE_FOLDER: &str = "traces";
 const MAX_SLUG_CHARS: usize = 60;
 const MAX_SEEDS_LISTED: usize = 20;
 
