@@ -13,6 +13,9 @@ const CELLS_PER_WIDTH: f64 = 5.0;
 /// Taken off the cosine of the slope limit, so that ground at exactly the limit is a floor.
 const SLOPE_TOLERANCE: f64 = 1e-9;
 
+/// The share of its speed that a jump loses if it comes at once after another.
+const FATIGUE_LOSS: f64 = 0.25;
+
 /// `config/waypost.toml` gives each field's meaning and unit.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,6 +74,11 @@ pub struct Class {
     crouch_speed: f64,
     #[serde(deserialize_with = "in_range::not_negative")]
     crouch_lift: f64,
+    #[serde(deserialize_with = "in_range::not_negative")]
+    crouch_eye: f64,
+    #[serde(deserialize_with = "in_range::not_negative")]
+    pub jump_recovery: f64,
+    pub water_breaks_falls: bool,
     #[serde(deserialize_with = "in_range::positive")]
     pub health: f64,
     fall_damage: Vec<FallDamage>,
@@ -146,6 +154,15 @@ impl Class {
         self.jump * self.jump / (2.0 * self.gravity)
     }
 
+    /// The upward speed of a jump by a body that needs `fatigue` more seconds to recover from its last.
+    pub fn jump_speed(&self, fatigue: f64) -> f64 {
+        if fatigue > 0.0 {
+            self.jump * (1.0 - FATIGUE_LOSS * fatigue / self.jump_recovery)
+        } else {
+            self.jump
+        }
+    }
+
     /// The highest ledge that the body gets onto, by step or by jump.
     pub fn max_climb(&self) -> f64 {
         let jump = self.jump_height() + if self.jump > 0.0 { self.tuck() } else { 0.0 };
@@ -177,7 +194,8 @@ impl Class {
         }
         let speed =
             if self.crouch_speed > 0.0 { self.crouch_speed.min(self.speed) } else { self.speed / 2.0 };
-        let eye = self.eye.min(self.height) * self.crouch_height / self.height;
+        let in_proportion = self.eye.min(self.height) * self.crouch_height / self.height;
+        let eye = if self.crouch_eye > 0.0 { self.crouch_eye } else { in_proportion };
         Self { height: self.crouch_height, eye, speed, ..self.clone() }
     }
 
@@ -216,7 +234,13 @@ impl Class {
         let ranges = [&mut self.step, &mut self.max_drop, &mut self.sight, &mut self.wade, &mut self.draught];
         let rates = [&mut self.speed, &mut self.jump, &mut self.gravity, &mut self.air_speed];
         let speeds = [&mut self.swim_speed, &mut self.ladder_speed, &mut self.exit_speed];
-        let others = [&mut self.bank, &mut self.crouch_height, &mut self.crouch_speed, &mut self.crouch_lift];
+        let others = [
+            &mut self.bank,
+            &mut self.crouch_height,
+            &mut self.crouch_speed,
+            &mut self.crouch_lift,
+            &mut self.crouch_eye,
+        ];
         let landings = self.fall_damage.iter_mut().map(|row| &mut row.speed);
         for length in sizes.into_iter().chain(ranges).chain(rates).chain(speeds).chain(others).chain(landings)
         {
@@ -259,8 +283,13 @@ impl Class {
             self.crouch_lift,
             f64::from(!self.steps_while_rising),
         ];
-        for (index, number) in
-            (0u8..).zip(rare.into_iter().chain(damage)).filter(|&(_, number)| number != 0.0)
+        for (index, number) in (0u8..)
+            .zip(
+                rare.into_iter()
+                    .chain(damage)
+                    .chain([self.jump_recovery, f64::from(self.water_breaks_falls)]),
+            )
+            .filter(|&(_, number)| number != 0.0)
         {
             hash.write(&[index]);
             hash.write(&number.to_le_bytes());

@@ -23,11 +23,20 @@ pub struct Body {
     /// Whether a jump pad or a teleporter acted on the body in the last tick.
     pub is_carried: bool,
     pub is_crouched: bool,
+    /// Seconds until the body can jump its full height again.
+    pub fatigue: f64,
 }
 
 impl Body {
     pub fn standing(pos: Vec3) -> Self {
-        Self { pos, velocity: Vec3::ZERO, is_grounded: true, is_carried: false, is_crouched: false }
+        Self {
+            pos,
+            velocity: Vec3::ZERO,
+            is_grounded: true,
+            is_carried: false,
+            is_crouched: false,
+            fatigue: 0.0,
+        }
     }
 }
 
@@ -126,6 +135,7 @@ impl Physics {
     pub fn move_unaided(&self, body: &mut Body, intent: Intent) {
         self.change_stance(body, intent.crouch);
         let (physics, is_crouched) = (self.in_stance_of(body), body.is_crouched);
+        body.fatigue = (body.fatigue - self.tick).max(0.0);
         if !physics.climb_or_swim(body, intent) {
             physics.run_or_fly(body, intent);
         }
@@ -135,7 +145,8 @@ impl Physics {
     fn run_or_fly(&self, body: &mut Body, intent: Intent) {
         if body.is_grounded && intent.jump && self.class.jump > 0.0 {
             body.is_grounded = false;
-            body.velocity.z = self.class.jump;
+            body.velocity.z = self.class.jump_speed(body.fatigue);
+            body.fatigue = self.class.jump_recovery;
         }
         body.velocity = self.accelerated(body, intent).extend(body.velocity.z);
         if !body.is_grounded {
@@ -166,6 +177,13 @@ impl Physics {
     pub fn intent_without_jump(&self, body: &Body, wanted: Vec2) -> Intent {
         let jump = false;
         self.intent_for(body, wanted, jump)
+    }
+
+    /// The harm of landing at `pos` with a downward `speed`.
+    pub fn fall_damage(&self, pos: Vec3, speed: f64) -> f64 {
+        let ankles = Hull { wade_depth: 0.0, ..self.hull };
+        let is_wet = || self.level.collision.geometry.hazards(&ankles, pos).contains(Contents::WATER);
+        if self.class.water_breaks_falls && is_wet() { 0.0 } else { self.class.fall_damage(speed) }
     }
 
     pub fn is_dead(&self, pos: Vec3) -> bool {
@@ -319,7 +337,7 @@ impl Physics {
         };
         let can_stand = ground.is_some_and(|ground| self.is_floor(&ground) || has_tread());
         if can_stand {
-            *body = Body { pos, ..stepped };
+            *body = Body { pos, fatigue: start.fatigue, ..stepped };
         }
         can_stand
     }

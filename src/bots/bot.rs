@@ -487,8 +487,9 @@ impl Bot {
         if !external.is_warped {
             // A step may be too short for a tick, which has yet to hear of the throw.
             let is_carried = self.body.is_carried && external.has_momentum();
+            let fatigue = self.body.fatigue;
             (self.body, self.mesh_point) = state.to_body(&self.physics, &router.nav.mesh, self.body.velocity);
-            self.body.is_carried = is_carried;
+            self.body = Body { is_carried, fatigue, ..self.body };
             // A bot that crouches by choice walks as one that stands does, only more slowly.
             self.body.is_crouched &= !self.gait.crouches() || self.physics.must_crouch_at(self.body.pos);
             external.observe(&mut self.physics, &mut self.body, state);

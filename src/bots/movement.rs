@@ -246,7 +246,7 @@ fn take_step(step: &Step, walker: &Walker, mut external: Option<&mut ExternalBod
         };
         let mut body = match step.restraint {
             Restraint::Start(start) if is_resting_at(start) && physics.has_room_at(start) => {
-                Body::standing(start)
+                Body { fatigue: before.fatigue, ..Body::standing(start) }
             }
             _ => **before,
         };
@@ -278,7 +278,8 @@ fn take_step(step: &Step, walker: &Walker, mut external: Option<&mut ExternalBod
     let wanted = velocity * physics.tick + step.push;
     let motion = blockers.slide(wanted);
     let standing = |footing: Footing, velocity: Vec2| {
-        (Body { velocity: velocity.extend(0.0), ..Body::standing(footing.at.pos) }, footing)
+        let fatigue = (before.fatigue - physics.tick).max(0.0);
+        (Body { velocity: velocity.extend(0.0), fatigue, ..Body::standing(footing.at.pos) }, footing)
     };
     if wanted == Vec2::ZERO {
         return standing(ground.here, velocity);

@@ -35,6 +35,23 @@ pub struct BodyBox {
 }
 
 impl Hull {
+    /// A box for feeling out a level in Quake's units, before there is a class.
+    pub const fn probe(half_size: Vec3, stopped_by: Contents) -> Self {
+        Self {
+            half_size,
+            eye_height: 0.0,
+            skin: 0.03125,
+            stopped_by,
+            braves: Contents::empty(),
+            step_height: 0.0,
+            min_normal_z: 0.7,
+            wade_depth: 0.0,
+            float_depth: 0.0,
+            is_obstructable: false,
+            zone: None,
+        }
+    }
+
     pub fn center(&self, feet: Vec3) -> Vec3 {
         offset_up(feet, self.half_size.z)
     }

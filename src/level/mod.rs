@@ -37,14 +37,14 @@ mod tiles;
 mod tiles_with_fixtures;
 mod viewshed;
 
-pub use clip_hull::ClipHull;
+pub use clip_hull::{ClipHull, Expanded};
 pub use collision::{Collision, NearSolid};
 pub use contents::Contents;
 pub use cost_layer::{CostLayer, PatchId};
 pub use cost_layers::{LayerId, LayerSet};
 pub use faces::{RenderTriangle, horizontal_quad, merge_runs};
 pub use fixtures::{
-    Activation, Fixture, FixtureId, FixtureSet, Fixtures, Hurt, JumpPad, Label, MAX_FIXTURES,
+    Activation, Fixture, FixtureId, FixtureSet, Fixtures, Hurt, JumpPad, Label, Launch, MAX_FIXTURES,
 };
 pub use fixtures::{Motion, Mover, MoverKind, Part, Pose, Region, Target, Teleporter, Volume};
 pub use hull::Hull;

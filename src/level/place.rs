@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::geometry::Vec3;
+use crate::geometry::{Aabb, Vec3};
 
 /// A spawn, an item or any other spot that the level names.
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub struct Place {
     pub kind: String,
     /// The position that the level gives, which is often above the floor.
     pub pos: Vec3,
+    /// For a place that is a volume, such as a bomb site, its bounds.
+    pub extent: Option<Aabb>,
     /// In a room, the zone that the place is in.
     pub zone: Option<u32>,
     pub team: Option<String>,

@@ -44,6 +44,8 @@ pub struct MoverState {
     /// How far through its motion the mover is, from 0 to 1; and was a tick ago.
     pub(super) progress: f64,
     pub(super) last_progress: f64,
+    /// Whether a door that swings both ways is going the other way.
+    pub(super) is_backwards: bool,
     /// Seconds until it comes back.
     pub(super) wait_left: f64,
     /// Seconds until another mover's signal sets it going.
@@ -71,12 +73,16 @@ impl MoverState {
 
     pub fn pose(&self, mover: &Mover, part: usize) -> Pose {
         let reported = self.report.as_ref().and_then(|report| report.poses[part]);
-        reported.unwrap_or_else(|| mover.parts[part].motion.pose(self.progress))
+        reported.unwrap_or_else(|| mover.parts[part].motion.pose(self.sense() * self.progress))
     }
 
     pub fn last_pose(&self, mover: &Mover, part: usize) -> Pose {
         let reported = self.report.as_ref().and_then(|report| report.last_poses[part]);
-        reported.unwrap_or_else(|| mover.parts[part].motion.pose(self.last_progress))
+        reported.unwrap_or_else(|| mover.parts[part].motion.pose(self.sense() * self.last_progress))
+    }
+
+    fn sense(&self) -> f64 {
+        if self.is_backwards { -1.0 } else { 1.0 }
     }
 
     pub fn is_held(&self) -> bool {

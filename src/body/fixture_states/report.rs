@@ -57,7 +57,7 @@ pub fn progress_at(part: &Part, pose: Pose, last: Pose, change: f64) -> f64 {
     let share = |moved: f64, whole: f64| if whole > 0.0 { (moved / whole).min(1.0) } else { 0.0 };
     match part.motion {
         Motion::Slide(travel) => share(pose.offset.length(), travel.length()),
-        Motion::Turn(rotation) => {
+        Motion::Turn(rotation) | Motion::Swing(rotation) => {
             share(pose.rotation.angle_between(Pose::default().rotation), rotation.length())
         }
         Motion::Path(_) | Motion::Wave { .. } => {

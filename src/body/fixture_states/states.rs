@@ -10,6 +10,8 @@ use crate::level::{Activation, FixtureId, Fixtures, Mover, MoverKind, Pose};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Influence {
     Starts,
+    /// The body is on the side to which a door that swings both ways would open.
+    StartsBackwards,
     /// The body stands on the mover, which starts only if nobody did before.
     Boards,
     /// The body is where the door would close, so the door opens whatever its lock.
@@ -239,7 +241,14 @@ impl FixtureStates {
             let Some(state) = self.mover(id) else { continue };
             match influence {
                 Influence::Boards if state.is_occupied => {}
-                Influence::Starts | Influence::Boards => self.press(fixtures, id, user),
+                Influence::Starts | Influence::StartsBackwards | Influence::Boards => {
+                    if state.phase == Phase::Resting
+                        && let Some(state) = self.mover_mut(id)
+                    {
+                        state.is_backwards = influence == Influence::StartsBackwards;
+                    }
+                    self.press(fixtures, id, user);
+                }
                 Influence::Blocks => self.start(fixtures, id, user),
             }
         }

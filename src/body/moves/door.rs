@@ -163,7 +163,7 @@ fn is_unsafe_ahead(physics: &Physics, leg: &Leg, id: FixtureId, pos: Vec3, ahead
     // A bridge that is a little higher than the floor would slide into the body's feet.
     let is_sliding_underfoot = door.swept.max.z <= pos.z + physics.class.step
         && physics.fixture_states.mover(id).is_some_and(|state| state.phase == Phase::Going);
-    (door.parts[0].motion.is_turning() || is_sliding_underfoot)
+    (door.is_sweep_avoided && door.parts[0].motion.is_turning() || is_sliding_underfoot)
         && !is_in_swing(pos)
         && is_in_swing(pos + ahead)
         || is_level(physics, leg)

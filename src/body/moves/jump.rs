@@ -1,7 +1,7 @@
 //! A jump: a run-up and a leap, over a gap or onto a ledge.
 
 use super::drop::SLOW;
-use super::follow::{FollowStatus, LegFollower};
+use super::follow::{FollowStatus, LegFollower, arrive_at};
 use super::kind::{Flags, Kind};
 use super::leg::{Leg, Move, Proof};
 use super::trial::{self, Trial};
@@ -89,6 +89,10 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
     let leg = follower.leg;
     let physics = &*physics.in_stance_of(body);
     let crouch = leg.movement.tucks() && follower.has_jumped;
+    if !follower.has_jumped && body.is_grounded && body.fatigue > 0.0 {
+        // The jump was proved at its full height.
+        return FollowStatus::Going(physics.intent_without_jump(body, arrive_at(physics, body, leg.from)));
+    }
     if let Some(outcome) = follower.outcome(physics, body, horizontal_distance(body.pos, leg.to)) {
         return outcome;
     }

@@ -146,7 +146,7 @@ impl Trial {
             let before = body;
             physics.step(&mut body, intent);
             if body.is_grounded && !before.is_grounded {
-                exposure.damage += class.fall_damage(-before.velocity.z);
+                exposure.damage += physics.fall_damage(body.pos, -before.velocity.z);
             }
             if allowed_hazards.contains(Contents::HURTING) {
                 let hurt = physics.hurt_at(body.pos);

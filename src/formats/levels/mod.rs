@@ -25,8 +25,7 @@ use crate::level::Level;
 use bytes::ReadFile;
 use detect::LevelFormat;
 
-const KNOWN_FORMATS: &str =
-    "Quake and Quake 3 BSP, PK3, PAK, OBJ, glTF, GLB, Tiled, Moving AI maps, PNG heightmaps and TOML rooms";
+const KNOWN_FORMATS: &str = "Quake, GoldSrc and Quake 3 BSP, PK3, PAK, OBJ, glTF, GLB, Tiled, Moving AI maps, PNG heightmaps and TOML rooms";
 
 /// Reads a level of any format. The file's signature decides which, or else its `extension`.
 pub fn read_level(

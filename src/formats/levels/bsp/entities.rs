@@ -9,7 +9,11 @@ use crate::geometry::{Vec2, Vec3};
 use crate::level::Label;
 
 /// Entities that pass a signal on to their own targets.
-const RELAYS: [&str; 4] = ["trigger_relay", "target_relay", "target_delay", "trigger_multiple"];
+const RELAYS: [&str; 5] =
+    ["multi_manager", "trigger_relay", "target_relay", "target_delay", "trigger_multiple"];
+
+/// GoldSrc's `rendermode` for a texture with holes in it. The one after it is additive, and so also hides nothing.
+const MASKED_RENDER_MODE: f64 = 4.0;
 
 pub struct Entity {
     /// In the lump, from 0.
@@ -72,6 +76,12 @@ impl Entity {
         Label::new(self.name().unwrap_or(self.classname()))
     }
 
+    /// Whether GoldSrc draws the entity as glass or as a grate.
+    pub fn is_see_through(&self) -> bool {
+        let is_faint = self.number("renderamt").is_none_or(|amount| amount < 255.0);
+        self.nonzero("rendermode").is_some_and(|mode| mode >= MASKED_RENDER_MODE || is_faint)
+    }
+
     pub fn is_item(&self) -> bool {
         ["item_", "weapon_", "ammo_", "holdable_"]
             .iter()
@@ -101,9 +111,7 @@ impl Entity {
 
     /// The way that the entity moves or pushes. A yaw of -1 means up, and -2 down.
     pub fn direction(&self) -> Vec3 {
-        let pitch =
-            self.get("angles").and_then(|angles| parse_number(angles.split_whitespace().next()?).ok());
-        let (sin, cos) = pitch.unwrap_or(0.0).to_radians().sin_cos();
+        let (sin, cos) = self.angles().x.to_radians().sin_cos();
         match self.yaw() {
             -1.0 => Vec3::Z,
             -2.0 => Vec3::NEG_Z,
@@ -111,10 +119,16 @@ impl Entity {
         }
     }
 
-    /// In degrees.
+    /// The pitch, yaw and roll, in degrees.
+    pub fn angles(&self) -> Vec3 {
+        let mut words = self.get("angles").unwrap_or_default().split_whitespace();
+        let [pitch, yaw, roll] =
+            [(); 3].map(|()| words.next().and_then(|word| parse_number(word).ok()).unwrap_or(0.0));
+        Vec3::new(pitch, self.number("angle").unwrap_or(yaw), roll)
+    }
+
     pub fn yaw(&self) -> f64 {
-        let from_angles = || parse_number(self.get("angles")?.split_whitespace().nth(1)?).ok();
-        self.number("angle").or_else(from_angles).unwrap_or(0.0)
+        self.angles().y
     }
 
     /// The entity that `target` names. Of several with the name, the game's own bots take the last.
@@ -123,10 +137,35 @@ impl Entity {
     }
 
     pub fn targets<'a>(&self, all: &'a [Self]) -> impl Iterator<Item = &'a Self> {
-        let named = |name: &str| {
-            all.iter().filter(|other| other.name().is_some_and(|it| it.eq_ignore_ascii_case(name))).collect()
+        self.get("target").map_or(Vec::new(), |name| Self::named(name, all)).into_iter()
+    }
+
+    pub fn named<'a>(name: &str, all: &'a [Self]) -> Vec<&'a Self> {
+        all.iter().filter(|other| other.name().is_some_and(|it| it.eq_ignore_ascii_case(name))).collect()
+    }
+
+    /// The entities that this one fires, each with a delay of its own. A `multi_manager` has a key for each, with `#1`, `#2` and so on after a name that it repeats.
+    fn fired<'a>(&self, all: &'a [Self]) -> Vec<(&'a Self, f64)> {
+        if self.classname() != "multi_manager" {
+            return self.targets(all).map(|target| (target, 0.0)).collect();
+        }
+        let mut fired = Vec::new();
+        for key in self.keys.keys() {
+            let (Some(name), Some(delay)) = (key.split('#').next(), self.number(key)) else { continue };
+            fired.extend(Self::named(name, all).into_iter().map(|target| (target, delay.max(0.0))));
+        }
+        fired.sort_by(|a, b| a.1.total_cmp(&b.1));
+        fired
+    }
+
+    /// Whether the entity has a `master` that waits for a signal, and so keeps it from working.
+    pub fn is_locked(&self, all: &[Self]) -> bool {
+        let waits = |master: &Self| {
+            let is_input = |other: &Self| other.fired(all).iter().any(|(it, _)| it.index == master.index);
+            master.classname() == "multisource"
+                && (master.get("globalstate").is_some() || all.iter().any(is_input))
         };
-        self.get("target").map_or(Vec::new(), named).into_iter()
+        self.get("master").is_some_and(|name| Self::named(name, all).into_iter().any(waits))
     }
 
     /// The entities that a signal from this one reaches, by way of any relays, each with the delay in seconds.
@@ -141,9 +180,9 @@ impl Entity {
                     0.0
                 };
                 let delay = so_far + source.nonzero("delay").unwrap_or(usual).max(0.0);
-                for target in source.targets(all) {
+                for (target, own_delay) in source.fired(all) {
                     if reached.iter().all(|(known, _)| known.index != target.index) {
-                        reached.push((target, delay));
+                        reached.push((target, delay + own_delay));
                     }
                 }
             }

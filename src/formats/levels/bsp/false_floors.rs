@@ -15,19 +15,7 @@ const MARGIN: Vec3 = Vec3::new(4.0, 4.0, 16.0);
 /// A clip with more squares than this is a lid on the level.
 const MAX_CELLS: f64 = 4096.0;
 
-const PROBE: Hull = Hull {
-    half_size: Vec3::new(CELL / 2.0, CELL / 2.0, 0.5),
-    eye_height: 0.0,
-    skin: 0.03125,
-    stopped_by: Contents::SOLID,
-    braves: Contents::empty(),
-    step_height: 0.0,
-    min_normal_z: 0.7,
-    wade_depth: 0.0,
-    float_depth: 0.0,
-    is_obstructable: false,
-    zone: None,
-};
+const PROBE: Hull = Hull::probe(Vec3::new(CELL / 2.0, CELL / 2.0, 0.5), Contents::SOLID);
 
 /// The hazards to add to the world's solids.
 pub fn false_floors(world: &[Solid]) -> Vec<Solid> {

@@ -1,10 +1,11 @@
-//! The compiled maps of Quake and Quake 3. `quake1` and `quake3` read a version's geometry, through `lumps`.
+//! The compiled maps of Quake, GoldSrc and Quake 3. `quake1` and `quake3` read a version's geometry, through `lumps`.
 //!
-//! A game's entity rules are in `rules`. `entities` parses the entities, and `spawn` applies the rules to them,
+//! A game's entity rules are in `rules`, or in `goldsrc`. `entities` parses the entities, and `spawn` applies the rules to them,
 //! through `places`, `triggers`, `motions` and `movers`.
 
 mod entities;
 mod false_floors;
+mod goldsrc;
 mod lumps;
 mod motions;
 mod movers;
@@ -21,8 +22,7 @@ use crate::formats::error::ParseError;
 use crate::level::Level;
 
 /// The first bytes of other games' maps.
-const UNSUPPORTED: [(&[u8], &str); 5] = [
-    (b"\x1e\0\0\0", "Half-Life"),
+const UNSUPPORTED: [(&[u8], &str); 4] = [
     (b"IBSP\x26\0\0\0", "Quake 2"),
     (b"VBSP", "the Source engine"),
     (b"RBSP", "a Raven game"),
@@ -36,7 +36,7 @@ pub fn is_bsp(bytes: &[u8]) -> bool {
 }
 
 pub fn read(bytes: &[u8], settings: &LevelSettings) -> Result<Level, ParseError> {
-    let known = "Quake's (29 and BSP2) and Quake 3's (IBSP 46 and 47) are read";
+    let known = "Quake's (29 and BSP2), GoldSrc's (30) and Quake 3's (IBSP 46 and 47) are read";
     if let Some((_, game)) = UNSUPPORTED.iter().find(|(magic, _)| bytes.starts_with(magic)) {
         let cause = format!("this is a map of {game}; only {known}. Export it as OBJ or glTF");
         Err(ParseError::at_byte(0, cause))

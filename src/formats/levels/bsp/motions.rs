@@ -3,13 +3,12 @@
 use std::f64::consts::TAU;
 
 use super::entities::Entity;
-use super::rules::{GRAVITY, Rules};
+use super::rules::{GRAVITY, Rules, TrainAnchor};
 use crate::formats::error::ParseError;
 use crate::geometry::{Aabb, Vec3};
 use crate::level::{Motion, MoverKind};
 
-/// How much of a door or a button still shows when it has moved, unless the entity says.
-const DOOR_LIP: f64 = 8.0;
+/// How much of a button still shows when it has moved, unless the entity says.
 const BUTTON_LIP: f64 = 4.0;
 /// A door or a lift that moves no farther than this is fixed.
 const MIN_TRAVEL: f64 = 1.0;
@@ -17,10 +16,13 @@ const MIN_TRAVEL: f64 = 1.0;
 const MIN_SECONDS: f64 = 0.05;
 /// Seconds for which a lift that a signal has brought down stays there.
 const CALLED_LIFT_WAIT: f64 = 3.0;
+/// The least width of a door that a body might ride on.
+const MIN_DECK: f64 = 32.0;
 const MAX_CORNERS: usize = 256;
 
 pub const DOOR_START_OPEN: i64 = 1;
 const DOOR_REVERSED: i64 = 2;
+const BUTTON_STAYS: i64 = 1;
 
 pub struct Mechanism {
     /// How far the model is, at rest, from where the file has it. This is the entity's `origin` in the game.
@@ -30,6 +32,12 @@ pub struct Mechanism {
     pub motion: Option<Motion>,
     pub travel_time: f64,
     pub wait_time: f64,
+}
+
+impl Mechanism {
+    fn fixed(rest: Vec3) -> Self {
+        Self { rest, kind: MoverKind::Platform, motion: None, travel_time: 0.0, wait_time: 0.0 }
+    }
 }
 
 /// `bounds` are the model's, as the file has them.
@@ -67,30 +75,50 @@ pub fn mechanism(
         () if entity.has_spawnflag(y_flag) => Vec3::Y,
         () => Vec3::Z,
     };
+    let door_wait = |usual: f64| match () {
+        () if !entity.has_spawnflag(rules.toggle_flag) => wait(usual),
+        // Whoever wants a lift that toggles will call it back.
+        () if entity.direction().z.abs() == 1.0 && bounds.size().truncate().min_element() >= MIN_DECK => {
+            CALLED_LIFT_WAIT
+        }
+        () => f64::INFINITY,
+    };
     let phase = entity.number("phase").unwrap_or(0.0);
     Ok(match entity.classname() {
         "func_door" if entity.has_spawnflag(DOOR_START_OPEN) => slide(
             MoverKind::Door,
-            origin + across(DOOR_LIP),
-            -across(DOOR_LIP),
+            origin + across(rules.door_lip),
+            -across(rules.door_lip),
             speed(rules.door_speed),
-            wait(rules.door_wait),
+            door_wait(rules.door_wait),
         ),
-        "func_door" => {
-            slide(MoverKind::Door, origin, across(DOOR_LIP), speed(rules.door_speed), wait(rules.door_wait))
-        }
+        "func_door" => slide(
+            MoverKind::Door,
+            origin,
+            across(rules.door_lip),
+            speed(rules.door_speed),
+            door_wait(rules.door_wait),
+        ),
         "func_door_rotating" => {
             let degrees = entity.nonzero("distance").unwrap_or(90.0)
                 * if entity.has_spawnflag(DOOR_REVERSED) { -1.0 } else { 1.0 };
-            let turn = looped(
-                MoverKind::Door,
-                Motion::Turn(axis(64, 128) * degrees.to_radians()),
-                degrees.abs() / speed(50.0),
-            );
-            Mechanism { wait_time: wait(1.0), ..turn }
+            let rotation = axis(64, 128) * degrees.to_radians();
+            let swings =
+                rotation.z != 0.0 && rules.one_way_flag.is_some_and(|flag| !entity.has_spawnflag(flag));
+            let motion = if swings { Motion::Swing(rotation) } else { Motion::Turn(rotation) };
+            let (usual_speed, usual_wait) = rules.turning_door;
+            let turn = looped(MoverKind::Door, motion, degrees.abs() / speed(usual_speed));
+            Mechanism { wait_time: door_wait(usual_wait), ..turn }
+        }
+        "func_rot_button" => Mechanism {
+            travel_time: (entity.number("distance").unwrap_or(0.0).abs() / speed(40.0)).max(MIN_SECONDS),
+            ..slide(MoverKind::Button, origin, Vec3::ZERO, 1.0, wait(1.0))
+        },
+        "func_button" if rules.touch_button_flag.is_some() && entity.has_spawnflag(BUTTON_STAYS) => {
+            slide(MoverKind::Button, origin, Vec3::ZERO, 1.0, wait(1.0))
         }
         "func_button" => slide(MoverKind::Button, origin, across(BUTTON_LIP), speed(40.0), wait(1.0)),
-        "func_plat" => {
+        "func_plat" | "func_platrot" => {
             let lip = rules.number(entity, "lip").filter(|_| rules.reads_lift_lip).unwrap_or(rules.lift_lip);
             let height = rules.number(entity, "height").filter(|_| rules.reads_lift_height);
             let travel = Vec3::Z * height.unwrap_or(bounds.size().z - lip);
@@ -101,6 +129,14 @@ pub fn mechanism(
             }
         }
         "func_train" => train(entity, bounds, all, rules)?,
+        "func_tracktrain" | "func_vehicle" => {
+            let start = entity.target(all).map(Entity::origin).transpose()?;
+            let rest = start.map_or(origin, |start| start + Vec3::Z * entity.number("height").unwrap_or(0.0));
+            Mechanism::fixed(rest)
+        }
+        "func_rotating" if rules.running_rotor_flag.is_some_and(|flag| !entity.has_spawnflag(flag)) => {
+            Mechanism::fixed(origin)
+        }
         "func_bobbing" => {
             let offset = axis(1, 2) * rules.number(entity, "height").unwrap_or(32.0);
             looped(MoverKind::Platform, Motion::Wave { offset, rotation: Vec3::ZERO, phase }, speed(4.0))
@@ -115,22 +151,26 @@ pub fn mechanism(
             let rotation = roll_axis * speed(30.0).to_radians();
             looped(MoverKind::Rotor, Motion::Wave { offset: Vec3::ZERO, rotation, phase }, period)
         }
-        "func_breakable" => looped(MoverKind::Breakable, Motion::Slide(Vec3::ZERO), MIN_SECONDS),
-        _ => Mechanism { motion: None, ..looped(MoverKind::Door, Motion::Slide(Vec3::ZERO), 0.0) },
+        "func_breakable" | "func_pushable" => {
+            looped(MoverKind::Breakable, Motion::Slide(Vec3::ZERO), MIN_SECONDS)
+        }
+        _ => Mechanism::fixed(origin),
     })
 }
 
 /// A train whose corners do not lead back to the first, or that stops at one for good, is left at the first.
 fn train(entity: &Entity, bounds: Aabb, all: &[Entity], rules: &Rules) -> Result<Mechanism, ParseError> {
-    let on_path = if rules.has_quake_trains { bounds.min } else { Vec3::ZERO };
-    let fixed =
-        |rest| Mechanism { rest, kind: MoverKind::Platform, motion: None, travel_time: 0.0, wait_time: 0.0 };
-    let Some(first) = entity.target(all) else { return Ok(fixed(entity.origin()?)) };
+    let on_path = match rules.train_anchor {
+        TrainAnchor::Origin => Vec3::ZERO,
+        TrainAnchor::LowestCorner => bounds.min,
+        TrainAnchor::Center => bounds.center(),
+    };
+    let Some(first) = entity.target(all) else { return Ok(Mechanism::fixed(entity.origin()?)) };
     let start = first.origin()?;
     let mut stops = Vec::new();
     let mut corner = first;
     while let Some(next) = corner.targets(all).find(|next| next.classname() == "path_corner") {
-        let own_speed = corner.nonzero("speed").filter(|_| !rules.has_quake_trains);
+        let own_speed = corner.nonzero("speed").filter(|_| !rules.is_named_train_off);
         let speed = own_speed.or(entity.nonzero("speed")).unwrap_or(100.0).max(1.0);
         stops.push((corner.origin()? - start, corner.number("wait").unwrap_or(0.0), speed));
         corner = next;
@@ -140,8 +180,8 @@ fn train(entity: &Entity, bounds: Aabb, all: &[Entity], rules: &Rules) -> Result
     }
     let goes_round = corner.index == first.index && stops.iter().all(|&(_, wait, _)| wait >= 0.0);
     if !goes_round || stops.iter().all(|(offset, ..)| offset.length() <= MIN_TRAVEL) {
-        return Ok(fixed(start - on_path));
+        return Ok(Mechanism::fixed(start - on_path));
     }
     let (motion, travel_time) = Motion::round_trip(&stops);
-    Ok(Mechanism { motion: Some(motion), travel_time, ..fixed(start - on_path) })
+    Ok(Mechanism { motion: Some(motion), travel_time, ..Mechanism::fixed(start - on_path) })
 }

@@ -12,6 +12,7 @@ use crate::level::{Activation, FixtureId, Motion, Mover, MoverKind, Part, Target
 
 /// A platform that moves no farther than this counts as floor, since a body steps on and off it at any time.
 const MAX_WOBBLE: f64 = 16.0;
+const SWEEP_MARGIN: Vec3 = Vec3::new(60.0, 60.0, 0.0);
 const DOOR_DONT_LINK: i64 = 4;
 /// The points on its rim at which a rotor has to have a top, to be a turntable.
 const RIM_PROBES: u32 = 24;
@@ -25,7 +26,7 @@ pub struct Leaf<'a> {
 
 pub fn make_movers(leaves: Vec<Leaf>, all: &[Entity], rules: &Rules) -> Vec<Mover> {
     let mut groups = grouped(leaves, rules);
-    let mut movers: Vec<_> = groups.iter().map(|group| mover(group, rules)).collect();
+    let mut movers: Vec<_> = groups.iter().map(|group| mover(group, all, rules)).collect();
     // A trigger matters only if its signal reaches something that moves.
     let moves = |entity: &Entity| {
         groups
@@ -64,6 +65,7 @@ pub fn make_movers(leaves: Vec<Leaf>, all: &[Entity], rules: &Rules) -> Vec<Move
 fn grouped<'a>(leaves: Vec<Leaf<'a>>, rules: &Rules) -> Vec<Vec<Leaf<'a>>> {
     let are_joined = |a: &Leaf, b: &Leaf| match rules.leaves {
         Leaves::SameTeamKey => a.entity.get("team").is_some() && a.entity.get("team") == b.entity.get("team"),
+        Leaves::None => false,
         Leaves::Touching => {
             let may_link = |leaf: &Leaf| !leaf.entity.has_spawnflag(DOOR_DONT_LINK);
             let closed =
@@ -89,24 +91,31 @@ fn grouped<'a>(leaves: Vec<Leaf<'a>>, rules: &Rules) -> Vec<Vec<Leaf<'a>>> {
     groups.into_iter().map(|(_, group)| group).collect()
 }
 
-fn mover(leaves: &[Leaf], rules: &Rules) -> Mover {
+fn mover(leaves: &[Leaf], all: &[Entity], rules: &Rules) -> Mover {
     let Leaf { entity, mechanism, shape } = &leaves[0];
     let named = leaves.iter().map(|leaf| leaf.entity).find(|entity| entity.name().is_some());
     let any = |test: &dyn Fn(&Entity) -> bool| leaves.iter().any(|leaf| test(leaf.entity));
-    let must_be_shot = any(&|entity| entity.number("health").is_some_and(|health| health > 0.0));
+    let health = leaves.iter().filter_map(|leaf| leaf.entity.number("health")).fold(0.0, f64::max);
+    // In a game whose doors may be used, none is shot open.
+    let must_be_shot = health > 0.0 && (mechanism.kind != MoverKind::Door || rules.used_door_flag == 0);
     let bounds = leaves.iter().map(|leaf| leaf.shape.bounds).fold(Aabb::EMPTY, Aabb::union);
     let activation = match mechanism.kind {
         MoverKind::Lift if named.is_some() => Activation::Remote,
         MoverKind::Lift => Activation::Weight,
         MoverKind::Platform
-            if named.is_some() && rules.has_quake_trains && entity.classname() == "func_train" =>
+            if named.is_some() && rules.is_named_train_off && entity.classname() == "func_train" =>
         {
             Activation::Remote
         }
         MoverKind::Platform | MoverKind::Rotor => Activation::Always,
         MoverKind::Breakable => Activation::Shot,
         _ if must_be_shot => Activation::Shot,
+        MoverKind::Button if rules.touch_button_flag.is_some_and(|flag| !entity.has_spawnflag(flag)) => {
+            Activation::Use
+        }
         MoverKind::Button | MoverKind::Trigger => Activation::Touch,
+        MoverKind::Door if entity.is_locked(all) => Activation::Remote,
+        MoverKind::Door if entity.has_spawnflag(rules.used_door_flag) => Activation::Use,
         MoverKind::Door if named.is_some() || any(&|entity| entity.has_spawnflag(rules.key_flags)) => {
             Activation::Remote
         }
@@ -128,9 +137,19 @@ fn mover(leaves: &[Leaf], rules: &Rules) -> Mover {
     let is_sweep_avoided = match mover.kind {
         MoverKind::Platform => (mover.swept.size() - bounds.size()).max_element() > MAX_WOBBLE,
         MoverKind::Rotor => !is_turntable(shape, &mover.parts[0]),
-        _ => mover.parts[0].motion.is_turning(),
+        // A door that swings away from a body is in nobody's way.
+        _ => matches!(mover.parts[0].motion, Motion::Turn(_)),
+    };
+    // A body waits outside a door's sweep, so it has to open the door from there.
+    let activation = match activation {
+        Activation::Near(Some(field)) if is_sweep_avoided => {
+            Activation::Near(Some(field.union(mover.swept.expanded(SWEEP_MARGIN))))
+        }
+        activation => activation,
     };
     Mover {
+        activation,
+        health,
         travel_time: leaves.iter().map(|leaf| leaf.mechanism.travel_time).fold(0.0, f64::max),
         wait_time: mechanism.wait_time,
         rests_open: mover.kind == MoverKind::Door && entity.has_spawnflag(DOOR_START_OPEN),

@@ -1,43 +1,57 @@
 //! The entities that are places.
 
+use glam::IVec2;
+
 use super::entities::Entity;
-use super::rules::{ORIGIN_HEIGHT, Rules};
+use super::rules::Rules;
 use crate::formats::error::ParseError;
-use crate::geometry::{Vec3, offset_up};
-use crate::level::Place;
+use crate::geometry::{Aabb, Vec3, cells_in_rect, horizontal_distance, offset_up};
+use crate::level::{Collision, Contents, Hull, Place};
 
-/// A part of a classname, and the team that it stands for.
-const TEAMS: [(&str, &str); 6] = [
-    ("ctf_red", "red"),
-    ("team1", "red"),
-    ("ctf_blue", "blue"),
-    ("team2", "blue"),
-    ("team3", "yellow"),
-    ("team4", "pink"),
-];
+const CORNER_ITEMS: [&str; 5] = ["item_health", "item_shells", "item_spikes", "item_rockets", "item_cells"];
 
-/// The flag, the spawn or the item that an entity is.
-pub fn place(entity: &Entity, rules: &Rules) -> Result<Option<Place>, ParseError> {
+/// A volume is searched for a floor in this many columns each way, and from this many heights in each.
+const COLUMNS: i32 = 9;
+const HEIGHTS: u32 = 8;
+
+/// The place that an entity is, if any. `bounds` are those of its model, as the file has them.
+pub fn place(
+    entity: &Entity,
+    bounds: Option<Aabb>,
+    all: &[Entity],
+    rules: &Rules,
+) -> Result<Option<Place>, ParseError> {
+    let Some((kind, team)) = (rules.place)(entity, all) else { return Ok(None) };
     let class = entity.classname().to_lowercase();
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| class.starts_with(prefix));
-    let kind = if starts(&["item_flag_"]) || (starts(&["team_ctf_"]) && class.ends_with("flag")) {
-        "flag"
-    } else if starts(&["info_player_", "team_ctf_"]) && class != "info_player_intermission" {
-        "spawn"
-    } else if entity.is_item() && class != "item_botroam" {
-        "item"
-    } else {
-        return Ok(None);
-    };
-    let is_box = rules.has_corner_items
-        && starts(&["item_health", "item_shells", "item_spikes", "item_rockets", "item_cells"]);
-    let center = entity.origin()? + if is_box { Vec3::new(16.0, 16.0, 0.0) } else { Vec3::ZERO };
+    let is_box = rules.has_corner_items && CORNER_ITEMS.iter().any(|prefix| class.starts_with(prefix));
+    let origin = entity.origin()? + if is_box { Vec3::new(16.0, 16.0, 0.0) } else { Vec3::ZERO };
+    let extent = bounds.map(|bounds| bounds.shifted(origin));
+    let feet = offset_up(origin, if kind == "spawn" { -rules.origin_height } else { 0.0 });
     Ok(Some(Place {
         name: entity.label().name,
         kind: kind.into(),
-        pos: offset_up(center, if kind == "spawn" { -ORIGIN_HEIGHT } else { 0.0 }),
+        pos: extent.map_or(feet, |extent| extent.center()),
+        extent,
         zone: None,
-        team: TEAMS.iter().find(|(part, _)| class.contains(part)).map(|&(_, team)| team.into()),
+        team: team.map(Into::into),
         props: entity.keys.iter().map(|(key, value)| (key.clone(), value.as_str().into())).collect(),
     }))
+}
+
+/// Where a player's box of `half_size` stands in a volume: low down, and near its middle. The middle itself is often in a crate.
+pub fn floor_in(extent: Aabb, half_size: Vec3, collision: &dyn Collision) -> Option<Vec3> {
+    let hull = Hull::probe(half_size, Contents::SOLID | Contents::MOVER);
+    let floor = |(column, height): (IVec2, u32)| {
+        let share =
+            ((column.as_dvec2() + 0.5) / f64::from(COLUMNS)).extend(f64::from(height) / f64::from(HEIGHTS));
+        let start = offset_up(extent.min + extent.size() * share, 1.0);
+        let down = Vec3::NEG_Z * (start.z - extent.min.z + 2.0 * half_size.z);
+        let contact = collision.fits(&hull, start).then(|| collision.sweep(&hull, start, down))??;
+        (contact.normal.z >= hull.min_normal_z).then(|| start + down * contact.fraction)
+    };
+    let columns = cells_in_rect(IVec2::ZERO, IVec2::splat(COLUMNS - 1));
+    let floors =
+        columns.flat_map(|column| (0..HEIGHTS).map(move |height| (column, height))).filter_map(floor);
+    let cost = |pos: &Vec3| horizontal_distance(*pos, extent.center()) + 8.0 * pos.z;
+    floors.min_by(|a, b| cost(a).total_cmp(&cost(b)))
 }

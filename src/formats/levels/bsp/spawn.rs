@@ -52,9 +52,10 @@ pub fn spawn_all(
     let triggers = Triggers { rules, entities, world: &world, gravity };
     let mut leaves = Vec::new();
     for entity in entities.iter().filter(|entity| rules.is_in_mode(entity, &settings.game_mode)) {
-        parts.places.extend(place(entity, rules)?);
-        let Some(index) = entity.model() else { continue };
-        let mechanism = mechanism(entity, models.bounds(index)?, entities, rules)?;
+        let bounds = entity.model().map(|index| models.bounds(index)).transpose()?;
+        parts.places.extend(place(entity, bounds, entities, rules)?);
+        let Some((index, bounds)) = entity.model().zip(bounds) else { continue };
+        let mechanism = mechanism(entity, bounds, entities, rules)?;
         let model = entity.get("model").unwrap_or_default();
         if let Some(object) =
             Object::configured(&[entity.classname(), model, entity.name().unwrap_or(model)], settings)
@@ -68,7 +69,7 @@ pub fn spawn_all(
             });
             continue;
         }
-        let role = match rules.role(entity) {
+        let role = match (rules.role)(rules, entity, entities) {
             BrushRole::Mover if mechanism.motion.is_none() => BrushRole::Solid,
             role => role,
         };
@@ -76,7 +77,8 @@ pub fn spawn_all(
         // The config may have given some of the solids other contents.
         let own = if let BrushRole::Trigger(contents) = role { contents } else { Contents::MOVER };
         let is_own = |solid: &mut Solid| {
-            solid.contents.contains(own) && own != Contents::LADDER && own != Contents::HARMFUL
+            solid.contents.contains(own)
+                && !(Contents::LADDER | Contents::DEADLY | Contents::WATER).contains(own)
         };
         match Volume::new(solids.extract_if(.., is_own).collect()) {
             None => {}

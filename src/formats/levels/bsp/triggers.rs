@@ -1,10 +1,10 @@
 //! Making jump pads and teleporters of entities.
 
 use super::entities::Entity;
-use super::rules::{ORIGIN_HEIGHT, Rules};
+use super::rules::{Rules, UnaimedPads};
 use crate::formats::error::ParseError;
 use crate::geometry::{Convex, Frame, Vec2, Vec3, offset_up};
-use crate::level::{Contents, Fixtures, JumpPad, Solid, Teleporter, Volume};
+use crate::level::{Contents, Fixtures, JumpPad, Launch, Solid, Teleporter, Volume};
 
 /// Quake's limit on a body's speed along each axis.
 const MAX_VELOCITY: f64 = 2000.0;
@@ -45,15 +45,17 @@ impl Triggers<'_> {
         let hazard = if is_pad { Contents::PAD } else { Contents::TELEPORTER };
         let name = source.get("target").unwrap_or_default();
         let target = source.target(self.entities).filter(|_| !is_pad || self.rules.has_aimed_pads);
-        let arc = source.number("height").filter(|_| self.rules.has_unaimed_pads).unwrap_or(0.0);
+        let arc =
+            source.number("height").filter(|_| self.rules.unaimed_pads == UnaimedPads::Throw).unwrap_or(0.0);
         let speed = source.nonzero("speed").unwrap_or(PUSH_SPEED);
         let label = entity.label();
         let cause = match target {
             None if is_pad
-                && (source.index != entity.index || self.rules.has_unaimed_pads)
+                && (source.index != entity.index || self.rules.unaimed_pads != UnaimedPads::DoNothing)
                 && (name.is_empty() || !self.rules.has_aimed_pads) =>
             {
-                let speed = if source.index == entity.index { 10.0 * speed } else { speed };
+                let is_push = self.rules.unaimed_pads == UnaimedPads::Push;
+                let speed = if source.index == entity.index && !is_push { 10.0 * speed } else { speed };
                 let velocity =
                     (source.direction() * speed).clamp(Vec3::splat(-MAX_VELOCITY), Vec3::splat(MAX_VELOCITY));
                 let seconds_to_apex = velocity.z.max(0.0) / self.gravity;
@@ -65,7 +67,7 @@ impl Triggers<'_> {
                     center,
                     target,
                     arc: 0.0,
-                    velocity: Some(velocity),
+                    launch: if is_push { Launch::Push(velocity) } else { Launch::Fixed(velocity) },
                 });
                 return Ok(Some(hazard));
             }
@@ -78,13 +80,24 @@ impl Triggers<'_> {
                 format!("has its target, `{name}`, no higher than itself")
             }
             Some(target) => {
-                let feet = offset_up(target.origin()?, -ORIGIN_HEIGHT);
+                let feet = offset_up(target.origin()?, -self.rules.origin_height);
                 if is_pad {
-                    let center = offset_up(start, -ORIGIN_HEIGHT);
-                    fixtures.pads.push(JumpPad { label, trigger, center, target: feet, arc, velocity: None });
+                    let center = offset_up(start, -self.rules.origin_height);
+                    fixtures.pads.push(JumpPad {
+                        label,
+                        trigger,
+                        center,
+                        target: feet,
+                        arc,
+                        launch: Launch::Aimed,
+                    });
                 } else {
                     let exit = offset_up(feet, self.rules.exit_height);
-                    let heading = Vec2::from_angle(target.yaw().to_radians());
+                    let heading = if self.rules.is_exit_at_rest {
+                        Vec2::ZERO
+                    } else {
+                        Vec2::from_angle(target.yaw().to_radians())
+                    };
                     fixtures.teleporters.push(Teleporter { label, trigger, exit, heading });
                 }
                 return Ok(Some(hazard));

@@ -4,7 +4,7 @@ use super::game::{Game, ORIGIN_HEIGHT};
 use super::tracer::{PLAYER, Tracer, WITHOUT_CLIPS};
 use crate::body::Physics;
 use crate::geometry::{Aabb, Vec3, offset_up};
-use crate::level::{Contents, JumpPad, Teleporter};
+use crate::level::{Contents, JumpPad, Launch, Teleporter};
 
 /// How far above a pad's top the origin of a tossed box starts. The engine's bounds are 1 larger than the model's.
 const NEXUIZ_TOSS_HEIGHT: f64 = 1.0 + ORIGIN_HEIGHT;
@@ -73,9 +73,9 @@ impl PadToss<'_> {
 
     fn in_xonotic(&self) -> Option<Vec3> {
         let start = self.start(XONOTIC_TOSS_HEIGHT);
-        let end = match self.pad.velocity {
-            Some(velocity) => self.toss(start, velocity, WITH_CLIPS),
-            None => self.best_landing(start)?,
+        let end = match self.pad.launch {
+            Launch::Fixed(velocity) | Launch::Push(velocity) => self.toss(start, velocity, WITH_CLIPS),
+            Launch::Aimed => self.best_landing(start)?,
         };
         let Aabb { min, max } = self.pad.trigger.bounds.expanded(Vec3::ONE);
         let own_pad = Aabb { min: min - PLAYER.max, max: offset_up(max, PAD_HEADROOM) - PLAYER.min };
