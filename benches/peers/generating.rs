@@ -1,6 +1,6 @@
 //! The whole `generate` command: on each real map, and on ten times the floor.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 fn generate(level: &Path, folder: &Path, flags: &[&str]) -> Command {
@@ -11,13 +11,29 @@ fn generate(level: &Path, folder: &Path, flags: &[&str]) -> Command {
 }
 
 pub fn maps() {
-    let Some(names) = super::nexuiz_files("bsp") else { return };
+    let Some(names) = super::data_files("nexuiz", "bsp") else { return };
     let levels = names.iter().filter_map(|name| super::data(name));
     let scratch = tempfile::tempdir().unwrap();
     super::report_commands(
         "generating",
         levels.map(|level| generate(&level, scratch.path(), &["--class", "nexuiz"])),
     );
+}
+
+/// Generating on each Counter-Strike map, and then exporting for YaPB.
+pub fn counter_strike() {
+    let Some(names) = super::data_files("goldsrc", "bsp") else { return };
+    let levels: Vec<_> = names.iter().filter_map(|name| super::data(name)).collect();
+    let scratch = tempfile::tempdir().unwrap();
+    super::report_commands("generating", levels.iter().map(|level| generate(level, scratch.path(), &[])));
+    let export = |level: &PathBuf| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_waypost"));
+        let files =
+            ["toml", "graph"].map(|it| scratch.path().join(level.file_name().unwrap()).with_extension(it));
+        command.args(["convert", "--json"]).args(files).arg("--level").arg(level);
+        command
+    };
+    super::report_commands("exporting", levels.iter().map(export));
 }
 
 pub fn scaling() {

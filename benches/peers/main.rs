@@ -63,6 +63,7 @@ const ALONE: [(&str, fn()); 14] = [
     ("loading", loading::run),
     ("recording", recording::run),
     ("generating", generating::maps),
+    ("cstrike", generating::counter_strike),
     ("scaling", generating::scaling),
     ("large", large::levels),
     ("growth", large::growth),
@@ -105,11 +106,11 @@ fn data(name: &str) -> Option<PathBuf> {
 }
 
 /// The names of the Nexuiz maps or walks, in order, as [`data`] takes them.
-fn nexuiz_files(extension: &str) -> Option<Vec<String>> {
-    let files = std::fs::read_dir(data("nexuiz")?).unwrap().map(|entry| entry.unwrap().path());
+fn data_files(folder: &str, extension: &str) -> Option<Vec<String>> {
+    let files = std::fs::read_dir(data(folder)?).unwrap().map(|entry| entry.unwrap().path());
     let wanted = files.filter(|path| path.extension().is_some_and(|it| it == extension));
     let mut names: Vec<_> =
-        wanted.map(|path| format!("nexuiz/{}", path.file_name().unwrap().display())).collect();
+        wanted.map(|path| format!("{folder}/{}", path.file_name().unwrap().display())).collect();
     names.sort();
     Some(names)
 }

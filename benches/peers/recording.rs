@@ -3,7 +3,7 @@
 use std::process::Command;
 
 pub fn run() {
-    let Some(names) = super::nexuiz_files("walk") else { return };
+    let Some(names) = super::data_files("nexuiz", "walk") else { return };
     let scratch = tempfile::tempdir().unwrap();
     let walks = names.iter().filter_map(|name| super::data(name));
     let commands = walks.map(|walk| {

@@ -31,7 +31,7 @@ struct Tally {
 }
 
 pub fn run() {
-    let Some(maps) = super::nexuiz_files("bsp") else { return };
+    let Some(maps) = super::data_files("nexuiz", "bsp") else { return };
     println!("| Levels | Means | Sent | Arrived | Dead |\n| --- | --- | --- | --- | --- |");
     report("Nexuiz", &maps, "nexuiz");
     report("Meshes", &MESHES.map(|name| format!("meshes/{name}.obj")), "human");

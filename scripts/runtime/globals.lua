@@ -119,6 +119,12 @@ function internals.generate(options, outcome)
   outcome.coverage, outcome.reason = generator.run(options)
 end
 
+---@param options {module: table, nodes: table[]} The module of `yapb.lua`, and what it is given.
+---@param outcome table
+function internals.choose_marks(options, outcome)
+  outcome.marks = options.module.marks(options.nodes)
+end
+
 ---Runs a custom link's `travel` function. The bot then resumes its order, however that function ends.
 ---@param travel fun(bot: Bot, from: Vec, to: Vec)
 ---@param bot Bot

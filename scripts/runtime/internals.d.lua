@@ -53,6 +53,7 @@
 ---@field stderr table
 ---@field loadlib function
 ---@field caught fun(ok: any, ...: any): any, any
+---@field choose_marks fun(options: table, outcome: table)
 ---@field close fun(thread: thread)
 ---@field complete fun(path: string): string[]
 ---@field evaluate fun(chunk: function)

@@ -7,10 +7,15 @@ use super::error::Error;
 use super::files;
 use super::graphs::{DraftDeadline, ParsedFile, SaveScope};
 use super::session::Session;
+use crate::formats::waypoints::yapb::MapFile;
 
 impl Session {
     pub fn has_unsaved_edits(&self, class: usize) -> bool {
         self.stores[class].file.differs_from(&self.world.classes[class].graph)
+    }
+
+    pub fn map_file(&self) -> MapFile {
+        self.level_id.map_file()
     }
 
     pub fn check_writable(&mut self, class: usize) -> Result<(), Error> {

@@ -228,6 +228,13 @@ impl Class {
         self.speed * self.flight_time(self.jump, -self.height).unwrap_or(0.0) + self.size()
     }
 
+    /// How far from an edge a leap starts. A body that gains little speed in the air needs room to get up to its own.
+    pub fn run_up(&self) -> f64 {
+        let to_full_speed = 1.5 * self.speed / (2.0 * self.acceleration - self.friction);
+        let needed = if self.air_speed < self.speed / 4.0 { to_full_speed } else { 0.0 };
+        needed.clamp(self.size(), 2.0 * self.size())
+    }
+
     /// This class in a level with `scale` units to one of the class's.
     pub fn scaled(mut self, scale: f64) -> Self {
         let sizes = [&mut self.width, &mut self.height, &mut self.eye, &mut self.cell];

@@ -25,7 +25,8 @@ pub use moves::{
 };
 pub use moves::{dock, prove_press, seat_rows};
 pub use moves::{
-    prove, prove_by_fixture, prove_leg, prove_straight, prove_through, sites, total_length, trajectory,
+    prove, prove_by_fixture, prove_leg, prove_straight, prove_through, sites, spots_under_water,
+    total_length, trajectory,
 };
 pub use obstacle::{Blocked, Obstacle};
 pub use physics::{Body, Intent, Physics, TICK_TOLERANCE};

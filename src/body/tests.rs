@@ -83,6 +83,7 @@ fn weak_air_control_turns_a_body_that_it_cannot_speed_up() {
         is_grounded: false,
         is_carried: false,
         is_crouched: false,
+        fatigue: 0.0,
     };
     for _ in 0..30 {
         let intent = physics.intent_without_jump(&body, Vec2::new(5.0, 1.0));

@@ -260,6 +260,11 @@ pub enum GraphFormat {
     /// Bot Warfare's
     #[value(aliases = ["bot-warfare", "botwarfare"])]
     Csv,
+    /// YaPB's `.graph`, for Counter-Strike
+    Yapb,
+    /// POD-Bot's `.pwf`
+    #[value(alias = "pod-bot")]
+    Podbot,
 }
 
 impl GraphFormat {
@@ -270,6 +275,8 @@ impl GraphFormat {
             "waypoints" => Some(Self::Nexuiz),
             "bot" => Some(Self::Torque),
             "csv" => Some(Self::Csv),
+            "graph" => Some(Self::Yapb),
+            "pwf" => Some(Self::Podbot),
             _ => None,
         }
     }

@@ -13,7 +13,9 @@ use crate::app::{Error, OpenMode, Session, Sources, StandaloneGraph, files};
 use crate::body::Class;
 use crate::formats::waypoints::nexuiz::{self, Export, FLAGS_PROP, Game, GameFiles, LINK_FILES};
 use crate::formats::waypoints::third_party::{self, WaypointFormat};
+use crate::formats::waypoints::yapb::{self, ExportError, MapFile, NodeFile, NodeFormat};
 use crate::geometry::Frame;
+use crate::lua::Runtime;
 use crate::waypoints::Graph;
 use crate::world::ClassNav;
 
@@ -70,6 +72,7 @@ pub fn run(args: &ConvertArgs) -> Result<ExitCode, Error> {
         waypoints: Some(args.input.clone()),
         class: args.class.clone(),
         config: args.config.clone(),
+        project: Some(PathBuf::new()),
         ..Sources::default()
     };
     let mut input = if args.level.is_some() {
@@ -83,23 +86,35 @@ pub fn run(args: &ConvertArgs) -> Result<ExitCode, Error> {
     for suffix in [""].into_iter().chain(LINK_FILES) {
         input.writer().protect(&files::with_suffix(&args.input, suffix), "input");
     }
-    let (paths, losses) = write(&mut input, format, &args.output)?;
-    let graph = input.graph();
+    let (size, count, links) =
+        (describe_graph(input.graph()), input.graph().len(), input.graph().link_count());
+    let Written { paths, losses, nodes } = write(input, format, &args.output)?;
     let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
     if args.json {
-        let links = graph.link_count();
-        print(json!({ "files": names, "waypoints": graph.len(), "links": links, "left_out": losses }));
+        let mut report = json!({ "files": names, "waypoints": count, "links": links, "left_out": losses });
+        if let Some(nodes) = nodes {
+            report["nodes"] = nodes.into();
+        }
+        print(report);
     } else {
         for loss in losses {
             terminal::console().warn(format!("left out: {loss}"));
         }
-        print(format!("Wrote {}, from {}.", names.join(", "), describe_graph(graph)));
+        let nodes = nodes.map(|count| format!(" with {count} nodes")).unwrap_or_default();
+        print(format!("Wrote {}{nodes}, from {size}.", names.join(", ")));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Gives the files that were written, and what the format made them leave out.
-fn write(input: &mut Input, format: GraphFormat, path: &Path) -> Result<(Vec<PathBuf>, Vec<String>), Error> {
+struct Written {
+    paths: Vec<PathBuf>,
+    /// What the format made the files leave out.
+    losses: Vec<String>,
+    /// For a format whose nodes are laid out anew, how many there are.
+    nodes: Option<usize>,
+}
+
+fn write(mut input: Input, format: GraphFormat, path: &Path) -> Result<Written, Error> {
     let frame = input.class_nav().map_or(Frame::ZUp, |class_nav| class_nav.physics().level.frame);
     let single_file = |format| {
         let (text, losses) = third_party::write(format, input.graph(), frame, input.class());
@@ -108,13 +123,15 @@ fn write(input: &mut Input, format: GraphFormat, path: &Path) -> Result<(Vec<Pat
     let (texts, mut losses) = match format {
         GraphFormat::Toml => {
             input.save_as(path)?;
-            return Ok((vec![path.into()], Vec::new()));
+            return Ok(Written { paths: vec![path.into()], losses: Vec::new(), nodes: None });
         }
+        GraphFormat::Yapb => return write_nodes(input, NodeFormat::Yapb, path),
+        GraphFormat::Podbot => return write_nodes(input, NodeFormat::PodBot, path),
         GraphFormat::Json => single_file(WaypointFormat::Json),
         GraphFormat::Torque => single_file(WaypointFormat::Torque),
         GraphFormat::Csv => single_file(WaypointFormat::BotWarfare),
-        GraphFormat::Nexuiz => game_files(input, Game::Nexuiz, path),
-        GraphFormat::Xonotic => game_files(input, Game::Xonotic, path),
+        GraphFormat::Nexuiz => game_files(&input, Game::Nexuiz, path),
+        GraphFormat::Xonotic => game_files(&input, Game::Xonotic, path),
     };
     if input.graph().closed_count() > 0 {
         losses.push(format!("{} closed links", input.graph().closed_count()));
@@ -127,7 +144,35 @@ fn write(input: &mut Input, format: GraphFormat, path: &Path) -> Result<(Vec<Pat
         // These formats have no room for a mark that tells an earlier export from a person's work.
         input.writer().write(path, text.as_bytes(), |_| false, &mut terminal::console())?;
     }
-    Ok((texts.into_iter().map(|(path, _)| path).collect(), losses))
+    Ok(Written { paths: texts.into_iter().map(|(path, _)| path).collect(), losses, nodes: None })
+}
+
+fn write_nodes(mut input: Input, format: NodeFormat, path: &Path) -> Result<Written, Error> {
+    input.writer().check(path)?;
+    let refusal = |error: ExportError| Error::bad_file(path, format!("it was not written: {error}"));
+    let mut export = yapb::Export::new(input.graph(), input.class_nav(), format).map_err(refusal)?;
+    let write = |writer: &mut Writer, (mut file, losses): (NodeFile, Vec<String>)| {
+        if file.map_name.is_empty() {
+            file.map_name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        }
+        writer.write(path, &format.write(&file), |_| false, &mut terminal::console())?;
+        Ok(Written { paths: vec![path.into()], losses, nodes: Some(file.nodes.len()) })
+    };
+    match input {
+        Input::Standalone(mut file) => {
+            write(&mut file.writer, export.finish(&file.graph, None, MapFile::default()).map_err(refusal)?)
+        }
+        Input::InLevel(session) => {
+            let runtime = Runtime::new(*session, None)?;
+            let marks = if export.wants_marks() { runtime.choose_marks(export.nodes())? } else { Vec::new() };
+            let mut session = runtime.session();
+            let class_nav = &session.world.classes[0];
+            export.add_marks(class_nav, &marks);
+            let finished =
+                export.finish(&class_nav.graph, Some(class_nav), session.map_file()).map_err(refusal)?;
+            write(&mut session.writer, finished)
+        }
+    }
 }
 
 /// Gives each of a game's files with its text, and what was left out.

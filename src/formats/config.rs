@@ -31,7 +31,8 @@ pub struct Config {
     pub terrain: TerrainSettings,
     pub tiled: TiledSettings,
     pub recorder: RecorderSettings,
-    pub generator: GeneratorSettings,
+    pub generator: ScriptChoice,
+    pub yapb: ScriptChoice,
     pub scripts: ScriptSettings,
     links: LinkSettings,
     routes: RouteSettings,
@@ -144,7 +145,7 @@ pub struct RecorderSettings {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
-pub struct GeneratorSettings {
+pub struct ScriptChoice {
     pub script: String,
 }
 
@@ -261,8 +262,8 @@ impl Config {
 
     /// As [`Self::read`], for a config that may be anyone's: it can name no script, and grant none anything.
     pub fn read_untrusted(text: &str) -> Result<Self, ParseError> {
-        let Self { recorder, generator, scripts, .. } = Self::read("")?;
-        Ok(Self { recorder, generator, scripts, ..Self::read(text)? })
+        let Self { recorder, generator, yapb, scripts, .. } = Self::read("")?;
+        Ok(Self { recorder, generator, yapb, scripts, ..Self::read(text)? })
     }
 
     /// A class in the level's units.

@@ -9,6 +9,7 @@ use super::walk::{LiveReader, WalkReader};
 use super::waypoints::native::{self, Header, WaypointFile};
 use super::waypoints::nexuiz::GameWaypoints;
 use super::waypoints::third_party::{self, WaypointFormat};
+use super::waypoints::yapb::{Export, MapFile, NodeFormat};
 use crate::body::Class;
 use crate::geometry::{Frame, is_valid_position};
 use crate::trace::group_problems;
@@ -76,6 +77,19 @@ pub fn waypoints(bytes: &[u8], extension: &str) {
         let (text, _) = third_party::write(format, &graph, Frame::ZUp, &class);
         let copy = read_graph(format, text, &class).expect("it is read back");
         assert_eq!(copy.link_count(), graph.link_count());
+    }
+}
+
+/// Any file of YaPB's or POD-Bot's that is read must make a graph. If that can be written, it must be read back.
+pub fn nodes(bytes: &[u8], extension: &str) {
+    let format = NodeFormat::by_extension(extension).expect("a known format");
+    let Ok(file) = format.read(bytes) else { return };
+    file.flaws();
+    let graph = file.graph(&CONFIG.class("cstrike").expect("it is built in"), None);
+    let export = Export::new(&graph, None, format).and_then(|it| it.finish(&graph, None, MapFile::default()));
+    if let Ok((written, _)) = export {
+        let copy = format.read(&format.write(&written)).expect("it is read back");
+        assert_eq!(copy.nodes.len(), written.nodes.len());
     }
 }
 

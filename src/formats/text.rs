@@ -131,3 +131,8 @@ pub fn excerpt(text: &str) -> String {
 pub fn short_list(names: &[impl Borrow<str>], max: usize) -> String {
     if names.len() > max { names[..max].join(", ") + ", …" } else { names.join(", ") }
 }
+
+/// The text of a fixed-size field, up to its first zero.
+pub fn c_string(field: &[u8]) -> String {
+    decode(field.split(|&byte| byte == 0).next().unwrap_or_default())
+}

@@ -28,9 +28,12 @@ impl Polytope {
     pub fn clip(&self, plane: Plane) -> Option<Self> {
         let epsilon = self.diagonal * EPSILON;
         let heights = || self.corners().map(|corner| plane.signed_distance(corner));
-        if heights().all(|height| height >= -epsilon) {
+        // A cap reaches `epsilon` past the other faces. A plane that is one of those must not cut that off as a sliver, which
+        // would lack faces, and so have no bound at its next cut.
+        let tolerance = 4.0 * epsilon;
+        if heights().all(|height| height >= -tolerance) {
             return None;
-        } else if heights().all(|height| height <= epsilon) {
+        } else if heights().all(|height| height <= tolerance) {
             return Some(self.clone());
         }
         let cap = (plane, self.section(plane, self.faces.iter().map(|&(own, _)| own)));

@@ -35,6 +35,7 @@ mod tests;
 mod tile_map;
 mod tiles;
 mod tiles_with_fixtures;
+mod unique_names;
 mod viewshed;
 
 pub use clip_hull::{ClipHull, Expanded};

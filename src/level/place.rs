@@ -1,19 +1,19 @@
 //! The named positions of a level.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::geometry::{Aabb, Vec3};
+use super::fixtures::Volume;
+use super::unique_names::make_unique;
+use crate::geometry::Vec3;
 
 /// A spawn, an item or any other spot that the level names.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Place {
     /// Unique within the level.
     pub name: String,
     pub kind: String,
     /// The position that the level gives, which is often above the floor.
     pub pos: Vec3,
-    /// For a place that is a volume, such as a bomb site, its bounds.
-    pub extent: Option<Aabb>,
+    /// For a place that is a volume, such as a bomb site, its shape.
+    pub shape: Option<Volume>,
     /// In a room, the zone that the place is in.
     pub zone: Option<u32>,
     pub team: Option<String>,
@@ -31,20 +31,4 @@ impl Place {
 pub fn with_unique_names(mut places: Vec<Place>) -> Vec<Place> {
     make_unique(places.iter_mut().map(|place| &mut place.name).collect());
     places
-}
-
-/// Gives every name after the first of its spelling a number, as in `spawn_2`.
-pub(super) fn make_unique(names: Vec<&mut String>) {
-    let mut taken: FxHashSet<String> = names.iter().map(|name| String::clone(name)).collect();
-    let mut counts = FxHashMap::default();
-    for name in names {
-        let count = counts.entry(name.clone()).or_insert(0);
-        *count += 1;
-        if *count > 1 {
-            while !taken.insert(format!("{name}_{count}")) {
-                *count += 1;
-            }
-            *name = format!("{name}_{count}");
-        }
-    }
 }

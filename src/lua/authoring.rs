@@ -1,9 +1,10 @@
-//! Driving the recorder and the generator from the host.
+//! Driving the recorder, the generator and `yapb.lua` from the host.
 
 use std::num::NonZeroUsize;
 
 use mlua::{IntoLuaMulti, Table, Value};
 
+use super::authoring_script::AuthoringScript;
 use super::errors::to_app_error;
 use super::runtime::Runtime;
 use super::scheduler::JobInfo;
@@ -12,6 +13,7 @@ use crate::app::Error;
 use crate::app::commands::checks::{self, Point};
 use crate::formats::config::Rule;
 use crate::formats::walk::WalkEntry;
+use crate::formats::waypoints::yapb::{Mark, NodeFlags};
 use crate::geometry::Vec3;
 
 impl Runtime {
@@ -68,7 +70,7 @@ impl Runtime {
     /// Gives the coverage that `generator.run` returns, or `None` if the script failed.
     pub(super) fn generate_with(&self, options: Value) -> Result<Option<f64>, Error> {
         let old_error_count = self.error_count();
-        let outcome = self.run_generator(options).map_err(to_app_error)?;
+        let outcome = self.run_task("generate", options).map_err(to_app_error)?;
         let coverage: Option<f64> = outcome.raw_get("coverage").map_err(to_app_error)?;
         let reason: Option<String> = outcome.raw_get("reason").map_err(to_app_error)?;
         if coverage.is_none()
@@ -79,11 +81,34 @@ impl Runtime {
         Ok((self.error_count() == old_error_count).then_some(coverage.unwrap_or(0.0)))
     }
 
-    fn run_generator(&self, options: Value) -> mlua::Result<Table> {
+    /// Has `yapb.lua` choose the spots that matter to the teams, given where the nodes are and their flags.
+    pub fn choose_marks(&self, nodes: impl Iterator<Item = (Vec3, NodeFlags)>) -> Result<Vec<Mark>, Error> {
+        let Self { context, lua } = self;
+        let script = AuthoringScript::Yapb;
+        let module = script.load(lua, context, script.current_path(context))?;
+        let old_error_count = self.error_count();
+        let run = || {
+            let node = |(pos, flags): (Vec3, NodeFlags)| {
+                let tags = lua.create_table_from(flags.tags().map(|tag| (tag, true)))?;
+                record!(lua, pos = context.lua_vector(pos)?, tags)
+            };
+            let nodes = nodes.map(node).collect::<mlua::Result<Vec<_>>>()?;
+            let outcome = self.run_task("choose_marks", Value::Table(record!(lua, module, nodes)?))?;
+            context.args_to_json(&outcome.raw_get::<Value>("marks")?.into_lua_multi(lua)?)
+        };
+        let marks = run().map_err(to_app_error)?.swap_remove(0);
+        if self.error_count() != old_error_count {
+            return Err(Error::Script("yapb.lua failed as above, so nothing was written".into()));
+        }
+        serde_path_to_error::deserialize(marks)
+            .map_err(|error| Error::Script(format!("yapb.lua: `marks` must return a list of marks: {error}")))
+    }
+
+    /// Runs an internal function as a task, to its end. Gives the table that the function has filled in.
+    fn run_task(&self, name: &str, options: Value) -> mlua::Result<Table> {
         let Self { context, lua } = self;
         let outcome = lua.create_table()?;
-        let task =
-            context.spawn(lua, context.internal("generate")?, JobInfo::default(), (options, &outcome))?;
+        let task = context.spawn(lua, context.internal(name)?, JobInfo::default(), (options, &outcome))?;
         while context.scheduler.borrow().is_live(task) && !self.wants_to_quit() {
             self.tick();
         }

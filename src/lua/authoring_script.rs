@@ -1,4 +1,4 @@
-//! Loading `recorder.lua` and `generator.lua`.
+//! Loading `recorder.lua`, `generator.lua` and `yapb.lua`.
 
 use std::path::PathBuf;
 
@@ -16,18 +16,28 @@ use crate::formats::config::Config;
 pub enum AuthoringScript {
     Recorder,
     Generator,
+    Yapb,
 }
 
 impl AuthoringScript {
-    pub const ALL: [Self; 2] = [Self::Recorder, Self::Generator];
+    /// Those that are loaded with the runtime, as globals.
+    pub const GLOBAL: [Self; 2] = [Self::Recorder, Self::Generator];
 
     pub fn name(self) -> &'static str {
-        if self == Self::Recorder { "recorder" } else { "generator" }
+        match self {
+            Self::Recorder => "recorder",
+            Self::Generator => "generator",
+            Self::Yapb => "yapb",
+        }
     }
 
     /// The user's copy of the script, if the config names one.
     pub fn path_in(self, config: &Config, sources: &Sources) -> Option<PathBuf> {
-        let name = if self == Self::Recorder { &config.recorder.script } else { &config.generator.script };
+        let name = match self {
+            Self::Recorder => &config.recorder.script,
+            Self::Generator => &config.generator.script,
+            Self::Yapb => &config.yapb.script,
+        };
         (!name.is_empty()).then(|| sources.beside_config(name))
     }
 
@@ -41,6 +51,7 @@ impl AuthoringScript {
         let built_in = match self {
             Self::Recorder => include_str!("../../scripts/recorder.lua"),
             Self::Generator => include_str!("../../scripts/generator.lua"),
+            Self::Yapb => include_str!("../../scripts/yapb.lua"),
         };
         let (name, source) = match path {
             Some(path) => {

@@ -166,7 +166,7 @@ impl Runtime {
         for class in 0..session.world.classes.len() {
             files.push((session.graph_path(class).into(), Reloadable::Graph(class)));
         }
-        for script in AuthoringScript::ALL {
+        for script in AuthoringScript::GLOBAL {
             let path = script.path_in(&session.config, &session.sources);
             files.extend(path.map(|path| (path, Reloadable::Authoring(script))));
         }
@@ -197,7 +197,7 @@ impl Runtime {
         let old_rate = self.session().config.sim.tick_rate;
         let config = reopened.config.clone();
         let paths =
-            AuthoringScript::ALL.map(|script| (script, script.path_in(&config, &self.session().sources)));
+            AuthoringScript::GLOBAL.map(|script| (script, script.path_in(&config, &self.session().sources)));
         let moved = paths.into_iter().filter(|(script, path)| *path != script.current_path(&self.context));
         let modules = self.load_modules(moved.collect())?;
         self.session().apply_reopened(reopened)?;

@@ -38,7 +38,7 @@ impl Runtime {
         bindings::install(&lua, &context).map_err(to_app_error)?;
         let runtime = Self { context, lua };
         let Self { context, lua } = &runtime;
-        for script in AuthoringScript::ALL {
+        for script in AuthoringScript::GLOBAL {
             let module = script.load(lua, context, script.current_path(context))?;
             script.install(lua, context, module);
         }

@@ -1,7 +1,7 @@
 //! A file of each format, cut and corrupted at random: it is read or refused, and nothing worse.
 
 use crate::project::{Project, TWO_ROOMS, map_of, obj_of};
-use crate::{archives, foreign, quake1, quake3, tiled};
+use crate::{archives, foreign, goldsrc, quake1, quake3, tiled, yapb};
 
 const TRIES: u64 = 40;
 const LEVEL: &str = "run file a.lua";
@@ -23,6 +23,7 @@ fn samples() -> Vec<(&'static str, &'static str, Vec<u8>)> {
         {"type": "objectgroup", "objects": [{"id": 1, "type": "zone", "x": 0, "y": 0, "width": 8, "height": 8, "rotation": 0}]}]}"#;
     vec![
         ("quake1", LEVEL, quake1.clone()),
+        ("goldsrc", LEVEL, goldsrc::map(entities, &[&[quake1::FLOOR], &[quake1::FLOOR]])),
         ("quake3", LEVEL, quake3::sample()),
         ("archive", LEVEL, archives::pk3(&[("maps/a.bsp", quake1.clone())])),
         ("archive", LEVEL, archives::pak(&[("maps/a.bsp", quake1)])),
@@ -49,6 +50,8 @@ fn samples() -> Vec<(&'static str, &'static str, Vec<u8>)> {
         ),
         ("tmj", LEVEL, tmj.into()),
         ("toml", WAYPOINTS, include_bytes!("../fixtures/waypoints-v1.toml").into()),
+        ("yapb", WAYPOINTS, yapb::files::graph(&yapb::files::ring())),
+        ("podbot", WAYPOINTS, yapb::files::pwf(&yapb::files::ring())),
         ("json", WAYPOINTS, foreign::JSON.into()),
         ("torque", WAYPOINTS, foreign::TORQUE.into()),
         ("bot_warfare", WAYPOINTS, foreign::CSV.into()),

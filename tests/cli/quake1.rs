@@ -3,11 +3,11 @@
 use crate::project::{Project, shared};
 
 const EMPTY: i32 = -1;
-const SOLID: i32 = -2;
-const WATER: i32 = -3;
+pub const SOLID: i32 = -2;
+pub const WATER: i32 = -3;
 const LAVA: i32 = -5;
-/// It is only in the player's hull.
-const CLIP: i32 = 0;
+/// It is only in the players' hulls.
+pub const CLIP: i32 = 0;
 
 pub type Block = (i32, [f32; 3], [f32; 3]);
 pub const FLOOR: Block = (SOLID, [0.0, 0.0, -16.0], [1024.0, 512.0, 0.0]);
@@ -25,37 +25,40 @@ pub fn map(magic: &[u8; 4], entities: &str, models: &[&[Block]]) -> Vec<u8> {
         lumps[10].extend(contents.to_le_bytes().into_iter().chain(vec![0; leaf_size - 4]));
     }
     for blocks in models {
-        let roots =
-            [(5, node_size, [0.0; 3], [0.0; 3]), (9, 4 + 2 * index, [16.0, 16.0, 32.0], [16.0, 16.0, 24.0])]
-                .map(|(lump, size, below, above)| {
-                    let is_there = |block: &&Block| {
-                        if lump == 5 { block.0 != CLIP } else { block.0 == SOLID || block.0 == CLIP }
-                    };
-                    blocks.iter().rev().filter(is_there).fold(EMPTY, |outside, &(contents, low, high)| {
-                        (0..6).fold(if contents == CLIP { SOLID } else { contents }, |inside, side| {
-                            let (axis, mut plane) = (side % 3, [0.0_f32; 5]);
-                            (plane[axis], plane[3]) = if side < 3 {
-                                (1.0, high[axis] + above[axis])
-                            } else {
-                                (-1.0, below[axis] - low[axis])
-                            };
-                            let mut node = (lumps[1].len() as i32 / 20).to_le_bytes().to_vec();
-                            lumps[1].extend(plane.into_iter().flat_map(f32::to_le_bytes));
-                            [outside, inside]
-                                .into_iter()
-                                .for_each(|child: i32| node.extend(&child.to_le_bytes()[..index]));
-                            node.resize(size, 0);
-                            lumps[lump].extend(node);
-                            (lumps[lump].len() / size) as i32 - 1
-                        })
+        // How far each hull's walls are grown downwards and upwards.
+        let clip = |below, above| (9, 4 + 2 * index, [16.0, 16.0, below], [16.0, 16.0, above]);
+        let standing = if magic[0] == 30 { clip(36.0, 36.0) } else { clip(32.0, 24.0) };
+        let roots = [(5, node_size, [0.0; 3], [0.0; 3]), standing, clip(32.0, 32.0), clip(18.0, 18.0)].map(
+            |(lump, size, below, above)| {
+                let is_there = |block: &&Block| {
+                    if lump == 5 { block.0 != CLIP } else { block.0 == SOLID || block.0 == CLIP }
+                };
+                blocks.iter().rev().filter(is_there).fold(EMPTY, |outside, &(contents, low, high)| {
+                    (0..6).fold(if contents == CLIP { SOLID } else { contents }, |inside, side| {
+                        let (axis, mut plane) = (side % 3, [0.0_f32; 5]);
+                        (plane[axis], plane[3]) = if side < 3 {
+                            (1.0, high[axis] + above[axis])
+                        } else {
+                            (-1.0, below[axis] - low[axis])
+                        };
+                        let mut node = (lumps[1].len() as i32 / 20).to_le_bytes().to_vec();
+                        lumps[1].extend(plane.into_iter().flat_map(f32::to_le_bytes));
+                        [outside, inside]
+                            .into_iter()
+                            .for_each(|child: i32| node.extend(&child.to_le_bytes()[..index]));
+                        node.resize(size, 0);
+                        lumps[lump].extend(node);
+                        (lumps[lump].len() / size) as i32 - 1
                     })
-                });
+                })
+            },
+        );
         let low =
             [0, 1, 2].map(|axis| blocks.iter().map(|block| block.1[axis] + 1.0).fold(f32::MAX, f32::min));
         let high =
             [0, 1, 2].map(|axis| blocks.iter().map(|block| block.2[axis] - 1.0).fold(f32::MIN, f32::max));
         lumps[14].extend([low, high, [0.0; 3]].into_iter().flatten().flat_map(f32::to_le_bytes));
-        lumps[14].extend(roots.into_iter().chain([0; 5]).flat_map(i32::to_le_bytes));
+        lumps[14].extend(roots.into_iter().chain([0; 3]).flat_map(i32::to_le_bytes));
     }
     let (mut bytes, mut offset) = (magic.to_vec(), 4 + 15 * 8);
     for lump in &lumps {
@@ -140,7 +143,7 @@ fn a_tree_that_loops_and_other_games_maps_are_refused() {
     looped[nodes + 6..nodes + 8].copy_from_slice(&[5, 0]);
     for (bytes, words) in [
         (looped, "its own ancestor"),
-        (map(&[30, 0, 0, 0], "", &[&[FLOOR]]), "a map of Half-Life"),
+        (map(b"VBSP", "", &[&[FLOOR]]), "a map of the Source engine"),
         (b"{\n\"classname\" \"worldspawn\"\n}".into(), "compile it"),
     ] {
         Project::with_level("a.map", bytes).script("").exits(2).complains(&[words]);

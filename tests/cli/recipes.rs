@@ -1,6 +1,7 @@
 //! The jobs of `docs/recipes.md`, done as the page says.
 
 use crate::project::{Project, Running, assert_mentions, shared_in_full_run, wait_until};
+use crate::{goldsrc, quake1};
 
 /// A new project, and the text of each of a section's blocks.
 fn recipe(heading: &str) -> (Project, Vec<&'static str>) {
@@ -35,6 +36,30 @@ fn a_real_map_is_recorded_and_exported() {
         exported["waypoints"].as_u64() > Some(30) && exported["links"].as_u64() > Some(100),
         "{exported}"
     );
+}
+
+#[test]
+fn a_server_gets_graphs_for_one_map_and_for_a_folder() {
+    let (project, one) = recipe("Give");
+    let graphs = "cstrike/addons/yapb/data/graph";
+    for name in ["de_mine", "DE_Other", "de_done"] {
+        project.write(&format!("cstrike/maps/{name}.bsp"), goldsrc::map(goldsrc::SPAWN, &[&[quake1::FLOOR]]));
+    }
+    project.write("cstrike/maps/broken.bsp", "no map").write(&format!("{graphs}/de_done.graph"), "theirs");
+    for line in one[0].lines() {
+        project.run(arguments(line)).exits(0);
+    }
+    let program = std::path::Path::new(env!("CARGO_BIN_EXE_waypost"));
+    let script = format!("PATH='{}':$PATH\n{}", program.parent().unwrap().display(), recipe("Do a").1[0]);
+    let output = std::process::Command::new("sh")
+        .args(["-c", &script])
+        .current_dir(project.path(""))
+        .output()
+        .unwrap();
+    assert_mentions(&String::from_utf8_lossy(&output.stdout), &["no graph for broken"]);
+    assert_eq!(project.names_in(graphs), ["de_done.graph", "de_mine.graph", "de_other.graph"]);
+    assert_eq!(project.read(&format!("{graphs}/de_done.graph")), "theirs");
+    project.run(&format!("check {graphs}/de_other.graph")).exits(0);
 }
 
 #[test]

@@ -8,14 +8,16 @@ use std::time::{Duration, Instant};
 use super::edit_tracker::EditTracker;
 use super::io::{GraphIo, drops_any, drops_most_hand_work};
 use super::locate::Location;
+use super::node_file;
 use super::owner::{LevelId, Owner};
 use super::parsed::{ParsedFile, ProvedGraph, SEEMS_OTHER_LEVEL, STALE, THIRD_PARTY, list_broken_links};
 use crate::app::error::Error;
 use crate::app::files;
-use crate::app::import::format_by_extension;
+use crate::app::import::{format_by_extension, node_format};
 use crate::authoring::check::{Problem, ProblemKind};
 use crate::authoring::proofs;
-use crate::formats::text;
+use crate::formats::waypoints::yapb::NodeFormat;
+
 use crate::formats::waypoints::native::{self, Comments};
 use crate::formats::waypoints::third_party::WaypointFormat;
 use crate::waypoints::{Graph, Merged, Renumbering, Side, merge};
@@ -51,9 +53,11 @@ pub struct GraphFile {
     own_path: Option<PathBuf>,
     /// See [`Location::skipped_paths`].
     pub skipped_paths: Vec<PathBuf>,
-    /// The file's text when it was last read or written. `None` if there was no file.
-    text: Option<Arc<str>>,
-    /// The graph in `text`, proved and with our ids. Merges take it as their base.
+    /// What the file held when it was last read or written. `None` if there was no file.
+    bytes: Option<Arc<[u8]>>,
+    /// Set for a file of YaPB's or POD-Bot's.
+    node_format: Option<NodeFormat>,
+    /// The graph in `bytes`, proved and with our ids. Merges take it as their base.
     pub saved: Graph,
     /// The file's own `last_id`. We and another writer may each have given out any id above it.
     last_shared_id: u32,
@@ -121,7 +125,7 @@ impl GraphFile {
     }
 
     pub fn exists(&self) -> bool {
-        self.text.is_some()
+        self.bytes.is_some()
     }
 
     /// Fails for a graph that is only in memory.
@@ -181,7 +185,7 @@ impl GraphFile {
         if self.is_fresh || !self.path.exists() {
             return Ok(false);
         }
-        self.sync_with(files::read_text(&self.path)?, class_nav, io)
+        self.sync_with(&files::read(&self.path)?, class_nav, io)
     }
 
     /// Proves the graph again after the level or the class has changed. This is no edit, and drops nothing.
@@ -203,7 +207,7 @@ impl GraphFile {
 
     /// Takes what [`Self::reprove`] found for a clone of this. False if the file has been read or saved since.
     pub fn take_proofs(&mut self, clone: &Self) -> bool {
-        let is_same = self.text == clone.text && self.path == clone.path;
+        let is_same = self.bytes == clone.bytes && self.path == clone.path;
         if is_same {
             self.saved = clone.saved.clone();
             self.named_level = clone.named_level.clone();
@@ -224,17 +228,27 @@ impl GraphFile {
         self.check_has_path()?;
         self.switch_to_own_path(io);
         let locked = io.writer.lock(&self.path)?;
-        match locked.content.as_deref().map(text::decode) {
-            Some(text) if self.is_fresh => {
-                self.prepare_to_replace(&ParsedFile::parse(&self.path, text)?, class_nav, io)
+        match locked.content.as_deref() {
+            Some(bytes) if self.is_fresh => {
+                self.prepare_to_replace(&ParsedFile::parse(&self.path, bytes)?, class_nav, io)
             }
-            Some(text) => {
-                self.sync_with(text, class_nav, io)?;
+            Some(bytes) => {
+                self.sync_with(bytes, class_nav, io)?;
             }
             None => self.record_missing(),
         }
         if let Some(reason) = &self.refusal {
             return Err(Error::not_overwritten(&self.path, reason));
+        }
+
+        if let Some(format) = self.node_format {
+            if scope == SaveScope::Recording {
+                return Err(Error::not_overwritten(&self.path, node_file::NO_RECORDING));
+            }
+            // The file numbers its nodes anew, and has some that the graph did not, so the graph is taken from it.
+            let saved = node_file::save(locked, format, class_nav, io)?;
+            self.pending_save = None;
+            return self.load(&saved, class_nav, io);
         }
 
         let graph = match scope {
@@ -258,7 +272,7 @@ impl GraphFile {
             self.edit_tracker.reset(&class_nav.graph);
         }
         self.pending_save.take_if(|pending| *pending <= scope);
-        self.text = Some(text.into());
+        self.bytes = Some(text.as_bytes().into());
         self.last_shared_id = graph.last_id();
         self.saved = graph;
         self.renumbering = Renumbering::default();
@@ -281,9 +295,9 @@ impl GraphFile {
 
     fn reprove_saved(&mut self, class_nav: &mut ClassNav, io: &mut GraphIo) -> Result<(), Error> {
         if !self.is_fresh
-            && let Some(text) = &self.text
+            && let Some(bytes) = &self.bytes
         {
-            let parsed = ParsedFile::parse(&self.path, text.to_string())?;
+            let parsed = ParsedFile::parse(&self.path, bytes)?;
             let proved = parsed.prove(io.level, class_nav, io.console)?;
             self.record_fit(&parsed, &proved, class_nav, io);
             self.saved = self.renumbering.apply(&proved.graph);
@@ -291,15 +305,17 @@ impl GraphFile {
         Ok(())
     }
 
-    fn sync_with(&mut self, text: String, class_nav: &mut ClassNav, io: &mut GraphIo) -> Result<bool, Error> {
-        if self.text.as_deref() == Some(&text) {
+    fn sync_with(&mut self, bytes: &[u8], class_nav: &mut ClassNav, io: &mut GraphIo) -> Result<bool, Error> {
+        if self.bytes.as_deref() == Some(bytes) {
             return Ok(false);
         }
-        let parsed = ParsedFile::parse(&self.path, text)?;
+        let parsed = ParsedFile::parse(&self.path, bytes)?;
         if !self.differs_from(&class_nav.graph) {
             self.load(&parsed, class_nav, io)?;
         } else if let Some(reason) = parsed.mismatch(io.level, &class_nav.class().name) {
             return Err(Error::bad_file(&self.path, format!("{reason}, so it is left alone")));
+        } else if parsed.node_format().is_some() {
+            return Err(Error::bad_file(&self.path, node_file::NO_MERGING));
         } else {
             self.merge(&parsed, class_nav, io)?;
         }
@@ -319,7 +335,7 @@ impl GraphFile {
             merge(&self.saved, &ours, &renumbering.apply(&proved.graph), Side::Ours);
         let path = self.path.display().to_string();
         if has_overlap {
-            let copy = io.keep_copy(&self.path, "theirs", parsed.text.as_bytes(), class_nav.class())?;
+            let copy = io.keep_copy(&self.path, "theirs", &parsed.bytes, class_nav.class())?;
             io.console.warn(format!(
                 "{path} conflicts with unsaved edits. Where the two clash the edits stand, and the file is kept as {}",
                 copy.display()
@@ -343,13 +359,13 @@ impl GraphFile {
         class_nav: &ClassNav,
         io: &GraphIo,
     ) {
+        self.is_fresh = false;
         self.record_fit(parsed, &proved, class_nav, io);
-        self.text = Some(parsed.text.as_str().into());
+        self.bytes = Some(parsed.bytes.clone());
         self.faults = parsed.faults(&proved.graph);
         self.last_shared_id = proved.graph.last_id();
         self.saved = self.renumbering.apply(&proved.graph);
         self.comments = Arc::new(parsed.comments().with_ids(|id| Some(self.renumbering.id(id))));
-        self.is_fresh = false;
         // Saving a file that may be another level's makes it this one's.
         let is_adopted =
             proved.is_stale && io.level.find_owner(&self.path, &self.named_level) == Owner::Unknown;
@@ -369,8 +385,10 @@ impl GraphFile {
 
     fn record_owner(&mut self, parsed: &ParsedFile, class_nav: &ClassNav, io: &GraphIo) {
         self.named_level = parsed.level();
+        self.node_format = parsed.node_format().filter(|_| !self.is_fresh);
         self.refusal = parsed
             .refusal(io.level, &class_nav.class().name)
+            .filter(|_| self.node_format.is_none())
             .map(|reason| format!("{reason}. Name another file"));
     }
 
@@ -394,10 +412,11 @@ impl GraphFile {
     }
 
     fn record_missing(&mut self) {
-        self.text = None;
+        self.bytes = None;
+        self.node_format = None;
         self.named_level = LevelId::default();
-        let is_third_party =
-            format_by_extension(&self.path).is_some_and(|format| format != WaypointFormat::Toml);
+        let is_third_party = node_format(&self.path).is_some()
+            || format_by_extension(&self.path).is_some_and(|format| format != WaypointFormat::Toml);
         self.refusal = is_third_party.then(|| format!("{THIRD_PARTY}. Name another file"));
     }
 }

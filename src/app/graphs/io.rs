@@ -32,10 +32,10 @@ impl GraphIo<'_> {
         comments: &Comments,
     ) -> Result<(), Error> {
         let locked = self.writer.lock(path)?;
-        let Some(old_text) = locked.content.as_deref().map(text::decode) else {
+        let Some(old_bytes) = &locked.content else {
             return self.writer.replace(locked, native::write(graph, &header, comments).as_bytes());
         };
-        let old = ParsedFile::parse(path, old_text)?;
+        let old = ParsedFile::parse(path, old_bytes)?;
         if let Some(reason) = old.refusal(self.level, &header.class.name) {
             return Err(Error::not_overwritten(path, format!("{reason}. Name another file")));
         }

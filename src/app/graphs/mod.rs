@@ -10,6 +10,7 @@ mod edit_tracker;
 mod file;
 mod io;
 mod locate;
+mod node_file;
 mod owner;
 mod parsed;
 mod standalone;

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use crate::app::files;
 use crate::body::Class;
 use crate::formats::waypoints::native::{Header, LevelLine, hash_text};
+use crate::formats::waypoints::yapb::MapFile;
 use crate::level::Level;
 use crate::world::ClassNav;
 
@@ -39,6 +40,16 @@ impl LevelId {
         let path = line.and_then(|line| line.path.as_ref()).map(|path| resolve(&real_folder(file), path));
         let hash = line.and_then(|line| u64::from_str_radix(line.hash.as_ref()?, 16).ok());
         Self { path, hash }
+    }
+
+    /// The name and the size by which YaPB and POD-Bot know the level. They are unknown for a map in an archive.
+    pub fn map_file(&self) -> MapFile {
+        let is_map = |path: &&Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("bsp"));
+        let path = self.path.as_deref().filter(is_map);
+        MapFile {
+            name: path.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into()),
+            size: path.and_then(|path| path.metadata().ok()?.len().try_into().ok()),
+        }
     }
 
     pub fn hash(&self) -> u64 {

@@ -1,6 +1,7 @@
 //! What a waypoint file held when it was read, and the graph that this gives in a level.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::owner::{LevelId, Owner};
 use crate::app::console::Console;
@@ -12,8 +13,10 @@ use crate::authoring::linking::link_around;
 use crate::authoring::proofs::{self, BrokenLink, Retest};
 use crate::body::{Class, Move, Physics};
 use crate::formats::config::Config;
+use crate::formats::text;
 use crate::formats::waypoints::native::{Comments, HandEdits, WaypointFile};
 use crate::formats::waypoints::third_party::{FileFlaw, WaypointFormat};
+use crate::formats::waypoints::yapb::NodeFormat;
 use crate::geometry::Frame;
 use crate::nav::progress::{ProgressCallback, ignore_progress};
 use crate::waypoints::{Graph, Link, LinkOrigin, Pair};
@@ -27,7 +30,7 @@ pub const THIRD_PARTY: &str = "it is another game's, which only `waypost convert
 
 pub struct ParsedFile {
     path: PathBuf,
-    pub text: String,
+    pub bytes: Arc<[u8]>,
     content: Content,
 }
 
@@ -49,7 +52,7 @@ pub struct ProvedGraph {
 
 impl ParsedFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::parse(path, files::read_text(path)?)
+        Self::parse(path, &files::read(path)?)
     }
 
     /// Fails for a file that holds no waypoints, so that a graph is never saved over anything else.
@@ -57,7 +60,11 @@ impl ParsedFile {
         if path.exists() { Self::read(path).map(Some) } else { Ok(None) }
     }
 
-    pub fn parse(path: &Path, text: String) -> Result<Self, Error> {
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        if let Some(import) = Import::read_binary(path, bytes)? {
+            return Ok(Self { path: path.into(), bytes: bytes.into(), content: Content::Imported(import) });
+        }
+        let text = text::decode(bytes);
         let parse_native = || WaypointFile::parse(text.clone()).map(Box::new);
         // Detecting the format costs a parse of its own, which a sound `.toml` file does not need.
         let content = if format_by_extension(path) == Some(WaypointFormat::Toml)
@@ -69,12 +76,17 @@ impl ParsedFile {
         } else {
             Content::Native(parse_native().map_err(|error| Error::in_file(path, error))?)
         };
-        Ok(Self { path: path.into(), text, content })
+        Ok(Self { path: path.into(), bytes: bytes.into(), content })
     }
 
     /// `None` for another program's file.
     pub fn native(&self) -> Option<&WaypointFile> {
         if let Content::Native(file) = &self.content { Some(file) } else { None }
+    }
+
+    /// The format of a file of YaPB's or POD-Bot's.
+    pub fn node_format(&self) -> Option<NodeFormat> {
+        if let Content::Imported(Import::Nodes(format, _)) = self.content { Some(format) } else { None }
     }
 
     pub fn level(&self) -> LevelId {
@@ -182,8 +194,9 @@ impl ParsedFile {
                     link_around(class_nav, &class_nav.graph.ids(), &mut ignore_progress);
                     std::mem::swap(&mut class_nav.graph, &mut graph);
                 }
-                let unproved =
-                    graph.open_and_closed_links().filter(|(_, link)| link.origin == LinkOrigin::Unproved);
+                let unproved = graph
+                    .open_and_closed_links()
+                    .filter(|(_, link)| matches!(link.origin, LinkOrigin::Unproved | LinkOrigin::Hand));
                 let links = unproved.map(|(pair, _)| (pair, Retest::Measure)).collect();
                 let broken =
                     proofs::prove_again(physics, &mut graph, links, &mut console.sink.progress_bar(PROVING));

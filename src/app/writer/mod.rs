@@ -100,6 +100,17 @@ impl Writer {
         console: &mut Console,
     ) -> Result<(), Error> {
         let file = self.lock(path)?;
+        self.replace_keeping_copy(file, bytes, is_disposable, console)
+    }
+
+    /// As [`Self::write`], for a file that is locked already.
+    pub fn replace_keeping_copy(
+        &mut self,
+        file: LockedFile,
+        bytes: &[u8],
+        is_disposable: fn(&[u8]) -> bool,
+        console: &mut Console,
+    ) -> Result<(), Error> {
         if file.content.as_deref() != Some(bytes) {
             self.back_up(&file, is_disposable, console)?;
         }

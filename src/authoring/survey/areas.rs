@@ -53,7 +53,7 @@ pub struct Areas {
     network: DiGraphMap<Area, f64>,
     /// The areas that a fixture or water leads to or from.
     by_fixtures: BTreeSet<Area>,
-    /// The areas with a start, or with a place that can be reached.
+    /// The areas with a start or with a place that can be reached, and the one where the starts' ways meet.
     ends: BTreeSet<Area>,
     /// The areas that lie on a path from a start to an end.
     pub useful: BTreeSet<Area>,
@@ -96,12 +96,22 @@ impl Areas {
         let by_fixtures =
             fixtures.flat_map(|it| [it.leg.from, it.leg.to]).filter_map(|pos| map.at(pos)).collect();
         let places = places.iter().filter_map(|&pos| map.at(pos)).filter(|area| reached.contains(area));
-        let ends: BTreeSet<_> = places.chain(start_areas).collect();
+        let mut ends: BTreeSet<_> = places.chain(start_areas.iter().copied()).collect();
+        let size =
+            |areas: &Vec<Area>| areas.iter().map(|area| sizes.get(area).unwrap_or(&0) + 1).sum::<usize>();
+        // Where each team leaves its spawns for good, the floor on which they meet may have no place at all.
+        let reaches = start_areas
+            .iter()
+            .map(|&start| Dfs::new(&network, start).iter(&network).collect::<BTreeSet<_>>());
+        let common = reaches.reduce(|a, b| &a & &b).unwrap_or_default();
+        if common.is_disjoint(&ends) {
+            let largest =
+                tarjan_scc(&network).into_iter().filter(|areas| common.contains(&areas[0])).max_by_key(size);
+            ends.extend(largest.into_iter().flatten().max_by_key(|area| sizes.get(area)));
+        }
         let backwards = Reversed(&network);
         let useful: BTreeSet<_> =
             ends.iter().flat_map(|&end| Dfs::new(backwards, end).iter(backwards)).collect();
-        let size =
-            |areas: &Vec<Area>| areas.iter().map(|area| sizes.get(area).unwrap_or(&0) + 1).sum::<usize>();
         let central =
             tarjan_scc(&network).into_iter().filter(|areas| useful.contains(&areas[0])).max_by_key(size);
         Self { central: central.into_iter().flatten().collect(), network, by_fixtures, ends, useful }

@@ -8,7 +8,7 @@ use crate::body::fixture_states::Phase;
 use crate::body::obstacle::{Blocked, Obstacle};
 use crate::body::physics::{Body, Intent, Physics};
 use crate::geometry::{Aabb, Vec2, Vec3, horizontal_distance, offset_up};
-use crate::level::{Contents, FixtureId, Mover, MoverKind};
+use crate::level::{Contents, FixtureId, Mover, MoverKind, Solid};
 
 pub(super) const KIND: Kind = Kind {
     name: "door",
@@ -20,6 +20,9 @@ pub(super) const KIND: Kind = Kind {
 };
 
 pub(super) const BREAK: Kind = Kind { name: "break", from_params: |_| Some(Move::Break), ..KIND };
+
+/// A breakable of more pieces than this is a mesh of triangles.
+const MAX_PANES: usize = 11;
 
 fn doors(physics: &Physics) -> impl Iterator<Item = &Mover> {
     let movers = physics.level.fixtures.movers.iter();
@@ -40,7 +43,10 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
         let below =
             is_hatch.then(|| physics.stand(under).ok()).flatten().map(|feet| class.round_position(feet));
         let through = [door.bounds.min.z, door.bounds.center().z].map(|z| (door.bounds, shut, z));
-        for (bounds, clear_of, z) in through.into_iter().chain([(open, open, open.max.z)]) {
+        let through_panes = panes(physics, door).into_iter().map(|pane| (pane, pane, pane.min.z));
+        for (bounds, clear_of, z) in
+            through.into_iter().chain([(open, open, open.max.z)]).chain(through_panes)
+        {
             for (axis, aside) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::X)] {
                 // One leaf of a double door may be too narrow by itself, so the door's edges are tried too.
                 for share in [0.0, -0.5, 0.5] {
@@ -72,6 +78,18 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
         }
     }
     sites
+}
+
+/// The upright pieces of a breakable that has several, such as a row of windows or the sides of a cage.
+fn panes(physics: &Physics, door: &Mover) -> Vec<Aabb> {
+    let solids = &door.parts[0].shape.solids;
+    if door.kind != MoverKind::Breakable || !(2..=MAX_PANES).contains(&solids.len()) {
+        return Vec::new();
+    }
+    let class = physics.class.crouched();
+    let lets_through =
+        |pane: &Aabb| pane.size().z >= class.height && pane.size().truncate().max_element() >= class.width;
+    solids.iter().map(Solid::bounds).filter(lets_through).collect()
 }
 
 /// A door is tried if one is near the scout's line. So is a platform that crosses it, which is waited for in the same way.

@@ -87,7 +87,8 @@ fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
 
 fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowStatus {
     let leg = follower.leg;
-    let physics = &*physics.in_stance_of(body);
+    // A body that has drawn its feet up flies on at the speed that it had.
+    let (standing, physics) = (physics, &*physics.in_stance_of(body));
     let crouch = leg.movement.tucks() && follower.has_jumped;
     if !follower.has_jumped && body.is_grounded && body.fatigue > 0.0 {
         // The jump was proved at its full height.
@@ -103,7 +104,7 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
         || physics.is_loose && to_take_off <= MAX_BRINK * physics.class.size() && is_at_brink(physics, body);
     let takes_off = !follower.has_jumped && body.is_grounded && (to_take_off <= 0.0 || is_last_chance());
     follower.has_jumped |= takes_off;
-    match follower.head_for_end(physics, body, takes_off) {
+    match follower.head_for_end(if body.is_grounded { physics } else { standing }, body, takes_off) {
         FollowStatus::Going(intent) => FollowStatus::Going(Intent { crouch, ..intent }),
         status => status,
     }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::follow::{FollowStatus, LegFollower};
 use super::kind::{Flags, Kind, Shore, Site};
+use super::ladder_spots::spots_under_water;
 use super::leg::Move;
 use super::trial::{self, Trial};
 use crate::body::obstacle::Obstacle;
@@ -32,6 +33,7 @@ pub(super) fn sites(physics: &Physics) -> Vec<Site> {
     }
     let class = &physics.class;
     let mut points: Vec<_> = physics.level.places.iter().map(|place| place.pos).collect();
+    points.extend(physics.level.fixtures.ladders.iter().flat_map(|it| spots_under_water(physics, it.bounds)));
     let mut shores = Vec::new();
     for water in physics.level.fixtures.waters.iter().map(|water| water.bounds) {
         let spacing =

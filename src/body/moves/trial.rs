@@ -129,6 +129,11 @@ impl Trial {
             let intent = match follower.advance(physics, &body) {
                 FollowStatus::Going(intent) if seconds < max_seconds => intent,
                 FollowStatus::Done => break Ok(seconds),
+                FollowStatus::Fell
+                    if body.is_carried && body.pos.distance(last_stood) > ENTRY_LENGTH * class.size() =>
+                {
+                    break Err(Blocked { obstacle: Obstacle::Teleporter, pos: last_stood });
+                }
                 FollowStatus::Fell => {
                     let obstacle = Obstacle::Drop(Some(last_stood.z - body.pos.z));
                     break Err(Blocked { obstacle, pos: last_stood });

@@ -4,9 +4,10 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
-use super::bytes::{c_string, u32_at};
+use super::bytes::u32_at;
 use crate::formats::error::ParseError;
 use crate::formats::limits::max_unpacked_bytes;
+use crate::formats::text::c_string;
 use crate::formats::text::{excerpt, short_list};
 
 /// An entry of a PAK's directory is a name, an offset and a length.

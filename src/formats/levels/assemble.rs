@@ -1,5 +1,7 @@
 //! Making a level of the solids and places that a 3D format's reader has found.
 
+use std::convert::identity;
+
 use super::fixtures::{Object, Setting, add_fixtures, widened};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
@@ -17,6 +19,8 @@ pub struct LevelParts {
     pub fixtures: Fixtures,
     /// What is to become a fixture by its keys.
     pub objects: Vec<Object>,
+    /// Whether the game climbs a ladder only where a body touches its brushes. If not, ladders are widened.
+    pub has_exact_ladders: bool,
 }
 
 pub fn level_from_triangles(
@@ -59,9 +63,10 @@ impl LevelParts {
         settings: &LevelSettings,
         collision: impl FnOnce(Solids) -> C,
     ) -> Result<Level, ParseError> {
-        let Self { mut solids, places, mut fixtures, objects } = self;
-        fixtures.ladders = regions(&solids, Contents::LADDER, "ladder");
-        fixtures.waters = regions(&solids, Contents::WATER, "water");
+        let Self { mut solids, places, mut fixtures, objects, has_exact_ladders } = self;
+        fixtures.ladders =
+            regions(&solids, Contents::LADDER, "ladder", if has_exact_ladders { identity } else { widened });
+        fixtures.waters = regions(&solids, Contents::WATER, "water", widened);
         let places = with_unique_names(places);
         let bottom = Some(solids.iter().map(|solid| solid.bounds().min.z).fold(f64::INFINITY, f64::min));
         let setting = Setting { frame, scale: settings.scale, places: &places, bottom };
@@ -95,10 +100,10 @@ impl LevelParts {
 }
 
 /// One box round each group of touching solids that have `contents`.
-fn regions(solids: &[Solid], contents: Contents, name: &str) -> Vec<Region> {
+fn regions(solids: &[Solid], contents: Contents, name: &str, grow: fn(Aabb) -> Aabb) -> Vec<Region> {
     let mut boxes: Vec<Aabb> = Vec::new();
     for solid in solids.iter().filter(|solid| solid.contents.contains(contents)) {
-        let bounds = widened(solid.bounds());
+        let bounds = grow(solid.bounds());
         let touching: Vec<_> = boxes.extract_if(.., |other| other.intersects(bounds)).collect();
         boxes.push(touching.into_iter().fold(bounds, Aabb::union));
     }

@@ -202,7 +202,7 @@ impl RoomFile<'_> {
             name: entry.name.clone(),
             kind: entry.kind.clone().unwrap_or_else(|| "place".into()),
             pos: pos.extend(0.0),
-            extent: None,
+            shape: None,
             zone: zone.map(|zone| zone as u32),
             team: entry.team.clone(),
             props: serde_json::Map::new(),

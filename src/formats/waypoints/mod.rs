@@ -3,3 +3,4 @@
 pub mod native;
 pub mod nexuiz;
 pub mod third_party;
+pub mod yapb;

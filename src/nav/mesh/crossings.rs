@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::spots::{SEARCH_RANGE, best_spots, floors_beside, floors_in, link_end};
 use super::tiles::Tiles;
 use crate::body::{Flight, Leg, Move, Physics, Proof, Shore, Site};
-use crate::body::{prove_by_fixture, prove_leg, prove_straight, prove_through, sites};
+use crate::body::{prove_by_fixture, prove_leg, prove_straight, prove_through, sites, spots_under_water};
 use crate::geometry::{Aabb, Vec3};
 
 /// How many floors a thrown body tries to steer to, besides the one that it would land on.
@@ -89,8 +89,9 @@ fn through_trigger(
 
 /// Both ways between each two floors that are at different heights beside a shaft.
 fn along_shaft(tiles: &Tiles, physics: &Physics, shaft: Aabb) -> Vec<Crossing> {
-    let ends: Vec<_> =
+    let mut ends: Vec<_> =
         floors_beside(tiles, shaft).iter().flat_map(|floor| best_spots(physics, floor, 3)).collect();
+    ends.extend(spots_under_water(physics, shaft));
     ends.par_iter()
         .flat_map(|&from| ends.par_iter().map(move |&to| (from, to)))
         .filter(|(from, to)| (from.z - to.z).abs() > physics.class.max_climb())

@@ -13,8 +13,7 @@ use crate::geometry::{Vec2, Vec3, bounds_of, edges_of};
 const SPACING: f64 = 2.0;
 /// In body widths, the shortest edge that is sure of a take-off of its own.
 const MIN_EDGE: f64 = 0.45;
-/// In body widths, how far from the edge a leap starts and ends if there is room.
-const RUN_UP: f64 = 1.0;
+
 /// In body widths, how far beyond the mesh's edge a body has to go before it falls.
 const OVERHANG: f64 = 0.25;
 
@@ -39,7 +38,7 @@ pub fn find_leaps(tiles: &Tiles, tile: IVec2, max_rise: f64) -> Vec<[Vec3; 2]> {
     for other in tiles.tiling.around(tile) {
         for layer in tiles.layers(other) {
             for (point, outward) in takeoffs(layer, tiles.tiling.lattice(other), width) {
-                if point.distance(point.clamp(min, max)) <= RUN_UP * width
+                if point.distance(point.clamp(min, max)) <= physics.class.run_up()
                     && let Some(z) = layer.height(physics, point)
                 {
                     leaps.extend(LeapFinder { tiles, edge: point.extend(z), outward, max_rise }.leaps());
@@ -82,7 +81,7 @@ impl<'a> LeapFinder<'a> {
     /// To the first floor beyond the edge that is not too far below it, and then to each that is higher.
     fn leaps(&self) -> Vec<[Vec3; 2]> {
         let class = &self.tiles.physics.class;
-        let (overhang, run_up) = (OVERHANG * class.size(), RUN_UP * class.size());
+        let (overhang, run_up) = (OVERHANG * class.size(), class.run_up());
         let reach = self.clear_distance();
         if reach < overhang {
             return Vec::new();
@@ -101,7 +100,7 @@ impl<'a> LeapFinder<'a> {
         for (distance, z) in shores {
             if (min_z..=self.edge.z + self.max_rise).contains(&z) {
                 min_z = z + self.tiles.height_tolerance();
-                leaps.extend(self.inset(&stretches, distance, z, run_up).map(|to| [from, to]));
+                leaps.extend(self.inset(&stretches, distance, z, class.size()).map(|to| [from, to]));
             }
         }
         leaps

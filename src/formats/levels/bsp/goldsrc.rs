@@ -47,7 +47,7 @@ pub const GOLDSRC: Rules = Rules {
     role,
     rotation,
     place,
-    has_box_triggers: false,
+    has_exact_triggers: true,
     movers: &[
         "func_door",
         "func_door_rotating",
@@ -107,9 +107,7 @@ fn role(rules: &Rules, entity: &Entity, all: &[Entity]) -> BrushRole {
         "trigger_hurt" if rules.damage(entity) == 0.0 => BrushRole::Ignored,
         "trigger_push" if has(PUSH_ONCE | PUSH_STARTS_OFF) || !carries_body(entity) => BrushRole::Ignored,
         "trigger_multiple" | "trigger_once" if has(TRIGGER_NOT_PLAYERS) => BrushRole::Ignored,
-        "trigger_multiple" | "trigger_once" | "trigger_teleport" if entity.is_locked(all) => {
-            BrushRole::Ignored
-        }
+        "trigger_multiple" | "trigger_once" if entity.is_locked(all) => BrushRole::Ignored,
         class if FIXED_CLASSES.contains(&class) => BrushRole::Solid,
         _ => quake_role(rules, entity, all),
     }

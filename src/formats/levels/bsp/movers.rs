@@ -134,7 +134,13 @@ fn mover(leaves: &[Leaf], all: &[Entity], rules: &Rules) -> Mover {
         leaves.iter().map(part).collect(),
         activation,
     );
+    let is_spawn_in_sweep = |other: &Entity| {
+        other.classname().starts_with("info_player_")
+            && other.origin().is_ok_and(|origin| mover.swept.contains(origin))
+    };
     let is_sweep_avoided = match mover.kind {
+        // A train that is sent through the spawns is there to clear them.
+        MoverKind::Platform if mover.is_remote() && all.iter().any(is_spawn_in_sweep) => false,
         MoverKind::Platform => (mover.swept.size() - bounds.size()).max_element() > MAX_WOBBLE,
         MoverKind::Rotor => !is_turntable(shape, &mover.parts[0]),
         // A door that swings away from a body is in nobody's way.

@@ -144,8 +144,10 @@ pub fn read(bytes: &[u8], version: Version, settings: &LevelSettings) -> Result<
     let collision = |exact| ClipHull::new(models.grown.into_iter().map(expanded).collect(), exact);
     let mut level = parts.into_level_with(Frame::ZUp, default_class, settings, collision)?;
     for place in &mut level.places {
-        let floor =
-            place.extent.and_then(|extent| floor_in(extent, hulls[0].half_size, &*level.collision.geometry));
+        let floor = place
+            .shape
+            .as_ref()
+            .and_then(|shape| floor_in(shape, hulls[0].half_size, &*level.collision.geometry));
         place.pos = floor.unwrap_or(place.pos);
     }
     Ok(Level { render_mesh: models.scenery, ..level })
@@ -196,12 +198,13 @@ impl Models for EntityModels<'_> {
             return Ok(Vec::new());
         }
         let is_trigger = matches!(role, BrushRole::Trigger(_));
-        let solids = if is_trigger && rules.has_box_triggers {
+        let solids = if is_trigger && !rules.has_exact_triggers {
             Vec::new()
         } else {
             map.solids(model, HullKind::Point, pose, unless_empty(contents))?
         };
         if is_trigger && solids.is_empty() {
+            // Quake tests a trigger by its bounds.
             return Ok(vec![Solid::cuboid(self.bounds(index)?.shifted(offset), contents)]);
         }
         Ok(solids)

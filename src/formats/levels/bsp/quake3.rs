@@ -8,7 +8,8 @@ use super::spawn::{Models, own_gravity, spawn_all};
 use super::{entities, patch};
 use crate::formats::config::LevelSettings;
 use crate::formats::error::ParseError;
-use crate::formats::levels::bytes::{c_string, u32_at};
+use crate::formats::levels::bytes::u32_at;
+use crate::formats::text::c_string;
 use crate::geometry::{Aabb, Frame, Plane, Triangle, Vec3};
 use crate::level::{Contents, Level, RenderTriangle, Solid};
 

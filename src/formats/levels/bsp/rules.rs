@@ -77,8 +77,8 @@ pub struct Rules {
     pub rotation: fn(&Entity, &[Entity]) -> DQuat,
     /// The kind of place that an entity is, and its team.
     pub place: fn(&Entity, &[Entity]) -> Option<PlaceKind>,
-    /// Whether a body sets a trigger off anywhere in its bounds. Only the formats with no brushes ask.
-    pub has_box_triggers: bool,
+    /// Whether a trigger or a ladder acts only on a body that touches its very shape.
+    pub has_exact_triggers: bool,
     /// The classes of the entities that move.
     pub movers: &'static [&'static str],
     /// Whether a key of 0 counts as left out, as it does in QuakeC.
@@ -145,7 +145,7 @@ pub const QUAKE: Rules = Rules {
     role: quake_role,
     rotation: |_, _| DQuat::IDENTITY,
     place: quake_place,
-    has_box_triggers: true,
+    has_exact_triggers: false,
     movers: &["func_door", "func_plat", "func_button", "func_train"],
     is_zero_unset: true,
     door_speed: 100.0,

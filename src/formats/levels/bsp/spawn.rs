@@ -47,15 +47,20 @@ pub fn spawn_all(
     rules: &Rules,
     settings: &LevelSettings,
 ) -> Result<LevelParts, ParseError> {
-    let mut parts = LevelParts::default();
+    let mut parts = LevelParts { has_exact_ladders: rules.has_exact_triggers, ..LevelParts::default() };
     let gravity = own_gravity(entities, rules).unwrap_or(GRAVITY);
     let triggers = Triggers { rules, entities, world: &world, gravity };
     let mut leaves = Vec::new();
     for entity in entities.iter().filter(|entity| rules.is_in_mode(entity, &settings.game_mode)) {
-        let bounds = entity.model().map(|index| models.bounds(index)).transpose()?;
-        parts.places.extend(place(entity, bounds, entities, rules)?);
-        let Some((index, bounds)) = entity.model().zip(bounds) else { continue };
-        let mechanism = mechanism(entity, bounds, entities, rules)?;
+        let shape = |origin| match entity.model() {
+            Some(index) => {
+                models.solids(index, entity, BrushRole::Trigger(Contents::TRIGGER), origin).map(Volume::new)
+            }
+            None => Ok(None),
+        };
+        parts.places.extend(place(entity, shape, entities, rules)?);
+        let Some(index) = entity.model() else { continue };
+        let mechanism = mechanism(entity, models.bounds(index)?, entities, rules)?;
         let model = entity.get("model").unwrap_or_default();
         if let Some(object) =
             Object::configured(&[entity.classname(), model, entity.name().unwrap_or(model)], settings)

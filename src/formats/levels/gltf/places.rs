@@ -52,7 +52,7 @@ fn as_place(node: &Node, document: &Document) -> Option<Place> {
         _ => return None,
     };
     let name = name.unwrap_or(&kind).to_owned();
-    Some(Place { name, kind, pos: Vec3::ZERO, extent: None, zone: None, team: text("team"), props })
+    Some(Place { name, kind, pos: Vec3::ZERO, shape: None, zone: None, team: text("team"), props })
 }
 
 /// A copy of `place` at each instance of its node. `budget` counts the bytes of all copies but the first.

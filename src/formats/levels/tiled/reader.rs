@@ -267,5 +267,5 @@ fn place(name: &str, labels: &TiledLabels, pos: Vec2) -> Place {
     let kind =
         if labels.class().is_empty() { Place::kind_from_name(name) } else { labels.class().to_lowercase() };
     let team = props.get("team").map(plain_text);
-    Place { name: name.into(), kind, pos: pos.extend(0.0), extent: None, zone: None, team, props }
+    Place { name: name.into(), kind, pos: pos.extend(0.0), shape: None, zone: None, team, props }
 }
