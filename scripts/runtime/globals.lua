@@ -122,6 +122,7 @@ end
 ---@param options {module: table, nodes: table[]} The module of `yapb.lua`, and what it is given.
 ---@param outcome table
 function internals.choose_marks(options, outcome)
+  assert(options.module.marks, "the table that yapb.lua returns must have a function `marks`")
   outcome.marks = options.module.marks(options.nodes)
 end
 

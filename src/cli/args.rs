@@ -83,12 +83,12 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct WorldArgs {
-    /// A Quake or Quake 3 BSP, PK3, PAK, OBJ, glTF, GLB, Tiled map, Moving AI map, PNG heightmap or TOML room
+    /// A Quake, GoldSrc or Quake 3 BSP, PK3, PAK, OBJ, glTF, GLB, Tiled map, Moving AI map, PNG heightmap or TOML room
     pub level: PathBuf,
     /// The graph [default: waypoints/<level>.toml]
     #[arg(long, value_name = "FILE")]
     pub waypoints: Option<PathBuf>,
-    /// The body: human, point, quake, quake3, nexuiz, xonotic, or one from the config
+    /// The body: human, point, quake, quake3, nexuiz, xonotic, cstrike, halflife, or one from the config
     #[arg(long, value_name = "NAME")]
     pub class: Option<String>,
     /// Settings over the built-in ones [default: config/waypost.toml, if it exists]
@@ -226,7 +226,7 @@ pub struct CheckArgs {
 
 #[derive(Args)]
 pub struct ConvertArgs {
-    /// Waypost's .toml or .json, Nexuiz's or Xonotic's .waypoints, Torque's .bot or Bot Warfare's .csv
+    /// Waypost's .toml or .json, Nexuiz's or Xonotic's .waypoints, YaPB's .graph, POD-Bot's .pwf, Torque's .bot or Bot Warfare's .csv
     #[arg(value_name = "IN")]
     pub input: PathBuf,
     /// The file to write. A game's link files go beside it

@@ -84,24 +84,36 @@ fn exit_code(problems: &[Problem]) -> ExitCode {
 
 /// Removes what is broken, has the generator fill the gaps, and saves. Gives a line for each change.
 fn fix(runtime: &Runtime, from: Option<Vec3>) -> Result<Vec<String>, Error> {
-    let mut fixes = check::remove_broken(&mut runtime.session().world.classes[0]);
+    let mut removals = check::remove_broken(&mut runtime.session().world.classes[0]);
 
     let old_links = link_ends(&runtime.session().world.classes[0].graph);
     let old_last_id = runtime.session().world.classes[0].graph.last_id();
 
     generate(runtime, from)?;
-    fixes.extend(generate_over_deletions(runtime, from)?);
+    let taken_back = generate_over_deletions(runtime, from)?;
 
     let mut session = runtime.session();
     let class_nav = &mut session.world.classes[0];
-    fixes.extend(check::remove_broken(class_nav));
-    fixes.extend(check::remove_islands(class_nav));
-    let links = link_ends(&class_nav.graph).difference(&old_links).count();
-    let waypoints = class_nav.graph.waypoints().filter(|waypoint| waypoint.id.0 > old_last_id).count();
+    removals.extend(check::remove_broken(class_nav));
+    let islands = check::remove_islands(class_nav);
+    session.save(0)?;
+
+    // A game's file takes only a part of what was added, and keeps a broken link that is the only way to its nodes.
+    let graph = &session.world.classes[0].graph;
+    let (kept, removed): (Vec<_>, Vec<_>) = removals.into_iter().partition(|(link, _)| {
+        link.is_some_and(|(from, to)| graph.open_or_closed_link(from, to).is_some_and(|it| it.is_closed))
+    });
+    let mut fixes: Vec<_> =
+        removed.into_iter().map(|(_, line)| line).chain(taken_back).chain(islands).collect();
+    let links = link_ends(graph).difference(&old_links).count();
+    let waypoints = graph.waypoints().filter(|waypoint| waypoint.id.0 > old_last_id).count();
     if waypoints + links > 0 {
         fixes.push(format!("added {waypoints} waypoints and {links} links"));
     }
-    session.save(0)?;
+    if !kept.is_empty() {
+        let kept = counted(kept.len(), "broken link");
+        session.console.warn(format!("kept {kept}, without which some of the file's nodes would be cut off"));
+    }
     Ok(fixes)
 }
 

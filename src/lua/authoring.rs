@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use mlua::{IntoLuaMulti, Table, Value};
+use serde_json::Value as Json;
 
 use super::authoring_script::AuthoringScript;
 use super::errors::to_app_error;
@@ -100,8 +101,17 @@ impl Runtime {
         if self.error_count() != old_error_count {
             return Err(Error::Script("yapb.lua failed as above, so nothing was written".into()));
         }
-        serde_path_to_error::deserialize(marks)
-            .map_err(|error| Error::Script(format!("yapb.lua: `marks` must return a list of marks: {error}")))
+        let list = match marks {
+            Json::Array(list) => list,
+            // Lua's empty table is no more a list than a map.
+            Json::Object(map) if map.is_empty() => Vec::new(),
+            _ => return Err(Error::Script("yapb.lua: `marks` must return a list".into())),
+        };
+        let read = |(number, mark)| {
+            serde_path_to_error::deserialize(mark)
+                .map_err(|error| Error::Script(format!("yapb.lua: mark {number}: {error}")))
+        };
+        (1..).zip(list).map(read).collect()
     }
 
     /// Runs an internal function as a task, to its end. Gives the table that the function has filled in.

@@ -377,8 +377,8 @@ impl GraphFile {
     fn record_fit(&mut self, parsed: &ParsedFile, proved: &ProvedGraph, class_nav: &ClassNav, io: &GraphIo) {
         self.record_owner(parsed, class_nav, io);
         if self.refusal.is_none() && proved.seems_other_level {
-            self.refusal =
-                Some(format!("{SEEMS_OTHER_LEVEL}. Name another file, or start again with `--fresh`"));
+            let advice = if self.node_format.is_some() { "" } else { ", or start again with `--fresh`" };
+            self.refusal = Some(format!("{SEEMS_OTHER_LEVEL}. Name another file{advice}"));
         }
         self.is_stale = proved.is_stale || (self.refusal.is_some() && parsed.native().is_some());
     }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::owner::LevelId;
-use super::parsed::ParsedFile;
+use super::parsed::{ParsedFile, THIRD_PARTY};
 use crate::app::console::Console;
 use crate::app::error::Error;
+use crate::app::import::node_format;
 use crate::app::writer::{LockedFile, NumberedNames, Writer};
 use crate::body::Class;
 use crate::formats::text;
@@ -31,6 +32,9 @@ impl GraphIo<'_> {
         header: Header,
         comments: &Comments,
     ) -> Result<(), Error> {
+        if node_format(path).is_some() {
+            return Err(Error::not_overwritten(path, format!("{THIRD_PARTY}. Name a `.toml` file")));
+        }
         let locked = self.writer.lock(path)?;
         let Some(old_bytes) = &locked.content else {
             return self.writer.replace(locked, native::write(graph, &header, comments).as_bytes());

@@ -16,7 +16,7 @@ use crate::formats::config::Config;
 use crate::formats::text;
 use crate::formats::waypoints::native::{Comments, HandEdits, WaypointFile};
 use crate::formats::waypoints::third_party::{FileFlaw, WaypointFormat};
-use crate::formats::waypoints::yapb::NodeFormat;
+use crate::formats::waypoints::yapb::{NodeFormat, seems_for_other_map};
 use crate::geometry::Frame;
 use crate::nav::progress::{ProgressCallback, ignore_progress};
 use crate::waypoints::{Graph, Link, LinkOrigin, Pair};
@@ -26,7 +26,7 @@ const MAX_LISTED_LINKS: usize = 5;
 const PROVING: &str = "proving links";
 pub const STALE: &str = "it was not made for this level and class as they now are";
 pub const SEEMS_OTHER_LEVEL: &str = "it seems to be another level's graph";
-pub const THIRD_PARTY: &str = "it is another game's, which only `waypost convert` writes";
+pub const THIRD_PARTY: &str = "it is another game's, and `waypost convert` is what makes such a file";
 
 pub struct ParsedFile {
     path: PathBuf,
@@ -46,7 +46,7 @@ pub struct ProvedGraph {
     pub is_stale: bool,
     /// Whether most of the waypoints are off the floor.
     pub is_off_floor: bool,
-    /// Whether the file names no level that exists, and is off this level's floor.
+    /// Whether the file names no level that exists, and does not fit this one.
     pub seems_other_level: bool,
 }
 
@@ -208,9 +208,21 @@ impl ParsedFile {
         let off_floor =
             if is_current && closed == 0 { 0 } else { proofs::off_floor_waypoints(physics, &graph).len() };
         let is_off_floor = !is_current && 2 * off_floor > graph.len();
-        let seems_other_level = is_off_floor
-            && self.native().is_some()
-            && level.find_owner(&self.path, &self.level()) == Owner::Unknown;
+        let seems_other_level = match &self.content {
+            Content::Native(_) => {
+                is_off_floor && level.find_owner(&self.path, &self.level()) == Owner::Unknown
+            }
+            Content::Imported(Import::Nodes(_, file)) => {
+                if file.map_size != 0 && level.map_file().size.is_some_and(|size| size != file.map_size) {
+                    console.warn(format!(
+                        "{path} was made for a map of {} bytes, which this one is not, so YaPB warns of it",
+                        file.map_size
+                    ));
+                }
+                seems_for_other_map(&graph)
+            }
+            Content::Imported(_) => false,
+        };
         if is_stale || !broken.is_empty() || (off_floor > 0 && has_fingerprint.is_none()) {
             let mismatch = self.mismatch(level, &physics.class.name);
             let reason =

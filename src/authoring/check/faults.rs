@@ -12,7 +12,7 @@ use crate::authoring::survey::landing;
 use crate::geometry::{Frame, Vec3};
 use crate::level::Place;
 use crate::nav::navcells::RouteEnd;
-use crate::waypoints::{End, Graph, LinkOrigin, Router, RouterOptions, WaypointId};
+use crate::waypoints::{End, Graph, LinkOrigin, Pair, Router, RouterOptions, WaypointId};
 use crate::world::ClassNav;
 
 const MAX_LISTED: usize = 5;
@@ -198,14 +198,17 @@ pub fn parted_spawns(router: Router<'_>) -> Vec<Vec<&Place>> {
 }
 
 /// Removes the links that cannot be travelled and the waypoints that are not on a floor, but for what
-/// was forced or made by hand. Says what it did.
-pub fn remove_broken(ClassNav { nav, graph, .. }: &mut ClassNav) -> Vec<String> {
+/// was forced or made by hand. Says what it did, with the link where that was one.
+pub fn remove_broken(ClassNav { nav, graph, .. }: &mut ClassNav) -> Vec<(Option<Pair>, String)> {
     let mut done = Vec::new();
     for link in proofs::broken_links(nav.physics(), graph) {
         let (from, to) = link.pair;
         let origin = graph.open_or_closed_link(from, to).map(|link| link.origin);
         if !matches!(origin, Some(LinkOrigin::Hand | LinkOrigin::Forced)) {
-            done.push(format!("removed a link that cannot be travelled: {}", link.describe(nav.physics())));
+            done.push((
+                Some(link.pair),
+                format!("removed a link that cannot be travelled: {}", link.describe(nav.physics())),
+            ));
             graph.set_link(from, to, None);
         }
     }
@@ -215,7 +218,7 @@ pub fn remove_broken(ClassNav { nav, graph, .. }: &mut ClassNav) -> Vec<String> 
         graph.remove(id);
     }
     if !off_floor.is_empty() {
-        done.push(format!("removed {}, on no floor", list(&off_floor)));
+        done.push((None, format!("removed {}, on no floor", list(&off_floor))));
     }
     done
 }

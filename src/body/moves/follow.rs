@@ -63,6 +63,7 @@ pub struct LegFollower {
     pub(super) elapsed: f64,
     /// The value of `elapsed` when a trigger threw the body.
     pub(super) thrown_at: Option<f64>,
+    pub(super) has_backed_up: bool,
     pub(super) has_jumped: bool,
     pub(super) has_climbed: bool,
     pub(super) has_pressed: bool,
@@ -92,6 +93,7 @@ impl LegFollower {
             stalled_for: 0.0,
             elapsed: 0.0,
             thrown_at: None,
+            has_backed_up: false,
             has_jumped: false,
             has_climbed: false,
             has_pressed: false,

@@ -23,6 +23,8 @@ pub(super) const KIND: Kind = Kind {
 
 /// In body widths, how long before its take-off a loose body jumps from where the ground falls away.
 const MAX_BRINK: f64 = 2.0;
+/// Seconds after which a body that is backing up runs from where it is.
+const MAX_BACKING: f64 = 2.0;
 
 /// The jumps that might get past the edge or the low obstacle that the scout met.
 pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
@@ -76,9 +78,8 @@ pub(super) fn candidates(physics: &Physics, scout: &Trial) -> Vec<Move> {
 /// default proof, and must also work from a tick further back.
 fn prove(physics: &Physics, leg: Leg, kind: &Kind) -> Result<Proof, Blocked> {
     let proof = trial::prove(physics, leg, kind)?;
-    let speed_share = leg.movement.speed_share();
-    let run_up = leg.movement.run_up().unwrap_or(0.0) - physics.class.speed * speed_share * physics.tick;
-    let early = Leg { movement: Move::Jump { speed_share, run_up, tucks: leg.movement.tucks() }, ..leg };
+    let stride = physics.class.speed * leg.movement.speed_share() * physics.tick;
+    let early = Leg { movement: leg.movement.taking_off_early(stride).unwrap_or(leg.movement), ..leg };
     for body in trial::turning_entries(physics, leg) {
         Trial::run(physics, early, kind, body).outcome?;
     }
@@ -94,12 +95,15 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
         // The jump was proved at its full height.
         return FollowStatus::Going(physics.intent_without_jump(body, arrive_at(physics, body, leg.from)));
     }
+    if let Some(intent) = back_up(follower, physics, body) {
+        return FollowStatus::Going(intent);
+    }
     if let Some(outcome) = follower.outcome(physics, body, horizontal_distance(body.pos, leg.to)) {
         return outcome;
     }
     // Early by up to a tick, never late: the take-off may be at the very edge.
     let next_tick = leg.along(body.pos + body.velocity * physics.tick);
-    let to_take_off = leg.movement.run_up().unwrap_or(0.0) - next_tick;
+    let to_take_off = leg.movement.run_up().unwrap_or(0.0).max(0.0) - next_tick;
     let is_last_chance =
         || physics.is_loose && to_take_off <= MAX_BRINK * physics.class.size() && is_at_brink(physics, body);
     let takes_off = !follower.has_jumped && body.is_grounded && (to_take_off <= 0.0 || is_last_chance());
@@ -108,6 +112,19 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
         FollowStatus::Going(intent) => FollowStatus::Going(Intent { crouch, ..intent }),
         status => status,
     }
+}
+
+/// The intent of a body that has yet to get to the start of a run-up that is behind the leg.
+fn back_up(follower: &mut LegFollower, physics: &Physics, body: &Body) -> Option<Intent> {
+    let (leg, class) = (follower.leg, &physics.class);
+    let run_up = leg.movement.run_up().filter(|&run_up| run_up < 0.0 && !follower.has_backed_up)?;
+    let start = leg.from + leg.heading().extend(0.0) * run_up;
+    let is_up_to_speed =
+        body.velocity.truncate().dot(leg.heading()) >= 0.9 * class.speed * leg.movement.speed_share();
+    follower.has_backed_up = is_up_to_speed
+        || horizontal_distance(body.pos, start) <= class.size() / 16.0
+        || follower.elapsed > class.jump_recovery + MAX_BACKING;
+    (!follower.has_backed_up).then(|| physics.intent_without_jump(body, arrive_at(physics, body, start)))
 }
 
 /// Whether the ground falls away within a tick, more steeply than it has so far.

@@ -31,9 +31,15 @@ impl Move {
         }
     }
 
-    /// How far from the start of the leg the body leaves the ground.
+    /// How far from the start of the leg the body leaves the ground. If negative, it leaves at the start, and backs up this far first.
     pub fn run_up(self) -> Option<f64> {
         if let Self::Jump { run_up, .. } = self { Some(run_up) } else { None }
+    }
+
+    /// The same jump, with its take-off sooner by a `distance`.
+    pub(super) fn taking_off_early(self, distance: f64) -> Option<Self> {
+        let Self::Jump { speed_share, run_up, tucks } = self else { return None };
+        Some(Self::Jump { speed_share, run_up: (run_up - distance).max(run_up.min(0.0)), tucks })
     }
 
     /// Whether a path over the grid may have the move.

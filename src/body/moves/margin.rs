@@ -1,7 +1,7 @@
 //! Whether a proved flight has room for error. A game's physics are never quite Waypost's, so one that only just works costs more.
 
 use super::kind::Kind;
-use super::leg::{Leg, Move};
+use super::leg::Leg;
 use super::trial::{SECONDS_PER_LIFE, Trial};
 use crate::body::obstacle::Obstacle;
 use crate::body::physics::{Body, Physics};
@@ -19,10 +19,7 @@ const DELAY_SURCHARGE: f64 = 0.5;
 pub(super) fn surcharge(physics: &Physics, leg: Leg, kind: &Kind) -> f64 {
     let stride = physics.class.speed * leg.movement.speed_share() * GAME_STEP;
     let early = match leg.movement {
-        Move::Jump { speed_share, run_up, tucks } => {
-            Some(Move::Jump { speed_share, run_up: run_up - stride, tucks })
-        }
-        Move::Drop { .. } | Move::Pad { .. } | Move::Teleport { .. } => None,
+        movement if movement.is_flight() => movement.taking_off_early(stride),
         _ => return 0.0,
     };
     let mut clumsy = physics.clone();

@@ -63,6 +63,31 @@ fn check_names_what_is_broken_and_fix_mends_the_file() {
 }
 
 #[test]
+fn fix_cuts_off_none_of_the_authors_nodes() {
+    let project = Project::with_level("a.bsp", map(SPAWN, &[&[FLOOR, ledge(70.0)]]));
+    let mut nodes = ring();
+    nodes[0].links.push(walk(10));
+    nodes.push(Node { origin: [760.0, 256.0, 106.0], links: vec![walk(0)], ..Node::default() });
+    project.write("a.graph", files::graph(&nodes));
+    project.run("check LEVEL --waypoints a.graph --fix").exits(1).complains(&["kept 1 broken link"]);
+    assert_eq!(nodes_of(&project, "a.graph")[10].origin, nodes[10].origin);
+}
+
+#[test]
+fn another_maps_graph_is_not_changed() {
+    let project = Project::with_level(
+        "a.bsp",
+        map(SPAWN, &[&[FLOOR, (SOLID, [300.0, 0.0, 0.0], [500.0, 512.0, 300.0])]]),
+    );
+    project.write("a.graph", files::graph(&ring()));
+    project.run("check LEVEL --waypoints a.graph --fix").exits(2).complains(&["another level's graph"]);
+    project.run("convert a.graph b.graph --level LEVEL").exits(2).complains(&["another map's graph"]);
+    assert_eq!(bytes_of(&project, "a.graph"), files::graph(&ring()));
+    project.script("print(waypoints.save('new.graph'))").says(&["waypost convert"]);
+    assert!(!project.path("new.graph").exists());
+}
+
+#[test]
 fn a_ladders_nodes_are_no_fault() {
     let ladder = (SOLID, [696.0, 240.0, 0.0], [700.0, 272.0, 200.0]);
     let entities = format!(r#"{SPAWN} {{"classname" "func_ladder" "model" "*1"}}"#);
@@ -83,6 +108,29 @@ fn a_ladders_nodes_are_no_fault() {
         .run("check LEVEL --waypoints a.graph")
         .exits(0)
         .says(&["200 of 200 arrived"]);
+}
+
+#[test]
+fn fix_keeps_a_jump_that_only_the_games_bots_make() {
+    let banks =
+        [(SOLID, [0.0, 0.0, -16.0], [500.0, 512.0, 0.0]), (SOLID, [700.0, 0.0, -16.0], [1024.0, 512.0, 0.0])];
+    let project = Project::with_level("a.bsp", map(SPAWN, &[&banks]));
+    let jump = |to, speed| files::Link { to, is_jump: true, velocity: [speed, 0.0, 0.0] };
+    let mut nodes = ring();
+    nodes[0].links.push(walk(10));
+    nodes[1].links.push(jump(11, 100.0));
+    nodes.push(Node {
+        origin: [510.0, 256.0, 36.0],
+        links: vec![walk(0), jump(11, 250.0)],
+        ..Node::default()
+    });
+    nodes.push(Node { origin: [690.0, 256.0, 36.0], links: vec![jump(10, -250.0)], ..Node::default() });
+    project
+        .write("a.graph", files::graph(&nodes))
+        .run("check LEVEL --waypoints a.graph --fix")
+        .says(&["from waypoint 1 to 11"]);
+    let mended = nodes_of(&project, "a.graph");
+    assert!(mended[10].links.contains(&jump(11, 250.0)) && mended[1].links.iter().all(|link| link.to != 11));
 }
 
 #[test]

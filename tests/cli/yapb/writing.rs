@@ -97,6 +97,7 @@ fn a_jump_has_a_take_off_that_clears_the_gap() {
         .flat_map(|node| node.links.iter().filter(|link| link.is_jump).map(move |link| (node, link)))
         .collect();
     assert!(jumps.len() >= 2);
+    project.run("check LEVEL --waypoints a.graph").exits(0).says(&["200 of 200 arrived"]);
     for (node, link) in jumps {
         let [along, aside, up] = link.velocity;
         // A ducked body is back at its height after 0.73 s, and has 16 to either side of its middle.
@@ -173,11 +174,24 @@ fn hostages_are_led_round_what_they_cannot_cross() {
 #[test]
 fn spawns_that_nobody_gets_back_to_keep_their_nodes() {
     let project = generated(&[ledge(100.0)], 100.0, "", &[]);
-    project.run(CONVERT).exits(0).complains(&["1 one-way exits from spawns"]);
+    project.run(CONVERT).exits(0).complains(&["spawns are left one way only"]);
     let nodes = exported(&project);
     let above: Vec<_> = nodes.iter().filter(|node| node.origin[2] > 100.0).collect();
     assert!(!above.is_empty() && above.iter().all(|node| node.flags & (GOAL | CAMP | T | CT) == 0));
     assert!(flagged(&nodes, GOAL).len() > 1);
+}
+
+#[test]
+fn a_teleporters_nodes_pass_check_and_need_no_fix() {
+    let entities = r#"{"classname" "trigger_teleport" "model" "*1" "target" "up"} {"classname" "info_teleport_destination" "targetname" "up" "origin" "800 256 150"}"#;
+    let project =
+        generated(&[ledge(150.0)], 150.0, entities, &[(SOLID, [500.0, 224.0, 0.0], [564.0, 288.0, 64.0])]);
+    let is_in_trigger =
+        |node: &&Node| (484.0..580.0).contains(&node.origin[0]) && (208.0..304.0).contains(&node.origin[1]);
+    let count = exported(&project).iter().filter(is_in_trigger).count();
+    project.run("check LEVEL --waypoints a.graph").exits(0).says(&["200 of 200 arrived"]);
+    project.run("check LEVEL --waypoints a.graph --fix").exits(0);
+    assert!(count > 0 && nodes_of(&project, "a.graph").iter().filter(is_in_trigger).count() == count);
 }
 
 #[test]
@@ -217,7 +231,7 @@ fn a_waypointers_tags_and_script_choose_the_roles() {
 
     for (wrong, words) in [
         ("{}", "no node would count as `t`"),
-        ("{ { pos = { 1, 2, 3 }, team = 'red' } }", "[0].team"),
+        ("{ { pos = { 1, 2, 3 }, team = 'red' } }", "mark 1: team"),
         ("error('oops')", "mine.lua:1: oops"),
     ] {
         marks(wrong).run(CONVERT).exits(2).complains(&[words]);

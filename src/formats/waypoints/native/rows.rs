@@ -173,7 +173,7 @@ impl LinkRow {
             (None, None) => Move::Walk,
         };
         // A kind with no run-up ignores the key, whatever its value.
-        in_range("run_up", movement.run_up(), 0.0, 1e9)?;
+        in_range("run_up", movement.run_up(), -1e9, 1e9)?;
         let cost = in_range("cost", self.cost, 0.0, 1e9)?
             .map_or_else(|| Cost::for_walk(class, graph.pos(from), end.pos), Cost::from_seconds);
         let origin = if self.forced || self.custom.is_some() {

@@ -8,9 +8,11 @@ use super::format::NodeFormat;
 use super::graph_file::IS_ANALYSED;
 use super::import::{KeptNode, PROPS, was_read};
 use super::layout::{self, Crossing, Edge, EdgeKind, Ground, Layout, Point};
+use super::losses::Losses;
 use super::node::{MIN_NODES, NodeFile, NodeFlags};
 use crate::authoring::survey::{Survey, landing};
 use crate::body::{Leg, Move};
+use crate::formats::text::excerpt;
 use crate::formats::waypoints::third_party::lost_props;
 use crate::geometry::Vec3;
 use crate::waypoints::{Graph, LinkOrigin, WaypointId};
@@ -38,12 +40,19 @@ pub enum ExportError {
         "these bots play Counter-Strike, so the level has to be a GoldSrc map, and the class as big as `cstrike`"
     )]
     OtherGame,
+    #[error("over a quarter of its links are broken, so it seems to be another map's graph")]
+    OtherMap,
     #[error("only {0} of its nodes would lead to each other, and a graph needs {MIN_NODES}")]
     TooFewNodes(usize),
     #[error("it would have {0} nodes, and the format holds {1}")]
     TooManyNodes(usize, usize),
     #[error("no node would count as `{0}`, and the bots need one")]
     MissingRole(String),
+}
+
+/// In people's graphs, on their own maps, under a twentieth of the links fail their proofs.
+pub fn seems_for_other_map(graph: &Graph) -> bool {
+    3 * graph.closed_count() > graph.link_count()
 }
 
 /// The map that a graph is for, as far as that is known.
@@ -80,8 +89,7 @@ pub struct Export {
     /// Whether the graph came from such a file, and whether it has been changed since.
     is_imported: bool,
     is_edited: bool,
-    /// How many of each thing the file leaves out.
-    losses: BTreeMap<String, usize>,
+    losses: Losses,
 }
 
 impl Export {
@@ -93,6 +101,9 @@ impl Export {
         };
         if !class_nav.is_none_or(is_for_game) {
             return Err(ExportError::OtherGame);
+        }
+        if seems_for_other_map(graph) {
+            return Err(ExportError::OtherMap);
         }
         let mut last = None;
         for spacing in SPACINGS {
@@ -116,33 +127,34 @@ impl Export {
             spacing: ground.map_or(0.0, |ground| ground.spacing),
             is_imported: graph.waypoints().any(was_read),
             is_edited: false,
-            losses: BTreeMap::new(),
+            losses: Losses::default(),
         };
-        let (indices, new_links) = export.add_what_is_given(graph, ground);
+        let (removed, new_links) = export.add_what_is_given(graph, ground);
         let is_all_as_read =
-            indices.len() == graph.len() && export.layout.points.iter().all(|point| point.as_read.is_some());
+            export.layout.points.iter().filter(|point| point.as_read.is_some()).count() == graph.len();
         match ground {
             _ if is_all_as_read && new_links.is_empty() => {}
             Some(ground) => export.lay_out(ground, new_links),
             None => return Err(ExportError::NeedsLevel),
         }
+        layout::restore_needed(&mut export.layout, &removed);
         export.connect(ground);
         if let Some(ground) = ground.filter(|_| export.is_edited) {
             let missed = layout::mark_objectives(ground, &mut export.layout);
-            export.lose(missed, "objectives that the graph does not lead to and back from");
+            export.losses.add("objectives that the graph does not lead to and back from", missed);
             let spawns = export.spawn_nodes(Some(ground));
             layout::remove_perches(ground, &mut export.layout, &spawns);
         }
         Ok(export)
     }
 
-    /// Adds the nodes that a file had, or that somebody has placed or tagged, and the links that a file had. Gives the
-    /// nodes' indices, and the graph's other links.
+    /// Adds the nodes that a file had, or that somebody has placed or tagged, and the links that a file had. Gives those
+    /// of the file's links that a repair has removed, and the graph's other links.
     fn add_what_is_given(
         &mut self,
         graph: &Graph,
         ground: Option<Ground>,
-    ) -> (BTreeMap<WaypointId, usize>, Vec<Crossing>) {
+    ) -> (Vec<(usize, Edge)>, Vec<Crossing>) {
         let mut indices = BTreeMap::new();
         let mut kept = BTreeMap::new();
         for waypoint in graph.waypoints() {
@@ -162,21 +174,27 @@ impl Export {
                 indices.insert(waypoint.id, self.layout.add(point));
                 kept.insert(waypoint.id, KeptNode { node, is_as_read });
             }
-            let others = waypoint.tags.iter().filter(|tag| NodeFlags::from_tag(tag).is_none());
-            self.lose(others.count(), "tags that stand for no flag");
+            for tag in waypoint.tags.iter().filter(|tag| NodeFlags::from_tag(tag).is_none()) {
+                self.losses.add(&format!("tags `{}`, which stand for no flag", excerpt(tag)), [waypoint.pos]);
+            }
         }
         let are_as_read =
             |ids: [WaypointId; 2]| ids.iter().all(|id| kept.get(id).is_some_and(|it| it.is_as_read));
+        let mut removed = Vec::new();
         for (&from, KeptNode { node, .. }) in &kept {
             for (slot, to) in
                 node.links.iter().filter_map(|slot| Some((slot, WaypointId(slot.target()? as u32))))
             {
-                if are_as_read([from, to]) && graph.open_or_closed_link(from, to).is_some() {
-                    self.layout.points[indices[&from]]
-                        .edges
-                        .push(Edge { to: indices[&to], kind: EdgeKind::AsRead(*slot) });
-                } else {
-                    self.is_edited = true;
+                let link = are_as_read([from, to])
+                    .then(|| (indices[&from], Edge { to: indices[&to], kind: EdgeKind::AsRead(*slot) }));
+                match link {
+                    Some((start, edge)) if graph.open_or_closed_link(from, to).is_some() => {
+                        self.layout.points[start].edges.push(edge)
+                    }
+                    _ => {
+                        self.is_edited = true;
+                        removed.extend(link.filter(|_| from != to && graph.may_auto_link(from, to)));
+                    }
                 }
             }
         }
@@ -188,7 +206,7 @@ impl Export {
             if had_slot && are_as_read([from, to]) {
                 continue;
             } else if link.is_closed {
-                self.lose(1, "closed links");
+                self.losses.add("closed links", [graph.pos(from)]);
                 continue;
             }
             let leg = Leg { from: graph.pos(from), to: graph.pos(to), movement: link.movement };
@@ -197,7 +215,7 @@ impl Export {
                 is_wanted: had_slot || matches!(link.origin, LinkOrigin::Hand | LinkOrigin::Forced),
             });
         }
-        (indices, new_links)
+        (removed, new_links)
     }
 
     fn lay_out(&mut self, ground: Ground, links: Vec<Crossing>) {
@@ -217,8 +235,11 @@ impl Export {
         let (walks, crossings): (Vec<_>, Vec<_>) =
             links.into_iter().partition(|it| it.leg.movement == Move::Walk && !it.is_wanted);
         layout::follow_walks(ground, layout, &walks.iter().map(|it| it.leg).collect::<Vec<_>>());
-        for (kind, count) in layout::add_crossings(ground, layout, crossings) {
-            self.lose(count, &format!("{kind} links that the game's bots cannot follow"));
+        for leg in layout::add_crossings(ground, layout, crossings) {
+            self.losses.add(
+                &format!("{} links that the game's bots cannot follow", leg.movement.kind()),
+                [leg.from],
+            );
         }
     }
 
@@ -235,11 +256,11 @@ impl Export {
         }
         let spawns = self.spawn_nodes(ground);
         let made = layout::link_back_to_spawns(&mut self.layout, &spawns);
-        self.lose(made, "one-way exits from spawns, which get a link back that no route takes");
+        self.losses.add("that spawns are left one way only, since each such exit needs a link back", made);
         let lost = layout::limit_links(&mut self.layout);
-        self.lose(lost, "links for which their node has no slot");
+        self.losses.add("links for which their node has no slot", lost);
         let lost = layout::keep_connected(&mut self.layout, &spawns);
-        self.lose(lost, "nodes that do not both lead to the rest and back");
+        self.losses.add("nodes that do not both lead to the rest and back", lost);
     }
 
     /// The node that each spawn is nearest to, of those that it has a straight walk to.
@@ -248,12 +269,6 @@ impl Export {
         let landings =
             ground.physics().level.spawns().filter_map(|spawn| landing(ground.physics(), spawn.pos));
         landings.filter_map(|feet| ground.in_reach(&self.layout, feet, ground.link_range()).next()).collect()
-    }
-
-    fn lose(&mut self, count: usize, what: &str) {
-        if count > 0 {
-            *self.losses.entry(what.into()).or_default() += count;
-        }
     }
 
     /// Whether a script is to choose the teams' nodes. A graph that somebody else made keeps those that it has.
@@ -292,13 +307,18 @@ impl Export {
                     }
                 })
             });
-            let Some(index) = index.filter(|&index| layout.points[index].is_plain()) else { continue };
+            let Some(index) = index.filter(|&index| layout.points[index].is_plain()) else {
+                if landing(ground.physics(), mark.pos.into()).is_none() {
+                    self.losses.add("marks that have no floor", [mark.pos.into()]);
+                }
+                continue;
+            };
             let camp = mark.watch.map(|spots| spots.map(|spot| layout.view(index, spot.into())));
             let point = &mut layout.points[index];
             point.camp = camp.unwrap_or(point.camp);
             point.flags |= NodeFlags::CROSSING;
             point.flags.set(NodeFlags::CAMP, camp.is_some());
-            point.flags.set(NodeFlags::SNIPER, mark.sniper);
+            point.flags.set(NodeFlags::SNIPER, mark.sniper || point.flags.contains(NodeFlags::SNIPER));
             point.flags.set(NodeFlags::T, matches!(mark.team, Some(Team::T)));
             point.flags.set(NodeFlags::CT, matches!(mark.team, Some(Team::Ct)));
         }
@@ -338,7 +358,6 @@ impl Export {
         file.nodes = layout::to_nodes(&self.layout, ground);
         file.map_size = map.size.unwrap_or(file.map_size);
         file.map_name = map.name.unwrap_or(file.map_name);
-        let losses = self.losses.iter().map(|(what, count)| format!("{count} {what}"));
-        Ok((file, losses.chain(lost_props(graph, |key| PROPS.contains(&key))).collect()))
+        Ok((file, self.losses.lines().chain(lost_props(graph, |key| PROPS.contains(&key))).collect()))
     }
 }

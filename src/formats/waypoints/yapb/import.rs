@@ -2,11 +2,18 @@
 
 use glam::Vec3 as Float3;
 
+use super::layout::lands_at;
 use super::node::{JUMP, MAX_LINKS, MIN_NODES, Node, NodeFile, NodeFlags, NodeLink};
 use crate::body::{Class, Move, Physics};
 use crate::formats::waypoints::third_party::FileFlaw;
-use crate::geometry::{Vec3, offset_up};
+use crate::geometry::{Vec3, offset_up, round_to};
 use crate::waypoints::{Graph, Link, LinkOrigin, Props, Waypoint, WaypointId};
+
+/// A jump's velocity is taken for none below this share of the class's speed, and for nonsense above the engine's limit.
+const MIN_JUMP_SHARE: f64 = 0.2;
+const MAX_VELOCITY: f32 = 2000.0;
+/// The steps in which the room behind a take-off is felt out.
+const RUN_UP_STEPS: u8 = 6;
 
 // A waypoint's props.
 const ORIGIN: &str = "origin";
@@ -40,31 +47,64 @@ impl NodeFile {
             (MAP_SIZE, number(self.map_size)),
             (MAP_NAME, self.map_name.clone()),
         ]);
-        for (index, node) in self.nodes.iter().enumerate() {
-            graph.put(waypoint(id(index), node, class.round_position(feet(node, physics))));
+        for (index, (node, feet)) in self.nodes.iter().zip(self.floors(physics)).enumerate() {
+            graph.put(waypoint(id(index), node, class.round_position(feet)));
         }
         for (index, node) in self.nodes.iter().enumerate() {
             for slot in &node.links {
                 let Some(to) = slot.target().filter(|&to| to != index && to < self.nodes.len()) else {
                     continue;
                 };
-                // YaPB's bots have their own ways with these, so a repair must not remove one for failing a proof.
-                let is_kept = (node.flags | self.nodes[to].flags)
-                    .intersects(NodeFlags::LADDER | NodeFlags::LIFT | NodeFlags::DOUBLE_JUMP);
                 let ends = [index, to].map(|end| graph.pos(id(end)));
-                let origin = if physics.is_some_and(|physics| is_kept || meets_trigger(physics, ends)) {
-                    LinkOrigin::Hand
-                } else {
-                    LinkOrigin::Unproved
-                };
-                let mut link = Link::walk(class, graph.pos(id(index)), graph.pos(id(to)), origin);
+                let flags = node.flags | self.nodes[to].flags;
+                // A repair removes a link that fails its proof, unless a person is taken to have asked for it.
+                let is_kept = physics.is_some_and(|physics| may_serve_bots(physics, slot, flags, ends));
+                let origin = if is_kept { LinkOrigin::Hand } else { LinkOrigin::Unproved };
+                let mut link = Link::walk(class, ends[0], ends[1], origin);
                 if slot.flags & JUMP != 0 {
-                    link.movement = Move::Jump { speed_share: 1.0, run_up: 0.0, tucks: true };
+                    link.movement = jump(class, physics, slot, ends);
                 }
                 graph.set_link(id(index), id(to), Some(link));
             }
         }
         graph.without_history()
+    }
+
+    /// Where each node's waypoint goes. One that hangs on a ladder goes with the node below it, whatever ledges are near.
+    /// One in a teleporter or a push, where no body stands, goes with a node that leads into it.
+    fn floors(&self, physics: Option<&Physics>) -> Vec<Vec3> {
+        let mut floors: Vec<_> = self.nodes.iter().map(|node| feet(node, physics)).collect();
+        let height = |index: usize| self.nodes[index].origin.z;
+        let hangs = |&index: &usize| {
+            let node = &self.nodes[index];
+            let gap = f64::from(node.origin.z) - node.flags.origin_height() - floors[index].z;
+            node.flags.contains(NodeFlags::LADDER) && physics.is_some_and(|physics| gap > physics.class.step)
+        };
+        let mut rungs: Vec<_> = (0..floors.len()).filter(hangs).collect();
+        rungs.sort_by(|&a, &b| height(a).total_cmp(&height(b)));
+        for rung in rungs {
+            let is_linked =
+                |a: usize, b: usize| self.nodes[a].links.iter().any(|link| link.target() == Some(b));
+            let below = (0..floors.len()).filter(|&other| {
+                self.nodes[other].flags.contains(NodeFlags::LADDER)
+                    && height(other) < height(rung)
+                    && (is_linked(rung, other) || is_linked(other, rung))
+            });
+            if let Some(lowest) = below.min_by(|&a, &b| height(a).total_cmp(&height(b))) {
+                floors[rung] = floors[lowest];
+            }
+        }
+        for (index, node) in self.nodes.iter().enumerate() {
+            let next = node.links.iter().filter_map(NodeLink::target).filter(|&to| to < self.nodes.len());
+            for to in next {
+                let is_in_trigger =
+                    |feet| physics.is_some_and(|physics| meets_trigger(physics, [feet, feet]));
+                if is_in_trigger(floors[to]) && !is_in_trigger(floors[index]) {
+                    floors[to] = floors[index];
+                }
+            }
+        }
+        floors
     }
 
     /// The file that a graph was read from, with no nodes.
@@ -120,12 +160,31 @@ fn id(index: usize) -> WaypointId {
     WaypointId(index as u32)
 }
 
-/// People give teleporters and pushes plain links.
+/// A jump that leaves from the node itself at the link's speed, as YaPB's bots do. A body has to back up for that.
+fn jump(class: &Class, physics: Option<&Physics>, slot: &NodeLink, [from, to]: [Vec3; 2]) -> Move {
+    let share = f64::from(slot.velocity.truncate().length()) / class.speed;
+    let speed_share = if (MIN_JUMP_SHARE..1.0).contains(&share) { round_to(share, 2) } else { 1.0 };
+    let stride = (from - to).truncate().normalize_or_zero() * class.run_up() / f64::from(RUN_UP_STEPS);
+    let step_back = |feet: &Vec3| physics?.walk_step(*feet, feet.truncate() + stride).ok();
+    let room = std::iter::successors(Some(from), step_back).skip(1).take(RUN_UP_STEPS.into()).count();
+    Move::Jump { speed_share, run_up: 0.0 - (room as f64 * stride.length()).floor(), tucks: true }
+}
+
+/// Whether YaPB's bots may get along a link by ways of their own. `flags` are those of both its ends.
+fn may_serve_bots(physics: &Physics, slot: &NodeLink, flags: NodeFlags, [from, to]: [Vec3; 2]) -> bool {
+    flags.intersects(NodeFlags::LADDER | NodeFlags::LIFT | NodeFlags::DOUBLE_JUMP)
+        || meets_trigger(physics, [from, to])
+        || [from, to].into_iter().any(|end| physics.is_swimming(end))
+        || slot.flags & JUMP != 0
+            && slot.velocity.length() <= MAX_VELOCITY
+            && lands_at(physics, from, slot.velocity.as_dvec3(), to)
+}
+
 fn meets_trigger(physics: &Physics, [from, to]: [Vec3; 2]) -> bool {
     let fixtures = &physics.level.fixtures;
-    let mut triggers =
-        fixtures.pads.iter().map(|it| &it.trigger).chain(fixtures.teleporters.iter().map(|it| &it.trigger));
-    triggers.any(|trigger| trigger.is_met_by(&physics.hull, from, to))
+    let pads = fixtures.pads.iter().map(|it| &it.trigger);
+    pads.chain(fixtures.teleporters.iter().map(|it| &it.trigger))
+        .any(|trigger| trigger.is_met_by(&physics.touching_hull(), from, to))
 }
 
 /// A node may hang on a ladder, float in water, or be where somebody was in mid-jump. A waypoint is on a floor.

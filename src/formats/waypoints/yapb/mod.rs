@@ -9,11 +9,12 @@ mod format;
 mod graph_file;
 mod import;
 mod layout;
+mod losses;
 mod node;
 mod pwf;
 mod record;
 mod ulz;
 
-pub use export::{Export, ExportError, MapFile, Mark};
+pub use export::{Export, ExportError, MapFile, Mark, seems_for_other_map};
 pub use format::NodeFormat;
 pub use node::{NodeFile, NodeFlags};

@@ -3,7 +3,7 @@
 use super::ground::Ground;
 use super::jumps::take_off;
 use super::points::{EdgeKind, Layout, Point};
-use crate::body::{Leg, Move, trajectory};
+use crate::body::{Leg, Move, prove_straight, trajectory};
 use crate::formats::waypoints::yapb::node::NodeFlags;
 use crate::geometry::{Vec3, offset_up};
 use crate::level::{Activation, FixtureId, MoverKind};
@@ -134,10 +134,13 @@ impl Chain {
             layout.points[index].is_approach |= index == count;
             index
         };
-        let range = if self.kind == EdgeKind::Crossing && self.between.is_empty() {
-            MERGE_RANGE
-        } else {
-            MERGE_RANGE / 2.0
+        let known = |feet: Vec3| {
+            ground.in_reach(layout, feet, MERGE_RANGE).next().map_or(feet, |index| layout.feet(index))
+        };
+        let range = match (self.between.is_empty(), is_jump) {
+            (false, _) | (_, true) => MERGE_RANGE / 2.0,
+            _ if prove_straight(ground.physics(), known(self.from), known(self.to)).is_ok() => MERGE_RANGE,
+            _ => 0.0,
         };
         let mut last = end_node(layout, self.from, if is_jump { 4.0 } else { range });
         layout.points[last].flags |= self.start_flags;
@@ -145,7 +148,9 @@ impl Chain {
         let end = end_node(layout, self.to, range);
         for point in self.between {
             let is_alike = |&index: &usize| {
-                layout.points[index].flags == point.flags && layout.points[index].is_exact == point.is_exact
+                let other = &layout.points[index];
+                other.flags - NodeFlags::NO_HOSTAGE == point.flags
+                    && (other.is_exact == point.is_exact || other.as_read.is_some())
             };
             let next = layout
                 .near(point.feet, MERGE_RANGE / 2.0)

@@ -1,11 +1,9 @@
 //! The links that are no plain walks. Each is added if it saves enough of the way.
 
-use std::collections::BTreeMap;
-
 use super::chains::{Chain, MERGE_RANGE, afloat, fall_damage};
 use super::ground::Ground;
 use super::points::Layout;
-use crate::body::{Leg, Move};
+use crate::body::{Leg, Move, prove_leg};
 use crate::geometry::{Vec3, horizontal_distance};
 
 /// How far from the edge the ends of a drop or a jump are at most.
@@ -18,18 +16,14 @@ pub struct Crossing {
     pub is_wanted: bool,
 }
 
-/// Adds the crossings that are worth having. Gives the number that YaPB's bots cannot follow, by kind.
-pub fn add_crossings(
-    ground: Ground,
-    layout: &mut Layout,
-    mut crossings: Vec<Crossing>,
-) -> BTreeMap<&'static str, usize> {
+/// Adds the crossings that are worth having. Gives those that YaPB's bots cannot follow.
+pub fn add_crossings(ground: Ground, layout: &mut Layout, mut crossings: Vec<Crossing>) -> Vec<Leg> {
     for crossing in &mut crossings {
         crossing.leg = shortened(ground, crossing.leg);
     }
     crossings
         .sort_by_key(|it| (!it.is_wanted, threshold(it.leg.movement).1.to_bits(), it.leg.length().to_bits()));
-    let mut lost = BTreeMap::new();
+    let mut lost = Vec::new();
     let mut risky = Vec::new();
     for Crossing { leg, is_wanted } in crossings {
         let (factor, extra) = threshold(leg.movement);
@@ -39,7 +33,7 @@ pub fn add_crossings(
         match Chain::of(ground, leg) {
             Some(chain) if chain.is_risky && !is_wanted => risky.push((leg, chain)),
             Some(chain) => chain.add_to(ground, layout),
-            None => *lost.entry(leg.movement.kind()).or_default() += 1,
+            None => lost.push(leg),
         }
     }
     risky.sort_by_key(|(leg, _)| fall_damage(ground, *leg).to_bits());
@@ -102,5 +96,6 @@ fn shortened(ground: Ground, leg: Leg) -> Leg {
         }
         other => other,
     };
-    Leg { from, to, movement }
+    let short = Leg { from, to, movement };
+    if prove_leg(ground.physics(), short).is_ok() { short } else { leg }
 }

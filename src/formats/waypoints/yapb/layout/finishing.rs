@@ -16,8 +16,8 @@ const MAX_RADIUS: f64 = 128.0;
 const MAX_DETOUR: f64 = 8.0;
 
 /// Removes the walks that others do as well as, and then the least useful links of each node that has too many.
-/// Gives how many of the second sort were no plain walks.
-pub fn limit_links(layout: &mut Layout) -> usize {
+/// Gives where those of the second sort start that were no plain walks.
+pub fn limit_links(layout: &mut Layout) -> Vec<Vec3> {
     let mut walks: Vec<_> = layout
         .links()
         .filter(|(_, edge)| edge.kind == EdgeKind::Walk)
@@ -32,7 +32,7 @@ pub fn limit_links(layout: &mut Layout) -> usize {
             layout.points[from].edges.retain(|edge| edge.to != to);
         }
     }
-    let mut lost = 0;
+    let mut lost = Vec::new();
     for from in 0..layout.points.len() {
         while layout.points[from].edges.len() > MAX_LINKS - usize::from(layout.points[from].is_exact) {
             let worth = |edge: &Edge| {
@@ -48,13 +48,15 @@ pub fn limit_links(layout: &mut Layout) -> usize {
             };
             let edges = &layout.points[from].edges;
             let least = (0..edges.len()).min_by_key(|&slot| worth(&edges[slot])).unwrap_or(0);
-            lost += usize::from(layout.points[from].edges.remove(least).kind != EdgeKind::Walk);
+            if layout.points[from].edges.remove(least).kind != EdgeKind::Walk {
+                lost.push(layout.feet(from));
+            }
         }
     }
     lost
 }
 
-/// Flags the nodes that a hostage cannot follow a bot through, or on from. Those that a file had are left as they were.
+/// Flags the nodes that a hostage cannot follow a bot through, or on from. Those that somebody placed are left as they were.
 pub fn flag_no_hostage(layout: &mut Layout) {
     let is_barred =
         |flags: NodeFlags| flags.intersects(NodeFlags::LADDER | NodeFlags::CROUCH | NodeFlags::LIFT);
@@ -85,7 +87,7 @@ pub fn flag_no_hostage(layout: &mut Layout) {
         barred = (0..barred.len()).map(|index| !floor.contains(&index)).collect();
     }
     for (point, _) in
-        layout.points.iter_mut().zip(barred).filter(|(point, barred)| *barred && point.as_read.is_none())
+        layout.points.iter_mut().zip(barred).filter(|(point, barred)| *barred && !point.is_given)
     {
         point.flags |= NodeFlags::NO_HOSTAGE;
     }

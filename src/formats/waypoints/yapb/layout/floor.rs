@@ -78,12 +78,18 @@ pub fn follow_walks(ground: Ground, layout: &mut Layout, walks: &[Leg]) {
         for stride in 1..=strides as u32 {
             let ahead = from.lerp(to, f64::from(stride) / strides);
             // A proof allows for walks that graze an edge, where the navmesh has none.
-            let Ok(feet) = ground.physics().walk_step(last.0, ahead.truncate()) else { break };
+            let track = ground.crawl_towards(last.0, ahead);
+            let Some(&feet) = track.last().filter(|&&feet| horizontal_distance(feet, ahead) < 1.0) else {
+                break;
+            };
             let known = ground.in_reach(layout, feet, 1.25 * ground.spacing).next();
             if let Some(node) = known.filter(|&node| layout.leads_within(last.1, node, 4.0 * ground.spacing))
             {
                 last = (feet, node);
                 continue;
+            }
+            if !ground.is_sure_walk(last.0, feet) {
+                break;
             }
             let [start, end] = [last.0, feet].map(|feet| ground.node_at(layout, feet, 0.0));
             layout.link(start, end, EdgeKind::Walk);

@@ -160,7 +160,7 @@ impl<'a> Ground<'a> {
     }
 
     /// The navmesh takes some rough ground for floor on which a running body is held up.
-    fn is_sure_walk(self, from: Vec3, to: Vec3) -> bool {
+    pub fn is_sure_walk(self, from: Vec3, to: Vec3) -> bool {
         from.z == to.z || prove_leg(self.physics(), Leg { from, to, movement: Move::Walk }).is_ok()
     }
 
@@ -184,14 +184,16 @@ impl<'a> Ground<'a> {
             if !layout.distances(from, 1.2 * start.distance(end), is_gentle).contains_key(&to) {
                 let parts = ((end.z - start.z) / MAX_RISE).ceil();
                 let spot = self.mesh().walk_towards(start, start.lerp(end, (parts / 2.0).floor() / parts));
+                let is_walk = |a, b| self.can_run(a, b) && self.is_sure_walk(a, b) && self.is_sure_walk(b, a);
+                let is_on_way = |feet| is_walk(start, feet) && is_walk(feet, end);
                 let is_between = |&index: &usize| {
                     let feet = layout.feet(index);
-                    start.z < feet.z && feet.z < end.z && self.can_run(start, feet) && self.can_run(feet, end)
+                    start.z < feet.z && feet.z < end.z && is_on_way(feet)
                 };
                 let known = self.in_reach(layout, spot, length / 3.0).find(is_between);
                 let is_apart =
                     [start, end].iter().all(|&other| horizontal_distance(other, spot) >= MIN_WALK / 2.0);
-                if known.is_none() && !(is_apart && self.can_run(start, spot) && self.can_run(spot, end)) {
+                if known.is_none() && !(is_apart && is_on_way(spot)) {
                     continue;
                 }
                 let middle = known.unwrap_or_else(|| layout.add(self.point(spot)));

@@ -75,6 +75,12 @@ fn landing_miss(ground: Ground, from: Vec3, velocity: Vec3, to: Vec3, reach: f64
     (is_there || walks_on()).then_some(miss)
 }
 
+/// Whether a bot that jumps with a link's velocity comes down at the link's end.
+pub fn lands_at(physics: &Physics, from: Vec3, velocity: Vec3, to: Vec3) -> bool {
+    let landing = fly(physics, Body { velocity: velocity.with_z(0.0), ..physics.body_at(from) }, to, 0.0);
+    landing.is_some_and(|it| horizontal_distance(it, to) <= 2.0 * REACH && it.z >= to.z - physics.class.step)
+}
+
 /// Where a bot lands that steers for `to` until it is within `reach` of it.
 fn fly(physics: &Physics, mut body: Body, to: Vec3, reach: f64) -> Option<Vec3> {
     let mut has_reached = false;

@@ -18,6 +18,7 @@ pub use crossings::{Crossing, add_crossings};
 pub use finishing::{flag_no_hostage, limit_links, to_nodes};
 pub use floor::{cover_floor, follow_walks};
 pub use ground::Ground;
+pub use jumps::lands_at;
 pub use objectives::mark_objectives;
 pub use points::{Edge, EdgeKind, Layout, Point};
-pub use pruning::{keep_connected, link_back_to_spawns, remove_perches};
+pub use pruning::{keep_connected, link_back_to_spawns, remove_perches, restore_needed};

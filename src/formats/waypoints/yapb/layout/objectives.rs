@@ -22,9 +22,9 @@ const SPREAD_GOALS: usize = 6;
 const GOAL_ROOM: f64 = 16.0;
 const SMALL_GRAPH: usize = 24;
 
-/// Gives the level's objectives their nodes, for each of the two roles that no node has yet. Gives how many are out of reach.
-pub fn mark_objectives(ground: Ground, layout: &mut Layout) -> usize {
-    let mut missed = 0;
+/// Gives the level's objectives their nodes, for each of the two roles that no node has yet. Gives where those are that are out of reach.
+pub fn mark_objectives(ground: Ground, layout: &mut Layout) -> Vec<Vec3> {
+    let mut missed = Vec::new();
     let places = &ground.physics().level.places;
     let of_kind = |kind: &'static str| places.iter().filter(move |place| place.kind == kind);
     // The game heeds the bomb sites that are points only if it has none that is a volume.
@@ -32,12 +32,16 @@ pub fn mark_objectives(ground: Ground, layout: &mut Layout) -> usize {
     let bomb_sites = of_kind("bomb").filter(|site| site.shape.is_some() == has_volumes);
     if !layout.has_role(NodeFlags::GOAL) {
         for place in bomb_sites.chain(of_kind("hostage")).chain(of_kind("escape")) {
-            missed += usize::from(!mark(ground, layout, place, NodeFlags::GOAL));
+            if !mark(ground, layout, place, NodeFlags::GOAL) {
+                missed.push(place.pos);
+            }
         }
     }
     if !layout.has_role(NodeFlags::RESCUE) && of_kind("hostage").next().is_some() {
         for place in of_kind("rescue") {
-            missed += usize::from(!mark(ground, layout, place, NodeFlags::RESCUE));
+            if !mark(ground, layout, place, NodeFlags::RESCUE) {
+                missed.push(place.pos);
+            }
         }
         // With no rescue zone, the counter-terrorists' spawns serve.
         let has_zone = layout.has_role(NodeFlags::RESCUE);

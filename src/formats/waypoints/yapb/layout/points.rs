@@ -81,7 +81,9 @@ impl Point {
 
     /// Whether a bot only passes here on one particular way, so that no walk should lead to the node.
     pub fn is_on_fixture(&self) -> bool {
+        // A waypoint that was only tagged so is on the floor.
         self.flags.intersects(NodeFlags::LADDER | NodeFlags::LIFT)
+            && (!self.is_given || self.as_read.is_some())
     }
 }
 

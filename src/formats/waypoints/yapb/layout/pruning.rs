@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::ground::Ground;
-use super::points::{EdgeKind, Layout};
+use super::points::{Edge, EdgeKind, Layout};
 use crate::formats::waypoints::yapb::node::NodeFlags;
+use crate::geometry::Vec3;
 
 /// A perch is of no use if another node sees all of it from within this distance and this height.
 const OVERLOOK: (f64, f64) = (200.0, 80.0);
@@ -27,11 +28,11 @@ fn main_part(layout: &Layout, spawns: &[usize]) -> BTreeSet<usize> {
 }
 
 /// Bots need nodes where they spawn, even if no way leads back there, and YaPB needs a link back. So one is made from
-/// where their way out ends. Any route over it would be a loop, and so none takes it. Gives how many were made.
-pub fn link_back_to_spawns(layout: &mut Layout, spawns: &[usize]) -> usize {
+/// where their way out ends. Any route over it would be a loop, and so none takes it. Gives where they lead.
+pub fn link_back_to_spawns(layout: &mut Layout, spawns: &[usize]) -> Vec<Vec3> {
     let main = main_part(layout, spawns);
-    let Some(&hub) = main.first() else { return 0 };
-    let mut count = 0;
+    let Some(&hub) = main.first() else { return Vec::new() };
+    let mut linked = Vec::new();
     for &spawn in spawns.iter().filter(|spawn| !main.contains(spawn)) {
         let way_out = layout.distances(spawn, f64::INFINITY, |from, _| !main.contains(&from));
         let arrivals = way_out
@@ -46,17 +47,30 @@ pub fn link_back_to_spawns(layout: &mut Layout, spawns: &[usize]) -> usize {
         }
         if !layout.leads_within(hub, spawn, f64::INFINITY) {
             layout.link(arrival, spawn, EdgeKind::Crossing);
-            count += 1;
+            linked.push(layout.feet(spawn));
         }
     }
-    count
+    linked
 }
 
-/// Keeps only nodes that all lead to each other. Gives how many went.
-pub fn keep_connected(layout: &mut Layout, spawns: &[usize]) -> usize {
-    let (count, kept) = (layout.points.len(), main_part(layout, spawns));
+/// Keeps only nodes that all lead to each other. Gives where the others were.
+pub fn keep_connected(layout: &mut Layout, spawns: &[usize]) -> Vec<Vec3> {
+    let kept = main_part(layout, spawns);
+    let lost = (0..layout.points.len())
+        .filter(|index| !kept.contains(index))
+        .map(|index| layout.feet(index))
+        .collect();
     layout.retain(|index| kept.contains(&index));
-    count - kept.len()
+    lost
+}
+
+/// Puts back those of the `removed` links without which some nodes would not lead to each other.
+pub fn restore_needed(layout: &mut Layout, removed: &[(usize, Edge)]) {
+    for &(from, edge) in removed {
+        if !layout.leads_within(from, edge.to, f64::INFINITY) {
+            layout.points[from].edges.push(edge);
+        }
+    }
 }
 
 /// Removes the perches, such as the tops of crates, that only a jump leads to and that lead nowhere. Bots pick such nodes to
