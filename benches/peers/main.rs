@@ -54,7 +54,7 @@ const BASELINES: [(&str, Comparison); 6] = [
     ("tactics", tactics::run),
     ("tracing", tracing::run),
 ];
-const ALONE: [(&str, fn()); 14] = [
+const ALONE: [(&str, fn()); 15] = [
     ("frames", frames::run),
     ("squads", squads::run),
     ("skirmish", tactics::frames),

@@ -197,3 +197,11 @@ fn a_spot_too_near_a_wall_moves_out_on_its_own_side() {
     assert_eq!(physics.stand(at(3.0, 3.0, 2.5)), Ok(at(3.0, 3.0, 0.0)));
     assert_eq!(physics.stand(at(30.0, 3.0, 0.0)), Err(StandError::Outside));
 }
+
+#[test]
+fn a_jump_soon_after_another_is_weaker() {
+    let mut class = physics(mesh(&[floor()])).class;
+    class.jump_recovery = 1.316;
+    // Counter-Strike takes 19% off for each second that is left to recover.
+    assert!((class.jump_speed(1.0) / class.jump - 0.81).abs() < 1e-3 && class.jump_speed(0.0) == class.jump);
+}

@@ -82,22 +82,13 @@ fn a_duck_jump_gets_onto_a_ledge_of_under_63() {
 #[test]
 fn a_bot_recovers_from_one_jump_before_the_next() {
     let project = project(&[(SOLID, [640.0, 0.0, 0.0], [700.0, 512.0, 58.0]), ledge(116.0)], "", &[]);
-    let seconds = |class: &str| {
-        let script = format!(
-            "local bot = bots.spawn({{ 580, 256, 0 }}, {{ class = '{class}' }})
-             assert(bot:move_to({{ 760, 256, 116 }}) == 'arrived') print(sim.time())"
-        );
-        project
-            .configured("[classes.fresh]\nlike = 'cstrike'\njump_recovery = 0")
-            .check(&script)
-            .out
-            .lines()
-            .next()
-            .unwrap()
-            .parse::<f64>()
-            .unwrap()
-    };
-    assert!(seconds("cstrike") > seconds("fresh") + 0.2);
+    let script = "local bot = bots.spawn({ 580, 256, 0 }, { class = 'body' })
+        assert(bot:move_to({ 760, 256, 116 }) == 'arrived') print(sim.time())";
+    let [fresh, tired] = [0.0, 3.0].map(|recovery| {
+        project.configured(&format!("[classes.body]\nlike = 'cstrike'\njump_recovery = {recovery}"));
+        project.check(script).out.lines().next().unwrap().parse::<f64>().unwrap()
+    });
+    assert!(tired > fresh + 1.0, "{fresh} {tired}");
 }
 
 #[test]

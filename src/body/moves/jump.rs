@@ -90,7 +90,9 @@ fn steer(follower: &mut LegFollower, physics: &Physics, body: &Body) -> FollowSt
     let leg = follower.leg;
     // A body that has drawn its feet up flies on at the speed that it had.
     let (standing, physics) = (physics, &*physics.in_stance_of(body));
-    let crouch = leg.movement.tucks() && follower.has_jumped;
+    // A crouched body brakes poorly, so it stands up as it lands, unless the end is low.
+    let crouch =
+        leg.movement.tucks() && follower.has_jumped && (!body.is_grounded || standing.must_crouch_at(leg.to));
     if !follower.has_jumped && body.is_grounded && body.fatigue > 0.0 {
         // The jump was proved at its full height.
         return FollowStatus::Going(physics.intent_without_jump(body, arrive_at(physics, body, leg.from)));

@@ -6,11 +6,10 @@ use super::layout::lands_at;
 use super::node::{JUMP, MAX_LINKS, MIN_NODES, Node, NodeFile, NodeFlags, NodeLink};
 use crate::body::{Class, Move, Physics};
 use crate::formats::waypoints::third_party::FileFlaw;
-use crate::geometry::{Vec3, offset_up, round_to};
+use crate::geometry::{Vec3, offset_up};
 use crate::waypoints::{Graph, Link, LinkOrigin, Props, Waypoint, WaypointId};
 
-/// A jump's velocity is taken for none below this share of the class's speed, and for nonsense above the engine's limit.
-const MIN_JUMP_SHARE: f64 = 0.2;
+/// The engine's limit on a body's speed.
 const MAX_VELOCITY: f32 = 2000.0;
 /// The steps in which the room behind a take-off is felt out.
 const RUN_UP_STEPS: u8 = 6;
@@ -62,7 +61,7 @@ impl NodeFile {
                 let origin = if is_kept { LinkOrigin::Hand } else { LinkOrigin::Unproved };
                 let mut link = Link::walk(class, ends[0], ends[1], origin);
                 if slot.flags & JUMP != 0 {
-                    link.movement = jump(class, physics, slot, ends);
+                    link.movement = jump(class, physics, ends);
                 }
                 graph.set_link(id(index), id(to), Some(link));
             }
@@ -160,14 +159,12 @@ fn id(index: usize) -> WaypointId {
     WaypointId(index as u32)
 }
 
-/// A jump that leaves from the node itself at the link's speed, as YaPB's bots do. A body has to back up for that.
-fn jump(class: &Class, physics: Option<&Physics>, slot: &NodeLink, [from, to]: [Vec3; 2]) -> Move {
-    let share = f64::from(slot.velocity.truncate().length()) / class.speed;
-    let speed_share = if (MIN_JUMP_SHARE..1.0).contains(&share) { round_to(share, 2) } else { 1.0 };
+/// A jump that leaves from the node itself , as YaPB's bots do. A body has to back up for that.
+fn jump(class: &Class, physics: Option<&Physics>, [from, to]: [Vec3; 2]) -> Move {
     let stride = (from - to).truncate().normalize_or_zero() * class.run_up() / f64::from(RUN_UP_STEPS);
     let step_back = |feet: &Vec3| physics?.walk_step(*feet, feet.truncate() + stride).ok();
     let room = std::iter::successors(Some(from), step_back).skip(1).take(RUN_UP_STEPS.into()).count();
-    Move::Jump { speed_share, run_up: 0.0 - (room as f64 * stride.length()).floor(), tucks: true }
+    Move::Jump { speed_share: 1.0, run_up: 0.0 - (room as f64 * stride.length()).floor(), tucks: true }
 }
 
 /// Whether YaPB's bots may get along a link by ways of their own. `flags` are those of both its ends.
