@@ -200,7 +200,7 @@ fn a_spot_too_near_a_wall_moves_out_on_its_own_side() {
 
 #[test]
 fn a_jump_soon_after_another_is_weaker() {
-    let mut class = physics(mesh(&[floor()])).class;
+    let mut class = physics(&[floor()]).class;
     class.jump_recovery = 1.316;
     // Counter-Strike takes 19% off for each second that is left to recover.
     assert!((class.jump_speed(1.0) / class.jump - 0.81).abs() < 1e-3 && class.jump_speed(0.0) == class.jump);
