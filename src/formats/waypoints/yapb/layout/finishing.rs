@@ -18,13 +18,7 @@ const MAX_DETOUR: f64 = 8.0;
 /// Removes the walks that others do as well as, and then the least useful links of each node that has too many.
 /// Gives where those of the second sort start that were no plain walks.
 pub fn limit_links(layout: &mut Layout) -> Vec<Vec3> {
-    let mut walks: Vec<_> = layout
-        .links()
-        .filter(|(_, edge)| edge.kind == EdgeKind::Walk)
-        .map(|(from, edge)| (from, edge.to))
-        .collect();
-    walks.sort_by_key(|&(from, to)| std::cmp::Reverse(layout.length(from, to).to_bits()));
-    for (from, to) in walks {
+    for (from, to) in layout.walks_longest_first() {
         if layout
             .detour(from, to, (1.0 + WALK_DETOUR) / 2.0 * layout.length(from, to), Edge::is_walk)
             .is_some()

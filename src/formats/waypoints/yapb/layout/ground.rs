@@ -166,12 +166,7 @@ impl<'a> Ground<'a> {
 
     /// Puts nodes along each walk that rises by more than [`MAX_RISE`].
     pub fn split_climbs(self, layout: &mut Layout, max_nodes: usize) {
-        let mut pending: Vec<_> = layout
-            .links()
-            .filter(|(_, edge)| edge.kind == EdgeKind::Walk)
-            .map(|(from, edge)| (from, edge.to))
-            .collect();
-        pending.sort_by_key(|&(from, to)| std::cmp::Reverse(layout.length(from, to).to_bits()));
+        let mut pending = layout.walks_longest_first();
         while let Some((from, to)) = pending.pop() {
             let (start, end) = (layout.feet(from), layout.feet(to));
             let length = horizontal_distance(start, end);

@@ -116,7 +116,7 @@ impl Layout {
         near
     }
 
-    /// Replaces any link between the same nodes, but for one that a file had.
+    /// Replaces a plain walk between the same nodes. A link of any other kind stays as it is.
     pub fn link(&mut self, from: usize, to: usize, kind: EdgeKind) {
         let edges = &mut self.points[from].edges;
         match edges.iter_mut().find(|edge| edge.to == to) {
@@ -132,6 +132,14 @@ impl Layout {
             .iter()
             .enumerate()
             .flat_map(|(from, point)| point.edges.iter().map(move |&edge| (from, edge)))
+    }
+
+    /// The ends of each plain walk.
+    pub fn walks_longest_first(&self) -> Vec<(usize, usize)> {
+        let walks = self.links().filter(|(_, edge)| edge.kind == EdgeKind::Walk);
+        let mut ends: Vec<_> = walks.map(|(from, edge)| (from, edge.to)).collect();
+        ends.sort_by_key(|&(from, to)| Reverse(self.length(from, to).to_bits()));
+        ends
     }
 
     pub fn length(&self, from: usize, to: usize) -> f64 {
