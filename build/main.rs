@@ -1,7 +1,13 @@
-//! Compiles Lua, so that a script does the same on every run. mlua's own build has no such option.
+//! Compiles Lua, so that a script does the same on every run and every system. mlua's own build has no such option.
 
 fn main() {
     println!("cargo:rerun-if-changed=build");
+    // With no name of its own, the shared library would be looked for where it was when the game was linked.
+    match std::env::var("CARGO_CFG_TARGET_OS").as_deref() {
+        Ok("linux") => println!("cargo:rustc-link-arg-cdylib=-Wl,-soname,libwaypost.so"),
+        Ok("macos") => println!("cargo:rustc-link-arg-cdylib=-Wl,-install_name,@rpath/libwaypost.dylib"),
+        _ => {}
+    }
     #[cfg(feature = "lua")]
     build_lua();
 }
@@ -11,8 +17,11 @@ fn build_lua() {
     use std::env;
 
     let target = env::var("TARGET").unwrap_or_default();
-    let include =
-        if target.contains("msvc") { "/Ibuild /FIrepeatable.h" } else { "-include build/repeatable.h" };
+    let include = if target.contains("msvc") {
+        "/Ibuild /FIrepeatable.h /FIutf8_paths.h"
+    } else {
+        "-include build/repeatable.h -include build/utf8_paths.h"
+    };
     // SAFETY: a build script has one thread.
     unsafe { env::set_var("CFLAGS", format!("{} {include}", env::var("CFLAGS").unwrap_or_default())) };
     let lua = lua_src::Build::new().build(lua_src::Lua54);
@@ -24,6 +33,6 @@ fn build_lua() {
     }
     // A native module finds Lua's functions in the program.
     if target.contains("linux") {
-        println!("cargo:rustc-link-arg-bins=-rdynamic");
+        println!("cargo:rustc-link-arg-bins=-Wl,--export-dynamic-symbol=lua*");
     }
 }

@@ -40,7 +40,10 @@ export function connect() {
   };
   socket.onmessage = (event) => {
     const message = decode(event.data);
-    if (message.number === undefined) {
+    if (message.name === "reload") {
+      onbeforeunload = null;
+      location.reload();
+    } else if (message.number === undefined) {
       state.latest.set(message.name, message);
       if (message.data?.error) toast(message.data.error, { isError: true });
       changed(message.name);

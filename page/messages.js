@@ -3,7 +3,7 @@
 /** @import { Vec } from "./vector.js" */
 
 /**
- * @typedef {keyof TopicData | "obstructions" | "costs" | "blocked" | "sight" | "marks" | "navmesh" | "navcells" | "zones" | "pov" | "arrows" | "portals"} TopicName
+ * @typedef {keyof TopicData | "obstructions" | "costs" | "blocked" | "sight" | "marks" | "navmesh" | "navcells" | "zones" | "pov" | "arrows" | "portals" | "reload"} TopicName
  * @typedef {string | Record<string, number>} Topic
  * @typedef {{ style: string, name: string, color: string, mover: number | null, first: number, count: number }} Part
  * @typedef {{ pos: Vec, text: string, color: string }} Label

@@ -48,17 +48,21 @@ mod api;
 mod app;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "lua")]
+mod ffi;
 mod formats;
 #[cfg(feature = "lua")]
 mod lua;
 #[cfg(feature = "lua")]
 mod picture;
+#[cfg(feature = "lua")]
+mod protocol;
 #[cfg(feature = "cli")]
 mod serve;
 #[cfg(feature = "viewer")]
 mod viewer;
 
-pub use api::{Options, Walk, World};
+pub use api::{NextLevel, Options, Walk, World};
 pub use app::commands::bots::NewBot;
 pub use app::commands::checks::Point;
 pub use app::commands::fixtures::{Fixture, FixturePose};

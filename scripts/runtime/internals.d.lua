@@ -54,6 +54,7 @@
 ---@field loadlib function
 ---@field caught fun(ok: any, ...: any): any, any
 ---@field choose_marks fun(options: table, outcome: table)
+---@field call_by_name fun(outcome: table, name: string, ...: any)
 ---@field close fun(thread: thread)
 ---@field complete fun(path: string): string[]
 ---@field evaluate fun(chunk: function)

@@ -1,4 +1,4 @@
--- The Lua side of the prompt: running an entry, completing a name, and help.
+-- The Lua side of the prompt: running an entry, finding and completing a name, and help.
 
 ---@type Internals
 local internals = ...
@@ -32,18 +32,27 @@ local function lookup_tables(value)
   return found
 end
 
+---The value that a path such as `level.places` or `squads[1].leader` names.
 ---@param path string
----@return string[]
-function internals.complete(path)
-  local before, separator, partial = path:match("^(.-)([.:]?)([%w_]*)$")
+---@return any
+local function look_up(path)
   local value = internals.prompt._G
-  for key in (separator == "" and "" or before):gmatch("[%w_]+") do
+  for key in path:gmatch("[%w_]+") do
     local owners = lookup_tables(value)
     value = nil
     for _, candidate in ipairs(owners) do
       value = value or rawget(candidate, tonumber(key) or key)
     end
   end
+  return value
+end
+
+---The names of a value's fields that begin with `partial`. After a `:`, only its methods count.
+---@param value any
+---@param separator string
+---@param partial string
+---@return string[]
+local function field_names(value, separator, partial)
   local names, seen = {}, {}
   for _, candidate in ipairs(lookup_tables(value)) do
     for name, member in next, candidate do
@@ -56,6 +65,37 @@ function internals.complete(path)
   end
   table.sort(names)
   return names
+end
+
+---@param path string
+---@return string[]
+function internals.complete(path)
+  local before, separator, partial = path:match("^(.-)([.:]?)([%w_]*)$")
+  return field_names(look_up(separator == "" and "" or before), separator, partial)
+end
+
+---Fills `outcome` with the `results` of a game's call; or, if there is no such function, with the `choices`.
+---@param outcome table
+---@param name string In `owner:method`, the object is the global `owner`; or if there is none, the first argument.
+---@param ... any
+function internals.call_by_name(outcome, name, ...)
+  local before, separator, key = name:match("^(.-)([.:]?)([^.:]*)$")
+  local args, owner = table.pack(...), look_up(before)
+  if separator == ":" and owner ~= nil then
+    args = table.pack(owner, ...)
+  elseif separator == ":" then
+    owner = ...
+  end
+  local action = type(owner) == "table" and owner[key] or nil
+  if type(action) == "function" then
+    outcome.results = table.pack(action(table.unpack(args, 1, args.n)))
+    internals.flush_output()
+  else
+    outcome.choices = {}
+    for index, known in ipairs(field_names(owner, separator, "")) do
+      outcome.choices[index] = before .. separator .. known
+    end
+  end
 end
 
 ---The name under which the API knows a function, a module or an object.

@@ -1277,6 +1277,14 @@ function grid.cost(pos, options) end
 ---@field cost number
 local paint = {}
 
+---Moves the paint, as `obstruction:move` does.
+---```lua
+---grid.paint({ pos = flag, radius = 3, cost = 5 }):move(bot)
+---```
+---@param pos Position
+---@param angle number?
+function paint:move(pos, angle) end
+
 ---Removes the paint. Returns false if it was already removed.
 ---```lua
 ---grid.paint({ pos = flag, radius = 3, cost = 5 }):remove()
@@ -1290,6 +1298,14 @@ function paint:remove() end
 ---@field pos Vec
 ---@field height number
 local obstruction = {}
+
+---Moves the obstruction to the floor under `pos`. It may be moved in every tick, as a cart is.
+---```lua
+---grid.obstruct({ pos = flag, width = 2, depth = 1 }):move(bot, 90)
+---```
+---@param pos Position
+---@param angle number? In degrees. By default a rectangle is not turned.
+function obstruction:move(pos, angle) end
 
 ---Removes the obstruction, and reopens what it closed. Returns false if it was already removed.
 ---```lua

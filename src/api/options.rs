@@ -4,24 +4,28 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use crate::app::{Console, Sources};
 use crate::trace::MessageKind;
 
 /// How to open a `World`. Only the files that are named here are read.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub(super) sources: Sources,
-    pub(super) script: Option<PathBuf>,
-    pub(super) trace: Option<PathBuf>,
-    pub(super) is_lazy: bool,
-    on_message: Option<MessageHandler>,
+    pub(crate) sources: Sources,
+    pub(crate) script: Option<PathBuf>,
+    pub(crate) args: Vec<(String, Value)>,
+    pub(crate) trace: Option<PathBuf>,
+    pub(crate) is_lazy: bool,
+    pub(super) is_watching: bool,
+    console: Option<ConsoleMaker>,
 }
 
+/// Each level has a console of its own.
 #[derive(Clone)]
-struct MessageHandler(Arc<MessageFn>);
-type MessageFn = dyn Fn(MessageKind, &str) + Send + Sync;
+struct ConsoleMaker(Arc<dyn Fn() -> Console + Send + Sync>);
 
-impl fmt::Debug for MessageHandler {
+impl fmt::Debug for ConsoleMaker {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("..")
     }
@@ -53,10 +57,29 @@ impl Options {
         self
     }
 
-    /// A Lua file. It starts with the first tick, event or entry, so add its functions before those.
+    /// A Lua file. It starts with the first tick, event, call or entry, so add its functions before those.
     #[cfg(feature = "lua")]
     pub fn script(self, path: impl AsRef<Path>) -> Self {
         Self { script: Some(path.as_ref().into()), ..self }
+    }
+
+    /// Gives scripts `sim.args.key`.
+    #[cfg(feature = "lua")]
+    pub fn arg(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.args.push((key.into(), value.into()));
+        self
+    }
+
+    /// Has ticks reload the script, the config, the level and the graph as they are saved.
+    #[cfg(feature = "lua")]
+    pub fn watch(self) -> Self {
+        Self { is_watching: true, ..self }
+    }
+
+    /// As a game is shipped: nothing is reloaded, no file is written, and `eval` and the viewer are refused.
+    pub fn frozen(mut self) -> Self {
+        self.sources.is_frozen = true;
+        self
     }
 
     /// Builds each part of the navmesh and the navcells when it is first needed, as a tool with few questions may prefer.
@@ -79,13 +102,20 @@ impl Options {
     /// Takes what scripts print, and each note, warning and error, as the line that the `waypost` program would show.
     /// By default these go to the `log` crate, under the target `waypost`.
     pub fn on_message(self, handler: impl Fn(MessageKind, &str) + Send + Sync + 'static) -> Self {
-        Self { on_message: Some(MessageHandler(Arc::new(handler))), ..self }
+        let handler = Arc::new(handler);
+        let console = move || {
+            let handler = handler.clone();
+            Console::new(move |kind, line: &str| handler(kind, line))
+        };
+        Self { console: Some(ConsoleMaker(Arc::new(console))), ..self }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_console(sources: Sources, console: fn() -> Console) -> Self {
+        Self { sources, console: Some(ConsoleMaker(Arc::new(console))), ..Self::default() }
     }
 
     pub(super) fn console(&self) -> Console {
-        match self.on_message.clone() {
-            Some(MessageHandler(handler)) => Console::new(move |kind, line: &str| handler(kind, line)),
-            None => Console::default(),
-        }
+        self.console.as_ref().map_or_else(Console::default, |maker| maker.0())
     }
 }

@@ -1,14 +1,12 @@
 //! The part of the Rust API that needs Lua.
 
-use std::path::PathBuf;
+use std::rc::Rc;
 
 use serde_json::Value;
 
 use super::world::World;
+use crate::app::Error;
 use crate::app::commands::checks::Point;
-use crate::app::files::FileStamp;
-use crate::app::report::describe_graph;
-use crate::app::{Error, Session};
 
 impl World {
     /// Places waypoints with nobody walking, and gives the share of the floor that they cover. [`Self::save`] keeps them.
@@ -32,7 +30,7 @@ impl World {
     /// # Ok::<(), waypost::Error>(())
     /// ```
     pub fn start_generating(&mut self) -> Result<(), Error> {
-        self.generation = Some(self.runtime.start_generating(0, Value::Null)?);
+        self.scripting.generation = Some(self.runtime.start_generating(0, Value::Null)?);
         Ok(())
     }
 
@@ -79,78 +77,66 @@ impl World {
         name: &str,
         function: impl Fn(Vec<Value>) -> Result<Value, String> + 'static,
     ) -> Result<(), Error> {
-        self.runtime.add_function(name, function)
+        self.scripting.add_function(&self.runtime, name, Rc::new(function))
     }
 
     /// Calls the scripts' handlers of an event.
     pub fn emit(&mut self, event: &str, args: &[Value]) -> Result<(), Error> {
-        self.before_step()?;
+        self.start()?;
         self.runtime.emit_json(event, args);
         Ok(())
     }
 
+    /// Calls a Lua function, of Waypost's or of the script's, and gives its results. Values cross as for
+    /// [`Self::add_function`]. A method is named as `bot:status`, and its object comes first. A function that waits is an error.
+    ///
+    /// ```
+    /// use serde_json::json;
+    ///
+    /// let mut world = waypost::World::open("maps/depot.gltf", waypost::Options::default())?;
+    /// let bot = world.add_bot(waypost::NewBot::at([9.0, 0.0, 23.0]))?;
+    /// assert_eq!(world.call("level.sees", &[json!({ "bot": bot }), json!([10, 0, 23])])?, [true]);
+    /// assert_eq!(world.call("bot:status", &[json!({ "bot": bot })])?[0], "idle");
+    /// # Ok::<(), waypost::Error>(())
+    /// ```
+    pub fn call(&mut self, name: &str, args: &[Value]) -> Result<Vec<Value>, Error> {
+        self.start()?;
+        self.runtime.call_function(name, args)
+    }
+
     /// Runs a line as the prompt would, up to its first wait, and gives what it printed.
     pub fn eval(&mut self, source: &str) -> Result<String, Error> {
-        self.before_step()?;
+        let (lines, has_failed) = self.run_entry(source)?;
+        if has_failed { Err(Error::Script(lines.join("\n"))) } else { Ok(lines.join("\n")) }
+    }
+
+    /// Gives the entry's output, and whether it has failed.
+    pub(crate) fn run_entry(&mut self, source: &str) -> Result<(Vec<String>, bool), Error> {
+        self.options.sources.check_not_frozen("have a prompt")?;
+        self.start()?;
         let errors = self.runtime.error_count();
         self.runtime.session().console.relay = Some(Vec::new());
         self.runtime.evaluate(source);
         let lines = self.runtime.session().console.relay.take().unwrap_or_default();
-        let text = lines.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n");
-        if self.runtime.error_count() == errors { Ok(text) } else { Err(Error::Script(text)) }
+        Ok((lines.into_iter().map(|(_, line)| line).collect(), self.runtime.error_count() > errors))
     }
 
     /// Reloads any script, config, level or graph that has been saved, and returns when that is done.
     pub fn reload(&mut self) {
         self.start_reloading();
-        self.reloader.finish(&self.runtime);
+        self.scripting.reloader.finish(&self.runtime);
     }
 
     /// As [`Self::reload`], but a level or a class is built in the background, and takes effect in a later tick.
-    /// A running game calls this a few times a second.
+    /// [`Options::watch`](crate::Options::watch) does this as files are saved.
     pub fn start_reloading(&mut self) {
-        let changed = self.changed_files();
-        self.reloader.add(&self.runtime, &changed);
-        self.reloader.poll(&self.runtime);
+        self.scripting.reloader.add_changed(&self.runtime);
+        self.scripting.reloader.poll(&self.runtime);
     }
 
-    pub(super) fn poll_jobs(&mut self) {
-        self.reloader.poll(&self.runtime);
-        if let Some(outcome) = self.generation.as_mut().and_then(|it| self.runtime.poll_generation(it)) {
-            self.generation = None;
-            let Session { world, console, .. } = &mut *self.runtime.session();
-            match outcome {
-                Ok(_) => console
-                    .note(&format!("generated: the graph has {}", describe_graph(&world.classes[0].graph))),
-                Err(error) => console.error(error),
-            }
-        }
-    }
-
-    /// Starts the script, the first time, and gives the observer its turn.
-    pub(super) fn before_step(&mut self) -> Result<(), Error> {
-        if !self.has_started {
-            self.has_started = true;
-            self.runtime.set_live();
-            self.runtime.start()?;
-            self.changed_files();
-        }
-        if let Some(observer) = &mut self.observer {
-            observer.before_step(&self.runtime);
-        }
-        Ok(())
-    }
-
-    /// The files that have been saved since the last call, or since they were read.
-    fn changed_files(&mut self) -> Vec<PathBuf> {
-        let mut changed = Vec::new();
-        for (path, when_read) in self.runtime.watched_files() {
-            let now = FileStamp::of(&path);
-            if self.stamps.insert(path.clone(), now).or(when_read).is_some_and(|before| before != now) {
-                changed.push(path);
-            }
-        }
-        changed
+    /// Starts the script, unless it has started.
+    pub(crate) fn start(&mut self) -> Result<(), Error> {
+        self.scripting.start(&self.runtime)
     }
 }
 

@@ -32,6 +32,8 @@ impl Runtime {
         self.session().poll_preparations();
     }
 
+    pub fn stop_recording(&self) {}
+
     pub fn speed(&self) -> Option<f64> {
         Some(1.0)
     }

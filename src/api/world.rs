@@ -1,27 +1,25 @@
 //! The part of the Rust API that every build has.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-
 use super::options::Options;
+#[cfg(feature = "lua")]
+use super::script_state::ScriptState;
 #[cfg(not(feature = "lua"))]
-use super::scriptless::Runtime;
-use crate::app::Repeatable;
+pub(super) use super::scriptless::Runtime;
 use crate::app::commands::bots::{self, NewBot, Ordered};
 use crate::app::commands::checks::Point;
 use crate::app::commands::fixtures::{self, Fixture, FixturePose};
 use crate::app::commands::obstructions::{self, Obstruction};
 use crate::app::commands::options::{OrderOptions, RouteOptions};
-use crate::app::commands::routing;
 use crate::app::commands::stepping::{self, Body, Intent};
 use crate::app::commands::target::Target;
-use crate::app::files::FileStamp;
+use crate::app::commands::{queries, routing};
+
 use crate::app::report::Route;
-use crate::app::{Error, OpenMode, Progress, Session, Sources};
+use crate::app::{Error, Progress};
 use crate::bots::BotId;
 use crate::level::ObstructionId;
 #[cfg(feature = "lua")]
-use crate::lua::{Generation, Reloader, Runtime};
+pub(super) use crate::lua::Runtime;
 use crate::world::FixtureAction;
 
 /// A level with its waypoints, its bots and its scripts. It stays on the thread that opened it.
@@ -30,63 +28,40 @@ use crate::world::FixtureAction;
 pub struct World {
     pub(crate) runtime: Runtime,
     pub(crate) observer: Option<Box<dyn Observer>>,
-    /// How each file that the world came from was when it was last looked at.
-    pub(super) stamps: BTreeMap<PathBuf, FileStamp>,
-    pub(super) has_started: bool,
+    pub(super) options: Options,
+    /// How many levels the world has had, with this one.
+    pub(super) level_count: u32,
     #[cfg(feature = "lua")]
-    pub(super) reloader: Reloader,
-    #[cfg(feature = "lua")]
-    pub(super) generation: Option<Generation>,
+    pub(super) scripting: ScriptState,
 }
 
 /// Something that follows a world from an address, and needs a turn on the world's thread. The viewer is one.
 pub trait Observer {
     fn address(&self) -> &str;
-    fn before_step(&mut self, runtime: &Runtime);
+    fn update(&mut self, runtime: &Runtime);
+    fn level_changed(&mut self, runtime: &Runtime);
     fn after_tick(&mut self, runtime: &Runtime);
 }
 
 impl World {
-    /// Reads a level of any format that the `waypost` program does.
-    ///
-    /// ```
-    /// let options = waypost::Options::default().waypoints("waypoints/depot.toml");
-    /// let world = waypost::World::open("maps/depot.gltf", options)?;
-    /// let route = world.route([9.0, 0.0, 23.0], [19.0, 3.2, 2.5])?;
-    /// assert_eq!(route.points.last(), Some(&[19.0, 3.2, 2.5]));
-    /// # Ok::<(), waypost::Error>(())
-    /// ```
-    pub fn open(level: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
-        let console = options.console();
-        let sources = Sources { level: level.as_ref().into(), ..options.sources.clone() };
-        Self::new(Session::open(sources, OpenMode::Use, console)?, options)
-    }
-
-    /// A level of solid triangles, which have Y up unless the config says otherwise. `name` stands for the level's file name.
-    pub fn from_triangles(name: &str, triangles: &[[Point; 3]], options: Options) -> Result<Self, Error> {
-        let console = options.console();
-        let sources = Sources { level: name.into(), ..options.sources.clone() };
-        Self::new(Session::from_triangles(sources, triangles, console)?, options)
-    }
-
-    fn new(mut session: Session, options: Options) -> Result<Self, Error> {
-        if !options.is_lazy {
-            session.prepare();
-        }
-        let runtime = Runtime::new(session, options.script.as_deref())?;
-        if let Some(path) = &options.trace {
-            runtime.session().start_trace(path, Repeatable::No)?;
-        }
-        Ok(Self {
+    pub(super) fn new(runtime: Runtime, options: Options) -> Self {
+        Self {
+            #[cfg(feature = "lua")]
+            scripting: ScriptState::new(&runtime),
             runtime,
             observer: None,
-            stamps: BTreeMap::new(),
-            has_started: false,
-            #[cfg(feature = "lua")]
-            reloader: Reloader::default(),
-            #[cfg(feature = "lua")]
-            generation: None,
-        })
+            options,
+            level_count: 1,
+        }
+    }
+
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.options.sources.is_frozen
+    }
+
+    /// The simulated seconds since the level was opened.
+    pub fn time(&self) -> f64 {
+        self.runtime.session().world.time()
     }
 
     /// A route by the waypoints if there are any and they give one, or else over the floor. If there is none, the error is [`Error::NoRoute`].
@@ -132,6 +107,11 @@ impl World {
         let session = &mut self.runtime.session();
         let answer = routing::route_between(session, &from.into(), &to.into(), options)?;
         Ok(answer.explain(&session.world, answer.locate_through(&session.world, through)?))
+    }
+
+    /// Whether bodies of the world's class that stood at two positions would see each other, eye to eye.
+    pub fn sees(&self, from: Point, to: Point) -> Result<bool, Error> {
+        queries::sight_test(&self.runtime.session().world)(from, to)
     }
 
     /// Adds a bot. Scripts hear of it by the event `"added"`.
@@ -193,6 +173,16 @@ impl World {
         Ok(obstructions::paint(session, site, cost, class.map(String::from))?.id)
     }
 
+    /// Moves an obstruction or a paint, which may be done in every frame. With an `angle`, a rectangle is turned to that many degrees.
+    pub fn move_obstruction(
+        &mut self,
+        id: ObstructionId,
+        pos: Point,
+        angle: Option<f64>,
+    ) -> Result<(), Error> {
+        obstructions::relocate(&mut self.runtime.session().world, id, pos, angle).map(drop)
+    }
+
     /// Removes an obstruction or a paint. False if it had gone already.
     pub fn unobstruct(&mut self, id: ObstructionId) -> bool {
         self.runtime.session().world.unobstruct(id).is_some()
@@ -210,7 +200,7 @@ impl World {
 
     /// The jobs that run in the background, oldest first. Those that have ended take effect now, as they do in a tick.
     pub fn progress(&mut self) -> Vec<Progress> {
-        self.poll();
+        self.update();
         self.runtime.session().workers.progress()
     }
 
@@ -219,10 +209,14 @@ impl World {
         self.runtime.session().workers.cancel()
     }
 
-    fn poll(&mut self) {
+    /// Sees to all that has come from outside: saved files, work that has ended, and the viewer's requests.
+    pub(crate) fn update(&mut self) {
         self.runtime.poll();
         #[cfg(feature = "lua")]
-        self.poll_jobs();
+        self.scripting.update(&self.runtime, self.options.is_watching);
+        if let Some(observer) = &mut self.observer {
+            observer.update(&self.runtime);
+        }
     }
 
     /// Takes the bodies as the game has them, and gives every bot's intent for the next `seconds`, which may be up to 10.
@@ -238,8 +232,8 @@ impl World {
         fixtures: &[FixturePose],
     ) -> Result<Vec<Intent>, Error> {
         #[cfg(feature = "lua")]
-        self.before_step()?;
-        self.poll();
+        self.start()?;
+        self.update();
         let ticks = stepping::begin_step(&mut self.runtime.session(), seconds, bodies, fixtures)?;
         for _ in (0..ticks).take_while(|_| self.runtime.speed().is_some()) {
             self.runtime.tick();

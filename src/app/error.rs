@@ -64,6 +64,9 @@ pub enum Error {
     /// The job with this name was cancelled, and has changed nothing.
     #[error("{0} was cancelled")]
     Cancelled(String),
+    /// The world is frozen, so it does not do this.
+    #[error("the world is frozen, so it does not {0}")]
+    Frozen(&'static str),
     /// A Lua script raised an error.
     #[error("{0}")]
     Script(String),

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::error::Error;
 use crate::formats::limits::MAX_BYTES;
@@ -22,6 +22,12 @@ impl FileStamp {
             created: file.created().ok(),
             bytes: file.len(),
         })
+    }
+
+    /// The time since the file was written; zero if that is not known.
+    pub fn age(self) -> Duration {
+        let Self::Present { modified: Some(modified), .. } = self else { return Duration::ZERO };
+        modified.elapsed().unwrap_or_default()
     }
 }
 
@@ -67,7 +73,7 @@ pub fn real_path(path: &Path) -> Option<PathBuf> {
     let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
     let rest = path.strip_prefix(existing).ok()?;
     let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
-    is_plain.then_some(existing.canonicalize().ok()?.components().chain(rest.components()).collect())
+    is_plain.then_some(dunce::canonicalize(existing).ok()?.components().chain(rest.components()).collect())
 }
 
 /// A path with more on the end of its name.
@@ -103,10 +109,15 @@ pub fn names_in(folder: &Path) -> Vec<String> {
     names
 }
 
-/// A path or a name as one word of a shell's command.
+/// A path or a name as one word of a command, for the system's usual shells.
 pub fn shell_quote(word: impl AsRef<Path>) -> String {
     let text = word.as_ref().to_string_lossy();
-    let is_plain =
-        !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || "/._-@=".contains(letter));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let harmless = if cfg!(windows) { r"/._-@=\:" } else { "/._-@=" };
+    if !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || harmless.contains(letter)) {
+        text.into()
+    } else if cfg!(windows) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

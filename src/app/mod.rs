@@ -25,6 +25,8 @@ pub mod token;
 mod trace_stream;
 mod tracing;
 mod transcript;
+#[cfg(feature = "lua")]
+mod watcher;
 mod worker;
 pub mod writer;
 
@@ -39,4 +41,6 @@ pub use session::Session;
 pub use sources::{DEFAULT_CONFIG, Sources};
 pub use tracing::{Repeatable, Replay, TRACE_FOLDER};
 pub use transcript::{LineKind, shortened};
+#[cfg(feature = "lua")]
+pub use watcher::{WatchedFile, Watcher};
 pub use worker::{Progress, STACK_BYTES, Worker};

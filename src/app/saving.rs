@@ -19,13 +19,21 @@ impl Session {
     }
 
     pub fn check_writable(&mut self, class: usize) -> Result<(), Error> {
+        self.sources.check_not_frozen("write files")?;
         let (store, _, io) = self.graph_parts(class);
         store.file.check_writable(&io)
     }
 
     /// Saves a class's graph to its own file.
     pub fn save(&mut self, class: usize) -> Result<(), Error> {
+        self.sources.check_not_frozen("write files")?;
         self.save_in_scope(class, self.save_scope())
+    }
+
+    /// As [`Self::save`], but a world that is frozen or has no waypoint file just keeps the graph in memory.
+    pub fn save_if_stored(&mut self, class: usize) -> Result<(), Error> {
+        let is_stored = !self.sources.is_frozen && self.stores[class].file.check_has_path().is_ok();
+        if is_stored { self.save(class) } else { Ok(()) }
     }
 
     /// Asks for a save that may wait a moment, so that a run of changes is written once.
@@ -37,7 +45,7 @@ impl Session {
 
     /// Saves a class's graph to any file.
     pub fn save_as(&mut self, class: usize, path: &Path) -> Result<(), Error> {
-        self.writer.refuse_input(path)?;
+        self.writer.check_allowed(path)?;
         if files::is_same_file(path, self.graph_path(class)) {
             return self.save(class);
         }
@@ -131,7 +139,7 @@ impl Session {
     /// Checks that a script may write, remove or rename a file by itself, and backs up a waypoint file.
     pub fn allow_raw_write(&mut self, path: &Path) -> Result<(), Error> {
         self.writer.check(path)?;
-        if path.extension().is_none_or(|extension| extension != "toml") {
+        if path.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("toml")) {
             return Ok(());
         }
         let Ok(Some(old)) = ParsedFile::read_if_exists(path) else { return Ok(()) };
@@ -190,6 +198,9 @@ impl Session {
 
     /// Brings each graph's draft up to date. A failure is reported once, and tried again.
     pub fn write_drafts(&mut self, deadline: DraftDeadline) {
+        if self.sources.is_frozen {
+            return;
+        }
         let is_editable = self.is_editable;
         for class in 0..self.stores.len() {
             let may_write = self.draft_throttle.allows(deadline);
@@ -234,12 +245,14 @@ impl Session {
 
     /// Puts the edits that earlier runs did not save into the graph. Does not save them.
     pub fn restore_orphan_drafts(&mut self, class: usize) -> Result<(), Error> {
+        self.sources.check_not_frozen("use unsaved edits")?;
         let (store, class_nav, mut io) = self.graph_parts(class);
         store.restore_orphans(class_nav, &mut io)
     }
 
     /// Sets the drafts of earlier runs aside as backups, and returns the backups' paths.
     pub fn discard_orphan_drafts(&mut self, class: usize) -> Result<Vec<PathBuf>, Error> {
+        self.sources.check_not_frozen("use unsaved edits")?;
         let (store, class_nav, mut io) = self.graph_parts(class);
         store.discard_orphans(class_nav, &mut io)
     }

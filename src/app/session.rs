@@ -124,6 +124,7 @@ impl Session {
         let header = Header::new(&world, sources.level.to_string_lossy().into(), sources.seed);
         let tracer = Tracer::new(Trace::new(header, Retention::RECENT));
         let mut session = Self {
+            writer: Writer::new(sources.is_frozen),
             world,
             config,
             sources,
@@ -134,7 +135,7 @@ impl Session {
             tracer,
             trace_stream: None,
             trace_failure: None,
-            writer: Writer::default(),
+
             workers: Workers::default(),
             unsimulated_seconds: 0.0,
             level_id,
@@ -148,6 +149,17 @@ impl Session {
         };
         session.protect_inputs();
         session
+    }
+
+    /// Carries on from the session of the level before: its ids stay used, and its lines still reach the game.
+    pub fn take_over_from(&mut self, last: &mut Self) {
+        self.world.continue_ids_of(&last.world);
+        if let (Some(lines), Some(earlier)) = (&mut self.console.relay, last.console.relay.take()) {
+            lines.splice(..0, earlier);
+        }
+        if last.tracer.keeps_positions() {
+            self.tracer.keep_positions(Retention::RECENT);
+        }
     }
 
     pub(super) fn protect_inputs(&mut self) {
@@ -212,12 +224,13 @@ impl Session {
     /// Reads a new class's graph, and warns of the drafts that earlier runs have left of it.
     fn open_graph(&mut self, class: usize, location: Location, mode: OpenMode) -> Result<(), Error> {
         let is_editable = self.is_editable;
+        let looks_for_drafts = mode != OpenMode::Restore && !self.sources.is_frozen;
         let (store, class_nav, mut io) = self.graph_parts(class);
         store.file = GraphFile::open(location, mode, class_nav, &mut io)?;
         if is_editable {
             store.file.edit_tracker.watch(&class_nav.graph);
         }
-        if mode != OpenMode::Restore {
+        if looks_for_drafts {
             store.find_orphans(class_nav, &mut io);
         }
         if !store.orphans.is_empty() {
@@ -230,7 +243,9 @@ impl Session {
 
     /// Opening a class warns of its drafts, which would otherwise go unnoticed until the class was used.
     fn open_classes_with_drafts(&mut self) {
-        if !graphs::may_have_drafts(self.graph_path(0), self.sources.project.is_some()) {
+        if self.sources.is_frozen
+            || !graphs::may_have_drafts(self.graph_path(0), self.sources.project.is_some())
+        {
             return;
         }
         let names: Vec<_> = self.config.class_names().into_iter().map(String::from).collect();

@@ -21,9 +21,16 @@ pub struct Sources {
     pub seed: u64,
     /// Whether a level whose file is ambiguous opens with a warning, so that it can be looked at.
     pub is_for_viewing: bool,
+    /// Whether the world runs as shipped: it reloads nothing, has no prompt, and writes no file.
+    pub is_frozen: bool,
 }
 
 impl Sources {
+    /// Refuses what a frozen world does not do. `what` completes "it does not".
+    pub fn check_not_frozen(&self, what: &'static str) -> Result<(), Error> {
+        if self.is_frozen { Err(Error::Frozen(what)) } else { Ok(()) }
+    }
+
     /// Where the config is, or would be.
     pub fn config_path(&self) -> Option<PathBuf> {
         self.config.clone().or_else(|| self.in_project(DEFAULT_CONFIG))

@@ -231,6 +231,13 @@ impl Bot {
         }
     }
 
+    /// Call this when an obstruction has moved off some ground.
+    pub fn ground_freed(&mut self) {
+        if self.active_journey().and_then(Journey::plan).is_some_and(Plan::may_be_shortened) {
+            self.plan_again(PlanCause::Obstruction);
+        }
+    }
+
     pub fn layer_changed(&mut self, layer: LayerId, area: [Vec2; 2], is_dearer: bool) {
         if let (Status::Moving, Some(journey)) = (self.status, &mut self.journey) {
             journey.layer_changed(layer, area, is_dearer);

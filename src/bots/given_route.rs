@@ -5,7 +5,7 @@ use super::context::BotView;
 use super::order::AlongKind;
 use super::reason::PlanError;
 use crate::body::{Leg, Move};
-use crate::geometry::{Vec3, nearest_on_segment};
+use crate::geometry::{SortByNumber, Vec3, nearest_on_segment};
 use crate::nav::access::Access;
 use crate::nav::costs::Costs;
 use crate::waypoints::{Cost, Route, Router, RouterOptions, Stage};
@@ -34,7 +34,7 @@ impl GivenRoute<'_> {
             .zip(points.array_windows())
             .map(|(index, &[from, to])| (nearest_on_segment(from, to, pos).distance(pos).max(reach), index));
         let mut steps: Vec<_> = abreast.collect();
-        steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+        steps.sort_by_number(|it| it.0);
         let entry = steps.into_iter().find_map(|(_, index)| {
             let [from, to] = [points[index - 1], points[index]];
             let is_at_start = from.distance(pos) <= reach || !mesh.can_walk(from, to);

@@ -128,7 +128,15 @@ impl Journey {
     }
 
     pub fn obstruction_changed(&mut self, changed: &Obstruction, body: &Body, router: Router) {
-        // A flow follower finds out for itself.
+        let is_run_over = || {
+            matches!(self.state, JourneyState::OnFlowField(_))
+                && changed.paint.is_none()
+                && changed.blocks_at(&router.physics().hull, body.pos)
+        };
+        if self.order.goal == Goal::Obstruction(changed.id) || is_run_over() {
+            self.plan_again_when_safe(PlanCause::Obstruction);
+        }
+        // A flow follower finds out for itself what lies ahead.
         if let JourneyState::OnRoute(plan) = &mut self.state {
             let was_stale = plan.is_stale;
             let is_stage_barred = plan.obstruction_changed(changed, router);

@@ -163,6 +163,11 @@ impl Plan {
         !is_dearer || self.corridor.follower.ahead().iter().any(is_near)
     }
 
+    /// Whether ground that has been opened could give a better way. None is better than a straight one to the goal.
+    pub fn may_be_shortened(&self) -> bool {
+        self.corridor.follower.ahead().len() > 1 || !matches!(self.end, PlanEnd::Goal)
+    }
+
     /// Returns whether the obstruction is a new one that bars the current stage.
     pub fn obstruction_changed(&mut self, changed: &Obstruction, router: Router) -> bool {
         let ahead = self.corridor.follower.ahead();
@@ -176,8 +181,7 @@ impl Plan {
             first_barred = ahead.iter().position(|stage| navcells.hits_obstruction(&stage.leg, changed));
             first_barred.is_some()
         } else {
-            // The obstruction is gone, which may open a better way than any but a straight one.
-            ahead.len() > 1 || !matches!(self.end, PlanEnd::Goal)
+            self.may_be_shortened()
         };
         first_barred == Some(0)
     }
@@ -193,7 +197,7 @@ impl Plan {
         };
         let mut legs = ahead.iter().map(|stage| &stage.leg);
         let is_stale = match change {
-            FixtureChange::Access => ahead.len() > 1 || !matches!(self.end, PlanEnd::Goal) || legs.any(uses),
+            FixtureChange::Access => self.may_be_shortened() || legs.any(uses),
             // Somebody else has pressed the button that the bot is on its way to.
             FixtureChange::Started => legs.skip(1).any(is_its_button),
             FixtureChange::Ended => legs

@@ -7,7 +7,7 @@ use super::plan::{GivenPoints, Plan, PlanEnd};
 use super::reason::PlanError;
 use super::way_out::{WayOut, way_down, way_out_of_sweep, ways_out};
 use crate::body::{Leg, Move};
-use crate::geometry::Vec3;
+use crate::geometry::{SortByNumber, Vec3};
 use crate::level::Obstruction;
 use crate::nav::access::Access;
 use crate::nav::costs::Costs;
@@ -376,7 +376,7 @@ impl<'a> Planner<'a> {
     /// The way out that is nearest, or nearly so, of those from which the goal can be reached.
     fn out_of(&self, obstruction: &Obstruction, goal: &PathGoal) -> Result<Plan, PlanError> {
         let mut ways = ways_out(&self.bot, self.router, obstruction, |_| true);
-        ways.sort_by_cached_key(|way| (2.0 * way.length() + way.end().pos.distance(goal.pos())).to_bits());
+        ways.sort_by_number(|way| 2.0 * way.length() + way.end().pos.distance(goal.pos()));
         let leads_on = |way: &WayOut| match room_grid(self.router) {
             Some(grid) => grid.path(way.end(), goal, &PathOptions::default()).is_ok(),
             None => {
@@ -423,7 +423,7 @@ impl<'a> Planner<'a> {
                 .map(move |spot| (spot, leg.movement))
         };
         let mut landings: Vec<_> = rides.flat_map(ends).collect();
-        landings.sort_by_key(|(spot, _)| spot.distance(goal).to_bits());
+        landings.sort_by_number(|(spot, _)| spot.distance(goal));
         landings.dedup();
         let onward = |&(spot, _): &(Vec3, Move)| {
             router

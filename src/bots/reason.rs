@@ -61,7 +61,7 @@ impl PlanCause {
     /// A clause that follows "since".
     pub fn words(self) -> &'static str {
         match self {
-            Self::Obstruction => "an obstruction has come or gone",
+            Self::Obstruction => "an obstruction has come, moved or gone",
             Self::Costs => "the cost of the ground has changed",
             Self::Fixture => "a fixture has changed",
             Self::Waypoints => "the waypoints have changed",

@@ -4,7 +4,7 @@ use super::context::BotView;
 use super::order::Via;
 use super::plan::{Plan, PlanEnd};
 use crate::body::{Leg, LegFollower, Move};
-use crate::geometry::Vec3;
+use crate::geometry::{SortByNumber, Vec3};
 use crate::nav::mesh::{LinkKinds, MeshPoint};
 use crate::waypoints::{Route, Router, Stage};
 
@@ -41,7 +41,7 @@ fn other_landing(bot: &BotView, router: Router, [target, goal]: [Vec3; 2]) -> Op
     };
     let mut landings: Vec<_> =
         tiles.points_near(body.pos.truncate(), RANGE * class.size()).filter_map(landing_on).collect();
-    landings.sort_by_key(|landing| landing.distance(target).to_bits());
+    landings.sort_by_number(|landing| landing.distance(target));
     landings.dedup_by(|a, b| a.distance(*b) < class.size());
     let drop_to = |landing| Leg {
         from: body.pos,

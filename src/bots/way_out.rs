@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 
 use super::context::{BotView, move_in_zones, room_grid};
 use crate::body::{Class, Leg, Move};
-use crate::geometry::{Vec2, Vec3, path_length};
+use crate::geometry::{SortByNumber, Vec2, Vec3, path_length};
 use crate::level::{Mover, Obstruction};
 use crate::nav::grid::{Path, ZonedPos};
 use crate::waypoints::{Route, Router};
@@ -126,7 +126,7 @@ pub fn way_out_of_sweep(bot: &BotView, router: Router) -> Option<Leg> {
     let size = physics.class.size();
     let mut spots: Vec<_> =
         mesh.tiles().points_near(from.truncate(), MAX_OVERRUN * size).map(|it| it.pos).collect();
-    spots.sort_by_key(|spot| spot.distance(from).to_bits());
+    spots.sort_by_number(|spot| spot.distance(from));
     let is_walk = |to: &Vec3| {
         let strides = (from.distance(*to) / (STRIDE * size)).ceil().max(1.0);
         let mut points =
@@ -155,7 +155,7 @@ pub fn way_to_open_ground(mut ways: Vec<WayOut>, router: Router) -> Option<WayOu
     let enough = OPEN_AREA * router.class().size().powi(2);
     let area =
         |way: &WayOut| tiles.locate(way.end().pos).map_or(0.0, |end| tiles.island_area(end.polygon, enough));
-    ways.sort_by_cached_key(|way| way.length().to_bits());
+    ways.sort_by_number(|way| way.length());
     let mut best: Option<(f64, WayOut)> = None;
     for way in ways {
         let area = area(&way);

@@ -108,7 +108,7 @@ impl WorldArgs {
             config: self.config.clone(),
             seed: self.seed,
             project: Some(PathBuf::new()),
-            is_for_viewing: false,
+            ..Sources::default()
         }
     }
 
@@ -454,6 +454,9 @@ pub struct ServeArgs {
     /// End when the first client leaves
     #[arg(long, requires = "listen", conflicts_with = "stdio")]
     pub once: bool,
+    /// As shipped: no reloading, no prompt or viewer, and no files written
+    #[arg(long, conflicts_with = "trace")]
+    pub frozen: bool,
     #[command(flatten)]
     pub debugging: DebuggingArgs,
 }

@@ -63,7 +63,7 @@ impl Setting {
     }
 
     /// A number or a flag, if it would print as it was typed. So `007` and `1.10` stay text.
-    fn value(&self) -> Value {
+    pub fn value(&self) -> Value {
         let typed = serde_json::from_str(&self.text).ok();
         let is_same = |value: &Value| {
             let printed = value.to_string();

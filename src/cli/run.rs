@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::args::{ReplArgs, RunArgs, ServeArgs, ViewArgs};
 use super::driver;
 use super::terminal::{self, print};
+use crate::api::{Options, World};
 use crate::app::{Error, OpenMode, Repeatable, Replay, Session, Sources, report};
 use crate::lua::Runtime;
 use crate::picture::View;
@@ -80,17 +81,20 @@ fn view_attached(args: &ViewArgs) -> Result<(), Error> {
 }
 
 pub fn serve(args: &ServeArgs) -> Result<ExitCode, Error> {
-    let session = args.world.open(OpenMode::Use, terminal::console())?;
-    let runtime = args.debugging.traced_runtime(session, args.script.as_deref(), Repeatable::No)?;
-    runtime.session().prepare();
+    let sources = Sources { is_frozen: args.frozen, ..args.world.sources() };
+    let mut options = Options::with_console(sources, terminal::console).watch();
+    options.script.clone_from(&args.script);
+    options.trace.clone_from(&args.debugging.trace);
+    options.args = args.debugging.settings.iter().map(|it| (it.key.clone(), it.value())).collect();
+    let mut world = World::open(&args.world.level, options)?;
     let options = serve::Options {
         listen: args.listen.clone(),
         token: args.token.clone().or_else(|| std::env::var("WAYPOST_TOKEN").ok()),
         serves_stdio: args.stdio || args.listen.is_none(),
         ends_with_first_client: args.once,
     };
-    driver::serve(&runtime, options)?;
-    Ok(live_exit_code(&runtime))
+    driver::serve(&mut world, options)?;
+    Ok(live_exit_code(&world.runtime))
 }
 
 pub fn exit_code(runtime: &Runtime) -> ExitCode {

@@ -36,6 +36,11 @@ impl Footprint {
         [center.x, center.y, half.x, half.y, axis.x, axis.y, radius]
     }
 
+    /// A copy at another center. With no `angle`, it is not turned.
+    pub fn moved(self, center: Vec2, angle: Option<f64>) -> Self {
+        Self { center, axis: angle.filter(|_| !self.is_circle()).map_or(self.axis, Vec2::from_angle), ..self }
+    }
+
     /// A copy that is nowhere thinner than `thickness`.
     pub fn with_min_thickness(self, thickness: f64) -> Self {
         Self { half: self.half.max(Vec2::splat(thickness / 2.0 - self.radius)), ..self }

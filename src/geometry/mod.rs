@@ -15,6 +15,7 @@ mod grid_traversal;
 mod holes;
 mod polygon;
 mod polytope;
+mod sort;
 mod triangle;
 mod union;
 mod vector;
@@ -33,6 +34,7 @@ pub use grid_traversal::GridTraversal;
 pub use holes::Holes;
 pub use polygon::{Polygon, PolygonError};
 pub use polytope::Polytope;
+pub use sort::SortByNumber;
 pub use triangle::Triangle;
 pub use union::union_outline;
 pub use vector::{

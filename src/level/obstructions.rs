@@ -45,6 +45,11 @@ impl Obstruction {
         Self { id, footprint, ground, height, blocks_sight: false, zone: None, paint: None, sides }
     }
 
+    /// The same obstruction on other ground.
+    pub fn moved(&self, footprint: Footprint, ground: Range<f64>) -> Self {
+        Self { footprint, ground, sides: footprint.planes().into(), paint: self.paint.clone(), ..*self }
+    }
+
     pub fn pos(&self) -> Vec3 {
         self.footprint.center.extend(self.ground.start)
     }

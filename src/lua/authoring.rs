@@ -9,7 +9,7 @@ use super::authoring_script::AuthoringScript;
 use super::errors::to_app_error;
 use super::runtime::Runtime;
 use super::scheduler::JobInfo;
-use super::values::record;
+use super::values::{EmptyTable, record};
 use crate::app::Error;
 use crate::app::commands::checks::{self, Point};
 use crate::formats::config::Rule;
@@ -95,17 +95,14 @@ impl Runtime {
             };
             let nodes = nodes.map(node).collect::<mlua::Result<Vec<_>>>()?;
             let outcome = self.run_task("choose_marks", Value::Table(record!(lua, module, nodes)?))?;
-            context.args_to_json(&outcome.raw_get::<Value>("marks")?.into_lua_multi(lua)?)
+            context.args_to_json(&outcome.raw_get::<Value>("marks")?.into_lua_multi(lua)?, EmptyTable::List)
         };
         let marks = run().map_err(to_app_error)?.swap_remove(0);
         if self.error_count() != old_error_count {
             return Err(Error::Script("yapb.lua failed as above, so nothing was written".into()));
         }
-        let list = match marks {
-            Json::Array(list) => list,
-            // Lua's empty table is no more a list than a map.
-            Json::Object(map) if map.is_empty() => Vec::new(),
-            _ => return Err(Error::Script("yapb.lua: `marks` must return a list".into())),
+        let Json::Array(list) = marks else {
+            return Err(Error::Script("yapb.lua: `marks` must return a list".into()));
         };
         let read = |(number, mark)| {
             serde_path_to_error::deserialize(mark)

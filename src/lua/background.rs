@@ -57,6 +57,16 @@ impl Runtime {
         Some(Ok(coverage))
     }
 
+    /// As [`Self::poll_generation`], until the generator has ended.
+    pub fn wait_for_generation(&self, generation: &mut Generation) -> Result<f64, Error> {
+        loop {
+            generation.worker.wait(&mut self.session().console);
+            if let Some(outcome) = self.poll_generation(generation) {
+                return outcome;
+            }
+        }
+    }
+
     /// Takes in the work that has ended and that no caller holds. Call this often, whether or not the world ticks.
     pub fn poll(&self) {
         self.session().poll_preparations();

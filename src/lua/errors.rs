@@ -117,6 +117,8 @@ pub fn innermost_script_frame<T>(lua: &Lua, read: impl Fn(&str, usize) -> T) -> 
 pub struct ErrorLog {
     pub total: u64,
     pub is_live: bool,
+    /// The latest error, as `file:line: message`.
+    pub last: String,
     /// By place and wording, less the numbers in the wording.
     counts: BTreeMap<(String, String), u64>,
 }
@@ -137,6 +139,7 @@ impl ErrorLog {
         let (place, wording) = headline.split_once(": ").unwrap_or(("a script", &headline));
         let wording = wording.replace(|letter: char| letter.is_ascii_digit(), "");
         self.total += 1;
+        self.last.clone_from(&headline);
         let count = self.counts.entry((place.into(), wording)).or_default();
         if !always_print {
             *count += 1;

@@ -6,7 +6,7 @@
 //! 2. `context`, which holds that state, and `values`, which converts to and from Lua.
 //! 3. Running scripts: `tracing`, `tasks`, `events`, `activity`, `loading`, `authoring_script`.
 //! 4. Calls from scripts: `call`, `args`, `request`, `bindings`.
-//! 5. Calls from the host: `runtime`, `authoring`, `background`, `prompt`, `reload`, `testing`.
+//! 5. Calls from the host: `runtime`, `authoring`, `background`, `game_calls`, `prompt`, `reload`, `testing`.
 //!
 //! `scripts/runtime/` holds the parts that are written in Lua.
 
@@ -23,6 +23,7 @@ mod chunk;
 mod context;
 mod errors;
 mod events;
+mod game_calls;
 mod loading;
 mod loads;
 mod patterns;

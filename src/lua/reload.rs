@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use mlua::Table;
 
@@ -10,8 +11,8 @@ use super::budget::Limits;
 use super::errors::{SCRIPT, to_app_error};
 use super::loading::OnError;
 use super::runtime::Runtime;
-use crate::app::files::FileStamp;
-use crate::app::{Error, Reopened, Worker};
+
+use crate::app::{Error, Reopened, WatchedFile, Watcher, Worker};
 
 /// What a watched file holds. Changes are reloaded in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +42,7 @@ impl Reloadable {
 /// A broken file is reported, and leaves things as they were.
 #[derive(Default)]
 pub struct Reloader {
+    watcher: Watcher,
     queue: BTreeMap<Reloadable, PathBuf>,
     /// Builds what the first file in the queue needs.
     worker: Option<Worker<Reopened>>,
@@ -49,7 +51,31 @@ pub struct Reloader {
 }
 
 impl Reloader {
-    pub fn add(&mut self, runtime: &Runtime, changed: &[PathBuf]) {
+    /// Takes note of the files that the world has come from so far. Call this before and after its script starts.
+    pub fn watch(&mut self, runtime: &Runtime) {
+        self.watcher.watch(runtime.watched_files());
+    }
+
+    /// Adds the files that have changed.
+    pub fn add_changed(&mut self, runtime: &Runtime) {
+        let changed = self.watcher.changes(runtime.watched_files());
+        self.add(runtime, &changed);
+    }
+
+    /// Adds the files whose saves are over. That costs nothing before [`Self::next_look`].
+    pub fn add_saved(&mut self, runtime: &Runtime) {
+        let changed = self.watcher.settled_changes(|| runtime.watched_files());
+        self.add(runtime, &changed);
+    }
+
+    pub fn next_look(&self) -> Instant {
+        self.watcher.next_look()
+    }
+
+    pub(super) fn add(&mut self, runtime: &Runtime, changed: &[PathBuf]) {
+        if changed.is_empty() {
+            return;
+        }
         for (path, content) in runtime.reloadables().into_iter().filter(|(path, _)| changed.contains(path)) {
             self.queue.entry(content).or_insert(path);
             if content <= Reloadable::Level {
@@ -58,8 +84,8 @@ impl Reloader {
         }
     }
 
-    /// Reloads all that can be reloaded without waiting. False if that was nothing.
-    pub fn poll(&mut self, runtime: &Runtime) -> bool {
+    /// Reloads all that can be reloaded without waiting.
+    pub fn poll(&mut self, runtime: &Runtime) {
         let waiting = self.queue.len();
         while let Some((&content, _)) = self.queue.first_key_value() {
             let last_line = *self.line_before.get_or_insert(runtime.session().console.transcript.count());
@@ -69,7 +95,9 @@ impl Reloader {
                 runtime.report_reload(content, &path, last_line, outcome);
             }
         }
-        self.queue.len() < waiting
+        if self.queue.len() < waiting {
+            self.watch(runtime);
+        }
     }
 
     /// Reloads all that has been added.
@@ -125,9 +153,11 @@ impl Reloader {
 }
 
 impl Runtime {
-    /// Every file that the running world came from, or would have come from had it been there;
-    /// with its stamp from when it was read, where that is known.
-    pub fn watched_files(&self) -> Vec<(PathBuf, Option<FileStamp>)> {
+    /// Every file that the running world came from, or would have come from had it been there. A frozen world has none.
+    fn watched_files(&self) -> Vec<WatchedFile> {
+        if self.session().sources.is_frozen {
+            return Vec::new();
+        }
         let stamp = |path: &Path| self.context.loads.borrow().sources.get(path).copied();
         self.reloadables().into_iter().map(|(path, _)| (path.clone(), stamp(&path))).collect()
     }

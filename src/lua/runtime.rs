@@ -1,6 +1,7 @@
 //! [`Runtime`]: a session with its scripts, as the host drives it. Values cross to and from a game as JSON.
 
 use std::cell::RefMut;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -10,12 +11,14 @@ use serde_json::Value as Json;
 use super::activity::Activity;
 use super::authoring_script::AuthoringScript;
 use super::bindings;
+use super::chunk::compile;
 use super::context::{Context, Playback, Subscriptions};
 use super::errors::{to_app_error, with_script_line};
 use super::loading::OnError;
 use super::scheduler::{Job, Wait};
+use super::values::EmptyTable;
 use crate::app::commands::bots::{self, NewBot};
-use crate::app::{DraftDeadline, Error, Session};
+use crate::app::{DraftDeadline, Error, Session, files};
 use crate::bots::BotId;
 use crate::geometry::Vec3;
 
@@ -54,6 +57,13 @@ impl Runtime {
         let Some(path) = &self.context.script else { return Ok(()) };
         self.session().console.time.get_or_insert(0.0);
         self.context.load(&self.lua, path, OnError::Keep).map(drop)
+    }
+
+    /// Fails if the script cannot be read or compiled.
+    pub fn check_script(&self) -> Result<(), Error> {
+        let Some(path) = &self.context.script else { return Ok(()) };
+        let name = format!("@{}", path.display());
+        compile(&self.lua, &name, &files::read_text(path)?, None).map(drop).map_err(to_app_error)
     }
 
     /// Moves the world on by one tick, and runs whatever that wakes.
@@ -159,12 +169,17 @@ impl Runtime {
     /// Adds a bot for the game. Scripts hear of a new one by the event `"added"`.
     pub fn add_bot(&self, bot: NewBot) -> Result<BotId, Error> {
         let spawned = bots::spawn(&mut self.session(), bot, None)?;
-        if spawned.is_new
-            && let Some(table) = self.register_bot(spawned.id)
-        {
-            self.context.report(self.context.emit(&self.lua, "added", table));
+        if spawned.is_new && self.register_bot(spawned.id).is_some() {
+            self.emit_added(spawned.id);
         }
         Ok(spawned.id)
+    }
+
+    /// Emits `"added"`, unless the bot has gone.
+    pub fn emit_added(&self, id: BotId) {
+        if let Ok(mlua::Value::Table(bot)) = self.context.lua_bot(id) {
+            self.context.report(self.context.emit(&self.lua, "added", bot));
+        }
     }
 
     /// Makes the table by which scripts know a bot that no script has spawned.
@@ -195,6 +210,14 @@ impl Runtime {
         self.context.subscriptions.borrow_mut()
     }
 
+    /// Has just these events queued for the game.
+    pub fn subscribe(&self, events: BTreeSet<String>) {
+        if events.contains("zone") {
+            self.session().world.track_zones();
+        }
+        self.subscriptions().names = events;
+    }
+
     /// Makes a function of the game's a global that scripts can call.
     pub fn add_function(
         &self,
@@ -205,10 +228,17 @@ impl Runtime {
         let title = name.to_owned();
         let wrapped = self.lua.create_function(move |lua, args: MultiValue| {
             let raise = |reason| mlua::Error::runtime(with_script_line(lua, &format!("{title}: {reason}")));
-            let result = function(context.args_to_json(&args)?).map_err(raise)?;
+            let result = function(context.args_to_json(&args, EmptyTable::Object)?).map_err(raise)?;
             context.lua_value(lua, &result)
         });
-        wrapped.and_then(|wrapped| self.lua.globals().raw_set(name, wrapped)).map_err(to_app_error)
+        let install = |function: mlua::Function| {
+            // Each load has a copy of the globals, and one may be running.
+            if let Some(running) = self.context.internals.raw_get::<Option<mlua::Table>>("globals")? {
+                running.raw_set(name, &function)?;
+            }
+            self.lua.globals().raw_set(name, function)
+        };
+        wrapped.and_then(install).map_err(to_app_error)
     }
 }
 

@@ -5,15 +5,26 @@ use serde_json::{Value as Json, json};
 
 use super::context::Context;
 use super::scheduler::JobId;
+use crate::app;
+use crate::app::commands::bots;
 use crate::app::commands::fixtures;
 use crate::app::report;
 use crate::bots::BotId;
+use crate::formats::text::whole_number;
 use crate::geometry::Vec3;
 use crate::level::FixtureId;
+use crate::level::{Obstruction, ObstructionId};
 
 /// Limits on a conversion to JSON. A table that holds itself runs into one of them.
 const MAX_JSON_DEPTH: usize = 32;
 const MAX_JSON_VALUES: usize = 1_000_000;
+
+/// What an empty table becomes in JSON. To Lua it is no more a list than a map.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EmptyTable {
+    List,
+    Object,
+}
 
 impl Context {
     pub fn lua_vector(&self, pos: Vec3) -> Result<Table> {
@@ -72,13 +83,13 @@ impl Context {
         object!(lua, self.meta.handle, id = job.0)
     }
 
-    pub fn args_to_json(&self, values: &MultiValue) -> Result<Vec<Json>> {
+    pub fn args_to_json(&self, values: &MultiValue, empty: EmptyTable) -> Result<Vec<Json>> {
         let mut room = MAX_JSON_VALUES;
-        values.iter().map(|value| self.to_json(value, 0, &mut room)).collect()
+        values.iter().map(|value| self.to_json(value, empty, 0, &mut room)).collect()
     }
 
     /// What JSON cannot hold becomes null. `room` counts down the values that may still be converted.
-    fn to_json(&self, value: &Value, depth: usize, room: &mut usize) -> Result<Json> {
+    fn to_json(&self, value: &Value, empty: EmptyTable, depth: usize, room: &mut usize) -> Result<Json> {
         let size = 1 + value.as_string().map_or(0, |text| text.as_bytes().len() / 16);
         *room = room
             .checked_sub(size)
@@ -92,7 +103,7 @@ impl Context {
             Value::Table(table) => table,
             _ => return Ok(Json::Null),
         };
-        let mut inner = |value: Value| self.to_json(&value, depth + 1, room);
+        let mut inner = |value: Value| self.to_json(&value, empty, depth + 1, room);
         if table.metatable().as_ref() == Some(&self.meta.bot) {
             Ok(json!({ "bot": inner(table.raw_get(&self.id_key)?)? }))
         } else if table.metatable().as_ref() == Some(&self.meta.vector) {
@@ -110,16 +121,38 @@ impl Context {
                 fields.insert(key, inner(value)?);
                 Ok(())
             })?;
-            Ok(fields.into())
+            Ok(if fields.is_empty() && empty == EmptyTable::List { json!([]) } else { fields.into() })
         }
     }
 
-    /// As [`from_json`], but `{"bot": id}` becomes that bot.
+    /// As [`from_json`], but `{"bot": id}` becomes that bot, or `nil` if it has gone; and `{"obstruction": id}` that obstruction.
     pub fn lua_value(&self, lua: &Lua, json: &Json) -> Result<Value> {
-        let id = json.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.get("bot"));
-        match id.and_then(|id| crate::formats::text::whole_number(id).ok()) {
-            Some(id) => self.lua_bot(BotId(id)),
-            None => from_json(lua, json),
+        if let Some(id) = id_in(json, "bot") {
+            return self.lua_bot(BotId(id));
+        }
+        let find = |id| self.session.borrow().world.obstruction(ObstructionId(id));
+        match id_in(json, "obstruction").and_then(find) {
+            Some(obstruction) => self.lua_obstruction(lua, &obstruction).map(Value::Table),
+            None => convert(lua, json, &|inner| self.lua_value(lua, inner)),
+        }
+    }
+
+    /// Fails if a value names a bot that is not there.
+    pub fn check_bots_exist(&self, json: &Json) -> std::result::Result<(), app::Error> {
+        match (id_in(json, "bot"), json) {
+            (Some(id), _) => bots::check_exists(&self.session.borrow(), BotId(id)),
+            (_, Json::Array(items)) => items.iter().try_for_each(|item| self.check_bots_exist(item)),
+            (_, Json::Object(fields)) => fields.values().try_for_each(|field| self.check_bots_exist(field)),
+            _ => Ok(()),
+        }
+    }
+
+    /// An obstruction or a paint.
+    pub fn lua_obstruction(&self, lua: &Lua, obstruction: &Obstruction) -> Result<Table> {
+        let (id, pos) = (obstruction.id.0, self.lua_vector(obstruction.pos())?);
+        match &obstruction.paint {
+            Some(paint) => object!(lua, self.meta.paint, id, pos, cost = paint.cost),
+            None => object!(lua, self.meta.obstruction, id, pos, height = obstruction.height),
         }
     }
 }
@@ -145,7 +178,17 @@ macro_rules! object {
 }
 pub(super) use {object, record};
 
+/// The id in an object that has only this `key`.
+fn id_in(json: &Json, key: &str) -> Option<u64> {
+    whole_number(json.as_object().filter(|fields| fields.len() == 1)?.get(key)?).ok()
+}
+
 pub fn from_json(lua: &Lua, value: &Json) -> Result<Value> {
+    convert(lua, value, &|inner| from_json(lua, inner))
+}
+
+/// `convert_inner` is for what a list or an object holds.
+fn convert(lua: &Lua, value: &Json, convert_inner: &dyn Fn(&Json) -> Result<Value>) -> Result<Value> {
     match value {
         Json::Null => Ok(Value::Nil),
         Json::Bool(flag) => flag.into_lua(lua),
@@ -153,11 +196,9 @@ pub fn from_json(lua: &Lua, value: &Json) -> Result<Value> {
             number.as_i64().map_or_else(|| number.as_f64().into_lua(lua), |whole| whole.into_lua(lua))
         }
         Json::String(text) => text.as_str().into_lua(lua),
-        Json::Array(items) => {
-            items.iter().map(|item| from_json(lua, item)).collect::<Result<Vec<_>>>()?.into_lua(lua)
-        }
+        Json::Array(items) => items.iter().map(convert_inner).collect::<Result<Vec<_>>>()?.into_lua(lua),
         Json::Object(fields) => {
-            let fields = fields.iter().map(|(key, value)| Ok((key.as_str(), from_json(lua, value)?)));
+            let fields = fields.iter().map(|(key, value)| Ok((key.as_str(), convert_inner(value)?)));
             lua.create_table_from(fields.collect::<Result<Vec<_>>>()?)?.into_lua(lua)
         }
     }

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::rpc::VERSION;
 use super::transport::parse_address;
 use crate::app::Error;
+use crate::protocol::VERSION;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 

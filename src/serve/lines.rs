@@ -5,8 +5,9 @@ use std::sync::mpsc::Sender;
 
 use serde_json::value::RawValue;
 
-use super::rpc::{self, INVALID_REQUEST, Request, RpcError};
+use super::rpc::{self, Envelope};
 use super::transport::MAX_LINE_BYTES;
+use crate::protocol::{INVALID_REQUEST, RpcError};
 
 /// A client with this many unanswered lines is not listened to until they are answered.
 const MAX_LINES: usize = 64;
@@ -22,16 +23,16 @@ pub struct Message(Result<Box<RawValue>, String>);
 
 impl Message {
     /// The error is the whole response to send back.
-    pub fn read(&self) -> Result<Request<'_>, String> {
-        Request::read(self.0.as_ref()?)
+    pub fn read(&self) -> Result<Envelope<'_>, String> {
+        Envelope::read(self.0.as_ref()?)
     }
 
     pub fn is_notification(&self) -> bool {
-        self.read().is_ok_and(|request| request.id.is_none())
+        self.read().is_ok_and(|envelope| envelope.id.is_none())
     }
 
     pub fn has_method(&self, methods: &[&str]) -> bool {
-        self.read().is_ok_and(|request| methods.contains(&request.method.as_str()))
+        self.read().is_ok_and(|envelope| methods.contains(&envelope.request.method.as_str()))
     }
 }
 

@@ -2,11 +2,11 @@
 
 mod client;
 mod lines;
-mod methods;
+
 mod rpc;
 mod server;
 mod transport;
 
 pub use client::Connection;
-pub use server::{Host, Options, Server};
+pub use server::{Options, Server};
 pub use transport::ClientEvent;

@@ -5,24 +5,21 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::lines::{LineId, Lines, Message};
-use super::methods::{self, failed, params};
-use super::rpc::{self, FAILED, NEEDS_TOKEN, Outcome, Request, RpcError, VERSION, WRONG_VERSION, result};
+use super::rpc::{self, Envelope};
 use super::transport::{self, ClientEvent, OnEvent, Outbox, STDIO, parse_address};
-use crate::app::commands::checks::Point;
-use crate::app::commands::fixtures::FixturePose;
-use crate::app::commands::stepping::{self, Body, Intent};
+use crate::api::World;
 use crate::app::token::{is_token, new_token};
-use crate::app::{Error, LineKind, files};
-use crate::formats::text::whole_number;
-use crate::lua::{Generation, Runtime};
+use crate::app::{Error, LineKind, Session, files};
 
-/// The methods that need the token even on this machine, because they run Lua or lead to something that does.
-const PRIVILEGED_METHODS: [&str; 4] = ["eval", "cancel", "complete", "view"];
-const MAX_SUBSCRIPTIONS: usize = 256;
+use crate::lua::{Generation, Runtime};
+use crate::protocol::{self, FAILED, NEEDS_TOKEN, Outcome, RpcError, failed, params, result};
+
+/// The methods that need the token even on this machine, because they run Lua or read files, or lead to something that does.
+const PRIVILEGED_METHODS: [&str; 6] = ["call", "load_level", "eval", "cancel", "complete", "view"];
+
 const MAX_LINES_KEPT: usize = 1000;
 /// How long TCP clients have to take their last lines, when the server ends.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -32,14 +29,6 @@ pub struct Options {
     pub token: Option<String>,
     pub serves_stdio: bool,
     pub ends_with_first_client: bool,
-}
-
-/// What the server needs of the loop that it runs in.
-pub trait Host {
-    fn after_tick(&mut self);
-
-    /// Starts the viewer if need be, and gives its address.
-    fn view(&mut self, port: u16) -> Result<String, Error>;
 }
 
 struct Client {
@@ -105,7 +94,7 @@ impl Server {
             }
         };
         let on_event: OnEvent = Arc::new(on_event);
-        let console = &mut runtime.session().console;
+        let Session { console, sources, .. } = &mut *runtime.session();
         if let Some(address) = address {
             let cannot_listen = |error| Error::InvalidRequest(format!("cannot listen on {address}: {error}"));
             let listener = TcpListener::bind(address).map_err(cannot_listen)?;
@@ -114,7 +103,11 @@ impl Server {
                 console.print(&address.to_string());
             }
             let shown_token = if given_token.is_some() { "TOKEN" } else { &token };
-            console.note(&format!("to join it: waypost repl --attach {shown_token}@{address}"));
+            console.note(&if sources.is_frozen {
+                format!("its token: {shown_token}")
+            } else {
+                format!("to join it: waypost repl --attach {shown_token}@{address}")
+            });
             transport::serve_tcp(listener, on_event.clone());
         }
         let mut owner = options.ends_with_first_client.then_some(STDIO + 1);
@@ -139,7 +132,7 @@ impl Server {
         })
     }
 
-    pub fn receive(&mut self, runtime: &Runtime, host: &mut impl Host, event: ClientEvent) {
+    pub fn receive(&mut self, world: &mut World, event: ClientEvent) {
         match event {
             ClientEvent::Connected(id, outbox) => {
                 let client = Client {
@@ -158,26 +151,27 @@ impl Server {
                 }
             }
         }
-        self.update(runtime, host);
+        self.update(world);
     }
 
     /// Carries out the requests that need not wait, and sends all that is due.
-    pub fn update(&mut self, runtime: &Runtime, host: &mut impl Host) {
-        self.relay(runtime);
-        while let Some((line, client, message)) = self.next_request(runtime) {
+    pub fn update(&mut self, world: &mut World) {
+        self.relay(&world.runtime);
+        while let Some((line, client, message)) = self.next_request(&world.runtime) {
             let response = match message.read() {
-                Ok(request) => {
-                    let outcome = self.call(runtime, host, (client, line), &request).transpose();
-                    request.id.zip(outcome).map(|(id, outcome)| rpc::response(id, outcome))
+                Ok(envelope) => {
+                    let outcome = self.call(world, (client, line), &envelope).transpose();
+                    envelope.id.zip(outcome).map(|(id, outcome)| rpc::response(id, outcome))
                 }
                 Err(response) => Some(response),
             };
             self.lines.respond(line, response);
-            self.relay(runtime);
+            self.relay(&world.runtime);
         }
-        let is_done = |&(&id, client): &(&u64, &Client)| client.has_left && !self.is_working_for(runtime, id);
+        let is_done =
+            |&(&id, client): &(&u64, &Client)| client.has_left && !self.is_working_for(&world.runtime, id);
         for id in self.clients.iter().filter(is_done).map(|(&id, _)| id).collect::<Vec<_>>() {
-            self.part_with(runtime, id);
+            self.part_with(world, id);
         }
     }
 
@@ -201,14 +195,17 @@ impl Server {
             || runtime.has_entry_work() && self.clients.get(&client).is_some_and(|client| client.has_entries)
     }
 
-    fn part_with(&mut self, runtime: &Runtime, id: u64) {
-        if self.walker == Some(id)
-            && let Err(error) = self.finish_recording(runtime)
+    fn part_with(&mut self, world: &mut World, id: u64) {
+        if self.walker.take_if(|walker| *walker == id).is_some()
+            && let Err(error) = world.finish_recording()
         {
-            runtime.session().console.error(error);
+            world.runtime.session().console.error(error);
         }
+        let runtime = &world.runtime;
         if self.entry.as_ref().is_some_and(|entry| entry.request.client == id) {
+            self.relay(runtime);
             self.abandon_entry(runtime, "the input ended");
+            self.relay(runtime);
         }
         if self.owner == Some(id) {
             // The owner's outbox stays open for the last lines.
@@ -224,8 +221,7 @@ impl Server {
         if let Some(outcome) = self.generation.as_mut().and_then(|(_, it)| runtime.poll_generation(it))
             && let Some((request, _)) = self.generation.take()
         {
-            let saved = outcome.and_then(|_| runtime.session().save(0)).map_err(failed);
-            self.answer(request, saved.and_then(|()| methods::graph_size(runtime)));
+            self.answer(request, protocol::finish_generation(runtime, outcome));
         }
         let recipients = || self.clients.values().filter(|client| client.has_token || !self.is_exposed);
         // Lines are kept until there is a client to send them to.
@@ -234,7 +230,7 @@ impl Server {
             _ => Vec::new(),
         };
         for (kind, text) in lines {
-            let line = rpc::notification("output", json!({ "kind": kind.message_kind(), "text": text }));
+            let line = protocol::output_notification(kind.message_kind(), &text);
             for client in recipients() {
                 client.outbox.notify(&line);
             }
@@ -246,7 +242,7 @@ impl Server {
             }
         }
         for (event, args) in std::mem::take(&mut runtime.subscriptions().queued) {
-            let line = rpc::notification("event", json!({ "event": event, "args": args }));
+            let line = protocol::event_notification(&event, &args);
             for client in recipients().filter(|client| client.events.contains(&event)) {
                 client.outbox.notify(&line);
             }
@@ -261,11 +257,11 @@ impl Server {
         }
     }
 
-    fn defer(&mut self, (client, line): (u64, LineId), request: &Request) -> Deferred {
-        if request.id.is_some() {
+    fn defer(&mut self, (client, line): (u64, LineId), envelope: &Envelope) -> Deferred {
+        if envelope.id.is_some() {
             self.lines.defer(line);
         }
-        Deferred { client, line, id: request.id.map(String::from) }
+        Deferred { client, line, id: envelope.id.map(String::from) }
     }
 
     fn answer(&mut self, request: Deferred, outcome: Outcome) {
@@ -276,10 +272,9 @@ impl Server {
 
     /// Sends all that is still owed. Fails if stdout could not be written, unless its reader had gone.
     pub fn close(mut self, runtime: &Runtime) -> Result<(), Error> {
-        if let Some((request, _)) = self.generation.take() {
-            self.answer(request, Err(RpcError::new(FAILED, "the server ended before the generator")));
-        }
-        self.abandon_entry(runtime, "the server ended");
+        self.relay(runtime);
+        self.abandon_work(runtime, "the server ended");
+        self.relay(runtime);
         let stdio = self.clients.remove(&STDIO);
         let deadline = Instant::now() + CLOSE_TIMEOUT;
         for client in self.clients.values() {
@@ -289,26 +284,34 @@ impl Server {
         written.map_err(|error| files::stdout_error(&error))
     }
 
-    /// Cancels an entry that can no longer end, and answers it and the rest of its batch.
+    /// Answers the `generate` and the `eval` that can no longer end.
+    fn abandon_work(&mut self, runtime: &Runtime, reason: &str) {
+        if let Some((request, _)) = self.generation.take() {
+            self.answer(
+                request,
+                Err(RpcError::new(FAILED, format!("{reason} before the generator was done"))),
+            );
+        }
+        self.abandon_entry(runtime, reason);
+    }
+
+    /// Cancels an entry that can no longer end, and answers it.
     fn abandon_entry(&mut self, runtime: &Runtime, reason: &str) {
-        self.relay(runtime);
-        let Some(entry) = self.entry.take() else { return };
-        runtime.cancel_entry();
-        self.answer(
-            entry.request,
-            Err(RpcError::new(FAILED, format!("{reason} while the entry still waited"))),
-        );
-        self.relay(runtime);
+        if let Some(entry) = self.entry.take() {
+            runtime.cancel_entry();
+            let error = RpcError::new(FAILED, format!("{reason} while the entry still waited"));
+            self.answer(entry.request, Err(error));
+        }
     }
 
     /// Gives the result as JSON, or `None` if it comes later.
     fn call(
         &mut self,
-        runtime: &Runtime,
-        host: &mut impl Host,
+        world: &mut World,
         (id, line): (u64, LineId),
-        request: &Request,
+        envelope: &Envelope,
     ) -> Result<Option<String>, RpcError> {
+        let (runtime, request) = (&world.runtime, &envelope.request);
         let method = request.method.as_str();
         let client = self.clients.get_mut(&id).ok_or_else(|| RpcError::new(FAILED, "the client has gone"))?;
         if !client.has_token && method != "hello" && (self.is_exposed || PRIVILEGED_METHODS.contains(&method))
@@ -316,20 +319,28 @@ impl Server {
             return Err(RpcError::new(NEEDS_TOKEN, "this needs the server's token; give it in `hello`"));
         }
         let outcome = match method {
-            "hello" => client.hello(runtime, &self.token, request),
-            "subscribe" => {
-                params!(request => events: BTreeSet<String>);
-                if events.len() > MAX_SUBSCRIPTIONS {
-                    let reason = format!("a client listens for at most {MAX_SUBSCRIPTIONS} events");
-                    return Err(Error::Limit(reason).into());
+            "hello" => {
+                let (answer, token) = protocol::hello(runtime, request)?;
+                if token.as_deref().is_some_and(|token| !is_token(token, &self.token)) {
+                    return Err(RpcError::new(NEEDS_TOKEN, "that is not the server's token"));
                 }
-                client.events = events;
+                client.has_token |= token.is_some();
+                Ok(answer)
+            }
+            "subscribe" => {
+                client.events = protocol::read_events(request)?;
                 self.update_subscriptions(runtime);
                 result(true)
             }
             "tick" => {
                 self.has_ticked = true;
-                tick(runtime, host, request)
+                protocol::call(world, request)
+            }
+            "load_level" => {
+                self.walker = None;
+                let answer = protocol::call(world, request)?;
+                self.abandon_work(&world.runtime, "the level changed");
+                Ok(answer)
             }
             "cancel"
                 if !runtime.is_entry_running()
@@ -340,87 +351,36 @@ impl Server {
             }
             "generate" => {
                 let generation = runtime.start_generating(0, Value::Null).map_err(failed)?;
-                self.generation = Some((self.defer((id, line), request), generation));
+                self.generation = Some((self.defer((id, line), envelope), generation));
                 self.waiting.push(id);
                 return Ok(None);
             }
             "record" if self.walker.is_some_and(|walker| walker != id) => {
                 Err(RpcError::new(FAILED, "another client's walk is being recorded"))
             }
-            "record" => {
-                params!(request => pos: Point, #[serde(default)] dt: Option<f64>);
-                runtime.record_sample(dt, pos)?;
-                self.walker = Some(id);
-                methods::graph_size(runtime)
-            }
+            "record" => protocol::call(world, request).inspect(|_| self.walker = Some(id)),
             "finish_recording" => {
-                self.finish_recording(runtime).map_err(failed).and_then(|()| methods::graph_size(runtime))
-            }
-            "view" => {
-                params!(request => #[serde(default, deserialize_with = "whole_number")] port: u16);
-                result(json!({ "address": host.view(port).map_err(failed)? }))
+                self.walker = None;
+                protocol::call(world, request)
             }
             "eval" if self.entry.as_ref().is_some_and(|entry| entry.request.id.is_some()) => {
                 Err(RpcError::new(FAILED, "an earlier entry still waits; `cancel` ends it"))
             }
-            "eval" => {
+            "eval" if !world.is_frozen() => {
                 params!(request => source: String);
                 client.has_entries = true;
-                let request = self.defer((id, line), request);
+                let request = self.defer((id, line), envelope);
                 self.entry = Some(RunningEntry { request, output: Vec::new(), has_failed: false });
                 runtime.submit_entry(&source);
                 self.waiting.extend(runtime.is_entry_at_work().then_some(id));
                 return Ok(None);
             }
-            _ => methods::call(runtime, request),
+            _ => protocol::call(world, request),
         };
         outcome.map(Some)
     }
 
-    fn finish_recording(&mut self, runtime: &Runtime) -> Result<(), Error> {
-        self.walker = None;
-        runtime.stop_recording();
-        runtime.session().flush_saves()
-    }
-
     fn update_subscriptions(&self, runtime: &Runtime) {
-        runtime.subscriptions().names =
-            self.clients.values().flat_map(|client| client.events.iter().cloned()).collect();
-        if runtime.subscriptions().names.contains("zone") {
-            runtime.session().world.track_zones();
-        }
-    }
-}
-
-fn tick(runtime: &Runtime, host: &mut impl Host, request: &Request) -> Outcome {
-    params!(request => #[serde(default)] dt: Option<f64>, #[serde(default)] bodies: Vec<Body>, #[serde(default)] fixtures: Vec<FixturePose>);
-    #[derive(Serialize)]
-    struct TickResult {
-        time: f64,
-        intents: Vec<Intent>,
-    }
-    let dt = dt.unwrap_or_else(|| runtime.session().world.seconds_in(1));
-    let ticks = stepping::begin_step(&mut runtime.session(), dt, &bodies, &fixtures)?;
-    for _ in (0..ticks).take_while(|_| runtime.speed().is_some()) {
-        runtime.tick();
-        host.after_tick();
-    }
-    let intents = stepping::end_step(&mut runtime.session(), ticks);
-    result(TickResult { time: runtime.session().world.time(), intents })
-}
-
-impl Client {
-    fn hello(&mut self, runtime: &Runtime, server_token: &str, request: &Request) -> Outcome {
-        params!(request => #[serde(deserialize_with = "whole_number")] version: u32, #[serde(default)] token: Option<String>);
-        if !(1..=VERSION).contains(&version) {
-            let reason = format!("this Waypost speaks version {VERSION} of the protocol, not {version}");
-            return Err(RpcError::new(WRONG_VERSION, reason));
-        } else if token.as_deref().is_some_and(|token| !is_token(token, server_token)) {
-            return Err(RpcError::new(NEEDS_TOKEN, "that is not the server's token"));
-        }
-        self.has_token |= token.is_some();
-        let world = &runtime.session().world;
-        let class = &world.classes[0].class().name;
-        result(json!({ "version": version, "class": class, "tick": world.seconds_in(1) }))
+        runtime.subscribe(self.clients.values().flat_map(|client| client.events.iter().cloned()).collect());
     }
 }

@@ -105,6 +105,8 @@ pub enum Event {
         marks: Vec<TracedMark>,
     },
     LevelChanged,
+    /// An obstruction or a paint, where it now is.
+    Moved(Box<Site>),
 }
 
 impl Event {

@@ -49,6 +49,7 @@ impl Observer<'_> {
             Change::Obstructed(obstruction) => {
                 Event::Obstructed(Box::new(Site::of(&obstruction, self.header)))
             }
+            Change::Moved(obstruction) => Event::Moved(Box::new(Site::of(&obstruction, self.header))),
             Change::Unobstructed(id) => Event::Unobstructed(id.0),
             Change::Fixture(id, state, _) => {
                 Event::Fixture { name: fixture_name(id)?, state: state.name().into() }

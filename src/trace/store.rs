@@ -56,6 +56,24 @@ impl BotTrack {
     }
 }
 
+/// Where an obstruction has been.
+struct SiteTrack {
+    added: Arc<Entry>,
+    /// Oldest first.
+    moves: VecDeque<Arc<Entry>>,
+    removed: Option<Arc<Entry>>,
+}
+
+impl SiteTrack {
+    /// Where it was at a time, if it had been put up by then.
+    fn last_site(&self, time: f64) -> Option<&Site> {
+        let moves = self.moves.range(..self.moves.partition_point(|entry| entry.time <= time));
+        let entry = moves.last().unwrap_or(&self.added);
+        let (Event::Obstructed(site) | Event::Moved(site)) = &entry.event else { return None };
+        (entry.time <= time).then_some(site)
+    }
+}
+
 pub struct Trace {
     pub header: Header,
     pub retention: Retention,
@@ -75,8 +93,7 @@ pub struct Trace {
     removed_bots: VecDeque<(f64, u64)>,
     /// The entries of the kinds that have no list of their own.
     others: VecDeque<Arc<Entry>>,
-    /// By id, the entry that put each obstruction up, and the one that took it away.
-    sites: BTreeMap<u64, (Arc<Entry>, Option<Arc<Entry>>)>,
+    sites: BTreeMap<u64, SiteTrack>,
     removed_sites: VecDeque<(f64, u64)>,
     marks: VecDeque<Arc<Entry>>,
     samples: VecDeque<Arc<Sample>>,
@@ -127,7 +144,10 @@ impl Trace {
     /// All the entries, in the order in which they happened.
     pub fn entries(&self) -> Vec<&Arc<Entry>> {
         let of_bots = self.bots.values().flat_map(|track| [&track.added].into_iter().chain(&track.entries));
-        let of_sites = self.sites.values().flat_map(|(added, removed)| [added].into_iter().chain(removed));
+        let of_sites = self
+            .sites
+            .values()
+            .flat_map(|track| [&track.added].into_iter().chain(&track.moves).chain(&track.removed));
         let mut all: Vec<_> = of_bots.chain(of_sites).chain(&self.marks).chain(&self.others).collect();
         all.sort_unstable_by_key(|entry| entry.number);
         all
@@ -179,15 +199,13 @@ impl Trace {
     }
 
     pub fn sites_at(&self, time: f64) -> impl Iterator<Item = &Site> {
-        self.sites.values().filter_map(move |(added, removed)| {
-            let Event::Obstructed(site) = &added.event else { return None };
-            (added.time <= time && removed.as_ref().is_none_or(|removed| removed.time > time))
-                .then_some(&**site)
-        })
+        let stands =
+            move |track: &&SiteTrack| track.removed.as_ref().is_none_or(|removed| removed.time > time);
+        self.sites.values().filter(stands).filter_map(move |track| track.last_site(time))
     }
 
     pub fn site(&self, id: u64) -> Option<&Site> {
-        if let Event::Obstructed(site) = &self.sites.get(&id)?.0.event { Some(site) } else { None }
+        self.sites.get(&id)?.last_site(f64::INFINITY)
     }
 
     pub fn marks_at(&self, time: f64) -> impl Iterator<Item = &TracedMark> {
@@ -231,10 +249,24 @@ impl Trace {
                 forget_removed(&mut self.bots, &mut self.removed_bots, horizon, most / MIN_ENTRIES_PER_BOT);
             }
             // A level that is read again is given the same obstructions.
-            (Event::Obstructed(site), _) => _ = self.sites.entry(site.id).or_insert((entry, None)),
+            (Event::Obstructed(site), _) => {
+                self.sites.entry(site.id).or_insert(SiteTrack {
+                    added: entry,
+                    moves: VecDeque::new(),
+                    removed: None,
+                });
+            }
+            (Event::Moved(site), _) => {
+                let most_per_site = (most / self.sites.len().max(1)).max(1);
+                let Some(SiteTrack { moves, .. }) = self.sites.get_mut(&site.id) else { return };
+                moves.push_back(entry);
+                while moves.len() > most_per_site || moves.get(1).is_some_and(|next| next.time < horizon) {
+                    moves.pop_front();
+                }
+            }
             (&Event::Unobstructed(id), _) => {
                 self.removed_sites.push_back((entry.time, id));
-                self.sites.entry(id).and_modify(|(_, removed)| *removed = Some(entry));
+                self.sites.entry(id).and_modify(|track| track.removed = Some(entry));
                 forget_removed(&mut self.sites, &mut self.removed_sites, horizon, most);
             }
             (&Event::Marks { replaces, .. }, _) => {

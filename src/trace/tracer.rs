@@ -1,5 +1,6 @@
 //! Following a world, and keeping a trace of it. Every world has a tracer, since `bot:history` may be asked at any time.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
@@ -68,6 +69,9 @@ pub struct Tracer {
     bots: FxHashMap<u64, BotState>,
     /// The bots whose throttles hold entries back.
     throttled: Vec<u64>,
+    /// By id, the last move of each obstruction that has yet to be recorded. A game may move one in every frame.
+    moves: BTreeMap<u64, (Option<LineId>, Event)>,
+    next_moves_time: f64,
     entry_count: u64,
     /// `None` while no positions are kept.
     next_sample_tick: Option<u64>,
@@ -85,6 +89,8 @@ impl Tracer {
             line_ids: FxHashMap::default(),
             bots: FxHashMap::default(),
             throttled: Vec::new(),
+            moves: BTreeMap::new(),
+            next_moves_time: 0.0,
             entry_count: 0,
             next_sample_tick: None,
             marks: MARKS,
@@ -158,7 +164,14 @@ impl Tracer {
                 {
                     self.blame_obstruction(world, id, cause);
                 }
-                self.add(time, bot, line, event);
+                match &event {
+                    Event::Moved(site) => _ = self.moves.insert(site.id, (line, event)),
+                    Event::Unobstructed(_) => {
+                        self.record_moves(time);
+                        self.add(time, bot, line, event);
+                    }
+                    _ => self.add(time, bot, line, event),
+                }
             }
         }
         self.changes = changes;
@@ -232,6 +245,9 @@ impl Tracer {
             throttle.release_if_due(world.time(), |entry| output.keep(entry));
             throttle.is_holding()
         });
+        if world.time() >= self.next_moves_time {
+            self.record_moves(world.time());
+        }
         self.output.trace.end = world.time();
         if self.next_sample_tick.is_some_and(|tick| tick <= world.ticks()) {
             self.sample(world);
@@ -247,6 +263,7 @@ impl Tracer {
 
     /// Brings the whole trace up to the present.
     pub fn catch_up(&mut self, world: &World) {
+        self.record_moves(world.time());
         self.release_all();
         if self.keeps_positions() {
             self.sample(world);
@@ -255,6 +272,7 @@ impl Tracer {
 
     /// Holds entries back until [`Self::commit`] or [`Self::roll_back`].
     pub fn begin(&mut self) {
+        self.record_moves(self.trace().end);
         self.release_all();
         self.output.tentative = Some(Vec::new());
     }
@@ -267,11 +285,19 @@ impl Tracer {
 
     /// Forgets all since [`Self::begin`] but the messages, which cannot be unsaid.
     pub fn roll_back(&mut self) {
+        self.moves.clear();
         self.release_all();
         if let Some(entries) = &mut self.output.tentative {
             entries.retain(|entry| matches!(entry.event, Event::Message(..)));
         }
         self.commit();
+    }
+
+    fn record_moves(&mut self, time: f64) {
+        while let Some((_, (line, event))) = self.moves.pop_first() {
+            self.next_moves_time = time + SAMPLE_SECONDS;
+            self.add(time, None, line, event);
+        }
     }
 
     fn release_all(&mut self) {

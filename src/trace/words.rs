@@ -30,7 +30,7 @@ impl Event {
             Self::Message(MessageKind::Warning, _) => "warning",
             Self::Message(MessageKind::Error, _) => "error",
             Self::Fixture { .. } | Self::Lock { .. } => "fixture",
-            Self::Obstructed(_) | Self::Unobstructed(_) => "obstruction",
+            Self::Obstructed(_) | Self::Moved(_) | Self::Unobstructed(_) => "obstruction",
             Self::Marks { .. } => "marks",
             Self::LevelChanged => "level",
         }
@@ -97,6 +97,7 @@ impl Trace {
                 format!("`{name}` is locked to all but {}", teams.join(", "))
             }
             Event::Obstructed(added) => format!("a new {}", site(added)),
+            Event::Moved(moved) => format!("the {} has moved there", site(moved)),
             Event::Unobstructed(id) => {
                 format!("the {} is gone", self.site(*id).map_or("obstruction".into(), site))
             }

@@ -1,4 +1,4 @@
-//! The viewer on a world that is inside a Rust game.
+//! The viewer on a world that is inside a game.
 
 use std::sync::mpsc::{Receiver, channel};
 
@@ -20,12 +20,16 @@ impl Observer for Embedded {
         &self.viewer.address
     }
 
-    fn before_step(&mut self, runtime: &Runtime) {
+    fn update(&mut self, runtime: &Runtime) {
         // Collected first, so that a busy page cannot hold the game's frame up.
         for event in self.events.try_iter().collect::<Vec<_>>() {
             self.viewer.receive(runtime, event);
         }
         self.viewer.refresh(runtime);
+    }
+
+    fn level_changed(&mut self, runtime: &Runtime) {
+        self.viewer.start_afresh(runtime);
     }
 
     fn after_tick(&mut self, runtime: &Runtime) {
@@ -36,6 +40,7 @@ impl Observer for Embedded {
 impl World {
     /// Starts the browser viewer on this world, and gives its address. It is served while the world ticks. Port 0 is any free one.
     pub fn view(&mut self, port: u16) -> Result<String, Error> {
+        self.runtime.session().sources.check_not_frozen("have a viewer")?;
         if let Some(running) = &self.observer {
             return Ok(running.address().into());
         }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::draw_list::{Axes, DrawList, Style};
 use super::request::{Topic, error_answer};
 use crate::app::{Session, Worker};
-use crate::geometry::{Vec2, Vec3, offset_up};
+use crate::geometry::{SortByNumber, Vec2, Vec3, offset_up};
 use crate::level::{Collision, Contents, Hull};
 use crate::picture::Color;
 
@@ -53,7 +53,7 @@ impl Sections {
 /// trapezoid is then all solid or all open.
 fn draw(geometry: &dyn Collision, body: Hull, body_width: f64, z: f64, list: &mut DrawList) {
     let mut edges = edges_at(geometry, z);
-    edges.sort_unstable_by(|a, b| a[0].y.total_cmp(&b[0].y));
+    edges.sort_by_number(|it| it[0].y);
     let mut bounds: Vec<_> = edges.iter().flatten().map(|corner| corner.y).collect();
     bounds.sort_unstable_by(f64::total_cmp);
     let min_width = (MIN_STRIP_WIDTH * body_width).max(geometry.bounds().size().y / MAX_STRIPS);
@@ -71,7 +71,7 @@ fn draw(geometry: &dyn Collision, body: Hull, body_width: f64, z: f64, list: &mu
         let middle = south.midpoint(north);
         crossing.extend(std::iter::from_fn(|| later.next_if(|[low, _]| low.y <= middle)));
         crossing.retain(|[_, high]| high.y > middle);
-        crossing.sort_unstable_by(|&a, &b| x_at(a, middle).total_cmp(&x_at(b, middle)));
+        crossing.sort_by_number(|&it| x_at(it, middle));
         for &[west, east] in crossing.array_windows() {
             let [left, right] = [west, east].map(|edge| x_at(edge, middle));
             if right - left >= min_width && is_solid(Vec3::new(left.midpoint(right), middle, z)) {

@@ -4,6 +4,7 @@
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread::JoinHandle;
 
 use axum::Router;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -13,7 +14,7 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use futures_util::{SinkExt, StreamExt};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::outbox::TabOutbox;
 use super::request::Envelope;
@@ -49,8 +50,24 @@ struct ServerState {
     on_event: Box<dyn Fn(ViewerEvent) + Send + Sync>,
 }
 
+/// The server runs for as long as this lives.
+pub struct Listener(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
+
+/// Waits for the thread, so that the port is free again.
+impl Drop for Listener {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.0.take() {
+            drop(stop);
+            thread.join().ok();
+        }
+    }
+}
+
 /// Starts the server's thread, and gives the page's address.
-pub fn start(port: u16, on_event: impl Fn(ViewerEvent) + Send + Sync + 'static) -> Result<String, Error> {
+pub fn start(
+    port: u16,
+    on_event: impl Fn(ViewerEvent) + Send + Sync + 'static,
+) -> Result<(String, Listener), Error> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| match error.kind() {
         std::io::ErrorKind::AddrInUse => {
             Error::System(format!("port {port} is in use; name another, or `--port 0` for any that is free"))
@@ -67,8 +84,10 @@ pub fn start(port: u16, on_event: impl Fn(ViewerEvent) + Send + Sync + 'static) 
         listener.set_nonblocking(true)?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
         let listener = axum::serve::ListenerExt::tap_io(listener, |stream| _ = stream.set_nodelay(true));
-        std::thread::spawn(move || runtime.block_on(async { axum::serve(listener, routes(server)).await }));
-        Ok(address)
+        runtime.spawn(async { axum::serve(listener, routes(server)).await });
+        let (stop, stopped) = oneshot::channel();
+        let thread = std::thread::Builder::new().spawn(move || _ = runtime.block_on(stopped))?;
+        Ok((address, Listener(Some((stop, thread)))))
     };
     serve().map_err(|error: std::io::Error| Error::System(format!("cannot start the viewer: {error}")))
 }

@@ -33,6 +33,7 @@ struct Tab {
 
 pub struct Viewer {
     pub address: String,
+    _listener: server::Listener,
     tabs: BTreeMap<u64, Tab>,
     /// Each page's latest request number, so that a request that is sent again is handled once.
     last_requests: LruCache<u64, u64, FxBuildHasher>,
@@ -49,10 +50,11 @@ impl Viewer {
         options: ViewerOptions,
         on_event: impl Fn(ViewerEvent) + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        let address = server::start(options.port, on_event)?;
+        let (address, _listener) = server::start(options.port, on_event)?;
         let session = runtime.session();
         Ok(Self {
             address,
+            _listener,
             tabs: BTreeMap::new(),
             last_requests: LruCache::with_hasher(MAX_PAGES, FxBuildHasher),
             steering_tab: None,
@@ -82,6 +84,16 @@ impl Viewer {
                     self.state.walker.release_keys(&mut runtime.session().world);
                 }
             }
+        }
+    }
+
+    /// For another level. Nothing that a page holds is of use there, so each loads itself again.
+    pub fn start_afresh(&mut self, runtime: &Runtime) {
+        self.state = ViewerState::new(&runtime.session().world, self.state.options);
+        self.publisher = Publisher::default();
+        self.steering_tab = None;
+        for tab in std::mem::take(&mut self.tabs).into_values() {
+            tab.outbox.put(None, pack(&json!({ "topic": "reload" }), &[]));
         }
     }
 

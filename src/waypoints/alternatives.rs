@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::route::{Route, RouterOptions};
 use super::router::Router;
 use crate::body::Move;
-use crate::geometry::Vec3;
+use crate::geometry::{SortByNumber, Vec3};
 use crate::level::{CostLayer, Patch, PatchId};
 use crate::nav::costs::vertical_reach;
 
@@ -67,7 +67,7 @@ pub fn alternatives(
             break;
         }
     }
-    found.sort_by(|a, b| a.0.price().total_cmp(&b.0.price()));
+    found.sort_by_number(|it| it.0.price());
     found.into_iter().map(|(route, _)| route).collect()
 }
 

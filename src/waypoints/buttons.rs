@@ -6,7 +6,7 @@
 use super::link::Cost;
 use super::route::{Route, RouterOptions, Stage};
 use crate::body::{Leg, Move, Physics, dock};
-use crate::geometry::Vec3;
+use crate::geometry::{SortByNumber, Vec3};
 use crate::level::{FixtureId, FixtureSet, Fixtures};
 use crate::nav::access::{Access, Cause, Impassable};
 use crate::nav::mesh::NavMesh;
@@ -131,7 +131,7 @@ impl<'a, E, F: Fn(Hop, &RouterOptions) -> Result<Route, E>> ButtonSearch<'a, F> 
             }
             let mut presses: Vec<_> =
                 network.fixtures().presses.iter().filter(|it| it.0 == button).map(|it| it.1).collect();
-            presses.sort_by_key(|press| press.leg.from.distance(here).to_bits());
+            presses.sort_by_number(|press| press.leg.from.distance(here));
             for press in presses.into_iter().take(MAX_SPOTS) {
                 let spot = Some(press.leg.from);
                 let Some((mut route, there)) = self.cheapest([from, spot], barred.with(id), start) else {

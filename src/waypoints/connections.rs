@@ -8,7 +8,7 @@ use super::link::Cost;
 use super::route::{Route, Stage};
 use super::search::RouteFilter;
 use crate::body::Leg;
-use crate::geometry::{Vec3, horizontal_distance};
+use crate::geometry::{SortByNumber, Vec3, horizontal_distance};
 use crate::nav::costs::Costs;
 use crate::nav::mesh::Tiles;
 use crate::nav::open_list::OpenList;
@@ -51,7 +51,7 @@ pub fn by_way_of_connections<E>(
         !avoid.excludes_move(leg.movement) && !tiles.passes_avoided(costs, leg, [leg.from, leg.to])
     };
     let mut usable: Vec<_> = connections.iter().filter(is_allowed).collect();
-    usable.sort_by_cached_key(|it| (start.distance(it.leg.from) + it.leg.to.distance(goal)).to_bits());
+    usable.sort_by_number(|it| start.distance(it.leg.from) + it.leg.to.distance(goal));
     usable.truncate(MAX_WEIGHED);
     let crossings: Vec<_> = usable.into_iter().map(|it| crossing(tiles, costs, it)).collect();
     let seconds_per_unit = costs.min_rate() / tiles.physics.class.speed;

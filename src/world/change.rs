@@ -11,6 +11,7 @@ pub enum Change {
     /// With where the bot then was.
     Bot(BotId, Vec3, BotChange),
     Obstructed(Arc<Obstruction>),
+    Moved(Arc<Obstruction>),
     Unobstructed(ObstructionId),
     /// With the bot that set the fixture going.
     Fixture(FixtureId, FixtureState, Option<BotId>),

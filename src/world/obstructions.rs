@@ -1,4 +1,4 @@
-//! Adding and removing obstructions, and telling the classes and the bots.
+//! Adding, moving and removing obstructions, and telling the classes and the bots.
 
 use std::sync::Arc;
 
@@ -9,8 +9,11 @@ use super::change::Change;
 use super::world::World;
 use crate::bots::{Bot, BotId};
 use crate::geometry::Footprint;
-use crate::level::{Obstruction, ObstructionId};
+use crate::level::{Obstruction, ObstructionId, Obstructions};
 use crate::nav::grid::Square;
+
+/// While obstructions keep moving, bots look this often for better ways over the ground that those have left.
+const REPLAN_SECONDS: f64 = 1.0;
 
 impl World {
     /// An obstruction on the floor under `z`, not yet added. By default it is as high as the main class.
@@ -25,12 +28,43 @@ impl World {
     /// Adds an obstruction or a paint. Bots under an obstruction walk out.
     pub fn obstruct(&mut self, obstruction: Arc<Obstruction>) {
         self.obstructions_made = self.obstructions_made.max(obstruction.id.0);
-        let is_solid = obstruction.paint.is_none();
-        let list = if is_solid { self.level.obstructions() } else { &self.level.paints };
-        list.insert(obstruction.clone());
         self.changes.push(Change::Obstructed(obstruction.clone()));
+        self.put_up(obstruction);
+    }
+
+    /// The obstruction or the paint with this id.
+    pub fn obstruction(&self, id: ObstructionId) -> Option<Arc<Obstruction>> {
+        self.level.obstructions().get(id).or_else(|| self.level.paints.get(id))
+    }
+
+    /// Replaces the obstruction that has the same id. Bots whose way it now bars plan again at once; the others wait
+    /// for [`Self::offer_freed_ground`], or every bot would plan in every tick.
+    pub fn move_obstruction(&mut self, moved: Arc<Obstruction>) {
+        let Some(old) = self.list_of(&moved).remove(moved.id) else { return };
+        for class_nav in &mut self.classes {
+            class_nav.obstruction_changed(&old);
+        }
+        self.has_freed_ground = true;
+        self.changes.push(Change::Moved(moved.clone()));
+        self.put_up(moved);
+    }
+
+    pub(super) fn offer_freed_ground(&mut self) {
+        if self.has_freed_ground && self.time() >= self.next_offer_time {
+            self.has_freed_ground = false;
+            self.next_offer_time = self.time() + REPLAN_SECONDS;
+            self.table.bots.iter_mut().flatten().for_each(Bot::ground_freed);
+        }
+    }
+
+    fn list_of(&self, obstruction: &Obstruction) -> &Obstructions {
+        if obstruction.paint.is_none() { self.level.obstructions() } else { &self.level.paints }
+    }
+
+    fn put_up(&mut self, obstruction: Arc<Obstruction>) {
+        self.list_of(&obstruction).insert(obstruction.clone());
         self.obstruction_changed(&obstruction);
-        if is_solid {
+        if obstruction.paint.is_none() {
             self.make_room(&obstruction);
         }
     }

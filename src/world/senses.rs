@@ -3,7 +3,7 @@
 use super::world::World;
 use crate::body::Phase;
 use crate::bots::{Bot, BotId, Gaze};
-use crate::geometry::Vec3;
+use crate::geometry::{SortByNumber, Vec3};
 use crate::level::{FixtureSet, MoverKind};
 use crate::nav::mesh::{Flood, LinkKinds};
 
@@ -75,7 +75,7 @@ impl World {
                         .map(|&(corner, distance)| (distance + corner.distance(bot.body.pos), corner))
                         .filter(|&(distance, _)| distance <= range)
                         .collect();
-                    ways.sort_by(|a, b| a.0.total_cmp(&b.0));
+                    ways.sort_by_number(|it| it.0);
                     let in_sight = ways
                         .into_iter()
                         .take(MAX_CORNERS)
@@ -88,7 +88,7 @@ impl World {
                 hearers.push((id, distance));
             }
         }
-        hearers.sort_by(|a, b| a.1.total_cmp(&b.1));
+        hearers.sort_by_number(|it| it.1);
         hearers
     }
 

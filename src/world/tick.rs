@@ -23,6 +23,7 @@ impl World {
         self.crowd.begin_tick(1.0 / self.tick_rate);
         let mut events = take(&mut self.table.removed_bots_events);
         self.advance_fixtures();
+        self.offer_freed_ground();
         self.has_queued_plans = false;
         if take(&mut self.table.is_anyone_awake) {
             self.position_cache.take();

@@ -51,6 +51,9 @@ pub struct World {
     /// For each kind of link that a script has defined, how many bots may be on one at once.
     pub(super) capacities: BTreeMap<&'static str, usize>,
     pub(super) obstruction_revision: u64,
+    /// Whether an obstruction has moved since the bots last looked for better ways, and when they may look again.
+    pub(super) has_freed_ground: bool,
+    pub(super) next_offer_time: f64,
     /// Whether anyone has asked about zones, so that every bot's is kept up to date.
     tracks_zones: bool,
     /// Each bot's position and id, in order of x. Made when needed, and emptied when any has moved.
@@ -81,6 +84,8 @@ impl World {
             connections_made: 0,
             capacities: BTreeMap::new(),
             obstruction_revision: 0,
+            has_freed_ground: false,
+            next_offer_time: 0.0,
             tracks_zones: false,
             position_cache: OnceCell::new(),
             ticks: 0,
@@ -94,6 +99,12 @@ impl World {
         copy
     }
 
+    /// Gives out no id that another world has, so that an id which a game has kept from there names nothing here.
+    pub fn continue_ids_of(&mut self, earlier: &Self) {
+        self.bots_spawned = earlier.bots_spawned;
+        self.obstructions_made = earlier.obstructions_made;
+    }
+
     pub fn planning_time(&self) -> Duration {
         self.planning_time
     }
@@ -102,7 +113,7 @@ impl World {
         self.ticks
     }
 
-    /// The number of times that an obstruction, a paint or a script's own link has come or gone.
+    /// The number of times that an obstruction, a paint or a script's own link has come, moved or gone.
     pub fn obstruction_revision(&self) -> u64 {
         self.obstruction_revision
     }

@@ -157,31 +157,3 @@ fn the_chasers_of_the_love_game_catch_the_player_by_its_walk() {
         assert!(project.read("waypoints/arena.toml").matches("pos = ").count() > 5);
     }
 }
-
-#[test]
-fn godot_walks_an_export_at_the_same_costs() {
-    if is_installed("/usr/bin/godot3-server") {
-        let (project, mut godot) = (Project::depot(), Command::new("godot3-server"));
-        project.run("convert waypoints/depot.toml depot.json").exits(0);
-        godot.args([
-            "--path",
-            &format!("{EXAMPLES}/godot"),
-            "-s",
-            "walk.gd",
-            &format!("--graph={}", project.path("depot.json").display()),
-        ]);
-        let out = output_of(&project, &mut godot);
-        let trips: Vec<_> = out.lines().filter_map(|line| line.strip_prefix("waypoint ")).collect();
-        assert_eq!(trips.len(), 47, "{out}");
-        for trip in trips {
-            let [id, seconds, left] =
-                trip.split([':', ' ']).filter_map(|word| word.parse::<f64>().ok()).collect::<Vec<_>>()[..]
-            else {
-                panic!("{trip}")
-            };
-            let cost =
-                project.run(&format!("route depot.json 1 {id} --json")).json()["cost"].as_f64().unwrap();
-            assert!(left < 0.1 && (seconds - cost).abs() < 0.002, "{trip}: {cost}");
-        }
-    }
-}

@@ -6,7 +6,7 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 
 /// From the ground up. A folder may use only those before it.
-const LAYERS: &str = "geometry level body nav waypoints bots world authoring trace formats picture app lua api viewer serve cli";
+const LAYERS: &str = "geometry level body nav waypoints bots world authoring trace formats picture app lua api viewer protocol ffi serve cli";
 
 fn source_files(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());

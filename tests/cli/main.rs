@@ -29,6 +29,8 @@ mod levels;
 mod library;
 mod machinery;
 mod moving;
+#[cfg(target_os = "linux")]
+mod native;
 mod navcells;
 mod navmesh;
 mod obstructions;
@@ -50,6 +52,8 @@ mod samples;
 #[cfg(unix)]
 mod saving;
 mod script_links;
+mod shipping;
+mod systems;
 mod tactics;
 mod tasks;
 #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! Putting up obstructions, and painting the ground.
+//! Putting up and moving obstructions, and painting the ground.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::checks::{self, Point};
 use crate::app::error::Error;
 use crate::app::session::Session;
 use crate::geometry::{Footprint, Vec2};
-use crate::level::{self, Obstructions, Paint};
+use crate::level::{self, ObstructionId, Obstructions, Paint};
 use crate::world::World;
 
 pub const VALID_COSTS: &str = "from 0.001 to 1e6, where plain ground is 1 (grid.obstruct closes ground)";
@@ -54,7 +54,7 @@ impl Obstruction {
 pub fn site(world: &World, request: Obstruction, zone: Option<u32>) -> Result<level::Obstruction, Error> {
     let Obstruction { pos, width, depth, angle, radius, height, blocks_sight } = request;
     let pos = checks::position("pos", pos, world.level.frame)?;
-    checks::require(angle.is_finite(), "angle", "a finite number", angle)?;
+    check_angle(angle)?;
     for (name, length) in [("width", width), ("depth", depth), ("radius", radius), ("height", height)] {
         checks::length(name, length)?;
     }
@@ -86,6 +86,31 @@ pub fn obstruct(world: &mut World, site: level::Obstruction) -> Result<Arc<level
     let obstruction = Arc::new(site);
     world.obstruct(obstruction.clone());
     Ok(obstruction)
+}
+
+/// Moves an obstruction or a paint to the floor under `pos`. With an `angle`, in degrees, a rectangle is turned to that.
+pub fn relocate(
+    world: &mut World,
+    id: ObstructionId,
+    pos: Point,
+    angle: Option<f64>,
+) -> Result<Arc<level::Obstruction>, Error> {
+    let pos = checks::position("pos", pos, world.level.frame)?;
+    angle.map(check_angle).transpose()?;
+    let old = world.obstruction(id).ok_or(Error::UnknownObstruction(id))?;
+    let footprint = old.footprint.moved(pos.truncate(), angle.map(f64::to_radians));
+    let ground = world.classes[0].nav.ground_heights(&footprint, pos.z);
+    // A game may report a parked cart in every frame.
+    if footprint == old.footprint && ground == old.ground {
+        return Ok(old);
+    }
+    let moved = Arc::new(old.moved(footprint, ground));
+    world.move_obstruction(moved.clone());
+    Ok(moved)
+}
+
+fn check_angle(angle: f64) -> Result<(), Error> {
+    checks::require(angle.is_finite(), "angle", "a finite number", angle)
 }
 
 /// Makes the ground of a site `cost` times as dear to cross, for one class or for all.

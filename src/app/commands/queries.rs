@@ -1,5 +1,6 @@
 //! Questions about the floor, and about what is near a position.
 
+use super::checks::{self, Point};
 use super::options::RouteOptions;
 use crate::app::error::Error;
 use crate::body::{Blocked, Physics, StandError};
@@ -39,6 +40,16 @@ pub fn can_walk(class_nav: &ClassNav, from: Vec3, to: Vec3) -> Result<(), WalkEr
     // With nowhere to stand at the far end, what stops the body on its way there says more.
     class_nav.nav.navcells.walk_line(start, *end.as_ref().unwrap_or(&to)).map_err(WalkError::Blocked)?;
     end.map(drop)
+}
+
+/// Whether bodies of the main class would see each other, for each pair of positions of their feet.
+pub fn sight_test(world: &World) -> impl Fn(Point, Point) -> Result<bool, Error> {
+    let physics = world.live_physics(0);
+    move |from, to| {
+        let eye =
+            |name, pos| checks::position(name, pos, physics.level.frame).map(|feet| physics.hull.eye(feet));
+        Ok(physics.is_line_clear(eye("from", from)?, eye("to", to)?))
+    }
 }
 
 /// Whether the navmesh has a way. That is a look-up, unless a lock, a button or a script's own link has a say.

@@ -27,7 +27,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8], original: Option<&Path>) -> i
         }
         file.write_all(bytes)?;
         file.sync_all()?;
-        std::fs::rename(&temporary, path)
+        drop(file);
+        put_in_place(&temporary, path)
     };
     if let Err(error) = write() {
         std::fs::remove_file(&temporary).ok();
@@ -35,6 +36,36 @@ pub fn write_atomically(path: &Path, bytes: &[u8], original: Option<&Path>) -> i
     }
     // This makes the new name outlast a power cut. Not every system lets a folder be opened for it.
     File::open(path.with_file_name(".")).and_then(|folder| folder.sync_all()).ok();
+    Ok(())
+}
+
+#[cfg(not(windows))]
+fn put_in_place(temporary: &Path, path: &Path) -> io::Result<()> {
+    std::fs::rename(temporary, path)
+}
+
+/// Windows renames nothing over a file that another program has open. A virus scanner soon lets go. For an editor or a
+/// game that does not, the file is written where it is, and a whole copy stays beside it until that is done.
+#[cfg(windows)]
+fn put_in_place(temporary: &Path, path: &Path) -> io::Result<()> {
+    const MAX_RENAME_WAIT: Duration = Duration::from_millis(250);
+    let start = Instant::now();
+    while let Err(error) = std::fs::rename(temporary, path) {
+        if start.elapsed() < MAX_RENAME_WAIT {
+            std::thread::sleep(RETRY_INTERVAL);
+        } else if !path.is_file() {
+            return Err(error);
+        } else {
+            let mut file = File::options().write(true).open(path)?;
+            let copy = files::with_suffix(path, ".whole");
+            std::fs::rename(temporary, &copy)?;
+            let length = io::copy(&mut File::open(&copy)?, &mut file)?;
+            file.set_len(length)?;
+            file.sync_all()?;
+            std::fs::remove_file(copy).ok();
+            break;
+        }
+    }
     Ok(())
 }
 
@@ -81,7 +112,8 @@ impl Lock {
         std::fs::create_dir_all(path.with_file_name(""))?;
         loop {
             // A lock file that another user's process left can still be read, which is enough to lock it.
-            let file = File::options().append(true).create(true).open(&path);
+            // Windows locks no file that is open only for appending.
+            let file = File::options().read(true).append(true).create(true).open(&path);
             let file = file.or_else(|error| File::open(&path).map_err(|_| error))?;
             match file.try_lock() {
                 Err(TryLockError::WouldBlock) => return Ok(None),

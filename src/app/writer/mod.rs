@@ -22,6 +22,8 @@ const MAX_COPIES: usize = 8;
 
 #[derive(Default)]
 pub struct Writer {
+    /// Whether every write is refused.
+    is_frozen: bool,
     /// The files that the run reads, each with its role.
     inputs: BTreeMap<PathBuf, &'static str>,
     /// Why each file could not be written, until it has been.
@@ -49,12 +51,18 @@ pub struct LockedFile {
 }
 
 impl Writer {
+    pub fn new(is_frozen: bool) -> Self {
+        Self { is_frozen, ..Self::default() }
+    }
+
     /// Forbids writing to an input. `role` is a noun, such as "level".
     pub fn protect(&mut self, input: &Path, role: &'static str) {
         self.inputs.insert(input.into(), role);
     }
 
-    pub fn refuse_input(&self, path: &Path) -> Result<(), Error> {
+    /// Refuses a file that the run has no business writing.
+    pub fn check_allowed(&self, path: &Path) -> Result<(), Error> {
+        self.check_not_frozen()?;
         let input = self.inputs.iter().find(|(input, _)| files::is_same_file(input, path));
         let Some((_, role)) = input else { return Ok(()) };
         Err(Error::not_overwritten(path, format!("it is the {role} too; name another file")))
@@ -62,12 +70,12 @@ impl Writer {
 
     /// Refuses early what [`Self::lock`] would, so that no work is done in vain.
     pub fn check(&self, path: &Path) -> Result<(), Error> {
-        self.refuse_input(path)?;
+        self.check_allowed(path)?;
         check_permission(path).map_err(|error| files::io_error(path, "write", &error))
     }
 
     pub fn lock(&mut self, path: &Path) -> Result<LockedFile, Error> {
-        self.refuse_input(path)?;
+        self.check_allowed(path)?;
         let is_special = path.metadata().is_ok_and(|file| !file.is_file());
         let destination = if is_special { path.into() } else { files::destination(path) };
         check_permission(path).map_err(|error| self.record_failure(path, &error))?;
@@ -156,6 +164,7 @@ impl Writer {
 
     /// Writes a file under the next free one of the `names`, and returns its path.
     pub fn create(&mut self, names: &NumberedNames, bytes: &[u8]) -> Result<PathBuf, Error> {
+        self.check_not_frozen()?;
         let (path, _lock) = names.claim_next()?;
         write_atomically(&path, bytes, None).map_err(|error| files::io_error(&path, "write", &error))?;
         Ok(path)
@@ -177,6 +186,7 @@ impl Writer {
         if let Some(same) = copies.iter().position(|(content, _)| content == bytes) {
             return Ok(copies.swap_remove(same).1);
         }
+        self.check_not_frozen()?;
         let (path, _lock) = names.claim_next()?;
         write_atomically(&path, bytes, Some(original)).map_err(|error| self.record_failure(&path, &error))?;
         self.log_change(&path, None, Some(bytes));
@@ -223,6 +233,10 @@ impl Writer {
             None if after.is_none() => Ok(()),
             None => std::fs::remove_file(path).map_err(|error| files::io_error(path, "remove", &error)),
         }
+    }
+
+    fn check_not_frozen(&self) -> Result<(), Error> {
+        if self.is_frozen { Err(Error::Frozen("write files")) } else { Ok(()) }
     }
 
     fn log_change(&mut self, path: &Path, before: Option<Vec<u8>>, after: Option<&[u8]>) {

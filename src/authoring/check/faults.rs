@@ -9,7 +9,7 @@ use petgraph::visit::{Dfs, Reversed, Walker};
 use super::problem::{Problem, ProblemKind, Tally};
 use crate::authoring::proofs::{self, BrokenLink, LinkError};
 use crate::authoring::survey::landing;
-use crate::geometry::{Frame, Vec3};
+use crate::geometry::{Frame, SortByNumber, Vec3};
 use crate::level::Place;
 use crate::nav::navcells::RouteEnd;
 use crate::waypoints::{End, Graph, LinkOrigin, Pair, Router, RouterOptions, WaypointId};
@@ -193,7 +193,7 @@ pub fn parted_spawns(router: Router<'_>) -> Vec<Vec<&Place>> {
             None => groups.push((feet, vec![spawn])),
         }
     }
-    groups.sort_by_key(|(_, group)| std::cmp::Reverse(group.len()));
+    groups.sort_by_number(|(_, group)| -(group.len() as f64));
     if groups.len() > 1 { groups.into_iter().map(|(_, group)| group).collect() } else { Vec::new() }
 }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::problem::{Problem, ProblemKind};
 use crate::authoring::survey::Survey;
 use crate::body::Move;
-use crate::geometry::{horizontal_distance, round_for_display};
+use crate::geometry::{SortByNumber, horizontal_distance, round_for_display};
 use crate::nav::mesh::{Crossing, Link, LinkKinds};
 use crate::waypoints::{End, RouteError, Router, RouterOptions};
 
@@ -36,7 +36,7 @@ pub fn find(router: Router, survey: &Survey) -> Vec<Problem> {
             .then_some((crossing, route_seconds))
     };
     let mut missing: Vec<_> = survey.links().into_par_iter().filter_map(if_missing).collect();
-    missing.sort_by(|a, b| b.1.total_cmp(&a.1));
+    missing.sort_by_number(|it| -it.1);
 
     let radius = GROUP_RADIUS * physics.class.size();
     let mut reported: Vec<Crossing> = Vec::new();

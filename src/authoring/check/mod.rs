@@ -12,7 +12,7 @@ pub use faults::{check_without_level, parted_spawns, remove_broken, remove_islan
 pub use problem::{Problem, ProblemKind, Tally};
 
 use super::survey::{Survey, SurveyError};
-use crate::geometry::Vec3;
+use crate::geometry::{SortByNumber, Vec3};
 use crate::nav::progress::ProgressCallback;
 use crate::waypoints::Router;
 use faults::Faults;
@@ -105,7 +105,7 @@ fn patches(positions: &[Vec3], side: f64) -> Vec<(Vec3, usize)> {
         groups.entry((pos / side).floor().as_i64vec3().to_array()).or_insert((pos, 0)).1 += 1;
     }
     let mut patches: Vec<_> = groups.into_values().filter(|&(_, count)| count >= MIN_PATCH_SAMPLES).collect();
-    patches.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    patches.sort_by_number(|&(_, count)| -(count as f64));
     patches.truncate(MAX_PATCHES);
     patches
 }

@@ -8,7 +8,7 @@ use petgraph::visit::{Dfs, EdgeRef, Reversed, Walker};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::geometry::Vec3;
+use crate::geometry::{SortByNumber, Vec3};
 use crate::nav::mesh::{Islands, Link, LinkKinds, NavMesh, PolygonId};
 
 /// Seconds added for entering an area that is not wanted, so that a path keeps to wanted areas where it can.
@@ -78,7 +78,7 @@ impl Areas {
                 }
             }
             let first_usable = |((from, to), mut links): (_, Vec<&Link>)| {
-                links.sort_by(|a, b| a.min_cost.total_cmp(&b.min_cost));
+                links.sort_by_number(|it| it.min_cost);
                 Some((
                     from,
                     to,

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use glam::IVec2;
 use rustc_hash::FxBuildHasher;
 
-use crate::geometry::{CellGrid, Vec2, Vec3, cells_in_rect, contains};
+use crate::geometry::{CellGrid, SortByNumber, Vec2, Vec3, cells_in_rect, contains};
 use crate::nav::mesh::{PolygonId, Tiles};
 
 /// Body widths between samples of the floor. A large level has them further apart.
@@ -60,6 +60,6 @@ pub fn corners(tiles: &Tiles, polygons: &[PolygonId]) -> Vec<Vec3> {
             }
         }
     }
-    corners.sort_by_key(|&(free, _)| std::cmp::Reverse(free));
+    corners.sort_by_number(|&(free, _)| -(free as f64));
     corners.into_iter().map(|(_, pos)| pos).collect()
 }

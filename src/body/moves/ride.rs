@@ -8,7 +8,7 @@ use super::drop;
 use super::follow::{FollowStatus, LegFollower, arrive_at};
 use crate::body::fixture_states::{MoverState, Phase};
 use crate::body::physics::{Body, Intent, Physics};
-use crate::geometry::{Aabb, Vec2, Vec3, horizontal_distance, offset_up};
+use crate::geometry::{Aabb, SortByNumber, Vec2, Vec3, horizontal_distance, offset_up};
 use crate::level::{Contents, FixtureId, Mover};
 
 pub(super) const HAZARDS: Contents =
@@ -157,7 +157,7 @@ fn seat(physics: &Physics, deck: Aabb, exit: Vec3, number: u8) -> Vec3 {
         deck.center() + (from_middle * spacing).extend(0.0)
     };
     let mut seats: Vec<_> = (0..rows.element_product().min(4096)).map(place).collect();
-    seats.sort_by_key(|seat| horizontal_distance(*seat, exit).to_bits());
+    seats.sort_by_number(|seat| horizontal_distance(*seat, exit));
     seats[usize::from(number).min(seats.len() - 1)]
 }
 

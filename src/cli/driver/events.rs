@@ -1,6 +1,5 @@
-//! What reaches a loop from other threads: typed lines, signals, saved files and clients.
+//! What reaches a loop from other threads: typed lines, signals and clients.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, sync_channel};
 
 use super::signals::{self, Signal};
@@ -11,8 +10,6 @@ use crate::serve::ClientEvent;
 use crate::viewer::ViewerEvent;
 
 pub enum Event {
-    /// Something has happened in a watched folder.
-    FilesChanged(Vec<PathBuf>),
     Entry(String),
     /// The prompt asks what could follow these characters.
     Complete(String, Sender<Vec<String>>),

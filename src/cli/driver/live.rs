@@ -1,4 +1,4 @@
-//! A world in real time. Saved files, typed lines and signals reach it as events, between ticks.
+//! A world in real time. Saved files, typed lines and signals reach it between ticks.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -7,16 +7,16 @@ use std::time::{Duration, Instant};
 use super::events::{Event, catch_signals};
 use super::prompt::Prompt;
 use super::signals::Signal;
-use super::watcher::Watcher;
+
 use crate::app::{Console, Error};
 use crate::lua::{Reloader, Runtime};
-use crate::serve::{self, Server};
+
 use crate::trace::Retention;
 use crate::viewer::{Viewer, ViewerOptions, WorldKind};
 
 /// A world that has fallen further behind than this slows down instead of catching up.
 const MAX_LAG: Duration = Duration::from_millis(250);
-/// A sleep is cut short so that modules which were required meanwhile come to be watched.
+/// A sleep is cut short so that work in the background is taken in.
 const MAX_SLEEP: Duration = Duration::from_millis(50);
 /// The most events that are handled between two ticks.
 const MAX_EVENTS: usize = 64;
@@ -26,13 +26,10 @@ const TIME_EPSILON: f64 = 1e-9;
 struct Live<'a> {
     runtime: &'a Runtime,
     events: Receiver<Event>,
-    watcher: Watcher,
+
     reloader: Reloader,
     prompt: Option<Prompt>,
     viewer: Option<Viewer>,
-    /// With a server, time passes only when a game says so.
-    server: Option<Server>,
-    sender: Sender<Event>,
     entries: VecDeque<String>,
     has_input_ended: bool,
     is_interrupted: bool,
@@ -53,8 +50,8 @@ pub fn watch(runtime: &Runtime, seconds: Option<f64>) -> Result<(), Error> {
 /// Runs entries, one after another, until the input ends.
 pub fn repl(runtime: &Runtime) -> Result<(), Error> {
     let (sender, events) = channel();
-    let mut live = Live::start(runtime, sender, events)?;
-    live.prompt = Prompt::open_or_read_pipe(live.sender.clone());
+    let mut live = Live::start(runtime, sender.clone(), events)?;
+    live.prompt = Prompt::open_or_read_pipe(sender);
     while live.is_running() {
         if !runtime.is_entry_running() {
             match (live.entries.pop_front(), &mut live.prompt) {
@@ -78,7 +75,8 @@ pub fn repl(runtime: &Runtime) -> Result<(), Error> {
 /// Shows the world in a browser, until it is interrupted or a script quits.
 pub fn view(runtime: &Runtime, options: ViewerOptions) -> Result<(), Error> {
     let (sender, events) = channel();
-    let viewer = open_viewer(runtime, options, sender.clone())?;
+    let tabs = sender.clone();
+    let viewer = Viewer::open(runtime, options, move |event| _ = tabs.send(Event::Viewer(event)))?;
     show_address(&viewer.address, options.opens_browser, &mut runtime.session().console);
     if options.kind == WorldKind::Replay {
         return show_replay(runtime, viewer, sender, &events);
@@ -108,10 +106,6 @@ fn show_replay(
     }
 }
 
-fn open_viewer(runtime: &Runtime, options: ViewerOptions, events: Sender<Event>) -> Result<Viewer, Error> {
-    Viewer::open(runtime, options, move |event| _ = events.send(Event::Viewer(event)))
-}
-
 /// Prints a viewer's address, and opens it in a browser if asked to.
 pub fn show_address(address: &str, opens_browser: bool, console: &mut Console) {
     console.print(address);
@@ -120,57 +114,23 @@ pub fn show_address(address: &str, opens_browser: bool, console: &mut Console) {
     }
 }
 
-/// Answers a game, until it leaves, a script quits or it is interrupted.
-pub fn serve(runtime: &Runtime, options: serve::Options) -> Result<(), Error> {
-    let (sender, events) = channel();
-    let clients = sender.clone();
-    let server = Server::open(runtime, options, move |event| _ = clients.send(Event::Client(event)))?;
-    let mut live = Live { server: Some(server), ..Live::start(runtime, sender, events)? };
-    while live.is_running() && live.server.as_ref().is_some_and(|server| !server.is_over) {
-        live.step();
-        live.with_server(|server, live| server.update(runtime, live));
-    }
-    let finished = runtime.finish();
-    finished.and(live.server.map_or(Ok(()), |server| server.close(runtime)))
-}
-
-impl serve::Host for Live<'_> {
-    fn after_tick(&mut self) {
-        if let Some(viewer) = &mut self.viewer {
-            viewer.after_tick(self.runtime);
-        }
-    }
-
-    fn view(&mut self, port: u16) -> Result<String, Error> {
-        if let Some(viewer) = &self.viewer {
-            return Ok(viewer.address.clone());
-        }
-        let options = ViewerOptions { port, kind: WorldKind::Attached, ..Default::default() };
-        let viewer = open_viewer(self.runtime, options, self.sender.clone())?;
-        Ok(self.viewer.insert(viewer).address.clone())
-    }
-}
-
 impl<'a> Live<'a> {
     fn start(runtime: &'a Runtime, sender: Sender<Event>, events: Receiver<Event>) -> Result<Self, Error> {
-        catch_signals(sender.clone())?;
-        let mut watcher = Watcher::new(sender.clone())
-            .map_err(|error| Error::System(format!("cannot watch files: {error}")))?;
-        watcher.watch(runtime.watched_files());
+        catch_signals(sender)?;
+        let mut reloader = Reloader::default();
+        reloader.watch(runtime);
         runtime.set_live();
         // A viewer may be opened at any time, to look at what has happened already.
         runtime.session().tracer.keep_positions(Retention::RECENT);
         runtime.start()?;
-        watcher.watch(runtime.watched_files());
+        reloader.watch(runtime);
         Ok(Self {
             runtime,
             events,
-            watcher,
-            reloader: Reloader::default(),
+            reloader,
             prompt: None,
             viewer: None,
-            server: None,
-            sender,
+
             entries: VecDeque::new(),
             has_input_ended: false,
             is_interrupted: false,
@@ -182,40 +142,32 @@ impl<'a> Live<'a> {
         !self.is_interrupted && !self.runtime.wants_to_quit()
     }
 
-    fn speed(&self) -> Option<f64> {
-        if self.server.is_some() { None } else { self.runtime.speed() }
-    }
-
     /// Waits for an event or the next tick, and then does whatever is due.
     fn step(&mut self) {
-        self.watcher.poll(|| self.runtime.watched_files());
-        let speed = self.speed();
+        let speed = self.runtime.speed();
         let now = Instant::now();
         if speed.is_none() || self.next_tick + MAX_LAG < now {
             self.next_tick = now;
         }
-        let deadlines = [speed.map(|_| self.next_tick), self.watcher.deadline()];
+        let deadlines = [speed.map(|_| self.next_tick), Some(self.reloader.next_look())];
         let deadline = deadlines.into_iter().flatten().fold(now + MAX_SLEEP, Instant::min);
         let first = self.events.recv_timeout(deadline.saturating_duration_since(now));
         let waiting: Vec<_> = first.into_iter().chain(self.events.try_iter().take(MAX_EVENTS)).collect();
         for event in waiting {
             self.handle(event);
         }
-        let changed = self.watcher.settled_changes();
-        if !changed.is_empty() {
-            self.reloader.add(self.runtime, &changed);
-        }
-        if self.reloader.poll(self.runtime) {
-            self.watcher.watch(self.runtime.watched_files());
-        }
+        self.reloader.add_saved(self.runtime);
+        self.reloader.poll(self.runtime);
         self.runtime.poll();
-        if let Some(speed) = self.speed() {
+        if let Some(speed) = self.runtime.speed() {
             let period = Duration::from_secs_f64(1.0 / self.runtime.session().config.sim.tick_rate / speed);
             // A higher speed takes effect at once.
             self.next_tick = self.next_tick.min(Instant::now() + period);
             if self.next_tick <= Instant::now() {
                 self.runtime.tick();
-                serve::Host::after_tick(self);
+                if let Some(viewer) = &mut self.viewer {
+                    viewer.after_tick(self.runtime);
+                }
                 self.next_tick += period;
             }
         }
@@ -226,29 +178,18 @@ impl<'a> Live<'a> {
         }
     }
 
-    fn with_server(&mut self, action: impl FnOnce(&mut Server, &mut Self)) {
-        if let Some(mut server) = self.server.take() {
-            action(&mut server, self);
-            self.server = Some(server);
-        }
-    }
-
     fn handle(&mut self, event: Event) {
         if let (Event::Entry(_) | Event::EndOfInput, Some(prompt)) = (&event, &mut self.prompt) {
             prompt.hide(&mut self.runtime.session().console);
         }
         match event {
-            Event::FilesChanged(paths) => self.watcher.on_change(&paths),
             Event::Entry(source) => self.entries.push_back(source),
             Event::Complete(path, reply) => _ = reply.send(self.runtime.complete(&path)),
             Event::EndOfInput => self.has_input_ended = true,
             Event::Viewer(event) if let Some(viewer) = &mut self.viewer => {
                 viewer.receive(self.runtime, event)
             }
-            Event::Client(event) => {
-                self.with_server(|server, live| server.receive(live.runtime, live, event))
-            }
-            Event::Viewer(_) | Event::Remote(_) => {}
+            Event::Viewer(_) | Event::Client(_) | Event::Remote(_) => {}
             Event::Signal(Signal::Terminate) => self.is_interrupted = true,
             Event::Signal(Signal::Interrupt) if self.runtime.is_entry_running() => {
                 self.runtime.cancel_entry();

@@ -221,7 +221,7 @@ fn save(call: &Call) -> Result<MultiValue> {
     let (path, index) = leading_path(call, AccessMode::Write)?;
     let options = call.options(index, &["class", "soon"])?;
     let class = options.class()?;
-    if options.flag("soon", false)? && matches!(path, Ok(None)) {
+    if options.flag("soon", false)? && matches!(path, Ok(None)) && !call.session().sources.is_frozen {
         call.session().save_soon(class);
         return call.returns(true);
     }

@@ -1,6 +1,6 @@
 //! `grid`: obstructions and paint, and their methods.
 
-use mlua::{MultiValue, Result, Table};
+use mlua::{MultiValue, Result};
 
 use crate::app::commands::obstructions;
 use crate::level::{Obstruction, ObstructionId};
@@ -17,8 +17,9 @@ pub const FUNCTIONS: &[Binding] = &[
     ("in_the_way", in_the_way),
     ("make_room", make_room),
 ];
-pub const PAINT_METHODS: &[Binding] = &[("remove", remove_paint)];
-pub const METHODS: &[Binding] = &[("remove", remove), ("stands", stands), ("distance", distance)];
+pub const PAINT_METHODS: &[Binding] = &[("move", move_paint), ("remove", remove_paint)];
+pub const METHODS: &[Binding] =
+    &[("move", move_obstruction), ("remove", remove), ("stands", stands), ("distance", distance)];
 
 const OBSTRUCTION_KEYS: Keys = Keys { extra: &["keep"], except: &[], preset: None };
 const PAINT_KEYS: Keys =
@@ -32,17 +33,12 @@ fn site<'a>(call: &'a Call, keys: Keys) -> Result<(Obstruction, OptionTable<'a>)
     Ok((call.check(obstructions::site(&call.session().world, request, zone))?, options))
 }
 
-fn lua_obstruction(call: &Call, obstruction: &Obstruction) -> Result<Table> {
-    let pos = call.vector(obstruction.pos())?;
-    object!(call.lua, call.context.meta.obstruction, id = obstruction.id.0, pos, height = obstruction.height)
-}
-
 fn obstruct(call: &Call) -> Result<MultiValue> {
     let (site, options) = site(call, OBSTRUCTION_KEYS)?;
     let keep = options.flag("keep", false)?;
     let obstruction = call.check(obstructions::obstruct(&mut call.session().world, site))?;
     tie_to_load(call, obstruction.id, keep);
-    call.returns(lua_obstruction(call, &obstruction)?)
+    call.returns(call.context.lua_obstruction(call.lua, &obstruction)?)
 }
 
 fn paint(call: &Call) -> Result<MultiValue> {
@@ -72,7 +68,7 @@ fn tie_to_load(call: &Call, id: ObstructionId, keep: bool) {
 
 fn all(call: &Call) -> Result<MultiValue> {
     let all = call.session().world.level.obstructions().all();
-    call.returns_list(all.iter().map(|obstruction| lua_obstruction(call, obstruction)))
+    call.returns_list(all.iter().map(|obstruction| call.context.lua_obstruction(call.lua, obstruction)))
 }
 
 fn may_build(call: &Call) -> Result<MultiValue> {
@@ -102,7 +98,27 @@ fn remove(call: &Call) -> Result<MultiValue> {
 }
 
 fn remove_paint(call: &Call) -> Result<MultiValue> {
-    unobstruct(call, ObstructionId(call.arg(0, "self").object_id(&call.context.meta.paint, "a paint")?))
+    unobstruct(call, paint_id(call)?)
+}
+
+fn paint_id(call: &Call) -> Result<ObstructionId> {
+    call.arg(0, "self").object_id(&call.context.meta.paint, "a paint").map(ObstructionId)
+}
+
+fn move_obstruction(call: &Call) -> Result<MultiValue> {
+    relocate(call, call.arg(0, "self").obstruction_id()?)
+}
+
+fn move_paint(call: &Call) -> Result<MultiValue> {
+    relocate(call, paint_id(call)?)
+}
+
+fn relocate(call: &Call, id: ObstructionId) -> Result<MultiValue> {
+    let pos = call.context.frame.to_external(call.arg(1, "pos").position()?);
+    let angle = call.arg(2, "angle").optional(Arg::number)?;
+    let moved = call.check(obstructions::relocate(&mut call.session().world, id, pos, angle))?;
+    call.arg(0, "self").table()?.raw_set("pos", call.vector(moved.pos())?)?;
+    call.returns(())
 }
 
 fn unobstruct(call: &Call, id: ObstructionId) -> Result<MultiValue> {

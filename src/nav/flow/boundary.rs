@@ -5,7 +5,7 @@ use glam::IVec2;
 use super::integration::{AREA, BLOCK_SIDE, CostField, beside, index};
 use super::sectors::SectorId;
 use super::steer_target::{Raycaster, SteerTarget};
-use crate::geometry::{CARDINALS, GridTraversal};
+use crate::geometry::{CARDINALS, GridTraversal, SortByNumber};
 use crate::nav::grid::zones::{Cell, GridPoint, Layer};
 
 /// Only this many of the nearest goals are tested for line of sight.
@@ -90,7 +90,7 @@ pub fn find_views(
     mut goals: Vec<SteerTarget>,
 ) -> Vec<GoalView> {
     let center = (sector.origin.at + BLOCK_SIDE / 2).as_dvec2();
-    goals.sort_by_key(|goal| goal.point.at.distance_squared(center).to_bits());
+    goals.sort_by_number(|goal| goal.point.at.distance_squared(center));
     let views =
         goals.into_iter().take(MAX_GOALS).map(|goal| (goal, find_view(raycaster, sector, costs, goal.point)));
     views.filter(|(_, view)| view.iter().any(|&sight| sight != LineOfSight::Shadow)).collect()

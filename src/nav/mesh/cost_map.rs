@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::funnel::Gate;
 use super::portals::PolygonId;
 use super::tiles::Tiles;
-use crate::geometry::{Footprint, Vec2, Vec3, contains, edges_of, horizontal_distance};
+use crate::geometry::{Footprint, SortByNumber, Vec2, Vec3, contains, edges_of, horizontal_distance};
 use crate::level::Patch;
 use crate::nav::costs::{Costs, LocalCosts};
 
@@ -86,7 +86,7 @@ impl<'a> CostMap<'a> {
             });
         }
         if points.len() > MAX_GATE_POINTS {
-            points.sort_by_cached_key(|&point| polygon.costs.rate_at(point, None).to_bits());
+            points.sort_by_number(|&point| polygon.costs.rate_at(point, None));
             points.truncate(MAX_GATE_POINTS);
         }
         points
@@ -143,7 +143,7 @@ impl<'a> CostMap<'a> {
         });
         let mut points: Vec<_> = inside.chain(at_walls).map(|point| tiles.roughly_on(id, point)).collect();
         if points.len() > MAX_INNER_POINTS {
-            points.sort_by_cached_key(|&point| costs.rate_at(point, None).to_bits());
+            points.sort_by_number(|&point| costs.rate_at(point, None));
             points.truncate(MAX_INNER_POINTS);
         }
         points

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::portals::PolygonId;
 use super::tiles::Tiles;
-use crate::geometry::{Vec2, Vec3, bounds_overlap, contains, edges_of, nearest_on_edge};
+use crate::geometry::{SortByNumber, Vec2, Vec3, bounds_overlap, contains, edges_of, nearest_on_edge};
 
 /// In body widths, how far off the mesh a standing body may be: in a ledge's margin, or in a nook. A wall
 /// is at least a width thick once it is grown, so this reaches through none.
@@ -95,7 +95,7 @@ impl Tiles {
             let near = self.points_near(point, range).map(|near| (near.pos.distance(pos), near));
             let mut ring: Vec<_> =
                 near.filter(|&(distance, _)| distance > tried && distance <= limit).collect();
-            ring.sort_by(|a, b| a.0.total_cmp(&b.0));
+            ring.sort_by_number(|it| it.0);
             if let Some((_, found)) = ring.into_iter().find(|&(_, near)| is_wanted(near)) {
                 return Some(found);
             }
@@ -165,7 +165,7 @@ impl Tiles {
                 .iter()
                 .filter(|portal| is_on_edge(portal.left) && is_on_edge(portal.right))
                 .collect();
-            portals.sort_by_key(|portal| portal.right.distance_squared(from).to_bits());
+            portals.sort_by_number(|portal| portal.right.distance_squared(from));
             for [opens, closes] in portals.iter().map(|portal| [portal.right, portal.left]).chain([[to, to]])
             {
                 if from.distance(opens) > tolerance {

@@ -22,7 +22,7 @@ use super::search::{Outcome, Query, Search, Step};
 use super::tiles::Tiles;
 use super::tolls::bounds_of_legs;
 use crate::body::{Leg, Move, Physics, StandError, prove_straight};
-use crate::geometry::{Vec3, bounds_overlap};
+use crate::geometry::{SortByNumber, Vec3, bounds_overlap};
 use crate::level::Obstruction;
 use crate::nav::costs::Costs;
 use crate::nav::navcells::{Navcells, RouteEnd, TooLargeError};
@@ -311,13 +311,13 @@ impl NavMesh {
         }
         let mut near = Vec::new();
         for (mut group, is_floor) in [(spots, false), (floor, true)] {
-            group.sort_by_cached_key(|spot| spot.distance_squared(feet).to_bits());
+            group.sort_by_number(|spot| spot.distance_squared(feet));
             let place = |spot| {
                 if is_floor { physics.away_from_walls(spot, physics.class.size() / 2.0) } else { spot }
             };
             near.extend(group.into_iter().take(MAX_JOIN_TRIES).map(place));
         }
-        near.sort_by_cached_key(|spot| spot.distance_squared(feet).to_bits());
+        near.sort_by_number(|spot| spot.distance_squared(feet));
         near.into_iter().find_map(|spot| {
             let (from, to) = which.in_travel_order(feet, spot);
             let is_spot = physics.is_swimming(spot) || is_restricted;

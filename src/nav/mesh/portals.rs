@@ -8,7 +8,7 @@ use glam::{IVec2, U16Vec2};
 use super::layer::Layer;
 use super::polygons::{Across, TilePolygons};
 use crate::body::Physics;
-use crate::geometry::{Vec2, bounds_of, bounds_overlap};
+use crate::geometry::{SortByNumber, Vec2, bounds_of, bounds_overlap};
 
 /// In lattice units: edges that rounding has left this far apart still meet.
 const MAX_GAP: f64 = 2.0;
@@ -97,7 +97,7 @@ impl TilePortals {
             open_edges.extend(seams(view).filter(|edge| outward.perp_dot(edge.ends[1] - edge.ends[0]) > 0.0));
         }
         // Sorted by height, the edges of a tower are compared only with those of the storeys near them.
-        open_edges.sort_by(|a, b| a.layer.height_range.start.total_cmp(&b.layer.height_range.start));
+        open_edges.sort_by_number(|it| it.layer.height_range.start);
         let max_relief =
             open_edges.iter().map(|edge| edge.layer.height_range.end - edge.layer.height_range.start);
         let max_relief = max_relief.fold(0.0, f64::max);

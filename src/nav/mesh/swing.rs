@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 
 use super::locate::MeshPoint;
 use super::tiles::Tiles;
-use crate::geometry::{Vec2, horizontal_distance};
+use crate::geometry::{SortByNumber, Vec2, horizontal_distance};
 
 /// In body widths: how far from the line a swing goes, and how far along it the swing is looked at.
 const SWING_WIDTH: f64 = 0.16;
@@ -53,7 +53,7 @@ fn safer_corner(tiles: &Tiles, [previous, corner, next]: [MeshPoint; 3]) -> Opti
             has_arrived.then_some(spot)
         });
         let mut spots: Vec<_> = around.collect();
-        spots.sort_by_cached_key(|spot| length(spot).to_bits());
+        spots.sort_by_number(|spot| length(spot));
         spots.into_iter().find(|&spot| is_safe(spot, next) && is_safe(previous, spot))
     })
 }

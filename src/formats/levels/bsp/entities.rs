@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::formats::error::ParseError;
 use crate::formats::limits::MAX_ENTITIES;
 use crate::formats::text::{self, parse_number};
-use crate::geometry::{Vec2, Vec3};
+use crate::geometry::{SortByNumber, Vec2, Vec3};
 use crate::level::Label;
 
 /// Entities that pass a signal on to their own targets.
@@ -154,7 +154,7 @@ impl Entity {
             let (Some(name), Some(delay)) = (key.split('#').next(), self.number(key)) else { continue };
             fired.extend(Self::named(name, all).into_iter().map(|target| (target, delay.max(0.0))));
         }
-        fired.sort_by(|a, b| a.1.total_cmp(&b.1));
+        fired.sort_by_number(|it| it.1);
         fired
     }
 

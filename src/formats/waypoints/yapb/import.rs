@@ -6,7 +6,7 @@ use super::layout::lands_at;
 use super::node::{JUMP, MAX_LINKS, MIN_NODES, Node, NodeFile, NodeFlags, NodeLink};
 use crate::body::{Class, Move, Physics};
 use crate::formats::waypoints::third_party::FileFlaw;
-use crate::geometry::{Vec3, offset_up};
+use crate::geometry::{SortByNumber, Vec3, offset_up};
 use crate::waypoints::{Graph, Link, LinkOrigin, Props, Waypoint, WaypointId};
 
 /// The engine's limit on a body's speed.
@@ -80,7 +80,7 @@ impl NodeFile {
             node.flags.contains(NodeFlags::LADDER) && physics.is_some_and(|physics| gap > physics.class.step)
         };
         let mut rungs: Vec<_> = (0..floors.len()).filter(hangs).collect();
-        rungs.sort_by(|&a, &b| height(a).total_cmp(&height(b)));
+        rungs.sort_by_number(|&rung| height(rung).into());
         for rung in rungs {
             let is_linked =
                 |a: usize, b: usize| self.nodes[a].links.iter().any(|link| link.target() == Some(b));

@@ -9,7 +9,7 @@ use super::cell::{Cell, Seam, fast_floor};
 use super::erosion::erode;
 use super::floor_links::FloorLinks;
 use super::zone::Zone;
-use crate::geometry::CARDINALS;
+use crate::geometry::{CARDINALS, SortByNumber};
 use crate::nav::navcells::{FloorId, Navcells};
 
 /// These stand for the zone of a floor that has none.
@@ -70,7 +70,7 @@ impl<'a> Claims<'a> {
                 minima.push((floor.z, id));
             }
         }
-        minima.sort_by(|a, b| a.0.total_cmp(&b.0));
+        minima.sort_by_number(|it| it.0);
         minima.into_iter().map(|(_, id)| id).collect()
     }
 

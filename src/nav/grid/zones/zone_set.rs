@@ -13,7 +13,7 @@ use super::regions::Regions;
 use super::window::Window;
 use super::zone::Zone;
 use crate::body::Physics;
-use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBORS, Vec2, Vec3, cells_in_word};
+use crate::geometry::{BitGrid, CARDINALS, CellGrid, NEIGHBORS, SortByNumber, Vec2, Vec3, cells_in_word};
 
 /// The cells that count as passable: a [`Layer`], or a search's `WorkingCopy`.
 pub trait CellSet: Copy {
@@ -251,7 +251,7 @@ impl Zones {
             let low = (self.zones[index as usize].origin + chunk * 64).as_dvec2();
             chunks.push((point.distance(point.clamp(low, low + 64.0)) * self.cells.cell_size, index, chunk));
         }
-        chunks.sort_by(|a, b| a.0.total_cmp(&b.0));
+        chunks.sort_by_number(|it| it.0);
 
         let mut nearest = None;
         let mut nearest_distance = f64::INFINITY;

@@ -4,7 +4,7 @@ use super::chains::{Chain, MERGE_RANGE, afloat, fall_damage};
 use super::ground::Ground;
 use super::points::Layout;
 use crate::body::{Leg, Move, prove_leg};
-use crate::geometry::{Vec3, horizontal_distance};
+use crate::geometry::{SortByNumber, Vec3, horizontal_distance};
 
 /// How far from the edge the ends of a drop or a jump are at most.
 const LEAP_MARGIN: f64 = 48.0;
@@ -36,7 +36,7 @@ pub fn add_crossings(ground: Ground, layout: &mut Layout, mut crossings: Vec<Cro
             None => lost.push(leg),
         }
     }
-    risky.sort_by_key(|(leg, _)| fall_damage(ground, *leg).to_bits());
+    risky.sort_by_number(|(leg, _)| fall_damage(ground, *leg));
     for (leg, chain) in risky {
         if !is_served(ground, layout, leg, f64::INFINITY) {
             chain.add_to(ground, layout);

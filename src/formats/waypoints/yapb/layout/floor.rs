@@ -11,7 +11,7 @@ use super::points::{EdgeKind, Layout};
 use crate::authoring::edit::Deletions;
 use crate::authoring::survey::Survey;
 use crate::body::Leg;
-use crate::geometry::{Vec3, horizontal_distance};
+use crate::geometry::{SortByNumber, Vec3, horizontal_distance};
 
 /// A node with this much room round it is as good as any.
 const ENOUGH_ROOM: f64 = 40.0;
@@ -57,7 +57,7 @@ fn roomiest_first(ground: Ground, survey: &Survey) -> Vec<Vec3> {
         .filter(is_wanted)
         .map(|feet| (ground.clearance(feet, ENOUGH_ROOM), feet))
         .collect();
-    rated.sort_by(|a, b| b.0.total_cmp(&a.0));
+    rated.sort_by_number(|it| -it.0);
     rated.into_iter().map(|(_, feet)| feet).collect()
 }
 

@@ -11,7 +11,7 @@ use rstar::primitives::GeomWithData;
 use rustc_hash::FxHashMap;
 
 use crate::formats::waypoints::yapb::node::{Node, NodeFlags, NodeLink};
-use crate::geometry::{Vec3, offset_up};
+use crate::geometry::{SortByNumber, Vec3, offset_up};
 
 #[derive(Clone, Default)]
 pub struct Point {
@@ -138,7 +138,7 @@ impl Layout {
     pub fn walks_longest_first(&self) -> Vec<(usize, usize)> {
         let walks = self.links().filter(|(_, edge)| edge.kind == EdgeKind::Walk);
         let mut ends: Vec<_> = walks.map(|(from, edge)| (from, edge.to)).collect();
-        ends.sort_by_key(|&(from, to)| Reverse(self.length(from, to).to_bits()));
+        ends.sort_by_number(|&(from, to)| -self.length(from, to));
         ends
     }
 
@@ -223,7 +223,7 @@ impl Layout {
     /// The views along a node's two longest links.
     pub fn view_along_links(&self, index: usize) -> [Float3; 2] {
         let mut ends: Vec<_> = self.points[index].edges.iter().map(|edge| edge.to).collect();
-        ends.sort_by_key(|&to| Reverse(self.length(index, to).to_bits()));
+        ends.sort_by_number(|&to| -self.length(index, to));
         let longest = ends.first().copied().unwrap_or(index);
         [longest, ends.get(1).copied().unwrap_or(longest)].map(|to| self.view(index, self.feet(to)))
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::ground::Ground;
 use super::points::{Edge, EdgeKind, Layout};
 use crate::formats::waypoints::yapb::node::NodeFlags;
-use crate::geometry::Vec3;
+use crate::geometry::{SortByNumber, Vec3};
 
 /// A perch is of no use if another node sees all of it from within this distance and this height.
 const OVERLOOK: (f64, f64) = (200.0, 80.0);
@@ -78,7 +78,7 @@ pub fn restore_needed(layout: &mut Layout, removed: &[(usize, Edge)]) {
 pub fn remove_perches(ground: Ground, layout: &mut Layout, spawns: &[usize]) {
     let mut pruner = Pruner::new(layout);
     let mut perches = layout.components(|edge| !matches!(edge.kind, EdgeKind::Jump(_)));
-    perches.sort_by(|a, b| layout.feet(b[0]).z.total_cmp(&layout.feet(a[0]).z));
+    perches.sort_by_number(|it| -layout.feet(it[0]).z);
     for perch in perches.iter().chain(&perches) {
         let is_overlooked = |&index: &usize| {
             let feet = layout.feet(index);
