@@ -2,6 +2,7 @@
 //!
 //! Real levels are read from `WAYPOST_DATA`, or `../shared/data`.
 
+mod c_api;
 mod crowds;
 mod fields;
 mod frames;

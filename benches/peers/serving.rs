@@ -10,15 +10,21 @@ use waypost::{Body, NewBot, Options, World};
 
 use super::timing::{ROUNDS, Row, compare};
 
-const TICKS: usize = 50;
-const DT: f64 = 1.0 / 60.0;
+pub const TICKS: usize = 50;
+pub const DT: f64 = 1.0 / 60.0;
 
 pub fn run() -> Option<Vec<Row>> {
     let folder = tempfile::tempdir().unwrap();
     let map = folder.path().join("plain.map");
     let rows = format!("{}\n", ".".repeat(200)).repeat(200);
     std::fs::write(&map, format!("type octile\nheight 200\nwidth 200\nmap\n{rows}")).unwrap();
-    Some(vec![ticks(&map, 32), ticks(&map, 1000)])
+    Some(vec![ticks(&map, 32), ticks(&map, 1000), super::c_api::ticks(&map, 1000)])
+}
+
+/// A bot's start and goal.
+pub fn bot_trip(index: u32) -> [[f64; 3]; 2] {
+    let start = [2.0 + f64::from(index % 20), 2.0 + f64::from(index / 20), 0.0];
+    [start, [190.0, 190.0 - f64::from(index) / 10.0, 0.0]]
 }
 
 fn request(method: &str, params: Value) -> String {
@@ -42,8 +48,7 @@ fn ticks(map: &Path, count: u32) -> Row {
 
     let [mut world, mut rehearsal] = [(); 2].map(|()| World::open(map, Options::default()).unwrap());
     let spawn = |index: u32| {
-        let pos = [2.0 + f64::from(index % 20), 2.0 + f64::from(index / 20), 0.0];
-        let goal = [190.0, 190.0 - f64::from(index) / 10.0, 0.0];
+        let [pos, goal] = bot_trip(index);
         let [id, _] = [&mut world, &mut rehearsal].map(|world| {
             let id = world.add_bot(NewBot::at(pos)).unwrap();
             world.head_for(id, Some(goal)).map(|()| id).unwrap()
@@ -83,7 +88,7 @@ fn ticks(map: &Path, count: u32) -> Row {
 }
 
 /// The bodies before each tick.
-fn rehearse(mut world: World, mut bodies: Vec<Body>) -> Vec<Vec<Body>> {
+pub fn rehearse(mut world: World, mut bodies: Vec<Body>) -> Vec<Vec<Body>> {
     let frame = |_| {
         let before = bodies.clone();
         for (body, intent) in bodies.iter_mut().zip(world.tick(DT, &before).unwrap()) {

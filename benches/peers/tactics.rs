@@ -154,6 +154,14 @@ pub fn frames() {
             "The same, and a viewshed added every second",
             "every(1, function() danger:add_seen_from(level.random_point(), { range = 30 * size, cost = 2 }) end)",
         ),
+        (
+            "The same, and five carts that move in every frame",
+            "for _ = 1, 5 do
+               local home = level.random_point()
+               local cart = grid.obstruct({ pos = home, radius = size })
+               every(0.016, function() cart:move(home + vec(3 * size * math.sin(sim.time()), 0, 0)) end)
+             end",
+        ),
     ] {
         let mut world = scene.with_generated_graph(start);
         play(&format!("{name}, {}", scene.name), &mut world, &format!("{roaming}\n{addition}"));

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use super::error::Error;
 use crate::formats::limits::MAX_BYTES;
@@ -22,12 +22,6 @@ impl FileStamp {
             created: file.created().ok(),
             bytes: file.len(),
         })
-    }
-
-    /// The time since the file was written; zero if that is not known.
-    pub fn age(self) -> Duration {
-        let Self::Present { modified: Some(modified), .. } = self else { return Duration::ZERO };
-        modified.elapsed().unwrap_or_default()
     }
 }
 

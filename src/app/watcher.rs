@@ -12,10 +12,12 @@ use super::files::FileStamp;
 const QUIET: Duration = Duration::from_millis(25);
 /// An empty file is more likely half saved, and is given this long.
 const QUIET_IF_EMPTY: Duration = Duration::from_millis(400);
-const MIN_INTERVAL: Duration = Duration::from_millis(15);
+const MIN_INTERVAL: Duration = Duration::from_millis(10);
 const MAX_INTERVAL: Duration = Duration::from_secs(1);
 /// The next look waits this many times as long as the last one took, for the sake of a slow drive.
 const INTERVAL_FACTOR: u32 = 100;
+/// A caller that asks less often than this has no frames to keep up, so it waits for a save to be over.
+const SELDOM: Duration = Duration::from_millis(200);
 
 /// A file, with its stamp from when it was read, where that is known.
 pub type WatchedFile = (PathBuf, Option<FileStamp>);
@@ -61,29 +63,34 @@ impl Watcher {
         if started < self.next_look {
             return Vec::new();
         }
-        let changed = self.look(files());
+        let is_seldom_asked = started > self.next_look + SELDOM;
+        let mut changed = self.look(files());
         self.next_look = started + (started.elapsed() * INTERVAL_FACTOR).clamp(MIN_INTERVAL, MAX_INTERVAL);
         if changed != self.unsettled.0 {
             self.unsettled = (changed.clone(), started);
-        }
-        // A file's own time may be ahead of this machine's clock.
-        let time_left = |&(_, stamp): &(PathBuf, FileStamp)| {
-            let quiet =
-                if matches!(stamp, FileStamp::Present { bytes: 0, .. }) { QUIET_IF_EMPTY } else { QUIET };
-            quiet.saturating_sub(stamp.age().max(self.unsettled.1.elapsed()))
-        };
-        match changed.iter().map(time_left).max() {
-            Some(wait) if !wait.is_zero() => {
-                self.next_look = started + wait.min(QUIET);
-                Vec::new()
+            if is_seldom_asked && !changed.is_empty() {
+                std::thread::sleep(QUIET);
+                changed = self.compare();
             }
-            _ => self.report(changed),
         }
+        // A file's own time is no guide, since it may change only after the content does.
+        let is_any_empty =
+            changed.iter().any(|(_, stamp)| matches!(stamp, FileStamp::Present { bytes: 0, .. }));
+        let settles_at = self.unsettled.1 + if is_any_empty { QUIET_IF_EMPTY } else { QUIET };
+        if changed == self.unsettled.0 && Instant::now() >= settles_at {
+            return self.report(changed);
+        }
+        self.next_look = self.next_look.min(settles_at.max(started + MIN_INTERVAL));
+        Vec::new()
+    }
+
+    fn look(&mut self, files: Vec<WatchedFile>) -> Vec<(PathBuf, FileStamp)> {
+        self.watch(files);
+        self.compare()
     }
 
     /// A missing file is waited for, since some editors delete a file to save it.
-    fn look(&mut self, files: Vec<WatchedFile>) -> Vec<(PathBuf, FileStamp)> {
-        self.watch(files);
+    fn compare(&self) -> Vec<(PathBuf, FileStamp)> {
         let if_changed = |(path, old): (&PathBuf, &FileStamp)| {
             let stamp = FileStamp::of(path);
             (stamp != *old && stamp != FileStamp::Missing).then(|| (path.clone(), stamp))
@@ -94,5 +101,27 @@ impl Watcher {
     fn report(&mut self, changed: Vec<(PathBuf, FileStamp)>) -> Vec<PathBuf> {
         self.stamps.extend(changed.iter().cloned());
         changed.into_iter().map(|(path, _)| path).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+
+    #[test]
+    fn a_file_that_has_just_been_emptied_is_not_taken_for_saved_whatever_its_time_says() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "old").unwrap();
+        let files = || vec![(file.path().to_owned(), None)];
+        let mut watcher = Watcher::default();
+        watcher.watch(files());
+        file.as_file().set_len(0).and(file.as_file().set_modified(SystemTime::UNIX_EPOCH)).unwrap();
+        let emptied = Instant::now();
+        while watcher.settled_changes(files).is_empty() {
+            std::thread::sleep(MIN_INTERVAL);
+        }
+        assert!(emptied.elapsed() >= QUIET_IF_EMPTY && watcher.changes(files()).is_empty());
     }
 }

@@ -1,4 +1,4 @@
-//! How much a file may ask for. `docs/formats.md` states these.
+//! How much a file may ask for. `docs/levels.md` states these.
 
 use std::cell::Cell;
 

@@ -36,13 +36,25 @@ pub struct Obstruction {
     pub zone: Option<u32>,
     /// An obstruction with paint stops nobody, and only changes what the ground under it costs.
     pub paint: Option<Paint>,
+    /// Whether it stands for a door that is open at rest, and has shut.
+    pub is_door: bool,
     sides: Box<[Plane]>,
 }
 
 impl Obstruction {
     pub fn new(id: ObstructionId, footprint: Footprint, ground: Range<f64>, height: f64) -> Self {
         let sides = footprint.planes().into();
-        Self { id, footprint, ground, height, blocks_sight: false, zone: None, paint: None, sides }
+        Self {
+            id,
+            footprint,
+            ground,
+            height,
+            blocks_sight: false,
+            zone: None,
+            paint: None,
+            is_door: false,
+            sides,
+        }
     }
 
     /// The same obstruction on other ground.

@@ -113,7 +113,11 @@ impl World {
             self.changes.push(Change::Lock(id, states.lock(id).map(<[_]>::to_vec)));
         }
         self.have_fixtures_changed = true;
+        let have_doors_changed = self.shut_doors_in(&states) != self.shut_doors_in(&self.fixture_states);
         self.fixture_states = states;
+        if have_doors_changed {
+            self.obstruct_shut_doors();
+        }
         self.table.update();
         for slot in 0..self.table.bots.len() as u32 {
             let router = self.classes[self.table.states[slot as usize].class as usize].router();

@@ -12,6 +12,7 @@ mod fixtures;
 mod marches;
 mod obstructions;
 mod senses;
+mod shut_doors;
 mod stepper;
 #[cfg(test)]
 pub mod testing;

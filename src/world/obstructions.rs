@@ -21,8 +21,11 @@ impl World {
         let nav = &self.classes[0].nav;
         let class = nav.class();
         let height = height.unwrap_or(class.height.max(class.size()));
-        let id = ObstructionId(self.obstructions_made + 1);
-        Obstruction::new(id, footprint, nav.ground_heights(&footprint, z), height)
+        Obstruction::new(self.next_obstruction_id(), footprint, nav.ground_heights(&footprint, z), height)
+    }
+
+    pub(super) fn next_obstruction_id(&self) -> ObstructionId {
+        ObstructionId(self.obstructions_made + 1)
     }
 
     /// Adds an obstruction or a paint. Bots under an obstruction walk out.

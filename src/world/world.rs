@@ -312,6 +312,7 @@ impl World {
             for obstruction in old_level.obstructions_and_paints() {
                 self.obstruct(obstruction);
             }
+            self.obstruct_shut_doors();
         }
         replaced
     }

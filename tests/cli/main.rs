@@ -49,7 +49,6 @@ mod reloading;
 mod routes;
 mod safety;
 mod samples;
-#[cfg(unix)]
 mod saving;
 mod script_links;
 mod shipping;

@@ -58,10 +58,15 @@ impl Outcome {
     }
 }
 
+/// On Windows, a path may be shown with either kind of slash.
+pub fn with_slashes(text: &str) -> String {
+    if cfg!(windows) { text.replace('\\', "/") } else { text.into() }
+}
+
 #[track_caller]
 pub fn assert_mentions(text: &str, words: &[&str]) {
     for word in words {
-        assert!(text.contains(word), "expected {word:?} in:\n{text}");
+        assert!(with_slashes(text).contains(&with_slashes(word)), "expected {word:?} in:\n{text}");
     }
 }
 
@@ -120,6 +125,12 @@ impl Project {
         self
     }
 
+    pub fn set_read_only(&self, name: &str, is_read_only: bool) {
+        let mut permissions = self.path(name).metadata().unwrap().permissions();
+        permissions.set_readonly(is_read_only);
+        std::fs::set_permissions(self.path(name), permissions).unwrap();
+    }
+
     pub fn configured(&self, settings: &str) -> &Self {
         self.write("config/waypost.toml", settings)
     }
@@ -150,6 +161,7 @@ impl Project {
         command
             .current_dir(self.folder.path())
             .env("HOME", self.folder.path())
+            .env("USERPROFILE", self.folder.path())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
@@ -257,6 +269,9 @@ pub fn shared_in_full_run(name: &str) -> Option<String> {
 /// A file of the real levels that are kept beside the project. They are no part of it, so they may be missing.
 pub fn shared(name: &str) -> Option<String> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
+    if name.starts_with("tools/") && !is_unix() {
+        return None;
+    }
     if !path.exists() {
         say_skipped(&format!("there is no ../shared/{name}"));
         return None;
@@ -267,12 +282,23 @@ pub fn shared(name: &str) -> Option<String> {
 /// Whether a program that a test needs is there. CI installs them all, and sets `WAYPOST_NO_SKIPS`.
 pub fn is_installed(path: impl AsRef<Path>) -> bool {
     let path = path.as_ref();
+    if !is_unix() {
+        return false;
+    }
     if !path.exists() {
         let reason = format!("there is no {}", path.display());
         assert!(std::env::var_os("WAYPOST_NO_SKIPS").is_none(), "{reason}");
         say_skipped(&reason);
     }
     path.exists()
+}
+
+/// Whether a test can run a shell, or another of this system's programs.
+pub fn is_unix() -> bool {
+    if !cfg!(unix) {
+        say_skipped("it needs a Unix system");
+    }
+    cfg!(unix)
 }
 
 /// Written directly, since the harness hides what a passing test prints.
@@ -379,7 +405,7 @@ impl Running {
     #[track_caller]
     pub fn notes(&self, words: &str, times: usize) {
         wait_until(&format!("stderr has {words:?} {times} times"), || {
-            self.err().matches(words).count() >= times
+            with_slashes(&self.err()).matches(&with_slashes(words)).count() >= times
         });
     }
 }

@@ -63,19 +63,36 @@ fn keeps(now: &Value, then: &Value) -> bool {
     }
 }
 
+/// Each conversation, and the config that it has.
+const CONVERSATIONS: [(&str, &str); 2] = [
+    (include_str!("../fixtures/protocol-v1.txt"), ""),
+    (
+        include_str!("../fixtures/protocol-v2.txt"),
+        "[fixtures.Gate]\nkind = 'door'\nbox = [[4, 7, 0], [5, 9, 2]]",
+    ),
+];
+
 #[test]
 fn a_games_conversation_still_goes_the_same() {
-    let lines = |mark: &'static str| {
-        include_str!("../fixtures/protocol-v1.txt").lines().filter_map(move |line| line.strip_prefix(mark))
-    };
-    let outcome =
-        Project::open(9, 9).feed("serve LEVEL", lines("→ ").collect::<Vec<_>>().join("\n")).exits(0);
-    let read = |line: &str| serde_json::from_str::<Value>(line).unwrap();
-    let mut answers = outcome.out.lines().map(read).filter(|message| message["params"]["kind"] != "note");
-    for then in lines("← ").map(read) {
-        let now = answers.next().unwrap();
-        assert!(keeps(&now, &then), "{now} is not {then}");
+    for (conversation, config) in CONVERSATIONS {
+        let lines = |mark| conversation.lines().filter_map(move |line| line.strip_prefix(mark));
+        let requests = lines("→ ").collect::<Vec<_>>().join("\n");
+        let outcome = Project::open(9, 9).configured(config).feed("serve LEVEL", requests).exits(0);
+        let read = |line: &str| serde_json::from_str::<Value>(line).unwrap();
+        let mut answers = outcome.out.lines().map(read).filter(|message| message["params"]["kind"] != "note");
+        for then in lines("← ").map(read) {
+            let now = answers.next().unwrap();
+            assert!(keeps(&now, &then), "{now} is not {then}");
+        }
     }
+}
+
+#[test]
+fn a_stored_walk_still_records() {
+    let project = Project::depot();
+    project.write("a.csv", include_str!("../fixtures/walk-v2.csv"));
+    assert_eq!(project.run("record LEVEL --walk a.csv --fresh --json").exits(0).json()["samples"], 5);
+    project.check("assert(waypoints.get(waypoints.nearest({ 9.5, 0, 23 })).hand)");
 }
 
 #[test]

@@ -49,6 +49,9 @@ fn a_server_gets_graphs_for_one_map_and_for_a_folder() {
     for line in one[0].lines() {
         project.run(arguments(line)).exits(0);
     }
+    if !crate::project::is_unix() {
+        return;
+    }
     let program = std::path::Path::new(env!("CARGO_BIN_EXE_waypost"));
     let script = format!("PATH='{}':$PATH\n{}", program.parent().unwrap().display(), recipe("Do a").1[0]);
     let output = std::process::Command::new("sh")

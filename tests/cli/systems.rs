@@ -34,10 +34,12 @@ fn paths_may_hold_spaces_and_accents() {
         &in_folder("mon rôle.lua"),
         "answer = require('règles')
          assert(io.open('journal été.txt', 'w')):write('ça va'):close()
-         assert(os.rename('journal été.txt', 'journal 冬.txt'))",
+         assert(io.open('journal 冬.txt', 'w')):close()
+         assert(os.rename('journal été.txt', 'journal 冬.txt'))
+         for line in io.lines('journal 冬.txt') do text = line end",
     );
     let mut prompt = Running::of(command(&project, &["repl", &level, "mon rôle.lua"]));
-    assert_eq!(prompt.ask("answer, io.lines('journal 冬.txt')()"), "1\tça va");
+    assert_eq!(prompt.ask("answer, text"), "1\tça va");
     assert_eq!(project.read(&in_folder("journal 冬.txt")), "ça va");
     assert_eq!(prompt.ask("os.remove('journal 冬.txt')"), "true");
     project.save(&in_folder("règles.lua"), "return 22");

@@ -116,7 +116,9 @@ fn the_junit_file_is_xml_whatever_the_tests_say() {
     for event in xml::EventReader::from_str(&text) {
         if let xml::reader::XmlEvent::StartElement { name, attributes, .. } = event.unwrap() {
             let own = attributes.into_iter().find(|attribute| attribute.name.local_name == "name");
-            names.push(own.map_or(name.local_name, |attribute| attribute.value));
+            names.push(
+                own.map_or(name.local_name, |attribute| crate::project::with_slashes(&attribute.value)),
+            );
         }
     }
     let bad = |seed| format!("<a> & \"b\" (seed {seed})");

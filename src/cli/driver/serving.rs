@@ -10,7 +10,7 @@ use crate::serve::{Options, Server};
 use crate::trace::Retention;
 
 /// While no request comes, saved files, the viewer and work in the background are seen to this often.
-const MAX_SLEEP: Duration = Duration::from_millis(15);
+const MAX_SLEEP: Duration = Duration::from_millis(10);
 
 /// Answers a game, until it leaves, a script quits or it is interrupted.
 pub fn serve(world: &mut World, options: Options) -> Result<(), Error> {

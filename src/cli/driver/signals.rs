@@ -10,6 +10,7 @@ pub enum Signal {
     /// Ctrl-C, which at a prompt only cancels an entry.
     Interrupt,
     /// The run has to end.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "Windows has only Ctrl-C"))]
     Terminate,
 }
 

@@ -67,7 +67,8 @@ fn tie_to_load(call: &Call, id: ObstructionId, keep: bool) {
 }
 
 fn all(call: &Call) -> Result<MultiValue> {
-    let all = call.session().world.level.obstructions().all();
+    let mut all = call.session().world.level.obstructions().all();
+    all.retain(|obstruction| !obstruction.is_door);
     call.returns_list(all.iter().map(|obstruction| call.context.lua_obstruction(call.lua, obstruction)))
 }
 

@@ -51,6 +51,25 @@ fn a_door_is_opened_through_relays_by_a_touch_or_a_shot() {
 }
 
 #[test]
+fn a_door_that_starts_open_closes_the_way_by_every_means_for_as_long_as_it_stays_shut() {
+    let door = "classname func_door model *1 angle -1 targetname gate spawnflags 1 wait -1";
+    map(&[&[FLOOR], &[BARRIER]], &[door]).check(
+        "local gate, from, to = level.fixture('gate'), { 100, 128, 0 }, { 900, 128, 0 }
+         generator.run()
+         local function ways()
+           return (waypoints.route(from, to) and 1 or 0) + (navmesh.path(from, to) and 1 or 0) + (grid.path(from, to) and 1 or 0)
+         end
+         assert(ways() == 3 and gate:press())
+         wait(5)
+         assert(gate:state() == 'closed' and ways() == 0 and #grid.obstructions() == 0)
+         assert(bots.spawn(from):move_to(to, { via = 'flow' }) == 'no_route')
+         gate:open()
+         wait(5)
+         assert(ways() == 3 and bots.spawn(from):move_to(to) == 'arrived')",
+    );
+}
+
+#[test]
 fn leaves_are_joined_by_team_in_quake_3_and_by_touch_in_nexuiz() {
     let halves = [[(SOLID, BARRIER.1, [508.0, 128.0, 256.0])], [(SOLID, [492.0, 128.0, 0.0], BARRIER.2)]];
     let doors = |team: &str| {

@@ -6,7 +6,7 @@ use std::net::Shutdown;
 use serde_json::{Value, json};
 
 use super::{Client, conversation, request, serve};
-use crate::project::{Outcome, Project, Running, wait_until};
+use crate::project::{Outcome, Project, Running};
 
 fn eval_notification(source: &str) -> String {
     json!({ "jsonrpc": "2.0", "method": "eval", "params": { "source": source } }).to_string()
@@ -92,7 +92,7 @@ fn a_full_disk_ends_the_server_with_an_error() {
     let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
     let mut child = project.command("serve LEVEL").stdout(full).spawn().unwrap();
     writeln!(child.stdin.as_mut().unwrap(), "{}", bots()).unwrap();
-    wait_until("it has ended, with stdin still open", || child.try_wait().unwrap().is_some());
+    crate::project::wait_until("it has ended, with stdin still open", || child.try_wait().unwrap().is_some());
     Outcome::of(child).exits(2).complains(&["standard output: cannot write it"]);
 }
 

@@ -2,9 +2,12 @@
 
 mod backups;
 mod closed_links;
+#[cfg(unix)]
 mod endings;
 mod failed_reloads;
 mod hand_edits;
+#[cfg(unix)]
+mod links_and_modes;
 mod owners;
 mod recordings;
 mod unsaved;

@@ -1,7 +1,5 @@
 //! Recording only adds.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 
 use super::{DRAFT, GRAPH, Viewer, linked_rooms};
@@ -45,7 +43,10 @@ fn the_viewers_other_edits_stay_unsaved_whenever_they_were_made() {
         "assert(waypoints.count() == 5 and waypoints.get(5).hand and waypoints.route(5, 4))
          assert(#waypoints.get(2).tags + #waypoints.get(3).tags == 0)",
     );
+    #[cfg(unix)]
     viewer.running.interrupt();
+    #[cfg(not(unix))]
+    drop(viewer);
     project.run("restore LEVEL").exits(0);
     project.check(
         "assert(waypoints.count() == 5 and waypoints.get(6) and not waypoints.get(4))
@@ -71,16 +72,14 @@ fn a_walk_goes_on_when_its_saves_fail_and_can_be_restored() {
     let mut running = Running::start(&project, "record LEVEL --walk -");
     running.type_in("x y z\n1.5 0.5 0\n");
     wait_until("it has saved", || project.path(GRAPH).exists());
-    let set_mode =
-        |mode| std::fs::set_permissions(project.path(GRAPH), PermissionsExt::from_mode(mode)).unwrap();
-    set_mode(0o444);
+    project.set_read_only(GRAPH, true);
     running.type_in(&walk_through(&walk[..3]));
     running.notes("it is read-only", 1);
     wait_until("the walk so far is kept aside", || project.path(DRAFT).exists());
     running.type_in(&walk_through(&walk[2..]));
     assert_eq!(running.finish().code(), Some(2));
     running.notes(DRAFT, 1);
-    set_mode(0o644);
+    project.set_read_only(GRAPH, false);
     project.run("restore LEVEL").exits(0);
     project.check("assert(waypoints.route({ 1.5, 0.5, 0 }, { 7.5, 0.5, 0 }, { unseen = false }))");
 }

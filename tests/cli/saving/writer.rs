@@ -1,36 +1,7 @@
 //! What every write keeps to, whoever asks for it.
 
-use std::fs::{File, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
-
-use super::{BACKUP, GRAPH, linked_rooms};
-use crate::project::{Outcome, Project, Running};
-
-fn mode_of(project: &Project, name: &str) -> u32 {
-    project.path(name).metadata().unwrap().permissions().mode() & 0o777
-}
-
-fn set_mode(project: &Project, name: &str, mode: u32) {
-    std::fs::set_permissions(project.path(name), Permissions::from_mode(mode)).unwrap();
-}
-
-#[test]
-fn a_picture_never_replaces_the_level_by_any_of_its_names() {
-    let project = Project::terrain(8, |_, _| 0.0);
-    let level = std::fs::read(project.path("level.png")).unwrap();
-    symlink("level.png", project.path("soft.png")).unwrap();
-    std::fs::hard_link(project.path("level.png"), project.path("hard.png")).unwrap();
-    std::fs::create_dir(project.path("sub")).unwrap();
-    for name in ["level.png", "./level.png", "sub/../level.png", "soft.png", "hard.png"] {
-        project
-            .run(&format!("generate LEVEL --picture {name}"))
-            .exits(2)
-            .complains(&[name, "it is the level"]);
-        project.check(&format!("assert(select(2, draw.picture('{name}')):find('it is the level'))"));
-    }
-    assert_eq!(std::fs::read(project.path("level.png")).unwrap(), level);
-    assert!(!project.path(GRAPH).exists(), "the refusal comes before any work");
-}
+use super::{GRAPH, linked_rooms};
+use crate::project::{Project, Running};
 
 #[test]
 fn no_command_or_script_writes_over_an_input() {
@@ -76,7 +47,7 @@ fn a_read_only_file_is_left_alone_and_the_command_fails() {
         .write("a.lua", "waypoints.tag(2, 'new') waypoints.save()")
         .write("b.lua", "draw.picture('a.svg')");
     for name in [GRAPH, "a.svg", "m.waypoints.cache"] {
-        set_mode(&project, name, 0o444);
+        project.set_read_only(name, true);
     }
     let lines = [
         "generate LEVEL",
@@ -98,32 +69,6 @@ fn a_read_only_file_is_left_alone_and_the_command_fails() {
     assert!(!project.path("m.waypoints").exists(), "a game's files are written together or not at all");
 }
 
-#[test]
-fn a_link_is_followed_even_to_a_file_that_is_not_there_yet() {
-    let project = Project::open(5, 5);
-    project.write("waypoints/ordinary.txt", "");
-    symlink("hop.toml", project.path(GRAPH)).unwrap();
-    symlink("../store/new/kept.toml", project.path("waypoints/hop.toml")).unwrap();
-    for count in [1, 2] {
-        project.check(&format!("assert(waypoints.add({{ 1, {count}, 0 }}) == {count} and waypoints.save())"));
-    }
-    assert!(project.path(GRAPH).is_symlink() && project.path("waypoints/hop.toml").is_symlink());
-    assert_eq!(project.names_in("store/new"), ["kept.toml"]);
-    assert_eq!(mode_of(&project, "store/new/kept.toml"), mode_of(&project, "waypoints/ordinary.txt"));
-
-    symlink("loop.svg", project.path("loop.svg")).unwrap();
-    project.run("route LEVEL 1 1 --picture loop.svg").exits(2).complains(&["loop.svg: cannot write it"]);
-}
-
-#[test]
-fn a_private_file_and_its_copies_stay_private() {
-    let project = linked_rooms();
-    set_mode(&project, GRAPH, 0o600);
-    project.run("generate LEVEL --fresh").exits(0);
-    project.feed("repl LEVEL", "waypoints.clear()").exits(0);
-    assert_eq!([GRAPH, BACKUP, super::DRAFT].map(|name| mode_of(&project, name)), [0o600; 3]);
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_fails_the_command_on_stdout_too() {
@@ -142,8 +87,9 @@ fn a_full_disk_fails_the_command_on_stdout_too() {
         "--version",
     ];
     for line in lines {
-        let child = project.command(line).stdout(File::create("/dev/full").unwrap()).spawn().unwrap();
-        Outcome::of(child).exits(2).complains(&["standard output: cannot write it"]);
+        let child =
+            project.command(line).stdout(std::fs::File::create("/dev/full").unwrap()).spawn().unwrap();
+        crate::project::Outcome::of(child).exits(2).complains(&["standard output: cannot write it"]);
     }
     // A device is written to, and not replaced.
     project.run("convert waypoints/level.toml /dev/stdout --to csv").exits(0).says(&["\n1.5 0.5 0,1"]);
@@ -184,7 +130,7 @@ fn processes_that_save_at_once_lose_nothing() {
         project.write(&format!("{row}.lua"), script).command(&format!("run LEVEL {row}.lua")).spawn().unwrap()
     };
     for child in [1, 2, 3].map(start) {
-        Outcome::of(child).exits(0);
+        crate::project::Outcome::of(child).exits(0);
     }
     project.check(
         "assert(waypoints.count() == 150, waypoints.count())
