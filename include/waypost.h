@@ -70,7 +70,7 @@ typedef struct waypost_world waypost_world;
 //
 // It returns true, with *reply the JSON of its result or left null for nil; or false, with *reply the message of an
 // error to raise in the script. *reply stays the game's, and has to outlive the function: Waypost copies it straight after.
-// The function must not throw, and its calls into the same world are refused.
+// The function must not throw, and its calls into the same world are refused, but for waypost_close.
 typedef bool (*waypost_function)(void *user_data, const char *args_json, const char **reply);
 
 // A position at the feet, a velocity or a direction, in the level's own axes and units.
@@ -149,6 +149,7 @@ void waypost_free(char *text);
 // This is how a game learns of a script's errors, so take them all after each tick. They are the protocol's:
 //   {"jsonrpc": "2.0", "method": "output", "params": {"kind": "error", "text": "bots.lua:3: ..."}}
 //   {"jsonrpc": "2.0", "method": "event", "params": {"event": "arrived", "args": [{"bot": 1}]}}, after "subscribe"
+//   {"jsonrpc": "2.0", "method": "quit", "params": {"status": 0}}, after sim.quit. No Lua runs until the next level
 char *waypost_next_notification(struct waypost_world *world,
                                 char **error);
 

@@ -89,6 +89,7 @@ fn a_shipped_game() -> Result<(), Box<dyn std::error::Error>> {
     world.load_level(NextLevel::file("maps/depot.gltf").waypoints("waypoints/depot.toml").class("human"))?;
     assert!(world.call("waypoints.count", &[])?[0] != 0 && matches!(world.save(), Err(Error::Frozen(_))));
     world.load_level(NextLevel::triangles("yard", &YARD))?;
+    assert_eq!(world.quit_status(), None);
     assert_eq!(lines.lock().unwrap()[0], (MessageKind::Print, "ctf".into()));
     Ok(())
 }

@@ -87,12 +87,14 @@ function internals.call_by_name(outcome, name, ...)
     owner = ...
   end
   local action = type(owner) == "table" and owner[key] or nil
-  if type(action) == "function" then
+  if action == generator.run then
+    error("generator.run takes many ticks; use the method `generate` or `start_generating`", 0)
+  elseif type(action) == "function" then
     outcome.results = table.pack(action(table.unpack(args, 1, args.n)))
     internals.flush_output()
   else
     outcome.choices = {}
-    for index, known in ipairs(field_names(owner, separator, "")) do
+    for index, known in ipairs(field_names(owner, ":", "")) do
       outcome.choices[index] = before .. separator .. known
     end
   end

@@ -1,5 +1,6 @@
 //! Opening a world, and going on to the next level.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::options::Options;
@@ -27,7 +28,7 @@ impl<'a> NextLevel<'a> {
         Self { triangles: Some(triangles), ..Self::file(name) }
     }
 
-    /// The level's waypoint file. By default it is the project's, or there is none.
+    /// The level's waypoint file. By default it is the project's; or for the first level, the one that the world was opened with.
     pub fn waypoints(self, path: impl AsRef<Path>) -> Self {
         Self { waypoints: Some(path.as_ref().into()), ..self }
     }
@@ -87,7 +88,13 @@ impl World {
         }
         let mut console = self.options.console();
         console.relay = self.runtime.session().console.relay.as_ref().map(|_| Vec::new());
+        let first = &self.options.sources;
+        let first_waypoints =
+            first.waypoints.clone().filter(|_| files::is_same_file(&first.level, &level.path));
+        let level = NextLevel { waypoints: level.waypoints.or(first_waypoints), ..level };
         let next = open_runtime(level, &self.options, console)?;
+        #[cfg(feature = "lua")]
+        next.check_script()?;
         #[cfg(feature = "lua")]
         self.scripting.hand_over(&self.runtime, &next)?;
         next.session().take_over_from(&mut self.runtime.session());
@@ -106,10 +113,11 @@ impl World {
     }
 }
 
-fn open_runtime(level: NextLevel, options: &Options, console: Console) -> Result<Runtime, Error> {
+fn open_runtime(level: NextLevel, options: &Options, mut console: Console) -> Result<Runtime, Error> {
     let NextLevel { path, triangles, waypoints, class } = level;
     let class = class.or(options.sources.class.clone());
     let sources = Sources { level: path, waypoints, class, ..options.sources.clone() };
+    check_paths(&sources, &mut console)?;
     let mut session = match triangles {
         Some(triangles) => Session::from_triangles(sources, triangles, console)?,
         None => Session::open(sources, OpenMode::Use, console)?,
@@ -127,6 +135,21 @@ fn open_runtime(level: NextLevel, options: &Options, console: Console) -> Result
         runtime.set_arg(key, value)?;
     }
     Ok(runtime)
+}
+
+/// Catches a slip in the paths that need not lead to a file.
+fn check_paths(sources: &Sources, console: &mut Console) -> Result<(), Error> {
+    let missing = |path: &Path| files::io_error(path, "read", &ErrorKind::NotFound.into());
+    if let Some(folder) = sources.project.as_ref().filter(|folder| !folder.join(".").is_dir()) {
+        return Err(missing(folder));
+    }
+    match sources.waypoints.as_ref().filter(|path| !path.exists()) {
+        // Nothing could ever make the file.
+        Some(path) if sources.is_frozen => return Err(missing(path)),
+        Some(path) => console.note(&format!("there is no {} yet, so the graph is empty", path.display())),
+        None => {}
+    }
+    Ok(())
 }
 
 /// A trace is of one level, so the second level of `match.trace` has `match.2.trace`.

@@ -114,6 +114,7 @@ impl World {
     pub(crate) fn run_entry(&mut self, source: &str) -> Result<(Vec<String>, bool), Error> {
         self.options.sources.check_not_frozen("have a prompt")?;
         self.start()?;
+        self.runtime.check_not_ended()?;
         let errors = self.runtime.error_count();
         self.runtime.session().console.relay = Some(Vec::new());
         self.runtime.evaluate(source);
@@ -132,6 +133,11 @@ impl World {
     pub fn start_reloading(&mut self) {
         self.scripting.reloader.add_changed(&self.runtime);
         self.scripting.reloader.poll(&self.runtime);
+    }
+
+    /// The status with which a script has called `sim.quit`. No Lua runs after that, until the next level; the bots go on.
+    pub fn quit_status(&self) -> Option<u8> {
+        self.runtime.quit_status()
     }
 
     /// Starts the script, unless it has started.

@@ -27,9 +27,7 @@ pub enum Error {
     #[error("{}: not overwritten, since {reason}", path.display())]
     NotOverwritten { path: PathBuf, reason: String },
     /// The graph was to be saved, but the world was opened with no waypoint file.
-    #[error(
-        "there is no waypoint file to save to; open the world with `Options::waypoints` or `Options::project`"
-    )]
+    #[error("there is no waypoint file to save to; open the world with the option `waypoints` or `project`")]
     NoWaypointFile,
     /// The argument or option `name` is out of range.
     #[error("`{name}` must be {expected}, but is {found}")]

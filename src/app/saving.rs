@@ -196,6 +196,21 @@ impl Session {
         }
     }
 
+    pub fn graph_revisions(&self) -> Vec<u64> {
+        self.world.classes.iter().map(|class_nav| class_nav.graph.revision()).collect()
+    }
+
+    /// Has drafts keep the changes since [`Self::graph_revisions`] was called, as they would a person's.
+    pub fn keep_edits_since(&mut self, revisions: &[u64]) {
+        for (class, (now, before)) in self.graph_revisions().into_iter().zip(revisions).enumerate() {
+            if now != *before && self.stores[class].file.check_has_path().is_ok() {
+                self.expect_edits();
+                self.stores[class].safe_revision = None;
+                self.write_drafts(DraftDeadline::BeforeAnswer);
+            }
+        }
+    }
+
     /// Brings each graph's draft up to date. A failure is reported once, and tried again.
     pub fn write_drafts(&mut self, deadline: DraftDeadline) {
         if self.sources.is_frozen {

@@ -49,6 +49,7 @@ pub extern "C" fn waypost_free(text: *mut c_char) {
 /// This is how a game learns of a script's errors, so take them all after each tick. They are the protocol's:
 ///   {"jsonrpc": "2.0", "method": "output", "params": {"kind": "error", "text": "bots.lua:3: ..."}}
 ///   {"jsonrpc": "2.0", "method": "event", "params": {"event": "arrived", "args": [{"bot": 1}]}}, after "subscribe"
+///   {"jsonrpc": "2.0", "method": "quit", "params": {"status": 0}}, after sim.quit. No Lua runs until the next level
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn waypost_next_notification(
     world: *mut waypost_world,
@@ -65,7 +66,7 @@ pub unsafe extern "C" fn waypost_next_notification(
 ///
 /// It returns true, with *reply the JSON of its result or left null for nil; or false, with *reply the message of an
 /// error to raise in the script. *reply stays the game's, and has to outlive the function: Waypost copies it straight after.
-/// The function must not throw, and its calls into the same world are refused.
+/// The function must not throw, and its calls into the same world are refused, but for waypost_close.
 pub type waypost_function = Option<
     unsafe extern "C" fn(user_data: *mut c_void, args_json: *const c_char, reply: *mut *const c_char) -> bool,
 >;

@@ -27,6 +27,8 @@ pub struct OpenWorld {
     pub names: Names,
     pub last_intents: Vec<Intent>,
     notifications: Notifications,
+    /// Whether the game has been told that the script has quit.
+    has_told_of_quit: bool,
 }
 
 // SAFETY: every `Rc` and every handle into Lua that a `World` has is inside it, so all of them change threads together.
@@ -51,10 +53,15 @@ impl OpenWorld {
         lock(&self.notifications.0).pop_front()
     }
 
-    fn queue_events(&self) {
+    fn queue_events(&mut self) {
         for (event, args) in std::mem::take(&mut self.world.runtime.subscriptions().queued) {
             self.notifications.push(protocol::event_notification(&event, &args));
         }
+        let status = self.world.quit_status();
+        if let Some(status) = status.filter(|_| !self.has_told_of_quit) {
+            self.notifications.push(protocol::quit_notification(status));
+        }
+        self.has_told_of_quit = status.is_some();
     }
 }
 
@@ -96,7 +103,13 @@ pub fn open(
     let options = options.on_message(move |kind, line| queue.push(protocol::output_notification(kind, line)));
     let world = open_world(options)?;
     world.runtime.check_script()?;
-    let opened = OpenWorld { world, names: Names::default(), last_intents: Vec::new(), notifications };
+    let opened = OpenWorld {
+        world,
+        names: Names::default(),
+        last_intents: Vec::new(),
+        notifications,
+        has_told_of_quit: false,
+    };
     let handle = NEXT_HANDLE.fetch_add(HANDLE_STEP, Ordering::Relaxed);
     lock(&WORLDS).insert(handle, Arc::new(Mutex::new(Some(opened))));
     Ok(std::ptr::without_provenance_mut(handle))

@@ -9,7 +9,7 @@ use super::authoring_script::AuthoringScript;
 use super::errors::to_app_error;
 use super::runtime::Runtime;
 use super::scheduler::JobInfo;
-use super::values::{EmptyTable, record};
+use super::values::{Tables, record};
 use crate::app::Error;
 use crate::app::commands::checks::{self, Point};
 use crate::formats::config::Rule;
@@ -95,7 +95,7 @@ impl Runtime {
             };
             let nodes = nodes.map(node).collect::<mlua::Result<Vec<_>>>()?;
             let outcome = self.run_task("choose_marks", Value::Table(record!(lua, module, nodes)?))?;
-            context.args_to_json(&outcome.raw_get::<Value>("marks")?.into_lua_multi(lua)?, EmptyTable::List)
+            context.args_to_json(&outcome.raw_get::<Value>("marks")?.into_lua_multi(lua)?, Tables::Whole)
         };
         let marks = run().map_err(to_app_error)?.swap_remove(0);
         if self.error_count() != old_error_count {

@@ -6,7 +6,7 @@ use mlua::{IntoLuaMulti, Lua, MultiValue, Result, Table, Value, Variadic};
 
 use super::context::Context;
 use super::scheduler::{BotSlot, Job, JobId, JobKind, Timer, Wait};
-use super::values::{EmptyTable, object, record};
+use super::values::{Tables, object, record};
 use crate::app::Session;
 use crate::app::commands::formations;
 use crate::body::FixtureEvent;
@@ -66,7 +66,7 @@ impl Context {
         let args = args.into_lua_multi(lua)?;
         let mut subscriptions = self.subscriptions.borrow_mut();
         if subscriptions.names.contains(event) && subscriptions.queued.len() < MAX_EVENTS {
-            subscriptions.queued.push((event.into(), self.args_to_json(&args, EmptyTable::Object)?));
+            subscriptions.queued.push((event.into(), self.args_to_json(&args, Tables::Plain)?));
         }
         drop(subscriptions);
         self.call_handlers(lua, event, args)

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::errors::to_app_error;
 use super::runtime::Runtime;
 use super::scheduler::JobInfo;
-use super::values::EmptyTable;
+use super::values::Tables;
 use crate::app::Error;
 use crate::formats::suggestion;
 use crate::formats::text::excerpt;
@@ -14,6 +14,20 @@ use crate::formats::text::excerpt;
 impl Runtime {
     /// Runs the function as a task that no load owns, so what it makes outlives a reload.
     pub fn call_function(&self, name: &str, args: &[Json]) -> Result<Vec<Json>, Error> {
+        self.check_not_ended()?;
+        let revisions = self.session().graph_revisions();
+        let results = self.run_function(name, args);
+        self.session().keep_edits_since(&revisions);
+        results
+    }
+
+    /// Fails once a script has called `sim.quit`, after which no Lua runs.
+    pub fn check_not_ended(&self) -> Result<(), Error> {
+        let ended = |status| Error::Script(format!("a script has ended the run, with the status {status}"));
+        self.quit_status().map(ended).map_or(Ok(()), Err)
+    }
+
+    fn run_function(&self, name: &str, args: &[Json]) -> Result<Vec<Json>, Error> {
         let Self { context, lua } = self;
         let mut values = MultiValue::new();
         for arg in args {
@@ -28,9 +42,12 @@ impl Runtime {
             context.spawn(lua, action, JobInfo { site: "call".into(), ..JobInfo::default() }, all)
         };
         let task = run().map_err(to_app_error)?;
+        if context.is_quitting() {
+            return Ok(Vec::new());
+        }
         if context.cancel(lua, task) {
             return Err(Error::Script(format!(
-                "`{name}` waits, so it was cancelled; have it start a `task`, or use `emit` or `head_for`"
+                "`{name}` waits, so it was cancelled at its first wait; have it start a `task`, or use `emit` or `head_for`"
             )));
         }
         self.read_outcome(name, &outcome).map_err(to_app_error)?
@@ -40,14 +57,18 @@ impl Runtime {
         if let Some(results) = outcome.raw_get::<Option<Table>>("results")? {
             let values = (1..=results.raw_get("n")?).map(|index: usize| results.raw_get::<Value>(index));
             let values = values.collect::<mlua::Result<_>>()?;
-            return self.context.args_to_json(&values, EmptyTable::List).map(Ok);
+            return self.context.args_to_json(&values, Tables::Whole).map(Ok);
         }
         Ok(Err(match outcome.raw_get::<Option<Vec<String>>>("choices")? {
+            Some(choices) if choices.is_empty() => Error::InvalidRequest(format!(
+                "there is no function `{}`; before a `.` or a `:` comes a global, and a method of any other object takes that as its first argument",
+                excerpt(name)
+            )),
             Some(choices) => {
                 let hint = suggestion(&excerpt(name), choices.iter().map(String::as_str));
                 Error::InvalidRequest(format!("there is no function `{}`; {hint}", excerpt(name)))
             }
-            None if self.context.is_quitting() => Error::Script("a script has ended the run".into()),
+
             None => Error::Script(self.context.errors.borrow().last.clone()),
         }))
     }

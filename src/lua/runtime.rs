@@ -16,7 +16,7 @@ use super::context::{Context, Playback, Subscriptions};
 use super::errors::{to_app_error, with_script_line};
 use super::loading::OnError;
 use super::scheduler::{Job, Wait};
-use super::values::EmptyTable;
+use super::values::Tables;
 use crate::app::commands::bots::{self, NewBot};
 use crate::app::{DraftDeadline, Error, Session, files};
 use crate::bots::BotId;
@@ -228,7 +228,7 @@ impl Runtime {
         let title = name.to_owned();
         let wrapped = self.lua.create_function(move |lua, args: MultiValue| {
             let raise = |reason| mlua::Error::runtime(with_script_line(lua, &format!("{title}: {reason}")));
-            let result = function(context.args_to_json(&args, EmptyTable::Object)?).map_err(raise)?;
+            let result = function(context.args_to_json(&args, Tables::Plain)?).map_err(raise)?;
             context.lua_value(lua, &result)
         });
         let install = |function: mlua::Function| {

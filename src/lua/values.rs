@@ -19,11 +19,13 @@ use crate::level::{Obstruction, ObstructionId};
 const MAX_JSON_DEPTH: usize = 32;
 const MAX_JSON_VALUES: usize = 1_000_000;
 
-/// What an empty table becomes in JSON. To Lua it is no more a list than a map.
+/// How tables that are no plain list or map become JSON.
 #[derive(Clone, Copy, PartialEq)]
-pub enum EmptyTable {
-    List,
-    Object,
+pub enum Tables {
+    /// An empty table is a list, a list with further keys is an object, and a key that JSON cannot hold is an error.
+    Whole,
+    /// An empty table is an object, and what does not fit is left out. Events were released so.
+    Plain,
 }
 
 impl Context {
@@ -83,13 +85,13 @@ impl Context {
         object!(lua, self.meta.handle, id = job.0)
     }
 
-    pub fn args_to_json(&self, values: &MultiValue, empty: EmptyTable) -> Result<Vec<Json>> {
+    pub fn args_to_json(&self, values: &MultiValue, tables: Tables) -> Result<Vec<Json>> {
         let mut room = MAX_JSON_VALUES;
-        values.iter().map(|value| self.to_json(value, empty, 0, &mut room)).collect()
+        values.iter().map(|value| self.to_json(value, tables, 0, &mut room)).collect()
     }
 
     /// What JSON cannot hold becomes null. `room` counts down the values that may still be converted.
-    fn to_json(&self, value: &Value, empty: EmptyTable, depth: usize, room: &mut usize) -> Result<Json> {
+    fn to_json(&self, value: &Value, tables: Tables, depth: usize, room: &mut usize) -> Result<Json> {
         let size = 1 + value.as_string().map_or(0, |text| text.as_bytes().len() / 16);
         *room = room
             .checked_sub(size)
@@ -103,12 +105,12 @@ impl Context {
             Value::Table(table) => table,
             _ => return Ok(Json::Null),
         };
-        let mut inner = |value: Value| self.to_json(&value, empty, depth + 1, room);
+        let mut inner = |value: Value| self.to_json(&value, tables, depth + 1, room);
         if table.metatable().as_ref() == Some(&self.meta.bot) {
             Ok(json!({ "bot": inner(table.raw_get(&self.id_key)?)? }))
         } else if table.metatable().as_ref() == Some(&self.meta.vector) {
             ["x", "y", "z"].into_iter().map(|axis| inner(table.raw_get(axis)?)).collect()
-        } else if table.raw_len() > 0 {
+        } else if table.raw_len() > 0 && (tables == Tables::Plain || is_list(table)) {
             (1..=table.raw_len()).map(|index| inner(table.raw_get(index)?)).collect()
         } else {
             let mut fields = serde_json::Map::new();
@@ -116,12 +118,18 @@ impl Context {
                 let key = match key {
                     Value::String(key) => key.to_string_lossy(),
                     Value::Integer(key) => key.to_string(),
-                    _ => return Ok(()),
+                    Value::Number(key) if tables == Tables::Whole => key.to_string(),
+                    _ if tables == Tables::Plain => return Ok(()),
+                    _ => {
+                        return Err(Error::runtime(
+                            "a table for the game may have only strings and numbers as keys",
+                        ));
+                    }
                 };
                 fields.insert(key, inner(value)?);
                 Ok(())
             })?;
-            Ok(if fields.is_empty() && empty == EmptyTable::List { json!([]) } else { fields.into() })
+            Ok(if fields.is_empty() && tables == Tables::Whole { json!([]) } else { fields.into() })
         }
     }
 
@@ -130,11 +138,15 @@ impl Context {
         if let Some(id) = id_in(json, "bot") {
             return self.lua_bot(BotId(id));
         }
-        let find = |id| self.session.borrow().world.obstruction(ObstructionId(id));
-        match id_in(json, "obstruction").and_then(find) {
-            Some(obstruction) => self.lua_obstruction(lua, &obstruction).map(Value::Table),
-            None => convert(lua, json, &|inner| self.lua_value(lua, inner)),
+        let Some(id) = id_in(json, "obstruction") else {
+            return convert(lua, json, &|inner| self.lua_value(lua, inner));
+        };
+        let found = self.session.borrow().world.obstruction(ObstructionId(id));
+        match found {
+            Some(obstruction) => self.lua_obstruction(lua, &obstruction),
+            None => object!(lua, self.meta.obstruction, id),
         }
+        .map(Value::Table)
     }
 
     /// Fails if a value names a bot that is not there.
@@ -177,6 +189,11 @@ macro_rules! object {
     };
 }
 pub(super) use {object, record};
+
+fn is_list(table: &Table) -> bool {
+    let is_index = |key: Value| key.as_usize().is_some_and(|index| (1..=table.raw_len()).contains(&index));
+    table.pairs::<Value, Value>().all(|pair| pair.is_ok_and(|(key, _)| is_index(key)))
+}
 
 /// The id in an object that has only this `key`.
 fn id_in(json: &Json, key: &str) -> Option<u64> {

@@ -5,7 +5,7 @@ mod notifications;
 mod request;
 
 pub use methods::{call, finish_generation, hello, read_events};
-pub use notifications::{event_notification, output_notification};
+pub use notifications::{event_notification, output_notification, quit_notification};
 pub(crate) use request::params;
 pub use request::{
     FAILED, INVALID_PARAMS, INVALID_REQUEST, NEEDS_TOKEN, Outcome, PARSE_ERROR, Request, RpcError, VERSION,

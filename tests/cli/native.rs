@@ -154,6 +154,8 @@ fn a_world_takes_up_saved_files_generates_and_shows_itself() {
         game.call("view", Value::Null)["result"]["address"].as_str().unwrap(),
         &["http://127.0.0.1:"],
     );
+    game.call("eval", json!({ "source": "do sim.quit(3) end" }));
+    assert_mentions(&game.0.out(), &[r#""method":"quit","params":{"status":3}"#]);
     assert!(game.0.finish().success() && game.0.err().is_empty());
     assert!(project.names_in("").iter().any(|name| name.contains("unsaved")), "the edit is kept");
 }

@@ -130,7 +130,7 @@ fn the_real_games_bots_do_well_with_an_export() {
 
 #[test]
 fn the_games_own_waypoints_are_read_with_their_pads_and_teleporters() {
-    let Some(level) = shared("data/nexuiz/stormkeep.bsp") else { return };
+    let Some(level) = shared("tools/referee").and(shared("data/nexuiz/stormkeep.bsp")) else { return };
     let (project, theirs) = (Project::on(&level), level.replace(".bsp", ".waypoints"));
     let output = project.command("convert --level LEVEL").arg(theirs).arg("graph.toml").output().unwrap();
     crate::project::assert_mentions(&String::from_utf8_lossy(&output.stdout), &[" pad", " teleport"]);

@@ -37,6 +37,8 @@ fn a_call_gives_any_functions_results_or_says_why_not() {
         function slow() wait(1) memory.late = true end
         function stuck() while true do end end
         function loop() local t = {} t.t = t return t end
+        function mixed() return { 1, a = 2 }, { [1] = 1, [3] = 3 } end
+        function keyed() return { [{}] = 1 } end
         function is_late() return memory.late == true end";
     let project = Project::drawn(TWO_ROOMS);
     let server = serve(&project, script);
@@ -58,6 +60,8 @@ fn a_call_gives_any_functions_results_or_says_why_not() {
     );
     let post = lua(game, "grid.obstruct", json!([{ "pos": [2, 3, 0], "radius": 0.5 }]))[0]["id"].take();
     assert_eq!(lua(game, "obstruction:remove", json!([{ "obstruction": post }])), json!([true]));
+    assert_eq!(lua(game, "obstruction:stands", json!([{ "obstruction": post }])), json!([false]));
+    assert_eq!(lua(game, "mixed", json!([])), json!([{ "1": 1, "a": 2 }, { "1": 1, "3": 3 }]));
 
     for (name, code, words) in [
         ("level.seas", -32602, "`level.sees`"),
@@ -67,6 +71,9 @@ fn a_call_gives_any_functions_results_or_says_why_not() {
         ("broken", -32000, "main.lua:4:"),
         ("broken", -32000, "main.lua:4:"),
         ("slow", -32000, "waits"),
+        ("keyed", -32000, "as keys"),
+        ("generator.run", -32000, "`generate`"),
+        ("gaurd:status", -32602, "first argument"),
         ("stuck", -32000, "budget"),
         ("loop", -32000, "holds itself"),
         ("level.sees", -32000, "level.sees"),
@@ -95,7 +102,8 @@ fn the_next_level_starts_afresh_with_the_same_script_and_a_bad_one_changes_nothi
     let old = game.call("add_bot", json!({ "pos": [9, 0, 23] }))["id"].take();
     game.call("add_obstruction", json!({ "pos": [12, 0, 23], "radius": 1 }));
     game.call("tick", json!({ "dt": 1 }));
-    game.call("eval", json!({ "source": "mark() waypoints.remove(1)" }));
+    lua(&mut game, "mark", json!([]));
+    lua(&mut game, "waypoints.remove", json!([1]));
     refuses(&mut game, "load_level", json!({ "path": "bad.map" }), -32000, "bad.map");
     assert_eq!(lua(&mut game, "state", json!([])), json!(["human", 1, 1, "ctf"]));
 
@@ -118,6 +126,24 @@ fn the_next_level_starts_afresh_with_the_same_script_and_a_bad_one_changes_nothi
     for (trace, level) in [("match.trace", "depot"), ("match.2.trace", "small"), ("match.3.trace", "depot")] {
         project.run(&format!("replay {trace}")).says(&[level]);
     }
+}
+
+#[test]
+fn a_level_comes_back_with_its_graph_and_neither_a_broken_script_nor_a_missing_file_is_shipped() {
+    let project = Project::depot();
+    project.write("main.lua", "function stop() sim.quit(3) end");
+    let (level, options) =
+        (project.path("maps/depot.gltf"), Options::default().script(project.path("main.lua")));
+    assert!(World::open(&level, options.clone().project(project.path("none"))).is_err());
+    assert!(World::open(&level, options.clone().waypoints(project.path("none.toml")).frozen()).is_err());
+    let mut world = World::open(&level, options.waypoints(project.path("waypoints/depot.toml"))).unwrap();
+    world.call("stop", &[]).unwrap();
+    assert_eq!(world.quit_status(), Some(3));
+    assert_mentions(&world.call("sim.time", &[]).unwrap_err().to_string(), &["ended the run"]);
+    world.load_level(NextLevel::file(&level)).unwrap();
+    project.write("main.lua", "oops(");
+    assert_mentions(&world.load_level(NextLevel::file(&level)).unwrap_err().to_string(), &["main.lua:1"]);
+    assert_eq!(world.call("waypoints.count", &[]).unwrap(), [47]);
 }
 
 #[test]

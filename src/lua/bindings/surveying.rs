@@ -13,7 +13,7 @@ use crate::lua::args::Arg;
 use crate::lua::budget;
 use crate::lua::call::{Binding, Call};
 use crate::lua::scheduler::Wait;
-use crate::lua::values::EmptyTable;
+use crate::lua::values::Tables;
 use crate::lua::values::{from_json, record};
 use crate::lua::work::EntryWork;
 use crate::nav::mesh::Crossing;
@@ -163,7 +163,7 @@ fn await_check(call: &Call) -> Result<MultiValue> {
 /// The options are not checked here, since a user's generator may have more of them.
 fn await_generator(call: &Call) -> Result<MultiValue> {
     let options =
-        call.context.args_to_json(&call.args, EmptyTable::Object)?.into_iter().next().unwrap_or_default();
+        call.context.args_to_json(&call.args, Tables::Plain)?.into_iter().next().unwrap_or_default();
     let class = call.session().class_for(options["class"].as_str(), None);
     await_work(call, EntryWork::WantsGeneration(call.check(class)?, options))
 }

@@ -46,7 +46,7 @@ fn the_viewers_other_edits_stay_unsaved_whenever_they_were_made() {
     #[cfg(unix)]
     viewer.running.interrupt();
     #[cfg(not(unix))]
-    drop(viewer);
+    drop(viewer.running);
     project.run("restore LEVEL").exits(0);
     project.check(
         "assert(waypoints.count() == 5 and waypoints.get(6) and not waypoints.get(4))

@@ -191,7 +191,10 @@ fn the_page_is_told_of_them_and_may_restore_or_discard_them() {
         let project = linked_rooms();
         leave_unsaved(&project, "waypoints.tag(2, 'left')");
         let mut viewer = Viewer::start(&project, "view LEVEL");
-        assert_eq!(viewer.tab.next("status")["orphanDrafts"], json!([DRAFT]));
+        assert_eq!(
+            viewer.tab.next("status")["orphanDrafts"],
+            json!([DRAFT.replace('/', std::path::MAIN_SEPARATOR_STR)])
+        );
         viewer.ask(json!(request));
         viewer.ask(json!("save"));
         assert!(project.read(file).contains("left") && all_kept(&project).matches("left").count() == 1);
