@@ -8,5 +8,5 @@ read_globals = {
 globals = { "memory" }
 -- Definitions declare globals and never use their arguments.
 files["scripts/types"] = { ignore = { "121", "122", "212", "241" } }
-files["examples/cpp"] = { ignore = { "122" } }
+files["examples/cpp"] = { read_globals = { "treasure" }, globals = { "guards_on_watch" } }
 files["examples/love"] = { std = "luajit+love" }

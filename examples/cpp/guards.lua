@@ -1,7 +1,5 @@
 -- The guards of `yard.cpp`. Change this while the game runs, and they take it up at once.
-
----@type fun(): number[] The game gives this function.
-local treasure = _G.treasure
+-- The game gives this script the function `treasure`, which returns a position.
 
 ---@param guard Bot
 local function guard_the_treasure(guard)
@@ -18,6 +16,6 @@ end
 
 ---The game calls this function.
 ---@return integer
-function _G.guards_on_watch()
+function guards_on_watch()
   return #bots.near(treasure(), 3)
 end
