@@ -13,7 +13,6 @@ use crate::app::commands::options::{OrderOptions, RouteOptions};
 use crate::app::commands::stepping::{self, Body, Intent};
 use crate::app::commands::target::Target;
 use crate::app::commands::{queries, routing};
-
 use crate::app::report::Route;
 use crate::app::{Error, Progress};
 use crate::bots::BotId;

@@ -135,7 +135,6 @@ impl Session {
             tracer,
             trace_stream: None,
             trace_failure: None,
-
             workers: Workers::default(),
             unsimulated_seconds: 0.0,
             level_id,

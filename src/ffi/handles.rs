@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::ffi::c_char;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::arguments::invalid;
-use super::replies::{Names, guard};
+use super::replies::{Names, guard, lock};
 use crate::api::{Options, World};
 use crate::app::Error;
 use crate::app::commands::stepping::Intent;
@@ -88,10 +88,6 @@ impl Drop for Entered {
     fn drop(&mut self) {
         ENTERED.with_borrow_mut(Vec::pop);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn open(

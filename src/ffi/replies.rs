@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,11 @@ static GIVEN_OUT: Mutex<BTreeMap<usize, CString>> = Mutex::new(BTreeMap::new());
 
 static WALK: &CStr = c"walk";
 
+/// Locks even after a panic, which must not keep the game from freeing a string or closing a world.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 pub fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
 }
@@ -23,12 +28,12 @@ pub fn c_string(text: &str) -> CString {
 pub fn give_out(text: &str) -> *mut c_char {
     let text = c_string(text);
     let pointer = text.as_ptr().cast_mut();
-    GIVEN_OUT.lock().unwrap_or_else(PoisonError::into_inner).insert(pointer.addr(), text);
+    lock(&GIVEN_OUT).insert(pointer.addr(), text);
     pointer
 }
 
 pub fn take_back(text: *mut c_char) {
-    GIVEN_OUT.lock().unwrap_or_else(PoisonError::into_inner).remove(&text.addr());
+    lock(&GIVEN_OUT).remove(&text.addr());
 }
 
 pub fn catch_panic<T>(action: impl FnOnce() -> Result<T, RpcError>) -> Result<T, RpcError> {

@@ -59,17 +59,15 @@ impl Runtime {
             let values = values.collect::<mlua::Result<_>>()?;
             return self.context.args_to_json(&values, Tables::Whole).map(Ok);
         }
-        Ok(Err(match outcome.raw_get::<Option<Vec<String>>>("choices")? {
-            Some(choices) if choices.is_empty() => Error::InvalidRequest(format!(
-                "there is no function `{}`; before a `.` or a `:` comes a global, and a method of any other object takes that as its first argument",
-                excerpt(name)
-            )),
-            Some(choices) => {
-                let hint = suggestion(&excerpt(name), choices.iter().map(String::as_str));
-                Error::InvalidRequest(format!("there is no function `{}`; {hint}", excerpt(name)))
-            }
-
-            None => Error::Script(self.context.errors.borrow().last.clone()),
-        }))
+        let Some(choices) = outcome.raw_get::<Option<Vec<String>>>("choices")? else {
+            return Ok(Err(Error::Script(self.context.errors.borrow().last.clone())));
+        };
+        let name = excerpt(name);
+        let hint = if choices.is_empty() {
+            "before a `.` or a `:` comes a global, and a method of any other object takes that as its first argument".into()
+        } else {
+            suggestion(&name, choices.iter().map(String::as_str))
+        };
+        Ok(Err(Error::InvalidRequest(format!("there is no function `{name}`; {hint}"))))
     }
 }

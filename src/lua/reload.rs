@@ -11,7 +11,6 @@ use super::budget::Limits;
 use super::errors::{SCRIPT, to_app_error};
 use super::loading::OnError;
 use super::runtime::Runtime;
-
 use crate::app::{Error, Reopened, WatchedFile, Watcher, Worker};
 
 /// What a watched file holds. Changes are reloaded in this order.

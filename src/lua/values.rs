@@ -12,8 +12,7 @@ use crate::app::report;
 use crate::bots::BotId;
 use crate::formats::text::whole_number;
 use crate::geometry::Vec3;
-use crate::level::FixtureId;
-use crate::level::{Obstruction, ObstructionId};
+use crate::level::{FixtureId, Obstruction, ObstructionId};
 
 /// Limits on a conversion to JSON. A table that holds itself runs into one of them.
 const MAX_JSON_DEPTH: usize = 32;

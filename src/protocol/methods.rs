@@ -15,7 +15,7 @@ use crate::app::commands::bots::Ordered;
 use crate::app::commands::checks::Point;
 use crate::app::commands::fixtures::FixturePose;
 use crate::app::commands::stepping::{Body, Intent};
-use crate::app::commands::{bots, fixtures, obstructions, routing};
+use crate::app::commands::{bots, routing};
 use crate::app::{Error, report};
 use crate::bots::BotId;
 use crate::formats::suggestion;
@@ -120,11 +120,10 @@ pub fn call(world: &mut World, request: &Request) -> Outcome {
                 result(json!({ "text": answer.explain(&session.world, through) }))
             }
         }
-        "add_bot" => result(json!({ "id": runtime.add_bot(request.params()?)? })),
+        "add_bot" => result(json!({ "id": world.add_bot(request.params()?)? })),
         "remove_bot" => {
             params!(request => id: BotId);
-            bots::check_exists(&runtime.session(), id)?;
-            runtime.remove_bot(id);
+            world.remove_bot(id)?;
             result(true)
         }
         "bots" => {
@@ -151,18 +150,12 @@ pub fn call(world: &mut World, request: &Request) -> Outcome {
             }
             result(true)
         }
-        "add_obstruction" => {
-            let world = &mut runtime.session().world;
-            let site = obstructions::site(world, request.params()?, None)?;
-            result(json!({ "id": obstructions::obstruct(world, site)?.id }))
-        }
+        "add_obstruction" => result(json!({ "id": world.obstruct(request.params()?)? })),
         "add_paint" => {
             let mut params = request.loose_params(&[])?;
             let cost = params.take("cost")?;
-            let class = params.take("class")?;
-            let session = &mut runtime.session();
-            let site = obstructions::site(&session.world, params.rest()?, None)?;
-            result(json!({ "id": obstructions::paint(session, site, cost, class)?.id }))
+            let class: Option<String> = params.take("class")?;
+            result(json!({ "id": world.paint(params.rest()?, cost, class.as_deref())? }))
         }
         "move_obstruction" => {
             params!(request => id: ObstructionId, pos: Point, #[serde(default)] angle: Option<f64>);
@@ -171,12 +164,12 @@ pub fn call(world: &mut World, request: &Request) -> Outcome {
         }
         "remove_obstruction" => {
             params!(request => id: ObstructionId);
-            result(runtime.session().world.unobstruct(id).is_some())
+            result(world.unobstruct(id))
         }
-        "fixtures" => result(fixtures::list(&runtime.session().world)),
+        "fixtures" => result(world.fixtures()),
         "work_fixture" => {
             params!(request => name: String, action: FixtureAction);
-            result(fixtures::work(&mut runtime.session().world, &name, action)?)
+            result(world.work_fixture(&name, action)?)
         }
         "record" => {
             params!(request => pos: Point, #[serde(default)] dt: Option<f64>);

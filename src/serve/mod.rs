@@ -2,7 +2,6 @@
 
 mod client;
 mod lines;
-
 mod rpc;
 mod server;
 mod transport;

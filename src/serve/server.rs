@@ -13,7 +13,6 @@ use super::transport::{self, ClientEvent, OnEvent, Outbox, STDIO, parse_address}
 use crate::api::World;
 use crate::app::token::{is_token, new_token};
 use crate::app::{Error, LineKind, Session, files};
-
 use crate::lua::{Generation, Runtime};
 use crate::protocol::{self, FAILED, NEEDS_TOKEN, Outcome, RpcError, failed, params, result};
 

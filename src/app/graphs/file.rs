@@ -16,10 +16,9 @@ use crate::app::files;
 use crate::app::import::{format_by_extension, node_format};
 use crate::authoring::check::{Problem, ProblemKind};
 use crate::authoring::proofs;
-use crate::formats::waypoints::yapb::NodeFormat;
-
 use crate::formats::waypoints::native::{self, Comments};
 use crate::formats::waypoints::third_party::WaypointFormat;
+use crate::formats::waypoints::yapb::NodeFormat;
 use crate::waypoints::{Graph, Merged, Renumbering, Side, merge};
 use crate::world::ClassNav;
 

@@ -7,10 +7,8 @@ use std::time::{Duration, Instant};
 use super::events::{Event, catch_signals};
 use super::prompt::Prompt;
 use super::signals::Signal;
-
 use crate::app::{Console, Error};
 use crate::lua::{Reloader, Runtime};
-
 use crate::trace::Retention;
 use crate::viewer::{Viewer, ViewerOptions, WorldKind};
 
@@ -26,7 +24,6 @@ const TIME_EPSILON: f64 = 1e-9;
 struct Live<'a> {
     runtime: &'a Runtime,
     events: Receiver<Event>,
-
     reloader: Reloader,
     prompt: Option<Prompt>,
     viewer: Option<Viewer>,
@@ -130,7 +127,6 @@ impl<'a> Live<'a> {
             reloader,
             prompt: None,
             viewer: None,
-
             entries: VecDeque::new(),
             has_input_ended: false,
             is_interrupted: false,

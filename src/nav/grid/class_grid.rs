@@ -11,7 +11,7 @@ use super::leaps::Leaps;
 use super::path::ZonedPos;
 use super::zones::{Cell, CellMask, CostedZones, GridPoint, Layer, POINT_CLEARANCE, Window, Zones};
 use crate::body::{Physics, StandError};
-use crate::geometry::{Vec2, Vec3, cells_in_rect};
+use crate::geometry::{SortByNumber, Vec2, Vec3, cells_in_rect};
 use crate::level::{Level, Obstruction};
 use crate::nav::costs::Costs;
 use crate::nav::navcells::Navcells;
@@ -177,7 +177,7 @@ impl Grid {
             return under;
         }
         let mut under: Vec<_> = self.zones.column(self.zones.cells.cell_at(pos.truncate())).collect();
-        under.sort_by_key(|&cell| (self.zones.center(cell).z - pos.z).abs().to_bits());
+        under.sort_by_number(|&cell| (self.zones.center(cell).z - pos.z).abs());
         let feet = self.physics().unobstructed().stand(pos).ok();
         let own = feet.and_then(|pos| self.cell_under(ZonedPos { pos, ..point })).map(|cell| cell.zone);
         own.into_iter().chain(under.iter().map(|cell| cell.zone).filter(|&zone| Some(zone) != own)).collect()

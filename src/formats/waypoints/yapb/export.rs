@@ -287,32 +287,28 @@ impl Export {
         for mark in marks {
             let layout = &mut self.layout;
             let range = if mark.watch.is_some() { CAMP_RANGE } else { MARK_RANGE };
-            let index = landing(ground.physics(), mark.pos.into()).and_then(|feet| {
-                let feet = ground.physics().away_from_walls(feet, CAMP_RANGE);
-                let known =
-                    ground.in_reach(layout, feet, range).find(|&index| layout.points[index].is_plain());
-                let has_room = layout.points.len() < self.format.max_nodes();
-                let plain = |layout: &Layout| {
-                    layout
-                        .near(feet, ground.link_range())
-                        .into_iter()
-                        .find(|&index| layout.points[index].is_plain())
-                };
-                // A team's node need not be just here, but a camp's view is.
-                known.or_else(|| {
-                    if mark.watch.is_none() {
-                        plain(layout)
-                    } else {
-                        has_room.then(|| ground.joined_node(layout, feet))?
-                    }
-                })
-            });
-            let Some(index) = index.filter(|&index| layout.points[index].is_plain()) else {
-                if landing(ground.physics(), mark.pos.into()).is_none() {
-                    self.losses.add("marks that have no floor", [mark.pos.into()]);
-                }
+            let Some(feet) = landing(ground.physics(), mark.pos.into()) else {
+                self.losses.add("marks that have no floor", [mark.pos.into()]);
                 continue;
             };
+            let feet = ground.physics().away_from_walls(feet, CAMP_RANGE);
+            let known = ground.in_reach(layout, feet, range).find(|&index| layout.points[index].is_plain());
+            let has_room = layout.points.len() < self.format.max_nodes();
+            let plain = |layout: &Layout| {
+                layout
+                    .near(feet, ground.link_range())
+                    .into_iter()
+                    .find(|&index| layout.points[index].is_plain())
+            };
+            // A team's node need not be just here, but a camp's view is.
+            let index = known.or_else(|| {
+                if mark.watch.is_none() {
+                    plain(layout)
+                } else {
+                    has_room.then(|| ground.joined_node(layout, feet))?
+                }
+            });
+            let Some(index) = index.filter(|&index| layout.points[index].is_plain()) else { continue };
             let camp = mark.watch.map(|spots| spots.map(|spot| layout.view(index, spot.into())));
             let point = &mut layout.points[index];
             point.camp = camp.unwrap_or(point.camp);
@@ -332,10 +328,11 @@ impl Export {
         map: MapFile,
     ) -> Result<(NodeFile, Vec<String>), ExportError> {
         let ground = class_nav.map(|class_nav| Ground { class_nav, spacing: self.spacing });
-        let mut file = NodeFile::header_of(graph);
-        if !self.is_imported {
-            file = NodeFile { author: AUTHOR.into(), options: IS_ANALYSED, ..NodeFile::default() };
-        }
+        let mut file = if self.is_imported {
+            NodeFile::header_of(graph)
+        } else {
+            NodeFile { author: AUTHOR.into(), options: IS_ANALYSED, ..NodeFile::default() }
+        };
         if let Some(ground) = ground.filter(|_| self.is_edited) {
             if file.options & IS_ANALYSED != 0 && self.format == NodeFormat::Yapb {
                 ground.split_climbs(&mut self.layout, self.format.max_nodes());
@@ -349,7 +346,7 @@ impl Export {
         } else if count > self.format.max_nodes() {
             return Err(ExportError::TooManyNodes(count, self.format.max_nodes()));
         }
-        let mut roles = [NodeFlags::T, NodeFlags::CT, NodeFlags::GOAL].into_iter();
+        let mut roles = NodeFlags::REQUIRED_ROLES.into_iter();
         if !self.is_imported
             && let Some(role) = roles.find(|&role| !self.layout.has_role(role))
         {

@@ -140,7 +140,7 @@ impl NodeFile {
         if self.nodes.len() < MIN_NODES {
             add(None, format!("it has under {MIN_NODES} nodes, so YaPB would delete it"));
         }
-        for role in [NodeFlags::T, NodeFlags::CT, NodeFlags::GOAL] {
+        for role in NodeFlags::REQUIRED_ROLES {
             if self.nodes.iter().all(|node| node.flags.role() != Some(role)) {
                 add(
                     None,
@@ -159,7 +159,7 @@ fn id(index: usize) -> WaypointId {
     WaypointId(index as u32)
 }
 
-/// A jump that leaves from the node itself , as YaPB's bots do. A body has to back up for that.
+/// A jump that leaves from the node itself, as YaPB's bots do. A body has to back up for that.
 fn jump(class: &Class, physics: Option<&Physics>, [from, to]: [Vec3; 2]) -> Move {
     let stride = (from - to).truncate().normalize_or_zero() * class.run_up() / f64::from(RUN_UP_STEPS);
     let step_back = |feet: &Vec3| physics?.walk_step(*feet, feet.truncate() + stride).ok();

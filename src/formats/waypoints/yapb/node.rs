@@ -28,6 +28,9 @@ bitflags::bitflags! {
 }
 
 impl NodeFlags {
+    /// YaPB's check of a graph wants a node with each of these.
+    pub const REQUIRED_ROLES: [Self; 3] = [Self::T, Self::CT, Self::GOAL];
+
     /// In the order in which YaPB tests them. A node counts as only the first that it has.
     const ROLES: [Self; 5] = [Self::CAMP, Self::T, Self::CT, Self::GOAL, Self::RESCUE];
 

@@ -60,13 +60,12 @@ impl<'a> Ground<'a> {
         !self.physics().level.collision.is_occluded(origin(from), origin(to))
     }
 
-    /// The spots along a straight, crouched walk, with the first and the last. `None` if there is no such walk.
-    pub fn crawl(self, from: Vec3, to: Vec3) -> Option<Vec<Vec3>> {
-        let track = self.crawl_towards(from, to);
-        (track[track.len() - 1].distance(to) <= MIN_WALK).then_some(track)
+    /// Whether there is a straight, crouched walk.
+    pub fn can_crawl(self, from: Vec3, to: Vec3) -> bool {
+        self.crawl_towards(from, to).last().is_some_and(|end| end.distance(to) <= MIN_WALK)
     }
 
-    /// As [`Self::crawl`], as far as the walk goes. Doors are taken to be open.
+    /// The spots along a straight, crouched walk, from the first to as far as it goes. Doors are taken to be open.
     pub fn crawl_towards(self, from: Vec3, to: Vec3) -> Vec<Vec3> {
         let physics = self.physics().unrestricted();
         let steps = (horizontal_distance(from, to) / CRAWL_STEP).ceil();

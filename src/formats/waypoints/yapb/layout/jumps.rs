@@ -70,7 +70,7 @@ fn landing_miss(ground: Ground, from: Vec3, velocity: Vec3, to: Vec3, reach: f64
     // The bot may be on the very edge, which the navmesh leaves out.
     let walks_on = || {
         let step = physics.crouched().walk_step(landing, landing.move_towards(to, ARRIVAL).truncate());
-        step.is_ok_and(|feet| ground.mesh().can_walk(feet, to) || ground.crawl(feet, to).is_some())
+        step.is_ok_and(|feet| ground.mesh().can_walk(feet, to) || ground.can_crawl(feet, to))
     };
     (is_there || walks_on()).then_some(miss)
 }
