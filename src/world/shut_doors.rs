@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::world::World;
 use crate::body::{FixtureStates, Phase};
 use crate::geometry::{Aabb, Footprint};
-use crate::level::{Motion, Obstruction};
+use crate::level::Obstruction;
 
 impl World {
     /// The space that each leaf of those doors takes up. One that will open again by itself is waited for instead.
@@ -14,8 +14,7 @@ impl World {
         let doors = self.level.fixtures.movers.iter().zip(states.movers()).filter(|(mover, state)| {
             mover.rests_open && state.phase == Phase::Out && state.seconds_active(mover).is_infinite()
         });
-        let leaves =
-            doors.flat_map(|(mover, _)| &mover.parts).filter(|part| matches!(part.motion, Motion::Slide(_)));
+        let leaves = doors.flat_map(|(mover, _)| &mover.parts);
         // A hatch or a bridge is floor.
         let is_upright = |bounds: &Aabb| bounds.size().z > bounds.size().truncate().min_element();
         leaves.map(|part| part.bounds(part.motion.pose(1.0))).filter(is_upright).collect()

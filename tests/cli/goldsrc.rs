@@ -1,5 +1,8 @@
 //! Counter-Strike maps, made here of boxes.
 
+use serde_json::json;
+use waypost::{Options, World};
+
 use crate::project::Project;
 use crate::quake1::{self, Block, CLIP, FLOOR, SOLID, WATER};
 
@@ -207,6 +210,30 @@ fn a_turning_door_swings_away_from_either_side() {
          assert(bot:move_to({ 300, 256, 0 }) == 'arrived')
          assert(table.concat(sides, ' ') == 'east west', table.concat(sides, ' '))",
     );
+}
+
+#[test]
+fn a_turning_door_that_starts_open_is_open_until_it_is_shut_here_or_in_the_game() {
+    let leaf = (SOLID, [-4.0, 0.0, -56.0], [4.0, 96.0, 56.0]);
+    let door = r#"{"classname" "func_door_rotating" "model" "*1" "origin" "508 208 56" "distance" "90"
+        "targetname" "gate" "spawnflags" "1" "wait" "-1"}"#;
+    let project = project(&DOORWAY, door, &[leaf]);
+    project.check(
+        "local gate, from, to = level.fixture('gate'), { 300, 256, 0 }, { 700, 256, 0 }
+         assert(gate:state() == 'open' and gate:position().x < 470 and bots.spawn(to):move_to(from) == 'arrived')
+         assert(gate:press())
+         wait(5)
+         assert(gate:state() == 'closed' and not navmesh.path(from, to) and not grid.path(from, to))",
+    );
+
+    let mut world = World::open(project.path("a.bsp"), Options::default()).unwrap();
+    for (yaw, is_open) in [(90.0, true), (0.0, false), (90.0, true)] {
+        let pose = json!({ "name": "*1", "origin": [508, 208, 56], "angles": [0, yaw, 0] });
+        for _ in 0..3 {
+            world.tick_with(0.1, &[], &[serde_json::from_value(pose.clone()).unwrap()]).unwrap();
+        }
+        assert_eq!(world.route([300.0, 256.0, 0.0], [700.0, 256.0, 0.0]).is_ok(), is_open, "{yaw}");
+    }
 }
 
 #[test]

@@ -123,7 +123,7 @@ pub fn check_poses(world: &World, poses: &[FixturePose]) -> Result<Vec<Report>, 
         let part = &fixtures.movers[id.0].parts[index];
         let [pitch, yaw, roll] = pose.angles.map(f64::to_radians);
         let offset = if part.model.is_some() { origin - part.pivot } else { origin };
-        let rotation = DQuat::from_euler(EulerRot::ZYX, yaw, pitch, roll);
+        let rotation = DQuat::from_euler(EulerRot::ZYX, yaw, pitch, roll) * part.rest_rotation.inverse();
         reports.push(((id, index), (!pose.broken).then_some(Pose { offset, rotation })));
     }
     Ok(reports)

@@ -2,11 +2,13 @@
 
 use std::f64::consts::TAU;
 
+use glam::{DAffine3, DQuat};
+
 use super::entities::Entity;
 use super::rules::{GRAVITY, Rules, TrainAnchor};
 use crate::formats::error::ParseError;
 use crate::geometry::{Aabb, Vec3};
-use crate::level::{Motion, MoverKind};
+use crate::level::{Motion, MoverKind, Volume};
 
 /// How much of a button still shows when it has moved, unless the entity says.
 const BUTTON_LIP: f64 = 4.0;
@@ -27,6 +29,8 @@ const BUTTON_STAYS: i64 = 1;
 pub struct Mechanism {
     /// How far the model is, at rest, from where the file has it. This is the entity's `origin` in the game.
     pub rest: Vec3,
+    /// How it is turned about that point, at rest.
+    pub rest_rotation: DQuat,
     pub kind: MoverKind,
     /// `None` if the entity goes nowhere.
     pub motion: Option<Motion>,
@@ -36,7 +40,23 @@ pub struct Mechanism {
 
 impl Mechanism {
     fn fixed(rest: Vec3) -> Self {
-        Self { rest, kind: MoverKind::Platform, motion: None, travel_time: 0.0, wait_time: 0.0 }
+        Self {
+            rest,
+            rest_rotation: DQuat::IDENTITY,
+            kind: MoverKind::Platform,
+            motion: None,
+            travel_time: 0.0,
+            wait_time: 0.0,
+        }
+    }
+
+    /// Turns a shape that has been put at `rest`.
+    pub fn turned_to_rest(&self, shape: Volume) -> Volume {
+        if self.rest_rotation == DQuat::IDENTITY {
+            return shape;
+        }
+        let Self { rest, rest_rotation, .. } = *self;
+        shape.transformed(DAffine3::from_rotation_translation(rest_rotation, rest - rest_rotation * rest))
     }
 }
 
@@ -58,17 +78,17 @@ pub fn mechanism(
     };
     let slide = |kind, rest, travel: Vec3, speed: f64, wait_time| Mechanism {
         rest,
+        rest_rotation: DQuat::IDENTITY,
         kind,
         motion: (travel.length() > MIN_TRAVEL || kind == MoverKind::Button).then_some(Motion::Slide(travel)),
         travel_time: (travel.length() / speed).max(MIN_SECONDS),
         wait_time,
     };
     let looped = |kind, motion, travel_time| Mechanism {
-        rest: origin,
         kind,
         motion: Some(motion),
         travel_time,
-        wait_time: 0.0,
+        ..Mechanism::fixed(origin)
     };
     let axis = |x_flag, y_flag| match () {
         () if entity.has_spawnflag(x_flag) => Vec3::X,
@@ -105,10 +125,16 @@ pub fn mechanism(
             let rotation = axis(64, 128) * degrees.to_radians();
             let swings =
                 rotation.z != 0.0 && rules.one_way_flag.is_some_and(|flag| !entity.has_spawnflag(flag));
-            let motion = if swings { Motion::Swing(rotation) } else { Motion::Turn(rotation) };
+            let (rest_rotation, motion) = match () {
+                () if entity.has_spawnflag(DOOR_START_OPEN) => {
+                    (DQuat::from_scaled_axis(rotation), Motion::Turn(-rotation))
+                }
+                () if swings => (DQuat::IDENTITY, Motion::Swing(rotation)),
+                () => (DQuat::IDENTITY, Motion::Turn(rotation)),
+            };
             let (usual_speed, usual_wait) = rules.turning_door;
             let turn = looped(MoverKind::Door, motion, degrees.abs() / speed(usual_speed));
-            Mechanism { wait_time: door_wait(usual_wait), ..turn }
+            Mechanism { rest_rotation, wait_time: door_wait(usual_wait), ..turn }
         }
         "func_rot_button" => Mechanism {
             travel_time: (entity.number("distance").unwrap_or(0.0).abs() / speed(40.0)).max(MIN_SECONDS),

@@ -126,6 +126,7 @@ fn mover(leaves: &[Leaf], all: &[Entity], rules: &Rules) -> Mover {
         shape: shape.clone(),
         motion: mechanism.motion.clone().unwrap_or(Motion::Slide(Vec3::ZERO)),
         pivot: mechanism.rest,
+        rest_rotation: mechanism.rest_rotation,
         model: entity.get("model").map(Into::into),
     };
     let mover = Mover::new(
@@ -138,13 +139,14 @@ fn mover(leaves: &[Leaf], all: &[Entity], rules: &Rules) -> Mover {
         other.classname().starts_with("info_player_")
             && other.origin().is_ok_and(|origin| mover.swept.contains(origin))
     };
+    let rests_open = mover.kind == MoverKind::Door && entity.has_spawnflag(DOOR_START_OPEN);
     let is_sweep_avoided = match mover.kind {
         // A train that is sent through the spawns is there to clear them.
         MoverKind::Platform if mover.is_remote() && all.iter().any(is_spawn_in_sweep) => false,
         MoverKind::Platform => (mover.swept.size() - bounds.size()).max_element() > MAX_WOBBLE,
         MoverKind::Rotor => !is_turntable(shape, &mover.parts[0]),
-        // A door that swings away from a body is in nobody's way.
-        _ => matches!(mover.parts[0].motion, Motion::Turn(_)),
+        // A door that swings away from a body is in nobody's way, and nor is one that stands open.
+        _ => !rests_open && matches!(mover.parts[0].motion, Motion::Turn(_)),
     };
     // A body waits outside a door's sweep, so it has to open the door from there.
     let activation = match activation {
@@ -158,7 +160,7 @@ fn mover(leaves: &[Leaf], all: &[Entity], rules: &Rules) -> Mover {
         health,
         travel_time: leaves.iter().map(|leaf| leaf.mechanism.travel_time).fold(0.0, f64::max),
         wait_time: mechanism.wait_time,
-        rests_open: mover.kind == MoverKind::Door && entity.has_spawnflag(DOOR_START_OPEN),
+        rests_open,
         is_deadly: mover.kind == MoverKind::Rotor
             && is_sweep_avoided
             && entity.number("dmg").is_some_and(|dmg| dmg >= HEALTH),

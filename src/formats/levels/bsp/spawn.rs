@@ -87,7 +87,9 @@ pub fn spawn_all(
         };
         match Volume::new(solids.extract_if(.., is_own).collect()) {
             None => {}
-            Some(shape) if role == BrushRole::Mover => leaves.push(Leaf { entity, mechanism, shape }),
+            Some(shape) if role == BrushRole::Mover => {
+                leaves.push(Leaf { entity, shape: mechanism.turned_to_rest(shape), mechanism });
+            }
             Some(shape) if own == Contents::HURTING => {
                 let interval =
                     if entity.has_spawnflag(rules.slow_hurt_flag) { 1.0 } else { rules.hurt_interval };
