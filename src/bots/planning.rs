@@ -155,7 +155,10 @@ impl Journey {
         match path_goal(&self.order, bot.zoned_pos(), context).and_then(plan_to) {
             Ok(plan) => {
                 events.push(BotEvent::Planned(self.plan_cause));
-                events.extend(plan.route().unseen_ends.iter().map(|&pos| BotEvent::UnseenEnd(pos)));
+                // An obstruction that moves may hide the waypoints in every tick, which is no fault of the graph's.
+                if self.plan_cause != Some(PlanCause::Obstruction) {
+                    events.extend(plan.route().unseen_ends.iter().map(|&pos| BotEvent::UnseenEnd(pos)));
+                }
                 if plan.route().legs().any(|leg| matches!(leg.movement, Move::Custom(_))) {
                     events.push(BotEvent::PlansScripted);
                 }

@@ -230,41 +230,56 @@ fn across([x, _, z]: Point, [other_x, _, other_z]: Point) -> f64 {
     (x - other_x).hypot(z - other_z)
 }
 
-fn yard() -> World {
-    let [a, b, c, d] = [[0.0, 0.0, 0.0], [0.0, 0.0, 30.0], [40.0, 0.0, 30.0], [40.0, 0.0, 0.0]];
-    World::from_triangles("yard", &[[a, b, c], [a, c, d]], Options::default()).unwrap()
+/// Open floor, with a wall at x = 20 along each range of z.
+fn yard(walls: &[(f64, f64)]) -> World {
+    let floor = [[0.0, 0.0, 0.0], [0.0, 0.0, 30.0], [40.0, 0.0, 30.0], [40.0, 0.0, 0.0]];
+    let walls = walls
+        .iter()
+        .map(|&(from, to)| [[20.0, 0.0, from], [20.0, 0.0, to], [20.0, 3.0, to], [20.0, 3.0, from]]);
+    let triangles: Vec<_> = walls.chain([floor]).flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+    World::from_triangles("yard", &triangles, Options::default()).unwrap()
 }
 
 #[test]
 fn bots_get_past_a_cart_that_moves_in_every_frame_by_every_means() {
     for via in [Via::Waypoints, Via::Navmesh, Via::Grid, Via::Flow] {
-        let mut world = yard();
-        world.generate().unwrap();
-        let cart = world.obstruct(Obstruction::circle([20.0, 0.0, 15.0], 2.0)).unwrap();
-        let mut options = OrderOptions::default();
-        options.via = Some(via);
-        let mut bodies = Vec::new();
-        for lane in 0..8 {
-            let pos = [2.0 + f64::from(lane), 0.0, 8.0 + 2.0 * f64::from(lane)];
-            bodies.push(Body::new(world.add_bot(NewBot::at(pos)).unwrap(), pos));
-            world.head_for_with(bodies[lane as usize].id, [38.0, 0.0, pos[2]], options.clone()).unwrap();
-        }
-        let (mut statuses, mut nearest) = (Vec::new(), f64::INFINITY);
-        for frame in 0..1000 {
-            let center = [20.0, 0.0, 15.0 + 6.0 * (f64::from(frame) / 200.0).sin()];
-            world.move_obstruction(cart, center, None).unwrap();
-            statuses.clear();
-            for (intent, body) in world.tick(0.02, &bodies).unwrap().into_iter().zip(&mut bodies) {
-                body.pos = [0, 1, 2].map(|axis| body.pos[axis] + intent.velocity[axis] * 0.02);
-                nearest = nearest.min(across(body.pos, center));
-                statuses.push(intent.status);
-            }
-        }
-        assert!(
-            statuses == ["arrived"; 8] && nearest > 2.0,
-            "{via:?}: {statuses:?}, {nearest} from the cart"
-        );
+        let nearest = cross_the_track_of_a_cart(yard(&[]), Some(via));
+        assert!(nearest > 2.0, "{via:?}: {nearest} from the cart");
     }
+}
+
+#[test]
+fn bots_get_through_doorways_that_a_cart_shuts_in_turn() {
+    for via in [None, Some(Via::Navmesh), Some(Via::Grid), Some(Via::Flow)] {
+        cross_the_track_of_a_cart(yard(&[(0.0, 8.0), (10.0, 20.0), (22.0, 30.0)]), via);
+    }
+}
+
+/// Asserts that eight bots arrive, and gives how near any came to the cart's center.
+fn cross_the_track_of_a_cart(mut world: World, via: Option<Via>) -> f64 {
+    world.generate().unwrap();
+    let cart = world.obstruct(Obstruction::circle([20.0, 0.0, 15.0], 2.0)).unwrap();
+    let mut options = OrderOptions::default();
+    options.via = via;
+    let mut bodies = Vec::new();
+    for lane in 0..8 {
+        let pos = [2.0 + f64::from(lane), 0.0, 8.0 + 2.0 * f64::from(lane)];
+        bodies.push(Body::new(world.add_bot(NewBot::at(pos)).unwrap(), pos));
+        world.head_for_with(bodies[lane as usize].id, [38.0, 0.0, pos[2]], options.clone()).unwrap();
+    }
+    let (mut statuses, mut nearest) = (Vec::new(), f64::INFINITY);
+    for frame in 0..1000 {
+        let center = [20.0, 0.0, 15.0 + 6.0 * (f64::from(frame) / 200.0).sin()];
+        world.move_obstruction(cart, center, None).unwrap();
+        statuses.clear();
+        for (intent, body) in world.tick(0.02, &bodies).unwrap().into_iter().zip(&mut bodies) {
+            body.pos = [0, 1, 2].map(|axis| body.pos[axis] + intent.velocity[axis] * 0.02);
+            nearest = nearest.min(across(body.pos, center));
+            statuses.push(intent.status);
+        }
+    }
+    assert_eq!(statuses, ["arrived"; 8], "{via:?}");
+    nearest
 }
 
 #[test]
