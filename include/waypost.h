@@ -259,13 +259,13 @@ bool waypost_sees(struct waypost_world *world,
                   int32_t count,
                   char **error);
 
-// Takes the bodies and the movers as the game has them, and runs the bots and the script for the next `seconds`,
+// Takes the bodies and the movers as the game has them, and runs the bots and the script for the next `dt` seconds,
 // which may be up to 10. A body whose bot has gone is passed over.
 //
 // Writes as many intents as fit, in order of id. Returns how many bots there are, or -1 on an error. If that is more
 // than `capacity`, as when a script has added some, waypost_last_intents gives them all.
 int32_t waypost_tick(struct waypost_world *world,
-                     double seconds,
+                     double dt,
                      const struct waypost_body *bodies,
                      int32_t body_count,
                      const struct waypost_fixture *fixtures,

@@ -62,6 +62,7 @@ impl World {
         options.sources.level.clone_from(&level.path);
         let level = NextLevel { waypoints: options.sources.waypoints.clone(), ..level };
         let runtime = open_runtime(level, &options, options.console())?;
+        prepare(&runtime, &options);
         if let Some(path) = &options.trace {
             runtime.session().start_trace(path, Repeatable::No)?;
         }
@@ -95,6 +96,7 @@ impl World {
         let next = open_runtime(level, &self.options, console)?;
         #[cfg(feature = "lua")]
         next.check_script()?;
+        prepare(&next, &self.options);
         #[cfg(feature = "lua")]
         self.scripting.hand_over(&self.runtime, &next)?;
         next.session().take_over_from(&mut self.runtime.session());
@@ -118,7 +120,7 @@ fn open_runtime(level: NextLevel, options: &Options, mut console: Console) -> Re
     let class = class.or(options.sources.class.clone());
     let sources = Sources { level: path, waypoints, class, ..options.sources.clone() };
     check_paths(&sources, &mut console)?;
-    let mut session = match triangles {
+    let session = match triangles {
         Some(triangles) => Session::from_triangles(sources, triangles, console)?,
         None => Session::open(sources, OpenMode::Use, console)?,
     };
@@ -126,15 +128,19 @@ fn open_runtime(level: NextLevel, options: &Options, mut console: Console) -> Re
         // A run that cannot start must leave the last trace alone.
         files::read(script)?;
     }
-    if !options.is_lazy {
-        session.prepare();
-    }
+
     let runtime = Runtime::new(session, options.script.as_deref())?;
     #[cfg(feature = "lua")]
     for (key, value) in &options.args {
         runtime.set_arg(key, value)?;
     }
     Ok(runtime)
+}
+
+fn prepare(runtime: &Runtime, options: &Options) {
+    if !options.is_lazy {
+        runtime.session().prepare();
+    }
 }
 
 /// Catches a slip in the paths that need not lead to a file.

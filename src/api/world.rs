@@ -218,22 +218,22 @@ impl World {
         }
     }
 
-    /// Takes the bodies as the game has them, and gives every bot's intent for the next `seconds`, which may be up to 10.
-    pub fn tick(&mut self, seconds: f64, bodies: &[Body]) -> Result<Vec<Intent>, Error> {
-        self.tick_with(seconds, bodies, &[])
+    /// Takes the bodies as the game has them, and gives every bot's intent for the next `dt` seconds, which may be up to 10.
+    pub fn tick(&mut self, dt: f64, bodies: &[Body]) -> Result<Vec<Intent>, Error> {
+        self.tick_with(dt, bodies, &[])
     }
 
     /// As [`Self::tick`], with fixtures where the game has them. Waypost no longer moves those itself.
     pub fn tick_with(
         &mut self,
-        seconds: f64,
+        dt: f64,
         bodies: &[Body],
         fixtures: &[FixturePose],
     ) -> Result<Vec<Intent>, Error> {
         #[cfg(feature = "lua")]
         self.start()?;
         self.update();
-        let ticks = stepping::begin_step(&mut self.runtime.session(), seconds, bodies, fixtures)?;
+        let ticks = stepping::begin_step(&mut self.runtime.session(), dt, bodies, fixtures)?;
         for _ in (0..ticks).take_while(|_| self.runtime.speed().is_some()) {
             self.runtime.tick();
             if let Some(observer) = &mut self.observer {

@@ -87,7 +87,7 @@ pub struct waypost_intent {
     pub flags: u32,
 }
 
-/// Takes the bodies and the movers as the game has them, and runs the bots and the script for the next `seconds`,
+/// Takes the bodies and the movers as the game has them, and runs the bots and the script for the next `dt` seconds,
 /// which may be up to 10. A body whose bot has gone is passed over.
 ///
 /// Writes as many intents as fit, in order of id. Returns how many bots there are, or -1 on an error. If that is more
@@ -95,7 +95,7 @@ pub struct waypost_intent {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn waypost_tick(
     world: *mut waypost_world,
-    seconds: f64,
+    dt: f64,
     bodies: *const waypost_body,
     body_count: i32,
     fixtures: *const waypost_fixture,
@@ -113,7 +113,7 @@ pub unsafe extern "C" fn waypost_tick(
             let fixtures = arguments::array("fixtures", fixtures, fixture_count)?;
             let poses = fixtures.iter().map(|fixture| read_pose(fixture)).collect::<Result<Vec<_>, _>>()?;
             let intents = arguments::room("intents", intents, capacity)?;
-            opened.last_intents = opened.world.tick_with(seconds, &bodies, &poses)?;
+            opened.last_intents = opened.world.tick_with(dt, &bodies, &poses)?;
             Ok(write_intents(opened, intents))
         })
     }
