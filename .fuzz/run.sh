@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 WAYPOST_CORPUS=$PWD/.fuzz/corpus cargo test --test cli corrupting
-# Or the whole library is optimised again for each target, which takes minutes.
+# A second pass of optimising would take minutes.
 export CARGO_PROFILE_RELEASE_LTO=off
 build=(--fuzz-dir .fuzz --sanitizer none --codegen-units 4)
 cargo fuzz build "${build[@]}"
