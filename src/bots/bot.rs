@@ -121,9 +121,7 @@ impl Bot {
     /// the air too. Any other is put on the floor nearby, or sent home; failing that, the bot dies.
     pub fn refit(&mut self, physics: Physics) {
         // A changed level numbers its derived zones anew.
-        self.zone = self.zone.filter(|&zone| {
-            physics.level.room.as_ref().is_some_and(|room| room.zone_shapes.len() > zone as usize)
-        });
+        self.zone = self.zone.filter(|&zone| physics.level.drawn_zones().len() > zone as usize);
         *self.physics = physics;
         self.mesh_point = None;
         self.used_fixture = None;

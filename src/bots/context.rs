@@ -59,7 +59,7 @@ impl BotView<'_> {
 
 /// The grid, if the level is a room. There the zones say where a body may go, as well as the physics.
 pub fn room_grid(router: Router<'_>) -> Option<&Grid> {
-    router.physics().level.room.as_ref().and(router.nav.built_grid())
+    router.physics().level.has_drawn_zones().then(|| router.nav.built_grid())?
 }
 
 /// Where a straight move that the physics allows ends, unless the zones of a `room` forbid it.

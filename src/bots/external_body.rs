@@ -49,7 +49,7 @@ impl BodyState {
         if is_grounded.unwrap_or(velocity.z < class.jump / 2.0 || class.jump == 0.0) {
             // Most bodies are right on the navmesh, and need no sweep.
             let gap = class.size() / 8.0;
-            let is_plain = physics.level.room.is_none() && !physics.is_by_moving_mover(pos);
+            let is_plain = !physics.level.has_drawn_zones() && !physics.is_by_moving_mover(pos);
             let point =
                 is_plain.then(|| mesh.tiles().floor_at(pos.truncate(), pos.z - gap..pos.z + gap)).flatten();
             if let Some(feet) = point.map(|point| point.pos).or_else(|| physics.settle(pos, max_gap))

@@ -59,7 +59,7 @@ impl Via {
 
     /// The means that needs no waypoints. On a level that is made of tiles, the grid is the truth.
     pub(crate) fn over_floor(router: Router) -> Self {
-        if router.physics().level.tile_map().is_some() { Self::Grid } else { Self::Navmesh }
+        if router.physics().level.has_one_floor() { Self::Grid } else { Self::Navmesh }
     }
 }
 

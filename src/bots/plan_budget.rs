@@ -110,5 +110,5 @@ impl PlanBudget {
 }
 
 fn grid_work(router: Router) -> i64 {
-    if router.physics().level.tile_map().is_some() { 0 } else { GRID_WORK }
+    if router.physics().level.has_one_floor() { 0 } else { GRID_WORK }
 }

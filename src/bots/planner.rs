@@ -365,7 +365,7 @@ impl<'a> Planner<'a> {
     fn straight(&self, goal: &PathGoal) -> Option<Path> {
         let physics = self.router.physics();
         let PathGoal::At(spot) = goal else { return None };
-        if physics.level.room.is_some() || !self.costs.is_plain() {
+        if physics.level.has_drawn_zones() || !self.costs.is_plain() {
             return None;
         }
         let feet = physics.stand(spot.pos).ok()?;

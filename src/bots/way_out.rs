@@ -53,7 +53,7 @@ pub fn ways_out(
     let is_outside = |pos: Vec3| {
         !site.blocks_at(&padded, pos) && physics.level.obstructions().blocking_at(&padded, pos).is_none()
     };
-    let is_secure = |pos: Vec3| physics.level.tile_map().is_some() || physics.check_margin(pos).is_ok();
+    let is_secure = |pos: Vec3| physics.level.has_one_floor() || physics.check_margin(pos).is_ok();
     let step = |from: ZonedPos, direction: Vec2| {
         let pos = physics.walk_step(from.pos, from.pos.truncate() + direction * stride).ok()?;
         // A body swings wide at a turn, so a way keeps off a ledge's very edge.

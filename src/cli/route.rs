@@ -31,7 +31,7 @@ pub fn run(args: &RouteArgs) -> Result<ExitCode, Error> {
         Some(text) => Some(parse_end(&session.world, "--through", text)?.1),
         None => None,
     };
-    if args.via.is_none_or(|via| via == Via::Waypoints) && session.world.level.room.is_none() {
+    if args.via.is_none_or(|via| via == Via::Waypoints) && !session.world.level.has_drawn_zones() {
         session.warn_if_no_graph(0);
     }
 

@@ -10,7 +10,7 @@ use super::faces::{FaceVisitor, RenderTriangle};
 use super::fixtures::Fixtures;
 use super::obstructions::{Obstruction, Obstructions};
 use super::place::Place;
-use super::room::Room;
+use super::room::{Room, ZoneShape};
 use super::tile_map::TileMap;
 use crate::geometry::{Aabb, Frame};
 
@@ -53,8 +53,22 @@ pub struct Level {
 }
 
 impl Level {
+    /// Whether no floor lies over another, and none has a ledge: so it is on tiles and on terrain.
+    pub fn has_one_floor(&self) -> bool {
+        self.tile_map().is_some()
+    }
+
+    /// Whether its designer has drawn the zones. Only the grid can then tell which of them a step leads to.
+    pub fn has_drawn_zones(&self) -> bool {
+        self.room.is_some()
+    }
+
+    pub fn drawn_zones(&self) -> &[ZoneShape] {
+        self.room.as_ref().map_or(&[], |room| &room.zone_shapes)
+    }
+
     pub fn is_room_of_several_zones(&self) -> bool {
-        self.room.as_ref().is_some_and(|room| room.zone_shapes.len() > 1)
+        self.drawn_zones().len() > 1
     }
 
     /// Makes a Z-up level with no places or fixtures.
@@ -126,7 +140,7 @@ impl Level {
     }
 
     pub fn zone_name(&self, zone: u32) -> String {
-        let shape = self.room.as_ref().and_then(|room| room.zone_shapes.get(zone as usize));
+        let shape = self.drawn_zones().get(zone as usize);
         shape.map_or_else(|| format!("zone {}", zone + 1), |shape| shape.name.clone())
     }
 

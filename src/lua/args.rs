@@ -353,14 +353,16 @@ impl Arg<'_> {
             return Ok(self.call.session().world.bot(id).map_or(pos.into(), Bot::zoned_pos));
         }
         let level = self.call.session().world.level.clone();
-        let Some(room) = &level.room else { return Ok(pos.into()) };
+        if !level.has_drawn_zones() {
+            return Ok(pos.into());
+        }
         let field = |table: &Table, key| table.raw_get::<Value>(key).ok().filter(|value| !value.is_nil());
         let table = self.table()?;
         let given = field(&table, "zone").or_else(|| field(field(&table, "pos")?.as_table()?, "zone"));
         let Some(given) = given else { return Ok(pos.into()) };
         let value = given.as_table().and_then(|zone| field(zone, "name")).unwrap_or(given);
         let name = Self { value, role: "the zone of", ..*self }.text()?;
-        let names = || room.zone_shapes.iter().map(|shape| shape.name.as_str());
+        let names = || level.drawn_zones().iter().map(|shape| shape.name.as_str());
         let unknown =
             || self.call.error(format!("no zone is named `{name}`; {}", suggestion(&name, names())));
         Ok(ZonedPos { pos, zone: Some(names().position(|known| known == name).ok_or_else(unknown)? as u32) })

@@ -94,7 +94,7 @@ impl<'a> Call<'a> {
     /// A vector that, in a room, says which zone it is in.
     pub fn zoned_vector(&self, point: ZonedPos) -> Result<Table> {
         let vector = self.vector(point.pos)?;
-        let is_room = self.session().world.level.room.is_some();
+        let is_room = self.session().world.level.has_drawn_zones();
         if is_room && let Some(zone) = point.zone {
             vector.raw_set("zone", self.context.lua_zone(self.lua, 0, zone)?)?;
         }

@@ -54,7 +54,7 @@ impl Context {
     pub fn lua_zone(&self, lua: &Lua, class: usize, zone: u32) -> Result<Table> {
         let level = self.session.borrow().world.level.clone();
         let name = level.zone_name(zone);
-        let key = format!("{} {name}", if level.tile_map().is_some() { 0 } else { class });
+        let key = format!("{} {name}", if level.has_one_floor() { 0 } else { class });
         if let Some(known) = self.zones.raw_get(key.as_str())? {
             return Ok(known);
         }

@@ -186,7 +186,7 @@ impl<'a> Costs<'a> {
         Some(Patch {
             footprint: paint.footprint.with_min_thickness(class.cell()),
             floor: paint.ground.start,
-            heights: if level.tile_map().is_some() {
+            heights: if level.has_one_floor() {
                 f64::NEG_INFINITY..f64::INFINITY
             } else {
                 paint.blocked_heights(hull)
@@ -201,7 +201,7 @@ impl<'a> Costs<'a> {
 
 /// How far a patch reaches above and below its floor: not to the next floor, if the level can have one.
 pub fn vertical_reach(Physics { class, hull, level, .. }: &Physics) -> f64 {
-    if level.tile_map().is_some() { f64::INFINITY } else { class.height.max(class.size()) - hull.skin }
+    if level.has_one_floor() { f64::INFINITY } else { class.height.max(class.size()) - hull.skin }
 }
 
 fn hash(items: impl Iterator<Item = impl Hash>) -> u64 {

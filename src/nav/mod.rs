@@ -184,7 +184,7 @@ impl Nav {
     ) -> GridAnswer<Path> {
         let nearest = MeshOptions { nearest: true, costs: options.costs, ..MeshOptions::ANY_MOVE };
         if !self.is_one_window()
-            && self.physics().level.tile_map().is_none()
+            && !self.physics().level.has_one_floor()
             && let Ok(way) = self.mesh.path(from.pos, goal.pos(), &nearest)
         {
             let [min, max] = goal.bounds();
@@ -286,7 +286,7 @@ impl Nav {
 
     /// False on a large 3D level, where a field's window takes seconds to build and the navmesh can stand in.
     pub fn suits_fields(&self) -> bool {
-        self.is_one_window() || self.physics().level.tile_map().is_some() || self.mesh.check_size().is_err()
+        self.is_one_window() || self.physics().level.has_one_floor() || self.mesh.check_size().is_err()
     }
 
     /// Whether every question goes to the whole grid.

@@ -97,7 +97,7 @@ impl<'a> GridLayer<'a> {
     }
 
     fn draw_zones(&self, panel: &Panel, canvas: &mut Canvas) {
-        for shape in self.subject.world.level.room.iter().flat_map(|room| &room.zone_shapes) {
+        for shape in self.subject.world.level.drawn_zones() {
             for polygon in shape.holes.iter().chain([&shape.outline]) {
                 canvas.line(panel.ring(polygon.corners()), 1.2, 0.8, palette::FAINT_INK);
             }

@@ -81,7 +81,7 @@ pub fn draw(subject: &Subject, format: PictureFormat) -> Result<Vec<u8>, Picture
     let nav = &subject.class_nav.nav;
     let mut seeds = seeds(subject);
     let mut navmesh = NavmeshLayer::default();
-    if subject.world.level.tile_map().is_none() {
+    if !subject.world.level.has_one_floor() {
         nav.mesh.check_size()?;
     }
     match subject.view.layer {

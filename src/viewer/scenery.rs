@@ -53,7 +53,7 @@ pub fn level(session: &Session, options: ViewerOptions, list: &mut DrawList) -> 
         };
         part.shape.faces(&mut |polygon, _| list.polygon(Pen { mover: Some(index), ..pen }, polygon));
     }
-    for drawing in level.room.iter().flat_map(|room| &room.zone_shapes) {
+    for drawing in level.drawn_zones() {
         for polygon in drawing.holes.iter().chain([&drawing.outline]) {
             let corners = polygon.corners().iter().chain(polygon.corners().first());
             let corners: Vec<_> = corners.map(|corner| corner.extend(0.0)).collect();
@@ -82,7 +82,7 @@ pub fn level(session: &Session, options: ViewerOptions, list: &mut DrawList) -> 
         "initial_view": corners(if has_sky_box { playable } else { extent }),
         "slice": has_roofs.then(|| axes.to_page(offset_up(playable.max, -3.5 * class.size()))[2]),
         "ground": axes.to_world(Vec3::ZERO).z,
-        "flat": level.tile_map().is_some(),
+        "flat": level.has_one_floor(),
         "class": class.name,
         "classes": session.config.class_names(),
         "size": class.size(),

@@ -68,7 +68,7 @@ impl Router<'_> {
     pub fn for_grid(self, route: Route, from: ZonedPos, options: &PathOptions) -> Option<Route> {
         if route.stages.iter().all(|stage| stage.leg.movement.is_on_grid()) {
             return None;
-        } else if self.physics().level.tile_map().is_none() {
+        } else if !self.physics().level.has_one_floor() {
             return Some(route);
         }
         let mut stages = Vec::new();

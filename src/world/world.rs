@@ -234,7 +234,7 @@ impl World {
     }
 
     pub(super) fn tracks_zones(&self) -> bool {
-        self.tracks_zones || self.level.room.is_some()
+        self.tracks_zones || self.level.has_drawn_zones()
     }
 
     pub fn snapshot(&self) -> Snapshot {

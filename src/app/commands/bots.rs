@@ -104,7 +104,7 @@ pub fn spawn(session: &mut Session, new: NewBot, zone: Option<u32>) -> Result<Sp
     let class = session.class_for(new.class.as_deref(), None)?;
     let world = &mut session.world;
     let nav = &world.classes[class].nav;
-    if world.level.room.is_some() {
+    if world.level.has_drawn_zones() {
         // The grid tells which zone a bot is in.
         nav.grid()?;
     }

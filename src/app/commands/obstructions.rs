@@ -71,7 +71,7 @@ pub fn site(world: &World, request: Obstruction, zone: Option<u32>) -> Result<le
     };
     let mut site = world.new_obstruction(footprint, pos.z, height);
     site.blocks_sight = blocks_sight;
-    site.zone = zone.filter(|_| world.level.room.is_some());
+    site.zone = zone.filter(|_| world.level.has_drawn_zones());
     Ok(site)
 }
 

@@ -65,7 +65,7 @@ pub(super) fn turning_entries(physics: &Physics, leg: Leg) -> impl Iterator<Item
 
 /// The physics for a trial. On a level of tiles, the fixed geometry has a wall wherever there is a fixture.
 pub(super) fn physics_for<'a>(physics: &'a Physics, kind: &Kind) -> Cow<'a, Physics> {
-    let is_walled_in = !kind.hazards.is_empty() && physics.level.tile_map().is_some();
+    let is_walled_in = !kind.hazards.is_empty() && physics.level.has_one_floor();
     let mut physics = Cow::Borrowed(physics);
     if kind.flags.contains(Flags::USES_MOVERS) || is_walled_in {
         let states = FixtureStates::unlocked(&physics.level.fixtures);

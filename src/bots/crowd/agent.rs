@@ -88,7 +88,7 @@ impl Agent {
         let physics = nav.physics();
         if self.pos.z == other.pos.z && self.zone == other.zone {
             true
-        } else if physics.level.room.is_some()
+        } else if physics.level.has_drawn_zones()
             && let Some(grid) = nav.built_grid()
         {
             grid.zone_after(ZonedPos { pos: self.pos, zone: Some(self.zone) }, other.pos) == Some(other.zone)
@@ -96,7 +96,7 @@ impl Agent {
             let height = f64::from(if self.pos.z < other.pos.z { self.height } else { other.height });
             let rise = (self.pos.z - other.pos.z).abs();
             rise < height
-                || physics.level.tile_map().is_some()
+                || physics.level.has_one_floor()
                 || rise < physics.max_height_change(self.radius + other.radius)
         }
     }

@@ -57,7 +57,7 @@ fn add(call: &Call) -> Result<MultiValue> {
     let radius = options.get("radius", Arg::length)?.ok_or_else(|| call.error("it needs a `radius`"))?;
     let weight = weight(call, &options)?;
     let patch = call.session().world.new_patch(at.pos, radius, weight);
-    let is_room = call.session().world.level.room.is_some();
+    let is_room = call.session().world.level.has_drawn_zones();
     return_added(call, layer, Patch { zone: at.zone.filter(|_| is_room), ..patch })
 }
 

@@ -85,7 +85,7 @@ impl Grid {
             if let Some(at) = zone.cells(Layer::Free).next() {
                 self.zones.region(Cell { zone: number, at });
             }
-            if self.physics().level.tile_map().is_none() {
+            if !self.physics().level.has_one_floor() {
                 self.leaps.find_from(&self.navcells, &self.zones, number);
             }
         }
@@ -208,7 +208,7 @@ impl Grid {
 
     /// Whether a standing body can walk straight to a standing spot, changing zones only by transitions.
     pub fn can_walk(&self, from: ZonedPos, to: Vec3) -> bool {
-        if self.physics().level.room.is_none() {
+        if !self.physics().level.has_drawn_zones() {
             return self.navcells.can_walk(from.pos, to);
         }
         let navcells = Navcells { physics: self.physics_in(from.zone), floors: self.navcells.floors.clone() };

@@ -175,7 +175,8 @@ impl Approach {
             self.zone.is_none_or(|wanted| cell_in(wanted).is_some_and(|cell| cell.zone == zone))
         };
         self.is_visible_from(grid, to)
-            && (grid.physics().level.room.is_none() || grid.zone_after(from, to).is_some_and(is_target_zone))
+            && (!grid.physics().level.has_drawn_zones()
+                || grid.zone_after(from, to).is_some_and(is_target_zone))
     }
 
     /// The range, moved out to where the body would touch the target if that is further.

@@ -122,7 +122,7 @@ impl Leaps {
     ) -> Arc<BTreeSet<u32>> {
         let own = zones.region(start);
         let mut regions = BTreeSet::from([own]);
-        if !may_leap || navcells.physics.level.tile_map().is_some() {
+        if !may_leap || navcells.physics.level.has_one_floor() {
             return regions.into();
         }
         if let Some(known) = self.cache().regions_from.get(&own) {

@@ -96,7 +96,7 @@ pub fn with_ends(
 fn snap_to_floor(grid: &Grid, point: GridPoint) -> ZonedPos {
     let xy = grid.zones.cells.to_world(point.at);
     let mut pos = xy.extend(grid.zones.height(point.cell(), xy));
-    if grid.physics().level.tile_map().is_none() {
+    if !grid.physics().level.has_one_floor() {
         pos = grid.physics().walk_step(grid.zones.center(point.cell()), xy).unwrap_or(pos);
     }
     ZonedPos { pos, zone: grid.zones.level_zone(point.zone) }

@@ -55,10 +55,10 @@ impl Square {
 
     /// Whether a line with these ends, which passes at this height, is on the square's floor.
     fn shares_floor_with(&self, ends: [ZonedPos; 2], height: f64, physics: &Physics) -> bool {
-        if physics.level.room.is_some() {
+        if physics.level.has_drawn_zones() {
             return ends.iter().any(|end| end.zone.zip(self.center.zone).is_none_or(|(a, b)| a == b));
         }
-        physics.level.tile_map().is_some()
+        physics.level.has_one_floor()
             || (height - self.center.pos.z).abs()
                 < physics.class.height.max(physics.max_height_change(self.half_side))
     }

@@ -27,8 +27,8 @@ const LARGEST_WINDOW_STEPS: i32 = 8;
 /// Whether every question goes to the whole grid. A surface's grid is only bits, so it is cheap at any size.
 pub fn is_one_window(navcells: &Navcells, max_cells: usize) -> bool {
     let level = &navcells.physics.level;
-    let limit = if level.tile_map().is_some() { max_cells } else { max_cells.min(MAX_SMALL_MESH) };
-    level.room.is_some() || navcells.floors.cells.count() <= limit
+    let limit = if level.has_one_floor() { max_cells } else { max_cells.min(MAX_SMALL_MESH) };
+    level.has_drawn_zones() || navcells.floors.cells.count() <= limit
 }
 
 /// Ever larger windows that hold a rectangle, up to the whole level or `max_cells` columns.

@@ -30,7 +30,7 @@ pub fn find_leaps(tiles: &Tiles, tile: IVec2, max_rise: f64) -> Vec<[Vec3; 2]> {
     let physics = &tiles.physics;
     let width = physics.class.size();
     let mut leaps = Vec::new();
-    if physics.level.tile_map().is_some() {
+    if physics.level.has_one_floor() {
         return leaps;
     }
     let [min, max] = tiles.tiling.bounds(tile);

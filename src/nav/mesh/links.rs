@@ -292,7 +292,7 @@ impl Network {
 
     /// About how long [`Self::prepare`] takes one core, by a count of what it has built.
     pub fn seconds_to_prepare(&self) -> f64 {
-        if !self.is_small_enough_to_prepare() || self.tiles.physics.level.tile_map().is_some() {
+        if !self.is_small_enough_to_prepare() || self.tiles.physics.level.has_one_floor() {
             return 0.0;
         }
         let seconds = |tile| {

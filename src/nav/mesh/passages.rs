@@ -56,7 +56,7 @@ struct PassageGraph<'a> {
 /// `known` are the crossings through fixtures.
 pub fn passage_crossings(open: &Tiles, known: &[Crossing]) -> Vec<Crossing> {
     let physics = &open.physics;
-    let may_crouch = physics.class.can_crouch() && physics.level.tile_map().is_none();
+    let may_crouch = physics.class.can_crouch() && !physics.level.has_one_floor();
     if !may_crouch && physics.level.fixtures.hurts.is_empty() || !open.tiling.is_small_enough_to_prepare() {
         return Vec::new();
     }

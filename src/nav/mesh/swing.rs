@@ -22,7 +22,7 @@ const DIRECTIONS: u32 = 12;
 /// Moves the corners of a walk, given with its two ends, from which a swing would be unsafe. The start cannot
 /// move, so it gains a corner instead. A corner with no better place stays.
 pub fn make_room_to_swing(tiles: &Tiles, points: &mut Vec<MeshPoint>) {
-    if tiles.physics.level.tile_map().is_some() {
+    if tiles.physics.level.has_one_floor() {
         return;
     }
     for index in 0..points.len() - 1 {

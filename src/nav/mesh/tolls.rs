@@ -25,7 +25,7 @@ impl Tiles {
         let class = &self.physics.class;
         let length = horizontal_distance(from, to);
         let is_level = (from.z - to.z).abs() <= class.step && length <= MAX_UNTRACED * class.size();
-        if movement != Move::Walk || is_level || length == 0.0 || self.physics.level.tile_map().is_some() {
+        if movement != Move::Walk || is_level || length == 0.0 || self.physics.level.has_one_floor() {
             return costs.mean_excess([from, to]);
         } else if !costs.meets([from.truncate(), to.truncate()]) {
             return 0.0;

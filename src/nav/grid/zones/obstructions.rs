@@ -40,7 +40,7 @@ impl Zones {
     /// Blocks the cells that fixtures take up in a room. They stay in their zones, since a body has to cross them.
     pub(super) fn block_fixtures(&mut self, [low, high]: [IVec2; 2]) {
         let Physics { level, hull, class, .. } = &self.physics;
-        let Some(map) = level.tile_map().filter(|_| level.room.is_some() && !level.fixtures.is_empty())
+        let Some(map) = level.tile_map().filter(|_| level.has_drawn_zones() && !level.fixtures.is_empty())
         else {
             return;
         };
@@ -82,7 +82,7 @@ impl Zones {
             let height = self.zone(cell).height(cell.at);
             obstruction.overlaps_heights(hull, height..height)
         };
-        let has_one_floor = level.tile_map().is_some();
+        let has_one_floor = level.has_one_floor();
         let zones = self.overlapping(low, high).into_iter();
         let cells = zones.flat_map(|zone| columns.iter().map(move |&at| Cell { zone, at }));
         cells.filter(|&cell| self.has(Layer::All, cell) && (has_one_floor || is_level(cell))).collect()
