@@ -250,6 +250,11 @@ impl Physics {
         around.try_for_each(|offset| self.check_hazards(feet + offset))
     }
 
+    /// Whether a body may be steered or pushed to a spot. A level of one floor has no ledge to keep off.
+    pub fn is_secure(&self, feet: Vec3) -> bool {
+        self.level.has_one_floor() || self.check_margin(feet).is_ok()
+    }
+
     pub(super) fn check_hazards(&self, feet: Vec3) -> Result<(), Obstacle> {
         Obstacle::from_hazards(self.hazards(feet)).map_or(Ok(()), Err)
     }

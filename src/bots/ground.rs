@@ -141,7 +141,7 @@ impl<'a> Ground<'a> {
         let physics = amid_movers.as_ref().unwrap_or(self.physics);
         let pos = physics.walk_step(from, from.truncate() + motion).ok()?;
         // A body that is on a ledge's edge already may only step back from it.
-        let is_safe = physics.level.has_one_floor() || physics.check_margin(pos).is_ok() || {
+        let is_safe = physics.is_secure(pos) || {
             let secure = physics.away_from_edges(from);
             horizontal_distance(pos, secure) < horizontal_distance(from, secure)
         };

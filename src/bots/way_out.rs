@@ -53,11 +53,11 @@ pub fn ways_out(
     let is_outside = |pos: Vec3| {
         !site.blocks_at(&padded, pos) && physics.level.obstructions().blocking_at(&padded, pos).is_none()
     };
-    let is_secure = |pos: Vec3| physics.level.has_one_floor() || physics.check_margin(pos).is_ok();
+
     let step = |from: ZonedPos, direction: Vec2| {
         let pos = physics.walk_step(from.pos, from.pos.truncate() + direction * stride).ok()?;
         // A body swings wide at a turn, so a way keeps off a ledge's very edge.
-        if is_secure(pos) || !is_secure(from.pos) {
+        if physics.is_secure(pos) || !physics.is_secure(from.pos) {
             move_in_zones(room_grid(router), from, pos)
         } else {
             None
@@ -77,7 +77,7 @@ pub fn ways_out(
             })?;
             corners.push(next);
             if is_outside(next.pos) {
-                if is_secure(next.pos) && is_wanted(next) {
+                if physics.is_secure(next.pos) && is_wanted(next) {
                     corners.dedup();
                     return Some(WayOut(corners));
                 }

@@ -47,7 +47,7 @@ pub fn draw(topic: Topic, nav: &Nav, goals: Option<Goals>, list: &mut DrawList) 
 
 /// Leaves out the roofs of a 3D level, which would hide the rest.
 fn playable_cells(grid: &Grid, mesh: &NavMesh) -> Vec<Cell> {
-    let survey = if !grid.physics().level.has_one_floor() { Survey::new(mesh, &[], 0).ok() } else { None };
+    let survey = if grid.physics().level.has_one_floor() { None } else { Survey::new(mesh, &[], 0).ok() };
     let zones = &grid.zones;
     let Some(survey) = survey else { return zones.cells_in(Layer::All).collect() };
     let under = |pos: Vec3| grid.cell_under(pos.into()).filter(|&cell| zones.has(Layer::Free, cell));

@@ -2,13 +2,13 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DAffine3, DQuat};
+use glam::DQuat;
 
 use super::entities::Entity;
 use super::rules::{GRAVITY, Rules, TrainAnchor};
 use crate::formats::error::ParseError;
 use crate::geometry::{Aabb, Vec3};
-use crate::level::{Motion, MoverKind, Volume};
+use crate::level::{Motion, MoverKind, Pose, Volume};
 
 /// How much of a button still shows when it has moved, unless the entity says.
 const BUTTON_LIP: f64 = 4.0;
@@ -55,8 +55,7 @@ impl Mechanism {
         if self.rest_rotation == DQuat::IDENTITY {
             return shape;
         }
-        let Self { rest, rest_rotation, .. } = *self;
-        shape.transformed(DAffine3::from_rotation_translation(rest_rotation, rest - rest_rotation * rest))
+        shape.transformed(Pose { offset: Vec3::ZERO, rotation: self.rest_rotation }.about(self.rest))
     }
 }
 
@@ -77,12 +76,11 @@ pub fn mechanism(
         direction * (direction.abs().dot(bounds.size()) - rules.number(entity, "lip").unwrap_or(usual_lip))
     };
     let slide = |kind, rest, travel: Vec3, speed: f64, wait_time| Mechanism {
-        rest,
-        rest_rotation: DQuat::IDENTITY,
         kind,
         motion: (travel.length() > MIN_TRAVEL || kind == MoverKind::Button).then_some(Motion::Slide(travel)),
         travel_time: (travel.length() / speed).max(MIN_SECONDS),
         wait_time,
+        ..Mechanism::fixed(rest)
     };
     let looped = |kind, motion, travel_time| Mechanism {
         kind,
