@@ -370,16 +370,16 @@ impl Bot {
     }
 
     /// Returns the number that [`BotEvent::Ended`] will carry. Repeating the current order changes nothing. The bot then wants a plan.
-    pub fn give_order(&mut self, order: Order, router: Router, now: u32) -> u64 {
+    pub fn give_order(&mut self, order: Arc<Order>, router: Router, now: u32) -> u64 {
         self.with_outer_order(|bot| {
-            if bot.active_journey().is_some_and(|journey| *journey.order == order) {
+            if bot.active_journey().is_some_and(|journey| journey.order == order) {
                 return bot.order_number;
             }
             bot.start_order(order, router, now)
         })
     }
 
-    pub(super) fn start_order(&mut self, order: Order, router: Router, now: u32) -> u64 {
+    pub(super) fn start_order(&mut self, order: Arc<Order>, router: Router, now: u32) -> u64 {
         let link = self.link_to_finish(router);
         let traversed = self
             .traversal
@@ -403,7 +403,6 @@ impl Bot {
         self.errand = None;
         self.avoidance = Avoidance::default();
         let group = order.arrival_group(router.graph);
-        let order = Arc::new(order);
         self.events.push(BotEvent::Ordered(order.clone()));
         let journey = self.journey.insert(Journey::new(order, group, now));
         if let Some(stage) = traversed {

@@ -4,6 +4,7 @@
 //! whatever others do to the bot's order is done to that one.
 
 use std::mem::swap;
+use std::sync::Arc;
 
 use super::bot::Bot;
 use super::crowd::{Turn, TurnState};
@@ -102,12 +103,12 @@ impl Bot {
     }
 
     /// As [`Self::give_order`], from the script that is taking the bot over a link.
-    pub fn give_inner_order(&mut self, mut order: Order, router: Router, now: u32) -> u64 {
+    pub fn give_inner_order(&mut self, mut order: Arc<Order>, router: Router, now: u32) -> u64 {
         if !self.is_traversing() {
             return self.give_order(order, router, now);
         }
-        order.routing.avoid.scripted = true;
-        if self.has_inner_order() && self.active_journey().is_some_and(|journey| *journey.order == order) {
+        Arc::make_mut(&mut order).routing.avoid.scripted = true;
+        if self.has_inner_order() && self.active_journey().is_some_and(|journey| journey.order == order) {
             return self.order_number;
         }
         self.stop_inner_order("it was given another order");

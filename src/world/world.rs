@@ -378,15 +378,15 @@ impl World {
     }
 
     /// Returns the order's number, as [`Bot::give_order`] does. Its plan is made at once if this tick's budget allows.
-    pub fn give_order(&mut self, id: BotId, order: Order) -> Option<u64> {
+    pub fn give_order(&mut self, id: BotId, order: impl Into<Arc<Order>>) -> Option<u64> {
         let (bot, class) = self.table.get_mut(id)?;
-        let number = bot.give_order(order, self.classes[class].router(), self.crowd.now);
+        let number = bot.give_order(order.into(), self.classes[class].router(), self.crowd.now);
         self.plan_if_there_is_room(id, Urgency::Queued);
         Some(number)
     }
 
     /// As [`Self::give_order`], from the script that is taking the bot over a link.
-    pub fn give_inner_order(&mut self, id: BotId, order: Order) -> Option<u64> {
+    pub fn give_inner_order(&mut self, id: BotId, order: Arc<Order>) -> Option<u64> {
         let (bot, class) = self.table.get_mut(id)?;
         let number = bot.give_inner_order(order, self.classes[class].router(), self.crowd.now);
         self.plan_if_there_is_room(id, Urgency::Queued);
@@ -405,7 +405,7 @@ impl World {
         let (bot, class) = self.table.get_mut(id)?;
         let (router, now) = (self.classes[class].router(), self.crowd.now);
         let give = if is_inner { Bot::give_inner_order } else { Bot::give_order };
-        Some(bot.glide(to, seconds, arc, |bot, order| give(bot, order, router, now)))
+        Some(bot.glide(to, seconds, arc, |bot, order| give(bot, order.into(), router, now)))
     }
 
     /// As [`Bot::set_barred_kinds`].

@@ -1,6 +1,7 @@
 //! Adding bots, and telling them where to go.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -178,6 +179,8 @@ pub fn order(session: &mut Session, request: OrderRequest) -> Result<Vec<Option<
     {
         return Ok(numbers);
     }
+    // The group shares one order.
+    let order = Arc::new(order);
     let give_order = |&id: &BotId| {
         let is_done = if_arrived == IfArrived::Stay && world.bot(id)?.has_arrived_by(&order);
         if is_done {

@@ -82,7 +82,7 @@ fn travel(router: Router, from: Vec3, to: Vec3, seconds: f64) -> Result<(), (Vec
     let order =
         Order { via: Some(Via::Waypoints), timeout: Some(seconds), ..Order::to(Goal::Position(to.into())) };
     let mut empty_crowd = Crowd::default();
-    bot.give_order(order, router, empty_crowd.now);
+    bot.give_order(order.into(), router, empty_crowd.now);
     while bot.status() == Status::Moving {
         bot.make_plan(0, &BotContext::new(router, &empty_crowd), &mut PlanBudget::default());
         let influences: Vec<_> = bot
