@@ -39,7 +39,7 @@ end
 
 on("stuck", function(bot, reason)
   if bot.memory.goal and navmesh.path(bot:position(), bot.memory.goal) then
-    print("stuck, though it has a way:", bot.memory.via, bot:position(), reason)
+    print("stuck, though it has a way:", bot.memory.via, bot:position(), reason, bot:history(150))
   end
 end)
 
