@@ -37,7 +37,7 @@ impl World {
                 request.capacity =
                     self.capacities.get(request.turn.leg.movement.kind()).copied().unwrap_or(usize::MAX);
             }
-            grant_turns(&mut requests.turns);
+            grant_turns(&mut requests.turns, &self.crowd);
             for request in &requests.turns {
                 self.table.bot_at(request.slot).answer_turn(request.turn);
             }

@@ -153,6 +153,35 @@ fn bots_take_turns_on_a_ladder_from_both_ends() {
     }
 }
 
+#[test]
+fn bots_wait_at_a_teleporter_while_its_exit_is_jammed() {
+    // The teleporter leads into a pit with room for 5 by 6 bodies, which only a ladder leads out of.
+    let project = Project::built(&[
+        ("Floor", [0.0, -1.0, 0.0], [30.0, 0.0, 12.0]),
+        ("Plate", [12.0, 0.0, 5.0], [13.0, 0.05, 7.0]),
+        ("Wall", [15.0, 0.0, 0.0], [17.0, 12.0, 12.0]),
+        ("Wall", [17.0, 0.0, 0.0], [20.0, 12.0, 4.0]),
+        ("Wall", [17.0, 0.0, 8.0], [20.0, 12.0, 12.0]),
+        ("Roof", [20.0, 0.0, 0.0], [30.0, 6.0, 12.0]),
+        ("Ladder", [19.8, 0.0, 5.6], [20.0, 6.0, 6.4]),
+    ]);
+    project.configured(
+        "level.ladders = ['ladder']\n[fixtures.Plate]\nkind = 'teleporter'\ntravel = [5.5, 0, 0]",
+    );
+    let script = "local runners, most = {}, 0
+        for index = 0, 79 do
+          local bot = bots.spawn({ 1 + index // 10, 0, 1.5 + index % 10 })
+          runners[#runners + 1] = task(function()
+            arrives(bot, { 28, 6, 6 }, { via = via, within = 2 }):join()
+            bot:remove()
+          end)
+        end
+        every(0.25, function() most = math.max(most, #bots.near({ 18.5, 0, 6 }, 2.5)) end, { background = true })
+        together(table.unpack(runners))
+        assert(most <= 30, most)";
+    check(&project, "navmesh", script);
+}
+
 /// Two floors with a gap of 3 between them, and a walk round by the far end if there is a `bridge`.
 fn chasm(bridge: bool) -> Project {
     let parts = [

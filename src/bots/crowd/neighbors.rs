@@ -7,6 +7,7 @@ use super::blockers::{Blockers, Circle};
 use super::buckets::{Buckets, Search};
 use super::claim::Claim;
 use super::contact::{Contact, MEETING_RANGE};
+use crate::geometry::Vec2;
 use crate::nav::Nav;
 
 /// The pushes of more neighbours than this are scaled down to those of this many.
@@ -93,6 +94,12 @@ impl Crowd {
     /// The radius of the circle that the agents of a group who have arrived would just fill.
     pub(super) fn group_radius(&self, group: Option<ArrivalGroup>) -> Option<f64> {
         self.group_sizes.get(&group?).map(|squared_radii| squared_radii.sqrt())
+    }
+
+    /// Visits the moving agents that reach into a circle, on any floor.
+    pub(super) fn visit_moving(&self, center: Vec2, range: f64, visit: impl FnMut(&Agent)) {
+        let search = Search { center, range, scale: 1.0, except: u32::MAX, sample_seed: None };
+        self.moving.visit(&self.agents, &search, visit);
     }
 
     /// Whether an agent overlaps any other, seen from above. Most do not, and this finds that out quickly.

@@ -1,6 +1,7 @@
 //! Taking turns at links. A bot on a link keeps exactly to its proof, so only one may set out on it at a time.
 
 use super::agent::Agent;
+use super::neighbors::Crowd;
 use crate::body::{Leg, Move, Physics, seat_rows};
 use crate::geometry::{Vec3, horizontal_distance};
 use crate::level::FixtureId;
@@ -11,6 +12,11 @@ const QUEUE_DISTANCE: f64 = 2.5;
 const SPACING: f64 = 1.5;
 /// A bot this impatient, which takes about half a minute, goes first. A crush may keep it from the head of the queue.
 const OVERDUE_IMPATIENCE: f32 = 25.0;
+/// So many bots are a jam, if each is this impatient, which takes about two seconds.
+const JAM_SIZE: usize = 6;
+const JAM_IMPATIENCE: f32 = 1.01;
+/// Seconds between the turns that a link grants in spite of a jam, so that its queue never stands for good.
+const JAM_TURN_SECONDS: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TurnState {
@@ -44,6 +50,7 @@ pub struct TurnRequest {
     pos: Vec3,
     radius: f64,
     height: f64,
+    queue_distance: f64,
     /// The lift, the platform or the ladder that the link uses; and how many bodies it carries, if it is a platform.
     shaft: Option<FixtureId>,
     seats: u8,
@@ -65,14 +72,15 @@ impl TurnRequest {
         let seats =
             deck.map_or(0, |deck| seat_rows(physics, deck).element_product().min(u8::MAX.into()) as u8);
         let is_patient = agent.impatience < OVERDUE_IMPATIENCE;
-        let place =
-            (is_patient, turn.distance.max(1.2 * queue_distance(physics, radius)).to_bits(), turn.asked_tick);
+        let queue_distance = queue_distance(physics, radius);
+        let place = (is_patient, turn.distance.max(1.2 * queue_distance).to_bits(), turn.asked_tick);
         Self {
             slot,
             turn,
             pos,
             radius,
             height: physics.class.height,
+            queue_distance,
             shaft,
             seats,
             capacity: usize::MAX,
@@ -82,6 +90,21 @@ impl TurnRequest {
 
     fn has_turn(&self) -> bool {
         matches!(self.turn.state, TurnState::Granted | TurnState::Taken)
+    }
+
+    /// Back-pressure: whether the link ends in a jam that is worse than the one at its start. Feeding that jam would slow its
+    /// ways out. The comparison keeps links from waiting for each other in a ring.
+    fn leads_into_jam(&self, crowd: &Crowd) -> bool {
+        let held_up_at = |spot: Vec3| {
+            let mut count = 0;
+            crowd.visit_moving(spot.truncate(), self.queue_distance, |other| {
+                let is_level = (other.pos.z - spot.z).abs() <= self.height;
+                count += usize::from(is_level && other.impatience >= JAM_IMPATIENCE);
+            });
+            count
+        };
+        let at_end = held_up_at(self.turn.leg.to);
+        at_end >= JAM_SIZE && at_end > held_up_at(self.turn.leg.from)
     }
 
     /// Whether this bot has to wait for one that comes before it.
@@ -112,8 +135,9 @@ impl TurnRequest {
 }
 
 /// Grants or refuses each turn that is not yet granted.
-pub fn grant_turns(requests: &mut [TurnRequest]) {
+pub fn grant_turns(requests: &mut [TurnRequest], crowd: &Crowd) {
     requests.sort_by_key(|request| (!request.has_turn(), request.place, request.slot));
+    let heeds_jams = !crowd.now.is_multiple_of((JAM_TURN_SECONDS / crowd.tick).ceil() as u32);
     for index in requests.partition_point(TurnRequest::has_turn)..requests.len() {
         let (earlier, request) = (&requests[..index], &requests[index]);
         let is_free = |&seat: &u8| {
@@ -130,7 +154,10 @@ pub fn grant_turns(requests: &mut [TurnRequest]) {
             |it: &&TurnRequest| it.has_turn() && ends(it).iter().all(|end| ends(request).contains(end));
         let is_full =
             request.capacity < usize::MAX && earlier.iter().filter(shares_link).count() >= request.capacity;
-        let must_wait = is_full || seat.is_none() || earlier.iter().any(|other| request.waits_for(other));
+        let must_wait = is_full
+            || seat.is_none()
+            || earlier.iter().any(|other| request.waits_for(other))
+            || heeds_jams && request.leads_into_jam(crowd);
         requests[index].turn.seat = seat.unwrap_or(0);
         requests[index].turn.state = if must_wait { TurnState::Refused } else { TurnState::Granted };
     }
