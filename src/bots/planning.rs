@@ -8,7 +8,7 @@ use super::flow_follower::FieldQuery;
 use super::flow_plan::FlowPlan;
 use super::journey::{Ending, Journey, JourneyState};
 use super::order::{AlongKind, BotEvent, Status, Via};
-use super::plan::Plan;
+use super::plan::{Plan, PlanEnd};
 use super::plan_budget::PlanBudget;
 use super::planner::{Planner, Traveller, path_goal};
 use super::reason::{PlanCause, PlanError, Reason};
@@ -106,7 +106,7 @@ impl Journey {
         self.request = None;
         self.plan_cause = None;
         self.setbacks.obstruction = None;
-        self.progress.change_way();
+        self.progress.change_plan(self.plan().is_some_and(|plan| matches!(plan.end, PlanEnd::Escaped)));
     }
 
     fn follow_route(&mut self, mut plan: Plan, costs: &Costs, context: &BotContext, budget: &mut PlanBudget) {
@@ -170,7 +170,7 @@ impl Journey {
             }
             Err(error) => {
                 budget.charge_failure(self.group);
-                match self.setbacks.blockage_to_blame(self.progress.failures) {
+                match self.setbacks.blockage_to_blame(self.plan_cause) {
                     // A followed bot in mid-leap has no floor for the moment. Others go first meanwhile.
                     _ if error.is_goal_off_floor() && context.target.is_some() => {
                         self.request = None;

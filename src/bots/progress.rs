@@ -37,6 +37,8 @@ pub struct Progress {
     pub left: f64,
     mark: f64,
     best: f64,
+    /// While the bot has no plan that ends at its goal, what `best` was on the last that did.
+    best_to_goal: Option<f64>,
     gain_tick: u32,
     /// The last tick in which `best` fell, for this bot or any that holds it up; and the seconds lost since then.
     pub queue_tick: u32,
@@ -57,6 +59,7 @@ impl Progress {
             left: 0.0,
             mark: 0.0,
             best: 0.0,
+            best_to_goal: Some(f64::INFINITY),
             gain_tick: now,
             queue_tick: now,
             jam_seconds: 0.0,
@@ -66,6 +69,18 @@ impl Progress {
             is_hold_up_reported: false,
             change,
         }
+    }
+
+    /// Notes a new plan. One that `stops_short`, such as a detour, has lengths that say nothing of the goal.
+    pub fn change_plan(&mut self, stops_short: bool) {
+        if stops_short {
+            self.best_to_goal.get_or_insert(self.best);
+        } else if let Some(best) = self.best_to_goal.take()
+            && self.change == Change::Failure
+        {
+            self.best = best;
+        }
+        self.change_way();
     }
 
     pub fn change_way(&mut self) {

@@ -3,6 +3,7 @@
 use super::crowd::Crowd;
 use super::order::BotEvent;
 use super::progress::PATIENCE_SECONDS;
+use super::reason::PlanCause;
 use crate::body::{Blocked, Leg, Obstacle};
 use crate::level::ObstructionId;
 use crate::waypoints::{Pair, RouterOptions, Stage};
@@ -67,12 +68,13 @@ impl Setbacks {
         Some(options)
     }
 
-    /// The blockage that explains why there is now no way, after so many `failures` in a row. None does if the bot has
-    /// got on since, or met an obstruction, which the planner knows of and names itself.
-    pub fn blockage_to_blame(&self, failures: u8) -> Option<Blocked> {
+    /// The blockage that explains why there is now no way. None does if the bot has had a plan since, unless a link has
+    /// been given up; nor does an obstruction, which the planner knows of and names itself.
+    pub fn blockage_to_blame(&self, cause: Option<PlanCause>) -> Option<Blocked> {
         let has_closed_link = self.failed_links.iter().any(|link| self.options.avoid.links.contains(link));
-        let is_to_blame =
-            |blockage: &Blocked| failures > 0 && !matches!(blockage.obstacle, Obstacle::Obstruction);
+        let is_to_blame = |blockage: &Blocked| {
+            cause == Some(PlanCause::Setback) && !matches!(blockage.obstacle, Obstacle::Obstruction)
+        };
         self.last_blockage.filter(|blockage| has_closed_link || is_to_blame(blockage))
     }
 

@@ -1,5 +1,7 @@
-use super::journey::JourneyState;
+use super::crowd::{Agent, Crowd};
+use super::journey::{Journey, JourneyState};
 use super::order::{BotEvent, Goal, Order, Status, Via};
+use super::progress::Progress;
 use crate::body::Move;
 use crate::geometry::Vec3;
 use crate::testing::{at, block, floor, mesh};
@@ -118,6 +120,42 @@ fn a_forced_link_through_a_wall_leaves_a_bot_stuck() {
     scenario.go(Via::Waypoints);
     let end = scenario.finish();
     assert!(end.starts_with("stuck") && end.ends_with("a wall is in the way"), "{end}");
+}
+
+#[test]
+fn a_setback_is_not_blamed_for_what_closes_the_way_later() {
+    let mut scenario = Scenario::drawn(WALLED);
+    add_chain(&mut scenario, &[at(2.5, 0.5, 0.0), at(4.5, 0.5, 0.0)], Move::Walk);
+    scenario.go(Via::Waypoints);
+    let is_replanned = |journey: &Journey| journey.progress.failures > 0 && journey.request.is_none();
+    while !is_replanned(scenario.bot(BOT).journey().unwrap()) {
+        assert_eq!(scenario.bot(BOT).status(), Status::Moving);
+        scenario.run(1.0 / 60.0);
+    }
+    scenario.obstruct(5.5, 0.5, 1.0);
+    let end = scenario.finish();
+    assert!(end.starts_with("no_route"), "{end}");
+}
+
+#[test]
+fn after_a_detour_has_failed_progress_is_again_towards_the_goal() {
+    let (agent, mut crowd) = (Agent { stride: 0.1, ..Agent::default() }, Crowd::with_pushing());
+    crowd.begin_tick(1.0 / 60.0);
+    let follow = |progress: &mut Progress, stops_short, lengths_left: [f64; 2]| {
+        progress.change_plan(stops_short);
+        lengths_left.into_iter().for_each(|left| progress.update(left, 1.0, 0.3, &agent, &crowd));
+    };
+    // The bot has been within 40 of its goal, if it had a plan before the detour.
+    for (had_plan, left, failures) in [(true, 41.0, 1), (true, 39.0, 0), (false, 41.0, 0)] {
+        let mut progress = Progress::new(0);
+        if had_plan {
+            follow(&mut progress, false, [50.0, 40.0]);
+        }
+        follow(&mut progress, true, [3.0, 1.0]);
+        progress.fail_leg();
+        follow(&mut progress, false, [45.0, left]);
+        assert_eq!(progress.failures, failures, "{had_plan}, {left}");
+    }
 }
 
 #[test]
