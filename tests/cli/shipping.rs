@@ -147,6 +147,20 @@ fn a_level_comes_back_with_its_graph_and_neither_a_broken_script_nor_a_missing_f
 }
 
 #[test]
+fn a_game_that_calls_quit_gives_the_status_but_an_event_does_not() {
+    let project = Project::open(9, 9);
+    project.write("main.lua", "on('done', sim.quit)");
+    let status_after = |name: &str, args: &[Value]| {
+        let options = Options::default().script(project.path("main.lua"));
+        let mut world = World::open(project.path("level.map"), options).unwrap();
+        world.call(name, args).unwrap();
+        world.quit_status()
+    };
+    assert_eq!(status_after("sim.quit", &[json!(3)]), Some(3));
+    assert_eq!(status_after("emit", &[json!("done"), json!(3)]), Some(0));
+}
+
+#[test]
 fn a_rust_game_keeps_its_functions_and_its_viewer_and_its_script_hears_of_early_bots() {
     let project = Project::open(9, 9);
     project.write("main.lua", "local count = base() on('added', function() count = count + 1 end) function total() return count end");

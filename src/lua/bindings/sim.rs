@@ -29,11 +29,16 @@ pub const FUNCTIONS: &[Binding] = &[
 fn quit(call: &Call) -> Result<MultiValue> {
     // As a handler, as in `on("done", sim.quit)`, this is given the event's arguments.
     let is_called_by_script = innermost_script_frame(call.lua, |_, _| ()).is_some();
+    let game_call = call.context.internal("call_by_name")?;
+    let is_called_by_game = (0..)
+        .map_while(|level| call.lua.inspect_stack(level, |frame| frame.function()))
+        .any(|it| it == game_call);
     let read = |status: &Arg| {
         let number = status.whole_number().ok().and_then(|number| u8::try_from(number).ok());
         number.ok_or_else(|| status.invalid("a whole number from 0 to 255"))
     };
-    let status = if is_called_by_script { call.arg(0, "status").optional(read)? } else { None };
+    let status =
+        if is_called_by_script || is_called_by_game { call.arg(0, "status").optional(read)? } else { None };
     call.context.quit.set(Some((status.unwrap_or(0), call.context.script_line(call.lua))));
     call.returns(())
 }
