@@ -2,28 +2,10 @@
 
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::time::SystemTime;
 
 use super::error::Error;
 use crate::formats::limits::MAX_BYTES;
 use crate::formats::text;
-
-/// Enough of a file's state to tell that it has been saved since.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FileStamp {
-    Missing,
-    Present { modified: Option<SystemTime>, created: Option<SystemTime>, bytes: u64 },
-}
-
-impl FileStamp {
-    pub fn of(path: &Path) -> Self {
-        path.metadata().map_or(Self::Missing, |file| Self::Present {
-            modified: file.modified().ok(),
-            created: file.created().ok(),
-            bytes: file.len(),
-        })
-    }
-}
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     let attempt = || {

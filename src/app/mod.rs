@@ -9,6 +9,8 @@ mod checkpoint;
 pub mod commands;
 mod console;
 mod error;
+#[cfg(feature = "lua")]
+mod file_stamp;
 pub mod files;
 mod graphs;
 mod import;
@@ -34,6 +36,8 @@ pub use background::{GraphBase, SessionTemplate};
 pub use checkpoint::Checkpoint;
 pub use console::{Console, ProgressBar, Sink};
 pub use error::{Error, NoRouteCause, survey_error};
+#[cfg(feature = "lua")]
+pub use file_stamp::FileStamp;
 pub use graphs::{DraftDeadline, OpenMode, StandaloneGraph};
 pub use import::is_waypoint_file;
 pub use reopen::Reopened;

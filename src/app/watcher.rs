@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::files::FileStamp;
+use super::file_stamp::FileStamp;
 
 /// A save is taken to be over after this much quiet.
 const QUIET: Duration = Duration::from_millis(25);

@@ -11,8 +11,7 @@ use mlua::{Function, Lua, Result, Table};
 use super::chunk::compile;
 use super::context::{Context, Playback};
 use super::scheduler::{JobInfo, LoadId};
-use crate::app;
-use crate::app::files::{self, FileStamp};
+use crate::app::{self, FileStamp, files};
 
 /// What becomes of a load that raises an error before its first wait.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::scheduler::{JobId, LoadId};
-use crate::app::files::FileStamp;
+use crate::app::FileStamp;
 use crate::bots::BotId;
 use crate::geometry::Vec3;
 use crate::level::{LayerId, ObstructionId, PatchId};
