@@ -19,7 +19,7 @@ static CONFIG: LazyLock<Config> = LazyLock::new(|| Config::read("").expect("the 
 
 /// In a text level, whatever follows the last form feed stands for each file that the level refers to.
 pub fn level(bytes: &[u8], extension: &str) {
-    let is_text = extension != "bsp" && !bytes.starts_with(b"glTF");
+    let is_text = !matches!(extension, "bsp" | "png") && !bytes.starts_with(b"glTF");
     let (main, companion) = match bytes.iter().rposition(|&byte| byte == 0x0c) {
         Some(form_feed) if is_text => (&bytes[..form_feed], &bytes[form_feed + 1..]),
         _ => (bytes, &[][..]),

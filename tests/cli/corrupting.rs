@@ -86,6 +86,14 @@ fn corrupted(mut bytes: Vec<u8>, random: &mut fastrand::Rng) -> Vec<u8> {
 }
 
 #[test]
+fn each_format_has_a_fuzz_target() {
+    let manifest = include_str!("../../.fuzz/Cargo.toml");
+    for (name, ..) in samples() {
+        assert!(manifest.contains(&format!("name = \"{name}\"")), "{name} has none");
+    }
+}
+
+#[test]
 fn no_damage_to_a_file_makes_a_panic() {
     let project = Project::drawn(TWO_ROOMS);
     project.write("a.lua", "");
