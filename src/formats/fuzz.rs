@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::config::Config;
+use super::levels::detect::LevelFormat;
 use super::levels::{archive, read_level};
 use super::text;
 use super::walk::{LiveReader, WalkReader};
@@ -19,7 +20,7 @@ static CONFIG: LazyLock<Config> = LazyLock::new(|| Config::read("").expect("the 
 
 /// In a text level, whatever follows the last form feed stands for each file that the level refers to.
 pub fn level(bytes: &[u8], extension: &str) {
-    let is_text = !matches!(extension, "bsp" | "png") && !bytes.starts_with(b"glTF");
+    let is_text = LevelFormat::by_magic_number(bytes).is_none();
     let (main, companion) = match bytes.iter().rposition(|&byte| byte == 0x0c) {
         Some(form_feed) if is_text => (&bytes[..form_feed], &bytes[form_feed + 1..]),
         _ => (bytes, &[][..]),

@@ -7,7 +7,7 @@ pub mod archive;
 mod assemble;
 mod bsp;
 mod bytes;
-mod detect;
+pub(super) mod detect;
 mod fixtures;
 mod gltf;
 mod heightmap;
